@@ -1,0 +1,1 @@
+//! Stile's custom resources as Rust types.

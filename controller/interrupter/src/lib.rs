@@ -1,0 +1,1 @@
+//! Internal to Stile: validates, defaults and renders each kind of policy.

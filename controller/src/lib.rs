@@ -1,0 +1,1 @@
+//! Internal to Stile: watches, status, certificates and webhook configurations.

@@ -1,0 +1,1 @@
+//! Internal to Stile: decides admission requests.

@@ -1,0 +1,1 @@
+//! Internal to Stile: Go templates with the Sprig functions.

@@ -1,0 +1,1 @@
+//! Internal to Stile: the select language of ModRules.

@@ -1,0 +1,1 @@
+//! Internal to Stile: YAML as Kubernetes reads it.

@@ -1,0 +1,1 @@
+//! Internal to Stile: finds the other objects that rules read.

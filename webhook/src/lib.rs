@@ -1,0 +1,1 @@
+//! Internal to Stile: the admission webhook server.
