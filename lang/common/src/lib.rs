@@ -5,8 +5,13 @@
 
 mod budget;
 mod diagnostic;
+pub mod go_format;
+pub mod go_regex;
+pub mod go_time;
+mod json_cost;
 mod suggest;
 
 pub use budget::{Budget, Depth, LimitError, Limits};
 pub use diagnostic::{Diagnostic, Position, Span};
+pub use json_cost::charge_json;
 pub use suggest::nearest;

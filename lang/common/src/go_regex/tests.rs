@@ -1,0 +1,144 @@
+use super::*;
+use crate::Limits;
+
+#[test]
+fn patterns_mean_what_they_mean_in_go() {
+    for (pattern, text, found) in [
+        ("", "x", Some("")),
+        ("a|", "x", Some("")),
+        (r"\d+", "٣12", Some("12")),
+        (r"\w+", "żab_1é", Some("ab_1")),
+        (r"\s", "\u{b}\u{a0}", None),
+        (r"[\D]", "1٣", Some("٣")),
+        (r"[^\W\d]+", "1éab", Some("ab")),
+        (r"\bb", "éb", Some("b")),
+        (r"\Bb.", "éb1 ab2", Some("b2")),
+        (r"\Qa.*\E+", "ab a.**", Some("a.**")),
+        (r"\Q(a", "(a", Some("(a")),
+        ("a{,2}}]{", "a{,2}}]{", Some("a{,2}}]{")),
+        ("a{01}", "a{01}", Some("a{01}")),
+        ("a{1, 2}", "aa", None),
+        ("a{2,}?", "aaa", Some("aa")),
+        (r"\101\0\x41\x{17c}\_\<\ ", "A\0Aż_< ", Some("A\0Aż_< ")),
+        (r"[\x{D800}-\x{DFFF}]|\x{D800}|\p{Cs}", "a", None),
+        ("[[:upper:][:^ascii:]]+", "aBż", Some("Bż")),
+        ("[:alpha:]+", "bal:", Some("al:")),
+        ("[[:a]+", "b[:a", Some("[:a")),
+        (r"\p{Greek}\pL\P{^Lu}\p{^N}\p{Old_Italic}?", "αbC!", Some("αbC!")),
+        (r"\pC", "\u{378}", None),
+        ("[a[b]]", "[]", Some("[]")),
+        ("[a&&b]+", "a&b", Some("a&b")),
+        ("[+--]+", "+,-", Some("+,-")),
+        ("[a~~b]+", "~a", Some("~a")),
+        (r"[]\d-a-]+", "]1-a", Some("]1-a")),
+        ("[^]]", "]\n", Some("\n")),
+        ("a(?i)b|c", "C", Some("C")),
+        ("(a(?i)b)c", "aBC", None),
+        ("(?i)[^k]", "Kk", None),
+        ("(?i)a(?-i:b)", "AB Ab", Some("Ab")),
+        ("a+(?i)?", "aa", Some("aa")),
+        ("(?U)a+b+?", "aabb", Some("aabb")),
+        ("(?U)a+", "aa", Some("a")),
+        ("a$", "a\n", None),
+        ("(?m)^b$", "a\nb\n", Some("b")),
+        (r"(?m)\Ab|a\z", "a\nb", None),
+        ("(?s).", "\n", Some("\n")),
+        ("^*# a", "# a", Some("# a")),
+        ("(?P<n>a)(?<n>b)(?P<1>c)", "abc", Some("abc")),
+        ("(a{10}){100}|b", "b", Some("b")),
+    ] {
+        let regex = compile(pattern).unwrap_or_else(|error| panic!("{pattern}: {error}"));
+        assert_eq!(regex.find(text).map(|found| found.as_str()), found, "{pattern}");
+    }
+}
+
+#[test]
+fn groups_keep_their_numbers_and_names() {
+    let regex = compile("(?i:(a))(?P<second>b)+(c)").unwrap();
+    let groups = regex.captures("Abc").unwrap();
+    assert_eq!((groups.len(), &groups[1], &groups["second"], &groups[3]), (4, "A", "b", "c"));
+}
+
+#[test]
+fn what_go_refuses_is_refused_at_its_place() {
+    for (pattern, place, message) in [
+        ("a(?=b)", "(?=", "look-ahead and look-behind"),
+        ("(?<!b)", "(?<!", "look-ahead and look-behind"),
+        (r"(a)\1", r"\1", "back-references"),
+        ("(?x)a", "(?x", "the flags are"),
+        ("(?i-)", "(?i-)", "the flags are"),
+        ("(?P<a-b>)", "(?P<a", "a group's name"),
+        ("a**", "*", "a repeat of a repeat"),
+        ("a{2}{3}", "{3}", "a repeat of a repeat"),
+        ("a|+", "+", "nothing to repeat"),
+        ("{2}", "{2}", "nothing to repeat"),
+        ("a{1001}", "{1001}", "at most 1000"),
+        ("(a{10}b){101}", "{101}", "at most 1000"),
+        ("a{3,2}", "{3,2}", "minimum is above"),
+        ("a(b", "(b", "never closed"),
+        ("a[]", "[]", "never closed"),
+        ("a)", ")", "closes nothing"),
+        ("[a--b]", "a--", "backwards"),
+        ("[[:word :]]", "[:word :]", "POSIX"),
+        (r"\p{greek}", r"\p{greek}", "Unicode"),
+        (r"\p{Grek}", r"\p{Grek}", "Unicode"),
+        (r"\p{Emoji}", r"\p{Emoji}", "Unicode"),
+        (r"\u0041", r"\u", "unknown escape"),
+        (r"[\b]", r"\b", "unknown escape"),
+        (r"\x{110000}", r"\x{110000}", "hexadecimal"),
+        ("a\\", "\\", "ends in a backslash"),
+    ] {
+        let error = compile(pattern).unwrap_err();
+        let span = error.span.unwrap();
+        assert!(error.message.contains(message), "{pattern}: {error}");
+        assert_eq!(pattern.get(span.start..span.end), Some(place), "{pattern}");
+    }
+}
+
+#[test]
+fn size_and_depth_are_capped() {
+    for pattern in [r"\pL{1000}".into(), r"(?i)[\x00-\x{10FFFF}]".repeat(100), "a".repeat(100_000)] {
+        assert_eq!(compile(&pattern).unwrap_err().message, TOO_LARGE);
+    }
+    let nested = |depth| format!("{}a{}", "(x|y".repeat(depth), ")*".repeat(depth));
+    assert!(compile(&nested(MAX_GROUP_DEPTH)).unwrap().is_match("x"));
+    assert!(compile(&nested(MAX_GROUP_DEPTH + 1)).unwrap_err().message.contains("nest more than 50"));
+    assert_eq!(compile(&format!("a{}", "*(?i)".repeat(5000))).unwrap_err().message, TOO_LARGE);
+}
+
+#[test]
+fn compiling_and_matching_are_charged_by_size() {
+    let small = || Budget::new(Limits { steps: 5000, ..Limits::RULE });
+    let short = compile_metered("^a+$", &small()).unwrap();
+    assert_eq!(compile_metered(r"\pL{20}", &small()).unwrap_err(), LimitError::Steps.into());
+    assert_eq!(
+        compile_metered("secret(", &small()).unwrap_err(),
+        Diagnostic::new("invalid regular expression: this `(` is never closed")
+    );
+    let text = "a".repeat(10_000);
+    assert_eq!(charge_match(&short, &text, &small()), Ok(()));
+    assert_eq!(charge_match(&compile("a{900}").unwrap(), &text, &small()), Err(LimitError::Steps));
+}
+
+#[test]
+fn quoted_text_matches_itself() {
+    assert_eq!(quote_meta("a-b.c[ż]#"), r"a-b\.c\[ż\]#");
+    let text: String = ('\0'..='\u{ff}').collect();
+    assert_eq!(compile(&quote_meta(&text)).unwrap().find(&text).unwrap().as_str(), text);
+}
+
+/// Whatever the translator accepts, the `regex` crate must accept too.
+#[test]
+fn every_short_pattern_translates_to_valid_syntax() {
+    let pieces: Vec<_> = r"a ( ) (?i) [ ] ^ - | * ? {2} \ \W \Q \E & \b".split(' ').collect();
+    let mut accepted = 0;
+    for number in 0..pieces.len().pow(4) {
+        let pattern: String =
+            (0..4).map(|place| pieces[number / pieces.len().pow(place) % pieces.len()]).collect();
+        if let Ok(translation) = translate(&pattern) {
+            assert!(regex_syntax::ast::parse::Parser::new().parse(&translation.text).is_ok(), "{pattern}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 10_000);
+}
