@@ -86,9 +86,17 @@ impl Budget {
     #[inline]
     pub fn descend(&self) -> Result<Depth<'_>, LimitError> {
         self.step()?;
-        let left = self.depth.get().checked_sub(1).ok_or_else(|| self.fail(LimitError::Depth))?;
+        let left = self.depth.get().checked_sub(1).ok_or_else(|| self.exceed(LimitError::Depth))?;
         self.depth.set(left);
         Ok(Depth { budget: self })
+    }
+
+    /// Records a breach of a limit that a language enforces itself, so that it is sticky too.
+    #[cold]
+    pub fn exceed(&self, error: LimitError) -> LimitError {
+        let first = self.breach.get().unwrap_or(error);
+        self.breach.set(Some(first));
+        first
     }
 
     /// The first limit that was exceeded, if any.
@@ -106,14 +114,8 @@ impl Budget {
         if let Some(breach) = self.breach.get() {
             return Err(breach);
         }
-        meter.set(meter.get().checked_sub(amount).ok_or_else(|| self.fail(error))?);
+        meter.set(meter.get().checked_sub(amount).ok_or_else(|| self.exceed(error))?);
         Ok(())
-    }
-
-    #[cold]
-    fn fail(&self, error: LimitError) -> LimitError {
-        self.breach.set(Some(error));
-        error
     }
 }
 
@@ -150,6 +152,14 @@ mod tests {
         assert_eq!(budget.allocate(1), Err(LimitError::Bytes));
         assert_eq!(budget.step(), Err(LimitError::Bytes));
         assert_eq!(budget.breach(), Some(LimitError::Bytes));
+    }
+
+    #[test]
+    fn the_first_breach_is_the_one_reported() {
+        let budget = Budget::new(SMALL);
+        assert_eq!(budget.exceed(LimitError::Depth), LimitError::Depth);
+        assert_eq!(budget.exceed(LimitError::Steps), LimitError::Depth);
+        assert_eq!(budget.step(), Err(LimitError::Depth));
     }
 
     #[test]

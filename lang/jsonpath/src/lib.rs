@@ -1,1 +1,73 @@
-//! Internal to Stile: the select language of ModRules.
+//! The `select` language of ModRules: gval expressions with KubeMod's JSONPath. A program is compiled
+//! once, then evaluated on borrowed JSON under a budget. This crate must not know Kubernetes, nor how
+//! a rule uses a result. `docs/select.md` describes the language.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod analysis;
+mod ast;
+mod eval;
+mod fault;
+mod lexer;
+mod number;
+mod parser;
+mod quoting;
+mod selection;
+mod value;
+
+use stile_lang::{Budget, Diagnostic};
+
+pub use selection::{Selected, Selection};
+pub use value::Value;
+
+/// A compiled `select` of a match.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    source: String,
+    tree: ast::Expr,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Expression {
+    /// Parses `source` and compiles its constant regular expressions.
+    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+        let (tree, warnings) = parser::parse_expression(source)?;
+        Ok(Self { source: source.into(), tree, warnings })
+    }
+
+    /// The text that the spans of errors and warnings point into.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Parts that load, but always fail or are unlikely to mean what their author meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Evaluates the expression with `root` as `$`.
+    pub fn evaluate<'a>(
+        &'a self,
+        root: &'a serde_json::Value,
+        budget: &Budget,
+    ) -> Result<Value<'a>, Diagnostic> {
+        Ok(eval::Scope::new(root, budget).evaluate(&self.tree)?)
+    }
+
+    /// False only if the result cannot depend on what lies at or under `keys`, which name members of
+    /// nested maps from the root down.
+    pub fn may_read(&self, keys: &[&str]) -> bool {
+        self.tree.may_read(keys)
+    }
+
+    /// Whether the expression is exactly `$.key` or `$["key"]`.
+    pub fn is_member(&self, key: &str) -> bool {
+        self.tree.is_member(key)
+    }
+
+    /// If the expression can be true only when the root's string member `key` is one of some literal
+    /// strings, those strings, sorted. With any other string there, it is false or an error.
+    pub fn required_values(&self, key: &str) -> Option<Vec<String>> {
+        Some(self.tree.required_values(key)?.into_iter().map(String::from).collect())
+    }
+}

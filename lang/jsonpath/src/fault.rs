@@ -1,0 +1,60 @@
+//! Errors of evaluation. Wildcards and filters drop many of them, so they are worded only on the way out.
+
+use stile_lang::{Diagnostic, LimitError, Span};
+
+use crate::value::Kind;
+
+pub(crate) type Outcome<T> = Result<T, Fault>;
+
+#[derive(Debug)]
+pub(crate) enum Fault {
+    /// Nothing may drop this one.
+    Limit(LimitError),
+    Program(Span, Cause),
+}
+
+#[derive(Debug)]
+pub(crate) enum Cause {
+    /// What was wanted, and what was found.
+    Expected(&'static str, Kind),
+    /// What was wanted, and the two operands that were found.
+    Operands(&'static str, Kind, Kind),
+    Fixed(&'static str),
+    Worded(String),
+}
+
+impl Cause {
+    pub(crate) fn at(self, span: Span) -> Fault {
+        Fault::Program(span, self)
+    }
+}
+
+/// Turns an error into `None`, unless it is a breach of a limit.
+pub(crate) fn forgive<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(Fault::Program(..)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl From<LimitError> for Fault {
+    fn from(error: LimitError) -> Self {
+        Self::Limit(error)
+    }
+}
+
+impl From<Fault> for Diagnostic {
+    fn from(fault: Fault) -> Self {
+        let (span, cause) = match fault {
+            Fault::Limit(error) => return error.into(),
+            Fault::Program(span, cause) => (span, cause),
+        };
+        let message = match cause {
+            Cause::Expected(wanted, found) => format!("{wanted}, not {found}"),
+            Cause::Operands(wanted, left, right) => format!("{wanted}, not {left} and {right}"),
+            Cause::Fixed(message) => message.into(),
+            Cause::Worded(message) => message,
+        };
+        Self::at(span, message)
+    }
+}

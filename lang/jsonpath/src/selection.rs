@@ -1,0 +1,87 @@
+//! The `select` of a patch: a path whose every result comes with the keys that led to it.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde_json::Value as Json;
+use stile_lang::{Budget, Diagnostic};
+
+use crate::ast::Path;
+use crate::eval::{Mark, Scope};
+use crate::parser;
+
+/// A compiled `select` of a patch operation.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    source: String,
+    path: Path,
+    warnings: Vec<Diagnostic>,
+}
+
+/// One result of a [`Selection`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selected<'a> {
+    /// The captured keys, exact and unescaped: one for each wildcard, filter, slice or union, and one
+    /// for each level that `..` descended.
+    pub keys: Vec<Cow<'a, str>>,
+    /// What the path found. It is borrowed unless the path computed it.
+    pub value: Cow<'a, Json>,
+}
+
+impl Selection {
+    /// Parses `source`, which must be one path and nothing else.
+    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+        let (path, warnings) = parser::parse_path(source)?;
+        Ok(Self { source: source.into(), path, warnings })
+    }
+
+    /// See [`Expression::source`](crate::Expression::source).
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// See [`Expression::warnings`](crate::Expression::warnings).
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// See [`Expression::may_read`](crate::Expression::may_read).
+    pub fn may_read(&self, keys: &[&str]) -> bool {
+        self.path.may_read(keys)
+    }
+
+    /// The results in document order, with map keys sorted, and no two with the same keys. A step that
+    /// fails or finds nothing gives no result and no error.
+    pub fn select<'a>(&'a self, root: &'a Json, budget: &Budget) -> Result<Vec<Selected<'a>>, Diagnostic> {
+        let mut found = Vec::new();
+        Scope::new(root, budget).trace(&self.path, &mut |trail, value| {
+            for mark in trail {
+                // A key is copied, sorted and hashed.
+                budget.scan(mark.key.bytes())?;
+                budget.allocate(3 * (size_of::<Mark<'_>>() + mark.key.bytes()))?;
+            }
+            budget.allocate(2 * size_of::<Selected<'_>>())?;
+            found.push((trail.to_vec(), value));
+            Ok(())
+        })?;
+        // Unions, backward slices and `..` visit out of order, and removing list items depends on the order.
+        found.sort_by(|(left, _), (right, _)| {
+            left.iter().map(|mark| &mark.key).cmp(right.iter().map(|mark| &mark.key))
+        });
+
+        let mut seen = HashSet::new();
+        let mut results = Vec::with_capacity(found.len());
+        for (trail, value) in found {
+            let captured = trail.into_iter().filter(|mark| mark.branch.is_some());
+            let keys: Vec<_> = captured.map(|mark| mark.key.into_text()).collect();
+            if seen.insert(keys.clone()) {
+                let value = match value.as_json() {
+                    Some(json) => Cow::Borrowed(json),
+                    None => Cow::Owned(value.to_json(budget)?),
+                };
+                results.push(Selected { keys, value });
+            }
+        }
+        Ok(results)
+    }
+}
