@@ -1,0 +1,112 @@
+//! Floats under a verb.
+
+use stile_lang::go_format;
+
+use super::Spec;
+use super::scalar::with_zeros;
+use crate::Outcome;
+use crate::text::Buffer;
+
+/// A float64 has no digit but 0 past this place. Rust's own formatting refuses a precision above 65535.
+const LAST_PLACE: usize = 1100;
+const FRACTION_BITS: u32 = 52;
+
+impl Spec {
+    pub(super) fn float(&self, out: &mut Buffer<'_>, number: f64) -> Outcome<()> {
+        let sign = self.sign(number.is_sign_negative() && !number.is_nan());
+        if number.is_nan() {
+            return self.pad_with_spaces(out, &format!("{sign}NaN"));
+        } else if number.is_infinite() {
+            return self.pad_with_spaces(out, &format!("{}Inf", if sign.is_empty() { "+" } else { sign }));
+        }
+        let size = number.abs();
+        let mut digits = match (self.verb.to_ascii_lowercase(), self.precision) {
+            ('b', _) => binary(size),
+            ('x', precision) => hexadecimal(size, precision),
+            ('e', precision) => scientific(size, precision.unwrap_or(6)),
+            ('f', precision) => fixed(size, precision.unwrap_or(6)),
+            (_, Some(precision)) => general(size, precision.max(1)),
+            (_, None) => go_format::float(size),
+        };
+        if self.sharp && self.verb != 'b' {
+            digits = self.with_point(&digits);
+        }
+        if self.verb.is_ascii_uppercase() {
+            digits.make_ascii_uppercase();
+        }
+        let filled = if self.zero { self.width.saturating_sub(sign.len()) } else { 0 };
+        self.pad_with_spaces(out, &format!("{sign}{}", with_zeros(digits, filled)))
+    }
+
+    /// The `#` flag: always a point, and for `%g` the trailing zeros too.
+    fn with_point(&self, digits: &str) -> String {
+        let marker = if digits.starts_with("0x") { 'p' } else { 'e' };
+        let (mantissa, exponent) = digits.split_at(digits.find(marker).unwrap_or(digits.len()));
+        let wanted = if "vgGx".contains(self.verb) { self.precision.unwrap_or(6) } else { 0 };
+        let significant = mantissa.trim_start_matches(['0', '.']).replace('.', "").len();
+        let zeros = "0".repeat(wanted.saturating_sub(significant.max(1)));
+        format!("{mantissa}{}{zeros}{exponent}", if mantissa.contains('.') { "" } else { "." })
+    }
+}
+
+fn fixed(size: f64, places: usize) -> String {
+    format!("{size:.0$}{1}", places.min(LAST_PLACE), "0".repeat(places.saturating_sub(LAST_PLACE)))
+}
+
+fn split_exponent(size: f64, places: usize) -> (String, i32) {
+    let text = format!("{size:.0$e}", places.min(LAST_PLACE));
+    let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
+    (mantissa.to_owned(), exponent.parse().unwrap_or_default())
+}
+
+fn scientific(size: f64, places: usize) -> String {
+    let (mantissa, exponent) = split_exponent(size, places);
+    format!("{mantissa}{}e{exponent:+03}", "0".repeat(places.saturating_sub(LAST_PLACE)))
+}
+
+fn general(size: f64, digits: usize) -> String {
+    let digits = digits.min(LAST_PLACE);
+    let (mantissa, exponent) = split_exponent(size, digits - 1);
+    if (-4..digits as i32).contains(&exponent) {
+        trim_fraction(&fixed(size, (digits as i32 - 1 - exponent) as usize)).to_owned()
+    } else {
+        format!("{}e{exponent:+03}", trim_fraction(&mantissa))
+    }
+}
+
+fn trim_fraction(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+/// The integer and the power of two whose product is `size`.
+fn decompose(size: f64) -> (u64, i32) {
+    let fraction = size.to_bits() & ((1 << FRACTION_BITS) - 1);
+    match (size.to_bits() >> FRACTION_BITS) as i32 {
+        0 => (fraction, -1074),
+        biased => (fraction | 1 << FRACTION_BITS, biased - 1075),
+    }
+}
+
+fn binary(size: f64) -> String {
+    let (mantissa, exponent) = decompose(size);
+    format!("{mantissa}p{exponent:+}")
+}
+
+fn hexadecimal(size: f64, places: Option<usize>) -> String {
+    let (mantissa, exponent) = decompose(size);
+    let shift = mantissa.leading_zeros() - (63 - FRACTION_BITS);
+    let (mut mantissa, mut exponent) =
+        (mantissa << shift, if mantissa == 0 { 0 } else { exponent + FRACTION_BITS as i32 - shift as i32 });
+    if let Some(places @ ..13) = places {
+        let unit = (1u64 << (FRACTION_BITS - 4 * places as u32)) as f64;
+        mantissa = ((mantissa as f64 / unit).round_ties_even() * unit) as u64;
+        if mantissa >> FRACTION_BITS > 1 {
+            (mantissa, exponent) = (mantissa >> 1, exponent + 1);
+        }
+    }
+    let fraction = format!("{:013x}", mantissa & ((1 << FRACTION_BITS) - 1));
+    let fraction = fraction.trim_end_matches('0');
+    let zeros = "0".repeat(places.unwrap_or(0).saturating_sub(fraction.len()));
+    let point = if fraction.is_empty() && zeros.is_empty() { "" } else { "." };
+    format!("0x{}{point}{fraction}{zeros}p{exponent:+03}", mantissa >> FRACTION_BITS)
+}
