@@ -86,7 +86,9 @@ impl Scope {
 
     fn find(&self, name: &str, span: Span) -> Lowered<usize> {
         self.by_name.get(name).copied().ok_or_else(|| {
-            let known = self.declared.iter().skip(1).map(|(name, _)| name.as_str());
+            // Comparing two names takes time by the square of their length.
+            let known =
+                self.declared.iter().skip(1).map(|(name, _)| name.as_str()).filter(|name| name.len() < 64);
             let hint = nearest(name, known).map(|near| format!("; try `{near}`")).unwrap_or_default();
             Diagnostic::at(span, format!("the variable `{name}` is not declared here{hint}"))
         })

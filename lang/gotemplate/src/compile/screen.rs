@@ -9,11 +9,16 @@ use std::collections::HashMap;
 
 use stile_lang::{Diagnostic, Span};
 
-/// Blocks and parentheses that may be open at once.
-const MAX_NESTING: usize = 64;
+use crate::text::is_printable;
+
+/// Blocks and parentheses that may be open at once. In a debug build the parser takes about 15 KB of stack
+/// for each, and 6 KB for each `else if`.
+const MAX_NESTING: usize = 40;
 /// `else if` arms that may be open at once.
-const MAX_ARMS: usize = 200;
+const MAX_ARMS: usize = 100;
 const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
+/// The words that a dot can follow without being a field of theirs, as in `{{if.ready}}`.
+const KEYWORDS: [&str; 6] = ["if", "with", "range", "true", "false", "nil"];
 
 pub(super) struct Screened {
     pub(super) masked: String,
@@ -115,8 +120,7 @@ impl<'s> Screen<'s> {
 
     fn words(&mut self, open: usize) -> Result<(), Diagnostic> {
         let mut parentheses = Vec::new();
-        let mut previous = "";
-        let mut first = "";
+        let mut words: Vec<&str> = Vec::new();
         while self.closer().is_none() {
             let start = self.at;
             let unclosed = || Diagnostic::at(Span::new(open, open + 2), "this `{{` has no `}}`");
@@ -135,33 +139,41 @@ impl<'s> Screen<'s> {
                     self.end_operand(opened)?;
                 }
                 // Go lets a pipeline end in a bar.
-                '|' if previous != "|" && self.ends_pipeline() => self.put(start, " "),
+                '|' if !matches!(words[..], [.., "|"] | ["template" | "block", _])
+                    && self.ends_pipeline() =>
+                {
+                    self.put(start, " ")
+                }
                 '|' | ',' => {}
                 ':' | '=' => {
                     self.at += usize::from(next == ':' && self.rest().starts_with('='));
-                    // The parser takes no declaration in parentheses, so lowering reads it from the source.
-                    if previous.starts_with('$') && self.declares_inside(parentheses.last(), previous, start)
+                    // The parser takes no declaration in these places, so lowering reads it from the source.
+                    if let [.., "(", variable] | ["template" | "block", _, variable] = words[..]
+                        && variable.starts_with('$')
+                        && !variable.contains('.')
+                        && self.source.get(start..self.at).is_some_and(|sign| sign.ends_with('='))
                     {
                         self.fill(start, self.at, b' ');
                     }
                 }
+                // No space is needed after the name of a template.
+                '"' | '`' if matches!(words[..], ["template" | "block"]) => self.quoted(start, next)?,
                 _ => {
                     self.operand(start, next)?;
                     self.end_operand(start)?;
                 }
             }
             let word = self.source.get(start..self.at).unwrap_or_default();
-            if previous.is_empty() {
-                first = word;
+            if words.is_empty() {
                 self.structure(word, start)?;
-            } else if previous == "else" && first == "else" {
+            } else if words == ["else"] {
                 self.else_if(word, start)?;
             } else if matches!(word, "else" | "end") {
                 return Err(
                     self.error_from(start, format!("`{word}` must stand in a `{{{{ }}}}` of its own"))
                 );
             }
-            previous = word;
+            words.push(word);
         }
         parentheses
             .pop()
@@ -171,12 +183,6 @@ impl<'s> Screen<'s> {
     fn ends_pipeline(&self) -> bool {
         let rest = self.rest().trim_start_matches(SPACES);
         [")", "}}", "-}}"].iter().any(|end| rest.starts_with(end))
-    }
-
-    fn declares_inside(&self, parenthesis: Option<&usize>, variable: &str, sign: usize) -> bool {
-        let before = parenthesis.and_then(|at| self.source.get(at + 1..sign));
-        before.is_some_and(|before| before.trim_matches(SPACES) == variable)
-            && self.source.get(sign..self.at).is_some_and(|sign| sign.ends_with('='))
     }
 
     /// Reads the rest of an operand that began with `first`.
@@ -203,9 +209,11 @@ impl<'s> Screen<'s> {
                 return Ok(());
             }
             _ if in_name(first) || ".$".contains(first) => drop(self.take_while(in_name)),
-            _ => return Err(self.error_from(start, format!("unexpected `{}`", first.escape_debug()))),
+            _ => return Err(self.error_from(start, unexpected(first))),
         }
-        self.fields();
+        if !KEYWORDS.contains(&self.source.get(start..self.at).unwrap_or_default()) {
+            self.fields();
+        }
         Ok(())
     }
 
@@ -242,12 +250,13 @@ impl<'s> Screen<'s> {
         let hint = match next {
             _ if matches!(operand, "if" | "with" | "range") && matches!(next, '(' | '.') => return Ok(()),
             '-' | '/' if operand.contains('.') => "; read such a key with `index MAP \"my-key\"`",
+            '.' if KEYWORDS.contains(&operand) => "",
             '[' | '.' => "; read an item with `index LIST 0`",
             '(' => "; arguments follow a function after a space, as in `upper .name`",
             '=' => "; write `$name = VALUE` to assign, and `eq A B` to compare",
             _ => "",
         };
-        Err(self.error_from(self.at, format!("unexpected `{}`{hint}", next.escape_debug())))
+        Err(self.error_from(self.at, unexpected(next) + hint))
     }
 
     /// Keeps track of the open blocks, given the first word of an action.
@@ -299,4 +308,11 @@ impl<'s> Screen<'s> {
 
 fn in_name(character: char) -> bool {
     character == '_' || character.is_alphanumeric()
+}
+
+fn unexpected(character: char) -> String {
+    match is_printable(character) {
+        true => format!("unexpected `{character}`"),
+        false => format!("unexpected U+{:04X}", u32::from(character)),
+    }
 }

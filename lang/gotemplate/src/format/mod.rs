@@ -126,6 +126,7 @@ impl Spec {
             && !(self.go_syntax && value.integer().is_some())
             && let Some(text) = own_text(value)
         {
+            heap.budget.scan(text.len())?;
             return self.string(out, text.as_bytes());
         }
         match value {
