@@ -72,6 +72,11 @@ pub(crate) fn characters(bytes: &[u8]) -> impl Iterator<Item = char> {
     units(bytes).map(|(character, _)| character.unwrap_or(char::REPLACEMENT_CHARACTER))
 }
 
+/// What comes before `rest`, which is the end of `text`. Unlike `strip_suffix`, it does not read `rest`.
+pub(crate) fn before<'t>(text: &'t str, rest: &str) -> &'t str {
+    text.get(..text.len().saturating_sub(rest.len())).unwrap_or_default()
+}
+
 /// The abbreviation of a character's Unicode category, such as `Lu`.
 pub(crate) fn category(character: char) -> &'static str {
     GeneralCategory::abbreviation(&get_general_category(character))

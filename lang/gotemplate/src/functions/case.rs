@@ -5,7 +5,7 @@ use std::iter::{self, Peekable};
 use super::Param::Text;
 use super::call::{Call, Function, fixed};
 use crate::Outcome;
-use crate::text::{category, characters};
+use crate::text::{self, category};
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -23,15 +23,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
             _ => this,
         })
     }),
-    fixed("camelcase", &[Text], |c| c.text(camel(c.str_at(0)?))),
-    fixed("snakecase", &[Text], |c| c.text(connected(c.str_at(0)?, '_'))),
-    fixed("kebabcase", &[Text], |c| c.text(connected(c.str_at(0)?, '-'))),
+    fixed("camelcase", &[Text], |c| c.text(camel(subject(c)?))),
+    fixed("snakecase", &[Text], |c| c.text(connected(subject(c)?, '_'))),
+    fixed("kebabcase", &[Text], |c| c.text(connected(subject(c)?, '-'))),
 ];
+
+/// Looking up each character costs more than the plain pass that every call is charged for.
+fn subject<'a>(c: &Call<'a, '_>) -> Outcome<&'a str> {
+    c.budget.steps(c.bytes_at(0).len() / 4)?;
+    c.str_at(0)
+}
 
 /// Changes each character, given the one before it. A space stands before the first.
 fn map<'a>(c: &Call<'a, '_>, change: fn(char, char) -> char) -> Outcome<Value<'a>> {
-    let changed = characters(c.bytes_at(0))
-        .scan(' ', |before, this| Some(change(std::mem::replace(before, this), this)));
+    let changed =
+        subject(c)?.chars().scan(' ', |before, this| Some(change(std::mem::replace(before, this), this)));
     c.text(changed.collect::<String>())
 }
 
@@ -68,7 +74,7 @@ fn is_connector(character: char) -> bool {
 /// Drops the one connector before each word but the first.
 fn camel(text: &str) -> String {
     let body = text.trim_start_matches(is_connector);
-    let mut out = text.strip_suffix(body).unwrap_or_default().to_owned();
+    let mut out = text::before(text, body).to_owned();
     if body.is_empty() {
         // Sprig repeats the last character of a text that is all connectors.
         out.extend(text.chars().last());
@@ -120,12 +126,12 @@ fn words(mut text: &str) -> impl Iterator<Item = (Class, &str)> {
         };
         let mut after = text.trim_start_matches(continues);
         if kind == Class::Capital && after.starts_with(|next| class(next) == Class::Letter) {
-            after = match text.strip_suffix(after)?.char_indices().last()? {
+            after = match text::before(text, after).char_indices().last()? {
                 (0, _) => after.trim_start_matches(|next| class(next) == Class::Letter),
                 (last, _) => text.get(last..)?,
             };
         }
-        Some((kind, std::mem::replace(&mut text, after).strip_suffix(after)?))
+        Some((kind, text::before(std::mem::replace(&mut text, after), after)))
     })
 }
 

@@ -15,8 +15,8 @@ fn build<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
     let (Ok(certificate), Ok(key)) = (decode_base64(c.bytes_at(0)), decode_base64(c.bytes_at(1))) else {
         return fault("the certificate and the key must be in base64");
     };
-    if !matches!(outline(c, &certificate)?, Some((_, parts)) if parts == [Tag::Sequence, Tag::Sequence, Tag::BitString])
-    {
+    let signed = [Tag::Sequence, Tag::Sequence, Tag::BitString];
+    if outline(c, &certificate)?.is_none_or(|(_, parts)| parts != signed) {
         return fault("the first argument holds no certificate in PEM");
     }
     let is_key = outline(c, &key)?.is_some_and(|(label, parts)| match label {

@@ -6,7 +6,7 @@ use stile_lang::go_regex::{charge_match, quote_meta};
 use super::Param::{Int, Pattern, Text};
 use super::call::{Call, Function, fixed};
 use crate::Outcome;
-use crate::text::Buffer;
+use crate::text::{Buffer, before};
 use crate::value::{ItemType, List, Value};
 
 const NONE: Value<'static> = Value::List(List::Nil(ItemType::Text));
@@ -119,6 +119,6 @@ fn reference(text: &str) -> Option<(&str, &str)> {
     let braced = text.strip_prefix('{');
     let start = braced.unwrap_or(text);
     let rest = start.trim_start_matches(|c: char| c == '_' || c.is_alphanumeric());
-    let name = start.strip_suffix(rest).filter(|name| !name.is_empty())?;
+    let name = Some(before(start, rest)).filter(|name| !name.is_empty())?;
     Some((name, if braced.is_some() { rest.strip_prefix('}')? } else { rest }))
 }

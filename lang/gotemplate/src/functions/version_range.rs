@@ -1,6 +1,7 @@
 //! Ranges of versions, such as `>=1.2, <2 || 3.x`.
 
 use super::version::{Version, in_label, split};
+use crate::text::before;
 
 /// Longer ones first, and last the one that is not written.
 const OPERATORS: [&str; 12] = ["!=", ">=", "=>", "<=", "=<", "~>", "=", ">", "<", "~", "^", ""];
@@ -44,7 +45,7 @@ impl<'a> Bound<'a> {
     fn read(text: &'a str) -> Option<(Self, &'a str)> {
         let text = text.trim_ascii_start();
         let rest = text.trim_start_matches(|c| in_label(c) || matches!(c, '*' | '+'));
-        let (core, prerelease, _) = split(text.strip_suffix(rest)?)?;
+        let (core, prerelease, _) = split(before(text, rest))?;
         let (mut numbers, mut given) = ([0; 3], 0);
         for (position, part) in core.split('.').enumerate() {
             let number = numbers.get_mut(position)?;

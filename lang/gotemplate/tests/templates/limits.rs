@@ -37,6 +37,7 @@ fn work_is_bounded() {
         "{{ randAlpha 9223372036854775807 }}",
         "{{ randBytes 9223372036854775807 }}",
         "{{ $l := until 999 }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}",
+        r#"{{ snakecase (repeat 300000 "aB1") }}"#,
         "{{ uniq (until 999) }}",
         "{{ $l := 0 }}{{ range until 60 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}",
         r#"{{ regexMatch "(a{30}){30}b" (repeat 99999 "a") }}"#,
