@@ -1,1 +1,45 @@
-//! Stile's custom resources as Rust types.
+//! Stile's custom resources as Rust types. This crate must not know how a rule runs.
+//!
+//! The groups, kinds and fields are those of the projects that defined them, so existing policies
+//! load unchanged. Structs are `#[non_exhaustive]` because fields may be added: build one from its
+//! `Default`, or deserialize it.
+//!
+//! ```
+//! use stile_api::kubemod::{MatchItem, ModRule, ModRuleSpec, ModRuleType};
+//!
+//! let mut item = MatchItem::default();
+//! item.select = "$.spec.hostNetwork".into();
+//! let mut spec = ModRuleSpec::default();
+//! spec.type_ = ModRuleType::Reject;
+//! spec.match_ = vec![item];
+//!
+//! let rule = serde_json::to_value(ModRule::new("no-host-network", spec))?;
+//! assert_eq!(rule["spec"]["match"][0]["select"], "$.spec.hostNetwork");
+//! # Ok::<(), serde_json::Error>(())
+//! ```
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::CustomResourceExt;
+
+pub mod kinitiras;
+pub mod kubemod;
+mod status;
+
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod kinds;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod normalized;
+
+pub use status::PolicyStatus;
+
+/// The definition of every custom resource that Stile reads.
+pub fn crds() -> Vec<CustomResourceDefinition> {
+    vec![
+        kubemod::ModRule::crd(),
+        kinitiras::ClusterOverridePolicy::crd(),
+        kinitiras::OverridePolicy::crd(),
+        kinitiras::ClusterValidatePolicy::crd(),
+    ]
+}

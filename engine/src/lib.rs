@@ -1,1 +1,28 @@
-//! Internal to Stile: decides admission requests.
+//! Compiles normalized policies, indexes them, and decides requests. It must not know any dialect,
+//! socket, file or clock: the caller hands in a [`Context`], and awaits the result on its own runtime.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod compiler;
+mod decide;
+mod decision;
+mod lookups;
+mod meter;
+mod mirror;
+mod patch;
+mod policy;
+mod problem;
+mod request;
+mod session;
+mod set;
+mod steps;
+mod subject;
+
+pub use decide::{Admission, Stage, admit, decide};
+pub use decision::{Applied, Decision, RuleError};
+pub use lookups::{Context, Found, LookupError, Lookups, ObjectQuery, Pick};
+pub use meter::Pace;
+pub use policy::CompiledPolicy;
+pub use problem::Problem;
+pub use request::{GroupVersionKind, MalformedRequest, Request};
+pub use set::PolicySet;

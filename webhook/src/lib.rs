@@ -1,1 +1,63 @@
-//! Internal to Stile: the admission webhook server.
+//! The HTTPS server that the API server calls, and the plain one for probes and metrics. It is handed the
+//! policy set and, as traits, the two things that it cannot do itself. It must not know any dialect, nor
+//! the controller.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod admission;
+mod binding;
+mod logging;
+mod metrics;
+mod review;
+mod server;
+mod tls;
+
+use std::sync::Arc;
+
+use arc_swap::ArcSwapOption;
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_engine::PolicySet;
+use stile_lookup::Resolver;
+use tokio::sync::Semaphore;
+
+pub use binding::{Binding, PodAnnotator};
+pub use metrics::Metrics;
+pub use server::{Probes, serve_admission, serve_probes};
+pub use tls::{Identity, TlsError, TlsVersion};
+
+/// The policies in force. There are none until every policy has been loaded once.
+pub type Policies = Arc<ArcSwapOption<PolicySet>>;
+
+/// Judges a policy that is being applied.
+pub trait PolicyValidator: Send + Sync {
+    /// Its warnings, or why it is invalid. `stored` is the version that it replaces.
+    fn validate(
+        &self,
+        kind: PolicyKind,
+        policy: &Value,
+        stored: Option<&Value>,
+    ) -> Result<Vec<String>, String>;
+}
+
+/// All that the routes need.
+pub struct Webhook {
+    /// The policies in force.
+    pub policies: Policies,
+    /// Answers their look-ups.
+    pub resolver: Resolver,
+    /// Judges policies that are being applied.
+    pub validator: Box<dyn PolicyValidator>,
+    /// Tells Pods their Nodes. There is none without a cluster.
+    pub annotator: Option<Box<dyn PodAnnotator>>,
+    /// Counts what happens.
+    pub metrics: Metrics,
+    /// The largest review that is read.
+    pub max_review_bytes: usize,
+}
+
+struct State {
+    webhook: Webhook,
+    /// Bounds the threads that slow evaluations take, so that quick ones still get a core.
+    slow_lane: Arc<Semaphore>,
+}

@@ -1,1 +1,14 @@
-//! Internal to Stile: YAML as Kubernetes reads it.
+//! YAML 1.1 as kubectl reads it, to and from JSON values. It must not know what the documents mean.
+//!
+//! Policy files, resource files and the `value` of a ModRule all go through this one reader. It takes
+//! its events from granit-parser and resolves scalars, keys and merges itself, because those
+//! are where YAML libraries disagree with Kubernetes: `yEs`, `010` as a key, `1_0.5`, `123e4567`.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod read;
+mod scalar;
+mod write;
+
+pub use read::{Document, Error, MAX_DEPTH, documents, first_value, height};
+pub use write::to_string;

@@ -1,0 +1,207 @@
+//! Facts about kinds that must be known without asking a cluster.
+
+use kube::Resource;
+use kube::core::ApiResource;
+
+use crate::{kinitiras, kubemod};
+
+/// A kind of policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PolicyKind {
+    /// `api.kubemod.io`.
+    ModRule,
+    /// `policy.kcloudlabs.io`.
+    ClusterOverridePolicy,
+    /// `policy.kcloudlabs.io`.
+    OverridePolicy,
+    /// `policy.kcloudlabs.io`.
+    ClusterValidatePolicy,
+}
+
+impl PolicyKind {
+    /// Every kind, in the order of [`crate::crds`].
+    pub const ALL: [Self; 4] =
+        [Self::ModRule, Self::ClusterOverridePolicy, Self::OverridePolicy, Self::ClusterValidatePolicy];
+
+    /// The kind of policy with this API group and name, if there is one.
+    pub fn find(group: &str, kind: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| known.name() == kind && known.resource().group == group)
+    }
+
+    /// The value of `kind`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ModRule => "ModRule",
+            Self::ClusterOverridePolicy => "ClusterOverridePolicy",
+            Self::OverridePolicy => "OverridePolicy",
+            Self::ClusterValidatePolicy => "ClusterValidatePolicy",
+        }
+    }
+
+    /// Its group, version and plural.
+    pub fn resource(self) -> ApiResource {
+        fn of<K: Resource<DynamicType = ()>>() -> ApiResource {
+            ApiResource::erase::<K>(&())
+        }
+        match self {
+            Self::ModRule => of::<kubemod::ModRule>(),
+            Self::ClusterOverridePolicy => of::<kinitiras::ClusterOverridePolicy>(),
+            Self::OverridePolicy => of::<kinitiras::OverridePolicy>(),
+            Self::ClusterValidatePolicy => of::<kinitiras::ClusterValidatePolicy>(),
+        }
+    }
+
+    /// The name of its CustomResourceDefinition.
+    pub fn crd_name(self) -> String {
+        let resource = self.resource();
+        format!("{}.{}", resource.plural, resource.group)
+    }
+
+    /// Whether its objects live in a namespace.
+    pub fn is_namespaced(self) -> bool {
+        matches!(self, Self::ModRule | Self::OverridePolicy)
+    }
+}
+
+/// The group and the version of an `apiVersion`. The core group is `""`.
+pub fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+/// Whether an object is a policy or the definition of a kind of policy. A policy that names no kinds
+/// never applies to these, so that a bad one can always be repaired.
+pub fn is_policy_or_its_crd(group: &str, kind: &str, name: &str) -> bool {
+    PolicyKind::find(group, kind).is_some()
+        || (group, kind) == ("apiextensions.k8s.io", "CustomResourceDefinition")
+            && PolicyKind::ALL.iter().any(|kind| kind.crd_name() == name)
+}
+
+/// Whether a kind is known to have no namespace. Kinds that are not built in count as namespaced.
+pub fn is_cluster_scoped(group: &str, kind: &str) -> bool {
+    let kinds: &[&str] = match group {
+        "" => &["ComponentStatus", "Namespace", "Node", "NodeProxyOptions", "PersistentVolume"],
+        "admissionregistration.k8s.io"
+        | "apiextensions.k8s.io"
+        | "apiregistration.k8s.io"
+        | "flowcontrol.apiserver.k8s.io"
+        | "internal.apiserver.k8s.io"
+        | "storagemigration.k8s.io" => return true,
+        "authentication.k8s.io" => &["SelfSubjectReview", "TokenReview"],
+        "authorization.k8s.io" => {
+            &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"]
+        }
+        "certificates.k8s.io" => &["CertificateSigningRequest", "ClusterTrustBundle"],
+        "networking.k8s.io" => &["IPAddress", "IngressClass", "ServiceCIDR"],
+        "node.k8s.io" => &["RuntimeClass"],
+        "policy" => &["PodSecurityPolicy"],
+        "rbac.authorization.k8s.io" => &["ClusterRole", "ClusterRoleBinding"],
+        "resource.k8s.io" => &["DeviceClass", "DeviceTaintRule", "ResourceSlice"],
+        "scheduling.k8s.io" => &["PriorityClass"],
+        "storage.k8s.io" => {
+            &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"]
+        }
+        _ => return PolicyKind::find(group, kind).is_some_and(|kind| !kind.is_namespaced()),
+    };
+    kinds.contains(&kind)
+}
+
+/// Whether every cluster has a kind, or Stile installs it.
+pub fn is_built_in(group: &str, kind: &str) -> bool {
+    let namespaced: &[&str] = match group {
+        "" => &[
+            "ConfigMap",
+            "Endpoints",
+            "Event",
+            "LimitRange",
+            "PersistentVolumeClaim",
+            "Pod",
+            "PodTemplate",
+            "ReplicationController",
+            "ResourceQuota",
+            "Secret",
+            "Service",
+            "ServiceAccount",
+        ],
+        "apps" => &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"],
+        "autoscaling" => &["HorizontalPodAutoscaler"],
+        "batch" => &["CronJob", "Job"],
+        "coordination.k8s.io" => &["Lease"],
+        "discovery.k8s.io" => &["EndpointSlice"],
+        "events.k8s.io" => &["Event"],
+        "networking.k8s.io" => &["Ingress", "NetworkPolicy"],
+        "policy" => &["PodDisruptionBudget"],
+        "rbac.authorization.k8s.io" => &["Role", "RoleBinding"],
+        "resource.k8s.io" => &["ResourceClaim", "ResourceClaimTemplate"],
+        "storage.k8s.io" => &["CSIStorageCapacity"],
+        _ => &[],
+    };
+    namespaced.contains(&kind) || is_cluster_scoped(group, kind) || PolicyKind::find(group, kind).is_some()
+}
+
+/// A kind that is sent to a subresource, and is not the kind of the parent.
+#[derive(Clone, Copy, Debug)]
+pub struct SubresourcePayload {
+    /// The API group of the payload.
+    pub group: &'static str,
+    /// The kind of the payload.
+    pub kind: &'static str,
+    /// The API group of the parent.
+    pub parent_group: &'static str,
+    /// Where it is sent, as a webhook rule names it.
+    pub resources: &'static [&'static str],
+}
+
+/// The built-in payloads. A policy reaches a subresource by naming one of these kinds.
+pub const SUBRESOURCE_PAYLOADS: [SubresourcePayload; 11] = {
+    const fn core(
+        group: &'static str,
+        kind: &'static str,
+        at: &'static [&'static str],
+    ) -> SubresourcePayload {
+        SubresourcePayload { group, kind, parent_group: "", resources: at }
+    }
+    [
+        core("", "Binding", &["pods/binding"]),
+        core("", "NodeProxyOptions", &["nodes/proxy"]),
+        core("", "PodAttachOptions", &["pods/attach"]),
+        core("", "PodExecOptions", &["pods/exec"]),
+        core("", "PodPortForwardOptions", &["pods/portforward"]),
+        core("", "PodProxyOptions", &["pods/proxy"]),
+        core("", "ServiceProxyOptions", &["services/proxy"]),
+        core("authentication.k8s.io", "TokenRequest", &["serviceaccounts/token"]),
+        core("policy", "Eviction", &["pods/eviction"]),
+        core("autoscaling", "Scale", &["replicationcontrollers/scale"]),
+        SubresourcePayload {
+            group: "autoscaling",
+            kind: "Scale",
+            parent_group: "apps",
+            resources: &["deployments/scale", "replicasets/scale", "statefulsets/scale"],
+        },
+    ]
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_of_policy_kinds_agrees_with_the_crds() {
+        let from_table: Vec<_> = PolicyKind::ALL
+            .iter()
+            .map(|kind| (kind.crd_name(), kind.name().to_owned(), kind.is_namespaced()))
+            .collect();
+        let from_crds: Vec<_> = crate::crds()
+            .into_iter()
+            .map(|crd| (crd.metadata.name.unwrap(), crd.spec.names.kind, crd.spec.scope == "Namespaced"))
+            .collect();
+        assert_eq!(from_table, from_crds);
+    }
+
+    #[test]
+    fn scope_depends_on_the_group() {
+        assert!(is_cluster_scoped("", "Node"));
+        assert!(!is_cluster_scoped("longhorn.io", "Node"));
+        assert!(is_cluster_scoped("policy.kcloudlabs.io", "ClusterValidatePolicy"));
+        assert!(!is_cluster_scoped("rbac.authorization.k8s.io", "Role"));
+    }
+}

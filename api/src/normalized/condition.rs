@@ -1,0 +1,67 @@
+//! Tests on a request and its object.
+
+use serde::Serialize;
+
+use super::{LabelTest, Source};
+
+/// A test on a request and its object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Condition {
+    /// Every one holds. True when empty.
+    All(Vec<Condition>),
+    /// At least one holds. False when empty.
+    Any(Vec<Condition>),
+    /// It does not hold.
+    Not(Box<Condition>),
+    /// The object has this API version and kind.
+    Kind {
+        /// Such as `apps/v1`.
+        api_version: String,
+        /// Such as `Deployment`.
+        kind: String,
+    },
+    /// The request is in this namespace.
+    Namespace(String),
+    /// The object's labels pass every test.
+    Labels(Vec<LabelTest>),
+    /// A field is present and not null.
+    Field {
+        /// Keys, through maps only.
+        path: Vec<String>,
+        /// If given, the field must also be a scalar whose text is one of these.
+        one_of: Option<Vec<String>>,
+    },
+    /// An expression of the select language gives true, or gives values that pass a test. An
+    /// expression that fails, or gives nothing, does not hold.
+    Select {
+        /// The expression.
+        expression: Source,
+        /// Whether every value must pass, rather than one.
+        for_all: bool,
+        /// The test on the text of each value.
+        test: TextTest,
+    },
+}
+
+impl Condition {
+    /// Holds for no request.
+    pub const NEVER: Self = Self::Any(Vec::new());
+
+    /// The opposite of this condition.
+    pub fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+}
+
+/// A test on a text.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TextTest {
+    /// Any text passes.
+    Anything,
+    /// It is one of these.
+    OneOf(Vec<String>),
+    /// This regex, in Go's syntax, finds a match in it.
+    Regex(Source),
+}

@@ -1,0 +1,108 @@
+//! Kubernetes' label selector, and its syntax for the keys and values of labels.
+
+use std::fmt;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One requirement of a label selector. It displays as the API server's `labelSelector` spells it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LabelTest {
+    /// The label must be present.
+    pub key: String,
+    /// If given, it must also have one of these values.
+    pub one_of: Option<Vec<String>>,
+    /// Turns the test around.
+    pub negated: bool,
+}
+
+impl LabelTest {
+    /// The tests of a selector, or why Kubernetes would call it malformed.
+    pub fn from_selector(selector: &LabelSelector) -> Result<Vec<Self>, String> {
+        let tests = Self::from_selector_unchecked(selector)?;
+        tests.iter().try_for_each(Self::check_syntax)?;
+        Ok(tests)
+    }
+
+    /// As [`Self::from_selector`], for a selector whose values are yet to be filled in.
+    pub fn from_selector_unchecked(selector: &LabelSelector) -> Result<Vec<Self>, String> {
+        let test = |key: &String, one_of, negated| Self { key: key.clone(), one_of, negated };
+        let labels = selector.match_labels.iter().flatten();
+        let mut tests: Vec<_> =
+            labels.map(|(key, value)| test(key, Some(vec![value.clone()]), false)).collect();
+        for expression in selector.match_expressions.iter().flatten() {
+            let (key, values) =
+                (&expression.key, expression.values.clone().filter(|values| !values.is_empty()));
+            tests.push(match (expression.operator.as_str(), values) {
+                ("In", values @ Some(_)) | ("Exists", values @ None) => test(key, values, false),
+                ("NotIn", values @ Some(_)) | ("DoesNotExist", values @ None) => test(key, values, true),
+                (operator @ ("In" | "NotIn"), None) => return Err(format!("{operator} needs values")),
+                (operator @ ("Exists" | "DoesNotExist"), Some(_)) => {
+                    return Err(format!("{operator} takes no values"));
+                }
+                (operator, _) => {
+                    return Err(format!("`{operator}` is not In, NotIn, Exists or DoesNotExist"));
+                }
+            });
+        }
+        Ok(tests)
+    }
+
+    /// Refuses a key or a value that no label can have. The message does not quote the value.
+    pub fn check_syntax(&self) -> Result<(), String> {
+        if !is_label_key(&self.key) {
+            return Err(format!("`{}` cannot be the key of a label", self.key));
+        }
+        match self.one_of.iter().flatten().all(|value| is_label_value(value)) {
+            true => Ok(()),
+            false => Err(format!("a value given for `{}` cannot be the value of a label", self.key)),
+        }
+    }
+
+    /// Whether the labels of an object pass.
+    pub fn passes(&self, object: &Value) -> bool {
+        let value =
+            object.get("metadata").and_then(|metadata| metadata.get("labels")?.get(&self.key)?.as_str());
+        let is_listed =
+            |value| self.one_of.as_ref().is_none_or(|values| values.iter().any(|listed| listed == value));
+        value.is_some_and(is_listed) != self.negated
+    }
+}
+
+impl fmt::Display for LabelTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.one_of, self.negated) {
+            (None, false) => write!(f, "{}", self.key),
+            (None, true) => write!(f, "!{}", self.key),
+            (Some(values), false) => write!(f, "{} in ({})", self.key, values.join(",")),
+            (Some(values), true) => write!(f, "{} notin ({})", self.key, values.join(",")),
+        }
+    }
+}
+
+/// A name, after a DNS subdomain and a slash if it has them.
+pub fn is_label_key(key: &str) -> bool {
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    !name.is_empty() && is_label_value(name) && prefix.is_none_or(is_dns_subdomain)
+}
+
+/// Empty, or a short word.
+pub fn is_label_value(value: &str) -> bool {
+    value.is_empty() || value.len() <= 63 && is_word(value, b"-_.")
+}
+
+/// Lower-case words between dots, as the name of an API group or of most objects is.
+pub fn is_dns_subdomain(text: &str) -> bool {
+    text.len() <= 253
+        && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && text.split('.').all(|part| is_word(part, b"-"))
+}
+
+/// Letters and digits, with any of `inner` between them.
+fn is_word(text: &str, inner: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
+}

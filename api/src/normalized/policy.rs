@@ -1,0 +1,207 @@
+//! What holds for all the rules of one policy.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Condition, Rule, Source};
+
+/// One policy, normalized.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Policy {
+    /// The object that it came from.
+    pub id: PolicyId,
+    /// The most that it may change and read.
+    pub reach: Reach,
+    /// When it runs.
+    pub order: Order,
+    /// The requests that it is considered for.
+    pub scope: Scope,
+    /// The conditions on the object, all of which must hold.
+    pub select: Vec<Condition>,
+    /// When those conditions are tested.
+    pub select_at: SelectAt,
+    /// What it means when a rule cannot be evaluated.
+    pub on_error: OnError,
+    /// Whether its author chose that, rather than its dialect.
+    pub on_error_is_chosen: bool,
+    /// How its denials are worded.
+    pub denial: DenialStyle,
+    /// Other objects that its rules see as part of the object.
+    pub attachments: Option<Attachments>,
+    /// An annotation that holds a JSON copy of the object, on which its patches are replayed.
+    pub mirror_annotation: Option<String>,
+    /// The rules, in order.
+    pub rules: Vec<Rule>,
+}
+
+/// The name of a policy object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct PolicyId {
+    /// Its kind.
+    pub kind: &'static str,
+    /// Its namespace, if the kind has them.
+    pub namespace: Option<String>,
+    /// Its name.
+    pub name: String,
+}
+
+impl PolicyId {
+    /// `NAMESPACE/NAME`, or `NAME` alone.
+    pub fn qualified_name(&self) -> String {
+        match &self.namespace {
+            Some(namespace) => format!("{namespace}/{}", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+impl fmt::Display for PolicyId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.qualified_name())
+    }
+}
+
+/// The most that a policy may change and read, whatever its scope and rules say.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reach {
+    /// The platform's: the whole cluster.
+    Cluster,
+    /// A tenant's: this namespace.
+    Namespace(String),
+}
+
+/// Policies run by tier, then by phase, then by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Order {
+    /// Chosen by the author.
+    pub tier: i16,
+    /// Fixed by the kind and the reach.
+    pub phase: u8,
+}
+
+/// What can be told about a request without reading its object. The index and the webhook
+/// configurations are built from this, so it must be no narrower than the policy's conditions.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Scope {
+    /// The kinds.
+    pub kinds: Kinds,
+    /// The namespaces, for objects that have one.
+    pub namespaces: Namespaces,
+    /// Whether objects with no namespace are covered.
+    pub cluster_objects: bool,
+    /// A Namespace with this label and value is exempt, and so is everything in it.
+    pub exempt_label: Option<(String, String)>,
+}
+
+/// The kinds that a policy covers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kinds {
+    /// Any kind, apart from policies and their definitions.
+    Any {
+        /// The resources to ask the API server for, by plural name. None means all that are safe to ask for.
+        resources: Option<Vec<String>>,
+    },
+    /// These.
+    Named(Vec<KindName>),
+}
+
+/// A kind, in one API group or in any.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct KindName {
+    /// The API group. None means any.
+    pub group: Option<String>,
+    /// The kind.
+    pub kind: String,
+}
+
+impl KindName {
+    /// Whether this names the given kind.
+    pub fn matches(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group.as_ref().is_none_or(|own| own == group)
+    }
+}
+
+/// The namespaces that a policy covers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Namespaces {
+    /// Every one.
+    All,
+    /// These.
+    Listed(Vec<String>),
+    /// One by name, and those in which a regex finds a match.
+    Matching {
+        /// Covered whatever the regex says.
+        home: String,
+        /// In Go's syntax.
+        regex: Source,
+    },
+}
+
+/// Which state of the object a policy's conditions see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SelectAt {
+    /// As it was before any policy of this tier ran.
+    Tier,
+    /// As it was before any policy of this tier and phase ran.
+    Phase,
+}
+
+/// What it means when a rule cannot be evaluated. The rule's own changes are undone either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum OnError {
+    /// The request goes on without the rule, and with a warning.
+    Skip,
+    /// The request is denied.
+    Deny,
+}
+
+/// How a denial is worded: `HEADING LABEL: MESSAGE`. Denials with the same heading share it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DenialStyle {
+    /// What comes before the first denial.
+    pub heading: &'static str,
+    /// Names the policy.
+    pub label: String,
+    /// Whether the message stands in double quotes.
+    pub quoted: bool,
+    /// Whether a denial leaves the remaining checks unrun.
+    pub is_final: bool,
+}
+
+/// Objects shown to rules in a map under one top-level key. Changes to them are never returned.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Attachments {
+    /// The top-level key. It hides a field of that name in the object.
+    pub key: &'static str,
+    /// The key in that map and the source of each. One is looked up only when a rule reads it.
+    pub entries: Vec<(&'static str, Related)>,
+}
+
+/// An object that is related to the one being admitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Related {
+    /// The Namespace that it is in.
+    Namespace,
+    /// For a Pod, the Node that an annotation names.
+    Node(NodeAnnotations),
+}
+
+/// How a Pod comes to know its Node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeAnnotations {
+    /// The annotation that names the Node.
+    pub name: &'static str,
+    /// The annotation with which a Pod asks, by the value `true`, to be given that name when it is bound.
+    pub opt_in: &'static str,
+}

@@ -1,0 +1,170 @@
+//! What a rule does.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Source;
+
+/// The unit that succeeds or fails as a whole, under one budget.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rule {
+    /// Where it stands in the policy, such as `spec.overrideRules[1]`.
+    pub field: String,
+    /// The operations that it runs on.
+    pub operations: Vec<Operation>,
+    /// What it does.
+    pub action: Action,
+}
+
+/// An operation of the API server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Operation {
+    /// A new object.
+    Create,
+    /// Any change to an object.
+    Update,
+    /// A deletion.
+    Delete,
+    /// An exec, attach, port-forward or proxy.
+    Connect,
+}
+
+impl Operation {
+    /// Every operation.
+    pub const ALL: [Self; 4] = [Self::Create, Self::Update, Self::Delete, Self::Connect];
+
+    /// As the API server spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE",
+            Self::Connect => "CONNECT",
+        }
+    }
+
+    /// Whether a reply to it may carry a patch.
+    pub fn can_be_patched(self) -> bool {
+        matches!(self, Self::Create | Self::Update)
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The steps of a rule.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    /// Runs in `/mutate`. Each step sees the result of the one before.
+    Mutate(Vec<Mutation>),
+    /// Runs in `/validate`. The first denial ends the rule.
+    Check(Vec<Check>),
+}
+
+/// A step that changes the object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Mutation {
+    /// A JSON patch. All of its operations are worked out before the first is applied.
+    Patch {
+        /// The operations, in order.
+        operations: Vec<PatchOperation>,
+        /// How they treat what is missing.
+        options: PatchOptions,
+    },
+    /// A JSON patch that a CUE program gives as its field `patches`.
+    CuePatch {
+        /// The program.
+        program: Source,
+        /// How the operations treat what is missing.
+        options: PatchOptions,
+    },
+}
+
+/// One operation of a JSON patch, or one for each result of a selection.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchOperation {
+    /// Where it stands in the policy.
+    pub field: String,
+    /// What it does.
+    pub verb: PatchVerb,
+    /// A path in the select language. With one, `#N` in `path` stands for the Nth captured key.
+    pub for_each: Option<Source>,
+    /// A JSON pointer, in which negative indexes count from the end.
+    pub path: String,
+    /// What it writes.
+    pub value: PatchValue,
+}
+
+/// What a patch operation does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PatchVerb {
+    /// Sets a key, or inserts into a list.
+    Add,
+    /// Overwrites.
+    Replace,
+    /// Takes out.
+    Remove,
+}
+
+/// What a patch operation writes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PatchValue {
+    /// This value.
+    Json(Value),
+    /// The output of a Go template, read as YAML.
+    YamlTemplate(Source),
+}
+
+/// Where a JSON patch departs from RFC 6902.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchOptions {
+    /// Which missing or null parents are created.
+    pub create_parents: CreateParents,
+    /// Whether `replace` of a missing map key acts as `add`, rather than failing.
+    pub replace_adds: bool,
+    /// Whether `replace` of the empty path swaps the whole object, rather than failing.
+    pub replace_root: bool,
+    /// Whether `remove` of something missing does nothing, rather than failing.
+    pub remove_ignores_missing: bool,
+}
+
+/// Which missing or null parents a patch creates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum CreateParents {
+    /// Any: a list if an index follows it, padded with nulls, and otherwise a map.
+    All,
+    /// Only a direct parent `metadata/labels` or `metadata/annotations`, at any depth.
+    LabelsAndAnnotations,
+}
+
+/// A step that may deny the request.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Check {
+    /// Denies.
+    Deny {
+        /// A Go template. If it fails, the denial stands without a message.
+        message: Option<Source>,
+    },
+    /// Denies if a CUE program gives `validate.valid` as false, with `validate.reason` as the message.
+    Cue {
+        /// The program.
+        program: Source,
+    },
+    /// Fails with this error. It stands in for the rules of a policy that is invalid.
+    Fail(String),
+}

@@ -1,0 +1,85 @@
+//! `stile eval`.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{anyhow, bail};
+use serde_json::Value;
+use stile_gotemplate::{Context, Environment, Template};
+use stile_lang::{Budget, Diagnostic};
+
+use crate::{Outcome, options, output};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    language: Language,
+
+    /// The program, or - for standard input
+    #[arg(short, long, value_name = "PROGRAM")]
+    file: PathBuf,
+
+    /// The document that it reads, in JSON or YAML. For CUE it is unified with the top level
+    #[arg(short, long, value_name = "FILE")]
+    input: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    /// CUE, exported whole
+    Cue,
+    /// The select language of ModRules
+    Jsonpath,
+    /// A Go template with Sprig's functions
+    Gotemplate,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    options::ensure_stdin_is_read_once(args.input.iter().chain([&args.file]))?;
+    let source = stile_manifest::read_text(&args.file)?;
+    let input = args.input.as_ref().map(read_input).transpose()?;
+    let result = evaluate(args.language, &source, input.as_ref());
+    let result = result.map_err(|error| anyhow!("{}", located(args, &source, &error)))?;
+    output::print(format_args!("{result:#}\n"))?;
+    Ok(Outcome::Passed)
+}
+
+fn located(args: &Args, source: &str, diagnostic: &Diagnostic) -> String {
+    let separator = if diagnostic.span.is_some() { ":" } else { ": " };
+    format!("{}{separator}{}", stile_manifest::display_name(&args.file), diagnostic.render(source))
+}
+
+fn read_input(path: &PathBuf) -> anyhow::Result<Value> {
+    let mut documents = Vec::new();
+    for file in stile_manifest::read_files(std::slice::from_ref(path))? {
+        documents.extend(file.documents()?);
+    }
+    if documents.len() > 1 {
+        bail!(
+            "{}: --input takes one document, and this has {}",
+            stile_manifest::display_name(path),
+            documents.len()
+        );
+    }
+    Ok(documents.pop().map(|document| document.value).unwrap_or_default())
+}
+
+fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<Value, Diagnostic> {
+    let budget = Budget::default();
+    let document = input.unwrap_or(&Value::Null);
+    match language {
+        Language::Cue => {
+            stile_cue::Program::compile(source, stile_cue::Options::default())?.export(input, &budget)
+        }
+        Language::Jsonpath => {
+            let expression = stile_jsonpath::Expression::compile(source)?;
+            expression.warnings().iter().for_each(|warning| output::note("warning", warning.render(source)));
+            expression.evaluate(document, &budget)?.to_json(&budget)
+        }
+        Language::Gotemplate => {
+            let template = Template::compile(source, stile_gotemplate::Options::default())?;
+            template
+                .render(Context::Json(document), &Environment { now: SystemTime::now() }, &budget)
+                .map(Value::String)
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The `stile` command. It reads flags and prints results; the library crates do the work.
+
+mod apply;
+mod eval;
+mod options;
+mod output;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A Kubernetes admission policy controller that runs KubeMod and kinitiras policies.
+#[derive(Parser)]
+#[command(name = "stile", version, after_help = "Exit status: 0 passed, 1 denied, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the admission webhook, with policies from a cluster or from files
+    Serve(serve::Args),
+    /// Run policies on manifests, exactly as the webhook would, with no cluster
+    Apply(apply::Args),
+    /// Evaluate one expression, template or program, and print the result as JSON
+    Eval(eval::Args),
+    /// Print the CustomResourceDefinitions of the policy kinds
+    Crds,
+}
+
+/// How a command that could run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Passed,
+    Denied,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Serve(args) => serve::run(args),
+        Command::Apply(args) => apply::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Crds => print_crds(),
+    };
+    match outcome {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Denied) => ExitCode::from(1),
+        Err(error) => {
+            output::note("error", format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn print_crds() -> anyhow::Result<Outcome> {
+    for crd in stile_api::crds() {
+        let mut crd = serde_json::to_value(crd)?;
+        // The order of keys would otherwise depend on the libraries that generate the schema.
+        crd.sort_all_objects();
+        output::print(format_args!("---\n{}", stile_yaml::to_string(&crd)))?;
+    }
+    Ok(Outcome::Passed)
+}

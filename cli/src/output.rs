@@ -1,0 +1,22 @@
+//! Results go to stdout and remarks to stderr, and neither panics when its reader has gone.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, Write};
+
+use anyhow::Context;
+
+/// A closed pipe is no fault: `head` has seen enough, and the exit status still tells the verdict.
+pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
+    match write!(std::io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn note(label: &str, text: impl Display) {
+    let _ = writeln!(std::io::stderr().lock(), "{label}: {text}");
+}
+
+pub(crate) fn takes_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

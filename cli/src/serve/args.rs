@@ -1,0 +1,117 @@
+//! The flags of `stile serve`.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use http::Uri;
+use stile_interrupter::{DEFAULT_MODRULE_RESOURCES, Settings};
+use stile_webhook::TlsVersion;
+
+use crate::options::{PolicyOptions, namespace};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Serve the policies of this file or folder, with no cluster, and reload them on change (repeatable)
+    #[arg(short, long, value_name = "POLICIES", conflicts_with_all = ["kubeconfig", "webhook_url"])]
+    pub(super) policies: Vec<PathBuf>,
+
+    /// The cluster to serve [default: the Pod's own, or that of $KUBECONFIG]
+    #[arg(long, value_name = "FILE")]
+    pub(super) kubeconfig: Option<PathBuf>,
+
+    /// Have the API server call https://HOST:PORT, and not the Service `stile` of the system namespace
+    #[arg(long, value_name = "URL", value_parser = webhook_url)]
+    pub(super) webhook_url: Option<Uri>,
+
+    /// Where Stile keeps its Secret. It must exist, and no policy runs on what is in it
+    #[arg(long, value_name = "NAMESPACE", default_value = "stile-system", value_parser = namespace)]
+    pub(super) system_namespace: String,
+
+    /// The address of the HTTPS listener
+    #[arg(long, value_name = "IP", default_value = "0.0.0.0")]
+    pub(super) bind_address: IpAddr,
+
+    /// The port of the HTTPS listener
+    #[arg(long, value_name = "PORT", default_value_t = 8443)]
+    pub(super) secure_port: u16,
+
+    /// The address of the plain listener for metrics and probes, or 0 for none
+    #[arg(long, value_name = "[HOST]:PORT", default_value = ":8080", value_parser = metrics_address)]
+    pub(super) metrics_bind_address: MetricsAddress,
+
+    /// Serve the tls.crt and tls.key of this folder, and have the API server trust its ca.crt if it has one
+    #[arg(long, value_name = "DIR")]
+    pub(super) cert_dir: Option<PathBuf>,
+
+    /// The oldest version of TLS that a client may use: 1.2 or 1.3
+    #[arg(long, value_name = "VERSION", default_value = "1.3")]
+    pub(super) tls_min_version: TlsVersion,
+
+    /// The largest AdmissionReview that is read
+    #[arg(long, value_name = "BYTES", default_value_t = 16 << 20)]
+    pub(super) max_review_bytes: usize,
+
+    /// The format of the log, which goes to stderr
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub(super) log_format: LogFormat,
+
+    /// error, warn, info, debug or trace
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub(super) log_level: tracing::Level,
+
+    #[command(flatten)]
+    pub(super) options: PolicyOptions,
+
+    /// The resources, by plural name or *, to register for a ModRule that names no kinds [default: KubeMod's 21]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Policies")]
+    #[arg(default_values = DEFAULT_MODRULE_RESOURCES, hide_default_value = true)]
+    modrule_resources: Vec<String>,
+
+    /// What a stored policy that was never valid does to the requests that it selects
+    #[arg(long, value_name = "ACTION", default_value = "warn", help_heading = "Policies")]
+    invalid_policies: InvalidPolicies,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct MetricsAddress(pub(super) Option<SocketAddr>);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum InvalidPolicies {
+    Warn,
+    Deny,
+}
+
+impl Args {
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            modrule_resources: self.modrule_resources.clone(),
+            invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
+            ..self.options.settings()
+        }
+    }
+}
+
+fn webhook_url(text: &str) -> Result<Uri, &'static str> {
+    let is_plain = |url: &Uri| {
+        url.scheme_str() == Some("https")
+            && url.host().is_some_and(|host| !host.is_empty())
+            && url.query().is_none()
+            && !text.contains(['@', '#'])
+    };
+    text.parse().ok().filter(is_plain).ok_or("must be https://HOST:PORT")
+}
+
+fn metrics_address(text: &str) -> Result<MetricsAddress, &'static str> {
+    let address = match text.strip_prefix(':') {
+        None if text == "0" => return Ok(MetricsAddress(None)),
+        None => text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next()),
+        Some(port) => port.parse().ok().map(|port| SocketAddr::new(Ipv4Addr::UNSPECIFIED.into(), port)),
+    };
+    address.map(Some).map(MetricsAddress).ok_or("must be HOST:PORT, :PORT or 0")
+}

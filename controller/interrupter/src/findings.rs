@@ -1,0 +1,25 @@
+//! What an interrupter has to say about a policy. It goes on after an error, to report them all.
+
+use stile_engine::Problem;
+use stile_lang::nearest;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub(crate) errors: Vec<Problem>,
+    pub(crate) warnings: Vec<Problem>,
+}
+
+impl Findings {
+    pub(crate) fn error(&mut self, field: impl Into<String>, message: impl ToString) {
+        self.errors.push(Problem::new(field, message));
+    }
+
+    pub(crate) fn warn(&mut self, field: impl Into<String>, message: impl ToString) {
+        self.warnings.push(Problem::new(field, message));
+    }
+}
+
+/// The end of a message about an unknown `name`: a suggestion, if one of the `known` is near.
+pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy.
+
+mod overriders;
+mod selectors;
+mod validators;
+
+use stile_api::kinds::PolicyKind;
+use stile_api::kinitiras::{ClusterValidatePolicySpec, OverridePolicySpec, ResourceSelector};
+use stile_api::normalized::*;
+
+use crate::findings::{Findings, suggestion};
+use crate::header::{Header, Phase};
+
+/// What holds for a policy whatever its spec says.
+pub(crate) fn outline(header: &Header) -> Policy {
+    let phase = match header.kind {
+        PolicyKind::OverridePolicy => Phase::TenantOverrides,
+        PolicyKind::ClusterOverridePolicy => Phase::ClusterOverrides,
+        _ => Phase::ClusterValidations,
+    };
+    let home = header.id.namespace.clone();
+    Policy {
+        id: header.id.clone(),
+        reach: home.clone().map_or(Reach::Cluster, Reach::Namespace),
+        order: Order { tier: header.tier, phase: phase as u8 },
+        scope: Scope {
+            kinds: Kinds::Any { resources: None },
+            cluster_objects: home.is_none(),
+            namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
+            exempt_label: None,
+        },
+        select: Vec::new(),
+        select_at: SelectAt::Phase,
+        on_error: header.on_error.unwrap_or(OnError::Deny),
+        on_error_is_chosen: header.on_error.is_some(),
+        denial: DenialStyle {
+            heading: "denied by ",
+            label: header.id.to_string(),
+            quoted: false,
+            is_final: true,
+        },
+        attachments: None,
+        mirror_annotation: None,
+        rules: Vec::new(),
+    }
+}
+
+/// Both kinds of override policy have this spec.
+pub(crate) fn render_override(header: &Header, spec: OverridePolicySpec, findings: &mut Findings) -> Policy {
+    let mut policy = selecting(header, &spec.resource_selectors, findings);
+    for (position, rule) in spec.override_rules.into_iter().enumerate() {
+        let field = format!("spec.overrideRules[{position}]");
+        let operations = operations(&rule.target_operations, &field, findings);
+        if !operations.is_empty() && !operations.iter().any(|operation| operation.can_be_patched()) {
+            findings.warn(
+                format!("{field}.targetOperations"),
+                "an override has an effect only on CREATE and UPDATE",
+            );
+        }
+        let steps = overriders::render(rule.overriders, &format!("{field}.overriders"), findings);
+        policy.rules.push(Rule { field, operations, action: Action::Mutate(steps) });
+    }
+    policy
+}
+
+pub(crate) fn render_validate(
+    header: &Header,
+    spec: ClusterValidatePolicySpec,
+    findings: &mut Findings,
+) -> Policy {
+    let mut policy = selecting(header, &spec.resource_selectors, findings);
+    for (position, rule) in spec.validate_rules.into_iter().enumerate() {
+        let field = format!("spec.validateRules[{position}]");
+        let operations = operations(&rule.target_operations, &field, findings);
+        let steps = validators::render(rule, &field, findings);
+        policy.rules.push(Rule { field, operations, action: Action::Check(steps) });
+    }
+    policy
+}
+
+fn selecting(header: &Header, selectors: &[ResourceSelector], findings: &mut Findings) -> Policy {
+    let mut policy = outline(header);
+    if !selectors.is_empty() {
+        selectors::narrow(&mut policy, selectors, findings);
+    }
+    policy
+}
+
+fn operations(words: &[String], rule: &str, findings: &mut Findings) -> Vec<Operation> {
+    const WRITES: [Operation; 3] = [Operation::Create, Operation::Update, Operation::Delete];
+    let mut operations = if words.is_empty() { WRITES.to_vec() } else { Vec::new() };
+    for (position, word) in words.iter().enumerate() {
+        let field = || format!("{rule}.targetOperations[{position}]");
+        match Operation::ALL.into_iter().find(|operation| operation.name() == word) {
+            Some(operation) => operations.push(operation),
+            None if word == "*" => {
+                findings.warn(
+                    field(),
+                    "`*` means CREATE, UPDATE and DELETE here, but in kinitiras it never matched",
+                );
+                operations.extend(WRITES);
+            }
+            None => {
+                let hint = suggestion(word, Operation::ALL.map(Operation::name));
+                findings.warn(field(), format!("is no operation, so it never matches{hint}"));
+            }
+        }
+    }
+    operations.sort_unstable();
+    operations.dedup();
+    operations
+}
+
+/// The program in a rule's `cue` field, unless that is empty.
+fn cue_source(text: Option<String>, parent: &str) -> Option<Source> {
+    text.filter(|text| !text.is_empty()).map(|text| Source::new(format!("{parent}.cue"), text))
+}

@@ -1,0 +1,192 @@
+//! KubeMod's ModRule.
+
+use serde_json::Value;
+use stile_api::kubemod::{self, AdmissionOperation, MatchFor, MatchItem, ModRuleSpec, ModRuleType, PatchOp};
+use stile_api::normalized::*;
+use stile_jsonpath::Expression;
+use stile_lang::go_regex;
+
+use crate::Settings;
+use crate::findings::Findings;
+use crate::header::{self, Header, Phase};
+
+const PATCH_OPTIONS: PatchOptions = PatchOptions {
+    create_parents: CreateParents::All,
+    replace_adds: false,
+    replace_root: false,
+    remove_ignores_missing: true,
+};
+
+const NODE_ANNOTATIONS: NodeAnnotations =
+    NodeAnnotations { name: "ref.kubemod.io/nodename", opt_in: "ref.kubemod.io/inject-node-ref" };
+
+/// What holds for a ModRule whatever its spec says.
+pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
+    let home = header.id.namespace.clone().unwrap_or_default();
+    let is_cluster_rule = home == settings.cluster_modrules_namespace;
+    let phase = if is_cluster_rule { Phase::ClusterModRules } else { Phase::TenantModRules };
+    Policy {
+        id: header.id.clone(),
+        reach: if is_cluster_rule { Reach::Cluster } else { Reach::Namespace(home.clone()) },
+        order: Order { tier: 0, phase: phase as u8 },
+        scope: Scope {
+            kinds: Kinds::Any { resources: Some(settings.modrule_resources.clone()) },
+            namespaces: Namespaces::Listed(vec![home]),
+            cluster_objects: is_cluster_rule,
+            exempt_label: Some(("admission.kubemod.io/ignore".to_owned(), "true".to_owned())),
+        },
+        select: Vec::new(),
+        select_at: SelectAt::Tier,
+        on_error: header.on_error.unwrap_or(OnError::Skip),
+        on_error_is_chosen: header.on_error.is_some(),
+        denial: DenialStyle {
+            heading: "operation rejected by the following ModRule(s): ",
+            label: header.id.qualified_name(),
+            quoted: true,
+            is_final: false,
+        },
+        attachments: Some(Attachments {
+            key: "syntheticRefs",
+            entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],
+        }),
+        mirror_annotation: Some("kubectl.kubernetes.io/last-applied-configuration".to_owned()),
+        rules: Vec::new(),
+    }
+}
+
+pub(crate) fn render(
+    header: &Header,
+    spec: ModRuleSpec,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Policy {
+    let mut policy = outline(header, settings);
+    match header::tier(spec.execution_tier) {
+        Ok(tier) => policy.order.tier = tier,
+        Err(message) => findings.error(header.tier_field(), message),
+    }
+    if let Some(pattern) = spec.target_namespace_regex.as_deref().filter(|pattern| !pattern.is_empty()) {
+        widen_scope(&mut policy, Source::new("spec.targetNamespaceRegex", pattern), settings, findings);
+    }
+    if let Some(kinds) = spec.match_.iter().find_map(required_kinds) {
+        policy.scope.kinds =
+            Kinds::Named(kinds.into_iter().map(|kind| KindName { group: None, kind }).collect());
+    }
+    let criteria = spec.match_.iter().enumerate();
+    policy.select = criteria
+        .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
+        .collect();
+    let operations = operations(&spec, findings);
+    policy.rules = vec![Rule { field: "spec".to_owned(), operations, action: action(spec, findings) }];
+    policy
+}
+
+fn widen_scope(policy: &mut Policy, regex: Source, settings: &Settings, findings: &mut Findings) {
+    let compiled = match go_regex::compile(&regex.text) {
+        Ok(compiled) => compiled,
+        Err(error) => return findings.errors.push(stile_engine::Problem::in_source(&regex, &error)),
+    };
+    let home = settings.cluster_modrules_namespace.clone();
+    if policy.reach != Reach::Cluster {
+        return findings.warn(regex.field, format!("has no effect outside the namespace {home}"));
+    }
+    policy.scope.cluster_objects = compiled.is_match("");
+    policy.scope.namespaces = match regex.text.as_str() {
+        ".*" | ".+" | "^.*$" | "^.+$" => Namespaces::All,
+        _ => Namespaces::Matching { home, regex },
+    };
+}
+
+/// The only kinds that can satisfy a criterion, if it spells them out.
+fn required_kinds(item: &MatchItem) -> Option<Vec<String>> {
+    let expression = Expression::compile(&item.select).ok().filter(|_| item.negate != Some(true))?;
+    match text_test(item, "") {
+        TextTest::OneOf(kinds) if expression.is_member("kind") => Some(kinds),
+        _ => expression.required_values("kind"),
+    }
+}
+
+fn text_test(item: &MatchItem, field: &str) -> TextTest {
+    match (&item.match_value, item.match_values.as_slice(), &item.match_regex) {
+        (Some(value), _, _) => TextTest::OneOf(vec![value.clone()]),
+        (None, values @ [_, ..], _) => TextTest::OneOf(values.to_vec()),
+        (None, [], Some(pattern)) => TextTest::Regex(Source::new(format!("{field}.matchRegex"), pattern)),
+        (None, [], None) => TextTest::Anything,
+    }
+}
+
+fn criterion(item: &MatchItem, field: &str, findings: &mut Findings) -> Condition {
+    let test = text_test(item, field);
+    if item.match_value.is_some() && !item.match_values.is_empty() {
+        findings.warn(format!("{field}.matchValues"), "has no effect beside matchValue");
+    }
+    if let (Some(pattern), TextTest::OneOf(_)) = (&item.match_regex, &test) {
+        let source = Source::new(format!("{field}.matchRegex"), pattern);
+        match go_regex::compile(pattern) {
+            Ok(_) => findings.warn(source.field, "has no effect beside matchValue or matchValues"),
+            Err(error) => findings.errors.push(stile_engine::Problem::in_source(&source, &error)),
+        }
+    }
+    let expression = Source::new(format!("{field}.select"), &item.select);
+    let condition = Condition::Select { expression, for_all: item.match_for == Some(MatchFor::All), test };
+    if item.negate == Some(true) { condition.negated() } else { condition }
+}
+
+fn operations(spec: &ModRuleSpec, findings: &mut Findings) -> Vec<Operation> {
+    if spec.type_ == ModRuleType::Patch && spec.admission_operations.contains(&AdmissionOperation::Delete) {
+        findings.warn("spec.admissionOperations", "a Patch rule has no effect on DELETE");
+    }
+    if spec.admission_operations.is_empty() {
+        return vec![Operation::Create, Operation::Update];
+    }
+    let operations = spec.admission_operations.iter().map(|operation| match operation {
+        AdmissionOperation::Create => Operation::Create,
+        AdmissionOperation::Update => Operation::Update,
+        AdmissionOperation::Delete => Operation::Delete,
+    });
+    operations.collect()
+}
+
+fn action(spec: ModRuleSpec, findings: &mut Findings) -> Action {
+    if spec.type_ == ModRuleType::Reject {
+        if !spec.patch.is_empty() {
+            findings.error("spec.patch", "is only for a rule of type Patch");
+        }
+        let message = spec.reject_message.map(|text| Source::new("spec.rejectMessage", text));
+        return Action::Check(vec![Check::Deny { message }]);
+    }
+    if spec.patch.is_empty() {
+        findings.error("spec.patch", "a rule of type Patch needs at least one operation");
+    }
+    if spec.reject_message.is_some() {
+        findings.error("spec.rejectMessage", "is only for a rule of type Reject");
+    }
+    let operations = spec.patch.into_iter().enumerate();
+    let operations =
+        operations.map(|(position, each)| patch_operation(each, format!("spec.patch[{position}]"), findings));
+    Action::Mutate(vec![Mutation::Patch { operations: operations.collect(), options: PATCH_OPTIONS }])
+}
+
+fn patch_operation(
+    operation: kubemod::PatchOperation,
+    field: String,
+    findings: &mut Findings,
+) -> PatchOperation {
+    if operation.path.is_empty() {
+        findings.error(format!("{field}.path"), "must not be empty");
+    }
+    PatchOperation {
+        verb: match operation.op {
+            PatchOp::Add => PatchVerb::Add,
+            PatchOp::Replace => PatchVerb::Replace,
+            PatchOp::Remove => PatchVerb::Remove,
+        },
+        for_each: operation.select.map(|text| Source::new(format!("{field}.select"), text)),
+        path: operation.path,
+        value: match operation.value {
+            Some(text) => PatchValue::YamlTemplate(Source::new(format!("{field}.value"), text)),
+            None => PatchValue::Json(Value::Null),
+        },
+        field,
+    }
+}

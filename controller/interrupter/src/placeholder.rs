@@ -1,0 +1,36 @@
+//! What stands in for a stored policy that has never been valid, so that its absence shows.
+
+use stile_api::normalized::{Action, Check, Namespaces, OnError, Operation, Policy, Rule};
+use stile_engine::CompiledPolicy;
+
+use crate::{Invalid, Settings};
+
+impl Invalid {
+    /// The problems, on one line.
+    pub fn summary(&self) -> String {
+        self.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    }
+
+    /// A policy that selects at least what the invalid one would, and fails on each such request.
+    pub fn placeholder(&self, settings: &Settings) -> Option<CompiledPolicy> {
+        let draft = &*self.draft;
+        let mut operations: Vec<_> = draft.rules.iter().flat_map(|rule| rule.operations.clone()).collect();
+        if operations.is_empty() {
+            operations = vec![Operation::Create, Operation::Update];
+        }
+        let message = "the policy is invalid, so it is not enforced; its status says why".to_owned();
+        let rule =
+            Rule { field: "spec".to_owned(), operations, action: Action::Check(vec![Check::Fail(message)]) };
+        let on_error = if settings.invalid_policies_deny { OnError::Deny } else { OnError::Skip };
+        let mut policy = Policy { on_error, rules: vec![rule], select: Vec::new(), ..draft.clone() };
+
+        let compiles = |policy: &Policy| CompiledPolicy::compile(policy.clone()).is_ok();
+        if !compiles(&policy) {
+            policy.scope.namespaces = Namespaces::All;
+        }
+        policy.select = (draft.select.iter().cloned())
+            .filter(|condition| compiles(&Policy { select: vec![condition.clone()], ..policy.clone() }))
+            .collect();
+        CompiledPolicy::compile(policy).ok()
+    }
+}

@@ -1,0 +1,70 @@
+//! The administrator's choices that bear on how policies are read.
+
+use stile_api::normalized::{Policy, Reach};
+
+use crate::findings::Findings;
+
+/// Where KubeMod keeps its cluster-wide rules.
+pub const DEFAULT_CLUSTER_MODRULES_NAMESPACE: &str = "kubemod-system";
+
+/// The resources that KubeMod's webhook is registered for.
+pub const DEFAULT_MODRULE_RESOURCES: [&str; 21] = [
+    "clusterrolebindings",
+    "clusterroles",
+    "configmaps",
+    "cronjobs",
+    "daemonsets",
+    "deployments",
+    "horizontalpodautoscalers",
+    "ingresses",
+    "jobs",
+    "namespaces",
+    "nodes",
+    "persistentvolumeclaims",
+    "persistentvolumes",
+    "pods",
+    "replicasets",
+    "rolebindings",
+    "roles",
+    "secrets",
+    "serviceaccounts",
+    "services",
+    "statefulsets",
+];
+
+/// The administrator's choices that bear on how policies are read.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The namespace whose ModRules reach the whole cluster.
+    pub cluster_modrules_namespace: String,
+    /// The resources to register for a ModRule that does not name its kinds.
+    pub modrule_resources: Vec<String>,
+    /// The last tier that a tenant's policy may run in.
+    pub max_tenant_tier: Option<i16>,
+    /// Whether a stored policy that never was valid refuses the requests that it selects.
+    pub invalid_policies_deny: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            cluster_modrules_namespace: DEFAULT_CLUSTER_MODRULES_NAMESPACE.to_owned(),
+            modrule_resources: DEFAULT_MODRULE_RESOURCES.map(str::to_owned).into(),
+            max_tenant_tier: None,
+            invalid_policies_deny: false,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check_tier(&self, policy: &Policy, field: &str, findings: &mut Findings) {
+        if let (Reach::Namespace(_), Some(last)) = (&policy.reach, self.max_tenant_tier)
+            && policy.order.tier > last
+        {
+            findings.error(
+                field,
+                format!("a tenant's policy must be in tier {last} or lower (--max-tenant-tier)"),
+            );
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Policies from files.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_engine::{CompiledPolicy, PolicySet};
+use stile_interrupter::{Settings, policy_id};
+use stile_lang::nearest;
+use stile_manifest::{File, Manifest, read_files};
+
+use crate::Loader;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// Policies that a user may expect Stile to run. Passing over them would look like success.
+const UNSUPPORTED_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
+
+/// Where policies are read from.
+#[derive(Clone, Debug)]
+pub struct PolicyFiles {
+    /// Files and folders.
+    pub paths: Vec<PathBuf>,
+    /// The namespace of a namespaced policy that names none.
+    pub default_namespace: String,
+}
+
+/// The policies of some files, all of them valid.
+#[derive(Debug)]
+pub struct Loaded {
+    /// In the order of the files.
+    pub policies: Vec<Arc<CompiledPolicy>>,
+    /// Each with its file and line.
+    pub warnings: Vec<String>,
+    files: Vec<File>,
+}
+
+/// Everything that is wrong with the files. Never empty.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Faults(Vec<String>);
+
+impl fmt::Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join("\n"))
+    }
+}
+
+impl std::error::Error for Faults {}
+
+impl From<stile_manifest::Error> for Faults {
+    fn from(error: stile_manifest::Error) -> Self {
+        Self(vec![error.to_string()])
+    }
+}
+
+impl PolicyFiles {
+    /// Loads every policy. Other kinds of object may lie beside them, but each path must hold a policy.
+    pub fn load(&self, settings: &Settings) -> Result<Loaded, Faults> {
+        let files = self.paths.iter().map(|path| read_files(std::slice::from_ref(path)));
+        self.compile(files.collect::<Result<_, _>>()?, settings)
+    }
+
+    fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
+        let mut loaded = Loaded { policies: Vec::new(), warnings: Vec::new(), files: files_by_path.concat() };
+        let (mut faults, mut places) = (Vec::new(), BTreeMap::new());
+        for (path, files) in self.paths.iter().zip(files_by_path) {
+            let manifests = files.iter().map(File::manifests).collect::<Result<Vec<_>, _>>()?.concat();
+            let policies: Vec<_> =
+                manifests.iter().filter_map(|manifest| Some((manifest, classify(manifest)?))).collect();
+            if policies.is_empty() {
+                faults.push(format!("{}: no policies found", path.display()));
+            }
+            for (manifest, kind) in policies {
+                let (place, object) = (&manifest.place, manifest.in_namespace(&self.default_namespace));
+                let kind = match kind {
+                    Ok(kind) => kind,
+                    Err(near_miss) => {
+                        faults.push(format!("{place}: {near_miss}"));
+                        continue;
+                    }
+                };
+                let id = policy_id(kind, &object);
+                match places.insert(id.clone(), (place.clone(), object.clone())) {
+                    // One file, reached through two of the paths.
+                    Some(first) if (&first.0, &first.1) == (place, &object) => continue,
+                    Some((first, _)) => faults.push(format!("{place}: {id} is already defined at {first}")),
+                    None => {}
+                }
+                match stile_interrupter::load(kind, &object, settings) {
+                    Ok(valid) => {
+                        loaded.warnings.extend(
+                            valid.warnings.iter().map(|warning| format!("{place}: {id}: {warning:#}")),
+                        );
+                        loaded.policies.push(Arc::new(valid.policy));
+                    }
+                    Err(invalid) => faults.push(format!("{place}: {invalid}")),
+                }
+            }
+        }
+        if faults.is_empty() { Ok(loaded) } else { Err(Faults(faults)) }
+    }
+
+    /// Puts `loaded` in force, then each later version of the files in which every policy is valid.
+    pub async fn follow(self, loaded: Loaded, loader: Loader) {
+        let mut settled = Some(loaded.files.clone());
+        publish(loaded, &loader);
+        // Standard input cannot be read again.
+        if self.paths.iter().any(|path| path.as_os_str() == "-") {
+            return std::future::pending().await;
+        }
+        let mut last_seen = settled.clone();
+        loop {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            tokio::task::block_in_place(|| {
+                let files: Result<Vec<_>, _> =
+                    self.paths.iter().map(|path| read_files(std::slice::from_ref(path))).collect();
+                let seen = files.as_ref().ok().map(|files| files.concat());
+                // A file that is still being written may be valid and yet lack policies.
+                if std::mem::replace(&mut last_seen, seen) != last_seen || last_seen == settled {
+                    return;
+                }
+                settled.clone_from(&last_seen);
+                match files.map_err(Faults::from).and_then(|files| self.compile(files, &loader.settings)) {
+                    Ok(loaded) => publish(loaded, &loader),
+                    Err(faults) => {
+                        loader.metrics.set_files_invalid(true);
+                        tracing::error!(faults = faults.to_string(), "the last valid policies stay in force");
+                    }
+                }
+            });
+        }
+    }
+}
+
+fn publish(loaded: Loaded, loader: &Loader) {
+    loaded.warnings.iter().for_each(|warning| tracing::warn!(warning, "doubtful policy"));
+    loader.metrics.count_policies(loaded.policies.iter().map(|policy| (policy.normalized().id.kind, true)));
+    loader.metrics.set_files_invalid(false);
+    let policies = loaded.policies.len();
+    loader.policies.store(Some(Arc::new(PolicySet::new(loaded.policies))));
+    tracing::info!(policies, "ready: every policy is loaded");
+}
+
+/// The kind of a policy, an error for what was probably meant as one, and none for anything else.
+fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
+    let (api_version, name) = (manifest.api_version(), manifest.kind());
+    let group = split_api_version(api_version).0;
+    if let Some(kind) = PolicyKind::find(group, name) {
+        return Some(Ok(kind));
+    }
+    if UNSUPPORTED_GROUPS.contains(&group) {
+        return Some(Err(format!("Stile cannot run a {name} of {api_version}")));
+    }
+    let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();
+    let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name));
+    let meant = PolicyKind::ALL.into_iter().find(|kind| Some(kind.name()) == by_name);
+    let meant = meant.or_else(|| PolicyKind::ALL.into_iter().find(in_group))?;
+    let (right_name, right_version) = (meant.name(), meant.resource().api_version);
+    Some(Err(format!(
+        "`kind: {name}` with `apiVersion: {api_version}` is not a policy; did you mean {right_name} of {right_version}?"
+    )))
+}

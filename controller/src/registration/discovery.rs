@@ -1,0 +1,40 @@
+//! The resources that the API server serves.
+
+use std::collections::BTreeSet;
+
+/// One resource, in all of its versions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Served {
+    pub(super) group: String,
+    pub(super) plural: String,
+    pub(super) kind: String,
+    pub(super) is_namespaced: bool,
+}
+
+/// It only grows: a group whose server is down for a moment must not lose its webhook rules, and a rule
+/// for a resource that has gone does no harm.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Discovery(pub(super) BTreeSet<Served>);
+
+impl Discovery {
+    pub(super) async fn refresh(&mut self, client: &kube::Client) -> kube::Result<()> {
+        let (core, others) = tokio::try_join!(
+            client.list_core_api_versions_aggregated(),
+            client.list_api_groups_aggregated()
+        )?;
+        for group in core.items.into_iter().chain(others.items) {
+            let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
+            let resources = group.versions.into_iter().flat_map(|version| version.resources);
+            let writable = resources.filter(|resource| resource.verbs.iter().any(|verb| verb == "create"));
+            self.0.extend(writable.filter_map(|resource| {
+                Some(Served {
+                    group: name.clone(),
+                    plural: resource.resource?,
+                    kind: resource.response_kind?.kind?,
+                    is_namespaced: resource.scope? == "Namespaced",
+                })
+            }));
+        }
+        Ok(())
+    }
+}

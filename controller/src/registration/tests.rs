@@ -1,0 +1,128 @@
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_interrupter::Settings;
+
+use super::coverage::NamespaceSet;
+use super::discovery::Served;
+use super::*;
+
+fn coverage(policies: &[String]) -> Coverage {
+    let served = [
+        ("", "events", "Event", true),
+        ("", "nodes", "Node", false),
+        ("", "pods", "Pod", true),
+        ("api.kubemod.io", "modrules", "ModRule", true),
+        ("apiextensions.k8s.io", "customresourcedefinitions", "CustomResourceDefinition", false),
+        ("coordination.k8s.io", "leases", "Lease", true),
+        ("example.com", "widgets", "Widget", true),
+    ];
+    let served = served.map(|(group, plural, kind, is_namespaced)| Served {
+        group: group.into(),
+        plural: plural.into(),
+        kind: kind.into(),
+        is_namespaced,
+    });
+    let compiled = policies.iter().map(|text| {
+        let object = stile_yaml::documents(text).unwrap().remove(0).value;
+        let kind = PolicyKind::ALL.into_iter().find(|kind| object["kind"] == kind.name()).unwrap();
+        Arc::new(stile_interrupter::load(kind, &object, &Settings::default()).unwrap().policy)
+    });
+    Coverage::of(&PolicySet::new(compiled), &Discovery(served.into()), &["kube-system".to_owned()].into())
+}
+
+/// One line for each entry of the mutating configuration.
+fn mutating(policies: &[String]) -> Vec<String> {
+    let endpoint = Endpoint::Url("https://stile.example/".into());
+    let entries = entries::entries(
+        Stage::Mutate,
+        &coverage(policies),
+        &ClientConfig { endpoint: &endpoint, ca_bundle: "" },
+    );
+    let line = |entry: &Value| {
+        let expression = &entry["namespaceSelector"]["matchExpressions"][0];
+        let resources: Vec<_> =
+            entry["rules"].as_array().unwrap().iter().map(|rule| rule["resources"].to_string()).collect();
+        let line = format!(
+            "{} {} {} {}",
+            entry["failurePolicy"],
+            expression["operator"],
+            expression["values"],
+            resources.concat()
+        );
+        line.replace('"', "")
+    };
+    entries.iter().map(line).collect()
+}
+
+fn mod_rule(namespace: &str, select: &str, extra: &str) -> String {
+    format!(
+        "{{kind: ModRule, metadata: {{name: a, namespace: {namespace}}}, spec: {{type: Patch, {extra}
+          match: [{{select: '{select}'}}], patch: [{{op: remove, path: /a}}]}}}}"
+    )
+}
+
+fn overriding(kind: &str, metadata: &str, selectors: &str) -> String {
+    format!(
+        "{{kind: {kind}, metadata: {{name: a, {metadata}}}, spec: {{resourceSelectors: [{selectors}],
+          overrideRules: [{{overriders: {{plaintext: [{{op: remove, path: /a}}]}}}}]}}}}"
+    )
+}
+
+const PODS: &str = r#"$.kind == "Pod""#;
+
+#[test]
+fn the_strictest_policy_of_each_namespace_decides_and_entries_never_overlap() {
+    let tenant = overriding("OverridePolicy", "namespace: bank", "{apiVersion: v1, kind: Pod}");
+    assert_eq!(
+        mutating(&[tenant.clone(), mod_rule("bank", PODS, ""), mod_rule("shop", PODS, "")]),
+        ["Fail In [bank] [pods]", "Ignore In [shop] [pods]"]
+    );
+    assert_eq!(
+        mutating(&[tenant, mod_rule("kubemod-system", PODS, "targetNamespaceRegex: '^s',")]),
+        ["Fail In [bank] [pods]", "Ignore NotIn [bank,kube-system] [pods]"]
+    );
+}
+
+#[test]
+fn a_long_list_widens_only_what_fails_open() {
+    let tenants = (0..201).map(|number| mod_rule(&format!("team-{number}"), PODS, ""));
+    let strict = overriding("OverridePolicy", "namespace: bank", "{apiVersion: v1, kind: Pod}");
+    assert_eq!(
+        mutating(&tenants.chain([strict]).collect::<Vec<_>>()),
+        ["Fail In [bank] [pods]", "Ignore NotIn [bank,kube-system] [pods]"]
+    );
+}
+
+#[test]
+fn wildcards_spare_what_a_cluster_needs_to_recover() {
+    assert_eq!(
+        mutating(&[overriding("ClusterOverridePolicy", "", "")]),
+        ["Fail NotIn [kube-system] [pods][widgets]", "Fail NotIn [kube-system] [customresourcedefinitions]"]
+    );
+    assert_eq!(mutating(&[mod_rule("shop", "$.spec", "")]), ["Ignore In [shop] [pods]"]);
+}
+
+#[test]
+fn nodes_fail_closed_only_on_request() {
+    let nodes =
+        |metadata| mutating(&[overriding("ClusterOverridePolicy", metadata, "{apiVersion: v1, kind: Node}")]);
+    assert_eq!(nodes(""), ["Ignore NotIn [kube-system] [nodes]"]);
+    assert_eq!(nodes("annotations: {stile.dev/failure-policy: Fail}"), ["Fail NotIn [kube-system] [nodes]"]);
+}
+
+#[test]
+fn bindings_are_hooked_only_where_a_rule_reads_the_node() {
+    assert_eq!(coverage(&[mod_rule("shop", "$.syntheticRefs.namespace", "")]).bindings, None);
+    let readers = [mod_rule("shop", "$.syntheticRefs.node.spec", ""), mod_rule("bank", "$.spec", "")];
+    assert_eq!(coverage(&readers).bindings, Some(NamespaceSet::Only(["shop".to_owned()].into())));
+}
+
+#[test]
+fn a_policy_that_cannot_be_called_is_told_why() {
+    let note = |policy| coverage(&[policy]).notes.into_values().collect::<String>();
+    assert_eq!(note(mod_rule("shop", PODS, "")), "");
+    assert_eq!(note(mod_rule("shop", r#"$.kind == "Gadget""#, "")), "the cluster has no kind Gadget yet");
+    assert!(note(mod_rule("kube-system", PODS, "")).starts_with("it never runs"));
+    let malformed = overriding("ClusterOverridePolicy", "", "{apiVersion: v1, kind: Pod, namespace: 'a b'}");
+    assert!(note(malformed).starts_with("it never runs"));
+}

@@ -1,0 +1,116 @@
+//! Writes each policy's `Ready` condition, when it differs from the stored one.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use k8s_openapi::jiff::Timestamp;
+use kube::Api;
+use kube::api::{DynamicObject, Patch, PatchParams};
+use serde_json::json;
+use stile_api::PolicyStatus;
+use tokio::sync::watch;
+
+use crate::registration::{Registered, State};
+use crate::store::Entry;
+use crate::watches::RETRY;
+use crate::{FIELD_MANAGER, explain};
+
+const READY: &str = "Ready";
+const MAX_MESSAGE_BYTES: usize = 4096;
+/// Keeps a burst of policies from turning into a burst of writes.
+const WRITE_INTERVAL: Duration = Duration::from_millis(10);
+
+pub(crate) async fn follow(client: kube::Client, mut registration: watch::Receiver<Option<Arc<Registered>>>) {
+    // What was last sent for each uid, and on top of which version. A CRD of another project may have no
+    // status, or prune it, and then sending it again would change nothing.
+    let mut sent: HashMap<String, (String, Readiness)> = HashMap::new();
+    while registration.changed().await.is_ok() {
+        let Some(registered) = registration.borrow_and_update().clone() else { continue };
+        let mut previously_sent = std::mem::take(&mut sent);
+        for entry in &registered.snapshot.entries {
+            let Some(readiness) = Readiness::of(entry, &registered) else { continue };
+            let status = readiness.as_status(entry);
+            if status == entry.stored_status {
+                continue;
+            }
+            let attempt = (entry.resource_version.clone(), readiness);
+            if previously_sent.remove(&entry.uid).as_ref() != Some(&attempt) {
+                if let Err(error) = write(&client, entry, &status).await {
+                    tracing::warn!(policy = %entry.id, cause = explain(&error), "cannot write the status");
+                    tokio::time::sleep(RETRY).await;
+                    registration.mark_changed();
+                    continue;
+                }
+                tokio::time::sleep(WRITE_INTERVAL).await;
+            }
+            sent.insert(entry.uid.clone(), attempt);
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct Readiness {
+    is_ready: bool,
+    reason: &'static str,
+    message: String,
+}
+
+impl Readiness {
+    /// None if nothing new is known about the policy.
+    fn of(entry: &Entry, registered: &Registered) -> Option<Self> {
+        let not_ready = |reason, message| Some(Self { is_ready: false, reason, message });
+        match (&entry.outcome.verdict, &registered.state) {
+            (Err(problems), _) if entry.outcome.last_good.is_some() => {
+                not_ready("Invalid", format!("Its last valid rules are still enforced. {problems}"))
+            }
+            (Err(problems), _) => not_ready("Invalid", format!("It is not enforced. {problems}")),
+            (Ok(_), State::Missing(cause)) => not_ready("NotRegistered", cause.clone()),
+            // What was registered before is still in place.
+            (Ok(_), State::Failed(_)) if entry.stored_status.observed_generation == entry.generation => None,
+            (Ok(_), State::Failed(cause)) => not_ready("NotRegistered", cause.clone()),
+            (Ok(warnings), State::Done(notes)) => {
+                let remarks: Vec<_> =
+                    notes.get(&entry.id).into_iter().chain(warnings).map(String::as_str).collect();
+                let reason = if remarks.is_empty() { "Loaded" } else { "LoadedWithWarnings" };
+                Some(Self { is_ready: true, reason, message: remarks.join("; ") })
+            }
+        }
+    }
+
+    fn as_status(&self, entry: &Entry) -> PolicyStatus {
+        let mut status = entry.stored_status.clone();
+        let value = if self.is_ready { "True" } else { "False" };
+        let stored = status.conditions.iter().position(|condition| condition.type_ == READY);
+        let stored =
+            stored.map(|position| status.conditions.remove(position)).filter(|stored| stored.status == value);
+        let condition = Condition {
+            type_: READY.to_owned(),
+            status: value.to_owned(),
+            reason: self.reason.to_owned(),
+            message: self.message.split_at(self.message.floor_char_boundary(MAX_MESSAGE_BYTES)).0.to_owned(),
+            observed_generation: entry.generation,
+            last_transition_time: stored
+                .map_or_else(|| Time(Timestamp::now()), |stored| stored.last_transition_time),
+        };
+        status.conditions.insert(0, condition);
+        status.observed_generation = entry.generation;
+        status
+    }
+}
+
+async fn write(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> kube::Result<()> {
+    let resource = entry.kind.resource();
+    let api: Api<DynamicObject> = match &entry.id.namespace {
+        Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
+        None => Api::all_with(client.clone(), &resource),
+    };
+    let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
+    let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
+    match api.patch_status(&entry.id.name, &params, &Patch::Merge(patch)).await {
+        // The watch will bring the newer version, or the deletion.
+        Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => Ok(()),
+        result => result.map(drop),
+    }
+}

@@ -1,0 +1,87 @@
+//! Feeds the store from one watch for each kind of policy.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{Stream, StreamExt, stream};
+use kube::Api;
+use kube::api::DynamicObject;
+use kube::runtime::watcher::{self, Event};
+use stile_api::kinds::PolicyKind;
+use tokio::sync::watch;
+
+use crate::store::{Change, Snapshot, Store};
+use crate::{Loader, explain};
+
+/// A burst of changes is compiled in batches of at most this many, with one new set for each batch.
+const BATCH: usize = 1024;
+/// Also how soon a CRD that was absent is noticed.
+pub(crate) const RETRY: Duration = Duration::from_secs(2);
+
+pub(crate) async fn follow(
+    client: kube::Client,
+    loader: Loader,
+    snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+) {
+    let watches =
+        PolicyKind::ALL.map(|kind| changes(client.clone(), kind).map(move |change| (kind, change)).boxed());
+    let mut batches = stream::select_all(watches).ready_chunks(BATCH);
+    let mut store = Store::default();
+    while let Some(batch) = batches.next().await {
+        let snapshot = tokio::task::block_in_place(|| {
+            batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
+            store.snapshot()
+        });
+        let Some(snapshot) = snapshot else { continue };
+        loader.metrics.count_policies(
+            snapshot.entries.iter().map(|entry| (entry.id.kind, entry.outcome.verdict.is_ok())),
+        );
+        if loader.policies.swap(Some(snapshot.set.clone())).is_none() {
+            tracing::info!(policies = snapshot.entries.len(), "ready: every policy is loaded");
+        }
+        snapshots.send_replace(Some(Arc::new(snapshot)));
+    }
+}
+
+fn changes(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = Change> {
+    // Untyped, so that one object that does not fit its type cannot stop the watch.
+    let api = Api::<DynamicObject>::all_with(client, &kind.resource());
+    let mut last_fault = None;
+    let events = watcher::watcher(api, watcher::Config::default()).map(move |event| {
+        let fault = event.as_ref().err().map(|error| (is_absent(error), explain(error)));
+        match fault.as_ref().filter(|_| fault != last_fault) {
+            Some((true, _)) => tracing::info!(kind = kind.name(), "idle until its CRD is installed"),
+            Some((false, cause)) => tracing::warn!(kind = kind.name(), cause, "cannot watch policies"),
+            None => {}
+        }
+        // Every try at a list begins with this event, so it shows no recovery.
+        if !matches!(event, Ok(Event::Init)) {
+            last_fault = fault;
+        }
+        event
+    });
+    events.flat_map(|event| {
+        let object = |mut object: DynamicObject| {
+            object.metadata.managed_fields = None;
+            serde_json::to_value(object).ok()
+        };
+        let pause = stream::iter(event.is_err().then_some(RETRY))
+            .then(tokio::time::sleep)
+            .filter_map(|()| async { None });
+        let change = match event {
+            Ok(Event::Init) => Some(Change::ListStarted),
+            Ok(Event::InitApply(stored) | Event::Apply(stored)) => object(stored).map(Change::Stored),
+            Ok(Event::Delete(deleted)) => object(deleted).map(Change::Deleted),
+            Ok(Event::InitDone) => Some(Change::ListEnded),
+            // With no CRD there are no policies.
+            Err(error @ watcher::Error::InitialListFailed(_)) if is_absent(&error) => Some(Change::ListEnded),
+            Err(_) => None,
+        };
+        stream::iter(change).chain(pause)
+    })
+}
+
+fn is_absent(error: &watcher::Error) -> bool {
+    use watcher::Error::{InitialListFailed, WatchStartFailed};
+    matches!(error, InitialListFailed(kube::Error::Api(status)) | WatchStartFailed(kube::Error::Api(status)) if status.is_not_found())
+}

@@ -1,0 +1,96 @@
+//! Compiles the programs of one policy, and collects all that is wrong with them.
+
+use regex::Regex;
+use stile_api::normalized::{Attachments, Source};
+use stile_gotemplate::Template;
+use stile_lang::{Diagnostic, go_regex};
+
+use crate::Problem;
+
+pub(crate) struct Compiler<'p> {
+    attachments: Option<&'p Attachments>,
+    pub(crate) errors: Vec<Problem>,
+    pub(crate) warnings: Vec<Problem>,
+}
+
+/// A compiled program, with its text for error messages.
+pub(crate) struct Compiled<T> {
+    pub(crate) program: T,
+    pub(crate) source: Source,
+}
+
+impl<T> Compiled<T> {
+    pub(crate) fn problem(&self, diagnostic: &Diagnostic) -> Problem {
+        Problem::in_source(&self.source, diagnostic)
+    }
+}
+
+/// Which of a policy's attachments a step may read, by their positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Needs(u8);
+
+impl Needs {
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(crate) fn has(self, position: usize) -> bool {
+        self.0 & (1 << position) != 0
+    }
+}
+
+impl FromIterator<Needs> for Needs {
+    fn from_iter<I: IntoIterator<Item = Needs>>(all: I) -> Self {
+        all.into_iter().fold(Self::default(), Self::and)
+    }
+}
+
+impl<'p> Compiler<'p> {
+    pub(crate) fn new(attachments: Option<&'p Attachments>) -> Self {
+        Self { attachments, errors: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// The program, or none with its error recorded.
+    pub(crate) fn program<T>(
+        &mut self,
+        source: &Source,
+        compile: impl FnOnce(&str) -> Result<T, Diagnostic>,
+    ) -> Option<Compiled<T>> {
+        let program =
+            compile(&source.text).map_err(|error| self.errors.push(Problem::in_source(source, &error)));
+        Some(Compiled { program: program.ok()?, source: source.clone() })
+    }
+
+    pub(crate) fn regex(&mut self, source: &Source) -> Option<Regex> {
+        self.program(source, go_regex::compile).map(|compiled| compiled.program)
+    }
+
+    pub(crate) fn template(
+        &mut self,
+        source: &Source,
+        index_shorthand: Option<&str>,
+    ) -> Option<Compiled<Template>> {
+        self.program(source, |text| Template::compile(text, stile_gotemplate::Options { index_shorthand }))
+    }
+
+    pub(crate) fn warn_about(&mut self, source: &Source, doubts: &[Diagnostic]) {
+        self.warnings.extend(doubts.iter().map(|doubt| Problem::in_source(source, doubt)));
+    }
+
+    /// The attachments for whose key and name `may_read` holds.
+    pub(crate) fn needs(&self, may_read: impl Fn(&str, &str) -> bool) -> Needs {
+        let Some(Attachments { key, entries }) = self.attachments else { return Needs::default() };
+        let read = entries.iter().enumerate().filter(|(_, (name, _))| may_read(key, name));
+        read.map(|(position, _)| Needs(1 << position)).collect()
+    }
+
+    /// Compiles every item, so that each one's errors are recorded, and gives none if any failed.
+    pub(crate) fn each<I, T>(
+        &mut self,
+        items: &[I],
+        mut compile: impl FnMut(&I, &mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let compiled: Vec<_> = items.iter().map(|item| compile(item, self)).collect();
+        compiled.into_iter().collect()
+    }
+}

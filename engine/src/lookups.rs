@@ -1,0 +1,72 @@
+//! All that the engine may ask of the world outside a request.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use futures::future::BoxFuture;
+use serde_json::Value;
+use stile_api::normalized::{LabelTest, Reach};
+
+use crate::Pace;
+
+/// What the caller supplies beside the request.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// Finds other objects.
+    pub lookups: &'a dyn Lookups,
+    /// The time that templates see.
+    pub now: SystemTime,
+    /// Told when the evaluation stops being cheap. None if the caller does not mind.
+    pub pace: Option<&'a Pace>,
+}
+
+/// Answers look-ups, each within the reach of the policy that asks.
+pub trait Lookups: Send + Sync {
+    /// An object of the cluster without its `managedFields`, or none if there is no such object.
+    fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found>;
+}
+
+/// The answer to a look-up.
+pub type Found = Result<Option<Arc<Value>>, LookupError>;
+
+/// Asks for one object.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectQuery {
+    /// Such as `apps/v1`.
+    pub api_version: String,
+    /// Such as `Deployment`.
+    pub kind: String,
+    /// Ignored if the kind has no namespace. A search with none covers every namespace within reach.
+    pub namespace: Option<String>,
+    /// Which object.
+    pub pick: Pick,
+}
+
+/// Which object of a kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pick {
+    /// One that the policy names.
+    Name(String),
+    /// One that the object under review points at: its Namespace, its Node or its owner.
+    Related {
+        /// Its name.
+        name: String,
+        /// If given, an object of that name with another uid is not the one.
+        uid: Option<String>,
+    },
+    /// The first, by namespace and then name, whose labels pass every test.
+    Labels(Vec<LabelTest>),
+}
+
+impl ObjectQuery {
+    /// The Namespace or the Node that the object under review points at.
+    pub(crate) fn related(kind: &str, name: &str) -> Self {
+        let pick = Pick::Related { name: name.to_owned(), uid: None };
+        Self { api_version: "v1".to_owned(), kind: kind.to_owned(), namespace: None, pick }
+    }
+}
+
+/// Why a look-up got no answer. It reaches logs and clients, so it quotes nothing that was fetched.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LookupError(pub String);

@@ -1,0 +1,76 @@
+//! Keeps an annotation that holds a JSON copy of the object in step with the patches to the object.
+//! `kubectl apply` compares a manifest with such a copy, to tell which fields its user has dropped.
+
+use serde_json::Value;
+use stile_api::normalized::{CreateParents, PatchOptions};
+use stile_lang::Budget;
+
+use crate::patch::{Action, Document, Edit, Mark};
+use crate::subject::{Subject, metadata_text};
+
+/// Edits as a rule made them, with negative indexes and missing parents still to be worked out.
+pub(crate) type Replay = Vec<(Edit, PatchOptions)>;
+
+pub(crate) struct Mirror<'a> {
+    pub(crate) annotation: &'a str,
+    /// The annotation before any replay.
+    original: String,
+    /// None once the copy has turned out not to be JSON, or an edit has failed on it.
+    copy: Option<Document>,
+}
+
+impl<'a> Mirror<'a> {
+    pub(crate) fn new(annotation: &'a str, subject: &Subject<'_>) -> Self {
+        let original = metadata_text(subject.root(), &["annotations", annotation]).unwrap_or_default();
+        let copy = serde_json::from_str(original).ok().filter(Value::is_object).map(Document::new);
+        Self { annotation, original: original.to_owned(), copy }
+    }
+
+    pub(crate) fn is_following(&self) -> bool {
+        self.copy.is_some()
+    }
+
+    /// Makes all of the edits on the copy, or none. Says which.
+    pub(crate) fn replay(&mut self, edits: &Replay, budget: &Budget) -> bool {
+        let Some(copy) = &mut self.copy else { return false };
+        let mark = copy.mark();
+        let succeeded =
+            edits.iter().all(|(edit, options)| edit.clone().apply(copy, *options, budget).is_ok());
+        if !succeeded {
+            copy.undo_to(mark);
+        }
+        succeeded
+    }
+
+    pub(crate) fn give_up(&mut self) {
+        self.copy = None;
+    }
+
+    /// Writes the copy into the annotation, unless the object no longer has annotations.
+    pub(crate) fn write_back(self, subject: &mut Subject<'_>) {
+        let Some(copy) = self.copy else { return };
+        let text = if copy.mark() == Mark::default() {
+            self.original
+        } else {
+            let (mut copy, _) = copy.into_parts();
+            copy.sort_all_objects();
+            copy.to_string()
+        };
+        if !subject.root().pointer("/metadata/annotations").is_some_and(Value::is_object) {
+            return;
+        }
+        let key = json_patch::jsonptr::Token::new(self.annotation);
+        let edit = Edit {
+            path: format!("/metadata/annotations/{}", key.encoded()),
+            action: Action::Add(text.into()),
+        };
+        let options = PatchOptions {
+            create_parents: CreateParents::LabelsAndAnnotations,
+            replace_adds: false,
+            replace_root: false,
+            remove_ignores_missing: false,
+        };
+        // Only a copy past the limits of a rule can fail, and then the annotation stays as it is.
+        let _ = edit.apply(&mut subject.document, options, &Budget::default());
+    }
+}

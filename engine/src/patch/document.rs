@@ -1,0 +1,153 @@
+//! A JSON document that remembers its changes, so that they can be undone or sent as a patch.
+//! That spares a copy of the object before each rule and a comparison after the last.
+
+use json_patch::PatchOperation;
+use json_patch::jsonptr::{Pointer, Token};
+use serde_json::Value;
+use stile_lang::{Budget, charge_json};
+
+use super::PatchError;
+
+/// What one change costs, beside its path and its value.
+const CHANGE_BYTES: usize = size_of::<Entry>();
+
+#[derive(Debug, Default)]
+pub(crate) struct Document {
+    root: Value,
+    journal: Vec<Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    change: PatchOperation,
+    /// What a `replace` or `remove` displaced, and its position in its parent.
+    displaced: Option<(Value, usize)>,
+}
+
+/// A moment in a document's history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Mark(usize);
+
+impl Document {
+    pub(crate) fn new(root: Value) -> Self {
+        Self { root, journal: Vec::new() }
+    }
+
+    pub(crate) fn root(&self) -> &Value {
+        &self.root
+    }
+
+    /// For changes that are no part of the history.
+    pub(crate) fn unrecorded(&mut self) -> &mut Value {
+        &mut self.root
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.journal.len())
+    }
+
+    pub(crate) fn changes_since(&self, mark: Mark) -> impl Iterator<Item = &PatchOperation> {
+        self.journal.iter().skip(mark.0).map(|entry| &entry.change)
+    }
+
+    /// Keeps the changes made since `mark` but forgets those that `is_private` picks.
+    pub(crate) fn forget_since(&mut self, mark: Mark, is_private: impl Fn(&Pointer) -> bool) {
+        self.journal.extract_if(mark.0.., |entry| is_private(entry.change.path())).for_each(drop);
+    }
+
+    pub(crate) fn into_parts(self) -> (Value, Vec<PatchOperation>) {
+        (self.root, self.journal.into_iter().map(|entry| entry.change).collect())
+    }
+
+    /// Makes a strict `add` of something new, a `replace` or a `remove`.
+    pub(super) fn commit(&mut self, change: PatchOperation, budget: &Budget) -> Result<(), PatchError> {
+        let path = change.path();
+        budget.allocate(CHANGE_BYTES + path.len())?;
+        let value = match &change {
+            PatchOperation::Add(add) => Some(&add.value),
+            PatchOperation::Replace(replace) => Some(&replace.value),
+            _ => None,
+        };
+        if let Some(value) = value {
+            charge_json(value, budget)?;
+            if path.count() + stile_yaml::height(value) > stile_yaml::MAX_DEPTH {
+                return Err(PatchError::TooDeep);
+            }
+        }
+        let missing = || PatchError::Missing(path.to_string());
+        let displaced = match (&change, value.cloned()) {
+            (PatchOperation::Replace(_), Some(value)) => {
+                let target = path.resolve_mut(&mut self.root).map_err(|_| missing())?;
+                Some((std::mem::replace(target, value), 0))
+            }
+            (_, value) => {
+                let (parent, last) = parent_of(&mut self.root, path).ok_or_else(missing)?;
+                // Inserting or removing shifts the items or members that follow.
+                let siblings = parent.as_array().map(Vec::len).or(parent.as_object().map(|map| map.len()));
+                budget.scan(
+                    siblings.unwrap_or(0) * if value.is_some() && parent.is_object() { 0 } else { 8 },
+                )?;
+                match value {
+                    Some(value) => insert(parent, &last, None, value).map(|()| None).ok_or_else(missing)?,
+                    None => Some(take(parent, &last).ok_or_else(missing)?),
+                }
+            }
+        };
+        self.journal.push(Entry { change, displaced });
+        Ok(())
+    }
+
+    /// Takes back every change made since `mark`, key order included.
+    pub(crate) fn undo_to(&mut self, mark: Mark) {
+        for Entry { change, displaced } in self.journal.drain(mark.0..).rev() {
+            let path = change.path();
+            if let (PatchOperation::Replace(_), Ok(target)) = (&change, path.resolve_mut(&mut self.root)) {
+                *target = displaced.unwrap_or_default().0;
+            } else if let Some((parent, last)) = parent_of(&mut self.root, path) {
+                match displaced {
+                    Some((value, position)) => drop(insert(parent, &last, Some(position), value)),
+                    None => drop(take(parent, &last)),
+                }
+            }
+        }
+    }
+}
+
+fn parent_of<'v, 'p>(root: &'v mut Value, path: &'p Pointer) -> Option<(&'v mut Value, Token<'p>)> {
+    let (parent, last) = path.split_back()?;
+    Some((parent.resolve_mut(root).ok()?, last))
+}
+
+fn insert(parent: &mut Value, last: &Token<'_>, position: Option<usize>, value: Value) -> Option<()> {
+    match parent {
+        Value::Object(map) => {
+            map.shift_insert(
+                position.unwrap_or(map.len()).min(map.len()),
+                last.decoded().into_owned(),
+                value,
+            );
+        }
+        Value::Array(items) => {
+            let position = last.encoded().parse().ok().filter(|position| *position <= items.len())?;
+            items.insert(position, value);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn take(parent: &mut Value, last: &Token<'_>) -> Option<(Value, usize)> {
+    match parent {
+        Value::Object(map) => {
+            let key = last.decoded();
+            // From the back, since an undo takes out the member that was added last.
+            let position = map.keys().rposition(|other| *other == key)?;
+            Some((map.shift_remove(&*key)?, position))
+        }
+        Value::Array(items) => {
+            let position = last.encoded().parse().ok().filter(|position| *position < items.len())?;
+            Some((items.remove(position), position))
+        }
+        _ => None,
+    }
+}

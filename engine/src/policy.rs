@@ -1,0 +1,172 @@
+//! One policy, ready to run.
+
+use std::fmt;
+
+use regex::Regex;
+use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd};
+use stile_api::normalized::{
+    Action, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
+};
+
+use crate::compiler::{Compiler, Needs};
+use crate::steps::{CheckStep, MutationStep, Test};
+use crate::{Problem, Request, Stage};
+
+/// A normalized policy with all of its programs compiled.
+pub struct CompiledPolicy {
+    normalized: Policy,
+    warnings: Vec<Problem>,
+    namespace_regex: Option<Regex>,
+    pub(crate) select: Vec<(Test, Needs)>,
+    pub(crate) mutations: Vec<CompiledRule<MutationStep>>,
+    pub(crate) checks: Vec<CompiledRule<CheckStep>>,
+}
+
+pub(crate) struct CompiledRule<Step> {
+    pub(crate) field: String,
+    pub(crate) operations: Vec<Operation>,
+    pub(crate) steps: Vec<Step>,
+}
+
+impl<Step> CompiledRule<Step> {
+    fn new(rule: &Rule, steps: Option<Vec<Step>>) -> Self {
+        Self {
+            field: rule.field.clone(),
+            operations: rule.operations.clone(),
+            steps: steps.unwrap_or_default(),
+        }
+    }
+}
+
+impl CompiledPolicy {
+    /// Compiles a policy, or gives everything that is wrong with it.
+    pub fn compile(normalized: Policy) -> Result<Self, Vec<Problem>> {
+        let mut compiler = Compiler::new(normalized.attachments.as_ref());
+        let namespace_regex = match &normalized.scope.namespaces {
+            Namespaces::Matching { regex, .. } => compiler.regex(regex),
+            _ => None,
+        };
+        let select = compiler.each(&normalized.select, |condition, compiler| {
+            let test = Test::compile(condition, compiler)?;
+            let needs = test.needs(compiler);
+            Some((test, needs))
+        });
+        let (mut mutations, mut checks) = (Vec::new(), Vec::new());
+        for rule in &normalized.rules {
+            match &rule.action {
+                Action::Mutate(steps) => {
+                    mutations.push(CompiledRule::new(rule, compiler.each(steps, MutationStep::compile)));
+                }
+                Action::Check(steps) => {
+                    checks.push(CompiledRule::new(rule, compiler.each(steps, CheckStep::compile)));
+                }
+            }
+        }
+        let Compiler { errors, warnings, .. } = compiler;
+        match select {
+            Some(select) if errors.is_empty() => {
+                Ok(Self { normalized, warnings, namespace_regex, select, mutations, checks })
+            }
+            _ => Err(errors),
+        }
+    }
+
+    /// What it was compiled from.
+    pub fn normalized(&self) -> &Policy {
+        &self.normalized
+    }
+
+    /// What loads, but is unlikely to do what its author meant.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// Whether it has a rule for this stage and operation.
+    pub fn runs_on(&self, stage: Stage, operation: Operation) -> bool {
+        match stage {
+            Stage::Mutate => {
+                operation.can_be_patched()
+                    && self.mutations.iter().any(|rule| rule.operations.contains(&operation))
+            }
+            Stage::Validate => self.checks.iter().any(|rule| rule.operations.contains(&operation)),
+        }
+    }
+
+    /// How Pods come to know their Node, if any of its rules may read that.
+    pub(crate) fn reads_node(&self) -> Option<NodeAnnotations> {
+        if !self.covers_kind("", "Pod") {
+            return None;
+        }
+        let mutations = self.mutations.iter().flat_map(|rule| &rule.steps).map(MutationStep::needs);
+        let checks = self.checks.iter().flat_map(|rule| &rule.steps).map(CheckStep::needs);
+        let needs: Needs =
+            self.select.iter().map(|(_, needs)| *needs).chain(mutations).chain(checks).collect();
+        let mut entries = self.normalized.attachments.as_ref()?.entries.iter().enumerate();
+        entries.find_map(|(position, (_, related))| match related {
+            Related::Node(annotations) if needs.has(position) => Some(*annotations),
+            _ => None,
+        })
+    }
+
+    /// Whether it covers objects of this namespace, or objects that have none.
+    pub fn covers_namespace(&self, namespace: Option<&str>) -> bool {
+        let Policy { reach, scope, .. } = &self.normalized;
+        if matches!(reach, Reach::Namespace(own) if namespace != Some(own)) {
+            return false;
+        }
+        let Some(namespace) = namespace else { return scope.cluster_objects };
+        match &scope.namespaces {
+            Namespaces::All => true,
+            Namespaces::Listed(listed) => listed.iter().any(|name| name == namespace),
+            Namespaces::Matching { home, .. } => {
+                home == namespace
+                    || self.namespace_regex.as_ref().is_some_and(|regex| regex.is_match(namespace))
+            }
+        }
+    }
+
+    fn covers_kind(&self, group: &str, kind: &str) -> bool {
+        match &self.normalized.scope.kinds {
+            Kinds::Any { .. } => true,
+            Kinds::Named(named) => named.iter().any(|name| name.matches(group, kind)),
+        }
+    }
+
+    /// Whether the request is in its scope. The object is not read.
+    pub(crate) fn covers(&self, request: &Request<'_>) -> bool {
+        let (group, kind) = (request.kind.group.as_str(), request.kind.kind.as_str());
+        let is_parent = request.sub_resource.is_empty();
+        let reaches_resource = match &self.normalized.scope.kinds {
+            Kinds::Any { .. } => {
+                (is_parent || request.operation == Operation::Connect)
+                    && !is_policy_or_its_crd(group, kind, &request.name)
+            }
+            // A Pod sent to `pods/status` is not what a rule for Pods is about.
+            Kinds::Named(_) => {
+                is_parent
+                    || SUBRESOURCE_PAYLOADS
+                        .iter()
+                        .any(|payload| (payload.group, payload.kind) == (group, kind))
+            }
+        };
+        reaches_resource
+            && self.covers_kind(group, kind)
+            && self.covers_namespace(request.object_namespace())
+            && !self.is_subject_of(request)
+    }
+
+    /// A policy never applies to itself, or it could forbid its own repair.
+    fn is_subject_of(&self, request: &Request<'_>) -> bool {
+        let id = &self.normalized.id;
+        id.kind == request.kind.kind
+            && id.name == request.name
+            && id.namespace.as_deref() == request.object_namespace()
+            && PolicyKind::find(&request.kind.group, id.kind).is_some()
+    }
+}
+
+impl fmt::Debug for CompiledPolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.normalized.id.fmt(f)
+    }
+}

@@ -1,0 +1,104 @@
+//! The request of an AdmissionReview, with its objects left as text until a rule needs them.
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use stile_api::normalized::Operation;
+
+/// What the API server asks about. Call [`Request::checked`] on one that came from outside.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request<'a> {
+    /// Names this call, and must be echoed in the reply.
+    pub uid: String,
+    /// The kind of the payload, after any conversion. Rules match and patch by this one.
+    pub kind: GroupVersionKind,
+    /// Empty unless the request is for a subresource.
+    #[serde(default, deserialize_with = "text_or_null")]
+    pub sub_resource: String,
+    /// Empty while a name has yet to be generated.
+    #[serde(default, deserialize_with = "text_or_null")]
+    pub name: String,
+    /// As sent. See [`Request::object_namespace`].
+    #[serde(default, deserialize_with = "text_or_null")]
+    pub namespace: String,
+    /// What is being done.
+    pub operation: Operation,
+    /// Who is asking.
+    #[serde(default, borrow)]
+    pub user_info: Option<&'a RawValue>,
+    /// The new object. A DELETE has none.
+    #[serde(default, borrow)]
+    pub object: Option<&'a RawValue>,
+    /// The stored object, for UPDATE and DELETE.
+    #[serde(default, borrow)]
+    pub old_object: Option<&'a RawValue>,
+    /// Whether the result will be thrown away.
+    #[serde(default)]
+    pub dry_run: Option<bool>,
+}
+
+/// The type of an object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct GroupVersionKind {
+    /// Empty for the core group.
+    #[serde(default, deserialize_with = "text_or_null")]
+    pub group: String,
+    /// Such as `v1`.
+    pub version: String,
+    /// Such as `Pod`.
+    pub kind: String,
+}
+
+/// Why a request cannot have come from an API server.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a {operation} request needs a JSON object as its `{field}`")]
+pub struct MalformedRequest {
+    operation: Operation,
+    field: &'static str,
+}
+
+impl<'a> Request<'a> {
+    /// Refuses a request with nothing to decide on, and fills in the name that `deletecollection` omits.
+    pub fn checked(mut self) -> Result<Self, MalformedRequest> {
+        let is_delete = self.operation == Operation::Delete;
+        let subject = self.subject().filter(|raw| raw.get().starts_with('{')).ok_or(MalformedRequest {
+            operation: self.operation,
+            field: if is_delete { "oldObject" } else { "object" },
+        })?;
+        if is_delete && self.name.is_empty() {
+            self.name = name_of(subject).unwrap_or_default();
+        }
+        Ok(self)
+    }
+
+    /// The object that rules see: the new one, or for a DELETE the one that is going.
+    pub fn subject(&self) -> Option<&'a RawValue> {
+        if self.operation == Operation::Delete { self.old_object } else { self.object }
+    }
+
+    /// The namespace that the object lives in. A Namespace has none, though its request names itself.
+    pub fn object_namespace(&self) -> Option<&str> {
+        (!self.namespace.is_empty() && !self.is_core("Namespace")).then_some(&self.namespace)
+    }
+
+    /// Whether the payload is this kind of the core API group.
+    pub fn is_core(&self, kind: &str) -> bool {
+        self.kind.group.is_empty() && self.kind.kind == kind
+    }
+}
+
+fn name_of(object: &RawValue) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Object {
+        metadata: Metadata,
+    }
+    #[derive(Deserialize)]
+    struct Metadata {
+        name: String,
+    }
+    serde_json::from_str::<Object>(object.get()).ok().map(|object| object.metadata.name)
+}
+
+fn text_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}

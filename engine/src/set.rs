@@ -1,0 +1,116 @@
+//! All the policies in force, indexed so that a request pays only for those that may concern it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use stile_api::normalized::{Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach};
+
+use crate::{CompiledPolicy, Request, Stage};
+
+/// An immutable set of policies. A change builds a new one from the same compiled policies.
+#[derive(Debug, Default)]
+pub struct PolicySet {
+    /// In the order in which they run.
+    policies: Vec<Arc<CompiledPolicy>>,
+    index: HashMap<(Stage, Operation), ByNamespace>,
+    node_readers: Vec<(Arc<CompiledPolicy>, NodeAnnotations)>,
+}
+
+#[derive(Debug, Default)]
+struct ByNamespace {
+    named: HashMap<String, ByKind>,
+    any: ByKind,
+    cluster_objects: ByKind,
+}
+
+/// Positions in [`PolicySet::policies`].
+#[derive(Debug, Default)]
+struct ByKind {
+    named: HashMap<String, Vec<usize>>,
+    any: Vec<usize>,
+}
+
+impl PolicySet {
+    /// Sorts and indexes the policies.
+    pub fn new(policies: impl IntoIterator<Item = Arc<CompiledPolicy>>) -> Self {
+        let mut policies: Vec<_> = policies.into_iter().collect();
+        policies.sort_by(|a, b| {
+            let (a, b) = (a.normalized(), b.normalized());
+            (a.order, &a.id.name, &a.id).cmp(&(b.order, &b.id.name, &b.id))
+        });
+        let mut index: HashMap<_, ByNamespace> = HashMap::new();
+        for (position, policy) in policies.iter().enumerate() {
+            for stage in Stage::ALL {
+                for operation in
+                    Operation::ALL.into_iter().filter(|operation| policy.runs_on(stage, *operation))
+                {
+                    index.entry((stage, operation)).or_default().insert(policy.normalized(), position);
+                }
+            }
+        }
+        let node_readers =
+            policies.iter().filter_map(|policy| Some((policy.clone(), policy.reads_node()?))).collect();
+        Self { policies, index, node_readers }
+    }
+
+    /// Every policy, in the order in which they run.
+    pub fn policies(&self) -> &[Arc<CompiledPolicy>] {
+        &self.policies
+    }
+
+    /// The policies with a rule that may read a Pod's Node, and how each has Pods learn of theirs.
+    pub fn node_readers(&self) -> impl Iterator<Item = (&CompiledPolicy, NodeAnnotations)> {
+        self.node_readers.iter().map(|(policy, annotations)| (policy.as_ref(), *annotations))
+    }
+
+    /// The policies whose scope holds the request, in order.
+    pub(crate) fn candidates(&self, stage: Stage, request: &Request<'_>) -> Vec<&CompiledPolicy> {
+        let Some(index) = self.index.get(&(stage, request.operation)) else { return Vec::new() };
+        let by_kind = match request.object_namespace() {
+            Some(namespace) => [Some(&index.any), index.named.get(namespace)],
+            None => [Some(&index.cluster_objects), None],
+        };
+        let lists = by_kind
+            .into_iter()
+            .flatten()
+            .flat_map(|kinds| [Some(&kinds.any), kinds.named.get(&request.kind.kind)]);
+        let mut positions: Vec<usize> = lists.flatten().flatten().copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        let policies = positions.into_iter().filter_map(|position| self.policies.get(position));
+        policies.map(Arc::as_ref).filter(|policy| policy.covers(request)).collect()
+    }
+}
+
+impl ByNamespace {
+    fn insert(&mut self, policy: &Policy, position: usize) {
+        let kinds = &policy.scope.kinds;
+        let listed = match (&policy.reach, &policy.scope.namespaces) {
+            (Reach::Namespace(own), _) => std::slice::from_ref(own),
+            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
+            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
+                self.any.insert(kinds, position);
+                &[]
+            }
+        };
+        for namespace in listed {
+            self.named.entry(namespace.clone()).or_default().insert(kinds, position);
+        }
+        if policy.scope.cluster_objects {
+            self.cluster_objects.insert(kinds, position);
+        }
+    }
+}
+
+impl ByKind {
+    fn insert(&mut self, kinds: &Kinds, position: usize) {
+        match kinds {
+            Kinds::Any { .. } => self.any.push(position),
+            Kinds::Named(named) => {
+                for name in named {
+                    self.named.entry(name.kind.clone()).or_default().push(position);
+                }
+            }
+        }
+    }
+}

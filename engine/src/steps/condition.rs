@@ -1,0 +1,153 @@
+//! Conditions on a request and its object.
+
+use std::borrow::Cow;
+
+use regex::Regex;
+use serde_json::Value;
+use stile_api::kinds::split_api_version;
+use stile_api::normalized::{Condition, LabelTest, TextTest};
+use stile_jsonpath::Expression;
+use stile_lang::{Budget, go_regex};
+
+use crate::Request;
+use crate::compiler::{Compiled, Compiler, Needs};
+
+pub(crate) enum Test {
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    Kind { group: String, version: String, kind: String },
+    Namespace(String),
+    Labels(Vec<LabelTest>),
+    Field { path: Vec<String>, one_of: Option<Vec<String>> },
+    Select(Box<Select>),
+}
+
+pub(crate) struct Select {
+    expression: Compiled<Expression>,
+    for_all: bool,
+    matcher: Matcher,
+}
+
+enum Matcher {
+    Anything,
+    OneOf(Vec<String>),
+    Regex(Regex),
+}
+
+impl Test {
+    pub(crate) fn compile(condition: &Condition, compiler: &mut Compiler<'_>) -> Option<Self> {
+        Some(match condition {
+            Condition::All(conditions) => Self::All(compiler.each(conditions, Self::compile)?),
+            Condition::Any(conditions) => Self::Any(compiler.each(conditions, Self::compile)?),
+            Condition::Not(condition) => Self::Not(Box::new(Self::compile(condition, compiler)?)),
+            Condition::Kind { api_version, kind } => {
+                let (group, version) = split_api_version(api_version);
+                Self::Kind { group: group.to_owned(), version: version.to_owned(), kind: kind.clone() }
+            }
+            Condition::Namespace(name) => Self::Namespace(name.clone()),
+            Condition::Labels(tests) => Self::Labels(tests.clone()),
+            Condition::Field { path, one_of } => Self::Field { path: path.clone(), one_of: one_of.clone() },
+            Condition::Select { expression, for_all, test } => {
+                let expression = compiler.program(expression, Expression::compile);
+                let matcher = match test {
+                    TextTest::Anything => Matcher::Anything,
+                    TextTest::OneOf(texts) => Matcher::OneOf(texts.clone()),
+                    TextTest::Regex(pattern) => Matcher::Regex(compiler.regex(pattern)?),
+                };
+                let expression = expression?;
+                compiler.warn_about(&expression.source, expression.program.warnings());
+                Self::Select(Box::new(Select { expression, for_all: *for_all, matcher }))
+            }
+        })
+    }
+
+    pub(crate) fn needs(&self, compiler: &Compiler<'_>) -> Needs {
+        match self {
+            Self::All(tests) | Self::Any(tests) => tests.iter().map(|test| test.needs(compiler)).collect(),
+            Self::Not(test) => test.needs(compiler),
+            Self::Select(select) => {
+                compiler.needs(|key, name| select.expression.program.may_read(&[key, name]))
+            }
+            Self::Kind { .. } | Self::Namespace(_) | Self::Labels(_) | Self::Field { .. } => Needs::default(),
+        }
+    }
+
+    /// The field of the policy to blame when the test cannot be run.
+    pub(crate) fn field(&self) -> &str {
+        match self {
+            Self::Not(test) => test.field(),
+            Self::Select(select) => &select.expression.source.field,
+            _ => "spec",
+        }
+    }
+
+    /// The result means nothing once the budget is breached, which the meter checks.
+    pub(crate) fn holds(&self, request: &Request<'_>, object: &Value, budget: &Budget) -> bool {
+        match self {
+            Self::All(tests) => tests.iter().all(|test| test.holds(request, object, budget)),
+            Self::Any(tests) => tests.iter().any(|test| test.holds(request, object, budget)),
+            Self::Not(test) => !test.holds(request, object, budget),
+            Self::Kind { group, version, kind } => {
+                (kind, version, group) == (&request.kind.kind, &request.kind.version, &request.kind.group)
+            }
+            Self::Namespace(name) => request.object_namespace() == Some(name),
+            Self::Labels(tests) => tests.iter().all(|test| test.passes(object)),
+            Self::Field { path, one_of } => match (field(object, path), one_of) {
+                (found, None) => found.is_some(),
+                (found, Some(texts)) => {
+                    found.and_then(scalar_text).is_some_and(|text| is_listed(&text, texts, budget))
+                }
+            },
+            Self::Select(select) => select.holds(object, budget),
+        }
+    }
+}
+
+impl Select {
+    fn holds(&self, object: &Value, budget: &Budget) -> bool {
+        let Ok(result) = self.expression.program.evaluate(object, budget) else { return false };
+        if let Some(decided) = result.as_bool() {
+            return decided;
+        }
+        let passes =
+            |item: &stile_jsonpath::Value<'_>| !item.is_undefined() && self.matcher.accepts(item, budget);
+        let Some(items) = result.items() else { return !result.is_null() && passes(&result) };
+        let mut items = items.peekable();
+        if self.for_all {
+            items.peek().is_some() && items.all(|item| passes(&item))
+        } else {
+            items.any(|item| passes(&item))
+        }
+    }
+}
+
+impl Matcher {
+    fn accepts(&self, item: &stile_jsonpath::Value<'_>, budget: &Budget) -> bool {
+        match self {
+            Self::Anything => true,
+            Self::OneOf(texts) => item.text(budget).is_ok_and(|text| is_listed(&text, texts, budget)),
+            Self::Regex(regex) => item.text(budget).is_ok_and(|text| {
+                go_regex::charge_match(regex, &text, budget).is_ok() && regex.is_match(&text)
+            }),
+        }
+    }
+}
+
+fn is_listed(text: &str, texts: &[String], budget: &Budget) -> bool {
+    budget.steps(1 + texts.len() / 8).is_ok() && texts.iter().any(|listed| listed == text)
+}
+
+/// What lies at a path through maps, unless it is null.
+pub(super) fn field<'v>(object: &'v Value, path: &[String]) -> Option<&'v Value> {
+    path.iter().try_fold(object, |value, key| value.as_object()?.get(key)).filter(|value| !value.is_null())
+}
+
+/// A string as it is, and a number or a boolean as JSON spells it.
+pub(super) fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(text) => Some(text.into()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string().into()),
+        Value::Null | Value::Array(_) | Value::Object(_) => None,
+    }
+}

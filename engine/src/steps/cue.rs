@@ -1,0 +1,164 @@
+//! CUE programs as steps: which inputs they are given, and what their outputs mean.
+
+use serde_json::{Value, json};
+use stile_api::normalized::{Operation, PatchOptions, Source};
+use stile_cue::{Options, Output, Program};
+use stile_lang::Budget;
+
+use super::Verdict;
+use crate::compiler::{Compiled, Compiler};
+use crate::patch::{Action, Edit, describe};
+use crate::session::Session;
+use crate::subject::{MANAGED_FIELDS, parse};
+use crate::{Problem, Request};
+
+const OBJECT: &str = "object";
+const OLD_OBJECT: &str = "oldObject";
+const REQUEST: &str = "request";
+
+pub(super) const PATCHES: Output<'static> = Output { path: &["patches"], members: None };
+pub(super) const VALIDATE: Output<'static> =
+    Output { path: &["validate"], members: Some(&["valid", "reason"]) };
+
+pub(crate) struct CueStep {
+    compiled: Compiled<Program>,
+    output: Output<'static>,
+    /// The top-level fields that take an input.
+    inputs: Vec<&'static str>,
+    reads_managed_fields: bool,
+}
+
+impl CueStep {
+    pub(super) fn compile(
+        source: &Source,
+        output: Output<'static>,
+        compiler: &mut Compiler<'_>,
+    ) -> Option<Self> {
+        let compiled = compiler
+            .program(source, |text| Program::compile(text, Options { allow_unused_imports: true }))?;
+        let program = &compiled.program;
+        let inputs: Vec<_> = [OBJECT, OLD_OBJECT, REQUEST]
+            .into_iter()
+            .filter(|name| program.declares(name) && program.mentions(name))
+            // Programs older than this input may use its name for something else.
+            .filter(|name| *name != REQUEST || program.tags(REQUEST, REQUEST))
+            .collect();
+        if let Err(error) = program.check(&inputs, &Budget::default()) {
+            compiler.errors.push(compiled.problem(&error));
+            return None;
+        }
+        if program.may_define(&["processing", "http"]) {
+            compiler.errors.push(Problem::new(&source.field, "`processing.http` is not supported"));
+            return None;
+        }
+        if !program.may_define(output.path) {
+            let doubt =
+                format!("the program has no field `{}`, so it fails on every request", output.path.join("."));
+            compiler.warnings.push(Problem::new(&source.field, doubt));
+        }
+        Some(Self { compiled, output, inputs, reads_managed_fields: source.text.contains(MANAGED_FIELDS) })
+    }
+
+    pub(super) async fn patch(
+        &self,
+        session: &mut Session<'_>,
+        options: PatchOptions,
+    ) -> Result<(), Problem> {
+        let patches = match self.evaluate(session, false).await? {
+            Value::Null => return Ok(()),
+            Value::Array(patches) => patches,
+            other => return Err(self.problem(format!("`patches` must be a list, not {}", describe(&other)))),
+        };
+        let at = |position: usize, cause: String| self.problem(format!("patches[{position}]: {cause}"));
+        let edits = patches
+            .into_iter()
+            .enumerate()
+            .map(|(position, patch)| edit(patch).map_err(|cause| at(position, cause)));
+        let edits = edits.collect::<Result<Vec<_>, _>>()?;
+        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
+            edits.iter().enumerate().try_for_each(|(position, edit)| {
+                subject.apply(edit.clone(), options, budget).map_err(|error| at(position, error.to_string()))
+            })
+        });
+        work.await
+    }
+
+    pub(super) async fn check(&self, session: &mut Session<'_>) -> Result<Verdict, Problem> {
+        let output = self.evaluate(session, session.request.operation == Operation::Update).await?;
+        let wrong_type = |name: &str, wanted: &str, found: &Value| {
+            Err(self.problem(format!("`{name}` must be {wanted}, not {}", describe(found))))
+        };
+        match (output.get("valid"), output.get("reason").filter(|reason| !reason.is_null())) {
+            _ if !output.is_object() => wrong_type("validate", "a struct", &output),
+            (Some(valid), _) if !valid.is_boolean() => wrong_type("validate.valid", "a boolean", valid),
+            (_, Some(reason)) if !reason.is_string() => wrong_type("validate.reason", "a string", reason),
+            (Some(Value::Bool(false)), reason) => Ok(Verdict::Deny(
+                reason.and_then(Value::as_str).filter(|text| !text.is_empty()).map(Into::into),
+            )),
+            _ => Ok(Verdict::Pass),
+        }
+    }
+
+    async fn evaluate(&self, session: &mut Session<'_>, has_old_object: bool) -> Result<Value, Problem> {
+        let has_old_object = has_old_object && self.inputs.contains(&OLD_OBJECT);
+        if has_old_object {
+            session.parse_old_object(&self.compiled.source.field)?;
+        }
+        let old_object = session.old_object.as_ref().filter(|_| has_old_object);
+        let request = self.inputs.contains(&REQUEST).then(|| request_input(session.request));
+        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
+            let output = subject.with_managed_fields(self.reads_managed_fields, |object| {
+                let all = [(OBJECT, Some(object)), (OLD_OBJECT, old_object), (REQUEST, request.as_ref())];
+                let bindings: Vec<_> =
+                    all.into_iter().filter(|(name, _)| self.inputs.contains(name)).collect();
+                self.compiled.program.read(&bindings, self.output, budget)
+            });
+            output.map_err(|error| self.compiled.problem(&error))
+        });
+        work.await?.ok_or_else(|| {
+            self.problem(format!("the program gave no field `{}`", self.output.path.join(".")))
+        })
+    }
+
+    fn problem(&self, message: String) -> Problem {
+        Problem::new(&self.compiled.source.field, message)
+    }
+}
+
+/// Every member is always there, so that a program needs no guards to read it.
+fn request_input(request: &Request<'_>) -> Value {
+    let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
+    if let (Value::Object(user), Some(Ok(Value::Object(sent)))) =
+        (&mut user, request.user_info.map(parse::whole))
+    {
+        user.extend(sent.into_iter().filter(|(_, value)| !value.is_null()));
+    }
+    json!({
+        "operation": request.operation.name(),
+        "namespace": request.object_namespace().unwrap_or_default(),
+        "userInfo": user,
+        "dryRun": request.dry_run.unwrap_or(false),
+    })
+}
+
+fn edit(patch: Value) -> Result<Edit, String> {
+    let Value::Object(mut patch) = patch else {
+        return Err(format!("must be a struct of `op`, `path` and `value`, not {}", describe(&patch)));
+    };
+    let value = patch.swap_remove("value").unwrap_or_default();
+    let mut text = |name: &str| match patch.swap_remove(name) {
+        Some(Value::String(text)) => Ok(text),
+        Some(other) => Err(format!("`{name}` must be a string, not {}", describe(&other))),
+        None => Err(format!("`{name}` is missing")),
+    };
+    let action = match text("op")?.as_str() {
+        "add" => Action::Add(value),
+        "replace" => Action::Replace(value),
+        "remove" => Action::Remove,
+        "test" => Action::Test(value),
+        "copy" => Action::Copy { from: text("from")? },
+        "move" => Action::Move { from: text("from")? },
+        _ => return Err("`op` must be add, replace, remove, test, copy or move".to_owned()),
+    };
+    Ok(Edit { path: text("path")?, action })
+}

@@ -1,0 +1,238 @@
+//! A JSON patch whose paths may come from a selection, and whose values from templates.
+
+use std::borrow::Cow;
+
+use json_patch::jsonptr::Token;
+use serde_json::Value;
+use stile_api::normalized::{PatchOperation, PatchOptions, PatchValue, PatchVerb, Source};
+use stile_gotemplate::{Context, Environment, Field, Template};
+use stile_jsonpath::{Selected, Selection};
+use stile_lang::{Budget, charge_json};
+
+use super::{NAMESPACE, TARGET};
+use crate::Problem;
+use crate::compiler::{Compiled, Compiler, Needs};
+use crate::mirror::Replay;
+use crate::patch::{Action, Edit, segments};
+use crate::session::Session;
+
+const SELECTED_ITEM: &str = "SelectedItem";
+const KEY_PARTS: &str = "SelectKeyParts";
+
+pub(crate) struct PatchStep {
+    operations: Vec<Operation>,
+    options: PatchOptions,
+    pub(super) needs: Needs,
+}
+
+struct Operation {
+    field: String,
+    verb: PatchVerb,
+    for_each: Option<Compiled<Selection>>,
+    path: Vec<PathPiece>,
+    value: ValueMaker,
+}
+
+enum PathPiece {
+    Text(String),
+    /// `#N`: the key that the selection captured at this position.
+    Key(usize),
+}
+
+enum ValueMaker {
+    Constant(Value),
+    Template(Box<Compiled<Template>>),
+}
+
+/// What a template can read, beside the selected item.
+struct Scene<'a> {
+    root: &'a Value,
+    namespace: &'a str,
+    environment: Environment,
+    budget: &'a Budget,
+}
+
+impl PatchStep {
+    pub(super) fn compile(
+        operations: &[PatchOperation],
+        options: PatchOptions,
+        compiler: &mut Compiler<'_>,
+    ) -> Option<Self> {
+        let operations = compiler.each(operations, Operation::compile)?;
+        let needs =
+            compiler.needs(|key, name| operations.iter().any(|operation| operation.touches(key, name)));
+        Some(Self { operations, options, needs })
+    }
+
+    pub(super) async fn run(
+        &self,
+        session: &mut Session<'_>,
+        rule: &str,
+        replay: Option<&mut Replay>,
+    ) -> Result<(), Problem> {
+        let namespace = session.request.object_namespace().unwrap_or_default();
+        let environment = Environment { now: session.context.now };
+        let keeps_edits = replay.is_some();
+        let work = session.meter.run(&mut session.subject, rule, |subject, budget| {
+            let scene = Scene { root: subject.root(), namespace, environment, budget };
+            let mut edits = Vec::with_capacity(self.operations.len());
+            for operation in &self.operations {
+                operation.work_out(&scene, &mut edits)?;
+            }
+            let mut kept = Replay::new();
+            for (field, edit) in edits {
+                let is_about_attachments =
+                    || subject.mounted_key().is_some_and(|key| edit.path.split('/').nth(1) == Some(key));
+                if keeps_edits && !is_about_attachments() {
+                    kept.push((edit.clone(), self.options));
+                }
+                subject.apply(edit, self.options, budget).map_err(|error| Problem::new(field, error))?;
+            }
+            Ok(kept)
+        });
+        let kept = work.await?;
+        if let Some(replay) = replay {
+            replay.extend(kept);
+        }
+        Ok(())
+    }
+}
+
+impl Operation {
+    fn compile(operation: &PatchOperation, compiler: &mut Compiler<'_>) -> Option<Self> {
+        let PatchOperation { field, verb, for_each, path, value } = operation;
+        let for_each = for_each.as_ref().map(|source| compiler.program(source, Selection::compile));
+        if let Some(Some(selection)) = &for_each {
+            compiler.warn_about(&selection.source, selection.program.warnings());
+        }
+        if !path.is_empty() && !path.starts_with('/') {
+            let doubt = "does not start with `/`, so it leads nowhere";
+            compiler.warnings.push(Problem::new(format!("{field}.path"), doubt));
+        }
+        let value = match value {
+            PatchValue::Json(value) => ValueMaker::Constant(value.clone()),
+            PatchValue::YamlTemplate(source) => ValueMaker::compile(source, compiler)?,
+        };
+        let (for_each, path) = match for_each {
+            Some(selection) => (Some(selection?), path_pieces(path)),
+            None => (None, vec![PathPiece::Text(path.clone())]),
+        };
+        Some(Self { field: field.clone(), verb: *verb, for_each, path, value })
+    }
+
+    /// Whether it may read or write the attachment `name` under `key`.
+    fn touches(&self, key: &str, name: &str) -> bool {
+        let writes = match self.path.first() {
+            Some(PathPiece::Text(start)) => segments(start).is_ok_and(|segments| match segments.as_slice() {
+                [first] => first == key,
+                // An empty segment is where a captured key goes.
+                [first, second, ..] => first == key && (second == name || second.is_empty()),
+                [] => false,
+            }),
+            _ => false,
+        };
+        writes
+            || self.for_each.as_ref().is_some_and(|selection| selection.program.may_read(&[key, name]))
+            || matches!(&self.value, ValueMaker::Template(value) if value.program.may_read(&[TARGET, key, name]))
+    }
+
+    fn work_out<'o>(&'o self, scene: &Scene<'_>, edits: &mut Vec<(&'o str, Edit)>) -> Result<(), Problem> {
+        let Some(selection) = &self.for_each else {
+            edits.push((&self.field, self.edit(scene, None)?));
+            return Ok(());
+        };
+        let mut results =
+            selection.program.select(scene.root, scene.budget).map_err(|error| selection.problem(&error))?;
+        if self.verb == PatchVerb::Remove {
+            // Last to first, so that no removal shifts an item that is still to go.
+            results.reverse();
+        }
+        for result in &results {
+            edits.push((&self.field, self.edit(scene, Some(result))?));
+        }
+        Ok(())
+    }
+
+    fn edit(&self, scene: &Scene<'_>, selected: Option<&Selected<'_>>) -> Result<Edit, Problem> {
+        let keys = selected.map_or(&[][..], |selected| &selected.keys);
+        let mut path = String::new();
+        for piece in &self.path {
+            let text = match piece {
+                PathPiece::Text(text) => Cow::Borrowed(text.as_str()),
+                PathPiece::Key(position) => {
+                    let key = keys.get(*position).ok_or_else(|| {
+                        let cause =
+                            format!("there is no #{position}: the select captured {} keys", keys.len());
+                        Problem::new(format!("{}.path", self.field), cause)
+                    })?;
+                    Cow::Owned(Token::new(key.as_ref()).encoded().to_owned())
+                }
+            };
+            scene.budget.allocate(text.len()).map_err(|limit| Problem::new(&self.field, limit))?;
+            path.push_str(&text);
+        }
+        let value = self.value.make(scene, selected, &self.field)?;
+        let action = match self.verb {
+            PatchVerb::Add => Action::Add(value),
+            PatchVerb::Replace => Action::Replace(value),
+            PatchVerb::Remove => Action::Remove,
+        };
+        Ok(Edit { path, action })
+    }
+}
+
+impl ValueMaker {
+    fn compile(source: &Source, compiler: &mut Compiler<'_>) -> Option<Self> {
+        let template = compiler.template(source, Some(KEY_PARTS))?;
+        match template.program.constant().map(|text| read_yaml(text, source, &Budget::default())) {
+            Some(Ok(value)) => return Some(Self::Constant(value)),
+            Some(Err(problem)) => compiler.warnings.push(problem),
+            None => {}
+        }
+        Some(Self::Template(Box::new(template)))
+    }
+
+    fn make(
+        &self,
+        scene: &Scene<'_>,
+        selected: Option<&Selected<'_>>,
+        field: &str,
+    ) -> Result<Value, Problem> {
+        match self {
+            Self::Constant(value) => {
+                charge_json(value, scene.budget).map_err(|limit| Problem::new(field, limit))?;
+                Ok(value.clone())
+            }
+            Self::Template(template) => {
+                let fields = [
+                    (TARGET, Field::Json(scene.root)),
+                    (NAMESPACE, Field::Text(scene.namespace)),
+                    (SELECTED_ITEM, selected.map_or(Field::Nil, |selected| Field::Json(&selected.value))),
+                    (KEY_PARTS, Field::Keys(selected.map_or(&[], |selected| &selected.keys))),
+                ];
+                let text =
+                    template.program.render(Context::Record(&fields), &scene.environment, scene.budget);
+                read_yaml(&text.map_err(|error| template.problem(&error))?, &template.source, scene.budget)
+            }
+        }
+    }
+}
+
+fn read_yaml(text: &str, source: &Source, budget: &Budget) -> Result<Value, Problem> {
+    stile_yaml::first_value(text, budget)
+        .map_err(|error| Problem::new(&source.field, format!("the result is not YAML: {error}")))
+}
+
+fn path_pieces(path: &str) -> Vec<PathPiece> {
+    let mut parts = path.split('#');
+    let mut pieces = vec![PathPiece::Text(parts.next().unwrap_or_default().to_owned())];
+    for part in parts {
+        let (digits, text) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
+        pieces.push(match digits {
+            "" => PathPiece::Text("#".to_owned()),
+            digits => PathPiece::Key(digits.parse().unwrap_or(usize::MAX)),
+        });
+        pieces.push(PathPiece::Text(text.to_owned()));
+    }
+    pieces
+}

@@ -1,0 +1,130 @@
+//! The steps of rules, compiled. Each kind awaits what it needs, then runs under the meter.
+
+mod condition;
+mod cue;
+mod json_patch;
+
+use stile_api::normalized::{Check, Mutation, PatchOptions, Policy};
+use stile_gotemplate::{Environment, Field, Template};
+
+use crate::Problem;
+use crate::compiler::{Compiled, Compiler, Needs};
+use crate::mirror::Replay;
+use crate::session::Session;
+pub(crate) use condition::Test;
+use cue::CueStep;
+use json_patch::PatchStep;
+
+/// The fields that every Go template can read.
+const TARGET: &str = "Target";
+const NAMESPACE: &str = "Namespace";
+
+pub(crate) enum MutationStep {
+    Patch(PatchStep),
+    Cue(CueStep, PatchOptions),
+}
+
+impl MutationStep {
+    pub(crate) fn compile(step: &Mutation, compiler: &mut Compiler<'_>) -> Option<Self> {
+        Some(match step {
+            Mutation::Patch { operations, options } => {
+                Self::Patch(PatchStep::compile(operations, *options, compiler)?)
+            }
+            Mutation::CuePatch { program, options } => {
+                Self::Cue(CueStep::compile(program, cue::PATCHES, compiler)?, *options)
+            }
+        })
+    }
+
+    pub(crate) fn needs(&self) -> Needs {
+        match self {
+            Self::Patch(step) => step.needs,
+            Self::Cue(..) => Needs::default(),
+        }
+    }
+
+    /// Changes the object. With `replay`, it also keeps the edits for the mirror.
+    pub(crate) async fn run(
+        &self,
+        session: &mut Session<'_>,
+        rule: &str,
+        replay: Option<&mut Replay>,
+    ) -> Result<(), Problem> {
+        match self {
+            Self::Patch(step) => step.run(session, rule, replay).await,
+            Self::Cue(step, options) => step.patch(session, *options).await,
+        }
+    }
+}
+
+pub(crate) enum CheckStep {
+    Deny(Option<Compiled<Template>>, Needs),
+    Cue(CueStep),
+    Fail(String),
+}
+
+pub(crate) enum Verdict {
+    Pass,
+    Deny(Option<String>),
+    /// A denial whose message could not be rendered.
+    DenyUnexplained(Problem),
+}
+
+impl CheckStep {
+    pub(crate) fn compile(step: &Check, compiler: &mut Compiler<'_>) -> Option<Self> {
+        Some(match step {
+            Check::Deny { message: None } => Self::Deny(None, Needs::default()),
+            Check::Deny { message: Some(source) } => {
+                let message = compiler.template(source, None)?;
+                let needs = compiler.needs(|key, name| message.program.may_read(&[TARGET, key, name]));
+                Self::Deny(Some(message), needs)
+            }
+            Check::Cue { program } => Self::Cue(CueStep::compile(program, cue::VALIDATE, compiler)?),
+            Check::Fail(message) => Self::Fail(message.clone()),
+        })
+    }
+
+    pub(crate) fn needs(&self) -> Needs {
+        match self {
+            Self::Deny(_, needs) => *needs,
+            Self::Cue(_) | Self::Fail(_) => Needs::default(),
+        }
+    }
+
+    pub(crate) async fn run(
+        &self,
+        session: &mut Session<'_>,
+        policy: &Policy,
+        rule: &str,
+    ) -> Result<Verdict, Problem> {
+        match self {
+            Self::Deny(None, _) => Ok(Verdict::Deny(None)),
+            Self::Deny(Some(message), needs) => {
+                Ok(match render_message(message, *needs, session, policy).await {
+                    Ok(message) => Verdict::Deny(Some(message)),
+                    Err(problem) => Verdict::DenyUnexplained(problem),
+                })
+            }
+            Self::Cue(step) => step.check(session).await,
+            Self::Fail(message) => Err(Problem::new(rule, message)),
+        }
+    }
+}
+
+async fn render_message(
+    message: &Compiled<Template>,
+    needs: Needs,
+    session: &mut Session<'_>,
+    policy: &Policy,
+) -> Result<String, Problem> {
+    let field = &message.source.field;
+    session.attach(policy, needs, field).await?;
+    let namespace = session.request.object_namespace().unwrap_or_default();
+    let environment = Environment { now: session.context.now };
+    let work = session.meter.run(&mut session.subject, field, |subject, budget| {
+        let fields = [(TARGET, Field::Json(subject.root())), (NAMESPACE, Field::Text(namespace))];
+        let context = stile_gotemplate::Context::Record(&fields);
+        message.program.render(context, &environment, budget).map_err(|error| message.problem(&error))
+    });
+    work.await
+}

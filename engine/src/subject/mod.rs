@@ -1,0 +1,154 @@
+//! The object under review as rules see it, which is not quite as it arrived: its namespace is filled
+//! in, its managed fields are left out, and other objects may be attached. None of that reaches the patch.
+
+mod attachments;
+pub(crate) mod parse;
+
+use json_patch::PatchOperation;
+use json_patch::jsonptr::Pointer;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use stile_api::normalized::PatchOptions;
+use stile_lang::Budget;
+
+use crate::Request;
+use crate::patch::{Document, Edit, EditError, Mark};
+use attachments::Mount;
+
+pub(crate) const MANAGED_FIELDS: &str = "managedFields";
+
+pub(crate) struct Subject<'a> {
+    pub(crate) document: Document,
+    raw: &'a RawValue,
+    managed_fields: Option<&'a RawValue>,
+    /// The namespace, if the object came without it.
+    filled_namespace: Option<&'a str>,
+    /// Whether it came without even `metadata`.
+    filled_metadata: bool,
+    mount: Option<Mount>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn parse(request: &'a Request<'a>) -> serde_json::Result<Self> {
+        let raw = request.subject().unwrap_or(RawValue::NULL);
+        let (mut root, managed_fields) = parse::without_managed_fields(raw)?;
+        let filled_namespace = request
+            .object_namespace()
+            .filter(|_| metadata_text(&root, &["namespace"]).is_none_or(str::is_empty));
+        let filled_metadata = filled_namespace.is_some() && metadata_mut(&mut root).is_none();
+        if let (true, Value::Object(root)) = (filled_metadata, &mut root) {
+            root.insert("metadata".into(), Map::new().into());
+        }
+        if let (Some(namespace), Some(metadata)) = (filled_namespace, metadata_mut(&mut root)) {
+            metadata.insert("namespace".into(), namespace.into());
+        }
+        let document = Document::new(root);
+        Ok(Self { document, raw, managed_fields, filled_namespace, filled_metadata, mount: None })
+    }
+
+    pub(crate) fn root(&self) -> &Value {
+        self.document.root()
+    }
+
+    /// A text in the metadata as it arrived, whatever rules have done to it since.
+    pub(crate) fn arrived_text(&self, keys: &[&str]) -> Option<String> {
+        if !self.metadata_changed_since(Mark::default(), keys) {
+            return metadata_text(self.root(), keys).map(str::to_owned);
+        }
+        let (arrived, _) = parse::without_managed_fields(self.raw).ok()?;
+        metadata_text(&arrived, keys).map(str::to_owned)
+    }
+
+    /// Whether anything at, above or under `keys` in the metadata has changed.
+    pub(crate) fn metadata_changed_since(&self, mark: Mark, keys: &[&str]) -> bool {
+        self.document.changes_since(mark).any(|change| {
+            change
+                .path()
+                .tokens()
+                .zip(["metadata"].iter().chain(keys))
+                .all(|(token, key)| token.decoded() == *key)
+        })
+    }
+
+    /// Lends the object with its managed fields, to the rare rule that names them.
+    pub(crate) fn with_managed_fields<T>(&mut self, wanted: bool, read: impl FnOnce(&Value) -> T) -> T {
+        let fields = self.managed_fields.filter(|_| wanted).and_then(|raw| parse::whole(raw).ok());
+        let Some((fields, metadata)) = fields.zip(metadata_mut(self.document.unrecorded())) else {
+            return read(self.root());
+        };
+        let displaced = metadata.insert(MANAGED_FIELDS.into(), fields);
+        let result = read(self.root());
+        if let Some(metadata) = metadata_mut(self.document.unrecorded()) {
+            restore(metadata, MANAGED_FIELDS, displaced);
+        }
+        result
+    }
+
+    /// Makes an edit, unless it is to the managed fields: the API server would only undo that.
+    pub(crate) fn apply(
+        &mut self,
+        edit: Edit,
+        options: PatchOptions,
+        budget: &Budget,
+    ) -> Result<(), EditError> {
+        if edit.path.split('/').take(3).eq(["", "metadata", MANAGED_FIELDS]) {
+            return Ok(());
+        }
+        edit.apply(&mut self.document, options, budget)
+    }
+
+    /// Ends a rule that succeeded, and gives the paths that it changed for good.
+    pub(crate) fn settle(&mut self, mark: Mark) -> Vec<String> {
+        if let Some(key) = self.mounted_key() {
+            self.document.forget_since(mark, |path| is_under(path, key));
+        }
+        self.document.changes_since(mark).map(|change| change.path().to_string()).collect()
+    }
+
+    /// The patch that turns the object as it arrived into what the rules made of it.
+    pub(crate) fn into_patch(mut self) -> serde_json::Result<Vec<PatchOperation>> {
+        self.show_attachments(None);
+        let (mut result, changes) = self.document.into_parts();
+        let rests_on_a_difference = |path: &Pointer| match path.as_str() {
+            "" | "/metadata" => true,
+            "/metadata/namespace" => self.filled_namespace.is_some(),
+            _ => self.filled_metadata && is_under(path, "metadata"),
+        };
+        if !changes.iter().any(|change| rests_on_a_difference(change.path())) {
+            return Ok(changes);
+        }
+        let arrived = parse::whole(self.raw)?;
+        let as_arrived = |key: &str| arrived.get("metadata").and_then(|metadata| metadata.get(key)).cloned();
+        if let Some(metadata) = metadata_mut(&mut result) {
+            restore(metadata, MANAGED_FIELDS, as_arrived(MANAGED_FIELDS));
+            if self
+                .filled_namespace
+                .is_some_and(|filled| metadata.get("namespace").is_some_and(|now| now == filled))
+            {
+                restore(metadata, "namespace", as_arrived("namespace"));
+            }
+        }
+        Ok(json_patch::diff(&arrived, &result).0)
+    }
+}
+
+/// The string at `keys` under an object's `metadata`.
+pub(crate) fn metadata_text<'v>(object: &'v Value, keys: &[&str]) -> Option<&'v str> {
+    keys.iter().try_fold(object.get("metadata")?, |value, key| value.get(key))?.as_str()
+}
+
+pub(crate) fn metadata_mut(object: &mut Value) -> Option<&mut Map<String, Value>> {
+    object.get_mut("metadata")?.as_object_mut()
+}
+
+/// Gives `key` this value or none, and returns the one that it had.
+fn restore(map: &mut Map<String, Value>, key: &str, value: Option<Value>) -> Option<Value> {
+    match value {
+        Some(value) => map.insert(key.to_owned(), value),
+        None => map.shift_remove(key),
+    }
+}
+
+fn is_under(path: &Pointer, key: &str) -> bool {
+    path.first().is_some_and(|token| token.encoded() == key)
+}

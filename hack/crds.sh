@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# The CustomResourceDefinitions of crds/.
+#
+#   hack/crds.sh generate STILE   write them from that binary
+#   hack/crds.sh check STILE      fail if that would change them
+#   hack/crds.sh install          apply them to the cluster of $KUBECONFIG
+#   hack/crds.sh uninstall        remove them; with FORCE=1, even though that deletes policies
+set -euo pipefail
+
+root="$(cd "$(dirname "$0")/.." && pwd)"
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# generate STILE FOLDER: one file for each CRD, under its name.
+generate() {
+    local all
+    all=$("$1" crds)
+    rm -f "$2"/*.yaml
+    awk -v folder="$2" '
+        function write() { if (name) printf "%s", text > (folder "/" name ".yaml"); name = "" }
+        /^---$/ { write(); text = "# Generated from api/ by `make crds`.\n"; next }
+        /^  name: / && !name { name = $2 }
+        { text = text $0 "\n" }
+        END { write() }
+    ' <<<"$all"
+}
+
+kubectl() {
+    [[ -n ${KUBECONFIG:-} ]] || fail "name the cluster, as in: make install KUBECONFIG=\$HOME/.kube/config"
+    "$root/.tools/bin/kubectl" "$@"
+}
+
+case ${1:-} in
+generate) generate "$2" "$root/crds" ;;
+check)
+    fresh=$(mktemp -d)
+    trap 'rm -rf "$fresh"' EXIT
+    generate "$2" "$fresh"
+    diff --unified --recursive "$root/crds" "$fresh" || fail "crds/ is out of date: run make crds"
+    ;;
+install)
+    # They are too large for the annotation of a client-side apply, and may replace another project's.
+    kubectl apply --server-side --force-conflicts --field-manager stile-install --filename "$root/crds"
+    kubectl wait --for condition=Established --timeout 60s --filename "$root/crds" >/dev/null
+    ;;
+uninstall)
+    installed=$(kubectl get --filename "$root/crds" --ignore-not-found --output name)
+    for crd in $installed; do
+        policies=$(kubectl get "${crd#*/}" --all-namespaces --output name)
+        if [[ -n $policies && ${FORCE:-} != 1 ]]; then
+            fail "removing the CRDs would delete these policies and any others; FORCE=1 does it anyway:"$'\n'"$policies"
+        fi
+    done
+    kubectl delete --filename "$root/crds" --ignore-not-found
+    ;;
+*) fail "usage: $0 generate STILE | check STILE | install | uninstall" ;;
+esac

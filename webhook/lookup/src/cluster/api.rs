@@ -1,0 +1,131 @@
+//! The calls to the API server, and their errors in words that say what to do.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::Api;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use stile_api::kinds::split_api_version;
+use stile_api::normalized::is_dns_subdomain;
+use stile_engine::LookupError;
+
+use crate::{trimmed, unknown_kind};
+
+/// No request waits longer for its webhook, so no call is of use after this.
+const CALL_TIME: Duration = Duration::from_secs(30);
+const PAGE_SIZE: u32 = 500;
+
+/// An object, and the length of its text.
+type Fetched = Result<Option<(Arc<Value>, u32)>, LookupError>;
+
+pub(crate) struct Resource {
+    client: kube::Client,
+    pub(super) names: ApiResource,
+    pub(super) is_namespaced: bool,
+}
+
+impl Resource {
+    pub(super) async fn discover(
+        client: kube::Client,
+        api_version: String,
+        kind: String,
+    ) -> Result<Self, LookupError> {
+        let (group, version) = split_api_version(&api_version);
+        // An owner's apiVersion is whatever the object's author wrote, and it is about to become a URL.
+        if !is_dns_subdomain(version) || api_version.contains('/') && !is_dns_subdomain(group) {
+            return Err(LookupError("that is not an API version".to_owned()));
+        }
+        let listed = match group {
+            "" => in_time(client.list_core_api_resources(version)).await?,
+            _ => in_time(client.list_api_group_resources(&api_version)).await?,
+        };
+        let resources = match listed {
+            Ok(list) => list.resources,
+            Err(kube::Error::Api(status)) if status.is_not_found() => Vec::new(),
+            Err(error) => {
+                return Err(LookupError(format!("cannot discover {api_version}: {}", cause(&error))));
+            }
+        };
+        let found =
+            resources.into_iter().find(|resource| resource.kind == kind && !resource.name.contains('/'));
+        let found = found.ok_or_else(|| unknown_kind(&api_version, &kind))?;
+        let names =
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, &kind), &found.name);
+        Ok(Self { client, names, is_namespaced: found.namespaced })
+    }
+
+    pub(super) fn api(&self, namespace: Option<&str>) -> Api<DynamicObject> {
+        match namespace {
+            Some(namespace) => Api::namespaced_with(self.client.clone(), &encode(namespace), &self.names),
+            None => Api::all_with(self.client.clone(), &self.names),
+        }
+    }
+
+    pub(super) async fn get(&self, namespace: Option<&str>, name: &str) -> Fetched {
+        let url = format!("{}/{}", self.api(namespace).resource_url(), encode(name));
+        let request =
+            http::Request::get(url).body(Vec::new()).map_err(|error| LookupError(error.to_string()))?;
+        let text = match in_time(self.client.request_text(request)).await? {
+            Ok(text) => text,
+            Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(None),
+            Err(error) => return Err(self.explain("get", &error)),
+        };
+        let object = serde_json::from_str(&text)
+            .map_err(|error| LookupError(format!("unreadable object: {error}")))?;
+        Ok(Some((Arc::new(trimmed(object)), u32::try_from(text.len()).unwrap_or(u32::MAX))))
+    }
+
+    /// The first match by namespace and then name, which is not quite the order that lists come in.
+    pub(super) async fn search(&self, namespace: Option<&str>, selector: &str) -> Fetched {
+        let api = self.api(namespace);
+        let mut page = ListParams::default().labels(selector).limit(PAGE_SIZE);
+        let mut first = None;
+        loop {
+            let list =
+                in_time(api.list_metadata(&page)).await?.map_err(|error| self.explain("list", &error))?;
+            let names = list.items.into_iter().map(|item| (item.metadata.namespace, item.metadata.name));
+            first = names.chain(first).min();
+            page.continue_token = list.metadata.continue_.filter(|token| !token.is_empty());
+            if page.continue_token.is_none() {
+                break;
+            }
+        }
+        match first {
+            Some((namespace, Some(name))) => self.get(namespace.as_deref(), &name).await,
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn explain(&self, verb: &str, error: &kube::Error) -> LookupError {
+        let ApiResource { group, plural, .. } = &self.names;
+        LookupError(match error {
+            kube::Error::Api(status) if status.is_forbidden() => {
+                format!(
+                    "Stile may not {verb} {plural}: grant it `{verb}` on `{plural}` in the API group \"{group}\""
+                )
+            }
+            error => format!("cannot {verb} {plural}: {}", cause(error)),
+        })
+    }
+}
+
+/// The API server's own message may quote a name, which may have come out of a Secret.
+fn cause(error: &kube::Error) -> String {
+    match error {
+        kube::Error::Api(status) => format!("the API server answered {} {}", status.code, status.reason),
+        error => error.to_string(),
+    }
+}
+
+fn encode(segment: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+    utf8_percent_encode(segment, RESERVED).to_string()
+}
+
+async fn in_time<T>(call: impl Future<Output = T>) -> Result<T, LookupError> {
+    tokio::time::timeout(CALL_TIME, call)
+        .await
+        .map_err(|_| LookupError("the API server did not answer".to_owned()))
+}

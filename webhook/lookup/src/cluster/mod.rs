@@ -1,0 +1,77 @@
+//! Objects of a live cluster.
+//!
+//! Only objects that were asked for are cached, so memory does not grow with the cluster. A watch on the
+//! metadata of each kind in use drops them as they change; while it is down, nothing of that kind is cached.
+//! A miss always goes to the API server, since an owner may be younger than any watch event.
+
+mod api;
+mod kind;
+mod watch;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use stile_engine::{Found, LookupError, Pick};
+use tokio::runtime::Handle;
+
+use crate::has_wanted_uid;
+use api::Resource;
+use kind::{Cache, Key, Kind};
+
+type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;
+
+/// Objects of a live cluster.
+pub struct Cluster {
+    client: kube::Client,
+    /// Calls and watches run here, so that they outlive the request that began them.
+    runtime: Handle,
+    kinds: Arc<Kinds>,
+    cache: Cache,
+}
+
+impl Cluster {
+    /// Its background work runs on `runtime`.
+    pub fn new(client: kube::Client, runtime: Handle) -> Self {
+        Self { client, runtime, kinds: Arc::default(), cache: kind::new_cache() }
+    }
+
+    /// A kind that is not found is asked for again each time, so a CRD may be installed later.
+    pub(crate) async fn kind(&self, api_version: &str, kind: &str) -> Result<Arc<Kind>, LookupError> {
+        let key = (api_version.to_owned(), kind.to_owned());
+        if let Some(kind) = lock(&self.kinds).get(&key) {
+            return Ok(kind.clone());
+        }
+        let discovery =
+            self.runtime.spawn(Resource::discover(self.client.clone(), key.0.clone(), key.1.clone()));
+        let resource = discovery.await.map_err(stopping)??;
+        let mut kinds = lock(&self.kinds);
+        let kind = kinds.entry(key.clone());
+        Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone()))).clone())
+    }
+
+    pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {
+        if kind.start_using() {
+            self.runtime.spawn(watch::evict_changes(kind.clone(), Arc::downgrade(&self.kinds)));
+        }
+        let key = Key::new(namespace, pick);
+        let is_wanted = |object: &Arc<serde_json::Value>| has_wanted_uid(object, pick);
+        if let Some(object) = kind.cached(&key).filter(is_wanted) {
+            return Ok(Some(object));
+        }
+        let (flight, was_under_way) = kind.fetch(&key, &self.runtime);
+        match flight.await?.filter(is_wanted) {
+            // A call that began before this request may have come too early. The next one cannot.
+            None if was_under_way => Ok(kind.fetch(&key, &self.runtime).0.await?.filter(is_wanted)),
+            found => Ok(found),
+        }
+    }
+}
+
+fn stopping(_: tokio::task::JoinError) -> LookupError {
+    LookupError("Stile is stopping".to_owned())
+}
+
+/// No code that holds one of these locks can leave its data half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,140 @@
+//! The one place that decides what a policy may read. It judges a look-up after every substitution.
+
+use stile_api::normalized::{LabelTest, Reach};
+use stile_engine::{LookupError, ObjectQuery, Pick};
+
+/// What the administrator has opened to policies.
+#[derive(Clone, Debug, Default)]
+pub struct Gate {
+    /// Whether a tenant's policy may read the Secrets of its own namespace.
+    pub allows_tenant_secrets: bool,
+}
+
+/// Leave to look for an object.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Permit<'q> {
+    /// Where to look. None for a kind with no namespace, or for a search of every namespace.
+    pub(crate) namespace: Option<&'q str>,
+}
+
+impl Gate {
+    /// Leave to make a look-up, or none if no object could answer it.
+    pub(crate) fn permit<'q>(
+        &self,
+        reach: &'q Reach,
+        query: &'q ObjectQuery,
+        is_namespaced: bool,
+    ) -> Result<Option<Permit<'q>>, LookupError> {
+        let mut namespace = query.namespace.as_deref().filter(|_| is_namespaced);
+        if let Reach::Namespace(own) = reach {
+            self.confine(own, query, is_namespaced)
+                .map_err(|limit| LookupError(format!("a namespaced policy {limit}")))?;
+            namespace = is_namespaced.then_some(own);
+        }
+        let can_exist = match &query.pick {
+            Pick::Name(name) | Pick::Related { name, .. } => {
+                is_one_segment(name) && namespace.is_some() == is_namespaced
+            }
+            Pick::Labels(tests) => tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok()),
+        };
+        Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace }))
+    }
+
+    fn confine(&self, own: &str, query: &ObjectQuery, is_namespaced: bool) -> Result<(), String> {
+        let is_core = |kind: &str| query.api_version == "v1" && query.kind == kind;
+        if is_core("Secret") && !self.allows_tenant_secrets {
+            return Err("may not read Secrets unless Stile runs with --allow-tenant-secrets".to_owned());
+        }
+        let is_within_reach = match &query.pick {
+            _ if is_namespaced => query.namespace.as_ref().is_none_or(|named| named == own),
+            Pick::Name(name) => is_core("Namespace") && name == own,
+            // Whoever writes an object chooses its owner, so only knowing the uid opens an arbitrary one.
+            Pick::Related { name, uid } => {
+                uid.is_some() || is_core("Node") || is_core("Namespace") && name == own
+            }
+            Pick::Labels(_) => false,
+        };
+        if is_within_reach { Ok(()) } else { Err(format!("may read only its own namespace, {own}")) }
+    }
+}
+
+/// Kubernetes gives no object a name that could step to another URL.
+fn is_one_segment(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn query(kind: &str, namespace: Option<&str>, pick: Pick) -> ObjectQuery {
+        ObjectQuery {
+            api_version: "v1".into(),
+            kind: kind.into(),
+            namespace: namespace.map(Into::into),
+            pick,
+        }
+    }
+
+    fn name(name: &str) -> Pick {
+        Pick::Name(name.into())
+    }
+
+    fn judge(gate: &Gate, reach: &Reach, query: ObjectQuery) -> String {
+        let is_namespaced = !matches!(query.kind.as_str(), "Namespace" | "Node" | "PersistentVolume");
+        match gate.permit(reach, &query, is_namespaced) {
+            Ok(Some(permit)) => format!("in {}", permit.namespace.unwrap_or("the cluster")),
+            Ok(None) => "nothing".into(),
+            Err(error) => error.0,
+        }
+    }
+
+    #[test]
+    fn a_tenant_reads_only_within_its_reach() {
+        let (gate, shop) = (Gate::default(), Reach::Namespace("shop".into()));
+        let related =
+            |name: &str, uid: Option<&str>| Pick::Related { name: name.into(), uid: uid.map(Into::into) };
+        let refused = "a namespaced policy may read only its own namespace, shop";
+        for (query, want) in [
+            (query("ConfigMap", Some("shop"), name("a")), "in shop"),
+            (query("ConfigMap", None, Pick::Labels(vec![])), "in shop"),
+            (query("ConfigMap", Some("bank"), name("a")), refused),
+            (query("ConfigMap", Some("bank"), Pick::Labels(vec![])), refused),
+            (query("Namespace", Some("shop"), name("shop")), "in the cluster"),
+            (query("Namespace", Some("shop"), name("bank")), refused),
+            (query("Namespace", None, Pick::Labels(vec![])), refused),
+            (query("Node", None, name("n1")), refused),
+            (query("Node", None, related("n1", None)), "in the cluster"),
+            (query("PersistentVolume", Some("shop"), related("v", Some("u"))), "in the cluster"),
+            (query("PersistentVolume", Some("shop"), related("v", None)), refused),
+        ] {
+            assert_eq!(judge(&gate, &shop, query.clone()), want, "{query:?}");
+        }
+    }
+
+    #[test]
+    fn secrets_are_closed_to_tenants_until_opened() {
+        let (shop, secret) = (Reach::Namespace("shop".into()), || query("Secret", Some("shop"), name("a")));
+        assert!(judge(&Gate::default(), &shop, secret()).ends_with("--allow-tenant-secrets"));
+        assert_eq!(judge(&Gate::default(), &Reach::Cluster, secret()), "in shop");
+        let open = Gate { allows_tenant_secrets: true };
+        assert_eq!(judge(&open, &shop, secret()), "in shop");
+        assert!(judge(&open, &shop, query("Secret", Some("bank"), name("a"))).contains("only its own"));
+    }
+
+    #[test]
+    fn a_name_or_a_label_cannot_reshape_the_request() {
+        let widening =
+            LabelTest { key: "a".into(), one_of: Some(vec!["x),b notin (y".into()]), negated: false };
+        for query in [
+            query("ConfigMap", Some("shop"), name("../secrets/a")),
+            query("ConfigMap", Some("shop"), name("..")),
+            query("ConfigMap", Some("shop"), name("")),
+            query("ConfigMap", Some("shop/secrets"), name("a")),
+            query("ConfigMap", None, name("a")),
+            query("ConfigMap", None, Pick::Labels(vec![widening])),
+        ] {
+            assert_eq!(judge(&Gate::default(), &Reach::Cluster, query.clone()), "nothing", "{query:?}");
+        }
+    }
+}

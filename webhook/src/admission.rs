@@ -1,0 +1,132 @@
+//! `/mutate` and `/validate`: from a review's bytes to the reply's.
+
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::{Duration, Instant, SystemTime};
+
+use actix_web::web::Bytes;
+use futures::FutureExt;
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_engine::{Context, Decision, Pace, Request, Stage, decide};
+
+use crate::review::Review;
+use crate::{State, logging};
+
+/// Merely parsing a larger review holds up the other connections of an HTTP worker.
+const QUICK_REVIEW_BYTES: usize = 256 << 10;
+
+/// Why a call gets no AdmissionReview in reply.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("malformed AdmissionReview: {0}")]
+    Malformed(String),
+    #[error("the review is larger than {0} bytes (--max-review-bytes)")]
+    TooLarge(usize),
+    #[error("Stile has not loaded every policy yet")]
+    NotReady,
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+/// Answers on this thread while that is quick, and on another from the moment that it is not.
+pub(crate) async fn answer(
+    state: Arc<State>,
+    stage: Stage,
+    body: Bytes,
+    time: Duration,
+) -> Result<Vec<u8>, Fault> {
+    let pace = Arc::new(Pace::default());
+    let mut work = evaluate(state.clone(), stage, body, time, pace.clone()).boxed();
+    let quickly = std::future::poll_fn(|context| match work.poll_unpin(context) {
+        Poll::Pending if pace.is_slow() => Poll::Ready(None),
+        progress => progress.map(Some),
+    });
+    if let Some(answer) = quickly.await {
+        return answer;
+    }
+    // One poll at a time, so that waiting for a look-up holds neither a thread nor a turn. A caller that
+    // hangs up drops this future, and with it the work.
+    loop {
+        let turn = state.slow_lane.clone().acquire_owned().await.map_err(internal)?;
+        let wake_up = Arc::new(WakeUp::default());
+        let waker = futures::task::waker(wake_up.clone());
+        let polled = tokio::task::spawn_blocking(move || {
+            let progress = work.poll_unpin(&mut std::task::Context::from_waker(&waker));
+            drop(turn);
+            (work, progress)
+        });
+        match polled.await.map_err(internal)? {
+            (_, Poll::Ready(answer)) => return answer,
+            (unfinished, Poll::Pending) => work = unfinished,
+        }
+        wake_up.0.notified().await;
+    }
+}
+
+#[derive(Default)]
+struct WakeUp(tokio::sync::Notify);
+
+impl futures::task::ArcWake for WakeUp {
+    fn wake_by_ref(this: &Arc<Self>) {
+        this.0.notify_one();
+    }
+}
+
+pub(crate) fn internal(error: impl ToString) -> Fault {
+    Fault::Internal(error.to_string())
+}
+
+async fn evaluate(
+    state: Arc<State>,
+    stage: Stage,
+    body: Bytes,
+    time: Duration,
+    pace: Arc<Pace>,
+) -> Result<Vec<u8>, Fault> {
+    let started = Instant::now();
+    let webhook = &state.webhook;
+    let lookups = webhook.resolver.within(time);
+    if body.len() > QUICK_REVIEW_BYTES {
+        pace.slow_down().await;
+    }
+    let review = Review::parse(&body).map_err(Fault::Malformed)?;
+    let request = &review.request;
+    let policies = webhook.policies.load_full().ok_or(Fault::NotReady)?;
+
+    let mut verdict_on_policy = Ok(Vec::new());
+    if let (Stage::Validate, Some((kind, policy))) = (stage, policy_being_applied(request)) {
+        pace.slow_down().await;
+        let stored = request.old_object.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        verdict_on_policy =
+            policy.and_then(|policy| webhook.validator.validate(kind, &policy, stored.as_ref()));
+    }
+    let (decision, denial_code) = match verdict_on_policy {
+        Ok(warnings) => {
+            let context = Context { lookups: &lookups, now: SystemTime::now(), pace: Some(&pace) };
+            let mut decision = decide(stage, &policies, request, context).await;
+            decision.warnings.extend(warnings);
+            (decision, 403)
+        }
+        Err(message) => (Decision::refusal(message), 400),
+    };
+    logging::decision(stage, request, &decision);
+    let reply = review.reply(&decision, denial_code).map_err(internal)?;
+    webhook.metrics.record(stage, &decision, started.elapsed());
+    Ok(reply)
+}
+
+fn policy_being_applied(request: &Request<'_>) -> Option<(PolicyKind, Result<Value, String>)> {
+    let kind = PolicyKind::find(&request.kind.group, &request.kind.kind)?;
+    let object =
+        request.object.filter(|_| request.operation.can_be_patched() && request.sub_resource.is_empty())?;
+    let policy = serde_json::from_str::<Value>(object.get()).map(|mut policy| {
+        if let (Some(Value::Object(metadata)), Some(namespace)) =
+            (policy.get_mut("metadata"), request.object_namespace())
+        {
+            metadata.insert("namespace".to_owned(), namespace.into());
+        }
+        policy
+    });
+    Some((kind, policy.map_err(|error| format!("the policy cannot be read: {error}"))))
+}

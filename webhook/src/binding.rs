@@ -1,0 +1,75 @@
+//! `/binding`: tells a Pod which Node it is being bound to, so that rules can read that Node.
+//!
+//! This is the one place where a review causes a write. It never refuses, since that would stop
+//! scheduling. A review may be forged, so the annotator checks everything against the stored Pod.
+
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use serde_json::Value;
+use stile_api::normalized::{NodeAnnotations, Operation};
+use stile_engine::{Decision, Request};
+
+use crate::Webhook;
+use crate::admission::{Fault, internal};
+use crate::review::Review;
+
+/// A Pod that is being bound to a Node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// The Pod's namespace.
+    pub namespace: String,
+    /// The Pod's name.
+    pub pod: String,
+    /// The Pod's uid, if the scheduler gave it.
+    pub pod_uid: Option<String>,
+    /// The Node's name.
+    pub node: String,
+    /// How the Pod asks to be told, and how it is told.
+    pub annotations: NodeAnnotations,
+}
+
+/// Writes the name of a Pod's Node into its annotation.
+pub trait PodAnnotator: Send + Sync {
+    /// Does nothing unless the stored Pod asked for it and is still unbound.
+    fn annotate<'a>(&'a self, binding: &'a Binding) -> BoxFuture<'a, Result<(), String>>;
+}
+
+pub(crate) async fn answer(webhook: &Webhook, body: &[u8], time: Duration) -> Result<Vec<u8>, Fault> {
+    let review = Review::parse(body).map_err(Fault::Malformed)?;
+    let mut decision = Decision::default();
+    if let (Some(annotator), Some(binding)) = (&webhook.annotator, binding(webhook, &review.request)) {
+        let annotated = tokio::time::timeout(time, annotator.annotate(&binding)).await;
+        if let Err(cause) =
+            annotated.unwrap_or_else(|_| Err("the API server did not answer in time".to_owned()))
+        {
+            tracing::warn!(
+                namespace = binding.namespace,
+                pod = binding.pod,
+                cause,
+                "cannot tell a Pod its Node"
+            );
+            decision.warnings.push(format!("Stile could not annotate the Pod with its Node: {cause}"));
+        }
+    }
+    review.reply(&decision, 403).map_err(internal)
+}
+
+fn binding(webhook: &Webhook, request: &Request<'_>) -> Option<Binding> {
+    let is_real_binding =
+        request.is_core("Binding") && request.operation == Operation::Create && request.dry_run != Some(true);
+    let namespace = request.object_namespace().filter(|_| is_real_binding)?;
+    let policies = webhook.policies.load_full()?;
+    let readers = policies.node_readers().find(|(policy, _)| policy.covers_namespace(Some(namespace)));
+    let (_, annotations) = readers?;
+
+    let object: Value = serde_json::from_str(request.object?.get()).ok()?;
+    let text = |path: &str| object.pointer(path)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    Some(Binding {
+        namespace: namespace.to_owned(),
+        pod: text("/metadata/name")?,
+        pod_uid: text("/metadata/uid"),
+        node: text("/target/name")?,
+        annotations,
+    })
+}

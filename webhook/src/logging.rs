@@ -1,0 +1,34 @@
+//! What the log says of a request: names and paths, never values. A denial's message is left out,
+//! because a rule may have put part of the object in it.
+
+use stile_engine::{Decision, Request, Stage};
+
+pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
+    let Request { uid, operation, .. } = request;
+    let (kind, namespace) = (request.kind.kind.as_str(), request.object_namespace());
+    let (name, generate_name) =
+        (Some(request.name.as_str()).filter(|name| !name.is_empty()), decision.generate_name.as_deref());
+    let dry_run = request.dry_run.filter(|is_dry| *is_dry);
+    macro_rules! log {
+        ($level:ident, $($fields:tt)*) => {
+            tracing::$level!(uid, %operation, kind, namespace, name, generate_name, dry_run, $($fields)*)
+        };
+    }
+    for applied in decision.applied.iter().filter(|_| decision.denial.is_none()) {
+        if applied.paths.is_empty() {
+            log!(debug, policy = %applied.policy, rule = applied.rule, "rule changed nothing");
+        } else {
+            log!(info, policy = %applied.policy, rule = applied.rule, paths = ?applied.paths, "rule applied");
+        }
+    }
+    for error in &decision.errors {
+        log!(warn, policy = %error.policy, error = error.problem.to_string(), "rule failed");
+    }
+    for policy in &decision.denied_by {
+        log!(info, policy = %policy, "request denied");
+    }
+    if decision.denial.is_some() && decision.denied_by.is_empty() {
+        log!(info, "request refused as invalid");
+    }
+    log!(debug, stage = stage.name(), allowed = decision.denial.is_none(), "request answered");
+}

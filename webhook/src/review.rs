@@ -1,0 +1,142 @@
+//! The AdmissionReview on the wire.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+use stile_engine::{Decision, Request};
+
+const KIND: &str = "AdmissionReview";
+const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
+
+/// Past 4096 characters in all, the API server cuts each warning to this, and drops the later ones.
+const MAX_WARNING_CHARS: usize = 256;
+const MAX_WARNINGS: usize = 16;
+const MAX_AUDITED_POLICIES: usize = 50;
+
+pub(crate) struct Review<'a> {
+    api_version: &'static str,
+    pub(crate) request: Request<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply<'a> {
+    api_version: &'static str,
+    kind: &'static str,
+    response: Response<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Response<'a> {
+    uid: &'a str,
+    allowed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status<'a>>,
+    #[serde(flatten)]
+    patch: Option<Patch>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    /// The keys are fixed, because a policy's name need not be a valid key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    audit_annotations: BTreeMap<&'static str, String>,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    code: u16,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Patch {
+    patch_type: &'static str,
+    patch: String,
+}
+
+impl<'a> Review<'a> {
+    /// The review in a request's body, or why that is none.
+    pub(crate) fn parse(body: &'a [u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Envelope<'a> {
+            api_version: String,
+            kind: String,
+            #[serde(borrow)]
+            request: Request<'a>,
+        }
+        let envelope: Envelope<'a> = serde_json::from_slice(body).map_err(|error| error.to_string())?;
+        let api_version =
+            API_VERSIONS.into_iter().find(|known| *known == envelope.api_version && envelope.kind == KIND);
+        Ok(Self {
+            api_version: api_version.ok_or_else(|| format!("expected an {KIND} of admission.k8s.io/v1"))?,
+            request: envelope.request.checked().map_err(|error| error.to_string())?,
+        })
+    }
+
+    /// The body of the reply. A denial carries `denial_code`.
+    pub(crate) fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
+        let patch = (!decision.patch.is_empty()).then(|| serde_json::to_vec(&decision.patch)).transpose()?;
+        let response = Response {
+            uid: &self.request.uid,
+            allowed: decision.denial.is_none(),
+            status: decision.denial.as_deref().map(|message| Status { code: denial_code, message }),
+            patch: patch.map(|patch| Patch { patch_type: "JSONPatch", patch: STANDARD.encode(patch) }),
+            warnings: warnings(&decision.warnings),
+            audit_annotations: audit_annotations(decision),
+        };
+        serde_json::to_vec(&Reply { api_version: self.api_version, kind: KIND, response })
+    }
+}
+
+/// Warnings become HTTP headers, and one with a control character in it is dropped whole.
+fn warnings(all: &[String]) -> Vec<String> {
+    let shown = if all.len() > MAX_WARNINGS { MAX_WARNINGS - 1 } else { all.len() };
+    let one_line = |warning: &String| {
+        let kept = if warning.chars().count() > MAX_WARNING_CHARS {
+            MAX_WARNING_CHARS - 3
+        } else {
+            MAX_WARNING_CHARS
+        };
+        let line =
+            warning.chars().take(kept).map(|character| if character.is_control() { ' ' } else { character });
+        line.chain(std::iter::repeat_n('.', MAX_WARNING_CHARS - kept)).collect()
+    };
+    let rest = (all.len() > shown).then(|| format!("and {} more warnings", all.len() - shown));
+    all.iter().take(shown).map(one_line).chain(rest).collect()
+}
+
+fn audit_annotations(decision: &Decision<'_>) -> BTreeMap<&'static str, String> {
+    let changed =
+        decision.applied.iter().filter(|applied| !applied.paths.is_empty() && decision.denial.is_none());
+    let lists = [
+        ("applied", changed.map(|applied| applied.policy).collect()),
+        ("denied", decision.denied_by.clone()),
+        ("failed", decision.errors.iter().map(|error| error.policy).collect::<Vec<_>>()),
+    ];
+    let named = lists.into_iter().filter(|(_, policies)| !policies.is_empty()).map(|(key, mut policies)| {
+        policies.dedup();
+        let names = policies.iter().take(MAX_AUDITED_POLICIES).map(ToString::to_string);
+        let rest = (policies.len() > MAX_AUDITED_POLICIES).then(|| "...".to_owned());
+        (key, names.chain(rest).collect::<Vec<_>>().join(", "))
+    });
+    named.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn warnings_are_short_single_lines_and_few() {
+        assert_eq!(
+            warnings(&["a\nb\t".into(), "ż".repeat(300)]),
+            ["a b ".to_owned(), "ż".repeat(253) + "..."]
+        );
+        let many = warnings(&vec!["w".to_owned(); 40]);
+        assert_eq!((many.len(), many[15].as_str()), (16, "and 25 more warnings"));
+    }
+}

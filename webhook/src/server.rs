@@ -1,0 +1,156 @@
+//! The routes, and the settings of the two listeners.
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::dev::Server;
+use actix_web::http::header::{ContentType, RETRY_AFTER};
+use actix_web::web::{self, Bytes, Data, Payload};
+use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
+use prometheus_client::registry::Registry;
+use stile_engine::Stage;
+use tokio::sync::Semaphore;
+
+use crate::admission::{self, Fault};
+use crate::{Identity, Policies, State, Webhook, binding};
+
+/// The API server keeps idle connections for 90 s. If Stile closed one first, a call could race the close.
+const KEEP_ALIVE: Duration = Duration::from_secs(120);
+/// How long the API server waits when it does not say.
+const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
+const MAX_TIMEOUT_SECONDS: u64 = 30;
+
+/// Serves `/mutate`, `/validate`, `/binding` and `/readyz` over TLS, once the result is awaited.
+pub fn serve_admission(
+    listener: TcpListener,
+    identity: &Identity,
+    webhook: Webhook,
+) -> std::io::Result<Server> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let policies = Data::from(webhook.policies.clone());
+    let state = Data::new(State { webhook, slow_lane: Arc::new(Semaphore::new(cores)) });
+    let app = move || {
+        let stage =
+            |stage| web::post().to(move |state, request, payload| review(stage, state, request, payload));
+        App::new()
+            .app_data(state.clone())
+            .app_data(policies.clone())
+            .service(web::resource("/mutate").route(stage(Stage::Mutate)))
+            .service(web::resource("/validate").route(stage(Stage::Validate)))
+            .service(web::resource("/binding").post(bind))
+            .service(web::resource("/readyz").get(ready))
+    };
+    let server = HttpServer::new(app).keep_alive(KEEP_ALIVE).h1_allow_half_closed(false).disable_signals();
+    Ok(server.shutdown_timeout(MAX_TIMEOUT_SECONDS).listen_openssl(listener, identity.acceptor()?)?.run())
+}
+
+/// What the plain listener reports on.
+pub struct Probes {
+    /// Stile is ready once there are policies in force. They must be loaded only after TLS is listening.
+    pub policies: Policies,
+    /// Every metric.
+    pub registry: Registry,
+}
+
+/// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP, once the result is awaited.
+pub fn serve_probes(listener: TcpListener, probes: Probes) -> std::io::Result<Server> {
+    let (policies, registry) = (Data::from(probes.policies), Data::new(probes.registry));
+    let app = move || {
+        App::new()
+            .app_data(policies.clone())
+            .app_data(registry.clone())
+            .service(web::resource("/metrics").get(metrics))
+            .service(web::resource("/healthz").get(|| async { "ok\n" }))
+            .service(web::resource("/readyz").get(ready))
+    };
+    Ok(HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1).listen(listener)?.run())
+}
+
+async fn review(stage: Stage, state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
+    let answer = match read_body(payload, &state).await {
+        Ok(body) => {
+            admission::answer(Arc::clone(&state), stage, body, time_for_look_ups(request.query_string()))
+                .await
+        }
+        Err(fault) => Err(fault),
+    };
+    if answer.is_err() {
+        state.webhook.metrics.count(stage, "unanswered");
+    }
+    respond(answer)
+}
+
+async fn bind(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
+    respond(match read_body(payload, &state).await {
+        Ok(body) => binding::answer(&state.webhook, &body, time_for_look_ups(request.query_string())).await,
+        Err(fault) => Err(fault),
+    })
+}
+
+async fn read_body(payload: Payload, state: &State) -> Result<Bytes, Fault> {
+    let limit = state.webhook.max_review_bytes;
+    let body = payload.to_bytes_limited(limit).await.map_err(|_| Fault::TooLarge(limit))?;
+    body.map_err(|error| Fault::Malformed(error.to_string()))
+}
+
+fn respond(answer: Result<Vec<u8>, Fault>) -> HttpResponse {
+    let fault = match answer {
+        Ok(reply) => return HttpResponse::Ok().content_type(ContentType::json()).body(reply),
+        Err(fault) => fault,
+    };
+    let mut response = match fault {
+        Fault::Malformed(_) => HttpResponse::BadRequest(),
+        Fault::TooLarge(_) => HttpResponse::PayloadTooLarge(),
+        Fault::NotReady => HttpResponse::ServiceUnavailable(),
+        Fault::Internal(_) => HttpResponse::InternalServerError(),
+    };
+    match &fault {
+        // The parser's message may quote the review, so only its sender sees that.
+        Fault::Malformed(_) => tracing::warn!("refused a malformed review"),
+        // The API server then tries again, rather than going on without the policies.
+        Fault::NotReady => drop(response.insert_header((RETRY_AFTER, "1"))),
+        fault => tracing::warn!(%fault, "cannot answer a review"),
+    }
+    response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
+}
+
+/// The API server says how long it will wait, rounded up to a second. What is left over is for the reply.
+fn time_for_look_ups(query: &str) -> Duration {
+    let seconds =
+        query.split('&').find_map(|pair| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok());
+    let seconds = seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).clamp(1, MAX_TIMEOUT_SECONDS);
+    Duration::from_millis(((seconds - 1) * 800).max(400))
+}
+
+async fn ready(policies: Data<arc_swap::ArcSwapOption<stile_engine::PolicySet>>) -> HttpResponse {
+    match *policies.load() {
+        Some(_) => HttpResponse::Ok().body("ok\n"),
+        None => HttpResponse::ServiceUnavailable().body(format!("{}\n", Fault::NotReady)),
+    }
+}
+
+async fn metrics(registry: Data<Registry>) -> HttpResponse {
+    let mut text = String::new();
+    match prometheus_client::encoding::text::encode(&mut text, &registry) {
+        Ok(()) => HttpResponse::Ok()
+            .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
+            .body(text),
+        Err(error) => respond(Err(admission::internal(error))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn look_ups_end_well_before_the_api_server_gives_up() {
+        let milliseconds = |query| time_for_look_ups(query).as_millis();
+        assert_eq!(["timeout=10s", "", "timeout=soon"].map(milliseconds), [7200; 3]);
+        assert_eq!(
+            ["a=b&timeout=3s", "timeout=1s", "timeout=0s", "timeout=999s"].map(milliseconds),
+            [1600, 400, 400, 23200]
+        );
+    }
+}

@@ -1,0 +1,94 @@
+//! The server's certificate, which can be replaced while it runs.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+use openssl::error::ErrorStack;
+use openssl::pkey::PKey;
+use openssl::ssl::{SniError, SslAcceptor, SslAcceptorBuilder, SslContext, SslMethod, SslVersion};
+use openssl::x509::X509;
+
+/// The oldest version of TLS that a client may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TlsVersion(SslVersion);
+
+impl FromStr for TlsVersion {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "1.2" => Ok(Self(SslVersion::TLS1_2)),
+            "1.3" => Ok(Self(SslVersion::TLS1_3)),
+            _ => Err("must be 1.2 or 1.3"),
+        }
+    }
+}
+
+/// Why a certificate cannot be served.
+#[derive(Debug, thiserror::Error)]
+pub enum TlsError {
+    /// The certificate is unreadable.
+    #[error("tls.crt holds no PEM certificate")]
+    Certificate,
+    /// The key is unreadable.
+    #[error("tls.key holds no unencrypted PEM private key")]
+    Key,
+    /// They do not belong together.
+    #[error("tls.key is not the key of tls.crt")]
+    Mismatch,
+    /// OpenSSL refused something else.
+    #[error(transparent)]
+    OpenSsl(#[from] ErrorStack),
+}
+
+/// The certificate that new connections get. Clones share it.
+#[derive(Clone)]
+pub struct Identity {
+    current: Arc<ArcSwap<SslContext>>,
+    min_version: TlsVersion,
+}
+
+impl Identity {
+    /// From a certificate chain and its key, both in PEM.
+    pub fn new(chain: &[u8], key: &[u8], min_version: TlsVersion) -> Result<Self, TlsError> {
+        Ok(Self { current: Arc::new(ArcSwap::from_pointee(context(chain, key, min_version)?)), min_version })
+    }
+
+    /// Serves another certificate from now on. After an error the old one stays.
+    pub fn replace(&self, chain: &[u8], key: &[u8]) -> Result<(), TlsError> {
+        self.current.store(Arc::new(context(chain, key, self.min_version)?));
+        Ok(())
+    }
+
+    pub(crate) fn acceptor(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
+        let mut builder = builder(self.min_version)?;
+        let current = self.current.clone();
+        // OpenSSL calls this on every handshake, whether or not the client names a server.
+        builder.set_servername_callback(move |connection, _| {
+            connection.set_ssl_context(&current.load()).map_err(|_| SniError::ALERT_FATAL)
+        });
+        Ok(builder)
+    }
+}
+
+fn builder(min_version: TlsVersion) -> Result<SslAcceptorBuilder, ErrorStack> {
+    let mut builder = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server())?;
+    builder.set_min_proto_version(Some(min_version.0))?;
+    Ok(builder)
+}
+
+fn context(chain: &[u8], key: &[u8], min_version: TlsVersion) -> Result<SslContext, TlsError> {
+    let mut chain = X509::stack_from_pem(chain).unwrap_or_default().into_iter();
+    let leaf = chain.next().ok_or(TlsError::Certificate)?;
+    // With no passphrase given, OpenSSL would ask for one on the terminal.
+    let key = PKey::private_key_from_pem_passphrase(key, b"").map_err(|_| TlsError::Key)?;
+    if !leaf.public_key()?.public_eq(&key) {
+        return Err(TlsError::Mismatch);
+    }
+    let mut builder = builder(min_version)?;
+    builder.set_certificate(&leaf)?;
+    builder.set_private_key(&key)?;
+    chain.try_for_each(|issuer| builder.add_extra_chain_cert(issuer))?;
+    Ok(builder.build().into_context())
+}
