@@ -1,1 +1,16 @@
-//! Internal to Stile: the CUE language.
+//! The CUE language: compile a program once, then evaluate it on borrowed JSON under a budget. It must
+//! not know Kubernetes, nor what a policy does with a result.
+//!
+//! `syntax` parses a file and resolves its names, `eval` evaluates it, and `stdlib` holds the functions.
+//! The reference is `cue export` 0.16.1; `docs/cue.md` lists the differences.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod eval;
+mod kinds;
+mod number;
+mod program;
+mod stdlib;
+mod syntax;
+
+pub use program::{Options, Output, Program};

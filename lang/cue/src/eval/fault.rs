@@ -1,0 +1,112 @@
+//! CUE's bottom. Programs test for it all the time, so a fault is cheap and is put into words last.
+
+use std::cell::Cell;
+
+use stile_lang::{LimitError, Span};
+
+use super::Evaluator;
+use super::node::Node;
+use super::value::Value;
+
+pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a Fault<'a>>;
+
+/// Of two faults, the more severe one stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// An input that has no value. It gives way to anything that the program says of that field.
+    Unbound,
+    /// A value is needed to compute itself.
+    Cycle,
+    /// Something is missing that a further unification could supply.
+    Incomplete,
+    /// It depends on an input that is yet to come, so no conclusion may be drawn.
+    Unknown,
+    /// No unification can repair it.
+    Fatal,
+    /// Stile cannot tell the answer. No construct of the language may recover from it.
+    Limit,
+}
+
+/// The message is a template whose placeholders take the arguments in turn; see `message.rs`.
+pub(crate) struct Fault<'a> {
+    pub severity: Severity,
+    pub template: &'static str,
+    pub arguments: &'a [Value<'a>],
+    /// `None` if the fault is a constant, which cannot be given a place.
+    pub place: Option<&'a Cell<Place<'a>>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place<'a> {
+    pub span: Option<Span>,
+    pub node: Option<&'a Node<'a>>,
+}
+
+impl<'a> Fault<'a> {
+    /// Says where it happened, unless that is known.
+    pub(crate) fn at(&'a self, span: Option<Span>, node: &'a Node<'a>) -> &'a Self {
+        if let Some(place) = self.place {
+            let known = place.get();
+            place.set(Place { span: known.span.or(span), node: known.node.or(Some(node)) });
+        }
+        self
+    }
+
+    /// Whether `== _|_`, a disjunction or a `matchN` may treat it as an answer.
+    pub(crate) fn is_recoverable(&self) -> bool {
+        !matches!(self.severity, Severity::Unknown | Severity::Limit)
+    }
+
+    pub(crate) fn is_fatal(&self) -> bool {
+        self.severity >= Severity::Fatal
+    }
+
+    pub(crate) fn worse(&'a self, earlier: Option<&'a Self>) -> &'a Self {
+        earlier.filter(|earlier| earlier.severity >= self.severity).unwrap_or(self)
+    }
+}
+
+/// The value, or `None` after a fault that may be recovered from.
+pub(crate) fn recover<'a, T>(outcome: Outcome<'a, T>) -> Outcome<'a, Option<T>> {
+    match outcome {
+        Ok(value) => Ok(Some(value)),
+        Err(fault) if fault.is_recoverable() => Ok(None),
+        Err(fault) => Err(fault),
+    }
+}
+
+/// The budget remembers which limit it was.
+impl<'a> From<LimitError> for &'a Fault<'a> {
+    fn from(_: LimitError) -> Self {
+        &Fault { severity: Severity::Limit, template: "a limit was exceeded", arguments: &[], place: None }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn fault(
+        &self,
+        severity: Severity,
+        template: &'static str,
+        arguments: &[Value<'a>],
+    ) -> &'a Fault<'a> {
+        let arguments = self.arena.bump.alloc_slice_copy(arguments);
+        self.alloc(Fault { severity, template, arguments, place: Some(self.alloc(Cell::default())) })
+    }
+
+    pub(crate) fn fatal(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a Fault<'a> {
+        self.fault(Severity::Fatal, template, arguments)
+    }
+
+    pub(crate) fn refuse<T>(&self, template: &'static str, arguments: &[Value<'a>]) -> Outcome<'a, T> {
+        Err(self.fatal(template, arguments))
+    }
+
+    pub(crate) fn incomplete(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a Fault<'a> {
+        self.fault(Severity::Incomplete, template, arguments)
+    }
+
+    /// For what CUE has an answer to and Stile does not.
+    pub(crate) fn beyond(&self, message: &'static str) -> &'a Fault<'a> {
+        self.fault(Severity::Limit, message, &[])
+    }
+}

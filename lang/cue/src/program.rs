@@ -1,0 +1,177 @@
+//! A compiled file, and the ways to evaluate it.
+
+use serde_json::Value as Json;
+use stile_lang::{Budget, Diagnostic};
+
+use crate::eval::fault::{Outcome, Severity};
+use crate::eval::value::Value;
+use crate::eval::{Arena, Evaluator, FieldOrder, Narrator};
+use crate::kinds::Kinds;
+use crate::syntax::ast::{Declaration, Field, Kind, Label, Presence};
+use crate::syntax::reach::{Reach, declares, reach};
+use crate::syntax::{self, Resolved};
+
+/// Compiling takes time and memory in proportion to the source, so this bounds both.
+const MAX_SOURCE_BYTES: usize = 1 << 20;
+
+/// Choices that a program is compiled with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Accept an import that nothing uses, as kinitiras does.
+    pub allow_unused_imports: bool,
+}
+
+/// The field that [`Program::read`] returns.
+#[derive(Clone, Copy, Debug)]
+pub struct Output<'a> {
+    /// The labels that lead to it from the top level.
+    pub path: &'a [&'a str],
+    /// If it is a struct, the only members that are returned and must be concrete.
+    pub members: Option<&'a [&'a str]>,
+}
+
+/// A compiled CUE file. It may be evaluated from many threads at once.
+#[derive(Debug)]
+pub struct Program {
+    source: Box<str>,
+    file: Resolved,
+}
+
+impl Program {
+    /// Parses `source`, resolves its names and builds its constant regular expressions.
+    pub fn compile(source: &str, options: Options) -> Result<Self, Diagnostic> {
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(Diagnostic::new("the size limit was exceeded: a program may have 1 MiB"));
+        }
+        Ok(Self { source: source.into(), file: syntax::resolve(syntax::parse_file(source)?, options)? })
+    }
+
+    /// The text that the spans of diagnostics point into.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    fn declarations(&self) -> &[Declaration] {
+        if let Kind::Struct(root) = &self.file.root.kind { &root.declarations } else { &[] }
+    }
+
+    fn fields(&self, name: &str) -> impl Iterator<Item = &Field> {
+        self.declarations().iter().filter_map(move |declaration| match declaration {
+            Declaration::Field(field) if field.name.label() == Label::regular(name) => Some(field),
+            _ => None,
+        })
+    }
+
+    /// Whether the top level has a field of this name that is not hidden. It may be optional or required.
+    pub fn declares(&self, name: &str) -> bool {
+        self.fields(name).next().is_some()
+    }
+
+    /// Whether that top-level field has the attribute `@tag(TAG)`.
+    pub fn tags(&self, name: &str, tag: &str) -> bool {
+        self.fields(name).any(|field| field.tags.iter().any(|own| &**own == tag))
+    }
+
+    /// Whether a result may depend on that top-level field: it is referred to, or constrained beyond `_`.
+    pub fn mentions(&self, name: &str) -> bool {
+        let constrains = |declaration: &Declaration| match declaration {
+            Declaration::Field(field) if field.value.is_top() && field.presence != Presence::Required => {
+                false
+            }
+            _ => declares(declaration, [Label::regular(name)].into_iter(), &mut 0) != Reach::Never,
+        };
+        self.file.referenced.contains(name) || self.declarations().iter().any(constrains)
+    }
+
+    /// Whether the program may define the field at `path`. `false` is certain.
+    pub fn may_define(&self, path: &[&str]) -> bool {
+        reach(&self.file.root, path.iter().copied().map(Label::regular), &mut 0) != Reach::Never
+    }
+
+    /// Finds what is wrong whatever values the top-level fields `inputs` will be given.
+    pub fn check(&self, inputs: &[&str], budget: &Budget) -> Result<(), Diagnostic> {
+        if let Some(doomed) = &self.file.doomed {
+            return Err(doomed.clone());
+        }
+        let arena = Arena::new();
+        let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
+        let unknown = Value::Bottom(evaluator.fault(Severity::Unknown, "the input is not known yet", &[]));
+        let outcome = self.bind(&evaluator, inputs.iter().map(|name| (*name, unknown))).and_then(|root| {
+            evaluator.find_conflict(root).or_else(|fault| if fault.is_fatal() { Err(fault) } else { Ok(()) })
+        });
+        self.report(outcome, &[], budget)
+    }
+
+    /// The whole file, unified with `input`, as `cue export` gives it.
+    pub fn export(&self, input: Option<&Json>, budget: &Budget) -> Result<Json, Diagnostic> {
+        let arena = Arena::new();
+        let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
+        let root = Value::Node(evaluator.root(&self.file.root, input.map(|input| evaluator.borrow(input))));
+        let outcome =
+            evaluator.find_conflict(root).and_then(|()| evaluator.export(root, FieldOrder::Exported));
+        self.report(outcome, &[("", input)], budget)
+    }
+
+    /// One field, or `None` if the program does not define it.
+    ///
+    /// Each binding is unified with that top-level field; one without a value counts as bottom, unless
+    /// the program says more of it than `_`. A conflict anywhere is an error, but only the output has to
+    /// be concrete.
+    pub fn read(
+        &self,
+        bindings: &[(&str, Option<&Json>)],
+        output: Output<'_>,
+        budget: &Budget,
+    ) -> Result<Option<Json>, Diagnostic> {
+        let arena = Arena::new();
+        let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
+        let values = bindings.iter().map(|(name, input)| {
+            let template = "`{text}` has no value in this request; guard with `if {source} != _|_`";
+            let unbound = || Value::Bottom(evaluator.fault(Severity::Unbound, template, &[(*name).into()]));
+            (*name, input.map_or_else(unbound, |input| evaluator.borrow(input)))
+        });
+        let outcome = self.bind(&evaluator, values).and_then(|root| {
+            evaluator.find_conflict(root)?;
+            evaluator
+                .find(root, output.path)?
+                .map(|field| pick(&evaluator, field, output.members))
+                .transpose()
+        });
+        self.report(outcome, bindings, budget)
+    }
+
+    fn bind<'a>(
+        &'a self,
+        evaluator: &Evaluator<'a>,
+        inputs: impl Iterator<Item = (&'a str, Value<'a>)>,
+    ) -> Outcome<'a> {
+        let record = Value::Record(evaluator.slice(&inputs.collect::<Vec<_>>())?);
+        Ok(Value::Node(evaluator.root(&self.file.root, Some(record))))
+    }
+
+    fn report<T>(
+        &self,
+        outcome: Outcome<'_, T>,
+        inputs: &[(&str, Option<&Json>)],
+        budget: &Budget,
+    ) -> Result<T, Diagnostic> {
+        if let Some(limit) = budget.breach() {
+            return Err(limit.into());
+        }
+        outcome.map_err(|fault| Narrator { source: &self.source, inputs }.diagnostic(fault))
+    }
+}
+
+fn pick<'a>(evaluator: &Evaluator<'a>, field: Value<'a>, members: Option<&[&'a str]>) -> Outcome<'a, Json> {
+    let is_struct = || evaluator.force(field).is_ok_and(|value| value.kinds() == Kinds::STRUCT);
+    let Some(names) = members.filter(|_| is_struct()) else {
+        return evaluator.export(field, FieldOrder::Any);
+    };
+    let mut picked = serde_json::Map::new();
+    for name in names {
+        if let Some(member) = evaluator.find(field, &[name])? {
+            picked.insert((*name).to_owned(), evaluator.export(member, FieldOrder::Any)?);
+        }
+    }
+    Ok(picked.into())
+}

@@ -1,0 +1,14 @@
+//! From source text to a tree whose names are resolved.
+
+pub(crate) mod ast;
+mod declarations;
+mod expressions;
+mod lexer;
+mod parser;
+mod predeclared;
+pub(crate) mod quoted;
+pub(crate) mod reach;
+mod resolve;
+
+pub(crate) use parser::parse_file;
+pub(crate) use resolve::{Resolved, resolve};
