@@ -167,6 +167,6 @@ impl CompiledPolicy {
 
 impl fmt::Debug for CompiledPolicy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.normalized.id.fmt(f)
+        write!(f, "{}", self.normalized.id)
     }
 }

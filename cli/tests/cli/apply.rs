@@ -1,0 +1,111 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+const CHART_OUTPUT: &str = "---
+# Source: chart/templates/empty.yaml
+---
+# Source: chart/templates/service.yaml
+{apiVersion: v1, kind: Service, metadata: {name: open}, spec: {externalIPs: [203.0.113.7]}}
+---
+# Source: chart/templates/config.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: plain}
+data: {zip: '01234', answer: 'yes', big: '1e3'}
+";
+
+const REJECT: &str = "{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: a}, spec: {type: Reject, match: [{select: $.x}]}}";
+
+#[test]
+fn a_pipe_gets_the_admitted_objects_and_stderr_the_denials() {
+    let run = stile("apply - -p examples/policies/", &[], CHART_OUTPUT);
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.starts_with("denied: Service default/open: operation rejected"), "{run:?}");
+    let data = "data:\n  zip: \"01234\"\n  answer: \"yes\"\n  big: \"1e3\"\n";
+    assert_eq!(run.stdout, format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: plain\n{data}"));
+}
+
+#[test]
+fn a_diff_names_the_policies_that_made_it() {
+    let run = stile("apply examples/resources/deployment.yaml -p examples/policies -o diff", &[], "");
+    let changed: Vec<_> = run.stdout.lines().filter(|line| line.starts_with(['+', '-'])).collect();
+    assert_eq!(
+        changed,
+        [
+            "--- Deployment default/web",
+            "+++ Deployment default/web, patched by ModRule default/registry-mirror, ClusterOverridePolicy short-history",
+            "-        image: docker.io/library/nginx:1.27",
+            "+        image: mirror.example.com/library/nginx:1.27",
+            "+  revisionHistoryLimit: 3",
+        ]
+    );
+    assert_eq!(run.status, 0);
+}
+
+#[test]
+fn json_is_one_object_or_a_list_and_a_report_is_one_line_each() {
+    let json = |resources: &str| {
+        let run = stile(&format!("apply {resources} -p examples/policies -o json"), &[], CHART_OUTPUT);
+        serde_json::from_str::<Value>(&run.stdout).unwrap()
+    };
+    assert_eq!(json("examples/resources/deployment.yaml")["spec"]["revisionHistoryLimit"], 3);
+    assert_eq!(json("-")["items"].as_array().unwrap().len(), 1);
+
+    let run = stile("apply - -p examples/policies -o report", &[], CHART_OUTPUT);
+    let allowed: Vec<_> = run
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["allowed"].clone())
+        .collect();
+    assert_eq!((run.status, allowed), (1, vec![json!(false), json!(true)]));
+}
+
+#[test]
+fn an_admission_review_brings_its_own_request() {
+    let request = |operation: &str| {
+        let request = json!({
+            "uid": "1", "operation": operation, "namespace": "shop", "kind": {"version": "v1", "kind": "Pod"},
+            "oldObject": {"kind": "Pod", "metadata": {"name": "old"}, "x": 1},
+        });
+        json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request})
+            .to_string()
+    };
+    let policy = REJECT
+        .replace("name: a", "name: a, namespace: shop")
+        .replace("Reject,", "Reject, admissionOperations: [DELETE],");
+    let run = stile("apply - -p p.yaml", &[("p.yaml", &policy)], &request("DELETE"));
+    assert!(run.status == 1 && run.stderr.starts_with("denied: Pod shop/old: "), "{run:?}");
+    stile("apply - -p p.yaml", &[("p.yaml", &policy)], &request("CREATE"))
+        .assert_could_not_run("<stdin>:1: malformed AdmissionReview");
+}
+
+#[test]
+fn what_cannot_run_says_where_and_why() {
+    for (policies, cause) in [
+        (format!("{REJECT}\n---\n{REJECT}"), "p.yaml:3: ModRule default/a is already defined at p.yaml:1"),
+        (REJECT.replace("ModRule", "Modrule"), "did you mean ModRule of api.kubemod.io/v1beta1?"),
+        (REJECT.replace("api.kubemod", "kubemod"), "did you mean ModRule of api.kubemod.io/v1beta1?"),
+        (REJECT.replace("v1beta1", "v1"), "apiVersion: must be api.kubemod.io/v1beta1"),
+        (
+            REJECT.replace("match:", "matches:"),
+            "is invalid:\n  spec.matches: unknown field; did you mean `match`?\n",
+        ),
+        ("{apiVersion: kyverno.io/v1, kind: ClusterPolicy}".to_owned(), "Stile cannot run a ClusterPolicy"),
+        ("{apiVersion: v1, kind: ConfigMap}".to_owned(), "p.yaml: no policies found"),
+        (String::new(), "p.yaml: no policies found"),
+    ] {
+        stile("apply examples/resources -p p.yaml", &[("p.yaml", &policies)], "").assert_could_not_run(cause);
+    }
+    for (arguments, cause) in [
+        ("nowhere.yaml -p p.yaml", "nowhere.yaml: No such file"),
+        ("- -p p.yaml", "there are no objects"),
+        ("- -p -", "only one input can be `-`"),
+        (
+            "examples/resources -p p.yaml --old examples/resources/service.yaml",
+            "--old has no Deployment named web",
+        ),
+    ] {
+        stile(&format!("apply {arguments}"), &[("p.yaml", REJECT)], "").assert_could_not_run(cause);
+    }
+}

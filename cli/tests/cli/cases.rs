@@ -1,0 +1,119 @@
+//! Runs `tests/cases/*.yaml` through `stile apply`. Each document there is one [`Case`].
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::*;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    name: String,
+    /// Each gets its `apiVersion`, and a name by its position unless it has one.
+    policies: Vec<Value>,
+    /// A JSON merge patch on [`pod`].
+    #[serde(default)]
+    resource: Map<String, Value>,
+    /// A JSON merge patch on [`pod`].
+    old: Option<Map<String, Value>>,
+    #[serde(default)]
+    cluster: Vec<Value>,
+    #[serde(default)]
+    flags: String,
+    /// What the admitted object has at these JSON pointers. Null stands for nothing.
+    has: Option<Map<String, Value>>,
+    /// The whole patch.
+    patch: Option<Value>,
+    /// Part of the denial.
+    denied: Option<String>,
+    /// Part of the reason why the policies do not load.
+    invalid: Option<String>,
+    /// Part of a warning, at load or for the request. Without it there must be none.
+    warns: Option<String>,
+}
+
+fn pod(changes: &Map<String, Value>) -> Value {
+    let containers = json!([{"name": "app", "image": "app:1"}, {"name": "proxy", "image": "proxy:2"}]);
+    let metadata = json!({"name": "web", "labels": {"app": "web"}});
+    let mut pod =
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": containers}});
+    json_patch::merge(&mut pod, &changes.clone().into());
+    pod
+}
+
+impl Case {
+    fn run(&self) -> Result<(), String> {
+        let policies = self.policies.iter().enumerate().map(|(position, policy)| {
+            let api_version = if policy["kind"] == "ModRule" {
+                "api.kubemod.io/v1beta1"
+            } else {
+                "policy.kcloudlabs.io/v1alpha1"
+            };
+            let mut whole = policy.clone();
+            whole["apiVersion"] = api_version.into();
+            whole["metadata"]["name"] =
+                policy["metadata"].get("name").cloned().unwrap_or(format!("p{position}").into());
+            whole
+        });
+        let texts = [
+            policies.collect(),
+            pod(&self.resource),
+            json!(self.cluster),
+            pod(&self.old.clone().unwrap_or_default()),
+        ]
+        .map(|value| value.to_string());
+        let files: Vec<_> = ["policies", "resource", "cluster", "old"]
+            .into_iter()
+            .zip(texts.iter().map(String::as_str))
+            .collect();
+        let old = if self.old.is_some() { "--old old" } else { "" };
+        let run = stile(
+            &format!("apply resource -p policies --cluster cluster -o report {old} {}", self.flags),
+            &files,
+            "",
+        );
+        let check = |holds: bool, what: &str| {
+            if holds { Ok(()) } else { Err(format!("want {what}\n{}{}", run.stdout, run.stderr)) }
+        };
+
+        if let Some(reason) = &self.invalid {
+            return check(run.status == 2 && run.stderr.contains(reason), reason);
+        }
+        check(run.status == i32::from(self.denied.is_some()), "another exit status")?;
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let warnings = report["warnings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .fold(run.stderr.clone(), |all, warning| all + warning.as_str().unwrap());
+        check(
+            self.warns.as_ref().map_or(warnings.is_empty(), |part| warnings.contains(part)),
+            "other warnings",
+        )?;
+        if let Some(denial) = &self.denied {
+            return check(report["message"].as_str().unwrap().contains(denial), denial);
+        }
+        check(self.has.is_some() || self.patch.is_some(), "the case to expect something")?;
+        check(self.patch.as_ref().is_none_or(|patch| *patch == report["patch"]), "another patch")?;
+        self.has.iter().flatten().try_for_each(|(pointer, value)| {
+            check(
+                report["object"].pointer(pointer).unwrap_or(&Value::Null) == value,
+                &format!("{value} at {pointer}"),
+            )
+        })
+    }
+}
+
+#[test]
+fn every_case_holds() {
+    let manifests =
+        stile_manifest::read(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")]).unwrap();
+    assert!(!manifests.is_empty());
+    let failures = manifests.iter().filter_map(|manifest| {
+        let case: Case = serde_json::from_value(manifest.value.clone())
+            .unwrap_or_else(|error| panic!("{}: {error}", manifest.place));
+        case.run().err().map(|failure| format!("{}: {}: {failure}", manifest.place, case.name))
+    });
+    let failures: Vec<_> = failures.collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

@@ -1,0 +1,69 @@
+//! The `stile` binary, run as a user would run it.
+
+#![cfg(test)]
+
+mod apply;
+mod cases;
+mod eval;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+#[derive(Debug)]
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+/// Runs `stile` in a new folder that holds these files and a link to the examples.
+fn stile(arguments: &str, files: &[(&str, &str)], stdin: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples"),
+        folder.path().join("examples"),
+    )
+    .unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_stile"));
+    command
+        .current_dir(&folder)
+        .env_remove("KUBECONFIG")
+        .env_remove("KUBERNETES_SERVICE_HOST")
+        .args(arguments.split_whitespace());
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // It may refuse its arguments and end before it reads anything.
+    let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+impl Run {
+    #[track_caller]
+    fn assert_could_not_run(&self, cause: &str) {
+        assert!(
+            self.status == 2 && self.stdout.is_empty() && self.stderr.contains(cause),
+            "want `{cause}` in {self:#?}"
+        );
+    }
+}
+
+#[test]
+fn serve_names_what_it_lacks() {
+    let quiet = "--bind-address 127.0.0.1 --secure-port 0 --metrics-bind-address 0";
+    for (flags, cause) in [
+        ("", "give it --kubeconfig, or --policies"),
+        ("--kubeconfig nowhere", "cannot use the kubeconfig nowhere"),
+        ("--webhook-url http://127.0.0.1:1", "must be https://HOST:PORT"),
+        ("--cluster examples", "it needs --policies"),
+        ("-p examples/resources", "no policies found"),
+        ("-p examples/policies --cert-dir nowhere", "cannot read nowhere/tls.crt"),
+    ] {
+        stile(&format!("serve {quiet} {flags}"), &[], "").assert_could_not_run(cause);
+    }
+}

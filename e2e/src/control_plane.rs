@@ -1,0 +1,152 @@
+//! etcd, kube-apiserver and kube-controller-manager as plain processes. There are no nodes, so Pods stay pending.
+
+use std::path::{Path, PathBuf};
+
+use openssl::rsa::Rsa;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::process::{Process, free_port, tool};
+use crate::{Kubectl, wait_for};
+
+/// The user that Stile runs as. It has the rights of `config/rbac.yaml`, and those in [`STILE_BINDINGS`].
+const STILE_USER: &str = "stile";
+
+const NAMESPACES: &str = "
+{apiVersion: v1, kind: Namespace, metadata: {name: stile-system}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: kubemod-system}}";
+
+const STILE_BINDINGS: [&str; 4] = [
+    "create clusterrolebinding stile --clusterrole stile --user stile",
+    "create rolebinding stile --role stile --user stile --namespace stile-system",
+    // With --webhook-url, Stile creates its configurations.
+    "create clusterrole stile-url --verb create --resource mutatingwebhookconfigurations,validatingwebhookconfigurations",
+    "create clusterrolebinding stile-url --clusterrole stile-url --user stile",
+];
+
+/// A control plane that ends, and leaves nothing behind, when it is dropped.
+pub struct ControlPlane {
+    // Fields drop in this order: clients before their servers, and the folder last.
+    _controller_manager: Process,
+    _api_server: Process,
+    _etcd: Process,
+    admin: Kubectl,
+    folder: TempDir,
+}
+
+impl ControlPlane {
+    /// Starts one with Stile's CRDs, namespaces and rights in place.
+    pub fn start() -> anyhow::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
+        let path = |name: &str| folder.path().join(name);
+        let flag = |flag: &str, name: &str| format!("--{flag}={}", path(name).display());
+        let etcd_url = format!("http://127.0.0.1:{}", free_port()?);
+        let peer_url = format!("http://127.0.0.1:{}", free_port()?);
+        let port = free_port()?;
+
+        let (admin_token, stile_token) = (random_token()?, random_token()?);
+        std::fs::write(
+            path("tokens.csv"),
+            format!("{admin_token},admin,1,system:masters\n{stile_token},{STILE_USER},2\n"),
+        )?;
+        std::fs::write(path("service-accounts.key"), Rsa::generate(2048)?.private_key_to_pem()?)?;
+        for (user, token) in [("admin", &admin_token), (STILE_USER, &stile_token)] {
+            std::fs::write(
+                path(&format!("{user}.json")),
+                kubeconfig(port, &path("certs/apiserver.crt"), token),
+            )?;
+        }
+
+        let mut etcd = tool("etcd")?;
+        etcd.arg(flag("data-dir", "etcd")).arg("--unsafe-no-fsync").env("ETCD_UNSUPPORTED_ARCH", "arm64");
+        etcd.args([
+            "--listen-client-urls",
+            &etcd_url,
+            "--advertise-client-urls",
+            &etcd_url,
+            "--listen-peer-urls",
+            &peer_url,
+        ]);
+        let etcd = Process::start(&mut etcd, path("etcd.log"))?;
+
+        let mut api_server = tool("kube-apiserver")?;
+        api_server.args([
+            format!("--etcd-servers={etcd_url}"),
+            format!("--secure-port={port}"),
+            flag("cert-dir", "certs"),
+            flag("token-auth-file", "tokens.csv"),
+            flag("service-account-key-file", "service-accounts.key"),
+            flag("service-account-signing-key-file", "service-accounts.key"),
+        ]);
+        api_server.args([
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--authorization-mode=RBAC",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+        ]);
+        let mut api_server = Process::start(&mut api_server, path("kube-apiserver.log"))?;
+        let admin = Kubectl::new(path("admin.json"));
+        api_server.wait_until("the API server is ready", || admin.run("get --raw /readyz", "").is_ok())?;
+
+        let mut controller_manager = tool("kube-controller-manager")?;
+        controller_manager.arg(flag("kubeconfig", "admin.json")).args([
+            "--controllers=deployment,replicaset,serviceaccount,namespace,garbagecollector,clusterrole-aggregation",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=200",
+            "--kube-api-burst=400",
+        ]);
+        let mut controller_manager =
+            Process::start(&mut controller_manager, path("kube-controller-manager.log"))?;
+
+        admin.run("apply --server-side --filename crds", "")?;
+        admin.run("apply --filename - --filename config/rbac.yaml", NAMESPACES)?;
+        STILE_BINDINGS.iter().try_for_each(|command| admin.run(command, "").map(drop))?;
+        wait_for("the CRDs", || {
+            Ok(admin.run("get --filename crds", "").and(admin.run("get modrules,op,cop,cvp", "")).ok())
+        })?;
+        controller_manager.wait_until("there is a service account", || {
+            admin.run("get serviceaccount default", "").is_ok()
+        })?;
+        Ok(Self {
+            _controller_manager: controller_manager,
+            _api_server: api_server,
+            _etcd: etcd,
+            admin,
+            folder,
+        })
+    }
+
+    /// kubectl, as the administrator.
+    pub fn kubectl(&self) -> &Kubectl {
+        &self.admin
+    }
+
+    /// The kubeconfig that Stile runs with.
+    pub fn stile_kubeconfig(&self) -> PathBuf {
+        self.folder.path().join(format!("{STILE_USER}.json"))
+    }
+}
+
+/// Other users of the machine can reach loopback too.
+fn random_token() -> anyhow::Result<String> {
+    let mut bytes = [0; 18];
+    openssl::rand::rand_bytes(&mut bytes)?;
+    Ok(openssl::base64::encode_block(&bytes))
+}
+
+fn kubeconfig(port: u16, certificate_authority: &Path, token: &str) -> String {
+    let server = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": certificate_authority});
+    let config = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "stile",
+        "contexts": [{"name": "stile", "context": {"cluster": "stile", "user": "stile", "namespace": "default"}}],
+        "clusters": [{"name": "stile", "cluster": server}],
+        "users": [{"name": "stile", "user": {"token": token}}],
+    });
+    config.to_string()
+}

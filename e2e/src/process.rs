@@ -1,0 +1,89 @@
+//! Child processes that end with their owner.
+
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use anyhow::{Context, bail, ensure};
+
+use crate::{repository, wait_for};
+
+pub(crate) struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Process {
+    pub(crate) fn start(command: &mut Command, log: PathBuf) -> anyhow::Result<Self> {
+        let file = std::fs::File::create(&log)?;
+        let child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
+        Ok(Self {
+            child: child.with_context(|| format!("cannot start {}", command.get_program().display()))?,
+            log,
+        })
+    }
+
+    pub(crate) fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap_or_default()
+    }
+
+    pub(crate) fn log_path(&self) -> &Path {
+        &self.log
+    }
+
+    /// Waits for something that this process should bring about, and shows its log if it does not.
+    pub(crate) fn wait_until(&mut self, what: &str, mut is_done: impl FnMut() -> bool) -> anyhow::Result<()> {
+        let waited = wait_for(what, || match self.child.try_wait()? {
+            Some(status) => bail!("it ended with {status}, before {what}"),
+            None => Ok(is_done().then_some(())),
+        });
+        waited.with_context(|| {
+            let log = self.log();
+            let lines: Vec<_> = log.lines().collect();
+            let last = lines.rchunks(20).next().unwrap_or_default();
+            format!("{} ends:\n{}", self.log.display(), last.join("\n"))
+        })
+    }
+
+    pub(crate) fn terminate(&mut self) -> anyhow::Result<ExitStatus> {
+        let sent = Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.id())]).status()?;
+        ensure!(sent.success(), "cannot signal the process");
+        wait_for("the process to end", || Ok(self.child.try_wait()?))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// A program that talks only to loopback, whatever proxy or cluster the user's shell names.
+pub(crate) fn local_command(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    for variable in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "KUBECONFIG"] {
+        command.env_remove(variable).env_remove(variable.to_lowercase());
+    }
+    command
+}
+
+/// One of the pinned tools.
+pub(crate) fn tool(name: &str) -> anyhow::Result<Command> {
+    let path = repository().join(".tools/bin").join(name);
+    ensure!(path.exists(), "{} is missing: `make control-plane` installs it", path.display());
+    Ok(local_command(&path))
+}
+
+/// A port of loopback that nothing listens on. It is below the range that the system hands to outgoing
+/// connections, one of which might otherwise take it before its server has started.
+pub fn free_port() -> anyhow::Result<u16> {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    const RANGE: u32 = 12_000;
+    let next = || {
+        20_000 + (std::process::id().wrapping_mul(97) % RANGE + TAKEN.fetch_add(1, Ordering::Relaxed)) % RANGE
+    };
+    let mut ports = (0..RANGE).map(|_| next() as u16);
+    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).context("there is no free port")
+}

@@ -1,0 +1,134 @@
+//! `stile serve` as a child process.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use anyhow::{Context, ensure};
+use reqwest::blocking::Client;
+use tempfile::TempDir;
+
+use crate::ControlPlane;
+use crate::process::{Process, free_port, local_command};
+
+/// The binary that was built beside the running program.
+pub fn stile_binary() -> anyhow::Result<PathBuf> {
+    let own = std::env::current_exe()?;
+    let beside = own.ancestors().skip(1).take(2).map(|folder| folder.join("stile"));
+    beside
+        .into_iter()
+        .find(|path| path.is_file())
+        .context("the stile binary is missing: `make build` builds it")
+}
+
+/// A running `stile serve`, which is killed when this is dropped.
+pub struct Stile {
+    process: Process,
+    arguments: Vec<OsString>,
+    /// The base of its HTTPS routes.
+    pub url: String,
+    probes: Probes,
+    _folder: TempDir,
+}
+
+#[derive(Clone)]
+struct Probes {
+    url: String,
+    client: Client,
+}
+
+impl Probes {
+    fn get(&self, path: &str) -> anyhow::Result<(u16, String)> {
+        let response = self.client.get(format!("{}{path}", self.url)).send()?;
+        Ok((response.status().as_u16(), response.text()?))
+    }
+}
+
+impl Stile {
+    /// Starts one that serves a control plane. It may not be ready yet.
+    pub fn in_cluster(control_plane: &ControlPlane, flags: &[&str]) -> anyhow::Result<Self> {
+        let port = free_port()?;
+        let url = format!("--webhook-url=https://127.0.0.1:{port}");
+        Self::start(
+            port,
+            vec!["--kubeconfig".into(), control_plane.stile_kubeconfig().into(), url.into()],
+            flags,
+        )
+    }
+
+    /// Starts one that serves policies from files. It may not be ready yet.
+    pub fn on_files(policies: &Path, flags: &[&str]) -> anyhow::Result<Self> {
+        Self::start(free_port()?, vec!["--policies".into(), policies.into()], flags)
+    }
+
+    fn start(port: u16, mut arguments: Vec<OsString>, flags: &[&str]) -> anyhow::Result<Self> {
+        let metrics_address = format!("127.0.0.1:{}", free_port()?);
+        let addresses =
+            [format!("--secure-port={port}"), format!("--metrics-bind-address={metrics_address}")];
+        arguments
+            .extend(addresses.map(OsString::from).into_iter().chain(["--bind-address=127.0.0.1".into()]));
+        let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
+        Ok(Self {
+            process: spawn(&arguments, flags, folder.path().join("stile.log"))?,
+            arguments,
+            url: format!("https://127.0.0.1:{port}"),
+            probes: Probes {
+                url: format!("http://{metrics_address}"),
+                client: Client::builder().no_proxy().build()?,
+            },
+            _folder: folder,
+        })
+    }
+
+    /// Stops it with SIGTERM, and says how it ended.
+    pub fn stop(&mut self) -> anyhow::Result<ExitStatus> {
+        self.process.terminate()
+    }
+
+    /// Starts it again after [`Self::stop`], on the same ports, with other flags and a new log.
+    pub fn start_again(&mut self, flags: &[&str]) -> anyhow::Result<()> {
+        self.process = spawn(&self.arguments, flags, self.process.log_path().to_owned())?;
+        Ok(())
+    }
+
+    /// Waits until a route of the plain listener, such as `/readyz`, answers 200.
+    pub fn wait_for(&mut self, path: &str) -> anyhow::Result<()> {
+        let probes = &self.probes;
+        self.process.wait_until(&format!("Stile answers {path}"), || {
+            probes.get(path).is_ok_and(|(status, _)| status == 200)
+        })
+    }
+
+    /// The status of a route of the plain listener.
+    pub fn probe(&self, path: &str) -> anyhow::Result<u16> {
+        Ok(self.probes.get(path)?.0)
+    }
+
+    /// The value of one series, such as `stile_policies{policy_kind="ModRule",state="valid"}`, or 0.
+    pub fn metric(&self, series: &str) -> anyhow::Result<f64> {
+        let text = self.metrics()?;
+        let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        Ok(value.map(str::parse).transpose()?.unwrap_or_default())
+    }
+
+    /// The text of `/metrics`.
+    pub fn metrics(&self) -> anyhow::Result<String> {
+        let (status, text) = self.probes.get("/metrics")?;
+        ensure!(status == 200, "/metrics answered {status}");
+        Ok(text)
+    }
+
+    /// All that it has logged.
+    pub fn log(&self) -> String {
+        self.process.log()
+    }
+
+    /// Where it logs to.
+    pub fn log_path(&self) -> &Path {
+        self.process.log_path()
+    }
+}
+
+fn spawn(arguments: &[OsString], flags: &[&str], log: PathBuf) -> anyhow::Result<Process> {
+    Process::start(local_command(&stile_binary()?).arg("serve").args(arguments).args(flags), log)
+}

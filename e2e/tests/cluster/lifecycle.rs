@@ -1,0 +1,130 @@
+//! Restarts, policies that got in while nothing checked them, and the CRDs coming and going.
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+crate::tests![
+    a_restart_is_not_ready_until_every_policy_is_loaded,
+    a_stored_policy_that_turns_invalid_keeps_its_last_good_rules,
+    a_stored_policy_that_never_was_valid_says_so,
+    uninstall_refuses_while_policies_exist,
+];
+
+fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
+    const RULES: usize = 60;
+    let rules: String = (0..RULES)
+        .map(|number| labelling(&format!("rule-{number}"), "ConfigMap", &format!("l{number}"), "x"))
+        .collect();
+    world.kubectl.run("create -f -", &yaml(&rules)).unwrap();
+    world.wait_for_reason(&format!("modrule rule-{}", RULES - 1), "Loaded");
+    let written = |world: &World| {
+        [world.get("secret stile-tls -n stile-system"), world.get("mutatingwebhookconfiguration stile")]
+    };
+    let before = written(world);
+
+    // Without the right to list ModRules, Stile can load the other kinds but not all policies.
+    assert!(world.stile.stop().unwrap().success());
+    world.run(r#"patch clusterrole stile --type json --patch [{"op":"remove","path":"/rules/0"}]"#);
+    world.eventually("the right to be gone", || {
+        !world.attempt("auth can-i list modrules --as stile", "").succeeded
+    });
+    world.start_stile(&[]);
+    world.stile.wait_for("/healthz").unwrap();
+    world.eventually("the watch to be refused", || !world.logged("cannot watch policies").is_empty());
+    assert_eq!(world.stile.probe("/readyz").unwrap(), 503);
+
+    // A write in the meantime waits for the policies, although they fail open.
+    let stored = std::thread::scope(|scope| {
+        let write = scope.spawn(|| world.create(&config_map("name: a")));
+        let turned_away = r#"stile_admission_requests_total{stage="mutate",result="unanswered"}"#;
+        world.eventually("the write to arrive", || world.stile.metric(turned_away).unwrap() > 0.0);
+        world.run("apply -f config/rbac.yaml");
+        write.join().unwrap()
+    });
+    assert_eq!(stored["metadata"]["labels"].as_object().unwrap().len(), RULES);
+    assert_eq!(world.stile.probe("/readyz").unwrap(), 200);
+    assert_eq!(world.logged("ready: every policy is loaded")[0]["policies"], RULES);
+    assert_eq!(written(world), before);
+}
+
+/// Stores policies behind the back of the entry that validates them.
+fn smuggle(world: &World, policies: &str) {
+    world.run("delete validatingwebhookconfiguration stile");
+    world.eventually("the policy to get in", || world.attempt("apply -f -", &yaml(policies)).succeeded);
+    world.create("{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: stile}}");
+}
+
+fn a_stored_policy_that_turns_invalid_keeps_its_last_good_rules(world: &mut World) {
+    world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
+    smuggle(world, &labelling("paint", "ConfigMap", "colour", "{{ blue"));
+    let ready = world.wait_for_reason("modrule paint", "Invalid");
+    assert_has(
+        ready["message"].as_str().unwrap(),
+        "Its last valid rules are still enforced. spec.patch[0].value: 1:",
+    );
+    assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "red");
+
+    world.wait_for_entries(&["mutate-ignore-1.stile.dev", "policies.stile.dev"]);
+    world.run("label modrule paint unrelated=change");
+    world.enforce(&labelling("paint", "ConfigMap", "colour", "blue"));
+    assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "blue");
+}
+
+fn a_stored_policy_that_never_was_valid_says_so(world: &mut World) {
+    smuggle(
+        world,
+        &mod_rule("name: bad", "type: Reject, match: [{select: $.metadata.labels.risky}, {select: '$.['}]"),
+    );
+    assert_has(
+        world.wait_for_reason("modrule bad", "Invalid")["message"].as_str().unwrap(),
+        "It is not enforced. spec.match[1].select",
+    );
+    assert_eq!(world.stile.metric(r#"stile_policies{policy_kind="ModRule",state="invalid"}"#).unwrap(), 1.0);
+
+    let write = |world: &World, labels: &str| {
+        world.attempt(
+            "create --dry-run=server -f -",
+            &yaml(&config_map(&format!("name: a, labels: {labels}"))),
+        )
+    };
+    world.eventually("the warning", || {
+        write(world, "{risky: x}").stderr.contains("/bad was skipped: spec: the policy is invalid")
+    });
+    assert!(write(world, "{risky: x}").succeeded);
+    assert_eq!(write(world, "{}").stderr, "");
+
+    world.restart(&["--invalid-policies=deny"]);
+    assert_has(
+        &write(world, "{risky: x}").stderr,
+        "/bad could not be evaluated: spec: the policy is invalid",
+    );
+    assert!(write(world, "{}").succeeded);
+}
+
+fn uninstall_refuses_while_policies_exist(world: &mut World) {
+    let colour =
+        |world: &World| world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"].clone();
+    world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
+    let refused = world.make(&["uninstall"]);
+    assert!(!refused.succeeded);
+    assert_has(&refused.stderr, "modrule.api.kubemod.io/paint");
+    assert_eq!(colour(world), "red");
+
+    assert!(world.make(&["uninstall", "FORCE=1"]).succeeded);
+    assert_eq!(world.get("crds")["items"], json!([]));
+    world.eventually("the rule to be gone", || colour(world) == Value::Null);
+    assert!(world.make(&["uninstall"]).succeeded);
+
+    // One Stile outlives its CRDs, and the next starts without them.
+    for restarts in [false, true] {
+        if restarts {
+            assert!(world.make(&["uninstall", "FORCE=1"]).succeeded);
+            world.restart(&[]);
+        }
+        let installed = world.make(&["install"]);
+        assert!(installed.succeeded, "{}", installed.stderr);
+        world.enforce(&labelling("paint", "ConfigMap", "colour", "blue"));
+        assert_eq!(colour(world), "blue");
+    }
+}

@@ -1,0 +1,213 @@
+//! What the tests share, and their vocabulary.
+
+use std::process::Command;
+
+use serde_json::Value;
+use stile_e2e::{ControlPlane, Kubectl, Output, Stile, repository, wait_for};
+
+const POLICY_KINDS: &str = "modrules,overridepolicies,clusteroverridepolicies,clustervalidatepolicies";
+
+pub(crate) struct World {
+    pub(crate) stile: Stile,
+    pub(crate) control_plane: ControlPlane,
+    pub(crate) kubectl: Kubectl,
+    namespaces: usize,
+    has_other_flags: bool,
+}
+
+impl World {
+    pub(crate) fn start() -> Self {
+        let control_plane = ControlPlane::start().unwrap();
+        let mut stile = Stile::in_cluster(&control_plane, &["--log-format=json"]).unwrap();
+        stile.wait_for("/readyz").unwrap();
+        Self {
+            stile,
+            kubectl: control_plane.kubectl().clone(),
+            control_plane,
+            namespaces: 0,
+            has_other_flags: false,
+        }
+    }
+
+    pub(crate) fn begin_test(&mut self) {
+        let namespace = self.new_namespace();
+        self.kubectl = self.control_plane.kubectl().in_namespace(&namespace).unwrap();
+        self.wait_for_entries(&["policies.stile.dev"]);
+    }
+
+    pub(crate) fn end_test(&mut self) {
+        self.run(&format!("delete {POLICY_KINDS} --all --all-namespaces --wait=false"));
+        if self.has_other_flags {
+            self.restart(&[]);
+        }
+    }
+
+    pub(crate) fn namespace(&self) -> String {
+        self.kubectl.namespace().to_owned()
+    }
+
+    pub(crate) fn new_namespace(&mut self) -> String {
+        self.namespaces += 1;
+        let name = format!("test-{}", self.namespaces);
+        self.run(&format!("create namespace {name}"));
+        self.eventually("a service account", || {
+            self.attempt(&format!("get serviceaccount default -n {name}"), "").succeeded
+        });
+        name
+    }
+
+    /// Restarts Stile with these flags, for the rest of the test.
+    pub(crate) fn restart(&mut self, flags: &[&str]) {
+        assert!(self.stile.stop().unwrap().success());
+        self.start_stile(flags);
+        self.stile.wait_for("/readyz").unwrap();
+    }
+
+    pub(crate) fn start_stile(&mut self, flags: &[&str]) {
+        self.has_other_flags = !flags.is_empty();
+        self.stile.start_again(&[&["--log-format=json"], flags].concat()).unwrap();
+    }
+
+    pub(crate) fn attempt(&self, arguments: &str, input: &str) -> Output {
+        self.kubectl.attempt(arguments, input).unwrap()
+    }
+
+    pub(crate) fn run(&self, arguments: &str) -> String {
+        self.kubectl.run(arguments, "").unwrap()
+    }
+
+    /// The object that a command prints.
+    pub(crate) fn json(&self, arguments: &str, input: &str) -> Value {
+        serde_json::from_str(&self.kubectl.run(&format!("{arguments} -o json"), &yaml(input)).unwrap())
+            .unwrap()
+    }
+
+    pub(crate) fn get(&self, what: &str) -> Value {
+        self.json(&format!("get {what}"), "")
+    }
+
+    pub(crate) fn create(&self, object: &str) -> Value {
+        self.json("create -f -", object)
+    }
+
+    /// What would be stored.
+    pub(crate) fn dry_run(&self, object: &str) -> Value {
+        self.json("create --dry-run=server -f -", object)
+    }
+
+    /// The error of a command that must fail.
+    pub(crate) fn refusal(&self, arguments: &str, input: &str) -> String {
+        let output = self.attempt(arguments, &yaml(input));
+        assert!(!output.succeeded, "kubectl {arguments} should have failed: {}", output.stdout);
+        output.stderr
+    }
+
+    /// Applies policies, and waits as a user would until they are in force. Gives kubectl's warnings.
+    pub(crate) fn enforce(&self, policies: &str) -> String {
+        let policies = yaml(policies);
+        let output = self.attempt("apply -f -", &policies);
+        assert!(output.succeeded, "{}", output.stderr);
+        self.kubectl.run("wait --for condition=Ready --timeout 60s -f -", &policies).unwrap();
+        output.stderr
+    }
+
+    /// The Ready condition of a policy, once it is for the latest generation and has this reason.
+    pub(crate) fn wait_for_reason(&self, policy: &str, reason: &str) -> Value {
+        let found = wait_for(&format!("{policy} to be {reason}"), || {
+            let policy = self.get(policy);
+            let ready = policy["status"]["conditions"][0].clone();
+            Ok((ready["reason"] == reason && ready["observedGeneration"] == policy["metadata"]["generation"])
+                .then_some(ready))
+        });
+        found.unwrap()
+    }
+
+    /// The entries of both webhook configurations.
+    pub(crate) fn entries(&self) -> Vec<Value> {
+        let list = self.get("mutatingwebhookconfigurations,validatingwebhookconfigurations");
+        let configurations = list["items"].as_array().unwrap().iter();
+        configurations
+            .flat_map(|configuration| configuration["webhooks"].as_array().cloned().unwrap_or_default())
+            .collect()
+    }
+
+    pub(crate) fn wait_for_entries(&self, names: &[&str]) {
+        self.eventually(&format!("the entries {names:?}"), || {
+            self.entries().iter().map(|entry| &entry["name"]).eq(names)
+        });
+    }
+
+    pub(crate) fn eventually(&self, what: &str, mut holds: impl FnMut() -> bool) {
+        wait_for(what, || Ok(holds().then_some(()))).unwrap();
+    }
+
+    /// Stile's log lines that have this message.
+    pub(crate) fn logged(&self, message: &str) -> Vec<Value> {
+        let log = self.stile.log();
+        log.lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+            .filter(|line| line["message"] == message)
+            .collect()
+    }
+
+    /// Runs a target of the Makefile against this cluster.
+    pub(crate) fn make(&self, arguments: &[&str]) -> Output {
+        let mut make = Command::new("make");
+        make.current_dir(repository()).env_remove("MAKEFLAGS").env("KUBECONFIG", self.kubectl.kubeconfig());
+        make.env("KUBECACHEDIR", self.kubectl.kubeconfig().with_file_name("kubectl-cache"));
+        make.args(arguments).output().unwrap().into()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self.stile.log();
+            eprintln!(
+                "Stile's log ends:\n{}",
+                log.lines().collect::<Vec<_>>().rchunks(25).next().unwrap_or_default().join("\n")
+            );
+        }
+    }
+}
+
+/// kubectl reads a text that starts with a brace as JSON.
+pub(crate) fn yaml(text: &str) -> String {
+    format!("---\n{text}")
+}
+
+pub(crate) fn mod_rule(metadata: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {{{metadata}}}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+/// A ModRule that sets a label on every object of a kind.
+pub(crate) fn labelling(name: &str, kind: &str, label: &str, value: &str) -> String {
+    let patch = format!("[{{op: add, path: /metadata/labels/{label}, value: '{value}'}}]");
+    mod_rule(
+        &format!("name: {name}"),
+        &format!("type: Patch, match: [{{select: $.kind, matchValue: {kind}}}], patch: {patch}"),
+    )
+}
+
+pub(crate) fn kinitiras(kind: &str, name: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+pub(crate) fn config_map(metadata: &str) -> String {
+    format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{{metadata}}}}}\n")
+}
+
+pub(crate) fn pod(metadata: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{{metadata}}}, spec: {{containers: [{{name: app, image: app}}]}}}}\n"
+    )
+}
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
