@@ -126,8 +126,9 @@ impl Program {
         let arena = Arena::new();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
         let values = bindings.iter().map(|(name, input)| {
-            let template = "`{text}` has no value in this request; guard with `if {source} != _|_`";
-            let unbound = || Value::Bottom(evaluator.fault(Severity::Unbound, template, &[(*name).into()]));
+            let template = "`{text}` has no value in this request; guard with `if {text} != _|_`";
+            let unbound =
+                || Value::Bottom(evaluator.fault(Severity::Unbound, template, &[(*name).into(); 2]));
             (*name, input.map_or_else(unbound, |input| evaluator.borrow(input)))
         });
         let outcome = self.bind(&evaluator, values).and_then(|root| {

@@ -15,7 +15,7 @@ const MEMBER_ROUNDS: u8 = 3;
 impl<'a> Evaluator<'a> {
     /// The body, unless it has a fault.
     pub(super) fn sound(&self, body: &'a Body<'a>) -> Outcome<'a, &'a Body<'a>> {
-        body.fault.get().map_or(Ok(body), Err)
+        body.fault.get().map_or(Ok(body), |fault| Err(self.met(fault)))
     }
 
     /// The default of a choice, if it has exactly one.

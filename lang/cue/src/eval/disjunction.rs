@@ -7,7 +7,7 @@ use std::ptr;
 
 use super::Evaluator;
 use super::defaults::{Standing, standings};
-use super::fault::{Fault, Outcome, Severity};
+use super::fault::{AUTHORED, Fault, Outcome, Severity};
 use super::insert::constant;
 use super::node::{Body, Context, Flag, Node, Scope, Source, State};
 use super::solve::Shape;
@@ -243,6 +243,7 @@ impl<'a> Evaluator<'a> {
         if let [(only, _)] = distinct.as_slice() {
             return Ok(State::Shared(Value::Node(only.node)));
         }
+
         let nodes = |all: bool| -> Vec<_> {
             distinct.iter().filter(|(_, is_default)| all || *is_default).map(|(body, _)| body.node).collect()
         };
@@ -252,8 +253,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn no_alternative(&self, start: &'a Body<'a>, faults: &[&'a Fault<'a>]) -> &'a Fault<'a> {
-        // One that is only incomplete might still succeed.
-        if let Some(fault) = faults.iter().find(|fault| !fault.is_fatal()) {
+        // One that is only incomplete might still succeed, and the author's own words say most.
+        let authored = || faults.iter().find(|fault| fault.template == AUTHORED);
+        if let Some(fault) = faults.iter().find(|fault| !fault.is_fatal()).or_else(authored) {
             return fault;
         }
         let written = start.decisions.iter().find_map(|decision| match decision.alternatives {

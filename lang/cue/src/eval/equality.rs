@@ -29,13 +29,9 @@ impl<'a> Evaluator<'a> {
         self.same_members(self.force(left)?, self.force(right)?, Self::same_data)
     }
 
-    /// The equality of `list.Contains` and `list.UniqueItems`: `1` is `1.0`, and types may remain.
+    /// The equality of `list.Contains` and `list.UniqueItems`: defaults are taken, and types may remain.
     pub(crate) fn same_item(&self, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
         match (recover(self.force(left))?, recover(self.force(right))?) {
-            (Some(left), Some(right)) if left.kinds().meets(Kinds::NUMBER) => {
-                self.budget.step()?;
-                Ok(self.order(left, right)? == Some(Ordering::Equal))
-            }
             (Some(left), Some(right)) => self.same_members(left, right, Self::same_item),
             _ => self.same_value(left, right),
         }

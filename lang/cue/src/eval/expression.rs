@@ -107,16 +107,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn chain(&self, first: &'a Expr, rest: &'a [(Binary, Expr)], site: &Site<'a>) -> Outcome<'a> {
-        let operand = |expr: &'a Expr| match expr.kind {
-            Kind::Type(kinds) if kinds != Kinds::ANY => Err(self
-                .fatal("an operator needs a value, not the type {}", &[Value::Type(kinds)])
-                .at(Some(expr.span), site.node)),
-            _ => self.operand(expr, site),
-        };
-        let mut left = operand(first);
+        let mut left = self.operand(first, site);
         for (operator, right) in rest {
             self.step()?;
-            left = match (left, operand(right)) {
+            left = match (left, self.operand(right, site)) {
                 (Ok(left), Ok(right)) => self.binary(*operator, left, right),
                 (left, Err(fault)) => Err(fault.worse(left.err())),
                 (fault, Ok(_)) => fault,

@@ -10,6 +10,9 @@ use super::value::Value;
 
 pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a Fault<'a>>;
 
+/// The template of `error()`.
+pub(crate) const AUTHORED: &str = "{message}";
+
 /// Of two faults, the more severe one stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
@@ -91,6 +94,15 @@ impl<'a> Evaluator<'a> {
     ) -> &'a Fault<'a> {
         let arguments = self.arena.bump.alloc_slice_copy(arguments);
         self.alloc(Fault { severity, template, arguments, place: Some(self.alloc(Cell::default())) })
+    }
+
+    /// A fault as whoever reads its node gets it. To a reader, an unbound input is simply incomplete.
+    pub(super) fn met(&self, fault: &'a Fault<'a>) -> &'a Fault<'a> {
+        if fault.severity == Severity::Unbound {
+            self.incomplete(fault.template, fault.arguments)
+        } else {
+            fault
+        }
     }
 
     pub(crate) fn fatal(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a Fault<'a> {

@@ -74,11 +74,14 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        // The body of a comprehension leaves its host free to be something else.
-        if has_data || !(syntax.embeds || context.is_yielded_in(body)) {
+        // Hidden fields that a comprehension adds leave its host free to be something else.
+        let only_hides = context.is_yielded_in(body)
+            && !syntax.declarations.is_empty()
+            && syntax.declarations.iter().all(|declaration| matches!(declaration, Declaration::Field(_)));
+        if has_data || !(syntax.embeds || only_hides) {
             self.ground(body, Value::Record(&[]), context, Some(span))?;
-        } else if !embeds_value {
-            body.set(Flag::StructByDefault);
+        } else {
+            body.set(if embeds_value { Flag::Embeds } else { Flag::StructByDefault });
         }
         for declaration in syntax.declarations.iter().filter(|_| embeds_value) {
             if let Declaration::Embed(value) = declaration {
@@ -103,7 +106,11 @@ impl<'a> Evaluator<'a> {
         let lets: &[&Node<'_>] = self.arena.bump.alloc_slice_fill_with(syntax.lets.len(), new_let);
         let scope = self.alloc(Scope { parent: Some(outer), names: Names::Struct(body, lets) });
         for (node, binding) in lets.iter().zip(&syntax.lets) {
-            node.conjuncts.push(self, context.detached().with(Source::Expr(&binding.value, scope)));
+            // CUE lets a template call itself through a `let`, until the depth limit ends it.
+            node.conjuncts.push(
+                self,
+                Context { cyclic: false, ..context.detached() }.with(Source::Expr(&binding.value, scope)),
+            );
         }
         Ok(scope)
     }

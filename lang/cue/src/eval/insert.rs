@@ -151,11 +151,16 @@ impl<'a> Evaluator<'a> {
             } else {
                 known
             };
-            return Err(self.fatal("conflicting values {} and {}", &[shown, value]).at(span, body.node));
+            // The caret goes to whichever side is in the program.
+            let earlier = body.witness_span.get();
+            let from = earlier.filter(|_| span.is_some()).map_or(Value::Null, |earlier| earlier.start.into());
+            let fault = self.fatal("conflicting values {}{from} and {}", &[shown, from, value]);
+            return Err(fault.at(span.or(earlier), body.node));
         }
         let concrete = value.is_scalar() || matches!(value, Value::Record(_) | Value::List(_));
         if body.kinds.replace(kinds) != kinds || concrete {
             body.witness.set(value);
+            body.witness_span.set(span.filter(|span| span.end > 0));
         }
         Ok(())
     }

@@ -1,15 +1,18 @@
 //! Puts a fault into words, without quoting text that came from the input.
 //!
-//! A template's placeholders are `{}` for a value, `{text}` for Stile's own words, `{label}` for a field's
-//! name, `{message}` for the argument of `error()`,
-//! `{meant}` for a suggestion among the fields of a struct, `{source}` for the program's text at
-//! the fault, and `{reasons}` for the remaining arguments, which are faults.
+//! A template's placeholders take its arguments in turn:
+//! - `{}`: a value; `{from}`: the offset in the source that a value came from, or null;
+//! - `{text}`: Stile's own words; `{message}`: the argument of `error()`;
+//! - `{label}`: a field's name; `{meant}`: a struct, among whose fields a near name is suggested;
+//! - `{reasons}`: all that are left, which are faults.
+//!
+//! `{source}` takes none, and is the program's text at the fault.
 
 use std::fmt::Write;
 use std::ptr;
 
 use serde_json::Value as Json;
-use stile_lang::{Diagnostic, nearest};
+use stile_lang::{Diagnostic, Span, nearest};
 
 use super::fault::Fault;
 use super::node::{Body, Name, Node, State};
@@ -24,6 +27,9 @@ const LISTED: usize = 6;
 const NESTED: usize = 3;
 /// The fields that a suggestion is looked for among.
 const CANDIDATES: usize = 200;
+
+/// Stands for a label that may not be shown.
+const COMPUTED: &str = "(computed)";
 
 pub(crate) struct Narrator<'n> {
     pub source: &'n str,
@@ -62,8 +68,16 @@ impl Narrator<'_> {
                 ("message", _) => out.push_str("the program calls error() here, with a computed message"),
                 ("label", Some(Value::String(text))) => {
                     label = text;
-                    let _ = write!(out, "`{}`", self.label(text));
+                    let _ = match self.label(text).as_str() {
+                        COMPUTED => write!(out, "named by {}", self.describe(text.into(), NESTED)),
+                        shown => write!(out, "`{shown}`"),
+                    };
                 }
+                ("from", Some(Value::Int(start))) => {
+                    let start = usize::try_from(start).unwrap_or_default();
+                    let _ = write!(out, " (from {})", Span::new(start, start).position(self.source));
+                }
+                ("from", _) => {}
                 ("meant", Some(holder)) => out.push_str(&self.suggestion(label, holder)),
                 ("reasons", first) => {
                     for (index, reason) in first.into_iter().chain(&mut arguments).enumerate() {
@@ -96,7 +110,7 @@ impl Narrator<'_> {
     fn label(&self, text: &str) -> String {
         let is_key = |json: &Json| json.as_object().is_some_and(|members| members.contains_key(text));
         let shown = self.is_quotable(text) || self.locate(&is_key).is_some();
-        if shown { shortened(text, 2 * SHOWN).replace(char::is_control, " ") } else { "(computed)".into() }
+        if shown { shortened(text, 2 * SHOWN).replace(char::is_control, " ") } else { COMPUTED.into() }
     }
 
     fn is_quotable(&self, text: &str) -> bool {
@@ -132,7 +146,7 @@ impl Narrator<'_> {
             }
             _ => Vec::new(),
         };
-        let others = known.into_iter().filter(|name| *name != label && label.len() <= SHOWN);
+        let others = known.into_iter().filter(|name| *name != label && (3..=SHOWN).contains(&label.len()));
         nearest(label, others)
             .map(|near| format!(" (did you mean `{}`?)", self.label(near)))
             .unwrap_or_default()

@@ -173,9 +173,8 @@ impl<'a> Evaluator<'a> {
         let regex = match known {
             Some(regex) => regex,
             None => {
-                let regex = go_regex::compile_metered(pattern, self.budget).or_else(|error| {
-                    self.refuse("invalid regular expression: {text}", &[self.string(&error.message)?])
-                })?;
+                let regex = go_regex::compile_metered(pattern, self.budget)
+                    .or_else(|error| self.refuse("{text}", &[self.string(&error.message)?]))?;
                 let regex: &Regex = self.arena.regexes.get_or_init(typed_arena::Arena::new).alloc(regex);
                 self.computed_regexes.borrow_mut().insert(pattern, regex);
                 regex

@@ -121,6 +121,7 @@ pub(crate) struct Body<'a> {
     pub kinds: Cell<Kinds>,
     /// The scalar, or else whatever last narrowed `kinds`.
     pub witness: Cell<Value<'a>>,
+    pub witness_span: Cell<Option<Span>>,
     pub fault: Cell<Option<&'a Fault<'a>>>,
     pub fields: Chain<'a, &'a Node<'a>>,
     pub items: Cell<&'a [&'a Node<'a>]>,
@@ -149,6 +150,8 @@ pub(crate) struct Body<'a> {
 pub(crate) enum Flag {
     /// It is a struct unless something says otherwise, as `{if false {1}}` is.
     StructByDefault,
+    /// A struct literal embeds something in it, and so makes a struct of a constraint on structs.
+    Embeds,
     /// A conjunct that is not cyclic gave it something.
     Grounded,
     /// Its value was read before it was finished.
@@ -161,6 +164,7 @@ pub(crate) enum Flag {
     Unconfirmed,
     /// The running task needs a field that an interrupted one defines.
     Blocked,
+
     /// A disjunction is open.
     Undecided,
     /// An input that is yet to come may add to any field.
@@ -177,6 +181,7 @@ impl<'a> Body<'a> {
             mark,
             kinds: Cell::new(Kinds::ANY),
             witness: Cell::new(Value::TOP),
+            witness_span: Cell::new(None),
             fault: Cell::new(None),
             fields: Chain::default(),
             items: Cell::new(&[]),

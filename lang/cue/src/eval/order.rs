@@ -16,7 +16,8 @@ use crate::syntax::ast::{Declaration, Expr, Kind, Label};
 struct Run<'a> {
     position: Option<usize>,
     joined: bool,
-    dynamic: bool,
+    /// The label of its first dynamic field.
+    computed: Option<Label<'a>>,
     labels: Vec<Label<'a>>,
 }
 
@@ -28,13 +29,16 @@ impl<'a> Evaluator<'a> {
         let Some(body) = body.filter(|_| members.len() > 1) else { return Ok(members) };
         let mut runs = Vec::new();
         let operands = self.operands_of_and(body)?;
+
         for literal in body.literals.iter() {
             self.budget.steps(
                 literal.computed.len() + literal.syntax.map_or(1, |(syntax, _)| syntax.declarations.len()),
             )?;
             runs.push(run(literal, &operands));
         }
-        runs.sort_by_key(|run| (run.position, run.dynamic));
+        // The results of one comprehension follow the order that `for` would give their fields.
+        let places: HashMap<_, _> = body.fields.iter().map(|field| field.label()).zip(0_usize..).collect();
+        runs.sort_by_key(|run| (run.position, run.computed.map(|label| places.get(&Some(label)))));
         let ranks = self.graph(&runs)?.ranks();
         members.sort_by_cached_key(|(key, _)| ranks.get(&Label::regular(key)).copied());
         Ok(members)
@@ -46,16 +50,8 @@ impl<'a> Evaluator<'a> {
             Source::Expr(expr, _) => Some(expr),
             _ => None,
         });
-        let declarations = body
-            .literals
-            .iter()
-            .filter_map(|literal| literal.syntax)
-            .flat_map(|(syntax, _)| &syntax.declarations);
-        let embedded = declarations.filter_map(|declaration| match declaration {
-            Declaration::Embed(expr) => Some(expr),
-            _ => None,
-        });
-        let (mut pending, mut operands): (Vec<&Expr>, _) = (own.chain(embedded).collect(), BTreeSet::new());
+        let (mut pending, mut operands): (Vec<&Expr>, _) =
+            (own.chain(embeddings(body)).collect(), BTreeSet::new());
         while let Some(expr) = pending.pop() {
             self.budget.step()?;
             if let Kind::And(terms) = &expr.kind {
@@ -69,7 +65,7 @@ impl<'a> Evaluator<'a> {
     fn graph(&self, runs: &[Run<'a>]) -> Outcome<'a, Graph<'a>> {
         let mut graph = Graph::default();
         let mut stages: Vec<(bool, Vec<&Run<'a>>)> = Vec::new();
-        for group in runs.chunk_by(|one, next| one.position == next.position && !next.dynamic) {
+        for group in runs.chunk_by(|one, next| one.position == next.position && next.computed.is_none()) {
             let joined = group.len() > 1 || group.iter().any(|run| run.joined || run.position.is_none());
             let is_data = |run: &Run<'a>| run.position.is_none();
             match stages.last_mut() {
@@ -109,19 +105,27 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+fn embeddings<'a>(body: &'a Body<'a>) -> impl Iterator<Item = &'a Expr> {
+    let literals = body.literals.iter().filter_map(|literal| literal.syntax);
+    literals.flat_map(|(syntax, _)| &syntax.declarations).filter_map(|declaration| match declaration {
+        Declaration::Embed(expr) => Some(expr),
+        _ => None,
+    })
+}
+
 fn run<'a>(literal: &Literal<'a>, operands: &BTreeSet<usize>) -> Run<'a> {
     let outermost =
         literal.context.references().filter_map(|trail| trail.reference).last().map(|expr| expr.span.start);
     let Some((syntax, span)) = literal.syntax else {
         let labels = literal.computed.iter().map(|(label, _)| *label).collect();
-        return Run { position: None, joined: true, dynamic: false, labels };
+        return Run { position: None, joined: true, computed: None, labels };
     };
-    let (mut labels, mut last) = (Vec::new(), span.start);
+    let (mut labels, mut last, mut embedded) = (Vec::new(), span.start, None);
     for declaration in &syntax.declarations {
         match declaration {
             Declaration::Field(field) => {
                 labels.push(field.name.label());
-                last = field.span.start;
+                last = if literal.computed.is_empty() { field.span.start } else { last };
             }
             Declaration::Dynamic(field) => {
                 let is_own = |expr: &Option<&Expr>| expr.is_some_and(|expr| std::ptr::eq(expr, &field.label));
@@ -129,12 +133,17 @@ fn run<'a>(literal: &Literal<'a>, operands: &BTreeSet<usize>) -> Run<'a> {
                     .extend(literal.computed.iter().find(|(_, expr)| is_own(expr)).map(|(label, _)| *label));
                 last = field.label.span.start;
             }
+            // A struct stands level with what it embeds.
+            Declaration::Embed(Expr { span, kind: Kind::Reference(_) | Kind::Path(..) }) => {
+                embedded = embedded.or(Some(span.start))
+            }
             _ => {}
         }
     }
     let reference = outermost.filter(|_| !labels.is_empty());
     let joined = operands.contains(&span.start) || reference.is_some_and(|start| operands.contains(&start));
-    Run { position: Some(reference.unwrap_or(last)), joined, dynamic: !literal.computed.is_empty(), labels }
+    let position = Some(reference.or(embedded).unwrap_or(last));
+    Run { position, joined, computed: literal.computed.iter().next().map(|(label, _)| *label), labels }
 }
 
 /// Which labels must come before which.

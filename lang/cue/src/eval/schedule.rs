@@ -45,22 +45,24 @@ enum Status<'a> {
     Done,
 }
 
-/// References go first, since other work often reads what they bring; cyclic ones go last.
+/// References and labels go first, since other work often reads what they bring; cyclic ones go last.
 const ROUNDS: u8 = 4;
 
 impl<'a> Task<'a> {
     fn round(&self) -> u8 {
         match self.work {
             Work::Copy(_) | Work::Compute(Expr { kind: Kind::Reference(_) | Kind::Path(..), .. }, _) => 0,
+            Work::Field(..) => 0,
             Work::Compute(..) | Work::List(..) => 1,
-            Work::Field(..) | Work::Comprehension(..) => 2,
+            Work::Comprehension(..) => 2,
             Work::Recurse(..) => ROUNDS - 1,
         }
     }
 
     fn is_ready(&self, body: &Body<'a>) -> bool {
         // An open disjunction may yet supply what this would read.
-        let premature = body.is(Flag::Undecided) && self.round() >= 2;
+        let premature =
+            body.is(Flag::Undecided) && (self.round() >= 2 || matches!(self.work, Work::Field(..)));
         match self.status.get() {
             Status::Waiting => !premature,
             Status::Stalled(_, progress) => !premature && progress < body.progress.get(),
@@ -87,7 +89,9 @@ impl<'a> Evaluator<'a> {
         while body.take(Flag::Unconfirmed) {
             for task in body.tasks.iter().filter(|task| task.introspective.get()) {
                 // A repeated reference would go on changing the fields that it is made of.
-                if matches!(task.status.get(), Status::Done) && (first || task.round() > 0) {
+                if matches!(task.status.get(), Status::Done)
+                    && (first || task.round() > 0 || matches!(task.work, Work::Field(..)))
+                {
                     self.run(body, task)?;
                 }
             }
@@ -132,6 +136,7 @@ impl<'a> Evaluator<'a> {
         let (outcome, reliance) = self.watching(|| self.perform(body, task));
         body.running.set(body.running.get() - 1);
         task.introspective.set(reliance != SETTLED);
+
         body.take(Flag::Blocked);
         if was_blocked {
             body.set(Flag::Blocked);

@@ -27,7 +27,7 @@ impl<'a> Evaluator<'a> {
         loop {
             let node = match value {
                 Value::Node(node) => node,
-                Value::Bottom(fault) => return Err(fault),
+                Value::Bottom(fault) => return Err(self.met(fault)),
                 _ => return Ok(Shape::Plain(value)),
             };
             self.budget.step()?;
@@ -206,7 +206,11 @@ impl<'a> Evaluator<'a> {
         if !bare && body.fault.get().is_some_and(|fault| fault.severity == Severity::Unbound) {
             body.fault.set(None);
         }
-        if body.is(Flag::StructByDefault) && body.witness.get().kinds() == Kinds::ANY {
+        let constrains_struct =
+            matches!(body.witness.get(), Value::Check(_)) && body.kinds.get().meets(Kinds::STRUCT);
+        if (body.is(Flag::StructByDefault) && body.kinds.get() == Kinds::ANY)
+            || (constrains_struct && (body.is(Flag::StructByDefault) || body.is(Flag::Embeds)))
+        {
             self.narrow(body, Value::Record(&[]), None)?;
         }
         if body.fault.get().is_none() {

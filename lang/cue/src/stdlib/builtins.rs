@@ -2,7 +2,7 @@
 
 use super::{Call, Package, function, test};
 use crate::eval::Demand;
-use crate::eval::fault::{Outcome, Severity, recover};
+use crate::eval::fault::{AUTHORED, Outcome, Severity, recover};
 use crate::eval::node::Source;
 use crate::eval::value::Value;
 use crate::kinds::Kinds;
@@ -75,7 +75,7 @@ fn divide<'a>(c: &Call<'_, 'a>, division: Division) -> Outcome<'a> {
 
 fn error<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     match recover(c.force(c.value(0)))? {
-        Some(message @ Value::String(_)) => c.refuse("{message}", &[message]),
+        Some(message @ Value::String(_)) => c.refuse(AUTHORED, &[message]),
         _ => c.refuse("{source}", &[]),
     }
 }

@@ -221,19 +221,20 @@ impl<'a> Call<'_, 'a> {
     /// A number that a function computed. If it is whole, CUE makes it an int.
     pub(super) fn computed(&self, number: Decimal) -> Outcome<'a> {
         if number.is_within_limits() && number.is_whole() {
-            let exponent = number.exponent.max(0);
-            return self.number(Decimal {
-                coefficient: number.scaled(exponent, Rounding::Floor),
-                exponent,
-                is_int: true,
-            });
+            self.budget.steps(number.cost())?;
+            return self.number(Decimal::int(number.whole(Rounding::Floor)));
         }
         self.number(Decimal { is_int: false, ..number })
     }
 
+    /// CUE would go on with an infinity or a NaN.
+    pub(super) fn not_finite(&self) -> &'a Fault<'a> {
+        self.complaint(Severity::Limit, "the result is not a finite number")
+    }
+
     pub(super) fn binary_float(&self, float: f64) -> Outcome<'a> {
         self.budget.steps(8)?;
-        self.number(Decimal::from_f64(float).ok_or_else(|| self.error("the result is not a finite number"))?)
+        self.number(Decimal::from_f64(float).ok_or_else(|| self.not_finite())?)
     }
 
     /// The unification of the data in `value` with `schema`.

@@ -77,7 +77,7 @@ pub(super) static PACKAGE: Package = Package {
             )
         }),
         function("Pow10", "i", |c| c.computed(Decimal::float(1, c.int(0)?.max(-i64::MAX)))),
-        function("Acos", "n", |c| unary(c, libm::acos)),
+        function("Acos", "n", |c| unary(c, |x| std::f64::consts::FRAC_PI_2 - libm::asin(x))),
         function("Acosh", "n", |c| unary(c, libm::acosh)),
         function("Asin", "n", |c| unary(c, libm::asin)),
         function("Asinh", "n", |c| unary(c, libm::asinh)),
@@ -92,7 +92,7 @@ pub(super) static PACKAGE: Package = Package {
         function("Erfinv", "n", |c| unary(c, inverse_erf)),
         function("Expm1", "n", |c| unary(c, libm::expm1)),
         function("Gamma", "n", |c| unary(c, libm::tgamma)),
-        function("Hypot", "nn", |c| binary(c, libm::hypot)),
+        function("Hypot", "nn", |c| binary(c, hypot)),
         function("Ilogb", "n", |c| Ok(Value::Int(libm::ilogb(c.float(0)?).into()))),
         function("J0", "n", |c| unary(c, libm::j0)),
         function("J1", "n", |c| unary(c, libm::j1)),
@@ -127,8 +127,13 @@ fn precise<'a>(
     failure: &'static str,
 ) -> Outcome<'a> {
     c.budget.steps(COST)?;
-    let fault = || if failure == TOO_LARGE { c.beyond(failure) } else { c.error(failure) };
-    c.computed(compute(&*c.decimal(0)?).ok_or_else(fault)?)
+    let x = c.decimal(0)?;
+    let fault = || match failure {
+        TOO_LARGE => c.beyond(failure),
+        _ if x.is_zero() => c.not_finite(),
+        _ => c.error(failure),
+    };
+    c.computed(compute(&x).ok_or_else(fault)?)
 }
 
 fn unary<'a>(c: &Call<'_, 'a>, compute: fn(f64) -> f64) -> Outcome<'a> {
@@ -137,6 +142,12 @@ fn unary<'a>(c: &Call<'_, 'a>, compute: fn(f64) -> f64) -> Outcome<'a> {
 
 fn binary<'a>(c: &Call<'_, 'a>, compute: fn(f64, f64) -> f64) -> Outcome<'a> {
     c.binary_float(compute(c.float(0)?, c.float(1)?))
+}
+
+/// Scaled by the longer side, which rounds as CUE does.
+fn hypot(one: f64, other: f64) -> f64 {
+    let (long, short) = (one.abs().max(other.abs()), one.abs().min(other.abs()));
+    if long == 0.0 { 0.0 } else { long * (1.0 + (short / long).powi(2)).sqrt() }
 }
 
 /// These take time in proportion to their order.

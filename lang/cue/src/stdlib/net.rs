@@ -188,11 +188,12 @@ fn parse_cidr<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     c.record(&members)
 }
 
+/// CUE checks only lengths and hyphens, so `*` and `_` pass.
 fn is_fqdn<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
-    let name = c.str(0).strip_suffix('.').unwrap_or(c.str(0));
+    let name = c.str(0).strip_suffix("..").or(c.str(0).strip_suffix('.')).unwrap_or(c.str(0));
     let is_label = |label: &str| {
         (1..=63).contains(&label.len())
-            && label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && label.is_ascii()
             && !label.starts_with('-')
             && !label.ends_with('-')
             && (label.get(2..4) != Some("--") || label.starts_with("xn--"))

@@ -198,8 +198,9 @@ impl System {
         {
             return None;
         }
+        let here = (to.is_empty() && !target_rooted && !from.is_empty()).then_some(".");
         let steps: Vec<&str> =
-            from.iter().skip(shared).map(|_| "..").chain(to.into_iter().skip(shared)).collect();
+            from.iter().skip(shared).map(|_| "..").chain(to.into_iter().skip(shared)).chain(here).collect();
         Some(if steps.is_empty() { ".".into() } else { steps.join(self.separator()) })
     }
 }

@@ -39,7 +39,7 @@ fn compiled<'a>(c: &Call<'_, 'a>) -> Outcome<'a, &'a Regex> {
 /// Each search may run on to the end of the text, so each is charged for a share of that.
 fn matches<'a>(c: &Call<'_, 'a>, regex: &'a Regex) -> impl Iterator<Item = Outcome<'a, Captures<'a>>> {
     regex.captures_iter(c.str(1)).map(|found| {
-        c.budget.steps(2 + found.len() + (c.str(1).len() - found.get_match().end()) / 512)?;
+        c.budget.steps(2 + found.len() + (c.str(1).len() - found.get_match().end()) / 128)?;
         Ok(found)
     })
 }

@@ -127,8 +127,17 @@ fn parse_float<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     if split_sign(text).1.to_ascii_lowercase().starts_with("0x") && text.contains(['p', 'P']) {
         return Err(c.beyond("strconv.ParseFloat: Stile does not read hexadecimal floats"));
     }
+    c.expanding(text.len(), 1)?;
+    let is_grouped = |(before, after): (&str, &str)| {
+        before.ends_with(|c: char| c.is_ascii_digit()) && after.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let separates_digits = text.split('_').zip(text.split('_').skip(1)).all(is_grouped);
+    let text = if separates_digits { text.replace('_', "") } else { text.into() };
     let parsed = if c.int(1)? == 32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
-    c.binary_float(parsed.map_err(|_| c.unfit(c.value(0), "a number"))?)
+    let overflows = |float: &f64| float.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+    c.binary_float(
+        parsed.ok().filter(|float| !overflows(float)).ok_or_else(|| c.unfit(c.value(0), "a 64-bit float"))?,
+    )
 }
 
 fn format_float<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {

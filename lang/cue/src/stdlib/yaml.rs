@@ -13,7 +13,6 @@ use crate::eval::Demand;
 use crate::eval::fault::Outcome;
 use crate::eval::value::Value;
 use crate::kinds::Kinds;
-use crate::number::Decimal;
 
 pub(super) static PACKAGE: Package = Package {
     path: "encoding/yaml",
@@ -209,5 +208,7 @@ fn number<'a>(c: &Call<'_, 'a>, text: &str) -> Outcome<'a> {
     if is_octal(split_sign(text).1) && text.contains(['8', '9']) {
         return c.string(text);
     }
-    c.parsed(if is_octal(text) { Decimal::literal(&format!("0o{text}")) } else { signed_literal(text) })
+    let (negative, digits) = split_sign(text);
+    let octal = is_octal(digits).then(|| format!("{}0o{digits}", if negative { "-" } else { "" }));
+    c.parsed(signed_literal(octal.as_deref().unwrap_or(text)))
 }

@@ -139,15 +139,15 @@ impl Resolver {
             Kind::Path(..) => self.path(expr)?,
             Kind::Call(callee, arguments) => self.call(callee, arguments, expr.span)?,
             Kind::Bound(comparison, operand) => self.operand(operand, comparison.takes_regex())?,
-            Kind::Unary(_, operand) => self.expression(operand)?,
+            Kind::Unary(_, operand) => self.operand(operand, false)?,
             Kind::IsBottom(operand, _) => {
                 // Failing is an answer here.
                 let doomed = self.doomed.take();
-                self.expression(operand)?;
+                self.operand(operand, false)?;
                 self.doomed = doomed;
             }
             Kind::Chain(first, rest) => {
-                self.expression(first)?;
+                self.operand(first, false)?;
                 for (operator, operand) in rest {
                     self.operand(operand, matches!(operator, Binary::Compare(c) if c.takes_regex()))?;
                 }
@@ -348,7 +348,9 @@ impl Resolver {
         }
         let takes_regex = function.is_some_and(|function| function.takes_regex(arguments.len()));
         let mut arguments = arguments.iter_mut().enumerate();
-        arguments.try_for_each(|(index, argument)| self.operand(argument, takes_regex && index == 0))
+        arguments.try_for_each(|(index, argument)| {
+            if takes_regex && index == 0 { self.operand(argument, true) } else { self.expression(argument) }
+        })
     }
 
     fn operand(&mut self, operand: &mut Expr, is_regex: bool) -> Parsed<()> {
@@ -367,7 +369,11 @@ impl Resolver {
             }
             _ => {}
         }
-        self.expression(operand)
+        self.expression(operand)?;
+        if matches!(operand.kind, Kind::Type(_) | Kind::Bound(..)) {
+            return Err(Diagnostic::at(operand.span, "a value is needed here, not a type or a bound"));
+        }
+        Ok(())
     }
 
     fn note_string(&mut self, name: &str, value: &Expr) {
@@ -381,7 +387,7 @@ impl Resolver {
         if !self.regexes.contains_key(pattern) {
             match go_regex::compile_metered(pattern, &self.regex_budget) {
                 Ok(regex) => drop(self.regexes.insert(pattern.into(), regex)),
-                Err(error) => return Some(format!("invalid regular expression: {}", error.message)),
+                Err(error) => return Some(error.message),
             }
         }
         None
