@@ -1,6 +1,7 @@
 //! Evaluation gives its memory back, and never takes much. Alone in its process, since it reads the
 //! process's own figures.
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 use stile_cue::{Options, Program};
 use stile_lang::{Budget, Limits};

@@ -253,3 +253,14 @@ fn one_program_serves_many_threads() {
     });
     assert_eq!(results, [true, false, true]);
 }
+
+#[test]
+fn a_pattern_that_the_program_spells_out_is_built_once() {
+    let steps = |pattern: &str| {
+        let budget = Budget::default();
+        compile(&format!("_c: re: \"^a+$\", out: \"a\" =~ {pattern}")).export(None, &budget).unwrap();
+        Limits::RULE.steps - budget.remaining().steps
+    };
+    assert!(steps("\"^b+$\"") < 200 && steps("_c.re") < 200);
+    assert!(steps("\"^c\" + \"+$\"") > 400);
+}

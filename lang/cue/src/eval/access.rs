@@ -211,7 +211,8 @@ impl<'a> Evaluator<'a> {
             }
             _ if plain.kinds().meets(Kinds::STRUCT) => return Err(self.not_concrete(value)),
             _ => {
-                let template = "cannot select the field {label} from {}; if it may be that, guard with `if {source} != _|_`";
+                let template = "cannot select the field {label} from {}; \
+                                if it may be that, guard with `if {source} != _|_`";
                 return self.refuse(template, &[label.text.into(), plain]);
             }
         };

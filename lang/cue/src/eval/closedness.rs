@@ -84,6 +84,7 @@ impl<'a> Closer<'a> {
     fn accepts(&'a self, evidence: Option<&'a Self>) -> bool {
         let is_beside = |part: &'a Self| {
             matches!(part.role, Role::Embedded | Role::Yielded)
+                && (self.role != Role::Close || self.origin.is_some_and(|body| part.is_from(body)))
                 && part.parent.is_some_and(|host| host.covers(evidence))
                 && !part.covers(evidence)
         };

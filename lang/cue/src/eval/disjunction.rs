@@ -123,7 +123,12 @@ impl<'a> Evaluator<'a> {
                     if self.is_hopeless(partial, source)? {
                         continue;
                     }
-                    match self.attempt(partial, choice, level) {
+                    let (outcome, reliance) = self.watching(|| self.attempt(partial, choice, level));
+                    match outcome {
+                        // It may well succeed once the unfinished node that it needs has a value.
+                        Err(fault) if fault.severity == Severity::Cycle && reliance < level => {
+                            return Err(fault);
+                        }
                         Ok(body) if !body.is(Flag::Undecided) => survivors.push(body),
                         Ok(body) if self.is_redundant(body, &open)? => {}
                         Ok(body) => open.push(body),
@@ -136,7 +141,7 @@ impl<'a> Evaluator<'a> {
         if survivors.is_empty() {
             return Err(self.no_alternative(start, &faults));
         }
-        self.gather(&survivors)
+        self.gather(start, &survivors)
     }
 
     /// Spares the trial of a literal that differs from the known scalar, as most of an enumeration does.
@@ -225,7 +230,7 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
-    fn gather(&self, survivors: &[&'a Body<'a>]) -> Outcome<'a, State<'a>> {
+    fn gather(&self, start: &'a Body<'a>, survivors: &[&'a Body<'a>]) -> Outcome<'a, State<'a>> {
         if let [only] = survivors {
             return Ok(State::Shared(Value::Node(only.node)));
         }
@@ -244,6 +249,10 @@ impl<'a> Evaluator<'a> {
             return Ok(State::Shared(Value::Node(only.node)));
         }
 
+        // A default must not stand in for the equation that would tell the alternatives apart.
+        if start.is(Flag::Unchecked) || distinct.iter().any(|(body, _)| body.is(Flag::Unchecked)) {
+            return Err(self.cycle());
+        }
         let nodes = |all: bool| -> Vec<_> {
             distinct.iter().filter(|(_, is_default)| all || *is_default).map(|(body, _)| body.node).collect()
         };

@@ -29,10 +29,42 @@ impl<'a> Evaluator<'a> {
         self.same_members(self.force(left)?, self.force(right)?, Self::same_data)
     }
 
-    /// The equality of `list.Contains` and `list.UniqueItems`: defaults are taken, and types may remain.
+    /// The equality of `list.UniqueItems`: defaults are taken, and types may remain.
     pub(crate) fn same_item(&self, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
+        self.same_where_concrete(left, right, Self::same_item)
+    }
+
+    /// The equality of `list.Contains`, for which hidden and required fields count too.
+    pub(crate) fn same_in_full(&self, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
+        if !self.same_where_concrete(left, right, Self::same_in_full)? {
+            return Ok(false);
+        }
+        let extras = |value| {
+            let body = if let Ok(Value::Node(node)) = self.force(value) { node.body() } else { None };
+            let is_extra = |field: &&Node<'a>| {
+                field.presence.get() == Presence::Required || field.label().is_some_and(|label| label.hidden)
+            };
+            body.into_iter()
+                .flat_map(Body::members)
+                .filter(is_extra)
+                .map(|field| (field.label(), field))
+                .collect::<HashMap<_, _>>()
+        };
+        let (left, right) = (extras(left), extras(right));
+        let is_matched = |(label, own)| {
+            right.get(&label).map_or(Ok(false), |other| self.same_value(Value::Node(own), Value::Node(other)))
+        };
+        Ok(left.len() == right.len() && all(left.into_iter(), is_matched)?)
+    }
+
+    fn same_where_concrete(
+        &self,
+        left: Value<'a>,
+        right: Value<'a>,
+        same: Comparer<'a>,
+    ) -> Outcome<'a, bool> {
         match (recover(self.force(left))?, recover(self.force(right))?) {
-            (Some(left), Some(right)) => self.same_members(left, right, Self::same_item),
+            (Some(left), Some(right)) => self.same_members(left, right, same),
             _ => self.same_value(left, right),
         }
     }

@@ -67,7 +67,13 @@ impl<'a> Evaluator<'a> {
                 Declaration::Pattern(pattern) => {
                     self.add_filter(body, pattern, Site { scope, node: body.node, context })?
                 }
-                Declaration::Embed(_) => embeds_value = true,
+                Declaration::Embed(value) => {
+                    embeds_value = true;
+                    self.insert(
+                        body,
+                        self.enclose(context, Role::Embedded, body).with(Source::Expr(value, scope)),
+                    )?;
+                }
                 Declaration::Comprehension(comprehension) => {
                     self.reserve_fields(body, &comprehension.body)?;
                     self.defer(body, Work::Comprehension(comprehension, scope), context);
@@ -82,14 +88,6 @@ impl<'a> Evaluator<'a> {
             self.ground(body, Value::Record(&[]), context, Some(span))?;
         } else {
             body.set(if embeds_value { Flag::Embeds } else { Flag::StructByDefault });
-        }
-        for declaration in syntax.declarations.iter().filter(|_| embeds_value) {
-            if let Declaration::Embed(value) = declaration {
-                self.insert(
-                    body,
-                    self.enclose(context, Role::Embedded, body).with(Source::Expr(value, scope)),
-                )?;
-            }
         }
         Ok(())
     }
@@ -116,13 +114,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Keeps the places of the fields that a comprehension spells out, since `for` shows their order.
-    fn reserve_fields(&self, body: &'a Body<'a>, yielded: &'a Expr) -> Outcome<'a, ()> {
+    pub(super) fn reserve_fields(&self, body: &'a Body<'a>, yielded: &'a Expr) -> Outcome<'a, ()> {
         let Kind::Struct(syntax) = &yielded.kind else { return Ok(()) };
         let _depth = self.descend()?;
+        for declaration in &syntax.declarations {
+            self.step()?;
+            let Declaration::Field(field) = declaration else { continue };
+            let node = self.field_or_new(body, field.name.label())?;
+            if matches!(field.value.kind, Kind::Struct(_)) && !node.observed.get() {
+                node.conjuncts.push(self, Context::default().with(Source::Places(&field.value)));
+            }
+        }
         syntax.declarations.iter().try_for_each(|declaration| match declaration {
-            Declaration::Field(field) => self.field_or_new(body, field.name.label()).map(drop),
             Declaration::Comprehension(inner) => self.reserve_fields(body, &inner.body),
-            _ => Ok(self.budget.step()?),
+            _ => Ok(()),
         })
     }
 
@@ -239,6 +244,21 @@ impl<'a> Evaluator<'a> {
                 Err(fault) => Source::Value(Value::Bottom(fault)),
             };
             node.conjuncts.push(self, context.inherited().with(source));
+        }
+        Ok(())
+    }
+
+    /// A pattern that cannot be computed is a fault even if no field meets it.
+    pub(super) fn check_filters(&self, body: &'a Body<'a>) -> Outcome<'a, ()> {
+        for filter in body.filters.iter() {
+            self.step()?;
+            let computed = self.shape(filter.labels).and_then(|shape| match shape {
+                Shape::Body(labels) => self.sound(labels).map(drop),
+                _ => Ok(()),
+            });
+            if let Some(fault) = computed.err().filter(|fault| fault.severity != Severity::Cycle) {
+                body.fail(fault);
+            }
         }
         Ok(())
     }

@@ -28,6 +28,7 @@ impl<'a> Evaluator<'a> {
             Source::Closed(value) => {
                 self.insert(body, self.enclose(context, Role::Close, body).with(Source::Value(*value)))
             }
+            Source::Places(yielded) => self.reserve_fields(body, yielded),
             Source::AnyOf(values) => self.choose(body, Alternatives::Values(values), context),
             Source::Data(node) => self.insert_data(body, node, context),
         }

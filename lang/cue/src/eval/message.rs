@@ -25,6 +25,8 @@ const SHOWN: usize = 60;
 /// The alternatives or constraints that are shown, and how deeply they are followed.
 const LISTED: usize = 6;
 const NESTED: usize = 3;
+/// The steps of a path that are shown, from its end.
+const PATH_STEPS: usize = 12;
 /// The fields that a suggestion is looked for among.
 const CANDIDATES: usize = 200;
 
@@ -40,7 +42,7 @@ pub(crate) struct Narrator<'n> {
 impl Narrator<'_> {
     pub(crate) fn diagnostic<'a>(&self, fault: &'a Fault<'a>) -> Diagnostic {
         let span = fault.place.and_then(|place| place.get().span);
-        Diagnostic { message: self.sentence(fault, "", NESTED), span }
+        Diagnostic { message: self.sentence(fault, "", NESTED - 1), span }
     }
 
     /// The fault's path, unless that is `known`, and its message.
@@ -96,7 +98,15 @@ impl Narrator<'_> {
 
     fn path<'a>(&self, node: &'a Node<'a>) -> String {
         let mut path = String::new();
-        for step in node.ancestors().collect::<Vec<_>>().into_iter().rev().chain([node]) {
+        let mut steps: Vec<_> = std::iter::once(node)
+            .chain(node.ancestors())
+            .filter(|step| !matches!(step.name, Name::Anonymous))
+            .collect();
+        if steps.len() > PATH_STEPS {
+            steps.truncate(PATH_STEPS);
+            path.push_str("..");
+        }
+        for step in steps.into_iter().rev() {
             match step.name {
                 Name::Field(label) => push_key(&mut path, &self.label(label.text)),
                 Name::Index(index) => path.push_str(&format!("[{index}]")),
@@ -109,19 +119,23 @@ impl Narrator<'_> {
     /// A label may have been computed from a value of the input. Its keys are no secret.
     fn label(&self, text: &str) -> String {
         let is_key = |json: &Json| json.as_object().is_some_and(|members| members.contains_key(text));
-        let shown = self.is_quotable(text) || self.locate(&is_key).is_some();
+        let shown = self.is_public(text) || self.locate(&is_key).is_some();
         if shown { shortened(text, 2 * SHOWN).replace(char::is_control, " ") } else { COMPUTED.into() }
     }
 
     fn is_quotable(&self, text: &str) -> bool {
-        let is_literal = || {
-            let quoted = format!("{text:?}");
-            let is_word = |word: &str| word == text;
-            self.source.contains(&quoted)
-                || self.source.contains(&format!("#\"{text}\"#"))
-                || self.source.split(|c: char| !c.is_alphanumeric() && !"_#$".contains(c)).any(is_word)
-        };
-        self.inputs.iter().all(|(_, input)| input.is_none()) || (self.origin(text).is_none() && is_literal())
+        self.is_public(text) && self.origin(text).is_none()
+    }
+
+    /// Whether the program holds this text too, or there is no input that it could have come from.
+    fn is_public(&self, text: &str) -> bool {
+        self.inputs.iter().all(|(_, input)| input.is_none())
+            || self.source.contains(&format!("{text:?}"))
+            || self.source.contains(&format!("#\"{text}\"#"))
+            || self
+                .source
+                .split(|c: char| !c.is_alphanumeric() && !"_#$".contains(c))
+                .any(|word| word == text)
     }
 
     /// Where this very string lies in the input.
@@ -198,6 +212,14 @@ impl Narrator<'_> {
     }
 
     fn describe_body<'a>(&self, body: &'a Body<'a>, depth: usize) -> String {
+        if body.kinds.get() == Kinds::STRUCT && depth < NESTED {
+            let labels = body
+                .members()
+                .filter_map(Node::label)
+                .take(LISTED)
+                .map(|label| self.label(label.text) + ": ...");
+            return format!("{{{}}}", labels.collect::<Vec<_>>().join(", "));
+        }
         if body.scalar().is_some() || body.is_composite() {
             return self.describe(body.witness.get(), depth);
         }

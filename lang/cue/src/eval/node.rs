@@ -20,6 +20,9 @@ use crate::syntax::ast::{Expr, Label, Presence};
 /// The reliance of a result that looked into no unfinished node.
 pub(crate) const SETTLED: u32 = u32::MAX;
 
+/// How many of a node's conjuncts are searched for a place in the source.
+const SPAN_SOURCES: usize = 8;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Name<'a> {
     Field(Label<'a>),
@@ -69,6 +72,8 @@ pub(crate) struct Conjunct<'a> {
 pub(crate) enum Source<'a> {
     Expr(&'a Expr, &'a Scope<'a>),
     Value(Value<'a>),
+    /// A struct that a comprehension may yield. It adds nothing, but keeps the places of its fields.
+    Places(&'a Expr),
     /// `close(value)`.
     Closed(&'a Value<'a>),
     /// `or(values)`.
@@ -165,6 +170,8 @@ pub(crate) enum Flag {
     /// The running task needs a field that an interrupted one defines.
     Blocked,
 
+    /// One of its equations is part of a cycle, and could not be worked out.
+    Unchecked,
     /// A disjunction is open.
     Undecided,
     /// An input that is yet to come may add to any field.
@@ -276,7 +283,7 @@ impl<'a> Node<'a> {
 
     /// Where the program first says something about it.
     pub(crate) fn span(&'a self) -> Option<Span> {
-        self.original().conjuncts.iter().next().and_then(|conjunct| conjunct.source.span())
+        self.original().conjuncts.iter().take(SPAN_SOURCES).find_map(|conjunct| conjunct.source.span())
     }
 }
 

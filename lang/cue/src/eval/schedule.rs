@@ -10,9 +10,9 @@ use super::Evaluator;
 use super::closedness::Role;
 use super::fault::{Fault, Outcome, Severity};
 use super::fields::Literal;
-use super::node::{Body, Context, Flag, Node, SETTLED, Scope, Site, Source};
+use super::node::{Body, Context, Flag, Name, Node, SETTLED, Scope, Site, Source};
 use super::value::Value;
-use crate::syntax::ast::{Comprehension, Declaration, DynamicField, Expr, Kind, Label, List, Step};
+use crate::syntax::ast::{Comprehension, Declaration, DynamicField, Expr, Kind, Label, List, Presence, Step};
 use crate::syntax::reach::{self, Reach};
 
 #[derive(Clone, Copy)]
@@ -30,8 +30,8 @@ pub(crate) struct Task<'a> {
     work: Work<'a>,
     context: Context<'a>,
     status: Cell<Status<'a>>,
-    /// It looked into the body while that was unfinished.
-    introspective: Cell<bool>,
+    /// The level of the outermost unfinished node that it looked into.
+    reliance: Cell<u32>,
     /// How many results it has given, once it has run.
     results: Cell<Option<usize>>,
 }
@@ -59,6 +59,10 @@ impl<'a> Task<'a> {
         }
     }
 
+    fn is_provisional(&self) -> bool {
+        self.reliance.get() != SETTLED
+    }
+
     fn is_ready(&self, body: &Body<'a>) -> bool {
         // An open disjunction may yet supply what this would read.
         let premature =
@@ -76,7 +80,7 @@ impl<'a> Evaluator<'a> {
         let status = Cell::new(Status::Waiting);
         body.tasks.push(
             self,
-            Task { work, context, status, introspective: Cell::new(false), results: Cell::new(None) },
+            Task { work, context, status, reliance: Cell::new(SETTLED), results: Cell::new(None) },
         );
     }
 
@@ -87,7 +91,7 @@ impl<'a> Evaluator<'a> {
         let mut first = true;
         self.drain(body, ROUNDS)?;
         while body.take(Flag::Unconfirmed) {
-            for task in body.tasks.iter().filter(|task| task.introspective.get()) {
+            for task in body.tasks.iter().filter(|task| task.is_provisional()) {
                 // A repeated reference would go on changing the fields that it is made of.
                 if matches!(task.status.get(), Status::Done)
                     && (first || task.round() > 0 || matches!(task.work, Work::Field(..)))
@@ -101,8 +105,10 @@ impl<'a> Evaluator<'a> {
         for task in body.tasks.iter().filter(|_| !body.is(Flag::Undecided)) {
             let Status::Stalled(fault, _) = task.status.get() else { continue };
             // The cycle is broken by this node's own scalar, and is checked when the rest is finished.
-            if fault.severity == Severity::Cycle && body.scalar().is_some() {
+            let is_checked_later = !matches!(body.node.name, Name::Anonymous);
+            if fault.severity == Severity::Cycle && body.scalar().is_some() && is_checked_later {
                 task.status.set(Status::Done);
+                body.set(Flag::Unchecked);
             } else {
                 body.fail(fault);
                 body.set(Flag::Peeked);
@@ -135,7 +141,7 @@ impl<'a> Evaluator<'a> {
         body.running.set(body.running.get() + 1);
         let (outcome, reliance) = self.watching(|| self.perform(body, task));
         body.running.set(body.running.get() - 1);
-        task.introspective.set(reliance != SETTLED);
+        task.reliance.set(reliance);
 
         body.take(Flag::Blocked);
         if was_blocked {
@@ -152,6 +158,11 @@ impl<'a> Evaluator<'a> {
             }
             Err(fault) => {
                 task.status.set(Status::Stalled(fault, body.progress.get()));
+                if fault.severity == Severity::Cycle
+                    && matches!(task.work, Work::Compute(Expr { kind: Kind::Chain(..), .. }, _))
+                {
+                    body.set(Flag::Unchecked);
+                }
                 if fault.is_fatal() {
                     body.fail(fault);
                     return Err(fault);
@@ -275,7 +286,8 @@ impl<'a> Evaluator<'a> {
                 strongest_running = strongest_running.max(reach);
             }
             // Guesses are not nested, or each of many would start all the others.
-            let is_missing = || self.field(body, label).is_none_or(|field| field.conjuncts.is_empty());
+            let is_missing =
+                || self.field(body, label).is_none_or(|field| field.presence.get() == Presence::Absent);
             let wanted = match reach {
                 Reach::Named => true,
                 Reach::Perhaps => task.round() < ROUNDS - 1 && (body.running.get() <= 1 || is_missing()),
@@ -302,7 +314,7 @@ impl<'a> Evaluator<'a> {
             return Err(fault);
         }
         for task in body.tasks.iter() {
-            let suspect = task.introspective.get() || matches!(task.status.get(), Status::Stalled(..));
+            let suspect = task.is_provisional() || matches!(task.status.get(), Status::Stalled(..));
             if suspect && self.reach(task, label, steps)? != Reach::Never {
                 return Err(fault);
             }

@@ -105,6 +105,7 @@ impl<'a> Evaluator<'a> {
             let settled = |node: &mut &'a Node<'a>| {
                 let own = Some(node.reliance.get()).filter(|own| *own < level).unwrap_or(SETTLED);
                 node.reliance.set(own.min(reliance));
+
                 node.reliance.get() == SETTLED
             };
             provisional.extract_if(mark.., settled).for_each(drop);
@@ -134,8 +135,10 @@ impl<'a> Evaluator<'a> {
 
     /// The value of a node that only one conjunct says anything about, if there is nothing to merge.
     fn share(&self, node: &'a Node<'a>) -> Option<Value<'a>> {
-        let is_top =
-            |conjunct: &&Conjunct<'a>| matches!(conjunct.source, Source::Expr(expr, _) if expr.is_top());
+        let is_top = |conjunct: &&Conjunct<'a>| match conjunct.source {
+            Source::Expr(expr, _) => expr.is_top(),
+            source => matches!(source, Source::Places(_)),
+        };
         let mut telling = node.conjuncts.iter().filter(|conjunct| !is_top(conjunct));
         let (Some(only), None, None) = (telling.next(), telling.next(), node.trial) else { return None };
         let value = match only.source {
@@ -213,6 +216,7 @@ impl<'a> Evaluator<'a> {
         {
             self.narrow(body, Value::Record(&[]), None)?;
         }
+        self.check_filters(body)?;
         if body.fault.get().is_none() {
             self.refuse_strangers(body)?;
         }

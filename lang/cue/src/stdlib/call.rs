@@ -64,6 +64,10 @@ impl<'a> Evaluator<'a> {
         }
         let (value, wanted) = (self.force(value)?, kinds_of(parameter));
         self.budget.scan(value.as_bytes().map_or(0, <[u8]>::len))?;
+        // The functions of packages, unlike the builtin ones, refuse a conflict anywhere in an argument.
+        if matches!(value, Value::Node(_)) && function.name.starts_with(char::is_uppercase) {
+            self.probe(value)?;
+        }
         if value.kinds().meets(wanted) {
             return Ok(value);
         }

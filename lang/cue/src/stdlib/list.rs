@@ -131,9 +131,8 @@ fn flatten<'a>(
 }
 
 fn contains<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
-    c.probe(c.value(0))?;
     for item in c.as_items(c.value(0))?.iter(c) {
-        if c.same_item(item, c.value(1))? {
+        if c.same_in_full(item, c.value(1))? {
             return Ok(true.into());
         }
     }

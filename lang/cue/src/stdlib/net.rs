@@ -25,7 +25,11 @@ pub(super) static PACKAGE: Package = Package {
         test("LinkLocalMulticastIP", "v", |c| holds(c, |ip| is_in(ip, Some(&[224, 0, 0]), 0xff02, 0xff0f))),
         test("LinkLocalUnicastIP", "v", |c| holds(c, is_link_local)),
         test("GlobalUnicastIP", "v", |c| holds(c, is_global_unicast)),
-        test("UnspecifiedIP", "v", |c| holds(c, |ip| ip.is_unspecified())),
+        test("UnspecifiedIP", "v", |c| {
+            Ok(recover(address(c, 0))?
+                .is_some_and(|address| address.ip.is_unspecified() && address.zone.is_empty())
+                .into())
+        }),
         function("ParseIP", "s", |c| octets(c, address(c, 0)?.ip)),
         function("ToIP4", "v", |c| {
             octets(

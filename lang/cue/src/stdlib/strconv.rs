@@ -35,10 +35,12 @@ pub(super) static PACKAGE: Package = Package {
         }),
         function("ParseFloat", "si", parse_float),
         function("ParseInt", "sii", |c| parse_sized(c, true)),
-        function("ParseNumber", "s", |c| match signed_literal(c.str(0)) {
-            Ok(number) => c.computed(number),
-            Err(TOO_LARGE) => Err(c.beyond(TOO_LARGE)),
-            Err(_) => Err(c.unfit(c.value(0), "a number")),
+        function("ParseNumber", "s", |c| {
+            match signed_literal(c.str(0)).or_else(|why| Decimal::plain(c.str(0)).map_err(|_| why)) {
+                Ok(number) => c.computed(number),
+                Err(TOO_LARGE) => Err(c.beyond(TOO_LARGE)),
+                Err(_) => Err(c.unfit(c.value(0), "a number")),
+            }
         }),
         function("ParseUint", "sii", |c| parse_sized(c, false)),
         function("Quote", "s", |c| quote(c, c.str(0), '"', is_print)),

@@ -199,6 +199,9 @@ fn scalar<'a>(c: &Call<'_, 'a>, text: &str, is_plain: bool, tag: Option<&str>) -
         (Some("str" | "timestamp"), _) | (None, None) => c.string(text),
         (Some("null"), _) | (None, Some(Plain::Null)) => Ok(Value::Null),
         (Some("bool") | None, Some(Plain::Bool(flag))) => Ok(flag.into()),
+        (Some("float"), _) if !text.contains(['.', 'e', 'E']) => {
+            Err(c.error("a !!float needs a point or an exponent"))
+        }
         (Some("int" | "float") | None, Some(Plain::Number)) => number(c, text),
         _ => Err(c.error("a tag is unknown, or does not fit its value")),
     }
@@ -210,5 +213,10 @@ fn number<'a>(c: &Call<'_, 'a>, text: &str) -> Outcome<'a> {
     }
     let (negative, digits) = split_sign(text);
     let octal = is_octal(digits).then(|| format!("{}0o{digits}", if negative { "-" } else { "" }));
-    c.parsed(signed_literal(octal.as_deref().unwrap_or(text)))
+    match c.parsed(signed_literal(octal.as_deref().unwrap_or(text)))? {
+        Value::Decimal(number) if number.is_int && number.coefficient.bits() > 64 => {
+            Err(c.error("an integer has more than 64 bits"))
+        }
+        number => Ok(number),
+    }
 }

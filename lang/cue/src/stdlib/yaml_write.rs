@@ -68,6 +68,10 @@ impl<'a> Writer<'_, '_, 'a> {
     fn scalar(&mut self, value: Value<'a>, indent: usize) -> Outcome<'a, ()> {
         self.c.expanding(value.as_bytes().map_or(8, <[u8]>::len) * 4, 1)?;
         let text = match value {
+            Value::String(text) if text.contains(['\u{2028}', '\u{2029}']) => {
+                return Err(self.c.beyond("yaml.Marshal: Stile does not write U+2028 or U+2029"));
+            }
+            Value::Bytes([]) => "!!binary".into(),
             Value::String(text) if text.contains('\n') && fits_block(text) => {
                 return self.block(text, indent);
             }

@@ -8,6 +8,7 @@ mod parser;
 mod predeclared;
 pub(crate) mod quoted;
 pub(crate) mod reach;
+mod regexes;
 mod resolve;
 
 pub(crate) use parser::parse_file;

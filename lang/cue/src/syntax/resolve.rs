@@ -6,14 +6,15 @@
 use std::collections::{HashMap, HashSet};
 
 use regex::Regex;
-use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest};
+use stile_lang::{Diagnostic, Span, nearest};
 
 use super::ast::{
-    Binary, Clause, Comprehension, Declaration, Element, Expr, FieldName, File, Kind, Name, Reference, Step,
-    StepKind, Struct, Target,
+    Binary, Clause, Comprehension, Declaration, Element, Expr, File, Kind, Name, Reference, Step, StepKind,
+    Struct, Target,
 };
 use super::parser::{Parsed, parse_definition};
 use super::predeclared;
+use super::regexes::Regexes;
 use crate::Options;
 use crate::stdlib::{self, Package};
 
@@ -54,13 +55,8 @@ pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
     {
         return Err(Diagnostic::at(unused.name.span, format!("{:?} is imported and not used", unused.path)));
     }
-    for (name, text) in std::mem::take(&mut resolver.named_strings) {
-        if resolver.regex_names.contains(&name) {
-            resolver.build_regex(&text);
-        }
-    }
     let Resolver { regexes, referenced, doomed, .. } = resolver;
-    Ok(Resolved { root, regexes, referenced, doomed })
+    Ok(Resolved { root, regexes: regexes.finish(), referenced, doomed })
 }
 
 fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
@@ -88,12 +84,7 @@ struct Resolver {
     imports: HashMap<Box<str>, (&'static Package, bool)>,
     referenced: HashSet<Box<str>>,
     doomed: Option<Diagnostic>,
-    regexes: HashMap<Box<str>, Regex>,
-    /// Bounds the time and memory that all of a program's regular expressions take to build.
-    regex_budget: Budget,
-    /// The names that are used as patterns, and the string literals that names are given.
-    regex_names: HashSet<Box<str>>,
-    named_strings: Vec<(Box<str>, Box<str>)>,
+    regexes: Regexes,
 }
 
 impl Resolver {
@@ -180,7 +171,7 @@ impl Resolver {
         self.scopes.push(HashMap::new());
         self.bind_members(literal)?;
         for binding in &mut literal.lets {
-            self.note_string(&binding.name.text, &binding.value);
+            self.regexes.note_value(&binding.name.text, &binding.value);
             self.expression(&mut binding.value)?;
         }
         literal.declarations.iter_mut().try_for_each(|declaration| self.declaration(declaration))?;
@@ -190,7 +181,7 @@ impl Resolver {
     fn bind_members(&mut self, literal: &Struct) -> Parsed<()> {
         for declaration in &literal.declarations {
             let Declaration::Field(field) = declaration else { continue };
-            self.note_string(&field.name.text, &field.value);
+            self.regexes.note_value(&field.name.text, &field.value);
             if !field.quoted {
                 self.bind(&field.name.text, field.span, Target::Field(field.name.clone()), Role::Field)?;
             }
@@ -354,43 +345,14 @@ impl Resolver {
     }
 
     fn operand(&mut self, operand: &mut Expr, is_regex: bool) -> Parsed<()> {
-        match &operand.kind {
-            _ if !is_regex => {}
-            Kind::String(text) => {
-                if let Some(why) = self.build_regex(text) {
-                    self.doomed.get_or_insert(Diagnostic::at(operand.span, why));
-                }
-            }
-            Kind::Name(name) => drop(self.regex_names.insert(name.clone())),
-            Kind::Path(_, steps) => {
-                if let Some(StepKind::Field(FieldName { text, .. })) = steps.last().map(|step| &step.kind) {
-                    self.regex_names.insert(text.clone());
-                }
-            }
-            _ => {}
+        if is_regex && let Err(why) = self.regexes.note_use(operand) {
+            self.doomed.get_or_insert(Diagnostic::at(operand.span, why));
         }
         self.expression(operand)?;
         if matches!(operand.kind, Kind::Type(_) | Kind::Bound(..)) {
             return Err(Diagnostic::at(operand.span, "a value is needed here, not a type or a bound"));
         }
         Ok(())
-    }
-
-    fn note_string(&mut self, name: &str, value: &Expr) {
-        if let Kind::String(text) = &value.kind {
-            self.named_strings.push((name.into(), text.clone()));
-        }
-    }
-
-    /// Says what is wrong with the pattern, if anything is.
-    fn build_regex(&mut self, pattern: &str) -> Option<String> {
-        if !self.regexes.contains_key(pattern) {
-            match go_regex::compile_metered(pattern, &self.regex_budget) {
-                Ok(regex) => drop(self.regexes.insert(pattern.into(), regex)),
-                Err(error) => return Some(error.message),
-            }
-        }
-        None
     }
 }
 
