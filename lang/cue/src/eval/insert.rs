@@ -28,7 +28,13 @@ impl<'a> Evaluator<'a> {
             Source::Closed(value) => {
                 self.insert(body, self.enclose(context, Role::Close, body).with(Source::Value(*value)))
             }
-            Source::Places(yielded) => self.reserve_fields(body, yielded),
+            Source::Places(yielded) => {
+                self.reserve_fields(body, yielded)?;
+                if !body.fields.is_empty() {
+                    body.set(Flag::StructByDefault);
+                }
+                Ok(())
+            }
             Source::AnyOf(values) => self.choose(body, Alternatives::Values(values), context),
             Source::Data(node) => self.insert_data(body, node, context),
         }

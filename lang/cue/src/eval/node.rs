@@ -72,7 +72,7 @@ pub(crate) struct Conjunct<'a> {
 pub(crate) enum Source<'a> {
     Expr(&'a Expr, &'a Scope<'a>),
     Value(Value<'a>),
-    /// A struct that a comprehension may yield. It adds nothing, but keeps the places of its fields.
+    /// A struct that a comprehension may yield. It keeps the places of its fields, and makes `_` a struct.
     Places(&'a Expr),
     /// `close(value)`.
     Closed(&'a Value<'a>),
