@@ -203,6 +203,12 @@ spec:
                 format: int64
                 nullable: true
                 type: integer
+              renderedRules:
+                description: |-
+                  The rules that the policy's templates were rendered to, without credentials. It is for reading: its
+                  format may change.
+                nullable: true
+                type: string
             type: object
         required:
         - spec

@@ -18,4 +18,9 @@ pub struct PolicyStatus {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
+
+    /// The rules that the policy's templates were rendered to, without credentials. It is for reading: its
+    /// format may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rendered_rules: Option<String>,
 }

@@ -4,6 +4,7 @@ mod apply;
 mod eval;
 mod options;
 mod output;
+mod render;
 mod serve;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Apply(apply::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
+    /// Print the normalized rules that policies come to, without credentials
+    Render(render::Args),
     /// Print the CustomResourceDefinitions of the policy kinds
     Crds,
 }
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Apply(args) => apply::run(&args),
         Command::Eval(args) => eval::run(&args),
+        Command::Render(args) => render::run(&args),
         Command::Crds => print_crds(),
     };
     match outcome {

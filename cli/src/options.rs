@@ -1,21 +1,18 @@
 //! The flags that `serve` and `apply` share, so that both decide alike.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use stile_api::normalized::is_dns_subdomain;
+use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
 use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, Settings};
-use stile_lookup::{Fixtures, Gate};
+use stile_lookup::{AllowedHost, Fixtures, Gate};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(crate) struct PolicyOptions {
-    /// Other objects that rules may look up, such as Namespaces and Nodes: a file or a folder (repeatable)
-    #[arg(long, value_name = "FILE", conflicts_with = "kubeconfig")]
-    pub(crate) cluster: Vec<PathBuf>,
-
     /// The namespace of objects and policies in files that name none
     #[arg(short, long, default_value = "default", value_parser = namespace)]
     pub(crate) namespace: String,
@@ -31,28 +28,60 @@ pub(crate) struct PolicyOptions {
     /// Let namespaced policies read the Secrets of their own namespace
     #[arg(long)]
     allow_tenant_secrets: bool,
+
+    /// Let cluster-wide policies call this host (repeatable)
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_http_host: Vec<AllowedHost>,
+
+    /// Let namespaced policies call this host (repeatable)
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_tenant_http_host: Vec<AllowedHost>,
+
+    /// Run kinitiras's policies only on objects with these labels, such as kinitiras.kcloudlabs.io/webhook=enabled
+    #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
+    // Spelt in full, or clap would take it for a repeatable flag.
+    kinitiras_object_selector: Option<std::vec::Vec<LabelTest>>,
+}
+
+/// Where other objects are looked up, if not in the cluster that Stile serves.
+#[derive(clap::Args)]
+pub(crate) struct ClusterFiles {
+    /// Other objects that rules may look up, such as Namespaces and owners: a file or a folder (repeatable)
+    #[arg(long = "cluster", value_name = "FILE", conflicts_with = "kubeconfig")]
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+impl ClusterFiles {
+    pub(crate) fn read(&self, options: &PolicyOptions) -> anyhow::Result<Fixtures> {
+        let manifests = stile_manifest::read_objects(&self.paths)?;
+        Ok(Fixtures::new(manifests.iter().map(|manifest| manifest.in_namespace(&options.namespace))))
+    }
 }
 
 impl PolicyOptions {
     pub(crate) fn settings(&self) -> Settings {
+        let gate = self.gate();
         Settings {
             cluster_modrules_namespace: self.cluster_modrules_namespace.clone(),
             max_tenant_tier: self.max_tenant_tier,
+            kinitiras_object_selector: self.kinitiras_object_selector.clone().unwrap_or_default(),
+            check_host: Arc::new(move |reach, url| {
+                gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string())
+            }),
             ..Settings::default()
         }
     }
 
     pub(crate) fn gate(&self) -> Gate {
-        Gate { allows_tenant_secrets: self.allow_tenant_secrets }
+        Gate {
+            allows_tenant_secrets: self.allow_tenant_secrets,
+            cluster_hosts: self.allow_http_host.clone(),
+            tenant_hosts: self.allow_tenant_http_host.clone(),
+        }
     }
 
     pub(crate) fn files(&self, paths: &[PathBuf]) -> PolicyFiles {
         PolicyFiles { paths: paths.to_vec(), default_namespace: self.namespace.clone() }
-    }
-
-    pub(crate) fn fixtures(&self) -> anyhow::Result<Fixtures> {
-        let manifests = stile_manifest::read_objects(&self.cluster)?;
-        Ok(Fixtures::new(manifests.iter().map(|manifest| manifest.in_namespace(&self.namespace))))
     }
 }
 

@@ -96,6 +96,7 @@ impl Readiness {
         };
         status.conditions.insert(0, condition);
         status.observed_generation = entry.generation;
+        status.rendered_rules.clone_from(&entry.outcome.rendered_rules);
         status
     }
 }
@@ -106,6 +107,12 @@ async fn write(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> k
         Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
         None => Api::all_with(client.clone(), &resource),
     };
+    // Spelt out, because in a merge patch only a null takes a field away.
+    let status = json!({
+        "observedGeneration": status.observed_generation,
+        "conditions": status.conditions,
+        "renderedRules": status.rendered_rules,
+    });
     let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
     let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
     match api.patch_status(&entry.id.name, &params, &Patch::Merge(patch)).await {

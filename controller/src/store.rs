@@ -42,6 +42,8 @@ pub(crate) struct Outcome {
     placeholder: Option<Arc<CompiledPolicy>>,
     /// The warnings, or why it is invalid.
     pub(crate) verdict: Result<Vec<String>, String>,
+    /// What the templates of the last good rules were rendered to.
+    pub(crate) rendered_rules: Option<String>,
 }
 
 /// The store at one moment.
@@ -139,11 +141,13 @@ fn load(
     match stile_interrupter::load(kind, object, settings) {
         Ok(loaded) => {
             tracing::info!(policy = %loaded.policy.normalized().id, warnings = loaded.warnings.len(), "policy loaded");
+            let rendered_rules = loaded.rendered_rules();
             let warnings = loaded.warnings.iter().map(ToString::to_string).collect();
             Outcome {
                 fingerprint,
                 last_good: Some(Arc::new(loaded.policy)),
                 placeholder: None,
+                rendered_rules,
                 verdict: Ok(warnings),
             }
         }
@@ -153,7 +157,8 @@ fn load(
             tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
             let placeholder =
                 last_good.is_none().then(|| invalid.placeholder(settings)).flatten().map(Arc::new);
-            Outcome { fingerprint, last_good, placeholder, verdict: Err(problems) }
+            let rendered_rules = previous.and_then(|previous| previous.rendered_rules.clone());
+            Outcome { fingerprint, last_good, placeholder, rendered_rules, verdict: Err(problems) }
         }
     }
 }

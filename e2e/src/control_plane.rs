@@ -17,12 +17,14 @@ const NAMESPACES: &str = "
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: kubemod-system}}";
 
-const STILE_BINDINGS: [&str; 4] = [
+const STILE_BINDINGS: [&str; 6] = [
     "create clusterrolebinding stile --clusterrole stile --user stile",
     "create rolebinding stile --role stile --user stile --namespace stile-system",
     // With --webhook-url, Stile creates its configurations.
     "create clusterrole stile-url --verb create --resource mutatingwebhookconfigurations,validatingwebhookconfigurations",
     "create clusterrolebinding stile-url --clusterrole stile-url --user stile",
+    "create clusterrole stile-look-ups --verb get,list,watch --resource configmaps,replicasets",
+    "create clusterrolebinding stile-look-ups --clusterrole stile-look-ups --user stile",
 ];
 
 /// A control plane that ends, and leaves nothing behind, when it is dropped.

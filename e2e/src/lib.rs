@@ -6,6 +6,7 @@
 mod control_plane;
 mod kubectl;
 mod process;
+mod service;
 mod stile;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +14,8 @@ use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
-pub use process::free_port;
+pub use process::local_command;
+pub use service::{CANARY, Service};
 pub use stile::{Stile, stile_binary};
 
 /// Generous, since a test machine may be building something else at the same time.

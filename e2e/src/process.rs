@@ -61,7 +61,7 @@ impl Drop for Process {
 }
 
 /// A program that talks only to loopback, whatever proxy or cluster the user's shell names.
-pub(crate) fn local_command(program: &Path) -> Command {
+pub fn local_command(program: &Path) -> Command {
     let mut command = Command::new(program);
     for variable in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "KUBECONFIG"] {
         command.env_remove(variable).env_remove(variable.to_lowercase());
@@ -78,7 +78,7 @@ pub(crate) fn tool(name: &str) -> anyhow::Result<Command> {
 
 /// A port of loopback that nothing listens on. It is below the range that the system hands to outgoing
 /// connections, one of which might otherwise take it before its server has started.
-pub fn free_port() -> anyhow::Result<u16> {
+pub(crate) fn free_port() -> anyhow::Result<u16> {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     const RANGE: u32 = 12_000;
     let next = || {

@@ -1,14 +1,20 @@
 //! Compiles the programs of one policy, and collects all that is wrong with them.
 
+use std::collections::BTreeMap;
+
 use regex::Regex;
-use stile_api::normalized::{Attachments, Source};
+use stile_api::normalized::{Attachments, Reference, Source};
 use stile_gotemplate::Template;
 use stile_lang::{Diagnostic, go_regex};
 
-use crate::Problem;
+use crate::{Amount, Problem};
 
 pub(crate) struct Compiler<'p> {
     attachments: Option<&'p Attachments>,
+    /// Those of the rule being compiled.
+    pub(crate) references: Option<&'p BTreeMap<&'static str, Reference>>,
+    /// The URLs that programs are known to call, each with its field.
+    pub(crate) urls: Vec<Source>,
     pub(crate) errors: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
 }
@@ -47,7 +53,7 @@ impl FromIterator<Needs> for Needs {
 
 impl<'p> Compiler<'p> {
     pub(crate) fn new(attachments: Option<&'p Attachments>) -> Self {
-        Self { attachments, errors: Vec::new(), warnings: Vec::new() }
+        Self { attachments, references: None, urls: Vec::new(), errors: Vec::new(), warnings: Vec::new() }
     }
 
     /// The program, or none with its error recorded.
@@ -71,6 +77,22 @@ impl<'p> Compiler<'p> {
         index_shorthand: Option<&str>,
     ) -> Option<Compiled<Template>> {
         self.program(source, |text| Template::compile(text, stile_gotemplate::Options { index_shorthand }))
+    }
+
+    pub(crate) fn reference(&mut self, name: &str, field: &str) -> Option<Reference> {
+        let reference = self.references.and_then(|references| references.get(name)).cloned();
+        self.required(reference, field, format!("the rule has no reference named {name}"))
+    }
+
+    pub(crate) fn decimal(&mut self, text: &str, field: &str) -> Option<Amount> {
+        self.required(Amount::from_decimal(text), field, format!("`{text}` is not a number"))
+    }
+
+    fn required<T>(&mut self, value: Option<T>, field: &str, otherwise: String) -> Option<T> {
+        if value.is_none() {
+            self.errors.push(Problem::new(field, otherwise));
+        }
+        value
     }
 
     pub(crate) fn warn_about(&mut self, source: &Source, doubts: &[Diagnostic]) {

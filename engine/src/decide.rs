@@ -37,7 +37,7 @@ pub async fn decide<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
-    let candidates = set.candidates(stage, request);
+    let mut candidates = set.candidates(stage, request);
     if candidates.is_empty() {
         return Decision::default();
     }
@@ -45,6 +45,7 @@ pub async fn decide<'s>(
         Ok(session) => session,
         Err(error) => return unreadable(&error),
     };
+    candidates.retain(|policy| session.has_labels_for(policy.normalized()));
     let mut decision = Decision::default();
     decision.generate_name = session.generate_name();
     match stage {

@@ -3,10 +3,12 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod amount;
 mod compiler;
 mod decide;
 mod decision;
 mod lookups;
+mod memory;
 mod meter;
 mod mirror;
 mod patch;
@@ -18,9 +20,10 @@ mod set;
 mod steps;
 mod subject;
 
+pub use amount::Amount;
 pub use decide::{Admission, Stage, admit, decide};
 pub use decision::{Applied, Decision, RuleError};
-pub use lookups::{Context, Found, LookupError, Lookups, ObjectQuery, Pick};
+pub use lookups::{Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick};
 pub use meter::Pace;
 pub use policy::CompiledPolicy;
 pub use problem::Problem;

@@ -1,11 +1,12 @@
 //! All that the engine may ask of the world outside a request.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
 use serde_json::Value;
-use stile_api::normalized::{LabelTest, Reach};
+use stile_api::normalized::{BearerAuth, Hidden, HttpOptions, LabelTest, Reach};
 
 use crate::Pace;
 
@@ -24,6 +25,34 @@ pub struct Context<'a> {
 pub trait Lookups: Send + Sync {
     /// An object of the cluster without its `managedFields`, or none if there is no such object.
     fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found>;
+
+    /// The `body`, `header` and `trailer` of a reply, whatever its status. The body must be a JSON object.
+    fn http<'a>(
+        &'a self,
+        reach: &'a Reach,
+        call: &'a HttpCall,
+    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
+}
+
+/// An HTTP request, with every placeholder filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HttpCall {
+    /// Such as `GET`.
+    pub method: String,
+    /// With its query.
+    pub url: Hidden,
+    /// Sent as they are.
+    pub headers: BTreeMap<String, Hidden>,
+    /// Sent as it is.
+    pub body: Option<Hidden>,
+    /// The bearer token to send.
+    pub auth: Option<BearerAuth>,
+    /// A client certificate and its key, in PEM.
+    pub client_identity: Option<(Hidden, Hidden)>,
+    /// The time for the call, redirects included.
+    pub timeout: Duration,
+    /// What else its policy has set.
+    pub options: HttpOptions,
 }
 
 /// The answer to a look-up.

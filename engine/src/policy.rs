@@ -5,7 +5,7 @@ use std::fmt;
 use regex::Regex;
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd};
 use stile_api::normalized::{
-    Action, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
+    Action, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule, Source,
 };
 
 use crate::compiler::{Compiler, Needs};
@@ -16,6 +16,7 @@ use crate::{Problem, Request, Stage};
 pub struct CompiledPolicy {
     normalized: Policy,
     warnings: Vec<Problem>,
+    cue_urls: Vec<Source>,
     namespace_regex: Option<Regex>,
     pub(crate) select: Vec<(Test, Needs)>,
     pub(crate) mutations: Vec<CompiledRule<MutationStep>>,
@@ -53,6 +54,7 @@ impl CompiledPolicy {
         });
         let (mut mutations, mut checks) = (Vec::new(), Vec::new());
         for rule in &normalized.rules {
+            compiler.references = Some(&rule.references);
             match &rule.action {
                 Action::Mutate(steps) => {
                     mutations.push(CompiledRule::new(rule, compiler.each(steps, MutationStep::compile)));
@@ -62,10 +64,10 @@ impl CompiledPolicy {
                 }
             }
         }
-        let Compiler { errors, warnings, .. } = compiler;
+        let Compiler { errors, warnings, urls: cue_urls, .. } = compiler;
         match select {
             Some(select) if errors.is_empty() => {
-                Ok(Self { normalized, warnings, namespace_regex, select, mutations, checks })
+                Ok(Self { normalized, warnings, cue_urls, namespace_regex, select, mutations, checks })
             }
             _ => Err(errors),
         }
@@ -79,6 +81,11 @@ impl CompiledPolicy {
     /// What loads, but is unlikely to do what its author meant.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
+    }
+
+    /// The URLs that its CUE programs call whatever the object, each with its field.
+    pub fn cue_urls(&self) -> &[Source] {
+        &self.cue_urls
     }
 
     /// Whether it has a rule for this stage and operation.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use stile_api::normalized::{Policy, Related};
 
 use crate::compiler::Needs;
+use crate::memory::Memory;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
 use crate::policy::CompiledRule;
@@ -19,10 +20,9 @@ pub(crate) struct Session<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
     pub(crate) meter: Meter<'a>,
-    /// Parsed when a rule first reads it.
-    pub(crate) old_object: Option<Value>,
+    pub(crate) memory: Memory<'a>,
+    old_object: Option<Arc<Value>>,
     mirror: Option<Mirror<'a>>,
-    namespace: Option<Found>,
     /// The attachments that have been looked up, with the error if that failed.
     attached: Vec<(Related, Option<LookupError>)>,
 }
@@ -34,9 +34,9 @@ impl<'a> Session<'a> {
             context,
             subject: Subject::parse(request)?,
             meter: Meter::new(context.pace),
+            memory: Memory::new(context.lookups),
             old_object: None,
             mirror: None,
-            namespace: None,
             attached: Vec::new(),
         })
     }
@@ -90,7 +90,7 @@ impl<'a> Session<'a> {
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
         for step in &rule.steps {
             let result = match self.attach(policy, step.needs(), &rule.field).await {
-                Ok(()) => step.run(self, &rule.field, replay.as_mut()).await,
+                Ok(()) => step.run(self, policy, &rule.field, replay.as_mut()).await,
                 Err(problem) => Err(problem),
             };
             if let Err(problem) = result {
@@ -139,14 +139,23 @@ impl<'a> Session<'a> {
         self.subject.into_patch()
     }
 
-    /// Fills [`Self::old_object`], if the request has one.
-    pub(crate) fn parse_old_object(&mut self, field: &str) -> Result<(), Problem> {
+    /// The old object, if the request has one. It is parsed when first asked for.
+    pub(crate) fn old_object(&mut self) -> Result<Option<Arc<Value>>, String> {
         if self.old_object.is_none() {
             let parsed = self.request.old_object.map(parse::whole).transpose();
-            self.old_object = parsed
-                .map_err(|error| Problem::new(field, format!("cannot read the old object: {error}")))?;
+            self.old_object =
+                parsed.map_err(|error| format!("cannot read the old object: {error}"))?.map(Arc::new);
         }
-        Ok(())
+        Ok(self.old_object.clone())
+    }
+
+    /// Whether the object or the old one has the labels that the policy's scope asks for, as the API
+    /// server judges an `objectSelector`. It must be asked before any rule has run.
+    pub(crate) fn has_labels_for(&mut self, policy: &Policy) -> bool {
+        let passes = |object: &Value| policy.scope.object_labels.iter().all(|test| test.passes(object));
+        // An old object that cannot be read must not be a way around the policy.
+        passes(self.subject.root())
+            || self.old_object().map_or(true, |old| old.is_some_and(|old| passes(&old)))
     }
 
     fn start(&mut self, policy: &Policy) {
@@ -194,19 +203,14 @@ impl<'a> Session<'a> {
                     return Ok(None);
                 };
                 let query = ObjectQuery::related("Node", &name);
-                Ok(self.context.lookups.object(&policy.reach, &query).await?.map(Arc::unwrap_or_clone))
+                Ok(self.memory.object(&policy.reach, query).await?.map(Arc::unwrap_or_clone))
             }
         }
     }
 
     async fn namespace(&mut self, policy: &Policy) -> Found {
         let Some(name) = self.request.object_namespace() else { return Ok(None) };
-        if let Some(found) = &self.namespace {
-            return found.clone();
-        }
-        let found =
-            self.context.lookups.object(&policy.reach, &ObjectQuery::related("Namespace", name)).await;
-        self.namespace.insert(found).clone()
+        self.memory.object(&policy.reach, ObjectQuery::related("Namespace", name)).await
     }
 
     /// A Namespace that cannot be read exempts nothing, or an outage would switch policies off.

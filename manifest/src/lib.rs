@@ -71,7 +71,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
 pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
     let mut manifests = read(paths)?;
     manifests.retain(|manifest| {
-        !manifest.is_from_folder || !(manifest.api_version().is_empty() && manifest.kind().is_empty())
+        !(manifest.is_from_folder && manifest.api_version().is_empty() && manifest.kind().is_empty())
     });
     let lacks_type = |manifest: &&Manifest| manifest.api_version().is_empty() || manifest.kind().is_empty();
     match manifests.iter().find(lacks_type) {

@@ -3,22 +3,62 @@
 use std::fmt;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 /// One requirement of a label selector. It displays as the API server's `labelSelector` spells it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct LabelTest {
+pub struct LabelTest<Text = String> {
     /// The label must be present.
     pub key: String,
     /// If given, it must also have one of these values.
-    pub one_of: Option<Vec<String>>,
+    pub one_of: Option<Vec<Text>>,
     /// Turns the test around.
     pub negated: bool,
 }
 
+impl<Text> LabelTest<Text> {
+    /// The same test, with each value converted.
+    pub fn try_map<T, E>(&self, convert: impl FnMut(&Text) -> Result<T, E>) -> Result<LabelTest<T>, E> {
+        let one_of = self.one_of.as_ref().map(|values| values.iter().map(convert).collect()).transpose()?;
+        Ok(LabelTest { key: self.key.clone(), one_of, negated: self.negated })
+    }
+}
+
 impl LabelTest {
+    /// The tests of a selector as kubectl takes it, such as `tier=web,track notin (canary),!legacy`.
+    pub fn parse_selector(text: &str) -> Result<Vec<Self>, String> {
+        let mut is_in_list = false;
+        let requirements = text.split(|character| {
+            is_in_list = character == '(' || is_in_list && character != ')';
+            character == ',' && !is_in_list
+        });
+        let tests: Vec<_> = requirements.map(|requirement| Self::parse(requirement.trim())).collect();
+        tests.iter().try_for_each(Self::check_syntax)?;
+        Ok(tests)
+    }
+
+    /// What fits no form is taken for a key, which its syntax then refuses.
+    fn parse(text: &str) -> Self {
+        let test = |key: &str, values: Option<&str>, negated| Self {
+            key: key.trim().to_owned(),
+            one_of: values.map(|values| values.split(',').map(|value| value.trim().to_owned()).collect()),
+            negated,
+        };
+        let list = text.strip_suffix(')').and_then(|text| text.split_once('('));
+        match list.and_then(|(head, values)| Some((head.trim_end().rsplit_once(' ')?, values))) {
+            Some(((key, "in"), values)) => return test(key, Some(values), false),
+            Some(((key, "notin"), values)) => return test(key, Some(values), true),
+            _ => {}
+        }
+        match ["!=", "==", "="].into_iter().find_map(|operator| Some((operator, text.split_once(operator)?)))
+        {
+            Some((operator, (key, value))) => test(key, Some(value), operator == "!="),
+            None => test(text.strip_prefix('!').unwrap_or(text), None, text.starts_with('!')),
+        }
+    }
+
     /// The tests of a selector, or why Kubernetes would call it malformed.
     pub fn from_selector(selector: &LabelSelector) -> Result<Vec<Self>, String> {
         let tests = Self::from_selector_unchecked(selector)?;
@@ -105,4 +145,22 @@ fn is_word(text: &str, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();
     [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
         && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn selectors_are_read_as_kubectl_reads_them() {
+        let tests = LabelTest::parse_selector("a.b/c=x, d != y,e==,f in (1, 2),g notin(3),h,!i").unwrap();
+        let printed: Vec<_> = tests.iter().map(ToString::to_string).collect();
+        assert_eq!(
+            printed,
+            ["a.b/c in (x)", "d notin (y)", "e in ()", "f in (1,2)", "g notin (3)", "h", "!i"]
+        );
+        for malformed in ["", "a,", "a b", "a in (x", "a within (x)", "a=b=c", "a=(x,y)", "A.B/c"] {
+            assert!(LabelTest::parse_selector(malformed).is_err(), "{malformed}");
+        }
+    }
 }

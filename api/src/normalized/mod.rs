@@ -3,14 +3,22 @@
 //! It is plain data, organised by what rules do. Where dialects differ, a field says how. Programs are
 //! kept as text, with the field that they came from so that errors can point back at it.
 
+mod comparison;
 mod condition;
+mod edit;
+mod http;
 mod labels;
 mod policy;
+mod reference;
 mod rule;
 
+pub use comparison::*;
 pub use condition::*;
+pub use edit::*;
+pub use http::*;
 pub use labels::*;
 pub use policy::*;
+pub use reference::*;
 pub use rule::*;
 
 use serde::Serialize;

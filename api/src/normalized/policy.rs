@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Condition, Rule, Source};
+use super::{Condition, HttpOptions, LabelTest, Rule, Source};
 
 /// One policy, normalized.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,6 +32,8 @@ pub struct Policy {
     pub attachments: Option<Attachments>,
     /// An annotation that holds a JSON copy of the object, on which its patches are replayed.
     pub mirror_annotation: Option<String>,
+    /// What holds for all its HTTP calls.
+    pub http: HttpOptions,
     /// The rules, in order.
     pub rules: Vec<Rule>,
 }
@@ -64,7 +66,7 @@ impl fmt::Display for PolicyId {
 }
 
 /// The most that a policy may change and read, whatever its scope and rules say.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reach {
     /// The platform's: the whole cluster.
@@ -95,6 +97,8 @@ pub struct Scope {
     pub cluster_objects: bool,
     /// A Namespace with this label and value is exempt, and so is everything in it.
     pub exempt_label: Option<(String, String)>,
+    /// The labels of the object as it arrived, or those of the old object, must pass all of these.
+    pub object_labels: Vec<LabelTest>,
 }
 
 /// The kinds that a policy covers.

@@ -1,11 +1,12 @@
 //! What a rule does.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::Source;
+use super::{Comparison, Edit, NOT_SHOWN, Reference, Source};
 
 /// The unit that succeeds or fails as a whole, under one budget.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -15,6 +16,9 @@ pub struct Rule {
     pub field: String,
     /// The operations that it runs on.
     pub operations: Vec<Operation>,
+    /// What its steps may read, by name. One is looked up when a step reads it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub references: BTreeMap<&'static str, Reference>,
     /// What it does.
     pub action: Action,
 }
@@ -83,9 +87,17 @@ pub enum Mutation {
     /// A JSON patch that a CUE program gives as its field `patches`.
     CuePatch {
         /// The program.
+        #[serde(serialize_with = "cue_without_credentials")]
         program: Source,
         /// How the operations treat what is missing.
         options: PatchOptions,
+    },
+    /// Changes to well-known parts of the object.
+    Edits {
+        /// Where they come from in the policy.
+        field: String,
+        /// The changes, in order.
+        edits: Vec<Edit>,
     },
 }
 
@@ -163,8 +175,19 @@ pub enum Check {
     /// Denies if a CUE program gives `validate.valid` as false, with `validate.reason` as the message.
     Cue {
         /// The program.
+        #[serde(serialize_with = "cue_without_credentials")]
         program: Source,
     },
+    /// Denies depending on a comparison.
+    Compare(Box<Comparison>),
     /// Fails with this error. It stands in for the rules of a policy that is invalid.
     Fail(String),
+}
+
+/// A program that describes an HTTP call may have a token or a key anywhere in its text.
+fn cue_without_credentials<S: Serializer>(program: &Source, serializer: S) -> Result<S::Ok, S::Error> {
+    match program.text.contains("processing") && program.text.contains("http") {
+        true => Source::new(&program.field, NOT_SHOWN).serialize(serializer),
+        false => program.serialize(serializer),
+    }
 }

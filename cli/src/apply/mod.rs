@@ -12,7 +12,7 @@ use stile_api::normalized::Operation;
 use stile_engine::{Context, PolicySet, admit};
 use stile_lookup::{Cluster, Objects, Resolver};
 
-use crate::options::{self, PolicyOptions};
+use crate::options::{self, ClusterFiles, PolicyOptions};
 use crate::{Outcome, output};
 use print::{Format, Printer};
 
@@ -54,6 +54,9 @@ pub(crate) struct Args {
     kubeconfig: Option<PathBuf>,
 
     #[command(flatten)]
+    cluster: ClusterFiles,
+
+    #[command(flatten)]
     options: PolicyOptions,
 }
 
@@ -64,7 +67,7 @@ fn operation(text: &str) -> Result<Operation, &'static str> {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let inputs = [&args.resources, &args.policies, &args.options.cluster];
+    let inputs = [&args.resources, &args.policies, &args.cluster.paths];
     options::ensure_stdin_is_read_once(inputs.into_iter().flatten().chain(&args.old))?;
     let loaded = args.options.files(&args.policies).load(&args.options.settings())?;
     loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
@@ -74,7 +77,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
             let client = kube::Client::try_from(options::read_kubeconfig(path).await?)?;
             Objects::Cluster(Cluster::new(client, tokio::runtime::Handle::current()))
         }
-        None => Objects::Fixtures(args.options.fixtures()?),
+        None => Objects::Fixtures(args.cluster.read(&args.options)?),
     };
     let resolver = Resolver::new(args.options.gate(), objects);
 

@@ -7,7 +7,7 @@ use http::Uri;
 use stile_interrupter::{DEFAULT_MODRULE_RESOURCES, Settings};
 use stile_webhook::TlsVersion;
 
-use crate::options::{PolicyOptions, namespace};
+use crate::options::{ClusterFiles, PolicyOptions, namespace};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,6 +59,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub(super) log_level: tracing::Level,
 
+    /// Kinds to cache whole from the start, such as ConfigMap/v1,Deployment/apps/v1. Others are cached as they are read
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
+    pub(super) pre_cache_resources: Vec<(String, String)>,
+
+    #[command(flatten)]
+    pub(super) cluster: ClusterFiles,
+
     #[command(flatten)]
     pub(super) options: PolicyOptions,
 
@@ -105,6 +112,15 @@ fn webhook_url(text: &str) -> Result<Uri, &'static str> {
             && !text.contains(['@', '#'])
     };
     text.parse().ok().filter(is_plain).ok_or("must be https://HOST:PORT")
+}
+
+/// The API version and the kind.
+fn resource_type(text: &str) -> Result<(String, String), &'static str> {
+    let parts =
+        text.split_once('/').filter(|(kind, api_version)| !kind.is_empty() && !api_version.is_empty());
+    parts
+        .map(|(kind, api_version)| (api_version.to_owned(), kind.to_owned()))
+        .ok_or("must be KIND/VERSION or KIND/GROUP/VERSION")
 }
 
 fn metrics_address(text: &str) -> Result<MetricsAddress, &'static str> {

@@ -44,7 +44,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         args.metrics_bind_address.0.map(|address| listen(address, "--metrics-bind-address")).transpose()?;
 
     let (identity, objects, annotator, follow_policies) = if args.policies.is_empty() {
-        ensure!(args.options.cluster.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
+        ensure!(args.cluster.paths.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
         let client = connect(&args).await?;
         let endpoint = match &args.webhook_url {
             Some(url) => Endpoint::Url(url.to_string()),
@@ -59,6 +59,9 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
             registrar.create_configurations().await?;
         }
         let cluster = Cluster::new(client.clone(), tokio::runtime::Handle::current());
+        for (api_version, kind) in args.pre_cache_resources.iter().cloned() {
+            cluster.pre_cache(api_version, kind);
+        }
         let annotator: Box<dyn PodAnnotator> = Box::new(adapters::Pods(client.clone()));
         (
             certificate.identity,
@@ -67,11 +70,16 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
             stile_controller::run(client, loader, registrar).boxed(),
         )
     } else {
-        options::ensure_stdin_is_read_once(args.policies.iter().chain(&args.options.cluster))?;
+        options::ensure_stdin_is_read_once(args.policies.iter().chain(&args.cluster.paths))?;
         let files = args.options.files(&args.policies);
         let loaded = files.load(&settings)?;
         let identity = certificate::obtain(&args, None).await?.identity;
-        (identity, Objects::Fixtures(args.options.fixtures()?), None, files.follow(loaded, loader).boxed())
+        (
+            identity,
+            Objects::Fixtures(args.cluster.read(&args.options)?),
+            None,
+            files.follow(loaded, loader).boxed(),
+        )
     };
 
     let webhook = Webhook {

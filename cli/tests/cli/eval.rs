@@ -6,6 +6,11 @@ const INPUT: (&str, &str) = ("input.yaml", "items: [{size: 1}, {size: 2}]");
 fn each_language_prints_one_json_value() {
     for (language, program, want) in [
         ("jsonpath", "$.items[? @.size > 1].size\n", "[\n  2\n]\n"),
+        (
+            "cue",
+            "items: _, total: items[0].size + items[1].size",
+            "{\n  \"items\": [\n    {\n      \"size\": 1\n    },\n    {\n      \"size\": 2\n    }\n  ],\n  \"total\": 3\n}\n",
+        ),
         ("gotemplate", "{{ range .items }}{{ .size }},{{ end }}", "\"1,2,\"\n"),
     ] {
         let run = stile(&format!("eval {language} --file - --input input.yaml"), &[INPUT], program);

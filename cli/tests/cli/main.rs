@@ -5,6 +5,7 @@
 mod apply;
 mod cases;
 mod eval;
+mod render;
 
 use std::io::Write;
 use std::path::Path;

@@ -14,6 +14,15 @@ impl Findings {
         self.errors.push(Problem::new(field, message));
     }
 
+    /// The value, or none with the error recorded.
+    pub(crate) fn accept<T>(
+        &mut self,
+        field: impl Into<String>,
+        result: Result<T, impl ToString>,
+    ) -> Option<T> {
+        result.map_err(|message| self.error(field, message)).ok()
+    }
+
     pub(crate) fn warn(&mut self, field: impl Into<String>, message: impl ToString) {
         self.warnings.push(Problem::new(field, message));
     }

@@ -1,16 +1,25 @@
 //! What every kind of policy says in its metadata: its name, and Stile's own annotations.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{OnError, PolicyId};
+use stile_api::normalized::{HttpOptions, OnError, PolicyId, is_dns_subdomain};
 
 use crate::findings::{Findings, suggestion};
 
 const PREFIX: &str = "stile.dev/";
 const TIER: &str = "stile.dev/tier";
 const FAILURE_POLICY: &str = "stile.dev/failure-policy";
+const HTTP_TIMEOUT: &str = "stile.dev/http-timeout";
+const HTTP_CACHE_TTL: &str = "stile.dev/http-cache-ttl";
+const HTTP_CA_BUNDLE: &str = "stile.dev/http-ca-bundle";
+const HTTP_CREDENTIALS: &str = "stile.dev/http-credentials-secret";
+const HTTP_ANNOTATIONS: [&str; 4] = [HTTP_TIMEOUT, HTTP_CACHE_TTL, HTTP_CA_BUNDLE, HTTP_CREDENTIALS];
+
+/// The API server waits no longer for any webhook.
+const MAX_HTTP_TIMEOUT: Duration = Duration::from_secs(30);
 const TIERS: RangeInclusive<i16> = -32767..=32766;
 
 /// Where in a tier each kind of policy runs.
@@ -29,6 +38,7 @@ pub(crate) struct Header {
     pub(crate) tier: i16,
     /// Set if the policy overrides what its dialect does.
     pub(crate) on_error: Option<OnError>,
+    pub(crate) http: HttpOptions,
 }
 
 /// The name of a policy object.
@@ -53,7 +63,8 @@ fn own_annotations(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 impl Header {
     pub(crate) fn read(kind: PolicyKind, object: &Value, findings: &mut Findings) -> Self {
-        let mut header = Self { kind, id: policy_id(kind, object), tier: 0, on_error: None };
+        let mut header =
+            Self { kind, id: policy_id(kind, object), tier: 0, on_error: None, http: HttpOptions::default() };
         if header.id.name.is_empty() {
             findings.error("metadata.name", "is required, and must be a string");
         }
@@ -67,17 +78,50 @@ impl Header {
 
     fn read_annotation(&mut self, key: &str, value: &Value) -> Result<(), String> {
         let text = value.as_str().ok_or("must be a string; put it in quotes")?;
+        let is_mod_rule = self.kind == PolicyKind::ModRule;
         match (key, text) {
-            (TIER, _) if self.kind == PolicyKind::ModRule => {
-                return Err("a ModRule has spec.executionTier".into());
-            }
+            (TIER, _) if is_mod_rule => return Err("a ModRule has spec.executionTier".into()),
             (TIER, text) => self.tier = tier(text.parse().unwrap_or(i64::MAX))?,
             (FAILURE_POLICY, "Fail") => self.on_error = Some(OnError::Deny),
             (FAILURE_POLICY, "Ignore") => self.on_error = Some(OnError::Skip),
             (FAILURE_POLICY, _) => return Err("must be Fail or Ignore".into()),
-            _ => return Err(format!("unknown annotation{}", suggestion(key, [TIER, FAILURE_POLICY]))),
+            _ if is_mod_rule && HTTP_ANNOTATIONS.contains(&key) => {
+                return Err("a ModRule makes no HTTP calls".into());
+            }
+            (HTTP_TIMEOUT, text) => {
+                let timeout = Some(duration(text)?)
+                    .filter(|timeout| !timeout.is_zero() && *timeout <= MAX_HTTP_TIMEOUT);
+                self.http.timeout = Some(timeout.ok_or("must be more than 0s and at most 30s")?);
+            }
+            (HTTP_CACHE_TTL, text) => {
+                self.http.cache_for = Some(duration(text)?).filter(|time| !time.is_zero())
+            }
+            (HTTP_CA_BUNDLE, text)
+                if text.contains("-----BEGIN CERTIFICATE-----") && !text.contains("PRIVATE KEY") =>
+            {
+                self.http.ca_bundle = Some(text.to_owned());
+            }
+            (HTTP_CA_BUNDLE, _) => return Err("must hold certificates in PEM, and no key".into()),
+            (HTTP_CREDENTIALS, text) => self.http.credentials_secret = Some(self.secret_name(text)?),
+            _ => {
+                let known = [TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS);
+                return Err(format!("unknown annotation{}", suggestion(key, known)));
+            }
         }
         Ok(())
+    }
+
+    fn secret_name(&self, text: &str) -> Result<(String, String), String> {
+        let own = self.id.namespace.as_deref();
+        let (namespace, name) = text.split_once('/').unwrap_or((own.unwrap_or_default(), text));
+        match is_dns_subdomain(namespace) && is_dns_subdomain(name) && own.is_none_or(|own| own == namespace)
+        {
+            true => Ok((namespace.to_owned(), name.to_owned())),
+            false if own.is_some() => {
+                Err("must be the name of a Secret in the policy's own namespace".into())
+            }
+            false => Err("must be the NAMESPACE/NAME of a Secret".into()),
+        }
     }
 
     pub(crate) fn tier_field(&self) -> &'static str {
@@ -93,4 +137,11 @@ pub(crate) fn tier(number: i64) -> Result<i16, String> {
         .ok()
         .filter(|tier| TIERS.contains(tier))
         .ok_or_else(|| format!("must be a whole number from {} to {}", TIERS.start(), TIERS.end()))
+}
+
+/// A duration as Go writes it.
+pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
+    let nanoseconds =
+        stile_lang::go_time::parse_duration(text).ok().and_then(|signed| u64::try_from(signed).ok());
+    nanoseconds.map(Duration::from_nanos).ok_or("must be a duration, such as 500ms or 5m")
 }

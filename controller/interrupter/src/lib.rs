@@ -8,6 +8,7 @@ mod header;
 mod kinitiras;
 mod modrule;
 mod placeholder;
+mod rendered;
 mod schema;
 mod settings;
 
@@ -22,7 +23,7 @@ use stile_engine::{CompiledPolicy, Problem};
 use findings::Findings;
 use header::Header;
 pub use header::{meaningful_parts, policy_id};
-pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, Settings};
+pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, Settings};
 
 /// A valid policy.
 #[derive(Debug)]
@@ -57,32 +58,39 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
     let mut findings = Findings::default();
     let header = Header::read(kind, object, &mut findings);
     let spec = schema::conform(kind, object, &mut findings);
-    let rendered =
-        match kind {
-            PolicyKind::ModRule => {
-                typed(spec, &mut findings).map(|spec| modrule::render(&header, spec, settings, &mut findings))
-            }
-            PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => typed(spec, &mut findings)
-                .map(|spec| kinitiras::render_override(&header, spec, &mut findings)),
-            PolicyKind::ClusterValidatePolicy => typed(spec, &mut findings)
-                .map(|spec| kinitiras::render_validate(&header, spec, &mut findings)),
-        };
+    let rendered = match kind {
+        PolicyKind::ModRule => {
+            typed(spec, &mut findings).map(|spec| modrule::render(&header, spec, settings, &mut findings))
+        }
+        PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => typed(spec, &mut findings)
+            .map(|spec| kinitiras::render_override(&header, spec, settings, &mut findings)),
+        PolicyKind::ClusterValidatePolicy => typed(spec, &mut findings)
+            .map(|spec| kinitiras::render_validate(&header, spec, settings, &mut findings)),
+    };
     let draft = rendered.unwrap_or_else(|| match kind {
         PolicyKind::ModRule => modrule::outline(&header, settings),
-        _ => kinitiras::outline(&header),
+        _ => kinitiras::outline(&header, settings),
     });
     settings.check_tier(&draft, header.tier_field(), &mut findings);
 
-    let Findings { errors: mut problems, mut warnings } = findings;
     match CompiledPolicy::compile(draft.clone()) {
-        Ok(policy) if problems.is_empty() => {
-            warnings.extend_from_slice(policy.warnings());
-            return Ok(Loaded { policy, warnings });
+        Ok(policy) => {
+            for url in policy.cue_urls() {
+                settings.check_url(
+                    &draft.reach,
+                    &url.text,
+                    format!("{}: processing.http.url", url.field),
+                    &mut findings,
+                );
+            }
+            if findings.errors.is_empty() {
+                findings.warnings.extend_from_slice(policy.warnings());
+                return Ok(Loaded { policy, warnings: findings.warnings });
+            }
         }
-        Ok(_) => {}
-        Err(more) => problems.extend(more),
+        Err(problems) => findings.errors.extend(problems),
     }
-    Err(Invalid { id: header.id, problems, draft: Box::new(draft) })
+    Err(Invalid { id: header.id, problems: findings.errors, draft: Box::new(draft) })
 }
 
 /// The spec as its Rust type. It has been checked against the schema, which gives better messages.

@@ -34,6 +34,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             namespaces: Namespaces::Listed(vec![home]),
             cluster_objects: is_cluster_rule,
             exempt_label: Some(("admission.kubemod.io/ignore".to_owned(), "true".to_owned())),
+            object_labels: Vec::new(),
         },
         select: Vec::new(),
         select_at: SelectAt::Tier,
@@ -50,6 +51,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],
         }),
         mirror_annotation: Some("kubectl.kubernetes.io/last-applied-configuration".to_owned()),
+        http: HttpOptions::default(),
         rules: Vec::new(),
     }
 }
@@ -77,7 +79,12 @@ pub(crate) fn render(
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
     let operations = operations(&spec, findings);
-    policy.rules = vec![Rule { field: "spec".to_owned(), operations, action: action(spec, findings) }];
+    policy.rules = vec![Rule {
+        field: "spec".to_owned(),
+        operations,
+        references: Default::default(),
+        action: action(spec, findings),
+    }];
     policy
 }
 

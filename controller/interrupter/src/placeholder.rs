@@ -19,8 +19,12 @@ impl Invalid {
             operations = vec![Operation::Create, Operation::Update];
         }
         let message = "the policy is invalid, so it is not enforced; its status says why".to_owned();
-        let rule =
-            Rule { field: "spec".to_owned(), operations, action: Action::Check(vec![Check::Fail(message)]) };
+        let rule = Rule {
+            field: "spec".to_owned(),
+            operations,
+            references: Default::default(),
+            action: Action::Check(vec![Check::Fail(message)]),
+        };
         let on_error = if settings.invalid_policies_deny { OnError::Deny } else { OnError::Skip };
         let mut policy = Policy { on_error, rules: vec![rule], select: Vec::new(), ..draft.clone() };
 
@@ -28,9 +32,11 @@ impl Invalid {
         if !compiles(&policy) {
             policy.scope.namespaces = Namespaces::All;
         }
-        policy.select = (draft.select.iter().cloned())
-            .filter(|condition| compiles(&Policy { select: vec![condition.clone()], ..policy.clone() }))
-            .collect();
+        let sound = draft
+            .select
+            .iter()
+            .filter(|condition| compiles(&Policy { select: vec![(*condition).clone()], ..policy.clone() }));
+        policy.select = sound.cloned().collect();
         CompiledPolicy::compile(policy).ok()
     }
 }

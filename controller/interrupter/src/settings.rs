@@ -1,6 +1,9 @@
 //! The administrator's choices that bear on how policies are read.
 
-use stile_api::normalized::{Policy, Reach};
+use std::sync::Arc;
+
+use stile_api::normalized::{LabelTest, Policy, Reach};
+use url::Url;
 
 use crate::findings::Findings;
 
@@ -33,7 +36,7 @@ pub const DEFAULT_MODRULE_RESOURCES: [&str; 21] = [
 ];
 
 /// The administrator's choices that bear on how policies are read.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// The namespace whose ModRules reach the whole cluster.
     pub cluster_modrules_namespace: String,
@@ -43,7 +46,14 @@ pub struct Settings {
     pub max_tenant_tier: Option<i16>,
     /// Whether a stored policy that never was valid refuses the requests that it selects.
     pub invalid_policies_deny: bool,
+    /// The labels that an object needs for kinitiras's policies to see it.
+    pub kinitiras_object_selector: Vec<LabelTest>,
+    /// Asks the gate, so that an author hears of an unlisted host before any request does.
+    pub check_host: HostCheck,
 }
+
+/// Why a policy of this reach may not call this URL, if it may not.
+pub type HostCheck = Arc<dyn Fn(&Reach, &str) -> Result<(), String> + Send + Sync>;
 
 impl Default for Settings {
     fn default() -> Self {
@@ -52,11 +62,22 @@ impl Default for Settings {
             modrule_resources: DEFAULT_MODRULE_RESOURCES.map(str::to_owned).into(),
             max_tenant_tier: None,
             invalid_policies_deny: false,
+            kinitiras_object_selector: Vec::new(),
+            check_host: Arc::new(|_, _| Ok(())),
         }
     }
 }
 
 impl Settings {
+    /// A host that is not listed is only a warning: the administrator may list it later.
+    pub(crate) fn check_url(&self, reach: &Reach, url: &str, field: String, findings: &mut Findings) {
+        if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            findings.error(field, "must be an http or https URL");
+        } else if let Err(refusal) = (self.check_host)(reach, url) {
+            findings.warn(field, format!("every call fails, because {refusal}"));
+        }
+    }
+
     pub(crate) fn check_tier(&self, policy: &Policy, field: &str, findings: &mut Findings) {
         if let (Reach::Namespace(_), Some(last)) = (&policy.reach, self.max_tenant_tier)
             && policy.order.tier > last

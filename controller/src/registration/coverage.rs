@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS};
-use stile_api::normalized::{KindName, Kinds, Namespaces, OnError, Operation, Policy, PolicyId, Reach};
+use stile_api::normalized::{
+    KindName, Kinds, LabelTest, Namespaces, OnError, Operation, Policy, PolicyId, Reach,
+};
 use stile_engine::{PolicySet, Stage};
 
 use super::discovery::Discovery;
@@ -43,6 +45,8 @@ pub(super) enum NamespaceSet {
 pub(super) struct Group {
     pub(super) failure: Failure,
     pub(super) namespaces: NamespaceSet,
+    /// What the labels of the object, or of the old one, must pass.
+    pub(super) object_labels: Vec<LabelTest>,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
     pub(super) spares_policy_crds: bool,
 }
@@ -74,6 +78,8 @@ struct Cell<'p> {
     everywhere: Option<Failure>,
     listed: BTreeMap<&'p str, Failure>,
     is_named: bool,
+    /// The labels that every policy so far asks for. Calls cannot be split by labels without overlapping.
+    object_labels: Option<&'p [LabelTest]>,
 }
 
 impl Coverage {
@@ -98,11 +104,13 @@ impl Coverage {
         }
         for ((stage, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
+            let object_labels = cell.object_labels.unwrap_or_default();
             for (failure, namespaces) in cell.split(exempt) {
                 let calls = coverage.groups.entry(stage).or_default().entry(Group {
                     failure,
                     namespaces,
                     spares_policy_crds,
+                    object_labels: object_labels.to_vec(),
                 });
                 let resource = (target.group.to_owned(), target.resource.to_owned());
                 calls.or_default().entry(resource).or_default().insert(operation);
@@ -186,12 +194,17 @@ impl<'p> Cell<'p> {
             || target.is_policy() && policy.reach != Reach::Cluster;
         let failure =
             if policy.on_error == OnError::Deny && !must_stay_open { Failure::Fail } else { Failure::Ignore };
-        if target.is_namespaced {
-            return self.add_namespaces(policy, failure, exempt);
+        let reaches = match target.is_namespaced {
+            true => self.add_namespaces(policy, failure, exempt),
+            false => policy.scope.cluster_objects && policy.reach == Reach::Cluster,
+        };
+        if reaches {
+            self.everywhere = self.everywhere.max((!target.is_namespaced).then_some(failure));
+            self.is_named |= is_named;
+            let own = policy.scope.object_labels.as_slice();
+            self.object_labels =
+                Some(if self.object_labels.is_none_or(|common| common == own) { own } else { &[] });
         }
-        let reaches = policy.scope.cluster_objects && policy.reach == Reach::Cluster;
-        self.everywhere = self.everywhere.max(reaches.then_some(failure));
-        self.is_named |= reaches && is_named;
         reaches
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::Operation;
+use stile_api::normalized::{LabelTest, Operation};
 use stile_engine::Stage;
 
 use super::Endpoint;
@@ -51,6 +51,10 @@ pub(super) fn entries(stage: Stage, coverage: &Coverage, client: &ClientConfig<'
         let word = if group.failure == Failure::Fail { "fail" } else { "ignore" };
         let name = format!("{}-{word}-{count}", stage.name());
         let mut entry = entry(&name, stage.name(), group.failure, &group.namespaces, calls);
+        if !group.object_labels.is_empty() {
+            let expressions: Vec<_> = group.object_labels.iter().map(expression).collect();
+            set(&mut entry, "objectSelector", json!({"matchExpressions": expressions}));
+        }
         if group.spares_policy_crds {
             let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
             let expression = format!("!has(request.name) || !(request.name in {names})");
@@ -130,6 +134,15 @@ fn selector(namespaces: &NamespaceSet) -> Value {
         NamespaceSet::Only(names) => ("In", names),
     };
     json!({"matchExpressions": [{"key": NAME_LABEL, "operator": operator, "values": names}]})
+}
+
+fn expression(LabelTest { key, one_of, negated }: &LabelTest) -> Value {
+    match one_of {
+        Some(values) => {
+            json!({"key": key, "operator": if *negated { "NotIn" } else { "In" }, "values": values})
+        }
+        None => json!({"key": key, "operator": if *negated { "DoesNotExist" } else { "Exists" }}),
+    }
 }
 
 /// One rule for each API group and set of operations.

@@ -3,11 +3,14 @@
 
 #![cfg(test)]
 
+mod http;
 mod kinitiras;
 mod lifecycle;
 mod modrule;
+mod references;
 mod registration;
 mod synthetic_refs;
+mod upstream;
 mod world;
 
 use std::sync::{Arc, Mutex};
@@ -29,10 +32,17 @@ fn main() -> std::process::ExitCode {
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     // Started by the first test, so that listing the tests starts nothing.
     let world: Arc<Mutex<Option<World>>> = Arc::default();
-    let all =
-        [modrule::TESTS, synthetic_refs::TESTS, kinitiras::TESTS, registration::TESTS, lifecycle::TESTS]
-            .concat();
-    let trials = all.into_iter().map(|(name, test)| {
+    let all = [
+        modrule::TESTS,
+        synthetic_refs::TESTS,
+        kinitiras::TESTS,
+        references::TESTS,
+        http::TESTS,
+        registration::TESTS,
+        lifecycle::TESTS,
+        upstream::TESTS,
+    ];
+    let trials = all.concat().into_iter().map(|(name, test)| {
         let world = world.clone();
         Trial::test(name.trim_start_matches("cluster::"), move || {
             // A test that fails takes its world with it, so that the next one gets a clean one.
@@ -43,6 +53,7 @@ fn main() -> std::process::ExitCode {
             *world.lock().unwrap() = Some(taken);
             Ok(())
         })
+        .with_ignored_flag(name.contains("::upstream::") && !upstream::folder().exists())
     });
     libtest_mimic::run(&arguments, trials.collect()).exit_code()
 }

@@ -10,7 +10,7 @@ crate::tests![
     edits_are_repaired_but_a_deletion_is_respected,
 ];
 
-const WIDGETS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
+pub(crate) const WIDGETS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
     spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
            versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}";
 

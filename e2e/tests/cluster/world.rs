@@ -165,7 +165,7 @@ impl Drop for World {
             let log = self.stile.log();
             eprintln!(
                 "Stile's log ends:\n{}",
-                log.lines().collect::<Vec<_>>().rchunks(25).next().unwrap_or_default().join("\n")
+                log.lines().collect::<Vec<_>>().rchunks(12).next().unwrap_or_default().join("\n")
             );
         }
     }

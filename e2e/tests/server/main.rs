@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod certificates;
+mod http;
 mod reviews;
 
 use std::path::PathBuf;
@@ -47,12 +48,15 @@ impl Server {
     }
 
     fn patch(&self, review: impl ToString) -> Value {
-        let response = self.ask("/mutate", review);
-        let patch = response["patch"]
-            .as_str()
-            .map(|text| base64::engine::general_purpose::STANDARD.decode(text).unwrap());
-        patch.map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
+        patch_of(&self.ask("/mutate", review))
     }
+}
+
+fn patch_of(response: &Value) -> Value {
+    let patch = response["patch"]
+        .as_str()
+        .map(|text| base64::engine::general_purpose::STANDARD.decode(text).unwrap());
+    patch.map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
 }
 
 fn review(kind: &str, object: Value) -> Value {

@@ -1,11 +1,11 @@
 //! CUE programs as steps: which inputs they are given, and what their outputs mean.
 
 use serde_json::{Value, json};
-use stile_api::normalized::{Operation, PatchOptions, Source};
+use stile_api::normalized::{Operation, PatchOptions, Policy, Source};
 use stile_cue::{Options, Output, Program};
 use stile_lang::Budget;
 
-use super::Verdict;
+use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
 use crate::patch::{Action, Edit, describe};
 use crate::session::Session;
@@ -15,7 +15,9 @@ use crate::{Problem, Request};
 const OBJECT: &str = "object";
 const OLD_OBJECT: &str = "oldObject";
 const REQUEST: &str = "request";
+const PROCESSING: &str = "processing";
 
+const HTTP: Output<'static> = Output { path: &[PROCESSING, "http"], members: None };
 pub(super) const PATCHES: Output<'static> = Output { path: &["patches"], members: None };
 pub(super) const VALIDATE: Output<'static> =
     Output { path: &["validate"], members: Some(&["valid", "reason"]) };
@@ -26,6 +28,7 @@ pub(crate) struct CueStep {
     /// The top-level fields that take an input.
     inputs: Vec<&'static str>,
     reads_managed_fields: bool,
+    calls_http: bool,
 }
 
 impl CueStep {
@@ -43,28 +46,40 @@ impl CueStep {
             // Programs older than this input may use its name for something else.
             .filter(|name| *name != REQUEST || program.tags(REQUEST, REQUEST))
             .collect();
-        if let Err(error) = program.check(&inputs, &Budget::default()) {
+        let calls_http = program.may_define(HTTP.path);
+        let bound_later: Vec<_> = inputs.iter().copied().chain(calls_http.then_some(PROCESSING)).collect();
+        if let Err(error) = program.check(&bound_later, &Budget::default()) {
             compiler.errors.push(compiled.problem(&error));
             return None;
         }
-        if program.may_define(&["processing", "http"]) {
-            compiler.errors.push(Problem::new(&source.field, "`processing.http` is not supported"));
-            return None;
+        if calls_http {
+            let unbound: Vec<_> = inputs.iter().map(|name| (*name, None)).collect();
+            let known =
+                program.read(&unbound, Output { members: Some(&["url"]), ..HTTP }, &Budget::default());
+            let url = known.ok().flatten().and_then(|call| Some(call.get("url")?.as_str()?.to_owned()));
+            compiler.urls.extend(url.map(|url| Source::new(&source.field, url)));
         }
         if !program.may_define(output.path) {
             let doubt =
                 format!("the program has no field `{}`, so it fails on every request", output.path.join("."));
             compiler.warnings.push(Problem::new(&source.field, doubt));
         }
-        Some(Self { compiled, output, inputs, reads_managed_fields: source.text.contains(MANAGED_FIELDS) })
+        Some(Self {
+            compiled,
+            output,
+            inputs,
+            calls_http,
+            reads_managed_fields: source.text.contains(MANAGED_FIELDS),
+        })
     }
 
     pub(super) async fn patch(
         &self,
         session: &mut Session<'_>,
+        policy: &Policy,
         options: PatchOptions,
     ) -> Result<(), Problem> {
-        let patches = match self.evaluate(session, false).await? {
+        let patches = match self.evaluate(session, policy, false).await? {
             Value::Null => return Ok(()),
             Value::Array(patches) => patches,
             other => return Err(self.problem(format!("`patches` must be a list, not {}", describe(&other)))),
@@ -83,8 +98,8 @@ impl CueStep {
         work.await
     }
 
-    pub(super) async fn check(&self, session: &mut Session<'_>) -> Result<Verdict, Problem> {
-        let output = self.evaluate(session, session.request.operation == Operation::Update).await?;
+    pub(super) async fn check(&self, session: &mut Session<'_>, policy: &Policy) -> Result<Verdict, Problem> {
+        let output = self.evaluate(session, policy, session.request.operation == Operation::Update).await?;
         let wrong_type = |name: &str, wanted: &str, found: &Value| {
             Err(self.problem(format!("`{name}` must be {wanted}, not {}", describe(found))))
         };
@@ -99,25 +114,52 @@ impl CueStep {
         }
     }
 
-    async fn evaluate(&self, session: &mut Session<'_>, has_old_object: bool) -> Result<Value, Problem> {
-        let has_old_object = has_old_object && self.inputs.contains(&OLD_OBJECT);
-        if has_old_object {
-            session.parse_old_object(&self.compiled.source.field)?;
-        }
-        let old_object = session.old_object.as_ref().filter(|_| has_old_object);
+    async fn evaluate(
+        &self,
+        session: &mut Session<'_>,
+        policy: &Policy,
+        has_old_object: bool,
+    ) -> Result<Value, Problem> {
+        let old_object = match has_old_object && self.inputs.contains(&OLD_OBJECT) {
+            true => session.old_object().map_err(|cause| self.problem(cause))?,
+            false => None,
+        };
         let request = self.inputs.contains(&REQUEST).then(|| request_input(session.request));
-        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
-            let output = subject.with_managed_fields(self.reads_managed_fields, |object| {
-                let all = [(OBJECT, Some(object)), (OLD_OBJECT, old_object), (REQUEST, request.as_ref())];
-                let bindings: Vec<_> =
-                    all.into_iter().filter(|(name, _)| self.inputs.contains(name)).collect();
-                self.compiled.program.read(&bindings, self.output, budget)
-            });
-            output.map_err(|error| self.compiled.problem(&error))
-        });
-        work.await?.ok_or_else(|| {
+        let mut others = vec![(OLD_OBJECT, old_object.as_deref()), (REQUEST, request.as_ref())];
+        others.retain(|(name, _)| self.inputs.contains(name));
+
+        let processing;
+        if let Some(description) =
+            if self.calls_http { self.read(session, &others, HTTP).await? } else { None }
+        {
+            let call = cue_http::call(&description, &policy.http).map_err(|cause| self.problem(cause))?;
+            let reply = session.memory.http(&policy.reach, call).await;
+            let reply = reply.map_err(|error| self.problem(format!("processing.http: {error}")))?;
+            processing = json!({"output": reply.get("body")});
+            others.push((PROCESSING, Some(&processing)));
+        }
+        let output = self.read(session, &others, self.output).await?;
+        output.ok_or_else(|| {
             self.problem(format!("the program gave no field `{}`", self.output.path.join(".")))
         })
+    }
+
+    /// Evaluates the program on the object and the `others`.
+    async fn read(
+        &self,
+        session: &mut Session<'_>,
+        others: &[(&str, Option<&Value>)],
+        output: Output<'_>,
+    ) -> Result<Option<Value>, Problem> {
+        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
+            let result = subject.with_managed_fields(self.reads_managed_fields, |object| {
+                let object = self.inputs.contains(&OBJECT).then_some((OBJECT, Some(object)));
+                let bindings: Vec<_> = object.into_iter().chain(others.iter().copied()).collect();
+                self.compiled.program.read(&bindings, output, budget)
+            });
+            result.map_err(|error| self.compiled.problem(&error))
+        });
+        work.await
     }
 
     fn problem(&self, message: String) -> Problem {

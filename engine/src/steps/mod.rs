@@ -1,8 +1,12 @@
 //! The steps of rules, compiled. Each kind awaits what it needs, then runs under the meter.
 
+mod comparison;
 mod condition;
 mod cue;
+mod cue_http;
+mod edits;
 mod json_patch;
+mod reference;
 
 use stile_api::normalized::{Check, Mutation, PatchOptions, Policy};
 use stile_gotemplate::{Environment, Field, Template};
@@ -11,8 +15,10 @@ use crate::Problem;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::mirror::Replay;
 use crate::session::Session;
+use comparison::ComparisonStep;
 pub(crate) use condition::Test;
 use cue::CueStep;
+use edits::EditsStep;
 use json_patch::PatchStep;
 
 /// The fields that every Go template can read.
@@ -21,7 +27,8 @@ const NAMESPACE: &str = "Namespace";
 
 pub(crate) enum MutationStep {
     Patch(PatchStep),
-    Cue(CueStep, PatchOptions),
+    Cue(Box<CueStep>, PatchOptions),
+    Edits(EditsStep),
 }
 
 impl MutationStep {
@@ -31,15 +38,16 @@ impl MutationStep {
                 Self::Patch(PatchStep::compile(operations, *options, compiler)?)
             }
             Mutation::CuePatch { program, options } => {
-                Self::Cue(CueStep::compile(program, cue::PATCHES, compiler)?, *options)
+                Self::Cue(CueStep::compile(program, cue::PATCHES, compiler)?.into(), *options)
             }
+            Mutation::Edits { field, edits } => Self::Edits(EditsStep::compile(field, edits, compiler)?),
         })
     }
 
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Patch(step) => step.needs,
-            Self::Cue(..) => Needs::default(),
+            Self::Cue(..) | Self::Edits(_) => Needs::default(),
         }
     }
 
@@ -47,19 +55,22 @@ impl MutationStep {
     pub(crate) async fn run(
         &self,
         session: &mut Session<'_>,
+        policy: &Policy,
         rule: &str,
         replay: Option<&mut Replay>,
     ) -> Result<(), Problem> {
         match self {
             Self::Patch(step) => step.run(session, rule, replay).await,
-            Self::Cue(step, options) => step.patch(session, *options).await,
+            Self::Cue(step, options) => step.patch(session, policy, *options).await,
+            Self::Edits(step) => step.run(session, policy).await,
         }
     }
 }
 
 pub(crate) enum CheckStep {
-    Deny(Option<Compiled<Template>>, Needs),
-    Cue(CueStep),
+    Deny(Option<Box<Compiled<Template>>>, Needs),
+    Cue(Box<CueStep>),
+    Compare(Box<ComparisonStep>),
     Fail(String),
 }
 
@@ -77,9 +88,12 @@ impl CheckStep {
             Check::Deny { message: Some(source) } => {
                 let message = compiler.template(source, None)?;
                 let needs = compiler.needs(|key, name| message.program.may_read(&[TARGET, key, name]));
-                Self::Deny(Some(message), needs)
+                Self::Deny(Some(message.into()), needs)
             }
-            Check::Cue { program } => Self::Cue(CueStep::compile(program, cue::VALIDATE, compiler)?),
+            Check::Cue { program } => Self::Cue(CueStep::compile(program, cue::VALIDATE, compiler)?.into()),
+            Check::Compare(comparison) => {
+                Self::Compare(ComparisonStep::compile(comparison, compiler)?.into())
+            }
             Check::Fail(message) => Self::Fail(message.clone()),
         })
     }
@@ -87,7 +101,7 @@ impl CheckStep {
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Deny(_, needs) => *needs,
-            Self::Cue(_) | Self::Fail(_) => Needs::default(),
+            Self::Cue(_) | Self::Compare(_) | Self::Fail(_) => Needs::default(),
         }
     }
 
@@ -105,7 +119,8 @@ impl CheckStep {
                     Err(problem) => Verdict::DenyUnexplained(problem),
                 })
             }
-            Self::Cue(step) => step.check(session).await,
+            Self::Cue(step) => step.check(session, policy).await,
+            Self::Compare(step) => step.run(session, policy).await,
             Self::Fail(message) => Err(Problem::new(rule, message)),
         }
     }

@@ -2,12 +2,35 @@
 
 use stile_api::normalized::{LabelTest, Reach};
 use stile_engine::{LookupError, ObjectQuery, Pick};
+use url::Url;
+
+use crate::AllowedHost;
 
 /// What the administrator has opened to policies.
 #[derive(Clone, Debug, Default)]
 pub struct Gate {
     /// Whether a tenant's policy may read the Secrets of its own namespace.
     pub allows_tenant_secrets: bool,
+    /// The hosts that the platform's policies may call.
+    pub cluster_hosts: Vec<AllowedHost>,
+    /// The hosts that tenants' policies may call.
+    pub tenant_hosts: Vec<AllowedHost>,
+}
+
+/// Why a URL may not be called. It names the host alone, since the rest may hold a credential.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UrlRefusal {
+    /// It is no URL that Stile can call.
+    #[error("that is not an http or https URL")]
+    Malformed,
+    /// The administrator has not listed its host.
+    #[error("the host is not allowed: run Stile with {flag} {host}")]
+    Unlisted {
+        /// The flag that would list it.
+        flag: &'static str,
+        /// With its port.
+        host: AllowedHost,
+    },
 }
 
 /// Leave to look for an object.
@@ -18,6 +41,22 @@ pub(crate) struct Permit<'q> {
 }
 
 impl Gate {
+    /// The URL to call, if its host is listed for this reach.
+    pub fn permit_url(&self, reach: &Reach, url: &str) -> Result<Url, UrlRefusal> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let (host, url) =
+            url.and_then(|url| Some((AllowedHost::of(&url)?, url))).ok_or(UrlRefusal::Malformed)?;
+        let (listed, flag) = match reach {
+            Reach::Cluster => (&self.cluster_hosts, "--allow-http-host"),
+            Reach::Namespace(_) => (&self.tenant_hosts, "--allow-tenant-http-host"),
+        };
+        if listed.iter().any(|listed| listed.admits(&host)) {
+            Ok(url)
+        } else {
+            Err(UrlRefusal::Unlisted { flag, host })
+        }
+    }
+
     /// Leave to make a look-up, or none if no object could answer it.
     pub(crate) fn permit<'q>(
         &self,
@@ -117,9 +156,26 @@ mod tests {
         let (shop, secret) = (Reach::Namespace("shop".into()), || query("Secret", Some("shop"), name("a")));
         assert!(judge(&Gate::default(), &shop, secret()).ends_with("--allow-tenant-secrets"));
         assert_eq!(judge(&Gate::default(), &Reach::Cluster, secret()), "in shop");
-        let open = Gate { allows_tenant_secrets: true };
+        let open = Gate { allows_tenant_secrets: true, ..Gate::default() };
         assert_eq!(judge(&open, &shop, secret()), "in shop");
         assert!(judge(&open, &shop, query("Secret", Some("bank"), name("a"))).contains("only its own"));
+    }
+
+    #[test]
+    fn tenants_have_a_list_of_hosts_of_their_own() {
+        let (platform, tenants) = ("platform.example".parse().unwrap(), "tenants.example".parse().unwrap());
+        let gate = Gate { cluster_hosts: vec![platform], tenant_hosts: vec![tenants], ..Gate::default() };
+        let judge =
+            |reach: &Reach, url| gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string());
+        let shop = Reach::Namespace("shop".into());
+        assert_eq!(judge(&Reach::Cluster, "https://platform.example/a"), Ok(()));
+        assert_eq!(judge(&shop, "http://tenants.example/a"), Ok(()));
+        assert_eq!(
+            judge(&shop, "https://user:secret@platform.example/a?key=secret").unwrap_err(),
+            "the host is not allowed: run Stile with --allow-tenant-http-host platform.example:443"
+        );
+        assert!(judge(&Reach::Cluster, "http://tenants.example/").is_err());
+        assert!(judge(&Reach::Cluster, "ftp://platform.example/").is_err());
     }
 
     #[test]

@@ -1,18 +1,30 @@
 //! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy.
 
+mod http;
+mod origin;
+mod override_templates;
 mod overriders;
+mod paths;
+mod references;
 mod selectors;
 mod validators;
+mod values;
 
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::kinitiras::{ClusterValidatePolicySpec, OverridePolicySpec, ResourceSelector};
 use stile_api::normalized::*;
+use stile_templates::Builtin;
 
+use crate::Settings;
 use crate::findings::{Findings, suggestion};
 use crate::header::{Header, Phase};
 
 /// What holds for a policy whatever its spec says.
-pub(crate) fn outline(header: &Header) -> Policy {
+pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     let phase = match header.kind {
         PolicyKind::OverridePolicy => Phase::TenantOverrides,
         PolicyKind::ClusterOverridePolicy => Phase::ClusterOverrides,
@@ -28,6 +40,7 @@ pub(crate) fn outline(header: &Header) -> Policy {
             cluster_objects: home.is_none(),
             namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
             exempt_label: None,
+            object_labels: settings.kinitiras_object_selector.clone(),
         },
         select: Vec::new(),
         select_at: SelectAt::Phase,
@@ -41,13 +54,64 @@ pub(crate) fn outline(header: &Header) -> Policy {
         },
         attachments: None,
         mirror_annotation: None,
+        http: header.http.clone(),
         rules: Vec::new(),
     }
 }
 
+/// What the parts of one rule are rendered with.
+struct RuleContext<'a> {
+    /// The policy so far.
+    policy: &'a Policy,
+    settings: &'a Settings,
+    findings: &'a mut Findings,
+    references: BTreeMap<&'static str, Reference>,
+}
+
+impl RuleContext<'_> {
+    fn render<T: DeserializeOwned>(
+        &mut self,
+        template: Builtin,
+        parameters: &Value,
+        field: &str,
+    ) -> Option<T> {
+        self.findings.accept(field, template.render(parameters))
+    }
+
+    fn check_url(&mut self, url: &str, field: String) {
+        self.settings.check_url(&self.policy.reach, url, field, self.findings);
+    }
+
+    /// Warns if the policy selects a workload in which kinitiras did not find the pod spec.
+    fn warn_if_woken(&mut self, field: &str, was_missed: fn(&str) -> bool) {
+        const WORKLOADS: [&str; 7] = [
+            "CronJob",
+            "DaemonSet",
+            "Deployment",
+            "Job",
+            "ReplicaSet",
+            "ReplicationController",
+            "StatefulSet",
+        ];
+        let is_selected = |kind: &str| match &self.policy.scope.kinds {
+            Kinds::Any { .. } => true,
+            Kinds::Named(names) => names.iter().any(|name| name.kind == kind),
+        };
+        if let Some(kind) = WORKLOADS.into_iter().find(|kind| was_missed(kind) && is_selected(kind)) {
+            self.findings
+                .warn(field, format!("changes the pod template of a {kind} here, which kinitiras never did"));
+        }
+    }
+}
+
 /// Both kinds of override policy have this spec.
-pub(crate) fn render_override(header: &Header, spec: OverridePolicySpec, findings: &mut Findings) -> Policy {
-    let mut policy = selecting(header, &spec.resource_selectors, findings);
+pub(crate) fn render_override(
+    header: &Header,
+    spec: OverridePolicySpec,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Policy {
+    let mut policy = selecting(header, &spec.resource_selectors, settings, findings);
     for (position, rule) in spec.override_rules.into_iter().enumerate() {
         let field = format!("spec.overrideRules[{position}]");
         let operations = operations(&rule.target_operations, &field, findings);
@@ -57,8 +121,10 @@ pub(crate) fn render_override(header: &Header, spec: OverridePolicySpec, finding
                 "an override has an effect only on CREATE and UPDATE",
             );
         }
-        let steps = overriders::render(rule.overriders, &format!("{field}.overriders"), findings);
-        policy.rules.push(Rule { field, operations, action: Action::Mutate(steps) });
+        let mut context = RuleContext { policy: &policy, settings, findings, references: BTreeMap::new() };
+        let action =
+            Action::Mutate(overriders::render(rule.overriders, &format!("{field}.overriders"), &mut context));
+        policy.rules.push(Rule { field, operations, references: context.references, action });
     }
     policy
 }
@@ -66,20 +132,27 @@ pub(crate) fn render_override(header: &Header, spec: OverridePolicySpec, finding
 pub(crate) fn render_validate(
     header: &Header,
     spec: ClusterValidatePolicySpec,
+    settings: &Settings,
     findings: &mut Findings,
 ) -> Policy {
-    let mut policy = selecting(header, &spec.resource_selectors, findings);
+    let mut policy = selecting(header, &spec.resource_selectors, settings, findings);
     for (position, rule) in spec.validate_rules.into_iter().enumerate() {
         let field = format!("spec.validateRules[{position}]");
         let operations = operations(&rule.target_operations, &field, findings);
-        let steps = validators::render(rule, &field, findings);
-        policy.rules.push(Rule { field, operations, action: Action::Check(steps) });
+        let mut context = RuleContext { policy: &policy, settings, findings, references: BTreeMap::new() };
+        let action = Action::Check(validators::render(rule, &field, &mut context));
+        policy.rules.push(Rule { field, operations, references: context.references, action });
     }
     policy
 }
 
-fn selecting(header: &Header, selectors: &[ResourceSelector], findings: &mut Findings) -> Policy {
-    let mut policy = outline(header);
+fn selecting(
+    header: &Header,
+    selectors: &[ResourceSelector],
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Policy {
+    let mut policy = outline(header, settings);
     if !selectors.is_empty() {
         selectors::narrow(&mut policy, selectors, findings);
     }

@@ -3,7 +3,7 @@
 use stile_api::kinitiras::{OverrideOperation, Overriders, PlaintextOverrider};
 use stile_api::normalized::*;
 
-use crate::findings::Findings;
+use super::{RuleContext, origin, override_templates};
 
 const PATCH_OPTIONS: PatchOptions = PatchOptions {
     create_parents: CreateParents::LabelsAndAnnotations,
@@ -12,24 +12,28 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
     remove_ignores_missing: false,
 };
 
-pub(super) fn render(overriders: Overriders, field: &str, findings: &mut Findings) -> Vec<Mutation> {
+pub(super) fn render(overriders: Overriders, field: &str, context: &mut RuleContext<'_>) -> Vec<Mutation> {
     let mut steps = Vec::new();
-    if overriders.template.is_some() {
-        findings.error(format!("{field}.template"), "is not supported; use plaintext or cue");
+    if let Some(template) = overriders.template {
+        let field = format!("{field}.template");
+        steps.push(Mutation::Edits { edits: override_templates::render(template, &field, context), field });
     }
     let program = super::cue_source(overriders.cue, field);
     steps.extend(program.map(|program| Mutation::CuePatch { program, options: PATCH_OPTIONS }));
     if !overriders.plaintext.is_empty() {
+        if !overriders.origin.is_empty() {
+            context
+                .findings
+                .warn(format!("{field}.plaintext"), "runs here, but beside `origin` kinitiras skipped it");
+        }
         let operations = overriders.plaintext.into_iter().enumerate();
         let operations =
             operations.map(|(position, each)| plaintext(each, format!("{field}.plaintext[{position}]")));
         steps.push(Mutation::Patch { operations: operations.collect(), options: PATCH_OPTIONS });
     }
-    if !overriders.origin.is_empty() {
-        findings.error(format!("{field}.origin"), "is not supported; use plaintext or cue");
-    }
+    steps.extend(origin::render(overriders.origin, &format!("{field}.origin"), context));
     if steps.is_empty() {
-        findings.warn(field, "changes nothing");
+        context.findings.warn(field, "changes nothing");
     }
     steps
 }

@@ -12,7 +12,7 @@ use stile_engine::{Found, Pick};
 use tokio::runtime::Handle;
 
 use super::api::Resource;
-use super::{lock, stopping};
+use crate::{lock, stopping};
 
 /// The cache's bound over all kinds, in bytes of JSON text. Parsed objects take several times as much.
 const CACHE_BYTES: u64 = 16 << 20;
@@ -141,8 +141,8 @@ impl Kind {
         lock(&self.state).epochs = is_watching.then(|| (Epoch::next(), Epoch::next()));
     }
 
-    /// Drops all that a change to this object may have outdated.
-    pub(super) fn changed(&self, namespace: Option<String>, name: String) {
+    /// Drops all that a change to this object may have outdated, and caches its new state if that is given.
+    pub(super) fn changed(&self, namespace: Option<String>, name: String, now: Option<(Arc<Value>, u32)>) {
         let key = Key::Name { namespace, name };
         let mut state = lock(&self.state);
         if let Some((_, freshness)) = state.flights.get_mut(&key) {
@@ -150,7 +150,10 @@ impl Kind {
         }
         if let Some((names, searches)) = &mut state.epochs {
             *searches = Epoch::next();
-            self.cache.invalidate(&(*names, key));
+            match now {
+                Some(entry) => self.cache.insert((*names, key), entry),
+                None => self.cache.invalidate(&(*names, key)),
+            }
         }
     }
 }

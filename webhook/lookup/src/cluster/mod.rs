@@ -9,18 +9,19 @@ mod kind;
 mod watch;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use stile_engine::{Found, LookupError, Pick};
 use tokio::runtime::Handle;
 
-use crate::has_wanted_uid;
+use crate::{has_wanted_uid, lock, stopping};
 use api::Resource;
 use kind::{Cache, Key, Kind};
 
 type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;
 
-/// Objects of a live cluster.
+/// Objects of a live cluster. Clones share the cache.
+#[derive(Clone)]
 pub struct Cluster {
     client: kube::Client,
     /// Calls and watches run here, so that they outlive the request that began them.
@@ -33,6 +34,11 @@ impl Cluster {
     /// Its background work runs on `runtime`.
     pub fn new(client: kube::Client, runtime: Handle) -> Self {
         Self { client, runtime, kinds: Arc::default(), cache: kind::new_cache() }
+    }
+
+    /// Keeps every object of a kind in the cache from now on, as far as its bound allows.
+    pub fn pre_cache(&self, api_version: String, kind: String) {
+        self.runtime.spawn(watch::keep_all(self.clone(), api_version, kind));
     }
 
     /// A kind that is not found is asked for again each time, so a CRD may be installed later.
@@ -65,13 +71,4 @@ impl Cluster {
             found => Ok(found),
         }
     }
-}
-
-fn stopping(_: tokio::task::JoinError) -> LookupError {
-    LookupError("Stile is stopping".to_owned())
-}
-
-/// No code that holds one of these locks can leave its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

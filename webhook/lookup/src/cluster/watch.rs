@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use futures::TryStreamExt;
 use kube::api::{ListParams, WatchEvent, WatchParams};
+use kube::runtime::watcher::{self, Event};
+use stile_engine::LookupError;
 
 use super::kind::Kind;
-use super::{Kinds, lock};
+use super::{Cluster, Kinds};
+use crate::{lock, trimmed};
 
 /// A kind that goes unused for one whole round is dropped.
 const ROUND: Duration = Duration::from_secs(280);
@@ -66,7 +69,7 @@ async fn follow(kind: &Kind, version: &mut Option<String>) -> kube::Result<()> {
     while let Some(event) = events.try_next().await? {
         *version = match event {
             WatchEvent::Added(object) | WatchEvent::Modified(object) | WatchEvent::Deleted(object) => {
-                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default());
+                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None);
                 object.metadata.resource_version
             }
             WatchEvent::Bookmark(bookmark) => Some(bookmark.metadata.resource_version),
@@ -74,4 +77,59 @@ async fn follow(kind: &Kind, version: &mut Option<String>) -> kube::Result<()> {
         };
     }
     Ok(())
+}
+
+/// Follows whole objects rather than their metadata, and caches each before any policy asks for it.
+pub(super) async fn keep_all(cluster: Cluster, api_version: String, kind_name: String) {
+    let mut last_fault = None;
+    loop {
+        let fault = match cluster.kind(&api_version, &kind_name).await {
+            Ok(kind) => {
+                kind.start_using();
+                let fault = fill(&kind).await;
+                kind.set_watching(false);
+                fault
+            }
+            Err(fault) => fault,
+        };
+        if last_fault.as_ref() != Some(&fault) {
+            tracing::warn!(kind = kind_name, cause = %fault, "cannot pre-cache");
+        }
+        last_fault = Some(fault);
+        tokio::time::sleep(RETRY_AFTER_FAULT).await;
+    }
+}
+
+/// Runs until the watch fails, and says why it did.
+async fn fill(kind: &Kind) -> LookupError {
+    let events =
+        watcher::watcher(kind.resource.api(None), watcher::Config::default()).try_for_each(|event| {
+            match event {
+                Event::Init => kind.set_watching(true),
+                Event::InitDone => tracing::info!(kind = kind.resource.names.kind, "pre-cached"),
+                Event::InitApply(mut object) | Event::Apply(mut object) => {
+                    // The items of a list come without their type.
+                    let names = &kind.resource.names;
+                    object.types = Some(kube::api::TypeMeta {
+                        api_version: names.api_version.clone(),
+                        kind: names.kind.clone(),
+                    });
+                    let value = serde_json::to_value(&object).ok().map(trimmed);
+                    let entry = value
+                        .map(|value| (u32::try_from(value.to_string().len()).unwrap_or(u32::MAX), value));
+                    let entry = entry.map(|(bytes, value)| (Arc::new(value), bytes));
+                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), entry);
+                }
+                Event::Delete(object) => {
+                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None)
+                }
+            }
+            std::future::ready(Ok(()))
+        });
+    match events.await {
+        Err(watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error)) => {
+            kind.resource.explain("list and watch", &error)
+        }
+        _ => LookupError("the watch broke off".to_owned()),
+    }
 }

@@ -1,0 +1,75 @@
+//! A check that compares two values.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A check that compares two values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Comparison {
+    /// Where it stands in the policy.
+    pub field: String,
+    /// The left side.
+    pub left: Operand,
+    /// How the sides are compared.
+    pub operator: Operator,
+    /// The right side, unless the operator has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub right: Option<Operand>,
+    /// What is done to the right side first, which must then be a number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjust: Option<Arithmetic>,
+    /// Whether the request is denied when the comparison holds, or when it does not.
+    pub denies_when: bool,
+    /// The text of the denial.
+    pub message: String,
+}
+
+/// A value, or where to find one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Operand {
+    /// This value.
+    Constant(Value),
+    /// What the rule's reference of this name gives, which may be absent.
+    Reference(String),
+}
+
+/// How two sides are compared. One that has a right side never holds if either side is absent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operator {
+    /// The left side is present, be it null.
+    Exist,
+    /// The left side is absent.
+    NotExist,
+    /// By value. Sides of different types are an error, unless one is null.
+    Equal,
+    /// The opposite of that.
+    NotEqual,
+    /// For two numbers, or two strings in byte order. Anything else is an error.
+    Gt,
+    /// Likewise.
+    Gte,
+    /// Likewise.
+    Lt,
+    /// Likewise.
+    Lte,
+    /// The right side is a list, and some item equals the left side.
+    In,
+    /// The right side is a list, and no item does.
+    NotIn,
+}
+
+/// An operation in exact decimals, with its second operand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Arithmetic {
+    /// `+`.
+    Plus(String),
+    /// `-`.
+    Minus(String),
+    /// `*`.
+    Times(String),
+    /// `/`.
+    DividedBy(String),
+}

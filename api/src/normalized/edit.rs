@@ -1,0 +1,104 @@
+//! Changes to well-known parts of an object, wherever its kind keeps them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One change. Writing creates the maps on the way, and removing what is absent does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    /// Where `path` starts.
+    pub at: Anchor,
+    /// Keys, through maps only.
+    pub path: Vec<String>,
+    /// What happens there.
+    pub change: Change,
+}
+
+/// A part of an object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Anchor {
+    /// Its top level.
+    Object,
+    /// The `spec` of a Pod, or of a workload's pod template. Having none is an error.
+    PodSpec,
+    /// That, or else the object's own `spec`.
+    PodSpecOrSpec,
+    /// The container of the pod spec at this position. Having none there is an error.
+    Container(usize),
+    /// Each container of the pod spec that has one of these names. `*` stands for any.
+    Containers(Vec<String>),
+}
+
+/// What happens at one place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub enum Change {
+    /// It becomes this.
+    Set(Value),
+    /// It becomes the text of the rule's reference of this name, unless that is absent or null.
+    SetText(String),
+    /// It goes.
+    Remove,
+    /// It goes if it is an empty list.
+    RemoveIfEmpty,
+    /// It becomes `{}` if it is absent.
+    EnsureMap,
+    /// The map gets these entries.
+    SetKeys(Map<String, Value>),
+    /// The map loses these keys.
+    RemoveKeys(Vec<String>),
+    /// An absent or empty list becomes these. Otherwise each in turn goes to the front, unless it is there.
+    PrependMissing(Vec<Value>),
+    /// Each overwrites its matches in the list, or is appended if it has none.
+    Overwrite(Vec<ListItem>),
+    /// These come first in the list, and their matches go.
+    Lead(Vec<ListItem>),
+    /// Their matches go from the list.
+    DropItems(Vec<ListItem>),
+    /// It becomes a multiple of an amount.
+    Scale(Scaling),
+}
+
+/// An item for a list of maps, and which items of that list are the same one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ListItem {
+    /// The item.
+    pub value: Value,
+    /// It matches those that agree on these keys. A missing key counts as the empty string.
+    pub match_on: Vec<String>,
+}
+
+/// A Kubernetes quantity times a factor. Nothing happens if the quantity is absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Scaling {
+    /// Where the quantity is, from the same anchor.
+    pub from: Vec<String>,
+    /// A decimal number.
+    pub factor: String,
+    /// How the product is worked out and written.
+    pub spelling: Spelling,
+    /// Whether nothing happens if the quantity is zero.
+    #[serde(default)]
+    pub skips_zero: bool,
+    /// Whether a zero that is there already makes the product zero.
+    #[serde(default)]
+    pub keeps_zero: bool,
+}
+
+/// How a product is worked out and written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Spelling {
+    /// Exact, with halves rounded up, as the string `2000m`.
+    RoundedThousandths,
+    /// Exact, with halves rounded up, as a JSON number.
+    RoundedNumber,
+    /// Thousandths in 64-bit floats, truncated, as `500m` or `4`.
+    TruncatedDecimal,
+    /// Units in 64-bit floats, truncated, as `1536Mi`.
+    TruncatedBinary,
+}

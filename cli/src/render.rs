@@ -1,0 +1,37 @@
+//! `stile render`.
+
+use std::path::PathBuf;
+
+use stile_engine::PolicySet;
+
+use crate::options::{self, PolicyOptions};
+use crate::{Outcome, output};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Policies are printed in the order in which they run. The format is for reading, and may change."
+)]
+pub(crate) struct Args {
+    /// The policies: files, folders, or - for standard input
+    #[arg(value_name = "POLICIES", required_unless_present = "policies")]
+    paths: Vec<PathBuf>,
+
+    /// The same, as `stile apply` takes them
+    #[arg(short, long, value_name = "POLICIES")]
+    policies: Vec<PathBuf>,
+
+    #[command(flatten)]
+    options: PolicyOptions,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let paths = [args.paths.as_slice(), &args.policies].concat();
+    options::ensure_stdin_is_read_once(&paths)?;
+    let loaded = args.options.files(&paths).load(&args.options.settings())?;
+    loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
+    for policy in PolicySet::new(loaded.policies).policies() {
+        let normalized = serde_json::to_value(policy.normalized())?;
+        output::print(format_args!("---\n{}", stile_yaml::to_string(&normalized)))?;
+    }
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,36 @@
+//! What a policy's templates were rendered to, for its status.
+
+use stile_api::normalized::{Action, Check, Mutation, Rule};
+
+use crate::Loaded;
+
+/// A status is stored beside its spec, and etcd limits the two together.
+const MAX_BYTES: usize = 32 << 10;
+
+impl Loaded {
+    /// The steps that came from templates, as YAML without credentials, if there are any.
+    pub fn rendered_rules(&self) -> Option<String> {
+        let rules: Vec<_> = self.policy.normalized().rules.iter().filter_map(templated_part).collect();
+        let text = stile_yaml::to_string(&serde_json::to_value(&rules).ok().filter(|_| !rules.is_empty())?);
+        Some(if text.len() > MAX_BYTES {
+            "# Too long to show here; `stile render` prints them.\n".to_owned()
+        } else {
+            text
+        })
+    }
+}
+
+fn templated_part(rule: &Rule) -> Option<Rule> {
+    let mut rule = rule.clone();
+    let is_empty = match &mut rule.action {
+        Action::Mutate(steps) => {
+            steps.retain(|step| matches!(step, Mutation::Edits { .. }));
+            steps.is_empty()
+        }
+        Action::Check(steps) => {
+            steps.retain(|step| matches!(step, Check::Compare(_)));
+            steps.is_empty()
+        }
+    };
+    (!is_empty).then_some(rule)
+}

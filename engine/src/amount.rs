@@ -1,0 +1,173 @@
+//! Exact decimals, and Kubernetes' quantities.
+
+use std::fmt;
+
+use bigdecimal::num_bigint::BigInt;
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
+use serde_json::Value;
+use stile_api::normalized::Spelling;
+
+/// These keep a number, and the time that arithmetic on it takes, small.
+const MAX_LENGTH: usize = 100;
+const MAX_EXPONENT: u32 = 400;
+
+const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+
+/// An exact decimal number.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Amount(pub(crate) BigDecimal);
+
+impl Amount {
+    /// A number such as `-1.5` or `2e3`.
+    pub fn from_decimal(text: &str) -> Option<Self> {
+        let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let exponent =
+            exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
+        let unsigned = number.strip_prefix(['+', '-']).unwrap_or(number);
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let digits = format!("{whole}{fraction}");
+        if digits.len() > MAX_LENGTH || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let magnitude: BigInt = digits.parse().ok()?;
+        let signed = if number.starts_with('-') { -magnitude } else { magnitude };
+        Some(Self(BigDecimal::new(signed, fraction.len() as i64 - i64::from(exponent))))
+    }
+
+    /// A quantity such as `500m` or `1.5Gi`.
+    pub fn from_quantity(text: &str) -> Option<Self> {
+        let number = text.trim_end_matches(|character: char| character.is_ascii_alphabetic());
+        let suffix = text.strip_prefix(number)?;
+        if !suffix.is_empty() && number.contains(['e', 'E']) {
+            return None;
+        }
+        let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
+        let unit = match position(&DECIMAL_SUFFIXES) {
+            Some(position) => BigDecimal::new(1.into(), 9 - 3 * position as i64),
+            None => (1_u64 << (10 * position(&BINARY_SUFFIXES)?)).into(),
+        };
+        Some(Self(Self::from_decimal(number)?.0 * unit))
+    }
+
+    /// A JSON number, or a quantity in a string.
+    pub(crate) fn from_json(value: &Value) -> Option<Self> {
+        match value {
+            Value::Number(number) => Self::from_decimal(&number.to_string()),
+            value => Self::from_quantity(value.as_str()?),
+        }
+    }
+
+    /// Whether it is 0.
+    pub fn is_zero(&self) -> bool {
+        self.0.is_zero()
+    }
+
+    /// Whether it lies strictly between 0 and 1.
+    pub fn is_fraction(&self) -> bool {
+        self.0 > 0 && self.0 < 1
+    }
+
+    /// This many percent.
+    pub fn hundredths(&self) -> Self {
+        Self(&self.0 * BigDecimal::new(1.into(), 2))
+    }
+
+    /// Digits if it is whole, and otherwise thousandths, rounded up.
+    pub fn in_base_units(&self) -> String {
+        match self.0.is_integer() {
+            true => whole(&self.0, RoundingMode::Up).to_string(),
+            false => format!("{}m", whole(&(&self.0 * 1000), RoundingMode::Up)),
+        }
+    }
+
+    /// The product, or none if it does not fit in 64 bits.
+    pub(crate) fn times(&self, factor: &Self, spelling: Spelling) -> Option<Value> {
+        let rounded = |scale: u32| whole(&(&self.0 * &factor.0 * scale), RoundingMode::HalfUp).to_i64();
+        let truncated = |scale: u32| {
+            let factor: f64 = factor.0.to_string().parse().ok()?;
+            (whole(&(&self.0 * scale), RoundingMode::Up).to_i64()? as f64 * factor).to_i64()
+        };
+        Some(match spelling {
+            Spelling::RoundedThousandths => format!("{}m", rounded(1000)?).into(),
+            Spelling::RoundedNumber => rounded(1)?.into(),
+            Spelling::TruncatedDecimal => {
+                with_suffix(truncated(1000)?, 1000, DECIMAL_SUFFIXES.get(2..)?).into()
+            }
+            // Kubernetes has no binary form for an amount under 1Ki, and gives it the decimal one.
+            Spelling::TruncatedBinary => match truncated(1)? {
+                small @ -1023..=1023 => with_suffix(small, 1000, DECIMAL_SUFFIXES.get(3..)?).into(),
+                large => with_suffix(large, 1024, &BINARY_SUFFIXES).into(),
+            },
+        })
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+fn whole(number: &BigDecimal, mode: RoundingMode) -> BigInt {
+    number.with_scale_round(0, mode).into_bigint_and_scale().0
+}
+
+/// With the largest suffix that divides it, where each stands for `base` times the one before.
+fn with_suffix(mut number: i64, base: i64, suffixes: &[&str]) -> String {
+    let mut suffixes = suffixes.iter();
+    let mut suffix = suffixes.next().filter(|_| number != 0);
+    while let Some(larger) = suffixes.next().filter(|_| number != 0 && number % base == 0) {
+        (number, suffix) = (number / base, Some(larger));
+    }
+    format!("{number}{}", suffix.unwrap_or(&""))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn quantities_are_read_exactly() {
+        for (text, want) in [
+            ("128Mi", "134217728"),
+            ("2000m", "2"),
+            ("1.5", "1500m"),
+            ("100u", "1m"),
+            ("1E", "1000000000000000000"),
+            ("1E3", "1000"),
+            ("+.5Ki", "512"),
+            ("5.", "5"),
+            ("8Ei", "9223372036854775808"),
+        ] {
+            assert_eq!(Amount::from_quantity(text).unwrap().in_base_units(), want, "{text}");
+        }
+        for text in ["", "m", "1K", "1GB", "1e3Mi", "1_0", "--1", "1.2.3", " 1", "1e999999999", "١"] {
+            assert_eq!(Amount::from_quantity(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn each_spelling_has_its_own_arithmetic() {
+        for (quantity, factor, spelling, want) in [
+            ("100m", "0.29", Spelling::RoundedThousandths, json!("29m")),
+            ("4", "0.5", Spelling::RoundedThousandths, json!("2000m")),
+            ("5", "0.5", Spelling::RoundedNumber, json!(3)),
+            ("100m", "0.29", Spelling::TruncatedDecimal, json!("28m")),
+            ("2", "2", Spelling::TruncatedDecimal, json!("4")),
+            ("1m", "0.5", Spelling::TruncatedDecimal, json!("0")),
+            ("1Gi", "1.5", Spelling::TruncatedBinary, json!("1536Mi")),
+            ("2001k", "0.5", Spelling::TruncatedBinary, json!("1000500")),
+            ("2k", "0.5", Spelling::TruncatedBinary, json!("1k")),
+            ("8Ei", "2", Spelling::RoundedNumber, Value::Null),
+            ("4Ei", "1e300", Spelling::TruncatedBinary, Value::Null),
+        ] {
+            let product = Amount::from_quantity(quantity)
+                .unwrap()
+                .times(&Amount::from_decimal(factor).unwrap(), spelling);
+            assert_eq!(product.unwrap_or_default(), want, "{quantity} x {factor}");
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Finds the value of a reference.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use stile_api::normalized::{
+    Document, Hidden, HttpRequest, LabelTest, Operation, Policy, Reference, Segment, Text, TextPart,
+};
+use stile_lang::charge_json;
+
+use super::condition::field;
+use crate::patch::describe;
+use crate::session::Session;
+use crate::subject::MANAGED_FIELDS;
+use crate::{HttpCall, ObjectQuery, Pick, Problem};
+
+const HTTP_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1);
+/// All but these could end a segment or a parameter.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// No server takes a URL much longer, and a name is far shorter.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
+/// Why there is no document to read.
+enum Lack {
+    Absent,
+    Error(String),
+}
+
+/// The value, or none if it is absent.
+pub(super) async fn resolve(
+    reference: &Reference,
+    session: &mut Session<'_>,
+    policy: &Policy,
+) -> Result<Option<Value>, Problem> {
+    let Reference { field, from, path } = reference;
+    let document = match fetch(from, session, policy).await {
+        Ok(document) => document,
+        Err(Lack::Absent) => return Ok(None),
+        Err(Lack::Error(cause)) => return Err(Problem::new(field, cause)),
+    };
+    let is_about_managed_fields = |segment: &Segment| matches!(segment, Segment::Key(key) | Segment::Loose(key) if key.contains(MANAGED_FIELDS));
+    let wants_managed_fields = document.is_none() && path.iter().any(is_about_managed_fields);
+    let work = session.meter.run(&mut session.subject, field, |subject, budget| {
+        subject.with_managed_fields(wants_managed_fields, |current| {
+            let value = path.iter().try_fold(document.as_deref().unwrap_or(current), step);
+            value
+                .map_or(Ok(()), |value| charge_json(value, budget))
+                .map_err(|limit| Problem::new(field, limit))?;
+            Ok(value.cloned())
+        })
+    });
+    work.await
+}
+
+fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
+    match (segment, value) {
+        (Segment::Key(key), _) => value.get(key),
+        (Segment::Index(index), _) => value.get(index),
+        (Segment::Loose(text), Value::Array(items)) => items.get(text.parse::<usize>().ok()?),
+        (Segment::Loose(text), _) => value.get(text).or_else(|| text.split('.').try_fold(value, Value::get)),
+    }
+}
+
+/// The document, or none if it is the current object.
+async fn fetch(
+    from: &Document,
+    session: &mut Session<'_>,
+    policy: &Policy,
+) -> Result<Option<std::sync::Arc<Value>>, Lack> {
+    let object = session.subject.root();
+    let own_namespace = session.request.object_namespace().map(str::to_owned);
+    let given =
+        |namespace: &Text| Ok(Some(fill(namespace, object, verbatim)?).filter(|name| !name.is_empty()));
+    let query = |api_version: &str, kind: &str, namespace, pick| ObjectQuery {
+        api_version: api_version.to_owned(),
+        kind: kind.to_owned(),
+        namespace,
+        pick,
+    };
+    let (query, if_missing) = match from {
+        Document::Nothing => return Err(Lack::Absent),
+        Document::Current => return Ok(None),
+        Document::Old if session.request.operation != Operation::Update => return Err(Lack::Absent),
+        Document::Old => return session.old_object().map_err(Lack::Error)?.map(Some).ok_or(Lack::Absent),
+        Document::Http(request) => {
+            let call = http_call(request, object, policy)?;
+            return session
+                .memory
+                .http(&policy.reach, call)
+                .await
+                .map(Some)
+                .map_err(|error| Lack::Error(error.0));
+        }
+        Document::Owner => {
+            let owner = object.pointer("/metadata/ownerReferences/0").ok_or(Lack::Absent)?;
+            let text = |key: &str| owner.get(key).and_then(Value::as_str).unwrap_or_default();
+            let uid = Some(text("uid").to_owned()).filter(|uid| !uid.is_empty());
+            let pick = Pick::Related { name: text("name").to_owned(), uid };
+            let missing = format!("the owner, {} {}, does not exist", text("kind"), text("name"));
+            (query(text("apiVersion"), text("kind"), own_namespace, pick), Lack::Error(missing))
+        }
+        Document::Named { api_version, kind, namespace, name } => {
+            let pick = Pick::Name(fill(name, object, verbatim)?);
+            // By its placeholders, since what went into them may be secret.
+            let missing = format!("{kind} {name} does not exist");
+            (query(api_version, kind, given(namespace)?.or(own_namespace), pick), Lack::Error(missing))
+        }
+        Document::Labelled { api_version, kind, namespace, labels } => {
+            let tests = labels.iter().map(|test| test.try_map(|text| fill(text, object, verbatim)));
+            let pick = Pick::Labels(tests.collect::<Result<Vec<LabelTest>, _>>()?);
+            (query(api_version, kind, given(namespace)?, pick), Lack::Absent)
+        }
+    };
+    session
+        .memory
+        .object(&policy.reach, query)
+        .await
+        .map_err(|error| Lack::Error(error.0))?
+        .map(Some)
+        .ok_or(if_missing)
+}
+
+fn verbatim(text: &str) -> String {
+    text.to_owned()
+}
+
+fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+fn fill(text: &Text, object: &Value, encode: fn(&str) -> String) -> Result<String, Lack> {
+    text.0.iter().try_fold(String::new(), |filled, part| {
+        let piece = match part {
+            TextPart::Literal(literal) => return Ok(filled + literal),
+            TextPart::Field(keys) => match field(object, keys).ok_or(Lack::Absent)? {
+                Value::String(piece) if filled.len() + piece.len() <= MAX_TEXT_BYTES => Ok(encode(piece)),
+                Value::String(_) => Err(format!("makes the text longer than {MAX_TEXT_BYTES} bytes")),
+                other => Err(format!("is {}, not a string", describe(other))),
+            }
+            .map_err(|cause| Lack::Error(format!("{{{{{}}}}} {cause}", keys.join(".")))),
+        };
+        Ok(filled + &piece?)
+    })
+}
+
+fn http_call(request: &HttpRequest, object: &Value, policy: &Policy) -> Result<HttpCall, Lack> {
+    let url = fill(&request.url, object, escaped)?;
+    let mut url = url.split('#').next().unwrap_or_default().to_owned();
+    // Escaping cannot disarm these: `%2e%2e` steps up as well.
+    let is_dots = |segment: &str| matches!(segment.to_lowercase().replace("%2e", ".").as_str(), "." | "..");
+    if request.url.literal().is_none()
+        && url.split('?').take(1).flat_map(|path| path.split(['/', '\\'])).any(is_dots)
+    {
+        return Err(Lack::Error("a placeholder would make `.` or `..` a segment of the URL".to_owned()));
+    }
+    for (name, Hidden(value)) in &request.params {
+        url.push(if url.contains('?') { '&' } else { '?' });
+        url.push_str(&format!("{}={}", escaped(name), escaped(&fill(value, object, verbatim)?)));
+    }
+    Ok(HttpCall {
+        method: request.method.clone(),
+        url: Hidden(url),
+        headers: request.headers.clone(),
+        body: request.body.clone(),
+        auth: request.auth.clone(),
+        client_identity: None,
+        timeout: policy.http.timeout.unwrap_or(HTTP_TIMEOUT),
+        options: policy.http.clone(),
+    })
+}

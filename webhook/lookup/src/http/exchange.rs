@@ -1,0 +1,191 @@
+//! One request, and the redirects that follow it.
+
+use std::error::Error;
+
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::{Method, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use serde_json::{Map, Value, json};
+use stile_api::normalized::{Hidden, Login, Reach};
+use stile_engine::{HttpCall, LookupError};
+use url::Url;
+
+use super::Clients;
+use crate::{AllowedHost, Gate};
+
+const MAX_REDIRECTS: usize = 10;
+const MAX_REPLY_BYTES: usize = 1 << 20;
+/// The client sets these. From a policy they could name another site, or split the request in two.
+const OWN_HEADERS: [HeaderName; 4] =
+    [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::CONNECTION];
+/// Any other header may be a credential, such as `X-Api-Key`.
+const HARMLESS_HEADERS: [HeaderName; 2] = [header::ACCEPT, header::CONTENT_TYPE];
+
+pub(super) struct Exchange<'a> {
+    pub(super) clients: &'a Clients,
+    pub(super) gate: &'a Gate,
+    pub(super) reach: &'a Reach,
+    pub(super) call: &'a HttpCall,
+}
+
+struct Outgoing {
+    method: Method,
+    url: Url,
+    headers: HeaderMap,
+    body: Option<String>,
+    identity: Option<(Hidden, Hidden)>,
+}
+
+pub(super) struct Reply {
+    host: String,
+    pub(super) status: StatusCode,
+    headers: HeaderMap,
+    trailers: HeaderMap,
+    body: Vec<u8>,
+}
+
+impl Exchange<'_> {
+    pub(super) async fn send_call(&self, url: &Url, token: Option<&str>) -> Result<Reply, LookupError> {
+        let HttpCall { method, headers: given, body, client_identity, .. } = self.call;
+        let mut headers = HeaderMap::new();
+        for (name, Hidden(value)) in given {
+            let name = HeaderName::try_from(name).map_err(|_| unsendable("the name of a header"))?;
+            if !OWN_HEADERS.contains(&name) {
+                headers.try_insert(name, sensitive(value)?).map_err(|_| unsendable("that many headers"))?;
+            }
+        }
+        if let Some(token) = token {
+            headers
+                .try_insert(header::AUTHORIZATION, sensitive(&format!("Bearer {token}"))?)
+                .map_err(|_| unsendable("that many headers"))?;
+        }
+        let method = Method::try_from(method.as_str()).ok().filter(|method| method != Method::CONNECT);
+        let body = body.as_ref().map(|body| body.0.clone());
+        let method = method.ok_or_else(|| unsendable("that method"))?;
+        self.send(Outgoing { method, url: url.clone(), headers, body, identity: client_identity.clone() })
+            .await
+    }
+
+    pub(super) async fn send_login(&self, url: &Url, login: &Login) -> Result<Reply, LookupError> {
+        let pair =
+            openssl::base64::encode_block(format!("{}:{}", login.username.0, login.password.0).as_bytes());
+        let headers = HeaderMap::from_iter([(header::AUTHORIZATION, sensitive(&format!("Basic {pair}"))?)]);
+        self.send(Outgoing {
+            method: Method::POST,
+            url: url.clone(),
+            headers,
+            body: Some(String::new()),
+            identity: None,
+        })
+        .await
+    }
+
+    async fn send(&self, mut outgoing: Outgoing) -> Result<Reply, LookupError> {
+        let mut client = self.client(&outgoing).await?;
+        let timeout = self.call.timeout;
+        let deadline = tokio::time::Instant::now() + timeout;
+        for _ in 0..=MAX_REDIRECTS {
+            let host = AllowedHost::of(&outgoing.url).map(|host| host.to_string()).unwrap_or_default();
+            let reply = tokio::time::timeout_at(deadline, hop(&client, &outgoing, &host)).await;
+            let reply =
+                reply.map_err(|_| LookupError(format!("{host} did not answer within {timeout:?}")))??;
+            let Some(location) = reply.location() else { return Ok(reply) };
+
+            let next = location.to_str().ok().and_then(|location| outgoing.url.join(location).ok());
+            let next = self.gate.permit_url(self.reach, next.as_ref().map_or("", Url::as_str));
+            let next = next.map_err(|refusal| LookupError(format!("{host} redirected, but {refusal}")))?;
+            if !matches!(reply.status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
+                (outgoing.method, outgoing.body) = (Method::GET, None);
+            }
+            if next.origin() != outgoing.url.origin() {
+                let kept = HARMLESS_HEADERS.map(|name| Some((name.clone(), outgoing.headers.remove(name)?)));
+                (outgoing.headers, outgoing.identity) = (kept.into_iter().flatten().collect(), None);
+                client = self.client(&outgoing).await?;
+            }
+            outgoing.url = next;
+        }
+        Err(LookupError(format!("there were more than {MAX_REDIRECTS} redirects")))
+    }
+
+    async fn client(&self, outgoing: &Outgoing) -> Result<reqwest::Client, LookupError> {
+        self.clients.get((self.call.options.ca_bundle.clone(), outgoing.identity.clone())).await
+    }
+}
+
+async fn hop(client: &reqwest::Client, outgoing: &Outgoing, host: &str) -> Result<Reply, LookupError> {
+    let failed = |error: &(dyn Error + 'static)| {
+        // The outer errors quote the URL, and only the innermost says what went wrong.
+        let innermost = std::iter::successors(Some(error), |error| (*error).source()).last();
+        LookupError(match innermost {
+            Some(cause) if cause.is::<LengthLimitError>() => {
+                format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes")
+            }
+            Some(cause) if !cause.is::<reqwest::Error>() => format!("the call to {host} failed: {cause}"),
+            _ => format!("the call to {host} failed"),
+        })
+    };
+    let mut request =
+        client.request(outgoing.method.clone(), outgoing.url.clone()).headers(outgoing.headers.clone());
+    if let Some(body) = &outgoing.body {
+        request = request.body(body.clone());
+    }
+    let (head, body) =
+        http::Response::from(request.send().await.map_err(|error| failed(&error))?).into_parts();
+    let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| failed(&*error))?;
+    let trailers = body.trailers().cloned().unwrap_or_default();
+    Ok(Reply {
+        host: host.to_owned(),
+        status: head.status,
+        headers: head.headers,
+        trailers,
+        body: body.to_bytes().into(),
+    })
+}
+
+fn sensitive(text: &str) -> Result<HeaderValue, LookupError> {
+    let mut value =
+        HeaderValue::try_from(text).map_err(|_| unsendable("a header or a token with a line break in it"))?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+fn unsendable(what: &str) -> LookupError {
+    LookupError(format!("{what} cannot be sent"))
+}
+
+impl Reply {
+    fn location(&self) -> Option<&HeaderValue> {
+        self.headers.get(header::LOCATION).filter(|_| matches!(self.status.as_u16(), 301..=303 | 307 | 308))
+    }
+
+    pub(super) fn size(&self) -> usize {
+        let fields = self.headers.iter().chain(&self.trailers);
+        self.body.len() + fields.map(|(name, value)| name.as_str().len() + value.len()).sum::<usize>()
+    }
+
+    pub(super) fn fault(&self, detail: &str) -> LookupError {
+        LookupError(format!("{} answered {}{detail}", self.host, self.status))
+    }
+
+    pub(super) fn object(&self) -> Result<Map<String, Value>, LookupError> {
+        serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with a JSON object"))
+    }
+
+    pub(super) fn document(&self) -> Result<Value, LookupError> {
+        Ok(
+            json!({"body": self.object()?, "header": fields(&self.headers), "trailer": fields(&self.trailers)}),
+        )
+    }
+}
+
+/// Each name as Go spells it, such as `X-Request-Id`, with the list of its values.
+fn fields(headers: &HeaderMap) -> Value {
+    let capitalised = |word: &str| {
+        word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default()
+    };
+    let field = |name: &HeaderName| {
+        let values = headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
+        (name.as_str().split('-').map(capitalised).collect::<Vec<_>>().join("-"), values.collect::<Value>())
+    };
+    headers.keys().map(field).collect()
+}

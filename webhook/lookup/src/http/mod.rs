@@ -1,0 +1,129 @@
+//! Calls to HTTP services. Errors name the host and the cause, and never quote a URL, a header or a body.
+
+mod clients;
+mod exchange;
+mod tokens;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use http::StatusCode;
+use serde_json::Value;
+use stile_api::normalized::{BearerAuth, Hidden, Login, Reach};
+use stile_engine::{HttpCall, LookupError};
+
+use crate::Gate;
+use clients::Clients;
+use exchange::{Exchange, Reply};
+use tokens::Tokens;
+
+/// The reply cache's bound, in bytes of text.
+const CACHE_BYTES: u64 = 8 << 20;
+
+type Cached = (Arc<Value>, Instant, u32);
+
+pub(crate) struct Http {
+    clients: Clients,
+    tokens: Tokens,
+    /// By reach too, since a reply may have come through a host that only one reach may call.
+    replies: moka::sync::Cache<(Reach, HttpCall), Cached>,
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        let replies =
+            moka::sync::Cache::builder().max_capacity(CACHE_BYTES).weigher(|_, cached: &Cached| cached.2);
+        Self { clients: Clients::default(), tokens: Tokens::default(), replies: replies.build() }
+    }
+}
+
+impl Http {
+    pub(crate) async fn call(
+        &self,
+        gate: &Gate,
+        reach: &Reach,
+        call: &HttpCall,
+    ) -> Result<Arc<Value>, LookupError> {
+        // Before anything else, so that no token is fetched for a call that may not be made.
+        let url = gate.permit_url(reach, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
+        let cache = call.options.cache_for.map(|lifetime| (lifetime, (reach.clone(), call.clone())));
+        if let Some((lifetime, key)) = &cache
+            && let Some((document, ..)) = self.replies.get(key).filter(|(_, at, _)| at.elapsed() < *lifetime)
+        {
+            return Ok(document);
+        }
+        let exchange = Exchange { clients: &self.clients, gate, reach, call };
+        let reply = match &call.auth {
+            Some(auth) => self.with_token(&exchange, &url, auth).await?,
+            None => exchange.send_call(&url, None).await?,
+        };
+        let document = Arc::new(reply.document()?);
+        if let (Some((_, key)), true) = (cache, reply.status.is_success()) {
+            let bytes = reply.size() + call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len());
+            self.replies
+                .insert(key, (document.clone(), Instant::now(), u32::try_from(bytes).unwrap_or(u32::MAX)));
+        }
+        Ok(document)
+    }
+
+    async fn with_token(
+        &self,
+        exchange: &Exchange<'_>,
+        url: &url::Url,
+        auth: &BearerAuth,
+    ) -> Result<Reply, LookupError> {
+        let send = async |Hidden(token): &Hidden| exchange.send_call(url, Some(token)).await;
+        let login = match auth {
+            BearerAuth { static_token: Some(token), .. }
+            | BearerAuth { login: None, spare_token: Some(token), .. } => {
+                return send(token).await;
+            }
+            BearerAuth { login: Some(login), .. } => login,
+            _ => return Err(LookupError("`auth` gives no token to send".to_owned())),
+        };
+        let token = match (self.token(exchange, login, None).await, &auth.spare_token) {
+            (Err(error), Some(spare)) => {
+                tracing::warn!(%error, "sending the policy's stored token instead");
+                return send(spare).await;
+            }
+            (token, _) => token?,
+        };
+        match send(&token).await? {
+            // Once only: a service that refuses a new token will refuse the next one too.
+            reply if reply.status == StatusCode::UNAUTHORIZED => {
+                send(&self.token(exchange, login, Some(&token)).await?).await
+            }
+            reply => Ok(reply),
+        }
+    }
+
+    async fn token(
+        &self,
+        exchange: &Exchange<'_>,
+        login: &Login,
+        refused: Option<&Hidden>,
+    ) -> Result<Hidden, LookupError> {
+        let in_context = |cause: &dyn std::fmt::Display| LookupError(format!("cannot get a token: {cause}"));
+        let url =
+            exchange.gate.permit_url(exchange.reach, &login.url).map_err(|refusal| in_context(&refusal))?;
+        let fetch = async { grant(&exchange.send_login(&url, login).await?, login.lifetime) };
+        self.tokens.get(exchange.reach, login, refused, fetch).await.map_err(|error| in_context(&error))
+    }
+}
+
+/// The token in a login's reply, and how long it lasts.
+fn grant(reply: &Reply, default_lifetime: Duration) -> Result<(Hidden, Duration), LookupError> {
+    if !reply.status.is_success() {
+        return Err(reply.fault(""));
+    }
+    let body = reply.object()?;
+    let token = body.get("token").and_then(Value::as_str).filter(|token| !token.is_empty());
+    let token = Hidden(token.ok_or_else(|| reply.fault(" with no `token`"))?.to_owned());
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let expiry = body.get("expireAt").and_then(Value::as_u64).filter(|milliseconds| *milliseconds > 0);
+    Ok((
+        token,
+        expiry
+            .map_or(default_lifetime, |milliseconds| Duration::from_millis(milliseconds).saturating_sub(now)),
+    ))
+}
