@@ -1,18 +1,27 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 STILE := $(TARGET)/debug/stile
+VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
+
+# What `image` and `dist` package: release, or debug.
+PROFILE := release
+PACKAGED := $(TARGET)/$(PROFILE)/stile
+IMAGE := stile:$(VERSION)
 
 # Without OpenSSL's headers, it is built from source.
 FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev/null || echo --features stile-cli/vendored-openssl)
 # Always the whole workspace, so that every target shares one build of the dependencies.
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
-.PHONY: help build release demo run test lint crds check-crds install uninstall control-plane kubectl
+.PHONY: help build debug release demo run test e2e-kind lint crds check-crds manifest check-chart image dist
+.PHONY: deploy undeploy install uninstall control-plane kubectl helm
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build target/debug/stile
 	cargo build $(CARGO_FLAGS)
+
+debug: build
 
 release: ## Build target/release/stile
 	cargo build --release --locked --package stile-cli $(FEATURES)
@@ -26,17 +35,39 @@ run: build control-plane ## Keep that control plane and Stile running, and print
 test: build control-plane ## Run the unit, CLI and e2e tests
 	cargo test $(CARGO_FLAGS)
 
+e2e-kind: build ## Run the e2e tests on kind, through the chart; OFFLINE=1 needs no registry, TESTS=NAME picks some
+	cargo test $(CARGO_FLAGS) --test cluster --no-run
+	hack/kind.sh $(STILE) cargo test $(CARGO_FLAGS) --test cluster -- $(TESTS)
+
 lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
-	.tools/bin/shellcheck .ci/run hack/*.sh
+	.tools/bin/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh
 
 crds: build ## Write crds/ from the types of api/
 	hack/crds.sh generate $(STILE)
 
 check-crds: build ## Fail if crds/ is out of date
 	hack/crds.sh check $(STILE)
+
+manifest: helm ## Write config/stile.yaml from the chart
+	hack/chart.sh generate
+
+check-chart: helm ## Lint the chart, and fail if config/stile.yaml is out of date
+	hack/chart.sh check
+
+image: $(PROFILE) ## Build the container image $(IMAGE), with nothing pulled
+	hack/package.sh image $(PACKAGED) $(IMAGE)
+
+dist: $(PROFILE) ## Write an archive of the binary, the chart and the manual to dist/
+	hack/package.sh archive $(PACKAGED)
+
+deploy: kubectl helm ## Install or upgrade $(IMAGE) in the cluster of $KUBECONFIG, with Helm and $(HELM_FLAGS)
+	@hack/chart.sh deploy $(IMAGE) $(HELM_FLAGS)
+
+undeploy: kubectl helm ## Remove Stile from that cluster, and keep the CRDs and policies
+	@hack/chart.sh undeploy
 
 install: kubectl ## Apply the CRDs to the cluster of $KUBECONFIG
 	@hack/crds.sh install
@@ -47,5 +78,5 @@ uninstall: kubectl ## Remove the CRDs, unless policies exist; FORCE=1 deletes th
 control-plane: kubectl
 	@hack/tools.sh control-plane
 
-kubectl:
-	@hack/tools.sh kubectl
+kubectl helm:
+	@hack/tools.sh $@

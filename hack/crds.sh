@@ -6,13 +6,7 @@
 #   hack/crds.sh install          apply them to the cluster of $KUBECONFIG
 #   hack/crds.sh uninstall        remove them; with FORCE=1, even though that deletes policies
 set -euo pipefail
-
-root="$(cd "$(dirname "$0")/.." && pwd)"
-
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
+source "$(dirname "$0")/common.sh"
 
 # generate STILE FOLDER: one file for each CRD, under its name.
 generate() {
@@ -26,11 +20,8 @@ generate() {
         { text = text $0 "\n" }
         END { write() }
     ' <<<"$all"
-}
-
-kubectl() {
-    [[ -n ${KUBECONFIG:-} ]] || fail "name the cluster, as in: make install KUBECONFIG=\$HOME/.kube/config"
-    "$root/.tools/bin/kubectl" "$@"
+    # With no extension, so that kustomize finds it and `kubectl apply --filename crds` does not.
+    (cd "$2" && echo resources: && printf '  - %s\n' *.yaml | LC_ALL=C sort) >"$2/Kustomization"
 }
 
 case ${1:-} in

@@ -1,27 +1,25 @@
 #!/usr/bin/env bash
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
-#   hack/tools.sh kubectl | control-plane | shellcheck ...
+#   hack/tools.sh kubectl | control-plane | helm | kind | node | shellcheck ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
 set -euo pipefail
+source "$(dirname "$0")/common.sh"
 
 KUBERNETES=1.34.3
 # conda-forge has no newer etcd for every platform, and the project has no macOS build of the older one.
 ETCD_FROM_CONDA=3.4.16
 ETCD_FROM_RELEASES=3.6.5
+HELM=4.2.0
+KIND=0.31.0
 SHELLCHECK=0.10.0
 
-tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
+tools=$root/.tools
 mkdir -p "$tools/bin"
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
 if [[ ${STILE_TOOLS:-} == releases ]]; then conda=; fi
-
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
 
 # from_conda PACKAGE VERSION PROGRAM...
 from_conda() {
@@ -41,7 +39,7 @@ architecture() {
     case "$(uname -sm)" in
     "Linux x86_64") echo amd64 ;;
     "Linux aarch64") echo arm64 ;;
-    *) fail "there is no release of the control plane for $(uname -sm); install micromamba and try again" ;;
+    *) fail "these tools are downloaded only for Linux, not for $(uname -sm); install micromamba and try again" ;;
     esac
 }
 
@@ -64,6 +62,12 @@ download_checked() {
     mv "$3.part" "$3"
 }
 
+# download_published URL SUFFIX FILE: checks it against the checksum that is published at URL + SUFFIX.
+download_published() {
+    download "$1$2" "$3.sha256"
+    download_checked "$1" "$(cut -d ' ' -f 1 "$3.sha256")" "$3"
+}
+
 from_kubernetes_release() {
     local folder="$tools/kubernetes-$KUBERNETES" program url arch
     arch=$(architecture)
@@ -71,8 +75,7 @@ from_kubernetes_release() {
     for program in "$@"; do
         if [[ ! -x $folder/$program ]]; then
             url="https://dl.k8s.io/release/v$KUBERNETES/bin/linux/$arch/$program"
-            download "$url.sha256" "$folder/$program.sha256"
-            download_checked "$url" "$(cat "$folder/$program.sha256")" "$folder/$program"
+            download_published "$url" .sha256 "$folder/$program"
             chmod +x "$folder/$program"
         fi
         ln -sfn "../kubernetes-$KUBERNETES/$program" "$tools/bin/$program"
@@ -96,6 +99,31 @@ from_etcd_release() {
     ln -sfn "../$name/etcd" "$tools/bin/etcd"
 }
 
+from_helm_release() {
+    local folder="$tools/helm-$HELM" arch
+    arch=$(architecture)
+    if [[ ! -x $folder/helm ]]; then
+        mkdir -p "$folder"
+        download_published "https://get.helm.sh/helm-v$HELM-linux-$arch.tar.gz" .sha256sum "$folder/helm.tar.gz"
+        tar --extract --gzip --no-same-owner --strip-components 1 --file "$folder/helm.tar.gz" \
+            --directory "$folder" "linux-$arch/helm"
+        rm "$folder/helm.tar.gz"
+    fi
+    ln -sfn "../helm-$HELM/helm" "$tools/bin/helm"
+}
+
+from_kind_release() {
+    local folder="$tools/kind-$KIND" arch
+    arch=$(architecture)
+    if [[ ! -x $folder/kind ]]; then
+        mkdir -p "$folder"
+        download_published "https://github.com/kubernetes-sigs/kind/releases/download/v$KIND/kind-linux-$arch" \
+            .sha256sum "$folder/kind"
+        chmod +x "$folder/kind"
+    fi
+    ln -sfn "../kind-$KIND/kind" "$tools/bin/kind"
+}
+
 for tool in "$@"; do
     case "$tool:${conda:+conda}" in
     kubectl:conda) from_conda kubernetes-client $KUBERNETES kubectl ;;
@@ -108,6 +136,12 @@ for tool in "$@"; do
         from_kubernetes_release kube-apiserver kube-controller-manager
         from_etcd_release
         ;;
+    helm:conda) from_conda kubernetes-helm $HELM helm ;;
+    helm:) from_helm_release ;;
+    kind:conda) from_conda kubernetes-kind $KIND kind ;;
+    kind:) from_kind_release ;;
+    node:conda) from_conda kubernetes-server $KUBERNETES kubeadm kubelet kube-{apiserver,controller-manager,scheduler,proxy} ;;
+    node:) fail "a node image is assembled from conda-forge's packages: install micromamba" ;;
     shellcheck:conda) from_conda shellcheck $SHELLCHECK shellcheck ;;
     shellcheck:)
         path=$(command -v shellcheck) || fail "install shellcheck, or micromamba"

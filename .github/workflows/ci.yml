@@ -21,3 +21,45 @@ jobs:
         env:
           # The runner has conda, so without this the other source of the tools would never be tested.
           STILE_TOOLS: releases
+
+  kind:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: make e2e-kind
+        env:
+          STILE_TOOLS: releases
+
+  # Each architecture is built on a runner of its own, since the image takes that machine's libraries.
+  package:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {arch: amd64, runner: ubuntu-24.04}
+          - {arch: arm64, runner: ubuntu-24.04-arm}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    env:
+      ARCH: ${{ matrix.arch }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: make dist image "IMAGE=stile:$GITHUB_SHA-$ARCH"
+      - run: docker save "stile:$GITHUB_SHA-$ARCH" | gzip >"dist/stile-image-$ARCH.tar.gz"
+        shell: bash
+      - uses: actions/upload-artifact@v4
+        with:
+          name: stile-linux-${{ matrix.arch }}
+          path: dist/*.tar.gz*
+          if-no-files-found: error

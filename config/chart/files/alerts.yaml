@@ -1,0 +1,70 @@
+# Prometheus rules, for a scrape job named `stile`.
+groups:
+  - name: stile
+    rules:
+      - alert: StileDown
+        expr: absent(up{job="stile"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of Stile is up. Writes that fail-closed policies cover are refused, and other policies are skipped.
+      - alert: StileHasNoLeader
+        expr: max(stile_leader{job="stile"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica holds the Lease, so new policies are not registered and certificates are not renewed.
+      - alert: StileNotRegistered
+        expr: stile_registered{job="stile"} == 0 and stile_leader{job="stile"} == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A webhook configuration is missing or cannot be written, so policies may not be enforced.
+      - alert: StileWatchStale
+        expr: time() - stile_watch_last_contact_timestamp_seconds{job="stile"} > 180
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has lost its watch on {{ $labels.policy_kind }}, and may serve old policies."
+      - alert: StileReplicasDisagree
+        expr: count(count_values("hash", stile_policy_set_hash{job="stile"})) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The replicas serve different policies.
+      - alert: StileInvalidPolicies
+        expr: max by (policy_kind) (stile_policies{job="stile", state="invalid"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A {{ $labels.policy_kind }} is invalid. Its Ready condition says why, and whether it is enforced."
+      - alert: StileRuleErrors
+        expr: sum by (policy_kind) (rate(stile_rule_errors_total{job="stile"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Rules of a {{ $labels.policy_kind }} keep failing, so requests are denied or skip them. The log names the policy."
+      - alert: StileRequestsUnanswered
+        expr: sum(rate(stile_admission_requests_total{job="stile", result="unanswered"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Stile keeps turning reviews away, so their failurePolicy decides them.
+      - alert: StileLookupErrors
+        expr: sum by (source) (rate(stile_lookups_total{job="stile", result="error"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Look-ups from {{ $labels.source }} keep failing."
+      - alert: StileSlow
+        expr: histogram_quantile(0.99, sum by (stage, le) (rate(stile_admission_duration_seconds_bucket{job="stile"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One review in a hundred takes over half a second in the {{ $labels.stage }} stage."
+      - alert: StileCertificateExpiring
+        expr: min by (certificate) (stile_certificate_expiry_timestamp_seconds{job="stile"}) - time() < 7 * 86400
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "The {{ $labels.certificate }} certificate expires within a week, and has not been renewed."

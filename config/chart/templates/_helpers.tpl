@@ -1,0 +1,69 @@
+{{/* Names are fixed: a cluster has one Stile, which finds its Service, Secret, Lease and configurations by name. */}}
+
+{{- define "stile.selector" -}}
+app.kubernetes.io/name: stile
+{{- end }}
+
+{{/* Takes the component's name. */}}
+{{- define "stile.labels" -}}
+{{ include "stile.selector" . }}
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+
+{{- define "stile.image" -}}
+{{- with .Values.image -}}
+{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* The Secret to mount, or nothing if Stile issues its own certificates. */}}
+{{- define "stile.mountedSecret" -}}
+{{- with .Values.tls }}
+{{- if and .existingSecret .certManager.enabled }}
+{{- fail "set only one of tls.existingSecret and tls.certManager.enabled" }}
+{{- end }}
+{{- ternary "stile-cert-manager" .existingSecret .certManager.enabled }}
+{{- end }}
+{{- end }}
+
+{{- define "stile.dialects" -}}
+{{- $enabled := list }}
+{{- range $name, $dialect := .Values.dialects }}
+{{- if $dialect.enabled }}{{ $enabled = append $enabled $name }}{{ end }}
+{{- end }}
+{{- join "," $enabled | required "enable at least one of the dialects" }}
+{{- end }}
+
+{{- define "stile.args" -}}
+{{- $values := .Values -}}
+{{- $flags := dict
+  "system-namespace" .Release.Namespace
+  "dialects" (include "stile.dialects" .)
+  "shutdown-delay" (printf "%ds" (int $values.shutdownDelaySeconds))
+  "cert-dir" (and (include "stile.mountedSecret" .) "/etc/stile/tls")
+  "client-ca-file" (and $values.tls.clientCA.configMap "/etc/stile/client-ca/ca.crt")
+  "namespace-selector" $values.webhook.namespaceSelector
+  "object-selector" $values.webhook.objectSelector
+  "webhook-timeout" $values.webhook.timeoutSeconds
+  "reinvocation-policy" $values.webhook.reinvocationPolicy
+  "cluster-modrules-namespace" $values.policies.clusterModRulesNamespace
+  "modrule-resources" (join "," $values.policies.modRuleResources)
+  "kinitiras-object-selector" $values.policies.kinitirasObjectSelector
+  "max-tenant-tier" $values.policies.maxTenantTier
+  "invalid-policies" $values.policies.invalid
+  "pre-cache-resources" (join "," $values.lookups.preCache)
+  "log-format" $values.log.format
+  "log-level" $values.log.level
+-}}
+{{- $args := list "serve" }}
+{{- range $flag, $value := $flags }}
+{{- /* Not a plain `if`, because 0 is a tier. */}}
+{{- if and (not (kindIs "invalid" $value)) (toString $value) }}
+{{- $args = append $args (printf "--%s=%v" $flag $value) }}
+{{- end }}
+{{- end }}
+{{- range $values.lookups.httpHosts }}{{ $args = append $args (print "--allow-http-host=" .) }}{{ end }}
+{{- range $values.lookups.tenantHttpHosts }}{{ $args = append $args (print "--allow-tenant-http-host=" .) }}{{ end }}
+{{- if $values.lookups.tenantSecrets }}{{ $args = append $args "--allow-tenant-secrets" }}{{ end }}
+{{- concat $args $values.extraArgs | toYaml }}
+{{- end }}

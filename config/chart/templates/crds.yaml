@@ -1,0 +1,15 @@
+{{- /* Templates, because Helm never upgrades what is in a chart's crds/ folder. */}}
+{{- range $name, $group := dict "kubemod" "api.kubemod.io" "kinitiras" "policy.kcloudlabs.io" }}
+{{- $dialect := get $.Values.dialects $name }}
+{{- if and $dialect.enabled $dialect.crds }}
+{{- range $path, $_ := $.Files.Glob (printf "files/crds/*.%s.yaml" $group) }}
+{{- $crd := $.Files.Get $path | fromYaml }}
+{{- /* Deleting a CRD deletes its policies. */}}
+{{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" }}
+---
+{{ merge $crd (dict "metadata" (dict "annotations" $keep)) | toYaml }}
+{{- else }}
+{{- fail "the chart has no CRDs: files/crds must be a link to the repository's crds/" }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,120 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: stile
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+rules:
+  {{- if .Values.dialects.kubemod.enabled }}
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules]
+    verbs: [list, watch]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules/status]
+    verbs: [patch]
+  # To tell a Pod its Node.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, patch]
+  {{- end }}
+  {{- if .Values.dialects.kinitiras.enabled }}
+  - apiGroups: [policy.kcloudlabs.io]
+    resources: [overridepolicies, clusteroverridepolicies, clustervalidatepolicies]
+    verbs: [list, watch]
+  - apiGroups: [policy.kcloudlabs.io]
+    resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
+    verbs: [patch]
+  {{- end }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [stile]
+    verbs: [get, list, watch, patch]
+  # To learn of new kinds.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  # For syntheticRefs and the labels of namespaces.
+  - apiGroups: [""]
+    resources: [namespaces, nodes]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-lookups
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        stile.dev/aggregate-to-lookups: "true"
+{{- with .Values.lookups.rules }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-lookups-default
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+    stile.dev/aggregate-to-lookups: "true"
+rules:
+  {{- range . }}
+  - {{ toYaml . | indent 4 | trim }}
+    verbs: [get, list, watch]
+  {{- end }}
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: stile
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+rules:
+  # RBAC cannot limit `create` to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stile]
+    verbs: [get, update, patch]
+  {{- if not (include "stile.mountedSecret" .) }}
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [stile-tls]
+    verbs: [get, update]
+  {{- end }}
+{{- range list (list "ClusterRole" "stile") (list "ClusterRole" "stile-lookups") (list "Role" "stile") }}
+{{- $kind := first . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ last . }}
+  {{- if eq $kind "Role" }}
+  namespace: {{ $.Release.Namespace }}
+  {{- end }}
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ last . }}
+subjects:
+  - kind: ServiceAccount
+    name: stile
+    namespace: {{ $.Release.Namespace }}
+{{- end }}

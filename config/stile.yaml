@@ -1,0 +1,314 @@
+# Generated from config/chart by `make manifest`. The CRDs are in crds/, so deleting this keeps your policies.
+#   kubectl apply --server-side --filename crds --filename config/stile.yaml
+---
+# Stile fills in the entries. It is shipped empty so that removing Stile removes it, even while Stile is down.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: webhook
+---
+# Stile fills in the entries. It is shipped empty so that removing Stile removes it, even while Stile is down.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: webhook
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: stile-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: server
+spec:
+  selector:
+    app.kubernetes.io/name: stile
+  ports:
+    - name: https
+      port: 443
+      targetPort: https
+    - name: metrics
+      port: 8080
+      targetPort: metrics
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: server
+spec:
+  maxUnavailable: 1
+  # A broken Stile must not keep a node from draining.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: stile
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+rules:
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules]
+    verbs: [list, watch]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules/status]
+    verbs: [patch]
+  # To tell a Pod its Node.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, patch]
+  - apiGroups: [policy.kcloudlabs.io]
+    resources: [overridepolicies, clusteroverridepolicies, clustervalidatepolicies]
+    verbs: [list, watch]
+  - apiGroups: [policy.kcloudlabs.io]
+    resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
+    verbs: [patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [stile]
+    verbs: [get, list, watch, patch]
+  # To learn of new kinds.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  # For syntheticRefs and the labels of namespaces.
+  - apiGroups: [""]
+    resources: [namespaces, nodes]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-lookups
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        stile.dev/aggregate-to-lookups: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-lookups-default
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+    stile.dev/aggregate-to-lookups: "true"
+rules:
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    - replicationcontrollers
+    verbs: [get, list, watch]
+  - apiGroups:
+    - apps
+    resources:
+    - daemonsets
+    - deployments
+    - replicasets
+    - statefulsets
+    verbs: [get, list, watch]
+  - apiGroups:
+    - batch
+    resources:
+    - cronjobs
+    - jobs
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stile
+subjects:
+  - kind: ServiceAccount
+    name: stile
+    namespace: stile-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stile-lookups
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stile-lookups
+subjects:
+  - kind: ServiceAccount
+    name: stile
+    namespace: stile-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+rules:
+  # RBAC cannot limit `create` to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stile]
+    verbs: [get, update, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [stile-tls]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: stile
+subjects:
+  - kind: ServiceAccount
+    name: stile
+    namespace: stile-system
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: stile
+  namespace: stile-system
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: server
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: stile
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: server
+        app.kubernetes.io/name: stile
+    spec:
+      serviceAccountName: stile
+      enableServiceLinks: false
+      # The delay, and then the longest that the API server waits for a webhook.
+      terminationGracePeriodSeconds: 40
+      # The image names its user, so a platform that assigns one can do so.
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stile
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stile
+      containers:
+        - name: stile
+          image: "stile:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - --dialects=kinitiras,kubemod
+            - --log-format=json
+            - --shutdown-delay=5s
+            - --system-namespace=stile-system
+          ports:
+            - name: https
+              containerPort: 8443
+            - name: metrics
+              containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: metrics
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 5
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 100m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# The Helm chart of config/chart.
+#
+#   hack/chart.sh generate                   write config/stile.yaml from it
+#   hack/chart.sh check                      lint it, and fail if config/stile.yaml is out of date
+#   hack/chart.sh deploy IMAGE [FLAG...]     install or upgrade it in the cluster of $KUBECONFIG, with Helm's flags
+#   hack/chart.sh undeploy                   remove it, and keep the CRDs and policies
+#
+# STILE_NAMESPACE is where the last two do that.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+chart=$root/config/chart
+namespace=${STILE_NAMESPACE:-stile-system}
+
+# namespace_object NAME
+namespace_object() {
+    cat <<EOF
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: $1
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+EOF
+}
+
+# render TEMPLATE...: for the oldest Kubernetes that the chart accepts.
+render() {
+    helm template stile "$chart" --namespace stile-system --kube-version 1.30.0 "${@/#/--show-only=templates/}" |
+        sed '/^# Source: /d; /^$/d'
+}
+
+# kubectl deletes in this order too. With the configurations gone first, a Stile that is down blocks nothing.
+manifest() {
+    echo "# Generated from config/chart by \`make manifest\`. The CRDs are in crds/, so deleting this keeps your policies."
+    echo "#   kubectl apply --server-side --filename crds --filename config/stile.yaml"
+    render webhooks.yaml || return
+    namespace_object stile-system
+    render service.yaml disruption-budget.yaml rbac.yaml deployment.yaml
+}
+
+check() {
+    local version fresh
+    version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+    grep -qx "appVersion: $version" "$chart/Chart.yaml" || fail "the chart's appVersion is not $version"
+    helm lint --quiet --strict --kube-version 1.30.0 "$chart"
+    fresh=$(manifest)
+    diff --unified "$root/config/stile.yaml" - <<<"$fresh" || fail "config/stile.yaml is out of date: run make manifest"
+}
+
+deploy() {
+    local image
+    case $1 in
+    *@*) image=(--set-string "image.repository=${1%@*},image.digest=${1#*@}") ;;
+    *)
+        [[ ${1##*/} == *:* ]] || fail "the image $1 needs a tag or a digest"
+        image=(--set-string "image.repository=${1%:*},image.tag=${1##*:}")
+        ;;
+    esac
+    need_kubeconfig
+    # One that exists may hold other Pods, which its labels must go on allowing.
+    if [[ -z $(kubectl get namespace "$namespace" --ignore-not-found --output name) ]]; then
+        namespace_object "$namespace" | kubectl create --filename -
+    fi
+    helm upgrade --install stile "$chart" --namespace "$namespace" --wait --timeout 5m "${image[@]}" "${@:2}"
+}
+
+undeploy() {
+    need_kubeconfig
+    kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration stile --ignore-not-found
+    helm uninstall stile --namespace "$namespace" --ignore-not-found --cascade foreground --wait
+    [[ -z $(kubectl get clusterrolebinding stile --ignore-not-found --output name) ]] ||
+        fail "Stile is switched off but still installed, since Helm did not install it in $namespace." \
+            "Set STILE_NAMESPACE, or run: kubectl delete --ignore-not-found --filename config/stile.yaml"
+    # Stile made these itself.
+    kubectl delete --namespace "$namespace" secret/stile-tls lease/stile --ignore-not-found
+}
+
+case ${1:-} in
+generate)
+    fresh=$(manifest)
+    echo "$fresh" >"$root/config/stile.yaml"
+    ;;
+check | undeploy) "$1" ;;
+deploy) deploy "${2:?name the image}" "${@:3}" ;;
+*) fail "usage: $0 generate | check | deploy IMAGE [FLAG...] | undeploy" ;;
+esac
