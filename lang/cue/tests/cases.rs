@@ -63,4 +63,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(guards verdicts schemas patches values language packages);
+topics!(guards verdicts schemas patches values order language packages);

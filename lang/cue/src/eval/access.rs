@@ -113,8 +113,10 @@ impl<'a> Evaluator<'a> {
     /// The data of a forced struct, in the order that `for` gives.
     pub(crate) fn regular_fields(&self, value: Value<'a>) -> Outcome<'a, Vec<(&'a str, Value<'a>)>> {
         let Some(body) = self.listed(value)? else { return self.plain_members(value) };
-        self.budget.steps(body.fields.len())?;
-        let regular = body.fields.iter().filter(|field| field.presence.get() == Presence::Regular);
+        let regular = self
+            .fields_by_arrival(body)?
+            .into_iter()
+            .filter(|field| field.presence.get() == Presence::Regular);
         let labelled = regular.filter_map(|field| {
             Some((field.label().filter(|label| !label.hidden)?.text, Value::Node(field)))
         });
@@ -247,6 +249,7 @@ impl<'a> Evaluator<'a> {
         let position = match index {
             Value::String(key) => return self.select(value, Label::regular(key), &[]),
             Value::Int(position) => usize::try_from(position).ok(),
+            Value::Decimal(number) if number.is_int && number.is_zero() => Some(0),
             _ => return self.refuse("an index must be an int or a string, not {}", &[index]),
         };
         let list = self.force(value)?;

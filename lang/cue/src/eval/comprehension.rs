@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
         let _depth = self.descend()?;
         let mut proceed = |key, value| {
             let scope = self.variables(Some(site.scope), key, value);
-            self.comprehend(rest, body, &Site { scope, ..*site }, results)
+            self.comprehend(rest, body, &Site { scope, ..site.made_strict() }, results)
         };
         match clause {
             Clause::Let(_, value) => {

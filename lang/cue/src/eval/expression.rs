@@ -37,9 +37,23 @@ impl<'a> Evaluator<'a> {
                 self.is_bottom(operand, site).map(|found| (found == *wanted).into())
             }
             Kind::Bottom => self.refuse("the program says _|_ here", &[]),
+            Kind::And(_) => self.unification(site, [Source::Expr(expr, site.scope)]),
             _ => Ok(Value::Node(self.anonymous(site, [Source::Expr(expr, site.scope)]))),
         };
         outcome.map_err(|fault| fault.at(Some(expr.span), site.node))
+    }
+
+    /// `a & b`, as an operand.
+    pub(crate) fn unification(
+        &self,
+        site: &Site<'a>,
+        sources: impl IntoIterator<Item = Source<'a>>,
+    ) -> Outcome<'a> {
+        let unified = Value::Node(self.anonymous(site, sources));
+        if site.is_strict() {
+            self.probe(unified)?;
+        }
+        Ok(unified)
     }
 
     /// The forced value of an expression.
@@ -176,7 +190,9 @@ impl<'a> Evaluator<'a> {
             Severity::Cycle | Severity::Unknown | Severity::Limit => Err(fault),
             _ => Ok(true),
         };
-        self.expression(operand, site).and_then(|value| self.is_open_ended(value)).or_else(fails)
+        self.expression(operand, &site.made_strict())
+            .and_then(|value| self.is_open_ended(value))
+            .or_else(fails)
     }
 
     /// Whether a value is a bare type or bound. A conflict anywhere in it is an error.

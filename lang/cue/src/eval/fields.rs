@@ -116,7 +116,6 @@ impl<'a> Evaluator<'a> {
     /// Keeps the places of the fields that a comprehension spells out, since `for` shows their order.
     pub(super) fn reserve_fields(&self, body: &'a Body<'a>, yielded: &'a Expr) -> Outcome<'a, ()> {
         let Kind::Struct(syntax) = &yielded.kind else { return Ok(()) };
-        let _depth = self.descend()?;
         for declaration in &syntax.declarations {
             self.step()?;
             let Declaration::Field(field) = declaration else { continue };
@@ -125,10 +124,7 @@ impl<'a> Evaluator<'a> {
                 node.conjuncts.push(self, Context::default().with(Source::Places(&field.value)));
             }
         }
-        syntax.declarations.iter().try_for_each(|declaration| match declaration {
-            Declaration::Comprehension(inner) => self.reserve_fields(body, &inner.body),
-            _ => Ok(()),
-        })
+        Ok(())
     }
 
     pub(super) fn insert_members(
@@ -157,12 +153,16 @@ impl<'a> Evaluator<'a> {
 
     fn field_or_new(&self, body: &'a Body<'a>, label: Label<'a>) -> Outcome<'a, &'a Node<'a>> {
         self.budget.scan(label.text.len())?;
-        if let Some(field) = self.field(body, label) {
-            return Ok(field);
-        }
+        let field = self.field(body, label).map_or_else(|| self.new_field(body, label), Ok)?;
+        body.arrivals.note(self, field);
+        Ok(field)
+    }
+
+    fn new_field(&self, body: &'a Body<'a>, label: Label<'a>) -> Outcome<'a, &'a Node<'a>> {
         let field = self.alloc(Node { owner: Some(body), ..Node::new(Some(body.node), Name::Field(label)) });
         field.presence.set(Presence::Absent);
         body.fields.push(self, field);
+        body.arrivals.count_new();
         let index = |field: &'a Node<'a>| {
             let key = field.label().map(|label| (ptr::from_ref(body).addr(), label));
             self.field_index.borrow_mut().extend(key.map(|key| (key, field)));

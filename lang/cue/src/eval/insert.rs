@@ -165,7 +165,8 @@ impl<'a> Evaluator<'a> {
             return Err(fault.at(span.or(earlier), body.node));
         }
         let concrete = value.is_scalar() || matches!(value, Value::Record(_) | Value::List(_));
-        if body.kinds.replace(kinds) != kinds || concrete {
+        // Of `1.5` and `1.50`, the first one stands.
+        if body.kinds.replace(kinds) != kinds || (concrete && !both_scalars) {
             body.witness.set(value);
             body.witness_span.set(span.filter(|span| span.end > 0));
         }

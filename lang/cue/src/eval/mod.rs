@@ -9,6 +9,7 @@
 //! Nodes refer to each other in cycles, so they live in an [`Arena`] that is freed whole.
 
 mod access;
+mod arrival;
 mod chain;
 mod checks;
 mod closedness;
@@ -25,6 +26,7 @@ mod message;
 pub(crate) mod node;
 mod operators;
 mod order;
+mod precedence;
 mod reference;
 mod schedule;
 mod solve;

@@ -6,6 +6,7 @@ use std::ptr;
 use stile_lang::Span;
 
 use super::Evaluator;
+use super::arrival::Arrivals;
 use super::chain::Chain;
 use super::closedness::Closer;
 use super::disjunction::{Choice, Decision};
@@ -47,6 +48,8 @@ pub(crate) struct Node<'a> {
     pub observed: Cell<bool>,
     /// If it is one way to decide the disjunctions of another node: that node, and the alternatives taken.
     pub trial: Option<(&'a Node<'a>, &'a [usize])>,
+    /// It is a value inside an expression.
+    pub inline: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +94,8 @@ pub(crate) struct Context<'a> {
     pub within: Option<&'a Decision<'a>>,
     /// It came through a reference that was already on the trail.
     pub cyclic: bool,
+    /// It is part of a test for bottom, or of a clause that follows a `for` or a `let`.
+    pub strict: bool,
 }
 
 /// What names mean in one region of the program.
@@ -138,6 +143,7 @@ pub(crate) struct Body<'a> {
     pub filters: Chain<'a, Filter<'a>>,
     pub literals: Chain<'a, Literal<'a>>,
     pub tasks: Chain<'a, Task<'a>>,
+    pub arrivals: Arrivals<'a>,
     pub copied: Chain<'a, Copied<'a>>,
     pub decisions: Chain<'a, Decision<'a>>,
     /// The labels that were looked up in vain while it was unfinished.
@@ -198,6 +204,7 @@ impl<'a> Body<'a> {
             filters: Chain::default(),
             literals: Chain::default(),
             tasks: Chain::default(),
+            arrivals: Arrivals::default(),
             copied: Chain::default(),
             decisions: Chain::default(),
             missed: Chain::default(),
@@ -257,6 +264,7 @@ impl<'a> Node<'a> {
             filtered: Cell::new(0),
             observed: Cell::new(false),
             trial: None,
+            inline: false,
         }
     }
 
@@ -309,6 +317,23 @@ impl<'a> Context<'a> {
     }
 }
 
+impl Site<'_> {
+    pub(crate) fn made_strict(self) -> Self {
+        Self { context: Context { strict: true, ..self.context }, ..self }
+    }
+
+    /// Whether a conflict anywhere in `a & b` fails `(a & b).c` here. Elsewhere CUE looks only at `c`.
+    pub(crate) fn is_strict(&self) -> bool {
+        let holder = match self.scope.names {
+            Names::Struct(body, _) if ptr::eq(body.node, self.node) => Some(body),
+            _ if matches!(self.node.name, Name::Index(_)) => self.node.owner,
+            Names::Struct(body, _) => Some(body),
+            Names::Variables { .. } => None,
+        };
+        self.context.strict || holder.is_some_and(|body| body.node.original().inline)
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// A node that is the unification of `sources`, inside an expression at `site`.
     pub(crate) fn anonymous(
@@ -316,7 +341,7 @@ impl<'a> Evaluator<'a> {
         site: &Site<'a>,
         sources: impl IntoIterator<Item = Source<'a>>,
     ) -> &'a Node<'a> {
-        let node = self.alloc(Node::new(Some(site.node), Name::Anonymous));
+        let node = self.alloc(Node { inline: true, ..Node::new(Some(site.node), Name::Anonymous) });
         for source in sources {
             node.conjuncts.push(self, site.context.detached().with(source));
         }
@@ -326,7 +351,8 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn root(&self, program: &'a Expr, input: Option<Value<'a>>) -> &'a Node<'a> {
         let root = self.alloc(Node::new(None, Name::Anonymous));
         let scope = self.variables(None, Value::Null, Value::Null);
-        for source in [Some(Source::Expr(program, scope)), input.map(Source::Value)].into_iter().flatten() {
+        // The input goes first, so that `for` keeps its order whatever the program says of it.
+        for source in [input.map(Source::Value), Some(Source::Expr(program, scope))].into_iter().flatten() {
             root.conjuncts.push(self, Context::default().with(source));
         }
         root

@@ -16,7 +16,7 @@ impl<'a> Evaluator<'a> {
             (Unary::Not, Value::Bool(flag), _) => Ok(Value::Bool(!flag)),
             (Unary::Not, ..) => self.refuse("`!` needs a bool, not {}", &[value]),
             (Unary::Plus, _, Some(_)) => Ok(value),
-            (Unary::Minus, _, Some(number)) => self.number(number.negated()),
+            (Unary::Minus, _, Some(number)) => self.number(number.negated().signed_if_zero(false)),
             _ => self.refuse("a sign needs a number, not {}", &[value]),
         }
     }
@@ -93,8 +93,10 @@ impl<'a> Evaluator<'a> {
         left: Value<'a>,
         right: Value<'a>,
     ) -> Outcome<'a, Option<Value<'a>>> {
+        // A zero from a negative operand may be `-0`, which only a decimal can hold.
         if let (Value::Int(left), Value::Int(right)) = (left, right)
             && let Some(small) = small_arithmetic(operator, left, right)
+            && (small != 0 || left.min(right) >= 0)
         {
             return Ok(Some(Value::Int(small)));
         }

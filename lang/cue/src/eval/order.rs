@@ -4,21 +4,61 @@
 //! those joined by `&` do not. What that leaves open, or makes impossible, is settled by name.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ptr;
 
 use super::Evaluator;
 use super::fault::Outcome;
-use super::fields::Literal;
-use super::node::{Body, Source};
+use super::node::{Body, Context, Source};
+use super::precedence::Graph;
 use super::value::Value;
-use crate::syntax::ast::{Declaration, Expr, Kind, Label};
+use crate::syntax::ast::{Declaration, Expr, Kind, Label, Presence, Struct};
 
 /// The labels of one struct, and where it stands in the source. Data stands nowhere.
 struct Run<'a> {
     position: Option<usize>,
     joined: bool,
-    /// The label of its first dynamic field.
-    computed: Option<Label<'a>>,
+    /// Some of its labels are computed.
+    dynamic: bool,
     labels: Vec<Label<'a>>,
+}
+
+/// The declarations of a struct that are ordered together. A comprehension's body has two such parts:
+/// the fields that it spells out, which count once, and the rest, which count for each result.
+struct Part<'a> {
+    declarations: Vec<&'a Declaration>,
+    /// Where its brace is.
+    start: usize,
+    position: usize,
+    count: usize,
+}
+
+#[derive(Default)]
+struct Parts<'a> {
+    all: Vec<Part<'a>>,
+    /// The parts that move with an expression: a field's value, or a reference that brings them or that they embed.
+    tied: HashMap<*const Expr, BTreeSet<usize>>,
+    /// The labels that each dynamic field made, by its value.
+    computed: HashMap<*const Expr, Vec<Label<'a>>>,
+}
+
+impl<'a> Parts<'a> {
+    fn add(&mut self, start: usize, declarations: impl Iterator<Item = &'a Declaration>) -> usize {
+        let (number, declarations): (_, Vec<_>) = (self.all.len(), declarations.collect());
+        for value in declarations.iter().filter_map(|declaration| value_of(declaration)) {
+            self.tied.entry(value).or_default().insert(number);
+        }
+        self.all.push(Part { declarations, start, position: start, count: 1 });
+        number
+    }
+
+    /// Moves the parts that are tied to `expr` to where it stands, and returns them.
+    fn move_to(&mut self, expr: &Expr) -> BTreeSet<usize> {
+        let tied = self.tied.get(&ptr::from_ref(expr)).cloned().unwrap_or_default();
+        for number in &tied {
+            self.all.get_mut(*number).into_iter().for_each(|part| part.position = expr.span.start);
+        }
+        tied
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -27,35 +67,115 @@ impl<'a> Evaluator<'a> {
         let mut members = self.members(value)?;
         let body = if let Value::Node(node) = value { node.body() } else { None };
         let Some(body) = body.filter(|_| members.len() > 1) else { return Ok(members) };
-        let mut runs = Vec::new();
-        let operands = self.operands_of_and(body)?;
-
-        for literal in body.literals.iter() {
-            self.budget.steps(
-                literal.computed.len() + literal.syntax.map_or(1, |(syntax, _)| syntax.declarations.len()),
-            )?;
-            runs.push(run(literal, &operands));
-        }
-        // The results of one comprehension follow the order that `for` would give their fields.
-        let places: HashMap<_, _> = body.fields.iter().map(|field| field.label()).zip(0_usize..).collect();
-        runs.sort_by_key(|run| (run.position, run.computed.map(|label| places.get(&Some(label)))));
+        let mut parts = self.parts(body)?;
+        self.place(body, &mut parts)?;
+        let mut runs = self.runs(body, &parts)?;
+        runs.sort_by_key(|run| (run.position, run.dynamic));
         let ranks = self.graph(&runs)?.ranks();
         members.sort_by_cached_key(|(key, _)| ranks.get(&Label::regular(key)).copied());
         Ok(members)
     }
 
-    /// Where the operands of `&` start, in the body's own conjuncts and embeddings.
-    fn operands_of_and(&self, body: &'a Body<'a>) -> Outcome<'a, BTreeSet<usize>> {
+    fn parts(&self, body: &'a Body<'a>) -> Outcome<'a, Parts<'a>> {
+        let is_spelt = |declaration: &&Declaration| matches!(declaration, Declaration::Field(_));
+        let mut parts = Parts::default();
+        let (mut yielded, mut numbers) =
+            (BTreeSet::<*const Struct>::new(), HashMap::<*const Struct, usize>::new());
+        for literal in body.literals.iter().filter(|literal| !is_repeat(body, literal.context)) {
+            let Some((syntax, span)) = literal.syntax else { continue };
+            self.budget.steps(1 + syntax.declarations.len() + body.copied.len() / 8)?;
+            if let Some(part) =
+                numbers.get(&ptr::from_ref(syntax)).and_then(|number| parts.all.get_mut(*number))
+            {
+                part.count += 1;
+                continue;
+            }
+            let is_result = yielded.contains(&ptr::from_ref(syntax));
+            let own =
+                || syntax.declarations.iter().filter(|declaration| !(is_result && is_spelt(declaration)));
+            if is_result {
+                parts.add(span.start, syntax.declarations.iter().filter(is_spelt));
+            }
+            numbers.insert(syntax, parts.add(span.start, own()));
+            for declaration in &syntax.declarations {
+                if let Declaration::Comprehension(comprehension) = declaration
+                    && let Kind::Struct(inner) = &comprehension.body.kind
+                {
+                    yielded.insert(&**inner);
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    /// A part stands where the last of its fields to arrive is written, or at the reference that brought that.
+    fn place(&self, body: &'a Body<'a>, parts: &mut Parts<'a>) -> Outcome<'a, ()> {
+        for field in
+            self.fields_by_arrival(body)?.into_iter().filter(|field| field.presence.get() != Presence::Absent)
+        {
+            for conjunct in field.conjuncts.iter().filter(|conjunct| !is_repeat(body, conjunct.context)) {
+                let Source::Expr(value, _) = conjunct.source else { continue };
+                parts.computed.entry(value).or_default().extend(field.label());
+                let mut moved = parts.move_to(value);
+                let outermost = conjunct.context.references().filter_map(|trail| trail.reference).last();
+                if let Some(reference) = outermost.filter(|_| !moved.is_empty()) {
+                    parts.tied.entry(reference).or_default().extend(moved);
+                    moved = parts.move_to(reference);
+                }
+                self.budget.steps(
+                    1 + moved.len() + body.copied.len() / 8 + conjunct.context.references().count() / 8,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn runs(&self, body: &'a Body<'a>, parts: &Parts<'a>) -> Outcome<'a, Vec<Run<'a>>> {
+        let operands = self.operands_of_and(body)?;
+        let starts: BTreeSet<_> = operands.iter().map(|operand| operand.span.start).collect();
+        let referred: BTreeSet<_> = operands
+            .iter()
+            .filter_map(|operand| parts.tied.get(&ptr::from_ref(*operand)))
+            .flatten()
+            .collect();
+        let mut runs = Vec::new();
+        for data in body.literals.iter().filter(|literal| literal.syntax.is_none()) {
+            self.budget.steps(1 + data.computed.len())?;
+            let labels = data.computed.iter().map(|(label, _)| *label).collect();
+            runs.push(Run { position: None, joined: true, dynamic: false, labels });
+        }
+        for (number, part) in parts.all.iter().enumerate().filter(|(_, part)| !part.declarations.is_empty()) {
+            let joined = starts.contains(&part.start) || referred.contains(&number);
+            let dynamic =
+                part.declarations.iter().any(|declaration| matches!(declaration, Declaration::Dynamic(_)));
+            for round in 0..part.count {
+                self.budget.steps(1 + part.declarations.len())?;
+                let label = |declaration: &&'a Declaration| match declaration {
+                    Declaration::Field(field) => Some(field.name.label()),
+                    Declaration::Dynamic(field) => {
+                        parts.computed.get(&ptr::from_ref(&field.value))?.get(round).copied()
+                    }
+                    _ => None,
+                };
+                let labels = part.declarations.iter().filter_map(label).collect();
+                runs.push(Run { position: Some(part.position), joined, dynamic, labels });
+            }
+        }
+        Ok(runs)
+    }
+
+    /// The operands of `&` in the body's own conjuncts and embeddings.
+    fn operands_of_and(&self, body: &'a Body<'a>) -> Outcome<'a, Vec<&'a Expr>> {
         let own = body.node.original().conjuncts.iter().filter_map(|conjunct| match conjunct.source {
             Source::Expr(expr, _) => Some(expr),
             _ => None,
         });
         let (mut pending, mut operands): (Vec<&Expr>, _) =
-            (own.chain(embeddings(body)).collect(), BTreeSet::new());
+            (own.chain(embeddings(body)).collect(), Vec::new());
         while let Some(expr) = pending.pop() {
             self.budget.step()?;
             if let Kind::And(terms) = &expr.kind {
-                operands.extend(terms.iter().map(|term| term.span.start));
+                operands.extend(terms);
                 pending.extend(terms);
             }
         }
@@ -65,7 +185,7 @@ impl<'a> Evaluator<'a> {
     fn graph(&self, runs: &[Run<'a>]) -> Outcome<'a, Graph<'a>> {
         let mut graph = Graph::default();
         let mut stages: Vec<(bool, Vec<&Run<'a>>)> = Vec::new();
-        for group in runs.chunk_by(|one, next| one.position == next.position && next.computed.is_none()) {
+        for group in runs.chunk_by(|one, next| one.position == next.position && !next.dynamic) {
             let joined = group.len() > 1 || group.iter().any(|run| run.joined || run.position.is_none());
             let is_data = |run: &Run<'a>| run.position.is_none();
             match stages.last_mut() {
@@ -113,118 +233,22 @@ fn embeddings<'a>(body: &'a Body<'a>) -> impl Iterator<Item = &'a Expr> {
     })
 }
 
-fn run<'a>(literal: &Literal<'a>, operands: &BTreeSet<usize>) -> Run<'a> {
-    let outermost =
-        literal.context.references().filter_map(|trail| trail.reference).last().map(|expr| expr.span.start);
-    let Some((syntax, span)) = literal.syntax else {
-        let labels = literal.computed.iter().map(|(label, _)| *label).collect();
-        return Run { position: None, joined: true, computed: None, labels };
-    };
-    let (mut labels, mut last, mut embedded) = (Vec::new(), span.start, None);
-    for declaration in &syntax.declarations {
-        match declaration {
-            Declaration::Field(field) => {
-                labels.push(field.name.label());
-                last = if literal.computed.is_empty() { field.span.start } else { last };
-            }
-            Declaration::Dynamic(field) => {
-                let is_own = |expr: &Option<&Expr>| expr.is_some_and(|expr| std::ptr::eq(expr, &field.label));
-                labels
-                    .extend(literal.computed.iter().find(|(_, expr)| is_own(expr)).map(|(label, _)| *label));
-                last = field.label.span.start;
-            }
-            // A struct stands level with what it embeds.
-            Declaration::Embed(Expr { span, kind: Kind::Reference(_) | Kind::Path(..) }) => {
-                embedded = embedded.or(Some(span.start))
-            }
-            _ => {}
-        }
+fn value_of(declaration: &Declaration) -> Option<&Expr> {
+    match declaration {
+        Declaration::Field(field) => Some(&field.value),
+        Declaration::Dynamic(field) => Some(&field.value),
+        Declaration::Embed(value) => Some(value),
+        _ => None,
     }
-    let reference = outermost.filter(|_| !labels.is_empty());
-    let joined = operands.contains(&span.start) || reference.is_some_and(|start| operands.contains(&start));
-    let position = Some(reference.or(embedded).unwrap_or(last));
-    Run { position, joined, computed: literal.computed.iter().next().map(|(label, _)| *label), labels }
 }
 
-/// Which labels must come before which.
-#[derive(Default)]
-struct Graph<'a> {
-    numbers: HashMap<Label<'a>, usize>,
-    labels: Vec<Label<'a>>,
-    edges: Vec<(usize, usize)>,
-}
-
-impl<'a> Graph<'a> {
-    fn follow(&mut self, before: &[usize], label: Label<'a>) -> usize {
-        let number = *self.numbers.entry(label).or_insert(self.labels.len());
-        if number == self.labels.len() {
-            self.labels.push(label);
-        }
-        self.edges.extend(before.iter().map(|earlier| (*earlier, number)));
-        number
-    }
-
-    /// A topological order. The labels of a cycle stay together, and ties go by name.
-    fn ranks(&self) -> HashMap<Label<'a>, usize> {
-        let cycles = cycles(self.labels.len(), &self.edges);
-        let cycle = |number: usize| cycles.get(number).copied().unwrap_or(number);
-        let mut members: HashMap<usize, Vec<Label<'a>>> = HashMap::new();
-        self.labels
+/// Whether it came from a target that the body had copied before, under other embeddings.
+fn is_repeat<'a>(body: &'a Body<'a>, context: Context<'a>) -> bool {
+    let mut copies = context.references().take_while(|trail| ptr::eq(trail.into, body.node));
+    copies.any(|trail| {
+        body.copied
             .iter()
-            .enumerate()
-            .for_each(|(number, label)| members.entry(cycle(number)).or_default().push(*label));
-        members.values_mut().for_each(|labels| labels.sort_by_key(|label| label.text));
-        let between: BTreeSet<_> = self
-            .edges
-            .iter()
-            .map(|(from, to)| (cycle(*from), cycle(*to)))
-            .filter(|(from, to)| from != to)
-            .collect();
-        let mut waiting: HashMap<usize, usize> = HashMap::new();
-        between.iter().for_each(|(_, to)| *waiting.entry(*to).or_default() += 1);
-        let key = |cycle: usize| {
-            (members.get(&cycle).and_then(|labels| labels.first()).map(|label| label.text), cycle)
-        };
-        let mut ready: BTreeSet<_> =
-            members.keys().filter(|cycle| !waiting.contains_key(cycle)).copied().map(key).collect();
-        let mut ranks = HashMap::new();
-        while let Some((_, next)) = ready.pop_first() {
-            for label in members.get(&next).into_iter().flatten() {
-                ranks.insert(*label, ranks.len());
-            }
-            for (_, to) in between.range((next, 0)..=(next, usize::MAX)) {
-                let left = waiting.entry(*to).and_modify(|left| *left -= 1).or_default();
-                ready.extend((*left == 0).then(|| key(*to)));
-            }
-        }
-        ranks
-    }
-}
-
-/// For each vertex, one that stands for its strongly connected component (Kosaraju's method).
-fn cycles(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
-    let forward: BTreeSet<_> = edges.iter().copied().collect();
-    let backward: BTreeSet<_> = edges.iter().map(|(from, to)| (*to, *from)).collect();
-    let finishing_order = |edges: &BTreeSet<(usize, usize)>, start: usize, seen: &mut Vec<bool>| {
-        let (mut finished, mut stack) = (Vec::new(), vec![(start, false)]);
-        while let Some((vertex, leaving)) = stack.pop() {
-            if leaving {
-                finished.push(vertex);
-            } else if seen.get_mut(vertex).is_some_and(|seen| !std::mem::replace(seen, true)) {
-                stack.push((vertex, true));
-                stack.extend(edges.range((vertex, 0)..=(vertex, usize::MAX)).map(|(_, to)| (*to, false)));
-            }
-        }
-        finished
-    };
-    let mut seen = vec![false; count];
-    let order: Vec<usize> =
-        (0..count).flat_map(|start| finishing_order(&forward, start, &mut seen)).collect();
-    let (mut seen, mut leaders) = (vec![false; count], Vec::new());
-    for leader in order.into_iter().rev() {
-        leaders
-            .extend(finishing_order(&backward, leader, &mut seen).into_iter().map(|vertex| (vertex, leader)));
-    }
-    leaders.sort_unstable();
-    leaders.into_iter().map(|(_, leader)| leader).collect()
+            .find_map(|copied| copied.trail_to(trail.target))
+            .is_some_and(|first| first.reference.map(ptr::from_ref) != trail.reference.map(ptr::from_ref))
+    })
 }

@@ -35,6 +35,13 @@ pub(crate) struct Copied<'a> {
     count: Cell<usize>,
 }
 
+impl<'a> Copied<'a> {
+    /// The reference that it was copied by, if it is a copy of `target`.
+    pub(super) fn trail_to(&self, target: &Node<'a>) -> Option<&'a Trail<'a>> {
+        self.context.trail.filter(|_| ptr::eq(self.target, target))
+    }
+}
+
 impl<'a> Context<'a> {
     pub(super) fn references(self) -> impl Iterator<Item = &'a Trail<'a>> {
         std::iter::successors(self.trail, |trail| trail.previous)

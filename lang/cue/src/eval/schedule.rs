@@ -29,6 +29,9 @@ pub(crate) enum Work<'a> {
 pub(crate) struct Task<'a> {
     work: Work<'a>,
     context: Context<'a>,
+    /// Its place among the body's tasks, and that of the task whose results held it.
+    index: usize,
+    pub parent: Option<usize>,
     status: Cell<Status<'a>>,
     /// The level of the outermost unfinished node that it looked into.
     reliance: Cell<u32>,
@@ -78,9 +81,18 @@ impl<'a> Task<'a> {
 impl<'a> Evaluator<'a> {
     pub(super) fn defer(&self, body: &'a Body<'a>, work: Work<'a>, context: Context<'a>) {
         let status = Cell::new(Status::Waiting);
+        let (index, parent) = (body.tasks.len(), body.arrivals.task.get());
         body.tasks.push(
             self,
-            Task { work, context, status, reliance: Cell::new(SETTLED), results: Cell::new(None) },
+            Task {
+                work,
+                context,
+                index,
+                parent,
+                status,
+                reliance: Cell::new(SETTLED),
+                results: Cell::new(None),
+            },
         );
     }
 
@@ -139,7 +151,9 @@ impl<'a> Evaluator<'a> {
         let (mark, was_blocked) = (self.provisional_count(), body.take(Flag::Blocked));
         task.status.set(Status::Running);
         body.running.set(body.running.get() + 1);
+        let interrupted = body.arrivals.task.replace(Some(task.index));
         let (outcome, reliance) = self.watching(|| self.perform(body, task));
+        body.arrivals.task.set(interrupted);
         body.running.set(body.running.get() - 1);
         task.reliance.set(reliance);
 

@@ -1,7 +1,7 @@
 //! Walks a whole value, looking for what is wrong with it. The input itself never needs a walk.
 
 use super::Evaluator;
-use super::fault::{Fault, Outcome, Severity};
+use super::fault::{Fault, Outcome, Severity, recover};
 use super::node::{Body, Flag, SETTLED};
 use super::solve::Shape;
 use super::value::Value;
@@ -12,6 +12,8 @@ use crate::kinds::Kinds;
 pub(crate) enum Demand {
     /// Its top can be computed.
     Consistent,
+    /// Its required fields are given. What cannot be computed yet is passed over.
+    Given,
     /// Its required fields are given and its expressions can be computed. Types may remain.
     Final,
     Concrete,
@@ -92,10 +94,14 @@ impl<'a> Evaluator<'a> {
 
     fn meet(&self, value: Value<'a>, demand: Demand) -> Outcome<'a, ()> {
         let _depth = self.descend()?;
+        if demand == Demand::Given && recover(self.force(value))?.is_none() {
+            return Ok(());
+        }
         if demand != Demand::Concrete {
+            let is_deep = demand != Demand::Consistent;
             match self.by_default(self.shape(value)?)? {
-                Shape::Body(body) if self.sound(body)?.is_composite() && demand == Demand::Final => {}
-                Shape::Plain(Value::List(_) | Value::Record(_)) if demand == Demand::Final => {}
+                Shape::Body(body) if self.sound(body)?.is_composite() && is_deep => {}
+                Shape::Plain(Value::List(_) | Value::Record(_)) if is_deep => {}
                 _ => return Ok(()),
             }
         }

@@ -26,6 +26,8 @@ pub(crate) struct Decimal {
     pub exponent: i64,
     /// Its type is `int`. A `float` may have a whole value too.
     pub is_int: bool,
+    /// It is `-0`, which equals 0 but is written with its sign.
+    pub minus_zero: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,16 +59,16 @@ fn divide(dividend: &BigInt, divisor: &BigInt, rounding: Rounding) -> BigInt {
 
 impl Decimal {
     pub(crate) fn int(value: impl Into<BigInt>) -> Self {
-        Self { coefficient: value.into(), exponent: 0, is_int: true }
+        Self { coefficient: value.into(), exponent: 0, is_int: true, minus_zero: false }
     }
 
     pub(crate) fn float(coefficient: impl Into<BigInt>, exponent: i64) -> Self {
-        Self { coefficient: coefficient.into(), exponent, is_int: false }
+        Self { coefficient: coefficient.into(), exponent, is_int: false, minus_zero: false }
     }
 
     /// The value, if it is an `int` that a machine word holds.
     pub(crate) fn small(&self) -> Option<i64> {
-        self.coefficient.to_i64().filter(|_| self.is_int && self.exponent == 0)
+        self.coefficient.to_i64().filter(|_| self.is_int && self.exponent == 0 && !self.minus_zero)
     }
 
     pub(crate) fn is_zero(&self) -> bool {
@@ -75,6 +77,16 @@ impl Decimal {
 
     pub(crate) fn is_negative(&self) -> bool {
         self.coefficient.is_negative()
+    }
+
+    /// Whether it is written with a minus sign.
+    pub(crate) fn has_minus(&self) -> bool {
+        self.minus_zero || self.is_negative()
+    }
+
+    /// Gives a zero its sign. Any other number has one already.
+    pub(crate) fn signed_if_zero(self, minus: bool) -> Self {
+        Self { minus_zero: minus && self.is_zero(), ..self }
     }
 
     pub(crate) fn is_within_limits(&self) -> bool {
@@ -134,17 +146,17 @@ impl Decimal {
     }
 
     pub(crate) fn negated(&self) -> Self {
-        Self { coefficient: -&self.coefficient, ..*self }
+        Self { coefficient: -&self.coefficient, ..*self }.signed_if_zero(!self.minus_zero)
     }
 
     pub(crate) fn abs(&self) -> Self {
-        Self { coefficient: self.coefficient.abs(), ..*self }
+        Self { coefficient: self.coefficient.abs(), minus_zero: false, ..*self }
     }
 
     pub(crate) fn plus(&self, other: &Self) -> Self {
         let (left, right, exponent) = self.aligned(other);
-        Self { coefficient: left + right, exponent, is_int: self.is_int && other.is_int }
-            .rounded_to(PRECISION)
+        let (is_int, minus_zero) = (self.is_int && other.is_int, self.minus_zero && other.minus_zero);
+        Self { coefficient: left + right, exponent, is_int, minus_zero }.rounded_to(PRECISION)
     }
 
     pub(crate) fn times(&self, other: &Self) -> Self {
@@ -156,6 +168,7 @@ impl Decimal {
             coefficient: &self.coefficient * &other.coefficient,
             exponent: self.exponent + other.exponent,
             is_int: self.is_int && other.is_int,
+            minus_zero: (self.is_zero() || other.is_zero()) && self.has_minus() != other.has_minus(),
         }
     }
 
@@ -197,13 +210,21 @@ impl Decimal {
 
     /// `div`, `mod`, `quo` or `rem` of two integers. `None` for a zero divisor.
     pub(crate) fn integer_division(&self, division: Division, divisor: &Self) -> Option<Self> {
+        let minus = match division {
+            Division::Div | Division::Mod => false,
+            Division::Quo => self.has_minus() != divisor.has_minus(),
+            Division::Rem => self.has_minus(),
+        };
         let divisor = Some(divisor.whole(Rounding::Floor)).filter(|divisor| !divisor.is_zero())?;
         let dividend = self.whole(Rounding::Floor);
-        Some(Self::int(match division {
-            Division::Div => dividend.div_floor(&divisor.abs()) * divisor.signum(),
-            Division::Mod => dividend.mod_floor(&divisor.abs()),
-            Division::Quo => dividend / divisor,
-            Division::Rem => dividend % divisor,
-        }))
+        Some(
+            Self::int(match division {
+                Division::Div => dividend.div_floor(&divisor.abs()) * divisor.signum(),
+                Division::Mod => dividend.mod_floor(&divisor.abs()),
+                Division::Quo => dividend / divisor,
+                Division::Rem => dividend % divisor,
+            })
+            .signed_if_zero(minus),
+        )
     }
 }

@@ -64,18 +64,20 @@ impl Decimal {
             coefficient: if text.starts_with('-') { -magnitude } else { magnitude },
             exponent: i64::from(exponent) - fraction.len() as i64,
             is_int: !text.contains(['.', 'e', 'E']),
+            minus_zero: false,
         };
         if number.is_within_limits() { Ok(number) } else { Err(TOO_LARGE) }
     }
 
     /// The shortest decimal that reads back as `value`. `None` unless it is finite.
     pub(crate) fn from_f64(value: f64) -> Option<Self> {
-        Self::plain(&format!("{value:e}")).ok()
+        Some(Self::plain(&format!("{value:e}")).ok()?.signed_if_zero(value.is_sign_negative()))
     }
 
     /// The nearest binary float, which may be infinite.
     pub(crate) fn to_f64(&self) -> f64 {
-        format!("{}e{}", self.coefficient, self.exponent).parse().unwrap_or(f64::NAN)
+        let float = format!("{}e{}", self.coefficient, self.exponent).parse().unwrap_or(f64::NAN);
+        if self.minus_zero { -float } else { float }
     }
 }
 
@@ -83,7 +85,7 @@ impl Decimal {
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = self.coefficient.magnitude().to_string();
-        let sign = if self.is_negative() { "-" } else { "" };
+        let sign = if self.has_minus() { "-" } else { "" };
         let point = digits.len() as i64 + self.exponent;
         let is_plain = self.exponent <= 0 && (point > -6 || (self.is_zero() && point > -2000));
         if is_plain && point <= 0 {

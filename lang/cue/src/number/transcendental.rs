@@ -78,13 +78,19 @@ pub(crate) fn log10(x: &Decimal) -> Option<Decimal> {
 
 pub(crate) fn cbrt(x: &Decimal) -> Decimal {
     let exponent = x.exponent.div_euclid(3) - PLACES;
-    Decimal::float(x.scaled(exponent * 3, Rounding::Floor).cbrt(), exponent).rounded_to(PRECISION)
+    Decimal::float(x.scaled(exponent * 3, Rounding::Floor).cbrt(), exponent)
+        .rounded_to(PRECISION)
+        .signed_if_zero(x.minus_zero)
 }
 
 /// `None` if the power is not a real number, or is beyond the limit on exponents.
 pub(crate) fn pow(base: &Decimal, exponent: &Decimal) -> Option<Decimal> {
     if base.is_zero() {
-        return exponent.coefficient.is_positive().then(|| Decimal::int(0));
+        let is_odd = exponent.is_whole() && exponent.whole(Rounding::Floor).bit(0);
+        return exponent
+            .coefficient
+            .is_positive()
+            .then(|| Decimal::int(0).signed_if_zero(base.minus_zero && is_odd));
     }
     if !exponent.is_whole() {
         return exp_fixed(&(ln_fixed(base)? * exponent.scaled(-PLACES, Rounding::Floor) / one()));

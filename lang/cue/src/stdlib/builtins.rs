@@ -14,7 +14,7 @@ pub(crate) static BUILTINS: Package = Package {
     functions: &[
         function("len", "v", len),
         function("close", "t", |c| Ok(unified(c, [Source::Closed(c.alloc(c.value(0)))]))),
-        function("and", "l", |c| Ok(unified(c, c.elements(0)?.into_iter().map(Source::Value)))),
+        function("and", "l", |c| c.unification(c.site, c.elements(0)?.into_iter().map(Source::Value))),
         function("or", "l", or),
         function("div", "ii", |c| divide(c, Division::Div)),
         function("mod", "ii", |c| divide(c, Division::Mod)),
@@ -81,11 +81,7 @@ fn error<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 }
 
 /// Whether `value` fits `schema`; if not, whether more data might change that.
-pub(super) fn fit<'a>(
-    c: &Call<'_, 'a>,
-    value: Value<'a>,
-    schema: Value<'a>,
-) -> Outcome<'a, Result<(), bool>> {
+fn fit<'a>(c: &Call<'_, 'a>, value: Value<'a>, schema: Value<'a>) -> Outcome<'a, Result<(), bool>> {
     match c.require(c.against(value, schema), Demand::Final) {
         Ok(()) => Ok(Ok(())),
         Err(fault) if fault.is_recoverable() => Ok(Err(!fault.is_fatal())),

@@ -226,7 +226,8 @@ impl<'a> Call<'_, 'a> {
     pub(super) fn computed(&self, number: Decimal) -> Outcome<'a> {
         if number.is_within_limits() && number.is_whole() {
             self.budget.steps(number.cost())?;
-            return self.number(Decimal::int(number.whole(Rounding::Floor)));
+            return self
+                .number(Decimal::int(number.whole(Rounding::Floor)).signed_if_zero(number.minus_zero));
         }
         self.number(Decimal { is_int: false, ..number })
     }

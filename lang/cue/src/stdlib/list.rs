@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::builtins::{allows_count, at_least, fit};
+use super::builtins::{allows_count, at_least};
 use super::{Call, Package, function, test};
+use crate::eval::Demand;
 use crate::eval::fault::{Outcome, Severity, recover};
 use crate::eval::node::Source;
 use crate::eval::value::Value;
@@ -166,7 +167,7 @@ fn unique_items<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 fn match_n<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let mut matched = 0;
     for item in c.elements(0)? {
-        matched += usize::from(fit(c, item, c.value(2))?.is_ok());
+        matched += usize::from(recover(c.require(c.against(item, c.value(2)), Demand::Given))?.is_some());
     }
     allows_count(c, matched).map(Value::Bool)
 }

@@ -47,18 +47,18 @@ pub(super) static PACKAGE: Package = Package {
         function("Abs", "n", |c| c.computed(c.decimal(0)?.abs().rounded_to(PRECISION))),
         function("Copysign", "nn", |c| {
             let size = c.decimal(0)?.abs();
-            c.computed(if c.decimal(1)?.is_negative() { size.negated() } else { size })
+            c.computed(if c.decimal(1)?.has_minus() { size.negated() } else { size })
         }),
         function("Dim", "nn", |c| {
             let difference = c.decimal(0)?.plus(&c.decimal(1)?.negated());
-            if difference.is_negative() { Ok(Value::Int(0)) } else { c.computed(difference) }
+            if difference.has_minus() { Ok(Value::Int(0)) } else { c.computed(difference) }
         }),
         function("Jacobi", "ii", jacobi),
         test("MultipleOf", "nn", |c| {
             let quotient = c.decimal(0)?.over(&*c.decimal(1)?).ok_or_else(|| c.error("division by zero"))?;
             Ok(quotient.is_whole().into())
         }),
-        test("Signbit", "n", |c| Ok(c.decimal(0)?.is_negative().into())),
+        test("Signbit", "n", |c| Ok(c.decimal(0)?.has_minus().into())),
         function("Cbrt", "n", |c| precise(c, |x| Some(transcendental::cbrt(x)), NOT_POSITIVE)),
         function("Exp", "n", |c| precise(c, transcendental::exp, TOO_LARGE)),
         function("Exp2", "n", |c| precise(c, |x| transcendental::pow(&Decimal::int(2), x), TOO_LARGE)),

@@ -213,7 +213,9 @@ fn number<'a>(c: &Call<'_, 'a>, text: &str) -> Outcome<'a> {
     }
     let (negative, digits) = split_sign(text);
     let octal = is_octal(digits).then(|| format!("{}0o{digits}", if negative { "-" } else { "" }));
-    match c.parsed(signed_literal(octal.as_deref().unwrap_or(text)))? {
+    match c
+        .parsed(signed_literal(octal.as_deref().unwrap_or(text)).map(|number| number.signed_if_zero(false)))?
+    {
         Value::Decimal(number) if number.is_int && number.coefficient.bits() > 64 => {
             Err(c.error("an integer has more than 64 bits"))
         }
