@@ -44,6 +44,7 @@ if [[ $node_image == "$assembled" ]]; then cat "$root/hack/node-image/kubeadm.ya
 "$root/hack/package.sh" image "$1" "$STILE_E2E_IMAGE"
 "$kind" create cluster --name "$name" --image "$node_image" --config "$folder/cluster.yaml" --wait 5m
 "$kind" load docker-image --name "$name" "$STILE_E2E_IMAGE"
+kubectl config set-context --current --namespace default
 kubectl config view --raw --output json >"$STILE_E2E_KUBECONFIG"
 STILE_E2E_HOST=$(docker inspect --format '{{range .NetworkSettings.Networks}}{{.Gateway}}{{end}}' "$name-control-plane")
 export STILE_E2E_HOST

@@ -76,6 +76,15 @@ pub fn is_policy_or_its_crd(group: &str, kind: &str, name: &str) -> bool {
             && PolicyKind::ALL.iter().any(|kind| kind.crd_name() == name)
 }
 
+/// Whether a cluster cannot run or recover without writes to a resource. A policy reaches these only by name.
+pub fn is_spared_by_wildcards(group: &str, plural: &str) -> bool {
+    match group {
+        "" => matches!(plural, "bindings" | "events" | "nodes"),
+        "admissionregistration.k8s.io" | "authentication.k8s.io" | "authorization.k8s.io" => true,
+        _ => matches!(group, "coordination.k8s.io" | "events.k8s.io"),
+    }
+}
+
 /// Whether a kind is known to have no namespace. Kinds that are not built in count as namespaced.
 pub fn is_cluster_scoped(group: &str, kind: &str) -> bool {
     let kinds: &[&str] = match group {

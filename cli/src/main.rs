@@ -22,7 +22,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the admission webhook, with policies from a cluster or from files
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Run policies on manifests, exactly as the webhook would, with no cluster
     Apply(apply::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
@@ -42,7 +42,7 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(args) => serve::run(args),
+        Command::Serve(args) => serve::run(*args),
         Command::Apply(args) => apply::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Render(args) => render::run(&args),

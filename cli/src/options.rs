@@ -10,6 +10,9 @@ use stile_controller::files::PolicyFiles;
 use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, Settings};
 use stile_lookup::{AllowedHost, Fixtures, Gate};
 
+/// Under a name of its own, or clap would take it for a repeatable flag.
+pub(crate) type Selector = Vec<LabelTest>;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(crate) struct PolicyOptions {
@@ -39,8 +42,7 @@ pub(crate) struct PolicyOptions {
 
     /// Run kinitiras's policies only on objects with these labels, such as kinitiras.kcloudlabs.io/webhook=enabled
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
-    // Spelt in full, or clap would take it for a repeatable flag.
-    kinitiras_object_selector: Option<std::vec::Vec<LabelTest>>,
+    kinitiras_object_selector: Option<Selector>,
 }
 
 /// Where other objects are looked up, if not in the cluster that Stile serves.
@@ -54,7 +56,7 @@ pub(crate) struct ClusterFiles {
 impl ClusterFiles {
     pub(crate) fn read(&self, options: &PolicyOptions) -> anyhow::Result<Fixtures> {
         let manifests = stile_manifest::read_objects(&self.paths)?;
-        Ok(Fixtures::new(manifests.iter().map(|manifest| manifest.in_namespace(&options.namespace))))
+        Ok(Fixtures::new(manifests.into_iter().map(|manifest| manifest.value).collect(), &options.namespace))
     }
 }
 

@@ -125,7 +125,7 @@ impl PolicyFiles {
                 match files.map_err(Faults::from).and_then(|files| self.compile(files, &loader.settings)) {
                     Ok(loaded) => publish(loaded, &loader),
                     Err(faults) => {
-                        loader.metrics.set_files_invalid(true);
+                        loader.metrics.files_invalid.set(1);
                         tracing::error!(faults = faults.to_string(), "the last valid policies stay in force");
                     }
                 }
@@ -137,7 +137,7 @@ impl PolicyFiles {
 fn publish(loaded: Loaded, loader: &Loader) {
     loaded.warnings.iter().for_each(|warning| tracing::warn!(warning, "doubtful policy"));
     loader.metrics.count_policies(loaded.policies.iter().map(|policy| (policy.normalized().id.kind, true)));
-    loader.metrics.set_files_invalid(false);
+    loader.metrics.files_invalid.set(0);
     let policies = loaded.policies.len();
     loader.policies.store(Some(Arc::new(PolicySet::new(loaded.policies))));
     tracing::info!(policies, "ready: every policy is loaded");

@@ -3,13 +3,14 @@
 //!
 //! ```text
 //! watches -> store -> the policy set, for the webhook
-//!              \-> snapshot -> registration -> status
+//!              \-> snapshot -> registration -> status     (on the leader)
 //! ```
 //!
 //! Internal to Stile: this API changes without notice.
 
 pub mod certificates;
 pub mod files;
+mod leader;
 mod metrics;
 mod pods;
 mod registration;
@@ -20,13 +21,17 @@ mod watches;
 use std::sync::Arc;
 
 use arc_swap::ArcSwapOption;
+use futures::FutureExt;
 use stile_engine::PolicySet;
 use stile_interrupter::Settings;
 use tokio::sync::watch;
 
+use certificates::Certificates;
+use leader::Candidate;
 pub use metrics::Metrics;
 pub use pods::annotate_unbound_pod;
-pub use registration::{Endpoint, Registrar, RegistrationError};
+use registration::Registrar;
+pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 
 /// The name under which Stile owns the fields that it writes.
 const FIELD_MANAGER: &str = "stile";
@@ -42,15 +47,70 @@ pub struct Loader {
     pub metrics: Metrics,
 }
 
-/// Follows the policies of a cluster, until the future is dropped.
-pub async fn run(client: kube::Client, loader: Loader, registrar: Registrar) {
-    let (snapshots, snapshot) = watch::channel(None);
-    let (registrations, registration) = watch::channel(None);
-    tokio::join!(
-        watches::follow(client.clone(), loader, snapshots),
-        registrar.follow(snapshot, registrations),
-        status::follow(client, registration),
-    );
+/// One replica's controller. Each follows the policies and the certificates, and the elected one writes.
+pub struct Controller {
+    /// The cluster.
+    pub client: kube::Client,
+    /// What to do with its policies.
+    pub loader: Loader,
+    /// What the webhook serves.
+    pub certificates: Certificates,
+    /// How the API server is to call.
+    pub webhooks: WebhookOptions,
+    /// This replica's name in the election.
+    pub identity: String,
+}
+
+impl Controller {
+    /// Creates the two webhook configurations, with no entries, unless they exist.
+    pub async fn create_configurations(&self) -> Result<(), RegistrationError> {
+        registration::create_configurations(&self.client).await
+    }
+
+    /// Runs until it is dropped. Once `stopping` is true it gives up the Lease, drops `stopping`, and only reads.
+    pub async fn run(self, mut stopping: watch::Receiver<bool>) {
+        let Self { client, loader, certificates, webhooks, identity } = &self;
+        let (snapshots, is_leader, published) =
+            (watch::Sender::new(None), watch::Sender::new(false), watch::Sender::new(Vec::new()));
+        let write = async {
+            let mut leads = is_leader.subscribe();
+            while leads.wait_for(|leads| *leads).await.is_ok() {
+                loader.metrics.leader.set(1);
+                let registrar =
+                    Registrar::new(client, webhooks, certificates.subscribe(), &published, &loader.metrics);
+                let (registrations, registration) = watch::channel(None);
+                tokio::select! {
+                    () = registrar.follow(snapshots.subscribe(), registrations) => {}
+                    () = status::follow(client.clone(), registration) => {}
+                    _ = leads.wait_for(|leads| !*leads).map(drop) => {}
+                }
+                loader.metrics.leader.set(0);
+                loader.metrics.registered.set(0);
+            }
+        };
+        let elect = async {
+            let candidate = Candidate::new(client.clone(), &webhooks.system_namespace, identity.clone());
+            tokio::select! {
+                () = candidate.campaign(&is_leader) => {}
+                _ = stopping.wait_for(|is_stopping| *is_stopping).map(drop) => {}
+            }
+            is_leader.send_replace(false);
+            candidate.resign().await;
+            drop(stopping);
+        };
+        // Compiling can take long, and must not keep the Lease from being renewed.
+        let read = tokio::spawn(watches::follow(
+            client.clone(),
+            loader.clone(),
+            webhooks.kinds.clone(),
+            snapshots.clone(),
+        ));
+        let rotate = certificates.follow(is_leader.subscribe(), published.subscribe());
+        tokio::select! {
+            _ = read => {}
+            _ = futures::future::join3(write, elect, rotate) => {}
+        }
+    }
 }
 
 /// The causes of an error on one line, since kube's own text often stops short of the reason.

@@ -1,29 +1,73 @@
-//! The controller's metrics.
+//! The controller's metrics. Every label has a small, fixed set of values.
+
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::registry::Registry;
+use prometheus_client::registry::{Registry, Unit};
 use stile_api::kinds::PolicyKind;
 
+use crate::certificates::Bundle;
+
+type Gauges<const N: usize> = Family<[(&'static str, &'static str); N], Gauge>;
+
 /// The controller's metrics.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Metrics {
-    policies: Family<[(&'static str, &'static str); 2], Gauge>,
-    files_invalid: Gauge,
+    policies: Gauges<2>,
+    watch_contacts: Gauges<1>,
+    certificate_expiries: Gauges<1>,
+    pub(crate) policy_set_hash: Gauge,
+    pub(crate) files_invalid: Gauge,
+    pub(crate) leader: Gauge,
+    pub(crate) registered: Gauge,
 }
 
 impl Metrics {
     /// Adds them to `registry`.
     pub fn new(registry: &mut Registry) -> Self {
-        let metrics = Self { policies: Family::default(), files_invalid: Gauge::default() };
+        let metrics = Self::default();
         registry.register("policies", "Policies, by whether they are valid", metrics.policies.clone());
-        let help = "1 while the policy files have changed into something that does not load";
-        registry.register("policy_files_invalid", help, metrics.files_invalid.clone());
+        for (name, help, gauge) in [
+            (
+                "policy_set_hash",
+                "Equal on replicas of one version that enforce the same policies",
+                &metrics.policy_set_hash,
+            ),
+            (
+                "policy_files_invalid",
+                "1 while the policy files hold something that does not load",
+                &metrics.files_invalid,
+            ),
+            ("leader", "1 on the replica that writes", &metrics.leader),
+            (
+                "registered",
+                "On the leader, 1 while both webhook configurations are in place",
+                &metrics.registered,
+            ),
+        ] {
+            registry.register(name, help, gauge.clone());
+        }
+        for (name, help, gauges) in [
+            (
+                "watch_last_contact_timestamp",
+                "When a watch was last known to be well",
+                &metrics.watch_contacts,
+            ),
+            ("certificate_expiry_timestamp", "When a certificate ends", &metrics.certificate_expiries),
+        ] {
+            registry.register_with_unit(name, help, Unit::Seconds, gauges.clone());
+        }
         metrics
     }
 
-    pub(crate) fn set_files_invalid(&self, is_invalid: bool) {
-        self.files_invalid.set(is_invalid.into());
+    /// Notes the certificates that are being served.
+    pub fn serving(&self, bundle: &Bundle) {
+        for (name, pair) in [("ca", &bundle.authority), ("serving", &bundle.serving)] {
+            self.certificate_expiries
+                .get_or_create(&[("certificate", name)])
+                .set(pair.expiry().map_or(0, seconds));
+        }
     }
 
     /// Takes the kind of each policy, and whether it is valid.
@@ -35,4 +79,12 @@ impl Metrics {
             }
         }
     }
+
+    pub(crate) fn watch_is_well(&self, kind: PolicyKind) {
+        self.watch_contacts.get_or_create(&[("policy_kind", kind.name())]).set(seconds(SystemTime::now()));
+    }
+}
+
+fn seconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64
 }

@@ -38,6 +38,8 @@ pub(crate) struct Outcome {
     fingerprint: u64,
     /// The newest rules that were valid.
     pub(crate) last_good: Option<Arc<CompiledPolicy>>,
+    /// The fingerprint of whichever is enforced.
+    enforced: u64,
     /// What runs if there are none.
     placeholder: Option<Arc<CompiledPolicy>>,
     /// The warnings, or why it is invalid.
@@ -53,17 +55,30 @@ pub(crate) struct Snapshot {
     pub(crate) entries: Vec<Arc<Entry>>,
 }
 
+impl Snapshot {
+    /// Names what is enforced, in few enough bits to be exact as a metric.
+    pub(crate) fn hash(&self) -> i64 {
+        let mut hasher = DefaultHasher::new();
+        self.entries.iter().for_each(|entry| (&entry.id, entry.outcome.enforced).hash(&mut hasher));
+        (hasher.finish() >> 16) as i64
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Store {
     entries: BTreeMap<PolicyId, Arc<Entry>>,
     /// For each kind that is being listed, what the list has held so far.
     listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
-    listed: HashSet<PolicyKind>,
+    unlisted: HashSet<PolicyKind>,
     /// None when it has to be built again.
     set: Option<Arc<PolicySet>>,
 }
 
 impl Store {
+    pub(crate) fn new(kinds: &[PolicyKind]) -> Self {
+        Self { unlisted: kinds.iter().copied().collect(), ..Self::default() }
+    }
+
     pub(crate) fn apply(&mut self, kind: PolicyKind, change: Change, settings: &Settings) {
         match change {
             Change::ListStarted => drop(self.listing.insert(kind, HashSet::new())),
@@ -73,14 +88,14 @@ impl Store {
                 let seen = self.listing.remove(&kind).unwrap_or_default();
                 let gone = self.entries.keys().filter(|id| id.kind == kind.name() && !seen.contains(id));
                 gone.cloned().collect::<Vec<_>>().iter().for_each(|id| self.remove(id));
-                self.listed.insert(kind);
+                self.unlisted.remove(&kind);
             }
         }
     }
 
     /// None until every kind has been listed once.
     pub(crate) fn snapshot(&mut self) -> Option<Snapshot> {
-        if self.listed.len() < PolicyKind::ALL.len() {
+        if !self.unlisted.is_empty() {
             return None;
         }
         let outcomes = self.entries.values().map(|entry| &entry.outcome);
@@ -146,6 +161,7 @@ fn load(
             Outcome {
                 fingerprint,
                 last_good: Some(Arc::new(loaded.policy)),
+                enforced: fingerprint,
                 placeholder: None,
                 rendered_rules,
                 verdict: Ok(warnings),
@@ -158,7 +174,9 @@ fn load(
             let placeholder =
                 last_good.is_none().then(|| invalid.placeholder(settings)).flatten().map(Arc::new);
             let rendered_rules = previous.and_then(|previous| previous.rendered_rules.clone());
-            Outcome { fingerprint, last_good, placeholder, rendered_rules, verdict: Err(problems) }
+            let enforced =
+                previous.filter(|_| last_good.is_some()).map_or(fingerprint, |previous| previous.enforced);
+            Outcome { fingerprint, enforced, last_good, placeholder, rendered_rules, verdict: Err(problems) }
         }
     }
 }
@@ -177,7 +195,7 @@ mod tests {
     }
 
     fn listed(rules: Vec<Value>) -> Store {
-        let mut store = Store::default();
+        let mut store = Store::new(&PolicyKind::ALL);
         for kind in PolicyKind::ALL {
             assert!(store.snapshot().is_none(), "{kind:?} has not been listed");
             store.apply(kind, Change::ListStarted, &Settings::default());

@@ -1,32 +1,39 @@
 //! Feeds the store from one watch for each kind of policy.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
 use kube::Api;
-use kube::api::DynamicObject;
+use kube::api::{DynamicObject, ListParams};
 use kube::runtime::watcher::{self, Event};
 use stile_api::kinds::PolicyKind;
 use tokio::sync::watch;
 
 use crate::store::{Change, Snapshot, Store};
-use crate::{Loader, explain};
+use crate::{Loader, Metrics, explain};
 
 /// A burst of changes is compiled in batches of at most this many, with one new set for each batch.
 const BATCH: usize = 1024;
 /// Also how soon a CRD that was absent is noticed.
 pub(crate) const RETRY: Duration = Duration::from_secs(2);
 
+/// A quiet watch is opened again this often, which shows up a connection that has died in silence.
+const ROUND_SECONDS: u32 = 50;
+const PROBE_INTERVAL: Duration = Duration::from_secs(20);
+
 pub(crate) async fn follow(
     client: kube::Client,
     loader: Loader,
+    kinds: Vec<PolicyKind>,
     snapshots: watch::Sender<Option<Arc<Snapshot>>>,
 ) {
-    let watches =
-        PolicyKind::ALL.map(|kind| changes(client.clone(), kind).map(move |change| (kind, change)).boxed());
+    let watches = kinds.iter().copied().map(|kind| {
+        changes(client.clone(), kind, loader.metrics.clone()).map(move |change| (kind, change)).boxed()
+    });
     let mut batches = stream::select_all(watches).ready_chunks(BATCH);
-    let mut store = Store::default();
+    let mut store = Store::new(&kinds);
     while let Some(batch) = batches.next().await {
         let snapshot = tokio::task::block_in_place(|| {
             batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
@@ -36,6 +43,7 @@ pub(crate) async fn follow(
         loader.metrics.count_policies(
             snapshot.entries.iter().map(|entry| (entry.id.kind, entry.outcome.verdict.is_ok())),
         );
+        loader.metrics.policy_set_hash.set(snapshot.hash());
         if loader.policies.swap(Some(snapshot.set.clone())).is_none() {
             tracing::info!(policies = snapshot.entries.len(), "ready: every policy is loaded");
         }
@@ -43,11 +51,18 @@ pub(crate) async fn follow(
     }
 }
 
-fn changes(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = Change> {
+fn changes(client: kube::Client, kind: PolicyKind, metrics: Metrics) -> impl Stream<Item = Change> {
     // Untyped, so that one object that does not fit its type cannot stop the watch.
     let api = Api::<DynamicObject>::all_with(client, &kind.resource());
+    let has_failed = Arc::new(AtomicBool::new(false));
+    let probes = probes(api.clone(), kind, has_failed.clone(), metrics.clone());
     let mut last_fault = None;
-    let events = watcher::watcher(api, watcher::Config::default()).map(move |event| {
+    let events = watcher::watcher(api, watcher::Config::default().timeout(ROUND_SECONDS)).map(move |event| {
+        match &event {
+            Ok(Event::Init) => {}
+            Err(error) if !is_absent(error) => has_failed.store(true, Ordering::Relaxed),
+            _ => metrics.watch_is_well(kind),
+        }
         let fault = event.as_ref().err().map(|error| (is_absent(error), explain(error)));
         match fault.as_ref().filter(|_| fault != last_fault) {
             Some((true, _)) => tracing::info!(kind = kind.name(), "idle until its CRD is installed"),
@@ -60,7 +75,7 @@ fn changes(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = Change>
         }
         event
     });
-    events.flat_map(|event| {
+    let changes = events.flat_map(|event| {
         let object = |mut object: DynamicObject| {
             object.metadata.managed_fields = None;
             serde_json::to_value(object).ok()
@@ -78,6 +93,28 @@ fn changes(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = Change>
             Err(_) => None,
         };
         stream::iter(change).chain(pause)
+    });
+    stream::select(changes, probes)
+}
+
+/// A watch that is well may say nothing for hours. It counts as well while it reports no fault and the API
+/// server answers for its kind. The stream has no items.
+fn probes(
+    api: Api<DynamicObject>,
+    kind: PolicyKind,
+    has_failed: Arc<AtomicBool>,
+    metrics: Metrics,
+) -> impl Stream<Item = Change> {
+    stream::once(async move {
+        loop {
+            tokio::time::sleep(PROBE_INTERVAL).await;
+            let answer =
+                tokio::time::timeout(PROBE_INTERVAL, api.list_metadata(&ListParams::default().limit(1)))
+                    .await;
+            if !has_failed.swap(false, Ordering::Relaxed) && matches!(answer, Ok(Ok(_))) {
+                metrics.watch_is_well(kind);
+            }
+        }
     })
 }
 

@@ -1,6 +1,7 @@
 //! etcd, kube-apiserver and kube-controller-manager as plain processes. There are no nodes, so Pods stay pending.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use openssl::rsa::Rsa;
 use serde_json::json;
@@ -9,7 +10,7 @@ use tempfile::TempDir;
 use crate::process::{Process, free_port, tool};
 use crate::{Kubectl, wait_for};
 
-/// The user that Stile runs as. It has the rights of `config/rbac.yaml`, and those in [`STILE_BINDINGS`].
+/// The user that Stile runs as. [`STILE_BINDINGS`] give it the roles of the chart.
 const STILE_USER: &str = "stile";
 
 const NAMESPACES: &str = "
@@ -17,21 +18,21 @@ const NAMESPACES: &str = "
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: kubemod-system}}";
 
-const STILE_BINDINGS: [&str; 6] = [
-    "create clusterrolebinding stile --clusterrole stile --user stile",
-    "create rolebinding stile --role stile --user stile --namespace stile-system",
+const STILE_BINDINGS: [&str; 5] = [
+    "create clusterrolebinding stile-user --clusterrole stile --user stile",
+    "create clusterrolebinding stile-user-lookups --clusterrole stile-lookups --user stile",
+    "create rolebinding stile-user --role stile --user stile --namespace stile-system",
     // With --webhook-url, Stile creates its configurations.
     "create clusterrole stile-url --verb create --resource mutatingwebhookconfigurations,validatingwebhookconfigurations",
     "create clusterrolebinding stile-url --clusterrole stile-url --user stile",
-    "create clusterrole stile-look-ups --verb get,list,watch --resource configmaps,replicasets",
-    "create clusterrolebinding stile-look-ups --clusterrole stile-look-ups --user stile",
 ];
 
 /// A control plane that ends, and leaves nothing behind, when it is dropped.
 pub struct ControlPlane {
     // Fields drop in this order: clients before their servers, and the folder last.
     _controller_manager: Process,
-    _api_server: Process,
+    api_server: Process,
+    api_server_command: Command,
     _etcd: Process,
     admin: Kubectl,
     folder: TempDir,
@@ -72,8 +73,8 @@ impl ControlPlane {
         ]);
         let etcd = Process::start(&mut etcd, path("etcd.log"))?;
 
-        let mut api_server = tool("kube-apiserver")?;
-        api_server.args([
+        let mut api_server_command = tool("kube-apiserver")?;
+        api_server_command.args([
             format!("--etcd-servers={etcd_url}"),
             format!("--secure-port={port}"),
             flag("cert-dir", "certs"),
@@ -81,7 +82,7 @@ impl ControlPlane {
             flag("service-account-key-file", "service-accounts.key"),
             flag("service-account-signing-key-file", "service-accounts.key"),
         ]);
-        api_server.args([
+        api_server_command.args([
             "--service-account-issuer=https://kubernetes.default.svc",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--authorization-mode=RBAC",
@@ -89,7 +90,7 @@ impl ControlPlane {
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
         ]);
-        let mut api_server = Process::start(&mut api_server, path("kube-apiserver.log"))?;
+        let mut api_server = Process::start(&mut api_server_command, path("kube-apiserver.log"))?;
         let admin = Kubectl::new(path("admin.json"));
         api_server.wait_until("the API server is ready", || admin.run("get --raw /readyz", "").is_ok())?;
 
@@ -105,21 +106,35 @@ impl ControlPlane {
             Process::start(&mut controller_manager, path("kube-controller-manager.log"))?;
 
         admin.run("apply --server-side --filename crds", "")?;
-        admin.run("apply --filename - --filename config/rbac.yaml", NAMESPACES)?;
+        admin.run("apply --filename -", NAMESPACES)?;
+        admin.run("apply --filename config/stile.yaml --selector app.kubernetes.io/component=rbac", "")?;
         STILE_BINDINGS.iter().try_for_each(|command| admin.run(command, "").map(drop))?;
         wait_for("the CRDs", || {
             Ok(admin.run("get --filename crds", "").and(admin.run("get modrules,op,cop,cvp", "")).ok())
+        })?;
+        controller_manager.wait_until("the role for look-ups is aggregated", || {
+            admin.run("auth can-i get configmaps --as stile", "").is_ok()
         })?;
         controller_manager.wait_until("there is a service account", || {
             admin.run("get serviceaccount default", "").is_ok()
         })?;
         Ok(Self {
             _controller_manager: controller_manager,
-            _api_server: api_server,
+            api_server,
+            api_server_command,
             _etcd: etcd,
             admin,
             folder,
         })
+    }
+
+    /// Kills the API server, starts it again, and waits until it is ready.
+    pub fn restart_api_server(&mut self) -> anyhow::Result<()> {
+        self.api_server.kill();
+        self.api_server =
+            Process::start(&mut self.api_server_command, self.api_server.log_path().to_owned())?;
+        self.api_server
+            .wait_until("the API server is ready", || self.admin.run("get --raw /readyz", "").is_ok())
     }
 
     /// kubectl, as the administrator.

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
 
-use crate::process::tool;
+use crate::process::{local_command, tool};
 
 /// The pinned kubectl, with one kubeconfig.
 #[derive(Clone)]
@@ -39,7 +39,8 @@ impl From<std::process::Output> for Output {
 }
 
 impl Kubectl {
-    pub(crate) fn new(kubeconfig: PathBuf) -> Self {
+    /// The kubeconfig must be JSON, with one context.
+    pub fn new(kubeconfig: PathBuf) -> Self {
         Self { kubeconfig, namespace: "default".to_owned() }
     }
 
@@ -66,11 +67,8 @@ impl Kubectl {
 
     /// Runs it in the repository with these arguments, which are split at spaces, and this standard input.
     pub fn attempt(&self, arguments: &str, input: &str) -> anyhow::Result<Output> {
-        let mut command = tool("kubectl")?;
-        command.current_dir(crate::repository()).env("KUBECONFIG", &self.kubeconfig).env("KUBERC", "off");
-        command
-            .env("KUBECACHEDIR", self.kubeconfig.with_file_name("kubectl-cache"))
-            .args(arguments.split(' '));
+        let mut command = self.aimed(tool("kubectl")?);
+        command.args(arguments.split(' '));
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let stdin = child.stdin.take();
@@ -86,5 +84,22 @@ impl Kubectl {
         let output = self.attempt(arguments, input)?;
         ensure!(output.succeeded, "kubectl {arguments} failed: {}", output.stderr);
         Ok(output.stdout)
+    }
+
+    /// Runs the pinned Helm against the same cluster. The arguments are split at spaces.
+    pub fn helm(&self, arguments: &str) -> anyhow::Result<Output> {
+        Ok(self.aimed(tool("helm")?).args(arguments.split(' ')).output()?.into())
+    }
+
+    /// Runs a target of the Makefile against the same cluster.
+    pub fn make(&self, arguments: &[&str]) -> anyhow::Result<Output> {
+        let mut make = self.aimed(local_command(Path::new("make")));
+        Ok(make.env_remove("MAKEFLAGS").env_remove("STILE_NAMESPACE").args(arguments).output()?.into())
+    }
+
+    fn aimed(&self, mut command: Command) -> Command {
+        command.current_dir(crate::repository()).env("KUBECONFIG", &self.kubeconfig).env("KUBERC", "off");
+        command.env("KUBECACHEDIR", self.kubeconfig.with_file_name("kubectl-cache"));
+        command
     }
 }

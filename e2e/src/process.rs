@@ -51,12 +51,16 @@ impl Process {
         ensure!(sent.success(), "cannot signal the process");
         wait_for("the process to end", || Ok(self.child.try_wait()?))
     }
+
+    pub(crate) fn kill(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.kill();
     }
 }
 

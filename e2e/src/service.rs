@@ -1,7 +1,7 @@
 //! An HTTP service on loopback for policies to call. Its routes are the ways in which one can behave.
 
 use std::collections::HashMap;
-use std::net::TcpListener;
+use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -25,7 +25,7 @@ pub const CANARY: &str = "canary";
 /// | `/slow`, `/broken`, `/huge` | none for 20 s; 500 with text; 2 MiB of JSON |
 /// | any other | `{"value": "PATH"}` |
 pub struct Service {
-    /// `127.0.0.1:PORT`.
+    /// `IP:PORT`.
     pub host: String,
     /// The base of its routes.
     pub url: String,
@@ -42,7 +42,12 @@ struct State {
 impl Service {
     /// Starts one, with TLS if an acceptor is given.
     pub fn start(tls: Option<SslAcceptorBuilder>) -> anyhow::Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0")?;
+        Self::start_on(Ipv4Addr::LOCALHOST.into(), tls)
+    }
+
+    /// The same on another address of this machine, for a Stile that runs in a Pod.
+    pub fn start_on(address: IpAddr, tls: Option<SslAcceptorBuilder>) -> anyhow::Result<Self> {
+        let listener = TcpListener::bind((address, 0))?;
         let host = listener.local_addr()?.to_string();
         let url = format!("{}://{host}", if tls.is_some() { "https" } else { "http" });
         let state = Data::new(Mutex::new(State::default()));

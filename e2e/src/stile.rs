@@ -48,12 +48,12 @@ impl Stile {
     /// Starts one that serves a control plane. It may not be ready yet.
     pub fn in_cluster(control_plane: &ControlPlane, flags: &[&str]) -> anyhow::Result<Self> {
         let port = free_port()?;
-        let url = format!("--webhook-url=https://127.0.0.1:{port}");
-        Self::start(
-            port,
-            vec!["--kubeconfig".into(), control_plane.stile_kubeconfig().into(), url.into()],
-            flags,
-        )
+        Self::start(port, cluster_arguments(control_plane, &format!("https://127.0.0.1:{port}")), flags)
+    }
+
+    /// As [`Self::in_cluster`], for one of several that the API server reaches through `url`.
+    pub fn replica(control_plane: &ControlPlane, url: &str, flags: &[&str]) -> anyhow::Result<Self> {
+        Self::start(free_port()?, cluster_arguments(control_plane, url), flags)
     }
 
     /// Starts one that serves policies from files. It may not be ready yet.
@@ -127,6 +127,10 @@ impl Stile {
     pub fn log_path(&self) -> &Path {
         self.process.log_path()
     }
+}
+
+fn cluster_arguments(control_plane: &ControlPlane, url: &str) -> Vec<OsString> {
+    vec!["--kubeconfig".into(), control_plane.stile_kubeconfig().into(), "--webhook-url".into(), url.into()]
 }
 
 fn spawn(arguments: &[OsString], flags: &[&str], log: PathBuf) -> anyhow::Result<Process> {

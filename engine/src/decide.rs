@@ -6,7 +6,7 @@ use stile_api::normalized::SelectAt;
 use crate::session::Session;
 use crate::steps::Verdict;
 use crate::subject::parse;
-use crate::{Applied, CompiledPolicy, Context, Decision, PolicySet, Request};
+use crate::{Applied, CompiledPolicy, Context, Decision, PolicySet, Request, guards};
 
 /// One of the API server's two calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,9 @@ pub async fn decide<'s>(
         Err(error) => return unreadable(&error),
     };
     candidates.retain(|policy| session.has_labels_for(policy.normalized()));
+    if guards::only_removes_finalizers(&mut session) {
+        candidates.retain(|policy| policy.guards_finalizers);
+    }
     let mut decision = Decision::default();
     decision.generate_name = session.generate_name();
     match stage {
@@ -53,6 +56,7 @@ pub async fn decide<'s>(
         Stage::Validate => validate(&candidates, &mut session, &mut decision).await,
     }
     if decision.denial.is_none() {
+        guards::review_changes(&mut session, &mut decision);
         match session.into_patch() {
             Ok(patch) => decision.patch = patch,
             Err(error) => return unreadable(&error),

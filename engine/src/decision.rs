@@ -7,6 +7,9 @@ use stile_api::normalized::{DenialStyle, OnError, Policy, PolicyId};
 
 use crate::Problem;
 
+/// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
+
 /// What the policies made of a request.
 #[derive(Debug, Default)]
 pub struct Decision<'a> {
@@ -65,6 +68,8 @@ impl<'a> Decision<'a> {
     pub(crate) fn deny(&mut self, policy: &'a Policy, message: Option<&str>) {
         let DenialStyle { heading, label, quoted, .. } = &policy.denial;
         let text = self.start_denial(heading, &policy.id);
+        let message =
+            message.map(|message| message.split_at(message.floor_char_boundary(MAX_MESSAGE_BYTES)).0);
         let quote = if *quoted { "\"" } else { "" };
         let _ = match message {
             Some(message) => write!(text, "{label}: {quote}{message}{quote}"),

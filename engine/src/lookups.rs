@@ -76,8 +76,10 @@ pub struct ObjectQuery {
 pub enum Pick {
     /// One that the policy names.
     Name(String),
-    /// One that the object under review points at: its Namespace, its Node or its owner.
-    Related {
+    /// The Namespace that the object under review is in, or the Node that it names.
+    Related(String),
+    /// The owner of the object under review.
+    Owner {
         /// Its name.
         name: String,
         /// If given, an object of that name with another uid is not the one.
@@ -90,7 +92,7 @@ pub enum Pick {
 impl ObjectQuery {
     /// The Namespace or the Node that the object under review points at.
     pub(crate) fn related(kind: &str, name: &str) -> Self {
-        let pick = Pick::Related { name: name.to_owned(), uid: None };
+        let pick = Pick::Related(name.to_owned());
         Self { api_version: "v1".to_owned(), kind: kind.to_owned(), namespace: None, pick }
     }
 }

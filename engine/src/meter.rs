@@ -1,20 +1,35 @@
-//! Runs the synchronous part of a step under a rule's limits, and keeps long ones off the caller's thread.
+//! Runs the synchronous part of a step under the limits, and keeps long ones off the caller's thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 
+use stile_api::normalized::Reach;
 use stile_lang::{Budget, LimitError, Limits};
 
 use crate::Problem;
 use crate::subject::Subject;
 
-/// What a whole request may spend before it counts as slow: about a millisecond.
+/// What a request may spend before it lets others have the thread: about a millisecond.
 const QUICK: Limits = Limits { steps: 30_000, bytes: 2 << 20, ..Limits::RULE };
+
+/// A rule gets more for each byte of the object, so that padding one cannot make a linear rule fail open.
+const STEPS_PER_OBJECT_BYTE: u64 = 8;
+const BYTES_PER_OBJECT_BYTE: u64 = 32;
+/// The API server takes no larger object.
+const MAX_OBJECT_BYTES: u64 = 3 << 20;
+
+/// How many rules' worth of steps all the policies of a reach have in one call. Each reach has its own, so
+/// that a tenant's cannot starve the platform's.
+const PLATFORM_RULES: u64 = 16;
+const TENANT_RULES: u64 = 3;
+/// How much all the policies of a reach may write into the object, counted as it is held in memory.
+const MAX_WRITTEN_BYTES: u64 = 32 << 20;
 
 /// How an evaluation tells whoever polls it that it is about to hold its thread for long.
 ///
-/// It turns slow and then yields once. The caller may then move the future to another thread.
+/// It turns slow and yields, and the caller may then move the future to another thread. From then on it
+/// yields between long steps, so that it can take turns with others, and be dropped.
 #[derive(Debug, Default)]
 pub struct Pace(AtomicBool);
 
@@ -24,10 +39,12 @@ impl Pace {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// Asks to be moved, unless that was done already.
+    /// Turns slow, and yields once.
     pub async fn slow_down(&self) {
+        self.0.store(true, Ordering::Relaxed);
+        let mut has_yielded = false;
         std::future::poll_fn(|context| {
-            if self.0.swap(true, Ordering::Relaxed) {
+            if std::mem::replace(&mut has_yielded, true) {
                 return Poll::Ready(());
             }
             context.waker().wake_by_ref();
@@ -37,23 +54,57 @@ impl Pace {
     }
 }
 
+/// What the policies of one reach have left.
+#[derive(Clone, Copy)]
+struct Allowance {
+    steps: u64,
+    written_bytes: u64,
+}
+
 pub(crate) struct Meter<'a> {
+    pace: Option<&'a Pace>,
+    per_rule: Limits,
     /// What the current rule has left.
     rule: Limits,
-    /// What the request has left before it must slow down.
-    quick: Option<(Limits, &'a Pace)>,
+    /// What is left before the next yield.
+    quick: Limits,
+    platform: Allowance,
+    tenants: Allowance,
+    is_tenant: bool,
 }
 
 impl<'a> Meter<'a> {
-    pub(crate) fn new(pace: Option<&'a Pace>) -> Self {
-        Self { rule: Limits::RULE, quick: pace.filter(|pace| !pace.is_slow()).map(|pace| (QUICK, pace)) }
+    pub(crate) fn new(pace: Option<&'a Pace>, object_bytes: usize) -> Self {
+        let size = (object_bytes as u64).min(MAX_OBJECT_BYTES);
+        let per_rule = Limits {
+            steps: Limits::RULE.steps + size * STEPS_PER_OBJECT_BYTE,
+            bytes: Limits::RULE.bytes + size * BYTES_PER_OBJECT_BYTE,
+            ..Limits::RULE
+        };
+        let allowance =
+            |rules: u64| Allowance { steps: per_rule.steps * rules, written_bytes: MAX_WRITTEN_BYTES };
+        let (platform, tenants) = (allowance(PLATFORM_RULES), allowance(TENANT_RULES));
+        Self { pace, per_rule, rule: per_rule, quick: QUICK, platform, tenants, is_tenant: false }
     }
 
-    pub(crate) fn start_rule(&mut self) {
-        self.rule = Limits::RULE;
+    pub(crate) fn start_rule(&mut self, reach: &Reach) {
+        self.is_tenant = *reach != Reach::Cluster;
+        self.rule = Limits { steps: self.per_rule.steps.min(self.allowance().steps), ..self.per_rule };
     }
 
-    /// Runs `work`, perhaps twice: a first try that runs out of the quick allowance is undone.
+    /// Counts what the current rule has written, unless that is too much.
+    pub(crate) fn keep_written(&mut self, bytes: u64, field: &str) -> Result<(), Problem> {
+        let left = self.allowance().written_bytes.checked_sub(bytes);
+        self.allowance().written_bytes =
+            left.ok_or_else(|| Problem::new(field, "the limit on what policies may write was exceeded"))?;
+        Ok(())
+    }
+
+    fn allowance(&mut self) -> &mut Allowance {
+        if self.is_tenant { &mut self.tenants } else { &mut self.platform }
+    }
+
+    /// Runs `work`, perhaps twice: a first try that would hold the caller's own thread too long is undone.
     /// A breach of the rule's limits is an error even if `work` made something else of it.
     pub(crate) async fn run<'s, T>(
         &mut self,
@@ -62,25 +113,35 @@ impl<'a> Meter<'a> {
         mut work: impl FnMut(&mut Subject<'s>, &Budget) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         loop {
+            let is_hurried = self.pace.is_some_and(|pace| !pace.is_slow());
             let mark = subject.document.mark();
-            let limits = self.quick.map_or(self.rule, |(quick, _)| smaller(quick, self.rule));
+            let limits = if is_hurried { smaller(self.quick, self.rule) } else { self.rule };
             let (result, left, breach) = attempt(limits, field, |budget| work(subject, budget));
-            match (breach, self.quick) {
-                (Some(LimitError::Steps | LimitError::Bytes), Some((_, pace))) => {
-                    subject.document.undo_to(mark);
-                    self.quick = None;
-                    pace.slow_down().await;
-                }
-                (Some(breach), _) => return Err(over_limit(field, breach, result.err())),
-                (None, _) => {
-                    for meter in self.quick.iter_mut().map(|(quick, _)| quick).chain([&mut self.rule]) {
-                        meter.steps = meter.steps.saturating_sub(limits.steps - left.steps);
-                        meter.bytes = meter.bytes.saturating_sub(limits.bytes - left.bytes);
-                    }
-                    return result;
-                }
+            let must_retry = is_hurried && matches!(breach, Some(LimitError::Steps | LimitError::Bytes));
+            if must_retry {
+                subject.document.undo_to(mark);
+            } else {
+                self.spend(limits.steps - left.steps, limits.bytes - left.bytes);
+            }
+            if let Some(pace) = self.pace.filter(|_| must_retry || self.quick.steps == 0) {
+                self.quick = QUICK;
+                pace.slow_down().await;
+            }
+            match breach {
+                _ if must_retry => {}
+                Some(breach) => return Err(over_limit(field, breach, result.err())),
+                None => return result,
             }
         }
+    }
+
+    fn spend(&mut self, steps: u64, bytes: u64) {
+        for meter in [&mut self.rule, &mut self.quick] {
+            (meter.steps, meter.bytes) =
+                (meter.steps.saturating_sub(steps), meter.bytes.saturating_sub(bytes));
+        }
+        // Filling memory takes time too, and a step is about as long as filling this much.
+        self.allowance().steps = self.allowance().steps.saturating_sub(steps.max(bytes / 64));
     }
 }
 

@@ -3,20 +3,23 @@
 use std::fmt;
 
 use regex::Regex;
-use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd};
+use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards};
 use stile_api::normalized::{
     Action, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule, Source,
 };
 
 use crate::compiler::{Compiler, Needs};
+use crate::guards::FINALIZERS;
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Problem, Request, Stage};
+use crate::{Problem, Request, Resource, Stage};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
     normalized: Policy,
     warnings: Vec<Problem>,
     cue_urls: Vec<Source>,
+    /// Whether it speaks of finalizers anywhere, and so must see the updates that only remove them.
+    pub(crate) guards_finalizers: bool,
     namespace_regex: Option<Regex>,
     pub(crate) select: Vec<(Test, Needs)>,
     pub(crate) mutations: Vec<CompiledRule<MutationStep>>,
@@ -65,10 +68,18 @@ impl CompiledPolicy {
             }
         }
         let Compiler { errors, warnings, urls: cue_urls, .. } = compiler;
+        let guards_finalizers = format!("{:?}", (&normalized.select, &normalized.rules)).contains(FINALIZERS);
         match select {
-            Some(select) if errors.is_empty() => {
-                Ok(Self { normalized, warnings, cue_urls, namespace_regex, select, mutations, checks })
-            }
+            Some(select) if errors.is_empty() => Ok(Self {
+                normalized,
+                warnings,
+                cue_urls,
+                guards_finalizers,
+                namespace_regex,
+                select,
+                mutations,
+                checks,
+            }),
             _ => Err(errors),
         }
     }
@@ -144,8 +155,13 @@ impl CompiledPolicy {
         let (group, kind) = (request.kind.group.as_str(), request.kind.kind.as_str());
         let is_parent = request.sub_resource.is_empty();
         let reaches_resource = match &self.normalized.scope.kinds {
-            Kinds::Any { .. } => {
-                (is_parent || request.operation == Operation::Connect)
+            Kinds::Any { resources } => {
+                // The call may have been registered for another policy's sake.
+                let is_spared = request.resource.as_ref().is_some_and(|Resource { group, resource }| {
+                    is_spared_by_wildcards(group, resource)
+                        && !resources.iter().flatten().any(|listed| listed == resource)
+                });
+                (is_parent && !is_spared || request.operation == Operation::Connect)
                     && !is_policy_or_its_crd(group, kind, &request.name)
             }
             // A Pod sent to `pods/status` is not what a rule for Pods is about.

@@ -12,6 +12,9 @@ pub struct Request<'a> {
     pub uid: String,
     /// The kind of the payload, after any conversion. Rules match and patch by this one.
     pub kind: GroupVersionKind,
+    /// Where it is being written. Only an API server knows that.
+    #[serde(default)]
+    pub resource: Option<Resource>,
     /// Empty unless the request is for a subresource.
     #[serde(default, deserialize_with = "text_or_null")]
     pub sub_resource: String,
@@ -47,6 +50,16 @@ pub struct GroupVersionKind {
     pub version: String,
     /// Such as `Pod`.
     pub kind: String,
+}
+
+/// A collection of the API server.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Resource {
+    /// Empty for the core group.
+    pub group: String,
+    /// Such as `pods`.
+    pub resource: String,
 }
 
 /// Why a request cannot have come from an API server.

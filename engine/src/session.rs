@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use stile_api::normalized::{Policy, Related};
+use stile_api::normalized::{Policy, Reach, Related};
 
 use crate::compiler::Needs;
 use crate::memory::Memory;
@@ -13,7 +13,7 @@ use crate::mirror::{Mirror, Replay};
 use crate::policy::CompiledRule;
 use crate::steps::{CheckStep, MutationStep, Verdict};
 use crate::subject::{Subject, metadata_mut, metadata_text, parse};
-use crate::{CompiledPolicy, Context, Found, LookupError, ObjectQuery, Problem, Request};
+use crate::{CompiledPolicy, Context, Found, LookupError, ObjectQuery, Problem, Request, guards};
 
 pub(crate) struct Session<'a> {
     pub(crate) request: &'a Request<'a>,
@@ -33,7 +33,7 @@ impl<'a> Session<'a> {
             request,
             context,
             subject: Subject::parse(request)?,
-            meter: Meter::new(context.pace),
+            meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
             memory: Memory::new(context.lookups),
             old_object: None,
             mirror: None,
@@ -88,19 +88,22 @@ impl<'a> Session<'a> {
             .as_deref()
             .map(|annotation| &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject)));
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
+        if policy.reach != Reach::Cluster && rule.steps.iter().any(MutationStep::may_change_attachments) {
+            self.subject.fork_attachments();
+        }
         for step in &rule.steps {
             let result = match self.attach(policy, step.needs(), &rule.field).await {
                 Ok(()) => step.run(self, policy, &rule.field, replay.as_mut()).await,
                 Err(problem) => Err(problem),
             };
-            if let Err(problem) = result {
-                self.subject.document.undo_to(mark);
-                return Err(problem);
-            }
+            result.inspect_err(|_| self.subject.document.undo_to(mark))?;
         }
+        let checked = guards::check_metadata_types(&self.subject, mark, &rule.field)
+            .and_then(|()| self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field));
+        checked.inspect_err(|_| self.subject.document.undo_to(mark))?;
         let paths = self.subject.settle(mark);
         if let (Some(replay), Some(mirror)) = (replay, &mut self.mirror) {
-            self.meter.start_rule();
+            self.meter.start_rule(&policy.reach);
             let replayed = self
                 .meter
                 .run(&mut self.subject, &rule.field, |_, budget| Ok(mirror.replay(&replay, budget)))
@@ -159,8 +162,8 @@ impl<'a> Session<'a> {
     }
 
     fn start(&mut self, policy: &Policy) {
-        self.meter.start_rule();
-        self.subject.show_attachments(policy.attachments.as_ref().map(|attachments| attachments.key));
+        self.meter.start_rule(&policy.reach);
+        self.subject.show_attachments(Some(policy));
     }
 
     /// Looks up those of the policy's attachments that a step may read.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, Instant, SystemTime};
 
-use actix_web::web::Bytes;
 use futures::FutureExt;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_engine::{Context, Decision, Pace, Request, Stage, decide};
 
+use crate::body::Body;
 use crate::review::Review;
 use crate::{State, logging};
 
@@ -23,6 +23,8 @@ pub(crate) enum Fault {
     Malformed(String),
     #[error("the review is larger than {0} bytes (--max-review-bytes)")]
     TooLarge(usize),
+    #[error("too many large reviews are being read at once")]
+    Busy,
     #[error("Stile has not loaded every policy yet")]
     NotReady,
     #[error("internal error: {0}")]
@@ -33,7 +35,7 @@ pub(crate) enum Fault {
 pub(crate) async fn answer(
     state: Arc<State>,
     stage: Stage,
-    body: Bytes,
+    body: Body,
     time: Duration,
 ) -> Result<Vec<u8>, Fault> {
     let pace = Arc::new(Pace::default());
@@ -80,19 +82,19 @@ pub(crate) fn internal(error: impl ToString) -> Fault {
 async fn evaluate(
     state: Arc<State>,
     stage: Stage,
-    body: Bytes,
+    body: Body,
     time: Duration,
     pace: Arc<Pace>,
 ) -> Result<Vec<u8>, Fault> {
     let started = Instant::now();
     let webhook = &state.webhook;
     let lookups = webhook.resolver.within(time);
-    if body.len() > QUICK_REVIEW_BYTES {
+    if body.bytes.len() > QUICK_REVIEW_BYTES {
         pace.slow_down().await;
     }
-    let review = Review::parse(&body).map_err(Fault::Malformed)?;
+    let review = Review::parse(&body.bytes).map_err(Fault::Malformed)?;
     let request = &review.request;
-    let policies = webhook.policies.load_full().ok_or(Fault::NotReady)?;
+    let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 
     let mut verdict_on_policy = Ok(Vec::new());
     if let (Stage::Validate, Some((kind, policy))) = (stage, policy_being_applied(request)) {

@@ -59,7 +59,7 @@ fn binding(webhook: &Webhook, request: &Request<'_>) -> Option<Binding> {
     let is_real_binding =
         request.is_core("Binding") && request.operation == Operation::Create && request.dry_run != Some(true);
     let namespace = request.object_namespace().filter(|_| is_real_binding)?;
-    let policies = webhook.policies.load_full()?;
+    let policies = webhook.health.policies.load_full()?;
     let readers = policies.node_readers().find(|(policy, _)| policy.covers_namespace(Some(namespace)));
     let (_, annotations) = readers?;
 

@@ -6,6 +6,8 @@
 
 mod admission;
 mod binding;
+mod body;
+mod health;
 mod logging;
 mod metrics;
 mod review;
@@ -22,8 +24,9 @@ use stile_lookup::Resolver;
 use tokio::sync::Semaphore;
 
 pub use binding::{Binding, PodAnnotator};
+pub use health::Health;
 pub use metrics::Metrics;
-pub use server::{Probes, serve_admission, serve_probes};
+pub use server::{serve_admission, serve_probes};
 pub use tls::{Identity, TlsError, TlsVersion};
 
 /// The policies in force. There are none until every policy has been loaded once.
@@ -42,8 +45,8 @@ pub trait PolicyValidator: Send + Sync {
 
 /// All that the routes need.
 pub struct Webhook {
-    /// The policies in force.
-    pub policies: Policies,
+    /// The policies in force, and whether Stile is stopping.
+    pub health: Health,
     /// Answers their look-ups.
     pub resolver: Resolver,
     /// Judges policies that are being applied.
@@ -58,6 +61,7 @@ pub struct Webhook {
 
 struct State {
     webhook: Webhook,
+    reader: body::Reader,
     /// Bounds the threads that slow evaluations take, so that quick ones still get a core.
     slow_lane: Arc<Semaphore>,
 }

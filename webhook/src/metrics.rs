@@ -14,6 +14,7 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 pub struct Metrics {
     requests: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
+    rule_results: Family<Labels<2>, Counter>,
     rule_errors: Family<Labels<1>, Counter>,
 }
 
@@ -23,11 +24,17 @@ impl Metrics {
         let metrics = Self {
             requests: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_1, 4.0, 9))),
+            rule_results: Family::default(),
             rule_errors: Family::default(),
         };
         registry.register("admission_requests", "Calls from the API server", metrics.requests.clone());
         let help = "Time from a review's last byte to its reply";
         registry.register_with_unit("admission_duration", help, Unit::Seconds, metrics.durations.clone());
+        registry.register(
+            "rule_results",
+            "Rules that ran on an object or refused one",
+            metrics.rule_results.clone(),
+        );
         registry.register("rule_errors", "Rules that could not be evaluated", metrics.rule_errors.clone());
         metrics
     }
@@ -40,6 +47,13 @@ impl Metrics {
         };
         self.count(stage, result);
         self.durations.get_or_create(&[("stage", stage.name())]).observe(duration.as_secs_f64());
+        let applied = decision
+            .applied
+            .iter()
+            .map(|applied| (applied.policy, if applied.paths.is_empty() { "unchanged" } else { "changed" }));
+        for (policy, result) in applied.chain(decision.denied_by.iter().map(|policy| (*policy, "denied"))) {
+            self.rule_results.get_or_create(&[("policy_kind", policy.kind), ("result", result)]).inc();
+        }
         for error in &decision.errors {
             self.rule_errors.get_or_create(&[("policy_kind", error.policy.kind)]).inc();
         }

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::dev::Server;
+use actix_web::http::StatusCode;
 use actix_web::http::header::{ContentType, RETRY_AFTER};
-use actix_web::web::{self, Bytes, Data, Payload};
+use actix_web::web::{self, Data, Payload};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
+use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 use stile_engine::Stage;
 use tokio::sync::Semaphore;
 
 use crate::admission::{self, Fault};
-use crate::{Identity, Policies, State, Webhook, binding};
+use crate::body::Reader;
+use crate::{Health, Identity, State, Webhook, binding};
 
 /// The API server keeps idle connections for 90 s. If Stile closed one first, a call could race the close.
 const KEEP_ALIVE: Duration = Duration::from_secs(120);
@@ -28,14 +31,14 @@ pub fn serve_admission(
     webhook: Webhook,
 ) -> std::io::Result<Server> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let policies = Data::from(webhook.policies.clone());
-    let state = Data::new(State { webhook, slow_lane: Arc::new(Semaphore::new(cores)) });
+    let (health, reader) = (Data::new(webhook.health.clone()), Reader::new(webhook.max_review_bytes));
+    let state = Data::new(State { webhook, reader, slow_lane: Arc::new(Semaphore::new(cores)) });
     let app = move || {
         let stage =
             |stage| web::post().to(move |state, request, payload| review(stage, state, request, payload));
         App::new()
             .app_data(state.clone())
-            .app_data(policies.clone())
+            .app_data(health.clone())
             .service(web::resource("/mutate").route(stage(Stage::Mutate)))
             .service(web::resource("/validate").route(stage(Stage::Validate)))
             .service(web::resource("/binding").post(bind))
@@ -45,20 +48,12 @@ pub fn serve_admission(
     Ok(server.shutdown_timeout(MAX_TIMEOUT_SECONDS).listen_openssl(listener, identity.acceptor()?)?.run())
 }
 
-/// What the plain listener reports on.
-pub struct Probes {
-    /// Stile is ready once there are policies in force. They must be loaded only after TLS is listening.
-    pub policies: Policies,
-    /// Every metric.
-    pub registry: Registry,
-}
-
 /// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP, once the result is awaited.
-pub fn serve_probes(listener: TcpListener, probes: Probes) -> std::io::Result<Server> {
-    let (policies, registry) = (Data::from(probes.policies), Data::new(probes.registry));
+pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -> std::io::Result<Server> {
+    let (health, registry) = (Data::new(health), Data::new(registry));
     let app = move || {
         App::new()
-            .app_data(policies.clone())
+            .app_data(health.clone())
             .app_data(registry.clone())
             .service(web::resource("/metrics").get(metrics))
             .service(web::resource("/healthz").get(|| async { "ok\n" }))
@@ -68,48 +63,49 @@ pub fn serve_probes(listener: TcpListener, probes: Probes) -> std::io::Result<Se
 }
 
 async fn review(stage: Stage, state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
-    let answer = match read_body(payload, &state).await {
-        Ok(body) => {
-            admission::answer(Arc::clone(&state), stage, body, time_for_look_ups(request.query_string()))
-                .await
-        }
-        Err(fault) => Err(fault),
-    };
+    let time = time_for_look_ups(request.query_string());
+    let answer = state
+        .reader
+        .read(payload)
+        .and_then(|body| admission::answer(Arc::clone(&state), stage, body, time))
+        .await;
     if answer.is_err() {
         state.webhook.metrics.count(stage, "unanswered");
     }
-    respond(answer)
+    respond(answer, &state.webhook.health)
 }
 
 async fn bind(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
-    respond(match read_body(payload, &state).await {
-        Ok(body) => binding::answer(&state.webhook, &body, time_for_look_ups(request.query_string())).await,
+    let answer = match state.reader.read(payload).await {
+        Ok(body) => {
+            binding::answer(&state.webhook, &body.bytes, time_for_look_ups(request.query_string())).await
+        }
         Err(fault) => Err(fault),
-    })
-}
-
-async fn read_body(payload: Payload, state: &State) -> Result<Bytes, Fault> {
-    let limit = state.webhook.max_review_bytes;
-    let body = payload.to_bytes_limited(limit).await.map_err(|_| Fault::TooLarge(limit))?;
-    body.map_err(|error| Fault::Malformed(error.to_string()))
-}
-
-fn respond(answer: Result<Vec<u8>, Fault>) -> HttpResponse {
-    let fault = match answer {
-        Ok(reply) => return HttpResponse::Ok().content_type(ContentType::json()).body(reply),
-        Err(fault) => fault,
     };
-    let mut response = match fault {
-        Fault::Malformed(_) => HttpResponse::BadRequest(),
-        Fault::TooLarge(_) => HttpResponse::PayloadTooLarge(),
-        Fault::NotReady => HttpResponse::ServiceUnavailable(),
-        Fault::Internal(_) => HttpResponse::InternalServerError(),
+    respond(answer, &state.webhook.health)
+}
+
+fn respond(answer: Result<Vec<u8>, Fault>, health: &Health) -> HttpResponse {
+    let mut response = HttpResponse::build(match answer {
+        Ok(_) => StatusCode::OK,
+        Err(Fault::Malformed(_)) => StatusCode::BAD_REQUEST,
+        Err(Fault::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
+        Err(Fault::Busy) => StatusCode::TOO_MANY_REQUESTS,
+        Err(Fault::NotReady) => StatusCode::SERVICE_UNAVAILABLE,
+        Err(Fault::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
+    });
+    if health.is_draining() {
+        response.force_close();
+    }
+    let fault = match answer {
+        Ok(reply) => return response.content_type(ContentType::json()).body(reply),
+        Err(fault) => fault,
     };
     match &fault {
         // The parser's message may quote the review, so only its sender sees that.
         Fault::Malformed(_) => tracing::warn!("refused a malformed review"),
-        // The API server then tries again, rather than going on without the policies.
-        Fault::NotReady => drop(response.insert_header((RETRY_AFTER, "1"))),
+        // The API server then tries again, perhaps at another replica, rather than going on without the policies.
+        Fault::NotReady | Fault::Busy => _ = response.insert_header((RETRY_AFTER, "1")).force_close(),
         fault => tracing::warn!(%fault, "cannot answer a review"),
     }
     response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
@@ -123,8 +119,9 @@ fn time_for_look_ups(query: &str) -> Duration {
     Duration::from_millis(((seconds - 1) * 800).max(400))
 }
 
-async fn ready(policies: Data<arc_swap::ArcSwapOption<stile_engine::PolicySet>>) -> HttpResponse {
-    match *policies.load() {
+async fn ready(health: Data<Health>) -> HttpResponse {
+    match *health.policies.load() {
+        _ if health.is_draining() => HttpResponse::ServiceUnavailable().body("Stile is stopping\n"),
         Some(_) => HttpResponse::Ok().body("ok\n"),
         None => HttpResponse::ServiceUnavailable().body(format!("{}\n", Fault::NotReady)),
     }
@@ -136,7 +133,7 @@ async fn metrics(registry: Data<Registry>) -> HttpResponse {
         Ok(()) => HttpResponse::Ok()
             .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
             .body(text),
-        Err(error) => respond(Err(admission::internal(error))),
+        Err(error) => HttpResponse::InternalServerError().body(error.to_string()),
     }
 }
 

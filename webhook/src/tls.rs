@@ -6,7 +6,9 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use openssl::error::ErrorStack;
 use openssl::pkey::PKey;
-use openssl::ssl::{SniError, SslAcceptor, SslAcceptorBuilder, SslContext, SslMethod, SslVersion};
+use openssl::ssl::{
+    SniError, SslAcceptor, SslAcceptorBuilder, SslContext, SslMethod, SslVerifyMode, SslVersion,
+};
 use openssl::x509::X509;
 
 /// The oldest version of TLS that a client may use.
@@ -37,6 +39,9 @@ pub enum TlsError {
     /// They do not belong together.
     #[error("tls.key is not the key of tls.crt")]
     Mismatch,
+    /// The authorities of clients are unreadable.
+    #[error("--client-ca-file holds no PEM certificate")]
+    ClientAuthorities,
     /// OpenSSL refused something else.
     #[error(transparent)]
     OpenSsl(#[from] ErrorStack),
@@ -46,23 +51,40 @@ pub enum TlsError {
 #[derive(Clone)]
 pub struct Identity {
     current: Arc<ArcSwap<SslContext>>,
+    demands: Demands,
+}
+
+/// What a client must do.
+#[derive(Clone)]
+struct Demands {
     min_version: TlsVersion,
+    /// If there are any, it must show a certificate that one of them signed.
+    authorities: Vec<X509>,
 }
 
 impl Identity {
-    /// From a certificate chain and its key, both in PEM.
-    pub fn new(chain: &[u8], key: &[u8], min_version: TlsVersion) -> Result<Self, TlsError> {
-        Ok(Self { current: Arc::new(ArcSwap::from_pointee(context(chain, key, min_version)?)), min_version })
+    /// From a certificate chain and its key, and the authorities of clients if they need any, all in PEM.
+    pub fn new(
+        chain: &[u8],
+        key: &[u8],
+        min_version: TlsVersion,
+        client_authorities: Option<&str>,
+    ) -> Result<Self, TlsError> {
+        let parse = |pem: &str| X509::stack_from_pem(pem.as_bytes()).ok().filter(|all| !all.is_empty());
+        let authorities =
+            client_authorities.map(|pem| parse(pem).ok_or(TlsError::ClientAuthorities)).transpose()?;
+        let demands = Demands { min_version, authorities: authorities.unwrap_or_default() };
+        Ok(Self { current: Arc::new(ArcSwap::from_pointee(demands.context(chain, key)?)), demands })
     }
 
     /// Serves another certificate from now on. After an error the old one stays.
     pub fn replace(&self, chain: &[u8], key: &[u8]) -> Result<(), TlsError> {
-        self.current.store(Arc::new(context(chain, key, self.min_version)?));
+        self.current.store(Arc::new(self.demands.context(chain, key)?));
         Ok(())
     }
 
     pub(crate) fn acceptor(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
-        let mut builder = builder(self.min_version)?;
+        let mut builder = self.demands.builder()?;
         let current = self.current.clone();
         // OpenSSL calls this on every handshake, whether or not the client names a server.
         builder.set_servername_callback(move |connection, _| {
@@ -72,23 +94,33 @@ impl Identity {
     }
 }
 
-fn builder(min_version: TlsVersion) -> Result<SslAcceptorBuilder, ErrorStack> {
-    let mut builder = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server())?;
-    builder.set_min_proto_version(Some(min_version.0))?;
-    Ok(builder)
-}
-
-fn context(chain: &[u8], key: &[u8], min_version: TlsVersion) -> Result<SslContext, TlsError> {
-    let mut chain = X509::stack_from_pem(chain).unwrap_or_default().into_iter();
-    let leaf = chain.next().ok_or(TlsError::Certificate)?;
-    // With no passphrase given, OpenSSL would ask for one on the terminal.
-    let key = PKey::private_key_from_pem_passphrase(key, b"").map_err(|_| TlsError::Key)?;
-    if !leaf.public_key()?.public_eq(&key) {
-        return Err(TlsError::Mismatch);
+impl Demands {
+    fn builder(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
+        let mut builder = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server())?;
+        builder.set_min_proto_version(Some(self.min_version.0))?;
+        if !self.authorities.is_empty() {
+            self.authorities
+                .iter()
+                .try_for_each(|authority| builder.cert_store_mut().add_cert(authority.clone()))?;
+            builder.set_verify(SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT);
+            // Without one, OpenSSL fails every resumed session of a verified client.
+            builder.set_session_id_context(b"stile")?;
+        }
+        Ok(builder)
     }
-    let mut builder = builder(min_version)?;
-    builder.set_certificate(&leaf)?;
-    builder.set_private_key(&key)?;
-    chain.try_for_each(|issuer| builder.add_extra_chain_cert(issuer))?;
-    Ok(builder.build().into_context())
+
+    fn context(&self, chain: &[u8], key: &[u8]) -> Result<SslContext, TlsError> {
+        let mut chain = X509::stack_from_pem(chain).unwrap_or_default().into_iter();
+        let leaf = chain.next().ok_or(TlsError::Certificate)?;
+        // With no passphrase given, OpenSSL would ask for one on the terminal.
+        let key = PKey::private_key_from_pem_passphrase(key, b"").map_err(|_| TlsError::Key)?;
+        if !leaf.public_key()?.public_eq(&key) {
+            return Err(TlsError::Mismatch);
+        }
+        let mut builder = self.builder()?;
+        builder.set_certificate(&leaf)?;
+        builder.set_private_key(&key)?;
+        chain.try_for_each(|issuer| builder.add_extra_chain_cert(issuer))?;
+        Ok(builder.build().into_context())
+    }
 }

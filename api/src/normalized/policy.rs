@@ -26,6 +26,8 @@ pub struct Policy {
     pub on_error: OnError,
     /// Whether its author chose that, rather than its dialect.
     pub on_error_is_chosen: bool,
+    /// Whether it may run again on its own result, when another webhook has changed the object since.
+    pub may_run_twice: bool,
     /// How its denials are worded.
     pub denial: DenialStyle,
     /// Other objects that its rules see as part of the object.

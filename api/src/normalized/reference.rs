@@ -25,8 +25,8 @@ pub enum Segment {
     Key(String),
     /// Into a list.
     Index(usize),
-    /// An index for a list. For a map, a key or else, split at its dots, several.
-    Loose(String),
+    /// An index for a list. For a map, a key or else, if the map has no such key, these steps.
+    Loose(String, Vec<Segment>),
 }
 
 /// What a reference reads.

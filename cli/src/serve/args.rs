@@ -2,12 +2,15 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use http::Uri;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::LabelTest;
 use stile_interrupter::{DEFAULT_MODRULE_RESOURCES, Settings};
 use stile_webhook::TlsVersion;
 
-use crate::options::{ClusterFiles, PolicyOptions, namespace};
+use crate::options::{ClusterFiles, PolicyOptions, Selector, namespace};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -43,6 +46,18 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     pub(super) cert_dir: Option<PathBuf>,
 
+    /// How long Stile's own certificates last. They are rotated when a third of that is left
+    #[arg(long, value_name = "DURATION", default_value = "8760h", value_parser = certificate_validity)]
+    pub(super) certificate_validity: Duration,
+
+    /// Take HTTPS connections only from clients with a certificate that one of these authorities signed
+    #[arg(long, value_name = "FILE")]
+    pub(super) client_ca_file: Option<PathBuf>,
+
+    /// After SIGTERM, how long to go on serving while unready, until the API server has learnt of that
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = stile_interrupter::duration)]
+    pub(super) shutdown_delay: Duration,
+
     /// The oldest version of TLS that a client may use: 1.2 or 1.3
     #[arg(long, value_name = "VERSION", default_value = "1.3")]
     pub(super) tls_min_version: TlsVersion,
@@ -62,6 +77,32 @@ pub(crate) struct Args {
     /// Kinds to cache whole from the start, such as ConfigMap/v1,Deployment/apps/v1. Others are cached as they are read
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
     pub(super) pre_cache_resources: Vec<(String, String)>,
+
+    /// The dialects to run
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        default_value = "kubemod,kinitiras",
+        conflicts_with = "policies"
+    )]
+    dialects: Vec<Dialect>,
+
+    /// Have the API server call only for namespaces with these labels
+    #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
+    pub(super) namespace_selector: Option<Selector>,
+
+    /// Have the API server call only for objects with these labels. Whoever writes an object controls them
+    #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
+    pub(super) object_selector: Option<Selector>,
+
+    /// Whether to be called again after another webhook has changed the object
+    #[arg(long, value_name = "POLICY", default_value = "Auto", ignore_case = true)]
+    reinvocation_policy: Reinvocation,
+
+    /// How long the API server waits for Stile
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=30))]
+    pub(super) webhook_timeout: u8,
 
     #[command(flatten)]
     pub(super) cluster: ClusterFiles,
@@ -94,7 +135,35 @@ enum InvalidPolicies {
     Deny,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Dialect {
+    Kubemod,
+    Kinitiras,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "PascalCase")]
+enum Reinvocation {
+    /// Wherever every policy can bear to run twice
+    Auto,
+    IfNeeded,
+    Never,
+}
+
 impl Args {
+    pub(super) fn policy_kinds(&self) -> Vec<PolicyKind> {
+        let dialect = |kind: &PolicyKind| {
+            if *kind == PolicyKind::ModRule { Dialect::Kubemod } else { Dialect::Kinitiras }
+        };
+        PolicyKind::ALL.into_iter().filter(|kind| self.dialects.contains(&dialect(kind))).collect()
+    }
+
+    pub(super) fn reinvokes(&self) -> Option<bool> {
+        Some(self.reinvocation_policy)
+            .filter(|policy| *policy != Reinvocation::Auto)
+            .map(|policy| policy == Reinvocation::IfNeeded)
+    }
+
     pub(super) fn settings(&self) -> Settings {
         Settings {
             modrule_resources: self.modrule_resources.clone(),
@@ -112,6 +181,11 @@ fn webhook_url(text: &str) -> Result<Uri, &'static str> {
             && !text.contains(['@', '#'])
     };
     text.parse().ok().filter(is_plain).ok_or("must be https://HOST:PORT")
+}
+
+fn certificate_validity(text: &str) -> Result<Duration, &'static str> {
+    let validity = Some(stile_interrupter::duration(text)?).filter(|validity| validity.as_secs() >= 60);
+    validity.ok_or("must be at least 1m, to leave time for a rotation")
 }
 
 /// The API version and the kind.

@@ -60,3 +60,14 @@ policies:
     spec: {validateRules: [{targetOperations: [DELETE], cue: 'processing: http: {method: "GET", url: "https://api.example/"}, validate: valid: processing.output.ok'}]}
 patch: []
 warns: run Stile with --allow-http-host api.example:443
+---
+name: the members of an output may be capitalised
+policies:
+  - {kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{Op: "add", Path: "/spec/a", Value: "b"}]'}}]}}
+  - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'object: _, validate: {Valid: false, Reason: object.spec.a}'}]}}
+denied: 'p1: b'
+---
+name: a test sees the managed fields
+policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{op: "test", path: "/metadata/managedFields/0/manager", value: "helm"}]'}}]}}]
+resource: {metadata: {managedFields: [{manager: kubectl}]}}
+denied: the value there is a different one

@@ -201,3 +201,29 @@ name: the object selector keeps kinitiras's policies from unlabelled objects
 policies: [{kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: remove, path: /absent}]}}]}}]
 flags: --kinitiras-object-selector app=other
 patch: []
+---
+name: a slash path may have dotted parts
+policies:
+  - kind: OverridePolicy
+    spec:
+      overrideRules:
+        - overriders: {template: {type: annotations, path: a, valueRef: {from: current, path: '/spec/containers[1].image'}}}
+        - overriders: {template: {type: annotations, path: b, valueRef: {from: current, path: '/metadata/labels["app"]'}}}
+has: {/metadata/annotations: {a: 'proxy:2', b: web}}
+---
+name: a custom object in a file may be cluster-scoped
+policies:
+  - kind: ClusterOverridePolicy
+    spec: {overrideRules: [{overriders: {template: {type: labels, path: a, valueRef: {from: k8s, path: kind, k8s: {apiVersion: example.com/v1, kind: Team, name: t}}}}}]}
+cluster: [{apiVersion: example.com/v1, kind: Team, metadata: {name: t}}]
+flags: --namespace shop
+resource: {metadata: {namespace: elsewhere}}
+has: {/metadata/labels/a: Team}
+---
+name: credentials that no reference asks for draw a warning
+policies:
+  - kind: OverridePolicy
+    metadata: {annotations: {stile.dev/http-credentials-secret: login}}
+    spec: {overrideRules: []}
+patch: []
+warns: only into a reference that has `http.auth`

@@ -64,6 +64,7 @@ patch: [{op: add, path: /metadata/generateName, value: x}]
 name: managed fields cannot be patched
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /metadata/managedFields/-1, value: x}]}}]
 patch: []
+warns: only the API server changes managedFields
 ---
 name: changes to syntheticRefs are seen by later tiers, and by no other dialect or client
 policies:
@@ -137,3 +138,73 @@ invalid: 'spec.type: must be one of Patch, Reject; did you mean `Patch`?'
 name: a misspelt annotation is not ignored
 policies: [{kind: ModRule, metadata: {annotations: {stile.dev/failurepolicy: Fail}}, spec: {type: Reject, match: [{select: $.kind}]}}]
 invalid: 'unknown annotation; did you mean `stile.dev/failure-policy`?'
+---
+name: a tenant's changes to syntheticRefs are hidden from the platform's rules
+policies:
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$["syntheticRefs","x"]', path: '/#0/namespace'}]}}
+  - kind: ModRule
+    metadata: {namespace: kubemod-system}
+    spec: &confine
+      type: Patch
+      executionTier: 1
+      targetNamespaceRegex: '.*'
+      match: [{select: $.syntheticRefs.namespace.metadata.labels.confined}]
+      patch: [{op: add, path: /spec/seenBy/-1, value: platform}]
+  - {kind: ModRule, spec: {<<: *confine, targetNamespaceRegex: '', patch: [{op: add, path: /spec/seenBy/-1, value: tenant}]}}
+cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {confined: x}}}]
+has: {/spec/seenBy: [platform]}
+---
+name: an item with several results in it is removed once
+policies:
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$.spec.containers[*].ports[*]', path: '/spec/containers/#0'}]}}
+resource: {spec: {containers: [{name: a, ports: [1, 2]}, {name: b}]}}
+has: {/spec/containers: [{name: b}]}
+---
+name: a tenant's rules cannot use up what the platform's need
+policies:
+  - {kind: ModRule, spec: &hog {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big/-1, value: '{{ repeat 7000000 "x" }}'}, {op: remove, path: /spec/big}]}}
+  - {kind: ModRule, spec: *hog}
+  - {kind: ModRule, spec: *hog}
+  - {kind: ModRule, spec: *hog}
+  - {kind: ModRule, spec: *hog}
+  - {kind: ModRule, spec: *hog}
+  - kind: ModRule
+    metadata: {namespace: kubemod-system}
+    spec: {type: Patch, executionTier: 1, targetNamespaceRegex: '.*', match: [{select: $.kind}], patch: [{op: add, path: /spec/platform, value: x}]}
+has: {/spec/platform: x}
+warns: 'ModRule default/p5 was skipped'
+---
+name: a template's label must be text too
+policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind, matchValue: Job}], patch: [{op: add, path: /spec/template, value: 'metadata: {annotations: {port: 80}}'}]}}]
+resource: {apiVersion: batch/v1, kind: Job}
+patch: []
+warns: /spec/template/metadata/annotations/port would be a number, but must be a string
+---
+name: on a Pod update, a rule may put back what the client left out
+policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/hostPID, value: 'true'}]}}]
+old: {spec: {hostPID: true}}
+has: {/spec/hostPID: true}
+---
+name: a gated Pod's node selection may narrow, and another spelling of the same is dropped in silence
+policies:
+  - kind: ModRule
+    spec:
+      type: Patch
+      match: [{select: $.kind}]
+      patch: [{op: add, path: /spec/nodeSelector/zone, value: a}, {op: add, path: /spec/overhead/cpu, value: 1000m}, {op: add, path: /spec/hostPID, value: 'false'}]
+resource: &gated {spec: {schedulingGates: [{name: a}], overhead: {cpu: '1'}}}
+old: *gated
+patch: [{op: add, path: /spec/nodeSelector, value: {zone: a}}]
+---
+name: an object that is being deleted gains no finalizer
+policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /metadata/finalizers/-1, value: b}]}}]
+resource: &going {metadata: {deletionTimestamp: '2030-01-01T00:00:00Z', finalizers: [a]}}
+old: *going
+patch: []
+warns: can gain no finalizer
+---
+name: changing the template of a Deployment's ReplicaSet draws a warning
+policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind, matchValue: ReplicaSet}], patch: [{op: add, path: /spec/template/spec/hostPID, value: 'false'}]}}]
+resource: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{kind: Deployment}]}}
+has: {/spec/template/spec/hostPID: false}
+warns: 'spec.patch[0]: may change a ReplicaSet'

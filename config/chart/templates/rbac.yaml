@@ -87,7 +87,7 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [stile]
-    verbs: [get, update, patch]
+    verbs: [get, update]
   {{- if not (include "stile.mountedSecret" .) }}
   - apiGroups: [""]
     resources: [secrets]

@@ -140,7 +140,7 @@ pub(crate) fn tier(number: i64) -> Result<i16, String> {
 }
 
 /// A duration as Go writes it.
-pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let nanoseconds =
         stile_lang::go_time::parse_duration(text).ok().and_then(|signed| u64::try_from(signed).ok());
     nanoseconds.map(Duration::from_nanos).ok_or("must be a duration, such as 500ms or 5m")

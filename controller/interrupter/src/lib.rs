@@ -4,6 +4,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod findings;
+mod hazards;
 mod header;
 mod kinitiras;
 mod modrule;
@@ -22,7 +23,7 @@ use stile_engine::{CompiledPolicy, Problem};
 
 use findings::Findings;
 use header::Header;
-pub use header::{meaningful_parts, policy_id};
+pub use header::{duration, meaningful_parts, policy_id};
 pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, Settings};
 
 /// A valid policy.
@@ -71,6 +72,8 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
         PolicyKind::ModRule => modrule::outline(&header, settings),
         _ => kinitiras::outline(&header, settings),
     });
+    hazards::warn_of_runaway_replica_sets(&draft, &mut findings);
+    hazards::warn_of_unused_credentials(&draft, &mut findings);
     settings.check_tier(&draft, header.tier_field(), &mut findings);
 
     match CompiledPolicy::compile(draft.clone()) {

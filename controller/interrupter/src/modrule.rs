@@ -40,6 +40,8 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
         select_at: SelectAt::Tier,
         on_error: header.on_error.unwrap_or(OnError::Skip),
         on_error_is_chosen: header.on_error.is_some(),
+        // KubeMod has itself called again, so its rules are written for that.
+        may_run_twice: true,
         denial: DenialStyle {
             heading: "operation rejected by the following ModRule(s): ",
             label: header.id.qualified_name(),

@@ -1,21 +1,19 @@
-//! Stile's own certificate authority, and the serving certificate that it signs.
+//! The certificate that the webhook serves, and the authorities that the API server is told to trust.
 
+mod folder;
 mod issue;
+mod rotation;
+mod secret;
 
-use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
-use k8s_openapi::ByteString;
-use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
-use kube::api::PostParams;
+use openssl::x509::X509;
+use tokio::sync::watch;
 
-use crate::{FIELD_MANAGER, explain};
-pub use issue::{Bundle, KeyPair};
-
-/// The Secret of the system namespace that holds the bundle.
-pub const SECRET_NAME: &str = "stile-tls";
-/// Replicas that start together race to write the Secret, and the losers read it again.
-const ATTEMPTS: usize = 5;
+pub use rotation::{Bundle, KeyPair, Terms};
+use secret::StoredBundle;
 
 /// Why there is no certificate to serve.
 #[derive(Debug, thiserror::Error)]
@@ -23,11 +21,19 @@ pub enum Error {
     /// OpenSSL refused.
     #[error("cannot issue a certificate: {0}")]
     Issue(#[from] openssl::error::ErrorStack),
+    /// A file of the folder is unreadable.
+    #[error("cannot read {}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
     /// The system namespace is missing.
     #[error("the namespace {0} does not exist: create it, or name another with --system-namespace")]
     NoNamespace(String),
     /// The API server refused.
-    #[error("cannot keep the certificate in the Secret {namespace}/{SECRET_NAME}: {cause}")]
+    #[error("cannot keep the certificate in the Secret {namespace}/{}: {cause}", secret::NAME)]
     Secret {
         /// The system namespace.
         namespace: String,
@@ -36,63 +42,67 @@ pub enum Error {
     },
 }
 
-/// The bundle in Stile's Secret, issued or mended first if it does not serve all of `hosts`.
-pub async fn load_or_issue(
-    client: &kube::Client,
-    namespace: &str,
-    hosts: &[String],
-) -> Result<Bundle, Error> {
-    let secrets = Api::<Secret>::namespaced(client.clone(), namespace);
-    let failed = |cause: String| Error::Secret { namespace: namespace.to_owned(), cause };
-    let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() };
-    for _ in 0..ATTEMPTS {
-        let stored = secrets.get_opt(SECRET_NAME).await.map_err(|error| failed(explain(&error)))?;
-        let before = Bundle::from_data(stored.as_ref().and_then(|secret| secret.data.as_ref()));
-        let bundle = before.clone().fit_for(hosts)?;
-        if bundle == before {
-            return Ok(bundle);
-        }
-        let exists = stored.is_some();
-        let mut secret = stored
-            .unwrap_or_else(|| Secret { type_: Some("kubernetes.io/tls".to_owned()), ..Secret::default() });
-        secret.metadata.name = Some(SECRET_NAME.to_owned());
-        secret.data.get_or_insert_default().extend(bundle.to_data());
-        let written = match exists {
-            true => secrets.replace(SECRET_NAME, &params, &secret).await,
-            false => secrets.create(&params, &secret).await,
-        };
-        match written {
-            Ok(_) => {
-                tracing::info!(namespace, secret = SECRET_NAME, ?hosts, "issued a serving certificate");
-                return Ok(bundle);
-            }
-            Err(kube::Error::Api(status)) if status.code == 409 => {}
-            Err(kube::Error::Api(status)) if status.is_not_found() && !exists => {
-                return Err(Error::NoNamespace(namespace.to_owned()));
-            }
-            Err(error) => return Err(failed(explain(&error))),
-        }
-    }
-    Err(failed("something else keeps changing it".to_owned()))
+/// The current bundle, and where the next will come from.
+pub struct Certificates {
+    source: Source,
+    bundles: watch::Sender<Bundle>,
 }
 
-/// These keys are a stored format: later releases must read them.
-impl Bundle {
-    fn from_data(data: Option<&BTreeMap<String, ByteString>>) -> Self {
-        let entry = |key: String| {
-            data.and_then(|data| data.get(&key)).map(|bytes| bytes.0.clone()).unwrap_or_default()
-        };
-        let pair = |name: &str| KeyPair {
-            certificate: entry(format!("{name}.crt")),
-            key: entry(format!("{name}.key")),
-        };
-        Self { authority: pair("ca"), serving: pair("tls") }
+enum Source {
+    Memory,
+    Folder(PathBuf),
+    Secret(Box<StoredBundle>),
+}
+
+impl Certificates {
+    /// A bundle for this machine's own names, which nothing else knows of.
+    pub fn in_memory() -> Result<Self, Error> {
+        Ok(Self::new(Source::Memory, Bundle::new(&["localhost", "127.0.0.1", "::1"])?))
     }
 
-    fn to_data(&self) -> impl Iterator<Item = (String, ByteString)> {
-        [("ca", &self.authority), ("tls", &self.serving)].into_iter().flat_map(|(name, pair)| {
-            [(format!("{name}.crt"), &pair.certificate), (format!("{name}.key"), &pair.key)]
-                .map(|(key, bytes)| (key, ByteString(bytes.clone())))
-        })
+    /// The `tls.crt`, `tls.key` and, if there is one, `ca.crt` of a folder.
+    pub fn in_folder(path: PathBuf) -> Result<Self, Error> {
+        let bundle = folder::read(&path)?;
+        Ok(Self::new(Source::Folder(path), bundle))
+    }
+
+    /// Stile's own, in a Secret of the system namespace.
+    pub async fn in_secret(client: kube::Client, namespace: &str, terms: Terms) -> Result<Self, Error> {
+        let stored = StoredBundle {
+            secrets: Api::namespaced(client, namespace),
+            namespace: namespace.to_owned(),
+            terms,
+        };
+        let bundle = stored.settle(&Bundle::default(), false).await?;
+        Ok(Self::new(Source::Secret(Box::new(stored)), bundle))
+    }
+
+    fn new(source: Source, bundle: Bundle) -> Self {
+        Self { source, bundles: watch::Sender::new(bundle) }
+    }
+
+    /// The bundle, as it changes.
+    pub fn subscribe(&self) -> watch::Receiver<Bundle> {
+        self.bundles.subscribe()
+    }
+
+    /// Follows the source, for a process that is no part of a cluster. It never returns.
+    pub async fn follow_alone(self) {
+        self.follow(watch::channel(false).1, watch::channel(Vec::new()).1).await;
+    }
+
+    pub(crate) async fn follow(&self, is_leader: watch::Receiver<bool>, published: watch::Receiver<Vec<u8>>) {
+        match &self.source {
+            Source::Memory => std::future::pending().await,
+            Source::Folder(path) => folder::follow(path, &self.bundles).await,
+            Source::Secret(stored) => stored.follow(&self.bundles, is_leader, published).await,
+        }
+    }
+}
+
+impl KeyPair {
+    /// When the first of its certificates ends: the newest authority, or the serving certificate itself.
+    pub fn expiry(&self) -> Option<SystemTime> {
+        X509::from_pem(&self.certificate).ok().as_ref().map(issue::expiry)
     }
 }

@@ -5,48 +5,32 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS};
-use stile_api::normalized::{
-    KindName, Kinds, LabelTest, Namespaces, OnError, Operation, Policy, PolicyId, Reach,
-};
+use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
+use stile_api::normalized::{KindName, Kinds, OnError, Operation, Policy, PolicyId, Reach};
 use stile_engine::{PolicySet, Stage};
 
 use super::discovery::Discovery;
+use super::needs::{NamespaceSet, Need, Needs};
 
-/// A longer list of namespaces that fail open is replaced by "all".
-const MAX_LISTED_NAMESPACES: usize = 200;
-
-/// What a cluster cannot run or recover without, as groups and plurals. Only a policy that names their
-/// kinds reaches these.
-const SPARED_BY_WILDCARDS: [(&str, Option<&str>); 7] = [
-    ("", Some("bindings")),
-    ("", Some("events")),
-    ("admissionregistration.k8s.io", None),
-    ("authentication.k8s.io", None),
-    ("authorization.k8s.io", None),
-    ("coordination.k8s.io", None),
-    ("events.k8s.io", None),
+/// What Nodes need in order to join, and Services in order to work, as groups and plurals. Wildcards reach
+/// these, but never make them wait for Stile, which may need them to come back.
+const NEEDED_TO_RECOVER: [(&str, &str); 9] = [
+    ("", "endpoints"),
+    ("apiregistration.k8s.io", "apiservices"),
+    ("certificates.k8s.io", "certificatesigningrequests"),
+    ("discovery.k8s.io", "endpointslices"),
+    ("flowcontrol.apiserver.k8s.io", "flowschemas"),
+    ("flowcontrol.apiserver.k8s.io", "prioritylevelconfigurations"),
+    ("networking.k8s.io", "ipaddresses"),
+    ("networking.k8s.io", "servicecidrs"),
+    ("storage.k8s.io", "csinodes"),
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Failure {
-    Ignore,
-    Fail,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum NamespaceSet {
-    AllBut(BTreeSet<String>),
-    Only(BTreeSet<String>),
-}
 
 /// What the calls of one webhook entry have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Group {
-    pub(super) failure: Failure,
+    pub(super) need: Need,
     pub(super) namespaces: NamespaceSet,
-    /// What the labels of the object, or of the old one, must pass.
-    pub(super) object_labels: Vec<LabelTest>,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
     pub(super) spares_policy_crds: bool,
 }
@@ -72,14 +56,12 @@ struct Target<'d> {
     is_namespaced: bool,
 }
 
-/// The strictest need of any policy, for one resource and operation.
+/// One resource and operation.
 #[derive(Default)]
 struct Cell<'p> {
-    everywhere: Option<Failure>,
-    listed: BTreeMap<&'p str, Failure>,
+    needs: Needs<'p>,
+    /// Whether some policy names its kind.
     is_named: bool,
-    /// The labels that every policy so far asks for. Calls cannot be split by labels without overlapping.
-    object_labels: Option<&'p [LabelTest]>,
 }
 
 impl Coverage {
@@ -96,31 +78,31 @@ impl Coverage {
             let mut is_called = false;
             for target in targets.iter().filter(|target| covers(&policy.scope.kinds, target)) {
                 for (stage, operation) in calls.iter().filter(|(_, operation)| target.takes(*operation)) {
-                    is_called |=
-                        cells.entry((*stage, *target, *operation)).or_default().add(policy, target, exempt);
+                    is_called |= cells
+                        .entry((*stage, *target, *operation))
+                        .or_default()
+                        .add(policy, *stage, target, exempt);
                 }
             }
             coverage.notes.extend(note(policy, &targets, is_called).map(|note| (policy.id.clone(), note)));
         }
         for ((stage, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
-            let object_labels = cell.object_labels.unwrap_or_default();
-            for (failure, namespaces) in cell.split(exempt) {
+            for (need, namespaces) in cell.needs.split(exempt) {
                 let calls = coverage.groups.entry(stage).or_default().entry(Group {
-                    failure,
+                    need,
                     namespaces,
                     spares_policy_crds,
-                    object_labels: object_labels.to_vec(),
                 });
                 let resource = (target.group.to_owned(), target.resource.to_owned());
                 calls.or_default().entry(resource).or_default().insert(operation);
             }
         }
-        let mut bindings = Cell::default();
+        let mut bindings = Needs::default();
         for (reader, _) in set.node_readers() {
-            bindings.add_namespaces(reader.normalized(), Failure::Ignore, exempt);
+            bindings.add_in_namespaces(reader.normalized(), &Need::default(), exempt);
         }
-        coverage.bindings = bindings.split(exempt).next().map(|(_, namespaces)| namespaces);
+        coverage.bindings = bindings.split(exempt).pop().map(|(_, namespaces)| namespaces);
         coverage
     }
 }
@@ -176,75 +158,40 @@ fn covers(kinds: &Kinds, target: &Target<'_>) -> bool {
             plurals.iter().any(|plural| plural == target.resource) && !target.is_policy()
         }
         Kinds::Any { .. } => {
-            let is_spared = |(group, plural): &(&str, Option<&str>)| {
-                *group == target.group && plural.is_none_or(|plural| plural == target.resource)
-            };
             (target.is_connection() || !target.resource.contains('/'))
-                && !(target.is_node() || target.is_policy() || SPARED_BY_WILDCARDS.iter().any(is_spared))
+                && !(target.is_policy() || is_spared_by_wildcards(target.group, target.resource))
         }
     }
 }
 
 impl<'p> Cell<'p> {
     /// Says whether the policy reaches the target anywhere.
-    fn add(&mut self, policy: &'p Policy, target: &Target<'_>, exempt: &BTreeSet<String>) -> bool {
+    fn add(
+        &mut self,
+        policy: &'p Policy,
+        stage: Stage,
+        target: &Target<'_>,
+        exempt: &BTreeSet<String>,
+    ) -> bool {
         let is_named = matches!(policy.scope.kinds, Kinds::Named(_));
         // Nodes must be able to join, and tenants to delete their policies, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
+            || !is_named && NEEDED_TO_RECOVER.contains(&(target.group, target.resource))
             || target.is_policy() && policy.reach != Reach::Cluster;
-        let failure =
-            if policy.on_error == OnError::Deny && !must_stay_open { Failure::Fail } else { Failure::Ignore };
-        let reaches = match target.is_namespaced {
-            true => self.add_namespaces(policy, failure, exempt),
-            false => policy.scope.cluster_objects && policy.reach == Reach::Cluster,
+        let need = Need {
+            fails_closed: policy.on_error == OnError::Deny && !must_stay_open,
+            runs_once: stage == Stage::Mutate && !policy.may_run_twice,
+            object_labels: policy.scope.object_labels.clone(),
         };
+        if target.is_namespaced {
+            return self.needs.add_in_namespaces(policy, &need, exempt);
+        }
+        let reaches = policy.scope.cluster_objects && policy.reach == Reach::Cluster;
         if reaches {
-            self.everywhere = self.everywhere.max((!target.is_namespaced).then_some(failure));
+            self.needs.add_everywhere(&need);
             self.is_named |= is_named;
-            let own = policy.scope.object_labels.as_slice();
-            self.object_labels =
-                Some(if self.object_labels.is_none_or(|common| common == own) { own } else { &[] });
         }
         reaches
-    }
-
-    fn add_namespaces(&mut self, policy: &'p Policy, failure: Failure, exempt: &BTreeSet<String>) -> bool {
-        let listed = match (&policy.reach, &policy.scope.namespaces) {
-            (Reach::Namespace(own), _) => std::slice::from_ref(own),
-            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
-            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
-                self.everywhere = self.everywhere.max(Some(failure));
-                return true;
-            }
-        };
-        let mut reaches = false;
-        // A name that no namespace can have would make the API server refuse the whole configuration.
-        let can_exist = |name: &str| !name.is_empty() && stile_api::normalized::is_label_value(name);
-        for namespace in listed.iter().filter(|name| can_exist(name) && !exempt.contains(*name)) {
-            let strictest = self.listed.entry(namespace).or_insert(failure);
-            *strictest = failure.max(*strictest);
-            reaches = true;
-        }
-        reaches
-    }
-
-    /// Sets of namespaces that do not overlap, each with its failure policy.
-    fn split(&self, exempt: &BTreeSet<String>) -> impl Iterator<Item = (Failure, NamespaceSet)> + use<> {
-        let listed = |wanted: Failure| -> BTreeSet<String> {
-            self.listed
-                .iter()
-                .filter(|(_, failure)| **failure == wanted)
-                .map(|(name, _)| name.to_string())
-                .collect()
-        };
-        let only = |names: BTreeSet<String>| (!names.is_empty()).then_some(NamespaceSet::Only(names));
-        let (strict, lax) = (listed(Failure::Fail), listed(Failure::Ignore));
-        let (fail, ignore) = match self.everywhere {
-            Some(Failure::Fail) => (Some(NamespaceSet::AllBut(exempt.clone())), None),
-            None if lax.len() <= MAX_LISTED_NAMESPACES => (only(strict), only(lax)),
-            _ => (only(strict.clone()), Some(NamespaceSet::AllBut(&strict | exempt))),
-        };
-        [fail.map(|set| (Failure::Fail, set)), ignore.map(|set| (Failure::Ignore, set))].into_iter().flatten()
     }
 }
 

@@ -1,99 +1,134 @@
 //! The entries of the two webhook configurations. Every field that the API server would default is set,
 //! so that a stored entry compares equal to the one that it was written from.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, Operation};
 use stile_engine::Stage;
 
-use super::Endpoint;
-use super::coverage::{Calls, Coverage, Failure, NamespaceSet};
+use super::coverage::{Calls, Coverage};
+use super::needs::{NamespaceSet, Need};
+use super::{Endpoint, WebhookOptions};
 
 /// The API server sets this label on every Namespace, and nobody can change it.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 const NAME_SUFFIX: &str = ".stile.dev";
-const TIMEOUT_SECONDS: u32 = 10;
-/// Scheduling waits for this hook, so it gives up sooner.
-const BINDING_TIMEOUT_SECONDS: u32 = 5;
+const BINDING_PATH: &str = "binding";
+/// Scheduling waits for that hook, so it gives up sooner.
+const MAX_BINDING_TIMEOUT_SECONDS: u8 = 5;
 
-/// How the API server reaches Stile.
-pub(super) struct ClientConfig<'a> {
-    pub(super) endpoint: &'a Endpoint,
+/// Makes the entries of one configuration.
+pub(super) struct Entries<'a> {
+    pub(super) stage: Stage,
+    pub(super) options: &'a WebhookOptions,
     /// In base64.
     pub(super) ca_bundle: &'a str,
 }
 
-pub(super) fn entries(stage: Stage, coverage: &Coverage, client: &ClientConfig<'_>) -> Vec<Value> {
-    let entry = |name: &str, path: &str, failure, namespaces: &NamespaceSet, calls: &Calls| {
+impl Entries<'_> {
+    pub(super) fn for_coverage(&self, coverage: &Coverage) -> Vec<Value> {
+        let mut entries = Vec::new();
+        let mut counts = BTreeMap::<_, usize>::new();
+        for (group, calls) in coverage.groups.get(&self.stage).into_iter().flatten() {
+            let word = if group.need.fails_closed { "fail" } else { "ignore" };
+            let count = counts.entry(word).and_modify(|count| *count += 1).or_insert(1);
+            let mut entry = self.entry(
+                &format!("{}-{word}-{count}", self.stage.name()),
+                self.stage.name(),
+                &group.need,
+                calls,
+            );
+            set(&mut entry, "namespaceSelector", self.namespace_selector(&group.namespaces));
+            set(
+                &mut entry,
+                "objectSelector",
+                selector(group.need.object_labels.iter().chain(&self.options.object_labels)),
+            );
+            if group.spares_policy_crds {
+                let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
+                let expression = format!("!has(request.name) || !(request.name in {names})");
+                set(
+                    &mut entry,
+                    "matchConditions",
+                    json!([{"name": "not-a-policy-crd", "expression": expression}]),
+                );
+            }
+            entries.push(entry);
+        }
+        match (self.stage, &coverage.bindings) {
+            (Stage::Mutate, None) => {}
+            (Stage::Mutate, Some(namespaces)) => {
+                let calls =
+                    Calls::from([((String::new(), "pods/binding".to_owned()), [Operation::Create].into())]);
+                let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
+                set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces));
+                set(&mut entry, "sideEffects", "NoneOnDryRun".into());
+                set(&mut entry, "reinvocationPolicy", "Never".into());
+                set(
+                    &mut entry,
+                    "timeoutSeconds",
+                    self.options.timeout_seconds.min(MAX_BINDING_TIMEOUT_SECONDS).into(),
+                );
+                entries.push(entry);
+            }
+            // It fails open, so that policies can be repaired while Stile is down. One that gets in that way
+            // and is invalid says so in its status.
+            (Stage::Validate, _) => {
+                let resources = self.options.kinds.iter().map(|kind| kind.resource());
+                let calls = resources
+                    .map(|each| ((each.group, each.plural), [Operation::Create, Operation::Update].into()));
+                entries.push(self.entry("policies", self.stage.name(), &Need::default(), &calls.collect()));
+            }
+        }
+        entries.sort_by(|a, b| name(a).cmp(name(b)));
+        entries
+    }
+
+    fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {
+        let mut client = json!({"caBundle": self.ca_bundle});
+        match &self.options.endpoint {
+            Endpoint::Url(url) => {
+                set(&mut client, "url", format!("{}/{path}", url.trim_end_matches('/')).into())
+            }
+            Endpoint::Service { namespace, name } => {
+                set(
+                    &mut client,
+                    "service",
+                    json!({"namespace": namespace, "name": name, "path": format!("/{path}"), "port": 443}),
+                );
+            }
+        }
         let mut entry = json!({
             "name": format!("{name}{NAME_SUFFIX}"),
             "admissionReviewVersions": ["v1"],
-            "clientConfig": client.to_json(path),
-            "failurePolicy": if failure == Failure::Fail { "Fail" } else { "Ignore" },
+            "clientConfig": client,
+            "failurePolicy": if need.fails_closed { "Fail" } else { "Ignore" },
             "matchPolicy": "Equivalent",
-            "namespaceSelector": selector(namespaces),
+            "namespaceSelector": {},
             "objectSelector": {},
             "rules": rules(calls),
-            "sideEffects": if path == "binding" { "NoneOnDryRun" } else { "None" },
-            "timeoutSeconds": if path == "binding" { BINDING_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS },
+            "sideEffects": "None",
+            "timeoutSeconds": self.options.timeout_seconds,
         });
-        if stage == Stage::Mutate {
-            set(&mut entry, "reinvocationPolicy", "Never".into());
+        if self.stage == Stage::Mutate {
+            let reinvokes = self.options.reinvokes.unwrap_or(!need.runs_once);
+            set(&mut entry, "reinvocationPolicy", if reinvokes { "IfNeeded" } else { "Never" }.into());
         }
         entry
-    };
-    let mut entries = Vec::new();
-    let mut counts = BTreeMap::<Failure, usize>::new();
-    for (group, calls) in coverage.groups.get(&stage).into_iter().flatten() {
-        let count = counts.entry(group.failure).and_modify(|count| *count += 1).or_insert(1);
-        let word = if group.failure == Failure::Fail { "fail" } else { "ignore" };
-        let name = format!("{}-{word}-{count}", stage.name());
-        let mut entry = entry(&name, stage.name(), group.failure, &group.namespaces, calls);
-        if !group.object_labels.is_empty() {
-            let expressions: Vec<_> = group.object_labels.iter().map(expression).collect();
-            set(&mut entry, "objectSelector", json!({"matchExpressions": expressions}));
-        }
-        if group.spares_policy_crds {
-            let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
-            let expression = format!("!has(request.name) || !(request.name in {names})");
-            set(
-                &mut entry,
-                "matchConditions",
-                json!([{"name": "not-a-policy-crd", "expression": expression}]),
-            );
-        }
-        entries.push(entry);
     }
-    match (stage, &coverage.bindings) {
-        (Stage::Mutate, None) => {}
-        (Stage::Mutate, Some(namespaces)) => {
-            let calls =
-                Calls::from([((String::new(), "pods/binding".to_owned()), [Operation::Create].into())]);
-            entries.push(entry("node-ref", "binding", Failure::Ignore, namespaces, &calls));
-        }
-        // It fails open, so that policies can be repaired while Stile is down. One that gets in that way
-        // and is invalid says so in its status.
-        (Stage::Validate, _) => {
-            let resources =
-                PolicyKind::ALL.map(PolicyKind::resource).map(|resource| (resource.group, resource.plural));
-            let calls =
-                resources.map(|resource| (resource, [Operation::Create, Operation::Update].into())).into();
-            entries.push(entry(
-                "policies",
-                "validate",
-                Failure::Ignore,
-                &NamespaceSet::AllBut(BTreeSet::new()),
-                &calls,
-            ));
-        }
+
+    fn namespace_selector(&self, namespaces: &NamespaceSet) -> Value {
+        let (NamespaceSet::AllBut(names) | NamespaceSet::Only(names)) = namespaces;
+        let negated = matches!(namespaces, NamespaceSet::AllBut(_));
+        let by_name =
+            LabelTest { key: NAME_LABEL.to_owned(), one_of: Some(names.iter().cloned().collect()), negated };
+        selector([&by_name].into_iter().chain(&self.options.namespace_labels))
     }
-    entries.sort_by(|a, b| name(a).cmp(name(b)));
-    entries
 }
 
-/// The stored entries that are Stile's, in the order of [`entries`].
+/// The stored entries that are Stile's, in order.
 pub(super) fn own_entries(configuration: &Value) -> Vec<Value> {
     let stored = configuration.get("webhooks").and_then(Value::as_array).into_iter().flatten();
     let mut own: Vec<_> = stored.filter(|entry| name(entry).ends_with(NAME_SUFFIX)).cloned().collect();
@@ -102,14 +137,20 @@ pub(super) fn own_entries(configuration: &Value) -> Vec<Value> {
 }
 
 /// Some platforms add expressions of their own to every entry, and would add them again without end.
-pub(super) fn keep_foreign_expressions(wanted: &mut [Value], stored: &[Value]) {
+/// `own_keys` are the labels that Stile selects namespaces by, or did when it last wrote.
+pub(super) fn keep_foreign_expressions(wanted: &mut [Value], stored: &[Value], own_keys: &[&str]) {
     const PATH: &str = "/namespaceSelector/matchExpressions";
+    let is_foreign = |expression: &&Value| {
+        expression
+            .get("key")
+            .and_then(Value::as_str)
+            .is_some_and(|key| key != NAME_LABEL && !own_keys.contains(&key))
+    };
     for entry in wanted {
         let Some(stored) = stored.iter().find(|stored| name(stored) == name(entry)) else { continue };
         let mut expressions = entry.pointer(PATH).and_then(Value::as_array).cloned().unwrap_or_default();
-        let stored = stored.pointer(PATH).and_then(Value::as_array).into_iter().flatten();
         expressions.extend(
-            stored.filter(|expression| expression.get("key").is_some_and(|key| key != NAME_LABEL)).cloned(),
+            stored.pointer(PATH).and_then(Value::as_array).into_iter().flatten().filter(is_foreign).cloned(),
         );
         if !expressions.is_empty() {
             set(entry, "namespaceSelector", json!({"matchExpressions": expressions}));
@@ -127,22 +168,15 @@ fn set(entry: &mut Value, key: &str, value: Value) {
     }
 }
 
-fn selector(namespaces: &NamespaceSet) -> Value {
-    let (operator, names) = match namespaces {
-        NamespaceSet::AllBut(names) if names.is_empty() => return json!({}),
-        NamespaceSet::AllBut(names) => ("NotIn", names),
-        NamespaceSet::Only(names) => ("In", names),
-    };
-    json!({"matchExpressions": [{"key": NAME_LABEL, "operator": operator, "values": names}]})
-}
-
-fn expression(LabelTest { key, one_of, negated }: &LabelTest) -> Value {
-    match one_of {
+fn selector<'t>(tests: impl Iterator<Item = &'t LabelTest>) -> Value {
+    let expression = |LabelTest { key, one_of, negated }: &LabelTest| match one_of {
         Some(values) => {
             json!({"key": key, "operator": if *negated { "NotIn" } else { "In" }, "values": values})
         }
         None => json!({"key": key, "operator": if *negated { "DoesNotExist" } else { "Exists" }}),
-    }
+    };
+    let expressions: Vec<_> = tests.map(expression).collect();
+    if expressions.is_empty() { json!({}) } else { json!({"matchExpressions": expressions}) }
 }
 
 /// One rule for each API group and set of operations.
@@ -155,18 +189,4 @@ fn rules(calls: &Calls) -> Vec<Value> {
         json!({"apiGroups": [group], "apiVersions": ["*"], "operations": operations, "resources": resources, "scope": "*"})
     });
     rules.collect()
-}
-
-impl ClientConfig<'_> {
-    fn to_json(&self, path: &str) -> Value {
-        match self.endpoint {
-            Endpoint::Url(url) => {
-                json!({"caBundle": self.ca_bundle, "url": format!("{}/{path}", url.trim_end_matches('/'))})
-            }
-            Endpoint::Service { namespace, name } => json!({
-                "caBundle": self.ca_bundle,
-                "service": {"namespace": namespace, "name": name, "path": format!("/{path}"), "port": 443},
-            }),
-        }
-    }
 }

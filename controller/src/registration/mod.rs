@@ -4,10 +4,11 @@
 mod coverage;
 mod discovery;
 mod entries;
+mod needs;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,20 +17,24 @@ use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
 use kube::runtime::{WatchStreamExt, watcher};
 use serde_json::json;
-use stile_api::normalized::PolicyId;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::{LabelTest, PolicyId};
 use stile_engine::{PolicySet, Stage};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
+use crate::certificates::Bundle;
 use crate::store::Snapshot;
 use crate::watches::RETRY;
-use crate::{FIELD_MANAGER, explain};
+use crate::{FIELD_MANAGER, Metrics, explain};
 use coverage::Coverage;
 use discovery::Discovery;
-use entries::ClientConfig;
+use entries::Entries;
 
 /// The name of both configurations.
 const NAME: &str = "stile";
+/// An annotation that tells the namespace labels that Stile selects by from those that others have added.
+const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
 /// Stile is never called for these, nor for its own namespace, so it cannot keep a cluster from recovering.
 const SYSTEM_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
 /// Time for the API server to take up a new configuration, before any policy is called ready.
@@ -39,6 +44,25 @@ const SETTLE: Duration = Duration::from_millis(250);
 const DISCOVERY_LAG: Duration = Duration::from_secs(1);
 /// Aggregated API servers come and go with no CRD to tell of it.
 const RESYNC: Duration = Duration::from_secs(60);
+
+/// How the API server is to call Stile.
+#[derive(Clone, Debug)]
+pub struct WebhookOptions {
+    /// Where.
+    pub endpoint: Endpoint,
+    /// Stile's own namespace.
+    pub system_namespace: String,
+    /// The kinds of policy that Stile runs.
+    pub kinds: Vec<PolicyKind>,
+    /// Only for namespaces with these labels.
+    pub namespace_labels: Vec<LabelTest>,
+    /// Only for objects that have these labels, or had them.
+    pub object_labels: Vec<LabelTest>,
+    /// Whether to call again after another webhook's change. None leaves that to what the policies can bear.
+    pub reinvokes: Option<bool>,
+    /// How long it waits for an answer.
+    pub timeout_seconds: u8,
+}
 
 /// Where the API server finds Stile.
 #[derive(Clone, Debug)]
@@ -84,39 +108,38 @@ pub(crate) enum State {
     Failed(String),
 }
 
-/// Writes the webhook configurations.
-pub struct Registrar {
+pub(crate) async fn create_configurations(client: &kube::Client) -> Result<(), RegistrationError> {
+    for resource in Stage::ALL.map(configuration) {
+        let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() };
+        let api = Api::<DynamicObject>::all_with(client.clone(), &resource);
+        match api.create(&params, &DynamicObject::new(NAME, &resource)).await {
+            Err(kube::Error::Api(status)) if status.is_already_exists() => {}
+            result => drop(result.map_err(refused(format!("create the {}", resource.kind)))?),
+        }
+    }
+    Ok(())
+}
+
+/// Writes the webhook configurations, for one term as leader.
+pub(crate) struct Registrar<'a> {
     client: kube::Client,
-    endpoint: Endpoint,
-    ca_bundle: watch::Receiver<Vec<u8>>,
-    exempt: BTreeSet<String>,
+    options: &'a WebhookOptions,
+    bundles: watch::Receiver<Bundle>,
+    /// The authorities that the API server has been told to trust.
+    published: &'a watch::Sender<Vec<u8>>,
+    metrics: &'a Metrics,
     discovery: Discovery,
 }
 
-impl Registrar {
-    /// `ca_bundle` is what the API server must trust, in PEM.
-    pub fn new(
-        client: kube::Client,
-        endpoint: Endpoint,
-        system_namespace: &str,
-        ca_bundle: watch::Receiver<Vec<u8>>,
+impl<'a> Registrar<'a> {
+    pub(crate) fn new(
+        client: &kube::Client,
+        options: &'a WebhookOptions,
+        bundles: watch::Receiver<Bundle>,
+        published: &'a watch::Sender<Vec<u8>>,
+        metrics: &'a Metrics,
     ) -> Self {
-        let exempt = SYSTEM_NAMESPACES.into_iter().chain([system_namespace]).map(str::to_owned).collect();
-        Self { client, endpoint, ca_bundle, exempt, discovery: Discovery::default() }
-    }
-
-    /// Creates the configurations, with no entries, unless they exist.
-    pub async fn create_configurations(&self) -> Result<(), RegistrationError> {
-        for resource in Stage::ALL.map(configuration) {
-            let params =
-                PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() };
-            let api = Api::<DynamicObject>::all_with(self.client.clone(), &resource);
-            match api.create(&params, &DynamicObject::new(NAME, &resource)).await {
-                Err(kube::Error::Api(status)) if status.is_already_exists() => {}
-                result => drop(result.map_err(refused(format!("create the {}", resource.kind)))?),
-            }
-        }
-        Ok(())
+        Self { client: client.clone(), options, bundles, published, metrics, discovery: Discovery::default() }
     }
 
     pub(crate) async fn follow(
@@ -131,13 +154,14 @@ impl Registrar {
         let crds = resource("apiextensions.k8s.io", "CustomResourceDefinition");
         let mut crd_changes = self.changes(&crds, watcher::Config::default()).boxed();
 
+        snapshots.mark_changed();
         // What is in place, unless something has happened that may have changed it.
         let mut in_place: Option<(Arc<PolicySet>, State)> = None;
         let (mut rediscover, mut next_resync) = (true, Instant::now() + RESYNC);
         loop {
             tokio::select! {
                 Ok(()) = snapshots.changed() => {}
-                Ok(()) = self.ca_bundle.changed() => in_place = None,
+                Ok(()) = self.bundles.changed() => in_place = None,
                 Some(()) = edits.next() => in_place = None,
                 Some(()) = crd_changes.next() => (in_place, rediscover, next_resync) = (None, true, Instant::now() + DISCOVERY_LAG),
                 () = sleep_until(next_resync) => (in_place, rediscover, next_resync) = (None, true, Instant::now() + RESYNC),
@@ -158,6 +182,7 @@ impl Registrar {
             if let (true, State::Missing(cause) | State::Failed(cause)) = (is_news, &state) {
                 tracing::warn!(cause, "policies are not registered");
             }
+            self.metrics.registered.set(matches!(state, State::Done(_)).into());
             in_place = Some((snapshot.set.clone(), state.clone()));
             registrations.send_replace(Some(Arc::new(Registered { snapshot, state })));
         }
@@ -175,30 +200,49 @@ impl Registrar {
                 .map_err(refused("discover the cluster's resources".to_owned()))?;
             *rediscover = false;
         }
-        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, &self.exempt));
-        let (mutating, validating) =
-            (self.write(Stage::Mutate, &coverage).await, self.write(Stage::Validate, &coverage).await);
+        let exempt = SYSTEM_NAMESPACES
+            .into_iter()
+            .chain([self.options.system_namespace.as_str()])
+            .map(str::to_owned)
+            .collect();
+        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, &exempt));
+        let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
+        let ca_bundle = openssl::base64::encode_block(&trusted);
+        let mutating = self.write(Stage::Mutate, &coverage, &ca_bundle).await;
+        let validating = self.write(Stage::Validate, &coverage, &ca_bundle).await;
         if [&mutating, &validating].iter().any(|wrote| matches!(wrote, Ok(true))) {
             sleep(SETTLE).await;
+        }
+        // A configuration that is gone trusts nothing, and holds up no rotation.
+        if ![&mutating, &validating]
+            .iter()
+            .any(|wrote| matches!(wrote, Err(RegistrationError::Refused { .. })))
+        {
+            self.published.send_replace(trusted);
         }
         mutating.and(validating).map(|_| coverage.notes)
     }
 
     /// Says whether there was a difference to write.
-    async fn write(&self, stage: Stage, coverage: &Coverage) -> Result<bool, RegistrationError> {
+    async fn write(
+        &self,
+        stage: Stage,
+        coverage: &Coverage,
+        ca_bundle: &str,
+    ) -> Result<bool, RegistrationError> {
         let resource = configuration(stage);
         let api = Api::<DynamicObject>::all_with(self.client.clone(), &resource);
         let stored = api.get_opt(NAME).await.map_err(refused(format!("read the {}", resource.kind)))?;
         let stored = stored.ok_or_else(|| RegistrationError::Missing(resource.kind.clone()))?;
 
-        let ca_bundle = openssl::base64::encode_block(&self.ca_bundle.borrow());
-        let mut wanted = entries::entries(
-            stage,
-            coverage,
-            &ClientConfig { endpoint: &self.endpoint, ca_bundle: &ca_bundle },
-        );
+        let mut wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
         let present = entries::own_entries(&stored.data);
-        entries::keep_foreign_expressions(&mut wanted, &present);
+        let keys: Vec<_> = self.options.namespace_labels.iter().map(|test| test.key.as_str()).collect();
+        let keys_before =
+            stored.metadata.annotations.as_ref().and_then(|annotations| annotations.get(OWN_KEYS));
+        let own_keys: Vec<_> =
+            keys_before.into_iter().flat_map(|keys| keys.split(',')).chain(keys.iter().copied()).collect();
+        entries::keep_foreign_expressions(&mut wanted, &present, &own_keys);
         if wanted == present {
             return Ok(false);
         }
@@ -206,7 +250,7 @@ impl Registrar {
         let patch = json!({
             "apiVersion": resource.api_version,
             "kind": resource.kind,
-            "metadata": {"name": NAME, "uid": stored.metadata.uid},
+            "metadata": {"name": NAME, "uid": stored.metadata.uid, "annotations": {OWN_KEYS: keys.join(",")}},
             "webhooks": wanted,
         });
         let params = PatchParams::apply(FIELD_MANAGER).force();

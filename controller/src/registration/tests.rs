@@ -2,8 +2,8 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_interrupter::Settings;
 
-use super::coverage::NamespaceSet;
 use super::discovery::Served;
+use super::needs::NamespaceSet;
 use super::*;
 
 fn coverage(policies: &[String]) -> Coverage {
@@ -30,14 +30,22 @@ fn coverage(policies: &[String]) -> Coverage {
     Coverage::of(&PolicySet::new(compiled), &Discovery(served.into()), &["kube-system".to_owned()].into())
 }
 
+fn mutating_entries(policies: &[String]) -> Vec<Value> {
+    let options = WebhookOptions {
+        endpoint: Endpoint::Url("https://stile.example/".into()),
+        system_namespace: "stile-system".into(),
+        kinds: PolicyKind::ALL.into(),
+        namespace_labels: Vec::new(),
+        object_labels: Vec::new(),
+        reinvokes: None,
+        timeout_seconds: 10,
+    };
+    Entries { stage: Stage::Mutate, options: &options, ca_bundle: "" }.for_coverage(&coverage(policies))
+}
+
 /// One line for each entry of the mutating configuration.
 fn mutating(policies: &[String]) -> Vec<String> {
-    let endpoint = Endpoint::Url("https://stile.example/".into());
-    let entries = entries::entries(
-        Stage::Mutate,
-        &coverage(policies),
-        &ClientConfig { endpoint: &endpoint, ca_bundle: "" },
-    );
+    let entries = mutating_entries(policies);
     let line = |entry: &Value| {
         let expression = &entry["namespaceSelector"]["matchExpressions"][0];
         let resources: Vec<_> =
@@ -81,6 +89,25 @@ fn the_strictest_policy_of_each_namespace_decides_and_entries_never_overlap() {
         mutating(&[tenant, mod_rule("kubemod-system", PODS, "targetNamespaceRegex: '^s',")]),
         ["Fail In [bank] [pods]", "Ignore NotIn [bank,kube-system] [pods]"]
     );
+}
+
+#[test]
+fn a_namespace_is_called_once_if_a_policy_there_cannot_bear_twice() {
+    let removing = overriding("OverridePolicy", "namespace: bank", "{apiVersion: v1, kind: Pod}");
+    let setting = removing.replace("op: remove", "op: add").replace("bank", "shop");
+    let entries = mutating_entries(&[
+        removing,
+        setting,
+        mod_rule("kubemod-system", PODS, "targetNamespaceRegex: '.*',"),
+    ]);
+    let line = |entry: &Value| {
+        format!(
+            "{} {}",
+            entry["reinvocationPolicy"], entry["namespaceSelector"]["matchExpressions"][0]["values"]
+        )
+    };
+    let lines: Vec<_> = entries.iter().map(|entry| line(entry).replace('"', "")).collect();
+    assert_eq!(lines, ["IfNeeded [shop]", "Never [bank]", "IfNeeded [bank,kube-system,shop]"]);
 }
 
 #[test]

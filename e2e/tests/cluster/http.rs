@@ -10,16 +10,23 @@ use crate::world::*;
 
 crate::tests![a_service_gives_values_or_fails_only_its_rule, an_unlisted_host_is_reported_with_its_flag];
 
+fn start_service(world: &World) -> Service {
+    Service::start_on(world.stile.host(), None).unwrap()
+}
+
 fn calling(kind: &str, name: &str, http: &str) -> String {
-    copying(kind, name, &format!("from: http, path: body.value, http: {{{http}}}"))
+    let policy = copying(kind, name, &format!("from: http, path: body.value, http: {{{http}}}"));
+    // A busy machine may take more than the default second, which only one policy is here to test.
+    let patient = "metadata: {annotations: {stile.dev/http-timeout: 5s}, ";
+    if name == "slow" { policy } else { policy.replacen("metadata: {", patient, 1) }
 }
 
 fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
-    let (service, unlisted) = (Service::start(None).unwrap(), Service::start(None).unwrap());
+    let (service, unlisted) = (start_service(world), start_service(world));
     let (url, host) = (&service.url, &service.host);
     world.restart(&["--allow-http-host", host, "--log-level=trace"]);
     let auth =
-        format!("auth: {{authUrl: '{url}/login?ttl=3000', username: user, password: {CANARY}-password}}");
+        format!("auth: {{authUrl: '{url}/login?ttl=5000', username: user, password: {CANARY}-password}}");
     let policies = [
         ("private", format!("url: '{url}/private', {auth}")),
         ("moved", format!("url: '{url}/redirect?to=/private', {auth}")),
@@ -35,7 +42,7 @@ fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
     let (private, logins) = (Ok(json!("private")), || service.requests("/login").len());
 
     assert_eq!((got(world, "private", ""), logins()), (private.clone(), 1));
-    std::thread::sleep(Duration::from_secs(3));
+    std::thread::sleep(Duration::from_secs(5));
     assert_eq!(
         (got(world, "private", ""), logins(), service.requests("/private").len()),
         (private.clone(), 2, 2)
@@ -81,7 +88,7 @@ fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
 }
 
 fn an_unlisted_host_is_reported_with_its_flag(world: &mut World) {
-    let service = Service::start(None).unwrap();
+    let service = start_service(world);
     let flag = format!("--allow-tenant-http-host {}", service.host);
     world.restart(&["--allow-http-host", &service.host]);
     assert_has(

@@ -124,7 +124,7 @@ fn cue_rules_see_the_old_object_and_the_user(world: &mut World) {
         "developer may not go from 4 to 1 replicas at once",
     );
     world.run(&(scale(2) + " --as developer"));
-    world.run(&scale(0));
+    world.run(&(scale(0) + " --as root --as-group system:masters"));
 
     let conflict = kinitiras(
         "ClusterValidatePolicy",

@@ -6,10 +6,29 @@ use crate::world::*;
 
 crate::tests![
     a_restart_is_not_ready_until_every_policy_is_loaded,
+    a_write_waits_for_a_stile_that_is_loading: Only::Local("a Service sends nothing to a Pod that is not ready"),
     a_stored_policy_that_turns_invalid_keeps_its_last_good_rules,
     a_stored_policy_that_never_was_valid_says_so,
     uninstall_refuses_while_policies_exist,
 ];
+
+/// Restarts Stile without the right to list ModRules, so that it can load the other kinds but not all policies.
+/// Gives the command that restores the right.
+fn restart_unable_to_load(world: &mut World) -> String {
+    world.stile.stop().unwrap();
+    let rule = world.get("clusterrole stile")["rules"][0].take();
+    world.run(r#"patch clusterrole stile --type json --patch [{"op":"remove","path":"/rules/0"}]"#);
+    world.eventually("the right to be gone", || {
+        !world.attempt(&format!("auth can-i list modrules --as {}", world.stile.user()), "").succeeded
+    });
+    world.start_stile(&[]);
+    world.stile.wait_for("/healthz").unwrap();
+    world.eventually("the watch to be refused", || !world.logged("cannot watch policies").is_empty());
+    format!(
+        "patch clusterrole stile --type json --patch {}",
+        json!([{"op": "add", "path": "/rules/0", "value": rule}])
+    )
+}
 
 fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
     const RULES: usize = 60;
@@ -23,36 +42,43 @@ fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
     };
     let before = written(world);
 
-    // Without the right to list ModRules, Stile can load the other kinds but not all policies.
-    assert!(world.stile.stop().unwrap().success());
-    world.run(r#"patch clusterrole stile --type json --patch [{"op":"remove","path":"/rules/0"}]"#);
-    world.eventually("the right to be gone", || {
-        !world.attempt("auth can-i list modrules --as stile", "").succeeded
-    });
-    world.start_stile(&[]);
-    world.stile.wait_for("/healthz").unwrap();
-    world.eventually("the watch to be refused", || !world.logged("cannot watch policies").is_empty());
+    let restore = restart_unable_to_load(world);
     assert_eq!(world.stile.probe("/readyz").unwrap(), 503);
-
-    // A write in the meantime waits for the policies, although they fail open.
-    let stored = std::thread::scope(|scope| {
-        let write = scope.spawn(|| world.create(&config_map("name: a")));
-        let turned_away = r#"stile_admission_requests_total{stage="mutate",result="unanswered"}"#;
-        world.eventually("the write to arrive", || world.stile.metric(turned_away).unwrap() > 0.0);
-        world.run("apply -f config/rbac.yaml");
-        write.join().unwrap()
-    });
-    assert_eq!(stored["metadata"]["labels"].as_object().unwrap().len(), RULES);
-    assert_eq!(world.stile.probe("/readyz").unwrap(), 200);
+    world.run(&restore);
+    world.stile.wait_until_ready().unwrap();
+    assert_eq!(world.create(&config_map("name: a"))["metadata"]["labels"].as_object().unwrap().len(), RULES);
     assert_eq!(world.logged("ready: every policy is loaded")[0]["policies"], RULES);
     assert_eq!(written(world), before);
 }
 
+/// It does so although the policies fail open.
+fn a_write_waits_for_a_stile_that_is_loading(world: &mut World) {
+    world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
+    let restore = restart_unable_to_load(world);
+    let kubectl = &world.kubectl;
+    let colour = std::thread::scope(|scope| {
+        let write = scope.spawn(|| {
+            kubectl.run("create -o jsonpath={.metadata.labels.colour} -f -", &yaml(&config_map("name: a")))
+        });
+        let turned_away = r#"stile_admission_requests_total{stage="mutate",result="unanswered"}"#;
+        world.eventually("the write to arrive", || world.stile.metric(turned_away).unwrap() > 0.0);
+        world.run(&restore);
+        write.join().unwrap()
+    });
+    assert_eq!(colour.unwrap(), "red");
+    assert_eq!(world.stile.probe("/readyz").unwrap(), 200);
+}
+
 /// Stores policies behind the back of the entry that validates them.
 fn smuggle(world: &World, policies: &str) {
+    // Helm knows its own by the metadata.
+    let stored = world.get("validatingwebhookconfiguration stile");
     world.run("delete validatingwebhookconfiguration stile");
     world.eventually("the policy to get in", || world.attempt("apply -f -", &yaml(policies)).succeeded);
-    world.create("{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: stile}}");
+    world.create(
+        &json!({"apiVersion": stored["apiVersion"], "kind": stored["kind"], "metadata": stored["metadata"]})
+            .to_string(),
+    );
 }
 
 fn a_stored_policy_that_turns_invalid_keeps_its_last_good_rules(world: &mut World) {

@@ -1,30 +1,34 @@
 //! Stile behind a real API server, driven through kubectl. The tests share one control plane and one Stile,
 //! and take turns. Each has a namespace of its own, and starts with no policies.
+//! `make test` runs them on a local control plane, and `make e2e-kind` on kind.
 
 #![cfg(test)]
 
+mod backend;
 mod http;
+mod install;
 mod kinitiras;
 mod lifecycle;
 mod modrule;
 mod references;
 mod registration;
+mod safety;
 mod synthetic_refs;
 mod upstream;
 mod world;
 
 use std::sync::{Arc, Mutex};
 
-use libtest_mimic::{Arguments, Trial};
-use world::World;
+use libtest_mimic::{Arguments, Completion, Trial};
+use world::{Only, World};
 
-type Test = (&'static str, fn(&mut World));
+type Test = (&'static str, fn(&mut World), &'static [Only]);
 
-/// Lists a module's tests under their names.
+/// Lists a module's tests under their names. One that cannot run everywhere is followed by `: Only::...`.
 #[macro_export]
 macro_rules! tests {
-    ($($test:ident),* $(,)?) => {
-        pub(crate) const TESTS: &[$crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+    ($($test:ident $(: $only:expr)?),* $(,)?) => {
+        pub(crate) const TESTS: &[$crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test, &[$($only)?])),*];
     };
 }
 
@@ -38,20 +42,28 @@ fn main() -> std::process::ExitCode {
         kinitiras::TESTS,
         references::TESTS,
         http::TESTS,
+        safety::TESTS,
         registration::TESTS,
         lifecycle::TESTS,
+        install::TESTS,
         upstream::TESTS,
     ];
-    let trials = all.concat().into_iter().map(|(name, test)| {
+    let trials = all.concat().into_iter().map(|(name, test, only)| {
         let world = world.clone();
-        Trial::test(name.trim_start_matches("cluster::"), move || {
+        Trial::ignorable_test(name.trim_start_matches("cluster::"), move || {
+            match (only, backend::is_kind()) {
+                ([Only::Local(reason)], true) | ([Only::Kind(reason)], false) => {
+                    return Ok(Completion::ignored_with(reason));
+                }
+                _ => {}
+            }
             // A test that fails takes its world with it, so that the next one gets a clean one.
             let mut taken = world.lock().unwrap().take().unwrap_or_else(World::start);
             taken.begin_test();
             test(&mut taken);
             taken.end_test();
             *world.lock().unwrap() = Some(taken);
-            Ok(())
+            Ok(Completion::Completed)
         })
         .with_ignored_flag(name.contains("::upstream::") && !upstream::folder().exists())
     });

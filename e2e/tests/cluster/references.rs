@@ -225,7 +225,7 @@ fn a_missing_right_is_named_and_a_late_kind_is_found(world: &mut World) {
 
     // With no right to watch, every look-up is a live one.
     world.run("create role widgets --verb get --resource widgets.example.com");
-    world.run("create rolebinding widgets --role widgets --user stile");
+    world.run(&format!("create rolebinding widgets --role widgets --user {}", world.stile.user()));
     world.eventually("the right to take effect", || got(world, "late", "") == Ok(json!("Widget")));
     world.run("delete widget a");
     assert_has(&got(world, "late", "").unwrap_err(), "Widget a does not exist");
@@ -236,7 +236,7 @@ fn pre_cached_kinds_are_served_with_no_call(world: &mut World) {
     put(world, "name: settings", "first");
     world.restart(&["--pre-cache-resources=ConfigMap/v1,ReplicaSet/apps/v1"]);
     world.enforce(&copying("ClusterOverridePolicy", "setting", &from_config_map("name: settings")));
-    world.eventually("both lists", || world.logged("pre-cached").len() == 2);
+    world.eventually("both lists", || world.logged("pre-cached").len() == 2 * world.stile.replicas());
     let before = config_map_gets(world);
     assert_eq!(got(world, "setting", ""), Ok(json!("first")));
     assert_eq!(config_map_gets(world), before);

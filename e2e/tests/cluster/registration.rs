@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::backend;
 use crate::world::*;
 
 crate::tests![
@@ -68,7 +69,12 @@ fn edits_are_repaired_but_a_deletion_is_respected(world: &mut World) {
     assert_eq!(ready["status"], "False");
     assert_has(&world.refusal("get mutatingwebhookconfiguration stile", ""), "NotFound");
 
+    // Only with --webhook-url does a restart bring it back. Otherwise that takes the chart.
     world.restart(&[]);
+    if backend::is_kind() {
+        assert_has(&world.refusal("get mutatingwebhookconfiguration stile", ""), "NotFound");
+        backend::deploy(&world.kubectl, "").unwrap();
+    }
     world.wait_for_reason("modrule paint", "Loaded");
     assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "red");
 }

@@ -92,6 +92,7 @@ fn policies_stored_under_the_original_crds_survive_install(world: &mut World) {
     let installed = world.make(&["install"]);
     assert!(installed.succeeded, "{}", installed.stderr);
     world.start_stile(&[]);
+    world.stile.wait_until_ready().unwrap();
     world.run("wait --for condition=Ready -f examples/policies -f examples/kinitiras/condition.yaml -f examples/kinitiras/tolerations.yaml");
     // Writing a status stores the whole object again, under the new schema.
     for kind in ["modrule", "op", "cop", "cvp"] {

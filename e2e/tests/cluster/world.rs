@@ -1,37 +1,37 @@
 //! What the tests share, and their vocabulary.
 
-use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
-use stile_e2e::{ControlPlane, Kubectl, Output, Stile, repository, wait_for};
+use stile_e2e::{Kubectl, Output, wait_for};
+
+use crate::backend::{self, Backend};
 
 const POLICY_KINDS: &str = "modrules,overridepolicies,clusteroverridepolicies,clustervalidatepolicies";
 
+/// Where alone a test can run, and why.
+#[derive(Clone, Copy)]
+pub(crate) enum Only {
+    Local(&'static str),
+    Kind(&'static str),
+}
+
 pub(crate) struct World {
-    pub(crate) stile: Stile,
-    pub(crate) control_plane: ControlPlane,
+    pub(crate) stile: Box<dyn Backend>,
     pub(crate) kubectl: Kubectl,
-    namespaces: usize,
     has_other_flags: bool,
 }
 
 impl World {
     pub(crate) fn start() -> Self {
-        let control_plane = ControlPlane::start().unwrap();
-        let mut stile = Stile::in_cluster(&control_plane, &["--log-format=json"]).unwrap();
-        stile.wait_for("/readyz").unwrap();
-        Self {
-            stile,
-            kubectl: control_plane.kubectl().clone(),
-            control_plane,
-            namespaces: 0,
-            has_other_flags: false,
-        }
+        let stile = backend::start().unwrap();
+        Self { kubectl: stile.admin().clone(), stile, has_other_flags: false }
     }
 
     pub(crate) fn begin_test(&mut self) {
+        self.stile.wait_until_ready().unwrap();
         let namespace = self.new_namespace();
-        self.kubectl = self.control_plane.kubectl().in_namespace(&namespace).unwrap();
+        self.kubectl = self.stile.admin().in_namespace(&namespace).unwrap();
         self.wait_for_entries(&["policies.stile.dev"]);
     }
 
@@ -47,8 +47,9 @@ impl World {
     }
 
     pub(crate) fn new_namespace(&mut self) -> String {
-        self.namespaces += 1;
-        let name = format!("test-{}", self.namespaces);
+        // On kind, the namespaces of a world outlive it.
+        static COUNT: AtomicUsize = AtomicUsize::new(1);
+        let name = format!("test-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         self.run(&format!("create namespace {name}"));
         self.eventually("a service account", || {
             self.attempt(&format!("get serviceaccount default -n {name}"), "").succeeded
@@ -58,14 +59,14 @@ impl World {
 
     /// Restarts Stile with these flags, for the rest of the test.
     pub(crate) fn restart(&mut self, flags: &[&str]) {
-        assert!(self.stile.stop().unwrap().success());
+        self.stile.stop().unwrap();
         self.start_stile(flags);
-        self.stile.wait_for("/readyz").unwrap();
+        self.stile.wait_until_ready().unwrap();
     }
 
     pub(crate) fn start_stile(&mut self, flags: &[&str]) {
         self.has_other_flags = !flags.is_empty();
-        self.stile.start_again(&[&["--log-format=json"], flags].concat()).unwrap();
+        self.stile.start_again(flags).unwrap();
     }
 
     pub(crate) fn attempt(&self, arguments: &str, input: &str) -> Output {
@@ -152,10 +153,7 @@ impl World {
 
     /// Runs a target of the Makefile against this cluster.
     pub(crate) fn make(&self, arguments: &[&str]) -> Output {
-        let mut make = Command::new("make");
-        make.current_dir(repository()).env_remove("MAKEFLAGS").env("KUBECONFIG", self.kubectl.kubeconfig());
-        make.env("KUBECACHEDIR", self.kubectl.kubeconfig().with_file_name("kubectl-cache"));
-        make.args(arguments).output().unwrap().into()
+        self.kubectl.make(arguments).unwrap()
     }
 }
 

@@ -9,7 +9,7 @@ use stile_e2e::wait_for;
 use super::*;
 
 fn write_new_certificate(folder: &Path) -> Bundle {
-    let bundle = Bundle::default().fit_for(&["127.0.0.1".to_owned()]).unwrap();
+    let bundle = Bundle::new(&["127.0.0.1"]).unwrap();
     std::fs::write(folder.join("tls.crt"), &bundle.serving.certificate).unwrap();
     std::fs::write(folder.join("tls.key"), &bundle.serving.key).unwrap();
     bundle
@@ -62,4 +62,39 @@ fn a_key_of_another_certificate_stops_the_start() {
         error.contains("tls.key is not the key of tls.crt") && error.contains("exit status: 2"),
         "{error}"
     );
+}
+
+#[test]
+fn a_client_can_be_made_to_show_a_certificate() {
+    let (folder, stranger) = (tempfile::tempdir().unwrap(), Bundle::new(&["127.0.0.1"]).unwrap());
+    let known = Bundle::new(&["127.0.0.1"]).unwrap();
+    let authorities = folder.path().join("clients.crt");
+    std::fs::write(&authorities, &known.authority.certificate).unwrap();
+    let server = Server::start(
+        &labelling("one", "ConfigMap", "x"),
+        &["--client-ca-file", authorities.to_str().unwrap()],
+    );
+    let is_answered = |bundle: Option<&Bundle>| {
+        let client = Client::builder().no_proxy().danger_accept_invalid_certs(true);
+        let client = bundle
+            .map(client_identity)
+            .into_iter()
+            .fold(client, |client, identity| client.identity(identity));
+        client.build().unwrap().get(format!("{}/readyz", server.stile.url)).send().is_ok()
+    };
+    assert_eq!([Some(&known), Some(&stranger), None].map(is_answered), [true, false, false]);
+}
+
+/// The serving certificate, signed again without the extension that confines it to servers.
+fn client_identity(bundle: &Bundle) -> reqwest::Identity {
+    let serving = X509::from_pem(&bundle.serving.certificate).unwrap();
+    let mut client = X509::builder().unwrap();
+    client.set_subject_name(serving.subject_name()).unwrap();
+    client.set_issuer_name(serving.issuer_name()).unwrap();
+    client.set_not_before(serving.not_before()).unwrap();
+    client.set_not_after(serving.not_after()).unwrap();
+    client.set_pubkey(&serving.public_key().unwrap()).unwrap();
+    let authority_key = openssl::pkey::PKey::private_key_from_pem(&bundle.authority.key).unwrap();
+    client.sign(&authority_key, openssl::hash::MessageDigest::sha256()).unwrap();
+    reqwest::Identity::from_pkcs8_pem(&client.build().to_pem().unwrap(), &bundle.serving.key).unwrap()
 }

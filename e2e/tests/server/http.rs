@@ -13,7 +13,9 @@ use super::*;
 const OPEN: [&str; 2] = ["--allow-http-host", "127.0.0.1"];
 
 /// A policy for the ConfigMap of the same name.
-fn policy(name: &str, annotations: Value, overriders: Value) -> String {
+fn policy(name: &str, mut annotations: Value, overriders: Value) -> String {
+    // The default is a second, which a busy machine may need for any call.
+    annotations["stile.dev/http-timeout"] = json!("15s");
     let selector = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": name});
     let policy = json!({
         "apiVersion": "policy.kcloudlabs.io/v1alpha1",
@@ -93,6 +95,7 @@ fn credentials_follow_a_redirect_only_within_their_origin() {
         redirected("within", "status=307&to=/end".to_owned()),
         redirected("across", format!("to={}/end", second.url)),
         redirected("back", format!("to={}/redirect?to={}/back", second.url, first.url)),
+        redirected("with-body", format!("status=308&to={}/leak", second.url)),
         redirected("endless", String::new()),
     ];
     let server = Server::start(&policies.concat(), &OPEN);
@@ -109,6 +112,8 @@ fn credentials_follow_a_redirect_only_within_their_origin() {
             "{request}"
         );
     }
+    server.assert_fails("with-body", json!({}), "which is never sent a body");
+    assert_eq!(second.requests("/leak").len(), 0);
     server.assert_fails("endless", json!({}), "more than 10 redirects");
 }
 
@@ -167,7 +172,7 @@ fn a_slow_service_holds_up_nothing_else_and_ends_within_the_request_deadline() {
     let slow = copying("body.value", json!({"url": format!("{}/slow", service.url)}));
     let dead = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let policies = [
-        policy("slow", json!({"stile.dev/http-timeout": "15s"}), slow),
+        policy("slow", json!({}), slow),
         calling("quick", json!({"url": format!("{}/quick", service.url)})),
         calling("dead", json!({"url": format!("http://{dead}/?key={CANARY}")})),
     ];
@@ -175,7 +180,7 @@ fn a_slow_service_holds_up_nothing_else_and_ends_within_the_request_deadline() {
     std::thread::scope(|scope| {
         let started = Instant::now();
         let ask =
-            || server.ask("/mutate?timeout=5s", review("ConfigMap", json!({"metadata": {"name": "slow"}})));
+            || server.ask("/mutate?timeout=12s", review("ConfigMap", json!({"metadata": {"name": "slow"}})));
         let waiting: Vec<_> = (0..16).map(|_| scope.spawn(ask)).collect();
         wait_for("the slow calls", || Ok((service.requests("/slow").len() == 16).then_some(()))).unwrap();
         assert_eq!(server.got("quick", json!({})), Ok(json!("/quick")));
@@ -188,9 +193,23 @@ fn a_slow_service_holds_up_nothing_else_and_ends_within_the_request_deadline() {
                     .ends_with("the request's time ran out during this call")
             );
         }
-        assert!(started.elapsed() < Duration::from_secs(10));
+        assert!(started.elapsed() < Duration::from_secs(12));
     });
     server.assert_fails("dead", json!({}), &format!("the call to {dead} failed: Connection refused"));
+}
+
+#[test]
+fn a_service_that_hangs_leaves_time_for_the_rules_after_it() {
+    let service = Service::start(None).unwrap();
+    let get = |path: &str| copying("body.value", json!({"url": format!("{}{path}", service.url)}));
+    let hanging = policy("b", json!({"stile.dev/failure-policy": "Ignore"}), get("/slow")).replacen(
+        r#""name":"b""#,
+        r#""name":"a""#,
+        1,
+    );
+    let server = Server::start(&(hanging + &policy("b", json!({}), get("/quick"))), &OPEN);
+    assert_eq!(server.got("b", json!({})), Ok(json!("/quick")));
+    assert_eq!(service.requests("/slow").len(), 1);
 }
 
 fn tls_service(bundle: &Bundle, needs_client_certificate: bool) -> Service {
@@ -209,7 +228,7 @@ fn pem(bytes: &[u8]) -> Value {
 
 #[test]
 fn a_private_authority_is_trusted_only_by_the_policy_that_names_it() {
-    let bundle = Bundle::default().fit_for(&["127.0.0.1".to_owned()]).unwrap();
+    let bundle = Bundle::new(&["127.0.0.1"]).unwrap();
     let service = tls_service(&bundle, false);
     let get = copying("body.value", json!({"url": format!("{}/a", service.url)}));
     let trusting = json!({"stile.dev/http-ca-bundle": pem(&bundle.authority.certificate)});
@@ -221,7 +240,7 @@ fn a_private_authority_is_trusted_only_by_the_policy_that_names_it() {
 
 #[test]
 fn a_cue_program_makes_one_call_and_goes_on_with_the_reply() {
-    let bundle = Bundle::default().fit_for(&["127.0.0.1".to_owned()]).unwrap();
+    let bundle = Bundle::new(&["127.0.0.1"]).unwrap();
     let service = tls_service(&bundle, true);
     let program = |url: &str, identity: &str| {
         let cue = format!(

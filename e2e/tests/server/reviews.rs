@@ -111,6 +111,69 @@ fn a_rule_that_runs_to_its_budget_fails_alone_and_holds_up_no_other_request() {
 }
 
 #[test]
+fn a_policy_that_names_no_kinds_spares_what_a_cluster_needs() {
+    let everything =
+        "{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: ClusterValidatePolicy, metadata: {name: a},
+        spec: {validateRules: [{cue: 'validate: valid: false'}]}}";
+    let server = Server::start(everything, &[]);
+    for (kind, group, resource, allowed) in [
+        ("Node", "", "nodes", true),
+        ("Lease", "coordination.k8s.io", "leases", true),
+        ("Pod", "", "pods", false),
+    ] {
+        let mut review = review(kind, json!({}));
+        review["request"]["resource"] = json!({"group": group, "resource": resource});
+        assert_eq!(server.ask("/validate", review)["allowed"], allowed, "{kind}");
+    }
+}
+
+#[test]
+fn padding_an_object_does_not_get_it_past_a_rule() {
+    let rule = r#"{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: a},
+        spec: {type: Reject, match: [{select: '$.args[? @ =~ "--insecure"]'}]}}"#;
+    let args: Vec<_> = std::iter::repeat_n("", 600_000).chain(["--insecure"]).collect();
+    assert_eq!(
+        Server::start(rule, &[]).ask("/validate", review("Pod", json!({"args": args})))["allowed"],
+        false
+    );
+}
+
+#[test]
+fn large_reviews_share_a_bounded_pool_that_small_ones_do_not_need() {
+    use std::io::Write;
+    let server = Server::start(&labelling("one", "ConfigMap", "x"), &["--max-review-bytes=1000000"]);
+    let mut connector = openssl::ssl::SslConnector::builder(openssl::ssl::SslMethod::tls_client()).unwrap();
+    connector.set_verify(openssl::ssl::SslVerifyMode::NONE);
+    let connector = connector.build();
+    let hold = |_| {
+        let stream = std::net::TcpStream::connect(server.stile.url.trim_start_matches("https://")).unwrap();
+        let mut stream = connector.connect("127.0.0.1", stream).unwrap();
+        write!(
+            stream,
+            "POST /mutate HTTP/1.1\r\nHost: stile\r\nContent-Length: 1000000\r\n\r\n{}",
+            " ".repeat(999_000)
+        )
+        .unwrap();
+        stream
+    };
+    let unfinished: Vec<_> = (0..4).map(hold).collect();
+    let large = || {
+        let body = config_map().to_string() + &" ".repeat(900_000);
+        server
+            .client
+            .post(format!("{}/mutate", server.stile.url))
+            .body(body)
+            .send()
+            .map(|response| response.status().as_u16())
+            .ok()
+    };
+    wait_for("the pool to fill", || Ok((large() == Some(429)).then_some(()))).unwrap();
+    assert_eq!(server.patch(config_map()), labelled("x"));
+    drop(unfinished);
+    wait_for("the pool to empty", || Ok((large() == Some(200)).then_some(()))).unwrap();
+}
+
+#[test]
 fn changed_files_are_reloaded_unless_they_are_invalid() {
     let server = Server::start(&labelling("one", "ConfigMap", "first"), &[]);
     let is_invalid = || server.stile.metric("stile_policy_files_invalid").unwrap() == 1.0;

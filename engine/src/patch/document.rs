@@ -22,6 +22,8 @@ struct Entry {
     change: PatchOperation,
     /// What a `replace` or `remove` displaced, and its position in its parent.
     displaced: Option<(Value, usize)>,
+    /// The memory that it was charged for.
+    bytes: u64,
 }
 
 /// A moment in a document's history.
@@ -50,6 +52,10 @@ impl Document {
         self.journal.iter().skip(mark.0).map(|entry| &entry.change)
     }
 
+    pub(crate) fn bytes_since(&self, mark: Mark) -> u64 {
+        self.journal.iter().skip(mark.0).map(|entry| entry.bytes).sum()
+    }
+
     /// Keeps the changes made since `mark` but forgets those that `is_private` picks.
     pub(crate) fn forget_since(&mut self, mark: Mark, is_private: impl Fn(&Pointer) -> bool) {
         self.journal.extract_if(mark.0.., |entry| is_private(entry.change.path())).for_each(drop);
@@ -62,6 +68,7 @@ impl Document {
     /// Makes a strict `add` of something new, a `replace` or a `remove`.
     pub(super) fn commit(&mut self, change: PatchOperation, budget: &Budget) -> Result<(), PatchError> {
         let path = change.path();
+        let bytes_before = budget.remaining().bytes;
         budget.allocate(CHANGE_BYTES + path.len())?;
         let value = match &change {
             PatchOperation::Add(add) => Some(&add.value),
@@ -93,13 +100,13 @@ impl Document {
                 }
             }
         };
-        self.journal.push(Entry { change, displaced });
+        self.journal.push(Entry { change, displaced, bytes: bytes_before - budget.remaining().bytes });
         Ok(())
     }
 
     /// Takes back every change made since `mark`, key order included.
     pub(crate) fn undo_to(&mut self, mark: Mark) {
-        for Entry { change, displaced } in self.journal.drain(mark.0..).rev() {
+        for Entry { change, displaced, .. } in self.journal.drain(mark.0..).rev() {
             let path = change.path();
             if let (PatchOperation::Replace(_), Ok(target)) = (&change, path.resolve_mut(&mut self.root)) {
                 *target = displaced.unwrap_or_default().0;

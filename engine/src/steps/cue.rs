@@ -20,7 +20,7 @@ const PROCESSING: &str = "processing";
 const HTTP: Output<'static> = Output { path: &[PROCESSING, "http"], members: None };
 pub(super) const PATCHES: Output<'static> = Output { path: &["patches"], members: None };
 pub(super) const VALIDATE: Output<'static> =
-    Output { path: &["validate"], members: Some(&["valid", "reason"]) };
+    Output { path: &["validate"], members: Some(&["valid", "Valid", "VALID", "reason", "Reason", "REASON"]) };
 
 pub(crate) struct CueStep {
     compiled: Compiled<Program>,
@@ -51,6 +51,11 @@ impl CueStep {
         if let Err(error) = program.check(&bound_later, &Budget::default()) {
             compiler.errors.push(compiled.problem(&error));
             return None;
+        }
+        if program.may_define(&[PROCESSING, "http", "request", "trailer"]) && source.text.contains("trailer")
+        {
+            let doubt = "`request.trailer` is never sent, since a body of known length has none";
+            compiler.warnings.push(Problem::new(&source.field, doubt));
         }
         if calls_http {
             let unbound: Vec<_> = inputs.iter().map(|name| (*name, None)).collect();
@@ -103,7 +108,7 @@ impl CueStep {
         let wrong_type = |name: &str, wanted: &str, found: &Value| {
             Err(self.problem(format!("`{name}` must be {wanted}, not {}", describe(found))))
         };
-        match (output.get("valid"), output.get("reason").filter(|reason| !reason.is_null())) {
+        match (member(&output, "valid"), member(&output, "reason").filter(|reason| !reason.is_null())) {
             _ if !output.is_object() => wrong_type("validate", "a struct", &output),
             (Some(valid), _) if !valid.is_boolean() => wrong_type("validate.valid", "a boolean", valid),
             (_, Some(reason)) if !reason.is_string() => wrong_type("validate.reason", "a string", reason),
@@ -167,6 +172,13 @@ impl CueStep {
     }
 }
 
+/// kinitiras decodes its outputs as Go decodes JSON, which falls back on a name in any case.
+fn member<'v>(output: &'v Value, name: &str) -> Option<&'v Value> {
+    let in_any_case =
+        || output.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    output.get(name).or_else(in_any_case)
+}
+
 /// Every member is always there, so that a program needs no guards to read it.
 fn request_input(request: &Request<'_>) -> Value {
     let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
@@ -184,13 +196,13 @@ fn request_input(request: &Request<'_>) -> Value {
 }
 
 fn edit(patch: Value) -> Result<Edit, String> {
-    let Value::Object(mut patch) = patch else {
+    if !patch.is_object() {
         return Err(format!("must be a struct of `op`, `path` and `value`, not {}", describe(&patch)));
-    };
-    let value = patch.swap_remove("value").unwrap_or_default();
-    let mut text = |name: &str| match patch.swap_remove(name) {
-        Some(Value::String(text)) => Ok(text),
-        Some(other) => Err(format!("`{name}` must be a string, not {}", describe(&other))),
+    }
+    let value = member(&patch, "value").cloned().unwrap_or_default();
+    let text = |name: &str| match member(&patch, name) {
+        Some(Value::String(text)) => Ok(text.clone()),
+        Some(other) => Err(format!("`{name}` must be a string, not {}", describe(other))),
         None => Err(format!("`{name}` is missing")),
     };
     let action = match text("op")?.as_str() {

@@ -195,6 +195,9 @@ fn anchors(anchor: &Anchor, object: &Value, is_pod: bool) -> Result<Vec<String>,
                 containers()?.len()
             ));
         }
+        Anchor::Containers(_) if containers()?.is_empty() => {
+            return Err("the pod spec has no containers".to_owned());
+        }
         Anchor::Containers(names) => {
             let is_chosen = |each: &Value| {
                 names.iter().any(|name| name == "*" || each.get("name").is_some_and(|own| own == name))

@@ -1,6 +1,7 @@
 //! A JSON patch whose paths may come from a selection, and whose values from templates.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use json_patch::jsonptr::Token;
 use serde_json::Value;
@@ -15,6 +16,7 @@ use crate::compiler::{Compiled, Compiler, Needs};
 use crate::mirror::Replay;
 use crate::patch::{Action, Edit, segments};
 use crate::session::Session;
+use crate::subject::is_to_managed_fields;
 
 const SELECTED_ITEM: &str = "SelectedItem";
 const KEY_PARTS: &str = "SelectKeyParts";
@@ -23,6 +25,7 @@ pub(crate) struct PatchStep {
     operations: Vec<Operation>,
     options: PatchOptions,
     pub(super) needs: Needs,
+    pub(super) may_change_attachments: bool,
 }
 
 struct Operation {
@@ -61,7 +64,9 @@ impl PatchStep {
         let operations = compiler.each(operations, Operation::compile)?;
         let needs =
             compiler.needs(|key, name| operations.iter().any(|operation| operation.touches(key, name)));
-        Some(Self { operations, options, needs })
+        let written =
+            compiler.needs(|key, _| operations.iter().any(|operation| operation.may_write(key, "")));
+        Some(Self { operations, options, needs, may_change_attachments: written != Needs::default() })
     }
 
     pub(super) async fn run(
@@ -109,6 +114,10 @@ impl Operation {
             let doubt = "does not start with `/`, so it leads nowhere";
             compiler.warnings.push(Problem::new(format!("{field}.path"), doubt));
         }
+        if is_to_managed_fields(path) {
+            let doubt = "has no effect: only the API server changes managedFields";
+            compiler.warnings.push(Problem::new(format!("{field}.path"), doubt));
+        }
         let value = match value {
             PatchValue::Json(value) => ValueMaker::Constant(value.clone()),
             PatchValue::YamlTemplate(source) => ValueMaker::compile(source, compiler)?,
@@ -122,18 +131,22 @@ impl Operation {
 
     /// Whether it may read or write the attachment `name` under `key`.
     fn touches(&self, key: &str, name: &str) -> bool {
-        let writes = match self.path.first() {
-            Some(PathPiece::Text(start)) => segments(start).is_ok_and(|segments| match segments.as_slice() {
-                [first] => first == key,
-                // An empty segment is where a captured key goes.
-                [first, second, ..] => first == key && (second == name || second.is_empty()),
-                [] => false,
-            }),
-            _ => false,
-        };
-        writes
+        self.may_write(key, name)
             || self.for_each.as_ref().is_some_and(|selection| selection.program.may_read(&[key, name]))
             || matches!(&self.value, ValueMaker::Template(value) if value.program.may_read(&[TARGET, key, name]))
+    }
+
+    /// Whether its path may be at, above or under `/KEY/NAME`. An empty `name` stands for any.
+    fn may_write(&self, key: &str, name: &str) -> bool {
+        let Some(PathPiece::Text(start)) = self.path.first() else { return false };
+        // A captured key may finish the last segment of this text.
+        let is_open = self.path.len() > 1;
+        match segments(start).unwrap_or_default().as_slice() {
+            [] => is_open,
+            [first] => first == key || is_open && key.starts_with(&**first),
+            [first, second] if is_open => first == key && (name.is_empty() || name.starts_with(&**second)),
+            [first, second, ..] => first == key && (name.is_empty() || second == name),
+        }
     }
 
     fn work_out<'o>(&'o self, scene: &Scene<'_>, edits: &mut Vec<(&'o str, Edit)>) -> Result<(), Problem> {
@@ -147,8 +160,14 @@ impl Operation {
             // Last to first, so that no removal shifts an item that is still to go.
             results.reverse();
         }
+        // Several results may lie in one item, and removing that twice would take its neighbour too.
+        let removes_by_key = self.verb == PatchVerb::Remove && self.path.len() > 1;
+        let mut removed = HashSet::new();
         for result in &results {
-            edits.push((&self.field, self.edit(scene, Some(result))?));
+            let edit = self.edit(scene, Some(result))?;
+            if !removes_by_key || removed.insert(edit.path.clone()) {
+                edits.push((&self.field, edit));
+            }
         }
         Ok(())
     }

@@ -51,6 +51,10 @@ impl MutationStep {
         }
     }
 
+    pub(crate) fn may_change_attachments(&self) -> bool {
+        matches!(self, Self::Patch(step) if step.may_change_attachments)
+    }
+
     /// Changes the object. With `replay`, it also keeps the edits for the mirror.
     pub(crate) async fn run(
         &self,

@@ -37,7 +37,7 @@ pub(super) async fn resolve(
         Err(Lack::Absent) => return Ok(None),
         Err(Lack::Error(cause)) => return Err(Problem::new(field, cause)),
     };
-    let is_about_managed_fields = |segment: &Segment| matches!(segment, Segment::Key(key) | Segment::Loose(key) if key.contains(MANAGED_FIELDS));
+    let is_about_managed_fields = |segment: &Segment| matches!(segment, Segment::Key(key) | Segment::Loose(key, _) if key.contains(MANAGED_FIELDS));
     let wants_managed_fields = document.is_none() && path.iter().any(is_about_managed_fields);
     let work = session.meter.run(&mut session.subject, field, |subject, budget| {
         subject.with_managed_fields(wants_managed_fields, |current| {
@@ -55,8 +55,8 @@ fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
     match (segment, value) {
         (Segment::Key(key), _) => value.get(key),
         (Segment::Index(index), _) => value.get(index),
-        (Segment::Loose(text), Value::Array(items)) => items.get(text.parse::<usize>().ok()?),
-        (Segment::Loose(text), _) => value.get(text).or_else(|| text.split('.').try_fold(value, Value::get)),
+        (Segment::Loose(text, _), Value::Array(items)) => items.get(text.parse::<usize>().ok()?),
+        (Segment::Loose(text, steps), _) => value.get(text).or_else(|| steps.iter().try_fold(value, step)),
     }
 }
 
@@ -94,7 +94,7 @@ async fn fetch(
             let owner = object.pointer("/metadata/ownerReferences/0").ok_or(Lack::Absent)?;
             let text = |key: &str| owner.get(key).and_then(Value::as_str).unwrap_or_default();
             let uid = Some(text("uid").to_owned()).filter(|uid| !uid.is_empty());
-            let pick = Pick::Related { name: text("name").to_owned(), uid };
+            let pick = Pick::Owner { name: text("name").to_owned(), uid };
             let missing = format!("the owner, {} {}, does not exist", text("kind"), text("name"));
             (query(text("apiVersion"), text("kind"), own_namespace, pick), Lack::Error(missing))
         }

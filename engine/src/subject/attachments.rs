@@ -1,39 +1,90 @@
 //! Shows related objects under a top-level key, to the policies that have them and to no others.
+//!
+//! Later rules see what earlier ones did to them, with one exception: the platform's rules never see what a
+//! tenant's did, or a tenant could switch them off by editing the copy of its Namespace.
 
 use serde_json::{Map, Value};
+use stile_api::normalized::{Policy, Reach};
 
 use super::{Subject, restore};
 
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    /// The object's own field of that name.
+    Own,
+    Shared,
+    /// A copy of the shared one, made when a tenant's rule was first about to change it.
+    Tenant,
+}
+
 pub(super) struct Mount {
     key: &'static str,
-    is_shown: bool,
-    /// The attachments while they are hidden, and the object's own field while they are shown.
-    other: Option<Value>,
+    /// The view that is in the document. The others are kept here.
+    shown: View,
+    own: Option<Value>,
+    shared: Option<Value>,
+    tenant: Option<Option<Value>>,
+}
+
+impl Mount {
+    fn slot(&mut self, view: View) -> &mut Option<Value> {
+        match view {
+            View::Own => &mut self.own,
+            View::Shared => &mut self.shared,
+            View::Tenant => self.tenant.get_or_insert_default(),
+        }
+    }
 }
 
 impl Subject<'_> {
-    /// Shows the attachments under `key`, or hides them. Rules' changes to them last for the request.
-    pub(crate) fn show_attachments(&mut self, key: Option<&'static str>) {
+    /// Shows the attachments as this policy sees them, or hides them.
+    pub(crate) fn show_attachments(&mut self, policy: Option<&Policy>) {
+        let key = policy.and_then(|policy| policy.attachments.as_ref()).map(|attachments| attachments.key);
         if let (None, Some(key)) = (&self.mount, key) {
-            self.mount = Some(Mount { key, is_shown: false, other: Some(Map::new().into()) });
+            self.mount = Some(Mount {
+                key,
+                shown: View::Own,
+                own: None,
+                shared: Some(Map::new().into()),
+                tenant: None,
+            });
         }
-        if let (Some(mount), Value::Object(root)) = (&mut self.mount, self.document.unrecorded())
-            && mount.is_shown != key.is_some()
-        {
-            mount.other = restore(root, mount.key, mount.other.take());
-            mount.is_shown = key.is_some();
+        let (Some(mount), Value::Object(root)) = (&mut self.mount, self.document.unrecorded()) else {
+            return;
+        };
+        let wanted = match policy.filter(|_| key.is_some()).map(|policy| &policy.reach) {
+            None => View::Own,
+            Some(Reach::Namespace(_)) if mount.tenant.is_some() => View::Tenant,
+            Some(_) => View::Shared,
+        };
+        if wanted != mount.shown {
+            let value = mount.slot(wanted).take();
+            *mount.slot(mount.shown) = restore(root, mount.key, value);
+            mount.shown = wanted;
         }
     }
 
-    /// Adds an object to the attachments that are shown.
+    /// Gives tenants' rules a view of their own, before one of them changes the attachments.
+    pub(crate) fn fork_attachments(&mut self) {
+        if let Some(mount) = self.mount.as_mut().filter(|mount| mount.shown == View::Shared) {
+            mount.shared = self.document.root().get(mount.key).cloned();
+            (mount.tenant, mount.shown) = (Some(None), View::Tenant);
+        }
+    }
+
+    /// Adds an object to every view of the attachments, one of which is shown.
     pub(crate) fn attach(&mut self, name: &str, object: Value) {
-        let attachments = self.mounted_key().and_then(|key| self.document.unrecorded().get_mut(key));
-        if let Some(Value::Object(attachments)) = attachments {
-            attachments.insert(name.to_owned(), object);
+        let Some(mount) = &mut self.mount else { return };
+        let hidden = mount.shared.iter_mut().chain(mount.tenant.iter_mut().flatten());
+        for view in hidden.filter_map(Value::as_object_mut) {
+            view.insert(name.to_owned(), object.clone());
+        }
+        if let Some(Value::Object(shown)) = self.document.unrecorded().get_mut(mount.key) {
+            shown.insert(name.to_owned(), object);
         }
     }
 
     pub(crate) fn mounted_key(&self) -> Option<&'static str> {
-        self.mount.as_ref().filter(|mount| mount.is_shown).map(|mount| mount.key)
+        self.mount.as_ref().filter(|mount| mount.shown != View::Own).map(|mount| mount.key)
     }
 }

@@ -7,12 +7,12 @@ pub(crate) mod parse;
 use json_patch::PatchOperation;
 use json_patch::jsonptr::Pointer;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
 use crate::Request;
-use crate::patch::{Document, Edit, EditError, Mark};
+use crate::patch::{Action, Document, Edit, EditError, Mark};
 use attachments::Mount;
 
 pub(crate) const MANAGED_FIELDS: &str = "managedFields";
@@ -25,6 +25,8 @@ pub(crate) struct Subject<'a> {
     filled_namespace: Option<&'a str>,
     /// Whether it came without even `metadata`.
     filled_metadata: bool,
+    /// Whether it has changes that are not in the document's history.
+    is_corrected: bool,
     mount: Option<Mount>,
 }
 
@@ -43,7 +45,15 @@ impl<'a> Subject<'a> {
             metadata.insert("namespace".into(), namespace.into());
         }
         let document = Document::new(root);
-        Ok(Self { document, raw, managed_fields, filled_namespace, filled_metadata, mount: None })
+        Ok(Self {
+            document,
+            raw,
+            managed_fields,
+            filled_namespace,
+            filled_metadata,
+            is_corrected: false,
+            mount: None,
+        })
     }
 
     pub(crate) fn root(&self) -> &Value {
@@ -55,8 +65,20 @@ impl<'a> Subject<'a> {
         if !self.metadata_changed_since(Mark::default(), keys) {
             return metadata_text(self.root(), keys).map(str::to_owned);
         }
-        let (arrived, _) = parse::without_managed_fields(self.raw).ok()?;
-        metadata_text(&arrived, keys).map(str::to_owned)
+        metadata_text(&self.as_arrived()?, keys).map(str::to_owned)
+    }
+
+    /// The object before any rule ran, parsed again.
+    pub(crate) fn as_arrived(&self) -> Option<Value> {
+        parse::without_managed_fields(self.raw).ok().map(|(arrived, _)| arrived)
+    }
+
+    /// Overrules the rules on one member of a top-level map.
+    pub(crate) fn correct(&mut self, parent: &str, key: &str, value: Option<Value>) {
+        if let Some(Value::Object(parent)) = self.document.unrecorded().get_mut(parent) {
+            restore(parent, key, value);
+            self.is_corrected = true;
+        }
     }
 
     /// Whether anything at, above or under `keys` in the metadata has changed.
@@ -91,10 +113,15 @@ impl<'a> Subject<'a> {
         options: PatchOptions,
         budget: &Budget,
     ) -> Result<(), EditError> {
-        if edit.path.split('/').take(3).eq(["", "metadata", MANAGED_FIELDS]) {
-            return Ok(());
+        if !is_to_managed_fields(&edit.path) {
+            return edit.apply(&mut self.document, options, budget);
         }
-        edit.apply(&mut self.document, options, budget)
+        match (&edit.action, self.managed_fields.and_then(|raw| parse::whole(raw).ok())) {
+            (Action::Test(_), fields) => {
+                edit.apply(&mut Document::new(json!({"metadata": {MANAGED_FIELDS: fields}})), options, budget)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Ends a rule that succeeded, and gives the paths that it changed for good.
@@ -114,7 +141,7 @@ impl<'a> Subject<'a> {
             "/metadata/namespace" => self.filled_namespace.is_some(),
             _ => self.filled_metadata && is_under(path, "metadata"),
         };
-        if !changes.iter().any(|change| rests_on_a_difference(change.path())) {
+        if !self.is_corrected && !changes.iter().any(|change| rests_on_a_difference(change.path())) {
             return Ok(changes);
         }
         let arrived = parse::whole(self.raw)?;
@@ -130,6 +157,10 @@ impl<'a> Subject<'a> {
         }
         Ok(json_patch::diff(&arrived, &result).0)
     }
+}
+
+pub(crate) fn is_to_managed_fields(path: &str) -> bool {
+    path.split('/').take(3).eq(["", "metadata", MANAGED_FIELDS])
 }
 
 /// The string at `keys` under an object's `metadata`.

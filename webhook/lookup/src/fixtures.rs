@@ -16,41 +16,61 @@ type OfOneKind = BTreeMap<(String, String), Arc<Value>>;
 #[derive(Debug, Default)]
 pub struct Fixtures {
     by_type: HashMap<(String, String), OfOneKind>,
+    /// By group and kind, from the CRDs.
+    is_namespaced: HashMap<(String, String), bool>,
 }
 
 impl Fixtures {
-    /// An object of a namespaced kind must have its namespace. Of two with one name, the later counts.
-    pub fn new(objects: impl IntoIterator<Item = Value>) -> Self {
-        let mut by_type: HashMap<_, OfOneKind> = HashMap::new();
-        for object in objects {
-            let text = |key: &str| object.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
-            let (api_version, kind) = (text("apiVersion"), text("kind"));
-            let is_namespaced = !is_cluster_scoped(split_api_version(&api_version).0, &kind);
-            let namespace =
-                metadata(&object, "namespace").filter(|_| is_namespaced).unwrap_or_default().to_owned();
-            let name = metadata(&object, "name").unwrap_or_default().to_owned();
-            by_type
-                .entry((api_version, kind))
-                .or_default()
-                .insert((namespace, name), Arc::new(trimmed(object)));
+    /// An object of a namespaced kind that names no namespace is in `default_namespace`. The scope of a custom
+    /// kind comes from its CRD, if that is among the objects. Of two objects with one name, the later counts.
+    pub fn new(objects: Vec<Value>, default_namespace: &str) -> Self {
+        let text = |object: &Value, path: &str| {
+            object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned()
+        };
+        let crds = objects.iter().filter(|object| text(object, "/kind") == "CustomResourceDefinition");
+        let scope = |crd| {
+            ((text(crd, "/spec/group"), text(crd, "/spec/names/kind")), text(crd, "/spec/scope") != "Cluster")
+        };
+        let mut fixtures = Self { by_type: HashMap::new(), is_namespaced: crds.map(scope).collect() };
+        for mut object in objects {
+            let (api_version, kind) = (text(&object, "/apiVersion"), text(&object, "/kind"));
+            let (own, name) =
+                (metadata(&object, "namespace").map(str::to_owned), text(&object, "/metadata/name"));
+            let scope = fixtures.scope(&api_version, &kind);
+            let of_kind = fixtures.by_type.entry((api_version, kind)).or_default();
+            // With neither a CRD nor a namespace it may be cluster-scoped, so every namespace finds it by name.
+            if scope == Some(false) || scope.is_none() && own.is_none() {
+                of_kind.insert((String::new(), name.clone()), Arc::new(trimmed(object.clone())));
+            }
+            if let (Some(true) | None, Some(Value::Object(metadata))) = (scope, object.get_mut("metadata")) {
+                let namespace = own.unwrap_or_else(|| default_namespace.to_owned());
+                metadata.insert("namespace".to_owned(), namespace.as_str().into());
+                of_kind.insert((namespace, name), Arc::new(trimmed(object)));
+            }
         }
-        Self { by_type }
+        fixtures
     }
 
-    /// A kind is known if it is built in, or if one of the objects has it.
+    /// Whether a kind is namespaced, if that is known.
+    fn scope(&self, api_version: &str, kind: &str) -> Option<bool> {
+        let group = split_api_version(api_version).0;
+        let built_in = is_built_in(group, kind).then(|| !is_cluster_scoped(group, kind));
+        built_in.or_else(|| self.is_namespaced.get(&(group.to_owned(), kind.to_owned())).copied())
+    }
+
+    /// A kind exists if it is built in, or if one of the objects has it or defines it.
     pub(crate) fn is_namespaced(&self, query: &ObjectQuery) -> Result<bool, LookupError> {
-        let group = split_api_version(&query.api_version).0;
-        if self.of_kind(query).is_none() && !is_built_in(group, &query.kind) {
-            return Err(unknown_kind(&query.api_version, &query.kind));
-        }
-        Ok(!is_cluster_scoped(group, &query.kind))
+        let scope = self.scope(&query.api_version, &query.kind).or(self.of_kind(query).map(|_| true));
+        scope.ok_or_else(|| unknown_kind(&query.api_version, &query.kind))
     }
 
     pub(crate) fn find(&self, query: &ObjectQuery, namespace: Option<&str>) -> Option<Arc<Value>> {
         let objects = self.of_kind(query)?;
         let found = match &query.pick {
-            Pick::Name(name) | Pick::Related { name, .. } => {
-                objects.get(&(namespace.unwrap_or_default().to_owned(), name.clone()))
+            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
+                [namespace.unwrap_or_default(), ""]
+                    .iter()
+                    .find_map(|namespace| objects.get(&(namespace.to_string(), name.clone())))
             }
             Pick::Labels(tests) => objects
                 .iter()
@@ -58,7 +78,10 @@ impl Fixtures {
                 .map(|(_, object)| object)
                 .find(|object| tests.iter().all(|test| test.passes(object))),
         };
-        found.filter(|object| has_wanted_uid(object, &query.pick)).cloned()
+        // An object in a file need not have a uid.
+        found
+            .filter(|object| metadata(object, "uid").is_none() || has_wanted_uid(object, &query.pick))
+            .cloned()
     }
 
     fn of_kind(&self, query: &ObjectQuery) -> Option<&OfOneKind> {

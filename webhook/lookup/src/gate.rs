@@ -71,7 +71,7 @@ impl Gate {
             namespace = is_namespaced.then_some(own);
         }
         let can_exist = match &query.pick {
-            Pick::Name(name) | Pick::Related { name, .. } => {
+            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
                 is_one_segment(name) && namespace.is_some() == is_namespaced
             }
             Pick::Labels(tests) => tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok()),
@@ -87,10 +87,9 @@ impl Gate {
         let is_within_reach = match &query.pick {
             _ if is_namespaced => query.namespace.as_ref().is_none_or(|named| named == own),
             Pick::Name(name) => is_core("Namespace") && name == own,
-            // Whoever writes an object chooses its owner, so only knowing the uid opens an arbitrary one.
-            Pick::Related { name, uid } => {
-                uid.is_some() || is_core("Node") || is_core("Namespace") && name == own
-            }
+            Pick::Related(name) => is_core("Node") || is_core("Namespace") && name == own,
+            // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
+            Pick::Owner { uid, .. } => uid.is_some(),
             Pick::Labels(_) => false,
         };
         if is_within_reach { Ok(()) } else { Err(format!("may read only its own namespace, {own}")) }
@@ -131,8 +130,8 @@ mod tests {
     #[test]
     fn a_tenant_reads_only_within_its_reach() {
         let (gate, shop) = (Gate::default(), Reach::Namespace("shop".into()));
-        let related =
-            |name: &str, uid: Option<&str>| Pick::Related { name: name.into(), uid: uid.map(Into::into) };
+        let owner =
+            |name: &str, uid: Option<&str>| Pick::Owner { name: name.into(), uid: uid.map(Into::into) };
         let refused = "a namespaced policy may read only its own namespace, shop";
         for (query, want) in [
             (query("ConfigMap", Some("shop"), name("a")), "in shop"),
@@ -143,9 +142,10 @@ mod tests {
             (query("Namespace", Some("shop"), name("bank")), refused),
             (query("Namespace", None, Pick::Labels(vec![])), refused),
             (query("Node", None, name("n1")), refused),
-            (query("Node", None, related("n1", None)), "in the cluster"),
-            (query("PersistentVolume", Some("shop"), related("v", Some("u"))), "in the cluster"),
-            (query("PersistentVolume", Some("shop"), related("v", None)), refused),
+            (query("Node", None, Pick::Related("n1".into())), "in the cluster"),
+            (query("Node", None, owner("n1", None)), refused),
+            (query("PersistentVolume", Some("shop"), owner("v", Some("u"))), "in the cluster"),
+            (query("PersistentVolume", Some("shop"), owner("v", None)), refused),
         ] {
             assert_eq!(judge(&gate, &shop, query.clone()), want, "{query:?}");
         }

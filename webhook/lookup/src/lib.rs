@@ -8,6 +8,7 @@ mod fixtures;
 mod gate;
 mod hosts;
 mod http;
+mod metrics;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,12 +17,15 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::normalized::{Hidden, Reach};
 use stile_engine::{Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout};
 
 pub use cluster::Cluster;
 pub use fixtures::Fixtures;
 pub use gate::{Gate, UrlRefusal};
 pub use hosts::AllowedHost;
+
+/// Given even when slow services have used up the request's time.
+const MIN_TIME_FOR_AN_OBJECT: Duration = Duration::from_millis(250);
 
 /// Where objects are looked up.
 pub enum Objects {
@@ -36,12 +40,18 @@ pub struct Resolver {
     gate: Gate,
     objects: Objects,
     http: http::Http,
+    metrics: metrics::Metrics,
 }
 
 impl Resolver {
     /// A resolver that lets through what `gate` does.
     pub fn new(gate: Gate, objects: Objects) -> Self {
-        Self { gate, objects, http: http::Http::default() }
+        Self { gate, objects, http: http::Http::default(), metrics: metrics::Metrics::new() }
+    }
+
+    /// Adds the metrics of look-ups to `registry`.
+    pub fn register_metrics(&self, registry: &mut prometheus_client::registry::Registry) {
+        self.metrics.register(registry);
     }
 
     /// The look-ups of one request, all of which end within `time`.
@@ -101,13 +111,30 @@ struct RequestLookups<'r> {
     deadline: Instant,
 }
 
+impl RequestLookups<'_> {
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    async fn in_time<T>(
+        &self,
+        source: &'static str,
+        time: Duration,
+        look_up: impl Future<Output = Result<T, LookupError>>,
+        was_found: fn(&T) -> bool,
+    ) -> Result<T, LookupError> {
+        let started = Instant::now();
+        let late = |_| Err(LookupError("the request's time ran out during this call".to_owned()));
+        let answer = timeout(time, look_up).await.unwrap_or_else(late);
+        self.resolver.metrics.record(source, answer.as_ref().ok().map(was_found), started.elapsed());
+        answer
+    }
+}
+
 impl Lookups for RequestLookups<'_> {
     fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
-        Box::pin(async move {
-            timeout_at(self.deadline, self.resolver.object(reach, query))
-                .await
-                .unwrap_or_else(|_| Err(LookupError("the API server did not answer in time".to_owned())))
-        })
+        let time = self.time_left().max(MIN_TIME_FOR_AN_OBJECT);
+        Box::pin(self.in_time("cluster", time, self.resolver.object(reach, query), Option::is_some))
     }
 
     fn http<'a>(
@@ -115,11 +142,9 @@ impl Lookups for RequestLookups<'_> {
         reach: &'a Reach,
         call: &'a HttpCall,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
-        Box::pin(async move {
-            timeout_at(self.deadline, self.resolver.http(reach, call)).await.unwrap_or_else(|_| {
-                Err(LookupError("the request's time ran out during this call".to_owned()))
-            })
-        })
+        // Never all of it, so that a service that hangs leaves time for the rules that do not need it.
+        let time = self.time_left() * 3 / 4;
+        Box::pin(self.in_time("http", time, self.resolver.http(reach, call), |_| true))
     }
 }
 
@@ -136,12 +161,9 @@ fn metadata<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object.get("metadata")?.get(key)?.as_str().filter(|text| !text.is_empty())
 }
 
-/// Names are reused, so an owner is known by its uid. An object from a file may have none.
+/// Names are reused, so an owner is known by its uid.
 fn has_wanted_uid(object: &Value, pick: &Pick) -> bool {
-    match (pick, metadata(object, "uid")) {
-        (Pick::Related { uid: Some(wanted), .. }, Some(uid)) => wanted == uid,
-        _ => true,
-    }
+    !matches!(pick, Pick::Owner { uid: Some(wanted), .. } if metadata(object, "uid") != Some(wanted))
 }
 
 fn trimmed(mut object: Value) -> Value {

@@ -19,9 +19,9 @@ use stile_api::kinitiras::{ClusterValidatePolicySpec, OverridePolicySpec, Resour
 use stile_api::normalized::*;
 use stile_templates::Builtin;
 
-use crate::Settings;
 use crate::findings::{Findings, suggestion};
 use crate::header::{Header, Phase};
+use crate::{Settings, hazards};
 
 /// What holds for a policy whatever its spec says.
 pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
@@ -46,6 +46,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
         select_at: SelectAt::Phase,
         on_error: header.on_error.unwrap_or(OnError::Deny),
         on_error_is_chosen: header.on_error.is_some(),
+        may_run_twice: true,
         denial: DenialStyle {
             heading: "denied by ",
             label: header.id.to_string(),
@@ -126,6 +127,8 @@ pub(crate) fn render_override(
             Action::Mutate(overriders::render(rule.overriders, &format!("{field}.overriders"), &mut context));
         policy.rules.push(Rule { field, operations, references: context.references, action });
     }
+    // kinitiras is never called twice, so its policies may rely on that.
+    policy.may_run_twice = hazards::is_idempotent(&policy);
     policy
 }
 

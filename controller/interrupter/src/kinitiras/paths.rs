@@ -38,7 +38,12 @@ fn slash_segment(text: &str) -> Result<Segment, String> {
     match quoted(text) {
         Some((key, "")) => Ok(Segment::Key(key.to_owned())),
         _ if text.is_empty() => Err("has two slashes in a row".to_owned()),
-        _ => Ok(Segment::Loose(unescape(text))),
+        _ => {
+            let (key, by_dots) = (unescape(text), |key: &str| {
+                key.split('.').map(|key| Segment::Key(key.to_owned())).collect()
+            });
+            Ok(Segment::Loose(key.clone(), dotted_path(&key).unwrap_or_else(|_| by_dots(&key))))
+        }
     }
 }
 
@@ -108,7 +113,10 @@ mod tests {
         let read = |text| {
             path(text).map(|segments| format!("{segments:?}").replace('"', "")).unwrap_or_else(|error| error)
         };
-        assert_eq!(read(r#"/a/0/"b/c"/d~1e.f//"#), "[Loose(a), Loose(0), Key(b/c), Loose(d/e.f)]");
+        assert_eq!(
+            read(r#"/a/0/"b/c"/d~1e.f/g[1]//"#),
+            "[Loose(a, [Key(a)]), Loose(0, [Key(0)]), Key(b/c), Loose(d/e.f, [Key(d/e), Key(f)]), Loose(g[1], [Key(g), Index(1)])]"
+        );
         assert_eq!(read(r#"a[10]."b-c/d"["e.f"].$g"#), "[Key(a), Index(10), Key(b-c/d), Key(e.f), Key($g)]");
         assert!(read("labels.part-of").starts_with("cannot be read from `-of` on"));
         for unreadable in ["", "/", "a//b", "a..b", ".a", "a.", "a.0", "[0]", "a[-1]", "a[", "a.\"b"] {

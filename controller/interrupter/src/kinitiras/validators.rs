@@ -41,11 +41,12 @@ fn condition(condition: &ValidateCondition, field: &str, context: &mut RuleConte
     let right = if is_presence { None } else { right_side(condition, is_membership, field, context) };
     let adjust = condition.value_process.as_ref().and_then(|process| {
         let field = format!("{field}.valueProcess");
+        let arithmetic = arithmetic(process, &field, context.findings);
         if is_presence || is_membership {
             context.findings.warn(field, format!("has no effect on {cond:?}"));
             return None;
         }
-        arithmetic(process, &field, context.findings)
+        arithmetic
     });
     let message = condition.message.as_deref().unwrap_or_default();
     values::warn_of_backslash(message, &format!("{field}.message"), context.findings);

@@ -22,8 +22,14 @@ impl Constant {
         let texts = value.string.iter().chain(&value.string_slice).chain(value.string_map.values());
         texts.for_each(|text| warn_of_backslash(text, field, findings));
         let mut float = |text: &String, name: &str| {
-            number(text, &format!("{field}.{name}"), findings);
-            Value::from(text.parse::<f64>().unwrap_or_default())
+            let field = format!("{field}.{name}");
+            let value = text
+                .parse::<i64>()
+                .map_or_else(|_| text.parse::<f64>().unwrap_or_default().into(), Value::from);
+            if number(text, &field, findings).is_some() && value.is_null() {
+                findings.error(field, "is too large");
+            }
+            value
         };
         let plain = |value: Value| Self::Scalar(value.clone(), value.to_string());
         let scalar = (value.string.clone().map(|text| Self::Scalar(text.as_str().into(), text)))

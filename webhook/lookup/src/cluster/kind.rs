@@ -47,7 +47,9 @@ impl Key {
     pub(super) fn new(namespace: Option<&str>, pick: &Pick) -> Self {
         let namespace = namespace.map(str::to_owned);
         match pick {
-            Pick::Name(name) | Pick::Related { name, .. } => Self::Name { namespace, name: name.clone() },
+            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
+                Self::Name { namespace, name: name.clone() }
+            }
             Pick::Labels(tests) => Self::Search {
                 namespace,
                 selector: tests.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
@@ -83,8 +85,8 @@ impl State {
 }
 
 impl Kind {
-    pub(super) fn new(resource: Resource, cache: Cache) -> Self {
-        Self { resource, cache, state: Mutex::default() }
+    pub(super) fn new(resource: Resource, cache: Cache, is_watched: bool) -> Self {
+        Self { resource, cache, state: Mutex::new(State { is_watched, ..State::default() }) }
     }
 
     pub(crate) fn is_namespaced(&self) -> bool {

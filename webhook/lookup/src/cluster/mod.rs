@@ -8,7 +8,7 @@ mod api;
 mod kind;
 mod watch;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use stile_engine::{Found, LookupError, Pick};
@@ -27,18 +27,22 @@ pub struct Cluster {
     /// Calls and watches run here, so that they outlive the request that began them.
     runtime: Handle,
     kinds: Arc<Kinds>,
+    /// The kinds that have a watch of whole objects, and so need no other.
+    pre_cached: Arc<Mutex<HashSet<(String, String)>>>,
     cache: Cache,
 }
 
 impl Cluster {
     /// Its background work runs on `runtime`.
     pub fn new(client: kube::Client, runtime: Handle) -> Self {
-        Self { client, runtime, kinds: Arc::default(), cache: kind::new_cache() }
+        Self { client, runtime, kinds: Arc::default(), pre_cached: Arc::default(), cache: kind::new_cache() }
     }
 
     /// Keeps every object of a kind in the cache from now on, as far as its bound allows.
     pub fn pre_cache(&self, api_version: String, kind: String) {
-        self.runtime.spawn(watch::keep_all(self.clone(), api_version, kind));
+        if lock(&self.pre_cached).insert((api_version.clone(), kind.clone())) {
+            self.runtime.spawn(watch::keep_all(self.clone(), api_version, kind));
+        }
     }
 
     /// A kind that is not found is asked for again each time, so a CRD may be installed later.
@@ -50,9 +54,10 @@ impl Cluster {
         let discovery =
             self.runtime.spawn(Resource::discover(self.client.clone(), key.0.clone(), key.1.clone()));
         let resource = discovery.await.map_err(stopping)??;
+        let is_watched = lock(&self.pre_cached).contains(&key);
         let mut kinds = lock(&self.kinds);
         let kind = kinds.entry(key.clone());
-        Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone()))).clone())
+        Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {

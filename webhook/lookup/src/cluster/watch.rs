@@ -85,7 +85,6 @@ pub(super) async fn keep_all(cluster: Cluster, api_version: String, kind_name: S
     loop {
         let fault = match cluster.kind(&api_version, &kind_name).await {
             Ok(kind) => {
-                kind.start_using();
                 let fault = fill(&kind).await;
                 kind.set_watching(false);
                 fault

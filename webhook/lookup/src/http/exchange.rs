@@ -98,6 +98,11 @@ impl Exchange<'_> {
                 (outgoing.method, outgoing.body) = (Method::GET, None);
             }
             if next.origin() != outgoing.url.origin() {
+                if outgoing.body.as_ref().is_some_and(|body| !body.is_empty()) {
+                    return Err(LookupError(format!(
+                        "{host} redirected to another origin, which is never sent a body"
+                    )));
+                }
                 let kept = HARMLESS_HEADERS.map(|name| Some((name.clone(), outgoing.headers.remove(name)?)));
                 (outgoing.headers, outgoing.identity) = (kept.into_iter().flatten().collect(), None);
                 client = self.client(&outgoing).await?;

@@ -1,0 +1,127 @@
+//! What differs between serving a cluster and serving files.
+
+use std::net::SocketAddr;
+
+use anyhow::{Context, bail, ensure};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use stile_controller::certificates::{Bundle, Certificates, Terms};
+use stile_controller::{Controller, Endpoint, Loader, WebhookOptions};
+use stile_lookup::{Cluster, Objects};
+use stile_webhook::PodAnnotator;
+use tokio::sync::watch;
+
+use super::{Args, adapters};
+use crate::options;
+
+/// The Service that the API server calls, in the system namespace.
+const SERVICE_NAME: &str = "stile";
+
+pub(super) struct Source {
+    pub(super) bundles: watch::Receiver<Bundle>,
+    pub(super) objects: Objects,
+    pub(super) annotator: Option<Box<dyn PodAnnotator>>,
+    /// Keeps the policies and the certificates up to date. It never ends.
+    pub(super) follow: BoxFuture<'static, ()>,
+}
+
+impl Source {
+    pub(super) fn files(args: &Args, loader: Loader) -> anyhow::Result<Self> {
+        options::ensure_stdin_is_read_once(args.policies.iter().chain(&args.cluster.paths))?;
+        let files = args.options.files(&args.policies);
+        let loaded = files.load(&loader.settings)?;
+        let certificates =
+            args.cert_dir.clone().map_or_else(Certificates::in_memory, Certificates::in_folder)?;
+        Ok(Self {
+            bundles: certificates.subscribe(),
+            objects: Objects::Fixtures(args.cluster.read(&args.options)?),
+            annotator: None,
+            follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
+                .map(drop)
+                .boxed(),
+        })
+    }
+
+    pub(super) async fn cluster(
+        args: &Args,
+        loader: Loader,
+        address: SocketAddr,
+        stopping: watch::Receiver<bool>,
+    ) -> anyhow::Result<Self> {
+        ensure!(args.cluster.paths.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
+        let client = connect(args).await?;
+        let namespace = &args.system_namespace;
+        let (endpoint, host) = match &args.webhook_url {
+            Some(url) => (
+                Endpoint::Url(url.to_string()),
+                url.host().unwrap_or_default().trim_matches(['[', ']']).to_owned(),
+            ),
+            None => (
+                Endpoint::Service { namespace: namespace.clone(), name: SERVICE_NAME.to_owned() },
+                format!("{SERVICE_NAME}.{namespace}.svc"),
+            ),
+        };
+        let terms = Terms { hosts: vec![host], validity: args.certificate_validity };
+        let certificates = match args.cert_dir.clone() {
+            Some(folder) => Certificates::in_folder(folder)?,
+            None => Certificates::in_secret(client.clone(), namespace, terms).await?,
+        };
+        let bundles = certificates.subscribe();
+        let webhooks = WebhookOptions {
+            endpoint,
+            system_namespace: namespace.clone(),
+            kinds: args.policy_kinds(),
+            namespace_labels: args.namespace_selector.clone().unwrap_or_default(),
+            object_labels: args.object_selector.clone().unwrap_or_default(),
+            reinvokes: args.reinvokes(),
+            timeout_seconds: args.webhook_timeout,
+        };
+        let controller = Controller {
+            client: client.clone(),
+            loader,
+            certificates,
+            webhooks,
+            identity: identity(address),
+        };
+        if args.webhook_url.is_some() {
+            controller.create_configurations().await?;
+        }
+        let cluster = Cluster::new(client.clone(), tokio::runtime::Handle::current());
+        for (api_version, kind) in args.pre_cache_resources.iter().cloned() {
+            cluster.pre_cache(api_version, kind);
+        }
+        let annotator: Box<dyn PodAnnotator> = Box::new(adapters::Pods(client));
+        Ok(Self {
+            bundles,
+            objects: Objects::Cluster(cluster),
+            annotator: Some(annotator),
+            follow: controller.run(stopping).boxed(),
+        })
+    }
+}
+
+/// No two replicas can share it, and a container that restarts gets its Lease back without waiting.
+fn identity(address: SocketAddr) -> String {
+    let host = std::fs::read_to_string("/proc/sys/kernel/hostname")
+        .unwrap_or_else(|_| std::process::id().to_string());
+    format!("{}_{address}", host.trim())
+}
+
+/// Never falls back to the current context of `~/.kube/config`: Stile writes to the cluster that it serves.
+async fn connect(args: &Args) -> anyhow::Result<kube::Client> {
+    let config = match &args.kubeconfig {
+        Some(path) => options::read_kubeconfig(path).await?,
+        None if std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty()) => {
+            kube::Config::from_kubeconfig(&Default::default()).await.context("cannot use $KUBECONFIG")?
+        }
+        None => kube::Config::incluster()
+            .ok()
+            .context("Stile is not in a Pod: give it --kubeconfig, or --policies to serve from files")?,
+    };
+    let url = config.cluster_url.clone();
+    let client = kube::Client::try_from(config)?;
+    if let Err(error) = client.apiserver_version().await {
+        bail!("cannot reach the API server at {url}: {}", stile_controller::explain(&error));
+    }
+    Ok(client)
+}

@@ -1,0 +1,112 @@
+//! Elects the one replica that writes, through a Lease.
+//!
+//! Every write to the Lease names the version that it read, and a rival's term is timed on this replica's
+//! own monotonic clock, so neither a race nor skewed clocks make two leaders.
+
+use std::time::Duration;
+
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use k8s_openapi::jiff::Timestamp;
+use kube::Api;
+use kube::api::PostParams;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::{FIELD_MANAGER, explain};
+
+const LEASE_NAME: &str = "stile";
+/// How long a Lease that does not change keeps others out.
+const TERM: Duration = Duration::from_secs(12);
+const RENEW_INTERVAL: Duration = Duration::from_secs(3);
+/// Shorter, so that a leader that resigns is soon replaced.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const CALL_TIME: Duration = Duration::from_secs(3);
+
+/// One replica's part in the election.
+pub(crate) struct Candidate {
+    leases: Api<Lease>,
+    identity: String,
+}
+
+impl Candidate {
+    pub(crate) fn new(client: kube::Client, namespace: &str, identity: String) -> Self {
+        Self { leases: Api::namespaced(client, namespace), identity }
+    }
+
+    /// Keeps `is_leader` up to date, until the future is dropped.
+    pub(crate) async fn campaign(&self, is_leader: &watch::Sender<bool>) {
+        // The version of the Lease, and when that was first seen.
+        let mut seen = (None, Instant::now());
+        let (mut renewed, mut last_fault) = (None, None);
+        loop {
+            let started = Instant::now();
+            let outcome = timeout(CALL_TIME, self.try_to_hold(&mut seen)).await;
+            let outcome = outcome
+                .map_err(|_| "no answer".to_owned())
+                .and_then(|result| result.map_err(|error| explain(&error)));
+            match &outcome {
+                Ok(holds) => renewed = holds.then_some(started),
+                Err(cause) if last_fault.as_ref() != Some(cause) => {
+                    tracing::warn!(cause, "cannot reach the Lease")
+                }
+                Err(_) => {}
+            }
+            last_fault = outcome.err();
+            // It steps down early enough for the next round to end within its term.
+            let leads = renewed.is_some_and(|at: Instant| at.elapsed() < TERM - RENEW_INTERVAL - CALL_TIME);
+            if is_leader.send_if_modified(|was| std::mem::replace(was, leads) != leads) {
+                tracing::info!(
+                    identity = self.identity,
+                    "{}",
+                    if leads { "leading" } else { "no longer leading" }
+                );
+            }
+            sleep(if leads && last_fault.is_none() { RENEW_INTERVAL } else { POLL_INTERVAL }).await;
+        }
+    }
+
+    async fn try_to_hold(&self, seen: &mut (Option<String>, Instant)) -> kube::Result<bool> {
+        let stored = self.leases.get_opt(LEASE_NAME).await?;
+        let mut lease = stored.clone().unwrap_or_default();
+        if seen.0 != lease.metadata.resource_version {
+            *seen = (lease.metadata.resource_version.clone(), Instant::now());
+        }
+        let spec = lease.spec.get_or_insert_default();
+        let now = Some(MicroTime(Timestamp::now()));
+        match spec.holder_identity.as_deref().unwrap_or_default() {
+            holder if holder == self.identity => {}
+            holder if !holder.is_empty() && seen.1.elapsed() < TERM => return Ok(false),
+            _ => {
+                spec.holder_identity = Some(self.identity.clone());
+                spec.acquire_time.clone_from(&now);
+                spec.lease_transitions =
+                    Some(spec.lease_transitions.map_or(0, |count| count.saturating_add(1)));
+            }
+        }
+        (spec.renew_time, spec.lease_duration_seconds) = (now, Some(TERM.as_secs() as i32));
+        lease.metadata.name = Some(LEASE_NAME.to_owned());
+        let written = match stored {
+            Some(_) => self.leases.replace(LEASE_NAME, &params(), &lease).await,
+            None => self.leases.create(&params(), &lease).await,
+        };
+        match written {
+            Err(kube::Error::Api(status)) if status.code == 409 => Ok(false),
+            written => written.map(|_| true),
+        }
+    }
+
+    /// Frees the Lease, if this replica holds it. If that fails, the others wait out the term.
+    pub(crate) async fn resign(&self) {
+        let release = async {
+            let mut lease = self.leases.get(LEASE_NAME).await.ok()?;
+            lease.spec.as_mut()?.holder_identity.take_if(|holder| *holder == self.identity)?;
+            self.leases.replace(LEASE_NAME, &params(), &lease).await.ok()
+        };
+        let _ = timeout(CALL_TIME, release).await;
+    }
+}
+
+fn params() -> PostParams {
+    PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() }
+}

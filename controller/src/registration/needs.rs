@@ -1,0 +1,87 @@
+//! What policies need of the calls for one resource and operation, namespace by namespace.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use stile_api::normalized::{LabelTest, Namespaces, Policy, Reach, is_label_value};
+
+/// A longer list of namespaces that need no more than to be called is replaced by "all".
+const MAX_LISTED_NAMESPACES: usize = 200;
+
+/// What a call must be like. One call runs all of a namespace's policies, so it meets the needs of each.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Need {
+    /// The write must fail if Stile is down.
+    pub(super) fails_closed: bool,
+    /// Stile must not be called a second time for the same write.
+    pub(super) runs_once: bool,
+    /// Only an object that has these labels, or had them, needs the call.
+    pub(super) object_labels: Vec<LabelTest>,
+}
+
+impl Need {
+    fn include(&mut self, other: &Self) {
+        self.fails_closed |= other.fails_closed;
+        self.runs_once |= other.runs_once;
+        // Calls cannot be split by labels without overlapping, since an update has two sets of them.
+        if self.object_labels != other.object_labels {
+            self.object_labels.clear();
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum NamespaceSet {
+    AllBut(BTreeSet<String>),
+    Only(BTreeSet<String>),
+}
+
+#[derive(Default)]
+pub(super) struct Needs<'p> {
+    everywhere: Option<Need>,
+    listed: BTreeMap<&'p str, Need>,
+}
+
+impl<'p> Needs<'p> {
+    pub(super) fn add_everywhere(&mut self, need: &Need) {
+        self.everywhere.get_or_insert_with(|| need.clone()).include(need);
+    }
+
+    /// Says whether the policy has any namespace that is not `exempt`.
+    pub(super) fn add_in_namespaces(
+        &mut self,
+        policy: &'p Policy,
+        need: &Need,
+        exempt: &BTreeSet<String>,
+    ) -> bool {
+        let listed = match (&policy.reach, &policy.scope.namespaces) {
+            (Reach::Namespace(own), _) => std::slice::from_ref(own),
+            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
+            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
+                self.add_everywhere(need);
+                return true;
+            }
+        };
+        // A name that no namespace can have would make the API server refuse the whole configuration.
+        let reached =
+            listed.iter().filter(|name| !name.is_empty() && is_label_value(name) && !exempt.contains(*name));
+        reached
+            .clone()
+            .for_each(|name| self.listed.entry(name).or_insert_with(|| need.clone()).include(need));
+        reached.count() > 0
+    }
+
+    /// Sets of namespaces that do not overlap, each with what it needs.
+    pub(super) fn split(self, exempt: &BTreeSet<String>) -> Vec<(Need, NamespaceSet)> {
+        let mut groups = BTreeMap::<Need, BTreeSet<String>>::new();
+        for (name, mut need) in self.listed {
+            self.everywhere.iter().for_each(|everywhere| need.include(everywhere));
+            groups.entry(need).or_default().insert(name.to_owned());
+        }
+        let is_long = groups.get(&Need::default()).is_some_and(|names| names.len() > MAX_LISTED_NAMESPACES);
+        let elsewhere = self.everywhere.or(is_long.then(Need::default)).map(|need| {
+            groups.remove(&need);
+            (need, NamespaceSet::AllBut(groups.values().flatten().chain(exempt).cloned().collect()))
+        });
+        groups.into_iter().map(|(need, names)| (need, NamespaceSet::Only(names))).chain(elsewhere).collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! Several replicas behind one address, as behind a Service, while things go wrong around them.
+
+#![cfg(test)]
+
+mod balancer;
+mod writer;
+
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use balancer::Balancer;
+use serde_json::Value;
+use stile_e2e::{ControlPlane, Stile, wait_for};
+use writer::Writer;
+
+/// It fails closed, and appends, so an object shows whether it ran once, twice or not at all.
+const POLICY: &str = "---
+{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: mark}, spec: {
+  resourceSelectors: [{apiVersion: v1, kind: ConfigMap}],
+  overrideRules: [{overriders: {plaintext: [{op: add, path: /metadata/finalizers/-, value: example.com/marked}]}}]}}";
+
+struct Fleet {
+    replicas: Vec<Stile>,
+    balancer: Balancer,
+    control_plane: ControlPlane,
+    flags: Vec<&'static str>,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Fleet {
+    fn start(flags: &[&'static str]) -> Self {
+        // One control plane at a time.
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let (control_plane, flags) =
+            (ControlPlane::start().unwrap(), [&["--shutdown-delay=3s"], flags].concat());
+        let mut fleet =
+            Self { replicas: Vec::new(), balancer: Balancer::start(), control_plane, flags, _turn: turn };
+        fleet.add_replicas(2);
+        fleet.enforce(POLICY);
+        fleet
+    }
+
+    /// Starts them all at once.
+    fn add_replicas(&mut self, count: usize) {
+        let start = |_| Stile::replica(&self.control_plane, &self.balancer.url, &self.flags).unwrap();
+        for mut replica in (0..count).map(start).collect::<Vec<_>>() {
+            replica.wait_for("/readyz").unwrap();
+            self.balancer.add(&replica);
+            self.replicas.push(replica);
+        }
+    }
+
+    fn enforce(&self, policy: &str) {
+        self.control_plane.kubectl().run("apply -f -", policy).unwrap();
+        self.control_plane.kubectl().run("wait --for condition=Ready --timeout 60s -f -", policy).unwrap();
+    }
+
+    fn get(&self, what: &str) -> Value {
+        serde_json::from_str(&self.control_plane.kubectl().run(&format!("get {what} -o json"), "").unwrap())
+            .unwrap()
+    }
+
+    fn metric(&self, series: &str) -> Vec<f64> {
+        self.replicas.iter().map(|replica| replica.metric(series).unwrap()).collect()
+    }
+
+    fn leader(&self) -> usize {
+        wait_for("a leader", || Ok(self.metric("stile_leader").iter().position(|leads| *leads == 1.0)))
+            .unwrap()
+    }
+
+    fn authorities(&self) -> Value {
+        self.get("mutatingwebhookconfiguration stile")["webhooks"][0]["clientConfig"]["caBundle"].take()
+    }
+}
+
+impl Drop for Fleet {
+    fn drop(&mut self) {
+        for replica in self.replicas.iter().filter(|_| std::thread::panicking()) {
+            let log = replica.log();
+            eprintln!(
+                "{}:\n{}",
+                replica.url,
+                log.lines().filter(|line| !line.contains("rule applied")).collect::<Vec<_>>().join("\n")
+            );
+        }
+    }
+}
+
+#[test]
+fn steady_writes_are_all_mutated_through_restarts_and_a_rotation() {
+    let mut fleet = Fleet::start(&["--certificate-validity=90s"]);
+    let writer = Writer::start(&fleet.control_plane);
+    let first_authority = fleet.authorities();
+    let serving = r#"stile_certificate_expiry_timestamp_seconds{certificate="serving"}"#;
+    let first_expiry = fleet.metric(serving);
+    assert_eq!(first_expiry[0], first_expiry[1], "replicas that start together share one certificate");
+
+    writer.wait_for_more(200);
+    for _ in 0..2 {
+        fleet.add_replicas(1);
+        assert!(fleet.replicas.remove(0).stop().unwrap().success());
+        writer.wait_for_more(200);
+    }
+
+    // Taking the key away brings the rotation forward.
+    let remove_key = r#"patch secret stile-tls -n stile-system --type json --patch [{"op":"remove","path":"/data/ca.key"}]"#;
+    fleet.control_plane.kubectl().run(remove_key, "").unwrap();
+    let has_rotated = || {
+        std::thread::sleep(Duration::from_secs(1));
+        let authorities = fleet.authorities();
+        let pem = openssl::base64::decode_block(authorities.as_str().unwrap()).unwrap();
+        authorities != first_authority && openssl::x509::X509::stack_from_pem(&pem).unwrap().len() == 1
+    };
+    wait_for("the rotation", || Ok(has_rotated().then_some(()))).unwrap();
+    assert!(fleet.metric(serving).iter().all(|expiry| *expiry > first_expiry[0]));
+    writer.wait_for_more(200);
+    assert_eq!(writer.refusals(), Vec::<String>::new());
+
+    fleet.control_plane.restart_api_server().unwrap();
+    writer.wait_for_more(200);
+    fleet.enforce(&POLICY.replace("name: mark", "name: later").replace("ConfigMap", "Secret"));
+    let hashes = || fleet.metric("stile_policy_set_hash");
+    wait_for("the replicas to agree", || Ok((hashes()[0] == hashes()[1]).then_some(()))).unwrap();
+    writer.finish(2000);
+}
+
+#[test]
+fn another_replica_takes_over_from_a_leader_that_is_killed() {
+    let mut fleet = Fleet::start(&[]);
+    let writer = Writer::start(&fleet.control_plane);
+    writer.wait_for_more(100);
+    let leader = fleet.leader();
+    assert_eq!(fleet.metric("stile_leader").iter().sum::<f64>(), 1.0);
+    drop(fleet.replicas.remove(leader));
+
+    fleet.enforce(&POLICY.replace("name: mark", "name: later").replace("ConfigMap", "Secret"));
+    assert_eq!((fleet.metric("stile_leader"), fleet.metric("stile_registered")), (vec![1.0], vec![1.0]));
+    writer.wait_for_more(100);
+    writer.finish(200);
+
+    // With every replica dead, a new one starts unaided.
+    fleet.replicas.clear();
+    fleet.add_replicas(1);
+    fleet.enforce(&POLICY.replace("name: mark", "name: last").replace("ConfigMap", "Service"));
+}
+
+#[test]
+fn an_idle_stile_writes_nothing_but_its_lease() {
+    let fleet = Fleet::start(&[]);
+    let writes = || {
+        let metrics = fleet.control_plane.kubectl().run("get --raw /metrics", "").unwrap();
+        let is_write = |line: &&str| {
+            ["POST", "PUT", "PATCH", "APPLY", "DELETE"]
+                .iter()
+                .any(|verb| line.contains(&format!("verb=\"{verb}\"")))
+        };
+        let is_stiles = |line: &&str| {
+            ["webhookconfigurations", "policies\"", "modrules", "\"secrets\"", "\"pods\""]
+                .iter()
+                .any(|part| line.contains(part))
+        };
+        metrics
+            .lines()
+            .filter(|line| line.starts_with("apiserver_request_total"))
+            .filter(is_write)
+            .filter(is_stiles)
+            .collect::<String>()
+    };
+    let (lease, contact) = (
+        "lease stile -n stile-system",
+        r#"stile_watch_last_contact_timestamp_seconds{policy_kind="ModRule"}"#,
+    );
+    let (before, lease_before, contact_before) = (writes(), fleet.get(lease), fleet.metric(contact));
+    assert!(before.contains("mutatingwebhookconfigurations"), "{before}");
+
+    // Long enough for the Secret to be read again, and for the quiet watches to be probed.
+    wait_for("a probe", || {
+        Ok(fleet.metric(contact).iter().zip(&contact_before).all(|(now, then)| now > then).then_some(()))
+    })
+    .unwrap();
+    assert_eq!(writes(), before);
+    let lease = fleet.get(lease);
+    assert_eq!(lease["spec"]["holderIdentity"], lease_before["spec"]["holderIdentity"]);
+    assert_ne!(lease["spec"]["renewTime"], lease_before["spec"]["renewTime"]);
+}

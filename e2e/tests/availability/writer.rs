@@ -1,0 +1,90 @@
+//! Creates ConfigMaps at a steady rate, and keeps count of what became of them.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use reqwest::blocking::Client;
+use serde_json::{Value, json};
+use stile_e2e::{ControlPlane, wait_for};
+
+const THREADS: usize = 3;
+const PAUSE: Duration = Duration::from_millis(50);
+/// Bounds the traffic of a test that hangs.
+const MAX_WRITES_PER_THREAD: usize = 10_000;
+
+/// It stops when it is dropped.
+pub(crate) struct Writer(Arc<Mutex<Tally>>);
+
+#[derive(Default)]
+struct Tally {
+    mutated_once: usize,
+    wrong: Vec<Value>,
+    refusals: Vec<String>,
+}
+
+impl Writer {
+    pub(crate) fn start(control_plane: &ControlPlane) -> Self {
+        let config: Value =
+            serde_json::from_slice(&std::fs::read(control_plane.kubectl().kubeconfig()).unwrap()).unwrap();
+        let url = format!(
+            "{}/api/v1/namespaces/default/configmaps",
+            config["clusters"][0]["cluster"]["server"].as_str().unwrap()
+        );
+        let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+        let object = json!({"metadata": {"generateName": "steady-", "finalizers": ["example.com/own"]}});
+        let request =
+            client.post(url).bearer_auth(config["users"][0]["user"]["token"].as_str().unwrap()).json(&object);
+
+        let writer = Self(Arc::default());
+        for _ in 0..THREADS {
+            let (tally, request) = (Arc::downgrade(&writer.0), request.try_clone().unwrap());
+            std::thread::spawn(move || {
+                for tally in std::iter::from_fn(|| tally.upgrade()).take(MAX_WRITES_PER_THREAD) {
+                    let answer =
+                        request.try_clone().unwrap().send().and_then(|answer| answer.json::<Value>());
+                    tally.lock().unwrap().count(answer);
+                    std::thread::sleep(PAUSE);
+                }
+            });
+        }
+        writer
+    }
+
+    fn admitted(&self) -> usize {
+        let tally = self.0.lock().unwrap();
+        assert_eq!(tally.wrong, Vec::<Value>::new(), "these were admitted without exactly one mutation");
+        tally.mutated_once
+    }
+
+    pub(crate) fn wait_for_more(&self, count: usize) {
+        let goal = self.admitted() + count;
+        let waited = wait_for("more writes", || Ok((self.admitted() >= goal).then_some(())));
+        waited.unwrap_or_else(|error| panic!("{error}; the last refusal: {:?}", self.refusals().last()));
+    }
+
+    pub(crate) fn refusals(&self) -> Vec<String> {
+        self.0.lock().unwrap().refusals.clone()
+    }
+
+    /// Goes on until at least this many have been admitted.
+    pub(crate) fn finish(self, total: usize) {
+        while self.admitted() < total {
+            self.wait_for_more(50);
+        }
+    }
+}
+
+impl Tally {
+    fn count(&mut self, answer: reqwest::Result<Value>) {
+        match answer {
+            Ok(object) if object["kind"] != "ConfigMap" => self.refusals.push(object["message"].to_string()),
+            Ok(object)
+                if object["metadata"]["finalizers"] == json!(["example.com/own", "example.com/marked"]) =>
+            {
+                self.mutated_once += 1
+            }
+            Ok(object) => self.wrong.push(object),
+            Err(error) => self.refusals.push(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What keeps rules from breaking writes, and the flags that narrow what Stile is called for.
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+crate::tests![
+    a_pod_update_keeps_only_the_changes_that_kubernetes_allows,
+    an_update_that_only_removes_finalizers_passes,
+    a_label_that_is_not_text_fails_its_rule_and_not_the_write,
+    selectors_and_dialects_narrow_the_entries,
+];
+
+fn a_pod_update_keeps_only_the_changes_that_kubernetes_allows(world: &mut World) {
+    world.create(&pod("name: a"));
+    let patch = "[{op: add, path: /spec/containers/0/tty, value: 'true'}, {op: replace, path: /spec/containers/0/image, value: mirror/app},
+        {op: add, path: /spec/containers/-1, value: '{name: sidecar, image: sidecar}'}, {op: add, path: /spec/hostPID, value: 'true'},
+        {op: add, path: /spec/tolerations/-1, value: '{key: spot, operator: Exists}'}, {op: add, path: /metadata/labels/seen, value: x}]";
+    world.enforce(&mod_rule(
+        "name: late",
+        &format!("type: Patch, match: [{{select: $.kind, matchValue: Pod}}], patch: {patch}"),
+    ));
+
+    let update = world.attempt("annotate pod a a=b", "");
+    assert!(update.succeeded, "{update:?}");
+    for path in ["/spec/containers", "/spec/hostPID"] {
+        assert_has(&update.stderr, &format!("/late: a change to {path} was left out"));
+    }
+    let stored = world.get("pod a");
+    let containers = stored["spec"]["containers"].as_array().unwrap();
+    assert_eq!(
+        (containers.len(), &containers[0]["image"], &containers[0]["tty"]),
+        (1, &json!("mirror/app"), &Value::Null)
+    );
+    assert_eq!(stored["spec"]["tolerations"].as_array().unwrap().last().unwrap()["key"], "spot");
+    assert_eq!(stored["metadata"]["labels"]["seen"], "x");
+}
+
+fn an_update_that_only_removes_finalizers_passes(world: &mut World) {
+    world.create(&config_map("name: a, finalizers: [example.com/one, example.com/two, example.com/three]"));
+    world.run("delete configmap a --wait=false");
+    let rejecting = |name: &str, select: &str| {
+        mod_rule(&format!("name: {name}"), &format!("type: Reject, match: [{{select: '{select}'}}]"))
+    };
+    world.enforce(&(rejecting("all", "$.kind") + &labelling("paint", "ConfigMap", "colour", "red")));
+    let remove = |more: &str| {
+        format!(
+            r#"patch configmap a --type json --patch [{{"op":"remove","path":"/metadata/finalizers/0"}}{more}]"#
+        )
+    };
+
+    assert_has(&world.refusal(&remove(r#",{"op":"add","path":"/data","value":{"a":"b"}}"#), ""), "/all");
+    assert_eq!(world.json(&remove(""), "")["metadata"]["labels"], Value::Null);
+
+    world.enforce(&rejecting("guard", "length($.metadata.finalizers) < 2"));
+    let refusal = world.refusal(&remove(""), "");
+    assert!(refusal.contains("/guard") && !refusal.contains("/all"), "{refusal}");
+}
+
+fn a_label_that_is_not_text_fails_its_rule_and_not_the_write(world: &mut World) {
+    world.enforce(&labelling("flag", "ConfigMap", "enabled", "true"));
+    let write = world.attempt("create -f -", &yaml(&config_map("name: a")));
+    assert!(write.succeeded);
+    assert_has(
+        &write.stderr,
+        "/flag was skipped: spec: /metadata/labels/enabled would be a boolean, but must be a string",
+    );
+}
+
+fn selectors_and_dialects_narrow_the_entries(world: &mut World) {
+    world.restart(&[
+        "--dialects=kubemod",
+        "--namespace-selector=stile=on",
+        "--object-selector=!skip",
+        "--webhook-timeout=4",
+    ]);
+    world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
+    let colour = |world: &World, labels: &str| {
+        world.dry_run(&config_map(&format!("name: a, labels: {labels}")))["metadata"]["labels"]["colour"]
+            .take()
+    };
+    assert_eq!(colour(world, "{a: b}"), Value::Null);
+    world.run(&format!("label namespace {} stile=on", world.namespace()));
+    world.eventually("the namespace to be selected", || colour(world, "{a: b}") == "red");
+    assert_eq!(colour(world, "{skip: x}"), Value::Null);
+    let policies = world.entries().pop().unwrap();
+    assert_eq!((&policies["timeoutSeconds"], policies["rules"].as_array().unwrap().len()), (&json!(4), 1));
+
+    // A selector that was Stile's own is not taken for another's, and kept.
+    world.run(&format!("label namespace {} stile-", world.namespace()));
+    world.restart(&[]);
+    world.eventually("the selectors to go", || colour(world, "{skip: x}") == "red");
+}

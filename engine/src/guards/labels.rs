@@ -1,0 +1,50 @@
+//! Labels and annotations must be text. YAML makes it easy to write `true` or `8080` for one.
+
+use std::collections::BTreeSet;
+
+use json_patch::jsonptr::Pointer;
+use serde_json::Value;
+
+use super::overlap;
+use crate::Problem;
+use crate::patch::{Mark, describe};
+use crate::subject::Subject;
+
+/// An object's own, and those of the templates in it.
+const MAPS: [&str; 8] = [
+    "/metadata/labels",
+    "/metadata/annotations",
+    "/spec/template/metadata/labels",
+    "/spec/template/metadata/annotations",
+    "/spec/jobTemplate/metadata/labels",
+    "/spec/jobTemplate/metadata/annotations",
+    "/spec/jobTemplate/spec/template/metadata/labels",
+    "/spec/jobTemplate/spec/template/metadata/annotations",
+];
+
+/// Refuses a rule that has written anything else. What the client sent is the API server's to refuse.
+pub(crate) fn check_metadata_types(subject: &Subject<'_>, since: Mark, rule: &str) -> Result<(), Problem> {
+    let wrong = |path: &str, value: &Value, wanted: &str| {
+        Err(Problem::new(rule, format!("{path} would be {}, but must be {wanted}", describe(value))))
+    };
+    for map in MAPS {
+        let changes = subject.document.changes_since(since).map(|change| change.path().as_str());
+        // None stands for the whole map.
+        let key =
+            |path: &str| Some(Pointer::parse(path.strip_prefix(map)?).ok()?.first()?.decoded().into_owned());
+        let written: BTreeSet<_> = changes.filter(|path| overlap(path, map)).map(key).collect();
+        let entries = match written.first().and_then(|_| subject.root().pointer(map)) {
+            Some(Value::Object(entries)) => entries,
+            Some(Value::Null) | None => continue,
+            Some(other) => return wrong(map, other, "a map"),
+        };
+        let mut faulty = entries.iter().filter(|(_, value)| !value.is_string() && !value.is_null());
+        if let Some((key, value)) =
+            faulty.find(|(key, _)| written.contains(&None) || written.contains(&Some(key.to_string())))
+        {
+            let key = json_patch::jsonptr::Token::new(key.as_str());
+            return wrong(&format!("{map}/{}", key.encoded()), value, "a string; put it in quotes");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Which changes to the spec of an existing Pod the API server accepts.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::{Correction, agree_but_for, items, keys, member};
+use crate::Amount;
+
+const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+const REQUIRED_NODE_TERMS: &str =
+    "/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
+
+pub(super) fn refused_changes(old: &Value, arrived: &Value, result: &Value) -> Vec<Correction> {
+    let [old, arrived, result] = [old, arrived, result].map(|pod| member(pod, "spec"));
+    let corrections = keys(arrived, result).filter_map(|key| {
+        let (sent, made) = (member(arrived, key), member(result, key));
+        // If the client's own value would be refused, the rule may be what puts the stored one back, as when
+        // the original manifest is applied again. Defaults are filled in later, so that cannot be told here.
+        if sent == made || is_accepted(old, key, made) || !is_accepted(old, key, sent) {
+            return None;
+        }
+        let value = salvage(key, sent, made);
+        Some(Correction { parent: "spec", key: key.clone(), is_a_loss: !stores_alike(&value, made), value })
+    });
+    corrections.collect()
+}
+
+fn is_accepted(old_spec: &Value, key: &str, new: &Value) -> bool {
+    let old = member(old_spec, key);
+    let is_gated = !items(member(old_spec, "schedulingGates")).is_empty();
+    let (before, after) = (items(old), items(new));
+    match key {
+        _ if old == new => true,
+        _ if CONTAINER_LISTS.contains(&key) => {
+            before.len() == after.len()
+                && before.iter().zip(after).all(|(a, b)| agree_but_for(a, b, &["image"]))
+        }
+        "tolerations" => taints(before).is_subset(&taints(after)),
+        "schedulingGates" => HashSet::<&Value>::from_iter(after).is_subset(&before.iter().collect()),
+        "activeDeadlineSeconds" => new.as_i64().is_some_and(|new| old.as_i64().is_none_or(|old| new <= old)),
+        "terminationGracePeriodSeconds" => old.as_i64().is_some_and(|old| old < 0) && new == 1,
+        "nodeSelector" => {
+            is_gated
+                && old.as_object().into_iter().flatten().all(|(label, value)| member(new, label) == value)
+        }
+        "affinity" => is_gated && agree_but_for(old, new, &["nodeAffinity"]) && narrows_nodes(old, new),
+        _ => false,
+    }
+}
+
+/// What each toleration tolerates. For how long may change.
+fn taints(tolerations: &[Value]) -> HashSet<[&str; 4]> {
+    let identity = |each| {
+        ["key", "operator", "value", "effect"].map(|key| member(each, key).as_str().unwrap_or_default())
+    };
+    tolerations.iter().map(identity).collect()
+}
+
+/// Terms are alternatives, so each may gain requirements but none may be added.
+fn narrows_nodes(old: &Value, new: &Value) -> bool {
+    let [before, after] =
+        [old, new].map(|affinity| affinity.pointer(REQUIRED_NODE_TERMS).map_or(&[][..], items));
+    let extends = |(old, new): (&Value, &Value)| {
+        ["matchExpressions", "matchFields"]
+            .iter()
+            .all(|list| items(member(new, list)).starts_with(items(member(old, list))))
+    };
+    before.is_empty() || before.len() == after.len() && before.iter().zip(after).all(extends)
+}
+
+/// What the client sent, with as much of the rules' work as is allowed: new images, and added tolerations.
+fn salvage(key: &str, sent: &Value, made: &Value) -> Value {
+    let mut value = sent.clone();
+    match (&mut value, key) {
+        (Value::Array(containers), _) if CONTAINER_LISTS.contains(&key) => {
+            let images: HashMap<_, _> =
+                items(made).iter().filter_map(|each| Some((each.get("name")?, each.get("image")?))).collect();
+            for container in containers.iter_mut().filter_map(Value::as_object_mut) {
+                let image = container.get("name").and_then(|name| images.get(name));
+                container.extend(image.map(|image| ("image".to_owned(), (*image).clone())));
+            }
+        }
+        (Value::Array(tolerations), "tolerations") => {
+            let present: HashSet<_> = items(sent).iter().collect();
+            tolerations.extend(items(made).iter().filter(|added| !present.contains(added)).cloned());
+        }
+        _ => {}
+    }
+    value
+}
+
+/// Whether two values differ only in how they spell quantities and zero values.
+fn stores_alike(a: &Value, b: &Value) -> bool {
+    let is_zero = |value: &Value| matches!(value, Value::Null | Value::Bool(false)) || value == "";
+    match (a, b) {
+        (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
+            keys(a, b).all(|key| stores_alike(member(a, key), member(b, key)))
+        }
+        (Value::Array(_), Value::Array(_) | Value::Null) | (Value::Null, Value::Array(_)) => {
+            items(a).len() == items(b).len() && items(a).iter().zip(items(b)).all(|(a, b)| stores_alike(a, b))
+        }
+        _ => {
+            a == b
+                || is_zero(a) && is_zero(b)
+                || Amount::from_json(a).is_some_and(|a| Some(a) == Amount::from_json(b))
+        }
+    }
+}
