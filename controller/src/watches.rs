@@ -29,6 +29,7 @@ pub(crate) async fn follow(
     kinds: Vec<PolicyKind>,
     snapshots: watch::Sender<Option<Arc<Snapshot>>>,
 ) {
+    tokio::task::block_in_place(|| stile_interrupter::prepare(&kinds));
     let watches = kinds.iter().copied().map(|kind| {
         changes(client.clone(), kind, loader.metrics.clone()).map(move |change| (kind, change)).boxed()
     });

@@ -24,6 +24,7 @@ use stile_engine::{CompiledPolicy, Problem};
 use findings::Findings;
 use header::Header;
 pub use header::{duration, meaningful_parts, policy_id};
+pub use schema::prepare;
 pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, Settings};
 
 /// A valid policy.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinition, JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
+    JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
 };
 use regex::Regex;
 use serde_json::{Map, Value};
@@ -15,13 +15,34 @@ use crate::findings::{Findings, suggestion};
 
 const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
 
-static SPEC_SCHEMAS: LazyLock<HashMap<String, Schema>> = LazyLock::new(|| {
-    let spec_schema = |mut crd: CustomResourceDefinition| {
-        let schema = crd.spec.versions.pop()?.schema?.open_api_v3_schema?.properties?.remove("spec")?;
-        Some((crd.spec.names.kind, schema))
-    };
-    stile_api::crds().into_iter().filter_map(spec_schema).collect()
-});
+/// From the generated files, since deriving a CRD takes longer than all else that `stile apply` does.
+fn spec_schema(kind: PolicyKind) -> Option<&'static Schema> {
+    macro_rules! schema_in {
+        ($crd:literal) => {{
+            static SCHEMA: LazyLock<Option<Schema>> =
+                LazyLock::new(|| read_spec_schema(include_str!(concat!("../../../crds/", $crd, ".yaml"))));
+            SCHEMA.as_ref()
+        }};
+    }
+    match kind {
+        PolicyKind::ModRule => schema_in!("modrules.api.kubemod.io"),
+        PolicyKind::ClusterOverridePolicy => schema_in!("clusteroverridepolicies.policy.kcloudlabs.io"),
+        PolicyKind::OverridePolicy => schema_in!("overridepolicies.policy.kcloudlabs.io"),
+        PolicyKind::ClusterValidatePolicy => schema_in!("clustervalidatepolicies.policy.kcloudlabs.io"),
+    }
+}
+
+fn read_spec_schema(crd: &str) -> Option<Schema> {
+    let mut crd = stile_yaml::documents(crd).ok()?.pop()?.value;
+    serde_json::from_value(crd.pointer_mut("/spec/versions/0/schema/openAPIV3Schema/properties/spec")?.take())
+        .ok()
+}
+
+/// Reads the schemas now. Otherwise a replica would take up the first policy of a kind later than the one that
+/// validated it.
+pub fn prepare(kinds: &[PolicyKind]) {
+    kinds.iter().for_each(|kind| _ = spec_schema(*kind));
+}
 
 /// The spec, less its nulls, which mean "not given".
 pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings) -> Option<Value> {
@@ -44,7 +65,7 @@ pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings)
     };
     // KubeMod's own rule files have unquoted numbers and booleans where text belongs.
     let mut walker = Walker { findings, reads_scalars_as_text: kind == PolicyKind::ModRule };
-    walker.visit(&mut spec, SPEC_SCHEMAS.get(kind.name())?, "spec");
+    walker.visit(&mut spec, spec_schema(kind)?, "spec");
     Some(spec)
 }
 

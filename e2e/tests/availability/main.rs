@@ -54,6 +54,9 @@ impl Fleet {
     fn enforce(&self, policy: &str) {
         self.control_plane.kubectl().run("apply -f -", policy).unwrap();
         self.control_plane.kubectl().run("wait --for condition=Ready --timeout 60s -f -", policy).unwrap();
+        // `Ready` speaks for the leader alone.
+        let agree = || self.metric("stile_policy_set_hash").windows(2).all(|pair| pair[0] == pair[1]);
+        wait_for("the replicas to agree", || Ok(agree().then_some(()))).unwrap();
     }
 
     fn get(&self, what: &str) -> Value {
@@ -121,8 +124,6 @@ fn steady_writes_are_all_mutated_through_restarts_and_a_rotation() {
     fleet.control_plane.restart_api_server().unwrap();
     writer.wait_for_more(200);
     fleet.enforce(&POLICY.replace("name: mark", "name: later").replace("ConfigMap", "Secret"));
-    let hashes = || fleet.metric("stile_policy_set_hash");
-    wait_for("the replicas to agree", || Ok((hashes()[0] == hashes()[1]).then_some(()))).unwrap();
     writer.finish(2000);
 }
 

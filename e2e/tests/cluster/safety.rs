@@ -1,6 +1,7 @@
 //! What keeps rules from breaking writes, and the flags that narrow what Stile is called for.
 
 use serde_json::{Value, json};
+use stile_e2e::CANARY;
 
 use crate::world::*;
 
@@ -9,6 +10,7 @@ crate::tests![
     an_update_that_only_removes_finalizers_passes,
     a_label_that_is_not_text_fails_its_rule_and_not_the_write,
     selectors_and_dialects_narrow_the_entries,
+    the_values_of_a_secret_are_recorded_nowhere,
 ];
 
 fn a_pod_update_keeps_only_the_changes_that_kubernetes_allows(world: &mut World) {
@@ -90,4 +92,61 @@ fn selectors_and_dialects_narrow_the_entries(world: &mut World) {
     world.run(&format!("label namespace {} stile-", world.namespace()));
     world.restart(&[]);
     world.eventually("the selectors to go", || colour(world, "{skip: x}") == "red");
+}
+
+fn the_values_of_a_secret_are_recorded_nowhere(world: &mut World) {
+    world.restart(&["--log-level=trace"]);
+    let secrets = "match: [{select: $.kind, matchValue: Secret}]";
+    let patching = |name: &str, value: &str| {
+        let patch = format!("[{{op: add, path: /metadata/annotations/{name}, value: '{value}'}}]");
+        mod_rule(&format!("name: {name}"), &format!("type: Patch, {secrets}, patch: {patch}"))
+    };
+    let failing_open = |kind: &str, name: &str, rules: &str| {
+        let policy =
+            kinitiras(kind, name, &format!("resourceSelectors: [{{apiVersion: v1, kind: Secret}}], {rules}"));
+        policy.replacen("metadata: {", "metadata: {annotations: {stile.dev/failure-policy: Ignore}, ", 1)
+    };
+    let secret = "(b64dec .Target.data.key)";
+    let named = "k8s: {apiVersion: v1, kind: ConfigMap, name: '{{data.key}}'}";
+    let comparison = "{cond: Gt, dataRef: {from: current, path: data.key}, value: {integer: 1}}";
+    let policies = [
+        patching("copies", &format!("{{{{ {secret} }}}}")),
+        patching("fails", &format!("{{{{ fail {secret} }}}}")),
+        patching("parses", &format!("{{{{ mustFromJson {secret} }}}}")),
+        patching("no-yaml", &format!("[{{{{ {secret} }}}}")),
+        failing_open(
+            "ClusterOverridePolicy",
+            "looks-up",
+            &format!(
+                "overrideRules: [{{overriders: {{template: {{type: labels, path: a, valueRef: {{from: k8s, path: data.a, {named}}}}}}}}}]"
+            ),
+        ),
+        failing_open(
+            "ClusterValidatePolicy",
+            "conflicts",
+            r#"validateRules: [{cue: 'object: data: key: "other", validate: valid: true'}]"#,
+        ),
+        failing_open(
+            "ClusterValidatePolicy",
+            "compares",
+            &format!("validateRules: [{{template: {{type: condition, condition: {comparison}}}}}]"),
+        ),
+        mod_rule("name: quotes", &format!("type: Reject, {secrets}, rejectMessage: '{{{{ {secret} }}}}'")),
+    ];
+    world.enforce(&policies.concat());
+    let object =
+        format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, stringData: {{key: {CANARY}}}}}");
+    world.eventually("every replica to refuse the Secret", || {
+        world.attempt("apply --dry-run=server -f -", &yaml(&object)).stderr.contains(CANARY)
+    });
+    assert_has(&world.refusal("apply -f -", &object), CANARY);
+
+    let failed: std::collections::BTreeSet<_> =
+        world.logged("rule failed").iter().map(|line| line["policy"].to_string()).collect();
+    assert_eq!(failed.len(), 6, "{failed:?}");
+    let stored = world.run("get modrules,cop,cvp,events --all-namespaces -o json");
+    for text in [stored, world.stile.log(), world.stile.metrics().unwrap()] {
+        let encoded = openssl::base64::encode_block(CANARY.as_bytes());
+        assert!(!text.contains(CANARY) && !text.contains(&encoded), "{text}");
+    }
 }

@@ -1,15 +1,11 @@
 //! Tells which of the trials that survived are defaults.
 
-use std::collections::{HashMap, HashSet};
-use std::iter::successors;
+use std::collections::HashMap;
 
 use stile_lang::{Budget, LimitError};
 
 use super::disjunction::Decision;
 use super::node::Body;
-
-/// The number of a survivor, and what it decided of one disjunction.
-type Taker<'a> = (usize, &'a Decision<'a>);
 
 /// Ordered so that unification takes the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,22 +16,15 @@ pub(super) enum Standing {
     Passed,
 }
 
-/// A disjunction whose defaults were all eliminated counts as having none, and so does a nested one that
-/// has only one value left. `values` has the same number for survivors that are the same.
-pub(super) fn standings(survivors: &[&Body<'_>], values: &[usize], budget: &Budget) -> Result<Vec<Standing>, LimitError> {
+/// A disjunction whose defaults were all eliminated counts as having none.
+pub(super) fn standings(survivors: &[&Body<'_>], budget: &Budget) -> Result<Vec<Standing>, LimitError> {
     // The standing of each survivor, and then of what is nested in each of its decisions.
     let mut table: Vec<Vec<Standing>> =
         survivors.iter().map(|body| vec![Standing::Neutral; body.decisions.len() + 1]).collect();
     // Nested disjunctions come after those that hold them, so go backwards.
     for takers in group(survivors, budget)?.iter().rev() {
-        let inner = |(survivor, decision): &Taker<'_>| table.get(*survivor).and_then(|row| row.get(decision.index + 1)).copied();
-        let single = if takers.iter().any(|taker| inner(taker) != Some(Standing::Neutral)) {
-            with_one_value(takers, survivors, values, budget)?
-        } else {
-            HashSet::new()
-        };
-        let is_default = |taker @ (survivor, decision): &Taker<'_>| {
-            let inner = inner(taker).filter(|_| !single.contains(survivor));
+        let is_default = |(survivor, decision): &(usize, &Decision<'_>)| {
+            let inner = table.get(*survivor).and_then(|row| row.get(decision.index + 1)).copied();
             match decision.is_marked() {
                 Some(marked) => marked && inner != Some(Standing::Passed),
                 None => inner == Some(Standing::Default),
@@ -55,38 +44,12 @@ pub(super) fn standings(survivors: &[&Body<'_>], values: &[usize], budget: &Budg
     Ok(table.iter().filter_map(|row| row.first().copied()).collect())
 }
 
-/// The survivors whose alternative comes to one value, whatever is chosen inside it. CUE judges that before
-/// it tries later disjunctions, so it cannot be told of an alternative that such a one follows.
-fn with_one_value(
-    takers: &[Taker<'_>],
-    survivors: &[&Body<'_>],
-    values: &[usize],
-    budget: &Budget,
-) -> Result<HashSet<usize>, LimitError> {
-    let mut alike: HashMap<Vec<Option<usize>>, Vec<usize>> = HashMap::new();
-    for (survivor, decision) in takers {
-        let Some(body) = survivors.get(*survivor) else { continue };
-        budget.steps(body.decisions.len() * (1 + body.decisions.len() / 8))?;
-        let is_inside = |other: &&Decision<'_>| successors(other.within, |outer| outer.within).any(|outer| outer.index == decision.index);
-        let outside: Vec<_> = body.decisions.iter().filter(|other| !is_inside(other)).collect();
-        let is_followed = |own: &Decision<'_>| {
-            let level = |decision: &Decision<'_>| decision.within.map(|outer| outer.index);
-            outside.iter().any(|other| other.index > own.index && level(other) == level(own))
-        };
-        if !successors(Some(*decision), |own| own.within).any(is_followed) {
-            alike.entry(outside.iter().map(|other| other.chosen).collect()).or_default().push(*survivor);
-        }
-    }
-    let agree = |group: &Vec<usize>| group.is_sorted_by(|one, next| values.get(*one) == values.get(*next));
-    Ok(alike.into_values().filter(agree).flatten().collect())
-}
-
 /// For each disjunction, the survivors that met it and what they decided.
 fn group<'a>(
     survivors: &[&Body<'a>],
     budget: &Budget,
-) -> Result<Vec<Vec<Taker<'a>>>, LimitError> {
-    let mut groups: Vec<Vec<Taker<'a>>> = Vec::new();
+) -> Result<Vec<Vec<(usize, &'a Decision<'a>)>>, LimitError> {
+    let mut groups: Vec<Vec<(usize, &Decision<'_>)>> = Vec::new();
     let mut numbers = HashMap::new();
     for (survivor, body) in survivors.iter().enumerate() {
         let mut keys = Vec::new();

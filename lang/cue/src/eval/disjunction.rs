@@ -235,25 +235,20 @@ impl<'a> Evaluator<'a> {
             return Ok(State::Shared(Value::Node(only.node)));
         }
         let mut distinct: Vec<(&'a Body<'a>, bool)> = Vec::new();
-        let mut values = Vec::new();
-        'survivors: for body in survivors {
-            for (value, (known, _)) in distinct.iter().enumerate() {
+        'survivors: for (body, standing) in survivors.iter().zip(standings(survivors, self.budget)?) {
+            let is_default = standing == Standing::Default;
+            for (known, known_default) in &mut distinct {
                 if self.same_body(known, body)? {
-                    values.push(value);
+                    *known_default |= is_default;
                     continue 'survivors;
                 }
             }
-            values.push(distinct.len());
-            distinct.push((body, false));
+            distinct.push((body, is_default));
         }
         if let [(only, _)] = distinct.as_slice() {
             return Ok(State::Shared(Value::Node(only.node)));
         }
-        for (value, standing) in values.iter().zip(standings(survivors, &values, self.budget)?) {
-            if let Some((_, is_default)) = distinct.get_mut(*value) {
-                *is_default |= standing == Standing::Default;
-            }
-        }
+
         // A default must not stand in for the equation that would tell the alternatives apart.
         if start.is(Flag::Unchecked) || distinct.iter().any(|(body, _)| body.is(Flag::Unchecked)) {
             return Err(self.cycle());

@@ -55,9 +55,6 @@ impl<'a> Evaluator<'a> {
                     self.regex(pattern, text)?.is_match(text) == (comparison == Comparison::Matches),
                 ));
             }
-            (Comparison::Matches | Comparison::NotMatches, Value::String(_), Value::Bytes(pattern)) => {
-                return str::from_utf8(pattern).map_or(Ok(None), |pattern| self.compare(comparison, left, pattern.into()));
-            }
             (Comparison::Matches | Comparison::NotMatches, ..) => return Ok(None),
             (Comparison::Less, ..) => Ordering::is_lt,
             (Comparison::LessOrEqual, ..) => Ordering::is_le,

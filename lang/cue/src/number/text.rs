@@ -35,7 +35,7 @@ impl Decimal {
         if digits.starts_with(['+', '-']) || (unit.is_some() && digits.contains(['e', 'E'])) {
             return Err(MALFORMED);
         }
-        if number.is_int && text.len() > 1 && digits.starts_with('0') {
+        if number.is_int && digits.len() > 1 && digits.starts_with('0') {
             return Err("an integer cannot start with 0; an octal one is written 0o644");
         }
         let Some((_, power)) = unit else { return Ok(number) };

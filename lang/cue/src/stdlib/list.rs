@@ -207,9 +207,6 @@ fn is_sorted<'a>(
 
 /// A stable merge sort. The standard library's may panic on a comparer that is not an order.
 fn sort<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
-    c.select(c.value(1), Label::regular("less"), &[]).map_err(|fault| {
-        if fault.is_recoverable() { c.unfit(c.value(1), "a comparer, with `x`, `y` and `less`") } else { fault }
-    })?;
     let (mut items, mut width) = (c.elements(0)?, 1);
     while width < items.len() {
         let mut merged = Vec::with_capacity(items.len());

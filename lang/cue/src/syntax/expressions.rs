@@ -145,6 +145,7 @@ impl<'s> Parser<'s> {
                 StepKind::Slice(low.map(Box::new), high)
             }
         };
+        self.eat_separator();
         self.expect("]")?;
         Ok(Some(step))
     }
