@@ -1,15 +1,21 @@
-//! What several of Stile's policy languages need: the budget, errors that point into a program, and
-//! Go's regex dialect and formats. It must not know any one language, nor Kubernetes.
+//! What several of Stile's policy languages and its engine need: the budget, errors that point into a
+//! program, Go's regex dialect and formats, and the notations for quantities, versions, images and
+//! wildcards. It must not know any one language, nor Kubernetes' objects.
 //!
 //! Internal to Stile: this API changes without notice.
 
 mod budget;
 mod diagnostic;
 pub mod go_format;
+pub mod go_number;
 pub mod go_regex;
 pub mod go_time;
+pub mod image;
 mod json_cost;
+pub mod quantity;
+pub mod semver;
 mod suggest;
+pub mod wildcard;
 
 pub use budget::{Budget, Depth, LimitError, Limits};
 pub use diagnostic::{Diagnostic, Position, Span};

@@ -1,0 +1,168 @@
+//! References to container images, as Kyverno takes them apart.
+
+const DEFAULT_REGISTRY: &str = "docker.io";
+const MAX_PATH: usize = 255;
+const MAX_TAG: usize = 128;
+
+/// The parts of a reference. A part that it lacks is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image<'a> {
+    /// The host and port, or `docker.io` if there is none.
+    pub registry: &'a str,
+    /// The repository. Docker Hub's `library/` is not added.
+    pub path: &'a str,
+    /// The last segment of the path.
+    pub name: &'a str,
+    /// `latest` if there is neither a tag nor a digest.
+    pub tag: &'a str,
+    /// With its algorithm, such as `sha256:`.
+    pub digest: &'a str,
+}
+
+/// The part of a reference that is not valid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImageError {
+    /// The registry or the path.
+    #[error(
+        "an image is named by an optional host, then up to 255 lower-case letters, digits and separators"
+    )]
+    Name,
+    /// The tag.
+    #[error(
+        "an image's tag is 1 to 128 letters, digits, `_`, `.` and `-`, and starts with neither `.` nor `-`"
+    )]
+    Tag,
+    /// The digest.
+    #[error(
+        "an image's digest is sha256:, sha384: or sha512:, then the whole hash in lower-case hexadecimal"
+    )]
+    Digest,
+}
+
+impl<'a> Image<'a> {
+    /// A reference such as `nginx` or `example.com:5000/team/app:v1@sha256:...`.
+    pub fn parse(text: &'a str) -> Result<Self, ImageError> {
+        let (text, digest) = match text.split_once('@') {
+            Some((_, digest)) if !is_digest(digest) => return Err(ImageError::Digest),
+            parts => parts.unwrap_or((text, "")),
+        };
+        let (repository, tag) = match text.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
+            Some((_, tag)) if !is_tag(tag) => return Err(ImageError::Tag),
+            parts => parts.unwrap_or((text, if digest.is_empty() { "latest" } else { "" })),
+        };
+        let (registry, path) = match repository.split_once('/').filter(|(first, _)| looks_like_host(first)) {
+            Some((first, path)) if is_registry(first) => (first, path),
+            // A name such as `my_team.dev` is no host, but is valid as the start of a path.
+            Some(parts) if is_path(repository) => parts,
+            Some(_) => return Err(ImageError::Name),
+            None => (DEFAULT_REGISTRY, repository),
+        };
+        if !is_path(path) {
+            return Err(ImageError::Name);
+        }
+        Ok(Self { registry, path, name: path.rsplit('/').next().unwrap_or(path), tag, digest })
+    }
+
+    /// The registry and path, with the digest if there is one and otherwise the tag.
+    pub fn reference(&self) -> String {
+        if self.digest.is_empty() { self.reference_with_tag() } else { self.ending_in('@', self.digest) }
+    }
+
+    /// The registry, path and tag. With only a digest, it ends in a bare `:`.
+    pub fn reference_with_tag(&self) -> String {
+        self.ending_in(':', self.tag)
+    }
+
+    fn ending_in(&self, mark: char, version: &str) -> String {
+        format!("{}/{}{mark}{version}", self.registry, self.path)
+    }
+}
+
+fn looks_like_host(segment: &str) -> bool {
+    segment == "localhost" || segment.contains(['.', ':']) || segment.contains(char::is_uppercase)
+}
+
+fn is_run_of(text: &str, allowed: impl Fn(u8) -> bool) -> bool {
+    !text.is_empty() && text.bytes().all(allowed)
+}
+
+fn is_registry(text: &str) -> bool {
+    let with_port = text.rsplit_once(':').filter(|(_, port)| is_run_of(port, |byte| byte.is_ascii_digit()));
+    let host = with_port.map_or(text, |(host, _)| host);
+    match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(address) => is_run_of(address, |byte| byte.is_ascii_hexdigit() || byte == b':'),
+        None => host.split('.').all(|label| {
+            is_run_of(label, |byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && label.trim_matches('-') == label
+        }),
+    }
+}
+
+fn is_path(path: &str) -> bool {
+    path.len() <= MAX_PATH && path.split('/').all(is_path_segment)
+}
+
+fn is_path_segment(segment: &str) -> bool {
+    let is_plain = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
+    let is_separator = |gap: &str| matches!(gap, "." | "_" | "__") || gap.bytes().all(|byte| byte == b'-');
+    segment.starts_with(is_plain) && segment.ends_with(is_plain) && segment.split(is_plain).all(is_separator)
+}
+
+fn is_tag(tag: &str) -> bool {
+    tag.len() <= MAX_TAG
+        && !tag.starts_with(['.', '-'])
+        && is_run_of(tag, |byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+}
+
+fn is_digest(digest: &str) -> bool {
+    digest.split_once(':').is_some_and(|(algorithm, hash)| {
+        matches!((algorithm, hash.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128))
+            && is_run_of(hash, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_segment_is_a_registry_only_if_it_looks_like_one() {
+        for (text, want) in [
+            ("redis", ["docker.io", "redis", "redis", "latest"]),
+            ("shop/api:2", ["docker.io", "shop/api", "api", "2"]),
+            ("localhost:5000", ["docker.io", "localhost", "localhost", "5000"]),
+            ("localhost/api", ["localhost", "api", "api", "latest"]),
+            ("Shop/api", ["Shop", "api", "api", "latest"]),
+            ("[::1]:5000/a/b__c--d:_V.1", ["[::1]:5000", "a/b__c--d", "b__c--d", "_V.1"]),
+            ("my_team.dev/api", ["my_team.dev", "api", "api", "latest"]),
+        ] {
+            let image = Image::parse(text).unwrap();
+            assert_eq!([image.registry, image.path, image.name, image.tag], want, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_digest_takes_the_place_of_the_tag() {
+        let digest = format!("sha256:{}", "0f".repeat(32));
+        let (both, bare) = (format!("api:2@{digest}"), format!("api@{digest}"));
+        let (both, bare) = (Image::parse(&both).unwrap(), Image::parse(&bare).unwrap());
+        assert_eq!((both.tag, both.digest, bare.tag), ("2", digest.as_str(), ""));
+        assert_eq!(both.reference(), format!("docker.io/api@{digest}"));
+        assert_eq!(both.reference_with_tag(), "docker.io/api:2");
+        assert_eq!(bare.reference_with_tag(), "docker.io/api:");
+    }
+
+    #[test]
+    fn an_error_names_the_bad_part() {
+        for text in ["", "Api", "a//b", "a/", "a..b", "a___b", "-a.io/b", "a.io:x/b", &"a".repeat(256)] {
+            assert_eq!(Image::parse(text), Err(ImageError::Name), "{text}");
+        }
+        assert_eq!(Image::parse(&format!("a_b.io/{}", "a".repeat(252))), Err(ImageError::Name));
+        for text in ["a:", "a:-1", "a:é", &format!("a:{}", "1".repeat(129))] {
+            assert_eq!(Image::parse(text), Err(ImageError::Tag), "{text}");
+        }
+        for text in ["a@", "a@sha256:0f", &format!("a@sha256:{}", "0F".repeat(32))] {
+            assert_eq!(Image::parse(text), Err(ImageError::Digest), "{text}");
+        }
+    }
+}
