@@ -1,5 +1,6 @@
 //! `stile eval`.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -31,6 +32,8 @@ enum Language {
     Jsonpath,
     /// A Go template with Sprig's functions
     Gotemplate,
+    /// JMESPath with Kyverno's functions
+    Jmespath,
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -80,6 +83,12 @@ fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<V
             template
                 .render(Context::Json(document), &Environment { now: SystemTime::now() }, &budget)
                 .map(Value::String)
+        }
+        Language::Jmespath => {
+            let expression = stile_jmespath::Expression::compile(source)?;
+            let seed = RandomState::new().hash_one(source);
+            let environment = stile_jmespath::Environment { now: SystemTime::now(), seed };
+            Ok(expression.evaluate(document.into(), &environment, &budget)?.to_json(&budget)?)
         }
     }
 }

@@ -1,0 +1,64 @@
+//! Why an evaluation failed.
+
+use stile_lang::{Diagnostic, LimitError, Span};
+
+/// Why an expression has no value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A path named a key that its object lacks, and nothing around the path turned that into null.
+    #[error("unknown key {key:?} in path")]
+    MissingKey {
+        /// The key, as the expression spells it.
+        key: String,
+        /// Its place in the expression.
+        span: Span,
+    },
+    /// The budget ran out.
+    #[error(transparent)]
+    Limit(#[from] LimitError),
+    /// Any other fault, such as an argument of the wrong type.
+    #[error(transparent)]
+    Failed(Diagnostic),
+}
+
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::MissingKey { span, .. } => Self::at(span, error.to_string()),
+            Error::Limit(limit) => limit.into(),
+            Error::Failed(diagnostic) => diagnostic,
+        }
+    }
+}
+
+/// An [`Error`] on its way up. Most missing keys become null, so they cost no allocation.
+#[derive(Debug)]
+pub(crate) enum Fault<'a> {
+    MissingKey(&'a str, &'a Span),
+    Limit(LimitError),
+    Failed(Box<Diagnostic>),
+}
+
+pub(crate) type Outcome<'a, T = crate::Value<'a>> = Result<T, Fault<'a>>;
+
+impl From<LimitError> for Fault<'_> {
+    fn from(limit: LimitError) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<Diagnostic> for Fault<'_> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Failed(Box::new(diagnostic))
+    }
+}
+
+impl From<Fault<'_>> for Error {
+    fn from(fault: Fault<'_>) -> Self {
+        match fault {
+            Fault::MissingKey(key, span) => Self::MissingKey { key: key.into(), span: *span },
+            Fault::Limit(limit) => Self::Limit(limit),
+            Fault::Failed(diagnostic) => Self::Failed(*diagnostic),
+        }
+    }
+}

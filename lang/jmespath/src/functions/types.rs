@@ -1,0 +1,63 @@
+//! Types, and conversions between them.
+
+use stile_lang::go_number::parse_float;
+
+use super::strings::lower;
+use super::{Arguments, Function, function};
+use crate::error::Outcome;
+use crate::marshal::{self, marshal};
+use crate::value::{Value, View};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("type", 1, type_name),
+    function("not_null", 1, |a| {
+        Ok(a.values.iter().find(|value| !value.is_null()).cloned().unwrap_or_default())
+    })
+    .or_more(),
+    function("to_array", 1, |a| match a.any(0) {
+        list if list.as_items().is_some() => Ok(list.clone()),
+        other => Ok(Value::list([other.clone()], a.budget)?),
+    }),
+    function("to_boolean", 1, to_boolean),
+    function("to_number", 1, |a| match a.any(0).view() {
+        View::Number(_) => Ok(a.any(0).clone()),
+        View::String(_) => Ok(parse_float(a.characters(0)?).map(Value::Number).unwrap_or_default()),
+        View::Order(_) => Err(a.mismatch(0, "a JSON value")),
+        _ => Ok(Value::Null),
+    }),
+    function("to_string", 1, to_string),
+];
+
+fn type_name<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+    Ok(Value::from(match a.any(0).view() {
+        View::Null => "null",
+        View::Bool(_) => "boolean",
+        View::Number(_) => "number",
+        View::String(_) => "string",
+        View::List(_) => "array",
+        View::Object(_) => "object",
+        View::Order(_) => return Err(a.mismatch(0, "a JSON value")),
+    }))
+}
+
+fn to_boolean<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+    let text = a.string(0)?;
+    let spells = |flag: &bool| text.chars().map(lower).eq(flag.to_string().chars());
+    [true, false]
+        .into_iter()
+        .find(spells)
+        .map(Value::Bool)
+        .ok_or_else(|| a.fault_in(0, "the string is neither true nor false"))
+}
+
+fn to_string<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+    match a.any(0) {
+        string if string.as_str().is_some() => Ok(string.clone()),
+        // A JSON integer would lose the sign of -0.
+        Value::Number(number) if number.is_finite() => a.text(marshal::float(*number)),
+        Value::Json(json) => Ok(marshal(json, a.budget)?.into()),
+        built => {
+            Ok(marshal(&built.to_json(a.budget).map_err(|error| a.fault_in(0, error))?, a.budget)?.into())
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! JSON as Go writes it.
+
+use std::fmt::Write;
+
+use serde_json::Value as Json;
+use stile_lang::{Budget, LimitError};
+
+use crate::value::charge_sort;
+
+/// Compact JSON as Go's `json.Marshal` writes it: keys in order, `<`, `>` and `&` escaped, and an
+/// exponent only below 1e-6 and from 1e21. Integers keep every digit.
+pub fn marshal(json: &Json, budget: &Budget) -> Result<String, LimitError> {
+    let mut writer = Writer { out: String::new(), budget };
+    writer.value(json)?;
+    Ok(writer.out)
+}
+
+struct Writer<'b> {
+    out: String,
+    budget: &'b Budget,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, json: &Json) -> Result<(), LimitError> {
+        let _depth = self.budget.descend()?;
+        match json {
+            Json::Null => self.push("null"),
+            Json::Bool(flag) => self.push(if *flag { "true" } else { "false" }),
+            Json::Number(number) => self
+                .push(&number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), float)),
+            Json::String(text) => self.string(text),
+            Json::Array(items) => {
+                self.push("[")?;
+                for (index, item) in items.iter().enumerate() {
+                    self.push(if index > 0 { "," } else { "" })?;
+                    self.value(item)?;
+                }
+                self.push("]")
+            }
+            Json::Object(members) => {
+                charge_sort(members.keys().map(String::len), self.budget)?;
+                let mut members: Vec<_> = members.iter().collect();
+                members.sort_unstable_by_key(|(key, _)| *key);
+                self.push("{")?;
+                for (index, (key, member)) in members.into_iter().enumerate() {
+                    self.push(if index > 0 { "," } else { "" })?;
+                    self.string(key)?;
+                    self.push(":")?;
+                    self.value(member)?;
+                }
+                self.push("}")
+            }
+        }
+    }
+
+    fn string(&mut self, text: &str) -> Result<(), LimitError> {
+        self.budget.scan(text.len())?;
+        self.push("\"")?;
+        let mut done = 0;
+        let is_special =
+            |character| matches!(character, ..' ' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
+        for (offset, special) in text.match_indices(is_special) {
+            self.push(text.get(done..offset).unwrap_or_default())?;
+            self.budget.step()?;
+            self.escape(special)?;
+            done = offset + special.len();
+        }
+        self.push(text.get(done..).unwrap_or_default())?;
+        self.push("\"")
+    }
+
+    fn escape(&mut self, special: &str) -> Result<(), LimitError> {
+        match special {
+            "\"" => self.push("\\\""),
+            "\\" => self.push("\\\\"),
+            "\n" => self.push("\\n"),
+            "\r" => self.push("\\r"),
+            "\t" => self.push("\\t"),
+            "\u{8}" => self.push("\\b"),
+            "\u{c}" => self.push("\\f"),
+            _ => special.encode_utf16().try_for_each(|unit| {
+                self.budget.allocate(6)?;
+                let _ = write!(self.out, "\\u{unit:04x}");
+                Ok(())
+            }),
+        }
+    }
+
+    fn push(&mut self, text: &str) -> Result<(), LimitError> {
+        self.budget.allocate(text.len())?;
+        self.out.push_str(text);
+        Ok(())
+    }
+}
+
+/// A finite float.
+pub(crate) fn float(number: f64) -> String {
+    match number.abs() {
+        0.0 | 1e-6..1e21 => number.to_string(),
+        1e21.. => format!("{number:e}").replace('e', "e+"),
+        _ => format!("{number:e}"),
+    }
+}
