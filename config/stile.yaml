@@ -95,6 +95,19 @@ rules:
   - apiGroups: [policy.kcloudlabs.io]
     resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
     verbs: [patch]
+  - apiGroups: [kyverno.io]
+    resources: [clusterpolicies, policies]
+    verbs: [list, watch]
+  - apiGroups: [kyverno.io]
+    resources: [clusterpolicies/status, policies/status]
+    verbs: [patch]
+  # For rules that match roles, or ask whether a user has a right.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings, rolebindings]
+    verbs: [list, watch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [localsubjectaccessreviews, subjectaccessreviews]
+    verbs: [create]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [stile]
@@ -277,7 +290,6 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - serve
-            - --dialects=kinitiras,kubemod
             - --log-format=json
             - --shutdown-delay=5s
             - --system-namespace=stile-system

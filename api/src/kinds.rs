@@ -3,7 +3,7 @@
 use kube::Resource;
 use kube::core::ApiResource;
 
-use crate::{kinitiras, kubemod};
+use crate::{kinitiras, kubemod, kyverno};
 
 /// A kind of policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,12 +16,22 @@ pub enum PolicyKind {
     OverridePolicy,
     /// `policy.kcloudlabs.io`.
     ClusterValidatePolicy,
+    /// `kyverno.io`.
+    ClusterPolicy,
+    /// `kyverno.io`.
+    Policy,
 }
 
 impl PolicyKind {
     /// Every kind, in the order of [`crate::crds`].
-    pub const ALL: [Self; 4] =
-        [Self::ModRule, Self::ClusterOverridePolicy, Self::OverridePolicy, Self::ClusterValidatePolicy];
+    pub const ALL: [Self; 6] = [
+        Self::ModRule,
+        Self::ClusterOverridePolicy,
+        Self::OverridePolicy,
+        Self::ClusterValidatePolicy,
+        Self::ClusterPolicy,
+        Self::Policy,
+    ];
 
     /// The kind of policy with this API group and name, if there is one.
     pub fn find(group: &str, kind: &str) -> Option<Self> {
@@ -35,6 +45,8 @@ impl PolicyKind {
             Self::ClusterOverridePolicy => "ClusterOverridePolicy",
             Self::OverridePolicy => "OverridePolicy",
             Self::ClusterValidatePolicy => "ClusterValidatePolicy",
+            Self::ClusterPolicy => "ClusterPolicy",
+            Self::Policy => "Policy",
         }
     }
 
@@ -48,7 +60,15 @@ impl PolicyKind {
             Self::ClusterOverridePolicy => of::<kinitiras::ClusterOverridePolicy>(),
             Self::OverridePolicy => of::<kinitiras::OverridePolicy>(),
             Self::ClusterValidatePolicy => of::<kinitiras::ClusterValidatePolicy>(),
+            Self::ClusterPolicy => of::<kyverno::ClusterPolicy>(),
+            Self::Policy => of::<kyverno::Policy>(),
         }
+    }
+
+    /// Whether its CRD serves this version.
+    pub fn has_version(self, version: &str) -> bool {
+        version == self.resource().version
+            || matches!(self, Self::ClusterPolicy | Self::Policy) && version == kyverno::SECOND_VERSION
     }
 
     /// The name of its CustomResourceDefinition.
@@ -59,13 +79,24 @@ impl PolicyKind {
 
     /// Whether its objects live in a namespace.
     pub fn is_namespaced(self) -> bool {
-        matches!(self, Self::ModRule | Self::OverridePolicy)
+        matches!(self, Self::ModRule | Self::OverridePolicy | Self::Policy)
     }
 }
 
 /// The group and the version of an `apiVersion`. The core group is `""`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+/// The name of a kind's resource, as Kubernetes makes it. Only a CRD can choose another.
+pub fn plural_of(kind: &str) -> String {
+    let singular = kind.to_ascii_lowercase();
+    match singular.strip_suffix('y') {
+        _ if singular == "endpoints" => singular,
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => singular + "es",
+        _ => singular + "s",
+    }
 }
 
 /// Whether an object is a policy or the definition of a kind of policy. A policy that names no kinds

@@ -26,6 +26,7 @@ use kube::CustomResourceExt;
 
 pub mod kinitiras;
 pub mod kubemod;
+pub mod kyverno;
 mod status;
 
 #[cfg(feature = "internal")]
@@ -44,5 +45,11 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         kinitiras::ClusterOverridePolicy::crd(),
         kinitiras::OverridePolicy::crd(),
         kinitiras::ClusterValidatePolicy::crd(),
+        kyverno::as_replacement(kyverno::ClusterPolicy::crd()),
+        kyverno::as_replacement(kyverno::Policy::crd()),
     ]
+}
+
+fn any_json(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"x-kubernetes-preserve-unknown-fields": true})
 }

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// A Kubernetes admission policy controller that runs KubeMod and kinitiras policies.
+/// A Kubernetes admission policy controller that runs KubeMod, kinitiras and Kyverno policies.
 #[derive(Parser)]
 #[command(name = "stile", version, after_help = "Exit status: 0 passed, 1 denied, 2 could not run.")]
 struct Cli {

@@ -14,6 +14,9 @@ dialects:
   kinitiras:
     enabled: true
     crds: true
+  kyverno:
+    enabled: true
+    crds: true
 
 webhook:
   namespaceSelector: ""

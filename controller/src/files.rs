@@ -15,7 +15,7 @@ use stile_manifest::{File, Manifest, read_files};
 use crate::Loader;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// Policies that a user may expect Stile to run. Passing over them would look like success.
+/// They have other kinds that a user may expect Stile to run. Passing over them would look like success.
 const UNSUPPORTED_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
 
 /// Where policies are read from.
@@ -150,12 +150,15 @@ fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
     if let Some(kind) = PolicyKind::find(group, name) {
         return Some(Ok(kind));
     }
-    if UNSUPPORTED_GROUPS.contains(&group) {
-        return Some(Err(format!("Stile cannot run a {name} of {api_version}")));
-    }
     let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();
     let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name));
     let meant = PolicyKind::ALL.into_iter().find(|kind| Some(kind.name()) == by_name);
+    // Many projects have kinds of these names.
+    let is_common = |kind: &PolicyKind| matches!(kind, PolicyKind::ClusterPolicy | PolicyKind::Policy);
+    let meant = meant.filter(|kind| !is_common(kind) || group.is_empty() || in_group(kind));
+    if meant.is_none() && UNSUPPORTED_GROUPS.contains(&group) {
+        return Some(Err(format!("Stile cannot run a {name} of {api_version}")));
+    }
     let meant = meant.or_else(|| PolicyKind::ALL.into_iter().find(in_group))?;
     let (right_name, right_version) = (meant.name(), meant.resource().api_version);
     Some(Err(format!(

@@ -5,6 +5,7 @@
 
 mod control_plane;
 mod kubectl;
+mod merge_keys;
 mod process;
 mod service;
 mod stile;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
+pub use merge_keys::{MERGE_KEYS_PATH, merge_keys};
 pub use process::local_command;
 pub use service::{CANARY, Service};
 pub use stile::{Stile, stile_binary};

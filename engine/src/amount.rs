@@ -6,10 +6,7 @@ use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 use serde_json::Value;
 use stile_api::normalized::Spelling;
-
-/// These keep a number, and the time that arithmetic on it takes, small.
-const MAX_LENGTH: usize = 100;
-const MAX_EXPONENT: u32 = 400;
+use stile_lang::quantity;
 
 const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
@@ -21,33 +18,12 @@ pub struct Amount(pub(crate) BigDecimal);
 impl Amount {
     /// A number such as `-1.5` or `2e3`.
     pub fn from_decimal(text: &str) -> Option<Self> {
-        let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let exponent =
-            exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
-        let unsigned = number.strip_prefix(['+', '-']).unwrap_or(number);
-        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-        let digits = format!("{whole}{fraction}");
-        if digits.len() > MAX_LENGTH || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let magnitude: BigInt = digits.parse().ok()?;
-        let signed = if number.starts_with('-') { -magnitude } else { magnitude };
-        Some(Self(BigDecimal::new(signed, fraction.len() as i64 - i64::from(exponent))))
+        quantity::parse_decimal(text).map(Self)
     }
 
     /// A quantity such as `500m` or `1.5Gi`.
     pub fn from_quantity(text: &str) -> Option<Self> {
-        let number = text.trim_end_matches(|character: char| character.is_ascii_alphabetic());
-        let suffix = text.strip_prefix(number)?;
-        if !suffix.is_empty() && number.contains(['e', 'E']) {
-            return None;
-        }
-        let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
-        let unit = match position(&DECIMAL_SUFFIXES) {
-            Some(position) => BigDecimal::new(1.into(), 9 - 3 * position as i64),
-            None => (1_u64 << (10 * position(&BINARY_SUFFIXES)?)).into(),
-        };
-        Some(Self(Self::from_decimal(number)?.0 * unit))
+        quantity::parse_exact(text).map(Self)
     }
 
     /// A JSON number, or a quantity in a string.

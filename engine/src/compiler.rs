@@ -15,6 +15,8 @@ pub(crate) struct Compiler<'p> {
     pub(crate) references: Option<&'p BTreeMap<&'static str, Reference>>,
     /// The URLs that programs are known to call, each with its field.
     pub(crate) urls: Vec<Source>,
+    /// Whether some expression may read the variable `images`.
+    pub(crate) reads_images: bool,
     pub(crate) errors: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
 }
@@ -53,7 +55,14 @@ impl FromIterator<Needs> for Needs {
 
 impl<'p> Compiler<'p> {
     pub(crate) fn new(attachments: Option<&'p Attachments>) -> Self {
-        Self { attachments, references: None, urls: Vec::new(), errors: Vec::new(), warnings: Vec::new() }
+        Self {
+            attachments,
+            references: None,
+            urls: Vec::new(),
+            reads_images: false,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// The program, or none with its error recorded.

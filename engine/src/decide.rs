@@ -1,12 +1,13 @@
 //! The order in which policies run, and what their results add up to.
 
 use serde_json::Value;
-use stile_api::normalized::SelectAt;
+use stile_api::normalized::{DenialStyle, SelectAt};
 
+use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::steps::Verdict;
 use crate::subject::parse;
-use crate::{Applied, CompiledPolicy, Context, Decision, PolicySet, Request, guards};
+use crate::{Applied, CompiledPolicy, Context, Decision, PolicySet, Problem, Request, guards};
 
 /// One of the API server's two calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,6 +56,8 @@ pub async fn decide<'s>(
         Stage::Mutate => mutate(&candidates, &mut session, &mut decision).await,
         Stage::Validate => validate(&candidates, &mut session, &mut decision).await,
     }
+    decision.warnings.append(&mut session.warnings);
+    decision.finish_listing(request);
     if decision.denial.is_none() {
         guards::review_changes(&mut session, &mut decision);
         match session.into_patch() {
@@ -116,18 +119,36 @@ async fn run_mutations<'s: 'a, 'a>(
     session: &mut Session<'a>,
     decision: &mut Decision<'s>,
 ) {
-    let operation = session.request.operation;
-    for rule in policy.mutations.iter().filter(|rule| rule.operations.contains(&operation)) {
-        match session.mutate(policy, rule).await {
-            Ok(paths) => {
-                decision.applied.push(Applied { policy: &policy.normalized().id, rule: &rule.field, paths })
+    let (normalized, request) = (policy.normalized(), session.request);
+    let (mark, applied_before) = (session.subject.document.mark(), decision.applied.len());
+    session.begin_policy(policy);
+    for rule in policy.mutations.iter().filter(|rule| rule.is_for(request)) {
+        let is_over = match session.mutate(policy, rule).await {
+            Ok(None) => false,
+            Ok(Some(paths)) => {
+                let has_changed = !paths.is_empty();
+                decision.applied.push(Applied { policy: &normalized.id, rule: rule.name(), paths });
+                has_changed && normalized.ends_at_first_result
             }
             Err(problem) => {
-                if decision.fail(policy.normalized(), problem) {
-                    return;
+                if normalized.fails_whole {
+                    session.subject.document.undo_to(mark);
+                    decision.applied.truncate(applied_before);
                 }
+                decision.fail(normalized, in_rule(rule, problem)) || normalized.fails_whole
             }
+        };
+        if is_over {
+            return;
         }
+    }
+}
+
+/// An author knows a rule by its name, if it has one.
+fn in_rule<Step>(rule: &CompiledRule<Step>, problem: Problem) -> Problem {
+    match &rule.name {
+        Some(name) => Problem { field: format!("rule {name}: {}", problem.field), ..problem },
+        None => problem,
     }
 }
 
@@ -136,36 +157,57 @@ async fn validate<'s: 'a, 'a>(
     session: &mut Session<'a>,
     decision: &mut Decision<'s>,
 ) {
-    let operation = session.request.operation;
     for policy in candidates {
-        let normalized = policy.normalized();
-        match session.selects(policy).await {
-            Ok(true) => {}
-            Ok(false) => continue,
-            Err(problem) => match decision.fail(normalized, problem) {
-                true => return,
-                false => continue,
-            },
-        }
-        for rule in policy.checks.iter().filter(|rule| rule.operations.contains(&operation)) {
-            let is_over = match session.check(policy, rule).await {
-                Ok(Verdict::Pass) => false,
-                Ok(Verdict::Deny(message)) => {
-                    decision.deny(normalized, message.as_deref());
-                    normalized.denial.is_final
-                }
-                Ok(Verdict::DenyUnexplained(problem)) => {
-                    decision.deny(normalized, None);
-                    decision.warnings.push(format!("{} gave no message: {problem}", normalized.id));
-                    normalized.denial.is_final
-                }
-                Err(problem) => decision.fail(normalized, problem),
-            };
-            if is_over {
-                return;
-            }
+        let is_over = match session.selects(policy).await {
+            Ok(true) => run_checks(policy, session, decision).await,
+            Ok(false) => false,
+            Err(problem) => decision.fail(policy.normalized(), problem),
+        };
+        if is_over {
+            return;
         }
     }
+}
+
+/// Says whether the remaining policies are to be left unrun.
+async fn run_checks<'s: 'a, 'a>(
+    policy: &'s CompiledPolicy,
+    session: &mut Session<'a>,
+    decision: &mut Decision<'s>,
+) -> bool {
+    let (normalized, request) = (policy.normalized(), session.request);
+    session.begin_policy(policy);
+    for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
+        let verdict = match session.check(policy, rule).await {
+            Ok(verdict) => verdict,
+            Err(problem) if rule.only_audits => {
+                decision.excuse(normalized, in_rule(rule, problem));
+                continue;
+            }
+            Err(problem) => match decision.fail(normalized, in_rule(rule, problem)) {
+                true if normalized.denial != DenialStyle::Listing => return true,
+                _ => continue,
+            },
+        };
+        let is_denied = matches!(verdict, Verdict::Deny(_) | Verdict::DenyUnexplained(_));
+        match verdict {
+            Verdict::Skip => continue,
+            Verdict::Pass => {}
+            Verdict::Audit { message, warns } => decision.audit(normalized, rule.name(), &message, warns),
+            Verdict::Deny(message) => decision.deny(normalized, rule.name(), message.as_deref()),
+            Verdict::DenyUnexplained(problem) => {
+                decision.deny(normalized, rule.name(), None);
+                decision.warnings.push(format!("{} gave no message: {problem}", normalized.id));
+            }
+        }
+        if is_denied && normalized.denial.is_final() {
+            return true;
+        }
+        if normalized.ends_at_first_result {
+            break;
+        }
+    }
+    false
 }
 
 /// The result of both calls.
@@ -193,6 +235,7 @@ pub async fn admit<'s>(
         let checked = decide(Stage::Validate, set, &request, context).await;
         decision.denial = checked.denial;
         decision.denied_by = checked.denied_by;
+        decision.audited = checked.audited;
         decision.warnings.extend(checked.warnings);
         decision.errors.extend(checked.errors);
     }

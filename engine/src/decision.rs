@@ -1,11 +1,12 @@
 //! The answer to a request.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use json_patch::PatchOperation;
 use stile_api::normalized::{DenialStyle, OnError, Policy, PolicyId};
 
-use crate::Problem;
+use crate::{Problem, Request};
 
 /// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -25,10 +26,25 @@ pub struct Decision<'a> {
     pub applied: Vec<Applied<'a>>,
     /// The policies that refused the request, by a check or by an error.
     pub denied_by: Vec<&'a PolicyId>,
+    /// The checks that failed, but only audit.
+    pub audited: Vec<Failure<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
     /// The heading of the last denial, which the next one may share.
     heading: &'static str,
+    /// The denials that are still to be listed.
+    listed: Vec<Failure<'a>>,
+}
+
+/// A check that the object failed.
+#[derive(Debug)]
+pub struct Failure<'a> {
+    /// Its policy.
+    pub policy: &'a PolicyId,
+    /// Its name.
+    pub rule: &'a str,
+    /// Why. It may quote the object.
+    pub message: String,
 }
 
 /// A rule that ran to the end.
@@ -36,7 +52,7 @@ pub struct Decision<'a> {
 pub struct Applied<'a> {
     /// Its policy.
     pub policy: &'a PolicyId,
-    /// Where it stands in the policy.
+    /// Its name, or else where it stands in the policy.
     pub rule: &'a str,
     /// The JSON pointers that it changed. Empty if the object already complied.
     pub paths: Vec<String>,
@@ -65,11 +81,17 @@ impl<'a> Decision<'a> {
     }
 
     /// Records a failed check.
-    pub(crate) fn deny(&mut self, policy: &'a Policy, message: Option<&str>) {
-        let DenialStyle { heading, label, quoted, .. } = &policy.denial;
+    pub(crate) fn deny(&mut self, policy: &'a Policy, rule: &'a str, message: Option<&str>) {
+        let message = message.map(cut);
+        let DenialStyle::Line { heading, label, quoted, .. } = &policy.denial else {
+            self.denied_by.push(&policy.id);
+            return self.listed.push(Failure {
+                policy: &policy.id,
+                rule,
+                message: message.unwrap_or_default().to_owned(),
+            });
+        };
         let text = self.start_denial(heading, &policy.id);
-        let message =
-            message.map(|message| message.split_at(message.floor_char_boundary(MAX_MESSAGE_BYTES)).0);
         let quote = if *quoted { "\"" } else { "" };
         let _ = match message {
             Some(message) => write!(text, "{label}: {quote}{message}{quote}"),
@@ -77,17 +99,48 @@ impl<'a> Decision<'a> {
         };
     }
 
-    /// Records a rule error, and says whether it ends the request.
+    /// Records a failed check that denies nothing.
+    pub(crate) fn audit(&mut self, policy: &'a Policy, rule: &'a str, message: &str, warns: bool) {
+        let message = cut(message).to_owned();
+        self.warnings.extend(warns.then(|| format!("policy {}.{rule}: {message}", policy.id.name)));
+        self.audited.push(Failure { policy: &policy.id, rule, message });
+    }
+
+    /// Adds the denials that are worded together, once all are known.
+    pub(crate) fn finish_listing(&mut self, request: &Request<'_>) {
+        if self.listed.is_empty() {
+            return;
+        }
+        let mut by_policy = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for Failure { policy, rule, message } in self.listed.drain(..) {
+            by_policy.entry(&policy.name).or_default().insert(rule, message);
+        }
+        let _ = write!(
+            self.denial.get_or_insert_default(),
+            "\n\nresource {}/{}/{} was blocked due to the following policies \n\n{}",
+            request.kind.kind,
+            request.object_namespace().unwrap_or_default(),
+            request.name,
+            stile_yaml::to_string(&serde_json::json!(by_policy))
+        );
+    }
+
+    /// Records a rule error, and says whether it denies the request.
     pub(crate) fn fail(&mut self, policy: &'a Policy, problem: Problem) -> bool {
         let id = &policy.id;
-        match policy.on_error {
-            OnError::Skip => self.warnings.push(format!("{id} was skipped: {problem}")),
-            OnError::Deny => {
-                let _ = write!(self.start_denial("", id), "{id} could not be evaluated: {problem}");
-            }
+        if policy.on_error == OnError::Skip {
+            self.excuse(policy, problem);
+            return false;
         }
+        let _ = write!(self.start_denial("", id), "{id} could not be evaluated: {problem}");
         self.errors.push(RuleError { policy: id, problem });
-        policy.on_error == OnError::Deny
+        true
+    }
+
+    /// Records a rule error that the request goes on after.
+    pub(crate) fn excuse(&mut self, policy: &'a Policy, problem: Problem) {
+        self.warnings.push(format!("{} was skipped: {problem}", policy.id));
+        self.errors.push(RuleError { policy: &policy.id, problem });
     }
 
     fn start_denial(&mut self, heading: &'static str, policy: &'a PolicyId) -> &mut String {
@@ -103,4 +156,8 @@ impl<'a> Decision<'a> {
         }
         text
     }
+}
+
+fn cut(message: &str) -> &str {
+    message.split_at(message.floor_char_boundary(MAX_MESSAGE_BYTES)).0
 }

@@ -7,12 +7,16 @@ mod amount;
 mod compiler;
 mod decide;
 mod decision;
+mod endpoint;
+mod facts;
 mod guards;
 mod lookups;
 mod memory;
+mod merge;
 mod meter;
 mod mirror;
 mod patch;
+mod pattern;
 mod policy;
 mod problem;
 mod request;
@@ -20,13 +24,18 @@ mod session;
 mod set;
 mod steps;
 mod subject;
+mod variables;
 
 pub use amount::Amount;
 pub use decide::{Admission, Stage, admit, decide};
-pub use decision::{Applied, Decision, RuleError};
+pub use decision::{Applied, Decision, Failure, RuleError};
+pub use endpoint::Endpoint;
 pub use guards::RUNAWAY_REPLICA_SETS;
-pub use lookups::{Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick};
+pub use lookups::{
+    ClusterCall, Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester,
+};
 pub use meter::Pace;
+pub use pattern::without_anchor;
 pub use policy::CompiledPolicy;
 pub use problem::Problem;
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};

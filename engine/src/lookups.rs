@@ -26,12 +26,40 @@ pub trait Lookups: Send + Sync {
     /// An object of the cluster without its `managedFields`, or none if there is no such object.
     fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found>;
 
+    /// The API server's reply, or none if that is 404.
+    fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found>;
+
+    /// The sorted lists `roles`, each as `NAMESPACE:NAME`, and `clusterRoles` that a requester is bound to.
+    fn roles<'a>(
+        &'a self,
+        reach: &'a Reach,
+        requester: &'a Requester,
+    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
+
     /// The `body`, `header` and `trailer` of a reply, whatever its status. The body must be a JSON object.
     fn http<'a>(
         &'a self,
         reach: &'a Reach,
         call: &'a HttpCall,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
+}
+
+/// A request to the API server, with every variable filled in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClusterCall {
+    /// With its query.
+    pub path: Hidden,
+    /// JSON, which makes it a POST.
+    pub body: Option<Hidden>,
+}
+
+/// Who makes a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Requester {
+    /// The user's name.
+    pub name: String,
+    /// The user's groups.
+    pub groups: Vec<String>,
 }
 
 /// An HTTP request, with every placeholder filled in.
@@ -49,6 +77,8 @@ pub struct HttpCall {
     pub auth: Option<BearerAuth>,
     /// A client certificate and its key, in PEM.
     pub client_identity: Option<(Hidden, Hidden)>,
+    /// Whether the answer is just the body, which may be any JSON, and only of a reply that is a success.
+    pub wants_only_body: bool,
     /// The time for the call, redirects included.
     pub timeout: Duration,
     /// What else its policy has set.

@@ -5,45 +5,54 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::normalized::Reach;
 
-use crate::{Found, HttpCall, LookupError, Lookups, ObjectQuery};
+use crate::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester};
 
-type Reply = Result<Arc<Value>, LookupError>;
+#[derive(Debug, PartialEq)]
+pub(crate) enum Question {
+    Object(ObjectQuery),
+    Cluster(ClusterCall),
+    Roles(Requester),
+    Http(HttpCall),
+}
 
 /// Answers are kept by reach too, or a tenant could read what the platform had looked up.
 pub(crate) struct Memory<'a> {
     lookups: &'a dyn Lookups,
-    objects: Vec<(Reach, ObjectQuery, Found)>,
-    replies: Vec<(Reach, HttpCall, Reply)>,
+    known: Vec<(Reach, Question, Found)>,
 }
 
 impl<'a> Memory<'a> {
     pub(crate) fn new(lookups: &'a dyn Lookups) -> Self {
-        Self { lookups, objects: Vec::new(), replies: Vec::new() }
+        Self { lookups, known: Vec::new() }
     }
 
-    pub(crate) async fn object(&mut self, reach: &Reach, query: ObjectQuery) -> Found {
-        if let Some(found) = recall(&self.objects, reach, &query) {
-            return found;
+    pub(crate) fn len(&self) -> usize {
+        self.known.len()
+    }
+
+    pub(crate) fn recall(&self, reach: &Reach, question: &Question) -> Option<&Found> {
+        self.known.iter().find(|(by, asked, _)| (by, asked) == (reach, question)).map(|(_, _, answer)| answer)
+    }
+
+    pub(crate) async fn ask(&mut self, reach: &Reach, question: Question) -> Found {
+        if let Some(found) = self.recall(reach, &question) {
+            return found.clone();
         }
-        let found = self.lookups.object(reach, &query).await;
-        self.objects.push((reach.clone(), query, found.clone()));
+        let found = match &question {
+            Question::Object(query) => self.lookups.object(reach, query).await,
+            Question::Cluster(call) => self.lookups.cluster(reach, call).await,
+            Question::Roles(requester) => self.lookups.roles(reach, requester).await.map(Some),
+            Question::Http(call) => self.lookups.http(reach, call).await.map(Some),
+        };
+        self.known.push((reach.clone(), question, found.clone()));
         found
     }
 
-    pub(crate) async fn http(&mut self, reach: &Reach, call: HttpCall) -> Reply {
-        if let Some(reply) = recall(&self.replies, reach, &call) {
-            return reply;
-        }
-        let reply = self.lookups.http(reach, &call).await;
-        self.replies.push((reach.clone(), call, reply.clone()));
-        reply
+    pub(crate) async fn object(&mut self, reach: &Reach, query: ObjectQuery) -> Found {
+        self.ask(reach, Question::Object(query)).await
     }
-}
 
-fn recall<Question: PartialEq, Answer: Clone>(
-    known: &[(Reach, Question, Answer)],
-    reach: &Reach,
-    question: &Question,
-) -> Option<Answer> {
-    known.iter().find(|(by, asked, _)| (by, asked) == (reach, question)).map(|(_, _, answer)| answer.clone())
+    pub(crate) async fn http(&mut self, reach: &Reach, call: HttpCall) -> Result<Arc<Value>, LookupError> {
+        self.ask(reach, Question::Http(call)).await.map(Option::unwrap_or_default)
+    }
 }

@@ -2,10 +2,10 @@
 //! `kubectl apply` compares a manifest with such a copy, to tell which fields its user has dropped.
 
 use serde_json::Value;
-use stile_api::normalized::{CreateParents, PatchOptions};
+use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
-use crate::patch::{Action, Document, Edit, Mark};
+use crate::patch::{Action, Document, Edit, Mark, STRICT};
 use crate::subject::{Subject, metadata_text};
 
 /// Edits as a rule made them, with negative indexes and missing parents still to be worked out.
@@ -64,13 +64,7 @@ impl<'a> Mirror<'a> {
             path: format!("/metadata/annotations/{}", key.encoded()),
             action: Action::Add(text.into()),
         };
-        let options = PatchOptions {
-            create_parents: CreateParents::LabelsAndAnnotations,
-            replace_adds: false,
-            replace_root: false,
-            remove_ignores_missing: false,
-        };
         // Only a copy past the limits of a rule can fail, and then the annotation stays as it is.
-        let _ = edit.apply(&mut subject.document, options, &Budget::default());
+        let _ = edit.apply(&mut subject.document, STRICT, &Budget::default());
     }
 }

@@ -1,25 +1,27 @@
 //! One policy, ready to run.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use regex::Regex;
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards};
 use stile_api::normalized::{
-    Action, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule, Source,
+    Action, KindPattern, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule, Source,
 };
 
 use crate::compiler::{Compiler, Needs};
 use crate::guards::FINALIZERS;
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Problem, Request, Resource, Stage};
+use crate::{Problem, Request, Resource, Stage, endpoint};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
     normalized: Policy,
     warnings: Vec<Problem>,
-    cue_urls: Vec<Source>,
+    urls: Vec<Source>,
     /// Whether it speaks of finalizers anywhere, and so must see the updates that only remove them.
     pub(crate) guards_finalizers: bool,
+    pub(crate) reads_images: bool,
     namespace_regex: Option<Regex>,
     pub(crate) select: Vec<(Test, Needs)>,
     pub(crate) mutations: Vec<CompiledRule<MutationStep>>,
@@ -28,17 +30,35 @@ pub struct CompiledPolicy {
 
 pub(crate) struct CompiledRule<Step> {
     pub(crate) field: String,
-    pub(crate) operations: Vec<Operation>,
+    pub(crate) name: Option<String>,
+    operations: Vec<Operation>,
+    kinds: Option<Vec<KindPattern>>,
+    pub(crate) when: Option<Test>,
+    pub(crate) only_audits: bool,
     pub(crate) steps: Vec<Step>,
 }
 
 impl<Step> CompiledRule<Step> {
-    fn new(rule: &Rule, steps: Option<Vec<Step>>) -> Self {
+    fn new(rule: &Rule, when: Option<Test>, steps: Option<Vec<Step>>) -> Self {
         Self {
             field: rule.field.clone(),
+            name: rule.name.clone(),
             operations: rule.operations.clone(),
+            kinds: rule.kinds.clone(),
+            when,
+            only_audits: rule.only_audits(),
             steps: steps.unwrap_or_default(),
         }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.field)
+    }
+
+    /// Whether it may run on the request. The object is not read.
+    pub(crate) fn is_for(&self, request: &Request<'_>) -> bool {
+        self.operations.contains(&request.operation)
+            && self.kinds.as_ref().is_none_or(|patterns| endpoint::is_reached(request, patterns))
     }
 }
 
@@ -56,25 +76,38 @@ impl CompiledPolicy {
             Some((test, needs))
         });
         let (mut mutations, mut checks) = (Vec::new(), Vec::new());
+        let mut fields = HashSet::new();
         for rule in &normalized.rules {
+            let (errors, warnings) = (compiler.errors.len(), compiler.warnings.len());
             compiler.references = Some(&rule.references);
+            let when = rule.when.as_ref().and_then(|when| Test::compile(when, &mut compiler));
             match &rule.action {
                 Action::Mutate(steps) => {
-                    mutations.push(CompiledRule::new(rule, compiler.each(steps, MutationStep::compile)));
+                    mutations.push(CompiledRule::new(
+                        rule,
+                        when,
+                        compiler.each(steps, MutationStep::compile),
+                    ));
                 }
                 Action::Check(steps) => {
-                    checks.push(CompiledRule::new(rule, compiler.each(steps, CheckStep::compile)));
+                    checks.push(CompiledRule::new(rule, when, compiler.each(steps, CheckStep::compile)));
                 }
             }
+            // A rule that was derived from another has the same faults.
+            if !fields.insert(&rule.field) {
+                compiler.errors.truncate(errors.max(1));
+                compiler.warnings.truncate(warnings);
+            }
         }
-        let Compiler { errors, warnings, urls: cue_urls, .. } = compiler;
+        let Compiler { errors, warnings, urls, reads_images, .. } = compiler;
         let guards_finalizers = format!("{:?}", (&normalized.select, &normalized.rules)).contains(FINALIZERS);
         match select {
             Some(select) if errors.is_empty() => Ok(Self {
                 normalized,
                 warnings,
-                cue_urls,
+                urls,
                 guards_finalizers,
+                reads_images,
                 namespace_regex,
                 select,
                 mutations,
@@ -94,9 +127,9 @@ impl CompiledPolicy {
         &self.warnings
     }
 
-    /// The URLs that its CUE programs call whatever the object, each with its field.
-    pub fn cue_urls(&self) -> &[Source] {
-        &self.cue_urls
+    /// The URLs that its programs call whatever the object, each with its field.
+    pub fn urls(&self) -> &[Source] {
+        &self.urls
     }
 
     /// Whether it has a rule for this stage and operation.
@@ -145,7 +178,7 @@ impl CompiledPolicy {
 
     fn covers_kind(&self, group: &str, kind: &str) -> bool {
         match &self.normalized.scope.kinds {
-            Kinds::Any { .. } => true,
+            Kinds::Any { .. } | Kinds::OfRules => true,
             Kinds::Named(named) => named.iter().any(|name| name.matches(group, kind)),
         }
     }
@@ -157,12 +190,17 @@ impl CompiledPolicy {
         let reaches_resource = match &self.normalized.scope.kinds {
             Kinds::Any { resources } => {
                 // The call may have been registered for another policy's sake.
-                let is_spared = request.resource.as_ref().is_some_and(|Resource { group, resource }| {
-                    is_spared_by_wildcards(group, resource)
-                        && !resources.iter().flatten().any(|listed| listed == resource)
-                });
+                let is_spared =
+                    request.resource.as_ref().is_some_and(|Resource { group, resource, .. }| {
+                        is_spared_by_wildcards(group, resource)
+                            && !resources.iter().flatten().any(|listed| listed == resource)
+                    });
                 (is_parent && !is_spared || request.operation == Operation::Connect)
                     && !is_policy_or_its_crd(group, kind, &request.name)
+            }
+            Kinds::OfRules => {
+                self.mutations.iter().any(|rule| rule.is_for(request))
+                    || self.checks.iter().any(|rule| rule.is_for(request))
             }
             // A Pod sent to `pods/status` is not what a rule for Pods is about.
             Kinds::Named(_) => {

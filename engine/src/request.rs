@@ -38,6 +38,18 @@ pub struct Request<'a> {
     /// Whether the result will be thrown away.
     #[serde(default)]
     pub dry_run: Option<bool>,
+    /// The options of the operation.
+    #[serde(default, borrow)]
+    pub options: Option<&'a RawValue>,
+    /// The kind that the client sent, before any conversion.
+    #[serde(default, borrow)]
+    pub request_kind: Option<&'a RawValue>,
+    /// The resource that it called.
+    #[serde(default, borrow)]
+    pub request_resource: Option<&'a RawValue>,
+    /// The subresource that it called.
+    #[serde(default, borrow)]
+    pub request_sub_resource: Option<&'a RawValue>,
 }
 
 /// The type of an object.
@@ -58,6 +70,8 @@ pub struct GroupVersionKind {
 pub struct Resource {
     /// Empty for the core group.
     pub group: String,
+    /// Such as `v1`.
+    pub version: String,
     /// Such as `pods`.
     pub resource: String,
 }

@@ -1,5 +1,7 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
+use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use json_patch::PatchOperation;
@@ -7,13 +9,18 @@ use serde_json::Value;
 use stile_api::normalized::{Policy, Reach, Related};
 
 use crate::compiler::Needs;
+use crate::facts::{Facts, Parsed, Setting, Stop};
 use crate::memory::Memory;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
+use crate::patch::Mark;
 use crate::policy::CompiledRule;
-use crate::steps::{CheckStep, MutationStep, Verdict};
-use crate::subject::{Subject, metadata_mut, metadata_text, parse};
-use crate::{CompiledPolicy, Context, Found, LookupError, ObjectQuery, Problem, Request, guards};
+use crate::steps::{CheckStep, MutationStep, Test, Verdict};
+use crate::subject::{Subject, metadata_mut, metadata_text};
+use crate::{CompiledPolicy, Context, Found, LookupError, ObjectQuery, Problem, Request, guards, variables};
+
+/// A step is run again after each look-up that it asks for, so their number must be small.
+const MAX_LOOK_UPS_PER_STEP: usize = 256;
 
 pub(crate) struct Session<'a> {
     pub(crate) request: &'a Request<'a>,
@@ -21,7 +28,11 @@ pub(crate) struct Session<'a> {
     pub(crate) subject: Subject<'a>,
     pub(crate) meter: Meter<'a>,
     pub(crate) memory: Memory<'a>,
-    old_object: Option<Arc<Value>>,
+    /// For the client. Whoever runs a rule takes them.
+    pub(crate) warnings: Vec<String>,
+    parsed: Parsed,
+    /// With the state of the object that they were taken from.
+    images: Option<(Mark, Result<Value, String>)>,
     mirror: Option<Mirror<'a>>,
     /// The attachments that have been looked up, with the error if that failed.
     attached: Vec<(Related, Option<LookupError>)>,
@@ -35,7 +46,9 @@ impl<'a> Session<'a> {
             subject: Subject::parse(request)?,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
             memory: Memory::new(context.lookups),
-            old_object: None,
+            warnings: Vec::new(),
+            parsed: Parsed::default(),
+            images: None,
             mirror: None,
             attached: Vec::new(),
         })
@@ -50,17 +63,10 @@ impl<'a> Session<'a> {
     /// Whether the policy's conditions hold on the object as it is now.
     pub(crate) async fn selects(&mut self, policy: &CompiledPolicy) -> Result<bool, Problem> {
         self.start(policy.normalized());
-        let request = self.request;
         let mut selected = Ok(true);
         for (test, needs) in &policy.select {
             selected = match self.attach(policy.normalized(), *needs, test.field()).await {
-                Ok(()) => {
-                    self.meter
-                        .run(&mut self.subject, test.field(), |subject, budget| {
-                            Ok(test.holds(request, subject.root(), budget))
-                        })
-                        .await
-                }
+                Ok(()) => self.holds(policy.normalized(), test, test.field()).await,
                 Err(problem) => Err(problem),
             };
             if selected != Ok(true) {
@@ -74,14 +80,79 @@ impl<'a> Session<'a> {
         selected
     }
 
-    /// Runs a rule whole or not at all, and gives the paths that it changed.
+    async fn holds(&mut self, policy: &Policy, test: &Test, field: &str) -> Result<bool, Problem> {
+        self.run_asking(policy, field, |subject, setting| test.holds(&Facts::new(setting, subject.root())))
+            .await
+    }
+
+    /// Starts a rule, and says whether its own conditions hold.
+    async fn enter<Step>(&mut self, policy: &Policy, rule: &CompiledRule<Step>) -> Result<bool, Problem> {
+        self.start(policy);
+        match &rule.when {
+            Some(when) => self.holds(policy, when, &rule.field).await,
+            None => Ok(true),
+        }
+    }
+
+    /// Notes what the rules of a policy see of the object however they change it.
+    pub(crate) fn begin_policy(&mut self, policy: &CompiledPolicy) {
+        let mark = self.subject.document.mark();
+        if policy.reads_images && self.images.as_ref().is_none_or(|(taken, _)| *taken != mark) {
+            self.images = Some((mark, variables::images(&self.request.kind.kind, self.subject.root())));
+        }
+    }
+
+    /// Runs `work` under the meter. Whenever it asks for a look-up, it is undone, and run again with the answer.
+    pub(crate) async fn run_asking<T>(
+        &mut self,
+        policy: &Policy,
+        rule: &str,
+        mut work: impl FnMut(&mut Subject<'a>, Setting<'_>) -> Result<T, Stop>,
+    ) -> Result<T, Problem> {
+        let (mark, first_seed, mut failure) =
+            (self.subject.document.mark(), RandomState::new().hash_one(()), None);
+        for _ in 0..=MAX_LOOK_UPS_PER_STEP {
+            let (request, parsed, memory, now) = (self.request, &self.parsed, &self.memory, self.context.now);
+            let images = self.images.as_ref().map(|(_, images)| images);
+            let attempt = self.meter.run(&mut self.subject, rule, |subject, budget| {
+                let seed = &Cell::new(first_seed);
+                match work(
+                    subject,
+                    Setting { request, parsed, memory, policy, rule, images, now, seed, budget },
+                ) {
+                    Ok(result) => Ok(Ok(result)),
+                    Err(Stop::Ask(question)) => Ok(Err(question)),
+                    Err(Stop::Limit(limit)) => Err(Problem::new(rule, limit)),
+                    Err(Stop::Failed(problem) | Stop::Excused(problem) | Stop::Unanswered(problem)) => {
+                        Err(problem)
+                    }
+                }
+            });
+            match attempt.await? {
+                Ok(result) => {
+                    let warning = |error| format!("{} went on without a look-up: {rule}: {error}", policy.id);
+                    self.warnings.extend(failure.map(warning));
+                    return Ok(result);
+                }
+                Err(question) => {
+                    self.subject.document.undo_to(mark);
+                    failure = self.memory.ask(&policy.reach, *question).await.err().or(failure);
+                }
+            }
+        }
+        Err(Problem::new(rule, format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded")))
+    }
+
+    /// Runs a rule whole or not at all, and gives the paths that it changed, or none if it is not for the object.
     pub(crate) async fn mutate(
         &mut self,
         policy: &'a CompiledPolicy,
         rule: &CompiledRule<MutationStep>,
-    ) -> Result<Vec<String>, Problem> {
+    ) -> Result<Option<Vec<String>>, Problem> {
         let policy = policy.normalized();
-        self.start(policy);
+        if !self.enter(policy, rule).await? {
+            return Ok(None);
+        }
         let mark = self.subject.document.mark();
         let mirror = policy
             .mirror_annotation
@@ -98,8 +169,9 @@ impl<'a> Session<'a> {
             };
             result.inspect_err(|_| self.subject.document.undo_to(mark))?;
         }
-        let checked = guards::check_metadata_types(&self.subject, mark, &rule.field)
-            .and_then(|()| self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field));
+        let checked =
+            guards::check_metadata_types(&mut self.subject, mark, &rule.field, policy.writes_labels_as_text)
+                .and_then(|()| self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field));
         checked.inspect_err(|_| self.subject.document.undo_to(mark))?;
         let paths = self.subject.settle(mark);
         if let (Some(replay), Some(mirror)) = (replay, &mut self.mirror) {
@@ -117,7 +189,7 @@ impl<'a> Session<'a> {
                 self.subject.metadata_changed_since(mark, &["annotations", mirror.annotation])
             });
         }
-        Ok(paths)
+        Ok(Some(paths))
     }
 
     pub(crate) async fn check(
@@ -125,9 +197,11 @@ impl<'a> Session<'a> {
         policy: &CompiledPolicy,
         rule: &CompiledRule<CheckStep>,
     ) -> Result<Verdict, Problem> {
-        self.start(policy.normalized());
+        if !self.enter(policy.normalized(), rule).await? {
+            return Ok(Verdict::Skip);
+        }
         for step in &rule.steps {
-            match step.run(self, policy.normalized(), &rule.field).await? {
+            match step.run(self, policy.normalized(), rule).await? {
                 Verdict::Pass => {}
                 denial => return Ok(denial),
             }
@@ -143,13 +217,8 @@ impl<'a> Session<'a> {
     }
 
     /// The old object, if the request has one. It is parsed when first asked for.
-    pub(crate) fn old_object(&mut self) -> Result<Option<Arc<Value>>, String> {
-        if self.old_object.is_none() {
-            let parsed = self.request.old_object.map(parse::whole).transpose();
-            self.old_object =
-                parsed.map_err(|error| format!("cannot read the old object: {error}"))?.map(Arc::new);
-        }
-        Ok(self.old_object.clone())
+    pub(crate) fn old_object(&self) -> Result<Option<Arc<Value>>, String> {
+        Ok(self.parsed.old_object(self.request)?.cloned())
     }
 
     /// Whether the object or the old one has the labels that the policy's scope asks for, as the API

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use stile_api::normalized::{Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach};
+use stile_lang::wildcard::has_wildcard;
 
 use crate::{CompiledPolicy, Request, Stage};
 
@@ -84,27 +85,41 @@ impl PolicySet {
 
 impl ByNamespace {
     fn insert(&mut self, policy: &Policy, position: usize) {
-        let kinds = &policy.scope.kinds;
         let listed = match (&policy.reach, &policy.scope.namespaces) {
             (Reach::Namespace(own), _) => std::slice::from_ref(own),
             (Reach::Cluster, Namespaces::Listed(listed)) => listed,
             (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
-                self.any.insert(kinds, position);
+                self.any.insert(policy, position);
                 &[]
             }
         };
         for namespace in listed {
-            self.named.entry(namespace.clone()).or_default().insert(kinds, position);
+            self.named.entry(namespace.clone()).or_default().insert(policy, position);
         }
         if policy.scope.cluster_objects {
-            self.cluster_objects.insert(kinds, position);
+            self.cluster_objects.insert(policy, position);
         }
     }
 }
 
 impl ByKind {
-    fn insert(&mut self, kinds: &Kinds, position: usize) {
-        match kinds {
+    fn insert(&mut self, policy: &Policy, position: usize) {
+        match &policy.scope.kinds {
+            Kinds::OfRules => {
+                for pattern in policy.rules.iter().flat_map(|rule| rule.kinds.iter().flatten()) {
+                    // Other subresources may be sent another kind than their parent's.
+                    let is_exact = !has_wildcard(&pattern.kind)
+                        && matches!(pattern.subresource.as_str(), "" | "ephemeralcontainers" | "status");
+                    let list = if is_exact {
+                        self.named.entry(pattern.kind.clone()).or_default()
+                    } else {
+                        &mut self.any
+                    };
+                    if list.last() != Some(&position) {
+                        list.push(position);
+                    }
+                }
+            }
             Kinds::Any { .. } => self.any.push(position),
             Kinds::Named(named) => {
                 for name in named {

@@ -24,6 +24,9 @@ pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<
     for error in &decision.errors {
         log!(warn, policy = %error.policy, error = error.problem.to_string(), "rule failed");
     }
+    for failure in &decision.audited {
+        log!(info, policy = %failure.policy, rule = failure.rule, "audit failed");
+    }
     for policy in &decision.denied_by {
         log!(info, policy = %policy, "request denied");
     }

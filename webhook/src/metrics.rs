@@ -51,7 +51,10 @@ impl Metrics {
             .applied
             .iter()
             .map(|applied| (applied.policy, if applied.paths.is_empty() { "unchanged" } else { "changed" }));
-        for (policy, result) in applied.chain(decision.denied_by.iter().map(|policy| (*policy, "denied"))) {
+        let audited = decision.audited.iter().map(|failure| (failure.policy, "audited"));
+        for (policy, result) in
+            applied.chain(audited).chain(decision.denied_by.iter().map(|policy| (*policy, "denied")))
+        {
             self.rule_results.get_or_create(&[("policy_kind", policy.kind), ("result", result)]).inc();
         }
         for error in &decision.errors {

@@ -114,6 +114,7 @@ fn audit_annotations(decision: &Decision<'_>) -> BTreeMap<&'static str, String> 
         decision.applied.iter().filter(|applied| !applied.paths.is_empty() && decision.denial.is_none());
     let lists = [
         ("applied", changed.map(|applied| applied.policy).collect()),
+        ("audited", decision.audited.iter().map(|failure| failure.policy).collect()),
         ("denied", decision.denied_by.clone()),
         ("failed", decision.errors.iter().map(|error| error.policy).collect::<Vec<_>>()),
     ];

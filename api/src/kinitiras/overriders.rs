@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::values::any_json;
 use super::{ConstantValue, Resources, ValueRef};
+use crate::any_json;
 
 /// One set of changes, and the operations that it runs on. It never runs on DELETE.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

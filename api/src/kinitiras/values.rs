@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::ResourceSelector;
+use crate::any_json;
 
 /// A constant. The first field that is set counts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -206,8 +207,4 @@ fn quantities(_: &mut SchemaGenerator) -> Schema {
             "pattern": format!("^{NUMBER}([KMGTPE]i|[numkMGTPE]|[eE]{NUMBER})?$"),
         },
     })
-}
-
-pub(super) fn any_json(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"x-kubernetes-preserve-unknown-fields": true})
 }

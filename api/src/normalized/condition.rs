@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{LabelTest, Source};
+use super::{KindPattern, LabelTest, Operation, Source};
 
 /// A test on a request and its object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,6 +25,20 @@ pub enum Condition {
     Namespace(String),
     /// The object's labels pass every test.
     Labels(Vec<LabelTest>),
+    /// The request is for one of these.
+    Kinds(Vec<KindPattern>),
+    /// The request has one of these operations.
+    Operations(Vec<Operation>),
+    /// Some text of the request matches one of these wildcards.
+    Like(Trait, Vec<String>),
+    /// The object has a label that matches these wildcards for its key and its value.
+    LabelLike(String, String),
+    /// Likewise for an annotation.
+    AnnotationLike(String, String),
+    /// This holds of the object's Namespace, which counts as empty if there is none.
+    OfNamespace(Box<Condition>),
+    /// The request does not say who makes it, which only one from a file can do.
+    NoUser,
     /// A field is present and not null.
     Field {
         /// Keys, through maps only.
@@ -52,6 +66,26 @@ impl Condition {
     pub fn negated(self) -> Self {
         Self::Not(Box::new(self))
     }
+}
+
+/// Texts that a request has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Trait {
+    /// The object's name, or its prefix while it has none.
+    Name,
+    /// Its namespace, or the name of a Namespace.
+    Namespace,
+    /// The kind of each of its owners.
+    OwnerKind,
+    /// The requester's name.
+    User,
+    /// The requester's groups.
+    Group,
+    /// The Roles that the requester is bound to, each as `NAMESPACE:NAME`.
+    Role,
+    /// The ClusterRoles that the requester is bound to.
+    ClusterRole,
 }
 
 /// A test on a text.

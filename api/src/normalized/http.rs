@@ -51,7 +51,7 @@ pub struct HttpRequest {
 }
 
 /// Where a bearer token comes from. The first of these that gives one counts.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BearerAuth {
     /// A fixed token.

@@ -9,6 +9,7 @@ mod edit;
 mod http;
 mod labels;
 mod policy;
+mod procedure;
 mod reference;
 mod rule;
 
@@ -18,6 +19,7 @@ pub use edit::*;
 pub use http::*;
 pub use labels::*;
 pub use policy::*;
+pub use procedure::*;
 pub use reference::*;
 pub use rule::*;
 

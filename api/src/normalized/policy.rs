@@ -26,6 +26,12 @@ pub struct Policy {
     pub on_error: OnError,
     /// Whether its author chose that, rather than its dialect.
     pub on_error_is_chosen: bool,
+    /// Whether an error undoes all of its rules, and not just the one.
+    pub fails_whole: bool,
+    /// Whether it ends at the first rule that changes the object, or passes or fails it.
+    pub ends_at_first_result: bool,
+    /// Whether a number or a boolean for a label or an annotation becomes text, rather than being an error.
+    pub writes_labels_as_text: bool,
     /// Whether it may run again on its own result, when another webhook has changed the object since.
     pub may_run_twice: bool,
     /// How its denials are worded.
@@ -114,6 +120,22 @@ pub enum Kinds {
     },
     /// These.
     Named(Vec<KindName>),
+    /// Those that its rules list.
+    OfRules,
+}
+
+/// A kind, or a subresource of one. Each part is a wildcard. Only an exact kind reaches policies, their
+/// definitions, and what a cluster cannot run without.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct KindPattern {
+    /// The API group.
+    pub group: String,
+    /// The version.
+    pub version: String,
+    /// The kind, which for a subresource is that of its parent.
+    pub kind: String,
+    /// Empty for the object itself.
+    pub subresource: String,
 }
 
 /// A kind, in one API group or in any.
@@ -169,18 +191,30 @@ pub enum OnError {
     Deny,
 }
 
-/// How a denial is worded: `HEADING LABEL: MESSAGE`. Denials with the same heading share it.
+/// How a denial is worded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DenialStyle {
-    /// What comes before the first denial.
-    pub heading: &'static str,
-    /// Names the policy.
-    pub label: String,
-    /// Whether the message stands in double quotes.
-    pub quoted: bool,
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum DenialStyle {
+    /// `HEADING LABEL: MESSAGE`. Denials with the same heading share it.
+    Line {
+        /// What comes before the first denial.
+        heading: &'static str,
+        /// Names the policy.
+        label: String,
+        /// Whether the message stands in double quotes.
+        quoted: bool,
+        /// Whether a denial leaves the remaining checks unrun.
+        is_final: bool,
+    },
+    /// The object's name, then every message in YAML, by policy and rule.
+    Listing,
+}
+
+impl DenialStyle {
     /// Whether a denial leaves the remaining checks unrun.
-    pub is_final: bool,
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Line { is_final: true, .. })
+    }
 }
 
 /// Objects shown to rules in a map under one top-level key. Changes to them are never returned.

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Comparison, Edit, NOT_SHOWN, Reference, Source};
+use super::{Comparison, Condition, Edit, Inspection, KindPattern, NOT_SHOWN, Reference, Rewrite, Source};
 
 /// The unit that succeeds or fails as a whole, under one budget.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -14,6 +14,15 @@ use super::{Comparison, Edit, NOT_SHOWN, Reference, Source};
 pub struct Rule {
     /// Where it stands in the policy, such as `spec.overrideRules[1]`.
     pub field: String,
+    /// What its author calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The kinds that it runs on, if not all those of the policy's scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kinds: Option<Vec<KindPattern>>,
+    /// Tested on the object as the rules before it have left it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<Condition>,
     /// The operations that it runs on.
     pub operations: Vec<Operation>,
     /// What its steps may read, by name. One is looked up when a step reads it.
@@ -21,6 +30,30 @@ pub struct Rule {
     pub references: BTreeMap<&'static str, Reference>,
     /// What it does.
     pub action: Action,
+}
+
+impl Rule {
+    /// A rule for whatever its policy selects.
+    pub fn new(field: impl Into<String>, operations: Vec<Operation>, action: Action) -> Self {
+        Self {
+            field: field.into(),
+            name: None,
+            kinds: None,
+            when: None,
+            operations,
+            references: BTreeMap::new(),
+            action,
+        }
+    }
+
+    /// Whether all that it can do is to record a failure.
+    pub fn only_audits(&self) -> bool {
+        let audits = |check: &Check| {
+            matches!(check, Check::Inspect(inspection)
+                if !inspection.enforces && inspection.enforces_where.iter().all(|(_, enforces)| !enforces))
+        };
+        matches!(&self.action, Action::Check(checks) if !checks.is_empty() && checks.iter().all(audits))
+    }
 }
 
 /// An operation of the API server.
@@ -99,6 +132,8 @@ pub enum Mutation {
         /// The changes, in order.
         edits: Vec<Edit>,
     },
+    /// Merges and JSON patches with variables.
+    Rewrite(Box<Rewrite>),
 }
 
 /// One operation of a JSON patch, or one for each result of a selection.
@@ -180,6 +215,8 @@ pub enum Check {
     },
     /// Denies depending on a comparison.
     Compare(Box<Comparison>),
+    /// Patterns and conditions with variables.
+    Inspect(Box<Inspection>),
     /// Fails with this error. It stands in for the rules of a policy that is invalid.
     Fail(String),
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use similar::TextDiff;
-use stile_engine::{Admission, Request};
+use stile_engine::{Admission, Failure, Request};
 
 use crate::output;
 
@@ -16,7 +16,7 @@ pub(super) enum Format {
     Json,
     /// What changes in each object, and which policies change it
     Diff,
-    /// One JSON object a line: allowed, message, warnings, errors, object and patch
+    /// One JSON object a line: allowed, message, warnings, errors, audits, object and patch
     Report,
 }
 
@@ -46,6 +46,7 @@ impl Printer {
                 "message": decision.denial.as_deref().unwrap_or_default(),
                 "warnings": decision.warnings,
                 "errors": decision.errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
+                "audits": decision.audited.iter().map(|it| format!("{}: rule {}: {}", it.policy, it.rule, it.message)).collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
             });
@@ -59,6 +60,9 @@ impl Printer {
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
         decision.warnings.iter().for_each(|warning| output::note("warning", with_excerpt(warning)));
+        for Failure { policy, rule, message } in &decision.audited {
+            output::note("audit", format_args!("{title}: {policy}: rule {rule}: {message}"));
+        }
         if let Some(denial) = &decision.denial {
             output::note("denied", with_excerpt(denial));
             return Ok(());

@@ -83,7 +83,7 @@ pub(crate) struct Args {
         long,
         value_name = "LIST",
         value_delimiter = ',',
-        default_value = "kubemod,kinitiras",
+        default_value = "kubemod,kinitiras,kyverno",
         conflicts_with = "policies"
     )]
     dialects: Vec<Dialect>,
@@ -139,6 +139,7 @@ enum InvalidPolicies {
 enum Dialect {
     Kubemod,
     Kinitiras,
+    Kyverno,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -152,8 +153,12 @@ enum Reinvocation {
 
 impl Args {
     pub(super) fn policy_kinds(&self) -> Vec<PolicyKind> {
-        let dialect = |kind: &PolicyKind| {
-            if *kind == PolicyKind::ModRule { Dialect::Kubemod } else { Dialect::Kinitiras }
+        let dialect = |kind: &PolicyKind| match kind {
+            PolicyKind::ModRule => Dialect::Kubemod,
+            PolicyKind::ClusterOverridePolicy
+            | PolicyKind::OverridePolicy
+            | PolicyKind::ClusterValidatePolicy => Dialect::Kinitiras,
+            PolicyKind::ClusterPolicy | PolicyKind::Policy => Dialect::Kyverno,
         };
         PolicyKind::ALL.into_iter().filter(|kind| self.dialects.contains(&dialect(kind))).collect()
     }

@@ -26,12 +26,15 @@ app.kubernetes.io/component: {{ . }}
 {{- end }}
 {{- end }}
 
+{{/* The dialects that are on, or nothing if all are. */}}
 {{- define "stile.dialects" -}}
 {{- $enabled := list }}
 {{- range $name, $dialect := .Values.dialects }}
 {{- if $dialect.enabled }}{{ $enabled = append $enabled $name }}{{ end }}
 {{- end }}
+{{- if lt (len $enabled) (len .Values.dialects) }}
 {{- join "," $enabled | required "enable at least one of the dialects" }}
+{{- end }}
 {{- end }}
 
 {{- define "stile.args" -}}

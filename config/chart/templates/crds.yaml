@@ -1,5 +1,5 @@
 {{- /* Templates, because Helm never upgrades what is in a chart's crds/ folder. */}}
-{{- range $name, $group := dict "kubemod" "api.kubemod.io" "kinitiras" "policy.kcloudlabs.io" }}
+{{- range $name, $group := dict "kubemod" "api.kubemod.io" "kinitiras" "policy.kcloudlabs.io" "kyverno" "kyverno.io" }}
 {{- $dialect := get $.Values.dialects $name }}
 {{- if and $dialect.enabled $dialect.crds }}
 {{- range $path, $_ := $.Files.Glob (printf "files/crds/*.%s.yaml" $group) }}

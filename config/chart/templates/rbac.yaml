@@ -33,6 +33,21 @@ rules:
     resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
     verbs: [patch]
   {{- end }}
+  {{- if .Values.dialects.kyverno.enabled }}
+  - apiGroups: [kyverno.io]
+    resources: [clusterpolicies, policies]
+    verbs: [list, watch]
+  - apiGroups: [kyverno.io]
+    resources: [clusterpolicies/status, policies/status]
+    verbs: [patch]
+  # For rules that match roles, or ask whether a user has a right.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings, rolebindings]
+    verbs: [list, watch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [localsubjectaccessreviews, subjectaccessreviews]
+    verbs: [create]
+  {{- end }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [stile]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{HttpOptions, OnError, PolicyId, is_dns_subdomain};
+use stile_api::normalized::*;
 
 use crate::findings::{Findings, suggestion};
 
@@ -30,6 +30,8 @@ pub(crate) enum Phase {
     ClusterOverrides,
     TenantOverrides,
     ClusterValidations,
+    ClusterPolicies,
+    TenantPolicies,
 }
 
 pub(crate) struct Header {
@@ -51,14 +53,15 @@ pub fn policy_id(kind: PolicyKind, object: &Value) -> PolicyId {
     }
 }
 
-/// All that can change in a stored policy and bears on how it loads: its spec and Stile's annotations.
+/// All that can change in a stored policy and bears on how it loads: its spec and some annotations.
 pub fn meaningful_parts(object: &Value) -> (Option<&Value>, Vec<(&String, &Value)>) {
-    (object.get("spec"), own_annotations(object).collect())
+    let is_read = |key: &str| key.starts_with(PREFIX) || key == crate::kyverno::AUTOGEN_ANNOTATION;
+    (object.get("spec"), annotations(object).filter(|(key, _)| is_read(key)).collect())
 }
 
-fn own_annotations(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+fn annotations(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     let annotations = object.pointer("/metadata/annotations").and_then(Value::as_object);
-    annotations.into_iter().flatten().filter(|(key, _)| key.starts_with(PREFIX))
+    annotations.into_iter().flatten()
 }
 
 impl Header {
@@ -68,12 +71,47 @@ impl Header {
         if header.id.name.is_empty() {
             findings.error("metadata.name", "is required, and must be a string");
         }
-        for (key, value) in own_annotations(object) {
+        for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(PREFIX)) {
             if let Err(message) = header.read_annotation(key, value) {
                 findings.error(format!("metadata.annotations[{key}]"), message);
             }
         }
         header
+    }
+
+    /// A policy with no rules, for everything that its namespace or lack of one lets it reach. It fails closed.
+    pub(crate) fn outline(&self, phase: Phase) -> Policy {
+        let home = self.id.namespace.clone();
+        Policy {
+            id: self.id.clone(),
+            reach: home.clone().map_or(Reach::Cluster, Reach::Namespace),
+            order: Order { tier: self.tier, phase: phase as u8 },
+            scope: Scope {
+                kinds: Kinds::Any { resources: None },
+                cluster_objects: home.is_none(),
+                namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
+                exempt_label: None,
+                object_labels: Vec::new(),
+            },
+            select: Vec::new(),
+            select_at: SelectAt::Phase,
+            on_error: self.on_error.unwrap_or(OnError::Deny),
+            on_error_is_chosen: self.on_error.is_some(),
+            fails_whole: false,
+            ends_at_first_result: false,
+            writes_labels_as_text: false,
+            may_run_twice: true,
+            denial: DenialStyle::Line {
+                heading: "denied by ",
+                label: self.id.to_string(),
+                quoted: false,
+                is_final: true,
+            },
+            attachments: None,
+            mirror_annotation: None,
+            http: self.http.clone(),
+            rules: Vec::new(),
+        }
     }
 
     fn read_annotation(&mut self, key: &str, value: &Value) -> Result<(), String> {

@@ -7,6 +7,7 @@ mod findings;
 mod hazards;
 mod header;
 mod kinitiras;
+mod kyverno;
 mod modrule;
 mod placeholder;
 mod rendered;
@@ -68,9 +69,13 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
             .map(|spec| kinitiras::render_override(&header, spec, settings, &mut findings)),
         PolicyKind::ClusterValidatePolicy => typed(spec, &mut findings)
             .map(|spec| kinitiras::render_validate(&header, spec, settings, &mut findings)),
+        PolicyKind::ClusterPolicy | PolicyKind::Policy => {
+            typed(spec, &mut findings).map(|spec| kyverno::render(&header, object, spec, &mut findings))
+        }
     };
     let draft = rendered.unwrap_or_else(|| match kind {
         PolicyKind::ModRule => modrule::outline(&header, settings),
+        PolicyKind::ClusterPolicy | PolicyKind::Policy => kyverno::outline(&header),
         _ => kinitiras::outline(&header, settings),
     });
     hazards::warn_of_runaway_replica_sets(&draft, &mut findings);
@@ -79,21 +84,18 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
 
     match CompiledPolicy::compile(draft.clone()) {
         Ok(policy) => {
-            for url in policy.cue_urls() {
-                settings.check_url(
-                    &draft.reach,
-                    &url.text,
-                    format!("{}: processing.http.url", url.field),
-                    &mut findings,
-                );
+            for url in policy.urls() {
+                settings.check_url(&draft.reach, &url.text, url.field.clone(), &mut findings);
             }
             if findings.errors.is_empty() {
+                findings.warnings.dedup();
                 findings.warnings.extend_from_slice(policy.warnings());
                 return Ok(Loaded { policy, warnings: findings.warnings });
             }
         }
         Err(problems) => findings.errors.extend(problems),
     }
+    findings.errors.dedup();
     Err(Invalid { id: header.id, problems: findings.errors, draft: Box::new(draft) })
 }
 

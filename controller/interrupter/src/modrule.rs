@@ -26,9 +26,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     let is_cluster_rule = home == settings.cluster_modrules_namespace;
     let phase = if is_cluster_rule { Phase::ClusterModRules } else { Phase::TenantModRules };
     Policy {
-        id: header.id.clone(),
         reach: if is_cluster_rule { Reach::Cluster } else { Reach::Namespace(home.clone()) },
-        order: Order { tier: 0, phase: phase as u8 },
         scope: Scope {
             kinds: Kinds::Any { resources: Some(settings.modrule_resources.clone()) },
             namespaces: Namespaces::Listed(vec![home]),
@@ -36,13 +34,11 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             exempt_label: Some(("admission.kubemod.io/ignore".to_owned(), "true".to_owned())),
             object_labels: Vec::new(),
         },
-        select: Vec::new(),
         select_at: SelectAt::Tier,
         on_error: header.on_error.unwrap_or(OnError::Skip),
-        on_error_is_chosen: header.on_error.is_some(),
         // KubeMod has itself called again, so its rules are written for that.
         may_run_twice: true,
-        denial: DenialStyle {
+        denial: DenialStyle::Line {
             heading: "operation rejected by the following ModRule(s): ",
             label: header.id.qualified_name(),
             quoted: true,
@@ -53,8 +49,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],
         }),
         mirror_annotation: Some("kubectl.kubernetes.io/last-applied-configuration".to_owned()),
-        http: HttpOptions::default(),
-        rules: Vec::new(),
+        ..header.outline(phase)
     }
 }
 
@@ -81,12 +76,7 @@ pub(crate) fn render(
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
     let operations = operations(&spec, findings);
-    policy.rules = vec![Rule {
-        field: "spec".to_owned(),
-        operations,
-        references: Default::default(),
-        action: action(spec, findings),
-    }];
+    policy.rules = vec![Rule::new("spec", operations, action(spec, findings))];
     policy
 }
 

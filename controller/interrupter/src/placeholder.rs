@@ -1,6 +1,6 @@
 //! What stands in for a stored policy that has never been valid, so that its absence shows.
 
-use stile_api::normalized::{Action, Check, Namespaces, OnError, Operation, Policy, Rule};
+use stile_api::normalized::{Action, Check, Condition, Kinds, Namespaces, OnError, Operation, Policy, Rule};
 use stile_engine::CompiledPolicy;
 
 use crate::{Invalid, Settings};
@@ -19,11 +19,17 @@ impl Invalid {
             operations = vec![Operation::Create, Operation::Update];
         }
         let message = "the policy is invalid, so it is not enforced; its status says why".to_owned();
+        // If the rules say what they are for, it is for what any of them is.
+        let rules = || draft.rules.iter();
         let rule = Rule {
-            field: "spec".to_owned(),
-            operations,
-            references: Default::default(),
-            action: Action::Check(vec![Check::Fail(message)]),
+            kinds: (draft.scope.kinds == Kinds::OfRules)
+                .then(|| rules().flat_map(|rule| rule.kinds.iter().flatten()).cloned().collect()),
+            when: rules()
+                .map(|rule| rule.when.clone())
+                .collect::<Option<Vec<_>>>()
+                .filter(|all| !all.is_empty())
+                .map(Condition::Any),
+            ..Rule::new("spec", operations, Action::Check(vec![Check::Fail(message)]))
         };
         let on_error = if settings.invalid_policies_deny { OnError::Deny } else { OnError::Skip };
         let mut policy = Policy { on_error, rules: vec![rule], select: Vec::new(), ..draft.clone() };

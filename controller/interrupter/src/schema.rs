@@ -8,6 +8,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
 };
 use regex::Regex;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use stile_api::kinds::{PolicyKind, split_api_version};
 
@@ -29,6 +30,8 @@ fn spec_schema(kind: PolicyKind) -> Option<&'static Schema> {
         PolicyKind::ClusterOverridePolicy => schema_in!("clusteroverridepolicies.policy.kcloudlabs.io"),
         PolicyKind::OverridePolicy => schema_in!("overridepolicies.policy.kcloudlabs.io"),
         PolicyKind::ClusterValidatePolicy => schema_in!("clustervalidatepolicies.policy.kcloudlabs.io"),
+        // The two have one spec.
+        PolicyKind::ClusterPolicy | PolicyKind::Policy => schema_in!("clusterpolicies.kyverno.io"),
     }
 }
 
@@ -55,7 +58,7 @@ pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings)
     if object
         .get("apiVersion")
         .and_then(Value::as_str)
-        .is_some_and(|text| split_api_version(text).1 != served.version)
+        .is_some_and(|text| !kind.has_version(split_api_version(text).1))
     {
         findings.error("apiVersion", format!("must be {}", served.api_version));
     }
@@ -67,6 +70,23 @@ pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings)
     let mut walker = Walker { findings, reads_scalars_as_text: kind == PolicyKind::ModRule };
     walker.visit(&mut spec, spec_schema(kind)?, "spec");
     Some(spec)
+}
+
+/// Reads a field that the CRD leaves open, holding it to the schema of the field at `like` under `spec`.
+pub(crate) fn read_part<T: DeserializeOwned>(
+    kind: PolicyKind,
+    like: &[&str],
+    mut value: Value,
+    field: &str,
+    findings: &mut Findings,
+) -> Option<T> {
+    let schema = like.iter().try_fold(spec_schema(kind)?, |schema, key| match &schema.items {
+        Some(JSONSchemaPropsOrArray::Schema(items)) => items.properties.as_ref()?.get(*key),
+        _ => schema.properties.as_ref()?.get(*key),
+    })?;
+    let errors = findings.errors.len();
+    Walker { findings, reads_scalars_as_text: false }.visit(&mut value, schema, field);
+    (findings.errors.len() == errors).then(|| findings.accept(field, serde_json::from_value(value)))?
 }
 
 struct Walker<'f> {

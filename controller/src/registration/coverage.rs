@@ -6,8 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
-use stile_api::normalized::{KindName, Kinds, OnError, Operation, Policy, PolicyId, Reach};
-use stile_engine::{PolicySet, Stage};
+use stile_api::normalized::{
+    Action, KindName, KindPattern, Kinds, OnError, Operation, Policy, PolicyId, Reach, Rule,
+};
+use stile_engine::{Endpoint, PolicySet, Stage};
+use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
@@ -54,6 +57,17 @@ struct Target<'d> {
     resource: &'d str,
     kind: &'d str,
     is_namespaced: bool,
+    /// Whether it is a subresource that only a pattern can name, since its kind does not tell it from others.
+    needs_a_pattern: bool,
+}
+
+/// Why a rule needs Stile to be called.
+struct Call<'p> {
+    policy: &'p Policy,
+    stage: Stage,
+    /// Whether the kind is named, rather than reached by a wildcard.
+    is_named: bool,
+    can_refuse: bool,
 }
 
 /// One resource and operation.
@@ -71,17 +85,20 @@ impl Coverage {
         let mut cells: BTreeMap<(Stage, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
         for compiled in set.policies() {
             let policy = compiled.normalized();
-            let calls =
-                Stage::ALL.into_iter().flat_map(|stage| Operation::ALL.map(|operation| (stage, operation)));
-            let calls: Vec<_> =
-                calls.filter(|(stage, operation)| compiled.runs_on(*stage, *operation)).collect();
             let mut is_called = false;
-            for target in targets.iter().filter(|target| covers(&policy.scope.kinds, target)) {
-                for (stage, operation) in calls.iter().filter(|(_, operation)| target.takes(*operation)) {
-                    is_called |= cells
-                        .entry((*stage, *target, *operation))
-                        .or_default()
-                        .add(policy, *stage, target, exempt);
+            for rule in &policy.rules {
+                let stage =
+                    if matches!(rule.action, Action::Mutate(_)) { Stage::Mutate } else { Stage::Validate };
+                let operations =
+                    rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
+                for (target, is_named) in
+                    targets.iter().filter_map(|target| Some((target, reach(policy, rule, target)?)))
+                {
+                    let call = Call { policy, stage, is_named, can_refuse: !rule.only_audits() };
+                    for operation in operations.clone().filter(|operation| target.takes(**operation)) {
+                        is_called |=
+                            cells.entry((stage, *target, *operation)).or_default().add(&call, target, exempt);
+                    }
                 }
             }
             coverage.notes.extend(note(policy, &targets, is_called).map(|note| (policy.id.clone(), note)));
@@ -113,6 +130,7 @@ fn targets(discovery: &Discovery) -> Vec<Target<'_>> {
         resource: &served.plural,
         kind: &served.kind,
         is_namespaced: served.is_namespaced,
+        needs_a_pattern: false,
     });
     let subresources = SUBRESOURCE_PAYLOADS.iter().flat_map(|payload| {
         payload.resources.iter().map(|resource| Target {
@@ -120,9 +138,24 @@ fn targets(discovery: &Discovery) -> Vec<Target<'_>> {
             resource,
             kind: payload.kind,
             is_namespaced: !resource.starts_with("nodes/"),
+            needs_a_pattern: false,
         })
     });
-    served.chain(subresources).collect()
+    let is_known = |group: &str, path: &str| {
+        subresources.clone().any(|known| (known.group, known.resource) == (group, path))
+    };
+    let others = discovery.0.iter().flat_map(|served| {
+        served.subresources.iter().filter(|(path, _)| !is_known(&served.group, path)).map(
+            |(resource, kind)| Target {
+                group: &served.group,
+                resource,
+                kind,
+                is_namespaced: served.is_namespaced,
+                needs_a_pattern: true,
+            },
+        )
+    });
+    served.chain(others).chain(subresources.clone()).collect()
 }
 
 impl Target<'_> {
@@ -135,15 +168,21 @@ impl Target<'_> {
     }
 
     fn is_node(&self) -> bool {
-        (self.group, self.resource) == ("", "nodes")
+        self.group.is_empty() && matches!(self.resource, "nodes" | "nodes/status")
     }
 
     fn is_policy(&self) -> bool {
         PolicyKind::find(self.group, self.kind).is_some()
     }
 
+    fn is_reached_by(&self, pattern: &KindPattern) -> bool {
+        let (plural, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
+        Endpoint { group: self.group, version: None, plural, subresource, payload: self.kind, name: "" }
+            .is_reached_by(pattern)
+    }
+
     fn is_named_by(&self, name: &KindName) -> bool {
-        if name.kind != self.kind {
+        if name.kind != self.kind || self.needs_a_pattern {
             return false;
         }
         let payload = SUBRESOURCE_PAYLOADS.iter().find(|payload| payload.resources.contains(&self.resource));
@@ -151,8 +190,22 @@ impl Target<'_> {
     }
 }
 
+/// If a rule covers a target, whether it names its kind.
+fn reach(policy: &Policy, rule: &Rule, target: &Target<'_>) -> Option<bool> {
+    match &rule.kinds {
+        Some(patterns) => patterns
+            .iter()
+            .filter(|pattern| target.is_reached_by(pattern))
+            .map(|pattern| !has_wildcard(&pattern.kind))
+            .max(),
+        None => covers(&policy.scope.kinds, target).then_some(matches!(policy.scope.kinds, Kinds::Named(_))),
+    }
+}
+
 fn covers(kinds: &Kinds, target: &Target<'_>) -> bool {
     match kinds {
+        Kinds::OfRules => false,
+        _ if target.needs_a_pattern => false,
         Kinds::Named(names) => names.iter().any(|name| target.is_named_by(name)),
         Kinds::Any { resources: Some(plurals) } if plurals.iter().all(|plural| plural != "*") => {
             plurals.iter().any(|plural| plural == target.resource) && !target.is_policy()
@@ -166,20 +219,15 @@ fn covers(kinds: &Kinds, target: &Target<'_>) -> bool {
 
 impl<'p> Cell<'p> {
     /// Says whether the policy reaches the target anywhere.
-    fn add(
-        &mut self,
-        policy: &'p Policy,
-        stage: Stage,
-        target: &Target<'_>,
-        exempt: &BTreeSet<String>,
-    ) -> bool {
-        let is_named = matches!(policy.scope.kinds, Kinds::Named(_));
+    fn add(&mut self, call: &Call<'p>, target: &Target<'_>, exempt: &BTreeSet<String>) -> bool {
+        let Call { policy, stage, is_named, can_refuse } = *call;
+        let parent = target.resource.split('/').next().unwrap_or_default();
         // Nodes must be able to join, and tenants to delete their policies, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
-            || !is_named && NEEDED_TO_RECOVER.contains(&(target.group, target.resource))
+            || !is_named && NEEDED_TO_RECOVER.contains(&(target.group, parent))
             || target.is_policy() && policy.reach != Reach::Cluster;
         let need = Need {
-            fails_closed: policy.on_error == OnError::Deny && !must_stay_open,
+            fails_closed: can_refuse && policy.on_error == OnError::Deny && !must_stay_open,
             runs_once: stage == Stage::Mutate && !policy.may_run_twice,
             object_labels: policy.scope.object_labels.clone(),
         };
@@ -198,7 +246,12 @@ impl<'p> Cell<'p> {
 fn note(policy: &Policy, targets: &[Target<'_>], is_called: bool) -> Option<String> {
     let named = if let Kinds::Named(names) = &policy.scope.kinds { names.as_slice() } else { &[] };
     let unserved = named.iter().filter(|name| !targets.iter().any(|target| target.is_named_by(name)));
-    let unserved: Vec<_> = unserved.map(|name| name.kind.as_str()).collect();
+    let patterns = policy.rules.iter().flat_map(|rule| rule.kinds.iter().flatten());
+    let patterns = patterns.filter(|pattern| !targets.iter().any(|target| target.is_reached_by(pattern)));
+    let patterns = patterns
+        .map(|pattern| format!("{}/{}", pattern.kind, pattern.subresource).trim_end_matches('/').to_owned());
+    let unserved =
+        Vec::from_iter(unserved.map(|name| name.kind.clone()).chain(patterns).collect::<BTreeSet<_>>());
     if !unserved.is_empty() {
         return Some(format!("the cluster has no kind {} yet", unserved.join(" or ")));
     }

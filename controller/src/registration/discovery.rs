@@ -9,6 +9,8 @@ pub(super) struct Served {
     pub(super) plural: String,
     pub(super) kind: String,
     pub(super) is_namespaced: bool,
+    /// Each as a webhook rule names it, such as `pods/status`, with the kind that is sent there.
+    pub(super) subresources: Vec<(String, String)>,
 }
 
 /// It only grows: a group whose server is down for a moment must not lose its webhook rules, and a rule
@@ -27,9 +29,16 @@ impl Discovery {
             let resources = group.versions.into_iter().flat_map(|version| version.resources);
             let writable = resources.filter(|resource| resource.verbs.iter().any(|verb| verb == "create"));
             self.0.extend(writable.filter_map(|resource| {
+                let plural = resource.resource?;
+                let subresources = resource.subresources.into_iter().filter_map(|subresource| {
+                    let is_writable = subresource.verbs.iter().any(|verb| verb != "get");
+                    let path = format!("{plural}/{}", subresource.subresource.filter(|_| is_writable)?);
+                    Some((path, subresource.response_kind?.kind?))
+                });
                 Some(Served {
                     group: name.clone(),
-                    plural: resource.resource?,
+                    subresources: subresources.collect(),
+                    plural,
                     kind: resource.response_kind?.kind?,
                     is_namespaced: resource.scope? == "Namespaced",
                 })

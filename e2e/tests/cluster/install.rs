@@ -222,9 +222,12 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
         "binaryData": {"clients.pem": secret["data"]["ca.crt"]}});
     world.create(&client_ca.to_string());
     deploy_again(world, &format!("{options} --set tls.clientCA.configMap=own,tls.clientCA.key=clients.pem"));
-    let refusal = world.refusal("create --dry-run=server -f -", &config_map("name: a"));
-    assert_has(&refusal, "failed calling webhook");
-    assert_has(&refusal, "certificate");
+    // In TLS 1.3 the client may notice the closed connection before it reads why.
+    world.eventually("a call to fail for its certificate", || {
+        let refusal = world.refusal("create --dry-run=server -f -", &config_map("name: a"));
+        assert_has(&refusal, "failed calling webhook");
+        refusal.contains("certificate")
+    });
 
     assert!(world.make(&["undeploy"]).succeeded);
     world.run("delete secret/own configmap/own -n stile-system");

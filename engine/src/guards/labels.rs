@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use json_patch::jsonptr::Pointer;
 use serde_json::Value;
+use stile_lang::Budget;
 
 use super::overlap;
 use crate::Problem;
-use crate::patch::{Mark, describe};
+use crate::patch::{Action, Edit, Mark, STRICT, describe};
+use crate::steps::scalar_text;
 use crate::subject::Subject;
 
 /// An object's own, and those of the templates in it.
@@ -23,7 +25,13 @@ const MAPS: [&str; 8] = [
 ];
 
 /// Refuses a rule that has written anything else. What the client sent is the API server's to refuse.
-pub(crate) fn check_metadata_types(subject: &Subject<'_>, since: Mark, rule: &str) -> Result<(), Problem> {
+/// With `spells_out`, a number or a boolean becomes its text instead.
+pub(crate) fn check_metadata_types(
+    subject: &mut Subject<'_>,
+    since: Mark,
+    rule: &str,
+    spells_out: bool,
+) -> Result<(), Problem> {
     let wrong = |path: &str, value: &Value, wanted: &str| {
         Err(Problem::new(rule, format!("{path} would be {}, but must be {wanted}", describe(value))))
     };
@@ -38,13 +46,22 @@ pub(crate) fn check_metadata_types(subject: &Subject<'_>, since: Mark, rule: &st
             Some(Value::Null) | None => continue,
             Some(other) => return wrong(map, other, "a map"),
         };
-        let mut faulty = entries.iter().filter(|(_, value)| !value.is_string() && !value.is_null());
-        if let Some((key, value)) =
-            faulty.find(|(key, _)| written.contains(&None) || written.contains(&Some(key.to_string())))
+        let faulty = entries.iter().filter(|(_, value)| !value.is_string() && !value.is_null());
+        let mut edits = Vec::new();
+        for (key, value) in
+            faulty.filter(|(key, _)| written.contains(&None) || written.contains(&Some(key.to_string())))
         {
-            let key = json_patch::jsonptr::Token::new(key.as_str());
-            return wrong(&format!("{map}/{}", key.encoded()), value, "a string; put it in quotes");
+            let path = format!("{map}/{}", json_patch::jsonptr::Token::new(key.as_str()).encoded());
+            match scalar_text(value).filter(|_| spells_out) {
+                Some(text) => edits.push(Edit { path, action: Action::Replace(text.into()) }),
+                None => return wrong(&path, value, "a string; put it in quotes"),
+            }
         }
+        let budget = Budget::default();
+        edits
+            .into_iter()
+            .try_for_each(|edit| subject.apply(edit, STRICT, &budget))
+            .map_err(|error| Problem::new(rule, error))?;
     }
     Ok(())
 }

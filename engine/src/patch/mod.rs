@@ -6,11 +6,19 @@ mod plan;
 mod tests;
 
 use serde_json::Value;
-use stile_api::normalized::PatchOptions;
+use stile_api::normalized::{CreateParents, PatchOptions};
 use stile_lang::{Budget, LimitError, charge_json};
 
 pub(crate) use document::{Document, Mark};
 pub(crate) use plan::segments;
+
+/// For the engine's own edits.
+pub(crate) const STRICT: PatchOptions = PatchOptions {
+    create_parents: CreateParents::LabelsAndAnnotations,
+    replace_adds: false,
+    replace_root: false,
+    remove_ignores_missing: false,
+};
 
 /// An operation whose path and value are known.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +73,29 @@ pub(crate) struct EditError {
 }
 
 impl Edit {
+    /// One operation, as RFC 6902 writes it. A missing `value` is null.
+    pub(crate) fn read(patch: Value) -> Result<Self, String> {
+        if !patch.is_object() {
+            return Err(format!("must be a map of `op`, `path` and `value`, not {}", describe(&patch)));
+        }
+        let value = member(&patch, "value").cloned().unwrap_or_default();
+        let text = |name: &str| match member(&patch, name) {
+            Some(Value::String(text)) => Ok(text.clone()),
+            Some(other) => Err(format!("`{name}` must be a string, not {}", describe(other))),
+            None => Err(format!("`{name}` is missing")),
+        };
+        let action = match text("op")?.as_str() {
+            "add" => Action::Add(value),
+            "replace" => Action::Replace(value),
+            "remove" => Action::Remove,
+            "test" => Action::Test(value),
+            "copy" => Action::Copy { from: text("from")? },
+            "move" => Action::Move { from: text("from")? },
+            _ => return Err("`op` must be add, replace, remove, test, copy or move".to_owned()),
+        };
+        Ok(Self { path: text("path")?, action })
+    }
+
     /// Makes the edit. After an error the caller undoes the rule, so part of a `move` may have been made.
     pub(crate) fn apply(
         self,
@@ -118,6 +149,13 @@ fn copy(root: &Value, from: &str, budget: &Budget) -> Result<Value, PatchError> 
     let value = plan::find(root, from)?.ok_or_else(|| PatchError::Missing(from.to_owned()))?;
     charge_json(value, budget)?;
     Ok(value.clone())
+}
+
+/// As Go decodes JSON, which falls back on a name in any case.
+pub(crate) fn member<'v>(output: &'v Value, name: &str) -> Option<&'v Value> {
+    let in_any_case =
+        || output.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    output.get(name).or_else(in_any_case)
 }
 
 /// Equality as JSON means it: 3 is 3.0.

@@ -5,21 +5,41 @@ use std::borrow::Cow;
 use regex::Regex;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::{Condition, LabelTest, TextTest};
+use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, TextTest, Trait};
 use stile_jsonpath::Expression;
 use stile_lang::{Budget, go_regex};
 
-use crate::Request;
 use crate::compiler::{Compiled, Compiler, Needs};
+use crate::endpoint;
+use crate::facts::{Facts, Stop, all, any, is_like, texts};
+use crate::subject::metadata_text;
 
 pub(crate) enum Test {
     All(Vec<Test>),
     Any(Vec<Test>),
     Not(Box<Test>),
-    Kind { group: String, version: String, kind: String },
+    Kind {
+        group: String,
+        version: String,
+        kind: String,
+    },
     Namespace(String),
     Labels(Vec<LabelTest>),
-    Field { path: Vec<String>, one_of: Option<Vec<String>> },
+    Kinds(Vec<KindPattern>),
+    Operations(Vec<Operation>),
+    Like(Trait, Vec<String>),
+    /// In `labels` or in `annotations`.
+    EntryLike {
+        map: &'static str,
+        key: String,
+        value: String,
+    },
+    OfNamespace(Box<Test>),
+    NoUser,
+    Field {
+        path: Vec<String>,
+        one_of: Option<Vec<String>>,
+    },
     Select(Box<Select>),
 }
 
@@ -47,6 +67,19 @@ impl Test {
             }
             Condition::Namespace(name) => Self::Namespace(name.clone()),
             Condition::Labels(tests) => Self::Labels(tests.clone()),
+            Condition::Kinds(patterns) => Self::Kinds(patterns.clone()),
+            Condition::Operations(operations) => Self::Operations(operations.clone()),
+            Condition::Like(which, wildcards) => Self::Like(*which, wildcards.clone()),
+            Condition::LabelLike(key, value) => {
+                Self::EntryLike { map: "labels", key: key.clone(), value: value.clone() }
+            }
+            Condition::AnnotationLike(key, value) => {
+                Self::EntryLike { map: "annotations", key: key.clone(), value: value.clone() }
+            }
+            Condition::OfNamespace(condition) => {
+                Self::OfNamespace(Box::new(Self::compile(condition, compiler)?))
+            }
+            Condition::NoUser => Self::NoUser,
             Condition::Field { path, one_of } => Self::Field { path: path.clone(), one_of: one_of.clone() },
             Condition::Select { expression, for_all, test } => {
                 let expression = compiler.program(expression, Expression::compile);
@@ -69,7 +102,7 @@ impl Test {
             Self::Select(select) => {
                 compiler.needs(|key, name| select.expression.program.may_read(&[key, name]))
             }
-            Self::Kind { .. } | Self::Namespace(_) | Self::Labels(_) | Self::Field { .. } => Needs::default(),
+            _ => Needs::default(),
         }
     }
 
@@ -83,11 +116,32 @@ impl Test {
     }
 
     /// The result means nothing once the budget is breached, which the meter checks.
-    pub(crate) fn holds(&self, request: &Request<'_>, object: &Value, budget: &Budget) -> bool {
-        match self {
-            Self::All(tests) => tests.iter().all(|test| test.holds(request, object, budget)),
-            Self::Any(tests) => tests.iter().any(|test| test.holds(request, object, budget)),
-            Self::Not(test) => !test.holds(request, object, budget),
+    pub(crate) fn holds(&self, facts: &Facts<'_>) -> Result<bool, Stop> {
+        let (request, object, budget) = (facts.setting.request, facts.object, facts.setting.budget);
+        Ok(match self {
+            Self::All(tests) => all(tests, |test| test.holds(facts))?,
+            Self::Any(tests) => any(tests, |test| test.holds(facts))?,
+            Self::Not(test) => !test.holds(facts)?,
+            Self::Kinds(patterns) => endpoint::is_reached(request, patterns),
+            Self::Operations(operations) => operations.contains(&facts.operation()),
+            Self::Like(which, wildcards) => any(texts_of(*which, facts)?, |text| {
+                any(wildcards, |wildcard| is_like(wildcard, text, budget))
+            })?,
+            Self::EntryLike { map, key, value } => {
+                let entries = object.get("metadata").and_then(|metadata| metadata.get(map)?.as_object());
+                any(entries.into_iter().flatten(), |(own_key, own_value)| {
+                    let own_value = scalar_text(own_value).unwrap_or_default();
+                    all([(key, own_key.as_str()), (value, &own_value)], |(wildcard, text)| {
+                        is_like(wildcard, text, budget)
+                    })
+                })?
+            }
+            Self::OfNamespace(test) => {
+                test.holds(&Facts { object: facts.namespace_object()?.unwrap_or(&Value::Null), ..*facts })?
+            }
+            Self::NoUser => {
+                !facts.is_rehearsal && facts.user_name().is_none() && facts.groups().next().is_none()
+            }
             Self::Kind { group, version, kind } => {
                 (kind, version, group) == (&request.kind.kind, &request.kind.version, &request.kind.group)
             }
@@ -100,8 +154,28 @@ impl Test {
                 }
             },
             Self::Select(select) => select.holds(object, budget),
-        }
+        })
     }
+}
+
+fn texts_of<'f>(which: Trait, facts: &Facts<'f>) -> Result<Vec<&'f str>, Stop> {
+    let (request, object) = (facts.setting.request, facts.object);
+    let given = |key| metadata_text(object, &[key]).filter(|text| !text.is_empty());
+    let name = || given("name").or(given("generateName")).unwrap_or(&request.name);
+    Ok(match which {
+        Trait::Name => vec![name()],
+        Trait::Namespace if request.is_core("Namespace") => vec![name()],
+        Trait::Namespace => vec![&request.namespace],
+        Trait::OwnerKind => {
+            let owners = object.pointer("/metadata/ownerReferences").and_then(Value::as_array);
+            owners.into_iter().flatten().filter_map(|owner| owner.get("kind")?.as_str()).collect()
+        }
+        _ if facts.is_rehearsal => Vec::new(),
+        Trait::User => Vec::from_iter(facts.user_name()),
+        Trait::Group => facts.groups().collect(),
+        Trait::Role => texts(facts.roles("roles")?).collect(),
+        Trait::ClusterRole => texts(facts.roles("clusterRoles")?).collect(),
+    })
 }
 
 impl Select {
@@ -144,7 +218,7 @@ pub(super) fn field<'v>(object: &'v Value, path: &[String]) -> Option<&'v Value>
 }
 
 /// A string as it is, and a number or a boolean as JSON spells it.
-pub(super) fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
+pub(crate) fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
     match value {
         Value::String(text) => Some(text.into()),
         Value::Bool(_) | Value::Number(_) => Some(value.to_string().into()),

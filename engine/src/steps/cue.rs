@@ -7,7 +7,7 @@ use stile_lang::Budget;
 
 use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
-use crate::patch::{Action, Edit, describe};
+use crate::patch::{Edit, describe, member};
 use crate::session::Session;
 use crate::subject::{MANAGED_FIELDS, parse};
 use crate::{Problem, Request};
@@ -62,7 +62,9 @@ impl CueStep {
             let known =
                 program.read(&unbound, Output { members: Some(&["url"]), ..HTTP }, &Budget::default());
             let url = known.ok().flatten().and_then(|call| Some(call.get("url")?.as_str()?.to_owned()));
-            compiler.urls.extend(url.map(|url| Source::new(&source.field, url)));
+            compiler
+                .urls
+                .extend(url.map(|url| Source::new(format!("{}: processing.http.url", source.field), url)));
         }
         if !program.may_define(output.path) {
             let doubt =
@@ -93,7 +95,7 @@ impl CueStep {
         let edits = patches
             .into_iter()
             .enumerate()
-            .map(|(position, patch)| edit(patch).map_err(|cause| at(position, cause)));
+            .map(|(position, patch)| Edit::read(patch).map_err(|cause| at(position, cause)));
         let edits = edits.collect::<Result<Vec<_>, _>>()?;
         let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
             edits.iter().enumerate().try_for_each(|(position, edit)| {
@@ -172,13 +174,6 @@ impl CueStep {
     }
 }
 
-/// kinitiras decodes its outputs as Go decodes JSON, which falls back on a name in any case.
-fn member<'v>(output: &'v Value, name: &str) -> Option<&'v Value> {
-    let in_any_case =
-        || output.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-    output.get(name).or_else(in_any_case)
-}
-
 /// Every member is always there, so that a program needs no guards to read it.
 fn request_input(request: &Request<'_>) -> Value {
     let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
@@ -193,26 +188,4 @@ fn request_input(request: &Request<'_>) -> Value {
         "userInfo": user,
         "dryRun": request.dry_run.unwrap_or(false),
     })
-}
-
-fn edit(patch: Value) -> Result<Edit, String> {
-    if !patch.is_object() {
-        return Err(format!("must be a struct of `op`, `path` and `value`, not {}", describe(&patch)));
-    }
-    let value = member(&patch, "value").cloned().unwrap_or_default();
-    let text = |name: &str| match member(&patch, name) {
-        Some(Value::String(text)) => Ok(text.clone()),
-        Some(other) => Err(format!("`{name}` must be a string, not {}", describe(other))),
-        None => Err(format!("`{name}` is missing")),
-    };
-    let action = match text("op")?.as_str() {
-        "add" => Action::Add(value),
-        "replace" => Action::Replace(value),
-        "remove" => Action::Remove,
-        "test" => Action::Test(value),
-        "copy" => Action::Copy { from: text("from")? },
-        "move" => Action::Move { from: text("from")? },
-        _ => return Err("`op` must be add, replace, remove, test, copy or move".to_owned()),
-    };
-    Ok(Edit { path: text("path")?, action })
 }

@@ -37,6 +37,7 @@ pub(super) fn call(description: &Value, options: &HttpOptions) -> Result<HttpCal
         body: text("/request/body")?,
         auth: None,
         client_identity: text("/tls_config/client_crt")?.zip(text("/tls_config/client_key")?),
+        wants_only_body: false,
         timeout: options.timeout.unwrap_or(TIMEOUT),
         options: HttpOptions { ca_bundle, ..options.clone() },
     })

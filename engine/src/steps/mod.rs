@@ -1,12 +1,16 @@
 //! The steps of rules, compiled. Each kind awaits what it needs, then runs under the meter.
 
+mod block;
 mod comparison;
 mod condition;
 mod cue;
 mod cue_http;
 mod edits;
+mod inspect;
 mod json_patch;
 mod reference;
+mod relation;
+mod rewrite;
 
 use stile_api::normalized::{Check, Mutation, PatchOptions, Policy};
 use stile_gotemplate::{Environment, Field, Template};
@@ -14,12 +18,15 @@ use stile_gotemplate::{Environment, Field, Template};
 use crate::Problem;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::mirror::Replay;
+use crate::policy::CompiledRule;
 use crate::session::Session;
 use comparison::ComparisonStep;
-pub(crate) use condition::Test;
+pub(crate) use condition::{Test, scalar_text};
 use cue::CueStep;
 use edits::EditsStep;
+use inspect::InspectStep;
 use json_patch::PatchStep;
+use rewrite::RewriteStep;
 
 /// The fields that every Go template can read.
 const TARGET: &str = "Target";
@@ -29,6 +36,7 @@ pub(crate) enum MutationStep {
     Patch(PatchStep),
     Cue(Box<CueStep>, PatchOptions),
     Edits(EditsStep),
+    Rewrite(Box<RewriteStep>),
 }
 
 impl MutationStep {
@@ -41,13 +49,14 @@ impl MutationStep {
                 Self::Cue(CueStep::compile(program, cue::PATCHES, compiler)?.into(), *options)
             }
             Mutation::Edits { field, edits } => Self::Edits(EditsStep::compile(field, edits, compiler)?),
+            Mutation::Rewrite(rewrite) => Self::Rewrite(RewriteStep::compile(rewrite, compiler)?.into()),
         })
     }
 
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Patch(step) => step.needs,
-            Self::Cue(..) | Self::Edits(_) => Needs::default(),
+            Self::Cue(..) | Self::Edits(_) | Self::Rewrite(_) => Needs::default(),
         }
     }
 
@@ -67,6 +76,7 @@ impl MutationStep {
             Self::Patch(step) => step.run(session, rule, replay).await,
             Self::Cue(step, options) => step.patch(session, policy, *options).await,
             Self::Edits(step) => step.run(session, policy).await,
+            Self::Rewrite(step) => step.run(session, policy, rule).await,
         }
     }
 }
@@ -75,11 +85,19 @@ pub(crate) enum CheckStep {
     Deny(Option<Box<Compiled<Template>>>, Needs),
     Cue(Box<CueStep>),
     Compare(Box<ComparisonStep>),
+    Inspect(Box<InspectStep>),
     Fail(String),
 }
 
 pub(crate) enum Verdict {
     Pass,
+    /// The rule is not for this object after all.
+    Skip,
+    /// A failure that is only recorded.
+    Audit {
+        message: String,
+        warns: bool,
+    },
     Deny(Option<String>),
     /// A denial whose message could not be rendered.
     DenyUnexplained(Problem),
@@ -98,6 +116,7 @@ impl CheckStep {
             Check::Compare(comparison) => {
                 Self::Compare(ComparisonStep::compile(comparison, compiler)?.into())
             }
+            Check::Inspect(inspection) => Self::Inspect(InspectStep::compile(inspection, compiler)?.into()),
             Check::Fail(message) => Self::Fail(message.clone()),
         })
     }
@@ -105,7 +124,7 @@ impl CheckStep {
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Deny(_, needs) => *needs,
-            Self::Cue(_) | Self::Compare(_) | Self::Fail(_) => Needs::default(),
+            Self::Cue(_) | Self::Compare(_) | Self::Inspect(_) | Self::Fail(_) => Needs::default(),
         }
     }
 
@@ -113,7 +132,7 @@ impl CheckStep {
         &self,
         session: &mut Session<'_>,
         policy: &Policy,
-        rule: &str,
+        rule: &CompiledRule<Self>,
     ) -> Result<Verdict, Problem> {
         match self {
             Self::Deny(None, _) => Ok(Verdict::Deny(None)),
@@ -125,9 +144,15 @@ impl CheckStep {
             }
             Self::Cue(step) => step.check(session, policy).await,
             Self::Compare(step) => step.run(session, policy).await,
-            Self::Fail(message) => Err(Problem::new(rule, message)),
+            Self::Inspect(step) => step.run(session, policy, rule).await,
+            Self::Fail(message) => Err(Problem::new(&rule.field, message)),
         }
     }
+}
+
+/// They stay unparsed for all other steps.
+fn mentions_managed_fields(step: &impl std::fmt::Debug) -> bool {
+    format!("{step:?}").contains(crate::subject::MANAGED_FIELDS)
 }
 
 async fn render_message(

@@ -163,6 +163,7 @@ fn http_call(request: &HttpRequest, object: &Value, policy: &Policy) -> Result<H
         body: request.body.clone(),
         auth: request.auth.clone(),
         client_identity: None,
+        wants_only_body: false,
         timeout: policy.http.timeout.unwrap_or(HTTP_TIMEOUT),
         options: policy.http.clone(),
     })

@@ -10,5 +10,5 @@ mod read;
 mod scalar;
 mod write;
 
-pub use read::{Document, Error, MAX_DEPTH, documents, first_value, height};
+pub use read::{Document, Error, MAX_DEPTH, documents, first_value, first_value_with, height};
 pub use write::to_string;

@@ -68,6 +68,14 @@ pub fn first_value(text: &str, budget: &Budget) -> Result<Value, Error> {
     Ok(Reader::new(text, budget).document()?.map_or(Value::Null, |document| document.value))
 }
 
+/// As [`first_value`], but `resolve_plain` has the first say on each unquoted scalar.
+pub fn first_value_with(text: &str, resolve_plain: ResolvePlain, budget: &Budget) -> Result<Value, Error> {
+    let mut reader = Reader { resolve_plain, ..Reader::new(text, budget) };
+    Ok(reader.document()?.map_or(Value::Null, |document| document.value))
+}
+
+type ResolvePlain = fn(&str) -> Option<Value>;
+
 /// Whether the text can only be one plain scalar, as most rendered values (a name, an image) are.
 fn is_one_word(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -78,6 +86,7 @@ fn is_one_word(text: &str) -> bool {
 struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
+    resolve_plain: ResolvePlain,
     budget: &'a Budget,
 }
 
@@ -87,7 +96,12 @@ impl<'a> Reader<'a> {
             block_scalar_eof_without_line_feed: true,
             emit_comments: false,
         };
-        Self { parser: Parser::new_from_str_with_options(text, options), anchors: HashMap::new(), budget }
+        Self {
+            parser: Parser::new_from_str_with_options(text, options),
+            anchors: HashMap::new(),
+            resolve_plain: |_| None,
+            budget,
+        }
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Marker), Error> {
@@ -118,7 +132,9 @@ impl<'a> Reader<'a> {
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.budget.allocate(text.len()).map_err(over_limit)?;
-                (resolve(&text, style, tag.as_deref()).map_err(|refusal| Error::at(place, refusal))?, anchor)
+                let own = (style == ScalarStyle::Plain && tag.is_none()).then(|| (self.resolve_plain)(&text));
+                let value = own.flatten().map_or_else(|| resolve(&text, style, tag.as_deref()), Ok);
+                (value.map_err(|refusal| Error::at(place, refusal))?, anchor)
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_DEPTH => {
                 return Err(too_deep());

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use serde_json::Value;
-use stile_api::kinds::{is_built_in, is_cluster_scoped, split_api_version};
-use stile_engine::{LookupError, ObjectQuery, Pick};
+use serde_json::{Value, json};
+use stile_api::kinds::{is_built_in, is_cluster_scoped, plural_of, split_api_version};
+use stile_api::normalized::LabelTest;
+use stile_engine::{Found, LookupError, ObjectQuery, Pick};
 
+use crate::api_path::ApiPath;
+use crate::roles::Binding;
 use crate::{has_wanted_uid, metadata, trimmed, unknown_kind};
 
 /// By namespace, which is empty for a kind that has none, and then by name.
@@ -18,6 +21,9 @@ pub struct Fixtures {
     by_type: HashMap<(String, String), OfOneKind>,
     /// By group and kind, from the CRDs.
     is_namespaced: HashMap<(String, String), bool>,
+    /// Likewise.
+    plurals: HashMap<(String, String), String>,
+    bindings: Vec<Binding>,
 }
 
 impl Fixtures {
@@ -28,15 +34,21 @@ impl Fixtures {
             object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned()
         };
         let crds = objects.iter().filter(|object| text(object, "/kind") == "CustomResourceDefinition");
-        let scope = |crd| {
-            ((text(crd, "/spec/group"), text(crd, "/spec/names/kind")), text(crd, "/spec/scope") != "Cluster")
-        };
-        let mut fixtures = Self { by_type: HashMap::new(), is_namespaced: crds.map(scope).collect() };
+        let mut fixtures = Self::default();
+        for crd in crds {
+            let kind = (text(crd, "/spec/group"), text(crd, "/spec/names/kind"));
+            fixtures.is_namespaced.insert(kind.clone(), text(crd, "/spec/scope") != "Cluster");
+            fixtures.plurals.insert(kind, text(crd, "/spec/names/plural"));
+        }
         for mut object in objects {
             let (api_version, kind) = (text(&object, "/apiVersion"), text(&object, "/kind"));
             let (own, name) =
                 (metadata(&object, "namespace").map(str::to_owned), text(&object, "/metadata/name"));
             let scope = fixtures.scope(&api_version, &kind);
+            if api_version.starts_with("rbac.authorization.k8s.io/") && kind.ends_with("RoleBinding") {
+                let namespace = (scope == Some(true)).then(|| own.as_deref().unwrap_or(default_namespace));
+                fixtures.bindings.push(Binding::read(&object, namespace));
+            }
             let of_kind = fixtures.by_type.entry((api_version, kind)).or_default();
             // With neither a CRD nor a namespace it may be cluster-scoped, so every namespace finds it by name.
             if scope == Some(false) || scope.is_none() && own.is_none() {
@@ -84,7 +96,65 @@ impl Fixtures {
             .cloned()
     }
 
+    pub(crate) fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter()
+    }
+
+    /// What an API server that held just these objects would answer. A resource with none gives an empty list.
+    pub(crate) fn get(&self, path: &ApiPath) -> Found {
+        if path.plural.is_empty()
+            || path.subresource.as_ref().is_some_and(|subresource| subresource != "status")
+        {
+            return Err(LookupError("only objects and lists of them can be read from files".to_owned()));
+        }
+        let found = self.by_type.iter().find(|((api_version, kind), _)| {
+            let plural = self
+                .plurals
+                .get(&(path.group.clone(), kind.clone()))
+                .cloned()
+                .unwrap_or_else(|| plural_of(kind));
+            split_api_version(api_version) == (&path.group, &path.version) && plural == path.plural
+        });
+        let objects = found.into_iter().flat_map(|(_, objects)| objects);
+        let is_twice = |namespace: &str, name: &String| {
+            namespace.is_empty() && objects.clone().any(|((other, own), _)| own == name && !other.is_empty())
+        };
+        let mut objects =
+            objects.clone().filter(|((namespace, name), _)| match (&path.namespace, &path.name) {
+                (Some(wanted), _) => wanted == namespace,
+                (None, Some(_)) => namespace.is_empty(),
+                (None, None) => !is_twice(namespace, name),
+            });
+        if let Some(wanted) = &path.name {
+            return Ok(objects.find(|((_, name), _)| name == wanted).map(|(_, object)| object.clone()));
+        }
+        let labels = path.parameter("labelSelector").map(LabelTest::parse_selector).transpose();
+        let labels =
+            labels.map_err(|_| LookupError("the labelSelector is malformed".to_owned()))?.unwrap_or_default();
+        let fields = path.parameter("fieldSelector").into_iter().flat_map(|selector| selector.split(','));
+        let items = objects.map(|(_, object)| object.as_ref()).filter(|object| {
+            labels.iter().all(|test| test.passes(object))
+                && fields.clone().all(|test| has_field(object, test))
+        });
+        let limit = path.parameter("limit").and_then(|limit| limit.parse().ok()).filter(|limit| *limit > 0);
+        let items: Vec<_> = items.take(limit.unwrap_or(usize::MAX)).collect();
+        let (api_version, kind) =
+            found.map(|((api_version, kind), _)| (api_version.as_str(), kind.as_str())).unwrap_or(("v1", ""));
+        Ok(Some(
+            json!({"apiVersion": api_version, "kind": format!("{kind}List"), "metadata": {}, "items": items})
+                .into(),
+        ))
+    }
+
     fn of_kind(&self, query: &ObjectQuery) -> Option<&OfOneKind> {
         self.by_type.get(&(query.api_version.clone(), query.kind.clone()))
     }
+}
+
+/// One requirement of a field selector, such as `spec.nodeName!=a`.
+fn has_field(object: &Value, test: &str) -> bool {
+    let (field, wanted) = test.split_once('=').unwrap_or((test, ""));
+    let value = field.trim_end_matches('!').split('.').try_fold(object, |value, key| value.get(key));
+    let text = value.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    (text.unwrap_or_default() == wanted.trim_start_matches('=')) != field.ends_with('!')
 }

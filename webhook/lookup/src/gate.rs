@@ -5,6 +5,7 @@ use stile_engine::{LookupError, ObjectQuery, Pick};
 use url::Url;
 
 use crate::AllowedHost;
+use crate::api_path::ApiPath;
 
 /// What the administrator has opened to policies.
 #[derive(Clone, Debug, Default)]
@@ -66,8 +67,7 @@ impl Gate {
     ) -> Result<Option<Permit<'q>>, LookupError> {
         let mut namespace = query.namespace.as_deref().filter(|_| is_namespaced);
         if let Reach::Namespace(own) = reach {
-            self.confine(own, query, is_namespaced)
-                .map_err(|limit| LookupError(format!("a namespaced policy {limit}")))?;
+            self.confine(own, query, is_namespaced)?;
             namespace = is_namespaced.then_some(own);
         }
         let can_exist = match &query.pick {
@@ -79,11 +79,40 @@ impl Gate {
         Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace }))
     }
 
-    fn confine(&self, own: &str, query: &ObjectQuery, is_namespaced: bool) -> Result<(), String> {
-        let is_core = |kind: &str| query.api_version == "v1" && query.kind == kind;
-        if is_core("Secret") && !self.allows_tenant_secrets {
-            return Err("may not read Secrets unless Stile runs with --allow-tenant-secrets".to_owned());
+    /// A policy may only read, or ask whether somebody has a right.
+    pub(crate) fn permit_path(
+        &self,
+        reach: &Reach,
+        path: &ApiPath,
+        is_post: bool,
+    ) -> Result<(), LookupError> {
+        let is_review = path.group == "authorization.k8s.io"
+            && matches!(path.plural.as_str(), "subjectaccessreviews" | "localsubjectaccessreviews");
+        if is_post && !is_review {
+            return Err(LookupError(
+                "the only POST that a policy may send to the cluster is an access review".to_owned(),
+            ));
         }
+        let Reach::Namespace(own) = reach else { return Ok(()) };
+        let namespace = if path.is_core("namespaces") { path.name.as_ref() } else { path.namespace.as_ref() };
+        let is_within_reach =
+            namespace == Some(own) && path.namespace.as_ref().is_none_or(|named| named == own);
+        self.check(own, path.is_core("secrets"), is_within_reach)
+    }
+
+    fn check(&self, own: &str, is_secret: bool, is_within_reach: bool) -> Result<(), LookupError> {
+        let limit = match () {
+            () if is_secret && !self.allows_tenant_secrets => {
+                "may not read Secrets unless Stile runs with --allow-tenant-secrets".to_owned()
+            }
+            () if !is_within_reach => format!("may read only its own namespace, {own}"),
+            () => return Ok(()),
+        };
+        Err(LookupError(format!("a namespaced policy {limit}")))
+    }
+
+    fn confine(&self, own: &str, query: &ObjectQuery, is_namespaced: bool) -> Result<(), LookupError> {
+        let is_core = |kind: &str| query.api_version == "v1" && query.kind == kind;
         let is_within_reach = match &query.pick {
             _ if is_namespaced => query.namespace.as_ref().is_none_or(|named| named == own),
             Pick::Name(name) => is_core("Namespace") && name == own,
@@ -92,7 +121,7 @@ impl Gate {
             Pick::Owner { uid, .. } => uid.is_some(),
             Pick::Labels(_) => false,
         };
-        if is_within_reach { Ok(()) } else { Err(format!("may read only its own namespace, {own}")) }
+        self.check(own, is_core("Secret"), is_within_reach)
     }
 }
 
@@ -148,6 +177,30 @@ mod tests {
             (query("PersistentVolume", Some("shop"), owner("v", None)), refused),
         ] {
             assert_eq!(judge(&gate, &shop, query.clone()), want, "{query:?}");
+        }
+    }
+
+    #[test]
+    fn a_path_is_held_to_the_same_reach() {
+        let shop = Reach::Namespace("shop".into());
+        let reviews = "/apis/authorization.k8s.io/v1";
+        for (path, is_post, for_platform, for_tenant) in [
+            ("/api/v1/namespaces/shop", false, true, true),
+            ("/apis/apps/v1/namespaces/shop/deployments/a/scale", false, true, true),
+            ("/api/v1/namespaces/shop/secrets", false, true, false),
+            ("/api/v1/namespaces/bank/configmaps/shop", false, true, false),
+            ("/api/v1/namespaces/bank/namespaces/shop", false, true, false),
+            ("/apis/a.example/v1/namespaces/shop", false, true, false),
+            ("/api/v1/pods?x=/namespaces/shop/pods", false, true, false),
+            ("/api/v1/namespaces", false, true, false),
+            ("/version", false, true, false),
+            ("/api/v1/namespaces/shop/pods", true, false, false),
+            (&format!("{reviews}/subjectaccessreviews"), true, true, false),
+            (&format!("{reviews}/namespaces/shop/localsubjectaccessreviews"), true, true, true),
+        ] {
+            let permits =
+                |reach| Gate::default().permit_path(reach, &ApiPath::parse(path).unwrap(), is_post).is_ok();
+            assert_eq!((permits(&Reach::Cluster), permits(&shop)), (for_platform, for_tenant), "{path}");
         }
     }
 

@@ -3,12 +3,14 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod api_path;
 mod cluster;
 mod fixtures;
 mod gate;
 mod hosts;
 mod http;
 mod metrics;
+mod roles;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,7 +18,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::normalized::{Hidden, Reach};
-use stile_engine::{Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick};
+use stile_engine::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester};
 use tokio::time::{Instant, timeout};
 
 pub use cluster::Cluster;
@@ -72,6 +74,25 @@ impl Resolver {
                     None => Ok(None),
                 }
             }
+        }
+    }
+
+    async fn cluster(&self, reach: &Reach, call: &ClusterCall) -> Found {
+        let path = api_path::ApiPath::parse(&call.path.0)?;
+        self.gate.permit_path(reach, &path, call.body.is_some())?;
+        match (&self.objects, &call.body) {
+            (Objects::Fixtures(fixtures), None) => fixtures.get(&path),
+            (Objects::Fixtures(_), Some(_)) => {
+                Err(LookupError("an access review needs a live cluster".to_owned()))
+            }
+            (Objects::Cluster(cluster), body) => cluster.call(path, body.clone()).await,
+        }
+    }
+
+    async fn roles(&self, reach: &Reach, requester: &Requester) -> Result<Arc<Value>, LookupError> {
+        match &self.objects {
+            Objects::Fixtures(fixtures) => Ok(roles::of(requester, reach, fixtures.bindings()).into()),
+            Objects::Cluster(cluster) => cluster.roles(reach, requester).await.map(Arc::new),
         }
     }
 
@@ -135,6 +156,25 @@ impl Lookups for RequestLookups<'_> {
     fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
         let time = self.time_left().max(MIN_TIME_FOR_AN_OBJECT);
         Box::pin(self.in_time("cluster", time, self.resolver.object(reach, query), Option::is_some))
+    }
+
+    fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
+        // One rule may make many, so these get no time beyond the request's own.
+        Box::pin(self.in_time(
+            "cluster",
+            self.time_left(),
+            self.resolver.cluster(reach, call),
+            Option::is_some,
+        ))
+    }
+
+    fn roles<'a>(
+        &'a self,
+        reach: &'a Reach,
+        requester: &'a Requester,
+    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
+        let time = self.time_left().max(MIN_TIME_FOR_AN_OBJECT);
+        Box::pin(self.in_time("cluster", time, self.resolver.roles(reach, requester), |_| true))
     }
 
     fn http<'a>(

@@ -30,34 +30,9 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
         PolicyKind::ClusterOverridePolicy => Phase::ClusterOverrides,
         _ => Phase::ClusterValidations,
     };
-    let home = header.id.namespace.clone();
-    Policy {
-        id: header.id.clone(),
-        reach: home.clone().map_or(Reach::Cluster, Reach::Namespace),
-        order: Order { tier: header.tier, phase: phase as u8 },
-        scope: Scope {
-            kinds: Kinds::Any { resources: None },
-            cluster_objects: home.is_none(),
-            namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
-            exempt_label: None,
-            object_labels: settings.kinitiras_object_selector.clone(),
-        },
-        select: Vec::new(),
-        select_at: SelectAt::Phase,
-        on_error: header.on_error.unwrap_or(OnError::Deny),
-        on_error_is_chosen: header.on_error.is_some(),
-        may_run_twice: true,
-        denial: DenialStyle {
-            heading: "denied by ",
-            label: header.id.to_string(),
-            quoted: false,
-            is_final: true,
-        },
-        attachments: None,
-        mirror_annotation: None,
-        http: header.http.clone(),
-        rules: Vec::new(),
-    }
+    let mut policy = header.outline(phase);
+    policy.scope.object_labels.clone_from(&settings.kinitiras_object_selector);
+    policy
 }
 
 /// What the parts of one rule are rendered with.
@@ -95,7 +70,7 @@ impl RuleContext<'_> {
             "StatefulSet",
         ];
         let is_selected = |kind: &str| match &self.policy.scope.kinds {
-            Kinds::Any { .. } => true,
+            Kinds::Any { .. } | Kinds::OfRules => true,
             Kinds::Named(names) => names.iter().any(|name| name.kind == kind),
         };
         if let Some(kind) = WORKLOADS.into_iter().find(|kind| was_missed(kind) && is_selected(kind)) {
@@ -125,7 +100,7 @@ pub(crate) fn render_override(
         let mut context = RuleContext { policy: &policy, settings, findings, references: BTreeMap::new() };
         let action =
             Action::Mutate(overriders::render(rule.overriders, &format!("{field}.overriders"), &mut context));
-        policy.rules.push(Rule { field, operations, references: context.references, action });
+        policy.rules.push(Rule { references: context.references, ..Rule::new(field, operations, action) });
     }
     // kinitiras is never called twice, so its policies may rely on that.
     policy.may_run_twice = hazards::is_idempotent(&policy);
@@ -144,7 +119,7 @@ pub(crate) fn render_validate(
         let operations = operations(&rule.target_operations, &field, findings);
         let mut context = RuleContext { policy: &policy, settings, findings, references: BTreeMap::new() };
         let action = Action::Check(validators::render(rule, &field, &mut context));
-        policy.rules.push(Rule { field, operations, references: context.references, action });
+        policy.rules.push(Rule { references: context.references, ..Rule::new(field, operations, action) });
     }
     policy
 }

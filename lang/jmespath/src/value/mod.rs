@@ -89,6 +89,14 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The items, if this is a list.
+    pub fn to_items(&self) -> Option<Vec<Self>> {
+        match self.view() {
+            View::List(items) => Some(items.iter().collect()),
+            _ => None,
+        }
+    }
+
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null | Self::Json(Json::Null))

@@ -3,19 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::AsyncReadExt;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::is_dns_subdomain;
-use stile_engine::LookupError;
+use stile_api::normalized::{Hidden, is_dns_subdomain};
+use stile_engine::{Found, LookupError};
 
-use crate::{trimmed, unknown_kind};
+use crate::api_path::ApiPath;
+use crate::{stopping, trimmed, unknown_kind};
 
 /// No request waits longer for its webhook, so no call is of use after this.
 const CALL_TIME: Duration = Duration::from_secs(30);
 const PAGE_SIZE: u32 = 500;
+const MAX_REPLY_BYTES: u64 = 8 << 20;
 
 /// An object, and the length of its text.
 type Fetched = Result<Option<(Arc<Value>, u32)>, LookupError>;
@@ -99,16 +102,52 @@ impl Resource {
     }
 
     pub(super) fn explain(&self, verb: &str, error: &kube::Error) -> LookupError {
-        let ApiResource { group, plural, .. } = &self.names;
-        LookupError(match error {
-            kube::Error::Api(status) if status.is_forbidden() => {
-                format!(
-                    "Stile may not {verb} {plural}: grant it `{verb}` on `{plural}` in the API group \"{group}\""
-                )
-            }
-            error => format!("cannot {verb} {plural}: {}", cause(error)),
-        })
+        explain(&self.names.group, &self.names.plural, verb, error)
     }
+}
+
+/// A call that a policy has written. It is never cached, since it often asks whether something exists yet.
+pub(super) async fn call(client: kube::Client, path: ApiPath, body: Option<Hidden>) -> Found {
+    let (method, verb) = match (&body, &path.name) {
+        (Some(_), _) => (http::Method::POST, "create"),
+        (None, Some(_)) => (http::Method::GET, "get"),
+        (None, None) => (http::Method::GET, "list"),
+    };
+    let request =
+        http::Request::builder().method(method).uri(path.url()).header("content-type", "application/json");
+    let request = request.body(body.unwrap_or_default().0.into_bytes());
+    let request = request.map_err(|_| LookupError("the path cannot be sent".to_owned()))?;
+    let reply = match in_time(client.request_stream(request)).await? {
+        Ok(reply) => reply,
+        Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(None),
+        Err(error) => return Err(explain(&path.group, &path.plural, verb, &error)),
+    };
+    let mut text = Vec::new();
+    let read = in_time(std::pin::pin!(reply).take(MAX_REPLY_BYTES + 1).read_to_end(&mut text)).await?;
+    if read.map_err(|error| LookupError(format!("the reply broke off: {error}")))? as u64 > MAX_REPLY_BYTES {
+        return Err(LookupError(format!(
+            "the reply is larger than {MAX_REPLY_BYTES} bytes; narrow it with a selector"
+        )));
+    }
+    let parsed = tokio::task::spawn_blocking(move || serde_json::from_slice::<Value>(&text))
+        .await
+        .map_err(stopping)?;
+    let mut reply = trimmed(parsed.map_err(|_| LookupError("the reply is not JSON".to_owned()))?);
+    for item in reply.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten() {
+        *item = trimmed(item.take());
+    }
+    Ok(Some(reply.into()))
+}
+
+pub(super) fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
+    LookupError(match error {
+        kube::Error::Api(status) if status.is_forbidden() => {
+            format!(
+                "Stile may not {verb} {plural}: grant it `{verb}` on `{plural}` in the API group \"{group}\""
+            )
+        }
+        error => format!("cannot {verb} {plural}: {}", cause(error)),
+    })
 }
 
 /// The API server's own message may quote a name, which may have come out of a Secret.
@@ -119,7 +158,7 @@ fn cause(error: &kube::Error) -> String {
     }
 }
 
-fn encode(segment: &str) -> String {
+pub(crate) fn encode(segment: &str) -> String {
     const RESERVED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
     utf8_percent_encode(segment, RESERVED).to_string()
 }

@@ -5,17 +5,23 @@
 //! A miss always goes to the API server, since an owner may be younger than any watch event.
 
 mod api;
+mod bindings;
 mod kind;
 mod watch;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use stile_engine::{Found, LookupError, Pick};
+use serde_json::Value;
+use stile_api::normalized::{Hidden, Reach};
+use stile_engine::{Found, LookupError, Pick, Requester};
 use tokio::runtime::Handle;
+use tokio::sync::watch::{Receiver, channel};
 
-use crate::{has_wanted_uid, lock, stopping};
+use crate::api_path::ApiPath;
+use crate::{has_wanted_uid, lock, roles, stopping};
 use api::Resource;
+pub(crate) use api::encode;
 use kind::{Cache, Key, Kind};
 
 type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;
@@ -30,12 +36,20 @@ pub struct Cluster {
     /// The kinds that have a watch of whole objects, and so need no other.
     pre_cached: Arc<Mutex<HashSet<(String, String)>>>,
     cache: Cache,
+    bindings: Arc<OnceLock<[Receiver<bindings::Known>; 2]>>,
 }
 
 impl Cluster {
     /// Its background work runs on `runtime`.
     pub fn new(client: kube::Client, runtime: Handle) -> Self {
-        Self { client, runtime, kinds: Arc::default(), pre_cached: Arc::default(), cache: kind::new_cache() }
+        Self {
+            client,
+            runtime,
+            kinds: Arc::default(),
+            pre_cached: Arc::default(),
+            cache: kind::new_cache(),
+            bindings: Arc::default(),
+        }
     }
 
     /// Keeps every object of a kind in the cache from now on, as far as its bound allows.
@@ -60,12 +74,40 @@ impl Cluster {
         Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
+    pub(crate) async fn call(&self, path: ApiPath, body: Option<Hidden>) -> Found {
+        let call = self.runtime.spawn(api::call(self.client.clone(), path, body));
+        // Nobody else waits for it.
+        let _abort = AbortOnDrop(call.abort_handle());
+        call.await.map_err(stopping)?
+    }
+
+    pub(crate) async fn roles(&self, reach: &Reach, requester: &Requester) -> Result<Value, LookupError> {
+        let follow = |kind| {
+            let (sender, receiver) = channel(None);
+            self.runtime.spawn(bindings::follow(self.client.clone(), kind, sender));
+            receiver
+        };
+        let mut kinds =
+            self.bindings.get_or_init(|| ["RoleBinding", "ClusterRoleBinding"].map(follow)).clone();
+        for known in &mut kinds {
+            known.wait_for(Option::is_some).await.map_err(|_| LookupError("Stile is stopping".to_owned()))?;
+        }
+        let known = kinds.each_ref().map(Receiver::borrow);
+        let tables: Vec<_> = known
+            .iter()
+            .flat_map(|known| known.iter())
+            .map(Result::as_ref)
+            .collect::<Result<_, _>>()
+            .map_err(Clone::clone)?;
+        Ok(roles::of(requester, reach, tables.into_iter().flat_map(HashMap::values)))
+    }
+
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {
         if kind.start_using() {
             self.runtime.spawn(watch::evict_changes(kind.clone(), Arc::downgrade(&self.kinds)));
         }
         let key = Key::new(namespace, pick);
-        let is_wanted = |object: &Arc<serde_json::Value>| has_wanted_uid(object, pick);
+        let is_wanted = |object: &Arc<Value>| has_wanted_uid(object, pick);
         if let Some(object) = kind.cached(&key).filter(is_wanted) {
             return Ok(Some(object));
         }
@@ -75,5 +117,13 @@ impl Cluster {
             None if was_under_way => Ok(kind.fetch(&key, &self.runtime).0.await?.filter(is_wanted)),
             found => Ok(found),
         }
+    }
+}
+
+struct AbortOnDrop(tokio::task::AbortHandle);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
     }
 }

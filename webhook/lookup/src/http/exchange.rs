@@ -176,6 +176,13 @@ impl Reply {
         serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with a JSON object"))
     }
 
+    pub(super) fn successful_body(&self) -> Result<Value, LookupError> {
+        match self.status.is_success() {
+            true => serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with JSON")),
+            false => Err(self.fault("")),
+        }
+    }
+
     pub(super) fn document(&self) -> Result<Value, LookupError> {
         Ok(
             json!({"body": self.object()?, "header": fields(&self.headers), "trailer": fields(&self.trailers)}),

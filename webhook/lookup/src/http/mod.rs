@@ -57,7 +57,8 @@ impl Http {
             Some(auth) => self.with_token(&exchange, &url, auth).await?,
             None => exchange.send_call(&url, None).await?,
         };
-        let document = Arc::new(reply.document()?);
+        let document =
+            Arc::new(if call.wants_only_body { reply.successful_body()? } else { reply.document()? });
         if let (Some((_, key)), true) = (cache, reply.status.is_success()) {
             let bytes = reply.size() + call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len());
             self.replies

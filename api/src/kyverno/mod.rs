@@ -1,0 +1,51 @@
+//! `kyverno.io/v1`: Policy and ClusterPolicy.
+
+mod context;
+mod matching;
+mod policies;
+mod rules;
+
+pub use context::*;
+pub use matching::*;
+pub use policies::*;
+pub use rules::*;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray,
+};
+
+/// Kyverno serves this version too, with no conversion.
+pub(crate) const SECOND_VERSION: &str = "v2beta1";
+
+/// Makes a derived CRD safe to apply over Kyverno's own: it serves the same versions, and prunes nothing that
+/// any release of Kyverno has stored. Stile's webhook refuses unknown fields instead.
+pub(crate) fn as_replacement(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    let Some(first) = crd.spec.versions.first_mut() else { return crd };
+    let mut second = first.clone();
+    if let Some(schema) = first.schema.as_mut().and_then(|schema| schema.open_api_v3_schema.as_mut()) {
+        schema.properties.iter_mut().flat_map(|members| members.values_mut()).for_each(keep_unknown_fields);
+    }
+    (second.name, second.storage) = (SECOND_VERSION.to_owned(), false);
+    if let Some(schema) = second.schema.as_mut().and_then(|schema| schema.open_api_v3_schema.as_mut()) {
+        schema.properties.iter_mut().flat_map(|members| members.values_mut()).for_each(|member| {
+            *member = JSONSchemaProps {
+                type_: Some("object".to_owned()),
+                description: Some("As in v1.".to_owned()),
+                x_kubernetes_preserve_unknown_fields: Some(true),
+                ..JSONSchemaProps::default()
+            }
+        });
+    }
+    crd.spec.versions.push(second);
+    crd
+}
+
+fn keep_unknown_fields(schema: &mut JSONSchemaProps) {
+    if let Some(members) = &mut schema.properties {
+        schema.x_kubernetes_preserve_unknown_fields = Some(true);
+        members.values_mut().for_each(keep_unknown_fields);
+    }
+    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {
+        keep_unknown_fields(items);
+    }
+}

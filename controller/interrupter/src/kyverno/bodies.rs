@@ -1,0 +1,273 @@
+//! `mutate` and `validate`.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use stile_api::kyverno::{
+    self, Deny, FailureAction, FailureActionOverride, ForEachMutation, ForEachValidation, Validation,
+};
+use stile_api::normalized::*;
+
+use super::{RuleContext, conditions, context::bindings, matching};
+use crate::schema;
+
+const PATCH_OPTIONS: PatchOptions = PatchOptions {
+    create_parents: CreateParents::All,
+    replace_adds: true,
+    replace_root: false,
+    remove_ignores_missing: true,
+};
+
+pub(super) fn action(rule: &kyverno::Rule, field: &str, context: &mut RuleContext<'_>) -> Action {
+    let is_refused = context.refuse(format!("{field}.generate"), &rule.generate)
+        | context.refuse(format!("{field}.verifyImages"), &rule.verify_images)
+        | context.refuse(format!("{field}.celPreconditions"), &rule.cel_preconditions);
+    if super::is_given(&rule.image_extractors) && !is_refused {
+        context
+            .findings
+            .warn(format!("{field}.imageExtractors"), "has no effect: it is only for verifyImages");
+    }
+    let bindings = bindings(&rule.context, field, context);
+    let only_if = conditions::untyped(&rule.preconditions, &format!("{field}.preconditions"), context);
+    let mutate = rule.mutate.as_ref().filter(|mutate| **mutate != kyverno::Mutation::default());
+    match (mutate, rule.validate.as_ref().filter(|validate| **validate != Validation::default())) {
+        (Some(mutate), None) => {
+            let field = format!("{field}.mutate");
+            if context.refuse(format!("{field}.targets"), &mutate.targets) {
+                return Action::Mutate(Vec::new());
+            }
+            let body = mutation(
+                &mutate.patch_strategic_merge,
+                &mutate.patches_json6902,
+                &mutate.foreach,
+                &field,
+                context,
+            );
+            let optional_path = context.controllers.map(|controllers| controllers.name_path());
+            let rewrite =
+                Rewrite { block: Block { bindings, only_if, body }, options: PATCH_OPTIONS, optional_path };
+            Action::Mutate(vec![Mutation::Rewrite(rewrite.into())])
+        }
+        (None, Some(validate)) => {
+            let inspection = inspection(validate, bindings, only_if, &format!("{field}.validate"), context);
+            Action::Check(
+                inspection.map(|inspection| Check::Inspect(inspection.into())).into_iter().collect(),
+            )
+        }
+        _ => {
+            if !is_refused {
+                context.findings.error(field, "needs exactly one of mutate and validate");
+            }
+            Action::Check(Vec::new())
+        }
+    }
+}
+
+fn mutation(
+    merge: &Option<Value>,
+    json_patch: &Option<String>,
+    loops: &[ForEachMutation],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Body<Overlay> {
+    match (merge, json_patch.as_ref().filter(|text| !text.is_empty()), loops) {
+        (Some(merge), None, []) => {
+            let field = format!("{field}.patchStrategicMerge");
+            if !merge.is_object() && !merge.is_string() {
+                context.findings.error(&field, "must be a map");
+            }
+            Body::Step(Overlay::Merge(Data { field, value: nested(merge, context) }))
+        }
+        (None, Some(text), []) => {
+            Body::Step(Overlay::JsonPatch(Source::new(format!("{field}.patchesJson6902"), text)))
+        }
+        (None, None, [_, ..]) => each_loop(loops, field, context, mutation_loop),
+        _ => {
+            context
+                .findings
+                .error(field, "needs exactly one of patchStrategicMerge, patchesJson6902 and foreach");
+            Body::Loops(Vec::new())
+        }
+    }
+}
+
+fn mutation_loop(
+    each: &ForEachMutation,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<Loop<Overlay>> {
+    let inner = inner_loops(&each.foreach, "mutate", field, context)?;
+    // A merge moves its item to the front, so going backwards keeps the order.
+    let is_backwards =
+        each.order.map_or(each.patch_strategic_merge.is_some(), |order| order == kyverno::Order::Descending);
+    let block = Block {
+        bindings: bindings(&each.context, field, context),
+        only_if: conditions::typed(&each.preconditions, &format!("{field}.preconditions"), context),
+        body: mutation(&each.patch_strategic_merge, &each.patches_json6902, &inner, field, context),
+    };
+    // The paths of a JSON patch are those of a Pod.
+    if context.controllers.is_some() && each.patches_json6902.is_some() {
+        return None;
+    }
+    Some(Loop { list: list(&each.list, field, context)?, is_backwards, is_focused: None, block })
+}
+
+fn inspection(
+    validate: &Validation,
+    bindings: Vec<Binding>,
+    only_if: Criteria,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<Inspection> {
+    let Validation { cel, pod_security, manifests, assert, pattern, any_pattern, deny, foreach, .. } =
+        validate;
+    let refused = [("cel", cel), ("podSecurity", pod_security), ("manifests", manifests), ("assert", assert)];
+    if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
+        return None;
+    }
+    let pattern = pattern.as_ref().map(|pattern| nested(pattern, context));
+    let any_pattern = any_pattern.as_ref().map(|list| match list {
+        Value::Array(patterns) => patterns.iter().map(|pattern| nested(pattern, context)).collect(),
+        other => other.clone(),
+    });
+    let body = demand(pattern, any_pattern, deny, foreach, field, context);
+
+    let spec = context.spec;
+    let mut enforces_where =
+        overrides(&validate.failure_action_overrides, &format!("{field}.failureActionOverrides"), context);
+    if validate.failure_action.is_none() {
+        enforces_where.extend(overrides(
+            &spec.validation_failure_action_overrides,
+            "spec.validationFailureActionOverrides",
+            context,
+        ));
+    }
+    Some(Inspection {
+        message: validate
+            .message
+            .iter()
+            .find(|text| !text.is_empty())
+            .map(|text| Source::new(format!("{field}.message"), text)),
+        tolerates_old_failures: validate.allow_existing_violations != Some(false),
+        block: Block { bindings, only_if, body },
+        enforces_where,
+        enforces: validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces),
+        warns: spec.emit_warning == Some(true),
+    })
+}
+
+fn demand(
+    pattern: Option<Value>,
+    any_pattern: Option<Value>,
+    deny: &Option<Deny>,
+    loops: &[ForEachValidation],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Body<Demand> {
+    let data = |name: &str, value| Data { field: format!("{field}.{name}"), value };
+    match (pattern, any_pattern, deny, loops) {
+        (Some(pattern), None, None, []) => Body::Step(Demand::Pattern(data("pattern", pattern))),
+        (None, Some(list), None, []) => {
+            if !list.is_array() && !list.is_string() {
+                context.findings.error(format!("{field}.anyPattern"), "must be a list");
+            }
+            Body::Step(Demand::AnyPattern(data("anyPattern", list)))
+        }
+        (None, None, Some(deny), []) => Body::Step(Demand::Unless(conditions::untyped(
+            &deny.conditions,
+            &format!("{field}.deny.conditions"),
+            context,
+        ))),
+        (None, None, None, [_, ..]) => each_loop(loops, field, context, validation_loop),
+        _ => {
+            context.findings.error(field, "needs exactly one of pattern, anyPattern, deny and foreach");
+            Body::Loops(Vec::new())
+        }
+    }
+}
+
+fn validation_loop(
+    each: &ForEachValidation,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<Loop<Demand>> {
+    let inner = inner_loops(&each.foreach, "validate", field, context)?;
+    let block = Block {
+        bindings: bindings(&each.context, field, context),
+        only_if: conditions::typed(&each.preconditions, &format!("{field}.preconditions"), context),
+        body: demand(each.pattern.clone(), each.any_pattern.clone(), &each.deny, &inner, field, context),
+    };
+    Some(Loop {
+        list: list(&each.list, field, context)?,
+        is_backwards: false,
+        is_focused: each.element_scope,
+        block,
+    })
+}
+
+fn each_loop<Written, Step>(
+    loops: &[Written],
+    parent: &str,
+    context: &mut RuleContext<'_>,
+    render: fn(&Written, &str, &mut RuleContext<'_>) -> Option<Loop<Step>>,
+) -> Body<Step> {
+    let numbered = loops.iter().enumerate();
+    Body::Loops(
+        numbered
+            .filter_map(|(position, each)| render(each, &format!("{parent}.foreach[{position}]"), context))
+            .collect(),
+    )
+}
+
+/// A CRD cannot describe a type inside itself, so these are held to the schema of the outermost loops.
+fn inner_loops<Written: DeserializeOwned>(
+    loops: &Option<Value>,
+    body: &str,
+    parent: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<Vec<Written>> {
+    let Some(loops) = loops.clone() else { return Some(Vec::new()) };
+    schema::read_part(
+        context.kind,
+        &["rules", body, "foreach"],
+        loops,
+        &format!("{parent}.foreach"),
+        context.findings,
+    )
+}
+
+fn list(text: &Option<String>, parent: &str, context: &mut RuleContext<'_>) -> Option<Source> {
+    let field = format!("{parent}.list");
+    let text = match text.as_deref().map(str::trim) {
+        None | Some("") => Err("is required"),
+        Some(text) if text.starts_with("{{") => Err("is an expression already, so it takes no `{{ }}`"),
+        Some(text) => Ok(text),
+    };
+    context.findings.accept(&field, text).map(|text| Source::new(field, text))
+}
+
+fn nested(value: &Value, context: &RuleContext<'_>) -> Value {
+    context.controllers.map_or_else(|| value.clone(), |controllers| controllers.nest(value.clone()))
+}
+
+fn enforces(action: FailureAction) -> bool {
+    matches!(action, FailureAction::Enforce | FailureAction::OldEnforce)
+}
+
+fn overrides(
+    list: &[FailureActionOverride],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Vec<(Condition, bool)> {
+    let one = |(position, each): (usize, &FailureActionOverride)| {
+        let field = format!("{field}[{position}].namespaceSelector");
+        let labels = each
+            .namespace_selector
+            .as_ref()
+            .map(|selector| matching::labels(selector, field, context.findings));
+        let names = matching::like(Trait::Namespace, each.namespaces.clone());
+        let conditions: Vec<_> =
+            names.into_iter().chain(labels.map(|labels| Condition::OfNamespace(labels.into()))).collect();
+        Some((Condition::All(conditions.clone()), enforces(each.action.filter(|_| !conditions.is_empty())?)))
+    };
+    list.iter().enumerate().filter_map(one).collect()
+}

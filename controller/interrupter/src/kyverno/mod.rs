@@ -1,0 +1,182 @@
+//! Kyverno's Policy and ClusterPolicy.
+
+mod autogen;
+mod bodies;
+mod conditions;
+mod context;
+mod matching;
+mod references;
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
+use stile_api::normalized::*;
+
+use crate::findings::Findings;
+use crate::header::{Header, Phase};
+pub(crate) use autogen::ANNOTATION as AUTOGEN_ANNOTATION;
+use autogen::Controllers;
+
+/// What the parts of one rule are rendered with.
+struct RuleContext<'a> {
+    kind: PolicyKind,
+    spec: &'a Spec,
+    name: &'a str,
+    /// Set for the copy of a rule about Pods that is for their controllers.
+    controllers: Option<&'a Controllers>,
+    findings: &'a mut Findings,
+}
+
+impl RuleContext<'_> {
+    /// Refuses a field that Stile cannot run, if it is given.
+    fn refuse(&mut self, field: String, value: &Option<Value>) -> bool {
+        let is_given = is_given(value);
+        if is_given {
+            let message =
+                format!("Stile cannot run this, so it refuses the whole policy for its rule `{}`", self.name);
+            self.findings.error(field, message);
+        }
+        is_given
+    }
+}
+
+/// Go writes some fields as empty when they are not set.
+fn is_given(value: &Option<Value>) -> bool {
+    match value {
+        Some(Value::Array(items)) => !items.is_empty(),
+        Some(Value::Object(members)) => !members.is_empty(),
+        value => value.is_some(),
+    }
+}
+
+/// What holds for a policy whatever its spec says.
+pub(crate) fn outline(header: &Header) -> Policy {
+    let phase = if header.id.namespace.is_some() { Phase::TenantPolicies } else { Phase::ClusterPolicies };
+    Policy {
+        fails_whole: true,
+        writes_labels_as_text: true,
+        denial: DenialStyle::Listing,
+        ..header.outline(phase)
+    }
+}
+
+pub(crate) fn render(header: &Header, object: &Value, spec: Spec, findings: &mut Findings) -> Policy {
+    let mut policy = outline(header);
+    let webhook = spec.webhook_configuration.clone().unwrap_or_default();
+    if header.on_error.is_none()
+        && webhook.failure_policy.or(spec.failure_policy) == Some(FailurePolicy::Ignore)
+    {
+        policy.on_error = OnError::Skip;
+    }
+    if is_given(&webhook.match_conditions) {
+        findings
+            .error("spec.webhookConfiguration.matchConditions", "Stile cannot run CEL; use preconditions");
+    }
+    for (field, seconds) in [
+        ("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds),
+        ("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds),
+    ] {
+        if seconds.is_some() {
+            findings.warn(field, "has no effect: --webhook-timeout holds for all policies");
+        }
+    }
+    policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
+    policy.scope.kinds = Kinds::OfRules;
+
+    let controllers = Controllers::of(object, &spec);
+    let (mut names, mut copies) = (HashSet::new(), Vec::new());
+    for (position, rule) in spec.rules.iter().enumerate() {
+        let field = format!("spec.rules[{position}]");
+        if rule.name.is_empty() || !names.insert(&rule.name) {
+            findings
+                .error(format!("{field}.name"), "must be given, and differ from those of the other rules");
+        }
+        let mut text = serde_json::to_value(rule).unwrap_or_default();
+        references::resolve(&mut text, &field, findings);
+        if spec.background != Some(false) {
+            refuse_what_needs_a_request(rule, &text, &field, findings);
+        }
+        let rendered = render_rule(header.kind, &spec, text.clone(), &field, None, findings);
+        // Old releases of Kyverno wrote their copies into the spec.
+        policy
+            .rules
+            .extend(rendered.filter(|_| controllers.is_empty() || !rule.name.starts_with(autogen::PREFIX)));
+        for controllers in &controllers {
+            let copy = controllers.copy(rule, &text);
+            // Whatever is wrong with it is wrong with the original.
+            let findings = &mut Findings::default();
+            copies.extend(
+                copy.and_then(|copy| {
+                    render_rule(header.kind, &spec, copy, &field, Some(controllers), findings)
+                }),
+            );
+        }
+    }
+    policy.rules.append(&mut copies);
+    let listed: Option<Vec<_>> = spec.rules.iter().map(|rule| matching::namespaces(&rule.match_)).collect();
+    if let (Some(listed), Reach::Cluster) = (listed, &policy.reach) {
+        policy.scope.namespaces = Namespaces::Listed(listed.concat());
+    }
+    if spec.admission == Some(false) {
+        findings.warn(
+            "spec.admission",
+            "is false, and Stile runs no background scan, so the policy does nothing",
+        );
+        policy.rules.iter_mut().for_each(|rule| rule.operations.clear());
+    }
+    policy
+}
+
+fn render_rule(
+    kind: PolicyKind,
+    spec: &Spec,
+    text: Value,
+    field: &str,
+    controllers: Option<&Controllers>,
+    findings: &mut Findings,
+) -> Option<Rule> {
+    let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
+    let context = &mut RuleContext { kind, spec, name: &rule.name, controllers, findings };
+    let action = bodies::action(&rule, field, context);
+    let mut when = matching::condition(&rule, field, context);
+    if controllers.is_some() && rule.mutate.is_some() {
+        when = Condition::All(vec![when, autogen::spare_rolled_out_replica_sets()]);
+    }
+    Some(Rule {
+        name: Some(rule.name.clone()),
+        kinds: Some(matching::kinds(&rule.match_)),
+        when: Some(when),
+        ..Rule::new(field, matching::operations(&rule), action)
+    })
+}
+
+/// Kyverno refuses these in a policy that it would also run in the background, where there is no request.
+fn refuse_what_needs_a_request(rule: &kyverno::Rule, text: &Value, field: &str, findings: &mut Findings) {
+    const USER_VARIABLES: [&str; 5] = [
+        "serviceAccountName",
+        "serviceAccountNamespace",
+        "request.userInfo",
+        "request.roles",
+        "request.clusterRoles",
+    ];
+    let mut filters = matching::filters(&rule.match_).chain(rule.exclude.iter().flat_map(matching::filters));
+    let text = text.to_string();
+    let variables = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+    let is_root = |expression: &str, name: &str| {
+        let is_part_of_a_word = |character: char| character.is_alphanumeric() || character == '_';
+        expression.split_once(name).is_some_and(|(before, after)| {
+            !before.ends_with('.')
+                && !before.ends_with(is_part_of_a_word)
+                && !after.starts_with(is_part_of_a_word)
+        })
+    };
+    if let Some(name) =
+        USER_VARIABLES.iter().find(|name| variables.clone().any(|variable| is_root(variable, name)))
+    {
+        findings.error(field, format!("reads `{name}`, so it needs `spec.background: false`"));
+    } else if filters.any(matching::is_about_users) {
+        findings.error(field, "matches or excludes users, so it needs `spec.background: false`");
+    }
+}

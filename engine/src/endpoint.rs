@@ -1,0 +1,84 @@
+//! Which resources and subresources a [`KindPattern`] reaches, for requests and for their registration alike.
+
+use stile_api::kinds::{SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards, plural_of};
+use stile_api::normalized::KindPattern;
+use stile_lang::wildcard::{has_wildcard, matches};
+
+use crate::Request;
+
+/// A place in the API server that takes writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Endpoint<'e> {
+    /// The API group of the resource.
+    pub group: &'e str,
+    /// None stands for any.
+    pub version: Option<&'e str>,
+    /// Such as `pods`. Empty if it is not known.
+    pub plural: &'e str,
+    /// Empty for the resource itself.
+    pub subresource: &'e str,
+    /// The kind that is sent there.
+    pub payload: &'e str,
+    /// The name of the object, if there is one.
+    pub name: &'e str,
+}
+
+impl Endpoint<'_> {
+    /// Whether the pattern is for this place.
+    pub fn is_reached_by(&self, pattern: &KindPattern) -> bool {
+        let is_parents_kind = !self.has_a_payload_of_its_own();
+        let is_named = match is_parents_kind {
+            true => matches(&pattern.kind, self.payload),
+            // A request does not tell the kind of the parent.
+            false => pattern.kind == "*" || plural_of(&pattern.kind) == self.plural,
+        };
+        let is_here = is_named
+            && matches(&pattern.subresource, self.subresource)
+            && matches(&pattern.group, self.group)
+            && self.version.is_none_or(|version| matches(&pattern.version, version));
+        let is_spared = || {
+            is_spared_by_wildcards(self.group, self.plural)
+                || is_policy_or_its_crd(self.group, self.payload, self.name)
+        };
+        is_here && !(has_wildcard(&pattern.kind) && is_spared())
+            || !is_parents_kind && pattern.kind == self.payload && pattern.subresource.is_empty()
+    }
+
+    fn has_a_payload_of_its_own(&self) -> bool {
+        !self.subresource.is_empty()
+            && SUBRESOURCE_PAYLOADS.iter().any(|payload| payload.kind == self.payload)
+    }
+}
+
+pub(crate) fn is_reached(request: &Request<'_>, patterns: &[KindPattern]) -> bool {
+    let kind = &request.kind;
+    let is_reached = |endpoint: Endpoint<'_>| patterns.iter().any(|pattern| endpoint.is_reached_by(pattern));
+    let own = Endpoint {
+        group: &kind.group,
+        version: Some(&kind.version),
+        plural: "",
+        subresource: &request.sub_resource,
+        payload: &kind.kind,
+        name: &request.name,
+    };
+    if let Some(resource) = &request.resource {
+        let version = Some(resource.version.as_str());
+        return is_reached(Endpoint { group: &resource.group, version, plural: &resource.resource, ..own });
+    }
+    // An object from a file may be on its way to any place that takes its kind.
+    let mut payloads = SUBRESOURCE_PAYLOADS
+        .iter()
+        .filter(|payload| (payload.group, payload.kind) == (own.group, own.payload));
+    is_reached(own)
+        || payloads.any(|payload| {
+            payload.resources.iter().filter_map(|place| place.split_once('/')).any(|(plural, subresource)| {
+                is_reached(Endpoint {
+                    group: payload.parent_group,
+                    version: None,
+                    plural,
+                    subresource,
+                    ..own
+                })
+            })
+        })
+}

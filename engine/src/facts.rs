@@ -1,0 +1,174 @@
+//! What a synchronous step can know about a request, and how it asks for more.
+
+use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use serde_json::Value;
+use stile_api::normalized::{Operation, Policy};
+use stile_lang::{Budget, LimitError, wildcard};
+
+use crate::memory::{Memory, Question};
+use crate::subject::parse;
+use crate::{ObjectQuery, Problem, Request, Requester};
+
+/// Why a step has no result.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// It needs this looked up, and will then be run again from its start.
+    Ask(Box<Question>),
+    /// The rule or the object is at fault. Some steps pass over that.
+    Failed(Problem),
+    /// A key is missing that the rule can do without, by doing nothing.
+    Excused(Problem),
+    /// A look-up failed. Passing over that would switch a rule off during an outage.
+    Unanswered(Problem),
+    Limit(LimitError),
+}
+
+impl Stop {
+    pub(crate) fn failed(field: &str, message: impl ToString) -> Self {
+        Self::Failed(Problem::new(field, message))
+    }
+}
+
+impl From<LimitError> for Stop {
+    fn from(limit: LimitError) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+/// The parts of a request that are parsed when first read.
+#[derive(Default)]
+pub(crate) struct Parsed {
+    old_object: OnceLock<Result<Option<Arc<Value>>, String>>,
+    user_info: OnceLock<Value>,
+    pub(crate) details: OnceLock<Value>,
+}
+
+impl Parsed {
+    pub(crate) fn old_object(&self, request: &Request<'_>) -> Result<Option<&Arc<Value>>, String> {
+        let parsed = self.old_object.get_or_init(|| {
+            let parsed = request.old_object.map(parse::whole).transpose();
+            parsed
+                .map(|old| old.map(Arc::new))
+                .map_err(|error| format!("cannot read the old object: {error}"))
+        });
+        parsed.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+}
+
+/// All but the object, which a step may be changing.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'f> {
+    pub(crate) request: &'f Request<'f>,
+    pub(crate) parsed: &'f Parsed,
+    pub(crate) memory: &'f Memory<'f>,
+    pub(crate) policy: &'f Policy,
+    pub(crate) rule: &'f str,
+    /// Those of the object as the policy found it, if the policy reads them.
+    pub(crate) images: Option<&'f Result<Value, String>>,
+    pub(crate) now: SystemTime,
+    /// It starts the same each time that a step is run again, so that the step asks the same.
+    pub(crate) seed: &'f Cell<u64>,
+    pub(crate) budget: &'f Budget,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facts<'f> {
+    pub(crate) setting: Setting<'f>,
+    pub(crate) object: &'f Value,
+    /// Whether the object is the old one, judged as if somebody unknown were creating it.
+    pub(crate) is_rehearsal: bool,
+}
+
+impl<'f> Facts<'f> {
+    pub(crate) fn new(setting: Setting<'f>, object: &'f Value) -> Self {
+        Self { setting, object, is_rehearsal: false }
+    }
+
+    pub(crate) fn operation(&self) -> Operation {
+        if self.is_rehearsal { Operation::Create } else { self.setting.request.operation }
+    }
+
+    pub(crate) fn old_object(&self) -> Result<Option<&'f Value>, Stop> {
+        let old = self.setting.parsed.old_object(self.setting.request);
+        let old = old.map_err(|cause| Stop::Unanswered(Problem::new(self.setting.rule, cause)))?;
+        Ok(old.filter(|_| !self.is_rehearsal).map(Arc::as_ref))
+    }
+
+    pub(crate) fn user_info(&self) -> &'f Value {
+        self.setting.parsed.user_info.get_or_init(|| {
+            let mut members = match self.setting.request.user_info.map(parse::whole) {
+                Some(Ok(Value::Object(members))) => members,
+                _ => Default::default(),
+            };
+            members.retain(|_, member| !member.is_null());
+            members.into()
+        })
+    }
+
+    pub(crate) fn user_name(&self) -> Option<&'f str> {
+        self.user_info().get("username")?.as_str()
+    }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &'f str> + use<'f> {
+        texts(self.user_info().get("groups"))
+    }
+
+    /// The requester's `roles` or `clusterRoles`.
+    pub(crate) fn roles(&self, kind: &str) -> Result<Option<&'f Value>, Stop> {
+        let name = self.user_name().unwrap_or_default().to_owned();
+        let requester = Requester { name, groups: self.groups().map(str::to_owned).collect() };
+        Ok(self.answer(Question::Roles(requester), self.setting.rule)?.and_then(|roles| roles.get(kind)))
+    }
+
+    pub(crate) fn namespace_object(&self) -> Result<Option<&'f Value>, Stop> {
+        let Some(name) = self.setting.request.object_namespace() else { return Ok(None) };
+        let question = Question::Object(ObjectQuery::related("Namespace", name));
+        Ok(self.answer(question, self.setting.rule)?.map(Arc::as_ref))
+    }
+
+    pub(crate) fn answer(&self, question: Question, field: &str) -> Result<Option<&'f Arc<Value>>, Stop> {
+        self.setting.budget.steps(self.setting.memory.len())?;
+        match self.setting.memory.recall(&self.setting.policy.reach, &question) {
+            None => Err(Stop::Ask(question.into())),
+            Some(Ok(found)) => Ok(found.as_ref()),
+            Some(Err(error)) => Err(Stop::Unanswered(Problem::new(field, error))),
+        }
+    }
+}
+
+/// The strings of a list.
+pub(crate) fn texts(list: Option<&Value>) -> impl Iterator<Item = &str> {
+    list.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// Matches a wildcard, and charges for the worst case, since both sides may come from the object.
+pub(crate) fn is_like(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
+    let tries = pattern.split_once('*').map_or(0, |(_, rest)| rest.len());
+    budget.step()?;
+    budget.scan(pattern.len() + text.len().saturating_mul(tries))?;
+    Ok(wildcard::matches(pattern, text))
+}
+
+/// `Iterator::any` for a test that can fail.
+pub(crate) fn any<T, E>(
+    items: impl IntoIterator<Item = T>,
+    mut holds: impl FnMut(T) -> Result<bool, E>,
+) -> Result<bool, E> {
+    for item in items {
+        if holds(item)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// `Iterator::all` for a test that can fail.
+pub(crate) fn all<T, E>(
+    items: impl IntoIterator<Item = T>,
+    mut holds: impl FnMut(T) -> Result<bool, E>,
+) -> Result<bool, E> {
+    Ok(!any(items, |item| Ok(!holds(item)?))?)
+}

@@ -1,0 +1,185 @@
+//! A named value that a rule works out or looks up.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use stile_api::normalized::{self, Hidden, HttpOptions, Source};
+use stile_lang::charge_json;
+
+use super::text::Part;
+use super::{Names, Query, Scope, Text, Tree, escape};
+use crate::facts::Stop;
+use crate::memory::Question;
+use crate::{ClusterCall, HttpCall, ObjectQuery, Pick, Problem};
+
+const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub(crate) struct Binding {
+    field: String,
+    pub(super) name: String,
+    origin: Origin,
+    query: Option<Query>,
+    default: Option<Tree>,
+}
+
+enum Origin {
+    Variables,
+    Value(Tree),
+    ConfigMap { namespace: Text, name: Text },
+    Cluster { path: Text, body: Option<Tree> },
+    Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
+}
+
+impl Binding {
+    /// Its name is in scope from here on.
+    pub(crate) fn compile(binding: &normalized::Binding, names: &mut Names<'_, '_>) -> Option<Self> {
+        let origin = Origin::compile(&binding.origin, names);
+        let reads_variables = binding.origin == normalized::Origin::Variables;
+        let query = binding.query.as_ref().map(|query| Query::bare(query, reads_variables, names));
+        let default = binding.default.as_ref().map(|default| Tree::compile(default, names));
+        names.bound.iter_mut().for_each(|bound| bound.push(binding.name.clone()));
+        Some(Self {
+            field: binding.field.clone(),
+            name: binding.name.clone(),
+            origin: origin?,
+            query: query.map_or(Some(None), |query| query.map(Some))?,
+            default: default.map_or(Some(None), |default| default.map(Some))?,
+        })
+    }
+
+    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Arc<Value>, Stop> {
+        let Some(question) = self.question(scope)? else { return self.work_out(scope).map(Arc::new) };
+        let reply = match (scope.facts.answer(question, &self.field), &self.default) {
+            (Ok(Some(reply)), _) => reply,
+            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => {
+                return default.fill_owned(scope).map(Arc::new);
+            }
+            (Ok(None), None) => {
+                return Err(Stop::Unanswered(Problem::new(&self.field, "what it names does not exist")));
+            }
+            (Err(stop), _) => return Err(stop),
+        };
+        match &self.query {
+            Some(query) => owned(query.json(scope, Some(reply))?, scope).map(Arc::new),
+            // One with no entries is stored without `data`.
+            None if matches!(self.origin, Origin::ConfigMap { .. }) && reply.get("data").is_none() => {
+                Ok(json!({"data": null, "metadata": reply.get("metadata")}).into())
+            }
+            None => Ok(reply.clone()),
+        }
+    }
+
+    fn work_out(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
+        let given = if let Origin::Value(value) = &self.origin { Some(value.fill(scope)?) } else { None };
+        let found = match &self.query {
+            Some(query) => query.check(scope).map(|()| query.json(scope, given.as_deref()))?,
+            None => Ok(given.as_deref().map_or_else(Cow::default, Cow::Borrowed)),
+        };
+        let value = match (found, &self.default) {
+            (Ok(value), _) if !value.is_null() => owned(value, scope)?,
+            (Ok(_) | Err(Stop::Failed(_) | Stop::Excused(_)), Some(default)) => default.fill_owned(scope)?,
+            (found, _) => found?.into_owned(),
+        };
+        match value {
+            Value::Null => Err(Stop::failed(&self.field, "is null; if it may be, give it a `default`")),
+            value => Ok(value),
+        }
+    }
+
+    /// Fills in its texts, for the sake of their errors.
+    pub(super) fn check(&self, scope: &Scope<'_>) -> Result<(), Stop> {
+        let given = if let Origin::Value(value) = &self.origin { Some(value) } else { None };
+        given.into_iter().chain(&self.default).try_for_each(|value| value.fill(scope).map(drop))?;
+        self.query.iter().try_for_each(|query| query.check(scope))?;
+        self.question(scope).map(drop)
+    }
+
+    fn question(&self, scope: &Scope<'_>) -> Result<Option<Question>, Stop> {
+        let json = |body: &Option<Tree>| {
+            let marshal =
+                |body: &Tree| Ok(stile_jmespath::marshal(&*body.fill(scope)?, scope.facts.setting.budget)?);
+            body.as_ref().map(marshal).transpose().map(|body: Option<String>| body.map(Hidden))
+        };
+        Ok(Some(match &self.origin {
+            Origin::Variables | Origin::Value(_) => return Ok(None),
+            Origin::ConfigMap { namespace, name } => Question::Object(ObjectQuery {
+                api_version: "v1".to_owned(),
+                kind: "ConfigMap".to_owned(),
+                namespace: Some(namespace.string(scope)?)
+                    .map(|name| if name.is_empty() { "default".into() } else { name }),
+                pick: Pick::Name(name.string(scope)?),
+            }),
+            Origin::Cluster { path, body } => {
+                let body: Result<_, Stop> = json(body);
+                Question::Cluster(ClusterCall {
+                    path: Hidden(path.escaped(scope, escape::url)?),
+                    body: body?,
+                })
+            }
+            Origin::Service { url, headers, body, ca_bundle } => {
+                let (policy, headers) = (scope.facts.setting.policy, headers.fill(scope)?);
+                let text =
+                    |value: &Value| Hidden(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+                let given = headers
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, value)| (name.to_lowercase(), text(value)));
+                let content_type =
+                    body.as_ref().map(|_| ("content-type".to_owned(), Hidden("application/json".to_owned())));
+                let ca_bundle = ca_bundle.as_ref().or(policy.http.ca_bundle.as_ref()).cloned();
+                Question::Http(HttpCall {
+                    method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
+                    url: Hidden(url.escaped(scope, escape::url)?),
+                    headers: content_type.into_iter().chain(given).collect(),
+                    body: json(body)?,
+                    auth: policy.http.credentials_secret.as_ref().map(|_| Default::default()),
+                    client_identity: None,
+                    wants_only_body: true,
+                    timeout: policy.http.timeout.unwrap_or(HTTP_TIMEOUT),
+                    options: HttpOptions { ca_bundle, ..policy.http.clone() },
+                })
+            }
+        }))
+    }
+}
+
+impl Origin {
+    fn compile(origin: &normalized::Origin, names: &mut Names<'_, '_>) -> Option<Self> {
+        let optional = |data: Option<&_>, names: &mut Names<'_, '_>| match data {
+            Some(data) => Tree::compile(data, names).map(Some),
+            None => Some(None),
+        };
+        Some(match origin {
+            normalized::Origin::Variables => Self::Variables,
+            normalized::Origin::Value(value) => Self::Value(Tree::compile(value, names)?),
+            normalized::Origin::ConfigMap { namespace, name } => {
+                let (namespace, name) = (Text::compile(namespace, names), Text::compile(name, names));
+                Self::ConfigMap { namespace: namespace?, name: name? }
+            }
+            normalized::Origin::Cluster { path, body } => {
+                let (path, body) = (Text::compile(path, names), optional(body.as_ref(), names));
+                Self::Cluster { path: path?, body: body? }
+            }
+            normalized::Origin::Service { url: Hidden(source), headers, body, ca_bundle } => {
+                let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));
+                let (body, url) = (optional(body.as_ref().map(|body| &body.0), names)?, url?);
+                if let Some(Part::Literal(start)) = url.0.first()
+                    && (url.constant().is_some() || start.matches('/').count() > 2)
+                {
+                    names.compiler.urls.push(Source::new(&source.field, start));
+                }
+                Self::Service { url, headers: headers?, body, ca_bundle: ca_bundle.clone() }
+            }
+        })
+    }
+}
+
+fn owned(value: Cow<'_, Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
+    if let Cow::Borrowed(value) = value {
+        charge_json(value, scope.facts.setting.budget)?;
+    }
+    Ok(value.into_owned())
+}

@@ -1,0 +1,149 @@
+//! `{{ variables }}`: texts and values that hold them, and the names that they can read.
+//!
+//! A text is split into literals and expressions once, at load. What is pasted into it is never read again for
+//! variables, so an object cannot supply one.
+
+mod binding;
+mod escape;
+mod images;
+mod query;
+mod request;
+mod text;
+mod tree;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+use stile_jmespath::Value;
+
+use crate::compiler::Compiler;
+use crate::facts::{Facts, Stop};
+pub(crate) use binding::Binding;
+pub(crate) use images::images;
+pub(crate) use query::Query;
+pub(crate) use text::Text;
+pub(crate) use tree::Tree;
+
+/// Compiles variables, and knows which names they can read.
+pub(crate) struct Names<'c, 'p> {
+    pub(crate) compiler: &'c mut Compiler<'p>,
+    /// Those of the bindings in scope. None if they cannot be told, and then any name passes.
+    pub(crate) bound: Option<Vec<String>>,
+    pub(crate) is_in_loop: bool,
+    pub(crate) optional_path: Option<&'c str>,
+}
+
+impl<'c, 'p> Names<'c, 'p> {
+    pub(crate) fn new(compiler: &'c mut Compiler<'p>) -> Self {
+        Self { compiler, bound: Some(Vec::new()), is_in_loop: false, optional_path: None }
+    }
+
+    /// Compiles every item, so that each one's errors are recorded, and gives none if any failed.
+    pub(crate) fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut compile: impl FnMut(I, &mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let compiled: Vec<_> = items.into_iter().map(|item| compile(item, self)).collect();
+        compiled.into_iter().collect()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        request::ROOTS.contains(&name)
+            || self.is_in_loop && element_name(name).is_some()
+            || self.bound.as_ref().is_none_or(|bound| bound.iter().any(|known| known == name))
+    }
+}
+
+/// The item that a loop has come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Element<'s> {
+    pub(crate) value: &'s Value<'s>,
+    pub(crate) index: usize,
+    /// How many loops are around this one.
+    pub(crate) depth: usize,
+}
+
+/// The variables of one block, and through its parent those of the blocks around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'s> {
+    pub(crate) facts: &'s Facts<'s>,
+    parent: Option<&'s Scope<'s>>,
+    pub(crate) element: Option<Element<'s>>,
+    bindings: &'s [Binding],
+    /// One for each binding.
+    values: &'s [OnceCell<Arc<Json>>],
+}
+
+impl<'s> Scope<'s> {
+    pub(crate) fn new(facts: &'s Facts<'s>) -> Self {
+        Self { facts, parent: None, element: None, bindings: &[], values: &[] }
+    }
+
+    /// Runs `work` in a scope inside this one.
+    pub(crate) fn enter<T>(
+        &self,
+        bindings: &[Binding],
+        element: Option<Element<'_>>,
+        work: impl FnOnce(&Scope<'_>) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        self.facts.setting.budget.steps(1 + bindings.len())?;
+        let values = vec![OnceCell::new(); bindings.len()];
+        work(&Scope { facts: self.facts, parent: Some(self), element, bindings, values: &values })
+    }
+
+    /// Fills in the texts of the bindings that nothing has read, for the sake of their errors.
+    pub(crate) fn check_unread(&self) -> Result<(), Stop> {
+        let mut unread = self.bindings.iter().zip(self.values).filter(|(_, value)| value.get().is_none());
+        unread.try_for_each(|(binding, _)| binding.check(self))
+    }
+
+    /// As much of the root as an expression reads. See [`request::member`] for `is_in_braces`.
+    fn root<'r>(&'r self, reads: &'r [Vec<String>], is_in_braces: bool) -> Result<Value<'r>, Stop> {
+        let mut names: Vec<&str> = Vec::with_capacity(reads.len());
+        for chain in reads {
+            match chain.first() {
+                Some(name) => names.push(name),
+                None => names.extend(request::ROOTS.into_iter().chain(["element", "elementIndex"])),
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        let mut members = Vec::with_capacity(names.len());
+        for name in names {
+            let value = match self.find(name)? {
+                Some(value) => Some(value),
+                None => request::member(self.facts, name, reads, is_in_braces)?,
+            };
+            members.extend(value.map(|value| (name, value)));
+        }
+        Ok(Value::object(members))
+    }
+
+    fn find(&self, name: &str) -> Result<Option<Value<'s>>, Stop> {
+        self.facts.setting.budget.steps(1 + self.bindings.len() / 8)?;
+        let own = self.bindings.iter().zip(self.values).enumerate().rfind(|(_, (each, _))| each.name == name);
+        if let Some((position, (binding, cell))) = own {
+            if cell.get().is_none() {
+                let _depth = self.facts.setting.budget.descend()?;
+                let earlier = Scope { bindings: self.bindings.split_at(position).0, ..*self };
+                let _ = cell.set(binding.load(&earlier)?);
+            }
+            return Ok(cell.get().map(|value| Value::Json(value)));
+        }
+        match (self.element, element_name(name)) {
+            (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
+                Ok(Some(if is_index { Value::Number(element.index as f64) } else { element.value.clone() }))
+            }
+            _ => self.parent.map_or(Ok(None), |parent| parent.find(name)),
+        }
+    }
+}
+
+/// For `element`, `elementIndex1` and the like: whether it is the index, and of which loop.
+fn element_name(name: &str) -> Option<(bool, Option<usize>)> {
+    let rest = name.strip_prefix("element")?;
+    let (is_index, depth) = rest.strip_prefix("Index").map_or((false, rest), |depth| (true, depth));
+    Some((is_index, if depth.is_empty() { None } else { Some(depth.parse().ok()?) }))
+}

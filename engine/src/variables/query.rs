@@ -1,0 +1,175 @@
+//! One JMESPath expression, which may itself have variables in it.
+
+use std::borrow::Cow;
+
+use serde_json::Value as Json;
+use stile_api::normalized::Source;
+use stile_jmespath::{Environment, Error, Expression, Value};
+use stile_lang::nearest;
+
+use super::{Names, Scope, Text, element_name, escape, request};
+use crate::Problem;
+use crate::facts::Stop;
+
+#[derive(Clone)]
+pub(crate) struct Query {
+    source: Source,
+    program: Program,
+    is_in_braces: bool,
+    /// Whether a missing key excuses the rule.
+    is_optional: bool,
+}
+
+#[derive(Clone)]
+enum Program {
+    Fixed(Expression),
+    /// It is compiled each time that its variables have been filled in.
+    Built(Text),
+}
+
+impl Query {
+    /// An expression without braces around it, on the variables or, unless `reads_variables`, on some value.
+    pub(crate) fn bare(source: &Source, reads_variables: bool, names: &mut Names<'_, '_>) -> Option<Self> {
+        let text = Text::compile(source, names)?;
+        Self::new(source.clone(), text, false, reads_variables, names)
+    }
+
+    pub(super) fn new(
+        source: Source,
+        text: Text,
+        is_in_braces: bool,
+        reads_variables: bool,
+        names: &mut Names<'_, '_>,
+    ) -> Option<Self> {
+        names.compiler.reads_images |= source.text.contains("images") || source.text.trim() == "@";
+        let is_optional = names.optional_path.is_some_and(|path| {
+            source.text.split(path).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric))
+        });
+        let program = match text.constant() {
+            None => Program::Built(text),
+            Some(text) => {
+                let source = Source::new(&source.field, text);
+                let expression = names.compiler.program(&source, Expression::compile)?.program;
+                if reads_variables {
+                    check_roots(&expression, &source, is_in_braces, names)?;
+                }
+                Program::Fixed(expression)
+            }
+        };
+        Some(Self { source, program, is_in_braces, is_optional })
+    }
+
+    pub(super) fn problem(&self, cause: &str) -> Stop {
+        Stop::failed(&self.source.field, format!("`{}` {cause}", self.source.text))
+    }
+
+    /// Its value, on `root` or else on the variables.
+    pub(crate) fn json<'r>(
+        &'r self,
+        scope: &'r Scope<'r>,
+        root: Option<&'r Json>,
+    ) -> Result<Cow<'r, Json>, Stop> {
+        let owned =
+            |value: &Value<'_>| value.to_json(scope.facts.setting.budget).map_err(|error| self.stop(error));
+        match &self.program {
+            Program::Fixed(expression) => {
+                let value = self.run(expression, scope, root)?;
+                value.as_json().map_or_else(|| owned(&value).map(Cow::Owned), |json| Ok(Cow::Borrowed(json)))
+            }
+            Program::Built(text) => {
+                let expression = self.build(text, scope)?;
+                Ok(Cow::Owned(owned(&self.run(&expression, scope, root)?)?))
+            }
+        }
+    }
+
+    /// Lends its value, which spares a copy of a list that it has gathered.
+    pub(crate) fn with_value<T>(
+        &self,
+        scope: &Scope<'_>,
+        work: impl FnOnce(Value<'_>) -> T,
+    ) -> Result<T, Stop> {
+        match &self.program {
+            Program::Fixed(expression) => self.run(expression, scope, None).map(work),
+            Program::Built(text) => self.run(&self.build(text, scope)?, scope, None).map(work),
+        }
+    }
+
+    /// Fills in the variables inside it, for the sake of their errors.
+    pub(super) fn check(&self, scope: &Scope<'_>) -> Result<(), Stop> {
+        match &self.program {
+            Program::Fixed(_) => Ok(()),
+            Program::Built(text) => text.string(scope).map(drop),
+        }
+    }
+
+    fn build(&self, text: &Text, scope: &Scope<'_>) -> Result<Expression, Stop> {
+        // A variable that is all of it is meant to give an expression.
+        let filled =
+            text.escaped(scope, if text.is_one_variable() { escape::none } else { escape::jmespath })?;
+        let budget = scope.facts.setting.budget;
+        budget.steps(filled.len())?;
+        if filled.contains("regex_") {
+            budget.steps(REGEX_STEPS)?;
+        }
+        Expression::compile(&filled)
+            .map_err(|_| self.problem("is no JMESPath once its variables are filled in"))
+    }
+
+    fn run<'r>(
+        &self,
+        expression: &'r Expression,
+        scope: &'r Scope<'r>,
+        root: Option<&'r Json>,
+    ) -> Result<Value<'r>, Stop> {
+        let setting = &scope.facts.setting;
+        let root = match root {
+            Some(root) => Value::Json(root),
+            None => scope.root(expression.reads(), self.is_in_braces)?,
+        };
+        let seed = setting.seed.replace(setting.seed.get().wrapping_add(1));
+        let environment = Environment { now: setting.now, seed };
+        expression.evaluate(root, &environment, setting.budget).map_err(|error| self.stop(error))
+    }
+
+    fn stop(&self, error: Error) -> Stop {
+        let is_excused = self.is_optional && matches!(error, Error::MissingKey { .. });
+        let cause = match (error, &self.program) {
+            (Error::Limit(limit), _) => return limit.into(),
+            (Error::MissingKey { key, .. }, Program::Fixed(_)) => {
+                format!("the key `{key}` is missing; if it may be, give a default, as in `|| ''`")
+            }
+            // The key may be a value of the object.
+            (Error::MissingKey { .. }, Program::Built(_)) => "a key is missing".to_owned(),
+            (Error::Failed(diagnostic), _) => diagnostic.message,
+        };
+        let problem = Problem::new(&self.source.field, format!("`{}`: {cause}", self.source.text));
+        if is_excused { Stop::Excused(problem) } else { Stop::Failed(problem) }
+    }
+}
+
+/// What building a constant regex may cost, which compiling an expression does with no budget.
+const REGEX_STEPS: usize = 5_000;
+
+/// A name that nothing defines is an error where that leaves the variable with no meaning, and else a warning.
+fn check_roots(
+    expression: &Expression,
+    source: &Source,
+    is_in_braces: bool,
+    names: &mut Names<'_, '_>,
+) -> Option<()> {
+    let roots = || expression.reads().iter().filter_map(|chain| chain.first());
+    let Some(unknown) = roots().find(|name| !names.has(name)) else { return Some(()) };
+    let is_element = element_name(unknown).is_some();
+    let known = request::ROOTS.into_iter().chain(names.bound.iter().flatten().map(String::as_str));
+    let message = match nearest(unknown, known) {
+        _ if is_element => format!("`{unknown}` exists only inside a foreach"),
+        Some(near) => format!("there is no variable `{unknown}`; did you mean `{near}`?"),
+        None => format!("there is no variable `{unknown}`"),
+    };
+    let has_meaning = roots().any(|name| names.has(name)) || source.text.contains('(');
+    let is_error = is_in_braces && (is_element || !has_meaning);
+    let findings = if is_error { &mut names.compiler.errors } else { &mut names.compiler.warnings };
+    findings.push(Problem::new(&source.field, message));
+    (!is_error).then_some(())
+}

@@ -1,0 +1,163 @@
+//! A text with variables in it.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+use stile_api::normalized::Source;
+
+use super::escape::{self, Escape};
+use super::{Names, Query, Scope};
+use crate::Problem;
+use crate::facts::Stop;
+
+/// How deeply variables may stand inside each other.
+const MAX_NESTING: usize = 8;
+
+#[derive(Clone, Default)]
+pub(crate) struct Text(pub(super) Vec<Part>);
+
+#[derive(Clone)]
+pub(super) enum Part {
+    Literal(String),
+    Variable(Box<Query>),
+}
+
+impl Text {
+    pub(crate) fn compile(source: &Source, names: &mut Names<'_, '_>) -> Option<Self> {
+        Self::compile_at(&source.text, &source.field, None, names)
+    }
+
+    /// `place` is the expression that `{{ @ }}` stands for.
+    pub(super) fn compile_at(
+        text: &str,
+        field: &str,
+        place: Option<&str>,
+        names: &mut Names<'_, '_>,
+    ) -> Option<Self> {
+        let (mut parts, mut literal, mut rest, mut is_doubtful) = (Vec::new(), String::new(), text, false);
+        while let Some((before, after)) = rest.find("{{").map(|start| rest.split_at(start)) {
+            if let Some(before) = before.strip_suffix('\\') {
+                literal.extend([before, "{{"]);
+                rest = after.split_at(2).1;
+                continue;
+            }
+            literal.push_str(before);
+            let Some((variable, after)) = variable_length(after, MAX_NESTING).map(|end| after.split_at(end))
+            else {
+                literal.push('{');
+                (rest, is_doubtful) = (after.split_at(1).1, true);
+                continue;
+            };
+            parts.extend((!literal.is_empty()).then(|| Some(Part::Literal(std::mem::take(&mut literal)))));
+            parts.push(Self::variable(variable, field, place, names));
+            rest = after;
+        }
+        literal.push_str(rest);
+        if is_doubtful && parts.is_empty() {
+            let doubt =
+                "has a `{{` that starts no variable, so it stays as it is; write `\\{{` if that is meant";
+            names.compiler.warnings.push(Problem::new(field, doubt));
+        }
+        parts.extend((!literal.is_empty()).then_some(Some(Part::Literal(literal))));
+        parts.into_iter().collect::<Option<_>>().map(Self)
+    }
+
+    fn variable(braced: &str, field: &str, place: Option<&str>, names: &mut Names<'_, '_>) -> Option<Part> {
+        let inside = braced.get(2..braced.len() - 2)?.trim();
+        // A dash asks that the value not be read for variables, which none is.
+        let inside = inside.strip_prefix('-').unwrap_or(inside).trim_start();
+        let inside = place.filter(|_| inside == "@").unwrap_or(inside);
+        let text = Self::compile_at(inside, field, None, names)?;
+        Some(Part::Variable(Query::new(Source::new(field, inside), text, true, true, names)?.into()))
+    }
+
+    pub(crate) fn constant(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [] => Some(""),
+            [Part::Literal(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_one_variable(&self) -> bool {
+        matches!(self.0.as_slice(), [Part::Variable(_)])
+    }
+
+    /// The value of its variable if that is all there is, and otherwise a string.
+    pub(crate) fn value<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
+        match self.0.as_slice() {
+            [Part::Variable(query)] => query.json(scope, None),
+            _ => Ok(Cow::Owned(self.string(scope)?.into())),
+        }
+    }
+
+    /// A value that is not a string is written as JSON.
+    pub(crate) fn string(&self, scope: &Scope<'_>) -> Result<String, Stop> {
+        self.escaped(scope, escape::none)
+    }
+
+    pub(super) fn escaped(&self, scope: &Scope<'_>, escape: Escape) -> Result<String, Stop> {
+        let (budget, mut filled) = (scope.facts.setting.budget, String::new());
+        for part in &self.0 {
+            let query = match part {
+                Part::Literal(literal) => {
+                    budget.allocate(literal.len())?;
+                    filled.push_str(literal);
+                    continue;
+                }
+                Part::Variable(query) => query,
+            };
+            let value = query.json(scope, None)?;
+            let text = match &*value {
+                Value::String(text) => Cow::Borrowed(text.as_str()),
+                other => Cow::Owned(stile_jmespath::marshal(other, budget)?),
+            };
+            budget.scan(filled.len() + text.len())?;
+            let text = escape(&filled, &text, value.is_string()).map_err(|demand| query.problem(demand))?;
+            budget.allocate(text.len())?;
+            filled.push_str(&text);
+        }
+        Ok(filled)
+    }
+}
+
+/// The length of the variable that `text` starts with. Besides other variables, one may hold pairs of single
+/// braces, but not pairs within pairs.
+fn variable_length(text: &str, nesting: usize) -> Option<usize> {
+    let mut rest = text.strip_prefix("{{")?;
+    let mut is_in_pair = false;
+    loop {
+        rest = rest.split_at(rest.find(['{', '}'])?).1;
+        let length = match rest.as_bytes() {
+            [b'{', b'{', ..] => variable_length(rest, nesting.checked_sub(1)?)?,
+            [b'}', b'}', ..] if !is_in_pair => return Some(text.len() - rest.len() + 2),
+            [brace, ..] if (*brace == b'}') == is_in_pair => {
+                is_in_pair = !is_in_pair;
+                1
+            }
+            _ => return None,
+        };
+        rest = rest.split_at(length).1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_ends_at_its_own_braces() {
+        for (text, want) in [
+            ("{{ a }} }}", Some(7)),
+            ("{{a.{b: c}}}x", Some(12)),
+            ("{{ a.\"{{ b }}\".c }} {{ d }}", Some(19)),
+            ("{{ {a: '{{b}}'} }}", Some(18)),
+            ("{{ a.{b: {c: d}} }}", None),
+            ("{{ a } }}", None),
+            ("{{ a", None),
+            (&format!("{}a{}", "{{".repeat(50), "}}".repeat(50)), None),
+        ] {
+            assert_eq!(variable_length(text, MAX_NESTING), want, "{text}");
+        }
+    }
+}

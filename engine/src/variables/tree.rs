@@ -1,0 +1,179 @@
+//! A JSON value with variables in its strings and keys.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+use stile_api::normalized::{Data, Source};
+use stile_lang::{Budget, charge_json};
+
+use super::text::Part;
+use super::{Names, Scope, Text};
+use crate::Problem;
+use crate::facts::Stop;
+use crate::pattern::without_anchor;
+
+/// While YAML is read, a variable is its number between the first two of these. The third marks a plain scalar.
+/// Unicode keeps them for private use.
+const MARKS: [char; 3] = ['\u{e000}', '\u{e001}', '\u{e002}'];
+
+pub(crate) enum Tree {
+    Constant(Value),
+    /// It has the type of its variable, if that is all there is.
+    Typed(Text),
+    String(Text),
+    /// An unquoted scalar of YAML.
+    Plain(Text),
+    List(Vec<Tree>),
+    Map(Vec<(Text, Tree)>),
+}
+
+impl Tree {
+    pub(crate) fn compile(data: &Data, names: &mut Names<'_, '_>) -> Option<Self> {
+        Self::walk(&data.value, &data.field, None, names)
+    }
+
+    /// For a value that mirrors the object, so that `{{ @ }}` is the object's value at the same place.
+    pub(crate) fn compile_mirror(data: &Data, names: &mut Names<'_, '_>) -> Option<Self> {
+        Self::walk(&data.value, &data.field, Some("request.object"), names)
+    }
+
+    fn walk(value: &Value, field: &str, place: Option<&str>, names: &mut Names<'_, '_>) -> Option<Self> {
+        Some(match value {
+            Value::String(text) => Self::text(Text::compile_at(text, field, place, names)?, Self::Typed),
+            Value::Array(items) => {
+                Self::list(names.each(items.iter().enumerate(), |(position, item), names| {
+                    let place = place.map(|place| format!("{place}[{position}]"));
+                    Self::walk(item, &format!("{field}[{position}]"), place.as_deref(), names)
+                })?)
+            }
+            Value::Object(members) => Self::map(names.each(members, |(key, member), names| {
+                let place = place.map(|place| format!("{place}.{}", Value::from(without_anchor(key))));
+                let member = Self::walk(member, &format!("{field}.{key}"), place.as_deref(), names);
+                Text::compile_at(key, field, None, names).zip(member)
+            })?),
+            scalar => Self::Constant(scalar.clone()),
+        })
+    }
+
+    /// Reads YAML once, with its variables left open, so that no value can reach beyond its own scalar.
+    pub(crate) fn compile_yaml(source: &Source, names: &mut Names<'_, '_>) -> Option<Self> {
+        let [open, close, _] = MARKS;
+        let Text(parts) = Text::compile(source, names)?;
+        let marked = parts.iter().enumerate().map(|(position, part)| match part {
+            Part::Literal(text) => text.clone(),
+            Part::Variable(_) => format!("{open}{position}{close}"),
+        });
+        let mark_plain =
+            |scalar: &str| scalar.contains(MARKS[0]).then(|| format!("{}{scalar}", MARKS[2]).into());
+        let value = match source.text.contains(MARKS) {
+            true => Err("may not hold the characters U+E000 to U+E002".to_owned()),
+            false => {
+                stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, &Budget::default())
+                    .map_err(|error| format!("is not YAML: {error}"))
+            }
+        };
+        let value =
+            value.map_err(|cause| names.compiler.errors.push(Problem::new(&source.field, cause))).ok()?;
+        Some(Self::unmark(&value, &parts))
+    }
+
+    fn unmark(value: &Value, parts: &[Part]) -> Self {
+        let text = |marked: &str| {
+            let pieces = marked.trim_start_matches(MARKS[2]).split([MARKS[0], MARKS[1]]).enumerate();
+            let pieces =
+                pieces.filter(|(_, piece)| !piece.is_empty()).filter_map(|(count, piece)| match count % 2 {
+                    0 => Some(Part::Literal(piece.to_owned())),
+                    _ => parts.get(piece.parse::<usize>().ok()?).cloned(),
+                });
+            Text(pieces.collect())
+        };
+        match value {
+            Value::String(marked) if marked.starts_with(MARKS[2]) => Self::Plain(text(marked)),
+            Value::String(marked) => Self::text(text(marked), Self::String),
+            Value::Array(items) => Self::list(items.iter().map(|item| Self::unmark(item, parts)).collect()),
+            Value::Object(members) => Self::map(
+                members.iter().map(|(key, member)| (text(key), Self::unmark(member, parts))).collect(),
+            ),
+            scalar => Self::Constant(scalar.clone()),
+        }
+    }
+
+    fn text(text: Text, otherwise: fn(Text) -> Self) -> Self {
+        text.constant().map(Value::from).map_or_else(|| otherwise(text), Self::Constant)
+    }
+
+    fn list(items: Vec<Self>) -> Self {
+        let constants: Option<Vec<_>> = items.iter().map(|item| item.constant().cloned()).collect();
+        constants.map_or(Self::List(items), |items| Self::Constant(items.into()))
+    }
+
+    fn map(members: Vec<(Text, Self)>) -> Self {
+        let constant =
+            |(key, member): &(Text, Self)| Some((key.constant()?.to_owned(), member.constant()?.clone()));
+        let constants: Option<Map<_, _>> = members.iter().map(constant).collect();
+        constants.map_or(Self::Map(members), |members| Self::Constant(members.into()))
+    }
+
+    pub(crate) fn constant(&self) -> Option<&Value> {
+        if let Self::Constant(value) = self { Some(value) } else { None }
+    }
+
+    /// What it looks like before any request, with `open` for each text that has a variable.
+    pub(crate) fn outline(&self, open: &Value) -> Value {
+        match self {
+            Self::Constant(value) => value.clone(),
+            Self::Typed(_) | Self::String(_) | Self::Plain(_) => open.clone(),
+            Self::List(items) => items.iter().map(|item| item.outline(open)).collect(),
+            Self::Map(members) => members
+                .iter()
+                .filter_map(|(key, member)| Some((key.constant()?, member.outline(open))))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn fill<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
+        let budget = scope.facts.setting.budget;
+        let _depth = budget.descend()?;
+        budget.allocate(size_of::<Value>())?;
+        Ok(Cow::Owned(match self {
+            Self::Constant(value) => return Ok(Cow::Borrowed(value)),
+            Self::Typed(text) => return text.value(scope),
+            Self::String(text) => text.string(scope)?.into(),
+            Self::Plain(text) => {
+                let value = text.value(scope)?;
+                return Ok(value
+                    .as_str()
+                    .and_then(|text| read_plain(text, budget))
+                    .map_or(value, Cow::Owned));
+            }
+            Self::List(items) => items.iter().map(|item| item.fill_owned(scope)).collect::<Result<_, _>>()?,
+            Self::Map(members) => {
+                let member =
+                    |(key, member): &(Text, Self)| Ok((key.string(scope)?, member.fill_owned(scope)?));
+                members.iter().map(member).collect::<Result<Map<_, _>, Stop>>()?.into()
+            }
+        }))
+    }
+
+    pub(crate) fn fill_owned(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
+        let value = self.fill(scope)?;
+        if let Cow::Borrowed(value) = value {
+            charge_json(value, scope.facts.setting.budget)?;
+        }
+        // Bindings that each wrap the one before could otherwise nest without end.
+        if stile_yaml::height(&value) > stile_yaml::MAX_DEPTH {
+            return Err(Stop::failed(scope.facts.setting.rule, "a value nests too deeply"));
+        }
+        Ok(value.into_owned())
+    }
+}
+
+/// What YAML makes of a text in place of an unquoted scalar, or none if it stays that text. One that would have
+/// ended the scalar, as with a line break, `: ` or ` #`, stays.
+fn read_plain(text: &str, budget: &Budget) -> Option<Value> {
+    let is_enclosed = text.trim_start().starts_with(['{', '[', '"', '\'']);
+    let is_one_word =
+        !text.trim().contains(char::is_whitespace) && !text.starts_with(['#', '&', '!', '|', '>']);
+    let value = (is_enclosed || is_one_word).then(|| stile_yaml::first_value(text, budget).ok())??;
+    (is_enclosed || !value.is_object() && !value.is_array()).then_some(value)
+}
