@@ -1,6 +1,7 @@
 # Every value of the chart that becomes a flag, and those others that need no operator.
 dialects:
   kubemod: {enabled: false}
+  kyverno: {enabled: false}
 webhook:
   namespaceSelector: "!skip"
   objectSelector: skip notin (x, y)

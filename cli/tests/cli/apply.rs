@@ -91,7 +91,7 @@ fn what_cannot_run_says_where_and_why() {
             REJECT.replace("match:", "matches:"),
             "is invalid:\n  spec.matches: unknown field; did you mean `match`?\n",
         ),
-        ("{apiVersion: kyverno.io/v1, kind: ClusterPolicy}".to_owned(), "Stile cannot run a ClusterPolicy"),
+        ("{apiVersion: kyverno.io/v1, kind: CleanupPolicy}".to_owned(), "Stile cannot run a CleanupPolicy"),
         ("{apiVersion: v1, kind: ConfigMap}".to_owned(), "p.yaml: no policies found"),
         (String::new(), "p.yaml: no policies found"),
     ] {

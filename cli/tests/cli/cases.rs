@@ -10,7 +10,14 @@ use super::*;
 struct Case {
     name: String,
     /// Each gets its `apiVersion`, and a name by its position unless it has one.
+    #[serde(default)]
     policies: Vec<Value>,
+    /// Stands for one more: an enforced ClusterPolicy with these rules, which by default have names and match Pods.
+    #[serde(default)]
+    rules: Vec<Value>,
+    /// More of that policy's spec.
+    #[serde(default)]
+    spec: Map<String, Value>,
     /// A JSON merge patch on [`pod`].
     #[serde(default)]
     resource: Map<String, Value>,
@@ -24,6 +31,8 @@ struct Case {
     has: Option<Map<String, Value>>,
     /// The whole patch.
     patch: Option<Value>,
+    /// Part of a failure that is only recorded. Without it there must be none.
+    audits: Option<String>,
     /// Part of the denial.
     denied: Option<String>,
     /// Part of the reason why the policies do not load.
@@ -42,12 +51,25 @@ fn pod(changes: &Map<String, Value>) -> Value {
 }
 
 impl Case {
+    fn cluster_policy(&self) -> Option<Value> {
+        let rules = self.rules.iter().enumerate().map(|(position, rule)| {
+            let mut whole =
+                json!({"name": format!("r{position}"), "match": {"resources": {"kinds": ["Pod"]}}});
+            whole.as_object_mut().unwrap().extend(rule.as_object().unwrap().clone());
+            whole
+        });
+        let mut spec = json!({"validationFailureAction": "Enforce", "rules": rules.collect::<Value>()});
+        json_patch::merge(&mut spec, &self.spec.clone().into());
+        (!self.rules.is_empty()).then(|| json!({"kind": "ClusterPolicy", "spec": spec}))
+    }
+
     fn run(&self) -> Result<(), String> {
-        let policies = self.policies.iter().enumerate().map(|(position, policy)| {
-            let api_version = if policy["kind"] == "ModRule" {
-                "api.kubemod.io/v1beta1"
-            } else {
-                "policy.kcloudlabs.io/v1alpha1"
+        let cluster_policy = self.cluster_policy();
+        let policies = self.policies.iter().chain(&cluster_policy).enumerate().map(|(position, policy)| {
+            let api_version = match policy["kind"].as_str().unwrap() {
+                "ModRule" => "api.kubemod.io/v1beta1",
+                "ClusterPolicy" | "Policy" => "kyverno.io/v1",
+                _ => "policy.kcloudlabs.io/v1alpha1",
             };
             let mut whole = policy.clone();
             whole["apiVersion"] = api_version.into();
@@ -89,6 +111,11 @@ impl Case {
         check(
             self.warns.as_ref().map_or(warnings.is_empty(), |part| warnings.contains(part)),
             "other warnings",
+        )?;
+        let audits = &report["audits"];
+        check(
+            self.audits.as_ref().map_or(*audits == json!([]), |part| audits.to_string().contains(part)),
+            "other audits",
         )?;
         if let Some(denial) = &self.denied {
             return check(report["message"].as_str().unwrap().contains(denial), denial);

@@ -41,7 +41,7 @@ fn rendered_rules_hold_no_credentials() {
 
 #[test]
 fn every_example_loads_with_no_warning() {
-    let run = stile("render examples/policies -p examples/kinitiras", &[], "");
+    let run = stile("render examples/policies -p examples/kinitiras -p examples/kyverno", &[], "");
     assert_eq!((run.status, run.stderr.as_str()), (0, ""));
     assert!(
         run.stdout.starts_with("---\nid:\n  kind: ModRule\n  namespace: kubemod-system\n"),

@@ -21,6 +21,11 @@ fn coverage(policies: &[String]) -> Coverage {
         plural: plural.into(),
         kind: kind.into(),
         is_namespaced,
+        subresources: ["ephemeralcontainers", "status"]
+            .iter()
+            .filter(|name| plural == "pods" || **name == "status")
+            .map(|name| (format!("{plural}/{name}"), kind.into()))
+            .collect(),
     });
     let compiled = policies.iter().map(|text| {
         let object = stile_yaml::documents(text).unwrap().remove(0).value;
@@ -152,4 +157,41 @@ fn a_policy_that_cannot_be_called_is_told_why() {
     assert!(note(mod_rule("kube-system", PODS, "")).starts_with("it never runs"));
     let malformed = overriding("ClusterOverridePolicy", "", "{apiVersion: v1, kind: Pod, namespace: 'a b'}");
     assert!(note(malformed).starts_with("it never runs"));
+}
+
+fn cluster_policy(rules: &str) -> String {
+    format!("{{kind: ClusterPolicy, metadata: {{name: a}}, spec: {{background: false, rules: [{rules}]}}}}")
+}
+
+/// The resources and operations of each group of a stage, with whether it fails closed.
+fn calls(stage: Stage, policies: &[String]) -> Vec<String> {
+    let groups = coverage(policies).groups.remove(&stage).unwrap_or_default();
+    let line = |(group, calls): (&super::coverage::Group, &super::coverage::Calls)| {
+        let calls = calls.iter().map(|((_, resource), operations)| format!(" {resource} {operations:?}"));
+        format!("{}:{}", if group.need.fails_closed { "Fail" } else { "Ignore" }, calls.collect::<String>())
+    };
+    groups.iter().map(line).collect()
+}
+
+#[test]
+fn each_rule_registers_its_own_kinds_and_an_audit_fails_open() {
+    let policy = [cluster_policy(
+        "{name: a, match: {resources: {kinds: [Pod], operations: [UPDATE]}}, mutate: {patchStrategicMerge: {a: b}}},
+        {name: b, match: {resources: {kinds: [Widget/status]}}, validate: {pattern: {a: b}}},
+        {name: c, match: {resources: {kinds: [Pod/exec]}}, validate: {failureAction: Enforce, deny: {}}}",
+    )];
+    assert_eq!(calls(Stage::Mutate, &policy), ["Fail: pods {Update} pods/ephemeralcontainers {Update}"]);
+    assert_eq!(
+        calls(Stage::Validate, &policy),
+        ["Ignore: widgets/status {Create, Update}", "Fail: pods/exec {Connect}"]
+    );
+}
+
+#[test]
+fn a_wildcard_kind_spares_what_a_cluster_needs() {
+    let rule = "{name: a, match: {resources: {kinds: ['*'], operations: [CREATE]}}, mutate: {patchStrategicMerge: {a: b}}}";
+    assert_eq!(
+        calls(Stage::Mutate, &[cluster_policy(rule)]),
+        ["Fail: pods {Create} widgets {Create}", "Fail: customresourcedefinitions {Create}"]
+    );
 }

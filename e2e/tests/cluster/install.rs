@@ -201,7 +201,8 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
     assert!(world.make(&["undeploy"]).succeeded);
     let options = "--values e2e/options.yaml";
     deploy_again(world, options);
-    for action in ["get secret/stile-tls -n stile-system", "list modrules", "patch pods"] {
+    for action in ["get secret/stile-tls -n stile-system", "list modrules", "patch pods", "list rolebindings"]
+    {
         assert!(!may(world, action), "{action}");
     }
 

@@ -69,21 +69,9 @@ fn a_write_waits_for_a_stile_that_is_loading(world: &mut World) {
     assert_eq!(world.stile.probe("/readyz").unwrap(), 200);
 }
 
-/// Stores policies behind the back of the entry that validates them.
-fn smuggle(world: &World, policies: &str) {
-    // Helm knows its own by the metadata.
-    let stored = world.get("validatingwebhookconfiguration stile");
-    world.run("delete validatingwebhookconfiguration stile");
-    world.eventually("the policy to get in", || world.attempt("apply -f -", &yaml(policies)).succeeded);
-    world.create(
-        &json!({"apiVersion": stored["apiVersion"], "kind": stored["kind"], "metadata": stored["metadata"]})
-            .to_string(),
-    );
-}
-
 fn a_stored_policy_that_turns_invalid_keeps_its_last_good_rules(world: &mut World) {
     world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
-    smuggle(world, &labelling("paint", "ConfigMap", "colour", "{{ blue"));
+    world.smuggle(&labelling("paint", "ConfigMap", "colour", "{{ blue"));
     let ready = world.wait_for_reason("modrule paint", "Invalid");
     assert_has(
         ready["message"].as_str().unwrap(),
@@ -98,10 +86,10 @@ fn a_stored_policy_that_turns_invalid_keeps_its_last_good_rules(world: &mut Worl
 }
 
 fn a_stored_policy_that_never_was_valid_says_so(world: &mut World) {
-    smuggle(
-        world,
-        &mod_rule("name: bad", "type: Reject, match: [{select: $.metadata.labels.risky}, {select: '$.['}]"),
-    );
+    world.smuggle(&mod_rule(
+        "name: bad",
+        "type: Reject, match: [{select: $.metadata.labels.risky}, {select: '$.['}]",
+    ));
     assert_has(
         world.wait_for_reason("modrule bad", "Invalid")["message"].as_str().unwrap(),
         "It is not enforced. spec.match[1].select",

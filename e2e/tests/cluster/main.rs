@@ -8,6 +8,8 @@ mod backend;
 mod http;
 mod install;
 mod kinitiras;
+mod kyverno;
+mod kyverno_context;
 mod lifecycle;
 mod modrule;
 mod references;
@@ -42,6 +44,8 @@ fn main() -> std::process::ExitCode {
         kinitiras::TESTS,
         references::TESTS,
         http::TESTS,
+        kyverno::TESTS,
+        kyverno_context::TESTS,
         safety::TESTS,
         registration::TESTS,
         lifecycle::TESTS,

@@ -106,6 +106,12 @@ fn the_values_of_a_secret_are_recorded_nowhere(world: &mut World) {
             kinitiras(kind, name, &format!("resourceSelectors: [{{apiVersion: v1, kind: Secret}}], {rules}"));
         policy.replacen("metadata: {", "metadata: {annotations: {stile.dev/failure-policy: Ignore}, ", 1)
     };
+    let kyverno_failing_open = |name: &str, value: &str| {
+        let rule = format!(
+            "{{name: a, match: {{resources: {{kinds: [Secret]}}}}, validate: {{pattern: {{type: {value}}}}}}}"
+        );
+        kyverno("Policy", name, &rule).replacen("spec: {", "spec: {failurePolicy: Ignore, ", 1)
+    };
     let secret = "(b64dec .Target.data.key)";
     let named = "k8s: {apiVersion: v1, kind: ConfigMap, name: '{{data.key}}'}";
     let comparison = "{cond: Gt, dataRef: {from: current, path: data.key}, value: {integer: 1}}";
@@ -131,6 +137,11 @@ fn the_values_of_a_secret_are_recorded_nowhere(world: &mut World) {
             "compares",
             &format!("validateRules: [{{template: {{type: condition, condition: {comparison}}}}}]"),
         ),
+        kyverno_failing_open(
+            "misses",
+            r#"'{{ request.object."{{ base64_decode(request.object.data.key) }}" }}'"#,
+        ),
+        kyverno_failing_open("adds", "'{{ add(base64_decode(request.object.data.key), `1`) }}'"),
         mod_rule("name: quotes", &format!("type: Reject, {secrets}, rejectMessage: '{{{{ {secret} }}}}'")),
     ];
     world.enforce(&policies.concat());
@@ -143,8 +154,8 @@ fn the_values_of_a_secret_are_recorded_nowhere(world: &mut World) {
 
     let failed: std::collections::BTreeSet<_> =
         world.logged("rule failed").iter().map(|line| line["policy"].to_string()).collect();
-    assert_eq!(failed.len(), 6, "{failed:?}");
-    let stored = world.run("get modrules,cop,cvp,events --all-namespaces -o json");
+    assert_eq!(failed.len(), 8, "{failed:?}");
+    let stored = world.run("get modrules,cop,cvp,pol,events --all-namespaces -o json");
     for text in [stored, world.stile.log(), world.stile.metrics().unwrap()] {
         let encoded = openssl::base64::encode_block(CANARY.as_bytes());
         assert!(!text.contains(CANARY) && !text.contains(&encoded), "{text}");

@@ -2,12 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use stile_e2e::{Kubectl, Output, wait_for};
 
 use crate::backend::{self, Backend};
 
-const POLICY_KINDS: &str = "modrules,overridepolicies,clusteroverridepolicies,clustervalidatepolicies";
+const POLICY_KINDS: &str =
+    "modrules,overridepolicies,clusteroverridepolicies,clustervalidatepolicies,cpol,pol";
 
 /// Where alone a test can run, and why.
 #[derive(Clone, Copy)]
@@ -112,6 +113,18 @@ impl World {
         output.stderr
     }
 
+    /// Stores policies behind the back of the entry that validates them.
+    pub(crate) fn smuggle(&self, policies: &str) {
+        // Helm knows its own by the metadata.
+        let stored = self.get("validatingwebhookconfiguration stile");
+        self.run("delete validatingwebhookconfiguration stile");
+        self.eventually("the policy to get in", || self.attempt("apply -f -", &yaml(policies)).succeeded);
+        self.create(
+        &json!({"apiVersion": stored["apiVersion"], "kind": stored["kind"], "metadata": stored["metadata"]})
+            .to_string(),
+    );
+    }
+
     /// The Ready condition of a policy, once it is for the latest generation and has this reason.
     pub(crate) fn wait_for_reason(&self, policy: &str, reason: &str) -> Value {
         let found = wait_for(&format!("{policy} to be {reason}"), || {
@@ -192,6 +205,14 @@ pub(crate) fn labelling(name: &str, kind: &str, label: &str, value: &str) -> Str
 pub(crate) fn kinitiras(kind: &str, name: &str, spec: &str) -> String {
     format!(
         "{{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+/// Its failures are enforced, and it may read the user.
+pub(crate) fn kyverno(kind: &str, name: &str, rules: &str) -> String {
+    let spec = format!("background: false, validationFailureAction: Enforce, rules: [{rules}]");
+    format!(
+        "{{apiVersion: kyverno.io/v1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
     )
 }
 

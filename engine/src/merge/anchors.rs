@@ -181,15 +181,24 @@ fn settle_list<'o>(entries: &'o [Entry], place: Place<'_>) -> Result<Option<Patc
             }
         };
         place.budget.steps(items.len() / 4)?;
+        let mut patches = Vec::new();
         for (position, item) in
             items.iter().enumerate().filter(|(_, item)| name.is_none() || item.get(NAME) == name)
         {
             match for_item(overlay, position, item, place) {
-                Ok(patch) => matched.extend(patch),
+                Ok(patch) => patches.push((item, patch)),
                 Err(Miss::Local) => {}
                 Err(miss) => return Err(miss),
             }
         }
+        // Those that need no change move along with the others, so that all keep their order.
+        let are_moving = place.shape.keys.as_deref() == Some(&[NAME])
+            && patches.iter().any(|(_, patch)| matches!(patch, Some(Item::Keyed(_))));
+        let unchanged = |item: &Value| {
+            let name = item.get(NAME).filter(|_| are_moving)?;
+            Some(Item::Keyed(Patch::Map(vec![(NAME, Patch::Scalar(Cow::Owned(name.clone())))])))
+        };
+        matched.extend(patches.into_iter().filter_map(|(item, patch)| patch.or_else(|| unchanged(item))));
     }
     given.append(&mut matched);
     Ok((entries.is_empty() || !given.is_empty()).then_some(Patch::List(given)))

@@ -14,7 +14,7 @@ use crate::facts::{Facts, Setting, Stop};
 use crate::pattern::{Outcome, Pattern};
 use crate::policy::CompiledRule;
 use crate::session::Session;
-use crate::variables::{self, Names, Scope, Text, Tree};
+use crate::variables::{self, Names, Scope, Text, Tree, Values};
 
 pub(crate) struct InspectStep {
     block: Block<Demand>,
@@ -137,7 +137,7 @@ impl Inspector<'_> {
         let block = &self.step.block;
         // A pattern has nothing to say about an object that is going.
         let focus = Some(facts.object).filter(|_| facts.operation() != Operation::Delete);
-        Scope::new(facts).enter(&block.bindings, None, |scope| self.block(block, scope, focus))
+        self.block(block, &Scope::new(facts, &block.bindings, &Values::new(&block.bindings)), focus)
     }
 
     fn has_failed_before(&self, when: Option<&Test>, facts: &Facts<'_>) -> Result<bool, Stop> {

@@ -66,6 +66,7 @@ fn order(left: &Value, right: &Value) -> Option<Ordering> {
         .or_else(|| {
             texts.and_then(|(left, right)| Some(Quantity::parse(left)?.cmp(&Quantity::parse(right)?)))
         })
+        .or_else(|| order_of_durations(&number(left)?.into(), right))
         .or_else(|| number(left)?.partial_cmp(&number(right)?))
         .or_else(|| texts.and_then(|(left, right)| Some(Version::parse(left)?.cmp(&Version::parse(right)?))))
 }
@@ -157,6 +158,13 @@ fn list_holds(
             None => return Ok(false),
         },
     };
+    // What is no number is neither in a range nor outside it.
+    if let (Relation::AnyNotIn, Some((low, high))) =
+        (relation, right.as_str().and_then(|text| range(text, "-")))
+    {
+        let outside = Scalar::new(&format!("{low}!-{high}").into());
+        return any(left, |item| outside.accepts(&text(item).into(), budget));
+    }
     let is_in = |item: &Value| match (&listed, text(item)) {
         (Listed::Range(range), item) => range.accepts(&item.into(), budget),
         (Listed::Texts(texts), item) if is_exact => budget.steps(texts.len()).map(|()| texts.contains(&item)),

@@ -15,7 +15,7 @@ use crate::merge::{self, MergeError, Overlay, Shape};
 use crate::patch::Edit;
 use crate::session::Session;
 use crate::subject::Subject;
-use crate::variables::{Names, Scope, Tree};
+use crate::variables::{Names, Scope, Tree, Values};
 
 pub(crate) struct RewriteStep {
     block: Block<Step>,
@@ -72,10 +72,10 @@ impl RewriteStep {
 
     fn rewrite(&self, subject: &mut Subject<'_>, setting: Setting<'_>) -> Result<(), Stop> {
         let rounds = if let Body::Loops(loops) = &self.block.body { loops.len() } else { 1 };
+        let values = Values::new(&self.block.bindings);
         for round in 0..rounds {
             let changes = subject.with_managed_fields(self.reads_managed_fields, |object| {
-                Scope::new(&Facts::new(setting, object))
-                    .enter(&self.block.bindings, None, |scope| self.plan(round, scope))
+                self.plan(round, &Scope::new(&Facts::new(setting, object), &self.block.bindings, &values))
             })?;
             let Some(changes) = changes else { break };
             self.make(changes, subject, setting)?;

@@ -65,6 +65,15 @@ pub(crate) struct Element<'s> {
     pub(crate) depth: usize,
 }
 
+/// What some bindings have come to so far. Each keeps the value that it had when first read.
+pub(crate) struct Values(Vec<OnceCell<Arc<Json>>>);
+
+impl Values {
+    pub(crate) fn new(bindings: &[Binding]) -> Self {
+        Self(vec![OnceCell::new(); bindings.len()])
+    }
+}
+
 /// The variables of one block, and through its parent those of the blocks around it.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'s> {
@@ -77,8 +86,9 @@ pub(crate) struct Scope<'s> {
 }
 
 impl<'s> Scope<'s> {
-    pub(crate) fn new(facts: &'s Facts<'s>) -> Self {
-        Self { facts, parent: None, element: None, bindings: &[], values: &[] }
+    /// That of a whole rule.
+    pub(crate) fn new(facts: &'s Facts<'s>, bindings: &'s [Binding], values: &'s Values) -> Self {
+        Self { facts, parent: None, element: None, bindings, values: &values.0 }
     }
 
     /// Runs `work` in a scope inside this one.
@@ -89,7 +99,7 @@ impl<'s> Scope<'s> {
         work: impl FnOnce(&Scope<'_>) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         self.facts.setting.budget.steps(1 + bindings.len())?;
-        let values = vec![OnceCell::new(); bindings.len()];
+        let Values(values) = Values::new(bindings);
         work(&Scope { facts: self.facts, parent: Some(self), element, bindings, values: &values })
     }
 

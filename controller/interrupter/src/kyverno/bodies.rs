@@ -96,9 +96,11 @@ fn mutation_loop(
     context: &mut RuleContext<'_>,
 ) -> Option<Loop<Overlay>> {
     let inner = inner_loops(&each.foreach, "mutate", field, context)?;
-    // A merge moves its item to the front, so going backwards keeps the order.
+    // A merge moves its item to the front, so going backwards keeps the order. Kyverno's copies for
+    // controllers have no `order`, and another order of containers would restart their Pods.
+    let order = each.order.filter(|_| context.controllers.is_none());
     let is_backwards =
-        each.order.map_or(each.patch_strategic_merge.is_some(), |order| order == kyverno::Order::Descending);
+        order.map_or(each.patch_strategic_merge.is_some(), |order| order == kyverno::Order::Descending);
     let block = Block {
         bindings: bindings(&each.context, field, context),
         only_if: conditions::typed(&each.preconditions, &format!("{field}.preconditions"), context),
@@ -147,7 +149,9 @@ fn inspection(
             .iter()
             .find(|text| !text.is_empty())
             .map(|text| Source::new(format!("{field}.message"), text)),
-        tolerates_old_failures: validate.allow_existing_violations != Some(false),
+        // Kyverno tolerates none under preconditions, and policies that guard updates rely on that.
+        tolerates_old_failures: validate.allow_existing_violations != Some(false)
+            && only_if == Criteria::default(),
         block: Block { bindings, only_if, body },
         enforces_where,
         enforces: validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces),

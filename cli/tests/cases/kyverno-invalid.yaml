@@ -1,0 +1,75 @@
+name: a rule that Stile cannot run names itself, and no other rule runs
+rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: make-one, generate: {kind: Secret}}]
+invalid: 'spec.rules[1].generate: Stile cannot run this, so it refuses the whole policy for its rule `make-one`'
+---
+name: nor can it run verifyImages
+rules: [{verifyImages: [{imageReferences: ['*']}]}]
+invalid: 'spec.rules[0].verifyImages: Stile cannot run this'
+---
+name: nor can it run targets
+rules: [{mutate: {targets: [{kind: Secret}], patchStrategicMerge: {a: b}}}]
+invalid: 'spec.rules[0].mutate.targets: Stile cannot run this'
+---
+name: nor can it run cel
+rules: [{validate: {cel: {expressions: [{expression: 'true'}]}}}]
+invalid: 'spec.rules[0].validate.cel: Stile cannot run this'
+---
+name: nor can it run podSecurity
+rules: [{validate: {podSecurity: {level: baseline}}}]
+invalid: 'spec.rules[0].validate.podSecurity: Stile cannot run this'
+---
+name: nor can it run manifests
+rules: [{validate: {manifests: {attestors: [{count: 1}]}}}]
+invalid: 'spec.rules[0].validate.manifests: Stile cannot run this'
+---
+name: nor can it run assert
+rules: [{validate: {assert: {object: {a: b}}}}]
+invalid: 'spec.rules[0].validate.assert: Stile cannot run this'
+---
+name: nor can it run imageRegistry
+rules: [{context: [{name: a, imageRegistry: {reference: a}}], validate: {deny: {}}}]
+invalid: 'spec.rules[0].context[0].imageRegistry: Stile cannot run this'
+---
+name: nor can it run globalReference
+rules: [{validate: {foreach: [{list: a, foreach: [{list: a, context: [{name: a, globalReference: {name: a}}], deny: {}}]}]}}]
+invalid: 'spec.rules[0].validate.foreach[0].foreach[0].context[0].globalReference: Stile cannot run this'
+---
+name: a misspelt variable gets a suggestion
+rules: [{validate: {pattern: {a: '{{ reqest.name }}'}}}]
+invalid: 'there is no variable `reqest`; did you mean `request`?'
+---
+name: an expression that does not parse is pointed into
+rules: [{mutate: {patchStrategicMerge: {spec: {a: '{{ request.[ }}'}}}}]
+invalid: 'patchStrategicMerge.spec.a: 1:'
+---
+name: a misspelt operator gets a suggestion
+rules: [{preconditions: [{key: a, operator: Equlas, value: a}], validate: {deny: {}}}]
+invalid: 'did you mean `Equals`?'
+---
+name: a misspelt field in open conditions is named
+rules: [{validate: {deny: {conditions: {al: []}}}}]
+invalid: 'deny.conditions.al: unknown field; did you mean `all`?'
+---
+name: and so is one in an inner loop
+rules: [{mutate: {foreach: [{list: a, foreach: [{lsit: a}]}]}}]
+invalid: 'foreach[0].foreach[0].lsit: unknown field'
+---
+name: Kubernetes' own variables must be escaped
+rules: [{mutate: {patchStrategicMerge: {spec: {a: $(HOME)}}}}]
+invalid: '`$(HOME)` names no text in this rule'
+---
+name: a JSON patch is checked at load
+rules: [{mutate: {patchesJson6902: '[{op: add, path: /a, value: 1}, {op: add, path: "/{{request.name}}", value: 1}]'}}]
+invalid: 'operation 1: `path` may have a variable only inside a foreach'
+---
+name: the user can be read only with background false
+rules: [{validate: {message: '{{request.userInfo.username}}', deny: {}}}]
+invalid: 'reads `request.userInfo`, so it needs `spec.background: false`'
+---
+name: rules need names of their own
+rules: [{name: a, validate: {deny: {}}}, {name: a, validate: {deny: {}}}]
+invalid: 'spec.rules[1].name: must be given, and differ'
+---
+name: a match takes no variables
+rules: [{match: {resources: {kinds: [Pod], names: ['{{request.name}}']}}, validate: {deny: {}}}]
+invalid: 'match: may not have variables'

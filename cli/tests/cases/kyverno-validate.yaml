@@ -1,0 +1,123 @@
+name: a denial lists every rule that fails
+rules:
+  - validate: {message: 'Pin {{request.object.metadata.name}}', pattern: {spec: {containers: [{image: '*:1'}]}}}
+  - validate: {anyPattern: [{spec: {hostname: '?*'}}, {metadata: {labels: {team: '*'}}}]}
+  - validate: {message: first, deny: {conditions: {any: [{key: 1, operator: Equals, value: 1, message: second}]}}}
+denied: |
+  p0:
+    r0: "validation error: Pin web. rule r0 failed at path /spec/containers/1/image/"
+    r1: "validation error: rule r1[0] failed at path /spec/hostname/ rule r1[1] failed at path /metadata/labels/"
+    r2: first; second
+---
+name: a message can read the element, and stands as written if it cannot be filled in
+rules:
+  - validate: {message: '{{element.name}} is new', foreach: [{list: request.object.spec.containers, pattern: {image: '*:1'}}]}
+  - validate: {message: '{{request.object.nope}}', deny: {}}
+denied: |
+  "validation failure: validation error: proxy is new. rule r0 failed at path /image/"
+    r1: "{{request.object.nope}}"
+---
+name: Audit records a failure, and admits
+spec: {validationFailureAction: null}
+rules: [{validate: {message: nope, deny: {}}}]
+audits: 'ClusterPolicy p0: rule r0: nope'
+patch: []
+---
+name: and warns if the policy asks for that
+spec: {emitWarning: true}
+rules: [{validate: {failureAction: Audit, message: nope, deny: {}}}]
+audits: nope
+warns: 'policy p0.r0: nope'
+patch: []
+---
+name: an error in a rule that only audits denies nothing
+spec: {validationFailureAction: Audit}
+rules: [{validate: {pattern: {a: '{{request.object.nope}}'}}}]
+warns: the key `nope` is missing
+patch: []
+---
+name: an override enforces in some namespaces
+spec:
+  validationFailureAction: Audit
+  validationFailureActionOverrides:
+    - {action: Audit, namespaces: ['dev-*']}
+    - {action: Enforce, namespaceSelector: {matchLabels: {stage: 'prod*'}}}
+rules: [{validate: {deny: {}}}]
+cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {stage: production}}}]
+denied: rule r0 failed
+---
+name: a wildcard key stands for every label that it matches
+rules: [{validate: {pattern: {metadata: {labels: {'=(team/*)': 'a*'}}}}}]
+resource: {metadata: {labels: {team/x: a, team/y: b, team/z: a}}}
+denied: at path /metadata/labels/team/y/
+---
+name: an update passes if the stored object fails too
+rules: [{validate: {pattern: {spec: {hostname: '?*'}}}}]
+old: {}
+patch: []
+---
+name: but the stored object is judged by its own images
+rules: [{validate: {deny: {conditions: [{key: '{{images.containers.*.tag}}', operator: AnyIn, value: ['2']}]}}}]
+old: {spec: {containers: [{name: app, image: 'app:1'}]}}
+denied: rule r0 failed
+---
+name: and a rule with preconditions tolerates nothing
+rules: [{preconditions: [{key: 1, operator: Equals, value: 1}], validate: {pattern: {spec: {hostname: '?*'}}}}]
+old: {}
+denied: /spec/hostname/
+---
+name: a loop over the object blocks no deletion
+rules: [{validate: {foreach: [{list: request.object.spec.containers, deny: {}}, {list: images.containers.*, deny: {}}]}}]
+flags: --operation DELETE
+patch: []
+---
+name: a variable in braces sees the object that is going
+rules: [{validate: {deny: {conditions: [{key: '{{request.object.metadata.labels.app}}', operator: Equals, value: web}]}}}]
+flags: --operation DELETE
+denied: rule r0 failed
+---
+name: a list that cannot be looked up is an error, where a missing one is not
+rules:
+  - validate: {foreach: [{list: request.object.spec.volumes, deny: {}}]}
+  - context: [{name: banned, configMap: {name: banned, namespace: default}}]
+    validate: {foreach: [{list: values(banned.data), deny: {}}]}
+denied: 'could not be evaluated: rule r1: spec.rules[1].context[0].configMap: what it names does not exist'
+---
+name: roles come from the requester's bindings
+spec: {background: false}
+rules:
+  - exclude: {any: [{clusterRoles: [view]}, {roles: ['other:edit']}]}
+    validate: {message: '{{request.roles}} {{serviceAccountName}}', deny: {}}
+flags: --as system:serviceaccount:default:ci --as-group dev
+cluster:
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: edit}, subjects: [{kind: ServiceAccount, name: ci}]}
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: dev}]}
+denied: '[\"default:edit\"] ci'
+---
+name: a subresource is matched by its parent's kind
+rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]
+resource: {apiVersion: autoscaling/v1, kind: Scale, spec: {replicas: 3}}
+denied: /spec/replicas/
+---
+name: a wildcard kind never reaches a policy
+spec: {background: false}
+rules: [{match: {resources: {kinds: ['*']}}, validate: {deny: {}}}]
+resource: {apiVersion: kyverno.io/v1, kind: Policy}
+patch: []
+---
+name: a number in a string can be compared with a duration, and a word is outside no range
+rules:
+  - validate:
+      deny:
+        conditions:
+          any:
+            - {key: '3601', operator: LessThanOrEquals, value: 1h}
+            - {key: [word, 2], operator: AnyNotIn, value: 1-3}
+            - {key: ['3599'], operator: NotIn, value: '3599'}
+  - preconditions: [{key: '3600', operator: LessThanOrEquals, value: 1h}]
+    validate: {deny: {}}
+denied: "p0:\n  r1:"
+---
+name: a denial starts by naming the object
+rules: [{validate: {deny: {}}}]
+denied: "\n\nresource Pod/default/web was blocked due to the following policies \n\np0:"
