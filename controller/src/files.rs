@@ -157,7 +157,10 @@ fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
     let is_common = |kind: &PolicyKind| matches!(kind, PolicyKind::ClusterPolicy | PolicyKind::Policy);
     let meant = meant.filter(|kind| !is_common(kind) || group.is_empty() || in_group(kind));
     if meant.is_none() && UNSUPPORTED_GROUPS.contains(&group) {
-        return Some(Err(format!("Stile cannot run a {name} of {api_version}")));
+        return Some(Err(match name {
+            "" => format!("the object of {api_version} has no `kind`"),
+            _ => format!("Stile cannot run a {name} of {api_version}"),
+        }));
     }
     let meant = meant.or_else(|| PolicyKind::ALL.into_iter().find(in_group))?;
     let (right_name, right_version) = (meant.name(), meant.resource().api_version);

@@ -12,7 +12,7 @@ pub(crate) enum Question {
     Object(ObjectQuery),
     Cluster(ClusterCall),
     Roles(Requester),
-    Http(HttpCall),
+    Http(Box<HttpCall>),
 }
 
 /// Answers are kept by reach too, or a tenant could read what the platform had looked up.
@@ -53,6 +53,6 @@ impl<'a> Memory<'a> {
     }
 
     pub(crate) async fn http(&mut self, reach: &Reach, call: HttpCall) -> Result<Arc<Value>, LookupError> {
-        self.ask(reach, Question::Http(call)).await.map(Option::unwrap_or_default)
+        self.ask(reach, Question::Http(call.into())).await.map(Option::unwrap_or_default)
     }
 }

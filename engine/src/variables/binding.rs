@@ -130,7 +130,7 @@ impl Binding {
                 let content_type =
                     body.as_ref().map(|_| ("content-type".to_owned(), Hidden("application/json".to_owned())));
                 let ca_bundle = ca_bundle.as_ref().or(policy.http.ca_bundle.as_ref()).cloned();
-                Question::Http(HttpCall {
+                Question::Http(Box::new(HttpCall {
                     method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
                     url: Hidden(url.escaped(scope, escape::url)?),
                     headers: content_type.into_iter().chain(given).collect(),
@@ -140,7 +140,7 @@ impl Binding {
                     wants_only_body: true,
                     timeout: policy.http.timeout.unwrap_or(HTTP_TIMEOUT),
                     options: HttpOptions { ca_bundle, ..policy.http.clone() },
-                })
+                }))
             }
         }))
     }

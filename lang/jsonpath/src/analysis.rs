@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
+use stile_lang::go_number::parse_float;
 
 use crate::ast::{Entry, Expr, ExprKind, Fan, Infix, Link, Path, Step};
-use crate::number;
 
 impl Expr {
     pub(crate) fn may_read(&self, keys: &[&str]) -> bool {
@@ -67,7 +67,7 @@ fn tested_values<'a>(left: &'a Expr, link: &'a Link, key: &str) -> Option<BTreeS
     }
     let (_, other) = [(left, right), (right, left)].into_iter().find(|(side, _)| side.is_member(key))?;
     // Text that reads as a number equals its every other spelling.
-    other.as_literal_text().filter(|text| number::parse(text).is_none()).map(|text| BTreeSet::from([text]))
+    other.as_literal_text().filter(|text| parse_float(text).is_none()).map(|text| BTreeSet::from([text]))
 }
 
 impl Path {

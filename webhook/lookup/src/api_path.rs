@@ -54,7 +54,7 @@ impl ApiPath {
             segments.iter().take(segments.len() - rest.len()).flat_map(|segment| ["/", segment]).collect();
         let (namespace, rest) = match rest {
             ["namespaces", namespace, rest @ ..]
-                if !rest.is_empty() && !(group.is_empty() && rest == ["status"]) =>
+                if !(rest.is_empty() || group.is_empty() && rest == ["status"]) =>
             {
                 (Some(namespace.to_string()), rest)
             }

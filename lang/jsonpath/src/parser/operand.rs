@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 use stile_lang::Diagnostic;
+use stile_lang::go_number::parse_float;
 
 use super::{Parsed, Parser};
 use crate::ast::{Entry, Expr, ExprKind, FUNCTIONS, Function, Prefix};
@@ -49,7 +50,7 @@ impl Parser<'_> {
         let value = if token.kind == TokenKind::Quoted {
             quoting::unquote(token.text).map(Json::String)
         } else {
-            number::parse(token.text)
+            parse_float(token.text)
                 .and_then(number::to_json)
                 .ok_or("this is not a decimal number, or is too large")
         };

@@ -8,10 +8,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
+use stile_lang::go_number::parse_float;
 use stile_lang::go_time::Time;
 use stile_lang::{Budget, LimitError};
-
-use crate::number;
 
 /// How deeply computed lists and maps may nest. Dropping one recurses, and no budget can stop that.
 const MAX_NESTING: u8 = 128;
@@ -182,7 +181,7 @@ impl<'a> Value<'a> {
     pub(crate) fn to_number(&self, budget: &Budget) -> Result<Option<f64>, LimitError> {
         if let Some(text) = self.as_str() {
             budget.scan(text.len())?;
-            return Ok(number::parse(text));
+            return Ok(parse_float(text));
         }
         Ok(if self.is_undefined() { Some(f64::NAN) } else { self.as_number() })
     }
