@@ -151,7 +151,8 @@ fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
         return Some(Ok(kind));
     }
     let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();
-    let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name));
+    // Kyverno has a kind of this name, which is only a few letters from ClusterPolicy.
+    let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["CleanupPolicy"]));
     let meant = PolicyKind::ALL.into_iter().find(|kind| Some(kind.name()) == by_name);
     // Many projects have kinds of these names.
     let is_common = |kind: &PolicyKind| matches!(kind, PolicyKind::ClusterPolicy | PolicyKind::Policy);
