@@ -75,6 +75,8 @@ undeploy() {
     [[ -z $(kubectl get clusterrolebinding stile --ignore-not-found --output name) ]] ||
         fail "Stile is switched off but still installed, since Helm did not install it in $namespace." \
             "Set STILE_NAMESPACE, or run: kubectl delete --ignore-not-found --filename config/stile.yaml"
+    # Helm can return while the Pods drain. An install would then update the dying Deployment, and lose it.
+    kubectl wait --namespace "$namespace" --for delete deployment/stile --timeout 5m
     # Stile made these itself.
     kubectl delete --namespace "$namespace" secret/stile-tls lease/stile --ignore-not-found
 }

@@ -231,6 +231,7 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
     });
 
     assert!(world.make(&["undeploy"]).succeeded);
+    assert_eq!(world.run("get deployments,pods -n stile-system -o name"), "");
     world.run("delete secret/own configmap/own -n stile-system");
     deploy_again(world, "");
 }
