@@ -180,7 +180,7 @@ async fn run_checks<'s: 'a, 'a>(
     for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
         let verdict = match session.check(policy, rule).await {
             Ok(verdict) => verdict,
-            Err(problem) if rule.only_audits => {
+            Err(problem) if rule.only_audits || session.only_audits_here(policy, rule).await => {
                 decision.excuse(normalized, in_rule(rule, problem));
                 continue;
             }

@@ -50,17 +50,26 @@ impl Endpoint<'_> {
     }
 }
 
-pub(crate) fn is_reached(request: &Request<'_>, patterns: &[KindPattern]) -> bool {
-    let kind = &request.kind;
-    let is_reached = |endpoint: Endpoint<'_>| patterns.iter().any(|pattern| endpoint.is_reached_by(pattern));
-    let own = Endpoint {
-        group: &kind.group,
-        version: Some(&kind.version),
+/// Where objects of the request's kind are created.
+fn place_of_kind<'e>(request: &'e Request<'_>) -> Endpoint<'e> {
+    Endpoint {
+        group: &request.kind.group,
+        version: Some(&request.kind.version),
         plural: "",
-        subresource: &request.sub_resource,
-        payload: &kind.kind,
+        subresource: "",
+        payload: &request.kind.kind,
         name: &request.name,
-    };
+    }
+}
+
+/// Whether a pattern is for the request's kind itself, and not just for a subresource that takes it.
+pub(crate) fn names_the_kind(request: &Request<'_>, patterns: &[KindPattern]) -> bool {
+    patterns.iter().any(|pattern| place_of_kind(request).is_reached_by(pattern))
+}
+
+pub(crate) fn is_reached(request: &Request<'_>, patterns: &[KindPattern]) -> bool {
+    let is_reached = |endpoint: Endpoint<'_>| patterns.iter().any(|pattern| endpoint.is_reached_by(pattern));
+    let own = Endpoint { subresource: &request.sub_resource, ..place_of_kind(request) };
     if let Some(resource) = &request.resource {
         let version = Some(resource.version.as_str());
         return is_reached(Endpoint { group: &resource.group, version, plural: &resource.resource, ..own });

@@ -209,6 +209,22 @@ impl<'a> Session<'a> {
         Ok(Verdict::Pass)
     }
 
+    /// Whether an override keeps the rule from denying this request. One that cannot be tested does not.
+    pub(crate) async fn only_audits_here(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+    ) -> bool {
+        let ([CheckStep::Inspect(step)], policy) = (rule.steps.as_slice(), policy.normalized()) else {
+            return false;
+        };
+        self.start(policy);
+        let is_enforced = self.run_asking(policy, &rule.field, |subject, setting| {
+            step.is_enforced(&Facts::new(setting, subject.root()))
+        });
+        matches!(is_enforced.await, Ok(false))
+    }
+
     pub(crate) fn into_patch(mut self) -> serde_json::Result<Vec<PatchOperation>> {
         if let Some(mirror) = self.mirror {
             mirror.write_back(&mut self.subject);

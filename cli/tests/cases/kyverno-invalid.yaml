@@ -73,3 +73,7 @@ invalid: 'spec.rules[1].name: must be given, and differ'
 name: a match takes no variables
 rules: [{match: {resources: {kinds: [Pod], names: ['{{request.name}}']}}, validate: {deny: {}}}]
 invalid: 'match: may not have variables'
+---
+name: an empty anyPattern would admit everything
+rules: [{validate: {anyPattern: []}}]
+invalid: 'anyPattern: must be a list of at least one pattern'

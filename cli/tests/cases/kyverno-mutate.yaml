@@ -26,9 +26,30 @@ rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{(name): '*', +(work
 resource: {spec: {containers: [{name: a}, {name: b, workingDir: /own}, {name: c}]}}
 has: {/spec/containers: [{name: a, workingDir: /tmp}, {name: b, workingDir: /own}, {name: c, workingDir: /tmp}]}
 ---
-name: a named entry with a default is for that name alone, and is added if there is none
+name: a named entry with a default is for that name alone, and adds no item
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: app, +(tty): true}, {name: new, +(tty): true}]}}}}]
-has: {/spec/containers: [{name: new, tty: true}, {name: app, image: 'app:1', tty: true}, {name: proxy, image: 'proxy:2'}]}
+has: {/spec/containers: [{name: app, image: 'app:1', tty: true}, {name: proxy, image: 'proxy:2'}]}
+---
+name: a wildcard name beside an anchor is a condition
+rules:
+  - mutate: {patchStrategicMerge: {spec: {containers: [{name: '*', +(tty): true}]}}}
+  - mutate: {patchStrategicMerge: {spec: {containers: [{name: 'a*', (image): '*:*', stdin: true}]}}}
+has: {/spec/containers: [{name: app, image: 'app:1', tty: true, stdin: true}, {name: proxy, image: 'proxy:2', tty: true}]}
+---
+name: a pasted key cannot cancel a merge
+rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {a: b, '{{request.object.spec.hostname}}': c}}}}}]
+resource: {spec: {hostname: (none)}}
+denied: would be read as an anchor
+---
+name: a pasted map cannot hold a directive
+rules: [{mutate: {patchStrategicMerge: {metadata: {labels: '{{request.object.spec.nodeSelector}}'}}}}]
+resource: {spec: {nodeSelector: {$patch: delete}}}
+denied: would be read as an anchor
+---
+name: an anchor can stand around a variable
+rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {'+({{request.name}})': a, '+({{request.object.spec.hostname}})': b}}}}}]
+resource: {spec: {hostname: app}}
+has: {/metadata/labels: {app: web, web: a}}
 ---
 name: items that a name does not find are changed where they are
 rules:

@@ -121,3 +121,48 @@ denied: "p0:\n  r1:"
 name: a denial starts by naming the object
 rules: [{validate: {deny: {}}}]
 denied: "\n\nresource Pod/default/web was blocked due to the following policies \n\np0:"
+---
+name: a rule for a subresource tolerates no old failure
+rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]
+resource: {apiVersion: autoscaling/v1, kind: Scale, spec: {replicas: 90}}
+old: {apiVersion: autoscaling/v1, kind: Scale, spec: {replicas: 4}}
+denied: /spec/replicas/
+---
+name: an error is only a warning where an override has the rule audit
+rules:
+  - validate:
+      failureAction: Audit
+      failureActionOverrides: [{action: Enforce, namespaces: [prod]}]
+      deny: {conditions: [{key: '{{request.object.metadata.labels.env}}', operator: Equals, value: a}]}
+patch: []
+warns: env
+---
+name: and denies where the rule is enforced
+rules:
+  - validate:
+      failureAction: Audit
+      failureActionOverrides: [{action: Enforce, namespaces: [prod]}]
+      deny: {conditions: [{key: '{{request.object.metadata.labels.env}}', operator: Equals, value: a}]}
+resource: {metadata: {namespace: prod}}
+denied: could not be evaluated
+---
+name: a pasted key cannot make part of a pattern optional
+rules: [{validate: {pattern: {metadata: {labels: {'{{request.object.spec.hostname}}': '?*'}}}}}]
+resource: {spec: {hostname: =(team)}}
+denied: would be read as an anchor
+---
+name: an empty name does not turn a read of one object into a list
+rules:
+  - context: [{name: found, apiCall: {urlPath: "/api/v1/namespaces/default/configmaps/{{request.object.spec.hostname || ''}}"}}]
+    validate: {deny: {conditions: [{key: '{{found.kind}}', operator: Equals, value: ''}]}}
+denied: would be an empty segment
+---
+name: an empty name in a filter leaves the copies for controllers on
+rules: [{match: {resources: {kinds: [Pod], name: ''}}, validate: {pattern: {spec: {hostname: '?*'}}}}]
+resource: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {}}}}
+denied: rule autogen-r0 failed
+---
+name: a group without a version is taken for a kind
+rules: [{match: {resources: {kinds: [apps/Deployment]}}, validate: {deny: {}}}]
+patch: []
+warns: with the kind `apps`, but kinds start with a capital

@@ -119,6 +119,14 @@ fn subresources_are_matched(world: &mut World) {
     assert_has(&world.refusal("scale deployment a --replicas 3", ""), "rule small failed");
     world.run("scale deployment a --replicas 1");
     assert_has(&world.refusal("exec a -- sh", ""), "no sh in a");
+
+    // The stored Pod would fail this rule too, which must not excuse the request.
+    world.enforce(&kyverno(
+        "Policy",
+        "no-debugging",
+        "{name: never, match: {resources: {kinds: [Pod/ephemeralcontainers]}}, validate: {deny: {}}}",
+    ));
+    assert_has(&world.refusal("debug a --profile general --image tools/shell", ""), "rule never failed");
 }
 
 fn three_dialects_change_one_pod_in_order(world: &mut World) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError};
 
 use super::Shape;
@@ -41,8 +42,6 @@ pub(crate) struct Entry {
 enum Role {
     /// It has no anchor, and goes into the patch as it is.
     Item,
-    /// It has only `+()` anchors and a name: it is for the item of that name, or is that item.
-    NamedItem(Value),
     /// It is for each item that meets its conditions, and has this name if it gives one.
     EachMatch(Option<Value>),
     /// It writes nothing, and some item must meet its conditions.
@@ -153,14 +152,22 @@ impl Condition {
 
 impl Entry {
     fn new(value: &Value) -> Self {
-        let role = match value.get(NAME).cloned() {
+        let mut overlay = Overlay::new(value);
+        let role = match (value.get(NAME), &mut overlay) {
             _ if Anchor::occurs_in(value, |anchor| anchor == Anchor::Global) => Role::Requirement,
-            name if Anchor::occurs_in(value, |anchor| anchor == Anchor::If) => Role::EachMatch(name),
-            _ if !Anchor::occurs_in(value, |anchor| anchor == Anchor::Default) => Role::Item,
-            Some(name) => Role::NamedItem(name),
-            None => Role::EachMatch(None),
+            _ if !Anchor::occurs_in(value, |anchor| matches!(anchor, Anchor::If | Anchor::Default)) => {
+                Role::Item
+            }
+            // No item can have such a name, so it is a condition whose brackets were left out.
+            (Some(name), Overlay::Map { conditions, members }) if name.as_str().is_some_and(has_wildcard) => {
+                members.retain(|member| member.key != NAME);
+                let pattern = Some(Pattern::new(name));
+                conditions.push(Condition { key: NAME.to_owned(), is_global: false, pattern });
+                Role::EachMatch(None)
+            }
+            (name, _) => Role::EachMatch(name.cloned()),
         };
-        Self { role, overlay: Overlay::new(value) }
+        Self { role, overlay }
     }
 }
 
@@ -174,8 +181,7 @@ fn settle_list<'o>(entries: &'o [Entry], place: Place<'_>) -> Result<Option<Patc
                 continue;
             }
             Role::EachMatch(name) => name.as_ref(),
-            Role::NamedItem(name) if items.iter().any(|item| item.get(NAME) == Some(name)) => Some(name),
-            Role::Item | Role::NamedItem(_) => {
+            Role::Item => {
                 given.extend(overlay.settle(Place { value: None, ..place })?.map(Item::Keyed));
                 continue;
             }

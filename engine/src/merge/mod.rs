@@ -13,7 +13,7 @@ use crate::patch::Edit;
 pub(crate) use anchors::Overlay;
 use anchors::{Miss, Place};
 pub(crate) use keys::Shape;
-pub(crate) use patch::MergeError;
+pub(crate) use patch::{DIRECTIVE, MergeError};
 
 /// The edits that merge each overlay in turn. One whose conditions do not hold is passed over.
 pub(crate) fn edits<'o>(

@@ -9,7 +9,7 @@ use super::Shape;
 use crate::patch::{describe, same_value};
 use crate::steps::scalar_text;
 
-const DIRECTIVE: &str = "$patch";
+pub(crate) const DIRECTIVE: &str = "$patch";
 
 pub(super) enum Patch<'o> {
     Scalar(Cow<'o, Value>),

@@ -180,7 +180,7 @@ impl<T> Prepared<T> {
             Self::Built(built) => return Ok(Held::Lent(built)),
             Self::Open(tree) => tree,
         };
-        let value = tree.fill(scope)?;
+        let value = tree.fill_anchored(scope)?;
         charge_building(&value, scope.facts.setting.budget)?;
         Ok(Held::Made(build(&value)))
     }

@@ -122,6 +122,7 @@ impl Test {
             Self::All(tests) => all(tests, |test| test.holds(facts))?,
             Self::Any(tests) => any(tests, |test| test.holds(facts))?,
             Self::Not(test) => !test.holds(facts)?,
+            Self::Kinds(patterns) if facts.is_rehearsal => endpoint::names_the_kind(request, patterns),
             Self::Kinds(patterns) => endpoint::is_reached(request, patterns),
             Self::Operations(operations) => operations.contains(&facts.operation()),
             Self::Like(which, wildcards) => any(texts_of(*which, facts)?, |text| {

@@ -97,7 +97,7 @@ impl InspectStep {
         work.await
     }
 
-    fn is_enforced(&self, facts: &Facts<'_>) -> Result<bool, Stop> {
+    pub(crate) fn is_enforced(&self, facts: &Facts<'_>) -> Result<bool, Stop> {
         for (test, enforces) in &self.enforces_where {
             if test.holds(facts)? {
                 return Ok(*enforces);

@@ -61,8 +61,8 @@ pub(super) fn url<'v>(before: &str, value: &'v str, _: bool) -> Result<Cow<'v, s
     let api_version = value.split_once('/').filter(|_| before == "/apis/");
     let (first, second) = api_version.map_or((value, None), |(group, version)| (group, Some(version)));
     let fills_a_segment = before.ends_with('/') && !before.contains('?');
-    if fills_a_segment && [Some(first), second].iter().any(|part| matches!(part, Some("." | ".."))) {
-        return Err("would be `.` or `..` in a URL");
+    if fills_a_segment && [Some(first), second].iter().any(|part| matches!(part, Some("" | "." | ".."))) {
+        return Err("would be an empty segment, `.` or `..` in a URL");
     }
     Ok(match second {
         Some(second) => format!("{}/{}", encode(first), encode(second)).into(),
@@ -99,6 +99,8 @@ mod tests {
             ("https://", "a.example@b.example", Ok("a.example%40b.example")),
             ("https://a.example/b/", "..", Err(())),
             ("/apis/", "apps/..", Err(())),
+            ("/api/v1/namespaces/a/configmaps/", "", Err(())),
+            ("/api/v1/pods?labelSelector=a.example/", "", Ok("")),
         ] {
             assert_eq!(url(before, value, true).as_deref().map_err(drop), want, "{before}{value}");
         }

@@ -79,6 +79,11 @@ impl Text {
         }
     }
 
+    /// The text with a plain word for each variable.
+    pub(super) fn outline(&self) -> String {
+        self.0.iter().map(|part| if let Part::Literal(text) = part { text } else { "variable" }).collect()
+    }
+
     pub(super) fn is_one_variable(&self) -> bool {
         matches!(self.0.as_slice(), [Part::Variable(_)])
     }

@@ -10,11 +10,21 @@ use super::text::Part;
 use super::{Names, Scope, Text};
 use crate::Problem;
 use crate::facts::Stop;
-use crate::pattern::without_anchor;
+use crate::merge::DIRECTIVE;
+use crate::pattern::{Anchor, without_anchor};
 
 /// While YAML is read, a variable is its number between the first two of these. The third marks a plain scalar.
 /// Unicode keeps them for private use.
 const MARKS: [char; 3] = ['\u{e000}', '\u{e001}', '\u{e002}'];
+
+const PASTED_SYNTAX: &str = "a variable gives a key that would be read as an anchor or as `$patch`";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    Plain,
+    /// They can be anchors and directives, which only the author may write.
+    Anchored,
+}
 
 pub(crate) enum Tree {
     Constant(Value),
@@ -132,6 +142,19 @@ impl Tree {
     }
 
     pub(crate) fn fill<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
+        self.fill_with(scope, Keys::Plain)
+    }
+
+    /// For a pattern or a merge. One that is a single variable is the author's way to keep it elsewhere.
+    pub(crate) fn fill_anchored<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
+        self.fill_with(scope, if matches!(self, Self::Typed(_)) { Keys::Plain } else { Keys::Anchored })
+    }
+
+    pub(crate) fn fill_owned(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
+        self.fill_part(scope, Keys::Plain)
+    }
+
+    fn fill_with<'r>(&'r self, scope: &'r Scope<'r>, keys: Keys) -> Result<Cow<'r, Value>, Stop> {
         let budget = scope.facts.setting.budget;
         let _depth = budget.descend()?;
         budget.allocate(size_of::<Value>())?;
@@ -146,17 +169,24 @@ impl Tree {
                     .and_then(|text| read_plain(text, budget))
                     .map_or(value, Cow::Owned));
             }
-            Self::List(items) => items.iter().map(|item| item.fill_owned(scope)).collect::<Result<_, _>>()?,
+            Self::List(items) => {
+                items.iter().map(|item| item.fill_part(scope, keys)).collect::<Result<_, _>>()?
+            }
             Self::Map(members) => {
-                let member =
-                    |(key, member): &(Text, Self)| Ok((key.string(scope)?, member.fill_owned(scope)?));
+                let member = |(key, member): &(Text, Self)| {
+                    let filled = key.string(scope)?;
+                    if keys == Keys::Anchored && meaning(&filled) != meaning(&key.outline()) {
+                        return Err(Stop::failed(scope.facts.setting.rule, PASTED_SYNTAX));
+                    }
+                    Ok((filled, member.fill_part(scope, keys)?))
+                };
                 members.iter().map(member).collect::<Result<Map<_, _>, Stop>>()?.into()
             }
         }))
     }
 
-    pub(crate) fn fill_owned(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
-        let value = self.fill(scope)?;
+    fn fill_part(&self, scope: &Scope<'_>, keys: Keys) -> Result<Value, Stop> {
+        let value = self.fill_with(scope, keys)?;
         if let Cow::Borrowed(value) = value {
             charge_json(value, scope.facts.setting.budget)?;
         }
@@ -164,7 +194,26 @@ impl Tree {
         if stile_yaml::height(&value) > stile_yaml::MAX_DEPTH {
             return Err(Stop::failed(scope.facts.setting.rule, "a value nests too deeply"));
         }
+        if keys == Keys::Anchored && matches!(self, Self::Typed(_)) && has_meaningful_key(&value) {
+            return Err(Stop::failed(scope.facts.setting.rule, PASTED_SYNTAX));
+        }
         Ok(value.into_owned())
+    }
+}
+
+/// What a key says in a pattern or a merge, besides its name.
+fn meaning(key: &str) -> (Anchor, bool) {
+    let (anchor, name) = Anchor::split(key);
+    (anchor, name == DIRECTIVE)
+}
+
+fn has_meaningful_key(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_meaningful_key),
+        Value::Object(members) => members
+            .iter()
+            .any(|(key, member)| meaning(key) != (Anchor::None, false) || has_meaningful_key(member)),
+        _ => false,
     }
 }
 

@@ -125,7 +125,7 @@ fn cannot_be_copied(rule: &Rule) -> bool {
     has_json_patch
         || all_filters(rule).any(|filter| {
             filter.resources.as_ref().is_some_and(|resources| {
-                resources.name.is_some()
+                resources.name.as_ref().is_some_and(|name| !name.is_empty())
                     || !resources.names.is_empty()
                     || resources.selector.is_some()
                     || !resources.annotations.is_empty()

@@ -171,8 +171,10 @@ fn demand(
     match (pattern, any_pattern, deny, loops) {
         (Some(pattern), None, None, []) => Body::Step(Demand::Pattern(data("pattern", pattern))),
         (None, Some(list), None, []) => {
-            if !list.is_array() && !list.is_string() {
-                context.findings.error(format!("{field}.anyPattern"), "must be a list");
+            if list.as_array().is_none_or(Vec::is_empty) && !list.is_string() {
+                context
+                    .findings
+                    .error(format!("{field}.anyPattern"), "must be a list of at least one pattern");
             }
             Body::Step(Demand::AnyPattern(data("anyPattern", list)))
         }

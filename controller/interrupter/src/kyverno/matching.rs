@@ -176,11 +176,19 @@ fn description(
     context: &mut RuleContext<'_>,
 ) -> Vec<Condition> {
     let findings = &mut *context.findings;
-    for name in resources.kinds.iter().filter(|name| kind_pattern(name).is_none()) {
-        findings
-            .error(format!("{field}.kinds"), format!("`{name}` is not [[GROUP/]VERSION/]KIND[/SUBRESOURCE]"));
+    for name in &resources.kinds {
+        const FORM: &str = "[[GROUP/]VERSION/]KIND[/SUBRESOURCE]";
+        let field = format!("{field}.kinds");
+        match kind_pattern(name).map(|pattern| pattern.kind) {
+            None => findings.error(field, format!("`{name}` is not {FORM}")),
+            Some(kind) if kind.starts_with(char::is_lowercase) => findings.warn(
+                field,
+                format!("`{name}` is read as {FORM} with the kind `{kind}`, but kinds start with a capital"),
+            ),
+            Some(_) => {}
+        }
     }
-    if resources.name.is_some() && !resources.names.is_empty() {
+    if resources.name.as_ref().is_some_and(|name| !name.is_empty()) && !resources.names.is_empty() {
         findings.error(field, "takes only one of name and names");
     }
     if context.kind == PolicyKind::Policy && !resources.namespaces.is_empty() {
