@@ -45,7 +45,11 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     let (stop, stopping) = watch::channel(false);
     let source = match args.policies.is_empty() {
         true => Source::cluster(&args, loader, address, stopping).await?,
-        false => Source::files(&args, loader)?,
+        false => {
+            // There is no Lease to give up, so the exit must not wait for that.
+            drop(stopping);
+            Source::files(&args, loader)?
+        }
     };
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);

@@ -189,3 +189,9 @@ fn changed_files_are_reloaded_unless_they_are_invalid() {
     wait_for("the reload", || Ok((server.patch(config_map()) == labelled("second")).then_some(()))).unwrap();
     assert!(!is_invalid());
 }
+
+#[test]
+fn a_server_on_files_exits_when_told_to() {
+    let mut server = Server::start(&labelling("a", "ConfigMap", "1"), &[]);
+    assert!(server.stile.stop().unwrap().success(), "{}", server.stile.log());
+}
