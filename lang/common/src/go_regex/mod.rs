@@ -6,6 +6,7 @@
 
 mod atom;
 mod cursor;
+mod replacement;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -13,6 +14,7 @@ mod translate;
 use regex::{Regex, RegexBuilder};
 
 use crate::{Budget, Diagnostic, LimitError, Span};
+pub use replacement::expand;
 use translate::{MAX_GROUP_DEPTH, Translation, translate};
 
 const MAX_COMPILED_BYTES: usize = 8 << 20;

@@ -87,34 +87,11 @@ fn replace<'a>(c: &Call<'_, 'a>, expands: bool) -> Outcome<'a> {
         c.expanding(replacement.len().saturating_add(references.saturating_mul(whole.len())), 1)?;
         out.push_str(text.get(copied..whole.start()).unwrap_or_default());
         if expands {
-            expand(replacement, &found, &mut out);
+            out.extend(go_regex::expand(replacement, &found));
         } else {
             out.push_str(replacement);
         }
         copied = whole.end();
     }
     c.string(&(out + text.get(copied..).unwrap_or_default()))
-}
-
-/// Fills in `$1`, `$name`, `${name}` and `$$`. Any other `$` stays.
-fn expand(mut template: &str, found: &Captures<'_>, out: &mut String) {
-    while let Some((before, after)) = template.split_once('$') {
-        out.push_str(before);
-        let inner = after.strip_prefix('{');
-        let rest = inner.unwrap_or(after);
-        let (name, rest) =
-            rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
-        let rest = if inner.is_some() { rest.strip_prefix('}') } else { Some(rest) };
-        let Some(rest) = rest.filter(|_| !name.is_empty()) else {
-            out.push('$');
-            template = after.strip_prefix('$').unwrap_or(after);
-            continue;
-        };
-        let number = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
-        out.extend(
-            number.map_or_else(|| found.name(name), |number| found.get(number)).map(|group| group.as_str()),
-        );
-        template = rest;
-    }
-    out.push_str(template);
 }

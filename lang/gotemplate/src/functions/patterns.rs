@@ -6,7 +6,7 @@ use stile_lang::go_regex::{charge_match, quote_meta};
 use super::Param::{Int, Pattern, Text};
 use super::call::{Call, Function, fixed};
 use crate::Outcome;
-use crate::text::{Buffer, before};
+use crate::text::Buffer;
 use crate::value::{ItemType, List, Value};
 
 const NONE: Value<'static> = Value::List(List::Nil(ItemType::Text));
@@ -98,27 +98,6 @@ fn replace<'a>(c: &Call<'a, '_>, substitute: Substitute) -> Outcome<Value<'a>> {
     })
 }
 
-/// Writes the replacement with its `$1`, `${name}` and `$$`. A group that does not exist is empty.
-fn expand(out: &mut Buffer<'_>, captures: &Captures<'_>, mut replacement: &str) -> Outcome<()> {
-    while let Some((before, after)) = replacement.split_once('$') {
-        out.push(before)?;
-        let Some((name, rest)) = reference(after) else {
-            out.push("$")?;
-            replacement = after.strip_prefix('$').unwrap_or(after);
-            continue;
-        };
-        let number = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
-        let group = number.map_or_else(|| captures.name(name), |number| captures.get(number));
-        out.push(group.map_or("", |group| group.as_str()))?;
-        replacement = rest;
-    }
-    out.push(replacement)
-}
-
-fn reference(text: &str) -> Option<(&str, &str)> {
-    let braced = text.strip_prefix('{');
-    let start = braced.unwrap_or(text);
-    let rest = start.trim_start_matches(|c: char| c == '_' || c.is_alphanumeric());
-    let name = Some(before(start, rest)).filter(|name| !name.is_empty())?;
-    Some((name, if braced.is_some() { rest.strip_prefix('}')? } else { rest }))
+fn expand(out: &mut Buffer<'_>, captures: &Captures<'_>, replacement: &str) -> Outcome<()> {
+    stile_lang::go_regex::expand(replacement, captures).try_for_each(|piece| out.push(piece))
 }

@@ -47,34 +47,11 @@ fn replace<'a>(a: &Arguments<'_, 'a>, substitute: Substitute) -> Outcome<'a> {
     Ok(out.into())
 }
 
-/// Fills in `$1`, `$name` and `${name}`. A name runs as far as it can, and an unknown one gives nothing.
 fn expand(
     a: &Arguments<'_, '_>,
     out: &mut String,
     captures: &Captures<'_>,
-    mut template: &str,
+    template: &str,
 ) -> Result<(), LimitError> {
-    while let Some((before, after)) = template.split_once('$') {
-        let (filling, rest) = match group_name(after) {
-            Some((name, rest)) => {
-                let number = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
-                let group = number.map_or_else(|| captures.name(name), |number| captures.get(number));
-                (group.map_or("", |group| group.as_str()), rest)
-            }
-            None => ("$", after.strip_prefix('$').unwrap_or(after)),
-        };
-        a.append(out, before)?;
-        a.append(out, filling)?;
-        template = rest;
-    }
-    a.append(out, template)
-}
-
-fn group_name(text: &str) -> Option<(&str, &str)> {
-    let braced = text.strip_prefix('{');
-    let text = braced.unwrap_or(text);
-    let end = text.find(|character: char| character != '_' && !character.is_alphanumeric());
-    let (name, rest) = text.split_at(end.unwrap_or(text.len()));
-    let rest = if braced.is_some() { rest.strip_prefix('}')? } else { rest };
-    (!name.is_empty()).then_some((name, rest))
+    go_regex::expand(template, captures).try_for_each(|piece| a.append(out, piece))
 }
