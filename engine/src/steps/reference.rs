@@ -1,6 +1,6 @@
 //! Finds the value of a reference.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 use stile_api::normalized::{
     Document, Hidden, HttpRequest, LabelTest, Operation, Policy, Reference, Segment, Text, TextPart,
@@ -11,11 +11,10 @@ use super::condition::field;
 use crate::patch::describe;
 use crate::session::Session;
 use crate::subject::MANAGED_FIELDS;
+use crate::variables::RESERVED;
 use crate::{HttpCall, ObjectQuery, Pick, Problem};
 
 const HTTP_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1);
-/// All but these could end a segment or a parameter.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// No server takes a URL much longer, and a name is far shorter.
 const MAX_TEXT_BYTES: usize = 64 << 10;
 

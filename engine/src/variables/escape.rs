@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 pub(super) type Escape = for<'v> fn(&str, &'v str, bool) -> Result<Cow<'v, str>, &'static str>;
 
 /// All but these could end a segment or a parameter.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) fn none<'v>(_: &str, value: &'v str, _: bool) -> Result<Cow<'v, str>, &'static str> {
     Ok(value.into())

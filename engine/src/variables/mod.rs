@@ -20,6 +20,7 @@ use stile_jmespath::Value;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Stop};
 pub(crate) use binding::Binding;
+pub(crate) use escape::RESERVED;
 pub(crate) use images::images;
 pub(crate) use query::Query;
 pub(crate) use text::Text;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 use stile_api::normalized::{Condition, Trait};
 
-use super::matching::{filters, kind_names, kind_pattern};
+use super::matching::{filters, kind_names, kind_pattern, single_name};
 
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
 pub(super) const PREFIX: &str = "autogen-";
@@ -125,7 +125,7 @@ fn cannot_be_copied(rule: &Rule) -> bool {
     has_json_patch
         || all_filters(rule).any(|filter| {
             filter.resources.as_ref().is_some_and(|resources| {
-                resources.name.as_ref().is_some_and(|name| !name.is_empty())
+                single_name(resources).is_some()
                     || !resources.names.is_empty()
                     || resources.selector.is_some()
                     || !resources.annotations.is_empty()

@@ -19,6 +19,11 @@ pub(super) fn kind_names(filter: &ResourceFilter) -> &[String] {
     filter.resources.as_ref().map_or(&[], |resources| &resources.kinds)
 }
 
+/// An empty `name` counts as none.
+pub(super) fn single_name(resources: &ResourceDescription) -> Option<&String> {
+    resources.name.as_ref().filter(|name| !name.is_empty())
+}
+
 pub(super) fn is_about_users(filter: &ResourceFilter) -> bool {
     !(filter.subjects.is_empty() && filter.roles.is_empty() && filter.cluster_roles.is_empty())
 }
@@ -188,14 +193,13 @@ fn description(
             Some(_) => {}
         }
     }
-    if resources.name.as_ref().is_some_and(|name| !name.is_empty()) && !resources.names.is_empty() {
+    if single_name(resources).is_some() && !resources.names.is_empty() {
         findings.error(field, "takes only one of name and names");
     }
     if context.kind == PolicyKind::Policy && !resources.namespaces.is_empty() {
         findings.error(format!("{field}.namespaces"), "is only for a ClusterPolicy");
     }
-    let names: Vec<_> =
-        resources.name.iter().filter(|name| !name.is_empty()).chain(&resources.names).cloned().collect();
+    let names: Vec<_> = single_name(resources).into_iter().chain(&resources.names).cloned().collect();
     let mut conditions = Vec::new();
     conditions.extend(
         (!resources.operations.is_empty()).then(|| Condition::Operations(listed_operations(resources))),
