@@ -37,6 +37,6 @@ pub use lookups::{
 pub use meter::Pace;
 pub use pattern::without_anchor;
 pub use policy::CompiledPolicy;
-pub use problem::Problem;
+pub use problem::{Code, Problem};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
 pub use set::PolicySet;

@@ -1,9 +1,10 @@
 //! What is wrong with a policy, and where.
 
 use std::fmt;
+use std::ops::Range;
 
 use stile_api::normalized::Source;
-use stile_lang::Diagnostic;
+use stile_lang::{Diagnostic, Span};
 
 /// A fault or a doubt about one field of a policy, found at load or while it runs.
 ///
@@ -17,27 +18,127 @@ pub struct Problem {
     pub message: String,
     /// The program's line at fault, and a line of carets.
     pub excerpt: Option<String>,
+    /// What sort of warning it is. An error has none.
+    pub code: Option<Code>,
+    /// A program, which may be only a part of the field's text, and the place in it.
+    pub spot: Option<Box<(String, Span)>>,
+}
+
+/// The sorts of warning. Users filter by their names, so those never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// Stile departs on purpose from the tool that the policy was written for.
+    Difference,
+    /// A selector can match nothing.
+    NeverMatches,
+    /// A field or a rule does nothing.
+    NoEffect,
+    /// Each update changes the object further.
+    NotIdempotent,
+    /// A merge changes the order of init containers.
+    InitOrder,
+    /// A label or an annotation is given something other than text.
+    NotAString,
+    /// An update patches what an existing Pod cannot change.
+    ImmutablePod,
+    /// The template of a Deployment's ReplicaSet is patched.
+    ReplicaSet,
+    /// Anything else that is unlikely to be meant.
+    Doubtful,
+}
+
+impl Code {
+    /// Every one.
+    pub const ALL: [Self; 9] = [
+        Self::Difference,
+        Self::NeverMatches,
+        Self::NoEffect,
+        Self::NotIdempotent,
+        Self::InitOrder,
+        Self::NotAString,
+        Self::ImmutablePod,
+        Self::ReplicaSet,
+        Self::Doubtful,
+    ];
+
+    /// As users see it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Difference => "difference",
+            Self::NeverMatches => "never-matches",
+            Self::NoEffect => "no-effect",
+            Self::NotIdempotent => "not-idempotent",
+            Self::InitOrder => "init-order",
+            Self::NotAString => "not-a-string",
+            Self::ImmutablePod => "immutable-pod",
+            Self::ReplicaSet => "replica-set",
+            Self::Doubtful => "doubtful",
+        }
+    }
 }
 
 impl Problem {
     /// A problem with `field` as a whole.
     pub fn new(field: impl Into<String>, message: impl ToString) -> Self {
-        Self { field: field.into(), message: message.to_string(), excerpt: None }
+        Self { field: field.into(), message: message.to_string(), excerpt: None, code: None, spot: None }
     }
 
     /// A problem at a place in a program.
     pub fn in_source(source: &Source, diagnostic: &Diagnostic) -> Self {
         Self {
-            field: source.field.clone(),
-            message: diagnostic.summary(&source.text),
             excerpt: diagnostic.excerpt(&source.text),
+            spot: diagnostic.span.map(|span| Box::new((source.text.clone(), span))),
+            ..Self::new(&source.field, diagnostic.summary(&source.text))
         }
+    }
+
+    /// The same, as a warning of this sort.
+    pub fn coded(self, code: Code) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
+    /// The same, about the first place where the field's text has these words.
+    pub fn about(self, words: &str) -> Self {
+        Self { spot: Some(Box::new((words.to_owned(), Span::new(0, words.len())))), ..self }
+    }
+
+    /// The message, without the line and the column in a program.
+    pub fn cause(&self) -> String {
+        match self.position() {
+            Some((written, ..)) => self.message.replacen(written, "", 1),
+            None => self.message.clone(),
+        }
+    }
+
+    /// The bytes at fault in the text of its field, if it is about a part of that.
+    pub fn range_in(&self, text: &str) -> Option<Range<usize>> {
+        if let Some((program, span)) = self.spot.as_deref() {
+            // A variable's expression may also occur in the words around it.
+            let mut starts = text.match_indices(program.as_str()).map(|(start, _)| start);
+            let is_variable = |start: &usize| text.split_at(*start).0.trim_end().ends_with("{{");
+            let start = starts.clone().find(is_variable).or_else(|| starts.next())?;
+            return Some(start + span.start..start + span.end);
+        }
+        let (_, line, column) = self.position()?;
+        let before: usize = text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+        let in_line = text.get(before..)?.chars().take_while(|character| *character != '\n');
+        let start = before + in_line.take(column.checked_sub(1)?).map(char::len_utf8).sum::<usize>();
+        Some(start..start)
+    }
+
+    /// The `LINE:COLUMN: ` that the message starts with, or that follows its heading, and the two numbers.
+    fn position(&self) -> Option<(&str, usize, usize)> {
+        self.message.split_inclusive(": ").take(2).find_map(|written| {
+            let (line, column) = written.strip_suffix(": ")?.split_once(':')?;
+            Some((written, line.parse().ok()?, column.parse().ok()?))
+        })
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.field, self.message)?;
+        self.code.iter().try_for_each(|code| write!(f, " [{}]", code.name()))?;
         match &self.excerpt {
             Some(excerpt) if f.alternate() => excerpt.lines().try_for_each(|line| write!(f, "\n    {line}")),
             _ => Ok(()),

@@ -1,19 +1,22 @@
-//! Reads Kubernetes objects from files, folders and standard input, as people save them. It must not know
-//! what any kind of object means.
+//! Reads Kubernetes objects from files, folders and standard input, as people save them, and makes
+//! requests of them. It must not know what any other kind than AdmissionReview means.
 //!
 //! Internal to Stile: this API changes without notice.
 
 mod files;
+mod place;
+mod request;
 mod text;
 
-use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde_json::Value;
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
+use stile_yaml::Document;
 
-pub use files::{File, read_files};
+pub use files::{File, read_each_file, read_files};
+pub use place::{Layout, Mark, Place, Site};
+pub use request::{Input, Submission};
 pub use text::{display_name, read_text};
 
 /// One document of a file, or one item of a list in it.
@@ -27,16 +30,18 @@ pub struct Manifest {
     pub is_from_folder: bool,
 }
 
-/// A line of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    file: Arc<str>,
-    line: usize,
+/// Why a document is not YAML or JSON.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    /// Where.
+    pub mark: Mark,
+    /// The cause.
+    pub message: String,
 }
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+impl From<SyntaxError> for Error {
+    fn from(SyntaxError { mark, message }: SyntaxError) -> Self {
+        Self::Content { place: mark.to_string(), message }
     }
 }
 
@@ -69,7 +74,12 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
 
 /// As [`read`], for inputs that should hold Kubernetes objects and nothing else.
 pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
-    let mut manifests = read(paths)?;
+    objects_of(&read_files(paths)?)
+}
+
+/// As [`read_objects`], for files that have been read.
+pub fn objects_of(files: &[File]) -> Result<Vec<Manifest>, Error> {
+    let mut manifests = files.iter().map(File::manifests).collect::<Result<Vec<_>, _>>()?.concat();
     manifests.retain(|manifest| {
         !(manifest.is_from_folder && manifest.api_version().is_empty() && manifest.kind().is_empty())
     });
@@ -86,18 +96,27 @@ pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
 impl File {
     /// Its documents, with lists taken apart.
     pub fn manifests(&self) -> Result<Vec<Manifest>, Error> {
+        Ok(self.each_manifest().into_iter().collect::<Result<_, _>>()?)
+    }
+
+    /// As [`Self::manifests`], but going on past the documents that cannot be read.
+    pub fn each_manifest(&self) -> Vec<Result<Manifest, SyntaxError>> {
         let mut manifests = Vec::new();
-        for document in self.documents()? {
-            let place = Place { file: self.name.clone(), line: document.line };
-            flatten(document.value, &mut |value| {
-                manifests.push(Manifest { place: place.clone(), value, is_from_folder: self.is_from_folder });
-            });
+        for parsed in self.parse() {
+            match parsed {
+                Ok((Document { line, value }, bytes)) => flatten(value, "", &mut |value, route| {
+                    let place =
+                        Place { file: self.clone(), line, bytes: bytes.clone(), route: route.to_owned() };
+                    manifests.push(Ok(Manifest { place, value, is_from_folder: self.is_from_folder }));
+                }),
+                Err(error) => manifests.push(Err(error)),
+            }
         }
-        Ok(manifests)
+        manifests
     }
 }
 
-fn flatten(mut value: Value, emit: &mut impl FnMut(Value)) {
+fn flatten(mut value: Value, route: &str, emit: &mut impl FnMut(Value, &str)) {
     let list_of = value
         .get("kind")
         .and_then(Value::as_str)
@@ -106,18 +125,23 @@ fn flatten(mut value: Value, emit: &mut impl FnMut(Value)) {
     let api_version = value.get("apiVersion").cloned().unwrap_or_default();
     match (list_of, value.get_mut("items")) {
         (Some(kind), Some(items @ (Value::Array(_) | Value::Null))) => {
-            for mut item in items.as_array_mut().map(std::mem::take).unwrap_or_default() {
+            let items = items.as_array_mut().map(std::mem::take).unwrap_or_default();
+            for (position, mut item) in items.into_iter().enumerate() {
                 // The API server leaves the type off the items of a list such as a PodList.
                 if let (Value::Object(item), false) = (&mut item, kind.is_empty()) {
                     item.entry("apiVersion").or_insert_with(|| api_version.clone());
                     item.entry("kind").or_insert_with(|| kind.as_str().into());
                 }
-                flatten(item, emit);
+                flatten(item, &format!("{route}.items[{position}]"), emit);
             }
         }
         _ => match value {
-            Value::Array(items) => items.into_iter().for_each(|item| flatten(item, emit)),
-            value => emit(value),
+            Value::Array(items) => {
+                for (position, item) in items.into_iter().enumerate() {
+                    flatten(item, &format!("{route}[{position}]"), emit);
+                }
+            }
+            value => emit(value, route),
         },
     }
 }

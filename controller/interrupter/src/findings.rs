@@ -1,6 +1,6 @@
 //! What an interrupter has to say about a policy. It goes on after an error, to report them all.
 
-use stile_engine::Problem;
+use stile_engine::{Code, Problem};
 use stile_lang::nearest;
 
 #[derive(Default)]
@@ -23,8 +23,13 @@ impl Findings {
         result.map_err(|message| self.error(field, message)).ok()
     }
 
+    /// A warning of no particular sort.
     pub(crate) fn warn(&mut self, field: impl Into<String>, message: impl ToString) {
-        self.warnings.push(Problem::new(field, message));
+        self.flag(Code::Doubtful, field, message);
+    }
+
+    pub(crate) fn flag(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
+        self.warnings.push(Problem::new(field, message).coded(code));
     }
 }
 

@@ -6,9 +6,11 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod layout;
 mod read;
 mod scalar;
 mod write;
 
-pub use read::{Document, Error, MAX_DEPTH, documents, first_value, first_value_with, height};
+pub use layout::{Node, layout};
+pub use read::{Document, Error, MAX_DEPTH, documents, each_document, first_value, first_value_with, height};
 pub use write::to_string;

@@ -40,14 +40,57 @@ impl Error {
 
 /// Every document of a file, leaving out the empty ones.
 pub fn documents(text: &str) -> Result<Vec<Document>, Error> {
-    // Room for any file as written and for generous use of aliases, but not for an alias bomb.
+    documents_within(text, &budget_for_file(text))
+}
+
+/// As [`documents`], but an error costs only the document that it is in.
+pub fn each_document(text: &str) -> Vec<Result<Document, Error>> {
+    let first_error = match documents(text) {
+        Ok(documents) => return documents.into_iter().map(Ok).collect(),
+        Err(error) => error,
+    };
+    let (budget, mut results, mut lines_before) = (budget_for_file(text), Vec::new(), 0);
+    for piece in split_at_markers(text) {
+        match documents_within(piece, &budget) {
+            Ok(documents) => results.extend(
+                documents.into_iter().map(|each| Ok(Document { line: each.line + lines_before, ..each })),
+            ),
+            Err(error) => results.push(Err(Error { line: error.line + lines_before, ..error })),
+        }
+        lines_before += piece.matches('\n').count();
+    }
+    if results.iter().all(Result::is_ok) {
+        results.push(Err(first_error));
+    }
+    results
+}
+
+/// Before each `---`, or before the directives that belong to it. No scalar can hold such a line.
+fn split_at_markers(text: &str) -> Vec<&str> {
+    let (mut starts, mut offset, mut is_after_directive) = (vec![0], 0, false);
+    for line in text.split_inclusive('\n') {
+        let is_directive = line.starts_with("%YAML") || line.starts_with("%TAG");
+        let is_marker = line.strip_prefix("---").is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        starts.extend(((is_directive || is_marker) && !is_after_directive).then_some(offset));
+        is_after_directive = is_directive || is_after_directive && !is_marker;
+        offset += line.len();
+    }
+    let ends = starts.iter().skip(1).copied().chain([text.len()]);
+    starts.iter().zip(ends).filter_map(|(start, end)| text.get(*start..end)).collect()
+}
+
+/// Room for any file as written and for generous use of aliases, but not for an alias bomb.
+fn budget_for_file(text: &str) -> Budget {
     let size = text.len() as u64;
-    let budget = Budget::new(Limits {
+    Budget::new(Limits {
         steps: Limits::RULE.steps.saturating_add(size.saturating_mul(8)),
         bytes: Limits::RULE.bytes.saturating_add(size.saturating_mul(256)),
         ..Limits::RULE
-    });
-    let mut reader = Reader::new(text, &budget);
+    })
+}
+
+fn documents_within(text: &str, budget: &Budget) -> Result<Vec<Document>, Error> {
+    let mut reader = Reader::new(text, budget);
     let mut documents = Vec::new();
     while let Some(document) = reader.document()? {
         if !document.value.is_null() {
@@ -83,6 +126,14 @@ fn is_one_word(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:@=+".contains(&byte))
 }
 
+pub(crate) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
+    let options = granit_parser::options! {
+        block_scalar_eof_without_line_feed: true,
+        emit_comments: false,
+    };
+    Parser::new_from_str_with_options(text, options)
+}
+
 struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
@@ -92,16 +143,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, budget: &'a Budget) -> Self {
-        let options = granit_parser::options! {
-            block_scalar_eof_without_line_feed: true,
-            emit_comments: false,
-        };
-        Self {
-            parser: Parser::new_from_str_with_options(text, options),
-            anchors: HashMap::new(),
-            resolve_plain: |_| None,
-            budget,
-        }
+        Self { parser: parser(text), anchors: HashMap::new(), resolve_plain: |_| None, budget }
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Marker), Error> {
