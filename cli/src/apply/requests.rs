@@ -1,93 +1,86 @@
-//! Makes the request that an API server would send for each input.
+//! The flags that say which requests to decide.
 
-use anyhow::{Context, bail};
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
-use stile_api::kinds::split_api_version;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
 use stile_api::normalized::Operation;
-use stile_engine::Request;
-use stile_manifest::{Manifest, Place, read_objects};
+use stile_manifest::{Input, Manifest, Submission, read_objects};
 
-use super::Args;
+#[derive(clap::Args)]
+pub(crate) struct RequestFlags {
+    /// Objects or AdmissionReviews: files, folders, or - for standard input
+    #[arg(value_name = "RESOURCE", required = true)]
+    resources: Vec<PathBuf>,
 
-pub(super) struct Input {
-    pub(super) place: Place,
-    request: Box<RawValue>,
+    /// CREATE, UPDATE, DELETE or CONNECT [default: UPDATE with --old, otherwise CREATE]
+    #[arg(long, value_name = "OP", value_parser = operation)]
+    operation: Option<Operation>,
+
+    /// The stored objects that an UPDATE replaces [default: the resources themselves]
+    #[arg(long, value_name = "FILE")]
+    old: Option<PathBuf>,
+
+    /// The user who makes the request
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
+
+    /// A group of that user (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP")]
+    groups: Vec<String>,
+
+    /// The subresource that the request is for, such as status
+    #[arg(long, value_name = "NAME")]
+    subresource: Option<String>,
 }
 
-impl Input {
-    pub(super) fn request(&self) -> anyhow::Result<Request<'_>> {
-        let context = || format!("{}: malformed AdmissionReview", self.place);
-        serde_json::from_str::<Request<'_>>(self.request.get())
-            .with_context(context)?
-            .checked()
-            .with_context(context)
+fn operation(text: &str) -> Result<Operation, &'static str> {
+    let known = Operation::ALL.into_iter().find(|operation| operation.name().eq_ignore_ascii_case(text));
+    known.ok_or("must be CREATE, UPDATE, DELETE or CONNECT")
+}
+
+impl RequestFlags {
+    /// The files that they name.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.resources.iter().chain(&self.old)
     }
-}
 
-pub(super) fn read(args: &Args) -> anyhow::Result<Vec<Input>> {
-    let resources = read_objects(&args.resources)?;
-    let stored = read_objects(args.old.as_slice())?;
-    let operation =
-        args.operation.unwrap_or(if args.old.is_some() { Operation::Update } else { Operation::Create });
-    let input = |resource: &Manifest| {
-        let request = if (split_api_version(resource.api_version()).0, resource.kind())
-            == ("admission.k8s.io", "AdmissionReview")
-        {
-            resource
-                .value
-                .get("request")
-                .with_context(|| format!("{}: the review has no request", resource.place))?
-                .clone()
-        } else {
-            let old = match (operation, stored.as_slice()) {
-                (Operation::Update, [only]) if resources.len() == 1 => Some(only),
-                (Operation::Update, _) if args.old.is_some() => {
-                    Some(stored_version(resource, &stored, args)?)
-                }
-                (Operation::Update | Operation::Delete, _) => Some(resource),
-                (Operation::Create | Operation::Connect, _) => None,
+    /// One request for each object. There is at least one.
+    pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<Vec<Input>> {
+        let resources = read_objects(&self.resources)?;
+        let stored = read_objects(self.old.as_slice())?;
+        ensure!(!resources.is_empty(), "there are no objects to apply the policies to");
+        let operation =
+            self.operation.unwrap_or(if self.old.is_some() { Operation::Update } else { Operation::Create });
+        let input = |resource: &Manifest| {
+            let old = match stored.as_slice() {
+                _ if self.old.is_none() || operation != Operation::Update || resource.is_review() => None,
+                [only] if resources.len() == 1 => Some(only),
+                _ => Some(stored_version(resource, &stored, default_namespace)?),
             };
-            request_for(resource, old, operation, args)
+            let submission = Submission {
+                operation,
+                old,
+                user: self.user.as_deref(),
+                groups: &self.groups,
+                subresource: self.subresource.as_deref().unwrap_or_default(),
+                default_namespace,
+            };
+            Ok(Input::new(resource, &submission)?)
         };
-        let input =
-            Input { place: resource.place.clone(), request: serde_json::value::to_raw_value(&request)? };
-        input.request()?;
-        Ok(input)
-    };
-    resources.iter().map(input).collect()
+        resources.iter().map(input).collect()
+    }
 }
 
 fn stored_version<'s>(
     resource: &Manifest,
     stored: &'s [Manifest],
-    args: &Args,
+    default_namespace: &str,
 ) -> anyhow::Result<&'s Manifest> {
-    let default = &args.options.namespace;
     let is_it = |other: &&Manifest| {
-        (other.kind(), other.name(), other.namespace(default))
-            == (resource.kind(), resource.name(), resource.namespace(default))
+        (other.kind(), other.name(), other.namespace(default_namespace))
+            == (resource.kind(), resource.name(), resource.namespace(default_namespace))
     };
-    match stored.iter().find(is_it) {
-        Some(found) => Ok(found),
-        None => bail!("{}: --old has no {} named {}", resource.place, resource.kind(), resource.name()),
-    }
-}
-
-fn request_for(resource: &Manifest, old: Option<&Manifest>, operation: Operation, args: &Args) -> Value {
-    let (group, version) = split_api_version(resource.api_version());
-    json!({
-        "uid": "",
-        "kind": {"group": group, "version": version, "kind": resource.kind()},
-        "name": resource.name(),
-        "namespace": resource.namespace(&args.options.namespace),
-        "operation": operation,
-        "userInfo": {"username": args.user, "groups": args.groups},
-        "object": (operation != Operation::Delete).then_some(&resource.value),
-        // A stored object always has its namespace.
-        "oldObject": old.map(|old| match operation {
-            Operation::Delete => old.value.clone(),
-            _ => old.in_namespace(resource.namespace(&args.options.namespace).unwrap_or_default()),
-        }),
+    stored.iter().find(is_it).with_context(|| {
+        format!("{}: --old has no {} named {}", resource.place, resource.kind(), resource.name())
     })
 }
