@@ -6,6 +6,7 @@ mod options;
 mod output;
 mod render;
 mod serve;
+mod test;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Run policies on manifests, exactly as the webhook would, with no cluster
     Apply(apply::Args),
+    /// Check that policies do what suites of cases expect, with no cluster
+    Test(test::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
     /// Print the normalized rules that policies come to, without credentials
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(*args),
         Command::Apply(args) => apply::run(&args),
+        Command::Test(args) => test::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Crds => print_crds(),

@@ -62,7 +62,8 @@ impl PolicyFiles {
         self.compile(files.collect::<Result<_, _>>()?, settings)
     }
 
-    fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
+    /// As [`Self::load`], for the files that have been read from each of the paths.
+    pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
         let mut loaded = Loaded { policies: Vec::new(), warnings: Vec::new(), files: files_by_path.concat() };
         let (mut faults, mut places) = (Vec::new(), BTreeMap::new());
         for (path, files) in self.paths.iter().zip(files_by_path) {
@@ -144,7 +145,7 @@ fn publish(loaded: Loaded, loader: &Loader) {
 }
 
 /// The kind of a policy, an error for what was probably meant as one, and none for anything else.
-fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
+pub(crate) fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
     let (api_version, name) = (manifest.api_version(), manifest.kind());
     let group = split_api_version(api_version).0;
     if let Some(kind) = PolicyKind::find(group, name) {

@@ -6,6 +6,7 @@ mod apply;
 mod cases;
 mod eval;
 mod render;
+mod suites;
 
 use std::io::Write;
 use std::path::Path;

@@ -25,6 +25,7 @@ pub use cluster::Cluster;
 pub use fixtures::Fixtures;
 pub use gate::{Gate, UrlRefusal};
 pub use hosts::AllowedHost;
+pub use http::CannedReply;
 
 /// Given even when slow services have used up the request's time.
 const MIN_TIME_FOR_AN_OBJECT: Duration = Duration::from_millis(250);
@@ -42,13 +43,24 @@ pub struct Resolver {
     gate: Gate,
     objects: Objects,
     http: http::Http,
+    canned: Option<http::Canned>,
     metrics: metrics::Metrics,
 }
 
 impl Resolver {
     /// A resolver that lets through what `gate` does.
     pub fn new(gate: Gate, objects: Objects) -> Self {
-        Self { gate, objects, http: http::Http::default(), metrics: metrics::Metrics::new() }
+        Self { gate, objects, http: http::Http::default(), canned: None, metrics: metrics::Metrics::new() }
+    }
+
+    /// The same resolver, but it calls no service. The first of these replies that fits answers, on any host.
+    pub fn answering_with(self, replies: Vec<CannedReply>) -> Self {
+        Self { canned: Some(http::Canned::new(replies)), ..self }
+    }
+
+    /// The method and the URL of each call that none of those replies has fitted.
+    pub fn unanswered_calls(&self) -> Vec<String> {
+        self.canned.as_ref().map(http::Canned::unanswered).unwrap_or_default()
     }
 
     /// Adds the metrics of look-ups to `registry`.
@@ -115,7 +127,10 @@ impl Resolver {
                 login.password = credential(&secret, "password").unwrap_or(login.password.clone());
             }
         }
-        self.http.call(&self.gate, reach, &call).await
+        match &self.canned {
+            Some(canned) => canned.call(&call).map(Arc::new),
+            None => self.http.call(&self.gate, reach, &call).await,
+        }
     }
 }
 

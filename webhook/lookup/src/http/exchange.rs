@@ -159,6 +159,16 @@ fn unsendable(what: &str) -> LookupError {
 }
 
 impl Reply {
+    pub(super) fn new(url: &Url, status: StatusCode, headers: HeaderMap, body: Vec<u8>) -> Self {
+        let host = AllowedHost::of(url).map(|host| host.to_string()).unwrap_or_default();
+        Self { host, status, headers, trailers: HeaderMap::new(), body }
+    }
+
+    /// What a rule sees of it.
+    pub(super) fn answer_to(&self, call: &HttpCall) -> Result<Value, LookupError> {
+        if call.wants_only_body { self.successful_body() } else { self.document() }
+    }
+
     fn location(&self) -> Option<&HeaderValue> {
         self.headers.get(header::LOCATION).filter(|_| matches!(self.status.as_u16(), 301..=303 | 307 | 308))
     }
@@ -176,14 +186,14 @@ impl Reply {
         serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with a JSON object"))
     }
 
-    pub(super) fn successful_body(&self) -> Result<Value, LookupError> {
+    fn successful_body(&self) -> Result<Value, LookupError> {
         match self.status.is_success() {
             true => serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with JSON")),
             false => Err(self.fault("")),
         }
     }
 
-    pub(super) fn document(&self) -> Result<Value, LookupError> {
+    fn document(&self) -> Result<Value, LookupError> {
         Ok(
             json!({"body": self.object()?, "header": fields(&self.headers), "trailer": fields(&self.trailers)}),
         )

@@ -1,5 +1,6 @@
 //! Calls to HTTP services. Errors name the host and the cause, and never quote a URL, a header or a body.
 
+mod canned;
 mod clients;
 mod exchange;
 mod tokens;
@@ -13,6 +14,8 @@ use stile_api::normalized::{BearerAuth, Hidden, Login, Reach};
 use stile_engine::{HttpCall, LookupError};
 
 use crate::Gate;
+pub(crate) use canned::Canned;
+pub use canned::CannedReply;
 use clients::Clients;
 use exchange::{Exchange, Reply};
 use tokens::Tokens;
@@ -57,8 +60,7 @@ impl Http {
             Some(auth) => self.with_token(&exchange, &url, auth).await?,
             None => exchange.send_call(&url, None).await?,
         };
-        let document =
-            Arc::new(if call.wants_only_body { reply.successful_body()? } else { reply.document()? });
+        let document = Arc::new(reply.answer_to(call)?);
         if let (Some((_, key)), true) = (cache, reply.status.is_success()) {
             let bytes = reply.size() + call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len());
             self.replies

@@ -1,0 +1,109 @@
+//! `stile test`.
+
+mod junit;
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use stile_suite::{Options, Status, SuiteReport};
+
+use crate::{Outcome, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  stile test policies/ --filter mirror")]
+pub(crate) struct Args {
+    /// Suites: files, or folders to search
+    #[arg(value_name = "DIR", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// Run only the cases that have this text in SUITE/CASE
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+
+    /// Rewrite each expected object that differs from the admitted one
+    #[arg(long)]
+    update: bool,
+
+    /// What to print
+    #[arg(short, long, default_value = "text")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A line for each case, and a diff for each failure
+    Text,
+    /// JUnit's XML, for a CI system
+    Junit,
+}
+
+/// How many cases ended in each way.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    updated: usize,
+    failed: usize,
+    skipped: usize,
+    broken: usize,
+}
+
+impl Tally {
+    fn of(suites: &[SuiteReport]) -> Self {
+        let mut tally = Self::default();
+        for case in suites.iter().flat_map(|suite| &suite.cases) {
+            *match case.status {
+                Status::Passed => &mut tally.passed,
+                Status::Updated => &mut tally.updated,
+                Status::Failed(_) => &mut tally.failed,
+                Status::Skipped(_) => &mut tally.skipped,
+                Status::Broken(_) => &mut tally.broken,
+            } += 1;
+        }
+        tally
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let options = Options { filter: args.filter.clone(), updates: args.update };
+    let mut suites = stile_suite::run(&args.paths, &options).await?;
+    let mut gaps: Vec<_> = without_suites(&args.paths, &suites)
+        .map(|path| format!("no tests found in {}", stile_manifest::display_name(path)))
+        .collect();
+    suites.retain(|suite| !suite.cases.is_empty());
+    output::print(match args.output {
+        Format::Text => text::report(&suites, output::takes_colour(&std::io::stdout())),
+        Format::Junit => junit::report(&suites)?,
+    })?;
+
+    let tally = Tally::of(&suites);
+    if gaps.is_empty() && tally.passed + tally.updated + tally.failed + tally.broken == 0 {
+        gaps.push(match &args.filter {
+            Some(filter) if suites.is_empty() => format!("no test has `{filter}` in its name"),
+            _ => "no test ran, since each was skipped".to_owned(),
+        });
+    }
+    gaps.iter().for_each(|gap| output::note("error", gap));
+    let mut errors: Vec<_> = suites
+        .iter()
+        .flat_map(|suite| &suite.cases)
+        .filter_map(
+            |case| if let Status::Broken(error) = &case.status { Some(error.to_string()) } else { None },
+        )
+        .collect();
+    errors.dedup();
+    if !errors.is_empty() {
+        bail!("{}", errors.join("\nerror: "));
+    }
+    Ok(if tally.failed == 0 && gaps.is_empty() { Outcome::Passed } else { Outcome::Denied })
+}
+
+fn without_suites<'p>(paths: &'p [PathBuf], suites: &[SuiteReport]) -> impl Iterator<Item = &'p PathBuf> {
+    // A suite that two of the paths lead to is reported under the first.
+    let holds = |path: &PathBuf, suite: &SuiteReport| {
+        let real = suite.file.canonicalize().ok().zip(path.canonicalize().ok());
+        suite.file.starts_with(path) || real.is_some_and(|(file, path)| file.starts_with(path))
+    };
+    paths.iter().filter(move |path| !suites.iter().any(|suite| holds(path, suite)))
+}

@@ -1,0 +1,85 @@
+//! Tells suites, and what was meant as one, from the other files of a folder.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use stile_api::kinds::split_api_version;
+use stile_lang::nearest;
+use stile_manifest::{File, read_files};
+
+use crate::Error;
+use crate::field::Document;
+use crate::outline::Outline;
+
+const API_VERSION: &str = "stile.dev/v1alpha1";
+const KIND: &str = "PolicyTest";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Native,
+}
+
+pub(crate) struct Found {
+    pub(crate) file: PathBuf,
+    pub(crate) document: Result<(Format, Document), Error>,
+}
+
+pub(crate) fn suites(paths: &[PathBuf]) -> Result<Vec<Found>, Error> {
+    let mut found = Vec::new();
+    for file in read_files(paths)? {
+        let mut add = |document| found.push(Found { file: file.path().to_owned(), document });
+        match documents(&file) {
+            Ok(documents) => {
+                for document in documents {
+                    if let Some(format) = classify(&document) {
+                        add(format.map(|format| (format, document)));
+                    }
+                }
+            }
+            Err(error) if may_hold_a_suite(&file) || paths.iter().any(|path| path == file.path()) => {
+                add(Err(error));
+            }
+            // Such as a template of a chart.
+            Err(_) => {}
+        }
+    }
+    Ok(found)
+}
+
+pub(crate) fn documents(file: &File) -> Result<Vec<Document>, Error> {
+    let (parsed, outline) = (file.documents()?, Outline::of(file.text()).unwrap_or_default());
+    let mut nodes = outline.documents.into_iter().peekable();
+    let document = |(position, stile_yaml::Document { line, value })| {
+        while nodes.next_if(|node| node.line < line).is_some() {}
+        let node = nodes.next_if(|node| node.line == line);
+        Document { file: file.path().to_owned(), position, line, value, node }
+    };
+    Ok(parsed.into_iter().enumerate().map(document).collect())
+}
+
+fn may_hold_a_suite(file: &File) -> bool {
+    file.text().contains(KIND) || file.text().lines().any(|line| line.starts_with("cases:"))
+}
+
+/// The format of a suite, an error for what was probably meant as one, and none for anything else.
+fn classify(document: &Document) -> Option<Result<Format, Error>> {
+    let text = |key: &str| document.value.get(key).and_then(Value::as_str).unwrap_or_default();
+    let (api_version, kind) = (text("apiVersion"), text("kind"));
+    if (api_version, kind) == (API_VERSION, KIND) {
+        return Some(Ok(Format::Native));
+    }
+    let group = split_api_version(api_version).0;
+    let is_ours = group.is_empty() || nearest(group, [split_api_version(API_VERSION).0]).is_some();
+    let has_cases = document.value.get("cases").and_then(Value::as_array).is_some_and(|cases| {
+        is_ours && !api_version.is_empty() || cases.iter().any(|case| case.get("expect").is_some())
+    });
+    let is_near = nearest(kind, [KIND, "Policy"]) == Some(KIND);
+    let message = if has_cases || is_ours && is_near {
+        format!("this looks like a suite, which needs `apiVersion: {API_VERSION}` and `kind: {KIND}`")
+    } else {
+        let items = document.value.get("items").unwrap_or(&document.value).as_array()?;
+        items.iter().find(|item| item.get("kind").is_some_and(|kind| kind == KIND))?;
+        "a suite must be a document of its own, and not an item of a list".to_owned()
+    };
+    Some(Err(document.root().error(message)))
+}

@@ -1,0 +1,192 @@
+//! Runs a PolicyTest.
+
+mod expect;
+mod read;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde_json::Value;
+use stile_api::normalized::Operation;
+use stile_controller::files::{Faults, PolicyFiles};
+use stile_engine::{Context, PolicySet, Request, Stage, admit, decide};
+use stile_lookup::{Fixtures, Objects, Resolver};
+use stile_manifest::{Input, Submission};
+
+use crate::field::Document;
+use crate::source::Source;
+use crate::update::{Target, Updates};
+use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport};
+use read::{Admission, Case, Check, Setup};
+
+/// No look-up here waits for anything, so this only has to outlast a slow machine.
+const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(3600);
+
+#[derive(Default)]
+struct Findings {
+    faults: Vec<Fault>,
+    /// The admitted object, if the expected one differs and nothing else is wrong.
+    replacement: Option<Value>,
+}
+
+pub(crate) async fn run(
+    document: &Document,
+    options: &Options,
+    updates: &mut Updates,
+) -> Result<SuiteReport, Error> {
+    let mut report = SuiteReport { name: document.name(), file: document.file.clone(), cases: Vec::new() };
+    for (position, case) in read::cases(&document.root())?.iter().enumerate() {
+        case.sources().filter_map(|source| source.path.as_ref()).for_each(|path| updates.count_use(path));
+        if !options.selects(&report.name, case.name) {
+            continue;
+        }
+        let started = Instant::now();
+        let (status, replacement) = match case.run(options).await {
+            Ok(Findings { faults, replacement }) => (Status::of(faults), replacement),
+            Err(error) => (Status::Broken(error), None),
+        };
+        let target = case.expected_object().map(|source| match &source.path {
+            Some(path) => Target::whole(path),
+            None => Target::inside(document, format!("/cases/{position}/expect/object")),
+        });
+        let stale = target.zip(replacement);
+        report
+            .cases
+            .push(CaseReport { stale, ..CaseReport::new(case.name, case.line, status, started.elapsed()) });
+    }
+    Ok(report)
+}
+
+impl<'d> Case<'d> {
+    fn admission(&self) -> Option<&Admission<'d>> {
+        if let Check::Admission(admission) = &self.check { Some(admission) } else { None }
+    }
+
+    fn expected_object(&self) -> Option<&Source<'d>> {
+        self.admission()?.expectation.object.as_ref()
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Source<'d>> {
+        let objects = self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]));
+        self.setup.policies.iter().chain(&self.setup.cluster).chain(objects).chain(self.expected_object())
+    }
+
+    async fn run(&self, options: &Options) -> Result<Findings, Error> {
+        let fault = match (&self.check, self.setup.load()?) {
+            (Check::Admission(admission), Ok(set)) => return admission.run(&set, &self.setup, options).await,
+            (Check::Admission(_), Err(faults)) => return Err(Error(faults.to_string())),
+            (Check::Invalid(_), Ok(_)) => Some("the policies are valid".to_owned()),
+            (Check::Invalid(part), Err(faults)) => (!faults.to_string().contains(part.trim()))
+                .then(|| format!("the reason why the policies are invalid lacks `{part}`: {faults}")),
+        };
+        Ok(Findings { faults: Vec::from_iter(fault.map(Fault::new)), replacement: None })
+    }
+}
+
+impl Setup<'_> {
+    /// The outer error is for a file that cannot be read, which must not pass for an invalid policy.
+    fn load(&self) -> Result<Result<Arc<PolicySet>, Faults>, Error> {
+        let files = self.policies.iter().map(Source::files).collect::<Result<_, _>>()?;
+        let paths = self.policies.iter().map(Source::label).collect();
+        let policies = PolicyFiles { paths, default_namespace: self.namespace.to_owned() };
+        Ok(policies.compile(files, &self.settings).map(|loaded| Arc::new(PolicySet::new(loaded.policies))))
+    }
+
+    fn resolver(&self) -> Result<Resolver, Error> {
+        let manifests = self.cluster.iter().map(Source::objects).collect::<Result<Vec<_>, _>>()?.concat();
+        let fixtures = Fixtures::new(manifests.into_iter().map(|it| it.value).collect(), self.namespace);
+        Ok(Resolver::new(self.gate.clone(), Objects::Fixtures(fixtures)).answering_with(self.replies.clone()))
+    }
+}
+
+impl Admission<'_> {
+    async fn run(&self, set: &PolicySet, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
+        let (input, resolver) = (self.input(setup)?, setup.resolver()?);
+        let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
+        let now = self.request.now.unwrap_or_else(SystemTime::now);
+        let context = Context { lookups: &lookups, now, pace: None };
+        let unusable = |error: &dyn std::fmt::Display| self.resource.field.error(error);
+
+        let admission = admit(set, &request, context).await.map_err(|error| unusable(&error))?;
+        let before = request.subject().map(|raw| serde_json::from_str(raw.get())).transpose();
+        let before: Value = before.map_err(|error| unusable(&error))?.unwrap_or_default();
+        let mut faults = self.expectation.faults(&before, &admission);
+        let admitted = admission.decision.denial.is_none().then_some(admission.object);
+        if let Some(object) =
+            admitted.as_ref().filter(|object| **object != before && !self.allows_second_change)
+        {
+            faults.extend(
+                second_change(set, &request, object, context).await.map_err(|error| unusable(&error))?,
+            );
+        }
+        // A rule may pass over a call that fails, and the case would then pass without testing it.
+        let unanswered = resolver.unanswered_calls().into_iter();
+        faults.splice(..0, unanswered.map(|call| Fault::new(format!("`http` has no reply for {call}"))));
+
+        let Some((source, object)) = self.expectation.object.as_ref().zip(admitted) else {
+            return Ok(Findings { faults, replacement: None });
+        };
+        let expected = expected_object(source, options)?;
+        let difference = Fault::between("the object differs", ("expected", &expected), ("admitted", &object));
+        let replacement = (faults.is_empty() && difference.is_some()).then_some(object);
+        faults.extend(difference);
+        Ok(Findings { faults, replacement })
+    }
+
+    fn input(&self, setup: &Setup<'_>) -> Result<Input, Error> {
+        let (resource, request) = (self.resource.only_object()?, &self.request);
+        if let Some(part) = request.part_of_a_review.as_ref().filter(|_| resource.is_review()) {
+            return Err(
+                part.error("has no use, since the resource is an AdmissionReview with its own request")
+            );
+        }
+        let old = request.old.as_ref().map(Source::only_object).transpose()?;
+        let submission = Submission {
+            operation: request.operation.unwrap_or(Operation::Create),
+            old: old.as_ref(),
+            user: request.user,
+            groups: &request.groups,
+            subresource: request.subresource.unwrap_or_default(),
+            default_namespace: setup.namespace,
+        };
+        Ok(Input::new(&resource, &submission)?)
+    }
+}
+
+/// It may be a mere placeholder, or with `--update` a file that is yet to be written.
+fn expected_object(source: &Source<'_>, options: &Options) -> Result<Value, Error> {
+    if options.updates && source.path.as_ref().is_some_and(|path| !path.exists()) {
+        return Ok(Value::Null);
+    }
+    let mut documents = Vec::new();
+    for file in source.files()? {
+        documents.extend(file.documents()?);
+    }
+    match documents.pop() {
+        Some(_) if !documents.is_empty() => Err(source.field.error("must be one object")),
+        only => Ok(only.map(|document| document.value).unwrap_or_default()),
+    }
+}
+
+/// Mutates the result again, as an API server does when a later webhook has changed the object.
+async fn second_change(
+    set: &PolicySet,
+    request: &Request<'_>,
+    once: &Value,
+    context: Context<'_>,
+) -> Result<Option<Fault>, Box<dyn std::error::Error>> {
+    const ADVICE: &str = "if that is meant, set `allowSecondChange: true`";
+    let text = serde_json::value::to_raw_value(once)?;
+    let decision =
+        decide(Stage::Mutate, set, &Request { object: Some(&text), ..request.clone() }, context).await;
+    if let Some(denial) = decision.denial {
+        return Ok(Some(Fault::new(format!("a second pass denies the object ({ADVICE}): {denial}"))));
+    }
+    let mut twice = once.clone();
+    json_patch::patch(&mut twice, &decision.patch)?;
+    let changers = decision.applied.iter().filter(|applied| !applied.paths.is_empty());
+    let mut policies: Vec<_> = changers.map(|applied| applied.policy.to_string()).collect();
+    policies.dedup();
+    let message = format!("a second pass of {} changes the object again; {ADVICE}", policies.join(", "));
+    Ok(Fault::between(&message, ("after one pass", once), ("after two", &twice)))
+}
