@@ -65,6 +65,39 @@ monitoring:
   grafanaDashboard: false
   labels: {}
 
+scan:
+  enabled: false
+  crds: false
+  schedule: "17 * * * *"
+  deadlineSeconds: 3300
+  maxReports: 5000
+  writesPerSecond: 10
+  excludeKinds: [Secret]
+  excludeNamespaces: []
+  # What it may list, beside what policies may look up.
+  rules:
+    - apiGroups: [""]
+      resources: [configmaps, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers, serviceaccounts, services]
+    - apiGroups: [apps]
+      resources: [daemonsets, deployments, replicasets, statefulsets]
+    - apiGroups: [autoscaling]
+      resources: [horizontalpodautoscalers]
+    - apiGroups: [batch]
+      resources: [cronjobs, jobs]
+    - apiGroups: [networking.k8s.io]
+      resources: [ingresses, networkpolicies]
+    - apiGroups: [policy]
+      resources: [poddisruptionbudgets]
+    - apiGroups: [rbac.authorization.k8s.io]
+      resources: [clusterrolebindings, clusterroles, rolebindings, roles]
+  extraRules: []
+  resources:
+    requests:
+      cpu: 100m
+      memory: 128Mi
+    limits:
+      memory: 1Gi
+
 log:
   format: json
   level: ""
