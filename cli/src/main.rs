@@ -2,6 +2,7 @@
 
 mod apply;
 mod eval;
+mod lint;
 mod options;
 mod output;
 mod render;
@@ -28,6 +29,8 @@ enum Command {
     Apply(apply::Args),
     /// Check that policies do what suites of cases expect, with no cluster
     Test(test::Args),
+    /// Check policies for errors and traps, and point at each in its file
+    Lint(lint::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
     /// Print the normalized rules that policies come to, without credentials
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(*args),
         Command::Apply(args) => apply::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Lint(args) => lint::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Crds => print_crds(),

@@ -9,6 +9,7 @@
 //! Internal to Stile: this API changes without notice.
 
 pub mod certificates;
+pub mod examine;
 pub mod files;
 mod leader;
 mod metrics;

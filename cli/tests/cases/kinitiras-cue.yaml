@@ -13,6 +13,7 @@ flags: --as ada --as-group developers
 denied: 'p0: CREATE default ada developers false'
 ---
 name: a field that merely has that name is left alone
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec: {overrideRules: [{overriders: {cue: 'request: "100m", patches: [{op: "add", path: "/spec/cpu", value: request}]'}}]}
@@ -62,12 +63,14 @@ patch: []
 warns: run Stile with --allow-http-host api.example:443
 ---
 name: the members of an output may be capitalised
+codes: [difference]
 policies:
   - {kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{Op: "add", Path: "/spec/a", Value: "b"}]'}}]}}
   - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'object: _, validate: {Valid: false, Reason: object.spec.a}'}]}}
 denied: 'p1: b'
 ---
 name: a test sees the managed fields
+codes: [difference]
 policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{op: "test", path: "/metadata/managedFields/0/manager", value: "helm"}]'}}]}}]
 resource: {metadata: {managedFields: [{manager: kubectl}]}}
 denied: the value there is a different one

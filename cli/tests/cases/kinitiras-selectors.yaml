@@ -1,4 +1,5 @@
 name: selectors see the start of their phase, so not their own kind's changes but an earlier kind's
+codes: [difference]
 policies:
   - {kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: add, path: /metadata/labels/first, value: x}]}}]}}
   - kind: ClusterOverridePolicy
@@ -12,6 +13,7 @@ policies:
 has: {/metadata/labels: {app: web, first: x, tenant: x}}
 ---
 name: a tier annotation gives the platform the last word
+codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     metadata: {annotations: {stile.dev/tier: '1'}}
@@ -45,6 +47,7 @@ has: {/spec/a: x}
 warns: which kinitiras never did
 ---
 name: under NotIn an absent field is the empty string
+codes: [immutable-pod]
 policies:
   - kind: ClusterOverridePolicy
     spec:

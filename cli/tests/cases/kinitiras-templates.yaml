@@ -1,10 +1,12 @@
 name: a user's text stays text, in keys and values
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec: {overrideRules: [{overriders: {template: {type: annotations, path: /metadata/annotations/a/b~1c, value: {string: "\"}]\n- {{x}} # \u2028: yes"}}}}]}
 has: {/metadata/annotations: {a/b/c: "\"}]\n- {{x}} # \u2028: yes"}}
 ---
 name: constants become text
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -19,6 +21,7 @@ resource: {spec: {priority: 7}}
 has: {/metadata/labels: {float: '1.50', '0': 'false', list: '[1 2]', empty: '', count: '7'}}
 ---
 name: a reference to a list cannot be a label
+codes: [difference]
 policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {template: {type: labels, path: a, valueRef: {from: current, path: /spec/containers}}}}]}}]
 denied: 'template.valueRef: gives a list, which cannot be written as text'
 ---
@@ -37,6 +40,7 @@ has:
 warns: changes the pod template of a CronJob here
 ---
 name: resources need a pod spec
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -46,6 +50,7 @@ resource: {kind: Service}
 denied: 'overriders.template: the object has no pod spec'
 ---
 name: oversell leaves alone what has no limit, and keeps a request of zero
+codes: [difference, immutable-pod]
 policies:
   - kind: OverridePolicy
     spec:
@@ -59,6 +64,7 @@ resource:
 has: {/spec/containers/0/resources/requests: {cpu: 2250m, memory: 1Gi}, /spec/containers/1/resources/requests: {cpu: 0m, memory: 250500}}
 ---
 name: a limit that is no quantity is an error
+codes: [difference, immutable-pod]
 policies:
   - kind: OverridePolicy
     spec:
@@ -68,6 +74,7 @@ resource: {spec: {containers: [{name: a, resources: {limits: {cpu: 1e999999999}}
 denied: resources.limits.cpu is not a quantity
 ---
 name: a toleration that is there, however it is spelt, is not added again
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -87,6 +94,7 @@ has: {/spec/tolerations: [{key: a, operator: Exists}, {key: b, value: '1'}, {key
 warns: appends a toleration that matches none
 ---
 name: affinity goes into the spec of a custom resource
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -167,6 +175,7 @@ policies:
 denied: the cluster has no kind Configmap in v1
 ---
 name: a tenant reads its own Namespace, and a cluster-scoped owner
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -178,6 +187,7 @@ cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}, {apiVers
 has: {/metadata/labels: {app: web, a: Namespace, b: Node}}
 ---
 name: a tenant cannot reach a Secret by calling it the owner
+codes: [difference]
 policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {template: {type: labels, path: a, valueRef: {from: owner, path: data.key}}}}]}}]
 resource: {metadata: {ownerReferences: [{apiVersion: v1, kind: Secret, name: s, uid: u}]}}
 cluster: [{apiVersion: v1, kind: Secret, metadata: {name: s, uid: u}, data: {key: eA==}}]
@@ -203,6 +213,7 @@ flags: --kinitiras-object-selector app=other
 patch: []
 ---
 name: a slash path may have dotted parts
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:

@@ -52,6 +52,7 @@ resource: {spec: {hostname: app}}
 has: {/metadata/labels: {app: web, web: a}}
 ---
 name: items that a name does not find are changed where they are
+codes: [difference]
 rules:
   - mutate:
       patchStrategicMerge:
@@ -94,6 +95,7 @@ rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {$patch: replace, a: 
 has: {/metadata/labels: {a: b}, /spec/containers: [{name: proxy, tty: true}]}
 ---
 name: a label or an annotation becomes text
+codes: [difference]
 rules:
   - mutate: {patchStrategicMerge: {metadata: {annotations: {safe: true}}}}
   - mutate: {patchesJson6902: '[{op: replace, path: /metadata/labels/size, value: 3}]'}
@@ -107,6 +109,7 @@ resource: {spec: {text: '{{ secret }}'}}
 has: {/spec/a: '{{ secret }}', /spec/b: 'x{{ secret }}', /spec/c: '{{ secret }}'}
 ---
 name: a value cannot add an operation to a JSON patch
+codes: [immutable-pod]
 rules:
   - mutate:
       patchesJson6902: |-
@@ -122,6 +125,7 @@ patch:
   - {op: add, path: /spec/b, value: "x\"\n- {op: add, path: /spec/hostPID, value: true}"}
 ---
 name: an unquoted variable in a JSON patch is read as YAML, and a quoted one is text
+codes: [immutable-pod]
 rules:
   - mutate:
       patchesJson6902: |-
@@ -137,6 +141,7 @@ resource: {spec: {text: 'x" || secret || "x'}}
 has: {/spec/size: none}
 ---
 name: a binding keeps its first value while later loops see the changes
+codes: [immutable-pod]
 rules:
   - context: [{name: before, variable: {jmesPath: length(request.object.spec.containers)}}]
     preconditions: [{key: '{{before}}', operator: GreaterThan, value: 1}]
@@ -209,6 +214,7 @@ cluster:
 has: {/spec/found: [[a], none, 0]}
 ---
 name: each element can make a look-up of its own
+codes: [immutable-pod]
 rules:
   - mutate:
       foreach:

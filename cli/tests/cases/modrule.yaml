@@ -1,4 +1,5 @@
 name: a lone boolean decides, whatever matchValue says
+codes: [doubtful]
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.spec.hostPID, matchValue: 'false'}]}}]
 resource: {spec: {hostPID: false}}
 patch: []
@@ -20,6 +21,7 @@ policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchVa
 denied: default/p0
 ---
 name: captured keys are escaped, and removals go last to first
+codes: [difference]
 policies:
   - kind: ModRule
     spec:
@@ -52,6 +54,7 @@ policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch:
 patch: [{op: add, path: /spec/big, value: 9007199254740993}]
 ---
 name: replacing the metadata loses no managed fields and leaks no namespace
+codes: [difference]
 policies:
   - kind: ModRule
     spec:
@@ -67,6 +70,7 @@ patch: []
 warns: only the API server changes managedFields
 ---
 name: changes to syntheticRefs are seen by later tiers, and by no other dialect or client
+codes: [difference, immutable-pod]
 policies:
   - {kind: ModRule, spec: {type: Patch, executionTier: -1, match: [{select: $.kind}], patch: [{op: add, path: /syntheticRefs/namespace/note, value: x}]}}
   - kind: ModRule
@@ -88,6 +92,7 @@ resource: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configura
 patch: [{op: replace, path: /metadata/labels/app, value: x}]
 ---
 name: another dialect may remove the last-applied copy
+codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/a, value: x}]}}
   - kind: OverridePolicy
@@ -140,6 +145,7 @@ policies: [{kind: ModRule, metadata: {annotations: {stile.dev/failurepolicy: Fai
 invalid: 'unknown annotation; did you mean `stile.dev/failure-policy`?'
 ---
 name: a tenant's changes to syntheticRefs are hidden from the platform's rules
+codes: [not-idempotent]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$["syntheticRefs","x"]', path: '/#0/namespace'}]}}
   - kind: ModRule
@@ -155,6 +161,7 @@ cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {c
 has: {/spec/seenBy: [platform]}
 ---
 name: an item with several results in it is removed once
+codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$.spec.containers[*].ports[*]', path: '/spec/containers/#0'}]}}
 resource: {spec: {containers: [{name: a, ports: [1, 2]}, {name: b}]}}

@@ -39,6 +39,9 @@ struct Case {
     invalid: Option<String>,
     /// Part of a warning, at load or for the request. Without it there must be none.
     warns: Option<String>,
+    /// The codes of the warnings at load that the case is not about. Each must come.
+    #[serde(default)]
+    codes: Vec<String>,
 }
 
 fn pod(changes: &Map<String, Value>) -> Value {
@@ -103,11 +106,15 @@ impl Case {
         }
         check(run.status == i32::from(self.denied.is_some()), "another exit status")?;
         let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let codes: Vec<_> = self.codes.iter().map(|code| format!(" [{code}]")).collect();
+        codes.iter().try_for_each(|code| check(run.stderr.contains(code), code))?;
+        let at_load: String =
+            run.stderr.lines().filter(|line| !codes.iter().any(|code| line.ends_with(code))).collect();
         let warnings = report["warnings"]
             .as_array()
             .unwrap()
             .iter()
-            .fold(run.stderr.clone(), |all, warning| all + warning.as_str().unwrap());
+            .fold(at_load, |all, warning| all + warning.as_str().unwrap());
         check(
             self.warns.as_ref().map_or(warnings.is_empty(), |part| warnings.contains(part)),
             "other warnings",

@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{Policy, PolicyId};
-use stile_engine::{CompiledPolicy, Problem};
+use stile_engine::{Code, CompiledPolicy, Problem};
 
 use findings::Findings;
 use header::Header;
@@ -78,8 +78,7 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
         PolicyKind::ClusterPolicy | PolicyKind::Policy => kyverno::outline(&header),
         _ => kinitiras::outline(&header, settings),
     });
-    hazards::warn_of_runaway_replica_sets(&draft, &mut findings);
-    hazards::warn_of_unused_credentials(&draft, &mut findings);
+    hazards::warn(&draft, &mut findings);
     settings.check_tier(&draft, header.tier_field(), &mut findings);
 
     match CompiledPolicy::compile(draft.clone()) {
@@ -89,7 +88,9 @@ pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loa
             }
             if findings.errors.is_empty() {
                 findings.warnings.dedup();
-                findings.warnings.extend_from_slice(policy.warnings());
+                findings
+                    .warnings
+                    .extend(policy.warnings().iter().map(|warning| warning.clone().coded(Code::Doubtful)));
                 return Ok(Loaded { policy, warnings: findings.warnings });
             }
         }

@@ -1,8 +1,11 @@
 //! KubeMod's ModRule.
 
+mod doubts;
+
 use serde_json::Value;
 use stile_api::kubemod::{self, AdmissionOperation, MatchFor, MatchItem, ModRuleSpec, ModRuleType, PatchOp};
 use stile_api::normalized::*;
+use stile_engine::Code;
 use stile_jsonpath::Expression;
 use stile_lang::go_regex;
 
@@ -67,7 +70,7 @@ pub(crate) fn render(
     if let Some(pattern) = spec.target_namespace_regex.as_deref().filter(|pattern| !pattern.is_empty()) {
         widen_scope(&mut policy, Source::new("spec.targetNamespaceRegex", pattern), settings, findings);
     }
-    if let Some(kinds) = spec.match_.iter().find_map(required_kinds) {
+    if let Some(kinds) = spec.match_.iter().find_map(|item| required_values(item, "kind")) {
         policy.scope.kinds =
             Kinds::Named(kinds.into_iter().map(|kind| KindName { group: None, kind }).collect());
     }
@@ -75,6 +78,7 @@ pub(crate) fn render(
     policy.select = criteria
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
+    doubts::warn(&spec, &policy, findings);
     let operations = operations(&spec, findings);
     policy.rules = vec![Rule::new("spec", operations, action(spec, findings))];
     policy
@@ -87,7 +91,11 @@ fn widen_scope(policy: &mut Policy, regex: Source, settings: &Settings, findings
     };
     let home = settings.cluster_modrules_namespace.clone();
     if policy.reach != Reach::Cluster {
-        return findings.warn(regex.field, format!("has no effect outside the namespace {home}"));
+        return findings.flag(
+            Code::NoEffect,
+            regex.field,
+            format!("has no effect outside the namespace {home}"),
+        );
     }
     policy.scope.cluster_objects = compiled.is_match("");
     policy.scope.namespaces = match regex.text.as_str() {
@@ -96,12 +104,12 @@ fn widen_scope(policy: &mut Policy, regex: Source, settings: &Settings, findings
     };
 }
 
-/// The only kinds that can satisfy a criterion, if it spells them out.
-fn required_kinds(item: &MatchItem) -> Option<Vec<String>> {
+/// The only values of a top-level key that can satisfy a criterion, if it spells them out.
+fn required_values(item: &MatchItem, key: &str) -> Option<Vec<String>> {
     let expression = Expression::compile(&item.select).ok().filter(|_| item.negate != Some(true))?;
     match text_test(item, "") {
-        TextTest::OneOf(kinds) if expression.is_member("kind") => Some(kinds),
-        _ => expression.required_values("kind"),
+        TextTest::OneOf(values) if expression.is_member(key) => Some(values),
+        _ => expression.required_values(key),
     }
 }
 
@@ -117,12 +125,14 @@ fn text_test(item: &MatchItem, field: &str) -> TextTest {
 fn criterion(item: &MatchItem, field: &str, findings: &mut Findings) -> Condition {
     let test = text_test(item, field);
     if item.match_value.is_some() && !item.match_values.is_empty() {
-        findings.warn(format!("{field}.matchValues"), "has no effect beside matchValue");
+        findings.flag(Code::NoEffect, format!("{field}.matchValues"), "has no effect beside matchValue");
     }
     if let (Some(pattern), TextTest::OneOf(_)) = (&item.match_regex, &test) {
         let source = Source::new(format!("{field}.matchRegex"), pattern);
         match go_regex::compile(pattern) {
-            Ok(_) => findings.warn(source.field, "has no effect beside matchValue or matchValues"),
+            Ok(_) => {
+                findings.flag(Code::NoEffect, source.field, "has no effect beside matchValue or matchValues")
+            }
             Err(error) => findings.errors.push(stile_engine::Problem::in_source(&source, &error)),
         }
     }
@@ -133,7 +143,7 @@ fn criterion(item: &MatchItem, field: &str, findings: &mut Findings) -> Conditio
 
 fn operations(spec: &ModRuleSpec, findings: &mut Findings) -> Vec<Operation> {
     if spec.type_ == ModRuleType::Patch && spec.admission_operations.contains(&AdmissionOperation::Delete) {
-        findings.warn("spec.admissionOperations", "a Patch rule has no effect on DELETE");
+        findings.flag(Code::NoEffect, "spec.admissionOperations", "a Patch rule has no effect on DELETE");
     }
     if spec.admission_operations.is_empty() {
         return vec![Operation::Create, Operation::Update];

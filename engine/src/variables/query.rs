@@ -170,6 +170,6 @@ fn check_roots(
     let has_meaning = roots().any(|name| names.has(name)) || source.text.contains('(');
     let is_error = is_in_braces && (is_element || !has_meaning);
     let findings = if is_error { &mut names.compiler.errors } else { &mut names.compiler.warnings };
-    findings.push(Problem::new(&source.field, message));
+    findings.push(Problem::new(&source.field, message).about(&source.text));
     (!is_error).then_some(())
 }

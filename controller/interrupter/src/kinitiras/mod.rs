@@ -17,6 +17,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::kinitiras::{ClusterValidatePolicySpec, OverridePolicySpec, ResourceSelector};
 use stile_api::normalized::*;
+use stile_engine::Code;
 use stile_templates::Builtin;
 
 use crate::findings::{Findings, suggestion};
@@ -74,8 +75,11 @@ impl RuleContext<'_> {
             Kinds::Named(names) => names.iter().any(|name| name.kind == kind),
         };
         if let Some(kind) = WORKLOADS.into_iter().find(|kind| was_missed(kind) && is_selected(kind)) {
-            self.findings
-                .warn(field, format!("changes the pod template of a {kind} here, which kinitiras never did"));
+            self.findings.flag(
+                Code::Difference,
+                field,
+                format!("changes the pod template of a {kind} here, which kinitiras never did"),
+            );
         }
     }
 }
@@ -92,7 +96,8 @@ pub(crate) fn render_override(
         let field = format!("spec.overrideRules[{position}]");
         let operations = operations(&rule.target_operations, &field, findings);
         if !operations.is_empty() && !operations.iter().any(|operation| operation.can_be_patched()) {
-            findings.warn(
+            findings.flag(
+                Code::NoEffect,
                 format!("{field}.targetOperations"),
                 "an override has an effect only on CREATE and UPDATE",
             );
@@ -131,6 +136,13 @@ fn selecting(
     findings: &mut Findings,
 ) -> Policy {
     let mut policy = outline(header, settings);
+    let is_open =
+        selectors.is_empty() || selectors.iter().any(|each| selectors::given(&each.namespace).is_none());
+    if is_open && policy.reach != Reach::Cluster {
+        let doubt =
+            "reaches only its own namespace, not all as in kinitiras; if so meant, name that `namespace`";
+        findings.flag(Code::Difference, "spec.resourceSelectors", doubt);
+    }
     if !selectors.is_empty() {
         selectors::narrow(&mut policy, selectors, findings);
     }
@@ -145,7 +157,8 @@ fn operations(words: &[String], rule: &str, findings: &mut Findings) -> Vec<Oper
         match Operation::ALL.into_iter().find(|operation| operation.name() == word) {
             Some(operation) => operations.push(operation),
             None if word == "*" => {
-                findings.warn(
+                findings.flag(
+                    Code::Difference,
                     field(),
                     "`*` means CREATE, UPDATE and DELETE here, but in kinitiras it never matched",
                 );
@@ -153,7 +166,11 @@ fn operations(words: &[String], rule: &str, findings: &mut Findings) -> Vec<Oper
             }
             None => {
                 let hint = suggestion(word, Operation::ALL.map(Operation::name));
-                findings.warn(field(), format!("is no operation, so it never matches{hint}"));
+                findings.flag(
+                    Code::NeverMatches,
+                    field(),
+                    format!("is no operation, so it never matches{hint}"),
+                );
             }
         }
     }

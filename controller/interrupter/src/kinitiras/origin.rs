@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::Toleration;
 use serde_json::{Map, Value};
 use stile_api::kinitiras::{IntOrText, OriginOverrider, OriginType, OverrideOperation};
 use stile_api::normalized::*;
+use stile_engine::Code;
 
 use super::RuleContext;
 use super::values::{self, as_stored};
@@ -153,7 +154,8 @@ fn oversell(entry: &OriginOverrider, containers: &Anchor, field: &str, findings:
                     Spelling::TruncatedBinary
                 }
                 _ => {
-                    findings.warn(
+                    findings.flag(
+                        Code::NoEffect,
                         field,
                         "has no effect: only the requests and limits of cpu, memory and storage are scaled",
                     );

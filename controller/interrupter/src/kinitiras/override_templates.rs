@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 use stile_api::kinitiras::{IntOrText, OverrideOperation, OverrideTemplate, OverrideTemplateType};
 use stile_api::normalized::Edit;
-use stile_engine::Amount;
+use stile_engine::{Amount, Code};
 use stile_templates::Builtin;
 
 use super::selectors::given;
@@ -19,7 +19,7 @@ const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 pub(super) fn render(template: OverrideTemplate, field: &str, context: &mut RuleContext<'_>) -> Vec<Edit> {
     use OverrideTemplateType as Type;
     let Some(type_) = template.type_ else {
-        context.findings.warn(field, "has no `type`, so it changes nothing");
+        context.findings.flag(Code::NoEffect, field, "has no `type`, so it changes nothing");
         return Vec::new();
     };
     match type_ {
@@ -28,7 +28,7 @@ pub(super) fn render(template: OverrideTemplate, field: &str, context: &mut Rule
         Type::Annotations | Type::Labels => {}
     }
     if !template.containers.is_empty() && !matches!(type_, Type::Resources | Type::ResourcesOversell) {
-        context.findings.warn(format!("{field}.containers"), "has no effect on this type");
+        context.findings.flag(Code::NoEffect, format!("{field}.containers"), "has no effect on this type");
     }
     let parameters = Parameters { operation: template.operation.unwrap_or_default(), template, field };
     let (builtin, parameters) = match type_ {
@@ -58,7 +58,11 @@ impl Parameters<'_> {
     }
 
     fn warn_of_no_payload(&self, name: &str, findings: &mut Findings) {
-        findings.warn(self.at(name), "is missing or empty, so the template has nothing to do");
+        findings.flag(
+            Code::NoEffect,
+            self.at(name),
+            "is missing or empty, so the template has nothing to do",
+        );
     }
 
     fn metadata_keys(&self, map: &str, context: &mut RuleContext<'_>) -> Value {
@@ -131,7 +135,8 @@ impl Parameters<'_> {
         let remove: Vec<_> = removed.map(|(resource, ..)| resource).collect();
         let scales = has_fraction && !self.removes();
         if !scales && remove.is_empty() {
-            findings.warn(
+            findings.flag(
+                Code::NoEffect,
                 self.at("resourcesOversell"),
                 "has no factor between 0 and 1, so the template has nothing to do",
             );
@@ -148,10 +153,15 @@ impl Parameters<'_> {
             return None;
         }
         if self.operation == OverrideOperation::Replace {
-            findings.warn(
+            findings.flag(
+                Code::Difference,
                 self.at("operation"),
                 "appends a toleration that matches none, which kinitiras never did",
             );
+        }
+        if self.removes() && tolerations.len() > 1 {
+            let doubt = "removes each of these here, but of several kinitiras removed a wrong one";
+            findings.flag(Code::Difference, self.at("tolerations"), doubt);
         }
         let items = tolerations.iter().map(|toleration| {
             let takes_any_value = toleration.operator.as_deref() == Some("Exists");

@@ -2,6 +2,7 @@
 
 use stile_api::kinitiras::{OverrideOperation, Overriders, PlaintextOverrider};
 use stile_api::normalized::*;
+use stile_engine::Code;
 
 use super::{RuleContext, origin, override_templates};
 
@@ -22,9 +23,11 @@ pub(super) fn render(overriders: Overriders, field: &str, context: &mut RuleCont
     steps.extend(program.map(|program| Mutation::CuePatch { program, options: PATCH_OPTIONS }));
     if !overriders.plaintext.is_empty() {
         if !overriders.origin.is_empty() {
-            context
-                .findings
-                .warn(format!("{field}.plaintext"), "runs here, but beside `origin` kinitiras skipped it");
+            context.findings.flag(
+                Code::Difference,
+                format!("{field}.plaintext"),
+                "runs here, but beside `origin` kinitiras skipped it",
+            );
         }
         let operations = overriders.plaintext.into_iter().enumerate();
         let operations =
@@ -33,7 +36,7 @@ pub(super) fn render(overriders: Overriders, field: &str, context: &mut RuleCont
     }
     steps.extend(origin::render(overriders.origin, &format!("{field}.origin"), context));
     if steps.is_empty() {
-        context.findings.warn(field, "changes nothing");
+        context.findings.flag(Code::NoEffect, field, "changes nothing");
     }
     steps
 }

@@ -3,6 +3,7 @@
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_api::kinitiras::{ResourceSelector, ValueRef, ValueSource};
 use stile_api::normalized::{Document, LabelTest, Reach, Reference, Text, TextPart};
+use stile_engine::Code;
 
 use super::selectors::given;
 use super::{RuleContext, http, paths};
@@ -35,7 +36,8 @@ fn document(reference: &ValueRef, field: &str, context: &mut RuleContext<'_>) ->
         (Some(ValueSource::Http), _, Some(request)) => {
             if !matches!(reference.path.as_deref().map(|path| path.trim_start_matches('/')), Some(path) if ["body", "header", "trailer"].iter().any(|part| path.starts_with(part)))
             {
-                context.findings.warn(
+                context.findings.flag(
+                    Code::NoEffect,
                     format!("{field}.path"),
                     "finds nothing: a path into a reply starts with body, header or trailer",
                 );
@@ -69,7 +71,7 @@ fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_
         warn_of_reach(selector, namespace.literal(), own, field, findings);
     }
     if selector.field_selector.is_some() {
-        findings.warn(format!("{field}.fieldSelector"), "has no effect in a reference");
+        findings.flag(Code::NoEffect, format!("{field}.fieldSelector"), "has no effect in a reference");
     }
     if let Some(name) = given(&selector.name) {
         return Some(Document::Named {
@@ -84,7 +86,7 @@ fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_
     let tests = match tests.and_then(LabelTest::from_selector_unchecked) {
         Ok(tests) => tests,
         Err(cause) => {
-            findings.warn(field, format!("finds nothing: {cause}"));
+            findings.flag(Code::NoEffect, field, format!("finds nothing: {cause}"));
             return Some(Document::Nothing);
         }
     };
@@ -123,5 +125,5 @@ fn warn_of_reach(
         }
         _ => return,
     };
-    findings.warn(field, doubt);
+    findings.flag(Code::Difference, field, doubt);
 }

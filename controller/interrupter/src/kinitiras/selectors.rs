@@ -3,8 +3,10 @@
 use stile_api::kinds::split_api_version;
 use stile_api::kinitiras::{FieldRequirement, FieldSelector, ResourceSelector};
 use stile_api::normalized::{Condition, KindName, Kinds, LabelTest, Namespaces, Policy, Reach};
+use stile_engine::Code;
 
 use crate::findings::{Findings, suggestion};
+use crate::hazards::{doubt_about_kind, doubt_about_labels};
 
 const FIELD_OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 
@@ -24,7 +26,12 @@ pub(super) fn narrow(policy: &mut Policy, selectors: &[ResourceSelector], findin
         {
             let doubt =
                 "never matches: unlike in kinitiras, an OverridePolicy reaches only its own namespace";
-            findings.warn(format!("{field}.namespace"), doubt);
+            findings.flag(Code::Difference, format!("{field}.namespace"), doubt);
+        }
+        let (group, version) = split_api_version(&selector.api_version);
+        if let Some(doubt) = doubt_about_kind(group, version, &selector.kind, policy.reach != Reach::Cluster)
+        {
+            findings.flag(Code::NeverMatches, format!("{field}.kind"), doubt);
         }
         alternatives.push(Condition::All(conditions(selector, &field, findings)));
     }
@@ -49,15 +56,28 @@ fn conditions(selector: &ResourceSelector, field: &str, findings: &mut Findings)
     all.extend(given(&selector.namespace).cloned().map(Condition::Namespace));
     if let Some(name) = given(&selector.name) {
         if selector.label_selector.is_some() || selector.field_selector.is_some() {
-            findings.warn(format!("{field}.name"), "switches labelSelector and fieldSelector off");
+            findings.flag(
+                Code::NoEffect,
+                format!("{field}.name"),
+                "switches labelSelector and fieldSelector off",
+            );
         }
         all.push(is_one_of("metadata.name", vec![name.clone()]));
         return all;
     }
     match selector.label_selector.as_ref().map(LabelTest::from_selector) {
-        Some(Ok(tests)) => all.push(Condition::Labels(tests)),
+        Some(Ok(tests)) => {
+            if let Some(doubt) = doubt_about_labels(&tests) {
+                findings.flag(Code::NeverMatches, format!("{field}.labelSelector"), doubt);
+            }
+            all.push(Condition::Labels(tests));
+        }
         Some(Err(cause)) => {
-            findings.warn(format!("{field}.labelSelector"), format!("never matches: {cause}"));
+            findings.flag(
+                Code::NeverMatches,
+                format!("{field}.labelSelector"),
+                format!("never matches: {cause}"),
+            );
             all.push(Condition::NEVER);
         }
         None => {}
@@ -84,8 +104,11 @@ fn requirement(expression: &FieldRequirement, field: &str, findings: &mut Findin
     let values = [expression.value.as_slice(), &expression.values].concat();
     warn_if_woken(&expression.field, &values, field, findings);
     if !expression.values.is_empty() {
-        findings
-            .warn(format!("{field}.values"), "counts here, but kinitiras dropped it and read only `value`");
+        findings.flag(
+            Code::Difference,
+            format!("{field}.values"),
+            "counts here, but kinitiras dropped it and read only `value`",
+        );
     }
     let exists = Condition::Field { path: keys(&expression.field), one_of: None };
     match expression.operator.as_str() {
@@ -100,7 +123,7 @@ fn requirement(expression: &FieldRequirement, field: &str, findings: &mut Findin
         unknown => {
             let doubt =
                 format!("is no operator, so it never matches{}", suggestion(unknown, FIELD_OPERATORS));
-            findings.warn(format!("{field}.operator"), doubt);
+            findings.flag(Code::NeverMatches, format!("{field}.operator"), doubt);
             Condition::NEVER
         }
     }
@@ -115,9 +138,17 @@ fn warn_if_woken(path: &str, values: &[String], field: &str, findings: &mut Find
     if path.starts_with("metadata.managedFields") {
         findings.warn(field, "selectors do not see managedFields");
     } else if is_under("labels") && keys.last().is_some_and(|key| key.contains('.')) {
-        findings.warn(field, "finds a label with dots in its key here, which kinitiras never did");
+        findings.flag(
+            Code::Difference,
+            field,
+            "finds a label with dots in its key here, which kinitiras never did",
+        );
     } else if !is_under("labels") && !is_under("annotations") && values.iter().any(is_not_text) {
-        findings.warn(field, "matches a number or a boolean here, which kinitiras never did");
+        findings.flag(
+            Code::Difference,
+            field,
+            "matches a number or a boolean here, which kinitiras never did",
+        );
     }
 }
 

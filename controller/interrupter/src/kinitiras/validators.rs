@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use stile_api::kinitiras::{AffectMode, Comparison, ValidateCondition, ValidateRule, ValueProcess};
 use stile_api::normalized::{Arithmetic, Check, Operand};
+use stile_engine::Code;
 use stile_templates::Builtin;
 
 use super::values::{self, Constant};
@@ -18,7 +19,7 @@ pub(super) fn render(rule: ValidateRule, field: &str, context: &mut RuleContext<
             steps.extend(condition(given, &format!("{field}.template.condition"), context))
         }
         None if rule.cue.as_ref().is_none_or(String::is_empty) => {
-            context.findings.warn(field, "checks nothing")
+            context.findings.flag(Code::NoEffect, field, "checks nothing")
         }
         None => {}
     }
@@ -43,7 +44,7 @@ fn condition(condition: &ValidateCondition, field: &str, context: &mut RuleConte
         let field = format!("{field}.valueProcess");
         let arithmetic = arithmetic(process, &field, context.findings);
         if is_presence || is_membership {
-            context.findings.warn(field, format!("has no effect on {cond:?}"));
+            context.findings.flag(Code::NoEffect, field, format!("has no effect on {cond:?}"));
             return None;
         }
         arithmetic

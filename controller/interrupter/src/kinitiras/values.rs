@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use stile_api::kinitiras::{ConstantValue, IntOrText};
 use stile_api::normalized::Anchor;
-use stile_engine::Amount;
+use stile_engine::{Amount, Code};
 
 use crate::findings::Findings;
 
@@ -58,7 +58,11 @@ impl Constant {
 
 pub(super) fn warn_of_backslash(text: &str, field: &str, findings: &mut Findings) {
     if text.contains('\\') {
-        findings.warn(field, "a backslash is an ordinary character here, but kinitiras read it as an escape");
+        findings.flag(
+            Code::Difference,
+            field,
+            "a backslash is an ordinary character here, but kinitiras read it as an escape",
+        );
     }
 }
 

@@ -6,6 +6,7 @@ use stile_api::kyverno::{
     self, Deny, FailureAction, FailureActionOverride, ForEachMutation, ForEachValidation, Validation,
 };
 use stile_api::normalized::*;
+use stile_engine::Code;
 
 use super::{RuleContext, conditions, context::bindings, matching};
 use crate::schema;
@@ -22,9 +23,11 @@ pub(super) fn action(rule: &kyverno::Rule, field: &str, context: &mut RuleContex
         | context.refuse(format!("{field}.verifyImages"), &rule.verify_images)
         | context.refuse(format!("{field}.celPreconditions"), &rule.cel_preconditions);
     if super::is_given(&rule.image_extractors) && !is_refused {
-        context
-            .findings
-            .warn(format!("{field}.imageExtractors"), "has no effect: it is only for verifyImages");
+        context.findings.flag(
+            Code::NoEffect,
+            format!("{field}.imageExtractors"),
+            "has no effect: it is only for verifyImages",
+        );
     }
     let bindings = bindings(&rule.context, field, context);
     let only_if = conditions::untyped(&rule.preconditions, &format!("{field}.preconditions"), context);

@@ -5,7 +5,7 @@ use stile_api::kyverno::{Condition, Conditions};
 use stile_api::normalized::{Criteria, Criterion, Data, Operation, Rank, Relation, Source};
 
 use super::RuleContext;
-use crate::findings::suggestion;
+use crate::findings::{Findings, suggestion};
 use crate::schema;
 
 const OPERATORS: [(&str, Relation); 18] = [
@@ -73,12 +73,8 @@ fn criterion(condition: &Condition, field: &str, context: &mut RuleContext<'_>) 
                 || value.as_str().is_some_and(|text| text.contains("{{"))
         };
         if !right.value.as_array().map_or(is_known(&right.value), |values| values.iter().all(is_known)) {
-            let findings =
-                if field.contains(".foreach[") { &mut findings.warnings } else { &mut findings.errors };
-            findings.push(stile_engine::Problem::new(
-                &right.field,
-                "an operation is CREATE, UPDATE, DELETE or CONNECT",
-            ));
+            let report = if field.contains(".foreach[") { Findings::warn } else { Findings::error };
+            report(findings, &right.field, "an operation is CREATE, UPDATE, DELETE or CONNECT");
         }
     }
     let message = condition.message.as_ref().map(|text| Source::new(format!("{field}.message"), text));

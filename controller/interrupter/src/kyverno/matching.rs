@@ -5,10 +5,12 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{AdmissionOperation, MatchResources, ResourceDescription, ResourceFilter, Rule};
 use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, Trait};
+use stile_engine::Code;
 use stile_lang::wildcard::has_wildcard;
 
 use super::RuleContext;
 use crate::findings::Findings;
+use crate::hazards::{doubt_about_kind, doubt_about_labels};
 
 pub(super) fn filters(block: &MatchResources) -> impl Iterator<Item = &ResourceFilter> {
     let is_bare = block.any.is_empty() && block.all.is_empty();
@@ -135,7 +137,11 @@ fn block(block: &MatchResources, field: &str, is_match: bool, context: &mut Rule
         context.findings.error(field, "takes only one of any, all and resources");
     }
     if is_about_users(&block.filter) && !(block.any.is_empty() && block.all.is_empty()) {
-        context.findings.warn(field, "subjects, roles and clusterRoles have no effect beside any or all");
+        context.findings.flag(
+            Code::NoEffect,
+            field,
+            "subjects, roles and clusterRoles have no effect beside any or all",
+        );
     }
     if serde_json::to_string(block).is_ok_and(|text| text.contains("{{")) {
         context.findings.error(field, "may not have variables; use preconditions");
@@ -181,16 +187,19 @@ fn description(
     context: &mut RuleContext<'_>,
 ) -> Vec<Condition> {
     let findings = &mut *context.findings;
-    for name in &resources.kinds {
+    for (position, name) in resources.kinds.iter().enumerate() {
         const FORM: &str = "[[GROUP/]VERSION/]KIND[/SUBRESOURCE]";
-        let field = format!("{field}.kinds");
-        match kind_pattern(name).map(|pattern| pattern.kind) {
-            None => findings.error(field, format!("`{name}` is not {FORM}")),
-            Some(kind) if kind.starts_with(char::is_lowercase) => findings.warn(
-                field,
-                format!("`{name}` is read as {FORM} with the kind `{kind}`, but kinds start with a capital"),
-            ),
-            Some(_) => {}
+        let field = format!("{field}.kinds[{position}]");
+        let Some(KindPattern { group, version, kind, .. }) = kind_pattern(name) else {
+            findings.error(field, format!("`{name}` is not {FORM}"));
+            continue;
+        };
+        if let Some(doubt) = doubt_about_kind(&group, &version, &kind, context.kind == PolicyKind::Policy) {
+            findings.flag(Code::NeverMatches, field, doubt);
+        } else if kind.starts_with(char::is_lowercase) {
+            let doubt =
+                format!("`{name}` is read as {FORM} with the kind `{kind}`, but kinds start with a capital");
+            findings.flag(Code::NeverMatches, field, doubt);
         }
     }
     if single_name(resources).is_some() && !resources.names.is_empty() {
@@ -237,7 +246,11 @@ pub(super) fn labels(selector: &LabelSelector, field: String, findings: &mut Fin
     let labels = exact.match_labels.get_or_insert_default();
     let wild = labels.extract_if(.., |key, value| has_wildcard(key) || has_wildcard(value));
     let mut conditions: Vec<_> = wild.map(|(key, value)| Condition::LabelLike(key, value)).collect();
-    conditions.extend(findings.accept(field, LabelTest::from_selector(&exact)).map(Condition::Labels));
+    let tests = findings.accept(&field, LabelTest::from_selector(&exact));
+    if let Some(doubt) = tests.as_deref().and_then(doubt_about_labels) {
+        findings.flag(Code::NeverMatches, field, doubt);
+    }
+    conditions.extend(tests.map(Condition::Labels));
     Condition::All(conditions)
 }
 

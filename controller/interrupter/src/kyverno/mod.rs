@@ -4,6 +4,7 @@ mod autogen;
 mod bodies;
 mod conditions;
 mod context;
+mod differences;
 mod matching;
 mod references;
 
@@ -13,6 +14,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
 use stile_api::normalized::*;
+use stile_engine::Code;
 
 use crate::findings::Findings;
 use crate::header::{Header, Phase};
@@ -79,7 +81,7 @@ pub(crate) fn render(header: &Header, object: &Value, spec: Spec, findings: &mut
         ("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds),
     ] {
         if seconds.is_some() {
-            findings.warn(field, "has no effect: --webhook-timeout holds for all policies");
+            findings.flag(Code::NoEffect, field, "has no effect: --webhook-timeout holds for all policies");
         }
     }
     policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
@@ -114,13 +116,15 @@ pub(crate) fn render(header: &Header, object: &Value, spec: Spec, findings: &mut
             );
         }
     }
+    copies.iter().for_each(|copy| differences::warn_of_copy(copy, findings));
     policy.rules.append(&mut copies);
     let listed: Option<Vec<_>> = spec.rules.iter().map(|rule| matching::namespaces(&rule.match_)).collect();
     if let (Some(listed), Reach::Cluster) = (listed, &policy.reach) {
         policy.scope.namespaces = Namespaces::Listed(listed.concat());
     }
     if spec.admission == Some(false) {
-        findings.warn(
+        findings.flag(
+            Code::NoEffect,
             "spec.admission",
             "is false, and Stile runs no background scan, so the policy does nothing",
         );

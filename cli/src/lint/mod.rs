@@ -1,0 +1,105 @@
+//! `stile lint`.
+
+mod report;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use stile_controller::examine::{Examination, examine};
+use stile_engine::Code;
+use stile_interrupter::Settings;
+
+use crate::options::{self, PolicyOptions};
+use crate::{Outcome, output};
+use report::Report;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 no errors, 1 errors (or warnings, with --strict), 2 an input could not be read.
+
+Examples:
+  stile lint policies/
+  stile lint --kubeconfig ~/.kube/config"
+)]
+pub(crate) struct Args {
+    /// The policies: files, folders, or - for standard input
+    #[arg(value_name = "POLICIES", required_unless_present_any = ["policies", "kubeconfig"])]
+    paths: Vec<PathBuf>,
+
+    /// The same, as `stile apply` takes them
+    #[arg(short, long, value_name = "POLICIES")]
+    policies: Vec<PathBuf>,
+
+    /// Check the policies that this cluster holds. Nothing is written to it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "policies"])]
+    kubeconfig: Option<PathBuf>,
+
+    /// What to print
+    #[arg(short, long, default_value = "text")]
+    output: Format,
+
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+
+    /// Leave out the warnings with this code (repeatable)
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code())]
+    ignore: Vec<Code>,
+
+    #[command(flatten)]
+    options: PolicyOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Each problem under its line of the file
+    Text,
+    /// One object, with the problems, the policies and a summary
+    Json,
+}
+
+fn code() -> impl TypedValueParser<Value = Code> {
+    PossibleValuesParser::new(Code::ALL.map(Code::name))
+        .try_map(|name| Code::ALL.into_iter().find(|code| code.name() == name).ok_or("is no code"))
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let (paths, settings) = ([args.paths.as_slice(), &args.policies].concat(), args.options.settings());
+    options::ensure_stdin_is_read_once(&paths)?;
+    let examination = match &args.kubeconfig {
+        Some(path) => examine_cluster(path, &settings)?,
+        None => args.options.files(&paths).examine(&settings),
+    };
+    let report = Report::new(&examination, &args.ignore);
+    let is_whole = examination.unusable.is_empty();
+    if is_whole || !report.is_empty() {
+        output::print(match args.output {
+            Format::Text => {
+                text::render(&report, args.kubeconfig.is_some(), output::takes_colour(&std::io::stdout()))
+            }
+            Format::Json => format!("{:#}\n", serde_json::to_value(&report)?),
+        })?;
+    }
+    ensure!(is_whole, "{}", examination.unusable.join("\nerror: "));
+    let has_failed = report.summary.errors > 0 || args.strict && report.summary.warnings > 0;
+    Ok(if has_failed { Outcome::Denied } else { Outcome::Passed })
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn examine_cluster(kubeconfig: &Path, settings: &Settings) -> anyhow::Result<Examination> {
+    let client = kube::Client::try_from(options::read_kubeconfig(kubeconfig).await?)?;
+    let mut stored = Vec::new();
+    for kind in stile_api::kinds::PolicyKind::ALL {
+        let api = kube::Api::<kube::api::DynamicObject>::all_with(client.clone(), &kind.resource());
+        match api.list(&Default::default()).await {
+            Ok(list) => stored.extend(list.into_iter().map(|object| (kind, serde_json::json!(object)))),
+            Err(kube::Error::Api(status)) if status.is_not_found() => {}
+            Err(error) => {
+                return Err(anyhow!("cannot list {}: {}", kind.name(), stile_controller::explain(&error)));
+            }
+        }
+    }
+    Ok(Examination { verdicts: examine(&stored, settings), ..Examination::default() })
+}

@@ -1,0 +1,145 @@
+//! The result of `stile lint` as data, which is also its JSON.
+
+use serde::{Serialize, Serializer};
+use stile_controller::examine::{Examination, Verdict};
+use stile_engine::{Code, Problem};
+use stile_manifest::{Layout, Mark, SyntaxError};
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub(super) problems: Vec<Finding>,
+    pub(super) policies: Vec<Standing>,
+    pub(super) summary: Summary,
+}
+
+#[derive(Serialize)]
+pub(super) struct Finding {
+    pub(super) severity: Severity,
+    pub(super) code: &'static str,
+    pub(super) policy: Option<String>,
+    pub(super) field: Option<String>,
+    pub(super) message: String,
+    #[serde(flatten, serialize_with = "position")]
+    pub(super) mark: Option<Mark>,
+    /// The program's own line and carets, where there is no file to show.
+    #[serde(skip)]
+    pub(super) excerpt: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Serialize)]
+pub(super) struct Standing {
+    pub(super) policy: String,
+    pub(super) status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Status {
+    Runs,
+    /// It runs, but not quite as in the tool that it was written for.
+    Differs,
+    Refused,
+}
+
+#[derive(Serialize)]
+pub(super) struct Summary {
+    pub(super) policies: usize,
+    pub(super) runs: usize,
+    pub(super) differs: usize,
+    pub(super) refused: usize,
+    pub(super) errors: usize,
+    pub(super) warnings: usize,
+}
+
+fn position<S: Serializer>(mark: &Option<Mark>, serializer: S) -> Result<S::Ok, S::Error> {
+    let mark = mark.as_ref();
+    let (line, column) = mark.map(|mark| (mark.position.line, mark.position.column)).unzip();
+    serde_json::json!({"file": mark.map(|mark| &mark.file), "line": line, "column": column})
+        .serialize(serializer)
+}
+
+impl Report {
+    pub(super) fn new(examination: &Examination, ignored: &[Code]) -> Self {
+        let mut problems: Vec<_> = examination.syntax_errors.iter().map(Finding::of_syntax).collect();
+        let mut policies = Vec::new();
+        for verdict in &examination.verdicts {
+            let is_shown = |warning: &&Problem| warning.code.is_none_or(|code| !ignored.contains(&code));
+            let warnings: Vec<_> = verdict.warnings.iter().filter(is_shown).collect();
+            let status = match () {
+                () if !verdict.errors.is_empty() => Status::Refused,
+                () if warnings.iter().any(|warning| warning.code == Some(Code::Difference)) => {
+                    Status::Differs
+                }
+                () => Status::Runs,
+            };
+            policies.extend(verdict.id.as_ref().map(|id| Standing { policy: id.to_string(), status }));
+            let errors = verdict.errors.iter().map(|error| (Severity::Error, error));
+            let all: Vec<_> =
+                errors.chain(warnings.into_iter().map(|warning| (Severity::Warning, warning))).collect();
+            let layout = verdict.place.as_ref().filter(|_| !all.is_empty()).map(|place| place.layout());
+            problems.extend(
+                all.into_iter()
+                    .map(|(severity, problem)| Finding::new(severity, problem, verdict, layout.as_ref())),
+            );
+        }
+        problems.sort_by_cached_key(|finding| {
+            finding.mark.as_ref().map(|mark| (mark.file.clone(), mark.position.line, mark.position.column))
+        });
+        let standing = |status| policies.iter().filter(|each| each.status == status).count();
+        let errors = problems.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let summary = Summary {
+            policies: policies.len(),
+            runs: standing(Status::Runs),
+            differs: standing(Status::Differs),
+            refused: standing(Status::Refused),
+            errors,
+            warnings: problems.len() - errors,
+        };
+        Self { problems, policies, summary }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.problems.is_empty() && self.policies.is_empty()
+    }
+}
+
+impl Finding {
+    fn of_syntax(error: &SyntaxError) -> Self {
+        Self {
+            severity: Severity::Error,
+            code: "syntax",
+            policy: None,
+            field: None,
+            message: error.message.clone(),
+            mark: Some(error.mark.clone()),
+            excerpt: None,
+        }
+    }
+
+    fn new(severity: Severity, problem: &Problem, verdict: &Verdict, layout: Option<&Layout<'_>>) -> Self {
+        let site = layout.map(|layout| layout.find(&problem.field));
+        let part = site.as_ref().and_then(|site| site.part(|text| problem.range_in(text)));
+        let is_about_the_key =
+            ["unknown field", "unknown annotation"].iter().any(|start| problem.message.starts_with(start));
+        Self {
+            severity,
+            code: match severity {
+                Severity::Error => "invalid",
+                Severity::Warning => problem.code.unwrap_or(Code::Doubtful).name(),
+            },
+            policy: verdict.id.as_ref().map(ToString::to_string),
+            field: Some(problem.field.clone()),
+            // A place in the file takes over from the place in the program.
+            message: if part.is_some() { problem.cause() } else { problem.message.clone() },
+            excerpt: problem.excerpt.clone().filter(|_| part.is_none()),
+            mark: part.or(site.map(|site| if is_about_the_key { site.key() } else { site.value() })),
+        }
+    }
+}

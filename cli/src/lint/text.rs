@@ -1,0 +1,64 @@
+//! The result of `stile lint` for people.
+
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::report::{Finding, Report, Severity, Status, Summary};
+
+pub(super) fn render(report: &Report, lists_policies: bool, has_colour: bool) -> String {
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+    let mut text = String::new();
+    for finding in &report.problems {
+        let _ = write!(text, "{}\n\n", renderer.render(&[group(finding)]));
+    }
+    let Summary { policies, runs, differs, refused, errors, warnings } = report.summary;
+    let _ = write!(text, "{}", if lists_policies { listing(report) } else { String::new() });
+    let _ = write!(text, "{}: ", count(policies, "policy", "policies"));
+    if lists_policies {
+        let _ = write!(
+            text,
+            "{runs} would run, {differs} would run with a difference, {refused} would be refused; "
+        );
+    }
+    let _ =
+        writeln!(text, "{}, {}", count(errors, "error", "errors"), count(warnings, "warning", "warnings"));
+    text
+}
+
+fn group(finding: &Finding) -> Group<'_> {
+    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let title = match &finding.field {
+        Some(field) => format!("{field}: {}", finding.message),
+        None => finding.message.clone(),
+    };
+    let snippet = finding.mark.as_ref().map(|mark| {
+        let carets = AnnotationKind::Primary.span(mark.bytes.clone());
+        Snippet::source(&mark.line).path(&mark.file).line_start(mark.position.line).annotation(carets)
+    });
+    // Unlike a title, a note is printed as it is, escape sequences and all.
+    let note =
+        |text: &str| Level::NOTE.no_name().message(text.replace(|c: char| c.is_control() && c != '\n', " "));
+    let notes =
+        finding.excerpt.iter().cloned().chain(finding.policy.iter().map(|policy| format!("in {policy}")));
+    Group::with_title(level.primary_title(title).id(finding.code))
+        .elements(snippet)
+        .elements(notes.map(|text| note(&text)))
+}
+
+fn listing(report: &Report) -> String {
+    let line = |status, policy| {
+        let status = match status {
+            Status::Runs => "runs",
+            Status::Differs => "differs",
+            Status::Refused => "refused",
+        };
+        format!("{status:<9}{policy}\n")
+    };
+    let lines: String = report.policies.iter().map(|each| line(each.status, &each.policy)).collect();
+    if lines.is_empty() { lines } else { lines + "\n" }
+}
+
+fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}

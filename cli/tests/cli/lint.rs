@@ -1,0 +1,178 @@
+//! `stile lint`.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+const RULE: &str = "apiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nmetadata: {name: żółw}\n";
+const DOUBTFUL: &str = "spec: {type: Reject, match: [{select: $.kind, matchValue: pod}]}\n";
+
+fn problems(arguments: &str, files: &[(&str, &str)]) -> Vec<Value> {
+    let run = stile(&format!("lint -o json {arguments}"), files, "");
+    let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:#?}"));
+    report["problems"].as_array().unwrap().clone()
+}
+
+/// The problems of a file must be exactly at its `‸` marks, which are taken out first.
+#[track_caller]
+fn assert_points_at_the_marks(name: &str, marked: &str) {
+    let marks = marked.lines().zip(1..).flat_map(|(text, line)| {
+        let columns = text.chars().zip(1..).filter(|(character, _)| *character == '‸').enumerate();
+        columns.map(move |(earlier, (_, column))| json!([line, column - earlier]))
+    });
+    let (marks, text): (Vec<_>, _) = (marks.collect(), marked.replace('‸', ""));
+    for text in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n")), text.replace('\n', "\r")] {
+        let found = problems(name, &[(name, &text)]);
+        let places: Vec<_> =
+            found.iter().map(|problem| json!([problem["line"], problem["column"]])).collect();
+        assert_eq!(places, marks, "{text:?}\n{found:#?}");
+    }
+}
+
+#[test]
+fn a_place_in_a_program_is_found_in_every_style_of_scalar() {
+    for select in [
+        "$.żółw ‸=== 1",
+        "$.a\n      ‸=== 1",
+        r#"'"it''s" ‸=== 1'"#,
+        "'$.a ==‸'",
+        r#""\"\u017c\x20\U0001F600\"\t‸=== 1""#,
+        "\"$.a \\\n      ‸=== 1\"",
+        "| # a comment\n      $.a == 1 &&\n\n        $.ż ‸=== 1\n",
+        ">-\n      $.a == 1\n      && $.b ‸=== 1\n",
+        "|2\n        $.a\n      ‸=== 1\n",
+        "!!str &anchor $.a ‸=== 1",
+    ] {
+        assert_points_at_the_marks(
+            "p.yaml",
+            &format!("{RULE}spec:\n  type: Reject\n  match:\n  - select: {select}\n"),
+        );
+    }
+}
+
+#[test]
+fn a_field_is_found_in_lists_flow_style_aliases_and_json() {
+    let yaml = r#"
+kind: List
+items:
+- {apiVersion: v1, kind: ConfigMap, metadata: &shared {name: a, annotations: {‸stile.dev/teir: "1"}}}
+- apiVersion: kyverno.io/v1
+  kind: ClusterPolicy
+  metadata: {<<: *shared}
+  spec:
+    ‸rulez: []
+    rules:
+    - name: a
+      match: {resources: {kinds: [Pod, ‸a/b/c/d/e]}}
+      mutate:
+        patchStrategicMerge: {metadata: {labels: {a: b, a.b/c: "nope {{ ‸nope }}"}}}
+    - ‸name: b
+      match: {resources: {kinds: [Pod]}}
+    - name: c
+      match: {resources: {kinds: [Pod]}}
+      mutate:
+        patchesJson6902: |
+          - op: add
+            path: ‸[a
+"#;
+    assert_points_at_the_marks("p.yaml", yaml);
+    let json = r#"[{"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule", "metadata": {"name": "ż"},
+	"spec": {"type": "Reject", "match": [{"select": "\"\ud83d\ude00\" ‸=== 1"}, {"select": "$.a", ‸"x": 1}]}}]"#;
+    assert_points_at_the_marks("p.json", json);
+}
+
+#[test]
+fn a_document_that_cannot_be_parsed_hides_no_other() {
+    let bad = "spec: {type: ‸Mutate, match: [{select: $.a}]}\n";
+    let other = RULE.replace("żółw", "other");
+    assert_points_at_the_marks(
+        "p.yaml",
+        &format!("{RULE}{bad}---\nż: ‸[1,\n---\nb: ‸*none\n---\n{other}{bad}"),
+    );
+    let lines = r#"{"ż": ‸?}
+{"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule", "metadata": {"name": "a"}, "spec": ‸1}
+"#;
+    assert_points_at_the_marks("p.jsonl", lines);
+}
+
+#[test]
+fn text_has_the_file_the_line_and_carets() {
+    let text = format!("{RULE}spec:\n  type: Reject\n  match:\n  - select: $.a === 1\n");
+    let run = stile("lint p.yaml", &[("p.yaml", &text)], "");
+    let expected = "\
+error[invalid]: spec.match[0].select: unknown operator `===`; write `==`
+ --> p.yaml:7:17
+  |
+7 |   - select: $.a === 1
+  |                 ^^^
+  |
+  = in ModRule default/żółw
+
+1 policy: 1 error, 0 warnings
+";
+    assert_eq!((run.status, run.stdout.as_str(), run.stderr.as_str()), (1, expected, ""));
+}
+
+#[test]
+fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
+    let doubtful = format!("{RULE}{DOUBTFUL}");
+    let files = [("a.yaml", doubtful.as_str()), ("b.yaml", doubtful.as_str()), ("broken.yaml", "a: [")];
+    for (arguments, status, part) in [
+        ("examples/policies --strict", 0, "0 errors, 0 warnings"),
+        ("a.yaml", 0, "warning[never-matches]"),
+        ("a.yaml a.yaml", 0, "1 policy: 0 errors, 1 warning"),
+        ("a.yaml --strict", 1, "did you mean `Pod`?"),
+        ("a.yaml --strict --ignore never-matches", 0, "0 warnings"),
+        ("a.yaml b.yaml", 1, "already defined at a.yaml:1"),
+        ("broken.yaml a.yaml", 1, "1 error, 1 warning"),
+        ("missing.yaml a.yaml", 2, "warning[never-matches]"),
+    ] {
+        let run = stile(&format!("lint {arguments}"), &files, "");
+        assert!(run.status == status && run.stdout.contains(part), "{arguments}: {run:#?}");
+    }
+    stile("lint missing.yaml", &[], "").assert_could_not_run("missing.yaml: No such file");
+    stile("lint examples/resources", &[], "").assert_could_not_run("no policies found");
+    stile("lint --kubeconfig nowhere", &[], "").assert_could_not_run("cannot use the kubeconfig");
+}
+
+#[test]
+fn json_names_each_problem_and_each_policy() {
+    let run = stile("lint - -o json", &[], &format!("{RULE}{DOUBTFUL}"));
+    let problem = json!({
+        "severity": "warning", "code": "never-matches", "policy": "ModRule default/żółw",
+        "field": "spec.match[0].matchValue", "file": "<stdin>", "line": 4, "column": 59,
+        "message": "never matches: there is no built-in kind `pod`; did you mean `Pod`?",
+    });
+    let expected = json!({
+        "problems": [problem],
+        "policies": [{"policy": "ModRule default/żółw", "status": "runs"}],
+        "summary": {"policies": 1, "runs": 1, "differs": 0, "refused": 0, "errors": 0, "warnings": 1},
+    });
+    assert_eq!(serde_json::from_str::<Value>(&run.stdout).unwrap(), expected);
+}
+
+#[test]
+fn a_policy_cannot_send_escape_sequences_to_the_terminal() {
+    let text = format!("{}spec: {{\"\\e[2J\": 1}}\n", RULE.replace("żółw", "\"\\e[2J\""));
+    let run = stile("lint -", &[], &text);
+    assert!(run.status == 1 && run.stdout.contains("[2J") && !run.stdout.contains('\u{1b}'), "{run:#?}");
+}
+
+#[test]
+fn traps_draw_warnings_and_their_harmless_twins_do_not() {
+    for dialect in ["modrule", "kinitiras", "kyverno"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/warnings/{dialect}.yaml"));
+        let text = std::fs::read_to_string(path).unwrap();
+        let comments =
+            text.lines().zip(1..).filter_map(|(text, line)| Some((line, text.rsplit_once(" # ")?.1)));
+        let mut expected: Vec<_> =
+            comments.flat_map(|(line, codes)| codes.split(' ').map(move |code| (line, code))).collect();
+        let problems = problems("p.yaml", &[("p.yaml", &text)]);
+        let mut found: Vec<_> = problems
+            .iter()
+            .map(|each| (each["line"].as_u64().unwrap(), each["code"].as_str().unwrap()))
+            .collect();
+        [&mut expected, &mut found].into_iter().for_each(|list| list.sort_unstable());
+        assert_eq!(found, expected, "{dialect}");
+    }
+}

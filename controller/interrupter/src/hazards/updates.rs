@@ -1,0 +1,127 @@
+//! Rules that are right for a new object, and go wrong when it is updated.
+
+use stile_api::normalized::*;
+use stile_engine::{Code, Problem};
+
+use super::writes::{Effect, Write, is_index};
+
+/// A select that has none of these can hardly be a test that something is absent.
+const NEGATIONS: [&str; 5] = ["!", "== 0", "==0", "isEmpty", "isUndefined"];
+
+pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Problem> {
+    if !rule.operations.contains(&Operation::Update) {
+        return Vec::new();
+    }
+    let on_update =
+        || writes.iter().filter(|write| !write.guards.iter().any(|guard| tells_the_operation(guard)));
+    let mut tests = Tests::default();
+    policy.select.iter().chain(&rule.when).for_each(|condition| tests.gather(condition, false));
+    let repeated = on_update().filter_map(|write| {
+        let message = match write.effect {
+            Effect::Insert => {
+                "is not idempotent: each UPDATE adds the item again; test for it, or run on CREATE only"
+            }
+            Effect::Compound => "is not idempotent: each UPDATE scales the amount again; run on CREATE only",
+            _ => return None,
+        };
+        (!is_guarded(write, writes, &tests)).then(|| write.warning(Code::NotIdempotent, message))
+    });
+    let refused = on_update().filter(|write| !may_change_in_a_pod(write));
+    let refused = refused.take(1).filter(|_| is_for_updates_of_pods(policy, rule, &tests)).map(|write| {
+        let part = write.path.get(1).map_or("spec", String::as_str);
+        let message = format!(
+            "an existing Pod refuses this change to `{part}`, so UPDATE leaves it out; run on CREATE only"
+        );
+        write.warning(Code::ImmutablePod, message)
+    });
+    repeated.chain(refused).collect()
+}
+
+fn tells_the_operation(guard: &str) -> bool {
+    guard.contains("request.operation") && (guard.contains("CREATE") != guard.contains("UPDATE"))
+        || guard.contains("request.oldObject")
+}
+
+/// What the conditions of a rule read.
+#[derive(Default)]
+struct Tests {
+    all: Vec<String>,
+    /// Those that may hold because something is not there.
+    of_absence: Vec<String>,
+    lists_operations: bool,
+}
+
+impl Tests {
+    fn gather(&mut self, condition: &Condition, is_negated: bool) {
+        let (text, is_negative) = match condition {
+            Condition::All(parts) | Condition::Any(parts) => {
+                return parts.iter().for_each(|part| self.gather(part, is_negated));
+            }
+            Condition::Not(inner) => return self.gather(inner, !is_negated),
+            Condition::Operations(_) => return self.lists_operations |= !is_negated,
+            Condition::Select { expression: Source { text, .. }, .. } => {
+                (text.clone(), NEGATIONS.iter().any(|sign| text.contains(sign)))
+            }
+            Condition::Field { path, .. } => (path.join(" "), false),
+            Condition::Labels(tests) => (tests.iter().map(|test| format!("{} ", test.key)).collect(), false),
+            Condition::LabelLike(key, _) | Condition::AnnotationLike(key, _) => (key.clone(), false),
+            _ => return,
+        };
+        self.of_absence.extend((is_negated || is_negative).then(|| text.clone()));
+        self.all.push(text);
+    }
+}
+
+/// Whether the rule looks at the list first, starts it afresh, or leaves a mark that it also tests for.
+fn is_guarded(write: &Write, writes: &[Write], tests: &Tests) -> bool {
+    let is_tested = tests.of_absence.iter().chain(&write.guards).any(|text| mentions(text, write.name()));
+    let is_reset = |other: &Write| match other.effect {
+        Effect::Insert | Effect::Compound => false,
+        Effect::Remove if other.name() == write.name() => true,
+        _ => write.path.starts_with(&other.path),
+    };
+    let is_a_mark = |other: &Write| {
+        let keys = other.value().and_then(|value| value.as_object()).into_iter().flat_map(|map| map.keys());
+        let mut names = keys.map(String::as_str).chain([other.name()]);
+        other.path.iter().any(|key| key == "metadata")
+            && names.any(|name| tests.all.iter().chain(&write.guards).any(|text| mentions(text, name)))
+    };
+    is_tested
+        || writes.iter().any(|other| is_reset(other) || other.effect != Effect::Insert && is_a_mark(other))
+}
+
+pub(super) fn mentions(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(start, _)| {
+        let (before, rest) = text.split_at(start);
+        !before.ends_with(char::is_alphanumeric)
+            && !rest.split_at(name.len()).1.starts_with(char::is_alphanumeric)
+    })
+}
+
+/// A rule that is also for other kinds has a use for UPDATE, so that alone is no sign of a mistake.
+fn is_for_updates_of_pods(policy: &Policy, rule: &Rule, tests: &Tests) -> bool {
+    let with_copies = policy.rules.iter().filter(|other| other.field == rule.field);
+    let are_pods: Vec<_> = match &policy.scope.kinds {
+        Kinds::Named(names) => names.iter().map(|name| name.matches("", "Pod")).collect(),
+        _ => {
+            let patterns = with_copies.flat_map(|rule| rule.kinds.iter().flatten());
+            patterns
+                .filter(|pattern| pattern.subresource.is_empty())
+                .map(|pattern| pattern.kind == "Pod")
+                .collect()
+        }
+    };
+    let is_asked_for = tests.lists_operations || !rule.operations.contains(&Operation::Create);
+    are_pods.contains(&true) && (is_asked_for || !are_pods.contains(&false))
+}
+
+fn may_change_in_a_pod(write: &Write) -> bool {
+    let path: Vec<_> = write.path.iter().map(String::as_str).collect();
+    match path.as_slice() {
+        ["spec", "containers" | "initContainers", item, "image"] => is_index(item),
+        ["spec", "tolerations", ..] => write.effect != Effect::Remove,
+        ["spec", "schedulingGates", ..] => write.effect != Effect::Insert,
+        ["spec", "activeDeadlineSeconds" | "ephemeralContainers", ..] => true,
+        path => !matches!(path, ["spec", _, ..]),
+    }
+}

@@ -1,0 +1,249 @@
+//! Everything that a rule writes, whichever kind of step writes it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+use stile_api::normalized::*;
+use stile_engine::{Code, Problem, without_anchor};
+use stile_lang::Budget;
+
+/// Stands in a path for an item of a list that is chosen when the rule runs.
+pub(super) const ANY_ITEM: &str = "*";
+/// Stands for a variable, as a word that YAML reads as text.
+const VARIABLE: &str = "variable";
+
+/// One change to one place.
+pub(super) struct Write {
+    field: String,
+    /// The words of the field's text that make it, if it is only a part of that.
+    words: Option<String>,
+    /// From the top of the object. A pod spec that is found when the rule runs counts as a Pod's.
+    pub(super) path: Vec<String>,
+    pub(super) effect: Effect,
+    /// The programs that decide whether it is made, beyond the conditions of its rule.
+    pub(super) guards: Vec<String>,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Effect {
+    /// With the value, if that is known.
+    Set(Option<Value>),
+    /// As `Set`, but written for a key that must be there.
+    Replace(Option<Value>),
+    /// The list at the path gains an item.
+    Insert,
+    /// The amount at the path is multiplied.
+    Compound,
+    Remove,
+}
+
+impl Write {
+    pub(super) fn warning(&self, code: Code, message: impl ToString) -> Problem {
+        let problem = Problem::new(&self.field, message).coded(code);
+        match &self.words {
+            Some(words) => problem.about(words),
+            None => problem,
+        }
+    }
+
+    pub(super) fn value(&self) -> Option<&Value> {
+        if let Effect::Set(value) | Effect::Replace(value) = &self.effect { value.as_ref() } else { None }
+    }
+
+    /// The last key of its path.
+    pub(super) fn name(&self) -> &str {
+        self.path.iter().rfind(|segment| !is_index(segment)).map_or("", String::as_str)
+    }
+
+    pub(super) fn is_under(&self, keys: &[&str]) -> bool {
+        self.path.get(..keys.len()).is_some_and(|start| start == keys)
+    }
+
+    fn of_patch(field: String, verb: &str, pointer: &str, value: Option<Value>) -> Option<Self> {
+        let segments = pointer.strip_prefix('/')?.split('/');
+        let mut path: Vec<_> = segments.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
+        let is_into_list = matches!(path.as_slice(), [.., parent, last]
+            if (last == "-" || last.parse::<i64>().is_ok()) && !matches!(parent.as_str(), "annotations" | "data" | "labels"));
+        let effect = match verb {
+            "add" | "copy" if is_into_list => path.pop().map(|_| Effect::Insert)?,
+            "add" | "copy" | "move" => Effect::Set(value),
+            "replace" => Effect::Replace(value),
+            "remove" => Effect::Remove,
+            _ => return None,
+        };
+        Some(Self { field, words: None, path, effect, guards: Vec::new() })
+    }
+}
+
+pub(super) fn is_index(segment: &str) -> bool {
+    matches!(segment, ANY_ITEM | VARIABLE | "-") || segment.trim_start_matches('#').parse::<i64>().is_ok()
+}
+
+pub(super) fn steps(rule: &Rule) -> &[Mutation] {
+    if let Action::Mutate(steps) = &rule.action { steps } else { &[] }
+}
+
+pub(super) fn writes(rule: &Rule) -> Vec<Write> {
+    let mut writes = Vec::new();
+    for step in steps(rule) {
+        match step {
+            Mutation::Patch { operations, .. } => writes.extend(operations.iter().filter_map(of_operation)),
+            Mutation::CuePatch { program, .. } => writes.extend(of_cue(program)),
+            Mutation::Edits { field, edits } => {
+                writes.extend(edits.iter().filter_map(|edit| of_edit(edit, field)))
+            }
+            Mutation::Rewrite(rewrite) => {
+                for Leaf { overlay, guards, .. } in leaves(&rewrite.block) {
+                    let own = match overlay {
+                        Overlay::Merge(data) => of_merge(&data.value, &data.field, &[]),
+                        Overlay::JsonPatch(source) => of_patch_text(source),
+                    };
+                    let guarded =
+                        |write: Write| Write { guards: [&*guards, &write.guards].concat(), ..write };
+                    writes.extend(own.into_iter().map(guarded));
+                }
+            }
+        }
+    }
+    writes
+}
+
+fn of_operation(operation: &PatchOperation) -> Option<Write> {
+    let value = match &operation.value {
+        PatchValue::Json(value) => Some(value.clone()),
+        PatchValue::YamlTemplate(source) if source.text.contains("{{") => None,
+        PatchValue::YamlTemplate(source) => stile_yaml::first_value(&source.text, &Budget::default()).ok(),
+    };
+    let verb = match operation.verb {
+        PatchVerb::Add => "add",
+        PatchVerb::Replace => "replace",
+        PatchVerb::Remove => "remove",
+    };
+    let write = Write::of_patch(format!("{}.path", operation.field), verb, &operation.path, value)?;
+    Some(Write { guards: operation.for_each.iter().map(|source| source.text.clone()).collect(), ..write })
+}
+
+/// Only operations that are spelt out, in a program that has no conditions.
+fn of_cue(program: &Source) -> Vec<Write> {
+    static OPERATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#"\bop"?:\s*"(\w+)"[\s,]*"?path"?:\s*"([^"\\]+)"(?:[\s,]*"?value"?:\s*(true|false|\d+)\s*[,}])?"#).ok()
+    });
+    let has_conditions =
+        program.text.split(|character: char| !character.is_alphanumeric()).any(|word| word == "if");
+    let operations =
+        OPERATION.iter().filter(|_| !has_conditions).flat_map(|regex| regex.captures_iter(&program.text));
+    let write = |found: regex::Captures<'_>| {
+        let (verb, pointer) = (found.get(1)?.as_str(), found.get(2)?.as_str());
+        let value = found.get(3).and_then(|value| value.as_str().parse().ok());
+        Some(Write {
+            words: Some(pointer.to_owned()),
+            ..Write::of_patch(program.field.clone(), verb, pointer, value)?
+        })
+    };
+    operations.filter_map(write).collect()
+}
+
+fn of_edit(edit: &Edit, field: &str) -> Option<Write> {
+    let start: &[&str] = match edit.at {
+        Anchor::Object => &[],
+        Anchor::PodSpec | Anchor::PodSpecOrSpec => &["spec"],
+        Anchor::Container(_) | Anchor::Containers(_) => &["spec", "containers", ANY_ITEM],
+    };
+    let effect = match &edit.change {
+        Change::EnsureMap | Change::RemoveIfEmpty => return None,
+        Change::RemoveKeys(keys) if keys.is_empty() => return None,
+        Change::SetKeys(entries) => Effect::Set(Some(entries.clone().into())),
+        Change::Remove | Change::RemoveKeys(_) | Change::DropItems(_) => Effect::Remove,
+        Change::Scale(scaling) if scaling.from == edit.path => Effect::Compound,
+        _ => Effect::Set(None),
+    };
+    let path = start.iter().map(|key| (*key).to_owned()).chain(edit.path.iter().cloned()).collect();
+    Some(Write { field: field.to_owned(), words: None, path, effect, guards: Vec::new() })
+}
+
+fn of_patch_text(source: &Source) -> Vec<Write> {
+    let mut pieces = source.text.split("{{");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    let text = pieces
+        .fold(start, |text, piece| text + VARIABLE + piece.split_once("}}").map_or("", |(_, rest)| rest));
+    let Ok(Value::Array(operations)) = stile_yaml::first_value(&text, &Budget::default()) else {
+        return Vec::new();
+    };
+    let write = |operation: &Value| {
+        let (verb, pointer) = (operation.get("op")?.as_str()?, operation.get("path")?.as_str()?);
+        let write = Write::of_patch(source.field.clone(), verb, pointer, operation.get("value").cloned())?;
+        Some(Write { words: pointer.split(VARIABLE).next().map(str::to_owned), ..write })
+    };
+    operations.iter().filter_map(write).collect()
+}
+
+/// Whether a key of a merge only tests the object.
+pub(super) fn is_condition(key: &str) -> bool {
+    without_anchor(key) != key && !key.starts_with('+')
+}
+
+fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
+    let under = |key: &str| [path, &[key.to_owned()]].concat();
+    match value {
+        Value::Object(members) => {
+            let is_item = path.last().is_some_and(|last| last == ANY_ITEM);
+            // The name of an item only says which one is meant.
+            let written = members.iter().filter(|(key, _)| !(is_condition(key) || is_item && *key == "name"));
+            written
+                .flat_map(|(key, member)| {
+                    of_merge(member, &format!("{field}.{key}"), &under(without_anchor(key)))
+                })
+                .collect()
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            let items = items.iter().enumerate();
+            items
+                .flat_map(|(position, item)| {
+                    of_merge(item, &format!("{field}[{position}]"), &under(ANY_ITEM))
+                })
+                .collect()
+        }
+        value => {
+            let effect = if value.is_null() { Effect::Remove } else { Effect::Set(Some(value.clone())) };
+            vec![Write {
+                field: field.to_owned(),
+                words: None,
+                path: path.to_vec(),
+                effect,
+                guards: Vec::new(),
+            }]
+        }
+    }
+}
+
+/// A merge or a JSON patch, and what stands around it.
+pub(super) struct Leaf<'r> {
+    pub(super) overlay: &'r Overlay,
+    /// The text of each condition, named value and filtered list.
+    pub(super) guards: Vec<String>,
+    /// From the innermost.
+    pub(super) loops: Vec<&'r Loop<Overlay>>,
+}
+
+pub(super) fn leaves(block: &Block<Overlay>) -> Vec<Leaf<'_>> {
+    let mut found = match &block.body {
+        Body::Step(overlay) => vec![Leaf { overlay, guards: Vec::new(), loops: Vec::new() }],
+        Body::Loops(loops) => loops.iter().flat_map(leaves_of_loop).collect(),
+    };
+    let criteria = block.only_if.any.iter().flatten().chain(&block.only_if.all);
+    let mut guards: Vec<_> =
+        criteria.map(|each| format!("{} {}", each.left.value, each.right.value)).collect();
+    guards.extend(block.bindings.iter().filter_map(|binding| Some(binding.query.as_ref()?.text.clone())));
+    found.iter_mut().for_each(|leaf| leaf.guards.extend_from_slice(&guards));
+    found
+}
+
+fn leaves_of_loop(each: &Loop<Overlay>) -> Vec<Leaf<'_>> {
+    let mut found = leaves(&each.block);
+    for leaf in &mut found {
+        leaf.loops.push(each);
+        leaf.guards.extend(each.list.text.split_once("[?").map(|(_, filter)| filter.to_owned()));
+    }
+    found
+}
