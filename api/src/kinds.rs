@@ -3,9 +3,9 @@
 use kube::Resource;
 use kube::core::ApiResource;
 
-use crate::{kinitiras, kubemod, kyverno};
+use crate::{kinitiras, kubemod, kyverno, stile};
 
-/// A kind of policy.
+/// A kind of policy, or of what bears on policies: a template or a waiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PolicyKind {
     /// `api.kubemod.io`.
@@ -20,17 +20,32 @@ pub enum PolicyKind {
     ClusterPolicy,
     /// `kyverno.io`.
     Policy,
+    /// `kyverno.io`.
+    PolicyException,
+    /// `stile.dev`.
+    PolicyTemplate,
+    /// `stile.dev`.
+    ClusterTemplatePolicy,
+    /// `stile.dev`.
+    TemplatePolicy,
+    /// `stile.dev`.
+    PolicyWaiver,
 }
 
 impl PolicyKind {
     /// Every kind, in the order of [`crate::crds`].
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 11] = [
         Self::ModRule,
         Self::ClusterOverridePolicy,
         Self::OverridePolicy,
         Self::ClusterValidatePolicy,
         Self::ClusterPolicy,
         Self::Policy,
+        Self::PolicyException,
+        Self::PolicyTemplate,
+        Self::ClusterTemplatePolicy,
+        Self::TemplatePolicy,
+        Self::PolicyWaiver,
     ];
 
     /// The kind of policy with this API group and name, if there is one.
@@ -47,6 +62,11 @@ impl PolicyKind {
             Self::ClusterValidatePolicy => "ClusterValidatePolicy",
             Self::ClusterPolicy => "ClusterPolicy",
             Self::Policy => "Policy",
+            Self::PolicyException => "PolicyException",
+            Self::PolicyTemplate => "PolicyTemplate",
+            Self::ClusterTemplatePolicy => "ClusterTemplatePolicy",
+            Self::TemplatePolicy => "TemplatePolicy",
+            Self::PolicyWaiver => "PolicyWaiver",
         }
     }
 
@@ -62,13 +82,19 @@ impl PolicyKind {
             Self::ClusterValidatePolicy => of::<kinitiras::ClusterValidatePolicy>(),
             Self::ClusterPolicy => of::<kyverno::ClusterPolicy>(),
             Self::Policy => of::<kyverno::Policy>(),
+            Self::PolicyException => of::<kyverno::PolicyException>(),
+            Self::PolicyTemplate => of::<stile::PolicyTemplate>(),
+            Self::ClusterTemplatePolicy => of::<stile::ClusterTemplatePolicy>(),
+            Self::TemplatePolicy => of::<stile::TemplatePolicy>(),
+            Self::PolicyWaiver => of::<stile::PolicyWaiver>(),
         }
     }
 
     /// Whether its CRD serves this version.
     pub fn has_version(self, version: &str) -> bool {
         version == self.resource().version
-            || matches!(self, Self::ClusterPolicy | Self::Policy) && version == kyverno::SECOND_VERSION
+            || matches!(self, Self::ClusterPolicy | Self::Policy | Self::PolicyException)
+                && version == kyverno::SECOND_VERSION
     }
 
     /// The name of its CustomResourceDefinition.
@@ -79,7 +105,29 @@ impl PolicyKind {
 
     /// Whether its objects live in a namespace.
     pub fn is_namespaced(self) -> bool {
-        matches!(self, Self::ModRule | Self::OverridePolicy | Self::Policy)
+        matches!(
+            self,
+            Self::ModRule
+                | Self::OverridePolicy
+                | Self::Policy
+                | Self::PolicyException
+                | Self::TemplatePolicy
+        )
+    }
+
+    /// Whether Stile defined it, so that no other engine can own it.
+    pub fn is_own(self) -> bool {
+        self.is_instance() || matches!(self, Self::PolicyTemplate | Self::PolicyWaiver)
+    }
+
+    /// Whether it fills in a template.
+    pub fn is_instance(self) -> bool {
+        matches!(self, Self::ClusterTemplatePolicy | Self::TemplatePolicy)
+    }
+
+    /// Whether it comes to rules that run on objects.
+    pub fn has_rules(self) -> bool {
+        !matches!(self, Self::PolicyException | Self::PolicyTemplate | Self::PolicyWaiver)
     }
 }
 
@@ -107,12 +155,13 @@ pub fn is_policy_or_its_crd(group: &str, kind: &str, name: &str) -> bool {
             && PolicyKind::ALL.iter().any(|kind| kind.crd_name() == name)
 }
 
-/// Whether a cluster cannot run or recover without writes to a resource. A policy reaches these only by name.
+/// Whether a cluster cannot run or recover without writes to a resource, or it holds reports. A policy reaches
+/// these only by name.
 pub fn is_spared_by_wildcards(group: &str, plural: &str) -> bool {
     match group {
         "" => matches!(plural, "bindings" | "events" | "nodes"),
         "admissionregistration.k8s.io" | "authentication.k8s.io" | "authorization.k8s.io" => true,
-        _ => matches!(group, "coordination.k8s.io" | "events.k8s.io"),
+        _ => matches!(group, "coordination.k8s.io" | "events.k8s.io" | "wgpolicyk8s.io"),
     }
 }
 

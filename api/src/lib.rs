@@ -1,7 +1,7 @@
 //! Stile's custom resources as Rust types. This crate must not know how a rule runs.
 //!
-//! The groups, kinds and fields are those of the projects that defined them, so existing policies
-//! load unchanged. Structs are `#[non_exhaustive]` because fields may be added: build one from its
+//! Apart from those of [`stile`], the groups, kinds and fields are those of the projects that defined them, so
+//! existing policies load unchanged. Structs are `#[non_exhaustive]` because fields may be added: build one from its
 //! `Default`, or deserialize it.
 //!
 //! ```
@@ -28,6 +28,7 @@ pub mod kinitiras;
 pub mod kubemod;
 pub mod kyverno;
 mod status;
+pub mod stile;
 
 #[cfg(feature = "internal")]
 #[doc(hidden)]
@@ -47,7 +48,16 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         kinitiras::ClusterValidatePolicy::crd(),
         kyverno::as_replacement(kyverno::ClusterPolicy::crd()),
         kyverno::as_replacement(kyverno::Policy::crd()),
+        kyverno::as_replacement(kyverno::PolicyException::crd()),
+        stile::PolicyTemplate::crd(),
+        stile::ClusterTemplatePolicy::crd(),
+        stile::TemplatePolicy::crd(),
+        stile::PolicyWaiver::crd(),
     ]
+}
+
+fn any_map(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
 }
 
 fn any_json(_: &mut schemars::SchemaGenerator) -> schemars::Schema {

@@ -12,6 +12,9 @@ use stile_lang::{Budget, Diagnostic};
 use crate::{Outcome, options, output};
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echo '$.spec.containers[*].image' | stile eval jsonpath -f - -i pod.yaml"
+)]
 pub(crate) struct Args {
     language: Language,
 

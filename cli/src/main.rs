@@ -1,17 +1,21 @@
 //! The `stile` command. It reads flags and prints results; the library crates do the work.
 
 mod apply;
+mod diff;
 mod eval;
+mod explain;
 mod lint;
 mod options;
 mod output;
+mod policies;
 mod render;
 mod serve;
+mod templates;
 mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A Kubernetes admission policy controller that runs KubeMod, kinitiras and Kyverno policies.
 #[derive(Parser)]
@@ -31,12 +35,20 @@ enum Command {
     Test(test::Args),
     /// Check policies for errors and traps, and point at each in its file
     Lint(lint::Args),
+    /// Say of each rule whether it matches a manifest, why not, and what it does
+    Explain(explain::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
     /// Print the normalized rules that policies come to, without credentials
     Render(render::Args),
+    /// List the built-in templates, or describe one
+    Templates(templates::Args),
     /// Print the CustomResourceDefinitions of the policy kinds
+    #[command(after_help = "Example:\n  stile crds | kubectl apply --server-side -f -")]
     Crds,
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(stile completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command that could run ended.
@@ -54,7 +66,10 @@ fn main() -> ExitCode {
         Command::Lint(args) => lint::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Render(args) => render::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Templates(args) => templates::run(&args),
         Command::Crds => print_crds(),
+        Command::Completions { shell } => print_completions(shell),
     };
     match outcome {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
@@ -64,6 +79,14 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
+    // Not straight to stdout, where a closed pipe would make it panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "stile", &mut script);
+    output::print(String::from_utf8_lossy(&script))?;
+    Ok(Outcome::Passed)
 }
 
 fn print_crds() -> anyhow::Result<Outcome> {

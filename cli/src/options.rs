@@ -40,6 +40,10 @@ pub(crate) struct PolicyOptions {
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_tenant_http_host: Vec<AllowedHost>,
 
+    /// Honour Kyverno's PolicyExceptions from this namespace, or with * from all (repeatable)
+    #[arg(long, value_name = "NAMESPACE", value_parser = namespace_or_all)]
+    exception_namespace: Vec<String>,
+
     /// Run kinitiras's policies only on objects with these labels, such as kinitiras.kcloudlabs.io/webhook=enabled
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
     kinitiras_object_selector: Option<Selector>,
@@ -67,6 +71,7 @@ impl PolicyOptions {
             cluster_modrules_namespace: self.cluster_modrules_namespace.clone(),
             max_tenant_tier: self.max_tenant_tier,
             kinitiras_object_selector: self.kinitiras_object_selector.clone().unwrap_or_default(),
+            exception_namespaces: self.exception_namespace.clone(),
             check_host: Arc::new(move |reach, url| {
                 gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string())
             }),
@@ -90,6 +95,10 @@ impl PolicyOptions {
 pub(crate) fn namespace(text: &str) -> Result<String, &'static str> {
     let is_valid = is_dns_subdomain(text) && text.len() <= 63 && !text.contains('.');
     is_valid.then(|| text.to_owned()).ok_or("a namespace has up to 63 lower-case letters, digits and dashes")
+}
+
+fn namespace_or_all(text: &str) -> Result<String, &'static str> {
+    if text == "*" { Ok(text.to_owned()) } else { namespace(text) }
 }
 
 pub(crate) fn ensure_stdin_is_read_once<'p>(

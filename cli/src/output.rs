@@ -20,3 +20,24 @@ pub(crate) fn note(label: &str, text: impl Display) {
 pub(crate) fn takes_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
+
+pub(crate) const BOLD: &str = "1";
+pub(crate) const DIM: &str = "2";
+pub(crate) const RED: &str = "31";
+pub(crate) const GREEN: &str = "32";
+pub(crate) const YELLOW: &str = "33";
+pub(crate) const CYAN: &str = "36";
+
+/// Styles text for stdout, if that takes colour.
+#[derive(Clone, Copy)]
+pub(crate) struct Paint(bool);
+
+impl Paint {
+    pub(crate) fn for_stdout() -> Self {
+        Self(takes_colour(&std::io::stdout()))
+    }
+
+    pub(crate) fn with(self, style: &str, text: impl Display) -> String {
+        if self.0 { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_string() }
+    }
+}

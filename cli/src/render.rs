@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use stile_engine::PolicySet;
-
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Policies are printed in the order in which they run. The format is for reading, and may change."
+    after_help = "Policies are printed in the order in which they run, then waivers. The format is for reading, and may change.\n\nExample:\n  stile render policies/"
 )]
 pub(crate) struct Args {
     /// The policies: files, folders, or - for standard input
@@ -29,9 +27,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     options::ensure_stdin_is_read_once(&paths)?;
     let loaded = args.options.files(&paths).load(&args.options.settings())?;
     loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
-    for policy in PolicySet::new(loaded.policies).policies() {
-        let normalized = serde_json::to_value(policy.normalized())?;
-        output::print(format_args!("---\n{}", stile_yaml::to_string(&normalized)))?;
+    let policies = loaded.set.policies().iter().map(|policy| serde_json::to_value(policy.normalized()));
+    for normalized in
+        policies.chain(loaded.set.waivers().iter().map(|waiver| serde_json::to_value(waiver.normalized())))
+    {
+        output::print(format_args!("---\n{}", stile_yaml::to_string(&normalized?)))?;
     }
     Ok(Outcome::Passed)
 }

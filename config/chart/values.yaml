@@ -7,6 +7,13 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+# Beside another engine: first only watch, then enforce in some namespaces. See docs/migrating.md.
+shadow: false
+coexist: false
+
+# Whether to install the CRDs of templates and waivers.
+crds: true
+
 dialects:
   kubemod:
     enabled: true
@@ -30,6 +37,7 @@ policies:
   kinitirasObjectSelector: ""
   maxTenantTier: null
   invalid: ""
+  exceptionNamespaces: []
 
 lookups:
   # What policies may read: ConfigMaps, and the owners of Pods.

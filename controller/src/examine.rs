@@ -7,7 +7,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
 use stile_engine::Problem;
-use stile_interrupter::{Settings, policy_id};
+use stile_interrupter::{Invalid, Loaded, Settings, load_all, policy_id};
 use stile_manifest::{Manifest, Place, SyntaxError, read_each_file};
 
 use crate::files::{PolicyFiles, classify};
@@ -38,14 +38,16 @@ pub struct Examination {
 
 /// One verdict for each of these objects, in order.
 pub fn examine(objects: &[(PolicyKind, Value)], settings: &Settings) -> Vec<Verdict> {
-    let verdict = |(kind, object): &(PolicyKind, Value)| {
-        let (errors, warnings) = match stile_interrupter::load(*kind, object, settings) {
-            Ok(loaded) => (Vec::new(), loaded.warnings),
-            Err(invalid) => (invalid.problems, Vec::new()),
-        };
-        Verdict { id: Some(policy_id(*kind, object)), place: None, errors, warnings }
+    let objects: Vec<_> = objects.iter().map(|(kind, object)| (*kind, object)).collect();
+    let verdict = |result: Result<Loaded, Invalid>| match result {
+        Ok(Loaded { id, warnings, .. }) => {
+            Verdict { id: Some(id), place: None, errors: Vec::new(), warnings }
+        }
+        Err(Invalid { id, problems, .. }) => {
+            Verdict { id: Some(id), place: None, errors: problems, warnings: Vec::new() }
+        }
     };
-    objects.iter().map(verdict).collect()
+    load_all(&objects, settings).into_iter().map(verdict).collect()
 }
 
 impl PolicyFiles {

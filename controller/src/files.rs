@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_engine::{CompiledPolicy, PolicySet};
-use stile_interrupter::{Settings, policy_id};
+use stile_engine::PolicySet;
+use stile_interrupter::{Settings, load_all, policy_id, policy_set};
 use stile_lang::nearest;
 use stile_manifest::{File, Manifest, read_files};
 
@@ -30,8 +30,10 @@ pub struct PolicyFiles {
 /// The policies of some files, all of them valid.
 #[derive(Debug)]
 pub struct Loaded {
-    /// In the order of the files.
-    pub policies: Vec<Arc<CompiledPolicy>>,
+    /// Ready to run.
+    pub set: Arc<PolicySet>,
+    /// What each object came to, in the order of the files.
+    pub objects: Vec<stile_interrupter::Loaded>,
     /// Each with its file and line.
     pub warnings: Vec<String>,
     files: Vec<File>,
@@ -64,9 +66,8 @@ impl PolicyFiles {
 
     /// As [`Self::load`], for the files that have been read from each of the paths.
     pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
-        let mut loaded = Loaded { policies: Vec::new(), warnings: Vec::new(), files: files_by_path.concat() };
-        let (mut faults, mut places) = (Vec::new(), BTreeMap::new());
-        for (path, files) in self.paths.iter().zip(files_by_path) {
+        let (mut faults, mut places, mut found) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (path, files) in self.paths.iter().zip(&files_by_path) {
             let manifests = files.iter().map(File::manifests).collect::<Result<Vec<_>, _>>()?.concat();
             let policies: Vec<_> =
                 manifests.iter().filter_map(|manifest| Some((manifest, classify(manifest)?))).collect();
@@ -89,18 +90,27 @@ impl PolicyFiles {
                     Some((first, _)) => faults.push(format!("{place}: {id} is already defined at {first}")),
                     None => {}
                 }
-                match stile_interrupter::load(kind, &object, settings) {
-                    Ok(valid) => {
-                        loaded.warnings.extend(
-                            valid.warnings.iter().map(|warning| format!("{place}: {id}: {warning:#}")),
-                        );
-                        loaded.policies.push(Arc::new(valid.policy));
-                    }
-                    Err(invalid) => faults.push(format!("{place}: {invalid}")),
-                }
+                found.push((place.clone(), kind, object));
             }
         }
-        if faults.is_empty() { Ok(loaded) } else { Err(Faults(faults)) }
+        let (mut objects, mut warnings) = (Vec::new(), Vec::new());
+        let results =
+            load_all(&found.iter().map(|(_, kind, object)| (*kind, object)).collect::<Vec<_>>(), settings);
+        for ((place, ..), result) in found.iter().zip(results) {
+            match result {
+                Ok(valid) => {
+                    warnings.extend(
+                        valid.warnings.iter().map(|warning| format!("{place}: {}: {warning:#}", valid.id)),
+                    );
+                    objects.push(valid);
+                }
+                Err(invalid) => faults.push(format!("{place}: {invalid}")),
+            }
+        }
+        if !faults.is_empty() {
+            return Err(Faults(faults));
+        }
+        Ok(Loaded { set: Arc::new(policy_set(&objects)), objects, warnings, files: files_by_path.concat() })
     }
 
     /// Puts `loaded` in force, then each later version of the files in which every policy is valid.
@@ -137,10 +147,10 @@ impl PolicyFiles {
 
 fn publish(loaded: Loaded, loader: &Loader) {
     loaded.warnings.iter().for_each(|warning| tracing::warn!(warning, "doubtful policy"));
-    loader.metrics.count_policies(loaded.policies.iter().map(|policy| (policy.normalized().id.kind, true)));
+    loader.metrics.count_policies(loaded.objects.iter().map(|object| (object.id.kind, true)));
     loader.metrics.files_invalid.set(0);
-    let policies = loaded.policies.len();
-    loader.policies.store(Some(Arc::new(PolicySet::new(loaded.policies))));
+    let policies = loaded.objects.len();
+    loader.policies.store(Some(loaded.set));
     tracing::info!(policies, "ready: every policy is loaded");
 }
 
@@ -151,12 +161,24 @@ pub(crate) fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>
     if let Some(kind) = PolicyKind::find(group, name) {
         return Some(Ok(kind));
     }
+    // Test suites lie beside the policies that they test.
+    if name == "PolicyTest" || (group, name) == ("cli.kyverno.io", "Test") {
+        return None;
+    }
     let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();
     // Kyverno has a kind of this name, which is only a few letters from ClusterPolicy.
     let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["CleanupPolicy"]));
     let meant = PolicyKind::ALL.into_iter().find(|kind| Some(kind.name()) == by_name);
     // Many projects have kinds of these names.
-    let is_common = |kind: &PolicyKind| matches!(kind, PolicyKind::ClusterPolicy | PolicyKind::Policy);
+    let is_common = |kind: &PolicyKind| {
+        matches!(
+            kind,
+            PolicyKind::ClusterPolicy
+                | PolicyKind::Policy
+                | PolicyKind::PolicyException
+                | PolicyKind::PolicyTemplate
+        )
+    };
     let meant = meant.filter(|kind| !is_common(kind) || group.is_empty() || in_group(kind));
     if meant.is_none() && UNSUPPORTED_GROUPS.contains(&group) {
         return Some(Err(match name {

@@ -17,12 +17,15 @@ mod pods;
 mod registration;
 mod status;
 mod store;
+pub mod stored;
+mod validation;
 mod watches;
 
 use std::sync::Arc;
 
 use arc_swap::ArcSwapOption;
 use futures::FutureExt;
+use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
 use stile_interrupter::Settings;
 use tokio::sync::watch;
@@ -33,9 +36,28 @@ pub use metrics::Metrics;
 pub use pods::annotate_unbound_pod;
 use registration::Registrar;
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
+pub use validation::Validator;
 
 /// The name under which Stile owns the fields that it writes.
 const FIELD_MANAGER: &str = "stile";
+
+/// How Stile stands to another engine that runs the same policy objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// There is none.
+    Alone,
+    /// Stile enforces in some namespaces, and leaves the rest, and objects that have none, to the other.
+    Coexisting,
+    /// Stile only watches.
+    Shadow,
+}
+
+impl Presence {
+    /// Whether Stile writes the status of a kind of policy, and may refuse one that is invalid.
+    fn owns(self, kind: PolicyKind) -> bool {
+        self == Self::Alone || self == Self::Coexisting && kind.is_own()
+    }
+}
 
 /// Where policies come from does not matter to these.
 #[derive(Clone)]
@@ -82,7 +104,7 @@ impl Controller {
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {
                     () = registrar.follow(snapshots.subscribe(), registrations) => {}
-                    () = status::follow(client.clone(), registration) => {}
+                    () = status::follow(client.clone(), registration, webhooks.presence) => {}
                     _ = leads.wait_for(|leads| !*leads).map(drop) => {}
                 }
                 loader.metrics.leader.set(0);

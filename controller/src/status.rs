@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
@@ -15,22 +15,37 @@ use tokio::sync::watch;
 use crate::registration::{Registered, State};
 use crate::store::Entry;
 use crate::watches::RETRY;
-use crate::{FIELD_MANAGER, explain};
+use crate::{FIELD_MANAGER, Presence, explain};
 
 const READY: &str = "Ready";
 const MAX_MESSAGE_BYTES: usize = 4096;
 /// Keeps a burst of policies from turning into a burst of writes.
 const WRITE_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_SLEEP: Duration = Duration::from_secs(60);
 
-pub(crate) async fn follow(client: kube::Client, mut registration: watch::Receiver<Option<Arc<Registered>>>) {
+pub(crate) async fn follow(
+    client: kube::Client,
+    mut registration: watch::Receiver<Option<Arc<Registered>>>,
+    presence: Presence,
+) {
     // What was last sent for each uid, and on top of which version. A CRD of another project may have no
     // status, or prune it, and then sending it again would change nothing.
     let mut sent: HashMap<String, (String, Readiness)> = HashMap::new();
-    while registration.changed().await.is_ok() {
+    let mut next_expiry = None::<SystemTime>;
+    loop {
+        // A sleep does not follow the wall clock, so a long one is taken in parts.
+        let wait =
+            next_expiry.map(|end| end.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_SLEEP));
+        if let Ok(Err(_)) = tokio::time::timeout(wait.unwrap_or(Duration::MAX), registration.changed()).await
+        {
+            return;
+        }
         let Some(registered) = registration.borrow_and_update().clone() else { continue };
         let mut previously_sent = std::mem::take(&mut sent);
-        for entry in &registered.snapshot.entries {
-            let Some(readiness) = Readiness::of(entry, &registered) else { continue };
+        let (now, waivers) = (SystemTime::now(), registered.snapshot.set.waivers().iter());
+        next_expiry = waivers.filter_map(|waiver| waiver.normalized().expires).filter(|end| *end > now).min();
+        for entry in registered.snapshot.entries.iter().filter(|entry| presence.owns(entry.kind)) {
+            let Some(readiness) = Readiness::of(entry, &registered, now) else { continue };
             let status = readiness.as_status(entry);
             if status == entry.stored_status {
                 continue;
@@ -59,10 +74,15 @@ struct Readiness {
 
 impl Readiness {
     /// None if nothing new is known about the policy.
-    fn of(entry: &Entry, registered: &Registered) -> Option<Self> {
+    fn of(entry: &Entry, registered: &Registered, now: SystemTime) -> Option<Self> {
         let not_ready = |reason, message| Some(Self { is_ready: false, reason, message });
+        let has_expired =
+            entry.outcome.in_force.waiver.as_ref().is_some_and(|waiver| waiver.has_expired(now));
         match (&entry.outcome.verdict, &registered.state) {
-            (Err(problems), _) if entry.outcome.last_good.is_some() => {
+            (Ok(_), _) if has_expired => {
+                not_ready("Expired", "Its time is over, and the policies apply again".to_owned())
+            }
+            (Err(problems), _) if entry.outcome.was_ever_valid => {
                 not_ready("Invalid", format!("Its last valid rules are still enforced. {problems}"))
             }
             (Err(problems), _) => not_ready("Invalid", format!("It is not enforced. {problems}")),

@@ -1,6 +1,6 @@
 //! Every stored policy, compiled once for each version of it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -8,8 +8,10 @@ use serde_json::Value;
 use stile_api::PolicyStatus;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
-use stile_engine::{CompiledPolicy, PolicySet};
-use stile_interrupter::{Settings, meaningful_parts, policy_id};
+use stile_engine::PolicySet;
+use stile_interrupter::{
+    Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set, template_name,
+};
 
 /// What a watch reports.
 pub(crate) enum Change {
@@ -36,12 +38,11 @@ pub(crate) struct Entry {
 pub(crate) struct Outcome {
     /// A hash of the parts that were compiled, so that a new status does not compile them again.
     fingerprint: u64,
-    /// The newest rules that were valid.
-    pub(crate) last_good: Option<Arc<CompiledPolicy>>,
-    /// The fingerprint of whichever is enforced.
+    /// The newest version that was valid or, if there has been none, a placeholder.
+    pub(crate) in_force: Arc<Loaded>,
+    pub(crate) was_ever_valid: bool,
+    /// The fingerprint of what is in force.
     enforced: u64,
-    /// What runs if there are none.
-    placeholder: Option<Arc<CompiledPolicy>>,
     /// The warnings, or why it is invalid.
     pub(crate) verdict: Result<Vec<String>, String>,
     /// What the templates of the last good rules were rendered to.
@@ -70,6 +71,11 @@ pub(crate) struct Store {
     /// For each kind that is being listed, what the list has held so far.
     listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
     unlisted: HashSet<PolicyKind>,
+    templates: Templates,
+    /// Kept, to be rendered again when their templates change.
+    instances: BTreeMap<PolicyId, (PolicyKind, Value)>,
+    /// The instances to render for the next snapshot, by when their templates have been listed.
+    stale: BTreeSet<PolicyId>,
     /// None when it has to be built again.
     set: Option<Arc<PolicySet>>,
 }
@@ -82,11 +88,21 @@ impl Store {
     pub(crate) fn apply(&mut self, kind: PolicyKind, change: Change, settings: &Settings) {
         match change {
             Change::ListStarted => drop(self.listing.insert(kind, HashSet::new())),
-            Change::Stored(object) => self.store(kind, &object, settings),
+            Change::Stored(object) => {
+                let id = policy_id(kind, &object);
+                self.listing.get_mut(&kind).into_iter().for_each(|seen| _ = seen.insert(id.clone()));
+                if kind.is_instance() {
+                    self.instances.insert(id.clone(), (kind, object));
+                    self.stale.insert(id);
+                } else {
+                    self.store(kind, &object, settings);
+                }
+            }
             Change::Deleted(object) => self.remove(&policy_id(kind, &object)),
             Change::ListEnded => {
                 let seen = self.listing.remove(&kind).unwrap_or_default();
-                let gone = self.entries.keys().filter(|id| id.kind == kind.name() && !seen.contains(id));
+                let known = self.entries.keys().chain(self.instances.keys());
+                let gone = known.filter(|id| id.kind == kind.name() && !seen.contains(id));
                 gone.cloned().collect::<Vec<_>>().iter().for_each(|id| self.remove(id));
                 self.unlisted.remove(&kind);
             }
@@ -94,22 +110,39 @@ impl Store {
     }
 
     /// None until every kind has been listed once.
-    pub(crate) fn snapshot(&mut self) -> Option<Snapshot> {
+    pub(crate) fn snapshot(&mut self, settings: &Settings) -> Option<Snapshot> {
         if !self.unlisted.is_empty() {
             return None;
         }
-        let outcomes = self.entries.values().map(|entry| &entry.outcome);
-        let in_force =
-            outcomes.filter_map(|outcome| outcome.last_good.clone().or_else(|| outcome.placeholder.clone()));
-        let set = self.set.get_or_insert_with(|| Arc::new(PolicySet::new(in_force))).clone();
+        for id in std::mem::take(&mut self.stale) {
+            if let Some((kind, object)) = self.instances.get(&id).cloned() {
+                self.store(kind, &object, settings);
+            }
+        }
+        let in_force = self.entries.values().map(|entry| entry.outcome.in_force.as_ref());
+        let set = self.set.get_or_insert_with(|| Arc::new(policy_set(in_force))).clone();
         Some(Snapshot { set, entries: self.entries.values().cloned().collect() })
     }
 
     fn remove(&mut self, id: &PolicyId) {
-        if self.entries.remove(id).is_some() {
+        self.instances.remove(id);
+        if let Some(entry) = self.entries.remove(id) {
             tracing::info!(policy = %id, "policy removed");
             self.set = None;
+            if entry.kind == PolicyKind::PolicyTemplate {
+                self.replace_template(&id.name, None);
+            }
         }
+    }
+
+    fn replace_template(&mut self, name: &str, outcome: Option<&Outcome>) {
+        self.templates.remove(name);
+        outcome
+            .and_then(|outcome| outcome.in_force.template.clone())
+            .into_iter()
+            .for_each(|template| self.templates.insert(template));
+        let users = self.instances.iter().filter(|(_, (_, instance))| template_name(instance) == name);
+        self.stale.extend(users.map(|(id, _)| id.clone()));
     }
 
     fn store(&mut self, kind: PolicyKind, object: &Value, settings: &Settings) {
@@ -118,6 +151,13 @@ impl Store {
         let uid = text("/metadata/uid");
         let mut hasher = DefaultHasher::new();
         meaningful_parts(object).hash(&mut hasher);
+        if kind.is_instance() {
+            let (kind, name) = (PolicyKind::PolicyTemplate.name(), template_name(object).to_owned());
+            self.entries
+                .get(&PolicyId { kind, namespace: None, name })
+                .map(|entry| entry.outcome.enforced)
+                .hash(&mut hasher);
+        }
         let fingerprint = hasher.finish();
 
         // A policy that was deleted and made again has no claim to the old one's rules.
@@ -126,12 +166,14 @@ impl Store {
             Some(previous) if previous.fingerprint == fingerprint => previous.clone(),
             previous => {
                 self.set = None;
-                Arc::new(load(kind, object, fingerprint, previous.map(Arc::as_ref), settings))
+                let loaded = stile_interrupter::load(kind, object, settings, &self.templates);
+                let outcome = Outcome::new(loaded, fingerprint, previous.map(Arc::as_ref), settings);
+                if kind == PolicyKind::PolicyTemplate {
+                    self.replace_template(&id.name, Some(&outcome));
+                }
+                Arc::new(outcome)
             }
         };
-        if let Some(seen) = self.listing.get_mut(&kind) {
-            seen.insert(id.clone());
-        }
         let status = object.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
         let entry = Entry {
             kind,
@@ -146,37 +188,37 @@ impl Store {
     }
 }
 
-fn load(
-    kind: PolicyKind,
-    object: &Value,
-    fingerprint: u64,
-    previous: Option<&Outcome>,
-    settings: &Settings,
-) -> Outcome {
-    match stile_interrupter::load(kind, object, settings) {
-        Ok(loaded) => {
-            tracing::info!(policy = %loaded.policy.normalized().id, warnings = loaded.warnings.len(), "policy loaded");
-            let rendered_rules = loaded.rendered_rules();
-            let warnings = loaded.warnings.iter().map(ToString::to_string).collect();
-            Outcome {
-                fingerprint,
-                last_good: Some(Arc::new(loaded.policy)),
-                enforced: fingerprint,
-                placeholder: None,
-                rendered_rules,
-                verdict: Ok(warnings),
+impl Outcome {
+    fn new(
+        loaded: Result<Loaded, Invalid>,
+        fingerprint: u64,
+        previous: Option<&Self>,
+        settings: &Settings,
+    ) -> Self {
+        let invalid = match loaded {
+            Ok(loaded) => {
+                tracing::info!(policy = %loaded.id, warnings = loaded.warnings.len(), "policy loaded");
+                return Self {
+                    fingerprint,
+                    was_ever_valid: true,
+                    enforced: fingerprint,
+                    verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
+                    rendered_rules: loaded.rendered_rules(),
+                    in_force: Arc::new(loaded),
+                };
             }
-        }
-        Err(invalid) => {
-            let last_good = previous.and_then(|previous| previous.last_good.clone());
-            let problems = invalid.summary();
-            tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
-            let placeholder =
-                last_good.is_none().then(|| invalid.placeholder(settings)).flatten().map(Arc::new);
-            let rendered_rules = previous.and_then(|previous| previous.rendered_rules.clone());
-            let enforced =
-                previous.filter(|_| last_good.is_some()).map_or(fingerprint, |previous| previous.enforced);
-            Outcome { fingerprint, enforced, last_good, placeholder, rendered_rules, verdict: Err(problems) }
+            Err(invalid) => invalid,
+        };
+        let (last_good, problems) = (previous.filter(|previous| previous.was_ever_valid), invalid.summary());
+        tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
+        Self {
+            fingerprint,
+            in_force: last_good
+                .map_or_else(|| Arc::new(invalid.placeholder(settings)), |good| good.in_force.clone()),
+            was_ever_valid: last_good.is_some(),
+            enforced: last_good.map_or(fingerprint, |good| good.enforced),
+            verdict: Err(problems),
+            rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
         }
     }
 }
@@ -197,7 +239,7 @@ mod tests {
     fn listed(rules: Vec<Value>) -> Store {
         let mut store = Store::new(&PolicyKind::ALL);
         for kind in PolicyKind::ALL {
-            assert!(store.snapshot().is_none(), "{kind:?} has not been listed");
+            assert!(store.snapshot(&Settings::default()).is_none(), "{kind:?} has not been listed");
             store.apply(kind, Change::ListStarted, &Settings::default());
             store.apply(kind, Change::ListEnded, &Settings::default());
         }
@@ -209,13 +251,13 @@ mod tests {
 
     fn apply(store: &mut Store, change: Change) -> Arc<PolicySet> {
         store.apply(PolicyKind::ModRule, change, &Settings::default());
-        store.snapshot().unwrap().set
+        store.snapshot(&Settings::default()).unwrap().set
     }
 
     #[test]
     fn a_new_status_compiles_nothing() {
         let mut store = listed(vec![rule("a", "1", "$.a")]);
-        let before = store.snapshot().unwrap().set;
+        let before = store.snapshot(&Settings::default()).unwrap().set;
         let mut with_status = rule("a", "1", "$.a");
         with_status["status"] = json!({"observedGeneration": 1});
         assert!(Arc::ptr_eq(&before, &apply(&mut store, Change::Stored(with_status))));
@@ -224,7 +266,7 @@ mod tests {
     #[test]
     fn last_good_rules_belong_to_one_uid() {
         let mut store = listed(vec![rule("a", "1", "$.a")]);
-        let good = store.snapshot().unwrap().set.policies()[0].clone();
+        let good = store.snapshot(&Settings::default()).unwrap().set.policies()[0].clone();
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.["))).policies()[0]));
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.]"))).policies()[0]));
         assert!(!Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "2", "$.]"))).policies()[0]));

@@ -12,6 +12,7 @@ use stile_api::kinds::PolicyKind;
 use tokio::sync::watch;
 
 use crate::store::{Change, Snapshot, Store};
+use crate::stored::trimmed;
 use crate::{Loader, Metrics, explain};
 
 /// A burst of changes is compiled in batches of at most this many, with one new set for each batch.
@@ -38,7 +39,7 @@ pub(crate) async fn follow(
     while let Some(batch) = batches.next().await {
         let snapshot = tokio::task::block_in_place(|| {
             batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
-            store.snapshot()
+            store.snapshot(&loader.settings)
         });
         let Some(snapshot) = snapshot else { continue };
         loader.metrics.count_policies(
@@ -77,17 +78,13 @@ fn changes(client: kube::Client, kind: PolicyKind, metrics: Metrics) -> impl Str
         event
     });
     let changes = events.flat_map(|event| {
-        let object = |mut object: DynamicObject| {
-            object.metadata.managed_fields = None;
-            serde_json::to_value(object).ok()
-        };
         let pause = stream::iter(event.is_err().then_some(RETRY))
             .then(tokio::time::sleep)
             .filter_map(|()| async { None });
         let change = match event {
             Ok(Event::Init) => Some(Change::ListStarted),
-            Ok(Event::InitApply(stored) | Event::Apply(stored)) => object(stored).map(Change::Stored),
-            Ok(Event::Delete(deleted)) => object(deleted).map(Change::Deleted),
+            Ok(Event::InitApply(stored) | Event::Apply(stored)) => trimmed(stored).map(Change::Stored),
+            Ok(Event::Delete(deleted)) => trimmed(deleted).map(Change::Deleted),
             Ok(Event::InitDone) => Some(Change::ListEnded),
             // With no CRD there are no policies.
             Err(error @ watcher::Error::InitialListFailed(_)) if is_absent(&error) => Some(Change::ListEnded),

@@ -27,7 +27,7 @@ impl Amount {
     }
 
     /// A JSON number, or a quantity in a string.
-    pub(crate) fn from_json(value: &Value) -> Option<Self> {
+    pub fn from_json(value: &Value) -> Option<Self> {
         match value {
             Value::Number(number) => Self::from_decimal(&number.to_string()),
             value => Self::from_quantity(value.as_str()?),

@@ -1,13 +1,12 @@
-//! The order in which policies run, and what their results add up to.
+//! One call from start to end: the policies that are enforced, and then those that are only tried.
 
 use serde_json::Value;
-use stile_api::normalized::{DenialStyle, SelectAt};
+use stile_api::normalized::Mode;
 
-use crate::policy::CompiledRule;
+use crate::run::Run;
 use crate::session::Session;
-use crate::steps::Verdict;
 use crate::subject::parse;
-use crate::{Applied, CompiledPolicy, Context, Decision, PolicySet, Problem, Request, guards};
+use crate::{CompiledPolicy, Context, Decision, Detail, PolicySet, Request, guards, trace};
 
 /// One of the API server's two calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,182 +37,84 @@ pub async fn decide<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
-    let mut candidates = set.candidates(stage, request);
-    if candidates.is_empty() {
-        return Decision::default();
-    }
-    let mut session = match Session::new(request, context) {
-        Ok(session) => session,
-        Err(error) => return unreadable(&error),
+    let candidates = set.candidates(stage, request);
+    let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
+    let mut decision = match run(stage, candidates, set, request, context).await {
+        Ok(decision) => decision,
+        // Admitting an object that no rule could read would be a way around every policy.
+        Err(error) if is_any_enforced => Decision::refusal(format!(
+            "Stile cannot read the object, which may nest at most {} levels deep: {error}",
+            stile_yaml::MAX_DEPTH
+        )),
+        Err(_) => Decision::default(),
     };
-    candidates.retain(|policy| session.has_labels_for(policy.normalized()));
-    if guards::only_removes_finalizers(&mut session) {
-        candidates.retain(|policy| policy.guards_finalizers);
-    }
-    let mut decision = Decision::default();
-    decision.generate_name = session.generate_name();
-    match stage {
-        Stage::Mutate => mutate(&candidates, &mut session, &mut decision).await,
-        Stage::Validate => validate(&candidates, &mut session, &mut decision).await,
-    }
-    decision.warnings.append(&mut session.warnings);
-    decision.finish_listing(request);
-    if decision.denial.is_none() {
-        guards::review_changes(&mut session, &mut decision);
-        match session.into_patch() {
-            Ok(patch) => decision.patch = patch,
-            Err(error) => return unreadable(&error),
-        }
+    if context.detail == Detail::Full {
+        decision.trace = trace::complete(std::mem::take(&mut decision.trace), stage, set, request);
     }
     decision
 }
 
-/// Admitting an object that no rule could read would be a way around every policy.
-fn unreadable<'s>(error: &serde_json::Error) -> Decision<'s> {
-    Decision::refusal(format!(
-        "Stile cannot read the object, which may nest at most {} levels deep: {error}",
-        stile_yaml::MAX_DEPTH
-    ))
+async fn run<'s>(
+    stage: Stage,
+    mut candidates: Vec<&'s CompiledPolicy>,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> serde_json::Result<Decision<'s>> {
+    if candidates.is_empty() {
+        return Ok(Decision::default());
+    }
+    let mut run = Run::new(Session::new(request, context)?, set);
+    run.pass_over_unconcerned(stage, &mut candidates);
+    let tried: Vec<_> =
+        candidates.extract_if(.., |policy| policy.normalized().mode != Mode::Enforce).collect();
+    match stage {
+        Stage::Mutate => run.mutate(&candidates).await,
+        Stage::Validate => run.validate(&candidates).await,
+    }
+    run.decision.warnings.append(&mut run.session.warnings);
+    run.decision.finish_listing(request);
+    if !tried.is_empty() {
+        return Ok(try_out(run, &tried).await);
+    }
+    let Run { mut session, mut decision, .. } = run;
+    if decision.denial.is_none() {
+        guards::review_changes(&mut session, &mut decision);
+        decision.patch = session.into_patch()?;
+    }
+    Ok(decision)
 }
 
-async fn mutate<'s: 'a, 'a>(
-    candidates: &[&'s CompiledPolicy],
-    session: &mut Session<'a>,
-    decision: &mut Decision<'s>,
-) {
-    for tier in candidates.chunk_by(|a, b| a.normalized().order.tier == b.normalized().order.tier) {
-        let mut selections = Vec::with_capacity(tier.len());
-        for policy in tier {
-            let is_due = policy.normalized().select_at == SelectAt::Tier;
-            selections.push(if is_due { Some(session.selects(policy).await) } else { None });
-        }
-        let mut selections = selections.into_iter();
-        for phase in tier.chunk_by(|a, b| a.normalized().order == b.normalized().order) {
-            let mut selected = Vec::with_capacity(phase.len());
-            for policy in phase {
-                let selection = match selections.next().flatten() {
-                    Some(selection) => selection,
-                    None => session.selects(policy).await,
-                };
-                match selection {
-                    Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
-                    Err(problem) => {
-                        if decision.fail(policy.normalized(), problem) {
-                            return;
-                        }
-                    }
-                }
-            }
-            for policy in selected {
-                run_mutations(policy, session, decision).await;
-                if decision.denial.is_some() {
-                    return;
-                }
-            }
+/// Runs policies that are not enforced as if all of them were, and withholds what they do.
+async fn try_out<'s: 'a, 'a>(mut run: Run<'s, 'a>, policies: &[&'s CompiledPolicy]) -> Decision<'s> {
+    let operation = run.session.request.operation;
+    let mutating: Vec<_> = policies.iter().copied().filter(|policy| policy.mutates_on(operation)).collect();
+    if !mutating.is_empty() {
+        let before = run.session.snapshot();
+        run.mutate(&mutating).await;
+        let warnings = run.decision.warnings.len();
+        guards::review_changes(&mut run.session, &mut run.decision);
+        run.decision.warnings.truncate(warnings);
+        // The API server has spelt the object its own way, and would do so again.
+        if run.decision.has_changes() && guards::stores_alike(&before, &run.session.snapshot()) {
+            run.decision.applied.clear();
         }
     }
-}
-
-async fn run_mutations<'s: 'a, 'a>(
-    policy: &'s CompiledPolicy,
-    session: &mut Session<'a>,
-    decision: &mut Decision<'s>,
-) {
-    let (normalized, request) = (policy.normalized(), session.request);
-    let (mark, applied_before) = (session.subject.document.mark(), decision.applied.len());
-    session.begin_policy(policy);
-    for rule in policy.mutations.iter().filter(|rule| rule.is_for(request)) {
-        let is_over = match session.mutate(policy, rule).await {
-            Ok(None) => false,
-            Ok(Some(paths)) => {
-                let has_changed = !paths.is_empty();
-                decision.applied.push(Applied { policy: &normalized.id, rule: rule.name(), paths });
-                has_changed && normalized.ends_at_first_result
-            }
-            Err(problem) => {
-                if normalized.fails_whole {
-                    session.subject.document.undo_to(mark);
-                    decision.applied.truncate(applied_before);
-                }
-                decision.fail(normalized, in_rule(rule, problem)) || normalized.fails_whole
-            }
-        };
-        if is_over {
-            return;
-        }
+    let has_changes = run.decision.has_changes();
+    run.decision.withhold_changes();
+    let checking: Vec<_> = policies.iter().copied().filter(|policy| policy.checks_on(operation)).collect();
+    run.validate(&checking).await;
+    let Run { session, mut decision, .. } = run;
+    if has_changes {
+        decision.withheld_patch = session.into_patch().unwrap_or_default();
     }
-}
-
-/// An author knows a rule by its name, if it has one.
-fn in_rule<Step>(rule: &CompiledRule<Step>, problem: Problem) -> Problem {
-    match &rule.name {
-        Some(name) => Problem { field: format!("rule {name}: {}", problem.field), ..problem },
-        None => problem,
-    }
-}
-
-async fn validate<'s: 'a, 'a>(
-    candidates: &[&'s CompiledPolicy],
-    session: &mut Session<'a>,
-    decision: &mut Decision<'s>,
-) {
-    for policy in candidates {
-        let is_over = match session.selects(policy).await {
-            Ok(true) => run_checks(policy, session, decision).await,
-            Ok(false) => false,
-            Err(problem) => decision.fail(policy.normalized(), problem),
-        };
-        if is_over {
-            return;
-        }
-    }
-}
-
-/// Says whether the remaining policies are to be left unrun.
-async fn run_checks<'s: 'a, 'a>(
-    policy: &'s CompiledPolicy,
-    session: &mut Session<'a>,
-    decision: &mut Decision<'s>,
-) -> bool {
-    let (normalized, request) = (policy.normalized(), session.request);
-    session.begin_policy(policy);
-    for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
-        let verdict = match session.check(policy, rule).await {
-            Ok(verdict) => verdict,
-            Err(problem) if rule.only_audits || session.only_audits_here(policy, rule).await => {
-                decision.excuse(normalized, in_rule(rule, problem));
-                continue;
-            }
-            Err(problem) => match decision.fail(normalized, in_rule(rule, problem)) {
-                true if normalized.denial != DenialStyle::Listing => return true,
-                _ => continue,
-            },
-        };
-        let is_denied = matches!(verdict, Verdict::Deny(_) | Verdict::DenyUnexplained(_));
-        match verdict {
-            Verdict::Skip => continue,
-            Verdict::Pass => {}
-            Verdict::Audit { message, warns } => decision.audit(normalized, rule.name(), &message, warns),
-            Verdict::Deny(message) => decision.deny(normalized, rule.name(), message.as_deref()),
-            Verdict::DenyUnexplained(problem) => {
-                decision.deny(normalized, rule.name(), None);
-                decision.warnings.push(format!("{} gave no message: {problem}", normalized.id));
-            }
-        }
-        if is_denied && normalized.denial.is_final() {
-            return true;
-        }
-        if normalized.ends_at_first_result {
-            break;
-        }
-    }
-    false
+    decision
 }
 
 /// The result of both calls.
 #[derive(Debug)]
 pub struct Admission<'s> {
-    /// The patch of the first, and the verdict, warnings and errors of both.
+    /// The patch of the first, and the verdict, warnings, errors and trace of both.
     pub decision: Decision<'s>,
     /// The object with the patch applied.
     pub object: Value,
@@ -232,12 +133,9 @@ pub async fn admit<'s>(
         let patched =
             (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
         let request = Request { object: patched.as_deref().or(request.object), ..request.clone() };
-        let checked = decide(Stage::Validate, set, &request, context).await;
-        decision.denial = checked.denial;
-        decision.denied_by = checked.denied_by;
-        decision.audited = checked.audited;
-        decision.warnings.extend(checked.warnings);
-        decision.errors.extend(checked.errors);
+        decision.follow_with(decide(Stage::Validate, set, &request, context).await);
+    } else if context.detail == Detail::Full {
+        decision.trace.extend(trace::complete(Vec::new(), Stage::Validate, set, request));
     }
     Ok(Admission { decision, object })
 }

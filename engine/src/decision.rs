@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use json_patch::PatchOperation;
-use stile_api::normalized::{DenialStyle, OnError, Policy, PolicyId};
+use stile_api::normalized::{DenialStyle, Mode, OnError, Policy, PolicyId};
 
-use crate::{Problem, Request};
+use crate::{Problem, Request, Traced};
 
 /// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -28,6 +28,14 @@ pub struct Decision<'a> {
     pub denied_by: Vec<&'a PolicyId>,
     /// The checks that failed, but only audit.
     pub audited: Vec<Failure<'a>>,
+    /// What policies that are not enforced would have done.
+    pub withheld: Vec<Withheld<'a>>,
+    /// The changes among that, against the object that is admitted.
+    pub withheld_patch: Vec<PatchOperation>,
+    /// Each policy of which a rule was skipped, with the waiver that had it skipped.
+    pub waived: Vec<(&'a PolicyId, &'a PolicyId)>,
+    /// What became of each rule, in as much [detail](crate::Detail) as was asked for.
+    pub trace: Vec<Traced<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
     /// The heading of the last denial, which the next one may share.
@@ -47,11 +55,44 @@ pub struct Failure<'a> {
     pub message: String,
 }
 
+/// What a rule that is not enforced would have done. It displays as a sentence.
+#[derive(Debug)]
+pub struct Withheld<'a> {
+    /// Its policy.
+    pub policy: &'a PolicyId,
+    /// Never [`Mode::Enforce`].
+    pub mode: Mode,
+    /// Its name, or else where it stands in the policy.
+    pub rule: &'a str,
+    /// What.
+    pub effect: Effect,
+}
+
+/// What a rule does to a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It changes these JSON pointers.
+    Change(Vec<String>),
+    /// It refuses, with this message, which may be empty and may quote the object.
+    Denial(String),
+}
+
+impl fmt::Display for Withheld<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.effect {
+            Effect::Change(paths) => write!(f, "{} would change {}", self.policy, paths.join(", ")),
+            Effect::Denial(message) if message.is_empty() => write!(f, "{} would deny this", self.policy),
+            Effect::Denial(message) => write!(f, "{} would deny this: {message}", self.policy),
+        }
+    }
+}
+
 /// A rule that ran to the end.
 #[derive(Debug)]
 pub struct Applied<'a> {
     /// Its policy.
     pub policy: &'a PolicyId,
+    pub(crate) mode: Mode,
     /// Its name, or else where it stands in the policy.
     pub rule: &'a str,
     /// The JSON pointers that it changed. Empty if the object already complied.
@@ -80,9 +121,55 @@ impl<'a> Decision<'a> {
         Self { denial: Some(message), ..Self::default() }
     }
 
+    /// Adds the decision of `/validate` to that of `/mutate`.
+    pub(crate) fn follow_with(&mut self, checked: Self) {
+        (self.denial, self.denied_by, self.audited) = (checked.denial, checked.denied_by, checked.audited);
+        (self.withheld, self.withheld_patch) = (checked.withheld, checked.withheld_patch);
+        self.warnings.extend(checked.warnings);
+        self.errors.extend(checked.errors);
+        self.waived.extend(checked.waived);
+        self.trace.extend(checked.trace);
+    }
+
+    pub(crate) fn has_changes(&self) -> bool {
+        self.applied.iter().any(|applied| !applied.paths.is_empty())
+    }
+
+    /// Records that what the rules have applied is not to take effect.
+    pub(crate) fn withhold_changes(&mut self) {
+        for Applied { policy, mode, rule, mut paths } in std::mem::take(&mut self.applied) {
+            paths.dedup();
+            if !paths.is_empty() {
+                self.withhold(Withheld { policy, mode, rule, effect: Effect::Change(paths) });
+            }
+        }
+    }
+
+    fn withhold(&mut self, withheld: Withheld<'a>) {
+        self.warnings.extend((withheld.mode == Mode::Warn).then(|| withheld.to_string()));
+        self.withheld.push(withheld);
+    }
+
+    fn withhold_denial(&mut self, policy: &'a Policy, rule: &'a str, message: String) {
+        self.withhold(Withheld {
+            policy: &policy.id,
+            mode: policy.mode,
+            rule,
+            effect: Effect::Denial(message),
+        });
+    }
+
+    /// Tells the client something about a policy, unless that only audits.
+    pub(crate) fn warn(&mut self, policy: &Policy, warning: impl FnOnce() -> String) {
+        self.warnings.extend((policy.mode != Mode::Audit).then(warning));
+    }
+
     /// Records a failed check.
     pub(crate) fn deny(&mut self, policy: &'a Policy, rule: &'a str, message: Option<&str>) {
         let message = message.map(cut);
+        if policy.mode != Mode::Enforce {
+            return self.withhold_denial(policy, rule, message.unwrap_or_default().to_owned());
+        }
         let DenialStyle::Line { heading, label, quoted, .. } = &policy.denial else {
             self.denied_by.push(&policy.id);
             return self.listed.push(Failure {
@@ -102,7 +189,9 @@ impl<'a> Decision<'a> {
     /// Records a failed check that denies nothing.
     pub(crate) fn audit(&mut self, policy: &'a Policy, rule: &'a str, message: &str, warns: bool) {
         let message = cut(message).to_owned();
-        self.warnings.extend(warns.then(|| format!("policy {}.{rule}: {message}", policy.id.name)));
+        if warns || policy.mode == Mode::Warn {
+            self.warn(policy, || format!("policy {}.{rule}: {message}", policy.id.name));
+        }
         self.audited.push(Failure { policy: &policy.id, rule, message });
     }
 
@@ -126,20 +215,23 @@ impl<'a> Decision<'a> {
     }
 
     /// Records a rule error, and says whether it denies the request.
-    pub(crate) fn fail(&mut self, policy: &'a Policy, problem: Problem) -> bool {
+    pub(crate) fn fail(&mut self, policy: &'a Policy, rule: &'a str, problem: Problem) -> bool {
         let id = &policy.id;
         if policy.on_error == OnError::Skip {
             self.excuse(policy, problem);
             return false;
         }
-        let _ = write!(self.start_denial("", id), "{id} could not be evaluated: {problem}");
+        match policy.mode {
+            Mode::Enforce => _ = write!(self.start_denial("", id), "{id} could not be evaluated: {problem}"),
+            _ => self.withhold_denial(policy, rule, format!("it could not be evaluated: {problem}")),
+        }
         self.errors.push(RuleError { policy: id, problem });
-        true
+        policy.mode == Mode::Enforce
     }
 
     /// Records a rule error that the request goes on after.
     pub(crate) fn excuse(&mut self, policy: &'a Policy, problem: Problem) {
-        self.warnings.push(format!("{} was skipped: {problem}", policy.id));
+        self.warn(policy, || format!("{} was skipped: {problem}", policy.id));
         self.errors.push(RuleError { policy: &policy.id, problem });
     }
 

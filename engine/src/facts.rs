@@ -10,6 +10,7 @@ use stile_lang::{Budget, LimitError, wildcard};
 
 use crate::memory::{Memory, Question};
 use crate::subject::parse;
+use crate::trace::{Mismatch, Notes};
 use crate::{ObjectQuery, Problem, Request, Requester};
 
 /// Why a step has no result.
@@ -72,6 +73,8 @@ pub(crate) struct Setting<'f> {
     /// It starts the same each time that a step is run again, so that the step asks the same.
     pub(crate) seed: &'f Cell<u64>,
     pub(crate) budget: &'f Budget,
+    /// Only while a full trace is being recorded.
+    pub(crate) notes: Option<&'f Notes>,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +88,13 @@ pub(crate) struct Facts<'f> {
 impl<'f> Facts<'f> {
     pub(crate) fn new(setting: Setting<'f>, object: &'f Value) -> Self {
         Self { setting, object, is_rehearsal: false }
+    }
+
+    /// Notes why the rule does not match, if a full trace is being recorded. Finding out costs the rule nothing.
+    pub(crate) fn note(&self, mismatch: impl FnOnce(&Facts<'_>) -> Option<Mismatch>) {
+        let Some(notes) = self.setting.notes.filter(|_| !self.is_rehearsal) else { return };
+        let setting = Setting { budget: &Budget::default(), notes: None, ..self.setting };
+        mismatch(&Facts { setting, ..*self }).into_iter().for_each(|mismatch| notes.miss(mismatch));
     }
 
     pub(crate) fn operation(&self) -> Operation {

@@ -20,15 +20,18 @@ mod pattern;
 mod policy;
 mod problem;
 mod request;
+mod run;
 mod session;
 mod set;
 mod steps;
 mod subject;
+mod trace;
 mod variables;
+mod waiver;
 
 pub use amount::Amount;
 pub use decide::{Admission, Stage, admit, decide};
-pub use decision::{Applied, Decision, Failure, RuleError};
+pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
 pub use guards::RUNAWAY_REPLICA_SETS;
 pub use lookups::{
@@ -40,3 +43,5 @@ pub use policy::CompiledPolicy;
 pub use problem::{Code, Problem};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
 pub use set::PolicySet;
+pub use trace::{Detail, LookUp, Mismatch, Outcome, Overwrite, Traced, overwrites};
+pub use waiver::CompiledWaiver;

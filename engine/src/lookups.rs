@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::normalized::{BearerAuth, Hidden, HttpOptions, LabelTest, Reach};
 
-use crate::Pace;
+use crate::{Detail, Pace};
 
 /// What the caller supplies beside the request.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Context<'a> {
     pub now: SystemTime,
     /// Told when the evaluation stops being cheap. None if the caller does not mind.
     pub pace: Option<&'a Pace>,
+    /// How much of a trace to record.
+    pub detail: Detail,
 }
 
 /// Answers look-ups, each within the reach of the policy that asks.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::normalized::Reach;
 
+use crate::trace::Notes;
 use crate::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester};
 
 #[derive(Debug, PartialEq)]
@@ -19,11 +20,12 @@ pub(crate) enum Question {
 pub(crate) struct Memory<'a> {
     lookups: &'a dyn Lookups,
     known: Vec<(Reach, Question, Found)>,
+    notes: Option<Arc<Notes>>,
 }
 
 impl<'a> Memory<'a> {
-    pub(crate) fn new(lookups: &'a dyn Lookups) -> Self {
-        Self { lookups, known: Vec::new() }
+    pub(crate) fn new(lookups: &'a dyn Lookups, notes: Option<Arc<Notes>>) -> Self {
+        Self { lookups, notes, known: Vec::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -31,7 +33,9 @@ impl<'a> Memory<'a> {
     }
 
     pub(crate) fn recall(&self, reach: &Reach, question: &Question) -> Option<&Found> {
-        self.known.iter().find(|(by, asked, _)| (by, asked) == (reach, question)).map(|(_, _, answer)| answer)
+        let (_, _, found) = self.known.iter().find(|(by, asked, _)| (by, asked) == (reach, question))?;
+        self.notes.iter().for_each(|notes| notes.look_up(question, found));
+        Some(found)
     }
 
     pub(crate) async fn ask(&mut self, reach: &Reach, question: Question) -> Found {
@@ -44,6 +48,7 @@ impl<'a> Memory<'a> {
             Question::Roles(requester) => self.lookups.roles(reach, requester).await.map(Some),
             Question::Http(call) => self.lookups.http(reach, call).await.map(Some),
         };
+        self.notes.iter().for_each(|notes| notes.look_up(&question, &found));
         self.known.push((reach.clone(), question, found.clone()));
         found
     }

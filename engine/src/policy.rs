@@ -6,7 +6,8 @@ use std::fmt;
 use regex::Regex;
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards};
 use stile_api::normalized::{
-    Action, KindPattern, Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule, Source,
+    Action, KindPattern, Kinds, Mode, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
+    Source,
 };
 
 use crate::compiler::{Compiler, Needs};
@@ -29,28 +30,45 @@ pub struct CompiledPolicy {
 }
 
 pub(crate) struct CompiledRule<Step> {
-    pub(crate) field: String,
-    pub(crate) name: Option<String>,
-    operations: Vec<Operation>,
-    kinds: Option<Vec<KindPattern>>,
+    pub(crate) head: RuleHead,
     pub(crate) when: Option<Test>,
     pub(crate) only_audits: bool,
     pub(crate) steps: Vec<Step>,
 }
 
+/// The name of a rule, and the requests that it is for.
+pub(crate) struct RuleHead {
+    pub(crate) field: String,
+    pub(crate) name: Option<String>,
+    pub(crate) operations: Vec<Operation>,
+    pub(crate) kinds: Option<Vec<KindPattern>>,
+}
+
+impl<Step> std::ops::Deref for CompiledRule<Step> {
+    type Target = RuleHead;
+
+    fn deref(&self) -> &RuleHead {
+        &self.head
+    }
+}
+
 impl<Step> CompiledRule<Step> {
     fn new(rule: &Rule, when: Option<Test>, steps: Option<Vec<Step>>) -> Self {
         Self {
-            field: rule.field.clone(),
-            name: rule.name.clone(),
-            operations: rule.operations.clone(),
-            kinds: rule.kinds.clone(),
+            head: RuleHead {
+                field: rule.field.clone(),
+                name: rule.name.clone(),
+                operations: rule.operations.clone(),
+                kinds: rule.kinds.clone(),
+            },
             when,
             only_audits: rule.only_audits(),
             steps: steps.unwrap_or_default(),
         }
     }
+}
 
+impl RuleHead {
     pub(crate) fn name(&self) -> &str {
         self.name.as_ref().unwrap_or(&self.field)
     }
@@ -132,20 +150,29 @@ impl CompiledPolicy {
         &self.urls
     }
 
-    /// Whether it has a rule for this stage and operation.
+    /// The call in which its mutations run.
+    pub fn mutation_stage(&self) -> Stage {
+        if self.normalized.mode == Mode::Enforce { Stage::Mutate } else { Stage::Validate }
+    }
+
+    /// Whether it has a rule for this call and operation.
     pub fn runs_on(&self, stage: Stage, operation: Operation) -> bool {
-        match stage {
-            Stage::Mutate => {
-                operation.can_be_patched()
-                    && self.mutations.iter().any(|rule| rule.operations.contains(&operation))
-            }
-            Stage::Validate => self.checks.iter().any(|rule| rule.operations.contains(&operation)),
-        }
+        stage == self.mutation_stage() && self.mutates_on(operation)
+            || stage == Stage::Validate && self.checks_on(operation)
+    }
+
+    pub(crate) fn mutates_on(&self, operation: Operation) -> bool {
+        operation.can_be_patched() && self.mutations.iter().any(|rule| rule.operations.contains(&operation))
+    }
+
+    pub(crate) fn checks_on(&self, operation: Operation) -> bool {
+        self.checks.iter().any(|rule| rule.operations.contains(&operation))
     }
 
     /// How Pods come to know their Node, if any of its rules may read that.
     pub(crate) fn reads_node(&self) -> Option<NodeAnnotations> {
-        if !self.covers_kind("", "Pod") {
+        // Telling a Pod its Node is a write, which only an enforced policy may cause.
+        if !self.covers_kind("", "Pod") || self.normalized.mode != Mode::Enforce {
             return None;
         }
         let mutations = self.mutations.iter().flat_map(|rule| &rule.steps).map(MutationStep::needs);
@@ -176,7 +203,7 @@ impl CompiledPolicy {
         }
     }
 
-    fn covers_kind(&self, group: &str, kind: &str) -> bool {
+    pub(crate) fn covers_kind(&self, group: &str, kind: &str) -> bool {
         match &self.normalized.scope.kinds {
             Kinds::Any { .. } | Kinds::OfRules => true,
             Kinds::Named(named) => named.iter().any(|name| name.matches(group, kind)),

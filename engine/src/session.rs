@@ -17,7 +17,10 @@ use crate::patch::Mark;
 use crate::policy::CompiledRule;
 use crate::steps::{CheckStep, MutationStep, Test, Verdict};
 use crate::subject::{Subject, metadata_mut, metadata_text};
-use crate::{CompiledPolicy, Context, Found, LookupError, ObjectQuery, Problem, Request, guards, variables};
+use crate::trace::{Mismatch, Noted, Notes};
+use crate::{
+    CompiledPolicy, Context, Detail, Found, LookupError, ObjectQuery, Problem, Request, guards, variables,
+};
 
 /// A step is run again after each look-up that it asks for, so their number must be small.
 const MAX_LOOK_UPS_PER_STEP: usize = 256;
@@ -30,6 +33,8 @@ pub(crate) struct Session<'a> {
     pub(crate) memory: Memory<'a>,
     /// For the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
+    /// Only while a full trace is being recorded.
+    pub(crate) notes: Option<Arc<Notes>>,
     parsed: Parsed,
     /// With the state of the object that they were taken from.
     images: Option<(Mark, Result<Value, String>)>,
@@ -40,12 +45,14 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(request: &'a Request<'a>, context: Context<'a>) -> serde_json::Result<Self> {
+        let notes = (context.detail == Detail::Full).then(Arc::default);
         Ok(Self {
             request,
             context,
             subject: Subject::parse(request)?,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
-            memory: Memory::new(context.lookups),
+            memory: Memory::new(context.lookups, notes.clone()),
+            notes,
             warnings: Vec::new(),
             parsed: Parsed::default(),
             images: None,
@@ -75,18 +82,68 @@ impl<'a> Session<'a> {
         }
         // Asked last, because most policies do not match, and then there is nothing to look up.
         if selected != Ok(false) && self.is_exempt_from(policy.normalized()).await {
+            let label = policy.normalized().scope.exempt_label.iter();
+            self.note(|_| {
+                label
+                    .map(|(key, value)| {
+                        Mismatch::new(
+                            format_args!("the Namespace's label {key}"),
+                            format_args!("{value:?}"),
+                            format_args!("{value:?}"),
+                        )
+                        .negated()
+                    })
+                    .next()
+            });
             return Ok(false);
         }
         selected
     }
 
     async fn holds(&mut self, policy: &Policy, test: &Test, field: &str) -> Result<bool, Problem> {
-        self.run_asking(policy, field, |subject, setting| test.holds(&Facts::new(setting, subject.root())))
-            .await
+        let work = self.run_asking(policy, field, |subject, setting| {
+            let facts = Facts::new(setting, subject.root());
+            let holds = test.holds(&facts)?;
+            if !holds {
+                facts.note(|facts| test.culprit(false, facts));
+            }
+            Ok(holds)
+        });
+        work.await
+    }
+
+    /// Whether a waiver's condition holds.
+    pub(crate) async fn is_waived(&mut self, policy: &Policy, when: &Test) -> Result<bool, Problem> {
+        let work = self.run_asking(policy, "spec", |subject, setting| {
+            when.holds(&Facts::new(Setting { notes: None, ..setting }, subject.root()))
+        });
+        work.await
+    }
+
+    /// Notes why a policy does not match, if a full trace is being recorded.
+    pub(crate) fn note(&self, mismatch: impl FnOnce(&Self) -> Option<Mismatch>) {
+        if let Some((notes, mismatch)) = self.notes.as_ref().and_then(|notes| Some((notes, mismatch(self)?)))
+        {
+            notes.overrule(mismatch);
+        }
+    }
+
+    pub(crate) fn take_notes(&self) -> Noted {
+        self.notes.as_deref().map(Notes::take).unwrap_or_default()
+    }
+
+    /// A copy of the object as it is now.
+    pub(crate) fn snapshot(&mut self) -> Value {
+        self.subject.show_attachments(None);
+        self.subject.root().clone()
     }
 
     /// Starts a rule, and says whether its own conditions hold.
-    async fn enter<Step>(&mut self, policy: &Policy, rule: &CompiledRule<Step>) -> Result<bool, Problem> {
+    pub(crate) async fn enter<Step>(
+        &mut self,
+        policy: &Policy,
+        rule: &CompiledRule<Step>,
+    ) -> Result<bool, Problem> {
         self.start(policy);
         match &rule.when {
             Some(when) => self.holds(policy, when, &rule.field).await,
@@ -95,9 +152,9 @@ impl<'a> Session<'a> {
     }
 
     /// Notes what the rules of a policy see of the object however they change it.
-    pub(crate) fn begin_policy(&mut self, policy: &CompiledPolicy) {
+    pub(crate) fn begin_policy(&mut self, reads_images: bool) {
         let mark = self.subject.document.mark();
-        if policy.reads_images && self.images.as_ref().is_none_or(|(taken, _)| *taken != mark) {
+        if reads_images && self.images.as_ref().is_none_or(|(taken, _)| *taken != mark) {
             self.images = Some((mark, variables::images(&self.request.kind.kind, self.subject.root())));
         }
     }
@@ -114,11 +171,12 @@ impl<'a> Session<'a> {
         for _ in 0..=MAX_LOOK_UPS_PER_STEP {
             let (request, parsed, memory, now) = (self.request, &self.parsed, &self.memory, self.context.now);
             let images = self.images.as_ref().map(|(_, images)| images);
+            let notes = self.notes.as_deref();
             let attempt = self.meter.run(&mut self.subject, rule, |subject, budget| {
                 let seed = &Cell::new(first_seed);
                 match work(
                     subject,
-                    Setting { request, parsed, memory, policy, rule, images, now, seed, budget },
+                    Setting { request, parsed, memory, policy, rule, images, now, seed, budget, notes },
                 ) {
                     Ok(result) => Ok(Ok(result)),
                     Err(Stop::Ask(question)) => Ok(Err(question)),
@@ -143,16 +201,13 @@ impl<'a> Session<'a> {
         Err(Problem::new(rule, format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded")))
     }
 
-    /// Runs a rule whole or not at all, and gives the paths that it changed, or none if it is not for the object.
+    /// Runs a rule that has been entered, whole or not at all, and gives the paths that it changed.
     pub(crate) async fn mutate(
         &mut self,
         policy: &'a CompiledPolicy,
         rule: &CompiledRule<MutationStep>,
-    ) -> Result<Option<Vec<String>>, Problem> {
+    ) -> Result<Vec<String>, Problem> {
         let policy = policy.normalized();
-        if !self.enter(policy, rule).await? {
-            return Ok(None);
-        }
         let mark = self.subject.document.mark();
         let mirror = policy
             .mirror_annotation
@@ -189,17 +244,15 @@ impl<'a> Session<'a> {
                 self.subject.metadata_changed_since(mark, &["annotations", mirror.annotation])
             });
         }
-        Ok(Some(paths))
+        Ok(paths)
     }
 
+    /// Runs a rule that has been entered.
     pub(crate) async fn check(
         &mut self,
         policy: &CompiledPolicy,
         rule: &CompiledRule<CheckStep>,
     ) -> Result<Verdict, Problem> {
-        if !self.enter(policy.normalized(), rule).await? {
-            return Ok(Verdict::Skip);
-        }
         for step in &rule.steps {
             match step.run(self, policy.normalized(), rule).await? {
                 Verdict::Pass => {}
@@ -262,6 +315,9 @@ impl<'a> Session<'a> {
                 let found = self.find(*related, policy).await;
                 let error = found.map(|object| object.map(|object| self.subject.attach(name, object))).err();
                 self.attached.push((*related, error));
+            } else if self.notes.is_some() {
+                // It is remembered, so asking again only puts it in the trace.
+                let _ = self.find(*related, policy).await;
             }
             if let Some((_, Some(error))) = self.attached.iter().find(|(known, _)| known == related) {
                 return Err(Problem::new(field, format!("cannot read the {name}: {error}")));

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use stile_api::normalized::{Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach};
 use stile_lang::wildcard::has_wildcard;
 
-use crate::{CompiledPolicy, Request, Stage};
+use crate::waiver::Waivers;
+use crate::{CompiledPolicy, CompiledWaiver, Request, Stage};
 
 /// An immutable set of policies. A change builds a new one from the same compiled policies.
 #[derive(Debug, Default)]
@@ -15,6 +16,7 @@ pub struct PolicySet {
     policies: Vec<Arc<CompiledPolicy>>,
     index: HashMap<(Stage, Operation), ByNamespace>,
     node_readers: Vec<(Arc<CompiledPolicy>, NodeAnnotations)>,
+    pub(crate) waivers: Waivers,
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +53,17 @@ impl PolicySet {
         }
         let node_readers =
             policies.iter().filter_map(|policy| Some((policy.clone(), policy.reads_node()?))).collect();
-        Self { policies, index, node_readers }
+        Self { policies, index, node_readers, waivers: Waivers::default() }
+    }
+
+    /// The same policies, under these waivers.
+    pub fn with_waivers(self, waivers: impl IntoIterator<Item = Arc<CompiledWaiver>>) -> Self {
+        Self { waivers: Waivers::new(waivers.into_iter().collect()), ..self }
+    }
+
+    /// Every waiver, expired or not.
+    pub fn waivers(&self) -> &[Arc<CompiledWaiver>] {
+        &self.waivers.all
     }
 
     /// Every policy, in the order in which they run.

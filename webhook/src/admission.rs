@@ -7,11 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 use futures::FutureExt;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{Context, Decision, Pace, Request, Stage, decide};
+use stile_engine::{Context, Decision, Detail, Pace, Request, Stage, decide};
 
 use crate::body::Body;
 use crate::review::Review;
-use crate::{State, logging};
+use crate::{State, Webhook, logging};
 
 /// Merely parsing a larger review holds up the other connections of an HTTP worker.
 const QUICK_REVIEW_BYTES: usize = 256 << 10;
@@ -96,16 +96,23 @@ async fn evaluate(
     let request = &review.request;
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 
-    let mut verdict_on_policy = Ok(Vec::new());
-    if let (Stage::Validate, Some((kind, policy))) = (stage, policy_being_applied(request)) {
-        pace.slow_down().await;
-        let stored = request.old_object.and_then(|raw| serde_json::from_str(raw.get()).ok());
-        verdict_on_policy =
-            policy.and_then(|policy| webhook.validator.validate(kind, &policy, stored.as_ref()));
-    }
+    let kind = PolicyKind::find(&request.kind.group, &request.kind.kind);
+    let verdict_on_policy = match kind.filter(|_| stage == Stage::Validate && request.sub_resource.is_empty())
+    {
+        Some(kind) => {
+            pace.slow_down().await;
+            judge_policy(webhook, kind, request).await
+        }
+        None => Ok(Vec::new()),
+    };
     let (decision, denial_code) = match verdict_on_policy {
         Ok(warnings) => {
-            let context = Context { lookups: &lookups, now: SystemTime::now(), pace: Some(&pace) };
+            let context = Context {
+                lookups: &lookups,
+                now: SystemTime::now(),
+                pace: Some(&pace),
+                detail: Detail::Verdict,
+            };
             let mut decision = decide(stage, &policies, request, context).await;
             decision.warnings.extend(warnings);
             (decision, 403)
@@ -118,17 +125,18 @@ async fn evaluate(
     Ok(reply)
 }
 
-fn policy_being_applied(request: &Request<'_>) -> Option<(PolicyKind, Result<Value, String>)> {
-    let kind = PolicyKind::find(&request.kind.group, &request.kind.kind)?;
-    let object =
-        request.object.filter(|_| request.operation.can_be_patched() && request.sub_resource.is_empty())?;
-    let policy = serde_json::from_str::<Value>(object.get()).map(|mut policy| {
-        if let (Some(Value::Object(metadata)), Some(namespace)) =
-            (policy.get_mut("metadata"), request.object_namespace())
-        {
-            metadata.insert("namespace".to_owned(), namespace.into());
-        }
-        policy
-    });
-    Some((kind, policy.map_err(|error| format!("the policy cannot be read: {error}"))))
+async fn judge_policy(
+    webhook: &Webhook,
+    kind: PolicyKind,
+    request: &Request<'_>,
+) -> Result<Vec<String>, String> {
+    let stored = request.old_object.and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let policy = request.object.filter(|_| request.operation.can_be_patched());
+    let policy = policy.map(|raw| serde_json::from_str::<Value>(raw.get())).transpose();
+    let mut policy = policy.map_err(|error| format!("the policy cannot be read: {error}"))?;
+    let metadata = policy.as_mut().and_then(|policy| policy.get_mut("metadata")?.as_object_mut());
+    if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {
+        metadata.insert("namespace".to_owned(), namespace.into());
+    }
+    webhook.validator.validate(kind, policy.as_ref(), stored.as_ref()).await
 }

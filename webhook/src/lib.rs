@@ -17,6 +17,7 @@ mod tls;
 use std::sync::Arc;
 
 use arc_swap::ArcSwapOption;
+use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
@@ -34,13 +35,13 @@ pub type Policies = Arc<ArcSwapOption<PolicySet>>;
 
 /// Judges a policy that is being applied.
 pub trait PolicyValidator: Send + Sync {
-    /// Its warnings, or why it is invalid. `stored` is the version that it replaces.
-    fn validate(
-        &self,
+    /// Its warnings, or why it is refused. `stored` is the version that it replaces or, with no `policy`, deletes.
+    fn validate<'a>(
+        &'a self,
         kind: PolicyKind,
-        policy: &Value,
-        stored: Option<&Value>,
-    ) -> Result<Vec<String>, String>;
+        policy: Option<&'a Value>,
+        stored: Option<&'a Value>,
+    ) -> BoxFuture<'a, Result<Vec<String>, String>>;
 }
 
 /// All that the routes need.

@@ -1,7 +1,7 @@
 //! What the log says of a request: names and paths, never values. A denial's message is left out,
 //! because a rule may have put part of the object in it.
 
-use stile_engine::{Decision, Request, Stage};
+use stile_engine::{Decision, Effect, Request, Stage, Withheld};
 
 pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
     let Request { uid, operation, .. } = request;
@@ -26,6 +26,17 @@ pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<
     }
     for failure in &decision.audited {
         log!(info, policy = %failure.policy, rule = failure.rule, "audit failed");
+    }
+    for Withheld { policy, mode, rule, effect } in &decision.withheld {
+        match effect {
+            Effect::Change(paths) => {
+                log!(info, %policy, rule, mode = mode.name(), ?paths, "would have changed")
+            }
+            Effect::Denial(_) => log!(info, %policy, rule, mode = mode.name(), "would have denied"),
+        }
+    }
+    for (policy, waiver) in &decision.waived {
+        log!(info, %policy, %waiver, "rule waived");
     }
     for policy in &decision.denied_by {
         log!(info, policy = %policy, "request denied");

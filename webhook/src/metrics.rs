@@ -1,14 +1,20 @@
-//! The webhook's metrics. Every label has a small, fixed set of values.
+//! The webhook's metrics. Every label has a bounded set of values.
 
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
-use stile_engine::{Decision, Stage};
+use stile_api::normalized::PolicyId;
+use stile_engine::{Decision, Effect, Stage};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+/// A tenant can make any number of policies, so later ones are counted under no name.
+const MAX_NAMED_POLICIES: usize = 1000;
 
 /// The webhook's metrics.
 pub struct Metrics {
@@ -16,6 +22,8 @@ pub struct Metrics {
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     rule_results: Family<Labels<2>, Counter>,
     rule_errors: Family<Labels<1>, Counter>,
+    withheld: Family<[(&'static str, String); 4], Counter>,
+    named: Mutex<HashSet<PolicyId>>,
 }
 
 impl Metrics {
@@ -26,6 +34,8 @@ impl Metrics {
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_1, 4.0, 9))),
             rule_results: Family::default(),
             rule_errors: Family::default(),
+            withheld: Family::default(),
+            named: Mutex::default(),
         };
         registry.register("admission_requests", "Calls from the API server", metrics.requests.clone());
         let help = "Time from a review's last byte to its reply";
@@ -36,6 +46,8 @@ impl Metrics {
             metrics.rule_results.clone(),
         );
         registry.register("rule_errors", "Rules that could not be evaluated", metrics.rule_errors.clone());
+        let help = "Requests that a policy would have changed or denied, were it enforced";
+        registry.register("withheld", help, metrics.withheld.clone());
         metrics
     }
 
@@ -52,13 +64,44 @@ impl Metrics {
             .iter()
             .map(|applied| (applied.policy, if applied.paths.is_empty() { "unchanged" } else { "changed" }));
         let audited = decision.audited.iter().map(|failure| (failure.policy, "audited"));
-        for (policy, result) in
-            applied.chain(audited).chain(decision.denied_by.iter().map(|policy| (*policy, "denied")))
+        let waived = decision.waived.iter().map(|(policy, _)| (*policy, "waived"));
+        for (policy, result) in applied
+            .chain(audited)
+            .chain(waived)
+            .chain(decision.denied_by.iter().map(|policy| (*policy, "denied")))
         {
             self.rule_results.get_or_create(&[("policy_kind", policy.kind), ("result", result)]).inc();
         }
         for error in &decision.errors {
             self.rule_errors.get_or_create(&[("policy_kind", error.policy.kind)]).inc();
+        }
+        self.count_withheld(decision);
+    }
+
+    /// Once for each policy and effect, however many of its rules had that.
+    fn count_withheld(&self, decision: &Decision<'_>) {
+        let effects = decision.withheld.iter().map(|each| {
+            (
+                each.policy,
+                each.mode,
+                if matches!(each.effect, Effect::Denial(_)) { "denied" } else { "changed" },
+            )
+        });
+        let mut counted = HashSet::new();
+        for (policy, mode, result) in effects.filter(|(policy, _, result)| counted.insert((*policy, *result)))
+        {
+            let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_named =
+                named.contains(policy) || named.len() < MAX_NAMED_POLICIES && named.insert(policy.clone());
+            // A name from a file may hold anything, and the encoder escapes nothing.
+            let name = if is_named {
+                policy.qualified_name().replace(['"', '\\', '\n'], "_")
+            } else {
+                String::new()
+            };
+            let labels =
+                [("policy_kind", policy.kind), ("policy", &name), ("mode", mode.name()), ("result", result)];
+            self.withheld.get_or_create(&labels.map(|(key, value)| (key, value.to_owned()))).inc();
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use stile_engine::{Decision, Request};
+use stile_engine::{Decision, Effect, Request};
 
 const KIND: &str = "AdmissionReview";
 const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
@@ -112,7 +112,15 @@ fn warnings(all: &[String]) -> Vec<String> {
 fn audit_annotations(decision: &Decision<'_>) -> BTreeMap<&'static str, String> {
     let changed =
         decision.applied.iter().filter(|applied| !applied.paths.is_empty() && decision.denial.is_none());
+    let withheld = |is_denial: bool| {
+        let own =
+            decision.withheld.iter().filter(|each| matches!(each.effect, Effect::Denial(_)) == is_denial);
+        own.map(|each| each.policy).collect()
+    };
     let lists = [
+        ("would-change", withheld(false)),
+        ("would-deny", withheld(true)),
+        ("waivers", decision.waived.iter().map(|(_, waiver)| *waiver).collect()),
         ("applied", changed.map(|applied| applied.policy).collect()),
         ("audited", decision.audited.iter().map(|failure| failure.policy).collect()),
         ("denied", decision.denied_by.clone()),

@@ -1,11 +1,13 @@
-//! `kyverno.io/v1`: Policy and ClusterPolicy.
+//! `kyverno.io`: Policy, ClusterPolicy and PolicyException.
 
 mod context;
+mod exceptions;
 mod matching;
 mod policies;
 mod rules;
 
 pub use context::*;
+pub use exceptions::*;
 pub use matching::*;
 pub use policies::*;
 pub use rules::*;
@@ -30,7 +32,7 @@ pub(crate) fn as_replacement(mut crd: CustomResourceDefinition) -> CustomResourc
         schema.properties.iter_mut().flat_map(|members| members.values_mut()).for_each(|member| {
             *member = JSONSchemaProps {
                 type_: Some("object".to_owned()),
-                description: Some("As in v1.".to_owned()),
+                description: Some(format!("As in {}.", first.name)),
                 x_kubernetes_preserve_unknown_fields: Some(true),
                 ..JSONSchemaProps::default()
             }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{KindPattern, LabelTest, Operation, Source};
+use super::{Criteria, KindPattern, LabelTest, Operation, Source};
 
 /// A test on a request and its object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -39,6 +39,8 @@ pub enum Condition {
     OfNamespace(Box<Condition>),
     /// The request does not say who makes it, which only one from a file can do.
     NoUser,
+    /// These comparisons of variables hold.
+    Criteria(Criteria),
     /// A field is present and not null.
     Field {
         /// Keys, through maps only.

@@ -34,7 +34,7 @@ pub struct HttpRequest {
     /// Such as `GET`.
     pub method: String,
     /// Its placeholders all come after the host.
-    #[serde(serialize_with = "without_credentials")]
+    #[serde(serialize_with = "url")]
     pub url: Text,
     /// Added to the query.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -69,7 +69,7 @@ pub struct BearerAuth {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Login {
     /// Where to send it.
-    #[serde(serialize_with = "without_credentials")]
+    #[serde(serialize_with = "url")]
     pub url: String,
     /// The user name.
     pub username: Hidden,
@@ -99,13 +99,16 @@ pub struct HttpOptions {
 }
 
 /// A URL may carry credentials before its host and in its query.
-fn without_credentials<S: Serializer>(url: &impl ToString, serializer: S) -> Result<S::Ok, S::Error> {
-    let url = url.to_string();
-    let (address, query) = url.split_once(['?', '#']).map_or((&*url, ""), |(address, _)| (address, "?..."));
+pub fn without_credentials(url: &str) -> String {
+    let (address, query) = url.split_once(['?', '#']).map_or((url, ""), |(address, _)| (address, "?..."));
     let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let host = authority.rsplit('@').next().unwrap_or_default();
-    serializer.collect_str(&format_args!("{scheme}://{host}{path}{query}"))
+    format!("{scheme}://{host}{path}{query}")
+}
+
+fn url<S: Serializer>(url: &impl ToString, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&without_credentials(&url.to_string()))
 }
 
 fn duration<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {

@@ -12,6 +12,7 @@ mod policy;
 mod procedure;
 mod reference;
 mod rule;
+mod waiver;
 
 pub use comparison::*;
 pub use condition::*;
@@ -22,6 +23,7 @@ pub use policy::*;
 pub use procedure::*;
 pub use reference::*;
 pub use rule::*;
+pub use waiver::*;
 
 use serde::Serialize;
 

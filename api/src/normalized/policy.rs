@@ -14,6 +14,8 @@ pub struct Policy {
     pub id: PolicyId,
     /// The most that it may change and read.
     pub reach: Reach,
+    /// Whether what it finds takes effect.
+    pub mode: Mode,
     /// When it runs.
     pub order: Order,
     /// The requests that it is considered for.
@@ -81,6 +83,33 @@ pub enum Reach {
     Cluster,
     /// A tenant's: this namespace.
     Namespace(String),
+}
+
+/// Whether what a policy finds takes effect. One that is not enforced is tried after all that are, on the object
+/// that is about to be stored, so it can neither change their results nor use up their time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    /// It changes and refuses.
+    Enforce,
+    /// The client is told what it would have done.
+    Warn,
+    /// That is only recorded.
+    Audit,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 3] = [Self::Enforce, Self::Warn, Self::Audit];
+
+    /// As the annotation spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Enforce => "enforce",
+            Self::Warn => "warn",
+            Self::Audit => "audit",
+        }
+    }
 }
 
 /// Policies run by tier, then by phase, then by name.

@@ -1,12 +1,11 @@
 //! The formats of `stile apply`.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
-use similar::TextDiff;
-use stile_engine::{Admission, Failure, Request};
+use stile_api::normalized::Mode;
+use stile_engine::{Admission, Decision, Failure, Request};
 
-use crate::output;
+use crate::diff;
+use crate::output::{self, BOLD, Paint};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -20,14 +19,9 @@ pub(super) enum Format {
     Report,
 }
 
-const RED: &str = "31";
-const GREEN: &str = "32";
-const CYAN: &str = "36";
-const BOLD: &str = "1";
-
 pub(super) struct Printer {
     format: Format,
-    has_colour: bool,
+    paint: Paint,
     /// The items of the List, when the JSON is one.
     list: Option<Vec<Value>>,
 }
@@ -35,7 +29,7 @@ pub(super) struct Printer {
 impl Printer {
     pub(super) fn new(format: Format, inputs: usize) -> Self {
         let list = (format == Format::Json && inputs > 1).then(Vec::new);
-        Self { format, has_colour: output::takes_colour(&std::io::stdout()), list }
+        Self { format, paint: Paint::for_stdout(), list }
     }
 
     pub(super) fn print(&mut self, request: &Request<'_>, admission: Admission<'_>) -> anyhow::Result<()> {
@@ -46,7 +40,7 @@ impl Printer {
                 "message": decision.denial.as_deref().unwrap_or_default(),
                 "warnings": decision.warnings,
                 "errors": decision.errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
-                "audits": decision.audited.iter().map(|it| format!("{}: rule {}: {}", it.policy, it.rule, it.message)).collect::<Vec<_>>(),
+                "audits": audits(decision).collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
             });
@@ -60,9 +54,7 @@ impl Printer {
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
         decision.warnings.iter().for_each(|warning| output::note("warning", with_excerpt(warning)));
-        for Failure { policy, rule, message } in &decision.audited {
-            output::note("audit", format_args!("{title}: {policy}: rule {rule}: {message}"));
-        }
+        audits(decision).for_each(|audit| output::note("audit", format_args!("{title}: {audit}")));
         if let Some(denial) = &decision.denial {
             output::note("denied", with_excerpt(denial));
             return Ok(());
@@ -91,28 +83,25 @@ impl Printer {
         let mut policies: Vec<_> = changers.map(|applied| applied.policy.to_string()).collect();
         policies.dedup();
 
-        let mut text = String::new();
-        let mut line = |style: &str, line: &str| match self.has_colour && !style.is_empty() {
-            true => writeln!(text, "\x1b[{style}m{line}\x1b[0m"),
-            false => writeln!(text, "{line}"),
-        };
-        line(BOLD, &format!("--- {title}"))?;
-        line(BOLD, &format!("+++ {title}, patched by {}", policies.join(", ")))?;
-        let (before, after) = (stile_yaml::to_string(&before), stile_yaml::to_string(&admission.object));
-        for hunk_line in TextDiff::from_lines(&before, &after).unified_diff().to_string().lines() {
-            let style = match hunk_line.chars().next() {
-                Some('-') => RED,
-                Some('+') => GREEN,
-                Some('@') => CYAN,
-                _ => "",
-            };
-            line(style, hunk_line)?;
-        }
-        Ok(text)
+        let heading = [format!("--- {title}"), format!("+++ {title}, patched by {}", policies.join(", "))];
+        let heading = heading.into_iter().map(|line| self.paint.with(BOLD, line));
+        Ok(heading
+            .chain(diff::lines(&before, &admission.object, self.paint))
+            .map(|line| line + "\n")
+            .collect())
     }
 }
 
-fn title(request: &Request<'_>, object: &Value) -> String {
+/// What is only recorded, and so reaches no client.
+fn audits(decision: &Decision<'_>) -> impl Iterator<Item = String> {
+    let failures = decision
+        .audited
+        .iter()
+        .map(|Failure { policy, rule, message }| format!("{policy}: rule {rule}: {message}"));
+    failures.chain(decision.withheld.iter().filter(|each| each.mode == Mode::Audit).map(ToString::to_string))
+}
+
+pub(crate) fn title(request: &Request<'_>, object: &Value) -> String {
     let name = match object.pointer("/metadata/generateName").and_then(Value::as_str) {
         Some(prefix) if request.name.is_empty() => format!("{prefix}*"),
         _ => request.name.clone(),

@@ -3,24 +3,19 @@
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_interrupter::{Settings, meaningful_parts};
+use stile_controller::Validator;
 use stile_webhook::{Binding, PodAnnotator, PolicyValidator};
 
-pub(super) struct Interrupters(pub(super) Settings);
+pub(super) struct Interrupters(pub(super) Validator);
 
 impl PolicyValidator for Interrupters {
-    fn validate(
-        &self,
+    fn validate<'a>(
+        &'a self,
         kind: PolicyKind,
-        policy: &Value,
-        stored: Option<&Value>,
-    ) -> Result<Vec<String>, String> {
-        // An invalid policy that is already stored must still be able to lose a finalizer.
-        if stored.map(meaningful_parts) == Some(meaningful_parts(policy)) {
-            return Ok(Vec::new());
-        }
-        let loaded = stile_interrupter::load(kind, policy, &self.0).map_err(|invalid| invalid.to_string())?;
-        Ok(loaded.warnings.iter().map(ToString::to_string).collect())
+        policy: Option<&'a Value>,
+        stored: Option<&'a Value>,
+    ) -> BoxFuture<'a, Result<Vec<String>, String>> {
+        Box::pin(self.0.validate(kind, policy, stored))
     }
 }
 

@@ -6,13 +6,20 @@ use std::time::Duration;
 
 use http::Uri;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::LabelTest;
+use stile_api::normalized::{LabelTest, Mode};
+use stile_controller::Presence;
 use stile_interrupter::{DEFAULT_MODRULE_RESOURCES, Settings};
 use stile_webhook::TlsVersion;
 
 use crate::options::{ClusterFiles, PolicyOptions, Selector, namespace};
 
+/// The label of the namespaces that `--coexist` enforces in, unless `--namespace-selector` picks others.
+const ENFORCE_LABEL: &str = "stile.dev/enforce";
+
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  stile serve --kubeconfig admin.conf --webhook-url https://10.0.0.5:8443\n  stile serve -p policies/ --cert-dir certs/"
+)]
 pub(crate) struct Args {
     /// Serve the policies of this file or folder, with no cluster, and reload them on change (repeatable)
     #[arg(short, long, value_name = "POLICIES", conflicts_with_all = ["kubeconfig", "webhook_url"])]
@@ -78,7 +85,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
     pub(super) pre_cache_resources: Vec<(String, String)>,
 
-    /// The dialects to run
+    /// The dialects to run, beside Stile's own kinds
     #[arg(
         long,
         value_name = "LIST",
@@ -88,9 +95,17 @@ pub(crate) struct Args {
     )]
     dialects: Vec<Dialect>,
 
+    /// Beside another engine, only count and log what Stile would have changed or refused
+    #[arg(long, conflicts_with = "coexist")]
+    shadow: bool,
+
+    /// Beside another engine, enforce only in the namespaces of --namespace-selector [default: stile.dev/enforce=true]
+    #[arg(long, conflicts_with = "policies")]
+    coexist: bool,
+
     /// Have the API server call only for namespaces with these labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
-    pub(super) namespace_selector: Option<Selector>,
+    namespace_selector: Option<Selector>,
 
     /// Have the API server call only for objects with these labels. Whoever writes an object controls them
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
@@ -116,7 +131,13 @@ pub(crate) struct Args {
     modrule_resources: Vec<String>,
 
     /// What a stored policy that was never valid does to the requests that it selects
-    #[arg(long, value_name = "ACTION", default_value = "warn", help_heading = "Policies")]
+    #[arg(
+        long,
+        value_name = "ACTION",
+        default_value = "warn",
+        help_heading = "Policies",
+        conflicts_with = "coexist"
+    )]
     invalid_policies: InvalidPolicies,
 }
 
@@ -154,13 +175,39 @@ enum Reinvocation {
 impl Args {
     pub(super) fn policy_kinds(&self) -> Vec<PolicyKind> {
         let dialect = |kind: &PolicyKind| match kind {
-            PolicyKind::ModRule => Dialect::Kubemod,
+            PolicyKind::ModRule => Some(Dialect::Kubemod),
             PolicyKind::ClusterOverridePolicy
             | PolicyKind::OverridePolicy
-            | PolicyKind::ClusterValidatePolicy => Dialect::Kinitiras,
-            PolicyKind::ClusterPolicy | PolicyKind::Policy => Dialect::Kyverno,
+            | PolicyKind::ClusterValidatePolicy => Some(Dialect::Kinitiras),
+            PolicyKind::ClusterPolicy | PolicyKind::Policy | PolicyKind::PolicyException => {
+                Some(Dialect::Kyverno)
+            }
+            PolicyKind::PolicyTemplate
+            | PolicyKind::ClusterTemplatePolicy
+            | PolicyKind::TemplatePolicy
+            | PolicyKind::PolicyWaiver => None,
         };
-        PolicyKind::ALL.into_iter().filter(|kind| self.dialects.contains(&dialect(kind))).collect()
+        PolicyKind::ALL
+            .into_iter()
+            .filter(|kind| dialect(kind).is_none_or(|dialect| self.dialects.contains(&dialect)))
+            .collect()
+    }
+
+    pub(super) fn presence(&self) -> Presence {
+        match (self.shadow, self.coexist) {
+            (true, _) => Presence::Shadow,
+            (_, true) => Presence::Coexisting,
+            _ => Presence::Alone,
+        }
+    }
+
+    pub(super) fn namespace_labels(&self) -> Selector {
+        let opted_in = LabelTest {
+            key: ENFORCE_LABEL.to_owned(),
+            one_of: Some(vec!["true".to_owned()]),
+            negated: false,
+        };
+        self.namespace_selector.clone().unwrap_or_else(|| Vec::from_iter(self.coexist.then_some(opted_in)))
     }
 
     pub(super) fn reinvokes(&self) -> Option<bool> {
@@ -173,6 +220,7 @@ impl Args {
         Settings {
             modrule_resources: self.modrule_resources.clone(),
             invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
+            forced_mode: self.shadow.then_some(Mode::Audit),
             ..self.options.settings()
         }
     }

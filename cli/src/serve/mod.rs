@@ -8,10 +8,10 @@ use std::net::{SocketAddr, TcpListener};
 
 use anyhow::{Context, bail};
 use prometheus_client::registry::Registry;
-use stile_controller::Loader;
 use stile_controller::certificates::Bundle;
+use stile_controller::{Loader, Validator};
 use stile_lookup::Resolver;
-use stile_webhook::{Health, Identity, Policies, Webhook, serve_admission, serve_probes};
+use stile_webhook::{Health, Identity, PodAnnotator, Policies, Webhook, serve_admission, serve_probes};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tracing::Level;
@@ -54,11 +54,13 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);
     resolver.register_metrics(&mut registry);
+    let validator =
+        Validator { settings: args.settings(), client: source.client.clone(), presence: args.presence() };
     let webhook = Webhook {
         health: health.clone(),
         resolver,
-        validator: Box::new(adapters::Interrupters(args.settings())),
-        annotator: source.annotator,
+        validator: Box::new(adapters::Interrupters(validator)),
+        annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
         metrics: stile_webhook::Metrics::new(&mut registry),
         max_review_bytes: args.max_review_bytes,
     };

@@ -8,10 +8,9 @@ use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
 use stile_controller::{Controller, Endpoint, Loader, WebhookOptions};
 use stile_lookup::{Cluster, Objects};
-use stile_webhook::PodAnnotator;
 use tokio::sync::watch;
 
-use super::{Args, adapters};
+use super::Args;
 use crate::options;
 
 /// The Service that the API server calls, in the system namespace.
@@ -20,7 +19,7 @@ const SERVICE_NAME: &str = "stile";
 pub(super) struct Source {
     pub(super) bundles: watch::Receiver<Bundle>,
     pub(super) objects: Objects,
-    pub(super) annotator: Option<Box<dyn PodAnnotator>>,
+    pub(super) client: Option<kube::Client>,
     /// Keeps the policies and the certificates up to date. It never ends.
     pub(super) follow: BoxFuture<'static, ()>,
 }
@@ -35,7 +34,7 @@ impl Source {
         Ok(Self {
             bundles: certificates.subscribe(),
             objects: Objects::Fixtures(args.cluster.read(&args.options)?),
-            annotator: None,
+            client: None,
             follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
                 .map(drop)
                 .boxed(),
@@ -71,7 +70,8 @@ impl Source {
             endpoint,
             system_namespace: namespace.clone(),
             kinds: args.policy_kinds(),
-            namespace_labels: args.namespace_selector.clone().unwrap_or_default(),
+            presence: args.presence(),
+            namespace_labels: args.namespace_labels(),
             object_labels: args.object_selector.clone().unwrap_or_default(),
             reinvokes: args.reinvokes(),
             timeout_seconds: args.webhook_timeout,
@@ -90,11 +90,10 @@ impl Source {
         for (api_version, kind) in args.pre_cache_resources.iter().cloned() {
             cluster.pre_cache(api_version, kind);
         }
-        let annotator: Box<dyn PodAnnotator> = Box::new(adapters::Pods(client));
         Ok(Self {
             bundles,
             objects: Objects::Cluster(cluster),
-            annotator: Some(annotator),
+            client: Some(client),
             follow: controller.run(stopping).boxed(),
         })
     }

@@ -68,5 +68,9 @@ app.kubernetes.io/component: {{ . }}
 {{- range $values.lookups.httpHosts }}{{ $args = append $args (print "--allow-http-host=" .) }}{{ end }}
 {{- range $values.lookups.tenantHttpHosts }}{{ $args = append $args (print "--allow-tenant-http-host=" .) }}{{ end }}
 {{- if $values.lookups.tenantSecrets }}{{ $args = append $args "--allow-tenant-secrets" }}{{ end }}
+{{- range $values.policies.exceptionNamespaces }}{{ $args = append $args (print "--exception-namespace=" .) }}{{ end }}
+{{- if and $values.shadow $values.coexist }}{{ fail "set only one of shadow and coexist" }}{{ end }}
+{{- if $values.shadow }}{{ $args = append $args "--shadow" }}{{ end }}
+{{- if $values.coexist }}{{ $args = append $args "--coexist" }}{{ end }}
 {{- concat $args $values.extraArgs | toYaml }}
 {{- end }}

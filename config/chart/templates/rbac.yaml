@@ -1,3 +1,4 @@
+{{- $writesStatus := not (or .Values.shadow .Values.coexist) -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -17,29 +18,37 @@ rules:
   - apiGroups: [api.kubemod.io]
     resources: [modrules]
     verbs: [list, watch]
+  {{- if $writesStatus }}
   - apiGroups: [api.kubemod.io]
     resources: [modrules/status]
     verbs: [patch]
+  {{- end }}
+  {{- if not .Values.shadow }}
   # To tell a Pod its Node.
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, patch]
   {{- end }}
+  {{- end }}
   {{- if .Values.dialects.kinitiras.enabled }}
   - apiGroups: [policy.kcloudlabs.io]
     resources: [overridepolicies, clusteroverridepolicies, clustervalidatepolicies]
     verbs: [list, watch]
+  {{- if $writesStatus }}
   - apiGroups: [policy.kcloudlabs.io]
     resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
     verbs: [patch]
   {{- end }}
+  {{- end }}
   {{- if .Values.dialects.kyverno.enabled }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies]
+    resources: [clusterpolicies, policies, policyexceptions]
     verbs: [list, watch]
+  {{- if $writesStatus }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies/status, policies/status]
+    resources: [clusterpolicies/status, policies/status, policyexceptions/status]
     verbs: [patch]
+  {{- end }}
   # For rules that match roles, or ask whether a user has a right.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]
@@ -47,6 +56,14 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [localsubjectaccessreviews, subjectaccessreviews]
     verbs: [create]
+  {{- end }}
+  - apiGroups: [stile.dev]
+    resources: [clustertemplatepolicies, policytemplates, policywaivers, templatepolicies]
+    verbs: [list, watch]
+  {{- if not .Values.shadow }}
+  - apiGroups: [stile.dev]
+    resources: [clustertemplatepolicies/status, policytemplates/status, policywaivers/status, templatepolicies/status]
+    verbs: [patch]
   {{- end }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

@@ -11,6 +11,9 @@ use crate::findings::{Findings, suggestion};
 
 const PREFIX: &str = "stile.dev/";
 const TIER: &str = "stile.dev/tier";
+const MODE: &str = "stile.dev/mode";
+/// With `true`, a template is stored or deleted even though that breaks its instances.
+pub const FORCE_ANNOTATION: &str = "stile.dev/force";
 const FAILURE_POLICY: &str = "stile.dev/failure-policy";
 const HTTP_TIMEOUT: &str = "stile.dev/http-timeout";
 const HTTP_CACHE_TTL: &str = "stile.dev/http-cache-ttl";
@@ -36,8 +39,12 @@ pub(crate) enum Phase {
 
 pub(crate) struct Header {
     pub(crate) kind: PolicyKind,
+    /// For a policy that a template gives, that of the instance.
     pub(crate) id: PolicyId,
-    pub(crate) tier: i16,
+    /// The namespace that it belongs to.
+    pub(crate) home: Option<String>,
+    pub(crate) tier: Option<i16>,
+    pub(crate) mode: Option<Mode>,
     /// Set if the policy overrides what its dialect does.
     pub(crate) on_error: Option<OnError>,
     pub(crate) http: HttpOptions,
@@ -66,11 +73,48 @@ fn annotations(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 impl Header {
     pub(crate) fn read(kind: PolicyKind, object: &Value, findings: &mut Findings) -> Self {
-        let mut header =
-            Self { kind, id: policy_id(kind, object), tier: 0, on_error: None, http: HttpOptions::default() };
-        if header.id.name.is_empty() {
+        let id = policy_id(kind, object);
+        if id.name.is_empty() {
             findings.error("metadata.name", "is required, and must be a string");
         }
+        Self::with_annotations(kind, id.namespace.clone(), id, object, findings)
+    }
+
+    /// That of a policy that this instance's template gives. What the instance says counts for more.
+    pub(crate) fn of_rendered(&self, kind: PolicyKind, object: &Value, findings: &mut Findings) -> Self {
+        let written = policy_id(kind, object).namespace.filter(|namespace| !namespace.is_empty());
+        if self.home.is_some() && written.is_some() && written != self.home {
+            findings.warn(
+                "metadata.namespace",
+                "has no effect: the policy stays in the namespace of its instance",
+            );
+        }
+        let own =
+            Self::with_annotations(kind, self.home.clone().or(written), self.id.clone(), object, findings);
+        let http = self.http.clone();
+        Self {
+            tier: self.tier.or(own.tier),
+            mode: self.mode.or(own.mode),
+            on_error: self.on_error.or(own.on_error),
+            http: HttpOptions {
+                timeout: http.timeout.or(own.http.timeout),
+                cache_for: http.cache_for.or(own.http.cache_for),
+                ca_bundle: http.ca_bundle.or(own.http.ca_bundle),
+                credentials_secret: http.credentials_secret.or(own.http.credentials_secret),
+            },
+            ..own
+        }
+    }
+
+    fn with_annotations(
+        kind: PolicyKind,
+        home: Option<String>,
+        id: PolicyId,
+        object: &Value,
+        findings: &mut Findings,
+    ) -> Self {
+        let mut header =
+            Self { kind, id, home, tier: None, mode: None, on_error: None, http: HttpOptions::default() };
         for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(PREFIX)) {
             if let Err(message) = header.read_annotation(key, value) {
                 findings.error(format!("metadata.annotations[{key}]"), message);
@@ -79,13 +123,19 @@ impl Header {
         header
     }
 
+    /// Whether it has only a tenant's reach, whichever namespace it is in.
+    pub(crate) fn is_confined(&self) -> bool {
+        self.id.kind == PolicyKind::TemplatePolicy.name()
+    }
+
     /// A policy with no rules, for everything that its namespace or lack of one lets it reach. It fails closed.
     pub(crate) fn outline(&self, phase: Phase) -> Policy {
-        let home = self.id.namespace.clone();
+        let home = self.home.clone();
         Policy {
             id: self.id.clone(),
             reach: home.clone().map_or(Reach::Cluster, Reach::Namespace),
-            order: Order { tier: self.tier, phase: phase as u8 },
+            mode: self.mode.unwrap_or(Mode::Enforce),
+            order: Order { tier: self.tier.unwrap_or_default(), phase: phase as u8 },
             scope: Scope {
                 kinds: Kinds::Any { resources: None },
                 cluster_objects: home.is_none(),
@@ -118,8 +168,17 @@ impl Header {
         let text = value.as_str().ok_or("must be a string; put it in quotes")?;
         let is_mod_rule = self.kind == PolicyKind::ModRule;
         match (key, text) {
+            (FORCE_ANNOTATION, "true" | "false") if self.kind == PolicyKind::PolicyTemplate => {}
+            (FORCE_ANNOTATION, _) => {
+                return Err("is only for a PolicyTemplate, and must be true or false".into());
+            }
+            _ if !self.kind.has_rules() => return Err(format!("is not for a {}", self.kind.name())),
+            (MODE, text) => {
+                let mode = Mode::ALL.into_iter().find(|mode| mode.name() == text);
+                self.mode = Some(mode.ok_or("must be enforce, warn or audit")?);
+            }
             (TIER, _) if is_mod_rule => return Err("a ModRule has spec.executionTier".into()),
-            (TIER, text) => self.tier = tier(text.parse().unwrap_or(i64::MAX))?,
+            (TIER, text) => self.tier = Some(tier(text.parse().unwrap_or(i64::MAX))?),
             (FAILURE_POLICY, "Fail") => self.on_error = Some(OnError::Deny),
             (FAILURE_POLICY, "Ignore") => self.on_error = Some(OnError::Skip),
             (FAILURE_POLICY, _) => return Err("must be Fail or Ignore".into()),
@@ -142,7 +201,7 @@ impl Header {
             (HTTP_CA_BUNDLE, _) => return Err("must hold certificates in PEM, and no key".into()),
             (HTTP_CREDENTIALS, text) => self.http.credentials_secret = Some(self.secret_name(text)?),
             _ => {
-                let known = [TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS);
+                let known = [MODE, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS);
                 return Err(format!("unknown annotation{}", suggestion(key, known)));
             }
         }
@@ -150,7 +209,7 @@ impl Header {
     }
 
     fn secret_name(&self, text: &str) -> Result<(String, String), String> {
-        let own = self.id.namespace.as_deref();
+        let own = self.home.as_deref();
         let (namespace, name) = text.split_once('/').unwrap_or((own.unwrap_or_default(), text));
         match is_dns_subdomain(namespace) && is_dns_subdomain(name) && own.is_none_or(|own| own == namespace)
         {

@@ -11,28 +11,39 @@ mod kyverno;
 mod modrule;
 mod placeholder;
 mod rendered;
+mod rules;
 mod schema;
 mod settings;
+mod template;
+mod waiver;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{Policy, PolicyId};
-use stile_engine::{Code, CompiledPolicy, Problem};
+use stile_engine::{CompiledPolicy, CompiledWaiver, PolicySet, Problem};
 
 use findings::Findings;
 use header::Header;
-pub use header::{duration, meaningful_parts, policy_id};
+pub use header::{FORCE_ANNOTATION, duration, meaningful_parts, policy_id};
 pub use schema::prepare;
 pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, Settings};
+pub use template::{PolicyTemplate, Templates, template_name};
 
-/// A valid policy.
+/// A valid policy, template or waiver.
 #[derive(Debug)]
 pub struct Loaded {
-    /// Ready to run.
-    pub policy: CompiledPolicy,
+    /// Its name.
+    pub id: PolicyId,
+    /// Ready to run. An instance of a template may come to several.
+    pub policies: Vec<Arc<CompiledPolicy>>,
+    /// If that is what it is.
+    pub waiver: Option<Arc<CompiledWaiver>>,
+    /// Likewise.
+    pub template: Option<Arc<PolicyTemplate>>,
     /// What loads, but is unlikely to do what its author meant.
     pub warnings: Vec<Problem>,
 }
@@ -45,7 +56,7 @@ pub struct Invalid {
     /// All that is wrong with it. Never empty.
     pub problems: Vec<Problem>,
     /// As much of it as could be rendered.
-    draft: Box<Policy>,
+    drafts: Vec<Policy>,
 }
 
 /// It displays with each problem on a line of its own, and the excerpts.
@@ -56,48 +67,82 @@ impl fmt::Display for Invalid {
     }
 }
 
-/// Validates, renders and compiles one policy object. One of a namespaced kind must have its namespace.
-pub fn load(kind: PolicyKind, object: &Value, settings: &Settings) -> Result<Loaded, Invalid> {
-    let mut findings = Findings::default();
-    let header = Header::read(kind, object, &mut findings);
-    let spec = schema::conform(kind, object, &mut findings);
-    let rendered = match kind {
-        PolicyKind::ModRule => {
-            typed(spec, &mut findings).map(|spec| modrule::render(&header, spec, settings, &mut findings))
+/// Validates, renders and compiles one object. One of a namespaced kind must have its namespace.
+pub fn load(
+    kind: PolicyKind,
+    object: &Value,
+    settings: &Settings,
+    templates: &Templates,
+) -> Result<Loaded, Invalid> {
+    let findings = &mut Findings::default();
+    let header = Header::read(kind, object, findings);
+    let spec = schema::conform(kind, object, findings);
+    let (mut rendered, mut waiver, mut template) = (Vec::new(), None, None);
+    match kind {
+        PolicyKind::PolicyTemplate => {
+            template =
+                typed(spec, findings).and_then(|spec| template::compile(&header.id.name, spec, findings));
         }
-        PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => typed(spec, &mut findings)
-            .map(|spec| kinitiras::render_override(&header, spec, settings, &mut findings)),
-        PolicyKind::ClusterValidatePolicy => typed(spec, &mut findings)
-            .map(|spec| kinitiras::render_validate(&header, spec, settings, &mut findings)),
-        PolicyKind::ClusterPolicy | PolicyKind::Policy => {
-            typed(spec, &mut findings).map(|spec| kyverno::render(&header, object, spec, &mut findings))
+        PolicyKind::ClusterTemplatePolicy | PolicyKind::TemplatePolicy => {
+            let policies = typed(spec, findings)
+                .and_then(|spec| template::render(&header, spec, settings, templates, findings));
+            rendered = policies.unwrap_or_else(|| vec![Err(rules::outline(&header, settings).into())]);
         }
-    };
-    let draft = rendered.unwrap_or_else(|| match kind {
-        PolicyKind::ModRule => modrule::outline(&header, settings),
-        PolicyKind::ClusterPolicy | PolicyKind::Policy => kyverno::outline(&header),
-        _ => kinitiras::outline(&header, settings),
-    });
-    hazards::warn(&draft, &mut findings);
-    settings.check_tier(&draft, header.tier_field(), &mut findings);
-
-    match CompiledPolicy::compile(draft.clone()) {
-        Ok(policy) => {
-            for url in policy.urls() {
-                settings.check_url(&draft.reach, &url.text, url.field.clone(), &mut findings);
-            }
-            if findings.errors.is_empty() {
-                findings.warnings.dedup();
-                findings
-                    .warnings
-                    .extend(policy.warnings().iter().map(|warning| warning.clone().coded(Code::Doubtful)));
-                return Ok(Loaded { policy, warnings: findings.warnings });
-            }
+        PolicyKind::PolicyWaiver => {
+            waiver = typed(spec, findings).map(|spec| waiver::render(&header, spec, findings))
         }
-        Err(problems) => findings.errors.extend(problems),
+        PolicyKind::PolicyException => {
+            waiver = typed(spec, findings)
+                .map(|spec| kyverno::exception::render(&header, spec, settings, findings));
+        }
+        _ => rendered.push(rules::render(&header, object, spec, settings, findings)),
     }
-    findings.errors.dedup();
-    Err(Invalid { id: header.id, problems: findings.errors, draft: Box::new(draft) })
+    let waiver = waiver.and_then(|waiver| {
+        CompiledWaiver::compile(waiver).map_err(|problems| findings.errors.extend(problems)).ok()
+    });
+
+    let Findings { mut errors, mut warnings } = std::mem::take(findings);
+    errors.dedup();
+    warnings.dedup();
+    if !errors.is_empty() {
+        let drafts = rendered
+            .into_iter()
+            .map(|each| each.map_or_else(|draft| *draft, |policy| policy.normalized().clone()));
+        return Err(Invalid { id: header.id, problems: errors, drafts: drafts.collect() });
+    }
+    let policies = rendered.into_iter().flatten().map(Arc::new).collect();
+    Ok(Loaded {
+        id: header.id,
+        policies,
+        waiver: waiver.map(Arc::new),
+        template: template.map(Arc::new),
+        warnings,
+    })
+}
+
+/// Loads each of these, with the templates that are among them.
+pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
+    let mut templates = Templates::default();
+    let load_template = |&(kind, object): &(PolicyKind, &Value)| {
+        let loaded =
+            (kind == PolicyKind::PolicyTemplate).then(|| load(kind, object, settings, &templates))?;
+        loaded
+            .iter()
+            .flat_map(|loaded| loaded.template.clone())
+            .for_each(|template| templates.insert(template));
+        Some(loaded)
+    };
+    let first: Vec<_> = objects.iter().map(load_template).collect();
+    let rest = first.into_iter().zip(objects);
+    rest.map(|(loaded, (kind, object))| loaded.unwrap_or_else(|| load(*kind, object, settings, &templates)))
+        .collect()
+}
+
+/// Their policies, under their waivers.
+pub fn policy_set<'l>(loaded: impl IntoIterator<Item = &'l Loaded>) -> PolicySet {
+    let (policies, waivers): (Vec<_>, Vec<_>) =
+        loaded.into_iter().map(|each| (&each.policies, each.waiver.clone())).unzip();
+    PolicySet::new(policies.into_iter().flatten().cloned()).with_waivers(waivers.into_iter().flatten())
 }
 
 /// The spec as its Rust type. It has been checked against the schema, which gives better messages.

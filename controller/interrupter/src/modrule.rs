@@ -25,14 +25,15 @@ const NODE_ANNOTATIONS: NodeAnnotations =
 
 /// What holds for a ModRule whatever its spec says.
 pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
-    let home = header.id.namespace.clone().unwrap_or_default();
-    let is_cluster_rule = home == settings.cluster_modrules_namespace;
+    // Only one that a ClusterTemplatePolicy gives can be without a namespace.
+    let home = header.home.clone().unwrap_or_else(|| settings.cluster_modrules_namespace.clone());
+    let is_cluster_rule = home == settings.cluster_modrules_namespace && !header.is_confined();
     let phase = if is_cluster_rule { Phase::ClusterModRules } else { Phase::TenantModRules };
     Policy {
         reach: if is_cluster_rule { Reach::Cluster } else { Reach::Namespace(home.clone()) },
         scope: Scope {
             kinds: Kinds::Any { resources: Some(settings.modrule_resources.clone()) },
-            namespaces: Namespaces::Listed(vec![home]),
+            namespaces: if header.home.is_some() { Namespaces::Listed(vec![home]) } else { Namespaces::All },
             cluster_objects: is_cluster_rule,
             exempt_label: Some(("admission.kubemod.io/ignore".to_owned(), "true".to_owned())),
             object_labels: Vec::new(),
@@ -64,7 +65,7 @@ pub(crate) fn render(
 ) -> Policy {
     let mut policy = outline(header, settings);
     match header::tier(spec.execution_tier) {
-        Ok(tier) => policy.order.tier = tier,
+        Ok(tier) => policy.order.tier = header.tier.unwrap_or(tier),
         Err(message) => findings.error(header.tier_field(), message),
     }
     if let Some(pattern) = spec.target_namespace_regex.as_deref().filter(|pattern| !pattern.is_empty()) {

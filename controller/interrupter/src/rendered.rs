@@ -1,5 +1,6 @@
 //! What a policy's templates were rendered to, for its status.
 
+use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{Action, Check, Mutation, Rule};
 
 use crate::Loaded;
@@ -8,10 +9,18 @@ use crate::Loaded;
 const MAX_BYTES: usize = 32 << 10;
 
 impl Loaded {
-    /// The steps that came from templates, as YAML without credentials, if there are any.
+    /// An instance's policies, or the steps of another kind that came from templates, as YAML without credentials, if there are any.
     pub fn rendered_rules(&self) -> Option<String> {
-        let rules: Vec<_> = self.policy.normalized().rules.iter().filter_map(templated_part).collect();
-        let text = stile_yaml::to_string(&serde_json::to_value(&rules).ok().filter(|_| !rules.is_empty())?);
+        let policies = self.policies.iter().map(|policy| policy.normalized());
+        let is_instance =
+            PolicyKind::ALL.iter().any(|kind| kind.is_instance() && kind.name() == self.id.kind);
+        let shown = match is_instance {
+            true => serde_json::to_value(policies.collect::<Vec<_>>()),
+            false => serde_json::to_value(
+                policies.flat_map(|policy| &policy.rules).filter_map(templated_part).collect::<Vec<_>>(),
+            ),
+        };
+        let text = stile_yaml::to_string(&shown.ok().filter(|shown| shown.get(0).is_some())?);
         Some(if text.len() > MAX_BYTES {
             "# Too long to show here; `stile render` prints them.\n".to_owned()
         } else {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stile_api::normalized::{LabelTest, Policy, Reach};
+use stile_api::normalized::{LabelTest, Mode, Policy, Reach};
 use url::Url;
 
 use crate::findings::Findings;
@@ -48,6 +48,10 @@ pub struct Settings {
     pub invalid_policies_deny: bool,
     /// The labels that an object needs for kinitiras's policies to see it.
     pub kinitiras_object_selector: Vec<LabelTest>,
+    /// The namespaces whose PolicyExceptions are honoured. `*` is all.
+    pub exception_namespaces: Vec<String>,
+    /// The mode of every policy, whatever its annotation says.
+    pub forced_mode: Option<Mode>,
     /// Asks the gate, so that an author hears of an unlisted host before any request does.
     pub check_host: HostCheck,
 }
@@ -63,6 +67,8 @@ impl Default for Settings {
             max_tenant_tier: None,
             invalid_policies_deny: false,
             kinitiras_object_selector: Vec::new(),
+            exception_namespaces: Vec::new(),
+            forced_mode: None,
             check_host: Arc::new(|_, _| Ok(())),
         }
     }

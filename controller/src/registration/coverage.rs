@@ -7,13 +7,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
 use stile_api::normalized::{
-    Action, KindName, KindPattern, Kinds, OnError, Operation, Policy, PolicyId, Reach, Rule,
+    Action, KindName, KindPattern, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule,
 };
 use stile_engine::{Endpoint, PolicySet, Stage};
 use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
+use crate::Presence;
 
 /// What Nodes need in order to join, and Services in order to work, as groups and plurals. Wildcards reach
 /// these, but never make them wait for Stile, which may need them to come back.
@@ -79,22 +80,39 @@ struct Cell<'p> {
 }
 
 impl Coverage {
-    pub(super) fn of(set: &PolicySet, discovery: &Discovery, exempt: &BTreeSet<String>) -> Self {
+    pub(super) fn of(
+        set: &PolicySet,
+        discovery: &Discovery,
+        exempt: &BTreeSet<String>,
+        presence: Presence,
+    ) -> Self {
         let targets = targets(discovery);
+        // No selector of namespaces can narrow a call for an object that has none.
+        let is_ours = |target: &&Target<'_>| {
+            presence != Presence::Coexisting
+                || target.is_namespaced
+                || (target.group, target.kind) == ("", "Namespace")
+        };
         let mut coverage = Self::default();
         let mut cells: BTreeMap<(Stage, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
         for compiled in set.policies() {
             let policy = compiled.normalized();
             let mut is_called = false;
             for rule in &policy.rules {
-                let stage =
-                    if matches!(rule.action, Action::Mutate(_)) { Stage::Mutate } else { Stage::Validate };
+                let stage = if matches!(rule.action, Action::Mutate(_)) {
+                    compiled.mutation_stage()
+                } else {
+                    Stage::Validate
+                };
                 let operations =
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
-                for (target, is_named) in
-                    targets.iter().filter_map(|target| Some((target, reach(policy, rule, target)?)))
+                for (target, is_named) in targets
+                    .iter()
+                    .filter(is_ours)
+                    .filter_map(|target| Some((target, reach(policy, rule, target)?)))
                 {
-                    let call = Call { policy, stage, is_named, can_refuse: !rule.only_audits() };
+                    let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits();
+                    let call = Call { policy, stage, is_named, can_refuse };
                     for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                         is_called |=
                             cells.entry((stage, *target, *operation)).or_default().add(&call, target, exempt);

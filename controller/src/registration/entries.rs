@@ -11,6 +11,7 @@ use stile_engine::Stage;
 use super::coverage::{Calls, Coverage};
 use super::needs::{NamespaceSet, Need};
 use super::{Endpoint, WebhookOptions};
+use crate::Presence;
 
 /// The API server sets this label on every Namespace, and nobody can change it.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -73,12 +74,16 @@ impl Entries<'_> {
                 );
                 entries.push(entry);
             }
+            (Stage::Validate, _) if self.options.presence == Presence::Shadow => {}
             // It fails open, so that policies can be repaired while Stile is down. One that gets in that way
             // and is invalid says so in its status.
             (Stage::Validate, _) => {
-                let resources = self.options.kinds.iter().map(|kind| kind.resource());
-                let calls = resources
-                    .map(|each| ((each.group, each.plural), [Operation::Create, Operation::Update].into()));
+                let calls = self.options.kinds.iter().map(|kind| {
+                    // Only a template has others that depend on it.
+                    let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
+                    let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
+                    ((kind.resource().group, kind.resource().plural), operations.collect())
+                });
                 entries.push(self.entry("policies", self.stage.name(), &Need::default(), &calls.collect()));
             }
         }

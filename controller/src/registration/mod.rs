@@ -26,7 +26,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::certificates::Bundle;
 use crate::store::Snapshot;
 use crate::watches::RETRY;
-use crate::{FIELD_MANAGER, Metrics, explain};
+use crate::{FIELD_MANAGER, Metrics, Presence, explain};
 use coverage::Coverage;
 use discovery::Discovery;
 use entries::Entries;
@@ -54,6 +54,8 @@ pub struct WebhookOptions {
     pub system_namespace: String,
     /// The kinds of policy that Stile runs.
     pub kinds: Vec<PolicyKind>,
+    /// How Stile stands to another engine.
+    pub presence: Presence,
     /// Only for namespaces with these labels.
     pub namespace_labels: Vec<LabelTest>,
     /// Only for objects that have these labels, or had them.
@@ -205,7 +207,8 @@ impl<'a> Registrar<'a> {
             .chain([self.options.system_namespace.as_str()])
             .map(str::to_owned)
             .collect();
-        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, &exempt));
+        let presence = self.options.presence;
+        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, &exempt, presence));
         let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
         let ca_bundle = openssl::base64::encode_block(&trusted);
         let mutating = self.write(Stage::Mutate, &coverage, &ca_bundle).await;

@@ -30,9 +30,17 @@ fn coverage(policies: &[String]) -> Coverage {
     let compiled = policies.iter().map(|text| {
         let object = stile_yaml::documents(text).unwrap().remove(0).value;
         let kind = PolicyKind::ALL.into_iter().find(|kind| object["kind"] == kind.name()).unwrap();
-        Arc::new(stile_interrupter::load(kind, &object, &Settings::default()).unwrap().policy)
+        stile_interrupter::load(kind, &object, &Settings::default(), &Default::default())
+            .unwrap()
+            .policies
+            .remove(0)
     });
-    Coverage::of(&PolicySet::new(compiled), &Discovery(served.into()), &["kube-system".to_owned()].into())
+    Coverage::of(
+        &PolicySet::new(compiled),
+        &Discovery(served.into()),
+        &["kube-system".to_owned()].into(),
+        crate::Presence::Alone,
+    )
 }
 
 fn mutating_entries(policies: &[String]) -> Vec<Value> {
@@ -40,6 +48,7 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         endpoint: Endpoint::Url("https://stile.example/".into()),
         system_namespace: "stile-system".into(),
         kinds: PolicyKind::ALL.into(),
+        presence: crate::Presence::Alone,
         namespace_labels: Vec::new(),
         object_labels: Vec::new(),
         reinvokes: None,

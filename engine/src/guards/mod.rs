@@ -11,6 +11,7 @@ use crate::Decision;
 use crate::session::Session;
 use crate::subject::metadata_text;
 pub(crate) use labels::check_metadata_types;
+pub(crate) use pod_update::stores_alike;
 
 pub(crate) const FINALIZERS: &str = "finalizers";
 

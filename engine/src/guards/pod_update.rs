@@ -91,7 +91,7 @@ fn salvage(key: &str, sent: &Value, made: &Value) -> Value {
 }
 
 /// Whether two values differ only in how they spell quantities and zero values.
-fn stores_alike(a: &Value, b: &Value) -> bool {
+pub(crate) fn stores_alike(a: &Value, b: &Value) -> bool {
     let is_zero = |value: &Value| matches!(value, Value::Null | Value::Bool(false)) || value == "";
     match (a, b) {
         (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {

@@ -10,6 +10,7 @@ use super::Shape;
 use super::patch::{Item, Patch};
 use crate::pattern::{Anchor, Outcome, Pattern};
 use crate::steps::scalar_text;
+use crate::trace::Notes;
 
 const NAME: &str = "name";
 
@@ -70,6 +71,7 @@ pub(super) struct Place<'p> {
     /// Whether it is inside an item that has no name, where nothing is replaced or moved.
     pub(super) is_in_place: bool,
     pub(super) budget: &'p Budget,
+    pub(super) notes: Option<&'p Notes>,
 }
 
 impl Overlay {
@@ -138,10 +140,16 @@ fn as_text(value: &Value) -> Cow<'_, Value> {
 
 impl Condition {
     fn check(&self, place: Place<'_>) -> Result<(), Miss> {
-        let holds = match (place.value.and_then(|map| map.get(&self.key)), &self.pattern) {
-            (Some(value), Some(pattern)) => pattern.outcome(&as_text(value), place.budget)? == Outcome::Pass,
+        let found = place.value.and_then(|map| map.get(&self.key));
+        let holds = match (found, &self.pattern) {
+            (Some(value), Some(pattern)) => {
+                pattern.outcome(&as_text(value), place.budget, None)? == Outcome::Pass
+            }
             (value, _) => value.is_some(),
         };
+        if let Some(notes) = place.notes.filter(|_| !holds) {
+            notes.miss(Pattern::mismatch(&self.key, self.pattern.as_ref(), found));
+        }
         match (holds, self.is_global) {
             (true, _) => Ok(()),
             (false, true) => Err(Miss::Global),

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use stile_lang::{Budget, charge_json};
 
 use crate::patch::Edit;
+use crate::trace::Notes;
 pub(crate) use anchors::Overlay;
 use anchors::{Miss, Place};
 pub(crate) use keys::Shape;
@@ -21,6 +22,7 @@ pub(crate) fn edits<'o>(
     overlays: impl Iterator<Item = &'o Overlay> + Clone,
     shape: &Shape,
     budget: &Budget,
+    notes: Option<&Notes>,
 ) -> Result<Vec<Edit>, MergeError> {
     let mut touched: Vec<&str> = Vec::new();
     for overlay in overlays.clone() {
@@ -40,8 +42,11 @@ pub(crate) fn edits<'o>(
     }
     let mut copy = Value::Object(copy);
     for overlay in overlays {
-        match overlay.settle(Place { value: Some(&copy), shape, is_in_place: false, budget }) {
-            Ok(Some(patch)) => drop(patch.merge_into(&mut copy, shape, budget)?),
+        match overlay.settle(Place { value: Some(&copy), shape, is_in_place: false, budget, notes }) {
+            Ok(Some(patch)) => {
+                notes.iter().for_each(|notes| notes.hit());
+                patch.merge_into(&mut copy, shape, budget)?;
+            }
             Ok(None) | Err(Miss::Local | Miss::Global) => {}
             Err(Miss::Limit(limit)) => return Err(limit.into()),
         }

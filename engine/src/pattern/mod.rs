@@ -7,6 +7,7 @@ use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError};
 
 use crate::facts::{all, any, is_like};
+use crate::trace::{Mismatch, Notes};
 pub(crate) use scalar::{Scalar, has_rank, range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,8 +176,30 @@ impl Pattern {
         Self::Map { gates, others }
     }
 
-    pub(crate) fn outcome(&self, object: &Value, budget: &Budget) -> Result<Outcome, LimitError> {
-        let mut walk = Walk { budget, sought: Vec::new() };
+    /// For the trace: the anchor of `key` has this pattern, or none, and it does not match what was found.
+    pub(crate) fn mismatch(key: &str, pattern: Option<&Self>, found: Option<&Value>) -> Mismatch {
+        let wanted = pattern.map_or_else(|| "any value".to_owned(), |pattern| pattern.outline().to_string());
+        Mismatch::of_value(format_args!("the anchor ({key})"), found, wanted)
+    }
+
+    /// As it was written, but for its anchors.
+    fn outline(&self) -> Value {
+        match self {
+            Self::Scalar(scalar) => scalar.whole.clone(),
+            Self::List(patterns) => patterns.iter().map(Self::outline).collect(),
+            Self::Map { gates, others } => {
+                gates.iter().chain(others).map(|member| (&member.key, member.pattern.outline())).collect()
+            }
+        }
+    }
+
+    pub(crate) fn outcome(
+        &self,
+        object: &Value,
+        budget: &Budget,
+        notes: Option<&Notes>,
+    ) -> Result<Outcome, LimitError> {
+        let mut walk = Walk { budget, notes, sought: Vec::new() };
         Ok(match walk.value(self, object) {
             Ok(()) => Outcome::Pass,
             Err(Miss::Skip { .. }) => Outcome::Skip,
@@ -192,6 +215,7 @@ impl Pattern {
 
 struct Walk<'w> {
     budget: &'w Budget,
+    notes: Option<&'w Notes>,
     /// The keys of `()` and `^()` anchors that have been looked for, and whether each was found anywhere.
     sought: Vec<((Anchor, &'w str), bool)>,
 }
@@ -299,6 +323,9 @@ impl<'w> Walk<'w> {
             }
             (Anchor::Somewhere, ..) => Err(FAIL),
         };
+        if let (Some(notes), Err(Miss::Skip { is_near: true })) = (self.notes, &result) {
+            notes.miss(Pattern::mismatch(key, Some(&member.pattern), value));
+        }
         result.map_err(|miss| miss.under(key))
     }
 

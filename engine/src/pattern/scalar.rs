@@ -12,7 +12,7 @@ use stile_lang::{Budget, LimitError};
 use crate::facts::{all, any, is_like};
 
 pub(crate) struct Scalar {
-    whole: Value,
+    pub(super) whole: Value,
     /// For a string: one of the outer list must hold, which takes all of its terms.
     choices: Vec<Vec<Term>>,
 }

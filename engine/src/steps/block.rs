@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use stile_api::normalized::{self, Relation};
+use stile_api::normalized::{self, Relation, Source};
 use stile_jmespath::Value;
 
 use super::relation;
 use crate::facts::Stop;
+use crate::trace::Mismatch;
 use crate::variables::{Binding, Element, Names, Query, Scope, Text, Tree};
 
 pub(super) struct Block<Step> {
@@ -90,12 +91,14 @@ impl<Step> Loop<Step> {
     }
 }
 
-pub(super) struct Criteria {
+pub(crate) struct Criteria {
     any: Option<Vec<Criterion>>,
     all: Vec<Criterion>,
 }
 
 struct Criterion {
+    /// The left side as it was written, for the trace.
+    written: Source,
     left: Tree,
     relation: Relation,
     right: Tree,
@@ -130,7 +133,21 @@ impl Criteria {
     }
 
     pub(super) fn hold(&self, scope: &Scope<'_>) -> Result<bool, Stop> {
-        Ok(self.reasons(scope)?.is_some())
+        let hold = self.reasons(scope)?.is_some();
+        if !hold {
+            scope.note(|scope| self.culprit(false, scope));
+        }
+        Ok(hold)
+    }
+
+    /// The first criterion that made them hold, or fail.
+    pub(super) fn culprit(&self, hold: bool, scope: &Scope<'_>) -> Option<Mismatch> {
+        let is_culprit = |each: &&Criterion| each.holds(scope).ok() == Some(hold);
+        let any = self.any.iter().filter(|any| hold || any.iter().all(|each| is_culprit(&each))).flatten();
+        let Criterion { written, left, relation, right, .. } = any.chain(&self.all).find(is_culprit)?;
+        let criterion = format!("{} ({})", written.field, written.text);
+        let wanted = format!("{}{}", relation::describe(*relation), right.fill(scope).ok()?);
+        Some(Mismatch::new(criterion, left.fill(scope).ok()?, wanted))
     }
 
     /// Fills in the sides of those that may not have been tried, for the sake of their errors.
@@ -145,7 +162,9 @@ impl Criterion {
         let (left, right) = (Tree::compile(&criterion.left, names), Tree::compile(&criterion.right, names));
         let message =
             criterion.message.as_ref().map_or(Some(None), |text| Text::compile(text, names).map(Some));
-        Some(Self { left: left?, relation: criterion.relation, right: right?, message: message? })
+        let normalized::Data { field, value } = &criterion.left;
+        let written = Source::new(field, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        Some(Self { written, left: left?, relation: criterion.relation, right: right?, message: message? })
     }
 
     fn holds(&self, scope: &Scope<'_>) -> Result<bool, Stop> {

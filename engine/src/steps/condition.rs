@@ -9,10 +9,12 @@ use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, TextTe
 use stile_jsonpath::Expression;
 use stile_lang::{Budget, go_regex};
 
+use super::block::Criteria;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::endpoint;
 use crate::facts::{Facts, Stop, all, any, is_like, texts};
 use crate::subject::metadata_text;
+use crate::variables::{Names, Scope, Values};
 
 pub(crate) enum Test {
     All(Vec<Test>),
@@ -36,6 +38,7 @@ pub(crate) enum Test {
     },
     OfNamespace(Box<Test>),
     NoUser,
+    Criteria(Criteria),
     Field {
         path: Vec<String>,
         one_of: Option<Vec<String>>,
@@ -44,15 +47,16 @@ pub(crate) enum Test {
 }
 
 pub(crate) struct Select {
-    expression: Compiled<Expression>,
-    for_all: bool,
-    matcher: Matcher,
+    pub(super) expression: Compiled<Expression>,
+    pub(super) for_all: bool,
+    pub(super) matcher: Matcher,
 }
 
-enum Matcher {
+pub(super) enum Matcher {
     Anything,
     OneOf(Vec<String>),
-    Regex(Regex),
+    /// With its text in Go's syntax.
+    Regex(Regex, String),
 }
 
 impl Test {
@@ -80,13 +84,18 @@ impl Test {
                 Self::OfNamespace(Box::new(Self::compile(condition, compiler)?))
             }
             Condition::NoUser => Self::NoUser,
+            Condition::Criteria(criteria) => {
+                Self::Criteria(Criteria::compile(criteria, &mut Names::new(compiler))?)
+            }
             Condition::Field { path, one_of } => Self::Field { path: path.clone(), one_of: one_of.clone() },
             Condition::Select { expression, for_all, test } => {
                 let expression = compiler.program(expression, Expression::compile);
                 let matcher = match test {
                     TextTest::Anything => Matcher::Anything,
                     TextTest::OneOf(texts) => Matcher::OneOf(texts.clone()),
-                    TextTest::Regex(pattern) => Matcher::Regex(compiler.regex(pattern)?),
+                    TextTest::Regex(pattern) => {
+                        Matcher::Regex(compiler.regex(pattern)?, pattern.text.clone())
+                    }
                 };
                 let expression = expression?;
                 compiler.warn_about(&expression.source, expression.program.warnings());
@@ -140,6 +149,7 @@ impl Test {
             Self::OfNamespace(test) => {
                 test.holds(&Facts { object: facts.namespace_object()?.unwrap_or(&Value::Null), ..*facts })?
             }
+            Self::Criteria(criteria) => criteria.hold(&Scope::new(facts, &[], &Values::new(&[])))?,
             Self::NoUser => {
                 !facts.is_rehearsal && facts.user_name().is_none() && facts.groups().next().is_none()
             }
@@ -159,7 +169,7 @@ impl Test {
     }
 }
 
-fn texts_of<'f>(which: Trait, facts: &Facts<'f>) -> Result<Vec<&'f str>, Stop> {
+pub(super) fn texts_of<'f>(which: Trait, facts: &Facts<'f>) -> Result<Vec<&'f str>, Stop> {
     let (request, object) = (facts.setting.request, facts.object);
     let given = |key| metadata_text(object, &[key]).filter(|text| !text.is_empty());
     let name = || given("name").or(given("generateName")).unwrap_or(&request.name);
@@ -202,7 +212,7 @@ impl Matcher {
         match self {
             Self::Anything => true,
             Self::OneOf(texts) => item.text(budget).is_ok_and(|text| is_listed(&text, texts, budget)),
-            Self::Regex(regex) => item.text(budget).is_ok_and(|text| {
+            Self::Regex(regex, _) => item.text(budget).is_ok_and(|text| {
                 go_regex::charge_match(regex, &text, budget).is_ok() && regex.is_match(&text)
             }),
         }

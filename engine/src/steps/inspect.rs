@@ -14,6 +14,7 @@ use crate::facts::{Facts, Setting, Stop};
 use crate::pattern::{Outcome, Pattern};
 use crate::policy::CompiledRule;
 use crate::session::Session;
+use crate::trace::Mismatch;
 use crate::variables::{self, Names, Scope, Text, Tree, Values};
 
 pub(crate) struct InspectStep {
@@ -88,6 +89,9 @@ impl InspectStep {
                         Verdict::Audit { message, warns: self.warns }
                     }
                     Finding::Fail(_) if inspector.has_failed_before(rule.when.as_ref(), &facts)? => {
+                        let mismatch =
+                            || Mismatch::new("the old object", "that it fails too", "one that passed");
+                        setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
                         Verdict::Skip
                     }
                     Finding::Fail(message) => Verdict::Deny(Some(message)),
@@ -210,7 +214,7 @@ impl Inspector<'_> {
     }
 
     fn demand(&self, demand: &Demand, scope: &Scope<'_>, focus: Option<&Value>) -> Result<Finding, Stop> {
-        let (budget, name) = (scope.facts.setting.budget, self.name);
+        let (Setting { budget, notes, .. }, name) = (scope.facts.setting, self.name);
         match (demand, focus) {
             (Demand::Unless(criteria), _) => {
                 let Some(reasons) = criteria.reasons(scope)? else { return Ok(Finding::Pass) };
@@ -225,7 +229,7 @@ impl Inspector<'_> {
             (_, None) => Ok(Finding::Skip),
             (Demand::Pattern(pattern, field), Some(value)) => match pattern
                 .get(scope, Pattern::new)?
-                .outcome(value, budget)?
+                .outcome(value, budget, notes)?
             {
                 Outcome::Pass => Ok(Finding::Pass),
                 Outcome::Skip => Ok(Finding::Skip),
@@ -238,7 +242,7 @@ impl Inspector<'_> {
             (Demand::AnyPattern(list), Some(value)) => {
                 let (list, mut failures) = (list.get(scope, patterns)?, Vec::new());
                 for (position, pattern) in list.iter().enumerate() {
-                    match pattern.outcome(value, budget)? {
+                    match pattern.outcome(value, budget, notes)? {
                         Outcome::Pass => return Ok(Finding::Pass),
                         Outcome::Skip => {}
                         Outcome::Fail(path) | Outcome::Unclear(path) => {

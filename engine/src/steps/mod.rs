@@ -5,6 +5,7 @@ mod comparison;
 mod condition;
 mod cue;
 mod cue_http;
+mod culprit;
 mod edits;
 mod inspect;
 mod json_patch;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::Value;
-use stile_api::normalized::Relation;
+use stile_api::normalized::{Rank, Relation};
 use stile_lang::go_time::{SECOND, parse_duration};
 use stile_lang::quantity::Quantity;
 use stile_lang::semver::Version;
@@ -14,6 +14,24 @@ use super::scalar_text;
 use crate::facts::{all, any, is_like};
 use crate::patch::same_value;
 use crate::pattern::{Scalar, has_rank, range};
+
+/// The words that go before the right side.
+pub(super) fn describe(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Equal => "",
+        Relation::Unequal => "anything but ",
+        Relation::AnyIn => "some item among ",
+        Relation::AllIn | Relation::In => "every item among ",
+        Relation::AnyNotIn | Relation::NotIn => "some item outside ",
+        Relation::AllNotIn => "every item outside ",
+        Relation::Order(rank) | Relation::DurationOrder(rank) => match rank {
+            Rank::Below => "less than ",
+            Rank::AtMost => "at most ",
+            Rank::AtLeast => "at least ",
+            Rank::Above => "more than ",
+        },
+    }
+}
 
 pub(super) fn holds(
     left: &Value,

@@ -109,17 +109,20 @@ impl RewriteStep {
         subject: &mut Subject<'_>,
         setting: Setting<'_>,
     ) -> Result<(), Stop> {
-        let Setting { request, budget, .. } = setting;
+        let Setting { request, budget, notes, .. } = setting;
         let are_merges =
             |a: &(_, Change<'_>), b: &(_, Change<'_>)| a.1.overlay().is_some() && b.1.overlay().is_some();
         for run in changes.chunk_by_mut(are_merges) {
             let (field, edits) = match run {
                 [] => continue,
-                [(field, Change::Edits(edits))] => (*field, std::mem::take(edits)),
+                [(field, Change::Edits(edits))] => {
+                    notes.iter().for_each(|notes| notes.hit());
+                    (*field, std::mem::take(edits))
+                }
                 [(field, _), ..] => {
                     let (field, shape) = (*field, Shape::of_kind(&request.kind.group, &request.kind.kind));
                     let overlays = run.iter().filter_map(|(_, change)| change.overlay());
-                    match merge::edits(subject.root(), overlays, shape, budget) {
+                    match merge::edits(subject.root(), overlays, shape, budget, notes) {
                         Ok(edits) => (field, edits),
                         Err(MergeError::Limit(limit)) => return Err(limit.into()),
                         Err(misfit) => return Err(Stop::failed(field, misfit)),

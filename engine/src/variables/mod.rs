@@ -19,6 +19,7 @@ use stile_jmespath::Value;
 
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Stop};
+use crate::trace::Mismatch;
 pub(crate) use binding::Binding;
 pub(crate) use escape::RESERVED;
 pub(crate) use images::images;
@@ -90,6 +91,11 @@ impl<'s> Scope<'s> {
     /// That of a whole rule.
     pub(crate) fn new(facts: &'s Facts<'s>, bindings: &'s [Binding], values: &'s Values) -> Self {
         Self { facts, parent: None, element: None, bindings, values: &values.0 }
+    }
+
+    /// As [`Facts::note`], with the variables in scope.
+    pub(crate) fn note(&self, mismatch: impl FnOnce(&Scope<'_>) -> Option<Mismatch>) {
+        self.facts.note(|facts| mismatch(&Scope { facts, ..*self }));
     }
 
     /// Runs `work` in a scope inside this one.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde_json::Value;
 use stile_api::normalized::Operation;
 use stile_controller::files::{Faults, PolicyFiles};
-use stile_engine::{Context, PolicySet, Request, Stage, admit, decide};
+use stile_engine::{Context, Detail, PolicySet, Request, Stage, admit, decide};
 use stile_lookup::{Fixtures, Objects, Resolver};
 use stile_manifest::{Input, Submission};
 
@@ -89,7 +89,7 @@ impl Setup<'_> {
         let files = self.policies.iter().map(Source::files).collect::<Result<_, _>>()?;
         let paths = self.policies.iter().map(Source::label).collect();
         let policies = PolicyFiles { paths, default_namespace: self.namespace.to_owned() };
-        Ok(policies.compile(files, &self.settings).map(|loaded| Arc::new(PolicySet::new(loaded.policies))))
+        Ok(policies.compile(files, &self.settings).map(|loaded| loaded.set))
     }
 
     fn resolver(&self) -> Result<Resolver, Error> {
@@ -104,7 +104,7 @@ impl Admission<'_> {
         let (input, resolver) = (self.input(setup)?, setup.resolver()?);
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
-        let context = Context { lookups: &lookups, now, pace: None };
+        let context = Context { lookups: &lookups, now, pace: None, detail: Detail::Verdict };
         let unusable = |error: &dyn std::fmt::Display| self.resource.field.error(error);
 
         let admission = admit(set, &request, context).await.map_err(|error| unusable(&error))?;

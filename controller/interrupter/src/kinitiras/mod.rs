@@ -27,9 +27,9 @@ use crate::{Settings, hazards};
 /// What holds for a policy whatever its spec says.
 pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     let phase = match header.kind {
-        PolicyKind::OverridePolicy => Phase::TenantOverrides,
-        PolicyKind::ClusterOverridePolicy => Phase::ClusterOverrides,
-        _ => Phase::ClusterValidations,
+        PolicyKind::ClusterValidatePolicy => Phase::ClusterValidations,
+        _ if header.home.is_some() => Phase::TenantOverrides,
+        _ => Phase::ClusterOverrides,
     };
     let mut policy = header.outline(phase);
     policy.scope.object_labels.clone_from(&settings.kinitiras_object_selector);

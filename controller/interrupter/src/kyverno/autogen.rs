@@ -8,6 +8,9 @@ use super::matching::{filters, kind_names, kind_pattern, single_name};
 
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
 pub(super) const PREFIX: &str = "autogen-";
+const CRON_JOB_PREFIX: &str = "autogen-cronjob-";
+/// What the names of a rule's copies start with.
+pub(crate) const PREFIXES: [&str; 2] = [PREFIX, CRON_JOB_PREFIX];
 
 const CRON_JOB: &str = "CronJob";
 const CONTROLLERS: [&str; 7] =
@@ -43,7 +46,7 @@ impl Controllers {
             Self { kinds: others, prefix: PREFIX, template: &["spec", "template"] },
             Self {
                 kinds: cron_jobs,
-                prefix: "autogen-cronjob-",
+                prefix: CRON_JOB_PREFIX,
                 template: &["spec", "jobTemplate", "spec", "template"],
             },
         ];

@@ -128,7 +128,12 @@ pub(super) fn condition(rule: &Rule, field: &str, context: &mut RuleContext<'_>)
     }
 }
 
-fn block(block: &MatchResources, field: &str, is_match: bool, context: &mut RuleContext<'_>) -> Condition {
+pub(super) fn block(
+    block: &MatchResources,
+    field: &str,
+    is_match: bool,
+    context: &mut RuleContext<'_>,
+) -> Condition {
     let has_bare =
         block.filter.resources.as_ref().is_some_and(|resources| *resources != ResourceDescription::default());
     if [!block.any.is_empty(), !block.all.is_empty(), has_bare].iter().filter(|is_given| **is_given).count()

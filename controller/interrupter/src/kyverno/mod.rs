@@ -5,6 +5,7 @@ mod bodies;
 mod conditions;
 mod context;
 mod differences;
+pub(crate) mod exception;
 mod matching;
 mod references;
 
@@ -18,8 +19,8 @@ use stile_engine::Code;
 
 use crate::findings::Findings;
 use crate::header::{Header, Phase};
-pub(crate) use autogen::ANNOTATION as AUTOGEN_ANNOTATION;
 use autogen::Controllers;
+pub(crate) use autogen::{ANNOTATION as AUTOGEN_ANNOTATION, PREFIXES as AUTOGEN_PREFIXES};
 
 /// What the parts of one rule are rendered with.
 struct RuleContext<'a> {
@@ -55,7 +56,7 @@ fn is_given(value: &Option<Value>) -> bool {
 
 /// What holds for a policy whatever its spec says.
 pub(crate) fn outline(header: &Header) -> Policy {
-    let phase = if header.id.namespace.is_some() { Phase::TenantPolicies } else { Phase::ClusterPolicies };
+    let phase = if header.home.is_some() { Phase::TenantPolicies } else { Phase::ClusterPolicies };
     Policy {
         fails_whole: true,
         writes_labels_as_text: true,

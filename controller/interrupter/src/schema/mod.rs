@@ -1,18 +1,21 @@
 //! Checks a policy against its CRD's schema, as the API server would, so that a file is held to the same
 //! rules as a stored object and every message has the field's path.
 
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
+mod constraints;
+
+use std::sync::LazyLock;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
 };
-use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use stile_api::kinds::{PolicyKind, split_api_version};
 
 use crate::findings::{Findings, suggestion};
+pub(crate) use constraints::FORMATS;
+
+pub(crate) const UNKNOWN_FIELD: &str = "unknown field";
 
 const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
 
@@ -21,7 +24,7 @@ fn spec_schema(kind: PolicyKind) -> Option<&'static Schema> {
     macro_rules! schema_in {
         ($crd:literal) => {{
             static SCHEMA: LazyLock<Option<Schema>> =
-                LazyLock::new(|| read_spec_schema(include_str!(concat!("../../../crds/", $crd, ".yaml"))));
+                LazyLock::new(|| read_spec_schema(include_str!(concat!("../../../../crds/", $crd, ".yaml"))));
             SCHEMA.as_ref()
         }};
     }
@@ -32,6 +35,12 @@ fn spec_schema(kind: PolicyKind) -> Option<&'static Schema> {
         PolicyKind::ClusterValidatePolicy => schema_in!("clustervalidatepolicies.policy.kcloudlabs.io"),
         // The two have one spec.
         PolicyKind::ClusterPolicy | PolicyKind::Policy => schema_in!("clusterpolicies.kyverno.io"),
+        PolicyKind::PolicyException => schema_in!("policyexceptions.kyverno.io"),
+        PolicyKind::PolicyTemplate => schema_in!("policytemplates.stile.dev"),
+        PolicyKind::ClusterTemplatePolicy | PolicyKind::TemplatePolicy => {
+            schema_in!("clustertemplatepolicies.stile.dev")
+        }
+        PolicyKind::PolicyWaiver => schema_in!("policywaivers.stile.dev"),
     }
 }
 
@@ -52,7 +61,7 @@ pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings)
     for key in
         object.as_object().into_iter().flat_map(Map::keys).filter(|key| !TOP_LEVEL.contains(&key.as_str()))
     {
-        findings.error(key, format!("unknown field{}", suggestion(key, TOP_LEVEL)));
+        findings.error(key, format!("{UNKNOWN_FIELD}{}", suggestion(key, TOP_LEVEL)));
     }
     let served = kind.resource();
     if object
@@ -67,7 +76,8 @@ pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings)
         return None;
     };
     // KubeMod's own rule files have unquoted numbers and booleans where text belongs.
-    let mut walker = Walker { findings, reads_scalars_as_text: kind == PolicyKind::ModRule };
+    let mut walker =
+        Walker { findings, reads_scalars_as_text: kind == PolicyKind::ModRule, is_for_parameters: false };
     walker.visit(&mut spec, spec_schema(kind)?, "spec");
     Some(spec)
 }
@@ -85,22 +95,48 @@ pub(crate) fn read_part<T: DeserializeOwned>(
         _ => schema.properties.as_ref()?.get(*key),
     })?;
     let errors = findings.errors.len();
-    Walker { findings, reads_scalars_as_text: false }.visit(&mut value, schema, field);
+    Walker { findings, reads_scalars_as_text: false, is_for_parameters: false }
+        .visit(&mut value, schema, field);
     (findings.errors.len() == errors).then(|| findings.accept(field, serde_json::from_value(value)))?
+}
+
+/// Holds the parameters of a template to its schema, and fills in their defaults.
+pub(crate) fn conform_parameters(
+    parameters: &mut Value,
+    schema: &Schema,
+    field: &str,
+    findings: &mut Findings,
+) {
+    Walker { findings, reads_scalars_as_text: false, is_for_parameters: true }
+        .visit(parameters, schema, field);
+}
+
+/// Whether a schema of parameters allows keys that it does not name.
+pub(crate) fn takes_any_key(schema: &Schema) -> bool {
+    match schema.additional_properties {
+        Some(JSONSchemaPropsOrBool::Bool(are_allowed)) => are_allowed,
+        Some(JSONSchemaPropsOrBool::Schema(_)) => true,
+        None => schema.properties.is_none() || schema.x_kubernetes_preserve_unknown_fields == Some(true),
+    }
 }
 
 struct Walker<'f> {
     findings: &'f mut Findings,
     reads_scalars_as_text: bool,
+    /// Whether the schema is an author's, and not that of a CRD.
+    is_for_parameters: bool,
 }
 
 impl Walker<'_> {
     fn visit(&mut self, value: &mut Value, schema: &Schema, path: &str) {
-        if let Err(message) = self.check_type(value, schema).and_then(|()| check_constraints(value, schema)) {
+        let checked = self.check_type(value, schema);
+        if let Err(message) = checked.and_then(|()| constraints::check(value, schema)) {
             return self.findings.error(path, message);
         }
         match (value, &schema.items) {
-            (Value::Object(map), _) if schema.type_.is_some() => self.visit_members(map, schema, path),
+            (Value::Object(map), _) if schema.type_.is_some() || schema.properties.is_some() => {
+                self.visit_members(map, schema, path)
+            }
             (Value::Array(items), Some(JSONSchemaPropsOrArray::Schema(item_schema))) => {
                 for (position, item) in items.iter_mut().enumerate() {
                     self.visit(item, item_schema, &format!("{path}[{position}]"));
@@ -114,6 +150,13 @@ impl Walker<'_> {
         let known = || schema.properties.iter().flat_map(|properties| properties.keys().map(String::as_str));
         let required = schema.required.as_deref().unwrap_or_default();
         let mut suggested = Vec::new();
+        for (key, property) in schema.properties.iter().flatten().filter(|_| self.is_for_parameters) {
+            if let Some(default) =
+                property.default.as_ref().filter(|_| map.get(key).is_none_or(Value::is_null))
+            {
+                map.insert(key.clone(), default.0.clone());
+            }
+        }
         map.retain(|key, member| {
             let property = schema.properties.as_ref().and_then(|properties| properties.get(key));
             match (property, &schema.additional_properties) {
@@ -125,9 +168,14 @@ impl Walker<'_> {
                 (None, Some(JSONSchemaPropsOrBool::Schema(each))) => {
                     self.visit(member, each, &format!("{path}[{key}]"))
                 }
+                // Kyverno's CRDs keep unknown fields only so that none is lost.
+                (None, _)
+                    if takes_any_key(schema) && (self.is_for_parameters || schema.properties.is_none()) => {}
                 (None, _) => {
-                    self.findings
-                        .error(format!("{path}.{key}"), format!("unknown field{}", suggestion(key, known())));
+                    self.findings.error(
+                        format!("{path}.{key}"),
+                        format!("{UNKNOWN_FIELD}{}", suggestion(key, known())),
+                    );
                     suggested.extend(stile_lang::nearest(key, known()));
                 }
             }
@@ -161,7 +209,9 @@ impl Walker<'_> {
             }
             Some("string") if !value.is_string() => "a string",
             Some("integer") if !value.is_i64() => "a whole number",
-            Some("integer") if schema.format.as_deref() == Some("int32") && !fits_32_bits(value) => {
+            Some("integer")
+                if schema.format.as_deref() == Some("int32") && !constraints::fits_32_bits(value) =>
+            {
                 "a whole number of 32 bits"
             }
             Some("number") if !value.is_number() => "a number",
@@ -172,35 +222,4 @@ impl Walker<'_> {
         };
         Err(format!("must be {wanted}"))
     }
-}
-
-fn fits_32_bits(value: &Value) -> bool {
-    value.as_i64().is_some_and(|number| i32::try_from(number).is_ok())
-}
-
-fn check_constraints(value: &Value, schema: &Schema) -> Result<(), String> {
-    if let Some(choices) =
-        schema.enum_.as_ref().filter(|choices| !choices.iter().any(|choice| choice.0 == *value))
-    {
-        let names: Vec<_> = choices.iter().filter_map(|choice| choice.0.as_str()).collect();
-        let hint = suggestion(value.as_str().unwrap_or_default(), names.iter().copied());
-        return Err(format!("must be one of {}{hint}", names.join(", ")));
-    }
-    if schema.min_items.is_some_and(|least| least > 0) && value.as_array().is_some_and(Vec::is_empty) {
-        return Err("must not be empty".to_owned());
-    }
-    match (value.as_str(), &schema.pattern) {
-        (Some(text), Some(pattern)) if !matches_pattern(pattern, text) => {
-            Err(format!("must match {pattern}"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The patterns are those of Stile's own CRDs, so there are few, and each is compiled once.
-fn matches_pattern(pattern: &str, text: &str) -> bool {
-    static COMPILED: LazyLock<Mutex<HashMap<String, Option<Regex>>>> = LazyLock::new(Mutex::default);
-    let mut compiled = COMPILED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| Regex::new(pattern).ok());
-    regex.as_ref().is_some_and(|regex| regex.is_match(text))
 }

@@ -1,0 +1,113 @@
+//! A template, and the two kinds that fill one in.
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{PolicyStatus, any_map};
+
+/// The parameters of a template, and the policies that it gives for them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
+#[kube(
+    group = "stile.dev",
+    version = "v1alpha1",
+    kind = "PolicyTemplate",
+    status = "PolicyStatus",
+    derive = "PartialEq",
+    doc = "A PolicyTemplate turns a few parameters into policies.",
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].status"#
+    ),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    )
+)]
+#[non_exhaustive]
+pub struct PolicyTemplateSpec {
+    /// What it is for. Its first line stands in lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+
+    /// An OpenAPI v3 schema of type object, with defaults. With none, the template takes no parameters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "any_map")]
+    pub parameters: Option<Map<String, Value>>,
+
+    /// Handlebars that gives one or more policies as YAML documents. They need no names.
+    pub template: String,
+}
+
+/// The spec of a ClusterTemplatePolicy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
+#[kube(
+    group = "stile.dev",
+    version = "v1alpha1",
+    kind = "ClusterTemplatePolicy",
+    shortname = "ctpol",
+    status = "PolicyStatus",
+    derive = "PartialEq",
+    doc = "A ClusterTemplatePolicy puts a template in force for the whole cluster.",
+    printcolumn(name = "Template", type_ = "string", json_path = ".spec.template"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].status"#
+    ),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    )
+)]
+#[serde(transparent)]
+pub struct ClusterTemplatePolicySpec(pub Instance);
+
+/// The spec of a TemplatePolicy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
+#[kube(
+    group = "stile.dev",
+    version = "v1alpha1",
+    kind = "TemplatePolicy",
+    namespaced,
+    shortname = "tpol",
+    status = "PolicyStatus",
+    derive = "PartialEq",
+    doc = "A TemplatePolicy puts a template in force for its own namespace.",
+    printcolumn(name = "Template", type_ = "string", json_path = ".spec.template"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].status"#
+    ),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    )
+)]
+#[serde(transparent)]
+pub struct TemplatePolicySpec(pub Instance);
+
+/// Which template, and with which parameters.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The name of a PolicyTemplate, or of a built-in one. `stile templates` lists those.
+    pub template: String,
+
+    /// As the template's schema describes them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "any_map")]
+    pub parameters: Option<Map<String, Value>>,
+}

@@ -1,0 +1,67 @@
+//! An explanation for programs.
+
+use serde_json::{Value, json};
+use stile_api::normalized::PolicyId;
+use stile_engine::{Admission, LookUp, Mismatch, Outcome, Overwrite, Request, Traced, overwrites};
+
+pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>) -> Value {
+    let Admission { decision, object } = admission;
+    let overwrites = overwrites(&decision.trace);
+    let rules = decision.trace.iter().enumerate().map(|(position, traced)| {
+        let own = overwrites.iter().filter(|overwrite| overwrite.by == position).filter_map(
+            |Overwrite { of, path, .. }| {
+                let earlier = decision.trace.get(*of)?;
+                Some(json!({"path": path, "policy": name(earlier.policy), "rule": earlier.rule}))
+            },
+        );
+        rule(traced, own.collect())
+    });
+    json!({
+        "resource": {"kind": request.kind.kind, "namespace": request.object_namespace(), "name": request.name},
+        "operation": request.operation,
+        "allowed": decision.denial.is_none(),
+        "message": decision.denial.as_deref().unwrap_or_default(),
+        "warnings": decision.warnings,
+        "rules": rules.collect::<Value>(),
+        "object": object,
+    })
+}
+
+fn rule(traced: &Traced<'_>, overwrites: Value) -> Value {
+    let (outcome, matched, message) = match &traced.outcome {
+        Outcome::Unmatched(_) => ("unmatched", Some(false), None),
+        Outcome::Waived(waiver) => ("waived", Some(true), Some(waiver.to_string())),
+        Outcome::Changed => ("changed", Some(true), None),
+        Outcome::Unchanged => ("unchanged", Some(true), None),
+        Outcome::Passed => ("passed", Some(true), None),
+        Outcome::Denied(message) => ("denied", Some(true), Some(message.clone())),
+        Outcome::Audited(message) => ("audited", Some(true), Some(message.clone())),
+        Outcome::Failed(problem) => ("error", None, Some(problem.to_string())),
+        Outcome::Undone => ("undone", Some(true), None),
+        Outcome::NotRun => ("notRun", None, None),
+    };
+    let mismatch = match &traced.outcome {
+        Outcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => {
+            json!({"criterion": criterion, "found": found, "wanted": wanted})
+        }
+        _ => Value::Null,
+    };
+    let look_up = |LookUp { what, answer }: &LookUp| json!({"what": what, "found": answer == &Ok(true), "error": answer.as_ref().err()});
+    json!({
+        "policy": name(traced.policy),
+        "rule": traced.rule,
+        "stage": traced.stage.name(),
+        "mode": traced.mode,
+        "outcome": outcome,
+        "matched": matched,
+        "mismatch": mismatch,
+        "message": message,
+        "lookups": traced.look_ups.iter().map(look_up).collect::<Value>(),
+        "patch": traced.change.as_ref().map(|(before, after)| json_patch::diff(before, after)).unwrap_or_default(),
+        "overwrites": overwrites,
+    })
+}
+
+fn name(policy: &PolicyId) -> Value {
+    json!({"kind": policy.kind, "namespace": policy.namespace, "name": policy.name})
+}

@@ -1,0 +1,44 @@
+//! `stile explain`.
+
+mod json;
+mod text;
+
+use stile_engine::Detail;
+
+use crate::apply::Setup;
+use crate::output::Paint;
+use crate::{Outcome, output};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  stile explain pod.yaml -p policies/\n  stile explain pod.yaml --kubeconfig ~/.kube/config"
+)]
+pub(crate) struct Args {
+    /// What to print
+    #[arg(short, long, default_value = "text")]
+    output: Format,
+
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For people
+    Text,
+    /// One JSON object a line, for each resource
+    Json,
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let (prepared, mut separator) = (args.setup.prepare().await?, "");
+    let explained = prepared.admit_each(Detail::Full, |request, admission| match args.output {
+        Format::Json => output::print(format_args!("{}\n", json::explanation(request, &admission))),
+        Format::Text => {
+            let text = text::explanation(request, &admission, Paint::for_stdout());
+            output::print(format_args!("{}{text}", std::mem::replace(&mut separator, "\n")))
+        }
+    });
+    explained.await
+}

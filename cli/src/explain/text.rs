@@ -1,0 +1,105 @@
+//! An explanation for people.
+
+use stile_api::normalized::Mode;
+use stile_engine::{Admission, LookUp, Mismatch, Outcome, Request, Stage, Traced, overwrites};
+
+use crate::apply::title;
+use crate::diff;
+use crate::output::{BOLD, DIM, GREEN, Paint, RED, YELLOW};
+
+/// What is said of a rule stands under its name.
+const INDENT: &str = "              ";
+
+pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>, paint: Paint) -> String {
+    let Admission { decision, object } = admission;
+    let mut lines =
+        vec![paint.with(BOLD, plain(&format!("{} {}", request.operation, title(request, object))))];
+    let (overwrites, mut section) = (overwrites(&decision.trace), "");
+    for (position, traced) in decision.trace.iter().enumerate() {
+        if std::mem::replace(&mut section, heading(traced)) != section {
+            lines.extend([String::new(), paint.with(BOLD, section)]);
+        }
+        let (word, style, remarks) = describe(traced);
+        let name = plain(&format!("{}, {}", traced.policy, traced.rule));
+        lines.push(format!("  {}{name}", paint.with(style, format_args!("{word:<12}"))));
+        let remarks = remarks.into_iter().chain(traced.look_ups.iter().map(look_up));
+        let remarks = remarks.flat_map(|remark| remark.lines().map(plain).collect::<Vec<_>>());
+        let changes = traced.change.iter().flat_map(|(before, after)| diff::lines(before, after, paint));
+        let overwritten =
+            overwrites.iter().filter(|overwrite| overwrite.by == position).filter_map(|overwrite| {
+                let earlier = decision.trace.get(overwrite.of)?;
+                let remark = format!(
+                    "overwrote {}, which {}, {} had changed",
+                    overwrite.path, earlier.policy, earlier.rule
+                );
+                Some(paint.with(YELLOW, plain(&remark)))
+            });
+        lines.extend(remarks.chain(changes).chain(overwritten).map(|line| format!("{INDENT}{line}")));
+    }
+    lines.push(String::new());
+    lines.extend(
+        decision
+            .warnings
+            .iter()
+            .map(|warning| format!("{} {}", paint.with(YELLOW, "Warning:"), plain(warning))),
+    );
+    lines.push(match &decision.denial {
+        Some(denial) => {
+            format!(
+                "{} {}",
+                paint.with(RED, "Denied:"),
+                denial.trim().lines().map(plain).collect::<Vec<_>>().join("\n")
+            )
+        }
+        None if decision.patch.is_empty() => paint.with(GREEN, "Admitted, unchanged"),
+        None => paint.with(GREEN, "Admitted, with changes"),
+    });
+    lines.join("\n") + "\n"
+}
+
+fn heading(traced: &Traced<'_>) -> &'static str {
+    match (traced.stage, traced.mode) {
+        (Stage::Mutate, Mode::Enforce) => "Mutations",
+        (Stage::Validate, Mode::Enforce) => "Checks",
+        _ => "Not enforced: what would have happened",
+    }
+}
+
+/// A word, its style, and what else there is to say.
+fn describe(traced: &Traced<'_>) -> (&'static str, &'static str, Vec<String>) {
+    match &traced.outcome {
+        Outcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => (
+            "no match",
+            DIM,
+            vec![criterion.clone(), format!("  found:  {found}"), format!("  wanted: {wanted}")],
+        ),
+        Outcome::Unmatched(None) => {
+            ("no match", DIM, vec!["the request has nothing for it to work on".to_owned()])
+        }
+        Outcome::Waived(waiver) => ("waived", YELLOW, vec![format!("by {waiver}")]),
+        Outcome::Changed => ("changed", GREEN, Vec::new()),
+        Outcome::Unchanged => ("unchanged", GREEN, vec!["it matched, and had nothing to change".to_owned()]),
+        Outcome::Passed => ("passed", GREEN, Vec::new()),
+        Outcome::Denied(message) => ("denied", RED, vec![message.clone()]),
+        Outcome::Audited(message) => ("audited", YELLOW, vec![message.clone()]),
+        Outcome::Failed(problem) => ("error", RED, vec![format!("{problem:#}")]),
+        Outcome::Undone => ("undone", YELLOW, vec!["a later rule of its policy failed".to_owned()]),
+        Outcome::NotRun => {
+            ("not run", DIM, vec!["an earlier rule ended its policy, or the request".to_owned()])
+        }
+    }
+}
+
+fn look_up(LookUp { what, answer }: &LookUp) -> String {
+    let answer = match answer {
+        Ok(true) => "found",
+        Ok(false) => "not found",
+        Err(cause) => cause,
+    };
+    format!("looked up {what}: {answer}")
+}
+
+/// An object's text must not be able to drive the terminal.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,35 @@
+//! The policies that a command runs: those of files, or else those of a cluster.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use stile_engine::PolicySet;
+use stile_interrupter::{Settings, load_all, policy_set};
+
+use crate::options::PolicyOptions;
+use crate::output;
+
+/// Prints their warnings. A stored one that is invalid stands as it would in a Stile that had just started.
+pub(crate) async fn load(
+    paths: &[PathBuf],
+    client: Option<&kube::Client>,
+    options: &PolicyOptions,
+    settings: &Settings,
+) -> anyhow::Result<Arc<PolicySet>> {
+    if !paths.is_empty() {
+        let loaded = options.files(paths).load(settings)?;
+        loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
+        return Ok(loaded.set);
+    }
+    let stored = stile_controller::stored::read(client.context("give the policies with --policies")?).await?;
+    ensure!(!stored.is_empty(), "the cluster has no policies; give some with --policies");
+    let objects: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
+    let loaded = load_all(&objects, settings).into_iter().map(|result| {
+        result.unwrap_or_else(|invalid| {
+            output::note("warning", &invalid);
+            invalid.placeholder(settings)
+        })
+    });
+    Ok(Arc::new(policy_set(&loaded.collect::<Vec<_>>())))
+}

@@ -1,0 +1,130 @@
+//! `stile templates`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use serde_json::{Map, Value, json};
+use stile_interrupter::{PolicyTemplate, Templates};
+use stile_lang::nearest;
+use stile_templates::LIBRARY;
+
+use crate::options::PolicyOptions;
+use crate::output::{BOLD, Paint};
+use crate::{Outcome, output};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  stile templates\n  stile templates required-labels\n  stile templates required-labels --source > my-labels.yaml"
+)]
+pub(crate) struct Args {
+    /// Describe this one, with its parameters and an instance to start from
+    name: Option<String>,
+
+    /// Print a built-in one as a PolicyTemplate, to copy and change
+    #[arg(long, requires = "name", conflicts_with = "policies")]
+    source: bool,
+
+    /// Add the templates of this file or folder (repeatable)
+    #[arg(short, long, value_name = "POLICIES")]
+    policies: Vec<PathBuf>,
+
+    #[command(flatten)]
+    options: PolicyOptions,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let mut templates = Templates::default();
+    let loaded = args.options.files(&args.policies).load(&args.options.settings())?;
+    loaded
+        .objects
+        .into_iter()
+        .filter_map(|object| object.template)
+        .for_each(|template| templates.insert(template));
+    let Some(name) = &args.name else {
+        output::print(list(&templates))?;
+        return Ok(Outcome::Passed);
+    };
+    let template =
+        templates.get(name).with_context(|| match nearest(name, templates.names().into_keys()) {
+            Some(near) => format!("there is no template `{name}`; did you mean `{near}`?"),
+            None => format!("there is no template `{name}`; `stile templates` lists them"),
+        })?;
+    match LIBRARY.iter().find(|(own, _)| args.source && own == name) {
+        Some((_, manifest)) => output::print(manifest)?,
+        None => output::print(describe(&template, Paint::for_stdout())?)?,
+    }
+    Ok(Outcome::Passed)
+}
+
+fn list(templates: &Templates) -> String {
+    let names = templates.names();
+    let width = names.keys().map(|name| name.chars().count()).max().unwrap_or_default();
+    let line = |name: &&str| {
+        let template = templates.get(name)?;
+        Some(format!("{name:<width$}  {}\n", template.description.lines().next().unwrap_or_default()))
+    };
+    names.keys().filter_map(line).collect()
+}
+
+fn describe(template: &PolicyTemplate, paint: Paint) -> anyhow::Result<String> {
+    let schema = serde_json::to_value(&template.parameters)?;
+    let mut lines =
+        vec![paint.with(BOLD, &template.name), template.description.trim_end().to_owned(), String::new()];
+    lines.push(paint.with(BOLD, "Parameters"));
+    let before = lines.len();
+    describe_properties(&schema, "  ", &mut lines);
+    lines.extend((lines.len() == before).then(|| "  none".to_owned()));
+
+    let given: Map<_, _> = properties(&schema)
+        .filter_map(|(name, property)| {
+            let blank = || is_required(&schema, name).then(|| format!("<{}>", type_of(property)).into());
+            Some((name.clone(), property.get("example").cloned().or_else(blank)?))
+        })
+        .collect();
+    let mut spec = Map::from_iter([("template".to_owned(), template.name.as_str().into())]);
+    spec.extend((!given.is_empty()).then(|| ("parameters".to_owned(), given.into())));
+    let instance = json!({
+        "apiVersion": "stile.dev/v1alpha1",
+        "kind": "ClusterTemplatePolicy",
+        "metadata": {"name": template.name},
+        "spec": spec,
+    });
+    lines.extend([String::new(), paint.with(BOLD, "Example"), stile_yaml::to_string(&instance)]);
+    Ok(lines.join("\n"))
+}
+
+fn describe_properties(schema: &Value, indent: &str, lines: &mut Vec<String>) {
+    for (name, property) in properties(schema) {
+        let need = match property.get("default") {
+            Some(default) => format!(", by default {default}"),
+            None if is_required(schema, name) => ", required".to_owned(),
+            None => String::new(),
+        };
+        lines.push(format!("{indent}{name} ({}{need})", type_of(property)));
+        let description = property.get("description").and_then(Value::as_str).unwrap_or_default();
+        lines.extend(description.lines().map(|line| format!("{indent}    {line}")));
+        describe_properties(property.get("items").unwrap_or(property), &format!("{indent}    "), lines);
+    }
+}
+
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+}
+
+fn is_required(schema: &Value, name: &str) -> bool {
+    schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|own| own == name))
+}
+
+fn type_of(schema: &Value) -> String {
+    let text = |key| schema.get(key).and_then(Value::as_str);
+    match (
+        schema.get("enum").and_then(Value::as_array),
+        schema.get("items"),
+        schema.get("additionalProperties"),
+    ) {
+        (Some(choices), ..) => choices.iter().map(Value::to_string).collect::<Vec<_>>().join(" or "),
+        (_, Some(items), _) => format!("list of {}", type_of(items)),
+        (_, _, Some(values @ Value::Object(_))) => format!("map of {}", type_of(values)),
+        _ => text("format").or(text("type")).unwrap_or("any value").to_owned(),
+    }
+}

@@ -1,0 +1,61 @@
+//! Hands a policy that is written in one of the dialects to its interrupter, and compiles the result.
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::Policy;
+use stile_engine::{Code, CompiledPolicy};
+
+use crate::findings::Findings;
+use crate::header::Header;
+use crate::{Settings, hazards, kinitiras, kyverno, modrule, typed};
+
+/// A policy, or as much of it as could be rendered.
+pub(crate) type Rendered = Result<CompiledPolicy, Box<Policy>>;
+
+/// `spec` has been held to its schema.
+pub(crate) fn render(
+    header: &Header,
+    object: &Value,
+    spec: Option<Value>,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Rendered {
+    let rendered = match header.kind {
+        PolicyKind::ModRule => {
+            typed(spec, findings).map(|spec| modrule::render(header, spec, settings, findings))
+        }
+        PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => {
+            typed(spec, findings).map(|spec| kinitiras::render_override(header, spec, settings, findings))
+        }
+        PolicyKind::ClusterValidatePolicy => {
+            typed(spec, findings).map(|spec| kinitiras::render_validate(header, spec, settings, findings))
+        }
+        _ => typed(spec, findings).map(|spec| kyverno::render(header, object, spec, findings)),
+    };
+    let mut draft = rendered.unwrap_or_else(|| outline(header, settings));
+    draft.mode = settings.forced_mode.unwrap_or(draft.mode);
+    hazards::warn(&draft, findings);
+    settings.check_tier(&draft, header.tier_field(), findings);
+
+    let policy = CompiledPolicy::compile(draft.clone()).map_err(|problems| {
+        findings.errors.extend(problems);
+        Box::new(draft)
+    })?;
+    for url in policy.urls() {
+        settings.check_url(&policy.normalized().reach, &url.text, url.field.clone(), findings);
+    }
+    findings.warnings.extend(policy.warnings().iter().map(|warning| warning.clone().coded(Code::Doubtful)));
+    Ok(policy)
+}
+
+/// What holds for a policy whatever its spec says.
+pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
+    let outline = match header.kind {
+        PolicyKind::ModRule => modrule::outline(header, settings),
+        PolicyKind::ClusterOverridePolicy
+        | PolicyKind::OverridePolicy
+        | PolicyKind::ClusterValidatePolicy => kinitiras::outline(header, settings),
+        _ => kyverno::outline(header),
+    };
+    Policy { mode: settings.forced_mode.unwrap_or(outline.mode), ..outline }
+}

@@ -1,0 +1,86 @@
+//! ClusterTemplatePolicy and TemplatePolicy.
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::stile::Instance;
+use stile_engine::Problem;
+
+use super::{PolicyTemplate, Templates, filling};
+use crate::findings::{Findings, suggestion};
+use crate::header::Header;
+use crate::rules::{self, Rendered};
+use crate::{Settings, schema, typed};
+
+const MAX_PARAMETER_BYTES: usize = 64 << 10;
+const PARAMETERS: &str = "spec.parameters";
+
+/// The policies that an instance comes to, each through the interrupter of its own kind. None if it is at fault itself.
+pub(crate) fn render(
+    header: &Header,
+    instance: Instance,
+    settings: &Settings,
+    templates: &Templates,
+    findings: &mut Findings,
+) -> Option<Vec<Rendered>> {
+    let name = &instance.template;
+    let template = templates.get(name).ok_or_else(|| {
+        format!("there is no template `{name}`{}", suggestion(name, templates.names().into_keys()))
+    });
+    let template = findings.accept("spec.template", template)?;
+    let policies = fill_in(&template, instance.parameters.unwrap_or_default().into(), findings)?;
+    if policies.is_empty() {
+        findings.warn(PARAMETERS, "the template gives no policy for these");
+    }
+    let mut rendered = Vec::new();
+    for (kind, object) in policies {
+        let mut own = Findings::default();
+        let header = header.of_rendered(kind, &object, &mut own);
+        let spec = schema::conform(kind, &object, &mut own);
+        match kind.is_instance() {
+            // Only built-in ones, which never change and give no instance, so nothing else has to follow them.
+            true => {
+                let inner = typed(spec, &mut own);
+                let inner =
+                    inner.and_then(|inner| render(&header, inner, settings, &Templates::default(), &mut own));
+                rendered.extend(inner.into_iter().flatten());
+            }
+            false => rendered.push(rules::render(&header, &object, spec, settings, &mut own)),
+        }
+        let blame = |problem: Problem| Problem {
+            field: "spec.template".to_owned(),
+            message: format!("its {}: {}: {}", kind.name(), problem.field, problem.message),
+            spot: None,
+            ..problem
+        };
+        findings.errors.extend(own.errors.into_iter().map(blame));
+        findings.warnings.extend(own.warnings.into_iter().map(blame));
+    }
+    Some(rendered)
+}
+
+fn fill_in(
+    template: &PolicyTemplate,
+    mut parameters: Value,
+    findings: &mut Findings,
+) -> Option<Vec<(PolicyKind, Value)>> {
+    let errors = findings.errors.len();
+    match parameters.to_string().len() > MAX_PARAMETER_BYTES {
+        true => findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded")),
+        false => schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings),
+    }
+    if findings.errors.len() > errors {
+        return None;
+    }
+    let draft = template.compiled.render(&parameters).map_err(|error| vec![error]);
+    let policies = draft.and_then(|draft| filling::fill(&draft)).map_err(|errors| {
+        for error in errors {
+            let text = &template.source.text;
+            let line =
+                error.span.map(|span| format!("line {}: ", span.position(text).line)).unwrap_or_default();
+            let problem =
+                Problem::new(PARAMETERS, format!("the template {}: {line}{}", template.name, error.message));
+            findings.errors.push(Problem { excerpt: error.excerpt(text), ..problem });
+        }
+    });
+    policies.ok()
+}

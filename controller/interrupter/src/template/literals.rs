@@ -1,0 +1,160 @@
+//! Writes a value into the middle of a program, so that it is one literal there and nothing else.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+use stile_templates::Escape;
+
+use super::places::Place;
+
+const IN_QUOTES: &str = "writes a whole literal, so it may not stand in quotes or in a comment";
+
+/// The text to put between `before` and `after`, or why there can be none. With no value, only the place is judged.
+pub(super) fn write(
+    escape: Escape,
+    place: Place,
+    [before, after]: [&str; 2],
+    value: Option<&Value>,
+) -> Result<String, &'static str> {
+    let any = Value::from("x");
+    let value = value.unwrap_or(&any);
+    let is_compound = value.is_array() || value.is_object() || value.is_null();
+    let as_string = || json(&value.to_string().into());
+    match (escape, place) {
+        (Escape::Regex, _) if is_in_class(before) => Err("may not stand in a class, or after a backslash"),
+        (Escape::Regex, _) => Ok(value.as_str().unwrap_or_default().to_owned()),
+        (Escape::Pointer, _) => segment(value.as_str().unwrap_or_default(), place, before),
+        (Escape::Cue, _) if is_quoted(before, Some("//")) => Err(IN_QUOTES),
+        (Escape::Jsonpath, _) if is_quoted(before, None) => Err(IN_QUOTES),
+        (Escape::Cue | Escape::Jsonpath, _) => Ok(json(value)),
+        (Escape::Jmespath, _) => {
+            match if place == Place::Jmespath { Some(before) } else { open_action(before) } {
+                None => Err("must stand inside a variable, as in `\\{{ {{jmespath x}} }}`"),
+                Some(expression) if is_quoted(expression, None) => Err(IN_QUOTES),
+                // A variable cannot hold braces within braces.
+                Some(_) if json(value).contains('{') => Ok(format!("parse_json(`{}`)", as_string())),
+                Some(_) => Ok(format!("`{}`", json(value))),
+            }
+        }
+        (Escape::Go, _) => {
+            let operand = if is_compound { format!("(fromJson {})", as_string()) } else { json(value) };
+            match open_action(before) {
+                Some(action) if is_quoted(action, None) || action.contains("/*") => Err(IN_QUOTES),
+                Some(_) => Ok(operand),
+                None if place == Place::GoText => Ok(format!("{{{{ {operand} }}}}")),
+                None if is_whole_node(before, after) => Ok(json(value)),
+                None => Err("must stand in an action, or be a whole value of the YAML around it"),
+            }
+        }
+    }
+}
+
+/// JSON that is also a literal of YAML, Go and CUE, and whose strings hold nothing that any of them, or
+/// anything around them, gives a meaning to.
+pub(super) fn json(value: &Value) -> String {
+    let list = |items: Vec<String>| items.join(", ");
+    match value {
+        Value::String(text) => string(text),
+        Value::Array(items) => format!("[{}]", list(items.iter().map(json).collect())),
+        Value::Object(members) => {
+            let members = members.iter().map(|(key, member)| format!("{}: {}", string(key), json(member)));
+            format!("{{{} }}", list(members.collect()))
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
+fn string(text: &str) -> String {
+    let mut literal = String::from('"');
+    for character in text.chars() {
+        // Beyond the first plane the languages spell escapes differently, and none needs one.
+        let is_plain = matches!(character, ' '..='~') && !"\"'`\\{}$#".contains(character)
+            || character.is_alphanumeric()
+            || character > '\u{ffff}';
+        let _ = if is_plain {
+            write!(literal, "{character}")
+        } else {
+            write!(literal, "\\u{:04x}", u32::from(character))
+        };
+    }
+    literal + "\""
+}
+
+fn segment(escaped: &str, place: Place, before: &str) -> Result<String, &'static str> {
+    let is_key = |character: char| character.is_ascii_alphanumeric() || "._-~".contains(character);
+    match place {
+        _ if before.ends_with(['~', '#']) => Err("may not follow `~` or `#`"),
+        Place::Pointer if escaped.contains('#') => {
+            Err("was given a `#`, which a path would read as a placeholder")
+        }
+        Place::Pointer => Ok(escaped.to_owned()),
+        _ if escaped.chars().all(is_key) => Ok(escaped.to_owned()),
+        _ => Err("takes only letters, digits and `. _ - ~ /` here"),
+    }
+}
+
+/// What follows a `{{` that has not been closed.
+fn open_action(before: &str) -> Option<&str> {
+    let mut starts = Vec::new();
+    let mut position = 0;
+    while let Some(rest) = before.get(position..).filter(|rest| !rest.is_empty()) {
+        position += match rest.as_bytes() {
+            [b'{', b'{', ..] => {
+                starts.push(position + 2);
+                2
+            }
+            [b'}', b'}', ..]
+                if starts
+                    .last()
+                    .and_then(|start| before.get(*start..position))
+                    .is_some_and(|inside| !is_quoted(inside, None)) =>
+            {
+                starts.pop();
+                2
+            }
+            _ => rest.chars().next().map_or(1, char::len_utf8),
+        };
+    }
+    before.get(*starts.last()?..)
+}
+
+/// Whether a string, or a comment to the end of its line, is open at the end of a program.
+fn is_quoted(program: &str, comment: Option<&str>) -> bool {
+    let (mut closer, mut rest) = (None::<&str>, program);
+    while let Some(character) = rest.chars().next() {
+        let opener = || ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote));
+        let length = match closer {
+            Some(end) if rest.starts_with(end) => closer.take().map_or(1, str::len),
+            Some("\"" | "'" | "\"\"\"") if character == '\\' => {
+                rest.chars().take(2).map(char::len_utf8).sum()
+            }
+            None if comment.is_some_and(|start| rest.starts_with(start)) => closer.insert("\n").len(),
+            None if opener().is_some() => closer.insert(opener().unwrap_or_default()).len(),
+            _ => character.len_utf8(),
+        };
+        rest = rest.split_at(length).1;
+    }
+    closer.is_some()
+}
+
+fn is_in_class(regex: &str) -> bool {
+    let (mut is_in_class, mut characters) = (false, regex.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' if matches!(characters.next(), None | Some('Q')) => return true,
+            '[' | ']' => is_in_class = character == '[',
+            _ => {}
+        }
+    }
+    is_in_class
+}
+
+fn is_whole_node(before: &str, after: &str) -> bool {
+    let (line, rest) = (before.rsplit('\n').next().unwrap_or_default(), after.trim_start_matches(' '));
+    let lead = line.trim_end();
+    let starts_a_node =
+        lead.is_empty() || lead.ends_with(['[', '{', ',']) || lead.ends_with([':', '-']) && lead != line;
+    starts_a_node
+        && !is_quoted(line, Some("#"))
+        && (rest.is_empty() || rest.starts_with(['\n', ',', ']', '}', ':']))
+}

@@ -1,0 +1,150 @@
+//! PolicyTemplate, and the instances that fill one in.
+
+mod filling;
+mod instance;
+mod literals;
+mod parameters;
+mod places;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps;
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::Source;
+use stile_api::stile::PolicyTemplateSpec;
+use stile_engine::Problem;
+use stile_templates::LIBRARY;
+
+use crate::findings::Findings;
+use crate::{Settings, schema};
+pub(crate) use instance::render;
+
+/// A valid template.
+#[derive(Debug)]
+pub struct PolicyTemplate {
+    /// The name by which instances use it.
+    pub name: String,
+    /// What it is for.
+    pub description: String,
+    /// The schema of its parameters.
+    pub parameters: JSONSchemaProps,
+    source: Source,
+    compiled: stile_templates::Template,
+}
+
+/// The templates that instances can name. One of these hides a built-in one of its name, so that a new
+/// built-in one can never change what a stored instance does.
+#[derive(Clone, Debug, Default)]
+pub struct Templates(BTreeMap<String, Arc<PolicyTemplate>>);
+
+impl Templates {
+    /// Adds one, in place of any of its name.
+    pub fn insert(&mut self, template: Arc<PolicyTemplate>) {
+        self.0.insert(template.name.clone(), template);
+    }
+
+    /// Takes one away.
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
+    /// The one of this name, be it built in.
+    pub fn get(&self, name: &str) -> Option<Arc<PolicyTemplate>> {
+        self.0.get(name).cloned().or_else(|| built_in(name))
+    }
+
+    /// All the names, in order, each with whether it is built in.
+    pub fn names(&self) -> BTreeMap<&str, bool> {
+        let own = self.0.keys().map(|name| (name.as_str(), false));
+        LIBRARY.iter().map(|(name, _)| (*name, true)).chain(own).collect()
+    }
+}
+
+/// The name of the template that an instance fills in.
+pub fn template_name(instance: &Value) -> &str {
+    instance.pointer("/spec/template").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// Each is compiled when it is first used.
+fn built_in(name: &str) -> Option<Arc<PolicyTemplate>> {
+    static COMPILED: [OnceLock<Option<Arc<PolicyTemplate>>>; LIBRARY.len()] = [const { OnceLock::new() }; _];
+    let ((_, manifest), compiled) = LIBRARY.iter().zip(&COMPILED).find(|((own, _), _)| *own == name)?;
+    let compile = || {
+        let object = stile_yaml::documents(manifest).ok()?.pop()?.value;
+        crate::load(PolicyKind::PolicyTemplate, &object, &Settings::default(), &Templates::default())
+            .ok()?
+            .template
+    };
+    compiled.get_or_init(compile).clone()
+}
+
+pub(crate) fn compile(
+    name: &str,
+    spec: PolicyTemplateSpec,
+    findings: &mut Findings,
+) -> Option<PolicyTemplate> {
+    if LIBRARY.iter().any(|(own, manifest)| *own == name && !is_copy(manifest, &spec)) {
+        findings.warn("metadata.name", "hides the built-in template of this name");
+    }
+    let parameters = parameters::read_schema(spec.parameters, findings);
+    let source = Source::new("spec.template", spec.template);
+    let names = parameters.as_ref().and_then(parameters::names);
+    let compiled = stile_templates::Template::compile(&source.text, names.as_deref())
+        .map_err(|errors| {
+            findings.errors.extend(errors.iter().map(|error| Problem::in_source(&source, error)))
+        })
+        .ok()?;
+    check_sketches(&compiled, &source, findings);
+    let (name, description) = (name.to_owned(), spec.description.unwrap_or_default());
+    Some(PolicyTemplate { name, description, parameters: parameters?, source, compiled })
+}
+
+fn is_copy(manifest: &str, spec: &PolicyTemplateSpec) -> bool {
+    let original = stile_yaml::documents(manifest).ok().and_then(|mut documents| documents.pop());
+    original.is_some_and(|original| original.value.get("spec") == serde_json::to_value(spec).ok().as_ref())
+}
+
+/// Finds what would be wrong whatever the parameters, in every branch.
+fn check_sketches(template: &stile_templates::Template, source: &Source, findings: &mut Findings) {
+    let (mut problems, mut unreadable, mut gives_a_policy) = (Vec::new(), Vec::new(), false);
+    for sketch in template.sketches() {
+        match sketch.map(|sketch| filling::fill(&sketch)) {
+            Err(error) => unreadable.push(Problem::in_source(source, &error)),
+            Ok(Err(errors)) => problems.extend(errors.iter().map(|error| Problem::in_source(source, error))),
+            Ok(Ok(policies)) => {
+                gives_a_policy |= !policies.is_empty();
+                problems
+                    .extend(policies.iter().flat_map(|(kind, policy)| unknown_fields(*kind, policy, source)));
+            }
+        }
+    }
+    match (gives_a_policy || !problems.is_empty(), unreadable.into_iter().next()) {
+        // The branches of a sketch may be ones that no parameters can take together.
+        (true, Some(doubt)) => findings.warn(doubt.field, format!("in some branch {}", doubt.message)),
+        (false, error) => {
+            problems.push(error.unwrap_or_else(|| Problem::new(&source.field, "it gives no policy")))
+        }
+        (true, None) => {}
+    }
+    for problem in problems {
+        if !findings.errors.contains(&problem) {
+            findings.errors.push(problem);
+        }
+    }
+}
+
+/// Nothing else can be told of a policy whose values are not known.
+fn unknown_fields(kind: PolicyKind, policy: &Value, source: &Source) -> Vec<Problem> {
+    let mut findings = Findings::default();
+    schema::conform(kind, policy, &mut findings);
+    let is_certain = |problem: &Problem| {
+        problem.message.starts_with(schema::UNKNOWN_FIELD) && !problem.field.contains(filling::UNKNOWN)
+    };
+    let problems = findings.errors.into_iter().filter(is_certain).map(|problem| {
+        let key = format!("{}:", problem.field.rsplit('.').next().unwrap_or_default());
+        Problem::new(&source.field, format!("its {}: {problem}", kind.name())).about(&key)
+    });
+    problems.collect()
+}

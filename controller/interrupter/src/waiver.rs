@@ -1,0 +1,70 @@
+//! Stile's PolicyWaiver.
+
+use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_api::normalized::{Condition, KindPattern, Trait, Waived, Waiver};
+use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
+
+use crate::findings::{Findings, suggestion};
+use crate::header::Header;
+use crate::kyverno::AUTOGEN_PREFIXES;
+
+pub(crate) fn render(header: &Header, spec: PolicyWaiverSpec, findings: &mut Findings) -> Waiver {
+    if spec.reason.trim().is_empty() {
+        findings.error("spec.reason", "must not be empty");
+    }
+    if spec.namespaces.is_empty() && spec.objects.is_empty() {
+        findings.error("spec", "needs namespaces or objects; `namespaces: ['*']` is everything");
+    }
+    // It would match every object that has no namespace.
+    if spec.namespaces.iter().any(String::is_empty) {
+        findings.error("spec.namespaces", "may not hold an empty name");
+    }
+    let policies = spec.policies.into_iter().enumerate();
+    let waives =
+        policies.filter_map(|(position, each)| waived(each, &format!("spec.policies[{position}]"), findings));
+    let namespaces = Condition::Like(Trait::Namespace, spec.namespaces);
+    Waiver {
+        id: header.id.clone(),
+        waives: waives.collect(),
+        when: Condition::Any([namespaces].into_iter().chain(spec.objects.into_iter().map(objects)).collect()),
+        expires: spec.expires.map(|time| time.0.into()),
+    }
+}
+
+fn waived(policy: WaivedPolicy, field: &str, findings: &mut Findings) -> Option<Waived> {
+    let kinds = || PolicyKind::ALL.into_iter().filter(|kind| kind.has_rules());
+    let kind = kinds().find(|kind| kind.name() == policy.kind).ok_or_else(|| {
+        format!("is no kind of policy{}", suggestion(&policy.kind, kinds().map(PolicyKind::name)))
+    });
+    let kind = findings.accept(format!("{field}.kind"), kind)?;
+    if policy.namespace.is_some() && !kind.is_namespaced() {
+        findings.error(format!("{field}.namespace"), format!("a {} has none", kind.name()));
+    }
+    // Whoever names a rule means its copies for controllers too.
+    let rules = policy
+        .rules
+        .iter()
+        .flat_map(|rule| [""].iter().chain(&AUTOGEN_PREFIXES).map(move |prefix| format!("{prefix}{rule}")));
+    Some(Waived {
+        kind: kind.name(),
+        namespace: policy.namespace.unwrap_or_else(|| "*".to_owned()),
+        name: policy.name,
+        rules: (!policy.rules.is_empty()).then(|| rules.collect()),
+    })
+}
+
+fn objects(objects: WaivedObject) -> Condition {
+    let (group, version) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
+    let pattern = |subresource: &str| KindPattern {
+        group: group.to_owned(),
+        version: version.to_owned(),
+        kind: objects.kind.clone(),
+        subresource: subresource.to_owned(),
+    };
+    let like =
+        |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Like(which, vec![wildcard]));
+    let kinds = Condition::Kinds(vec![pattern(""), pattern("*")]);
+    let conditions =
+        [Some(kinds), like(Trait::Namespace, objects.namespace), like(Trait::Name, objects.name)];
+    Condition::All(conditions.into_iter().flatten().collect())
+}

@@ -1,0 +1,50 @@
+//! Reads a cluster's policies once, without watching them.
+
+use kube::Api;
+use kube::api::{DynamicObject, ListParams};
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+
+use crate::explain;
+
+const PAGE: u32 = 500;
+
+/// Why the policies of a kind cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot list the cluster's {plural}: {cause}")]
+pub struct Unlisted {
+    plural: String,
+    cause: String,
+}
+
+/// Every policy, template and waiver. A kind whose CRD is absent has none.
+pub async fn read(client: &kube::Client) -> Result<Vec<(PolicyKind, Value)>, Unlisted> {
+    let lists = PolicyKind::ALL.map(|kind| list(client, kind, ListParams::default()));
+    let lists = PolicyKind::ALL.into_iter().zip(futures::future::try_join_all(lists).await?);
+    Ok(lists.flat_map(|(kind, objects)| objects.into_iter().map(move |object| (kind, object))).collect())
+}
+
+pub(crate) async fn list(
+    client: &kube::Client,
+    kind: PolicyKind,
+    params: ListParams,
+) -> Result<Vec<Value>, Unlisted> {
+    let api = Api::<DynamicObject>::all_with(client.clone(), &kind.resource());
+    let (mut objects, mut params) = (Vec::new(), params.limit(PAGE));
+    loop {
+        let page = match api.list(&params).await {
+            Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(objects),
+            page => page.map_err(|error| Unlisted { plural: kind.crd_name(), cause: explain(&error) })?,
+        };
+        objects.extend(page.items.into_iter().filter_map(trimmed));
+        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+        if params.continue_token.is_none() {
+            return Ok(objects);
+        }
+    }
+}
+
+pub(crate) fn trimmed(mut object: DynamicObject) -> Option<Value> {
+    object.metadata.managed_fields = None;
+    serde_json::to_value(object).ok()
+}

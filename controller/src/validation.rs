@@ -1,0 +1,153 @@
+//! Judges a policy that is being applied, or a template that is being deleted.
+//!
+//! Templates and instances are read from the API server, and not from this replica's watch, since one
+//! `kubectl apply` sends a template and its instances within milliseconds.
+
+use std::time::Duration;
+
+use kube::api::ListParams;
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_interrupter::{
+    FORCE_ANNOTATION, Loaded, Settings, Templates, load, meaningful_parts, policy_id, template_name,
+};
+
+use crate::{Presence, stored};
+
+const MAX_NAMED_INSTANCES: usize = 10;
+const TIME_FOR_A_LIST: Duration = Duration::from_secs(3);
+
+/// Judges policies that are being applied.
+pub struct Validator {
+    /// How policies are read.
+    pub settings: Settings,
+    /// Where templates and their instances are. With none, only the built-in templates exist.
+    pub client: Option<kube::Client>,
+    /// Which kinds Stile may refuse.
+    pub presence: Presence,
+}
+
+impl Validator {
+    /// The warnings, or why it is refused. With no `policy`, the `stored` one is being deleted.
+    pub async fn validate(
+        &self,
+        kind: PolicyKind,
+        policy: Option<&Value>,
+        stored: Option<&Value>,
+    ) -> Result<Vec<String>, String> {
+        // An invalid policy that is already stored must still be able to lose a finalizer.
+        if stored.map(meaningful_parts) == policy.map(meaningful_parts) {
+            return Ok(Vec::new());
+        }
+        match self.judge(kind, policy, stored).await {
+            Err(refusal) if !self.presence.owns(kind) => Ok(vec![format!(
+                "Stile cannot run this: {}",
+                refusal.split_whitespace().collect::<Vec<_>>().join(" ")
+            )]),
+            verdict => verdict,
+        }
+    }
+
+    async fn judge(
+        &self,
+        kind: PolicyKind,
+        policy: Option<&Value>,
+        stored: Option<&Value>,
+    ) -> Result<Vec<String>, String> {
+        let mut templates = Templates::default();
+        if let Some(instance) = policy.filter(|_| kind.is_instance()) {
+            match self.stored_template(template_name(instance)).await {
+                Ok(template) => templates = self.only(template.as_ref()),
+                Err(cause) => return Ok(vec![unchecked(&cause)]),
+            }
+        }
+        let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
+        let loaded = loaded.map_err(|invalid| invalid.to_string())?;
+        let mut warnings: Vec<_> =
+            loaded.iter().flat_map(|loaded| &loaded.warnings).map(ToString::to_string).collect();
+        if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::PolicyTemplate) {
+            warnings.extend(self.spare_instances(template, loaded, stored).await?);
+        }
+        Ok(warnings)
+    }
+
+    /// Refuses to turn a valid instance invalid. With no `successor`, the template is being deleted.
+    async fn spare_instances(
+        &self,
+        template: &Value,
+        successor: Option<Loaded>,
+        stored: Option<&Value>,
+    ) -> Result<Vec<String>, String> {
+        let id = policy_id(PolicyKind::PolicyTemplate, template);
+        let (before, mut after) = (self.only(stored), Templates::default());
+        successor
+            .iter()
+            .flat_map(|loaded| loaded.template.clone())
+            .for_each(|template| after.insert(template));
+        let (mut broken, mut users) = (Vec::new(), 0);
+        for kind in PolicyKind::ALL.into_iter().filter(|kind| kind.is_instance()) {
+            let instances = match self.list(kind, ListParams::default()).await {
+                Ok(instances) => instances,
+                Err(cause) => return Ok(vec![unchecked(&cause)]),
+            };
+            let own = instances
+                .iter()
+                .filter(|instance| template_name(instance) == id.name)
+                .inspect(|_| users += 1);
+            let breaks = own.filter_map(|instance| {
+                let invalid = load(kind, instance, &self.settings, &after).err()?;
+                load(kind, instance, &self.settings, &before)
+                    .is_ok()
+                    .then(|| format!("{}: {}", invalid.id, invalid.summary()))
+            });
+            broken.extend(breaks.take(MAX_NAMED_INSTANCES.saturating_sub(broken.len())));
+        }
+        let is_forced = template
+            .pointer("/metadata/annotations")
+            .and_then(|all| all.get(FORCE_ANNOTATION))
+            .is_some_and(|value| value == "true");
+        match (broken.is_empty(), is_forced) {
+            (true, _) if successor.is_none() && users > 0 && after.get(&id.name).is_some() => {
+                Ok(vec![format!("the instances of {id} now use the built-in template of that name")])
+            }
+            (true, _) | (false, true) => {
+                Ok(broken.iter().map(|line| format!("this breaks {line}")).collect())
+            }
+            (false, false) => Err(format!(
+                "{} {id} would break its instances; the annotation {FORCE_ANNOTATION}: \"true\" on it forces that:\n  {}",
+                if successor.is_some() { "changing" } else { "deleting" },
+                broken.join("\n  ")
+            )),
+        }
+    }
+
+    /// The built-in templates, and this one if it is valid.
+    fn only(&self, template: Option<&Value>) -> Templates {
+        let mut templates = Templates::default();
+        let loaded = template
+            .and_then(|template| load(PolicyKind::PolicyTemplate, template, &self.settings, &templates).ok());
+        loaded.and_then(|loaded| loaded.template).into_iter().for_each(|template| templates.insert(template));
+        templates
+    }
+
+    async fn stored_template(&self, name: &str) -> Result<Option<Value>, String> {
+        if !stile_api::normalized::is_dns_subdomain(name) {
+            return Ok(None);
+        }
+        let named = ListParams::default().fields(&format!("metadata.name={name}"));
+        Ok(self.list(PolicyKind::PolicyTemplate, named).await?.pop())
+    }
+
+    async fn list(&self, kind: PolicyKind, params: ListParams) -> Result<Vec<Value>, String> {
+        let Some(client) = &self.client else { return Ok(Vec::new()) };
+        let listed = tokio::time::timeout(TIME_FOR_A_LIST, stored::list(client, kind, params)).await;
+        listed
+            .map_err(|_| "the API server did not answer in time".to_owned())?
+            .map_err(|error| error.to_string())
+    }
+}
+
+/// This check fails open like the entry that it is called through, so that policies can always be repaired.
+fn unchecked(cause: &str) -> String {
+    format!("this was not checked, so see the status of the instances: {cause}")
+}

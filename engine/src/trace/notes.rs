@@ -1,0 +1,84 @@
+//! What steps jot down while a full trace is being recorded.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Mismatch;
+use crate::memory::Question;
+use crate::{Found, ObjectQuery, Pick};
+
+/// Something that a rule asked for. It holds no credential, and nothing that was fetched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LookUp {
+    /// Such as `ConfigMap shop/limits`.
+    pub what: String,
+    /// Whether it exists, or why there was no answer.
+    pub answer: Result<bool, String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Notes(Mutex<Noted>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Noted {
+    /// The first criterion that failed.
+    pub(crate) mismatch: Option<Mismatch>,
+    /// Whether some item of a loop met its criteria, though another did not.
+    pub(crate) has_matched: bool,
+    pub(crate) look_ups: Vec<LookUp>,
+}
+
+impl Notes {
+    pub(crate) fn miss(&self, mismatch: Mismatch) {
+        self.noted().mismatch.get_or_insert(mismatch);
+    }
+
+    pub(crate) fn overrule(&self, mismatch: Mismatch) {
+        self.noted().mismatch = Some(mismatch);
+    }
+
+    pub(crate) fn hit(&self) {
+        self.noted().has_matched = true;
+    }
+
+    pub(crate) fn look_up(&self, question: &Question, found: &Found) {
+        let answer = found.as_ref().map(Option::is_some).map_err(ToString::to_string);
+        self.add([LookUp { what: describe(question), answer }]);
+    }
+
+    pub(crate) fn add(&self, look_ups: impl IntoIterator<Item = LookUp>) {
+        let known = &mut self.noted().look_ups;
+        for look_up in look_ups {
+            if !known.contains(&look_up) {
+                known.push(look_up);
+            }
+        }
+    }
+
+    pub(crate) fn take(&self) -> Noted {
+        std::mem::take(&mut self.noted())
+    }
+
+    fn noted(&self) -> MutexGuard<'_, Noted> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn describe(question: &Question) -> String {
+    match question {
+        Question::Object(ObjectQuery { kind, namespace, pick, .. }) => {
+            let place = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+            match pick {
+                Pick::Name(name) | Pick::Related(name) => format!("{kind} {place}{name}"),
+                Pick::Owner { name, .. } => format!("the owner, {kind} {place}{name}"),
+                Pick::Labels(tests) => format!("{kind} {place}* with {}", super::mismatch::list(tests, ",")),
+            }
+        }
+        Question::Cluster(call) => {
+            format!("{} {}", if call.body.is_some() { "POST" } else { "GET" }, call.path.0)
+        }
+        Question::Roles(requester) => format!("the roles of {}", requester.name),
+        Question::Http(call) => {
+            format!("{} {}", call.method, stile_api::normalized::without_credentials(&call.url.0))
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Checks handlebars' tree against the part of the language that templates may use, and puts the slots into it.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use handlebars::Path;
+use handlebars::template::{HelperTemplate, Parameter, Subexpression, TemplateElement, TemplateMapping};
+use serde_json::Value;
+use stile_lang::{Diagnostic, Span, nearest};
+
+use super::render::SLOT;
+use super::{Draft, Escape, Fill, Template, mark, nesting};
+
+const OWN_BRACES: &str = "write `\\{{` for braces that belong to the policy";
+const BLOCKS: [&str; 4] = ["if", "unless", "each", "with"];
+/// Each with how many arguments it takes.
+const FUNCTIONS: [(&str, RangeInclusive<usize>); 15] = [
+    ("and", 2..=16),
+    ("concat", 1..=64),
+    ("eq", 2..=2),
+    ("gt", 2..=2),
+    ("gte", 2..=2),
+    ("join", 2..=2),
+    ("len", 1..=1),
+    ("lookup", 2..=2),
+    ("lt", 2..=2),
+    ("lte", 2..=2),
+    ("ne", 2..=2),
+    ("not", 1..=1),
+    ("or", 2..=16),
+    ("pointer", 1..=1),
+    ("regex", 1..=1),
+];
+
+impl Template {
+    /// Gives everything that is wrong with the text. With `parameters`, it may read no other names.
+    pub fn compile(source: &str, parameters: Option<&[&str]>) -> Result<Self, Vec<Diagnostic>> {
+        nesting::check(source).map_err(|error| vec![error])?;
+        let mut compiled = handlebars::Template::compile(source).map_err(|error| {
+            let reason = error.reason().to_string();
+            let reason =
+                reason.lines().next().unwrap_or_default().split(": expected").next().unwrap_or_default();
+            let span =
+                error.pos().map(|(line, column)| offset(source, line, column)).map(|at| Span::new(at, at));
+            let mut diagnostic = Diagnostic::new(format!("{reason}; {OWN_BRACES}"));
+            diagnostic.span = span;
+            vec![diagnostic]
+        })?;
+        let mut compiler =
+            Compiler { source, parameters, slots: Vec::new(), errors: Vec::new(), span: Span::new(0, 0) };
+        compiler.body(&mut compiled, 0);
+        let Compiler { slots, errors, .. } = compiler;
+        if errors.is_empty() { Ok(Self { compiled, slots }) } else { Err(errors) }
+    }
+
+    /// Drafts without values, which between them go through every branch.
+    pub fn sketches(&self) -> impl Iterator<Item = Result<Draft, Diagnostic>> {
+        ways(&self.compiled).into_iter().map(|yaml| Draft::read(&yaml, self.slots.clone()))
+    }
+}
+
+/// The text with the first branch of each block, and then one for each other branch.
+fn ways(body: &handlebars::Template) -> Vec<String> {
+    let mut all = vec![String::new()];
+    for element in &body.elements {
+        let own = match element {
+            TemplateElement::RawString(text) => vec![text.clone()],
+            TemplateElement::Expression(call) => {
+                let Some(Parameter::Literal(number)) = call.params.first() else { continue };
+                Vec::from_iter(number.as_u64().map(|number| mark(number as usize)))
+            }
+            TemplateElement::HelperBlock(block) => {
+                block.template.iter().chain(&block.inverse).flat_map(ways).collect()
+            }
+            _ => continue,
+        };
+        let Some((first, others)) = own.split_first() else { continue };
+        let forks: Vec<_> = others.iter().filter_map(|other| Some(all.first()?.clone() + other)).collect();
+        all.iter_mut().for_each(|way| way.push_str(first));
+        all.extend(forks);
+    }
+    all
+}
+
+fn offset(source: &str, line: usize, column: usize) -> usize {
+    let before: usize = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    before
+        + source.split_at(before).1.chars().take(column.saturating_sub(1)).map(char::len_utf8).sum::<usize>()
+}
+
+struct Compiler<'c> {
+    source: &'c str,
+    parameters: Option<&'c [&'c str]>,
+    slots: Vec<Fill>,
+    errors: Vec<Diagnostic>,
+    /// The tag that is being compiled.
+    span: Span,
+}
+
+impl Compiler<'_> {
+    fn error(&mut self, message: String) {
+        self.errors.push(Diagnostic::at(self.span, message));
+    }
+
+    /// `depth` is how many blocks around it have changed what `this` is.
+    fn body(&mut self, body: &mut handlebars::Template, depth: usize) {
+        for (position, element) in body.elements.iter_mut().enumerate() {
+            if let Some(TemplateMapping { 0: line, 1: column, .. }) = body.mapping.get(position) {
+                let start = offset(self.source, *line, *column);
+                let length = self.source.split_at(start).1.find("}}").map_or(0, |end| end + 2);
+                self.span = Span::new(start, start + length);
+            }
+            match element {
+                TemplateElement::RawString(_) | TemplateElement::Comment(_) => {}
+                TemplateElement::Expression(call) => self.expression(call, depth),
+                TemplateElement::HelperBlock(block) => self.block(block, depth),
+                TemplateElement::HtmlExpression(_) => {
+                    self.error(
+                        "nothing is written unescaped; use two braces, and a space after a `{` of YAML"
+                            .to_owned(),
+                    );
+                }
+                _ => self.error("partials and decorators may not be used".to_owned()),
+            }
+        }
+    }
+
+    fn block(&mut self, block: &mut HelperTemplate, depth: usize) {
+        let name = block.name.as_name().unwrap_or_default().to_owned();
+        if name != "raw" && !BLOCKS.contains(&name.as_str()) {
+            self.error(format!("`{name}` is not one of the blocks {}", BLOCKS.join(", ")));
+        } else if block.params.len() != usize::from(name != "raw") {
+            self.error(format!("`{name}` has the wrong number of arguments"));
+        }
+        block.params.iter().chain(block.hash.values()).for_each(|argument| self.argument(argument, depth));
+        let inner = depth + usize::from(matches!(name.as_str(), "each" | "with"));
+        if let Some(body) = &mut block.template {
+            self.body(body, inner);
+            // A loop that writes nothing must still be counted.
+            body.elements.push(*slot(vec![Parameter::Literal(Value::Null)]).element);
+        }
+        block.inverse.iter_mut().for_each(|body| self.body(body, depth));
+    }
+
+    fn expression(&mut self, call: &mut HelperTemplate, depth: usize) {
+        let escape = Escape::ALL.into_iter().find(|escape| call.name.as_name() == Some(escape.name()));
+        let escape = escape.filter(|_| !call.params.is_empty());
+        let value = match (escape, call.params.as_slice()) {
+            (_, []) if call.hash.is_empty() => call.name.clone(),
+            (Some(Escape::Cue | Escape::Go | Escape::Jsonpath | Escape::Jmespath), [only]) => only.clone(),
+            _ => Parameter::Subexpression(Subexpression::new(
+                call.name.clone(),
+                call.params.clone(),
+                call.hash.clone(),
+            )),
+        };
+        self.argument(&value, depth);
+        call.name = Parameter::Name(SLOT.to_owned());
+        call.params = vec![Parameter::Literal(self.slots.len().into()), value];
+        call.hash.clear();
+        self.slots.push(Fill { span: self.span, escape, value: None });
+    }
+
+    fn argument(&mut self, argument: &Parameter, depth: usize) {
+        match argument {
+            Parameter::Path(Path::Relative((_, written))) => self.path(written, depth),
+            Parameter::Subexpression(call) => {
+                let (name, arguments) = (call.name(), call.params().map_or(&[][..], Vec::as_slice));
+                let names = FUNCTIONS.iter().map(|(name, _)| *name).chain(Escape::ALL.map(Escape::name));
+                match FUNCTIONS.iter().find(|(known, _)| *known == name) {
+                    Some((_, counts))
+                        if counts.contains(&arguments.len()) && call.hash().is_none_or(HashMap::is_empty) => {
+                    }
+                    Some(_) => self.error(format!("`{name}` has the wrong number of arguments")),
+                    None if Escape::ALL.map(Escape::name).contains(&name) => {
+                        self.error(format!("`{name}` takes one argument, and must be the outermost helper"));
+                    }
+                    None => return self.unknown("helper", name, names),
+                }
+                arguments.iter().for_each(|argument| self.argument(argument, depth));
+            }
+            _ => {}
+        }
+    }
+
+    /// Only a path that starts at the top can be checked without following the schema.
+    fn path(&mut self, written: &str, depth: usize) {
+        let relative = written.trim_start_matches("../");
+        let is_at_top = (written.len() - relative.len()) / "../".len() >= depth;
+        let from_top = relative.strip_prefix("@root.").or(is_at_top.then_some(relative));
+        let name = from_top
+            .and_then(|path| path.split(['.', '/']).find(|key| !matches!(*key, "" | "this" | "@root")));
+        if let Some((name, known)) = name.filter(|name| !name.starts_with('[')).zip(self.parameters)
+            && !known.contains(&name)
+        {
+            self.unknown("parameter", name, known.iter().copied());
+        }
+    }
+
+    fn unknown<'n>(&mut self, what: &str, name: &str, known: impl Iterator<Item = &'n str>) {
+        let hint = nearest(name, known)
+            .map_or_else(|| OWN_BRACES.to_owned(), |near| format!("did you mean `{near}`?"));
+        self.error(format!("there is no {what} `{name}`; {hint}"));
+    }
+}
+
+fn slot(arguments: Vec<Parameter>) -> Subexpression {
+    Subexpression::new(Parameter::Name(SLOT.to_owned()), arguments, HashMap::new())
+}

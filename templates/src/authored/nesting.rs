@@ -1,0 +1,64 @@
+//! Refuses a text that would take handlebars' parser, which is recursive, too deep.
+
+use stile_lang::{Diagnostic, Span};
+
+const MAX_BYTES: usize = 128 << 10;
+const MAX_BLOCK_DEPTH: usize = 16;
+const MAX_BRACKETS_IN_A_TAG: usize = 32;
+/// Each may nest a block, and each takes a sketch of its own.
+const MAX_ELSES: usize = 64;
+
+pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
+    if source.len() > MAX_BYTES {
+        return Err(Diagnostic::new(format!("the limit of {MAX_BYTES} bytes for a template was exceeded")));
+    }
+    if let Some(start) = source.find(super::MARKS) {
+        return Err(Diagnostic::at(Span::new(start, start), "U+E010 and U+E011 may not be used"));
+    }
+    let (mut depth, mut elses) = (0_usize, 0);
+    for (start, _) in source.match_indices("{{") {
+        let (before, tag) = source.split_at(start);
+        let backslashes = before.len() - before.trim_end_matches('\\').len();
+        if backslashes == 1 {
+            continue;
+        }
+        let inside =
+            tag.trim_start_matches(|character: char| "{~".contains(character) || character.is_whitespace());
+        depth = depth
+            .saturating_add(inside.starts_with('#').into())
+            .saturating_sub(inside.starts_with('/').into());
+        elses += usize::from(inside.starts_with("else") || inside.starts_with('^'));
+        let (limit, what) = match () {
+            () if depth > MAX_BLOCK_DEPTH => (MAX_BLOCK_DEPTH, "blocks inside each other"),
+            () if elses > MAX_ELSES => (MAX_ELSES, "uses of `else`"),
+            () if !inside.starts_with('!') && brackets(inside) > MAX_BRACKETS_IN_A_TAG => {
+                (MAX_BRACKETS_IN_A_TAG, "brackets in an expression")
+            }
+            () => continue,
+        };
+        return Err(Diagnostic::at(
+            Span::new(start, start + 2),
+            format!("the limit of {limit} {what} was exceeded"),
+        ));
+    }
+    Ok(())
+}
+
+/// How many are opened before the tag ends, counted until there are too many.
+fn brackets(tag: &str) -> usize {
+    let (mut opened, mut braces, mut quote, mut characters) = (0, 0, None, tag.chars());
+    while let Some(character) = characters.next().filter(|_| opened <= MAX_BRACKETS_IN_A_TAG) {
+        match (quote, character) {
+            (Some(_), '\\') => _ = characters.next(),
+            (Some(open), _) if open == character => quote = None,
+            (Some(_), _) => {}
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '(' | '[') => opened += 1,
+            (None, '{') => (opened, braces) = (opened + 1, braces + 1),
+            (None, '}') if braces == 0 => break,
+            (None, '}') => braces -= 1,
+            (None, _) => {}
+        }
+    }
+    opened
+}
