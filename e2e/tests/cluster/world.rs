@@ -7,8 +7,8 @@ use stile_e2e::{Kubectl, Output, wait_for};
 
 use crate::backend::{self, Backend};
 
-const POLICY_KINDS: &str =
-    "modrules,overridepolicies,clusteroverridepolicies,clustervalidatepolicies,cpol,pol";
+/// Templates come last, since one cannot go before its instances.
+const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,ctpol,tpol,policywaivers,policytemplates";
 
 /// Where alone a test can run, and why.
 #[derive(Clone, Copy)]
@@ -205,6 +205,13 @@ pub(crate) fn labelling(name: &str, kind: &str, label: &str, value: &str) -> Str
 pub(crate) fn kinitiras(kind: &str, name: &str, spec: &str) -> String {
     format!(
         "{{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+/// One of Stile's own kinds.
+pub(crate) fn own(kind: &str, metadata: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: stile.dev/v1alpha1, kind: {kind}, metadata: {{{metadata}}}, spec: {{{spec}}}}}\n---\n"
     )
 }
 
