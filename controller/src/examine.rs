@@ -1,19 +1,17 @@
 //! What loading makes of each policy, with nothing left out for the sake of an earlier fault.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
 use stile_engine::Problem;
-use stile_interrupter::{Invalid, Loaded, Settings, load_all, policy_id};
-use stile_manifest::{Manifest, Place, SyntaxError, read_each_file};
+use stile_interrupter::{Invalid, Loaded, Settings, load_all};
+use stile_manifest::{Place, SyntaxError, read_each_file};
 
-use crate::files::{PolicyFiles, classify};
+use crate::files::PolicyFiles;
+use crate::survey::{Found, Survey};
 
 /// All that there is to say about one policy.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Verdict {
     /// None for an object that was only meant as a policy.
     pub id: Option<PolicyId>,
@@ -37,80 +35,32 @@ pub struct Examination {
 }
 
 /// One verdict for each of these objects, in order.
-pub fn examine(objects: &[(PolicyKind, Value)], settings: &Settings) -> Vec<Verdict> {
-    let objects: Vec<_> = objects.iter().map(|(kind, object)| (*kind, object)).collect();
+pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
     let verdict = |result: Result<Loaded, Invalid>| match result {
-        Ok(Loaded { id, warnings, .. }) => {
-            Verdict { id: Some(id), place: None, errors: Vec::new(), warnings }
-        }
-        Err(Invalid { id, problems, .. }) => {
-            Verdict { id: Some(id), place: None, errors: problems, warnings: Vec::new() }
-        }
+        Ok(Loaded { id, warnings, .. }) => Verdict { id: Some(id), warnings, ..Verdict::default() },
+        Err(Invalid { id, problems, .. }) => Verdict { id: Some(id), errors: problems, ..Verdict::default() },
     };
-    load_all(&objects, settings).into_iter().map(verdict).collect()
+    load_all(objects, settings).into_iter().map(verdict).collect()
 }
 
 impl PolicyFiles {
     /// Finds fault with exactly what [`Self::load`] does.
     pub fn examine(&self, settings: &Settings) -> Examination {
-        let mut examination = Examination::default();
-        let (mut objects, mut places, mut near_misses) = (Vec::new(), Vec::<Place>::new(), Vec::new());
-        let mut first_places = BTreeMap::<PolicyId, Vec<Place>>::new();
-        for (manifest, kind) in self.paths.iter().flat_map(|path| examination.read(path)).collect::<Vec<_>>()
-        {
-            let kind = match kind {
-                Ok(kind) => kind,
-                Err(cause) => {
-                    let errors = vec![Problem::new("kind", cause)];
-                    near_misses.push(Verdict {
-                        id: None,
-                        place: Some(manifest.place),
-                        errors,
-                        warnings: Vec::new(),
-                    });
-                    continue;
-                }
-            };
-            let object = manifest.in_namespace(&self.default_namespace);
-            let same_name = first_places.entry(policy_id(kind, &object)).or_default();
-            // One file may be reached through two of the paths.
-            if !same_name.contains(&manifest.place) {
-                same_name.push(manifest.place.clone());
-                objects.push((kind, object));
-                places.push(manifest.place);
-            }
+        let mut survey = Survey::default();
+        for path in &self.paths {
+            survey.add(path, read_each_file(std::slice::from_ref(path)), &self.default_namespace);
         }
-        examination.verdicts = examine(&objects, settings);
-        for (verdict, place) in examination.verdicts.iter_mut().zip(places) {
-            let first = verdict.id.as_ref().and_then(|id| first_places.get(id)?.first());
-            if let Some(first) = first.filter(|first| **first != place) {
-                verdict.errors.push(Problem::new("metadata.name", format!("is already defined at {first}")));
-            }
+        let mut verdicts = examine(&survey.objects(), settings);
+        for (verdict, Found { place, namesake, .. }) in verdicts.iter_mut().zip(survey.found) {
+            let clash = |first| Problem::new("metadata.name", format!("is already defined at {first}"));
+            verdict.errors.extend(namesake.map(clash));
             verdict.place = Some(place);
         }
-        examination.verdicts.append(&mut near_misses);
-        examination
-    }
-}
-
-impl Examination {
-    /// The policies under a path, and what was meant as one.
-    fn read(&mut self, path: &PathBuf) -> Vec<(Manifest, Result<PolicyKind, String>)> {
-        let (mut policies, mut is_whole) = (Vec::new(), true);
-        for file in read_each_file(std::slice::from_ref(path)) {
-            let file = file.map_err(|error| self.unusable.push(error.to_string()));
-            is_whole &= file.is_ok();
-            for manifest in file.iter().flat_map(|file| file.each_manifest()) {
-                is_whole &= manifest.is_ok();
-                match manifest {
-                    Ok(manifest) => policies.extend(classify(&manifest).map(|kind| (manifest, kind))),
-                    Err(error) => self.syntax_errors.push(error),
-                }
-            }
-        }
-        if is_whole && policies.is_empty() {
-            self.unusable.push(format!("{}: no policies found", stile_manifest::display_name(path)));
-        }
-        policies
+        verdicts.extend(survey.near_misses.into_iter().map(|(place, cause)| Verdict {
+            place: Some(place),
+            errors: vec![Problem::new("kind", cause)],
+            ..Verdict::default()
+        }));
+        Examination { unusable: survey.unusable, syntax_errors: survey.syntax_errors, verdicts }
     }
 }

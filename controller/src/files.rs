@@ -1,6 +1,5 @@
 //! Policies from files.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use stile_lang::nearest;
 use stile_manifest::{File, Manifest, read_files};
 
 use crate::Loader;
+use crate::survey::{Found, Survey};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// They have other kinds that a user may expect Stile to run. Passing over them would look like success.
@@ -66,37 +66,20 @@ impl PolicyFiles {
 
     /// As [`Self::load`], for the files that have been read from each of the paths.
     pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
-        let (mut faults, mut places, mut found) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let mut survey = Survey::default();
         for (path, files) in self.paths.iter().zip(&files_by_path) {
-            let manifests = files.iter().map(File::manifests).collect::<Result<Vec<_>, _>>()?.concat();
-            let policies: Vec<_> =
-                manifests.iter().filter_map(|manifest| Some((manifest, classify(manifest)?))).collect();
-            if policies.is_empty() {
-                faults.push(format!("{}: no policies found", path.display()));
-            }
-            for (manifest, kind) in policies {
-                let (place, object) = (&manifest.place, manifest.in_namespace(&self.default_namespace));
-                let kind = match kind {
-                    Ok(kind) => kind,
-                    Err(near_miss) => {
-                        faults.push(format!("{place}: {near_miss}"));
-                        continue;
-                    }
-                };
-                let id = policy_id(kind, &object);
-                match places.insert(id.clone(), (place.clone(), object.clone())) {
-                    // One file, reached through two of the paths.
-                    Some(first) if (&first.0, &first.1) == (place, &object) => continue,
-                    Some((first, _)) => faults.push(format!("{place}: {id} is already defined at {first}")),
-                    None => {}
-                }
-                found.push((place.clone(), kind, object));
-            }
+            survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
+        let mut faults = survey.unusable.clone();
+        faults.extend(survey.syntax_errors.iter().map(|error| format!("{}: {}", error.mark, error.message)));
+        faults.extend(survey.near_misses.iter().map(|(place, cause)| format!("{place}: {cause}")));
         let (mut objects, mut warnings) = (Vec::new(), Vec::new());
-        let results =
-            load_all(&found.iter().map(|(_, kind, object)| (*kind, object)).collect::<Vec<_>>(), settings);
-        for ((place, ..), result) in found.iter().zip(results) {
+        for (Found { place, kind, object, namesake }, result) in
+            survey.found.iter().zip(load_all(&survey.objects(), settings))
+        {
+            if let Some(first) = namesake {
+                faults.push(format!("{place}: {} is already defined at {first}", policy_id(*kind, object)));
+            }
             match result {
                 Ok(valid) => {
                     warnings.extend(

@@ -19,6 +19,7 @@ mod status;
 mod store;
 pub mod stored;
 mod validation;
+mod survey;
 mod watches;
 
 use std::sync::Arc;

@@ -47,14 +47,8 @@ fn visit(
         return;
     }
     if path == Path::new("-") || !path.is_dir() {
-        // YAML counts a lone carriage return as the end of a line.
-        let text = read_text(path).map(|text| text.replace('\r', "\n").into());
-        return files.push(text.map(|text| File {
-            path: path.into(),
-            name: display_name(path).into(),
-            is_from_folder,
-            text,
-        }));
+        let file = read_text(path).map(|text| File::of_text(path, &text));
+        return files.push(file.map(|file| File { is_from_folder, ..file }));
     }
     let entries =
         std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -81,6 +75,13 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 pub(crate) type Parsed = Result<(Document, Range<usize>), SyntaxError>;
 
 impl File {
+    /// A text that is at hand already, as if it had been read from this path.
+    pub fn of_text(path: &Path, text: &str) -> Self {
+        // YAML counts a lone carriage return as the end of a line too.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self { path: path.into(), name: display_name(path).into(), is_from_folder: false, text: text.into() }
+    }
+
     /// Stands for a value that is written at this line of a file, inside some other document.
     pub fn embedded(path: &Path, line: usize, value: &Value) -> Self {
         let text = format!("{}{value}", "\n".repeat(line.saturating_sub(1))).into();

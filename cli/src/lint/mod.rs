@@ -5,7 +5,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use stile_controller::examine::{Examination, examine};
 use stile_engine::Code;
@@ -90,16 +90,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
 #[tokio::main(flavor = "current_thread")]
 async fn examine_cluster(kubeconfig: &Path, settings: &Settings) -> anyhow::Result<Examination> {
     let client = kube::Client::try_from(options::read_kubeconfig(kubeconfig).await?)?;
-    let mut stored = Vec::new();
-    for kind in stile_api::kinds::PolicyKind::ALL {
-        let api = kube::Api::<kube::api::DynamicObject>::all_with(client.clone(), &kind.resource());
-        match api.list(&Default::default()).await {
-            Ok(list) => stored.extend(list.into_iter().map(|object| (kind, serde_json::json!(object)))),
-            Err(kube::Error::Api(status)) if status.is_not_found() => {}
-            Err(error) => {
-                return Err(anyhow!("cannot list {}: {}", kind.name(), stile_controller::explain(&error)));
-            }
-        }
-    }
+    let stored = stile_controller::stored::read(&client).await?;
+    let stored: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
     Ok(Examination { verdicts: examine(&stored, settings), ..Examination::default() })
 }

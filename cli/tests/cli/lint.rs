@@ -96,6 +96,36 @@ fn a_document_that_cannot_be_parsed_hides_no_other() {
 }
 
 #[test]
+fn a_field_of_the_wrong_shape_hides_no_error_in_a_program() {
+    let spec = "\
+spec:
+  type: ‸Mutate
+  executionTier: ‸first
+  match:
+  - ‸matchValue: a
+  - select: $.a ‸=== 1
+  patch:
+  - {op: ‸ad, path: /a, value: '{{ ‸lenght . }}'}
+";
+    assert_points_at_the_marks("p.yaml", &format!("{RULE}{spec}"));
+}
+
+#[test]
+fn a_place_in_a_policy_template_is_found() {
+    let template = "\
+apiVersion: stile.dev/v1alpha1
+kind: PolicyTemplate
+metadata: {name: a}
+spec:
+  parameters: {type: object, properties: {key: {type: string}}}
+  template: |
+    # żółw
+    kind: ‸{{kye}}
+";
+    assert_points_at_the_marks("p.yaml", template);
+}
+
+#[test]
 fn text_has_the_file_the_line_and_carets() {
     let text = format!("{RULE}spec:\n  type: Reject\n  match:\n  - select: $.a === 1\n");
     let run = stile("lint p.yaml", &[("p.yaml", &text)], "");

@@ -95,7 +95,13 @@ pub fn load(
             waiver = typed(spec, findings)
                 .map(|spec| kyverno::exception::render(&header, spec, settings, findings));
         }
-        _ => rendered.push(rules::render(&header, object, spec, settings, findings)),
+        _ => {
+            let faulty = spec.as_ref().filter(|_| !findings.errors.is_empty()).cloned();
+            rendered.push(rules::render(&header, object, spec, settings, findings));
+            if let Some(spec) = faulty {
+                schema::find_hidden_errors(&header, object, spec, settings, findings);
+            }
+        }
     }
     let waiver = waiver.and_then(|waiver| {
         CompiledWaiver::compile(waiver).map_err(|problems| findings.errors.extend(problems)).ok()

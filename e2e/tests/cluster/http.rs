@@ -91,10 +91,9 @@ fn an_unlisted_host_is_reported_with_its_flag(world: &mut World) {
     let service = start_service(world);
     let flag = format!("--allow-tenant-http-host {}", service.host);
     world.restart(&["--allow-http-host", &service.host]);
-    assert_has(
-        &world.enforce(&calling("OverridePolicy", "tenant", &format!("url: '{}/a'", service.url))),
-        &flag,
-    );
+    let policy = calling("OverridePolicy", "tenant", &format!("url: '{}/a'", service.url));
+    let selector = format!("kind: Secret, namespace: {}", world.namespace());
+    assert_has(&world.enforce(&policy.replace("kind: Secret", &selector)), &flag);
     assert_has(
         world.wait_for_reason("overridepolicy tenant", "LoadedWithWarnings")["message"].as_str().unwrap(),
         &flag,

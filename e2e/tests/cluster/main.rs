@@ -5,12 +5,14 @@
 #![cfg(test)]
 
 mod backend;
+mod client;
 mod http;
 mod install;
 mod kinitiras;
 mod kyverno;
 mod kyverno_context;
 mod lifecycle;
+mod lint;
 mod modrule;
 mod references;
 mod registration;
@@ -46,6 +48,8 @@ fn main() -> std::process::ExitCode {
         http::TESTS,
         kyverno::TESTS,
         kyverno_context::TESTS,
+        lint::TESTS,
+        client::TESTS,
         safety::TESTS,
         registration::TESTS,
         lifecycle::TESTS,

@@ -2,6 +2,7 @@
 //! rules as a stored object and every message has the field's path.
 
 mod constraints;
+mod mend;
 
 use std::sync::LazyLock;
 
@@ -14,6 +15,7 @@ use stile_api::kinds::{PolicyKind, split_api_version};
 
 use crate::findings::{Findings, suggestion};
 pub(crate) use constraints::FORMATS;
+pub(crate) use mend::find_hidden_errors;
 
 pub(crate) const UNKNOWN_FIELD: &str = "unknown field";
 

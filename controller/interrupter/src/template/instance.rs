@@ -3,7 +3,7 @@
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::stile::Instance;
-use stile_engine::Problem;
+use stile_engine::{Code, Problem};
 
 use super::{PolicyTemplate, Templates, filling};
 use crate::findings::{Findings, suggestion};
@@ -53,6 +53,8 @@ pub(crate) fn render(
             ..problem
         };
         findings.errors.extend(own.errors.into_iter().map(blame));
+        // No other tool ever ran what a template renders.
+        own.warnings.retain(|warning| warning.code != Some(Code::Difference));
         findings.warnings.extend(own.warnings.into_iter().map(blame));
     }
     Some(rendered)

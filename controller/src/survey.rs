@@ -1,0 +1,78 @@
+//! Finds the policies in files, going on past whatever is wrong with them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
+use stile_interrupter::policy_id;
+use stile_manifest::{Error, File, Manifest, Place, SyntaxError, display_name};
+
+use crate::files::classify;
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// The files that cannot be read, and the paths that hold no policy.
+    pub(crate) unusable: Vec<String>,
+    pub(crate) syntax_errors: Vec<SyntaxError>,
+    /// What was probably meant as a policy, and why it is none.
+    pub(crate) near_misses: Vec<(Place, String)>,
+    pub(crate) found: Vec<Found>,
+    places: BTreeMap<PolicyId, Vec<Place>>,
+}
+
+pub(crate) struct Found {
+    pub(crate) place: Place,
+    pub(crate) kind: PolicyKind,
+    pub(crate) object: Value,
+    /// Where another of its name comes before it.
+    pub(crate) namesake: Option<Place>,
+}
+
+impl Survey {
+    /// Takes in the files under one path.
+    pub(crate) fn add(
+        &mut self,
+        path: &Path,
+        files: impl IntoIterator<Item = Result<File, Error>>,
+        namespace: &str,
+    ) {
+        // What cannot be read may well be a policy.
+        let mut may_hold_one = false;
+        for file in files {
+            let file = file.map_err(|error| self.unusable.push(error.to_string()));
+            may_hold_one |= file.is_err();
+            for manifest in file.iter().flat_map(File::each_manifest) {
+                let manifest = manifest.map_err(|error| self.syntax_errors.push(error));
+                may_hold_one |= manifest.map_or(true, |manifest| self.add_manifest(manifest, namespace));
+            }
+        }
+        if !may_hold_one {
+            self.unusable.push(format!("{}: no policies found", display_name(path)));
+        }
+    }
+
+    /// Says whether it was meant as a policy.
+    fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
+        match classify(&manifest) {
+            None => return false,
+            Some(Err(cause)) => self.near_misses.push((manifest.place, cause)),
+            Some(Ok(kind)) => {
+                let object = manifest.in_namespace(namespace);
+                let places = self.places.entry(policy_id(kind, &object)).or_default();
+                // One file may be reached through two of the paths.
+                if !places.contains(&manifest.place) {
+                    let namesake = places.first().cloned();
+                    places.push(manifest.place.clone());
+                    self.found.push(Found { place: manifest.place, kind, object, namesake });
+                }
+            }
+        }
+        true
+    }
+
+    pub(crate) fn objects(&self) -> Vec<(PolicyKind, &Value)> {
+        self.found.iter().map(|found| (found.kind, &found.object)).collect()
+    }
+}

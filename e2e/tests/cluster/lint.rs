@@ -1,0 +1,83 @@
+//! `stile lint` and `kubectl apply` say the same of a policy, and `stile lint` can read a cluster's.
+
+use serde_json::{Value, json};
+use stile_e2e::{Output, local_command, stile_binary};
+
+use crate::world::*;
+
+crate::tests![kubectl_apply_gives_the_warnings_of_lint, lint_tells_which_stored_policies_would_run];
+
+fn lint(arguments: &[&std::ffi::OsStr]) -> Output {
+    local_command(&stile_binary().unwrap()).arg("lint").args(arguments).output().unwrap().into()
+}
+
+fn with_any_operation(name: &str) -> String {
+    let rule =
+        "{targetOperations: ['*'], overriders: {plaintext: [{op: add, path: /metadata/labels/a, value: b}]}}";
+    let selector = "{apiVersion: v1, kind: ConfigMap, name: none}";
+    kinitiras(
+        "ClusterOverridePolicy",
+        name,
+        &format!("resourceSelectors: [{selector}], overrideRules: [{rule}]"),
+    )
+}
+
+fn kubectl_apply_gives_the_warnings_of_lint(world: &mut World) {
+    let patch = "[{op: add, path: /spec/containers/-, value: '{name: a}'}, {op: add, path: /metadata/labels/a, value: '1'}]";
+    let merge = "{patchStrategicMerge: {spec: {initContainers: [{name: a, image: a}]}}}";
+    let policies = [
+        mod_rule(
+            "name: a",
+            &format!("type: Patch, match: [{{select: $.kind, matchValue: Pod}}], patch: {patch}"),
+        ),
+        with_any_operation("b"),
+        kyverno(
+            "Policy",
+            "c",
+            &format!("{{name: a, match: {{resources: {{kinds: [Servcie]}}}}, mutate: {merge}}}"),
+        ),
+    ]
+    .concat();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, yaml(&policies)).unwrap();
+    let report: Value =
+        serde_json::from_str(&lint(&[file.path().as_ref(), "-ojson".as_ref()]).stdout).unwrap();
+    let text = |problem: &Value, key: &str| problem[key].as_str().unwrap().to_owned();
+    let line = |each| {
+        format!("Warning: {}: {} [{}]", text(each, "field"), text(each, "message"), text(each, "code"))
+    };
+    let mut offline: Vec<_> = report["problems"].as_array().unwrap().iter().map(line).collect();
+    let mut online: Vec<_> = world.enforce(&policies).lines().map(str::to_owned).collect();
+    offline.sort();
+    online.sort();
+    assert_eq!(online, offline);
+    for code in
+        ["not-idempotent", "immutable-pod", "not-a-string", "difference", "never-matches", "init-order"]
+    {
+        assert_has(&online.concat(), &format!("[{code}]"));
+    }
+    assert_has(
+        world.wait_for_reason("modrule a", "LoadedWithWarnings")["message"].as_str().unwrap(),
+        "[not-idempotent]",
+    );
+}
+
+fn lint_tells_which_stored_policies_would_run(world: &mut World) {
+    world.enforce(&[labelling("sound", "ConfigMap", "a", "b"), with_any_operation("woken")].concat());
+    let kubeconfig = world.kubectl.kubeconfig().to_owned();
+    let lint =
+        |format: &str| lint(&["--kubeconfig".as_ref(), kubeconfig.as_ref(), "-o".as_ref(), format.as_ref()]);
+    assert!(lint("text").succeeded);
+
+    world.smuggle(&mod_rule("name: bad", "type: Reject, match: [{select: '$.kind === 1'}]"));
+    let (text, namespace) = (lint("text"), world.namespace());
+    assert!(!text.succeeded && text.stderr.is_empty(), "{text:?}");
+    assert_has(&text.stdout, "spec.match[0].select: 1:8: unknown operator `===`");
+    assert_has(
+        &text.stdout,
+        &format!("refused  ModRule {namespace}/bad\nruns     ModRule {namespace}/sound\n"),
+    );
+    assert_has(&text.stdout, "differs  ClusterOverridePolicy woken\n");
+    let summary = json!({"policies": 3, "runs": 1, "differs": 1, "refused": 1, "errors": 1, "warnings": 1});
+    assert_eq!(serde_json::from_str::<Value>(&lint("json").stdout).unwrap()["summary"], summary);
+}
