@@ -33,6 +33,8 @@ pub(crate) const CYAN: &str = "36";
 pub(crate) struct Paint(bool);
 
 impl Paint {
+    pub(crate) const PLAIN: Self = Self(false);
+
     pub(crate) fn for_stdout() -> Self {
         Self(takes_colour(&std::io::stdout()))
     }

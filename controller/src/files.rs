@@ -145,7 +145,7 @@ pub(crate) fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>
         return Some(Ok(kind));
     }
     // Test suites lie beside the policies that they test.
-    if name == "PolicyTest" || (group, name) == ("cli.kyverno.io", "Test") {
+    if name == "PolicyTest" || group == "cli.kyverno.io" {
         return None;
     }
     let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();

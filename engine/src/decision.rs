@@ -164,6 +164,13 @@ impl<'a> Decision<'a> {
         self.warnings.extend((policy.mode != Mode::Audit).then(warning));
     }
 
+    /// What is only recorded, a line each: failures of rules that audit, and what policies in audit mode withheld.
+    pub fn audits(&self) -> impl Iterator<Item = String> {
+        let failures =
+            self.audited.iter().map(|it| format!("{}: rule {}: {}", it.policy, it.rule, it.message));
+        failures.chain(self.withheld.iter().filter(|each| each.mode == Mode::Audit).map(ToString::to_string))
+    }
+
     /// Records a failed check.
     pub(crate) fn deny(&mut self, policy: &'a Policy, rule: &'a str, message: Option<&str>) {
         let message = message.map(cut);

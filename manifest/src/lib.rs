@@ -66,6 +66,16 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// The file that it is about.
+    pub fn file(&self) -> &str {
+        match self {
+            Self::Io { file, .. } => file,
+            Self::Content { place, .. } => place.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':'),
+        }
+    }
+}
+
 /// Every document of these files and folders, with lists taken apart. `-` is standard input.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
     let manifests: Result<Vec<_>, _> = read_files(paths)?.iter().map(File::manifests).collect();

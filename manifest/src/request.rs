@@ -37,12 +37,16 @@ impl Input {
     /// The request for an object. An AdmissionReview brings its own, and `submission` is then not read.
     pub fn new(resource: &Manifest, submission: &Submission<'_>) -> Result<Self, Error> {
         let place = &resource.place;
-        let request = match resource.value.get("request") {
-            _ if !resource.is_review() => submission.request_for(resource),
-            Some(request) => request.clone(),
-            None => return Err(place.fault("the review has no request")),
-        };
-        let request = serde_json::value::to_raw_value(&request).map_err(|error| place.fault(error))?;
+        match resource.value.get("request") {
+            _ if !resource.is_review() => Self::of_request(place, &submission.request_for(resource)),
+            Some(request) => Self::of_request(place, request),
+            None => Err(place.fault("the review has no request")),
+        }
+    }
+
+    /// A request as an AdmissionReview holds it.
+    pub fn of_request(place: &Place, request: &Value) -> Result<Self, Error> {
+        let request = serde_json::value::to_raw_value(request).map_err(|error| place.fault(error))?;
         let input = Self { place: place.clone(), request };
         input.request()?;
         Ok(input)
@@ -66,7 +70,8 @@ impl Manifest {
 }
 
 impl Submission<'_> {
-    fn request_for(&self, resource: &Manifest) -> Value {
+    /// The request for an object, as an AdmissionReview holds it.
+    pub fn request_for(&self, resource: &Manifest) -> Value {
         let (group, version) = split_api_version(resource.api_version());
         let namespace = resource.namespace(self.default_namespace);
         json!({

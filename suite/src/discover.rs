@@ -1,11 +1,11 @@
 //! Tells suites, and what was meant as one, from the other files of a folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_lang::nearest;
-use stile_manifest::{File, read_files};
+use stile_manifest::{File, read_each_file};
 
 use crate::Error;
 use crate::field::Document;
@@ -13,10 +13,12 @@ use crate::outline::Outline;
 
 const API_VERSION: &str = "stile.dev/v1alpha1";
 const KIND: &str = "PolicyTest";
+const KYVERNO_API_VERSION: &str = "cli.kyverno.io/v1alpha1";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
     Native,
+    Kyverno,
 }
 
 pub(crate) struct Found {
@@ -24,9 +26,16 @@ pub(crate) struct Found {
     pub(crate) document: Result<(Format, Document), Error>,
 }
 
-pub(crate) fn suites(paths: &[PathBuf]) -> Result<Vec<Found>, Error> {
+pub(crate) fn suites(paths: &[PathBuf]) -> Vec<Found> {
     let mut found = Vec::new();
-    for file in read_files(paths)? {
+    for file in read_each_file(paths) {
+        let file = match file {
+            Ok(file) => file,
+            Err(error) => {
+                found.push(Found { file: error.file().into(), document: Err(error.into()) });
+                continue;
+            }
+        };
         let mut add = |document| found.push(Found { file: file.path().to_owned(), document });
         match documents(&file) {
             Ok(documents) => {
@@ -43,7 +52,7 @@ pub(crate) fn suites(paths: &[PathBuf]) -> Result<Vec<Found>, Error> {
             Err(_) => {}
         }
     }
-    Ok(found)
+    found
 }
 
 pub(crate) fn documents(file: &File) -> Result<Vec<Document>, Error> {
@@ -52,13 +61,20 @@ pub(crate) fn documents(file: &File) -> Result<Vec<Document>, Error> {
     let document = |(position, stile_yaml::Document { line, value })| {
         while nodes.next_if(|node| node.line < line).is_some() {}
         let node = nodes.next_if(|node| node.line == line);
-        Document { file: file.path().to_owned(), position, line, value, node }
+        Document { file: file.path().to_owned(), position, line, value, node, is_loose: false }
     };
     Ok(parsed.into_iter().enumerate().map(document).collect())
 }
 
 fn may_hold_a_suite(file: &File) -> bool {
-    file.text().contains(KIND) || file.text().lines().any(|line| line.starts_with("cases:"))
+    has_kyverno_name(file.path())
+        || [KIND, KYVERNO_API_VERSION].iter().any(|name| file.text().contains(name))
+        || file.text().lines().any(|line| line.starts_with("cases:"))
+}
+
+/// Kyverno knows a suite by this alone, and its early ones have no `kind`.
+fn has_kyverno_name(file: &Path) -> bool {
+    file.file_stem().is_some_and(|stem| stem == "kyverno-test")
 }
 
 /// The format of a suite, an error for what was probably meant as one, and none for anything else.
@@ -67,6 +83,12 @@ fn classify(document: &Document) -> Option<Result<Format, Error>> {
     let (api_version, kind) = (text("apiVersion"), text("kind"));
     if (api_version, kind) == (API_VERSION, KIND) {
         return Some(Ok(Format::Native));
+    }
+    let has = |key: &str| document.value.get(key).is_some();
+    let has_results = has("results") && has("policies") && has("resources");
+    if (api_version, kind) == (KYVERNO_API_VERSION, "Test") || has_results || has_kyverno_name(&document.file)
+    {
+        return Some(Ok(Format::Kyverno));
     }
     let group = split_api_version(api_version).0;
     let is_ours = group.is_empty() || nearest(group, [split_api_version(API_VERSION).0]).is_some();

@@ -17,9 +17,19 @@ pub(crate) struct Document {
     pub(crate) line: usize,
     pub(crate) value: Value,
     pub(crate) node: Option<Node>,
+    /// Whether it is read as Go reads JSON, where a field's name has no case and null is the same as nothing.
+    pub(crate) is_loose: bool,
 }
 
 impl Document {
+    pub(crate) fn loosened(self) -> Self {
+        Self { is_loose: true, ..self }
+    }
+
+    fn is_same_name(&self, written: &str, known: &str) -> bool {
+        written == known || self.is_loose && written.eq_ignore_ascii_case(known)
+    }
+
     pub(crate) fn root(&self) -> Field<'_> {
         Field {
             document: self,
@@ -30,9 +40,10 @@ impl Document {
         }
     }
 
-    /// Its `metadata.name`, or else the name of its file.
+    /// The name that it gives itself, or else that of its file.
     pub(crate) fn name(&self) -> String {
-        let own = self.value.pointer("/metadata/name").and_then(Value::as_str).map(str::to_owned);
+        let own = self.value.pointer("/metadata/name").or(self.value.get("name"));
+        let own = own.and_then(Value::as_str).map(str::to_owned);
         own.unwrap_or_else(|| self.file.file_stem().unwrap_or_default().to_string_lossy().into_owned())
     }
 }
@@ -59,8 +70,8 @@ impl<'d> Field<'d> {
 
     /// Refuses anything but a map that has only these keys.
     pub(crate) fn allow_only(&self, known: &[&str]) -> Result<(), Error> {
-        let Some((name, unknown)) = self.members()?.into_iter().find(|(name, _)| !known.contains(name))
-        else {
+        let is_known = |name: &str| known.iter().any(|known| self.document.is_same_name(name, known));
+        let Some((name, unknown)) = self.members()?.into_iter().find(|(name, _)| !is_known(name)) else {
             return Ok(());
         };
         Err(unknown.error(match nearest(name, known.iter().copied()) {
@@ -81,10 +92,14 @@ impl<'d> Field<'d> {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Self> {
-        let entry = self.node.into_iter().flat_map(Node::entries).rfind(|entry| entry.name == name);
+        let members = self.value.as_object()?;
+        let in_other_case = || members.iter().find(|(key, _)| self.document.is_same_name(key, name));
+        let member = members.get_key_value(name).or_else(in_other_case);
+        let (name, value) = member.filter(|(_, value)| !(self.document.is_loose && value.is_null()))?;
+        let entry = self.node.into_iter().flat_map(Node::entries).rfind(|entry| entry.name == *name);
         Some(Self {
             document: self.document,
-            value: self.value.get(name)?,
+            value,
             node: entry.map(|entry| &entry.value),
             line: entry.map_or(self.line, |entry| entry.key.line),
             path: if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) },
@@ -132,6 +147,14 @@ impl<'d> Field<'d> {
                 Err(self.error(format!("must be a string, but YAML reads this as {value}; put it in quotes")))
             }
             _ => Err(self.error("must be a string")),
+        }
+    }
+
+    /// A string, or a number or a boolean as one.
+    pub(crate) fn scalar(&self) -> Result<String, Error> {
+        match self.value {
+            Value::Bool(_) | Value::Number(_) => Ok(self.value.to_string()),
+            _ => self.text().map(str::to_owned),
         }
     }
 

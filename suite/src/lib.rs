@@ -4,6 +4,7 @@
 
 mod discover;
 mod field;
+mod kyverno;
 mod native;
 mod outline;
 mod report;
@@ -11,10 +12,14 @@ mod source;
 mod update;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use discover::Format;
 pub use report::{CaseReport, Difference, Fault, Status, SuiteReport};
 use update::Updates;
+
+/// No look-up here waits for anything, so this only has to outlast a slow machine.
+const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(3600);
 
 /// What to run, and how.
 #[derive(Clone, Debug, Default)]
@@ -45,11 +50,12 @@ impl From<stile_manifest::Error> for Error {
 /// Runs the suites in a file, or anywhere under a folder. It needs a Tokio runtime with a clock.
 ///
 /// A suite that cannot be read is reported as one broken case, and stops no other.
-pub async fn run(paths: &[PathBuf], options: &Options) -> Result<Vec<SuiteReport>, Error> {
+pub async fn run(paths: &[PathBuf], options: &Options) -> Vec<SuiteReport> {
     let (mut reports, mut updates) = (Vec::new(), Updates::default());
-    for found in discover::suites(paths)? {
+    for found in discover::suites(paths) {
         let report = match found.document {
             Ok((Format::Native, document)) => native::run(&document, options, &mut updates).await,
+            Ok((Format::Kyverno, document)) => kyverno::run(&document.loosened(), options).await,
             Err(error) => Err(error),
         };
         reports.push(report.unwrap_or_else(|error| SuiteReport::unreadable(found.file, error)));
@@ -57,5 +63,5 @@ pub async fn run(paths: &[PathBuf], options: &Options) -> Result<Vec<SuiteReport
     if options.updates {
         updates.write(&mut reports);
     }
-    Ok(reports)
+    reports
 }

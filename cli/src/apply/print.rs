@@ -1,8 +1,7 @@
 //! The formats of `stile apply`.
 
 use serde_json::{Value, json};
-use stile_api::normalized::Mode;
-use stile_engine::{Admission, Decision, Failure, Request};
+use stile_engine::{Admission, Request};
 
 use crate::diff;
 use crate::output::{self, BOLD, Paint};
@@ -40,7 +39,7 @@ impl Printer {
                 "message": decision.denial.as_deref().unwrap_or_default(),
                 "warnings": decision.warnings,
                 "errors": decision.errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
-                "audits": audits(decision).collect::<Vec<_>>(),
+                "audits": decision.audits().collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
             });
@@ -54,7 +53,7 @@ impl Printer {
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
         decision.warnings.iter().for_each(|warning| output::note("warning", with_excerpt(warning)));
-        audits(decision).for_each(|audit| output::note("audit", format_args!("{title}: {audit}")));
+        decision.audits().for_each(|audit| output::note("audit", format_args!("{title}: {audit}")));
         if let Some(denial) = &decision.denial {
             output::note("denied", with_excerpt(denial));
             return Ok(());
@@ -90,15 +89,6 @@ impl Printer {
             .map(|line| line + "\n")
             .collect())
     }
-}
-
-/// What is only recorded, and so reaches no client.
-fn audits(decision: &Decision<'_>) -> impl Iterator<Item = String> {
-    let failures = decision
-        .audited
-        .iter()
-        .map(|Failure { policy, rule, message }| format!("{policy}: rule {rule}: {message}"));
-    failures.chain(decision.withheld.iter().filter(|each| each.mode == Mode::Audit).map(ToString::to_string))
 }
 
 pub(crate) fn title(request: &Request<'_>, object: &Value) -> String {

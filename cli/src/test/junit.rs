@@ -7,6 +7,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use stile_suite::{CaseReport, Status, SuiteReport};
 
 use super::{Tally, text};
+use crate::output::Paint;
 
 type Xml = Writer<Vec<u8>>;
 
@@ -55,7 +56,7 @@ fn case(xml: &mut Xml, suite: &SuiteReport, case: &CaseReport) -> io::Result<()>
     let element = xml.create_element("testcase").with_attributes(attributes);
     let (outcome, details) = match &case.status {
         Status::Passed | Status::Updated => return element.write_empty().map(drop),
-        Status::Failed(faults) => ("failure", text::details(faults, false)),
+        Status::Failed(faults) => ("failure", text::details(faults, Paint::PLAIN)),
         Status::Skipped(reason) => ("skipped", reason.clone()),
         Status::Broken(error) => ("error", error.to_string()),
     };

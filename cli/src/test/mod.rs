@@ -67,13 +67,13 @@ impl Tally {
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let options = Options { filter: args.filter.clone(), updates: args.update };
-    let mut suites = stile_suite::run(&args.paths, &options).await?;
+    let mut suites = stile_suite::run(&args.paths, &options).await;
     let mut gaps: Vec<_> = without_suites(&args.paths, &suites)
         .map(|path| format!("no tests found in {}", stile_manifest::display_name(path)))
         .collect();
     suites.retain(|suite| !suite.cases.is_empty());
     output::print(match args.output {
-        Format::Text => text::report(&suites, output::takes_colour(&std::io::stdout())),
+        Format::Text => text::report(&suites, output::Paint::for_stdout()),
         Format::Junit => junit::report(&suites)?,
     })?;
 

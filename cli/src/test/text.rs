@@ -1,25 +1,27 @@
 //! The results of `stile test`, for people.
 
-use similar::TextDiff;
 use stile_suite::{Difference, Fault, Status, SuiteReport};
 
 use super::Tally;
+use crate::diff;
+use crate::output::{BOLD, GREEN, Paint, RED, YELLOW};
 
-pub(super) fn report(suites: &[SuiteReport], has_colour: bool) -> String {
+pub(super) fn report(suites: &[SuiteReport], paint: Paint) -> String {
     let mut lines = Vec::new();
     for suite in suites {
         for case in &suite.cases {
             let place = || format!(" ({}:{})", suite.file.display(), case.line);
-            let (label, remark) = match &case.status {
-                Status::Passed => ("ok", String::new()),
-                Status::Updated => ("updated", String::new()),
-                Status::Failed(_) => ("FAILED", place()),
-                Status::Skipped(reason) => ("skipped", format!(": {reason}")),
-                Status::Broken(_) => ("ERROR", String::new()),
+            let (label, style, remark) = match &case.status {
+                Status::Passed => ("ok", GREEN, String::new()),
+                Status::Updated => ("updated", YELLOW, String::new()),
+                Status::Failed(_) => ("FAILED", RED, place()),
+                Status::Skipped(reason) => ("skipped", YELLOW, format!(": {reason}")),
+                Status::Broken(_) => ("ERROR", RED, String::new()),
             };
-            lines.push(format!("{label:<7} {}/{}{remark}", suite.name, case.name));
+            let label = paint.with(style, format_args!("{label:<7}"));
+            lines.push(format!("{label} {}/{}{remark}", suite.name, case.name));
             if let Status::Failed(faults) = &case.status {
-                lines.extend(details(faults, has_colour).lines().map(|line| format!("        {line}")));
+                lines.extend(details(faults, paint).lines().map(|line| format!("        {line}")));
             }
         }
     }
@@ -30,13 +32,16 @@ pub(super) fn report(suites: &[SuiteReport], has_colour: bool) -> String {
     lines.join("\n")
 }
 
-pub(super) fn details(faults: &[Fault], _has_colour: bool) -> String {
-    let fault = |Fault { message, difference }: &Fault| {
-        let diff = difference.as_ref().map(|Difference { wanted, found }| {
-            let texts = [&wanted.1, &found.1].map(stile_yaml::to_string);
-            TextDiff::from_lines(&texts[0], &texts[1]).unified_diff().header(wanted.0, found.0).to_string()
-        });
-        format!("{message}\n{}", diff.unwrap_or_default())
-    };
-    faults.iter().map(fault).collect()
+pub(super) fn details(faults: &[Fault], paint: Paint) -> String {
+    let mut lines = Vec::new();
+    for Fault { message, difference } in faults {
+        lines.push(message.trim_end().to_owned());
+        if let Some(Difference { wanted, found }) = difference {
+            lines.extend(
+                [format!("--- {}", wanted.0), format!("+++ {}", found.0)].map(|it| paint.with(BOLD, it)),
+            );
+            lines.extend(diff::lines(&wanted.1, &found.1, paint));
+        }
+    }
+    lines.join("\n")
 }

@@ -5,6 +5,7 @@
 mod apply;
 mod cases;
 mod eval;
+mod kyverno_suites;
 mod lint;
 mod render;
 mod suites;

@@ -175,6 +175,22 @@ fn settings_stand_for_flags() {
 }
 
 #[test]
+fn exceptions_and_modes_act_as_in_a_cluster() {
+    let exception = "{apiVersion: kyverno.io/v2, kind: PolicyException, metadata: {name: e}, spec: \
+        {exceptions: [{policyName: p, ruleNames: [r]}], match: {resources: {kinds: [Pod]}}}}";
+    let excepted = |case: &str| {
+        run(&suite(&sets_team("a"), case).replace("policies: [", &format!("policies: [{exception}, ")))
+    };
+    excepted("expect: {unchanged: false}").assert_ends(0, "1 passed");
+    excepted("settings: {exceptionNamespaces: [default]}, expect: {unchanged: true}")
+        .assert_ends(0, "1 passed");
+
+    let audited = suite(&sets_team("a"), "expect: {unchanged: true, audits: [/metadata/labels]}");
+    run(&audited.replace("{name: p}", "{name: p, annotations: {stile.dev/mode: audit}}"))
+        .assert_ends(0, "1 passed");
+}
+
+#[test]
 fn http_calls_get_the_given_replies_and_never_reach_a_server() {
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/owner", server.local_addr().unwrap());
@@ -249,6 +265,7 @@ fn update_leaves_inputs_and_other_failures_alone() {
     let shares_an_anchor = suite(&rule, &format!("expect: {{object: &p {POD}}}, cluster: [*p]"));
     for (text, complaint) in [
         (shares_a_file, "it is named elsewhere too"),
+        (suite(&rule, "expect: {object: s.yaml}"), "it holds another kind of object"),
         (shares_an_anchor, "as happens with an anchor"),
         (suite(&rule, "expect: {object: pod.yaml, warnings: [w]}"), "no warning has `w`"),
     ] {
@@ -308,7 +325,7 @@ fn finding_no_tests_is_a_failure() {
         .assert_ends(1, "no tests found in examples/policies");
     stile("test examples --filter zebra", &[], "").assert_ends(1, "no test has `zebra` in its name");
     stile("test examples examples/tests --filter unique-host/its", &[], "").assert_ends(0, "\n1 passed");
-    stile("test nowhere", &[], "").assert_could_not_run("nowhere: No such file");
+    stile("test nowhere", &[], "").assert_ends(2, "error: nowhere: No such file");
 }
 
 #[test]

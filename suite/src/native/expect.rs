@@ -52,13 +52,11 @@ impl<'d> Expectation<'d> {
     pub(super) fn faults(&self, before: &Value, admission: &Admission<'_>) -> Vec<Fault> {
         let Admission { decision, object } = admission;
         let mut faults = Vec::from_iter(self.verdict_fault(decision));
-        let audits =
-            decision.audited.iter().map(|it| format!("{}: rule {}: {}", it.policy, it.rule, it.message));
         let errors = decision.errors.iter().map(|error| format!("{error:#}"));
         for (what, wanted, found) in [
             ("rule error", Some(&self.errors), errors.collect()),
             ("warning", self.warnings.as_ref(), decision.warnings.clone()),
-            ("audit", self.audits.as_ref(), audits.collect()),
+            ("audit", self.audits.as_ref(), decision.audits().collect()),
         ] {
             faults.extend(wanted.into_iter().flat_map(|wanted| list_faults(what, wanted, &found)));
         }

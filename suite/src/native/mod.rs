@@ -4,7 +4,7 @@ mod expect;
 mod read;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use serde_json::Value;
 use stile_api::normalized::Operation;
@@ -16,11 +16,8 @@ use stile_manifest::{Input, Submission};
 use crate::field::Document;
 use crate::source::Source;
 use crate::update::{Target, Updates};
-use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport};
+use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport, TIME_FOR_LOOK_UPS};
 use read::{Admission, Case, Check, Setup};
-
-/// No look-up here waits for anything, so this only has to outlast a slow machine.
-const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
 struct Findings {

@@ -120,6 +120,7 @@ impl<'d> Setup<'d> {
         settings.allow_only(&[
             "namespace",
             "clusterModRulesNamespace",
+            "exceptionNamespaces",
             "maxTenantTier",
             "allowTenantSecrets",
             "kinitirasObjectSelector",
@@ -129,6 +130,9 @@ impl<'d> Setup<'d> {
         }
         if let Some(name) = settings.get("clusterModRulesNamespace") {
             self.settings.cluster_modrules_namespace = name.owned_text()?;
+        }
+        if let Some(names) = settings.get("exceptionNamespaces") {
+            self.settings.exception_namespaces = names.each(Field::owned_text)?;
         }
         if let Some(tier) = settings.get("maxTenantTier") {
             self.settings.max_tenant_tier = Some(tier.integer()?);
@@ -180,7 +184,7 @@ fn request<'d>(field: &Field<'d>) -> Result<Request<'d>, Error> {
 }
 
 fn time(field: &Field<'_>) -> Result<SystemTime, Error> {
-    let nanoseconds = Time::parse(RFC3339, field.text()?).ok().map(Time::unix_nanos);
+    let nanoseconds = Time::parse(RFC3339, &field.text()?.replacen(' ', "T", 1)).ok().map(Time::unix_nanos);
     nanoseconds
         .and_then(|nanoseconds| UNIX_EPOCH.checked_add(Duration::from_nanos(nanoseconds.try_into().ok()?)))
         .ok_or_else(|| field.error("must be a time from 1970 to 2553, such as 2030-01-31T12:00:00Z"))

@@ -37,6 +37,13 @@ impl Target {
         let stored = String::from_utf8(stored).ok().filter(|text| !text.contains('\0'));
         let stored = stored.ok_or_else(|| io::Error::other("it is not UTF-8; save it as that"))?;
         let (mark, text) = stored.strip_prefix('\u{feff}').map_or(("", &*stored), |text| ("\u{feff}", text));
+        // A slip in a path must not cost the user a policy or a suite.
+        let documents = stile_yaml::documents(text).unwrap_or_default();
+        let kind =
+            documents.first().and_then(|first| first.value.get("kind")).filter(|_| self.pointer.is_empty());
+        if let Some(kind) = kind.filter(|kind| Some(*kind) != object.get("kind")) {
+            return Err(io::Error::other(format!("it holds another kind of object, {kind}")));
+        }
         let is_json = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let edited = edit::set(&text.replace("\r\n", "\n"), self.document, &self.pointer, object, is_json);
         let edited = edited.ok_or_else(|| {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use stile_api::kinds::{is_built_in, is_cluster_scoped, plural_of, split_api_version};
-use stile_api::normalized::LabelTest;
-use stile_engine::{Found, LookupError, ObjectQuery, Pick};
+use stile_api::normalized::{LabelTest, Reach};
+use stile_engine::{Found, LookupError, ObjectQuery, Pick, Requester};
 
 use crate::api_path::ApiPath;
-use crate::roles::Binding;
+use crate::roles::{self, Binding};
 use crate::{has_wanted_uid, metadata, trimmed, unknown_kind};
 
 /// By namespace, which is empty for a kind that has none, and then by name.
@@ -24,6 +24,7 @@ pub struct Fixtures {
     /// Likewise.
     plurals: HashMap<(String, String), String>,
     bindings: Vec<Binding>,
+    roles: Option<Arc<Value>>,
 }
 
 impl Fixtures {
@@ -96,8 +97,13 @@ impl Fixtures {
             .cloned()
     }
 
-    pub(crate) fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.bindings.iter()
+    /// The same objects, but every requester has these `roles` and `clusterRoles`, whatever the bindings say.
+    pub fn with_roles(self, roles: Value) -> Self {
+        Self { roles: Some(roles.into()), ..self }
+    }
+
+    pub(crate) fn roles(&self, requester: &Requester, reach: &Reach) -> Arc<Value> {
+        self.roles.clone().unwrap_or_else(|| roles::of(requester, reach, self.bindings.iter()).into())
     }
 
     /// What an API server that held just these objects would answer. A resource with none gives an empty list.

@@ -103,7 +103,7 @@ impl Resolver {
 
     async fn roles(&self, reach: &Reach, requester: &Requester) -> Result<Arc<Value>, LookupError> {
         match &self.objects {
-            Objects::Fixtures(fixtures) => Ok(roles::of(requester, reach, fixtures.bindings()).into()),
+            Objects::Fixtures(fixtures) => Ok(fixtures.roles(requester, reach)),
             Objects::Cluster(cluster) => cluster.roles(reach, requester).await.map(Arc::new),
         }
     }

@@ -1,0 +1,114 @@
+//! `stile test`, with suites in Kyverno's format. Kyverno 1.17.1 passes those of `tests/kyverno`, apart from `old`,
+//! whose spellings it no longer reads.
+
+use super::*;
+
+fn samples() -> String {
+    format!("{}/tests/kyverno", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Runs the sample `current` with these further lines in place of its results.
+fn with(lines: &str) -> Run {
+    let files =
+        ["policies", "resources", "exception", "values", "user", "with-team", "kyverno-test"].map(|name| {
+            let text = std::fs::read_to_string(format!("{}/current/{name}.yaml", samples())).unwrap();
+            let replaced = text.split_once("results:").map(|(head, _)| format!("{head}{lines}\n"));
+            (format!("{name}.yaml"), replaced.unwrap_or(text))
+        });
+    stile("test kyverno-test.yaml", &files.each_ref().map(|(name, text)| (&**name, &**text)), "")
+}
+
+fn with_result(fields: &str) -> Run {
+    with(&format!("results: [{{{fields}}}]"))
+}
+
+#[test]
+fn suites_of_today_and_of_old_pass() {
+    let run = |name: &str| stile(&format!("test {}/{name}", samples()), &[], "");
+    run("current").assert_ends(0, "\n21 passed, 0 failed\n");
+    run("old").assert_ends(0, "ok      old/images/pinned/Pod/lab/debug\n2 passed, 0 failed\n");
+}
+
+#[test]
+fn what_stile_cannot_run_is_skipped_with_the_reason() {
+    let run = stile(&format!("test {}/mixed", samples()), &[], "");
+    let want = "\
+skipped mixed/namespaces/quota/Namespace/shop: Stile cannot run `generate`
+ok      mixed/namespaces/not-reserved/Namespace/shop
+ok      mixed/namespaces/not-reserved/Namespace/root
+skipped mixed/short/Namespace/shop: Stile cannot run a ValidatingPolicy of policies.kyverno.io/v1alpha1
+skipped mixed/namespaces: in a cluster Stile refuses this whole policy, for `generate` in its rule quota
+2 passed, 0 failed, 3 skipped
+";
+    assert_eq!((run.status, &*run.stdout), (0, want));
+
+    let only_skips = stile(&format!("test {}/mixed --filter short -o junit", samples()), &[], "");
+    only_skips.assert_ends(1, "no test ran, since each was skipped");
+    only_skips.assert_ends(1, "<skipped message=\"Stile cannot run a ValidatingPolicy");
+    with("checks: [{assert: {status: pass}}]").assert_ends(1, "skipped current/checks[0]: Stile cannot run");
+}
+
+#[test]
+fn a_wrong_result_fails() {
+    for (fields, complaint) in [
+        ("policy: images, rule: pinned, resources: [batch], result: pass", "is fail, but should be pass: "),
+        ("policy: images, rule: pinned, resources: [web], result: fail", "is pass, but should be fail"),
+        (
+            "policy: images, rule: pinned, resources: [debug], result: pass",
+            "but should be pass: PolicyException lab/lab covers it",
+        ),
+        ("policy: images, rule: pinned, resources: [fresh], result: fail", "is skip, but should be fail"),
+        ("policy: guard, rule: frozen, resources: [fresh], result: pass", "is skip, but should be pass"),
+        ("policy: guard, rule: broken, resources: [fresh], result: fail", "the key `absent` is missing"),
+        ("policy: images, rule: pinned, kind: Pod, result: pass", "1 passed, 2 failed"),
+        ("policy: image, rule: pinned, resources: [web], result: skip", "has no policy image"),
+        ("policy: images, rule: pined, resources: [web], result: skip", "has no rule pined"),
+        ("policy: images, rule: pinned, resources: [shop/web], result: skip", "has no such resource"),
+        (
+            "policy: a-owner, rule: from-team, resources: [web], patchedResources: with-team.yaml, result: pass",
+            "+    owner: payments@example.com",
+        ),
+    ] {
+        with_result(fields).assert_ends(1, complaint);
+    }
+}
+
+#[test]
+fn a_result_that_checks_nothing_does_not_pass() {
+    with_result("policy: a-owner, rule: from-team, resources: [batch], result: pass").assert_ends(
+        1,
+        "skipped current/a-owner/from-team/Pod/shop/batch: the rule is not for this resource",
+    );
+    with_result(
+        "policy: a-owner, rule: from-team, resources: [web], patchedResources: user.yaml, result: pass",
+    )
+    .assert_ends(1, "`patchedResources` does not have this resource");
+}
+
+#[test]
+fn a_value_stays_text_and_a_missing_one_leaves_the_default() {
+    let with_values = |values: &str| {
+        let result =
+            "policy: z-team, rule: from-directory, resources: [web], patchedResources: with-team.yaml";
+        with(&format!("values: {{globalValues: {{{values}}}}}\nresults: [{{{result}, result: pass}}]"))
+    };
+    with_values("").assert_ends(1, "+    team: nobody");
+    with_values("directory: {data: {example.com/team: '{{ request.name }} $(a)'}}")
+        .assert_ends(1, "+    team: \"{{ request.name }} $(a)\"");
+    with_values("request.operation: BACKGROUND")
+        .assert_ends(1, "cannot set `request.operation` to \"BACKGROUND\"");
+}
+
+#[test]
+fn a_bad_suite_is_named() {
+    with("").assert_ends(2, "kyverno-test.yaml:1: there are no `results`");
+    with("result: []").assert_ends(2, "result: unknown field; did you mean `results`?");
+    with("values: {globalValue: {}}").assert_ends(2, "did you mean `globalValues`?");
+    with_result("policy: images, rule: pinned, result: passed").assert_ends(2, "must be one of pass, fail");
+}
+
+#[test]
+fn a_suite_beside_its_policies_does_not_disturb_them() {
+    let run = stile(&format!("render {}/current", samples()), &[], "");
+    run.assert_ends(0, "from-directory");
+}

@@ -1,0 +1,180 @@
+//! The format of Kyverno's Test, with the spellings that its earlier releases had.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use stile_manifest::Manifest;
+
+use super::policy::Policy;
+use super::values::Values;
+use crate::Error;
+use crate::discover::documents;
+use crate::field::{Document, Field};
+use crate::source::Source;
+
+pub(super) struct Suite<'d> {
+    pub(super) policies: Vec<Policy>,
+    pub(super) exceptions: Vec<Manifest>,
+    pub(super) resources: Vec<Manifest>,
+    /// None if look-ups are switched off, so that values stand in for them.
+    pub(super) cluster: Option<Vec<Value>>,
+    pub(super) values: Values,
+    pub(super) expected: Vec<Expected<'d>>,
+    pub(super) checks: Vec<Field<'d>>,
+}
+
+/// One entry of `results`.
+pub(super) struct Expected<'d> {
+    pub(super) field: Field<'d>,
+    pub(super) policy: &'d str,
+    pub(super) rule: Option<&'d str>,
+    pub(super) result: Report,
+    pub(super) kind: Option<&'d str>,
+    /// Each as `NAME` or `NAMESPACE/NAME`, perhaps with a kind of its own. With none, it is about every resource.
+    pub(super) resources: Vec<(String, Option<&'d str>)>,
+    pub(super) patched: Option<Source<'d>>,
+}
+
+/// What Kyverno reports for a rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Report {
+    Pass,
+    Fail,
+    Warn,
+    Error,
+    Skip,
+}
+
+impl Report {
+    const ALL: [Self; 5] = [Self::Pass, Self::Fail, Self::Warn, Self::Error, Self::Skip];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+            Self::Error => "error",
+            Self::Skip => "skip",
+        }
+    }
+}
+
+pub(super) const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
+    const READ: [&str; 10] = [
+        "name",
+        "policies",
+        "resources",
+        "exceptions",
+        "clusterResources",
+        "variables",
+        "values",
+        "userinfo",
+        "results",
+        "checks",
+    ];
+    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 4] =
+        ["jsonPayload", "targetResources", "paramResources", "context"];
+    test.allow_only(&[&HEADER[..], &READ, &FOR_WHAT_STILE_CANNOT_RUN].concat())?;
+
+    let mut values = match (test.get("values"), test.get("variables")) {
+        (Some(inline), _) => Values::read(&inline)?,
+        (None, Some(path)) => Values::read(&side_file(&path)?.root())?,
+        (None, None) => Values::default(),
+    };
+    if let Some(path) = test.get("userinfo") {
+        values.read_requester(&side_file(&path)?.root())?;
+    }
+    let cluster = test.list("clusterResources", |path| cluster_objects(&side_file(path)?.root()))?;
+    let suite = Suite {
+        policies: objects(test, "policies")?.into_iter().map(Policy::examine).collect(),
+        exceptions: objects(test, "exceptions")?,
+        resources: objects(test, "resources")?,
+        cluster: (!cluster.is_empty()).then(|| cluster.concat()),
+        values,
+        expected: test.list("results", expected)?,
+        checks: test.list("checks", |check| Ok(check.clone()))?,
+    };
+    if suite.expected.is_empty() && suite.checks.is_empty() {
+        return Err(test.error("there are no `results`, so the suite expects nothing"));
+    }
+    Ok(suite)
+}
+
+/// Each with its namespace. Of two with one name, the first counts.
+fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
+    let (mut manifests, mut seen) =
+        (parent.list(name, |path| Source::read(path)?.objects())?.concat(), HashSet::new());
+    manifests.iter_mut().for_each(|manifest| manifest.value = manifest.in_namespace("default"));
+    manifests.retain(|manifest| seen.insert(identity(manifest).map(str::to_owned)));
+    Ok(manifests)
+}
+
+pub(super) fn identity(manifest: &Manifest) -> [&str; 4] {
+    [
+        manifest.api_version(),
+        manifest.kind(),
+        manifest.namespace("default").unwrap_or_default(),
+        manifest.name(),
+    ]
+}
+
+fn side_file(path: &Field<'_>) -> Result<Document, Error> {
+    let files = Source::read(path)?.files()?;
+    let first = files.first().map(documents).transpose()?.into_iter().flatten().next();
+    first.map(Document::loosened).ok_or_else(|| path.error("the file is empty"))
+}
+
+fn cluster_objects(file: &Field<'_>) -> Result<Vec<Value>, Error> {
+    file.allow_only(&[&HEADER[..], &["spec"]].concat())?;
+    let spec = file.require("spec")?;
+    spec.allow_only(&["crds", "resources"])?;
+    Ok([objects(&spec, "crds")?, objects(&spec, "resources")?]
+        .concat()
+        .into_iter()
+        .map(|it| it.value)
+        .collect())
+}
+
+fn expected<'d>(field: &Field<'d>) -> Result<Expected<'d>, Error> {
+    const READ: [&str; 7] =
+        ["policy", "rule", "result", "kind", "resources", "resourceSpecs", "patchedResources"];
+    const OLD: [&str; 4] = ["status", "resource", "namespace", "patchedResource"];
+    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 9] = [
+        "generatedResource",
+        "cloneSourceResource",
+        "isValidatingAdmissionPolicy",
+        "isMutatingAdmissionPolicy",
+        "isValidatingPolicy",
+        "isMutatingPolicy",
+        "isGeneratingPolicy",
+        "isDeletingPolicy",
+        "isImageValidatingPolicy",
+    ];
+    field.allow_only(&[&READ[..], &OLD, &FOR_WHAT_STILE_CANNOT_RUN].concat())?;
+    let name = |field: &Field<'_>, name: &Field<'_>| -> Result<String, Error> {
+        let name = name.scalar()?;
+        Ok(match field.optional("namespace", Field::scalar)? {
+            Some(namespace) if !name.contains('/') => format!("{namespace}/{name}"),
+            _ => name,
+        })
+    };
+    let mut resources = field.list("resources", |each| Ok((name(field, each)?, None)))?;
+    resources.extend(field.optional("resource", |one| Ok((name(field, one)?, None)))?);
+    resources.extend(field.list("resourceSpecs", |spec| {
+        spec.allow_only(&["group", "version", "kind", "namespace", "subresource", "name"])?;
+        Ok((name(spec, &spec.require("name")?)?, spec.optional("kind", Field::text)?))
+    })?);
+    let result = field.require("result").or_else(|missing| field.get("status").ok_or(missing))?;
+    let patched = field.get("patchedResources").or_else(|| field.get("patchedResource"));
+    Ok(Expected {
+        field: field.clone(),
+        policy: field.require("policy")?.text()?,
+        rule: field.optional("rule", Field::text)?,
+        result: result.choice(&Report::ALL.map(|report| (report.name(), report)))?,
+        kind: field.optional("kind", Field::text)?,
+        resources,
+        patched: patched.as_ref().map(Source::read).transpose()?,
+    })
+}
