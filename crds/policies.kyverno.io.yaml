@@ -46,7 +46,7 @@ spec:
                 nullable: true
                 type: string
               background:
-                description: Must be false if the policy reads or matches the user. Stile runs no background scan.
+                description: Whether scans run the policy. Must be false if it reads or matches the user.
                 nullable: true
                 type: boolean
               emitWarning:

@@ -1,6 +1,7 @@
 //! The `stile` command. It reads flags and prints results; the library crates do the work.
 
 mod apply;
+mod dialects;
 mod diff;
 mod eval;
 mod explain;
@@ -9,6 +10,7 @@ mod options;
 mod output;
 mod policies;
 mod render;
+mod scan;
 mod serve;
 mod templates;
 mod test;
@@ -35,6 +37,8 @@ enum Command {
     Test(test::Args),
     /// Check policies for errors and traps, and point at each in its file
     Lint(lint::Args),
+    /// List what policies would deny or change in the objects of a cluster, or of files
+    Scan(Box<scan::Args>),
     /// Say of each rule whether it matches a manifest, why not, and what it does
     Explain(explain::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
@@ -64,6 +68,7 @@ fn main() -> ExitCode {
         Command::Apply(args) => apply::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint(args) => lint::run(&args),
+        Command::Scan(args) => scan::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),

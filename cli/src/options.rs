@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
@@ -113,4 +113,28 @@ pub(crate) async fn read_kubeconfig(path: &Path) -> anyhow::Result<kube::Config>
     let context = || format!("cannot use the kubeconfig {}", path.display());
     let file = Kubeconfig::read_from(path).with_context(context)?;
     kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.with_context(context)
+}
+
+/// A client, and the URL of its API server. It never falls back to the current context of `~/.kube/config`,
+/// since Stile may write to the cluster. `instead` is what the command could be given in place of one.
+pub(crate) async fn connect(
+    kubeconfig: Option<&Path>,
+    instead: &str,
+) -> anyhow::Result<(kube::Client, String)> {
+    let config = match kubeconfig {
+        Some(path) => read_kubeconfig(path).await?,
+        None if std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty()) => {
+            kube::Config::from_kubeconfig(&Default::default()).await.context("cannot use $KUBECONFIG")?
+        }
+        None => kube::Config::incluster()
+            .ok()
+            .with_context(|| format!("Stile is not in a Pod: give it --kubeconfig, or {instead}"))?,
+    };
+    // Without any user and password, since it is shown.
+    let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
+    let client = kube::Client::try_from(config)?;
+    if let Err(error) = client.apiserver_version().await {
+        bail!("cannot reach the API server at {url}: {}", stile_controller::explain(&error));
+    }
+    Ok((client, url))
 }

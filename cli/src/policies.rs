@@ -4,11 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
 use stile_interrupter::{Settings, load_all, policy_set};
 
 use crate::options::PolicyOptions;
 use crate::output;
+
+pub(crate) const NONE_STORED: &str = "the cluster has no policies; give some with --policies";
 
 /// Prints their warnings. A stored one that is invalid stands as it would in a Stile that had just started.
 pub(crate) async fn load(
@@ -23,13 +27,20 @@ pub(crate) async fn load(
         return Ok(loaded.set);
     }
     let stored = stile_controller::stored::read(client.context("give the policies with --policies")?).await?;
-    ensure!(!stored.is_empty(), "the cluster has no policies; give some with --policies");
+    ensure!(!stored.is_empty(), NONE_STORED);
+    Ok(compile(&stored, settings))
+}
+
+/// A cluster's policies, of which there may be none.
+pub(crate) fn compile(stored: &[(PolicyKind, Value)], settings: &Settings) -> Arc<PolicySet> {
     let objects: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
     let loaded = load_all(&objects, settings).into_iter().map(|result| {
         result.unwrap_or_else(|invalid| {
-            output::note("warning", &invalid);
+            // Whoever may write a policy chooses this text.
+            let lines: Vec<_> = invalid.to_string().lines().map(stile_scan::visible).collect();
+            output::note("warning", lines.join("\n"));
             invalid.placeholder(settings)
         })
     });
-    Ok(Arc::new(policy_set(&loaded.collect::<Vec<_>>())))
+    Arc::new(policy_set(&loaded.collect::<Vec<_>>()))
 }

@@ -19,8 +19,16 @@ pub struct Unlisted {
 
 /// Every policy, template and waiver. A kind whose CRD is absent has none.
 pub async fn read(client: &kube::Client) -> Result<Vec<(PolicyKind, Value)>, Unlisted> {
-    let lists = PolicyKind::ALL.map(|kind| list(client, kind, ListParams::default()));
-    let lists = PolicyKind::ALL.into_iter().zip(futures::future::try_join_all(lists).await?);
+    read_kinds(client, &PolicyKind::ALL).await
+}
+
+/// Those of some kinds.
+pub async fn read_kinds(
+    client: &kube::Client,
+    kinds: &[PolicyKind],
+) -> Result<Vec<(PolicyKind, Value)>, Unlisted> {
+    let lists = kinds.iter().map(|kind| list(client, *kind, ListParams::default()));
+    let lists = kinds.iter().copied().zip(futures::future::try_join_all(lists).await?);
     Ok(lists.flat_map(|(kind, objects)| objects.into_iter().map(move |object| (kind, object))).collect())
 }
 
@@ -34,6 +42,9 @@ pub(crate) async fn list(
     loop {
         let page = match api.list(&params).await {
             Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(objects),
+            Err(kube::Error::Api(status)) => {
+                return Err(Unlisted { plural: kind.crd_name(), cause: status.message });
+            }
             page => page.map_err(|error| Unlisted { plural: kind.crd_name(), cause: explain(&error) })?,
         };
         objects.extend(page.items.into_iter().filter_map(trimmed));

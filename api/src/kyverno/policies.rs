@@ -97,7 +97,7 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub admission: Option<bool>,
 
-    /// Must be false if the policy reads or matches the user. Stile runs no background scan.
+    /// Whether scans run the policy. Must be false if it reads or matches the user.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<bool>,
 

@@ -42,10 +42,22 @@ pub struct Policy {
     pub attachments: Option<Attachments>,
     /// An annotation that holds a JSON copy of the object, on which its patches are replayed.
     pub mirror_annotation: Option<String>,
+    /// How reports file its findings.
+    #[serde(skip)]
+    pub rating: Rating,
     /// What holds for all its HTTP calls.
     pub http: HttpOptions,
     /// The rules, in order.
     pub rules: Vec<Rule>,
+}
+
+/// How reports file the findings of a policy. It bears on no decision.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rating {
+    /// `critical`, `high`, `medium`, `low` or `info`.
+    pub severity: Option<&'static str>,
+    /// Any text.
+    pub category: Option<String>,
 }
 
 /// The name of a policy object.

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use http::Uri;
-use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, Mode};
 use stile_controller::Presence;
-use stile_interrupter::{DEFAULT_MODRULE_RESOURCES, Settings};
+use stile_interrupter::Settings;
 use stile_webhook::TlsVersion;
 
+use crate::dialects::DialectOptions;
 use crate::options::{ClusterFiles, PolicyOptions, Selector, namespace};
 
 /// The label of the namespaces that `--coexist` enforces in, unless `--namespace-selector` picks others.
@@ -85,16 +85,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
     pub(super) pre_cache_resources: Vec<(String, String)>,
 
-    /// The dialects to run, beside Stile's own kinds
-    #[arg(
-        long,
-        value_name = "LIST",
-        value_delimiter = ',',
-        default_value = "kubemod,kinitiras,kyverno",
-        conflicts_with = "policies"
-    )]
-    dialects: Vec<Dialect>,
-
     /// Beside another engine, only count and log what Stile would have changed or refused
     #[arg(long, conflicts_with = "coexist")]
     shadow: bool,
@@ -125,10 +115,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) options: PolicyOptions,
 
-    /// The resources, by plural name or *, to register for a ModRule that names no kinds [default: KubeMod's 21]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Policies")]
-    #[arg(default_values = DEFAULT_MODRULE_RESOURCES, hide_default_value = true)]
-    modrule_resources: Vec<String>,
+    #[command(flatten)]
+    pub(super) dialects: DialectOptions,
 
     /// What a stored policy that was never valid does to the requests that it selects
     #[arg(
@@ -157,13 +145,6 @@ enum InvalidPolicies {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Dialect {
-    Kubemod,
-    Kinitiras,
-    Kyverno,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 #[value(rename_all = "PascalCase")]
 enum Reinvocation {
     /// Wherever every policy can bear to run twice
@@ -173,26 +154,6 @@ enum Reinvocation {
 }
 
 impl Args {
-    pub(super) fn policy_kinds(&self) -> Vec<PolicyKind> {
-        let dialect = |kind: &PolicyKind| match kind {
-            PolicyKind::ModRule => Some(Dialect::Kubemod),
-            PolicyKind::ClusterOverridePolicy
-            | PolicyKind::OverridePolicy
-            | PolicyKind::ClusterValidatePolicy => Some(Dialect::Kinitiras),
-            PolicyKind::ClusterPolicy | PolicyKind::Policy | PolicyKind::PolicyException => {
-                Some(Dialect::Kyverno)
-            }
-            PolicyKind::PolicyTemplate
-            | PolicyKind::ClusterTemplatePolicy
-            | PolicyKind::TemplatePolicy
-            | PolicyKind::PolicyWaiver => None,
-        };
-        PolicyKind::ALL
-            .into_iter()
-            .filter(|kind| dialect(kind).is_none_or(|dialect| self.dialects.contains(&dialect)))
-            .collect()
-    }
-
     pub(super) fn presence(&self) -> Presence {
         match (self.shadow, self.coexist) {
             (true, _) => Presence::Shadow,
@@ -218,7 +179,7 @@ impl Args {
 
     pub(super) fn settings(&self) -> Settings {
         Settings {
-            modrule_resources: self.modrule_resources.clone(),
+            modrule_resources: self.dialects.modrule_resources.clone(),
             invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
             forced_mode: self.shadow.then_some(Mode::Audit),
             ..self.options.settings()

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
@@ -48,7 +48,8 @@ impl Source {
         stopping: watch::Receiver<bool>,
     ) -> anyhow::Result<Self> {
         ensure!(args.cluster.paths.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
-        let client = connect(args).await?;
+        let (client, _) =
+            options::connect(args.kubeconfig.as_deref(), "--policies to serve from files").await?;
         let namespace = &args.system_namespace;
         let (endpoint, host) = match &args.webhook_url {
             Some(url) => (
@@ -69,7 +70,7 @@ impl Source {
         let webhooks = WebhookOptions {
             endpoint,
             system_namespace: namespace.clone(),
-            kinds: args.policy_kinds(),
+            kinds: args.dialects.policy_kinds(),
             presence: args.presence(),
             namespace_labels: args.namespace_labels(),
             object_labels: args.object_selector.clone().unwrap_or_default(),
@@ -104,23 +105,4 @@ fn identity(address: SocketAddr) -> String {
     let host = std::fs::read_to_string("/proc/sys/kernel/hostname")
         .unwrap_or_else(|_| std::process::id().to_string());
     format!("{}_{address}", host.trim())
-}
-
-/// Never falls back to the current context of `~/.kube/config`: Stile writes to the cluster that it serves.
-async fn connect(args: &Args) -> anyhow::Result<kube::Client> {
-    let config = match &args.kubeconfig {
-        Some(path) => options::read_kubeconfig(path).await?,
-        None if std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty()) => {
-            kube::Config::from_kubeconfig(&Default::default()).await.context("cannot use $KUBECONFIG")?
-        }
-        None => kube::Config::incluster()
-            .ok()
-            .context("Stile is not in a Pod: give it --kubeconfig, or --policies to serve from files")?,
-    };
-    let url = config.cluster_url.clone();
-    let client = kube::Client::try_from(config)?;
-    if let Err(error) = client.apiserver_version().await {
-        bail!("cannot reach the API server at {url}: {}", stile_controller::explain(&error));
-    }
-    Ok(client)
 }

@@ -5,9 +5,12 @@
 mod apply;
 mod cases;
 mod eval;
-mod kyverno_suites;
+mod library;
 mod lint;
+mod kyverno_suites;
 mod render;
+mod scan;
+mod scan_secrets;
 mod suites;
 
 use std::io::Write;

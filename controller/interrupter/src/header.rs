@@ -159,6 +159,7 @@ impl Header {
             },
             attachments: None,
             mirror_annotation: None,
+            rating: Rating::default(),
             http: self.http.clone(),
             rules: Vec::new(),
         }

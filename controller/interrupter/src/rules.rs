@@ -30,7 +30,7 @@ pub(crate) fn render(
         PolicyKind::ClusterValidatePolicy => {
             typed(spec, findings).map(|spec| kinitiras::render_validate(header, spec, settings, findings))
         }
-        _ => typed(spec, findings).map(|spec| kyverno::render(header, object, spec, findings)),
+        _ => typed(spec, findings).map(|spec| kyverno::render(header, object, spec, settings, findings)),
     };
     let mut draft = rendered.unwrap_or_else(|| outline(header, settings));
     draft.mode = settings.forced_mode.unwrap_or(draft.mode);

@@ -52,6 +52,8 @@ pub struct Settings {
     pub exception_namespaces: Vec<String>,
     /// The mode of every policy, whatever its annotation says.
     pub forced_mode: Option<Mode>,
+    /// Whether the policies are to judge stored objects, rather than requests.
+    pub is_for_a_scan: bool,
     /// Asks the gate, so that an author hears of an unlisted host before any request does.
     pub check_host: HostCheck,
 }
@@ -69,6 +71,7 @@ impl Default for Settings {
             kinitiras_object_selector: Vec::new(),
             exception_namespaces: Vec::new(),
             forced_mode: None,
+            is_for_a_scan: false,
             check_host: Arc::new(|_, _| Ok(())),
         }
     }

@@ -36,7 +36,7 @@ const NAME: &str = "stile";
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
 /// Stile is never called for these, nor for its own namespace, so it cannot keep a cluster from recovering.
-const SYSTEM_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
+pub const SYSTEM_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
 /// Time for the API server to take up a new configuration, before any policy is called ready.
 /// It also bounds how often one is written.
 const SETTLE: Duration = Duration::from_millis(250);

@@ -11,12 +11,14 @@ mod install;
 mod kinitiras;
 mod kyverno;
 mod kyverno_context;
+mod library;
 mod lifecycle;
 mod lint;
 mod modrule;
 mod references;
 mod registration;
 mod safety;
+mod scan;
 mod synthetic_refs;
 mod upstream;
 mod world;
@@ -49,7 +51,9 @@ fn main() -> std::process::ExitCode {
         kyverno::TESTS,
         kyverno_context::TESTS,
         lint::TESTS,
+        library::TESTS,
         client::TESTS,
+        scan::TESTS,
         safety::TESTS,
         registration::TESTS,
         lifecycle::TESTS,

@@ -118,6 +118,8 @@ fn is_plain(text: &str) -> bool {
         && scalar::plain(text).is_ok_and(|value| value.is_string())
 }
 
+/// YAML would allow the characters that reorder text, but they could mislead whoever reads it.
 fn is_printable(c: char) -> bool {
-    !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+    !c.is_control()
+        && !matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
 }

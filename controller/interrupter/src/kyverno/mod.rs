@@ -17,6 +17,7 @@ use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
 use stile_api::normalized::*;
 use stile_engine::Code;
 
+use crate::Settings;
 use crate::findings::Findings;
 use crate::header::{Header, Phase};
 use autogen::Controllers;
@@ -65,8 +66,14 @@ pub(crate) fn outline(header: &Header) -> Policy {
     }
 }
 
-pub(crate) fn render(header: &Header, object: &Value, spec: Spec, findings: &mut Findings) -> Policy {
-    let mut policy = outline(header);
+pub(crate) fn render(
+    header: &Header,
+    object: &Value,
+    spec: Spec,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Policy {
+    let mut policy = Policy { rating: rating(object), ..outline(header) };
     let webhook = spec.webhook_configuration.clone().unwrap_or_default();
     if header.on_error.is_none()
         && webhook.failure_policy.or(spec.failure_policy) == Some(FailurePolicy::Ignore)
@@ -123,15 +130,28 @@ pub(crate) fn render(header: &Header, object: &Value, spec: Spec, findings: &mut
     if let (Some(listed), Reach::Cluster) = (listed, &policy.reach) {
         policy.scope.namespaces = Namespaces::Listed(listed.concat());
     }
-    if spec.admission == Some(false) {
-        findings.flag(
-            Code::NoEffect,
-            "spec.admission",
-            "is false, and Stile runs no background scan, so the policy does nothing",
-        );
+    if spec.admission == Some(false) && !settings.is_for_a_scan {
+        findings.flag(Code::NoEffect, "spec.admission", "is false, so the policy runs only in `stile scan`");
+    }
+    let runs_here = if settings.is_for_a_scan { spec.background } else { spec.admission };
+    if runs_here == Some(false) {
         policy.rules.iter_mut().for_each(|rule| rule.operations.clear());
     }
     policy
+}
+
+/// A report's schema may refuse any other severity.
+fn rating(object: &Value) -> Rating {
+    let annotation = |name: &str| {
+        object.pointer("/metadata/annotations")?.get(format!("policies.kyverno.io/{name}"))?.as_str()
+    };
+    let given = annotation("severity").unwrap_or_default();
+    Rating {
+        severity: ["critical", "high", "medium", "low", "info"]
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(given)),
+        category: annotation("category").map(str::to_owned),
+    }
 }
 
 fn render_rule(

@@ -1,0 +1,116 @@
+//! The formats of `stile scan`, and its progress bar. Each prints an object as soon as it is judged.
+
+use std::time::SystemTime;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use stile_engine::PolicySet;
+use stile_scan::page::Page;
+use stile_scan::{Observer, ObserverError, Scanned, Summary, policy_report, visible, visible_json};
+
+use super::table::{self, Table};
+use crate::output;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// A line for each finding, and a summary
+    Table,
+    /// The summary alone
+    Summary,
+    /// Each object that has findings, with its diff, and the summary
+    Json,
+    /// A PolicyReport in YAML for each object that has findings
+    Policyreport,
+    /// One page with counts, a filter and diffs
+    Html,
+}
+
+impl Format {
+    pub(super) fn has_diffs(self) -> bool {
+        matches!(self, Self::Json | Self::Html)
+    }
+}
+
+pub(super) struct Printer<'a> {
+    format: Format,
+    policies: &'a PolicySet,
+    time: SystemTime,
+    table: Table,
+    page: Page,
+    /// Nothing is printed before the first result, so a scan that cannot start leaves no half page.
+    has_started: bool,
+    /// On stderr, and hidden unless that is a terminal.
+    bar: ProgressBar,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn new(format: Format, policies: &'a PolicySet, time: SystemTime) -> anyhow::Result<Self> {
+        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}")?;
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        Ok(Self {
+            format,
+            policies,
+            time,
+            table: Table::default(),
+            page: Page::new()?,
+            has_started: false,
+            bar,
+        })
+    }
+
+    fn print(&mut self, text: &str) -> anyhow::Result<()> {
+        let start = match self.format {
+            Format::Json if !self.has_started => "{\"objects\": [".to_owned(),
+            Format::Html if !self.has_started => self.page.start()?,
+            _ if text.is_empty() => return Ok(()),
+            _ => String::new(),
+        };
+        self.has_started = true;
+        self.bar.suspend(|| output::print(format_args!("{start}{text}")))
+    }
+
+    /// `source` says what was scanned.
+    pub(super) fn finish(mut self, summary: &Summary, source: &str) -> anyhow::Result<()> {
+        self.bar.finish_and_clear();
+        let text = match self.format {
+            Format::Table | Format::Summary => {
+                self.table.flush() + &table::summary(summary, self.table.has_rows())
+            }
+            Format::Json => {
+                format!("\n],\n\"summary\": {}}}\n", visible_json(&serde_json::to_string_pretty(summary)?))
+            }
+            Format::Policyreport => String::new(),
+            Format::Html => self.page.end(summary, source)?,
+        };
+        self.print(&text)
+    }
+}
+
+impl Observer for Printer<'_> {
+    fn progress(&mut self, kind: &str, done: u64, total: Option<u64>) {
+        if done == 0 {
+            self.bar.set_message(visible(kind));
+        }
+        match total {
+            Some(total) if self.bar.length() != Some(total) => self.bar.set_length(total),
+            Some(_) => {}
+            None => self.bar.unset_length(),
+        }
+        self.bar.set_position(done);
+    }
+
+    fn found(&mut self, scanned: &Scanned) -> Result<(), ObserverError> {
+        let text = match self.format {
+            Format::Table => self.table.add(scanned),
+            Format::Summary => String::new(),
+            Format::Json => {
+                let comma = if self.has_started { "," } else { "" };
+                format!("{comma}\n{}", visible_json(&serde_json::to_string(scanned)?))
+            }
+            Format::Policyreport => {
+                format!("---\n{}", stile_yaml::to_string(&policy_report(scanned, self.policies, self.time)))
+            }
+            Format::Html => self.page.object(scanned)?,
+        };
+        Ok(self.print(&text)?)
+    }
+}

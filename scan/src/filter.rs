@@ -1,0 +1,71 @@
+//! Which objects a scan judges.
+
+use serde_json::Value;
+use stile_api::normalized::{LabelTest, Reach};
+use stile_engine::{LookupError, Lookups, ObjectQuery, Pick};
+
+use crate::Subject;
+
+/// Which objects a scan judges. A kind goes by any of its names, in any case, with or without `.GROUP`.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Only this namespace, even if it is exempt.
+    pub namespace: Option<String>,
+    /// Not these namespaces.
+    pub excluded_namespaces: Vec<String>,
+    /// Only these kinds, if there are any.
+    pub kinds: Vec<String>,
+    /// Not these kinds.
+    pub excluded_kinds: Vec<String>,
+    /// The namespaces that the webhook is never called for.
+    pub exempt_namespaces: Vec<String>,
+    /// The labels that a namespace needs for the webhook to be called.
+    pub namespace_labels: Vec<LabelTest>,
+    /// The labels that an object needs for the webhook to be called.
+    pub object_labels: Vec<LabelTest>,
+}
+
+/// Whether what a user typed means the kind with this group and these names.
+pub(crate) fn means(typed: &str, group: &str, names: &[String]) -> bool {
+    let (name, typed_group) = typed.split_once('.').unwrap_or((typed, group));
+    typed_group.eq_ignore_ascii_case(group) && names.iter().any(|own| own.eq_ignore_ascii_case(name))
+}
+
+impl Filter {
+    pub(crate) fn takes_kind(&self, group: &str, names: &[String]) -> bool {
+        let is_among = |list: &[String]| list.iter().any(|typed| means(typed, group, names));
+        (self.kinds.is_empty() || is_among(&self.kinds)) && !is_among(&self.excluded_kinds)
+    }
+
+    pub(crate) fn takes_namespace(&self, namespace: Option<&str>) -> bool {
+        self.namespace.as_deref().is_none_or(|only| namespace == Some(only))
+            && !self.excluded_namespaces.iter().any(|excluded| namespace == Some(excluded))
+    }
+
+    /// Whether the API server would leave the webhook out. It judges a Namespace by its own name and labels.
+    pub(crate) async fn exempts(
+        &self,
+        subject: &Subject,
+        object: &Value,
+        lookups: &dyn Lookups,
+    ) -> Result<bool, LookupError> {
+        let has = |labels: &[LabelTest], object: &Value| labels.iter().all(|test| test.passes(object));
+        let is_namespace = subject.group().is_empty() && subject.kind == "Namespace";
+        let namespace = subject.namespace.as_ref().or(is_namespace.then_some(&subject.name));
+        if !has(&self.object_labels, object) {
+            return Ok(true);
+        }
+        let Some(name) = namespace.filter(|_| self.namespace.is_none()) else { return Ok(false) };
+        if self.exempt_namespaces.contains(name) {
+            return Ok(true);
+        }
+        if is_namespace || self.namespace_labels.is_empty() {
+            return Ok(!has(&self.namespace_labels, object));
+        }
+        let (api_version, kind) = ("v1".to_owned(), "Namespace".to_owned());
+        let query = ObjectQuery { api_version, kind, namespace: None, pick: Pick::Name(name.clone()) };
+        let found = lookups.object(&Reach::Cluster, &query).await?;
+        let found = found.ok_or_else(|| LookupError("there is no such Namespace".to_owned()))?;
+        Ok(!has(&self.namespace_labels, &found))
+    }
+}

@@ -1,0 +1,123 @@
+//! What a scan finds in one object.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use stile_api::kinds::split_api_version;
+use stile_api::normalized::PolicyId;
+
+/// An object that has findings. Nothing in it comes from the value of a Secret.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scanned {
+    /// The object.
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// Never empty.
+    pub findings: Vec<Finding>,
+    /// All the changes together, as the hunks of a unified diff of YAML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+}
+
+/// The name of an object.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subject {
+    /// The version that it was read in.
+    pub api_version: String,
+    /// Its kind.
+    pub kind: String,
+    /// None if its kind has no namespace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// Empty for one in a file that has only `generateName`.
+    pub name: String,
+    /// One in a file may have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+}
+
+impl Subject {
+    pub(crate) fn of(object: &Value, namespace: Option<&str>) -> Self {
+        let text = |path: &str| object.pointer(path).and_then(Value::as_str).map(str::to_owned);
+        Self {
+            api_version: text("/apiVersion").unwrap_or_default(),
+            kind: text("/kind").unwrap_or_default(),
+            namespace: namespace.map(str::to_owned),
+            name: text("/metadata/name").unwrap_or_default(),
+            uid: text("/metadata/uid"),
+        }
+    }
+
+    pub(crate) fn group(&self) -> &str {
+        split_api_version(&self.api_version).0
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{} {namespace}/{}", self.kind, self.name),
+            None => write!(f, "{} {}", self.kind, self.name),
+        }
+    }
+}
+
+/// What one rule makes of an object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// What would happen.
+    pub outcome: Outcome,
+    /// The rule's policy.
+    pub policy: PolicyId,
+    /// The rule's name, or else its place in the policy. Empty for an error in the policy's own conditions.
+    pub rule: String,
+    /// Why. Empty for a change.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// The JSON pointers of a change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+}
+
+impl Finding {
+    /// The message or the paths.
+    pub fn detail(&self) -> String {
+        if self.paths.is_empty() { self.message.clone() } else { self.paths.join(", ") }
+    }
+}
+
+/// The sorts of finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// A check would refuse the object.
+    Deny,
+    /// A rule cannot be evaluated.
+    Error,
+    /// A check fails that only audits.
+    Audit,
+    /// A rule would change the object.
+    Change,
+}
+
+impl Outcome {
+    /// Every one, the gravest first.
+    pub const ALL: [Self; 4] = [Self::Deny, Self::Error, Self::Audit, Self::Change];
+
+    /// As every format spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Error => "error",
+            Self::Audit => "audit",
+            Self::Change => "change",
+        }
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,184 @@
+//! Runs the policies on one object.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+use stile_api::kinds::split_api_version;
+use stile_api::normalized::{Operation, PolicyId};
+use stile_engine::{
+    Context, Decision, Detail, Effect, GroupVersionKind, Lookups, PolicySet, Request, Resource, RuleError,
+    Stage, decide,
+};
+
+use crate::plan::{Listing, name_of};
+use crate::secrecy::{Veil, Witness};
+use crate::{Finding, Outcome, Scan, Scanned, Subject, diff, repeats};
+
+/// As long as the API server waits for a webhook.
+pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
+
+/// What the policies made of an object.
+pub(crate) struct Trial {
+    pub(crate) findings: Vec<Finding>,
+    /// The object with every change, if there are any.
+    pub(crate) changed: Option<Value>,
+}
+
+struct Case<'a> {
+    policies: &'a PolicySet,
+    subject: &'a Subject,
+    listing: Option<&'a Listing<'a>>,
+    now: SystemTime,
+}
+
+/// The object's findings, if it has any. The error quotes nothing of it.
+pub(crate) async fn judge(
+    scan: &Scan<'_>,
+    subject: &Subject,
+    object: Value,
+    listing: Option<&Listing<'_>>,
+) -> Result<Option<Scanned>, &'static str> {
+    let case = Case { policies: scan.policies, subject, listing, now: SystemTime::now() };
+    let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
+    let witness = Witness::new(&lookups);
+    let mut trial = case.try_on(&object, &witness).await?;
+    if trial.findings.is_empty() {
+        return Ok(None);
+    }
+    let mut shown = object;
+    if let Some(veil) = Veil::over(&shown, witness) {
+        let (masked, lookups) = (veil.mask_subject(&shown), scan.resolver.within(TIME_FOR_LOOK_UPS));
+        let rehearsal = case.try_on(&masked, &veil.lookups(&lookups)).await?;
+        crate::secrecy::keep_what_is_public(&mut shown, &mut trial, &masked, &rehearsal);
+    }
+    let Trial { mut findings, changed } = trial;
+    findings.sort_by_key(|finding| finding.outcome);
+    let diff = changed.filter(|_| scan.wants_diffs).and_then(|changed| diff::hunks(shown, changed));
+    Ok(Some(Scanned { subject: subject.clone(), findings, diff }))
+}
+
+impl Case<'_> {
+    async fn try_on(&self, object: &Value, lookups: &dyn Lookups) -> Result<Trial, &'static str> {
+        const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
+        let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
+        let request = Request { object: Some(&raw), ..self.request() };
+        let context = Context { lookups, now: self.now, pace: None, detail: Detail::Verdict };
+        let decision = decide(Stage::Validate, self.policies, &request, context).await;
+        // No policy can deny in audit mode.
+        if decision.denial.is_some() {
+            return Err(UNREADABLE);
+        }
+        let mut findings = self.findings(&decision);
+        if let Some(only) = self.listing.and_then(|listing| listing.only.as_ref()) {
+            findings.retain(|it| {
+                only.iter()
+                    .any(|(policy, rule)| **policy == it.policy && (it.rule.is_empty() || *rule == it.rule))
+            });
+        }
+        if !findings.iter().any(|finding| finding.outcome == Outcome::Change) {
+            return Ok(Trial { findings, changed: None });
+        }
+        let mut changed = object.clone();
+        json_patch::patch(&mut changed, &decision.withheld_patch).map_err(|_| "its changes do not apply")?;
+        let repeated = repeats::remove(object, &mut changed);
+        let is_only_repeats = !repeated.is_empty() && diff::is_empty(object, &changed);
+        let changed = Some(changed).filter(|changed| changed != object && !is_only_repeats);
+        match changed {
+            Some(_) => forget_paths(&mut findings, &repeated),
+            None => findings.retain(|finding| finding.outcome != Outcome::Change),
+        }
+        Ok(Trial { findings, changed })
+    }
+
+    /// A CREATE by nobody.
+    fn request<'r>(&self) -> Request<'r> {
+        let Subject { api_version, kind, namespace, name, .. } = self.subject.clone();
+        let (group, version) = split_api_version(&api_version);
+        let (group, version) = (group.to_owned(), version.to_owned());
+        let is_namespace = group.is_empty() && kind == "Namespace";
+        Request {
+            uid: String::new(),
+            resource: self.listing.map(|listing| Resource {
+                group: group.clone(),
+                version: version.clone(),
+                resource: listing.served.plural.clone(),
+            }),
+            kind: GroupVersionKind { group, version, kind },
+            sub_resource: String::new(),
+            namespace: namespace.or(is_namespace.then(|| name.clone())).unwrap_or_default(),
+            name,
+            operation: Operation::Create,
+            user_info: None,
+            object: None,
+            old_object: None,
+            dry_run: None,
+            options: None,
+            request_kind: None,
+            request_resource: None,
+            request_sub_resource: None,
+        }
+    }
+
+    fn findings(&self, decision: &Decision<'_>) -> Vec<Finding> {
+        let finding = |outcome, policy: &PolicyId, rule: &str, message: &str| Finding {
+            outcome,
+            policy: policy.clone(),
+            rule: rule.to_owned(),
+            message: message.to_owned(),
+            paths: Vec::new(),
+        };
+        let is_for_an_error = |policy: &PolicyId, message: &str| {
+            decision.errors.iter().any(|it| it.policy == policy && message.ends_with(&it.problem.to_string()))
+        };
+        let withheld = decision.withheld.iter().map(|it| match &it.effect {
+            Effect::Denial(message) if is_for_an_error(it.policy, message) => {
+                finding(Outcome::Deny, it.policy, it.rule, "the policy fails closed, and has an error")
+            }
+            Effect::Denial(message) => finding(Outcome::Deny, it.policy, it.rule, message),
+            Effect::Change(paths) => {
+                Finding { paths: paths.clone(), ..finding(Outcome::Change, it.policy, it.rule, "") }
+            }
+        });
+        let audited =
+            decision.audited.iter().map(|it| finding(Outcome::Audit, it.policy, it.rule, &it.message));
+        let errors = decision.errors.iter().map(|error| {
+            let (rule, message) = self.rule_and_cause(error);
+            finding(Outcome::Error, error.policy, rule, &message)
+        });
+        // A policy's conditions are tested for its changes and again for its checks, and can fail both times.
+        let mut findings = Vec::new();
+        for finding in withheld.chain(audited).chain(errors) {
+            if !findings.contains(&finding) {
+                findings.push(finding);
+            }
+        }
+        findings
+    }
+
+    /// An error names its rule only at the start of its field.
+    fn rule_and_cause(&self, error: &RuleError<'_>) -> (&str, String) {
+        let text = error.problem.to_string();
+        let policies = self.policies.policies().iter().map(|policy| policy.normalized());
+        let mut rules = policies.filter(|policy| policy.id == *error.policy).flat_map(|policy| &policy.rules);
+        let found = rules.find_map(|rule| match &rule.name {
+            Some(name) => Some((name_of(rule), text.strip_prefix(&format!("rule {name}: "))?.to_owned())),
+            None => text.starts_with(&rule.field).then(|| (name_of(rule), text.clone())),
+        });
+        found.unwrap_or(("", text))
+    }
+}
+
+/// Drops these paths from the changes, and the changes that have no other. Two rules that insert at one index
+/// share a path, so if that would leave no change at all, the paths cannot tell which was the repeat.
+fn forget_paths(findings: &mut Vec<Finding>, forgotten: &[String]) {
+    let is_kept = |path: &String| {
+        let is_within = |parent: &String| {
+            path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        !forgotten.iter().any(is_within)
+    };
+    if findings.iter().flat_map(|finding| &finding.paths).any(is_kept) {
+        findings.iter_mut().for_each(|finding| finding.paths.retain(is_kept));
+        findings.retain(|finding| finding.outcome != Outcome::Change || !finding.paths.is_empty());
+    }
+}

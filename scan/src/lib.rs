@@ -1,0 +1,80 @@
+//! Runs policies over the objects that a cluster or some files already hold. It must not know any
+//! dialect, flag or terminal.
+//!
+//! ```text
+//! plan -> pages -> filter -> judge -> secrecy -> observer
+//!                                            \-> store
+//! ```
+//!
+//! Each object is handed on and then forgotten, so only the [`Summary`] grows, by policy and namespace.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod api;
+mod diff;
+mod discovery;
+mod filter;
+mod findings;
+mod judge;
+pub mod page;
+mod plan;
+mod repeats;
+mod report;
+mod secrecy;
+mod store;
+mod summary;
+mod text;
+mod walk;
+
+use stile_engine::PolicySet;
+use stile_lookup::Resolver;
+
+pub use filter::Filter;
+pub use findings::{Finding, Outcome, Scanned, Subject};
+pub use report::policy_report;
+pub use store::StoreLimits;
+pub use summary::{Counts, Stored, Summary};
+pub use text::{visible, visible_json};
+
+/// What to run, and on what.
+pub struct Scan<'a> {
+    /// Loaded in audit mode, so that none stops another.
+    pub policies: &'a PolicySet,
+    /// Answers their look-ups.
+    pub resolver: &'a Resolver,
+    /// Which objects to judge.
+    pub filter: Filter,
+    /// Whether to fill in [`Scanned::diff`].
+    pub wants_diffs: bool,
+}
+
+/// Is told how a scan goes.
+pub trait Observer {
+    /// So many objects of a kind are done, out of a total if that is known.
+    fn progress(&mut self, kind: &str, done: u64, total: Option<u64>);
+
+    /// An object has findings. An error ends the scan.
+    fn found(&mut self, scanned: &Scanned) -> Result<(), ObserverError>;
+}
+
+/// Why an [`Observer`] cannot go on.
+pub type ObserverError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why a scan has no result. One that is only incomplete has [`Summary::gaps`].
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The API server refused, or could not be reached.
+    #[error("cannot {step}: {cause}")]
+    Cluster {
+        /// What was tried.
+        step: String,
+        /// What came of it.
+        cause: String,
+    },
+    /// A filter names what is not there, so an empty result would look like a clean one.
+    #[error("{0}")]
+    NothingToScan(String),
+    /// The observer's own.
+    #[error(transparent)]
+    Observer(ObserverError),
+}

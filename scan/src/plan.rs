@@ -1,0 +1,193 @@
+//! Which lists to read, so that every rule sees its objects once, in a version that it is written for.
+
+use std::collections::{BTreeSet, HashSet};
+
+use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
+use stile_api::normalized::{
+    Condition, Kinds, Namespaces, Operation, Policy, PolicyId, Reach, Rule, TextTest, is_dns_subdomain,
+};
+use stile_engine::{Endpoint, PolicySet};
+
+use crate::Filter;
+use crate::discovery::{Discovery, Served};
+
+/// With more, one list of the whole cluster is cheaper.
+const MAX_NAMESPACES_LISTED_APART: usize = 20;
+
+/// One resource in one version.
+pub(crate) struct Listing<'a> {
+    pub(crate) served: &'a Served,
+    pub(crate) version: &'a str,
+    /// A list is read for each. None is the whole cluster.
+    pub(crate) namespaces: Vec<Option<&'a str>>,
+    /// For a second version of a resource, the rules that name it. The others have seen these objects.
+    pub(crate) only: Option<HashSet<(&'a PolicyId, &'a str)>>,
+}
+
+/// How a rule comes to cover a version of a resource.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cover {
+    AnyVersion,
+    ByName,
+}
+
+pub(crate) fn name_of(rule: &Rule) -> &str {
+    rule.name.as_ref().unwrap_or(&rule.field)
+}
+
+/// A stored object is judged as if it were being created.
+fn runs(rule: &Rule) -> bool {
+    rule.operations.contains(&Operation::Create)
+}
+
+pub(crate) fn listings<'a>(
+    set: &'a PolicySet,
+    discovery: &'a Discovery,
+    filter: &'a Filter,
+) -> Vec<Listing<'a>> {
+    let taken = discovery.served.iter().filter(|served| filter.takes_kind(&served.group, &served.names));
+    taken.flat_map(|served| listings_of(served, set, filter)).collect()
+}
+
+fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -> Vec<Listing<'a>> {
+    let policies = set.policies().iter().filter(|policy| match (served.is_namespaced, &filter.namespace) {
+        (true, None) => true,
+        (true, Some(only)) => policy.covers_namespace(Some(only)),
+        (false, only) => only.is_none() && policy.covers_namespace(None),
+    });
+    let rules = policies
+        .map(|policy| policy.normalized())
+        .flat_map(|policy| policy.rules.iter().filter(|rule| runs(rule)).map(move |rule| (policy, rule)));
+    let mut listings = Vec::new();
+    for version in &served.versions {
+        let is_first = listings.is_empty();
+        let least = Some(if is_first { Cover::AnyVersion } else { Cover::ByName });
+        let due: Vec<_> =
+            rules.clone().filter(|(policy, rule)| cover(policy, rule, served, version) >= least).collect();
+        if due.is_empty() {
+            continue;
+        }
+        let namespaces = match &filter.namespace {
+            Some(only) => Some(BTreeSet::from([only.as_str()])),
+            None => confines(due.iter().map(|(policy, _)| *policy)).filter(|_| served.is_namespaced),
+        };
+        listings.push(Listing {
+            served,
+            version,
+            namespaces: namespaces.map_or(vec![None], |names| {
+                names.into_iter().map(Some).filter(|name| filter.takes_namespace(*name)).collect()
+            }),
+            only: (!is_first).then(|| due.iter().map(|(policy, rule)| (&policy.id, name_of(rule))).collect()),
+        });
+    }
+    listings
+}
+
+/// The only namespaces that these policies reach, if they are few.
+fn confines<'a>(policies: impl Iterator<Item = &'a Policy>) -> Option<BTreeSet<&'a str>> {
+    let mut names = BTreeSet::new();
+    for policy in policies {
+        let listed = match (&policy.reach, &policy.scope.namespaces) {
+            (Reach::Namespace(own), _) => std::slice::from_ref(own),
+            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
+            (Reach::Cluster, _) => return None,
+        };
+        // Each goes into a URL.
+        names.extend(listed.iter().map(String::as_str).filter(|name| is_dns_subdomain(name)));
+    }
+    Some(names).filter(|names| names.len() <= MAX_NAMESPACES_LISTED_APART)
+}
+
+fn cover(policy: &Policy, rule: &Rule, served: &Served, version: &str) -> Option<Cover> {
+    let Served { group, kind, plural, .. } = served;
+    if let Some(patterns) = &rule.kinds {
+        let endpoint =
+            Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
+        let reaching = patterns.iter().filter(|pattern| endpoint.is_reached_by(pattern));
+        return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();
+    }
+    let is_covered = match &policy.scope.kinds {
+        Kinds::OfRules => false,
+        Kinds::Named(names) => names.iter().any(|name| name.matches(group, kind)),
+        Kinds::Any { .. } if PolicyKind::find(group, kind).is_some() => false,
+        Kinds::Any { resources: Some(plurals) } if !plurals.iter().any(|each| each == "*") => {
+            plurals.contains(plural)
+        }
+        Kinds::Any { .. } => !is_spared_by_wildcards(group, plural),
+    };
+    let is_named = |version: &str| {
+        policy.select.iter().any(|condition| asks_for(condition, &served.api_version(version), kind))
+    };
+    match is_covered {
+        true if is_named(version) => Some(Cover::ByName),
+        true if !served.versions.iter().any(|other| is_named(other)) => Some(Cover::AnyVersion),
+        _ => None,
+    }
+}
+
+/// Whether a condition holds for this version of a kind in particular.
+fn asks_for(condition: &Condition, wanted: &str, wanted_kind: &str) -> bool {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => {
+            parts.iter().any(|part| asks_for(part, wanted, wanted_kind))
+        }
+        Condition::Kind { api_version, kind } => api_version == wanted && kind == wanted_kind,
+        Condition::Select { expression, test, .. } => {
+            let text: String = expression.text.replace('\'', "\"").split_whitespace().collect();
+            text.contains(&format!("$.apiVersion==\"{wanted}\""))
+                || text == "$.apiVersion"
+                    && matches!(test, TextTest::OneOf(values) if values.iter().any(|value| value == wanted))
+        }
+        _ => false,
+    }
+}
+
+/// A line for each rule that no stored object can trigger.
+pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for policy in set.policies().iter().map(|policy| policy.normalized()) {
+        // The copies of a rule share its field, and follow it.
+        let mut fields = HashSet::new();
+        for rule in policy.rules.iter().filter(|rule| fields.insert(&rule.field)) {
+            let operations: Vec<_> = rule.operations.iter().map(|operation| operation.name()).collect();
+            let reason = match discovery {
+                _ if operations.is_empty() => "its policy keeps it out of background scans".to_owned(),
+                _ if !runs(rule) => format!("it runs only on {}", operations.join(" and ")),
+                Some(discovery) if !has_objects(policy, rule, discovery) => {
+                    "the cluster stores no kind or version that it is for".to_owned()
+                }
+                _ => continue,
+            };
+            lines.push(format!("{}: rule {}: {reason}", policy.id, name_of(rule)));
+        }
+    }
+    lines
+}
+
+fn has_objects(policy: &Policy, rule: &Rule, discovery: &Discovery) -> bool {
+    let is_covered = |served: &Served| {
+        served.versions.iter().any(|version| cover(policy, rule, served, version).is_some())
+    };
+    discovery.served.iter().any(is_covered)
+}
+
+/// Whether some rule may be for a kind of an API group whose kinds are not known.
+pub(crate) fn may_reach(set: &PolicySet, group: &str, discovery: &Discovery) -> bool {
+    let is_known = |kind: &str| discovery.served.iter().any(|served| served.kind == kind);
+    let may_be = |named: Option<&str>, kind: &str| named.map_or(!is_known(kind), |named| named == group);
+    set.policies().iter().map(|policy| policy.normalized()).any(|policy| {
+        policy.rules.iter().filter(|rule| runs(rule)).any(|rule| match (&rule.kinds, &policy.scope.kinds) {
+            (Some(patterns), _) => patterns.iter().filter(|it| it.subresource.is_empty()).any(|pattern| {
+                may_be(
+                    Some(pattern.group.as_str()).filter(|named| !named.contains(['*', '?'])),
+                    &pattern.kind,
+                )
+            }),
+            (None, Kinds::Named(names)) => names.iter().any(|name| may_be(name.group.as_deref(), &name.kind)),
+            (None, Kinds::Any { resources: Some(plurals) }) => {
+                plurals.iter().any(|plural| !discovery.served.iter().any(|served| served.plural == *plural))
+            }
+            (None, _) => true,
+        })
+    })
+}

@@ -1,0 +1,41 @@
+//! Text from objects, made safe to show.
+
+use std::fmt::Write;
+
+/// Whether a character can steer a terminal, or reorder or hide what is around it.
+fn is_deceptive(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text on one line, with each control character written as an escape.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match is_deceptive(character) {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// The same JSON, with escapes for the control characters that JSON itself allows in a string.
+pub fn visible_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character > '~' && is_deceptive(character) {
+            true => drop(write!(shown, "\\u{:04x}", u32::from(character))),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// At most so many bytes of the text, and a mark if there was more.
+pub(crate) fn cut(text: &str, bytes: usize) -> String {
+    match text.split_at(text.floor_char_boundary(bytes)) {
+        (all, "") => all.to_owned(),
+        (start, _) => format!("{start}…"),
+    }
+}
