@@ -18,6 +18,15 @@ struct Case {
     /// More of that policy's spec.
     #[serde(default)]
     spec: Map<String, Value>,
+    /// Stands for two more: a PolicyTemplate `t` with this text, and a ClusterTemplatePolicy `i` of it.
+    template: Option<String>,
+    /// The schema of that template. By default it takes any parameters.
+    schema: Option<Value>,
+    /// Those of the instance. Without them there is no instance.
+    parameters: Option<Value>,
+    /// A JSON merge patch on the instance.
+    #[serde(default)]
+    instance: Map<String, Value>,
     /// A JSON merge patch on [`pod`].
     #[serde(default)]
     resource: Map<String, Value>,
@@ -66,12 +75,30 @@ impl Case {
         (!self.rules.is_empty()).then(|| json!({"kind": "ClusterPolicy", "spec": spec}))
     }
 
+    fn template_and_instance(&self) -> Vec<Value> {
+        let schema = self.schema.clone().unwrap_or(json!({"type": "object"}));
+        let template = self.template.as_ref().map(|text| {
+            json!({"kind": "PolicyTemplate", "metadata": {"name": "t"}, "spec": {"parameters": schema, "template": text}})
+        });
+        let instance = self.parameters.as_ref().map(|parameters| {
+            let spec = json!({"template": "t", "parameters": parameters});
+            let mut instance =
+                json!({"kind": "ClusterTemplatePolicy", "metadata": {"name": "i"}, "spec": spec});
+            json_patch::merge(&mut instance, &self.instance.clone().into());
+            instance
+        });
+        // An instance may come before its template.
+        instance.into_iter().chain(template).collect()
+    }
+
     fn run(&self) -> Result<(), String> {
-        let cluster_policy = self.cluster_policy();
-        let policies = self.policies.iter().chain(&cluster_policy).enumerate().map(|(position, policy)| {
+        let implied: Vec<_> = self.cluster_policy().into_iter().chain(self.template_and_instance()).collect();
+        let policies = self.policies.iter().chain(&implied).enumerate().map(|(position, policy)| {
             let api_version = match policy["kind"].as_str().unwrap() {
                 "ModRule" => "api.kubemod.io/v1beta1",
                 "ClusterPolicy" | "Policy" => "kyverno.io/v1",
+                "PolicyException" => "kyverno.io/v2",
+                kind if kind.contains("Template") || kind == "PolicyWaiver" => "stile.dev/v1alpha1",
                 _ => "policy.kcloudlabs.io/v1alpha1",
             };
             let mut whole = policy.clone();

@@ -6,6 +6,7 @@ mod apply;
 mod cases;
 mod eval;
 mod library;
+mod explain;
 mod lint;
 mod kyverno_suites;
 mod render;
@@ -57,6 +58,25 @@ impl Run {
             self.status == 2 && self.stdout.is_empty() && self.stderr.contains(cause),
             "want `{cause}` in {self:#?}"
         );
+    }
+}
+
+#[test]
+fn every_command_has_an_example_and_is_completed() {
+    let help = stile("--help", &[], "").stdout;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = listed.filter(|command| *command != "help").collect();
+    assert!(commands.len() >= 10, "{help}");
+    let scripts = ["bash", "zsh", "fish"].map(|shell| stile(&format!("completions {shell}"), &[], "").stdout);
+    for command in commands {
+        let help = stile(&format!("{command} --help"), &[], "").stdout;
+        let (_, examples) = help.split_once("Example").unwrap_or_else(|| panic!("{help}"));
+        assert!(examples.contains(&format!("stile {command}")), "{help}");
+        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }
 

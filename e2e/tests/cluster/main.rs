@@ -6,6 +6,7 @@
 
 mod backend;
 mod client;
+mod beside;
 mod http;
 mod install;
 mod kinitiras;
@@ -14,12 +15,14 @@ mod kyverno_context;
 mod library;
 mod lifecycle;
 mod lint;
+mod modes;
 mod modrule;
 mod references;
 mod registration;
 mod safety;
 mod scan;
 mod synthetic_refs;
+mod templates;
 mod upstream;
 mod world;
 
@@ -54,6 +57,9 @@ fn main() -> std::process::ExitCode {
         library::TESTS,
         client::TESTS,
         scan::TESTS,
+        templates::TESTS,
+        modes::TESTS,
+        beside::TESTS,
         safety::TESTS,
         registration::TESTS,
         lifecycle::TESTS,

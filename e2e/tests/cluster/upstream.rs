@@ -1,4 +1,4 @@
-//! Tests on files of kinitiras's own, which are kept outside this repository. Without them these tests are
+//! Tests on files of KubeMod's and kinitiras's own, which are kept outside this repository. Without them these tests are
 //! listed as ignored.
 
 use std::path::PathBuf;
@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 
 use crate::world::*;
 
-crate::tests![the_cue_examples_of_the_manual_run, policies_stored_under_the_original_crds_survive_install];
+crate::tests![
+    the_cue_examples_of_the_manual_run,
+    policies_stored_under_the_original_crds_survive_install,
+    shadow_and_then_coexist_on_the_original_crds
+];
 
 pub(crate) fn folder() -> PathBuf {
     stile_e2e::repository().join("../shared")
@@ -57,13 +61,27 @@ fn specimen(schema: &Value) -> Value {
     }
 }
 
-fn policies_stored_under_the_original_crds_survive_install(world: &mut World) {
+/// Leaves Stile down, and gives their texts.
+fn swap_in_the_original_crds(world: &mut World) -> Vec<String> {
     world.stile.stop().unwrap();
     assert!(world.make(&["uninstall", "FORCE=1"]).succeeded);
+    let files = std::fs::read_dir(folder().join("compat/crds")).unwrap();
+    let texts: Vec<_> = files.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    world.kubectl.run("create -f -", &texts.concat()).unwrap();
+    world.run("wait --for condition=Established crds --all");
+    world.eventually("the kinds to be served", || world.attempt("get modrules,op,cop,cvp", "").succeeded);
+    texts
+}
+
+fn shadow_and_then_coexist_on_the_original_crds(world: &mut World) {
+    swap_in_the_original_crds(world);
+    crate::beside::shadow_and_then_coexist_once_stopped(world);
+    assert!(world.make(&["install"]).succeeded);
+}
+
+fn policies_stored_under_the_original_crds_survive_install(world: &mut World) {
     let mut specimens = String::new();
-    for entry in std::fs::read_dir(folder().join("compat/crds")).unwrap() {
-        let text = std::fs::read_to_string(entry.unwrap().path()).unwrap();
-        world.kubectl.run("create -f -", &text).unwrap();
+    for text in swap_in_the_original_crds(world) {
         let crd = serde_json::from_str::<Value>(&text).unwrap()["spec"].take();
         let version = &crd["versions"][0];
         specimens += &json!({
@@ -74,8 +92,6 @@ fn policies_stored_under_the_original_crds_survive_install(world: &mut World) {
         })
         .to_string();
     }
-    world.run("wait --for condition=Established crds --all");
-    world.eventually("the kinds to be served", || world.attempt("get modrules,op,cop,cvp", "").succeeded);
     world.kubectl.run("create -f -", &specimens).unwrap();
     world.run("apply -f examples/policies -f examples/kinitiras/condition.yaml -f examples/kinitiras/tolerations.yaml");
     let specs = |world: &World| -> Vec<Value> {
