@@ -14,10 +14,11 @@ use super::{Draft, Escape, Fill, Template, mark, nesting};
 const OWN_BRACES: &str = "write `\\{{` for braces that belong to the policy";
 const BLOCKS: [&str; 4] = ["if", "unless", "each", "with"];
 /// Each with how many arguments it takes.
-const FUNCTIONS: [(&str, RangeInclusive<usize>); 15] = [
+const FUNCTIONS: [(&str, RangeInclusive<usize>); 16] = [
     ("and", 2..=16),
     ("concat", 1..=64),
     ("eq", 2..=2),
+    ("fail", 1..=64),
     ("gt", 2..=2),
     ("gte", 2..=2),
     ("join", 2..=2),

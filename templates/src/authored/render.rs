@@ -24,8 +24,8 @@ impl Template {
         let progress = Mutex::new(Progress::default());
         let mut registry = Handlebars::new();
         registry.register_escape_fn(handlebars::no_escape);
-        let functions: [(_, Apply); 4] =
-            [("concat", concat), ("join", join), ("pointer", pointer), ("regex", regex)];
+        let functions: [(_, Apply); 5] =
+            [("concat", concat), ("fail", fail), ("join", join), ("pointer", pointer), ("regex", regex)];
         for (name, apply) in functions {
             registry.register_helper(name, Box::new(Function(apply)));
         }
@@ -158,6 +158,11 @@ fn joined<'v>(
 
 fn concat(arguments: &[&Value]) -> Result<String, String> {
     joined(arguments.iter().copied(), "", str::to_owned)
+}
+
+/// For parameters that are wrong together, which a schema cannot say.
+fn fail(arguments: &[&Value]) -> Result<String, String> {
+    Err(concat(arguments)?)
 }
 
 fn join(arguments: &[&Value]) -> Result<String, String> {
