@@ -7,4 +7,21 @@ macro_rules! library {
     };
 }
 
-library!["no-external-ips",];
+library![
+    "allowed-registries",
+    "default-resources",
+    "deletion-protection",
+    "maximum-resources",
+    "namespace-labels",
+    "no-external-ips",
+    "no-host-access",
+    "no-latest-tag",
+    "no-privileged",
+    "node-placement",
+    "non-root",
+    "owner-labels",
+    "pull-secrets",
+    "registry-mirror",
+    "required-labels",
+    "sidecar",
+];

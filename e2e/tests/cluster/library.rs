@@ -1,0 +1,134 @@
+//! The built-in templates, all at once, on what Kubernetes' own controllers make.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+crate::tests![a_deployment_is_mutated_and_stays_stable, an_old_workload_stays_editable_but_cannot_get_worse];
+
+fn instances(kind: &str, templates: &[(&str, &str)]) -> String {
+    let instance = |(name, parameters): &(&str, &str)| {
+        let spec = format!("template: {name}, parameters: {{{parameters}}}");
+        format!(
+            "{{apiVersion: stile.dev/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
+        )
+    };
+    templates.iter().map(instance).collect()
+}
+
+const DEPLOYMENT: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, labels: {team: sales}}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      tolerations: [{key: own, operator: Exists}]
+      initContainers: [{name: second, image: 'b:1'}, {name: first, image: 'a:1'}]
+      containers: [{name: app, image: 'nginx:1.27', resources: {requests: {memory: 1Gi}}}]
+";
+
+const MIRROR: (&str, &str) = ("registry-mirror", "mirrors: [{from: docker.io, to: mirror.example.com}]");
+
+fn apply(world: &World, manifest: &str) -> Value {
+    world.json("apply -f -", manifest)
+}
+
+fn pods(world: &World, count: usize) -> Vec<Value> {
+    let list = || world.get("pods")["items"].as_array().unwrap().clone();
+    world.eventually(&format!("{count} Pods"), || list().len() == count);
+    list()
+}
+
+fn a_deployment_is_mutated_and_stays_stable(world: &mut World) {
+    world.run(&format!("label namespace {} centre=0042", world.namespace()));
+    let templates = [
+        MIRROR,
+        ("default-resources", "requests: {cpu: 100m}, limits: {memory: 512Mi}"),
+        ("node-placement", "nodeSelector: {pool: batch}, tolerations: [{key: pool, value: batch}]"),
+        ("pull-secrets", "secrets: [login]"),
+        (
+            "sidecar",
+            "container: {name: proxy, image: 'proxy:1', args: ['$(POD)'], ports: [{containerPort: 81}]}",
+        ),
+        ("namespace-labels", "labels: [centre]"),
+        ("owner-labels", "labels: [team]"),
+        ("allowed-registries", "registries: [mirror.example.com]"),
+        ("maximum-resources", "maximum: {memory: 1Gi}"),
+    ];
+    assert_eq!(world.enforce(&instances("TemplatePolicy", &templates)), "");
+    let entries = world.entries();
+    let for_objects = entries.iter().filter(|entry| entry["name"] != "policies.stile.dev");
+    let rules: Vec<_> = for_objects.flat_map(|entry| entry["rules"].as_array().unwrap()).collect();
+    let registered = |key: &str| {
+        let words = rules.iter().flat_map(|rule| rule[key].as_array().unwrap());
+        Vec::from_iter(words.map(|word| word.as_str().unwrap()).collect::<BTreeSet<_>>()).join(" ")
+    };
+    assert_eq!(registered("operations"), "CREATE UPDATE");
+    assert_eq!(
+        registered("resources"),
+        "cronjobs daemonsets deployments jobs pods pods/ephemeralcontainers pods/resize replicasets \
+         replicationcontrollers statefulsets"
+    );
+
+    let created = apply(world, DEPLOYMENT);
+    let template = &created["spec"]["template"]["spec"];
+    assert_eq!(template["containers"][0]["image"], "mirror.example.com/library/nginx:1.27");
+    assert_eq!(
+        template["containers"][0]["resources"],
+        json!({"requests": {"cpu": "100m", "memory": "1Gi"}, "limits": {"memory": "1Gi"}})
+    );
+    assert_eq!(template["nodeSelector"], json!({"pool": "batch"}));
+    assert_eq!(template["tolerations"][1], json!({"key": "pool", "value": "batch"}));
+
+    let pod = pods(world, 1).remove(0);
+    let (labels, starters) = (&pod["metadata"]["labels"], pod["spec"]["initContainers"].as_array().unwrap());
+    assert_eq!([&labels["team"], &labels["centre"]], ["sales", "0042"]);
+    assert_eq!(pod["spec"]["imagePullSecrets"], json!([{"name": "login"}]));
+    assert_eq!(Vec::from_iter(starters.iter().map(|each| &each["name"])), ["second", "first", "proxy"]);
+    assert_eq!(starters[2]["image"], "mirror.example.com/library/proxy:1");
+    assert_eq!(starters[2]["args"], json!(["$(POD)"]));
+    assert_eq!(starters[2]["resources"]["limits"], json!({"memory": "512Mi"}));
+
+    for command in ["apply -f -", "replace -f -", "apply --server-side --force-conflicts -f -"] {
+        assert_eq!(world.json(command, DEPLOYMENT)["spec"], created["spec"], "{command}");
+    }
+    let name = pod["metadata"]["name"].as_str().unwrap();
+    assert_eq!(world.json(&format!("label pod {name} seen=yes"), "")["spec"], pod["spec"]);
+    world.run("scale deployment web --replicas 2");
+    pods(world, 2);
+    assert_eq!(world.get("replicasets")["items"].as_array().unwrap().len(), 1);
+}
+
+fn an_old_workload_stays_editable_but_cannot_get_worse(world: &mut World) {
+    let created = apply(world, DEPLOYMENT);
+    let pod = pods(world, 1).remove(0);
+    let name = pod["metadata"]["name"].as_str().unwrap();
+    let scope = format!("namespaces: [{}]", world.namespace());
+    let (mirror, maximum) = (format!("{}, {scope}", MIRROR.1), format!("maximum: {{memory: 1Gi}}, {scope}"));
+    let templates = [(MIRROR.0, &*mirror), ("non-root", &*scope), ("maximum-resources", &*maximum)];
+    assert_eq!(world.enforce(&instances("ClusterTemplatePolicy", &templates)), "");
+
+    assert_eq!(world.json("label deployment web seen=yes", "")["spec"], created["spec"]);
+    assert_eq!(world.json(&format!("label pod {name} seen=yes"), "")["spec"], pod["spec"]);
+    let worse = DEPLOYMENT.replace("name: first", "name: third");
+    assert_has(&world.refusal("apply -f -", &worse), "container third needs");
+
+    let patch = |subresource: &str, spec: Value| {
+        format!("patch pod {name} --subresource {subresource} -p {}", json!({"spec": spec}))
+    };
+    let larger = json!({"containers": [{"name": "app", "resources": {"requests": {"memory": "2Gi"}}}]});
+    assert_has(&world.refusal(&patch("resize", larger), ""), "container app requests 2Gi of memory");
+    let debugger = |user: u32| {
+        let container = json!({"name": "debug", "image": "shell:1", "securityContext": {"runAsUser": user}});
+        patch("ephemeralcontainers", json!({"ephemeralContainers": [container]}))
+    };
+    assert_has(&world.refusal(&debugger(0), ""), "container debug runs as user 0");
+    let debugged = world.json(&debugger(1000), "");
+    assert_eq!(debugged["spec"]["ephemeralContainers"][0]["image"], "mirror.example.com/library/shell:1");
+    assert_eq!(debugged["spec"]["containers"], pod["spec"]["containers"]);
+}

@@ -1,0 +1,83 @@
+apiVersion: stile.dev/v1alpha1
+kind: PolicyTemplate
+metadata:
+  name: deletion-protection
+spec:
+  description: |
+    Refuses to delete objects that are labelled as protected.
+    By default the label is `stile.dev/protected: "true"`. It guards against accidents: whoever may edit the object can
+    take the label off, and then delete it. With `selector: {}` every object of the kinds is protected, and only a waiver helps.
+    A Namespace that holds a protected object stays Terminating when it is deleted, and loses all else, so protect it too.
+    An eviction is not a deletion, and is not refused.
+  parameters:
+    type: object
+    required: [kinds]
+    properties:
+      kinds:
+        description: Each is KIND or GROUP/VERSION/KIND.
+        type: array
+        minItems: 1
+        items: {type: string, pattern: "^([a-z0-9.-]*/){0,2}[A-Z][A-Za-z0-9]*$"}
+        example: [PersistentVolumeClaim, apps/v1/StatefulSet]
+      namespaces:
+        description: Only these namespaces, where `*` stands for any text. With none, all.
+        type: array
+        items: &namespace {type: string, pattern: "^[a-z0-9*-]+$"}
+        default: []
+      excludeNamespaces:
+        description: Never these namespaces, where `*` stands for any text.
+        type: array
+        items: *namespace
+        default: []
+      namespaceSelector:
+        description: Only objects in namespaces with these labels.
+        type: object
+        properties: &selector
+          matchLabels:
+            description: Labels that must have these values.
+            type: object
+            additionalProperties: {type: string, pattern: "^[A-Za-z0-9._-]*$"}
+          matchExpressions:
+            description: Tests that must all hold, as in any label selector.
+            type: array
+            items:
+              type: object
+              required: [key, operator]
+              properties:
+                key: {description: The label., type: string}
+                operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
+      selector:
+        description: Only objects with these labels.
+        type: object
+        properties: *selector
+        default:
+          matchLabels: {stile.dev/protected: "true"}
+  template: |
+    apiVersion: kyverno.io/v1
+    kind: ClusterPolicy
+    metadata:
+      annotations:
+        pod-policies.kyverno.io/autogen-controllers: none
+    spec:
+      rules:
+        - name: deletion-protection
+          match:
+            resources:
+              kinds: {{kinds}}
+              operations: [DELETE]
+              namespaces: {{namespaces}}
+              {{#if namespaceSelector}}
+              namespaceSelector: {{namespaceSelector}}
+              {{/if}}
+              {{#if selector}}
+              selector: {{selector}}
+              {{/if}}
+          exclude:
+            resources:
+              namespaces: {{excludeNamespaces}}
+          validate:
+            failureAction: Enforce
+            message: |-
+              \{{ request.kind.kind }} \{{ request.oldObject.metadata.name }} is protected from deletion{{#if selector}} by its labels{{/if}}
+            deny: {}

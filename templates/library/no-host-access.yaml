@@ -1,0 +1,93 @@
+apiVersion: stile.dev/v1alpha1
+kind: PolicyTemplate
+metadata:
+  name: no-host-access
+spec:
+  description: |
+    Refuses Pods that share the Node's namespaces, files or ports.
+    It checks Pods and the templates of their controllers, with init and ephemeral containers.
+    It refuses `hostNetwork`, `hostPID`, `hostIPC`, `hostPath` volumes and `hostPort`.
+    It does not look at PersistentVolumes, so let only administrators create those.
+  parameters:
+    type: object
+    properties:
+      namespaces:
+        description: Only these namespaces, where `*` stands for any text. With none, all.
+        type: array
+        items: &namespace {type: string, pattern: "^[a-z0-9*-]+$"}
+        default: []
+      excludeNamespaces:
+        description: Never these namespaces, where `*` stands for any text.
+        type: array
+        items: *namespace
+        default: []
+      namespaceSelector:
+        description: Only objects in namespaces with these labels.
+        type: object
+        properties:
+          matchLabels:
+            description: Labels that must have these values.
+            type: object
+            additionalProperties: {type: string, pattern: "^[A-Za-z0-9._-]*$"}
+          matchExpressions:
+            description: Tests that must all hold, as in any label selector.
+            type: array
+            items:
+              type: object
+              required: [key, operator]
+              properties:
+                key: {description: The label., type: string}
+                operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
+  template: |
+    apiVersion: kyverno.io/v1
+    kind: ClusterPolicy
+    metadata:
+      annotations:
+        pod-policies.kyverno.io/autogen-controllers: none
+    spec:
+      rules:
+        - name: no-host-access
+          match:
+            resources:
+              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
+                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
+              operations: [CREATE, UPDATE]
+              namespaces: {{namespaces}}
+              {{#if namespaceSelector}}
+              namespaceSelector: {{namespaceSelector}}
+              {{/if}}
+          exclude:
+            resources:
+              namespaces: {{excludeNamespaces}}
+          context:
+            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
+            - name: faults
+              variable:
+                jmesPath: |-
+                  map(&(
+                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
+                    | [
+                      hostNetwork && 'hostNetwork is not allowed',
+                      hostPID && 'hostPID is not allowed',
+                      hostIPC && 'hostIPC is not allowed',
+                      volumes[?hostPath != `null`].join(' ', ['volume', name, 'has the hostPath', hostPath.path || '']),
+                      [initContainers, containers, ephemeralContainers][] | [*].split(
+                        join(join(' ', ['|container', name, 'has the hostPort ']), ['', ports[?hostPort > `0`].to_string(hostPort)][]),
+                        '|'
+                      )
+                    ][][] | [?@]
+                  ), [request.object, request.oldObject || `{}`])
+            # The first list less the second, so that an update may keep a fault but not add one.
+            - name: added
+              variable:
+                jmesPath: |-
+                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
+          validate:
+            failureAction: Enforce
+            allowExistingViolations: false
+            message: |-
+              \{{ join('; ', added) }}
+            deny:
+              conditions:
+                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
