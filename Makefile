@@ -13,7 +13,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall control-plane kubectl helm
+.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -38,6 +38,14 @@ test: build control-plane ## Run the unit, CLI and e2e tests
 e2e-kind: build ## Run the e2e tests on kind, through the chart; OFFLINE=1 needs no registry, TESTS=NAME picks some
 	cargo test $(CARGO_FLAGS) --test cluster --no-run
 	hack/kind.sh $(STILE) cargo test $(CARGO_FLAGS) --test cluster -- $(TESTS)
+
+bench: control-plane ## Measure Stile beside its peers; ROWS=cpu,engine and DIALECTS=kyverno pick some, QUICK=1 shortens
+	@hack/tools.sh peers
+	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
+	$(TARGET)/release/stile-bench $(if $(ROWS),--rows $(ROWS)) $(if $(DIALECTS),--dialects $(DIALECTS)) $(if $(QUICK),--quick)
+
+bench-micro: ## Run the criterion benchmarks of the engine and the languages; FILTER=NAME picks some
+	cargo bench --locked --package stile-cli --package stile-bench $(FEATURES) --bench micro -- $(FILTER)
 
 lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
-#   hack/tools.sh kubectl | control-plane | helm | kind | node | shellcheck ...
+#   hack/tools.sh kubectl | control-plane | helm | kind | node | shellcheck | peers ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
@@ -15,6 +15,8 @@ ETCD_FROM_RELEASES=3.6.5
 HELM=4.2.0
 KIND=0.31.0
 SHELLCHECK=0.10.0
+OPA=1.17.0
+KYVERNO=1.17.1
 
 tools=$root/.tools
 mkdir -p "$tools/bin"
@@ -147,6 +149,11 @@ for tool in "$@"; do
         path=$(command -v shellcheck) || fail "install shellcheck, or micromamba"
         ln -sfn "$path" "$tools/bin/shellcheck"
         ;;
+    peers:conda)
+        from_conda opa $OPA opa
+        from_conda kyverno-cli $KYVERNO kyverno
+        ;;
+    peers:) fail "the peers of the benchmark come from conda-forge: install micromamba" ;;
     *) fail "unknown tool $tool" ;;
     esac
 done

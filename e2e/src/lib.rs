@@ -1,4 +1,4 @@
-//! A real control plane on loopback, and Stile beside it, for the demo and the end-to-end tests.
+//! A real control plane on loopback, and Stile beside it, for the demo, the benchmark and the end-to-end tests.
 //! Everything lives in a temporary folder and names its own kubeconfig, so no other cluster is touched.
 //!
 //! Internal to Stile: this API changes without notice.
@@ -16,9 +16,9 @@ use std::time::{Duration, Instant};
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
 pub use merge_keys::{MERGE_KEYS_PATH, merge_keys};
-pub use process::local_command;
+pub use process::{Process, free_port, local_command, tool};
 pub use service::{CANARY, Service};
-pub use stile::{Stile, stile_binary};
+pub use stile::{Stile, stile_binary, use_stile_binary};
 
 /// Generous, since a test machine may be building something else at the same time.
 const PATIENCE: Duration = Duration::from_secs(90);

@@ -9,19 +9,26 @@ use anyhow::{Context, bail, ensure};
 
 use crate::{repository, wait_for};
 
-pub(crate) struct Process {
+/// A child that is killed when this is dropped.
+pub struct Process {
     child: Child,
     log: PathBuf,
 }
 
 impl Process {
-    pub(crate) fn start(command: &mut Command, log: PathBuf) -> anyhow::Result<Self> {
+    /// Starts it, with all its output in `log`.
+    pub fn start(command: &mut Command, log: PathBuf) -> anyhow::Result<Self> {
         let file = std::fs::File::create(&log)?;
         let child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
         Ok(Self {
             child: child.with_context(|| format!("cannot start {}", command.get_program().display()))?,
             log,
         })
+    }
+
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub(crate) fn log(&self) -> String {
@@ -33,7 +40,7 @@ impl Process {
     }
 
     /// Waits for something that this process should bring about, and shows its log if it does not.
-    pub(crate) fn wait_until(&mut self, what: &str, mut is_done: impl FnMut() -> bool) -> anyhow::Result<()> {
+    pub fn wait_until(&mut self, what: &str, mut is_done: impl FnMut() -> bool) -> anyhow::Result<()> {
         let waited = wait_for(what, || match self.child.try_wait()? {
             Some(status) => bail!("it ended with {status}, before {what}"),
             None => Ok(is_done().then_some(())),
@@ -74,15 +81,15 @@ pub fn local_command(program: &Path) -> Command {
 }
 
 /// One of the pinned tools.
-pub(crate) fn tool(name: &str) -> anyhow::Result<Command> {
+pub fn tool(name: &str) -> anyhow::Result<Command> {
     let path = repository().join(".tools/bin").join(name);
-    ensure!(path.exists(), "{} is missing: `make control-plane` installs it", path.display());
+    ensure!(path.exists(), "{} is missing: hack/tools.sh installs it, as in `make control-plane`", path.display());
     Ok(local_command(&path))
 }
 
 /// A port of loopback that nothing listens on. It is below the range that the system hands to outgoing
 /// connections, one of which might otherwise take it before its server has started.
-pub(crate) fn free_port() -> anyhow::Result<u16> {
+pub fn free_port() -> anyhow::Result<u16> {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     const RANGE: u32 = 12_000;
     let next = || {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::OnceLock;
 
 use anyhow::{Context, ensure};
 use reqwest::blocking::Client;
@@ -11,8 +12,18 @@ use tempfile::TempDir;
 use crate::ControlPlane;
 use crate::process::{Process, free_port, local_command};
 
-/// The binary that was built beside the running program.
+static CHOSEN_BINARY: OnceLock<PathBuf> = OnceLock::new();
+
+/// Has every later [`Stile`] run this binary.
+pub fn use_stile_binary(path: PathBuf) -> anyhow::Result<()> {
+    CHOSEN_BINARY.set(path).ok().context("a stile binary has already been chosen")
+}
+
+/// The binary that was chosen, or else the one that was built beside the running program.
 pub fn stile_binary() -> anyhow::Result<PathBuf> {
+    if let Some(chosen) = CHOSEN_BINARY.get() {
+        return Ok(chosen.clone());
+    }
     let own = std::env::current_exe()?;
     let beside = own.ancestors().skip(1).take(2).map(|folder| folder.join("stile"));
     beside
@@ -78,6 +89,11 @@ impl Stile {
             },
             _folder: folder,
         })
+    }
+
+    /// Its process id.
+    pub fn pid(&self) -> u32 {
+        self.process.id()
     }
 
     /// Stops it with SIGTERM, and says how it ended.

@@ -15,9 +15,11 @@ const MAX_WARNING_CHARS: usize = 256;
 const MAX_WARNINGS: usize = 16;
 const MAX_AUDITED_POLICIES: usize = 50;
 
-pub(crate) struct Review<'a> {
+/// A call from the API server.
+pub struct Review<'a> {
     api_version: &'static str,
-    pub(crate) request: Request<'a>,
+    /// What it asks about.
+    pub request: Request<'a>,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,7 @@ struct Patch {
 
 impl<'a> Review<'a> {
     /// The review in a request's body, or why that is none.
-    pub(crate) fn parse(body: &'a [u8]) -> Result<Self, String> {
+    pub fn parse(body: &'a [u8]) -> Result<Self, String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Envelope<'a> {
@@ -78,7 +80,7 @@ impl<'a> Review<'a> {
     }
 
     /// The body of the reply. A denial carries `denial_code`.
-    pub(crate) fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
+    pub fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
         let patch = (!decision.patch.is_empty()).then(|| serde_json::to_vec(&decision.patch)).transpose()?;
         let response = Response {
             uid: &self.request.uid,

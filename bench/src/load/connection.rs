@@ -1,0 +1,79 @@
+//! HTTP/1.1 over TLS to a port of loopback. It shares the cores with the server, so it does as little as it can.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use openssl::ssl::{Ssl, SslContext, SslMethod, SslStream, SslVerifyMode};
+use openssl::x509::X509;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A port of loopback, and the authority that its certificate is checked against.
+#[derive(Clone)]
+pub struct Endpoint {
+    port: u16,
+    context: SslContext,
+}
+
+impl Endpoint {
+    /// The authority is in PEM.
+    pub fn new(port: u16, authority: &[u8]) -> Result<Self> {
+        let mut context = SslContext::builder(SslMethod::tls_client())?;
+        context.set_verify(SslVerifyMode::PEER);
+        context.verify_param_mut().set_ip(Ipv4Addr::LOCALHOST.into())?;
+        context.cert_store_mut().add_cert(X509::from_pem(authority)?)?;
+        Ok(Self { port, context: context.build() })
+    }
+
+    /// Opens a connection, and finishes the handshake.
+    pub fn connect(&self) -> Result<Connection> {
+        let socket = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
+        socket.set_nodelay(true)?;
+        socket.set_read_timeout(Some(PATIENCE))?;
+        socket.set_write_timeout(Some(PATIENCE))?;
+        let stream = Ssl::new(&self.context)?.connect(socket).map_err(|error| anyhow!("no TLS: {error}"))?;
+        Ok(Connection { stream: BufReader::new(stream), line: String::new(), body: Vec::new() })
+    }
+}
+
+/// The bytes of a POST of JSON.
+pub fn post(path: &str, body: &[u8]) -> Vec<u8> {
+    let head = format!(
+        "POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    );
+    [head.as_bytes(), body].concat()
+}
+
+/// A connection that is kept alive.
+pub struct Connection {
+    stream: BufReader<SslStream<TcpStream>>,
+    line: String,
+    body: Vec<u8>,
+}
+
+impl Connection {
+    /// Sends a whole request, and gives the body of the reply, whose status must be 200.
+    pub fn send(&mut self, request: &[u8]) -> Result<&[u8]> {
+        self.stream.get_mut().write_all(request)?;
+        let status = self.next_line()?;
+        ensure!(status.starts_with("HTTP/1.1 200"), "the server answered {status}");
+        let mut length = None;
+        while let Some((name, value)) = self.next_line()?.split_once(':') {
+            if name.eq_ignore_ascii_case("content-length") {
+                length = Some(value.trim().parse()?);
+            }
+        }
+        self.body.resize(length.context("the reply has no Content-Length")?, 0);
+        self.stream.read_exact(&mut self.body)?;
+        Ok(&self.body)
+    }
+
+    fn next_line(&mut self) -> Result<&str> {
+        self.line.clear();
+        ensure!(self.stream.read_line(&mut self.line)? > 0, "the server closed the connection");
+        Ok(self.line.trim_end())
+    }
+}

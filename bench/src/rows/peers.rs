@@ -1,0 +1,67 @@
+//! Stile's server beside OPA's, on the reference workload.
+
+use anyhow::Result;
+use stile_bench::load::{Load, percentile};
+use stile_bench::report::{Figure, Unit};
+
+use crate::contenders::Contender;
+use crate::plan::{FLAT_OUT, MIB, Plan};
+use crate::procfs;
+
+fn warmed_up(plan: &Plan) -> Result<(Contender, Vec<Contender>)> {
+    let (opa, stiles) = (Contender::opa(plan)?, Contender::references(plan)?);
+    for contender in stiles.iter().chain([&opa]) {
+        contender.script.run(FLAT_OUT, plan.time(300))?;
+    }
+    Ok((opa, stiles))
+}
+
+pub(super) fn cpu(plan: &Plan) -> Result<Vec<Figure>> {
+    let (opa, stiles) = warmed_up(plan)?;
+    let (theirs, ours) = plan.compare(&opa, &stiles, |contender| contender.cpu_per_pod(plan.time(1500)))?;
+    let figures = plan.dialects.iter().zip(ours).map(|(dialect, cpu)| {
+        let figure = Figure::new("Server CPU for one Pod / OPA's", *dialect, Unit::Seconds, cpu);
+        figure.against(theirs).at_most(0.2).charted("Server CPU for one Pod", "OPA")
+    });
+    Ok(figures.collect())
+}
+
+pub(super) fn p99(plan: &Plan) -> Result<Vec<Figure>> {
+    let (opa, stiles) = warmed_up(plan)?;
+    let flat_out = plan.rounds(&[&opa], |opa| opa.script.run(FLAT_OUT, plan.time(1000)))?;
+    let (rates, p99s): (Vec<_>, Vec<_>) =
+        flat_out.iter().flatten().map(|load| (load.rate(), load.p99())).unzip();
+    let rate = percentile(&rates, 50);
+    let load = Load { rate: Some(rate), ..FLAT_OUT };
+    let (theirs, ours) =
+        plan.compare(&opa, &stiles, |contender| Ok(contender.script.run(load, plan.time(1500))?.p99()))?;
+
+    let mut figures = vec![Figure::new("OPA's highest rate", None, Unit::PerSecond, rate)];
+    for (dialect, p99) in plan.dialects.iter().zip(ours) {
+        let figure = |what| Figure::new(what, *dialect, Unit::Seconds, p99);
+        let title = format!("p99 at OPA's highest rate, {}", Unit::PerSecond.show(rate));
+        figures.push(figure("p99 at that rate / OPA's").against(theirs).at_most(0.2).charted(title, "OPA"));
+        // At its limit OPA may fall behind a fixed rate, and then its p99 is mostly the queue.
+        figures.push(figure("The same / OPA's when it sets the pace").against(percentile(&p99s, 50)));
+    }
+    Ok(figures)
+}
+
+pub(super) fn memory(plan: &Plan) -> Result<Vec<Figure>> {
+    let peak = |contender: Contender| {
+        contender.script.run(FLAT_OUT, plan.time(1500))?;
+        procfs::peak_bytes(contender.pid)
+    };
+    let mut figures = Vec::new();
+    for &dialect in &plan.dialects {
+        let bytes = peak(Contender::reference(plan, dialect)?)?;
+        figures.push(Figure::new("Peak memory under load", dialect, Unit::Bytes, bytes).at_most(30.0 * MIB));
+    }
+    figures.push(Figure::new(
+        "OPA's peak memory under load",
+        None,
+        Unit::Bytes,
+        peak(Contender::opa(plan)?)?,
+    ));
+    Ok(figures)
+}
