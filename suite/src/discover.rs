@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use stile_api::kinds::split_api_version;
+use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_lang::nearest;
 use stile_manifest::{File, read_each_file};
 
@@ -95,7 +95,8 @@ fn classify(document: &Document) -> Option<Result<Format, Error>> {
     let has_cases = document.value.get("cases").and_then(Value::as_array).is_some_and(|cases| {
         is_ours && !api_version.is_empty() || cases.iter().any(|case| case.get("expect").is_some())
     });
-    let is_near = nearest(kind, [KIND, "Policy"]) == Some(KIND);
+    let is_near =
+        nearest(kind, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain([KIND])) == Some(KIND);
     let message = if has_cases || is_ours && is_near {
         format!("this looks like a suite, which needs `apiVersion: {API_VERSION}` and `kind: {KIND}`")
     } else {

@@ -45,11 +45,11 @@ impl Run {
     }
 }
 
-/// Runs `stile test --update`, and gives the files as it leaves them.
-fn update(files: &[(&str, &str)]) -> (Run, impl Fn(&str) -> String + use<>) {
+/// Runs `stile test` on a folder of just these files, and gives them as it leaves them.
+fn in_folder(flags: &str, files: &[(&str, &str)]) -> (Run, impl Fn(&str) -> String + use<>) {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    let run = stile(&format!("test --update {}", folder.path().display()), &[], "");
+    let run = stile(&format!("test {flags} {}", folder.path().display()), &[], "");
     (run, move |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap())
 }
 
@@ -250,7 +250,7 @@ fn update_rewrites_what_differs_and_nothing_else() {
         );
         text.replace('\n', "\r\n")
     };
-    let (updated, read) = update(&[("s.yaml", &text("stale"))]);
+    let (updated, read) = in_folder("--update", &[("s.yaml", &text("stale"))]);
     updated.assert_ends(0, "0 passed, 0 failed, 2 updated");
     assert_eq!(read("s.yaml"), text("a"));
     let want =
@@ -269,7 +269,7 @@ fn update_leaves_inputs_and_other_failures_alone() {
         (shares_an_anchor, "as happens with an anchor"),
         (suite(&rule, "expect: {object: pod.yaml, warnings: [w]}"), "no warning has `w`"),
     ] {
-        let (refused, read) = update(&[("s.yaml", &text), ("pod.yaml", POD)]);
+        let (refused, read) = in_folder("--update", &[("s.yaml", &text), ("pod.yaml", POD)]);
         refused.assert_ends(1, complaint);
         assert_eq!((read("s.yaml"), read("pod.yaml")), (text, POD.to_owned()));
     }
@@ -355,12 +355,17 @@ fn a_bad_suite_is_named_and_stops_no_other() {
         ("expect:", "request: {operation: PATCH}, expect:", "must be one of CREATE, UPDATE"),
         ("expect:", "request: {now: today}, expect:", "now: must be a time"),
         ("expect:", "http: [{url: owner}], expect:", "`owner` is not an http or https URL"),
-        (POD, "examples/resources", "resource: must be one object, but this is 2"),
+        (POD, "two.yaml", "resource: must be one object, but this is 2"),
         (POD, "{metadata: {}}", "s.yaml:5: this is not a Kubernetes object"),
     ] {
-        let files =
-            [("s.yaml", &*good.replace(right, wrong)), ("t.yaml", &good), ("chart.yaml", "a: {{ b }\n")];
-        let ended = stile("test . --filter /c", &files, "");
+        let files = [
+            ("s.yaml", &*good.replace(right, wrong)),
+            ("t.yaml", &good),
+            ("two.yaml", &format!("[{POD}, {POD}]")),
+            ("template.yaml", "{apiVersion: stile.dev/v1alpha1, kind: PolicyTemplate}"),
+            ("chart.yaml", "a: {{ b }\n"),
+        ];
+        let (ended, _) = in_folder("", &files);
         assert!(ended.status == 2 && ended.stderr.contains(complaint), "want `{complaint}` in {ended:#?}");
         assert!(
             ended.stdout.contains("ok      t/c") && ended.stdout.contains(", 1 could not run"),
