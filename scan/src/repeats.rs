@@ -23,13 +23,17 @@ fn visit(stored: &Value, result: &mut Value, path: &str, removed: &mut Vec<Strin
         }
         (Value::Array(stored), Value::Array(result)) => {
             let mut surplus = result.len().saturating_sub(stored.len());
-            let (mut originals, mut index) = (stored.iter().peekable(), 0);
+            let originals = stored.iter().map(|item| (item, surplus > 0 && result.contains(item)));
+            let (mut originals, mut index) = (Vec::from_iter(originals).into_iter().peekable(), 0);
             result.retain_mut(|item| {
                 let path = format!("{path}/{index}");
                 index += 1;
-                let is_new = surplus > 0 && !originals.peek().is_some_and(|next| is_same_item(next, item));
+                let is_new = surplus > 0 && !originals.peek().is_some_and(|next| is_same_item(*next, item));
                 if !is_new {
-                    originals.next().into_iter().for_each(|original| visit(original, item, &path, removed));
+                    originals
+                        .next()
+                        .into_iter()
+                        .for_each(|(original, _)| visit(original, item, &path, removed));
                     return true;
                 }
                 surplus -= 1;
@@ -43,9 +47,9 @@ fn visit(stored: &Value, result: &mut Value, path: &str, removed: &mut Vec<Strin
 }
 
 /// Whether an item is the stored one, perhaps changed by another rule, rather than one put before it.
-fn is_same_item(stored: &Value, item: &Value) -> bool {
-    let is_changed = || stored.get("name").is_some_and(|name| item.get("name") == Some(name));
-    stored == item || is_changed() && !includes(stored, item)
+fn is_same_item((stored, is_intact): (&Value, bool), item: &Value) -> bool {
+    let has_its_name = || stored.get("name").is_some_and(|name| item.get("name") == Some(name));
+    stored == item || !is_intact && has_its_name()
 }
 
 /// Whether the stored value has all that the new one has. The API server has filled its defaults in since.
@@ -59,7 +63,7 @@ fn includes(stored: &Value, new: &Value) -> bool {
             })
         }
         (Value::Array(stored), Value::Array(new)) => {
-            new.iter().all(|item| stored.iter().any(|own| includes(own, item)))
+            new.len() <= stored.len() && new.iter().all(|item| stored.iter().any(|own| includes(own, item)))
         }
         _ => stored == new,
     }
@@ -81,6 +85,7 @@ mod tests {
             (json!(["a", "b"]), json!(["a", "b", "a", "c"]), json!(["a", "b", "c"]), vec!["/2"]),
             (json!(["a", "b"]), json!(["c", "a", "b"]), json!(["c", "a", "b"]), vec![]),
             (json!(["a", "b"]), json!(["b", "b"]), json!(["b", "b"]), vec![]),
+            (json!([defaulted, app]), json!([proxy, app, app]), json!([proxy, app]), vec!["/2"]),
             (json!([]), json!(["a", "a"]), json!(["a", "a"]), vec![]),
             (json!([app, defaulted]), json!([app, defaulted, proxy]), json!([app, defaulted]), vec!["/2"]),
             (json!([defaulted, app]), json!([proxy, defaulted, app]), json!([defaulted, app]), vec!["/0"]),
