@@ -54,7 +54,7 @@ fn faults_name_the_file_and_the_line() {
             b"{\"apiVersion\": \"v1\", \"kind\": \"Pod\"}\n\n{}\n",
             "a.jsonl:3: this is not a Kubernetes",
         ),
-        ("a.json", b"{\n\"a\": [1,\n", "a.json:3:0: EOF while parsing a value"),
+        ("a.json", b"{\n\"a\": [1,\n", "a.json:2:9: EOF while parsing a value"),
     ] {
         let error = read(name, bytes).unwrap_err();
         assert!(error.contains(want), "{error}");
