@@ -53,7 +53,7 @@ impl Plan {
         Endpoint::new(port, &self.authority)
     }
 
-    /// A number of policies or objects.
+    /// A number of policies, objects or clients.
     pub(crate) fn count(&self, full: usize) -> usize {
         if self.is_quick { full.div_ceil(50) } else { full }
     }

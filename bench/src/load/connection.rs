@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use openssl::ssl::{Ssl, SslContext, SslMethod, SslStream, SslVerifyMode};
 use openssl::x509::X509;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A port of loopback, and the authority that its certificate is checked against.
 #[derive(Clone)]
@@ -73,7 +73,8 @@ impl Connection {
 
     fn next_line(&mut self) -> Result<&str> {
         self.line.clear();
-        ensure!(self.stream.read_line(&mut self.line)? > 0, "the server closed the connection");
+        let length = self.stream.read_line(&mut self.line).context("no reply came")?;
+        ensure!(length > 0, "the server closed the connection");
         Ok(self.line.trim_end())
     }
 }

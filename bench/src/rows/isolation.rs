@@ -51,7 +51,9 @@ pub(super) fn measure(plan: &Plan) -> Result<Vec<Figure>> {
             })?;
             let p99 = || Ok(stile.script.run(plan.steady(), plan.time(1000))?.p99());
             let (alone, beside) = plan.compare_two(&[false, true], |is_disturbed| match is_disturbed {
-                true => Ok(slow.run_during(Load { connections, rate: None }, p99)?.1),
+                true => {
+                    Ok(slow.run_during(Load { connections: plan.count(connections), rate: None }, p99)?.1)
+                }
                 false => p99(),
             })?;
             figures.push(Figure::new(what, dialect, Unit::Seconds, beside).against(alone).at_most(3.0));
