@@ -121,8 +121,8 @@ fn five_thousand_objects_yield_exactly_the_planted_violations(world: &mut World)
                 planted.insert(format!("{name} v1 {finding}"));
             }
         }
-        json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": name, "labels": labels},
-            "template": {"spec": {"containers": [{"name": "app", "image": "app"}]}}})
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "labels": labels},
+            "data": {"number": number.to_string()}})
     }));
     std::thread::scope(|scope| {
         for items in objects.chunks(OBJECTS / WRITERS) {
@@ -134,17 +134,19 @@ fn five_thousand_objects_yield_exactly_the_planted_violations(world: &mut World)
         }
     });
 
-    let policies = forbidding("ban", "Enforce", "PodTemplate", "banned")
-        + &forbidding("doubt", "Audit", "PodTemplate", "doubtful")
-        + &labelling("paint", "PodTemplate", "colour", "red");
+    let policies = forbidding("ban", "Enforce", "ConfigMap", "banned")
+        + &forbidding("doubt", "Audit", "ConfigMap", "doubtful")
+        + &labelling("paint", "ConfigMap", "colour", "red");
     let started = Instant::now();
-    let scan = scan(world.kubectl.kubeconfig(), Some(&policies), &format!("-n {}", world.namespace()));
+    // The selector leaves out the ConfigMap that a full cluster puts in every namespace.
+    let flags = format!("-n {} --object-selector colour", world.namespace());
+    let scan = scan(world.kubectl.kubeconfig(), Some(&policies), &flags);
     println!(
         "scanned {OBJECTS} objects in {:.1?}, with a peak of {} MiB",
         started.elapsed(),
         scan.peak_memory >> 10
     );
-    world.run(&format!("delete --raw /api/v1/namespaces/{}/podtemplates", world.namespace()));
+    world.run(&format!("delete --raw /api/v1/namespaces/{}/configmaps", world.namespace()));
 
     assert_eq!(scan.findings(), Vec::from_iter(planted));
     assert_eq!(
