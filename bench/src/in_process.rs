@@ -43,7 +43,8 @@ impl Engine {
     /// The reply to one call.
     pub fn answer(&self, stage: Stage, body: &[u8]) -> Result<Vec<u8>> {
         self.runtime.block_on(async {
-            let review = Review::parse(body).map_err(anyhow::Error::msg)?;
+            let mut rest = String::new();
+            let review = Review::parse(body, &mut rest).map_err(anyhow::Error::msg)?;
             let (lookups, pace) = (self.resolver.within(TIME_FOR_LOOK_UPS), Pace::default());
             let context = Context {
                 lookups: &lookups,

@@ -10,7 +10,7 @@ pub mod policies;
 pub mod report;
 
 // In-process figures stand for the `stile` binary only while this is its allocator.
-use std::alloc::System as Allocator;
+use mimalloc::MiMalloc as Allocator;
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;

@@ -19,6 +19,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+// A request makes hundreds of small allocations, and this is quicker at those than glibc's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A Kubernetes admission policy controller that runs KubeMod, kinitiras and Kyverno policies.
 #[derive(Parser)]
 #[command(name = "stile", version, after_help = "Exit status: 0 passed, 1 denied, 2 could not run.")]

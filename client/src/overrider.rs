@@ -83,8 +83,8 @@ impl Overrider {
             // A few kinds are created by a `replace` of what is not there, and for the rest that fails anyway.
             operation: if stored.is_some() { Operation::Update } else { Operation::Create },
             user_info: None,
-            object: Some(sent),
-            old_object: stored.as_deref(),
+            object: Some(sent.into()),
+            old_object: stored.as_deref().map(Into::into),
             dry_run: Some(target.is_dry_run),
             options: None,
             request_kind: None,

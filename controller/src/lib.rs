@@ -18,8 +18,8 @@ mod registration;
 mod status;
 mod store;
 pub mod stored;
-mod validation;
 mod survey;
+mod validation;
 mod watches;
 
 use std::sync::Arc;

@@ -83,7 +83,11 @@ pub fn local_command(program: &Path) -> Command {
 /// One of the pinned tools.
 pub fn tool(name: &str) -> anyhow::Result<Command> {
     let path = repository().join(".tools/bin").join(name);
-    ensure!(path.exists(), "{} is missing: hack/tools.sh installs it, as in `make control-plane`", path.display());
+    ensure!(
+        path.exists(),
+        "{} is missing: hack/tools.sh installs it, as in `make control-plane`",
+        path.display()
+    );
     Ok(local_command(&path))
 }
 

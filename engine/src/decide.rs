@@ -132,7 +132,8 @@ pub async fn admit<'s>(
         json_patch::patch(&mut object, &decision.patch)?;
         let patched =
             (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
-        let request = Request { object: patched.as_deref().or(request.object), ..request.clone() };
+        let request =
+            Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
         decision.follow_with(decide(Stage::Validate, set, &request, context).await);
     } else if context.detail == Detail::Full {
         decision.trace.extend(trace::complete(Vec::new(), Stage::Validate, set, request));

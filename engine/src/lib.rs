@@ -10,6 +10,7 @@ mod decision;
 mod endpoint;
 mod facts;
 mod guards;
+mod json_text;
 mod lookups;
 mod memory;
 mod merge;
@@ -34,6 +35,7 @@ pub use decide::{Admission, Stage, admit, decide};
 pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
 pub use guards::RUNAWAY_REPLICA_SETS;
+pub use json_text::JsonText;
 pub use lookups::{
     ClusterCall, Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester,
 };

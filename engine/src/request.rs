@@ -1,8 +1,9 @@
 //! The request of an AdmissionReview, with its objects left as text until a rule needs them.
 
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 use stile_api::normalized::Operation;
+
+use crate::JsonText;
 
 /// What the API server asks about. Call [`Request::checked`] on one that came from outside.
 #[derive(Clone, Debug, Deserialize)]
@@ -28,28 +29,28 @@ pub struct Request<'a> {
     pub operation: Operation,
     /// Who is asking.
     #[serde(default, borrow)]
-    pub user_info: Option<&'a RawValue>,
+    pub user_info: Option<JsonText<'a>>,
     /// The new object. A DELETE has none.
     #[serde(default, borrow)]
-    pub object: Option<&'a RawValue>,
+    pub object: Option<JsonText<'a>>,
     /// The stored object, for UPDATE and DELETE.
     #[serde(default, borrow)]
-    pub old_object: Option<&'a RawValue>,
+    pub old_object: Option<JsonText<'a>>,
     /// Whether the result will be thrown away.
     #[serde(default)]
     pub dry_run: Option<bool>,
     /// The options of the operation.
     #[serde(default, borrow)]
-    pub options: Option<&'a RawValue>,
+    pub options: Option<JsonText<'a>>,
     /// The kind that the client sent, before any conversion.
     #[serde(default, borrow)]
-    pub request_kind: Option<&'a RawValue>,
+    pub request_kind: Option<JsonText<'a>>,
     /// The resource that it called.
     #[serde(default, borrow)]
-    pub request_resource: Option<&'a RawValue>,
+    pub request_resource: Option<JsonText<'a>>,
     /// The subresource that it called.
     #[serde(default, borrow)]
-    pub request_sub_resource: Option<&'a RawValue>,
+    pub request_sub_resource: Option<JsonText<'a>>,
 }
 
 /// The type of an object.
@@ -99,7 +100,7 @@ impl<'a> Request<'a> {
     }
 
     /// The object that rules see: the new one, or for a DELETE the one that is going.
-    pub fn subject(&self) -> Option<&'a RawValue> {
+    pub fn subject(&self) -> Option<JsonText<'a>> {
         if self.operation == Operation::Delete { self.old_object } else { self.object }
     }
 
@@ -114,7 +115,7 @@ impl<'a> Request<'a> {
     }
 }
 
-fn name_of(object: &RawValue) -> Option<String> {
+fn name_of(object: JsonText<'_>) -> Option<String> {
     #[derive(Deserialize)]
     struct Object {
         metadata: Metadata,

@@ -61,7 +61,7 @@ impl Case<'_> {
     async fn try_on(&self, object: &Value, lookups: &dyn Lookups) -> Result<Trial, &'static str> {
         const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
-        let request = Request { object: Some(&raw), ..self.request() };
+        let request = Request { object: Some((&*raw).into()), ..self.request() };
         let context = Context { lookups, now: self.now, pace: None, detail: Detail::Verdict };
         let decision = decide(Stage::Validate, self.policies, &request, context).await;
         // No policy can deny in audit mode.

@@ -92,7 +92,8 @@ async fn evaluate(
     if body.bytes.len() > QUICK_REVIEW_BYTES {
         pace.slow_down().await;
     }
-    let review = Review::parse(&body.bytes).map_err(Fault::Malformed)?;
+    let mut rest = String::new();
+    let review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
     let request = &review.request;
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 

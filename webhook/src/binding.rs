@@ -36,7 +36,8 @@ pub trait PodAnnotator: Send + Sync {
 }
 
 pub(crate) async fn answer(webhook: &Webhook, body: &[u8], time: Duration) -> Result<Vec<u8>, Fault> {
-    let review = Review::parse(body).map_err(Fault::Malformed)?;
+    let mut rest = String::new();
+    let review = Review::parse(body, &mut rest).map_err(Fault::Malformed)?;
     let mut decision = Decision::default();
     if let (Some(annotator), Some(binding)) = (&webhook.annotator, binding(webhook, &review.request)) {
         let annotated = tokio::time::timeout(time, annotator.annotate(&binding)).await;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use stile_engine::{Decision, Effect, Request};
+use stile_engine::{Decision, Effect, JsonText, Request};
 
 const KIND: &str = "AdmissionReview";
 const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
@@ -60,8 +60,8 @@ struct Patch {
 }
 
 impl<'a> Review<'a> {
-    /// The review in a request's body, or why that is none.
-    pub fn parse(body: &'a [u8]) -> Result<Self, String> {
+    /// The review in a request's body, or why that is none. It borrows from `rest` too, which must be empty.
+    pub fn parse(body: &'a [u8], rest: &'a mut String) -> Result<Self, String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Envelope<'a> {
@@ -70,7 +70,12 @@ impl<'a> Review<'a> {
             #[serde(borrow)]
             request: Request<'a>,
         }
-        let envelope: Envelope<'a> = serde_json::from_slice(body).map_err(|error| error.to_string())?;
+        let body = str::from_utf8(body).map_err(|error| error.to_string())?;
+        let [object, old_object] = JsonText::take_apart(body, "request", ["object", "oldObject"], rest);
+        let envelope = serde_json::from_str(if rest.is_empty() { body } else { rest });
+        let mut envelope: Envelope<'a> = envelope.map_err(|error| error.to_string())?;
+        let request = &mut envelope.request;
+        (request.object, request.old_object) = (object.or(request.object), old_object.or(request.old_object));
         let api_version =
             API_VERSIONS.into_iter().find(|known| *known == envelope.api_version && envelope.kind == KIND);
         Ok(Self {

@@ -5,10 +5,10 @@
 mod apply;
 mod cases;
 mod eval;
-mod library;
 mod explain;
-mod lint;
 mod kyverno_suites;
+mod library;
+mod lint;
 mod render;
 mod scan;
 mod scan_secrets;

@@ -5,8 +5,8 @@
 #![cfg(test)]
 
 mod backend;
-mod client;
 mod beside;
+mod client;
 mod http;
 mod install;
 mod kinitiras;

@@ -35,6 +35,10 @@ pub(crate) fn check_metadata_types(
     let wrong = |path: &str, value: &Value, wanted: &str| {
         Err(Problem::new(rule, format!("{path} would be {}, but must be {wanted}", describe(value))))
     };
+    let is_near = |path: &str| path.contains("/metadata") || MAPS.iter().any(|map| map.starts_with(path));
+    if !subject.document.changes_since(since).any(|change| is_near(change.path().as_str())) {
+        return Ok(());
+    }
     for map in MAPS {
         let changes = subject.document.changes_since(since).map(|change| change.path().as_str());
         // None stands for the whole map.

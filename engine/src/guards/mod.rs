@@ -30,7 +30,7 @@ fn overlap(a: &str, b: &str) -> bool {
 /// Whether an update takes finalizers away and does nothing else. Refusing it would strand the object.
 pub(crate) fn only_removes_finalizers(session: &mut Session<'_>) -> bool {
     // Most objects have none, and then the old one need not be parsed.
-    let had_any = |old: &serde_json::value::RawValue| old.get().contains("\"finalizers\"");
+    let had_any = |old: crate::JsonText<'_>| old.get().contains("\"finalizers\"");
     if session.request.operation != Operation::Update || !session.request.old_object.is_some_and(had_any) {
         return false;
     }

@@ -31,7 +31,7 @@ pub(crate) struct Condition {
 pub(crate) struct Member {
     pub(super) key: String,
     is_default: bool,
-    overlay: Overlay,
+    pub(super) overlay: Overlay,
 }
 
 pub(crate) struct Entry {

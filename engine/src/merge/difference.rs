@@ -3,33 +3,83 @@
 use json_patch::jsonptr::Token;
 use serde_json::Value;
 
+use super::Extent;
 use crate::patch::{Action, Edit};
 
-pub(super) fn member(
-    path: &mut String,
-    key: &str,
-    old: Option<&Value>,
-    new: Option<Value>,
-    edits: &mut Vec<Edit>,
-) {
-    if old == new.as_ref() {
-        return;
+/// `new` began as a copy of that `extent` of `old`.
+pub(super) fn within(path: &mut String, extent: &Extent<'_>, old: &Value, new: Value, edits: &mut Vec<Edit>) {
+    match (extent, old, new) {
+        (Extent::Members(members), Value::Object(old), Value::Object(new)) => {
+            for (key, _) in
+                members.iter().filter(|(key, _)| !new.contains_key(*key) && old.contains_key(*key))
+            {
+                under(path, key, |path| edits.push(Edit { path: path.clone(), action: Action::Remove }));
+            }
+            for (key, new) in new {
+                let extent =
+                    members.iter().find(|(own, _)| *own == key).map_or(&Extent::Whole, |(_, extent)| extent);
+                match old.get(&key) {
+                    Some(old) => under(path, &key, |path| within(path, extent, old, new, edits)),
+                    None => member(path, &key, None, Some(new), edits),
+                }
+            }
+        }
+        (_, Value::Object(old), Value::Object(new)) => {
+            let is_in_step =
+                old.len() <= new.len() && old.keys().zip(new.keys()).all(|(old, new)| old == new);
+            for (key, old) in old.iter().filter(|(key, _)| !is_in_step && !new.contains_key(*key)) {
+                member(path, key, Some(old), None, edits);
+            }
+            let mut in_order = old.values();
+            for (key, new) in new {
+                member(
+                    path,
+                    &key,
+                    if is_in_step { in_order.next() } else { old.get(&key) },
+                    Some(new),
+                    edits,
+                );
+            }
+        }
+        (_, Value::Array(old), Value::Array(new)) => items(path, old, new, edits),
+        (_, old, new) => {
+            edits.extend((*old != new).then(|| Edit { path: path.clone(), action: Action::Replace(new) }))
+        }
     }
+}
+
+fn member(path: &mut String, key: &str, old: Option<&Value>, new: Option<Value>, edits: &mut Vec<Edit>) {
+    let action = match (old, new) {
+        (Some(old), Some(new)) if is_identical(old, &new) => return,
+        (Some(old), Some(new)) => {
+            return under(path, key, |path| within(path, &Extent::Whole, old, new, edits));
+        }
+        (None, Some(new)) => Action::Add(new),
+        (Some(_), None) => Action::Remove,
+        (None, None) => return,
+    };
+    under(path, key, |path| edits.push(Edit { path: path.clone(), action }));
+}
+
+fn under(path: &mut String, key: &str, work: impl FnOnce(&mut String)) {
     let length = path.len();
     path.extend(["/", Token::new(key).encoded()]);
-    let mut edit = |action| edits.push(Edit { path: path.clone(), action });
-    match (old, new) {
-        (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            let gone: Vec<_> = old.iter().filter(|(key, _)| !new.contains_key(*key)).collect();
-            gone.into_iter().for_each(|(key, old)| member(path, key, Some(old), None, edits));
-            new.into_iter().for_each(|(key, new)| member(path, &key, old.get(&key), Some(new), edits));
-        }
-        (Some(Value::Array(old)), Some(Value::Array(new))) => items(path, old, new, edits),
-        (Some(_), Some(new)) => edit(Action::Replace(new)),
-        (None, Some(new)) => edit(Action::Add(new)),
-        (_, None) => edit(Action::Remove),
-    }
+    work(path);
     path.truncate(length);
+}
+
+/// Equal with their keys in the same order, as a copy has them, which can be told without hashing any.
+fn is_identical(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len()
+                && a.iter().zip(b).all(|((own, a), (other, b))| own == other && is_identical(a, b))
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_identical(a, b))
+        }
+        _ => a == b,
+    }
 }
 
 fn items(path: &mut String, old: &[Value], new: Vec<Value>, edits: &mut Vec<Edit>) {

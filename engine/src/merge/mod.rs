@@ -3,16 +3,18 @@
 
 mod anchors;
 mod difference;
+mod extent;
 mod keys;
 mod patch;
 
-use serde_json::{Map, Value};
-use stile_lang::{Budget, charge_json};
+use serde_json::Value;
+use stile_lang::Budget;
 
 use crate::patch::Edit;
 use crate::trace::Notes;
 pub(crate) use anchors::Overlay;
 use anchors::{Miss, Place};
+use extent::Extent;
 pub(crate) use keys::Shape;
 pub(crate) use patch::{DIRECTIVE, MergeError};
 
@@ -24,23 +26,14 @@ pub(crate) fn edits<'o>(
     budget: &Budget,
     notes: Option<&Notes>,
 ) -> Result<Vec<Edit>, MergeError> {
-    let mut touched: Vec<&str> = Vec::new();
+    let mut extent = Extent::Members(Vec::new());
     for overlay in overlays.clone() {
-        let Overlay::Map { conditions, members } = overlay else {
+        if !matches!(overlay, Overlay::Map { .. }) {
             return Err(MergeError::Misfit { path: "a merge".to_owned(), cause: "must be a map".to_owned() });
-        };
-        touched.extend(
-            conditions.iter().map(|each| each.key.as_str()).chain(members.iter().map(|each| &*each.key)),
-        );
+        }
+        extent.add_members(overlay, budget)?;
     }
-    touched.sort_unstable();
-    touched.dedup();
-    let mut copy = Map::new();
-    for (key, value) in touched.iter().filter_map(|key| Some((*key, object.get(key)?))) {
-        charge_json(value, budget)?;
-        copy.insert(key.to_owned(), value.clone());
-    }
-    let mut copy = Value::Object(copy);
+    let mut copy = extent.copy(object, budget)?;
     for overlay in overlays {
         match overlay.settle(Place { value: Some(&copy), shape, is_in_place: false, budget, notes }) {
             Ok(Some(patch)) => {
@@ -52,14 +45,6 @@ pub(crate) fn edits<'o>(
         }
     }
     let mut edits = Vec::new();
-    for key in touched {
-        difference::member(
-            &mut String::new(),
-            key,
-            object.get(key),
-            copy.get_mut(key).map(Value::take),
-            &mut edits,
-        );
-    }
+    difference::within(&mut String::new(), &extent, object, copy, &mut edits);
     Ok(edits)
 }

@@ -75,13 +75,19 @@ pub(crate) struct EditError {
 impl Edit {
     /// One operation, as RFC 6902 writes it. A missing `value` is null.
     pub(crate) fn read(patch: Value) -> Result<Self, String> {
-        if !patch.is_object() {
+        let Value::Object(mut members) = patch else {
             return Err(format!("must be a map of `op`, `path` and `value`, not {}", describe(&patch)));
-        }
-        let value = member(&patch, "value").cloned().unwrap_or_default();
-        let text = |name: &str| match member(&patch, name) {
-            Some(Value::String(text)) => Ok(text.clone()),
-            Some(other) => Err(format!("`{name}` must be a string, not {}", describe(other))),
+        };
+        // As [`member`] finds them, but without a copy.
+        let mut take = |name: &str| {
+            let exact = members.keys().position(|key| key == name);
+            let position = exact.or_else(|| members.keys().position(|key| key.eq_ignore_ascii_case(name)))?;
+            members.values_mut().nth(position).map(Value::take)
+        };
+        let value = take("value").unwrap_or_default();
+        let mut text = |name: &str| match take(name) {
+            Some(Value::String(text)) => Ok(text),
+            Some(other) => Err(format!("`{name}` must be a string, not {}", describe(&other))),
             None => Err(format!("`{name}` is missing")),
         };
         let action = match text("op")?.as_str() {

@@ -6,21 +6,20 @@ pub(crate) mod parse;
 
 use json_patch::PatchOperation;
 use json_patch::jsonptr::Pointer;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
-use crate::Request;
 use crate::patch::{Action, Document, Edit, EditError, Mark};
+use crate::{JsonText, Request};
 use attachments::Mount;
 
 pub(crate) const MANAGED_FIELDS: &str = "managedFields";
 
 pub(crate) struct Subject<'a> {
     pub(crate) document: Document,
-    raw: &'a RawValue,
-    managed_fields: Option<&'a RawValue>,
+    raw: JsonText<'a>,
+    managed_fields: Option<JsonText<'a>>,
     /// The namespace, if the object came without it.
     filled_namespace: Option<&'a str>,
     /// Whether it came without even `metadata`.
@@ -32,7 +31,7 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub(crate) fn parse(request: &'a Request<'a>) -> serde_json::Result<Self> {
-        let raw = request.subject().unwrap_or(RawValue::NULL);
+        let raw = request.subject().unwrap_or(JsonText::NULL);
         let (mut root, managed_fields) = parse::without_managed_fields(raw)?;
         let filled_namespace = request
             .object_namespace()

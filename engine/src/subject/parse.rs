@@ -4,42 +4,37 @@
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::{MANAGED_FIELDS, metadata_mut};
+use crate::JsonText;
+
 /// The object without its managed fields, and those.
-pub(crate) fn without_managed_fields(raw: &RawValue) -> serde_json::Result<(Value, Option<&RawValue>)> {
-    let mut managed_fields = None;
-    let node = Node { place: Place::Root, managed_fields: &mut managed_fields };
-    let value = node.deserialize(&mut serde_json::Deserializer::from_str(raw.get()))?;
-    Ok((value, managed_fields))
+pub(crate) fn without_managed_fields(
+    text: JsonText<'_>,
+) -> serde_json::Result<(Value, Option<JsonText<'_>>)> {
+    let mut rest = String::new();
+    let [managed_fields] = JsonText::take_apart(text.get(), "metadata", [MANAGED_FIELDS], &mut rest);
+    let mut object = parse(if managed_fields.is_some() { &rest } else { text.get() })?;
+    metadata_mut(&mut object).and_then(|metadata| metadata.shift_remove(MANAGED_FIELDS));
+    Ok((object, managed_fields))
 }
 
 /// The whole of a value. Unlike `Value`'s own parser, this gives no key a special meaning.
-pub(crate) fn whole(raw: &RawValue) -> serde_json::Result<Value> {
-    Node { place: Place::Elsewhere, managed_fields: &mut None }
-        .deserialize(&mut serde_json::Deserializer::from_str(raw.get()))
+pub(crate) fn whole(text: JsonText<'_>) -> serde_json::Result<Value> {
+    parse(text.get())
 }
 
-#[derive(Clone, Copy)]
-enum Place {
-    Root,
-    Metadata,
-    Elsewhere,
+fn parse(text: &str) -> serde_json::Result<Value> {
+    Node { members: &mut Vec::with_capacity(64) }.deserialize(&mut serde_json::Deserializer::from_str(text))
 }
 
-struct Node<'a, 'de> {
-    place: Place,
-    managed_fields: &'a mut Option<&'de RawValue>,
+struct Node<'a> {
+    /// Those of the maps that are still open. A map is built at its end, so that it never has to grow.
+    members: &'a mut Vec<(String, Value)>,
 }
 
-impl<'de> Node<'_, 'de> {
-    fn child(&mut self, place: Place) -> Node<'_, 'de> {
-        Node { place, managed_fields: self.managed_fields }
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Node<'_, 'de> {
+impl<'de> DeserializeSeed<'de> for Node<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -47,7 +42,7 @@ impl<'de> DeserializeSeed<'de> for Node<'_, 'de> {
     }
 }
 
-impl<'de> Visitor<'de> for Node<'_, 'de> {
+impl<'de> Visitor<'de> for Node<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -78,28 +73,22 @@ impl<'de> Visitor<'de> for Node<'_, 'de> {
         Ok(value.into())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut access: A) -> Result<Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(self.child(Place::Elsewhere))? {
+        while let Some(item) = access.next_element_seed(Node { members: self.members })? {
             items.push(item);
         }
         Ok(items.into())
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<Value, A::Error> {
-        let mut map = Map::new();
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let start = self.members.len();
         while let Some(key) = access.next_key::<String>()? {
-            let place = match (self.place, key.as_str()) {
-                (Place::Metadata, "managedFields") => {
-                    *self.managed_fields = Some(access.next_value()?);
-                    continue;
-                }
-                (Place::Root, "metadata") => Place::Metadata,
-                _ => Place::Elsewhere,
-            };
-            let value = access.next_value_seed(self.child(place))?;
-            map.insert(key, value);
+            let value = access.next_value_seed(Node { members: self.members })?;
+            self.members.push((key, value));
         }
+        let mut map = Map::with_capacity(self.members.len() - start);
+        self.members.drain(start..).for_each(|(key, value)| drop(map.insert(key, value)));
         Ok(map.into())
     }
 }

@@ -175,7 +175,10 @@ impl Tree {
             Self::Map(members) => {
                 let member = |(key, member): &(Text, Self)| {
                     let filled = key.string(scope)?;
-                    if keys == Keys::Anchored && meaning(&filled) != meaning(&key.outline()) {
+                    if keys == Keys::Anchored
+                        && key.constant().is_none()
+                        && meaning(&filled) != meaning(&key.outline())
+                    {
                         return Err(Stop::failed(scope.facts.setting.rule, PASTED_SYNTAX));
                     }
                     Ok((filled, member.fill_part(scope, keys)?))

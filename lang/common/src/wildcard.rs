@@ -7,6 +7,10 @@ pub fn has_wildcard(text: &str) -> bool {
 
 /// Whether the whole of `text` fits `pattern`. At worst, the time is the product of their lengths.
 pub fn matches(pattern: &str, text: &str) -> bool {
+    // Nearly every pattern is a name, or stands for any.
+    if pattern == "*" || pattern == text {
+        return true;
+    }
     let Some((first, rest)) = pattern.split_once('*') else {
         return after(pattern, text) == Some("");
     };

@@ -175,7 +175,8 @@ async fn second_change(
     const ADVICE: &str = "if that is meant, set `allowSecondChange: true`";
     let text = serde_json::value::to_raw_value(once)?;
     let decision =
-        decide(Stage::Mutate, set, &Request { object: Some(&text), ..request.clone() }, context).await;
+        decide(Stage::Mutate, set, &Request { object: Some((&*text).into()), ..request.clone() }, context)
+            .await;
     if let Some(denial) = decision.denial {
         return Ok(Some(Fault::new(format!("a second pass denies the object ({ADVICE}): {denial}"))));
     }
