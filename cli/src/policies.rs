@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
@@ -24,6 +25,7 @@ pub(crate) async fn load(
     if !paths.is_empty() {
         let loaded = options.files(paths).load(settings)?;
         loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
+        warn_of_idle_waivers(&loaded.set);
         return Ok(loaded.set);
     }
     let stored = stile_controller::stored::read(client.context("give the policies with --policies")?).await?;
@@ -42,5 +44,21 @@ pub(crate) fn compile(stored: &[(PolicyKind, Value)], settings: &Settings) -> Ar
             invalid.placeholder(settings)
         })
     });
-    Arc::new(policy_set(&loaded.collect::<Vec<_>>()))
+    let set = policy_set(&loaded.collect::<Vec<_>>());
+    warn_of_idle_waivers(&set);
+    Arc::new(set)
+}
+
+/// Whoever wonders why a rule ran may be counting on one of these.
+fn warn_of_idle_waivers(set: &PolicySet) {
+    for waiver in set.waivers().iter().filter(|waiver| !waiver.normalized().waives.is_empty()) {
+        let cause = match () {
+            () if waiver.has_expired(SystemTime::now()) => "has expired",
+            () if !set.policies().iter().any(|policy| waiver.names_a_rule_of(policy)) => {
+                "names no rule of these policies"
+            }
+            () => continue,
+        };
+        output::note("warning", format_args!("{} {cause}", waiver.normalized().id));
+    }
 }

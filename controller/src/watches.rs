@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{Stream, StreamExt, stream};
 use kube::Api;
@@ -19,6 +19,9 @@ use crate::{Loader, Metrics, explain};
 const BATCH: usize = 1024;
 /// Also how soon a CRD that was absent is noticed.
 pub(crate) const RETRY: Duration = Duration::from_secs(2);
+
+const REST_PER_WORK: u32 = 20;
+const MAX_REST: Duration = Duration::from_millis(250);
 
 /// A quiet watch is opened again this often, which shows up a connection that has died in silence.
 const ROUND_SECONDS: u32 = 50;
@@ -37,9 +40,9 @@ pub(crate) async fn follow(
     let mut batches = stream::select_all(watches).ready_chunks(BATCH);
     let mut store = Store::new(&kinds);
     while let Some(batch) = batches.next().await {
-        let snapshot = tokio::task::block_in_place(|| {
+        let (started, snapshot) = tokio::task::block_in_place(|| {
             batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
-            store.snapshot(&loader.settings)
+            (Instant::now(), store.snapshot(&loader.settings))
         });
         let Some(snapshot) = snapshot else { continue };
         loader.metrics.count_policies(
@@ -50,7 +53,14 @@ pub(crate) async fn follow(
             tracing::info!(policies = snapshot.entries.len(), "ready: every policy is loaded");
         }
         snapshots.send_replace(Some(Arc::new(snapshot)));
+        rest_after(started).await;
     }
+}
+
+/// Work that grows with the number of policies takes only a share of the time, however fast they change. What
+/// changes meanwhile is taken up together.
+pub(crate) async fn rest_after(started: Instant) {
+    tokio::time::sleep((started.elapsed() * REST_PER_WORK).min(MAX_REST)).await;
 }
 
 fn changes(client: kube::Client, kind: PolicyKind, metrics: Metrics) -> impl Stream<Item = Change> {

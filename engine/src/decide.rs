@@ -30,6 +30,18 @@ impl Stage {
     }
 }
 
+/// Which policies a call is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Share {
+    /// Every one.
+    #[default]
+    All,
+    /// Those that are enforced.
+    Enforced,
+    /// The others.
+    Tried,
+}
+
 /// Decides one call. A rule that fails is part of the decision, so this cannot fail.
 pub async fn decide<'s>(
     stage: Stage,
@@ -37,7 +49,19 @@ pub async fn decide<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
-    let candidates = set.candidates(stage, request);
+    decide_share(stage, Share::All, set, request, context).await
+}
+
+/// As [`decide`], for some of the policies.
+pub async fn decide_share<'s>(
+    stage: Stage,
+    share: Share,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> Decision<'s> {
+    let mut candidates = set.candidates(stage, request);
+    candidates.retain(|policy| share == Share::All || share == policy.share());
     let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
     let mut decision = match run(stage, candidates, set, request, context).await {
         Ok(decision) => decision,

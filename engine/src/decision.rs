@@ -209,7 +209,9 @@ impl<'a> Decision<'a> {
         }
         let mut by_policy = BTreeMap::<_, BTreeMap<_, _>>::new();
         for Failure { policy, rule, message } in self.listed.drain(..) {
-            by_policy.entry(&policy.name).or_default().insert(rule, message);
+            // The policies of one template share a name, and so may their rules.
+            let text: &mut String = by_policy.entry(&policy.name).or_default().entry(rule).or_default();
+            text.extend([if text.is_empty() { "" } else { "; " }, &message]);
         }
         let _ = write!(
             self.denial.get_or_insert_default(),

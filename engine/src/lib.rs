@@ -31,7 +31,7 @@ mod variables;
 mod waiver;
 
 pub use amount::Amount;
-pub use decide::{Admission, Stage, admit, decide};
+pub use decide::{Admission, Share, Stage, admit, decide, decide_share};
 pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
 pub use guards::RUNAWAY_REPLICA_SETS;

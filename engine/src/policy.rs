@@ -13,7 +13,7 @@ use stile_api::normalized::{
 use crate::compiler::{Compiler, Needs};
 use crate::guards::FINALIZERS;
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Problem, Request, Resource, Stage, endpoint};
+use crate::{Problem, Request, Resource, Share, Stage, endpoint};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
@@ -148,6 +148,11 @@ impl CompiledPolicy {
     /// The URLs that its programs call whatever the object, each with its field.
     pub fn urls(&self) -> &[Source] {
         &self.urls
+    }
+
+    /// The narrowest kind of call that is for it.
+    pub fn share(&self) -> Share {
+        if self.normalized.mode == Mode::Enforce { Share::Enforced } else { Share::Tried }
     }
 
     /// The call in which its mutations run.

@@ -5,12 +5,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use stile_api::normalized::{PolicyId, Waived, Waiver};
+use stile_api::normalized::{Policy, PolicyId, Waived, Waiver};
 use stile_lang::wildcard::{has_wildcard, matches};
 
-use crate::Problem;
 use crate::compiler::Compiler;
 use crate::steps::Test;
+use crate::{CompiledPolicy, Problem};
 
 /// A normalized waiver with its condition compiled.
 pub struct CompiledWaiver {
@@ -39,6 +39,12 @@ impl CompiledWaiver {
     /// Whether its time is over.
     pub fn has_expired(&self, now: SystemTime) -> bool {
         self.normalized.expires.is_some_and(|end| end <= now)
+    }
+
+    /// Whether it could have any rule of this policy skipped.
+    pub fn names_a_rule_of(&self, policy: &CompiledPolicy) -> bool {
+        let Policy { id, rules, .. } = policy.normalized();
+        rules.iter().any(|rule| self.names(id, Some(rule.name.as_ref().unwrap_or(&rule.field))))
     }
 
     fn names(&self, policy: &PolicyId, rule: Option<&str>) -> bool {

@@ -96,27 +96,28 @@ spec:
                   request.kind.kind == 'Pod' && '/spec'
                   || request.kind.kind == 'CronJob' && '/spec/jobTemplate/spec/template/spec'
                   || '/spec/template/spec'
-            # `match` would look at a controller's own labels, and not at those of its Pods.
-            - name: isSelected
-              variable:
-                jmesPath: |-
-                  (pod.metadata.labels || `{}`) | `true`
-                  {{#each selector.matchLabels}}
-                    && lookup(@, {{jmespath @key}}) == {{jmespath this}}
-                  {{/each}}
-                  {{#each selector.matchExpressions}}
-                    && {{jmespath (or (eq operator "In") (eq operator "Exists"))}} ==
-                    {{#if (or (eq operator "In") (eq operator "NotIn"))}}
-                      contains({{jmespath values}}, lookup(@, {{jmespath key}}))
-                    {{else}}
-                      (lookup(@, {{jmespath key}}) != `null`)
-                    {{/if}}
-                  {{/each}}
           preconditions: &preconditions
+            # `match` would look at a controller's own labels, and not at those of its Pods.
+            {{#each selector.matchLabels}}
+            - key: |-
+                \{{ [lookup(pod.metadata.labels || `{}`, {{jmespath @key}})] }}
+              operator: Equals
+              value: [{{this}}]
+            {{/each}}
+            {{#each selector.matchExpressions}}
+            - key: |-
+                {{#if (or (eq operator "In") (eq operator "NotIn"))}}
+                \{{ contains({{jmespath values}}, lookup(pod.metadata.labels || `{}`, {{jmespath key}})) }}
+                {{else}}
+                \{{ lookup(pod.metadata.labels || `{}`, {{jmespath key}}) != `null` }}
+                {{/if}}
+              operator: Equals
+              value: {{or (eq operator "In") (eq operator "Exists")}}
+            {{/each}}
             # An update that leaves the template alone must start no rollout. The owner of a ReplicaSet that differs from
             # its own template makes new ones without end. A mirror Pod only reports what a Node runs.
             - key: |-
-                \{{ isSelected && pod != oldPod
+                \{{ pod != oldPod
                   && !(request.kind.kind == 'ReplicaSet' && (request.object.metadata.ownerReferences || `false`))
                   && !(request.object.metadata.annotations."kubernetes.io/config.mirror")
                   && !(pod.spec.resources) }}

@@ -61,6 +61,12 @@ spec:
             resources:
               namespaces: {{excludeNamespaces}}
           context:
+            # Another image in an existing Pod is other code, which gets no leave from what the old one had.
+            - name: before
+              variable:
+                jmesPath: |-
+                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers][].image
+                    == request.oldObject.spec.[initContainers, containers][].image) && request.oldObject || `{}`
             # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
             - name: faults
               variable:
@@ -80,7 +86,7 @@ spec:
                         pod.nonRoot != `true` && all[?user == `null` && nonRoot == `null`] || `[]`
                       ] || `[]`)[].join(' ', ['container', name, 'needs runAsNonRoot: true, or a runAsUser other than 0'])
                     ][]
-                  ), [request.object, request.oldObject || `{}`])
+                  ), [request.object, before])
             # The first list less the second, so that an update may keep a fault but not add one.
             - name: added
               variable:

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use futures::FutureExt;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{Context, Decision, Detail, Pace, Request, Stage, decide};
+use stile_engine::{Context, Decision, Detail, Pace, Request, Share, Stage, decide_share};
 
 use crate::body::Body;
 use crate::review::Review;
@@ -34,12 +34,12 @@ pub(crate) enum Fault {
 /// Answers on this thread while that is quick, and on another from the moment that it is not.
 pub(crate) async fn answer(
     state: Arc<State>,
-    stage: Stage,
+    call: (Stage, Share),
     body: Body,
     time: Duration,
 ) -> Result<Vec<u8>, Fault> {
     let pace = Arc::new(Pace::default());
-    let mut work = evaluate(state.clone(), stage, body, time, pace.clone()).boxed();
+    let mut work = evaluate(state.clone(), call, body, time, pace.clone()).boxed();
     let quickly = std::future::poll_fn(|context| match work.poll_unpin(context) {
         Poll::Pending if pace.is_slow() => Poll::Ready(None),
         progress => progress.map(Some),
@@ -81,7 +81,7 @@ pub(crate) fn internal(error: impl ToString) -> Fault {
 
 async fn evaluate(
     state: Arc<State>,
-    stage: Stage,
+    (stage, share): (Stage, Share),
     body: Body,
     time: Duration,
     pace: Arc<Pace>,
@@ -98,7 +98,8 @@ async fn evaluate(
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 
     let kind = PolicyKind::find(&request.kind.group, &request.kind.kind);
-    let verdict_on_policy = match kind.filter(|_| stage == Stage::Validate && request.sub_resource.is_empty())
+    let verdict_on_policy = match kind
+        .filter(|_| stage == Stage::Validate && share == Share::All && request.sub_resource.is_empty())
     {
         Some(kind) => {
             pace.slow_down().await;
@@ -114,7 +115,7 @@ async fn evaluate(
                 pace: Some(&pace),
                 detail: Detail::Verdict,
             };
-            let mut decision = decide(stage, &policies, request, context).await;
+            let mut decision = decide_share(stage, share, &policies, request, context).await;
             decision.warnings.extend(warnings);
             (decision, 403)
         }

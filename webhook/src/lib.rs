@@ -26,6 +26,7 @@ use tokio::sync::Semaphore;
 
 pub use binding::{Binding, PodAnnotator};
 pub use health::Health;
+pub use logging::LogWriter;
 pub use metrics::Metrics;
 pub use review::Review;
 pub use server::{serve_admission, serve_probes};

@@ -1,9 +1,38 @@
 //! What the log says of a request: names and paths, never values. A denial's message is left out,
 //! because a rule may have put part of the object in it.
 
+use std::cell::RefCell;
+use std::io::{self, Write};
+
 use stile_engine::{Decision, Effect, Request, Stage, Withheld};
 
+thread_local! {
+    /// The lines of the request that is being logged on this thread.
+    static HELD: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
+}
+
+/// Standard error, to which all the lines of one request go in one write.
+pub struct LogWriter;
+
+impl Write for LogWriter {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let held = HELD.with_borrow_mut(|held| held.as_mut().map(|held| held.extend_from_slice(line)));
+        held.map_or_else(|| io::stderr().write_all(line), Ok).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
+    HELD.set(Some(Vec::with_capacity(256 * decision.applied.len())));
+    emit(stage, request, decision);
+    // There is nowhere to report that the log cannot be written.
+    let _ = HELD.take().map(|lines| io::stderr().write_all(&lines));
+}
+
+fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
     let Request { uid, operation, .. } = request;
     let (kind, namespace) = (request.kind.kind.as_str(), request.object_namespace());
     let (name, generate_name) =

@@ -11,7 +11,7 @@ use actix_web::web::{self, Data, Payload};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
-use stile_engine::Stage;
+use stile_engine::{Share, Stage};
 use tokio::sync::Semaphore;
 
 use crate::admission::{self, Fault};
@@ -24,23 +24,26 @@ const KEEP_ALIVE: Duration = Duration::from_secs(120);
 const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
 const MAX_TIMEOUT_SECONDS: u64 = 30;
 
-/// Serves `/mutate`, `/validate`, `/binding` and `/readyz` over TLS, once the result is awaited.
+/// Serves `/mutate`, `/validate` and its two parts, `/binding` and `/readyz` over TLS, once the result is awaited.
 pub fn serve_admission(
     listener: TcpListener,
     identity: &Identity,
     webhook: Webhook,
 ) -> std::io::Result<Server> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let spare_cores = std::thread::available_parallelism().map_or(1, usize::from).saturating_sub(1).max(1);
     let (health, reader) = (Data::new(webhook.health.clone()), Reader::new(webhook.max_review_bytes));
-    let state = Data::new(State { webhook, reader, slow_lane: Arc::new(Semaphore::new(cores)) });
+    let state = Data::new(State { webhook, reader, slow_lane: Arc::new(Semaphore::new(spare_cores)) });
     let app = move || {
-        let stage =
-            |stage| web::post().to(move |state, request, payload| review(stage, state, request, payload));
+        let stage = |stage, share| {
+            web::post().to(move |state, request, payload| review((stage, share), state, request, payload))
+        };
         App::new()
             .app_data(state.clone())
             .app_data(health.clone())
-            .service(web::resource("/mutate").route(stage(Stage::Mutate)))
-            .service(web::resource("/validate").route(stage(Stage::Validate)))
+            .service(web::resource("/mutate").route(stage(Stage::Mutate, Share::All)))
+            .service(web::resource("/validate").route(stage(Stage::Validate, Share::All)))
+            .service(web::resource("/validate/enforced").route(stage(Stage::Validate, Share::Enforced)))
+            .service(web::resource("/validate/tried").route(stage(Stage::Validate, Share::Tried)))
             .service(web::resource("/binding").post(bind))
             .service(web::resource("/readyz").get(ready))
     };
@@ -62,12 +65,17 @@ pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -
     Ok(HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
-async fn review(stage: Stage, state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
+async fn review(
+    (stage, share): (Stage, Share),
+    state: Data<State>,
+    request: HttpRequest,
+    payload: Payload,
+) -> HttpResponse {
     let time = time_for_look_ups(request.query_string());
     let answer = state
         .reader
         .read(payload)
-        .and_then(|body| admission::answer(Arc::clone(&state), stage, body, time))
+        .and_then(|body| admission::answer(Arc::clone(&state), (stage, share), body, time))
         .await;
     if answer.is_err() {
         state.webhook.metrics.count(stage, "unanswered");

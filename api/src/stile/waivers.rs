@@ -88,7 +88,7 @@ pub struct WaivedObject {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
 
-    /// Its name, or its generateName while it has none. By default, any.
+    /// By default, any. Only one that ends in * matches a generateName.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }

@@ -136,7 +136,7 @@ fn serve_certificates(
 fn start_logging(args: &Args) {
     // Libraries may log whole requests and replies at their lower levels.
     let filter = Targets::new().with_default(Level::ERROR).with_target("stile", args.log_level);
-    let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let layer = tracing_subscriber::fmt::layer().with_writer(|| stile_webhook::LogWriter).with_target(false);
     let layer = match args.log_format {
         LogFormat::Text => layer.with_ansi(output::takes_colour(&std::io::stderr())).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),

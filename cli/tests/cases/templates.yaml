@@ -49,7 +49,7 @@ template: |
         path: /x
         value: |
           a: {{go v}}
-          b: \{{ len {{go v}} }}
+          b: \{{ len {{go v}} | toJson }}
           c: \{{ index {{go list}} 1 }}
           d: {{{{raw}}}}{{ .Target.kind }}{{{{/raw}}}}
 parameters: {v: &text '{{ "a": b', list: [p, q]}
@@ -394,7 +394,7 @@ template: |
     type: Patch
     match: [{select: $.a}]
     patch: [{op: add, path: /x, value: 'a/{{go v}}'}]
-invalid: 'be a whole value of the YAML'
+invalid: 'must be a whole value of the YAML'
 ---
 name: a regex in a class is refused
 template: |
@@ -813,3 +813,147 @@ parameters: {v: a}
 instance: {kind: TemplatePolicy}
 flags: --max-tenant-tier 0
 invalid: must be in tier 0 or lower
+---
+name: an action cannot print a parameter as YAML
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          image: reg/\{{ {{go v}} }}
+parameters: {v: "a\nprivileged: true"}
+invalid: YAML could read as more than text
+---
+name: not even through quote, in part of a value
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          {image: reg/\{{ {{go v}} | quote }} }
+parameters: {v: 'a, privileged: true, b'}
+invalid: YAML could read as more than text
+---
+name: but it can print a word, and test anything
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          image: reg/\{{ {{go v}} }}\{{ if ne {{go w}} .Namespace }}-b\{{ end }}
+parameters: {v: 'app:1', w: 'a: b'}
+has: {/x/image: 'reg/app:1-b'}
+---
+name: a literal is a whole value in flow style too
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          - {a: [1, {{go v}}], {{go v}}: 'x, y' }
+          - {{go v}}
+parameters: {v: &text 'a: b, [c]'}
+has: {/x: [{a: [1, *text], *text : 'x, y'}, *text]}
+---
+name: but not after a comma in a text
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          - echo hi, {{go v}}
+invalid: must be a whole value
+---
+name: nor in a block of text
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          script: |
+            a: {{go v}}
+invalid: must be a whole value
+---
+name: a block hides the parameters
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          {{#each l}}{{#if on}}a{{/if}}{{/each}}
+schema: {type: object, properties: {l: {type: array, items: {type: string}}, 'on': {type: boolean}}}
+invalid: did you mean `@root.on`?
+---
+name: a name is checked at any depth
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          {{#each l as |item|}}{{#if item.nmae}}a{{/if}}{{/each}}
+schema: {type: object, properties: {l: {type: array, items: {type: object, properties: {name: {type: string}}}}}}
+invalid: did you mean `name`?
+---
+name: the work of helpers is limited
+template: |
+  apiVersion: api.kubemod.io/v1beta1
+  kind: ModRule
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: Pod}]
+    patch:
+      - op: add
+        path: /x
+        value: |
+          {{#each l}}{{#each @root.l}}{{#each @root.l}}{{#each @root.l}}{{#if (eq (join @root.l @root.s) 'x')}}a{{/if}}{{/each}}{{/each}}{{/each}}{{/each}}
+parameters: {l: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], s: ssssssssssssssssssssssssssssssssssssssssssssssssssssssssssss}
+invalid: bytes through helpers was exceeded
+---
+name: rules of one name both have their say
+template: |
+  {{#each keys}}
+  ---
+  {apiVersion: stile.dev/v1alpha1, kind: ClusterTemplatePolicy, spec: {template: required-labels, parameters: {labels: [{key: {{this}} }]} } }
+  {{/each}}
+parameters: {keys: [team, tier]}
+denied: 'team is missing; '

@@ -26,6 +26,7 @@ name: it is for the policies that it names
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: Policy, name: p1}, {kind: ClusterPolicy, name: p}], namespaces: ['*']}}
 rules: [{validate: {message: nope, deny: {}}}]
+warns: PolicyWaiver p0 names no rule of these policies
 denied: nope
 ---
 name: and for the rules that it names
@@ -52,6 +53,7 @@ patch: []
 name: and no longer
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], namespaces: ['*'], expires: '2020-01-01T00:00:00+02:00'}}
+warns: PolicyWaiver p0 has expired
 rules: [{validate: {message: nope, deny: {}}}]
 denied: nope
 ---
@@ -134,3 +136,15 @@ flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {}}}}
 denied: autogen-r0
+---
+name: a name is not a prefix
+policies: [{kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], objects: [{kind: Pod, name: web}]}}]
+rules: [{mutate: {patchStrategicMerge: {a: b}}}]
+resource: {metadata: {name: null, generateName: web}}
+has: {/a: b}
+---
+name: any namespace is not none
+policies: [{kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], objects: [{kind: '*', namespace: '*'}]}}]
+rules: [{match: {resources: {kinds: [PersistentVolume]}}, validate: {message: nope, deny: {}}}]
+resource: {kind: PersistentVolume}
+denied: nope

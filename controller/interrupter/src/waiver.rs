@@ -3,6 +3,7 @@
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_api::normalized::{Condition, KindPattern, Trait, Waived, Waiver};
 use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
+use stile_engine::Code;
 
 use crate::findings::{Findings, suggestion};
 use crate::header::Header;
@@ -18,6 +19,15 @@ pub(crate) fn render(header: &Header, spec: PolicyWaiverSpec, findings: &mut Fin
     // It would match every object that has no namespace.
     if spec.namespaces.iter().any(String::is_empty) {
         findings.error("spec.namespaces", "may not hold an empty name");
+    }
+    for (position, _) in
+        spec.objects.iter().enumerate().filter(|(_, each)| each.kind.starts_with(char::is_lowercase))
+    {
+        findings.flag(
+            Code::NeverMatches,
+            format!("spec.objects[{position}].kind"),
+            "a kind starts with a capital",
+        );
     }
     let policies = spec.policies.into_iter().enumerate();
     let waives =
@@ -64,7 +74,17 @@ fn objects(objects: WaivedObject) -> Condition {
     let like =
         |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Like(which, vec![wildcard]));
     let kinds = Condition::Kinds(vec![pattern(""), pattern("*")]);
-    let conditions =
-        [Some(kinds), like(Trait::Namespace, objects.namespace), like(Trait::Name, objects.name)];
+    // An object that has only a prefix so far will be stored under a longer name.
+    let is_named = objects.name.as_ref().is_some_and(|name| !name.ends_with('*'));
+    let is_named = is_named
+        .then(|| Condition::Field { path: vec!["metadata".to_owned(), "name".to_owned()], one_of: None });
+    let has_namespace = like(Trait::Namespace, objects.namespace.is_some().then(|| "?*".to_owned()));
+    let conditions = [
+        Some(kinds),
+        has_namespace,
+        like(Trait::Namespace, objects.namespace),
+        is_named,
+        like(Trait::Name, objects.name),
+    ];
     Condition::All(conditions.into_iter().flatten().collect())
 }

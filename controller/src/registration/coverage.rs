@@ -1,7 +1,8 @@
 //! Works out which calls the policies need, and which of them must fail if Stile is down.
 //!
 //! Each resource, operation and namespace lands in one group at most. One call runs every rule, so a second
-//! call for the same write would run them all again.
+//! call for the same write would run them all again. Policies that are not enforced have calls of their own, so
+//! that they can neither widen nor slow one that fails closed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -9,7 +10,7 @@ use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards}
 use stile_api::normalized::{
     Action, KindName, KindPattern, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule,
 };
-use stile_engine::{Endpoint, PolicySet, Stage};
+use stile_engine::{Endpoint, PolicySet, Share, Stage};
 use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
@@ -33,6 +34,7 @@ const NEEDED_TO_RECOVER: [(&str, &str); 9] = [
 /// What the calls of one webhook entry have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Group {
+    pub(super) share: Share,
     pub(super) need: Need,
     pub(super) namespaces: NamespaceSet,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
@@ -94,7 +96,8 @@ impl Coverage {
                 || (target.group, target.kind) == ("", "Namespace")
         };
         let mut coverage = Self::default();
-        let mut cells: BTreeMap<(Stage, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
+        let mut cells: BTreeMap<(Stage, Share, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
+        let is_any_tried = set.policies().iter().any(|policy| policy.share() == Share::Tried);
         for compiled in set.policies() {
             let policy = compiled.normalized();
             let mut is_called = false;
@@ -104,6 +107,8 @@ impl Coverage {
                 } else {
                     Stage::Validate
                 };
+                let share =
+                    if is_any_tried && stage == Stage::Validate { compiled.share() } else { Share::All };
                 let operations =
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
                 for (target, is_named) in targets
@@ -114,17 +119,20 @@ impl Coverage {
                     let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits();
                     let call = Call { policy, stage, is_named, can_refuse };
                     for operation in operations.clone().filter(|operation| target.takes(**operation)) {
-                        is_called |=
-                            cells.entry((stage, *target, *operation)).or_default().add(&call, target, exempt);
+                        is_called |= cells
+                            .entry((stage, share, *target, *operation))
+                            .or_default()
+                            .add(&call, target, exempt);
                     }
                 }
             }
             coverage.notes.extend(note(policy, &targets, is_called).map(|note| (policy.id.clone(), note)));
         }
-        for ((stage, target, operation), cell) in cells {
+        for ((stage, share, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
             for (need, namespaces) in cell.needs.split(exempt) {
                 let calls = coverage.groups.entry(stage).or_default().entry(Group {
+                    share,
                     need,
                     namespaces,
                     spares_policy_crds,

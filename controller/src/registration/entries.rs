@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, Operation};
-use stile_engine::Stage;
+use stile_engine::{Share, Stage};
 
 use super::coverage::{Calls, Coverage};
 use super::needs::{NamespaceSet, Need};
@@ -33,14 +33,15 @@ impl Entries<'_> {
         let mut entries = Vec::new();
         let mut counts = BTreeMap::<_, usize>::new();
         for (group, calls) in coverage.groups.get(&self.stage).into_iter().flatten() {
-            let word = if group.need.fails_closed { "fail" } else { "ignore" };
+            let failure = if group.need.fails_closed { "fail" } else { "ignore" };
+            let (word, path) = match group.share {
+                Share::All => (failure, self.stage.name()),
+                Share::Enforced => (failure, "validate/enforced"),
+                Share::Tried => ("try", "validate/tried"),
+            };
             let count = counts.entry(word).and_modify(|count| *count += 1).or_insert(1);
-            let mut entry = self.entry(
-                &format!("{}-{word}-{count}", self.stage.name()),
-                self.stage.name(),
-                &group.need,
-                calls,
-            );
+            let mut entry =
+                self.entry(&format!("{}-{word}-{count}", self.stage.name()), path, &group.need, calls);
             set(&mut entry, "namespaceSelector", self.namespace_selector(&group.namespaces));
             set(
                 &mut entry,

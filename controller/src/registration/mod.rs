@@ -25,7 +25,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::certificates::Bundle;
 use crate::store::Snapshot;
-use crate::watches::RETRY;
+use crate::watches::{RETRY, rest_after};
 use crate::{FIELD_MANAGER, Metrics, Presence, explain};
 use coverage::Coverage;
 use discovery::Discovery;
@@ -169,6 +169,7 @@ impl<'a> Registrar<'a> {
                 () = sleep_until(next_resync) => (in_place, rediscover, next_resync) = (None, true, Instant::now() + RESYNC),
             }
             let Some(snapshot) = snapshots.borrow_and_update().clone() else { continue };
+            let started = std::time::Instant::now();
             let state = match in_place.take() {
                 Some((set, state @ State::Done(_))) if Arc::ptr_eq(&set, &snapshot.set) => state,
                 _ => match self.register(&snapshot.set, &mut rediscover).await {
@@ -187,6 +188,7 @@ impl<'a> Registrar<'a> {
             self.metrics.registered.set(matches!(state, State::Done(_)).into());
             in_place = Some((snapshot.set.clone(), state.clone()));
             registrations.send_replace(Some(Arc::new(Registered { snapshot, state })));
+            rest_after(started).await;
         }
     }
 

@@ -29,7 +29,7 @@ pub(crate) fn shadow_and_then_coexist_once_stopped(world: &mut World) {
 
     world.start_stile(&["--shadow"]);
     world.stile.wait_until_ready().unwrap();
-    world.wait_for_entries(&["validate-ignore-1.stile.dev"]);
+    world.wait_for_entries(&["validate-try-1.stile.dev"]);
     let count = |world: &World, kind: &str, policy: &str, result: &str| {
         let labels = format!(r#"policy_kind="{kind}",policy="{policy}",mode="audit",result="{result}""#);
         world.stile.metric(&format!("stile_withheld_total{{{labels}}}")).unwrap()

@@ -59,11 +59,19 @@ fn each_mode_does_what_it_says(world: &mut World) {
 }
 
 fn neither_warn_nor_audit_blocks_while_stile_is_down(world: &mut World) {
+    world.restart(&["--kinitiras-object-selector=gated"]);
     world.enforce(&(policy("warn") + &policy("audit").replace("name: p,", "name: q,")));
-    world.wait_for_entries(&["policies.stile.dev", "validate-ignore-1.stile.dev"]);
+    let check = "resourceSelectors: [{apiVersion: v1, kind: ConfigMap}], validateRules: [{cue: 'validate: valid: false'}]";
+    world.enforce(&kinitiras("ClusterValidatePolicy", "gated", check));
+    // The call for a policy that fails closed is as narrow as it would be without them.
+    world.wait_for_entries(&["policies.stile.dev", "validate-fail-1.stile.dev", "validate-try-1.stile.dev"]);
+    let gated = config_map("name: bad, labels: {gated: x}");
+    let told = world.refusal("create -f -", &gated);
+    assert_eq!([told.matches("would deny").count(), told.matches("denied by").count()], [1, 1], "{told}");
     world.stile.stop().unwrap();
+    assert_has(&world.refusal("create -f -", &gated), "validate-fail-1.stile.dev");
     world.create(&config_map("name: bad"));
-    world.start_stile(&[]);
+    world.start_stile(&["--kinitiras-object-selector=gated"]);
     world.stile.wait_until_ready().unwrap();
 }
 

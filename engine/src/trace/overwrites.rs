@@ -30,6 +30,13 @@ pub fn overwrites(trace: &[Traced<'_>]) -> Vec<Overwrite> {
         });
         let paths = before.keys().chain(after.keys().filter(|path| !before.contains_key(*path)));
         for path in paths.filter(|path| before.get(*path) != after.get(*path)) {
+            // Filling an empty map or list takes nothing away.
+            let inside = format!("{path}/");
+            if after.range(inside.clone()..).next().is_some_and(|(other, _)| other.starts_with(&inside))
+                && before.get(path).is_some_and(|old| old.is_object() || old.is_array())
+            {
+                continue;
+            }
             found.extend(writers.insert(path.clone(), by).map(|of| Overwrite { by, of, path: path.clone() }));
         }
     }
@@ -39,12 +46,12 @@ pub fn overwrites(trace: &[Traced<'_>]) -> Vec<Overwrite> {
 /// Items are known by their names, or else by their content, since moving one overwrites nothing.
 fn leaves<'v>(path: String, value: &'v Value, all: &mut BTreeMap<String, &'v Value>) {
     match value {
-        Value::Object(members) => {
+        Value::Object(members) if !members.is_empty() => {
             members.iter().for_each(|(key, member)| {
                 leaves(format!("{path}/{}", Token::new(key).encoded()), member, all)
             });
         }
-        Value::Array(items) => {
+        Value::Array(items) if !items.is_empty() => {
             let mut names = HashSet::new();
             for item in items {
                 match item.get("name").and_then(Value::as_str).filter(|name| names.insert(*name)) {

@@ -412,3 +412,10 @@ cases:
       spec:
         containers: [{name: app, image: app, securityContext: {privileged: true}}]
     expect: {allowed: true}
+
+  - name: a privileged Pod cannot be given another image
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, image: "other:1", securityContext: {privileged: true}}]}}
+    request:
+      oldObject: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, image: "app:1", securityContext: {privileged: true}}]}}
+    expect:
+      message: container app is privileged

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use handlebars::Path;
-use handlebars::template::{HelperTemplate, Parameter, Subexpression, TemplateElement, TemplateMapping};
+use handlebars::template::{
+    BlockParam, HelperTemplate, Parameter, Subexpression, TemplateElement, TemplateMapping,
+};
 use serde_json::Value;
 use stile_lang::{Diagnostic, Span, nearest};
 
 use super::render::SLOT;
+use super::scopes::{self, Scopes, Unknown};
 use super::{Draft, Escape, Fill, Template, mark, nesting};
 
 const OWN_BRACES: &str = "write `\\{{` for braces that belong to the policy";
@@ -34,8 +37,8 @@ const FUNCTIONS: [(&str, RangeInclusive<usize>); 16] = [
 ];
 
 impl Template {
-    /// Gives everything that is wrong with the text. With `parameters`, it may read no other names.
-    pub fn compile(source: &str, parameters: Option<&[&str]>) -> Result<Self, Vec<Diagnostic>> {
+    /// Gives everything that is wrong with the text. It may read only what the OpenAPI `schema` allows.
+    pub fn compile(source: &str, schema: &Value) -> Result<Self, Vec<Diagnostic>> {
         nesting::check(source).map_err(|error| vec![error])?;
         let mut compiled = handlebars::Template::compile(source).map_err(|error| {
             let reason = error.reason().to_string();
@@ -47,9 +50,14 @@ impl Template {
             diagnostic.span = span;
             vec![diagnostic]
         })?;
-        let mut compiler =
-            Compiler { source, parameters, slots: Vec::new(), errors: Vec::new(), span: Span::new(0, 0) };
-        compiler.body(&mut compiled, 0);
+        let mut compiler = Compiler {
+            source,
+            scopes: Scopes::new(schema),
+            slots: Vec::new(),
+            errors: Vec::new(),
+            span: Span::new(0, 0),
+        };
+        compiler.body(&mut compiled);
         let Compiler { slots, errors, .. } = compiler;
         if errors.is_empty() { Ok(Self { compiled, slots }) } else { Err(errors) }
     }
@@ -91,20 +99,19 @@ fn offset(source: &str, line: usize, column: usize) -> usize {
 
 struct Compiler<'c> {
     source: &'c str,
-    parameters: Option<&'c [&'c str]>,
+    scopes: Scopes<'c>,
     slots: Vec<Fill>,
     errors: Vec<Diagnostic>,
     /// The tag that is being compiled.
     span: Span,
 }
 
-impl Compiler<'_> {
+impl<'c> Compiler<'c> {
     fn error(&mut self, message: String) {
         self.errors.push(Diagnostic::at(self.span, message));
     }
 
-    /// `depth` is how many blocks around it have changed what `this` is.
-    fn body(&mut self, body: &mut handlebars::Template, depth: usize) {
+    fn body(&mut self, body: &mut handlebars::Template) {
         for (position, element) in body.elements.iter_mut().enumerate() {
             if let Some(TemplateMapping { 0: line, 1: column, .. }) = body.mapping.get(position) {
                 let start = offset(self.source, *line, *column);
@@ -113,8 +120,8 @@ impl Compiler<'_> {
             }
             match element {
                 TemplateElement::RawString(_) | TemplateElement::Comment(_) => {}
-                TemplateElement::Expression(call) => self.expression(call, depth),
-                TemplateElement::HelperBlock(block) => self.block(block, depth),
+                TemplateElement::Expression(call) => self.expression(call),
+                TemplateElement::HelperBlock(block) => self.block(block),
                 TemplateElement::HtmlExpression(_) => {
                     self.error(
                         "nothing is written unescaped; use two braces, and a space after a `{` of YAML"
@@ -126,24 +133,41 @@ impl Compiler<'_> {
         }
     }
 
-    fn block(&mut self, block: &mut HelperTemplate, depth: usize) {
+    fn block(&mut self, block: &mut HelperTemplate) {
         let name = block.name.as_name().unwrap_or_default().to_owned();
         if name != "raw" && !BLOCKS.contains(&name.as_str()) {
             self.error(format!("`{name}` is not one of the blocks {}", BLOCKS.join(", ")));
         } else if block.params.len() != usize::from(name != "raw") {
             self.error(format!("`{name}` has the wrong number of arguments"));
         }
-        block.params.iter().chain(block.hash.values()).for_each(|argument| self.argument(argument, depth));
-        let inner = depth + usize::from(matches!(name.as_str(), "each" | "with"));
+        block.params.iter().chain(block.hash.values()).for_each(|argument| self.argument(argument));
+        let subject = match block.params.first() {
+            Some(Parameter::Path(Path::Relative((_, written)))) => {
+                self.scopes.resolve(written).unwrap_or(&Value::Null)
+            }
+            _ => &Value::Null,
+        };
+        let context = match name.as_str() {
+            "each" => Some(scopes::items(subject)),
+            "with" => Some(subject),
+            _ => None,
+        };
+        let names = match &block.block_param {
+            Some(BlockParam::Single(item)) => Vec::from_iter(item.as_name()),
+            Some(BlockParam::Pair((item, key))) => item.as_name().into_iter().chain(key.as_name()).collect(),
+            _ => Vec::new(),
+        };
         if let Some(body) = &mut block.template {
-            self.body(body, inner);
+            context.into_iter().for_each(|context| self.scopes.enter(context, &names));
+            self.body(body);
+            context.into_iter().for_each(|_| self.scopes.leave());
             // A loop that writes nothing must still be counted.
             body.elements.push(*slot(vec![Parameter::Literal(Value::Null)]).element);
         }
-        block.inverse.iter_mut().for_each(|body| self.body(body, depth));
+        block.inverse.iter_mut().for_each(|body| self.body(body));
     }
 
-    fn expression(&mut self, call: &mut HelperTemplate, depth: usize) {
+    fn expression(&mut self, call: &mut HelperTemplate) {
         let escape = Escape::ALL.into_iter().find(|escape| call.name.as_name() == Some(escape.name()));
         let escape = escape.filter(|_| !call.params.is_empty());
         let value = match (escape, call.params.as_slice()) {
@@ -155,16 +179,16 @@ impl Compiler<'_> {
                 call.hash.clone(),
             )),
         };
-        self.argument(&value, depth);
+        self.argument(&value);
         call.name = Parameter::Name(SLOT.to_owned());
         call.params = vec![Parameter::Literal(self.slots.len().into()), value];
         call.hash.clear();
         self.slots.push(Fill { span: self.span, escape, value: None });
     }
 
-    fn argument(&mut self, argument: &Parameter, depth: usize) {
+    fn argument(&mut self, argument: &Parameter) {
         match argument {
-            Parameter::Path(Path::Relative((_, written))) => self.path(written, depth),
+            Parameter::Path(Path::Relative((_, written))) => self.path(written),
             Parameter::Subexpression(call) => {
                 let (name, arguments) = (call.name(), call.params().map_or(&[][..], Vec::as_slice));
                 let names = FUNCTIONS.iter().map(|(name, _)| *name).chain(Escape::ALL.map(Escape::name));
@@ -178,23 +202,19 @@ impl Compiler<'_> {
                     }
                     None => return self.unknown("helper", name, names),
                 }
-                arguments.iter().for_each(|argument| self.argument(argument, depth));
+                arguments.iter().for_each(|argument| self.argument(argument));
             }
             _ => {}
         }
     }
 
-    /// Only a path that starts at the top can be checked without following the schema.
-    fn path(&mut self, written: &str, depth: usize) {
-        let relative = written.trim_start_matches("../");
-        let is_at_top = (written.len() - relative.len()) / "../".len() >= depth;
-        let from_top = relative.strip_prefix("@root.").or(is_at_top.then_some(relative));
-        let name = from_top
-            .and_then(|path| path.split(['.', '/']).find(|key| !matches!(*key, "" | "this" | "@root")));
-        if let Some((name, known)) = name.filter(|name| !name.starts_with('[')).zip(self.parameters)
-            && !known.contains(&name)
-        {
-            self.unknown("parameter", name, known.iter().copied());
+    fn path(&mut self, written: &str) {
+        match self.scopes.resolve(written) {
+            Err(Unknown { name, is_at_top: true, .. }) => {
+                self.error(format!("there is no `{name}` here; did you mean `@root.{name}`?"));
+            }
+            Err(Unknown { name, known, .. }) => self.unknown("parameter", &name, known.into_iter()),
+            Ok(_) => {}
         }
     }
 

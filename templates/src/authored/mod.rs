@@ -7,6 +7,7 @@
 mod compile;
 mod nesting;
 mod render;
+mod scopes;
 
 use serde_json::Value;
 use stile_lang::{Diagnostic, Span};

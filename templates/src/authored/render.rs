@@ -15,8 +15,9 @@ use super::{Draft, Fill, Template, mark};
 pub(super) const SLOT: &str = " slot";
 
 const MAX_STEPS: usize = 50_000;
-/// For the text and the values together.
+/// For the text, and again for the values.
 const MAX_BYTES: usize = 1 << 20;
+const MAX_HANDLED_BYTES: usize = 4 << 20;
 
 impl Template {
     /// What the template gives for these parameters.
@@ -24,10 +25,19 @@ impl Template {
         let progress = Mutex::new(Progress::default());
         let mut registry = Handlebars::new();
         registry.register_escape_fn(handlebars::no_escape);
-        let functions: [(_, Apply); 5] =
-            [("concat", concat), ("fail", fail), ("join", join), ("pointer", pointer), ("regex", regex)];
+        // With those of handlebars' own that do more work the larger their arguments are.
+        let functions: [(_, Apply); 8] = [
+            ("concat", |arguments| concat(arguments).map(Value::from)),
+            ("eq", |arguments| Ok((arguments.first() == arguments.last()).into())),
+            ("fail", fail),
+            ("join", |arguments| join(arguments).map(Value::from)),
+            ("lookup", lookup),
+            ("ne", |arguments| Ok((arguments.first() != arguments.last()).into())),
+            ("pointer", |arguments| pointer(arguments).map(Value::from)),
+            ("regex", |arguments| regex(arguments).map(Value::from)),
+        ];
         for (name, apply) in functions {
-            registry.register_helper(name, Box::new(Function(apply)));
+            registry.register_helper(name, Box::new(Function { apply, progress: &progress }));
         }
         registry.register_helper(SLOT, Box::new(Slots { template: self, progress: &progress }));
         let mut text = Text(String::new());
@@ -68,6 +78,7 @@ impl Output for Text {
 struct Progress {
     steps: usize,
     bytes: usize,
+    handled: usize,
     fills: Vec<Fill>,
 }
 
@@ -115,11 +126,32 @@ fn given<'a>(argument: &'a PathAndJson<'_>) -> Result<&'a Value, String> {
     }
 }
 
-type Apply = fn(&[&Value]) -> Result<String, String>;
+type Apply = fn(&[&Value]) -> Result<Value, String>;
 
-struct Function(Apply);
+struct Function<'f> {
+    apply: Apply,
+    progress: &'f Mutex<Progress>,
+}
 
-impl HelperDef for Function {
+impl Function<'_> {
+    fn result(&self, helper: &Helper<'_>) -> Result<Value, String> {
+        // A test may be of something that is not there.
+        let is_test = matches!(helper.name(), "eq" | "ne" | "lookup");
+        let arguments =
+            helper.params().iter().map(|each| if is_test { Ok(each.value()) } else { given(each) });
+        let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        let result = (self.apply)(&arguments)?;
+        let read = arguments.into_iter().filter(|_| helper.name() != "lookup");
+        let mut progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        progress.handled += read.chain([&result]).map(|value| value.to_string().len()).sum::<usize>();
+        match progress.handled > MAX_HANDLED_BYTES {
+            true => Err(format!("the limit of {MAX_HANDLED_BYTES} bytes through helpers was exceeded")),
+            false => Ok(result),
+        }
+    }
+}
+
+impl HelperDef for Function<'_> {
     fn call_inner<'reg: 'rc, 'rc>(
         &self,
         helper: &Helper<'rc>,
@@ -127,9 +159,7 @@ impl HelperDef for Function {
         _: &'rc Context,
         _: &mut RenderContext<'reg, 'rc>,
     ) -> Result<ScopedJson<'rc>, RenderError> {
-        let arguments: Result<Vec<_>, _> = helper.params().iter().map(given).collect();
-        let text = arguments.and_then(|arguments| self.0(&arguments)).map_err(RenderErrorReason::Other)?;
-        Ok(ScopedJson::Derived(text.into()))
+        Ok(ScopedJson::Derived(self.result(helper).map_err(RenderErrorReason::Other)?))
     }
 }
 
@@ -161,8 +191,17 @@ fn concat(arguments: &[&Value]) -> Result<String, String> {
 }
 
 /// For parameters that are wrong together, which a schema cannot say.
-fn fail(arguments: &[&Value]) -> Result<String, String> {
+fn fail(arguments: &[&Value]) -> Result<Value, String> {
     Err(concat(arguments)?)
+}
+
+fn lookup(arguments: &[&Value]) -> Result<Value, String> {
+    let found = match arguments {
+        [map, Value::String(key)] => map.get(key),
+        [list, index] => index.as_u64().and_then(|index| list.get(usize::try_from(index).ok()?)),
+        _ => None,
+    };
+    Ok(found.cloned().unwrap_or_default())
 }
 
 fn join(arguments: &[&Value]) -> Result<String, String> {

@@ -114,7 +114,7 @@ pub(crate) fn conform_parameters(
 }
 
 /// Whether a schema of parameters allows keys that it does not name.
-pub(crate) fn takes_any_key(schema: &Schema) -> bool {
+fn takes_any_key(schema: &Schema) -> bool {
     match schema.additional_properties {
         Some(JSONSchemaPropsOrBool::Bool(are_allowed)) => are_allowed,
         Some(JSONSchemaPropsOrBool::Schema(_)) => true,

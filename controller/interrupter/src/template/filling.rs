@@ -6,13 +6,15 @@ use stile_engine::without_anchor;
 use stile_lang::Diagnostic;
 use stile_templates::{Draft, Fill, Part};
 
-use super::literals;
+use super::literals::{self, Writer};
 use super::places::Place;
 use crate::findings::suggestion;
 
-/// Aliases of YAML can repeat a value far more often than the template wrote it.
-const MAX_FILLED_BYTES: usize = 2 << 20;
+/// For the values, which aliases of YAML can repeat, and for the text that is read to place them.
+const MAX_FILLED_BYTES: usize = 4 << 20;
 const MAX_POLICIES: usize = 64;
+/// How many parts are read to find the end of an action.
+const LOOK_AHEAD: usize = 16;
 
 /// What stands for a value in a sketch.
 pub(super) const UNKNOWN: &str = "{{...}}";
@@ -80,31 +82,34 @@ impl Filler<'_> {
     }
 
     fn text(&mut self, text: &str, is_key: bool) -> Value {
+        if self.bytes > MAX_FILLED_BYTES {
+            return Value::Null;
+        }
         let parts = self.draft.parts(text);
         let place = match Place::of(self.kind, &self.keys) {
             place @ Place::Variables => place,
             _ if is_key => Place::Data,
             place => place,
         };
-        let mut filled = String::new();
+        let (mut filled, mut writer) = (String::new(), Writer::new(place));
         for (position, part) in parts.iter().enumerate() {
             let fill = match part {
                 Part::Text(text) => {
                     filled.push_str(text);
+                    writer.pass(text);
                     continue;
                 }
                 Part::Fill(fill) => fill,
             };
-            let after = match parts.get(position + 1) {
-                Some(Part::Text(text)) => text,
-                Some(Part::Fill(_)) => UNKNOWN,
-                None => "",
-            };
-            let result = self.charge(fill).and_then(|()| match fill.escape {
+            let following =
+                parts.iter().skip(position + 1).take(if place == Place::GoYaml { LOOK_AHEAD } else { 0 });
+            let after: String =
+                following.map(|part| if let Part::Text(text) = part { *text } else { "x" }).collect();
+            let result = self.charge(fill, writer.effort() / 4).and_then(|()| match fill.escape {
                 None if parts.len() == 1 => self.whole(fill, place, is_key),
                 None => Err(needs_a_helper(place)),
                 Some(escape) if place.escapes().contains(&escape) => {
-                    let literal = literals::write(escape, place, [&filled, after], fill.value.as_ref());
+                    let literal = writer.write(escape, &after, fill.value.as_ref());
                     literal.map(Value::from).map_err(|cause| format!("`{}` {cause}", escape.name()))
                 }
                 Some(escape) => {
@@ -115,7 +120,9 @@ impl Filler<'_> {
                 Ok(value) if parts.len() == 1 => return value,
                 Ok(literal) => filled.push_str(literal.as_str().unwrap_or_default()),
                 Err(cause) => {
-                    self.errors.push(Diagnostic::at(fill.span, format!("in {}, {cause}", self.field())))
+                    self.errors.push(Diagnostic::at(fill.span, format!("in {}, {cause}", self.field())));
+                    // One for each text, since a loop would repeat it.
+                    break;
                 }
             }
         }
@@ -126,12 +133,12 @@ impl Filler<'_> {
         if self.keys.is_empty() { "the document".to_owned() } else { self.keys.join(".") }
     }
 
-    fn charge(&mut self, fill: &Fill) -> Result<(), String> {
+    fn charge(&mut self, fill: &Fill, effort: usize) -> Result<(), String> {
         if self.bytes <= MAX_FILLED_BYTES {
-            self.bytes += fill.value.as_ref().map_or(0, |value| value.to_string().len());
+            self.bytes += effort + fill.value.as_ref().map_or(0, |value| value.to_string().len());
         }
         match self.bytes > MAX_FILLED_BYTES {
-            true => Err(format!("the limit of {MAX_FILLED_BYTES} bytes of parameters was exceeded")),
+            true => Err(format!("the limit of {MAX_FILLED_BYTES} bytes for placing parameters was exceeded")),
             false => Ok(()),
         }
     }

@@ -6,46 +6,113 @@ use serde_json::Value;
 use stile_templates::Escape;
 
 use super::places::Place;
+use super::yaml_context as yaml;
 
 const IN_QUOTES: &str = "writes a whole literal, so it may not stand in quotes or in a comment";
 
-/// The text to put between `before` and `after`, or why there can be none. With no value, only the place is judged.
-pub(super) fn write(
-    escape: Escape,
+/// Writes the literals of one text, from first to last.
+pub(super) struct Writer {
     place: Place,
-    [before, after]: [&str; 2],
-    value: Option<&Value>,
-) -> Result<String, &'static str> {
-    let any = Value::from("x");
-    let value = value.unwrap_or(&any);
-    let is_compound = value.is_array() || value.is_object() || value.is_null();
-    let as_string = || json(&value.to_string().into());
-    match (escape, place) {
-        (Escape::Regex, _) if is_in_class(before) => Err("may not stand in a class, or after a backslash"),
-        (Escape::Regex, _) => Ok(value.as_str().unwrap_or_default().to_owned()),
-        (Escape::Pointer, _) => segment(value.as_str().unwrap_or_default(), place, before),
-        (Escape::Cue, _) if is_quoted(before, Some("//")) => Err(IN_QUOTES),
-        (Escape::Jsonpath, _) if is_quoted(before, None) => Err(IN_QUOTES),
-        (Escape::Cue | Escape::Jsonpath, _) => Ok(json(value)),
-        (Escape::Jmespath, _) => {
-            match if place == Place::Jmespath { Some(before) } else { open_action(before) } {
-                None => Err("must stand inside a variable, as in `\\{{ {{jmespath x}} }}`"),
-                Some(expression) if is_quoted(expression, None) => Err(IN_QUOTES),
-                // A variable cannot hold braces within braces.
-                Some(_) if json(value).contains('{') => Ok(format!("parse_json(`{}`)", as_string())),
-                Some(_) => Ok(format!("`{}`", json(value))),
+    /// The text so far, or a shorter one that leaves the same quotes and braces open.
+    before: String,
+}
+
+impl Writer {
+    pub(super) fn new(place: Place) -> Self {
+        Self { place, before: String::new() }
+    }
+
+    /// Takes note of the author's own text.
+    pub(super) fn pass(&mut self, text: &str) {
+        self.before.push_str(text);
+    }
+
+    /// How much the next literal has to read.
+    pub(super) fn effort(&self) -> usize {
+        self.before.len()
+    }
+
+    /// The text to put before `after`, or why there can be none. With no value, only the place is judged.
+    pub(super) fn write(
+        &mut self,
+        escape: Escape,
+        after: &str,
+        value: Option<&Value>,
+    ) -> Result<String, &'static str> {
+        let literal = self.literal(escape, after, value.unwrap_or(&"x".into()))?;
+        // A literal stands in no quotes, so what came before it need not be read again.
+        match (escape, self.place) {
+            (Escape::Pointer, _) | (_, Place::GoYaml) => {}
+            (Escape::Go | Escape::Jmespath, _) => {
+                self.before = "{{ ".repeat(open_actions(&self.before).len())
+            }
+            _ => self.before.clear(),
+        }
+        self.before.push('x');
+        Ok(literal)
+    }
+
+    fn literal(&self, escape: Escape, after: &str, value: &Value) -> Result<String, &'static str> {
+        let (place, before) = (self.place, self.before.as_str());
+        let action = || open_actions(before).pop().and_then(|start| before.split_at_checked(start));
+        let as_string = || json(&value.to_string().into());
+        match (escape, place) {
+            (Escape::Regex, _) if is_in_class(before) => {
+                Err("may not stand in a class, or after a backslash")
+            }
+            (Escape::Regex, _) => Ok(value.as_str().unwrap_or_default().to_owned()),
+            (Escape::Pointer, _) => segment(value.as_str().unwrap_or_default(), place, before),
+            (Escape::Cue, _) if is_quoted(before, Some("//")) => Err(IN_QUOTES),
+            (Escape::Jsonpath, _) if is_quoted(before, None) => Err(IN_QUOTES),
+            (Escape::Cue | Escape::Jsonpath, _) => Ok(json(value)),
+            (Escape::Jmespath, _) => {
+                match if place == Place::Jmespath { Some(("", before)) } else { action() } {
+                    None => Err("must stand inside a variable, as in `\\{{ {{jmespath x}} }}`"),
+                    Some((_, expression)) if is_quoted(expression, None) => Err(IN_QUOTES),
+                    // A variable cannot hold braces within braces.
+                    Some(_) if json(value).contains('{') => Ok(format!("parse_json(`{}`)", as_string())),
+                    Some(_) => Ok(format!("`{}`", json(value))),
+                }
+            }
+            (Escape::Go, _) => {
+                let is_compound = value.is_array() || value.is_object() || value.is_null();
+                let operand = if is_compound { format!("(fromJson {})", as_string()) } else { json(value) };
+                match action() {
+                    Some((_, action)) if is_quoted(action, None) || action.contains("/*") => Err(IN_QUOTES),
+                    Some((outside, action))
+                        if place == Place::GoYaml
+                            && !is_inert(value)
+                            && !yaml::confines(outside, action, after) =>
+                    {
+                        Err(
+                            "was given text that YAML could read as more than text; end its action with `| toJson`, as a whole value",
+                        )
+                    }
+                    Some(_) => Ok(operand),
+                    None if place == Place::GoText => Ok(format!("{{{{ {operand} }}}}")),
+                    None if yaml::is_whole_node(before, after) => Ok(json(value)),
+                    None => Err(
+                        "must be a whole value of the YAML around it, which `{{go (concat ...)}}` can build",
+                    ),
+                }
             }
         }
-        (Escape::Go, _) => {
-            let operand = if is_compound { format!("(fromJson {})", as_string()) } else { json(value) };
-            match open_action(before) {
-                Some(action) if is_quoted(action, None) || action.contains("/*") => Err(IN_QUOTES),
-                Some(_) => Ok(operand),
-                None if place == Place::GoText => Ok(format!("{{{{ {operand} }}}}")),
-                None if is_whole_node(before, after) => Ok(json(value)),
-                None => Err("must stand in an action, or be a whole value of the YAML around it"),
-            }
-        }
+    }
+}
+
+/// Whether printing any part of it into YAML can only lengthen a scalar.
+fn is_inert(value: &Value) -> bool {
+    let is_word = |text: &str| {
+        !text.ends_with(':')
+            && text != "-"
+            && !text.starts_with("--")
+            && text.chars().all(|each| each.is_alphanumeric() || "-_./:@=+".contains(each))
+    };
+    match value {
+        Value::String(text) => is_word(text),
+        Value::Array(items) => items.iter().all(is_inert),
+        Value::Object(members) => members.iter().all(|(key, member)| is_word(key) && is_inert(member)),
+        _ => true,
     }
 }
 
@@ -68,7 +135,7 @@ fn string(text: &str) -> String {
     let mut literal = String::from('"');
     for character in text.chars() {
         // Beyond the first plane the languages spell escapes differently, and none needs one.
-        let is_plain = matches!(character, ' '..='~') && !"\"'`\\{}$#".contains(character)
+        let is_plain = matches!(character, ' '..='~') && !"\"'`\\{}[],$#".contains(character)
             || character.is_alphanumeric()
             || character > '\u{ffff}';
         let _ = if is_plain {
@@ -77,7 +144,7 @@ fn string(text: &str) -> String {
             write!(literal, "\\u{:04x}", u32::from(character))
         };
     }
-    literal + "\""
+    literal.replace(": ", "\\u003a ") + "\""
 }
 
 fn segment(escaped: &str, place: Place, before: &str) -> Result<String, &'static str> {
@@ -93,8 +160,8 @@ fn segment(escaped: &str, place: Place, before: &str) -> Result<String, &'static
     }
 }
 
-/// What follows a `{{` that has not been closed.
-fn open_action(before: &str) -> Option<&str> {
+/// The positions after each `{{` that has not been closed.
+fn open_actions(before: &str) -> Vec<usize> {
     let mut starts = Vec::new();
     let mut position = 0;
     while let Some(rest) = before.get(position..).filter(|rest| !rest.is_empty()) {
@@ -115,7 +182,7 @@ fn open_action(before: &str) -> Option<&str> {
             _ => rest.chars().next().map_or(1, char::len_utf8),
         };
     }
-    before.get(*starts.last()?..)
+    starts
 }
 
 /// Whether a string, or a comment to the end of its line, is open at the end of a program.
@@ -147,14 +214,4 @@ fn is_in_class(regex: &str) -> bool {
         }
     }
     is_in_class
-}
-
-fn is_whole_node(before: &str, after: &str) -> bool {
-    let (line, rest) = (before.rsplit('\n').next().unwrap_or_default(), after.trim_start_matches(' '));
-    let lead = line.trim_end();
-    let starts_a_node =
-        lead.is_empty() || lead.ends_with(['[', '{', ',']) || lead.ends_with([':', '-']) && lead != line;
-    starts_a_node
-        && !is_quoted(line, Some("#"))
-        && (rest.is_empty() || rest.starts_with(['\n', ',', ']', '}', ':']))
 }

@@ -5,6 +5,7 @@ mod instance;
 mod literals;
 mod parameters;
 mod places;
+mod yaml_context;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -90,8 +91,8 @@ pub(crate) fn compile(
     }
     let parameters = parameters::read_schema(spec.parameters, findings);
     let source = Source::new("spec.template", spec.template);
-    let names = parameters.as_ref().and_then(parameters::names);
-    let compiled = stile_templates::Template::compile(&source.text, names.as_deref())
+    let schema = serde_json::to_value(&parameters).unwrap_or_default();
+    let compiled = stile_templates::Template::compile(&source.text, &schema)
         .map_err(|errors| {
             findings.errors.extend(errors.iter().map(|error| Problem::in_source(&source, error)))
         })

@@ -102,9 +102,3 @@ fn check(written: &Value, field: &str, depth: usize, findings: &mut Findings) ->
     }
     Some(schema)
 }
-
-/// The names that a template may read, unless it takes any.
-pub(super) fn names(schema: &Schema) -> Option<Vec<&str>> {
-    let properties = schema.properties.as_ref().filter(|_| !schema::takes_any_key(schema))?;
-    Some(properties.keys().map(String::as_str).collect())
-}
