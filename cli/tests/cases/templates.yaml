@@ -796,7 +796,6 @@ template: |
 parameters: {v: bank}
 instance: {kind: TemplatePolicy}
 cluster: [{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: bank}, data: {a: b}}]
-warns: its ClusterOverridePolicy
 denied: may read only its own namespace
 ---
 name: nor take a late tier
@@ -956,4 +955,4 @@ template: |
   {apiVersion: stile.dev/v1alpha1, kind: ClusterTemplatePolicy, spec: {template: required-labels, parameters: {labels: [{key: {{this}} }]} } }
   {{/each}}
 parameters: {keys: [team, tier]}
-denied: 'team is missing; '
+denied: 'team is required; the label tier is required'
