@@ -94,7 +94,9 @@ fn describe(template: &PolicyTemplate, paint: Paint) -> anyhow::Result<String> {
 }
 
 fn describe_properties(schema: &Value, indent: &str, lines: &mut Vec<String>) {
-    for (name, property) in properties(schema) {
+    let mut properties: Vec<_> = properties(schema).collect();
+    properties.sort_by_key(|(name, _)| !is_required(schema, name));
+    for (name, property) in properties {
         let need = match property.get("default") {
             Some(default) => format!(", by default {default}"),
             None if is_required(schema, name) => ", required".to_owned(),

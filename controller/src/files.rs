@@ -43,6 +43,17 @@ pub struct Loaded {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Faults(Vec<String>);
 
+impl Faults {
+    /// What is wrong, without the file and the policy that it is wrong with.
+    pub fn causes(&self) -> impl Iterator<Item = &str> {
+        // An invalid policy has its problems on the lines below its name.
+        self.0.iter().map(|fault| {
+            let parts = fault.split_once(":\n").or_else(|| fault.split_once(": "));
+            parts.map_or(fault.as_str(), |(_, cause)| cause)
+        })
+    }
+}
+
 impl fmt::Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.join("\n"))

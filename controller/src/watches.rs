@@ -1,5 +1,6 @@
 //! Feeds the store from one watch for each kind of policy.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -15,7 +16,7 @@ use crate::store::{Change, Snapshot, Store};
 use crate::stored::trimmed;
 use crate::{Loader, Metrics, explain};
 
-/// A burst of changes is compiled in batches of at most this many, with one new set for each batch.
+/// A burst of changes is compiled in batches of at most this many.
 const BATCH: usize = 1024;
 /// Also how soon a CRD that was absent is noticed.
 pub(crate) const RETRY: Duration = Duration::from_secs(2);
@@ -39,11 +40,18 @@ pub(crate) async fn follow(
     });
     let mut batches = stream::select_all(watches).ready_chunks(BATCH);
     let mut store = Store::new(&kinds);
-    while let Some(batch) = batches.next().await {
-        let (started, snapshot) = tokio::task::block_in_place(|| {
-            batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
-            (Instant::now(), store.snapshot(&loader.settings))
-        });
+    let mut rested = Instant::now();
+    while let Some(first) = batches.next().await {
+        // A watch hands its events over a few at a time, so they are taken in during the rest too.
+        let during_rest = batches.by_ref().take_until(tokio::time::sleep_until(rested.into()));
+        let mut taken = pin!(stream::iter([first]).chain(during_rest));
+        while let Some(batch) = taken.next().await {
+            tokio::task::block_in_place(|| {
+                batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
+            });
+        }
+        let started = Instant::now();
+        let snapshot = tokio::task::block_in_place(|| store.snapshot(&loader.settings));
         let Some(snapshot) = snapshot else { continue };
         loader.metrics.count_policies(
             snapshot.entries.iter().map(|entry| (entry.id.kind, entry.outcome.verdict.is_ok())),
@@ -53,14 +61,14 @@ pub(crate) async fn follow(
             tracing::info!(policies = snapshot.entries.len(), "ready: every policy is loaded");
         }
         snapshots.send_replace(Some(Arc::new(snapshot)));
-        rest_after(started).await;
+        rested = end_of_rest(started);
     }
 }
 
 /// Work that grows with the number of policies takes only a share of the time, however fast they change. What
 /// changes meanwhile is taken up together.
-pub(crate) async fn rest_after(started: Instant) {
-    tokio::time::sleep((started.elapsed() * REST_PER_WORK).min(MAX_REST)).await;
+pub(crate) fn end_of_rest(started: Instant) -> Instant {
+    Instant::now() + (started.elapsed() * REST_PER_WORK).min(MAX_REST)
 }
 
 fn changes(client: kube::Client, kind: PolicyKind, metrics: Metrics) -> impl Stream<Item = Change> {

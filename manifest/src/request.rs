@@ -1,6 +1,8 @@
 //! Makes the request that an API server would send for an object.
 
-use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::Operation;
@@ -38,7 +40,14 @@ impl Input {
     pub fn new(resource: &Manifest, submission: &Submission<'_>) -> Result<Self, Error> {
         let place = &resource.place;
         match resource.value.get("request") {
-            _ if !resource.is_review() => Self::of_request(place, &submission.request_for(resource)),
+            _ if !resource.is_review() => {
+                // The object is written from where it stands, since a copy costs as much as writing it.
+                let (envelope, object) = submission.parts(resource);
+                let members =
+                    envelope.as_object().into_iter().flatten().map(|(key, member)| (key.as_str(), member));
+                let request: BTreeMap<_, _> = members.chain([("object", object)]).collect();
+                Self::of_text(place, to_raw_value(&request))
+            }
             Some(request) => Self::of_request(place, request),
             None => Err(place.fault("the review has no request")),
         }
@@ -46,7 +55,11 @@ impl Input {
 
     /// A request as an AdmissionReview holds it.
     pub fn of_request(place: &Place, request: &Value) -> Result<Self, Error> {
-        let request = serde_json::value::to_raw_value(request).map_err(|error| place.fault(error))?;
+        Self::of_text(place, to_raw_value(request))
+    }
+
+    fn of_text(place: &Place, request: serde_json::Result<Box<RawValue>>) -> Result<Self, Error> {
+        let request = request.map_err(|error| place.fault(error))?;
         let input = Self { place: place.clone(), request };
         input.request()?;
         Ok(input)
@@ -72,9 +85,16 @@ impl Manifest {
 impl Submission<'_> {
     /// The request for an object, as an AdmissionReview holds it.
     pub fn request_for(&self, resource: &Manifest) -> Value {
+        let (mut request, object) = self.parts(resource);
+        request.as_object_mut().map(|request| request.insert("object".to_owned(), object.clone()));
+        request
+    }
+
+    /// The request without its object, and that object.
+    fn parts<'r>(&self, resource: &'r Manifest) -> (Value, &'r Value) {
         let (group, version) = split_api_version(resource.api_version());
         let namespace = resource.namespace(self.default_namespace);
-        json!({
+        let envelope = json!({
             "uid": "",
             "kind": {"group": group, "version": version, "kind": resource.kind()},
             "subResource": self.subresource,
@@ -82,14 +102,14 @@ impl Submission<'_> {
             "namespace": namespace,
             "operation": self.operation,
             "userInfo": {"username": self.user, "groups": self.groups},
-            "object": (self.operation != Operation::Delete).then_some(&resource.value),
             "oldObject": match self.operation {
                 Operation::Create | Operation::Connect => Value::Null,
                 Operation::Delete => resource.value.clone(),
                 // A stored object always has its namespace.
                 Operation::Update => self.old.unwrap_or(resource).in_namespace(namespace.unwrap_or_default()),
             },
-        })
+        });
+        (envelope, if self.operation == Operation::Delete { &Value::Null } else { &resource.value })
     }
 }
 

@@ -21,6 +21,10 @@ fn visit(stored: &Value, result: &mut Value, path: &str, removed: &mut Vec<Strin
                 }
             }
         }
+        // A word of a command line belongs with its neighbours, so those beside a new one are new too.
+        (Value::Array(stored), Value::Array(result))
+            if (path.ends_with("/args") || path.ends_with("/command"))
+                && result.iter().any(|word| !stored.contains(word)) => {}
         (Value::Array(stored), Value::Array(result)) => {
             let mut surplus = result.len().saturating_sub(stored.len());
             let originals = stored.iter().map(|item| (item, surplus > 0 && result.contains(item)));
@@ -37,7 +41,7 @@ fn visit(stored: &Value, result: &mut Value, path: &str, removed: &mut Vec<Strin
                     return true;
                 }
                 surplus -= 1;
-                let is_repeat = stored.iter().any(|original| includes(original, item));
+                let is_repeat = stored.iter().any(|original| amounts_to(original, item));
                 removed.extend(is_repeat.then_some(path));
                 !is_repeat
             });
@@ -50,6 +54,13 @@ fn visit(stored: &Value, result: &mut Value, path: &str, removed: &mut Vec<Strin
 fn is_same_item((stored, is_intact): (&Value, bool), item: &Value) -> bool {
     let has_its_name = || stored.get("name").is_some_and(|name| item.get("name") == Some(name));
     stored == item || !is_intact && has_its_name()
+}
+
+/// With further fields, an item is another one, as a toleration is, unless a key says which one it is.
+fn amounts_to(stored: &Value, new: &Value) -> bool {
+    const IDENTITIES: [&str; 6] = ["name", "mountPath", "devicePath", "containerPort", "port", "ip"];
+    let has_no_more = stored.as_object().is_none_or(|stored| stored.keys().all(|key| new.get(key).is_some()));
+    includes(stored, new) && (has_no_more || IDENTITIES.iter().any(|key| new.get(key).is_some()))
 }
 
 /// Whether the stored value has all that the new one has. The API server has filled its defaults in since.
@@ -81,7 +92,12 @@ mod tests {
         let defaulted = json!({"name": "proxy", "imagePullPolicy": "Always"});
         let newer = json!({"name": "proxy", "image": "v2"});
         let doubled = json!({"name": "app", "args": ["a", "a"]});
+        let (some, all) = (json!({"key": "a", "operator": "Exists"}), json!({"operator": "Exists"}));
+        let flags = json!({"args": ["--a", "true", "--b", "true"]});
         for (stored, mut result, want, paths) in [
+            (json!([some]), json!([some, all]), json!([some, all]), vec![]),
+            (json!([some]), json!([some, some]), json!([some]), vec!["/1"]),
+            (json!({"args": ["--a", "true"]}), flags.clone(), flags, vec![]),
             (json!(["a", "b"]), json!(["a", "b", "a", "c"]), json!(["a", "b", "c"]), vec!["/2"]),
             (json!(["a", "b"]), json!(["c", "a", "b"]), json!(["c", "a", "b"]), vec![]),
             (json!(["a", "b"]), json!(["b", "b"]), json!(["b", "b"]), vec![]),

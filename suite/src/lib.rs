@@ -11,7 +11,7 @@ mod report;
 mod source;
 mod update;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use discover::Format;
@@ -55,9 +55,13 @@ pub async fn run(paths: &[PathBuf], options: &Options) -> Vec<SuiteReport> {
     for found in discover::suites(paths) {
         let report = match found.document {
             Ok((Format::Native, document)) => native::run(&document, options, &mut updates).await,
-            Ok((Format::Kyverno, document)) => kyverno::run(&document.loosened(), options).await,
+            Ok((Format::Kyverno, document)) => {
+                updates.protect_all_named(&document.value, document.file.parent().unwrap_or(Path::new("")));
+                kyverno::run(&document.loosened(), options).await
+            }
             Err(error) => Err(error),
         };
+        updates.has_unreadable_suite |= report.is_err();
         reports.push(report.unwrap_or_else(|error| SuiteReport::unreadable(found.file, error)));
     }
     if options.updates {

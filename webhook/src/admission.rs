@@ -44,34 +44,9 @@ pub(crate) async fn answer(
         Poll::Pending if pace.is_slow() => Poll::Ready(None),
         progress => progress.map(Some),
     });
-    if let Some(answer) = quickly.await {
-        return answer;
-    }
-    // One poll at a time, so that waiting for a look-up holds neither a thread nor a turn. A caller that
-    // hangs up drops this future, and with it the work.
-    loop {
-        let turn = state.slow_lane.clone().acquire_owned().await.map_err(internal)?;
-        let wake_up = Arc::new(WakeUp::default());
-        let waker = futures::task::waker(wake_up.clone());
-        let polled = tokio::task::spawn_blocking(move || {
-            let progress = work.poll_unpin(&mut std::task::Context::from_waker(&waker));
-            drop(turn);
-            (work, progress)
-        });
-        match polled.await.map_err(internal)? {
-            (_, Poll::Ready(answer)) => return answer,
-            (unfinished, Poll::Pending) => work = unfinished,
-        }
-        wake_up.0.notified().await;
-    }
-}
-
-#[derive(Default)]
-struct WakeUp(tokio::sync::Notify);
-
-impl futures::task::ArcWake for WakeUp {
-    fn wake_by_ref(this: &Arc<Self>) {
-        this.0.notify_one();
+    match quickly.await {
+        Some(answer) => answer,
+        None => state.slow_lane.finish(work).await.map_err(internal)?,
     }
 }
 

@@ -12,6 +12,7 @@ mod logging;
 mod metrics;
 mod review;
 mod server;
+mod slow_lane;
 mod tls;
 
 use std::sync::Arc;
@@ -22,7 +23,6 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
 use stile_lookup::Resolver;
-use tokio::sync::Semaphore;
 
 pub use binding::{Binding, PodAnnotator};
 pub use health::Health;
@@ -65,6 +65,5 @@ pub struct Webhook {
 struct State {
     webhook: Webhook,
     reader: body::Reader,
-    /// Bounds the threads that slow evaluations take, so that quick ones still get a core.
-    slow_lane: Arc<Semaphore>,
+    slow_lane: slow_lane::SlowLane,
 }

@@ -12,10 +12,10 @@ use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 use stile_engine::{Share, Stage};
-use tokio::sync::Semaphore;
 
 use crate::admission::{self, Fault};
 use crate::body::Reader;
+use crate::slow_lane::SlowLane;
 use crate::{Health, Identity, State, Webhook, binding};
 
 /// The API server keeps idle connections for 90 s. If Stile closed one first, a call could race the close.
@@ -30,9 +30,8 @@ pub fn serve_admission(
     identity: &Identity,
     webhook: Webhook,
 ) -> std::io::Result<Server> {
-    let spare_cores = std::thread::available_parallelism().map_or(1, usize::from).saturating_sub(1).max(1);
     let (health, reader) = (Data::new(webhook.health.clone()), Reader::new(webhook.max_review_bytes));
-    let state = Data::new(State { webhook, reader, slow_lane: Arc::new(Semaphore::new(spare_cores)) });
+    let state = Data::new(State { webhook, reader, slow_lane: SlowLane::new() });
     let app = move || {
         let stage = |stage, share| {
             web::post().to(move |state, request, payload| review((stage, share), state, request, payload))

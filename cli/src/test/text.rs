@@ -1,5 +1,6 @@
 //! The results of `stile test`, for people.
 
+use stile_scan::visible;
 use stile_suite::{Difference, Fault, Status, SuiteReport};
 
 use super::Tally;
@@ -19,7 +20,7 @@ pub(super) fn report(suites: &[SuiteReport], paint: Paint) -> String {
                 Status::Broken(_) => ("ERROR", RED, String::new()),
             };
             let label = paint.with(style, format_args!("{label:<7}"));
-            lines.push(format!("{label} {}/{}{remark}", suite.name, case.name));
+            lines.push(format!("{label} {}", visible(&format!("{}/{}{remark}", suite.name, case.name))));
             if let Status::Failed(faults) = &case.status {
                 lines.extend(details(faults, paint).lines().map(|line| format!("        {line}")));
             }
@@ -35,7 +36,7 @@ pub(super) fn report(suites: &[SuiteReport], paint: Paint) -> String {
 pub(super) fn details(faults: &[Fault], paint: Paint) -> String {
     let mut lines = Vec::new();
     for Fault { message, difference } in faults {
-        lines.push(message.trim_end().to_owned());
+        lines.extend(message.trim_end().lines().map(visible));
         if let Some(Difference { wanted, found }) = difference {
             lines.extend(
                 [format!("--- {}", wanted.0), format!("+++ {}", found.0)].map(|it| paint.with(BOLD, it)),

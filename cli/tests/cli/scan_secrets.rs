@@ -95,6 +95,15 @@ fn a_secret_in_plain_text_or_inside_another_object_is_hidden_too() {
 }
 
 #[test]
+fn an_annotation_that_repeats_a_short_value_or_a_part_of_one_is_hidden() {
+    let policies = kyverno("a", "", "Secret", &denial("{{to_string(request.object.metadata)}}", ""));
+    let object = "{apiVersion: v1, kind: Secret, stringData: {pin: 4711x, url: 'db://me:swordfish@db'},
+        metadata: {name: a, annotations: {pin: 4711x, word: swordfish, note: plain}}}";
+    let message = details(&scan_without_a_trace(&policies, object)).remove(0);
+    assert!(message.contains(r#""note":"plain""#) && !message.contains("4711x"), "{message}");
+}
+
+#[test]
 fn what_a_policy_looks_up_in_a_secret_is_hidden_wherever_it_goes() {
     let config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: app},
         data: {earlier: 'db://u:hunter2-swordfish@db', password: old-value, size: small}}\n";

@@ -232,6 +232,8 @@ fn a_case_can_expect_invalid_policies() {
     with(&policy("mutat: {}"), "too long")
         .assert_ends(1, "lacks `too long`: s.yaml:3: ClusterPolicy p is invalid");
     with(&policy(&sets_team("a")), "anything").assert_ends(1, "the policies are valid");
+    with(&policy("mutat: {}"), "s.yaml").assert_ends(1, "lacks `s.yaml`");
+    with(&policy("mutat: {}"), "ClusterPolicy").assert_ends(1, "lacks `ClusterPolicy`");
     with("gone.yaml", "gone").assert_ends(2, "cases[0].policies[0]: ./gone.yaml: No such file");
 }
 
@@ -267,12 +269,51 @@ fn update_leaves_inputs_and_other_failures_alone() {
         (shares_a_file, "it is named elsewhere too"),
         (suite(&rule, "expect: {object: s.yaml}"), "it holds another kind of object"),
         (shares_an_anchor, "as happens with an anchor"),
+        (suite(&rule, "expect: {object: pod.yaml}, cluster: [.]"), "it is named elsewhere too"),
         (suite(&rule, "expect: {object: pod.yaml, warnings: [w]}"), "no warning has `w`"),
     ] {
         let (refused, read) = in_folder("--update", &[("s.yaml", &text), ("pod.yaml", POD)]);
         refused.assert_ends(1, complaint);
         assert_eq!((read("s.yaml"), read("pod.yaml")), (text, POD.to_owned()));
     }
+}
+
+#[test]
+fn update_leaves_files_that_are_no_expected_object_alone() {
+    let text = suite(&sets_team("a"), "expect: {object: other.yaml}");
+    let kyverno = "{apiVersion: cli.kyverno.io/v1alpha1, kind: Test, resources: [other.yaml], results: []}";
+    let mistyped = format!("{HEAD}casez: []");
+    for (stored, sibling, complaint) in [
+        ("replicas: 3\n", "", "has no kind"),
+        ("Some notes.\n", "", "has no kind"),
+        (POD, kyverno, "it is named elsewhere too"),
+        (POD, &mistyped, "a suite that cannot be read may need it"),
+    ] {
+        let (run, read) =
+            in_folder("--update", &[("s.yaml", &text), ("other.yaml", stored), ("t.yaml", sibling)]);
+        assert!(run.stdout.contains(complaint), "{run:#?}");
+        assert_eq!(read("other.yaml"), stored);
+    }
+}
+
+#[test]
+fn a_rule_that_breaks_on_its_own_result_fails_its_case() {
+    let value = r#"{{ if .Target.metadata.labels }}{{ fail "boom" }}{{ else }}a{{ end }}"#;
+    let policy = format!(
+        "{{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {{name: m}}, spec: {{type: Patch, \
+         match: [{{select: $.kind}}], patch: [{{op: add, path: /metadata/labels/a, value: '{value}'}}]}}}}"
+    );
+    let case = format!("{{name: c, resource: {POD}, expect: {{unchanged: false}}}}");
+    run(&format!("{HEAD}policies: [{policy}]\ncases: [{case}]")).assert_ends(1, "breaks in a second pass");
+}
+
+#[test]
+fn a_failure_cannot_steer_the_terminal() {
+    let failed = run(&suite(
+        r#"validate: {failureAction: Enforce, message: "a\e[2Jb", deny: {}}"#,
+        "expect: {allowed: true}",
+    ));
+    failed.assert_ends(1, r"a\u{1b}[2Jb");
 }
 
 #[test]

@@ -44,6 +44,10 @@ items:
         cue: 'object: _, patches: [if object.metadata.finalizers == _|_ {op: "add", path: "/metadata/finalizers/-", value: "a"}]'
     - overriders:
         cue: 'patches: [{op: "add", path: "/metadata/labels/a", value: true}]' # not-a-string
+    - overriders:
+        cue: 'patches: [{path: "/metadata/finalizers/-", op: "add", value: "a"}]' # not-idempotent
+    - overriders:
+        cue: 'patches: [{op: "add", path: "/metadata/annotations", value: {a: true}}]' # not-a-string
 - metadata: {name: pods}
   spec:
     resourceSelectors: [{apiVersion: v1, kind: Pod}]

@@ -67,6 +67,22 @@ items:
       match: *services
       preconditions: {all: [{key: '{{ request.operation }}', operator: Equals, value: CREATE}]}
       mutate: *append
+    - name: appends-but-on-update
+      match: *services
+      preconditions: {all: [{key: '{{ request.operation }}', operator: NotEquals, value: UPDATE}]}
+      mutate: *append
+    - name: appends-on-update
+      match: *services
+      preconditions: {all: [{key: '{{ request.operation }}', operator: Equals, value: UPDATE}]}
+      mutate: {patchesJson6902: '[{op: add, path: /spec/ports/-, value: {port: 80}}]'} # not-idempotent
+    - name: appends-to-a-long-list
+      match: *services
+      preconditions: {all: [{key: '{{ length(request.object.spec.ports) }}', operator: GreaterThan, value: 0}]}
+      mutate: {patchesJson6902: '[{op: add, path: /spec/ports/-, value: {port: 80}}]'} # not-idempotent
+    - name: excludes-all
+      match: *services
+      exclude: {resources: {kinds: [Service, Secret]}} # never-matches
+      mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}
     - name: replaces
       match: *services
       mutate:

@@ -24,6 +24,25 @@ items:
     patch:
     - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'}
     - {op: add, path: /metadata/annotations/injected, value: done}
+- metadata: {name: appends-and-marks-in-vain}
+  spec:
+    type: Patch
+    match: [*deployments, {select: '$.metadata.labels.app', matchValue: web}]
+    patch:
+    - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # not-idempotent
+    - {op: add, path: /metadata/labels/app, value: web}
+    - {op: add, path: /spec/template/metadata/labels, value: '{a: b}'}
+- metadata: {name: appends-to-a-short-list}
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchRegex: ^(Deployment|StatefulSet)$}, {select: 'length($.spec.template.spec.containers) == 1'}]
+    patch: [{op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'}]
+- metadata: {name: any-kind-with-containers}
+  spec:
+    type: Patch
+    match: [{select: $.spec.containers}]
+    patch:
+    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Always} # immutable-pod
 - metadata: {name: appends-to-a-new-list}
   spec:
     type: Patch
@@ -36,6 +55,7 @@ items:
     patch:
     - {op: add, path: /metadata/annotations/scrape, value: 'true'} # not-a-string
     - {op: add, path: /spec/template/metadata/labels, value: '{port: 80}'} # not-a-string
+    - {op: add, path: /spec/template/metadata, value: '{annotations: {a: true}}'} # not-a-string
     - {op: add, path: /metadata/annotations/example.com/owner, value: me} # not-a-string
     - {op: add, path: /metadata/annotations/example.com~1port, value: '"80"'}
     - {op: add, path: /metadata/labels/1, value: '{{ .Target.kind }}'}

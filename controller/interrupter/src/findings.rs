@@ -3,6 +3,8 @@
 use stile_engine::{Code, Problem};
 use stile_lang::nearest;
 
+use crate::schema::UNKNOWN_FIELD;
+
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) errors: Vec<Problem>,
@@ -36,4 +38,15 @@ impl Findings {
 /// The end of a message about an unknown `name`: a suggestion, if one of the `known` is near.
 pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+}
+
+/// A misspelt field is one mistake, though whatever holds it then seems to lack something too.
+pub(crate) fn drop_consequences(errors: &mut Vec<Problem>) {
+    let is_misspelt =
+        |error: &&Problem| error.message.starts_with(UNKNOWN_FIELD) && error.message.ends_with('?');
+    let misspelt: Vec<_> = errors.iter().filter(is_misspelt).map(|error| error.field.clone()).collect();
+    let holds_one = |field: &str| {
+        misspelt.iter().any(|own| own.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')))
+    };
+    errors.retain(|error| !(error.message.starts_with("needs ") && holds_one(&error.field)));
 }

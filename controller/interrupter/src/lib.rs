@@ -108,6 +108,7 @@ pub fn load(
     });
 
     let Findings { mut errors, mut warnings } = std::mem::take(findings);
+    findings::drop_consequences(&mut errors);
     errors.dedup();
     warnings.dedup();
     if !errors.is_empty() {

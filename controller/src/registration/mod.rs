@@ -25,7 +25,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::certificates::Bundle;
 use crate::store::Snapshot;
-use crate::watches::{RETRY, rest_after};
+use crate::watches::{RETRY, end_of_rest};
 use crate::{FIELD_MANAGER, Metrics, Presence, explain};
 use coverage::Coverage;
 use discovery::Discovery;
@@ -188,7 +188,7 @@ impl<'a> Registrar<'a> {
             self.metrics.registered.set(matches!(state, State::Done(_)).into());
             in_place = Some((snapshot.set.clone(), state.clone()));
             registrations.send_replace(Some(Arc::new(Registered { snapshot, state })));
-            rest_after(started).await;
+            sleep_until(end_of_rest(started).into()).await;
         }
     }
 

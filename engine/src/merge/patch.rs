@@ -1,6 +1,8 @@
 //! The second half of a strategic merge: merges a patch that has no anchors, as kustomize does.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
 
 use serde_json::{Map, Value};
 use stile_lang::{Budget, LimitError, charge_json};
@@ -10,6 +12,8 @@ use crate::patch::{describe, same_value};
 use crate::steps::scalar_text;
 
 pub(crate) const DIRECTIVE: &str = "$patch";
+/// For more, an index of the list costs less.
+const MOST_ITEMS_TO_SEARCH_FOR: usize = 8;
 
 pub(super) enum Patch<'o> {
     Scalar(Cow<'o, Value>),
@@ -193,12 +197,20 @@ fn merge_list(
         slots.iter().flatten().any(|item| item.get(key).is_some())
             || keyed.iter().any(|patch| patch.member(key).is_some())
     });
+    let mut index = match keys.as_slice() {
+        [key] if keyed.len() > MOST_ITEMS_TO_SEARCH_FOR => Some(Index::new(key, &slots, budget)?),
+        _ => None,
+    };
     for patch in keyed {
         let identity = Identity::of(patch, keys)?;
-        budget.steps((front.len() + slots.len()) / 4)?;
-        let mut is_found = false;
         let moved = front.len();
-        for position in 0..moved + slots.len() {
+        let candidates = match index.as_mut().and_then(|index| index.take(patch)) {
+            Some(among_slots) => moved + among_slots.start..moved + among_slots.end,
+            None => 0..moved + slots.len(),
+        };
+        budget.steps(candidates.len() / 4)?;
+        let mut is_found = false;
+        for position in candidates {
             let slot =
                 if position < moved { front.get_mut(position) } else { slots.get_mut(position - moved) };
             let Some((likeness, slot)) =
@@ -221,6 +233,34 @@ fn merge_list(
     }
     list.extend(front.into_iter().chain(slots).flatten());
     Ok(())
+}
+
+/// For each text of a merge key, the span of a list that holds its items, or none once a patch has moved them.
+struct Index<'k> {
+    key: &'k str,
+    spans: HashMap<String, Option<Range<usize>>>,
+}
+
+impl<'k> Index<'k> {
+    fn new(key: &'k str, slots: &[Option<Value>], budget: &Budget) -> Result<Self, LimitError> {
+        budget.steps(slots.len())?;
+        let mut spans = HashMap::<_, Option<Range<usize>>>::new();
+        for (position, slot) in slots.iter().enumerate() {
+            if let Some(text) = slot.as_ref().and_then(|item| scalar_text(item.get(key)?)) {
+                budget.allocate(text.len())?;
+                let span = spans.entry(text.into_owned()).or_default();
+                span.get_or_insert(position..position).end = position + 1;
+            }
+        }
+        Ok(Self { key, spans })
+    }
+
+    /// None if the whole list has to be searched, as it has for a number, which has several texts.
+    fn take(&mut self, patch: &Patch<'_>) -> Option<Range<usize>> {
+        let wanted = patch.member(self.key)?;
+        let span = self.spans.insert(scalar_text(wanted)?.into_owned(), None).unwrap_or(Some(0..0));
+        span.filter(|_| wanted.is_string())
+    }
 }
 
 /// What tells an item of a list from the others.
@@ -261,5 +301,42 @@ impl<'p> Identity<'p> {
                 _ => (position > 0).then_some(Likeness::Unsure),
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_long_patch_finds_repeated_new_and_numbered_items() {
+        let names = ["c", "a", "new", "7", "c", "new", "d", "e", "f"].map(|name| json!(name));
+        let scalar = |value: Value| Patch::Scalar(Cow::Owned(value));
+        let item = |(turn, name): (usize, &Value)| {
+            Item::Keyed(Patch::Map(vec![("name", scalar(name.clone())), ("turn", scalar(turn.into()))]))
+        };
+        let items: Vec<_> = names.iter().enumerate().map(item).collect();
+        assert!(items.len() > MOST_ITEMS_TO_SEARCH_FOR);
+        let mut list = [json!("a"), json!("b"), json!("a"), json!(7), json!("c")]
+            .map(|name| json!({"name": name}))
+            .to_vec();
+
+        let shape = Shape::of_kind("", "Pod").member("spec").member("containers");
+        merge_list(&items, &mut list, shape, &Budget::default()).unwrap();
+        let found: Vec<_> = list.iter().map(|item| json!([item["name"], item["turn"]])).collect();
+        let want = json!([
+            ["c", 4],
+            ["a", 1],
+            ["a", 1],
+            ["new", 5],
+            ["7", 3],
+            ["d", 6],
+            ["e", 7],
+            ["f", 8],
+            ["b", null]
+        ]);
+        assert_eq!(json!(found), want);
     }
 }

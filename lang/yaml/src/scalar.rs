@@ -1,5 +1,7 @@
 //! What an unquoted scalar means.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use serde_json::{Number, Value};
 
@@ -8,13 +10,18 @@ pub(crate) type Refusal = &'static str;
 
 /// The value of a scalar with no quotes and no tag.
 pub(crate) fn plain(text: &str) -> Result<Value, Refusal> {
-    Ok(match text {
+    Ok(typed(text)?.unwrap_or_else(|| text.into()))
+}
+
+/// The same, or none if that is a string.
+pub(crate) fn typed(text: &str) -> Result<Option<Value>, Refusal> {
+    Ok(Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
         _ if is_not_finite(text) => return Err("JSON has no infinity or NaN; quote it to keep it as text"),
-        _ => number(text).map_or_else(|| text.into(), Value::Number),
-    })
+        _ => return Ok(number(text).map(Value::Number)),
+    }))
 }
 
 /// The value of a scalar tagged `!!tag`.
@@ -62,7 +69,7 @@ fn number(text: &str) -> Option<Number> {
     match text.chars().next()? {
         '.' => float(text),
         '0'..='9' | '+' | '-' => {
-            let digits = text.replace('_', "");
+            let digits = if text.contains('_') { text.replace('_', "").into() } else { Cow::from(text) };
             integer(&digits).or_else(|| float(&digits))
         }
         _ => None,

@@ -65,7 +65,8 @@ fn entry(key: &str, value: &Value, indent: usize, out: &mut String) {
 }
 
 fn pad(width: usize, out: &mut String) {
-    out.extend(std::iter::repeat_n(' ', width));
+    // Indents come in pairs, and a whole string is quicker to add than its characters.
+    (0..width / 2).for_each(|_| out.push_str("  "));
 }
 
 fn fits_a_block(text: &str) -> bool {
@@ -115,7 +116,7 @@ fn is_plain(text: &str) -> bool {
         && !text.contains(": ")
         && !text.contains(" #")
         && text.chars().all(is_printable)
-        && scalar::plain(text).is_ok_and(|value| value.is_string())
+        && scalar::typed(text) == Ok(None)
 }
 
 /// YAML would allow the characters that reorder text, but they could mislead whoever reads it.

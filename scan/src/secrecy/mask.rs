@@ -27,15 +27,7 @@ impl Known {
     pub(super) fn learn(&mut self, value: &Value) {
         for secret in secrets_at(value) {
             self.has_any = true;
-            let entries = ["data", "stringData"].into_iter().filter_map(|key| secret.get(key)?.as_object());
-            for entry in entries.flat_map(|entries| entries.values()) {
-                let text = entry.as_str().map_or_else(|| entry.to_string(), str::to_owned);
-                let decoded =
-                    BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-                let forms = decoded.into_iter().chain([BASE64_STANDARD.encode(&text), text]);
-                let forms = forms.map(|form| form.trim().to_owned());
-                self.values.extend(forms.filter(|form| form.len() >= SHORTEST_TELLING_VALUE));
-            }
+            self.values.extend(values_of(secret).filter(|form| form.len() >= SHORTEST_TELLING_VALUE));
         }
         match value {
             Value::Object(members) => members.values().for_each(|member| self.learn(member)),
@@ -68,6 +60,17 @@ impl Known {
     }
 }
 
+/// What a Secret holds, both encoded and decoded.
+fn values_of(secret: &Value) -> impl Iterator<Item = String> {
+    let entries = ["data", "stringData"].into_iter().filter_map(|key| secret.get(key)?.as_object());
+    let forms = entries.flat_map(|entries| entries.values()).flat_map(|entry| {
+        let text = entry.as_str().map_or_else(|| entry.to_string(), str::to_owned);
+        let decoded = BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        decoded.into_iter().chain([BASE64_STANDARD.encode(&text), text])
+    });
+    forms.map(|form| form.trim().to_owned()).filter(|form| !form.is_empty())
+}
+
 /// The value if it is a Secret, or its items if it is a list of them, which do not say their kind.
 fn secrets_at(value: &Value) -> &[Value] {
     match value.get("kind").and_then(Value::as_str) {
@@ -94,6 +97,12 @@ pub(super) fn hide_secrets(value: &mut Value, data: &str) {
 }
 
 fn hide_entries(secret: &mut Value, data: &str) {
+    let values: Vec<_> = values_of(secret).collect();
+    // In the Secret itself even a short match is no chance, and the annotation may be a part, as of a URL.
+    let is_telling = |text: &str| {
+        let is_part = |value: &String| text.len() >= SHORTEST_TELLING_VALUE && value.contains(text);
+        values.iter().any(|value| text.contains(value) || is_part(value))
+    };
     for (key, placeholder) in [("data", data), ("stringData", HIDDEN)] {
         match secret.get_mut(key) {
             Some(Value::Object(entries)) => {
@@ -105,7 +114,8 @@ fn hide_entries(secret: &mut Value, data: &str) {
     }
     let annotations = secret.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
     for (key, annotation) in annotations.into_iter().flatten() {
-        let is_plain = |text: &str| text.len() <= LONGEST_PLAIN_ANNOTATION && !text.contains('{');
+        let is_plain =
+            |text: &str| text.len() <= LONGEST_PLAIN_ANNOTATION && !text.contains('{') && !is_telling(text);
         if key == crate::diff::LAST_APPLIED || !annotation.as_str().is_some_and(is_plain) {
             *annotation = HIDDEN.into();
         }

@@ -9,7 +9,7 @@ use std::time::{Instant, SystemTime};
 use serde_json::Value;
 use stile_api::normalized::Operation;
 use stile_controller::files::{Faults, PolicyFiles};
-use stile_engine::{Context, Detail, PolicySet, Request, Stage, admit, decide};
+use stile_engine::{Context, Decision, Detail, PolicySet, Request, Stage, admit, decide};
 use stile_lookup::{Fixtures, Objects, Resolver};
 use stile_manifest::{Input, Submission};
 
@@ -33,7 +33,9 @@ pub(crate) async fn run(
 ) -> Result<SuiteReport, Error> {
     let mut report = SuiteReport { name: document.name(), file: document.file.clone(), cases: Vec::new() };
     for (position, case) in read::cases(&document.root())?.iter().enumerate() {
-        case.sources().filter_map(|source| source.path.as_ref()).for_each(|path| updates.count_use(path));
+        let named = case.setup.policies.iter().chain(case.expected_object());
+        named.filter_map(|source| source.path.as_ref()).for_each(|path| updates.count_use(path));
+        case.objects().filter_map(|source| source.path.as_ref()).for_each(|path| updates.protect(path));
         if !options.selects(&report.name, case.name) {
             continue;
         }
@@ -63,9 +65,9 @@ impl<'d> Case<'d> {
         self.admission()?.expectation.object.as_ref()
     }
 
-    fn sources(&self) -> impl Iterator<Item = &Source<'d>> {
+    fn objects(&self) -> impl Iterator<Item = &Source<'d>> {
         let objects = self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]));
-        self.setup.policies.iter().chain(&self.setup.cluster).chain(objects).chain(self.expected_object())
+        self.setup.cluster.iter().chain(objects)
     }
 
     async fn run(&self, options: &Options) -> Result<Findings, Error> {
@@ -73,8 +75,10 @@ impl<'d> Case<'d> {
             (Check::Admission(admission), Ok(set)) => return admission.run(&set, &self.setup, options).await,
             (Check::Admission(_), Err(faults)) => return Err(Error(faults.to_string())),
             (Check::Invalid(_), Ok(_)) => Some("the policies are valid".to_owned()),
-            (Check::Invalid(part), Err(faults)) => (!faults.to_string().contains(part.trim()))
-                .then(|| format!("the reason why the policies are invalid lacks `{part}`: {faults}")),
+            (Check::Invalid(part), Err(faults)) => {
+                (!faults.causes().any(|cause| cause.contains(part.trim())))
+                    .then(|| format!("the reason why the policies are invalid lacks `{part}`: {faults}"))
+            }
         };
         Ok(Findings { faults: Vec::from_iter(fault.map(Fault::new)), replacement: None })
     }
@@ -113,7 +117,9 @@ impl Admission<'_> {
             admitted.as_ref().filter(|object| **object != before && !self.allows_second_change)
         {
             faults.extend(
-                second_change(set, &request, object, context).await.map_err(|error| unusable(&error))?,
+                second_change(set, &request, (object, &admission.decision), context)
+                    .await
+                    .map_err(|error| unusable(&error))?,
             );
         }
         // A rule may pass over a call that fails, and the case would then pass without testing it.
@@ -169,7 +175,7 @@ fn expected_object(source: &Source<'_>, options: &Options) -> Result<Value, Erro
 async fn second_change(
     set: &PolicySet,
     request: &Request<'_>,
-    once: &Value,
+    (once, first): (&Value, &Decision<'_>),
     context: Context<'_>,
 ) -> Result<Option<Fault>, Box<dyn std::error::Error>> {
     const ADVICE: &str = "if that is meant, set `allowSecondChange: true`";
@@ -179,6 +185,11 @@ async fn second_change(
             .await;
     if let Some(denial) = decision.denial {
         return Ok(Some(Fault::new(format!("a second pass denies the object ({ADVICE}): {denial}"))));
+    }
+    let known: Vec<_> = first.errors.iter().map(|error| format!("{error:#}")).collect();
+    let mut errors = decision.errors.iter().map(|error| format!("{error:#}"));
+    if let Some(error) = errors.find(|error| !known.contains(error)) {
+        return Ok(Some(Fault::new(format!("a rule breaks in a second pass ({ADVICE}): {error}"))));
     }
     let mut twice = once.clone();
     json_patch::patch(&mut twice, &decision.patch)?;

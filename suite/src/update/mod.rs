@@ -2,7 +2,7 @@
 
 mod edit;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use crate::field::Document;
 use crate::{Fault, Status, SuiteReport};
+
+const SHARED: &str = "it is named elsewhere too; give this case a file of its own";
 
 /// Where an expected object stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,12 +39,8 @@ impl Target {
         let stored = String::from_utf8(stored).ok().filter(|text| !text.contains('\0'));
         let stored = stored.ok_or_else(|| io::Error::other("it is not UTF-8; save it as that"))?;
         let (mark, text) = stored.strip_prefix('\u{feff}').map_or(("", &*stored), |text| ("\u{feff}", text));
-        // A slip in a path must not cost the user a policy or a suite.
-        let documents = stile_yaml::documents(text).unwrap_or_default();
-        let kind =
-            documents.first().and_then(|first| first.value.get("kind")).filter(|_| self.pointer.is_empty());
-        if let Some(kind) = kind.filter(|kind| Some(*kind) != object.get("kind")) {
-            return Err(io::Error::other(format!("it holds another kind of object, {kind}")));
+        if self.pointer.is_empty() {
+            may_be_replaced(text, object)?;
         }
         let is_json = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let edited = edit::set(&text.replace("\r\n", "\n"), self.document, &self.pointer, object, is_json);
@@ -53,6 +51,19 @@ impl Target {
         })?;
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         replace(&self.file, &format!("{mark}{}", edited.replace('\n', line_end)))
+    }
+}
+
+/// A slip in a path must not cost the user a policy, a suite or any other file.
+fn may_be_replaced(text: &str, object: &Value) -> io::Result<()> {
+    let documents = stile_yaml::documents(text).map_err(|_| io::Error::other("it is not YAML"))?;
+    let is_placeholder = |value: &Value| value.is_null() || value.as_object().is_some_and(|it| it.is_empty());
+    let mut stored = documents.iter().map(|document| &document.value).filter(|value| !is_placeholder(value));
+    match stored.next().map(|stored| stored.get("kind")) {
+        None => Ok(()),
+        Some(kind) if kind == object.get("kind") => Ok(()),
+        Some(Some(kind)) => Err(io::Error::other(format!("it holds another kind of object, {kind}"))),
+        Some(None) => Err(io::Error::other("what it holds has no kind; empty it if it is the right file")),
     }
 }
 
@@ -81,11 +92,37 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
 #[derive(Default)]
 pub(crate) struct Updates {
     uses: HashMap<PathBuf, usize>,
+    /// Files, and folders with all that is in them.
+    inputs: HashSet<PathBuf>,
+    /// What such a suite needs is not known.
+    pub(crate) has_unreadable_suite: bool,
 }
 
 impl Updates {
     pub(crate) fn count_use(&mut self, path: &Path) {
         *self.uses.entry(real_path(path)).or_default() += 1;
+    }
+
+    pub(crate) fn protect(&mut self, input: &Path) {
+        self.inputs.insert(real_path(input));
+    }
+
+    /// Protects whatever a text anywhere in the value names, as a path from the folder.
+    pub(crate) fn protect_all_named(&mut self, value: &Value, folder: &Path) {
+        match value {
+            Value::String(path) if !path.is_empty() => self.protect(&folder.join(path)),
+            Value::Array(items) => items.iter().for_each(|item| self.protect_all_named(item, folder)),
+            Value::Object(members) => members.values().for_each(|it| self.protect_all_named(it, folder)),
+            _ => {}
+        }
+    }
+
+    /// Why a file of its own may not be rewritten for so many cases, if it may not.
+    fn objection(&self, file: &Path, cases: usize) -> Option<&'static str> {
+        if self.uses.get(file) != Some(&cases) || file.ancestors().any(|path| self.inputs.contains(path)) {
+            return Some(SHARED);
+        }
+        (self.has_unreadable_suite && file.exists()).then_some("a suite that cannot be read may need it")
     }
 
     /// Rewrites the expected object of each case that fails for that alone.
@@ -97,14 +134,12 @@ impl Updates {
             }
         }
         for (target, cases) in by_target {
-            let uses = self.uses.get(&target.file).filter(|_| target.pointer.is_empty()).unwrap_or(&1);
-            let written = match cases.split_first() {
-                Some(((object, _), rest))
-                    if cases.len() == *uses && rest.iter().all(|it| it.0 == *object) =>
-                {
+            let objection = self.objection(&target.file, cases.len()).filter(|_| target.pointer.is_empty());
+            let written = match (objection, cases.split_first()) {
+                (None, Some(((object, _), rest))) if rest.iter().all(|it| it.0 == *object) => {
                     target.write(object)
                 }
-                _ => Err(io::Error::other("it is named elsewhere too; give this case a file of its own")),
+                _ => Err(io::Error::other(objection.unwrap_or(SHARED))),
             };
             for (_, status) in cases {
                 match (&written, status) {

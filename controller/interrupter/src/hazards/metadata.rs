@@ -19,7 +19,9 @@ pub(super) fn split(write: &Write) -> Option<(&str, &[String])> {
 
 pub(super) fn check(policy: &Policy, write: &Write) -> Option<Problem> {
     let is_wrong = |value: &&Value| !value.is_string() && !value.is_null();
-    let (what, rest) = split(write)?;
+    let Some((what, rest)) = split(write) else {
+        return write.members().find_map(|member| check(policy, &member));
+    };
     let is_scalar = match rest {
         [] => write.value()?.as_object()?.values().find(is_wrong).map(is_scalar)?,
         [_] => write.value().filter(is_wrong).map(is_scalar)?,

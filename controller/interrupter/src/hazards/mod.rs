@@ -7,7 +7,7 @@ mod updates;
 mod writes;
 
 use stile_api::normalized::{
-    Anchor, Change, Document, Kinds, Mutation, PatchOperation, PatchVerb, Policy, Rule,
+    Anchor, Change, Condition, Document, Kinds, Mutation, PatchOperation, PatchVerb, Policy, Rule, TextTest,
 };
 use stile_engine::{Code, Problem, RUNAWAY_REPLICA_SETS};
 use stile_lang::wildcard;
@@ -74,6 +74,11 @@ pub(crate) fn is_idempotent(policy: &Policy) -> bool {
 
 fn warn_of_runaway_replica_sets(policy: &Policy, findings: &mut Findings) {
     if matches!(&policy.scope.kinds, Kinds::Named(names) if !names.iter().any(|name| name.matches("apps", "ReplicaSet")))
+        || policy
+            .select
+            .iter()
+            .chain(policy.rules.iter().flat_map(|rule| &rule.when))
+            .any(spares_replica_sets)
     {
         return;
     }
@@ -92,6 +97,16 @@ fn warn_of_runaway_replica_sets(policy: &Policy, findings: &mut Findings) {
         field.or(written_rules(policy).find(|rule| may_rewrite_a_replica_set(rule)).map(|rule| &rule.field));
     if let Some(field) = field {
         findings.flag(Code::ReplicaSet, field, format!("may change a ReplicaSet: {RUNAWAY_REPLICA_SETS}"));
+    }
+}
+
+fn spares_replica_sets(condition: &Condition) -> bool {
+    match condition {
+        Condition::All(parts) => parts.iter().any(spares_replica_sets),
+        Condition::Select { expression, test: TextTest::Regex(regex), .. } if expression.text == "$.kind" => {
+            regex::Regex::new(&regex.text).is_ok_and(|regex| !regex.is_match("ReplicaSet"))
+        }
+        _ => false,
     }
 }
 

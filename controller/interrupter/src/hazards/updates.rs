@@ -1,5 +1,6 @@
 //! Rules that are right for a new object, and go wrong when it is updated.
 
+use serde_json::Value;
 use stile_api::normalized::*;
 use stile_engine::{Code, Problem};
 
@@ -27,7 +28,12 @@ pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Probl
         (!is_guarded(write, writes, &tests)).then(|| write.warning(Code::NotIdempotent, message))
     });
     let refused = on_update().filter(|write| !may_change_in_a_pod(write));
-    let refused = refused.take(1).filter(|_| is_for_updates_of_pods(policy, rule, &tests)).map(|write| {
+    let names_no_kind = matches!(policy.scope.kinds, Kinds::Any { .. });
+    let is_for_pods = |write: &&Write| match names_no_kind {
+        true => write.is_under(&["spec", "containers"]) || write.is_under(&["spec", "initContainers"]),
+        false => is_for_updates_of_pods(policy, rule, &tests),
+    };
+    let refused = refused.filter(is_for_pods).take(1).map(|write| {
         let part = write.path.get(1).map_or("spec", String::as_str);
         let message = format!(
             "an existing Pod refuses this change to `{part}`, so UPDATE leaves it out; run on CREATE only"
@@ -38,8 +44,19 @@ pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Probl
 }
 
 fn tells_the_operation(guard: &str) -> bool {
-    guard.contains("request.operation") && (guard.contains("CREATE") != guard.contains("UPDATE"))
-        || guard.contains("request.oldObject")
+    let is_negative = ["Unequal", "NotIn", "!=", "false"].iter().any(|sign| guard.contains(sign));
+    let spares_updates = match is_negative {
+        true => guard.contains("UPDATE"),
+        false => guard.contains("CREATE") && !guard.contains("UPDATE"),
+    };
+    guard.contains("request.operation") && spares_updates || guard.contains("request.oldObject")
+}
+
+/// A longer list still passes such a test.
+fn wants_only_enough_items(guard: &str) -> bool {
+    guard.contains("length(")
+        && !guard.contains("[?")
+        && ["(Above)", "(AtLeast)"].iter().any(|rank| guard.contains(rank))
 }
 
 /// What the conditions of a rule read.
@@ -59,10 +76,19 @@ impl Tests {
             }
             Condition::Not(inner) => return self.gather(inner, !is_negated),
             Condition::Operations(_) => return self.lists_operations |= !is_negated,
-            Condition::Select { expression: Source { text, .. }, .. } => {
-                (text.clone(), NEGATIONS.iter().any(|sign| text.contains(sign)))
+            Condition::Select { expression: Source { text, .. }, test, .. } => {
+                let wanted =
+                    if let TextTest::OneOf(values) = test { values.join(" ") } else { String::new() };
+                let limits_length =
+                    text.starts_with("length(") && (text.contains("==") || text.contains('<'));
+                (
+                    format!("{text} {wanted}"),
+                    limits_length || NEGATIONS.iter().any(|sign| text.contains(sign)),
+                )
             }
-            Condition::Field { path, .. } => (path.join(" "), false),
+            Condition::Field { path, one_of } => {
+                ([path.as_slice(), one_of.as_deref().unwrap_or_default()].concat().join(" "), false)
+            }
             Condition::Labels(tests) => (tests.iter().map(|test| format!("{} ", test.key)).collect(), false),
             Condition::LabelLike(key, _) | Condition::AnnotationLike(key, _) => (key.clone(), false),
             _ => return,
@@ -74,20 +100,25 @@ impl Tests {
 
 /// Whether the rule looks at the list first, starts it afresh, or leaves a mark that it also tests for.
 fn is_guarded(write: &Write, writes: &[Write], tests: &Tests) -> bool {
-    let is_tested = tests.of_absence.iter().chain(&write.guards).any(|text| mentions(text, write.name()));
+    let guards = write.guards.iter().filter(|guard| !wants_only_enough_items(guard));
+    let is_tested = tests.of_absence.iter().chain(guards).any(|text| mentions(text, write.name()));
     let is_reset = |other: &Write| match other.effect {
         Effect::Insert | Effect::Compound => false,
         Effect::Remove if other.name() == write.name() => true,
         _ => write.path.starts_with(&other.path),
     };
     let is_a_mark = |other: &Write| {
-        let keys = other.value().and_then(|value| value.as_object()).into_iter().flat_map(|map| map.keys());
-        let mut names = keys.map(String::as_str).chain([other.name()]);
+        let is_wanted =
+            |text: &str| other.value().and_then(Value::as_str).is_some_and(|value| mentions(text, value));
+        let other_values = tests.all.iter().filter(|text| !is_wanted(text));
+        let mut ended = tests.of_absence.iter().chain(&write.guards).chain(other_values);
         other.path.iter().any(|key| key == "metadata")
-            && names.any(|name| tests.all.iter().chain(&write.guards).any(|text| mentions(text, name)))
+            && !matches!(other.name(), "metadata" | "labels" | "annotations")
+            && ended.any(|text| mentions(text, other.name()))
     };
+    let has_a_mark = |other: &Write| is_a_mark(other) || other.members().any(|member| is_a_mark(&member));
     is_tested
-        || writes.iter().any(|other| is_reset(other) || other.effect != Effect::Insert && is_a_mark(other))
+        || writes.iter().any(|other| is_reset(other) || other.effect != Effect::Insert && has_a_mark(other))
 }
 
 pub(super) fn mentions(text: &str, name: &str) -> bool {

@@ -51,6 +51,17 @@ impl Write {
         if let Effect::Set(value) | Effect::Replace(value) = &self.effect { value.as_ref() } else { None }
     }
 
+    /// What it writes at each key of its value.
+    pub(super) fn members(&self) -> impl Iterator<Item = Self> {
+        self.value().and_then(Value::as_object).into_iter().flatten().map(|(key, member)| Self {
+            field: self.field.clone(),
+            words: self.words.clone(),
+            path: self.path.iter().chain([key]).cloned().collect(),
+            effect: Effect::Set(Some(member.clone())),
+            guards: Vec::new(),
+        })
+    }
+
     /// The last key of its path.
     pub(super) fn name(&self) -> &str {
         self.path.iter().rfind(|segment| !is_index(segment)).map_or("", String::as_str)
@@ -126,16 +137,22 @@ fn of_operation(operation: &PatchOperation) -> Option<Write> {
 
 /// Only operations that are spelt out, in a program that has no conditions.
 fn of_cue(program: &Source) -> Vec<Write> {
-    static OPERATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"\bop"?:\s*"(\w+)"[\s,]*"?path"?:\s*"([^"\\]+)"(?:[\s,]*"?value"?:\s*(true|false|\d+)\s*[,}])?"#).ok()
+    const VERB: &str = r#""?\bop"?:\s*"(?<verb>\w+)"[\s,]*"#;
+    const PATH: &str = r#""?\bpath"?:\s*"(?<path>[^"\\]+)"[\s,]*"#;
+    const VALUE: &str = r#"(?:"?value"?:\s*(?<value>true|false|\d+|\{[^{}]*\})\s*[,}])?"#;
+    static OPERATION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        let orders = [[VERB, PATH, VALUE], [PATH, VERB, VALUE]];
+        orders.iter().filter_map(|parts| Regex::new(&parts.concat()).ok()).collect()
     });
     let has_conditions =
         program.text.split(|character: char| !character.is_alphanumeric()).any(|word| word == "if");
     let operations =
         OPERATION.iter().filter(|_| !has_conditions).flat_map(|regex| regex.captures_iter(&program.text));
     let write = |found: regex::Captures<'_>| {
-        let (verb, pointer) = (found.get(1)?.as_str(), found.get(2)?.as_str());
-        let value = found.get(3).and_then(|value| value.as_str().parse().ok());
+        let (verb, pointer) = (found.name("verb")?.as_str(), found.name("path")?.as_str());
+        let value = found
+            .name("value")
+            .and_then(|value| stile_yaml::first_value(value.as_str(), &Budget::default()).ok());
         Some(Write {
             words: Some(pointer.to_owned()),
             ..Write::of_patch(program.field.clone(), verb, pointer, value)?
@@ -232,8 +249,9 @@ pub(super) fn leaves(block: &Block<Overlay>) -> Vec<Leaf<'_>> {
         Body::Loops(loops) => loops.iter().flat_map(leaves_of_loop).collect(),
     };
     let criteria = block.only_if.any.iter().flatten().chain(&block.only_if.all);
-    let mut guards: Vec<_> =
-        criteria.map(|each| format!("{} {}", each.left.value, each.right.value)).collect();
+    let mut guards: Vec<_> = criteria
+        .map(|each| format!("{} {:?} {}", each.left.value, each.relation, each.right.value))
+        .collect();
     guards.extend(block.bindings.iter().filter_map(|binding| Some(binding.query.as_ref()?.text.clone())));
     found.iter_mut().for_each(|leaf| leaf.guards.extend_from_slice(&guards));
     found

@@ -119,6 +119,10 @@ fn listed_operations(resources: &ResourceDescription) -> Vec<Operation> {
 
 pub(super) fn condition(rule: &Rule, field: &str, context: &mut RuleContext<'_>) -> Condition {
     let matched = block(&rule.match_, &format!("{field}.match"), true, context);
+    if excludes_every_kind(rule) {
+        let doubt = "never matches: this excludes every kind that `match` names";
+        context.findings.flag(Code::NeverMatches, format!("{field}.exclude"), doubt);
+    }
     match &rule.exclude {
         Some(exclude) => Condition::All(vec![
             matched,
@@ -126,6 +130,17 @@ pub(super) fn condition(rule: &Rule, field: &str, context: &mut RuleContext<'_>)
         ]),
         None => matched,
     }
+}
+
+fn excludes_every_kind(rule: &Rule) -> bool {
+    let has_only_kinds = |filter: &&ResourceFilter| {
+        let mut rest = filter.resources.clone().unwrap_or_default();
+        rest.kinds.clear();
+        rest == ResourceDescription::default() && !is_about_users(filter)
+    };
+    let alternatives = rule.exclude.iter().filter(|block| block.all.is_empty()).flat_map(filters);
+    let excluded: Vec<_> = alternatives.filter(has_only_kinds).flat_map(kind_names).collect();
+    !excluded.is_empty() && filters(&rule.match_).flat_map(kind_names).all(|kind| excluded.contains(&kind))
 }
 
 pub(super) fn block(
