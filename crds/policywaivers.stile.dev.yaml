@@ -59,7 +59,7 @@ spec:
                       description: Such as Deployment.
                       type: string
                     name:
-                      description: Its name, or its generateName while it has none. By default, any.
+                      description: By default, any. Only one that ends in * matches a generateName.
                       nullable: true
                       type: string
                     namespace:

@@ -21,7 +21,7 @@ policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchVa
 denied: default/p0
 ---
 name: captured keys are escaped, and removals go last to first
-codes: [difference]
+codes: [difference, immutable-pod]
 policies:
   - kind: ModRule
     spec:
@@ -161,7 +161,7 @@ cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {c
 has: {/spec/seenBy: [platform]}
 ---
 name: an item with several results in it is removed once
-codes: [difference]
+codes: [difference, immutable-pod]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$.spec.containers[*].ports[*]', path: '/spec/containers/#0'}]}}
 resource: {spec: {containers: [{name: a, ports: [1, 2]}, {name: b}]}}

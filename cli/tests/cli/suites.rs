@@ -309,11 +309,11 @@ fn a_rule_that_breaks_on_its_own_result_fails_its_case() {
 
 #[test]
 fn a_failure_cannot_steer_the_terminal() {
-    let failed = run(&suite(
-        r#"validate: {failureAction: Enforce, message: "a\e[2Jb", deny: {}}"#,
-        "expect: {allowed: true}",
-    ));
+    let text =
+        suite(&sets_team("a"), r#"expect: {warnings: ["a\e[2Jb"]}"#).replace("name: c", r#"name: "c\a""#);
+    let failed = run(&text);
     failed.assert_ends(1, r"a\u{1b}[2Jb");
+    failed.assert_ends(1, r"s/c\u{7}");
 }
 
 #[test]
