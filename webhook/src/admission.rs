@@ -13,8 +13,9 @@ use crate::body::Body;
 use crate::review::Review;
 use crate::{State, Webhook, logging};
 
-/// Merely parsing a larger review holds up the other connections of an HTTP worker.
-const QUICK_REVIEW_BYTES: usize = 256 << 10;
+/// Merely parsing a larger review holds up the other connections of an HTTP worker. It also waits for its turn
+/// as text, which is a small part of what it takes once parsed.
+const QUICK_REVIEW_BYTES: usize = 64 << 10;
 
 /// Why a call gets no AdmissionReview in reply.
 #[derive(Debug, thiserror::Error)]

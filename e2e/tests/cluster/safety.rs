@@ -86,7 +86,10 @@ fn selectors_and_dialects_narrow_the_entries(world: &mut World) {
     world.eventually("the namespace to be selected", || colour(world, "{a: b}") == "red");
     assert_eq!(colour(world, "{skip: x}"), Value::Null);
     let policies = world.entries().pop().unwrap();
-    assert_eq!((&policies["timeoutSeconds"], policies["rules"].as_array().unwrap().len()), (&json!(4), 1));
+    let rules = policies["rules"].as_array().unwrap();
+    let groups: std::collections::BTreeSet<_> =
+        rules.iter().map(|rule| rule["apiGroups"][0].as_str()).collect();
+    assert_eq!(json!([policies["timeoutSeconds"], groups]), json!([4, ["api.kubemod.io", "stile.dev"]]));
 
     // A selector that was Stile's own is not taken for another's, and kept.
     world.run(&format!("label namespace {} stile-", world.namespace()));

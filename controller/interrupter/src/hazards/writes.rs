@@ -137,9 +137,9 @@ fn of_operation(operation: &PatchOperation) -> Option<Write> {
 
 /// Only operations that are spelt out, in a program that has no conditions.
 fn of_cue(program: &Source) -> Vec<Write> {
-    const VERB: &str = r#""?\bop"?:\s*"(?<verb>\w+)"[\s,]*"#;
-    const PATH: &str = r#""?\bpath"?:\s*"(?<path>[^"\\]+)"[\s,]*"#;
-    const VALUE: &str = r#"(?:"?value"?:\s*(?<value>true|false|\d+|\{[^{}]*\})\s*[,}])?"#;
+    const VERB: &str = r#""?(?-u:\b)op"?:\s*"(?<verb>[a-z]+)"[\s,]*"#;
+    const PATH: &str = r#""?(?-u:\b)path"?:\s*"(?<path>[^"\\]+)"[\s,]*"#;
+    const VALUE: &str = r#"(?:"?value"?:\s*(?<value>true|false|[0-9]+|\{[^{}]*\})\s*[,}])?"#;
     static OPERATION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         let orders = [[VERB, PATH, VALUE], [PATH, VERB, VALUE]];
         orders.iter().filter_map(|parts| Regex::new(&parts.concat()).ok()).collect()

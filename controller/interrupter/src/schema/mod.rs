@@ -32,10 +32,11 @@ fn spec_schema(kind: PolicyKind) -> Option<&'static Schema> {
     }
     match kind {
         PolicyKind::ModRule => schema_in!("modrules.api.kubemod.io"),
-        PolicyKind::ClusterOverridePolicy => schema_in!("clusteroverridepolicies.policy.kcloudlabs.io"),
-        PolicyKind::OverridePolicy => schema_in!("overridepolicies.policy.kcloudlabs.io"),
+        // The two have one spec, as Kyverno's two do.
+        PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => {
+            schema_in!("overridepolicies.policy.kcloudlabs.io")
+        }
         PolicyKind::ClusterValidatePolicy => schema_in!("clustervalidatepolicies.policy.kcloudlabs.io"),
-        // The two have one spec.
         PolicyKind::ClusterPolicy | PolicyKind::Policy => schema_in!("clusterpolicies.kyverno.io"),
         PolicyKind::PolicyException => schema_in!("policyexceptions.kyverno.io"),
         PolicyKind::PolicyTemplate => schema_in!("policytemplates.stile.dev"),
