@@ -291,7 +291,7 @@ fn the_cron_job_of_the_chart_stores_reports(world: &mut World) {
         world.attempt("auth can-i list secrets --as system:serviceaccount:stile-system:stile-scan", "");
 
     // Before any assertion, since the other tests take every Pod of this namespace for a replica.
-    run("delete job scan-now --cascade foreground");
+    run("delete job scan-now --cascade=foreground");
     backend::deploy(&world.kubectl, "").unwrap();
     world.run(&format!("delete {REPORT_CRDS}"));
     world.stile.wait_until_ready().unwrap();
