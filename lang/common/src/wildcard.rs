@@ -2,14 +2,14 @@
 
 /// Whether `text` holds a `*` or a `?`.
 pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?'])
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
 /// Whether the whole of `text` fits `pattern`. At worst, the time is the product of their lengths.
 pub fn matches(pattern: &str, text: &str) -> bool {
     // Nearly every pattern is a name, or stands for any.
-    if pattern == "*" || pattern == text {
-        return true;
+    if pattern == "*" || !has_wildcard(pattern) {
+        return pattern == "*" || pattern == text;
     }
     let Some((first, rest)) = pattern.split_once('*') else {
         return after(pattern, text) == Some("");

@@ -1,12 +1,16 @@
 //! JSON that has not been parsed, and how to find a member in it without doing so.
 //!
 //! Most of a review is never read: the old object, the managed fields, or all of it if no policy is concerned.
-//! Passing over a value by its quotes and brackets alone is five times quicker than checking it.
+//! Passing over a value by its quotes and brackets alone is many times quicker than checking it.
+
+mod nesting;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+
+use nesting::enclosed_length;
 
 /// The text of one value. Whether it is well formed shows only when it is parsed.
 #[derive(Clone, Copy, Debug)]
@@ -104,26 +108,6 @@ impl<'a> Skimmer<'a> {
         };
         self.position += length;
         Some(self.position - length..self.position)
-    }
-}
-
-/// Of the string, map or list that the text starts with.
-fn enclosed_length(text: &[u8]) -> Option<usize> {
-    let (mut bytes, mut depth) = (text.iter(), 0_usize);
-    loop {
-        match bytes.next()? {
-            b'"' => {
-                while *bytes.find(|byte| matches!(byte, b'"' | b'\\'))? == b'\\' {
-                    bytes.next();
-                }
-            }
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.checked_sub(1)?,
-            _ => continue,
-        }
-        if depth == 0 {
-            return Some(text.len() - bytes.len());
-        }
     }
 }
 
