@@ -167,7 +167,7 @@ pub enum Kinds {
 
 /// A kind, or a subresource of one. Each part is a wildcard. Only an exact kind reaches policies, their
 /// definitions, and what a cluster cannot run without.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct KindPattern {
     /// The API group.
     pub group: String,
@@ -180,7 +180,7 @@ pub struct KindPattern {
 }
 
 /// A kind, in one API group or in any.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct KindName {
     /// The API group. None means any.
     pub group: Option<String>,

@@ -6,15 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
-use stile_api::normalized::{
-    Action, KindName, KindPattern, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule,
-};
-use stile_engine::{Endpoint, PolicySet, Share, Stage};
-use stile_lang::wildcard::has_wildcard;
+use stile_api::normalized::{Action, Mode, OnError, Operation, Policy, PolicyId, Reach};
+use stile_engine::{PolicySet, Share, Stage};
 
 use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
+use super::targets::{Naming, Target, Targets};
 use crate::Presence;
 
 /// What Nodes need in order to join, and Services in order to work, as groups and plurals. Wildcards reach
@@ -53,17 +50,6 @@ pub(super) struct Coverage {
     pub(super) notes: HashMap<PolicyId, String>,
 }
 
-/// A resource that a policy covers.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Target<'d> {
-    group: &'d str,
-    resource: &'d str,
-    kind: &'d str,
-    is_namespaced: bool,
-    /// Whether it is a subresource that only a pattern can name, since its kind does not tell it from others.
-    needs_a_pattern: bool,
-}
-
 /// Why a rule needs Stile to be called.
 struct Call<'p> {
     policy: &'p Policy,
@@ -88,7 +74,7 @@ impl Coverage {
         exempt: &BTreeSet<String>,
         presence: Presence,
     ) -> Self {
-        let targets = targets(discovery);
+        let mut targets = Targets::new(discovery);
         // No selector of namespaces can narrow a call for an object that has none.
         let is_ours = |target: &&Target<'_>| {
             presence != Presence::Coexisting
@@ -100,7 +86,7 @@ impl Coverage {
         let is_any_tried = set.policies().iter().any(|policy| policy.share() == Share::Tried);
         for compiled in set.policies() {
             let policy = compiled.normalized();
-            let mut is_called = false;
+            let (mut is_called, mut unserved) = (false, BTreeSet::new());
             for rule in &policy.rules {
                 let stage = if matches!(rule.action, Action::Mutate(_)) {
                     compiled.mutation_stage()
@@ -111,22 +97,20 @@ impl Coverage {
                     if is_any_tried && stage == Stage::Validate { compiled.share() } else { Share::All };
                 let operations =
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
-                for (target, is_named) in targets
-                    .iter()
-                    .filter(is_ours)
-                    .filter_map(|target| Some((target, reach(policy, rule, target)?)))
-                {
-                    let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits();
-                    let call = Call { policy, stage, is_named, can_refuse };
-                    for operation in operations.clone().filter(|operation| target.takes(**operation)) {
-                        is_called |= cells
-                            .entry((stage, share, *target, *operation))
-                            .or_default()
-                            .add(&call, target, exempt);
+                let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits();
+                for naming in Naming::of(policy, rule) {
+                    let reached = targets.reached_by(naming);
+                    unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
+                    let call = Call { policy, stage, is_named: naming.is_exact(), can_refuse };
+                    for target in reached.iter().filter(is_ours) {
+                        for operation in operations.clone().filter(|operation| target.takes(**operation)) {
+                            let cell = cells.entry((stage, share, *target, *operation)).or_default();
+                            is_called |= cell.add(&call, target, exempt);
+                        }
                     }
                 }
             }
-            coverage.notes.extend(note(policy, &targets, is_called).map(|note| (policy.id.clone(), note)));
+            coverage.notes.extend(note(unserved, is_called).map(|note| (policy.id.clone(), note)));
         }
         for ((stage, share, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
@@ -147,99 +131,6 @@ impl Coverage {
         }
         coverage.bindings = bindings.split(exempt).pop().map(|(_, namespaces)| namespaces);
         coverage
-    }
-}
-
-fn targets(discovery: &Discovery) -> Vec<Target<'_>> {
-    let served = discovery.0.iter().map(|served| Target {
-        group: &served.group,
-        resource: &served.plural,
-        kind: &served.kind,
-        is_namespaced: served.is_namespaced,
-        needs_a_pattern: false,
-    });
-    let subresources = SUBRESOURCE_PAYLOADS.iter().flat_map(|payload| {
-        payload.resources.iter().map(|resource| Target {
-            group: payload.parent_group,
-            resource,
-            kind: payload.kind,
-            is_namespaced: !resource.starts_with("nodes/"),
-            needs_a_pattern: false,
-        })
-    });
-    let is_known = |group: &str, path: &str| {
-        subresources.clone().any(|known| (known.group, known.resource) == (group, path))
-    };
-    let others = discovery.0.iter().flat_map(|served| {
-        served.subresources.iter().filter(|(path, _)| !is_known(&served.group, path)).map(
-            |(resource, kind)| Target {
-                group: &served.group,
-                resource,
-                kind,
-                is_namespaced: served.is_namespaced,
-                needs_a_pattern: true,
-            },
-        )
-    });
-    served.chain(others).chain(subresources.clone()).collect()
-}
-
-impl Target<'_> {
-    fn is_connection(&self) -> bool {
-        self.resource.contains('/') && self.kind.ends_with("Options")
-    }
-
-    fn takes(&self, operation: Operation) -> bool {
-        self.is_connection() == (operation == Operation::Connect)
-    }
-
-    fn is_node(&self) -> bool {
-        self.group.is_empty() && matches!(self.resource, "nodes" | "nodes/status")
-    }
-
-    fn is_policy(&self) -> bool {
-        PolicyKind::find(self.group, self.kind).is_some()
-    }
-
-    fn is_reached_by(&self, pattern: &KindPattern) -> bool {
-        let (plural, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
-        Endpoint { group: self.group, version: None, plural, subresource, payload: self.kind, name: "" }
-            .is_reached_by(pattern)
-    }
-
-    fn is_named_by(&self, name: &KindName) -> bool {
-        if name.kind != self.kind || self.needs_a_pattern {
-            return false;
-        }
-        let payload = SUBRESOURCE_PAYLOADS.iter().find(|payload| payload.resources.contains(&self.resource));
-        name.matches(payload.map_or(self.group, |payload| payload.group), self.kind)
-    }
-}
-
-/// If a rule covers a target, whether it names its kind.
-fn reach(policy: &Policy, rule: &Rule, target: &Target<'_>) -> Option<bool> {
-    match &rule.kinds {
-        Some(patterns) => patterns
-            .iter()
-            .filter(|pattern| target.is_reached_by(pattern))
-            .map(|pattern| !has_wildcard(&pattern.kind))
-            .max(),
-        None => covers(&policy.scope.kinds, target).then_some(matches!(policy.scope.kinds, Kinds::Named(_))),
-    }
-}
-
-fn covers(kinds: &Kinds, target: &Target<'_>) -> bool {
-    match kinds {
-        Kinds::OfRules => false,
-        _ if target.needs_a_pattern => false,
-        Kinds::Named(names) => names.iter().any(|name| target.is_named_by(name)),
-        Kinds::Any { resources: Some(plurals) } if plurals.iter().all(|plural| plural != "*") => {
-            plurals.iter().any(|plural| plural == target.resource) && !target.is_policy()
-        }
-        Kinds::Any { .. } => {
-            (target.is_connection() || !target.resource.contains('/'))
-                && !(target.is_policy() || is_spared_by_wildcards(target.group, target.resource))
-        }
     }
 }
 
@@ -269,17 +160,9 @@ impl<'p> Cell<'p> {
     }
 }
 
-fn note(policy: &Policy, targets: &[Target<'_>], is_called: bool) -> Option<String> {
-    let named = if let Kinds::Named(names) = &policy.scope.kinds { names.as_slice() } else { &[] };
-    let unserved = named.iter().filter(|name| !targets.iter().any(|target| target.is_named_by(name)));
-    let patterns = policy.rules.iter().flat_map(|rule| rule.kinds.iter().flatten());
-    let patterns = patterns.filter(|pattern| !targets.iter().any(|target| target.is_reached_by(pattern)));
-    let patterns = patterns
-        .map(|pattern| format!("{}/{}", pattern.kind, pattern.subresource).trim_end_matches('/').to_owned());
-    let unserved =
-        Vec::from_iter(unserved.map(|name| name.kind.clone()).chain(patterns).collect::<BTreeSet<_>>());
+fn note(unserved: BTreeSet<String>, is_called: bool) -> Option<String> {
     if !unserved.is_empty() {
-        return Some(format!("the cluster has no kind {} yet", unserved.join(" or ")));
+        return Some(format!("the cluster has no kind {} yet", Vec::from_iter(unserved).join(" or ")));
     }
     (!is_called).then(|| {
         "it never runs: its namespaces are exempt, or hold nothing that its rules are for".to_owned()

@@ -5,6 +5,7 @@ mod coverage;
 mod discovery;
 mod entries;
 mod needs;
+mod targets;
 #[cfg(test)]
 mod tests;
 
