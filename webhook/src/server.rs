@@ -31,7 +31,7 @@ pub fn serve_admission(
     webhook: Webhook,
 ) -> std::io::Result<Server> {
     let (health, reader) = (Data::new(webhook.health.clone()), Reader::new(webhook.max_review_bytes));
-    let state = Data::new(State { webhook, reader, slow_lane: SlowLane::new() });
+    let state = Data::new(State { webhook, reader, slow_lane: SlowLane::new()? });
     let app = move || {
         let stage = |stage, share| {
             web::post().to(move |state, request, payload| review((stage, share), state, request, payload))

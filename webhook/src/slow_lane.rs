@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::{Notify, Semaphore};
 
 /// Enough for most large reviews to end in one turn. Each that waits for another holds its parsed object.
@@ -14,13 +15,25 @@ const TURN: Duration = Duration::from_millis(50);
 
 pub(crate) struct SlowLane {
     turns: Arc<Semaphore>,
+    /// One for each turn and no more, since each thread keeps the memory that it has once used.
+    threads: Handle,
+    owner: Option<Runtime>,
 }
 
 impl SlowLane {
     /// It leaves one core to the quick requests.
-    pub(crate) fn new() -> Self {
-        let spare_cores = std::thread::available_parallelism().map_or(1, usize::from).saturating_sub(1);
-        Self { turns: Arc::new(Semaphore::new(spare_cores.max(1))) }
+    pub(crate) fn new() -> io::Result<Self> {
+        let count = std::thread::available_parallelism().map_or(1, usize::from).saturating_sub(1).max(1);
+        let owner = Builder::new_current_thread()
+            .max_blocking_threads(count)
+            .thread_name("slow lane")
+            .on_thread_start(lower_priority)
+            .build()?;
+        Ok(Self {
+            turns: Arc::new(Semaphore::new(count)),
+            threads: owner.handle().clone(),
+            owner: Some(owner),
+        })
     }
 
     /// Waiting for a look-up holds neither a thread nor a turn. A caller that hangs up drops this future, and
@@ -29,22 +42,35 @@ impl SlowLane {
         loop {
             let turn = self.turns.clone().acquire_owned().await.map_err(io::Error::other)?;
             let wake_up = Arc::new(WakeUp::default());
-            let own = wake_up.clone();
-            // The turn comes back with the result, by when its thread is free to take the next.
-            let polled = tokio::task::spawn_blocking(move || (take_turn(&mut work, &own), work, turn));
+            let (own, caller) = (wake_up.clone(), Handle::current());
+            let polled = self.threads.spawn_blocking(move || {
+                // Timers and sockets of look-ups are driven by the caller's runtime.
+                let (_turn, _caller) = (turn, caller.enter());
+                (take_turn(&mut work, &own), work)
+            });
             match polled.await? {
-                (Poll::Ready(answer), ..) => return Ok(answer),
-                (Poll::Pending, unfinished, _turn) => work = unfinished,
+                (Poll::Ready(answer), _) => return Ok(answer),
+                (Poll::Pending, unfinished) => work = unfinished,
             }
             wake_up.0.notified().await;
         }
     }
 }
 
-fn take_turn<T>(work: &mut BoxFuture<'static, T>, wake_up: &Arc<WakeUp>) -> Poll<T> {
+impl Drop for SlowLane {
+    /// A runtime that is simply dropped waits for its threads, which async code must not do.
+    fn drop(&mut self) {
+        self.owner.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+fn lower_priority() {
     // Linux keeps a priority for each thread. Where it may not be lowered, the work is done all the same.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::setpriority_process(None, 10);
+}
+
+fn take_turn<T>(work: &mut BoxFuture<'static, T>, wake_up: &Arc<WakeUp>) -> Poll<T> {
     let (started, waker) = (Instant::now(), futures::task::waker(wake_up.clone()));
     loop {
         let progress = work.poll_unpin(&mut Context::from_waker(&waker));
