@@ -61,6 +61,7 @@ impl PolicyFiles {
             errors: vec![Problem::new("kind", cause)],
             ..Verdict::default()
         }));
-        Examination { unusable: survey.unusable, syntax_errors: survey.syntax_errors, verdicts }
+        let unusable = survey.unusable.iter().map(ToString::to_string).collect();
+        Examination { unusable, syntax_errors: survey.syntax_errors, verdicts }
     }
 }

@@ -1,6 +1,5 @@
 //! Policies from files.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +11,8 @@ use stile_lang::nearest;
 use stile_manifest::{File, Manifest, read_files};
 
 use crate::Loader;
+use crate::faults::Fault;
+pub use crate::faults::Faults;
 use crate::survey::{Found, Survey};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -39,35 +40,6 @@ pub struct Loaded {
     files: Vec<File>,
 }
 
-/// Everything that is wrong with the files. Never empty.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Faults(Vec<String>);
-
-impl Faults {
-    /// What is wrong, without the file and the policy that it is wrong with.
-    pub fn causes(&self) -> impl Iterator<Item = &str> {
-        // An invalid policy has its problems on the lines below its name.
-        self.0.iter().map(|fault| {
-            let parts = fault.split_once(":\n").or_else(|| fault.split_once(": "));
-            parts.map_or(fault.as_str(), |(_, cause)| cause)
-        })
-    }
-}
-
-impl fmt::Display for Faults {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.join("\n"))
-    }
-}
-
-impl std::error::Error for Faults {}
-
-impl From<stile_manifest::Error> for Faults {
-    fn from(error: stile_manifest::Error) -> Self {
-        Self(vec![error.to_string()])
-    }
-}
-
 impl PolicyFiles {
     /// Loads every policy. Other kinds of object may lie beside them, but each path must hold a policy.
     pub fn load(&self, settings: &Settings) -> Result<Loaded, Faults> {
@@ -81,15 +53,18 @@ impl PolicyFiles {
         for (path, files) in self.paths.iter().zip(&files_by_path) {
             survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
-        let mut faults = survey.unusable.clone();
-        faults.extend(survey.syntax_errors.iter().map(|error| format!("{}: {}", error.mark, error.message)));
-        faults.extend(survey.near_misses.iter().map(|(place, cause)| format!("{place}: {cause}")));
+        let mut faults: Vec<_> = survey.unusable.iter().map(Fault::from).collect();
+        faults.extend(survey.syntax_errors.iter().map(|error| Fault::at(&error.mark, &error.message)));
+        faults.extend(survey.near_misses.iter().map(|(place, cause)| Fault::at(place, cause)));
         let (mut objects, mut warnings) = (Vec::new(), Vec::new());
         for (Found { place, kind, object, namesake }, result) in
             survey.found.iter().zip(load_all(&survey.objects(), settings))
         {
             if let Some(first) = namesake {
-                faults.push(format!("{place}: {} is already defined at {first}", policy_id(*kind, object)));
+                faults.push(Fault::at(
+                    place,
+                    format!("{} is already defined at {first}", policy_id(*kind, object)),
+                ));
             }
             match result {
                 Ok(valid) => {
@@ -98,7 +73,7 @@ impl PolicyFiles {
                     );
                     objects.push(valid);
                 }
-                Err(invalid) => faults.push(format!("{place}: {invalid}")),
+                Err(invalid) => faults.push(Fault::Invalid(place.clone(), invalid)),
             }
         }
         if !faults.is_empty() {

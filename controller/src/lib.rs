@@ -10,6 +10,7 @@
 
 pub mod certificates;
 pub mod examine;
+mod faults;
 pub mod files;
 mod leader;
 mod metrics;

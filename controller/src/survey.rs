@@ -14,7 +14,7 @@ use crate::files::classify;
 #[derive(Default)]
 pub(crate) struct Survey {
     /// The files that cannot be read, and the paths that hold no policy.
-    pub(crate) unusable: Vec<String>,
+    pub(crate) unusable: Vec<Error>,
     pub(crate) syntax_errors: Vec<SyntaxError>,
     /// What was probably meant as a policy, and why it is none.
     pub(crate) near_misses: Vec<(Place, String)>,
@@ -41,7 +41,7 @@ impl Survey {
         // What cannot be read may well be a policy.
         let mut may_hold_one = false;
         for file in files {
-            let file = file.map_err(|error| self.unusable.push(error.to_string()));
+            let file = file.map_err(|error| self.unusable.push(error));
             may_hold_one |= file.is_err();
             for manifest in file.iter().flat_map(File::each_manifest) {
                 let manifest = manifest.map_err(|error| self.syntax_errors.push(error));
@@ -49,7 +49,10 @@ impl Survey {
             }
         }
         if !may_hold_one {
-            self.unusable.push(format!("{}: no policies found", display_name(path)));
+            self.unusable.push(Error::Content {
+                place: display_name(path).to_string(),
+                message: "no policies found".to_owned(),
+            });
         }
     }
 

@@ -6,11 +6,12 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 use stile_api::normalized::{Operation, Policy};
-use stile_lang::{Budget, LimitError, wildcard};
+use stile_lang::{Budget, LimitError};
 
 use crate::memory::{Memory, Question};
 use crate::subject::parse;
 use crate::trace::{Mismatch, Notes};
+use crate::values::texts;
 use crate::{ObjectQuery, Problem, Request, Requester};
 
 /// Why a step has no result.
@@ -147,38 +148,4 @@ impl<'f> Facts<'f> {
             Some(Err(error)) => Err(Stop::Unanswered(Problem::new(field, error))),
         }
     }
-}
-
-/// The strings of a list.
-pub(crate) fn texts(list: Option<&Value>) -> impl Iterator<Item = &str> {
-    list.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
-}
-
-/// Matches a wildcard, and charges for the worst case, since both sides may come from the object.
-pub(crate) fn is_like(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
-    let tries = pattern.split_once('*').map_or(0, |(_, rest)| rest.len());
-    budget.step()?;
-    budget.scan(pattern.len() + text.len().saturating_mul(tries))?;
-    Ok(wildcard::matches(pattern, text))
-}
-
-/// `Iterator::any` for a test that can fail.
-pub(crate) fn any<T, E>(
-    items: impl IntoIterator<Item = T>,
-    mut holds: impl FnMut(T) -> Result<bool, E>,
-) -> Result<bool, E> {
-    for item in items {
-        if holds(item)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// `Iterator::all` for a test that can fail.
-pub(crate) fn all<T, E>(
-    items: impl IntoIterator<Item = T>,
-    mut holds: impl FnMut(T) -> Result<bool, E>,
-) -> Result<bool, E> {
-    Ok(!any(items, |item| Ok(!holds(item)?))?)
 }

@@ -22,11 +22,13 @@ mod policy;
 mod problem;
 mod request;
 mod run;
+mod search;
 mod session;
 mod set;
 mod steps;
 mod subject;
 mod trace;
+mod values;
 mod variables;
 mod waiver;
 

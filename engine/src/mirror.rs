@@ -6,7 +6,8 @@ use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
 use crate::patch::{Action, Document, Edit, Mark, STRICT};
-use crate::subject::{Subject, metadata_text};
+use crate::subject::Subject;
+use crate::values::metadata_text;
 
 /// Edits as a rule made them, with negative indexes and missing parents still to be worked out.
 pub(crate) type Replay = Vec<(Edit, PatchOptions)>;

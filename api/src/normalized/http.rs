@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::Text;
 
 /// What is printed in place of anything that may be a credential.
-pub const NOT_SHOWN: &str = "(not shown)";
+pub(super) const NOT_SHOWN: &str = "(not shown)";
 
 /// A value that is never printed.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]

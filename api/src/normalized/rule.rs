@@ -6,7 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Comparison, Condition, Edit, Inspection, KindPattern, NOT_SHOWN, Reference, Rewrite, Source};
+use super::http::NOT_SHOWN;
+use super::{Comparison, Condition, Edit, Inspection, KindPattern, Reference, Rewrite, Source};
 
 /// The unit that succeeds or fails as a whole, under one budget.
 #[derive(Clone, Debug, PartialEq, Serialize)]

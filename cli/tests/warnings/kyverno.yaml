@@ -8,21 +8,21 @@ items:
     - name: one-init-container
       match: &pods {any: [{resources: {kinds: [Pod]}}]}
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # init-order
+        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # init-order immutable-pod
     - name: some-init-containers
       match: *pods
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # init-order
+        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # init-order immutable-pod
     - name: all-init-containers
       match: *pods
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{(name): '*', tty: true}], containers: [{name: app, tty: true}]}}
+        patchStrategicMerge: {spec: {initContainers: [{(name): '*', tty: true}], containers: [{name: app, tty: true}]}} # immutable-pod
     - name: loops
       match: *pods
       mutate:
         foreach:
         - list: request.object.spec.initContainers
-          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}}
+          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # immutable-pod
         - list: request.object.spec.initContainers
           order: Ascending
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # init-order
@@ -97,7 +97,7 @@ items:
     name: replica-sets-alone
     annotations: {pod-policies.kyverno.io/autogen-controllers: ReplicaSet} # difference
   spec:
-    rules: [{name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}]
+    rules: [{name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}] # immutable-pod
 - metadata: {name: selectors}
   spec:
     rules:

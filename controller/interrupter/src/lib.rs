@@ -162,3 +162,8 @@ fn typed<Spec: DeserializeOwned>(spec: Option<Value>, findings: &mut Findings) -
         })
         .ok()
 }
+
+/// The key that a segment of a JSON pointer names.
+fn unescape(segment: &str) -> String {
+    segment.replace("~1", "/").replace("~0", "~")
+}

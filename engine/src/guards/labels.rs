@@ -9,8 +9,8 @@ use stile_lang::Budget;
 use super::overlap;
 use crate::Problem;
 use crate::patch::{Action, Edit, Mark, STRICT, describe};
-use crate::steps::scalar_text;
 use crate::subject::Subject;
+use crate::values::scalar_text;
 
 /// An object's own, and those of the templates in it.
 const MAPS: [&str; 8] = [

@@ -9,7 +9,7 @@ use stile_api::normalized::Operation;
 
 use crate::Decision;
 use crate::session::Session;
-use crate::subject::metadata_text;
+use crate::values::metadata_text;
 pub(crate) use labels::check_metadata_types;
 pub(crate) use pod_update::stores_alike;
 

@@ -9,8 +9,8 @@ use stile_lang::{Budget, LimitError};
 use super::Shape;
 use super::patch::{Item, Patch};
 use crate::pattern::{Anchor, Outcome, Pattern};
-use crate::steps::scalar_text;
 use crate::trace::Notes;
+use crate::values::scalar_text;
 
 const NAME: &str = "name";
 

@@ -9,7 +9,7 @@ use stile_lang::{Budget, LimitError, charge_json};
 
 use super::Shape;
 use crate::patch::{describe, same_value};
-use crate::steps::scalar_text;
+use crate::values::scalar_text;
 
 pub(crate) const DIRECTIVE: &str = "$patch";
 /// For more, an index of the list costs less.

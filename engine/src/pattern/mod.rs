@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError};
 
-use crate::facts::{all, any, is_like};
+use crate::search::{all, any, is_like};
 use crate::trace::{Mismatch, Notes};
 pub(crate) use scalar::{Scalar, has_rank, range};
 

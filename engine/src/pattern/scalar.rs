@@ -9,7 +9,8 @@ use stile_lang::go_time::parse_duration;
 use stile_lang::quantity::Quantity;
 use stile_lang::{Budget, LimitError};
 
-use crate::facts::{all, any, is_like};
+use crate::search::{all, any, is_like};
+use crate::values::scalar_text;
 
 pub(crate) struct Scalar {
     pub(super) whole: Value,
@@ -78,13 +79,11 @@ impl Term {
             Self::Ranks(rank, operand) => ranks(*rank, operand),
             Self::Within(low, high) => ranks(Rank::AtLeast, low) && ranks(Rank::AtMost, high),
             Self::Outside(low, high) => ranks(Rank::Below, low) || ranks(Rank::Above, high),
-            Self::Is { wanted, operand } => {
-                match (operand.compare(value), crate::steps::scalar_text(value)) {
-                    (Some(order), _) => order.is_eq() == *wanted,
-                    (None, Some(text)) => is_like(&operand.text, &text, budget)? == *wanted,
-                    (None, None) => false,
-                }
-            }
+            Self::Is { wanted, operand } => match (operand.compare(value), scalar_text(value)) {
+                (Some(order), _) => order.is_eq() == *wanted,
+                (None, Some(text)) => is_like(&operand.text, &text, budget)? == *wanted,
+                (None, None) => false,
+            },
         })
     }
 }

@@ -1,7 +1,5 @@
 //! Conditions on a request and its object.
 
-use std::borrow::Cow;
-
 use regex::Regex;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
@@ -9,11 +7,12 @@ use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, TextTe
 use stile_jsonpath::Expression;
 use stile_lang::{Budget, go_regex};
 
-use super::block::Criteria;
+use super::criteria::Criteria;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::endpoint;
-use crate::facts::{Facts, Stop, all, any, is_like, texts};
-use crate::subject::metadata_text;
+use crate::facts::{Facts, Stop};
+use crate::search::{all, any, is_like};
+use crate::values::{field, metadata_text, scalar_text, texts};
 use crate::variables::{Names, Scope, Values};
 
 pub(crate) enum Test {
@@ -221,18 +220,4 @@ impl Matcher {
 
 fn is_listed(text: &str, texts: &[String], budget: &Budget) -> bool {
     budget.steps(1 + texts.len() / 8).is_ok() && texts.iter().any(|listed| listed == text)
-}
-
-/// What lies at a path through maps, unless it is null.
-pub(super) fn field<'v>(object: &'v Value, path: &[String]) -> Option<&'v Value> {
-    path.iter().try_fold(object, |value, key| value.as_object()?.get(key)).filter(|value| !value.is_null())
-}
-
-/// A string as it is, and a number or a boolean as JSON spells it.
-pub(crate) fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
-    match value {
-        Value::String(text) => Some(text.into()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string().into()),
-        Value::Null | Value::Array(_) | Value::Object(_) => None,
-    }
 }

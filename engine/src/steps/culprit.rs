@@ -4,9 +4,10 @@ use serde_json::Value;
 use stile_api::normalized::Trait;
 
 use super::Test;
-use super::condition::{Matcher, Select, field, texts_of};
+use super::condition::{Matcher, Select, texts_of};
 use crate::facts::Facts;
 use crate::trace::{Mismatch, choices, list};
+use crate::values::field;
 use crate::variables::{Scope, Values};
 
 impl Test {

@@ -5,12 +5,12 @@ use serde_json::{Map, Value};
 use stile_api::normalized::{self, Anchor, Change, ListItem, PatchOptions, Policy, Reference, Scaling};
 use stile_lang::{Budget, charge_json};
 
-use super::condition::{field, scalar_text};
 use super::reference;
 use crate::compiler::Compiler;
 use crate::patch::{Action, Edit, describe, same_value};
 use crate::session::Session;
 use crate::subject::Subject;
+use crate::values::{field, scalar_text};
 use crate::{Amount, Problem};
 
 const POD_TEMPLATE_SPECS: [&str; 2] = ["/spec/template/spec", "/spec/jobTemplate/spec/template/spec"];

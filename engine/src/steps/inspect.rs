@@ -6,7 +6,9 @@ use std::ops::ControlFlow;
 use serde_json::Value;
 use stile_api::normalized::{self, Inspection, Operation, Policy};
 
-use super::block::{Block, Body, Criteria, Loop, Prepared};
+use super::block::{Block, Body, Loop};
+use super::criteria::Criteria;
+use super::prepared::Prepared;
 use super::{CheckStep, Test, Verdict};
 use crate::Problem;
 use crate::compiler::Compiler;

@@ -7,10 +7,10 @@ use stile_api::normalized::{
 };
 use stile_lang::charge_json;
 
-use super::condition::field;
 use crate::patch::describe;
 use crate::session::Session;
 use crate::subject::MANAGED_FIELDS;
+use crate::values::field;
 use crate::variables::RESERVED;
 use crate::{HttpCall, ObjectQuery, Pick, Problem};
 

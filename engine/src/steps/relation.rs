@@ -10,10 +10,10 @@ use stile_lang::quantity::Quantity;
 use stile_lang::semver::Version;
 use stile_lang::{Budget, LimitError, charge_json, go_format};
 
-use super::scalar_text;
-use crate::facts::{all, any, is_like};
 use crate::patch::same_value;
 use crate::pattern::{Scalar, has_rank, range};
+use crate::search::{all, any, is_like};
+use crate::values::scalar_text;
 
 /// The words that go before the right side.
 pub(super) fn describe(relation: Relation) -> &'static str {

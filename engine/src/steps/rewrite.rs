@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 use serde_json::Value;
 use stile_api::normalized::{self, PatchOptions, Policy, Rewrite};
 
-use super::block::{Block, Body, Held, Loop, Prepared};
+use super::block::{Block, Body, Loop};
+use super::prepared::{Held, Prepared};
 use crate::Problem;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};

@@ -11,6 +11,7 @@ use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
 use crate::patch::{Action, Document, Edit, EditError, Mark};
+use crate::values::{metadata_mut, metadata_text};
 use crate::{JsonText, Request};
 use attachments::Mount;
 
@@ -160,15 +161,6 @@ impl<'a> Subject<'a> {
 
 pub(crate) fn is_to_managed_fields(path: &str) -> bool {
     path.split('/').take(3).eq(["", "metadata", MANAGED_FIELDS])
-}
-
-/// The string at `keys` under an object's `metadata`.
-pub(crate) fn metadata_text<'v>(object: &'v Value, keys: &[&str]) -> Option<&'v str> {
-    keys.iter().try_fold(object.get("metadata")?, |value, key| value.get(key))?.as_str()
-}
-
-pub(crate) fn metadata_mut(object: &mut Value) -> Option<&mut Map<String, Value>> {
-    object.get_mut("metadata")?.as_object_mut()
 }
 
 /// Gives `key` this value or none, and returns the one that it had.

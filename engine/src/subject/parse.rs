@@ -6,8 +6,9 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{MANAGED_FIELDS, metadata_mut};
+use super::MANAGED_FIELDS;
 use crate::JsonText;
+use crate::values::metadata_mut;
 
 /// The object without its managed fields, and those.
 pub(crate) fn without_managed_fields(

@@ -45,7 +45,7 @@ fn mutations(policy: &Policy) -> impl Iterator<Item = &Mutation> {
 
 /// Any `replace` may meet a missing key, but only for a label or an annotation is that likely.
 fn lenient_replace(rule: &Rule, write: &Write) -> Option<Problem> {
-    let is_tested = write.guards.iter().any(|guard| updates::mentions(guard, write.name()))
+    let is_tested = write.guards.iter().any(|guard| updates::mentions(&guard.text, write.name()))
         || serde_json::to_string(&rule.when).is_ok_and(|when| updates::mentions(&when, write.name()));
     let is_lenient = matches!(write.effect, Effect::Replace(_))
         && matches!(writes::steps(rule), [Mutation::Rewrite(_)])

@@ -4,7 +4,7 @@ use serde_json::Value;
 use stile_api::normalized::*;
 use stile_engine::{Code, Problem};
 
-use super::writes::{Effect, Write, is_index};
+use super::writes::{Effect, Guard, Write, is_index};
 
 /// A select that has none of these can hardly be a test that something is absent.
 const NEGATIONS: [&str; 5] = ["!", "== 0", "==0", "isEmpty", "isUndefined"];
@@ -13,8 +13,7 @@ pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Probl
     if !rule.operations.contains(&Operation::Update) {
         return Vec::new();
     }
-    let on_update =
-        || writes.iter().filter(|write| !write.guards.iter().any(|guard| tells_the_operation(guard)));
+    let on_update = || writes.iter().filter(|write| !write.guards.iter().any(tells_the_operation));
     let mut tests = Tests::default();
     policy.select.iter().chain(&rule.when).for_each(|condition| tests.gather(condition, false));
     let repeated = on_update().filter_map(|write| {
@@ -43,20 +42,23 @@ pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Probl
     repeated.chain(refused).collect()
 }
 
-fn tells_the_operation(guard: &str) -> bool {
-    let is_negative = ["Unequal", "NotIn", "!=", "false"].iter().any(|sign| guard.contains(sign));
+fn tells_the_operation(Guard { text, relation }: &Guard) -> bool {
+    use Relation::{AllNotIn, AnyNotIn, NotIn, Unequal};
+    let is_negative = matches!(relation, Some(Unequal | NotIn | AnyNotIn | AllNotIn))
+        || text.contains("!=")
+        || text.contains("false");
     let spares_updates = match is_negative {
-        true => guard.contains("UPDATE"),
-        false => guard.contains("CREATE") && !guard.contains("UPDATE"),
+        true => text.contains("UPDATE"),
+        false => text.contains("CREATE") && !text.contains("UPDATE"),
     };
-    guard.contains("request.operation") && spares_updates || guard.contains("request.oldObject")
+    text.contains("request.operation") && spares_updates || text.contains("request.oldObject")
 }
 
 /// A longer list still passes such a test.
-fn wants_only_enough_items(guard: &str) -> bool {
-    guard.contains("length(")
-        && !guard.contains("[?")
-        && ["(Above)", "(AtLeast)"].iter().any(|rank| guard.contains(rank))
+fn wants_only_enough_items(Guard { text, relation }: &Guard) -> bool {
+    text.contains("length(")
+        && !text.contains("[?")
+        && matches!(relation, Some(Relation::Order(Rank::Above | Rank::AtLeast)))
 }
 
 /// What the conditions of a rule read.
@@ -100,7 +102,7 @@ impl Tests {
 
 /// Whether the rule looks at the list first, starts it afresh, or leaves a mark that it also tests for.
 fn is_guarded(write: &Write, writes: &[Write], tests: &Tests) -> bool {
-    let guards = write.guards.iter().filter(|guard| !wants_only_enough_items(guard));
+    let guards = write.guards.iter().filter(|guard| !wants_only_enough_items(guard)).map(|guard| &guard.text);
     let is_tested = tests.of_absence.iter().chain(guards).any(|text| mentions(text, write.name()));
     let is_reset = |other: &Write| match other.effect {
         Effect::Insert | Effect::Compound => false,
@@ -111,7 +113,8 @@ fn is_guarded(write: &Write, writes: &[Write], tests: &Tests) -> bool {
         let is_wanted =
             |text: &str| other.value().and_then(Value::as_str).is_some_and(|value| mentions(text, value));
         let other_values = tests.all.iter().filter(|text| !is_wanted(text));
-        let mut ended = tests.of_absence.iter().chain(&write.guards).chain(other_values);
+        let guards = write.guards.iter().map(|guard| &guard.text);
+        let mut ended = tests.of_absence.iter().chain(guards).chain(other_values);
         other.path.iter().any(|key| key == "metadata")
             && !matches!(other.name(), "metadata" | "labels" | "annotations")
             && ended.any(|text| mentions(text, other.name()))
@@ -129,13 +132,12 @@ pub(super) fn mentions(text: &str, name: &str) -> bool {
     })
 }
 
-/// A rule that is also for other kinds has a use for UPDATE, so that alone is no sign of a mistake.
+/// A rule that names other kinds too has a use for UPDATE, so that alone is no sign of a mistake.
 fn is_for_updates_of_pods(policy: &Policy, rule: &Rule, tests: &Tests) -> bool {
-    let with_copies = policy.rules.iter().filter(|other| other.field == rule.field);
     let are_pods: Vec<_> = match &policy.scope.kinds {
         Kinds::Named(names) => names.iter().map(|name| name.matches("", "Pod")).collect(),
         _ => {
-            let patterns = with_copies.flat_map(|rule| rule.kinds.iter().flatten());
+            let patterns = rule.kinds.iter().flatten();
             patterns
                 .filter(|pattern| pattern.subresource.is_empty())
                 .map(|pattern| pattern.kind == "Pod")

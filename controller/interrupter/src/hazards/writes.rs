@@ -8,6 +8,8 @@ use stile_api::normalized::*;
 use stile_engine::{Code, Problem, without_anchor};
 use stile_lang::Budget;
 
+use crate::unescape;
+
 /// Stands in a path for an item of a list that is chosen when the rule runs.
 pub(super) const ANY_ITEM: &str = "*";
 /// Stands for a variable, as a word that YAML reads as text.
@@ -21,8 +23,22 @@ pub(super) struct Write {
     /// From the top of the object. A pod spec that is found when the rule runs counts as a Pod's.
     pub(super) path: Vec<String>,
     pub(super) effect: Effect,
-    /// The programs that decide whether it is made, beyond the conditions of its rule.
-    pub(super) guards: Vec<String>,
+    /// What decides whether it is made, beyond the conditions of its rule.
+    pub(super) guards: Vec<Guard>,
+}
+
+/// A program, or a comparison.
+#[derive(Clone)]
+pub(super) struct Guard {
+    /// For a comparison, that of both sides.
+    pub(super) text: String,
+    pub(super) relation: Option<Relation>,
+}
+
+impl Guard {
+    fn program(text: &str) -> Self {
+        Self { text: text.to_owned(), relation: None }
+    }
 }
 
 #[derive(PartialEq)]
@@ -73,7 +89,7 @@ impl Write {
 
     fn of_patch(field: String, verb: &str, pointer: &str, value: Option<Value>) -> Option<Self> {
         let segments = pointer.strip_prefix('/')?.split('/');
-        let mut path: Vec<_> = segments.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
+        let mut path: Vec<_> = segments.map(unescape).collect();
         let is_into_list = matches!(path.as_slice(), [.., parent, last]
             if (last == "-" || last.parse::<i64>().is_ok()) && !matches!(parent.as_str(), "annotations" | "data" | "labels"));
         let effect = match verb {
@@ -132,7 +148,10 @@ fn of_operation(operation: &PatchOperation) -> Option<Write> {
         PatchVerb::Remove => "remove",
     };
     let write = Write::of_patch(format!("{}.path", operation.field), verb, &operation.path, value)?;
-    Some(Write { guards: operation.for_each.iter().map(|source| source.text.clone()).collect(), ..write })
+    Some(Write {
+        guards: operation.for_each.iter().map(|source| Guard::program(&source.text)).collect(),
+        ..write
+    })
 }
 
 /// Only operations that are spelt out, in a program that has no conditions.
@@ -237,8 +256,8 @@ fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
 /// A merge or a JSON patch, and what stands around it.
 pub(super) struct Leaf<'r> {
     pub(super) overlay: &'r Overlay,
-    /// The text of each condition, named value and filtered list.
-    pub(super) guards: Vec<String>,
+    /// Each condition, named value and filtered list.
+    pub(super) guards: Vec<Guard>,
     /// From the innermost.
     pub(super) loops: Vec<&'r Loop<Overlay>>,
 }
@@ -250,9 +269,14 @@ pub(super) fn leaves(block: &Block<Overlay>) -> Vec<Leaf<'_>> {
     };
     let criteria = block.only_if.any.iter().flatten().chain(&block.only_if.all);
     let mut guards: Vec<_> = criteria
-        .map(|each| format!("{} {:?} {}", each.left.value, each.relation, each.right.value))
+        .map(|each| Guard {
+            text: format!("{} {}", each.left.value, each.right.value),
+            relation: Some(each.relation),
+        })
         .collect();
-    guards.extend(block.bindings.iter().filter_map(|binding| Some(binding.query.as_ref()?.text.clone())));
+    guards.extend(
+        block.bindings.iter().filter_map(|binding| Some(Guard::program(&binding.query.as_ref()?.text))),
+    );
     found.iter_mut().for_each(|leaf| leaf.guards.extend_from_slice(&guards));
     found
 }
@@ -261,7 +285,7 @@ fn leaves_of_loop(each: &Loop<Overlay>) -> Vec<Leaf<'_>> {
     let mut found = leaves(&each.block);
     for leaf in &mut found {
         leaf.loops.push(each);
-        leaf.guards.extend(each.list.text.split_once("[?").map(|(_, filter)| filter.to_owned()));
+        leaf.guards.extend(each.list.text.split_once("[?").map(|(_, filter)| Guard::program(filter)));
     }
     found
 }

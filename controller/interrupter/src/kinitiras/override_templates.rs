@@ -12,6 +12,7 @@ use super::selectors::given;
 use super::values::{self, Constant, as_stored};
 use super::{RuleContext, references};
 use crate::findings::Findings;
+use crate::unescape;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -72,6 +73,7 @@ impl Parameters<'_> {
             if path.is_empty() {
                 findings.error(self.at("path"), "is required: it is the key to change");
             }
+            // Authors wrote a slash as `~1` to get it past kinitiras.
             unescape(path)
         };
         let constant = self.template.value.as_ref().filter(|_| !self.removes());
@@ -197,9 +199,4 @@ impl Parameters<'_> {
         }
         has_substance.then(|| json!({"operation": self.operation, "lists": lists}))
     }
-}
-
-/// Authors wrote a slash as `~1` to get it past kinitiras.
-pub(super) fn unescape(key: &str) -> String {
-    key.replace("~1", "/").replace("~0", "~")
 }

@@ -2,8 +2,8 @@
 
 use stile_api::normalized::{Segment, Text, TextPart};
 
-use super::override_templates::unescape;
 use super::selectors::keys;
+use crate::unescape;
 
 /// `/spec/containers/0/name` if it has a slash outside double quotes, and otherwise `spec.containers[0].name`.
 pub(super) fn path(text: &str) -> Result<Vec<Segment>, String> {

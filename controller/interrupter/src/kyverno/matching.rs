@@ -87,20 +87,13 @@ pub(super) fn operations(rule: &Rule) -> Vec<Operation> {
         let listed = filter.resources.as_ref().map(listed_operations).unwrap_or_default();
         listed.is_empty() || listed.contains(operation)
     };
-    let has_only_operations = |filter: &&ResourceFilter| {
-        let mut rest = filter.resources.clone().unwrap_or_default();
-        let had_some = !std::mem::take(&mut rest.operations).is_empty();
-        had_some && rest == ResourceDescription::default() && !is_about_users(filter)
-    };
-    let excluded = || {
-        rule.exclude.iter().filter(|block| block.all.is_empty()).flat_map(filters).filter(has_only_operations)
-    };
+    let excluded = excluded_by_one_field(rule, |resources| resources.operations.clear());
     let is_pattern =
         rule.validate.as_ref().is_some_and(|check| check.pattern.is_some() || check.any_pattern.is_some());
     let operations = Operation::ALL.into_iter().filter(|operation| {
         filters(&rule.match_).any(|filter| has(filter, operation))
             && rule.match_.all.iter().all(|filter| has(filter, operation))
-            && !excluded().any(|filter| has(filter, operation))
+            && !excluded.iter().any(|filter| has(filter, operation))
             && (rule.validate.is_some() || operation.can_be_patched())
             && !(is_pattern && *operation == Operation::Delete)
     });
@@ -132,14 +125,20 @@ pub(super) fn condition(rule: &Rule, field: &str, context: &mut RuleContext<'_>)
     }
 }
 
-fn excludes_every_kind(rule: &Rule) -> bool {
-    let has_only_kinds = |filter: &&ResourceFilter| {
-        let mut rest = filter.resources.clone().unwrap_or_default();
-        rest.kinds.clear();
-        rest == ResourceDescription::default() && !is_about_users(filter)
+/// The filters of `exclude` that suffice alone, and have only the field that `clear` empties.
+fn excluded_by_one_field(rule: &Rule, clear: fn(&mut ResourceDescription)) -> Vec<&ResourceFilter> {
+    let has_only_that = |filter: &&ResourceFilter| {
+        let given = filter.resources.clone().unwrap_or_default();
+        let mut rest = given.clone();
+        clear(&mut rest);
+        rest != given && rest == ResourceDescription::default() && !is_about_users(filter)
     };
-    let alternatives = rule.exclude.iter().filter(|block| block.all.is_empty()).flat_map(filters);
-    let excluded: Vec<_> = alternatives.filter(has_only_kinds).flat_map(kind_names).collect();
+    rule.exclude.iter().filter(|block| block.all.is_empty()).flat_map(filters).filter(has_only_that).collect()
+}
+
+fn excludes_every_kind(rule: &Rule) -> bool {
+    let by_kind = excluded_by_one_field(rule, |resources| resources.kinds.clear());
+    let excluded: Vec<_> = by_kind.into_iter().flat_map(kind_names).collect();
     !excluded.is_empty() && filters(&rule.match_).flat_map(kind_names).all(|kind| excluded.contains(&kind))
 }
 

@@ -1,5 +1,7 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
+mod related;
+
 use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -8,7 +10,6 @@ use json_patch::PatchOperation;
 use serde_json::Value;
 use stile_api::normalized::{Policy, Reach, Related};
 
-use crate::compiler::Needs;
 use crate::facts::{Facts, Parsed, Setting, Stop};
 use crate::memory::Memory;
 use crate::meter::Meter;
@@ -16,11 +17,10 @@ use crate::mirror::{Mirror, Replay};
 use crate::patch::Mark;
 use crate::policy::CompiledRule;
 use crate::steps::{CheckStep, MutationStep, Test, Verdict};
-use crate::subject::{Subject, metadata_mut, metadata_text};
+use crate::subject::Subject;
 use crate::trace::{Mismatch, Noted, Notes};
-use crate::{
-    CompiledPolicy, Context, Detail, Found, LookupError, ObjectQuery, Problem, Request, guards, variables,
-};
+use crate::values::metadata_text;
+use crate::{CompiledPolicy, Context, Detail, LookupError, Problem, Request, guards, variables};
 
 /// A step is run again after each look-up that it asks for, so their number must be small.
 const MAX_LOOK_UPS_PER_STEP: usize = 256;
@@ -82,18 +82,10 @@ impl<'a> Session<'a> {
         }
         // Asked last, because most policies do not match, and then there is nothing to look up.
         if selected != Ok(false) && self.is_exempt_from(policy.normalized()).await {
-            let label = policy.normalized().scope.exempt_label.iter();
             self.note(|_| {
-                label
-                    .map(|(key, value)| {
-                        Mismatch::new(
-                            format_args!("the Namespace's label {key}"),
-                            format_args!("{value:?}"),
-                            format_args!("{value:?}"),
-                        )
-                        .negated()
-                    })
-                    .next()
+                let (key, value) = policy.normalized().scope.exempt_label.as_ref()?;
+                let value = format!("{value:?}");
+                Some(Mismatch::new(format_args!("the Namespace's label {key}"), &value, &value).negated())
             });
             return Ok(false);
         }
@@ -302,68 +294,5 @@ impl<'a> Session<'a> {
     fn start(&mut self, policy: &Policy) {
         self.meter.start_rule(&policy.reach);
         self.subject.show_attachments(Some(policy));
-    }
-
-    /// Looks up those of the policy's attachments that a step may read.
-    pub(crate) async fn attach(&mut self, policy: &Policy, needs: Needs, field: &str) -> Result<(), Problem> {
-        let entries = policy.attachments.iter().flat_map(|attachments| &attachments.entries);
-        for (position, (name, related)) in entries.enumerate() {
-            if !needs.has(position) {
-                continue;
-            }
-            if !self.attached.iter().any(|(known, _)| known == related) {
-                let found = self.find(*related, policy).await;
-                let error = found.map(|object| object.map(|object| self.subject.attach(name, object))).err();
-                self.attached.push((*related, error));
-            } else if self.notes.is_some() {
-                // It is remembered, so asking again only puts it in the trace.
-                let _ = self.find(*related, policy).await;
-            }
-            if let Some((_, Some(error))) = self.attached.iter().find(|(known, _)| known == related) {
-                return Err(Problem::new(field, format!("cannot read the {name}: {error}")));
-            }
-        }
-        Ok(())
-    }
-
-    async fn find(&mut self, related: Related, policy: &Policy) -> Result<Option<Value>, LookupError> {
-        match related {
-            Related::Namespace => {
-                Ok(self.namespace(policy).await?.map(Arc::unwrap_or_clone).map(|mut namespace| {
-                    // Its copy of itself would only double what `$..` finds.
-                    let annotations =
-                        metadata_mut(&mut namespace).and_then(|metadata| metadata.get_mut("annotations"));
-                    if let (Some(Value::Object(annotations)), Some(copy)) =
-                        (annotations, &policy.mirror_annotation)
-                    {
-                        annotations.shift_remove(copy);
-                    }
-                    namespace
-                }))
-            }
-            Related::Node(annotations) => {
-                let name = self.subject.arrived_text(&["annotations", annotations.name]);
-                let Some(name) = name.filter(|name| self.request.is_core("Pod") && !name.is_empty()) else {
-                    return Ok(None);
-                };
-                let query = ObjectQuery::related("Node", &name);
-                Ok(self.memory.object(&policy.reach, query).await?.map(Arc::unwrap_or_clone))
-            }
-        }
-    }
-
-    async fn namespace(&mut self, policy: &Policy) -> Found {
-        let Some(name) = self.request.object_namespace() else { return Ok(None) };
-        self.memory.object(&policy.reach, ObjectQuery::related("Namespace", name)).await
-    }
-
-    /// A Namespace that cannot be read exempts nothing, or an outage would switch policies off.
-    async fn is_exempt_from(&mut self, policy: &Policy) -> bool {
-        let Some((label, value)) = &policy.scope.exempt_label else { return false };
-        let keys = ["labels", label.as_str()];
-        if self.request.is_core("Namespace") {
-            return self.subject.arrived_text(&keys).as_ref() == Some(value);
-        }
-        matches!(self.namespace(policy).await, Ok(Some(namespace)) if metadata_text(&namespace, &keys) == Some(value))
     }
 }
