@@ -3,10 +3,10 @@
 use serde_json::Value;
 use stile_api::normalized::Mode;
 
+use crate::pace::hold;
 use crate::run::Run;
 use crate::session::Session;
-use crate::subject::parse;
-use crate::{CompiledPolicy, Context, Decision, Detail, PolicySet, Request, guards, trace};
+use crate::{CompiledPolicy, Context, Decision, Detail, JsonText, PolicySet, Request, guards, trace};
 
 /// One of the API server's two calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,8 +67,9 @@ pub async fn decide_share<'s>(
         Ok(decision) => decision,
         // Admitting an object that no rule could read would be a way around every policy.
         Err(error) if is_any_enforced => Decision::refusal(format!(
-            "Stile cannot read the object, which may nest at most {} levels deep: {error}",
-            stile_yaml::MAX_DEPTH
+            "Stile cannot read the object, which may nest at most {} levels deep and have {} values: {error}",
+            stile_yaml::MAX_DEPTH,
+            crate::MAX_JSON_VALUES
         )),
         Err(_) => Decision::default(),
     };
@@ -115,12 +116,14 @@ async fn try_out<'s: 'a, 'a>(mut run: Run<'s, 'a>, policies: &[&'s CompiledPolic
     let mutating: Vec<_> = policies.iter().copied().filter(|policy| policy.mutates_on(operation)).collect();
     if !mutating.is_empty() {
         let before = run.session.snapshot();
+        hold(run.session.context.pace, &before);
         run.mutate(&mutating).await;
         let warnings = run.decision.warnings.len();
         guards::review_changes(&mut run.session, &mut run.decision);
         run.decision.warnings.truncate(warnings);
+        run.session.subject.show_attachments(None);
         // The API server has spelt the object its own way, and would do so again.
-        if run.decision.has_changes() && guards::stores_alike(&before, &run.session.snapshot()) {
+        if run.decision.has_changes() && guards::stores_alike(&before, run.session.subject.root()) {
             run.decision.applied.clear();
         }
     }
@@ -150,7 +153,7 @@ pub async fn admit<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
-    let mut object = request.subject().map(parse::whole).transpose()?.unwrap_or_default();
+    let mut object = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
     let mut decision = decide(Stage::Mutate, set, request, context).await;
     if decision.denial.is_none() {
         json_patch::patch(&mut object, &decision.patch)?;

@@ -9,10 +9,10 @@ use stile_api::normalized::{Operation, Policy};
 use stile_lang::{Budget, LimitError};
 
 use crate::memory::{Memory, Question};
-use crate::subject::parse;
+use crate::pace::{Pace, hold};
 use crate::trace::{Mismatch, Notes};
 use crate::values::texts;
-use crate::{ObjectQuery, Problem, Request, Requester};
+use crate::{JsonText, ObjectQuery, Problem, Request, Requester};
 
 /// Why a step has no result.
 #[derive(Debug)]
@@ -42,18 +42,23 @@ impl From<LimitError> for Stop {
 
 /// The parts of a request that are parsed when first read.
 #[derive(Default)]
-pub(crate) struct Parsed {
+pub(crate) struct Parsed<'a> {
+    pace: Option<&'a Pace>,
     old_object: OnceLock<Result<Option<Arc<Value>>, String>>,
     user_info: OnceLock<Value>,
     pub(crate) details: OnceLock<Value>,
 }
 
-impl Parsed {
+impl<'a> Parsed<'a> {
+    pub(crate) fn new(pace: Option<&'a Pace>) -> Self {
+        Self { pace, ..Self::default() }
+    }
+
     pub(crate) fn old_object(&self, request: &Request<'_>) -> Result<Option<&Arc<Value>>, String> {
         let parsed = self.old_object.get_or_init(|| {
-            let parsed = request.old_object.map(parse::whole).transpose();
+            let parsed = request.old_object.map(JsonText::parse).transpose();
             parsed
-                .map(|old| old.map(Arc::new))
+                .map(|old| old.inspect(|old| hold(self.pace, old)).map(Arc::new))
                 .map_err(|error| format!("cannot read the old object: {error}"))
         });
         parsed.as_ref().map(Option::as_ref).map_err(Clone::clone)
@@ -64,7 +69,7 @@ impl Parsed {
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'f> {
     pub(crate) request: &'f Request<'f>,
-    pub(crate) parsed: &'f Parsed,
+    pub(crate) parsed: &'f Parsed<'f>,
     pub(crate) memory: &'f Memory<'f>,
     pub(crate) policy: &'f Policy,
     pub(crate) rule: &'f str,
@@ -110,7 +115,7 @@ impl<'f> Facts<'f> {
 
     pub(crate) fn user_info(&self) -> &'f Value {
         self.setting.parsed.user_info.get_or_init(|| {
-            let mut members = match self.setting.request.user_info.map(parse::whole) {
+            let mut members = match self.setting.request.user_info.map(JsonText::parse) {
                 Some(Ok(Value::Object(members))) => members,
                 _ => Default::default(),
             };

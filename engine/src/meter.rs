@@ -1,14 +1,12 @@
 //! Runs the synchronous part of a step under the limits, and keeps long ones off the caller's thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::Poll;
 
 use stile_api::normalized::Reach;
 use stile_lang::{Budget, LimitError, Limits};
 
-use crate::Problem;
 use crate::subject::Subject;
+use crate::{Pace, Problem};
 
 /// What a request may spend before it lets others have the thread: about a millisecond.
 const QUICK: Limits = Limits { steps: 30_000, bytes: 2 << 20, ..Limits::RULE };
@@ -16,43 +14,18 @@ const QUICK: Limits = Limits { steps: 30_000, bytes: 2 << 20, ..Limits::RULE };
 /// A rule gets more for each byte of the object, so that padding one cannot make a linear rule fail open.
 const STEPS_PER_OBJECT_BYTE: u64 = 8;
 const BYTES_PER_OBJECT_BYTE: u64 = 32;
-/// The API server takes no larger object.
-const MAX_OBJECT_BYTES: u64 = 3 << 20;
+const MAX_OBJECT_BYTES: u64 = 1 << 20;
 
-/// How many rules' worth of steps all the policies of a reach have in one call. Each reach has its own, so
-/// that a tenant's cannot starve the platform's.
-const PLATFORM_RULES: u64 = 16;
-const TENANT_RULES: u64 = 3;
+/// What all the policies of a reach may spend in one call, which for both together takes under two seconds.
+/// Each reach has its own, so that a tenant's cannot starve the platform's.
+const PLATFORM_STEPS: u64 = 16_000_000;
+const TENANT_STEPS: u64 = 8_000_000;
+/// Filling memory takes time too, and a step is about as long as filling this much.
+const BYTES_PER_STEP: u64 = 16;
 /// How much all the policies of a reach may write into the object, counted as it is held in memory.
-const MAX_WRITTEN_BYTES: u64 = 32 << 20;
-
-/// How an evaluation tells whoever polls it that it is about to hold its thread for long.
-///
-/// It turns slow and yields, and the caller may then move the future to another thread. From then on it
-/// yields between long steps, so that it can take turns with others, and be dropped.
-#[derive(Debug, Default)]
-pub struct Pace(AtomicBool);
-
-impl Pace {
-    /// Whether the evaluation has asked to be moved.
-    pub fn is_slow(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    /// Turns slow, and yields once.
-    pub async fn slow_down(&self) {
-        self.0.store(true, Ordering::Relaxed);
-        let mut has_yielded = false;
-        std::future::poll_fn(|context| {
-            if std::mem::replace(&mut has_yielded, true) {
-                return Poll::Ready(());
-            }
-            context.waker().wake_by_ref();
-            Poll::Pending
-        })
-        .await;
-    }
-}
+const MAX_WRITTEN_BYTES: u64 = 16 << 20;
+/// A rule can put megabytes into its own error, which the reply and the log then repeat.
+const MAX_PROBLEM_BYTES: usize = 4 << 10;
 
 /// What the policies of one reach have left.
 #[derive(Clone, Copy)]
@@ -64,7 +37,9 @@ struct Allowance {
 pub(crate) struct Meter<'a> {
     pace: Option<&'a Pace>,
     per_rule: Limits,
-    /// What the current rule has left.
+    /// What the current rule started with, which is less than that if the call has less left.
+    granted: Limits,
+    /// What it has left.
     rule: Limits,
     /// What is left before the next yield.
     quick: Limits,
@@ -81,22 +56,38 @@ impl<'a> Meter<'a> {
             bytes: Limits::RULE.bytes + size * BYTES_PER_OBJECT_BYTE,
             ..Limits::RULE
         };
-        let allowance =
-            |rules: u64| Allowance { steps: per_rule.steps * rules, written_bytes: MAX_WRITTEN_BYTES };
-        let (platform, tenants) = (allowance(PLATFORM_RULES), allowance(TENANT_RULES));
-        Self { pace, per_rule, rule: per_rule, quick: QUICK, platform, tenants, is_tenant: false }
+        let [platform, tenants] =
+            [PLATFORM_STEPS, TENANT_STEPS].map(|steps| Allowance { steps, written_bytes: MAX_WRITTEN_BYTES });
+        Self {
+            pace,
+            per_rule,
+            granted: per_rule,
+            rule: per_rule,
+            quick: QUICK,
+            platform,
+            tenants,
+            is_tenant: false,
+        }
     }
 
     pub(crate) fn start_rule(&mut self, reach: &Reach) {
         self.is_tenant = *reach != Reach::Cluster;
-        self.rule = Limits { steps: self.per_rule.steps.min(self.allowance().steps), ..self.per_rule };
+        let steps = self.allowance().steps;
+        self.granted =
+            smaller(self.per_rule, Limits { steps, bytes: steps * BYTES_PER_STEP, ..self.per_rule });
+        self.rule = self.granted;
     }
 
     /// Counts what the current rule has written, unless that is too much.
     pub(crate) fn keep_written(&mut self, bytes: u64, field: &str) -> Result<(), Problem> {
-        let left = self.allowance().written_bytes.checked_sub(bytes);
+        let too_much = || {
+            let cause = "the limit on what policies may write was exceeded";
+            Problem::new(field, format!("{cause} ({MAX_WRITTEN_BYTES} bytes in one call)"))
+        };
         self.allowance().written_bytes =
-            left.ok_or_else(|| Problem::new(field, "the limit on what policies may write was exceeded"))?;
+            self.allowance().written_bytes.checked_sub(bytes).ok_or_else(too_much)?;
+        // It is in the object, and in the journal too.
+        self.pace.inspect(|pace| pace.hold(2 * bytes as usize));
         Ok(())
     }
 
@@ -123,14 +114,16 @@ impl<'a> Meter<'a> {
             } else {
                 self.spend(limits.steps - left.steps, limits.bytes - left.bytes);
             }
-            if let Some(pace) = self.pace.filter(|_| must_retry || self.quick.steps == 0) {
+            if let Some(pace) =
+                self.pace.filter(|_| must_retry || self.quick.steps == 0 || self.quick.bytes == 0)
+            {
                 self.quick = QUICK;
                 pace.slow_down().await;
             }
             match breach {
                 _ if must_retry => {}
-                Some(breach) => return Err(over_limit(field, breach, result.err())),
-                None => return result,
+                Some(breach) => return Err(self.over_limit(field, breach, result.err())),
+                None => return result.map_err(shortened),
             }
         }
     }
@@ -140,8 +133,23 @@ impl<'a> Meter<'a> {
             (meter.steps, meter.bytes) =
                 (meter.steps.saturating_sub(steps), meter.bytes.saturating_sub(bytes));
         }
-        // Filling memory takes time too, and a step is about as long as filling this much.
-        self.allowance().steps = self.allowance().steps.saturating_sub(steps.max(bytes / 64));
+        self.allowance().steps = self.allowance().steps.saturating_sub(steps.max(bytes / BYTES_PER_STEP));
+    }
+
+    /// Keeps the step's own account of the breach, which has a place in the program, when it gave one.
+    fn over_limit(&self, field: &str, breach: LimitError, reported: Option<Problem>) -> Problem {
+        let reported =
+            reported.map(shortened).filter(|problem| problem.message.contains(&breach.to_string()));
+        let problem = reported.unwrap_or_else(|| Problem::new(field, breach));
+        let Limits { steps, bytes, .. } = self.per_rule;
+        let limit = match breach {
+            LimitError::Depth => return problem,
+            LimitError::Steps if self.granted.steps == steps => format!("{steps} steps for one rule"),
+            LimitError::Bytes if self.granted.bytes == bytes => format!("{bytes} bytes for one rule"),
+            _ if self.is_tenant => format!("{TENANT_STEPS} steps for a tenant's policies in one call"),
+            _ => format!("{PLATFORM_STEPS} steps for the platform's policies in one call"),
+        };
+        Problem { message: format!("{} ({limit})", problem.message), ..problem }
     }
 }
 
@@ -156,11 +164,10 @@ fn attempt<T>(
     (result, budget.remaining(), budget.breach())
 }
 
-/// Keeps the step's own account of the breach, which has a place in the program, when it gave one.
-fn over_limit(field: &str, breach: LimitError, reported: Option<Problem>) -> Problem {
-    reported
-        .filter(|problem| problem.message.contains(&breach.to_string()))
-        .unwrap_or_else(|| Problem::new(field, breach))
+fn shortened(mut problem: Problem) -> Problem {
+    problem.message.truncate(problem.message.floor_char_boundary(MAX_PROBLEM_BYTES));
+    problem.message.shrink_to_fit();
+    problem
 }
 
 fn smaller(a: Limits, b: Limits) -> Limits {

@@ -5,6 +5,8 @@ use serde_json::Value;
 use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
+use crate::json_text::parse_text;
+use crate::pace::{Pace, hold};
 use crate::patch::{Action, Document, Edit, Mark, STRICT};
 use crate::subject::Subject;
 use crate::values::metadata_text;
@@ -21,9 +23,13 @@ pub(crate) struct Mirror<'a> {
 }
 
 impl<'a> Mirror<'a> {
-    pub(crate) fn new(annotation: &'a str, subject: &Subject<'_>) -> Self {
+    pub(crate) fn new(annotation: &'a str, subject: &Subject<'_>, pace: Option<&Pace>) -> Self {
         let original = metadata_text(subject.root(), &["annotations", annotation]).unwrap_or_default();
-        let copy = serde_json::from_str(original).ok().filter(Value::is_object).map(Document::new);
+        let copy = parse_text(original)
+            .ok()
+            .filter(Value::is_object)
+            .inspect(|copy| hold(pace, copy))
+            .map(Document::new);
         Self { annotation, original: original.to_owned(), copy }
     }
 

@@ -5,9 +5,8 @@ use std::task::Poll;
 use std::time::{Duration, Instant, SystemTime};
 
 use futures::FutureExt;
-use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{Context, Decision, Detail, Pace, Request, Share, Stage, decide_share};
+use stile_engine::{Context, Decision, Detail, JsonText, Pace, Request, Share, Stage, decide_share};
 
 use crate::body::Body;
 use crate::review::Review;
@@ -24,8 +23,10 @@ pub(crate) enum Fault {
     Malformed(String),
     #[error("the review is larger than {0} bytes (--max-review-bytes)")]
     TooLarge(usize),
-    #[error("too many large reviews are being read at once")]
-    Busy,
+    #[error("the review did not arrive within the call's timeout of {0:?}")]
+    Late(Duration),
+    #[error("{0} may take {1} bytes together; try again")]
+    Busy(&'static str, usize),
     #[error("Stile has not loaded every policy yet")]
     NotReady,
     #[error("internal error: {0}")]
@@ -40,7 +41,8 @@ pub(crate) async fn answer(
     time: Duration,
 ) -> Result<Vec<u8>, Fault> {
     let pace = Arc::new(Pace::default());
-    let mut work = evaluate(state.clone(), call, body, time, pace.clone()).boxed();
+    let work = evaluate(state.clone(), call, body, time, pace.clone()).boxed();
+    let mut work = state.paused.metering(pace.clone(), work);
     let quickly = std::future::poll_fn(|context| match work.poll_unpin(context) {
         Poll::Pending if pace.is_slow() => Poll::Ready(None),
         progress => progress.map(Some),
@@ -83,7 +85,7 @@ async fn evaluate(
         }
         None => Ok(Vec::new()),
     };
-    let (decision, denial_code) = match verdict_on_policy {
+    let (mut decision, denial_code) = match verdict_on_policy {
         Ok(warnings) => {
             let context = Context {
                 lookups: &lookups,
@@ -97,8 +99,12 @@ async fn evaluate(
         }
         Err(message) => (Decision::refusal(message), 400),
     };
+    let reply = review.reply(&decision, denial_code).or_else(|too_large| {
+        decision = Decision::refusal(too_large.to_string());
+        review.reply(&decision, denial_code)
+    });
+    let reply = reply.map_err(internal)?;
     logging::decision(stage, request, &decision);
-    let reply = review.reply(&decision, denial_code).map_err(internal)?;
     webhook.metrics.record(stage, &decision, started.elapsed());
     Ok(reply)
 }
@@ -108,9 +114,9 @@ async fn judge_policy(
     kind: PolicyKind,
     request: &Request<'_>,
 ) -> Result<Vec<String>, String> {
-    let stored = request.old_object.and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let stored = request.old_object.and_then(|raw| raw.parse().ok());
     let policy = request.object.filter(|_| request.operation.can_be_patched());
-    let policy = policy.map(|raw| serde_json::from_str::<Value>(raw.get())).transpose();
+    let policy = policy.map(JsonText::parse).transpose();
     let mut policy = policy.map_err(|error| format!("the policy cannot be read: {error}"))?;
     let metadata = policy.as_mut().and_then(|policy| policy.get_mut("metadata")?.as_object_mut());
     if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {

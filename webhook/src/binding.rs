@@ -6,7 +6,6 @@
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use serde_json::Value;
 use stile_api::normalized::{NodeAnnotations, Operation};
 use stile_engine::{Decision, Request};
 
@@ -64,7 +63,7 @@ fn binding(webhook: &Webhook, request: &Request<'_>) -> Option<Binding> {
     let readers = policies.node_readers().find(|(policy, _)| policy.covers_namespace(Some(namespace)));
     let (_, annotations) = readers?;
 
-    let object: Value = serde_json::from_str(request.object?.get()).ok()?;
+    let object = request.object?.parse().ok()?;
     let text = |path: &str| object.pointer(path)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     Some(Binding {
         namespace: namespace.to_owned(),

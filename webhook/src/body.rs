@@ -1,59 +1,68 @@
-//! Reads a review, within bounds on its size, on its time, and on the memory of all reviews together.
+//! The bodies of reviews and replies, within bounds on their size, their time, and the memory of all together.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::web::{BytesMut, Payload};
+use actix_web::body::{BoxBody, SizedStream};
+use actix_web::web::{Bytes, BytesMut, Payload};
 use futures::TryStreamExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::admission::Fault;
+use crate::pool::{Pool, Portion};
 
-/// An ordinary review takes no share of the pool, so large ones cannot crowd it out.
+/// An ordinary review or reply is no larger.
 const FREE_BYTES: usize = 64 << 10;
 /// The pool holds this many reviews of the largest size.
 const LARGEST_AT_ONCE: usize = 4;
-/// No API server waits longer.
-const READ_TIME: Duration = Duration::from_secs(30);
 
-pub(crate) struct Reader {
-    max_bytes: usize,
-    pool: Arc<Semaphore>,
+pub(crate) struct Bodies {
+    max_review_bytes: usize,
+    pool: Arc<Pool>,
 }
 
-/// A review, which holds its share of the pool until it is dropped.
+/// A review, which holds its portion of the pool until it is dropped.
 pub(crate) struct Body {
     pub(crate) bytes: BytesMut,
-    _shares: Vec<OwnedSemaphorePermit>,
+    _portion: Portion,
 }
 
-impl Reader {
-    pub(crate) fn new(max_bytes: usize) -> Self {
-        let pool = max_bytes.saturating_mul(LARGEST_AT_ONCE).min(Semaphore::MAX_PERMITS);
-        Self { max_bytes, pool: Arc::new(Semaphore::new(pool)) }
+impl Bodies {
+    pub(crate) fn new(max_review_bytes: usize) -> Self {
+        let size = max_review_bytes.saturating_mul(LARGEST_AT_ONCE);
+        Self { max_review_bytes, pool: Pool::new("large reviews and replies", size, FREE_BYTES) }
     }
 
-    pub(crate) async fn read(&self, mut payload: Payload) -> Result<Body, Fault> {
+    pub(crate) async fn read(&self, mut payload: Payload, time: Duration) -> Result<Body, Fault> {
         let reading = async {
-            let (mut bytes, mut shares) = (BytesMut::new(), Vec::new());
+            let (mut bytes, mut portion) = (BytesMut::new(), self.pool.portion());
             // Counted as it arrives, so that a caller cannot reserve what it never sends.
             while let Some(chunk) =
                 payload.try_next().await.map_err(|error| Fault::Malformed(error.to_string()))?
             {
-                if bytes.len() + chunk.len() > self.max_bytes {
-                    return Err(Fault::TooLarge(self.max_bytes));
+                if bytes.len() + chunk.len() > self.max_review_bytes {
+                    return Err(Fault::TooLarge(self.max_review_bytes));
                 }
-                if bytes.len() + chunk.len() > FREE_BYTES {
-                    let share = u32::try_from(chunk.len())
-                        .ok()
-                        .and_then(|size| self.pool.clone().try_acquire_many_owned(size).ok());
-                    shares.push(share.ok_or(Fault::Busy)?);
-                }
+                portion.grow_to(bytes.len() + chunk.len())?;
                 bytes.extend_from_slice(&chunk);
             }
-            Ok(Body { bytes, _shares: shares })
+            Ok(Body { bytes, _portion: portion })
         };
-        let late = |_| Err(Fault::Malformed(format!("it did not arrive within {READ_TIME:?}")));
-        tokio::time::timeout(READ_TIME, reading).await.unwrap_or_else(late)
+        tokio::time::timeout(time, reading).await.unwrap_or(Err(Fault::Late(time)))
+    }
+
+    /// A large reply holds a portion until its caller has read it. It goes in pieces, because a connection
+    /// keeps a buffer of the size of the largest piece that it has sent.
+    pub(crate) fn send(&self, reply: Vec<u8>) -> Result<BoxBody, Fault> {
+        if reply.len() <= FREE_BYTES {
+            return Ok(BoxBody::new(reply));
+        }
+        let (length, mut portion, mut rest) = (reply.len(), self.pool.portion(), Bytes::from(reply));
+        portion.grow_to(length)?;
+        let pieces = std::iter::from_fn(move || {
+            let _until_the_last_piece = &portion;
+            (!rest.is_empty()).then(|| Ok::<_, Infallible>(rest.split_to(rest.len().min(FREE_BYTES))))
+        });
+        Ok(BoxBody::new(SizedStream::new(length as u64, futures::stream::iter(pieces))))
     }
 }

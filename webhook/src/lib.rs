@@ -7,9 +7,11 @@
 mod admission;
 mod binding;
 mod body;
+mod connections;
 mod health;
 mod logging;
 mod metrics;
+mod pool;
 mod review;
 mod server;
 mod slow_lane;
@@ -64,6 +66,8 @@ pub struct Webhook {
 
 struct State {
     webhook: Webhook,
-    reader: body::Reader,
+    bodies: body::Bodies,
+    /// For evaluations that wait for a turn or a look-up.
+    paused: Arc<pool::Pool>,
     slow_lane: slow_lane::SlowLane,
 }

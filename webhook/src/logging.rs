@@ -2,9 +2,14 @@
 //! because a rule may have put part of the object in it.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::io::{self, Write};
 
 use stile_engine::{Decision, Effect, Request, Stage, Withheld};
+
+/// A name is repeated in each line, and whoever writes an object chooses it.
+const MAX_TEXT_BYTES: usize = 512;
+const MAX_PATHS: usize = 256;
 
 thread_local! {
     /// The lines of the request that is being logged on this thread.
@@ -33,10 +38,10 @@ pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<
 }
 
 fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
-    let Request { uid, operation, .. } = request;
-    let (kind, namespace) = (request.kind.kind.as_str(), request.object_namespace());
-    let (name, generate_name) =
-        (Some(request.name.as_str()).filter(|name| !name.is_empty()), decision.generate_name.as_deref());
+    let (uid, operation) = (short(&request.uid), request.operation);
+    let (kind, namespace) = (short(&request.kind.kind), request.object_namespace().map(short));
+    let name = Some(short(&request.name)).filter(|name| !name.is_empty());
+    let generate_name = decision.generate_name.as_deref().map(short);
     let dry_run = request.dry_run.filter(|is_dry| *is_dry);
     macro_rules! log {
         ($level:ident, $($fields:tt)*) => {
@@ -47,7 +52,7 @@ fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
         if applied.paths.is_empty() {
             log!(debug, policy = %applied.policy, rule = applied.rule, "rule changed nothing");
         } else {
-            log!(info, policy = %applied.policy, rule = applied.rule, paths = ?applied.paths, "rule applied");
+            log!(info, policy = %applied.policy, rule = applied.rule, paths = ?Paths(&applied.paths), "rule applied");
         }
     }
     for error in &decision.errors {
@@ -59,7 +64,7 @@ fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
     for Withheld { policy, mode, rule, effect } in &decision.withheld {
         match effect {
             Effect::Change(paths) => {
-                log!(info, %policy, rule, mode = mode.name(), ?paths, "would have changed")
+                log!(info, %policy, rule, mode = mode.name(), paths = ?Paths(paths), "would have changed")
             }
             Effect::Denial(_) => log!(info, %policy, rule, mode = mode.name(), "would have denied"),
         }
@@ -74,4 +79,18 @@ fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
         log!(info, "request refused as invalid");
     }
     log!(debug, stage = stage.name(), allowed = decision.denial.is_none(), "request answered");
+}
+
+fn short(text: &str) -> &str {
+    text.split_at(text.floor_char_boundary(MAX_TEXT_BYTES)).0
+}
+
+struct Paths<'p>(&'p [String]);
+
+impl fmt::Debug for Paths<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut list = f.debug_list();
+        list.entries(self.0.iter().take(MAX_PATHS).map(|path| short(path)));
+        if self.0.len() > MAX_PATHS { list.finish_non_exhaustive() } else { list.finish() }
+    }
 }

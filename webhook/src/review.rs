@@ -1,6 +1,8 @@
 //! The AdmissionReview on the wire.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -10,6 +12,11 @@ use stile_engine::{Decision, Effect, JsonText, Request};
 const KIND: &str = "AdmissionReview";
 const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
 
+/// For all of a review but its two objects: names, options and who is asking.
+const MAX_ENVELOPE_BYTES: usize = 1 << 20;
+/// Several times the largest object that an API server stores.
+const MAX_PATCH_BYTES: usize = 8 << 20;
+const MAX_DENIAL_BYTES: usize = 64 << 10;
 /// Past 4096 characters in all, the API server cuts each warning to this, and drops the later ones.
 const MAX_WARNING_CHARS: usize = 256;
 const MAX_WARNINGS: usize = 16;
@@ -49,7 +56,7 @@ struct Response<'a> {
 #[derive(Serialize)]
 struct Status<'a> {
     code: u16,
-    message: &'a str,
+    message: Cow<'a, str>,
 }
 
 #[derive(Serialize)]
@@ -72,8 +79,11 @@ impl<'a> Review<'a> {
         }
         let body = str::from_utf8(body).map_err(|error| error.to_string())?;
         let [object, old_object] = JsonText::take_apart(body, "request", ["object", "oldObject"], rest);
-        let envelope = serde_json::from_str(if rest.is_empty() { body } else { rest });
-        let mut envelope: Envelope<'a> = envelope.map_err(|error| error.to_string())?;
+        let text = if rest.is_empty() { body } else { rest };
+        let mut envelope: Envelope<'a> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        if text.len() > MAX_ENVELOPE_BYTES {
+            return Err(format!("beside its objects, a review may have {MAX_ENVELOPE_BYTES} bytes"));
+        }
         let request = &mut envelope.request;
         (request.object, request.old_object) = (object.or(request.object), old_object.or(request.old_object));
         let api_version =
@@ -84,18 +94,51 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// The body of the reply. A denial carries `denial_code`.
+    /// The body of the reply. A denial carries `denial_code`. It fails if the patch is too large.
     pub fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
-        let patch = (!decision.patch.is_empty()).then(|| serde_json::to_vec(&decision.patch)).transpose()?;
+        let write_patch = || {
+            let mut text = PatchText(Vec::with_capacity(1024));
+            serde_json::to_writer(&mut text, &decision.patch).map(|()| text.0)
+        };
+        let patch = (!decision.patch.is_empty()).then(write_patch).transpose()?;
         let response = Response {
             uid: &self.request.uid,
             allowed: decision.denial.is_none(),
-            status: decision.denial.as_deref().map(|message| Status { code: denial_code, message }),
+            status: decision
+                .denial
+                .as_deref()
+                .map(|text| Status { code: denial_code, message: denial(text) }),
             patch: patch.map(|patch| Patch { patch_type: "JSONPatch", patch: STANDARD.encode(patch) }),
             warnings: warnings(&decision.warnings),
             audit_annotations: audit_annotations(decision),
         };
         serde_json::to_vec(&Reply { api_version: self.api_version, kind: KIND, response })
+    }
+}
+
+/// Stops at the limit, because escapes can make a patch six times the size that its rules were charged for.
+struct PatchText(Vec<u8>);
+
+impl io::Write for PatchText {
+    #[inline]
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        if self.0.len() + text.len() > MAX_PATCH_BYTES {
+            return Err(io::Error::other(format!(
+                "the policies' patch is larger than {MAX_PATCH_BYTES} bytes"
+            )));
+        }
+        self.0.write(text)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn denial(text: &str) -> Cow<'_, str> {
+    match text.split_at(text.floor_char_boundary(MAX_DENIAL_BYTES)) {
+        (whole, "") => whole.into(),
+        (start, _) => format!("{start}... (a denial is cut at {MAX_DENIAL_BYTES} bytes)").into(),
     }
 }
 

@@ -4,9 +4,10 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::dev::Server;
-use actix_web::http::StatusCode;
+use actix_web::body::BoxBody;
+use actix_web::dev::{Server, Service};
 use actix_web::http::header::{ContentType, RETRY_AFTER};
+use actix_web::http::{ConnectionType, StatusCode};
 use actix_web::web::{self, Data, Payload};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
@@ -14,15 +15,18 @@ use prometheus_client::registry::Registry;
 use stile_engine::{Share, Stage};
 
 use crate::admission::{self, Fault};
-use crate::body::Reader;
+use crate::body::Bodies;
+use crate::connections::{self, Census};
+use crate::pool::Pool;
 use crate::slow_lane::SlowLane;
 use crate::{Health, Identity, State, Webhook, binding};
 
-/// The API server keeps idle connections for 90 s. If Stile closed one first, a call could race the close.
-const KEEP_ALIVE: Duration = Duration::from_secs(120);
 /// How long the API server waits when it does not say.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
 const MAX_TIMEOUT_SECONDS: u64 = 30;
+/// What all paused evaluations may hold together, and what an ordinary one holds at most.
+const PAUSED_BYTES: usize = 128 << 20;
+const FREE_PAUSED_BYTES: usize = 128 << 10;
 
 /// Serves `/mutate`, `/validate` and its two parts, `/binding` and `/readyz` over TLS, once the result is awaited.
 pub fn serve_admission(
@@ -30,9 +34,13 @@ pub fn serve_admission(
     identity: &Identity,
     webhook: Webhook,
 ) -> std::io::Result<Server> {
-    let (health, reader) = (Data::new(webhook.health.clone()), Reader::new(webhook.max_review_bytes));
-    let state = Data::new(State { webhook, reader, slow_lane: SlowLane::new()? });
+    let (health, bodies) = (Data::new(webhook.health.clone()), Bodies::new(webhook.max_review_bytes));
+    let paused = Pool::new("the objects of requests in progress", PAUSED_BYTES, FREE_PAUSED_BYTES);
+    let state = Data::new(State { webhook, bodies, paused, slow_lane: SlowLane::new()? });
+    let census = Census::default();
+    let counted = census.clone();
     let app = move || {
+        let census = census.clone();
         let stage = |stage, share| {
             web::post().to(move |state, request, payload| review((stage, share), state, request, payload))
         };
@@ -45,8 +53,27 @@ pub fn serve_admission(
             .service(web::resource("/validate/tried").route(stage(Stage::Validate, Share::Tried)))
             .service(web::resource("/binding").post(bind))
             .service(web::resource("/readyz").get(ready))
+            .wrap_fn(move |request, service| {
+                let is_crowded = census.is_crowded();
+                service.call(request).map_ok(move |mut response| {
+                    if is_crowded {
+                        response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
+                    }
+                    response
+                })
+            })
     };
-    let server = HttpServer::new(app).keep_alive(KEEP_ALIVE).h1_allow_half_closed(false).disable_signals();
+    connections::limit_stalled_writes(&listener)?;
+    let workers = std::thread::available_parallelism().map_or(1, usize::from);
+    let server = HttpServer::new(app)
+        .workers(workers)
+        .max_connections(connections::MAX_CONNECTIONS.div_ceil(workers))
+        .on_connect(move |_, connection| drop(connection.insert(counted.member())))
+        .tls_handshake_timeout(connections::HANDSHAKE_TIME)
+        .client_request_timeout(connections::HEADER_TIME)
+        .keep_alive(connections::IDLE_TIME)
+        .h1_allow_half_closed(false)
+        .disable_signals();
     Ok(server.shutdown_timeout(MAX_TIMEOUT_SECONDS).listen_openssl(listener, identity.acceptor()?)?.run())
 }
 
@@ -61,7 +88,9 @@ pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -
             .service(web::resource("/healthz").get(|| async { "ok\n" }))
             .service(web::resource("/readyz").get(ready))
     };
-    Ok(HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1).listen(listener)?.run())
+    connections::limit_stalled_writes(&listener)?;
+    let server = HttpServer::new(app).workers(1).max_connections(connections::MAX_PROBE_CONNECTIONS);
+    Ok(server.disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
 async fn review(
@@ -70,12 +99,13 @@ async fn review(
     request: HttpRequest,
     payload: Payload,
 ) -> HttpResponse {
-    let time = time_for_look_ups(request.query_string());
-    let answer = state
-        .reader
-        .read(payload)
-        .and_then(|body| admission::answer(Arc::clone(&state), (stage, share), body, time))
-        .await;
+    let patience = patience(request.query_string());
+    let answer = async {
+        let body = state.bodies.read(payload, patience).await?;
+        let time = time_for_look_ups(patience);
+        state.bodies.send(admission::answer(Arc::clone(&state), (stage, share), body, time).await?)
+    };
+    let answer = answer.await;
     if answer.is_err() {
         state.webhook.metrics.count(stage, "unanswered");
     }
@@ -83,21 +113,21 @@ async fn review(
 }
 
 async fn bind(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
-    let answer = match state.reader.read(payload).await {
-        Ok(body) => {
-            binding::answer(&state.webhook, &body.bytes, time_for_look_ups(request.query_string())).await
-        }
-        Err(fault) => Err(fault),
+    let patience = patience(request.query_string());
+    let answer = async {
+        let body = state.bodies.read(payload, patience).await?;
+        state.bodies.send(binding::answer(&state.webhook, &body.bytes, time_for_look_ups(patience)).await?)
     };
-    respond(answer, &state.webhook.health)
+    respond(answer.await, &state.webhook.health)
 }
 
-fn respond(answer: Result<Vec<u8>, Fault>, health: &Health) -> HttpResponse {
+fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
     let mut response = HttpResponse::build(match answer {
         Ok(_) => StatusCode::OK,
         Err(Fault::Malformed(_)) => StatusCode::BAD_REQUEST,
         Err(Fault::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
-        Err(Fault::Busy) => StatusCode::TOO_MANY_REQUESTS,
+        Err(Fault::Late(_)) => StatusCode::REQUEST_TIMEOUT,
+        Err(Fault::Busy(..)) => StatusCode::TOO_MANY_REQUESTS,
         Err(Fault::NotReady) => StatusCode::SERVICE_UNAVAILABLE,
         Err(Fault::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
     });
@@ -112,18 +142,22 @@ fn respond(answer: Result<Vec<u8>, Fault>, health: &Health) -> HttpResponse {
         // The parser's message may quote the review, so only its sender sees that.
         Fault::Malformed(_) => tracing::warn!("refused a malformed review"),
         // The API server then tries again, perhaps at another replica, rather than going on without the policies.
-        Fault::NotReady | Fault::Busy => _ = response.insert_header((RETRY_AFTER, "1")).force_close(),
+        Fault::NotReady | Fault::Busy(..) => _ = response.insert_header((RETRY_AFTER, "1")).force_close(),
         fault => tracing::warn!(%fault, "cannot answer a review"),
     }
     response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
 }
 
-/// The API server says how long it will wait, rounded up to a second. What is left over is for the reply.
-fn time_for_look_ups(query: &str) -> Duration {
+/// The API server says how long it will wait, rounded up to a second.
+fn patience(query: &str) -> Duration {
     let seconds =
         query.split('&').find_map(|pair| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok());
-    let seconds = seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).clamp(1, MAX_TIMEOUT_SECONDS);
-    Duration::from_millis(((seconds - 1) * 800).max(400))
+    Duration::from_secs(seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).clamp(1, MAX_TIMEOUT_SECONDS))
+}
+
+/// What is left over is for the reply.
+fn time_for_look_ups(patience: Duration) -> Duration {
+    Duration::from_millis((patience.as_secs().saturating_sub(1) * 800).max(400))
 }
 
 async fn ready(health: Data<Health>) -> HttpResponse {
@@ -150,7 +184,7 @@ mod tests {
 
     #[test]
     fn look_ups_end_well_before_the_api_server_gives_up() {
-        let milliseconds = |query| time_for_look_ups(query).as_millis();
+        let milliseconds = |query| time_for_look_ups(patience(query)).as_millis();
         assert_eq!(["timeout=10s", "", "timeout=soon"].map(milliseconds), [7200; 3]);
         assert_eq!(
             ["a=b&timeout=3s", "timeout=1s", "timeout=0s", "timeout=999s"].map(milliseconds),

@@ -74,6 +74,15 @@ pub fn load(
     settings: &Settings,
     templates: &Templates,
 ) -> Result<Loaded, Invalid> {
+    stile_lang::go_regex::with_allowance(|| interrupt(kind, object, settings, templates))
+}
+
+fn interrupt(
+    kind: PolicyKind,
+    object: &Value,
+    settings: &Settings,
+    templates: &Templates,
+) -> Result<Loaded, Invalid> {
     let findings = &mut Findings::default();
     let header = Header::read(kind, object, findings);
     let spec = schema::conform(kind, object, findings);

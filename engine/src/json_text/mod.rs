@@ -4,6 +4,7 @@
 //! Passing over a value by its quotes and brackets alone is many times quicker than checking it.
 
 mod nesting;
+mod parser;
 
 use std::ops::Range;
 
@@ -11,6 +12,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use nesting::enclosed_length;
+pub(crate) use parser::parse_text;
+pub use parser::{MAX_JSON_VALUES, parse_json};
 
 /// The text of one value. Whether it is well formed shows only when it is parsed.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +25,11 @@ impl<'a> JsonText<'a> {
     /// The text.
     pub fn get(self) -> &'a str {
         self.0
+    }
+
+    /// The value, unless it is malformed, too deep or has more than [`MAX_JSON_VALUES`].
+    pub fn parse(self) -> serde_json::Result<serde_json::Value> {
+        parse_text(self.0)
     }
 
     /// The maps and lists that are the `members` of the map at `path`. If it finds any, `rest` becomes the text

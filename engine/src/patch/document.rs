@@ -10,6 +10,8 @@ use super::PatchError;
 
 /// What one change costs, beside its path and its value.
 const CHANGE_BYTES: usize = size_of::<Entry>();
+/// Moving an item up or down takes as long as scanning this much text.
+const BYTES_PER_SHIFT: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -89,11 +91,7 @@ impl Document {
             }
             (_, value) => {
                 let (parent, last) = parent_of(&mut self.root, path).ok_or_else(missing)?;
-                // Inserting or removing shifts the items or members that follow.
-                let siblings = parent.as_array().map(Vec::len).or(parent.as_object().map(|map| map.len()));
-                budget.scan(
-                    siblings.unwrap_or(0) * if value.is_some() && parent.is_object() { 0 } else { 8 },
-                )?;
+                budget.scan(shifted(parent, &last, value.is_some()) * BYTES_PER_SHIFT)?;
                 match value {
                     Some(value) => insert(parent, &last, None, value).map(|()| None).ok_or_else(missing)?,
                     None => Some(take(parent, &last).ok_or_else(missing)?),
@@ -123,6 +121,15 @@ impl Document {
 fn parent_of<'v, 'p>(root: &'v mut Value, path: &'p Pointer) -> Option<(&'v mut Value, Token<'p>)> {
     let (parent, last) = path.split_back()?;
     Some((parent.resolve_mut(root).ok()?, last))
+}
+
+/// How many items or members, at most, must move for one to be inserted or removed.
+fn shifted(parent: &Value, last: &Token<'_>, is_insertion: bool) -> usize {
+    match parent {
+        Value::Array(items) => items.len().saturating_sub(last.encoded().parse().unwrap_or(0)),
+        Value::Object(members) if !is_insertion => members.len(),
+        _ => 0,
+    }
 }
 
 fn insert(parent: &mut Value, last: &Token<'_>, position: Option<usize>, value: Value) -> Option<()> {

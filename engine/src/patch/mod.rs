@@ -38,20 +38,20 @@ pub(crate) enum Action {
     Move { from: String },
 }
 
-/// Why an edit cannot be made. It names paths and types, never values.
+/// Why an edit cannot be made. It names paths and types, never values. A path is cut, so that the cause still shows.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum PatchError {
     #[error("a path must start with `/`")]
     NoLeadingSlash,
     #[error("the whole object cannot be changed this way")]
     Root,
-    #[error("{0} does not exist")]
+    #[error("{0:.128} does not exist")]
     Missing(String),
-    #[error("{0} is {1}, so it has no members")]
+    #[error("{0:.128} is {1}, so it has no members")]
     Scalar(String, &'static str),
-    #[error("{0} is a list, so an index must follow it")]
+    #[error("{0:.128} is a list, so an index must follow it")]
     NotAnIndex(String),
-    #[error("the index is out of range: {0} has {1} items")]
+    #[error("the index is out of range: {0:.128} has {1} items")]
     OutOfRange(String, usize),
     #[error("a list cannot be padded with more than {} nulls", plan::MAX_PADDING)]
     Padding,
@@ -65,7 +65,7 @@ pub(crate) enum PatchError {
 
 /// A [`PatchError`], with the operation that it stopped.
 #[derive(Debug, thiserror::Error)]
-#[error("{verb} {path}: {cause}")]
+#[error("{verb} {path:.128}: {cause}")]
 pub(crate) struct EditError {
     verb: &'static str,
     path: String,

@@ -6,9 +6,11 @@ use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation, RemoveOperation, ReplaceOperation};
 use serde_json::{Map, Value};
 use stile_api::normalized::{CreateParents, PatchOptions};
+use stile_lang::{LimitError, Limits};
 
 use super::{PatchError, describe};
 
+/// For all the lists on one path together.
 pub(super) const MAX_PADDING: usize = 10_000;
 
 type Changes = Result<Vec<PatchOperation>, PatchError>;
@@ -109,9 +111,10 @@ impl<'v, 'p> Walk<'v, 'p> {
         if !is_append && self.child()?.is_some_and(|(_, child)| !child.is_null()) {
             return Err(self.dead_end());
         }
+        let mut nulls_left = MAX_PADDING;
         let value = match (parents, self.rest) {
             (CreateParents::All, rest) => {
-                rest.iter().try_rfold(value, |inner, segment| wrap(segment, inner))?
+                rest.iter().try_rfold(value, |inner, segment| wrap(segment, inner, &mut nulls_left))?
             }
             (CreateParents::LabelsAndAnnotations, [key]) if self.lacks_only_metadata_map() => {
                 Map::from_iter([(key.to_string(), value)]).into()
@@ -124,7 +127,11 @@ impl<'v, 'p> Walk<'v, 'p> {
                     -1 => 0,
                     index => usize::try_from(index).map_err(|_| self.dead_end())? - items.len(),
                 };
-                let added = (items.len()..).zip(padded(padding, value)?);
+                let added = (items.len()..).zip(padded(padding, value, &mut nulls_left)?);
+                // Each null gets a copy of the path, before any of them is charged for.
+                if (padding * self.at.len()) as u64 > Limits::RULE.bytes {
+                    return Err(LimitError::Bytes.into());
+                }
                 Ok(added
                     .map(|(position, item)| add_at(self.at.with_trailing_token(position), item))
                     .collect())
@@ -197,21 +204,19 @@ fn position(index: i64, count: usize) -> Option<usize> {
 }
 
 /// A new parent that holds `inner` at `segment`.
-fn wrap(segment: &str, inner: Value) -> Result<Value, PatchError> {
+fn wrap(segment: &str, inner: Value, nulls_left: &mut usize) -> Result<Value, PatchError> {
     match if segment == "-" { Ok(-1) } else { segment.parse::<i64>() } {
         Ok(-1) => Ok(Value::Array(vec![inner])),
         Ok(index) => {
             let out_of_range = |_| PatchError::OutOfRange("a new list".to_owned(), 0);
-            Ok(padded(usize::try_from(index).map_err(out_of_range)?, inner)?.into())
+            Ok(padded(usize::try_from(index).map_err(out_of_range)?, inner, nulls_left)?.into())
         }
         Err(_) => Ok(Map::from_iter([(segment.to_owned(), inner)]).into()),
     }
 }
 
-fn padded(nulls: usize, last: Value) -> Result<Vec<Value>, PatchError> {
-    if nulls > MAX_PADDING {
-        return Err(PatchError::Padding);
-    }
+fn padded(nulls: usize, last: Value, nulls_left: &mut usize) -> Result<Vec<Value>, PatchError> {
+    *nulls_left = nulls_left.checked_sub(nulls).ok_or(PatchError::Padding)?;
     Ok(std::iter::repeat_n(Value::Null, nulls).chain([last]).collect())
 }
 

@@ -14,6 +14,7 @@ use crate::facts::{Facts, Parsed, Setting, Stop};
 use crate::memory::Memory;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
+use crate::pace::hold;
 use crate::patch::Mark;
 use crate::policy::CompiledRule;
 use crate::steps::{CheckStep, MutationStep, Test, Verdict};
@@ -35,7 +36,7 @@ pub(crate) struct Session<'a> {
     pub(crate) warnings: Vec<String>,
     /// Only while a full trace is being recorded.
     pub(crate) notes: Option<Arc<Notes>>,
-    parsed: Parsed,
+    parsed: Parsed<'a>,
     /// With the state of the object that they were taken from.
     images: Option<(Mark, Result<Value, String>)>,
     mirror: Option<Mirror<'a>>,
@@ -46,15 +47,17 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn new(request: &'a Request<'a>, context: Context<'a>) -> serde_json::Result<Self> {
         let notes = (context.detail == Detail::Full).then(Arc::default);
+        let subject = Subject::parse(request)?;
+        hold(context.pace, subject.root());
         Ok(Self {
             request,
             context,
-            subject: Subject::parse(request)?,
+            subject,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
-            memory: Memory::new(context.lookups, notes.clone()),
+            memory: Memory::new(context, notes.clone()),
             notes,
             warnings: Vec::new(),
-            parsed: Parsed::default(),
+            parsed: Parsed::new(context.pace),
             images: None,
             mirror: None,
             attached: Vec::new(),
@@ -201,10 +204,9 @@ impl<'a> Session<'a> {
     ) -> Result<Vec<String>, Problem> {
         let policy = policy.normalized();
         let mark = self.subject.document.mark();
-        let mirror = policy
-            .mirror_annotation
-            .as_deref()
-            .map(|annotation| &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject)));
+        let mirror = policy.mirror_annotation.as_deref().map(|annotation| {
+            &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject, self.context.pace))
+        });
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
         if policy.reach != Reach::Cluster && rule.steps.iter().any(MutationStep::may_change_attachments) {
             self.subject.fork_attachments();

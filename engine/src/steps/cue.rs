@@ -9,8 +9,8 @@ use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
 use crate::patch::{Edit, describe, member};
 use crate::session::Session;
-use crate::subject::{MANAGED_FIELDS, parse};
-use crate::{Problem, Request};
+use crate::subject::MANAGED_FIELDS;
+use crate::{JsonText, Problem, Request};
 
 const OBJECT: &str = "object";
 const OLD_OBJECT: &str = "oldObject";
@@ -178,7 +178,7 @@ impl CueStep {
 fn request_input(request: &Request<'_>) -> Value {
     let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
     if let (Value::Object(user), Some(Ok(Value::Object(sent)))) =
-        (&mut user, request.user_info.map(parse::whole))
+        (&mut user, request.user_info.map(JsonText::parse))
     {
         user.extend(sent.into_iter().filter(|(_, value)| !value.is_null()));
     }

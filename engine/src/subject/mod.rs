@@ -2,11 +2,11 @@
 //! in, its managed fields are left out, and other objects may be attached. None of that reaches the patch.
 
 mod attachments;
-pub(crate) mod parse;
+mod managed_fields;
 
 use json_patch::PatchOperation;
 use json_patch::jsonptr::Pointer;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use stile_api::normalized::PatchOptions;
 use stile_lang::Budget;
 
@@ -14,13 +14,16 @@ use crate::patch::{Action, Document, Edit, EditError, Mark};
 use crate::values::{metadata_mut, metadata_text};
 use crate::{JsonText, Request};
 use attachments::Mount;
-
-pub(crate) const MANAGED_FIELDS: &str = "managedFields";
+pub use managed_fields::drop_managed_fields;
+use managed_fields::without_managed_fields;
+pub(crate) use managed_fields::{MANAGED_FIELDS, is_to_managed_fields};
 
 pub(crate) struct Subject<'a> {
     pub(crate) document: Document,
     raw: JsonText<'a>,
+    /// As text until a rule reads them, and from then on parsed.
     managed_fields: Option<JsonText<'a>>,
+    parsed_managed_fields: Option<Value>,
     /// The namespace, if the object came without it.
     filled_namespace: Option<&'a str>,
     /// Whether it came without even `metadata`.
@@ -33,7 +36,7 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub(crate) fn parse(request: &'a Request<'a>) -> serde_json::Result<Self> {
         let raw = request.subject().unwrap_or(JsonText::NULL);
-        let (mut root, managed_fields) = parse::without_managed_fields(raw)?;
+        let (mut root, managed_fields) = without_managed_fields(raw)?;
         let filled_namespace = request
             .object_namespace()
             .filter(|_| metadata_text(&root, &["namespace"]).is_none_or(str::is_empty));
@@ -49,6 +52,7 @@ impl<'a> Subject<'a> {
             document,
             raw,
             managed_fields,
+            parsed_managed_fields: None,
             filled_namespace,
             filled_metadata,
             is_corrected: false,
@@ -70,7 +74,7 @@ impl<'a> Subject<'a> {
 
     /// The object before any rule ran, parsed again.
     pub(crate) fn as_arrived(&self) -> Option<Value> {
-        parse::without_managed_fields(self.raw).ok().map(|(arrived, _)| arrived)
+        without_managed_fields(self.raw).ok().map(|(arrived, _)| arrived)
     }
 
     /// Overrules the rules on one member of a top-level map.
@@ -94,15 +98,19 @@ impl<'a> Subject<'a> {
 
     /// Lends the object with its managed fields, to the rare rule that names them.
     pub(crate) fn with_managed_fields<T>(&mut self, wanted: bool, read: impl FnOnce(&Value) -> T) -> T {
-        let fields = self.managed_fields.filter(|_| wanted).and_then(|raw| parse::whole(raw).ok());
+        if wanted { self.lend_managed_fields(|document| read(document.root())) } else { read(self.root()) }
+    }
+
+    fn lend_managed_fields<T>(&mut self, read: impl FnOnce(&mut Document) -> T) -> T {
+        let fields = self.parsed_managed_fields.take().or_else(|| self.managed_fields.take()?.parse().ok());
         let Some((fields, metadata)) = fields.zip(metadata_mut(self.document.unrecorded())) else {
-            return read(self.root());
+            return read(&mut self.document);
         };
         let displaced = metadata.insert(MANAGED_FIELDS.into(), fields);
-        let result = read(self.root());
-        if let Some(metadata) = metadata_mut(self.document.unrecorded()) {
-            restore(metadata, MANAGED_FIELDS, displaced);
-        }
+        let result = read(&mut self.document);
+        let metadata = metadata_mut(self.document.unrecorded());
+        self.parsed_managed_fields =
+            metadata.and_then(|metadata| restore(metadata, MANAGED_FIELDS, displaced));
         result
     }
 
@@ -116,10 +124,8 @@ impl<'a> Subject<'a> {
         if !is_to_managed_fields(&edit.path) {
             return edit.apply(&mut self.document, options, budget);
         }
-        match (&edit.action, self.managed_fields.and_then(|raw| parse::whole(raw).ok())) {
-            (Action::Test(_), fields) => {
-                edit.apply(&mut Document::new(json!({"metadata": {MANAGED_FIELDS: fields}})), options, budget)
-            }
+        match edit.action {
+            Action::Test(_) => self.lend_managed_fields(|document| edit.apply(document, options, budget)),
             _ => Ok(()),
         }
     }
@@ -144,7 +150,7 @@ impl<'a> Subject<'a> {
         if !self.is_corrected && !changes.iter().any(|change| rests_on_a_difference(change.path())) {
             return Ok(changes);
         }
-        let arrived = parse::whole(self.raw)?;
+        let arrived = self.raw.parse()?;
         let as_arrived = |key: &str| arrived.get("metadata").and_then(|metadata| metadata.get(key)).cloned();
         if let Some(metadata) = metadata_mut(&mut result) {
             restore(metadata, MANAGED_FIELDS, as_arrived(MANAGED_FIELDS));
@@ -157,10 +163,6 @@ impl<'a> Subject<'a> {
         }
         Ok(json_patch::diff(&arrived, &result).0)
     }
-}
-
-pub(crate) fn is_to_managed_fields(path: &str) -> bool {
-    path.split('/').take(3).eq(["", "metadata", MANAGED_FIELDS])
 }
 
 /// Gives `key` this value or none, and returns the one that it had.

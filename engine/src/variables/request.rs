@@ -6,7 +6,6 @@ use stile_jmespath::Value;
 
 use crate::Request;
 use crate::facts::{Facts, Stop};
-use crate::subject::parse;
 
 pub(super) const ROOTS: [&str; 4] = ["request", "images", "serviceAccountName", "serviceAccountNamespace"];
 
@@ -87,7 +86,7 @@ fn request_member<'r>(facts: &Facts<'r>, name: &str, has_object: bool) -> Result
 
 /// As the API server sends them, which leaves out what is empty.
 fn details(request: &Request<'_>) -> Json {
-    let raw = |raw: Option<_>| raw.and_then(|raw| parse::whole(raw).ok());
+    let raw = |raw: Option<crate::JsonText<'_>>| raw.and_then(|raw| raw.parse().ok());
     let kind =
         json!({"group": request.kind.group, "version": request.kind.version, "kind": request.kind.kind});
     let resource = request.resource.as_ref();

@@ -1,8 +1,10 @@
-//! Refuses a text that would take handlebars' parser, which is recursive, too deep.
+//! Refuses a text that would take handlebars' parser, which is recursive, too deep or too long.
 
 use stile_lang::{Diagnostic, Span};
 
 const MAX_BYTES: usize = 128 << 10;
+/// Finding the line and the column of each takes a pass over the text before it.
+const MAX_TAGS: usize = 2_000;
 const MAX_BLOCK_DEPTH: usize = 16;
 const MAX_BRACKETS_IN_A_TAG: usize = 32;
 /// Each may nest a block, and each takes a sketch of its own.
@@ -15,13 +17,14 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
     if let Some(start) = source.find(super::MARKS) {
         return Err(Diagnostic::at(Span::new(start, start), "U+E010 and U+E011 may not be used"));
     }
-    let (mut depth, mut elses) = (0_usize, 0);
+    let (mut depth, mut elses, mut tags) = (0_usize, 0, 0);
     for (start, _) in source.match_indices("{{") {
         let (before, tag) = source.split_at(start);
         let backslashes = before.len() - before.trim_end_matches('\\').len();
         if backslashes == 1 {
             continue;
         }
+        tags += 1;
         let inside =
             tag.trim_start_matches(|character: char| "{~".contains(character) || character.is_whitespace());
         depth = depth
@@ -29,6 +32,7 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
             .saturating_sub(inside.starts_with('/').into());
         elses += usize::from(inside.starts_with("else") || inside.starts_with('^'));
         let (limit, what) = match () {
+            () if tags > MAX_TAGS => (MAX_TAGS, "expressions"),
             () if depth > MAX_BLOCK_DEPTH => (MAX_BLOCK_DEPTH, "blocks inside each other"),
             () if elses > MAX_ELSES => (MAX_ELSES, "uses of `else`"),
             () if !inside.starts_with('!') && brackets(inside) > MAX_BRACKETS_IN_A_TAG => {

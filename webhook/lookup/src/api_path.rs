@@ -1,11 +1,9 @@
 //! A path of the API server that a policy has written, taken apart so that the gate can judge it.
 //! What is sent is put together again from the parts, so that nothing unjudged goes with them.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use stile_api::normalized::is_dns_subdomain;
 use stile_engine::LookupError;
-
-use crate::cluster::encode;
 
 /// Others would stream, or reach through the API server into a Pod, a Service or a Node.
 const SUBRESOURCES: [&str; 2] = ["scale", "status"];
@@ -22,7 +20,7 @@ pub(crate) struct ApiPath {
     pub(crate) plural: String,
     pub(crate) name: Option<String>,
     pub(crate) subresource: Option<String>,
-    pub(crate) parameters: Vec<(String, String)>,
+    parameters: Vec<(String, String)>,
 }
 
 impl ApiPath {
@@ -94,6 +92,11 @@ impl ApiPath {
             .find(|(own, value)| own == name && !value.is_empty())
             .map(|(_, value)| value.as_str())
     }
+}
+
+pub(crate) fn encode(segment: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+    utf8_percent_encode(segment, RESERVED).to_string()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use stile_engine::{Found, LookupError, ObjectQuery, Pick, Requester};
 
 use crate::api_path::ApiPath;
 use crate::roles::{self, Binding};
-use crate::{has_wanted_uid, metadata, trimmed, unknown_kind};
+use crate::{has_wanted_uid, metadata, shared, unknown_kind};
 
 /// By namespace, which is empty for a kind that has none, and then by name.
 type OfOneKind = BTreeMap<(String, String), Arc<Value>>;
@@ -53,12 +53,12 @@ impl Fixtures {
             let of_kind = fixtures.by_type.entry((api_version, kind)).or_default();
             // With neither a CRD nor a namespace it may be cluster-scoped, so every namespace finds it by name.
             if scope == Some(false) || scope.is_none() && own.is_none() {
-                of_kind.insert((String::new(), name.clone()), Arc::new(trimmed(object.clone())));
+                of_kind.insert((String::new(), name.clone()), shared(object.clone()));
             }
             if let (Some(true) | None, Some(Value::Object(metadata))) = (scope, object.get_mut("metadata")) {
                 let namespace = own.unwrap_or_else(|| default_namespace.to_owned());
                 metadata.insert("namespace".to_owned(), namespace.as_str().into());
-                of_kind.insert((namespace, name), Arc::new(trimmed(object)));
+                of_kind.insert((namespace, name), shared(object));
             }
         }
         fixtures

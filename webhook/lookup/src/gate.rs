@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::AllowedHost;
 use crate::api_path::ApiPath;
+use crate::hosts::http_url;
 
 /// What the administrator has opened to policies.
 #[derive(Clone, Debug, Default)]
@@ -44,9 +45,8 @@ pub(crate) struct Permit<'q> {
 impl Gate {
     /// The URL to call, if its host is listed for this reach.
     pub fn permit_url(&self, reach: &Reach, url: &str) -> Result<Url, UrlRefusal> {
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let (host, url) =
-            url.and_then(|url| Some((AllowedHost::of(&url)?, url))).ok_or(UrlRefusal::Malformed)?;
+            http_url(url).and_then(|url| Some((AllowedHost::of(&url)?, url))).ok_or(UrlRefusal::Malformed)?;
         let (listed, flag) = match reach {
             Reach::Cluster => (&self.cluster_hosts, "--allow-http-host"),
             Reach::Namespace(_) => (&self.tenant_hosts, "--allow-tenant-http-host"),

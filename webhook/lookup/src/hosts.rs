@@ -51,6 +51,15 @@ impl fmt::Display for AllowedHost {
     }
 }
 
+pub(crate) fn http_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// All that a message may say of a URL, since the rest may hold a credential.
+pub(crate) fn host_of(url: &Url) -> String {
+    AllowedHost::of(url).map(|host| host.to_string()).unwrap_or_default()
+}
+
 /// Whether a listed name may lead to this address. Whoever controls the name's DNS must not be able to
 /// point it at Stile's own ports or at a metadata service. Such an address has to be listed as itself.
 pub(crate) fn name_may_resolve_to(name: &str, address: IpAddr) -> bool {

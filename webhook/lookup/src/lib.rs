@@ -221,11 +221,15 @@ fn has_wanted_uid(object: &Value, pick: &Pick) -> bool {
     !matches!(pick, Pick::Owner { uid: Some(wanted), .. } if metadata(object, "uid") != Some(wanted))
 }
 
-fn trimmed(mut object: Value) -> Value {
-    if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
-        metadata.shift_remove("managedFields");
-    }
-    object
+/// An object as rules get it.
+fn shared(mut object: Value) -> Arc<Value> {
+    stile_engine::drop_managed_fields(&mut object);
+    Arc::new(object)
+}
+
+/// What an answer takes of a cache, with the bytes of its key.
+fn weight(answer: &Value, key_bytes: usize) -> u32 {
+    u32::try_from(stile_engine::footprint(answer) + key_bytes).unwrap_or(u32::MAX)
 }
 
 fn unknown_kind(api_version: &str, kind: &str) -> LookupError {

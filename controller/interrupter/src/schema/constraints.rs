@@ -94,6 +94,8 @@ fn matches_pattern(pattern: &str, text: &str) -> bool {
     if compiled.len() > MAX_KEPT {
         compiled.clear();
     }
-    let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| go_regex::compile(pattern).ok());
+    // It outlives the policy that is being loaded, so it must not depend on what that has left.
+    let compile = || go_regex::with_allowance(|| go_regex::compile(pattern).ok());
+    let regex = compiled.entry(pattern.to_owned()).or_insert_with(compile);
     regex.as_ref().is_some_and(|regex| regex.is_match(text))
 }

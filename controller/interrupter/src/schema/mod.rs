@@ -19,6 +19,9 @@ pub(crate) use mend::find_hidden_errors;
 
 pub(crate) const UNKNOWN_FIELD: &str = "unknown field";
 
+/// Twice what `kubectl apply` can keep a copy of. Compiling may take 300 times as much memory.
+pub(crate) const MAX_SPEC_BYTES: usize = 512 << 10;
+
 const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
 
 /// From the generated files, since deriving a CRD takes longer than all else that `stile apply` does.
@@ -59,8 +62,16 @@ pub fn prepare(kinds: &[PolicyKind]) {
     kinds.iter().for_each(|kind| _ = spec_schema(*kind));
 }
 
+pub(crate) fn spec_bytes(object: &Value) -> usize {
+    object.get("spec").and_then(|spec| serde_json::to_vec(spec).ok()).map_or(0, |text| text.len())
+}
+
 /// The spec, less its nulls, which mean "not given".
 pub(crate) fn conform(kind: PolicyKind, object: &Value, findings: &mut Findings) -> Option<Value> {
+    if spec_bytes(object) > MAX_SPEC_BYTES {
+        findings.error("spec", format!("the limit of {MAX_SPEC_BYTES} bytes for a policy was exceeded"));
+        return None;
+    }
     for key in
         object.as_object().into_iter().flat_map(Map::keys).filter(|key| !TOP_LEVEL.contains(&key.as_str()))
     {

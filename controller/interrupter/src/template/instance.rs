@@ -31,6 +31,14 @@ pub(crate) fn render(
     if policies.is_empty() {
         findings.warn(PARAMETERS, "the template gives no policy for these");
     }
+    if policies.iter().map(|(_, policy)| schema::spec_bytes(policy)).sum::<usize>() > schema::MAX_SPEC_BYTES {
+        let limit = schema::MAX_SPEC_BYTES;
+        findings.error(
+            PARAMETERS,
+            format!("the limit of {limit} bytes for the policies of an instance was exceeded"),
+        );
+        return None;
+    }
     let mut rendered = Vec::new();
     for (kind, object) in policies {
         let mut own = Findings::default();

@@ -4,6 +4,7 @@
 //! thing, so [`Regex::as_str`] is not the author's text. Groups keep their numbers. A group keeps its
 //! name too, unless the name starts with a digit or is already taken, which `regex` would refuse.
 
+mod allowance;
 mod atom;
 mod cursor;
 mod replacement;
@@ -14,6 +15,7 @@ mod translate;
 use regex::{Regex, RegexBuilder};
 
 use crate::{Budget, Diagnostic, LimitError, Span};
+pub use allowance::with_allowance;
 pub use replacement::expand;
 use translate::{MAX_GROUP_DEPTH, Translation, translate};
 
@@ -43,7 +45,7 @@ pub fn compile_metered(pattern: &str, budget: &Budget) -> Result<Regex, Diagnost
     budget.steps(pattern.len())?;
     let translation = translate(pattern).map_err(unplaced)?;
     budget.steps(STEPS_PER_PATTERN + translation.effort * STEPS_PER_UNIT)?;
-    budget.allocate(BYTES_PER_PATTERN + translation.effort * BYTES_PER_UNIT)?;
+    budget.allocate(compiled_bytes(&translation))?;
     build(pattern, translation).map_err(unplaced)
 }
 
@@ -67,7 +69,12 @@ pub fn quote_meta(text: &str) -> String {
     quoted
 }
 
+fn compiled_bytes(translation: &Translation) -> usize {
+    BYTES_PER_PATTERN + translation.effort * BYTES_PER_UNIT
+}
+
 fn build(pattern: &str, translation: Translation) -> Result<Regex, Diagnostic> {
+    allowance::spend(compiled_bytes(&translation))?;
     let Translation { text, states, .. } = translation;
     RegexBuilder::new(&format!("{text}{}{states}{}", SIZE_NOTE.0, SIZE_NOTE.1))
         .size_limit(MAX_COMPILED_BYTES)

@@ -1,29 +1,30 @@
 //! The calls to the API server, and their errors in words that say what to do.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use futures::AsyncReadExt;
+use futures::{AsyncRead, AsyncReadExt};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Hidden, is_dns_subdomain};
-use stile_engine::{Found, LookupError};
+use stile_engine::{Found, LookupError, drop_managed_fields, parse_json};
+use tokio::sync::Semaphore;
 
-use crate::api_path::ApiPath;
-use crate::{stopping, trimmed, unknown_kind};
+use crate::api_path::{ApiPath, encode};
+use crate::{stopping, unknown_kind};
 
 /// No request waits longer for its webhook, so no call is of use after this.
 const CALL_TIME: Duration = Duration::from_secs(30);
 const PAGE_SIZE: u32 = 500;
-const MAX_REPLY_BYTES: u64 = 8 << 20;
+const MAX_REPLY_BYTES: usize = 8 << 20;
+/// About as many as a list of Pods of that size has.
+const MAX_REPLY_VALUES: usize = 600_000;
+/// A larger reply waits for one of the permits, since many requests may ask for the same long list at once.
+const SMALL_REPLY_BYTES: usize = 256 << 10;
+static LARGE_REPLIES: Semaphore = Semaphore::const_new(2);
 
-/// An object, and the length of its text.
-type Fetched = Result<Option<(Arc<Value>, u32)>, LookupError>;
-
-pub(crate) struct Resource {
+pub(super) struct Resource {
     client: kube::Client,
     pub(super) names: ApiResource,
     pub(super) is_namespaced: bool,
@@ -66,22 +67,19 @@ impl Resource {
         }
     }
 
-    pub(super) async fn get(&self, namespace: Option<&str>, name: &str) -> Fetched {
+    pub(super) async fn get(&self, namespace: Option<&str>, name: &str) -> Found {
         let url = format!("{}/{}", self.api(namespace).resource_url(), encode(name));
         let request =
             http::Request::get(url).body(Vec::new()).map_err(|error| LookupError(error.to_string()))?;
-        let text = match in_time(self.client.request_text(request)).await? {
-            Ok(text) => text,
-            Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(None),
-            Err(error) => return Err(self.explain("get", &error)),
-        };
-        let object = serde_json::from_str(&text)
-            .map_err(|error| LookupError(format!("unreadable object: {error}")))?;
-        Ok(Some((Arc::new(trimmed(object)), u32::try_from(text.len()).unwrap_or(u32::MAX))))
+        match in_time(self.client.request_stream(request)).await? {
+            Ok(reply) => Ok(Some(in_time(read(reply)).await??.into())),
+            Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
+            Err(error) => Err(self.explain("get", &error)),
+        }
     }
 
     /// The first match by namespace and then name, which is not quite the order that lists come in.
-    pub(super) async fn search(&self, namespace: Option<&str>, selector: &str) -> Fetched {
+    pub(super) async fn search(&self, namespace: Option<&str>, selector: &str) -> Found {
         let api = self.api(namespace);
         let mut page = ListParams::default().labels(selector).limit(PAGE_SIZE);
         let mut first = None;
@@ -117,26 +115,42 @@ pub(super) async fn call(client: kube::Client, path: ApiPath, body: Option<Hidde
         http::Request::builder().method(method).uri(path.url()).header("content-type", "application/json");
     let request = request.body(body.unwrap_or_default().0.into_bytes());
     let request = request.map_err(|_| LookupError("the path cannot be sent".to_owned()))?;
-    let reply = match in_time(client.request_stream(request)).await? {
-        Ok(reply) => reply,
-        Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(None),
-        Err(error) => return Err(explain(&path.group, &path.plural, verb, &error)),
-    };
-    let mut text = Vec::new();
-    let read = in_time(std::pin::pin!(reply).take(MAX_REPLY_BYTES + 1).read_to_end(&mut text)).await?;
-    if read.map_err(|error| LookupError(format!("the reply broke off: {error}")))? as u64 > MAX_REPLY_BYTES {
+    match in_time(client.request_stream(request)).await? {
+        Ok(reply) => Ok(Some(in_time(read(reply)).await??.into())),
+        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
+        Err(error) => Err(explain(&path.group, &path.plural, verb, &error)),
+    }
+}
+
+/// An object or a list, without managed fields.
+async fn read(reply: impl AsyncRead) -> Result<Value, LookupError> {
+    let (mut reply, mut text) = (std::pin::pin!(reply.take(MAX_REPLY_BYTES as u64 + 1)), Vec::new());
+    let broken = |error| LookupError(format!("the reply broke off: {error}"));
+    if (&mut reply).take(SMALL_REPLY_BYTES as u64).read_to_end(&mut text).await.map_err(broken)?
+        < SMALL_REPLY_BYTES
+    {
+        return parse(&text);
+    }
+    let permit = LARGE_REPLIES.acquire().await;
+    reply.read_to_end(&mut text).await.map_err(broken)?;
+    if text.len() > MAX_REPLY_BYTES {
         return Err(LookupError(format!(
             "the reply is larger than {MAX_REPLY_BYTES} bytes; narrow it with a selector"
         )));
     }
-    let parsed = tokio::task::spawn_blocking(move || serde_json::from_slice::<Value>(&text))
-        .await
-        .map_err(stopping)?;
-    let mut reply = trimmed(parsed.map_err(|_| LookupError("the reply is not JSON".to_owned()))?);
-    for item in reply.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten() {
-        *item = trimmed(item.take());
-    }
-    Ok(Some(reply.into()))
+    let parsing = tokio::task::spawn_blocking(move || {
+        let _permit = permit;
+        parse(&text)
+    });
+    parsing.await.map_err(stopping)?
+}
+
+fn parse(text: &[u8]) -> Result<Value, LookupError> {
+    let mut reply = parse_json(text, MAX_REPLY_VALUES)
+        .map_err(|error| LookupError(format!("the reply cannot be read: {error}")))?;
+    drop_managed_fields(&mut reply);
+    reply.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_managed_fields);
+    Ok(reply)
 }
 
 pub(super) fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
@@ -156,11 +170,6 @@ fn cause(error: &kube::Error) -> String {
         kube::Error::Api(status) => format!("the API server answered {} {}", status.code, status.reason),
         error => error.to_string(),
     }
-}
-
-pub(crate) fn encode(segment: &str) -> String {
-    const RESERVED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-    utf8_percent_encode(segment, RESERVED).to_string()
 }
 
 async fn in_time<T>(call: impl Future<Output = T>) -> Result<T, LookupError> {

@@ -12,18 +12,18 @@ use stile_engine::{Found, Pick};
 use tokio::runtime::Handle;
 
 use super::api::Resource;
-use crate::{lock, stopping};
+use crate::{lock, stopping, weight};
 
-/// The cache's bound over all kinds, in bytes of JSON text. Parsed objects take several times as much.
-const CACHE_BYTES: u64 = 16 << 20;
+/// The cache's bound over all kinds, in bytes of memory.
+const CACHE_BYTES: u64 = 64 << 20;
 const CACHE_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 
-/// Objects with their sizes, under the epoch that they were read in.
-pub(super) type Cache = moka::sync::Cache<(Epoch, Key), (Arc<Value>, u32)>;
+/// Objects, under the epoch that they were read in.
+pub(super) type Cache = moka::sync::Cache<(Epoch, Key), Arc<Value>>;
 
 pub(super) fn new_cache() -> Cache {
     let builder = Cache::builder().max_capacity(CACHE_BYTES).time_to_idle(CACHE_IDLE_TIME);
-    builder.weigher(|_, (_, bytes)| *bytes).build()
+    builder.weigher(|_, object| weight(object, 0)).build()
 }
 
 /// A stretch of time in which no change was missed. Beginning a new one forgets all that the last cached.
@@ -107,7 +107,7 @@ impl Kind {
 
     pub(super) fn cached(&self, key: &Key) -> Option<Arc<Value>> {
         let epoch = lock(&self.state).epoch(key)?;
-        self.cache.get(&(epoch, key.clone())).map(|(object, _)| object)
+        self.cache.get(&(epoch, key.clone()))
     }
 
     /// A call for the object, and whether it was already under way.
@@ -131,11 +131,11 @@ impl Kind {
         let mut state = lock(&self.state);
         let epoch = state.flights.remove(&key).and_then(|(_, freshness)| freshness);
         match (epoch, &found) {
-            (Some(epoch), Ok(Some(entry))) => self.cache.insert((epoch, key), entry.clone()),
+            (Some(epoch), Ok(Some(object))) => self.cache.insert((epoch, key), object.clone()),
             (Some(epoch), Ok(None)) => self.cache.invalidate(&(epoch, key)),
             _ => {}
         }
-        Ok(found?.map(|(object, _)| object))
+        found
     }
 
     /// Starts or stops caching. Either way, what was cached is forgotten.
@@ -144,7 +144,7 @@ impl Kind {
     }
 
     /// Drops all that a change to this object may have outdated, and caches its new state if that is given.
-    pub(super) fn changed(&self, namespace: Option<String>, name: String, now: Option<(Arc<Value>, u32)>) {
+    pub(super) fn changed(&self, namespace: Option<String>, name: String, now: Option<Arc<Value>>) {
         let key = Key::Name { namespace, name };
         let mut state = lock(&self.state);
         if let Some((_, freshness)) = state.flights.get_mut(&key) {
@@ -153,7 +153,7 @@ impl Kind {
         if let Some((names, searches)) = &mut state.epochs {
             *searches = Epoch::next();
             match now {
-                Some(entry) => self.cache.insert((*names, key), entry),
+                Some(object) => self.cache.insert((*names, key), object),
                 None => self.cache.invalidate(&(*names, key)),
             }
         }

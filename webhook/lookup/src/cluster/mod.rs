@@ -21,7 +21,6 @@ use tokio::sync::watch::{Receiver, channel};
 use crate::api_path::ApiPath;
 use crate::{has_wanted_uid, lock, roles, stopping};
 use api::Resource;
-pub(crate) use api::encode;
 use kind::{Cache, Key, Kind};
 
 type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;

@@ -10,7 +10,7 @@ use stile_engine::LookupError;
 
 use super::kind::Kind;
 use super::{Cluster, Kinds};
-use crate::{lock, trimmed};
+use crate::{lock, shared};
 
 /// A kind that goes unused for one whole round is dropped.
 const ROUND: Duration = Duration::from_secs(280);
@@ -113,11 +113,8 @@ async fn fill(kind: &Kind) -> LookupError {
                         api_version: names.api_version.clone(),
                         kind: names.kind.clone(),
                     });
-                    let value = serde_json::to_value(&object).ok().map(trimmed);
-                    let entry = value
-                        .map(|value| (u32::try_from(value.to_string().len()).unwrap_or(u32::MAX), value));
-                    let entry = entry.map(|(bytes, value)| (Arc::new(value), bytes));
-                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), entry);
+                    let now = serde_json::to_value(&object).ok().map(shared);
+                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), now);
                 }
                 Event::Delete(object) => {
                     kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None)

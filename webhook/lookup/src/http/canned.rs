@@ -8,7 +8,8 @@ use serde_json::Value;
 use stile_engine::{HttpCall, LookupError};
 use url::Url;
 
-use super::exchange::Reply;
+use super::reply::Reply;
+use crate::hosts::{host_of, http_url};
 use crate::{UrlRefusal, lock};
 
 /// The answer to every call of one URL.
@@ -52,8 +53,7 @@ impl CannedReply {
 
 /// The URL, spelt so that the order and the escapes of its parameters make no difference.
 fn comparable(url: &str) -> Result<Url, UrlRefusal> {
-    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.ok_or(UrlRefusal::Malformed)?;
+    let mut url = http_url(url).ok_or(UrlRefusal::Malformed)?;
     let mut parameters: Vec<_> = url.query_pairs().into_owned().collect();
     parameters.sort();
     url.set_query(None);
@@ -89,6 +89,7 @@ impl Canned {
             }
             return Err(LookupError("no reply is given for this call".to_owned()));
         };
-        Reply::new(&url, *status, headers.clone(), body.clone()).answer_to(call)
+        let (host, status, headers, body) = (host_of(&url), *status, headers.clone(), body.clone());
+        Reply { host, status, headers, trailers: HeaderMap::new(), body }.answer_to(call)
     }
 }

@@ -5,13 +5,13 @@ use std::error::Error;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde_json::{Map, Value, json};
 use stile_api::normalized::{Hidden, Login, Reach};
 use stile_engine::{HttpCall, LookupError};
 use url::Url;
 
-use super::Clients;
-use crate::{AllowedHost, Gate};
+use super::{Clients, Reply};
+use crate::Gate;
+use crate::hosts::host_of;
 
 const MAX_REDIRECTS: usize = 10;
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -34,14 +34,6 @@ struct Outgoing {
     headers: HeaderMap,
     body: Option<String>,
     identity: Option<(Hidden, Hidden)>,
-}
-
-pub(super) struct Reply {
-    host: String,
-    pub(super) status: StatusCode,
-    headers: HeaderMap,
-    trailers: HeaderMap,
-    body: Vec<u8>,
 }
 
 impl Exchange<'_> {
@@ -85,7 +77,7 @@ impl Exchange<'_> {
         let timeout = self.call.timeout;
         let deadline = tokio::time::Instant::now() + timeout;
         for _ in 0..=MAX_REDIRECTS {
-            let host = AllowedHost::of(&outgoing.url).map(|host| host.to_string()).unwrap_or_default();
+            let host = host_of(&outgoing.url);
             let reply = tokio::time::timeout_at(deadline, hop(&client, &outgoing, &host)).await;
             let reply =
                 reply.map_err(|_| LookupError(format!("{host} did not answer within {timeout:?}")))??;
@@ -156,58 +148,4 @@ fn sensitive(text: &str) -> Result<HeaderValue, LookupError> {
 
 fn unsendable(what: &str) -> LookupError {
     LookupError(format!("{what} cannot be sent"))
-}
-
-impl Reply {
-    pub(super) fn new(url: &Url, status: StatusCode, headers: HeaderMap, body: Vec<u8>) -> Self {
-        let host = AllowedHost::of(url).map(|host| host.to_string()).unwrap_or_default();
-        Self { host, status, headers, trailers: HeaderMap::new(), body }
-    }
-
-    /// What a rule sees of it.
-    pub(super) fn answer_to(&self, call: &HttpCall) -> Result<Value, LookupError> {
-        if call.wants_only_body { self.successful_body() } else { self.document() }
-    }
-
-    fn location(&self) -> Option<&HeaderValue> {
-        self.headers.get(header::LOCATION).filter(|_| matches!(self.status.as_u16(), 301..=303 | 307 | 308))
-    }
-
-    pub(super) fn size(&self) -> usize {
-        let fields = self.headers.iter().chain(&self.trailers);
-        self.body.len() + fields.map(|(name, value)| name.as_str().len() + value.len()).sum::<usize>()
-    }
-
-    pub(super) fn fault(&self, detail: &str) -> LookupError {
-        LookupError(format!("{} answered {}{detail}", self.host, self.status))
-    }
-
-    pub(super) fn object(&self) -> Result<Map<String, Value>, LookupError> {
-        serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with a JSON object"))
-    }
-
-    fn successful_body(&self) -> Result<Value, LookupError> {
-        match self.status.is_success() {
-            true => serde_json::from_slice(&self.body).map_err(|_| self.fault(", and not with JSON")),
-            false => Err(self.fault("")),
-        }
-    }
-
-    fn document(&self) -> Result<Value, LookupError> {
-        Ok(
-            json!({"body": self.object()?, "header": fields(&self.headers), "trailer": fields(&self.trailers)}),
-        )
-    }
-}
-
-/// Each name as Go spells it, such as `X-Request-Id`, with the list of its values.
-fn fields(headers: &HeaderMap) -> Value {
-    let capitalised = |word: &str| {
-        word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default()
-    };
-    let field = |name: &HeaderName| {
-        let values = headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
-        (name.as_str().split('-').map(capitalised).collect::<Vec<_>>().join("-"), values.collect::<Value>())
-    };
-    headers.keys().map(field).collect()
 }

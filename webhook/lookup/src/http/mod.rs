@@ -3,6 +3,7 @@
 mod canned;
 mod clients;
 mod exchange;
+mod reply;
 mod tokens;
 
 use std::sync::Arc;
@@ -13,17 +14,18 @@ use serde_json::Value;
 use stile_api::normalized::{BearerAuth, Hidden, Login, Reach};
 use stile_engine::{HttpCall, LookupError};
 
-use crate::Gate;
+use crate::{Gate, weight};
 pub(crate) use canned::Canned;
 pub use canned::CannedReply;
 use clients::Clients;
-use exchange::{Exchange, Reply};
+use exchange::Exchange;
+use reply::Reply;
 use tokens::Tokens;
 
-/// The reply cache's bound, in bytes of text.
-const CACHE_BYTES: u64 = 8 << 20;
+/// The reply cache's bound, in bytes of memory.
+const CACHE_BYTES: u64 = 32 << 20;
 
-type Cached = (Arc<Value>, Instant, u32);
+type Cached = (Arc<Value>, Instant);
 
 pub(crate) struct Http {
     clients: Clients,
@@ -34,8 +36,10 @@ pub(crate) struct Http {
 
 impl Default for Http {
     fn default() -> Self {
-        let replies =
-            moka::sync::Cache::builder().max_capacity(CACHE_BYTES).weigher(|_, cached: &Cached| cached.2);
+        let weigh = |(_, call): &(Reach, HttpCall), (document, _): &Cached| {
+            weight(document, call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len()))
+        };
+        let replies = moka::sync::Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
         Self { clients: Clients::default(), tokens: Tokens::default(), replies: replies.build() }
     }
 }
@@ -51,7 +55,7 @@ impl Http {
         let url = gate.permit_url(reach, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
         let cache = call.options.cache_for.map(|lifetime| (lifetime, (reach.clone(), call.clone())));
         if let Some((lifetime, key)) = &cache
-            && let Some((document, ..)) = self.replies.get(key).filter(|(_, at, _)| at.elapsed() < *lifetime)
+            && let Some((document, _)) = self.replies.get(key).filter(|(_, at)| at.elapsed() < *lifetime)
         {
             return Ok(document);
         }
@@ -62,9 +66,7 @@ impl Http {
         };
         let document = Arc::new(reply.answer_to(call)?);
         if let (Some((_, key)), true) = (cache, reply.status.is_success()) {
-            let bytes = reply.size() + call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len());
-            self.replies
-                .insert(key, (document.clone(), Instant::now(), u32::try_from(bytes).unwrap_or(u32::MAX)));
+            self.replies.insert(key, (document.clone(), Instant::now()));
         }
         Ok(document)
     }
