@@ -165,67 +165,103 @@ pub fn is_spared_by_wildcards(group: &str, plural: &str) -> bool {
     }
 }
 
+/// The kinds that every cluster has in one API group.
+struct BuiltIn {
+    group: &'static str,
+    namespaced: &'static [&'static str],
+    cluster_scoped: &'static [&'static str],
+}
+
+const BUILT_IN: &[BuiltIn] = {
+    type Kinds = &'static [&'static str];
+    const fn of(group: &'static str, namespaced: Kinds, cluster_scoped: Kinds) -> BuiltIn {
+        BuiltIn { group, namespaced, cluster_scoped }
+    }
+    &[
+        of(
+            "",
+            &[
+                "ConfigMap",
+                "Endpoints",
+                "Event",
+                "LimitRange",
+                "PersistentVolumeClaim",
+                "Pod",
+                "PodTemplate",
+                "ReplicationController",
+                "ResourceQuota",
+                "Secret",
+                "Service",
+                "ServiceAccount",
+            ],
+            &["ComponentStatus", "Namespace", "Node", "NodeProxyOptions", "PersistentVolume"],
+        ),
+        of("apps", &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"], &[]),
+        of("authentication.k8s.io", &[], &["SelfSubjectReview", "TokenReview"]),
+        of(
+            "authorization.k8s.io",
+            &[],
+            &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"],
+        ),
+        of("autoscaling", &["HorizontalPodAutoscaler"], &[]),
+        of("batch", &["CronJob", "Job"], &[]),
+        of("certificates.k8s.io", &[], &["CertificateSigningRequest", "ClusterTrustBundle"]),
+        of("coordination.k8s.io", &["Lease"], &[]),
+        of("discovery.k8s.io", &["EndpointSlice"], &[]),
+        of("events.k8s.io", &["Event"], &[]),
+        of("networking.k8s.io", &["Ingress", "NetworkPolicy"], &["IPAddress", "IngressClass", "ServiceCIDR"]),
+        of("node.k8s.io", &[], &["RuntimeClass"]),
+        of("policy", &["PodDisruptionBudget"], &["PodSecurityPolicy"]),
+        of("rbac.authorization.k8s.io", &["Role", "RoleBinding"], &["ClusterRole", "ClusterRoleBinding"]),
+        of(
+            "resource.k8s.io",
+            &["ResourceClaim", "ResourceClaimTemplate"],
+            &["DeviceClass", "DeviceTaintRule", "ResourceSlice"],
+        ),
+        of("scheduling.k8s.io", &[], &["PriorityClass"]),
+        of(
+            "storage.k8s.io",
+            &["CSIStorageCapacity"],
+            &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"],
+        ),
+    ]
+};
+
+/// The built-in API groups in which no kind has a namespace.
+const CLUSTER_SCOPED_GROUPS: [&str; 6] = [
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "internal.apiserver.k8s.io",
+    "storagemigration.k8s.io",
+];
+
+/// The API group and the name of each of Kubernetes' kinds that is known here by name.
+pub fn built_in_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILT_IN.iter().flat_map(|it| it.namespaced.iter().chain(it.cluster_scoped).map(|kind| (it.group, *kind)))
+}
+
 /// Whether a kind is known to have no namespace. Kinds that are not built in count as namespaced.
 pub fn is_cluster_scoped(group: &str, kind: &str) -> bool {
-    let kinds: &[&str] = match group {
-        "" => &["ComponentStatus", "Namespace", "Node", "NodeProxyOptions", "PersistentVolume"],
-        "admissionregistration.k8s.io"
-        | "apiextensions.k8s.io"
-        | "apiregistration.k8s.io"
-        | "flowcontrol.apiserver.k8s.io"
-        | "internal.apiserver.k8s.io"
-        | "storagemigration.k8s.io" => return true,
-        "authentication.k8s.io" => &["SelfSubjectReview", "TokenReview"],
-        "authorization.k8s.io" => {
-            &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"]
-        }
-        "certificates.k8s.io" => &["CertificateSigningRequest", "ClusterTrustBundle"],
-        "networking.k8s.io" => &["IPAddress", "IngressClass", "ServiceCIDR"],
-        "node.k8s.io" => &["RuntimeClass"],
-        "policy" => &["PodSecurityPolicy"],
-        "rbac.authorization.k8s.io" => &["ClusterRole", "ClusterRoleBinding"],
-        "resource.k8s.io" => &["DeviceClass", "DeviceTaintRule", "ResourceSlice"],
-        "scheduling.k8s.io" => &["PriorityClass"],
-        "storage.k8s.io" => {
-            &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"]
-        }
-        _ => return PolicyKind::find(group, kind).is_some_and(|kind| !kind.is_namespaced()),
-    };
-    kinds.contains(&kind)
+    match BUILT_IN.iter().find(|built_in| built_in.group == group) {
+        Some(built_in) => built_in.cluster_scoped.contains(&kind),
+        None if CLUSTER_SCOPED_GROUPS.contains(&group) => true,
+        None => PolicyKind::find(group, kind).is_some_and(|kind| !kind.is_namespaced()),
+    }
 }
 
 /// Whether every cluster has a kind, or Stile installs it.
 pub fn is_built_in(group: &str, kind: &str) -> bool {
-    let namespaced: &[&str] = match group {
-        "" => &[
-            "ConfigMap",
-            "Endpoints",
-            "Event",
-            "LimitRange",
-            "PersistentVolumeClaim",
-            "Pod",
-            "PodTemplate",
-            "ReplicationController",
-            "ResourceQuota",
-            "Secret",
-            "Service",
-            "ServiceAccount",
-        ],
-        "apps" => &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"],
-        "autoscaling" => &["HorizontalPodAutoscaler"],
-        "batch" => &["CronJob", "Job"],
-        "coordination.k8s.io" => &["Lease"],
-        "discovery.k8s.io" => &["EndpointSlice"],
-        "events.k8s.io" => &["Event"],
-        "networking.k8s.io" => &["Ingress", "NetworkPolicy"],
-        "policy" => &["PodDisruptionBudget"],
-        "rbac.authorization.k8s.io" => &["Role", "RoleBinding"],
-        "resource.k8s.io" => &["ResourceClaim", "ResourceClaimTemplate"],
-        "storage.k8s.io" => &["CSIStorageCapacity"],
-        _ => &[],
-    };
-    namespaced.contains(&kind) || is_cluster_scoped(group, kind) || PolicyKind::find(group, kind).is_some()
+    built_in_kinds().any(|known| known == (group, kind))
+        || CLUSTER_SCOPED_GROUPS.contains(&group)
+        || PolicyKind::find(group, kind).is_some()
 }
+
+/// The kind of a suite for `stile test`. Suites are only ever files.
+pub const SUITE_KIND: &str = "PolicyTest";
+/// The API group of Kyverno's suites, and of the files that go with them.
+pub const KYVERNO_SUITE_GROUP: &str = "cli.kyverno.io";
 
 /// A kind that is sent to a subresource, and is not the kind of the parent.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! `stile eval`.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{anyhow, bail};
@@ -42,7 +42,7 @@ enum Language {
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     options::ensure_stdin_is_read_once(args.input.iter().chain([&args.file]))?;
     let source = stile_manifest::read_text(&args.file)?;
-    let input = args.input.as_ref().map(read_input).transpose()?;
+    let input = args.input.as_deref().map(read_input).transpose()?;
     let result = evaluate(args.language, &source, input.as_ref());
     let result = result.map_err(|error| anyhow!("{}", located(args, &source, &error)))?;
     output::print(format_args!("{result:#}\n"))?;
@@ -54,11 +54,13 @@ fn located(args: &Args, source: &str, diagnostic: &Diagnostic) -> String {
     format!("{}{separator}{}", stile_manifest::display_name(&args.file), diagnostic.render(source))
 }
 
-fn read_input(path: &PathBuf) -> anyhow::Result<Value> {
-    let mut documents = Vec::new();
-    for file in stile_manifest::read_files(std::slice::from_ref(path))? {
-        documents.extend(file.documents()?);
+fn read_input(path: &Path) -> anyhow::Result<Value> {
+    let text = stile_manifest::read_text(path)?;
+    // JSON is taken as it is, and not as kubectl would send it, since CUE tells `1.0` from `1`.
+    if let Ok(value) = serde_json::from_str(&text) {
+        return Ok(value);
     }
+    let mut documents = stile_manifest::File::of_text(path, text).documents()?;
     if documents.len() > 1 {
         bail!(
             "{}: --input takes one document, and this has {}",

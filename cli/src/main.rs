@@ -6,6 +6,7 @@ mod diff;
 mod eval;
 mod explain;
 mod lint;
+mod objects;
 mod options;
 mod output;
 mod policies;

@@ -8,7 +8,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
 use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, Settings};
-use stile_lookup::{AllowedHost, Fixtures, Gate};
+use stile_lookup::{AllowedHost, Gate};
 
 /// Under a name of its own, or clap would take it for a repeatable flag.
 pub(crate) type Selector = Vec<LabelTest>;
@@ -47,21 +47,6 @@ pub(crate) struct PolicyOptions {
     /// Run kinitiras's policies only on objects with these labels, such as kinitiras.kcloudlabs.io/webhook=enabled
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
     kinitiras_object_selector: Option<Selector>,
-}
-
-/// Where other objects are looked up, if not in the cluster that Stile serves.
-#[derive(clap::Args)]
-pub(crate) struct ClusterFiles {
-    /// Other objects that rules may look up, such as Namespaces and owners: a file or a folder (repeatable)
-    #[arg(long = "cluster", value_name = "FILE", conflicts_with = "kubeconfig")]
-    pub(crate) paths: Vec<PathBuf>,
-}
-
-impl ClusterFiles {
-    pub(crate) fn read(&self, options: &PolicyOptions) -> anyhow::Result<Fixtures> {
-        let manifests = stile_manifest::read_objects(&self.paths)?;
-        Ok(Fixtures::new(manifests.into_iter().map(|manifest| manifest.value).collect(), &options.namespace))
-    }
 }
 
 impl PolicyOptions {

@@ -7,7 +7,8 @@ use anyhow::Context;
 
 /// A closed pipe is no fault: `head` has seen enough, and the exit status still tells the verdict.
 pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
-    match write!(std::io::stdout().lock(), "{text}") {
+    // As one text, or each of its parts that ends a line would be a call to the system.
+    match std::io::stdout().write_all(text.to_string().as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
         _ => Ok(()),
     }

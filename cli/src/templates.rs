@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use serde_json::{Map, Value, json};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
+};
+use serde_json::{Map, json};
 use stile_interrupter::{PolicyTemplate, Templates};
 use stile_lang::nearest;
 use stile_templates::LIBRARY;
@@ -51,7 +54,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
         })?;
     match LIBRARY.iter().find(|(own, _)| args.source && own == name) {
         Some((_, manifest)) => output::print(manifest)?,
-        None => output::print(describe(&template, Paint::for_stdout())?)?,
+        None => output::print(describe(&template, Paint::for_stdout()))?,
     }
     Ok(Outcome::Passed)
 }
@@ -66,19 +69,22 @@ fn list(templates: &Templates) -> String {
     names.keys().filter_map(line).collect()
 }
 
-fn describe(template: &PolicyTemplate, paint: Paint) -> anyhow::Result<String> {
-    let schema = serde_json::to_value(&template.parameters)?;
+fn describe(template: &PolicyTemplate, paint: Paint) -> String {
+    let schema = &template.parameters;
     let mut lines =
         vec![paint.with(BOLD, &template.name), template.description.trim_end().to_owned(), String::new()];
     lines.push(paint.with(BOLD, "Parameters"));
     let before = lines.len();
-    describe_properties(&schema, "  ", &mut lines);
+    describe_properties(schema, "  ", &mut lines);
     lines.extend((lines.len() == before).then(|| "  none".to_owned()));
 
-    let given: Map<_, _> = properties(&schema)
+    let given: Map<_, _> = schema
+        .properties
+        .iter()
+        .flatten()
         .filter_map(|(name, property)| {
-            let blank = || is_required(&schema, name).then(|| format!("<{}>", type_of(property)).into());
-            Some((name.clone(), property.get("example").cloned().or_else(blank)?))
+            let blank = || is_required(schema, name).then(|| format!("<{}>", type_of(property)).into());
+            Some((name.clone(), property.example.clone().map(|example| example.0).or_else(blank)?))
         })
         .collect();
     let mut spec = Map::from_iter([("template".to_owned(), template.name.as_str().into())]);
@@ -90,43 +96,38 @@ fn describe(template: &PolicyTemplate, paint: Paint) -> anyhow::Result<String> {
         "spec": spec,
     });
     lines.extend([String::new(), paint.with(BOLD, "Example"), stile_yaml::to_string(&instance)]);
-    Ok(lines.join("\n"))
+    lines.join("\n")
 }
 
-fn describe_properties(schema: &Value, indent: &str, lines: &mut Vec<String>) {
-    let mut properties: Vec<_> = properties(schema).collect();
+fn describe_properties(schema: &Schema, indent: &str, lines: &mut Vec<String>) {
+    let mut properties: Vec<_> = schema.properties.iter().flatten().collect();
     properties.sort_by_key(|(name, _)| !is_required(schema, name));
     for (name, property) in properties {
-        let need = match property.get("default") {
-            Some(default) => format!(", by default {default}"),
+        let need = match &property.default {
+            Some(default) => format!(", by default {}", default.0),
             None if is_required(schema, name) => ", required".to_owned(),
             None => String::new(),
         };
         lines.push(format!("{indent}{name} ({}{need})", type_of(property)));
-        let description = property.get("description").and_then(Value::as_str).unwrap_or_default();
+        let description = property.description.as_deref().unwrap_or_default();
         lines.extend(description.lines().map(|line| format!("{indent}    {line}")));
-        describe_properties(property.get("items").unwrap_or(property), &format!("{indent}    "), lines);
+        describe_properties(items(property).unwrap_or(property), &format!("{indent}    "), lines);
     }
 }
 
-fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+fn is_required(schema: &Schema, name: &str) -> bool {
+    schema.required.iter().flatten().any(|own| own == name)
 }
 
-fn is_required(schema: &Value, name: &str) -> bool {
-    schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|own| own == name))
+fn items(schema: &Schema) -> Option<&Schema> {
+    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &schema.items { Some(items) } else { None }
 }
 
-fn type_of(schema: &Value) -> String {
-    let text = |key| schema.get(key).and_then(Value::as_str);
-    match (
-        schema.get("enum").and_then(Value::as_array),
-        schema.get("items"),
-        schema.get("additionalProperties"),
-    ) {
-        (Some(choices), ..) => choices.iter().map(Value::to_string).collect::<Vec<_>>().join(" or "),
+fn type_of(schema: &Schema) -> String {
+    match (&schema.enum_, items(schema), &schema.additional_properties) {
+        (Some(choices), ..) => choices.iter().map(|it| it.0.to_string()).collect::<Vec<_>>().join(" or "),
         (_, Some(items), _) => format!("list of {}", type_of(items)),
-        (_, _, Some(values @ Value::Object(_))) => format!("map of {}", type_of(values)),
-        _ => text("format").or(text("type")).unwrap_or("any value").to_owned(),
+        (_, _, Some(JSONSchemaPropsOrBool::Schema(values))) => format!("map of {}", type_of(values)),
+        _ => schema.format.as_deref().or(schema.type_.as_deref()).unwrap_or("any value").to_owned(),
     }
 }

@@ -56,9 +56,9 @@ impl PolicyFiles {
             verdict.errors.extend(namesake.map(clash));
             verdict.place = Some(place);
         }
-        verdicts.extend(survey.near_misses.into_iter().map(|(place, cause)| Verdict {
+        verdicts.extend(survey.near_misses.into_iter().map(|(place, problem)| Verdict {
             place: Some(place),
-            errors: vec![Problem::new("kind", cause)],
+            errors: vec![problem],
             ..Verdict::default()
         }));
         let unusable = survey.unusable.iter().map(ToString::to_string).collect();

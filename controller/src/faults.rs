@@ -11,7 +11,7 @@ pub struct Faults(pub(crate) Vec<Fault>);
 
 #[derive(Debug)]
 pub(crate) enum Fault {
-    InFile { place: String, cause: String },
+    InFile(Error),
     Invalid(Place, Invalid),
 }
 
@@ -19,7 +19,7 @@ impl Faults {
     /// What is wrong, without the file and the policy that it is wrong with.
     pub fn causes(&self) -> impl Iterator<Item = String> {
         self.0.iter().flat_map(|fault| match fault {
-            Fault::InFile { cause, .. } => vec![cause.clone()],
+            Fault::InFile(error) => vec![error.cause.clone()],
             Fault::Invalid(_, invalid) => {
                 invalid.problems.iter().map(|problem| format!("{problem:#}")).collect()
             }
@@ -27,16 +27,10 @@ impl Faults {
     }
 }
 
-impl Fault {
-    pub(crate) fn at(place: impl ToString, cause: impl ToString) -> Self {
-        Self::InFile { place: place.to_string(), cause: cause.to_string() }
-    }
-}
-
 impl fmt::Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines = self.0.iter().map(|fault| match fault {
-            Fault::InFile { place, cause } => format!("{place}: {cause}"),
+            Fault::InFile(error) => error.to_string(),
             Fault::Invalid(place, invalid) => format!("{place}: {invalid}"),
         });
         f.write_str(&lines.collect::<Vec<_>>().join("\n"))
@@ -45,17 +39,8 @@ impl fmt::Display for Faults {
 
 impl std::error::Error for Faults {}
 
-impl From<&Error> for Fault {
-    fn from(error: &Error) -> Self {
-        match error {
-            Error::Io { file, cause } => Self::at(file, cause),
-            Error::Content { place, message } => Self::at(place, message),
-        }
-    }
-}
-
 impl From<Error> for Faults {
     fn from(error: Error) -> Self {
-        Self(vec![Fault::from(&error)])
+        Self(vec![Fault::InFile(error)])
     }
 }

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_engine::PolicySet;
 use stile_interrupter::{Settings, load_all, policy_id, policy_set};
-use stile_lang::nearest;
-use stile_manifest::{File, Manifest, read_files};
+use stile_manifest::{Error, File, read_files};
 
 use crate::Loader;
 use crate::faults::Fault;
@@ -16,8 +14,6 @@ pub use crate::faults::Faults;
 use crate::survey::{Found, Survey};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// They have other kinds that a user may expect Stile to run. Passing over them would look like success.
-const UNSUPPORTED_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
 
 /// Where policies are read from.
 #[derive(Clone, Debug)]
@@ -43,8 +39,11 @@ pub struct Loaded {
 impl PolicyFiles {
     /// Loads every policy. Other kinds of object may lie beside them, but each path must hold a policy.
     pub fn load(&self, settings: &Settings) -> Result<Loaded, Faults> {
-        let files = self.paths.iter().map(|path| read_files(std::slice::from_ref(path)));
-        self.compile(files.collect::<Result<_, _>>()?, settings)
+        self.compile(self.read()?, settings)
+    }
+
+    fn read(&self) -> Result<Vec<Vec<File>>, Error> {
+        self.paths.iter().map(|path| read_files(std::slice::from_ref(path))).collect()
     }
 
     /// As [`Self::load`], for the files that have been read from each of the paths.
@@ -53,19 +52,16 @@ impl PolicyFiles {
         for (path, files) in self.paths.iter().zip(&files_by_path) {
             survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
-        let mut faults: Vec<_> = survey.unusable.iter().map(Fault::from).collect();
-        faults.extend(survey.syntax_errors.iter().map(|error| Fault::at(&error.mark, &error.message)));
-        faults.extend(survey.near_misses.iter().map(|(place, cause)| Fault::at(place, cause)));
+        let results = load_all(&survey.objects(), settings);
+        let near_misses =
+            survey.near_misses.iter().map(|(place, it)| place.find(&it.field).fault(&it.message));
+        let errors = survey.unusable.into_iter().chain(survey.syntax_errors.into_iter().map(Error::from));
+        let mut faults: Vec<_> = errors.chain(near_misses).map(Fault::InFile).collect();
         let (mut objects, mut warnings) = (Vec::new(), Vec::new());
-        for (Found { place, kind, object, namesake }, result) in
-            survey.found.iter().zip(load_all(&survey.objects(), settings))
-        {
-            if let Some(first) = namesake {
-                faults.push(Fault::at(
-                    place,
-                    format!("{} is already defined at {first}", policy_id(*kind, object)),
-                ));
-            }
+        for (Found { place, kind, object, namesake }, result) in survey.found.into_iter().zip(results) {
+            let clash =
+                |first| place.fault(format!("{} is already defined at {first}", policy_id(kind, &object)));
+            faults.extend(namesake.map(clash).map(Fault::InFile));
             match result {
                 Ok(valid) => {
                     warnings.extend(
@@ -73,7 +69,7 @@ impl PolicyFiles {
                     );
                     objects.push(valid);
                 }
-                Err(invalid) => faults.push(Fault::Invalid(place.clone(), invalid)),
+                Err(invalid) => faults.push(Fault::Invalid(place, invalid)),
             }
         }
         if !faults.is_empty() {
@@ -94,8 +90,7 @@ impl PolicyFiles {
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;
             tokio::task::block_in_place(|| {
-                let files: Result<Vec<_>, _> =
-                    self.paths.iter().map(|path| read_files(std::slice::from_ref(path))).collect();
+                let files = self.read();
                 let seen = files.as_ref().ok().map(|files| files.concat());
                 // A file that is still being written may be valid and yet lack policies.
                 if std::mem::replace(&mut last_seen, seen) != last_seen || last_seen == settled {
@@ -121,43 +116,4 @@ fn publish(loaded: Loaded, loader: &Loader) {
     let policies = loaded.objects.len();
     loader.policies.store(Some(loaded.set));
     tracing::info!(policies, "ready: every policy is loaded");
-}
-
-/// The kind of a policy, an error for what was probably meant as one, and none for anything else.
-pub(crate) fn classify(manifest: &Manifest) -> Option<Result<PolicyKind, String>> {
-    let (api_version, name) = (manifest.api_version(), manifest.kind());
-    let group = split_api_version(api_version).0;
-    if let Some(kind) = PolicyKind::find(group, name) {
-        return Some(Ok(kind));
-    }
-    // Test suites lie beside the policies that they test.
-    if name == "PolicyTest" || group == "cli.kyverno.io" {
-        return None;
-    }
-    let in_group = |kind: &PolicyKind| nearest(group, [kind.resource().group.as_str()]).is_some();
-    // Kyverno has a kind of this name, which is only a few letters from ClusterPolicy.
-    let by_name = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["CleanupPolicy"]));
-    let meant = PolicyKind::ALL.into_iter().find(|kind| Some(kind.name()) == by_name);
-    // Many projects have kinds of these names.
-    let is_common = |kind: &PolicyKind| {
-        matches!(
-            kind,
-            PolicyKind::ClusterPolicy
-                | PolicyKind::Policy
-                | PolicyKind::PolicyException
-                | PolicyKind::PolicyTemplate
-        )
-    };
-    let meant = meant.filter(|kind| !is_common(kind) || group.is_empty() || in_group(kind));
-    if meant.is_none() && UNSUPPORTED_GROUPS.contains(&group) {
-        return Some(Err(match name {
-            "" => format!("the object of {api_version} has no `kind`"),
-            _ => format!("Stile cannot run a {name} of {api_version}"),
-        }));
-    }
-    let meant = meant.or_else(|| PolicyKind::ALL.into_iter().find(in_group))?;
-    let (right_name, right_version) = (meant.name(), meant.resource().api_version);
-    Some(Err(format!(
-        "`kind: {name}` with `apiVersion: {api_version}` is not a policy; did you mean {right_name} of {right_version}?"
-    )))
 }

@@ -9,6 +9,7 @@
 //! Internal to Stile: this API changes without notice.
 
 pub mod certificates;
+pub mod classify;
 pub mod examine;
 mod faults;
 pub mod files;

@@ -6,10 +6,11 @@ use std::path::Path;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
+use stile_engine::Problem;
 use stile_interrupter::policy_id;
 use stile_manifest::{Error, File, Manifest, Place, SyntaxError, display_name};
 
-use crate::files::classify;
+use crate::classify::{Class, classify};
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -17,7 +18,7 @@ pub(crate) struct Survey {
     pub(crate) unusable: Vec<Error>,
     pub(crate) syntax_errors: Vec<SyntaxError>,
     /// What was probably meant as a policy, and why it is none.
-    pub(crate) near_misses: Vec<(Place, String)>,
+    pub(crate) near_misses: Vec<(Place, Problem)>,
     pub(crate) found: Vec<Found>,
     places: BTreeMap<PolicyId, Vec<Place>>,
 }
@@ -49,19 +50,18 @@ impl Survey {
             }
         }
         if !may_hold_one {
-            self.unusable.push(Error::Content {
-                place: display_name(path).to_string(),
-                message: "no policies found".to_owned(),
-            });
+            self.unusable.push(Error::of_file(display_name(path), "no policies found"));
         }
     }
 
     /// Says whether it was meant as a policy.
     fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
         match classify(&manifest) {
-            None => return false,
-            Some(Err(cause)) => self.near_misses.push((manifest.place, cause)),
-            Some(Ok(kind)) => {
+            Class::Other => return false,
+            Class::NearMiss(problem) | Class::Unsupported(problem) => {
+                self.near_misses.push((manifest.place, problem))
+            }
+            Class::Policy(kind) => {
                 let object = manifest.in_namespace(namespace);
                 let places = self.places.entry(policy_id(kind, &object)).or_default();
                 // One file may be reached through two of the paths.

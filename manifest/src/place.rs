@@ -2,27 +2,57 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use stile_lang::{Position, Span};
 use stile_yaml::Node;
 
-use crate::File;
+use crate::{Error, File};
 
-/// Where a manifest is. It displays as the file and the line of its document.
-#[derive(Clone, PartialEq, Eq)]
+/// Where a manifest is. It displays as the file and the line.
+#[derive(Clone)]
 pub struct Place {
-    pub(crate) file: File,
-    pub(crate) line: usize,
-    /// They start with the document, and may run on past it.
-    pub(crate) bytes: Range<usize>,
+    document: Arc<Source>,
     /// The path to an item of a list, such as `.items[2]`.
-    pub(crate) route: String,
+    route: String,
+}
+
+/// A document in its file.
+struct Source {
+    file: File,
+    line: usize,
+    offset: usize,
+    /// It is parsed again, for where its parts are, only when a message needs that.
+    root: OnceLock<Option<Node>>,
+}
+
+impl Source {
+    /// With any indentation, since that of the later lines is measured against it.
+    fn start(&self) -> usize {
+        self.file.text().get(..self.offset).unwrap_or_default().trim_end_matches(' ').len()
+    }
+
+    /// It runs on past the document.
+    fn text(&self) -> &str {
+        self.file.text().get(self.start()..).unwrap_or_default()
+    }
+
+    fn root(&self) -> Option<&Node> {
+        self.root.get_or_init(|| Node::first_of(self.text())).as_ref()
+    }
+
+    fn line_of(&self, node: Option<&Node>) -> usize {
+        self.line + node.map_or(0, |node| node.line - 1)
+    }
+
+    fn mark(&self, range: Range<usize>) -> Mark {
+        Mark::new(&self.file, self.start() + range.start..self.start() + range.end)
+    }
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file.name, self.line)
+        write!(f, "{}:{}", self.document.file.name, self.line())
     }
 }
 
@@ -32,42 +62,48 @@ impl fmt::Debug for Place {
     }
 }
 
+/// One file may be reached by several paths.
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        let (own, others) = (&self.document.file, &other.document.file);
+        (self.document.offset, &self.route, own.text())
+            == (other.document.offset, &other.route, others.text())
+            && own.path().canonicalize().ok() == others.path().canonicalize().ok()
+    }
+}
+
 impl Place {
-    /// Parses the document again, this time for where its parts are.
-    pub fn layout(&self) -> Layout<'_> {
-        Layout { place: self, root: stile_yaml::layout(self.source()) }
+    pub(crate) fn of_document(file: &File, line: usize, offset: usize) -> Self {
+        let document = Source { file: file.clone(), line, offset, root: OnceLock::new() };
+        Self { document: document.into(), route: String::new() }
     }
 
-    fn source(&self) -> &str {
-        self.file.text.get(self.bytes.clone()).unwrap_or_default()
+    pub(crate) fn of_item(&self, field: &str, position: usize) -> Self {
+        Self { document: self.document.clone(), route: format!("{}{field}[{position}]", self.route) }
     }
 
-    fn mark(&self, span: &Range<usize>) -> Mark {
-        Mark::new(&self.file, self.bytes.start + span.start..self.bytes.start + span.end)
+    /// An error at its first line.
+    pub fn fault(&self, cause: impl ToString) -> Error {
+        Error::at_line(&self.document.file.name, self.line(), cause)
     }
-}
 
-/// Where the fields of one manifest are written.
-pub struct Layout<'p> {
-    place: &'p Place,
-    root: Option<Rc<Node>>,
-}
-
-impl Layout<'_> {
     /// A field such as `spec.rules[0].name` or `metadata.labels[a.b/c]`, or else as much of its path as is there.
     pub fn find(&self, field: &str) -> Site<'_> {
-        let path = format!("{}.{field}", self.place.route);
-        let found = self.root.as_deref().map(|root| descend(None, root, &path));
+        let path = format!("{}.{field}", self.route);
+        let found = self.document.root().map(|root| descend(None, root, &path));
         // A colon starts the name of a part of a program.
         let is_there = found.is_some_and(|(.., rest)| rest.is_empty() || rest.starts_with(':'));
-        let name = found.map(|(key, value, _)| {
-            key.or(value.members().first().map(|(first, _)| &**first)).unwrap_or(value).span.clone()
-        });
         Site {
-            place: self.place,
-            name: name.unwrap_or_default(),
-            value: found.filter(|_| is_there).map(|(_, value, _)| value),
+            document: &self.document,
+            name: found
+                .map(|(key, value, _)| key.or(value.entries().first().map(|it| &it.key)).unwrap_or(value)),
+            value: found.filter(|_| is_there).map(|(_, value, _)| value.resolved()),
         }
+    }
+
+    fn line(&self) -> usize {
+        let list = (!self.route.is_empty()).then(|| self.document.root()).flatten();
+        self.document.line_of(list.map(|list| descend(None, list, &self.route).1))
     }
 }
 
@@ -85,44 +121,49 @@ fn descend<'n, 'p>(
         return descend(None, item, rest);
     }
     let mut tried = Vec::new();
-    let fitting = node.members().iter().rev().filter_map(|(key, value)| {
-        let name = key.text().filter(|name| !tried.contains(name))?;
+    let fitting = node.members().into_iter().rev().filter_map(|entry| {
+        let name = Some(entry.name()).filter(|name| !tried.contains(name))?;
         let rest = match path.strip_prefix('.') {
             Some(path) => path.strip_prefix(name)?,
             None => path.strip_prefix('[')?.strip_prefix(name)?.strip_prefix(']')?,
         };
         tried.push(name);
-        (rest.is_empty() || rest.starts_with(['.', '[', ':'])).then(|| descend(Some(key), value, rest))
+        (rest.is_empty() || rest.starts_with(['.', '[', ':']))
+            .then(|| descend(Some(&entry.key), &entry.value, rest))
     });
     fitting.min_by_key(|(.., rest)| rest.len()).unwrap_or((key, node, path))
 }
 
 /// Where one field is written, or would belong.
-pub struct Site<'l> {
-    place: &'l Place,
-    name: Range<usize>,
-    value: Option<&'l Node>,
+pub struct Site<'p> {
+    document: &'p Source,
+    name: Option<&'p Node>,
+    value: Option<&'p Node>,
 }
 
 impl Site<'_> {
     /// Its key, or that of the nearest field around it.
     pub fn key(&self) -> Mark {
-        self.place.mark(&self.name)
+        self.document.mark(self.name.map(|node| node.range.clone()).unwrap_or_default())
     }
 
     /// Its value, if that is one line of text, and otherwise its key.
     pub fn value(&self) -> Mark {
         let is_short = |node: &&Node| {
-            node.text().is_some_and(|text| !text.trim_end().contains('\n'))
-                && self.place.source().get(node.span.clone()).is_some_and(|written| !written.is_empty())
+            node.text().is_some_and(|text| !text.trim_end().contains('\n')) && !node.range.is_empty()
         };
-        self.place.mark(self.value.filter(is_short).map_or(&self.name, |node| &node.span))
+        self.value.filter(is_short).map_or_else(|| self.key(), |node| self.document.mark(node.range.clone()))
     }
 
     /// The part of its text that `choose` picks, if it is text.
     pub fn part(&self, choose: impl FnOnce(&str) -> Option<Range<usize>>) -> Option<Mark> {
         let node = self.value?;
-        Some(self.place.mark(&node.part(self.place.source(), &choose(node.text()?)?)?))
+        Some(self.document.mark(node.part(self.document.text(), &choose(node.text()?)?)?))
+    }
+
+    /// An error at the line of its key.
+    pub fn fault(&self, cause: impl ToString) -> Error {
+        Error::at_line(&self.document.file.name, self.document.line_of(self.name), cause)
     }
 }
 
@@ -142,14 +183,15 @@ pub struct Mark {
 impl Mark {
     pub(crate) fn new(file: &File, span: Range<usize>) -> Self {
         // Nothing would show at the end of the file, after its last line.
-        let start = file.text.floor_char_boundary(span.start.min(file.text.trim_end().len()));
-        let (before, after) = file.text.split_at(start);
+        let text = file.text();
+        let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
+        let (before, after) = text.split_at(start);
         let (before, after) =
             (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
         let length = after.floor_char_boundary(span.end.saturating_sub(span.start));
         Self {
             file: file.name.to_string(),
-            position: Span::new(start, start).position(&file.text),
+            position: Span::new(start, start).position(text),
             line: [before, after].concat(),
             bytes: before.len()..before.len() + length,
         }

@@ -1,7 +1,5 @@
 //! Makes the request that an API server would send for an object.
 
-use std::collections::BTreeMap;
-
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
@@ -37,32 +35,22 @@ pub struct Input {
 
 impl Input {
     /// The request for an object. An AdmissionReview brings its own, and `submission` is then not read.
-    pub fn new(resource: &Manifest, submission: &Submission<'_>) -> Result<Self, Error> {
-        let place = &resource.place;
-        match resource.value.get("request") {
-            _ if !resource.is_review() => {
-                // The object is written from where it stands, since a copy costs as much as writing it.
-                let (envelope, object) = submission.parts(resource);
-                let members =
-                    envelope.as_object().into_iter().flatten().map(|(key, member)| (key.as_str(), member));
-                let request: BTreeMap<_, _> = members.chain([("object", object)]).collect();
-                Self::of_text(place, to_raw_value(&request))
-            }
-            Some(request) => Self::of_request(place, request),
-            None => Err(place.fault("the review has no request")),
+    pub fn new(resource: Manifest, submission: &Submission<'_>) -> Result<Self, Error> {
+        let place = resource.place.clone();
+        if !resource.is_review() {
+            return Self::of_request(place, &submission.request_for(resource));
         }
+        let request =
+            resource.value.get("request").ok_or_else(|| place.fault("the review has no request"))?;
+        let input = Self::of_request(place, request)?;
+        // Only a request that a user wrote can be malformed.
+        input.request()?;
+        Ok(input)
     }
 
     /// A request as an AdmissionReview holds it.
-    pub fn of_request(place: &Place, request: &Value) -> Result<Self, Error> {
-        Self::of_text(place, to_raw_value(request))
-    }
-
-    fn of_text(place: &Place, request: serde_json::Result<Box<RawValue>>) -> Result<Self, Error> {
-        let request = request.map_err(|error| place.fault(error))?;
-        let input = Self { place: place.clone(), request };
-        input.request()?;
-        Ok(input)
+    pub fn of_request(place: Place, request: &Value) -> Result<Self, Error> {
+        Ok(Self { request: to_raw_value(request).map_err(|error| place.fault(error))?, place })
     }
 
     /// What the engine decides on.
@@ -84,17 +72,10 @@ impl Manifest {
 
 impl Submission<'_> {
     /// The request for an object, as an AdmissionReview holds it.
-    pub fn request_for(&self, resource: &Manifest) -> Value {
-        let (mut request, object) = self.parts(resource);
-        request.as_object_mut().map(|request| request.insert("object".to_owned(), object.clone()));
-        request
-    }
-
-    /// The request without its object, and that object.
-    fn parts<'r>(&self, resource: &'r Manifest) -> (Value, &'r Value) {
+    pub fn request_for(&self, resource: Manifest) -> Value {
         let (group, version) = split_api_version(resource.api_version());
         let namespace = resource.namespace(self.default_namespace);
-        let envelope = json!({
+        let mut request = json!({
             "uid": "",
             "kind": {"group": group, "version": version, "kind": resource.kind()},
             "subResource": self.subresource,
@@ -102,19 +83,19 @@ impl Submission<'_> {
             "namespace": namespace,
             "operation": self.operation,
             "userInfo": {"username": self.user, "groups": self.groups},
-            "oldObject": match self.operation {
-                Operation::Create | Operation::Connect => Value::Null,
-                Operation::Delete => resource.value.clone(),
-                // A stored object always has its namespace.
-                Operation::Update => self.old.unwrap_or(resource).in_namespace(namespace.unwrap_or_default()),
-            },
         });
-        (envelope, if self.operation == Operation::Delete { &Value::Null } else { &resource.value })
-    }
-}
-
-impl Place {
-    fn fault(&self, message: impl ToString) -> Error {
-        Error::Content { place: self.to_string(), message: message.to_string() }
+        let (old_object, object) = match self.operation {
+            Operation::Create | Operation::Connect => (Value::Null, resource.value),
+            Operation::Delete => (resource.value, Value::Null),
+            // A stored object always has its namespace.
+            Operation::Update => {
+                (self.old.unwrap_or(&resource).in_namespace(namespace.unwrap_or_default()), resource.value)
+            }
+        };
+        // `json!` would copy them.
+        if let Value::Object(request) = &mut request {
+            request.extend([("oldObject".to_owned(), old_object), ("object".to_owned(), object)]);
+        }
+        request
     }
 }

@@ -31,7 +31,6 @@ fn every_encoding_and_wrapping_gives_the_same_object() {
         from_windows.clone().into_bytes(),
         utf16(&from_windows, u16::to_le_bytes),
         utf16(&from_windows, u16::to_be_bytes),
-        utf16(YAML, u16::to_le_bytes),
         format!("---\n# nothing\n---\n\u{feff}{YAML}---\n").into_bytes(),
         config_map().to_string().into_bytes(),
         json!([config_map()]).to_string().into_bytes(),
@@ -47,6 +46,7 @@ fn every_encoding_and_wrapping_gives_the_same_object() {
 fn faults_name_the_file_and_the_line() {
     for (name, bytes, want) in [
         ("a.yaml", &b"a: 1\nb: caf\xe9\n"[..], "a.yaml:2: this is not UTF-8"),
+        ("a.yaml", b"a\0:\0 \x001\0", "a.yaml:1:1: this is not UTF-8"),
         ("a.yaml", b"a:\n\tb: 1\n", "a.yaml:2:"),
         ("a.yaml", b"# values\n\nreplicas: 3\n", "a.yaml:3: this is not a Kubernetes object"),
         (

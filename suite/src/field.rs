@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 use stile_lang::nearest;
+use stile_yaml::Node;
 
 use crate::Error;
-use crate::outline::Node;
 
 /// One document of a file.
 pub(crate) struct Document {
@@ -84,9 +84,9 @@ impl<'d> Field<'d> {
     pub(crate) fn members(&self) -> Result<Vec<(&'d str, Self)>, Error> {
         let mut seen = std::collections::HashSet::new();
         let mut written = self.node.into_iter().flat_map(Node::entries);
-        if let Some(again) = written.find(|entry| entry.name != "<<" && !seen.insert(&entry.name)) {
+        if let Some(again) = written.find(|entry| !entry.is_merge() && !seen.insert(entry.name())) {
             let here = Self { line: again.key.line, ..self.clone() };
-            return Err(here.error(format!("`{}` is given twice", again.name)));
+            return Err(here.error(format!("`{}` is given twice", again.name())));
         }
         Ok(self.map()?.keys().filter_map(|name| Some((name.as_str(), self.get(name)?))).collect())
     }
@@ -96,7 +96,7 @@ impl<'d> Field<'d> {
         let in_other_case = || members.iter().find(|(key, _)| self.document.is_same_name(key, name));
         let member = members.get_key_value(name).or_else(in_other_case);
         let (name, value) = member.filter(|(_, value)| !(self.document.is_loose && value.is_null()))?;
-        let entry = self.node.into_iter().flat_map(Node::entries).rfind(|entry| entry.name == *name);
+        let entry = self.node.into_iter().flat_map(Node::members).rfind(|entry| entry.name() == name);
         Some(Self {
             document: self.document,
             value,

@@ -6,7 +6,6 @@ mod discover;
 mod field;
 mod kyverno;
 mod native;
-mod outline;
 mod report;
 mod source;
 mod update;

@@ -39,11 +39,17 @@ impl<'d> Source<'d> {
     }
 
     pub(crate) fn objects(&self) -> Result<Vec<Manifest>, Error> {
-        Ok(objects_of(&self.files()?)?)
+        Ok(objects_of(&self.files()?).collect::<Result<_, _>>()?)
+    }
+
+    /// As [`Self::objects`], but refuses a near miss, with which a case would pass because no rule matches.
+    pub(crate) fn checked_objects(&self) -> Result<Vec<Manifest>, Error> {
+        let objects = self.objects()?;
+        objects.iter().find_map(Manifest::near_miss).map_or(Ok(objects), |near_miss| Err(near_miss.into()))
     }
 
     pub(crate) fn only_object(&self) -> Result<Manifest, Error> {
-        match <[Manifest; 1]>::try_from(self.objects()?) {
+        match <[Manifest; 1]>::try_from(self.checked_objects()?) {
             Ok([only]) => Ok(only),
             Err(all) => Err(self.field.error(format!("must be one object, but this is {}", all.len()))),
         }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use stile_api::normalized::Operation;
-use stile_manifest::{Input, Manifest, Submission, read_objects};
+use stile_manifest::{Input, Manifest, Submission, display_name, objects_of, read_files};
+
+use crate::objects;
 
 #[derive(clap::Args)]
 pub(crate) struct RequestFlags {
@@ -46,16 +48,18 @@ impl RequestFlags {
 
     /// One request for each object. There is at least one.
     pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<Vec<Input>> {
-        let resources = read_objects(&self.resources)?;
-        let stored = read_objects(self.old.as_slice())?;
-        ensure!(!resources.is_empty(), "there are no objects to apply the policies to");
+        let files = read_files(&self.resources)?;
+        let stored = objects::read(self.old.as_slice())?;
         let operation =
             self.operation.unwrap_or(if self.old.is_some() { Operation::Update } else { Operation::Create });
-        let input = |resource: &Manifest| {
+        // One at a time, since an object takes many times more memory parsed than as the text of a request.
+        let (mut resources, mut inputs) = (objects_of(&files).peekable(), Vec::new());
+        while let Some(resource) = resources.next().transpose()? {
+            objects::warn_of_near_miss(&resource);
             let old = match stored.as_slice() {
                 _ if self.old.is_none() || operation != Operation::Update || resource.is_review() => None,
-                [only] if resources.len() == 1 => Some(only),
-                _ => Some(stored_version(resource, &stored, default_namespace)?),
+                [only] if inputs.is_empty() && resources.peek().is_none() => Some(only),
+                _ => Some(stored_version(&resource, &stored, default_namespace)?),
             };
             let submission = Submission {
                 operation,
@@ -65,9 +69,11 @@ impl RequestFlags {
                 subresource: self.subresource.as_deref().unwrap_or_default(),
                 default_namespace,
             };
-            Ok(Input::new(resource, &submission)?)
-        };
-        resources.iter().map(input).collect()
+            inputs.push(Input::new(resource, &submission)?);
+        }
+        let names: Vec<_> = self.resources.iter().map(|path| display_name(path)).collect();
+        ensure!(!inputs.is_empty(), "{}: there are no objects to apply the policies to", names.join(", "));
+        Ok(inputs)
     }
 }
 

@@ -6,11 +6,12 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::anyhow;
 use stile_engine::{Admission, Context, Detail, PolicySet, Request, admit};
-use stile_lookup::{Cluster, Objects, Resolver};
+use stile_lookup::Resolver;
 use stile_manifest::Input;
 
 use super::requests::RequestFlags;
-use crate::options::{self, ClusterFiles, PolicyOptions};
+use crate::objects::ClusterFiles;
+use crate::options::{self, PolicyOptions};
 use crate::{Outcome, policies};
 
 /// As long as the API server waits for a webhook.
@@ -53,10 +54,7 @@ impl Setup {
         };
         let set =
             policies::load(&self.policies, client.as_ref(), &self.options, &self.options.settings()).await?;
-        let objects = match client {
-            Some(client) => Objects::Cluster(Cluster::new(client, tokio::runtime::Handle::current())),
-            None => Objects::Fixtures(self.cluster.read(&self.options)?),
-        };
+        let objects = self.cluster.or_cluster(client.as_ref(), &self.options.namespace)?;
         let resolver = Resolver::new(self.options.gate(), objects);
         Ok(Prepared { set, resolver, inputs: self.requests.read(&self.options.namespace)? })
     }

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use stile_controller::examine::{Examination, Verdict};
 use stile_engine::{Code, Problem};
-use stile_manifest::{Layout, Mark, SyntaxError};
+use stile_manifest::{Mark, SyntaxError};
 
 #[derive(Serialize)]
 pub(super) struct Report {
@@ -80,13 +80,9 @@ impl Report {
                 () => Status::Runs,
             };
             policies.extend(verdict.id.as_ref().map(|id| Standing { policy: id.to_string(), status }));
-            let errors = verdict.errors.iter().map(|error| (Severity::Error, error));
-            let all: Vec<_> =
-                errors.chain(warnings.into_iter().map(|warning| (Severity::Warning, warning))).collect();
-            let layout = verdict.place.as_ref().filter(|_| !all.is_empty()).map(|place| place.layout());
+            problems.extend(verdict.errors.iter().map(|error| Finding::new(Severity::Error, error, verdict)));
             problems.extend(
-                all.into_iter()
-                    .map(|(severity, problem)| Finding::new(severity, problem, verdict, layout.as_ref())),
+                warnings.into_iter().map(|warning| Finding::new(Severity::Warning, warning, verdict)),
             );
         }
         problems.sort_by_cached_key(|finding| {
@@ -123,8 +119,8 @@ impl Finding {
         }
     }
 
-    fn new(severity: Severity, problem: &Problem, verdict: &Verdict, layout: Option<&Layout<'_>>) -> Self {
-        let site = layout.map(|layout| layout.find(&problem.field));
+    fn new(severity: Severity, problem: &Problem, verdict: &Verdict) -> Self {
+        let site = verdict.place.as_ref().map(|place| place.find(&problem.field));
         let part = site.as_ref().and_then(|site| site.part(|text| problem.range_in(text)));
         let is_about_the_key =
             ["unknown field", "unknown annotation"].iter().any(|start| problem.message.starts_with(start));

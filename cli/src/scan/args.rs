@@ -11,7 +11,8 @@ use stile_scan::{Filter, Outcome, StoreLimits};
 
 use super::print::Format;
 use crate::dialects::DialectOptions;
-use crate::options::{ClusterFiles, PolicyOptions, Selector, namespace};
+use crate::objects::ClusterFiles;
+use crate::options::{PolicyOptions, Selector, namespace};
 
 const EXAMPLES: &str = "\
 Exit status: 0 passed, 1 something of --fail-on was found, 2 could not run or is incomplete.

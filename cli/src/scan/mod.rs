@@ -7,10 +7,10 @@ mod table;
 use std::time::SystemTime;
 
 use anyhow::{bail, ensure};
-use stile_lookup::{Cluster, Objects, Resolver};
+use stile_lookup::Resolver;
 use stile_scan::{Scan, visible};
 
-use crate::{Outcome, options, output, policies};
+use crate::{Outcome, objects, options, output, policies};
 pub(crate) use args::Args;
 use print::Printer;
 
@@ -36,11 +36,8 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         }
         None => policies::load(&args.policies, None, &args.options, &args.settings()).await?,
     };
-    let objects = match client {
-        Some(client) => Objects::Cluster(Cluster::new(client.clone(), tokio::runtime::Handle::current())),
-        None => Objects::Fixtures(args.cluster.read(&args.options)?),
-    };
-    let resolver = Resolver::new(args.options.gate(), objects);
+    let resolver =
+        Resolver::new(args.options.gate(), args.cluster.or_cluster(client, &args.options.namespace)?);
     let scan = Scan {
         policies: &policies,
         resolver: &resolver,
@@ -52,7 +49,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (summary, source) = match connection.as_ref().filter(|_| args.resources.is_empty()) {
         Some((client, url)) => (scan.cluster(client, args.store_limits(), &mut printer).await?, url.clone()),
         None => {
-            let manifests = stile_manifest::read_objects(&args.resources)?;
+            let manifests = objects::read(&args.resources)?;
             let names: Vec<_> =
                 args.resources.iter().map(|path| stile_manifest::display_name(path)).collect();
             (scan.files(manifests, &args.options.namespace, &mut printer).await?, names.join(", "))

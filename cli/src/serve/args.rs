@@ -11,7 +11,8 @@ use stile_interrupter::Settings;
 use stile_webhook::TlsVersion;
 
 use crate::dialects::DialectOptions;
-use crate::options::{ClusterFiles, PolicyOptions, Selector, namespace};
+use crate::objects::ClusterFiles;
+use crate::options::{PolicyOptions, Selector, namespace};
 
 /// The label of the namespaces that `--coexist` enforces in, unless `--namespace-selector` picks others.
 const ENFORCE_LABEL: &str = "stile.dev/enforce";

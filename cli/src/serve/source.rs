@@ -33,7 +33,7 @@ impl Source {
             args.cert_dir.clone().map_or_else(Certificates::in_memory, Certificates::in_folder)?;
         Ok(Self {
             bundles: certificates.subscribe(),
-            objects: Objects::Fixtures(args.cluster.read(&args.options)?),
+            objects: args.cluster.or_cluster(None, &args.options.namespace)?,
             client: None,
             follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
                 .map(drop)

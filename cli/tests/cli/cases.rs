@@ -167,8 +167,9 @@ impl Case {
 
 #[test]
 fn every_case_holds() {
-    let manifests =
-        stile_manifest::read(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")]).unwrap();
+    let files =
+        stile_manifest::read_files(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")]).unwrap();
+    let manifests: Vec<_> = files.iter().flat_map(|file| file.manifests().unwrap()).collect();
     assert!(!manifests.is_empty());
     let failures = manifests.iter().filter_map(|manifest| {
         let case: Case = serde_json::from_value(manifest.value.clone())

@@ -6,9 +6,11 @@ mod apply;
 mod cases;
 mod eval;
 mod explain;
+mod files;
 mod kyverno_suites;
 mod library;
 mod lint;
+mod manual;
 mod render;
 mod scan;
 mod scan_secrets;
@@ -18,7 +20,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Run {
     status: i32,
     stdout: String,
@@ -36,16 +38,24 @@ fn stile(arguments: &str, files: &[(&str, &str)], stdin: &str) -> Run {
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
+    run_in(folder.path(), arguments, stdin.as_bytes())
+}
+
+fn command_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_stile"));
+    command.current_dir(folder).env_remove("KUBECONFIG").env_remove("KUBERNETES_SERVICE_HOST");
     command
-        .current_dir(&folder)
-        .env_remove("KUBECONFIG")
-        .env_remove("KUBERNETES_SERVICE_HOST")
-        .args(arguments.split_whitespace());
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        .args(arguments.split_whitespace())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+fn run_in(folder: &Path, arguments: &str, stdin: &[u8]) -> Run {
+    let mut child = command_in(folder, arguments).spawn().unwrap();
     // It may refuse its arguments and end before it reads anything.
-    let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
+    let _ = child.stdin.take().unwrap().write_all(stdin);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }

@@ -13,6 +13,12 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether `written` is `known` but for a slip or two. It is stricter than [`nearest`], for a name that may well be
+/// right though it is not known.
+pub fn is_slip_for(written: &str, known: &str) -> bool {
+    written.len().abs_diff(known.len()) <= 2 && strsim::osa_distance(&written.to_lowercase(), known) <= 2
+}
+
 #[cfg(test)]
 mod tests {
     use super::nearest;

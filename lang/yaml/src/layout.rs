@@ -1,104 +1,199 @@
-//! Where the parts of a document stand in its text, so that a message can point at them.
+//! Where the parts of a document stand in its text, for messages and for edits. It is only for a text that has
+//! been read, and so is within limits. The text may also be JSON.
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScalarStyle, StrInput};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 
 use crate::read::{MAX_DEPTH, parser};
 
-/// A part of a document. An alias stands where its anchor does.
-#[derive(Debug)]
+/// A whole text.
+#[derive(Debug, Default)]
+pub struct Outline {
+    /// The empty ones too.
+    pub documents: Vec<Node>,
+    /// Each with its `#`, by its offset.
+    pub comments: Vec<(usize, String)>,
+}
+
+/// A part of a document.
+#[derive(Clone, Debug)]
 pub struct Node {
-    /// The bytes of a scalar, or of the start of a map or a list.
-    pub span: Range<usize>,
-    content: Content,
+    /// In bytes, without any anchor or tag before it, and without the header of a block scalar.
+    pub range: Range<usize>,
+    /// From 1.
+    pub line: usize,
+    /// From 0.
+    pub column: usize,
+    /// What is written there.
+    pub shape: Shape,
 }
 
-#[derive(Debug)]
-enum Content {
-    Scalar(String, ScalarStyle),
-    List(Vec<Rc<Node>>),
-    Map(Vec<(Rc<Node>, Rc<Node>)>),
+/// What a node is written as.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the variants say it all")]
+pub enum Shape {
+    Scalar { text: String, style: ScalarStyle },
+    Alias(Arc<Node>),
+    List { items: Vec<Node>, is_flow: bool },
+    Map { entries: Vec<Entry>, is_flow: bool },
 }
 
-/// The first document of a text, which may also be JSON. Only for one that has been read, and so is within limits.
-pub fn layout(text: &str) -> Option<Rc<Node>> {
-    let mut builder = Builder { parser: parser(text), anchors: HashMap::new() };
-    loop {
-        let (event, span) = builder.next()?;
-        if event.is_node() {
-            return builder.node(event, span, 0);
+/// A member of a map.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Before the colon.
+    pub key: Node,
+    /// After it.
+    pub value: Node,
+}
+
+impl Entry {
+    /// The key as it is written, where `on` is not yet `true`.
+    pub fn name(&self) -> &str {
+        self.key.text().unwrap_or_default()
+    }
+
+    /// Whether it is a `<<`.
+    pub fn is_merge(&self) -> bool {
+        matches!(&self.key.shape, Shape::Scalar { text, style: ScalarStyle::Plain } if text == "<<")
+    }
+}
+
+impl Outline {
+    /// None if the text is not YAML.
+    pub fn of(text: &str) -> Option<Self> {
+        let (mut builder, mut documents) = (Builder::new(text, true), Vec::new());
+        while let Some(document) = builder.document()? {
+            documents.push(document);
         }
+        Some(Self { documents, comments: builder.comments })
     }
 }
 
 struct Builder<'t> {
+    text: &'t str,
     parser: Parser<'t, StrInput<'t>>,
-    anchors: HashMap<usize, Rc<Node>>,
+    anchors: HashMap<usize, Arc<Node>>,
+    comments: Vec<(usize, String)>,
 }
 
 impl<'t> Builder<'t> {
-    fn next(&mut self) -> Option<(Event<'t>, Range<usize>)> {
-        let (event, span) = self.parser.next_event()?.ok()?;
-        Some((event, span.byte_range().unwrap_or_default()))
+    fn new(text: &'t str, wants_comments: bool) -> Self {
+        Self { text, parser: parser(text, wants_comments), anchors: HashMap::new(), comments: Vec::new() }
     }
 
-    fn node(&mut self, event: Event<'t>, span: Range<usize>, depth: usize) -> Option<Rc<Node>> {
-        let (content, anchor) = match event {
-            Event::Alias(anchor) => return self.anchors.get(&anchor).cloned(),
-            Event::Scalar(text, style, anchor, _) => (Content::Scalar(text.into_owned(), style), anchor),
+    fn next(&mut self) -> Option<(Event<'t>, Span)> {
+        loop {
+            match self.parser.next_event()?.ok()? {
+                (Event::Comment(text, _), span) => {
+                    self.comments.push((span.start.byte_offset()?, format!("#{text}")))
+                }
+                other => return Some(other),
+            }
+        }
+    }
+
+    /// The outer none is for an error, and the inner for the end of the text.
+    fn document(&mut self) -> Option<Option<Node>> {
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Some(None),
+                (event, span) if event.is_node() => return self.node(event, span, 0).map(Some),
+                _ => {}
+            }
+        }
+    }
+
+    fn node(&mut self, event: Event<'t>, span: Span, depth: usize) -> Option<Node> {
+        let Range { start, end } = span.byte_range()?;
+        let (shape, end, anchor) = match event {
+            Event::Alias(anchor) => (Shape::Alias(self.anchors.get(&anchor)?.clone()), end, 0),
+            Event::Scalar(text, style, anchor, _) => {
+                let end = if is_block(style) { self.text.get(..end)?.trim_end().len() } else { end };
+                (Shape::Scalar { text: text.into_owned(), style }, end, anchor)
+            }
             _ if depth > MAX_DEPTH => return None,
-            Event::SequenceStart(_, anchor, _) => (Content::List(self.children(depth)?), anchor),
-            Event::MappingStart(_, anchor, _) => (Content::Map(members(&self.children(depth)?)), anchor),
+            Event::SequenceStart(style, anchor, _) => {
+                let ((items, close), is_flow) = (self.children(depth)?, style == StructureStyle::Flow);
+                let end = if is_flow { close.byte_offset()? } else { items.last()?.range.end };
+                (Shape::List { items, is_flow }, end, anchor)
+            }
+            Event::MappingStart(style, anchor, _) => {
+                let ((children, close), is_flow) = (self.children(depth)?, style == StructureStyle::Flow);
+                let end = if is_flow { close.byte_offset()? } else { children.last()?.range.end };
+                let mut children = children.into_iter();
+                let entries =
+                    std::iter::from_fn(|| Some(Entry { key: children.next()?, value: children.next()? }));
+                (Shape::Map { entries: entries.collect(), is_flow }, end, anchor)
+            }
             _ => return None,
         };
-        let node = Rc::new(Node { span, content });
-        self.anchors.insert(anchor, node.clone());
+        let node = Node { range: start..end, line: span.start.line(), column: span.start.col(), shape };
+        self.anchors.extend((anchor != 0).then(|| (anchor, Arc::new(node.clone()))));
         Some(node)
     }
 
-    fn children(&mut self, depth: usize) -> Option<Vec<Rc<Node>>> {
+    /// The nodes of a list or a map, and where that ends.
+    fn children(&mut self, depth: usize) -> Option<(Vec<Node>, Marker)> {
         let mut children = Vec::new();
         loop {
             match self.next()? {
-                (Event::SequenceEnd | Event::MappingEnd, _) => return Some(children),
+                (Event::SequenceEnd | Event::MappingEnd, span) => return Some((children, span.end)),
                 (event, span) => children.push(self.node(event, span, depth + 1)?),
             }
         }
     }
 }
 
-/// With merges spelt out, in such an order that the last of a key is the one that counts.
-fn members(keys_and_values: &[Rc<Node>]) -> Vec<(Rc<Node>, Rc<Node>)> {
-    let mut members = Vec::new();
-    for [key, value] in keys_and_values.as_chunks().0 {
-        match &key.content {
-            Content::Scalar(text, ScalarStyle::Plain) if text == "<<" => {
-                let sources = value.items().iter().rev().chain([value]);
-                members.extend(sources.flat_map(|source| source.members()).cloned());
-            }
-            _ => members.push((key.clone(), value.clone())),
-        }
-    }
-    members
+fn is_block(style: ScalarStyle) -> bool {
+    matches!(style, ScalarStyle::Literal | ScalarStyle::Folded)
 }
 
 impl Node {
+    /// The first document of a text. The rest is not read.
+    pub fn first_of(text: &str) -> Option<Self> {
+        Builder::new(text, false).document().flatten()
+    }
+
+    /// What an alias stands for, and any other node itself. The methods that follow look through an alias.
+    pub fn resolved(&self) -> &Self {
+        if let Shape::Alias(anchored) = &self.shape { anchored } else { self }
+    }
+
     /// The text of a scalar, with its escapes and its folding undone.
     pub fn text(&self) -> Option<&str> {
-        if let Content::Scalar(text, _) = &self.content { Some(text) } else { None }
+        if let Shape::Scalar { text, .. } = &self.resolved().shape { Some(text) } else { None }
     }
 
     /// The items of a list.
-    pub fn items(&self) -> &[Rc<Self>] {
-        if let Content::List(items) = &self.content { items } else { &[] }
+    pub fn items(&self) -> &[Self] {
+        if let Shape::List { items, .. } = &self.resolved().shape { items } else { &[] }
     }
 
-    /// The keys and values of a map. The last of a key is the one that counts.
-    pub fn members(&self) -> &[(Rc<Self>, Rc<Self>)] {
-        if let Content::Map(members) = &self.content { members } else { &[] }
+    /// The entries of a map, as they are written.
+    pub fn entries(&self) -> &[Entry] {
+        if let Shape::Map { entries, .. } = &self.resolved().shape { entries } else { &[] }
+    }
+
+    /// The same with merges spelt out, in such an order that the last of a key is the one that counts.
+    pub fn members(&self) -> Vec<&Entry> {
+        let mut members = Vec::new();
+        for entry in self.entries() {
+            match entry.is_merge() {
+                true => members
+                    .extend(entry.value.items().iter().rev().chain([&entry.value]).flat_map(Self::members)),
+                false => members.push(entry),
+            }
+        }
+        members
+    }
+
+    /// Whether its range covers all that makes it what it is, which it does not for a block scalar or an absent value.
+    pub fn is_whole_in_range(&self) -> bool {
+        !matches!(self.shape, Shape::Scalar { style, .. } if is_block(style) || self.range.is_empty())
     }
 
     /// Where some bytes of a scalar's text are written in the `source` that it was read from.
@@ -106,12 +201,12 @@ impl Node {
     /// Quoting, indentation and folding add and remove only white space, apart from escapes. So the Nth visible
     /// character of the text is the Nth that is written.
     pub fn part(&self, source: &str, part: &Range<usize>) -> Option<Range<usize>> {
-        let Content::Scalar(text, style) = &self.content else { return None };
+        let Self { range, shape: Shape::Scalar { text, style }, .. } = self.resolved() else { return None };
         let visible_before = |offset: usize| {
             let before = text.char_indices().take_while(|(position, _)| *position < offset);
             before.filter(|(_, character)| !character.is_whitespace()).count()
         };
-        let written = visible_characters(source.get(self.span.clone())?, *style);
+        let written = visible_characters(source.get(range.clone())?, *style);
         let (first, end) = (visible_before(part.start), visible_before(part.end));
         let is_on_white_space =
             !text.get(part.start..)?.starts_with(|character: char| !character.is_whitespace());
@@ -119,7 +214,7 @@ impl Node {
             Some(last) if is_on_white_space && end <= first => written.get(last)?.end..written.get(last)?.end,
             _ => written.get(first)?.start..written.get(end.saturating_sub(1).max(first))?.end,
         };
-        Some(self.span.start + found.start..self.span.start + found.end)
+        Some(range.start + found.start..range.start + found.end)
     }
 }
 

@@ -6,11 +6,14 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod file;
 mod layout;
+mod mistakes;
 mod read;
 mod scalar;
 mod write;
 
-pub use layout::{Node, layout};
-pub use read::{Document, Error, MAX_DEPTH, documents, each_document, first_value, first_value_with, height};
+pub use file::each_document;
+pub use layout::{Entry, Node, Outline, Shape};
+pub use read::{Document, Error, MAX_DEPTH, documents, first_value, first_value_with, height};
 pub use write::to_string;

@@ -1,12 +1,13 @@
 //! Builds JSON values from the parser's events.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 use serde_json::{Map, Value};
-use stile_lang::{Budget, LimitError, Limits, charge_json};
+use stile_lang::{Budget, LimitError, Limits, Span, charge_json};
 
-use crate::scalar;
+use crate::{mistakes, scalar};
 
 /// How deeply maps and lists may nest. It is also the limit of the JSON parser.
 pub const MAX_DEPTH: usize = 127;
@@ -16,6 +17,8 @@ pub const MAX_DEPTH: usize = 127;
 pub struct Document {
     /// The line on which its content starts, from 1.
     pub line: usize,
+    /// The byte at which it starts.
+    pub offset: usize,
     /// The content.
     pub value: Value,
 }
@@ -28,76 +31,37 @@ pub struct Error {
     pub line: usize,
     /// From 1.
     pub column: usize,
+    /// The same place, in bytes.
+    pub offset: usize,
     /// The cause.
     pub message: String,
 }
 
 impl Error {
     fn at(place: &Marker, message: impl Into<String>) -> Self {
-        Self { line: place.line(), column: place.col() + 1, message: message.into() }
+        let offset = place.byte_offset().unwrap_or_default();
+        Self { line: place.line(), column: place.col() + 1, offset, message: message.into() }
+    }
+
+    pub(crate) fn in_text(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        let position = Span::new(offset, offset).position(text);
+        Self { line: position.line, column: position.column, offset, message: message.into() }
     }
 }
 
-/// Every document of a file, leaving out the empty ones.
+/// Every document of a text, leaving out the empty ones.
 pub fn documents(text: &str) -> Result<Vec<Document>, Error> {
-    documents_within(text, &budget_for_file(text))
-}
-
-/// As [`documents`], but an error costs only the document that it is in.
-pub fn each_document(text: &str) -> Vec<Result<Document, Error>> {
-    let first_error = match documents(text) {
-        Ok(documents) => return documents.into_iter().map(Ok).collect(),
-        Err(error) => error,
-    };
-    let (budget, mut results, mut lines_before) = (budget_for_file(text), Vec::new(), 0);
-    for piece in split_at_markers(text) {
-        match documents_within(piece, &budget) {
-            Ok(documents) => results.extend(
-                documents.into_iter().map(|each| Ok(Document { line: each.line + lines_before, ..each })),
-            ),
-            Err(error) => results.push(Err(Error { line: error.line + lines_before, ..error })),
-        }
-        lines_before += piece.matches('\n').count();
-    }
-    if results.iter().all(Result::is_ok) {
-        results.push(Err(first_error));
-    }
-    results
-}
-
-/// Before each `---`, or before the directives that belong to it. No scalar can hold such a line.
-fn split_at_markers(text: &str) -> Vec<&str> {
-    let (mut starts, mut offset, mut is_after_directive) = (vec![0], 0, false);
-    for line in text.split_inclusive('\n') {
-        let is_directive = line.starts_with("%YAML") || line.starts_with("%TAG");
-        let is_marker = line.strip_prefix("---").is_some_and(|rest| rest.starts_with(char::is_whitespace));
-        starts.extend(((is_directive || is_marker) && !is_after_directive).then_some(offset));
-        is_after_directive = is_directive || is_after_directive && !is_marker;
-        offset += line.len();
-    }
-    let ends = starts.iter().skip(1).copied().chain([text.len()]);
-    starts.iter().zip(ends).filter_map(|(start, end)| text.get(*start..end)).collect()
+    Reader::new(text, &budget_for_file(text)).documents()
 }
 
 /// Room for any file as written and for generous use of aliases, but not for an alias bomb.
-fn budget_for_file(text: &str) -> Budget {
+pub(crate) fn budget_for_file(text: &str) -> Budget {
     let size = text.len() as u64;
     Budget::new(Limits {
         steps: Limits::RULE.steps.saturating_add(size.saturating_mul(8)),
         bytes: Limits::RULE.bytes.saturating_add(size.saturating_mul(256)),
         ..Limits::RULE
     })
-}
-
-fn documents_within(text: &str, budget: &Budget) -> Result<Vec<Document>, Error> {
-    let mut reader = Reader::new(text, budget);
-    let mut documents = Vec::new();
-    while let Some(document) = reader.document()? {
-        if !document.value.is_null() {
-            documents.push(document);
-        }
-    }
-    Ok(documents)
 }
 
 /// The first document of a text, or null if it has none. The rest is not read.
@@ -126,32 +90,52 @@ fn is_one_word(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:@=+".contains(&byte))
 }
 
-pub(crate) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
+pub(crate) fn parser(text: &str, wants_comments: bool) -> Parser<'_, StrInput<'_>> {
     let options = granit_parser::options! {
         block_scalar_eof_without_line_feed: true,
-        emit_comments: false,
+        emit_comments: wants_comments,
+        max_buffered_comment_events: text.len(),
     };
     Parser::new_from_str_with_options(text, options)
 }
 
-struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
     resolve_plain: ResolvePlain,
     budget: &'a Budget,
+    /// The text, if it is to be checked for [`mistakes`].
+    file: Option<&'a str>,
+    is_in_flow: bool,
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, budget: &'a Budget) -> Self {
-        Self { parser: parser(text), anchors: HashMap::new(), resolve_plain: |_| None, budget }
+        let (parser, anchors) = (parser(text, false), HashMap::new());
+        Self { parser, anchors, resolve_plain: |_| None, budget, file: None, is_in_flow: false }
+    }
+
+    pub(crate) fn of_file(text: &'a str, budget: &'a Budget) -> Self {
+        Self { file: Some(text), ..Self::new(text, budget) }
+    }
+
+    pub(crate) fn documents(mut self) -> Result<Vec<Document>, Error> {
+        let mut documents = Vec::new();
+        while let Some(document) = self.document()? {
+            documents.extend((!document.value.is_null()).then_some(document));
+        }
+        Ok(documents)
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Marker), Error> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => Ok((event, span.start)),
-            Some(Err(error)) => Err(Error::at(error.marker(), error.info())),
-            None => Ok((Event::StreamEnd, Marker::new(0, 1, 0))),
+        let (event, span) = match self.parser.next_event() {
+            Some(next) => next.map_err(|error| Error::at(error.marker(), error.info()))?,
+            None => return Ok((Event::StreamEnd, Marker::new(0, 1, 0))),
+        };
+        if let (Some(text), Event::Scalar(_, ScalarStyle::Plain, ..)) = (self.file, &event) {
+            mistakes::check_plain(text, span.byte_range().unwrap_or_default(), self.is_in_flow)?;
         }
+        Ok((event, span.start))
     }
 
     fn document(&mut self) -> Result<Option<Document>, Error> {
@@ -160,7 +144,8 @@ impl<'a> Reader<'a> {
             match self.next()? {
                 (Event::StreamEnd, _) => return Ok(None),
                 (event, place) if event.is_node() => {
-                    return Ok(Some(Document { line: place.line(), value: self.node(event, &place, 0)? }));
+                    let (line, offset) = (place.line(), place.byte_offset().unwrap_or_default());
+                    return Ok(Some(Document { line, offset, value: self.node(event, &place, 0)? }));
                 }
                 _ => {}
             }
@@ -175,14 +160,18 @@ impl<'a> Reader<'a> {
             Event::Scalar(text, style, anchor, tag) => {
                 self.budget.allocate(text.len()).map_err(over_limit)?;
                 let own = (style == ScalarStyle::Plain && tag.is_none()).then(|| (self.resolve_plain)(&text));
-                let value = own.flatten().map_or_else(|| resolve(&text, style, tag.as_deref()), Ok);
+                let value = own.flatten().map_or_else(|| resolve(text, style, tag.as_deref()), Ok);
                 (value.map_err(|refusal| Error::at(place, refusal))?, anchor)
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_DEPTH => {
                 return Err(too_deep());
             }
-            Event::SequenceStart(_, anchor, _) => (self.sequence(depth + 1)?, anchor),
-            Event::MappingStart(_, anchor, _) => (self.mapping(depth + 1)?, anchor),
+            Event::SequenceStart(style, anchor, _) => {
+                (self.inside(style, place, |it| it.sequence(depth + 1))?, anchor)
+            }
+            Event::MappingStart(style, anchor, _) => {
+                (self.inside(style, place, |it| it.mapping(depth + 1))?, anchor)
+            }
             Event::Alias(anchor) => {
                 let value = self.anchors.get(&anchor);
                 let value =
@@ -203,6 +192,23 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// Reads the content of a map or a list.
+    fn inside(
+        &mut self,
+        style: StructureStyle,
+        place: &Marker,
+        read: impl FnOnce(&mut Self) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        let is_flow = style == StructureStyle::Flow;
+        if let (Some(text), false) = (self.file, is_flow) {
+            mistakes::check_indentation(text, place.byte_offset().unwrap_or_default())?;
+        }
+        let was_in_flow = std::mem::replace(&mut self.is_in_flow, is_flow);
+        let value = read(self);
+        self.is_in_flow = was_in_flow;
+        value
+    }
+
     fn sequence(&mut self, depth: usize) -> Result<Value, Error> {
         let mut items = Vec::new();
         loop {
@@ -217,10 +223,18 @@ impl<'a> Reader<'a> {
         let mut map = Map::new();
         loop {
             let (event, key_place) = self.next()?;
-            if event == Event::MappingEnd {
+            if matches!(event, Event::MappingEnd) {
                 return Ok(Value::Object(map));
             }
-            let is_merge = event.scalar() == Some(("<<", ScalarStyle::Plain));
+            let plain =
+                event.scalar().filter(|(_, style)| *style == ScalarStyle::Plain).map(|(text, _)| text);
+            if self.file.is_some() && plain.is_some_and(scalar::is_rewritten_as_a_key) {
+                return Err(Error::at(
+                    &key_place,
+                    "kubectl takes this key for a number, and rounds it; quote it",
+                ));
+            }
+            let is_merge = plain == Some("<<");
             let key = self.node(event, &key_place, depth)?;
             let (event, place) = self.next()?;
             let value = self.node(event, &place, depth)?;
@@ -233,11 +247,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, scalar::Refusal> {
+fn resolve(text: Cow<'_, str>, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, scalar::Refusal> {
     match tag {
-        None if style == ScalarStyle::Plain => scalar::plain(text),
+        None if style == ScalarStyle::Plain => Ok(scalar::typed(&text)?.unwrap_or_else(|| text.into())),
         None => Ok(text.into()),
-        Some(tag) => scalar::tagged(&tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default(), text),
+        Some(tag) => {
+            scalar::tagged(&tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default(), &text)
+        }
     }
 }
 

@@ -54,6 +54,16 @@ pub(crate) fn key(value: Value) -> Result<String, Refusal> {
     }
 }
 
+/// kubectl prints a key that is a float with 32 bits, and with an exponent outside a narrow range.
+pub(crate) fn is_rewritten_as_a_key(text: &str) -> bool {
+    let is_kept = |value: f64| {
+        (value == 0.0 || (1e-4..1e6).contains(&value.abs()))
+            && (value as f32).to_string() == value.to_string()
+    };
+    number(text).and_then(|number| number.as_f64()).is_some_and(|value| !is_kept(value))
+        && integer(&text.replace('_', "")).is_none()
+}
+
 fn is_not_finite(text: &str) -> bool {
     matches!(text, ".nan" | ".NaN" | ".NAN") || matches!(split_sign(text).1, ".inf" | ".Inf" | ".INF")
 }
@@ -67,6 +77,9 @@ fn split_sign(text: &str) -> (bool, &str) {
 
 fn number(text: &str) -> Option<Number> {
     match text.chars().next()? {
+        '.' if text.split('_').all(|part| part.ends_with(|c: char| c.is_ascii_digit())) => {
+            float(&text.replace('_', ""))
+        }
         '.' => float(text),
         '0'..='9' | '+' | '-' => {
             let digits = if text.contains('_') { text.replace('_', "").into() } else { Cow::from(text) };
@@ -77,6 +90,10 @@ fn number(text: &str) -> Option<Number> {
 }
 
 fn integer(text: &str) -> Option<Number> {
+    // kubectl's parser allows a sign after this one prefix.
+    if let Some(signed) = text.strip_prefix("0b").filter(|rest| rest.starts_with(['+', '-'])) {
+        return i64::from_str_radix(signed, 2).ok().map(Number::from);
+    }
     let (negative, unsigned) = split_sign(text);
     let (radix, digits) = match unsigned.split_at_checked(2) {
         Some(("0x" | "0X", digits)) => (16, digits),

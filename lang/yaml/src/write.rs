@@ -110,12 +110,14 @@ fn is_plain(text: &str) -> bool {
     let looks_numeric = body.starts_with(|c: char| c.is_ascii_digit())
         && body.chars().all(|c| c.is_ascii_digit() || "-+:._ TZtzeE".contains(c))
         && !body.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let is_one_word = text.bytes().all(|byte| byte.is_ascii_graphic());
+    // Without quotes, a no-break space could pass for a plain one.
+    let is_evident = |c: char| is_printable(c) && (c == ' ' || !c.is_whitespace());
     body.starts_with(|c: char| c.is_alphanumeric() || "/_$(".contains(c))
         && !looks_numeric
+        && !text.starts_with("---")
         && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && text.chars().all(is_printable)
+        && (is_one_word || !text.contains(": ") && !text.contains(" #") && text.chars().all(is_evident))
         && scalar::typed(text) == Ok(None)
 }
 

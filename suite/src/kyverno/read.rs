@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use stile_controller::classify::{Class, classify};
 use stile_manifest::Manifest;
 
 use super::policy::Policy;
@@ -88,7 +89,7 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
     }
     let cluster = test.list("clusterResources", |path| cluster_objects(&side_file(path)?.root()))?;
     let suite = Suite {
-        policies: objects(test, "policies")?.into_iter().map(Policy::examine).collect(),
+        policies: policies(test)?,
         exceptions: objects(test, "exceptions")?,
         resources: objects(test, "resources")?,
         cluster: (!cluster.is_empty()).then(|| cluster.concat()),
@@ -102,13 +103,37 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
     Ok(suite)
 }
 
-/// Each with its namespace. Of two with one name, the first counts.
-fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
-    let (mut manifests, mut seen) =
-        (parent.list(name, |path| Source::read(path)?.objects())?.concat(), HashSet::new());
+/// Each with its namespace.
+fn all_objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
+    let mut manifests = parent.list(name, |path| Source::read(path)?.objects())?.concat();
     manifests.iter_mut().for_each(|manifest| manifest.value = manifest.in_namespace("default"));
+    Ok(manifests)
+}
+
+/// Of two with one name, the first counts.
+fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
+    let (mut manifests, mut seen) = (all_objects(parent, name)?, HashSet::new());
     manifests.retain(|manifest| seen.insert(identity(manifest).map(str::to_owned)));
     Ok(manifests)
+}
+
+/// A mistyped one would be skipped, and the second of a name would never run, so both are refused.
+fn policies(test: &Field<'_>) -> Result<Vec<Policy>, Error> {
+    let mut policies: Vec<Policy> = Vec::new();
+    for manifest in all_objects(test, "policies")? {
+        if let Class::NearMiss(problem) = classify(&manifest) {
+            return Err(manifest.place.find(&problem.field).fault(problem.message).into());
+        }
+        match policies.iter().map(|it| &it.manifest).find(|it| identity(it) == identity(&manifest)) {
+            None => policies.push(Policy::examine(manifest)),
+            Some(first) if first.value == manifest.value => {}
+            Some(Manifest { place, .. }) => {
+                let cause = format!("{} {} is already defined at {place}", manifest.kind(), manifest.name());
+                return Err(manifest.place.fault(cause).into());
+            }
+        }
+    }
+    Ok(policies)
 }
 
 pub(super) fn identity(manifest: &Manifest) -> [&str; 4] {

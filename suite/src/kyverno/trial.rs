@@ -155,7 +155,7 @@ impl Trial<'_> {
 
     fn prepare(&self, policy: &Policy, object: &Value) -> Result<(Input, Resolver), Error> {
         let (presets, resource) =
-            (self.presets(policy), Manifest { value: object.clone(), ..self.resource.clone() });
+            (self.presets(policy), Manifest { value: object.clone(), place: self.resource.place.clone() });
         let text = |pointer: &str| presets.pointer(pointer).and_then(Value::as_str);
         let operation =
             Operation::ALL.into_iter().find(|known| Some(known.name()) == text("/request/operation"));
@@ -178,7 +178,7 @@ impl Trial<'_> {
             subresource: "",
             default_namespace: "default",
         };
-        let mut request = submission.request_for(&resource);
+        let mut request = submission.request_for(resource);
         merge(&mut request, presets.get("request").unwrap_or(&Value::Null));
         merge(&mut request, &json!({"operation": submission.operation}));
 
@@ -187,7 +187,7 @@ impl Trial<'_> {
         let fixtures = Fixtures::new([own_namespace].into_iter().chain(given).collect(), "default")
             .with_roles(json!({"roles": roles, "clusterRoles": cluster_roles}));
         let resolver = Resolver::new(Gate::default(), Objects::Fixtures(fixtures)).answering_with(Vec::new());
-        Ok((Input::of_request(&resource.place, &request)?, resolver))
+        Ok((Input::of_request(self.resource.place.clone(), &request)?, resolver))
     }
 }
 

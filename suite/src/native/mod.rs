@@ -94,8 +94,9 @@ impl Setup<'_> {
     }
 
     fn resolver(&self) -> Result<Resolver, Error> {
-        let manifests = self.cluster.iter().map(Source::objects).collect::<Result<Vec<_>, _>>()?.concat();
-        let fixtures = Fixtures::new(manifests.into_iter().map(|it| it.value).collect(), self.namespace);
+        let manifests = self.cluster.iter().map(Source::checked_objects).collect::<Result<Vec<_>, _>>()?;
+        let fixtures =
+            Fixtures::new(manifests.into_iter().flatten().map(|it| it.value).collect(), self.namespace);
         Ok(Resolver::new(self.gate.clone(), Objects::Fixtures(fixtures)).answering_with(self.replies.clone()))
     }
 }
@@ -152,7 +153,7 @@ impl Admission<'_> {
             subresource: request.subresource.unwrap_or_default(),
             default_namespace: setup.namespace,
         };
-        Ok(Input::new(&resource, &submission)?)
+        Ok(Input::new(resource, &submission)?)
     }
 }
 

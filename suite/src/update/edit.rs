@@ -4,8 +4,7 @@
 use std::ops::Range;
 
 use serde_json::{Map, Value, json};
-
-use crate::outline::{Entry, Node, Outline, Shape};
+use stile_yaml::{Entry, Node, Outline, Shape};
 
 /// The text with `value` at `pointer` in one document, or none if the result would not read back as just that.
 pub(super) fn set(
@@ -51,11 +50,11 @@ struct Editor<'t> {
 impl Editor<'_> {
     /// Edits a document, or an item of a block list.
     fn item(&mut self, node: &Node, old: &Value, new: &Value) -> Option<()> {
-        match (self.attempt(node, old, new, false), &node.shape) {
-            (true, _) => {}
-            (false, Shape::Vague) => return None,
-            (false, _) if self.is_json => self.write_flow(node, new),
-            (false, _) => self.write_block(node, node.range.end, new),
+        match self.attempt(node, old, new, false) {
+            true => {}
+            false if !node.is_whole_in_range() => return None,
+            false if self.is_json => self.write_flow(node, new),
+            false => self.write_block(node, node.range.end, new),
         }
         Some(())
     }
@@ -73,7 +72,9 @@ impl Editor<'_> {
     fn within(&mut self, node: &Node, old: &Value, new: &Value, is_in_flow: bool) -> Option<()> {
         match (&node.shape, old, new) {
             _ if old == new => {}
-            (Shape::Word, _, Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_)) => {
+            (Shape::Scalar { .. } | Shape::Alias(_), ..)
+                if node.is_whole_in_range() && !new.is_object() && !new.is_array() =>
+            {
                 let word = if is_in_flow { self.flow(new) } else { word(new) };
                 self.edits.push((node.range.clone(), word));
             }
@@ -88,7 +89,7 @@ impl Editor<'_> {
                 (old.len() == new.len() && old.keys().all(|key| new.contains_key(key))).then_some(())?;
                 for (key, old) in old.iter().filter(|(key, old)| new.get(*key) != Some(old)) {
                     self.in_flow(
-                        &entries.iter().rfind(|entry| entry.name == *key)?.value,
+                        &entries.iter().rfind(|entry| entry.name() == key)?.value,
                         old,
                         new.get(key)?,
                     );
@@ -116,7 +117,7 @@ impl Editor<'_> {
     ) -> Option<()> {
         let mut added = Map::new();
         for (name, old) in old {
-            match (entries.iter().rfind(|entry| entry.name == *name), new.get(name)) {
+            match (entries.iter().rfind(|entry| entry.name() == name), new.get(name)) {
                 (_, Some(new)) if new == old => {}
                 (Some(entry), Some(new)) => self.entry(entry, old, new),
                 (Some(entry), None) => self.remove(entry)?,
@@ -144,7 +145,7 @@ impl Editor<'_> {
         match self.attempt(&entry.value, old, new, false) {
             true => {}
             false if is_short_flow => self.write_flow(&entry.value, new),
-            false => self.write_block(&entry.key, entry.value.range.end, &json!({&entry.name: new})),
+            false => self.write_block(&entry.key, entry.value.range.end, &json!({entry.name(): new})),
         }
     }
 

@@ -43,7 +43,9 @@ impl Target {
             may_be_replaced(text, object)?;
         }
         let is_json = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let edited = edit::set(&text.replace("\r\n", "\n"), self.document, &self.pointer, object, is_json);
+        // As it was read for the case, with its last line ended.
+        let plain: String = text.lines().flat_map(|line| [line, "\n"]).collect();
+        let edited = edit::set(&plain, self.document, &self.pointer, object, is_json);
         let edited = edited.ok_or_else(|| {
             io::Error::other(
                 "something else in it would change too, as happens with an anchor; edit it by hand",
