@@ -189,6 +189,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
         }
+        self.session.end_mutations(normalized, mark);
         false
     }
 

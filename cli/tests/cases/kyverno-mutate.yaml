@@ -276,3 +276,14 @@ rules:
     mutate: {patchStrategicMerge: {spec: {a: '{{a}}'}}}
 denied: limit was exceeded
 codes: [immutable-pod]
+---
+name: a policy that is undone does not stop ModRules' changes from reaching the last applied configuration
+policies:
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /a, value: b}]}}
+spec: {failurePolicy: Ignore}
+rules:
+  - mutate: {patchesJson6902: '[{op: remove, path: /metadata/annotations}]'}
+  - mutate: {patchesJson6902: '[{op: test, path: /kind, value: Node}]'}
+resource: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}}}
+has: {/metadata/annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"a":"b"}'}}
+warns: was skipped

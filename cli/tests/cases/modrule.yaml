@@ -215,3 +215,34 @@ policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind, matchVal
 resource: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{kind: Deployment}]}}
 has: {/spec/template/spec/hostPID: false}
 warns: 'spec.patch[0]: may change a ReplicaSet'
+---
+name: a tenant's failed rule does not cut it off from what the platform adds to syntheticRefs later
+policies:
+  - kind: ModRule
+    spec:
+      type: Patch
+      match: [{select: $.kind}]
+      patch: [{op: add, path: /syntheticRefs/own, value: a}, {op: replace, path: /never/there, value: a}]
+  - kind: ModRule
+    metadata: {namespace: kubemod-system}
+    spec:
+      type: Patch
+      executionTier: 1
+      targetNamespaceRegex: .*
+      match: [{select: $.kind}]
+      patch: [{op: add, path: /syntheticRefs/shared, value: b}]
+  - kind: ModRule
+    spec:
+      type: Patch
+      executionTier: 2
+      match: [{select: $.kind}]
+      patch: [{op: add, path: /metadata/labels/seen, value: '{{ .Target.syntheticRefs.own }} {{ .Target.syntheticRefs.shared }}'}]
+has: {/metadata/labels/seen: <no value> b}
+warns: /never does not exist
+codes: [difference]
+---
+name: a tenant cannot move an object to another namespace
+policies:
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: replace, path: /metadata/namespace, value: bank}]}}
+patch: []
+warns: may not move an object to another namespace

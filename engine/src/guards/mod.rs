@@ -5,11 +5,13 @@ mod labels;
 mod pod_update;
 
 use serde_json::{Map, Value};
-use stile_api::normalized::Operation;
+use stile_api::normalized::{Operation, Reach};
 
-use crate::Decision;
+use crate::patch::Mark;
 use crate::session::Session;
+use crate::subject::Subject;
 use crate::values::metadata_text;
+use crate::{Decision, Problem};
 pub(crate) use labels::check_metadata_types;
 pub(crate) use pod_update::stores_alike;
 
@@ -25,6 +27,23 @@ fn is_within(path: &str, parent: &str) -> bool {
 
 fn overlap(a: &str, b: &str) -> bool {
     is_within(a, b) || is_within(b, a)
+}
+
+/// Refuses a tenant's rule that has moved the object. A file that is applied afterwards would really go there.
+pub(crate) fn check_namespace(
+    subject: &Subject<'_>,
+    since: Mark,
+    rule: &str,
+    reach: &Reach,
+) -> Result<(), Problem> {
+    let Reach::Namespace(own) = reach else { return Ok(()) };
+    let is_elsewhere = |namespace: &Value| !(namespace == own || namespace.is_null() || namespace == "");
+    if subject.metadata_changed_since(since, &["namespace"])
+        && is_elsewhere(member(member(subject.root(), "metadata"), "namespace"))
+    {
+        return Err(Problem::new(rule, "a namespaced policy may not move an object to another namespace"));
+    }
+    Ok(())
 }
 
 /// Whether an update takes finalizers away and does nothing else. Refusing it would strand the object.

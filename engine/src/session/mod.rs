@@ -208,20 +208,16 @@ impl<'a> Session<'a> {
             &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject, self.context.pace))
         });
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
-        if policy.reach != Reach::Cluster && rule.steps.iter().any(MutationStep::may_change_attachments) {
-            self.subject.fork_attachments();
+        let has_forked = policy.reach != Reach::Cluster
+            && rule.steps.iter().any(MutationStep::may_change_attachments)
+            && self.subject.fork_attachments();
+        if let Err(problem) = self.run_steps(policy, rule, replay.as_mut()).await {
+            self.subject.document.undo_to(mark);
+            if has_forked {
+                self.subject.unfork_attachments();
+            }
+            return Err(problem);
         }
-        for step in &rule.steps {
-            let result = match self.attach(policy, step.needs(), &rule.field).await {
-                Ok(()) => step.run(self, policy, &rule.field, replay.as_mut()).await,
-                Err(problem) => Err(problem),
-            };
-            result.inspect_err(|_| self.subject.document.undo_to(mark))?;
-        }
-        let checked =
-            guards::check_metadata_types(&mut self.subject, mark, &rule.field, policy.writes_labels_as_text)
-                .and_then(|()| self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field));
-        checked.inspect_err(|_| self.subject.document.undo_to(mark))?;
         let paths = self.subject.settle(mark);
         if let (Some(replay), Some(mirror)) = (replay, &mut self.mirror) {
             self.meter.start_rule(&policy.reach);
@@ -232,13 +228,34 @@ impl<'a> Session<'a> {
             if replayed != Ok(true) {
                 mirror.give_up();
             }
-        } else if policy.mirror_annotation.is_none() {
-            // What a policy that does not mirror does to the annotation stands.
-            self.mirror.take_if(|mirror| {
-                self.subject.metadata_changed_since(mark, &["annotations", mirror.annotation])
-            });
         }
         Ok(paths)
+    }
+
+    /// After an error the caller undoes what they have done.
+    async fn run_steps(
+        &mut self,
+        policy: &Policy,
+        rule: &CompiledRule<MutationStep>,
+        mut replay: Option<&mut Replay>,
+    ) -> Result<(), Problem> {
+        let mark = self.subject.document.mark();
+        for step in &rule.steps {
+            self.attach(policy, step.needs(), &rule.field).await?;
+            step.run(self, policy, &rule.field, replay.as_deref_mut()).await?;
+        }
+        guards::check_metadata_types(&mut self.subject, mark, &rule.field, policy.writes_labels_as_text)?;
+        guards::check_namespace(&self.subject, mark, &rule.field, &policy.reach)?;
+        self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field)
+    }
+
+    /// Ends a policy whose changes since `mark` can no longer be undone.
+    pub(crate) fn end_mutations(&mut self, policy: &Policy, mark: Mark) {
+        // What a policy that does not mirror does to the annotation stands.
+        self.mirror.take_if(|mirror| {
+            policy.mirror_annotation.is_none()
+                && self.subject.metadata_changed_since(mark, &["annotations", mirror.annotation])
+        });
     }
 
     /// Runs a rule that has been entered.

@@ -64,11 +64,20 @@ impl Subject<'_> {
         }
     }
 
-    /// Gives tenants' rules a view of their own, before one of them changes the attachments.
-    pub(crate) fn fork_attachments(&mut self) {
-        if let Some(mount) = self.mount.as_mut().filter(|mount| mount.shown == View::Shared) {
-            mount.shared = self.document.root().get(mount.key).cloned();
-            (mount.tenant, mount.shown) = (Some(None), View::Tenant);
+    /// Gives tenants' rules a view of their own, before one of them changes the attachments. Says whether it is new.
+    pub(crate) fn fork_attachments(&mut self) -> bool {
+        let Some(mount) = self.mount.as_mut().filter(|mount| mount.shown == View::Shared) else {
+            return false;
+        };
+        mount.shared = self.document.root().get(mount.key).cloned();
+        (mount.tenant, mount.shown) = (Some(None), View::Tenant);
+        true
+    }
+
+    /// Takes that back, once the rule has been undone, so that tenants go on seeing what the platform's rules do.
+    pub(crate) fn unfork_attachments(&mut self) {
+        if let Some(mount) = &mut self.mount {
+            (mount.shared, mount.tenant, mount.shown) = (None, None, View::Shared);
         }
     }
 
