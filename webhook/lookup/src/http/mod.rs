@@ -25,21 +25,41 @@ use tokens::Tokens;
 /// The reply cache's bound, in bytes of memory.
 const CACHE_BYTES: u64 = 32 << 20;
 
-type Cached = (Arc<Value>, Instant);
+/// By reach too, since a reply may have come through a host that only one reach may call.
+type Key = (Reach, HttpCall);
+
+/// Frees a reply when its time is over. Most are never asked for again, and would stay until the cache was full.
+struct Lifetime;
+
+impl moka::Expiry<Key, Arc<Value>> for Lifetime {
+    fn expire_after_create(&self, (_, call): &Key, _: &Arc<Value>, _: Instant) -> Option<Duration> {
+        call.options.cache_for
+    }
+
+    fn expire_after_update(
+        &self,
+        key: &Key,
+        reply: &Arc<Value>,
+        now: Instant,
+        _: Option<Duration>,
+    ) -> Option<Duration> {
+        self.expire_after_create(key, reply, now)
+    }
+}
 
 pub(crate) struct Http {
     clients: Clients,
     tokens: Tokens,
-    /// By reach too, since a reply may have come through a host that only one reach may call.
-    replies: moka::sync::Cache<(Reach, HttpCall), Cached>,
+    replies: moka::sync::Cache<Key, Arc<Value>>,
 }
 
 impl Default for Http {
     fn default() -> Self {
-        let weigh = |(_, call): &(Reach, HttpCall), (document, _): &Cached| {
+        let weigh = |(_, call): &Key, document: &Arc<Value>| {
             weight(document, call.url.0.len() + call.body.as_ref().map_or(0, |body| body.0.len()))
         };
-        let replies = moka::sync::Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
+        let replies =
+            moka::sync::Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh).expire_after(Lifetime);
         Self { clients: Clients::default(), tokens: Tokens::default(), replies: replies.build() }
     }
 }
@@ -53,10 +73,8 @@ impl Http {
     ) -> Result<Arc<Value>, LookupError> {
         // Before anything else, so that no token is fetched for a call that may not be made.
         let url = gate.permit_url(reach, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
-        let cache = call.options.cache_for.map(|lifetime| (lifetime, (reach.clone(), call.clone())));
-        if let Some((lifetime, key)) = &cache
-            && let Some((document, _)) = self.replies.get(key).filter(|(_, at)| at.elapsed() < *lifetime)
-        {
+        let key = call.options.cache_for.map(|_| (reach.clone(), call.clone()));
+        if let Some(document) = key.as_ref().and_then(|key| self.replies.get(key)) {
             return Ok(document);
         }
         let exchange = Exchange { clients: &self.clients, gate, reach, call };
@@ -65,8 +83,8 @@ impl Http {
             None => exchange.send_call(&url, None).await?,
         };
         let document = Arc::new(reply.answer_to(call)?);
-        if let (Some((_, key)), true) = (cache, reply.status.is_success()) {
-            self.replies.insert(key, (document.clone(), Instant::now()));
+        if let (Some(key), true) = (key, reply.status.is_success()) {
+            self.replies.insert(key, document.clone());
         }
         Ok(document)
     }
