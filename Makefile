@@ -13,7 +13,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro
+.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -46,6 +46,10 @@ bench: control-plane ## Measure Stile beside its peers; ROWS=cpu,engine and DIAL
 
 bench-micro: ## Run the criterion benchmarks of the engine and the languages; FILTER=NAME picks some
 	cargo bench --locked --package stile-cli --package stile-bench $(FEATURES) --bench micro -- $(FILTER)
+
+soak: control-plane ## Check every answer, memory and descriptors under mixed load and changing policies, for MINUTES=10
+	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
+	$(TARGET)/release/stile-bench soak $(if $(MINUTES),--minutes $(MINUTES))
 
 lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check

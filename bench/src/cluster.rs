@@ -52,7 +52,12 @@ impl Cluster {
 
     /// A Stile that is ready. The API server may not be calling it yet.
     pub(crate) fn start_stile(&self, plan: &Plan) -> Result<Stile> {
-        let mut stile = Stile::in_cluster(&self.control_plane, &[&certificates_flag(plan)])?;
+        self.start_stile_with(plan, &[])
+    }
+
+    pub(crate) fn start_stile_with(&self, plan: &Plan, flags: &[&str]) -> Result<Stile> {
+        let mut stile =
+            Stile::in_cluster(&self.control_plane, &[flags, &[&certificates_flag(plan)]].concat())?;
         stile.wait_for("/readyz")?;
         Ok(stile)
     }

@@ -3,11 +3,13 @@
 //! Internal to Stile: this API changes without notice.
 
 pub mod case;
+pub mod history;
 pub mod in_process;
 pub mod json;
 pub mod load;
 pub mod policies;
 pub mod report;
+pub mod trend;
 
 // In-process figures stand for the `stile` binary only while this is its allocator.
 use mimalloc::MiMalloc as Allocator;

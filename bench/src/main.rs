@@ -6,6 +6,7 @@ mod plan;
 mod procfs;
 mod publish;
 mod rows;
+mod soak;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -35,8 +36,17 @@ struct Args {
     quick: bool,
 
     /// The binary to measure [default: the one beside this]. The row `engine` runs the code that is built into this program
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", global = true)]
     stile: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Check every answer under mixed load, while policies change and a look-up service misbehaves
+    Soak(soak::Args),
 }
 
 fn main() -> Result<()> {
@@ -45,6 +55,9 @@ fn main() -> Result<()> {
         stile_e2e::use_stile_binary(
             path.canonicalize().with_context(|| format!("cannot use {}", path.display()))?,
         )?;
+    }
+    if let Some(Command::Soak(soak)) = &args.command {
+        return soak::run(soak);
     }
     let (rows, plan) = (chosen(&args.rows), Plan::new(chosen(&args.dialects), args.quick)?);
     let is_full = rows == Row::value_variants() && plan.dialects == Dialect::ALL && !args.quick;

@@ -35,6 +35,10 @@ pub(crate) fn anonymous_bytes(pid: u32) -> Result<f64> {
     bytes(&format!("/proc/{pid}/status"), "RssAnon")
 }
 
+pub(crate) fn descriptors(pid: u32) -> Result<usize> {
+    Ok(std::fs::read_dir(format!("/proc/{pid}/fd")).context("cannot list the open files")?.count())
+}
+
 pub(crate) fn hardware() -> Result<String> {
     let cores = std::thread::available_parallelism()?;
     let model = field("/proc/cpuinfo", "model name").unwrap_or_else(|_| std::env::consts::ARCH.to_owned());

@@ -1,12 +1,17 @@
-//! The benchmark's inputs give the right answers, and its verdicts are sound. Nothing here is timed.
+//! The benchmark's inputs give the right answers, its verdicts are sound, and the soak runs. Nothing here is timed.
 
 #![cfg(test)]
 
+use std::process::Command;
+use std::time::{Duration, Instant};
+
 use stile_bench::case::{Case, check_denial, review_of};
+use stile_bench::history::History;
 use stile_bench::in_process::Engine;
 use stile_bench::load::percentile;
 use stile_bench::policies::Dialect;
 use stile_bench::report::{Figure, Unit, table, with_figures};
+use stile_bench::trend::Trend;
 use stile_engine::Stage;
 
 fn check(policies: &[serde_json::Value], case: &Case) -> Result<(), String> {
@@ -73,4 +78,50 @@ fn new_figures_replace_the_old_and_leave_the_rest_of_the_page() {
     let first = with_figures(include_str!("../../docs/performance.md"), "FIRST").unwrap();
     assert!(first.contains("FIRST") && first.starts_with("# Performance") && first.contains("## Method"));
     assert_eq!(with_figures(&first, "SECOND").unwrap(), first.replace("FIRST", "SECOND"));
+}
+
+#[test]
+fn an_answer_is_as_stale_as_the_change_that_replaced_its_version() {
+    let start = Instant::now();
+    let at = |seconds| start + Duration::from_secs(seconds);
+    let mut history = History::default();
+    for (version, sent) in [(Some(1), 10), (Some(2), 20), (None, 30)] {
+        history.begin(version, at(sent));
+        history.confirm(at(sent + 1));
+    }
+    let staleness = |seen, asked| history.staleness(seen, at(asked), at(asked + 1)).map(|lag| lag.as_secs());
+    assert_eq!([5, 15, 25].map(|asked| staleness(None, asked)), [Some(0), Some(4), Some(14)]);
+    assert_eq!([5, 9, 15, 25].map(|asked| staleness(Some(1), asked)), [None, Some(0), Some(0), Some(4)]);
+    assert_eq!([None, Some(2), Some(3)].map(|seen| staleness(seen, 40)), [Some(0), Some(9), None]);
+}
+
+#[test]
+fn a_leak_is_not_flat_but_a_warm_up_or_a_spike_is() {
+    let is_flat =
+        |sample: fn(f64) -> f64| Trend::of(&Vec::from_iter((0..90).map(f64::from).map(sample))).is_flat(2.0);
+    assert!(!is_flat(|second| 20.0 + second / 10.0));
+    assert!(is_flat(|second| second.min(30.0)));
+    assert!(is_flat(|second| if second > 85.0 { 90.0 } else { 20.0 }));
+    assert!(!Trend::of(&[]).is_flat(2.0));
+}
+
+/// The bound on staleness is wide, since a test machine may be busy.
+#[test]
+fn the_shortest_soak_does_everything_and_gets_no_wrong_answer() {
+    let mut soak = Command::new(env!("CARGO_BIN_EXE_stile-bench"));
+    let output = soak.args(["soak", "--minutes=0", "--rate=50", "--stale-after=60"]).output().unwrap();
+    let (report, faults) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{report}{faults}");
+    let happenings = [
+        " 0 wrong answers",
+        "policies deleted",
+        "invalid edits refused",
+        "ConfigMaps patched",
+        "ConfigMaps refused",
+        "look-ups answered",
+        "look-ups failed",
+        "malformed requests",
+        "large Pods",
+    ];
+    assert!(happenings.iter().all(|what| report.contains(what)), "{report}");
 }

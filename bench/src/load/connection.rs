@@ -71,6 +71,13 @@ impl Connection {
         Ok(&self.body)
     }
 
+    /// Sends these bytes, waits, and closes the connection without reading a reply.
+    pub fn abandon(mut self, bytes: &[u8], after: Duration) -> Result<()> {
+        self.stream.get_mut().write_all(bytes)?;
+        std::thread::sleep(after);
+        Ok(())
+    }
+
     fn next_line(&mut self) -> Result<&str> {
         self.line.clear();
         let length = self.stream.read_line(&mut self.line).context("no reply came")?;
