@@ -139,9 +139,7 @@ fn output_reads_back_as_the_same_object_with_its_keys_in_order() {
     input["spec"]["added"] = "mark".into();
     assert_same(&input, &object(&kubectl(&yaml)));
     // kubectl sorts keys, so their order is seen by reading the output again.
-    assert!(
-        stile_yaml::documents(&yaml).unwrap()[0].value.to_string() == input.to_string(),
-        "the keys have moved"
-    );
+    let [read, given] = [&stile_yaml::documents(&yaml).unwrap()[0].value, &input].map(Value::to_string);
+    assert!(read == given, "the keys have moved");
     assert!(stile(&yaml, "yaml").stdout == yaml, "a second pass writes another text");
 }
