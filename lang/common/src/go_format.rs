@@ -1,10 +1,13 @@
-//! Values as Go's `%v` prints them.
+//! Values as Go prints them.
 
 use std::fmt::Write;
 
 use serde_json::Value;
 
-/// A float64: the shortest digits that read back the same, with an exponent from a million up and
+/// A float64 has no digit but 0 past this place. Rust's own formatting refuses a precision above 65535.
+const LAST_PLACE: usize = 1100;
+
+/// `%v` of a float64: the shortest digits that read back the same, with an exponent from a million up and
 /// below 0.0001.
 pub fn float(value: f64) -> String {
     let mut out = String::new();
@@ -12,7 +15,49 @@ pub fn float(value: f64) -> String {
     out
 }
 
-/// Appends decoded JSON: every number as a float64, `<nil>`, `[a b]`, and `map[a:x b:2]` with sorted
+/// A finite float64 as `json.Marshal` writes it: with an exponent only below 1e-6 and from 1e21.
+pub fn json_float(value: f64) -> String {
+    match value.abs() {
+        0.0 | 1e-6..1e21 => value.to_string(),
+        1e21.. => format!("{value:e}").replace('e', "e+"),
+        _ => format!("{value:e}"),
+    }
+}
+
+/// `%f` of a finite float64.
+pub fn fixed(value: f64, places: usize) -> String {
+    format!("{value:.0$}{1}", places.min(LAST_PLACE), "0".repeat(places.saturating_sub(LAST_PLACE)))
+}
+
+/// `%e` of a finite float64, with so many places or else with as few as read back the same.
+pub fn scientific(value: f64, places: Option<usize>) -> String {
+    let (mantissa, exponent) = split_exponent(value, places);
+    format!("{mantissa}{}e{exponent:+03}", "0".repeat(places.unwrap_or(0).saturating_sub(LAST_PLACE)))
+}
+
+/// `%g` of a finite float64: at most so many digits, and an exponent only for a large or a small number.
+pub fn general(value: f64, digits: usize) -> String {
+    let digits = digits.clamp(1, LAST_PLACE);
+    let (mantissa, exponent) = split_exponent(value, Some(digits - 1));
+    if (-4..digits as i32).contains(&exponent) {
+        trim_fraction(&fixed(value, (digits as i32 - 1 - exponent) as usize)).to_owned()
+    } else {
+        format!("{}e{exponent:+03}", trim_fraction(&mantissa))
+    }
+}
+
+fn split_exponent(value: f64, places: Option<usize>) -> (String, i32) {
+    let text =
+        places.map_or_else(|| format!("{value:e}"), |places| format!("{value:.0$e}", places.min(LAST_PLACE)));
+    let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
+    (mantissa.to_owned(), exponent.parse().unwrap_or_default())
+}
+
+fn trim_fraction(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+/// Appends `%v` of decoded JSON: every number as a float64, `<nil>`, `[a b]`, and `map[a:x b:2]` with sorted
 /// keys. It is not metered: call [`charge_json`](crate::charge_json) first.
 pub fn value(value: &Value, out: &mut String) {
     match value {
@@ -51,9 +96,7 @@ fn push_float(value: f64, out: &mut String) {
     } else if value == 0.0 || (1e-4..1e6).contains(&value.abs()) {
         let _ = write!(out, "{value}");
     } else {
-        let scientific = format!("{value:e}");
-        let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
-        let _ = write!(out, "{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default());
+        out.push_str(&scientific(value, None));
     }
 }
 

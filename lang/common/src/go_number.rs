@@ -1,4 +1,26 @@
-//! Numbers as Go reads them.
+//! Numbers as Go reads and converts them.
+
+use std::borrow::Cow;
+
+/// Go's `int64(value)` on amd64, where whatever does not fit becomes the lowest integer.
+pub fn truncate(value: f64) -> i64 {
+    if value.abs() < 2f64.powi(63) { value as i64 } else { i64::MIN }
+}
+
+/// Go's `ParseInt` in base 0: an optional sign, a `0x`, `0o`, `0b` or `0` prefix, and `_` between digits.
+pub fn parse_int(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, skipped) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', b'o' | b'O', ..] => (8, 2),
+        [b'0', b'b' | b'B', ..] => (2, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let digits = without_separators(unsigned.get(skipped..)?, radix, skipped > 0)?;
+    let size = i128::from(u64::from_str_radix(&digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
+}
 
 /// Go's `ParseFloat`: decimal or hexadecimal, `_` between digits, `inf` and `nan`. Overflow is refused.
 pub fn parse_float(text: &str) -> Option<f64> {
@@ -14,22 +36,22 @@ pub fn parse_float(text: &str) -> Option<f64> {
 }
 
 fn finite(text: &str) -> Option<f64> {
-    let hexadecimal = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-    let value = if text.contains('_') {
-        let radix = if hexadecimal.is_some() { 16 } else { 10 };
-        let is_digit = |character: char| character.is_digit(radix);
-        let separates_digits = text.match_indices('_').all(|(offset, _)| {
-            let (before, after) = text.split_at(offset);
-            (before.ends_with(is_digit) || hexadecimal.is_some() && offset == 2)
-                && after.chars().nth(1).is_some_and(is_digit)
-        });
-        finite(&separates_digits.then(|| text.replace('_', ""))?)?
-    } else if let Some(digits) = hexadecimal {
-        from_hexadecimal(digits)?
-    } else {
-        text.parse().ok()?
+    let value = match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        Some(digits) => from_hexadecimal(&without_separators(digits, 16, true)?)?,
+        None => without_separators(text, 10, false)?.parse().ok()?,
     };
     value.is_finite().then_some(value)
+}
+
+/// None unless each `_` stands before a digit, and after a digit or the prefix.
+fn without_separators(text: &str, radix: u32, follows_prefix: bool) -> Option<Cow<'_, str>> {
+    let is_digit = |character: char| character.is_digit(radix);
+    let separates_digits = text.match_indices('_').all(|(offset, _)| {
+        let (before, after) = text.split_at(offset);
+        (before.ends_with(is_digit) || follows_prefix && offset == 0)
+            && after.chars().nth(1).is_some_and(is_digit)
+    });
+    separates_digits.then(|| if text.contains('_') { text.replace('_', "").into() } else { text.into() })
 }
 
 fn from_hexadecimal(text: &str) -> Option<f64> {
@@ -57,7 +79,19 @@ fn from_hexadecimal(text: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse_float;
+    use super::*;
+
+    #[test]
+    fn integers_go_by_their_prefix() {
+        for (text, want) in
+            [("0", 0), ("-010", -8), ("0X_fF", 255), ("+0b1_1", 3), ("-9223372036854775808", i64::MIN)]
+        {
+            assert_eq!(parse_int(text), Some(want), "{text}");
+        }
+        for text in ["", "08", "_1", "1_", "0x", "0x+1", "++1", "9223372036854775808"] {
+            assert_eq!(parse_int(text), None, "{text}");
+        }
+    }
 
     #[test]
     fn reads_what_go_reads() {

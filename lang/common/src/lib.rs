@@ -1,5 +1,5 @@
 //! What several of Stile's policy languages and its engine need: the budget, errors that point into a
-//! program, Go's regex dialect and formats, and the notations for quantities, versions, images and
+//! program, Go's regex dialect, text and formats, and the notations for quantities, versions, images and
 //! wildcards. It must not know any one language, nor Kubernetes' objects.
 //!
 //! Internal to Stile: this API changes without notice.
@@ -8,7 +8,9 @@ mod budget;
 mod diagnostic;
 pub mod go_format;
 pub mod go_number;
+pub mod go_path;
 pub mod go_regex;
+pub mod go_text;
 pub mod go_time;
 pub mod image;
 mod json_cost;
@@ -20,4 +22,4 @@ pub mod wildcard;
 pub use budget::{Budget, Depth, LimitError, Limits};
 pub use diagnostic::{Diagnostic, Position, Span};
 pub use json_cost::charge_json;
-pub use suggest::nearest;
+pub use suggest::{is_slip_for, nearest};

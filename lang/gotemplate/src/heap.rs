@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use serde_json::Value as Json;
+use stile_lang::go_text::characters;
 use stile_lang::{Budget, Diagnostic, LimitError};
 
 use crate::Outcome;
-use crate::text::{self, Buffer};
+use crate::text::Buffer;
 use crate::value::{Dict, ItemType, List, Value};
 
 pub(crate) type Entry<'a> = (&'a [u8], Value<'a>);
@@ -70,7 +71,7 @@ impl<'a> Heap<'a> {
 
     /// The bytes as text, with U+FFFD for each one that is not UTF-8.
     pub(crate) fn lossy(&self, bytes: &'a [u8]) -> Outcome<&'a str> {
-        str::from_utf8(bytes).or_else(|_| self.keep_str(&text::characters(bytes).collect::<String>()))
+        str::from_utf8(bytes).or_else(|_| self.keep_str(&characters(bytes).collect::<String>()))
     }
 
     pub(crate) fn try_list(

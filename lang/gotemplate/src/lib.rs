@@ -8,7 +8,6 @@ mod execute;
 mod format;
 mod functions;
 mod heap;
-mod number;
 mod program;
 mod reads;
 mod text;

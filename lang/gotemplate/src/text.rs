@@ -1,7 +1,7 @@
-//! Go's view of strings and characters, and a buffer that charges for what it is given.
+//! Strings of bytes, as Go has them, and a buffer that charges for what it is given.
 
 use stile_lang::Budget;
-use unicode_general_category::{GeneralCategory, get_general_category};
+use stile_lang::go_text::characters;
 
 use crate::Outcome;
 
@@ -67,21 +67,7 @@ pub(crate) fn units(bytes: &[u8]) -> impl Iterator<Item = (Option<char>, &[u8])>
     })
 }
 
-/// The characters, with U+FFFD for each byte that is not UTF-8.
-pub(crate) fn characters(bytes: &[u8]) -> impl Iterator<Item = char> {
-    units(bytes).map(|(character, _)| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-}
-
 /// What comes before `rest`, which is the end of `text`. Unlike `strip_suffix`, it does not read `rest`.
 pub(crate) fn before<'t>(text: &'t str, rest: &str) -> &'t str {
     text.get(..text.len().saturating_sub(rest.len())).unwrap_or_default()
-}
-
-/// The abbreviation of a character's Unicode category, such as `Lu`.
-pub(crate) fn category(character: char) -> &'static str {
-    GeneralCategory::abbreviation(&get_general_category(character))
-}
-
-pub(crate) fn is_printable(character: char) -> bool {
-    character == ' ' || !category(character).starts_with(['C', 'Z'])
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use serde_json::Value as Json;
+use stile_lang::go_format::json_float;
 use stile_lang::{Budget, LimitError};
 
 use crate::value::charge_sort;
@@ -26,8 +27,9 @@ impl Writer<'_> {
         match json {
             Json::Null => self.push("null"),
             Json::Bool(flag) => self.push(if *flag { "true" } else { "false" }),
-            Json::Number(number) => self
-                .push(&number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), float)),
+            Json::Number(number) => self.push(
+                &number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), json_float),
+            ),
             Json::String(text) => self.string(text),
             Json::Array(items) => {
                 self.push("[")?;
@@ -90,14 +92,5 @@ impl Writer<'_> {
         self.budget.allocate(text.len())?;
         self.out.push_str(text);
         Ok(())
-    }
-}
-
-/// A finite float.
-pub(crate) fn float(number: f64) -> String {
-    match number.abs() {
-        0.0 | 1e-6..1e21 => number.to_string(),
-        1e21.. => format!("{number:e}").replace('e', "e+"),
-        _ => format!("{number:e}"),
     }
 }

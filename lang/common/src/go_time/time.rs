@@ -56,7 +56,7 @@ impl Time {
 
     /// The time at which a clock in UTC shows `civil`. Parts out of range carry over, so October 32 is
     /// November 1. `None` if the result cannot be held.
-    pub fn from_civil(civil: Civil) -> Option<Self> {
+    pub(super) fn from_civil(civil: Civil) -> Option<Self> {
         let months = i128::from(civil.year) * 12 + i128::from(civil.month) - 1;
         let year = months.div_euclid(12);
         let first = Date::new(year.rem_euclid(400) as i16, months.rem_euclid(12) as i8 + 1, 1).ok()?;
@@ -80,12 +80,12 @@ impl Time {
     }
 
     /// Seconds east of UTC.
-    pub fn offset(self) -> i32 {
+    pub(super) fn offset(self) -> i32 {
         self.offset
     }
 
     /// The zone's abbreviation. It is empty for a bare offset.
-    pub fn zone_name(&self) -> &str {
+    pub(super) fn zone_name(&self) -> &str {
         str::from_utf8(&self.zone).unwrap_or_default().trim_end_matches('\0')
     }
 

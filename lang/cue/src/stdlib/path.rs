@@ -1,5 +1,7 @@
 //! The package `path`. It only reads and writes text, and never touches a file.
 
+use stile_lang::go_path::clean_names;
+
 use super::{Call, Package, function, glob, test};
 use crate::eval::fault::Outcome;
 use crate::eval::value::Value;
@@ -119,15 +121,8 @@ impl System {
 
     /// Whether a path without a volume is rooted, and its names with `.` and `..` worked out.
     fn names(self, path: &str) -> (bool, Vec<&str>) {
-        let (rooted, mut names) = (path.starts_with(self.is_separator()), Vec::new());
-        for name in path.split(self.is_separator()) {
-            match name {
-                "" | "." => {}
-                ".." if rooted || names.last().is_some_and(|last| *last != "..") => drop(names.pop()),
-                _ => names.push(name),
-            }
-        }
-        (rooted, names)
+        let rooted = path.starts_with(self.is_separator());
+        (rooted, clean_names(path.split(self.is_separator()), rooted))
     }
 
     fn clean(self, path: &str) -> String {

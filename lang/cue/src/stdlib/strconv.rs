@@ -1,10 +1,9 @@
 //! The package `strconv`.
 
-use std::fmt::Write;
-
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
-use unicode_general_category::{GeneralCategory, get_general_category};
+use stile_lang::go_text::{category, escape, is_printable};
+use stile_lang::{go_format, go_number};
 
 use super::{Call, Package, function, test};
 use crate::eval::fault::Outcome;
@@ -27,7 +26,7 @@ pub(super) static PACKAGE: Package = Package {
         function("FormatInt", "ii", format_integer),
         function("FormatUint", "ii", format_integer),
         test("IsGraphic", "i", |c| Ok(rune(c)?.is_some_and(is_graphic).into())),
-        test("IsPrint", "i", |c| Ok(rune(c)?.is_some_and(is_print).into())),
+        test("IsPrint", "i", |c| Ok(rune(c)?.is_some_and(is_printable).into())),
         test("ParseBool", "s", |c| match c.str(0) {
             "1" | "t" | "T" | "true" | "True" | "TRUE" => Ok(true.into()),
             "0" | "f" | "F" | "false" | "False" | "FALSE" => Ok(false.into()),
@@ -43,8 +42,8 @@ pub(super) static PACKAGE: Package = Package {
             }
         }),
         function("ParseUint", "sii", |c| parse_sized(c, false)),
-        function("Quote", "s", |c| quote(c, c.str(0), '"', is_print)),
-        function("QuoteRune", "i", |c| quote_rune(c, is_print)),
+        function("Quote", "s", |c| quote(c, c.str(0), '"', is_printable)),
+        function("QuoteRune", "i", |c| quote_rune(c, is_printable)),
         function("QuoteRuneToASCII", "i", |c| quote_rune(c, is_ascii_print)),
         function("QuoteRuneToGraphic", "i", |c| quote_rune(c, is_graphic)),
         function("QuoteToASCII", "s", |c| quote(c, c.str(0), '"', is_ascii_print)),
@@ -126,20 +125,14 @@ fn format_integer<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 
 fn parse_float<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let text = c.str(0);
-    if split_sign(text).1.to_ascii_lowercase().starts_with("0x") && text.contains(['p', 'P']) {
-        return Err(c.beyond("strconv.ParseFloat: Stile does not read hexadecimal floats"));
-    }
     c.expanding(text.len(), 1)?;
-    let is_grouped = |(before, after): (&str, &str)| {
-        before.ends_with(|c: char| c.is_ascii_digit()) && after.starts_with(|c: char| c.is_ascii_digit())
-    };
-    let separates_digits = text.split('_').zip(text.split('_').skip(1)).all(is_grouped);
-    let text = if separates_digits { text.replace('_', "") } else { text.into() };
-    let parsed = if c.int(1)? == 32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
-    let overflows = |float: &f64| float.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
-    c.binary_float(
-        parsed.ok().filter(|float| !overflows(float)).ok_or_else(|| c.unfit(c.value(0), "a 64-bit float"))?,
-    )
+    let mut parsed = go_number::parse_float(text);
+    if c.int(1)? == 32 {
+        // Rounding twice would not always give the nearest.
+        let narrowed = |wide: f64| text.replace('_', "").parse().unwrap_or(wide as f32);
+        parsed = parsed.map(narrowed).filter(|narrow| narrow.is_finite()).map(f64::from);
+    }
+    c.binary_float(parsed.ok_or_else(|| c.unfit(c.value(0), "a 64-bit float"))?)
 }
 
 fn format_float<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
@@ -158,53 +151,17 @@ fn format_float<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
         ));
     }
     c.budget.steps(precision.unwrap_or(0) + 16)?;
-    let scientific = |places: Option<usize>| match places {
-        Some(places) => format!("{float:.places$e}"),
-        None if single => format!("{:e}", float as f32),
-        None => format!("{float:e}"),
-    };
-    let text = match (verb.to_ascii_lowercase(), precision) {
-        (b'e', _) => with_exponent(&scientific(precision)),
-        (b'f', Some(places)) if verb == b'f' => format!("{float:.places$}"),
-        (b'f', None) if verb == b'f' => without_exponent(&scientific(None)),
-        (b'g', _) => general(&scientific(precision.map(|digits| digits.max(1) - 1)), precision),
+    let shortest = if single { (float as f32).to_string().parse().unwrap_or(float) } else { float };
+    let text = match (verb, precision) {
+        (b'e' | b'E', Some(_)) => go_format::scientific(float, precision),
+        (b'e' | b'E', None) => go_format::scientific(shortest, None),
+        (b'f', Some(places)) => go_format::fixed(float, places),
+        (b'f', None) => shortest.to_string(),
+        (b'g' | b'G', Some(digits)) => go_format::general(float, digits),
+        (b'g' | b'G', None) => go_format::float(shortest),
         _ => format!("%{}", char::from(verb)),
     };
     c.string(&if matches!(verb, b'E' | b'G') { text.to_uppercase() } else { text })
-}
-
-fn parts(scientific: &str) -> (&str, i64) {
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
-    (mantissa, exponent.parse().unwrap_or_default())
-}
-
-fn with_exponent(scientific: &str) -> String {
-    let (mantissa, exponent) = parts(scientific);
-    format!("{mantissa}e{exponent:+03}")
-}
-
-fn without_exponent(scientific: &str) -> String {
-    let (mantissa, exponent) = parts(scientific);
-    let (negative, mantissa) = split_sign(mantissa);
-    let padded = "0".repeat((-exponent).max(0) as usize) + &mantissa.replace('.', "");
-    let point = exponent.max(0) as usize + 1;
-    let padded = format!("{padded:0<point$}");
-    let (whole, fraction) = padded.split_at(point);
-    format!(
-        "{}{whole}{}{fraction}",
-        if negative { "-" } else { "" },
-        if fraction.is_empty() { "" } else { "." }
-    )
-}
-
-/// `%g`: no trailing zeros, and an exponent only for a large or a small number.
-fn general(scientific: &str, precision: Option<usize>) -> String {
-    let (mantissa, exponent) = parts(scientific);
-    let mantissa =
-        if mantissa.contains('.') { mantissa.trim_end_matches('0').trim_end_matches('.') } else { mantissa };
-    let threshold = precision.map_or(6, |digits| digits.max(1) as i64);
-    let trimmed = format!("{mantissa}e{exponent}");
-    if (-4..threshold).contains(&exponent) { without_exponent(&trimmed) } else { with_exponent(&trimmed) }
 }
 
 fn rune<'a>(c: &Call<'_, 'a>) -> Outcome<'a, Option<char>> {
@@ -213,16 +170,7 @@ fn rune<'a>(c: &Call<'_, 'a>) -> Outcome<'a, Option<char>> {
 }
 
 fn is_graphic(character: char) -> bool {
-    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator, PrivateUse, Unassigned};
-    !matches!(
-        get_general_category(character),
-        Control | Format | LineSeparator | ParagraphSeparator | PrivateUse | Unassigned
-    )
-}
-
-fn is_print(character: char) -> bool {
-    character == ' '
-        || (is_graphic(character) && get_general_category(character) != GeneralCategory::SpaceSeparator)
+    is_printable(character) || category(character) == "Zs"
 }
 
 fn is_ascii_print(character: char) -> bool {
@@ -237,15 +185,12 @@ fn quote<'a>(c: &Call<'_, 'a>, text: &str, quote: char, is_shown: fn(char) -> bo
     c.expanding(text.len() * 4, 1)?;
     let mut out = String::from(quote);
     for character in text.chars() {
-        let letter = "\x07\x08\x0c\n\r\t\x0b".find(character).and_then(|index| "abfnrtv".chars().nth(index));
-        let _ = match (letter, u32::from(character)) {
-            (Some(letter), _) => write!(out, "\\{letter}"),
-            _ if character == quote || character == '\\' => write!(out, "\\{character}"),
-            _ if is_shown(character) => write!(out, "{character}"),
-            (_, code @ ..0x80) => write!(out, "\\x{code:02x}"),
-            (_, code @ ..0x10000) => write!(out, "\\u{code:04x}"),
-            (_, code) => write!(out, "\\U{code:08x}"),
-        };
+        match escape(character, quote, is_shown) {
+            // CUE is built with a later Go, which writes this one differently.
+            _ if character == '\x7f' => out.push_str(r"\x7f"),
+            Some(escaped) => out.push_str(&escaped),
+            None => out.push(character),
+        }
     }
     out.push(quote);
     c.string(&out)

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use stile_lang::go_text::{lower, title, upper};
+
 use super::{Call, Package, function, test};
 use crate::eval::fault::Outcome;
 use crate::eval::value::Value;
@@ -113,26 +115,4 @@ fn map_case<'a>(c: &Call<'_, 'a>, map: fn(char) -> char, only_initials: bool) ->
         if initial || !only_initials { map(character) } else { character }
     };
     c.string(&c.str(0).chars().map(convert).collect::<String>())
-}
-
-// Go maps one character to one: `ß` stays as it is, where Rust would give `SS`.
-
-fn lower(character: char) -> char {
-    character.to_lowercase().next().unwrap_or(character)
-}
-
-fn upper(character: char) -> char {
-    let mut mapped = character.to_uppercase();
-    if mapped.len() == 1 { mapped.next().unwrap_or(character) } else { character }
-}
-
-fn title(character: char) -> char {
-    match character {
-        'Ǆ'..='ǆ' => 'ǅ',
-        'Ǉ'..='ǉ' => 'ǈ',
-        'Ǌ'..='ǌ' => 'ǋ',
-        'Ǳ'..='ǳ' => 'ǲ',
-        'ა'..='ჿ' => character,
-        _ => upper(character),
-    }
 }

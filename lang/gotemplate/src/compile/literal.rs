@@ -1,8 +1,8 @@
 //! Reads strings, characters and numbers. Go's strings are bytes, which the parser's tree cannot hold.
 
-use std::str::Chars;
+use stile_lang::go_number::{parse_float, parse_int};
+use stile_lang::go_text::Unit;
 
-use crate::number::{parse_float, parse_int};
 use crate::program::Literal;
 
 const BAD_ESCAPE: &str = "unknown escape; double the `\\`, or put the text in backticks";
@@ -34,43 +34,16 @@ fn string(inside: &str) -> Result<Vec<u8>, &'static str> {
     let mut bytes = Vec::with_capacity(inside.len());
     let mut rest = inside.chars();
     while let Some(first) = rest.next() {
-        match unit(first, &mut rest, '"').ok_or(BAD_ESCAPE)? {
-            Unit::Byte(byte) => bytes.push(byte),
-            Unit::Character(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-        }
+        Unit::read(first, &mut rest, '"').ok_or(BAD_ESCAPE)?.write(&mut bytes);
     }
     Ok(bytes)
 }
 
 fn character(inside: &str) -> Result<i64, &'static str> {
     let mut rest = inside.chars();
-    match (rest.next().and_then(|first| unit(first, &mut rest, '\'')), rest.next()) {
+    match (rest.next().and_then(|first| Unit::read(first, &mut rest, '\'')), rest.next()) {
         (Some(Unit::Byte(byte)), None) => Ok(byte.into()),
         (Some(Unit::Character(character)), None) => Ok(u32::from(character).into()),
         _ => Err("single quotes hold one character; put text in double quotes"),
     }
-}
-
-enum Unit {
-    Byte(u8),
-    Character(char),
-}
-
-fn unit(first: char, rest: &mut Chars<'_>, quote: char) -> Option<Unit> {
-    if first != '\\' {
-        return Some(Unit::Character(first));
-    }
-    let kind = rest.next()?;
-    let mut digits = |start: u32, count: usize, radix: u32| {
-        (0..count).try_fold(start, |sum, _| Some(sum * radix + rest.next()?.to_digit(radix)?))
-    };
-    Some(match kind {
-        'x' => Unit::Byte(digits(0, 2, 16)?.try_into().ok()?),
-        '0'..='7' => Unit::Byte(digits(kind.to_digit(8)?, 2, 8)?.try_into().ok()?),
-        'u' => Unit::Character(char::from_u32(digits(0, 4, 16)?)?),
-        'U' => Unit::Character(char::from_u32(digits(0, 8, 16)?)?),
-        _ if kind == quote || kind == '\\' => Unit::Character(kind),
-        // The bytes 7 to 13, in order.
-        _ => Unit::Byte(7 + "abtnvfr".find(kind)? as u8),
-    })
 }

@@ -7,9 +7,8 @@
 
 use std::collections::HashMap;
 
+use stile_lang::go_text::is_printable;
 use stile_lang::{Diagnostic, Span};
-
-use crate::text::is_printable;
 
 /// Blocks and parentheses that may be open at once. In a debug build the parser takes about 15 KB of stack
 /// for each, and 6 KB for each `else if`.

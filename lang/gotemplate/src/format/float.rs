@@ -7,8 +7,6 @@ use super::scalar::with_zeros;
 use crate::Outcome;
 use crate::text::Buffer;
 
-/// A float64 has no digit but 0 past this place. Rust's own formatting refuses a precision above 65535.
-const LAST_PLACE: usize = 1100;
 const FRACTION_BITS: u32 = 52;
 
 impl Spec {
@@ -23,9 +21,9 @@ impl Spec {
         let mut digits = match (self.verb.to_ascii_lowercase(), self.precision) {
             ('b', _) => binary(size),
             ('x', precision) => hexadecimal(size, precision),
-            ('e', precision) => scientific(size, precision.unwrap_or(6)),
-            ('f', precision) => fixed(size, precision.unwrap_or(6)),
-            (_, Some(precision)) => general(size, precision.max(1)),
+            ('e', precision) => go_format::scientific(size, precision.or(Some(6))),
+            ('f', precision) => go_format::fixed(size, precision.unwrap_or(6)),
+            (_, Some(precision)) => go_format::general(size, precision),
             (_, None) => go_format::float(size),
         };
         if self.sharp && self.verb != 'b' {
@@ -47,35 +45,6 @@ impl Spec {
         let zeros = "0".repeat(wanted.saturating_sub(significant.max(1)));
         format!("{mantissa}{}{zeros}{exponent}", if mantissa.contains('.') { "" } else { "." })
     }
-}
-
-fn fixed(size: f64, places: usize) -> String {
-    format!("{size:.0$}{1}", places.min(LAST_PLACE), "0".repeat(places.saturating_sub(LAST_PLACE)))
-}
-
-fn split_exponent(size: f64, places: usize) -> (String, i32) {
-    let text = format!("{size:.0$e}", places.min(LAST_PLACE));
-    let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-    (mantissa.to_owned(), exponent.parse().unwrap_or_default())
-}
-
-fn scientific(size: f64, places: usize) -> String {
-    let (mantissa, exponent) = split_exponent(size, places);
-    format!("{mantissa}{}e{exponent:+03}", "0".repeat(places.saturating_sub(LAST_PLACE)))
-}
-
-fn general(size: f64, digits: usize) -> String {
-    let digits = digits.min(LAST_PLACE);
-    let (mantissa, exponent) = split_exponent(size, digits - 1);
-    if (-4..digits as i32).contains(&exponent) {
-        trim_fraction(&fixed(size, (digits as i32 - 1 - exponent) as usize)).to_owned()
-    } else {
-        format!("{}e{exponent:+03}", trim_fraction(&mantissa))
-    }
-}
-
-fn trim_fraction(text: &str) -> &str {
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
 /// The integer and the power of two whose product is `size`.

@@ -1,10 +1,11 @@
 //! Strings and integers under a verb, and padding.
 
 use data_encoding::{HEXLOWER, HEXUPPER};
+use stile_lang::go_text::{self, characters, is_printable};
 
 use super::Spec;
 use crate::Outcome;
-use crate::text::{Buffer, characters, is_printable, units};
+use crate::text::{Buffer, units};
 
 /// Go's `strconv.Quote`.
 pub(crate) fn quote(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
@@ -13,17 +14,13 @@ pub(crate) fn quote(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
 
 fn escape(text: &[u8], mark: char, ascii: bool, mut put: impl FnMut(&[u8]) -> Outcome<()>) -> Outcome<()> {
     put(&[mark as u8])?;
+    let is_shown = |character: char| is_printable(character) && (character.is_ascii() || !ascii);
     for (character, bytes) in units(text) {
-        match character {
-            Some(character) if character == mark || character == '\\' => put(&[b'\\', character as u8]),
-            Some(character) if is_printable(character) && (character.is_ascii() || !ascii) => put(bytes),
-            Some(character @ '\x07'..='\r') => {
-                put(&[b'\\', b"abtnvfr".get(character as usize - 7).copied().unwrap_or_default()])
-            }
-            Some('\0'..' ') | None => put(format!("\\x{}", HEXLOWER.encode(bytes)).as_bytes()),
-            Some(character @ ..='\u{ffff}') => put(format!("\\u{:04x}", u32::from(character)).as_bytes()),
-            Some(character) => put(format!("\\U{:08x}", u32::from(character)).as_bytes()),
-        }?;
+        let escaped = match character {
+            Some(character) => go_text::escape(character, mark, is_shown),
+            None => Some(format!("\\x{}", HEXLOWER.encode(bytes))),
+        };
+        put(escaped.as_ref().map_or(bytes, String::as_bytes))?;
     }
     put(&[mark as u8])
 }

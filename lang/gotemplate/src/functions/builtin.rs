@@ -1,8 +1,10 @@
 //! Go's own functions but for comparisons, and Sprig's for defaults and types.
 
+use stile_lang::go_text::is_printable;
+
 use super::Param::{Any, Bool, Text, Until};
 use super::call::{Call, Function, fault, fixed, variadic};
-use crate::text::{Buffer, is_printable, units};
+use crate::text::{Buffer, units};
 use crate::value::{Dict, IntType, Value};
 use crate::{Outcome, format};
 

@@ -6,12 +6,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use regex::Regex;
+use stile_lang::go_number::truncate;
 use stile_lang::go_time::Time;
 use stile_lang::{Diagnostic, go_regex};
 
 use crate::Outcome;
 use crate::heap::Heap;
-use crate::number::truncate;
 use crate::program::Program;
 use crate::value::{Dict, IntType, List, Value};
 

@@ -2,10 +2,12 @@
 
 use std::iter::{self, Peekable};
 
+use stile_lang::go_text::{category, lower, title, upper};
+
 use super::Param::Text;
 use super::call::{Call, Function, fixed};
 use crate::Outcome;
-use crate::text::{self, category};
+use crate::text;
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -39,27 +41,6 @@ fn map<'a>(c: &Call<'a, '_>, change: fn(char, char) -> char) -> Outcome<Value<'a
     let changed =
         subject(c)?.chars().scan(' ', |before, this| Some(change(std::mem::replace(before, this), this)));
     c.text(changed.collect::<String>())
-}
-
-fn upper(character: char) -> char {
-    let mut mapped = character.to_uppercase();
-    if mapped.len() == 1 { mapped.next().unwrap_or(character) } else { character }
-}
-
-fn lower(character: char) -> char {
-    character.to_lowercase().next().unwrap_or(character)
-}
-
-fn title(character: char) -> char {
-    match character {
-        'Ǆ'..='ǆ' => 'ǅ',
-        'Ǉ'..='ǉ' => 'ǈ',
-        'Ǌ'..='ǌ' => 'ǋ',
-        'Ǳ'..='ǳ' => 'ǲ',
-        // Georgian has capitals, but no word starts with one.
-        '\u{10d0}'..='\u{10ff}' => character,
-        _ => upper(character),
-    }
 }
 
 fn parts_words(character: char) -> bool {

@@ -1,6 +1,7 @@
 //! JSON as Go 1.18 writes it: keys sorted, and `<`, `>` and `&` escaped unless it is raw.
 
 use serde_json::Value as Json;
+use stile_lang::go_format::json_float;
 use stile_lang::go_time::RFC3339_NANO;
 
 use super::Param::{Any, Text};
@@ -67,11 +68,7 @@ impl<'a> Encoder<'a, '_> {
             Value::Bool(flag) => out.push(flag.to_string()),
             Value::Text(text) => self.string(out, text),
             Value::Float(number) if !number.is_finite() => fault("JSON has no NaN or infinity"),
-            Value::Float(number) if number == 0.0 || (1e-6..1e21).contains(&number.abs()) => {
-                out.push(number.to_string())
-            }
-            Value::Float(number) if number.abs() < 1.0 => out.push(format!("{number:e}")),
-            Value::Float(number) => out.push(format!("{number:e}").replace('e', "e+")),
+            Value::Float(number) => out.push(json_float(number)),
             Value::Time(time) if !(0..10_000).contains(&time.civil().year) => {
                 fault("the year has not four digits")
             }

@@ -3,10 +3,10 @@
 use std::iter;
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
+use stile_lang::go_number::{parse_float, parse_int, truncate};
 
 use super::Param::{Any, Float, Int, Text};
 use super::call::{Call, Function, fault, fixed, variadic};
-use crate::number::{parse_float, parse_int, truncate};
 use crate::value::{IntType, ItemType, Value};
 use crate::{Outcome, format};
 

@@ -1,5 +1,7 @@
 //! Paths with `/` between their parts, as text. Nothing here looks at a file.
 
+use stile_lang::go_path::clean_names;
+
 use super::Param::Text;
 use super::call::{Function, fixed};
 use crate::Outcome;
@@ -31,15 +33,8 @@ fn is_slash(byte: &u8) -> bool {
 
 fn clean<'a>(heap: &Heap<'a>, path: &[u8]) -> Outcome<Value<'a>> {
     let rooted = path.starts_with(b"/");
-    let mut kept: Vec<&[u8]> = Vec::new();
-    for part in path.split(is_slash) {
-        heap.budget.step()?;
-        match part {
-            b"" | b"." => {}
-            b".." if rooted || kept.last().is_some_and(|last| *last != b"..") => drop(kept.pop()),
-            _ => kept.push(part),
-        }
-    }
+    heap.budget.steps(path.split(is_slash).count())?;
+    let kept = clean_names(path.split(is_slash), rooted);
     if kept.is_empty() && !rooted {
         return Ok(Value::str("."));
     }

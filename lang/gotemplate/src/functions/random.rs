@@ -2,11 +2,11 @@
 
 use data_encoding::{BASE64, HEXLOWER};
 use stile_lang::Diagnostic;
+use stile_lang::go_text::characters;
 
 use super::Param::{Int, Text};
 use super::call::{Call, Function, fault, fixed};
 use crate::Outcome;
-use crate::text::characters;
 use crate::value::Value;
 
 /// What one request to the operating system costs.

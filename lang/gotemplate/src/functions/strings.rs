@@ -1,11 +1,12 @@
 //! Cutting, joining and searching strings. Lengths and positions count bytes, as in Go.
 
 use memchr::memmem;
+use stile_lang::go_text::characters;
 
 use super::Param::{Any, Int, Text};
 use super::call::{Call, Function, fault, fixed, variadic};
 use crate::heap::Heap;
-use crate::text::{Buffer, characters, units};
+use crate::text::{Buffer, units};
 use crate::value::{Dict, ItemType, Value};
 use crate::{Outcome, format};
 

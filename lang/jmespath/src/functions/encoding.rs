@@ -6,6 +6,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
+use stile_lang::go_text::characters;
 
 use super::{Arguments, Function, function};
 use crate::error::Outcome;
@@ -28,12 +29,7 @@ pub(super) const BASE64: GeneralPurpose =
 fn base64_decode<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let encoded = a.characters(0)?.replace(['\r', '\n'], "");
     let bytes = BASE64.decode(encoded).map_err(|_| a.fault_in(0, "the string is not padded base64"))?;
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
-    }
-    a.text(text)
+    a.text(characters(&bytes).collect::<String>())
 }
 
 fn hash<'a, D: Digest>(a: &Arguments<'_, 'a>) -> Outcome<'a> {

@@ -1,5 +1,8 @@
 //! Strings and paths.
 
+use stile_lang::go_path::clean_names;
+use stile_lang::go_text::{lower, upper};
+
 use super::{Arguments, Function, function};
 use crate::error::Outcome;
 use crate::value::Value;
@@ -29,24 +32,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     function("path_canonicalize", 1, path_canonicalize),
 ];
-
-/// Go maps one character to one, so `ß` stays.
-fn upper(character: char) -> char {
-    let shifted = |by| char::from_u32(u32::from(character) + by);
-    let mut full = character.to_uppercase();
-    match character {
-        // With an iota below, these have a capital of one character as well as one of two.
-        'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => shifted(8),
-        'ᾳ' | 'ῃ' | 'ῳ' => shifted(9),
-        _ if full.len() == 1 => full.next(),
-        _ => None,
-    }
-    .unwrap_or(character)
-}
-
-pub(super) fn lower(character: char) -> char {
-    character.to_lowercase().next().unwrap_or(character)
-}
 
 /// The Turkish forms of `i` fold to nothing else.
 fn fold(character: char) -> char {
@@ -91,16 +76,8 @@ fn trim<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 fn path_canonicalize<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let path = a.characters(0)?;
     let root = if path.starts_with('/') { "/" } else { "" };
-    let mut kept = Vec::new();
-    for segment in path.split('/') {
-        a.budget.step()?;
-        match segment {
-            "" | "." => {}
-            ".." if kept.last().is_some_and(|last| *last != "..") => drop(kept.pop()),
-            ".." if !root.is_empty() => {}
-            _ => kept.push(segment),
-        }
-    }
+    a.budget.steps(path.split('/').count())?;
+    let kept = clean_names(path.split('/'), !root.is_empty());
     let clean = format!("{root}{}", kept.join("/"));
     a.text(if clean.is_empty() && !path.is_empty() { ".".into() } else { clean })
 }

@@ -1,11 +1,12 @@
 //! Types, and conversions between them.
 
+use stile_lang::go_format::json_float;
 use stile_lang::go_number::parse_float;
+use stile_lang::go_text::lower;
 
-use super::strings::lower;
 use super::{Arguments, Function, function};
 use crate::error::Outcome;
-use crate::marshal::{self, marshal};
+use crate::marshal::marshal;
 use crate::value::{Value, View};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -54,7 +55,7 @@ fn to_string<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     match a.any(0) {
         string if string.as_str().is_some() => Ok(string.clone()),
         // A JSON integer would lose the sign of -0.
-        Value::Number(number) if number.is_finite() => a.text(marshal::float(*number)),
+        Value::Number(number) if number.is_finite() => a.text(json_float(*number)),
         Value::Json(json) => Ok(marshal(json, a.budget)?.into()),
         built => {
             Ok(marshal(&built.to_json(a.budget).map_err(|error| a.fault_in(0, error))?, a.budget)?.into())

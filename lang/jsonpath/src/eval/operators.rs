@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use stile_lang::go_number::truncate;
 use stile_lang::{Budget, go_regex};
 
 use super::Scope;
 use crate::ast::{Expr, Infix, Link, Numeric, Order, Prefix};
 use crate::fault::{Cause, Fault, Outcome};
-use crate::number::truncate;
 use crate::value::Value;
 
 impl<'a> Scope<'_, 'a> {

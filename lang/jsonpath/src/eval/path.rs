@@ -1,12 +1,12 @@
 //! Following a path.
 
 use stile_lang::Budget;
+use stile_lang::go_number::truncate;
 
 use super::Scope;
 use super::trail::{Key, Mark};
 use crate::ast::{Expr, Fan, Path, Step};
 use crate::fault::{Cause, Outcome, forgive};
-use crate::number;
 use crate::value::{Kind, Value};
 
 pub(super) const NEEDS_CONTAINER: &str = "this key needs a map or a list before it";
@@ -87,7 +87,7 @@ impl<'a> Scope<'_, 'a> {
 
     fn integer(&self, expr: &'a Expr) -> Outcome<i64> {
         let value = self.evaluate(expr)?;
-        let number = value.to_number(self.budget)?.map(number::truncate);
+        let number = value.to_number(self.budget)?.map(truncate);
         number.ok_or_else(|| Cause::Expected("a list's index must be a number", value.kind()).at(expr.span))
     }
 

@@ -60,7 +60,7 @@ impl<'a> Scope<'_, 'a> {
         let Some(position) = position else {
             let mut text = String::from("$");
             for key in keys {
-                self.budget.allocate(4 * key.len())?;
+                self.budget.allocate(6 * key.len())?;
                 text.push('[');
                 quoting::quote(&key, &mut text);
                 text.push(']');
