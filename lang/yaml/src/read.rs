@@ -11,6 +11,8 @@ use crate::{mistakes, scalar};
 
 /// How deeply maps and lists may nest. It is also the limit of the JSON parser.
 pub const MAX_DEPTH: usize = 127;
+/// The parser takes this much longer over a node than an evaluator does, however short its text.
+const STEPS_PER_NODE: usize = 6;
 
 /// One document of a stream.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,6 +157,7 @@ impl<'a> Reader<'a> {
     fn node(&mut self, event: Event<'a>, place: &Marker, depth: usize) -> Result<Value, Error> {
         let over_limit = |limit: LimitError| Error::at(place, limit.to_string());
         let too_deep = || Error::at(place, format!("maps and lists nest more than {MAX_DEPTH} levels deep"));
+        self.budget.steps(STEPS_PER_NODE).map_err(over_limit)?;
         self.budget.allocate(size_of::<Value>()).map_err(over_limit)?;
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {

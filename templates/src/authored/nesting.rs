@@ -9,6 +9,7 @@ const MAX_BLOCK_DEPTH: usize = 16;
 const MAX_BRACKETS_IN_A_TAG: usize = 32;
 /// Each may nest a block, and each takes a sketch of its own.
 const MAX_ELSES: usize = 64;
+const MAX_SKETCHED_BYTES: usize = 2 << 20;
 
 pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
     if source.len() > MAX_BYTES {
@@ -35,6 +36,9 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
             () if tags > MAX_TAGS => (MAX_TAGS, "expressions"),
             () if depth > MAX_BLOCK_DEPTH => (MAX_BLOCK_DEPTH, "blocks inside each other"),
             () if elses > MAX_ELSES => (MAX_ELSES, "uses of `else`"),
+            () if (elses + 1) * source.len() > MAX_SKETCHED_BYTES => {
+                (MAX_SKETCHED_BYTES, "for a template's bytes times its branches")
+            }
             () if !inside.starts_with('!') && brackets(inside) > MAX_BRACKETS_IN_A_TAG => {
                 (MAX_BRACKETS_IN_A_TAG, "brackets in an expression")
             }

@@ -19,8 +19,8 @@ pub(crate) use mend::find_hidden_errors;
 
 pub(crate) const UNKNOWN_FIELD: &str = "unknown field";
 
-/// Twice what `kubectl apply` can keep a copy of. Compiling may take 300 times as much memory.
-pub(crate) const MAX_SPEC_BYTES: usize = 512 << 10;
+/// `kubectl apply` can keep a copy of no larger object. Compiling may take 700 times as much memory.
+const MAX_SPEC_BYTES: usize = 256 << 10;
 
 const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
 

@@ -12,6 +12,7 @@ use crate::rules::{self, Rendered};
 use crate::{Settings, schema, typed};
 
 const MAX_PARAMETER_BYTES: usize = 64 << 10;
+const MAX_RENDERED_BYTES: usize = 512 << 10;
 const PARAMETERS: &str = "spec.parameters";
 
 /// The policies that an instance comes to, each through the interrupter of its own kind. None if it is at fault itself.
@@ -31,12 +32,10 @@ pub(crate) fn render(
     if policies.is_empty() {
         findings.warn(PARAMETERS, "the template gives no policy for these");
     }
-    if policies.iter().map(|(_, policy)| schema::spec_bytes(policy)).sum::<usize>() > schema::MAX_SPEC_BYTES {
-        let limit = schema::MAX_SPEC_BYTES;
-        findings.error(
-            PARAMETERS,
-            format!("the limit of {limit} bytes for the policies of an instance was exceeded"),
-        );
+    if policies.iter().map(|(_, policy)| schema::spec_bytes(policy)).sum::<usize>() > MAX_RENDERED_BYTES {
+        let cause =
+            format!("the limit of {MAX_RENDERED_BYTES} bytes for the policies of an instance was exceeded");
+        findings.error(PARAMETERS, cause);
         return None;
     }
     let mut rendered = Vec::new();
