@@ -18,7 +18,7 @@ pub use kubectl::{Kubectl, Output};
 pub use merge_keys::{MERGE_KEYS_PATH, merge_keys};
 pub use process::{Process, free_port, local_command, tool};
 pub use service::{CANARY, Service};
-pub use stile::{Stile, stile_binary, use_stile_binary};
+pub use stile::{RELEASE_BINARY, Stile, stile_binary, use_stile_binary};
 
 /// Generous, since a test machine may be building something else at the same time.
 const PATIENCE: Duration = Duration::from_secs(90);

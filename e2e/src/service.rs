@@ -23,6 +23,7 @@ pub const CANARY: &str = "canary";
 /// | `/private` | 401 unless the bearer token is good |
 /// | `/redirect?status=N&to=URL` | a redirect, by default to itself |
 /// | `/slow`, `/broken`, `/huge` | none for 20 s; 500 with text; 2 MiB of JSON |
+/// | `/zeros?thousands=N` | `{"value": "zeros"}`, with a list of that many beside it |
 /// | any other | `{"value": "PATH"}` |
 pub struct Service {
     /// `IP:PORT`.
@@ -133,6 +134,10 @@ async fn answer(
         }
         "/broken" => HttpResponse::InternalServerError().body(format!("{CANARY}: stack trace")),
         "/huge" => HttpResponse::Ok().json(json!({"value": CANARY.repeat((2 << 20) / CANARY.len())})),
+        "/zeros" => {
+            let zeros = "0,".repeat(1000 * usize::from(number("thousands", 1)));
+            HttpResponse::Ok().body(format!(r#"{{"value": "zeros", "zeros": [{zeros}0]}}"#))
+        }
         path => HttpResponse::Ok().insert_header(("x-served-by", "test")).json(json!({"value": path})),
     }
 }

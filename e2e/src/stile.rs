@@ -9,8 +9,11 @@ use anyhow::{Context, ensure};
 use reqwest::blocking::Client;
 use tempfile::TempDir;
 
-use crate::ControlPlane;
 use crate::process::{Process, free_port, local_command};
+use crate::{ControlPlane, repository};
+
+/// The environment variable that names a release build, for the tests to run in place of the debug build.
+pub const RELEASE_BINARY: &str = "STILE_RELEASE_BINARY";
 
 static CHOSEN_BINARY: OnceLock<PathBuf> = OnceLock::new();
 
@@ -19,10 +22,11 @@ pub fn use_stile_binary(path: PathBuf) -> anyhow::Result<()> {
     CHOSEN_BINARY.set(path).ok().context("a stile binary has already been chosen")
 }
 
-/// The binary that was chosen, or else the one that was built beside the running program.
+/// The binary that was chosen or named, or else the one that was built beside the running program.
 pub fn stile_binary() -> anyhow::Result<PathBuf> {
-    if let Some(chosen) = CHOSEN_BINARY.get() {
-        return Ok(chosen.clone());
+    let named = || std::env::var_os(RELEASE_BINARY).map(|path| repository().join(path));
+    if let Some(chosen) = CHOSEN_BINARY.get().cloned().or_else(named) {
+        return Ok(chosen);
     }
     let own = std::env::current_exe()?;
     let beside = own.ancestors().skip(1).take(2).map(|folder| folder.join("stile"));

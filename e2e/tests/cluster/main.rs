@@ -12,6 +12,7 @@ mod install;
 mod kinitiras;
 mod kyverno;
 mod kyverno_context;
+mod largest;
 mod library;
 mod lifecycle;
 mod lint;
@@ -61,6 +62,7 @@ fn main() -> std::process::ExitCode {
         modes::TESTS,
         beside::TESTS,
         safety::TESTS,
+        largest::TESTS,
         registration::TESTS,
         lifecycle::TESTS,
         install::TESTS,

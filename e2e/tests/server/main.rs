@@ -4,9 +4,11 @@
 
 mod certificates;
 mod http;
+mod limits;
 mod reviews;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use base64::Engine;
 use reqwest::blocking::Client;
@@ -26,7 +28,12 @@ impl Server {
         std::fs::write(folder.path().join("policies.yaml"), policies).unwrap();
         let mut stile = Stile::on_files(folder.path(), flags).unwrap();
         stile.wait_for("/readyz").unwrap();
-        let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+        let client = Client::builder()
+            .no_proxy()
+            .danger_accept_invalid_certs(true)
+            .timeout(Duration::from_secs(120))
+            .build()
+            .unwrap();
         Self { stile, client, folder }
     }
 
