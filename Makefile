@@ -1,10 +1,10 @@
-TARGET := $(or $(CARGO_TARGET_DIR),target)
-STILE := $(TARGET)/debug/stile
+OUT := $(or $(CARGO_TARGET_DIR),target)
+STILE := $(OUT)/debug/stile
 VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
 
 # What `image` and `dist` package: release, or debug.
 PROFILE := release
-PACKAGED := $(TARGET)/$(PROFILE)/stile
+PACKAGED := $(OUT)/$(PROFILE)/stile
 IMAGE := stile:$(VERSION)
 
 # Without OpenSSL's headers, it is built from source.
@@ -13,7 +13,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak
+.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -27,10 +27,10 @@ release: ## Build target/release/stile
 	cargo build --release --locked --package stile-cli $(FEATURES)
 
 demo: build control-plane ## Show Stile patching and refusing, on a throw-away control plane
-	@$(TARGET)/debug/stile-demo
+	@$(OUT)/debug/stile-demo
 
 run: build control-plane ## Keep that control plane and Stile running, and print the KUBECONFIG
-	@$(TARGET)/debug/stile-demo --keep-running
+	@$(OUT)/debug/stile-demo --keep-running
 
 test: build control-plane ## Run the unit, CLI and e2e tests
 	cargo test $(CARGO_FLAGS)
@@ -42,18 +42,21 @@ e2e-kind: build ## Run the e2e tests on kind, through the chart; OFFLINE=1 needs
 bench: control-plane ## Measure Stile beside its peers; ROWS=cpu,engine and DIALECTS=kyverno pick some, QUICK=1 shortens
 	@hack/tools.sh peers
 	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
-	$(TARGET)/release/stile-bench $(if $(ROWS),--rows $(ROWS)) $(if $(DIALECTS),--dialects $(DIALECTS)) $(if $(QUICK),--quick)
+	$(OUT)/release/stile-bench $(if $(ROWS),--rows $(ROWS)) $(if $(DIALECTS),--dialects $(DIALECTS)) $(if $(QUICK),--quick)
 
 bench-micro: ## Run the criterion benchmarks of the engine and the languages; FILTER=NAME picks some
 	cargo bench --locked --package stile-cli --package stile-bench $(FEATURES) --bench micro -- $(FILTER)
 
 soak: control-plane ## Check every answer, memory and descriptors under mixed load and changing policies, for MINUTES=10
 	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
-	$(TARGET)/release/stile-bench soak $(if $(MINUTES),--minutes $(MINUTES))
+	$(OUT)/release/stile-bench soak $(if $(MINUTES),--minutes $(MINUTES))
+
+fuzz: ## Run each fuzz target for SECONDS=300; TARGET=NAME picks some. Needs cargo-fuzz and a C++ compiler
+	hack/fuzz.sh $(or $(SECONDS),300) $(TARGET)
 
 lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy $(CARGO_FLAGS) --features stile-fuzz/programs --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
 	.tools/bin/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh
 
@@ -64,7 +67,7 @@ check-crds: build ## Fail if crds/ is out of date
 	hack/crds.sh check $(STILE)
 
 merge-keys: build control-plane ## Write the table of merge keys from the OpenAPI document of the API server
-	$(TARGET)/debug/stile-merge-keys
+	$(OUT)/debug/stile-merge-keys
 
 manifest: helm ## Write config/stile.yaml from the chart
 	hack/chart.sh generate
