@@ -4,7 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use actix_web::HttpRequest;
 use actix_web::body::{BoxBody, SizedStream};
+use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::web::{Bytes, BytesMut, Payload};
 use futures::TryStreamExt;
 
@@ -13,6 +15,8 @@ use crate::pool::{Pool, Portion};
 
 /// An ordinary review or reply is no larger.
 const FREE_BYTES: usize = 64 << 10;
+/// A buffer that grows leaves each of its earlier sizes behind. Room that is never written takes no memory.
+const MAX_RESERVED_BYTES: usize = 512 << 10;
 /// The pool holds this many reviews of the largest size.
 const LARGEST_AT_ONCE: usize = 4;
 
@@ -33,10 +37,18 @@ impl Bodies {
         Self { max_review_bytes, pool: Pool::new("large reviews and replies", size, FREE_BYTES) }
     }
 
-    pub(crate) async fn read(&self, mut payload: Payload, time: Duration) -> Result<Body, Fault> {
+    pub(crate) async fn read(
+        &self,
+        request: &HttpRequest,
+        mut payload: Payload,
+        time: Duration,
+    ) -> Result<Body, Fault> {
+        let declared =
+            request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        let room = declared.unwrap_or(0).min(MAX_RESERVED_BYTES);
         let reading = async {
-            let (mut bytes, mut portion) = (BytesMut::new(), self.pool.portion());
-            // Counted as it arrives, so that a caller cannot reserve what it never sends.
+            let (mut bytes, mut portion) = (BytesMut::with_capacity(room), self.pool.portion());
+            // Counted as it arrives, so that a caller cannot take of the pool what it never sends.
             while let Some(chunk) =
                 payload.try_next().await.map_err(|error| Fault::Malformed(error.to_string()))?
             {

@@ -101,7 +101,7 @@ async fn review(
 ) -> HttpResponse {
     let patience = patience(request.query_string());
     let answer = async {
-        let body = state.bodies.read(payload, patience).await?;
+        let body = state.bodies.read(&request, payload, patience).await?;
         let time = time_for_look_ups(patience);
         state.bodies.send(admission::answer(Arc::clone(&state), (stage, share), body, time).await?)
     };
@@ -115,7 +115,7 @@ async fn review(
 async fn bind(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
     let patience = patience(request.query_string());
     let answer = async {
-        let body = state.bodies.read(payload, patience).await?;
+        let body = state.bodies.read(&request, payload, patience).await?;
         state.bodies.send(binding::answer(&state.webhook, &body.bytes, time_for_look_ups(patience)).await?)
     };
     respond(answer.await, &state.webhook.health)
