@@ -2,6 +2,7 @@
 
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 /// Each may hold some 300 KiB that no pool counts. Further ones wait in the system's queue.
@@ -17,16 +18,25 @@ pub(crate) const IDLE_TIME: Duration = Duration::from_secs(120);
 
 /// Counts connections. Clones share the count.
 #[derive(Clone, Default)]
-pub(crate) struct Census(Arc<Arc<()>>);
+pub(crate) struct Census(Arc<AtomicUsize>);
+
+/// One connection, which counts until this is dropped.
+pub(crate) struct Member(Census);
 
 impl Census {
-    /// What a connection must hold for as long as it is open.
-    pub(crate) fn member(&self) -> Arc<()> {
-        Arc::clone(&self.0)
+    pub(crate) fn member(&self) -> Member {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        Member(self.clone())
     }
 
     pub(crate) fn is_crowded(&self) -> bool {
-        Arc::strong_count(&*self.0) - 1 > MAX_KEPT_CONNECTIONS
+        self.0.load(Ordering::Relaxed) > MAX_KEPT_CONNECTIONS
+    }
+}
+
+impl Drop for Member {
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

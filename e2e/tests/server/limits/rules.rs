@@ -176,7 +176,8 @@ fn many_rules_that_each_run_to_their_budget_end_in_time() {
     };
     let small = holding(&list("0", 5_000));
     let large = holding(&format!(r#"{},"pad":"{}""#, list("0", 5_000), "x".repeat(3 << 20)));
-    let runaways: [(_, &dyn Fn(&str) -> Value); 5] = [
+    type Named<'a> = &'a dyn Fn(&str) -> Value;
+    let runaways: [(_, Named<'_>); 5] = [
         ("Go templates", &|name| cluster_wide(rendering(name, pairs))),
         ("YAML", &|name| cluster_wide(rendering(name, r#"[{{ repeat 999999 "0," }}]"#))),
         ("selects", &|name| cluster_wide(selecting(name))),
