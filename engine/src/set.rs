@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use stile_api::normalized::{Kinds, Namespaces, NodeAnnotations, Operation, Policy, Reach};
+use stile_api::normalized::{Kinds, NodeAnnotations, Operation, Policy};
 use stile_lang::wildcard::has_wildcard;
 
 use crate::waiver::Waivers;
@@ -97,16 +97,11 @@ impl PolicySet {
 
 impl ByNamespace {
     fn insert(&mut self, policy: &Policy, position: usize) {
-        let listed = match (&policy.reach, &policy.scope.namespaces) {
-            (Reach::Namespace(own), _) => std::slice::from_ref(own),
-            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
-            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
-                self.any.insert(policy, position);
-                &[]
-            }
-        };
-        for namespace in listed {
-            self.named.entry(namespace.clone()).or_default().insert(policy, position);
+        match policy.listed_namespaces() {
+            Some(listed) => listed
+                .iter()
+                .for_each(|name| self.named.entry(name.clone()).or_default().insert(policy, position)),
+            None => self.any.insert(policy, position),
         }
         if policy.scope.cluster_objects {
             self.cluster_objects.insert(policy, position);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
 use stile_api::normalized::{
-    Condition, Kinds, Namespaces, Operation, Policy, PolicyId, Reach, Rule, TextTest, is_dns_subdomain,
+    Condition, Kinds, Operation, Policy, PolicyId, Rule, TextTest, is_dns_subdomain,
 };
 use stile_engine::{Endpoint, PolicySet};
 
@@ -87,13 +87,10 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
 fn confines<'a>(policies: impl Iterator<Item = &'a Policy>) -> Option<BTreeSet<&'a str>> {
     let mut names = BTreeSet::new();
     for policy in policies {
-        let listed = match (&policy.reach, &policy.scope.namespaces) {
-            (Reach::Namespace(own), _) => std::slice::from_ref(own),
-            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
-            (Reach::Cluster, _) => return None,
-        };
         // Each goes into a URL.
-        names.extend(listed.iter().map(String::as_str).filter(|name| is_dns_subdomain(name)));
+        names.extend(
+            policy.listed_namespaces()?.iter().map(String::as_str).filter(|name| is_dns_subdomain(name)),
+        );
     }
     Some(names).filter(|names| names.len() <= MAX_NAMESPACES_LISTED_APART)
 }

@@ -51,6 +51,17 @@ pub struct Policy {
     pub rules: Vec<Rule>,
 }
 
+impl Policy {
+    /// The only namespaces that it reaches, if they can be listed.
+    pub fn listed_namespaces(&self) -> Option<&[String]> {
+        match (&self.reach, &self.scope.namespaces) {
+            (Reach::Namespace(own), _) => Some(std::slice::from_ref(own)),
+            (Reach::Cluster, Namespaces::Listed(listed)) => Some(listed),
+            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => None,
+        }
+    }
+}
+
 /// How reports file the findings of a policy. It bears on no decision.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rating {

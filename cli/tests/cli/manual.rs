@@ -32,10 +32,16 @@ fn every_command_that_is_shown_has_its_flags() {
     let (mut helps, mut seen) = (HashMap::new(), 0);
     for (path, page) in pages() {
         for (start, _) in page.match_indices("stile ").filter(|(start, _)| {
-            ["`", "\n", "   ", "| ", "$ "].iter().any(|before| page[..*start].ends_with(before))
+            ["`", "\n", "   ", "| ", "$ "].iter().any(|before| page.split_at(*start).0.ends_with(before))
         }) {
-            let mut words =
-                page[start..].split(['`', '\n', '|', '#']).next().unwrap().split_whitespace().skip(1);
+            let mut words = page
+                .split_at(start)
+                .1
+                .split(['`', '\n', '|', '#'])
+                .next()
+                .unwrap()
+                .split_whitespace()
+                .skip(1);
             let Some(command) = words.next().filter(|word| *word != "COMMAND") else { continue };
             let help = helps
                 .entry(command.to_owned())

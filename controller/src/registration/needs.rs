@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use stile_api::normalized::{LabelTest, Namespaces, Policy, Reach, is_label_value};
+use stile_api::normalized::{LabelTest, Policy, is_label_value};
 
 /// A longer list of namespaces that need no more than to be called is replaced by "all".
 const MAX_LISTED_NAMESPACES: usize = 200;
@@ -53,13 +53,9 @@ impl<'p> Needs<'p> {
         need: &Need,
         exempt: &BTreeSet<String>,
     ) -> bool {
-        let listed = match (&policy.reach, &policy.scope.namespaces) {
-            (Reach::Namespace(own), _) => std::slice::from_ref(own),
-            (Reach::Cluster, Namespaces::Listed(listed)) => listed,
-            (Reach::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
-                self.add_everywhere(need);
-                return true;
-            }
+        let Some(listed) = policy.listed_namespaces() else {
+            self.add_everywhere(need);
+            return true;
         };
         // A name that no namespace can have would make the API server refuse the whole configuration.
         let reached =

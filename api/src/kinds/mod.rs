@@ -1,0 +1,26 @@
+//! Facts about kinds that must be known without asking a cluster.
+
+mod built_in;
+mod policy;
+
+pub use built_in::{
+    SUBRESOURCE_PAYLOADS, SubresourcePayload, built_in_kinds, is_built_in, is_cluster_scoped,
+    is_spared_by_wildcards,
+};
+pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
+
+/// The group and the version of an `apiVersion`. The core group is `""`.
+pub fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+/// The name of a kind's resource, as Kubernetes makes it. Only a CRD can choose another.
+pub fn plural_of(kind: &str) -> String {
+    let singular = kind.to_ascii_lowercase();
+    match singular.strip_suffix('y') {
+        _ if singular == "endpoints" => singular,
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => singular + "es",
+        _ => singular + "s",
+    }
+}
