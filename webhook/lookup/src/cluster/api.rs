@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::{AsyncRead, AsyncReadExt};
+use futures::{AsyncRead, AsyncReadExt, io};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 use serde_json::Value;
@@ -126,13 +126,13 @@ pub(super) async fn call(client: kube::Client, path: ApiPath, body: Option<Hidde
 async fn read(reply: impl AsyncRead) -> Result<Value, LookupError> {
     let (mut reply, mut text) = (std::pin::pin!(reply.take(MAX_REPLY_BYTES as u64 + 1)), Vec::new());
     let broken = |error| LookupError(format!("the reply broke off: {error}"));
-    if (&mut reply).take(SMALL_REPLY_BYTES as u64).read_to_end(&mut text).await.map_err(broken)?
-        < SMALL_REPLY_BYTES
-    {
+    // `read_to_end` would clear all of its spare room again for each piece that arrives.
+    io::copy((&mut reply).take(SMALL_REPLY_BYTES as u64), &mut text).await.map_err(broken)?;
+    if text.len() < SMALL_REPLY_BYTES {
         return parse(&text);
     }
     let permit = LARGE_REPLIES.acquire().await;
-    reply.read_to_end(&mut text).await.map_err(broken)?;
+    io::copy(reply, &mut text).await.map_err(broken)?;
     if text.len() > MAX_REPLY_BYTES {
         return Err(LookupError(format!(
             "the reply is larger than {MAX_REPLY_BYTES} bytes; narrow it with a selector"
