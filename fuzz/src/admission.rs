@@ -43,7 +43,7 @@ pub(crate) fn policy(input: &[u8]) {
             default_namespace: "default",
         };
         let Ok(input) = Input::new((*object).clone(), &submission) else { return };
-        let request = input.request().expect("an input holds a request");
+        let Ok(request) = input.request() else { return };
         let detail = if operation == Operation::Create { Detail::Full } else { Detail::Verdict };
         in_context(&resolver, detail, async |context| match admit(&set, &request, context).await {
             Ok(admission) => check(&admission.decision),

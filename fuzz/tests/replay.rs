@@ -20,6 +20,11 @@ fn seeds_show_no_fault() {
 }
 
 #[test]
+fn a_document_that_is_no_object_is_no_fault() {
+    TARGETS.iter().for_each(|target| replay(target, b"0"));
+}
+
+#[test]
 fn a_varied_document_is_still_json() {
     let (session, seed) = (Session::new(REVIEW), (REVIEW.seeds)().remove(0));
     let varied = (0..100).filter_map(|turn| {
