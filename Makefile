@@ -12,7 +12,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 # Always the whole workspace, so that every target shares one build of the dependencies.
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
-.PHONY: help build debug release demo run test e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
+.PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
 .PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak fuzz
 
 help: ## List the targets
@@ -34,6 +34,9 @@ run: build control-plane ## Keep that control plane and Stile running, and print
 
 test: build control-plane ## Run the unit, CLI and e2e tests
 	cargo test $(CARGO_FLAGS)
+
+test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
+	STILE_RELEASE_BINARY=$(TARGET)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture
 
 e2e-kind: build ## Run the e2e tests on kind, through the chart; OFFLINE=1 needs no registry, TESTS=NAME picks some
 	cargo test $(CARGO_FLAGS) --test cluster --no-run

@@ -2,7 +2,7 @@
 
 use stile_api::kinds::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_built_in, split_api_version};
 use stile_engine::Problem;
-use stile_lang::{is_slip_for, nearest};
+use stile_lang::nearest;
 use stile_manifest::Manifest;
 
 /// They have other kinds that a user may expect Stile to run. Passing over them would look like success.
@@ -44,7 +44,7 @@ pub fn classify(manifest: &Manifest) -> Class {
             )),
         };
     }
-    let by_group = || PolicyKind::ALL.into_iter().find(|kind| is_slip_for(group, &kind.resource().group));
+    let by_group = || PolicyKind::ALL.into_iter().find(|kind| group == kind.resource().group);
     let Some(meant) = meant.or_else(by_group) else { return Class::Other };
     let (right_name, right_version) = (meant.name(), meant.resource().api_version);
     let message = format!(

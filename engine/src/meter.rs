@@ -11,7 +11,7 @@ use crate::{Pace, Problem};
 /// What a request may spend before it lets others have the thread: about a millisecond.
 const QUICK: Limits = Limits { steps: 30_000, bytes: 2 << 20, ..Limits::RULE };
 
-/// A rule gets more for each byte of the object, so that padding one cannot make a linear rule fail open.
+/// A rule gets more for each byte of the object, so that one pass over a large object fits.
 const STEPS_PER_OBJECT_BYTE: u64 = 8;
 const BYTES_PER_OBJECT_BYTE: u64 = 32;
 const MAX_OBJECT_BYTES: u64 = 1 << 20;
@@ -20,6 +20,9 @@ const MAX_OBJECT_BYTES: u64 = 1 << 20;
 /// Each reach has its own, so that a tenant's cannot starve the platform's.
 const PLATFORM_STEPS: u64 = 16_000_000;
 const TENANT_STEPS: u64 = 8_000_000;
+/// What a rule of the platform's gets however much the others have spent, so that padding an object to keep
+/// those busy cannot switch it off.
+const LEAST_PLATFORM_STEPS: u64 = 10_000;
 /// Filling memory takes time too, and a step is about as long as filling this much.
 const BYTES_PER_STEP: u64 = 16;
 /// How much all the policies of a reach may write into the object, counted as it is held in memory.
@@ -72,7 +75,7 @@ impl<'a> Meter<'a> {
 
     pub(crate) fn start_rule(&mut self, reach: &Reach) {
         self.is_tenant = *reach != Reach::Cluster;
-        let steps = self.allowance().steps;
+        let steps = self.allowance().steps.max(if self.is_tenant { 0 } else { LEAST_PLATFORM_STEPS });
         self.granted =
             smaller(self.per_rule, Limits { steps, bytes: steps * BYTES_PER_STEP, ..self.per_rule });
         self.rule = self.granted;
@@ -108,6 +111,7 @@ impl<'a> Meter<'a> {
             let mark = subject.document.mark();
             let limits = if is_hurried { smaller(self.quick, self.rule) } else { self.rule };
             let (result, left, breach) = attempt(limits, field, |budget| work(subject, budget));
+            let result = subject.take_withheld().map_or(result, |cause| Err(Problem::new(field, cause)));
             let must_retry = is_hurried && matches!(breach, Some(LimitError::Steps | LimitError::Bytes));
             if must_retry {
                 subject.document.undo_to(mark);

@@ -12,6 +12,8 @@ use tokio::sync::{Notify, Semaphore};
 
 /// Enough for most large reviews to end in one turn. Each that waits for another holds its parsed object.
 const TURN: Duration = Duration::from_millis(50);
+/// A rule that runs to its limits can take some 250 MiB on each.
+const MAX_THREADS: usize = 3;
 
 pub(crate) struct SlowLane {
     turns: Arc<Semaphore>,
@@ -23,7 +25,10 @@ pub(crate) struct SlowLane {
 impl SlowLane {
     /// It leaves one core to the quick requests.
     pub(crate) fn new() -> io::Result<Self> {
-        let count = std::thread::available_parallelism().map_or(1, usize::from).saturating_sub(1).max(1);
+        let count = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .saturating_sub(1)
+            .clamp(1, MAX_THREADS);
         let owner = Builder::new_current_thread()
             .max_blocking_threads(count)
             .thread_name("slow lane")

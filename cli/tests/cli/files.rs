@@ -320,6 +320,7 @@ fn other_kinds_may_lie_among_policies_and_a_file_may_be_named_twice() {
         ("nvidia.com/v1", "ClusterPolicy"),
         ("kmm.sigs.x-k8s.io/v1beta1", "Module"),
         ("velero.io/v1", "Backup"),
+        ("tilt.dev/v1alpha1", "Cmd"),
         ("serving.knative.dev/v1", "Service"),
         ("autoscaling/v1", "Scale"),
     ];

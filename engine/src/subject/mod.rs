@@ -23,7 +23,9 @@ pub(crate) struct Subject<'a> {
     raw: JsonText<'a>,
     /// As text until a rule reads them, and from then on parsed.
     managed_fields: Option<JsonText<'a>>,
-    parsed_managed_fields: Option<Value>,
+    parsed_managed_fields: Option<Result<Value, String>>,
+    /// Why the running step was not lent the managed fields that it asked for.
+    withheld: Option<String>,
     /// The namespace, if the object came without it.
     filled_namespace: Option<&'a str>,
     /// Whether it came without even `metadata`.
@@ -53,6 +55,7 @@ impl<'a> Subject<'a> {
             raw,
             managed_fields,
             parsed_managed_fields: None,
+            withheld: None,
             filled_namespace,
             filled_metadata,
             is_corrected: false,
@@ -102,7 +105,15 @@ impl<'a> Subject<'a> {
     }
 
     fn lend_managed_fields<T>(&mut self, read: impl FnOnce(&mut Document) -> T) -> T {
-        let fields = self.parsed_managed_fields.take().or_else(|| self.managed_fields.take()?.parse().ok());
+        let parse = || Some(self.managed_fields.take()?.parse().map_err(|error| error.to_string()));
+        let fields = match self.parsed_managed_fields.take().or_else(parse).transpose() {
+            Ok(fields) => fields,
+            Err(cause) => {
+                self.withheld = Some(format!("cannot read the object's {MANAGED_FIELDS}: {cause}"));
+                self.parsed_managed_fields = Some(Err(cause));
+                None
+            }
+        };
         let Some((fields, metadata)) = fields.zip(metadata_mut(self.document.unrecorded())) else {
             return read(&mut self.document);
         };
@@ -110,8 +121,13 @@ impl<'a> Subject<'a> {
         let result = read(&mut self.document);
         let metadata = metadata_mut(self.document.unrecorded());
         self.parsed_managed_fields =
-            metadata.and_then(|metadata| restore(metadata, MANAGED_FIELDS, displaced));
+            metadata.and_then(|metadata| restore(metadata, MANAGED_FIELDS, displaced)).map(Ok);
         result
+    }
+
+    /// Why the step that has just run saw less of the object than it asked for, if it did.
+    pub(crate) fn take_withheld(&mut self) -> Option<String> {
+        self.withheld.take()
     }
 
     /// Makes an edit, unless it is to the managed fields: the API server would only undo that.

@@ -48,7 +48,7 @@ pub(crate) fn doubt_about_kind(group: &str, version: &str, kind: &str, is_tenant
     let mut homes =
         served().filter(|(_, known)| *known == kind).map(|(api_version, _)| api_version).peekable();
     let Some(&home) = homes.peek() else {
-        let (_, meant) = served().find(|(_, known)| is_slip_for(kind, known))?;
+        let (_, meant) = served().find(|(_, known)| is_respelling_of(kind, known))?;
         return Some(format!("never matches: there is no built-in kind `{kind}`; did you mean `{meant}`?"));
     };
     let fits = |(own_group, own_version)| matches(group, own_group) && matches(version, own_version);
@@ -60,7 +60,7 @@ pub(crate) fn doubt_about_kind(group: &str, version: &str, kind: &str, is_tenant
 }
 
 /// Strict, since custom kinds such as Route and CronTab are only two or three letters from built-in ones.
-fn is_slip_for(written: &str, known: &str) -> bool {
+fn is_respelling_of(written: &str, known: &str) -> bool {
     let (lower, known_lower) = (written.to_lowercase(), known.to_lowercase());
     lower == known_lower
         || lower == stile_api::kinds::plural_of(known)

@@ -74,6 +74,37 @@ fn a_rule_past_its_budget_fails() {
 }
 
 #[test]
+fn a_spent_call_still_runs_the_platforms_cheap_rules() {
+    let searching = |number| {
+        let criterion = json!({"select": "$.a", "matchRegex": "b{1000}"});
+        mod_rule(&format!("a{number}"), &[criterion], json!([{"op": "remove", "path": "/a"}]))
+    };
+    let last = mod_rule("z", &[], json!([{"op": "add", "path": "/z", "value": "x"}]));
+    let server = Server::limited(&documents((0..14).map(searching).chain([last]).map(cluster_wide)), &[]);
+    let (_, text) = server.post("/mutate", &holding(&json!("a".repeat(100_000)).to_string()));
+    assert!(
+        text.contains("in one call)") && text.contains(r#""applied":"ModRule kubemod-system/z""#),
+        "{text}"
+    );
+}
+
+#[test]
+fn managed_fields_past_a_limit_fail_the_rule_that_reads_them() {
+    let reading =
+        json!({"patchStrategicMerge": {"b": "{{ request.object.metadata.managedFields || 'none' }}"}});
+    let excess = |fields: String| {
+        let object = json!({"kind": "ConfigMap", "metadata": {"name": "a", "managedFields": "@"}});
+        let review = review("ConfigMap", object).to_string().replace(r#""@""#, &fields);
+        Excess::mutating(
+            kyverno("a", "mutate", reading.clone()),
+            review,
+            "cannot read the object's managedFields",
+        )
+    };
+    assert_refused([("many", excess(list("0", 250_001))), ("deep", excess(nested("[", "", "]", 200)))]);
+}
+
+#[test]
 fn a_patch_or_a_reply_cannot_grow_without_bound() {
     let doubling = patching(vec![json!({"op": "copy", "from": "/a", "path": "/a/-"}); 64].into());
     let deep_path = "/b".repeat(100);
