@@ -79,8 +79,11 @@ fn a_spent_call_still_runs_the_platforms_cheap_rules() {
         let criterion = json!({"select": "$.a", "matchRegex": "b{1000}"});
         mod_rule(&format!("a{number}"), &[criterion], json!([{"op": "remove", "path": "/a"}]))
     };
+    // A search that is too dear is not begun, so this takes what is left.
+    let looping = rendering("y", "{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}");
     let last = mod_rule("z", &[], json!([{"op": "add", "path": "/z", "value": "x"}]));
-    let server = Server::limited(&documents((0..14).map(searching).chain([last]).map(cluster_wide)), &[]);
+    let server =
+        Server::limited(&documents((0..14).map(searching).chain([looping, last]).map(cluster_wide)), &[]);
     let (_, text) = server.post("/mutate", &holding(&json!("a".repeat(100_000)).to_string()));
     assert!(
         text.contains("in one call)") && text.contains(r#""applied":"ModRule kubemod-system/z""#),
