@@ -36,7 +36,7 @@ test: build control-plane ## Run the unit, CLI and e2e tests
 	cargo test $(CARGO_FLAGS)
 
 test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
-	STILE_RELEASE_BINARY=$(TARGET)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture
+	STILE_RELEASE_BINARY=$(OUT)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture
 
 e2e-kind: build ## Run the e2e tests on kind, through the chart; OFFLINE=1 needs no registry, TESTS=NAME picks some
 	cargo test $(CARGO_FLAGS) --test cluster --no-run

@@ -84,7 +84,7 @@ fn a_spent_call_still_runs_the_platforms_cheap_rules() {
     let last = mod_rule("z", &[], json!([{"op": "add", "path": "/z", "value": "x"}]));
     let server =
         Server::limited(&documents((0..14).map(searching).chain([looping, last]).map(cluster_wide)), &[]);
-    let (_, text) = server.post("/mutate", &holding(&json!("a".repeat(100_000)).to_string()));
+    let (_, text) = server.post("/mutate", holding(&json!("a".repeat(100_000)).to_string()));
     assert!(
         text.contains("in one call)") && text.contains(r#""applied":"ModRule kubemod-system/z""#),
         "{text}"
