@@ -143,7 +143,7 @@ impl ControlPlane {
     }
 
     /// The kubeconfig that Stile runs with.
-    pub fn stile_kubeconfig(&self) -> PathBuf {
+    pub(crate) fn stile_kubeconfig(&self) -> PathBuf {
         self.folder.path().join(format!("{STILE_USER}.json"))
     }
 }
