@@ -12,7 +12,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 # Always the whole workspace, so that every target shares one build of the dependencies.
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
-.PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds merge-keys manifest check-chart image dist
+.PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
 .PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak fuzz
 
 help: ## List the targets
@@ -69,8 +69,8 @@ crds: build ## Write crds/ from the types of api/
 check-crds: build ## Fail if crds/ is out of date
 	hack/crds.sh check $(STILE)
 
-merge-keys: build control-plane ## Write the table of merge keys from the OpenAPI document of the API server
-	$(OUT)/debug/stile-merge-keys
+schema: build control-plane ## Write the table of Kubernetes' schema from the OpenAPI document of the API server
+	$(OUT)/debug/stile-schema
 
 manifest: helm ## Write config/stile.yaml from the chart
 	hack/chart.sh generate

@@ -36,6 +36,9 @@ pub mod kinds;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod normalized;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod schema;
 
 pub use status::PolicyStatus;
 

@@ -41,6 +41,11 @@ pub struct ControlPlane {
 impl ControlPlane {
     /// Starts one with Stile's CRDs, namespaces and rights in place.
     pub fn start() -> anyhow::Result<Self> {
+        Self::start_with(&[])
+    }
+
+    /// Starts one whose API server has these further flags.
+    pub(crate) fn start_with(api_server_flags: &[&str]) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
         let path = |name: &str| folder.path().join(name);
         let flag = |flag: &str, name: &str| format!("--{flag}={}", path(name).display());
@@ -90,6 +95,7 @@ impl ControlPlane {
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
         ]);
+        api_server_command.args(api_server_flags);
         let mut api_server = Process::start(&mut api_server_command, path("kube-apiserver.log"))?;
         let admin = Kubectl::new(path("admin.json"));
         api_server.wait_until("the API server is ready", || admin.run("get --raw /readyz", "").is_ok())?;

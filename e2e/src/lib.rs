@@ -5,8 +5,8 @@
 
 mod control_plane;
 mod kubectl;
-mod merge_keys;
 mod process;
+mod schema;
 mod service;
 mod stile;
 
@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
-pub use merge_keys::{MERGE_KEYS_PATH, merge_keys};
 pub use process::{Process, free_port, local_command, tool};
+pub use schema::{SCHEMA_TABLE_PATH, schema_table};
 pub use service::{CANARY, Service};
 pub use stile::{RELEASE_BINARY, Stile, stile_binary, use_stile_binary};
 

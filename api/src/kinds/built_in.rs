@@ -1,6 +1,7 @@
 //! Kubernetes' own kinds.
 
 use super::PolicyKind;
+use crate::schema::Kind;
 
 /// Whether a cluster cannot run or recover without writes to a resource, or it holds reports. A policy reaches
 /// these only by name.
@@ -12,96 +13,31 @@ pub fn is_spared_by_wildcards(group: &str, plural: &str) -> bool {
     }
 }
 
-/// The kinds that every cluster has in one API group.
-struct BuiltIn {
-    group: &'static str,
-    namespaced: &'static [&'static str],
-    cluster_scoped: &'static [&'static str],
-}
+/// Kubernetes no longer serves this cluster-scoped kind, so the table lacks it, but policies and files still name it.
+const POD_SECURITY_POLICY: (&str, &str) = ("policy", "PodSecurityPolicy");
 
-const BUILT_IN: &[BuiltIn] = {
-    type Kinds = &'static [&'static str];
-    const fn of(group: &'static str, namespaced: Kinds, cluster_scoped: Kinds) -> BuiltIn {
-        BuiltIn { group, namespaced, cluster_scoped }
-    }
-    &[
-        of(
-            "",
-            &[
-                "ConfigMap",
-                "Endpoints",
-                "Event",
-                "LimitRange",
-                "PersistentVolumeClaim",
-                "Pod",
-                "PodTemplate",
-                "ReplicationController",
-                "ResourceQuota",
-                "Secret",
-                "Service",
-                "ServiceAccount",
-            ],
-            &["ComponentStatus", "Namespace", "Node", "NodeProxyOptions", "PersistentVolume"],
-        ),
-        of("apps", &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"], &[]),
-        of("authentication.k8s.io", &[], &["SelfSubjectReview", "TokenReview"]),
-        of(
-            "authorization.k8s.io",
-            &[],
-            &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"],
-        ),
-        of("autoscaling", &["HorizontalPodAutoscaler"], &[]),
-        of("batch", &["CronJob", "Job"], &[]),
-        of("certificates.k8s.io", &[], &["CertificateSigningRequest", "ClusterTrustBundle"]),
-        of("coordination.k8s.io", &["Lease"], &[]),
-        of("discovery.k8s.io", &["EndpointSlice"], &[]),
-        of("events.k8s.io", &["Event"], &[]),
-        of("networking.k8s.io", &["Ingress", "NetworkPolicy"], &["IPAddress", "IngressClass", "ServiceCIDR"]),
-        of("node.k8s.io", &[], &["RuntimeClass"]),
-        of("policy", &["PodDisruptionBudget"], &["PodSecurityPolicy"]),
-        of("rbac.authorization.k8s.io", &["Role", "RoleBinding"], &["ClusterRole", "ClusterRoleBinding"]),
-        of(
-            "resource.k8s.io",
-            &["ResourceClaim", "ResourceClaimTemplate"],
-            &["DeviceClass", "DeviceTaintRule", "ResourceSlice"],
-        ),
-        of("scheduling.k8s.io", &[], &["PriorityClass"]),
-        of(
-            "storage.k8s.io",
-            &["CSIStorageCapacity"],
-            &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"],
-        ),
-    ]
-};
-
-/// The built-in API groups in which no kind has a namespace.
-const CLUSTER_SCOPED_GROUPS: [&str; 6] = [
-    "admissionregistration.k8s.io",
-    "apiextensions.k8s.io",
-    "apiregistration.k8s.io",
-    "flowcontrol.apiserver.k8s.io",
-    "internal.apiserver.k8s.io",
-    "storagemigration.k8s.io",
-];
-
-/// The API group and the name of each of Kubernetes' kinds that is known here by name.
+/// The API group and the name of each of Kubernetes' kinds that has a resource of its own.
 pub fn built_in_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
-    BUILT_IN.iter().flat_map(|it| it.namespaced.iter().chain(it.cluster_scoped).map(|kind| (it.group, *kind)))
+    let kinds = Kind::all().chunk_by(|a, b| (a.group, a.name) == (b.group, b.name)).filter_map(<[_]>::first);
+    kinds
+        .filter(|kind| kind.plural.is_some())
+        .map(|kind| (kind.group, kind.name))
+        .chain([POD_SECURITY_POLICY])
 }
 
 /// Whether a kind is known to have no namespace. Kinds that are not built in count as namespaced.
 pub fn is_cluster_scoped(group: &str, kind: &str) -> bool {
-    match BUILT_IN.iter().find(|built_in| built_in.group == group) {
-        Some(built_in) => built_in.cluster_scoped.contains(&kind),
-        None if CLUSTER_SCOPED_GROUPS.contains(&group) => true,
+    match Kind::find(group, kind) {
+        Some(kind) => !kind.is_namespaced,
+        None if (group, kind) == POD_SECURITY_POLICY => true,
         None => PolicyKind::find(group, kind).is_some_and(|kind| !kind.is_namespaced()),
     }
 }
 
-/// Whether every cluster has a kind, or Stile installs it.
+/// Whether Kubernetes has a resource of this kind, or Stile installs one.
 pub fn is_built_in(group: &str, kind: &str) -> bool {
-    built_in_kinds().any(|known| known == (group, kind))
-        || CLUSTER_SCOPED_GROUPS.contains(&group)
+    Kind::find(group, kind).is_some_and(|kind| kind.plural.is_some())
+        || (group, kind) == POD_SECURITY_POLICY
         || PolicyKind::find(group, kind).is_some()
 }
 

@@ -14,11 +14,15 @@ pub fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
 }
 
-/// The name of a kind's resource, as Kubernetes makes it. Only a CRD can choose another.
+/// The name of a kind's resource. For a kind that is not built in it is the usual one, though a CRD can choose another.
 pub fn plural_of(kind: &str) -> String {
+    let mut built_in =
+        crate::schema::Kind::all().iter().filter(|known| known.name.eq_ignore_ascii_case(kind));
+    if let Some(plural) = built_in.find_map(|known| known.plural) {
+        return plural.to_owned();
+    }
     let singular = kind.to_ascii_lowercase();
     match singular.strip_suffix('y') {
-        _ if singular == "endpoints" => singular,
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => singular + "es",
         _ => singular + "s",

@@ -1,7 +1,7 @@
 //! Kyverno's kinds: mutation, validation, subresources, and their CRDs.
 
 use serde_json::{Value, json};
-use stile_e2e::{MERGE_KEYS_PATH, merge_keys, repository};
+use stile_e2e::repository;
 
 use crate::world::*;
 
@@ -13,7 +13,6 @@ crate::tests![
     three_dialects_change_one_pod_in_order,
     what_cannot_run_is_refused_whole,
     policies_run_on_the_original_crds_and_survive_install,
-    the_merge_keys_are_those_of_the_api_server: Only::Local("the table is made from the pinned control plane"),
 ];
 
 pub(crate) fn example(name: &str) -> String {
@@ -247,9 +246,4 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
     world.run("label cpol both written=again");
     assert_eq!([stored("v1"), stored("v2beta1")], [before.clone(), before]);
     assert_eq!(labels(), json!({"seen": "x"}));
-}
-
-fn the_merge_keys_are_those_of_the_api_server(world: &mut World) {
-    let committed = std::fs::read_to_string(repository().join(MERGE_KEYS_PATH)).unwrap();
-    assert!(merge_keys(&world.kubectl).unwrap() == committed, "run `make merge-keys`");
 }

@@ -22,6 +22,7 @@ mod references;
 mod registration;
 mod safety;
 mod scan;
+mod schema;
 mod synthetic_refs;
 mod templates;
 mod upstream;
@@ -58,6 +59,7 @@ fn main() -> std::process::ExitCode {
         library::TESTS,
         client::TESTS,
         scan::TESTS,
+        schema::TESTS,
         templates::TESTS,
         modes::TESTS,
         beside::TESTS,

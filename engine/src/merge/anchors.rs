@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use stile_api::schema::Schema;
 use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError};
 
-use super::Shape;
 use super::patch::{Item, Patch};
 use crate::pattern::{Anchor, Outcome, Pattern};
 use crate::trace::Notes;
@@ -67,7 +67,7 @@ impl From<LimitError> for Miss {
 #[derive(Clone, Copy)]
 pub(super) struct Place<'p> {
     pub(super) value: Option<&'p Value>,
-    pub(super) shape: &'p Shape,
+    pub(super) shape: &'p Schema,
     /// Whether it is inside an item that has no name, where nothing is replaced or moved.
     pub(super) is_in_place: bool,
     pub(super) budget: &'p Budget,
@@ -190,7 +190,11 @@ fn settle_list<'o>(entries: &'o [Entry], place: Place<'_>) -> Result<Option<Patc
             }
             Role::EachMatch(name) => name.as_ref(),
             Role::Item => {
-                given.extend(overlay.settle(Place { value: None, ..place })?.map(Item::Keyed));
+                given.extend(
+                    overlay
+                        .settle(Place { value: None, shape: place.shape.items(), ..place })?
+                        .map(Item::Keyed),
+                );
                 continue;
             }
         };
@@ -206,7 +210,7 @@ fn settle_list<'o>(entries: &'o [Entry], place: Place<'_>) -> Result<Option<Patc
             }
         }
         // Those that need no change move along with the others, so that all keep their order.
-        let are_moving = place.shape.keys.as_deref() == Some(&[NAME])
+        let are_moving = place.shape.merge_keys() == Some(&[NAME])
             && patches.iter().any(|(_, patch)| matches!(patch, Some(Item::Keyed(_))));
         let unchanged = |item: &Value| {
             let name = item.get(NAME).filter(|_| are_moving)?;
@@ -226,8 +230,13 @@ fn for_item<'o>(
     list: Place<'_>,
 ) -> Result<Option<Item<'o>>, Miss> {
     let name = item.get(NAME).filter(|name| !name.is_null() && !list.is_in_place);
-    let patch = overlay.settle(Place { value: Some(item), is_in_place: name.is_none(), ..list })?;
-    let merge_key = list.shape.keys.as_ref().and_then(|keys| keys.first());
+    let patch = overlay.settle(Place {
+        value: Some(item),
+        shape: list.shape.items(),
+        is_in_place: name.is_none(),
+        ..list
+    })?;
+    let merge_key = list.shape.merge_keys().and_then(|keys| keys.first());
     Ok(patch.map(|patch| match (patch, name) {
         (Patch::Map(mut members), Some(name))
             if merge_key.is_none_or(|key| *key == NAME || members.iter().any(|(own, _)| own == key)) =>
@@ -244,7 +253,7 @@ fn for_item<'o>(
 fn require(overlay: &Overlay, items: &[Value], list: Place<'_>) -> Result<(), Miss> {
     let mut result = Ok(());
     for value in items.iter().map(Some).chain(list.value.is_none().then_some(None)) {
-        match overlay.settle(Place { value, ..list }) {
+        match overlay.settle(Place { value, shape: list.shape.items(), ..list }) {
             Ok(_) => return Ok(()),
             Err(Miss::Local) => {}
             Err(Miss::Global) => result = Err(Miss::Global),

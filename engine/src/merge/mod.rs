@@ -4,10 +4,10 @@
 mod anchors;
 mod difference;
 mod extent;
-mod keys;
 mod patch;
 
 use serde_json::Value;
+use stile_api::schema::Schema;
 use stile_lang::Budget;
 
 use crate::patch::Edit;
@@ -15,14 +15,13 @@ use crate::trace::Notes;
 pub(crate) use anchors::Overlay;
 use anchors::{Miss, Place};
 use extent::Extent;
-pub(crate) use keys::Shape;
 pub(crate) use patch::{DIRECTIVE, MergeError};
 
 /// The edits that merge each overlay in turn. One whose conditions do not hold is passed over.
 pub(crate) fn edits<'o>(
     object: &Value,
     overlays: impl Iterator<Item = &'o Overlay> + Clone,
-    shape: &Shape,
+    shape: &Schema,
     budget: &Budget,
     notes: Option<&Notes>,
 ) -> Result<Vec<Edit>, MergeError> {

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
+use stile_api::schema::Schema;
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::Shape;
 use crate::patch::{describe, same_value};
 use crate::values::scalar_text;
 
@@ -62,7 +62,7 @@ impl Patch<'_> {
     pub(super) fn merge_into(
         &self,
         target: &mut Value,
-        shape: &Shape,
+        shape: &Schema,
         budget: &Budget,
     ) -> Result<bool, MergeError> {
         budget.steps(2)?;
@@ -140,7 +140,7 @@ impl Item<'_> {
 fn merge_map(
     members: &[(&str, Patch<'_>)],
     map: &mut Map<String, Value>,
-    shape: &Shape,
+    shape: &Schema,
     budget: &Budget,
 ) -> Result<(), MergeError> {
     for (key, patch) in members.iter().filter(|(key, _)| *key != DIRECTIVE) {
@@ -157,14 +157,17 @@ fn merge_map(
 fn merge_list(
     items: &[Item<'_>],
     list: &mut Vec<Value>,
-    shape: &Shape,
+    shape: &Schema,
     budget: &Budget,
 ) -> Result<(), MergeError> {
     budget.steps(list.len() / 4)?;
     // An item that has gone or moved leaves its slot empty, so that positions hold to the end.
     let mut slots: Vec<_> = std::mem::take(list).into_iter().map(Some).collect();
     let merge = |patch: &Patch<'_>, slot: &mut Option<Value>| {
-        if !patch.merge_into(slot.get_or_insert_default(), shape, budget).map_err(|error| error.under("*"))? {
+        if !patch
+            .merge_into(slot.get_or_insert_default(), shape.items(), budget)
+            .map_err(|error| error.under("*"))?
+        {
             *slot = None;
         }
         Ok::<_, MergeError>(())
@@ -182,7 +185,7 @@ fn merge_list(
         }
     }
     let mut front = Vec::new();
-    let Some(keys) = &shape.keys else {
+    let Some(keys) = shape.merge_keys() else {
         if keyed.len() == items.len() || !keyed.is_empty() {
             slots.clear();
         }
@@ -197,7 +200,7 @@ fn merge_list(
         slots.iter().flatten().any(|item| item.get(key).is_some())
             || keyed.iter().any(|patch| patch.member(key).is_some())
     });
-    let mut index = match keys.as_slice() {
+    let mut index = match keys {
         [key] if keyed.len() > MOST_ITEMS_TO_SEARCH_FOR => Some(Index::new(key, &slots, budget)?),
         _ => None,
     };
@@ -323,7 +326,7 @@ mod tests {
             .map(|name| json!({"name": name}))
             .to_vec();
 
-        let shape = Shape::of_kind("", "Pod").member("spec").member("containers");
+        let shape = Schema::pod_spec().member("containers");
         merge_list(&items, &mut list, shape, &Budget::default()).unwrap();
         let found: Vec<_> = list.iter().map(|item| json!([item["name"], item["turn"]])).collect();
         let want = json!([

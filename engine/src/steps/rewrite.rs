@@ -6,13 +6,14 @@ use std::ops::ControlFlow;
 
 use serde_json::Value;
 use stile_api::normalized::{self, PatchOptions, Policy, Rewrite};
+use stile_api::schema::Schema;
 
 use super::block::{Block, Body, Loop};
 use super::prepared::{Held, Prepared};
 use crate::Problem;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};
-use crate::merge::{self, MergeError, Overlay, Shape};
+use crate::merge::{self, MergeError, Overlay};
 use crate::patch::Edit;
 use crate::session::Session;
 use crate::subject::Subject;
@@ -121,7 +122,10 @@ impl RewriteStep {
                     (*field, std::mem::take(edits))
                 }
                 [(field, _), ..] => {
-                    let (field, shape) = (*field, Shape::of_kind(&request.kind.group, &request.kind.kind));
+                    let (field, shape) = (
+                        *field,
+                        Schema::of_kind(&request.kind.group, &request.kind.version, &request.kind.kind),
+                    );
                     let overlays = run.iter().filter_map(|(_, change)| change.overlay());
                     match merge::edits(subject.root(), overlays, shape, budget, notes) {
                         Ok(edits) => (field, edits),
