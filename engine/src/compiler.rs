@@ -7,7 +7,8 @@ use stile_api::normalized::{Attachments, Reference, Source};
 use stile_gotemplate::Template;
 use stile_lang::{Diagnostic, go_regex};
 
-use crate::{Amount, Problem};
+use crate::steps::TARGET;
+use crate::{Amount, Input, Problem, Usage};
 
 pub(crate) struct Compiler<'p> {
     attachments: Option<&'p Attachments>,
@@ -15,8 +16,8 @@ pub(crate) struct Compiler<'p> {
     pub(crate) references: Option<&'p BTreeMap<&'static str, Reference>>,
     /// The URLs that programs are known to call, each with its field.
     pub(crate) urls: Vec<Source>,
-    /// Whether some expression may read the variable `images`.
-    pub(crate) reads_images: bool,
+    /// What has been read by all that was compiled since the innermost [`Compiler::recording`] began.
+    pub(crate) usage: Usage,
     pub(crate) errors: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
 }
@@ -59,10 +60,22 @@ impl<'p> Compiler<'p> {
             attachments,
             references: None,
             urls: Vec::new(),
-            reads_images: false,
+            usage: Usage::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    /// Compiles something, and gives what it reads. That does not count as read by what is around it.
+    pub(crate) fn recording<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> (T, Usage) {
+        let outer = std::mem::take(&mut self.usage);
+        (compile(self), std::mem::replace(&mut self.usage, outer))
+    }
+
+    /// Notes what a program of the select language reads of the object.
+    pub(crate) fn note_selected(&mut self, reads: stile_jsonpath::Reads<'_>) {
+        reads.paths.into_iter().for_each(|path| self.usage.add(Input::Object, path));
+        self.usage.add_keys(reads.keys);
     }
 
     /// The program, or none with its error recorded.
@@ -85,11 +98,17 @@ impl<'p> Compiler<'p> {
         source: &Source,
         index_shorthand: Option<&str>,
     ) -> Option<Compiled<Template>> {
-        self.program(source, |text| Template::compile(text, stile_gotemplate::Options { index_shorthand }))
+        let options = stile_gotemplate::Options { index_shorthand };
+        let template = self.program(source, |text| Template::compile(text, options))?;
+        if template.program.may_read(&[TARGET]) {
+            self.usage.add_whole(Input::Object);
+        }
+        Some(template)
     }
 
     pub(crate) fn reference(&mut self, name: &str, field: &str) -> Option<Reference> {
         let reference = self.references.and_then(|references| references.get(name)).cloned();
+        reference.iter().for_each(|reference| crate::steps::note_reference(reference, &mut self.usage));
         self.required(reference, field, format!("the rule has no reference named {name}"))
     }
 

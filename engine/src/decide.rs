@@ -121,7 +121,7 @@ async fn try_out<'s: 'a, 'a>(mut run: Run<'s, 'a>, policies: &[&'s CompiledPolic
         let warnings = run.decision.warnings.len();
         guards::review_changes(&mut run.session, &mut run.decision);
         run.decision.warnings.truncate(warnings);
-        run.session.subject.show_attachments(None);
+        run.session.subject.show_own_fields();
         // The API server has spelt the object its own way, and would do so again.
         if run.decision.has_changes() && guards::stores_alike(&before, run.session.subject.root()) {
             run.decision.applied.clear();

@@ -69,6 +69,7 @@ impl<'a> Parsed<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'f> {
     pub(crate) request: &'f Request<'f>,
+    pub(crate) operation: Operation,
     pub(crate) parsed: &'f Parsed<'f>,
     pub(crate) memory: &'f Memory<'f>,
     pub(crate) policy: &'f Policy,
@@ -104,7 +105,7 @@ impl<'f> Facts<'f> {
     }
 
     pub(crate) fn operation(&self) -> Operation {
-        if self.is_rehearsal { Operation::Create } else { self.setting.request.operation }
+        if self.is_rehearsal { Operation::Create } else { self.setting.operation }
     }
 
     pub(crate) fn old_object(&self) -> Result<Option<&'f Value>, Stop> {

@@ -111,7 +111,6 @@ impl<'a> Meter<'a> {
             let mark = subject.document.mark();
             let limits = if is_hurried { smaller(self.quick, self.rule) } else { self.rule };
             let (result, left, breach) = attempt(limits, field, |budget| work(subject, budget));
-            let result = subject.take_withheld().map_or(result, |cause| Err(Problem::new(field, cause)));
             let must_retry = is_hurried && matches!(breach, Some(LimitError::Steps | LimitError::Bytes));
             if must_retry {
                 subject.document.undo_to(mark);

@@ -11,17 +11,16 @@ use stile_api::normalized::{
 };
 
 use crate::compiler::{Compiler, Needs};
-use crate::guards::FINALIZERS;
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Problem, Request, Resource, Share, Stage, endpoint};
+use crate::{Input, Problem, Request, Resource, Share, Stage, Usage, endpoint};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
     normalized: Policy,
     warnings: Vec<Problem>,
     urls: Vec<Source>,
-    /// Whether it speaks of finalizers anywhere, and so must see the updates that only remove them.
-    pub(crate) guards_finalizers: bool,
+    /// What its own conditions read, apart from those of its rules.
+    pub(crate) select_usage: Usage,
     pub(crate) reads_images: bool,
     namespace_regex: Option<Regex>,
     pub(crate) select: Vec<(Test, Needs)>,
@@ -34,6 +33,10 @@ pub(crate) struct CompiledRule<Step> {
     pub(crate) when: Option<Test>,
     pub(crate) only_audits: bool,
     pub(crate) steps: Vec<Step>,
+    /// What `when` reads.
+    pub(crate) when_usage: Usage,
+    /// What its steps read.
+    pub(crate) usage: Usage,
 }
 
 /// The name of a rule, and the requests that it is for.
@@ -53,7 +56,14 @@ impl<Step> std::ops::Deref for CompiledRule<Step> {
 }
 
 impl<Step> CompiledRule<Step> {
-    fn new(rule: &Rule, when: Option<Test>, steps: Option<Vec<Step>>) -> Self {
+    fn compile<Written>(
+        rule: &Rule,
+        steps: &[Written],
+        compile_step: fn(&Written, &mut Compiler<'_>) -> Option<Step>,
+        compiler: &mut Compiler<'_>,
+    ) -> Self {
+        let (when, when_usage) = compiler.recording(|compiler| Test::compile(rule.when.as_ref()?, compiler));
+        let (steps, usage) = compiler.recording(|compiler| compiler.each(steps, compile_step));
         Self {
             head: RuleHead {
                 field: rule.field.clone(),
@@ -64,7 +74,14 @@ impl<Step> CompiledRule<Step> {
             when,
             only_audits: rule.only_audits(),
             steps: steps.unwrap_or_default(),
+            when_usage,
+            usage,
         }
+    }
+
+    /// Whether its conditions, its steps or their messages may read what lies at or under `keys`.
+    pub(crate) fn reads(&self, input: Input, keys: &[&str]) -> bool {
+        self.when_usage.reads(input, keys) || self.usage.reads(input, keys)
     }
 }
 
@@ -98,17 +115,12 @@ impl CompiledPolicy {
         for rule in &normalized.rules {
             let (errors, warnings) = (compiler.errors.len(), compiler.warnings.len());
             compiler.references = Some(&rule.references);
-            let when = rule.when.as_ref().and_then(|when| Test::compile(when, &mut compiler));
             match &rule.action {
                 Action::Mutate(steps) => {
-                    mutations.push(CompiledRule::new(
-                        rule,
-                        when,
-                        compiler.each(steps, MutationStep::compile),
-                    ));
+                    mutations.push(CompiledRule::compile(rule, steps, MutationStep::compile, &mut compiler));
                 }
                 Action::Check(steps) => {
-                    checks.push(CompiledRule::new(rule, when, compiler.each(steps, CheckStep::compile)));
+                    checks.push(CompiledRule::compile(rule, steps, CheckStep::compile, &mut compiler));
                 }
             }
             // A rule that was derived from another has the same faults.
@@ -117,14 +129,15 @@ impl CompiledPolicy {
                 compiler.warnings.truncate(warnings);
             }
         }
-        let Compiler { errors, warnings, urls, reads_images, .. } = compiler;
-        let guards_finalizers = format!("{:?}", (&normalized.select, &normalized.rules)).contains(FINALIZERS);
+        let Compiler { errors, warnings, urls, usage: select_usage, .. } = compiler;
+        let reads_images = mutations.iter().any(|rule| rule.reads(Input::Images, &[]))
+            || checks.iter().any(|rule| rule.reads(Input::Images, &[]));
         match select {
             Some(select) if errors.is_empty() => Ok(Self {
                 normalized,
                 warnings,
                 urls,
-                guards_finalizers,
+                select_usage,
                 reads_images,
                 namespace_regex,
                 select,
@@ -148,6 +161,21 @@ impl CompiledPolicy {
     /// The URLs that its programs call whatever the object, each with its field.
     pub fn urls(&self) -> &[Source] {
         &self.urls
+    }
+
+    /// What the rule at this field reads, together with the policy's own conditions. Copies of it do not count.
+    pub fn usage(&self, rule: &str) -> Usage {
+        let mutations = self.mutations.iter().map(|each| (&each.field, [&each.when_usage, &each.usage]));
+        let checks = self.checks.iter().map(|each| (&each.field, [&each.when_usage, &each.usage]));
+        let mut usage = self.select_usage.clone();
+        let own = mutations.chain(checks).find(|(field, _)| *field == rule);
+        own.into_iter().flat_map(|(_, parts)| parts).for_each(|part| usage.include(part));
+        usage
+    }
+
+    /// Whether its conditions hold for this version of a kind in particular.
+    pub fn asks_for(&self, api_version: &str, kind: &str) -> bool {
+        self.select.iter().any(|(test, _)| test.asks_for(api_version, kind))
     }
 
     /// The narrowest kind of call that is for it.

@@ -3,17 +3,19 @@
 use serde_json::Value;
 use stile_api::normalized::{DenialStyle, Mode, PolicyId, SelectAt};
 
+use crate::guards::{Exemption, FinalizerRemoval};
 use crate::policy::CompiledRule;
 use crate::session::Session;
-use crate::steps::Verdict;
+use crate::steps::{CheckStep, Verdict};
 use crate::trace::{self, LookUp, Mismatch, Outcome, Traced};
 use crate::waiver::Waivers;
-use crate::{Applied, CompiledPolicy, Decision, Detail, PolicySet, Problem, Stage, guards};
+use crate::{Applied, CompiledPolicy, Decision, Detail, PolicySet, Problem, Stage};
 
 pub(crate) struct Run<'s, 'a> {
     pub(crate) session: Session<'a>,
     pub(crate) decision: Decision<'s>,
     waivers: &'s Waivers,
+    finalizer_removal: Option<FinalizerRemoval>,
     /// What was looked up to select a policy, until its first rule is traced.
     selected_with: Vec<(&'s CompiledPolicy, Vec<LookUp>)>,
 }
@@ -22,19 +24,23 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(crate) fn new(session: Session<'a>, set: &'s PolicySet) -> Self {
         let mut decision = Decision::default();
         decision.generate_name = session.generate_name();
-        Self { session, decision, waivers: &set.waivers, selected_with: Vec::new() }
+        Self {
+            finalizer_removal: FinalizerRemoval::of(&session),
+            session,
+            decision,
+            waivers: &set.waivers,
+            selected_with: Vec::new(),
+        }
     }
 
     /// Drops the policies that the object as it arrived is none of the business of.
     pub(crate) fn pass_over_unconcerned(&mut self, stage: Stage, candidates: &mut Vec<&'s CompiledPolicy>) {
-        let only_removes_finalizers = guards::only_removes_finalizers(&mut self.session);
         candidates.retain(|policy| {
             let labels = &policy.normalized().scope.object_labels;
             if !self.session.has_labels_for(policy.normalized()) {
                 self.session.note(|session| Mismatch::of_labels(labels, session.subject.root()));
-            } else if only_removes_finalizers && !policy.guards_finalizers {
-                let found = "an update that only removes finalizers";
-                self.session.note(|_| Some(Mismatch::new("the request", found, "any other")));
+            } else if self.finalizer_removal.is_some_and(|removal| removal.exempts_policy(stage, policy)) {
+                self.session.note(|_| Some(FinalizerRemoval::mismatch()));
             } else {
                 return true;
             }
@@ -46,6 +52,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     }
 
     pub(crate) async fn mutate(&mut self, candidates: &[&'s CompiledPolicy]) {
+        if self.finalizer_removal.is_some_and(|removal| removal.is_being_deleted) {
+            return;
+        }
         for tier in candidates.chunk_by(|a, b| a.normalized().order.tier == b.normalized().order.tier) {
             let mut selections = Vec::with_capacity(tier.len());
             for policy in tier {
@@ -135,7 +144,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
         for waiver in waivers.naming(&normalized.id, rule, self.session.context.now) {
             let id = &waiver.normalized().id;
-            match self.session.is_waived(normalized, &waiver.when).await {
+            match self.session.is_waived(normalized, waiver).await {
                 Ok(true) => {
                     self.decision.waived.push((&normalized.id, id));
                     return Some(id);
@@ -199,6 +208,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
         for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
             let name = rule.name();
+            if self.is_exempt(policy, rule).await {
+                let outcome = || Outcome::Unmatched(Some(FinalizerRemoval::mismatch()));
+                self.trace(Stage::Validate, policy, name, None, outcome);
+                continue;
+            }
             let result = match self.enters(Stage::Validate, policy, rule).await {
                 Ok(true) => self.session.check(policy, rule).await,
                 Ok(false) => continue,
@@ -236,6 +250,15 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             }
         }
         false
+    }
+
+    /// Whether a check is skipped because the request only removes finalizers.
+    async fn is_exempt(&mut self, policy: &CompiledPolicy, rule: &CompiledRule<CheckStep>) -> bool {
+        match self.finalizer_removal.map_or(Exemption::Never, |removal| removal.exemption(policy, rule)) {
+            Exemption::Never => false,
+            Exemption::IfCreationFails => self.session.would_refuse_creation(policy, rule).await,
+            Exemption::Always => true,
+        }
     }
 
     fn trace(

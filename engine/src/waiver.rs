@@ -10,13 +10,13 @@ use stile_lang::wildcard::{has_wildcard, matches};
 
 use crate::compiler::Compiler;
 use crate::steps::Test;
-use crate::{CompiledPolicy, Problem};
+use crate::{CompiledPolicy, Input, Problem, Usage};
 
 /// A normalized waiver with its condition compiled.
 pub struct CompiledWaiver {
     normalized: Waiver,
     pub(crate) when: Test,
-    reads_images: bool,
+    pub(crate) usage: Usage,
 }
 
 impl CompiledWaiver {
@@ -24,9 +24,7 @@ impl CompiledWaiver {
     pub fn compile(normalized: Waiver) -> Result<Self, Vec<Problem>> {
         let mut compiler = Compiler::new(None);
         match Test::compile(&normalized.when, &mut compiler) {
-            Some(when) if compiler.errors.is_empty() => {
-                Ok(Self { normalized, when, reads_images: compiler.reads_images })
-            }
+            Some(when) if compiler.errors.is_empty() => Ok(Self { normalized, when, usage: compiler.usage }),
             _ => Err(compiler.errors),
         }
     }
@@ -78,7 +76,7 @@ impl Waivers {
     pub(crate) fn new(all: Vec<Arc<CompiledWaiver>>) -> Self {
         let mut waivers = Self::default();
         for waiver in &all {
-            waivers.read_images |= waiver.reads_images;
+            waivers.read_images |= waiver.usage.reads(Input::Images, &[]);
             for Waived { name, .. } in &waiver.normalized.waives {
                 let list = match has_wildcard(name) {
                     true => &mut waivers.with_wildcards,

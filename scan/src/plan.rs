@@ -3,10 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
-use stile_api::normalized::{
-    Condition, Kinds, Operation, Policy, PolicyId, Rule, TextTest, is_dns_subdomain,
-};
-use stile_engine::{Endpoint, PolicySet};
+use stile_api::normalized::{Kinds, Operation, Policy, PolicyId, Rule, is_dns_subdomain};
+use stile_engine::{CompiledPolicy, Endpoint, PolicySet};
 
 use crate::Filter;
 use crate::discovery::{Discovery, Served};
@@ -55,9 +53,9 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
         (true, Some(only)) => policy.covers_namespace(Some(only)),
         (false, only) => only.is_none() && policy.covers_namespace(None),
     });
-    let rules = policies
-        .map(|policy| policy.normalized())
-        .flat_map(|policy| policy.rules.iter().filter(|rule| runs(rule)).map(move |rule| (policy, rule)));
+    let rules = policies.flat_map(|policy| {
+        policy.normalized().rules.iter().filter(|rule| runs(rule)).map(move |rule| (policy, rule))
+    });
     let mut listings = Vec::new();
     for version in &served.versions {
         let is_first = listings.is_empty();
@@ -69,7 +67,9 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
         }
         let namespaces = match &filter.namespace {
             Some(only) => Some(BTreeSet::from([only.as_str()])),
-            None => confines(due.iter().map(|(policy, _)| *policy)).filter(|_| served.is_namespaced),
+            None => {
+                confines(due.iter().map(|(policy, _)| policy.normalized())).filter(|_| served.is_namespaced)
+            }
         };
         listings.push(Listing {
             served,
@@ -77,7 +77,8 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
             namespaces: namespaces.map_or(vec![None], |names| {
                 names.into_iter().map(Some).filter(|name| filter.takes_namespace(*name)).collect()
             }),
-            only: (!is_first).then(|| due.iter().map(|(policy, rule)| (&policy.id, name_of(rule))).collect()),
+            only: (!is_first)
+                .then(|| due.iter().map(|(policy, rule)| (&policy.normalized().id, name_of(rule))).collect()),
         });
     }
     listings
@@ -95,7 +96,7 @@ fn confines<'a>(policies: impl Iterator<Item = &'a Policy>) -> Option<BTreeSet<&
     Some(names).filter(|names| names.len() <= MAX_NAMESPACES_LISTED_APART)
 }
 
-fn cover(policy: &Policy, rule: &Rule, served: &Served, version: &str) -> Option<Cover> {
+fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -> Option<Cover> {
     let Served { group, kind, plural, .. } = served;
     if let Some(patterns) = &rule.kinds {
         let endpoint =
@@ -103,7 +104,7 @@ fn cover(policy: &Policy, rule: &Rule, served: &Served, version: &str) -> Option
         let reaching = patterns.iter().filter(|pattern| endpoint.is_reached_by(pattern));
         return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();
     }
-    let is_covered = match &policy.scope.kinds {
+    let is_covered = match &policy.normalized().scope.kinds {
         Kinds::OfRules => false,
         Kinds::Named(names) => names.iter().any(|name| name.matches(group, kind)),
         Kinds::Any { .. } if PolicyKind::find(group, kind).is_some() => false,
@@ -112,9 +113,7 @@ fn cover(policy: &Policy, rule: &Rule, served: &Served, version: &str) -> Option
         }
         Kinds::Any { .. } => !is_spared_by_wildcards(group, plural),
     };
-    let is_named = |version: &str| {
-        policy.select.iter().any(|condition| asks_for(condition, &served.api_version(version), kind))
-    };
+    let is_named = |version: &str| policy.asks_for(&served.api_version(version), kind);
     match is_covered {
         true if is_named(version) => Some(Cover::ByName),
         true if !served.versions.iter().any(|other| is_named(other)) => Some(Cover::AnyVersion),
@@ -122,27 +121,11 @@ fn cover(policy: &Policy, rule: &Rule, served: &Served, version: &str) -> Option
     }
 }
 
-/// Whether a condition holds for this version of a kind in particular.
-fn asks_for(condition: &Condition, wanted: &str, wanted_kind: &str) -> bool {
-    match condition {
-        Condition::All(parts) | Condition::Any(parts) => {
-            parts.iter().any(|part| asks_for(part, wanted, wanted_kind))
-        }
-        Condition::Kind { api_version, kind } => api_version == wanted && kind == wanted_kind,
-        Condition::Select { expression, test, .. } => {
-            let text: String = expression.text.replace('\'', "\"").split_whitespace().collect();
-            text.contains(&format!("$.apiVersion==\"{wanted}\""))
-                || text == "$.apiVersion"
-                    && matches!(test, TextTest::OneOf(values) if values.iter().any(|value| value == wanted))
-        }
-        _ => false,
-    }
-}
-
 /// A line for each rule that no stored object can trigger.
 pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<String> {
     let mut lines = Vec::new();
-    for policy in set.policies().iter().map(|policy| policy.normalized()) {
+    for compiled in set.policies() {
+        let policy = compiled.normalized();
         // The copies of a rule share its field, and follow it.
         let mut fields = HashSet::new();
         for rule in policy.rules.iter().filter(|rule| fields.insert(&rule.field)) {
@@ -150,7 +133,7 @@ pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<St
             let reason = match discovery {
                 _ if operations.is_empty() => "its policy keeps it out of background scans".to_owned(),
                 _ if !runs(rule) => format!("it runs only on {}", operations.join(" and ")),
-                Some(discovery) if !has_objects(policy, rule, discovery) => {
+                Some(discovery) if !has_objects(compiled, rule, discovery) => {
                     "the cluster stores no kind or version that it is for".to_owned()
                 }
                 _ => continue,
@@ -161,7 +144,7 @@ pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<St
     lines
 }
 
-fn has_objects(policy: &Policy, rule: &Rule, discovery: &Discovery) -> bool {
+fn has_objects(policy: &CompiledPolicy, rule: &Rule, discovery: &Discovery) -> bool {
     let is_covered = |served: &Served| {
         served.versions.iter().any(|version| cover(policy, rule, served, version).is_some())
     };

@@ -34,6 +34,8 @@ pub struct Policy {
     pub ends_at_first_result: bool,
     /// Whether a number or a boolean for a label or an annotation becomes text, rather than being an error.
     pub writes_labels_as_text: bool,
+    /// Whether its rules see the object without `metadata.managedFields`, even where they read them.
+    pub hides_managed_fields: bool,
     /// Whether it may run again on its own result, when another webhook has changed the object since.
     pub may_run_twice: bool,
     /// How its denials are worded.

@@ -150,6 +150,7 @@ impl Header {
             fails_whole: false,
             ends_at_first_result: false,
             writes_labels_as_text: false,
+            hides_managed_fields: false,
             may_run_twice: true,
             denial: DenialStyle::Line {
                 heading: "denied by ",

@@ -48,6 +48,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             quoted: true,
             is_final: false,
         },
+        hides_managed_fields: true,
         attachments: Some(Attachments {
             key: "syntheticRefs",
             entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],

@@ -1,6 +1,7 @@
 //! Keeps rules from doing what Kubernetes would refuse, or could not recover from. The API server fails a
 //! write whose patch it cannot accept, even when the webhook fails open.
 
+mod finalizer_removal;
 mod labels;
 mod pod_update;
 
@@ -12,10 +13,11 @@ use crate::session::Session;
 use crate::subject::Subject;
 use crate::values::metadata_text;
 use crate::{Decision, Problem};
+pub(crate) use finalizer_removal::{Exemption, FinalizerRemoval};
 pub(crate) use labels::check_metadata_types;
 pub(crate) use pod_update::stores_alike;
 
-pub(crate) const FINALIZERS: &str = "finalizers";
+const FINALIZERS: &str = "finalizers";
 
 /// Why a policy should leave alone the template of a ReplicaSet that a Deployment owns.
 pub const RUNAWAY_REPLICA_SETS: &str = "if a ReplicaSet's template comes to differ from its Deployment's, the Deployment makes ReplicaSets without end";
@@ -44,25 +46,6 @@ pub(crate) fn check_namespace(
         return Err(Problem::new(rule, "a namespaced policy may not move an object to another namespace"));
     }
     Ok(())
-}
-
-/// Whether an update takes finalizers away and does nothing else. Refusing it would strand the object.
-pub(crate) fn only_removes_finalizers(session: &mut Session<'_>) -> bool {
-    // Most objects have none, and then the old one need not be parsed.
-    let had_any = |old: crate::JsonText<'_>| old.get().contains("\"finalizers\"");
-    if session.request.operation != Operation::Update || !session.request.old_object.is_some_and(had_any) {
-        return false;
-    }
-    let Ok(Some(old)) = session.old_object() else { return false };
-    let new = session.subject.root();
-    let (before, after) = (finalizers(&old), finalizers(new));
-    let bookkeeping = [FINALIZERS, "generation", "managedFields", "namespace", "resourceVersion"];
-    // Compared in order, which is one pass however many there are.
-    let mut remaining = before.iter();
-    after.len() < before.len()
-        && after.iter().all(|kept| remaining.any(|finalizer| finalizer == kept))
-        && agree_but_for(&old, new, &["metadata"])
-        && agree_but_for(member(&old, "metadata"), member(new, "metadata"), &bookkeeping)
 }
 
 fn finalizers(object: &Value) -> &[Value] {

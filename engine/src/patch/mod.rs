@@ -59,6 +59,8 @@ pub(crate) enum PatchError {
     TooDeep,
     #[error("the value there is a different one")]
     TestFailed,
+    #[error("{0}")]
+    Unreadable(String),
     #[error(transparent)]
     Limit(#[from] LimitError),
 }
@@ -100,6 +102,11 @@ impl Edit {
             _ => return Err("`op` must be add, replace, remove, test, copy or move".to_owned()),
         };
         Ok(Self { path: text("path")?, action })
+    }
+
+    /// The error of an edit that needs a part of the object which cannot be parsed.
+    pub(crate) fn unreadable(&self, cause: String) -> EditError {
+        EditError { verb: "read for", path: self.path.clone(), cause: PatchError::Unreadable(cause) }
     }
 
     /// Makes the edit. After an error the caller undoes the rule, so part of a `move` may have been made.

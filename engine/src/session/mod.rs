@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use stile_api::normalized::{Policy, Reach, Related};
+use stile_api::normalized::{Operation, Policy, Reach, Related};
 
 use crate::facts::{Facts, Parsed, Setting, Stop};
 use crate::memory::Memory;
@@ -18,16 +18,22 @@ use crate::pace::hold;
 use crate::patch::Mark;
 use crate::policy::CompiledRule;
 use crate::steps::{CheckStep, MutationStep, Test, Verdict};
-use crate::subject::Subject;
+use crate::subject::{MANAGED_FIELDS, Subject};
 use crate::trace::{Mismatch, Noted, Notes};
 use crate::values::metadata_text;
-use crate::{CompiledPolicy, Context, Detail, LookupError, Problem, Request, guards, variables};
+use crate::{
+    CompiledPolicy, CompiledWaiver, Context, Detail, Input, LookupError, Problem, Request, guards, variables,
+};
 
 /// A step is run again after each look-up that it asks for, so their number must be small.
 const MAX_LOOK_UPS_PER_STEP: usize = 256;
 
+const MANAGED: &[&str] = &["metadata", MANAGED_FIELDS];
+
 pub(crate) struct Session<'a> {
     pub(crate) request: &'a Request<'a>,
+    /// The operation that rules see. It is the request's, unless a rule is being tried on a CREATE.
+    pub(crate) operation: Operation,
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
     pub(crate) meter: Meter<'a>,
@@ -51,6 +57,7 @@ impl<'a> Session<'a> {
         hold(context.pace, subject.root());
         Ok(Self {
             request,
+            operation: request.operation,
             context,
             subject,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
@@ -72,7 +79,7 @@ impl<'a> Session<'a> {
 
     /// Whether the policy's conditions hold on the object as it is now.
     pub(crate) async fn selects(&mut self, policy: &CompiledPolicy) -> Result<bool, Problem> {
-        self.start(policy.normalized());
+        self.start(policy.normalized(), policy.select_usage.reads(Input::Object, MANAGED), "spec")?;
         let mut selected = Ok(true);
         for (test, needs) in &policy.select {
             selected = match self.attach(policy.normalized(), *needs, test.field()).await {
@@ -108,9 +115,16 @@ impl<'a> Session<'a> {
     }
 
     /// Whether a waiver's condition holds.
-    pub(crate) async fn is_waived(&mut self, policy: &Policy, when: &Test) -> Result<bool, Problem> {
+    pub(crate) async fn is_waived(
+        &mut self,
+        policy: &Policy,
+        waiver: &CompiledWaiver,
+    ) -> Result<bool, Problem> {
+        if waiver.usage.reads(Input::Object, MANAGED) {
+            self.subject.show_managed_fields(true).map_err(|cause| Problem::new("spec", cause))?;
+        }
         let work = self.run_asking(policy, "spec", |subject, setting| {
-            when.holds(&Facts::new(Setting { notes: None, ..setting }, subject.root()))
+            waiver.when.holds(&Facts::new(Setting { notes: None, ..setting }, subject.root()))
         });
         work.await
     }
@@ -129,7 +143,7 @@ impl<'a> Session<'a> {
 
     /// A copy of the object as it is now.
     pub(crate) fn snapshot(&mut self) -> Value {
-        self.subject.show_attachments(None);
+        self.subject.show_own_fields();
         self.subject.root().clone()
     }
 
@@ -139,7 +153,7 @@ impl<'a> Session<'a> {
         policy: &Policy,
         rule: &CompiledRule<Step>,
     ) -> Result<bool, Problem> {
-        self.start(policy);
+        self.start(policy, rule.when_usage.reads(Input::Object, MANAGED), &rule.field)?;
         match &rule.when {
             Some(when) => self.holds(policy, when, &rule.field).await,
             None => Ok(true),
@@ -166,12 +180,24 @@ impl<'a> Session<'a> {
         for _ in 0..=MAX_LOOK_UPS_PER_STEP {
             let (request, parsed, memory, now) = (self.request, &self.parsed, &self.memory, self.context.now);
             let images = self.images.as_ref().map(|(_, images)| images);
-            let notes = self.notes.as_deref();
+            let (operation, notes) = (self.operation, self.notes.as_deref());
             let attempt = self.meter.run(&mut self.subject, rule, |subject, budget| {
                 let seed = &Cell::new(first_seed);
                 match work(
                     subject,
-                    Setting { request, parsed, memory, policy, rule, images, now, seed, budget, notes },
+                    Setting {
+                        request,
+                        operation,
+                        parsed,
+                        memory,
+                        policy,
+                        rule,
+                        images,
+                        now,
+                        seed,
+                        budget,
+                        notes,
+                    },
                 ) {
                     Ok(result) => Ok(Ok(result)),
                     Err(Stop::Ask(question)) => Ok(Err(question)),
@@ -203,6 +229,7 @@ impl<'a> Session<'a> {
         rule: &CompiledRule<MutationStep>,
     ) -> Result<Vec<String>, Problem> {
         let policy = policy.normalized();
+        self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
         let mark = self.subject.document.mark();
         let mirror = policy.mirror_annotation.as_deref().map(|annotation| {
             &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject, self.context.pace))
@@ -264,6 +291,7 @@ impl<'a> Session<'a> {
         policy: &CompiledPolicy,
         rule: &CompiledRule<CheckStep>,
     ) -> Result<Verdict, Problem> {
+        self.show_managed_fields(policy.normalized(), rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
         for step in &rule.steps {
             match step.run(self, policy.normalized(), rule).await? {
                 Verdict::Pass => {}
@@ -271,6 +299,22 @@ impl<'a> Session<'a> {
             }
         }
         Ok(Verdict::Pass)
+    }
+
+    /// Whether a check would keep the object from being created as it is.
+    pub(crate) async fn would_refuse_creation(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+    ) -> bool {
+        self.operation = Operation::Create;
+        let refuses = match self.enter(policy.normalized(), rule).await {
+            Ok(true) => !matches!(self.check(policy, rule).await, Ok(Verdict::Pass | Verdict::Skip)),
+            Ok(false) | Err(_) => false,
+        };
+        self.operation = self.request.operation;
+        self.take_notes();
+        refuses
     }
 
     /// Whether an override keeps the rule from denying this request. One that cannot be tested does not.
@@ -282,7 +326,7 @@ impl<'a> Session<'a> {
         let ([CheckStep::Inspect(step)], policy) = (rule.steps.as_slice(), policy.normalized()) else {
             return false;
         };
-        self.start(policy);
+        self.meter.start_rule(&policy.reach);
         let is_enforced = self.run_asking(policy, &rule.field, |subject, setting| {
             step.is_enforced(&Facts::new(setting, subject.root()))
         });
@@ -310,8 +354,14 @@ impl<'a> Session<'a> {
             || self.old_object().map_or(true, |old| old.is_some_and(|old| passes(&old)))
     }
 
-    fn start(&mut self, policy: &Policy) {
+    fn start(&mut self, policy: &Policy, reads_managed_fields: bool, field: &str) -> Result<(), Problem> {
         self.meter.start_rule(&policy.reach);
         self.subject.show_attachments(Some(policy));
+        self.show_managed_fields(policy, reads_managed_fields, field)
+    }
+
+    fn show_managed_fields(&mut self, policy: &Policy, are_read: bool, field: &str) -> Result<(), Problem> {
+        let shown = self.subject.show_managed_fields(are_read && !policy.hides_managed_fields);
+        shown.map_err(|cause| Problem::new(field, cause))
     }
 }

@@ -12,6 +12,7 @@ use crate::compiler::{Compiled, Compiler, Needs};
 use crate::endpoint;
 use crate::facts::{Facts, Stop};
 use crate::search::{all, any, is_like};
+use crate::usage::note_condition;
 use crate::values::{field, metadata_text, scalar_text, texts};
 use crate::variables::{Names, Scope, Values};
 
@@ -60,6 +61,7 @@ pub(super) enum Matcher {
 
 impl Test {
     pub(crate) fn compile(condition: &Condition, compiler: &mut Compiler<'_>) -> Option<Self> {
+        note_condition(condition, &mut compiler.usage);
         Some(match condition {
             Condition::All(conditions) => Self::All(compiler.each(conditions, Self::compile)?),
             Condition::Any(conditions) => Self::Any(compiler.each(conditions, Self::compile)?),
@@ -98,6 +100,7 @@ impl Test {
                 };
                 let expression = expression?;
                 compiler.warn_about(&expression.source, expression.program.warnings());
+                compiler.note_selected(expression.program.reads());
                 Self::Select(Box::new(Select { expression, for_all: *for_all, matcher }))
             }
         })
@@ -111,6 +114,26 @@ impl Test {
                 compiler.needs(|key, name| select.expression.program.may_read(&[key, name]))
             }
             _ => Needs::default(),
+        }
+    }
+
+    /// Whether it holds for this version of a kind in particular.
+    pub(crate) fn asks_for(&self, api_version: &str, wanted_kind: &str) -> bool {
+        match self {
+            Self::All(tests) | Self::Any(tests) => {
+                tests.iter().any(|test| test.asks_for(api_version, wanted_kind))
+            }
+            Self::Kind { group, version, kind } => {
+                kind == wanted_kind && split_api_version(api_version) == (group, version)
+            }
+            Self::Select(select) => {
+                let (program, is_wanted) = (&select.expression.program, |each: &String| each == api_version);
+                match &select.matcher {
+                    Matcher::OneOf(values) if program.is_member("apiVersion") => values.iter().any(is_wanted),
+                    _ => program.required_values("apiVersion").iter().flatten().any(is_wanted),
+                }
+            }
+            _ => false,
         }
     }
 

@@ -76,8 +76,7 @@ impl Criteria {
 impl Criterion {
     fn compile(criterion: &normalized::Criterion, names: &mut Names<'_, '_>) -> Option<Self> {
         let (left, right) = (Tree::compile(&criterion.left, names), Tree::compile(&criterion.right, names));
-        let message =
-            criterion.message.as_ref().map_or(Some(None), |text| Text::compile(text, names).map(Some));
+        let message = criterion.message.as_ref().map_or(Some(None), |text| names.message(text).map(Some));
         let normalized::Data { field, value } = &criterion.left;
         let written = Source::new(field, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         Some(Self { written, left: left?, relation: criterion.relation, right: right?, message: message? })

@@ -9,8 +9,7 @@ use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
 use crate::patch::{Edit, describe, member};
 use crate::session::Session;
-use crate::subject::MANAGED_FIELDS;
-use crate::{JsonText, Problem, Request};
+use crate::{Input, JsonText, Problem, Request, Usage};
 
 const OBJECT: &str = "object";
 const OLD_OBJECT: &str = "oldObject";
@@ -27,7 +26,6 @@ pub(crate) struct CueStep {
     output: Output<'static>,
     /// The top-level fields that take an input.
     inputs: Vec<&'static str>,
-    reads_managed_fields: bool,
     calls_http: bool,
 }
 
@@ -46,13 +44,15 @@ impl CueStep {
             // Programs older than this input may use its name for something else.
             .filter(|name| *name != REQUEST || program.tags(REQUEST, REQUEST))
             .collect();
+        note_reads(program, &inputs, &mut compiler.usage);
         let calls_http = program.may_define(HTTP.path);
         let bound_later: Vec<_> = inputs.iter().copied().chain(calls_http.then_some(PROCESSING)).collect();
         if let Err(error) = program.check(&bound_later, &Budget::default()) {
             compiler.errors.push(compiled.problem(&error));
             return None;
         }
-        if program.may_define(&[PROCESSING, "http", "request", "trailer"]) && source.text.contains("trailer")
+        if program.may_define(&[PROCESSING, "http", "request", "trailer"])
+            && program.labels().any(|label| label == "trailer")
         {
             let doubt = "`request.trailer` is never sent, since a body of known length has none";
             compiler.warnings.push(Problem::new(&source.field, doubt));
@@ -71,13 +71,7 @@ impl CueStep {
                 format!("the program has no field `{}`, so it fails on every request", output.path.join("."));
             compiler.warnings.push(Problem::new(&source.field, doubt));
         }
-        Some(Self {
-            compiled,
-            output,
-            inputs,
-            calls_http,
-            reads_managed_fields: source.text.contains(MANAGED_FIELDS),
-        })
+        Some(Self { compiled, output, inputs, calls_http })
     }
 
     pub(super) async fn patch(
@@ -131,7 +125,8 @@ impl CueStep {
             true => session.old_object().map_err(|cause| self.problem(cause))?,
             false => None,
         };
-        let request = self.inputs.contains(&REQUEST).then(|| request_input(session.request));
+        let request =
+            self.inputs.contains(&REQUEST).then(|| request_input(session.request, session.operation));
         let mut others = vec![(OLD_OBJECT, old_object.as_deref()), (REQUEST, request.as_ref())];
         others.retain(|(name, _)| self.inputs.contains(name));
 
@@ -159,11 +154,9 @@ impl CueStep {
         output: Output<'_>,
     ) -> Result<Option<Value>, Problem> {
         let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
-            let result = subject.with_managed_fields(self.reads_managed_fields, |object| {
-                let object = self.inputs.contains(&OBJECT).then_some((OBJECT, Some(object)));
-                let bindings: Vec<_> = object.into_iter().chain(others.iter().copied()).collect();
-                self.compiled.program.read(&bindings, output, budget)
-            });
+            let object = self.inputs.contains(&OBJECT).then_some((OBJECT, Some(subject.root())));
+            let bindings: Vec<_> = object.into_iter().chain(others.iter().copied()).collect();
+            let result = self.compiled.program.read(&bindings, output, budget);
             result.map_err(|error| self.compiled.problem(&error))
         });
         work.await
@@ -174,8 +167,25 @@ impl CueStep {
     }
 }
 
+fn note_reads(program: &Program, inputs: &[&str], usage: &mut Usage) {
+    usage.add_keys(program.labels());
+    for (name, path) in
+        inputs.iter().flat_map(|name| program.reads(name).into_iter().map(|path| (*name, path)))
+    {
+        let reads = |member: &str| path.first().is_none_or(|first| *first == member);
+        match name {
+            OBJECT => usage.add(Input::Object, path),
+            OLD_OBJECT => usage.add(Input::OldObject, path),
+            _ => [("operation", Input::Operation), ("userInfo", Input::Requester)]
+                .into_iter()
+                .filter(|(member, _)| reads(member))
+                .for_each(|(_, input)| usage.add(input, path.iter().skip(1))),
+        }
+    }
+}
+
 /// Every member is always there, so that a program needs no guards to read it.
-fn request_input(request: &Request<'_>) -> Value {
+fn request_input(request: &Request<'_>, operation: Operation) -> Value {
     let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
     if let (Value::Object(user), Some(Ok(Value::Object(sent)))) =
         (&mut user, request.user_info.map(JsonText::parse))
@@ -183,7 +193,7 @@ fn request_input(request: &Request<'_>) -> Value {
         user.extend(sent.into_iter().filter(|(_, value)| !value.is_null()));
     }
     json!({
-        "operation": request.operation.name(),
+        "operation": operation.name(),
         "namespace": request.object_namespace().unwrap_or_default(),
         "userInfo": user,
         "dryRun": request.dry_run.unwrap_or(false),

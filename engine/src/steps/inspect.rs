@@ -26,7 +26,6 @@ pub(crate) struct InspectStep {
     enforces_where: Vec<(Test, bool)>,
     enforces: bool,
     warns: bool,
-    reads_managed_fields: bool,
 }
 
 enum Demand {
@@ -60,7 +59,7 @@ impl InspectStep {
         names.bound = (!names.is_in_loop)
             .then(|| inspection.block.bindings.iter().map(|each| each.name.clone()).collect());
         let message = match &inspection.message {
-            Some(source) => Some((Text::compile(source, &mut names)?, source.text.clone())),
+            Some(source) => Some((names.message(source)?, source.text.clone())),
             None => None,
         };
         Some(Self {
@@ -70,7 +69,6 @@ impl InspectStep {
             enforces_where: enforces_where?,
             enforces: inspection.enforces,
             warns: inspection.warns,
-            reads_managed_fields: super::mentions_managed_fields(&inspection.block),
         })
     }
 
@@ -82,22 +80,19 @@ impl InspectStep {
     ) -> Result<Verdict, Problem> {
         let inspector = Inspector { step: self, name: rule.name() };
         let work = session.run_asking(policy, &rule.field, |subject, setting| {
-            subject.with_managed_fields(self.reads_managed_fields, |object| {
-                let facts = Facts::new(setting, object);
-                Ok(match inspector.object(&facts)? {
-                    Finding::Pass => Verdict::Pass,
-                    Finding::Skip => Verdict::Skip,
-                    Finding::Fail(message) if !self.is_enforced(&facts)? => {
-                        Verdict::Audit { message, warns: self.warns }
-                    }
-                    Finding::Fail(_) if inspector.has_failed_before(rule.when.as_ref(), &facts)? => {
-                        let mismatch =
-                            || Mismatch::new("the old object", "that it fails too", "one that passed");
-                        setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
-                        Verdict::Skip
-                    }
-                    Finding::Fail(message) => Verdict::Deny(Some(message)),
-                })
+            let facts = Facts::new(setting, subject.root());
+            Ok(match inspector.object(&facts)? {
+                Finding::Pass => Verdict::Pass,
+                Finding::Skip => Verdict::Skip,
+                Finding::Fail(message) if !self.is_enforced(&facts)? => {
+                    Verdict::Audit { message, warns: self.warns }
+                }
+                Finding::Fail(_) if inspector.has_failed_before(rule.when.as_ref(), &facts)? => {
+                    let mismatch = || Mismatch::new("the old object", "that it fails too", "one that passed");
+                    setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
+                    Verdict::Skip
+                }
+                Finding::Fail(message) => Verdict::Deny(Some(message)),
             })
         });
         work.await
@@ -116,6 +111,7 @@ impl InspectStep {
 impl Demand {
     fn compile(demand: &normalized::Demand, names: &mut Names<'_, '_>) -> Option<Self> {
         if let normalized::Demand::Pattern(data) | normalized::Demand::AnyPattern(data) = demand {
+            names.compiler.usage.add_mirror(&data.value);
             names
                 .compiler
                 .errors

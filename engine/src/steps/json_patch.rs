@@ -109,6 +109,7 @@ impl Operation {
         let for_each = for_each.as_ref().map(|source| compiler.program(source, Selection::compile));
         if let Some(Some(selection)) = &for_each {
             compiler.warn_about(&selection.source, selection.program.warnings());
+            compiler.note_selected(selection.program.reads());
         }
         if !path.is_empty() && !path.starts_with('/') {
             let doubt = "does not start with `/`, so it leads nowhere";

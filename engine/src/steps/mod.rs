@@ -29,10 +29,11 @@ use cue::CueStep;
 use edits::EditsStep;
 use inspect::InspectStep;
 use json_patch::PatchStep;
+pub(crate) use reference::note_reference;
 use rewrite::RewriteStep;
 
 /// The fields that every Go template can read.
-const TARGET: &str = "Target";
+pub(crate) const TARGET: &str = "Target";
 const NAMESPACE: &str = "Namespace";
 
 pub(crate) enum MutationStep {
@@ -111,7 +112,9 @@ impl CheckStep {
         Some(match step {
             Check::Deny { message: None } => Self::Deny(None, Needs::default()),
             Check::Deny { message: Some(source) } => {
-                let message = compiler.template(source, None)?;
+                let (message, usage) = compiler.recording(|compiler| compiler.template(source, None));
+                compiler.usage.include_incidental(&usage);
+                let message = message?;
                 let needs = compiler.needs(|key, name| message.program.may_read(&[TARGET, key, name]));
                 Self::Deny(Some(message.into()), needs)
             }
@@ -151,11 +154,6 @@ impl CheckStep {
             Self::Fail(message) => Err(Problem::new(&rule.field, message)),
         }
     }
-}
-
-/// They stay unparsed for all other steps.
-fn mentions_managed_fields(step: &impl std::fmt::Debug) -> bool {
-    format!("{step:?}").contains(crate::subject::MANAGED_FIELDS)
 }
 
 async fn render_message(

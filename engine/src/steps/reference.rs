@@ -9,10 +9,9 @@ use stile_lang::charge_json;
 
 use crate::patch::describe;
 use crate::session::Session;
-use crate::subject::MANAGED_FIELDS;
 use crate::values::field;
 use crate::variables::RESERVED;
-use crate::{HttpCall, ObjectQuery, Pick, Problem};
+use crate::{HttpCall, Input, ObjectQuery, Pick, Problem, Usage};
 
 const HTTP_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1);
 /// No server takes a URL much longer, and a name is far shorter.
@@ -22,6 +21,37 @@ const MAX_TEXT_BYTES: usize = 64 << 10;
 enum Lack {
     Absent,
     Error(String),
+}
+
+/// Notes what a reference reads of the request.
+pub(crate) fn note_reference(reference: &Reference, usage: &mut Usage) {
+    let texts: Vec<&Text> = match &reference.from {
+        Document::Nothing => return,
+        Document::Current => return note_path(Input::Object, &reference.path, usage),
+        Document::Old => return note_path(Input::OldObject, &reference.path, usage),
+        Document::Owner => return usage.add(Input::Object, ["metadata", "ownerReferences"]),
+        Document::Named { namespace, name, .. } => vec![namespace, name],
+        Document::Labelled { namespace, labels, .. } => {
+            labels.iter().flat_map(|test| test.one_of.iter().flatten()).chain([namespace]).collect()
+        }
+        Document::Http(request) => {
+            request.params.values().map(|value| &value.0).chain([&request.url]).collect()
+        }
+    };
+    for part in texts.into_iter().flat_map(|text| &text.0) {
+        if let TextPart::Field(keys) = part {
+            usage.add(Input::Object, keys);
+        }
+    }
+}
+
+/// Well-known fields have no dots in their keys, so a segment that can be read in two ways counts as its steps.
+fn note_path(input: Input, path: &[Segment], usage: &mut Usage) {
+    let steps = path.iter().flat_map(|segment| match segment {
+        Segment::Loose(_, steps) => steps.as_slice(),
+        segment => std::slice::from_ref(segment),
+    });
+    usage.add(input, steps.map_while(|step| if let Segment::Key(key) = step { Some(key) } else { None }));
 }
 
 /// The value, or none if it is absent.
@@ -36,16 +66,12 @@ pub(super) async fn resolve(
         Err(Lack::Absent) => return Ok(None),
         Err(Lack::Error(cause)) => return Err(Problem::new(field, cause)),
     };
-    let is_about_managed_fields = |segment: &Segment| matches!(segment, Segment::Key(key) | Segment::Loose(key, _) if key.contains(MANAGED_FIELDS));
-    let wants_managed_fields = document.is_none() && path.iter().any(is_about_managed_fields);
     let work = session.meter.run(&mut session.subject, field, |subject, budget| {
-        subject.with_managed_fields(wants_managed_fields, |current| {
-            let value = path.iter().try_fold(document.as_deref().unwrap_or(current), step);
-            value
-                .map_or(Ok(()), |value| charge_json(value, budget))
-                .map_err(|limit| Problem::new(field, limit))?;
-            Ok(value.cloned())
-        })
+        let value = path.iter().try_fold(document.as_deref().unwrap_or(subject.root()), step);
+        value
+            .map_or(Ok(()), |value| charge_json(value, budget))
+            .map_err(|limit| Problem::new(field, limit))?;
+        Ok(value.cloned())
     });
     work.await
 }

@@ -22,7 +22,6 @@ use crate::variables::{Names, Scope, Tree, Values};
 pub(crate) struct RewriteStep {
     block: Block<Step>,
     options: PatchOptions,
-    reads_managed_fields: bool,
 }
 
 struct Step {
@@ -47,8 +46,7 @@ impl RewriteStep {
     pub(super) fn compile(rewrite: &Rewrite, compiler: &mut Compiler<'_>) -> Option<Self> {
         let mut names = Names { optional_path: rewrite.optional_path.as_deref(), ..Names::new(compiler) };
         let block = Block::compile(&rewrite.block, &mut names, &mut Step::compile)?;
-        let reads_managed_fields = super::mentions_managed_fields(&rewrite.block);
-        Some(Self { block, options: rewrite.options, reads_managed_fields })
+        Some(Self { block, options: rewrite.options })
     }
 
     pub(super) async fn run(
@@ -76,9 +74,8 @@ impl RewriteStep {
         let rounds = if let Body::Loops(loops) = &self.block.body { loops.len() } else { 1 };
         let values = Values::new(&self.block.bindings);
         for round in 0..rounds {
-            let changes = subject.with_managed_fields(self.reads_managed_fields, |object| {
-                self.plan(round, &Scope::new(&Facts::new(setting, object), &self.block.bindings, &values))
-            })?;
+            let facts = Facts::new(setting, subject.root());
+            let changes = self.plan(round, &Scope::new(&facts, &self.block.bindings, &values))?;
             let Some(changes) = changes else { break };
             self.make(changes, subject, setting)?;
         }
@@ -166,6 +163,7 @@ impl Step {
     fn compile(overlay: &normalized::Overlay, names: &mut Names<'_, '_>) -> Option<Self> {
         let (field, recipe) = match overlay {
             normalized::Overlay::Merge(data) => {
+                names.compiler.usage.add_mirror(&data.value);
                 (&data.field, Recipe::Merge(Prepared::new(Tree::compile_mirror(data, names)?, Overlay::new)))
             }
             normalized::Overlay::JsonPatch(source) => {

@@ -15,17 +15,13 @@ use crate::values::{metadata_mut, metadata_text};
 use crate::{JsonText, Request};
 use attachments::Mount;
 pub use managed_fields::drop_managed_fields;
-use managed_fields::without_managed_fields;
 pub(crate) use managed_fields::{MANAGED_FIELDS, is_to_managed_fields};
+use managed_fields::{ManagedFields, without_managed_fields};
 
 pub(crate) struct Subject<'a> {
     pub(crate) document: Document,
     raw: JsonText<'a>,
-    /// As text until a rule reads them, and from then on parsed.
-    managed_fields: Option<JsonText<'a>>,
-    parsed_managed_fields: Option<Result<Value, String>>,
-    /// Why the running step was not lent the managed fields that it asked for.
-    withheld: Option<String>,
+    managed_fields: ManagedFields<'a>,
     /// The namespace, if the object came without it.
     filled_namespace: Option<&'a str>,
     /// Whether it came without even `metadata`.
@@ -53,9 +49,7 @@ impl<'a> Subject<'a> {
         Ok(Self {
             document,
             raw,
-            managed_fields,
-            parsed_managed_fields: None,
-            withheld: None,
+            managed_fields: ManagedFields::new(managed_fields),
             filled_namespace,
             filled_metadata,
             is_corrected: false,
@@ -65,6 +59,12 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn root(&self) -> &Value {
         self.document.root()
+    }
+
+    /// Takes away all that is only shown to some rules.
+    pub(crate) fn show_own_fields(&mut self) {
+        self.show_attachments(None);
+        self.hide_managed_fields();
     }
 
     /// A text in the metadata as it arrived, whatever rules have done to it since.
@@ -99,37 +99,6 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Lends the object with its managed fields, to the rare rule that names them.
-    pub(crate) fn with_managed_fields<T>(&mut self, wanted: bool, read: impl FnOnce(&Value) -> T) -> T {
-        if wanted { self.lend_managed_fields(|document| read(document.root())) } else { read(self.root()) }
-    }
-
-    fn lend_managed_fields<T>(&mut self, read: impl FnOnce(&mut Document) -> T) -> T {
-        let parse = || Some(self.managed_fields.take()?.parse().map_err(|error| error.to_string()));
-        let fields = match self.parsed_managed_fields.take().or_else(parse).transpose() {
-            Ok(fields) => fields,
-            Err(cause) => {
-                self.withheld = Some(format!("cannot read the object's {MANAGED_FIELDS}: {cause}"));
-                self.parsed_managed_fields = Some(Err(cause));
-                None
-            }
-        };
-        let Some((fields, metadata)) = fields.zip(metadata_mut(self.document.unrecorded())) else {
-            return read(&mut self.document);
-        };
-        let displaced = metadata.insert(MANAGED_FIELDS.into(), fields);
-        let result = read(&mut self.document);
-        let metadata = metadata_mut(self.document.unrecorded());
-        self.parsed_managed_fields =
-            metadata.and_then(|metadata| restore(metadata, MANAGED_FIELDS, displaced)).map(Ok);
-        result
-    }
-
-    /// Why the step that has just run saw less of the object than it asked for, if it did.
-    pub(crate) fn take_withheld(&mut self) -> Option<String> {
-        self.withheld.take()
-    }
-
     /// Makes an edit, unless it is to the managed fields: the API server would only undo that.
     pub(crate) fn apply(
         &mut self,
@@ -137,13 +106,16 @@ impl<'a> Subject<'a> {
         options: PatchOptions,
         budget: &Budget,
     ) -> Result<(), EditError> {
-        if !is_to_managed_fields(&edit.path) {
-            return edit.apply(&mut self.document, options, budget);
+        let is_read = match &edit.action {
+            Action::Test(_) => is_to_managed_fields(&edit.path),
+            _ if is_to_managed_fields(&edit.path) => return Ok(()),
+            Action::Copy { from } => is_to_managed_fields(from),
+            _ => false,
+        };
+        if is_read {
+            self.show_managed_fields(true).map_err(|cause| edit.unreadable(cause))?;
         }
-        match edit.action {
-            Action::Test(_) => self.lend_managed_fields(|document| edit.apply(document, options, budget)),
-            _ => Ok(()),
-        }
+        edit.apply(&mut self.document, options, budget)
     }
 
     /// Ends a rule that succeeded, and gives the paths that it changed for good.
@@ -156,7 +128,7 @@ impl<'a> Subject<'a> {
 
     /// The patch that turns the object as it arrived into what the rules made of it.
     pub(crate) fn into_patch(mut self) -> serde_json::Result<Vec<PatchOperation>> {
-        self.show_attachments(None);
+        self.show_own_fields();
         let (mut result, changes) = self.document.into_parts();
         let rests_on_a_difference = |path: &Pointer| match path.as_str() {
             "" | "/metadata" => true,

@@ -35,6 +35,14 @@ enum Origin {
 impl Binding {
     /// Its name is in scope from here on.
     pub(crate) fn compile(binding: &normalized::Binding, names: &mut Names<'_, '_>) -> Option<Self> {
+        let (compiled, usage) = names.recording(|names| Self::compile_parts(binding, names));
+        // It bears on the outcome only once a variable reads it.
+        names.compiler.usage.include_incidental(&usage);
+        names.binding_usage.entry(binding.name.clone()).or_default().include(&usage);
+        compiled
+    }
+
+    fn compile_parts(binding: &normalized::Binding, names: &mut Names<'_, '_>) -> Option<Self> {
         let origin = Origin::compile(&binding.origin, names);
         let reads_variables = binding.origin == normalized::Origin::Variables;
         let query = binding.query.as_ref().map(|query| Query::bare(query, reads_variables, names));

@@ -36,7 +36,7 @@ pub(super) fn jmespath<'v>(
 }
 
 /// The quote that is open at the end of an expression, and whether a string is open inside a JSON literal.
-fn open_quotes(expression: &str) -> (Option<char>, bool) {
+pub(super) fn open_quotes(expression: &str) -> (Option<char>, bool) {
     let (mut open, mut is_in_string, mut characters) = (None, false, expression.chars().peekable());
     while let Some(character) = characters.next() {
         match (open, character) {

@@ -10,13 +10,16 @@ mod query;
 mod request;
 mod text;
 mod tree;
+mod usage;
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 use stile_jmespath::Value;
 
+use crate::Usage;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Stop};
 use crate::trace::Mismatch;
@@ -34,11 +37,19 @@ pub(crate) struct Names<'c, 'p> {
     pub(crate) bound: Option<Vec<String>>,
     pub(crate) is_in_loop: bool,
     pub(crate) optional_path: Option<&'c str>,
+    /// What each binding that has been compiled reads, by its name.
+    pub(crate) binding_usage: HashMap<String, Usage>,
 }
 
 impl<'c, 'p> Names<'c, 'p> {
     pub(crate) fn new(compiler: &'c mut Compiler<'p>) -> Self {
-        Self { compiler, bound: Some(Vec::new()), is_in_loop: false, optional_path: None }
+        Self {
+            compiler,
+            bound: Some(Vec::new()),
+            is_in_loop: false,
+            optional_path: None,
+            binding_usage: HashMap::new(),
+        }
     }
 
     /// Compiles every item, so that each one's errors are recorded, and gives none if any failed.

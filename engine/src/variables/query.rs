@@ -7,7 +7,7 @@ use stile_api::normalized::Source;
 use stile_jmespath::{Environment, Error, Expression, Value};
 use stile_lang::nearest;
 
-use super::{Names, Scope, Text, element_name, escape, request};
+use super::{Names, Scope, Text, element_name, escape, request, usage};
 use crate::Problem;
 use crate::facts::Stop;
 
@@ -41,10 +41,6 @@ impl Query {
         reads_variables: bool,
         names: &mut Names<'_, '_>,
     ) -> Option<Self> {
-        names.compiler.reads_images |= source.text.contains("images") || source.text.trim() == "@";
-        let is_optional = names.optional_path.is_some_and(|path| {
-            source.text.split(path).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric))
-        });
         let program = match text.constant() {
             None => Program::Built(text),
             Some(text) => {
@@ -56,6 +52,18 @@ impl Query {
                 Program::Fixed(expression)
             }
         };
+        let expression = match &program {
+            Program::Fixed(expression) => Some(Cow::Borrowed(expression)),
+            Program::Built(text) => usage::outline(text).map(Cow::Owned),
+        };
+        names.compiler.usage.add_keys(expression.iter().flat_map(|expression| expression.keys()));
+        if reads_variables {
+            names.note_reads(expression.as_deref());
+        }
+        let is_optional = names.optional_path.zip(expression).is_some_and(|(path, expression)| {
+            let length = path.split('.').count();
+            expression.reads().iter().any(|chain| path.split('.').eq(chain.iter().take(length)))
+        });
         Some(Self { source, program, is_in_braces, is_optional })
     }
 

@@ -58,6 +58,9 @@ pub(super) fn member<'r>(
 fn request<'r>(facts: &Facts<'r>, reads: &'r [Vec<String>], has_object: bool) -> Result<Value<'r>, Stop> {
     let mut members = Vec::new();
     let mut add = |name: &'r str| {
+        if members.iter().any(|(known, _)| *known == name) {
+            return Ok(());
+        }
         members.extend(request_member(facts, name, has_object)?.map(|value| (name, value)));
         Ok::<_, Stop>(())
     };

@@ -74,13 +74,26 @@ impl Program {
 
     /// Whether a result may depend on that top-level field: it is referred to, or constrained beyond `_`.
     pub fn mentions(&self, name: &str) -> bool {
+        !self.reads(name).is_empty()
+    }
+
+    /// The chains of constant labels through which that top-level field is read. A result depends only on what
+    /// lies along and under them. A constraint on the field reads all of it, which is an empty chain.
+    pub fn reads(&self, name: &str) -> Vec<Vec<&str>> {
         let constrains = |declaration: &Declaration| match declaration {
             Declaration::Field(field) if field.value.is_top() && field.presence != Presence::Required => {
                 false
             }
             _ => declares(declaration, [Label::regular(name)].into_iter(), &mut 0) != Reach::Never,
         };
-        self.file.referenced.contains(name) || self.declarations().iter().any(constrains)
+        let references = self.file.referenced.get(name).into_iter().flatten();
+        let chains = references.map(|labels| labels.iter().map(|label| &**label).collect());
+        chains.chain(self.declarations().iter().any(constrains).then(Vec::new)).collect()
+    }
+
+    /// Every label that the program selects or declares, at any depth.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.file.labels.iter().map(|label| &**label)
     }
 
     /// Whether the program may define the field at `path`. `false` is certain.

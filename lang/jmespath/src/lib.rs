@@ -54,10 +54,17 @@ impl Expression {
         &self.source
     }
 
-    /// The chains of plain keys through which the root is read, cut to two keys, each once. The result
-    /// depends only on what lies along and under them. An empty chain is the whole root.
+    /// The chains of plain keys through which the root is read, each once. The result depends only on what
+    /// lies along and under them. An empty chain is the whole root.
     pub fn reads(&self) -> &[Vec<String>] {
         &self.reads
+    }
+
+    /// Every key that the expression selects by name, at any depth.
+    pub fn keys(&self) -> Vec<&str> {
+        let mut keys = Vec::new();
+        analysis::gather_keys(&self.tree, &mut keys);
+        keys
     }
 
     /// Evaluates the expression with `root` as `@`.

@@ -12,11 +12,13 @@ mod lexer;
 mod number;
 mod parser;
 mod quoting;
+mod reads;
 mod selection;
 mod value;
 
 use stile_lang::{Budget, Diagnostic};
 
+pub use reads::Reads;
 pub use selection::{Selected, Selection};
 pub use value::Value;
 
@@ -57,7 +59,14 @@ impl Expression {
     /// False only if the result cannot depend on what lies at or under `keys`, which name members of
     /// nested maps from the root down.
     pub fn may_read(&self, keys: &[&str]) -> bool {
-        self.tree.may_read(keys)
+        self.reads().reach(keys)
+    }
+
+    /// What it reads of the document.
+    pub fn reads(&self) -> Reads<'_> {
+        let mut reads = Reads::default();
+        reads.expression(&self.tree);
+        reads
     }
 
     /// Whether the expression is exactly `$.key` or `$["key"]`.

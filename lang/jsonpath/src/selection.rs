@@ -8,7 +8,7 @@ use stile_lang::{Budget, Diagnostic};
 
 use crate::ast::Path;
 use crate::eval::{Mark, Scope};
-use crate::parser;
+use crate::{Reads, parser};
 
 /// A compiled `select` of a patch operation.
 #[derive(Clone, Debug)]
@@ -47,7 +47,14 @@ impl Selection {
 
     /// See [`Expression::may_read`](crate::Expression::may_read).
     pub fn may_read(&self, keys: &[&str]) -> bool {
-        self.path.may_read(keys)
+        self.reads().reach(keys)
+    }
+
+    /// What it reads of the document.
+    pub fn reads(&self) -> Reads<'_> {
+        let mut reads = Reads::default();
+        reads.path(&self.path);
+        reads
     }
 
     /// The results in document order, with map keys sorted, and no two with the same keys. A step that

@@ -135,9 +135,7 @@ fn warn_if_woken(path: &str, values: &[String], field: &str, findings: &mut Find
     let is_under = |map: &str| keys.iter().rev().nth(1).is_some_and(|parent| parent == map);
     let is_not_text =
         |value: &String| matches!(value.as_str(), "true" | "false") || value.parse::<i64>().is_ok();
-    if path.starts_with("metadata.managedFields") {
-        findings.warn(field, "selectors do not see managedFields");
-    } else if is_under("labels") && keys.last().is_some_and(|key| key.contains('.')) {
+    if is_under("labels") && keys.last().is_some_and(|key| key.contains('.')) {
         findings.flag(
             Code::Difference,
             field,

@@ -23,8 +23,10 @@ use crate::stdlib::{self, Package};
 pub(crate) struct Resolved {
     pub root: Expr,
     pub regexes: HashMap<Box<str>, Regex>,
-    /// The top-level fields that something refers to.
-    pub referenced: HashSet<Box<str>>,
+    /// For each top-level field that something refers to, the constant labels that follow each reference.
+    pub referenced: HashMap<Box<str>, Vec<Vec<Box<str>>>>,
+    /// Every label that the program selects or declares.
+    pub labels: HashSet<Box<str>>,
     /// The first expression that must fail whenever it is reached.
     pub doomed: Option<Diagnostic>,
 }
@@ -55,8 +57,8 @@ pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
     {
         return Err(Diagnostic::at(unused.name.span, format!("{:?} is imported and not used", unused.path)));
     }
-    let Resolver { regexes, referenced, doomed, .. } = resolver;
-    Ok(Resolved { root, regexes: regexes.finish(), referenced, doomed })
+    let Resolver { regexes, referenced, labels, doomed, .. } = resolver;
+    Ok(Resolved { root, regexes: regexes.finish(), referenced, labels, doomed })
 }
 
 fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
@@ -82,7 +84,8 @@ struct Binding {
 struct Resolver {
     scopes: Vec<HashMap<Box<str>, Binding>>,
     imports: HashMap<Box<str>, (&'static Package, bool)>,
-    referenced: HashSet<Box<str>>,
+    referenced: HashMap<Box<str>, Vec<Vec<Box<str>>>>,
+    labels: HashSet<Box<str>>,
     doomed: Option<Diagnostic>,
     regexes: Regexes,
 }
@@ -121,7 +124,7 @@ impl Resolver {
 
     fn expression(&mut self, expr: &mut Expr) -> Parsed<()> {
         match &mut expr.kind {
-            Kind::Name(name) => expr.kind = self.name(name, expr.span)?,
+            Kind::Name(name) => expr.kind = self.name(name, &[], expr.span)?,
             Kind::Struct(literal) => self.literal(literal)?,
             Kind::List(list) => {
                 list.elements.iter_mut().try_for_each(|element| self.element(element))?;
@@ -182,6 +185,7 @@ impl Resolver {
         for declaration in &literal.declarations {
             let Declaration::Field(field) = declaration else { continue };
             self.regexes.note_value(&field.name.text, &field.value);
+            self.labels.insert(field.name.text.clone());
             if !field.quoted {
                 self.bind(&field.name.text, field.span, Target::Field(field.name.clone()), Role::Field)?;
             }
@@ -236,13 +240,15 @@ impl Resolver {
         Ok(())
     }
 
-    fn name(&mut self, name: &str, span: Span) -> Parsed<Kind> {
+    /// `steps` are those of the path that the name starts.
+    fn name(&mut self, name: &str, steps: &[Step], span: Span) -> Parsed<Kind> {
         let outermost = self.scopes.len().saturating_sub(1);
         for (up, scope) in self.scopes.iter_mut().rev().enumerate() {
             let Some(binding) = scope.get_mut(name) else { continue };
             binding.used = true;
             if let (Target::Field(field), true) = (&binding.target, up == outermost) {
-                self.referenced.insert(field.text.clone());
+                let labels = steps.iter().map_while(Step::label).map(|label| label.text.into());
+                self.referenced.entry(field.text.clone()).or_default().push(labels.collect());
             }
             return Ok(Kind::Reference(Reference { up, target: binding.target.clone() }));
         }
@@ -285,9 +291,12 @@ impl Resolver {
         if let Some(member) = self.member(base, steps.first())? {
             **base = member;
             steps.remove(0);
+        } else if let Kind::Name(name) = &base.kind {
+            base.kind = self.name(name, steps, base.span)?;
         } else {
             self.expression(base)?;
         }
+        self.labels.extend(steps.iter().filter_map(Step::label).map(|label| label.text.into()));
         for step in steps.iter_mut() {
             match &mut step.kind {
                 StepKind::Field(_) => {}

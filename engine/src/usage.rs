@@ -1,0 +1,128 @@
+//! What a rule reads of a request, worked out from its syntax trees when it is compiled.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use stile_api::normalized::{Condition, Trait};
+
+use crate::pattern::without_anchor;
+
+/// A part of a request that rules can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// The object under review.
+    Object,
+    /// The stored object.
+    OldObject,
+    /// The images of the object's containers, taken apart.
+    Images,
+    /// Who makes the request, and what they are bound to.
+    Requester,
+    /// Whether the request is a CREATE, an UPDATE, a DELETE or a CONNECT.
+    Operation,
+}
+
+impl Input {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Object, Self::OldObject, Self::Images, Self::Requester, Self::Operation];
+}
+
+/// What a rule, or a part of one, may read. It can say too much, and never too little.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    /// What the outcome depends on.
+    paths: BTreeSet<(Input, Vec<String>)>,
+    /// Every key that is selected by name on the way to the outcome, also below those paths.
+    keys: BTreeSet<String>,
+    /// What is read besides, such as for a message.
+    incidental_paths: BTreeSet<(Input, Vec<String>)>,
+}
+
+impl Usage {
+    /// Whether the outcome may depend on what lies at or under `keys`. What only words a message does not count.
+    pub fn depends_on(&self, input: Input, keys: &[&str]) -> bool {
+        reaches(&self.paths, input, keys)
+    }
+
+    /// Whether anything, a message included, may read what lies at or under `keys`.
+    pub fn reads(&self, input: Input, keys: &[&str]) -> bool {
+        self.depends_on(input, keys) || reaches(&self.incidental_paths, input, keys)
+    }
+
+    /// Whether the outcome depends on that field in particular, and not merely on a parent of it.
+    pub fn names(&self, input: Input, keys: &[&str]) -> bool {
+        self.depends_on(input, keys) && keys.last().is_none_or(|last| self.keys.contains(*last))
+    }
+
+    /// Notes a read of all that lies at and under `path`.
+    pub(crate) fn add(&mut self, input: Input, path: impl IntoIterator<Item = impl AsRef<str>>) {
+        let path: Vec<_> = path.into_iter().map(|key| key.as_ref().to_owned()).collect();
+        self.add_keys(&path);
+        self.paths.insert((input, path));
+    }
+
+    pub(crate) fn add_whole(&mut self, input: Input) {
+        self.paths.insert((input, Vec::new()));
+    }
+
+    pub(crate) fn add_keys(&mut self, keys: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.keys.extend(keys.into_iter().map(|key| key.as_ref().to_owned()));
+    }
+
+    /// Notes the places of the object that a pattern or a merge speaks of, down to its first list.
+    pub(crate) fn add_mirror(&mut self, mirror: &Value) {
+        self.add_mirror_at(&mut Vec::new(), mirror);
+    }
+
+    fn add_mirror_at<'v>(&mut self, path: &mut Vec<&'v str>, mirror: &'v Value) {
+        // A key with a variable in it may come to be any key.
+        let is_fixed = |key: &String| !key.contains("{{");
+        match mirror {
+            Value::Object(members) if members.keys().all(is_fixed) => {
+                for (key, member) in members {
+                    path.push(without_anchor(key));
+                    self.add_mirror_at(path, member);
+                    path.pop();
+                }
+            }
+            // These are the alternatives of an `anyPattern`.
+            Value::Array(patterns) if path.is_empty() => {
+                patterns.iter().for_each(|pattern| self.add_mirror_at(path, pattern));
+            }
+            _ => self.add(Input::Object, &*path),
+        }
+    }
+
+    /// Adds all that `other` reads.
+    pub(crate) fn include(&mut self, other: &Self) {
+        self.paths.extend(other.paths.iter().cloned());
+        self.keys.extend(other.keys.iter().cloned());
+        self.incidental_paths.extend(other.incidental_paths.iter().cloned());
+    }
+
+    /// Adds all that `other` reads, as having no bearing on the outcome.
+    pub(crate) fn include_incidental(&mut self, other: &Self) {
+        self.incidental_paths.extend(other.paths.iter().chain(&other.incidental_paths).cloned());
+    }
+}
+
+/// Notes what a condition reads by itself. Its parts and its programs note their own when they are compiled.
+pub(crate) fn note_condition(condition: &Condition, usage: &mut Usage) {
+    let mut metadata = |key: &str| usage.add(Input::Object, ["metadata", key]);
+    match condition {
+        Condition::Labels(_) | Condition::LabelLike(..) => metadata("labels"),
+        Condition::AnnotationLike(..) => metadata("annotations"),
+        Condition::Like(Trait::Name | Trait::Namespace, _) => {
+            ["name", "generateName"].into_iter().for_each(metadata)
+        }
+        Condition::Like(Trait::OwnerKind, _) => metadata("ownerReferences"),
+        Condition::Like(..) | Condition::NoUser => usage.add_whole(Input::Requester),
+        Condition::Operations(_) => usage.add_whole(Input::Operation),
+        Condition::Field { path, .. } => usage.add(Input::Object, path),
+        _ => {}
+    }
+}
+
+fn reaches(paths: &BTreeSet<(Input, Vec<String>)>, input: Input, keys: &[&str]) -> bool {
+    paths.iter().any(|(own, path)| *own == input && path.iter().zip(keys).all(|(own, key)| own == key))
+}

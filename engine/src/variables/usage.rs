@@ -1,0 +1,79 @@
+//! Which parts of the request a variable reads, also by way of the bindings that it names.
+
+use stile_api::normalized::Source;
+use stile_jmespath::Expression;
+
+use super::escape::open_quotes;
+use super::text::Part;
+use super::{Names, Text};
+use crate::{Input, Usage};
+
+/// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
+const UNKNOWN: &str = "__unknown__";
+
+/// Where each input stands among the variables.
+const PLACES: [(&[&str], Input); 9] = [
+    (&["request", "object"], Input::Object),
+    (&["request", "oldObject"], Input::OldObject),
+    (&["request", "operation"], Input::Operation),
+    (&["request", "userInfo"], Input::Requester),
+    (&["request", "roles"], Input::Requester),
+    (&["request", "clusterRoles"], Input::Requester),
+    (&["serviceAccountName"], Input::Requester),
+    (&["serviceAccountNamespace"], Input::Requester),
+    (&["images"], Input::Images),
+];
+
+impl Names<'_, '_> {
+    /// Compiles something, and gives what it reads. That does not count as read by what is around it.
+    pub(crate) fn recording<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> (T, Usage) {
+        let outer = std::mem::take(&mut self.compiler.usage);
+        (compile(self), std::mem::replace(&mut self.compiler.usage, outer))
+    }
+
+    /// Compiles a text whose variables have no bearing on the outcome.
+    pub(crate) fn message(&mut self, source: &Source) -> Option<Text> {
+        let (message, usage) = self.recording(|names| Text::compile(source, names));
+        self.compiler.usage.include_incidental(&usage);
+        message
+    }
+
+    /// Notes the reads of an expression on the variables. None stands for one of which nothing can be told.
+    pub(super) fn note_reads(&mut self, expression: Option<&Expression>) {
+        let usage = &mut self.compiler.usage;
+        let Some(expression) = expression else {
+            return Input::ALL.into_iter().for_each(|input| usage.add_whole(input));
+        };
+        for chain in expression.reads() {
+            let chain: Vec<_> = chain.iter().take_while(|key| !key.contains(UNKNOWN)).collect();
+            let is_on_the_way = |place: &[&str]| place.iter().zip(&chain).all(|(own, key)| own == key);
+            for (place, input) in PLACES.into_iter().filter(|(place, _)| is_on_the_way(place)) {
+                usage.add(input, chain.iter().skip(place.len()));
+            }
+            match chain.first() {
+                Some(name) => self.binding_usage.get(*name).into_iter().for_each(|read| usage.include(read)),
+                None => self.binding_usage.values().for_each(|read| usage.include(read)),
+            }
+        }
+    }
+}
+
+/// The expression with a stand-in for each variable inside it. A value cannot leave its place, so the outline
+/// reads all that the filled expression can.
+pub(super) fn outline(text: &Text) -> Option<Expression> {
+    let mut outline = String::new();
+    for part in &text.0 {
+        let piece = match (part, open_quotes(&outline)) {
+            (Part::Literal(literal), _) => literal,
+            (_, (Some('`'), false)) => "0",
+            (_, (None, _))
+                if outline.trim_end().strip_suffix('[').is_some_and(|before| !before.is_empty()) =>
+            {
+                "0"
+            }
+            _ => UNKNOWN,
+        };
+        outline.push_str(piece);
+    }
+    Expression::compile(&outline).ok()
+}
