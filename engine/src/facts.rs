@@ -8,17 +8,17 @@ use serde_json::Value;
 use stile_api::normalized::{Operation, Policy};
 use stile_lang::{Budget, LimitError};
 
-use crate::memory::{Memory, Question};
+use crate::lookup_cache::{Lookup, LookupCache};
 use crate::pace::{Pace, hold};
 use crate::trace::{Mismatch, Notes};
 use crate::values::texts;
-use crate::{JsonText, ObjectQuery, Problem, Request, Requester};
+use crate::{Found, JsonText, LookupError, ObjectQuery, Problem, Request, Requester};
 
 /// Why a step has no result.
 #[derive(Debug)]
 pub(crate) enum Stop {
-    /// It needs this looked up, and will then be run again from its start.
-    Ask(Box<Question>),
+    /// It needs these looked up, the first for certain, and will then be run again from its start.
+    Need(Vec<Lookup>),
     /// The rule or the object is at fault. Some steps pass over that.
     Failed(Problem),
     /// A key is missing that the rule can do without, by doing nothing.
@@ -31,6 +31,12 @@ pub(crate) enum Stop {
 impl Stop {
     pub(crate) fn failed(field: &str, message: impl ToString) -> Self {
         Self::Failed(Problem::new(field, message))
+    }
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem)
     }
 }
 
@@ -71,7 +77,9 @@ pub(crate) struct Setting<'f> {
     pub(crate) request: &'f Request<'f>,
     pub(crate) operation: Operation,
     pub(crate) parsed: &'f Parsed<'f>,
-    pub(crate) memory: &'f Memory<'f>,
+    pub(crate) cache: &'f LookupCache<'f>,
+    /// The last failed look-up that the step has met.
+    pub(crate) failure: &'f Cell<Option<LookupError>>,
     pub(crate) policy: &'f Policy,
     pub(crate) rule: &'f str,
     /// Those of the object as the policy found it, if the policy reads them.
@@ -82,6 +90,19 @@ pub(crate) struct Setting<'f> {
     pub(crate) budget: &'f Budget,
     /// Only while a full trace is being recorded.
     pub(crate) notes: Option<&'f Notes>,
+}
+
+impl<'f> Setting<'f> {
+    /// The answer to a look-up. The step stops to have it made, unless that has been done.
+    pub(crate) fn look_up(&self, lookup: Lookup) -> Result<&'f Found, Stop> {
+        self.budget.scan(lookup.bytes())?;
+        let Some(found) = self.cache.get(&self.policy.reach, &lookup) else {
+            self.budget.allocate(size_of::<Lookup>() + lookup.bytes())?;
+            return Err(Stop::Need(vec![lookup]));
+        };
+        self.notes.iter().for_each(|notes| notes.look_up(&lookup, found));
+        Ok(found)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -137,21 +158,20 @@ impl<'f> Facts<'f> {
     pub(crate) fn roles(&self, kind: &str) -> Result<Option<&'f Value>, Stop> {
         let name = self.user_name().unwrap_or_default().to_owned();
         let requester = Requester { name, groups: self.groups().map(str::to_owned).collect() };
-        Ok(self.answer(Question::Roles(requester), self.setting.rule)?.and_then(|roles| roles.get(kind)))
+        Ok(self.answer(Lookup::Roles(requester), self.setting.rule)?.and_then(|roles| roles.get(kind)))
     }
 
     pub(crate) fn namespace_object(&self) -> Result<Option<&'f Value>, Stop> {
         let Some(name) = self.setting.request.object_namespace() else { return Ok(None) };
-        let question = Question::Object(ObjectQuery::related("Namespace", name));
-        Ok(self.answer(question, self.setting.rule)?.map(Arc::as_ref))
+        let lookup = Lookup::Object(ObjectQuery::related("Namespace", name));
+        Ok(self.answer(lookup, self.setting.rule)?.map(Arc::as_ref))
     }
 
-    pub(crate) fn answer(&self, question: Question, field: &str) -> Result<Option<&'f Arc<Value>>, Stop> {
-        self.setting.budget.steps(self.setting.memory.len())?;
-        match self.setting.memory.recall(&self.setting.policy.reach, &question) {
-            None => Err(Stop::Ask(question.into())),
-            Some(Ok(found)) => Ok(found.as_ref()),
-            Some(Err(error)) => Err(Stop::Unanswered(Problem::new(field, error))),
-        }
+    /// What a look-up has found. If it has failed and the step goes on, the client is warned.
+    pub(crate) fn answer(&self, lookup: Lookup, field: &str) -> Result<Option<&'f Arc<Value>>, Stop> {
+        self.setting.look_up(lookup)?.as_ref().map(Option::as_ref).map_err(|error| {
+            self.setting.failure.set(Some(error.clone()));
+            Stop::Unanswered(Problem::new(field, error))
+        })
     }
 }

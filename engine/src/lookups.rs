@@ -38,16 +38,12 @@ pub trait Lookups: Send + Sync {
         requester: &'a Requester,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
 
-    /// The `body`, `header` and `trailer` of a reply, whatever its status. The body must be a JSON object.
-    fn http<'a>(
-        &'a self,
-        reach: &'a Reach,
-        call: &'a HttpCall,
-    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
+    /// The `body`, `header` and `trailer` of a reply, or none if that is 404. The body must be a JSON object.
+    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found>;
 }
 
 /// A request to the API server, with every variable filled in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ClusterCall {
     /// With its query.
     pub path: Hidden,
@@ -56,7 +52,7 @@ pub struct ClusterCall {
 }
 
 /// Who makes a request.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Requester {
     /// The user's name.
     pub name: String,

@@ -44,6 +44,8 @@ pub(crate) struct Meter<'a> {
     granted: Limits,
     /// What it has left.
     rule: Limits,
+    /// What it has left of the steps that it gets however little the call has.
+    least_steps: u64,
     /// What is left before the next yield.
     quick: Limits,
     platform: Allowance,
@@ -66,6 +68,7 @@ impl<'a> Meter<'a> {
             per_rule,
             granted: per_rule,
             rule: per_rule,
+            least_steps: 0,
             quick: QUICK,
             platform,
             tenants,
@@ -75,17 +78,34 @@ impl<'a> Meter<'a> {
 
     pub(crate) fn start_rule(&mut self, reach: &Reach) {
         self.is_tenant = *reach != Reach::Cluster;
-        let steps = self.allowance().steps.max(if self.is_tenant { 0 } else { LEAST_PLATFORM_STEPS });
-        self.granted =
-            smaller(self.per_rule, Limits { steps, bytes: steps * BYTES_PER_STEP, ..self.per_rule });
+        self.least_steps = if self.is_tenant { 0 } else { LEAST_PLATFORM_STEPS };
+        self.granted = smaller(self.per_rule, self.left_in_call());
         self.rule = self.granted;
+    }
+
+    fn left_in_call(&mut self) -> Limits {
+        let steps = self.allowance().steps.max(self.least_steps);
+        Limits { steps, bytes: steps * BYTES_PER_STEP, ..self.per_rule }
+    }
+
+    /// What the current rule has left.
+    pub(crate) fn left_in_rule(&self) -> Limits {
+        self.rule
+    }
+
+    /// Gives the rule back what it had before an attempt that a look-up cut short. The call pays for that attempt.
+    pub(crate) fn refund(&mut self, before: Limits) {
+        self.rule = smaller(before, self.left_in_call());
+        if self.rule != before {
+            self.granted = self.rule;
+        }
     }
 
     /// Counts what the current rule has written, unless that is too much.
     pub(crate) fn keep_written(&mut self, bytes: u64, field: &str) -> Result<(), Problem> {
         let too_much = || {
             let cause = "the limit on what policies may write was exceeded";
-            Problem::new(field, format!("{cause} ({MAX_WRITTEN_BYTES} bytes in one call)"))
+            Problem::new(field, format!("{cause} ({MAX_WRITTEN_BYTES} bytes in one call)")).over_limit()
         };
         self.allowance().written_bytes =
             self.allowance().written_bytes.checked_sub(bytes).ok_or_else(too_much)?;
@@ -125,7 +145,7 @@ impl<'a> Meter<'a> {
             }
             match breach {
                 _ if must_retry => {}
-                Some(breach) => return Err(self.over_limit(field, breach, result.err())),
+                Some(breach) => return Err(self.describe_breach(field, breach, result.err()).over_limit()),
                 None => return result.map_err(shortened),
             }
         }
@@ -136,11 +156,13 @@ impl<'a> Meter<'a> {
             (meter.steps, meter.bytes) =
                 (meter.steps.saturating_sub(steps), meter.bytes.saturating_sub(bytes));
         }
-        self.allowance().steps = self.allowance().steps.saturating_sub(steps.max(bytes / BYTES_PER_STEP));
+        let steps = steps.max(bytes / BYTES_PER_STEP);
+        self.allowance().steps = self.allowance().steps.saturating_sub(steps);
+        self.least_steps = self.least_steps.saturating_sub(steps);
     }
 
     /// Keeps the step's own account of the breach, which has a place in the program, when it gave one.
-    fn over_limit(&self, field: &str, breach: LimitError, reported: Option<Problem>) -> Problem {
+    fn describe_breach(&self, field: &str, breach: LimitError, reported: Option<Problem>) -> Problem {
         let reported =
             reported.map(shortened).filter(|problem| problem.message.contains(&breach.to_string()));
         let problem = reported.unwrap_or_else(|| Problem::new(field, breach));

@@ -22,6 +22,8 @@ pub struct Problem {
     pub code: Option<Code>,
     /// A program, which may be only a part of the field's text, and the place in it.
     pub spot: Option<Box<(String, Span)>>,
+    /// Whether a rule ran into a limit, which a large enough object can bring about.
+    pub is_over_limit: bool,
 }
 
 /// The sorts of warning. Users filter by their names, so those never change.
@@ -80,7 +82,14 @@ impl Code {
 impl Problem {
     /// A problem with `field` as a whole.
     pub fn new(field: impl Into<String>, message: impl ToString) -> Self {
-        Self { field: field.into(), message: message.to_string(), excerpt: None, code: None, spot: None }
+        Self {
+            field: field.into(),
+            message: message.to_string(),
+            excerpt: None,
+            code: None,
+            spot: None,
+            is_over_limit: false,
+        }
     }
 
     /// A problem at a place in a program.
@@ -95,6 +104,11 @@ impl Problem {
     /// The same, as a warning of this sort.
     pub fn coded(self, code: Code) -> Self {
         Self { code: Some(code), ..self }
+    }
+
+    /// The same, as the breach of a limit.
+    pub(crate) fn over_limit(self) -> Self {
+        Self { is_over_limit: true, ..self }
     }
 
     /// The same, about the first place where the field's text has these words.

@@ -1,17 +1,17 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
+mod attempts;
 mod related;
 
-use std::cell::Cell;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use stile_api::normalized::{Operation, Policy, Reach, Related};
+use stile_api::normalized::{Operation, Policy, Reach};
 
-use crate::facts::{Facts, Parsed, Setting, Stop};
-use crate::memory::Memory;
+use crate::compiler::Needs;
+use crate::facts::{Facts, Parsed, Setting};
+use crate::lookup_cache::LookupCache;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
 use crate::pace::hold;
@@ -21,12 +21,9 @@ use crate::steps::{CheckStep, MutationStep, Test, Verdict};
 use crate::subject::{MANAGED_FIELDS, Subject};
 use crate::trace::{Mismatch, Noted, Notes};
 use crate::values::metadata_text;
-use crate::{
-    CompiledPolicy, CompiledWaiver, Context, Detail, Input, LookupError, Problem, Request, guards, variables,
-};
+use crate::{CompiledPolicy, CompiledWaiver, Context, Detail, Input, Problem, Request, guards, variables};
 
-/// A step is run again after each look-up that it asks for, so their number must be small.
-const MAX_LOOK_UPS_PER_STEP: usize = 256;
+pub(crate) use related::attach;
 
 const MANAGED: &[&str] = &["metadata", MANAGED_FIELDS];
 
@@ -36,23 +33,21 @@ pub(crate) struct Session<'a> {
     pub(crate) operation: Operation,
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
-    pub(crate) meter: Meter<'a>,
-    pub(crate) memory: Memory<'a>,
+    meter: Meter<'a>,
+    cache: LookupCache<'a>,
     /// For the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
     /// Only while a full trace is being recorded.
-    pub(crate) notes: Option<Arc<Notes>>,
+    pub(crate) notes: Option<Notes>,
     parsed: Parsed<'a>,
     /// With the state of the object that they were taken from.
     images: Option<(Mark, Result<Value, String>)>,
     mirror: Option<Mirror<'a>>,
-    /// The attachments that have been looked up, with the error if that failed.
-    attached: Vec<(Related, Option<LookupError>)>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(request: &'a Request<'a>, context: Context<'a>) -> serde_json::Result<Self> {
-        let notes = (context.detail == Detail::Full).then(Arc::default);
+        let notes = (context.detail == Detail::Full).then(Notes::default);
         let subject = Subject::parse(request)?;
         hold(context.pace, subject.root());
         Ok(Self {
@@ -61,13 +56,12 @@ impl<'a> Session<'a> {
             context,
             subject,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
-            memory: Memory::new(context, notes.clone()),
+            cache: LookupCache::new(context),
             notes,
             warnings: Vec::new(),
             parsed: Parsed::new(context.pace),
             images: None,
             mirror: None,
-            attached: Vec::new(),
         })
     }
 
@@ -82,10 +76,7 @@ impl<'a> Session<'a> {
         self.start(policy.normalized(), policy.select_usage.reads(Input::Object, MANAGED), "spec")?;
         let mut selected = Ok(true);
         for (test, needs) in &policy.select {
-            selected = match self.attach(policy.normalized(), *needs, test.field()).await {
-                Ok(()) => self.holds(policy.normalized(), test, test.field()).await,
-                Err(problem) => Err(problem),
-            };
+            selected = self.holds(policy.normalized(), test, *needs, test.field()).await;
             if selected != Ok(true) {
                 break;
             }
@@ -102,8 +93,15 @@ impl<'a> Session<'a> {
         selected
     }
 
-    async fn holds(&mut self, policy: &Policy, test: &Test, field: &str) -> Result<bool, Problem> {
+    async fn holds(
+        &mut self,
+        policy: &Policy,
+        test: &Test,
+        needs: Needs,
+        field: &str,
+    ) -> Result<bool, Problem> {
         let work = self.run_asking(policy, field, |subject, setting| {
+            attach(subject, setting, needs, field)?;
             let facts = Facts::new(setting, subject.root());
             let holds = test.holds(&facts)?;
             if !holds {
@@ -138,7 +136,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn take_notes(&self) -> Noted {
-        self.notes.as_deref().map(Notes::take).unwrap_or_default()
+        self.notes.as_ref().map(Notes::take).unwrap_or_default()
     }
 
     /// A copy of the object as it is now.
@@ -155,7 +153,7 @@ impl<'a> Session<'a> {
     ) -> Result<bool, Problem> {
         self.start(policy, rule.when_usage.reads(Input::Object, MANAGED), &rule.field)?;
         match &rule.when {
-            Some(when) => self.holds(policy, when, &rule.field).await,
+            Some(when) => self.holds(policy, when, Needs::default(), &rule.field).await,
             None => Ok(true),
         }
     }
@@ -166,60 +164,6 @@ impl<'a> Session<'a> {
         if reads_images && self.images.as_ref().is_none_or(|(taken, _)| *taken != mark) {
             self.images = Some((mark, variables::images(&self.request.kind.kind, self.subject.root())));
         }
-    }
-
-    /// Runs `work` under the meter. Whenever it asks for a look-up, it is undone, and run again with the answer.
-    pub(crate) async fn run_asking<T>(
-        &mut self,
-        policy: &Policy,
-        rule: &str,
-        mut work: impl FnMut(&mut Subject<'a>, Setting<'_>) -> Result<T, Stop>,
-    ) -> Result<T, Problem> {
-        let (mark, first_seed, mut failure) =
-            (self.subject.document.mark(), RandomState::new().hash_one(()), None);
-        for _ in 0..=MAX_LOOK_UPS_PER_STEP {
-            let (request, parsed, memory, now) = (self.request, &self.parsed, &self.memory, self.context.now);
-            let images = self.images.as_ref().map(|(_, images)| images);
-            let (operation, notes) = (self.operation, self.notes.as_deref());
-            let attempt = self.meter.run(&mut self.subject, rule, |subject, budget| {
-                let seed = &Cell::new(first_seed);
-                match work(
-                    subject,
-                    Setting {
-                        request,
-                        operation,
-                        parsed,
-                        memory,
-                        policy,
-                        rule,
-                        images,
-                        now,
-                        seed,
-                        budget,
-                        notes,
-                    },
-                ) {
-                    Ok(result) => Ok(Ok(result)),
-                    Err(Stop::Ask(question)) => Ok(Err(question)),
-                    Err(Stop::Limit(limit)) => Err(Problem::new(rule, limit)),
-                    Err(Stop::Failed(problem) | Stop::Excused(problem) | Stop::Unanswered(problem)) => {
-                        Err(problem)
-                    }
-                }
-            });
-            match attempt.await? {
-                Ok(result) => {
-                    let warning = |error| format!("{} went on without a look-up: {rule}: {error}", policy.id);
-                    self.warnings.extend(failure.map(warning));
-                    return Ok(result);
-                }
-                Err(question) => {
-                    self.subject.document.undo_to(mark);
-                    failure = self.memory.ask(&policy.reach, *question).await.err().or(failure);
-                }
-            }
-        }
-        Err(Problem::new(rule, format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded")))
     }
 
     /// Runs a rule that has been entered, whole or not at all, and gives the paths that it changed.
@@ -268,7 +212,6 @@ impl<'a> Session<'a> {
     ) -> Result<(), Problem> {
         let mark = self.subject.document.mark();
         for step in &rule.steps {
-            self.attach(policy, step.needs(), &rule.field).await?;
             step.run(self, policy, &rule.field, replay.as_deref_mut()).await?;
         }
         guards::check_metadata_types(&mut self.subject, mark, &rule.field, policy.writes_labels_as_text)?;

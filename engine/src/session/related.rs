@@ -1,69 +1,60 @@
 //! The Namespace and the Node of the object under review.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 use stile_api::normalized::{Policy, Related};
 
 use super::Session;
 use crate::compiler::Needs;
+use crate::facts::{Setting, Stop};
+use crate::lookup_cache::Lookup;
+use crate::subject::Subject;
 use crate::values::{metadata_mut, metadata_text};
-use crate::{Found, LookupError, ObjectQuery, Problem};
+use crate::{ObjectQuery, Problem};
+
+/// Puts into the object those of the policy's attachments that a step may read.
+pub(crate) fn attach(
+    subject: &mut Subject<'_>,
+    setting: Setting<'_>,
+    needs: Needs,
+    field: &str,
+) -> Result<(), Stop> {
+    let entries = setting.policy.attachments.iter().flat_map(|attachments| &attachments.entries);
+    for (_, (name, related)) in entries.enumerate().filter(|(position, _)| needs.has(*position)) {
+        let Some(query) = query(*related, subject, setting) else { continue };
+        let found = setting.look_up(Lookup::Object(query))?.as_ref();
+        let found = found.map_err(|error| {
+            Stop::Unanswered(Problem::new(field, format!("cannot read the {name}: {error}")))
+        })?;
+        if let Some(object) = found {
+            subject.attach(name, || as_attached(*related, object, setting.policy));
+        }
+    }
+    Ok(())
+}
+
+fn query(related: Related, subject: &Subject<'_>, setting: Setting<'_>) -> Option<ObjectQuery> {
+    match related {
+        Related::Namespace => Some(ObjectQuery::related("Namespace", setting.request.object_namespace()?)),
+        Related::Node(annotations) => {
+            let name = subject.arrived_text(&["annotations", annotations.name])?;
+            (setting.request.is_core("Pod") && !name.is_empty()).then(|| ObjectQuery::related("Node", &name))
+        }
+    }
+}
+
+/// A Namespace's copy of itself would only double what `$..` finds.
+fn as_attached(related: Related, object: &Value, policy: &Policy) -> Value {
+    let mut object = object.clone();
+    let annotations = metadata_mut(&mut object).and_then(|metadata| metadata.get_mut("annotations"));
+    if let (Related::Namespace, Some(Value::Object(annotations)), Some(copy)) =
+        (related, annotations, &policy.mirror_annotation)
+    {
+        annotations.shift_remove(copy);
+    }
+    object
+}
 
 impl Session<'_> {
-    /// Looks up those of the policy's attachments that a step may read.
-    pub(crate) async fn attach(&mut self, policy: &Policy, needs: Needs, field: &str) -> Result<(), Problem> {
-        let entries = policy.attachments.iter().flat_map(|attachments| &attachments.entries);
-        for (position, (name, related)) in entries.enumerate() {
-            if !needs.has(position) {
-                continue;
-            }
-            if !self.attached.iter().any(|(known, _)| known == related) {
-                let found = self.find(*related, policy).await;
-                let error = found.map(|object| object.map(|object| self.subject.attach(name, object))).err();
-                self.attached.push((*related, error));
-            } else if self.notes.is_some() {
-                // It is remembered, so asking again only puts it in the trace.
-                let _ = self.find(*related, policy).await;
-            }
-            if let Some((_, Some(error))) = self.attached.iter().find(|(known, _)| known == related) {
-                return Err(Problem::new(field, format!("cannot read the {name}: {error}")));
-            }
-        }
-        Ok(())
-    }
-
-    async fn find(&mut self, related: Related, policy: &Policy) -> Result<Option<Value>, LookupError> {
-        match related {
-            Related::Namespace => {
-                Ok(self.namespace(policy).await?.map(Arc::unwrap_or_clone).map(|mut namespace| {
-                    // Its copy of itself would only double what `$..` finds.
-                    let annotations =
-                        metadata_mut(&mut namespace).and_then(|metadata| metadata.get_mut("annotations"));
-                    if let (Some(Value::Object(annotations)), Some(copy)) =
-                        (annotations, &policy.mirror_annotation)
-                    {
-                        annotations.shift_remove(copy);
-                    }
-                    namespace
-                }))
-            }
-            Related::Node(annotations) => {
-                let name = self.subject.arrived_text(&["annotations", annotations.name]);
-                let Some(name) = name.filter(|name| self.request.is_core("Pod") && !name.is_empty()) else {
-                    return Ok(None);
-                };
-                let query = ObjectQuery::related("Node", &name);
-                Ok(self.memory.object(&policy.reach, query).await?.map(Arc::unwrap_or_clone))
-            }
-        }
-    }
-
-    async fn namespace(&mut self, policy: &Policy) -> Found {
-        let Some(name) = self.request.object_namespace() else { return Ok(None) };
-        self.memory.object(&policy.reach, ObjectQuery::related("Namespace", name)).await
-    }
-
     /// A Namespace that cannot be read exempts nothing, or an outage would switch policies off.
     pub(super) async fn is_exempt_from(&mut self, policy: &Policy) -> bool {
         let Some((label, value)) = &policy.scope.exempt_label else { return false };
@@ -71,6 +62,13 @@ impl Session<'_> {
         if self.request.is_core("Namespace") {
             return self.subject.arrived_text(&keys).as_ref() == Some(value);
         }
-        matches!(self.namespace(policy).await, Ok(Some(namespace)) if metadata_text(&namespace, &keys) == Some(value))
+        // The conditions of the policy may have spent all that they had.
+        self.meter.start_rule(&policy.reach);
+        let has_label = self.run_asking(policy, "spec", |subject, setting| {
+            let Some(query) = query(Related::Namespace, subject, setting) else { return Ok(false) };
+            let found = setting.look_up(Lookup::Object(query))?;
+            Ok(matches!(found, Ok(Some(namespace)) if metadata_text(namespace, &keys) == Some(value)))
+        });
+        has_label.await == Ok(true)
     }
 }

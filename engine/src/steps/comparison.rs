@@ -8,6 +8,7 @@ use stile_api::normalized::{Arithmetic, Comparison, Operand, Operator, Policy, R
 
 use super::{Verdict, reference};
 use crate::compiler::Compiler;
+use crate::facts::{Facts, Stop};
 use crate::patch::{describe, same_value};
 use crate::session::Session;
 use crate::{Amount, Problem};
@@ -58,14 +59,20 @@ impl ComparisonStep {
     }
 
     pub(super) async fn run(&self, session: &mut Session<'_>, policy: &Policy) -> Result<Verdict, Problem> {
+        let field = &self.comparison.field;
+        session
+            .run_asking(policy, field, |subject, setting| self.check(&Facts::new(setting, subject.root())))
+            .await
+    }
+
+    fn check(&self, facts: &Facts<'_>) -> Result<Verdict, Stop> {
         let Comparison { field, operator, denies_when, message, .. } = &self.comparison;
-        let (left, right) =
-            (self.left.value(session, policy).await?, self.right.value(session, policy).await?);
+        let (left, right) = (self.left.value(facts)?, self.right.value(facts)?);
         let holds = match (operator, left, right) {
             (Operator::Exist, left, _) => left.is_some(),
             (Operator::NotExist, left, _) => left.is_none(),
             (_, Some(left), Some(right)) => {
-                self.holds(&left, &right).map_err(|cause| Problem::new(field, cause))?
+                self.holds(left, right).map_err(|cause| Problem::new(field, cause))?
             }
             _ => false,
         };
@@ -119,10 +126,10 @@ impl ComparisonStep {
 }
 
 impl Side {
-    async fn value(&self, session: &mut Session<'_>, policy: &Policy) -> Result<Option<Value>, Problem> {
+    fn value<'v>(&'v self, facts: &Facts<'v>) -> Result<Option<&'v Value>, Stop> {
         match self {
-            Self::Constant(value) => Ok(value.clone()),
-            Self::Reference(reference) => reference::resolve(reference, session, policy).await,
+            Self::Constant(value) => Ok(value.as_ref()),
+            Self::Reference(reference) => reference::resolve(reference, facts),
         }
     }
 }

@@ -7,6 +7,8 @@ use stile_lang::Budget;
 
 use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
+use crate::facts::{Facts, Setting, Stop};
+use crate::lookup_cache::Lookup;
 use crate::patch::{Edit, describe, member};
 use crate::session::Session;
 use crate::{Input, JsonText, Problem, Request, Usage};
@@ -80,27 +82,32 @@ impl CueStep {
         policy: &Policy,
         options: PatchOptions,
     ) -> Result<(), Problem> {
-        let patches = match self.evaluate(session, policy, false).await? {
-            Value::Null => return Ok(()),
-            Value::Array(patches) => patches,
-            other => return Err(self.problem(format!("`patches` must be a list, not {}", describe(&other)))),
-        };
-        let at = |position: usize, cause: String| self.problem(format!("patches[{position}]: {cause}"));
-        let edits = patches
-            .into_iter()
-            .enumerate()
-            .map(|(position, patch)| Edit::read(patch).map_err(|cause| at(position, cause)));
-        let edits = edits.collect::<Result<Vec<_>, _>>()?;
-        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
-            edits.iter().enumerate().try_for_each(|(position, edit)| {
-                subject.apply(edit.clone(), options, budget).map_err(|error| at(position, error.to_string()))
+        let work = session.run_asking(policy, &self.compiled.source.field, |subject, setting| {
+            let patches = match self.evaluate(&Facts::new(setting, subject.root()), false)? {
+                Value::Null => return Ok(()),
+                Value::Array(patches) => patches,
+                other => {
+                    return Err(self.problem(format!("`patches` must be a list, not {}", describe(&other))));
+                }
+            };
+            patches.into_iter().enumerate().try_for_each(|(position, patch)| {
+                let at = |cause: String| self.problem(format!("patches[{position}]: {cause}"));
+                let edit = Edit::read(patch).map_err(at)?;
+                subject.apply(edit, options, setting.budget).map_err(|error| at(error.to_string()))
             })
         });
         work.await
     }
 
     pub(super) async fn check(&self, session: &mut Session<'_>, policy: &Policy) -> Result<Verdict, Problem> {
-        let output = self.evaluate(session, policy, session.request.operation == Operation::Update).await?;
+        let field = &self.compiled.source.field;
+        session
+            .run_asking(policy, field, |subject, setting| self.verdict(&Facts::new(setting, subject.root())))
+            .await
+    }
+
+    fn verdict(&self, facts: &Facts<'_>) -> Result<Verdict, Stop> {
+        let output = self.evaluate(facts, facts.operation() == Operation::Update)?;
         let wrong_type = |name: &str, wanted: &str, found: &Value| {
             Err(self.problem(format!("`{name}` must be {wanted}, not {}", describe(found))))
         };
@@ -115,55 +122,38 @@ impl CueStep {
         }
     }
 
-    async fn evaluate(
-        &self,
-        session: &mut Session<'_>,
-        policy: &Policy,
-        has_old_object: bool,
-    ) -> Result<Value, Problem> {
-        let old_object = match has_old_object && self.inputs.contains(&OLD_OBJECT) {
-            true => session.old_object().map_err(|cause| self.problem(cause))?,
-            false => None,
+    fn evaluate(&self, facts: &Facts<'_>, has_old_object: bool) -> Result<Value, Stop> {
+        let Setting { request, policy, budget, .. } = facts.setting;
+        let old_object =
+            if has_old_object && self.inputs.contains(&OLD_OBJECT) { facts.old_object()? } else { None };
+        let request = self.inputs.contains(&REQUEST).then(|| request_input(request, facts.operation()));
+        let mut bindings =
+            vec![(OBJECT, Some(facts.object)), (OLD_OBJECT, old_object), (REQUEST, request.as_ref())];
+        bindings.retain(|(name, _)| self.inputs.contains(name));
+        let read = |bindings: &[_], output| {
+            self.compiled
+                .program
+                .read(bindings, output, budget)
+                .map_err(|error| self.compiled.problem(&error))
         };
-        let request =
-            self.inputs.contains(&REQUEST).then(|| request_input(session.request, session.operation));
-        let mut others = vec![(OLD_OBJECT, old_object.as_deref()), (REQUEST, request.as_ref())];
-        others.retain(|(name, _)| self.inputs.contains(name));
 
         let processing;
-        if let Some(description) =
-            if self.calls_http { self.read(session, &others, HTTP).await? } else { None }
-        {
+        if let Some(description) = if self.calls_http { read(&bindings, HTTP)? } else { None } {
             let call = cue_http::call(&description, &policy.http).map_err(|cause| self.problem(cause))?;
-            let reply = session.memory.http(&policy.reach, call).await;
-            let reply = reply.map_err(|error| self.problem(format!("processing.http: {error}")))?;
-            processing = json!({"output": reply.get("body")});
-            others.push((PROCESSING, Some(&processing)));
+            let reply = facts.setting.look_up(Lookup::Http(call.into()))?.as_ref();
+            // After a 404 there is no output, which a program can test for.
+            if let Some(reply) = reply.map_err(|error| self.problem(format!("processing.http: {error}")))? {
+                processing = json!({"output": reply.get("body")});
+                bindings.push((PROCESSING, Some(&processing)));
+            }
         }
-        let output = self.read(session, &others, self.output).await?;
-        output.ok_or_else(|| {
+        read(&bindings, self.output)?.ok_or_else(|| {
             self.problem(format!("the program gave no field `{}`", self.output.path.join(".")))
         })
     }
 
-    /// Evaluates the program on the object and the `others`.
-    async fn read(
-        &self,
-        session: &mut Session<'_>,
-        others: &[(&str, Option<&Value>)],
-        output: Output<'_>,
-    ) -> Result<Option<Value>, Problem> {
-        let work = session.meter.run(&mut session.subject, &self.compiled.source.field, |subject, budget| {
-            let object = self.inputs.contains(&OBJECT).then_some((OBJECT, Some(subject.root())));
-            let bindings: Vec<_> = object.into_iter().chain(others.iter().copied()).collect();
-            let result = self.compiled.program.read(&bindings, output, budget);
-            result.map_err(|error| self.compiled.problem(&error))
-        });
-        work.await
-    }
-
-    fn problem(&self, message: String) -> Problem {
-        Problem::new(&self.compiled.source.field, message)
+    fn problem(&self, message: String) -> Stop {
+        Stop::failed(&self.compiled.source.field, message)
     }
 }
 

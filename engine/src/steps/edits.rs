@@ -7,6 +7,7 @@ use stile_lang::{Budget, charge_json};
 
 use super::reference;
 use crate::compiler::Compiler;
+use crate::facts::{Facts, Stop};
 use crate::patch::{Action, Edit, describe, same_value};
 use crate::session::Session;
 use crate::subject::Subject;
@@ -57,29 +58,30 @@ impl EditsStep {
 
     pub(super) async fn run(&self, session: &mut Session<'_>, policy: &Policy) -> Result<(), Problem> {
         let is_pod = session.request.is_core("Pod");
-        // All are read first, so that none sees this step half done.
-        let mut texts = Vec::with_capacity(self.edits.len());
-        for edit in &self.edits {
-            texts.push(match &edit.reference {
-                Some(reference) => text_of(reference::resolve(reference, session, policy).await?, reference)?,
-                None => None,
-            });
-        }
-        let work = session.meter.run(&mut session.subject, &self.field, |subject, budget| {
+        let work = session.run_asking(policy, &self.field, |subject, setting| {
+            let facts = Facts::new(setting, subject.root());
+            // All are read first, so that none sees this step half done.
+            let texts = self
+                .edits
+                .iter()
+                .map(|edit| edit.reference.as_ref().map_or(Ok(None), |it| text_of(it, &facts)));
+            let texts = texts.collect::<Result<Vec<_>, _>>()?;
             let mut edits = self.edits.iter().zip(&texts);
             edits
-                .try_for_each(|(edit, text)| edit.apply(subject, is_pod, text.as_deref(), budget))
-                .map_err(|cause| Problem::new(&self.field, cause))
+                .try_for_each(|(edit, text)| edit.apply(subject, is_pod, text.as_deref(), setting.budget))
+                .map_err(|cause| Stop::failed(&self.field, cause))
         });
         work.await
     }
 }
 
-fn text_of(value: Option<Value>, reference: &Reference) -> Result<Option<String>, Problem> {
-    let Some(value) = value.filter(|value| !value.is_null()) else { return Ok(None) };
-    let text = scalar_text(&value).map(|text| Some(text.into_owned()));
+fn text_of(reference: &Reference, facts: &Facts<'_>) -> Result<Option<String>, Stop> {
+    let Some(value) = reference::resolve(reference, facts)?.filter(|value| !value.is_null()) else {
+        return Ok(None);
+    };
+    let text = scalar_text(value).map(|text| Some(text.into_owned()));
     text.ok_or_else(|| {
-        Problem::new(&reference.field, format!("gives {}, which cannot be written as text", describe(&value)))
+        Stop::failed(&reference.field, format!("gives {}, which cannot be written as text", describe(value)))
     })
 }
 

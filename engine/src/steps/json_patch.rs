@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use json_patch::jsonptr::Token;
 use serde_json::Value;
-use stile_api::normalized::{PatchOperation, PatchOptions, PatchValue, PatchVerb, Source};
+use stile_api::normalized::{PatchOperation, PatchOptions, PatchValue, PatchVerb, Policy, Source};
 use stile_gotemplate::{Context, Environment, Field, Template};
 use stile_jsonpath::{Selected, Selection};
 use stile_lang::{Budget, charge_json};
@@ -15,7 +15,7 @@ use crate::Problem;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::mirror::Replay;
 use crate::patch::{Action, Edit, segments};
-use crate::session::Session;
+use crate::session::{Session, attach};
 use crate::subject::is_to_managed_fields;
 
 const SELECTED_ITEM: &str = "SelectedItem";
@@ -72,13 +72,16 @@ impl PatchStep {
     pub(super) async fn run(
         &self,
         session: &mut Session<'_>,
+        policy: &Policy,
         rule: &str,
         replay: Option<&mut Replay>,
     ) -> Result<(), Problem> {
         let namespace = session.request.object_namespace().unwrap_or_default();
         let environment = Environment { now: session.context.now };
         let keeps_edits = replay.is_some();
-        let work = session.meter.run(&mut session.subject, rule, |subject, budget| {
+        let work = session.run_asking(policy, rule, |subject, setting| {
+            attach(subject, setting, self.needs, rule)?;
+            let budget = setting.budget;
             let scene = Scene { root: subject.root(), namespace, environment, budget };
             let mut edits = Vec::with_capacity(self.operations.len());
             for operation in &self.operations {

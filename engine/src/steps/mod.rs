@@ -1,4 +1,4 @@
-//! The steps of rules, compiled. Each kind awaits what it needs, then runs under the meter.
+//! The steps of rules, compiled. Each runs under the meter, and stops for any look-up that it needs.
 
 mod block;
 mod comparison;
@@ -22,7 +22,7 @@ use crate::Problem;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::mirror::Replay;
 use crate::policy::CompiledRule;
-use crate::session::Session;
+use crate::session::{Session, attach};
 use comparison::ComparisonStep;
 pub(crate) use condition::Test;
 use cue::CueStep;
@@ -77,7 +77,7 @@ impl MutationStep {
         replay: Option<&mut Replay>,
     ) -> Result<(), Problem> {
         match self {
-            Self::Patch(step) => step.run(session, rule, replay).await,
+            Self::Patch(step) => step.run(session, policy, rule, replay).await,
             Self::Cue(step, options) => step.patch(session, policy, *options).await,
             Self::Edits(step) => step.run(session, policy).await,
             Self::Rewrite(step) => step.run(session, policy, rule).await,
@@ -163,13 +163,16 @@ async fn render_message(
     policy: &Policy,
 ) -> Result<String, Problem> {
     let field = &message.source.field;
-    session.attach(policy, needs, field).await?;
     let namespace = session.request.object_namespace().unwrap_or_default();
     let environment = Environment { now: session.context.now };
-    let work = session.meter.run(&mut session.subject, field, |subject, budget| {
+    let work = session.run_asking(policy, field, |subject, setting| {
+        attach(subject, setting, needs, field)?;
         let fields = [(TARGET, Field::Json(subject.root())), (NAMESPACE, Field::Text(namespace))];
         let context = stile_gotemplate::Context::Record(&fields);
-        message.program.render(context, &environment, budget).map_err(|error| message.problem(&error))
+        Ok(message
+            .program
+            .render(context, &environment, setting.budget)
+            .map_err(|error| message.problem(&error))?)
     });
     work.await
 }

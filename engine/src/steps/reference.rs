@@ -7,11 +7,12 @@ use stile_api::normalized::{
 };
 use stile_lang::charge_json;
 
+use crate::facts::{Facts, Stop};
+use crate::lookup_cache::Lookup;
 use crate::patch::describe;
-use crate::session::Session;
 use crate::values::field;
 use crate::variables::RESERVED;
-use crate::{HttpCall, Input, ObjectQuery, Pick, Problem, Usage};
+use crate::{HttpCall, Input, ObjectQuery, Pick, Usage};
 
 const HTTP_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1);
 /// No server takes a URL much longer, and a name is far shorter.
@@ -21,6 +22,13 @@ const MAX_TEXT_BYTES: usize = 64 << 10;
 enum Lack {
     Absent,
     Error(String),
+    Stop(Stop),
+}
+
+impl From<Stop> for Lack {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
 }
 
 /// Notes what a reference reads of the request.
@@ -55,25 +63,16 @@ fn note_path(input: Input, path: &[Segment], usage: &mut Usage) {
 }
 
 /// The value, or none if it is absent.
-pub(super) async fn resolve(
-    reference: &Reference,
-    session: &mut Session<'_>,
-    policy: &Policy,
-) -> Result<Option<Value>, Problem> {
+pub(super) fn resolve<'f>(reference: &Reference, facts: &Facts<'f>) -> Result<Option<&'f Value>, Stop> {
     let Reference { field, from, path } = reference;
-    let document = match fetch(from, session, policy).await {
-        Ok(document) => document,
-        Err(Lack::Absent) => return Ok(None),
-        Err(Lack::Error(cause)) => return Err(Problem::new(field, cause)),
+    let value = match document(from, field, facts) {
+        Ok(document) => path.iter().try_fold(document, step),
+        Err(Lack::Absent) => None,
+        Err(Lack::Error(cause)) => return Err(Stop::failed(field, cause)),
+        Err(Lack::Stop(stop)) => return Err(stop),
     };
-    let work = session.meter.run(&mut session.subject, field, |subject, budget| {
-        let value = path.iter().try_fold(document.as_deref().unwrap_or(subject.root()), step);
-        value
-            .map_or(Ok(()), |value| charge_json(value, budget))
-            .map_err(|limit| Problem::new(field, limit))?;
-        Ok(value.cloned())
-    });
-    work.await
+    value.map_or(Ok(()), |value| charge_json(value, facts.setting.budget))?;
+    Ok(value)
 }
 
 fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
@@ -85,16 +84,12 @@ fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
     }
 }
 
-/// The document, or none if it is the current object.
-async fn fetch(
-    from: &Document,
-    session: &mut Session<'_>,
-    policy: &Policy,
-) -> Result<Option<std::sync::Arc<Value>>, Lack> {
-    let object = session.subject.root();
-    let own_namespace = session.request.object_namespace().map(str::to_owned);
-    let given =
-        |namespace: &Text| Ok(Some(fill(namespace, object, verbatim)?).filter(|name| !name.is_empty()));
+fn document<'f>(from: &Document, field: &str, facts: &Facts<'f>) -> Result<&'f Value, Lack> {
+    let object = facts.object;
+    let own_namespace = facts.setting.request.object_namespace().map(str::to_owned);
+    let given = |namespace: &Text| {
+        fill(namespace, object, verbatim).map(|name| Some(name).filter(|name| !name.is_empty()))
+    };
     let query = |api_version: &str, kind: &str, namespace, pick| ObjectQuery {
         api_version: api_version.to_owned(),
         kind: kind.to_owned(),
@@ -103,17 +98,12 @@ async fn fetch(
     };
     let (query, if_missing) = match from {
         Document::Nothing => return Err(Lack::Absent),
-        Document::Current => return Ok(None),
-        Document::Old if session.request.operation != Operation::Update => return Err(Lack::Absent),
-        Document::Old => return session.old_object().map_err(Lack::Error)?.map(Some).ok_or(Lack::Absent),
+        Document::Current => return Ok(object),
+        Document::Old if facts.operation() != Operation::Update => return Err(Lack::Absent),
+        Document::Old => return facts.old_object()?.ok_or(Lack::Absent),
         Document::Http(request) => {
-            let call = http_call(request, object, policy)?;
-            return session
-                .memory
-                .http(&policy.reach, call)
-                .await
-                .map(Some)
-                .map_err(|error| Lack::Error(error.0));
+            let call = http_call(request, object, facts.setting.policy)?;
+            return Ok(facts.answer(Lookup::Http(call.into()), field)?.ok_or(Lack::Absent)?);
         }
         Document::Owner => {
             let owner = object.pointer("/metadata/ownerReferences/0").ok_or(Lack::Absent)?;
@@ -135,13 +125,7 @@ async fn fetch(
             (query(api_version, kind, given(namespace)?, pick), Lack::Absent)
         }
     };
-    session
-        .memory
-        .object(&policy.reach, query)
-        .await
-        .map_err(|error| Lack::Error(error.0))?
-        .map(Some)
-        .ok_or(if_missing)
+    Ok(facts.answer(Lookup::Object(query), field)?.ok_or(if_missing)?)
 }
 
 fn verbatim(text: &str) -> String {

@@ -24,6 +24,8 @@ pub(super) struct Mount {
     own: Option<Value>,
     shared: Option<Value>,
     tenant: Option<Option<Value>>,
+    /// The names of the objects that have been added.
+    attached: Vec<&'static str>,
 }
 
 impl Mount {
@@ -47,6 +49,7 @@ impl Subject<'_> {
                 own: None,
                 shared: Some(Map::new().into()),
                 tenant: None,
+                attached: Vec::new(),
             });
         }
         let (Some(mount), Value::Object(root)) = (&mut self.mount, self.document.unrecorded()) else {
@@ -81,9 +84,11 @@ impl Subject<'_> {
         }
     }
 
-    /// Adds an object to every view of the attachments, one of which is shown.
-    pub(crate) fn attach(&mut self, name: &str, object: Value) {
-        let Some(mount) = &mut self.mount else { return };
+    /// Adds an object to every view of the attachments, one of which is shown, unless it has been added before.
+    pub(crate) fn attach(&mut self, name: &'static str, object: impl FnOnce() -> Value) {
+        let Some(mount) = self.mount.as_mut().filter(|mount| !mount.attached.contains(&name)) else { return };
+        let object = object();
+        mount.attached.push(name);
         let hidden = mount.shared.iter_mut().chain(mount.tenant.iter_mut().flatten());
         for view in hidden.filter_map(Value::as_object_mut) {
             view.insert(name.to_owned(), object.clone());

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Mismatch;
-use crate::memory::Question;
+use crate::lookup_cache::Lookup;
 use crate::{Found, ObjectQuery, Pick};
 
 /// Something that a rule asked for. It holds no credential, and nothing that was fetched.
@@ -40,9 +40,9 @@ impl Notes {
         self.noted().has_matched = true;
     }
 
-    pub(crate) fn look_up(&self, question: &Question, found: &Found) {
+    pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {
         let answer = found.as_ref().map(Option::is_some).map_err(ToString::to_string);
-        self.add([LookUp { what: describe(question), answer }]);
+        self.add([LookUp { what: describe(lookup), answer }]);
     }
 
     pub(crate) fn add(&self, look_ups: impl IntoIterator<Item = LookUp>) {
@@ -63,9 +63,9 @@ impl Notes {
     }
 }
 
-fn describe(question: &Question) -> String {
-    match question {
-        Question::Object(ObjectQuery { kind, namespace, pick, .. }) => {
+fn describe(lookup: &Lookup) -> String {
+    match lookup {
+        Lookup::Object(ObjectQuery { kind, namespace, pick, .. }) => {
             let place = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
             match pick {
                 Pick::Name(name) | Pick::Related(name) => format!("{kind} {place}{name}"),
@@ -73,11 +73,11 @@ fn describe(question: &Question) -> String {
                 Pick::Labels(tests) => format!("{kind} {place}* with {}", super::mismatch::list(tests, ",")),
             }
         }
-        Question::Cluster(call) => {
+        Lookup::Cluster(call) => {
             format!("{} {}", if call.body.is_some() { "POST" } else { "GET" }, call.path.0)
         }
-        Question::Roles(requester) => format!("the roles of {}", requester.name),
-        Question::Http(call) => {
+        Lookup::Roles(requester) => format!("the roles of {}", requester.name),
+        Lookup::Http(call) => {
             format!("{} {}", call.method, stile_api::normalized::without_credentials(&call.url.0))
         }
     }

@@ -11,7 +11,7 @@ use stile_lang::charge_json;
 use super::text::Part;
 use super::{Names, Query, Scope, Text, Tree, escape};
 use crate::facts::Stop;
-use crate::memory::Question;
+use crate::lookup_cache::Lookup;
 use crate::{ClusterCall, HttpCall, ObjectQuery, Pick, Problem};
 
 const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
@@ -58,8 +58,8 @@ impl Binding {
     }
 
     pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Arc<Value>, Stop> {
-        let Some(question) = self.question(scope)? else { return self.work_out(scope).map(Arc::new) };
-        let reply = match (scope.facts.answer(question, &self.field), &self.default) {
+        let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope).map(Arc::new) };
+        let reply = match (scope.facts.answer(lookup, &self.field), &self.default) {
             (Ok(Some(reply)), _) => reply,
             (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => {
                 return default.fill_owned(scope).map(Arc::new);
@@ -101,10 +101,10 @@ impl Binding {
         let given = if let Origin::Value(value) = &self.origin { Some(value) } else { None };
         given.into_iter().chain(&self.default).try_for_each(|value| value.fill(scope).map(drop))?;
         self.query.iter().try_for_each(|query| query.check(scope))?;
-        self.question(scope).map(drop)
+        self.lookup(scope).map(drop)
     }
 
-    fn question(&self, scope: &Scope<'_>) -> Result<Option<Question>, Stop> {
+    fn lookup(&self, scope: &Scope<'_>) -> Result<Option<Lookup>, Stop> {
         let json = |body: &Option<Tree>| {
             let marshal =
                 |body: &Tree| Ok(stile_jmespath::marshal(&*body.fill(scope)?, scope.facts.setting.budget)?);
@@ -112,7 +112,7 @@ impl Binding {
         };
         Ok(Some(match &self.origin {
             Origin::Variables | Origin::Value(_) => return Ok(None),
-            Origin::ConfigMap { namespace, name } => Question::Object(ObjectQuery {
+            Origin::ConfigMap { namespace, name } => Lookup::Object(ObjectQuery {
                 api_version: "v1".to_owned(),
                 kind: "ConfigMap".to_owned(),
                 namespace: Some(namespace.string(scope)?)
@@ -121,10 +121,7 @@ impl Binding {
             }),
             Origin::Cluster { path, body } => {
                 let body: Result<_, Stop> = json(body);
-                Question::Cluster(ClusterCall {
-                    path: Hidden(path.escaped(scope, escape::url)?),
-                    body: body?,
-                })
+                Lookup::Cluster(ClusterCall { path: Hidden(path.escaped(scope, escape::url)?), body: body? })
             }
             Origin::Service { url, headers, body, ca_bundle } => {
                 let (policy, headers) = (scope.facts.setting.policy, headers.fill(scope)?);
@@ -138,7 +135,7 @@ impl Binding {
                 let content_type =
                     body.as_ref().map(|_| ("content-type".to_owned(), Hidden("application/json".to_owned())));
                 let ca_bundle = ca_bundle.as_ref().or(policy.http.ca_bundle.as_ref()).cloned();
-                Question::Http(Box::new(HttpCall {
+                Lookup::Http(Box::new(HttpCall {
                     method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
                     url: Hidden(url.escaped(scope, escape::url)?),
                     headers: content_type.into_iter().chain(given).collect(),

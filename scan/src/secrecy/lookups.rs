@@ -15,7 +15,7 @@ type Answer = Result<Arc<Value>, LookupError>;
 #[derive(Default)]
 struct Seen {
     objects: Vec<Arc<Value>>,
-    replies: Vec<(Reach, HttpCall, Answer)>,
+    replies: Vec<(Reach, HttpCall, Found)>,
 }
 
 /// Passes look-ups on, and remembers the answers.
@@ -53,10 +53,9 @@ impl Lookups for Witness<'_> {
         self.lookups.roles(reach, requester)
     }
 
-    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Answer> {
-        let note = |reply: &Answer| {
-            self.note(|seen| seen.replies.push((reach.clone(), call.clone(), reply.clone())))
-        };
+    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
+        let note =
+            |reply: &Found| self.note(|seen| seen.replies.push((reach.clone(), call.clone(), reply.clone())));
         self.lookups.http(reach, call).inspect(note).boxed()
     }
 }
@@ -65,7 +64,7 @@ impl Lookups for Witness<'_> {
 pub(crate) struct Veil {
     known: Known,
     /// Only those to calls that carried no Secret's credentials, which a service could repeat.
-    replies: Vec<(Reach, HttpCall, Answer)>,
+    replies: Vec<(Reach, HttpCall, Found)>,
 }
 
 impl Veil {
@@ -73,7 +72,7 @@ impl Veil {
     pub(crate) fn over(subject: &Value, witness: Witness<'_>) -> Option<Self> {
         let Seen { objects, mut replies } = witness.seen.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut known = Known::default();
-        let bodies = replies.iter().filter_map(|(.., reply)| reply.as_ref().ok());
+        let bodies = replies.iter().filter_map(|(.., reply)| reply.as_ref().ok()?.as_ref());
         objects.iter().chain(bodies).map(Arc::as_ref).chain([subject]).for_each(|object| known.learn(object));
         let calls = replies.len();
         replies.retain(|(_, call, reply)| {
@@ -127,9 +126,9 @@ impl Lookups for Masked<'_> {
     }
 
     /// No service is called twice, nor with a placeholder.
-    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Answer> {
+    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         let reply = match self.veil.replies.iter().find(|(by, made, _)| (by, made) == (reach, call)) {
-            Some((.., reply)) => reply.clone().map(|reply| self.mask(&reply)),
+            Some((.., reply)) => reply.clone().map(|reply| reply.map(|reply| self.mask(&reply))),
             None => Err(LookupError("the reply is hidden, since the call used a Secret".to_owned())),
         };
         std::future::ready(reply).boxed()

@@ -108,7 +108,7 @@ impl Resolver {
         }
     }
 
-    async fn http(&self, reach: &Reach, call: &HttpCall) -> Result<Arc<Value>, LookupError> {
+    async fn http(&self, reach: &Reach, call: &HttpCall) -> Found {
         let mut call = call.clone();
         if let (Some(auth), Some((namespace, name))) = (&mut call.auth, &call.options.credentials_secret) {
             let (api_version, kind) = ("v1".to_owned(), "Secret".to_owned());
@@ -131,6 +131,7 @@ impl Resolver {
             Some(canned) => canned.call(&call).map(Arc::new),
             None => self.http.call(&self.gate, reach, &call).await,
         }
+        .map(Some)
     }
 }
 
@@ -192,14 +193,10 @@ impl Lookups for RequestLookups<'_> {
         Box::pin(self.in_time("cluster", time, self.resolver.roles(reach, requester), |_| true))
     }
 
-    fn http<'a>(
-        &'a self,
-        reach: &'a Reach,
-        call: &'a HttpCall,
-    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
+    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         // Never all of it, so that a service that hangs leaves time for the rules that do not need it.
         let time = self.time_left() * 3 / 4;
-        Box::pin(self.in_time("http", time, self.resolver.http(reach, call), |_| true))
+        Box::pin(self.in_time("http", time, self.resolver.http(reach, call), Option::is_some))
     }
 }
 
