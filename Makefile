@@ -32,8 +32,8 @@ demo: build control-plane ## Show Stile patching and refusing, on a throw-away c
 run: build control-plane ## Keep that control plane and Stile running, and print the KUBECONFIG
 	@$(OUT)/debug/stile-demo --keep-running
 
-test: build control-plane ## Run the unit, CLI and e2e tests
-	cargo test $(CARGO_FLAGS)
+test: build control-plane helm ## Run the unit, CLI and e2e tests
+	cargo test $(CARGO_FLAGS) --no-fail-fast
 
 test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
 	STILE_RELEASE_BINARY=$(OUT)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture
