@@ -60,10 +60,7 @@ impl Amount {
     /// The product, or none if it does not fit in 64 bits.
     pub(crate) fn times(&self, factor: &Self, spelling: Spelling) -> Option<Value> {
         let rounded = |scale: u32| whole(&(&self.0 * &factor.0 * scale), RoundingMode::HalfUp).to_i64();
-        let truncated = |scale: u32| {
-            let factor: f64 = factor.0.to_string().parse().ok()?;
-            (whole(&(&self.0 * scale), RoundingMode::Up).to_i64()? as f64 * factor).to_i64()
-        };
+        let truncated = |scale: u32| whole(&(&self.0 * &factor.0 * scale), RoundingMode::Down).to_i64();
         Some(match spelling {
             Spelling::RoundedThousandths => format!("{}m", rounded(1000)?).into(),
             Spelling::RoundedNumber => rounded(1)?.into(),
@@ -131,7 +128,8 @@ mod tests {
             ("100m", "0.29", Spelling::RoundedThousandths, json!("29m")),
             ("4", "0.5", Spelling::RoundedThousandths, json!("2000m")),
             ("5", "0.5", Spelling::RoundedNumber, json!(3)),
-            ("100m", "0.29", Spelling::TruncatedDecimal, json!("28m")),
+            ("100m", "0.29", Spelling::TruncatedDecimal, json!("29m")),
+            ("100", "0.57", Spelling::TruncatedBinary, json!("57")),
             ("2", "2", Spelling::TruncatedDecimal, json!("4")),
             ("1m", "0.5", Spelling::TruncatedDecimal, json!("0")),
             ("1Gi", "1.5", Spelling::TruncatedBinary, json!("1536Mi")),

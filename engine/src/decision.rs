@@ -213,9 +213,12 @@ impl<'a> Decision<'a> {
             let text: &mut String = by_policy.entry(&policy.name).or_default().entry(rule).or_default();
             text.extend([if text.is_empty() { "" } else { "; " }, &message]);
         }
+        // An Event shows only the start of a message, so that is never blank.
+        let text = self.denial.get_or_insert_default();
+        text.push_str(if text.is_empty() { "" } else { "\n\n" });
         let _ = write!(
-            self.denial.get_or_insert_default(),
-            "\n\nresource {}/{}/{} was blocked due to the following policies \n\n{}",
+            text,
+            "resource {}/{}/{} was blocked due to the following policies \n\n{}",
             request.kind.kind,
             request.object_namespace().unwrap_or_default(),
             request.name,
@@ -226,7 +229,7 @@ impl<'a> Decision<'a> {
     /// Records a rule error, and says whether it denies the request.
     pub(crate) fn fail(&mut self, policy: &'a Policy, rule: &'a str, problem: Problem) -> bool {
         let id = &policy.id;
-        if policy.on_error == OnError::Skip {
+        if policy.on_error == OnError::Skip && !(problem.is_over_limit && policy.denies_over_limit) {
             self.excuse(policy, problem);
             return false;
         }

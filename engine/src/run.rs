@@ -1,7 +1,7 @@
 //! The order in which policies and their rules run, and what their results add up to.
 
 use serde_json::Value;
-use stile_api::normalized::{DenialStyle, Mode, PolicyId, SelectAt};
+use stile_api::normalized::{Mode, PolicyId, SelectAt};
 
 use crate::guards::{Exemption, FinalizerRemoval};
 use crate::policy::CompiledRule;
@@ -87,15 +87,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
     }
 
+    /// Runs every check, so that one answer lists all that is wrong.
     pub(crate) async fn validate(&mut self, candidates: &[&'s CompiledPolicy]) {
         for policy in candidates {
-            let is_over = match self.selects(Stage::Validate, policy).await {
+            match self.selects(Stage::Validate, policy).await {
                 Ok(true) => self.run_checks(policy).await,
-                Ok(false) => false,
-                Err(problem) => self.decision.fail(policy.normalized(), "spec", problem),
-            };
-            if is_over {
-                return;
+                Ok(false) => {}
+                Err(problem) => _ = self.decision.fail(policy.normalized(), "spec", problem),
             }
         }
     }
@@ -202,8 +200,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         false
     }
 
-    /// Says whether the remaining policies are to be left unrun.
-    async fn run_checks(&mut self, policy: &'s CompiledPolicy) -> bool {
+    async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
         let (normalized, request) = (policy.normalized(), self.session.request);
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
         for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
@@ -225,12 +222,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     self.decision.excuse(normalized, in_rule(rule, problem));
                     continue;
                 }
-                Err(problem) => match self.decision.fail(normalized, name, in_rule(rule, problem)) {
-                    true if normalized.denial != DenialStyle::Listing => return true,
-                    _ => continue,
-                },
+                Err(problem) => {
+                    self.decision.fail(normalized, name, in_rule(rule, problem));
+                    continue;
+                }
             };
-            let is_denied = matches!(verdict, Verdict::Deny(_) | Verdict::DenyUnexplained(_));
             match verdict {
                 Verdict::Skip => continue,
                 Verdict::Pass => {}
@@ -242,14 +238,10 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                         .warn(normalized, || format!("{} gave no message: {problem}", normalized.id));
                 }
             }
-            if is_denied && normalized.mode == Mode::Enforce && normalized.denial.is_final() {
-                return true;
-            }
             if normalized.ends_at_first_result {
                 break;
             }
         }
-        false
     }
 
     /// Whether a check is skipped because the request only removes finalizers.

@@ -35,24 +35,25 @@ pub enum Operand {
     Reference(String),
 }
 
-/// How two sides are compared. One that has a right side never holds if either side is absent.
+/// How two sides are compared. One that has a right side does not hold if either side is absent, except that
+/// `NotEqual` holds for a field of the old object that an update removes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operator {
     /// The left side is present, be it null.
     Exist,
     /// The left side is absent.
     NotExist,
-    /// By value. Sides of different types are an error, unless one is null.
+    /// The sides have the same value. Sides of different types are an error, unless one is null.
     Equal,
-    /// The opposite of that.
+    /// The sides have different values.
     NotEqual,
-    /// For two numbers, or two strings in byte order. Anything else is an error.
+    /// The left side is greater. Numbers and quantities are ordered by amount, and other strings by their bytes.
     Gt,
-    /// Likewise.
+    /// The left side is greater or equal.
     Gte,
-    /// Likewise.
+    /// The left side is less.
     Lt,
-    /// Likewise.
+    /// The left side is less or equal.
     Lte,
     /// The right side is a list, and some item equals the left side.
     In,

@@ -71,7 +71,8 @@ pub struct ListItem {
     pub match_on: Vec<String>,
 }
 
-/// A Kubernetes quantity times a factor. Nothing happens if the quantity is absent.
+/// A Kubernetes quantity times a factor. Nothing happens if the quantity is absent. One that is
+/// multiplied in its own place is left alone by an update that does not change it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Scaling {
@@ -97,8 +98,8 @@ pub enum Spelling {
     RoundedThousandths,
     /// Exact, with halves rounded up, as a JSON number.
     RoundedNumber,
-    /// Thousandths in 64-bit floats, truncated, as `500m` or `4`.
+    /// Exact, cut to thousandths, as `500m` or `4`.
     TruncatedDecimal,
-    /// Units in 64-bit floats, truncated, as `1536Mi`.
+    /// Exact, cut to units, as `1536Mi`.
     TruncatedBinary,
 }

@@ -28,6 +28,8 @@ pub struct Policy {
     pub on_error: OnError,
     /// Whether its author chose that, rather than its dialect.
     pub on_error_is_chosen: bool,
+    /// Whether a rule that runs into a limit denies the request all the same, since padding the object can do that.
+    pub denies_over_limit: bool,
     /// Whether an error undoes all of its rules, and not just the one.
     pub fails_whole: bool,
     /// Whether it ends at the first rule that changes the object, or passes or fails it.
@@ -257,18 +259,9 @@ pub enum DenialStyle {
         label: String,
         /// Whether the message stands in double quotes.
         quoted: bool,
-        /// Whether a denial leaves the remaining checks unrun.
-        is_final: bool,
     },
     /// The object's name, then every message in YAML, by policy and rule.
     Listing,
-}
-
-impl DenialStyle {
-    /// Whether a denial leaves the remaining checks unrun.
-    pub fn is_final(&self) -> bool {
-        matches!(self, Self::Line { is_final: true, .. })
-    }
 }
 
 /// Objects shown to rules in a map under one top-level key. Changes to them are never returned.

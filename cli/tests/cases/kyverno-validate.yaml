@@ -120,7 +120,7 @@ denied: "p0:\n  r1:"
 ---
 name: a denial starts by naming the object
 rules: [{validate: {deny: {}}}]
-denied: "\n\nresource Pod/default/web was blocked due to the following policies \n\np0:"
+denied: "resource Pod/default/web was blocked due to the following policies \n\np0:"
 ---
 name: a rule for a subresource tolerates no old failure
 rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]

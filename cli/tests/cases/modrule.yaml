@@ -169,12 +169,12 @@ has: {/spec/containers: [{name: b}]}
 ---
 name: a tenant's rules cannot use up what the platform's need
 policies:
-  - {kind: ModRule, spec: &hog {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big/-1, value: '{{ repeat 7000000 "x" }}'}, {op: remove, path: /spec/big}]}}
-  - {kind: ModRule, spec: *hog}
-  - {kind: ModRule, spec: *hog}
-  - {kind: ModRule, spec: *hog}
-  - {kind: ModRule, spec: *hog}
-  - {kind: ModRule, spec: *hog}
+  - {kind: ModRule, metadata: &open {annotations: {stile.dev/failure-policy: Ignore}}, spec: &hog {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big/-1, value: '{{ repeat 7000000 "x" }}'}, {op: remove, path: /spec/big}]}}
+  - {kind: ModRule, metadata: *open, spec: *hog}
+  - {kind: ModRule, metadata: *open, spec: *hog}
+  - {kind: ModRule, metadata: *open, spec: *hog}
+  - {kind: ModRule, metadata: *open, spec: *hog}
+  - {kind: ModRule, metadata: *open, spec: *hog}
   - kind: ModRule
     metadata: {namespace: kubemod-system}
     spec: {type: Patch, executionTier: 1, targetNamespaceRegex: '.*', match: [{select: $.kind}], patch: [{op: add, path: /spec/platform, value: x}]}

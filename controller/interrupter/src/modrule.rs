@@ -46,9 +46,9 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             heading: "operation rejected by the following ModRule(s): ",
             label: header.id.qualified_name(),
             quoted: true,
-            is_final: false,
         },
         hides_managed_fields: true,
+        denies_over_limit: header.on_error.is_none(),
         attachments: Some(Attachments {
             key: "syntheticRefs",
             entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],

@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 use std::mem::discriminant;
 
 use serde_json::Value;
-use stile_api::normalized::{Arithmetic, Comparison, Operand, Operator, Policy, Reference};
+use stile_api::normalized::{
+    Arithmetic, Comparison, Document, Operand, Operator, Policy, Reference, Segment,
+};
+use stile_api::schema::{Schema, Type};
 
 use super::{Verdict, reference};
 use crate::compiler::Compiler;
@@ -72,8 +75,11 @@ impl ComparisonStep {
             (Operator::Exist, left, _) => left.is_some(),
             (Operator::NotExist, left, _) => left.is_none(),
             (_, Some(left), Some(right)) => {
-                self.holds(left, right).map_err(|cause| Problem::new(field, cause))?
+                let are_quantities = [&self.left, &self.right].iter().any(|side| side.is_quantity(facts));
+                self.holds(left, right, are_quantities).map_err(|cause| Problem::new(field, cause))?
             }
+            (Operator::NotEqual, None, Some(_)) => self.left.is_current() && self.right.is_old(),
+            (Operator::NotEqual, Some(_), None) => self.left.is_old() && self.right.is_current(),
             _ => false,
         };
         Ok(match holds == *denies_when {
@@ -82,19 +88,28 @@ impl ComparisonStep {
         })
     }
 
-    fn holds(&self, left: &Value, right: &Value) -> Result<bool, String> {
+    /// Unless the sides `are_quantities` by Kubernetes' schema, texts are equal only if they are spelt alike, so
+    /// that the version `1.10` is not `1.1`.
+    fn holds(&self, left: &Value, right: &Value, are_quantities: bool) -> Result<bool, String> {
         let operator = self.comparison.operator;
+        let is_equality = !matches!(operator, Operator::Gt | Operator::Gte | Operator::Lt | Operator::Lte);
+        let takes_text = are_quantities || !is_equality && left.is_string() && right.is_string();
+        let amount = |value: &Value| {
+            Some(value).filter(|value| value.is_number() || takes_text).and_then(Amount::from_json)
+        };
         if let Operator::In | Operator::NotIn = operator {
             let items = right
                 .as_array()
                 .ok_or_else(|| format!("the right side is {}, not a list", describe(right)))?;
-            return Ok(items.iter().any(|item| same_value(item, left)) == (operator == Operator::In));
+            let own = amount(left);
+            let is_same = |item: &Value| same_value(item, left) || own.is_some() && own == amount(item);
+            return Ok(items.iter().any(is_same) == (operator == Operator::In));
         }
-        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
-        let number =
-            |value: &Value| Some(value).filter(|value| value.is_number()).and_then(Amount::from_json);
-        let order = match (number(left), number(right), &self.adjust) {
+        let order = match (amount(left), amount(right), &self.adjust) {
             (_, None, Some(_)) => return Err(format!("the right side is {}, not a number", describe(right))),
+            (None, _, Some(_)) if left.is_string() => {
+                return Err("the left side is a string, not a number".to_owned());
+            }
             (Some(left), Some(right), Some((operate, operand))) => left.cmp(&operate(right, operand)),
             (Some(left), Some(right), None) => left.cmp(&right),
             _ if left.is_string() && right.is_string() => left.as_str().cmp(&right.as_str()),
@@ -126,10 +141,35 @@ impl ComparisonStep {
 }
 
 impl Side {
+    fn is_current(&self) -> bool {
+        matches!(self, Self::Reference(reference) if reference.from == Document::Current)
+    }
+
+    fn is_old(&self) -> bool {
+        matches!(self, Self::Reference(reference) if reference.from == Document::Old)
+    }
+
+    /// Whether it is a field of the object that Kubernetes reads as a quantity.
+    fn is_quantity(&self, facts: &Facts<'_>) -> bool {
+        let (Self::Reference(reference), true) = (self, self.is_current() || self.is_old()) else {
+            return false;
+        };
+        let kind = &facts.setting.request.kind;
+        let schema = Schema::of_kind(&kind.group, &kind.version, &kind.kind);
+        reference.path.iter().fold(schema, child_schema).type_() == Type::Quantity
+    }
+
     fn value<'v>(&'v self, facts: &Facts<'v>) -> Result<Option<&'v Value>, Stop> {
         match self {
             Self::Constant(value) => Ok(value.as_ref()),
             Self::Reference(reference) => reference::resolve(reference, facts),
         }
+    }
+}
+
+fn child_schema<'s>(schema: &'s Schema, segment: &Segment) -> &'s Schema {
+    match segment {
+        Segment::Key(key) | Segment::Loose(key, _) => schema.child(key),
+        Segment::Index(_) => schema.items(),
     }
 }

@@ -2,12 +2,14 @@
 
 use json_patch::jsonptr::PointerBuf;
 use serde_json::{Map, Value};
-use stile_api::normalized::{self, Anchor, Change, ListItem, PatchOptions, Policy, Reference, Scaling};
+use stile_api::normalized::{
+    self, Anchor, Change, ListItem, Operation, PatchOptions, Policy, Reference, Scaling,
+};
 use stile_lang::{Budget, charge_json};
 
 use super::reference;
 use crate::compiler::Compiler;
-use crate::facts::{Facts, Stop};
+use crate::facts::{Facts, Setting, Stop};
 use crate::patch::{Action, Edit, describe, same_value};
 use crate::session::Session;
 use crate::subject::Subject;
@@ -66,9 +68,13 @@ impl EditsStep {
                 .iter()
                 .map(|edit| edit.reference.as_ref().map_or(Ok(None), |it| text_of(it, &facts)));
             let texts = texts.collect::<Result<Vec<_>, _>>()?;
+            let multiplies_in_place = self.edits.iter().any(CompiledEdit::multiplies_in_place);
+            let update = if multiplies_in_place { Update::of(subject, setting)? } else { None };
             let mut edits = self.edits.iter().zip(&texts);
             edits
-                .try_for_each(|(edit, text)| edit.apply(subject, is_pod, text.as_deref(), setting.budget))
+                .try_for_each(|(edit, text)| {
+                    edit.apply(subject, is_pod, text.as_deref(), update.as_ref(), setting.budget)
+                })
                 .map_err(|cause| Stop::failed(&self.field, cause))
         });
         work.await
@@ -85,16 +91,53 @@ fn text_of(reference: &Reference, facts: &Facts<'_>) -> Result<Option<String>, S
     })
 }
 
+/// The object as it is stored, and as the client sent it.
+struct Update<'u> {
+    old: &'u Value,
+    arrived: Value,
+}
+
+impl<'u> Update<'u> {
+    /// None unless the request is an UPDATE.
+    fn of(subject: &Subject<'_>, setting: Setting<'u>) -> Result<Option<Self>, Stop> {
+        let old = Facts::new(setting, &Value::Null).old_object()?;
+        let Some(old) = old.filter(|_| setting.operation == Operation::Update) else { return Ok(None) };
+        setting.budget.scan(setting.request.subject().map_or(0, |text| text.get().len()))?;
+        Ok(subject.as_arrived().map(|arrived| Self { old, arrived }))
+    }
+
+    /// Whether neither the client nor a rule has changed this amount of a container, which is then a product already.
+    fn keeps_amount(&self, pointer: &str, container: &Value, path: &[String]) -> bool {
+        let list = pointer.rsplit_once('/').map_or(pointer, |(list, _)| list);
+        let amount = |container: &Value| Amount::from_json(field(container, path)?);
+        let amount_in = |object: &Value| {
+            let containers = object.pointer(list)?.as_array()?;
+            amount(containers.iter().find(|each| each.get("name") == container.get("name"))?)
+        };
+        let stored = amount_in(self.old);
+        stored.is_some() && stored == amount(container) && stored == amount_in(&self.arrived)
+    }
+}
+
 impl CompiledEdit {
+    fn multiplies_in_place(&self) -> bool {
+        matches!(&self.edit.change, Change::Scale(scaling) if scaling.from == self.edit.path)
+    }
+
     fn apply(
         &self,
         subject: &mut Subject<'_>,
         is_pod: bool,
         text: Option<&str>,
+        update: Option<&Update<'_>>,
         budget: &Budget,
     ) -> Result<(), String> {
         for anchor in anchors(&self.edit.at, subject.root(), is_pod)? {
             let start = subject.root().pointer(&anchor).unwrap_or(&Value::Null);
+            let update = update.filter(|_| self.multiplies_in_place());
+            if update.is_some_and(|update| update.keeps_amount(&anchor, start, &self.edit.path)) {
+                continue;
+            }
             let place = anchor + PointerBuf::from_tokens(&self.edit.path).as_str();
             let current = field(start, &self.edit.path);
             let operations =
