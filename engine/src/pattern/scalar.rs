@@ -1,21 +1,22 @@
 //! A pattern for one value: `1Gi`, `>=2 & <10`, `nginx:* | busybox`, `1-5`.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::Value;
 use stile_api::normalized::Rank;
-use stile_lang::go_time::parse_duration;
-use stile_lang::quantity::Quantity;
 use stile_lang::{Budget, LimitError};
 
-use crate::search::{all, any, is_like};
+use super::Measure;
+use super::literal::{is_like, unmask};
+use crate::search::{all, any};
 use crate::values::scalar_text;
 
 pub(crate) struct Scalar {
     pub(super) whole: Value,
     /// For a string: one of the outer list must hold, which takes all of its terms.
     choices: Vec<Vec<Term>>,
+    /// Whether it is for a limit, where no value means that there is no bound.
+    is_for_limit: bool,
 }
 
 enum Term {
@@ -25,11 +26,10 @@ enum Term {
     Outside(Operand, Operand),
 }
 
-/// A text, in each way that it can be read.
+/// A text, and the amount that it spells.
 struct Operand {
     text: String,
-    duration: Option<i64>,
-    quantity: Option<Quantity>,
+    measure: Option<Measure>,
 }
 
 impl Scalar {
@@ -37,7 +37,11 @@ impl Scalar {
         let choices = pattern.as_str().into_iter().flat_map(|text| text.split('|'));
         let choices =
             choices.map(|choice| choice.split('&').map(|term| Term::new(term.trim_matches(' '))).collect());
-        Self { whole: pattern.clone(), choices: choices.collect() }
+        Self { whole: pattern.clone(), choices: choices.collect(), is_for_limit: false }
+    }
+
+    pub(super) fn for_limit(self, is_for_limit: bool) -> Self {
+        Self { is_for_limit, ..self }
     }
 
     pub(crate) fn is_star(&self) -> bool {
@@ -50,11 +54,29 @@ impl Scalar {
             (Value::Null, value) => {
                 value.is_null() || value == "" || value == false || value.as_f64() == Some(0.0)
             }
-            (Value::Number(wanted), Value::String(text)) => text.parse().ok() == wanted.as_f64(),
+            (Value::Number(_), Value::String(text)) => {
+                budget.scan(text.len())?;
+                let sides = Measure::of(&self.whole).zip(Measure::parse(text));
+                sides.and_then(|(own, found)| own.compare_quantities(&found)) == Some(Ordering::Equal)
+            }
             (Value::Number(_), value) => crate::patch::same_value(&self.whole, value),
             (whole, value) if whole == value => true,
+            (_, Value::Null) => self.accepts_nothing(budget)?,
             _ => any(&self.choices, |terms| all(terms, |term| term.accepts(value, budget)))?,
         })
+    }
+
+    /// Kubernetes leaves out a count that is 0. A size, a duration or a limit that is left out is not set at all.
+    fn accepts_nothing(&self, budget: &Budget) -> Result<bool, LimitError> {
+        let is_count = |term: &Term| !self.is_for_limit && !term.operands().any(Measure::has_unit);
+        any(&self.choices, |terms| all(terms, |term| Ok(is_count(term) && term.accepts_zero(budget)?)))
+    }
+
+    /// Whether an absent field fails it, where it would pass as 0.
+    #[allow(dead_code)]
+    pub(super) fn fails_only_when_absent(&self, budget: &Budget) -> Result<bool, LimitError> {
+        let passes_as_zero = any(&self.choices, |terms| all(terms, |term| term.accepts_zero(budget)))?;
+        Ok(passes_as_zero && !self.accepts_nothing(budget)?)
     }
 }
 
@@ -69,6 +91,20 @@ impl Term {
             .or_else(|| bounds("!-").map(|(low, high)| Self::Outside(low, high)))
             .or_else(|| bounds("-").map(|(low, high)| Self::Within(low, high)))
             .unwrap_or_else(|| Self::Is { wanted: true, operand: Operand::new(text) })
+    }
+
+    /// Those that are amounts.
+    fn operands(&self) -> impl Iterator<Item = &Measure> {
+        let (first, second) = match self {
+            Self::Is { operand, .. } | Self::Ranks(_, operand) => (operand, None),
+            Self::Within(low, high) | Self::Outside(low, high) => (low, Some(high)),
+        };
+        std::iter::once(first).chain(second).filter_map(|operand| operand.measure.as_ref())
+    }
+
+    fn accepts_zero(&self, budget: &Budget) -> Result<bool, LimitError> {
+        budget.step()?;
+        Ok(self.operands().next().is_some() && self.accepts(&0.into(), budget)?)
     }
 
     fn accepts(&self, value: &Value, budget: &Budget) -> Result<bool, LimitError> {
@@ -91,20 +127,14 @@ impl Term {
 impl Operand {
     fn new(text: &str) -> Self {
         let text = text.trim();
-        Self { text: text.to_owned(), duration: parse_duration(text).ok(), quantity: Quantity::parse(text) }
+        Self { text: text.to_owned(), measure: Measure::parse(&unmask(text)) }
     }
 
-    /// Where the value stands, as a duration or else as a quantity. One that is missing counts as 0.
+    /// Where the value stands, as a quantity or else as a duration. Here a duration must have its unit.
     fn compare(&self, value: &Value) -> Option<Ordering> {
-        let text: Cow<'_, str> = match value {
-            _ if self.duration.is_none() && self.quantity.is_none() => return None,
-            Value::Null => "0".into(),
-            Value::String(text) => text.into(),
-            Value::Number(number) => number.to_string().into(),
-            _ => return None,
-        };
-        let as_duration = self.duration.and_then(|own| Some(parse_duration(&text).ok()?.cmp(&own)));
-        as_duration.or_else(|| self.quantity.as_ref().and_then(|own| Some(Quantity::parse(&text)?.cmp(own))))
+        let (own, found) = (self.measure.as_ref()?, Measure::of(value)?);
+        let as_durations = || found.compare_durations(own).filter(|_| !own.is_count() && !found.is_count());
+        found.compare_quantities(own).or_else(as_durations)
     }
 }
 
@@ -120,9 +150,10 @@ pub(crate) fn has_rank(order: Ordering, rank: Rank) -> bool {
 /// The bounds of a text such as `1Gi-2Gi`: each a number, with any letters after it.
 pub(crate) fn range<'t>(text: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
     let is_bound = |bound: &str| {
+        let bound = unmask(bound);
         let number = bound
             .strip_prefix(['+', '-'])
-            .unwrap_or(bound)
+            .unwrap_or(&bound)
             .trim_end_matches(|c: char| c.is_ascii_alphabetic());
         number
             .splitn(2, '.')
@@ -154,6 +185,9 @@ mod tests {
             (json!("false"), json!(false), json!(0)),
             (json!(false), json!(false), json!("false")),
             (json!(3), json!("3"), json!("3m")),
+            (json!(0.5), json!("500m"), json!("30s")),
+            (json!("<=1Gi"), json!(0), json!(null)),
+            (json!("M"), json!("M"), json!("G")),
             (json!(null), json!(""), json!([])),
             (json!("?*"), json!("x"), json!("")),
         ] {

@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use stile_api::normalized;
-use stile_jmespath::Value;
 
 use super::criteria::Criteria;
 use crate::facts::Stop;
@@ -21,7 +20,7 @@ pub(super) enum Body<Step> {
 }
 
 pub(super) struct Loop<Step> {
-    pub(super) list: Query,
+    list: Query,
     is_backwards: bool,
     pub(super) is_focused: Option<bool>,
     pub(super) block: Block<Step>,
@@ -45,6 +44,14 @@ impl<Step> Block<Step> {
         names.bound = outer;
         Some(Self { bindings: bindings?, only_if: only_if?, body: body? })
     }
+
+    /// Whether its step, or that of some loop in it, passes the test.
+    pub(super) fn has_step(&self, test: &impl Fn(&Step) -> bool) -> bool {
+        match &self.body {
+            Body::Step(step) => test(step),
+            Body::Loops(loops) => loops.iter().any(|each| each.block.has_step(test)),
+        }
+    }
 }
 
 impl<Step> Loop<Step> {
@@ -65,27 +72,28 @@ impl<Step> Loop<Step> {
         })
     }
 
-    /// Runs `work` for each item, in the scope of the block and with whether the item is the last of the list.
+    /// Runs `work` for each item, in the scope of the block. A list that is missing or null has no items, and any
+    /// other failure of its expression is an error.
     pub(super) fn each_item<Break>(
         &self,
-        list: &Value<'_>,
         scope: &Scope<'_>,
-        mut work: impl FnMut(&Scope<'_>, bool) -> Result<ControlFlow<Break>, Stop>,
+        mut work: impl FnMut(&Scope<'_>) -> Result<ControlFlow<Break>, Stop>,
     ) -> Result<ControlFlow<Break>, Stop> {
         let _depth = scope.facts.setting.budget.descend()?;
-        let items = list.to_items().unwrap_or_else(|| vec![list.clone()]);
-        scope.facts.setting.budget.steps(items.len())?;
-        let depth = scope.element.map_or(0, |outer| outer.depth + 1);
-        for count in 0..items.len() {
-            let index = if self.is_backwards { items.len() - 1 - count } else { count };
-            let Some(value) = items.get(index).filter(|item| !item.is_null()) else { continue };
-            let element = Some(Element { value, index, depth });
-            let flow =
-                scope.enter(&self.block.bindings, element, |scope| work(scope, index + 1 == items.len()))?;
-            if flow.is_break() {
-                return Ok(flow);
+        self.list.with_optional(scope, |list| {
+            let items = list.to_items().unwrap_or_else(|| vec![list.clone()]);
+            scope.facts.setting.budget.steps(items.len())?;
+            let depth = scope.element.map_or(0, |outer| outer.depth + 1);
+            for count in 0..items.len() {
+                let index = if self.is_backwards { items.len() - 1 - count } else { count };
+                let Some(value) = items.get(index).filter(|item| !item.is_null()) else { continue };
+                let flow =
+                    scope.enter(&self.block.bindings, Some(Element { value, index, depth }), &mut work)?;
+                if flow.is_break() {
+                    return Ok(flow);
+                }
             }
-        }
-        Ok(ControlFlow::Continue(()))
+            Ok(ControlFlow::Continue(()))
+        })
     }
 }

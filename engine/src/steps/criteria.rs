@@ -1,9 +1,14 @@
 //! Lists of comparisons whose sides may have variables.
 
+use std::borrow::Cow;
+
+use serde_json::Value;
 use stile_api::normalized::{self, Relation, Source};
 
 use super::relation;
 use crate::facts::Stop;
+use crate::pattern::Place;
+use crate::search::all;
 use crate::trace::Mismatch;
 use crate::variables::{Names, Scope, Text, Tree};
 
@@ -56,6 +61,27 @@ impl Criteria {
         Ok(hold)
     }
 
+    /// For criteria that hold: whether the ledger excuses all that makes them hold.
+    pub(super) fn are_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
+        all(self.each().enumerate(), |(position, criterion)| {
+            let place = place.under(position);
+            match criterion.is_excused(scope, place) {
+                // It comes after one that held, and might hold too if it could be worked out.
+                Err(Stop::Failed(problem)) => Ok(place.under(problem.message).is_excused()),
+                result => result,
+            }
+        })
+    }
+
+    /// Whether they can tell one object from another, which none at all cannot, nor tests of the operation.
+    pub(super) fn test_content(&self) -> bool {
+        !self.each().all(Criterion::tests_the_operation)
+    }
+
+    fn each(&self) -> impl Iterator<Item = &Criterion> {
+        self.any.iter().flatten().chain(&self.all)
+    }
+
     /// The first criterion that made them hold, or fail.
     pub(super) fn culprit(&self, hold: bool, scope: &Scope<'_>) -> Option<Mismatch> {
         let is_culprit = |each: &&Criterion| each.holds(scope).ok() == Some(hold);
@@ -82,8 +108,32 @@ impl Criterion {
         Some(Self { written, left: left?, relation: criterion.relation, right: right?, message: message? })
     }
 
+    fn tests_the_operation(&self) -> bool {
+        let tests = |side: &Tree, other: &Tree| {
+            side.only_read().is_some_and(|chain| chain == ["request", "operation"])
+                && other.constant().is_some()
+        };
+        tests(&self.left, &self.right) || tests(&self.right, &self.left)
+    }
+
+    fn sides<'r>(&'r self, scope: &'r Scope<'r>) -> Result<[Cow<'r, Value>; 2], Stop> {
+        Ok([self.left.fill(scope)?, self.right.fill(scope)?])
+    }
+
     fn holds(&self, scope: &Scope<'_>) -> Result<bool, Stop> {
-        let (left, right) = (self.left.fill(scope)?, self.right.fill(scope)?);
+        let [left, right] = self.sides(scope)?;
         Ok(relation::holds(&left, self.relation, &right, scope.facts.setting.budget)?)
+    }
+
+    /// One that does not hold needs no excuse.
+    fn is_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
+        let ([left, right], budget) = (self.sides(scope)?, scope.facts.setting.budget);
+        if !relation::holds(&left, self.relation, &right, budget)? {
+            return Ok(true);
+        }
+        // The stored object is judged as a CREATE, so the operation always differs.
+        Ok(place.is_excused()
+            && (self.tests_the_operation()
+                || relation::is_excused(&left, self.relation, &right, place, budget)?))
     }
 }

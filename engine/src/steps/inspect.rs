@@ -1,7 +1,7 @@
 //! Checks by pattern and by condition, with variables.
 
 use std::borrow::Cow;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::Value;
 use stile_api::normalized::{self, Inspection, Operation, Policy};
@@ -10,14 +10,14 @@ use super::block::{Block, Body, Loop};
 use super::criteria::Criteria;
 use super::prepared::Prepared;
 use super::{CheckStep, Test, Verdict};
-use crate::Problem;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};
-use crate::pattern::{Outcome, Pattern};
+use crate::pattern::{Ledger, Outcome, Pattern, Place};
 use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::trace::Mismatch;
 use crate::variables::{self, Names, Scope, Text, Tree, Values};
+use crate::{Input, Problem, Usage};
 
 pub(crate) struct InspectStep {
     block: Block<Demand>,
@@ -29,7 +29,7 @@ pub(crate) struct InspectStep {
 }
 
 enum Demand {
-    Pattern(Prepared<Pattern>, String),
+    Pattern(Prepared<Pattern>),
     AnyPattern(Prepared<Vec<Pattern>>),
     Unless(Criteria),
 }
@@ -39,6 +39,14 @@ enum Finding {
     Pass,
     Skip,
     Fail(String),
+}
+
+/// What has come of some items, or loops, so far. A failure outranks an error, so they go on past one.
+#[derive(Default)]
+struct Tally {
+    has_passed: bool,
+    /// The first error.
+    error: Option<Stop>,
 }
 
 /// One rule, at work on one object.
@@ -53,7 +61,11 @@ impl InspectStep {
             Some((Test::compile(condition, compiler)?, *enforces))
         });
         let mut names = Names::new(compiler);
-        let block = Block::compile(&inspection.block, &mut names, &mut Demand::compile);
+        let (block, usage) =
+            names.recording(|names| Block::compile(&inspection.block, names, &mut Demand::compile));
+        names.compiler.usage.include(&usage);
+        let tolerates_old_failures = inspection.tolerates_old_failures
+            && block.as_ref().is_some_and(|block| tests_content(block, &usage));
         // The message is filled in where the failure is, which may be inside any of the loops.
         names.is_in_loop = matches!(inspection.block.body, normalized::Body::Loops(_));
         names.bound = (!names.is_in_loop)
@@ -65,7 +77,7 @@ impl InspectStep {
         Some(Self {
             block: block?,
             message,
-            tolerates_old_failures: inspection.tolerates_old_failures,
+            tolerates_old_failures,
             enforces_where: enforces_where?,
             enforces: inspection.enforces,
             warns: inspection.warns,
@@ -81,19 +93,23 @@ impl InspectStep {
         let inspector = Inspector { step: self, name: rule.name() };
         let work = session.run_asking(policy, &rule.field, |subject, setting| {
             let facts = Facts::new(setting, subject.root());
-            Ok(match inspector.object(&facts)? {
-                Finding::Pass => Verdict::Pass,
-                Finding::Skip => Verdict::Skip,
-                Finding::Fail(message) if !self.is_enforced(&facts)? => {
-                    Verdict::Audit { message, warns: self.warns }
-                }
-                Finding::Fail(_) if inspector.has_failed_before(rule.when.as_ref(), &facts)? => {
-                    let mismatch = || Mismatch::new("the old object", "that it fails too", "one that passed");
-                    setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
-                    Verdict::Skip
-                }
-                Finding::Fail(message) => Verdict::Deny(Some(message)),
-            })
+            let message = match inspector.object(&facts, Place::default())? {
+                Finding::Pass => return Ok(Verdict::Pass),
+                Finding::Skip => return Ok(Verdict::Skip),
+                Finding::Fail(message) => message,
+            };
+            if !self.is_enforced(&facts)? {
+                return Ok(Verdict::Audit { message, warns: self.warns });
+            }
+            let Some(ledger) = inspector.old_violations(rule.when.as_ref(), &facts)? else {
+                return Ok(Verdict::Deny(Some(message)));
+            };
+            if let Finding::Fail(added) = inspector.object(&facts, ledger.root())? {
+                return Ok(Verdict::Deny(Some(added)));
+            }
+            let mismatch = || Mismatch::new("the old object", "that it fails too", "one that passed");
+            setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
+            Ok(Verdict::Skip)
         });
         work.await
     }
@@ -118,10 +134,9 @@ impl Demand {
                 .extend(Pattern::fault(&data.value).map(|fault| Problem::new(&data.field, fault)));
         }
         Some(match demand {
-            normalized::Demand::Pattern(data) => Self::Pattern(
-                Prepared::new(Tree::compile_mirror(data, names)?, Pattern::new),
-                data.field.clone(),
-            ),
+            normalized::Demand::Pattern(data) => {
+                Self::Pattern(Prepared::new(Tree::compile_mirror(data, names)?, Pattern::new))
+            }
             normalized::Demand::AnyPattern(data) => {
                 Self::AnyPattern(Prepared::new(Tree::compile(data, names)?, patterns))
             }
@@ -130,22 +145,32 @@ impl Demand {
     }
 }
 
+/// Whether a failure is a fault of the object, which the stored one can have too. A check that compares the two, or
+/// that denies by who asks or whatever the object holds, is about the update itself.
+fn tests_content(block: &Block<Demand>, usage: &Usage) -> bool {
+    let reads_requester = usage.depends_on(Input::Requester, &[]);
+    let denies_the_update = |demand: &Demand| matches!(demand, Demand::Unless(criteria) if reads_requester || !criteria.test_content());
+    !usage.depends_on(Input::OldObject, &[]) && !block.has_step(&denies_the_update)
+}
+
 fn patterns(list: &Value) -> Vec<Pattern> {
     list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(Pattern::new).collect()
 }
 
 impl Inspector<'_> {
-    fn object(&self, facts: &Facts<'_>) -> Result<Finding, Stop> {
-        let block = &self.step.block;
+    /// A failure that the ledger of `place` excuses counts as a pass.
+    fn object(&self, facts: &Facts<'_>, place: Place<'_>) -> Result<Finding, Stop> {
+        let (block, values) = (&self.step.block, Values::new(&self.step.block.bindings));
         // A pattern has nothing to say about an object that is going.
         let focus = Some(facts.object).filter(|_| facts.operation() != Operation::Delete);
-        self.block(block, &Scope::new(facts, &block.bindings, &Values::new(&block.bindings)), focus)
+        self.block(block, &Scope::new(facts, &block.bindings, &values), focus, place)
     }
 
-    fn has_failed_before(&self, when: Option<&Test>, facts: &Facts<'_>) -> Result<bool, Stop> {
+    /// Those of the stored object, if it has any and the update may keep them.
+    fn old_violations(&self, when: Option<&Test>, facts: &Facts<'_>) -> Result<Option<Ledger>, Stop> {
         let is_tolerable = self.step.tolerates_old_failures && facts.operation() == Operation::Update;
         let Some(object) = is_tolerable.then(|| facts.old_object()).transpose()?.flatten() else {
-            return Ok(false);
+            return Ok(None);
         };
         let images =
             facts.setting.images.map(|_| variables::images(&facts.setting.request.kind.kind, object));
@@ -155,12 +180,11 @@ impl Inspector<'_> {
             is_rehearsal: true,
         };
         if !when.map_or(Ok(true), |when| when.holds(&facts))? {
-            return Ok(false);
+            return Ok(None);
         }
-        match self.object(&facts) {
-            Err(Stop::Failed(_)) => Ok(false),
-            finding => Ok(matches!(finding?, Finding::Fail(_))),
-        }
+        let ledger = Ledger::default();
+        unless_failed(self.object(&facts, ledger.root()))?;
+        Ok(ledger.close().then_some(ledger))
     }
 
     fn block(
@@ -168,54 +192,64 @@ impl Inspector<'_> {
         block: &Block<Demand>,
         scope: &Scope<'_>,
         focus: Option<&Value>,
+        place: Place<'_>,
     ) -> Result<Finding, Stop> {
         let loops = match &block.body {
             _ if !block.only_if.hold(scope)? => return Ok(Finding::Skip),
-            Body::Step(demand) => return self.demand(demand, scope, focus),
+            Body::Step(demand) => return self.demand(demand, scope, focus, place),
             Body::Loops(loops) => loops,
         };
-        let mut finding = Finding::Skip;
-        for each in loops {
-            match each.list.with_value(scope, |list| self.items(each, &list, scope, focus)) {
-                // An object that lacks the list has nothing in it that could fail.
-                Err(Stop::Failed(_)) | Ok(Ok(Finding::Skip)) => {}
-                Ok(Ok(Finding::Pass)) => finding = Finding::Pass,
-                ended => return ended?,
+        let mut tally = Tally::default();
+        for (position, each) in loops.iter().enumerate() {
+            if let Break(message) = tally.add(self.items(each, scope, focus, place.under(position)))? {
+                return Ok(Finding::Fail(message));
             }
         }
-        Ok(finding)
+        tally.finish()
     }
 
     fn items(
         &self,
         each: &Loop<Demand>,
-        list: &stile_jmespath::Value<'_>,
         scope: &Scope<'_>,
         focus: Option<&Value>,
+        list: Place<'_>,
     ) -> Result<Finding, Stop> {
-        let mut finding = Finding::Skip;
-        let flow = each.each_item(list, scope, |scope, is_last| {
-            let item = focused_item(each, scope)?;
-            match self.block(&each.block, scope, item.as_deref().or(focus)) {
-                Ok(Finding::Pass) => finding = Finding::Pass,
-                Ok(Finding::Fail(message)) => return Ok(ControlFlow::Break(message)),
-                Ok(Finding::Skip) => {}
-                // Existing policies rely on that, for a field that only some items have.
-                Err(Stop::Failed(_)) if !is_last => {}
-                Err(stop) => return Err(stop),
+        let (mut tally, budget) = (Tally::default(), scope.facts.setting.budget);
+        let flow = each.each_item(scope, |scope| {
+            let is_needed = each.is_focused != Some(false) || list.has_ledger();
+            let item = if is_needed { element(scope)? } else { Cow::default() };
+            let place = list.item(&item, budget)?;
+            let found = focused(each, &item, scope)
+                .and_then(|focused| self.block(&each.block, scope, focused.or(focus), place));
+            match found {
+                // What could not be checked in the stored object may stay as it is.
+                Err(Stop::Failed(_)) if place.under("error").with(&item, budget)?.is_excused() => {
+                    Ok(Continue(()))
+                }
+                found => tally.add(found),
             }
-            Ok(ControlFlow::Continue(()))
         })?;
-        Ok(flow
-            .break_value()
-            .map_or(finding, |message| Finding::Fail(format!("validation failure: {message}"))))
+        match flow {
+            Break(message) => Ok(Finding::Fail(format!("validation failure: {message}"))),
+            Continue(()) => tally.finish(),
+        }
     }
 
-    fn demand(&self, demand: &Demand, scope: &Scope<'_>, focus: Option<&Value>) -> Result<Finding, Stop> {
+    fn demand(
+        &self,
+        demand: &Demand,
+        scope: &Scope<'_>,
+        focus: Option<&Value>,
+        place: Place<'_>,
+    ) -> Result<Finding, Stop> {
         let (Setting { budget, notes, .. }, name) = (scope.facts.setting, self.name);
         match (demand, focus) {
             (Demand::Unless(criteria), _) => {
                 let Some(reasons) = criteria.reasons(scope)? else { return Ok(Finding::Pass) };
+                if place.has_ledger() && criteria.are_excused(scope, place)? {
+                    return Ok(Finding::Pass);
+                }
                 let mut parts = Vec::from_iter(self.message(scope)?);
                 for reason in reasons {
                     parts.extend(unless_failed(reason.string(scope))?);
@@ -225,34 +259,36 @@ impl Inspector<'_> {
                 Ok(Finding::Fail(if parts.is_empty() { unexplained() } else { parts.join("; ") }))
             }
             (_, None) => Ok(Finding::Skip),
-            (Demand::Pattern(pattern, field), Some(value)) => match pattern
-                .get(scope, Pattern::new)?
-                .outcome(value, budget, notes)?
-            {
-                Outcome::Pass => Ok(Finding::Pass),
-                Outcome::Skip => Ok(Finding::Skip),
-                Outcome::Fail(path) => self.mismatch(&format!("rule {name} failed at path {path}"), scope),
-                Outcome::Unclear(path) => Err(Stop::failed(
-                    field,
-                    format!("fails at {path}, and a key that one of its anchors names is missing"),
-                )),
-            },
+            (Demand::Pattern(pattern), Some(value)) => {
+                match pattern.get(scope, Pattern::new)?.outcome_at(value, place, budget, notes)? {
+                    Outcome::Pass => Ok(Finding::Pass),
+                    Outcome::Skip => Ok(Finding::Skip),
+                    Outcome::Fail(path) => {
+                        self.mismatch(&format!("rule {name} failed at path {path}"), scope)
+                    }
+                }
+            }
             (Demand::AnyPattern(list), Some(value)) => {
                 let (list, mut failures) = (list.get(scope, patterns)?, Vec::new());
                 for (position, pattern) in list.iter().enumerate() {
                     match pattern.outcome(value, budget, notes)? {
                         Outcome::Pass => return Ok(Finding::Pass),
                         Outcome::Skip => {}
-                        Outcome::Fail(path) | Outcome::Unclear(path) => {
-                            failures.push(format!("rule {name}[{position}] failed at path {path}"));
-                        }
+                        Outcome::Fail(path) => failures.push((position, pattern, path)),
                     }
                 }
-                if failures.is_empty() {
-                    Ok(Finding::Skip)
-                } else {
-                    self.mismatch(&failures.join(" "), scope)
+                // Only now is it known that these failures count.
+                let mut places = Vec::new();
+                for (position, pattern, path) in failures {
+                    let outcome = match place.has_ledger() {
+                        true => pattern.outcome_at(value, place.under(position), budget, None)?,
+                        false => Outcome::Fail(path),
+                    };
+                    if let Outcome::Fail(path) = outcome {
+                        places.push(format!("rule {name}[{position}] failed at path {path}"));
+                    }
                 }
+                if places.is_empty() { Ok(Finding::Skip) } else { self.mismatch(&places.join(" "), scope) }
             }
         }
     }
@@ -271,25 +307,46 @@ impl Inspector<'_> {
     }
 }
 
-fn unless_failed(text: Result<String, Stop>) -> Result<Option<String>, Stop> {
-    match text {
+impl Tally {
+    /// Breaks at a failure, with its message.
+    fn add(&mut self, found: Result<Finding, Stop>) -> Result<ControlFlow<String>, Stop> {
+        match found {
+            Ok(Finding::Pass) => self.has_passed = true,
+            Ok(Finding::Skip) => {}
+            Ok(Finding::Fail(message)) => return Ok(Break(message)),
+            Err(error @ (Stop::Failed(_) | Stop::Unanswered(_))) => drop(self.error.get_or_insert(error)),
+            Err(stop) => return Err(stop),
+        }
+        Ok(Continue(()))
+    }
+
+    fn finish(self) -> Result<Finding, Stop> {
+        self.error.map_or(Ok(if self.has_passed { Finding::Pass } else { Finding::Skip }), Err)
+    }
+}
+
+fn unless_failed<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match result {
         Err(Stop::Failed(_) | Stop::Unanswered(_)) => Ok(None),
-        text => text.map(Some),
+        result => result.map(Some),
+    }
+}
+
+/// The item that the innermost loop has come to.
+fn element<'s>(scope: &Scope<'s>) -> Result<Cow<'s, Value>, Stop> {
+    let Setting { budget, rule, .. } = scope.facts.setting;
+    let Some(element) = scope.element else { return Ok(Cow::default()) };
+    match element.value.as_json() {
+        Some(item) => Ok(Cow::Borrowed(item)),
+        None => element.value.to_json(budget).map(Cow::Owned).map_err(|error| Stop::failed(rule, error)),
     }
 }
 
 /// The loop's item, if patterns are to be matched against it.
-fn focused_item<'s>(each: &Loop<Demand>, scope: &Scope<'s>) -> Result<Option<Cow<'s, Value>>, Stop> {
-    let field = scope.facts.setting.rule;
-    let Some(element) = scope.element.filter(|_| each.is_focused != Some(false)) else { return Ok(None) };
-    let item = match element.value.as_json() {
-        Some(item) => Cow::Borrowed(item),
-        None => Cow::Owned(
-            element.value.to_json(scope.facts.setting.budget).map_err(|error| Stop::failed(field, error))?,
-        ),
-    };
+fn focused<'v>(each: &Loop<Demand>, item: &'v Value, scope: &Scope<'_>) -> Result<Option<&'v Value>, Stop> {
     if !item.is_object() && each.is_focused == Some(true) {
-        return Err(Stop::failed(field, "elementScope is true, but an item of the list is not a map"));
+        let cause = "elementScope is true, but an item of the list is not a map";
+        return Err(Stop::failed(scope.facts.setting.rule, cause));
     }
-    Ok(Some(item).filter(|item| item.is_object()))
+    Ok(Some(item).filter(|item| item.is_object() && each.is_focused != Some(false)))
 }

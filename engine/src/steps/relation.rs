@@ -1,18 +1,18 @@
-//! Compares the two sides of a criterion.
+//! Compares the two sides of a criterion. Wildcards that came from the request are [masked](literal).
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::Value;
 use stile_api::normalized::{Rank, Relation};
-use stile_lang::go_time::{SECOND, parse_duration};
-use stile_lang::quantity::Quantity;
 use stile_lang::semver::Version;
+use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError, charge_json, go_format};
 
 use crate::patch::same_value;
-use crate::pattern::{Scalar, has_rank, range};
-use crate::search::{all, any, is_like};
+use crate::pattern::literal::{self, Signs, is_like, unmask};
+use crate::pattern::{Measure, Place, Scalar, has_rank, range};
+use crate::search::{all, any};
 use crate::values::scalar_text;
 
 /// The words that go before the right side.
@@ -33,6 +33,17 @@ pub(super) fn describe(relation: Relation) -> &'static str {
     }
 }
 
+/// Whether a wildcard on the left, and on the right, stands only for itself if it comes from the request. `AnyIn` asks
+/// whether two sets overlap, so that the verb `*` of a Role is found to cover a forbidden verb.
+#[allow(dead_code)]
+pub(super) fn masked_sides(relation: Relation) -> [bool; 2] {
+    match relation {
+        Relation::AnyIn | Relation::Order(_) | Relation::DurationOrder(_) => [false, false],
+        Relation::Equal | Relation::Unequal => [false, true],
+        _ => [true, true],
+    }
+}
+
 pub(super) fn holds(
     left: &Value,
     relation: Relation,
@@ -41,66 +52,81 @@ pub(super) fn holds(
 ) -> Result<bool, LimitError> {
     charge_json(left, budget)?;
     charge_json(right, budget)?;
+    let measures = || Measure::of(left).zip(Measure::of(right));
+    let ranks = |order: Option<Ordering>, rank| order.is_some_and(|order| has_rank(order, rank));
     Ok(match relation {
-        Relation::Equal => equals(left, right, budget)? == Some(true),
-        Relation::Unequal => equals(left, right, budget)? == Some(false),
-        Relation::Order(rank) => order(left, right).is_some_and(|order| has_rank(order, rank)),
+        _ if left.is_null() => false,
+        Relation::Equal => equals(left, right, budget)?,
+        Relation::Unequal => !equals(left, right, budget)?,
+        Relation::Order(rank) => {
+            let version = |side: &Value| Version::parse(side.as_str()?);
+            let order = measures().and_then(|(left, right)| left.compare(&right));
+            ranks(order.or_else(|| Some(version(left)?.cmp(&version(right)?))), rank)
+        }
         Relation::DurationOrder(rank) => {
-            duration(left).zip(duration(right)).is_some_and(|(left, right)| has_rank(left.cmp(&right), rank))
+            ranks(measures().and_then(|(left, right)| left.compare_durations(&right)), rank)
         }
-        _ => match left {
-            Value::Null | Value::Object(_) => false,
-            Value::Array(items) => list_holds(items, relation, right, budget)?,
-            scalar => {
-                let is_wanted = matches!(relation, Relation::AnyIn | Relation::AllIn | Relation::In);
-                is_among(&text(scalar), relation, right, budget)? == Some(is_wanted)
+        _ => {
+            let Some(set) = Set::read(left, relation, right, budget)? else { return Ok(false) };
+            let has = |item| set.has(item, budget);
+            match relation {
+                Relation::AnyIn => any(items(left), has)?,
+                Relation::AllNotIn => !any(items(left), has)?,
+                Relation::AllIn | Relation::In => all(items(left), has)?,
+                _ => any(items(left), |item| set.lacks(item, budget))?,
             }
-        },
+        }
     })
 }
 
-/// None if the sides are neither equal nor unequal.
-fn equals(left: &Value, right: &Value, budget: &Budget) -> Result<Option<bool>, LimitError> {
-    if let (true, Some(order)) = (left.is_string(), order_of_durations(left, right)) {
-        return Ok(Some(order.is_eq()));
+/// For a criterion that holds: whether the ledger excuses every operand that makes it hold. Of a set, those are single
+/// items, so an update may remove some of them, and may add items that play no part.
+pub(super) fn is_excused(
+    left: &Value,
+    relation: Relation,
+    right: &Value,
+    place: Place<'_>,
+    budget: &Budget,
+) -> Result<bool, LimitError> {
+    if matches!(
+        relation,
+        Relation::Equal | Relation::Unequal | Relation::Order(_) | Relation::DurationOrder(_)
+    ) {
+        return Ok(place.with(left, budget)?.with(right, budget)?.is_excused());
     }
-    Ok(match (left, right) {
-        (Value::Null, _) => None,
-        (Value::Number(left), Value::String(right)) => Some(right.parse().ok() == left.as_f64()),
-        (Value::String(left), Value::String(right)) => {
-            match Quantity::parse(left).filter(|_| !right.is_empty()) {
-                Some(left) => Quantity::parse(right).map(|right| left == right),
-                None => Some(is_like(right, left, budget)?),
+    let Some(set) = Set::read(left, relation, right, budget)? else { return Ok(false) };
+    all(items(left), |item| {
+        let place = place.with(item, budget)?;
+        match (relation, &set) {
+            // A wildcard on the left may come to match one more on the right.
+            (Relation::AnyIn | Relation::AllIn | Relation::In, Set::Words(words, likeness)) => {
+                let item = Word::new(text(item));
+                all(words, |word| {
+                    let is_match = likeness.holds(&item, word, budget)?;
+                    Ok(!is_match || place.under(&word.written).is_excused())
+                })
             }
+            (Relation::AnyIn, _) => Ok(!set.has(item, budget)? || place.is_excused()),
+            (Relation::AnyNotIn | Relation::NotIn, _) => Ok(!set.lacks(item, budget)? || place.is_excused()),
+            _ => Ok(place.is_excused()),
         }
-        _ => Some(same_value(left, right)),
     })
 }
 
-fn order(left: &Value, right: &Value) -> Option<Ordering> {
-    let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.parse().ok());
-    let texts = left.as_str().zip(right.as_str());
-    order_of_durations(left, right)
-        .or_else(|| {
-            texts.and_then(|(left, right)| Some(Quantity::parse(left)?.cmp(&Quantity::parse(right)?)))
-        })
-        .or_else(|| order_of_durations(&number(left)?.into(), right))
-        .or_else(|| number(left)?.partial_cmp(&number(right)?))
-        .or_else(|| texts.and_then(|(left, right)| Some(Version::parse(left)?.cmp(&Version::parse(right)?))))
-}
-
-/// At least one side must be written as a duration, which `0` is not.
-fn order_of_durations(left: &Value, right: &Value) -> Option<Ordering> {
-    let is_possible = (left.is_string() || right.is_string()) && left != "0" && right != "0";
-    is_possible.then(|| Some(duration(left)?.cmp(&duration(right)?)))?
-}
-
-/// A number counts whole seconds.
-fn duration(value: &Value) -> Option<i64> {
-    match value {
-        Value::String(text) => parse_duration(text).ok(),
-        value => Some((value.as_f64()? as i64).saturating_mul(SECOND)),
+fn equals(left: &Value, right: &Value, budget: &Budget) -> Result<bool, LimitError> {
+    if left.is_array() || left.is_object() {
+        return Ok(same_value(left, &literal::unmask_value(right)));
     }
+    let Some((left, right)) = scalar_text(left).zip(scalar_text(right)) else { return Ok(false) };
+    match Measure::parse(&left).and_then(|left| left.compare(&Measure::parse(&unmask(&right))?)) {
+        Some(order) => Ok(order.is_eq()),
+        None => is_like(&right, &left, budget),
+    }
+}
+
+/// A scalar is a list of one.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn text(value: &Value) -> Cow<'_, str> {
@@ -111,87 +137,121 @@ fn text(value: &Value) -> Cow<'_, str> {
     })
 }
 
-/// What a string on the right stands for.
-enum Listed<'t> {
-    Range(Scalar),
-    Texts(Vec<Cow<'t, str>>),
+/// What the right side of a set operator stands for.
+enum Set<'t> {
+    Words(Vec<Word<'t>>, Likeness),
+    /// With a test for being outside it, if an item that is no amount is neither inside nor outside.
+    Range {
+        within: Scalar,
+        outside: Option<Scalar>,
+    },
 }
 
-impl<'t> Listed<'t> {
-    /// None for JSON that is no list of strings.
-    fn read(value: &'t Value, relation: Relation) -> Option<Self> {
-        let (text, takes_only_json) = (value.as_str()?, matches!(relation, Relation::In | Relation::NotIn));
-        if !takes_only_json && range(text, "-").is_some() {
-            return Some(Self::Range(Scalar::new(value)));
+/// The text of an item.
+struct Word<'t> {
+    written: Cow<'t, str>,
+    /// The same unmasked, if any of it is masked.
+    unmasked: Option<String>,
+}
+
+/// Whose wildcards count when an item on the left is compared with one on the right.
+#[derive(Clone, Copy)]
+enum Likeness {
+    Neither,
+    Right,
+    Both,
+}
+
+impl<'t> Set<'t> {
+    /// None if a side is null or a map, and then no set operator holds.
+    fn read(
+        left: &Value,
+        relation: Relation,
+        right: &'t Value,
+        budget: &Budget,
+    ) -> Result<Option<Self>, LimitError> {
+        let is_old = matches!(relation, Relation::In | Relation::NotIn);
+        let likeness = |for_a_scalar| match (left.is_array(), is_old) {
+            (true, true) => Likeness::Neither,
+            (true, false) => Likeness::Both,
+            (false, _) => for_a_scalar,
+        };
+        let written = match (left, right) {
+            (Value::Object(_), _) | (_, Value::Null | Value::Object(_)) => return Ok(None),
+            (_, Value::Array(items)) => {
+                let words = items.iter().map(|item| Word::new(text(item)));
+                return Ok(Some(Self::Words(words.collect(), likeness(Likeness::Both))));
+            }
+            (_, scalar) => text(scalar),
+        };
+        let is_the_item = match items(left) {
+            [only] if left.is_array() => text(only) == written,
+            [only] => is_like(&written, &unmask(&text(only)), budget)?,
+            _ => false,
+        };
+        if let Some((low, high)) = range(&written, "-").filter(|_| !is_old && !is_the_item) {
+            let outside = left.is_array().then(|| Scalar::new(&format!("{low}!-{high}").into()));
+            return Ok(Some(Self::Range { within: Scalar::new(right), outside }));
         }
-        match serde_json::from_str::<serde::de::IgnoredAny>(text) {
-            Ok(_) => serde_json::from_str::<Option<_>>(text)
-                .ok()
-                .map(|texts| Self::Texts(texts.unwrap_or_default())),
-            Err(_) => (!takes_only_json).then(|| Self::Texts(vec![text.into()])),
+        let listed = if is_the_item { None } else { json_list(&written, budget)? };
+        Ok(Some(match listed {
+            Some(words) => Self::Words(words, likeness(Likeness::Neither)),
+            None => Self::Words(vec![Word::new(written)], likeness(Likeness::Right)),
+        }))
+    }
+
+    fn has(&self, item: &Value, budget: &Budget) -> Result<bool, LimitError> {
+        let item = Word::new(text(item));
+        match self {
+            Self::Words(words, likeness) => any(words, |word| likeness.holds(&item, word, budget)),
+            Self::Range { within, .. } => within.accepts(&item.plain().into(), budget),
+        }
+    }
+
+    fn lacks(&self, item: &Value, budget: &Budget) -> Result<bool, LimitError> {
+        match self {
+            Self::Range { outside: Some(outside), .. } => {
+                outside.accepts(&unmask(&text(item)).into(), budget)
+            }
+            _ => self.has(item, budget).map(|has| !has),
         }
     }
 }
 
-fn are_alike(a: &str, b: &str, budget: &Budget) -> Result<bool, LimitError> {
-    Ok(is_like(a, b, budget)? || is_like(b, a, budget)?)
-}
-
-/// None if the right side lists nothing that can be searched.
-fn is_among(
-    left: &str,
-    relation: Relation,
-    right: &Value,
-    budget: &Budget,
-) -> Result<Option<bool>, LimitError> {
-    Ok(match right {
-        Value::Array(items) => Some(any(items, |item| are_alike(&text(item), left, budget))?),
-        Value::String(pattern) if is_like(pattern, left, budget)? => Some(true),
-        _ => match Listed::read(right, relation) {
-            Some(Listed::Range(range)) => Some(range.accepts(&left.into(), budget)?),
-            Some(Listed::Texts(texts)) => Some(texts.iter().any(|text| text == left)),
-            None => None,
-        },
-    })
-}
-
-fn list_holds(
-    left: &[Value],
-    relation: Relation,
-    right: &Value,
-    budget: &Budget,
-) -> Result<bool, LimitError> {
-    let is_exact = matches!(relation, Relation::In | Relation::NotIn);
-    let listed = match (left, right) {
-        ([only], Value::String(right)) if text(only) == *right => Listed::Texts(vec![right.into()]),
-        (_, Value::Array(items)) if is_exact && !items.iter().all(Value::is_string) => return Ok(false),
-        (_, Value::Array(items)) => Listed::Texts(items.iter().map(text).collect()),
-        (_, Value::Bool(_) | Value::Number(_))
-            if matches!(relation, Relation::AnyIn | Relation::AnyNotIn) =>
-        {
-            Listed::Texts(vec![text(right)])
-        }
-        _ => match Listed::read(right, relation) {
-            Some(listed) => listed,
-            None => return Ok(false),
-        },
-    };
-    // What is no number is neither in a range nor outside it.
-    if let (Relation::AnyNotIn, Some((low, high))) =
-        (relation, right.as_str().and_then(|text| range(text, "-")))
-    {
-        let outside = Scalar::new(&format!("{low}!-{high}").into());
-        return any(left, |item| outside.accepts(&text(item).into(), budget));
+/// The items of a list that is written as JSON.
+fn json_list(written: &str, budget: &Budget) -> Result<Option<Vec<Word<'static>>>, LimitError> {
+    if !written.trim_start().starts_with('[') {
+        return Ok(None);
     }
-    let is_in = |item: &Value| match (&listed, text(item)) {
-        (Listed::Range(range), item) => range.accepts(&item.into(), budget),
-        (Listed::Texts(texts), item) if is_exact => budget.steps(texts.len()).map(|()| texts.contains(&item)),
-        (Listed::Texts(texts), item) => any(texts, |text| are_alike(text, &item, budget)),
+    budget.allocate(written.matches([',', '[']).count() * (size_of::<Value>() + size_of::<Word<'_>>()))?;
+    let Ok(items) = serde_json::from_str::<Vec<Value>>(written) else { return Ok(None) };
+    // A wildcard that is spelt as an escape, such as `\u002a`, would have got past the masking.
+    let has_wildcards = has_wildcard(written);
+    let word = |item| match text(item) {
+        item if has_wildcards => item.into_owned(),
+        item => Signs::Wildcards.mask(&unmask(&item)),
     };
-    Ok(match relation {
-        Relation::AnyIn => any(left, is_in)?,
-        Relation::AllNotIn => !any(left, is_in)?,
-        Relation::AllIn | Relation::In => all(left, is_in)?,
-        _ => !all(left, is_in)?,
-    })
+    Ok(Some(items.iter().map(|item| Word::new(word(item).into())).collect()))
+}
+
+impl<'t> Word<'t> {
+    fn new(written: Cow<'t, str>) -> Self {
+        let unmasked = if let Cow::Owned(unmasked) = unmask(&written) { Some(unmasked) } else { None };
+        Self { written, unmasked }
+    }
+
+    fn plain(&self) -> &str {
+        self.unmasked.as_deref().unwrap_or(&self.written)
+    }
+}
+
+impl Likeness {
+    fn holds(self, left: &Word<'_>, right: &Word<'_>, budget: &Budget) -> Result<bool, LimitError> {
+        let covers = |pattern: &Word<'_>, word: &Word<'_>| is_like(&pattern.written, word.plain(), budget);
+        Ok(match self {
+            Self::Neither => budget.step().map(|()| left.plain() == right.plain())?,
+            Self::Right => covers(right, left)?,
+            Self::Both => covers(right, left)? || covers(left, right)?,
+        })
+    }
 }

@@ -140,17 +140,15 @@ impl RewriteStep {
 }
 
 fn plan_loop<'s>(each: &'s Loop<Step>, scope: &Scope<'_>, changes: &mut Changes<'s>) -> Result<(), Stop> {
-    let planned = each.list.with_value(scope, |list| {
-        each.each_item::<Infallible>(&list, scope, |scope, _| {
-            match &each.block.body {
-                _ if !each.block.only_if.hold(scope)? => {}
-                Body::Step(step) => changes.push(step.plan(scope)?),
-                Body::Loops(loops) => loops.iter().try_for_each(|inner| plan_loop(inner, scope, changes))?,
-            }
-            Ok(ControlFlow::Continue(()))
-        })
+    let planned = each.each_item::<Infallible>(scope, |scope| {
+        match &each.block.body {
+            _ if !each.block.only_if.hold(scope)? => {}
+            Body::Step(step) => changes.push(step.plan(scope)?),
+            Body::Loops(loops) => loops.iter().try_for_each(|inner| plan_loop(inner, scope, changes))?,
+        }
+        Ok(ControlFlow::Continue(()))
     });
-    planned?.map(drop)
+    planned.map(drop)
 }
 
 impl Change<'_> {

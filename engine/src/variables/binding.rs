@@ -57,6 +57,11 @@ impl Binding {
         })
     }
 
+    /// Its expression, if that is all there is to it.
+    pub(super) fn selection(&self) -> Option<&Query> {
+        self.query.as_ref().filter(|_| matches!(self.origin, Origin::Variables) && self.default.is_none())
+    }
+
     pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Arc<Value>, Stop> {
         let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope).map(Arc::new) };
         let reply = match (scope.facts.answer(lookup, &self.field), &self.default) {

@@ -6,6 +6,7 @@
 mod binding;
 mod escape;
 mod images;
+mod optional;
 mod query;
 mod request;
 mod text;
@@ -149,13 +150,18 @@ impl<'s> Scope<'s> {
         Ok(Value::object(members))
     }
 
+    /// The last of its own bindings that has this name, with its value so far and the scope that it is loaded in.
+    fn own_binding(&self, name: &str) -> Option<(&'s Binding, &'s OnceCell<Arc<Json>>, Self)> {
+        let mut own = self.bindings.iter().zip(self.values).enumerate();
+        let (position, (binding, cell)) = own.rfind(|(_, (each, _))| each.name == name)?;
+        Some((binding, cell, Self { bindings: self.bindings.split_at(position).0, ..*self }))
+    }
+
     fn find(&self, name: &str) -> Result<Option<Value<'s>>, Stop> {
         self.facts.setting.budget.steps(1 + self.bindings.len() / 8)?;
-        let own = self.bindings.iter().zip(self.values).enumerate().rfind(|(_, (each, _))| each.name == name);
-        if let Some((position, (binding, cell))) = own {
+        if let Some((binding, cell, earlier)) = self.own_binding(name) {
             if cell.get().is_none() {
                 let _depth = self.facts.setting.budget.descend()?;
-                let earlier = Scope { bindings: self.bindings.split_at(position).0, ..*self };
                 let _ = cell.set(binding.load(&earlier)?);
             }
             return Ok(cell.get().map(|value| Value::Json(value)));

@@ -15,7 +15,7 @@ use crate::facts::Stop;
 pub(crate) struct Query {
     source: Source,
     program: Program,
-    is_in_braces: bool,
+    pub(super) is_in_braces: bool,
     /// Whether a missing key excuses the rule.
     is_optional: bool,
 }
@@ -91,15 +91,16 @@ impl Query {
         }
     }
 
-    /// Lends its value, which spares a copy of a list that it has gathered.
-    pub(crate) fn with_value<T>(
-        &self,
-        scope: &Scope<'_>,
-        work: impl FnOnce(Value<'_>) -> T,
-    ) -> Result<T, Stop> {
+    /// The chain of keys through which it reads the variables, if it has just one.
+    pub(super) fn only_read(&self) -> Option<&[String]> {
+        let Program::Fixed(expression) = &self.program else { return None };
+        if let [chain] = expression.reads() { Some(chain) } else { None }
+    }
+
+    pub(super) fn expression(&self, scope: &Scope<'_>) -> Result<Cow<'_, Expression>, Stop> {
         match &self.program {
-            Program::Fixed(expression) => self.run(expression, scope, None).map(work),
-            Program::Built(text) => self.run(&self.build(text, scope)?, scope, None).map(work),
+            Program::Fixed(expression) => Ok(Cow::Borrowed(expression)),
+            Program::Built(text) => self.build(text, scope).map(Cow::Owned),
         }
     }
 
@@ -130,6 +131,16 @@ impl Query {
         scope: &'r Scope<'r>,
         root: Option<&'r Json>,
     ) -> Result<Value<'r>, Stop> {
+        self.evaluate(expression, scope, root)?.map_err(|error| self.stop(error))
+    }
+
+    /// The outer error is that of a variable which it reads, and the inner one its own.
+    pub(super) fn evaluate<'r>(
+        &self,
+        expression: &'r Expression,
+        scope: &'r Scope<'r>,
+        root: Option<&'r Json>,
+    ) -> Result<Result<Value<'r>, Error>, Stop> {
         let setting = &scope.facts.setting;
         let root = match root {
             Some(root) => Value::Json(root),
@@ -137,10 +148,10 @@ impl Query {
         };
         let seed = setting.seed.replace(setting.seed.get().wrapping_add(1));
         let environment = Environment { now: setting.now, seed };
-        expression.evaluate(root, &environment, setting.budget).map_err(|error| self.stop(error))
+        Ok(expression.evaluate(root, &environment, setting.budget))
     }
 
-    fn stop(&self, error: Error) -> Stop {
+    pub(super) fn stop(&self, error: Error) -> Stop {
         let is_excused = self.is_optional && matches!(error, Error::MissingKey { .. });
         let cause = match (error, &self.program) {
             (Error::Limit(limit), _) => return limit.into(),

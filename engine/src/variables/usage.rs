@@ -5,7 +5,7 @@ use stile_jmespath::Expression;
 
 use super::escape::open_quotes;
 use super::text::Part;
-use super::{Names, Text};
+use super::{Names, Text, Tree};
 use crate::{Input, Usage};
 
 /// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
@@ -55,6 +55,14 @@ impl Names<'_, '_> {
                 None => self.binding_usage.values().for_each(|read| usage.include(read)),
             }
         }
+    }
+}
+
+impl Tree {
+    /// If it is one variable that reads through one chain of keys, that chain.
+    pub(crate) fn only_read(&self) -> Option<&[String]> {
+        let Self::Typed(Text(parts)) = self else { return None };
+        if let [Part::Variable(query)] = parts.as_slice() { query.only_read() } else { None }
     }
 }
 

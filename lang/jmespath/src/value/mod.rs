@@ -97,6 +97,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The member of this name, if this is an object that has one.
+    pub fn member(&self, key: &str) -> Option<Self> {
+        self.as_members()?.get(key)
+    }
+
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null | Self::Json(Json::Null))
