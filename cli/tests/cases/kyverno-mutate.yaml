@@ -81,17 +81,17 @@ rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{<(image): 'other/*'
 patch: []
 codes: [immutable-pod]
 ---
-name: a port with a protocol stays where it is, and a new one goes in front
+name: a port is told by its protocol too
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: a, ports: [{containerPort: 2, protocol: TCP, name: b}, {containerPort: 2, protocol: UDP}]}]}}}}]
 resource: {spec: {containers: [{name: a, ports: [{containerPort: 1, protocol: TCP}, {containerPort: 2, protocol: TCP}]}]}}
 has:
-  /spec/containers/0/ports: [{containerPort: 2, protocol: UDP}, {containerPort: 1, protocol: TCP}, {containerPort: 2, protocol: TCP, name: b}]
+  /spec/containers/0/ports: [{containerPort: 1, protocol: TCP}, {containerPort: 2, protocol: TCP, name: b}, {containerPort: 2, protocol: UDP}]
 codes: [immutable-pod]
 ---
 name: variables of one name are both kept, and both changed
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: a, env: [{name: A, value: x}]}]}}}}]
 resource: {spec: {containers: [{name: a, env: [{name: A, value: '1'}, {name: B, value: $(A)}, {name: A, value: '2'}]}]}}
-has: {/spec/containers/0/env: [{name: A, value: x}, {name: A, value: x}, {name: B, value: $(A)}]}
+has: {/spec/containers/0/env: [{name: A, value: x}, {name: B, value: $(A)}, {name: A, value: x}]}
 codes: [immutable-pod]
 ---
 name: an item with no merge key is an error, and does not empty the list

@@ -2,64 +2,39 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-use stile_api::schema::Schema;
-use stile_lang::wildcard::has_wildcard;
+use serde_json::{Map, Value};
 use stile_lang::{Budget, LimitError};
 
-use super::patch::{Item, Patch};
-use crate::pattern::{Anchor, Outcome, Pattern};
+use super::identity::{Identity, Keys, NAME};
+use super::list::{Item, List};
+use super::overlay::{Condition, Entry, Member, Role, as_text};
+use super::patch::Patch;
+use super::{DIRECTIVE, Overlay, Shape};
+use crate::facts::Stop;
+use crate::pattern::{Outcome, Pattern};
 use crate::trace::Notes;
-use crate::values::scalar_text;
+use crate::variables::Fill;
 
-const NAME: &str = "name";
-
-/// A part of an object to merge into it.
-pub(crate) enum Overlay {
-    Scalar(Value),
-    Map { conditions: Vec<Condition>, members: Vec<Member> },
-    List(Vec<Entry>),
-}
-
-pub(crate) struct Condition {
-    pub(super) key: String,
-    is_global: bool,
-    /// None if the key need only be there.
-    pattern: Option<Pattern>,
-}
-
-pub(crate) struct Member {
-    pub(super) key: String,
-    is_default: bool,
-    pub(super) overlay: Overlay,
-}
-
-pub(crate) struct Entry {
-    role: Role,
-    overlay: Overlay,
-}
-
-#[derive(PartialEq)]
-enum Role {
-    /// It has no anchor, and goes into the patch as it is.
-    Item,
-    /// It is for each item that meets its conditions, and has this name if it gives one.
-    EachMatch(Option<Value>),
-    /// It writes nothing, and some item must meet its conditions.
-    Requirement,
-}
+/// The API server sends these as `{}` when their author left them out.
+const SENT_EMPTY: [&str; 2] = ["resources", "securityContext"];
 
 /// Why a part of an overlay does not apply.
 pub(super) enum Miss {
     /// In a list, this passes over one item.
     Local,
     Global,
-    Limit(LimitError),
+    Stop(Stop),
+}
+
+impl From<Stop> for Miss {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
 }
 
 impl From<LimitError> for Miss {
     fn from(limit: LimitError) -> Self {
-        Self::Limit(limit)
+        Self::Stop(limit.into())
     }
 }
 
@@ -67,75 +42,62 @@ impl From<LimitError> for Miss {
 #[derive(Clone, Copy)]
 pub(super) struct Place<'p> {
     pub(super) value: Option<&'p Value>,
-    pub(super) shape: &'p Schema,
-    /// Whether it is inside an item that has no name, where nothing is replaced or moved.
-    pub(super) is_in_place: bool,
+    pub(super) shape: Shape,
+    pub(super) fill: Fill<'p>,
     pub(super) budget: &'p Budget,
     pub(super) notes: Option<&'p Notes>,
 }
 
-impl Overlay {
-    pub(crate) fn new(value: &Value) -> Self {
-        let map = match value {
-            Value::Object(map) => map,
-            Value::Array(items) => return Self::List(items.iter().map(Entry::new).collect()),
-            scalar => return Self::Scalar(scalar.clone()),
-        };
-        let (mut conditions, mut members) = (Vec::new(), Vec::new());
-        for (written, value) in map {
-            let member =
-                |key: &str, is_default| Member { key: key.to_owned(), is_default, overlay: Self::new(value) };
-            match Anchor::split(written) {
-                (anchor @ (Anchor::If | Anchor::Global), key) => {
-                    let mut inner = value.as_object().into_iter().flat_map(|inner| inner.keys());
-                    let writes = inner.any(|key| Anchor::split(key).0 == Anchor::Default);
-                    let pattern = (!writes).then(|| Pattern::new(&as_text(value)));
-                    conditions.push(Condition {
-                        key: key.to_owned(),
-                        is_global: anchor == Anchor::Global,
-                        pattern,
-                    });
-                    members.extend(writes.then(|| member(key, false)));
-                }
-                (Anchor::Default, key) => members.push(member(key, true)),
-                _ => members.push(member(written, false)),
-            }
-        }
-        conditions.sort_by_key(|condition| !condition.is_global);
-        Self::Map { conditions, members }
+impl<'p> Place<'p> {
+    fn member(self, key: &str) -> Self {
+        let value = self.value.and_then(|map| map.get(key));
+        Self { value, shape: self.shape.child(key, value), ..self }
     }
 
-    /// None if there is nothing to write, as for an empty map.
+    fn item(self, value: Option<&'p Value>) -> Self {
+        Self { value, shape: self.shape.item(value), ..self }
+    }
+
+    fn items(self) -> &'p [Value] {
+        self.value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    fn merge_keys(self) -> Option<Keys> {
+        self.shape.schema().merge_keys()
+    }
+}
+
+impl Overlay {
+    /// None if its anchors leave nothing to write.
     pub(super) fn settle(&self, place: Place<'_>) -> Result<Option<Patch<'_>>, Miss> {
         place.budget.steps(2)?;
         let _depth = place.budget.descend()?;
         match self {
             Self::Scalar(value) => Ok(Some(Patch::Scalar(Cow::Borrowed(value)))),
+            Self::Deferred(deferred) => {
+                let filled = Self::new(&(place.fill)(*deferred, place.value)?);
+                Ok(filled.settle(place)?.map(Patch::into_owned))
+            }
             Self::List(entries) => settle_list(entries, place),
             Self::Map { conditions, members } => {
                 conditions.iter().try_for_each(|condition| condition.check(place))?;
                 let mut settled = Vec::new();
                 for Member { key, is_default, overlay } in members {
-                    let value = place.value.and_then(|map| map.get(key));
-                    if !(*is_default && value.is_some()) {
-                        let patch =
-                            overlay.settle(Place { value, shape: place.shape.member(key), ..place })?;
-                        settled.extend(patch.map(|patch| (key.as_str(), patch)));
+                    let place = place.member(key);
+                    if !(*is_default && is_set(key, place.value)) {
+                        settled.extend(overlay.settle(place)?.map(|patch| (key.into(), patch)));
                     }
                 }
-                Ok((!settled.is_empty()).then_some(Patch::Map(settled)))
+                let is_written_empty = conditions.is_empty() && members.is_empty();
+                Ok((is_written_empty || !settled.is_empty()).then_some(Patch::Map(settled)))
             }
         }
     }
 }
 
-/// A condition on a scalar compares text, so that `3` and `"3"`, or `true` and `"true"`, are alike.
-fn as_text(value: &Value) -> Cow<'_, Value> {
-    match value {
-        Value::Null => Cow::Owned("null".into()),
-        Value::Bool(_) | Value::Number(_) => Cow::Owned(scalar_text(value).into()),
-        value => Cow::Borrowed(value),
-    }
+fn is_set(key: &str, value: Option<&Value>) -> bool {
+    let is_empty = |value: &Value| value.is_null() || value.as_object().is_some_and(Map::is_empty);
+    value.is_some_and(|value| !(SENT_EMPTY.contains(&key) && is_empty(value)))
 }
 
 impl Condition {
@@ -143,7 +105,7 @@ impl Condition {
         let found = place.value.and_then(|map| map.get(&self.key));
         let holds = match (found, &self.pattern) {
             (Some(value), Some(pattern)) => {
-                pattern.outcome(&as_text(value), place.budget, None)? == Outcome::Pass
+                pattern.outcome(&as_text(value), place.fill, place.budget, None)? == Outcome::Pass
             }
             (value, _) => value.is_some(),
         };
@@ -158,106 +120,100 @@ impl Condition {
     }
 }
 
-impl Entry {
-    fn new(value: &Value) -> Self {
-        let mut overlay = Overlay::new(value);
-        let role = match (value.get(NAME), &mut overlay) {
-            _ if Anchor::occurs_in(value, |anchor| anchor == Anchor::Global) => Role::Requirement,
-            _ if !Anchor::occurs_in(value, |anchor| matches!(anchor, Anchor::If | Anchor::Default)) => {
-                Role::Item
-            }
-            // No item can have such a name, so it is a condition whose brackets were left out.
-            (Some(name), Overlay::Map { conditions, members }) if name.as_str().is_some_and(has_wildcard) => {
-                members.retain(|member| member.key != NAME);
-                let pattern = Some(Pattern::new(name));
-                conditions.push(Condition { key: NAME.to_owned(), is_global: false, pattern });
-                Role::EachMatch(None)
-            }
-            (name, _) => Role::EachMatch(name.cloned()),
-        };
-        Self { role, overlay }
-    }
-}
-
-fn settle_list<'o>(entries: &'o [Entry], place: Place<'_>) -> Result<Option<Patch<'o>>, Miss> {
-    let items = place.value.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-    let (mut given, mut matched) = (Vec::new(), Vec::new());
-    for Entry { role, overlay } in entries {
-        let name = match role {
-            Role::Requirement => {
-                require(overlay, items, place)?;
-                continue;
-            }
-            Role::EachMatch(name) => name.as_ref(),
-            Role::Item => {
-                given.extend(
-                    overlay
-                        .settle(Place { value: None, shape: place.shape.items(), ..place })?
-                        .map(Item::Keyed),
-                );
-                continue;
-            }
-        };
-        place.budget.steps(items.len() / 4)?;
-        let mut patches = Vec::new();
-        for (position, item) in
-            items.iter().enumerate().filter(|(_, item)| name.is_none() || item.get(NAME) == name)
-        {
-            match for_item(overlay, position, item, place) {
-                Ok(patch) => patches.push((item, patch)),
-                Err(Miss::Local) => {}
-                Err(miss) => return Err(miss),
-            }
+fn settle_list<'o>(entries: &'o [Entry], list: Place<'_>) -> Result<Option<Patch<'o>>, Miss> {
+    let mut items = Vec::new();
+    for (position, Entry { role, overlay }) in entries.iter().enumerate() {
+        match role {
+            Role::Requirement => require(overlay, list)?,
+            Role::Item => items.extend(overlay.settle(list.item(None))?.map(Item::Keyed)),
+            Role::ReadingItem => settle_reading_item(overlay, position, list, &mut items)?,
+            Role::EachMatch => settle_each_match(overlay, list, &mut items)?,
         }
-        // Those that need no change move along with the others, so that all keep their order.
-        let are_moving = place.shape.merge_keys() == Some(&[NAME])
-            && patches.iter().any(|(_, patch)| matches!(patch, Some(Item::Keyed(_))));
-        let unchanged = |item: &Value| {
-            let name = item.get(NAME).filter(|_| are_moving)?;
-            Some(Item::Keyed(Patch::Map(vec![(NAME, Patch::Scalar(Cow::Owned(name.clone())))])))
-        };
-        matched.extend(patches.into_iter().filter_map(|(item, patch)| patch.or_else(|| unchanged(item))));
     }
-    given.append(&mut matched);
-    Ok((entries.is_empty() || !given.is_empty()).then_some(Patch::List(given)))
+    let writes = entries.is_empty() || items.iter().any(|item| !matches!(item, Item::At(_, None)));
+    let is_anchored = entries.iter().any(|entry| entry.role == Role::EachMatch);
+    Ok(writes.then(|| Patch::List(List { items, keys: list.merge_keys(), is_anchored })))
 }
 
-/// The patch finds its item by name where it can, as one that the author had written out would.
-fn for_item<'o>(
+/// The entry reads the item that has its key or its name. If it gives neither, it reads the one at its own position.
+fn settle_reading_item<'o>(
     overlay: &'o Overlay,
     position: usize,
-    item: &Value,
     list: Place<'_>,
-) -> Result<Option<Item<'o>>, Miss> {
-    let name = item.get(NAME).filter(|name| !name.is_null() && !list.is_in_place);
-    let patch = overlay.settle(Place {
-        value: Some(item),
-        shape: list.shape.items(),
-        is_in_place: name.is_none(),
-        ..list
-    })?;
-    let merge_key = list.shape.merge_keys().and_then(|keys| keys.first());
-    Ok(patch.map(|patch| match (patch, name) {
-        (Patch::Map(mut members), Some(name))
-            if merge_key.is_none_or(|key| *key == NAME || members.iter().any(|(own, _)| own == key)) =>
-        {
-            members.retain(|(key, _)| *key != NAME);
-            members.insert(0, (NAME, Patch::Scalar(Cow::Owned(name.clone()))));
-            Item::Keyed(Patch::Map(members))
+    items: &mut Vec<Item<'o>>,
+) -> Result<(), Miss> {
+    let identity = Identity::of_map(list.merge_keys().unwrap_or(&[NAME]), |key| overlay.scalar(key));
+    let found: Vec<_> = match identity {
+        Some(identity) => {
+            list.budget.steps(list.items().len() / 4)?;
+            list.items().iter().enumerate().filter(|(_, item)| identity.is_of(item)).collect()
         }
-        (patch, _) => Item::At(position, patch),
-    }))
+        None => list.items().get(position).map(|item| (position, item)).into_iter().collect(),
+    };
+    if found.len() > 1 && list.merge_keys().is_some() {
+        for (position, item) in found {
+            items.push(Item::At(position, overlay.settle(list.item(Some(item)))?));
+        }
+    } else {
+        items.extend(overlay.settle(list.item(found.first().map(|(_, item)| *item)))?.map(Item::Keyed));
+    }
+    Ok(())
+}
+
+fn settle_each_match<'o>(
+    overlay: &'o Overlay,
+    list: Place<'_>,
+    items: &mut Vec<Item<'o>>,
+) -> Result<(), Miss> {
+    let identity = confinement(overlay, list);
+    list.budget.steps(list.items().len() / 4)?;
+    for (position, item) in list.items().iter().enumerate() {
+        if identity.as_ref().is_some_and(|identity| !identity.is_of(item)) {
+            continue;
+        }
+        match overlay.settle(list.item(Some(item))) {
+            Ok(patch) => items.push(Item::At(position, patch.map(|patch| keep_keys(patch, item, list)))),
+            Err(Miss::Local) => {}
+            Err(miss) => return Err(miss),
+        }
+    }
+    Ok(())
+}
+
+/// Which items an anchored entry is confined to: those of its merge key, or else of its name. Another merge key than
+/// `name` is written instead, if a condition on some other field picks the items.
+fn confinement<'o>(overlay: &'o Overlay, list: Place<'_>) -> Option<Identity<'o>> {
+    let Overlay::Map { conditions, .. } = overlay else { return None };
+    let is_further_key = |keys: Keys, key: &str| keys.iter().skip(1).any(|own| *own == key);
+    let tests = |keys: Keys| conditions.iter().filter(move |condition| is_further_key(keys, &condition.key));
+    let keys = list.merge_keys().filter(|keys| tests(keys).count() == conditions.len());
+    // A condition on a further key, such as `(protocol)`, takes the place of that key's default.
+    let keys = keys.and_then(|keys| if conditions.is_empty() { Some(keys) } else { keys.get(..1) });
+    keys.into_iter().chain([&[NAME][..]]).find_map(|keys| Identity::of_map(keys, |key| overlay.scalar(key)))
+}
+
+/// An item that an anchored entry replaces stays the same item.
+fn keep_keys<'o>(mut patch: Patch<'o>, item: &Value, list: Place<'_>) -> Patch<'o> {
+    let is_replaced = patch.member(DIRECTIVE).is_some_and(|word| word == "replace");
+    if let (Patch::Map(members), true) = (&mut patch, is_replaced) {
+        for key in list.merge_keys().unwrap_or(&[NAME]).iter().rev() {
+            if let Some(value) = item.get(key).filter(|_| members.iter().all(|(own, _)| own != key)) {
+                members.insert(0, (Cow::Borrowed(*key), Patch::Scalar(Cow::Owned(value.clone()))));
+            }
+        }
+    }
+    patch
 }
 
 /// An empty list fails no requirement, but an absent one does.
-fn require(overlay: &Overlay, items: &[Value], list: Place<'_>) -> Result<(), Miss> {
+fn require(overlay: &Overlay, list: Place<'_>) -> Result<(), Miss> {
     let mut result = Ok(());
-    for value in items.iter().map(Some).chain(list.value.is_none().then_some(None)) {
-        match overlay.settle(Place { value, shape: list.shape.items(), ..list }) {
+    for value in list.items().iter().map(Some).chain(list.value.is_none().then_some(None)) {
+        match overlay.settle(list.item(value)) {
             Ok(_) => return Ok(()),
             Err(Miss::Local) => {}
             Err(Miss::Global) => result = Err(Miss::Global),
-            Err(limit) => return Err(limit),
+            Err(stop) => return Err(stop),
         }
     }
     result

@@ -1,23 +1,24 @@
 //! The edits that turn one value into another. An item that joins a list is one edit, wherever it goes.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use json_patch::jsonptr::Token;
 use serde_json::Value;
 
 use super::Extent;
+use super::identity::NAME;
 use crate::patch::{Action, Edit};
 
 /// `new` began as a copy of that `extent` of `old`.
-pub(super) fn within(path: &mut String, extent: &Extent<'_>, old: &Value, new: Value, edits: &mut Vec<Edit>) {
+pub(super) fn within(path: &mut String, extent: &Extent, old: &Value, new: Value, edits: &mut Vec<Edit>) {
     match (extent, old, new) {
         (Extent::Members(members), Value::Object(old), Value::Object(new)) => {
-            for (key, _) in
-                members.iter().filter(|(key, _)| !new.contains_key(*key) && old.contains_key(*key))
-            {
+            for key in members.keys().filter(|key| !new.contains_key(*key)) {
                 under(path, key, |path| edits.push(Edit { path: path.clone(), action: Action::Remove }));
             }
             for (key, new) in new {
-                let extent =
-                    members.iter().find(|(own, _)| *own == key).map_or(&Extent::Whole, |(_, extent)| extent);
+                let extent = members.get(&key).unwrap_or(&Extent::Whole);
                 match old.get(&key) {
                     Some(old) => under(path, &key, |path| within(path, extent, old, new, edits)),
                     None => member(path, &key, None, Some(new), edits),
@@ -83,22 +84,40 @@ fn is_identical(a: &Value, b: &Value) -> bool {
 }
 
 fn items(path: &mut String, old: &[Value], new: Vec<Value>, edits: &mut Vec<Edit>) {
-    let is_same_item = |(old, new): &(&Value, &Value)| match old.get("name") {
-        Some(name) => new.get("name") == Some(name),
-        None => old == new,
-    };
-    let head = old.iter().zip(&new).take_while(is_same_item).count();
-    let tail = old.iter().skip(head).rev().zip(new.iter().skip(head).rev()).take_while(is_same_item).count();
-    let (removed, added) = (old.len() - head - tail, new.len() - head - tail);
-    for position in (head..head + removed).rev() {
+    let (origins, removed) = align(old, &new);
+    for position in removed.into_iter().rev() {
         member(path, &position.to_string(), old.get(position), None, edits);
     }
-    for (position, item) in new.into_iter().enumerate() {
-        let old = match position {
-            _ if position < head => old.get(position),
-            _ if position < head + added => None,
-            _ => old.get(position + removed - added),
-        };
-        member(path, &position.to_string(), old, Some(item), edits);
+    for (position, (item, origin)) in new.into_iter().zip(origins).enumerate() {
+        member(path, &position.to_string(), origin, Some(item), edits);
     }
+}
+
+/// The old item that each new one was made of, and the positions of the old ones that are gone. A merge moves no
+/// item, so one pass finds them. A wrong guess only makes the patch longer.
+fn align<'o>(old: &'o [Value], new: &[Value]) -> (Vec<Option<&'o Value>>, Vec<usize>) {
+    fn name(item: &Value) -> Option<&str> {
+        item.get(NAME)?.as_str()
+    }
+    let [old_names, new_names] =
+        [old, new].map(|items| items.iter().filter_map(name).collect::<HashSet<_>>());
+    let is_only_here = |item, others: &HashSet<_>| name(item).is_some_and(|name| !others.contains(name));
+    let (mut origins, mut removed, mut position) = (Vec::with_capacity(new.len()), Vec::new(), 0);
+    while let (Some(was), Some(is)) = (old.get(position), new.get(origins.len())) {
+        let growth = match () {
+            () if name(was).map_or_else(|| was == is, |own| name(is) == Some(own)) => Ordering::Equal,
+            () if is_only_here(was, &new_names) => Ordering::Less,
+            () if is_only_here(is, &old_names) => Ordering::Greater,
+            () => (new.len() - origins.len()).cmp(&(old.len() - position)),
+        };
+        match growth {
+            Ordering::Less => removed.push(position),
+            Ordering::Equal => origins.push(Some(was)),
+            Ordering::Greater => origins.push(None),
+        }
+        position += usize::from(growth != Ordering::Greater);
+    }
+    removed.extend(position..old.len());
+    origins.resize(new.len(), None);
+    (origins, removed)
 }

@@ -1,62 +1,85 @@
 //! How much of an object some overlays can read or write, so that a merge copies and compares only that.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::{DIRECTIVE, Overlay};
+use super::{DIRECTIVE, Overlay, Shape};
 
-pub(super) enum Extent<'o> {
+pub(super) enum Extent {
     Whole,
     /// Of a map, only these members.
-    Members(Vec<(&'o str, Extent<'o>)>),
+    Members(BTreeMap<String, Extent>),
 }
 
-impl<'o> Extent<'o> {
-    /// Widens it by the members that an overlay names.
-    pub(super) fn add_members(&mut self, overlay: &'o Overlay, budget: &Budget) -> Result<(), LimitError> {
-        let Overlay::Map { conditions, members } = overlay else { return Ok(()) };
-        for condition in conditions {
-            self.member(&condition.key, budget)?.into_iter().for_each(|extent| *extent = Self::Whole);
-        }
-        for member in members {
-            match (self.member(&member.key, budget)?, &member.overlay) {
-                (None, _) => {}
+impl Default for Extent {
+    fn default() -> Self {
+        Self::Members(BTreeMap::new())
+    }
+}
+
+impl Extent {
+    /// Widens it by the members that an overlay names, and brings those from `original` into `copy`.
+    pub(super) fn widen(
+        &mut self,
+        overlay: &Overlay,
+        original: &Value,
+        copy: &mut Value,
+        shape: Shape,
+        budget: &Budget,
+    ) -> Result<(), LimitError> {
+        let (Self::Members(extents), Overlay::Map { conditions, members }, Value::Object(copy)) =
+            (self, overlay, copy)
+        else {
+            return Ok(());
+        };
+        let tested = conditions.iter().map(|condition| (&condition.key, None));
+        for (key, inner) in tested.chain(members.iter().map(|member| (&member.key, Some(member)))) {
+            budget.step()?;
+            let Some(original) = original.get(key) else { continue };
+            if !extents.contains_key(key) {
+                budget.allocate(2 * key.len() + size_of::<Value>())?;
+                extents.insert(key.clone(), Self::default());
+                copy.insert(key.clone(), Map::new().into());
+            }
+            let (Some(extent), Some(copy)) = (extents.get_mut(key), copy.get_mut(key)) else { continue };
+            // A default asks whether a map is empty, and a custom field's shape depends on all that is in it.
+            let shape = shape.child(key, None);
+            let is_partial = original.is_object() && matches!(shape, Shape::Known(_));
+            match inner.filter(|member| is_partial && !member.is_default).map(|member| &member.overlay) {
                 // A directive is about the members that are not named too.
-                (Some(extent), inner @ Overlay::Map { members, .. })
+                Some(inner @ Overlay::Map { members, .. })
                     if members.iter().all(|each| each.key != DIRECTIVE) =>
                 {
-                    extent.add_members(inner, budget)?;
+                    extent.widen(inner, original, copy, shape, budget)?;
                 }
-                (Some(extent), _) => *extent = Self::Whole,
+                _ => extent.complete(original, copy, budget)?,
             }
         }
         Ok(())
     }
 
-    /// None if all of it is in already.
-    fn member(&mut self, key: &'o str, budget: &Budget) -> Result<Option<&mut Self>, LimitError> {
-        let Self::Members(members) = self else { return Ok(None) };
-        budget.steps(1 + members.len() / 16)?;
-        let position = members.iter().position(|(own, _)| *own == key).unwrap_or_else(|| {
-            members.push((key, Self::Members(Vec::new())));
-            members.len() - 1
-        });
-        Ok(members.get_mut(position).map(|(_, extent)| extent))
-    }
-
-    /// That much of a value.
-    pub(super) fn copy(&self, value: &Value, budget: &Budget) -> Result<Value, LimitError> {
-        let (Self::Members(members), Value::Object(map)) = (self, value) else {
-            charge_json(value, budget)?;
-            return Ok(value.clone());
+    /// Brings in all that `copy` still lacks.
+    fn complete(&mut self, original: &Value, copy: &mut Value, budget: &Budget) -> Result<(), LimitError> {
+        let Self::Members(mut extents) = std::mem::replace(self, Self::Whole) else { return Ok(()) };
+        let (Value::Object(original), Value::Object(copy)) = (original, &mut *copy) else {
+            charge_json(original, budget)?;
+            *copy = original.clone();
+            return Ok(());
         };
-        let mut copy = Map::new();
-        for (key, extent) in members {
-            if let Some(member) = map.get(*key) {
-                budget.allocate(key.len() + size_of::<Value>())?;
-                copy.insert((*key).to_owned(), extent.copy(member, budget)?);
+        for (key, original) in original {
+            match (extents.get_mut(key), copy.get_mut(key)) {
+                (Some(extent), Some(copy)) => extent.complete(original, copy, budget)?,
+                // An earlier merge has removed it.
+                (Some(_), None) => {}
+                (None, _) => {
+                    budget.allocate(key.len())?;
+                    charge_json(original, budget)?;
+                    copy.insert(key.clone(), original.clone());
+                }
             }
         }
-        Ok(copy.into())
+        Ok(())
     }
 }

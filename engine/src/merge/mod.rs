@@ -1,49 +1,73 @@
-//! Strategic merge. It works on a copy of the members that it touches, since a merge reorders lists, and
-//! several may undo each other's reordering. Only the difference reaches the object.
+//! Strategic merge. It works on a copy of the members that it touches, so only the difference reaches the object,
+//! and a loop of merges copies each member once.
 
 mod anchors;
 mod difference;
 mod extent;
+mod identity;
+mod list;
+mod overlay;
 mod patch;
+mod shape;
 
-use serde_json::Value;
-use stile_api::schema::Schema;
+use serde_json::{Map, Value};
 use stile_lang::Budget;
 
+use crate::facts::Stop;
 use crate::patch::Edit;
 use crate::trace::Notes;
-pub(crate) use anchors::Overlay;
+use crate::variables::Fill;
 use anchors::{Miss, Place};
 use extent::Extent;
-pub(crate) use patch::{DIRECTIVE, MergeError};
+pub(crate) use overlay::Overlay;
+pub(crate) use patch::DIRECTIVE;
+use patch::MergeError;
+pub(crate) use shape::Shape;
 
-/// The edits that merge each overlay in turn. One whose conditions do not hold is passed over.
-pub(crate) fn edits<'o>(
-    object: &Value,
-    overlays: impl Iterator<Item = &'o Overlay> + Clone,
-    shape: &Schema,
-    budget: &Budget,
-    notes: Option<&Notes>,
-) -> Result<Vec<Edit>, MergeError> {
-    let mut extent = Extent::Members(Vec::new());
-    for overlay in overlays.clone() {
+/// What some merges in a row have made of an object, which must not change meanwhile.
+pub(crate) struct Draft<'d> {
+    shape: Shape,
+    budget: &'d Budget,
+    notes: Option<&'d Notes>,
+    extent: Extent,
+    copy: Value,
+}
+
+impl<'d> Draft<'d> {
+    pub(crate) fn new(shape: Shape, budget: &'d Budget, notes: Option<&'d Notes>) -> Self {
+        Self { shape, budget, notes, extent: Extent::default(), copy: Map::new().into() }
+    }
+
+    /// An overlay whose conditions do not hold is passed over. An error is blamed on `field`.
+    pub(crate) fn merge(
+        &mut self,
+        object: &Value,
+        overlay: &Overlay,
+        fill: Fill<'_>,
+        field: &str,
+    ) -> Result<(), Stop> {
+        let Self { shape, budget, notes, .. } = *self;
         if !matches!(overlay, Overlay::Map { .. }) {
-            return Err(MergeError::Misfit { path: "a merge".to_owned(), cause: "must be a map".to_owned() });
+            return Err(Stop::failed(field, "a merge must be a map"));
         }
-        extent.add_members(overlay, budget)?;
-    }
-    let mut copy = extent.copy(object, budget)?;
-    for overlay in overlays {
-        match overlay.settle(Place { value: Some(&copy), shape, is_in_place: false, budget, notes }) {
-            Ok(Some(patch)) => {
-                notes.iter().for_each(|notes| notes.hit());
-                patch.merge_into(&mut copy, shape, budget)?;
-            }
-            Ok(None) | Err(Miss::Local | Miss::Global) => {}
-            Err(Miss::Limit(limit)) => return Err(limit.into()),
+        self.extent.widen(overlay, object, &mut self.copy, shape, budget)?;
+        let patch = match overlay.settle(Place { value: Some(&self.copy), shape, fill, budget, notes }) {
+            Ok(Some(patch)) => patch,
+            Ok(None) | Err(Miss::Local | Miss::Global) => return Ok(()),
+            Err(Miss::Stop(stop)) => return Err(stop),
+        };
+        notes.iter().for_each(|notes| notes.hit());
+        match patch.merge_into(&mut self.copy, budget) {
+            Ok(_) => Ok(()),
+            Err(MergeError::Limit(limit)) => Err(limit.into()),
+            Err(misfit) => Err(Stop::failed(field, misfit)),
         }
     }
-    let mut edits = Vec::new();
-    difference::within(&mut String::new(), &extent, object, copy, &mut edits);
-    Ok(edits)
+
+    /// The edits that turn the object into the draft.
+    pub(crate) fn into_edits(self, object: &Value) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        difference::within(&mut String::new(), &self.extent, object, self.copy, &mut edits);
+        edits
+    }
 }

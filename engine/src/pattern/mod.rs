@@ -8,10 +8,12 @@ mod scalar;
 mod walk;
 
 use serde_json::Value;
+use stile_lang::Budget;
 use stile_lang::wildcard::has_wildcard;
-use stile_lang::{Budget, LimitError};
 
+use crate::facts::Stop;
 use crate::trace::{Mismatch, Notes};
+use crate::variables::{Deferred, Fill};
 pub(crate) use ledger::{Ledger, Place};
 pub(crate) use measure::Measure;
 pub(crate) use scalar::{Scalar, has_rank, range};
@@ -67,6 +69,8 @@ pub fn without_anchor(key: &str) -> &str {
 
 pub(crate) enum Pattern {
     Scalar(Scalar),
+    /// It reads `{{ @ }}`, and is built anew for each value that it meets.
+    Deferred(Deferred),
     List(Vec<Pattern>),
     /// The gates are tried before the other members, and can skip the whole map.
     Map {
@@ -117,6 +121,7 @@ impl Pattern {
 
     fn under(value: &Value, [grandparent, parent]: [&str; 2], is_for_limit: bool) -> Self {
         let members = match value {
+            _ if let Some(deferred) = Deferred::of(value) => return Self::Deferred(deferred),
             Value::Object(members) => members,
             Value::Array(items) => {
                 return Self::List(
@@ -161,6 +166,7 @@ impl Pattern {
     fn outline(&self) -> Value {
         match self {
             Self::Scalar(scalar) => literal::unmask_value(&scalar.whole),
+            Self::Deferred(_) => "a value made from {{ @ }}".into(),
             Self::List(patterns) => patterns.iter().map(Self::outline).collect(),
             Self::Map { gates, others } => {
                 gates.iter().chain(others).map(|member| (&member.key, member.pattern.outline())).collect()
@@ -171,10 +177,11 @@ impl Pattern {
     pub(crate) fn outcome(
         &self,
         object: &Value,
+        fill: Fill<'_>,
         budget: &Budget,
         notes: Option<&Notes>,
-    ) -> Result<Outcome, LimitError> {
-        self.outcome_at(object, Place::default(), budget, notes)
+    ) -> Result<Outcome, Stop> {
+        self.outcome_at(object, Place::default(), fill, budget, notes)
     }
 
     /// As [`Self::outcome`], but it goes on past each failure that the ledger of `place` excuses.
@@ -182,9 +189,10 @@ impl Pattern {
         &self,
         object: &Value,
         place: Place<'_>,
+        fill: Fill<'_>,
         budget: &Budget,
         notes: Option<&Notes>,
-    ) -> Result<Outcome, LimitError> {
-        walk::outcome(self, object, place, budget, notes)
+    ) -> Result<Outcome, Stop> {
+        walk::outcome(self, object, place, fill, budget, notes)
     }
 }

@@ -5,8 +5,10 @@ use stile_lang::{Budget, LimitError};
 
 use super::literal::is_like;
 use super::{Anchor, Member, Outcome, Pattern, Place};
+use crate::facts::Stop;
 use crate::search::any;
 use crate::trace::Notes;
+use crate::variables::{Deferred, Fill};
 
 /// Why a part did not pass.
 enum Miss {
@@ -16,12 +18,18 @@ enum Miss {
     },
     /// The path is kept from its end.
     Fail(Vec<String>),
-    Limit(LimitError),
+    Stop(Stop),
 }
 
 impl From<LimitError> for Miss {
     fn from(limit: LimitError) -> Self {
-        Self::Limit(limit)
+        Self::Stop(limit.into())
+    }
+}
+
+impl From<Stop> for Miss {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
     }
 }
 
@@ -38,14 +46,15 @@ pub(super) fn outcome(
     pattern: &Pattern,
     object: &Value,
     place: Place<'_>,
+    fill: Fill<'_>,
     budget: &Budget,
     notes: Option<&Notes>,
-) -> Result<Outcome, LimitError> {
-    let mut walk = Walk { budget, notes, excused: 0 };
+) -> Result<Outcome, Stop> {
+    let mut walk = Walk { fill, budget, notes, excused: 0 };
     Ok(match walk.value(pattern, object, place) {
         Ok(()) => Outcome::Pass,
         Err(Miss::Skip { .. }) => Outcome::Skip,
-        Err(Miss::Limit(limit)) => return Err(limit),
+        Err(Miss::Stop(stop)) => return Err(stop),
         Err(Miss::Fail(path)) => {
             Outcome::Fail(path.iter().rev().fold("/".to_owned(), |text, segment| text + segment + "/"))
         }
@@ -53,6 +62,7 @@ pub(super) fn outcome(
 }
 
 struct Walk<'w> {
+    fill: Fill<'w>,
     budget: &'w Budget,
     notes: Option<&'w Notes>,
     /// How many failures it has gone past.
@@ -72,6 +82,7 @@ impl Walk<'_> {
         self.budget.step()?;
         let _depth = self.budget.descend()?;
         match (pattern, value) {
+            (Pattern::Deferred(deferred), value) => self.value(&self.build(*deferred, value)?, value, place),
             (Pattern::Map { gates, others }, Value::Object(map)) => self.map(gates, others, map, place),
             (Pattern::Map { gates, others }, Value::Null) if place.has_ledger() => {
                 // It lacks each member, so an update may add the map with only some of them.
@@ -97,10 +108,15 @@ impl Walk<'_> {
         }
     }
 
+    /// The pattern that a text with `{{ @ }}` gives for this value.
+    fn build(&self, deferred: Deferred, value: &Value) -> Result<Pattern, Stop> {
+        Ok(Pattern::new(&(self.fill)(deferred, Some(value).filter(|value| !value.is_null()))?))
+    }
+
     /// Each entry applies to every item, but the scalar entries are alternatives.
     fn list(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
         self.budget.steps(patterns.len() / 4)?;
-        let is_scalar = |pattern: &Pattern| matches!(pattern, Pattern::Scalar(_));
+        let is_scalar = |pattern: &Pattern| matches!(pattern, Pattern::Scalar(_) | Pattern::Deferred(_));
         if patterns.iter().any(is_scalar) {
             self.scalars(patterns, items, place)?;
         }
@@ -119,8 +135,9 @@ impl Walk<'_> {
     fn scalars(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
         for item in items {
             let accepts = |pattern: &Pattern| match pattern {
-                Pattern::Scalar(scalar) => scalar.accepts(item, self.budget),
-                _ => self.budget.step().map(|()| false),
+                Pattern::Scalar(scalar) => Ok(scalar.accepts(item, self.budget)?),
+                Pattern::Deferred(_) => self.passes(pattern, item),
+                _ => Ok(self.budget.step().map(|()| false)?),
             };
             if !any(patterns, accepts)? {
                 self.fail(place, item)?;
@@ -236,9 +253,9 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn passes(&mut self, pattern: &Pattern, value: &Value) -> Result<bool, LimitError> {
+    fn passes(&mut self, pattern: &Pattern, value: &Value) -> Result<bool, Stop> {
         match self.value(pattern, value, Place::default()) {
-            Err(Miss::Limit(limit)) => Err(limit),
+            Err(Miss::Stop(stop)) => Err(stop),
             result => Ok(result.is_ok()),
         }
     }

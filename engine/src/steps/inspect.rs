@@ -16,7 +16,7 @@ use crate::pattern::{Ledger, Outcome, Pattern, Place};
 use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::trace::Mismatch;
-use crate::variables::{self, Names, Scope, Text, Tree, Values};
+use crate::variables::{self, Names, Scope, Text, Values};
 use crate::{Input, Problem, Usage};
 
 pub(crate) struct InspectStep {
@@ -134,11 +134,9 @@ impl Demand {
                 .extend(Pattern::fault(&data.value).map(|fault| Problem::new(&data.field, fault)));
         }
         Some(match demand {
-            normalized::Demand::Pattern(data) => {
-                Self::Pattern(Prepared::new(Tree::compile_mirror(data, names)?, Pattern::new))
-            }
+            normalized::Demand::Pattern(data) => Self::Pattern(Prepared::compile(data, names, Pattern::new)?),
             normalized::Demand::AnyPattern(data) => {
-                Self::AnyPattern(Prepared::new(Tree::compile(data, names)?, patterns))
+                Self::AnyPattern(Prepared::compile(data, names, patterns)?)
             }
             normalized::Demand::Unless(criteria) => Self::Unless(Criteria::compile(criteria, names)?),
         })
@@ -260,7 +258,8 @@ impl Inspector<'_> {
             }
             (_, None) => Ok(Finding::Skip),
             (Demand::Pattern(pattern), Some(value)) => {
-                match pattern.get(scope, Pattern::new)?.outcome_at(value, place, budget, notes)? {
+                let fill = pattern.filler(scope);
+                match pattern.get(scope, Pattern::new)?.outcome_at(value, place, &fill, budget, notes)? {
                     Outcome::Pass => Ok(Finding::Pass),
                     Outcome::Skip => Ok(Finding::Skip),
                     Outcome::Fail(path) => {
@@ -269,9 +268,10 @@ impl Inspector<'_> {
                 }
             }
             (Demand::AnyPattern(list), Some(value)) => {
+                let fill = list.filler(scope);
                 let (list, mut failures) = (list.get(scope, patterns)?, Vec::new());
                 for (position, pattern) in list.iter().enumerate() {
-                    match pattern.outcome(value, budget, notes)? {
+                    match pattern.outcome(value, &fill, budget, notes)? {
                         Outcome::Pass => return Ok(Finding::Pass),
                         Outcome::Skip => {}
                         Outcome::Fail(path) => failures.push((position, pattern, path)),
@@ -281,7 +281,7 @@ impl Inspector<'_> {
                 let mut places = Vec::new();
                 for (position, pattern, path) in failures {
                     let outcome = match place.has_ledger() {
-                        true => pattern.outcome_at(value, place.under(position), budget, None)?,
+                        true => pattern.outcome_at(value, place.under(position), &fill, budget, None)?,
                         false => Outcome::Fail(path),
                     };
                     if let Outcome::Fail(path) = outcome {

@@ -10,10 +10,12 @@ mod culprit;
 mod edits;
 mod inspect;
 mod json_patch;
+mod operations;
 mod prepared;
 mod reference;
 mod relation;
 mod rewrite;
+mod shifts;
 
 use stile_api::normalized::{Check, Mutation, PatchOptions, Policy};
 use stile_gotemplate::{Environment, Field, Template};

@@ -1,13 +1,23 @@
 //! Patterns and merges, which are built at load unless they have variables.
 
 use serde_json::Value;
+use stile_api::normalized::Data;
 use stile_lang::{Budget, LimitError};
 
-use crate::facts::Stop;
-use crate::variables::{Scope, Tree};
+use crate::facts::{Setting, Stop};
+use crate::variables::{Deferred, Names, Scope, Tree};
+
+/// The error for what looks like the stand-in of a deferred text, but is the author's own.
+pub(super) const NUMBERED_DIRECTIVE: &str = "`$patch` must be merge, replace or delete";
 
 /// Something that is built from a value: once if the value is constant, and otherwise each time.
-pub(super) enum Prepared<T> {
+pub(super) struct Prepared<T> {
+    form: Form<T>,
+    /// The texts that read `{{ @ }}`.
+    deferred: Vec<Tree>,
+}
+
+enum Form<T> {
     Built(T),
     Open(Tree),
 }
@@ -19,14 +29,33 @@ pub(super) enum Held<'p, T> {
 }
 
 impl<T> Prepared<T> {
-    pub(super) fn new(tree: Tree, build: fn(&Value) -> T) -> Self {
-        tree.constant().map(build).map_or(Self::Open(tree), Self::Built)
+    pub(super) fn compile(data: &Data, names: &mut Names<'_, '_>, build: fn(&Value) -> T) -> Option<Self> {
+        let (tree, deferred) = Tree::compile_mirror(data, names)?;
+        Some(Self { form: tree.constant().map(build).map_or(Form::Open(tree), Form::Built), deferred })
+    }
+
+    pub(super) fn reads_places(&self) -> bool {
+        !self.deferred.is_empty()
+    }
+
+    /// Fills in the texts that read `{{ @ }}`, as the walk of the object gets to them.
+    pub(super) fn filler(
+        &self,
+        scope: &Scope<'_>,
+    ) -> impl Fn(Deferred, Option<&Value>) -> Result<Value, Stop> {
+        move |Deferred(number), place| {
+            let Setting { rule, budget, .. } = scope.facts.setting;
+            let text = self.deferred.get(number).ok_or_else(|| Stop::failed(rule, NUMBERED_DIRECTIVE))?;
+            let value = text.fill_at(place, scope)?;
+            charge_building(&value, budget)?;
+            Ok(value)
+        }
     }
 
     pub(super) fn get(&self, scope: &Scope<'_>, build: fn(&Value) -> T) -> Result<Held<'_, T>, Stop> {
-        let tree = match self {
-            Self::Built(built) => return Ok(Held::Lent(built)),
-            Self::Open(tree) => tree,
+        let tree = match &self.form {
+            Form::Built(built) => return Ok(Held::Lent(built)),
+            Form::Open(tree) => tree,
         };
         let value = tree.fill_anchored(scope)?;
         charge_building(&value, scope.facts.setting.budget)?;

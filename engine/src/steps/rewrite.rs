@@ -1,27 +1,29 @@
-//! Merges and JSON patches with variables. All those of one outermost loop are worked out before the first is
-//! made, so that every element sees the same object.
+//! Merges and JSON patches with variables. Every item of one outermost loop reads the object as the loop found it.
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use serde_json::Value;
 use stile_api::normalized::{self, PatchOptions, Policy, Rewrite};
-use stile_api::schema::Schema;
+use stile_lang::charge_json;
 
 use super::block::{Block, Body, Loop};
-use super::prepared::{Held, Prepared};
+use super::operations::{self, Operation};
+use super::prepared::{Held, NUMBERED_DIRECTIVE, Prepared};
+use super::shifts::Shifts;
 use crate::Problem;
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};
-use crate::merge::{self, MergeError, Overlay};
+use crate::merge::{Draft, Overlay, Shape};
 use crate::patch::Edit;
 use crate::session::Session;
 use crate::subject::Subject;
-use crate::variables::{Names, Scope, Tree, Values};
+use crate::variables::{Fill, Names, Scope, Tree, Values};
 
 pub(crate) struct RewriteStep {
     block: Block<Step>,
     options: PatchOptions,
+    /// Whether a merge reads `{{ @ }}`, and so must be made while its variables are in scope.
+    reads_places: bool,
 }
 
 struct Step {
@@ -36,17 +38,22 @@ enum Recipe {
 
 enum Change<'s> {
     Merge(Held<'s, Overlay>),
-    Edits(Vec<Edit>),
+    Operations(Vec<Operation>),
 }
 
-/// Each with the field that it came from.
-type Changes<'s> = Vec<(&'s str, Change<'s>)>;
+/// Takes each step of a rule that is to be made, with its variables.
+type Sink<'k, 's> = &'k mut dyn FnMut(&'s Step, &Scope<'_>) -> Result<(), Stop>;
 
 impl RewriteStep {
     pub(super) fn compile(rewrite: &Rewrite, compiler: &mut Compiler<'_>) -> Option<Self> {
         let mut names = Names { optional_path: rewrite.optional_path.as_deref(), ..Names::new(compiler) };
-        let block = Block::compile(&rewrite.block, &mut names, &mut Step::compile)?;
-        Some(Self { block, options: rewrite.options })
+        let mut reads_places = false;
+        let block = Block::compile(&rewrite.block, &mut names, &mut |overlay, names| {
+            let step = Step::compile(overlay, names)?;
+            reads_places |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_places());
+            Some(step)
+        })?;
+        Some(Self { block, options: rewrite.options, reads_places })
     }
 
     pub(super) async fn run(
@@ -74,86 +81,145 @@ impl RewriteStep {
         let rounds = if let Body::Loops(loops) = &self.block.body { loops.len() } else { 1 };
         let values = Values::new(&self.block.bindings);
         for round in 0..rounds {
-            let facts = Facts::new(setting, subject.root());
-            let changes = self.plan(round, &Scope::new(&facts, &self.block.bindings, &values))?;
-            let Some(changes) = changes else { break };
-            self.make(changes, subject, setting)?;
+            let mut writer = Writer::new(self, setting);
+            let holds = if self.reads_places {
+                charge_json(subject.root(), setting.budget)?;
+                let found = subject.root().clone();
+                self.visit(round, &Facts::new(setting, &found), &values, &mut |step, scope| {
+                    let change = step.fill(scope)?;
+                    match &step.recipe {
+                        Recipe::Merge(merge) => {
+                            writer.make(change, &merge.filler(scope), &step.field, subject)
+                        }
+                        Recipe::JsonPatch(_) => writer.make_filled(change, &step.field, subject),
+                    }
+                })?
+            } else {
+                // Working out all the changes before the first is made spares a copy of the object.
+                let mut changes = Vec::new();
+                let facts = Facts::new(setting, subject.root());
+                let holds = self.visit(round, &facts, &values, &mut |step, scope| {
+                    changes.push((step.fill(scope)?, &step.field));
+                    Ok(())
+                })?;
+                changes
+                    .into_iter()
+                    .try_for_each(|(change, field)| writer.make_filled(change, field, subject))?;
+                holds
+            };
+            if !holds {
+                break;
+            }
+            writer.finish_merges(subject)?;
         }
         Ok(())
     }
 
-    /// None if the conditions of the rule do not hold.
-    fn plan(&self, round: usize, scope: &Scope<'_>) -> Result<Option<Changes<'_>>, Stop> {
+    /// Gives `sink` the steps of one outermost loop, or the only step. Says whether the rule's conditions hold.
+    fn visit<'s>(
+        &'s self,
+        round: usize,
+        facts: &Facts<'_>,
+        values: &Values,
+        sink: Sink<'_, 's>,
+    ) -> Result<bool, Stop> {
+        let scope = &Scope::new(facts, &self.block.bindings, values);
         if round == 0 && !self.block.only_if.hold(scope)? {
-            return Ok(None);
+            return Ok(false);
         }
-        let mut changes = Vec::new();
         match &self.block.body {
-            Body::Loops(loops) => {
-                loops.get(round).map_or(Ok(()), |each| plan_loop(each, scope, &mut changes))?
-            }
+            Body::Loops(loops) => loops.get(round).map_or(Ok(()), |each| visit_loop(each, scope, sink))?,
             Body::Step(step) => {
-                changes.push(step.plan(scope)?);
+                sink(step, scope)?;
                 // Outside a loop, every variable of the rule must have a value, whether or not it was needed.
                 self.block.only_if.check_untried(scope)?;
                 scope.check_unread()?;
             }
         }
-        Ok(Some(changes))
-    }
-
-    fn make(
-        &self,
-        mut changes: Changes<'_>,
-        subject: &mut Subject<'_>,
-        setting: Setting<'_>,
-    ) -> Result<(), Stop> {
-        let Setting { request, budget, notes, .. } = setting;
-        let are_merges =
-            |a: &(_, Change<'_>), b: &(_, Change<'_>)| a.1.overlay().is_some() && b.1.overlay().is_some();
-        for run in changes.chunk_by_mut(are_merges) {
-            let (field, edits) = match run {
-                [] => continue,
-                [(field, Change::Edits(edits))] => {
-                    notes.iter().for_each(|notes| notes.hit());
-                    (*field, std::mem::take(edits))
-                }
-                [(field, _), ..] => {
-                    let (field, shape) = (
-                        *field,
-                        Schema::of_kind(&request.kind.group, &request.kind.version, &request.kind.kind),
-                    );
-                    let overlays = run.iter().filter_map(|(_, change)| change.overlay());
-                    match merge::edits(subject.root(), overlays, shape, budget, notes) {
-                        Ok(edits) => (field, edits),
-                        Err(MergeError::Limit(limit)) => return Err(limit.into()),
-                        Err(misfit) => return Err(Stop::failed(field, misfit)),
-                    }
-                }
-            };
-            for edit in edits {
-                subject.apply(edit, self.options, budget).map_err(|error| Stop::failed(field, error))?;
-            }
-        }
-        Ok(())
+        Ok(true)
     }
 }
 
-fn plan_loop<'s>(each: &'s Loop<Step>, scope: &Scope<'_>, changes: &mut Changes<'s>) -> Result<(), Stop> {
-    let planned = each.each_item::<Infallible>(scope, |scope| {
+fn visit_loop<'s>(each: &'s Loop<Step>, scope: &Scope<'_>, sink: Sink<'_, 's>) -> Result<(), Stop> {
+    let visited = each.each_item::<Infallible>(scope, |scope| {
         match &each.block.body {
             _ if !each.block.only_if.hold(scope)? => {}
-            Body::Step(step) => changes.push(step.plan(scope)?),
-            Body::Loops(loops) => loops.iter().try_for_each(|inner| plan_loop(inner, scope, changes))?,
+            Body::Step(step) => sink(step, scope)?,
+            Body::Loops(loops) => loops.iter().try_for_each(|inner| visit_loop(inner, scope, sink))?,
         }
         Ok(ControlFlow::Continue(()))
     });
-    planned.map(drop)
+    visited.map(drop)
 }
 
-impl Change<'_> {
-    fn overlay(&self) -> Option<&Overlay> {
-        if let Self::Merge(overlay) = self { Some(overlay) } else { None }
+/// Makes the changes of one outermost loop, or of a rule that has no loop.
+struct Writer<'w> {
+    setting: Setting<'w>,
+    options: PatchOptions,
+    /// The merges that have not reached the object yet, and the field of the first.
+    merges: Option<(Draft<'w>, &'w str)>,
+    /// None outside a loop.
+    shifts: Option<Shifts>,
+}
+
+impl<'w> Writer<'w> {
+    fn new(step: &RewriteStep, setting: Setting<'w>) -> Self {
+        let shifts = matches!(step.block.body, Body::Loops(_)).then(Shifts::default);
+        Self { setting, options: step.options, merges: None, shifts }
+    }
+
+    /// Makes a change that has no deferred texts.
+    fn make_filled(
+        &mut self,
+        change: Change<'_>,
+        field: &'w str,
+        subject: &mut Subject<'_>,
+    ) -> Result<(), Stop> {
+        self.make(change, &|_, _| Err(Stop::failed(field, NUMBERED_DIRECTIVE)), field, subject)
+    }
+
+    fn make(
+        &mut self,
+        change: Change<'_>,
+        fill: Fill<'_>,
+        field: &'w str,
+        subject: &mut Subject<'_>,
+    ) -> Result<(), Stop> {
+        let Setting { request, budget, notes, .. } = self.setting;
+        match change {
+            Change::Merge(overlay) => {
+                let start = || (Draft::new(Shape::of_kind(&request.kind), budget, notes), field);
+                self.merges.get_or_insert_with(start).0.merge(subject.root(), &overlay, fill, field)
+            }
+            Change::Operations(operations) => {
+                self.finish_merges(subject)?;
+                notes.iter().for_each(|notes| notes.hit());
+                // They are all translated first, so that each still sees what those before it in its patch did.
+                let edits = operations.into_iter().filter_map(|operation| match &self.shifts {
+                    Some(shifts) => shifts.translate(operation),
+                    None => Some(operation.edit),
+                });
+                self.apply(edits.collect(), field, subject)
+            }
+        }
+    }
+
+    fn finish_merges(&mut self, subject: &mut Subject<'_>) -> Result<(), Stop> {
+        let Some((draft, field)) = self.merges.take() else { return Ok(()) };
+        self.apply(draft.into_edits(subject.root()), field, subject)
+    }
+
+    fn apply(&mut self, edits: Vec<Edit>, field: &str, subject: &mut Subject<'_>) -> Result<(), Stop> {
+        let budget = self.setting.budget;
+        for edit in edits {
+            let mark = subject.document.mark();
+            subject.apply(edit, self.options, budget).map_err(|error| Stop::failed(field, error))?;
+            if let Some(shifts) = &mut self.shifts {
+                let mut changes = subject.document.changes_since(mark);
+                changes.try_for_each(|change| shifts.follow(change, subject.root(), budget))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -162,11 +228,11 @@ impl Step {
         let (field, recipe) = match overlay {
             normalized::Overlay::Merge(data) => {
                 names.compiler.usage.add_mirror(&data.value);
-                (&data.field, Recipe::Merge(Prepared::new(Tree::compile_mirror(data, names)?, Overlay::new)))
+                (&data.field, Recipe::Merge(Prepared::compile(data, names, Overlay::new)?))
             }
             normalized::Overlay::JsonPatch(source) => {
                 let patch = Tree::compile_yaml(source, names)?;
-                let problems = faults_of_json_patch(&patch, names.is_in_loop);
+                let problems = operations::faults(&patch, names.is_in_loop);
                 names
                     .compiler
                     .errors
@@ -177,48 +243,10 @@ impl Step {
         Some(Self { field: field.clone(), recipe })
     }
 
-    fn plan(&self, scope: &Scope<'_>) -> Result<(&str, Change<'_>), Stop> {
-        let change = match &self.recipe {
+    fn fill(&self, scope: &Scope<'_>) -> Result<Change<'_>, Stop> {
+        Ok(match &self.recipe {
             Recipe::Merge(overlay) => Change::Merge(overlay.get(scope, Overlay::new)?),
-            Recipe::JsonPatch(patch) => Change::Edits(
-                edits(patch.fill_owned(scope)?).map_err(|cause| Stop::failed(&self.field, cause))?,
-            ),
-        };
-        Ok((&self.field, change))
-    }
-}
-
-fn edits(patch: Value) -> Result<Vec<Edit>, String> {
-    let Value::Array(operations) = patch else { return Err("must be a list of operations".to_owned()) };
-    let edit = |(position, operation)| {
-        Edit::read(operation).map_err(|cause| format!("operation {position}: {cause}"))
-    };
-    operations.into_iter().enumerate().map(edit).collect()
-}
-
-/// What can be told before its variables are filled in.
-fn faults_of_json_patch(patch: &Tree, is_in_loop: bool) -> Vec<String> {
-    let open = Value::from("\0");
-    let operations = match patch.outline(&open) {
-        Value::Array(operations) => operations,
-        other if other == open && is_in_loop => return Vec::new(),
-        other => return edits(other).err().into_iter().collect(),
-    };
-    let fault = |operation: Value| {
-        let has_open = |key: &str| operation.get(key) == Some(&open);
-        let path = operation.get("path").and_then(Value::as_str).unwrap_or("/");
-        let needs_value =
-            matches!(operation.get("op").and_then(Value::as_str), Some("add" | "replace" | "test"));
-        Some(match () {
-            () if has_open("path") && !is_in_loop => {
-                "`path` may have a variable only inside a foreach".to_owned()
-            }
-            () if !has_open("path") && !path.starts_with('/') => "`path` must start with `/`".to_owned(),
-            () if needs_value && operation.get("value").is_none() => "`value` is missing".to_owned(),
-            () if has_open("op") || operation == open => return None,
-            () => Edit::read(operation).err()?,
+            Recipe::JsonPatch(patch) => Change::Operations(operations::fill(patch, &self.field, scope)?),
         })
-    };
-    let numbered = operations.into_iter().map(fault).enumerate();
-    numbered.filter_map(|(position, fault)| Some(format!("operation {position}: {}", fault?))).collect()
+    }
 }

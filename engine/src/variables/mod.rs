@@ -7,6 +7,8 @@ mod binding;
 mod escape;
 mod images;
 mod optional;
+mod place;
+mod pointer;
 mod query;
 mod request;
 mod text;
@@ -27,6 +29,8 @@ use crate::trace::Mismatch;
 pub(crate) use binding::Binding;
 pub(crate) use escape::RESERVED;
 pub(crate) use images::images;
+pub(crate) use place::{Deferred, Fill};
+pub(crate) use pointer::{Pointer, Role};
 pub(crate) use query::Query;
 pub(crate) use text::Text;
 pub(crate) use tree::Tree;
@@ -94,6 +98,8 @@ pub(crate) struct Scope<'s> {
     pub(crate) facts: &'s Facts<'s>,
     parent: Option<&'s Scope<'s>>,
     pub(crate) element: Option<Element<'s>>,
+    /// The value of `{{ @ }}`, while a text that reads it is filled in.
+    place: Option<&'s Json>,
     bindings: &'s [Binding],
     /// One for each binding.
     values: &'s [OnceCell<Arc<Json>>],
@@ -102,7 +108,7 @@ pub(crate) struct Scope<'s> {
 impl<'s> Scope<'s> {
     /// That of a whole rule.
     pub(crate) fn new(facts: &'s Facts<'s>, bindings: &'s [Binding], values: &'s Values) -> Self {
-        Self { facts, parent: None, element: None, bindings, values: &values.0 }
+        Self { facts, parent: None, element: None, place: None, bindings, values: &values.0 }
     }
 
     /// As [`Facts::note`], with the variables in scope.
@@ -119,7 +125,14 @@ impl<'s> Scope<'s> {
     ) -> Result<T, Stop> {
         self.facts.setting.budget.steps(1 + bindings.len())?;
         let Values(values) = Values::new(bindings);
-        work(&Scope { facts: self.facts, parent: Some(self), element, bindings, values: &values })
+        work(&Scope {
+            facts: self.facts,
+            parent: Some(self),
+            element,
+            place: None,
+            bindings,
+            values: &values,
+        })
     }
 
     /// Fills in the texts of the bindings that nothing has read, for the sake of their errors.

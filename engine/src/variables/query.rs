@@ -67,6 +67,10 @@ impl Query {
         Some(Self { source, program, is_in_braces, is_optional })
     }
 
+    pub(super) fn text(&self) -> &str {
+        &self.source.text
+    }
+
     pub(super) fn problem(&self, cause: &str) -> Stop {
         Stop::failed(&self.source.field, format!("`{}` {cause}", self.source.text))
     }

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 use stile_api::normalized::Source;
+use stile_lang::Budget;
 
 use super::escape::{self, Escape};
+use super::place::At;
 use super::{Names, Query, Scope};
 use crate::Problem;
 use crate::facts::Stop;
@@ -20,18 +22,19 @@ pub(crate) struct Text(pub(super) Vec<Part>);
 pub(super) enum Part {
     Literal(String),
     Variable(Box<Query>),
+    /// `{{ @ }}`, with the field that it stands in.
+    Place(String),
 }
 
 impl Text {
     pub(crate) fn compile(source: &Source, names: &mut Names<'_, '_>) -> Option<Self> {
-        Self::compile_at(&source.text, &source.field, None, names)
+        Self::compile_at(&source.text, &source.field, &mut At::Object, names)
     }
 
-    /// `place` is the expression that `{{ @ }}` stands for.
     pub(super) fn compile_at(
         text: &str,
         field: &str,
-        place: Option<&str>,
+        at: &mut At,
         names: &mut Names<'_, '_>,
     ) -> Option<Self> {
         let (mut parts, mut literal, mut rest, mut is_doubtful) = (Vec::new(), String::new(), text, false);
@@ -49,7 +52,7 @@ impl Text {
                 continue;
             };
             parts.extend((!literal.is_empty()).then(|| Some(Part::Literal(std::mem::take(&mut literal)))));
-            parts.push(Self::variable(variable, field, place, names));
+            parts.push(Self::variable(variable, field, at, names));
             rest = after;
         }
         literal.push_str(rest);
@@ -62,12 +65,24 @@ impl Text {
         parts.into_iter().collect::<Option<_>>().map(Self)
     }
 
-    fn variable(braced: &str, field: &str, place: Option<&str>, names: &mut Names<'_, '_>) -> Option<Part> {
+    fn variable(braced: &str, field: &str, at: &mut At, names: &mut Names<'_, '_>) -> Option<Part> {
         let inside = braced.get(2..braced.len() - 2)?.trim();
         // A dash asks that the value not be read for variables, which none is.
         let inside = inside.strip_prefix('-').unwrap_or(inside).trim_start();
-        let inside = place.filter(|_| inside == "@").unwrap_or(inside);
-        let text = Self::compile_at(inside, field, None, names)?;
+        let inside = match (inside, &*at) {
+            ("@", At::Object) => "request.object",
+            ("@", At::Nothing) => {
+                let cause = "`{{ @ }}` can stand only in a value of a pattern or of patchStrategicMerge";
+                names.compiler.errors.push(Problem::new(field, cause));
+                return None;
+            }
+            ("@", At::UnreadPlace | At::ReadPlace) => {
+                *at = At::ReadPlace;
+                return Some(Part::Place(field.to_owned()));
+            }
+            (inside, _) => inside,
+        };
+        let text = Self::compile_at(inside, field, at, names)?;
         Some(Part::Variable(Query::new(Source::new(field, inside), text, true, true, names)?.into()))
     }
 
@@ -85,13 +100,13 @@ impl Text {
     }
 
     pub(super) fn is_one_variable(&self) -> bool {
-        matches!(self.0.as_slice(), [Part::Variable(_)])
+        matches!(self.0.as_slice(), [Part::Variable(_) | Part::Place(_)])
     }
 
     /// The value of its variable if that is all there is, and otherwise a string.
     pub(crate) fn value<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
         match self.0.as_slice() {
-            [Part::Variable(query)] => query.json(scope, None),
+            [part] if self.is_one_variable() => part.value(scope),
             _ => Ok(Cow::Owned(self.string(scope)?.into())),
         }
     }
@@ -104,26 +119,50 @@ impl Text {
     pub(super) fn escaped(&self, scope: &Scope<'_>, escape: Escape) -> Result<String, Stop> {
         let (budget, mut filled) = (scope.facts.setting.budget, String::new());
         for part in &self.0 {
-            let query = match part {
-                Part::Literal(literal) => {
-                    budget.allocate(literal.len())?;
-                    filled.push_str(literal);
-                    continue;
-                }
-                Part::Variable(query) => query,
-            };
-            let value = query.json(scope, None)?;
-            let text = match &*value {
-                Value::String(text) => Cow::Borrowed(text.as_str()),
-                other => Cow::Owned(stile_jmespath::marshal(other, budget)?),
-            };
+            if let Part::Literal(literal) = part {
+                budget.allocate(literal.len())?;
+                filled.push_str(literal);
+                continue;
+            }
+            let value = part.value(scope)?;
+            let text = as_text(&value, budget)?;
             budget.scan(filled.len() + text.len())?;
-            let text = escape(&filled, &text, value.is_string()).map_err(|demand| query.problem(demand))?;
+            let text =
+                escape(&filled, &text, value.is_string()).map_err(|demand| part.problem(demand, scope))?;
             budget.allocate(text.len())?;
             filled.push_str(&text);
         }
         Ok(filled)
     }
+}
+
+impl Part {
+    pub(super) fn value<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
+        match self {
+            Self::Literal(literal) => Ok(Cow::Owned(literal.as_str().into())),
+            Self::Variable(query) => query.json(scope, None),
+            Self::Place(_) => scope
+                .place
+                .map(Cow::Borrowed)
+                .ok_or_else(|| self.problem("is missing from the object", scope)),
+        }
+    }
+
+    fn problem(&self, cause: &str, scope: &Scope<'_>) -> Stop {
+        match self {
+            Self::Literal(_) => Stop::failed(scope.facts.setting.rule, cause),
+            Self::Variable(query) => query.problem(cause),
+            Self::Place(field) => Stop::failed(field, format!("`@` {cause}")),
+        }
+    }
+}
+
+/// A string as it is, and anything else as JSON.
+pub(super) fn as_text<'v>(value: &'v Value, budget: &Budget) -> Result<Cow<'v, str>, Stop> {
+    Ok(match value {
+        Value::String(text) => text.into(),
+        other => stile_jmespath::marshal(other, budget)?.into(),
+    })
 }
 
 /// The length of the variable that `text` starts with. Besides other variables, one may hold pairs of single

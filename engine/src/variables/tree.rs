@@ -6,12 +6,13 @@ use serde_json::{Map, Value};
 use stile_api::normalized::{Data, Source};
 use stile_lang::{Budget, charge_json};
 
+use super::place::At;
 use super::text::Part;
-use super::{Names, Scope, Text};
+use super::{Deferred, Names, Scope, Text};
 use crate::Problem;
 use crate::facts::Stop;
-use crate::merge::DIRECTIVE;
-use crate::pattern::{Anchor, without_anchor};
+use crate::merge::{DIRECTIVE, Shape};
+use crate::pattern::Anchor;
 
 /// While YAML is read, a variable is its number between the first two of these. The third marks a plain scalar.
 /// Unicode keeps them for private use.
@@ -42,24 +43,34 @@ impl Tree {
         Self::walk(&data.value, &data.field, None, names)
     }
 
-    /// For a value that mirrors the object, so that `{{ @ }}` is the object's value at the same place.
-    pub(crate) fn compile_mirror(data: &Data, names: &mut Names<'_, '_>) -> Option<Self> {
-        Self::walk(&data.value, &data.field, Some("request.object"), names)
+    /// For a value that mirrors the object. Its texts that read `{{ @ }}` come apart, and each leaves a stand-in.
+    pub(crate) fn compile_mirror(data: &Data, names: &mut Names<'_, '_>) -> Option<(Self, Vec<Self>)> {
+        let mut deferred = Vec::new();
+        Some((Self::walk(&data.value, &data.field, Some(&mut deferred), names)?, deferred))
     }
 
-    fn walk(value: &Value, field: &str, place: Option<&str>, names: &mut Names<'_, '_>) -> Option<Self> {
+    fn walk(
+        value: &Value,
+        field: &str,
+        mut deferred: Option<&mut Vec<Self>>,
+        names: &mut Names<'_, '_>,
+    ) -> Option<Self> {
         Some(match value {
-            Value::String(text) => Self::text(Text::compile_at(text, field, place, names)?, Self::Typed),
+            Value::String(text) => {
+                let mut at = if deferred.is_some() { At::UnreadPlace } else { At::Object };
+                let text = Self::text(Text::compile_at(text, field, &mut at, names)?, Self::Typed);
+                let Some(deferred) = deferred.filter(|_| at == At::ReadPlace) else { return Some(text) };
+                deferred.push(text);
+                Self::Constant(Deferred(deferred.len() - 1).stand_in())
+            }
             Value::Array(items) => {
                 Self::list(names.each(items.iter().enumerate(), |(position, item), names| {
-                    let place = place.map(|place| format!("{place}[{position}]"));
-                    Self::walk(item, &format!("{field}[{position}]"), place.as_deref(), names)
+                    Self::walk(item, &format!("{field}[{position}]"), deferred.as_deref_mut(), names)
                 })?)
             }
             Value::Object(members) => Self::map(names.each(members, |(key, member), names| {
-                let place = place.map(|place| format!("{place}.{}", Value::from(without_anchor(key))));
-                let member = Self::walk(member, &format!("{field}.{key}"), place.as_deref(), names);
-                Text::compile_at(key, field, None, names).zip(member)
+                let member = Self::walk(member, &format!("{field}.{key}"), deferred.as_deref_mut(), names);
+                Text::compile_at(key, field, &mut At::Nothing, names).zip(member)
             })?),
             scalar => Self::Constant(scalar.clone()),
         })
@@ -68,10 +79,10 @@ impl Tree {
     /// Reads YAML once, with its variables left open, so that no value can reach beyond its own scalar.
     pub(crate) fn compile_yaml(source: &Source, names: &mut Names<'_, '_>) -> Option<Self> {
         let [open, close, _] = MARKS;
-        let Text(parts) = Text::compile(source, names)?;
+        let Text(parts) = Text::compile_at(&source.text, &source.field, &mut At::Nothing, names)?;
         let marked = parts.iter().enumerate().map(|(position, part)| match part {
             Part::Literal(text) => text.clone(),
-            Part::Variable(_) => format!("{open}{position}{close}"),
+            _ => format!("{open}{position}{close}"),
         });
         let mark_plain =
             |scalar: &str| scalar.contains(MARKS[0]).then(|| format!("{}{scalar}", MARKS[2]).into());
@@ -128,6 +139,15 @@ impl Tree {
         if let Self::Constant(value) = self { Some(value) } else { None }
     }
 
+    /// Its text, if it is a string or may come to be one.
+    pub(crate) fn as_text(&self) -> Option<Cow<'_, Text>> {
+        match self {
+            Self::Constant(Value::String(text)) => Some(Cow::Owned(Text(vec![Part::Literal(text.clone())]))),
+            Self::Typed(text) | Self::String(text) | Self::Plain(text) => Some(Cow::Borrowed(text)),
+            _ => None,
+        }
+    }
+
     /// What it looks like before any request, with `open` for each text that has a variable.
     pub(crate) fn outline(&self, open: &Value) -> Value {
         match self {
@@ -152,6 +172,47 @@ impl Tree {
 
     pub(crate) fn fill_owned(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
         self.fill_part(scope, Keys::Plain)
+    }
+
+    /// For a deferred text of a pattern or a merge, where `place` is the value of `{{ @ }}`.
+    pub(crate) fn fill_at(&self, place: Option<&Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
+        self.fill_part(&Scope { place, ..*scope }, Keys::Anchored)
+    }
+
+    /// For a value that is to be written at `step` of a field of this shape. Pasted text is not read as YAML
+    /// where Kubernetes takes only a string.
+    pub(crate) fn fill_field(&self, parent: Shape, step: &str, scope: &Scope<'_>) -> Result<Value, Stop> {
+        let budget = scope.facts.setting.budget;
+        let _depth = budget.descend()?;
+        let outline = matches!(parent, Shape::Custom { .. }).then(|| self.top_outline());
+        let shape = parent.child(step, outline.as_ref());
+        budget.allocate(size_of::<Value>())?;
+        match self {
+            Self::Plain(text) if shape.schema().takes_only_string() => {
+                let value = text.value(scope)?;
+                charge_json(&value, budget)?;
+                Ok(value.into_owned())
+            }
+            Self::List(items) => items.iter().map(|item| item.fill_field(shape, "-", scope)).collect(),
+            Self::Map(members) => {
+                let member = |(key, member): &(Text, Self)| {
+                    let key = key.string(scope)?;
+                    member.fill_field(shape, &key, scope).map(|member| (key, member))
+                };
+                members.iter().map(member).collect::<Result<Map<_, _>, _>>().map(Value::Object)
+            }
+            _ => self.fill_owned(scope),
+        }
+    }
+
+    /// The keys of a map, and which of them hold lists. That tells a pod spec from other maps.
+    fn top_outline(&self) -> Value {
+        let Self::Map(members) = self else { return Value::Null };
+        let member = |(key, member): &(Text, Self)| {
+            let is_list = matches!(member, Self::List(_) | Self::Constant(Value::Array(_)));
+            Some((key.constant()?.to_owned(), if is_list { Value::Array(Vec::new()) } else { Value::Null }))
+        };
+        members.iter().filter_map(member).collect()
     }
 
     fn fill_with<'r>(&'r self, scope: &'r Scope<'r>, keys: Keys) -> Result<Cow<'r, Value>, Stop> {
