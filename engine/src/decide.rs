@@ -155,6 +155,9 @@ pub async fn admit<'s>(
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
     let mut object = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
     let mut decision = decide(Stage::Mutate, set, request, context).await;
+    if let Err(too_large) = decision.patch_text() {
+        (decision.denial, decision.patch) = (Some(too_large.to_string()), Vec::new());
+    }
     if decision.denial.is_none() {
         json_patch::patch(&mut object, &decision.patch)?;
         let patched =

@@ -19,6 +19,7 @@ mod meter;
 mod mirror;
 mod pace;
 mod patch;
+mod patch_text;
 mod pattern;
 mod policy;
 mod problem;

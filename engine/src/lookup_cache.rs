@@ -9,6 +9,8 @@ use stile_api::normalized::Reach;
 
 use crate::{ClusterCall, Context, Found, HttpCall, LookupError, ObjectQuery, Requester, footprint};
 
+/// Each may cost a call to the API server, and another attempt at the step.
+pub(crate) const MAX_LOOK_UPS_PER_STEP: usize = 256;
 /// For all the answers that the policies of one reach get in one call, as they are held in memory.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 /// How many look-ups of one call may be under way together.

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -14,8 +13,6 @@ const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta
 
 /// For all of a review but its two objects: names, options and who is asking.
 const MAX_ENVELOPE_BYTES: usize = 1 << 20;
-/// Several times the largest object that an API server stores.
-const MAX_PATCH_BYTES: usize = 8 << 20;
 const MAX_DENIAL_BYTES: usize = 64 << 10;
 /// Past 4096 characters in all, the API server cuts each warning to this, and drops the later ones.
 const MAX_WARNING_CHARS: usize = 256;
@@ -96,11 +93,7 @@ impl<'a> Review<'a> {
 
     /// The body of the reply. A denial carries `denial_code`. It fails if the patch is too large.
     pub fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
-        let write_patch = || {
-            let mut text = PatchText(Vec::with_capacity(1024));
-            serde_json::to_writer(&mut text, &decision.patch).map(|()| text.0)
-        };
-        let patch = (!decision.patch.is_empty()).then(write_patch).transpose()?;
+        let patch = (!decision.patch.is_empty()).then(|| decision.patch_text()).transpose()?;
         let response = Response {
             uid: &self.request.uid,
             allowed: decision.denial.is_none(),
@@ -113,25 +106,6 @@ impl<'a> Review<'a> {
             audit_annotations: audit_annotations(decision),
         };
         serde_json::to_vec(&Reply { api_version: self.api_version, kind: KIND, response })
-    }
-}
-
-/// Stops at the limit, because escapes can make a patch six times the size that its rules were charged for.
-struct PatchText(Vec<u8>);
-
-impl io::Write for PatchText {
-    #[inline]
-    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        if self.0.len() + text.len() > MAX_PATCH_BYTES {
-            return Err(io::Error::other(format!(
-                "the policies' patch is larger than {MAX_PATCH_BYTES} bytes"
-            )));
-        }
-        self.0.write(text)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -25,3 +25,15 @@ policies:
     spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /metadata/labels/a, value: '{{ repeat 99999999 "ab" }}'}]}
 patch: []
 warns: the step limit was exceeded
+---
+name: a patch that is too large to send is a denial offline too
+policies:
+  - kind: ClusterOverridePolicy
+    spec:
+      overrideRules:
+        - overriders:
+            cue: |
+              import "strings"
+              let large = strings.Repeat("\u0001", 800000)
+              patches: [{op: "add", path: "/spec/a", value: large}, {op: "add", path: "/spec/b", value: large}]
+denied: the policies' patch is larger than

@@ -169,7 +169,7 @@ has: {/spec/containers: [{name: b}]}
 ---
 name: a tenant's rules cannot use up what the platform's need
 policies:
-  - {kind: ModRule, metadata: &open {annotations: {stile.dev/failure-policy: Ignore}}, spec: &hog {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big/-1, value: '{{ repeat 7000000 "x" }}'}, {op: remove, path: /spec/big}]}}
+  - {kind: ModRule, metadata: &open {annotations: {stile.dev/failure-policy: Ignore}}, spec: &hog {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big, value: '{{ repeat 25000000 "x" | len }}'}]}}
   - {kind: ModRule, metadata: *open, spec: *hog}
   - {kind: ModRule, metadata: *open, spec: *hog}
   - {kind: ModRule, metadata: *open, spec: *hog}

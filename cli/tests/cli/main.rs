@@ -10,6 +10,7 @@ mod files;
 mod kyverno_suites;
 mod library;
 mod lint;
+mod look_ups;
 mod manual;
 mod render;
 mod scan;

@@ -5,6 +5,7 @@
 mod certificates;
 mod http;
 mod limits;
+mod loops;
 mod reviews;
 
 use std::path::PathBuf;

@@ -9,10 +9,8 @@ use stile_api::normalized::Policy;
 use super::Session;
 use crate::Problem;
 use crate::facts::{Setting, Stop};
+use crate::lookup_cache::MAX_LOOK_UPS_PER_STEP;
 use crate::subject::Subject;
-
-/// Each may cost a call to the API server and another attempt.
-const MAX_LOOK_UPS_PER_STEP: usize = 256;
 
 impl<'a> Session<'a> {
     /// Runs `work` under the meter. Whenever it needs look-ups, it is undone, and run again with the answers.

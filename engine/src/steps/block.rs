@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use stile_api::normalized;
 
 use super::criteria::Criteria;
+use super::gathering::each_gathering;
 use crate::facts::Stop;
 use crate::variables::{Binding, Element, Names, Query, Scope};
 
@@ -84,16 +85,13 @@ impl<Step> Loop<Step> {
             let items = list.to_items().unwrap_or_else(|| vec![list.clone()]);
             scope.facts.setting.budget.steps(items.len())?;
             let depth = scope.element.map_or(0, |outer| outer.depth + 1);
-            for count in 0..items.len() {
+            each_gathering(0..items.len(), |count| {
                 let index = if self.is_backwards { items.len() - 1 - count } else { count };
-                let Some(value) = items.get(index).filter(|item| !item.is_null()) else { continue };
-                let flow =
-                    scope.enter(&self.block.bindings, Some(Element { value, index, depth }), &mut work)?;
-                if flow.is_break() {
-                    return Ok(flow);
-                }
-            }
-            Ok(ControlFlow::Continue(()))
+                let Some(value) = items.get(index).filter(|item| !item.is_null()) else {
+                    return Ok(ControlFlow::Continue(()));
+                };
+                scope.enter(&self.block.bindings, Some(Element { value, index, depth }), &mut work)
+            })
         })
     }
 }

@@ -8,6 +8,7 @@ mod cue;
 mod cue_http;
 mod culprit;
 mod edits;
+mod gathering;
 mod inspect;
 mod json_patch;
 mod operations;
