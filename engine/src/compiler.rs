@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_api::normalized::{Attachments, Reference, Source};
 use stile_gotemplate::Template;
 use stile_lang::{Diagnostic, go_regex};
@@ -89,7 +89,7 @@ impl<'p> Compiler<'p> {
         Some(Compiled { program: program.ok()?, source: source.clone() })
     }
 
-    pub(crate) fn regex(&mut self, source: &Source) -> Option<Regex> {
+    pub(crate) fn regex(&mut self, source: &Source) -> Option<Pattern> {
         self.program(source, go_regex::compile).map(|compiled| compiled.program)
     }
 

@@ -168,7 +168,7 @@ impl<'a> Meter<'a> {
         let problem = reported.unwrap_or_else(|| Problem::new(field, breach));
         let Limits { steps, bytes, .. } = self.per_rule;
         let limit = match breach {
-            LimitError::Depth => return problem,
+            LimitError::Depth | LimitError::Pattern => return problem,
             LimitError::Steps if self.granted.steps == steps => format!("{steps} steps for one rule"),
             LimitError::Bytes if self.granted.bytes == bytes => format!("{bytes} bytes for one rule"),
             _ if self.is_tenant => format!("{TENANT_STEPS} steps for a tenant's policies in one call"),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards};
 use stile_api::normalized::{
     Action, KindPattern, Kinds, Mode, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
@@ -22,7 +22,7 @@ pub struct CompiledPolicy {
     /// What its own conditions read, apart from those of its rules.
     pub(crate) select_usage: Usage,
     pub(crate) reads_images: bool,
-    namespace_regex: Option<Regex>,
+    namespace_regex: Option<Pattern>,
     pub(crate) select: Vec<(Test, Needs)>,
     pub(crate) mutations: Vec<CompiledRule<MutationStep>>,
     pub(crate) checks: Vec<CompiledRule<CheckStep>>,
@@ -231,7 +231,7 @@ impl CompiledPolicy {
             Namespaces::Listed(listed) => listed.iter().any(|name| name == namespace),
             Namespaces::Matching { home, .. } => {
                 home == namespace
-                    || self.namespace_regex.as_ref().is_some_and(|regex| regex.is_match(namespace))
+                    || self.namespace_regex.as_ref().is_some_and(|regex| regex.is_match_unmetered(namespace))
             }
         }
     }

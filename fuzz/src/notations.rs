@@ -63,7 +63,8 @@ fn regex(pattern: &str, text: &str) -> Option<()> {
     // That is also what is said of a translation that the `regex` crate cannot read.
     let is_too_large = compiled.as_ref().is_err_and(|error| error.message.contains("too large"));
     assert!(!is_too_large || pattern.len() > 100 || pattern.contains('{'), "the translation is malformed");
-    std::hint::black_box(go_regex::expand(text, &compiled.ok()?.captures(text)?).count());
+    let found = compiled.ok()?.searcher(text, &Budget::new(LIMITS)).ok()?.captures(text)?;
+    std::hint::black_box(go_regex::expand(text, &found).count());
     Some(())
 }
 
@@ -113,7 +114,7 @@ fn image(text: &str) -> Option<()> {
 fn wildcard(pattern: &str, text: &str) -> Option<()> {
     let translated = go_regex::quote_meta(pattern).replace(r"\*", ".*").replace(r"\?", ".");
     let regex = go_regex::compile_metered(&format!("(?s)^{translated}$"), &Budget::new(LIMITS)).ok()?;
-    assert_eq!(wildcard::matches(pattern, text), regex.is_match(text));
+    assert_eq!(wildcard::matches(pattern, text), regex.is_match_unmetered(text));
     Some(())
 }
 

@@ -99,7 +99,7 @@ fn widen_scope(policy: &mut Policy, regex: Source, settings: &Settings, findings
             format!("has no effect outside the namespace {home}"),
         );
     }
-    policy.scope.cluster_objects = compiled.is_match("");
+    policy.scope.cluster_objects = compiled.is_match_unmetered("");
     policy.scope.namespaces = match regex.text.as_str() {
         ".*" | ".+" | "^.*$" | "^.+$" => Namespaces::All,
         _ => Namespaces::Matching { home, regex },

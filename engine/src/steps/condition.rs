@@ -1,11 +1,11 @@
 //! Conditions on a request and its object.
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, TextTest, Trait};
 use stile_jsonpath::Expression;
-use stile_lang::{Budget, go_regex};
+use stile_lang::Budget;
 
 use super::criteria::Criteria;
 use crate::compiler::{Compiled, Compiler, Needs};
@@ -56,7 +56,7 @@ pub(super) enum Matcher {
     Anything,
     OneOf(Vec<String>),
     /// With its text in Go's syntax.
-    Regex(Regex, String),
+    Regex(Pattern, String),
 }
 
 impl Test {
@@ -234,9 +234,7 @@ impl Matcher {
         match self {
             Self::Anything => true,
             Self::OneOf(texts) => item.text(budget).is_ok_and(|text| is_listed(&text, texts, budget)),
-            Self::Regex(regex, _) => item.text(budget).is_ok_and(|text| {
-                go_regex::charge_match(regex, &text, budget).is_ok() && regex.is_match(&text)
-            }),
+            Self::Regex(regex, _) => item.text(budget).is_ok_and(|text| regex.is_match(&text, budget) == Ok(true)),
         }
     }
 }

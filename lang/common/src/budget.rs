@@ -30,6 +30,9 @@ pub enum LimitError {
     /// Too much nesting.
     #[error("the depth limit was exceeded")]
     Depth,
+    /// A regular expression that Go would compile, but Stile does not.
+    #[error("the regular expression is too large")]
+    Pattern,
 }
 
 /// Counts the work of one evaluation.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_lang::Span;
 
 use crate::functions::Function;
@@ -14,7 +14,7 @@ pub(crate) struct Program {
     /// What `define` and `block` made.
     pub(crate) named: HashMap<String, Body>,
     /// The regular expressions that are written out in the template, by their text.
-    pub(crate) patterns: HashMap<Vec<u8>, Arc<Regex>>,
+    pub(crate) patterns: HashMap<Vec<u8>, Arc<Pattern>>,
 }
 
 /// One template. Each declaration has a slot of its own, and slot 0 is `$`.

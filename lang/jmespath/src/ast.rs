@@ -1,6 +1,6 @@
 //! The tree of a compiled expression.
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use serde_json::Value as Json;
 use stile_lang::{Diagnostic, Span};
 
@@ -92,7 +92,7 @@ pub(crate) struct Call {
     pub(crate) function: &'static Function,
     pub(crate) arguments: Vec<Node>,
     /// The first argument, if it is a constant regular expression.
-    pub(crate) regex: Option<Regex>,
+    pub(crate) regex: Option<Pattern>,
     /// Why the call fails on any input.
     pub(crate) defect: Option<Diagnostic>,
 }

@@ -1,6 +1,6 @@
 //! The tree of a program.
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use serde_json::Value as Json;
 use stile_lang::Span;
 
@@ -69,7 +69,7 @@ pub(crate) struct Link {
     pub(crate) span: Span,
     pub(crate) right: Expr,
     /// The right operand of `=~` or `!~`, compiled, if it is constant.
-    pub(crate) pattern: Option<Regex>,
+    pub(crate) pattern: Option<Pattern>,
 }
 
 #[derive(Clone, Debug)]

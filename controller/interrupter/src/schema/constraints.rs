@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use regex::Regex;
 use serde_json::Value;
-use stile_lang::go_regex;
+use stile_lang::go_regex::{self, Pattern};
 
 use super::Schema;
 use crate::findings::suggestion;
@@ -89,7 +88,7 @@ fn check_size(size: usize, least: Option<i64>, most: Option<i64>, unit: &str) ->
 /// Each is compiled once while there are few, as there are unless templates keep changing.
 fn matches_pattern(pattern: &str, text: &str) -> bool {
     const MAX_KEPT: usize = 64;
-    static COMPILED: LazyLock<Mutex<HashMap<String, Option<Regex>>>> = LazyLock::new(Mutex::default);
+    static COMPILED: LazyLock<Mutex<HashMap<String, Option<Pattern>>>> = LazyLock::new(Mutex::default);
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     if compiled.len() > MAX_KEPT {
         compiled.clear();
@@ -97,5 +96,5 @@ fn matches_pattern(pattern: &str, text: &str) -> bool {
     // It outlives the policy that is being loaded, so it must not depend on what that has left.
     let compile = || go_regex::with_allowance(|| go_regex::compile(pattern).ok());
     let regex = compiled.entry(pattern.to_owned()).or_insert_with(compile);
-    regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    regex.as_ref().is_some_and(|regex| regex.is_match_unmetered(text))
 }

@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use crate::Diagnostic;
 
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
-const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
+pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 const POSIX_CLASSES: &str =
     "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
@@ -30,6 +30,8 @@ pub(super) struct Set {
     pub(super) effort: usize,
     /// At most how many characters the items hold.
     width: usize,
+    /// Whether it has a Unicode category or script.
+    pub(super) has_table: bool,
 }
 
 impl Set {
@@ -95,6 +97,7 @@ pub(super) fn bracketed(cursor: &mut Cursor<'_>, start: usize) -> Result<Set, Di
             set.add_class(&format!("[:{bare}:]"), bare != name, 4, 0);
         } else if let Some(class) = escaped_class(cursor)? {
             set.add_class(&class.items, class.negated, class.effort, class.width);
+            set.has_table |= class.has_table;
         } else {
             let low = class_character(cursor, start)?;
             let is_range = !cursor.rest.starts_with("-]") && cursor.eat("-");
@@ -131,7 +134,8 @@ pub(super) fn escaped_class(cursor: &mut Cursor<'_>) -> Result<Option<Set>, Diag
         'w' => "0-9A-Za-z_",
         _ => return unicode_class(cursor, start, negated).map(Some),
     };
-    Ok(Some(Set { items: items.into(), negated, effort: if negated { WIDE_EFFORT } else { 4 }, width: 0 }))
+    let effort = if negated { WIDE_EFFORT } else { 4 };
+    Ok(Some(Set { items: items.into(), negated, effort, ..Set::default() }))
 }
 
 fn unicode_class(cursor: &mut Cursor<'_>, start: usize, negated: bool) -> Result<Set, Diagnostic> {
@@ -151,7 +155,7 @@ fn unicode_class(cursor: &mut Cursor<'_>, start: usize, negated: bool) -> Result
         _ if is_script(bare) => (format!(r"\p{{sc={bare}}}"), TABLE_CHARACTERS),
         _ => return Err(cursor.error(start, "unknown Unicode category or script")),
     };
-    Ok(Set { items, negated: negated != (bare != name), effort: TABLE_EFFORT, width })
+    Ok(Set { items, negated: negated != (bare != name), effort: TABLE_EFFORT, width, has_table: true })
 }
 
 fn is_script(name: &str) -> bool {

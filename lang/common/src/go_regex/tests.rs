@@ -1,5 +1,6 @@
 use super::*;
-use crate::Limits;
+
+const TOO_LARGE: &str = "the regular expression is too large";
 
 #[test]
 fn patterns_mean_what_they_mean_in_go() {
@@ -48,14 +49,14 @@ fn patterns_mean_what_they_mean_in_go() {
         ("(a{10}){100}|b", "b", Some("b")),
     ] {
         let regex = compile(pattern).unwrap_or_else(|error| panic!("{pattern}: {error}"));
-        assert_eq!(regex.find(text).map(|found| found.as_str()), found, "{pattern}");
+        assert_eq!(regex.regex.find(text).map(|found| found.as_str()), found, "{pattern}");
     }
 }
 
 #[test]
 fn groups_keep_their_numbers_and_names() {
     let regex = compile("(?i:(a))(?P<second>b)+(c)").unwrap();
-    let groups = regex.captures("Abc").unwrap();
+    let groups = regex.regex.captures("Abc").unwrap();
     assert_eq!((groups.len(), &groups[1], &groups["second"], &groups[3]), (4, "A", "b", "c"));
 }
 
@@ -97,11 +98,11 @@ fn what_go_refuses_is_refused_at_its_place() {
 
 #[test]
 fn size_and_depth_are_capped() {
-    for pattern in [r"\pL{1000}".into(), r"(?i)[\x00-\x{10FFFF}]".repeat(100), "a".repeat(100_000)] {
+    for pattern in [r"\pL{1000}".repeat(20), r"(?i)[\x00-\x{10FFFF}]".repeat(100), "a".repeat(100_000)] {
         assert_eq!(compile(&pattern).unwrap_err().message, TOO_LARGE);
     }
     let nested = |depth| format!("{}a{}", "(x|y".repeat(depth), ")*".repeat(depth));
-    assert!(compile(&nested(MAX_GROUP_DEPTH)).unwrap().is_match("x"));
+    assert!(compile(&nested(MAX_GROUP_DEPTH)).unwrap().is_match_unmetered("x"));
     assert!(compile(&nested(MAX_GROUP_DEPTH + 1)).unwrap_err().message.contains("nest more than 50"));
     assert_eq!(compile(&format!("a{}", "*(?i)".repeat(5000))).unwrap_err().message, TOO_LARGE);
 }
@@ -116,15 +117,44 @@ fn compiling_and_matching_are_charged_by_size() {
         Diagnostic::new("invalid regular expression: this `(` is never closed")
     );
     let text = "a".repeat(10_000);
-    assert_eq!(charge_match(&short, &text, &small()), Ok(()));
-    assert_eq!(charge_match(&compile("a{900}").unwrap(), &text, &small()), Err(LimitError::Steps));
+    assert_eq!(short.is_match(&text, &small()), Ok(true));
+    assert_eq!(compile("a{900}").unwrap().is_match(&text, &small()), Err(LimitError::Steps));
+}
+
+#[test]
+fn repeated_unicode_classes_find_what_the_whole_classes_would() {
+    let texts = ["", "shop.example", "Żółw-7", "a€b", "東京、大阪", "K\u{212a}ſ", "x\u{2028}", "αβ γ×δ", "𝐀😀𝐁", "٣a"];
+    for class in [r"[\p{L}\p{N}.-]", r"\PL", r"[^\pL\d]", r"(?i:\p{Lu})", r"\p{Greek}", r"\p{Zl}", r"\p{Cs}"] {
+        let whole = compile(&format!("{class}+")).unwrap();
+        let cut = compile(&format!("{class}{{1,1000}}")).unwrap();
+        assert!(whole.tables.is_none() && cut.tables.is_some(), "{class}");
+        for text in texts {
+            let found = |pattern: &Pattern| -> Vec<_> {
+                let regex = pattern.searcher(text, &Budget::default()).unwrap();
+                regex.find_iter(text).map(|found| found.range()).collect()
+            };
+            assert_eq!(found(&cut), found(&whole), "{class} in {text}");
+        }
+    }
+}
+
+#[test]
+fn only_a_pattern_that_go_would_take_breaches_the_budget() {
+    let breach = |pattern: &str| {
+        let budget = Budget::default();
+        compile_metered(pattern, &budget).unwrap_err();
+        budget.breach()
+    };
+    assert_eq!(breach(&"a{999}".repeat(99)), Some(LimitError::Pattern));
+    assert_eq!(breach(&("(".repeat(60) + &")".repeat(60))), Some(LimitError::Pattern));
+    assert_eq!([breach("("), breach("a{1001}")], [None, None]);
 }
 
 #[test]
 fn quoted_text_matches_itself() {
     assert_eq!(quote_meta("a-b.c[ż]#"), r"a-b\.c\[ż\]#");
     let text: String = ('\0'..='\u{ff}').collect();
-    assert_eq!(compile(&quote_meta(&text)).unwrap().find(&text).unwrap().as_str(), text);
+    assert_eq!(compile(&quote_meta(&text)).unwrap().regex.find(&text).unwrap().as_str(), text);
 }
 
 /// Whatever the translator accepts, the `regex` crate must accept too.

@@ -5,20 +5,39 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::TOO_LARGE;
 use super::atom::{self, Set};
 use super::cursor::Cursor;
-use crate::{Diagnostic, Span};
+use super::tables::PLACEHOLDER;
+use super::too_large;
+use crate::{Diagnostic, LimitError, Span};
 
 /// The `regex` crate compiles by recursion, which must fit in a small stack.
 pub(super) const MAX_GROUP_DEPTH: usize = 50;
 const MAX_REPEAT: usize = 1000;
 const MAX_EFFORT: usize = 90_000;
+/// Past this effort, Unicode classes are cut down to the text: see [`super::tables`].
+const MAX_EFFORT_WITH_WHOLE_TABLES: usize = 8_000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
+
+/// Why a pattern is not compiled.
+pub(super) enum Refusal {
+    /// Go refuses it too.
+    Invalid(Diagnostic),
+    /// It is past a limit of Stile's.
+    TooLarge(Diagnostic),
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Self {
+        Self::Invalid(error)
+    }
+}
 
 /// A pattern in the syntax of the `regex` crate.
 pub(super) struct Translation {
     pub(super) text: String,
+    /// What the placeholders of `text` stand for.
+    pub(super) classes: Vec<String>,
     /// How many places in the pattern a search can be at, with repeats written out.
     pub(super) states: usize,
     /// The work of compiling it, in units of one literal character.
@@ -78,13 +97,23 @@ struct Translator<'a> {
     names: HashSet<&'a str>,
     /// Work that is done once, however often its class is repeated.
     class_effort: usize,
+    /// Whether Unicode classes go to `classes`, with a placeholder in the output.
+    sets_tables_aside: bool,
+    classes: Vec<String>,
 }
 
-pub(super) fn translate(pattern: &str) -> Result<Translation, Diagnostic> {
-    let too_large = || Diagnostic::at(Span::new(0, pattern.len()), TOO_LARGE);
+pub(super) fn translate(pattern: &str) -> Result<Translation, Refusal> {
     if pattern.len() > MAX_PATTERN_BYTES {
-        return Err(too_large());
+        return Err(too_large(pattern));
     }
+    let mut translation = translate_once(pattern, false)?;
+    if translation.effort > MAX_EFFORT_WITH_WHOLE_TABLES {
+        translation = translate_once(pattern, true)?;
+    }
+    if translation.effort > MAX_EFFORT { Err(too_large(pattern)) } else { Ok(translation) }
+}
+
+fn translate_once(pattern: &str, sets_tables_aside: bool) -> Result<Translation, Refusal> {
     let mut translator = Translator {
         cursor: Cursor::new(pattern),
         output: String::new(),
@@ -92,6 +121,8 @@ pub(super) fn translate(pattern: &str) -> Result<Translation, Diagnostic> {
         enclosing: Vec::new(),
         names: HashSet::new(),
         class_effort: 0,
+        sets_tables_aside,
+        classes: Vec::new(),
     };
     let mut after_repeat = false;
     while !translator.cursor.rest.is_empty() {
@@ -100,20 +131,17 @@ pub(super) fn translate(pattern: &str) -> Result<Translation, Diagnostic> {
             translator.item()?;
         }
     }
-    let Translator { cursor, output, mut group, enclosing, class_effort, .. } = translator;
+    let Translator { cursor, output, mut group, enclosing, class_effort, classes, .. } = translator;
     if !enclosing.is_empty() {
-        return Err(cursor.error(group.source_start, "this `(` is never closed"));
+        return Err(cursor.error(group.source_start, "this `(` is never closed").into());
     }
     group.settle();
     let effort = group.size.effort.saturating_add(class_effort);
-    if effort > MAX_EFFORT {
-        return Err(too_large());
-    }
-    Ok(Translation { text: output, states: group.size.states, effort })
+    Ok(Translation { text: output, classes, states: group.size.states, effort })
 }
 
 impl Translator<'_> {
-    fn item(&mut self) -> Result<(), Diagnostic> {
+    fn item(&mut self) -> Result<(), Refusal> {
         if let Some(set) = atom::escaped_class(&mut self.cursor)? {
             self.push_set(&set);
             return Ok(());
@@ -169,11 +197,17 @@ impl Translator<'_> {
 
     fn push_set(&mut self, set: &Set) {
         self.class_effort += set.effort;
-        if self.group.flags.ignore_case {
+        let (text, effort) = if self.group.flags.ignore_case {
             self.class_effort += set.folding_effort();
-            self.push(&format!("(?i:{})", set.text()), set.effort + 1);
+            (format!("(?i:{})", set.text()), set.effort + 1)
         } else {
-            self.push(&set.text(), set.effort);
+            (set.text(), set.effort)
+        };
+        if set.has_table && self.sets_tables_aside {
+            self.classes.push(text);
+            self.push(PLACEHOLDER, atom::WIDE_EFFORT);
+        } else {
+            self.push(&text, effort);
         }
     }
 
@@ -184,14 +218,14 @@ impl Translator<'_> {
         self.output.push_str(text);
     }
 
-    fn open(&mut self, start: usize) -> Result<(), Diagnostic> {
+    fn open(&mut self, start: usize) -> Result<(), Refusal> {
         let mut flags = self.group.flags;
         let opening = if !self.cursor.eat("?") {
             "(".into()
         } else if ["=", "!", "<=", "<!"].iter().any(|mark| self.cursor.eat(mark)) {
-            return Err(self.cursor.error(start, "look-ahead and look-behind are not supported"));
+            return Err(self.cursor.error(start, "look-ahead and look-behind are not supported").into());
         } else if self.cursor.eat("P=") {
-            return Err(self.cursor.error(start, "back-references are not supported"));
+            return Err(self.cursor.error(start, "back-references are not supported").into());
         } else if self.cursor.eat("P<") || self.cursor.eat("<") {
             self.named_opening(start)?
         } else {
@@ -204,7 +238,8 @@ impl Translator<'_> {
             "(?:".into()
         };
         if self.enclosing.len() == MAX_GROUP_DEPTH {
-            return Err(self.cursor.error(start, &format!("groups nest more than {MAX_GROUP_DEPTH} deep")));
+            let message = format!("{}: groups nest more than {MAX_GROUP_DEPTH} deep", LimitError::Pattern);
+            return Err(Refusal::TooLarge(Diagnostic::at(Span::new(start, self.cursor.offset()), message)));
         }
         self.group.settle();
         let size = Size { states: 1, effort: 2, copies: 1 };

@@ -33,11 +33,13 @@ mod solve;
 mod validate;
 pub(crate) mod value;
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
 use bumpalo::Bump;
 use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Budget, Depth, go_regex};
 
 pub(crate) use export::FieldOrder;
@@ -57,12 +59,13 @@ const FIRST_CHUNK: usize = 16 << 10;
 pub(crate) struct Arena {
     bump: Bump,
     decimals: OnceCell<typed_arena::Arena<Decimal>>,
+    patterns: OnceCell<typed_arena::Arena<Pattern>>,
     regexes: OnceCell<typed_arena::Arena<Regex>>,
 }
 
 impl Arena {
     pub(crate) fn new() -> Self {
-        Self { bump: Bump::with_capacity(FIRST_CHUNK), decimals: OnceCell::new(), regexes: OnceCell::new() }
+        Self { bump: Bump::with_capacity(FIRST_CHUNK), decimals: OnceCell::new(), patterns: OnceCell::new(), regexes: OnceCell::new() }
     }
 }
 
@@ -72,8 +75,8 @@ pub(crate) struct Evaluator<'a> {
     pub budget: &'a Budget,
     /// The bytes of the arena that the budget has been charged for.
     charged: Cell<usize>,
-    constant_regexes: &'a HashMap<Box<str>, Regex>,
-    computed_regexes: RefCell<HashMap<&'a str, &'a Regex>>,
+    constant_regexes: &'a HashMap<Box<str>, Pattern>,
+    computed_regexes: RefCell<HashMap<&'a str, &'a Pattern>>,
     /// The fields of wide structs, by the address of their body.
     field_index: RefCell<HashMap<(usize, Label<'a>), &'a Node<'a>>>,
     /// How many nodes are being evaluated.
@@ -87,7 +90,7 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(crate) fn new(arena: &'a Arena, regexes: &'a HashMap<Box<str>, Regex>, budget: &'a Budget) -> Self {
+    pub(crate) fn new(arena: &'a Arena, regexes: &'a HashMap<Box<str>, Pattern>, budget: &'a Budget) -> Self {
         Self {
             arena,
             budget,
@@ -177,12 +180,14 @@ impl<'a> Evaluator<'a> {
             None => {
                 let regex = go_regex::compile_metered(pattern, self.budget)
                     .or_else(|error| self.refuse("{text}", &[self.string(&error.message)?]))?;
-                let regex: &Regex = self.arena.regexes.get_or_init(typed_arena::Arena::new).alloc(regex);
+                let regex: &Pattern = self.arena.patterns.get_or_init(typed_arena::Arena::new).alloc(regex);
                 self.computed_regexes.borrow_mut().insert(pattern, regex);
                 regex
             }
         };
-        go_regex::charge_match(regex, subject, self.budget)?;
-        Ok(regex)
+        Ok(match regex.searcher(subject, self.budget)? {
+            Cow::Borrowed(regex) => regex,
+            Cow::Owned(regex) => self.arena.regexes.get_or_init(typed_arena::Arena::new).alloc(regex),
+        })
     }
 }

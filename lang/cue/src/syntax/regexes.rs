@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Budget, go_regex};
 
 use super::ast::{Expr, Kind, Step};
 
 #[derive(Default)]
 pub(super) struct Regexes {
-    built: HashMap<Box<str>, Regex>,
+    built: HashMap<Box<str>, Pattern>,
     /// Bounds the time and memory that all of them take to build.
     budget: Budget,
     /// The names that are used as patterns.
@@ -38,7 +38,7 @@ impl Regexes {
         }
     }
 
-    pub(super) fn finish(mut self) -> HashMap<Box<str>, Regex> {
+    pub(super) fn finish(mut self) -> HashMap<Box<str>, Pattern> {
         for (name, text) in std::mem::take(&mut self.named) {
             if self.names.contains(&name) {
                 // The name is only a guess at what is a pattern, so a fault waits until it is used.

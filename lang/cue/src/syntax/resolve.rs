@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Diagnostic, Span, nearest};
 
 use super::ast::{
@@ -22,7 +22,7 @@ use crate::stdlib::{self, Package};
 #[derive(Debug)]
 pub(crate) struct Resolved {
     pub root: Expr,
-    pub regexes: HashMap<Box<str>, Regex>,
+    pub regexes: HashMap<Box<str>, Pattern>,
     /// For each top-level field that something refers to, the constant labels that follow each reference.
     pub referenced: HashMap<Box<str>, Vec<Vec<Box<str>>>>,
     /// Every label that the program selects or declares.

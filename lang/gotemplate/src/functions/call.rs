@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use regex::Regex;
 use stile_lang::go_number::truncate;
 use stile_lang::go_time::Time;
 use stile_lang::{Diagnostic, go_regex};
@@ -20,7 +19,7 @@ pub(crate) struct Runtime<'a> {
     heap: Heap<'a>,
     pub(crate) program: &'a Program,
     pub(crate) now: Time,
-    patterns: RefCell<BTreeMap<&'a [u8], Arc<Regex>>>,
+    patterns: RefCell<BTreeMap<&'a [u8], Arc<go_regex::Pattern>>>,
 }
 
 impl<'a> Runtime<'a> {
@@ -29,7 +28,7 @@ impl<'a> Runtime<'a> {
     }
 
     /// A pattern is compiled with the template if it is written out there, and otherwise once a rendering.
-    pub(super) fn regex(&self, pattern: &'a [u8]) -> Outcome<Arc<Regex>> {
+    pub(super) fn regex(&self, pattern: &'a [u8]) -> Outcome<Arc<go_regex::Pattern>> {
         let mut compiled = self.patterns.borrow_mut();
         if let Some(regex) = self.program.patterns.get(pattern).or_else(|| compiled.get(pattern)) {
             return Ok(Arc::clone(regex));

@@ -1,7 +1,7 @@
 //! Regular expressions.
 
 use regex::{Captures, Regex};
-use stile_lang::go_regex::{charge_match, quote_meta};
+use stile_lang::go_regex::quote_meta;
 
 use super::Param::{Int, Pattern, Text};
 use super::call::{Call, Function, fixed};
@@ -33,8 +33,7 @@ fn search<'a>(
     run: impl FnOnce(&Regex, &'a str) -> Outcome<Value<'a>>,
 ) -> Outcome<Value<'a>> {
     let (regex, text) = (c.regex(c.bytes_at(0))?, c.str_at(1)?);
-    charge_match(&regex, text, c.budget)?;
-    run(&regex, text)
+    run(&*regex.searcher(text, c.budget)?, text)
 }
 
 /// To settle one match, a search may read all the rest of the text, so many matches are quadratic at worst.

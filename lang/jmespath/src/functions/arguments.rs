@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use regex::Regex;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex};
 
 use crate::ast::{Call, Kind, Node};
@@ -76,7 +76,7 @@ impl<'a> Arguments<'_, 'a> {
         }
     }
 
-    pub(super) fn regex(&self) -> Outcome<'a, Cow<'a, Regex>> {
+    pub(super) fn regex(&self) -> Outcome<'a, Cow<'a, Pattern>> {
         match &self.call.regex {
             Some(regex) => Ok(Cow::Borrowed(regex)),
             None => go_regex::compile_metered(self.string(0)?, self.budget)

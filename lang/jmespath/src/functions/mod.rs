@@ -13,7 +13,7 @@ mod types;
 mod versions;
 mod x509;
 
-use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest};
+use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex, nearest};
 
 use crate::ast::{Call, Kind, Node};
 use crate::error::Outcome;
@@ -87,6 +87,7 @@ impl Function {
         {
             match go_regex::compile_metered(pattern, budget) {
                 Ok(regex) => call.regex = Some(regex),
+                Err(error) if budget.breach() == Some(LimitError::Pattern) => return Err(error.or_at(first.span)),
                 Err(_) if budget.breach().is_some() => {
                     return Err(Diagnostic::at(
                         first.span,

@@ -16,8 +16,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn regex_match<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (regex, text) = (a.regex()?, a.string_or_number(1)?);
-    go_regex::charge_match(&regex, &text, a.budget)?;
-    Ok(regex.is_match(&text).into())
+    Ok(regex.is_match(&text, a.budget)?.into())
 }
 
 fn pattern_match<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
@@ -32,7 +31,7 @@ type Substitute = fn(&Arguments<'_, '_>, &mut String, &Captures<'_>, &str) -> Re
 
 fn replace<'a>(a: &Arguments<'_, 'a>, substitute: Substitute) -> Outcome<'a> {
     let (regex, text, replacement) = (a.regex()?, a.string_or_number(1)?, a.string_or_number(2)?);
-    go_regex::charge_match(&regex, &text, a.budget)?;
+    let regex = regex.searcher(&text, a.budget)?;
     let (mut out, mut done) = (String::new(), 0);
     for captures in regex.captures_iter(&text) {
         let found = captures.get_match();

@@ -161,8 +161,7 @@ impl<'p, 'a> Pair<'p, 'a> {
             }
         };
         let text = self.left.to_text(self.budget)?;
-        go_regex::charge_match(pattern, &text, self.budget)?;
-        Ok(pattern.is_match(&text))
+        Ok(pattern.is_match(&text, self.budget)?)
     }
 }
 

@@ -5,7 +5,7 @@ mod operand;
 mod path;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic, Span, go_regex};
+use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex};
 
 use crate::ast::{Expr, ExprKind, Infix, Link, Path};
 use crate::eval::Scope;
@@ -183,6 +183,7 @@ impl<'s> Parser<'s> {
             .and_then(|pattern| go_regex::compile_metered(&pattern, budget));
         match compiled {
             Ok(pattern) => link.pattern = Some(pattern),
+            Err(error) if budget.breach() == Some(LimitError::Pattern) => return Err(error.or_at(link.right.span)),
             Err(_) if budget.breach().is_some() => {
                 return Err(Diagnostic::at(
                     link.right.span,
