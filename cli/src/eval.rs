@@ -80,7 +80,11 @@ fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<V
         }
         Language::Jsonpath => {
             let expression = stile_jsonpath::Expression::compile(source)?;
-            expression.warnings().iter().for_each(|warning| output::note("warning", warning.render(source)));
+            expression
+                .defects()
+                .iter()
+                .chain(expression.warnings())
+                .for_each(|warning| output::note("warning", warning.render(source)));
             expression.evaluate(document, &budget)?.to_json(&budget)
         }
         Language::Gotemplate => {

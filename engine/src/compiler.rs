@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use stile_lang::go_regex::Pattern;
 use stile_api::normalized::{Attachments, Reference, Source};
 use stile_gotemplate::Template;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Diagnostic, go_regex};
 
 use crate::steps::TARGET;
@@ -121,6 +121,12 @@ impl<'p> Compiler<'p> {
             self.errors.push(Problem::new(field, otherwise));
         }
         value
+    }
+
+    /// Records the errors of a program that has parsed, and gives none if there are any.
+    pub(crate) fn refuse_any(&mut self, source: &Source, defects: &[Diagnostic]) -> Option<()> {
+        self.errors.extend(defects.iter().map(|defect| Problem::in_source(source, defect)));
+        defects.is_empty().then_some(())
     }
 
     pub(crate) fn warn_about(&mut self, source: &Source, doubts: &[Diagnostic]) {

@@ -1,11 +1,11 @@
 //! Conditions on a request and its object.
 
-use stile_lang::go_regex::Pattern;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Condition, KindPattern, LabelTest, Operation, TextTest, Trait};
 use stile_jsonpath::Expression;
 use stile_lang::Budget;
+use stile_lang::go_regex::Pattern;
 
 use super::criteria::Criteria;
 use crate::compiler::{Compiled, Compiler, Needs};
@@ -99,6 +99,7 @@ impl Test {
                     }
                 };
                 let expression = expression?;
+                compiler.refuse_any(&expression.source, expression.program.defects())?;
                 compiler.warn_about(&expression.source, expression.program.warnings());
                 compiler.note_selected(expression.program.reads());
                 Self::Select(Box::new(Select { expression, for_all: *for_all, matcher }))
@@ -231,10 +232,13 @@ impl Select {
 
 impl Matcher {
     fn accepts(&self, item: &stile_jsonpath::Value<'_>, budget: &Budget) -> bool {
+        let any_spelling = |passes: &dyn Fn(&str) -> bool| {
+            item.spellings(budget).is_ok_and(|mut spellings| spellings.any(|text| passes(&text)))
+        };
         match self {
             Self::Anything => true,
-            Self::OneOf(texts) => item.text(budget).is_ok_and(|text| is_listed(&text, texts, budget)),
-            Self::Regex(regex, _) => item.text(budget).is_ok_and(|text| regex.is_match(&text, budget) == Ok(true)),
+            Self::OneOf(texts) => any_spelling(&|text| is_listed(text, texts, budget)),
+            Self::Regex(regex, _) => any_spelling(&|text| regex.is_match(text, budget) == Ok(true)),
         }
     }
 }

@@ -15,6 +15,11 @@ pub fn float(value: f64) -> String {
     out
 }
 
+/// The digits of a whole number that [`float`] would give an exponent. As in JSON, one from 1e21 up keeps it.
+pub fn whole_digits(value: f64) -> Option<String> {
+    (value.fract() == 0.0 && (1e6..1e21).contains(&value.abs())).then(|| value.to_string())
+}
+
 /// A finite float64 as `json.Marshal` writes it: with an exponent only below 1e-6 and from 1e21.
 pub fn json_float(value: f64) -> String {
     match value.abs() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 use stile_lang::go_number::parse_float;
 
-use crate::ast::{Expr, ExprKind, Infix, Link, Step};
+use crate::ast::{Expr, ExprKind, Infix, Link, Path, Step};
 
 impl Expr {
     pub(crate) fn is_member(&self, key: &str) -> bool {
@@ -49,6 +49,12 @@ fn tested_values<'a>(left: &'a Expr, link: &'a Link, key: &str) -> Option<BTreeS
     let (_, other) = [(left, right), (right, left)].into_iter().find(|(side, _)| side.is_member(key))?;
     // Text that reads as a number equals its every other spelling.
     other.as_literal_text().filter(|text| parse_float(text).is_none()).map(|text| BTreeSet::from([text]))
+}
+
+impl Path {
+    pub(crate) fn last_key(&self) -> Option<&str> {
+        self.steps.iter().chain(self.branches.iter().flat_map(|branch| &branch.steps)).last()?.name()
+    }
 }
 
 impl Step {

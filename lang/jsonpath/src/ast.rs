@@ -1,8 +1,8 @@
 //! The tree of a program.
 
-use stile_lang::go_regex::Pattern;
 use serde_json::Value as Json;
 use stile_lang::Span;
+use stile_lang::go_regex::Pattern;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {

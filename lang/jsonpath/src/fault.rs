@@ -19,6 +19,8 @@ pub(crate) enum Cause {
     Expected(&'static str, Kind),
     /// What was wanted, and the two operands that were found.
     Operands(&'static str, Kind, Kind),
+    /// The right operand of `in` is undefined.
+    NoList,
     Fixed(&'static str),
     Worded(String),
 }
@@ -52,6 +54,7 @@ impl From<Fault> for Diagnostic {
         let message = match cause {
             Cause::Expected(wanted, found) => format!("{wanted}, not {found}"),
             Cause::Operands(wanted, left, right) => format!("{wanted}, not {left} and {right}"),
+            Cause::NoList => "`in` needs a list, not undefined".into(),
             Cause::Fixed(message) => message.into(),
             Cause::Worded(message) => message,
         };

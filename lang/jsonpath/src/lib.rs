@@ -6,6 +6,7 @@
 
 mod analysis;
 mod ast;
+mod differences;
 mod eval;
 mod fault;
 mod lexer;
@@ -16,7 +17,7 @@ mod reads;
 mod selection;
 mod value;
 
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, Diagnostic, Span};
 
 pub use reads::Reads;
 pub use selection::{Selected, Selection};
@@ -27,14 +28,14 @@ pub use value::Value;
 pub struct Expression {
     source: String,
     tree: ast::Expr,
-    warnings: Vec<Diagnostic>,
+    remarks: parser::Remarks,
 }
 
 impl Expression {
     /// Parses `source` and compiles its constant regular expressions.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
-        let (tree, warnings) = parser::parse_expression(source)?;
-        Ok(Self { source: source.into(), tree, warnings })
+        let (tree, remarks) = parser::parse_expression(source)?;
+        Ok(Self { source: source.into(), tree, remarks })
     }
 
     /// The text that the spans of errors and warnings point into.
@@ -42,9 +43,24 @@ impl Expression {
         &self.source
     }
 
-    /// Parts that load, but always fail or are unlikely to mean what their author meant.
+    /// Parts that can work on no object.
+    pub fn defects(&self) -> &[Diagnostic] {
+        &self.remarks.defects
+    }
+
+    /// Parts that are unlikely to mean what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &self.remarks.warnings
+    }
+
+    /// An operand that is taken for false when it is undefined, if failing there would give another result.
+    pub fn undefined_condition(&self) -> Option<Span> {
+        self.tree.undefined_condition(false)
+    }
+
+    /// The name that a path ends in, if the expression is one path.
+    pub fn last_key(&self) -> Option<&str> {
+        self.tree.as_path()?.last_key()
     }
 
     /// Evaluates the expression with `root` as `$`.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, Diagnostic, Span};
 
 use crate::ast::Path;
 use crate::eval::{Mark, Scope};
@@ -15,7 +15,7 @@ use crate::{Reads, parser};
 pub struct Selection {
     source: String,
     path: Path,
-    warnings: Vec<Diagnostic>,
+    remarks: parser::Remarks,
 }
 
 /// One result of a [`Selection`].
@@ -31,8 +31,8 @@ pub struct Selected<'a> {
 impl Selection {
     /// Parses `source`, which must be one path and nothing else.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
-        let (path, warnings) = parser::parse_path(source)?;
-        Ok(Self { source: source.into(), path, warnings })
+        let (path, remarks) = parser::parse_path(source)?;
+        Ok(Self { source: source.into(), path, remarks })
     }
 
     /// See [`Expression::source`](crate::Expression::source).
@@ -42,7 +42,17 @@ impl Selection {
 
     /// See [`Expression::warnings`](crate::Expression::warnings).
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &self.remarks.warnings
+    }
+
+    /// See [`Expression::defects`](crate::Expression::defects).
+    pub fn defects(&self) -> &[Diagnostic] {
+        &self.remarks.defects
+    }
+
+    /// See [`Expression::undefined_condition`](crate::Expression::undefined_condition).
+    pub fn undefined_condition(&self) -> Option<Span> {
+        self.path.undefined_condition()
     }
 
     /// See [`Expression::may_read`](crate::Expression::may_read).

@@ -56,9 +56,29 @@ fn syntax() {
 fn warnings() {
     check(include_str!("cases/warnings.txt"), |program| {
         let expression = Expression::compile(program).unwrap();
-        let warnings: Vec<_> = expression.warnings().iter().map(|warning| warning.summary(program)).collect();
+        let defects = expression.defects().iter().map(|defect| format!("defect {}", defect.summary(program)));
+        let warnings: Vec<_> =
+            defects.chain(expression.warnings().iter().map(|warning| warning.summary(program))).collect();
         Err(if warnings.is_empty() { "none".into() } else { warnings.join(" and ") })
     });
+}
+
+#[test]
+fn an_undefined_condition_is_pointed_out_only_where_it_changes_the_result() {
+    for (program, operand) in [
+        ("!$.a", Some("$.a")),
+        ("$.a || $.b", Some("$.a")),
+        ("$.a && $.b == 1 || $.c == 1", Some("$.a")),
+        ("isEmpty($.l[? !(1 in @.a)])", Some("@.a")),
+        ("$.a == 1 || $.b", None),
+        ("$.a && $.b", None),
+        ("1 in $.a", None),
+        ("!isDefined($.a)", None),
+        ("isEmpty($.l[? @.a && true])", None),
+    ] {
+        let span = Expression::compile(program).unwrap().undefined_condition();
+        assert_eq!(span.map(|span| &program[span.start..span.end]), operand, "{program}");
+    }
 }
 
 #[test]
@@ -85,8 +105,9 @@ fn a_list_is_read_item_by_item_as_text() {
     let budget = Budget::default();
     let value = expression.evaluate(&root, &budget).unwrap();
     let items: Vec<_> = value.items().unwrap().collect();
-    let texts: Vec<_> = items.iter().map(|item| item.text(&budget).unwrap()).collect();
-    assert_eq!(texts, ["map[a:[x <nil>] b:2]", "1e+06", "1000000", "", "<nil>", "false"]);
+    let texts: Vec<_> =
+        items.iter().map(|item| Vec::from_iter(item.spellings(&budget).unwrap()).join(" or ")).collect();
+    assert_eq!(texts, ["map[a:[x <nil>] b:2]", "1000000 or 1e+06", "1000000", "", "<nil>", "false"]);
     assert!(items[0].items().is_none());
     assert!(items[3].is_undefined() && !items[3].is_null());
     assert!(items[4].is_null() && !items[4].is_undefined());

@@ -51,7 +51,7 @@ fn output_is_charged() {
     let root = json!(1);
     let value = expression.evaluate(&root, &Budget::new(SMALL)).unwrap();
     let tight = Limits { bytes: 10_000, ..SMALL };
-    assert_eq!(value.text(&Budget::new(SMALL)), Err(LimitError::Steps.into()));
+    assert_eq!(value.spellings(&Budget::new(SMALL)).err(), Some(LimitError::Steps));
     assert_eq!(value.to_json(&Budget::new(tight)), Err(LimitError::Bytes.into()));
     let selection = Selection::compile("$..*").unwrap();
     assert_eq!(selection.select(&nested(100), &Budget::new(tight)), Err(LimitError::Bytes.into()));
@@ -115,7 +115,7 @@ fn long_programs_are_not_deep() {
 fn loading_is_bounded() {
     let error = Expression::compile(&["$.a =~ `a{900}`"; 200].join(" || ")).unwrap_err();
     assert_eq!(error.message, "the select's regular expressions are too large in all");
-    assert_eq!(Expression::compile(&["f()"; 50].join(" || ")).unwrap().warnings().len(), 20);
+    assert_eq!(Expression::compile(&["f()"; 50].join(" || ")).unwrap().defects().len(), 20);
 }
 
 #[test]

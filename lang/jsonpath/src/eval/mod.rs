@@ -1,6 +1,7 @@
 //! The evaluator: a walk of the tree.
 
 mod functions;
+mod logic;
 mod operators;
 mod path;
 mod trail;
@@ -10,7 +11,7 @@ use std::borrow::Cow;
 use serde_json::Value as Json;
 use stile_lang::Budget;
 
-use crate::ast::{Entry, Expr, ExprKind, Link};
+use crate::ast::{Entry, Expr, ExprKind, Infix, Link};
 use crate::fault::{Cause, Outcome};
 use crate::value::{Kind, Members, Value};
 use trail::Captures;
@@ -43,14 +44,15 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::List(items) => self.list(items),
             ExprKind::Map(entries) => self.map(entries),
             ExprKind::Path(path) => self.path(path),
-            ExprKind::Name(keys) => self.name(keys),
+            ExprKind::Name(keys) => self.name(keys, false),
             ExprKind::Placeholder(position) => self.placeholder(*position, expr.span),
             ExprKind::Call(function, argument) => self.call(*function, argument),
             ExprKind::Prefix(operator, operand) => self.prefix(*operator, operand),
             ExprKind::Chain(first, links) => self.chain(first, links),
             ExprKind::Choice(parts) => {
                 let [condition, then, otherwise] = &**parts;
-                self.evaluate(if operators::is_set(&self.evaluate(condition)?) { then } else { otherwise })
+                let condition = logic::as_operand(self.evaluate(condition))?;
+                self.evaluate(if operators::is_set(&condition) { then } else { otherwise })
             }
             ExprKind::Invalid(message) => Err(Cause::Worded(message.clone()).at(expr.span)),
         }
@@ -61,14 +63,22 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     fn chain(&self, first: &'a Expr, links: &'a [Link]) -> Outcome<Value<'a>> {
-        let mut left = self.evaluate(first)?;
+        let is_logical = |link: &Link| matches!(link.operator, Infix::And | Infix::Or);
+        let mut left =
+            if links.first().is_some_and(is_logical) { self.condition(first) } else { self.evaluate(first) };
         for link in links {
             self.budget.step()?;
-            if !operators::decides(link.operator, &left) {
-                left = operators::apply(link, &left, self.evaluate(&link.right)?, self.budget)?;
-            }
+            left = if is_logical(link) { self.connect(left, link) } else { self.combine(left, link) };
         }
-        Ok(left)
+        left
+    }
+
+    fn combine(&self, left: Outcome<Value<'a>>, link: &'a Link) -> Outcome<Value<'a>> {
+        let left = logic::as_operand(left)?;
+        if link.operator == Infix::Fallback && operators::is_set(&left) {
+            return Ok(left);
+        }
+        operators::apply(link, &left, logic::as_operand(self.evaluate(&link.right))?, self.budget)
     }
 
     fn list(&self, items: &'a [Expr]) -> Outcome<Value<'a>> {
@@ -103,8 +113,8 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     /// A bare name follows gval's rules, not a path's: a missing key is null, a step from null is an
-    /// error, and a key that a list does not have is skipped.
-    fn name(&self, keys: &'a [Expr]) -> Outcome<Value<'a>> {
+    /// error unless it `passes_null`, and a key that a list does not have is skipped.
+    fn name(&self, keys: &'a [Expr], passes_null: bool) -> Outcome<Value<'a>> {
         let mut value = Value::json(self.root);
         for key in keys {
             let name = self.text(key)?;
@@ -112,6 +122,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             value = match value.kind() {
                 Kind::Map => member.unwrap_or(Value::NULL),
                 Kind::List => name.parse().ok().and_then(|index| value.item(index)).unwrap_or(value),
+                Kind::Null if passes_null => value,
                 other => return Err(Cause::Expected(path::NEEDS_CONTAINER, other).at(key.span)),
             };
         }

@@ -13,7 +13,7 @@ use crate::value::Value;
 
 impl<'a> Scope<'_, 'a> {
     pub(super) fn prefix(&self, operator: Prefix, operand: &'a Expr) -> Outcome<Value<'a>> {
-        let value = self.evaluate(operand)?;
+        let value = if operator == Prefix::Not { self.condition(operand) } else { self.evaluate(operand) }?;
         let (result, wanted) = match operator {
             Prefix::Not => (value.as_bool().map(|flag| Value::boolean(!flag)), "`!` needs a boolean"),
             Prefix::Negate => {
@@ -33,16 +33,6 @@ pub(super) fn is_set(value: &Value<'_>) -> bool {
     !value.is_null() && value.as_bool() != Some(false)
 }
 
-/// Whether `left` is the result, so that the right operand is not evaluated.
-pub(super) fn decides(operator: Infix, left: &Value<'_>) -> bool {
-    match operator {
-        Infix::And => left.as_bool() == Some(false),
-        Infix::Or => left.as_bool() == Some(true),
-        Infix::Fallback => is_set(left),
-        _ => false,
-    }
-}
-
 /// Applies an operator whose left operand did not decide it.
 pub(super) fn apply<'a>(
     link: &Link,
@@ -52,17 +42,13 @@ pub(super) fn apply<'a>(
 ) -> Outcome<Value<'a>> {
     let pair = Pair { link, left, right: &right, budget };
     let verdict = match link.operator {
-        Infix::Fallback => return Ok(right),
+        Infix::Fallback | Infix::And | Infix::Or => return Ok(right),
         Infix::Add => return pair.add(),
         Infix::Numeric(operator) => {
             let (left, right) =
                 pair.numbers()?.ok_or_else(|| pair.refuse("this operator needs two numbers"))?;
             return Ok(Value::number(calculate(operator, left, right)));
         }
-        Infix::And | Infix::Or => left
-            .as_bool()
-            .and(right.as_bool())
-            .ok_or_else(|| pair.refuse("this operator needs two booleans"))?,
         Infix::Equal => pair.equal()?,
         Infix::NotEqual => !pair.equal()?,
         Infix::Matches => pair.matches()?,
@@ -138,6 +124,9 @@ impl<'p, 'a> Pair<'p, 'a> {
     }
 
     fn is_in(&self) -> Outcome<bool> {
+        if self.right.is_undefined() {
+            return Err(Cause::NoList.at(self.link.right.span));
+        }
         let not_a_list = || Cause::Expected("`in` needs a list", self.right.kind()).at(self.link.right.span);
         for item in self.right.items().ok_or_else(not_a_list)? {
             if self.left.same(&item, self.budget)? {
@@ -160,8 +149,12 @@ impl<'p, 'a> Pair<'p, 'a> {
                 &compiled
             }
         };
-        let text = self.left.to_text(self.budget)?;
-        Ok(pattern.is_match(&text, self.budget)?)
+        for text in self.left.spellings(self.budget)? {
+            if pattern.is_match(&text, self.budget)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

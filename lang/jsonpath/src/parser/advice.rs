@@ -3,24 +3,18 @@
 use stile_lang::{Diagnostic, Span, nearest};
 
 use super::Parser;
-use crate::ast::{Expr, ExprKind, FUNCTIONS, Fan, Infix, Prefix, Step};
+use crate::ast::{Expr, ExprKind, FUNCTIONS, Fan, Infix, Step};
 use crate::lexer::{self, Token, TokenKind};
 
-const MAX_WARNINGS: usize = 20;
+pub(super) const MAX_REMARKS: usize = 20;
 /// How many characters of the program one message may quote.
 const MAX_QUOTED: usize = 60;
 
 impl Parser<'_> {
     pub(super) fn warn(&mut self, warning: Diagnostic) {
-        if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(warning);
+        if self.remarks.warnings.len() < MAX_REMARKS {
+            self.remarks.warnings.push(warning);
         }
-    }
-
-    /// An expression that is warned of now, and fails when it is evaluated.
-    pub(super) fn invalid(&mut self, span: Span, message: String) -> Expr {
-        self.warn(Diagnostic::at(span, message.clone()));
-        Expr { kind: ExprKind::Invalid(message), span }
     }
 
     pub(super) fn unknown_function(&mut self, callee: Span) -> Expr {
@@ -92,15 +86,6 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn check_current(&mut self) {
-        if self.at('@') && !self.has_current {
-            self.warn(Diagnostic::at(
-                self.token.span,
-                "`@` is null outside a path's brackets; the object is `$`",
-            ));
-        }
-    }
-
     /// `left` is absent when it is the result of an earlier operator.
     pub(super) fn check_operands(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
         if let (Infix::Fallback, Some(left)) = (operator, left.filter(|left| is_plain_path(left))) {
@@ -113,27 +98,19 @@ impl Parser<'_> {
             let name = self.excerpt(right.span);
             let message =
                 format!("`{name}` reads the object's member of that name; for text, write `\"{name}\"`");
-            self.warn(Diagnostic::at(right.span, message));
+            // The members at the top of an object start in lower case.
+            let is_text = name.starts_with(char::is_uppercase) && !matches!(&*name, "Null" | "NULL" | "None");
+            let remark = if is_text { Self::defect } else { Self::warn };
+            remark(self, Diagnostic::at(right.span, message));
         }
     }
 
     pub(super) fn check_fan(&mut self, fan: &Fan) {
-        match fan {
-            Fan::Filter(condition) if is_plain_path(condition) => {
-                let message =
-                    "this filter also keeps items that lack the key; use `isDefined(...)` or `== true`";
-                self.warn(Diagnostic::at(condition.span, message));
-            }
-            Fan::Union(keys) => {
-                for key in keys {
-                    if matches!(&key.kind, ExprKind::Prefix(Prefix::Negate, size) if size.as_literal().is_some())
-                    {
-                        let message = "a negative index finds nothing; the last item is `[length(@)-1]`";
-                        self.warn(Diagnostic::at(key.span, message));
-                    }
-                }
-            }
-            _ => {}
+        if let Fan::Filter(condition) = fan
+            && is_plain_path(condition)
+        {
+            let message = "this filter also keeps items that lack the key; use `isDefined(...)` or `== true`";
+            self.warn(Diagnostic::at(condition.span, message));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The parser's state, and the grammar of operators.
 
 mod advice;
+mod defects;
 mod operand;
 mod path;
 
@@ -16,18 +17,25 @@ const MAX_DEPTH: usize = 100;
 
 type Parsed<T> = Result<T, Diagnostic>;
 
-/// Parses a whole program, and gives its warnings too.
-pub(crate) fn parse_expression(source: &str) -> Parsed<(Expr, Vec<Diagnostic>)> {
+/// What is wrong with a program that parses.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Remarks {
+    pub(crate) defects: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// Parses a whole program.
+pub(crate) fn parse_expression(source: &str) -> Parsed<(Expr, Remarks)> {
     let mut parser = Parser::new(source)?;
     let tree = parser.expression()?;
     if parser.token.kind != TokenKind::End {
         return Err(parser.unexpected("an operator or the end"));
     }
-    Ok((tree, parser.warnings))
+    Ok((tree, parser.remarks))
 }
 
 /// Parses a program that must be one path.
-pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Vec<Diagnostic>)> {
+pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Remarks)> {
     let mut parser = Parser::new(source)?;
     if !parser.at_path() {
         return Err(parser.unexpected("a path, such as `$.spec.containers[*]`"));
@@ -36,7 +44,7 @@ pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Vec<Diagnostic>)> {
     if parser.token.kind != TokenKind::End {
         return Err(parser.unexpected("the end, as a patch's select is one bare path"));
     }
-    Ok((path, parser.warnings))
+    Ok((path, parser.remarks))
 }
 
 struct Parser<'s> {
@@ -52,7 +60,7 @@ struct Parser<'s> {
     has_current: bool,
     /// Bounds the work of compiling all the constant patterns of one program.
     pattern_budget: Budget,
-    warnings: Vec<Diagnostic>,
+    remarks: Remarks,
 }
 
 impl<'s> Parser<'s> {
@@ -70,7 +78,7 @@ impl<'s> Parser<'s> {
             key_has_placeholder: None,
             has_current: false,
             pattern_budget: Budget::default(),
-            warnings: Vec::new(),
+            remarks: Remarks::default(),
         })
     }
 
@@ -143,6 +151,7 @@ impl<'s> Parser<'s> {
             self.check_split_key();
             let span = self.take().span;
             let right = self.nested(|parser| parser.chain(precedence + 1))?;
+            self.check_types(links.is_empty().then_some(&first), operator, &right);
             self.check_operands(links.is_empty().then_some(&first), operator, &right);
             links.push(self.link(operator, span, right)?);
         }
@@ -183,7 +192,9 @@ impl<'s> Parser<'s> {
             .and_then(|pattern| go_regex::compile_metered(&pattern, budget));
         match compiled {
             Ok(pattern) => link.pattern = Some(pattern),
-            Err(error) if budget.breach() == Some(LimitError::Pattern) => return Err(error.or_at(link.right.span)),
+            Err(error) if budget.breach() == Some(LimitError::Pattern) => {
+                return Err(error.or_at(link.right.span));
+            }
             Err(_) if budget.breach().is_some() => {
                 return Err(Diagnostic::at(
                     link.right.span,

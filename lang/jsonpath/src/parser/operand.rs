@@ -11,7 +11,7 @@ use crate::{number, quoting};
 
 impl Parser<'_> {
     pub(super) fn operand(&mut self) -> Parsed<Expr> {
-        let start = self.token.span;
+        let (start, is_enclosed) = (self.token.span, self.at('('));
         let kind = match self.token.kind {
             TokenKind::Number | TokenKind::Quoted => self.literal(),
             TokenKind::Name => self.named(),
@@ -25,7 +25,11 @@ impl Parser<'_> {
             TokenKind::Symbol('#') => self.placeholder(),
             TokenKind::Symbol(_) | TokenKind::End => Err(self.unexpected("a value")),
         }?;
-        Ok(Expr { kind, span: self.since(start) })
+        let operand = Expr { kind, span: self.since(start) };
+        if !is_enclosed {
+            self.check_application(&operand);
+        }
+        Ok(operand)
     }
 
     /// An opening mark, an expression, and `close`.

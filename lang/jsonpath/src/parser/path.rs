@@ -58,6 +58,7 @@ impl Parser<'_> {
         self.expect(']')?;
         let span = self.since(start);
         self.check_fan(&fan);
+        self.check_indexes(&fan);
         match fan {
             Fan::Slice(_) if descends => return Err(Diagnostic::at(span, "a slice cannot follow `..`")),
             Fan::Slice(parts) if parts.len() > 3 => {

@@ -9,9 +9,20 @@ use super::{Repr, Value};
 use crate::number;
 
 impl<'a> Value<'a> {
-    /// The value as Go's `%v` prints it. Undefined is the empty string.
-    pub fn text(&self, budget: &Budget) -> Result<Cow<'a, str>, Diagnostic> {
-        Ok(self.to_text(budget)?)
+    /// The texts that a test of this value looks at: what Go's `%v` prints, and for a whole number that this
+    /// gives an exponent, its digits too. Undefined is the empty string.
+    pub fn spellings(
+        &self,
+        budget: &Budget,
+    ) -> Result<impl Iterator<Item = Cow<'a, str>> + use<'a>, LimitError> {
+        let digits = match &self.0 {
+            Repr::Json(Json::Number(number)) if !number.is_f64() => {
+                number.as_f64().filter(|size| size.abs() >= 1e6).map(|_| number.to_string())
+            }
+            Repr::Count(_) => None,
+            _ => self.as_number().and_then(go_format::whole_digits),
+        };
+        Ok(digits.map(Cow::Owned).into_iter().chain([self.to_text(budget)?]))
     }
 
     /// A copy as JSON. Undefined is left out of a list, and is null anywhere else.

@@ -1,0 +1,83 @@
+//! The parts of a select that can work on no object.
+
+use serde_json::Value as Json;
+use stile_lang::{Diagnostic, Span};
+
+use super::Parser;
+use super::advice::MAX_REMARKS;
+use crate::ast::{Expr, ExprKind, Fan, Function, Infix, Prefix};
+use crate::eval::Scope;
+
+impl Parser<'_> {
+    pub(super) fn defect(&mut self, defect: Diagnostic) {
+        if self.remarks.defects.len() < MAX_REMARKS {
+            self.remarks.defects.push(defect);
+        }
+    }
+
+    /// An expression that fails whenever it is evaluated.
+    pub(super) fn invalid(&mut self, span: Span, message: String) -> Expr {
+        self.defect(Diagnostic::at(span, message.clone()));
+        Expr { kind: ExprKind::Invalid(message), span }
+    }
+
+    pub(super) fn check_current(&mut self) {
+        if self.at('@') && !self.has_current {
+            let message = "`@` is null outside a path's brackets; the object is `$`";
+            self.defect(Diagnostic::at(self.token.span, message));
+        }
+    }
+
+    pub(super) fn check_indexes(&mut self, fan: &Fan) {
+        let Fan::Union(keys) = fan else { return };
+        let is_positive =
+            |size: &Expr| size.as_literal().and_then(Json::as_f64).is_some_and(|size| size >= 1.0);
+        for key in keys {
+            if matches!(&key.kind, ExprKind::Prefix(Prefix::Negate, size) if is_positive(size)) {
+                let message = "a negative index finds nothing; the last item is `[length(@)-1]`";
+                self.defect(Diagnostic::at(key.span, message));
+            }
+        }
+    }
+
+    /// A function or a prefix, with an operand that it never takes.
+    pub(super) fn check_application(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Prefix(Prefix::Not, operand) => self.check_condition(operand),
+            ExprKind::Prefix(_, operand) | ExprKind::Call(_, operand) if operand.as_literal().is_some() => {
+                if let Err(fault) = Scope::new(&Json::Null, &self.pattern_budget).evaluate(expr) {
+                    self.defect(fault.into());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `left` is absent when it is the result of an earlier operator.
+    pub(super) fn check_types(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
+        match operator {
+            Infix::And | Infix::Or => left.into_iter().chain([right]).for_each(|it| self.check_condition(it)),
+            Infix::In if right.as_literal().is_some_and(|literal| !literal.is_array()) => {
+                self.defect(Diagnostic::at(right.span, "`in` needs a list; to search text, use `=~`"));
+            }
+            _ => {}
+        }
+    }
+
+    fn check_condition(&mut self, operand: &Expr) {
+        let message = match &operand.kind {
+            ExprKind::Path(path) if !path.branches.is_empty() => {
+                "this path gives a list, where a boolean is needed; use a filter, and `isNotEmpty(...)`"
+            }
+            ExprKind::Literal(literal) if literal.is_boolean() => return,
+            ExprKind::Literal(_)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Call(Function::Length | Function::Date, _) => {
+                "this is never a boolean, which `!`, `&&` and `||` need; compare it with something"
+            }
+            _ => return,
+        };
+        self.defect(Diagnostic::at(operand.span, message));
+    }
+}
