@@ -6,9 +6,11 @@ use std::collections::HashSet;
 use json_patch::jsonptr::Token;
 use serde_json::Value;
 use stile_api::normalized::{PatchOperation, PatchOptions, PatchValue, PatchVerb, Policy, Source};
+use stile_api::schema::{Schema, Type};
 use stile_gotemplate::{Context, Environment, Field, Template};
 use stile_jsonpath::{Selected, Selection};
 use stile_lang::{Budget, charge_json};
+use stile_yaml::Takes;
 
 use super::{NAMESPACE, TARGET};
 use crate::Problem;
@@ -50,6 +52,7 @@ enum ValueMaker {
 /// What a template can read, beside the selected item.
 struct Scene<'a> {
     root: &'a Value,
+    schema: &'a Schema,
     namespace: &'a str,
     environment: Environment,
     budget: &'a Budget,
@@ -78,11 +81,13 @@ impl PatchStep {
     ) -> Result<(), Problem> {
         let namespace = session.request.object_namespace().unwrap_or_default();
         let environment = Environment { now: session.context.now };
+        let kind = &session.request.kind;
+        let schema = Schema::of_kind(&kind.group, &kind.version, &kind.kind);
         let keeps_edits = replay.is_some();
         let work = session.run_asking(policy, rule, |subject, setting| {
             attach(subject, setting, self.needs, rule)?;
             let budget = setting.budget;
-            let scene = Scene { root: subject.root(), namespace, environment, budget };
+            let scene = Scene { root: subject.root(), schema, namespace, environment, budget };
             let mut edits = Vec::with_capacity(self.operations.len());
             for operation in &self.operations {
                 operation.work_out(&scene, &mut edits)?;
@@ -111,6 +116,7 @@ impl Operation {
         let PatchOperation { field, verb, for_each, path, value } = operation;
         let for_each = for_each.as_ref().map(|source| compiler.program(source, Selection::compile));
         if let Some(Some(selection)) = &for_each {
+            compiler.refuse_any(&selection.source, selection.program.defects())?;
             compiler.warn_about(&selection.source, selection.program.warnings());
             compiler.note_selected(selection.program.reads());
         }
@@ -194,7 +200,7 @@ impl Operation {
             scene.budget.allocate(text.len()).map_err(|limit| Problem::new(&self.field, limit))?;
             path.push_str(&text);
         }
-        let value = self.value.make(scene, selected, &self.field)?;
+        let value = self.value.make(scene, selected, &path, &self.field)?;
         let action = match self.verb {
             PatchVerb::Add => Action::Add(value),
             PatchVerb::Replace => Action::Replace(value),
@@ -207,9 +213,9 @@ impl Operation {
 impl ValueMaker {
     fn compile(source: &Source, compiler: &mut Compiler<'_>) -> Option<Self> {
         let template = compiler.template(source, Some(KEY_PARTS))?;
-        match template.program.constant().map(|text| read_yaml(text, source, &Budget::default())) {
+        match template.program.constant().map(|text| stile_yaml::first_value(text, &Budget::default())) {
             Some(Ok(value)) => return Some(Self::Constant(value)),
-            Some(Err(problem)) => compiler.warnings.push(problem),
+            Some(Err(error)) => compiler.warnings.push(not_yaml(source, &error)),
             None => {}
         }
         Some(Self::Template(Box::new(template)))
@@ -219,6 +225,7 @@ impl ValueMaker {
         &self,
         scene: &Scene<'_>,
         selected: Option<&Selected<'_>>,
+        path: &str,
         field: &str,
     ) -> Result<Value, Problem> {
         match self {
@@ -233,17 +240,31 @@ impl ValueMaker {
                     (SELECTED_ITEM, selected.map_or(Field::Nil, |selected| Field::Json(&selected.value))),
                     (KEY_PARTS, Field::Keys(selected.map_or(&[], |selected| &selected.keys))),
                 ];
-                let text =
-                    template.program.render(Context::Record(&fields), &scene.environment, scene.budget);
-                read_yaml(&text.map_err(|error| template.problem(&error))?, &template.source, scene.budget)
+                let printed = template
+                    .program
+                    .render_with_origins(Context::Record(&fields), &scene.environment, scene.budget)
+                    .map_err(|error| template.problem(&error))?;
+                let schema = scene.schema.at(path);
+                let places =
+                    |steps: &[String]| takes(steps.iter().fold(schema, |schema, step| schema.child(step)));
+                stile_yaml::printed_value(printed, &places, scene.budget)
+                    .map_err(|error| not_yaml(&template.source, &error))
             }
         }
     }
 }
 
-fn read_yaml(text: &str, source: &Source, budget: &Budget) -> Result<Value, Problem> {
-    stile_yaml::first_value(text, budget)
-        .map_err(|error| Problem::new(&source.field, format!("the result is not YAML: {error}")))
+fn takes(schema: &Schema) -> Takes {
+    match schema.type_() {
+        _ if schema.takes_only_string() => Takes::Text,
+        Type::Struct | Type::Map | Type::List => Takes::Collection,
+        Type::Any => Takes::Anything,
+        _ => Takes::Scalar,
+    }
+}
+
+fn not_yaml(source: &Source, error: &stile_yaml::Error) -> Problem {
+    Problem::new(&source.field, format!("the result is not YAML: {error}"))
 }
 
 fn path_pieces(path: &str) -> Vec<PathPiece> {

@@ -14,6 +14,7 @@ pub mod go_text;
 pub mod go_time;
 pub mod image;
 mod json_cost;
+pub mod printed;
 pub mod quantity;
 pub mod semver;
 mod suggest;

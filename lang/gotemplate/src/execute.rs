@@ -1,23 +1,25 @@
 //! Runs a [`Program`].
 
+use stile_lang::printed::Origin;
 use stile_lang::{Diagnostic, Span, nearest};
 
 use crate::functions::{self, Call, Function, Param, Runtime};
+use crate::output::Output;
 use crate::program::{Arm, Body, Literal, Node, Operand, Pipeline, Term};
 use crate::text::Buffer;
 use crate::value::{Record, Value};
 use crate::{Outcome, format};
 
-pub(crate) fn execute<'a>(runtime: &Runtime<'a>, context: Value<'a>) -> Outcome<String> {
-    let out = Buffer::new(runtime.budget);
+pub(crate) fn execute<'a>(runtime: &Runtime<'a>, context: Value<'a>) -> Outcome<Output<'a>> {
+    let out = Output::new(Buffer::new(runtime.budget, runtime.origins));
     let mut machine = Machine { runtime, out, stack: Vec::with_capacity(16), frame: 0 };
     machine.body(&runtime.program.main, context)?;
-    Ok(machine.out.into_string())
+    Ok(machine.out)
 }
 
 struct Machine<'a, 'r> {
     runtime: &'r Runtime<'a>,
-    out: Buffer<'a>,
+    out: Output<'a>,
     /// The variables of the templates in progress, and the arguments of the calls in progress.
     stack: Vec<Value<'a>>,
     /// Where the variables of the innermost template start.
@@ -67,7 +69,9 @@ impl<'a> Machine<'a, '_> {
         for node in nodes {
             self.runtime.budget.step()?;
             let flow = match node {
-                Node::Text(text) => self.out.push(text.as_bytes()).map(|()| Flow::Next),
+                Node::Text(text) => {
+                    self.out.buffer.push_as(text.as_bytes(), |_| Origin::Author).map(|()| Flow::Next)
+                }
                 Node::Action(pipeline) => self.action(pipeline, dot),
                 Node::If { arms, otherwise } => self.choose(arms, otherwise, dot, false),
                 Node::With { arm, otherwise } => self.choose(std::slice::from_ref(arm), otherwise, dot, true),
@@ -84,10 +88,19 @@ impl<'a> Machine<'a, '_> {
     }
 
     fn action(&mut self, pipeline: &'a Pipeline, dot: Value<'a>) -> Outcome<Flow> {
+        // Where no number of the input can take part, the author has seen the output that Go gives.
+        self.runtime.prints_exponents.set(pipeline.is_constant);
         let value = self.pipeline(pipeline, dot)?;
         if pipeline.targets.is_empty() {
-            format::show(self.runtime, &mut self.out, value).map_err(|error| error.or_at(pipeline.span))?;
+            let start = self.out.buffer.bytes().len();
+            format::show(self.runtime, &mut self.out.buffer, value)
+                .map_err(|error| error.or_at(pipeline.span))?;
+            self.out.end_action(start)?;
+            if matches!(value, Value::Text([])) && !pipeline.lists_values() {
+                self.out.note_empty_string();
+            }
         }
+        self.runtime.prints_exponents.set(false);
         Ok(Flow::Next)
     }
 
@@ -186,6 +199,9 @@ impl<'a> Machine<'a, '_> {
             Term::Dot => dot,
             Term::Variable(slot) => self.stack.get(self.frame + slot).copied().unwrap_or(Value::Missing),
             Term::Pipeline(pipeline) => self.pipeline(pipeline, dot)?,
+            Term::Literal(Literal::Text(text)) => {
+                self.runtime.record_literal(text).map(|()| Value::Text(text))?
+            }
             Term::Literal(literal) => literal.into(),
         };
         for (position, name) in (1..).zip(&operand.fields) {

@@ -1,14 +1,16 @@
 //! Where one rendering keeps what it makes. Everything is charged before it is stored, and freed together.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use serde_json::Value as Json;
 use stile_lang::go_text::characters;
+use stile_lang::printed::Origin;
 use stile_lang::{Budget, Diagnostic, LimitError};
 
 use crate::Outcome;
+use crate::origins::Origins;
 use crate::text::Buffer;
 use crate::value::{Dict, ItemType, List, Value};
 
@@ -21,6 +23,10 @@ const BYTES_PER_ENTRY: usize = 2 * size_of::<Entry<'_>>();
 
 pub(crate) struct Heap<'a> {
     pub(crate) budget: &'a Budget,
+    /// Only if the caller wants to know them.
+    pub(crate) origins: Option<&'a Origins>,
+    /// Whether whole numbers are printed as Go prints them, with an exponent from a million up.
+    pub(crate) prints_exponents: Cell<bool>,
     arena: &'a Bump,
     tables: RefCell<Vec<Table<'a>>>,
     /// The tables that stand in for dictionaries of the input that were written to, by their address.
@@ -28,8 +34,15 @@ pub(crate) struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
-    pub(crate) fn new(arena: &'a Bump, budget: &'a Budget) -> Self {
-        Self { budget, arena, tables: RefCell::default(), edited: RefCell::default() }
+    pub(crate) fn new(arena: &'a Bump, budget: &'a Budget, origins: Option<&'a Origins>) -> Self {
+        Self {
+            budget,
+            origins,
+            prints_exponents: Cell::new(false),
+            arena,
+            tables: RefCell::default(),
+            edited: RefCell::default(),
+        }
     }
 
     pub(crate) fn keep<T: Copy>(&self, value: T) -> Outcome<&'a T> {
@@ -59,9 +72,17 @@ impl<'a> Heap<'a> {
     }
 
     pub(crate) fn write_bytes(&self, fill: impl FnOnce(&mut Buffer<'a>) -> Outcome<()>) -> Outcome<&'a [u8]> {
-        let mut buffer = Buffer::new(self.budget);
+        let mut buffer = Buffer::new(self.budget, self.origins);
         fill(&mut buffer)?;
-        Ok(self.arena.alloc_slice_copy(buffer.bytes()))
+        let kept = self.arena.alloc_slice_copy(buffer.bytes());
+        self.origins.map_or(Ok(()), |origins| origins.record(kept, buffer.runs(), self.budget))?;
+        Ok(kept)
+    }
+
+    /// Records that a string of the program is its author's.
+    pub(crate) fn record_literal(&self, text: &'a [u8]) -> Outcome<()> {
+        self.origins
+            .map_or(Ok(()), |origins| origins.record(text, &[(Origin::Author, text.len())], self.budget))
     }
 
     /// A string, charged as it grows.

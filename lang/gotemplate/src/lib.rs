@@ -8,6 +8,8 @@ mod execute;
 mod format;
 mod functions;
 mod heap;
+mod origins;
+mod output;
 mod program;
 mod reads;
 mod text;
@@ -17,10 +19,13 @@ use std::borrow::Cow;
 use std::time::SystemTime;
 
 use bumpalo::Bump;
+use stile_lang::printed::Printed;
 use stile_lang::{Budget, Diagnostic};
 
 use functions::Runtime;
 use heap::Heap;
+use origins::Origins;
+use output::Output;
 use program::{Node, Program};
 use value::{ItemType, Record, Value};
 
@@ -105,9 +110,30 @@ impl Template {
         environment: &Environment,
         budget: &Budget,
     ) -> Result<String, Diagnostic> {
+        self.run(context, environment, budget, None, |output| output.buffer.into_string())
+    }
+
+    /// As [`Template::render`], but the output tells the author's text from the rest.
+    pub fn render_with_origins(
+        &self,
+        context: Context<'_>,
+        environment: &Environment,
+        budget: &Budget,
+    ) -> Result<Printed, Diagnostic> {
+        self.run(context, environment, budget, Some(&Origins::new()), |output| output.into_printed())
+    }
+
+    fn run<T>(
+        &self,
+        context: Context<'_>,
+        environment: &Environment,
+        budget: &Budget,
+        origins: Option<&Origins>,
+        finish: fn(Output<'_>) -> T,
+    ) -> Outcome<T> {
         let arena = Bump::new();
-        let runtime = Runtime::new(Heap::new(&arena, budget), &self.program, environment.now.into());
-        execute::execute(&runtime, context.value(&runtime)?)
+        let runtime = Runtime::new(Heap::new(&arena, budget, origins), &self.program, environment.now.into());
+        execute::execute(&runtime, context.value(&runtime)?).map(finish)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use stile_lang::go_regex::Pattern;
 use stile_lang::Span;
+use stile_lang::go_regex::Pattern;
 
 use crate::functions::Function;
 
@@ -61,6 +61,8 @@ pub(crate) struct Pipeline {
     pub(crate) commands: Vec<Command>,
     /// The slots that receive the result.
     pub(crate) targets: Vec<usize>,
+    /// Whether it reads neither `.` nor a variable.
+    pub(crate) is_constant: bool,
     pub(crate) span: Span,
 }
 
@@ -95,6 +97,25 @@ pub(crate) enum Literal {
     Int(i64),
     Float(f64),
     Text(Vec<u8>),
+}
+
+impl Pipeline {
+    pub(crate) fn new(commands: Vec<Command>, targets: Vec<usize>, span: Span) -> Self {
+        let is_constant = |operand: &Operand| match &operand.term {
+            Term::Dot | Term::Variable(_) => false,
+            Term::Pipeline(inner) => inner.is_constant,
+            Term::Function(_) | Term::Literal(_) => true,
+        };
+        let is_constant =
+            commands.iter().all(|it| is_constant(&it.head) && it.arguments.iter().all(is_constant));
+        Self { commands, targets, is_constant, span }
+    }
+
+    /// Whether its empty output stands for no values at all, rather than for an empty string.
+    pub(crate) fn lists_values(&self) -> bool {
+        let last = self.commands.last().map(|command| &command.head.term);
+        matches!(last, Some(Term::Function(function)) if matches!(function.name(), "join" | "quote" | "squote"))
+    }
 }
 
 impl Operand {

@@ -1,7 +1,7 @@
 //! The tree of a compiled expression.
 
-use stile_lang::go_regex::Pattern;
 use serde_json::Value as Json;
+use stile_lang::go_regex::Pattern;
 use stile_lang::{Diagnostic, Span};
 
 use crate::functions::Function;

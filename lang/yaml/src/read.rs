@@ -7,6 +7,7 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle
 use serde_json::{Map, Value};
 use stile_lang::{Budget, LimitError, Limits, Span, charge_json};
 
+use crate::printed::{Filled, Filler, Scalar};
 use crate::{mistakes, scalar};
 
 /// How deeply maps and lists may nest. It is also the limit of the JSON parser.
@@ -45,6 +46,10 @@ impl Error {
         Self { line: place.line(), column: place.col() + 1, offset, message: message.into() }
     }
 
+    pub(crate) fn of_limit(limit: LimitError) -> Self {
+        Self::at(&Marker::new(0, 1, 0), limit.to_string())
+    }
+
     pub(crate) fn in_text(text: &str, offset: usize, message: impl Into<String>) -> Self {
         let position = Span::new(offset, offset).position(text);
         Self { line: position.line, column: position.column, offset, message: message.into() }
@@ -74,7 +79,7 @@ pub fn first_value(text: &str, budget: &Budget) -> Result<Value, Error> {
         budget.allocate(text.len()).map_err(|limit| Error::at(&start, limit.to_string()))?;
         return scalar::plain(text).map_err(|refusal| Error::at(&start, refusal));
     }
-    Ok(Reader::new(text, budget).document()?.map_or(Value::Null, |document| document.value))
+    Reader::new(text, budget).first_value()
 }
 
 /// As [`first_value`], but `resolve_plain` has the first say on each unquoted scalar.
@@ -109,16 +114,44 @@ pub(crate) struct Reader<'a> {
     /// The text, if it is to be checked for [`mistakes`].
     file: Option<&'a str>,
     is_in_flow: bool,
+    /// Only for the output of a template.
+    filler: Option<Filler<'a>>,
+    /// The bytes of the last event.
+    range: std::ops::Range<usize>,
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, budget: &'a Budget) -> Self {
         let (parser, anchors) = (parser(text, false), HashMap::new());
-        Self { parser, anchors, resolve_plain: |_| None, budget, file: None, is_in_flow: false }
+        Self {
+            parser,
+            anchors,
+            resolve_plain: |_| None,
+            budget,
+            file: None,
+            is_in_flow: false,
+            filler: None,
+            range: 0..0,
+        }
     }
 
     pub(crate) fn of_file(text: &'a str, budget: &'a Budget) -> Self {
         Self { file: Some(text), ..Self::new(text, budget) }
+    }
+
+    pub(crate) fn of_printed(text: &'a str, filler: Filler<'a>, budget: &'a Budget) -> Result<Self, Error> {
+        budget.steps(text.len() / 4).map_err(Error::of_limit)?;
+        Ok(Self { filler: Some(filler), ..Self::new(text, budget) })
+    }
+
+    pub(crate) fn first_value(mut self) -> Result<Value, Error> {
+        Ok(self.document()?.map_or(Value::Null, |document| document.value))
+    }
+
+    /// The value, if the text is one and nothing more. `depth` levels lie around it.
+    pub(crate) fn only_value(mut self, depth: usize) -> Option<Value> {
+        let value = self.document().ok()??.value;
+        (self.document() == Ok(None) && depth + height(&value) <= MAX_DEPTH).then_some(value)
     }
 
     pub(crate) fn documents(mut self) -> Result<Vec<Document>, Error> {
@@ -137,6 +170,7 @@ impl<'a> Reader<'a> {
         if let (Some(text), Event::Scalar(_, ScalarStyle::Plain, ..)) = (self.file, &event) {
             mistakes::check_plain(text, span.byte_range().unwrap_or_default(), self.is_in_flow)?;
         }
+        self.range = span.byte_range().unwrap_or_default();
         Ok((event, span.start))
     }
 
@@ -162,8 +196,18 @@ impl<'a> Reader<'a> {
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.budget.allocate(text.len()).map_err(over_limit)?;
-                let own = (style == ScalarStyle::Plain && tag.is_none()).then(|| (self.resolve_plain)(&text));
-                let value = own.flatten().map_or_else(|| resolve(text, style, tag.as_deref()), Ok);
+                let scalar =
+                    Scalar { text: &text, style, is_tagged: tag.is_some(), range: self.range.clone(), depth };
+                let filled = self.filler.as_ref().map(|filler| filler.scalar(&scalar, self.budget));
+                let value = match filled.transpose()?.unwrap_or(Filled::Unchanged) {
+                    Filled::Value(value) => Ok(value),
+                    Filled::Text(text) => resolve(text.into(), style, tag.as_deref()),
+                    Filled::Unchanged => {
+                        let own = (style == ScalarStyle::Plain && tag.is_none())
+                            .then(|| (self.resolve_plain)(&text));
+                        own.flatten().map_or_else(|| resolve(text, style, tag.as_deref()), Ok)
+                    }
+                };
                 (value.map_err(|refusal| Error::at(place, refusal))?, anchor)
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_DEPTH => {
@@ -212,12 +256,29 @@ impl<'a> Reader<'a> {
         value
     }
 
+    /// Reads a node that lies one `step` further down, if it has one.
+    fn child(
+        &mut self,
+        step: Option<&str>,
+        event: Event<'a>,
+        place: &Marker,
+        depth: usize,
+    ) -> Result<Value, Error> {
+        let Some((filler, step)) = self.filler.as_mut().zip(step) else {
+            return self.node(event, place, depth);
+        };
+        filler.path.push(step.to_owned());
+        let value = self.node(event, place, depth);
+        self.filler.as_mut().and_then(|filler| filler.path.pop());
+        value
+    }
+
     fn sequence(&mut self, depth: usize) -> Result<Value, Error> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
                 (Event::SequenceEnd, _) => return Ok(Value::Array(items)),
-                (event, place) => items.push(self.node(event, &place, depth)?),
+                (event, place) => items.push(self.child(Some("-"), event, &place, depth)?),
             }
         }
     }
@@ -238,9 +299,12 @@ impl<'a> Reader<'a> {
                 ));
             }
             let is_merge = plain == Some("<<");
+            self.filler.iter_mut().for_each(|filler| filler.is_at_key = true);
             let key = self.node(event, &key_place, depth)?;
+            self.filler.iter_mut().for_each(|filler| filler.is_at_key = false);
             let (event, place) = self.next()?;
-            let value = self.node(event, &place, depth)?;
+            let step = (!is_merge).then(|| key.as_str().unwrap_or_default());
+            let value = self.child(step, event, &place, depth)?;
             if is_merge {
                 merge(&mut map, value).map_err(|refusal| Error::at(&place, refusal))?;
             } else {

@@ -123,8 +123,20 @@ fn compiling_and_matching_are_charged_by_size() {
 
 #[test]
 fn repeated_unicode_classes_find_what_the_whole_classes_would() {
-    let texts = ["", "shop.example", "Żółw-7", "a€b", "東京、大阪", "K\u{212a}ſ", "x\u{2028}", "αβ γ×δ", "𝐀😀𝐁", "٣a"];
-    for class in [r"[\p{L}\p{N}.-]", r"\PL", r"[^\pL\d]", r"(?i:\p{Lu})", r"\p{Greek}", r"\p{Zl}", r"\p{Cs}"] {
+    let texts = [
+        "",
+        "shop.example",
+        "Żółw-7",
+        "a€b",
+        "東京、大阪",
+        "K\u{212a}ſ",
+        "x\u{2028}",
+        "αβ γ×δ",
+        "𝐀😀𝐁",
+        "٣a",
+    ];
+    for class in [r"[\p{L}\p{N}.-]", r"\PL", r"[^\pL\d]", r"(?i:\p{Lu})", r"\p{Greek}", r"\p{Zl}", r"\p{Cs}"]
+    {
         let whole = compile(&format!("{class}+")).unwrap();
         let cut = compile(&format!("{class}{{1,1000}}")).unwrap();
         assert!(whole.tables.is_none() && cut.tables.is_some(), "{class}");

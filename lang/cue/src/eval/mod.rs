@@ -65,7 +65,12 @@ pub(crate) struct Arena {
 
 impl Arena {
     pub(crate) fn new() -> Self {
-        Self { bump: Bump::with_capacity(FIRST_CHUNK), decimals: OnceCell::new(), patterns: OnceCell::new(), regexes: OnceCell::new() }
+        Self {
+            bump: Bump::with_capacity(FIRST_CHUNK),
+            decimals: OnceCell::new(),
+            patterns: OnceCell::new(),
+            regexes: OnceCell::new(),
+        }
     }
 }
 

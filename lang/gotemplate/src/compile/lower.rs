@@ -189,7 +189,7 @@ impl<'s> Lowering<'s> {
             .map(|name| if assigns { self.scope.find(name, start) } else { Ok(self.scope.declare(name)) })
             .collect::<Lowered<_>>()?;
         let span = commands.last().map_or(start, |last| start.to(last.span));
-        Ok(Pipeline { commands, targets, span })
+        Ok(Pipeline::new(commands, targets, span))
     }
 
     /// The variable of `($name := ...)` or `($name = ...)`, whose sign the parser was not shown, and
@@ -269,6 +269,6 @@ impl<'s> Lowering<'s> {
             operand(Term::Literal(index), Vec::new()),
         ];
         let commands = vec![Command { head, arguments, span }];
-        Ok(Term::Pipeline(Box::new(Pipeline { commands, targets: Vec::new(), span })))
+        Ok(Term::Pipeline(Box::new(Pipeline::new(commands, Vec::new(), span))))
     }
 }

@@ -4,6 +4,7 @@ mod float;
 mod printf;
 mod scalar;
 
+use stile_lang::go_format::whole_digits;
 use stile_lang::go_time::{MONTHS, WEEKDAYS, format_duration};
 
 pub(crate) use printf::printf;
@@ -139,6 +140,14 @@ impl Spec {
                 let spec =
                     if self.go_syntax && unsigned { Self { verb: 'x', sharp: true, ..*self } } else { *self };
                 spec.integer(out, value.integer().unwrap_or_default())
+            }
+            Value::Float(number)
+                if takes("v")
+                    && self.precision.is_none()
+                    && !heap.prints_exponents.get()
+                    && whole_digits(number).is_some() =>
+            {
+                Self { verb: 'f', precision: Some(0), ..*self }.float(out, number)
             }
             Value::Float(number) if takes("vbeEfFgGxX") => self.float(out, number),
             Value::Text(text) if takes("vsqxX") => {

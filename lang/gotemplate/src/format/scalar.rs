@@ -71,7 +71,11 @@ impl Spec {
     fn quoted(&self, out: &mut Buffer<'_>, text: &[u8], mark: char) -> Outcome<()> {
         let mut quoted = out.scratch();
         escape(text, mark, self.plus, |piece| quoted.push(piece))?;
-        self.pad(out, quoted.bytes())
+        if mark == '"' {
+            out.encode(|out| self.pad(out, quoted.bytes()))
+        } else {
+            self.pad(out, quoted.bytes())
+        }
     }
 
     fn hex(&self, out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {

@@ -1,9 +1,11 @@
 //! Go's own functions but for comparisons, and Sprig's for defaults and types.
 
 use stile_lang::go_text::is_printable;
+use stile_lang::printed::Origin;
 
 use super::Param::{Any, Bool, Text, Until};
 use super::call::{Call, Function, fault, fixed, variadic};
+use crate::origins::{LINE_BREAK, SPACE};
 use crate::text::{Buffer, units};
 use crate::value::{Dict, IntType, Value};
 use crate::{Outcome, format};
@@ -17,13 +19,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
     variadic("call", &[Any, Any], |c| fault(format!("{} is not a function", c.any(0).describe()))),
     variadic("print", &[Any], |c| c.write(|out| print(c, out, c.rest(0)))),
     variadic("println", &[Any], |c| {
-        c.write(|out| out.join(" ", c.rest(0), |out, value| format::plain(c, out, value)).and(out.push("\n")))
+        c.write(|out| {
+            out.join(SPACE.as_slice(), c.rest(0), |out, value| format::plain(c, out, value))
+                .and(out.push(LINE_BREAK.as_slice()))
+        })
     }),
     variadic("printf", &[Text, Any], |c| {
         c.write(|out| format::printf(c, out, c.bytes_at(0), c.arguments.get(1..).unwrap_or_default()))
     }),
     variadic("html", &[Any], |c| escaped(c, html)),
-    variadic("js", &[Any], |c| escaped(c, js)),
+    variadic("js", &[Any], |c| {
+        escaped(c, |out, text| js(out, text).and_then(|()| out.restart_as(0, Origin::Escaped)))
+    }),
     variadic("urlquery", &[Any], |c| escaped(c, super::url::escape_query)),
     variadic("default", &[Any, Any], |c| Ok(c.any(usize::from(c.any(1).is_true(c))))),
     variadic("coalesce", &[Any], |c| Ok(c.rest(0).find(|value| value.is_true(c)).unwrap_or(Value::Nil))),
@@ -87,7 +94,7 @@ fn print<'a>(c: &Call<'a, '_>, out: &mut Buffer<'a>, values: impl Iterator<Item 
     let mut after_text = true;
     for value in values {
         let is_text = matches!(value, Value::Text(_));
-        out.push(if is_text || after_text { "" } else { " " })?;
+        out.push(if is_text || after_text { &[] } else { SPACE.as_slice() })?;
         format::plain(c, out, value)?;
         after_text = is_text;
     }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use stile_lang::go_number::truncate;
 use stile_lang::go_time::Time;
+use stile_lang::printed::Origin;
 use stile_lang::{Diagnostic, go_regex};
 
 use crate::Outcome;
 use crate::heap::Heap;
+use crate::origins::Origins;
 use crate::program::Program;
 use crate::value::{Dict, IntType, List, Value};
 
@@ -176,7 +178,16 @@ impl Function {
                 call.budget.scan(text.len())?;
             }
         }
-        (self.run)(call).map_err(|error| Diagnostic::new(format!("`{}`: {}", self.name, error.message)))
+        let result = (self.run)(call)
+            .map_err(|error| Diagnostic::new(format!("`{}`: {}", self.name, error.message)))?;
+        match (result, call.origins) {
+            (Value::Text(text), Some(origins))
+                if call.has_only_authors_text(origins) && !origins.is_authors(text) =>
+            {
+                call.write(|out| out.push_as(text, |_| Origin::Author))
+            }
+            _ => Ok(result),
+        }
     }
 }
 
@@ -199,6 +210,15 @@ impl<'a> Deref for Call<'a, '_> {
 }
 
 impl<'a, 'c> Call<'a, 'c> {
+    /// Whether the result is made of the author's text alone, and so is the author's too.
+    fn has_only_authors_text(&self, origins: &Origins) -> bool {
+        let is_authors =
+            |value| matches!(value, Value::Text(text) if !text.is_empty() && origins.is_authors(text));
+        self.receiver.is_nil()
+            && self.rest(0).any(is_authors)
+            && (self.all_literal || self.rest(0).all(is_authors))
+    }
+
     /// For the functions that turn a failure into a value. A breach of the budget stays an error.
     pub(super) fn unless_breach(&self, error: Diagnostic, fallback: Value<'a>) -> Outcome<Value<'a>> {
         if self.budget.breach().is_some() { Err(error) } else { Ok(fallback) }

@@ -33,7 +33,7 @@ enum Style {
 }
 
 fn encode<'a>(c: &Call<'a, '_>, style: Style) -> Outcome<Value<'a>> {
-    c.write(|out| Encoder { heap: c, style, level: 0 }.value(out, c.any(0)))
+    c.write(|out| out.encode(|out| Encoder { heap: c, style, level: 0 }.value(out, c.any(0))))
 }
 
 #[derive(Clone, Copy)]

@@ -2,10 +2,12 @@
 
 use memchr::memmem;
 use stile_lang::go_text::characters;
+use stile_lang::printed::Origin;
 
 use super::Param::{Any, Int, Text};
 use super::call::{Call, Function, fault, fixed, variadic};
 use crate::heap::Heap;
+use crate::origins::{LINE_BREAK, SPACE};
 use crate::text::{Buffer, units};
 use crate::value::{Dict, ItemType, Value};
 use crate::{Outcome, format};
@@ -63,11 +65,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let separator = if c.bytes_at(1).is_empty() { b"\n" } else { c.bytes_at(1) };
         c.write(|out| wrap(out, c.bytes_at(2), c.int_at(0), separator, true))
     }),
-    variadic("quote", &[Any], |c| each_present(c, format::quote)),
-    variadic("squote", &[Any], |c| each_present(c, |out, text| out.push([b"'", text, b"'"].concat()))),
+    variadic("quote", &[Any], |c| each_present(c, |out, text| out.encode(|out| format::quote(out, text)))),
+    variadic("squote", &[Any], |c| each_present(c, single_quote)),
     variadic("cat", &[Any], |c| each_present(c, |out, text| out.push(text))),
-    fixed("indent", &[Int, Text], |c| indent(c, "")),
-    fixed("nindent", &[Int, Text], |c| indent(c, "\n")),
+    fixed("indent", &[Int, Text], |c| indent(c, &[])),
+    fixed("nindent", &[Int, Text], |c| indent(c, &LINE_BREAK)),
     fixed("replace", &[Text, Text, Text], |c| {
         let (old, new, text) = (c.bytes_at(0), c.bytes_at(1), c.bytes_at(2));
         // The empty string is found at both ends too.
@@ -119,7 +121,14 @@ fn each_present<'a>(
     write: fn(&mut Buffer<'_>, &[u8]) -> Outcome<()>,
 ) -> Outcome<Value<'a>> {
     let present = c.rest(0).filter(|value| !value.is_nil());
-    c.write(|out| out.join(" ", present, |out, value| write(out, format::to_bytes(c, value)?)))
+    c.write(|out| out.join(SPACE.as_slice(), present, |out, value| write(out, format::to_bytes(c, value)?)))
+}
+
+/// Nothing is escaped for these quotes, so what they hold is data even if it is JSON.
+fn single_quote(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
+    out.push_as(b"'", |_| Origin::Syntax)?;
+    out.push_as(text, |origin| if origin == Origin::Author { origin } else { Origin::Data })?;
+    out.push_as(b"'", |_| Origin::Syntax)
 }
 
 fn trim(text: &[u8], unwanted: impl Fn(char) -> bool) -> Value<'_> {
@@ -185,12 +194,12 @@ fn wrap(
     out.push(text)
 }
 
-fn indent<'a>(c: &Call<'a, '_>, lead: &str) -> Outcome<Value<'a>> {
+fn indent<'a>(c: &Call<'a, '_>, lead: &[u8]) -> Outcome<Value<'a>> {
     let width = c.count_at(0)?;
     c.write(|out| {
         out.push(lead)?;
-        out.join("\n", c.bytes_at(1).split(|byte| *byte == b'\n'), |out, line| {
-            out.push_repeated(b" ", width)?;
+        out.join(LINE_BREAK.as_slice(), c.bytes_at(1).split(|byte| *byte == b'\n'), |out, line| {
+            out.push_repeated(&SPACE, width)?;
             out.push(line)
         })
     })

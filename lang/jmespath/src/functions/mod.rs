@@ -87,7 +87,9 @@ impl Function {
         {
             match go_regex::compile_metered(pattern, budget) {
                 Ok(regex) => call.regex = Some(regex),
-                Err(error) if budget.breach() == Some(LimitError::Pattern) => return Err(error.or_at(first.span)),
+                Err(error) if budget.breach() == Some(LimitError::Pattern) => {
+                    return Err(error.or_at(first.span));
+                }
                 Err(_) if budget.breach().is_some() => {
                     return Err(Diagnostic::at(
                         first.span,
