@@ -1,7 +1,6 @@
-//! The flags that say which of a cluster's policies run and on which resources, for `serve` and `scan`.
+//! The flags that say which of a cluster's policies run, for `serve` and `scan`.
 
 use stile_api::kinds::PolicyKind;
-use stile_interrupter::DEFAULT_MODRULE_RESOURCES;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
@@ -15,11 +14,6 @@ pub(crate) struct DialectOptions {
         conflicts_with = "policies"
     )]
     dialects: Vec<Dialect>,
-
-    /// The resources, by plural name or *, that a ModRule covers if it names no kinds [default: KubeMod's 21]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    #[arg(default_values = DEFAULT_MODRULE_RESOURCES, hide_default_value = true)]
-    pub(crate) modrule_resources: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
-use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, Settings};
+use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, Settings};
 use stile_lookup::{AllowedHost, Gate};
 
 /// Under a name of its own, or clap would take it for a repeatable flag.
@@ -23,6 +23,11 @@ pub(crate) struct PolicyOptions {
     /// The namespace whose ModRules reach the whole cluster
     #[arg(long, value_name = "NAMESPACE", default_value = DEFAULT_CLUSTER_MODRULES_NAMESPACE, value_parser = namespace)]
     cluster_modrules_namespace: String,
+
+    /// The resources, by plural name or *, that a ModRule covers if it names no kinds [default: KubeMod's 21]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(default_values = DEFAULT_MODRULE_RESOURCES, hide_default_value = true)]
+    modrule_resources: Vec<String>,
 
     /// The last tier that a namespaced policy may run in, so that the platform's have the last word
     #[arg(long, value_name = "TIER", allow_negative_numbers = true)]
@@ -54,6 +59,7 @@ impl PolicyOptions {
         let gate = self.gate();
         Settings {
             cluster_modrules_namespace: self.cluster_modrules_namespace.clone(),
+            modrule_resources: self.modrule_resources.clone(),
             max_tenant_tier: self.max_tenant_tier,
             kinitiras_object_selector: self.kinitiras_object_selector.clone().unwrap_or_default(),
             exception_namespaces: self.exception_namespace.clone(),

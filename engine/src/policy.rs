@@ -1,14 +1,17 @@
 //! One policy, ready to run.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
-use stile_lang::go_regex::Pattern;
-use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards};
+use stile_api::kinds::{
+    PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards, plural_of,
+};
 use stile_api::normalized::{
     Action, KindPattern, Kinds, Mode, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
     Source,
 };
+use stile_lang::go_regex::Pattern;
 
 use crate::compiler::{Compiler, Needs};
 use crate::steps::{CheckStep, MutationStep, Test};
@@ -248,8 +251,15 @@ impl CompiledPolicy {
         let (group, kind) = (request.kind.group.as_str(), request.kind.kind.as_str());
         let is_parent = request.sub_resource.is_empty();
         let reaches_resource = match &self.normalized.scope.kinds {
+            // The call may have been registered for another policy's sake.
+            Kinds::Any { resources: Some(listed) } if !listed.iter().any(|plural| plural == "*") => {
+                let plural = request.resource.as_ref().map(|it| Cow::from(&it.resource));
+                let plural = plural.unwrap_or_else(|| plural_of(kind).into());
+                let called = (&*plural, request.sub_resource.as_str());
+                listed.iter().any(|path| path.split_once('/').unwrap_or((path, "")) == called)
+                    && !is_policy_or_its_crd(group, kind, &request.name)
+            }
             Kinds::Any { resources } => {
-                // The call may have been registered for another policy's sake.
                 let is_spared =
                     request.resource.as_ref().is_some_and(|Resource { group, resource, .. }| {
                         is_spared_by_wildcards(group, resource)

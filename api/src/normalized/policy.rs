@@ -161,6 +161,9 @@ pub struct Scope {
     pub cluster_objects: bool,
     /// A Namespace with this label and value is exempt, and so is everything in it.
     pub exempt_label: Option<(String, String)>,
+    /// Whether a Namespace must be stored with that label, so that a write cannot exempt itself by adding it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exempt_label_must_be_stored: bool,
     /// The labels of the object as it arrived, or those of the old object, must pass all of these.
     pub object_labels: Vec<LabelTest>,
 }

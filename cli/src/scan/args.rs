@@ -144,12 +144,7 @@ impl clap::Args for NamespaceIsGiven {
 
 impl Args {
     pub(super) fn settings(&self) -> Settings {
-        Settings {
-            forced_mode: Some(Mode::Audit),
-            is_for_a_scan: true,
-            modrule_resources: self.dialects.modrule_resources.clone(),
-            ..self.options.settings()
-        }
+        Settings { forced_mode: Some(Mode::Audit), is_for_a_scan: true, ..self.options.settings() }
     }
 
     pub(super) fn filter(&self) -> Filter {

@@ -180,7 +180,6 @@ impl Args {
 
     pub(super) fn settings(&self) -> Settings {
         Settings {
-            modrule_resources: self.dialects.modrule_resources.clone(),
             invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
             forced_mode: self.shadow.then_some(Mode::Audit),
             ..self.options.settings()

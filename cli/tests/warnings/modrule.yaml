@@ -106,6 +106,11 @@ items:
     - {select: '$.spec.ports[1:-1]'} # difference
     - {select: 'length($.spec.ports) in [3]'} # difference
     - {select: '$.spec.ports[1:]'}
+    - {select: '!$.spec.publishNotReadyAddresses'} # difference
+    - {select: '$.spec.a && $.spec.b'}
+    - {select: $.spec.runAsUser, matchValue: '1000000'} # difference
+    - {select: $.spec.runAsUser, matchValue: '999999'}
+    - {select: $.metadata.labels.id, matchValue: '1000000'}
     patch:
     - {op: remove, select: '$.spec.ports[? @.port > 1]', path: '/spec/ports/#0'} # difference
     - {op: remove, select: '$.spec.ports[? @.name == "a"]', path: '/spec/ports/#0'}

@@ -141,6 +141,7 @@ impl Header {
                 cluster_objects: home.is_none(),
                 namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
                 exempt_label: None,
+                exempt_label_must_be_stored: false,
                 object_labels: Vec::new(),
             },
             select: Vec::new(),

@@ -1,5 +1,6 @@
 //! KubeMod's ModRule.
 
+mod corrections;
 mod doubts;
 
 use serde_json::Value;
@@ -12,6 +13,8 @@ use stile_lang::go_regex;
 use crate::Settings;
 use crate::findings::Findings;
 use crate::header::{self, Header, Phase};
+
+const IGNORE_LABEL: &str = "admission.kubemod.io/ignore";
 
 const PATCH_OPTIONS: PatchOptions = PatchOptions {
     create_parents: CreateParents::All,
@@ -35,7 +38,8 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             kinds: Kinds::Any { resources: Some(settings.modrule_resources.clone()) },
             namespaces: if header.home.is_some() { Namespaces::Listed(vec![home]) } else { Namespaces::All },
             cluster_objects: is_cluster_rule,
-            exempt_label: Some(("admission.kubemod.io/ignore".to_owned(), "true".to_owned())),
+            exempt_label: Some((IGNORE_LABEL.to_owned(), "true".to_owned())),
+            exempt_label_must_be_stored: false,
             object_labels: Vec::new(),
         },
         select_at: SelectAt::Tier,
@@ -65,6 +69,12 @@ pub(crate) fn render(
     findings: &mut Findings,
 ) -> Policy {
     let mut policy = outline(header, settings);
+    if spec.type_ == ModRuleType::Reject {
+        // Otherwise an object that is padded to make the rule fail would get past it.
+        policy.on_error = header.on_error.unwrap_or(OnError::Deny);
+        // What a scan judges is stored already.
+        policy.scope.exempt_label_must_be_stored = !settings.is_for_a_scan;
+    }
     match header::tier(spec.execution_tier) {
         Ok(tier) => policy.order.tier = header.tier.unwrap_or(tier),
         Err(message) => findings.error(header.tier_field(), message),
@@ -81,6 +91,7 @@ pub(crate) fn render(
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
     doubts::warn(&spec, &policy, findings);
+    corrections::warn(&spec, &policy, findings);
     let operations = operations(&spec, findings);
     policy.rules = vec![Rule::new("spec", operations, action(spec, findings))];
     policy
@@ -111,8 +122,20 @@ fn required_values(item: &MatchItem, key: &str) -> Option<Vec<String>> {
     let expression = Expression::compile(&item.select).ok().filter(|_| item.negate != Some(true))?;
     match text_test(item, "") {
         TextTest::OneOf(values) if expression.is_member(key) => Some(values),
+        TextTest::Regex(regex) if expression.is_member(key) => alternatives(&regex.text),
         _ => expression.required_values(key),
     }
+}
+
+/// The words of a regex such as `^Pod$` or `^(Pod|Job)$`.
+fn alternatives(regex: &str) -> Option<Vec<String>> {
+    let inside = regex.strip_prefix('^')?.strip_suffix('$')?;
+    let words = match inside.strip_prefix("(?:").or(inside.strip_prefix('(')) {
+        Some(group) => group.strip_suffix(')')?.split('|').collect(),
+        None => vec![inside],
+    };
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric());
+    words.into_iter().map(|word| is_word(word).then(|| word.to_owned())).collect()
 }
 
 fn text_test(item: &MatchItem, field: &str) -> TextTest {

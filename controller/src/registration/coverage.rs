@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use stile_api::normalized::{Action, Mode, OnError, Operation, Policy, PolicyId, Reach};
 use stile_engine::{PolicySet, Share, Stage};
 
+use super::closure::Closure;
 use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
 use super::targets::{Naming, Target, Targets};
@@ -105,7 +106,7 @@ impl Coverage {
                     for target in reached.iter().filter(is_ours) {
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                             let cell = cells.entry((stage, share, *target, *operation)).or_default();
-                            is_called |= cell.add(&call, target, exempt);
+                            is_called |= cell.add(&call, target, *operation, exempt);
                         }
                     }
                 }
@@ -132,19 +133,37 @@ impl Coverage {
         coverage.bindings = bindings.split(exempt).pop().map(|(_, namespaces)| namespaces);
         coverage
     }
+
+    /// The labels by which the entries of a stage leave namespaces out.
+    pub(super) fn exempt_label_keys(&self, stage: Stage) -> BTreeSet<&str> {
+        let groups = self.groups.get(&stage).into_iter().flat_map(BTreeMap::keys);
+        groups.filter_map(|group| group.need.closure.label_key()).collect()
+    }
 }
 
 impl<'p> Cell<'p> {
     /// Says whether the policy reaches the target anywhere.
-    fn add(&mut self, call: &Call<'p>, target: &Target<'_>, exempt: &BTreeSet<String>) -> bool {
+    fn add(
+        &mut self,
+        call: &Call<'p>,
+        target: &Target<'_>,
+        operation: Operation,
+        exempt: &BTreeSet<String>,
+    ) -> bool {
         let Call { policy, stage, is_named, can_refuse } = *call;
         let parent = target.resource.split('/').next().unwrap_or_default();
-        // Nodes must be able to join, and tenants to delete their policies, while Stile is down.
+        // Nodes must be able to join, tenants to repair their policies, and anyone to delete a policy, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
             || !is_named && NEEDED_TO_RECOVER.contains(&(target.group, parent))
-            || target.is_policy() && policy.reach != Reach::Cluster;
+            || target.is_policy() && (policy.reach != Reach::Cluster || operation == Operation::Delete);
+        let fails_closed = can_refuse && policy.on_error == OnError::Deny && !must_stay_open;
+        // The API server tests a selector on the labels that a Namespace is being given, so one would let a write
+        // exempt itself.
+        let closure =
+            if fails_closed && target.is_namespaced { Closure::of(policy) } else { Closure::default() };
         let need = Need {
-            fails_closed: can_refuse && policy.on_error == OnError::Deny && !must_stay_open,
+            fails_closed,
+            closure,
             runs_once: stage == Stage::Mutate && !policy.may_run_twice,
             object_labels: policy.scope.object_labels.clone(),
         };

@@ -32,17 +32,26 @@ impl Entries<'_> {
     pub(super) fn for_coverage(&self, coverage: &Coverage) -> Vec<Value> {
         let mut entries = Vec::new();
         let mut counts = BTreeMap::<_, usize>::new();
-        for (group, calls) in coverage.groups.get(&self.stage).into_iter().flatten() {
-            let failure = if group.need.fails_closed { "fail" } else { "ignore" };
+        let groups = coverage.groups.get(&self.stage).into_iter().flatten();
+        let parts = groups.flat_map(|(group, calls)| {
+            group.need.closure.parts().into_iter().map(move |it| (group, calls, it))
+        });
+        for (group, calls, part) in parts {
+            let need =
+                Need { fails_closed: group.need.fails_closed && !part.is_outside, ..group.need.clone() };
+            let failure = if need.fails_closed { "fail" } else { "ignore" };
             let (word, path) = match group.share {
                 Share::All => (failure, self.stage.name()),
                 Share::Enforced => (failure, "validate/enforced"),
                 Share::Tried => ("try", "validate/tried"),
             };
             let count = counts.entry(word).and_modify(|count| *count += 1).or_insert(1);
-            let mut entry =
-                self.entry(&format!("{}-{word}-{count}", self.stage.name()), path, &group.need, calls);
-            set(&mut entry, "namespaceSelector", self.namespace_selector(&group.namespaces));
+            let mut entry = self.entry(&format!("{}-{word}-{count}", self.stage.name()), path, &need, calls);
+            set(
+                &mut entry,
+                "namespaceSelector",
+                self.namespace_selector(&group.namespaces, part.label.as_ref()),
+            );
             set(
                 &mut entry,
                 "objectSelector",
@@ -57,6 +66,10 @@ impl Entries<'_> {
                     json!([{"name": "not-a-policy-crd", "expression": expression}]),
                 );
             }
+            // CRDs have no namespace, so no entry needs both conditions.
+            if let Some(expression) = part.condition {
+                set(&mut entry, "matchConditions", json!([{"name": "namespace", "expression": expression}]));
+            }
             entries.push(entry);
         }
         match (self.stage, &coverage.bindings) {
@@ -65,7 +78,7 @@ impl Entries<'_> {
                 let calls =
                     Calls::from([((String::new(), "pods/binding".to_owned()), [Operation::Create].into())]);
                 let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
-                set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces));
+                set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, None));
                 set(&mut entry, "sideEffects", "NoneOnDryRun".into());
                 set(&mut entry, "reinvocationPolicy", "Never".into());
                 set(
@@ -125,12 +138,12 @@ impl Entries<'_> {
         entry
     }
 
-    fn namespace_selector(&self, namespaces: &NamespaceSet) -> Value {
+    fn namespace_selector(&self, namespaces: &NamespaceSet, label: Option<&LabelTest>) -> Value {
         let (NamespaceSet::AllBut(names) | NamespaceSet::Only(names)) = namespaces;
         let negated = matches!(namespaces, NamespaceSet::AllBut(_));
         let by_name =
             LabelTest { key: NAME_LABEL.to_owned(), one_of: Some(names.iter().cloned().collect()), negated };
-        selector([&by_name].into_iter().chain(&self.options.namespace_labels))
+        selector([&by_name].into_iter().chain(&self.options.namespace_labels).chain(label))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Keeps the two webhook configurations in step with the policies, so that the API server calls Stile
 //! for what they cover and for nothing else.
 
+mod closure;
 mod coverage;
 mod discovery;
 mod entries;
@@ -243,7 +244,8 @@ impl<'a> Registrar<'a> {
 
         let mut wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
         let present = entries::own_entries(&stored.data);
-        let keys: Vec<_> = self.options.namespace_labels.iter().map(|test| test.key.as_str()).collect();
+        let chosen = self.options.namespace_labels.iter().map(|test| test.key.as_str());
+        let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
         let keys_before =
             stored.metadata.annotations.as_ref().and_then(|annotations| annotations.get(OWN_KEYS));
         let own_keys: Vec<_> =

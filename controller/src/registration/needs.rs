@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stile_api::normalized::{LabelTest, Policy, is_label_value};
 
+use super::closure::Closure;
+
 /// A longer list of namespaces that need no more than to be called is replaced by "all".
 const MAX_LISTED_NAMESPACES: usize = 200;
 
@@ -12,6 +14,8 @@ const MAX_LISTED_NAMESPACES: usize = 200;
 pub(super) struct Need {
     /// The write must fail if Stile is down.
     pub(super) fails_closed: bool,
+    /// Where it must, if it must.
+    pub(super) closure: Closure,
     /// Stile must not be called a second time for the same write.
     pub(super) runs_once: bool,
     /// Only an object that has these labels, or had them, needs the call.
@@ -20,6 +24,15 @@ pub(super) struct Need {
 
 impl Need {
     fn include(&mut self, other: &Self) {
+        match (self.fails_closed, other.fails_closed) {
+            (true, true) => self.closure.widen(&other.closure),
+            (true, false) => self.closure.share(),
+            (false, true) => {
+                self.closure = other.closure.clone();
+                self.closure.share();
+            }
+            (false, false) => {}
+        }
         self.fails_closed |= other.fails_closed;
         self.runs_once |= other.runs_once;
         // Calls cannot be split by labels without overlapping, since an update has two sets of them.

@@ -16,6 +16,8 @@ crate::tests![
     a_generated_name_is_seen_only_by_checks,
     deletions_can_be_rejected,
     cluster_rules_reach_other_namespaces_but_not_ignored_ones,
+    the_ignore_label_does_not_exempt_the_write_that_adds_it,
+    a_dead_stile_blocks_only_what_reject_rules_cover,
 ];
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -73,12 +75,11 @@ fn an_invalid_policy_is_refused_with_its_place(world: &mut World) {
     assert_has(&refusal, "spec.rejectMessage: 1:4: ");
     assert_has(&world.refusal("get modrule bad", ""), "NotFound");
 
-    let doubtful =
-        world.enforce(&mod_rule("name: odd", "type: Reject, match: [{select: 'lenght($.spec) > 0'}]"));
+    let doubtful = world.enforce(&mod_rule("name: odd", "type: Reject, match: [{select: '$.spec.a ?? 0'}]"));
     assert_has(&doubtful, "Warning: spec.match[0].select: 1:1: ");
     assert_has(
         world.wait_for_reason("modrule odd", "LoadedWithWarnings")["message"].as_str().unwrap(),
-        "length",
+        "does not replace a missing key",
     );
 }
 
@@ -230,4 +231,61 @@ fn cluster_rules_reach_other_namespaces_but_not_ignored_ones(world: &mut World) 
 
     world.run(&format!("label namespace {other} admission.kubemod.io/ignore=true"));
     world.eventually("the namespace to be ignored", || labels(&other).is_null());
+}
+
+const IGNORE: &str = "admission.kubemod.io/ignore";
+
+fn the_ignore_label_does_not_exempt_the_write_that_adds_it(world: &mut World) {
+    let (plain, ignored) = (world.new_namespace(), world.new_namespace());
+    world.run(&format!("label namespace {ignored} {IGNORE}=true"));
+    let criteria =
+        format!("{{select: $.kind, matchValue: Namespace}}, {{select: '$.metadata.labels[\"{IGNORE}\"]'}}");
+    world.enforce(&mod_rule(
+        "name: no-opt-out, namespace: kubemod-system",
+        &format!("type: Reject, match: [{criteria}]"),
+    ));
+
+    assert_has(&world.refusal(&format!("label namespace {plain} {IGNORE}=true"), ""), "/no-opt-out");
+    let new =
+        format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: new, labels: {{{IGNORE}: 'true'}}}}}}");
+    assert_has(&world.refusal("create -f -", &new), "/no-opt-out");
+    world.run(&format!("label namespace {ignored} a=b"));
+}
+
+fn a_dead_stile_blocks_only_what_reject_rules_cover(world: &mut World) {
+    let [covered, ignored, other] = [(); 3].map(|()| world.new_namespace());
+    world.run(&format!("label namespace {ignored} {IGNORE}=true"));
+    let write = |namespace: &str| config_map(&format!("name: a, namespace: {namespace}, labels: {{bad: x}}"));
+    let platform =
+        |name: &str, spec: &str| mod_rule(&format!("name: {name}, namespace: kubemod-system"), spec);
+    let bad = "match: [{select: $.kind, matchValue: ConfigMap}, {select: $.metadata.labels.bad}]";
+    let guard = "type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: ModRule}, {select: $.a}]";
+    let advice = "{name: a, match: {resources: {kinds: [ConfigMap]}}, validate: {failureAction: Enforce, message: advice, \
+        pattern: {metadata: {labels: {bad: other}}}}}";
+    world.enforce(
+        &(platform("some", &format!("type: Reject, targetNamespaceRegex: '^({covered}|{ignored})$', {bad}"))
+            + &platform("guard", guard)
+            + &kyverno("ClusterPolicy", "open", advice).replacen(
+                "spec: {",
+                "spec: {failurePolicy: Ignore, ",
+                1,
+            )),
+    );
+    // A policy that fails open is still called for, wherever the Reject rule is not.
+    for namespace in [&covered, &ignored, &other] {
+        let refusal = world.refusal("create -f -", &write(namespace));
+        assert_eq!(
+            (refusal.contains("advice"), refusal.contains("/some")),
+            (true, *namespace == covered),
+            "{refusal}"
+        );
+    }
+    world.stile.stop().unwrap();
+
+    assert_has(&world.refusal("create -f -", &write(&covered)), "failed calling webhook");
+    for object in [write(&ignored), write(&other), pod(&format!("name: a, namespace: {covered}"))] {
+        assert_eq!(world.dry_run(&object)["metadata"]["name"], "a");
+    }
+    world.run("delete modrule some guard --namespace kubemod-system");
+    world.start_stile(&[]);
 }

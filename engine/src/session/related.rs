@@ -60,6 +60,9 @@ impl Session<'_> {
         let Some((label, value)) = &policy.scope.exempt_label else { return false };
         let keys = ["labels", label.as_str()];
         if self.request.is_core("Namespace") {
+            if policy.scope.exempt_label_must_be_stored {
+                return matches!(self.old_object(), Ok(Some(old)) if metadata_text(&old, &keys) == Some(value));
+            }
             return self.subject.arrived_text(&keys).as_ref() == Some(value);
         }
         // The conditions of the policy may have spent all that they had.

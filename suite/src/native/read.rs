@@ -120,6 +120,7 @@ impl<'d> Setup<'d> {
         settings.allow_only(&[
             "namespace",
             "clusterModRulesNamespace",
+            "modRuleResources",
             "exceptionNamespaces",
             "maxTenantTier",
             "allowTenantSecrets",
@@ -130,6 +131,9 @@ impl<'d> Setup<'d> {
         }
         if let Some(name) = settings.get("clusterModRulesNamespace") {
             self.settings.cluster_modrules_namespace = name.owned_text()?;
+        }
+        if let Some(plurals) = settings.get("modRuleResources") {
+            self.settings.modrule_resources = plurals.each(Field::owned_text)?;
         }
         if let Some(names) = settings.get("exceptionNamespaces") {
             self.settings.exception_namespaces = names.each(Field::owned_text)?;

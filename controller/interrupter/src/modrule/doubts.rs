@@ -87,6 +87,7 @@ fn warn_of_kinds(criteria: &[MatchItem], policy: &Policy, findings: &mut Finding
         let field = match () {
             () if item.select.contains(['=', ' ']) => format!("spec.match[{position}].select"),
             () if item.match_value.is_some() => format!("spec.match[{position}].matchValue"),
+            () if item.match_values.is_empty() => format!("spec.match[{position}].matchRegex"),
             () => format!("spec.match[{position}].matchValues"),
         };
         for kind in &kinds {
