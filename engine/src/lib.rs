@@ -55,4 +55,5 @@ pub use set::PolicySet;
 pub use subject::drop_managed_fields;
 pub use trace::{Detail, LookUp, Mismatch, Outcome, Overwrite, Traced, overwrites};
 pub use usage::{Input, Usage};
+pub use variables::replace_variables;
 pub use waiver::CompiledWaiver;

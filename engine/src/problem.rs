@@ -37,7 +37,7 @@ pub enum Code {
     NoEffect,
     /// Each update changes the object further.
     NotIdempotent,
-    /// A merge changes the order of init containers.
+    /// A loop of merges adds init containers in reverse order.
     InitOrder,
     /// A label or an annotation is given something other than text.
     NotAString,

@@ -29,7 +29,7 @@ pub enum Condition {
     Kinds(Vec<KindPattern>),
     /// The request has one of these operations.
     Operations(Vec<Operation>),
-    /// Some text of the request matches one of these wildcards.
+    /// Some text of the request matches one of these wildcards. A role must be one of them exactly.
     Like(Trait, Vec<String>),
     /// The object has a label that matches these wildcards for its key and its value.
     LabelLike(String, String),

@@ -8,11 +8,11 @@ items:
     - name: one-init-container
       match: &pods {any: [{resources: {kinds: [Pod]}}]}
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # init-order immutable-pod
+        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # difference immutable-pod
     - name: some-init-containers
       match: *pods
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # init-order immutable-pod
+        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # difference immutable-pod
     - name: all-init-containers
       match: *pods
       mutate:
@@ -25,9 +25,14 @@ items:
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # immutable-pod
         - list: request.object.spec.initContainers
           order: Ascending
-          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # init-order
+          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # difference
         - list: request.object.spec.initContainers[?stdin]
-          patchStrategicMerge: {spec: {initContainers: [{(name): '{{ element.name }}', tty: true}]}} # init-order
+          patchStrategicMerge: {spec: {initContainers: [{(name): '{{ element.name }}', tty: true}]}} # difference
+        - list: '`["a", "b"]`'
+          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element }}', image: a}]}}
+        - list: '`["a", "b"]`'
+          order: Ascending
+          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element }}', image: a}]}} # init-order
     - name: differences
       match: *pods
       mutate:

@@ -33,6 +33,14 @@ impl Findings {
     pub(crate) fn flag(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
         self.warnings.push(Problem::new(field, message).coded(code));
     }
+
+    /// Flags something that several rules or copies may come upon, if none has yet.
+    pub(crate) fn flag_once(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
+        let problem = Problem::new(field, message).coded(code);
+        if !self.warnings.contains(&problem) {
+            self.warnings.push(problem);
+        }
+    }
 }
 
 /// The end of a message about an unknown `name`: a suggestion, if one of the `known` is near.

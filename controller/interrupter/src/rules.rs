@@ -41,6 +41,7 @@ pub(crate) fn render(
         findings.errors.extend(problems);
         Box::new(draft)
     })?;
+    kyverno::warn_of_copies(&policy, findings);
     for url in policy.urls() {
         settings.check_url(&policy.normalized().reach, &url.text, url.field.clone(), findings);
     }

@@ -51,9 +51,7 @@ fn kubectl_apply_gives_the_warnings_of_lint(world: &mut World) {
     offline.sort();
     online.sort();
     assert_eq!(online, offline);
-    for code in
-        ["not-idempotent", "immutable-pod", "not-a-string", "difference", "never-matches", "init-order"]
-    {
+    for code in ["not-idempotent", "immutable-pod", "not-a-string", "difference", "never-matches"] {
         assert_has(&online.concat(), &format!("[{code}]"));
     }
     assert_has(

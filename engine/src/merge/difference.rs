@@ -106,8 +106,8 @@ fn align<'o>(old: &'o [Value], new: &[Value]) -> (Vec<Option<&'o Value>>, Vec<us
     while let (Some(was), Some(is)) = (old.get(position), new.get(origins.len())) {
         let growth = match () {
             () if name(was).map_or_else(|| was == is, |own| name(is) == Some(own)) => Ordering::Equal,
-            () if is_only_here(was, &new_names) => Ordering::Less,
-            () if is_only_here(is, &old_names) => Ordering::Greater,
+            () if name(is).is_some() && is_only_here(was, &new_names) => Ordering::Less,
+            () if name(was).is_some() && is_only_here(is, &old_names) => Ordering::Greater,
             () => (new.len() - origins.len()).cmp(&(old.len() - position)),
         };
         match growth {

@@ -157,6 +157,9 @@ impl Test {
             Self::Kinds(patterns) if facts.is_rehearsal => endpoint::names_the_kind(request, patterns),
             Self::Kinds(patterns) => endpoint::is_reached(request, patterns),
             Self::Operations(operations) => operations.contains(&facts.operation()),
+            Self::Like(which @ (Trait::Role | Trait::ClusterRole), names) => {
+                texts_of(*which, facts)?.into_iter().any(|role| is_listed(role, names, budget))
+            }
             Self::Like(which, wildcards) => any(texts_of(*which, facts)?, |text| {
                 any(wildcards, |wildcard| is_like(wildcard, text, budget))
             })?,

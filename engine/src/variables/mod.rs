@@ -33,6 +33,7 @@ pub(crate) use place::{Deferred, Fill};
 pub(crate) use pointer::{Pointer, Role};
 pub(crate) use query::Query;
 pub(crate) use text::Text;
+pub use text::replace_variables;
 pub(crate) use tree::Tree;
 
 /// Compiles variables, and knows which names they can read.

@@ -37,38 +37,21 @@ impl Text {
         at: &mut At,
         names: &mut Names<'_, '_>,
     ) -> Option<Self> {
-        let (mut parts, mut literal, mut rest, mut is_doubtful) = (Vec::new(), String::new(), text, false);
-        while let Some((before, after)) = rest.find("{{").map(|start| rest.split_at(start)) {
-            if let Some(before) = before.strip_suffix('\\') {
-                literal.extend([before, "{{"]);
-                rest = after.split_at(2).1;
-                continue;
-            }
-            literal.push_str(before);
-            let Some((variable, after)) = variable_length(after, MAX_NESTING).map(|end| after.split_at(end))
-            else {
-                literal.push('{');
-                (rest, is_doubtful) = (after.split_at(1).1, true);
-                continue;
-            };
-            parts.extend((!literal.is_empty()).then(|| Some(Part::Literal(std::mem::take(&mut literal)))));
-            parts.push(Self::variable(variable, field, at, names));
-            rest = after;
-        }
-        literal.push_str(rest);
-        if is_doubtful && parts.is_empty() {
+        let (pieces, is_doubtful) = split(text);
+        let part = |piece| match piece {
+            Piece::Literal(literal) => Some(Part::Literal(literal)),
+            Piece::Variable(inside) => Self::variable(inside, field, at, names),
+        };
+        let parts: Vec<_> = pieces.into_iter().map(part).collect();
+        if is_doubtful && matches!(parts.as_slice(), [Some(Part::Literal(_))]) {
             let doubt =
                 "has a `{{` that starts no variable, so it stays as it is; write `\\{{` if that is meant";
             names.compiler.warnings.push(Problem::new(field, doubt));
         }
-        parts.extend((!literal.is_empty()).then_some(Some(Part::Literal(literal))));
         parts.into_iter().collect::<Option<_>>().map(Self)
     }
 
-    fn variable(braced: &str, field: &str, at: &mut At, names: &mut Names<'_, '_>) -> Option<Part> {
-        let inside = braced.get(2..braced.len() - 2)?.trim();
-        // A dash asks that the value not be read for variables, which none is.
-        let inside = inside.strip_prefix('-').unwrap_or(inside).trim_start();
+    fn variable(inside: &str, field: &str, at: &mut At, names: &mut Names<'_, '_>) -> Option<Part> {
         let inside = match (inside, &*at) {
             ("@", At::Object) => "request.object",
             ("@", At::Nothing) => {
@@ -163,6 +146,47 @@ pub(super) fn as_text<'v>(value: &'v Value, budget: &Budget) -> Result<Cow<'v, s
         Value::String(text) => text.into(),
         other => stile_jmespath::marshal(other, budget)?.into(),
     })
+}
+
+enum Piece<'t> {
+    Literal(String),
+    /// What stands between the braces.
+    Variable(&'t str),
+}
+
+/// The pieces of a text, and whether it has a `{{` that starts no variable.
+fn split(text: &str) -> (Vec<Piece<'_>>, bool) {
+    let (mut pieces, mut literal, mut rest, mut is_doubtful) = (Vec::new(), String::new(), text, false);
+    while let Some((before, after)) = rest.find("{{").map(|start| rest.split_at(start)) {
+        if let Some(before) = before.strip_suffix('\\') {
+            literal.extend([before, "{{"]);
+            rest = after.split_at(2).1;
+            continue;
+        }
+        literal.push_str(before);
+        let Some((braced, after)) = variable_length(after, MAX_NESTING).map(|end| after.split_at(end)) else {
+            literal.push('{');
+            (rest, is_doubtful) = (after.split_at(1).1, true);
+            continue;
+        };
+        pieces.extend((!literal.is_empty()).then(|| Piece::Literal(std::mem::take(&mut literal))));
+        let inside = braced.get(2..braced.len() - 2).unwrap_or_default().trim();
+        // A dash asks that the value not be read for variables, which none is.
+        pieces.push(Piece::Variable(inside.strip_prefix('-').unwrap_or(inside).trim_start()));
+        rest = after;
+    }
+    literal.push_str(rest);
+    pieces.extend((!literal.is_empty()).then_some(Piece::Literal(literal)));
+    (pieces, is_doubtful)
+}
+
+/// A text with each of its outermost `{{ variables }}` replaced by what `replace` makes of the expression in it.
+pub fn replace_variables(text: &str, mut replace: impl FnMut(&str) -> String) -> String {
+    let piece = |piece| match piece {
+        Piece::Literal(literal) => literal,
+        Piece::Variable(inside) => replace(inside),
+    };
+    split(text).0.into_iter().map(piece).collect()
 }
 
 /// The length of the variable that `text` starts with. Besides other variables, one may hold pairs of single

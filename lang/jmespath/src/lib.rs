@@ -11,6 +11,7 @@ mod eval;
 mod functions;
 mod lexer;
 mod marshal;
+mod outline;
 mod parser;
 mod value;
 

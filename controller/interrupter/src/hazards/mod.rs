@@ -2,6 +2,7 @@
 
 mod merges;
 mod metadata;
+mod patch_variables;
 mod selectors;
 mod updates;
 mod writes;
@@ -13,6 +14,7 @@ use stile_engine::{Code, Problem, RUNAWAY_REPLICA_SETS};
 use stile_lang::wildcard;
 
 use crate::findings::Findings;
+pub(crate) use merges::{any_variable, list_losses};
 pub(crate) use selectors::{doubt_about_kind, doubt_about_labels};
 use writes::{Effect, Write};
 
@@ -25,6 +27,7 @@ pub(crate) fn warn(policy: &Policy, findings: &mut Findings) {
         let writes = writes::writes(rule);
         findings.warnings.extend(updates::check(policy, rule, &writes));
         findings.warnings.extend(merges::check(rule));
+        findings.warnings.extend(patch_variables::check(rule));
         for write in &writes {
             findings.warnings.extend(metadata::check(policy, write).or_else(|| lenient_replace(rule, write)));
         }

@@ -1,10 +1,11 @@
 //! Copies a rule about Pods for the kinds that have a pod template.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 use stile_api::normalized::{Condition, Trait};
 
 use super::matching::{filters, kind_names, kind_pattern, single_name};
+use super::pod_paths::{Mirror, Template};
 
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
 pub(super) const PREFIX: &str = "autogen-";
@@ -13,14 +14,22 @@ const CRON_JOB_PREFIX: &str = "autogen-cronjob-";
 pub(crate) const PREFIXES: [&str; 2] = [PREFIX, CRON_JOB_PREFIX];
 
 const CRON_JOB: &str = "CronJob";
-const CONTROLLERS: [&str; 7] =
-    [CRON_JOB, "DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet"];
+/// Each with its API group. A custom kind of the same name need not have a pod template.
+const CONTROLLERS: [(&str, &str); 7] = [
+    ("batch", CRON_JOB),
+    ("apps", "DaemonSet"),
+    ("apps", "Deployment"),
+    ("batch", "Job"),
+    ("apps", "ReplicaSet"),
+    ("", "ReplicationController"),
+    ("apps", "StatefulSet"),
+];
 
 /// Kinds that keep their pod template in the same place.
 pub(super) struct Controllers {
     kinds: Vec<String>,
     prefix: &'static str,
-    template: &'static [&'static str],
+    pub(super) template: Template,
 }
 
 impl Controllers {
@@ -28,7 +37,7 @@ impl Controllers {
     pub(super) fn of(object: &Value, spec: &Spec) -> Vec<Self> {
         let names = || spec.rules.iter().flat_map(all_filters).flat_map(kind_names);
         if spec.rules.iter().any(cannot_be_copied)
-            || !names().any(|name| name == "Pod" || CONTROLLERS.contains(&name.as_str()))
+            || !names().any(|name| name == "Pod" || group_of(name).is_some())
         {
             return Vec::new();
         }
@@ -36,18 +45,19 @@ impl Controllers {
             .pointer("/metadata/annotations")
             .and_then(|annotations| annotations.get(ANNOTATION)?.as_str());
         let kinds = match wanted.map(str::trim) {
-            None | Some("all") => CONTROLLERS.to_vec(),
+            None | Some("all") => CONTROLLERS.map(|(_, kind)| kind).to_vec(),
             Some(list) => {
                 list.split(',').map(str::trim).filter(|kind| !matches!(*kind, "" | "none" | "Pod")).collect()
             }
         };
-        let (cron_jobs, others) = kinds.into_iter().map(str::to_owned).partition(|kind| kind == CRON_JOB);
+        let is_cron_job = |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind == CRON_JOB);
+        let (cron_jobs, others) = kinds.into_iter().map(with_group).partition(is_cron_job);
         let both = [
-            Self { kinds: others, prefix: PREFIX, template: &["spec", "template"] },
+            Self { kinds: others, prefix: PREFIX, template: Template(&["spec", "template"]) },
             Self {
                 kinds: cron_jobs,
                 prefix: CRON_JOB_PREFIX,
-                template: &["spec", "jobTemplate", "spec", "template"],
+                template: Template(&["spec", "jobTemplate", "spec", "template"]),
             },
         ];
         both.into_iter().filter(|controllers| !controllers.kinds.is_empty()).collect()
@@ -61,14 +71,10 @@ impl Controllers {
         if rule.name.starts_with(PREFIX) || !filters(&rule.match_).any(is_for_pods) || excludes_only_others {
             return None;
         }
-        let mut text = text.to_string();
-        for object in ["request.object", "request.oldObject"] {
-            // In this order, because the path of the template starts with `spec`.
-            for part in ["spec", "metadata"] {
-                text = text.replace(&format!("{object}.{part}"), &self.path(object, part));
-            }
-        }
-        let mut copy: Rule = serde_json::from_str(&text).ok()?;
+        let mut text = text.clone();
+        self.template.turn_variables(&mut text);
+        self.nest_in_loops(text.get_mut("validate"));
+        let mut copy: Rule = serde_json::from_value(text).ok()?;
         copy.name.insert_str(0, self.prefix);
         copy.match_.any.retain(is_for_pods);
         [Some(&mut copy.match_), copy.exclude.as_mut()]
@@ -87,18 +93,33 @@ impl Controllers {
         }
     }
 
-    fn path(&self, object: &str, part: &str) -> String {
-        format!("{object}.{}.{part}", self.template.join("."))
+    /// Under `elementScope: false`, the patterns of a loop are for the whole Pod.
+    fn nest_in_loops(&self, parent: Option<&mut Value>) {
+        let loops = parent.and_then(|parent| parent.get_mut("foreach")?.as_array_mut()).into_iter().flatten();
+        for each in loops.filter(|each| each.get("elementScope") == Some(&Value::Bool(false))) {
+            let nest = |pattern: &mut Value| *pattern = self.template.nest(pattern.take(), Mirror::Pattern);
+            each.get_mut("pattern").into_iter().filter(|pattern| !pattern.is_null()).for_each(nest);
+            each.get_mut("anyPattern").and_then(Value::as_array_mut).into_iter().flatten().for_each(nest);
+            self.nest_in_loops(Some(each));
+        }
     }
+}
 
-    /// A pod template has no name, though each of its Pods will.
-    pub(super) fn name_path(&self) -> String {
-        self.path("request.object", "metadata.name")
-    }
+fn group_of(kind: &str) -> Option<&'static str> {
+    CONTROLLERS.iter().find(|(_, own)| *own == kind).map(|(group, _)| *group)
+}
 
-    /// Puts a pattern or a patch for a Pod where the template is.
-    pub(super) fn nest(&self, value: Value) -> Value {
-        self.template.iter().rfold(value, |inner, key| json!({*key: inner}))
+/// A name of the annotation as `GROUP/VERSION/KIND`. Without a group, the name of a built-in controller means that one.
+fn with_group(name: &str) -> String {
+    let (version, kind) = name.split_once('/').unwrap_or(("*", name));
+    let is_version = kind_pattern(name).is_some_and(|pattern| pattern.kind == kind);
+    match group_of(kind) {
+        Some(group) if is_version => format!("{group}/{version}/{kind}"),
+        // A controller's pod template is in no subresource, so this is `GROUP/KIND`.
+        _ if !is_version && !kind.contains('/') && kind.starts_with(char::is_uppercase) => {
+            format!("{version}/*/{kind}")
+        }
+        _ => name.to_owned(),
     }
 }
 

@@ -8,6 +8,7 @@ use stile_api::kyverno::{
 use stile_api::normalized::*;
 use stile_engine::Code;
 
+use super::pod_paths::Mirror;
 use super::{RuleContext, conditions, context::bindings, matching};
 use crate::schema;
 
@@ -45,7 +46,7 @@ pub(super) fn action(rule: &kyverno::Rule, field: &str, context: &mut RuleContex
                 &field,
                 context,
             );
-            let optional_path = context.controllers.map(|controllers| controllers.name_path());
+            let optional_path = context.controllers.map(|controllers| controllers.template.name_path());
             let rewrite =
                 Rewrite { block: Block { bindings, only_if, body }, options: PATCH_OPTIONS, optional_path };
             Action::Mutate(vec![Mutation::Rewrite(rewrite.into())])
@@ -78,7 +79,7 @@ fn mutation(
             if !merge.is_object() && !merge.is_string() {
                 context.findings.error(&field, "must be a map");
             }
-            Body::Step(Overlay::Merge(Data { field, value: nested(merge, context) }))
+            Body::Step(Overlay::Merge(Data { field, value: nested(merge, Mirror::Merge, context) }))
         }
         (None, Some(text), []) => {
             Body::Step(Overlay::JsonPatch(Source::new(format!("{field}.patchesJson6902"), text)))
@@ -99,11 +100,9 @@ fn mutation_loop(
     context: &mut RuleContext<'_>,
 ) -> Option<Loop<Overlay>> {
     let inner = inner_loops(&each.foreach, "mutate", field, context)?;
-    // A merge moves its item to the front, so going backwards keeps the order. Kyverno's copies for
-    // controllers have no `order`, and another order of containers would restart their Pods.
-    let order = each.order.filter(|_| context.controllers.is_none());
+    // A merge puts a new item first, so going backwards adds the items in the order of the list.
     let is_backwards =
-        order.map_or(each.patch_strategic_merge.is_some(), |order| order == kyverno::Order::Descending);
+        each.order.map_or(each.patch_strategic_merge.is_some(), |order| order == kyverno::Order::Descending);
     let block = Block {
         bindings: bindings(&each.context, field, context),
         only_if: conditions::typed(&each.preconditions, &format!("{field}.preconditions"), context),
@@ -129,23 +128,28 @@ fn inspection(
     if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
         return None;
     }
-    let pattern = pattern.as_ref().map(|pattern| nested(pattern, context));
+    let pattern = pattern.as_ref().map(|pattern| nested(pattern, Mirror::Pattern, context));
     let any_pattern = any_pattern.as_ref().map(|list| match list {
-        Value::Array(patterns) => patterns.iter().map(|pattern| nested(pattern, context)).collect(),
+        Value::Array(patterns) => {
+            patterns.iter().map(|pattern| nested(pattern, Mirror::Pattern, context)).collect()
+        }
         other => other.clone(),
     });
     let body = demand(pattern, any_pattern, deny, foreach, field, context);
 
     let spec = context.spec;
-    let mut enforces_where =
-        overrides(&validate.failure_action_overrides, &format!("{field}.failureActionOverrides"), context);
+    let by_default = validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces);
+    let mut lists = vec![(&validate.failure_action_overrides, format!("{field}.failureActionOverrides"))];
     if validate.failure_action.is_none() {
-        enforces_where.extend(overrides(
+        lists.push((
             &spec.validation_failure_action_overrides,
-            "spec.validationFailureActionOverrides",
-            context,
+            "spec.validationFailureActionOverrides".into(),
         ));
     }
+    let listed = lists.iter().flat_map(|(list, field)| {
+        list.iter().enumerate().map(move |(position, each)| (each, format!("{field}[{position}]")))
+    });
+    let enforces_where = overrides(&listed.collect::<Vec<_>>(), by_default, context);
     Some(Inspection {
         message: validate
             .message
@@ -157,7 +161,7 @@ fn inspection(
             && only_if == Criteria::default(),
         block: Block { bindings, only_if, body },
         enforces_where,
-        enforces: validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces),
+        enforces: by_default,
         warns: spec.emit_warning == Some(true),
     })
 }
@@ -254,29 +258,36 @@ fn list(text: &Option<String>, parent: &str, context: &mut RuleContext<'_>) -> O
     context.findings.accept(&field, text).map(|text| Source::new(field, text))
 }
 
-fn nested(value: &Value, context: &RuleContext<'_>) -> Value {
-    context.controllers.map_or_else(|| value.clone(), |controllers| controllers.nest(value.clone()))
+fn nested(value: &Value, mirror: Mirror, context: &RuleContext<'_>) -> Value {
+    context
+        .controllers
+        .map_or_else(|| value.clone(), |controllers| controllers.template.nest(value.clone(), mirror))
 }
 
 fn enforces(action: FailureAction) -> bool {
     matches!(action, FailureAction::Enforce | FailureAction::OldEnforce)
 }
 
+/// Where each override applies, and whether it enforces. One that names no namespace covers them all.
 fn overrides(
-    list: &[FailureActionOverride],
-    field: &str,
+    list: &[(&FailureActionOverride, String)],
+    by_default: bool,
     context: &mut RuleContext<'_>,
 ) -> Vec<(Condition, bool)> {
-    let one = |(position, each): (usize, &FailureActionOverride)| {
-        let field = format!("{field}[{position}].namespaceSelector");
-        let labels = each
-            .namespace_selector
-            .as_ref()
-            .map(|selector| matching::labels(selector, field, context.findings));
+    let one = |(position, (each, field)): (usize, &(&FailureActionOverride, String))| {
+        let labels = each.namespace_selector.as_ref().map(|selector| {
+            matching::labels(selector, format!("{field}.namespaceSelector"), context.findings)
+        });
         let names = matching::like(Trait::Namespace, each.namespaces.clone());
         let conditions: Vec<_> =
             names.into_iter().chain(labels.map(|labels| Condition::OfNamespace(labels.into()))).collect();
-        Some((Condition::All(conditions.clone()), enforces(each.action.filter(|_| !conditions.is_empty())?)))
+        let own = enforces(each.action?);
+        let later = list.iter().skip(position + 1).filter_map(|(each, _)| each.action.map(enforces));
+        if conditions.is_empty() && later.chain([by_default]).any(|other| other != own) {
+            let doubt = "names no namespace, so it covers all of them here, but Kyverno ignored it";
+            context.findings.flag_once(Code::Difference, field, doubt);
+        }
+        Some((Condition::All(conditions), own))
     };
     list.iter().enumerate().filter_map(one).collect()
 }

@@ -1,31 +1,67 @@
-//! Where Stile follows Kyverno's manual and not Kyverno, in the copies of a rule for controllers.
+//! Where the copies of a rule for controllers give another result than Kyverno's.
 
-use stile_api::normalized::{Action, Mutation, Rule};
-use stile_engine::{Code, Problem};
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+use stile_api::normalized::{Action, Mutation, Rewrite, Rule};
+use stile_engine::{Code, CompiledPolicy, Input};
+use stile_jmespath::{Environment, Error, Expression};
+use stile_lang::Budget;
 
 use crate::findings::Findings;
+use crate::hazards::{any_variable, list_losses};
 
-pub(super) fn warn_of_copy(copy: &Rule, findings: &mut Findings) {
-    let Action::Mutate(steps) = &copy.action else { return };
-    let [Mutation::Rewrite(rewrite)] = steps.as_slice() else { return };
-    let text = serde_json::to_string(&rewrite.block).unwrap_or_default();
-    let mut after_names = rewrite.optional_path.iter().flat_map(|path| text.split(path.as_str()).skip(1));
-    // With an operator after it, a missing name is null and no error.
-    if after_names.any(|rest| rest.trim_start().starts_with("}}")) {
-        let doubt = "reads the Pod's name, so it skips controllers here, where Kyverno denied them";
-        let problem = Problem::new(format!("{}.mutate", copy.field), doubt).coded(Code::Difference);
-        if !findings.warnings.contains(&problem) {
-            findings.warnings.push(problem);
+/// Copies come after the written rules, and share the field of their original.
+pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
+    let mut fields = std::collections::HashSet::new();
+    for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
+        let usage = policy.usage(&copy.field);
+        if [Input::Object, Input::OldObject]
+            .iter()
+            .any(|object| usage.names(*object, &["metadata", "namespace"]))
+        {
+            let doubt = "reads the Pod's namespace. For a controller that is the controller's here, but Kyverno \
+                         looked for it in the pod template";
+            findings.flag_once(Code::Difference, &copy.field, doubt);
         }
+        if let Action::Mutate(steps) = &copy.action
+            && let [Mutation::Rewrite(rewrite)] = steps.as_slice()
+        {
+            warn_of_mutation(copy, rewrite, findings);
+        }
+    }
+}
+
+fn warn_of_mutation(copy: &Rule, rewrite: &Rewrite, findings: &mut Findings) {
+    let block = serde_json::to_value(&rewrite.block).unwrap_or_default();
+    if rewrite.optional_path.iter().any(|path| any_variable(&block, &|variable| needs(variable, path))) {
+        let doubt = "reads the Pod's name, so it skips controllers here, where Kyverno denied them";
+        findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), doubt);
+    }
+    for loss in list_losses(copy) {
+        findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), loss.message);
     }
     let has = |kind: &str| copy.kinds.iter().flatten().any(|pattern| pattern.kind == kind);
     // If Deployments are changed too, their ReplicaSets come out the same either way.
     if has("ReplicaSet") && !has("Deployment") {
         let doubt = "leaves the ReplicaSets of Deployments alone here, but Kyverno changed them";
-        findings.flag(
-            Code::Difference,
-            format!("metadata.annotations[{}]", super::AUTOGEN_ANNOTATION),
-            doubt,
-        );
+        let field = format!("metadata.annotations[{}]", super::AUTOGEN_ANNOTATION);
+        findings.flag_once(Code::Difference, field, doubt);
     }
+}
+
+/// Whether an expression fails where all of `path` is there but its last key. Under most operators, a missing key
+/// is null and no error.
+fn needs(expression: &str, path: &str) -> bool {
+    let (Ok(expression), Some((parent, last))) = (Expression::compile(expression), path.rsplit_once('.'))
+    else {
+        return false;
+    };
+    if !expression.reads().iter().any(|chain| path.split('.').eq(chain)) {
+        return false;
+    }
+    let root: Value = parent.rsplit('.').fold(json!({}), |inner, key| json!({key: inner}));
+    let environment = Environment { now: SystemTime::UNIX_EPOCH, seed: 0 };
+    let result = expression.evaluate(stile_jmespath::Value::Json(&root), &environment, &Budget::default());
+    matches!(result, Err(Error::MissingKey { key, .. }) if key == last)
 }

@@ -277,6 +277,13 @@ fn requester(filter: &ResourceFilter, field: &str, findings: &mut Findings) -> V
     if filter.roles.iter().any(|role| !role.contains(':')) {
         findings.error(format!("{field}.roles"), "each must be NAMESPACE:NAME");
     }
+    for (name, roles) in [("roles", &filter.roles), ("clusterRoles", &filter.cluster_roles)] {
+        for (position, role) in roles.iter().enumerate().filter(|(_, role)| has_wildcard(role)) {
+            let doubt =
+                format!("`{role}` matches only a role of that very name, since roles take no wildcards");
+            findings.flag(Code::NeverMatches, format!("{field}.{name}[{position}]"), doubt);
+        }
+    }
     let subject = |(position, Subject { kind, name, namespace, .. }): (usize, &Subject)| {
         let subject = match (kind.as_str(), namespace) {
             ("User", _) => Ok((Trait::User, name.clone())),

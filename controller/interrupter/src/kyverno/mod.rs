@@ -7,6 +7,7 @@ mod context;
 mod differences;
 pub(crate) mod exception;
 mod matching;
+mod pod_paths;
 mod references;
 
 use std::collections::HashSet;
@@ -22,6 +23,7 @@ use crate::findings::Findings;
 use crate::header::{Header, Phase};
 use autogen::Controllers;
 pub(crate) use autogen::{ANNOTATION as AUTOGEN_ANNOTATION, PREFIXES as AUTOGEN_PREFIXES};
+pub(crate) use differences::warn_of_copies;
 
 /// What the parts of one rule are rendered with.
 struct RuleContext<'a> {
@@ -124,7 +126,6 @@ pub(crate) fn render(
             );
         }
     }
-    copies.iter().for_each(|copy| differences::warn_of_copy(copy, findings));
     policy.rules.append(&mut copies);
     let listed: Option<Vec<_>> = spec.rules.iter().map(|rule| matching::namespaces(&rule.match_)).collect();
     if let (Some(listed), Reach::Cluster) = (listed, &policy.reach) {
