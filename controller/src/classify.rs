@@ -5,8 +5,20 @@ use stile_engine::Problem;
 use stile_lang::nearest;
 use stile_manifest::Manifest;
 
-/// They have other kinds that a user may expect Stile to run. Passing over them would look like success.
-const UNSUPPORTED_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
+const KYVERNO_GROUP: &str = "kyverno.io";
+/// What Kyverno writes about its own work. Nobody expects Stile to run these.
+const KYVERNO_RECORDS: [&str; 10] = [
+    "AdmissionReport",
+    "BackgroundScanReport",
+    "ClusterAdmissionReport",
+    "ClusterBackgroundScanReport",
+    "ClusterEphemeralReport",
+    "ClusterReportChangeRequest",
+    "EphemeralReport",
+    "GenerateRequest",
+    "ReportChangeRequest",
+    "UpdateRequest",
+];
 /// Many projects have kinds of these names.
 const COMMON_NAMES: [PolicyKind; 4] =
     [PolicyKind::ClusterPolicy, PolicyKind::Policy, PolicyKind::PolicyException, PolicyKind::PolicyTemplate];
@@ -31,17 +43,15 @@ pub fn classify(manifest: &Manifest) -> Class {
     if let Some(kind) = PolicyKind::find(group, name) {
         return Class::Policy(kind);
     }
-    if name == SUITE_KIND || group == KYVERNO_SUITE_GROUP || is_built_in(group, name) {
+    let is_record = is_kyvernos(group) && !is_policy_of_an_original(group, name);
+    if name == SUITE_KIND || is_record || is_built_in(group, name) {
         return Class::Other;
     }
     let meant = meant_by_name(group, name);
-    if meant.is_none() && UNSUPPORTED_GROUPS.contains(&group) {
+    if meant.is_none() && is_kyvernos(group) {
         return match name {
             "" => Class::NearMiss(Problem::new("kind", format!("the object of {api_version} has no `kind`"))),
-            _ => Class::Unsupported(Problem::new(
-                "kind",
-                format!("Stile cannot run a {name} of {api_version}"),
-            )),
+            _ => Class::Unsupported(unsupported_kind(api_version, name)),
         };
     }
     let by_group = || PolicyKind::ALL.into_iter().find(|kind| group == kind.resource().group);
@@ -51,6 +61,24 @@ pub fn classify(manifest: &Manifest) -> Class {
         "`kind: {name}` with `apiVersion: {api_version}` is not a policy; did you mean {right_name} of {right_version}?"
     );
     Class::NearMiss(Problem::new(if name == right_name { "apiVersion" } else { "kind" }, message))
+}
+
+pub(crate) fn unsupported_kind(api_version: &str, kind: &str) -> Problem {
+    Problem::new("kind", format!("Stile cannot run a {kind} of {api_version}"))
+}
+
+fn is_kyvernos(group: &str) -> bool {
+    group.strip_suffix(KYVERNO_GROUP).is_some_and(|start| start.is_empty() || start.ends_with('.'))
+}
+
+/// Whether KubeMod, kinitiras or Kyverno owns an API group.
+pub(crate) fn is_group_of_an_original(group: &str) -> bool {
+    is_kyvernos(group) || PolicyKind::ALL.iter().any(|kind| !kind.is_own() && kind.resource().group == group)
+}
+
+/// Whether a user may expect Stile to run a kind, so that passing over it would look like success.
+pub(crate) fn is_policy_of_an_original(group: &str, kind: &str) -> bool {
+    is_group_of_an_original(group) && group != KYVERNO_SUITE_GROUP && !KYVERNO_RECORDS.contains(&kind)
 }
 
 /// The kind that a name is nearest to, unless the group makes it likelier that it is another project's.

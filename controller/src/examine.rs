@@ -1,26 +1,36 @@
 //! What loading makes of each policy, with nothing left out for the sake of an earlier fault.
 
 use serde_json::Value;
-use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
+use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_engine::Problem;
 use stile_interrupter::{Invalid, Loaded, Settings, load_all};
 use stile_manifest::{Place, SyntaxError, read_each_file};
 
+use crate::classify::is_policy_of_an_original;
 use crate::files::PolicyFiles;
 use crate::survey::{Found, Survey};
 
 /// All that there is to say about one policy.
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// None for an object that was only meant as a policy.
-    pub id: Option<PolicyId>,
+    /// Its kind and its name. None for an object that was only meant as a policy.
+    pub title: Option<String>,
+    /// Whether Stile runs no object of its kind.
+    pub is_of_another_kind: bool,
     /// None for one of a cluster.
     pub place: Option<Place>,
     /// Why it is refused. Empty if it runs.
     pub errors: Vec<Problem>,
     /// What loads, but is unlikely to be meant.
     pub warnings: Vec<Problem>,
+}
+
+impl Verdict {
+    pub(crate) fn of_another_kind(kind: &str, namespace: Option<&str>, name: &str, problem: Problem) -> Self {
+        let namespace = namespace.map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        let title = Some(format!("{kind} {namespace}{name}"));
+        Self { title, is_of_another_kind: true, errors: vec![problem], ..Self::default() }
+    }
 }
 
 /// All that there is to say about some files.
@@ -37,8 +47,12 @@ pub struct Examination {
 /// One verdict for each of these objects, in order.
 pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
     let verdict = |result: Result<Loaded, Invalid>| match result {
-        Ok(Loaded { id, warnings, .. }) => Verdict { id: Some(id), warnings, ..Verdict::default() },
-        Err(Invalid { id, problems, .. }) => Verdict { id: Some(id), errors: problems, ..Verdict::default() },
+        Ok(Loaded { id, warnings, .. }) => {
+            Verdict { title: Some(id.to_string()), warnings, ..Verdict::default() }
+        }
+        Err(Invalid { id, problems, .. }) => {
+            Verdict { title: Some(id.to_string()), errors: problems, ..Verdict::default() }
+        }
     };
     load_all(objects, settings).into_iter().map(verdict).collect()
 }
@@ -56,10 +70,15 @@ impl PolicyFiles {
             verdict.errors.extend(namesake.map(clash));
             verdict.place = Some(place);
         }
-        verdicts.extend(survey.near_misses.into_iter().map(|(place, problem)| Verdict {
-            place: Some(place),
-            errors: vec![problem],
-            ..Verdict::default()
+        verdicts.extend(survey.near_misses.into_iter().map(|(manifest, problem)| {
+            let (group, kind) = (split_api_version(manifest.api_version()).0, manifest.kind());
+            let verdict = match !kind.is_empty() && is_policy_of_an_original(group, kind) {
+                true => {
+                    Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), problem)
+                }
+                false => Verdict { errors: vec![problem], ..Verdict::default() },
+            };
+            Verdict { place: Some(manifest.place), ..verdict }
         }));
         let unusable = survey.unusable.iter().map(ToString::to_string).collect();
         Examination { unusable, syntax_errors: survey.syntax_errors, verdicts }

@@ -54,7 +54,7 @@ impl PolicyFiles {
         }
         let results = load_all(&survey.objects(), settings);
         let near_misses =
-            survey.near_misses.iter().map(|(place, it)| place.find(&it.field).fault(&it.message));
+            survey.near_misses.iter().map(|(manifest, it)| manifest.place.find(&it.field).fault(&it.message));
         let errors = survey.unusable.into_iter().chain(survey.syntax_errors.into_iter().map(Error::from));
         let mut faults: Vec<_> = errors.chain(near_misses).map(Fault::InFile).collect();
         let (mut objects, mut warnings) = (Vec::new(), Vec::new());

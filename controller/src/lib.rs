@@ -21,6 +21,7 @@ mod status;
 mod store;
 pub mod stored;
 mod survey;
+pub mod unsupported;
 mod validation;
 mod watches;
 

@@ -1,7 +1,7 @@
 //! Reads a cluster's policies once, without watching them.
 
 use kube::Api;
-use kube::api::{DynamicObject, ListParams};
+use kube::api::{ApiResource, DynamicObject, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 
@@ -15,6 +15,13 @@ const PAGE: u32 = 500;
 pub struct Unlisted {
     plural: String,
     cause: String,
+}
+
+impl Unlisted {
+    pub(crate) fn new(plural: String, error: kube::Error) -> Self {
+        let cause = if let kube::Error::Api(status) = error { status.message } else { explain(&error) };
+        Self { plural, cause }
+    }
 }
 
 /// Every policy, template and waiver. A kind whose CRD is absent has none.
@@ -37,15 +44,22 @@ pub(crate) async fn list(
     kind: PolicyKind,
     params: ListParams,
 ) -> Result<Vec<Value>, Unlisted> {
-    let api = Api::<DynamicObject>::all_with(client.clone(), &kind.resource());
+    list_resource(client, &kind.resource(), params).await
+}
+
+pub(crate) async fn list_resource(
+    client: &kube::Client,
+    resource: &ApiResource,
+    params: ListParams,
+) -> Result<Vec<Value>, Unlisted> {
+    let api = Api::<DynamicObject>::all_with(client.clone(), resource);
     let (mut objects, mut params) = (Vec::new(), params.limit(PAGE));
     loop {
         let page = match api.list(&params).await {
             Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(objects),
-            Err(kube::Error::Api(status)) => {
-                return Err(Unlisted { plural: kind.crd_name(), cause: status.message });
+            page => {
+                page.map_err(|error| Unlisted::new(format!("{}.{}", resource.plural, resource.group), error))?
             }
-            page => page.map_err(|error| Unlisted { plural: kind.crd_name(), cause: explain(&error) })?,
         };
         objects.extend(page.items.into_iter().filter_map(trimmed));
         params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());

@@ -18,7 +18,7 @@ pub(crate) struct Survey {
     pub(crate) unusable: Vec<Error>,
     pub(crate) syntax_errors: Vec<SyntaxError>,
     /// What was probably meant as a policy, and why it is none.
-    pub(crate) near_misses: Vec<(Place, Problem)>,
+    pub(crate) near_misses: Vec<(Manifest, Problem)>,
     pub(crate) found: Vec<Found>,
     places: BTreeMap<PolicyId, Vec<Place>>,
 }
@@ -59,7 +59,9 @@ impl Survey {
         match classify(&manifest) {
             Class::Other => return false,
             Class::NearMiss(problem) | Class::Unsupported(problem) => {
-                self.near_misses.push((manifest.place, problem))
+                if !self.near_misses.iter().any(|(known, _)| known.place == manifest.place) {
+                    self.near_misses.push((manifest, problem));
+                }
             }
             Class::Policy(kind) => {
                 let object = manifest.in_namespace(namespace);

@@ -44,6 +44,9 @@ fn visit(
     if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
         return;
     }
+    if let Some(cause) = broken_link(path).filter(|_| path != Path::new("-")) {
+        return files.push(Err(Error::of_file(display_name(path), cause)));
+    }
     if path == Path::new("-") || !path.is_dir() {
         let file = read_text(path).map(|text| File::of_text(path, text));
         return files.push(file.map(|file| File { is_from_folder, ..file }));
@@ -56,13 +59,21 @@ fn visit(
     };
     entries.sort();
     for entry in entries {
-        // Editors keep their copies in hidden files, and a mounted ConfigMap has its own in `..data`.
+        // Editors keep their copies and their locks in hidden files, and a mounted ConfigMap has its own in `..data`.
         let is_hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let is_manifest = has_extension(&entry, &YAML_EXTENSIONS) || has_extension(&entry, &JSON_EXTENSIONS);
-        if !is_hidden && (is_manifest || entry.is_dir()) {
+        // What cannot be examined may be a folder of policies, whatever its name.
+        let may_be_a_folder = || entry.metadata().map_or(true, |metadata| metadata.is_dir());
+        if !is_hidden && (is_manifest || may_be_a_folder()) {
             visit(&entry, true, seen, files);
         }
     }
+}
+
+/// Why a path cannot be followed, if it is a link that leads nowhere.
+fn broken_link(path: &Path) -> Option<String> {
+    let cause = path.metadata().err()?;
+    Some(format!("cannot follow this link to {}: {cause}", path.read_link().ok()?.display()))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

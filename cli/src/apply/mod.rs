@@ -22,6 +22,10 @@ pub(crate) struct Args {
     #[arg(short, long)]
     output: Option<Format>,
 
+    /// In yaml and json, print the admitted objects even if others are denied. Never pipe that to `kubectl apply --prune`
+    #[arg(long)]
+    partial: bool,
+
     #[command(flatten)]
     setup: Setup,
 }
@@ -33,6 +37,6 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut printer = Printer::new(args.output.unwrap_or(default_format), prepared.len());
     let outcome =
         prepared.admit_each(Detail::Verdict, |request, admission| printer.print(request, admission)).await?;
-    printer.finish()?;
+    printer.finish(args.partial)?;
     Ok(outcome)
 }

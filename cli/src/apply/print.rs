@@ -8,9 +8,9 @@ use crate::output::{self, BOLD, Paint};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
-    /// The admitted objects, ready for kubectl
+    /// The objects, ready for kubectl. Nothing if any is denied
     Yaml,
-    /// The admitted object, or a List of them if there are several inputs
+    /// The object, or a List of them if there are several inputs. Nothing if any is denied
     Json,
     /// What changes in each object, and which policies change it
     Diff,
@@ -21,14 +21,24 @@ pub(super) enum Format {
 pub(super) struct Printer {
     format: Format,
     paint: Paint,
-    /// The items of the List, when the JSON is one.
-    list: Option<Vec<Value>>,
+    inputs: usize,
+    /// The YAML is held back to the end, since `kubectl apply --prune` deletes what a part of a release lacks.
+    yaml: String,
+    /// The objects of the JSON, which are held back for the same reason.
+    objects: Vec<Value>,
+    denied: usize,
 }
 
 impl Printer {
     pub(super) fn new(format: Format, inputs: usize) -> Self {
-        let list = (format == Format::Json && inputs > 1).then(Vec::new);
-        Self { format, paint: Paint::for_stdout(), list }
+        Self {
+            format,
+            paint: Paint::for_stdout(),
+            inputs,
+            yaml: String::new(),
+            objects: Vec::new(),
+            denied: 0,
+        }
     }
 
     pub(super) fn print(&mut self, request: &Request<'_>, admission: Admission<'_>) -> anyhow::Result<()> {
@@ -56,20 +66,35 @@ impl Printer {
         decision.audits().for_each(|audit| output::note("audit", format_args!("{title}: {audit}")));
         if let Some(denial) = &decision.denial {
             output::note("denied", with_excerpt(denial));
+            self.denied += 1;
             return Ok(());
         }
-        match (self.format, &mut self.list) {
-            (Format::Json, Some(list)) => list.push(admission.object),
-            (Format::Json, None) => output::print(format_args!("{object:#}\n"))?,
-            (Format::Yaml, _) => output::print(format_args!("---\n{}", stile_yaml::to_string(object)))?,
+        match self.format {
+            Format::Json => self.objects.push(admission.object),
+            Format::Yaml => self.yaml.extend(["---\n", &stile_yaml::to_string(object)]),
             _ => output::print(self.diff(&title, request, &admission)?)?,
         }
         Ok(())
     }
 
-    pub(super) fn finish(self) -> anyhow::Result<()> {
-        let Some(items) = self.list else { return Ok(()) };
-        output::print(format_args!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": items})))
+    pub(super) fn finish(self, allows_a_part: bool) -> anyhow::Result<()> {
+        let Self { format, inputs, denied, .. } = self;
+        if denied > 0 && !allows_a_part {
+            if denied < inputs && matches!(format, Format::Yaml | Format::Json) {
+                let cause =
+                    format!("the policies deny {denied} of {inputs} objects; --partial prints the others");
+                output::note("nothing is printed", cause);
+            }
+            return Ok(());
+        }
+        match format {
+            Format::Json if inputs > 1 => {
+                let list = json!({"apiVersion": "v1", "kind": "List", "items": self.objects});
+                output::print(format_args!("{list:#}\n"))
+            }
+            Format::Json => self.objects.iter().try_for_each(|it| output::print(format_args!("{it:#}\n"))),
+            _ => output::print(self.yaml),
+        }
     }
 
     fn diff(&self, title: &str, request: &Request<'_>, admission: &Admission<'_>) -> anyhow::Result<String> {

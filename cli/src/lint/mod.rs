@@ -74,11 +74,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     };
     let report = Report::new(&examination, &args.ignore);
     let is_whole = examination.unusable.is_empty();
+    let lists_policies =
+        args.kubeconfig.is_some() || examination.verdicts.iter().any(|verdict| verdict.is_of_another_kind);
     if is_whole || !report.is_empty() {
         output::print(match args.output {
-            Format::Text => {
-                text::render(&report, args.kubeconfig.is_some(), output::takes_colour(&std::io::stdout()))
-            }
+            Format::Text => text::render(&report, lists_policies, output::takes_colour(&std::io::stdout())),
             Format::Json => format!("{:#}\n", serde_json::to_value(&report)?),
         })?;
     }
@@ -92,5 +92,7 @@ async fn examine_cluster(kubeconfig: &Path, settings: &Settings) -> anyhow::Resu
     let client = kube::Client::try_from(options::read_kubeconfig(kubeconfig).await?)?;
     let stored = stile_controller::stored::read(&client).await?;
     let stored: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
-    Ok(Examination { verdicts: examine(&stored, settings), ..Examination::default() })
+    let mut verdicts = examine(&stored, settings);
+    verdicts.extend(stile_controller::unsupported::examine(&client).await?);
+    Ok(Examination { verdicts, ..Examination::default() })
 }

@@ -79,7 +79,7 @@ impl Report {
                 }
                 () => Status::Runs,
             };
-            policies.extend(verdict.id.as_ref().map(|id| Standing { policy: id.to_string(), status }));
+            policies.extend(verdict.title.clone().map(|policy| Standing { policy, status }));
             problems.extend(verdict.errors.iter().map(|error| Finding::new(Severity::Error, error, verdict)));
             problems.extend(
                 warnings.into_iter().map(|warning| Finding::new(Severity::Warning, warning, verdict)),
@@ -130,7 +130,7 @@ impl Finding {
                 Severity::Error => "invalid",
                 Severity::Warning => problem.code.unwrap_or(Code::Doubtful).name(),
             },
-            policy: verdict.id.as_ref().map(ToString::to_string),
+            policy: verdict.title.clone(),
             field: Some(problem.field.clone()),
             // A place in the file takes over from the place in the program.
             message: if part.is_some() { problem.cause() } else { problem.message.clone() },

@@ -47,13 +47,13 @@ fn group(finding: &Finding) -> Group<'_> {
 }
 
 fn listing(report: &Report) -> String {
-    let line = |status, policy| {
+    let line = |status, policy: &str| {
         let status = match status {
             Status::Runs => "runs",
             Status::Differs => "differs",
             Status::Refused => "refused",
         };
-        format!("{status:<9}{policy}\n")
+        format!("{status:<9}{}\n", stile_scan::visible(policy))
     };
     let lines: String = report.policies.iter().map(|each| line(each.status, &each.policy)).collect();
     if lines.is_empty() { lines } else { lines + "\n" }

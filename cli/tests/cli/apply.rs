@@ -18,8 +18,25 @@ data: {zip: '01234', answer: 'yes', big: '1e3'}
 const REJECT: &str = "{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: a}, spec: {type: Reject, match: [{select: $.x}]}}";
 
 #[test]
-fn a_pipe_gets_the_admitted_objects_and_stderr_the_denials() {
-    let run = stile("apply - -p examples/policies/", &[], CHART_OUTPUT);
+fn a_pipe_gets_a_whole_release_or_nothing() {
+    let (denied, admitted) = CHART_OUTPUT.split_once("---\n# Source: chart/templates/config").unwrap();
+    let admitted = format!("#{admitted}");
+    for format in ["yaml", "json"] {
+        let run = |input: &str| stile(&format!("apply - -p examples/policies/ -o {format}"), &[], input);
+        for input in [CHART_OUTPUT, &format!("{admitted}{denied}")] {
+            let run = run(input);
+            assert_eq!((run.status, &*run.stdout), (1, ""));
+            assert!(run.stderr.ends_with("deny 1 of 2 objects; --partial prints the others\n"), "{run:?}");
+        }
+        run(&format!("{admitted}---\na: [")).assert_could_not_run("<stdin>:");
+        run(&format!("{admitted}---\nkind: Pod")).assert_could_not_run("not a Kubernetes object");
+        assert!(run(&admitted).stdout.contains("plain"));
+    }
+}
+
+#[test]
+fn a_partial_release_has_the_admitted_objects_and_stderr_the_denials() {
+    let run = stile("apply - -p examples/policies/ --partial", &[], CHART_OUTPUT);
     assert_eq!(run.status, 1);
     assert!(run.stderr.starts_with("denied: Service default/open: operation rejected"), "{run:?}");
     let data = "data:\n  zip: \"01234\"\n  answer: \"yes\"\n  big: \"1e3\"\n";
@@ -50,7 +67,7 @@ fn json_is_one_object_or_a_list_and_a_report_is_one_line_each() {
         serde_json::from_str::<Value>(&run.stdout).unwrap()
     };
     assert_eq!(json("examples/resources/deployment.yaml")["spec"]["revisionHistoryLimit"], 3);
-    assert_eq!(json("-")["items"].as_array().unwrap().len(), 1);
+    assert_eq!(json("- --partial")["items"].as_array().unwrap().len(), 1);
 
     let run = stile("apply - -p examples/policies -o report", &[], CHART_OUTPUT);
     let allowed: Vec<_> = run
@@ -107,5 +124,43 @@ fn what_cannot_run_says_where_and_why() {
         ),
     ] {
         stile(&format!("apply {arguments}"), &[("p.yaml", REJECT)], "").assert_could_not_run(cause);
+    }
+}
+
+#[test]
+fn a_link_that_leads_nowhere_is_an_error_in_every_command() {
+    let quiet = "--bind-address 127.0.0.1 --secure-port 0 --metrics-bind-address 0";
+    for (name, target) in
+        [("team", "../gone"), ("team.d", "../gone"), ("b.yaml", "gone.yaml"), ("loop", "loop")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let link =
+            |name: &str, target: &str| std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
+        std::fs::create_dir_all(folder.path().join("p/..2030")).unwrap();
+        std::fs::write(folder.path().join("p/..2030/a.yaml"), REJECT).unwrap();
+        std::fs::write(folder.path().join("pod.yaml"), "{apiVersion: v1, kind: Pod}").unwrap();
+        // A mounted ConfigMap and the lock of an editor are no fault.
+        link("p/..data", "..2030");
+        link("p/a.yaml", "..data/a.yaml");
+        link("p/.#a.yaml", "someone@host.1234");
+        assert_eq!(run_in(folder.path(), "apply pod.yaml -p p", b"").status, 0);
+
+        link(&format!("p/{name}"), target);
+        for command in [
+            "apply pod.yaml -p p",
+            "apply p -p p/a.yaml",
+            "apply pod.yaml -p p/a.yaml --cluster p",
+            "explain pod.yaml -p p",
+            "scan pod.yaml -p p",
+            "lint p",
+            "render p",
+            "templates -p p",
+            "test p",
+            &format!("serve {quiet} -p p"),
+        ] {
+            let run = run_in(folder.path(), command, b"");
+            let cause = format!("p/{name}: cannot follow this link to {target}: ");
+            assert!(run.status == 2 && run.stderr.contains(&cause), "{command}: {run:#?}");
+        }
     }
 }

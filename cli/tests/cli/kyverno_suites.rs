@@ -37,15 +37,40 @@ skipped mixed/namespaces/quota/Namespace/shop: Stile cannot run `generate`
 ok      mixed/namespaces/not-reserved/Namespace/shop
 ok      mixed/namespaces/not-reserved/Namespace/root
 skipped mixed/short/Namespace/shop: Stile cannot run a ValidatingPolicy of policies.kyverno.io/v1alpha1
-skipped mixed/namespaces: in a cluster Stile refuses this whole policy, for `generate` in its rule quota
-2 passed, 0 failed, 3 skipped
 ";
-    assert_eq!((run.status, &*run.stdout), (0, want));
+    assert!(run.stdout.starts_with(want), "{run:#?}");
 
-    let only_skips = stile(&format!("test {}/mixed --filter short -o junit", samples()), &[], "");
-    only_skips.assert_ends(1, "no test ran, since each was skipped");
-    only_skips.assert_ends(1, "<skipped message=\"Stile cannot run a ValidatingPolicy");
+    let skip = stile(&format!("test {}/mixed --filter short -o junit", samples()), &[], "");
+    skip.assert_ends(1, "<skipped message=\"Stile cannot run a ValidatingPolicy");
+    with("checks: [{assert: {status: pass}}]").assert_ends(1, "no test ran, since each was skipped");
     with("checks: [{assert: {status: pass}}]").assert_ends(1, "skipped current/checks[0]: Stile cannot run");
+}
+
+#[test]
+fn a_policy_that_a_cluster_would_refuse_fails_its_suite() {
+    for filter in ["", "--filter not-reserved"] {
+        let run = stile(&format!("test {}/mixed {}/current {filter}", samples(), samples()), &[], "");
+        run.assert_ends(1, "FAILED  mixed/namespaces (");
+        run.assert_ends(1, "policies.yaml:1: in a cluster Stile would run no rule of this policy:");
+        run.assert_ends(1, "spec.rules[0].generate: Stile cannot run");
+        run.assert_ends(1, "kind: Stile cannot run a ValidatingPolicy");
+        run.assert_ends(1, "passed, 2 failed");
+    }
+
+    // The suite's values define a variable that a cluster would know nothing of.
+    let rule = "{name: r, match: {resources: {kinds: [Pod]}}, validate: {pattern: {kind: '{{ wanted }}'}}}";
+    let policy = format!(
+        "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, spec: {{rules: [{rule}]}}}}"
+    );
+    let suite = "{policies: [p.yaml], resources: [pod.yaml], values: {globalValues: {wanted: Pod}},
+      results: [{policy: p, rule: r, result: pass}]}";
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}}";
+    let run = stile(
+        "test kyverno-test.yaml",
+        &[("p.yaml", &policy), ("pod.yaml", pod), ("kyverno-test.yaml", suite)],
+        "",
+    );
+    run.assert_ends(1, "1 passed, 1 failed");
 }
 
 #[test]

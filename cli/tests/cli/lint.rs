@@ -166,6 +166,34 @@ fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
 }
 
 #[test]
+fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
+    let others = "
+- {apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: {name: a}}
+- {apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: {name: b, namespace: shop}}
+- {apiVersion: kyverno.io/v2, kind: ClusterCleanupPolicy, metadata: {name: c}}
+- {apiVersion: json.kyverno.io/v1alpha1, kind: ValidatingPolicy, metadata: {name: d}}
+- {apiVersion: kyverno.io/v2, kind: UpdateRequest, metadata: {name: no-policy}}
+- {apiVersion: reports.kyverno.io/v1, kind: EphemeralReport, metadata: {name: no-policy}}
+- {apiVersion: notkyverno.io/v1, kind: ValidatingPolicy, metadata: {name: no-policy}}
+";
+    let run = stile(
+        "lint a.yaml b.yaml b.yaml",
+        &[("a.yaml", &format!("{RULE}{DOUBTFUL}")), ("b.yaml", others)],
+        "",
+    );
+    let end = "
+runs     ModRule default/żółw
+refused  ValidatingPolicy a
+refused  PolicyException shop/b
+refused  ClusterCleanupPolicy c
+refused  ValidatingPolicy d
+
+5 policies: 1 would run, 0 would run with a difference, 4 would be refused; 4 errors, 1 warning
+";
+    assert!(run.status == 1 && run.stdout.ends_with(end), "{run:#?}");
+}
+
+#[test]
 fn json_names_each_problem_and_each_policy() {
     let run = stile("lint - -o json", &[], &format!("{RULE}{DOUBTFUL}"));
     let problem = json!({

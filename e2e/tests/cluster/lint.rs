@@ -5,7 +5,11 @@ use stile_e2e::{Output, local_command, stile_binary};
 
 use crate::world::*;
 
-crate::tests![kubectl_apply_gives_the_warnings_of_lint, lint_tells_which_stored_policies_would_run];
+crate::tests![
+    kubectl_apply_gives_the_warnings_of_lint,
+    lint_tells_which_stored_policies_would_run,
+    lint_counts_the_stored_policies_of_other_kinds
+];
 
 fn lint(arguments: &[&std::ffi::OsStr]) -> Output {
     local_command(&stile_binary().unwrap()).arg("lint").args(arguments).output().unwrap().into()
@@ -78,4 +82,41 @@ fn lint_tells_which_stored_policies_would_run(world: &mut World) {
     assert_has(&text.stdout, "differs  ClusterOverridePolicy woken\n");
     let summary = json!({"policies": 3, "runs": 1, "differs": 1, "refused": 1, "errors": 1, "warnings": 1});
     assert_eq!(serde_json::from_str::<Value>(&lint("json").stdout).unwrap()["summary"], summary);
+}
+
+fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
+    let crd = |group: &str, kind: &str, plural: &str, scope: &str| {
+        let schema = json!({"openAPIV3Schema": {"type": "object"}});
+        let version =
+            |name: &str| json!({"name": name, "served": true, "storage": name == "v1", "schema": schema});
+        let names = json!({"kind": kind, "plural": plural});
+        let spec = json!({"group": group, "scope": scope, "names": names, "versions": [version("v1"), version("v1beta1")]});
+        let metadata = json!({"name": format!("{plural}.{group}")});
+        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
+        (
+            format!("---\n{crd}\n"),
+            format!("---\n{{apiVersion: {group}/v1, kind: {kind}, metadata: {{name: a}}}}\n"),
+        )
+    };
+    let (crds, objects): (String, String) = [
+        crd("policies.kyverno.io", "ValidatingPolicy", "validatingpolicies", "Cluster"),
+        crd("kyverno.io", "CleanupPolicy", "cleanuppolicies", "Namespaced"),
+        crd("kyverno.io", "UpdateRequest", "updaterequests", "Namespaced"),
+    ]
+    .into_iter()
+    .unzip();
+    world.kubectl.run("create -f -", &crds).unwrap();
+    world.kubectl.run("wait --for condition=Established -f -", &crds).unwrap();
+    world.eventually("the kinds to be served", || world.attempt("apply -f -", &objects).succeeded);
+    world.enforce(&labelling("sound", "ConfigMap", "a", "b"));
+
+    let output = lint(&["--kubeconfig".as_ref(), world.kubectl.kubeconfig().as_ref()]);
+    world.kubectl.run("delete -f -", &crds).unwrap();
+    assert!(!output.succeeded, "{output:?}");
+    assert_has(&output.stdout, "Stile cannot run a ValidatingPolicy of policies.kyverno.io/v1\n");
+    assert_has(
+        &output.stdout,
+        &format!("refused  CleanupPolicy {}/a\nrefused  ValidatingPolicy a\n", world.namespace()),
+    );
+    assert_has(&output.stdout, "3 policies: 1 would run, 0 would run with a difference, 2 would be refused");
 }

@@ -12,7 +12,7 @@ use stile_manifest::Manifest;
 
 use crate::field::Document;
 use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport};
-use policy::{Policy, rule_name};
+use policy::Policy;
 use read::{Expected, Report, Suite, identity};
 use trial::{Finding, Trial};
 
@@ -30,23 +30,26 @@ pub(crate) async fn run(document: &Document, options: &Options) -> Result<SuiteR
             }
         }
     }
-    let checks = suite.checks.iter().enumerate().map(|(position, check)| {
-        (format!("checks[{position}]"), check.line, "Stile cannot run assertion trees".to_owned())
-    });
-    let caveats =
-        suite.policies.iter().filter_map(caveat).map(|(name, reason)| (name, document.line, reason));
-    for (case, line, reason) in checks.chain(caveats).filter(|(case, ..)| options.selects(&name, case)) {
-        cases.push(CaseReport::new(&case, line, Status::Skipped(reason), Duration::ZERO));
+    for (position, check) in suite.checks.iter().enumerate() {
+        let (case, reason) = (format!("checks[{position}]"), "Stile cannot run assertion trees".to_owned());
+        if options.selects(&name, &case) {
+            cases.push(CaseReport::new(&case, check.line, Status::Skipped(reason), Duration::ZERO));
+        }
+    }
+    // Some rules of such a policy may pass here, and yet none would run in a cluster. No filter hides that.
+    let has_cases = !cases.is_empty();
+    for policy in suite.policies.iter().filter(|policy| !policy.faults.is_empty()) {
+        if has_cases || options.selects(&name, policy.manifest.name()) {
+            let status = Status::Failed(vec![refusal(policy)]);
+            cases.push(CaseReport::new(policy.manifest.name(), document.line, status, Duration::ZERO));
+        }
     }
     Ok(SuiteReport { name, file: document.file.clone(), cases })
 }
 
-/// Some rules of a policy may pass here, and yet none would run in a cluster.
-fn caveat(policy: &Policy) -> Option<(String, String)> {
-    let ((position, field), _) = policy.refused.first().zip(policy.runnable().next())?;
-    let rule = rule_name(policy.rules().get(*position)?);
-    let reason = format!("in a cluster Stile refuses this whole policy, for `{field}` in its rule {rule}");
-    Some((policy.manifest.name().to_owned(), reason))
+fn refusal(policy: &Policy) -> Fault {
+    let (place, faults) = (&policy.manifest.place, policy.faults.join("\n  "));
+    Fault::new(format!("{place}: in a cluster Stile would run no rule of this policy:\n  {faults}"))
 }
 
 /// The resources that a result is about, each with a label. One that it names may not exist.

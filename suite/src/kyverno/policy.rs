@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_controller::classify::{Class, classify};
 use stile_interrupter::{Settings, load_all};
 use stile_manifest::Manifest;
 
@@ -17,6 +18,8 @@ pub(super) struct Policy {
     pub(super) kind: Result<PolicyKind, String>,
     /// The position of each rule that cannot run, and the field at fault.
     pub(super) refused: Vec<(usize, String)>,
+    /// Why Stile would not run it in a cluster, where no values stand in for its variables.
+    pub(super) faults: Vec<String>,
 }
 
 impl Policy {
@@ -27,15 +30,20 @@ impl Policy {
             .ok_or_else(|| format!("Stile cannot run a {name} of {api_version}"));
         let objects = Vec::from_iter(kind.iter().map(|kind| (*kind, &manifest.value)));
         let invalid = load_all(&objects, &Settings::default()).into_iter().filter_map(Result::err);
+        let mut problems: Vec<_> = invalid.flat_map(|it| it.problems).collect();
+        if let Class::Unsupported(problem) = classify(&manifest) {
+            problems.push(problem);
+        }
+        let faults = problems.iter().map(ToString::to_string).collect();
         let mut refused = Vec::new();
-        for problem in invalid.flat_map(|it| it.problems).filter(|it| it.message.starts_with(REFUSAL)) {
+        for problem in problems.iter().filter(|it| !objects.is_empty() && it.message.starts_with(REFUSAL)) {
             let in_rule = problem.field.strip_prefix("spec.rules[").and_then(|rest| rest.split_once("]."));
             match in_rule.and_then(|(position, field)| Some((position.parse().ok()?, field.to_owned()))) {
                 Some(refusal) => refused.push(refusal),
                 None => kind = Err(format!("Stile cannot run `{}`", problem.field)),
             }
         }
-        Self { manifest, kind, refused }
+        Self { manifest, kind, refused, faults }
     }
 
     pub(super) fn rules(&self) -> &[Value] {
