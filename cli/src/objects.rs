@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
 use stile_lookup::{Cluster, Fixtures, Objects};
 use stile_manifest::Manifest;
 
@@ -16,20 +17,27 @@ pub(crate) struct ClusterFiles {
 }
 
 impl ClusterFiles {
-    /// The objects of the client's cluster, or with none those of the files.
-    pub(crate) fn or_cluster(
-        &self,
-        client: Option<&kube::Client>,
-        default_namespace: &str,
-    ) -> anyhow::Result<Objects> {
-        Ok(match client {
-            Some(client) => Objects::Cluster(Cluster::new(client.clone(), tokio::runtime::Handle::current())),
-            None => {
-                let objects = read(&self.paths)?.into_iter().map(|manifest| manifest.value);
-                Objects::Fixtures(Fixtures::new(objects.collect(), default_namespace))
-            }
-        })
+    /// The objects of the files, as a cluster would hold them.
+    pub(crate) fn read(&self) -> anyhow::Result<Vec<Value>> {
+        Ok(read(&self.paths)?.into_iter().map(Manifest::into_stored).collect())
     }
+}
+
+/// The objects of the client's cluster, or with none these.
+pub(crate) fn cluster_or(
+    client: Option<&kube::Client>,
+    objects: Vec<Value>,
+    default_namespace: &str,
+) -> Objects {
+    match client {
+        Some(client) => Objects::Cluster(Cluster::new(client.clone(), tokio::runtime::Handle::current())),
+        None => Objects::Fixtures(Fixtures::new(objects, default_namespace)),
+    }
+}
+
+/// A Namespace among the objects that are judged tells the others its labels, unless `--cluster` has it too.
+pub(crate) fn as_namespace(manifest: &Manifest) -> Option<Value> {
+    ((manifest.api_version(), manifest.kind()) == ("v1", "Namespace")).then(|| manifest.clone().into_stored())
 }
 
 pub(crate) fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<Manifest>> {

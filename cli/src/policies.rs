@@ -15,22 +15,23 @@ use crate::output;
 
 pub(crate) const NONE_STORED: &str = "the cluster has no policies; give some with --policies";
 
-/// Prints their warnings. A stored one that is invalid stands as it would in a Stile that had just started.
+/// Prints their warnings, and gives the set with the objects of the files. A stored policy that is invalid stands
+/// as it would in a Stile that had just started.
 pub(crate) async fn load(
     paths: &[PathBuf],
     client: Option<&kube::Client>,
     options: &PolicyOptions,
     settings: &Settings,
-) -> anyhow::Result<Arc<PolicySet>> {
+) -> anyhow::Result<(Arc<PolicySet>, Vec<(PolicyKind, Value)>)> {
     if !paths.is_empty() {
         let loaded = options.files(paths).load(settings)?;
         loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
         warn_of_idle_waivers(&loaded.set);
-        return Ok(loaded.set);
+        return Ok((loaded.set, loaded.sources));
     }
     let stored = stile_controller::stored::read(client.context("give the policies with --policies")?).await?;
     ensure!(!stored.is_empty(), NONE_STORED);
-    Ok(compile(&stored, settings))
+    Ok((compile(&stored, settings), Vec::new()))
 }
 
 /// A cluster's policies, of which there may be none.

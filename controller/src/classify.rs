@@ -1,5 +1,6 @@
 //! Tells policies, and what was meant as one, from the other objects that lie beside them in files.
 
+use serde_json::Value;
 use stile_api::kinds::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_built_in, split_api_version};
 use stile_engine::Problem;
 use stile_lang::nearest;
@@ -61,6 +62,14 @@ pub fn classify(manifest: &Manifest) -> Class {
         "`kind: {name}` with `apiVersion: {api_version}` is not a policy; did you mean {right_name} of {right_version}?"
     );
     Class::NearMiss(Problem::new(if name == right_name { "apiVersion" } else { "kind" }, message))
+}
+
+/// The objects that are of Stile's kinds.
+pub fn policies_among(objects: &[Value]) -> impl Iterator<Item = (PolicyKind, Value)> {
+    objects.iter().filter_map(|object| {
+        let group = split_api_version(object.get("apiVersion")?.as_str()?).0;
+        Some((PolicyKind::find(group, object.get("kind")?.as_str()?)?, object.clone()))
+    })
 }
 
 pub(crate) fn unsupported_kind(api_version: &str, kind: &str) -> Problem {

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
 use stile_interrupter::{Settings, load_all, policy_id, policy_set};
 use stile_manifest::{Error, File, read_files};
@@ -31,6 +33,8 @@ pub struct Loaded {
     pub set: Arc<PolicySet>,
     /// What each object came to, in the order of the files.
     pub objects: Vec<stile_interrupter::Loaded>,
+    /// The objects themselves.
+    pub sources: Vec<(PolicyKind, Value)>,
     /// Each with its file and line.
     pub warnings: Vec<String>,
     files: Vec<File>,
@@ -57,7 +61,7 @@ impl PolicyFiles {
             survey.near_misses.iter().map(|(manifest, it)| manifest.place.find(&it.field).fault(&it.message));
         let errors = survey.unusable.into_iter().chain(survey.syntax_errors.into_iter().map(Error::from));
         let mut faults: Vec<_> = errors.chain(near_misses).map(Fault::InFile).collect();
-        let (mut objects, mut warnings) = (Vec::new(), Vec::new());
+        let (mut objects, mut sources, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for (Found { place, kind, object, namesake }, result) in survey.found.into_iter().zip(results) {
             let clash =
                 |first| place.fault(format!("{} is already defined at {first}", policy_id(kind, &object)));
@@ -68,6 +72,7 @@ impl PolicyFiles {
                         valid.warnings.iter().map(|warning| format!("{place}: {}: {warning:#}", valid.id)),
                     );
                     objects.push(valid);
+                    sources.push((kind, object));
                 }
                 Err(invalid) => faults.push(Fault::Invalid(place, invalid)),
             }
@@ -75,7 +80,13 @@ impl PolicyFiles {
         if !faults.is_empty() {
             return Err(Faults(faults));
         }
-        Ok(Loaded { set: Arc::new(policy_set(&objects)), objects, warnings, files: files_by_path.concat() })
+        Ok(Loaded {
+            set: Arc::new(policy_set(&objects)),
+            objects,
+            sources,
+            warnings,
+            files: files_by_path.concat(),
+        })
     }
 
     /// Puts `loaded` in force, then each later version of the files in which every policy is valid.

@@ -3,11 +3,13 @@
 //! Templates and instances are read from the API server, and not from this replica's watch, since one
 //! `kubectl apply` sends a template and its instances within milliseconds.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use kube::api::ListParams;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_engine::{Admission, Request};
 use stile_interrupter::{
     FORCE_ANNOTATION, Loaded, Settings, Templates, load, meaningful_parts, policy_id, template_name,
 };
@@ -21,13 +23,24 @@ const TIME_FOR_A_LIST: Duration = Duration::from_secs(3);
 pub struct Validator {
     /// How policies are read.
     pub settings: Settings,
-    /// Where templates and their instances are. With none, only the built-in templates exist.
+    /// The cluster in which templates and their instances are, if there is one.
     pub client: Option<kube::Client>,
+    /// The policies of files. They count as stored, in place of the cluster's of the same names.
+    pub from_files: Vec<(PolicyKind, Value)>,
     /// Which kinds Stile may refuse.
     pub presence: Presence,
 }
 
 impl Validator {
+    /// One for a Stile that has these policies from files, and no other engine beside it.
+    pub fn offline(
+        settings: Settings,
+        client: Option<kube::Client>,
+        from_files: Vec<(PolicyKind, Value)>,
+    ) -> Self {
+        Self { settings, client, from_files, presence: Presence::Alone }
+    }
+
     /// The warnings, or why it is refused. With no `policy`, the `stored` one is being deleted.
     pub async fn validate(
         &self,
@@ -46,6 +59,28 @@ impl Validator {
             )]),
             verdict => verdict,
         }
+    }
+
+    /// Adds to an admission from files what the webhook says when the object is itself a policy. One that is
+    /// admitted then counts as stored, so that the instances of a template can follow it.
+    pub async fn review(
+        &mut self,
+        request: &Request<'_>,
+        Admission { decision, object }: &mut Admission<'_>,
+    ) {
+        let kind = PolicyKind::find(&request.kind.group, &request.kind.kind);
+        let Some(kind) = kind.filter(|_| request.sub_resource.is_empty()) else { return };
+        let stored = request.old_object.and_then(|raw| raw.parse().ok());
+        let mut policy = request.operation.can_be_patched().then(|| object.clone());
+        let metadata = policy.as_mut().and_then(|policy| policy.get_mut("metadata")?.as_object_mut());
+        if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {
+            metadata.insert("namespace".to_owned(), namespace.into());
+        }
+        match self.validate(kind, policy.as_ref(), stored.as_ref()).await {
+            Ok(warnings) => decision.warnings.extend(warnings),
+            Err(refusal) => decision.denial = Some(refusal),
+        }
+        self.from_files.extend(policy.filter(|_| decision.denial.is_none()).map(|policy| (kind, policy)));
     }
 
     async fn judge(
@@ -135,10 +170,19 @@ impl Validator {
             return Ok(None);
         }
         let named = ListParams::default().fields(&format!("metadata.name={name}"));
-        Ok(self.list(PolicyKind::PolicyTemplate, named).await?.pop())
+        let mut templates = self.list(PolicyKind::PolicyTemplate, named).await?.into_iter();
+        Ok(templates.find(|template| policy_id(PolicyKind::PolicyTemplate, template).name == name))
     }
 
     async fn list(&self, kind: PolicyKind, params: ListParams) -> Result<Vec<Value>, String> {
+        let from_files =
+            self.from_files.iter().filter(|(own, _)| *own == kind).map(|(_, object)| object.clone());
+        let all = self.list_in_cluster(kind, params).await?.into_iter().chain(from_files);
+        let by_name: BTreeMap<_, _> = all.map(|object| (policy_id(kind, &object), object)).collect();
+        Ok(by_name.into_values().collect())
+    }
+
+    async fn list_in_cluster(&self, kind: PolicyKind, params: ListParams) -> Result<Vec<Value>, String> {
         let Some(client) = &self.client else { return Ok(Vec::new()) };
         let listed = tokio::time::timeout(TIME_FOR_A_LIST, stored::list(client, kind, params)).await;
         listed

@@ -98,6 +98,7 @@ async fn run<'s>(
         Stage::Validate => run.validate(&candidates).await,
     }
     run.decision.warnings.append(&mut run.session.warnings);
+    run.decision.warnings.extend(run.session.namespace_warning());
     run.decision.finish_listing(request);
     if !tried.is_empty() {
         return Ok(try_out(run, &tried).await);
@@ -153,6 +154,16 @@ pub async fn admit<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
+    admit_with(set, request, context, &|object| object).await
+}
+
+/// As [`admit`], for an API server that gives the patched object its defaults with `complete`.
+pub async fn admit_with<'s>(
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+    complete: &(dyn Fn(Value) -> Value + Sync),
+) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
     let mut object = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
     let mut decision = decide(Stage::Mutate, set, request, context).await;
     if let Err(too_large) = decision.patch_text() {
@@ -160,6 +171,7 @@ pub async fn admit<'s>(
     }
     if decision.denial.is_none() {
         json_patch::patch(&mut object, &decision.patch)?;
+        object = complete(object);
         let patched =
             (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
         let request =

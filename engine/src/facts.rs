@@ -53,6 +53,8 @@ pub(crate) struct Parsed<'a> {
     old_object: OnceLock<Result<Option<Arc<Value>>, String>>,
     user_info: OnceLock<Value>,
     pub(crate) details: OnceLock<Value>,
+    /// Set once a rule has been shown only the name of the object's Namespace.
+    pub(crate) lacks_namespace: OnceLock<()>,
 }
 
 impl<'a> Parsed<'a> {

@@ -37,7 +37,7 @@ mod variables;
 mod waiver;
 
 pub use amount::Amount;
-pub use decide::{Admission, Share, Stage, admit, decide, decide_share};
+pub use decide::{Admission, Share, Stage, admit, admit_with, decide, decide_share};
 pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
 pub use footprint::footprint;

@@ -1,20 +1,26 @@
-//! Reads Kubernetes objects from files, folders and standard input, as people save them, and makes
-//! requests of them. It must not know what any other kind than AdmissionReview means.
+//! Reads Kubernetes objects from files, folders and standard input, as people save them, and sends
+//! them to the engine as an API server would. It must not know any dialect.
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod admission;
+mod as_written;
+mod defaults;
 mod error;
 mod files;
 mod near_miss;
 mod objects;
 mod parse;
 mod place;
+mod replay;
 mod request;
 mod text;
 
 use serde_json::Value;
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
+use stile_engine::GroupVersionKind;
 
+pub use admission::Admitted;
 pub use error::{Error, SyntaxError};
 pub use files::{File, read_each_file, read_files};
 pub use objects::{objects_of, read_objects};
@@ -62,6 +68,15 @@ impl Manifest {
             metadata.insert("namespace".to_owned(), namespace.into());
         }
         value
+    }
+
+    /// The object as a cluster would hold it.
+    pub fn into_stored(mut self) -> Value {
+        let (group, version) = split_api_version(self.api_version());
+        let kind =
+            GroupVersionKind { group: group.into(), version: version.into(), kind: self.kind().into() };
+        defaults::fill_defaults(&kind, &mut self.value);
+        self.value
     }
 
     /// A string of its metadata, unless it is empty.

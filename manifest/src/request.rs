@@ -31,6 +31,8 @@ pub struct Input {
     /// Where its object or its review stands.
     pub place: Place,
     request: Box<RawValue>,
+    /// Whether the request was given whole, so that its objects are to get no defaults.
+    pub(crate) is_review: bool,
 }
 
 impl Input {
@@ -38,7 +40,10 @@ impl Input {
     pub fn new(resource: Manifest, submission: &Submission<'_>) -> Result<Self, Error> {
         let place = resource.place.clone();
         if !resource.is_review() {
-            return Self::of_request(place, &submission.request_for(resource));
+            return Ok(Self {
+                is_review: false,
+                ..Self::of_request(place, &submission.request_for(resource))?
+            });
         }
         let request =
             resource.value.get("request").ok_or_else(|| place.fault("the review has no request"))?;
@@ -50,10 +55,14 @@ impl Input {
 
     /// A request as an AdmissionReview holds it.
     pub fn of_request(place: Place, request: &Value) -> Result<Self, Error> {
-        Ok(Self { request: to_raw_value(request).map_err(|error| place.fault(error))?, place })
+        Ok(Self {
+            request: to_raw_value(request).map_err(|error| place.fault(error))?,
+            place,
+            is_review: true,
+        })
     }
 
-    /// What the engine decides on.
+    /// The request as it was written, with no defaults.
     pub fn request(&self) -> Result<Request<'_>, Error> {
         let malformed =
             |cause: &dyn std::fmt::Display| self.place.fault(format!("malformed AdmissionReview: {cause}"));

@@ -1,6 +1,7 @@
 //! Which objects a scan judges.
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use stile_api::kinds::NAMESPACE_NAME_LABEL;
 use stile_api::normalized::{LabelTest, Reach};
 use stile_engine::{LookupError, Lookups, ObjectQuery, Pick};
 
@@ -62,10 +63,18 @@ impl Filter {
         if is_namespace || self.namespace_labels.is_empty() {
             return Ok(!has(&self.namespace_labels, object));
         }
+        let (of_name, others): (Vec<_>, Vec<_>) =
+            self.namespace_labels.iter().cloned().partition(|test| test.key == NAMESPACE_NAME_LABEL);
+        let has_the_name = has(&of_name, &json!({"metadata": {"labels": {NAMESPACE_NAME_LABEL: name}}}));
+        if !has_the_name || others.is_empty() {
+            return Ok(!has_the_name);
+        }
         let (api_version, kind) = ("v1".to_owned(), "Namespace".to_owned());
         let query = ObjectQuery { api_version, kind, namespace: None, pick: Pick::Name(name.clone()) };
         let found = lookups.object(&Reach::Cluster, &query).await?;
-        let found = found.ok_or_else(|| LookupError("there is no such Namespace".to_owned()))?;
-        Ok(!has(&self.namespace_labels, &found))
+        let found = found.ok_or_else(|| {
+            LookupError("its labels are not known; with files, give it with --cluster".to_owned())
+        })?;
+        Ok(!has(&others, &found))
     }
 }

@@ -25,7 +25,7 @@ struct Walk<'a> {
 }
 
 impl Scan<'_> {
-    /// Judges objects from files. One of a namespaced kind that names no namespace is in `default_namespace`.
+    /// Judges objects from files, with their defaults. One of a namespaced kind that names no namespace is in `default_namespace`.
     pub async fn files(
         &self,
         mut manifests: Vec<Manifest>,
@@ -50,7 +50,7 @@ impl Scan<'_> {
         for (manifest, done) in manifests.into_iter().zip(0..) {
             walk.observer.progress("objects", done, Some(total));
             let subject = Subject::of(&manifest.value, manifest.namespace(default_namespace));
-            walk.visit(subject, manifest.value, None).await?;
+            walk.visit(subject, manifest.into_stored(), None).await?;
         }
         Ok(walk.summary)
     }

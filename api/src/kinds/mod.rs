@@ -28,3 +28,6 @@ pub fn plural_of(kind: &str) -> String {
         _ => singular + "s",
     }
 }
+
+/// The label in which every Namespace has its own name.
+pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";

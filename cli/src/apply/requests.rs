@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
 use stile_api::normalized::Operation;
 use stile_manifest::{Input, Manifest, Submission, display_name, objects_of, read_files};
 
@@ -46,15 +47,17 @@ impl RequestFlags {
         self.resources.iter().chain(&self.old)
     }
 
-    /// One request for each object. There is at least one.
-    pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<Vec<Input>> {
+    /// One request for each object, and the Namespaces among the objects. There is at least one request.
+    pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Vec<Input>, Vec<Value>)> {
         let files = read_files(&self.resources)?;
         let stored = objects::read(self.old.as_slice())?;
         let operation =
             self.operation.unwrap_or(if self.old.is_some() { Operation::Update } else { Operation::Create });
         // One at a time, since an object takes many times more memory parsed than as the text of a request.
         let (mut resources, mut inputs) = (objects_of(&files).peekable(), Vec::new());
+        let mut namespaces = Vec::new();
         while let Some(resource) = resources.next().transpose()? {
+            namespaces.extend(objects::as_namespace(&resource));
             objects::warn_of_near_miss(&resource);
             let old = match stored.as_slice() {
                 _ if self.old.is_none() || operation != Operation::Update || resource.is_review() => None,
@@ -73,7 +76,7 @@ impl RequestFlags {
         }
         let names: Vec<_> = self.resources.iter().map(|path| display_name(path)).collect();
         ensure!(!inputs.is_empty(), "{}: there are no objects to apply the policies to", names.join(", "));
-        Ok(inputs)
+        Ok((inputs, namespaces))
     }
 }
 

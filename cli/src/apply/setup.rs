@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::anyhow;
-use stile_engine::{Admission, Context, Detail, PolicySet, Request, admit};
+use stile_controller::Validator;
+use stile_engine::{Admission, Context, Detail, PolicySet, Request};
 use stile_lookup::Resolver;
 use stile_manifest::Input;
 
 use super::requests::RequestFlags;
-use crate::objects::ClusterFiles;
+use crate::objects::{self, ClusterFiles};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, policies};
 
@@ -40,6 +40,7 @@ pub(crate) struct Setup {
 pub(crate) struct Prepared {
     set: Arc<PolicySet>,
     resolver: Resolver,
+    validator: Validator,
     inputs: Vec<Input>,
 }
 
@@ -52,11 +53,22 @@ impl Setup {
             Some(path) => Some(kube::Client::try_from(options::read_kubeconfig(path).await?)?),
             None => None,
         };
-        let set =
-            policies::load(&self.policies, client.as_ref(), &self.options, &self.options.settings()).await?;
-        let objects = self.cluster.or_cluster(client.as_ref(), &self.options.namespace)?;
+        let (settings, namespace) = (self.options.settings(), &self.options.namespace);
+        let (set, from_files) =
+            policies::load(&self.policies, client.as_ref(), &self.options, &settings).await?;
+        let cluster = self.cluster.read()?;
+        let (inputs, namespaces) = self.requests.read(namespace)?;
+        let stored_policies =
+            stile_controller::classify::policies_among(&cluster).chain(from_files).collect();
+        let objects =
+            objects::cluster_or(client.as_ref(), namespaces.into_iter().chain(cluster).collect(), namespace);
         let resolver = Resolver::new(self.options.gate(), objects);
-        Ok(Prepared { set, resolver, inputs: self.requests.read(&self.options.namespace)? })
+        Ok(Prepared {
+            set,
+            resolver,
+            validator: Validator::offline(settings, client, stored_policies),
+            inputs,
+        })
     }
 }
 
@@ -66,7 +78,7 @@ impl Prepared {
     }
 
     pub(crate) async fn admit_each(
-        &self,
+        mut self,
         detail: Detail,
         mut report: impl FnMut(&Request<'_>, Admission<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
@@ -74,9 +86,8 @@ impl Prepared {
         for input in &self.inputs {
             let (request, lookups) = (input.request()?, self.resolver.within(TIME_FOR_LOOK_UPS));
             let context = Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail };
-            let admission = admit(&self.set, &request, context)
-                .await
-                .map_err(|error| anyhow!("{}: {error}", input.place))?;
+            let mut admission = input.admit(&self.set, context).await?.admission;
+            self.validator.review(&request, &mut admission).await;
             if admission.decision.denial.is_some() {
                 outcome = Outcome::Denied;
             }

@@ -34,10 +34,12 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
             ensure!(!stored.is_empty() || args.store_limits().is_some(), policies::NONE_STORED);
             policies::compile(&stored, &args.settings())
         }
-        None => policies::load(&args.policies, None, &args.options, &args.settings()).await?,
+        None => policies::load(&args.policies, None, &args.options, &args.settings()).await?.0,
     };
+    let manifests = objects::read(&args.resources)?;
+    let known = manifests.iter().filter_map(objects::as_namespace).chain(args.cluster.read()?).collect();
     let resolver =
-        Resolver::new(args.options.gate(), args.cluster.or_cluster(client, &args.options.namespace)?);
+        Resolver::new(args.options.gate(), objects::cluster_or(client, known, &args.options.namespace));
     let scan = Scan {
         policies: &policies,
         resolver: &resolver,
@@ -49,7 +51,6 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (summary, source) = match connection.as_ref().filter(|_| args.resources.is_empty()) {
         Some((client, url)) => (scan.cluster(client, args.store_limits(), &mut printer).await?, url.clone()),
         None => {
-            let manifests = objects::read(&args.resources)?;
             let names: Vec<_> =
                 args.resources.iter().map(|path| stile_manifest::display_name(path)).collect();
             (scan.files(manifests, &args.options.namespace, &mut printer).await?, names.join(", "))

@@ -54,8 +54,12 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);
     resolver.register_metrics(&mut registry);
-    let validator =
-        Validator { settings: args.settings(), client: source.client.clone(), presence: args.presence() };
+    let validator = Validator {
+        settings: args.settings(),
+        client: source.client.clone(),
+        from_files: Vec::new(),
+        presence: args.presence(),
+    };
     let webhook = Webhook {
         health: health.clone(),
         resolver,

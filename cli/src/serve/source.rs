@@ -11,7 +11,7 @@ use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
 use super::Args;
-use crate::options;
+use crate::{objects, options};
 
 /// The Service that the API server calls, in the system namespace.
 const SERVICE_NAME: &str = "stile";
@@ -33,7 +33,7 @@ impl Source {
             args.cert_dir.clone().map_or_else(Certificates::in_memory, Certificates::in_folder)?;
         Ok(Self {
             bundles: certificates.subscribe(),
-            objects: args.cluster.or_cluster(None, &args.options.namespace)?,
+            objects: objects::cluster_or(None, args.cluster.read()?, &args.options.namespace),
             client: None,
             follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
                 .map(drop)

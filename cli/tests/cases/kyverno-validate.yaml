@@ -102,7 +102,10 @@ denied: /spec/replicas/
 name: a wildcard kind never reaches a policy
 spec: {background: false}
 rules: [{match: {resources: {kinds: ['*']}}, validate: {deny: {}}}]
-resource: {apiVersion: kyverno.io/v1, kind: Policy}
+resource:
+  apiVersion: kyverno.io/v1
+  kind: Policy
+  spec: {containers: null, rules: [{name: r, match: {resources: {kinds: [Pod]}}, validate: {deny: {}}}]}
 patch: []
 ---
 name: a number in a string can be compared with a duration, and a word is outside no range

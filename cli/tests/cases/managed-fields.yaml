@@ -63,6 +63,7 @@ resource: {metadata: {managedFields: [{manager: argo}]}}
 denied: 4 fields
 ---
 name: a ModRule does not see them after another dialect's rule has
+cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}]
 policies:
   - {kind: ModRule, spec: {type: Patch, executionTier: 1, match: [{select: $..manager, negate: true}], patch: [{op: add, path: /metadata/labels/blind, value: sure}]}}
 rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {by: '{{ request.object.metadata.managedFields[0].manager }}'}}}}}]

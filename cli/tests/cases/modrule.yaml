@@ -107,14 +107,14 @@ warns: cannot be padded with more than 10000 nulls
 ---
 name: a rule that names no kind spares policies
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind}]}}]
-resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule}
+resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule, spec: {containers: null, type: Reject, match: [{select: $.x}]}}
 patch: []
 ---
 name: a rule that names a policy kind spares itself
 policies:
   - {kind: ModRule, metadata: {name: web}, spec: {type: Reject, match: [{select: $.kind, matchValue: ModRule}]}}
   - {kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchValue: ModRule}]}}
-resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule}
+resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule, spec: {containers: null, type: Reject, match: [{select: $.x}]}}
 denied: 'ModRule(s): default/p1'
 ---
 name: the cluster namespace can be another

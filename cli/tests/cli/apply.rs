@@ -164,3 +164,60 @@ fn a_link_that_leads_nowhere_is_an_error_in_every_command() {
         }
     }
 }
+
+#[test]
+fn an_input_may_rest_on_a_template_or_a_namespace_among_the_others() {
+    let rule =
+        "{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, spec: {type: Reject, match: [{select: $.x}]}}";
+    let spec = json!({"parameters": {"type": "object"}, "template": rule});
+    let template = json!({"apiVersion": "stile.dev/v1alpha1", "kind": "PolicyTemplate", "metadata": {"name": "t"}, "spec": spec});
+    let instance =
+        "{apiVersion: stile.dev/v1alpha1, kind: TemplatePolicy, metadata: {name: i}, spec: {template: t}}";
+    let selected = "{resources: {kinds: [Pod], namespaceSelector: {matchLabels: {env: prod}}}}";
+    let guard = format!(
+        "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: g}}, spec: {{rules: [
+          {{name: r, match: {selected}, validate: {{failureAction: Enforce, message: in production, deny: {{}}}}}}]}}}}"
+    );
+    let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {env: prod}}}";
+    let template = template.to_string();
+    let files = [
+        ("t.json", &*template),
+        ("i.yaml", instance),
+        ("g.yaml", &guard),
+        ("n.yaml", namespace),
+        ("pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a}}"),
+    ];
+    for (arguments, status, part) in [
+        ("apply i.yaml -p g.yaml", 1, "TemplatePolicy default/i is invalid"),
+        ("explain i.yaml -p g.yaml", 1, "TemplatePolicy default/i is invalid"),
+        ("apply t.json i.yaml -p g.yaml", 0, "kind: TemplatePolicy"),
+        ("apply i.yaml -p g.yaml -p t.json", 0, "kind: TemplatePolicy"),
+        ("apply i.yaml -p g.yaml --cluster t.json", 0, "kind: TemplatePolicy"),
+        ("apply pod.yaml n.yaml -p g.yaml", 1, "in production"),
+        ("scan pod.yaml n.yaml -p g.yaml", 1, "in production"),
+        ("scan pod.yaml -p g.yaml", 1, "--cluster"),
+    ] {
+        let run = stile(arguments, &files, "");
+        assert!(
+            run.status == status && format!("{}{}", run.stdout, run.stderr).contains(part),
+            "{arguments}: {run:#?}"
+        );
+    }
+}
+
+#[test]
+fn every_command_judges_with_the_defaults() {
+    let policy = REJECT.replace("select: $.x", "select: $.spec.type, matchValue: ClusterIP");
+    let suite = "{apiVersion: stile.dev/v1alpha1, kind: PolicyTest, policies: [p.yaml],
+      cases: [{name: a, resource: s.yaml, expect: {allowed: true}}]}";
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}";
+    for command in
+        ["apply s.yaml -p p.yaml", "explain s.yaml -p p.yaml", "scan s.yaml -p p.yaml", "test t.yaml"]
+    {
+        let run = stile(command, &[("p.yaml", &policy), ("s.yaml", service), ("t.yaml", suite)], "");
+        assert!(
+            run.status == 1 && format!("{}{}", run.stdout, run.stderr).contains("default/a"),
+            "{command}: {run:#?}"
+        );
+    }
+}

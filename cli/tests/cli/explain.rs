@@ -10,7 +10,8 @@ spec: {containers: [{name: app, image: 'app:1'}, {name: proxy, image: 'proxy:2'}
 ";
 
 fn explain(policies: &str, flags: &str) -> Run {
-    let cluster = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: canary}}";
+    let cluster = "[{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: canary}},
+        {apiVersion: v1, kind: Namespace, metadata: {name: default}}]";
     stile(
         &format!("explain - -p policies --cluster cluster {flags}"),
         &[("policies", policies), ("cluster", cluster)],

@@ -216,10 +216,17 @@ fn the_exit_status_follows_the_findings_and_the_gaps() {
         ("--kind Namespace", 0),
         ("--kind Namespace --fail-on change,audit", 1),
         ("--fail-on none", 0),
-        // No Namespace is given, so its labels are not known.
-        ("--fail-on none --namespace-selector team", 2),
+        ("--fail-on none --namespace-selector team", 0),
     ] {
         assert_eq!(scan(POLICIES, OBJECTS, flags).status, status, "{flags}");
+    }
+    // Of a Namespace that is not given, only the name is known.
+    let elsewhere = OBJECTS.replace("{name: shop}", "{name: bank}");
+    for (selector, status) in
+        [("team", 2), ("kubernetes.io/metadata.name=shop", 1), ("team,kubernetes.io/metadata.name=x", 0)]
+    {
+        let flags = format!("--namespace-selector {selector}");
+        assert_eq!(scan(POLICIES, &elsewhere, &flags).status, status, "{flags}");
     }
     for (flags, cause) in [
         ("-o html --kind Pods", "the files have no kind Pods"),

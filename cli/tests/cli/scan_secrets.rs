@@ -90,7 +90,9 @@ fn a_secret_in_plain_text_or_inside_another_object_is_hidden_too() {
         plain,
         &format!("{{apiVersion: a.example/v1, kind: Bundle, metadata: {{name: a}}, objects: [{plain}]}}"),
     ] {
-        assert!(details(&scan_without_a_trace(&policies, object))[0].contains(r#""pin":"(hidden)""#));
+        // A Secret's own `stringData` is seen as `data`, in base64.
+        let hidden = if object == plain { r#""pin":"KGhpZGRlbik=""# } else { r#""pin":"(hidden)""# };
+        assert!(details(&scan_without_a_trace(&policies, object))[0].contains(hidden));
     }
 }
 

@@ -72,10 +72,13 @@ fn any_policies() -> impl Strategy<Value = Vec<Value>> {
     })
 }
 
-/// A plain object wherever `stile apply` can make the request from that, and otherwise a review.
+/// A plain object wherever `stile apply` makes the same request from that, and otherwise a review. A Pod would get
+/// the defaults, which this test's API server does not fill in.
 fn as_input(request: &Value) -> Value {
     let object = &request["object"];
-    let is_enough = request["operation"] == "CREATE" && object["metadata"]["namespace"] == HOME;
+    let is_enough = request["operation"] == "CREATE"
+        && object["metadata"]["namespace"] == HOME
+        && object["kind"] != "Pod";
     if is_enough { object.clone() } else { review(request) }
 }
 

@@ -7,6 +7,7 @@
 mod backend;
 mod beside;
 mod client;
+mod defaults;
 mod http;
 mod install;
 mod kinitiras;
@@ -56,6 +57,7 @@ fn main() -> std::process::ExitCode {
         kyverno::TESTS,
         kyverno_context::TESTS,
         lint::TESTS,
+        defaults::TESTS,
         library::TESTS,
         client::TESTS,
         scan::TESTS,

@@ -7,6 +7,7 @@ use super::Session;
 use crate::compiler::Needs;
 use crate::facts::{Setting, Stop};
 use crate::lookup_cache::Lookup;
+use crate::steps::unknown_namespace;
 use crate::subject::Subject;
 use crate::values::{metadata_mut, metadata_text};
 use crate::{ObjectQuery, Problem};
@@ -27,6 +28,9 @@ pub(crate) fn attach(
         })?;
         if let Some(object) = found {
             subject.attach(name, || as_attached(*related, object, setting.policy));
+        } else if *related == Related::Namespace {
+            subject.attach(name, || unknown_namespace::outline(setting.request));
+            setting.parsed.lacks_namespace.get_or_init(|| ());
         }
     }
     Ok(())
@@ -55,6 +59,15 @@ fn as_attached(related: Related, object: &Value, policy: &Policy) -> Value {
 }
 
 impl Session<'_> {
+    /// KubeMod's rules go on without the labels of a Namespace that is not known, so the client is told.
+    pub(crate) fn namespace_warning(&self) -> Option<String> {
+        self.parsed
+            .lacks_namespace
+            .get()
+            .and(self.request.object_namespace())
+            .map(unknown_namespace::complaint)
+    }
+
     /// A Namespace that cannot be read exempts nothing, or an outage would switch policies off.
     pub(super) async fn is_exempt_from(&mut self, policy: &Policy) -> bool {
         let Some((label, value)) = &policy.scope.exempt_label else { return false };

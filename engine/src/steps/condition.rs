@@ -172,9 +172,10 @@ impl Test {
                     })
                 })?
             }
-            Self::OfNamespace(test) => {
-                test.holds(&Facts { object: facts.namespace_object()?.unwrap_or(&Value::Null), ..*facts })?
-            }
+            Self::OfNamespace(test) => match facts.namespace_object()? {
+                Some(object) => test.holds(&Facts { object, ..*facts })?,
+                None => super::unknown_namespace::holds(test, facts)?,
+            },
             Self::Criteria(criteria) => criteria.hold(&Scope::new(facts, &[], &Values::new(&[])))?,
             Self::NoUser => {
                 !facts.is_rehearsal && facts.user_name().is_none() && facts.groups().next().is_none()

@@ -35,7 +35,8 @@ impl Test {
             }
             Self::Not(test) => test.culprit(!holds, facts)?.negated(),
             Self::OfNamespace(test) => {
-                let object = facts.namespace_object().ok()?.unwrap_or(&Value::Null);
+                let outline = super::unknown_namespace::outline(request);
+                let object = facts.namespace_object().ok()?.unwrap_or(&outline);
                 let inner = test.culprit(holds, &Facts { object, ..*facts })?;
                 Mismatch { criterion: format!("{} of the Namespace", inner.criterion), ..inner }
             }

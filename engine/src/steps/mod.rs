@@ -17,6 +17,7 @@ mod reference;
 mod relation;
 mod rewrite;
 mod shifts;
+pub(crate) mod unknown_namespace;
 
 use stile_api::normalized::{Check, Mutation, PatchOptions, Policy};
 use stile_gotemplate::{Environment, Field, Template};

@@ -3,15 +3,16 @@
 mod expect;
 mod read;
 
-use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use serde_json::Value;
 use stile_api::normalized::Operation;
-use stile_controller::files::{Faults, PolicyFiles};
-use stile_engine::{Context, Decision, Detail, PolicySet, Request, Stage, admit, decide};
+use stile_controller::Validator;
+use stile_controller::classify::policies_among;
+use stile_controller::files::{Faults, Loaded, PolicyFiles};
+use stile_engine::{Context, Decision, Detail, PolicySet};
 use stile_lookup::{Fixtures, Objects, Resolver};
-use stile_manifest::{Input, Submission};
+use stile_manifest::{Admitted, Input, Manifest, Submission};
 
 use crate::field::Document;
 use crate::source::Source;
@@ -72,7 +73,9 @@ impl<'d> Case<'d> {
 
     async fn run(&self, options: &Options) -> Result<Findings, Error> {
         let fault = match (&self.check, self.setup.load()?) {
-            (Check::Admission(admission), Ok(set)) => return admission.run(&set, &self.setup, options).await,
+            (Check::Admission(admission), Ok(loaded)) => {
+                return admission.run(loaded, &self.setup, options).await;
+            }
             (Check::Admission(_), Err(faults)) => return Err(Error(faults.to_string())),
             (Check::Invalid(_), Ok(_)) => Some("the policies are valid".to_owned()),
             (Check::Invalid(part), Err(faults)) => {
@@ -86,42 +89,43 @@ impl<'d> Case<'d> {
 
 impl Setup<'_> {
     /// The outer error is for a file that cannot be read, which must not pass for an invalid policy.
-    fn load(&self) -> Result<Result<Arc<PolicySet>, Faults>, Error> {
+    fn load(&self) -> Result<Result<Loaded, Faults>, Error> {
         let files = self.policies.iter().map(Source::files).collect::<Result<_, _>>()?;
         let paths = self.policies.iter().map(Source::label).collect();
         let policies = PolicyFiles { paths, default_namespace: self.namespace.to_owned() };
-        Ok(policies.compile(files, &self.settings).map(|loaded| loaded.set))
+        Ok(policies.compile(files, &self.settings))
     }
 
-    fn resolver(&self) -> Result<Resolver, Error> {
+    fn cluster_objects(&self) -> Result<Vec<Value>, Error> {
         let manifests = self.cluster.iter().map(Source::checked_objects).collect::<Result<Vec<_>, _>>()?;
-        let fixtures =
-            Fixtures::new(manifests.into_iter().flatten().map(|it| it.value).collect(), self.namespace);
-        Ok(Resolver::new(self.gate.clone(), Objects::Fixtures(fixtures)).answering_with(self.replies.clone()))
+        Ok(manifests.into_iter().flatten().map(Manifest::into_stored).collect())
+    }
+
+    fn resolver(&self, objects: Vec<Value>) -> Resolver {
+        let fixtures = Fixtures::new(objects, self.namespace);
+        Resolver::new(self.gate.clone(), Objects::Fixtures(fixtures)).answering_with(self.replies.clone())
     }
 }
 
 impl Admission<'_> {
-    async fn run(&self, set: &PolicySet, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
-        let (input, resolver) = (self.input(setup)?, setup.resolver()?);
+    async fn run(&self, loaded: Loaded, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
+        let (input, cluster) = (self.input(setup)?, setup.cluster_objects()?);
+        let stored_policies = policies_among(&cluster).chain(loaded.sources).collect();
+        let resolver = setup.resolver(cluster);
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
         let context = Context { lookups: &lookups, now, pace: None, detail: Detail::Verdict };
-        let unusable = |error: &dyn std::fmt::Display| self.resource.field.error(error);
 
-        let admission = admit(set, &request, context).await.map_err(|error| unusable(&error))?;
+        let Admitted { mut admission, stored } = input.admit(&loaded.set, context).await?;
+        Validator::offline(setup.settings.clone(), None, stored_policies)
+            .review(&request, &mut admission)
+            .await;
         let before = request.subject().map(|raw| serde_json::from_str(raw.get())).transpose();
-        let before: Value = before.map_err(|error| unusable(&error))?.unwrap_or_default();
+        let before: Value = before.map_err(|error| self.resource.field.error(error))?.unwrap_or_default();
         let mut faults = self.expectation.faults(&before, &admission);
         let admitted = admission.decision.denial.is_none().then_some(admission.object);
-        if let Some(object) =
-            admitted.as_ref().filter(|object| **object != before && !self.allows_second_change)
-        {
-            faults.extend(
-                second_change(set, &request, (object, &admission.decision), context)
-                    .await
-                    .map_err(|error| unusable(&error))?,
-            );
+        if admitted.as_ref().is_some_and(|object| *object != before && !self.allows_second_change) {
+            faults.extend(second_change(&loaded.set, &input, (&stored, &admission.decision), context).await?);
         }
         // A rule may pass over a call that fails, and the case would then pass without testing it.
         let unanswered = resolver.unanswered_calls().into_iter();
@@ -175,15 +179,12 @@ fn expected_object(source: &Source<'_>, options: &Options) -> Result<Value, Erro
 /// Mutates the result again, as an API server does when a later webhook has changed the object.
 async fn second_change(
     set: &PolicySet,
-    request: &Request<'_>,
+    input: &Input,
     (once, first): (&Value, &Decision<'_>),
     context: Context<'_>,
-) -> Result<Option<Fault>, Box<dyn std::error::Error>> {
+) -> Result<Option<Fault>, Error> {
     const ADVICE: &str = "if that is meant, set `allowSecondChange: true`";
-    let text = serde_json::value::to_raw_value(once)?;
-    let decision =
-        decide(Stage::Mutate, set, &Request { object: Some((&*text).into()), ..request.clone() }, context)
-            .await;
+    let stile_engine::Admission { decision, object: twice } = input.mutate_again(once, set, context).await?;
     if let Some(denial) = decision.denial {
         return Ok(Some(Fault::new(format!("a second pass denies the object ({ADVICE}): {denial}"))));
     }
@@ -192,8 +193,6 @@ async fn second_change(
     if let Some(error) = errors.find(|error| !known.contains(error)) {
         return Ok(Some(Fault::new(format!("a rule breaks in a second pass ({ADVICE}): {error}"))));
     }
-    let mut twice = once.clone();
-    json_patch::patch(&mut twice, &decision.patch)?;
     let changers = decision.applied.iter().filter(|applied| !applied.paths.is_empty());
     let mut policies: Vec<_> = changers.map(|applied| applied.policy.to_string()).collect();
     policies.dedup();

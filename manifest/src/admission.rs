@@ -1,0 +1,123 @@
+//! Plays the API server: policies judge an object with its defaults, and the result is the object as it was written,
+//! with only their changes.
+
+use json_patch::PatchOperation;
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+use stile_api::normalized::Operation;
+use stile_engine::{
+    Admission, Context, Decision, Detail, JsonText, PolicySet, Request, Stage, admit_with, decide,
+};
+
+use crate::as_written::{carry_over, prefer_plain};
+use crate::defaults::fill_defaults;
+use crate::replay::Replay;
+use crate::{Error, Input};
+
+type Fault = Box<dyn std::error::Error + Send + Sync>;
+
+/// What came of an input.
+#[derive(Debug)]
+pub struct Admitted<'s> {
+    /// Its object is the one that was written, with the policies' changes, and its patch applies to what was written.
+    pub admission: Admission<'s>,
+    /// The object as the checks saw it: with the changes and the defaults.
+    pub stored: Value,
+}
+
+impl Input {
+    /// Mutates and validates.
+    pub async fn admit<'s>(&self, set: &'s PolicySet, context: Context<'_>) -> Result<Admitted<'s>, Error> {
+        self.admit_request(&self.request()?, set, context).await.map_err(|cause| self.place.fault(cause))
+    }
+
+    /// Mutates [`Admitted::stored`] again, as an API server does when a later webhook has changed the object.
+    pub async fn mutate_again<'s>(
+        &self,
+        stored: &Value,
+        set: &'s PolicySet,
+        context: Context<'_>,
+    ) -> Result<Admission<'s>, Error> {
+        let written = self.request()?;
+        let again = async {
+            let sent = self.send(&written, stored)?;
+            let decision = decide(Stage::Mutate, set, &sent.request(&written), context).await;
+            let object = self.with_defaults(&written, patched(stored, &decision.patch)?);
+            Ok::<_, Fault>(Admission { decision, object })
+        };
+        again.await.map_err(|cause| self.place.fault(cause))
+    }
+
+    async fn admit_request<'s>(
+        &self,
+        request: &Request<'_>,
+        set: &'s PolicySet,
+        context: Context<'_>,
+    ) -> Result<Admitted<'s>, Fault> {
+        let written = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
+        let subject = self.with_defaults(request, written.clone());
+        let (sent, replay) = (self.send(request, &subject)?, Replay::recording(context.lookups));
+        let Admission { mut decision, object: stored } =
+            admit_with(set, &sent.request(request), Context { lookups: &replay, ..context }, &|object| {
+                self.with_defaults(request, object)
+            })
+            .await?;
+
+        let mut object = carry_over(&written, &subject, &patched(&subject, &decision.patch)?);
+        let mut patches = vec![std::mem::take(&mut decision.patch)];
+        if !decision.applied.is_empty() && subject != written && decision.denial.is_none() {
+            let context = Context { lookups: &replay.rewound(), detail: Detail::Verdict, ..context };
+            let Decision { patch, applied, .. } = decide(Stage::Mutate, set, request, context).await;
+            let plain = patched(&written, &patch)?;
+            prefer_plain(&mut object, &plain, &self.with_defaults(request, plain.clone()), &stored);
+            for rule in &mut decision.applied {
+                let twin = applied.iter().find(|twin| (twin.policy, twin.rule) == (rule.policy, rule.rule));
+                let is_kept = |path: &&String| object.pointer(path) == plain.pointer(path);
+                if rule.paths.is_empty() {
+                    rule.paths.extend(twin.iter().flat_map(|twin| &twin.paths).filter(is_kept).cloned());
+                }
+            }
+            patches.push(patch);
+        }
+        // The rules' own patch says more than a comparison does, if it fits.
+        let fitting = patches.into_iter().find(|patch| patched(&written, patch).is_ok_and(|it| it == object));
+        decision.patch = fitting.unwrap_or_else(|| json_patch::diff(&written, &object).0);
+        Ok(Admitted { admission: Admission { decision, object }, stored })
+    }
+
+    /// An AdmissionReview is what an API server has sent already.
+    fn with_defaults(&self, request: &Request<'_>, mut object: Value) -> Value {
+        if !self.is_review {
+            fill_defaults(&request.kind, &mut object);
+        }
+        object
+    }
+
+    fn send(&self, written: &Request<'_>, subject: &Value) -> Result<Sent, Fault> {
+        let old = written.old_object.filter(|_| !self.is_review).map(JsonText::parse).transpose()?;
+        let old_object = old.map(|old| to_raw_value(&self.with_defaults(written, old))).transpose()?;
+        Ok(Sent { subject: to_raw_value(subject)?, old_object })
+    }
+}
+
+/// The objects of a request, with their defaults.
+struct Sent {
+    subject: Box<RawValue>,
+    old_object: Option<Box<RawValue>>,
+}
+
+impl Sent {
+    fn request<'r>(&'r self, written: &Request<'r>) -> Request<'r> {
+        let object = match written.operation {
+            Operation::Delete => written.object,
+            _ => Some((&*self.subject).into()),
+        };
+        let old_object = self.old_object.as_deref().map(Into::into).or(written.old_object);
+        Request { object, old_object, ..written.clone() }
+    }
+}
+
+fn patched(object: &Value, patch: &[PatchOperation]) -> Result<Value, json_patch::PatchError> {
+    let mut object = object.clone();
+    json_patch::patch(&mut object, patch).map(|()| object)
+}
