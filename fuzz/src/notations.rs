@@ -93,8 +93,8 @@ fn quantities(first: &str, second: &str) -> Option<()> {
     // A printed quantity may have more digits than are read.
     assert!(Quantity::parse(&left.to_string()).is_none_or(|read| read == left), "printed as {left}");
     assert_eq!(&(&left + &right) - &right, left);
-    let quotient = left.divided_by(&right).map(|quotient| quotient.to_string());
-    std::hint::black_box((quotient, left.times(&right).to_string(), left.approximate()));
+    let quotient = left.divided_by(right.amount()).map(|quotient| quotient.to_string());
+    std::hint::black_box((quotient, left.times(right.amount()).to_string()));
     Some(())
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 /// A version. Build metadata is checked and then dropped, since it has no bearing on the order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Version {
     release: [u64; 3],
     prerelease: Vec<Identifier>,
@@ -30,11 +30,10 @@ impl Version {
         let mut numbers = release.splitn(3, '.').map(number);
         Some(Self { release: [numbers.next()??, numbers.next()??, numbers.next()??], prerelease })
     }
-}
 
-impl From<[u64; 3]> for Version {
-    fn from(release: [u64; 3]) -> Self {
-        Self { release, prerelease: Vec::new() }
+    /// The major, minor and patch numbers.
+    pub fn release(&self) -> [u64; 3] {
+        self.release
     }
 }
 
@@ -80,7 +79,7 @@ mod tests {
             "0.9.9 2.0.0-3 2.0.0-12 2.0.0-0a 2.0.0-RC 2.0.0-rc 2.0.0-rc.1 2.0.0-rc-1 2.0.0 2.0.10 10.0.0";
         let versions: Vec<_> = texts.split(' ').map(|text| Version::parse(text).unwrap()).collect();
         assert!(versions.is_sorted_by(|lower, higher| lower < higher));
-        assert_eq!(Version::parse("2.0.0+007.x-y"), Some([2, 0, 0].into()));
+        assert_eq!(Version::parse("2.0.0+007.x-y").unwrap(), Version::parse("2.0.0").unwrap());
     }
 
     #[test]

@@ -81,7 +81,7 @@ pub(crate) enum Elements {
 }
 
 impl Elements {
-    /// Whether any fault of the source, and not only a missing key, makes the projection null.
+    /// Whether a function that refuses null in the source, and not only a missing key, makes the projection null.
     pub(crate) fn hides_faults(&self) -> bool {
         !matches!(self, Self::Items)
     }

@@ -36,7 +36,19 @@ impl From<Error> for Diagnostic {
 pub(crate) enum Fault<'a> {
     MissingKey(&'a str, &'a Span),
     Limit(LimitError),
+    /// A function refused null. Like a missing key, that makes a projection of its result null.
+    NullArgument(Box<Diagnostic>),
     Failed(Box<Diagnostic>),
+}
+
+impl Fault<'_> {
+    /// The fault of one element or member. Nothing may hide it, since the others would be lost with it.
+    pub(crate) fn of_a_part(self) -> Self {
+        match self {
+            Self::NullArgument(diagnostic) => Self::Failed(diagnostic),
+            other => other,
+        }
+    }
 }
 
 pub(crate) type Outcome<'a, T = crate::Value<'a>> = Result<T, Fault<'a>>;
@@ -58,7 +70,7 @@ impl From<Fault<'_>> for Error {
         match fault {
             Fault::MissingKey(key, span) => Self::MissingKey { key: key.into(), span: *span },
             Fault::Limit(limit) => Self::Limit(limit),
-            Fault::Failed(diagnostic) => Self::Failed(*diagnostic),
+            Fault::NullArgument(diagnostic) | Fault::Failed(diagnostic) => Self::Failed(*diagnostic),
         }
     }
 }

@@ -39,10 +39,10 @@ impl<'b> Evaluator<'b> {
             Kind::Compare(comparator, sides) => self.compare(*comparator, sides, current),
             Kind::List(_) | Kind::Object(_) if current.is_null() => Ok(Value::Null),
             Kind::List(items) => {
-                Value::try_list(items.iter().map(|item| self.lenient(item, current)), self.budget)
+                Value::try_list(items.iter().map(|item| self.part(item, current)), self.budget)
             }
             Kind::Object(members) => Value::try_object(
-                members.iter().map(|(key, member)| Ok((Text::Borrowed(key), self.lenient(member, current)?))),
+                members.iter().map(|(key, member)| Ok((Text::Borrowed(key), self.part(member, current)?))),
                 self.budget,
             ),
             Kind::Projection(projection) => self.project(projection, current),
@@ -61,6 +61,11 @@ impl<'b> Evaluator<'b> {
             Err(Fault::MissingKey(..)) => Ok(Value::Null),
             outcome => outcome,
         }
+    }
+
+    /// Evaluates one of the elements or members of a result.
+    pub(crate) fn part<'a>(&self, node: &'a Node, current: &Value<'a>) -> Outcome<'a> {
+        self.lenient(node, current).map_err(Fault::of_a_part)
     }
 
     fn field<'a>(&self, key: &'a str, span: &'a Span, current: &Value<'a>) -> Outcome<'a> {
@@ -92,14 +97,14 @@ impl<'b> Evaluator<'b> {
         current: &Value<'a>,
     ) -> Outcome<'a> {
         let (left, right) = (self.lenient(left, current)?, self.lenient(right, current)?);
-        Ok(Value::Bool(match (comparator, left.as_number().zip(right.as_number())) {
+        Ok(Value::Bool(match (comparator, left.numeric_order(&right)) {
             (Comparator::Equal, _) => left.equals(&right, self.budget)?,
             (Comparator::NotEqual, _) => !left.equals(&right, self.budget)?,
             (_, None) => return Ok(Value::Null),
-            (Comparator::Less, Some((left, right))) => left < right,
-            (Comparator::LessOrEqual, Some((left, right))) => left <= right,
-            (Comparator::Greater, Some((left, right))) => left > right,
-            (Comparator::GreaterOrEqual, Some((left, right))) => left >= right,
+            (Comparator::Less, Some(order)) => order.is_lt(),
+            (Comparator::LessOrEqual, Some(order)) => order.is_le(),
+            (Comparator::Greater, Some(order)) => order.is_gt(),
+            (Comparator::GreaterOrEqual, Some(order)) => order.is_ge(),
         }))
     }
 
@@ -131,7 +136,7 @@ impl<'b> Evaluator<'b> {
     fn project<'a>(&self, projection: &'a Projection, current: &Value<'a>) -> Outcome<'a> {
         let Projection { source, elements, each } = projection;
         let source = match self.lenient(source, current) {
-            Err(Fault::Failed(_)) if elements.hides_faults() => Value::Null,
+            Err(Fault::NullArgument(_)) if elements.hides_faults() => Value::Null,
             outcome => outcome?,
         };
         match (elements, source.view()) {
@@ -144,11 +149,8 @@ impl<'b> Evaluator<'b> {
                 self.gather(items.iter().flat_map(spread), None, each)
             }
             (Elements::Values, View::Object(members)) => {
-                // Kyverno puts a null in front for each member. It shows when a function turns null into
-                // something else, or refuses it.
-                let nulls = std::iter::repeat_n(Value::Null, members.len());
                 let values = members.sorted(self.budget)?.into_iter().map(|(_, value)| value);
-                self.gather(nulls.chain(values), None, each)
+                self.gather(values, None, each)
             }
             _ => Ok(Value::Null),
         }
@@ -161,8 +163,8 @@ impl<'b> Evaluator<'b> {
         each: &'a Node,
     ) -> Outcome<'a> {
         let results = elements.map(|element| match condition {
-            Some(condition) if !self.lenient(condition, &element)?.is_true() => Ok(Value::Null),
-            _ => self.lenient(each, &element),
+            Some(condition) if !self.part(condition, &element)?.is_true() => Ok(Value::Null),
+            _ => self.part(each, &element),
         });
         Value::try_list(results.filter(|result| !result.as_ref().is_ok_and(Value::is_null)), self.budget)
     }

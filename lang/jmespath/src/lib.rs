@@ -1,4 +1,4 @@
-//! JMESPath as Kyverno evaluates it, with Kyverno's functions. An expression is compiled once, then
+//! Kyverno's dialect of JMESPath, with its functions. An expression is compiled once, then
 //! evaluated on borrowed JSON under a budget. This crate must not know policies, nor the `{{ }}` around
 //! an expression, and it has no clock or network. `docs/jmespath.md` describes the language.
 //!
@@ -6,6 +6,7 @@
 
 mod analysis;
 mod ast;
+mod differences;
 mod error;
 mod eval;
 mod functions;
@@ -21,7 +22,7 @@ use stile_lang::{Budget, Diagnostic};
 
 pub use error::Error;
 pub use marshal::marshal;
-pub use value::{Built, Text, Value};
+pub use value::{Binary, Built, Text, Value};
 
 /// What an evaluation may know besides its input.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +67,11 @@ impl Expression {
         let mut keys = Vec::new();
         analysis::gather_keys(&self.tree, &mut keys);
         keys
+    }
+
+    /// Where the text shows that Kyverno gives another result.
+    pub fn differences(&self) -> Vec<Diagnostic> {
+        differences::find(&self.tree)
     }
 
     /// Evaluates the expression with `root` as `@`.

@@ -22,7 +22,6 @@ enum Grip {
     Star,
     Filter,
     Dot,
-    Not,
     Bracket,
 }
 
@@ -91,7 +90,8 @@ impl Parser {
             _ if self.eat("[") => self.list()?,
             _ if self.eat("{") => self.object()?,
             _ if self.eat("@") => Kind::Current,
-            _ if self.eat("!") => Kind::Not(Box::new(self.expression(Grip::Not)?)),
+            // In Kyverno `!a.b` is `(!a).b`, which is always null.
+            _ if self.eat("!") => Kind::Not(Box::new(self.expression(Grip::Comparison)?)),
             _ if self.eat("&") => Kind::Reference(Box::new(self.expression(Grip::None)?)),
             _ => self.word()?,
         };

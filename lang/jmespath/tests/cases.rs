@@ -69,6 +69,40 @@ fn reads() {
 }
 
 #[test]
+fn a_difference_is_reported_only_where_the_text_shows_it() {
+    let count = |source| Expression::compile(source).unwrap().differences().len();
+    for source in [
+        "!a.b",
+        "a[?!b.c[0]]",
+        "!a[?b]",
+        "!a[]",
+        "compare(a, b) < `0`",
+        "a.*.to_string(@)",
+        "semver_compare(a, '1.x.x')",
+        "semver_compare(a, '!= 2.x')",
+        "semver_compare(a, '1.0.0 - 2.0.0')",
+        "time_parse('20060102', a)",
+    ] {
+        assert_eq!(count(source), 1, "{source}");
+    }
+    for source in [
+        "!(a.b)",
+        "!a[0]",
+        "!a[*].b",
+        "!a == b.c",
+        "!contains(a.b, c)",
+        "compare(a, b)",
+        "a.*.b",
+        "divide(a, `2`)",
+        "semver_compare(a, '>= 1.x !1.2.3 || 3.1.x')",
+        "time_parse('1702691171', a)",
+        "time_parse('2006-01-02', a)",
+    ] {
+        assert_eq!(count(source), 0, "{source}");
+    }
+}
+
+#[test]
 fn the_clock_is_the_one_passed_in() {
     let times = evaluate("[time_now(), time_now_utc(), time_since('', '2027-01-15T07:00:00Z', '')]");
     assert_eq!(times, Ok(json!(["2027-01-15T08:00:00Z", "2027-01-15T08:00:00Z", "1h0m0.5s"])));

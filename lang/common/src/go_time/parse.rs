@@ -6,6 +6,12 @@ use super::{Civil, ParseError, SECOND, Time};
 impl Time {
     /// Go's `time.Parse`. Parts that the layout lacks are those of January 1 of the year 0, in UTC.
     pub fn parse(layout: &str, text: &str) -> Result<Self, ParseError> {
+        Self::parse_with_zone(layout, text).map(|(time, _)| time)
+    }
+
+    /// Also gives the zone's abbreviation, if the text has one such as `CET` and no offset. Abbreviations
+    /// are ambiguous, so the time was then read as if in UTC, and is not the instant that was meant.
+    pub fn parse_with_zone<'t>(layout: &str, text: &'t str) -> Result<(Self, Option<&'t str>), ParseError> {
         let mut reader = Reader { rest: text, ..Reader::default() };
         let mut parts = layout::parts(layout);
         while let Some(part) = parts.next() {
@@ -23,7 +29,9 @@ impl Time {
         if !reader.rest.is_empty() {
             return Err(ParseError::Mismatch(text.len() - reader.rest.len()));
         }
-        reader.finish()
+        let is_placed = reader.utc || reader.offset.is_some() || matches!(reader.zone, "" | "GMT");
+        let unplaced = (!is_placed).then_some(reader.zone);
+        Ok((reader.finish()?, unplaced))
     }
 }
 

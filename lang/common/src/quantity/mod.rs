@@ -21,6 +21,8 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 /// The decimal places of `n`, the smallest unit.
 const NANO: i64 = 9;
+/// More than any count of CPUs. Kubernetes warns of a fraction of a byte.
+const LARGE: i32 = 10_000;
 
 /// The family of suffixes in which a quantity prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,6 @@ pub enum Format {
 /// An amount, and the format that it prints in. Comparisons look at the amount alone.
 #[derive(Clone, Debug)]
 pub struct Quantity {
-    /// Its scale is the one that Kubernetes holds it in, which shows in a division.
     amount: BigDecimal,
     format: Format,
 }
@@ -57,25 +58,29 @@ impl Quantity {
         self.format
     }
 
-    /// The product, in this quantity's format.
-    pub fn times(&self, factor: &Self) -> Self {
-        Self::new(&self.amount * &factor.amount, self.format)
+    /// The product, to the nearest `n`. It is 0 only if a factor is.
+    pub fn times(&self, factor: &BigDecimal) -> Self {
+        let exact = &self.amount * factor;
+        let nearest = exact.with_scale_round(NANO, RoundingMode::HalfEven);
+        let amount = if nearest.is_zero() { exact.with_scale_round(NANO, RoundingMode::Up) } else { nearest };
+        Self::new(amount, self.format)
     }
 
-    /// The quotient, cut to the decimal places of the finer of the two. None if the divisor is 0.
-    pub fn divided_by(&self, divisor: &Self) -> Option<Self> {
-        let places = self.amount.fractional_digit_count().max(divisor.amount.fractional_digit_count());
-        let (digits, scale) = divisor.amount.as_bigint_and_exponent();
-        let (dividend, _) = self.amount.with_scale(places + scale).into_bigint_and_scale();
-        Some(Self::new(BigDecimal::new(dividend.checked_div(&digits)?, places), self.format))
-    }
-
-    /// The float that Kubernetes' `AsApproximateFloat64` gives, which is not always the nearest one.
-    pub fn approximate(&self) -> f64 {
-        let float = |text: String| text.parse().unwrap_or(f64::NAN);
-        let (digits, scale) = self.amount.as_bigint_and_exponent();
-        let power = float(format!("1e{}", scale.unsigned_abs()));
-        float(digits.to_string()) * if scale > 0 { power.recip() } else { power }
+    /// The quotient, or none if the divisor is 0. A large one counts bytes, and is cut to a whole number.
+    /// Any other is exact if `n` can express it, and is otherwise cut to the first of `m`, `u` and `n`
+    /// that leaves it two digits. It is 0 only if the dividend is.
+    pub fn divided_by(&self, divisor: &BigDecimal) -> Option<Self> {
+        let exact = (!divisor.is_zero()).then(|| &self.amount / divisor)?;
+        let cut = |places| exact.with_scale_round(places, RoundingMode::Down);
+        let amount = if exact.abs() >= LARGE {
+            cut(0)
+        } else if cut(NANO) == exact {
+            exact
+        } else {
+            let coarsest = [3, 6, NANO].into_iter().map(cut).find(|amount| amount.digits() >= 2);
+            coarsest.unwrap_or_else(|| exact.with_scale_round(NANO, RoundingMode::Up))
+        };
+        Some(Self::new(amount, self.format))
     }
 
     fn format_beside(&self, other: &Self) -> Format {

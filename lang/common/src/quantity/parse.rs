@@ -10,35 +10,28 @@ const MAX_EXPONENT: u64 = 400;
 
 /// A number such as `-1.5` or `2e3`, exactly.
 pub fn parse_decimal(text: &str) -> Option<BigDecimal> {
-    let written = Written::read(text).filter(Written::has_digits)?;
+    let written = Written::read(text)?;
     (written.suffix.is_empty() || written.format == Format::Exponent).then(|| written.amount())?
 }
 
-/// A quantity such as `500m` or `1.5Gi`, exactly: neither rounded nor capped. It must have a digit.
+/// A quantity such as `500m` or `1.5Gi`, exactly: neither rounded nor capped.
 pub fn parse_exact(text: &str) -> Option<BigDecimal> {
-    Written::read(text).filter(Written::has_digits)?.amount()
+    Written::read(text)?.amount()
 }
 
 impl Quantity {
-    /// Kubernetes' `ParseQuantity`. It rounds away from zero to a whole `n`, caps an amount with a binary
-    /// suffix at 2^63 - 1, and reads a bare sign, point or suffix as 0.
+    /// Kubernetes' `ParseQuantity`. It rounds away from zero to a whole `n`, and caps an amount with a
+    /// binary suffix at 2^63 - 1. Kubernetes reads a bare sign, point or suffix as 0; here that is no quantity.
     pub fn parse(text: &str) -> Option<Self> {
         let written = Written::read(text)?;
-        let (amount, format) = (written.amount()?, written.format);
-        if written.is_short() {
-            return Some(Self::new(amount, format));
+        let (mut amount, format) = (written.amount()?, written.format);
+        if amount.fractional_digit_count() > NANO {
+            amount = amount.with_scale_round(NANO, RoundingMode::Up);
         }
-        if !written.has_digits() {
-            return None;
-        }
-        if amount.is_zero() {
-            return Some(Self::new(amount, format));
-        }
-        let amount = amount.with_scale_round(NANO, RoundingMode::Up);
         Some(match format {
             Format::Binary if amount > i64::MAX => Self::new(i64::MAX.into(), format),
             Format::Binary if amount < -i64::MAX => Self::new((-i64::MAX).into(), format),
-            Format::Binary if amount.abs() < 1 => Self::new(amount, Format::Decimal),
+            Format::Binary if !amount.is_zero() && amount.abs() < 1 => Self::new(amount, Format::Decimal),
             _ => Self::new(amount, format),
         })
     }
@@ -64,13 +57,10 @@ impl<'a> Written<'a> {
             (_, Some(position)) => (Format::Binary, 10 * position as i64),
             _ => (Format::Exponent, suffix.strip_prefix(['e', 'E'])?.parse().ok()?),
         };
-        let is_small = whole.len() + fraction.len() <= MAX_DIGITS && power.unsigned_abs() <= MAX_EXPONENT;
+        let fits = (1..=MAX_DIGITS).contains(&(whole.len() + fraction.len()))
+            && power.unsigned_abs() <= MAX_EXPONENT;
         let is_negative = text.starts_with('-');
-        (is_small && !text.is_empty()).then_some(Self { is_negative, whole, fraction, suffix, format, power })
-    }
-
-    fn has_digits(&self) -> bool {
-        !self.whole.is_empty() || !self.fraction.is_empty()
+        fits.then_some(Self { is_negative, whole, fraction, suffix, format, power })
     }
 
     fn amount(&self) -> Option<BigDecimal> {
@@ -81,17 +71,6 @@ impl<'a> Written<'a> {
             Format::Binary => BigDecimal::new(digits << self.power, places),
             Format::Decimal | Format::Exponent => BigDecimal::new(digits, places - self.power),
         })
-    }
-
-    /// Whether Kubernetes is sure that it fits 64 bits. It then keeps the decimal places as written,
-    /// and otherwise holds nine.
-    fn is_short(&self) -> bool {
-        let whole = self.whole.trim_start_matches('0').len().max(1) as i64;
-        let places = self.fraction.len() as i64;
-        match self.format {
-            Format::Binary => places == 0 && whole + self.power * 3 / 10 <= 14,
-            Format::Decimal | Format::Exponent => whole + places <= 18 && places - self.power <= NANO,
-        }
     }
 }
 

@@ -18,7 +18,6 @@ fn exact_amounts_are_neither_rounded_nor_capped() {
     ] {
         assert_eq!(parse_exact(text), Some(want.parse().unwrap()), "{text}");
     }
-    assert_eq!([parse_exact("m"), parse_exact("."), parse_exact("e3")], [None, None, None]);
 }
 
 #[test]
@@ -30,7 +29,9 @@ fn a_decimal_has_no_suffix() {
 #[test]
 fn malformed_and_huge_quantities_are_refused() {
     let long = "1".repeat(101);
-    for text in ["", "1K", "1GB", "1e3Mi", "1e", "1_0", "--1", "1.2.3", " 1", "1e401", "١", &long] {
+    for text in
+        ["", "Gi", "-", ".", "1K", "1GB", "1e3Mi", "1e", "1_0", "--1", "1.2.3", " 1", "1e401", "١", &long]
+    {
         assert_eq!((Quantity::parse(text), parse_exact(text)), (None, None), "{text}");
     }
 }
@@ -49,8 +50,6 @@ fn quantities_print_canonically() {
         ("-0.1n", "-1n"),
         ("9Ei", "9223372036854775807"),
         ("1000E", "1000E"),
-        ("Gi", "0"),
-        ("-", "0"),
     ] {
         assert_eq!(quantity(text).to_string(), want, "{text}");
     }
@@ -67,17 +66,17 @@ fn arithmetic_keeps_the_format_of_the_left_side() {
     assert_eq!((&quantity("1Ki") + &quantity("1024")).to_string(), "2Ki");
     assert_eq!((&quantity("1024") + &quantity("1Ki")).to_string(), "2048");
     assert_eq!((&quantity("0") - &quantity("1Ki")).to_string(), "-1Ki");
-    assert_eq!(quantity("1Gi").times(&quantity("0.25")).to_string(), "256Mi");
-    assert_eq!(quantity("1n").times(&quantity("0.5")).to_string(), "1n");
-    assert_eq!(quantity("250m").approximate(), 0.25);
+    assert_eq!(quantity("1Gi").times(quantity("0.25").amount()).to_string(), "256Mi");
+    assert_eq!(quantity("1n").times(quantity("0.5").amount()).to_string(), "1n");
 }
 
 #[test]
-fn a_quotient_has_the_places_of_its_operands() {
-    let quotient = |left, right| quantity(left).divided_by(&quantity(right)).map(|q| q.to_string());
-    assert_eq!(quotient("2", "3").unwrap(), "0");
-    assert_eq!(quotient("-2000m", "3").unwrap(), "-666m");
-    assert_eq!(quotient("0.5Ki", "3").unwrap(), "170666666666n");
+fn a_quotient_does_not_depend_on_the_spelling() {
+    let quotient = |left, right| quantity(left).divided_by(quantity(right).amount()).map(|q| q.to_string());
+    for dividend in ["2", "2.0", "2000m", "0.002k"] {
+        assert_eq!(quotient(dividend, "3").unwrap(), "666m");
+    }
+    assert_eq!(quotient("-2", "3").unwrap(), "-666m");
     assert_eq!(quotient("7G", "2e3").unwrap(), "3500k");
     assert_eq!(quotient("1", "0m"), None);
 }

@@ -44,9 +44,18 @@ impl<'a> Arguments<'_, 'a> {
     pub(super) fn string_or_number(&self, position: usize) -> Outcome<'a, Cow<'_, str>> {
         match self.any(position).view() {
             View::String(_) => self.string(position).map(Cow::Borrowed),
-            View::Number(number) => Ok(Cow::Owned(single_precision(number))),
-            _ => Err(self.mismatch(position, "a string or a number")),
+            _ => self
+                .any(position)
+                .digits()
+                .map(Cow::Owned)
+                .ok_or_else(|| self.mismatch(position, "a string or a number")),
         }
+    }
+
+    /// Charges for working through a string, or binary data, a byte at a time.
+    pub(super) fn bytes(&self, position: usize) -> Outcome<'a, &[u8]> {
+        self.characters(position)?;
+        Ok(self.any(position).as_bytes().unwrap_or_default())
     }
 
     pub(super) fn number(&self, position: usize) -> Outcome<'a, f64> {
@@ -54,7 +63,10 @@ impl<'a> Arguments<'_, 'a> {
     }
 
     pub(super) fn integer(&self, position: usize) -> Outcome<'a, i64> {
-        whole(self.number(position)?)
+        self.number(position)?;
+        self.any(position)
+            .as_integer()
+            .and_then(|integer| integer.try_into().ok())
             .ok_or_else(|| self.fault_in(position, "the number must be whole, and fit 64 bits"))
     }
 
@@ -109,7 +121,11 @@ impl<'a> Arguments<'_, 'a> {
     }
 
     pub(super) fn mismatch(&self, position: usize, wanted: &str) -> Fault<'a> {
-        self.fault_in(position, format_args!("expected {wanted}, found {}", self.any(position).described()))
+        let found = self.any(position);
+        refusal(
+            found,
+            self.fault_in(position, format_args!("expected {wanted}, found {}", found.described())),
+        )
     }
 
     /// Helpers report a breach as text. It must stay a limit, or a projection could hide it.
@@ -121,16 +137,10 @@ impl<'a> Arguments<'_, 'a> {
     }
 }
 
-/// A number where Kyverno's functions want text. They round it to a 32-bit float first.
-pub(super) fn single_precision(number: f64) -> String {
-    match number as f32 {
-        f32::INFINITY => "+Inf".into(),
-        f32::NEG_INFINITY => "-Inf".into(),
-        single => single.to_string(),
+/// The fault for an argument of the wrong type, marked if that argument is null.
+pub(super) fn refusal<'a>(argument: &Value<'_>, fault: Fault<'a>) -> Fault<'a> {
+    match fault {
+        Fault::Failed(diagnostic) if argument.is_null() => Fault::NullArgument(diagnostic),
+        other => other,
     }
-}
-
-/// The number, if it is whole and fits.
-pub(super) fn whole(number: f64) -> Option<i64> {
-    (number.fract() == 0.0 && (i64::MIN as f64..i64::MAX as f64).contains(&number)).then_some(number as i64)
 }

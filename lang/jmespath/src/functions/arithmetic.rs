@@ -1,18 +1,21 @@
 //! Arithmetic on numbers, quantities and durations.
 
-use stile_lang::go_format;
-use stile_lang::go_time::{SECOND, format_duration, parse_duration};
+use std::convert::identity;
+use std::ops::{Add, Div, Mul, Sub};
+
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
+use stile_lang::go_time::{format_duration, parse_duration};
 use stile_lang::quantity::Quantity;
 
-use super::arguments::whole;
+use super::arguments::refusal;
 use super::{Arguments, Function, function};
 use crate::error::Outcome;
 use crate::value::{Value, View};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("abs", 1, |a| Ok(a.number(0)?.abs().into())),
-    function("ceil", 1, |a| Ok(a.number(0)?.ceil().into())),
-    function("floor", 1, |a| Ok(a.number(0)?.floor().into())),
+    function("abs", 1, |a| adjust(a, i128::abs, f64::abs)),
+    function("ceil", 1, |a| adjust(a, identity, f64::ceil)),
+    function("floor", 1, |a| adjust(a, identity, f64::floor)),
     function("round", 2, round),
     function("avg", 1, average),
     function("sum", 1, sum),
@@ -26,11 +29,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
 /// Reading, working on and printing an exact decimal.
 const STEPS_PER_QUANTITY: usize = 20;
 
+/// No float has more decimal places.
+const MAX_PLACES: i64 = 400;
+
 enum Operand {
-    Number(f64),
+    Number(Number),
     Quantity(Quantity),
     /// In nanoseconds.
     Duration(i64),
+}
+
+/// A number, with its exact value if it is whole.
+#[derive(Clone, Copy)]
+struct Number {
+    float: f64,
+    integer: Option<i128>,
 }
 
 enum Refusal {
@@ -42,17 +55,32 @@ enum Refusal {
 
 type Calculated = Result<Operand, Refusal>;
 
+/// Applies `exact` to an integer, and `rough` to any other number.
+fn adjust<'a>(a: &Arguments<'_, 'a>, exact: fn(i128) -> i128, rough: fn(f64) -> f64) -> Outcome<'a> {
+    let float = a.number(0)?;
+    Ok(a.any(0).as_integer().map_or_else(|| rough(float).into(), |integer| Value::integer(exact(integer))))
+}
+
+/// It rounds the decimal digits, since the float nearest to 1.005 lies below that.
 fn round<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (number, places) = (a.number(0)?, a.integer(1)?);
     if places < 0 {
         return Err(a.fault_in(1, "the number of places cannot be negative"));
     }
-    let shift = 10f64.powf(places as f64);
-    Ok(((number * shift).round() / shift).into())
+    a.budget.steps(STEPS_PER_QUANTITY)?;
+    Ok(match Number::from(number).decimal() {
+        Ok(exact) if !exact.is_integer() => {
+            nearest_float(&exact.with_scale_round(places.min(MAX_PLACES), RoundingMode::HalfUp)).into()
+        }
+        _ => a.any(0).clone(),
+    })
 }
 
 fn average<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let items = a.items(0)?;
+    if items.len() == 0 {
+        return Err(a.fault_in(0, "the array is empty"));
+    }
     let total = items.iter().try_fold(0.0, |total, item| Some(total + item.as_number()?));
     Ok((total.ok_or_else(|| a.fault_in(0, "every item must be a number"))? / items.len() as f64).into())
 }
@@ -60,6 +88,7 @@ fn average<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 fn sum<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let mut items = a.items(0)?.iter();
     let first = items.next().ok_or_else(|| a.fault_in(0, "the array is empty"))?;
+    operand(a, &first)?;
     items.try_fold(first, |total, item| calculate(a, add, &total, &item))
 }
 
@@ -71,7 +100,8 @@ fn calculate<'a>(
 ) -> Outcome<'a> {
     let (left, right) = (operand(a, left)?, operand(a, right)?);
     match operation(&left, &right) {
-        Ok(Operand::Number(number)) => Ok(number.into()),
+        Ok(Operand::Number(Number { integer: Some(integer), .. })) => Ok(Value::integer(integer)),
+        Ok(Operand::Number(Number { float, .. })) if float.is_finite() => Ok(float.into()),
         Ok(Operand::Quantity(quantity)) => a.text(quantity.to_string()),
         Ok(Operand::Duration(nanoseconds)) => a.text(format_duration(nanoseconds)),
         Err(Refusal::Kinds) => {
@@ -79,22 +109,27 @@ fn calculate<'a>(
         }
         Err(Refusal::Zero) => Err(a.fault("the divisor is 0")),
         Err(Refusal::Fraction) => Err(a.fault("both sides must be whole, and fit 64 bits")),
-        Err(Refusal::Range) => Err(a.fault("the result is out of range")),
+        Ok(Operand::Number(_)) | Err(Refusal::Range) => Err(a.fault("the result is out of range")),
     }
 }
 
 fn operand<'a>(a: &Arguments<'_, 'a>, value: &Value<'a>) -> Outcome<'a, Operand> {
     match value.view() {
-        View::Number(number) => Ok(Operand::Number(number)),
+        View::Number(float) => {
+            // The last digits of a larger float are an accident of its rounding.
+            let integer = value.as_integer().filter(|integer| integer.unsigned_abs() <= u64::MAX.into());
+            Ok(Operand::Number(Number { float, integer }))
+        }
         View::String(text) => {
             a.budget.steps(STEPS_PER_QUANTITY + text.len())?;
             let quantity = Quantity::parse(text).map(Operand::Quantity);
             let operand = quantity.or_else(|| parse_duration(text).ok().map(Operand::Duration));
             operand.ok_or_else(|| a.fault("a string must be a quantity or a duration"))
         }
-        _ => Err(
-            a.fault(format_args!("expected a number, a quantity or a duration, found {}", value.described()))
-        ),
+        _ => Err(refusal(
+            value,
+            a.fault(format_args!("expected a number, a quantity or a duration, found {}", value.described())),
+        )),
     }
 }
 
@@ -108,10 +143,35 @@ impl Operand {
     }
 }
 
+impl Number {
+    /// The result of `exact` if both are integers and it has one, and otherwise that of `rough`.
+    fn combine(
+        self,
+        other: Self,
+        exact: fn(i128, i128) -> Option<i128>,
+        rough: fn(f64, f64) -> f64,
+    ) -> Operand {
+        let integer = self.integer.zip(other.integer).and_then(|(left, right)| exact(left, right));
+        Operand::Number(Self { float: rough(self.float, other.float), integer })
+    }
+
+    /// The number as it is written: 0.1 is one tenth, which its float is not.
+    fn decimal(self) -> Result<BigDecimal, Refusal> {
+        let written = || format!("{:e}", self.float).parse().map_err(|_| Refusal::Range);
+        self.integer.map_or_else(written, |integer| Ok(integer.into()))
+    }
+}
+
+impl From<f64> for Number {
+    fn from(float: f64) -> Self {
+        Self { float, integer: None }
+    }
+}
+
 fn add(left: &Operand, right: &Operand) -> Calculated {
     use Operand::{Duration, Number, Quantity};
     match (left, right) {
-        (Number(left), Number(right)) => Ok(Number(left + right)),
+        (Number(left), Number(right)) => Ok(left.combine(*right, i128::checked_add, f64::add)),
         (Quantity(left), Quantity(right)) => Ok(Quantity(left + right)),
         (Duration(left), Duration(right)) => left.checked_add(*right).map(Duration).ok_or(Refusal::Range),
         _ => Err(Refusal::Kinds),
@@ -121,7 +181,7 @@ fn add(left: &Operand, right: &Operand) -> Calculated {
 fn subtract(left: &Operand, right: &Operand) -> Calculated {
     use Operand::{Duration, Number, Quantity};
     match (left, right) {
-        (Number(left), Number(right)) => Ok(Number(left - right)),
+        (Number(left), Number(right)) => Ok(left.combine(*right, i128::checked_sub, f64::sub)),
         (Quantity(left), Quantity(right)) => Ok(Quantity(left - right)),
         (Duration(left), Duration(right)) => left.checked_sub(*right).map(Duration).ok_or(Refusal::Range),
         _ => Err(Refusal::Kinds),
@@ -131,12 +191,12 @@ fn subtract(left: &Operand, right: &Operand) -> Calculated {
 fn multiply(left: &Operand, right: &Operand) -> Calculated {
     use Operand::{Duration, Number, Quantity};
     match (left, right) {
-        (Number(left), Number(right)) => Ok(Number(left * right)),
+        (Number(left), Number(right)) => Ok(left.combine(*right, i128::checked_mul, f64::mul)),
         (Quantity(quantity), Number(factor)) | (Number(factor), Quantity(quantity)) => {
-            Ok(Quantity(quantity.times(&as_quantity(*factor)?)))
+            Ok(Quantity(quantity.times(&factor.decimal()?)))
         }
         (Duration(span), Number(factor)) | (Number(factor), Duration(span)) => {
-            from_seconds(seconds(*span) * factor)
+            duration(&(factor.decimal()? * span).round(0))
         }
         _ => Err(Refusal::Kinds),
     }
@@ -144,45 +204,53 @@ fn multiply(left: &Operand, right: &Operand) -> Calculated {
 
 fn divide(left: &Operand, right: &Operand) -> Calculated {
     use Operand::{Duration, Number, Quantity};
-    let ratio = |left: f64, right: f64| if right == 0.0 { Err(Refusal::Zero) } else { Ok(left / right) };
+    let ratio =
+        |left: &BigDecimal, right: &BigDecimal| (!right.is_zero()).then(|| left / right).ok_or(Refusal::Zero);
+    let number = |exact: BigDecimal| Number(nearest_float(&exact).into());
+    let evenly =
+        |left: i128, right: i128| left.checked_div(right).filter(|quotient| quotient * right == left);
     match (left, right) {
-        (Number(left), Number(right)) => ratio(*left, *right).map(Number),
-        (Quantity(left), Quantity(right)) => ratio(left.approximate(), right.approximate()).map(Number),
-        (Duration(left), Duration(right)) => ratio(seconds(*left), seconds(*right)).map(Number),
+        (Number(_), Number(right)) if right.float == 0.0 => Err(Refusal::Zero),
+        (Number(left), Number(right)) => Ok(left.combine(*right, evenly, f64::div)),
+        (Quantity(left), Quantity(right)) => ratio(left.amount(), right.amount()).map(number),
+        (Duration(left), Duration(right)) => ratio(&left.into(), &right.into()).map(number),
         (Quantity(left), Number(right)) => {
-            left.divided_by(&as_quantity(*right)?).map(Quantity).ok_or(Refusal::Zero)
+            left.divided_by(&right.decimal()?).map(Quantity).ok_or(Refusal::Zero)
         }
-        (Duration(left), Number(right)) => from_seconds(ratio(seconds(*left), *right)?),
+        (Duration(left), Number(right)) => duration(&ratio(&left.into(), &right.decimal()?)?),
         _ => Err(Refusal::Kinds),
     }
 }
 
 fn modulo(left: &Operand, right: &Operand) -> Calculated {
-    let remainder =
-        |left: i64, right: i64| if right == 0 { Err(Refusal::Zero) } else { Ok(left.wrapping_rem(right)) };
-    let whole = |number: f64| whole(number).ok_or(Refusal::Fraction);
-    Ok(match (left, right) {
+    let remainder = |left: Option<i128>, right: Option<i128>| {
+        let (left, right) = left.zip(right).ok_or(Refusal::Fraction)?;
+        left.checked_rem(right).ok_or(Refusal::Zero)
+    };
+    let whole = |quantity: &Quantity| {
+        quantity.amount().to_i64().filter(|_| quantity.amount().is_integer()).map(i128::from)
+    };
+    match (left, right) {
         (Operand::Number(left), Operand::Number(right)) => {
-            Operand::Number(remainder(whole(*left)?, whole(*right)?)? as f64)
+            let rest = remainder(left.integer, right.integer)?;
+            Ok(Operand::Number(Number { float: rest as f64, integer: Some(rest) }))
         }
-        (Operand::Duration(left), Operand::Duration(right)) => Operand::Duration(remainder(*left, *right)?),
+        (Operand::Duration(left), Operand::Duration(right)) => {
+            duration(&remainder(Some((*left).into()), Some((*right).into()))?.into())
+        }
         (Operand::Quantity(left), Operand::Quantity(right)) => {
-            let rest = remainder(whole(left.approximate())?, whole(right.approximate())?)?;
-            Operand::Quantity(Quantity::new(rest.into(), left.format()))
+            Ok(Operand::Quantity(Quantity::new(remainder(whole(left), whole(right))?.into(), left.format())))
         }
-        _ => return Err(Refusal::Kinds),
-    })
+        _ => Err(Refusal::Kinds),
+    }
 }
 
-/// The number goes through its text, which rounds it to nine places and sets the places of a quotient.
-fn as_quantity(number: f64) -> Result<Quantity, Refusal> {
-    Quantity::parse(&go_format::float(number)).ok_or(Refusal::Range)
+/// A fraction of a nanosecond is dropped.
+fn duration(nanoseconds: &BigDecimal) -> Calculated {
+    nanoseconds.to_i64().map(Operand::Duration).ok_or(Refusal::Range)
 }
 
-fn seconds(nanoseconds: i64) -> f64 {
-    (nanoseconds / SECOND) as f64 + (nanoseconds % SECOND) as f64 / SECOND as f64
-}
-
-fn from_seconds(seconds: f64) -> Calculated {
-    whole((seconds * SECOND as f64).trunc()).map(Operand::Duration).ok_or(Refusal::Range)
+/// It goes through text, since `to_f64` is not always the nearest.
+fn nearest_float(exact: &BigDecimal) -> f64 {
+    exact.to_scientific_notation().parse().unwrap_or(f64::NAN)
 }

@@ -1,13 +1,12 @@
 //! Arrays and objects.
 
-use super::arguments::single_precision;
 use super::{Arguments, Function, function};
 use crate::error::{Fault, Outcome};
 use crate::value::{Text, Value, View};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("length", 1, length),
-    function("contains", 2, contains),
+    function("length", 1, length).with_binary(),
+    function("contains", 2, contains).with_binary(),
     function("reverse", 1, reverse),
     function("keys", 1, |a| {
         let members = a.members(0)?.sorted(a.budget)?;
@@ -61,7 +60,7 @@ fn reverse<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 
 fn map<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let each = a.reference(0)?;
-    Value::try_list(a.items(1)?.iter().map(|item| a.evaluator.lenient(each, &item)), a.budget)
+    Value::try_list(a.items(1)?.iter().map(|item| a.evaluator.part(each, &item)), a.budget)
 }
 
 fn merge<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
@@ -105,9 +104,7 @@ fn object_from_lists<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let spell = |key: Value<'a>| -> Result<Text<'a>, Fault<'a>> {
         let spelt = match key.view() {
             View::Bool(flag) => a.text(flag.to_string())?,
-            View::Number(number) => a.text(single_precision(number))?,
-            View::Order(order) => a.text((order as i8).to_string())?,
-            _ => key.clone(),
+            _ => key.digits().map_or_else(|| Ok(key.clone()), |digits| a.text(digits))?,
         };
         spelt.as_text().ok_or_else(|| a.fault_in(0, format_args!("a key cannot be {}", key.described())))
     };

@@ -1,5 +1,7 @@
 //! Base64, hashes, JSON and YAML.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
@@ -10,14 +12,14 @@ use stile_lang::go_text::characters;
 
 use super::{Arguments, Function, function};
 use crate::error::Outcome;
-use crate::value::Value;
+use crate::value::{Binary, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("base64_encode", 1, |a| a.text(BASE64.encode(a.string(0)?))),
+    function("base64_encode", 1, |a| a.text(BASE64.encode(a.bytes(0)?))).with_binary(),
     function("base64_decode", 1, base64_decode),
-    function("md5", 1, hash::<Md5>),
-    function("sha1", 1, hash::<Sha1>),
-    function("sha256", 1, hash::<Sha256>),
+    function("md5", 1, hash::<Md5>).with_binary(),
+    function("sha1", 1, hash::<Sha1>).with_binary(),
+    function("sha256", 1, hash::<Sha256>).with_binary(),
     function("parse_json", 1, parse_json),
     function("parse_yaml", 1, parse_yaml),
 ];
@@ -29,11 +31,17 @@ pub(super) const BASE64: GeneralPurpose =
 fn base64_decode<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let encoded = a.characters(0)?.replace(['\r', '\n'], "");
     let bytes = BASE64.decode(encoded).map_err(|_| a.fault_in(0, "the string is not padded base64"))?;
-    a.text(characters(&bytes).collect::<String>())
+    String::from_utf8(bytes).map_or_else(|error| binary(a, error.into_bytes()), |text| a.text(text))
+}
+
+fn binary<'a>(a: &Arguments<'_, 'a>, bytes: Vec<u8>) -> Outcome<'a> {
+    let text: String = characters(&bytes).collect();
+    a.budget.allocate(bytes.len() + text.len())?;
+    Ok(Value::Binary(Arc::new(Binary { bytes, text })))
 }
 
 fn hash<'a, D: Digest>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
-    let digits = D::digest(a.characters(0)?).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    let digits = D::digest(a.bytes(0)?).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
     a.text(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect::<String>())
 }
 

@@ -18,8 +18,10 @@ use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex, nearest};
 use crate::ast::{Call, Kind, Node};
 use crate::error::Outcome;
 use crate::eval::Evaluator;
-use crate::value::Value;
+use crate::value::{NOT_TEXT, Value};
 use arguments::Arguments;
+pub(crate) use time::is_layout_of_digits;
+pub(crate) use versions::is_misread_by_kyverno;
 
 const FAMILIES: [&[Function]; 11] = [
     arithmetic::FUNCTIONS,
@@ -39,18 +41,28 @@ type Body = for<'a> fn(&Arguments<'_, 'a>) -> Outcome<'a>;
 
 #[derive(Debug)]
 pub(crate) struct Function {
-    name: &'static str,
+    pub(crate) name: &'static str,
     arity: usize,
     is_variadic: bool,
     /// Whether the first argument is a regular expression.
     takes_regex: bool,
+    /// Whether it can be given decoded bytes that are not UTF-8, without damage to them.
+    takes_binary: bool,
     /// Which argument is an `&expression`.
     reference: Option<usize>,
     body: Body,
 }
 
 const fn function(name: &'static str, arity: usize, body: Body) -> Function {
-    Function { name, arity, is_variadic: false, takes_regex: false, reference: None, body }
+    Function {
+        name,
+        arity,
+        is_variadic: false,
+        takes_regex: false,
+        takes_binary: false,
+        reference: None,
+        body,
+    }
 }
 
 impl Function {
@@ -60,6 +72,10 @@ impl Function {
 
     const fn with_regex(self) -> Self {
         Self { takes_regex: true, ..self }
+    }
+
+    const fn with_binary(self) -> Self {
+        Self { takes_binary: true, ..self }
     }
 
     const fn with_reference(self, position: usize) -> Self {
@@ -135,5 +151,9 @@ pub(crate) fn run<'a>(
             _ => evaluator.lenient(argument, current)?,
         });
     }
-    (call.function.body)(&Arguments { evaluator, budget: evaluator.budget, call, span, values })
+    let arguments = Arguments { evaluator, budget: evaluator.budget, call, span, values };
+    match arguments.values.iter().position(Value::is_binary) {
+        Some(position) if !call.function.takes_binary => Err(arguments.fault_in(position, NOT_TEXT)),
+        _ => (call.function.body)(&arguments),
+    }
 }

@@ -30,9 +30,9 @@ impl Keyed<'_> {
     fn order(&self, other: &Self) -> Ordering {
         match (self.key.view(), other.key.view()) {
             (View::Number(left), View::Number(right)) => {
-                left.partial_cmp(&right).unwrap_or_else(|| right.is_nan().cmp(&left.is_nan()))
+                self.key.numeric_order(&other.key).unwrap_or_else(|| right.is_nan().cmp(&left.is_nan()))
             }
-            _ => self.key.as_str().cmp(&other.key.as_str()),
+            _ => self.key.as_bytes().cmp(&other.key.as_bytes()),
         }
     }
 }
@@ -61,7 +61,7 @@ fn keyed<'a>(a: &Arguments<'_, 'a>, by: Option<&'a Node>) -> Outcome<'a, Vec<Key
     a.budget.allocate(items.len().saturating_mul(size_of::<Keyed<'_>>()))?;
     let mut keyed = Vec::with_capacity(items.len());
     for item in items.iter() {
-        let key = by.map_or_else(|| Ok(item.clone()), |by| a.evaluator.lenient(by, &item))?;
+        let key = by.map_or_else(|| Ok(item.clone()), |by| a.evaluator.part(by, &item))?;
         keyed.push(Keyed { key, item });
     }
     let all = |test: fn(&Value<'a>) -> bool| keyed.iter().all(|keyed| test(&keyed.key));

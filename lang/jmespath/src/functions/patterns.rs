@@ -7,11 +7,11 @@ use super::{Arguments, Function, function};
 use crate::error::Outcome;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("regex_match", 2, regex_match).with_regex(),
+    function("regex_match", 2, regex_match).with_regex().with_binary(),
     function("regex_replace_all", 3, |a| replace(a, expand)).with_regex(),
     function("regex_replace_all_literal", 3, |a| replace(a, |a, out, _, text| a.append(out, text)))
         .with_regex(),
-    function("pattern_match", 2, pattern_match),
+    function("pattern_match", 2, pattern_match).with_binary(),
 ];
 
 fn regex_match<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {

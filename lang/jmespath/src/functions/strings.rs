@@ -8,9 +8,9 @@ use crate::error::Outcome;
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("starts_with", 2, |a| Ok(a.string(0)?.starts_with(a.string(1)?).into())),
-    function("ends_with", 2, |a| Ok(a.string(0)?.ends_with(a.string(1)?).into())),
-    function("compare", 2, |a| Ok(Value::Order(a.string(0)?.cmp(a.string(1)?)))),
+    function("starts_with", 2, |a| Ok(a.string(0)?.starts_with(a.string(1)?).into())).with_binary(),
+    function("ends_with", 2, |a| Ok(a.string(0)?.ends_with(a.string(1)?).into())).with_binary(),
+    function("compare", 2, |a| Ok(Value::integer(a.string(0)?.cmp(a.string(1)?) as i128))),
     function("equal_fold", 2, |a| {
         Ok(a.characters(0)?.chars().map(fold).eq(a.characters(1)?.chars().map(fold)).into())
     }),
@@ -41,11 +41,11 @@ fn fold(character: char) -> char {
 fn join<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (separator, mut out) = (a.string(0)?, String::new());
     for (index, item) in a.items(1)?.iter().enumerate() {
-        let text = item.as_str().ok_or_else(|| {
+        let text = item.as_text().ok_or_else(|| {
             a.fault_in(1, format_args!("item {index} is {}, not a string", item.described()))
         })?;
         a.append(&mut out, if index > 0 { separator } else { "" })?;
-        a.append(&mut out, text)?;
+        a.append(&mut out, &text)?;
     }
     Ok(out.into())
 }

@@ -14,10 +14,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("time_utc", 1, |a| written(a, time(a, 0)?.utc())),
     function("time_add", 2, |a| written(a, time(a, 0)?.plus(duration(a, 1)?))),
     function("time_truncate", 2, |a| written(a, time(a, 0)?.truncate(duration(a, 1)?))),
-    function("time_diff", 2, |a| {
-        let start = time(a, 0)?;
-        a.text(format_duration(time(a, 1)?.since(start)))
-    }),
+    function("time_diff", 2, |a| elapsed(a, time(a, 0)?, time(a, 1)?)),
     function("time_before", 2, |a| Ok((instant(a, 0)? < instant(a, 1)?).into())),
     function("time_after", 2, |a| Ok((instant(a, 0)? > instant(a, 1)?).into())),
     function("time_between", 3, |a| {
@@ -33,6 +30,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
 ];
 
+const UNKNOWN_OFFSET: &str = "the abbreviation of a zone does not give its offset; use UTC, GMT or an offset";
+
 fn now(a: &Arguments<'_, '_>) -> Time {
     let elapsed = a.evaluator.now.duration_since(UNIX_EPOCH).unwrap_or_default();
     Time::from_unix(elapsed.as_secs().try_into().unwrap_or(i64::MAX)).plus(elapsed.subsec_nanos().into())
@@ -42,9 +41,26 @@ fn written<'a>(a: &Arguments<'_, 'a>, time: Time) -> Outcome<'a> {
     a.text(time.format(RFC3339))
 }
 
-fn in_layout<'a>(a: &Arguments<'_, 'a>, layout: &str, position: usize) -> Outcome<'a, Time> {
+fn elapsed<'a>(a: &Arguments<'_, 'a>, start: Time, end: Time) -> Outcome<'a> {
+    let nanoseconds = i64::try_from(end.unix_nanos() - start.unix_nanos());
+    a.text(format_duration(nanoseconds.map_err(|_| a.fault("the times are more than 292 years apart"))?))
+}
+
+/// The time, and the abbreviation of its zone if the text gives no offset for that.
+fn with_zone<'v, 'a>(
+    a: &'v Arguments<'_, 'a>,
+    layout: &str,
+    position: usize,
+) -> Outcome<'a, (Time, Option<&'v str>)> {
     a.budget.steps(layout.len())?;
-    Time::parse(layout, a.characters(position)?).map_err(|error| a.fault_in(position, error))
+    Time::parse_with_zone(layout, a.characters(position)?).map_err(|error| a.fault_in(position, error))
+}
+
+fn in_layout<'a>(a: &Arguments<'_, 'a>, layout: &str, position: usize) -> Outcome<'a, Time> {
+    match with_zone(a, layout, position)? {
+        (time, None) => Ok(time),
+        (_, Some(_)) => Err(a.fault_in(position, UNKNOWN_OFFSET)),
+    }
 }
 
 fn time<'a>(a: &Arguments<'_, 'a>, position: usize) -> Outcome<'a, Time> {
@@ -59,9 +75,16 @@ fn duration<'a>(a: &Arguments<'_, 'a>, position: usize) -> Outcome<'a, i64> {
     parse_duration(a.characters(position)?).map_err(|error| a.fault_in(position, error))
 }
 
+/// Whether this is a layout such as `20060102`. Other digits are an example of seconds since 1970.
+pub(crate) fn is_layout_of_digits(layout: &str) -> bool {
+    const PARTS: [&[u8]; 7] = [b"20", b"06", b"01", b"02", b"15", b"04", b"05"];
+    let mut pairs = layout.as_bytes().chunks(2);
+    pairs.clone().all(|pair| PARTS.contains(&pair)) && pairs.any(|pair| pair == b"06")
+}
+
 fn parse<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let layout = a.string(0)?;
-    if layout.parse::<i64>().is_err() {
+    if layout.parse::<i64>().is_err() || is_layout_of_digits(layout) {
         return written(a, in_layout(a, layout, 1)?);
     }
     let seconds = a
@@ -73,7 +96,8 @@ fn parse<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 
 fn since<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let layout = Some(a.string(0)?).filter(|layout| !layout.is_empty()).unwrap_or(RFC3339);
-    let start = in_layout(a, layout, 1)?;
-    let end = if a.string(2)?.is_empty() { now(a) } else { in_layout(a, layout, 2)? };
-    a.text(format_duration(end.since(start)))
+    let (start, start_zone) = with_zone(a, layout, 1)?;
+    let (end, end_zone) = if a.string(2)?.is_empty() { (now(a), None) } else { with_zone(a, layout, 2)? };
+    // Between two times of one zone, its offset does not matter.
+    if start_zone == end_zone { elapsed(a, start, end) } else { Err(a.fault(UNKNOWN_OFFSET)) }
 }

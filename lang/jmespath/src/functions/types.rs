@@ -10,23 +10,24 @@ use crate::marshal::marshal;
 use crate::value::{Value, View};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("type", 1, type_name),
+    function("type", 1, type_name).with_binary(),
     function("not_null", 1, |a| {
         Ok(a.values.iter().find(|value| !value.is_null()).cloned().unwrap_or_default())
     })
-    .or_more(),
+    .or_more()
+    .with_binary(),
     function("to_array", 1, |a| match a.any(0) {
         list if list.as_items().is_some() => Ok(list.clone()),
         other => Ok(Value::list([other.clone()], a.budget)?),
-    }),
+    })
+    .with_binary(),
     function("to_boolean", 1, to_boolean),
     function("to_number", 1, |a| match a.any(0).view() {
         View::Number(_) => Ok(a.any(0).clone()),
-        View::String(_) => Ok(parse_float(a.characters(0)?).map(Value::Number).unwrap_or_default()),
-        View::Order(_) => Err(a.mismatch(0, "a JSON value")),
+        View::String(_) => Ok(to_number(a.characters(0)?).unwrap_or_default()),
         _ => Ok(Value::Null),
     }),
-    function("to_string", 1, to_string),
+    function("to_string", 1, to_string).with_binary(),
 ];
 
 fn type_name<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
@@ -37,8 +38,12 @@ fn type_name<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
         View::String(_) => "string",
         View::List(_) => "array",
         View::Object(_) => "object",
-        View::Order(_) => return Err(a.mismatch(0, "a JSON value")),
     }))
+}
+
+fn to_number(text: &str) -> Option<Value<'static>> {
+    let float = || parse_float(text).filter(|float| !float.is_nan()).map(Value::Number);
+    text.parse().ok().map(Value::integer).or_else(float)
 }
 
 fn to_boolean<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {

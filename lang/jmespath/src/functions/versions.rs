@@ -1,5 +1,7 @@
 //! Ranges of semantic versions, and image references.
 
+use std::cmp::Ordering;
+
 use stile_lang::image::Image;
 use stile_lang::semver::Version;
 
@@ -16,8 +18,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn semver_compare<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (version, range) = (a.string(0)?, a.string(1)?);
     a.budget.steps(version.len() + range.len())?;
-    // Kyverno takes anything that is no version for 0.0.0.
-    let verdict = is_in_range(&Version::parse(version).unwrap_or_default(), range);
+    let version = Version::parse(version.strip_prefix('v').unwrap_or(version))
+        .ok_or_else(|| a.fault_in(0, "expected a version such as `1.2.3` or `v1.2.3-rc.1`"))?;
+    let verdict = is_in_range(&version, range);
     Ok(verdict.ok_or_else(|| a.fault_in(1, "expected a range such as `>=1.2.0 <2.0.0 || 3.x`"))?.into())
 }
 
@@ -29,26 +32,24 @@ fn is_in_range(version: &Version, range: &str) -> Option<bool> {
     })
 }
 
-/// Spaces part terms, except after an operator. Kyverno passes over a term of one character.
+/// Spaces part terms, except after an operator.
 fn terms(range: &str) -> Vec<String> {
     let (mut terms, mut pending) = (Vec::new(), String::new());
     for word in range.split(' ') {
         pending.push_str(word);
-        if !pending.ends_with(['<', '>', '=']) {
+        if !pending.ends_with(['<', '>', '=', '!']) {
             terms.push(std::mem::take(&mut pending));
         }
     }
     terms.push(pending);
-    terms.retain(|term| term.len() > 1);
+    terms.retain(|term| !term.is_empty());
     terms
 }
 
 fn satisfies(version: &Version, term: &str) -> Option<bool> {
     let (operator, bound) = term.split_at(term.find(|character: char| character.is_ascii_digit())?);
-    if term.contains('x') {
-        return satisfies_wildcard(version, operator.trim(), bound);
-    }
-    let order = version.cmp(&Version::parse(bound)?);
+    let order =
+        Version::parse(bound).map(|bound| version.cmp(&bound)).or_else(|| wildcard_order(version, bound))?;
     Some(match operator.trim() {
         "" | "=" | "==" => order.is_eq(),
         "!" | "!=" => order.is_ne(),
@@ -60,28 +61,22 @@ fn satisfies(version: &Version, term: &str) -> Option<bool> {
     })
 }
 
-/// `1.x` runs from 1.0.0 up to 2.0.0, and `1.2.x` up to 1.3.0. In Kyverno, `1.x.x` ends at 1.1.0.
-fn satisfies_wildcard(version: &Version, operator: &str, bound: &str) -> Option<bool> {
+/// Against `1.x`, `1.x.x` or `1.2.x`, only the numbers that are given count.
+fn wildcard_order(version: &Version, bound: &str) -> Option<Ordering> {
     let number = |text: &str| text.parse::<u64>().ok().filter(|number| number.to_string() == text);
-    let (first, past) = match bound.split('.').collect::<Vec<_>>()[..] {
-        [major, "x"] => ([number(major)?, 0, 0].into(), Some([number(major)?.checked_add(1)?, 0, 0])),
-        [major, minor, "x"] => {
-            let (major, minor) = (number(major)?, if minor == "x" { 0 } else { number(minor)? });
-            ([major, minor, 0].into(), Some([major, minor.checked_add(1)?, 0]))
-        }
-        // An `x` elsewhere, as in `1.0.0-linux`, leaves a bound with a start and no end.
-        _ => (Version::parse(&bound.replacen(".x", ".0", 1))?, None),
+    let [major, minor, _] = version.release();
+    match bound.split('.').collect::<Vec<_>>()[..] {
+        [first, "x"] | [first, "x", "x"] => Some(major.cmp(&number(first)?)),
+        [first, second, "x"] => Some((major, minor).cmp(&(number(first)?, number(second)?))),
+        _ => None,
+    }
+}
+
+/// Whether Kyverno gives this range another meaning. It ends `1.x.x` at 1.1.0, finds no version unequal to
+/// a wildcard, ignores a `~` or `^` before one, and passes over a word of one character, as in `1.0.0 - 2.0.0`.
+pub(crate) fn is_misread_by_kyverno(range: &str) -> bool {
+    let is_misread = |term: &String| {
+        term.len() == 1 || term.ends_with(".x.x") || term.ends_with(".x") && term.starts_with(['!', '~', '^'])
     };
-    let is_past = || past.map(|past| *version >= Version::from(past));
-    Some(match operator {
-        "" | "=" | "==" => !is_past()? && *version >= first,
-        // Kyverno wants a version both below and above the span, and there is none.
-        "!" | "!=" => is_past().map(|_| false)?,
-        "<" => *version < first,
-        "<=" => !is_past()?,
-        ">" => is_past()?,
-        ">=" => *version >= first,
-        // Beside a wildcard, an unknown operator such as `~` is no error.
-        _ => *version == first,
-    })
+    range.split(' ').any(|word| word == "!") || terms(range).iter().any(is_misread)
 }

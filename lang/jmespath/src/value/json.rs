@@ -3,7 +3,7 @@
 use serde_json::{Map, Number, Value as Json};
 use stile_lang::{Budget, Diagnostic, LimitError, charge_json};
 
-use super::{Text, Value};
+use super::{NOT_TEXT, Text, Value};
 use crate::Error;
 
 impl Value<'_> {
@@ -21,7 +21,8 @@ impl Value<'_> {
                     "the result holds an infinity or NaN, which JSON cannot express",
                 ))
             })?),
-            Self::Order(order) => (*order as i8).into(),
+            Self::Integer(integer) => Json::Number(integer.clone()),
+            Self::Binary(_) => return Err(Error::Failed(Diagnostic::new(NOT_TEXT))),
             Self::String(text) => Json::String(copy(text)?),
             Self::List(built) => {
                 built.parts.iter().map(|item| item.to_json(budget)).collect::<Result<_, _>>()?
@@ -43,6 +44,7 @@ impl Value<'_> {
         Ok(match json {
             Json::Null => Self::Null,
             Json::Bool(flag) => Self::Bool(flag),
+            Json::Number(number) if !number.is_f64() => Self::Integer(number),
             Json::Number(number) => Self::Number(number.as_f64().unwrap_or(f64::NAN)),
             Json::String(text) => Self::String(share(text)?),
             Json::Array(items) => {
@@ -70,7 +72,7 @@ fn number(float: f64) -> Option<Number> {
 pub(crate) fn normalize_numbers(json: &mut Json) {
     match json {
         Json::Number(written) => {
-            if let Some(normal) = written.as_f64().and_then(number) {
+            if let Some(normal) = written.as_f64().filter(|_| written.is_f64()).and_then(number) {
                 *written = normal;
             }
         }

@@ -3,11 +3,10 @@
 mod json;
 mod view;
 
-use std::cmp::Ordering;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
+use serde_json::{Number, Value as Json};
 use stile_lang::{Budget, LimitError};
 
 pub(crate) use json::normalize_numbers;
@@ -28,10 +27,12 @@ pub enum Value<'a> {
     Bool(bool),
     /// A computed number.
     Number(f64),
-    /// The result of `compare`. It is written as -1, 0 or 1, but Kyverno does not take it for a number.
-    Order(Ordering),
+    /// A computed or decoded integer, which may have more digits than a float holds.
+    Integer(Number),
     /// A string that is not a JSON value of the input.
     String(Text<'a>),
+    /// Decoded bytes that are not UTF-8. They can be tested, hashed and encoded, but not changed or printed.
+    Binary(Arc<Binary>),
     /// A list that was put together.
     List(Arc<Built<Value<'a>>>),
     /// An object that was put together.
@@ -59,6 +60,18 @@ impl Deref for Text<'_> {
         }
     }
 }
+
+/// Bytes that are not UTF-8.
+#[derive(Debug)]
+pub struct Binary {
+    pub(crate) bytes: Vec<u8>,
+    /// What tests such as `contains` see: U+FFFD stands for the bytes that are no character.
+    pub(crate) text: String,
+}
+
+/// Why a [`Binary`] cannot be used as text.
+pub(crate) const NOT_TEXT: &str =
+    "the decoded bytes are not UTF-8, so they can only be tested, hashed or encoded again";
 
 /// The items of a list, or the members of an object in the order of their keys.
 #[derive(Debug)]
@@ -105,6 +118,15 @@ impl<'a> Value<'a> {
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null | Self::Json(Json::Null))
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        matches!(self, Self::Binary(_))
+    }
+
+    /// The integer exactly if it fits 64 bits, and otherwise the nearest float.
+    pub(crate) fn integer(integer: i128) -> Self {
+        Number::from_i128(integer).map_or(Self::Number(integer as f64), Self::Integer)
     }
 
     pub(crate) fn as_text(&self) -> Option<Text<'a>> {

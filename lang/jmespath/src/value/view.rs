@@ -12,7 +12,6 @@ pub(crate) enum View<'v, 'a> {
     Null,
     Bool(bool),
     Number(f64),
-    Order(Ordering),
     String(&'v str),
     List(Items<'v, 'a>),
     Object(Members<'v, 'a>),
@@ -102,8 +101,10 @@ impl<'a> Value<'a> {
             Self::Null | Self::Json(Json::Null) => View::Null,
             Self::Bool(flag) | Self::Json(Json::Bool(flag)) => View::Bool(*flag),
             Self::Number(number) => View::Number(*number),
-            Self::Json(Json::Number(number)) => View::Number(number.as_f64().unwrap_or(f64::NAN)),
-            Self::Order(order) => View::Order(*order),
+            Self::Integer(number) | Self::Json(Json::Number(number)) => {
+                View::Number(number.as_f64().unwrap_or(f64::NAN))
+            }
+            Self::Binary(binary) => View::String(&binary.text),
             Self::String(text) => View::String(text),
             Self::Json(Json::String(text)) => View::String(text),
             Self::List(built) => View::List(Items::Built(&built.parts)),
@@ -117,6 +118,40 @@ impl<'a> Value<'a> {
         match self.view() {
             View::Number(number) => Some(number),
             _ => None,
+        }
+    }
+
+    /// The exact value of a whole number.
+    pub(crate) fn as_integer(&self) -> Option<i128> {
+        let written = match self {
+            Self::Integer(number) | Self::Json(Json::Number(number)) => number.as_i128(),
+            _ => None,
+        };
+        let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < i128::MAX as f64;
+        written.or_else(|| self.as_number().filter(is_whole).map(|float| float as i128))
+    }
+
+    /// The order of two numbers. Large integers that round to the same float still differ.
+    pub(crate) fn numeric_order(&self, other: &Self) -> Option<Ordering> {
+        let rough = self.as_number()?.partial_cmp(&other.as_number()?)?;
+        Some(rough.then_with(|| self.as_integer().cmp(&other.as_integer())))
+    }
+
+    /// A number in plain digits, with none lost.
+    pub(crate) fn digits(&self) -> Option<String> {
+        match self {
+            Self::Integer(number) | Self::Json(Json::Number(number)) if !number.is_f64() => {
+                Some(number.to_string())
+            }
+            _ => self.as_number().map(|float| float.to_string()),
+        }
+    }
+
+    /// The bytes of a string, or of binary data.
+    pub(crate) fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Binary(binary) => Some(&binary.bytes),
+            _ => self.as_str().map(str::as_bytes),
         }
     }
 
@@ -140,7 +175,7 @@ impl<'a> Value<'a> {
             View::Null => "null",
             View::Bool(_) => "a boolean",
             View::Number(_) => "a number",
-            View::Order(_) => "the result of `compare`",
+            View::String(_) if self.is_binary() => "binary data",
             View::String(_) => "a string",
             View::List(_) => "an array",
             View::Object(_) => "an object",
@@ -151,7 +186,7 @@ impl<'a> Value<'a> {
         match self.view() {
             View::Null => false,
             View::Bool(flag) => flag,
-            View::Number(_) | View::Order(_) => true,
+            View::Number(_) => true,
             View::String(text) => !text.is_empty(),
             View::List(items) => items.len() > 0,
             View::Object(members) => members.len() > 0,
@@ -163,11 +198,10 @@ impl<'a> Value<'a> {
         Ok(match (self.view(), other.view()) {
             (View::Null, View::Null) => true,
             (View::Bool(left), View::Bool(right)) => left == right,
-            (View::Number(left), View::Number(right)) => left == right,
-            (View::Order(left), View::Order(right)) => left == right,
+            (View::Number(_), View::Number(_)) => self.numeric_order(other) == Some(Ordering::Equal),
             (View::String(left), View::String(right)) if left.len() == right.len() => {
                 budget.scan(left.len())?;
-                left == right
+                self.as_bytes() == other.as_bytes()
             }
             (View::List(left), View::List(right)) if left.len() == right.len() => {
                 for (left, right) in left.iter().zip(right.iter()) {

@@ -78,7 +78,13 @@ fn certificate<'d>(content: Element<'d>, record: &mut Json) -> Option<[Element<'
         return None;
     }
     set(record, "Version", version + 1);
-    set(record, "SerialNumber", serial.integer()?.to_string().parse::<f64>().ok()?);
+    // Most serial numbers have more digits than a JSON number keeps.
+    let serial = serial.integer()?.to_string();
+    set(
+        record,
+        "SerialNumber",
+        serial.parse::<i64>().map_or_else(|_| serial.as_str().into(), serde_json::Value::from),
+    );
     set(record, "Issuer", names::distinguished(issuer)?);
     set(record, "RawIssuer", bytes(issuer.raw));
     set(record, "RawTBSCertificate", bytes(content.raw));
