@@ -8,6 +8,7 @@ spec:
     It checks Pods and the templates of their controllers, with init and ephemeral containers.
     Image volumes count too. A name is first written out: `nginx` is docker.io/library/nginx.
     An entry covers whole segments, so ghcr.io/acme allows neither ghcr.io/acme-labs/app nor ghcr.io:8443/acme/app.
+    index.docker.io and registry-1.docker.io mean docker.io, and the entry docker.io/nginx allows `nginx` too.
   parameters:
     type: object
     required: [registries]
@@ -29,7 +30,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties:
           matchLabels:
@@ -83,9 +84,10 @@ spec:
                         && image || join('/', ['docker.io', image]), 'docker.io/')
                       | regex_replace_all('^docker\.io/([^/]*)$', @, 'docker.io/library/$1')
                       | join('', [regex_replace_all('[:@][^/]*$', @, ''), '/'])
+                      | [@, regex_replace_all('^docker\.io/library/([^/]*/)$', @, 'docker.io/$1')]
                       | `false`
                       {{#each registries}}
-                        || starts_with(@, {{jmespath (concat this "/")}})
+                        || [?starts_with(@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat this "/")}}, 'docker.io/'))]
                       {{/each}}
                     )].join(' ', [user, 'has the image', image])
                   ), [request.object, request.oldObject || `{}`])

@@ -8,7 +8,7 @@ spec:
     It changes new Pods and Jobs, and the template of any other controller when that is created or edited.
     It covers init containers, and keeps every amount that is set. A container with a limit gets no default request for that
     resource, since Kubernetes takes the limit. One that requests more than the default limit gets its request as its limit.
-    A Pod that sets `spec.resources` for all its containers is left alone.
+    A resource that the Pod's own `spec.resources` names is left alone.
   parameters:
     type: object
     properties:
@@ -36,7 +36,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties: &selector
           matchLabels:
@@ -119,8 +119,7 @@ spec:
             - key: |-
                 \{{ pod != oldPod
                   && !(request.kind.kind == 'ReplicaSet' && (request.object.metadata.ownerReferences || `false`))
-                  && !(request.object.metadata.annotations."kubernetes.io/config.mirror")
-                  && !(pod.spec.resources) }}
+                  && !(request.object.metadata.annotations."kubernetes.io/config.mirror") }}
               operator: Equals
               value: true
           mutate: &mutate
@@ -128,6 +127,7 @@ spec:
               {{#each requests}}
               - list: |-
                   (request.object | spec.jobTemplate.spec.template.spec || spec.template.spec || spec)
+                  | (!lookup(merge(resources.requests || `{}`, resources.limits || `{}`), {{jmespath @key}}) && @ || `{}`)
                   | [
                     items(initContainers || `[]`, 'index', 'item')[].{path: join('/', ['initContainers', to_string(index)]), own: item.resources},
                     items(containers || `[]`, 'index', 'item')[].{path: join('/', ['containers', to_string(index)]), own: item.resources}
@@ -146,6 +146,7 @@ spec:
               # This reads the object afresh, with the requests from above.
               - list: |-
                   (request.object | spec.jobTemplate.spec.template.spec || spec.template.spec || spec)
+                  | (!lookup(merge(resources.requests || `{}`, resources.limits || `{}`), {{jmespath @key}}) && @ || `{}`)
                   | [
                     items(initContainers || `[]`, 'index', 'item')[].{path: join('/', ['initContainers', to_string(index)]), own: item.resources},
                     items(containers || `[]`, 'index', 'item')[].{path: join('/', ['containers', to_string(index)]), own: item.resources}

@@ -30,7 +30,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties: &selector
           matchLabels:
@@ -63,15 +63,41 @@ spec:
       rules:
         - name: deletion-protection
           match:
-            resources:
-              kinds: {{kinds}}
-              operations: [DELETE]
-              namespaces: {{namespaces}}
+            any:
+              - resources:
+                  kinds: {{kinds}}
+                  operations: [DELETE]
+                  namespaces: {{namespaces}}
+                  {{#if namespaceSelector}}
+                  namespaceSelector: {{namespaceSelector}}
+                  {{/if}}
+                  {{#if selector}}
+                  selector: {{selector}}
+                  {{/if}}
+              # A namespaceSelector never matches a Namespace, so its own labels are tested.
               {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
+              {{#each kinds}}
+              {{#if (or (eq this "Namespace") (eq this "v1/Namespace") (eq this "/v1/Namespace"))}}
+              - resources:
+                  kinds: [/v1/Namespace]
+                  operations: [DELETE]
+                  namespaces: {{@root.namespaces}}
+                  selector:
+                    {{#if @root.selector.matchLabels}}
+                    matchLabels: {{@root.selector.matchLabels}}
+                    {{/if}}
+                    matchExpressions:
+                      {{#each @root.selector.matchExpressions}}
+                      - {{this}}
+                      {{/each}}
+                      {{#each @root.namespaceSelector.matchExpressions}}
+                      - {{this}}
+                      {{/each}}
+                      {{#each @root.namespaceSelector.matchLabels}}
+                      - {key: {{@key}}, operator: In, values: [{{this}}]}
+                      {{/each}}
               {{/if}}
-              {{#if selector}}
-              selector: {{selector}}
+              {{/each}}
               {{/if}}
           exclude:
             resources:

@@ -8,7 +8,8 @@ spec:
     It checks the requests and limits of each container and init container, in Pods, in the templates of their controllers
     and when a Pod is resized. Ephemeral containers have no resources of their own.
     A container with no limit for a listed cpu, memory or ephemeral-storage could use any amount, and is refused too,
-    unless the limit of the whole Pod is within the maximum.
+    unless the limit of the whole Pod is within the maximum. The request and the limit of a whole Pod may be at most the
+    maximum times the number of its containers, sidecars included.
   parameters:
     type: object
     required: [maximum]
@@ -34,7 +35,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties:
           matchLabels:
@@ -83,6 +84,9 @@ spec:
                     {{#each maximum}}
                       {
                         pod: lookup(resources.limits || `{}`, {{jmespath @key}}),
+                        podRequest: lookup(resources.requests || `{}`, {{jmespath @key}}),
+                        podMaximum: resources
+                          && multiply({{jmespath (concat this)}}, length([containers, initContainers[?restartPolicy == 'Always']][])),
                         all: [initContainers, containers][].{
                           name: name,
                           request: to_string(lookup(resources.requests || `{}`, {{jmespath @key}}) || '0'),
@@ -90,6 +94,12 @@ spec:
                         }
                       }
                       | [
+                        podRequest && starts_with(subtract(podMaximum, to_string(podRequest)), '-') && join(' ', [
+                          'the Pod requests', to_string(podRequest), {{jmespath (concat "of " @key ", and the maximum for its containers is")}}, podMaximum
+                        ]),
+                        pod && starts_with(subtract(podMaximum, to_string(pod)), '-') && join(' ', [
+                          'the Pod has a limit of', to_string(pod), {{jmespath (concat "for " @key ", and the maximum for its containers is")}}, podMaximum
+                        ]),
                         all[?starts_with(subtract({{jmespath (concat this)}}, request), '-')].join(' ', [
                           'container', name, 'requests', request, {{jmespath (concat "of " @key ", and the maximum is " this)}}
                         ]),

@@ -12,7 +12,7 @@ spec:
     type: object
     properties:
       allowedCapabilities:
-        description: Those that a container may add, without `CAP_`. The default is that of the baseline Pod Security Standard.
+        description: Those that a container may add, with or without `CAP_`. The default is that of the baseline Pod Security Standard.
         type: array
         items: {type: string, pattern: "^[A-Z_]+$"}
         default: [AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP,
@@ -28,7 +28,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties:
           matchLabels:
@@ -67,12 +67,12 @@ spec:
             resources:
               namespaces: {{excludeNamespaces}}
           context:
-            # Another image in an existing Pod is other code, which gets no leave from what the old one had.
+            # Another image or an ephemeral container in an existing Pod is new code, which could use what the old code has.
             - name: before
               variable:
                 jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers][].image
-                    == request.oldObject.spec.[initContainers, containers][].image) && request.oldObject || `{}`
+                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers, ephemeralContainers][].image
+                    == request.oldObject.spec.[initContainers, containers, ephemeralContainers][].image) && request.oldObject || `{}`
             # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
             - name: faults
               variable:
@@ -88,7 +88,7 @@ spec:
                         split(join(join(' ', ['|container', name, 'adds the capability ']), [
                           '',
                           map(&trim_prefix(to_upper(@), 'CAP_'), securityContext.capabilities.add || `[]`)
-                            | [?!contains({{jmespath allowedCapabilities}}, @)]
+                            | [?!contains({{jmespath allowedCapabilities}}, @) && !contains({{jmespath allowedCapabilities}}, join('', ['CAP_', @]))]
                         ][]), '|')
                       ]
                     ][][][] | [?@]
@@ -102,7 +102,7 @@ spec:
             failureAction: Enforce
             allowExistingViolations: false
             message: |-
-              \{{ join('; ', added) }}
+              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image or container' || '' }}
             deny:
               conditions:
                 - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}

@@ -8,6 +8,7 @@ spec:
     It checks Pods and the templates of their controllers, with init and ephemeral containers.
     Each needs `runAsNonRoot: true` or a `runAsUser` other than 0, and `runAsUser: 0` never passes.
     A container's securityContext counts before the Pod's, field by field.
+    On Windows, `runAsUserName` may be neither ContainerAdministrator nor the system account.
   parameters:
     type: object
     properties:
@@ -22,7 +23,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties:
           matchLabels:
@@ -61,12 +62,12 @@ spec:
             resources:
               namespaces: {{excludeNamespaces}}
           context:
-            # Another image in an existing Pod is other code, which gets no leave from what the old one had.
+            # Another image or an ephemeral container in an existing Pod is new code, which could use what the old code has.
             - name: before
               variable:
                 jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers][].image
-                    == request.oldObject.spec.[initContainers, containers][].image) && request.oldObject || `{}`
+                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers, ephemeralContainers][].image
+                    == request.oldObject.spec.[initContainers, containers, ephemeralContainers][].image) && request.oldObject || `{}`
             # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
             - name: faults
               variable:
@@ -75,6 +76,11 @@ spec:
                     (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
                     | {
                       pod: {user: securityContext.runAsUser, nonRoot: securityContext.runAsNonRoot},
+                      windows: [
+                        {user: 'the Pod', account: securityContext.windowsOptions.runAsUserName},
+                        [initContainers, containers, ephemeralContainers][]
+                          | [?securityContext.windowsOptions].{user: join(' ', ['container', name]), account: securityContext.windowsOptions.runAsUserName}
+                      ][],
                       all: [initContainers, containers, ephemeralContainers][]
                         .{name: name, user: securityContext.runAsUser, nonRoot: securityContext.runAsNonRoot}
                     }
@@ -84,7 +90,9 @@ spec:
                       (pod.user == `null` && [
                         all[?user == `null` && nonRoot == `false`],
                         pod.nonRoot != `true` && all[?user == `null` && nonRoot == `null`] || `[]`
-                      ] || `[]`)[].join(' ', ['container', name, 'needs runAsNonRoot: true, or a runAsUser other than 0'])
+                      ] || `[]`)[].join(' ', ['container', name, 'needs runAsNonRoot: true, or a runAsUser other than 0']),
+                      windows[?account && regex_match('(?i)(?:^|\\)(?:ContainerAdministrator|(?:Local)?System)$', account)]
+                        .join(' ', [user, 'runs as', account])
                     ][]
                   ), [request.object, before])
             # The first list less the second, so that an update may keep a fault but not add one.
@@ -96,7 +104,7 @@ spec:
             failureAction: Enforce
             allowExistingViolations: false
             message: |-
-              \{{ join('; ', added) }}
+              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image or container' || '' }}
             deny:
               conditions:
                 - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}

@@ -9,6 +9,7 @@ spec:
     It covers init and ephemeral containers and image volumes. In an existing Pod it changes only an image that is being set.
     A name is first written out, so with the example below `nginx:1.27` becomes mirror.example.com/hub/library/nginx:1.27.
     Tags and digests stay. The first entry that fits is used, and an image that is under some `to` is left alone.
+    index.docker.io and registry-1.docker.io mean docker.io.
   parameters:
     type: object
     required: [mirrors]
@@ -38,7 +39,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties: &selector
           matchLabels:
@@ -148,11 +149,12 @@ spec:
                     | regex_replace_all('^docker\.io/([^/]*)$', @, 'docker.io/library/$1')
                     | !(`false`
                     {{#each mirrors}}
-                      || starts_with(@, {{jmespath (concat to "/")}})
+                      || starts_with(@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat to "/")}}, 'docker.io/'))
                     {{/each}}
                     ) && (`false`
                     {{#each mirrors}}
-                      || starts_with(@, {{jmespath (concat from "/")}}) && join('', [{{jmespath to}}, trim_prefix(@, {{jmespath from}})])
+                      || ([@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat from "/")}}, 'docker.io/')]
+                        | starts_with(@[0], @[1]) && join('/', [{{jmespath to}}, trim_prefix(@[0], @[1])]))
                     {{/each}}
                     )
                   } | [?image]

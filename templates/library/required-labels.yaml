@@ -41,7 +41,7 @@ spec:
         items: *namespace
         default: []
       namespaceSelector:
-        description: Only objects in namespaces with these labels.
+        description: Only namespaces with these labels, and the objects in them.
         type: object
         properties:
           matchLabels:
@@ -68,22 +68,51 @@ spec:
       rules:
         - name: required-labels
           match:
-            resources:
-              {{#if kinds}}
-              kinds: {{kinds}}
-              {{else}}
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              {{/if}}
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
+            any:
+              - resources:
+                  {{#if kinds}}
+                  kinds: {{kinds}}
+                  {{else}}
+                  kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
+                    apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
+                  {{/if}}
+                  operations: [CREATE, UPDATE]
+                  namespaces: {{namespaces}}
+                  {{#if namespaceSelector}}
+                  namespaceSelector: {{namespaceSelector}}
+                  {{/if}}
+              # A namespaceSelector never matches a Namespace, so its own labels are tested.
               {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
+              {{#each kinds}}
+              {{#if (or (eq this "Namespace") (eq this "v1/Namespace") (eq this "/v1/Namespace"))}}
+              - resources:
+                  kinds: [/v1/Namespace]
+                  operations: [CREATE, UPDATE]
+                  namespaces: {{@root.namespaces}}
+                  selector: {{@root.namespaceSelector}}
+              {{/if}}
+              {{/each}}
               {{/if}}
           exclude:
             resources:
               namespaces: {{excludeNamespaces}}
           context:
+            # A Namespace that this update brings under the namespaceSelector has no old faults to keep.
+            - name: before
+              variable:
+                jmesPath: |-
+                  (request.kind.kind != 'Namespace' || (request.oldObject.metadata.labels || `{}` | `true`
+                  {{#each namespaceSelector.matchLabels}}
+                    && lookup(@, {{jmespath @key}}) == {{jmespath this}}
+                  {{/each}}
+                  {{#each namespaceSelector.matchExpressions}}
+                    {{#if (or (eq operator "In") (eq operator "NotIn"))}}
+                    && contains({{jmespath values}}, lookup(@, {{jmespath key}})) == {{jmespath (eq operator "In")}}
+                    {{else}}
+                    && contains(keys(@), {{jmespath key}}) == {{jmespath (eq operator "Exists")}}
+                    {{/if}}
+                  {{/each}}
+                  )) && request.oldObject || `{}`
             # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
             - name: faults
               variable:
@@ -105,7 +134,7 @@ spec:
                     {{/each}}
                       `false`
                     ] | [?@]
-                  ), [request.object, request.oldObject][?@]) | [@[0], @[1] || `[]`]
+                  ), [request.object, before][?@]) | [@[0], @[1] || `[]`]
             # The first list less the second, so that an update may keep a fault but not add one.
             - name: added
               variable:

@@ -466,6 +466,87 @@ cases:
           containers: [{name: app, image: "evil.com/x"}]
     expect: {allowed: true}
 
+  - name: an entry can use Docker Hub's other names
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: allowed-registries}
+        spec:
+          template: allowed-registries
+          parameters:
+            registries: [registry-1.docker.io/library, index.docker.io/acme]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "redis:7"}
+          - {name: c1, image: "docker.io/library/redis:7"}
+          - {name: c2, image: "index.docker.io/redis:7"}
+          - {name: c3, image: "registry-1.docker.io/library/redis:7"}
+          - {name: c4, image: "acme/api:2"}
+    expect: {allowed: true}
+
+  - name: and then covers no more than its path
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: allowed-registries}
+        spec:
+          template: allowed-registries
+          parameters:
+            registries: [index.docker.io/acme]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "index.docker.io/other/api:2"}
+    expect:
+      message: 'container c0 has the image index.docker.io/other/api:2'
+
+  - name: an official image can be listed without library
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: allowed-registries}
+        spec:
+          template: allowed-registries
+          parameters:
+            registries: [docker.io/redis]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "redis:7"}
+          - {name: c1, image: "docker.io/library/redis:7"}
+          - {name: c2, image: "index.docker.io/redis:7"}
+          - {name: c3, image: "registry-1.docker.io/library/redis:7"}
+    expect: {allowed: true}
+
+  - name: which allows no other official image
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: allowed-registries}
+        spec:
+          template: allowed-registries
+          parameters:
+            registries: [docker.io/redis]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "redis-stack:7"}
+    expect:
+      message: 'container c0 has the image redis-stack:7'
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1

@@ -100,7 +100,7 @@ cases:
         /spec/initContainers/1/name: b
         /spec/initContainers/1/resources: {requests: {cpu: 100m, memory: 128Mi}, limits: {cpu: "1", memory: 512Mi}}
 
-  - name: a Pod with resources of its own is left alone
+  - name: a resource that the whole Pod sets is left alone, and the others are not
     resource:
       apiVersion: v1
       kind: Pod
@@ -108,7 +108,9 @@ cases:
       spec:
         resources: {limits: {memory: 64Mi}}
         containers: [{name: app, image: app}]
-    expect: {unchanged: true}
+    expect:
+      values:
+        /spec/containers/0/resources: {requests: {cpu: 100m}, limits: {cpu: "1"}}
 
   - name: an instance that could do nothing is refused
     policies:

@@ -104,6 +104,107 @@ cases:
     expect:
       message: "PersistentVolumeClaim web is protected from deletion"
 
+  - name: a namespaceSelector tests a Namespace's own labels
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: deletion-protection}
+        spec:
+          template: deletion-protection
+          parameters:
+            kinds: [Namespace]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live, stile.dev/protected: "true"}}
+    request:
+      operation: DELETE
+    expect:
+      message: 'Namespace bank is protected'
+
+  - name: a Namespace that fails one of its tests can go
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: deletion-protection}
+        spec:
+          template: deletion-protection
+          parameters:
+            kinds: [Namespace]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live, temporary: "yes", stile.dev/protected: "true"}}
+    request:
+      operation: DELETE
+    expect: {allowed: true}
+
+  - name: so can a selected Namespace that is not protected
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: deletion-protection}
+        spec:
+          template: deletion-protection
+          parameters:
+            kinds: [Namespace]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live}}
+    request:
+      operation: DELETE
+    expect: {allowed: true}
+
+  - name: a Namespace is protected only if its kind is listed
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: deletion-protection}
+        spec:
+          template: deletion-protection
+          parameters:
+            kinds: [Secret]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live, stile.dev/protected: "true"}}
+    request:
+      operation: DELETE
+    expect: {allowed: true}
+
+  - name: empty selectors protect every Namespace
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: deletion-protection}
+        spec:
+          template: deletion-protection
+          parameters:
+            kinds: [/v1/Namespace]
+            selector: {}
+            namespaceSelector: {matchLabels: {}}
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: test}}
+    request:
+      operation: DELETE
+    expect:
+      message: 'Namespace bank is protected'
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1

@@ -349,6 +349,70 @@ cases:
       operation: DELETE
     expect: {allowed: true}
 
+  - name: a Pod's own request is checked
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: maximum-resources}
+        spec:
+          template: maximum-resources
+          parameters:
+            maximum: {memory: 1Gi}
+            requireLimits: false
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        resources: {requests: {memory: 3Gi}}
+        containers: [{name: app, image: app}]
+    expect:
+      message: 'the Pod requests 3Gi of memory, and the maximum for its containers is 1Gi'
+
+  - name: so is its own limit, in a template too
+    resource:
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: web, namespace: shop}
+      spec:
+        jobTemplate:
+          spec:
+            template:
+              spec:
+                resources: {limits: {cpu: 2001m}}
+                containers:
+                  - {name: app, image: app, resources: {limits: {cpu: 1, memory: 1Gi}}}
+                  - {name: log, image: app, resources: {limits: {cpu: 1, memory: 1Gi}}}
+    expect:
+      message: 'the Pod has a limit of 2001m for cpu, and the maximum for its containers is 2'
+
+  - name: a sidecar adds to what the Pod may have
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        resources: {limits: {cpu: 2}}
+        initContainers:
+          - {name: log, image: app, restartPolicy: Always, resources: {limits: {cpu: 1, memory: 1Gi}}}
+        containers:
+          - {name: app, image: app, resources: {limits: {cpu: 1, memory: 1Gi}}}
+    expect: {allowed: true}
+
+  - name: another init container does not
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        resources: {limits: {cpu: 2}}
+        initContainers:
+          - {name: setup, image: app, resources: {limits: {cpu: 1, memory: 1Gi}}}
+        containers:
+          - {name: app, image: app, resources: {limits: {cpu: 1, memory: 1Gi}}}
+    expect:
+      message: 'the Pod has a limit of 2 for cpu, and the maximum for its containers is 1'
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1

@@ -232,6 +232,65 @@ cases:
       operation: DELETE
     expect: {allowed: true}
 
+  - name: an ephemeral container cannot join a faulty Pod
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        hostNetwork: true
+        containers: [{name: app, image: app}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      subresource: ephemeralcontainers
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          hostNetwork: true
+          containers: [{name: app, image: app}]
+    expect:
+      message: 'hostNetwork is not allowed. Such a Pod cannot be given another image or container'
+
+  - name: it can join a sound one
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      subresource: ephemeralcontainers
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
+  - name: a faulty Pod that has one already can be labelled
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop, labels: {seen: "yes"}}
+      spec:
+        hostNetwork: true
+        containers: [{name: app, image: app}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          hostNetwork: true
+          containers: [{name: app, image: app}]
+          ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1

@@ -293,14 +293,14 @@ cases:
     expect:
       message: "container debug is privileged"
 
-  - name: a sound one can join a faulty Pod
+  - name: an ephemeral container cannot join a faulty Pod
     resource:
       apiVersion: v1
       kind: Pod
       metadata: {name: web, namespace: shop}
       spec:
         containers: [{name: app, image: app, securityContext: {privileged: true}}]
-        ephemeralContainers: [{name: debug, image: "x"}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
     request:
       subresource: ephemeralcontainers
       oldObject:
@@ -309,6 +309,60 @@ cases:
         metadata: {name: web, namespace: shop}
         spec:
           containers: [{name: app, image: app, securityContext: {privileged: true}}]
+    expect:
+      message: 'container app is privileged. Such a Pod cannot be given another image or container'
+
+  - name: it can join a sound one
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      subresource: ephemeralcontainers
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
+  - name: a faulty Pod that has one already can be labelled
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop, labels: {seen: "yes"}}
+      spec:
+        containers: [{name: app, image: app, securityContext: {privileged: true}}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          containers: [{name: app, image: app, securityContext: {privileged: true}}]
+          ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
+  - name: an allowed capability can be spelt with CAP_
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: no-privileged}
+        spec:
+          template: no-privileged
+          parameters:
+            allowedCapabilities: [CAP_NET_ADMIN]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers: [{name: app, image: app, securityContext: {capabilities: {add: [NET_ADMIN, CAP_NET_ADMIN]}}}]
     expect: {allowed: true}
 
   - name: a tenant's instance holds in its namespace

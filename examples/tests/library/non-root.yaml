@@ -254,13 +254,13 @@ cases:
     expect:
       message: "container debug needs"
 
-  - name: a sound one can join a faulty Pod
+  - name: an ephemeral container cannot join a faulty Pod
     resource:
       apiVersion: v1
       kind: Pod
       metadata: {name: web, namespace: shop}
       spec:
-        containers: [{name: app, image: app}]
+        containers: [{name: app, image: app, securityContext: {runAsUser: 0}}]
         ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
     request:
       subresource: ephemeralcontainers
@@ -269,7 +269,76 @@ cases:
         kind: Pod
         metadata: {name: web, namespace: shop}
         spec:
-          containers: [{name: app, image: app}]
+          containers: [{name: app, image: app, securityContext: {runAsUser: 0}}]
+    expect:
+      message: 'container app runs as user 0. Such a Pod cannot be given another image or container'
+
+  - name: it can join a sound one
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      subresource: ephemeralcontainers
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          containers: [{name: app, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
+  - name: a faulty Pod that has one already can be labelled
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop, labels: {seen: "yes"}}
+      spec:
+        containers: [{name: app, image: app, securityContext: {runAsUser: 0}}]
+        ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, namespace: shop}
+        spec:
+          containers: [{name: app, image: app, securityContext: {runAsUser: 0}}]
+          ephemeralContainers: [{name: debug, image: app, securityContext: {runAsUser: 1}}]
+    expect: {allowed: true}
+
+  - name: Windows' administrator is refused, whatever runAsUser says
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        securityContext: {runAsUser: 1000}
+        containers: [{name: app, image: app, securityContext: {windowsOptions: {runAsUserName: ContainerAdministrator}}}]
+    expect:
+      message: 'container app runs as ContainerAdministrator'
+
+  - name: so is its system account
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        securityContext: {runAsNonRoot: true, windowsOptions: {runAsUserName: 'NT AUTHORITY\SYSTEM'}}
+        containers: [{name: app, image: app}]
+    expect:
+      message: 'the Pod runs as NT AUTHORITY'
+
+  - name: its ordinary user passes
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        securityContext: {runAsNonRoot: true, windowsOptions: {runAsUserName: ContainerUser}}
+        containers: [{name: app, image: app}]
     expect: {allowed: true}
 
   - name: a tenant's instance holds in its namespace

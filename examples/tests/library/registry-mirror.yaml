@@ -391,6 +391,46 @@ cases:
         containers: [{name: app, image: app}]
     expect: {unchanged: true}
 
+  - name: an entry can use Docker Hub's other names
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: registry-mirror}
+        spec:
+          template: registry-mirror
+          parameters:
+            mirrors: [{from: registry-1.docker.io, to: cache.example.com}]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "redis:7"}
+          - {name: c1, image: "index.docker.io/acme/api:2"}
+    expect:
+      values:
+        /spec/containers/0/image: cache.example.com/library/redis:7
+        /spec/containers/1/image: cache.example.com/acme/api:2
+
+  - name: an image in a mirror on Docker Hub is not moved again
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: registry-mirror}
+        spec:
+          template: registry-mirror
+          parameters:
+            mirrors: [{from: docker.io, to: index.docker.io/copies}]
+    resource:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: shop}
+      spec:
+        containers:
+          - {name: c0, image: "index.docker.io/copies/library/redis:7"}
+    expect: {unchanged: true}
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1

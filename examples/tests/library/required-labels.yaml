@@ -229,6 +229,119 @@ cases:
         containers: [{name: app, image: app}]
     expect: {allowed: true}
 
+  - name: a namespaceSelector tests a Namespace's own labels
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: required-labels}
+        spec:
+          template: required-labels
+          parameters:
+            kinds: [v1/Namespace]
+            labels: [{key: owner}]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: zone, operator: NotIn, values: [lab]}, {key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live}}
+    expect:
+      message: 'the label owner is required'
+
+  - name: a Namespace with other labels is spared
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: required-labels}
+        spec:
+          template: required-labels
+          parameters:
+            kinds: [v1/Namespace]
+            labels: [{key: owner}]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: zone, operator: NotIn, values: [lab]}, {key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: test}}
+    expect: {allowed: true}
+
+  - name: a Namespace cannot bring a fault under the selector
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: required-labels}
+        spec:
+          template: required-labels
+          parameters:
+            kinds: [v1/Namespace]
+            labels: [{key: owner}]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: zone, operator: NotIn, values: [lab]}, {key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live}}
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: bank, labels: {stage: test}}
+    expect:
+      message: 'the label owner is required'
+
+  - name: nor by losing a label
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: required-labels}
+        spec:
+          template: required-labels
+          parameters:
+            kinds: [v1/Namespace]
+            labels: [{key: owner}]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: zone, operator: NotIn, values: [lab]}, {key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live}}
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: bank, labels: {stage: live, zone: lab}}
+    expect:
+      message: 'the label owner is required'
+
+  - name: one that was selected before may keep its fault
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: required-labels}
+        spec:
+          template: required-labels
+          parameters:
+            kinds: [v1/Namespace]
+            labels: [{key: owner}]
+            namespaceSelector:
+              matchLabels: {stage: live}
+              matchExpressions: [{key: zone, operator: NotIn, values: [lab]}, {key: temporary, operator: DoesNotExist}]
+    resource:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: bank, labels: {stage: live, zone: east}}
+    request:
+      oldObject:
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: bank, labels: {stage: live}}
+    expect: {allowed: true}
+
   - name: a tenant's instance holds in its namespace
     policies:
       - apiVersion: stile.dev/v1alpha1
