@@ -23,6 +23,7 @@ pub const CANARY: &str = "canary";
 /// | `/private` | 401 unless the bearer token is good |
 /// | `/redirect?status=N&to=URL` | a redirect, by default to itself |
 /// | `/slow`, `/broken`, `/huge` | none for 20 s; 500 with text; 2 MiB of JSON |
+/// | `/status?code=N` | that status, with a JSON object |
 /// | `/zeros?thousands=N` | `{"value": "zeros"}`, with a list of that many beside it |
 /// | any other | `{"value": "PATH"}` |
 pub struct Service {
@@ -128,6 +129,8 @@ async fn answer(
         "/redirect" => HttpResponse::build(StatusCode::from_u16(number("status", 302)).unwrap_or_default())
             .insert_header(("location", query.get("to").unwrap_or(&target).as_str()))
             .finish(),
+        "/status" => HttpResponse::build(StatusCode::from_u16(number("code", 200)).unwrap_or_default())
+            .json(json!({"value": "given", "detail": CANARY})),
         "/slow" => {
             tokio::time::sleep(Duration::from_secs(20)).await;
             HttpResponse::Ok().finish()

@@ -206,11 +206,36 @@ fn http_calls_get_the_given_replies_and_never_reach_a_server() {
     with(&format!("url: '{url}?of=web&a=1', body: {{team: pay}}"), "pay").assert_ends(0, "1 passed");
     with(&format!("url: '{url}?a=1&of=web', status: 503, body: {{team: pay}}"), "nobody")
         .assert_ends(0, "1 passed");
+    with(&format!("url: '{url}?a=1&of=web', status: 404, body: {{team: pay}}"), "nobody")
+        .assert_ends(0, "1 passed");
     for reply in [format!("url: '{url}'"), format!("url: '{url}?a=1&of=web', method: POST")] {
         with(&reply, "nobody").assert_ends(1, &format!("`http` has no reply for GET {url}?a=1&of=web"));
     }
     server.set_nonblocking(true).unwrap();
     assert_eq!(server.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+}
+
+#[test]
+fn a_block_list_that_fails_is_not_taken_for_an_empty_one() {
+    let listed = "{from: http, path: body.blocked, http: {url: 'https://list.example/web'}}";
+    let policy = format!(
+        "{{apiVersion: policy.kcloudlabs.io/v1alpha1, kind: ClusterValidatePolicy, metadata: {{name: p}}, spec: {{validateRules: \
+        [{{template: {{type: condition, condition: {{cond: Exist, message: blocked, dataRef: {listed}}}}}}}]}}}}"
+    );
+    for (status, body, expect) in [
+        (200, "{blocked: true}", "message: blocked"),
+        (200, "{}", "allowed: true"),
+        (404, "{blocked: true}", "allowed: true"),
+        (404, "no such page", "allowed: true"),
+        (429, "{}", "allowed: false, errors: [answered 429]"),
+        (503, "{}", "allowed: false, errors: [answered 503]"),
+    ] {
+        run(&format!(
+            "{HEAD}policies: [{policy}]\ncases: [{{name: c, resource: {{apiVersion: v1, kind: Pod, metadata: {{name: web}}}}, \
+            http: [{{url: 'https://list.example/web', status: {status}, body: {body}}}], expect: {{{expect}}}}}]"
+        ))
+        .assert_ends(0, "1 passed");
+    }
 }
 
 #[test]

@@ -167,6 +167,38 @@ fn replies_are_cached_only_on_request() {
 }
 
 #[test]
+fn only_a_success_is_an_answer_and_404_is_absent() {
+    let service = Service::start(None).unwrap();
+    let cached = || json!({"stile.dev/http-cache-ttl": "1h"});
+    let reference = json!({"url": format!("{}/status", service.url), "params": {"code": "{{data.code}}"}});
+    let cue = format!(
+        r#"object: _
+        processing: output: {{...}}
+        processing: http: {{method: "GET", url: "{}/status?code=\(object.data.code)"}}
+        patches: [if processing.output.value != _|_ {{op: "add", path: "/metadata/labels/got", value: processing.output.value}}]"#,
+        service.url
+    );
+    let policies = [
+        policy("reference", cached(), copying("body.value", reference)),
+        policy("cue", cached(), json!({"cue": cue})),
+    ];
+    let server = Server::start(&policies.concat(), &OPEN);
+    let asked = || service.requests("/status").len();
+    for name in ["reference", "cue"] {
+        for code in ["304", "400", "401", "403", "429", "500", "503"].repeat(2) {
+            let before = asked();
+            server.assert_fails(name, json!({"code": code}), &format!("{} answered {code}", service.host));
+            assert_eq!(asked(), before + 1, "an error was cached");
+        }
+        let before = asked();
+        for (code, value) in [("404", None), ("201", Some("given"))].repeat(2) {
+            assert_eq!(server.got(name, json!({"code": code})), Ok(json!(value)));
+        }
+        assert_eq!(asked(), before + 3, "only the success is cached");
+    }
+}
+
+#[test]
 fn a_slow_service_holds_up_nothing_else_and_ends_within_the_request_deadline() {
     let service = Service::start(None).unwrap();
     let slow = copying("body.value", json!({"url": format!("{}/slow", service.url)}));

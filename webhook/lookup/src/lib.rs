@@ -128,10 +128,9 @@ impl Resolver {
             }
         }
         match &self.canned {
-            Some(canned) => canned.call(&call).map(Arc::new),
+            Some(canned) => canned.call(&call),
             None => self.http.call(&self.gate, reach, &call).await,
         }
-        .map(Some)
     }
 }
 

@@ -118,7 +118,7 @@ fn may_rewrite_a_replica_set(rule: &Rule) -> bool {
         && writes::writes(rule).iter().any(|write| write.is_under(&["spec", "template"]))
 }
 
-/// A reply counts whatever its status, so a call that goes out with no token may look like a missing value.
+/// A service may answer a call that has no token with 404, which looks like a missing value.
 fn warn_of_unused_credentials(policy: &Policy, findings: &mut Findings) {
     let mut references = policy.rules.iter().flat_map(|rule| rule.references.values());
     let is_used = references

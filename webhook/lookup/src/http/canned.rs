@@ -4,8 +4,7 @@ use std::sync::Mutex;
 
 use http::header::{HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
-use serde_json::Value;
-use stile_engine::{HttpCall, LookupError};
+use stile_engine::{Found, HttpCall, LookupError};
 use url::Url;
 
 use super::reply::Reply;
@@ -77,7 +76,7 @@ impl Canned {
         lock(&self.unanswered).clone()
     }
 
-    pub(crate) fn call(&self, call: &HttpCall) -> Result<Value, LookupError> {
+    pub(crate) fn call(&self, call: &HttpCall) -> Found {
         let url = comparable(&call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
         let is_for_it = |reply: &&CannedReply| {
             reply.url == url && reply.method.as_ref().is_none_or(|method| *method == call.method.as_str())

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use http::StatusCode;
 use serde_json::Value;
 use stile_api::normalized::{BearerAuth, Hidden, Login, Reach};
-use stile_engine::{HttpCall, LookupError};
+use stile_engine::{Found, HttpCall, LookupError};
 
 use crate::{Gate, weight};
 pub(crate) use canned::Canned;
@@ -65,25 +65,21 @@ impl Default for Http {
 }
 
 impl Http {
-    pub(crate) async fn call(
-        &self,
-        gate: &Gate,
-        reach: &Reach,
-        call: &HttpCall,
-    ) -> Result<Arc<Value>, LookupError> {
+    pub(crate) async fn call(&self, gate: &Gate, reach: &Reach, call: &HttpCall) -> Found {
         // Before anything else, so that no token is fetched for a call that may not be made.
         let url = gate.permit_url(reach, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
         let key = call.options.cache_for.map(|_| (reach.clone(), call.clone()));
         if let Some(document) = key.as_ref().and_then(|key| self.replies.get(key)) {
-            return Ok(document);
+            return Ok(Some(document));
         }
         let exchange = Exchange { clients: &self.clients, gate, reach, call };
         let reply = match &call.auth {
             Some(auth) => self.with_token(&exchange, &url, auth).await?,
             None => exchange.send_call(&url, None).await?,
         };
-        let document = Arc::new(reply.answer_to(call)?);
-        if let (Some(key), true) = (key, reply.status.is_success()) {
+        let document = reply.answer_to(call)?;
+        // A 404 is not kept, so that what was added a moment ago is found.
+        if let (Some(key), Some(document)) = (key, &document) {
             self.replies.insert(key, document.clone());
         }
         Ok(document)

@@ -3,7 +3,7 @@
 use http::StatusCode;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
-use stile_engine::{HttpCall, LookupError, MAX_JSON_VALUES, parse_json};
+use stile_engine::{Found, HttpCall, LookupError, MAX_JSON_VALUES, parse_json};
 
 pub(super) struct Reply {
     pub(super) host: String,
@@ -14,9 +14,16 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    /// What a rule sees of it.
-    pub(super) fn answer_to(&self, call: &HttpCall) -> Result<Value, LookupError> {
-        if call.wants_only_body { self.successful_body() } else { self.document() }
+    /// What a rule sees of it, which for a 404 is nothing. Any other failure is an error, whatever its
+    /// body says: a block list that is down must not look empty. A Kyverno call fails on a 404 too.
+    pub(super) fn answer_to(&self, call: &HttpCall) -> Found {
+        let answer = match self.status {
+            StatusCode::NOT_FOUND if !call.wants_only_body => return Ok(None),
+            status if !status.is_success() => return Err(self.fault("")),
+            _ if call.wants_only_body => self.json("JSON")?,
+            _ => self.document()?,
+        };
+        Ok(Some(answer.into()))
     }
 
     pub(super) fn location(&self) -> Option<&HeaderValue> {
@@ -33,10 +40,6 @@ impl Reply {
             Value::Object(members) => Ok(members),
             _ => Err(self.fault(&format!(", and not with {WANTED}"))),
         }
-    }
-
-    fn successful_body(&self) -> Result<Value, LookupError> {
-        if self.status.is_success() { self.json("JSON") } else { Err(self.fault("")) }
     }
 
     fn document(&self) -> Result<Value, LookupError> {
