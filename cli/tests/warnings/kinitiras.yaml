@@ -33,7 +33,7 @@ items:
     - targetOperations: ['*'] # difference
       overriders:
         plaintext: [{op: add, path: /metadata/annotations/port, value: 80}] # not-a-string difference
-        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}] # not-idempotent
+        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}] # not-idempotent difference
     - overriders:
         template: {type: tolerations, tolerations: [{key: a}]} # difference
     - overriders:
@@ -82,3 +82,26 @@ items:
           type: labels
           path: a
           valueRef: {from: k8s, path: /data/a, k8s: {apiVersion: v1, kind: ConfigMap, namespace: other, name: a}} # difference
+---
+apiVersion: policy.kcloudlabs.io/v1alpha1
+kind: ClusterValidatePolicy
+metadata: {name: comparisons}
+spec:
+  resourceSelectors: [{apiVersion: v1, kind: PersistentVolumeClaim}]
+  validateRules:
+  - template: {type: condition, condition: {cond: Gt, dataRef: &size {from: current, path: /spec/resources/requests/storage}, value: {string: 1Ti}}} # difference
+  - template: {type: condition, condition: {cond: Lt, dataRef: *size, valueRef: {from: old, path: spec.resources.requests.storage}}} # difference
+  - template: {type: condition, condition: {cond: Equal, dataRef: *size, value: {string: 1Ti}}}
+  - template: {type: condition, condition: {cond: Gt, dataRef: &tier {from: current, path: /metadata/labels/tier}, value: {string: gold}}}
+  - template: {type: condition, condition: {cond: Lt, dataRef: *tier, valueRef: &old {from: old, path: /metadata/labels/tier}}}
+  - template: {type: condition, condition: {cond: NotEqual, dataRef: *tier, valueRef: *old}} # difference
+  - template: {type: condition, condition: {cond: NotEqual, dataRef: *tier, value: {string: gold}}}
+---
+apiVersion: policy.kcloudlabs.io/v1alpha1
+kind: ClusterOverridePolicy
+metadata: {name: oversold-once}
+spec:
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}]
+  overrideRules:
+  - targetOperations: [CREATE]
+    overriders: {origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}]}

@@ -127,3 +127,18 @@ kind: Policy
 metadata: {name: tenant}
 spec:
   rules: [{name: a, validate: {deny: {}}, match: {resources: {kinds: [ClusterRole]}}}] # never-matches
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: expressions}
+spec:
+  rules:
+  - name: a
+    match: {resources: {kinds: [Pod]}}
+    validate:
+      deny:
+        conditions:
+        - {key: '{{ !request.object.spec.hostPID }}', operator: Equals, value: true} # difference
+        - {key: '{{ !(request.object.spec.hostPID) }}', operator: Equals, value: true}
+        - {key: "{{ semver_compare(request.name, '!=1.x') }}", operator: Equals, value: true} # difference
+        - {key: "{{ semver_compare(request.name, '>=1.x') }}", operator: Equals, value: true}

@@ -46,6 +46,10 @@ impl Query {
             Some(text) => {
                 let source = Source::new(&source.field, text);
                 let expression = names.compiler.program(&source, Expression::compile)?.program;
+                let differences = expression.differences().into_iter();
+                let warnings =
+                    differences.map(|each| Problem::in_source(&source, &each).coded(crate::Code::Difference));
+                names.compiler.warnings.extend(warnings);
                 if reads_variables {
                     check_roots(&expression, &source, is_in_braces, names)?;
                 }

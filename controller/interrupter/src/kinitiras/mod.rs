@@ -1,5 +1,6 @@
 //! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy.
 
+mod differences;
 mod http;
 mod origin;
 mod override_templates;
@@ -107,6 +108,7 @@ pub(crate) fn render_override(
             Action::Mutate(overriders::render(rule.overriders, &format!("{field}.overriders"), &mut context));
         policy.rules.push(Rule { references: context.references, ..Rule::new(field, operations, action) });
     }
+    policy.rules.iter().for_each(|rule| differences::warn_of(rule, findings));
     // kinitiras is never called twice, so its policies may rely on that.
     policy.may_run_twice = hazards::is_idempotent(&policy);
     policy
@@ -126,6 +128,7 @@ pub(crate) fn render_validate(
         let action = Action::Check(validators::render(rule, &field, &mut context));
         policy.rules.push(Rule { references: context.references, ..Rule::new(field, operations, action) });
     }
+    policy.rules.iter().for_each(|rule| differences::warn_of(rule, findings));
     policy
 }
 
