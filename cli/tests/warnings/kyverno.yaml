@@ -138,7 +138,8 @@ spec:
     validate:
       deny:
         conditions:
-        - {key: '{{ !request.object.spec.hostPID }}', operator: Equals, value: true} # difference
-        - {key: '{{ !(request.object.spec.hostPID) }}', operator: Equals, value: true}
-        - {key: "{{ semver_compare(request.name, '!=1.x') }}", operator: Equals, value: true} # difference
-        - {key: "{{ semver_compare(request.name, '>=1.x') }}", operator: Equals, value: true}
+          all:
+          - {key: '{{ !request.object.spec.hostPID }}', operator: Equals, value: true} # difference
+          - {key: '{{ !(request.object.spec.hostPID) }}', operator: Equals, value: true}
+          - {key: "{{ semver_compare(request.name, '!=1.x') }}", operator: Equals, value: true} # difference
+          - {key: "{{ semver_compare(request.name, '>=1.x') }}", operator: Equals, value: true}

@@ -45,7 +45,9 @@ pub(crate) fn render(
     for url in policy.urls() {
         settings.check_url(&policy.normalized().reach, &url.text, url.field.clone(), findings);
     }
-    findings.warnings.extend(policy.warnings().iter().map(|warning| warning.clone().coded(Code::Doubtful)));
+    findings.warnings.extend(
+        policy.warnings().iter().map(|warning| warning.clone().coded(warning.code.unwrap_or(Code::Doubtful))),
+    );
     Ok(policy)
 }
 
