@@ -1,4 +1,5 @@
 name: quantities are ordered by amount
+codes: [difference]
 policies:
   - kind: ClusterValidatePolicy
     spec: {validateRules: [{template: {type: condition, condition: {cond: Gte, dataRef: {from: current, path: /metadata/annotations/cache}, value: {string: 900Mi}, message: too large}}}]}
@@ -47,6 +48,7 @@ resource: {metadata: {labels: {version: '1.1'}}}
 denied: another version
 ---
 name: a field that has gone is unequal to the old one, on whichever side that stands
+codes: [difference]
 policies:
   - kind: ClusterValidatePolicy
     spec:
@@ -57,6 +59,7 @@ old: {metadata: {labels: {tier: gold}}}
 denied: 'p0: first; denied by ClusterValidatePolicy p0: second'
 ---
 name: a field that the old object lacks may be set
+codes: [difference]
 policies:
   - kind: ClusterValidatePolicy
     spec: {validateRules: [{template: {type: condition, condition: {cond: NotEqual, dataRef: {from: current, path: /metadata/labels/tier}, valueRef: {from: old, path: /metadata/labels/tier}}}}]}
@@ -65,7 +68,7 @@ old: {}
 patch: []
 ---
 name: an update multiplies only the amounts that it changes, of the container with the same name
-codes: [not-idempotent]
+codes: [difference, not-idempotent]
 policies:
   - kind: ClusterOverridePolicy
     spec:
@@ -76,7 +79,7 @@ old: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: 
 patch: [{op: replace, path: /spec/template/spec/containers/1/resources/requests/cpu, value: 57m}]
 ---
 name: an amount that one rule has brought to the stored one is still multiplied by the next
-codes: [not-idempotent]
+codes: [difference, not-idempotent]
 policies:
   - kind: ClusterOverridePolicy
     spec:
