@@ -41,7 +41,7 @@ pub use decide::{Admission, Share, Stage, admit, admit_with, decide, decide_shar
 pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
 pub use footprint::footprint;
-pub use guards::RUNAWAY_REPLICA_SETS;
+pub use guards::{ImmutableField, WrongType, immutable_fields, wrong_types};
 pub use json_text::{JsonText, MAX_JSON_VALUES, parse_json};
 pub use lookups::{
     ClusterCall, Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester,

@@ -1,10 +1,13 @@
 //! Keeps an annotation that holds a JSON copy of the object in step with the patches to the object.
 //! `kubectl apply` compares a manifest with such a copy, to tell which fields its user has dropped.
 
+use json_patch::jsonptr::Pointer;
 use serde_json::Value;
-use stile_api::normalized::PatchOptions;
+use stile_api::normalized::{Operation, PatchOptions};
 use stile_lang::Budget;
 
+use crate::Request;
+use crate::guards::{Repeats, schema_of};
 use crate::json_text::parse_text;
 use crate::pace::{Pace, hold};
 use crate::patch::{Action, Document, Edit, Mark, STRICT};
@@ -16,6 +19,7 @@ pub(crate) type Replay = Vec<(Edit, PatchOptions)>;
 
 pub(crate) struct Mirror<'a> {
     pub(crate) annotation: &'a str,
+    request: &'a Request<'a>,
     /// The annotation before any replay.
     original: String,
     /// None once the copy has turned out not to be JSON, or an edit has failed on it.
@@ -23,14 +27,19 @@ pub(crate) struct Mirror<'a> {
 }
 
 impl<'a> Mirror<'a> {
-    pub(crate) fn new(annotation: &'a str, subject: &Subject<'_>, pace: Option<&Pace>) -> Self {
+    pub(crate) fn new(
+        annotation: &'a str,
+        request: &'a Request<'a>,
+        subject: &Subject<'_>,
+        pace: Option<&Pace>,
+    ) -> Self {
         let original = metadata_text(subject.root(), &["annotations", annotation]).unwrap_or_default();
         let copy = parse_text(original)
             .ok()
             .filter(Value::is_object)
             .inspect(|copy| hold(pace, copy))
             .map(Document::new);
-        Self { annotation, original: original.to_owned(), copy }
+        Self { annotation, request, original: original.to_owned(), copy }
     }
 
     pub(crate) fn is_following(&self) -> bool {
@@ -41,12 +50,24 @@ impl<'a> Mirror<'a> {
     pub(crate) fn replay(&mut self, edits: &Replay, budget: &Budget) -> bool {
         let Some(copy) = &mut self.copy else { return false };
         let mark = copy.mark();
-        let succeeded =
+        let mut succeeded =
             edits.iter().all(|(edit, options)| edit.clone().apply(copy, *options, budget).is_ok());
+        // Unless the client has just written the copy anew, it holds the earlier insertions too.
+        if succeeded && self.request.operation == Operation::Update {
+            succeeded = Repeats::find(copy, mark, schema_of(self.request), None, budget)
+                .is_ok_and(|repeats| repeats.take_back(copy, mark, budget).is_ok());
+        }
         if !succeeded {
             copy.undo_to(mark);
         }
         succeeded
+    }
+
+    /// Takes back the edits at and under a path, which were left out of the object.
+    pub(crate) fn take_back(&mut self, path: &str) {
+        if let (Some(copy), Ok(path)) = (&mut self.copy, Pointer::parse(path)) {
+            copy.undo_within(Mark::default(), path);
+        }
     }
 
     pub(crate) fn give_up(&mut self) {

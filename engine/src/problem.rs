@@ -35,15 +35,15 @@ pub enum Code {
     NeverMatches,
     /// A field or a rule does nothing.
     NoEffect,
-    /// Each update changes the object further.
+    /// No warning has it any more, but `--ignore` takes its name.
     NotIdempotent,
     /// A loop of merges adds init containers in reverse order.
     InitOrder,
-    /// A label or an annotation is given something other than text.
+    /// A field that takes a string is given something other than text.
     NotAString,
-    /// An update patches what an existing Pod cannot change.
+    /// A rule for updates alone patches what an existing Pod cannot change.
     ImmutablePod,
-    /// The template of a Deployment's ReplicaSet is patched.
+    /// No warning has it any more, but `--ignore` takes its name.
     ReplicaSet,
     /// Anything else that is unlikely to be meant.
     Doubtful,

@@ -68,7 +68,7 @@ old: {}
 patch: []
 ---
 name: an update multiplies only the amounts that it changes, of the container with the same name
-codes: [difference, not-idempotent]
+codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     spec:
@@ -79,7 +79,7 @@ old: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: 
 patch: [{op: replace, path: /spec/template/spec/containers/1/resources/requests/cpu, value: 57m}]
 ---
 name: an amount that one rule has brought to the stored one is still multiplied by the next
-codes: [difference, not-idempotent]
+codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     spec:

@@ -47,7 +47,6 @@ has: {/spec/a: x}
 warns: which kinitiras never did
 ---
 name: under NotIn an absent field is the empty string
-codes: [immutable-pod]
 policies:
   - kind: ClusterOverridePolicy
     spec:

@@ -50,7 +50,7 @@ resource: {kind: Service}
 denied: 'overriders.template: the object has no pod spec'
 ---
 name: oversell leaves alone what has no limit, and keeps a request of zero
-codes: [difference, immutable-pod]
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:
@@ -64,7 +64,7 @@ resource:
 has: {/spec/containers/0/resources/requests: {cpu: 2250m, memory: 1Gi}, /spec/containers/1/resources/requests: {cpu: 0m, memory: 250500}}
 ---
 name: a limit that is no quantity is an error
-codes: [difference, immutable-pod]
+codes: [difference]
 policies:
   - kind: OverridePolicy
     spec:

@@ -20,25 +20,21 @@ patch: []
 name: two anchored entries each reach their own containers
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{(name): '*', tty: true}, {(image): 'proxy:*', stdin: true}]}}}}]
 has: {/spec/containers: [{name: app, image: 'app:1', tty: true}, {name: proxy, image: 'proxy:2', tty: true, stdin: true}]}
-codes: [immutable-pod]
 ---
 name: a default is decided for each item
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{(name): '*', +(workingDir): /tmp}]}}}}]
 resource: {spec: {containers: [{name: a}, {name: b, workingDir: /own}, {name: c}]}}
 has: {/spec/containers: [{name: a, workingDir: /tmp}, {name: b, workingDir: /own}, {name: c, workingDir: /tmp}]}
-codes: [immutable-pod]
 ---
 name: a named entry with a default is for that name alone, and adds no item
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: app, +(tty): true}, {name: new, +(tty): true}]}}}}]
 has: {/spec/containers: [{name: app, image: 'app:1', tty: true}, {name: proxy, image: 'proxy:2'}]}
-codes: [immutable-pod]
 ---
 name: a wildcard name beside an anchor is a condition
 rules:
   - mutate: {patchStrategicMerge: {spec: {containers: [{name: '*', +(tty): true}]}}}
   - mutate: {patchStrategicMerge: {spec: {containers: [{name: 'a*', (image): '*:*', stdin: true}]}}}
 has: {/spec/containers: [{name: app, image: 'app:1', tty: true, stdin: true}, {name: proxy, image: 'proxy:2', tty: true}]}
-codes: [immutable-pod]
 ---
 name: a pasted key cannot cancel a merge
 rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {a: b, '{{request.object.spec.hostname}}': c}}}}}]
@@ -56,7 +52,7 @@ resource: {spec: {hostname: app}}
 has: {/metadata/labels: {app: web, web: a}}
 ---
 name: items that a name does not find are changed where they are
-codes: [difference, immutable-pod]
+codes: [difference]
 rules:
   - mutate:
       patchStrategicMerge:
@@ -74,25 +70,21 @@ has:
 name: a condition is never written
 rules: [{mutate: {patchStrategicMerge: {metadata: {(labels): {app: 'w*'}}, spec: {(containers): [{name: '*'}], priority: 1}}}}]
 patch: [{op: add, path: /spec/priority, value: 1}]
-codes: [immutable-pod]
 ---
 name: a global anchor that no item meets cancels the whole merge
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{<(image): 'other/*'}], priority: 1}}}}]
 patch: []
-codes: [immutable-pod]
 ---
 name: a port is told by its protocol too
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: a, ports: [{containerPort: 2, protocol: TCP, name: b}, {containerPort: 2, protocol: UDP}]}]}}}}]
 resource: {spec: {containers: [{name: a, ports: [{containerPort: 1, protocol: TCP}, {containerPort: 2, protocol: TCP}]}]}}
 has:
   /spec/containers/0/ports: [{containerPort: 1, protocol: TCP}, {containerPort: 2, protocol: TCP, name: b}, {containerPort: 2, protocol: UDP}]
-codes: [immutable-pod]
 ---
 name: variables of one name are both kept, and both changed
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{name: a, env: [{name: A, value: x}]}]}}}}]
 resource: {spec: {containers: [{name: a, env: [{name: A, value: '1'}, {name: B, value: $(A)}, {name: A, value: '2'}]}]}}
 has: {/spec/containers/0/env: [{name: A, value: x}, {name: B, value: $(A)}, {name: A, value: x}]}
-codes: [immutable-pod]
 ---
 name: an item with no merge key is an error, and does not empty the list
 rules: [{mutate: {patchStrategicMerge: {spec: {containers: [{image: x}]}}}}]
@@ -101,7 +93,6 @@ denied: 'rule r0: spec.rules[0].mutate.patchStrategicMerge: /spec/containers is 
 name: directives delete and replace
 rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {$patch: replace, a: b}}, spec: {containers: [{name: app, $patch: delete}, {name: proxy, $patch: replace, tty: true}]}}}}]
 has: {/metadata/labels: {a: b}, /spec/containers: [{name: proxy, tty: true}]}
-codes: [immutable-pod]
 ---
 name: a label or an annotation becomes text
 codes: [difference]
@@ -116,10 +107,8 @@ rules:
     mutate: {patchStrategicMerge: {spec: {a: '{{request.object.spec.text}}', b: 'x{{request.object.spec.text}}', c: '\{{ secret }}'}}}
 resource: {spec: {text: '{{ secret }}'}}
 has: {/spec/a: '{{ secret }}', /spec/b: 'x{{ secret }}', /spec/c: '{{ secret }}'}
-codes: [immutable-pod]
 ---
 name: a value cannot add an operation to a JSON patch
-codes: [immutable-pod]
 rules:
   - mutate:
       patchesJson6902: |-
@@ -135,7 +124,6 @@ patch:
   - {op: add, path: /spec/b, value: "x\"\n- {op: add, path: /spec/hostPID, value: true}"}
 ---
 name: an unquoted variable in a JSON patch is read as YAML, and a quoted one is text
-codes: [immutable-pod]
 rules:
   - mutate:
       patchesJson6902: |-
@@ -149,10 +137,8 @@ rules:
     mutate: {patchStrategicMerge: {spec: {size: '{{ sizes."{{request.object.spec.text}}" || ''none'' }}'}}}
 resource: {spec: {text: 'x" || secret || "x'}}
 has: {/spec/size: none}
-codes: [immutable-pod]
 ---
 name: a binding keeps its first value while later loops see the changes
-codes: [immutable-pod]
 rules:
   - context: [{name: before, variable: {jmesPath: length(request.object.spec.containers)}}]
     preconditions: [{key: '{{before}}', operator: GreaterThan, value: 1}]
@@ -178,7 +164,6 @@ rules:
   - mutate: {patchStrategicMerge: {spec: {a: 1}}}
   - mutate: {patchStrategicMerge: {spec: {b: 1}}}
 patch: [{op: add, path: /spec/a, value: 1}]
-codes: [immutable-pod]
 ---
 name: a nested loop is copied for controllers
 rules:
@@ -193,7 +178,6 @@ name: the copy for controllers spares a Deployment's ReplicaSet
 rules: [{mutate: {patchStrategicMerge: {spec: {priority: 1}}}}]
 resource: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{kind: Deployment, name: web}]}, spec: {template: {spec: {}}}}
 patch: []
-codes: [immutable-pod]
 ---
 name: and is not for the other kinds of the rule
 rules: [{match: {any: [{resources: {kinds: [Pod]}}, {resources: {kinds: [Service]}}]}, mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}}]
@@ -209,7 +193,7 @@ warns: was skipped here, and applies to the Pods
 name: a rule that may change the template of a ReplicaSet is warned of
 rules: [{match: {resources: {kinds: [ReplicaSet]}}, mutate: {patchStrategicMerge: {spec: {template: {spec: {priority: 1}}}}}}]
 patch: []
-warns: may change a ReplicaSet
+warns: the template of a Deployment's ReplicaSet is left as it is
 ---
 name: an apiCall reads one object, a list with a query, or else its default
 rules:
@@ -225,10 +209,8 @@ cluster:
   - {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: b, labels: {team: bank}}}
   - {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: c, labels: {team: shop}}}
 has: {/spec/found: [[a], none, 0]}
-codes: [immutable-pod]
 ---
 name: each element can make a look-up of its own
-codes: [immutable-pod]
 rules:
   - mutate:
       foreach:
@@ -247,7 +229,6 @@ rules:
 resource: {spec: {text: ../secrets/a}}
 cluster: [{apiVersion: v1, kind: Secret, metadata: {name: a}}]
 denied: 'context[0].apiCall: the path has a segment'
-codes: [immutable-pod]
 ---
 name: a Policy reads only its own namespace, and a default does not hide the refusal
 policies:
@@ -275,7 +256,6 @@ rules:
       - *again
     mutate: {patchStrategicMerge: {spec: {a: '{{a}}'}}}
 denied: limit was exceeded
-codes: [immutable-pod]
 ---
 name: a policy that is undone does not stop ModRules' changes from reaching the last applied configuration
 policies:

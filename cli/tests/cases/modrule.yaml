@@ -21,7 +21,7 @@ policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchVa
 denied: default/p0
 ---
 name: captured keys are escaped, and removals go last to first
-codes: [difference, immutable-pod]
+codes: [difference]
 policies:
   - kind: ModRule
     spec:
@@ -70,7 +70,7 @@ patch: []
 warns: only the API server changes managedFields
 ---
 name: changes to syntheticRefs are seen by later tiers, and by no other dialect or client
-codes: [difference, immutable-pod]
+codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, executionTier: -1, match: [{select: $.kind}], patch: [{op: add, path: /syntheticRefs/namespace/note, value: x}]}}
   - kind: ModRule
@@ -145,7 +145,7 @@ policies: [{kind: ModRule, metadata: {annotations: {stile.dev/failurepolicy: Fai
 invalid: 'unknown annotation; did you mean `stile.dev/failure-policy`?'
 ---
 name: a tenant's changes to syntheticRefs are hidden from the platform's rules
-codes: [not-idempotent]
+codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$["syntheticRefs","x"]', path: '/#0/namespace'}]}}
   - kind: ModRule
@@ -161,7 +161,7 @@ cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {c
 has: {/spec/seenBy: [platform]}
 ---
 name: an item with several results in it is removed once
-codes: [difference, immutable-pod]
+codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$.spec.containers[*].ports[*]', path: '/spec/containers/#0'}]}}
 resource: {spec: {containers: [{name: a, ports: [1, 2]}, {name: b}]}}
@@ -209,12 +209,6 @@ resource: &going {metadata: {deletionTimestamp: '2030-01-01T00:00:00Z', finalize
 old: *going
 patch: []
 warns: can gain no finalizer
----
-name: changing the template of a Deployment's ReplicaSet draws a warning
-policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind, matchValue: ReplicaSet}], patch: [{op: add, path: /spec/template/spec/hostPID, value: 'false'}]}}]
-resource: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{kind: Deployment}]}}
-has: {/spec/template/spec/hostPID: false}
-warns: 'spec.patch[0]: may change a ReplicaSet'
 ---
 name: a tenant's failed rule does not cut it off from what the platform adds to syntheticRefs later
 policies:

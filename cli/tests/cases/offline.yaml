@@ -32,7 +32,7 @@ name: what a mutation adds has its defaults when the checks run
 rules:
   - mutate: {patchesJson6902: "[{op: add, path: /spec/containers/0, value: {name: first, image: first:1}}]"}
   - validate: {pattern: {spec: {containers: [{imagePullPolicy: IfNotPresent}]}}}
-codes: [immutable-pod, not-idempotent]
+codes: [difference]
 patch: [{op: add, path: /spec/containers/0, value: {name: first, image: "first:1"}}]
 ---
 name: a write under a parent that only the defaults made brings that parent, and no other default

@@ -33,19 +33,19 @@ items:
     - targetOperations: ['*'] # difference
       overriders:
         plaintext: [{op: add, path: /metadata/annotations/port, value: 80}] # not-a-string difference
-        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}] # not-idempotent difference
+        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}] # difference
     - overriders:
         template: {type: tolerations, tolerations: [{key: a}]} # difference
     - overriders:
         template: {type: labels, path: a, value: {string: 'a\b'}} # difference
     - overriders:
-        cue: 'patches: [{op: "add", path: "/metadata/finalizers/-", value: "a"}]' # not-idempotent
+        cue: 'patches: [{op: "add", path: "/metadata/finalizers/-", value: "a"}]' # difference
     - overriders:
         cue: 'object: _, patches: [if object.metadata.finalizers == _|_ {op: "add", path: "/metadata/finalizers/-", value: "a"}]'
     - overriders:
         cue: 'patches: [{op: "add", path: "/metadata/labels/a", value: true}]' # not-a-string
     - overriders:
-        cue: 'patches: [{path: "/metadata/finalizers/-", op: "add", value: "a"}]' # not-idempotent
+        cue: 'patches: [{path: "/metadata/finalizers/-", op: "add", value: "a"}]' # difference
     - overriders:
         cue: 'patches: [{op: "add", path: "/metadata/annotations", value: {a: true}}]' # not-a-string
 - metadata: {name: pods}
@@ -53,7 +53,7 @@ items:
     resourceSelectors: [{apiVersion: v1, kind: Pod}]
     overrideRules:
     - overriders:
-        template: {type: resources, resources: {limits: {cpu: 1}}} # immutable-pod
+        template: {type: resources, resources: {limits: {cpu: 1}}}
     - targetOperations: [CREATE]
       overriders:
         template: {type: tolerations, operation: remove, tolerations: [{key: a}, {key: b}]} # difference

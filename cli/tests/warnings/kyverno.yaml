@@ -8,21 +8,21 @@ items:
     - name: one-init-container
       match: &pods {any: [{resources: {kinds: [Pod]}}]}
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # difference immutable-pod
+        patchStrategicMerge: {spec: {initContainers: [{name: setup, tty: true}]}} # difference
     - name: some-init-containers
       match: *pods
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # difference immutable-pod
+        patchStrategicMerge: {spec: {initContainers: [{(image): '*:latest', tty: true}]}} # difference
     - name: all-init-containers
       match: *pods
       mutate:
-        patchStrategicMerge: {spec: {initContainers: [{(name): '*', tty: true}], containers: [{name: app, tty: true}]}} # immutable-pod
+        patchStrategicMerge: {spec: {initContainers: [{(name): '*', tty: true}], containers: [{name: app, tty: true}]}}
     - name: loops
       match: *pods
       mutate:
         foreach:
         - list: request.object.spec.initContainers
-          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # immutable-pod
+          patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}}
         - list: request.object.spec.initContainers
           order: Ascending
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # difference
@@ -53,7 +53,7 @@ items:
       mutate: {patchStrategicMerge: {metadata: {labels: {a: "{{ request.object.metadata.name || 'b' }}"}}}}
     - name: on-update
       match: {any: [{resources: {kinds: [Pod], operations: [CREATE, UPDATE]}}]}
-      mutate: {patchStrategicMerge: {spec: {priorityClassName: low}}} # immutable-pod
+      mutate: {patchStrategicMerge: {spec: {priorityClassName: low}}}
     - name: images-on-update
       match: {any: [{resources: {kinds: [Pod], operations: [UPDATE]}}]}
       mutate: {patchStrategicMerge: {spec: {containers: [{name: app, image: a}]}}}
@@ -63,7 +63,7 @@ items:
     - name: appends
       match: &services {any: [{resources: {kinds: [Service]}}]}
       mutate:
-        patchesJson6902: '[{op: add, path: /spec/ports/-, value: {name: "{{ request.name }}"}}]' # not-idempotent
+        patchesJson6902: '[{op: add, path: /spec/ports/-, value: {name: "{{ request.name }}"}}]' # difference
     - name: appends-if-absent
       match: *services
       preconditions: {all: [{key: 80, operator: AnyNotIn, value: '{{ request.object.spec.ports[].port }}'}]}
@@ -76,14 +76,6 @@ items:
       match: *services
       preconditions: {all: [{key: '{{ request.operation }}', operator: NotEquals, value: UPDATE}]}
       mutate: *append
-    - name: appends-on-update
-      match: *services
-      preconditions: {all: [{key: '{{ request.operation }}', operator: Equals, value: UPDATE}]}
-      mutate: {patchesJson6902: '[{op: add, path: /spec/ports/-, value: {port: 80}}]'} # not-idempotent
-    - name: appends-to-a-long-list
-      match: *services
-      preconditions: {all: [{key: '{{ length(request.object.spec.ports) }}', operator: GreaterThan, value: 0}]}
-      mutate: {patchesJson6902: '[{op: add, path: /spec/ports/-, value: {port: 80}}]'} # not-idempotent
     - name: excludes-all
       match: *services
       exclude: {resources: {kinds: [Service, Secret]}} # never-matches
@@ -95,14 +87,14 @@ items:
     - name: replaces-what-is-always-there
       match: *services
       mutate: {patchesJson6902: '[{op: replace, path: /spec/type, value: ClusterIP}]'}
-    - name: replica-sets # replica-set
+    - name: replica-sets
       match: {any: [{resources: {kinds: [ReplicaSet]}}]}
-      mutate: {patchStrategicMerge: {spec: {template: {spec: {hostname: a}}}}}
+      mutate: {patchStrategicMerge: {spec: {template: {spec: {hostname: a}}}}} # difference
 - metadata:
     name: replica-sets-alone
     annotations: {pod-policies.kyverno.io/autogen-controllers: ReplicaSet} # difference
   spec:
-    rules: [{name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}] # immutable-pod
+    rules: [{name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}]
 - metadata: {name: selectors}
   spec:
     rules:

@@ -9,7 +9,7 @@ items:
     - &deployments {select: $.kind, matchValue: Deployment}
     - {select: '$.spec.template.spec.containers[*].image', matchRegex: nginx}
     patch:
-    - &sidecar {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # not-idempotent
+    - &sidecar {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # difference
 - metadata: {name: appends-on-create}
   spec: {type: Patch, admissionOperations: [CREATE], match: [*deployments], patch: [*sidecar]}
 - metadata: {name: appends-if-absent}
@@ -29,7 +29,7 @@ items:
     type: Patch
     match: [*deployments, {select: '$.metadata.labels.app', matchValue: web}]
     patch:
-    - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # not-idempotent
+    - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # difference
     - {op: add, path: /metadata/labels/app, value: web}
     - {op: add, path: /spec/template/metadata/labels, value: '{a: b}'}
 - metadata: {name: appends-to-a-short-list}
@@ -42,7 +42,7 @@ items:
     type: Patch
     match: [{select: $.spec.containers}]
     patch:
-    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Always} # immutable-pod
+    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Always}
 - metadata: {name: appends-to-a-new-list}
   spec:
     type: Patch
@@ -68,14 +68,14 @@ items:
     - {op: replace, path: /spec/containers/0/image, value: a}
     - {op: add, path: /metadata/labels/a, value: a}
     - {op: add, path: /spec/activeDeadlineSeconds, value: '5'}
-    - {op: add, path: /spec/nodeSelector/zone, value: a} # immutable-pod
+    - {op: add, path: /spec/nodeSelector/zone, value: a}
 - metadata: {name: new-pods}
   spec: {type: Patch, admissionOperations: [CREATE], match: [*pods], patch: [{op: add, path: /spec/hostname, value: a}]}
 - metadata: {name: replica-sets}
   spec:
     type: Patch
     match: [{select: $.kind, matchValue: ReplicaSet}]
-    patch: [{op: add, path: /spec/template/spec/hostname, value: a}] # replica-set
+    patch: [{op: add, path: /spec/template/spec/hostname, value: a}] # difference
 - metadata: {name: kinds}
   spec:
     type: Reject
@@ -123,3 +123,28 @@ items:
     - {op: add, path: /spec/a, value: '{{ hasKey .Target.spec "a" }}'}
     - {op: add, path: /spec/a, value: '{{ $_ := set .Target.spec "a" 1 }}'} # difference
     - {op: add, path: /spec/a, value: '{id: 12345678901234567}'} # difference
+- metadata: {name: types}
+  spec:
+    type: Patch
+    match: [*deployments]
+    admissionOperations: [CREATE]
+    patch:
+    - {op: add, path: /spec/template/spec/containers/0/env/-1, value: '{name: PORT, value: 80}'} # not-a-string
+    - {op: add, path: /spec/replicas, value: '"2"'} # doubtful
+    - {op: add, path: /spec/strategy/rollingUpdate/maxSurge, value: '1'}
+    - {op: add, path: /spec/selector/matchLabels/a, value: b}
+- metadata: {name: immutable}
+  spec:
+    type: Patch
+    match: [{select: $.kind, matchValue: StatefulSet}]
+    patch:
+    - {op: add, path: /spec/template/spec/hostname, value: a}
+    - {op: add, path: /spec/serviceName, value: a} # difference
+- metadata: {name: existing-pods}
+  spec:
+    type: Patch
+    admissionOperations: [UPDATE]
+    match: [*pods]
+    patch:
+    - {op: replace, path: /spec/containers/0/image, value: a}
+    - {op: add, path: /spec/hostname, value: a} # immutable-pod

@@ -34,13 +34,13 @@ pub(crate) fn render(
     };
     let mut draft = rendered.unwrap_or_else(|| outline(header, settings));
     draft.mode = settings.forced_mode.unwrap_or(draft.mode);
-    hazards::warn(&draft, findings);
     settings.check_tier(&draft, header.tier_field(), findings);
 
     let policy = CompiledPolicy::compile(draft.clone()).map_err(|problems| {
         findings.errors.extend(problems);
         Box::new(draft)
     })?;
+    hazards::warn(&policy, findings);
     kyverno::warn_of_copies(&policy, findings);
     for url in policy.urls() {
         settings.check_url(&policy.normalized().reach, &url.text, url.field.clone(), findings);

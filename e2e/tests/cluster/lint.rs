@@ -55,12 +55,12 @@ fn kubectl_apply_gives_the_warnings_of_lint(world: &mut World) {
     offline.sort();
     online.sort();
     assert_eq!(online, offline);
-    for code in ["not-idempotent", "immutable-pod", "not-a-string", "difference", "never-matches"] {
+    for code in ["not-a-string", "difference", "never-matches"] {
         assert_has(&online.concat(), &format!("[{code}]"));
     }
     assert_has(
         world.wait_for_reason("modrule a", "LoadedWithWarnings")["message"].as_str().unwrap(),
-        "[not-idempotent]",
+        "[not-a-string]",
     );
 }
 

@@ -2,17 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use json_patch::jsonptr::Token;
 use serde_json::Value;
 
-use super::{Correction, agree_but_for, items, keys, member};
-use crate::Amount;
+use super::corrections::{Correction, Update};
+use super::{agree_but_for, items, keys, member};
 
+pub(super) const EPHEMERAL_CONTAINERS: &str = "/spec/ephemeralContainers";
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 const REQUIRED_NODE_TERMS: &str =
     "/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
 
-pub(super) fn refused_changes(old: &Value, arrived: &Value, result: &Value) -> Vec<Correction> {
-    let [old, arrived, result] = [old, arrived, result].map(|pod| member(pod, "spec"));
+pub(super) fn refused_changes(update: Update<'_>) -> Vec<Correction> {
+    let Update { old, sent: arrived, made: result } = update.at("/spec");
     let corrections = keys(arrived, result).filter_map(|key| {
         let (sent, made) = (member(arrived, key), member(result, key));
         // If the client's own value would be refused, the rule may be what puts the stored one back, as when
@@ -20,10 +22,21 @@ pub(super) fn refused_changes(old: &Value, arrived: &Value, result: &Value) -> V
         if sent == made || is_accepted(old, key, made) || !is_accepted(old, key, sent) {
             return None;
         }
-        let value = salvage(key, sent, made);
-        Some(Correction { parent: "spec", key: key.clone(), is_a_loss: !stores_alike(&value, made), value })
+        Some(Correction {
+            path: format!("/spec/{}", Token::new(key).encoded()),
+            value: salvage(key, sent, made),
+        })
     });
     corrections.collect()
+}
+
+/// A write to the subresource `ephemeralcontainers` may add containers, but not change those that are there.
+pub(super) fn refused_changes_to_ephemeral_containers(update: Update<'_>) -> Vec<Correction> {
+    let Update { old, sent, made } = update.at(EPHEMERAL_CONTAINERS);
+    let old_names: HashSet<_> = items(old).iter().map(|container| member(container, "name")).collect();
+    let is_old = |container: &&Value| old_names.contains(member(container, "name"));
+    let kept = items(sent).iter().filter(is_old).chain(items(made).iter().filter(|each| !is_old(each)));
+    vec![Correction { path: EPHEMERAL_CONTAINERS.to_owned(), value: kept.cloned().collect() }]
 }
 
 fn is_accepted(old_spec: &Value, key: &str, new: &Value) -> bool {
@@ -88,22 +101,4 @@ fn salvage(key: &str, sent: &Value, made: &Value) -> Value {
         _ => {}
     }
     value
-}
-
-/// Whether two values differ only in how they spell quantities and zero values.
-pub(crate) fn stores_alike(a: &Value, b: &Value) -> bool {
-    let is_zero = |value: &Value| matches!(value, Value::Null | Value::Bool(false)) || value == "";
-    match (a, b) {
-        (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
-            keys(a, b).all(|key| stores_alike(member(a, key), member(b, key)))
-        }
-        (Value::Array(_), Value::Array(_) | Value::Null) | (Value::Null, Value::Array(_)) => {
-            items(a).len() == items(b).len() && items(a).iter().zip(items(b)).all(|(a, b)| stores_alike(a, b))
-        }
-        _ => {
-            a == b
-                || is_zero(a) && is_zero(b)
-                || Amount::from_json(a).is_some_and(|a| Some(a) == Amount::from_json(b))
-        }
-    }
 }

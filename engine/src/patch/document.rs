@@ -54,6 +54,29 @@ impl Document {
         self.journal.iter().skip(mark.0).map(|entry| &entry.change)
     }
 
+    /// Each change, with the value that it replaced or removed.
+    pub(crate) fn changes_and_displaced_since(
+        &self,
+        mark: Mark,
+    ) -> impl Iterator<Item = (&PatchOperation, Option<&Value>)> {
+        let entries = self.journal.iter().skip(mark.0);
+        entries.map(|entry| (&entry.change, entry.displaced.as_ref().map(|(value, _)| value)))
+    }
+
+    /// A copy of what was at `path` at `mark`, unless that has been written whole since. No index may lead to it.
+    pub(crate) fn value_before(&self, mark: Mark, path: &Pointer) -> Option<Value> {
+        if self.changes_since(mark).any(|change| path.starts_with(change.path())) {
+            return None;
+        }
+        let mut value = path.resolve(&self.root).ok()?.clone();
+        for Entry { change, displaced, .. } in self.journal.iter().skip(mark.0).rev() {
+            if change.path().starts_with(path) {
+                undo(&mut value, change.path().strip_prefix(path)?, change, displaced.clone());
+            }
+        }
+        Some(value)
+    }
+
     pub(crate) fn bytes_since(&self, mark: Mark) -> u64 {
         self.journal.iter().skip(mark.0).map(|entry| entry.bytes).sum()
     }
@@ -105,15 +128,33 @@ impl Document {
     /// Takes back every change made since `mark`, key order included.
     pub(crate) fn undo_to(&mut self, mark: Mark) {
         for Entry { change, displaced, .. } in self.journal.drain(mark.0..).rev() {
-            let path = change.path();
-            if let (PatchOperation::Replace(_), Ok(target)) = (&change, path.resolve_mut(&mut self.root)) {
-                *target = displaced.unwrap_or_default().0;
-            } else if let Some((parent, last)) = parent_of(&mut self.root, path) {
-                match displaced {
-                    Some((value, position)) => drop(insert(parent, &last, Some(position), value)),
-                    None => drop(take(parent, &last)),
-                }
-            }
+            undo(&mut self.root, change.path(), &change, displaced);
+        }
+    }
+
+    /// Takes back only the changes at and under `path`, and none if a parent of it was written after one of them.
+    /// No index may lead to it.
+    pub(crate) fn undo_within(&mut self, mark: Mark, path: &Pointer) {
+        let is_within = |change: &PatchOperation| change.path().starts_with(path);
+        let is_above = |change: &PatchOperation| !is_within(change) && path.starts_with(change.path());
+        if self.changes_since(mark).skip_while(|change| !is_within(change)).any(is_above) {
+            return;
+        }
+        let entries: Vec<_> = self.journal.extract_if(mark.0.., |entry| is_within(&entry.change)).collect();
+        for Entry { change, displaced, .. } in entries.into_iter().rev() {
+            undo(&mut self.root, change.path(), &change, displaced);
+        }
+    }
+}
+
+/// Takes back the latest change, which was made at `path` from `root`.
+fn undo(root: &mut Value, path: &Pointer, change: &PatchOperation, displaced: Option<(Value, usize)>) {
+    if let (PatchOperation::Replace(_), Ok(target)) = (change, path.resolve_mut(root)) {
+        *target = displaced.unwrap_or_default().0;
+    } else if let Some((parent, last)) = parent_of(root, path) {
+        match displaced {
+            Some((value, position)) => drop(insert(parent, &last, Some(position), value)),
+            None => drop(take(parent, &last)),
         }
     }
 }

@@ -176,7 +176,9 @@ impl<'a> Session<'a> {
         self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
         let mark = self.subject.document.mark();
         let mirror = policy.mirror_annotation.as_deref().map(|annotation| {
-            &*self.mirror.get_or_insert_with(|| Mirror::new(annotation, &self.subject, self.context.pace))
+            &*self.mirror.get_or_insert_with(|| {
+                Mirror::new(annotation, self.request, &self.subject, self.context.pace)
+            })
         });
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
         let has_forked = policy.reach != Reach::Cluster
@@ -214,9 +216,14 @@ impl<'a> Session<'a> {
         for step in &rule.steps {
             step.run(self, policy, &rule.field, replay.as_deref_mut()).await?;
         }
-        guards::check_metadata_types(&mut self.subject, mark, &rule.field, policy.writes_labels_as_text)?;
-        guards::check_namespace(&self.subject, mark, &rule.field, &policy.reach)?;
+        guards::review_rule(self, policy, &rule.field, mark).await?;
         self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field)
+    }
+
+    /// Overrules the rules on one member of a map. With `is_undone`, none of their work on it is left.
+    pub(crate) fn correct(&mut self, path: &str, value: Value, is_undone: bool) {
+        self.subject.correct(path, Some(value).filter(|value| !value.is_null()));
+        self.mirror.iter_mut().filter(|_| is_undone).for_each(|mirror| mirror.take_back(path));
     }
 
     /// Ends a policy whose changes since `mark` can no longer be undone.

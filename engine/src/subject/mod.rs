@@ -80,12 +80,20 @@ impl<'a> Subject<'a> {
         without_managed_fields(self.raw).ok().map(|(arrived, _)| arrived)
     }
 
-    /// Overrules the rules on one member of a top-level map.
-    pub(crate) fn correct(&mut self, parent: &str, key: &str, value: Option<Value>) {
-        if let Some(Value::Object(parent)) = self.document.unrecorded().get_mut(parent) {
-            restore(parent, key, value);
-            self.is_corrected = true;
+    /// Overrules the rules on one member of a map.
+    pub(crate) fn correct(&mut self, path: &str, value: Option<Value>) {
+        let Ok(path) = Pointer::parse(path) else { return };
+        let root = self.document.unrecorded();
+        match (value, path.split_back()) {
+            (Some(value), _) => drop(path.assign(root, value)),
+            (None, Some((parent, key))) => {
+                if let Ok(Value::Object(parent)) = parent.resolve_mut(root) {
+                    parent.shift_remove(&*key.decoded());
+                }
+            }
+            (None, None) => {}
         }
+        self.is_corrected = true;
     }
 
     /// Whether anything at, above or under `keys` in the metadata has changed.

@@ -1,16 +1,17 @@
 //! What can be told about a normalized policy's effects before it runs.
 
 mod merges;
-mod metadata;
 mod patch_variables;
 mod selectors;
+mod types;
 mod updates;
 mod writes;
 
 use stile_api::normalized::{
     Anchor, Change, Condition, Document, Kinds, Mutation, PatchOperation, PatchVerb, Policy, Rule, TextTest,
 };
-use stile_engine::{Code, Problem, RUNAWAY_REPLICA_SETS};
+use stile_api::schema::Kind;
+use stile_engine::{Code, CompiledPolicy, Input, Problem, Usage};
 use stile_lang::wildcard;
 
 use crate::findings::Findings;
@@ -18,22 +19,45 @@ pub(crate) use merges::{any_variable, list_losses};
 pub(crate) use selectors::{doubt_about_kind, doubt_about_labels};
 use writes::{Effect, Write};
 
-const POD_TEMPLATE: &str = "/spec/template";
-
 /// Warns of every trap that does not depend on the dialect.
-pub(crate) fn warn(policy: &Policy, findings: &mut Findings) {
+pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
+    let (policy, mut of_replica_sets) = (compiled.normalized(), None);
     selectors::warn_of_exempt_namespaces(policy, findings);
     for rule in written_rules(policy) {
-        let writes = writes::writes(rule);
-        findings.warnings.extend(updates::check(policy, rule, &writes));
+        let (writes, usage) = (writes::writes(rule), compiled.usage(&rule.field));
+        findings.warnings.extend(updates::check(policy, rule, &usage, &writes));
         findings.warnings.extend(merges::check(rule));
         findings.warnings.extend(patch_variables::check(rule));
         for write in &writes {
-            findings.warnings.extend(metadata::check(policy, write).or_else(|| lenient_replace(rule, write)));
+            findings
+                .warnings
+                .extend(types::check(policy, rule, write).or_else(|| lenient_replace(rule, &usage, write)));
         }
+        of_replica_sets = of_replica_sets.or_else(|| rolled_out_replica_sets(policy, rule, &usage, &writes));
     }
-    warn_of_runaway_replica_sets(policy, findings);
+    findings.warnings.extend(of_replica_sets);
     warn_of_unused_credentials(policy, findings);
+}
+
+/// The built-in kinds that a rule names. A wildcard names none.
+fn named_kinds<'p>(policy: &'p Policy, rule: &'p Rule) -> impl Iterator<Item = &'static Kind> + 'p {
+    Kind::all().iter().filter(|kind| match &policy.scope.kinds {
+        Kinds::Named(names) => names.iter().any(|name| name.matches(kind.group, kind.name)),
+        Kinds::Any { .. } | Kinds::OfRules => rule.kinds.iter().flatten().any(|pattern| {
+            pattern.kind == kind.name
+                && pattern.subresource.is_empty()
+                && wildcard::matches(&pattern.group, kind.group)
+        }),
+    })
+}
+
+/// The tool that a mutating rule was written for.
+fn original_tool(policy: &Policy, rule: &Rule) -> &'static str {
+    match writes::steps(rule) {
+        [Mutation::Rewrite(_), ..] => "Kyverno",
+        _ if policy.mirror_annotation.is_some() => "KubeMod",
+        _ => "kinitiras",
+    }
 }
 
 /// Copies for controllers come last, and share the field of their original.
@@ -47,15 +71,27 @@ fn mutations(policy: &Policy) -> impl Iterator<Item = &Mutation> {
 }
 
 /// Any `replace` may meet a missing key, but only for a label or an annotation is that likely.
-fn lenient_replace(rule: &Rule, write: &Write) -> Option<Problem> {
-    let is_tested = write.guards.iter().any(|guard| updates::mentions(&guard.text, write.name()))
-        || serde_json::to_string(&rule.when).is_ok_and(|when| updates::mentions(&when, write.name()));
+fn lenient_replace(rule: &Rule, usage: &Usage, write: &Write) -> Option<Problem> {
     let is_lenient = matches!(write.effect, Effect::Replace(_))
         && matches!(writes::steps(rule), [Mutation::Rewrite(_)])
-        && matches!(metadata::split(write), Some((_, [_])));
-    (is_lenient && !is_tested).then(|| {
-        write.warning(Code::Difference, "`replace` adds a missing key here, but in Kyverno that was an error")
-    })
+        && matches!(write.in_labels(), Some([_]));
+    (is_lenient && !write.is_read_by(usage) && !rule.when.iter().any(|when| tests_label(when, write.name())))
+        .then(|| {
+            write.warning(
+                Code::Difference,
+                "`replace` adds a missing key here, but in Kyverno that was an error",
+            )
+        })
+}
+
+fn tests_label(condition: &Condition, name: &str) -> bool {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => parts.iter().any(|part| tests_label(part, name)),
+        Condition::Not(inner) => tests_label(inner, name),
+        Condition::Labels(tests) => tests.iter().any(|test| test.key == name),
+        Condition::LabelLike(key, _) | Condition::AnnotationLike(key, _) => key == name,
+        _ => false,
+    }
 }
 
 /// Whether running a policy on its own result is sure to change nothing and to raise no error.
@@ -75,31 +111,30 @@ pub(crate) fn is_idempotent(policy: &Policy) -> bool {
     })
 }
 
-fn warn_of_runaway_replica_sets(policy: &Policy, findings: &mut Findings) {
-    if matches!(&policy.scope.kinds, Kinds::Named(names) if !names.iter().any(|name| name.matches("apps", "ReplicaSet")))
-        || policy
-            .select
-            .iter()
-            .chain(policy.rules.iter().flat_map(|rule| &rule.when))
-            .any(spares_replica_sets)
+/// Copies for controllers spare such ReplicaSets, and so may a rule that looks at the owner.
+fn rolled_out_replica_sets(policy: &Policy, rule: &Rule, usage: &Usage, writes: &[Write]) -> Option<Problem> {
+    let is_reached = match &policy.scope.kinds {
+        Kinds::Named(names) => names.iter().any(|name| name.matches("apps", "ReplicaSet")),
+        Kinds::Any { .. } => true,
+        Kinds::OfRules => rule.kinds.iter().flatten().any(|it| wildcard::matches(&it.kind, "ReplicaSet")),
+    };
+    if !is_reached
+        || usage.names(Input::Object, &["metadata", "ownerReferences"])
+        || policy.select.iter().chain(&rule.when).any(spares_replica_sets)
     {
-        return;
+        return None;
     }
-    let field = mutations(policy).find_map(|step| match step {
-        Mutation::Patch { operations, .. } => {
-            operations.iter().find(|each| each.path.starts_with(POD_TEMPLATE)).map(|each| &each.field)
-        }
-        Mutation::CuePatch { program, .. } => program.text.contains(POD_TEMPLATE).then_some(&program.field),
-        Mutation::Edits { field, edits } => {
-            edits.iter().any(|edit| edit.at != Anchor::Object).then_some(field)
-        }
-        Mutation::Rewrite(_) => None,
+    let difference = format!(
+        "the template of a Deployment's ReplicaSet is left as it is, but with {} the Deployment made ReplicaSets without end",
+        original_tool(policy, rule)
+    );
+    let in_pod_spec = writes::steps(rule).iter().find_map(|step| match step {
+        Mutation::Edits { field, edits } if edits.iter().any(|edit| edit.at != Anchor::Object) => Some(field),
+        _ => None,
     });
-    // Copies for controllers spare such ReplicaSets.
-    let field =
-        field.or(written_rules(policy).find(|rule| may_rewrite_a_replica_set(rule)).map(|rule| &rule.field));
-    if let Some(field) = field {
-        findings.flag(Code::ReplicaSet, field, format!("may change a ReplicaSet: {RUNAWAY_REPLICA_SETS}"));
+    match writes.iter().find(|write| write.is_under(&["spec", "template"])) {
+        Some(write) => Some(write.warning(Code::Difference, difference)),
+        None => Some(Problem::new(in_pod_spec?, difference).coded(Code::Difference)),
     }
 }
 
@@ -111,11 +146,6 @@ fn spares_replica_sets(condition: &Condition) -> bool {
         }
         _ => false,
     }
-}
-
-fn may_rewrite_a_replica_set(rule: &Rule) -> bool {
-    rule.kinds.iter().flatten().any(|pattern| wildcard::matches(&pattern.kind, "ReplicaSet"))
-        && writes::writes(rule).iter().any(|write| write.is_under(&["spec", "template"]))
 }
 
 /// A service may answer a call that has no token with 404, which looks like a missing value.

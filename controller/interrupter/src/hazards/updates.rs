@@ -1,151 +1,140 @@
-//! Rules that are right for a new object, and go wrong when it is updated.
+//! Rules that do less to an existing object than to a new one.
 
 use serde_json::Value;
 use stile_api::normalized::*;
-use stile_engine::{Code, Problem};
+use stile_engine::{Code, Input, Problem, Usage, immutable_fields};
+use stile_jsonpath::{Expression, Selection};
 
-use super::writes::{Effect, Guard, Write, is_index};
+use super::writes::{Effect, Write, is_index, leaves, steps};
+use super::{named_kinds, original_tool};
 
-/// A select that has none of these can hardly be a test that something is absent.
-const NEGATIONS: [&str; 5] = ["!", "== 0", "==0", "isEmpty", "isUndefined"];
-
-pub(super) fn check(policy: &Policy, rule: &Rule, writes: &[Write]) -> Vec<Problem> {
+pub(super) fn check(policy: &Policy, rule: &Rule, usage: &Usage, writes: &[Write]) -> Vec<Problem> {
     if !rule.operations.contains(&Operation::Update) {
         return Vec::new();
     }
-    let on_update = || writes.iter().filter(|write| !write.guards.iter().any(tells_the_operation));
-    let mut tests = Tests::default();
-    policy.select.iter().chain(&rule.when).for_each(|condition| tests.gather(condition, false));
-    let repeated = on_update().filter_map(|write| {
-        let message = match write.effect {
-            Effect::Insert => {
-                "is not idempotent: each UPDATE adds the item again; test for it, or run on CREATE only"
-            }
-            Effect::Compound => "is not idempotent: each UPDATE scales the amount again; run on CREATE only",
-            _ => return None,
-        };
-        (!is_guarded(write, writes, &tests)).then(|| write.warning(Code::NotIdempotent, message))
-    });
-    let refused = on_update().filter(|write| !may_change_in_a_pod(write));
-    let names_no_kind = matches!(policy.scope.kinds, Kinds::Any { .. });
-    let is_for_pods = |write: &&Write| match names_no_kind {
-        true => write.is_under(&["spec", "containers"]) || write.is_under(&["spec", "initContainers"]),
-        false => is_for_updates_of_pods(policy, rule, &tests),
-    };
-    let refused = refused.filter(is_for_pods).take(1).map(|write| {
+    if !rule.operations.contains(&Operation::Create)
+        && named_kinds(policy, rule).any(|kind| (kind.group, kind.name) == ("", "Pod"))
+        && let Some(write) = writes.iter().find(|write| !may_change_in_a_pod(write))
+    {
         let part = write.path.get(1).map_or("spec", String::as_str);
-        let message = format!(
-            "an existing Pod refuses this change to `{part}`, so UPDATE leaves it out; run on CREATE only"
+        let doubt = format!(
+            "the rule runs only on UPDATE, where a Pod refuses this change to `{part}`, so it is left out"
         );
-        write.warning(Code::ImmutablePod, message)
-    });
-    repeated.chain(refused).collect()
+        return vec![write.warning(Code::ImmutablePod, doubt)];
+    }
+    if may_spare_updates(rule, usage) {
+        return Vec::new();
+    }
+    let mut tests = Tests { of_variables: has_variables(rule).then_some(usage), all: Vec::new() };
+    policy.select.iter().chain(&rule.when).for_each(|condition| tests.gather(condition, false));
+    let tool = original_tool(policy, rule);
+    let difference = format!("an UPDATE that has the item already is left alone, but {tool} added it again");
+    let insertions = writes.iter().filter(|write| matches!(write.effect, Effect::Insert(_)));
+    let repeated = insertions
+        .filter(|write| !is_guarded(write, writes, &tests))
+        .map(|write| write.warning(Code::Difference, &difference));
+    repeated.chain(writes.iter().find_map(|write| immutable(policy, rule, write))).collect()
 }
 
-fn tells_the_operation(Guard { text, relation }: &Guard) -> bool {
-    use Relation::{AllNotIn, AnyNotIn, NotIn, Unequal};
-    let is_negative = matches!(relation, Some(Unequal | NotIn | AnyNotIn | AllNotIn))
-        || text.contains("!=")
-        || text.contains("false");
-    let spares_updates = match is_negative {
-        true => text.contains("UPDATE"),
-        false => text.contains("CREATE") && !text.contains("UPDATE"),
-    };
-    text.contains("request.operation") && spares_updates || text.contains("request.oldObject")
+fn immutable(policy: &Policy, rule: &Rule, write: &Write) -> Option<Problem> {
+    let pointer = write.pointer() + "/";
+    let kind = named_kinds(policy, rule).find(|kind| {
+        let mut fields = immutable_fields(kind.group, kind.name).filter(|field| field.is_nearly_always_fixed);
+        fields.any(|field| pointer.strip_prefix(field.path).is_some_and(|rest| rest.starts_with('/')))
+    })?;
+    let (kind, tool) = (kind.name, original_tool(policy, rule));
+    let difference = format!(
+        "an existing {kind} cannot change here, so an UPDATE leaves the change out, but with {tool} it was refused"
+    );
+    Some(write.warning(Code::Difference, difference))
 }
 
-/// A longer list still passes such a test.
-fn wants_only_enough_items(Guard { text, relation }: &Guard) -> bool {
-    text.contains("length(")
-        && !text.contains("[?")
-        && matches!(relation, Some(Relation::Order(Rank::Above | Rank::AtLeast)))
+fn has_variables(rule: &Rule) -> bool {
+    steps(rule).iter().any(|step| matches!(step, Mutation::Rewrite(_)))
+}
+
+/// Whether it has conditions that tell an UPDATE from a CREATE.
+fn may_spare_updates(rule: &Rule, usage: &Usage) -> bool {
+    let has_conditions = |step: &Mutation| matches!(step, Mutation::Rewrite(rewrite) if leaves(&rewrite.block).iter().any(|leaf| leaf.has_conditions));
+    steps(rule).iter().any(has_conditions)
+        && [Input::Operation, Input::OldObject].into_iter().any(|input| usage.depends_on(input, &[]))
 }
 
 /// What the conditions of a rule read.
-#[derive(Default)]
-struct Tests {
-    all: Vec<String>,
-    /// Those that may hold because something is not there.
-    of_absence: Vec<String>,
-    lists_operations: bool,
+struct Tests<'u> {
+    all: Vec<Test>,
+    /// All that the rule reads, if it has variables. Which way their conditions point is not known.
+    of_variables: Option<&'u Usage>,
 }
 
-impl Tests {
+struct Test {
+    /// The keys that it selects by name.
+    keys: Vec<String>,
+    /// Whether it may hold because something is not there.
+    is_of_absence: bool,
+    /// The only values for which it holds, if it names any.
+    wanted: Option<Vec<String>>,
+}
+
+impl Tests<'_> {
     fn gather(&mut self, condition: &Condition, is_negated: bool) {
-        let (text, is_negative) = match condition {
-            Condition::All(parts) | Condition::Any(parts) => {
-                return parts.iter().for_each(|part| self.gather(part, is_negated));
-            }
-            Condition::Not(inner) => return self.gather(inner, !is_negated),
-            Condition::Operations(_) => return self.lists_operations |= !is_negated,
-            Condition::Select { expression: Source { text, .. }, test, .. } => {
-                let wanted =
-                    if let TextTest::OneOf(values) = test { values.join(" ") } else { String::new() };
-                let limits_length =
-                    text.starts_with("length(") && (text.contains("==") || text.contains('<'));
-                (
-                    format!("{text} {wanted}"),
-                    limits_length || NEGATIONS.iter().any(|sign| text.contains(sign)),
-                )
-            }
-            Condition::Field { path, one_of } => {
-                ([path.as_slice(), one_of.as_deref().unwrap_or_default()].concat().join(" "), false)
-            }
-            Condition::Labels(tests) => (tests.iter().map(|test| format!("{} ", test.key)).collect(), false),
-            Condition::LabelLike(key, _) | Condition::AnnotationLike(key, _) => (key.clone(), false),
-            _ => return,
+        let mut add = |keys: Vec<String>, is_of_absence: bool, wanted: Option<&Vec<String>>| {
+            self.all.push(Test { keys, is_of_absence: is_of_absence || is_negated, wanted: wanted.cloned() });
         };
-        self.of_absence.extend((is_negated || is_negative).then(|| text.clone()));
-        self.all.push(text);
+        match condition {
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().for_each(|part| self.gather(part, is_negated))
+            }
+            Condition::Not(inner) => self.gather(inner, !is_negated),
+            Condition::Select { expression, test, .. } => {
+                let wanted = if let TextTest::OneOf(values) = test { Some(values) } else { None };
+                // With no test of its own, it may be an expression such as `length(...) == 0`.
+                add(expression_keys(expression), *test == TextTest::Anything, wanted);
+            }
+            Condition::Field { path, one_of } => add(path.clone(), false, one_of.as_ref()),
+            Condition::Labels(tests) => add(tests.iter().map(|test| test.key.clone()).collect(), true, None),
+            Condition::LabelLike(key, value) | Condition::AnnotationLike(key, value) => {
+                add(vec![key.clone()], false, Some(&vec![value.clone()]));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the rule may stop matching once it has made this write.
+    fn may_end_with(&self, write: &Write) -> bool {
+        let is_unwanted = |wanted: &Vec<String>| {
+            write.value().and_then(Value::as_str).is_some_and(|value| !wanted.iter().any(|own| own == value))
+        };
+        let mut tests = self.all.iter().filter(|test| test.keys.iter().any(|key| key == write.name()));
+        tests.any(|test| test.is_of_absence || test.wanted.as_ref().is_some_and(is_unwanted))
+            || self.of_variables.is_some_and(|usage| write.is_read_by(usage))
     }
 }
 
+fn expression_keys(source: &Source) -> Vec<String> {
+    let keys = |expression: Expression| expression.reads().keys.into_iter().map(str::to_owned).collect();
+    Expression::compile(&source.text).map(keys).unwrap_or_default()
+}
+
+fn selected_keys(expression: &Source) -> Vec<String> {
+    let keys = |selection: Selection| selection.reads().keys.into_iter().map(str::to_owned).collect();
+    Selection::compile(&expression.text).map(keys).unwrap_or_default()
+}
+
 /// Whether the rule looks at the list first, starts it afresh, or leaves a mark that it also tests for.
-fn is_guarded(write: &Write, writes: &[Write], tests: &Tests) -> bool {
-    let guards = write.guards.iter().filter(|guard| !wants_only_enough_items(guard)).map(|guard| &guard.text);
-    let is_tested = tests.of_absence.iter().chain(guards).any(|text| mentions(text, write.name()));
+fn is_guarded(write: &Write, writes: &[Write], tests: &Tests<'_>) -> bool {
+    let is_selected = write.for_each.iter().flat_map(selected_keys).any(|key| key == write.name());
     let is_reset = |other: &Write| match other.effect {
-        Effect::Insert | Effect::Compound => false,
+        Effect::Insert(_) => false,
         Effect::Remove if other.name() == write.name() => true,
         _ => write.path.starts_with(&other.path),
     };
-    let is_a_mark = |other: &Write| {
-        let is_wanted =
-            |text: &str| other.value().and_then(Value::as_str).is_some_and(|value| mentions(text, value));
-        let other_values = tests.all.iter().filter(|text| !is_wanted(text));
-        let guards = write.guards.iter().map(|guard| &guard.text);
-        let mut ended = tests.of_absence.iter().chain(guards).chain(other_values);
-        other.path.iter().any(|key| key == "metadata")
-            && !matches!(other.name(), "metadata" | "labels" | "annotations")
-            && ended.any(|text| mentions(text, other.name()))
-    };
+    let is_a_mark =
+        |other: &Write| other.in_labels().is_some_and(|rest| rest.len() == 1) && tests.may_end_with(other);
     let has_a_mark = |other: &Write| is_a_mark(other) || other.members().any(|member| is_a_mark(&member));
-    is_tested
-        || writes.iter().any(|other| is_reset(other) || other.effect != Effect::Insert && has_a_mark(other))
-}
-
-pub(super) fn mentions(text: &str, name: &str) -> bool {
-    text.match_indices(name).any(|(start, _)| {
-        let (before, rest) = text.split_at(start);
-        !before.ends_with(char::is_alphanumeric)
-            && !rest.split_at(name.len()).1.starts_with(char::is_alphanumeric)
-    })
-}
-
-/// A rule that names other kinds too has a use for UPDATE, so that alone is no sign of a mistake.
-fn is_for_updates_of_pods(policy: &Policy, rule: &Rule, tests: &Tests) -> bool {
-    let are_pods: Vec<_> = match &policy.scope.kinds {
-        Kinds::Named(names) => names.iter().map(|name| name.matches("", "Pod")).collect(),
-        _ => {
-            let patterns = rule.kinds.iter().flatten();
-            patterns
-                .filter(|pattern| pattern.subresource.is_empty())
-                .map(|pattern| pattern.kind == "Pod")
-                .collect()
-        }
-    };
-    let is_asked_for = tests.lists_operations || !rule.operations.contains(&Operation::Create);
-    are_pods.contains(&true) && (is_asked_for || !are_pods.contains(&false))
+    is_selected
+        || tests.may_end_with(write)
+        || writes.iter().any(|other| is_reset(other) || has_a_mark(other))
 }
 
 fn may_change_in_a_pod(write: &Write) -> bool {
@@ -153,7 +142,9 @@ fn may_change_in_a_pod(write: &Write) -> bool {
     match path.as_slice() {
         ["spec", "containers" | "initContainers", item, "image"] => is_index(item),
         ["spec", "tolerations", ..] => write.effect != Effect::Remove,
-        ["spec", "schedulingGates", ..] => write.effect != Effect::Insert,
+        ["spec", "schedulingGates", ..] => !matches!(write.effect, Effect::Insert(_)),
+        // A Pod that waits at a gate may still narrow its choice of Nodes.
+        ["spec", "nodeSelector", ..] | ["spec", "affinity", "nodeAffinity", ..] => true,
         ["spec", "activeDeadlineSeconds" | "ephemeralContainers", ..] => true,
         path => !matches!(path, ["spec", _, ..]),
     }

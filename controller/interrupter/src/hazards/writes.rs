@@ -1,11 +1,9 @@
 //! Everything that a rule writes, whichever kind of step writes it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 use stile_api::normalized::*;
-use stile_engine::{Code, Problem, without_anchor};
+use stile_cue::{Options, Output, Program};
+use stile_engine::{Code, Input, Problem, Usage, without_anchor};
 use stile_lang::Budget;
 
 use crate::unescape;
@@ -23,22 +21,8 @@ pub(super) struct Write {
     /// From the top of the object. A pod spec that is found when the rule runs counts as a Pod's.
     pub(super) path: Vec<String>,
     pub(super) effect: Effect,
-    /// What decides whether it is made, beyond the conditions of its rule.
-    pub(super) guards: Vec<Guard>,
-}
-
-/// A program, or a comparison.
-#[derive(Clone)]
-pub(super) struct Guard {
-    /// For a comparison, that of both sides.
-    pub(super) text: String,
-    pub(super) relation: Option<Relation>,
-}
-
-impl Guard {
-    fn program(text: &str) -> Self {
-        Self { text: text.to_owned(), relation: None }
-    }
+    /// The selection for whose results it is made, if any.
+    pub(super) for_each: Option<Source>,
 }
 
 #[derive(PartialEq)]
@@ -47,10 +31,8 @@ pub(super) enum Effect {
     Set(Option<Value>),
     /// As `Set`, but written for a key that must be there.
     Replace(Option<Value>),
-    /// The list at the path gains an item.
-    Insert,
-    /// The amount at the path is multiplied.
-    Compound,
+    /// The list at the path gains an item, which is given if it is known.
+    Insert(Option<Value>),
     Remove,
 }
 
@@ -74,13 +56,30 @@ impl Write {
             words: self.words.clone(),
             path: self.path.iter().chain([key]).cloned().collect(),
             effect: Effect::Set(Some(member.clone())),
-            guards: Vec::new(),
+            for_each: None,
         })
     }
 
     /// The last key of its path.
     pub(super) fn name(&self) -> &str {
         self.path.iter().rfind(|segment| !is_index(segment)).map_or("", String::as_str)
+    }
+
+    pub(super) fn pointer(&self) -> String {
+        self.path.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect()
+    }
+
+    /// The rest of its path, if it is at or in a map of labels or of annotations.
+    pub(super) fn in_labels(&self) -> Option<&[String]> {
+        let start = self.path.iter().position(|key| key == "metadata")?;
+        let (map, rest) = self.path.get(start + 1..)?.split_first()?;
+        matches!(map.as_str(), "labels" | "annotations").then_some(rest)
+    }
+
+    /// Whether what a rule does depends on this place in particular.
+    pub(super) fn is_read_by(&self, usage: &Usage) -> bool {
+        let keys: Vec<_> = self.path.iter().map(String::as_str).filter(|key| !is_index(key)).collect();
+        usage.names(Input::Object, &keys)
     }
 
     pub(super) fn is_under(&self, keys: &[&str]) -> bool {
@@ -93,18 +92,23 @@ impl Write {
         let is_into_list = matches!(path.as_slice(), [.., parent, last]
             if (last == "-" || last.parse::<i64>().is_ok()) && !matches!(parent.as_str(), "annotations" | "data" | "labels"));
         let effect = match verb {
-            "add" | "copy" if is_into_list => path.pop().map(|_| Effect::Insert)?,
+            "add" | "copy" if is_into_list => path.pop().map(|_| Effect::Insert(value))?,
             "add" | "copy" | "move" => Effect::Set(value),
             "replace" => Effect::Replace(value),
             "remove" => Effect::Remove,
             _ => return None,
         };
-        Some(Self { field, words: None, path, effect, guards: Vec::new() })
+        Some(Self { field, words: None, path, effect, for_each: None })
     }
 }
 
 pub(super) fn is_index(segment: &str) -> bool {
     matches!(segment, ANY_ITEM | VARIABLE | "-") || segment.trim_start_matches('#').parse::<i64>().is_ok()
+}
+
+/// Whether a value is text with a variable in it, which may come to be of any type.
+pub(super) fn is_computed(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| ["{{", "$(", VARIABLE].iter().any(|sign| text.contains(sign)))
 }
 
 pub(super) fn steps(rule: &Rule) -> &[Mutation] {
@@ -121,14 +125,11 @@ pub(super) fn writes(rule: &Rule) -> Vec<Write> {
                 writes.extend(edits.iter().filter_map(|edit| of_edit(edit, field)))
             }
             Mutation::Rewrite(rewrite) => {
-                for Leaf { overlay, guards, .. } in leaves(&rewrite.block) {
-                    let own = match overlay {
+                for Leaf { overlay, .. } in leaves(&rewrite.block) {
+                    writes.extend(match overlay {
                         Overlay::Merge(data) => of_merge(&data.value, &data.field, &[]),
                         Overlay::JsonPatch(source) => of_patch_text(source),
-                    };
-                    let guarded =
-                        |write: Write| Write { guards: [&*guards, &write.guards].concat(), ..write };
-                    writes.extend(own.into_iter().map(guarded));
+                    });
                 }
             }
         }
@@ -148,36 +149,19 @@ fn of_operation(operation: &PatchOperation) -> Option<Write> {
         PatchVerb::Remove => "remove",
     };
     let write = Write::of_patch(format!("{}.path", operation.field), verb, &operation.path, value)?;
-    Some(Write {
-        guards: operation.for_each.iter().map(|source| Guard::program(&source.text)).collect(),
-        ..write
-    })
+    Some(Write { for_each: operation.for_each.clone(), ..write })
 }
 
-/// Only operations that are spelt out, in a program that has no conditions.
-fn of_cue(program: &Source) -> Vec<Write> {
-    const VERB: &str = r#""?(?-u:\b)op"?:\s*"(?<verb>[a-z]+)"[\s,]*"#;
-    const PATH: &str = r#""?(?-u:\b)path"?:\s*"(?<path>[^"\\]+)"[\s,]*"#;
-    const VALUE: &str = r#"(?:"?value"?:\s*(?<value>true|false|[0-9]+|\{[^{}]*\})\s*[,}])?"#;
-    static OPERATION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        let orders = [[VERB, PATH, VALUE], [PATH, VERB, VALUE]];
-        orders.iter().filter_map(|parts| Regex::new(&parts.concat()).ok()).collect()
-    });
-    let has_conditions =
-        program.text.split(|character: char| !character.is_alphanumeric()).any(|word| word == "if");
-    let operations =
-        OPERATION.iter().filter(|_| !has_conditions).flat_map(|regex| regex.captures_iter(&program.text));
-    let write = |found: regex::Captures<'_>| {
-        let (verb, pointer) = (found.name("verb")?.as_str(), found.name("path")?.as_str());
-        let value = found
-            .name("value")
-            .and_then(|value| stile_yaml::first_value(value.as_str(), &Budget::default()).ok());
-        Some(Write {
-            words: Some(pointer.to_owned()),
-            ..Write::of_patch(program.field.clone(), verb, pointer, value)?
-        })
+/// Only the patches of a program that takes no input, since those are the same for every object.
+fn of_cue(source: &Source) -> Vec<Write> {
+    let takes_input = |program: &Program| {
+        ["object", "oldObject", "request", "processing"].iter().any(|name| program.mentions(name))
     };
-    operations.filter_map(write).collect()
+    let program = Program::compile(&source.text, Options { allow_unused_imports: true }).ok();
+    let output = Output { path: &["patches"], members: None };
+    let patches =
+        program.filter(|it| !takes_input(it)).and_then(|it| it.read(&[], output, &Budget::default()).ok()?);
+    patches.map(|patches| of_operations(&patches, source)).unwrap_or_default()
 }
 
 fn of_edit(edit: &Edit, field: &str) -> Option<Write> {
@@ -191,11 +175,10 @@ fn of_edit(edit: &Edit, field: &str) -> Option<Write> {
         Change::RemoveKeys(keys) if keys.is_empty() => return None,
         Change::SetKeys(entries) => Effect::Set(Some(entries.clone().into())),
         Change::Remove | Change::RemoveKeys(_) | Change::DropItems(_) => Effect::Remove,
-        Change::Scale(scaling) if scaling.from == edit.path => Effect::Compound,
         _ => Effect::Set(None),
     };
     let path = start.iter().map(|key| (*key).to_owned()).chain(edit.path.iter().cloned()).collect();
-    Some(Write { field: field.to_owned(), words: None, path, effect, guards: Vec::new() })
+    Some(Write { field: field.to_owned(), words: None, path, effect, for_each: None })
 }
 
 fn of_patch_text(source: &Source) -> Vec<Write> {
@@ -203,15 +186,18 @@ fn of_patch_text(source: &Source) -> Vec<Write> {
     let start = pieces.next().unwrap_or_default().to_owned();
     let text = pieces
         .fold(start, |text, piece| text + VARIABLE + piece.split_once("}}").map_or("", |(_, rest)| rest));
-    let Ok(Value::Array(operations)) = stile_yaml::first_value(&text, &Budget::default()) else {
-        return Vec::new();
-    };
+    stile_yaml::first_value(&text, &Budget::default())
+        .map(|it| of_operations(&it, source))
+        .unwrap_or_default()
+}
+
+fn of_operations(operations: &Value, source: &Source) -> Vec<Write> {
     let write = |operation: &Value| {
         let (verb, pointer) = (operation.get("op")?.as_str()?, operation.get("path")?.as_str()?);
         let write = Write::of_patch(source.field.clone(), verb, pointer, operation.get("value").cloned())?;
         Some(Write { words: pointer.split(VARIABLE).next().map(str::to_owned), ..write })
     };
-    operations.iter().filter_map(write).collect()
+    operations.as_array().into_iter().flatten().filter_map(write).collect()
 }
 
 /// Whether a key of a merge only tests the object.
@@ -242,13 +228,7 @@ fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
         }
         value => {
             let effect = if value.is_null() { Effect::Remove } else { Effect::Set(Some(value.clone())) };
-            vec![Write {
-                field: field.to_owned(),
-                words: None,
-                path: path.to_vec(),
-                effect,
-                guards: Vec::new(),
-            }]
+            vec![Write { field: field.to_owned(), words: None, path: path.to_vec(), effect, for_each: None }]
         }
     }
 }
@@ -256,36 +236,23 @@ fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
 /// A merge or a JSON patch, and what stands around it.
 pub(super) struct Leaf<'r> {
     pub(super) overlay: &'r Overlay,
-    /// Each condition, named value and filtered list.
-    pub(super) guards: Vec<Guard>,
+    /// Whether it, or a loop around it, has preconditions.
+    pub(super) has_conditions: bool,
     /// From the innermost.
     pub(super) loops: Vec<&'r Loop<Overlay>>,
 }
 
 pub(super) fn leaves(block: &Block<Overlay>) -> Vec<Leaf<'_>> {
     let mut found = match &block.body {
-        Body::Step(overlay) => vec![Leaf { overlay, guards: Vec::new(), loops: Vec::new() }],
+        Body::Step(overlay) => vec![Leaf { overlay, has_conditions: false, loops: Vec::new() }],
         Body::Loops(loops) => loops.iter().flat_map(leaves_of_loop).collect(),
     };
-    let criteria = block.only_if.any.iter().flatten().chain(&block.only_if.all);
-    let mut guards: Vec<_> = criteria
-        .map(|each| Guard {
-            text: format!("{} {}", each.left.value, each.right.value),
-            relation: Some(each.relation),
-        })
-        .collect();
-    guards.extend(
-        block.bindings.iter().filter_map(|binding| Some(Guard::program(&binding.query.as_ref()?.text))),
-    );
-    found.iter_mut().for_each(|leaf| leaf.guards.extend_from_slice(&guards));
+    found.iter_mut().for_each(|leaf| leaf.has_conditions |= block.only_if != Criteria::default());
     found
 }
 
 fn leaves_of_loop(each: &Loop<Overlay>) -> Vec<Leaf<'_>> {
     let mut found = leaves(&each.block);
-    for leaf in &mut found {
-        leaf.loops.push(each);
-        leaf.guards.extend(each.list.text.split_once("[?").map(|(_, filter)| Guard::program(filter)));
-    }
+    found.iter_mut().for_each(|leaf| leaf.loops.push(each));
     found
 }
