@@ -4,6 +4,7 @@ use serde_json::Value;
 use stile_api::normalized::Mode;
 
 use crate::pace::hold;
+use crate::redaction::{Veil, decide_unredacted};
 use crate::run::Run;
 use crate::session::Session;
 use crate::{CompiledPolicy, Context, Decision, Detail, JsonText, PolicySet, Request, guards, trace};
@@ -42,7 +43,8 @@ pub enum Share {
     Tried,
 }
 
-/// Decides one call. A rule that fails is part of the decision, so this cannot fail.
+/// Decides one call. A rule that fails is part of the decision, so this cannot fail. Only the patches can hold the
+/// value of a Secret that a rule has looked up.
 pub async fn decide<'s>(
     stage: Stage,
     set: &'s PolicySet,
@@ -60,10 +62,28 @@ pub async fn decide_share<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
+    let mut veil = None;
+    let mut decision = decide_plainly(stage, share, set, request, context, &mut veil).await;
+    if let Some(veil) = veil {
+        // Boxed, so that the state of a second run takes no room in the calls that need none.
+        Box::pin(veil.redact_call(&mut decision, (stage, share), set, request, context)).await;
+    }
+    decision
+}
+
+/// Its words may have the value of a Secret. If one was looked up, `veil` is set.
+pub(crate) async fn decide_plainly<'s>(
+    stage: Stage,
+    share: Share,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+    veil: &mut Option<Veil>,
+) -> Decision<'s> {
     let mut candidates = set.candidates(stage, request);
     candidates.retain(|policy| share == Share::All || share == policy.share());
     let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
-    let mut decision = match run(stage, candidates, set, request, context).await {
+    let mut decision = match run(stage, candidates, set, request, context, veil).await {
         Ok(decision) => decision,
         // Admitting an object that no rule could read would be a way around every policy.
         Err(error) if is_any_enforced => Decision::refusal(format!(
@@ -85,6 +105,7 @@ async fn run<'s>(
     set: &'s PolicySet,
     request: &Request<'_>,
     context: Context<'_>,
+    veil: &mut Option<Veil>,
 ) -> serde_json::Result<Decision<'s>> {
     if candidates.is_empty() {
         return Ok(Decision::default());
@@ -101,9 +122,10 @@ async fn run<'s>(
     run.decision.warnings.extend(run.session.namespace_warning());
     run.decision.finish_listing(request);
     if !tried.is_empty() {
-        return Ok(try_out(run, &tried).await);
+        return Ok(try_out(run, &tried, veil).await);
     }
     let Run { mut session, mut decision, .. } = run;
+    *veil = Veil::of_call(&session.cache);
     if decision.denial.is_none() {
         guards::review_changes(&mut session, &mut decision);
         decision.patch = session.into_patch()?;
@@ -112,7 +134,11 @@ async fn run<'s>(
 }
 
 /// Runs policies that are not enforced as if all of them were, and withholds what they do.
-async fn try_out<'s: 'a, 'a>(mut run: Run<'s, 'a>, policies: &[&'s CompiledPolicy]) -> Decision<'s> {
+async fn try_out<'s: 'a, 'a>(
+    mut run: Run<'s, 'a>,
+    policies: &[&'s CompiledPolicy],
+    veil: &mut Option<Veil>,
+) -> Decision<'s> {
     let operation = run.session.request.operation;
     let mutating: Vec<_> = policies.iter().copied().filter(|policy| policy.mutates_on(operation)).collect();
     if !mutating.is_empty() {
@@ -133,6 +159,7 @@ async fn try_out<'s: 'a, 'a>(mut run: Run<'s, 'a>, policies: &[&'s CompiledPolic
     let checking: Vec<_> = policies.iter().copied().filter(|policy| policy.checks_on(operation)).collect();
     run.validate(&checking).await;
     let Run { session, mut decision, .. } = run;
+    *veil = Veil::of_call(&session.cache);
     if has_changes {
         decision.withheld_patch = session.into_patch().unwrap_or_default();
     }
@@ -148,7 +175,8 @@ pub struct Admission<'s> {
     pub object: Value,
 }
 
-/// Does what an API server does with Stile's two webhooks: mutates, applies the patch, and validates.
+/// Does what an API server does with Stile's two webhooks: mutates, applies the patch, and validates. The result is
+/// not [redacted](crate::redaction), since a Secret that the first call looks up can show in the words of the second.
 pub async fn admit<'s>(
     set: &'s PolicySet,
     request: &Request<'_>,
@@ -165,7 +193,7 @@ pub async fn admit_with<'s>(
     complete: &(dyn Fn(Value) -> Value + Sync),
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
     let mut object = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
-    let mut decision = decide(Stage::Mutate, set, request, context).await;
+    let mut decision = decide_unredacted(Stage::Mutate, set, request, context).await;
     if let Err(too_large) = decision.patch_text() {
         (decision.denial, decision.patch) = (Some(too_large.to_string()), Vec::new());
     }
@@ -176,7 +204,7 @@ pub async fn admit_with<'s>(
             (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
         let request =
             Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
-        decision.follow_with(decide(Stage::Validate, set, &request, context).await);
+        decision.follow_with(decide_unredacted(Stage::Validate, set, &request, context).await);
     } else if context.detail == Detail::Full {
         decision.trace.extend(trace::complete(Vec::new(), Stage::Validate, set, request));
     }

@@ -42,6 +42,16 @@ pub struct Decision<'a> {
     heading: &'static str,
     /// The denials that are still to be listed.
     listed: Vec<Failure<'a>>,
+    /// The policy, the rule and the cause of each part of the denial.
+    pub(crate) refusals: Vec<(&'a Policy, &'a str, Refusal)>,
+}
+
+/// Why a rule refuses a request.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    /// A check failed, with this message.
+    Check(Option<String>),
+    Error(Problem),
 }
 
 /// A check that the object failed.
@@ -125,6 +135,7 @@ impl<'a> Decision<'a> {
     pub(crate) fn follow_with(&mut self, checked: Self) {
         (self.denial, self.denied_by, self.audited) = (checked.denial, checked.denied_by, checked.audited);
         (self.withheld, self.withheld_patch) = (checked.withheld, checked.withheld_patch);
+        self.refusals = checked.refusals;
         self.warnings.extend(checked.warnings);
         self.errors.extend(checked.errors);
         self.waived.extend(checked.waived);
@@ -177,6 +188,7 @@ impl<'a> Decision<'a> {
         if policy.mode != Mode::Enforce {
             return self.withhold_denial(policy, rule, message.unwrap_or_default().to_owned());
         }
+        self.refusals.push((policy, rule, Refusal::Check(message.map(str::to_owned))));
         let DenialStyle::Line { heading, label, quoted, .. } = &policy.denial else {
             self.denied_by.push(&policy.id);
             return self.listed.push(Failure {
@@ -237,6 +249,9 @@ impl<'a> Decision<'a> {
             Mode::Enforce => _ = write!(self.start_denial("", id), "{id} could not be evaluated: {problem}"),
             _ => self.withhold_denial(policy, rule, format!("it could not be evaluated: {problem}")),
         }
+        if policy.mode == Mode::Enforce {
+            self.refusals.push((policy, rule, Refusal::Error(problem.clone())));
+        }
         self.errors.push(RuleError { policy: id, problem });
         policy.mode == Mode::Enforce
     }
@@ -245,6 +260,23 @@ impl<'a> Decision<'a> {
     pub(crate) fn excuse(&mut self, policy: &'a Policy, problem: Problem) {
         self.warn(policy, || format!("{} was skipped: {problem}", policy.id));
         self.errors.push(RuleError { policy: &policy.id, problem });
+    }
+
+    /// Words the denial again, with another cause for each of its parts.
+    pub(crate) fn reword_denial(
+        &mut self,
+        request: &Request<'_>,
+        reword: impl Fn(&Policy, &str, &Refusal) -> Refusal,
+    ) {
+        let mut again = Self::default();
+        for (policy, rule, refusal) in &self.refusals {
+            match reword(policy, rule, refusal) {
+                Refusal::Check(message) => again.deny(policy, rule, message.as_deref()),
+                Refusal::Error(problem) => _ = again.fail(policy, rule, problem),
+            }
+        }
+        again.finish_listing(request);
+        (self.denial, self.refusals) = (again.denial.or(self.denial.take()), again.refusals);
     }
 
     fn start_denial(&mut self, heading: &'static str, policy: &'a PolicyId) -> &mut String {

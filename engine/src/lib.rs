@@ -23,6 +23,7 @@ mod patch_text;
 mod pattern;
 mod policy;
 mod problem;
+pub mod redaction;
 mod request;
 mod run;
 mod search;

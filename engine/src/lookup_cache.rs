@@ -66,6 +66,12 @@ impl<'a> LookupCache<'a> {
         self.by_reach.get(reach)?.found.get(lookup)
     }
 
+    pub(crate) fn answers(&self) -> impl Iterator<Item = (&Reach, &Lookup, &Found)> {
+        self.by_reach
+            .iter()
+            .flat_map(|(reach, it)| it.found.iter().map(move |(lookup, found)| (reach, lookup, found)))
+    }
+
     /// Makes the look-ups, and says how many. It stops early after a failure, which most likely ends the rule.
     pub(crate) async fn fetch(&mut self, reach: &Reach, wanted: Vec<Lookup>) -> usize {
         let (context, answers) = (self.context, self.by_reach.entry(reach.clone()).or_default());

@@ -5,13 +5,13 @@ use json_patch::PatchOperation;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use stile_api::normalized::Operation;
+use stile_engine::redaction::{Witness, decide_unredacted, public_change};
 use stile_engine::{
     Admission, Context, Decision, Detail, JsonText, PolicySet, Request, Stage, admit_with, decide,
 };
 
 use crate::as_written::{carry_over, prefer_plain};
 use crate::defaults::fill_defaults;
-use crate::replay::Replay;
 use crate::{Error, Input};
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
@@ -23,12 +23,60 @@ pub struct Admitted<'s> {
     pub admission: Admission<'s>,
     /// The object as the checks saw it: with the changes and the defaults.
     pub stored: Value,
+    /// If a Secret took part, what may be shown of the object before and after the changes.
+    pub redacted_change: Option<(Value, Value)>,
+}
+
+/// Whose values are kept out of messages, traces and diffs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrecy {
+    /// Those of the Secrets that rules look up, as in the webhook.
+    LookedUp,
+    /// Those of the object too, if it is a Secret or holds one.
+    All,
 }
 
 impl Input {
-    /// Mutates and validates.
-    pub async fn admit<'s>(&self, set: &'s PolicySet, context: Context<'_>) -> Result<Admitted<'s>, Error> {
-        self.admit_request(&self.request()?, set, context).await.map_err(|cause| self.place.fault(cause))
+    /// Mutates and validates. Only the objects and the patch can hold the value of a Secret that a rule has looked up.
+    pub async fn admit<'s>(
+        &self,
+        set: &'s PolicySet,
+        context: Context<'_>,
+        secrecy: Secrecy,
+    ) -> Result<Admitted<'s>, Error> {
+        self.admit_and_redact(&self.request()?, set, context, secrecy)
+            .await
+            .map_err(|cause| self.place.fault(cause))
+    }
+
+    async fn admit_and_redact<'s>(
+        &self,
+        request: &Request<'_>,
+        set: &'s PolicySet,
+        context: Context<'_>,
+        secrecy: Secrecy,
+    ) -> Result<Admitted<'s>, Fault> {
+        let (written, witness) = (parse(request.subject())?, Witness::new(context.lookups));
+        let mut admitted = self.admit_request(request, &written, set, context, &witness).await?;
+        let old = parse(request.old_object.filter(|_| secrecy == Secrecy::All))?;
+        let own: &[&Value] = if secrecy == Secrecy::All { &[&written, &old] } else { &[] };
+        let Some(veil) = witness.into_veil(own) else { return Ok(admitted) };
+
+        let (masked, old_object) = match secrecy {
+            Secrecy::All => {
+                (veil.mask_subject(&written), request.old_object.map(|_| veil.mask_subject(&old)))
+            }
+            Secrecy::LookedUp => (written.clone(), None),
+        };
+        let objects = Objects::new(&masked, old_object)?;
+        let rehearsal = self
+            .admit_request(&objects.request(request), &masked, set, context, &Witness::new(&veil))
+            .await?;
+        let Admission { decision, object } = &mut admitted.admission;
+        admitted.redacted_change =
+            Some(public_change([&written, object], [&masked, &rehearsal.admission.object]));
+        veil.redact(decision, &rehearsal.admission.decision, request, &self.with_defaults(request, masked));
+        Ok(admitted)
     }
 
     /// Mutates [`Admitted::stored`] again, as an API server does when a later webhook has changed the object.
@@ -51,24 +99,24 @@ impl Input {
     async fn admit_request<'s>(
         &self,
         request: &Request<'_>,
+        written: &Value,
         set: &'s PolicySet,
         context: Context<'_>,
+        witness: &Witness<'_>,
     ) -> Result<Admitted<'s>, Fault> {
-        let written = request.subject().map(JsonText::parse).transpose()?.unwrap_or_default();
         let subject = self.with_defaults(request, written.clone());
-        let (sent, replay) = (self.send(request, &subject)?, Replay::recording(context.lookups));
+        let (sent, context) = (self.send(request, &subject)?, Context { lookups: witness, ..context });
         let Admission { mut decision, object: stored } =
-            admit_with(set, &sent.request(request), Context { lookups: &replay, ..context }, &|object| {
-                self.with_defaults(request, object)
-            })
-            .await?;
+            admit_with(set, &sent.request(request), context, &|object| self.with_defaults(request, object))
+                .await?;
 
-        let mut object = carry_over(&written, &subject, &patched(&subject, &decision.patch)?);
+        let mut object = carry_over(written, &subject, &patched(&subject, &decision.patch)?);
         let mut patches = vec![std::mem::take(&mut decision.patch)];
-        if !decision.applied.is_empty() && subject != written && decision.denial.is_none() {
-            let context = Context { lookups: &replay.rewound(), detail: Detail::Verdict, ..context };
-            let Decision { patch, applied, .. } = decide(Stage::Mutate, set, request, context).await;
-            let plain = patched(&written, &patch)?;
+        if !decision.applied.is_empty() && subject != *written && decision.denial.is_none() {
+            let context = Context { lookups: &witness.replay(), detail: Detail::Verdict, ..context };
+            let Decision { patch, applied, .. } =
+                decide_unredacted(Stage::Mutate, set, request, context).await;
+            let plain = patched(written, &patch)?;
             prefer_plain(&mut object, &plain, &self.with_defaults(request, plain.clone()), &stored);
             for rule in &mut decision.applied {
                 let twin = applied.iter().find(|twin| (twin.policy, twin.rule) == (rule.policy, rule.rule));
@@ -80,9 +128,9 @@ impl Input {
             patches.push(patch);
         }
         // The rules' own patch says more than a comparison does, if it fits.
-        let fitting = patches.into_iter().find(|patch| patched(&written, patch).is_ok_and(|it| it == object));
-        decision.patch = fitting.unwrap_or_else(|| json_patch::diff(&written, &object).0);
-        Ok(Admitted { admission: Admission { decision, object }, stored })
+        let fitting = patches.into_iter().find(|patch| patched(written, patch).is_ok_and(|it| it == object));
+        decision.patch = fitting.unwrap_or_else(|| json_patch::diff(written, &object).0);
+        Ok(Admitted { admission: Admission { decision, object }, stored, redacted_change: None })
     }
 
     /// An AdmissionReview is what an API server has sent already.
@@ -93,20 +141,26 @@ impl Input {
         object
     }
 
-    fn send(&self, written: &Request<'_>, subject: &Value) -> Result<Sent, Fault> {
+    fn send(&self, written: &Request<'_>, subject: &Value) -> Result<Objects, Fault> {
         let old = written.old_object.filter(|_| !self.is_review).map(JsonText::parse).transpose()?;
-        let old_object = old.map(|old| to_raw_value(&self.with_defaults(written, old))).transpose()?;
-        Ok(Sent { subject: to_raw_value(subject)?, old_object })
+        Ok(Objects::new(subject, old.map(|old| self.with_defaults(written, old)))?)
     }
 }
 
-/// The objects of a request, with their defaults.
-struct Sent {
+/// Objects that take the place of a request's own.
+struct Objects {
     subject: Box<RawValue>,
     old_object: Option<Box<RawValue>>,
 }
 
-impl Sent {
+impl Objects {
+    fn new(subject: &Value, old_object: Option<Value>) -> serde_json::Result<Self> {
+        Ok(Self {
+            subject: to_raw_value(subject)?,
+            old_object: old_object.as_ref().map(to_raw_value).transpose()?,
+        })
+    }
+
     fn request<'r>(&'r self, written: &Request<'r>) -> Request<'r> {
         let object = match written.operation {
             Operation::Delete => written.object,
@@ -120,4 +174,9 @@ impl Sent {
 fn patched(object: &Value, patch: &[PatchOperation]) -> Result<Value, json_patch::PatchError> {
     let mut object = object.clone();
     json_patch::patch(&mut object, patch).map(|()| object)
+}
+
+/// Null if there is none.
+fn parse(object: Option<JsonText<'_>>) -> serde_json::Result<Value> {
+    Ok(object.map(JsonText::parse).transpose()?.unwrap_or_default())
 }

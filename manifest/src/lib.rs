@@ -12,7 +12,6 @@ mod near_miss;
 mod objects;
 mod parse;
 mod place;
-mod replay;
 mod request;
 mod text;
 
@@ -20,7 +19,7 @@ use serde_json::Value;
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_engine::GroupVersionKind;
 
-pub use admission::Admitted;
+pub use admission::{Admitted, Secrecy};
 pub use error::{Error, SyntaxError};
 pub use files::{File, read_each_file, read_files};
 pub use objects::{objects_of, read_objects};

@@ -5,13 +5,13 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Operation, PolicyId};
+use stile_engine::redaction::{Witness, decide_unredacted};
 use stile_engine::{
     Context, Decision, Detail, Effect, GroupVersionKind, Lookups, PolicySet, Request, Resource, RuleError,
-    Stage, decide,
+    Stage,
 };
 
 use crate::plan::{Listing, name_of};
-use crate::secrecy::{Veil, Witness};
 use crate::{Finding, Outcome, Scan, Scanned, Subject, diff, repeats};
 
 /// As long as the API server waits for a webhook.
@@ -46,9 +46,9 @@ pub(crate) async fn judge(
         return Ok(None);
     }
     let mut shown = object;
-    if let Some(veil) = Veil::over(&shown, witness) {
-        let (masked, lookups) = (veil.mask_subject(&shown), scan.resolver.within(TIME_FOR_LOOK_UPS));
-        let rehearsal = case.try_on(&masked, &veil.lookups(&lookups)).await?;
+    if let Some(veil) = witness.into_strict_veil(&shown) {
+        let masked = veil.mask_subject(&shown);
+        let rehearsal = case.try_on(&masked, &veil).await?;
         crate::secrecy::keep_what_is_public(&mut shown, &mut trial, &masked, &rehearsal);
     }
     let Trial { mut findings, changed } = trial;
@@ -63,7 +63,7 @@ impl Case<'_> {
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
         let request = Request { object: Some((&*raw).into()), ..self.request() };
         let context = Context { lookups, now: self.now, pace: None, detail: Detail::Verdict };
-        let decision = decide(Stage::Validate, self.policies, &request, context).await;
+        let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
         // No policy can deny in audit mode.
         if decision.denial.is_some() {
             return Err(UNREADABLE);

@@ -7,6 +7,7 @@ mod setup;
 use std::io::IsTerminal;
 
 use stile_engine::Detail;
+use stile_manifest::Secrecy;
 
 use crate::Outcome;
 pub(crate) use print::title;
@@ -34,9 +35,12 @@ pub(crate) struct Args {
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let prepared = args.setup.prepare().await?;
     let default_format = if std::io::stdout().is_terminal() { Format::Diff } else { Format::Yaml };
-    let mut printer = Printer::new(args.output.unwrap_or(default_format), prepared.len());
-    let outcome =
-        prepared.admit_each(Detail::Verdict, |request, admission| printer.print(request, admission)).await?;
+    let format = args.output.unwrap_or(default_format);
+    let secrecy = if format == Format::Diff { Secrecy::All } else { Secrecy::LookedUp };
+    let mut printer = Printer::new(format, prepared.len());
+    let outcome = prepared
+        .admit_each(Detail::Verdict, secrecy, |request, admitted| printer.print(request, admitted))
+        .await?;
     printer.finish(args.partial)?;
     Ok(outcome)
 }

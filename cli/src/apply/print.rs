@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_engine::{Admission, Request};
+use stile_manifest::Admitted;
 
 use crate::diff;
 use crate::output::{self, BOLD, Paint};
@@ -41,8 +42,8 @@ impl Printer {
         }
     }
 
-    pub(super) fn print(&mut self, request: &Request<'_>, admission: Admission<'_>) -> anyhow::Result<()> {
-        let Admission { decision, object } = &admission;
+    pub(super) fn print(&mut self, request: &Request<'_>, admitted: Admitted<'_>) -> anyhow::Result<()> {
+        let Admission { decision, object } = &admitted.admission;
         if self.format == Format::Report {
             let report = json!({
                 "allowed": decision.denial.is_none(),
@@ -70,9 +71,9 @@ impl Printer {
             return Ok(());
         }
         match self.format {
-            Format::Json => self.objects.push(admission.object),
+            Format::Json => self.objects.push(admitted.admission.object),
             Format::Yaml => self.yaml.extend(["---\n", &stile_yaml::to_string(object)]),
-            _ => output::print(self.diff(&title, request, &admission)?)?,
+            _ => output::print(self.diff(&title, request, &admitted)?)?,
         }
         Ok(())
     }
@@ -97,7 +98,8 @@ impl Printer {
         }
     }
 
-    fn diff(&self, title: &str, request: &Request<'_>, admission: &Admission<'_>) -> anyhow::Result<String> {
+    fn diff(&self, title: &str, request: &Request<'_>, admitted: &Admitted<'_>) -> anyhow::Result<String> {
+        let Admitted { admission, redacted_change, .. } = admitted;
         let before: Value =
             request.subject().map(|raw| serde_json::from_str(raw.get())).transpose()?.unwrap_or_default();
         if before == admission.object {
@@ -109,10 +111,9 @@ impl Printer {
 
         let heading = [format!("--- {title}"), format!("+++ {title}, patched by {}", policies.join(", "))];
         let heading = heading.into_iter().map(|line| self.paint.with(BOLD, line));
-        Ok(heading
-            .chain(diff::lines(&before, &admission.object, self.paint))
-            .map(|line| line + "\n")
-            .collect())
+        let (before, after) =
+            redacted_change.as_ref().map_or((&before, &admission.object), |(before, after)| (before, after));
+        Ok(heading.chain(diff::lines(before, after, self.paint)).map(|line| line + "\n").collect())
     }
 }
 

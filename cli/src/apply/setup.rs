@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use stile_controller::Validator;
-use stile_engine::{Admission, Context, Detail, PolicySet, Request};
+use stile_engine::{Context, Detail, PolicySet, Request};
 use stile_lookup::Resolver;
-use stile_manifest::Input;
+use stile_manifest::{Admitted, Input, Secrecy};
 
 use super::requests::RequestFlags;
 use crate::objects::{self, ClusterFiles};
@@ -80,18 +80,19 @@ impl Prepared {
     pub(crate) async fn admit_each(
         mut self,
         detail: Detail,
-        mut report: impl FnMut(&Request<'_>, Admission<'_>) -> anyhow::Result<()>,
+        secrecy: Secrecy,
+        mut report: impl FnMut(&Request<'_>, Admitted<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
         let mut outcome = Outcome::Passed;
         for input in &self.inputs {
             let (request, lookups) = (input.request()?, self.resolver.within(TIME_FOR_LOOK_UPS));
             let context = Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail };
-            let mut admission = input.admit(&self.set, context).await?.admission;
-            self.validator.review(&request, &mut admission).await;
-            if admission.decision.denial.is_some() {
+            let mut admitted = input.admit(&self.set, context, secrecy).await?;
+            self.validator.review(&request, &mut admitted.admission).await;
+            if admitted.admission.decision.denial.is_some() {
                 outcome = Outcome::Denied;
             }
-            report(&request, admission)?;
+            report(&request, admitted)?;
         }
         Ok(outcome)
     }

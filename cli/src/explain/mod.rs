@@ -4,6 +4,7 @@ mod json;
 mod text;
 
 use stile_engine::Detail;
+use stile_manifest::{Admitted, Secrecy};
 
 use crate::apply::Setup;
 use crate::output::Paint;
@@ -33,11 +34,13 @@ enum Format {
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (prepared, mut separator) = (args.setup.prepare().await?, "");
-    let explained = prepared.admit_each(Detail::Full, |request, admission| match args.output {
-        Format::Json => output::print(format_args!("{}\n", json::explanation(request, &admission))),
-        Format::Text => {
-            let text = text::explanation(request, &admission, Paint::for_stdout());
-            output::print(format_args!("{}{text}", std::mem::replace(&mut separator, "\n")))
+    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |request, Admitted { admission, .. }| {
+        match args.output {
+            Format::Json => output::print(format_args!("{}\n", json::explanation(request, &admission))),
+            Format::Text => {
+                let text = text::explanation(request, &admission, Paint::for_stdout());
+                output::print(format_args!("{}{text}", std::mem::replace(&mut separator, "\n")))
+            }
         }
     });
     explained.await

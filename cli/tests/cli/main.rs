@@ -15,6 +15,7 @@ mod manual;
 mod render;
 mod scan;
 mod scan_secrets;
+mod secrets;
 mod suites;
 
 use std::io::Write;

@@ -24,7 +24,9 @@ const NOT_STATIC: [&str; 7] = [
 ];
 
 fn objects() -> Vec<Value> {
-    let mut list = stile_yaml::documents(include_str!("defaults.yaml")).unwrap().remove(0).value;
+    let text =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/defaults.yaml")).unwrap();
+    let mut list = stile_yaml::documents(&text).unwrap().remove(0).value;
     for (position, object) in list.as_array_mut().unwrap().iter_mut().enumerate() {
         if object.get("metadata").is_none() {
             object["metadata"] = json!({"name": format!("defaults-{position}")});
@@ -57,10 +59,14 @@ fn seen(admitted: &Value) -> Value {
 
 fn comparable(mut object: Value) -> Value {
     let of_a_pod = ["/spec/preemptionPolicy", "/spec/priority"];
-    // Only a CRD's controller gives its status a meaning.
-    let of_a_crd = (object["kind"] == "CustomResourceDefinition").then_some("/status");
+    let bookkeeping = match object["kind"].as_str().unwrap() {
+        "CustomResourceDefinition" => Some("/status"),
+        // The API server counts the generations of its template there.
+        "DaemonSet" => Some("/metadata/annotations"),
+        _ => None,
+    };
     for (parent, key) in
-        NOT_STATIC.into_iter().chain(of_a_pod).chain(of_a_crd).filter_map(|it| it.rsplit_once('/'))
+        NOT_STATIC.into_iter().chain(of_a_pod).chain(bookkeeping).filter_map(|it| it.rsplit_once('/'))
     {
         object.pointer_mut(parent).and_then(Value::as_object_mut).map(|parent| parent.remove(key));
     }
@@ -93,7 +99,8 @@ fn a_rule_sees_the_same_defaults_on_files_as_in_a_cluster(world: &mut World) {
 
     let is_unseen = |object: &Value| object["apiVersion"].as_str().unwrap().starts_with(UNSEEN_GROUP);
     world.enforce(&witness(&Vec::from_iter(objects.iter().filter(|it| !is_unseen(it)).cloned())));
-    let online = world.kubectl.run("create --dry-run=server -o json -f -", &list).unwrap();
+    // kubectl's own validation asks for some fields that have a default.
+    let online = world.kubectl.run("create --dry-run=server --validate=false -o json -f -", &list).unwrap();
     let online: Vec<Value> =
         serde_json::Deserializer::from_str(&online).into_iter().map(Result::unwrap).collect();
 

@@ -7,6 +7,7 @@ mod http;
 mod limits;
 mod loops;
 mod reviews;
+mod secrets;
 
 use std::path::PathBuf;
 use std::time::Duration;

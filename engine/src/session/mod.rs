@@ -34,7 +34,7 @@ pub(crate) struct Session<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
     meter: Meter<'a>,
-    cache: LookupCache<'a>,
+    pub(crate) cache: LookupCache<'a>,
     /// For the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
     /// Only while a full trace is being recorded.

@@ -12,7 +12,7 @@ use stile_controller::classify::policies_among;
 use stile_controller::files::{Faults, Loaded, PolicyFiles};
 use stile_engine::{Context, Decision, Detail, PolicySet};
 use stile_lookup::{Fixtures, Objects, Resolver};
-use stile_manifest::{Admitted, Input, Manifest, Submission};
+use stile_manifest::{Admitted, Input, Manifest, Secrecy, Submission};
 
 use crate::field::Document;
 use crate::source::Source;
@@ -116,7 +116,8 @@ impl Admission<'_> {
         let now = self.request.now.unwrap_or_else(SystemTime::now);
         let context = Context { lookups: &lookups, now, pace: None, detail: Detail::Verdict };
 
-        let Admitted { mut admission, stored } = input.admit(&loaded.set, context).await?;
+        let Admitted { mut admission, stored, .. } =
+            input.admit(&loaded.set, context, Secrecy::LookedUp).await?;
         Validator::offline(setup.settings.clone(), None, stored_policies)
             .review(&request, &mut admission)
             .await;

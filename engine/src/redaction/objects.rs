@@ -1,59 +1,29 @@
-//! Keeps the values of Secrets out of the results.
-//!
-//! Searching the output for them would miss a value that a rule has cut, hashed or encoded. So where a Secret
-//! took part, the policies run a second time, on masked values. The first run says which rules have findings.
-//! All words come from the second, and a diff shows only what the two agree on.
-
-mod lookups;
-mod mask;
+//! What may be shown of an object, given its masked twin.
 
 use json_patch::jsonptr::Pointer;
 use serde_json::Value;
 
-use crate::judge::Trial;
-use crate::{Finding, Outcome};
-pub(crate) use lookups::{Veil, Witness};
-use mask::HIDDEN;
+use super::mask::{HIDDEN, hide_secrets};
 
 const HIDDEN_AND_CHANGED: &str = "(hidden, changed)";
-const WITHHELD: &str = "the message is hidden, since it may depend on the value of a Secret";
 
-/// Leaves of an object and its trial only what the rehearsal on the masked object shows too.
-pub(crate) fn keep_what_is_public(object: &mut Value, trial: &mut Trial, masked: &Value, rehearsal: &Trial) {
-    let masked_result = rehearsal.changed.as_ref().unwrap_or(masked);
-    for finding in &mut trial.findings {
-        if finding.outcome != Outcome::Change {
-            finding.message = public_message(finding, &rehearsal.findings);
-        }
-        finding.paths = finding.paths.iter().map(|path| public_path(path, [masked, masked_result])).collect();
-        finding.paths.dedup();
-    }
-    let mut shown = common_part(object, masked);
-    if let Some(result) = &mut trial.changed {
-        let mut shown_result = common_part(result, masked_result);
-        // What a policy writes into a Secret is secret too.
-        mask::hide_secrets(&mut shown_result, HIDDEN);
-        mark_changes((object, &mut shown), (result, &mut shown_result));
-        *result = shown_result;
-    }
-    *object = shown;
+/// An object before and after a change, with only what the masked pair shows too.
+pub fn public_change([before, after]: [&Value; 2], masked: [&Value; 2]) -> (Value, Value) {
+    let [mut shown_before, mut shown_after] =
+        [(before, masked[0]), (after, masked[1])].map(|(real, masked)| {
+            let mut shown = common_part(real, masked);
+            // What a policy writes into a Secret is secret too.
+            hide_secrets(&mut shown, HIDDEN);
+            shown
+        });
+    mark_changes((before, &mut shown_before), (after, &mut shown_after));
+    (shown_before, shown_after)
 }
 
-fn public_message(real: &Finding, rehearsed: &[Finding]) -> String {
-    let twin = rehearsed
-        .iter()
-        .find(|it| (it.outcome, &it.policy, &it.rule) == (real.outcome, &real.policy, &real.rule));
-    match twin {
-        Some(twin) if twin.message == real.message => twin.message.clone(),
-        Some(twin) => format!("{} (worded with Secret values hidden)", twin.message),
-        None => WITHHELD.to_owned(),
-    }
-}
-
-/// A key may be made of a secret value too.
-fn public_path(path: &str, masked: [&Value; 2]) -> String {
-    let is_public = |path: &&Pointer| masked.iter().any(|object| object.pointer(path.as_str()).is_some());
-    match std::iter::successors(Pointer::parse(path).ok(), |path| path.parent()).find(is_public) {
+/// As much of a JSON pointer as `is_public` accepts, since a key may be made of a secret value too.
+pub fn public_path(path: &str, is_public: impl Fn(&str) -> bool) -> String {
+    let mut starts = std::iter::successors(Pointer::parse(path).ok(), |path| path.parent());
+    match starts.find(|start| is_public(start.as_str())) {
         Some(public) if public.as_str() == path => path.to_owned(),
         public => format!("{}/{HIDDEN}", public.map_or("", Pointer::as_str)),
     }

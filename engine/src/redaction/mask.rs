@@ -9,6 +9,7 @@ use serde_json::Value;
 pub(super) const HIDDEN: &str = "(hidden)";
 /// [`HIDDEN`] in base64, so that a rule can decode it.
 const HIDDEN_DATA: &str = "KGhpZGRlbik=";
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// A shorter value, such as `true`, is in other text by chance.
 const SHORTEST_TELLING_VALUE: usize = 6;
 /// Several tools keep a copy of an object in an annotation, some of them compressed.
@@ -45,8 +46,12 @@ impl Known {
         masked
     }
 
+    pub(super) fn is_in(&self, text: &str) -> bool {
+        self.values.iter().any(|known| text.contains(known))
+    }
+
     fn hide_copies(&self, value: &mut Value) {
-        let is_copy = |text: &str| self.values.iter().any(|known| text.contains(known));
+        let is_copy = |text: &str| self.is_in(text);
         match value {
             Value::Object(members) => {
                 members.retain(|key, _| !is_copy(key));
@@ -72,7 +77,7 @@ fn values_of(secret: &Value) -> impl Iterator<Item = String> {
 }
 
 /// The value if it is a Secret, or its items if it is a list of them, which do not say their kind.
-fn secrets_at(value: &Value) -> &[Value] {
+pub(super) fn secrets_at(value: &Value) -> &[Value] {
     match value.get("kind").and_then(Value::as_str) {
         Some("Secret") if ["metadata", "data", "stringData"].iter().any(|key| value.get(key).is_some()) => {
             std::slice::from_ref(value)
@@ -116,7 +121,7 @@ fn hide_entries(secret: &mut Value, data: &str) {
     for (key, annotation) in annotations.into_iter().flatten() {
         let is_plain =
             |text: &str| text.len() <= LONGEST_PLAIN_ANNOTATION && !text.contains('{') && !is_telling(text);
-        if key == crate::diff::LAST_APPLIED || !annotation.as_str().is_some_and(is_plain) {
+        if key == LAST_APPLIED || !annotation.as_str().is_some_and(is_plain) {
             *annotation = HIDDEN.into();
         }
     }
