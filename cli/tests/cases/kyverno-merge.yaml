@@ -185,3 +185,12 @@ rules:
 resource: {spec: {securityContext: {}, affinity: {}, containers: [{name: a, resources: {}}, {name: b, resources: {requests: {cpu: 2}}}]}}
 patch: [{op: add, path: /spec/securityContext/runAsUser, value: 1}, {op: add, path: /spec/containers/0/resources/limits, value: {cpu: 1}}]
 codes: [difference]
+---
+name: a default for one toleration does not give its key to the others
+rules:
+  - match: {resources: {kinds: [Pod], operations: [CREATE]}}
+    mutate:
+      patchStrategicMerge: {spec: {tolerations: [{key: b, +(effect): NoSchedule}]}}
+resource: {spec: {tolerations: [{key: a}, {key: b}]}}
+patch: [{op: add, path: /spec/tolerations/1/effect, value: NoSchedule}]
+codes: [difference]

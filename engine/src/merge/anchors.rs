@@ -18,6 +18,9 @@ use crate::variables::Fill;
 /// The API server sends these as `{}` when their author left them out.
 const SENT_EMPTY: [&str; 2] = ["resources", "securityContext"];
 
+/// In a list that has no merge key, nobody means to give every item the same one of these.
+const TELLING_FIELDS: [Keys; 3] = [&["key"], &["host"], &["port"]];
+
 /// Why a part of an overlay does not apply.
 pub(super) enum Miss {
     /// In a list, this passes over one item.
@@ -189,7 +192,9 @@ fn confinement<'o>(overlay: &'o Overlay, list: Place<'_>) -> Option<Identity<'o>
     let keys = list.merge_keys().filter(|keys| tests(keys).count() == conditions.len());
     // A condition on a further key, such as `(protocol)`, takes the place of that key's default.
     let keys = keys.and_then(|keys| if conditions.is_empty() { Some(keys) } else { keys.get(..1) });
-    keys.into_iter().chain([&[NAME][..]]).find_map(|keys| Identity::of_map(keys, |key| overlay.scalar(key)))
+    let telling = TELLING_FIELDS.into_iter().filter(|_| conditions.is_empty() && list.merge_keys().is_none());
+    let mut candidates = keys.into_iter().chain([&[NAME][..]]).chain(telling);
+    candidates.find_map(|keys| Identity::of_map(keys, |key| overlay.scalar(key)))
 }
 
 /// An item that an anchored entry replaces stays the same item.
