@@ -123,7 +123,9 @@ impl CompiledPolicy {
                     mutations.push(CompiledRule::compile(rule, steps, MutationStep::compile, &mut compiler));
                 }
                 Action::Check(steps) => {
-                    checks.push(CompiledRule::compile(rule, steps, CheckStep::compile, &mut compiler));
+                    let check = CompiledRule::compile(rule, steps, CheckStep::compile, &mut compiler);
+                    check.steps.iter().for_each(|step| step.warn_of_rule(rule, &mut compiler));
+                    checks.push(check);
                 }
             }
             // A rule that was derived from another has the same faults.

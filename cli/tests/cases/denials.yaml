@@ -5,6 +5,7 @@ policies:
   - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'validate: {valid: false, reason: "three"}'}]}}
 rules: [{validate: {message: four, deny: {}}}]
 denied: "\"one\"; denied by ClusterValidatePolicy p1: two; denied by ClusterValidatePolicy p2: three\n\nresource Pod/default/web was blocked due to the following policies \n\np3:\n  r0: four"
+codes: [difference]
 ---
 name: a rule that cannot be evaluated hides no later denial
 policies:

@@ -54,6 +54,7 @@ rules: [{validate: {deny: {}}}, {mutate: {patchStrategicMerge: {metadata: {label
 resource: {metadata: {deletionTimestamp: '2031-01-01T00:00:00Z'}}
 old: {metadata: {deletionTimestamp: '2031-01-01T00:00:00Z', finalizers: [example.com/backup]}}
 patch: []
+codes: [difference]
 ---
 name: a check that is about finalizers runs even then
 rules:

@@ -63,6 +63,7 @@ rules:
           - {key: 22, operator: AnyIn, value: '[21, 22]'}
           - {key: b, operator: NotIn, value: a}
 denied: rule r0 failed
+codes: [difference]
 ---
 name: a number in a pattern matches the same quantity
 rules: [{validate: {pattern: {spec: {overhead: {cpu: 0.5}}}}}]
@@ -82,6 +83,7 @@ denied: |
     r1: "validation error: rule r1 failed at path /spec/resources/limits/cpu/"
     r2: "validation error: rule r2 failed at path /spec/overhead/limits.cpu/"
     r3: "validation error: rule r3 failed at path /spec/timeout/"
+codes: [difference]
 ---
 name: a count that is not set is 0, and an anchor makes a limit optional
 rules: [{validate: {pattern: {spec: {priority: '<100', resources: {limits: {=(cpu): '<4'}}}}}}]
@@ -93,6 +95,7 @@ rules:
   - validate: {pattern: {spec: {containers: [{(workingDir): /, stdin: true}, {(name): proxy, image: '*:3'}]}}}
 spec: {failurePolicy: Ignore}
 denied: failed at path /spec/containers/1/image/
+codes: [difference]
 ---
 name: the scalars of a list pattern are alternatives
 rules:
@@ -100,8 +103,15 @@ rules:
   - validate: {pattern: {metadata: {finalizers: [a.example/*, c.example/*]}}}
 resource: {metadata: {finalizers: [b.example/x, a.example/y]}}
 denied: "p0:\n  r1:"
+codes: [difference]
 ---
 name: a pattern fails, and is no error, though the key of an anchor is nowhere
 spec: {failurePolicy: Ignore}
 rules: [{validate: {pattern: {spec: {^(volumes): [{name: data}], hostname: '?*'}}}}]
 denied: failed at path /spec/hostname/
+---
+name: a loop over limits requires them too
+rules: [{validate: {foreach: [{list: 'request.object.spec.containers[].resources.limits', pattern: {cpu: '<4'}}]}}]
+resource: {spec: {containers: [{name: a, image: a, resources: {limits: {memory: 1Gi}}}]}}
+denied: failed at path /cpu/
+codes: [difference]

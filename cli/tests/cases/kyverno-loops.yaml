@@ -14,12 +14,14 @@ rules:
         - {list: request.object.spec.containers, pattern: {name: '{{element.tty}}'}}
         - {list: request.object.spec.containers, pattern: {image: '*:1'}}
 denied: failed at path /image/
+codes: [difference]
 ---
 name: an inner list that fails is the rule's error
 rules:
   - validate:
       foreach: [{list: request.object.spec.containers, foreach: [{list: parse_json(element.image), deny: {}}]}]
 denied: 'could not be evaluated: rule r0'
+codes: [difference]
 ---
 name: a missing variable inside a list that is there is an error
 rules:
@@ -52,6 +54,7 @@ rules:
         - {list: request.object.spec.volumes, patchStrategicMerge: {metadata: {labels: {volume: '{{element.name}}'}}}}
         - {list: request.object.spec.containers, patchStrategicMerge: {metadata: {labels: {'{{element.name}}': seen}}}}
 has: {/metadata/labels: {app: seen, proxy: seen}}
+codes: [difference]
 ---
 name: but a list that fails is its error
 rules:

@@ -105,6 +105,7 @@ rules: [{exclude: {clusterRoles: ['team:view']}, validate: {message: refused, de
 flags: --as ann
 cluster: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: 'team:view'}, subjects: [{kind: User, name: ann}]}]
 patch: []
+codes: [difference]
 ---
 name: a wildcard in a role exempts nobody
 spec: {background: false}
@@ -112,4 +113,4 @@ rules: [{exclude: {clusterRoles: ['team:*']}, validate: {message: refused, deny:
 flags: --as ann
 cluster: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: 'team:view'}, subjects: [{kind: User, name: ann}]}]
 denied: refused
-codes: [never-matches]
+codes: [difference, never-matches]

@@ -173,6 +173,7 @@ rules:
           foreach: [{list: element.ports, patchStrategicMerge: {metadata: {labels: {'{{element0.name}}-{{element.name}}': open}}}}]
 resource: {apiVersion: batch/v1, kind: CronJob, spec: {containers: null, jobTemplate: {spec: {template: {spec: {containers: [{name: a, ports: [{name: web}]}]}}}}}}
 patch: [{op: add, path: /spec/jobTemplate/spec/template/metadata, value: {labels: {a-web: open}}}]
+codes: [difference]
 ---
 name: the copy for controllers spares a Deployment's ReplicaSet
 rules: [{mutate: {patchStrategicMerge: {spec: {priority: 1}}}}]

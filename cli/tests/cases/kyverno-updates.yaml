@@ -6,6 +6,7 @@ rules:
 flags: --as eve
 old: {}
 denied: rule r0 failed
+codes: [difference]
 ---
 name: a requester who is only named in the message changes nothing
 spec: {background: false}
@@ -29,6 +30,7 @@ rules:
   - validate: {deny: {conditions: [{key: '{{request.operation}}', operator: NotEquals, value: DELETE}]}}
 old: {}
 denied: "r0: \"validation error: rule r0 failed\"\n  r1:"
+codes: [difference]
 ---
 name: a test of the operation beside one of content keeps the old violation
 rules:

@@ -16,6 +16,7 @@ rules:
 denied: |
   "validation failure: validation error: proxy is new. rule r0 failed at path /image/"
     r1: "{{request.object.nope}}"
+codes: [difference]
 ---
 name: Audit records a failure, and admits
 spec: {validationFailureAction: null}
@@ -45,6 +46,7 @@ spec:
 rules: [{validate: {deny: {}}}]
 cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {stage: production}}}]
 denied: rule r0 failed
+codes: [difference]
 ---
 name: a wildcard key stands for every label that it matches
 rules: [{validate: {pattern: {metadata: {labels: {'=(team/*)': 'a*'}}}}}]
@@ -70,6 +72,7 @@ name: a loop over the object blocks no deletion
 rules: [{validate: {foreach: [{list: request.object.spec.containers, deny: {}}, {list: images.containers.*, deny: {}}]}}]
 flags: --operation DELETE
 patch: []
+codes: [difference]
 ---
 name: a variable in braces sees the object that is going
 rules: [{validate: {deny: {conditions: [{key: '{{request.object.metadata.labels.app}}', operator: Equals, value: web}]}}}]
@@ -82,6 +85,7 @@ rules:
   - context: [{name: banned, configMap: {name: banned, namespace: default}}]
     validate: {foreach: [{list: values(banned.data), deny: {}}]}
 denied: 'could not be evaluated: rule r1: spec.rules[1].context[0].configMap: what it names does not exist'
+codes: [difference]
 ---
 name: roles come from the requester's bindings
 spec: {background: false}
@@ -93,6 +97,7 @@ cluster:
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: edit}, subjects: [{kind: ServiceAccount, name: ci}]}
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: dev}]}
 denied: '[\"default:edit\"] ci'
+codes: [difference]
 ---
 name: a subresource is matched by its parent's kind
 rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]
@@ -107,6 +112,7 @@ resource:
   kind: Policy
   spec: {containers: null, rules: [{name: r, match: {resources: {kinds: [Pod]}}, validate: {deny: {}}}]}
 patch: []
+codes: [difference]
 ---
 name: a number in a string can be compared with a duration, and a word is outside no range
 rules:
@@ -124,6 +130,7 @@ denied: "p0:\n  r1:"
 name: a denial starts by naming the object
 rules: [{validate: {deny: {}}}]
 denied: "resource Pod/default/web was blocked due to the following policies \n\np0:"
+codes: [difference]
 ---
 name: a rule for a subresource tolerates no old failure
 rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]

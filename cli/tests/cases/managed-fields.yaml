@@ -6,6 +6,7 @@ spec: {background: false}
 resource: &managed {metadata: {namespace: default, managedFields: [{manager: argo}]}}
 old: *managed
 patch: []
+codes: [difference]
 ---
 name: the whole object is there for a context entry
 rules:
@@ -18,6 +19,7 @@ name: a message reads them
 rules: [{validate: {message: 'ask {{ request.object.metadata.managedFields[0].manager }}', deny: {}}}]
 resource: {metadata: {managedFields: [{manager: argo}]}}
 denied: ask argo
+codes: [difference]
 ---
 name: an expression that another variable completes reads them
 rules:
@@ -25,6 +27,7 @@ rules:
     validate: {message: 'ask {{ request.object.metadata."{{ field }}"[0].manager }}', deny: {}}
 resource: {metadata: {managedFields: [{manager: argo}]}}
 denied: ask argo
+codes: [difference]
 ---
 name: a pattern reads them
 rules: [{validate: {pattern: {metadata: {=(managedFields): [{manager: '!kubectl*'}]}}}}]
@@ -52,6 +55,7 @@ rules: [{validate: {deny: {}}}]
 flags: --exception-namespace default
 resource: {metadata: {managedFields: [{manager: argo}]}}
 patch: []
+codes: [difference]
 ---
 name: CUE sees them through a parent
 policies:

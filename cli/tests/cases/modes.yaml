@@ -20,6 +20,7 @@ policies:
     spec: {emitWarning: true, rules: [{name: r, match: {resources: {kinds: [Pod]}}, validate: {failureAction: Enforce, message: nope, deny: {}}}]}
 audits: 'ClusterPolicy p0 would deny this: nope'
 patch: []
+codes: [difference]
 ---
 name: an error that would deny does not
 policies:

@@ -22,6 +22,7 @@ rules:
   - validate:
       deny: {conditions: [{key: "{{ request.object.spec.dnsPolicy }}", operator: NotEquals, value: "{{ request.oldObject.spec.dnsPolicy }}"}]}
 patch: []
+codes: [difference]
 ---
 name: an object that is deleted has its defaults
 flags: --operation DELETE
@@ -118,6 +119,7 @@ rules:
   - match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: "def*"}}}}
     validate: {message: selected, deny: {}}
 denied: selected
+codes: [difference]
 ---
 name: any other label of it is an error
 rules:
@@ -130,6 +132,7 @@ rules:
   - match: {resources: {kinds: [Pod], namespaceSelector: {matchLabels: {env: prod, kubernetes.io/metadata.name: shop}}}}
     validate: {deny: {}}
 patch: []
+codes: [difference]
 ---
 name: a Namespace that is given has its name as a label, and only the labels that it is given
 cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}]
@@ -140,6 +143,7 @@ rules:
         namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: default}, matchExpressions: [{key: env, operator: DoesNotExist}]}
     validate: {message: selected, deny: {}}
 denied: selected
+codes: [difference]
 ---
 name: a ModRule sees the name of a Namespace that is not given, with a warning
 policies:
@@ -152,6 +156,7 @@ name: a policy that the server would refuse is denied
 resource: {apiVersion: kyverno.io/v1, kind: Policy, spec: {containers: null, rules: [{name: r, match: {resources: {kinds: [Pod]}}, generate: {kind: Pod}}]}}
 rules: [{validate: {deny: {}}}]
 denied: Policy default/web is invalid
+codes: [difference]
 ---
 name: a policy that is admitted has its warnings
 resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule, spec: {containers: null, type: Reject, match: [{select: $.kind, matchValue: pod}]}}
@@ -164,3 +169,4 @@ flags: --operation DELETE
 resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule}
 rules: [{validate: {deny: {}}}]
 patch: []
+codes: [difference]

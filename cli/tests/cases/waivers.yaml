@@ -3,24 +3,28 @@ policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], namespaces: ['def*']}}
 rules: [{validate: {message: nope, deny: {}}}]
 patch: []
+codes: [difference]
 ---
 name: and no other
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], namespaces: [shop]}}
 rules: [{validate: {message: nope, deny: {}}}]
 denied: nope
+codes: [difference]
 ---
 name: it skips objects
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], objects: [{apiVersion: v1, kind: Pod, namespace: default, name: web}]}}
 rules: [{validate: {message: nope, deny: {}}}]
 patch: []
+codes: [difference]
 ---
 name: and no others
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], objects: [{kind: Pod, name: db}, {kind: Service}, {kind: Pod, namespace: shop}, {apiVersion: a/v1, kind: Pod}]}}
 rules: [{validate: {message: nope, deny: {}}}]
 denied: nope
+codes: [difference]
 ---
 name: it is for the policies that it names
 policies:
@@ -43,12 +47,14 @@ policies:
 rules: [{validate: {message: nope, deny: {}}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {}}}}
 patch: []
+codes: [difference]
 ---
 name: it holds until it expires
 policies:
   - {kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], namespaces: ['*'], expires: '2999-01-01T00:00:00Z'}}
 rules: [{validate: {message: nope, deny: {}}}]
 patch: []
+codes: [difference]
 ---
 name: and no longer
 policies:
@@ -91,6 +97,7 @@ policies:
 flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 patch: []
+codes: [difference]
 ---
 name: one from another is not, and says so
 policies:
@@ -106,6 +113,7 @@ policies:
 flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 denied: nope
+codes: [difference]
 ---
 name: and can read images
 policies:
@@ -113,6 +121,7 @@ policies:
 flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 patch: []
+codes: [difference]
 ---
 name: one that cannot be tested is not honoured
 policies:
@@ -128,6 +137,7 @@ policies:
 flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 denied: nope
+codes: [difference]
 ---
 name: it must name the copies for controllers, as in Kyverno
 policies:
@@ -136,6 +146,7 @@ flags: --exception-namespace admin
 rules: [{validate: {message: nope, deny: {}}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {}}}}
 denied: autogen-r0
+codes: [difference]
 ---
 name: a name is not a prefix
 policies: [{kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolicy, name: p1}], objects: [{kind: Pod, name: web}]}}]
@@ -148,3 +159,4 @@ policies: [{kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ClusterPolic
 rules: [{match: {resources: {kinds: [PersistentVolume]}}, validate: {message: nope, deny: {}}}]
 resource: {kind: PersistentVolume}
 denied: nope
+codes: [difference]

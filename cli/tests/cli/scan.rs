@@ -241,7 +241,7 @@ fn the_exit_status_follows_the_findings_and_the_gaps() {
 
 #[test]
 fn rules_that_need_a_request_are_named_and_left_out() {
-    let deny = "validate: {deny: {}}";
+    let deny = "validate: {allowExistingViolations: false, deny: {}}";
     let policies = kyverno("foreground", "background: false", "Pod", deny)
         + &kyverno("background", "admission: false", "Pod", deny)
         + &mod_rule("updates", "type: Reject, admissionOperations: [UPDATE]");

@@ -21,9 +21,9 @@ items:
       match: *pods
       mutate:
         foreach:
-        - list: request.object.spec.initContainers
+        - list: request.object.spec.initContainers # difference
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}}
-        - list: request.object.spec.initContainers
+        - list: request.object.spec.initContainers # difference
           order: Ascending
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # difference
         - list: request.object.spec.initContainers[?stdin]

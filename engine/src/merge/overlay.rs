@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use stile_lang::wildcard::has_wildcard;
 
 use super::identity::NAME;
+use crate::pattern::literal::{unmask, unmask_value};
 use crate::pattern::{Anchor, Pattern};
 use crate::values::scalar_text;
 use crate::variables::Deferred;
@@ -49,27 +50,31 @@ pub(super) enum Role {
 }
 
 impl Overlay {
+    /// Text from the request comes masked, for the sake of the conditions. What is written is unmasked.
     pub(crate) fn new(value: &Value) -> Self {
         match value {
             _ if let Some(deferred) = Deferred::of(value) => Self::Deferred(deferred),
             Value::Object(map) => Self::map(map),
             Value::Array(items) => Self::List(items.iter().map(Entry::new).collect()),
-            scalar => Self::Scalar(scalar.clone()),
+            scalar => Self::Scalar(unmask_value(scalar)),
         }
     }
 
     fn map(map: &Map<String, Value>) -> Self {
         let (mut conditions, mut members) = (Vec::new(), Vec::new());
         for (written, value) in map {
-            let member =
-                |key: &str, is_default| Member { key: key.to_owned(), is_default, overlay: Self::new(value) };
+            let member = |key: &str, is_default| Member {
+                key: unmask(key).into_owned(),
+                is_default,
+                overlay: Self::new(value),
+            };
             match Anchor::split(written) {
                 (anchor @ (Anchor::If | Anchor::Global), key) => {
                     let mut inner = value.as_object().into_iter().flat_map(|inner| inner.keys());
                     let writes = inner.any(|key| Anchor::split(key).0 == Anchor::Default);
                     let pattern = (!writes).then(|| Pattern::new(&as_text(value)));
                     conditions.push(Condition {
-                        key: key.to_owned(),
+                        key: unmask(key).into_owned(),
                         is_global: anchor == Anchor::Global,
                         pattern,
                     });

@@ -13,7 +13,7 @@ use crate::search;
 
 const MASK: char = '\u{fdd0}';
 
-/// Each sign with the letter that follows [`MASK`] in its place. Those of [`Signs::Wildcards`] come first.
+/// Each sign with the letter that follows [`MASK`] in its place. Each of [`Signs`] is a start of this list.
 const SIGNS: [(char, char); 12] = [
     (MASK, 'm'),
     ('*', 's'),
@@ -35,6 +35,8 @@ const EDGE: &str = "\u{fdd0}_";
 /// Which signs mean something where a text is pasted.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Signs {
+    /// None do. Only [`MASK`] itself is masked, so that unmasking gives the text back.
+    None,
     /// `*` and `?`.
     Wildcards,
     /// The wildcards, the operators of a pattern and the dash of a range.
@@ -46,6 +48,7 @@ pub(crate) enum Signs {
 impl Signs {
     fn letter(self, character: char) -> Option<char> {
         let count = match self {
+            Self::None => 1,
             Self::Wildcards => 3,
             Self::Operators => 10,
             Self::OperatorsAndQuotes => SIGNS.len(),
@@ -54,7 +57,7 @@ impl Signs {
     }
 
     fn needs_edges(self, text: &str) -> bool {
-        self != Self::Wildcards && (text.is_empty() || text.trim().len() < text.len())
+        matches!(self, Self::Operators | Self::OperatorsAndQuotes) && text.trim().len() < text.len()
     }
 
     pub(crate) fn are_in(self, text: &str) -> bool {
@@ -66,7 +69,7 @@ impl Signs {
             Value::String(text) => self.are_in(text),
             Value::Array(items) => items.iter().any(|item| self.are_in_value(item)),
             Value::Object(members) => {
-                members.iter().any(|(key, member)| Self::Wildcards.are_in(key) || self.are_in_value(member))
+                members.iter().any(|(key, member)| self.in_keys().are_in(key) || self.are_in_value(member))
             }
             _ => false,
         }
@@ -84,9 +87,13 @@ impl Signs {
         masked + edge
     }
 
-    /// Masks every string of a value. In a key, only wildcards mean anything.
+    /// In a key, only wildcards mean anything.
+    pub(crate) fn in_keys(self) -> Self {
+        if self == Self::None { self } else { Self::Wildcards }
+    }
+
     pub(crate) fn mask_value(self, value: &Value) -> Value {
-        map_texts(value, &|key| Self::Wildcards.mask(key), &|text| self.mask(text))
+        map_texts(value, &|key| self.in_keys().mask(key), &|text| self.mask(text))
     }
 }
 

@@ -1,7 +1,6 @@
 //! A pattern that mirrors an object. An anchor around a key makes it a condition, or changes what it demands.
 
 mod ledger;
-#[allow(dead_code)]
 pub(crate) mod literal;
 mod measure;
 mod scalar;
@@ -67,6 +66,11 @@ pub fn without_anchor(key: &str) -> &str {
     Anchor::split(key).1
 }
 
+/// Whether all that lies under this key is a limit. A ResourceQuota spells one as `limits.cpu`.
+pub(crate) fn is_limit(key: &str) -> bool {
+    key.split('.').next() == Some("limits")
+}
+
 pub(crate) enum Pattern {
     Scalar(Scalar),
     /// It reads `{{ @ }}`, and is built anew for each value that it meets.
@@ -100,6 +104,11 @@ pub(crate) enum Outcome {
 impl Pattern {
     pub(crate) fn new(value: &Value) -> Self {
         Self::under(value, ["", ""], false)
+    }
+
+    /// For a value that lies under `limits`.
+    pub(crate) fn for_limits(value: &Value) -> Self {
+        Self::under(value, ["", ""], true)
     }
 
     /// What is wrong with the anchors of a pattern as it is written.
@@ -139,9 +148,7 @@ impl Pattern {
                 (Anchor::Default, _) => (Anchor::None, written.as_str()),
                 split => split,
             };
-            // A ResourceQuota spells it `limits.cpu`.
-            let is_limit = key.split('.').next() == Some("limits");
-            let pattern = Self::under(value, [parent, key], is_for_limit || is_limit);
+            let pattern = Self::under(value, [parent, key], is_for_limit || is_limit(key));
             let wildcard = (takes_wildcards && has_wildcard(key)).then(|| key.to_owned());
             let member = Member { anchor, key: literal::unmask(key).into_owned(), wildcard, pattern };
             match anchor {

@@ -40,7 +40,7 @@ impl Scalar {
         Self { whole: pattern.clone(), choices: choices.collect(), is_for_limit: false }
     }
 
-    pub(super) fn for_limit(self, is_for_limit: bool) -> Self {
+    pub(crate) fn for_limit(self, is_for_limit: bool) -> Self {
         Self { is_for_limit, ..self }
     }
 
@@ -73,8 +73,7 @@ impl Scalar {
     }
 
     /// Whether an absent field fails it, where it would pass as 0.
-    #[allow(dead_code)]
-    pub(super) fn fails_only_when_absent(&self, budget: &Budget) -> Result<bool, LimitError> {
+    pub(crate) fn fails_only_when_absent(&self, budget: &Budget) -> Result<bool, LimitError> {
         let passes_as_zero = any(&self.choices, |terms| all(terms, |term| term.accepts_zero(budget)))?;
         Ok(passes_as_zero && !self.accepts_nothing(budget)?)
     }

@@ -3,11 +3,14 @@
 use std::ops::ControlFlow;
 
 use stile_api::normalized;
+use stile_jmespath::Expression;
 
 use super::criteria::Criteria;
 use super::gathering::each_gathering;
 use crate::facts::Stop;
-use crate::variables::{Binding, Element, Names, Query, Scope};
+use crate::pattern::is_limit;
+use crate::pattern::literal::Signs;
+use crate::variables::{Binding, Element, Names, Provenance, Query, Scope};
 
 pub(super) struct Block<Step> {
     pub(super) bindings: Vec<Binding>,
@@ -21,7 +24,7 @@ pub(super) enum Body<Step> {
 }
 
 pub(super) struct Loop<Step> {
-    list: Query,
+    pub(super) list: Query,
     is_backwards: bool,
     pub(super) is_focused: Option<bool>,
     pub(super) block: Block<Step>,
@@ -63,8 +66,12 @@ impl<Step> Loop<Step> {
     ) -> Option<Self> {
         let list = Query::bare(&written.list, true, names);
         let was_in_loop = std::mem::replace(&mut names.is_in_loop, true);
+        let keys = list.as_ref().and_then(Query::fixed).map(Expression::keys).unwrap_or_default();
+        let looped_over_limits = names.loops_over_limits;
+        names.loops_over_limits = keys.last().is_some_and(|key| is_limit(key))
+            || looped_over_limits && keys.first() == Some(&"element");
         let block = Block::compile(&written.block, names, compile_step);
-        names.is_in_loop = was_in_loop;
+        (names.is_in_loop, names.loops_over_limits) = (was_in_loop, looped_over_limits);
         Some(Self {
             list: list?,
             is_backwards: written.is_backwards,
@@ -85,12 +92,17 @@ impl<Step> Loop<Step> {
             let items = list.to_items().unwrap_or_else(|| vec![list.clone()]);
             scope.facts.setting.budget.steps(items.len())?;
             let depth = scope.element.map_or(0, |outer| outer.depth + 1);
+            let provenance = match list.is_null() {
+                true => Provenance::Request,
+                false => self.list.provenance(scope, None, Signs::Operators)?,
+            };
             each_gathering(0..items.len(), |count| {
                 let index = if self.is_backwards { items.len() - 1 - count } else { count };
                 let Some(value) = items.get(index).filter(|item| !item.is_null()) else {
                     return Ok(ControlFlow::Continue(()));
                 };
-                scope.enter(&self.block.bindings, Some(Element { value, index, depth }), &mut work)
+                let element = Element { value, provenance: provenance.item(index), index, depth };
+                scope.enter(&self.block.bindings, Some(element), &mut work)
             })
         })
     }

@@ -3,14 +3,17 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use stile_api::normalized::{self, Relation, Source};
+use stile_api::normalized::{self, Operation, Relation, Source};
+use stile_jmespath::Expression;
+use stile_lang::Budget;
 
-use super::relation;
+use super::{differences, relation};
 use crate::facts::Stop;
 use crate::pattern::Place;
+use crate::pattern::literal::Signs;
 use crate::search::all;
 use crate::trace::Mismatch;
-use crate::variables::{Names, Scope, Text, Tree};
+use crate::variables::{Names, Provenance, Query, Scope, Text, Tree};
 
 pub(crate) struct Criteria {
     any: Option<Vec<Criterion>>,
@@ -78,6 +81,27 @@ impl Criteria {
         !self.each().all(Criterion::tests_the_operation)
     }
 
+    /// False if a test of the operation keeps them from holding on CREATE.
+    pub(super) fn may_hold_on_create(&self) -> bool {
+        let create = Value::from(Operation::Create.name());
+        let may_hold = |criterion: &Criterion| {
+            let [left, right] =
+                [&criterion.left, &criterion.right].map(|side| side.constant().unwrap_or(&create));
+            !criterion.tests_the_operation()
+                || relation::holds(left, criterion.relation, right, &Budget::default()) != Ok(false)
+        };
+        self.all.iter().all(may_hold) && self.any.as_ref().is_none_or(|any| any.iter().any(may_hold))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.each().next().is_none()
+    }
+
+    /// Those of the criterion that is always tried.
+    pub(super) fn first_variables(&self) -> Vec<&Query> {
+        self.each().take(1).flat_map(|first| [&first.left, &first.right]).flat_map(Tree::variables).collect()
+    }
+
     fn each(&self) -> impl Iterator<Item = &Criterion> {
         self.any.iter().flatten().chain(&self.all)
     }
@@ -105,32 +129,53 @@ impl Criterion {
         let message = criterion.message.as_ref().map_or(Some(None), |text| names.message(text).map(Some));
         let normalized::Data { field, value } = &criterion.left;
         let written = Source::new(field, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-        Some(Self { written, left: left?, relation: criterion.relation, right: right?, message: message? })
+        let (left, relation, right) = (left?, criterion.relation, right?);
+        differences::of_criterion(field, (&left, relation, &right), names.compiler);
+        Some(Self { written, left, relation, right, message: message? })
     }
 
     fn tests_the_operation(&self) -> bool {
         let tests = |side: &Tree, other: &Tree| {
-            side.only_read().is_some_and(|chain| chain == ["request", "operation"])
-                && other.constant().is_some()
+            let reads = side.only_expression().map(Expression::reads);
+            reads.is_some_and(|reads| reads == [["request", "operation"]]) && other.constant().is_some()
         };
         tests(&self.left, &self.right) || tests(&self.right, &self.left)
     }
 
     fn sides<'r>(&'r self, scope: &'r Scope<'r>) -> Result<[Cow<'r, Value>; 2], Stop> {
-        Ok([self.left.fill(scope)?, self.right.fill(scope)?])
+        let fill = |side: &'r Tree, is_masked| match is_masked {
+            true => side.fill_masked(scope, Signs::Wildcards),
+            false => side.fill(scope),
+        };
+        let [masks_left, masks_right] = relation::masked_sides(self.relation);
+        Ok([fill(&self.left, masks_left)?, fill(&self.right, masks_right)?])
     }
 
     fn holds(&self, scope: &Scope<'_>) -> Result<bool, Stop> {
-        let [left, right] = self.sides(scope)?;
-        Ok(relation::holds(&left, self.relation, &right, scope.facts.setting.budget)?)
+        self.holds_for(&self.sides(scope)?, scope)
+    }
+
+    fn holds_for(&self, [left, right]: &[Cow<'_, Value>; 2], scope: &Scope<'_>) -> Result<bool, Stop> {
+        // An author's `true` stands for the text too, but two values of the request have the types that they have.
+        if let (Relation::Equal | Relation::Unequal, Value::Bool(_), Value::String(_))
+        | (Relation::Equal | Relation::Unequal, Value::String(_), Value::Bool(_)) =
+            (self.relation, &**left, &**right)
+            && all([&self.left, &self.right], |side| {
+                side.provenance(scope).map(|own| matches!(own, Provenance::Request))
+            })?
+        {
+            return Ok(self.relation == Relation::Unequal);
+        }
+        Ok(relation::holds(left, self.relation, right, scope.facts.setting.budget)?)
     }
 
     /// One that does not hold needs no excuse.
     fn is_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
-        let ([left, right], budget) = (self.sides(scope)?, scope.facts.setting.budget);
-        if !relation::holds(&left, self.relation, &right, budget)? {
+        let sides = self.sides(scope)?;
+        if !self.holds_for(&sides, scope)? {
             return Ok(true);
         }
+        let ([left, right], budget) = (sides, scope.facts.setting.budget);
         // The stored object is judged as a CREATE, so the operation always differs.
         Ok(place.is_excused()
             && (self.tests_the_operation()

@@ -9,20 +9,22 @@ use stile_api::normalized::{self, Inspection, Operation, Policy};
 use super::block::{Block, Body, Loop};
 use super::criteria::Criteria;
 use super::prepared::Prepared;
-use super::{CheckStep, Test, Verdict};
+use super::{CheckStep, Test, Verdict, differences};
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};
 use crate::pattern::{Ledger, Outcome, Pattern, Place};
 use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::trace::Mismatch;
-use crate::variables::{self, Names, Scope, Text, Values};
+use crate::variables::{self, Names, Query, Scope, Text, Values};
 use crate::{Input, Problem, Usage};
 
 pub(crate) struct InspectStep {
     block: Block<Demand>,
     message: Option<(Text, String)>,
     tolerates_old_failures: bool,
+    /// Whether it would tolerate them in Kyverno, and so admit updates that it denies here.
+    pub(super) denies_more_updates: bool,
     enforces_where: Vec<(Test, bool)>,
     enforces: bool,
     warns: bool,
@@ -64,8 +66,6 @@ impl InspectStep {
         let (block, usage) =
             names.recording(|names| Block::compile(&inspection.block, names, &mut Demand::compile));
         names.compiler.usage.include(&usage);
-        let tolerates_old_failures = inspection.tolerates_old_failures
-            && block.as_ref().is_some_and(|block| tests_content(block, &usage));
         // The message is filled in where the failure is, which may be inside any of the loops.
         names.is_in_loop = matches!(inspection.block.body, normalized::Body::Loops(_));
         names.bound = (!names.is_in_loop)
@@ -74,10 +74,18 @@ impl InspectStep {
             Some(source) => Some((names.message(source)?, source.text.clone())),
             None => None,
         };
+        let block = block?;
+        differences::of_check_loops(&block, Demand::first_variables, compiler);
+        let tests_content = tests_content(&block, &usage);
+        let denies_creation =
+            |demand: &Demand| matches!(demand, Demand::Unless(criteria) if criteria.may_hold_on_create());
         Some(Self {
-            block: block?,
+            denies_more_updates: inspection.tolerates_old_failures
+                && !tests_content
+                && block.has_step(&denies_creation),
+            block,
             message,
-            tolerates_old_failures,
+            tolerates_old_failures: inspection.tolerates_old_failures && tests_content,
             enforces_where: enforces_where?,
             enforces: inspection.enforces,
             warns: inspection.warns,
@@ -134,12 +142,33 @@ impl Demand {
                 .extend(Pattern::fault(&data.value).map(|fault| Problem::new(&data.field, fault)));
         }
         Some(match demand {
-            normalized::Demand::Pattern(data) => Self::Pattern(Prepared::compile(data, names, Pattern::new)?),
+            normalized::Demand::Pattern(data) => {
+                let build = if names.loops_over_limits { Pattern::for_limits } else { Pattern::new };
+                let pattern = Prepared::compile(data, names, build)?;
+                differences::of_patterns(data, [&data.value], &pattern.variables(), names);
+                Self::Pattern(pattern)
+            }
             normalized::Demand::AnyPattern(data) => {
-                Self::AnyPattern(Prepared::compile(data, names, patterns)?)
+                let build: fn(&Value) -> _ = match names.loops_over_limits {
+                    true => |list| patterns(list, Pattern::for_limits),
+                    false => |list| patterns(list, Pattern::new),
+                };
+                let list = Prepared::compile(data, names, build)?;
+                let written = data.value.as_array().into_iter().flatten();
+                differences::of_patterns(data, written, &list.variables(), names);
+                Self::AnyPattern(list)
             }
             normalized::Demand::Unless(criteria) => Self::Unless(Criteria::compile(criteria, names)?),
         })
+    }
+
+    /// Those that it reads whatever the object holds.
+    fn first_variables(&self) -> Vec<&Query> {
+        match self {
+            Self::Pattern(pattern) => pattern.variables(),
+            Self::AnyPattern(list) => list.variables(),
+            Self::Unless(criteria) => criteria.first_variables(),
+        }
     }
 }
 
@@ -147,12 +176,15 @@ impl Demand {
 /// that denies by who asks or whatever the object holds, is about the update itself.
 fn tests_content(block: &Block<Demand>, usage: &Usage) -> bool {
     let reads_requester = usage.depends_on(Input::Requester, &[]);
-    let denies_the_update = |demand: &Demand| matches!(demand, Demand::Unless(criteria) if reads_requester || !criteria.test_content());
+    let denies_the_update = |demand: &Demand| match demand {
+        Demand::Unless(criteria) => reads_requester || !criteria.test_content(),
+        _ => false,
+    };
     !usage.depends_on(Input::OldObject, &[]) && !block.has_step(&denies_the_update)
 }
 
-fn patterns(list: &Value) -> Vec<Pattern> {
-    list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(Pattern::new).collect()
+fn patterns(list: &Value, build: fn(&Value) -> Pattern) -> Vec<Pattern> {
+    list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(build).collect()
 }
 
 impl Inspector<'_> {
@@ -259,7 +291,7 @@ impl Inspector<'_> {
             (_, None) => Ok(Finding::Skip),
             (Demand::Pattern(pattern), Some(value)) => {
                 let fill = pattern.filler(scope);
-                match pattern.get(scope, Pattern::new)?.outcome_at(value, place, &fill, budget, notes)? {
+                match pattern.get(scope)?.outcome_at(value, place, &fill, budget, notes)? {
                     Outcome::Pass => Ok(Finding::Pass),
                     Outcome::Skip => Ok(Finding::Skip),
                     Outcome::Fail(path) => {
@@ -269,7 +301,7 @@ impl Inspector<'_> {
             }
             (Demand::AnyPattern(list), Some(value)) => {
                 let fill = list.filler(scope);
-                let (list, mut failures) = (list.get(scope, patterns)?, Vec::new());
+                let (list, mut failures) = (list.get(scope)?, Vec::new());
                 for (position, pattern) in list.iter().enumerate() {
                     match pattern.outcome(value, &fill, budget, notes)? {
                         Outcome::Pass => return Ok(Finding::Pass),

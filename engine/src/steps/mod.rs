@@ -7,6 +7,7 @@ mod criteria;
 mod cue;
 mod cue_http;
 mod culprit;
+mod differences;
 mod edits;
 mod gathering;
 mod inspect;
@@ -129,6 +130,13 @@ impl CheckStep {
             Check::Inspect(inspection) => Self::Inspect(InspectStep::compile(inspection, compiler)?.into()),
             Check::Fail(message) => Self::Fail(message.clone()),
         })
+    }
+
+    /// Warns of what takes the whole rule to tell.
+    pub(crate) fn warn_of_rule(&self, rule: &stile_api::normalized::Rule, compiler: &mut Compiler<'_>) {
+        if matches!(self, Self::Inspect(step) if step.denies_more_updates) {
+            differences::of_update_rule(rule, compiler);
+        }
     }
 
     pub(crate) fn needs(&self) -> Needs {

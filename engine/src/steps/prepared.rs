@@ -5,7 +5,7 @@ use stile_api::normalized::Data;
 use stile_lang::{Budget, LimitError};
 
 use crate::facts::{Setting, Stop};
-use crate::variables::{Deferred, Names, Scope, Tree};
+use crate::variables::{Deferred, Names, Query, Scope, Tree};
 
 /// The error for what looks like the stand-in of a deferred text, but is the author's own.
 pub(super) const NUMBERED_DIRECTIVE: &str = "`$patch` must be merge, replace or delete";
@@ -13,6 +13,7 @@ pub(super) const NUMBERED_DIRECTIVE: &str = "`$patch` must be merge, replace or 
 /// Something that is built from a value: once if the value is constant, and otherwise each time.
 pub(super) struct Prepared<T> {
     form: Form<T>,
+    build: fn(&Value) -> T,
     /// The texts that read `{{ @ }}`.
     deferred: Vec<Tree>,
 }
@@ -31,7 +32,11 @@ pub(super) enum Held<'p, T> {
 impl<T> Prepared<T> {
     pub(super) fn compile(data: &Data, names: &mut Names<'_, '_>, build: fn(&Value) -> T) -> Option<Self> {
         let (tree, deferred) = Tree::compile_mirror(data, names)?;
-        Some(Self { form: tree.constant().map(build).map_or(Form::Open(tree), Form::Built), deferred })
+        Some(Self { form: tree.constant().map(build).map_or(Form::Open(tree), Form::Built), build, deferred })
+    }
+
+    pub(super) fn variables(&self) -> Vec<&Query> {
+        if let Form::Open(tree) = &self.form { tree.variables() } else { Vec::new() }
     }
 
     pub(super) fn reads_places(&self) -> bool {
@@ -52,14 +57,14 @@ impl<T> Prepared<T> {
         }
     }
 
-    pub(super) fn get(&self, scope: &Scope<'_>, build: fn(&Value) -> T) -> Result<Held<'_, T>, Stop> {
+    pub(super) fn get(&self, scope: &Scope<'_>) -> Result<Held<'_, T>, Stop> {
         let tree = match &self.form {
             Form::Built(built) => return Ok(Held::Lent(built)),
             Form::Open(tree) => tree,
         };
         let value = tree.fill_anchored(scope)?;
         charge_building(&value, scope.facts.setting.budget)?;
-        Ok(Held::Made(build(&value)))
+        Ok(Held::Made((self.build)(&value)))
     }
 }
 

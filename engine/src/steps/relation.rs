@@ -35,7 +35,6 @@ pub(super) fn describe(relation: Relation) -> &'static str {
 
 /// Whether a wildcard on the left, and on the right, stands only for itself if it comes from the request. `AnyIn` asks
 /// whether two sets overlap, so that the verb `*` of a Role is found to cover a forbidden verb.
-#[allow(dead_code)]
 pub(super) fn masked_sides(relation: Relation) -> [bool; 2] {
     match relation {
         Relation::AnyIn | Relation::Order(_) | Relation::DurationOrder(_) => [false, false],

@@ -53,6 +53,7 @@ impl RewriteStep {
             reads_places |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_places());
             Some(step)
         })?;
+        super::differences::of_mutation_loops(&block, compiler);
         Some(Self { block, options: rewrite.options, reads_places })
     }
 
@@ -245,7 +246,7 @@ impl Step {
 
     fn fill(&self, scope: &Scope<'_>) -> Result<Change<'_>, Stop> {
         Ok(match &self.recipe {
-            Recipe::Merge(overlay) => Change::Merge(overlay.get(scope, Overlay::new)?),
+            Recipe::Merge(overlay) => Change::Merge(overlay.get(scope)?),
             Recipe::JsonPatch(patch) => Change::Operations(operations::fill(patch, &self.field, scope)?),
         })
     }

@@ -9,9 +9,10 @@ use stile_api::normalized::{self, Hidden, HttpOptions, Source};
 use stile_lang::charge_json;
 
 use super::text::Part;
-use super::{Names, Query, Scope, Text, Tree, escape};
+use super::{Names, Provenance, Query, Scope, Text, Tree};
 use crate::facts::Stop;
 use crate::lookup_cache::Lookup;
+use crate::pattern::literal::Signs;
 use crate::{ClusterCall, HttpCall, ObjectQuery, Pick, Problem};
 
 const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
@@ -30,6 +31,19 @@ enum Origin {
     ConfigMap { namespace: Text, name: Text },
     Cluster { path: Text, body: Option<Tree> },
     Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
+}
+
+/// What a binding has come to.
+#[derive(Clone)]
+pub(super) struct Loaded {
+    pub(super) value: Arc<Value>,
+    pub(super) provenance: Provenance<Value>,
+}
+
+impl Loaded {
+    fn fill(tree: &Tree, scope: &Scope<'_>) -> Result<Self, Stop> {
+        Ok(Self { value: tree.fill_owned(scope)?.into(), provenance: tree.provenance(scope)? })
+    }
 }
 
 impl Binding {
@@ -62,43 +76,59 @@ impl Binding {
         self.query.as_ref().filter(|_| matches!(self.origin, Origin::Variables) && self.default.is_none())
     }
 
-    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Arc<Value>, Stop> {
-        let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope).map(Arc::new) };
+    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+        let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope) };
         let reply = match (scope.facts.answer(lookup, &self.field), &self.default) {
             (Ok(Some(reply)), _) => reply,
-            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => {
-                return default.fill_owned(scope).map(Arc::new);
-            }
+            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => return Loaded::fill(default, scope),
             (Ok(None), None) => {
                 return Err(Stop::Unanswered(Problem::new(&self.field, "what it names does not exist")));
             }
             (Err(stop), _) => return Err(stop),
         };
-        match &self.query {
-            Some(query) => owned(query.json(scope, Some(reply))?, scope).map(Arc::new),
+        let value = match &self.query {
+            Some(query) => {
+                let value = owned(query.json(scope, Some(reply))?, scope)?.into();
+                let provenance =
+                    query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
+                return Ok(Loaded { value, provenance });
+            }
             // One with no entries is stored without `data`.
             None if matches!(self.origin, Origin::ConfigMap { .. }) && reply.get("data").is_none() => {
-                Ok(json!({"data": null, "metadata": reply.get("metadata")}).into())
+                json!({"data": null, "metadata": reply.get("metadata")}).into()
             }
-            None => Ok(reply.clone()),
-        }
+            None => reply.clone(),
+        };
+        Ok(Loaded { value, provenance: Provenance::Author })
     }
 
-    fn work_out(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
-        let given = if let Origin::Value(value) = &self.origin { Some(value.fill(scope)?) } else { None };
+    fn work_out(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+        let (given, provenance) = match &self.origin {
+            Origin::Value(value) => (Some(value.fill(scope)?), value.provenance(scope)?),
+            _ => (None, Provenance::Author),
+        };
         let found = match &self.query {
             Some(query) => query.check(scope).map(|()| query.json(scope, given.as_deref()))?,
             None => Ok(given.as_deref().map_or_else(Cow::default, Cow::Borrowed)),
         };
-        let value = match (found, &self.default) {
-            (Ok(value), _) if !value.is_null() => owned(value, scope)?,
-            (Ok(_) | Err(Stop::Failed(_) | Stop::Excused(_)), Some(default)) => default.fill_owned(scope)?,
-            (found, _) => found?.into_owned(),
+        let loaded = match (found, &self.default) {
+            (Ok(value), _) if !value.is_null() => {
+                let provenance = match &self.query {
+                    Some(query) => {
+                        let root = given.as_deref().map(|given| (given, provenance.as_ref()));
+                        query.provenance(scope, root, Signs::Operators)?
+                    }
+                    None => provenance,
+                };
+                Some(Loaded { value: owned(value, scope)?.into(), provenance })
+            }
+            (Ok(_) | Err(Stop::Failed(_) | Stop::Excused(_)), Some(default)) => {
+                Some(Loaded::fill(default, scope)?)
+            }
+            (found, _) => found.map(|_| None)?,
         };
-        match value {
-            Value::Null => Err(Stop::failed(&self.field, "is null; if it may be, give it a `default`")),
-            value => Ok(value),
-        }
+        let is_null = || Stop::failed(&self.field, "is null; if it may be, give it a `default`");
+        loaded.filter(|loaded| !loaded.value.is_null()).ok_or_else(is_null)
     }
 
     /// Fills in its texts, for the sake of their errors.
@@ -126,7 +156,7 @@ impl Binding {
             }),
             Origin::Cluster { path, body } => {
                 let body: Result<_, Stop> = json(body);
-                Lookup::Cluster(ClusterCall { path: Hidden(path.escaped(scope, escape::url)?), body: body? })
+                Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body? })
             }
             Origin::Service { url, headers, body, ca_bundle } => {
                 let (policy, headers) = (scope.facts.setting.policy, headers.fill(scope)?);
@@ -142,7 +172,7 @@ impl Binding {
                 let ca_bundle = ca_bundle.as_ref().or(policy.http.ca_bundle.as_ref()).cloned();
                 Lookup::Http(Box::new(HttpCall {
                     method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
-                    url: Hidden(url.escaped(scope, escape::url)?),
+                    url: Hidden(url.url(scope)?),
                     headers: content_type.into_iter().chain(given).collect(),
                     body: json(body)?,
                     auth: policy.http.credentials_secret.as_ref().map(|_| Default::default()),
@@ -171,6 +201,7 @@ impl Origin {
             }
             normalized::Origin::Cluster { path, body } => {
                 let (path, body) = (Text::compile(path, names), optional(body.as_ref(), names));
+                path.as_ref()?.warn_of_selector(names);
                 Self::Cluster { path: path?, body: body? }
             }
             normalized::Origin::Service { url: Hidden(source), headers, body, ca_bundle } => {

@@ -4,16 +4,10 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-/// Takes the text so far, the value, and whether the value was a string. An error says what the value must be.
-pub(super) type Escape = for<'v> fn(&str, &'v str, bool) -> Result<Cow<'v, str>, &'static str>;
-
 /// All but these could end a segment or a parameter.
 pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn none<'v>(_: &str, value: &'v str, _: bool) -> Result<Cow<'v, str>, &'static str> {
-    Ok(value.into())
-}
-
+/// An error says what the value must be.
 pub(super) fn jmespath<'v>(
     before: &str,
     value: &'v str,
@@ -52,7 +46,7 @@ pub(super) fn open_quotes(expression: &str) -> (Option<char>, bool) {
 }
 
 /// A value at the very start is the author's way to take the address from elsewhere, and the gate judges it.
-pub(super) fn url<'v>(before: &str, value: &'v str, _: bool) -> Result<Cow<'v, str>, &'static str> {
+pub(super) fn url<'v>(before: &str, value: &'v str) -> Result<Cow<'v, str>, &'static str> {
     let encode = |text| utf8_percent_encode(text, RESERVED);
     if before.is_empty() {
         return Ok(value.into());
@@ -102,7 +96,7 @@ mod tests {
             ("/api/v1/namespaces/a/configmaps/", "", Err(())),
             ("/api/v1/pods?labelSelector=a.example/", "", Ok("")),
         ] {
-            assert_eq!(url(before, value, true).as_deref().map_err(drop), want, "{before}{value}");
+            assert_eq!(url(before, value).as_deref().map_err(drop), want, "{before}{value}");
         }
     }
 }

@@ -9,15 +9,16 @@ mod images;
 mod optional;
 mod place;
 mod pointer;
+mod provenance;
 mod query;
 mod request;
+mod selector;
 mod text;
 mod tree;
 mod usage;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use serde_json::Value as Json;
 use stile_jmespath::Value;
@@ -27,10 +28,12 @@ use crate::compiler::Compiler;
 use crate::facts::{Facts, Stop};
 use crate::trace::Mismatch;
 pub(crate) use binding::Binding;
+use binding::Loaded;
 pub(crate) use escape::RESERVED;
 pub(crate) use images::images;
 pub(crate) use place::{Deferred, Fill};
 pub(crate) use pointer::{Pointer, Role};
+pub(crate) use provenance::Provenance;
 pub(crate) use query::Query;
 pub(crate) use text::Text;
 pub use text::replace_variables;
@@ -42,6 +45,8 @@ pub(crate) struct Names<'c, 'p> {
     /// Those of the bindings in scope. None if they cannot be told, and then any name passes.
     pub(crate) bound: Option<Vec<String>>,
     pub(crate) is_in_loop: bool,
+    /// Whether the items of the innermost loop lie under `limits`.
+    pub(crate) loops_over_limits: bool,
     pub(crate) optional_path: Option<&'c str>,
     /// What each binding that has been compiled reads, by its name.
     pub(crate) binding_usage: HashMap<String, Usage>,
@@ -53,6 +58,7 @@ impl<'c, 'p> Names<'c, 'p> {
             compiler,
             bound: Some(Vec::new()),
             is_in_loop: false,
+            loops_over_limits: false,
             optional_path: None,
             binding_usage: HashMap::new(),
         }
@@ -79,13 +85,14 @@ impl<'c, 'p> Names<'c, 'p> {
 #[derive(Clone, Copy)]
 pub(crate) struct Element<'s> {
     pub(crate) value: &'s Value<'s>,
+    pub(crate) provenance: Provenance<&'s Json>,
     pub(crate) index: usize,
     /// How many loops are around this one.
     pub(crate) depth: usize,
 }
 
 /// What some bindings have come to so far. Each keeps the value that it had when first read.
-pub(crate) struct Values(Vec<OnceCell<Arc<Json>>>);
+pub(crate) struct Values(Vec<OnceCell<Loaded>>);
 
 impl Values {
     pub(crate) fn new(bindings: &[Binding]) -> Self {
@@ -103,7 +110,7 @@ pub(crate) struct Scope<'s> {
     place: Option<&'s Json>,
     bindings: &'s [Binding],
     /// One for each binding.
-    values: &'s [OnceCell<Arc<Json>>],
+    values: &'s [OnceCell<Loaded>],
 }
 
 impl<'s> Scope<'s> {
@@ -165,7 +172,7 @@ impl<'s> Scope<'s> {
     }
 
     /// The last of its own bindings that has this name, with its value so far and the scope that it is loaded in.
-    fn own_binding(&self, name: &str) -> Option<(&'s Binding, &'s OnceCell<Arc<Json>>, Self)> {
+    fn own_binding(&self, name: &str) -> Option<(&'s Binding, &'s OnceCell<Loaded>, Self)> {
         let mut own = self.bindings.iter().zip(self.values).enumerate();
         let (position, (binding, cell)) = own.rfind(|(_, (each, _))| each.name == name)?;
         Some((binding, cell, Self { bindings: self.bindings.split_at(position).0, ..*self }))
@@ -178,13 +185,30 @@ impl<'s> Scope<'s> {
                 let _depth = self.facts.setting.budget.descend()?;
                 let _ = cell.set(binding.load(&earlier)?);
             }
-            return Ok(cell.get().map(|value| Value::Json(value)));
+            return Ok(cell.get().map(|loaded| Value::Json(&loaded.value)));
         }
         match (self.element, element_name(name)) {
             (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
                 Ok(Some(if is_index { Value::Number(element.index as f64) } else { element.value.clone() }))
             }
             _ => self.parent.map_or(Ok(None), |parent| parent.find(name)),
+        }
+    }
+
+    /// For a name that has been read. Those that every rule has are all the request's.
+    fn provenance(&self, name: &str) -> Provenance<&'s Json> {
+        if let Some((_, cell, _)) = self.own_binding(name) {
+            return cell.get().map_or(Provenance::Request, |loaded| loaded.provenance.as_ref());
+        }
+        match (self.element, element_name(name)) {
+            (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
+                if is_index {
+                    Provenance::Author
+                } else {
+                    element.provenance
+                }
+            }
+            _ => self.parent.map_or(Provenance::Request, |parent| parent.provenance(name)),
         }
     }
 }

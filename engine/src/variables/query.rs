@@ -7,6 +7,7 @@ use stile_api::normalized::Source;
 use stile_jmespath::{Environment, Error, Expression, Value};
 use stile_lang::nearest;
 
+use super::text::Paste;
 use super::{Names, Scope, Text, element_name, escape, request, usage};
 use crate::Problem;
 use crate::facts::Stop;
@@ -92,24 +93,52 @@ impl Query {
                 let value = self.run(expression, scope, root)?;
                 value.as_json().map_or_else(|| owned(&value).map(Cow::Owned), |json| Ok(Cow::Borrowed(json)))
             }
-            Program::Built(text) => {
-                let expression = self.build(text, scope)?;
+            Program::Built(_) => {
+                let expression = self.expression(scope)?;
                 Ok(Cow::Owned(owned(&self.run(&expression, scope, root)?)?))
             }
         }
     }
 
-    /// The chain of keys through which it reads the variables, if it has just one.
-    pub(super) fn only_read(&self) -> Option<&[String]> {
-        let Program::Fixed(expression) = &self.program else { return None };
-        if let [chain] = expression.reads() { Some(chain) } else { None }
+    /// Its expression, unless that has variables of its own.
+    pub(crate) fn fixed(&self) -> Option<&Expression> {
+        if let Program::Fixed(expression) = &self.program { Some(expression) } else { None }
+    }
+
+    pub(crate) fn field(&self) -> &str {
+        &self.source.field
     }
 
     pub(super) fn expression(&self, scope: &Scope<'_>) -> Result<Cow<'_, Expression>, Stop> {
-        match &self.program {
-            Program::Fixed(expression) => Ok(Cow::Borrowed(expression)),
-            Program::Built(text) => self.build(text, scope).map(Cow::Owned),
+        self.expression_with(scope, |_, _| Ok(()))
+    }
+
+    /// Shows `watch` each variable inside it, with the length that its text has once it is escaped.
+    pub(super) fn expression_with(
+        &self,
+        scope: &Scope<'_>,
+        mut watch: impl FnMut(Paste<'_>, usize) -> Result<(), Stop>,
+    ) -> Result<Cow<'_, Expression>, Stop> {
+        let text = match &self.program {
+            Program::Fixed(expression) => return Ok(Cow::Borrowed(expression)),
+            Program::Built(text) => text,
+        };
+        let filled = text.pasted(scope, |paste| {
+            // A variable that is all of it is meant to give an expression.
+            let escaped = match text.is_one_variable() {
+                true => paste.text.into(),
+                false => escape::jmespath(paste.before, paste.text, paste.is_string)
+                    .map_err(|demand| paste.part.problem(demand, scope))?,
+            };
+            watch(paste, escaped.len()).map(|()| escaped)
+        })?;
+        let budget = scope.facts.setting.budget;
+        budget.steps(filled.len())?;
+        if filled.contains("regex_") {
+            budget.steps(REGEX_STEPS)?;
         }
+        let compiled = Expression::compile(&filled).map(Cow::Owned);
+        compiled.map_err(|_| self.problem("is no JMESPath once its variables are filled in"))
     }
 
     /// Fills in the variables inside it, for the sake of their errors.
@@ -120,20 +149,7 @@ impl Query {
         }
     }
 
-    fn build(&self, text: &Text, scope: &Scope<'_>) -> Result<Expression, Stop> {
-        // A variable that is all of it is meant to give an expression.
-        let filled =
-            text.escaped(scope, if text.is_one_variable() { escape::none } else { escape::jmespath })?;
-        let budget = scope.facts.setting.budget;
-        budget.steps(filled.len())?;
-        if filled.contains("regex_") {
-            budget.steps(REGEX_STEPS)?;
-        }
-        Expression::compile(&filled)
-            .map_err(|_| self.problem("is no JMESPath once its variables are filled in"))
-    }
-
-    fn run<'r>(
+    pub(super) fn run<'r>(
         &self,
         expression: &'r Expression,
         scope: &'r Scope<'r>,

@@ -6,7 +6,6 @@ use serde_json::Value;
 use stile_api::normalized::Source;
 use stile_lang::Budget;
 
-use super::escape::{self, Escape};
 use super::place::At;
 use super::{Names, Query, Scope};
 use crate::Problem;
@@ -24,6 +23,19 @@ pub(super) enum Part {
     Variable(Box<Query>),
     /// `{{ @ }}`, with the field that it stands in.
     Place(String),
+}
+
+/// One variable of a text that is being filled in.
+#[derive(Clone, Copy)]
+pub(super) struct Paste<'p> {
+    /// The text so far.
+    pub(super) before: &'p str,
+    pub(super) part: &'p Part,
+    pub(super) after: &'p [Part],
+    /// Its value as text.
+    pub(super) text: &'p str,
+    /// Whether that value is a string, and not JSON for something else.
+    pub(super) is_string: bool,
 }
 
 impl Text {
@@ -96,22 +108,28 @@ impl Text {
 
     /// A value that is not a string is written as JSON.
     pub(crate) fn string(&self, scope: &Scope<'_>) -> Result<String, Stop> {
-        self.escaped(scope, escape::none)
+        self.pasted(scope, |paste| Ok(paste.text.into()))
     }
 
-    pub(super) fn escaped(&self, scope: &Scope<'_>, escape: Escape) -> Result<String, Stop> {
-        let (budget, mut filled) = (scope.facts.setting.budget, String::new());
-        for part in &self.0 {
+    /// Fills it in with what `write` makes of each variable's text.
+    pub(super) fn pasted(
+        &self,
+        scope: &Scope<'_>,
+        mut write: impl for<'p> FnMut(Paste<'p>) -> Result<Cow<'p, str>, Stop>,
+    ) -> Result<String, Stop> {
+        let (budget, mut filled, mut parts) = (scope.facts.setting.budget, String::new(), self.0.iter());
+        while let Some(part) = parts.next() {
             if let Part::Literal(literal) = part {
                 budget.allocate(literal.len())?;
                 filled.push_str(literal);
                 continue;
             }
             let value = part.value(scope)?;
-            let text = as_text(&value, budget)?;
+            let (text, is_string) = (as_text(&value, budget)?, value.is_string());
             budget.scan(filled.len() + text.len())?;
             let text =
-                escape(&filled, &text, value.is_string()).map_err(|demand| part.problem(demand, scope))?;
+                write(Paste { before: &filled, part, after: parts.as_slice(), text: &text, is_string })?
+                    .into_owned();
             budget.allocate(text.len())?;
             filled.push_str(&text);
         }
@@ -131,7 +149,7 @@ impl Part {
         }
     }
 
-    fn problem(&self, cause: &str, scope: &Scope<'_>) -> Stop {
+    pub(super) fn problem(&self, cause: &str, scope: &Scope<'_>) -> Stop {
         match self {
             Self::Literal(_) => Stop::failed(scope.facts.setting.rule, cause),
             Self::Variable(query) => query.problem(cause),

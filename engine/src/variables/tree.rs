@@ -13,6 +13,7 @@ use crate::Problem;
 use crate::facts::Stop;
 use crate::merge::{DIRECTIVE, Shape};
 use crate::pattern::Anchor;
+use crate::pattern::literal::Signs;
 
 /// While YAML is read, a variable is its number between the first two of these. The third marks a plain scalar.
 /// Unicode keeps them for private use.
@@ -162,21 +163,31 @@ impl Tree {
     }
 
     pub(crate) fn fill<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
-        self.fill_with(scope, Keys::Plain)
+        self.fill_with(scope, Keys::Plain, None)
+    }
+
+    /// For what is read as a pattern. These signs are masked where they come from the request.
+    pub(crate) fn fill_masked<'r>(
+        &'r self,
+        scope: &'r Scope<'r>,
+        signs: Signs,
+    ) -> Result<Cow<'r, Value>, Stop> {
+        self.fill_with(scope, Keys::Plain, Some(signs))
     }
 
     /// For a pattern or a merge. One that is a single variable is the author's way to keep it elsewhere.
     pub(crate) fn fill_anchored<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
-        self.fill_with(scope, if matches!(self, Self::Typed(_)) { Keys::Plain } else { Keys::Anchored })
+        let keys = if matches!(self, Self::Typed(_)) { Keys::Plain } else { Keys::Anchored };
+        self.fill_with(scope, keys, Some(Signs::Operators))
     }
 
     pub(crate) fn fill_owned(&self, scope: &Scope<'_>) -> Result<Value, Stop> {
-        self.fill_part(scope, Keys::Plain)
+        self.fill_part(scope, Keys::Plain, None)
     }
 
     /// For a deferred text of a pattern or a merge, where `place` is the value of `{{ @ }}`.
     pub(crate) fn fill_at(&self, place: Option<&Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
-        self.fill_part(&Scope { place, ..*scope }, Keys::Anchored)
+        self.fill_part(&Scope { place, ..*scope }, Keys::Anchored, Some(Signs::Operators))
     }
 
     /// For a value that is to be written at `step` of a field of this shape. Pasted text is not read as YAML
@@ -215,12 +226,18 @@ impl Tree {
         members.iter().filter_map(member).collect()
     }
 
-    fn fill_with<'r>(&'r self, scope: &'r Scope<'r>, keys: Keys) -> Result<Cow<'r, Value>, Stop> {
+    fn fill_with<'r>(
+        &'r self,
+        scope: &'r Scope<'r>,
+        keys: Keys,
+        signs: Option<Signs>,
+    ) -> Result<Cow<'r, Value>, Stop> {
         let budget = scope.facts.setting.budget;
         let _depth = budget.descend()?;
         budget.allocate(size_of::<Value>())?;
         Ok(Cow::Owned(match self {
             Self::Constant(value) => return Ok(Cow::Borrowed(value)),
+            Self::Typed(text) if let Some(signs) = signs => return text.masked_value(scope, signs),
             Self::Typed(text) => return text.value(scope),
             Self::String(text) => text.string(scope)?.into(),
             Self::Plain(text) => {
@@ -231,26 +248,29 @@ impl Tree {
                     .map_or(value, Cow::Owned));
             }
             Self::List(items) => {
-                items.iter().map(|item| item.fill_part(scope, keys)).collect::<Result<_, _>>()?
+                items.iter().map(|item| item.fill_part(scope, keys, signs)).collect::<Result<_, _>>()?
             }
             Self::Map(members) => {
                 let member = |(key, member): &(Text, Self)| {
-                    let filled = key.string(scope)?;
+                    let filled = signs.map_or_else(
+                        || key.string(scope),
+                        |signs| key.masked_string(scope, signs.in_keys()),
+                    )?;
                     if keys == Keys::Anchored
                         && key.constant().is_none()
                         && meaning(&filled) != meaning(&key.outline())
                     {
                         return Err(Stop::failed(scope.facts.setting.rule, PASTED_SYNTAX));
                     }
-                    Ok((filled, member.fill_part(scope, keys)?))
+                    Ok((filled, member.fill_part(scope, keys, signs)?))
                 };
                 members.iter().map(member).collect::<Result<Map<_, _>, Stop>>()?.into()
             }
         }))
     }
 
-    fn fill_part(&self, scope: &Scope<'_>, keys: Keys) -> Result<Value, Stop> {
-        let value = self.fill_with(scope, keys)?;
+    fn fill_part(&self, scope: &Scope<'_>, keys: Keys, signs: Option<Signs>) -> Result<Value, Stop> {
+        let value = self.fill_with(scope, keys, signs)?;
         if let Cow::Borrowed(value) = value {
             charge_json(value, scope.facts.setting.budget)?;
         }

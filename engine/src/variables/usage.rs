@@ -5,7 +5,7 @@ use stile_jmespath::Expression;
 
 use super::escape::open_quotes;
 use super::text::Part;
-use super::{Names, Text, Tree};
+use super::{Names, Query, Text, Tree};
 use crate::{Input, Usage};
 
 /// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
@@ -59,10 +59,23 @@ impl Names<'_, '_> {
 }
 
 impl Tree {
-    /// If it is one variable that reads through one chain of keys, that chain.
-    pub(crate) fn only_read(&self) -> Option<&[String]> {
+    /// Its expression, if it is just one variable with no others inside.
+    pub(crate) fn only_expression(&self) -> Option<&Expression> {
         let Self::Typed(Text(parts)) = self else { return None };
-        if let [Part::Variable(query)] = parts.as_slice() { query.only_read() } else { None }
+        if let [Part::Variable(query)] = parts.as_slice() { query.fixed() } else { None }
+    }
+
+    /// The variables in its values.
+    pub(crate) fn variables(&self) -> Vec<&Query> {
+        match self {
+            Self::Constant(_) => Vec::new(),
+            Self::Typed(Text(parts)) | Self::String(Text(parts)) | Self::Plain(Text(parts)) => parts
+                .iter()
+                .filter_map(|part| if let Part::Variable(query) = part { Some(&**query) } else { None })
+                .collect(),
+            Self::List(items) => items.iter().flat_map(Self::variables).collect(),
+            Self::Map(members) => members.iter().flat_map(|(_, member)| member.variables()).collect(),
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod lexer;
 mod marshal;
 mod outline;
 mod parser;
+mod sources;
 mod value;
 
 use std::time::SystemTime;
@@ -22,6 +23,7 @@ use stile_lang::{Budget, Diagnostic};
 
 pub use error::Error;
 pub use marshal::marshal;
+pub use sources::{Member, Sources};
 pub use value::{Binary, Built, Text, Value};
 
 /// What an evaluation may know besides its input.
