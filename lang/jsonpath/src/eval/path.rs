@@ -174,6 +174,8 @@ fn fan_out<'a>(
     match fan {
         Fan::Wildcard | Fan::Descent => each_child(parent, scope.budget, receive),
         Fan::Filter(condition) => each_child(parent, scope.budget, &mut |key, child| {
+            // An item is visited whether or not it is kept.
+            scope.budget.step()?;
             if scope.at(&child).keeps(condition)? { receive(key, child) } else { Ok(()) }
         }),
         Fan::Union(keys) => keys.iter().try_for_each(|key| match forgive(scope.child(parent, key))? {
