@@ -131,11 +131,11 @@ pub(crate) fn jsonpath(input: &[u8]) {
         let _ = metered(source, |budget| selection.select(&document, budget));
     }
     let Ok(expression) = metered(source, |_| stile_jsonpath::Expression::compile(source)) else { return };
-    expression.warnings().iter().for_each(|warning| explain(warning, source));
+    expression.defects().iter().chain(expression.warnings()).for_each(|remark| explain(remark, source));
     let run = |root: &Value| {
         metered(source, |budget| {
             let value = expression.evaluate(root, budget)?;
-            Ok((value.text(budget)?.into_owned(), value.to_json(budget)?))
+            Ok((value.spellings(budget)?.collect::<String>(), value.to_json(budget)?))
         })
     };
     let Ok((text, json)) = run(&document) else { return };
