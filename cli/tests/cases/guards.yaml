@@ -170,7 +170,7 @@ name: each list of a loop is judged by itself, and the last-applied copy gains n
 codes: [difference]
 policies:
   - kind: ModRule
-    spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, select: '$.spec.steps[*]', path: '/spec/steps/#0/env/-1', value: 'name: A'}]}
+    spec: {type: Patch, match: [{select: $.kind, matchValue: Tool}], patch: [{op: add, select: '$.spec.steps[*]', path: '/spec/steps/#0/env/-1', value: 'name: A'}]}
 resource: &steps
   apiVersion: example.com/v1
   kind: Tool
@@ -252,3 +252,25 @@ resource: {spec: {ephemeralContainers: [{name: old}, {name: new}]}}
 old: {spec: {ephemeralContainers: [{name: old}]}}
 patch: [{op: add, path: /spec/ephemeralContainers/1/tty, value: true}]
 warns: a change to /spec/ephemeralContainers was left out
+---
+name: a great many refused changes to a Pod draw one warning, and the allowed one stays
+policies:
+  - kind: ClusterOverridePolicy
+    spec:
+      overrideRules:
+        - overriders:
+            cue: |
+              import "list"
+              patches: [for n in list.Range(0, 40, 1) {op: "add", path: "/spec/f\(n)", value: 1}, {op: "add", path: "/spec/activeDeadlineSeconds", value: 5}]
+old: {}
+patch: [{op: add, path: /spec/activeDeadlineSeconds, value: 5}]
+warns: 'a change to /spec was left out'
+---
+name: an item of a list with no keys is there with its defaults, but not with other values
+codes: [difference]
+rules:
+  - match: {resources: {kinds: [NetworkPolicy]}}
+    mutate: {patchesJson6902: '[{op: add, path: /spec/egress/-, value: {ports: [{port: 53}]}}, {op: add, path: /spec/ingress/-, value: {ports: [{port: 53}]}}]'}
+resource: &open {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {egress: [{ports: [{port: 53, protocol: TCP}]}], ingress: [{ports: [{port: 53, protocol: UDP}]}]}}
+old: *open
+patch: [{op: add, path: /spec/ingress/1, value: {ports: [{port: 53}]}}]

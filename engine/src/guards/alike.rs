@@ -8,21 +8,6 @@ use super::{items, keys, member};
 use crate::Amount;
 use crate::patch::same_value;
 
-/// The members that the API server fills in, somewhere in an item of a list that has no keys.
-const DEFAULTED: [&str; 11] = [
-    "apiGroup",
-    "apiVersion",
-    "default",
-    "defaultRequest",
-    "divisor",
-    "expirationSeconds",
-    "kind",
-    "maxExpirationSeconds",
-    "scope",
-    "status",
-    "volumeMode",
-];
-
 /// The members for which 0 or false is kept, and means something else than no value.
 const KEPT_WHEN_ZERO: [&str; 6] =
     ["allowPrivilegeEscalation", "defaultMode", "mode", "runAsGroup", "runAsUser", "tolerationSeconds"];
@@ -98,10 +83,18 @@ pub(super) fn is_stored_as(
     }
 }
 
+/// Whether the API server gives a member this value, somewhere in an item of a list that has no keys.
 fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
     match key {
+        _ if parent.type_() != Type::Struct => false,
+        "divisor" => value == "0",
+        "expirationSeconds" => value == 3600,
+        "operator" => value == "Equal",
         "protocol" => value == "TCP",
-        _ => parent.type_() == Type::Struct && DEFAULTED.contains(&key),
+        "scope" => value == "*",
+        "volumeMode" => value == "Filesystem",
+        // These follow from other members.
+        _ => matches!(key, "apiGroup" | "apiVersion" | "default" | "defaultRequest" | "kind" | "status"),
     }
 }
 

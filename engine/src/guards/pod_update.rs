@@ -9,25 +9,33 @@ use super::corrections::{Correction, Update};
 use super::{agree_but_for, items, keys, member};
 
 pub(super) const EPHEMERAL_CONTAINERS: &str = "/spec/ephemeralContainers";
+/// Each is held against every path that the rules wrote, so more than this many become one.
+const MAX_CORRECTIONS: usize = 32;
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 const REQUIRED_NODE_TERMS: &str =
     "/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
 
 pub(super) fn refused_changes(update: Update<'_>) -> Vec<Correction> {
     let Update { old, sent: arrived, made: result } = update.at("/spec");
-    let corrections = keys(arrived, result).filter_map(|key| {
+    let refused = keys(arrived, result).filter_map(|key| {
         let (sent, made) = (member(arrived, key), member(result, key));
         // If the client's own value would be refused, the rule may be what puts the stored one back, as when
         // the original manifest is applied again. Defaults are filled in later, so that cannot be told here.
         if sent == made || is_accepted(old, key, made) || !is_accepted(old, key, sent) {
             return None;
         }
-        Some(Correction {
-            path: format!("/spec/{}", Token::new(key).encoded()),
-            value: salvage(key, sent, made),
-        })
+        Some((key, salvage(key, sent, made)))
     });
-    corrections.collect()
+    let refused: Vec<_> = refused.collect();
+    if refused.len() > MAX_CORRECTIONS {
+        let mut spec = result.as_object().cloned().unwrap_or_default();
+        spec.extend(refused.into_iter().map(|(key, value)| (key.clone(), value)));
+        spec.retain(|_, value| !value.is_null());
+        return vec![Correction { path: "/spec".to_owned(), value: spec.into() }];
+    }
+    let correction =
+        |(key, value)| Correction { path: format!("/spec/{}", Token::new(key).encoded()), value };
+    refused.into_iter().map(correction).collect()
 }
 
 /// A write to the subresource `ephemeralcontainers` may add containers, but not change those that are there.
