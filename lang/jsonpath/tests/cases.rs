@@ -77,7 +77,7 @@ fn an_undefined_condition_is_pointed_out_only_where_it_changes_the_result() {
         ("isEmpty($.l[? @.a && true])", None),
     ] {
         let span = Expression::compile(program).unwrap().undefined_condition();
-        assert_eq!(span.map(|span| &program[span.start..span.end]), operand, "{program}");
+        assert_eq!(span.and_then(|span| program.get(span.start..span.end)), operand, "{program}");
     }
 }
 

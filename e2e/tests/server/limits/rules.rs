@@ -82,8 +82,13 @@ fn a_spent_call_still_runs_the_platforms_cheap_rules() {
     // A search that is too dear is not begun, so this takes what is left.
     let looping = rendering("y", "{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}");
     let last = mod_rule("z", &[], json!([{"op": "add", "path": "/z", "value": "x"}]));
+    // By default a breached limit would deny the request, and no later rule would run.
+    let failing_open = |mut rule: Value| {
+        rule["metadata"]["annotations"] = json!({"stile.dev/failure-policy": "Ignore"});
+        cluster_wide(rule)
+    };
     let server =
-        Server::limited(&documents((0..14).map(searching).chain([looping, last]).map(cluster_wide)), &[]);
+        Server::limited(&documents((0..14).map(searching).chain([looping, last]).map(failing_open)), &[]);
     let (_, text) = server.post("/mutate", holding(&json!("a".repeat(100_000)).to_string()));
     assert!(
         text.contains("in one call)") && text.contains(r#""applied":"ModRule kubemod-system/z""#),
