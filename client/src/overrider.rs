@@ -90,6 +90,7 @@ impl Overrider {
             request_kind: None,
             request_resource: None,
             request_sub_resource: None,
+            is_stored: false,
         };
         let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);
         let context =

@@ -51,6 +51,9 @@ pub struct Request<'a> {
     /// The subresource that it called.
     #[serde(default, borrow)]
     pub request_sub_resource: Option<JsonText<'a>>,
+    /// Whether the object of a CREATE is one that is stored already, as in a scan.
+    #[serde(skip)]
+    pub is_stored: bool,
 }
 
 /// The type of an object.
@@ -102,6 +105,11 @@ impl<'a> Request<'a> {
     /// The object that rules see: the new one, or for a DELETE the one that is going.
     pub fn subject(&self) -> Option<JsonText<'a>> {
         if self.operation == Operation::Delete { self.old_object } else { self.object }
+    }
+
+    /// Whether the object may hold what the rules did to it before.
+    pub(crate) fn may_hold_earlier_work(&self) -> bool {
+        self.operation == Operation::Update || self.is_stored
     }
 
     /// The namespace that the object lives in. A Namespace has none, though its request names itself.

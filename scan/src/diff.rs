@@ -11,18 +11,13 @@ const MAX_BYTES: usize = 64 << 10;
 /// After this the diff is still right, but longer than it need be.
 const TIME_TO_COMPARE: Duration = Duration::from_secs(1);
 
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The hunks, or none if nothing differs that is shown.
 pub(crate) fn hunks(before: Value, after: Value) -> Option<String> {
     let [before, after] = [before, after].map(|object| stile_yaml::to_string(&without_bookkeeping(object)));
     let diff = TextDiff::configure().timeout(TIME_TO_COMPARE).diff_lines(&before, &after);
     Some(cut(&diff.unified_diff().to_string(), MAX_BYTES)).filter(|hunks| !hunks.is_empty())
-}
-
-/// Whether the two differ in nothing that is shown.
-pub(crate) fn is_empty(before: &Value, after: &Value) -> bool {
-    without_bookkeeping(before.clone()) == without_bookkeeping(after.clone())
 }
 
 /// kubectl's copy of the object would repeat every change on one long line.

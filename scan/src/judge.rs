@@ -12,7 +12,7 @@ use stile_engine::{
 };
 
 use crate::plan::{Listing, name_of};
-use crate::{Finding, Outcome, Scan, Scanned, Subject, diff, repeats};
+use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
 
 /// As long as the API server waits for a webhook.
 pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
@@ -80,13 +80,8 @@ impl Case<'_> {
         }
         let mut changed = object.clone();
         json_patch::patch(&mut changed, &decision.withheld_patch).map_err(|_| "its changes do not apply")?;
-        let repeated = repeats::remove(object, &mut changed);
-        let is_only_repeats = !repeated.is_empty() && diff::is_empty(object, &changed);
-        let changed = Some(changed).filter(|changed| changed != object && !is_only_repeats);
-        match changed {
-            Some(_) => forget_paths(&mut findings, &repeated),
-            None => findings.retain(|finding| finding.outcome != Outcome::Change),
-        }
+        let changed = Some(changed).filter(|changed| changed != object);
+        findings.retain(|finding| changed.is_some() || finding.outcome != Outcome::Change);
         Ok(Trial { findings, changed })
     }
 
@@ -116,6 +111,7 @@ impl Case<'_> {
             request_kind: None,
             request_resource: None,
             request_sub_resource: None,
+            is_stored: true,
         }
     }
 
@@ -165,20 +161,5 @@ impl Case<'_> {
             None => text.starts_with(&rule.field).then(|| (name_of(rule), text.clone())),
         });
         found.unwrap_or(("", text))
-    }
-}
-
-/// Drops these paths from the changes, and the changes that have no other. Two rules that insert at one index
-/// share a path, so if that would leave no change at all, the paths cannot tell which was the repeat.
-fn forget_paths(findings: &mut Vec<Finding>, forgotten: &[String]) {
-    let is_kept = |path: &String| {
-        let is_within = |parent: &String| {
-            path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        !forgotten.iter().any(is_within)
-    };
-    if findings.iter().flat_map(|finding| &finding.paths).any(is_kept) {
-        findings.iter_mut().for_each(|finding| finding.paths.retain(is_kept));
-        findings.retain(|finding| finding.outcome != Outcome::Change || !finding.paths.is_empty());
     }
 }

@@ -18,7 +18,6 @@ mod findings;
 mod judge;
 pub mod page;
 mod plan;
-mod repeats;
 mod report;
 mod secrecy;
 mod store;

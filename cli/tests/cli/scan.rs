@@ -282,7 +282,9 @@ fn an_append_that_has_happened_is_no_change() {
     };
     let pods = pod("both", "{name: app}, {name: log}, {name: proxy, imagePullPolicy: Always}")
         + &pod("one", "{name: app}, {name: log, imagePullPolicy: Always}");
-    let result = scan_json(&(append("log") + &append("proxy")), &pods, "");
+    let too_many = "[{key: '{{length(request.object.spec.containers)}}', operator: GreaterThan, value: 3}]";
+    let check = kyverno("few", "", "Pod", &format!("validate: {{deny: {{conditions: {too_many}}}}}"));
+    let result = scan_json(&(append("log") + &append("proxy") + &check), &pods, "");
     assert_eq!(findings(&result), ["one change proxy"]);
     let added = result["objects"][0]["diff"].as_str().unwrap().lines().filter(|line| line.starts_with('+'));
     assert_eq!(Vec::from_iter(added), ["+  - name: proxy"]);

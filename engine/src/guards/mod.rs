@@ -10,7 +10,7 @@ mod repeats;
 mod types;
 
 use serde_json::{Map, Value};
-use stile_api::normalized::{Operation, Policy, Reach};
+use stile_api::normalized::{Policy, Reach};
 use stile_api::schema::Schema;
 use stile_lang::Budget;
 
@@ -39,13 +39,14 @@ pub(crate) async fn review_rule(
         return Ok(());
     }
     let schema = schema_of(session.request);
-    if session.request.operation == Operation::Update
+    if session.request.may_hold_earlier_work()
         && repeats::has_insertions(&session.subject.document, mark)
         && repeats::has_json_patch(policy, rule)
     {
         let old = session.old_object().ok().flatten().unwrap_or_default();
+        let stored = (!session.request.is_stored).then_some(&*old);
         let found = session.run_asking(policy, rule, |subject, setting| {
-            Repeats::find(&subject.document, mark, schema, Some(&old), setting.budget).map_err(Stop::from)
+            Repeats::find(&subject.document, mark, schema, stored, setting.budget).map_err(Stop::from)
         });
         let repeats = found.await?;
         session.warnings.extend(repeats.clashes.iter().map(|list| {
