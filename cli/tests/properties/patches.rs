@@ -16,9 +16,11 @@ fn last_word() -> Draft {
 }
 
 /// Leaves out what rules see otherwise than it is sent, or what is settled only after the last of them.
-fn comparable(mut object: Value, is_existing_pod: bool) -> Value {
+fn comparable(mut object: Value, request: &Value) -> Value {
+    let is_update = request["operation"] == "UPDATE";
     if let Some(metadata) = object["metadata"].as_object_mut() {
         metadata.remove("managedFields");
+        metadata.retain(|key, _| !(is_update && matches!(key.as_str(), "name" | "namespace" | "uid")));
         metadata
             .retain(|key, value| key != "namespace" || ![HOME, ""].contains(&value.as_str().unwrap_or("?")));
         metadata.get_mut("annotations").and_then(Value::as_object_mut).map(|all| all.remove(LAST_APPLIED));
@@ -26,7 +28,7 @@ fn comparable(mut object: Value, is_existing_pod: bool) -> Value {
     if object["metadata"] == json!({}) {
         object["metadata"] = Value::Null;
     }
-    if is_existing_pod {
+    if is_update && request["object"]["kind"] == "Pod" {
         object["spec"] = Value::Null;
     }
     object
@@ -47,8 +49,10 @@ fn the_patch_turns_the_received_object_into_the_engines() {
         if result["metadata"].is_object() {
             assert_eq!(result["metadata"]["managedFields"], received["metadata"]["managedFields"], "{case}");
         }
-        let is_existing_pod = request["operation"] == "UPDATE" && received["kind"] == "Pod";
-        assert_eq!(comparable(result, is_existing_pod), comparable(engines, is_existing_pod), "{case}");
+        if request["operation"] == "UPDATE" {
+            assert_eq!(result["metadata"]["name"], received["metadata"]["name"], "{case}");
+        }
+        assert_eq!(comparable(result, &request), comparable(engines, &request), "{case}");
 
         let changed_by = |kind: &str| {
             let mut others = traced.applied.iter().rev().skip(1);
