@@ -13,7 +13,7 @@ kind: ModRule
 metadata: {name: marks}
 spec:
   type: Patch
-  match: [{select: '$.metadata.name == \"marked\"'}]
+  match: [{select: $.kind, matchValue: Sample}, {select: '$.metadata.name == \"marked\"'}]
   patch: [{op: add, path: /spec/added, value: mark}]
 ";
 

@@ -54,7 +54,7 @@ fn witness(objects: &[Value]) -> String {
 
 fn seen(admitted: &Value) -> Value {
     let text = admitted["metadata"]["annotations"]["seen"].as_str().unwrap_or_else(|| panic!("{admitted}"));
-    serde_json::from_str(&text["as ".len()..]).unwrap()
+    serde_json::from_str(text.strip_prefix("as ").unwrap()).unwrap()
 }
 
 fn comparable(mut object: Value) -> Value {
