@@ -21,6 +21,7 @@ const HEADING: &str = "\
 #   ;merge=KEYS  a strategic merge finds the items by these keys, or with none by their values
 #   ;keys=KEYS   server-side apply does; it replaces any other list whole
 #   ;atomic      server-side apply replaces this map or struct whole
+#   ;atomic-elements  it replaces each item of this list, or each value of this map, whole
 ";
 
 const EVERY_API: [&str; 2] = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
@@ -126,8 +127,7 @@ impl<'d> Types<'d> {
         if let Some(definition) = reference(schema) {
             return self.named(definition);
         }
-        let element = schema.get("items").or(schema.get("additionalProperties"));
-        let word = match (text(schema, "type"), text(schema, "format"), element) {
+        let word = match (text(schema, "type"), text(schema, "format"), element(schema)) {
             ("array", _, Some(item)) => return Ok(format!("[]{}", self.of(item)?)),
             ("object", _, Some(value)) => return Ok(format!("{{}}{}", self.of(value)?)),
             ("object" | "", ..) => "any",
@@ -153,13 +153,25 @@ impl<'d> Types<'d> {
         if matches!(text(member, "x-kubernetes-list-type"), "map" | "set") {
             marks += &format!(";keys={keys}");
         }
-        let definition = reference(member).and_then(|name| self.definitions.get(name));
-        let map_type = |schema: &'d Value| schema.get("x-kubernetes-map-type");
-        if map_type(member).or(definition.and_then(map_type)).is_some_and(|map_type| map_type == "atomic") {
+        if self.is_atomic(member) {
             marks += ";atomic";
+        }
+        if element(member).is_some_and(|element| self.is_atomic(element)) {
+            marks += ";atomic-elements";
         }
         marks
     }
+
+    /// A field may overrule what its type says.
+    fn is_atomic(&self, schema: &'d Value) -> bool {
+        let definition = reference(schema).and_then(|name| self.definitions.get(name));
+        let map_type = |schema: &'d Value| schema.get("x-kubernetes-map-type");
+        map_type(schema).or(definition.and_then(map_type)).is_some_and(|map_type| map_type == "atomic")
+    }
+}
+
+fn element(schema: &Value) -> Option<&Value> {
+    schema.get("items").or(schema.get("additionalProperties"))
 }
 
 fn reference(schema: &Value) -> Option<&str> {

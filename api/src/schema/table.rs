@@ -98,6 +98,9 @@ fn parse_member(text: &'static str) -> Schema {
         schema.merge_keys = schema.merge_keys.or(keys("merge="));
         schema.list_keys = schema.list_keys.or(keys("keys="));
         schema.is_atomic |= mark == "atomic";
+        if let Content::Elements(element) = &mut schema.content {
+            element.is_atomic |= mark == "atomic-elements";
+        }
     }
     schema
 }
