@@ -62,12 +62,12 @@ spec:
             resources:
               namespaces: {{excludeNamespaces}}
           context:
-            # Another image or an ephemeral container in an existing Pod is new code, which could use what the old code has.
+            # Another image in an existing Pod is new code that runs as the old user. An ephemeral container has its own.
             - name: before
               variable:
                 jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers, ephemeralContainers][].image
-                    == request.oldObject.spec.[initContainers, containers, ephemeralContainers][].image) && request.oldObject || `{}`
+                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers][].image
+                    == request.oldObject.spec.[initContainers, containers][].image) && request.oldObject || `{}`
             # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
             - name: faults
               variable:
@@ -104,7 +104,7 @@ spec:
             failureAction: Enforce
             allowExistingViolations: false
             message: |-
-              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image or container' || '' }}
+              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image' || '' }}
             deny:
               conditions:
                 - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}

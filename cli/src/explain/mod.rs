@@ -34,7 +34,9 @@ enum Format {
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (prepared, mut separator) = (args.setup.prepare().await?, "");
-    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |request, Admitted { admission, .. }| {
+    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |request, admitted| {
+        let Admitted { mut admission, redacted_change, .. } = admitted;
+        admission.object = redacted_change.map_or(admission.object, |(_, shown)| shown);
         match args.output {
             Format::Json => output::print(format_args!("{}\n", json::explanation(request, &admission))),
             Format::Text => {

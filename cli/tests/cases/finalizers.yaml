@@ -75,3 +75,10 @@ name: a mutation puts its finalizer back on an object that is not being deleted
 rules: [{mutate: {patchStrategicMerge: {metadata: {finalizers: [example.com/backup]}}}}]
 old: {metadata: {finalizers: [example.com/backup]}}
 has: {/metadata/finalizers: [example.com/backup]}
+---
+name: a lock holds though its precondition reads the object
+rules:
+  - preconditions: [{key: '{{request.object.metadata.labels.app}}', operator: Equals, value: web}]
+    validate: {message: locked, deny: {}}
+old: {metadata: {finalizers: [example.com/backup]}}
+denied: locked

@@ -274,3 +274,20 @@ rules:
 resource: &open {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {egress: [{ports: [{port: 53, protocol: TCP}]}], ingress: [{ports: [{port: 53, protocol: UDP}]}]}}
 old: *open
 patch: [{op: add, path: /spec/ingress/1, value: {ports: [{port: 53}]}}]
+---
+name: a template keeps a label that an expression of its selector needs
+rules: [{match: {resources: {kinds: [DaemonSet]}}, mutate: {patchStrategicMerge: {spec: {template: {metadata: {labels: {app: new, more: x}}}}}}}]
+resource: &expressed
+  apiVersion: apps/v1
+  kind: DaemonSet
+  spec: {selector: {matchExpressions: [{key: app, operator: In, values: [web]}]}, template: {metadata: {labels: {app: web}}}}
+old: *expressed
+patch: [{op: add, path: /spec/template/metadata/labels/more, value: x}]
+warns: was left out
+---
+name: an item of a custom resource with a list of its own is another item
+codes: [difference]
+rules: [{match: {resources: {kinds: [Gate]}}, mutate: {patchesJson6902: '[{op: add, path: /spec/rules/-, value: {action: allow}}]'}}]
+resource: &gate {apiVersion: example.com/v1, kind: Gate, spec: {rules: [{action: allow, from: [a]}]}}
+old: *gate
+has: {/spec/rules: [{action: allow, from: [a]}, {action: allow}]}

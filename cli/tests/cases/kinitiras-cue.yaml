@@ -74,3 +74,8 @@ codes: [difference]
 policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{op: "test", path: "/metadata/managedFields/0/manager", value: "helm"}]'}}]}}]
 resource: {metadata: {managedFields: [{manager: kubectl}]}}
 denied: the value there is a different one
+---
+name: a check with no verdict is warned of
+policies: [{kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'validate: {allowed: false}'}]}}]
+warns: has no field `validate.valid`
+patch: []

@@ -115,3 +115,8 @@ rules: [{validate: {foreach: [{list: 'request.object.spec.containers[].resources
 resource: {spec: {containers: [{name: a, image: a, resources: {limits: {memory: 1Gi}}}]}}
 denied: failed at path /cpu/
 codes: [difference]
+---
+name: a version may start with v
+rules: [{validate: {message: too old, deny: {conditions: [{key: '{{request.object.metadata.labels.version}}', operator: LessThan, value: v1.10.0}]}}}]
+resource: {metadata: {labels: {version: v1.9.0}}}
+denied: too old

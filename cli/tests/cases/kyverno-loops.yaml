@@ -60,3 +60,11 @@ name: but a list that fails is its error
 rules:
   - mutate: {foreach: [{list: parse_json(request.object.metadata.name), patchStrategicMerge: {metadata: {labels: {a: b}}}}]}
 denied: 'could not be evaluated: rule r0'
+---
+name: elementIndex means the item that a part was taken from
+codes: [difference]
+rules:
+  - mutate:
+      foreach: [{list: 'request.object.spec.volumes[?hostPath].name', patchesJson6902: '[{op: remove, path: "/spec/volumes/{{elementIndex}}"}]'}]
+resource: {spec: {volumes: [{name: a, emptyDir: {}}, {name: b, hostPath: {path: /b}}, {name: c, emptyDir: {}}, {name: d, hostPath: {path: /d}}]}}
+has: {/spec/volumes: [{name: a, emptyDir: {}}, {name: c, emptyDir: {}}]}

@@ -130,3 +130,30 @@ rules:
 resource: {spec: {containers: [{name: a, image: a, tty: true}, {name: b, image: b}]}}
 old: {spec: {containers: [{name: a, image: a, tty: true}, {name: b, image: b}]}}
 patch: []
+---
+name: a computed false is another violation for another value
+rules:
+  - validate:
+      message: needs a digest
+      foreach:
+        - list: request.object.spec.containers
+          deny: {conditions: [{key: "{{ element.image | contains(@, '@sha256') }}", operator: Equals, value: false}]}
+resource: {spec: {containers: [{name: app, image: 'app:2'}]}}
+old: {spec: {containers: [{name: app, image: 'app:1'}]}}
+denied: needs a digest
+---
+name: and the same one for the same value
+rules:
+  - validate:
+      foreach:
+        - list: request.object.spec.containers
+          deny: {conditions: [{key: "{{ element.image | contains(@, '@sha256') }}", operator: Equals, value: false}]}
+resource: {spec: {containers: [{name: app, image: 'app:1', tty: true}]}}
+old: {spec: {containers: [{name: app, image: 'app:1'}]}}
+patch: []
+---
+name: a list that lacks an item may gain others
+rules: [{validate: {deny: {conditions: [{key: "{{ contains(keys(request.object.metadata.labels), 'team') }}", operator: Equals, value: false}]}}}]
+resource: {metadata: {labels: {tier: front}}}
+old: {}
+patch: []

@@ -176,3 +176,15 @@ name: a group without a version is taken for a kind
 rules: [{match: {resources: {kinds: [apps/Deployment]}}, validate: {deny: {}}}]
 patch: []
 warns: with the kind `apps`, but kinds start with a capital
+---
+name: every negation in a list must hold
+codes: [difference]
+rules: [{validate: {message: bad flag, pattern: {spec: {containers: [{=(args): ['!--debug', '!--insecure']}]}}}}]
+resource: {spec: {containers: [{name: a, image: a, args: [--port, --insecure]}]}}
+denied: bad flag
+---
+name: and an item that none rules out passes
+codes: [difference]
+rules: [{validate: {pattern: {spec: {containers: [{=(args): ['!--debug', '!--insecure']}]}}}}]
+resource: {spec: {containers: [{name: a, image: a, args: [--port]}]}}
+patch: []

@@ -131,3 +131,8 @@ policies:
             object: _ @tag(object)
             validate: valid: *(object.kind !~ strings.Repeat("a{999}", 99)) | true
 denied: the regular expression is too large
+---
+name: a regex operator names kinds that are not among the default ones
+policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.kind =~ "^Widget$|^Gadget$"'}], rejectMessage: no gadgets}}]
+resource: {apiVersion: example.com/v1, kind: Gadget}
+denied: no gadgets

@@ -30,8 +30,7 @@ fn without_a_trace(policies: &str, object: &str) -> (Value, String, String) {
         run
     };
     let json = |command: &str| serde_json::from_str::<Value>(&run(command).stdout).unwrap();
-    let (report, mut explanation) = (json("apply -o report"), json("explain -o json"));
-    assert_eq!(explanation["object"].take(), report["object"]);
+    let (report, explanation) = (json("apply -o report"), json("explain -o json"));
     let words = ["message", "warnings", "errors", "audits"].map(|key| &report[key]);
     let [diff, text] = ["apply -o diff", "explain"].map(run).map(|run| run.stdout + &run.stderr);
     for output in [&json!(words).to_string(), &explanation.to_string(), &diff, &text, &run("apply").stderr] {

@@ -122,20 +122,11 @@ fn required_values(item: &MatchItem, key: &str) -> Option<Vec<String>> {
     let expression = Expression::compile(&item.select).ok().filter(|_| item.negate != Some(true))?;
     match text_test(item, "") {
         TextTest::OneOf(values) if expression.is_member(key) => Some(values),
-        TextTest::Regex(regex) if expression.is_member(key) => alternatives(&regex.text),
+        TextTest::Regex(regex) if expression.is_member(key) => {
+            Some(go_regex::whole_words(&regex.text)?.into_iter().map(str::to_owned).collect())
+        }
         _ => expression.required_values(key),
     }
-}
-
-/// The words of a regex such as `^Pod$` or `^(Pod|Job)$`.
-fn alternatives(regex: &str) -> Option<Vec<String>> {
-    let inside = regex.strip_prefix('^')?.strip_suffix('$')?;
-    let words = match inside.strip_prefix("(?:").or(inside.strip_prefix('(')) {
-        Some(group) => group.strip_suffix(')')?.split('|').collect(),
-        None => vec![inside],
-    };
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric());
-    words.into_iter().map(|word| is_word(word).then(|| word.to_owned())).collect()
 }
 
 fn text_test(item: &MatchItem, field: &str) -> TextTest {

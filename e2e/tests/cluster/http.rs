@@ -53,7 +53,7 @@ fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
 
     for (name, cause) in [
         ("slow", format!("{host} did not answer within 1s")),
-        ("broken", format!("{host} answered 500 Internal Server Error, and not with a JSON object")),
+        ("broken", format!("{host} answered 500 Internal Server Error")),
         ("huge", format!("the reply of {host} is larger than 1048576 bytes")),
         (
             "away",

@@ -72,8 +72,10 @@ impl Scan {
 fn forbidding(name: &str, action: &str, kinds: &str, label: &str) -> String {
     let matched = format!("{{resources: {{kinds: [{kinds}], selector: {{matchLabels: {{{label}: '*'}}}}}}}}");
     let message = format!("'{label} is {{{{request.object.metadata.labels.{label}}}}}'");
+    let key = format!("'{{{{request.object.metadata.labels.{label}}}}}'");
+    let deny = format!("{{conditions: [{{key: {key}, operator: Equals, value: '*'}}]}}");
     let rule = format!(
-        "{{name: rule, match: {matched}, validate: {{failureAction: {action}, message: {message}, deny: {{}}}}}}"
+        "{{name: rule, match: {matched}, validate: {{failureAction: {action}, message: {message}, deny: {deny}}}}}"
     );
     format!(
         "{{apiVersion: kyverno.io/v1, kind: Policy, metadata: {{name: {name}}}, spec: {{rules: [{rule}]}}}}\n---\n"

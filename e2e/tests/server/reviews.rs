@@ -61,17 +61,18 @@ fn a_malformed_review_gets_400_and_the_server_goes_on() {
 }
 
 #[test]
-fn a_rule_that_runs_to_its_budget_fails_alone_and_holds_up_no_other_request() {
+fn a_rule_that_runs_to_its_budget_denies_and_holds_up_no_other_request() {
     let endless = "{{ range until 9999 }}{{ range $.Target.items }}{{ end }}{{ end }}";
     let long = "{{ range until 50 }}{{ range $.Target.items }}{{ end }}{{ end }}done";
     let policies = [
         labelling("endless", "Secret", endless),
-        labelling("long", "Secret", long),
+        labelling("long", "Service", long),
         labelling("quick", "ConfigMap", "x"),
     ];
     let server = Server::start(&policies.concat(), &[]);
-    let slow = review("Secret", json!({"kind": "Secret", "items": vec![0; 2000]}));
-    assert_eq!(server.patch(&slow)[0]["value"]["labels"]["a"], "done");
+    let [slow, bearable] =
+        ["Secret", "Service"].map(|kind| review(kind, json!({"kind": kind, "items": vec![0; 2000]})));
+    assert_eq!(server.patch(&bearable)[0]["value"]["labels"]["a"], "done");
 
     let (mut quick_answers, slow_calls) = (0, 4 * std::thread::available_parallelism().unwrap().get());
     std::thread::scope(|scope| {
@@ -81,11 +82,8 @@ fn a_rule_that_runs_to_its_budget_fails_alone_and_holds_up_no_other_request() {
             quick_answers += 1;
         }
         for call in calls {
-            let warning = call.join().unwrap()["warnings"][0].to_string();
-            assert!(
-                warning.contains("default/endless was skipped") && warning.contains("limit was exceeded"),
-                "{warning}"
-            );
+            let denial = call.join().unwrap()["status"]["message"].to_string();
+            assert!(denial.contains("default/endless") && denial.contains("limit was exceeded"), "{denial}");
         }
     });
     assert_eq!(quick_answers, 20);

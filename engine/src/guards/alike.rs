@@ -17,13 +17,27 @@ const KEPT_WHEN_ZERO: [&str; 6] =
 pub(super) enum Extras {
     /// The defaults of Kubernetes. A toleration with an `effect` is another than one without.
     Defaults,
-    /// Anything, since its keys tell that it is the same item, or its defaults are a CRD's.
+    /// Scalars and maps of them, which may be the defaults of a CRD. A list that somebody wrote makes it another item.
+    CustomDefaults,
+    /// Anything, since its keys tell that it is the same item.
     Any,
 }
 
 impl Extras {
     pub(super) fn in_items_of(list: &Schema) -> Self {
-        if list.type_() == Type::Any || !list_keys(list).is_empty() { Self::Any } else { Self::Defaults }
+        match list.type_() {
+            Type::Any => Self::CustomDefaults,
+            _ if list_keys(list).is_empty() => Self::Defaults,
+            _ => Self::Any,
+        }
+    }
+
+    fn allow(self, key: &str, value: &Value, parent: &Schema) -> bool {
+        match self {
+            Self::Defaults => is_default(key, value, parent),
+            Self::CustomDefaults => !has_items(value),
+            Self::Any => true,
+        }
     }
 }
 
@@ -50,11 +64,14 @@ pub(super) fn is_stored_as(
     budget.scan(written.as_str().map_or(0, str::len))?;
     match (written, stored) {
         (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
+            // In a custom resource, a name tells that it is the same item.
+            let is_named = extras == Extras::CustomDefaults && written.get("name").is_some();
+            let extras = if is_named { Extras::Any } else { extras };
             all(keys(written, stored), |key| {
                 budget.scan(key.len())?;
                 let (written, stored, own) = (member(written, key), member(stored, key), schema.member(key));
                 Ok(match (written, stored) {
-                    (Value::Null, _) if extras == Extras::Any || is_default(key, stored, schema) => true,
+                    (Value::Null, _) if extras.allow(key, stored, schema) => true,
                     // The API server drops a member that it does not know.
                     (_, Value::Null) if schema.type_() == Type::Struct && own.type_() == Type::Any => true,
                     (Value::Null, _) | (_, Value::Null) if KEPT_WHEN_ZERO.contains(&key.as_str()) => {
@@ -96,6 +113,10 @@ fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
         // These follow from other members.
         _ => matches!(key, "apiGroup" | "apiVersion" | "default" | "defaultRequest" | "kind" | "status"),
     }
+}
+
+fn has_items(value: &Value) -> bool {
+    !items(value).is_empty() || value.as_object().is_some_and(|members| members.values().any(has_items))
 }
 
 fn all<T>(

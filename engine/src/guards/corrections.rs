@@ -91,6 +91,11 @@ fn review_update(session: &mut Session<'_>, decision: &mut Decision<'_>, reason:
     if !fields.is_empty() {
         leave_out(session, decision, reason, |update| immutable::refused_changes(&fields, update));
     }
+    if immutable::has_fixed_selector(&kind.group, &kind.kind)
+        && has_changed(decision, immutable::TEMPLATE_LABELS)
+    {
+        leave_out(session, decision, reason, immutable::labels_for_selector);
+    }
     let is_terminating = metadata_text(session.subject.root(), &["deletionTimestamp"]).is_some();
     if is_terminating && has_changed(decision, FINALIZERS_PATH) {
         leave_out(session, decision, "an object that is being deleted can gain no finalizer", new_finalizers);

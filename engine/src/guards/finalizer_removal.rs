@@ -65,7 +65,8 @@ impl FinalizerRemoval {
         let depends_on = |input| content.iter().any(|usage| usage.depends_on(input, &[]));
         let checks_content = (depends_on(Input::Object) || depends_on(Input::Images))
             && !depends_on(Input::OldObject)
-            && !depends_on(Input::Requester);
+            && !depends_on(Input::Requester)
+            && !rule.steps.iter().any(CheckStep::denies_the_update);
         if content.into_iter().chain([&rule.when_usage]).any(names_finalizers) {
             Exemption::Never
         } else if self.is_being_deleted {

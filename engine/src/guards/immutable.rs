@@ -2,13 +2,14 @@
 //! them, so an end-to-end test holds this list against a real one. A Pod's are in `pod_update`.
 
 use serde_json::{Map, Value};
+use stile_api::normalized::LabelTest;
 
 use super::corrections::{Correction, Update, at};
 use super::{is_within, items, keys, member};
 use crate::Amount;
 
 const SELECTOR: &str = "/spec/selector";
-const TEMPLATE_LABELS: &str = "/spec/template/metadata/labels";
+pub(super) const TEMPLATE_LABELS: &str = "/spec/template/metadata/labels";
 
 /// A field that cannot change once its object exists.
 pub struct ImmutableField {
@@ -168,9 +169,6 @@ pub(super) fn refused_changes(fields: &[&ImmutableField], update: Update<'_>) ->
     for field in fields {
         let exceptions = field.exceptions.map(|exceptions| exceptions(update)).unwrap_or_default();
         let value = allowed(update.at(field.path), &exceptions);
-        if field.path == SELECTOR {
-            corrections.extend(labels_for_selector(&value, update.at(TEMPLATE_LABELS)));
-        }
         corrections.push(Correction { path: field.path.to_owned(), value });
     }
     corrections
@@ -208,16 +206,26 @@ fn allowed(update: Update<'_>, exceptions: &[&str]) -> Value {
     }
 }
 
-/// A rule that changes a label of the selector does so in the template too. That must go on matching the selector.
-fn labels_for_selector(selector: &Value, labels: Update<'_>) -> Option<Correction> {
-    let selected = member(selector, "matchLabels").as_object()?.iter();
-    let broken = selected
-        .filter(|(key, value)| member(labels.sent, key) == *value && member(labels.made, key) != *value);
-    let mut kept = labels.made.as_object().cloned().unwrap_or_default();
-    let mut broken = broken.map(|(key, value)| (key.clone(), value.clone())).peekable();
-    broken.peek()?;
-    kept.extend(broken);
-    Some(Correction { path: TEMPLATE_LABELS.to_owned(), value: kept.into() })
+/// Whether an existing object of this kind keeps its selector, which the labels of its template must go on matching.
+pub(super) fn has_fixed_selector(group: &str, kind: &str) -> bool {
+    immutable_fields(group, kind).any(|field| field.path == SELECTOR)
+}
+
+pub(super) fn labels_for_selector(update: Update<'_>) -> Vec<Correction> {
+    let selector = serde_json::from_value(at(update.old, SELECTOR).clone()).unwrap_or_default();
+    let (tests, template) = (LabelTest::from_selector_unchecked(&selector), update.at("/spec/template"));
+    let broken =
+        tests.into_iter().flatten().filter(|test| test.passes(template.sent) && !test.passes(template.made));
+    let Update { sent, made, .. } = update.at(TEMPLATE_LABELS);
+    let mut kept = made.as_object().cloned().unwrap_or_default();
+    for LabelTest { key, .. } in broken {
+        match sent.get(&key) {
+            Some(value) => kept.insert(key, value.clone()),
+            None => kept.shift_remove(&key),
+        };
+    }
+    let is_needed = made.as_object().map_or(!kept.is_empty(), |made| *made != kept);
+    Vec::from_iter(is_needed.then(|| Correction { path: TEMPLATE_LABELS.to_owned(), value: kept.into() }))
 }
 
 fn whole_if(may_change: bool) -> Vec<&'static str> {

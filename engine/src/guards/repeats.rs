@@ -181,6 +181,9 @@ impl Search<'_> {
         let mut twins = self.twins(before, made, &slots, schema, path)?;
         // An item whose twin the rule has removed takes the place of that, and repeats nothing.
         twins.retain(|_, twin| is_kept.get(*twin) == Some(&true));
+        if twins.is_empty() {
+            self.clashes.remove(path.as_str());
+        }
 
         // After an insertion further up, an index meant another item than it did the first time.
         let is_shifted = !twins.is_empty() && !slots.is_sorted_by_key(|slot| slot.origin.is_none());

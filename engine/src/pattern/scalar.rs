@@ -48,6 +48,12 @@ impl Scalar {
         self.whole == "*"
     }
 
+    /// Whether all that it does is to rule values out, as `!a` and `!a & !b` do.
+    pub(super) fn only_excludes(&self) -> bool {
+        let excludes = |term: &Term| matches!(term, Term::Is { wanted: false, .. } | Term::Outside(..));
+        matches!(self.choices.as_slice(), [terms] if terms.iter().all(excludes))
+    }
+
     pub(crate) fn accepts(&self, value: &Value, budget: &Budget) -> Result<bool, LimitError> {
         budget.step()?;
         Ok(match (&self.whole, value) {

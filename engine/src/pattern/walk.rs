@@ -6,7 +6,7 @@ use stile_lang::{Budget, LimitError};
 use super::literal::is_like;
 use super::{Anchor, Member, Outcome, Pattern, Place};
 use crate::facts::Stop;
-use crate::search::any;
+use crate::search::{all, any};
 use crate::trace::Notes;
 use crate::variables::{Deferred, Fill};
 
@@ -116,7 +116,6 @@ impl Walk<'_> {
     /// Each entry applies to every item, but the scalar entries are alternatives.
     fn list(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
         self.budget.steps(patterns.len() / 4)?;
-        let is_scalar = |pattern: &Pattern| matches!(pattern, Pattern::Scalar(_) | Pattern::Deferred(_));
         if patterns.iter().any(is_scalar) {
             self.scalars(patterns, items, place)?;
         }
@@ -131,15 +130,20 @@ impl Walk<'_> {
         skip.filter(|_| !has_passed).map_or(Ok(()), Err)
     }
 
-    /// Every item must match one of the scalars among `patterns`.
+    /// Every item must match one of the scalars among `patterns`, and all of those that only rule values out. As
+    /// alternatives, two of those would let everything pass.
     fn scalars(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
+        let excludes =
+            |pattern: &&Pattern| matches!(pattern, Pattern::Scalar(scalar) if scalar.only_excludes());
+        let choices = || patterns.iter().filter(|pattern| is_scalar(pattern) && !excludes(pattern));
         for item in items {
-            let accepts = |pattern: &Pattern| match pattern {
+            self.budget.steps(patterns.len() / 2)?;
+            let mut accepts = |pattern: &Pattern| match pattern {
                 Pattern::Scalar(scalar) => Ok(scalar.accepts(item, self.budget)?),
-                Pattern::Deferred(_) => self.passes(pattern, item),
-                _ => Ok(self.budget.step().map(|()| false)?),
+                _ => self.passes(pattern, item),
             };
-            if !any(patterns, accepts)? {
+            let is_chosen = choices().next().is_none() || any(choices(), &mut accepts)?;
+            if !is_chosen || !all(patterns.iter().filter(excludes), accepts)? {
                 self.fail(place, item)?;
             }
         }
@@ -259,4 +263,8 @@ impl Walk<'_> {
             result => Ok(result.is_ok()),
         }
     }
+}
+
+fn is_scalar(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Scalar(_) | Pattern::Deferred(_))
 }

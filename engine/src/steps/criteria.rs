@@ -176,6 +176,20 @@ impl Criterion {
             return Ok(true);
         }
         let ([left, right], budget) = (sides, scope.facts.setting.budget);
+        // A computed `true` is the same for any fault, so what it was computed from counts too.
+        for (side, value) in [(&self.left, &left), (&self.right, &right)] {
+            for query in side.variables().into_iter().filter(|_| value.is_boolean()) {
+                let operands = query.operands(scope)?;
+                // A list or a map that is searched may gain other items, and the fault is still the same.
+                let scalars =
+                    operands.as_array().into_iter().flatten().filter(|it| it.is_string() || it.is_number());
+                if !all(scalars, |operand| {
+                    Ok::<_, Stop>(place.under("operands").with(operand, budget)?.is_excused())
+                })? {
+                    return Ok(false);
+                }
+            }
+        }
         // The stored object is judged as a CREATE, so the operation always differs.
         Ok(place.is_excused()
             && (self.tests_the_operation()

@@ -11,7 +11,7 @@ use crate::facts::{Facts, Setting, Stop};
 use crate::lookup_cache::Lookup;
 use crate::patch::{Edit, describe, member};
 use crate::session::Session;
-use crate::{Input, JsonText, Problem, Request, Usage};
+use crate::{Code, Input, JsonText, Problem, Request, Usage};
 
 const OBJECT: &str = "object";
 const OLD_OBJECT: &str = "oldObject";
@@ -72,6 +72,9 @@ impl CueStep {
             let doubt =
                 format!("the program has no field `{}`, so it fails on every request", output.path.join("."));
             compiler.warnings.push(Problem::new(&source.field, doubt));
+        } else if output.path == VALIDATE.path && !may_give_a_verdict(program) {
+            let doubt = "the program has no field `validate.valid`, so it admits everything";
+            compiler.warnings.push(Problem::new(&source.field, doubt).coded(Code::NoEffect));
         }
         Some(Self { compiled, output, inputs, calls_http })
     }
@@ -155,6 +158,10 @@ impl CueStep {
     fn problem(&self, message: String) -> Stop {
         Stop::failed(&self.compiled.source.field, message)
     }
+}
+
+fn may_give_a_verdict(program: &Program) -> bool {
+    ["valid", "Valid", "VALID"].into_iter().any(|name| program.may_define(&["validate", name]))
 }
 
 fn note_reads(program: &Program, inputs: &[&str], usage: &mut Usage) {

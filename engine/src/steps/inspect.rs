@@ -22,6 +22,7 @@ use crate::{Input, Problem, Usage};
 pub(crate) struct InspectStep {
     block: Block<Demand>,
     message: Option<(Text, String)>,
+    pub(super) tests_content: bool,
     tolerates_old_failures: bool,
     /// Whether it would tolerate them in Kyverno, and so admit updates that it denies here.
     pub(super) denies_more_updates: bool,
@@ -85,6 +86,7 @@ impl InspectStep {
                 && block.has_step(&denies_creation),
             block,
             message,
+            tests_content,
             tolerates_old_failures: inspection.tolerates_old_failures && tests_content,
             enforces_where: enforces_where?,
             enforces: inspection.enforces,

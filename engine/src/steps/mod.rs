@@ -139,6 +139,11 @@ impl CheckStep {
         }
     }
 
+    /// Whether it is a lock, which denies every update that its rule's conditions let through to it.
+    pub(crate) fn denies_the_update(&self) -> bool {
+        matches!(self, Self::Inspect(step) if !step.tests_content)
+    }
+
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Deny(_, needs) => *needs,

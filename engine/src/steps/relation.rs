@@ -58,7 +58,9 @@ pub(super) fn holds(
         Relation::Equal => equals(left, right, budget)?,
         Relation::Unequal => !equals(left, right, budget)?,
         Relation::Order(rank) => {
-            let version = |side: &Value| Version::parse(side.as_str()?);
+            let version = |side: &Value| {
+                side.as_str().and_then(|text| Version::parse(text.strip_prefix('v').unwrap_or(text)))
+            };
             let order = measures().and_then(|(left, right)| left.compare(&right));
             ranks(order.or_else(|| Some(version(left)?.cmp(&version(right)?))), rank)
         }

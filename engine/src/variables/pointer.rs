@@ -1,11 +1,13 @@
 //! A path of a JSON patch with variables in it, and what they mean at their places in the object.
 
 use serde_json::Value;
+use stile_lang::{Budget, LimitError};
 
 use super::text::{Part, as_text};
 use super::{Element, Scope, Text, element_name};
 use crate::facts::Stop;
 use crate::merge::Shape;
+use crate::search::any;
 
 /// Wherever a custom resource has a map of one of these names, it means Kubernetes' own.
 const MAPS_OF_STRINGS: [&str; 4] = ["annotations", "labels", "matchLabels", "nodeSelector"];
@@ -141,19 +143,37 @@ impl<'f> Filler<'f> {
 
     /// Where the loop's item is among these, if it is one of them.
     fn position(&self, element: Element<'_>, items: &[Value], role: Role) -> Result<Option<usize>, Stop> {
-        let Some(item) = element.value.as_json() else { return Ok(None) };
         let budget = self.scope.facts.setting.budget;
-        Ok(match items.element_offset(item) {
-            Some(position) => Some(position),
-            // A list that came through the context is a copy, so its items are told by their values.
-            None if items.get(element.index) == Some(item) => Some(element.index),
-            None if role == Role::Existing && item.is_object() => {
+        let item = element.value.as_json();
+        if let Some(position) = item.and_then(|item| items.element_offset(item)) {
+            return Ok(Some(position));
+        }
+        // A list such as `volumes[?hostPath].name` gives a part of each item. Without a filter, it is of this one.
+        if let Some(part) = element.value.borrowed_part() {
+            let likely = items.get(element.index).map(|item| (element.index, item));
+            for (position, item) in likely.into_iter().chain(items.iter().enumerate()) {
+                if holds_part(item, part, budget)? {
+                    return Ok(Some(position));
+                }
+            }
+        }
+        // A list that came through the context is a copy, so its items are told by their values.
+        Ok(match item {
+            Some(item) if items.get(element.index) == Some(item) => Some(element.index),
+            Some(item) if role == Role::Existing && item.is_object() => {
                 budget.steps(items.len())?;
                 items.iter().position(|other| other == item)
             }
-            None => None,
+            _ => None,
         })
     }
+}
+
+/// Whether `part` is the very value, or lies in its maps. An item of a list inside it has an index of its own.
+fn holds_part(value: &Value, part: &Value, budget: &Budget) -> Result<bool, LimitError> {
+    budget.step()?;
+    let members = value.as_object().into_iter().flat_map(|members| members.values());
+    Ok(std::ptr::eq(value, part) || any(members, |member| holds_part(member, part, budget))?)
 }
 
 fn is_item_of(element: Element<'_>, items: &[Value]) -> bool {

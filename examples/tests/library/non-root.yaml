@@ -254,7 +254,7 @@ cases:
     expect:
       message: "container debug needs"
 
-  - name: an ephemeral container cannot join a faulty Pod
+  - name: an ephemeral container that is not root may join an old Pod that is
     resource:
       apiVersion: v1
       kind: Pod
@@ -270,8 +270,7 @@ cases:
         metadata: {name: web, namespace: shop}
         spec:
           containers: [{name: app, image: app, securityContext: {runAsUser: 0}}]
-    expect:
-      message: 'container app runs as user 0. Such a Pod cannot be given another image or container'
+    expect: {allowed: true}
 
   - name: it can join a sound one
     resource:

@@ -12,6 +12,7 @@ mod eval;
 mod functions;
 mod lexer;
 mod marshal;
+mod operands;
 mod outline;
 mod parser;
 mod sources;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 use stile_lang::go_number::parse_float;
+use stile_lang::go_regex::whole_words;
 
 use crate::ast::{Expr, ExprKind, Infix, Link, Path, Step};
 
@@ -19,7 +20,7 @@ impl Expr {
     pub(crate) fn required_values(&self, key: &str) -> Option<BTreeSet<&str>> {
         let ExprKind::Chain(first, links) = &self.kind else { return None };
         let (mut required, links) = match links.split_first()? {
-            (link, rest) if matches!(link.operator, Infix::Equal | Infix::In) => {
+            (link, rest) if matches!(link.operator, Infix::Equal | Infix::In | Infix::Matches) => {
                 (tested_values(first, link, key), rest)
             }
             _ => (first.required_values(key), links.as_slice()),
@@ -39,9 +40,13 @@ impl Expr {
     }
 }
 
-/// The strings that `==` or `in` holds the member `key` to.
+/// The strings that `==`, `in` or `=~` holds the member `key` to.
 fn tested_values<'a>(left: &'a Expr, link: &'a Link, key: &str) -> Option<BTreeSet<&'a str>> {
     let right = &link.right;
+    if link.operator == Infix::Matches {
+        let pattern = right.as_literal_text().filter(|_| left.is_member(key))?;
+        return whole_words(pattern).map(BTreeSet::from_iter);
+    }
     if link.operator == Infix::In {
         let items = right.as_literal()?.as_array().filter(|_| left.is_member(key))?;
         return items.iter().map(Json::as_str).collect();

@@ -67,6 +67,8 @@ fn required_values_are_given_only_when_certain() {
         ("$.kind == `A` ?? true", None),
         ("$.kind == `A` ? false : true", None),
         ("!($.kind == `A`)", None),
+        ("$.kind =~ `^A$|^B$` && $.x", Some("A B")),
+        ("$.kind =~ `^A|B$`", None),
         ("$.kind != `A`", None),
         ("$.kind == `A` + `B`", None),
         ("$.kind == `1`", None),

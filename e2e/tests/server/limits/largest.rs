@@ -82,7 +82,11 @@ fn all_labels() -> Value {
 
 #[test]
 fn an_update_of_a_config_map_full_of_escapes_passes() {
-    let server = Server::limited(&(readers("v1", "ConfigMap", "data") + &workloads()), &[]);
+    // A search of all of the object reads its Namespace too.
+    let cluster = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&cluster, "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}").unwrap();
+    let flags = ["--cluster", cluster.path().to_str().unwrap()];
+    let server = Server::limited(&(readers("v1", "ConfigMap", "data") + &workloads()), &flags);
     let metadata = json!({"name": "a", "namespace": "shop", "labels": {}});
     let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"a": "<".repeat((1 << 20) - 1)}});
     assert_eq!(

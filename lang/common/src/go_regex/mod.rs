@@ -147,3 +147,14 @@ fn regex(translation: &str) -> Option<Regex> {
         .build()
         .ok()
 }
+
+/// The only texts that a pattern such as `^Pod$`, `^(Pod|Job)$` or `^Pod$|^Job$` matches. None for any other form.
+pub fn whole_words(pattern: &str) -> Option<Vec<&str>> {
+    let inside = pattern.strip_prefix('^')?.strip_suffix('$')?;
+    let words: Vec<_> = match inside.strip_prefix("(?:").or(inside.strip_prefix('(')) {
+        Some(group) => group.strip_suffix(')')?.split('|').collect(),
+        None => inside.split("$|^").collect(),
+    };
+    let is_word = |word: &&str| !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric());
+    words.iter().all(is_word).then_some(words)
+}

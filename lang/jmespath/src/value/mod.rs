@@ -94,6 +94,15 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// As [`Self::as_json`], or for a list or an object that was put together, that of its first part which has one.
+    pub fn borrowed_part(&self) -> Option<&'a Json> {
+        match self {
+            Self::List(items) => items.parts.iter().find_map(Self::borrowed_part),
+            Self::Object(members) => members.parts.iter().find_map(|(_, member)| member.borrowed_part()),
+            other => other.as_json(),
+        }
+    }
+
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match self.view() {
