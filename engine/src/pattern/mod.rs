@@ -190,16 +190,4 @@ impl Pattern {
     ) -> Result<Outcome, Stop> {
         self.outcome_at(object, Place::default(), fill, budget, notes)
     }
-
-    /// As [`Self::outcome`], but it goes on past each failure that the ledger of `place` excuses.
-    pub(crate) fn outcome_at(
-        &self,
-        object: &Value,
-        place: Place<'_>,
-        fill: Fill<'_>,
-        budget: &Budget,
-        notes: Option<&Notes>,
-    ) -> Result<Outcome, Stop> {
-        walk::outcome(self, object, place, fill, budget, notes)
-    }
 }

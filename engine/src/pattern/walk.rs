@@ -42,23 +42,26 @@ impl Miss {
     }
 }
 
-pub(super) fn outcome(
-    pattern: &Pattern,
-    object: &Value,
-    place: Place<'_>,
-    fill: Fill<'_>,
-    budget: &Budget,
-    notes: Option<&Notes>,
-) -> Result<Outcome, Stop> {
-    let mut walk = Walk { fill, budget, notes, excused: 0 };
-    Ok(match walk.value(pattern, object, place) {
-        Ok(()) => Outcome::Pass,
-        Err(Miss::Skip { .. }) => Outcome::Skip,
-        Err(Miss::Stop(stop)) => return Err(stop),
-        Err(Miss::Fail(path)) => {
-            Outcome::Fail(path.iter().rev().fold("/".to_owned(), |text, segment| text + segment + "/"))
-        }
-    })
+impl Pattern {
+    /// As [`Self::outcome`], but it goes on past each failure that the ledger of `place` excuses.
+    pub(crate) fn outcome_at(
+        &self,
+        object: &Value,
+        place: Place<'_>,
+        fill: Fill<'_>,
+        budget: &Budget,
+        notes: Option<&Notes>,
+    ) -> Result<Outcome, Stop> {
+        let mut walk = Walk { fill, budget, notes, excused: 0 };
+        Ok(match walk.value(self, object, place) {
+            Ok(()) => Outcome::Pass,
+            Err(Miss::Skip { .. }) => Outcome::Skip,
+            Err(Miss::Stop(stop)) => return Err(stop),
+            Err(Miss::Fail(path)) => {
+                Outcome::Fail(path.iter().rev().fold("/".to_owned(), |text, segment| text + segment + "/"))
+            }
+        })
+    }
 }
 
 struct Walk<'w> {
