@@ -202,15 +202,17 @@ fn many_rules_that_each_run_to_their_budget_end_in_time() {
     };
     let merging = |name: &str| {
         let inner = json!({"list": "request.object.a", "patchStrategicMerge": {"b": "{{ element }}"}});
-        let mut policy =
-            kyverno(name, "mutate", json!({"foreach": [{"list": "request.object.a", "foreach": [inner]}]}));
-        policy["spec"]["failurePolicy"] = json!("Ignore");
-        policy
+        kyverno(name, "mutate", json!({"foreach": [{"list": "request.object.a", "foreach": [inner]}]}))
     };
     let comparing = |name: &str| {
         let cue = "object: _ @tag(object)\npatches: [for a in object.a for b in object.a if a < b {op: \"remove\", path: \"/a\"}]";
         let mut policy = overriding([json!({"cue": cue})]);
-        policy["metadata"] = json!({"name": name, "annotations": {"stile.dev/failure-policy": "Ignore"}});
+        policy["metadata"]["name"] = json!(name);
+        policy
+    };
+    // Otherwise the first breach would deny, and the later rules would not run.
+    let failing_open = |mut policy: Value| {
+        policy["metadata"]["annotations"] = json!({"stile.dev/failure-policy": "Ignore"});
         policy
     };
     let small = holding(&list("0", 5_000));
@@ -225,8 +227,8 @@ fn many_rules_that_each_run_to_their_budget_end_in_time() {
     ];
     for (name, runaway) in runaways {
         let platform = (0..12).map(|number| runaway(&format!("a{number}")));
-        let policies =
-            documents(platform.chain((0..100).map(|number| rendering(&format!("b{number}"), pairs))));
+        let tenants = (0..100).map(|number| rendering(&format!("b{number}"), pairs));
+        let policies = documents(platform.chain(tenants).map(failing_open));
         assert_refused(
             [&small, &large].map(|review| (name, Excess::mutating(&policies, review, "in one call)"))),
         );
