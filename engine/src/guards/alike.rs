@@ -7,6 +7,7 @@ use stile_lang::{Budget, LimitError};
 use super::{items, keys, member};
 use crate::Amount;
 use crate::patch::same_value;
+use crate::search::{all, any};
 
 /// The members for which 0 or false is kept, and means something else than no value.
 const KEPT_WHEN_ZERO: [&str; 6] =
@@ -89,8 +90,7 @@ pub(super) fn is_stored_as(
                     && is_stored_as(written, stored, schema.items(), Extras::in_items_of(schema), budget)?)
             };
             if extras == Extras::Any && !list_keys(schema).is_empty() {
-                let lacks = |item| all(stored.iter(), |other| Ok(!is_same(item, other)?));
-                return all(written.iter(), |item| Ok(!lacks(item)?));
+                return all(written, |item| any(stored, |other| is_same(item, other)));
             }
             Ok(written.len() == stored.len() && all(written.iter().zip(stored), |(a, b)| is_same(a, b))?)
         }
@@ -117,13 +117,6 @@ fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
 
 fn has_items(value: &Value) -> bool {
     !items(value).is_empty() || value.as_object().is_some_and(|members| members.values().any(has_items))
-}
-
-fn all<T>(
-    items: impl Iterator<Item = T>,
-    holds: impl FnMut(T) -> Result<bool, LimitError>,
-) -> Result<bool, LimitError> {
-    items.map(holds).find(|held| *held != Ok(true)).unwrap_or(Ok(true))
 }
 
 fn is_zero(value: &Value) -> bool {

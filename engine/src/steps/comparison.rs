@@ -12,6 +12,7 @@ use stile_api::schema::{Schema, Type};
 use super::{Verdict, reference};
 use crate::compiler::Compiler;
 use crate::facts::{Facts, Stop};
+use crate::guards::schema_of;
 use crate::patch::{describe, same_value};
 use crate::session::Session;
 use crate::{Amount, Problem};
@@ -154,8 +155,7 @@ impl Side {
         let (Self::Reference(reference), true) = (self, self.is_current() || self.is_old()) else {
             return false;
         };
-        let kind = &facts.setting.request.kind;
-        let schema = Schema::of_kind(&kind.group, &kind.version, &kind.kind);
+        let schema = schema_of(facts.setting.request);
         reference.path.iter().fold(schema, child_schema).type_() == Type::Quantity
     }
 

@@ -15,6 +15,7 @@ use stile_yaml::Takes;
 use super::{NAMESPACE, TARGET};
 use crate::Problem;
 use crate::compiler::{Compiled, Compiler, Needs};
+use crate::guards::schema_of;
 use crate::mirror::Replay;
 use crate::patch::{Action, Edit, segments};
 use crate::session::{Session, attach};
@@ -81,8 +82,7 @@ impl PatchStep {
     ) -> Result<(), Problem> {
         let namespace = session.request.object_namespace().unwrap_or_default();
         let environment = Environment { now: session.context.now };
-        let kind = &session.request.kind;
-        let schema = Schema::of_kind(&kind.group, &kind.version, &kind.kind);
+        let schema = schema_of(session.request);
         let keeps_edits = replay.is_some();
         let work = session.run_asking(policy, rule, |subject, setting| {
             attach(subject, setting, self.needs, rule)?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use stile_lang::Diagnostic;
 
-use crate::ast::{Elements, Joint, Kind, Node};
+use crate::ast::{Joint, Kind, Node};
 
 /// The chains of keys through which the root is read, each once, in the order of the source.
 pub(crate) fn reads(tree: &Node) -> Vec<Vec<String>> {
@@ -59,20 +59,10 @@ fn follow<'t>(step: &'t Node, keys: &mut Vec<&'t str>) -> Option<&'t Node> {
 
 /// Adds every key that `node` selects, from whatever value.
 pub(crate) fn gather_keys<'t>(node: &'t Node, keys: &mut Vec<&'t str>) {
-    let children: Vec<&Node> = match &node.kind {
-        Kind::Field(key) => return keys.push(key),
-        Kind::Current | Kind::Index(_) | Kind::Slice(_) | Kind::String(_) | Kind::Literal(_) => return,
-        Kind::Series(_, nodes) | Kind::List(nodes) => nodes.iter().collect(),
-        Kind::Not(operand) | Kind::Reference(operand) => vec![operand],
-        Kind::Compare(_, sides) => sides.iter().collect(),
-        Kind::Object(members) => members.iter().map(|(_, member)| member).collect(),
-        Kind::Call(call) => call.arguments.iter().collect(),
-        Kind::Projection(projection) => match &projection.elements {
-            Elements::Filtered(condition) => vec![&projection.source, condition, &projection.each],
-            _ => vec![&projection.source, &projection.each],
-        },
-    };
-    children.into_iter().for_each(|child| gather_keys(child, keys));
+    match &node.kind {
+        Kind::Field(key) => keys.push(key),
+        _ => node.children().into_iter().for_each(|child| gather_keys(child, keys)),
+    }
 }
 
 /// The defect of a call that leaves the expression without a value on every input.

@@ -97,6 +97,29 @@ pub(crate) struct Call {
     pub(crate) defect: Option<Diagnostic>,
 }
 
+impl Node {
+    /// The nodes directly under it, in the order of the source.
+    pub(crate) fn children(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Current
+            | Kind::Field(_)
+            | Kind::Index(_)
+            | Kind::Slice(_)
+            | Kind::String(_)
+            | Kind::Literal(_) => Vec::new(),
+            Kind::Series(_, nodes) | Kind::List(nodes) => nodes.iter().collect(),
+            Kind::Not(node) | Kind::Reference(node) => vec![node],
+            Kind::Compare(_, sides) => sides.iter().collect(),
+            Kind::Object(members) => members.iter().map(|(_, node)| node).collect(),
+            Kind::Call(call) => call.arguments.iter().collect(),
+            Kind::Projection(projection) => match &projection.elements {
+                Elements::Filtered(condition) => vec![&projection.source, condition, &projection.each],
+                _ => vec![&projection.source, &projection.each],
+            },
+        }
+    }
+}
+
 impl Kind {
     pub(crate) fn tallest_child(&self) -> usize {
         let heights = |nodes: &[Node]| nodes.iter().map(|node| node.height).max().unwrap_or(0);

@@ -9,7 +9,7 @@ pub(crate) fn find(tree: &Node) -> Vec<Diagnostic> {
     let (mut found, mut pending) = (Vec::new(), vec![tree]);
     while let Some(node) = pending.pop() {
         found.extend(difference(node).map(|message| Diagnostic::at(node.span, message)));
-        pending.extend(children(node).into_iter().rev());
+        pending.extend(node.children().into_iter().rev());
     }
     found
 }
@@ -69,24 +69,4 @@ fn has_loose_step(node: &Node) -> bool {
 
 fn is_call_of(node: &Node, name: &str) -> bool {
     matches!(&node.kind, Kind::Call(call) if call.function.name == name)
-}
-
-fn children(node: &Node) -> Vec<&Node> {
-    match &node.kind {
-        Kind::Current
-        | Kind::Field(_)
-        | Kind::Index(_)
-        | Kind::Slice(_)
-        | Kind::String(_)
-        | Kind::Literal(_) => Vec::new(),
-        Kind::Series(_, nodes) | Kind::List(nodes) => nodes.iter().collect(),
-        Kind::Not(node) | Kind::Reference(node) => vec![node],
-        Kind::Compare(_, sides) => sides.iter().collect(),
-        Kind::Object(members) => members.iter().map(|(_, node)| node).collect(),
-        Kind::Call(call) => call.arguments.iter().collect(),
-        Kind::Projection(projection) => match &projection.elements {
-            Elements::Filtered(condition) => vec![&projection.source, condition, &projection.each],
-            _ => vec![&projection.source, &projection.each],
-        },
-    }
 }
