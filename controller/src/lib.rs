@@ -39,7 +39,7 @@ use leader::Candidate;
 pub use metrics::Metrics;
 pub use pods::annotate_unbound_pod;
 use registration::Registrar;
-pub use registration::{Endpoint, RegistrationError, SYSTEM_NAMESPACES, WebhookOptions};
+pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 pub use validation::Validator;
 
 /// The name under which Stile owns the fields that it writes.

@@ -23,7 +23,18 @@ pub struct Endpoint<'e> {
     pub name: &'e str,
 }
 
-impl Endpoint<'_> {
+impl<'e> Endpoint<'e> {
+    /// Where a request is going. For an object from a file, that is where its kind is created.
+    pub(crate) fn of(request: &'e Request<'_>) -> Self {
+        let own = Self { subresource: &request.sub_resource, ..place_of_kind(request) };
+        request.resource.as_ref().map_or(own, |resource| Self {
+            group: &resource.group,
+            version: Some(&resource.version),
+            plural: &resource.resource,
+            ..own
+        })
+    }
+
     /// Whether the pattern is for this place.
     pub fn is_reached_by(&self, pattern: &KindPattern) -> bool {
         let is_parents_kind = !self.has_a_payload_of_its_own();
@@ -44,7 +55,8 @@ impl Endpoint<'_> {
             || !is_parents_kind && pattern.kind == self.payload && pattern.subresource.is_empty()
     }
 
-    fn has_a_payload_of_its_own(&self) -> bool {
+    /// Whether it is a subresource that takes another kind than its parent's.
+    pub fn has_a_payload_of_its_own(&self) -> bool {
         !self.subresource.is_empty()
             && SUBRESOURCE_PAYLOADS.iter().any(|payload| payload.kind == self.payload)
     }
@@ -69,10 +81,9 @@ pub(crate) fn names_the_kind(request: &Request<'_>, patterns: &[KindPattern]) ->
 
 pub(crate) fn is_reached(request: &Request<'_>, patterns: &[KindPattern]) -> bool {
     let is_reached = |endpoint: Endpoint<'_>| patterns.iter().any(|pattern| endpoint.is_reached_by(pattern));
-    let own = Endpoint { subresource: &request.sub_resource, ..place_of_kind(request) };
-    if let Some(resource) = &request.resource {
-        let version = Some(resource.version.as_str());
-        return is_reached(Endpoint { group: &resource.group, version, plural: &resource.resource, ..own });
+    let own = Endpoint::of(request);
+    if request.resource.is_some() {
+        return is_reached(own);
     }
     // An object from a file may be on its way to any place that takes its kind.
     let mut payloads = SUBRESOURCE_PAYLOADS

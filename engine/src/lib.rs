@@ -35,6 +35,7 @@ mod trace;
 mod usage;
 mod values;
 mod variables;
+mod versions;
 mod waiver;
 
 pub use amount::Amount;

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
-use stile_api::kinds::{
-    PolicyKind, SUBRESOURCE_PAYLOADS, is_policy_or_its_crd, is_spared_by_wildcards, plural_of,
-};
+use stile_api::kinds::{PolicyKind, is_policy_or_its_crd, is_spared_by_wildcards, plural_of};
 use stile_api::normalized::{
     Action, KindPattern, Kinds, Mode, Namespaces, NodeAnnotations, Operation, Policy, Reach, Related, Rule,
     Source,
@@ -178,11 +176,6 @@ impl CompiledPolicy {
         usage
     }
 
-    /// Whether its conditions hold for this version of a kind in particular.
-    pub fn asks_for(&self, api_version: &str, kind: &str) -> bool {
-        self.select.iter().any(|(test, _)| test.asks_for(api_version, kind))
-    }
-
     /// The narrowest kind of call that is for it.
     pub fn share(&self) -> Share {
         if self.normalized.mode == Mode::Enforce { Share::Enforced } else { Share::Tried }
@@ -275,17 +268,19 @@ impl CompiledPolicy {
                     || self.checks.iter().any(|rule| rule.is_for(request))
             }
             // A Pod sent to `pods/status` is not what a rule for Pods is about.
-            Kinds::Named(_) => {
-                is_parent
-                    || SUBRESOURCE_PAYLOADS
-                        .iter()
-                        .any(|payload| (payload.group, payload.kind) == (group, kind))
-            }
+            Kinds::Named(_) => is_parent || request.has_a_payload_of_its_own(),
         };
         reaches_resource
             && self.covers_kind(group, kind)
             && self.covers_namespace(request.object_namespace())
+            && !self.is_exempt_in(request.selected_namespace())
             && !self.is_subject_of(request)
+            && self.has_a_rule_for_this_version(request)
+    }
+
+    /// Whether it is kept out of a namespace that the cluster needs in order to recover.
+    pub fn is_exempt_in(&self, namespace: &str) -> bool {
+        self.normalized.scope.exempt_namespaces.iter().any(|exempt| exempt == namespace)
     }
 
     /// A policy never applies to itself, or it could forbid its own repair.

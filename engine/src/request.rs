@@ -1,6 +1,7 @@
 //! The request of an AdmissionReview, with its objects left as text until a rule needs them.
 
 use serde::{Deserialize, Deserializer};
+use stile_api::kinds::is_subresource_payload;
 use stile_api::normalized::Operation;
 
 use crate::JsonText;
@@ -54,6 +55,9 @@ pub struct Request<'a> {
     /// Whether the object of a CREATE is one that is stored already, as in a scan.
     #[serde(skip)]
     pub is_stored: bool,
+    /// If the API server has converted the write for this call, the versions in which other calls show it.
+    #[serde(skip)]
+    pub other_versions: Vec<String>,
 }
 
 /// The type of an object.
@@ -115,6 +119,24 @@ impl<'a> Request<'a> {
     /// The namespace that the object lives in. A Namespace has none, though its request names itself.
     pub fn object_namespace(&self) -> Option<&str> {
         (!self.namespace.is_empty() && !self.is_core("Namespace")).then_some(&self.namespace)
+    }
+
+    /// The namespace that a `namespaceSelector` tests: the object's, or a Namespace itself.
+    pub(crate) fn selected_namespace(&self) -> &str {
+        if self.is_core("Namespace") { &self.name } else { &self.namespace }
+    }
+
+    /// Whether the payload is of another kind than its parent, as for `pods/exec`, and so lacks the parent's labels.
+    pub(crate) fn has_a_payload_of_its_own(&self) -> bool {
+        is_subresource_payload(&self.kind.group, &self.kind.kind)
+    }
+
+    /// Marks a call that only the rules for the converted version are to answer. `earlier` are the versions to which
+    /// the same write is converted before it.
+    pub fn mark_converted(&mut self, earlier: Vec<String>) {
+        let written = self.request_resource.and_then(|raw| serde_json::from_str::<Resource>(raw.get()).ok());
+        self.other_versions = earlier;
+        self.other_versions.push(written.unwrap_or_default().version);
     }
 
     /// Whether the payload is this kind of the core API group.

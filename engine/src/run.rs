@@ -1,10 +1,10 @@
 //! The order in which policies and their rules run, and what their results add up to.
 
 use serde_json::Value;
-use stile_api::normalized::{Mode, PolicyId, SelectAt};
+use stile_api::normalized::{Mode, Policy, PolicyId, SelectAt};
 
 use crate::guards::{Exemption, FinalizerRemoval};
-use crate::policy::CompiledRule;
+use crate::policy::{CompiledRule, RuleHead};
 use crate::session::Session;
 use crate::steps::{CheckStep, Verdict};
 use crate::trace::{self, LookUp, Mismatch, Outcome, Traced};
@@ -72,7 +72,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     match selection {
                         Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
                         Err(problem) => {
-                            if self.decision.fail(policy.normalized(), "spec", problem) {
+                            if self.fail(policy.normalized(), "spec", problem) {
                                 return;
                             }
                         }
@@ -93,9 +93,18 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             match self.selects(Stage::Validate, policy).await {
                 Ok(true) => self.run_checks(policy).await,
                 Ok(false) => {}
-                Err(problem) => _ = self.decision.fail(policy.normalized(), "spec", problem),
+                Err(problem) => _ = self.fail(policy.normalized(), "spec", problem),
             }
         }
+    }
+
+    /// Records a rule error, and says whether it denies the request.
+    fn fail(&mut self, policy: &'s Policy, rule: &'s str, problem: Problem) -> bool {
+        if policy.scope.fails_open_in == Some(self.session.request.selected_namespace()) {
+            self.decision.excuse(policy, problem);
+            return false;
+        }
+        self.decision.fail(policy, rule, problem)
     }
 
     async fn selects(&mut self, stage: Stage, policy: &'s CompiledPolicy) -> Result<bool, Problem> {
@@ -162,7 +171,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let mark = self.session.subject.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        for rule in policy.mutations.iter().filter(|rule| rule.is_for(request)) {
+        let is_due = |rule: &RuleHead| rule.is_for(request) && policy.mutates_this_version(rule, request);
+        for rule in policy.mutations.iter().filter(|rule| is_due(rule)) {
             let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
             let result = match self.enters(Stage::Mutate, policy, rule).await {
                 Ok(true) => self.session.mutate(policy, rule).await,
@@ -189,7 +199,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                         self.decision.trace.iter_mut().skip(traced_before).for_each(Traced::undo);
                     }
                     self.trace(Stage::Mutate, policy, rule.name(), None, || Outcome::Failed(problem.clone()));
-                    let is_denied = self.decision.fail(normalized, rule.name(), in_rule(rule, problem));
+                    let is_denied = self.fail(normalized, rule.name(), in_rule(rule, problem));
                     if is_denied || normalized.fails_whole {
                         return is_denied;
                     }
@@ -203,7 +213,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
         let (normalized, request) = (policy.normalized(), self.session.request);
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        for rule in policy.checks.iter().filter(|rule| rule.is_for(request)) {
+        let is_due = |rule: &RuleHead| rule.is_for(request) && policy.checks_this_version(rule, request);
+        for rule in policy.checks.iter().filter(|rule| is_due(rule)) {
             let name = rule.name();
             if self.is_exempt(policy, rule).await {
                 let outcome = || Outcome::Unmatched(Some(FinalizerRemoval::mismatch()));
@@ -223,7 +234,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     continue;
                 }
                 Err(problem) => {
-                    self.decision.fail(normalized, name, in_rule(rule, problem));
+                    self.fail(normalized, name, in_rule(rule, problem));
                     continue;
                 }
             };

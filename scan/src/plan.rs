@@ -98,9 +98,9 @@ fn confines<'a>(policies: impl Iterator<Item = &'a Policy>) -> Option<BTreeSet<&
 
 fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -> Option<Cover> {
     let Served { group, kind, plural, .. } = served;
+    let endpoint =
+        Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
     if let Some(patterns) = &rule.kinds {
-        let endpoint =
-            Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
         let reaching = patterns.iter().filter(|pattern| endpoint.is_reached_by(pattern));
         return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();
     }
@@ -113,7 +113,8 @@ fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -
         }
         Kinds::Any { .. } => !is_spared_by_wildcards(group, plural),
     };
-    let is_named = |version: &str| policy.asks_for(&served.api_version(version), kind);
+    let is_named =
+        |version: &str| policy.names_version(None, Endpoint { version: Some(version), ..endpoint });
     match is_covered {
         true if is_named(version) => Some(Cover::ByName),
         true if !served.versions.iter().any(|other| is_named(other)) => Some(Cover::AnyVersion),

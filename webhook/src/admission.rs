@@ -33,10 +33,18 @@ pub(crate) enum Fault {
     Internal(String),
 }
 
+/// What the route of a call says.
+pub(crate) struct Call {
+    pub(crate) stage: Stage,
+    pub(crate) share: Share,
+    /// Set if it is only for the rules that name the version of the object, which is not the one that was written.
+    pub(crate) converted_after: Option<Vec<String>>,
+}
+
 /// Answers on this thread while that is quick, and on another from the moment that it is not.
 pub(crate) async fn answer(
     state: Arc<State>,
-    call: (Stage, Share),
+    call: Call,
     body: Body,
     time: Duration,
 ) -> Result<Vec<u8>, Fault> {
@@ -59,7 +67,7 @@ pub(crate) fn internal(error: impl ToString) -> Fault {
 
 async fn evaluate(
     state: Arc<State>,
-    (stage, share): (Stage, Share),
+    Call { stage, share, converted_after }: Call,
     body: Body,
     time: Duration,
     pace: Arc<Pace>,
@@ -71,7 +79,10 @@ async fn evaluate(
         pace.slow_down().await;
     }
     let mut rest = String::new();
-    let review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
+    let mut review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
+    if let Some(earlier) = converted_after {
+        review.request.mark_converted(earlier);
+    }
     let request = &review.request;
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 

@@ -14,7 +14,7 @@ use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 use stile_engine::{Share, Stage};
 
-use crate::admission::{self, Fault};
+use crate::admission::{self, Call, Fault};
 use crate::body::Bodies;
 use crate::connections::{self, Census};
 use crate::pool::Pool;
@@ -42,15 +42,17 @@ pub fn serve_admission(
     let app = move || {
         let census = census.clone();
         let stage = |stage, share| {
-            web::post().to(move |state, request, payload| review((stage, share), state, request, payload))
+            web::post().to(move |state, request, payload| review(stage, share, state, request, payload))
         };
         App::new()
             .app_data(state.clone())
             .app_data(health.clone())
-            .service(web::resource("/mutate").route(stage(Stage::Mutate, Share::All)))
-            .service(web::resource("/validate").route(stage(Stage::Validate, Share::All)))
-            .service(web::resource("/validate/enforced").route(stage(Stage::Validate, Share::Enforced)))
-            .service(web::resource("/validate/tried").route(stage(Stage::Validate, Share::Tried)))
+            .service(web::resource(paths("/mutate")).route(stage(Stage::Mutate, Share::All)))
+            .service(web::resource(paths("/validate")).route(stage(Stage::Validate, Share::All)))
+            .service(
+                web::resource(paths("/validate/enforced")).route(stage(Stage::Validate, Share::Enforced)),
+            )
+            .service(web::resource(paths("/validate/tried")).route(stage(Stage::Validate, Share::Tried)))
             .service(web::resource("/binding").post(bind))
             .service(web::resource("/readyz").get(ready))
             .wrap_fn(move |request, service| {
@@ -93,17 +95,26 @@ pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -
     Ok(server.disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
+/// A route, and the same for writes that were converted to another API version. Those may list earlier versions.
+fn paths(route: &str) -> [String; 2] {
+    [route.to_owned(), format!("{route}/converted{{earlier:(?:/[^/]+)*}}")]
+}
+
 async fn review(
-    (stage, share): (Stage, Share),
+    stage: Stage,
+    share: Share,
     state: Data<State>,
     request: HttpRequest,
     payload: Payload,
 ) -> HttpResponse {
     let patience = patience(request.query_string());
+    let earlier = request.match_info().get("earlier");
+    let converted_after = earlier.map(|list| list.split('/').skip(1).map(str::to_owned).collect());
+    let call = Call { stage, share, converted_after };
     let answer = async {
         let body = state.bodies.read(&request, payload, patience).await?;
         let time = time_for_look_ups(patience);
-        state.bodies.send(admission::answer(Arc::clone(&state), (stage, share), body, time).await?)
+        state.bodies.send(admission::answer(Arc::clone(&state), call, body, time).await?)
     };
     let answer = answer.await;
     if answer.is_err() {

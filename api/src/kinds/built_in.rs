@@ -83,6 +83,11 @@ pub const SUBRESOURCE_PAYLOADS: [SubresourcePayload; 11] = {
     ]
 };
 
+/// Whether a kind is one of [`SUBRESOURCE_PAYLOADS`].
+pub fn is_subresource_payload(group: &str, kind: &str) -> bool {
+    SUBRESOURCE_PAYLOADS.iter().any(|payload| (payload.group, payload.kind) == (group, kind))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ mod policy;
 
 pub use built_in::{
     SUBRESOURCE_PAYLOADS, SubresourcePayload, built_in_kinds, is_built_in, is_cluster_scoped,
-    is_spared_by_wildcards,
+    is_spared_by_wildcards, is_subresource_payload,
 };
 pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
 

@@ -159,6 +159,12 @@ pub struct Scope {
     pub namespaces: Namespaces,
     /// Whether objects with no namespace are covered.
     pub cluster_objects: bool,
+    /// The namespaces of the cluster's own machinery that it never runs in. Their Namespace objects are exempt too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exempt_namespaces: Vec<String>,
+    /// A namespace of that machinery that it runs in because it names it. There it fails open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fails_open_in: Option<&'static str>,
     /// A Namespace with this label and value is exempt, and so is everything in it.
     pub exempt_label: Option<(String, String)>,
     /// Whether a Namespace must be stored with that label, so that a write cannot exempt itself by adding it.
@@ -195,6 +201,16 @@ pub struct KindPattern {
     pub kind: String,
     /// Empty for the object itself.
     pub subresource: String,
+}
+
+/// It displays as `[[GROUP/]VERSION/]KIND[/SUBRESOURCE]`.
+impl fmt::Display for KindPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { group, version, kind, subresource } = self;
+        let parts = [group, version].into_iter().filter(|part| *part != "*").chain([kind, subresource]);
+        let parts: Vec<_> = parts.filter(|part| !part.is_empty()).map(String::as_str).collect();
+        f.write_str(&parts.join("/"))
+    }
 }
 
 /// A kind, in one API group or in any.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 use stile_api::normalized::{LabelTest, Mode};
+use stile_engine::PolicySet;
 use stile_interrupter::Settings;
 use stile_scan::{Filter, Outcome, StoreLimits};
 
@@ -61,7 +62,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = namespace, help_heading = "Filters")]
     exclude_namespace: Vec<String>,
 
-    /// Stile's own namespace, which is exempt, as are kube-system and kube-node-lease
+    /// Stile's own namespace, which is exempt, as are kube-node-lease and, unless a rule names it, kube-system
     #[arg(long, value_name = "NAMESPACE", default_value = "stile-system", value_parser = namespace, help_heading = "Filters")]
     system_namespace: String,
 
@@ -144,17 +145,23 @@ impl clap::Args for NamespaceIsGiven {
 
 impl Args {
     pub(super) fn settings(&self) -> Settings {
-        Settings { forced_mode: Some(Mode::Audit), is_for_a_scan: true, ..self.options.settings() }
+        Settings {
+            forced_mode: Some(Mode::Audit),
+            is_for_a_scan: true,
+            system_namespace: (!self.namespace_is_given.0).then(|| self.system_namespace.clone()),
+            ..self.options.settings()
+        }
     }
 
-    pub(super) fn filter(&self) -> Filter {
-        let exempt = stile_controller::SYSTEM_NAMESPACES.into_iter().chain([self.system_namespace.as_str()]);
+    pub(super) fn filter(&self, set: &PolicySet) -> Filter {
+        let mut exempt_namespaces = self.settings().exempt_namespaces();
+        exempt_namespaces.retain(|name| set.policies().iter().all(|policy| policy.is_exempt_in(name)));
         Filter {
             namespace: self.namespace_is_given.0.then(|| self.options.namespace.clone()),
             excluded_namespaces: self.exclude_namespace.clone(),
             kinds: self.kind.clone(),
             excluded_kinds: self.exclude_kind.clone(),
-            exempt_namespaces: exempt.map(str::to_owned).collect(),
+            exempt_namespaces,
             namespace_labels: self.namespace_selector.clone().unwrap_or_default(),
             object_labels: self.object_selector.clone().unwrap_or_default(),
         }

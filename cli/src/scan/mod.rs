@@ -43,7 +43,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let scan = Scan {
         policies: &policies,
         resolver: &resolver,
-        filter: args.filter(),
+        filter: args.filter(&policies),
         wants_diffs: args.output.has_diffs(),
     };
 

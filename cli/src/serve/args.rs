@@ -100,7 +100,7 @@ pub(crate) struct Args {
 
     /// Have the API server call only for objects with these labels. Whoever writes an object controls them
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
-    pub(super) object_selector: Option<Selector>,
+    object_selector: Option<Selector>,
 
     /// Whether to be called again after another webhook has changed the object
     #[arg(long, value_name = "POLICY", default_value = "Auto", ignore_case = true)]
@@ -182,6 +182,8 @@ impl Args {
         Settings {
             invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
             forced_mode: self.shadow.then_some(Mode::Audit),
+            system_namespace: self.policies.is_empty().then(|| self.system_namespace.clone()),
+            object_selector: self.object_selector.clone().unwrap_or_default(),
             ..self.options.settings()
         }
     }

@@ -73,7 +73,7 @@ impl Source {
             kinds: args.dialects.policy_kinds(),
             presence: args.presence(),
             namespace_labels: args.namespace_labels(),
-            object_labels: args.object_selector.clone().unwrap_or_default(),
+            exempt_namespaces: loader.settings.exempt_namespaces().into_iter().collect(),
             reinvokes: args.reinvokes(),
             timeout_seconds: args.webhook_timeout,
         };

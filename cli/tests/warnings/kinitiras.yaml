@@ -20,11 +20,11 @@ items:
     - overriders: {plaintext: [{op: add, path: /metadata/labels/a, value: b}]}
 - metadata: {name: exempt}
   spec:
-    resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: kube-system}] # never-matches
+    resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: kube-node-lease}] # never-matches
     overrideRules: *label
 - metadata: {name: partly-exempt}
   spec:
-    resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: kube-system}, {apiVersion: v1, kind: Secret, namespace: a}]
+    resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: kube-node-lease}, {apiVersion: v1, kind: Secret, namespace: a}]
     overrideRules: *label
 - metadata: {name: deployments}
   spec:

@@ -96,7 +96,9 @@ items:
     match:
     - {select: $.apiVersion, matchValue: extensions/v1beta1}
     - {select: $.kind, matchValue: Ingress} # never-matches
-- metadata: {name: exempt, namespace: kube-system} # never-matches
+- metadata: {name: exempt, namespace: kube-node-lease} # never-matches
+  spec: {type: Reject, match: [*pods]}
+- metadata: {name: named, namespace: kube-system}
   spec: {type: Reject, match: [*pods]}
 - metadata: {name: differences}
   spec:

@@ -140,6 +140,8 @@ impl Header {
                 kinds: Kinds::Any { resources: None },
                 cluster_objects: home.is_none(),
                 namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
+                exempt_namespaces: Vec::new(),
+                fails_open_in: None,
                 exempt_label: None,
                 exempt_label_must_be_stored: false,
                 object_labels: Vec::new(),

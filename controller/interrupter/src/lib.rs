@@ -3,6 +3,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod exemptions;
 mod findings;
 mod hazards;
 mod header;

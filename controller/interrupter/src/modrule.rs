@@ -32,6 +32,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     let home = header.home.clone().unwrap_or_else(|| settings.cluster_modrules_namespace.clone());
     let is_cluster_rule = home == settings.cluster_modrules_namespace && !header.is_confined();
     let phase = if is_cluster_rule { Phase::ClusterModRules } else { Phase::TenantModRules };
+    let outline = header.outline(phase);
     Policy {
         reach: if is_cluster_rule { Reach::Cluster } else { Reach::Namespace(home.clone()) },
         scope: Scope {
@@ -39,8 +40,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             namespaces: if header.home.is_some() { Namespaces::Listed(vec![home]) } else { Namespaces::All },
             cluster_objects: is_cluster_rule,
             exempt_label: Some((IGNORE_LABEL.to_owned(), "true".to_owned())),
-            exempt_label_must_be_stored: false,
-            object_labels: Vec::new(),
+            ..outline.scope
         },
         select_at: SelectAt::Tier,
         on_error: header.on_error.unwrap_or(OnError::Skip),
@@ -58,7 +58,7 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
             entries: vec![("namespace", Related::Namespace), ("node", Related::Node(NODE_ANNOTATIONS))],
         }),
         mirror_annotation: Some("kubectl.kubernetes.io/last-applied-configuration".to_owned()),
-        ..header.outline(phase)
+        ..outline
     }
 }
 

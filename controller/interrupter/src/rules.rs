@@ -7,7 +7,7 @@ use stile_engine::{Code, CompiledPolicy};
 
 use crate::findings::Findings;
 use crate::header::Header;
-use crate::{Settings, hazards, kinitiras, kyverno, modrule, typed};
+use crate::{Settings, exemptions, hazards, kinitiras, kyverno, modrule, typed};
 
 /// A policy, or as much of it as could be rendered.
 pub(crate) type Rendered = Result<CompiledPolicy, Box<Policy>>;
@@ -32,8 +32,7 @@ pub(crate) fn render(
         }
         _ => typed(spec, findings).map(|spec| kyverno::render(header, object, spec, settings, findings)),
     };
-    let mut draft = rendered.unwrap_or_else(|| outline(header, settings));
-    draft.mode = settings.forced_mode.unwrap_or(draft.mode);
+    let draft = rendered.map_or_else(|| outline(header, settings), |policy| settled(policy, settings));
     settings.check_tier(&draft, header.tier_field(), findings);
 
     let policy = CompiledPolicy::compile(draft.clone()).map_err(|problems| {
@@ -60,5 +59,12 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
         | PolicyKind::ClusterValidatePolicy => kinitiras::outline(header, settings),
         _ => kyverno::outline(header),
     };
-    Policy { mode: settings.forced_mode.unwrap_or(outline.mode), ..outline }
+    settled(outline, settings)
+}
+
+/// The policy under the settings that hold for every dialect.
+fn settled(mut policy: Policy, settings: &Settings) -> Policy {
+    policy.mode = settings.forced_mode.unwrap_or(policy.mode);
+    exemptions::apply(&mut policy, settings);
+    policy
 }

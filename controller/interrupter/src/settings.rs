@@ -5,6 +5,7 @@ use std::sync::Arc;
 use stile_api::normalized::{LabelTest, Mode, Policy, Reach};
 use url::Url;
 
+use crate::exemptions::{KUBE_NODE_LEASE, KUBE_SYSTEM};
 use crate::findings::Findings;
 
 /// Where KubeMod keeps its cluster-wide rules.
@@ -46,6 +47,10 @@ pub struct Settings {
     pub max_tenant_tier: Option<i16>,
     /// Whether a stored policy that never was valid refuses the requests that it selects.
     pub invalid_policies_deny: bool,
+    /// Stile's own namespace, if the policies are to run as in a cluster. Without one no namespace is exempt.
+    pub system_namespace: Option<String>,
+    /// The labels that an object needs for any policy to see it.
+    pub object_selector: Vec<LabelTest>,
     /// The labels that an object needs for kinitiras's policies to see it.
     pub kinitiras_object_selector: Vec<LabelTest>,
     /// The namespaces whose PolicyExceptions are honoured. `*` is all.
@@ -68,6 +73,8 @@ impl Default for Settings {
             modrule_resources: DEFAULT_MODRULE_RESOURCES.map(str::to_owned).into(),
             max_tenant_tier: None,
             invalid_policies_deny: false,
+            system_namespace: None,
+            object_selector: Vec::new(),
             kinitiras_object_selector: Vec::new(),
             exception_namespaces: Vec::new(),
             forced_mode: None,
@@ -78,6 +85,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The namespaces that a policy is kept out of, so that it cannot keep a cluster from recovering.
+    pub fn exempt_namespaces(&self) -> Vec<String> {
+        let all = self.system_namespace.iter().flat_map(|own| [KUBE_SYSTEM, KUBE_NODE_LEASE, own]);
+        all.map(str::to_owned).collect()
+    }
+
     /// A host that is not listed is only a warning: the administrator may list it later.
     pub(crate) fn check_url(&self, reach: &Reach, url: &str, field: String, findings: &mut Findings) {
         if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {

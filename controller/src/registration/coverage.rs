@@ -2,17 +2,18 @@
 //!
 //! Each resource, operation and namespace lands in one group at most. One call runs every rule, so a second
 //! call for the same write would run them all again. Policies that are not enforced have calls of their own, so
-//! that they can neither widen nor slow one that fails closed.
+//! that they can neither widen nor slow one that fails closed. So do rules that name another API version than a write
+//! uses, since the API server converts the write for them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use stile_api::normalized::{Action, Mode, OnError, Operation, Policy, PolicyId, Reach};
+use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach};
 use stile_engine::{PolicySet, Share, Stage};
 
 use super::closure::Closure;
 use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
-use super::targets::{Naming, Target, Targets};
+use super::targets::{Naming, Target, Targets, Versions};
 use crate::Presence;
 
 /// What Nodes need in order to join, and Services in order to work, as groups and plurals. Wildcards reach
@@ -37,10 +38,22 @@ pub(super) struct Group {
     pub(super) namespaces: NamespaceSet,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
     pub(super) spares_policy_crds: bool,
+    /// Set if it is only for writes that use another version.
+    pub(super) conversion: Option<Conversion>,
 }
 
-/// For each API group and resource, the operations.
-pub(super) type Calls = BTreeMap<(String, String), BTreeSet<Operation>>;
+/// A call for the rules that name a version, when a write uses another.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Conversion {
+    pub(super) version: String,
+    /// The other versions that take precedence, for a mutation that names several.
+    pub(super) earlier: Vec<String>,
+}
+
+/// For each API group, version and resource, the operations.
+pub(super) type Calls = BTreeMap<(String, String, String), BTreeSet<Operation>>;
+
+pub(super) const ANY_VERSION: &str = "*";
 
 #[derive(Debug, Default)]
 pub(super) struct Coverage {
@@ -52,18 +65,26 @@ pub(super) struct Coverage {
 }
 
 /// Why a rule needs Stile to be called.
-struct Call<'p> {
+struct Call<'p, 'v> {
     policy: &'p Policy,
     stage: Stage,
     /// Whether the kind is named, rather than reached by a wildcard.
     is_named: bool,
     can_refuse: bool,
+    /// None at all stands for any.
+    versions: Versions<'v>,
 }
 
 /// One resource and operation.
 #[derive(Default)]
 struct Cell<'p> {
     needs: Needs<'p>,
+    /// What the rules that name each version need.
+    by_version: BTreeMap<String, Needs<'p>>,
+    /// Whether some rule names no version.
+    is_for_any_version: bool,
+    /// Whether a write can use more than one version.
+    has_several_versions: bool,
     /// Whether some policy names its kind.
     is_named: bool,
 }
@@ -77,10 +98,8 @@ impl Coverage {
     ) -> Self {
         let mut targets = Targets::new(discovery);
         // No selector of namespaces can narrow a call for an object that has none.
-        let is_ours = |target: &&Target<'_>| {
-            presence != Presence::Coexisting
-                || target.is_namespaced
-                || (target.group, target.kind) == ("", "Namespace")
+        let is_ours = |target: &Target<'_>| {
+            presence != Presence::Coexisting || target.is_namespaced || target.is_namespace()
         };
         let mut coverage = Self::default();
         let mut cells: BTreeMap<(Stage, Share, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
@@ -102,10 +121,12 @@ impl Coverage {
                 for naming in Naming::of(policy, rule) {
                     let reached = targets.reached_by(naming);
                     unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
-                    let call = Call { policy, stage, is_named: naming.is_exact(), can_refuse };
-                    for target in reached.iter().filter(is_ours) {
+                    for (target, served) in reached.iter().filter(|(target, _)| is_ours(target)) {
+                        let versions = naming.versions(compiled, target, served);
+                        let call = Call { policy, stage, is_named: naming.is_exact(), can_refuse, versions };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                             let cell = cells.entry((stage, share, *target, *operation)).or_default();
+                            cell.has_several_versions = served.len() > 1;
                             is_called |= cell.add(&call, target, *operation, exempt);
                         }
                     }
@@ -115,15 +136,14 @@ impl Coverage {
         }
         for ((stage, share, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
-            for (need, namespaces) in cell.needs.split(exempt) {
-                let calls = coverage.groups.entry(stage).or_default().entry(Group {
-                    share,
-                    need,
-                    namespaces,
-                    spares_policy_crds,
-                });
-                let resource = (target.group.to_owned(), target.resource.to_owned());
-                calls.or_default().entry(resource).or_default().insert(operation);
+            for (version, conversion, needs) in cell.into_calls() {
+                for (need, namespaces) in needs.split(exempt) {
+                    let group =
+                        Group { share, need, namespaces, spares_policy_crds, conversion: conversion.clone() };
+                    let calls = coverage.groups.entry(stage).or_default().entry(group).or_default();
+                    let resource = (target.group.to_owned(), version.clone(), target.resource.to_owned());
+                    calls.entry(resource).or_default().insert(operation);
+                }
             }
         }
         let mut bindings = Needs::default();
@@ -145,12 +165,12 @@ impl<'p> Cell<'p> {
     /// Says whether the policy reaches the target anywhere.
     fn add(
         &mut self,
-        call: &Call<'p>,
+        call: &Call<'p, '_>,
         target: &Target<'_>,
         operation: Operation,
         exempt: &BTreeSet<String>,
     ) -> bool {
-        let Call { policy, stage, is_named, can_refuse } = *call;
+        let Call { policy, stage, is_named, can_refuse, .. } = *call;
         let parent = target.resource.split('/').next().unwrap_or_default();
         // Nodes must be able to join, tenants to repair their policies, and anyone to delete a policy, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
@@ -161,21 +181,52 @@ impl<'p> Cell<'p> {
         // exempt itself.
         let closure =
             if fails_closed && target.is_namespaced { Closure::of(policy) } else { Closure::default() };
-        let need = Need {
-            fails_closed,
-            closure,
-            runs_once: stage == Stage::Mutate && !policy.may_run_twice,
-            object_labels: policy.scope.object_labels.clone(),
+        let mut object_labels = policy.scope.object_labels.clone();
+        // The API server would test them on a payload that has no labels, and on some it matches no selector at all.
+        if target.has_a_payload_of_its_own() {
+            let is_kindless = matches!(policy.scope.kinds, Kinds::Any { .. });
+            if object_labels.drain(..).any(|test| !test.negated) && is_kindless {
+                return false;
+            }
+        }
+        let runs_once = stage == Stage::Mutate && !policy.may_run_twice;
+        let need = Need { fails_closed, closure, runs_once, object_labels };
+        let add = |needs: &mut Needs<'p>| {
+            if target.is_namespaced {
+                return needs.add_in_namespaces(policy, &need, exempt);
+            }
+            let reaches = policy.scope.cluster_objects && policy.reach == Reach::Cluster;
+            if reaches {
+                needs.add_everywhere(&need);
+            }
+            if reaches && target.is_namespace() {
+                needs.add_in_exempt(policy, &need);
+            }
+            reaches
         };
-        if target.is_namespaced {
-            return self.needs.add_in_namespaces(policy, &need, exempt);
+        if !add(&mut self.needs) {
+            return false;
         }
-        let reaches = policy.scope.cluster_objects && policy.reach == Reach::Cluster;
-        if reaches {
-            self.needs.add_everywhere(&need);
-            self.is_named |= is_named;
+        for version in &call.versions {
+            add(self.by_version.entry((*version).to_owned()).or_default());
         }
-        reaches
+        self.is_for_any_version |= call.versions.is_empty();
+        self.is_named |= is_named;
+        true
+    }
+
+    /// The version to register for each call, and what the call needs.
+    fn into_calls(self) -> Vec<(String, Option<Conversion>, Needs<'p>)> {
+        let named: Vec<_> = self.by_version.keys().cloned().collect();
+        if let ([only], false) = (named.as_slice(), self.is_for_any_version) {
+            return vec![(only.clone(), None, self.needs)];
+        }
+        let converted = self.by_version.into_iter().filter(|_| self.has_several_versions);
+        let converted = converted.map(|(version, needs)| {
+            let earlier = named.iter().take_while(|each| **each != version).cloned().collect();
+            (version.clone(), Some(Conversion { version, earlier }), needs)
+        });
+        converted.chain([(ANY_VERSION.to_owned(), None, self.needs)]).collect()
     }
 }
 

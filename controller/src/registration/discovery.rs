@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-/// One resource, in all of its versions.
+/// One resource, in one version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Served {
     pub(super) group: String,
+    pub(super) version: String,
     pub(super) plural: String,
     pub(super) kind: String,
     pub(super) is_namespaced: bool,
@@ -26,9 +27,12 @@ impl Discovery {
         )?;
         for group in core.items.into_iter().chain(others.items) {
             let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
-            let resources = group.versions.into_iter().flat_map(|version| version.resources);
-            let writable = resources.filter(|resource| resource.verbs.iter().any(|verb| verb == "create"));
-            self.0.extend(writable.filter_map(|resource| {
+            let resources = group.versions.into_iter().flat_map(|version| {
+                version.resources.into_iter().map(move |resource| (version.version.clone(), resource))
+            });
+            let writable =
+                resources.filter(|(_, resource)| resource.verbs.iter().any(|verb| verb == "create"));
+            self.0.extend(writable.filter_map(|(version, resource)| {
                 let plural = resource.resource?;
                 let subresources = resource.subresources.into_iter().filter_map(|subresource| {
                     let is_writable = subresource.verbs.iter().any(|verb| verb != "get");
@@ -37,6 +41,7 @@ impl Discovery {
                 });
                 Some(Served {
                     group: name.clone(),
+                    version: version?,
                     subresources: subresources.collect(),
                     plural,
                     kind: resource.response_kind?.kind?,

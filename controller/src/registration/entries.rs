@@ -8,7 +8,7 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, Operation};
 use stile_engine::{Share, Stage};
 
-use super::coverage::{Calls, Coverage};
+use super::coverage::{ANY_VERSION, Calls, Conversion, Coverage};
 use super::needs::{NamespaceSet, Need};
 use super::{Endpoint, WebhookOptions};
 use crate::Presence;
@@ -37,46 +37,58 @@ impl Entries<'_> {
             group.need.closure.parts().into_iter().map(move |it| (group, calls, it))
         });
         for (group, calls, part) in parts {
-            let need =
-                Need { fails_closed: group.need.fails_closed && !part.is_outside, ..group.need.clone() };
+            let need = Need {
+                fails_closed: group.need.fails_closed && !part.is_outside,
+                // A converted call comes first, and would be repeated for what Stile's own next call changes.
+                runs_once: group.need.runs_once || group.conversion.is_some(),
+                ..group.need.clone()
+            };
             let failure = if need.fails_closed { "fail" } else { "ignore" };
             let (word, path) = match group.share {
                 Share::All => (failure, self.stage.name()),
                 Share::Enforced => (failure, "validate/enforced"),
                 Share::Tried => ("try", "validate/tried"),
             };
-            let count = counts.entry(word).and_modify(|count| *count += 1).or_insert(1);
-            let mut entry = self.entry(&format!("{}-{word}-{count}", self.stage.name()), path, &need, calls);
+            let (mut word, mut path, mut conditions) = (word.to_owned(), path.to_owned(), Vec::new());
+            if let Some(Conversion { version, earlier }) = &group.conversion {
+                word.insert_str(0, "converted-");
+                path.push_str("/converted");
+                path.extend(earlier.iter().flat_map(|version| ["/", version]));
+                conditions.push((
+                    "another-version",
+                    format!("request.requestResource.version != {}", json!(version)),
+                ));
+            }
+            if group.spares_policy_crds {
+                let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
+                conditions
+                    .push(("not-a-policy-crd", format!("!has(request.name) || !(request.name in {names})")));
+            }
+            conditions.extend(part.condition.map(|expression| ("namespace", expression)));
+
+            let count = counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let mut entry = self.entry(&format!("{}-{word}-{count}", self.stage.name()), &path, &need, calls);
             set(
                 &mut entry,
                 "namespaceSelector",
                 self.namespace_selector(&group.namespaces, part.label.as_ref()),
             );
-            set(
-                &mut entry,
-                "objectSelector",
-                selector(group.need.object_labels.iter().chain(&self.options.object_labels)),
-            );
-            if group.spares_policy_crds {
-                let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
-                let expression = format!("!has(request.name) || !(request.name in {names})");
-                set(
-                    &mut entry,
-                    "matchConditions",
-                    json!([{"name": "not-a-policy-crd", "expression": expression}]),
-                );
-            }
-            // CRDs have no namespace, so no entry needs both conditions.
-            if let Some(expression) = part.condition {
-                set(&mut entry, "matchConditions", json!([{"name": "namespace", "expression": expression}]));
+            set(&mut entry, "objectSelector", selector(group.need.object_labels.iter()));
+            if !conditions.is_empty() {
+                let conditions = conditions
+                    .into_iter()
+                    .map(|(name, expression)| json!({"name": name, "expression": expression}));
+                set(&mut entry, "matchConditions", conditions.collect());
             }
             entries.push(entry);
         }
         match (self.stage, &coverage.bindings) {
             (Stage::Mutate, None) => {}
             (Stage::Mutate, Some(namespaces)) => {
-                let calls =
-                    Calls::from([((String::new(), "pods/binding".to_owned()), [Operation::Create].into())]);
+                let calls = Calls::from([(
+                    ["", ANY_VERSION, "pods/binding"].map(str::to_owned).into(),
+                    [Operation::Create].into(),
+                )]);
                 let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
                 set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, None));
                 set(&mut entry, "sideEffects", "NoneOnDryRun".into());
@@ -96,7 +108,10 @@ impl Entries<'_> {
                     // Only a template has others that depend on it.
                     let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
                     let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
-                    ((kind.resource().group, kind.resource().plural), operations.collect())
+                    (
+                        (kind.resource().group, ANY_VERSION.to_owned(), kind.resource().plural),
+                        operations.collect(),
+                    )
                 });
                 entries.push(self.entry("policies", self.stage.name(), &Need::default(), &calls.collect()));
             }
@@ -198,14 +213,14 @@ fn selector<'t>(tests: impl Iterator<Item = &'t LabelTest>) -> Value {
     if expressions.is_empty() { json!({}) } else { json!({"matchExpressions": expressions}) }
 }
 
-/// One rule for each API group and set of operations.
+/// One rule for each API group, version and set of operations.
 fn rules(calls: &Calls) -> Vec<Value> {
     let mut resources = BTreeMap::<_, Vec<_>>::new();
-    for ((group, resource), operations) in calls {
-        resources.entry((group, operations)).or_default().push(resource);
+    for ((group, version, resource), operations) in calls {
+        resources.entry((group, version, operations)).or_default().push(resource);
     }
-    let rules = resources.into_iter().map(|((group, operations), resources)| {
-        json!({"apiGroups": [group], "apiVersions": ["*"], "operations": operations, "resources": resources, "scope": "*"})
+    let rules = resources.into_iter().map(|((group, version, operations), resources)| {
+        json!({"apiGroups": [group], "apiVersions": [version], "operations": operations, "resources": resources, "scope": "*"})
     });
     rules.collect()
 }

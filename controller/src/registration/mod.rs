@@ -10,7 +10,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,8 +37,6 @@ use entries::Entries;
 const NAME: &str = "stile";
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
-/// Stile is never called for these, nor for its own namespace, so it cannot keep a cluster from recovering.
-pub const SYSTEM_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
 /// Time for the API server to take up a new configuration, before any policy is called ready.
 /// It also bounds how often one is written.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -60,8 +58,8 @@ pub struct WebhookOptions {
     pub presence: Presence,
     /// Only for namespaces with these labels.
     pub namespace_labels: Vec<LabelTest>,
-    /// Only for objects that have these labels, or had them.
-    pub object_labels: Vec<LabelTest>,
+    /// The namespaces that it is called for only if a policy may name them, and does.
+    pub exempt_namespaces: BTreeSet<String>,
     /// Whether to call again after another webhook's change. None leaves that to what the policies can bear.
     pub reinvokes: Option<bool>,
     /// How long it waits for an answer.
@@ -206,13 +204,8 @@ impl<'a> Registrar<'a> {
                 .map_err(refused("discover the cluster's resources".to_owned()))?;
             *rediscover = false;
         }
-        let exempt = SYSTEM_NAMESPACES
-            .into_iter()
-            .chain([self.options.system_namespace.as_str()])
-            .map(str::to_owned)
-            .collect();
-        let presence = self.options.presence;
-        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, &exempt, presence));
+        let (exempt, presence) = (&self.options.exempt_namespaces, self.options.presence);
+        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, exempt, presence));
         let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
         let ca_bundle = openssl::base64::encode_block(&trusted);
         let mutating = self.write(Stage::Mutate, &coverage, &ca_bundle).await;

@@ -36,9 +36,7 @@ impl Need {
         self.fails_closed |= other.fails_closed;
         self.runs_once |= other.runs_once;
         // Calls cannot be split by labels without overlapping, since an update has two sets of them.
-        if self.object_labels != other.object_labels {
-            self.object_labels.clear();
-        }
+        self.object_labels.retain(|test| other.object_labels.contains(test));
     }
 }
 
@@ -52,6 +50,8 @@ pub(super) enum NamespaceSet {
 pub(super) struct Needs<'p> {
     everywhere: Option<Need>,
     listed: BTreeMap<&'p str, Need>,
+    /// In the exempt namespaces that policies name. Those for every namespace do not run there.
+    named_exempt: BTreeMap<&'p str, Need>,
 }
 
 impl<'p> Needs<'p> {
@@ -59,13 +59,22 @@ impl<'p> Needs<'p> {
         self.everywhere.get_or_insert_with(|| need.clone()).include(need);
     }
 
-    /// Says whether the policy has any namespace that is not `exempt`.
+    /// Says whether the policy names an exempt namespace. Whatever it asks for, the call there fails open.
+    pub(super) fn add_in_exempt(&mut self, policy: &Policy, need: &Need) -> bool {
+        let Some(name) = policy.scope.fails_open_in else { return false };
+        let need = Need { fails_closed: false, closure: Closure::default(), ..need.clone() };
+        self.named_exempt.entry(name).or_insert_with(|| need.clone()).include(&need);
+        true
+    }
+
+    /// Says whether the policy has any namespace that it runs in.
     pub(super) fn add_in_namespaces(
         &mut self,
         policy: &'p Policy,
         need: &Need,
         exempt: &BTreeSet<String>,
     ) -> bool {
+        let names_an_exempt_one = self.add_in_exempt(policy, need);
         let Some(listed) = policy.listed_namespaces() else {
             self.add_everywhere(need);
             return true;
@@ -76,7 +85,7 @@ impl<'p> Needs<'p> {
         reached
             .clone()
             .for_each(|name| self.listed.entry(name).or_insert_with(|| need.clone()).include(need));
-        reached.count() > 0
+        names_an_exempt_one || reached.count() > 0
     }
 
     /// Sets of namespaces that do not overlap, each with what it needs.
@@ -86,10 +95,16 @@ impl<'p> Needs<'p> {
             self.everywhere.iter().for_each(|everywhere| need.include(everywhere));
             groups.entry(need).or_default().insert(name.to_owned());
         }
-        let is_long = groups.get(&Need::default()).is_some_and(|names| names.len() > MAX_LISTED_NAMESPACES);
-        let elsewhere = self.everywhere.or(is_long.then(Need::default)).map(|need| {
-            groups.remove(&need);
-            (need, NamespaceSet::AllBut(groups.values().flatten().chain(exempt).cloned().collect()))
+        for (name, need) in self.named_exempt {
+            groups.entry(need).or_default().insert(name.to_owned());
+        }
+        let long = groups.iter().find(|(need, names)| {
+            !need.fails_closed && !need.runs_once && names.len() > MAX_LISTED_NAMESPACES
+        });
+        let elsewhere = self.everywhere.or(long.map(|(need, _)| need.clone())).map(|need| {
+            let alike = groups.remove(&need).unwrap_or_default();
+            let left_out = groups.values().flatten().chain(exempt.difference(&alike));
+            (need, NamespaceSet::AllBut(left_out.cloned().collect()))
         });
         groups.into_iter().map(|(need, names)| (need, NamespaceSet::Only(names))).chain(elsewhere).collect()
     }

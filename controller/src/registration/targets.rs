@@ -1,10 +1,10 @@
 //! Which of the cluster's resources each way of naming kinds reaches.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
 use stile_api::normalized::{KindName, KindPattern, Kinds, Operation, Policy, Rule};
-use stile_engine::Endpoint;
+use stile_engine::{CompiledPolicy, Endpoint};
 use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
@@ -29,19 +29,29 @@ pub(super) enum Naming<'p> {
     Any(Option<&'p [String]>),
 }
 
+/// The versions in which a target is served. A built-in payload has none of its own.
+pub(super) type Versions<'d> = BTreeSet<&'d str>;
+
 /// Thousands of policies name only a few kinds between them, so each naming is worked out once.
 pub(super) struct Targets<'d, 'p> {
-    all: Vec<Target<'d>>,
-    reached: HashMap<Naming<'p>, Vec<Target<'d>>>,
+    all: BTreeMap<Target<'d>, Versions<'d>>,
+    reached: HashMap<Naming<'p>, Vec<(Target<'d>, Versions<'d>)>>,
 }
 
 impl<'d, 'p> Targets<'d, 'p> {
     pub(super) fn new(discovery: &'d Discovery) -> Self {
-        Self { all: targets(discovery), reached: HashMap::new() }
+        let mut all = BTreeMap::<_, Versions<'_>>::new();
+        for (target, version) in targets(discovery) {
+            all.entry(target).or_default().extend(version);
+        }
+        Self { all, reached: HashMap::new() }
     }
 
-    pub(super) fn reached_by(&mut self, naming: Naming<'p>) -> &[Target<'d>] {
-        let find = || self.all.iter().filter(|target| naming.reaches(target)).copied().collect();
+    pub(super) fn reached_by(&mut self, naming: Naming<'p>) -> &[(Target<'d>, Versions<'d>)] {
+        let find = || {
+            let reached = self.all.iter().filter(|(target, versions)| naming.reaches(target, versions));
+            reached.map(|(target, versions)| (*target, versions.clone())).collect()
+        };
         self.reached.entry(naming).or_insert_with(find)
     }
 }
@@ -68,17 +78,31 @@ impl<'p> Naming<'p> {
     /// The kind as its author wrote it.
     pub(super) fn kind(self) -> Option<String> {
         match self {
-            Self::Pattern(KindPattern { kind, subresource, .. }) if !subresource.is_empty() => {
-                Some(format!("{kind}/{subresource}"))
-            }
-            Self::Pattern(KindPattern { kind, .. }) | Self::Kind(KindName { kind, .. }) => Some(kind.clone()),
+            Self::Pattern(pattern) => Some(pattern.to_string()),
+            Self::Kind(name) => Some(name.kind.clone()),
             Self::Any(_) => None,
         }
     }
 
-    fn reaches(self, target: &Target<'_>) -> bool {
+    /// Those of a target's versions that it names. If there are none, it is for any version.
+    pub(super) fn versions<'d>(
+        self,
+        policy: &CompiledPolicy,
+        target: &Target<'_>,
+        served: &Versions<'d>,
+    ) -> Versions<'d> {
+        let kinds =
+            if let Self::Pattern(pattern) = self { Some(std::slice::from_ref(pattern)) } else { None };
+        let is_named = |version: &&str| policy.names_version(kinds, target.endpoint(Some(version)));
+        served.iter().copied().filter(is_named).collect()
+    }
+
+    fn reaches(self, target: &Target<'_>, versions: &Versions<'_>) -> bool {
         match self {
-            Self::Pattern(pattern) => target.is_reached_by(pattern),
+            Self::Pattern(pattern) if versions.is_empty() => target.endpoint(None).is_reached_by(pattern),
+            Self::Pattern(pattern) => {
+                versions.iter().any(|it| target.endpoint(Some(it)).is_reached_by(pattern))
+            }
             _ if target.needs_a_pattern => false,
             Self::Kind(name) => target.is_named_by(name),
             Self::Any(Some(plurals)) if plurals.iter().all(|plural| plural != "*") => {
@@ -92,14 +116,7 @@ impl<'p> Naming<'p> {
     }
 }
 
-fn targets(discovery: &Discovery) -> Vec<Target<'_>> {
-    let served = discovery.0.iter().map(|served| Target {
-        group: &served.group,
-        resource: &served.plural,
-        kind: &served.kind,
-        is_namespaced: served.is_namespaced,
-        needs_a_pattern: false,
-    });
+fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
     let subresources = SUBRESOURCE_PAYLOADS.iter().flat_map(|payload| {
         payload.resources.iter().map(|resource| Target {
             group: payload.parent_group,
@@ -112,18 +129,21 @@ fn targets(discovery: &Discovery) -> Vec<Target<'_>> {
     let is_known = |group: &str, path: &str| {
         subresources.clone().any(|known| (known.group, known.resource) == (group, path))
     };
-    let others = discovery.0.iter().flat_map(|served| {
-        served.subresources.iter().filter(|(path, _)| !is_known(&served.group, path)).map(
-            |(resource, kind)| Target {
-                group: &served.group,
-                resource,
-                kind,
-                is_namespaced: served.is_namespaced,
-                needs_a_pattern: true,
-            },
-        )
+    let served = discovery.0.iter().flat_map(|served| {
+        let (group, is_namespaced) = (served.group.as_str(), served.is_namespaced);
+        let own = Target {
+            group,
+            resource: &served.plural,
+            kind: &served.kind,
+            is_namespaced,
+            needs_a_pattern: false,
+        };
+        let others = served.subresources.iter().filter(|(path, _)| !is_known(&served.group, path));
+        let others =
+            others.map(move |(resource, kind)| Target { resource, kind, needs_a_pattern: true, ..own });
+        others.chain([own]).map(|target| (target, Some(served.version.as_str())))
     });
-    served.chain(others).chain(subresources.clone()).collect()
+    served.chain(subresources.clone().map(|target| (target, None))).collect()
 }
 
 impl Target<'_> {
@@ -135,6 +155,10 @@ impl Target<'_> {
         self.is_connection() == (operation == Operation::Connect)
     }
 
+    pub(super) fn is_namespace(&self) -> bool {
+        (self.group, self.kind) == ("", "Namespace")
+    }
+
     pub(super) fn is_node(&self) -> bool {
         self.group.is_empty() && matches!(self.resource, "nodes" | "nodes/status")
     }
@@ -143,10 +167,14 @@ impl Target<'_> {
         PolicyKind::find(self.group, self.kind).is_some()
     }
 
-    fn is_reached_by(&self, pattern: &KindPattern) -> bool {
+    /// Whether it is sent another kind than its parent, and so none of the parent's labels.
+    pub(super) fn has_a_payload_of_its_own(&self) -> bool {
+        self.endpoint(None).has_a_payload_of_its_own()
+    }
+
+    fn endpoint<'e>(&'e self, version: Option<&'e str>) -> Endpoint<'e> {
         let (plural, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
-        Endpoint { group: self.group, version: None, plural, subresource, payload: self.kind, name: "" }
-            .is_reached_by(pattern)
+        Endpoint { group: self.group, version, plural, subresource, payload: self.kind, name: "" }
     }
 
     fn is_named_by(&self, name: &KindName) -> bool {

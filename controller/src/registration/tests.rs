@@ -18,6 +18,7 @@ fn coverage(policies: &[String]) -> Coverage {
     ];
     let served = served.map(|(group, plural, kind, is_namespaced)| Served {
         group: group.into(),
+        version: "v1".into(),
         plural: plural.into(),
         kind: kind.into(),
         is_namespaced,
@@ -50,7 +51,7 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         kinds: PolicyKind::ALL.into(),
         presence: crate::Presence::Alone,
         namespace_labels: Vec::new(),
-        object_labels: Vec::new(),
+        exempt_namespaces: BTreeSet::new(),
         reinvokes: None,
         timeout_seconds: 10,
     };
@@ -176,7 +177,7 @@ fn cluster_policy(rules: &str) -> String {
 fn calls(stage: Stage, policies: &[String]) -> Vec<String> {
     let groups = coverage(policies).groups.remove(&stage).unwrap_or_default();
     let line = |(group, calls): (&super::coverage::Group, &super::coverage::Calls)| {
-        let calls = calls.iter().map(|((_, resource), operations)| format!(" {resource} {operations:?}"));
+        let calls = calls.iter().map(|((_, _, resource), operations)| format!(" {resource} {operations:?}"));
         format!("{}:{}", if group.need.fails_closed { "Fail" } else { "Ignore" }, calls.collect::<String>())
     };
     groups.iter().map(line).collect()

@@ -8,6 +8,7 @@ mod backend;
 mod beside;
 mod client;
 mod defaults;
+mod exemptions;
 mod http;
 mod install;
 mod kinitiras;
@@ -27,6 +28,7 @@ mod schema;
 mod synthetic_refs;
 mod templates;
 mod upstream;
+mod versions;
 mod world;
 
 use std::sync::{Arc, Mutex};
@@ -68,6 +70,8 @@ fn main() -> std::process::ExitCode {
         safety::TESTS,
         largest::TESTS,
         registration::TESTS,
+        versions::TESTS,
+        exemptions::TESTS,
         lifecycle::TESTS,
         install::TESTS,
         upstream::TESTS,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use stile_api::normalized::{Operation, Policy, Reach};
+use stile_api::normalized::{Kinds, Operation, Policy, Reach};
 
 use crate::compiler::Needs;
 use crate::facts::{Facts, Parsed, Setting};
@@ -299,8 +299,12 @@ impl<'a> Session<'a> {
     /// server judges an `objectSelector`. It must be asked before any rule has run.
     pub(crate) fn has_labels_for(&mut self, policy: &Policy) -> bool {
         let passes = |object: &Value| policy.scope.object_labels.iter().all(|test| test.passes(object));
+        // The payload of a subresource has no labels, which must not switch off a rule that names it.
+        let is_named_payload =
+            || self.request.has_a_payload_of_its_own() && !matches!(policy.scope.kinds, Kinds::Any { .. });
         // An old object that cannot be read must not be a way around the policy.
         passes(self.subject.root())
+            || is_named_payload()
             || self.old_object().map_or(true, |old| old.is_some_and(|old| passes(&old)))
     }
 

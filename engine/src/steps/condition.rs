@@ -119,18 +119,20 @@ impl Test {
     }
 
     /// Whether it holds for this version of a kind in particular.
-    pub(crate) fn asks_for(&self, api_version: &str, wanted_kind: &str) -> bool {
+    pub(crate) fn asks_for(&self, group: &str, version: &str, kind: &str) -> bool {
         match self {
-            Self::All(tests) | Self::Any(tests) => {
-                tests.iter().any(|test| test.asks_for(api_version, wanted_kind))
-            }
-            Self::Kind { group, version, kind } => {
-                kind == wanted_kind && split_api_version(api_version) == (group, version)
+            Self::All(tests) | Self::Any(tests) => tests.iter().any(|it| it.asks_for(group, version, kind)),
+            Self::Kind { group: own_group, version: own_version, kind: own_kind } => {
+                [own_group, own_version, own_kind] == [group, version, kind]
             }
             Self::Select(select) => {
-                let (program, is_wanted) = (&select.expression.program, |each: &String| each == api_version);
+                let program = &select.expression.program;
+                let is_wanted = |each: &String| split_api_version(each) == (group, version);
                 match &select.matcher {
                     Matcher::OneOf(values) if program.is_member("apiVersion") => values.iter().any(is_wanted),
+                    Matcher::Regex(regex, _) if program.is_member("apiVersion") => {
+                        regex.is_match_unmetered(format!("{group}/{version}").trim_start_matches('/'))
+                    }
                     _ => program.required_values("apiVersion").iter().flatten().any(is_wanted),
                 }
             }

@@ -64,11 +64,7 @@ impl Mismatch {
     }
 
     pub(crate) fn of_patterns(request: &Request<'_>, patterns: &[KindPattern]) -> Self {
-        let spelt = patterns.iter().map(|KindPattern { group, version, kind, subresource }| {
-            let parts = [group, version].into_iter().filter(|part| *part != "*").chain([kind, subresource]);
-            list(parts.filter(|part| !part.is_empty()), "/")
-        });
-        Self::of_kind(request, list(spelt, " or "))
+        Self::of_kind(request, list(patterns, " or "))
     }
 
     pub(crate) fn of_namespace(request: &Request<'_>, wanted: impl Display) -> Self {
@@ -96,6 +92,11 @@ impl Mismatch {
             (_, Some(patterns)) if !crate::endpoint::is_reached(request, patterns) => {
                 Self::of_patterns(request, patterns)
             }
+            _ if policy.is_exempt_in(request.selected_namespace()) => Self::new(
+                "the namespace",
+                request.selected_namespace(),
+                "one that is not exempt. Only a rule that names kube-system runs there",
+            ),
             _ if !policy.covers_namespace(request.object_namespace()) => {
                 let wanted = match (&policy.normalized().reach, &scope.namespaces) {
                     (Reach::Namespace(own), _) => own.clone(),

@@ -13,7 +13,7 @@ impl Expr {
         self.as_path().is_some_and(|path| {
             path.from_root
                 && path.branches.is_empty()
-                && matches!(path.steps.as_slice(), [step] if step.name() == Some(key))
+                && path.steps.iter().map(|step| step.name()).eq(key.split('.').map(Some))
         })
     }
 

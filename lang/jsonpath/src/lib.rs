@@ -85,7 +85,7 @@ impl Expression {
         reads
     }
 
-    /// Whether the expression is exactly `$.key` or `$["key"]`.
+    /// Whether the expression is exactly `$.key` or `$["key"]`. Here and below, a key with dots names a nested member.
     pub fn is_member(&self, key: &str) -> bool {
         self.tree.is_member(key)
     }

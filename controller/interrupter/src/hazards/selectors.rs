@@ -5,9 +5,8 @@ use stile_api::normalized::{Kinds, LabelTest, Namespaces, Policy, Reach};
 use stile_engine::Code;
 use stile_lang::wildcard::{has_wildcard, matches};
 
+use crate::exemptions::KUBE_NODE_LEASE;
 use crate::findings::Findings;
-
-const EXEMPT_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
 
 /// The kinds that policies are usually for, under each API version that a supported cluster serves them in.
 const SERVED: [(&str, &str); 16] = [
@@ -91,9 +90,8 @@ pub(super) fn warn_of_exempt_namespaces(policy: &Policy, findings: &mut Findings
         (Reach::Cluster, _) if policy.scope.cluster_objects => return,
         (Reach::Cluster, _) => "spec.resourceSelectors",
     };
-    if let Some(first) =
-        listed.first().filter(|_| listed.iter().all(|name| EXEMPT_NAMESPACES.contains(&name.as_str())))
-    {
+    let is_exempt = |name: &String| name == KUBE_NODE_LEASE || policy.scope.exempt_namespaces.contains(name);
+    if let Some(first) = listed.first().filter(|_| listed.iter().all(is_exempt)) {
         findings.flag(
             Code::NeverMatches,
             field,

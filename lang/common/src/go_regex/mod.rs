@@ -155,6 +155,7 @@ pub fn whole_words(pattern: &str) -> Option<Vec<&str>> {
         Some(group) => group.strip_suffix(')')?.split('|').collect(),
         None => inside.split("$|^").collect(),
     };
-    let is_word = |word: &&str| !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric());
+    let is_literal = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '/');
+    let is_word = |word: &&str| !word.is_empty() && word.chars().all(is_literal);
     words.iter().all(is_word).then_some(words)
 }

@@ -1,0 +1,89 @@
+//! Keeps every policy out of what the administrator exempts, and out of the namespaces that a cluster needs in order
+//! to recover. A rule runs in `kube-system` only if it spells out that name.
+
+use stile_api::kinds::NAMESPACE_NAME_LABEL;
+use stile_api::normalized::{Condition, Kinds, Namespaces, Policy, Reach, TextTest, Trait};
+use stile_jsonpath::Expression;
+
+use crate::Settings;
+
+pub(crate) const KUBE_SYSTEM: &str = "kube-system";
+/// Nodes report that they are alive by writing here.
+pub(crate) const KUBE_NODE_LEASE: &str = "kube-node-lease";
+
+/// Where an object has the name of its namespace, or a Namespace its own.
+const NAME_FIELDS: [&str; 3] =
+    ["metadata.namespace", "metadata.name", "syntheticRefs.namespace.metadata.name"];
+
+pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
+    policy.scope.object_labels.extend(settings.object_selector.iter().cloned());
+    policy.scope.exempt_namespaces = settings.exempt_namespaces();
+    // No policy may come between Stile and its own Pods.
+    let may_be_named = settings.system_namespace.as_ref().is_some_and(|own| own != KUBE_SYSTEM);
+    if may_be_named && confine_to_what_names_it(policy) {
+        policy.scope.exempt_namespaces.retain(|name| name != KUBE_SYSTEM);
+        policy.scope.fails_open_in = Some(KUBE_SYSTEM);
+    }
+}
+
+/// Says whether any part of the policy names `kube-system`, and then keeps the other parts out of it.
+fn confine_to_what_names_it(policy: &mut Policy) -> bool {
+    let is_in_scope = match &policy.scope.namespaces {
+        Namespaces::All => false,
+        Namespaces::Listed(names) => has_it(names),
+        Namespaces::Matching { home, regex } => home == KUBE_SYSTEM || is_an_alternative(&regex.text),
+    };
+    // The list of a policy whose rules have kinds of their own is only the sum of theirs.
+    let is_summed = policy.scope.kinds == Kinds::OfRules && policy.reach == Reach::Cluster;
+    if policy.select.iter_mut().any(confine) || is_in_scope && !is_summed {
+        return true;
+    }
+    let mut conditions: Vec<_> = policy.rules.iter_mut().filter_map(|rule| rule.when.as_mut()).collect();
+    confine_alternatives(&mut conditions)
+}
+
+/// Says whether the condition names `kube-system`. If so, it then holds there only by the parts that do.
+fn confine(condition: &mut Condition) -> bool {
+    match condition {
+        Condition::All(conditions) => conditions.iter_mut().any(confine),
+        Condition::Any(conditions) => confine_alternatives(&mut Vec::from_iter(conditions)),
+        Condition::OfNamespace(condition) => confine(condition),
+        Condition::Namespace(name) => name == KUBE_SYSTEM,
+        Condition::Like(Trait::Namespace | Trait::Name, names) => has_it(names),
+        Condition::Labels(tests) => tests.iter().any(|test| {
+            test.key == NAMESPACE_NAME_LABEL && !test.negated && test.one_of.as_deref().is_some_and(has_it)
+        }),
+        Condition::Field { path, one_of: Some(values) } => {
+            has_it(values) && NAME_FIELDS.contains(&path.join(".").as_str())
+        }
+        Condition::Select { expression, test, .. } => Expression::compile(&expression.text).is_ok_and(|it| {
+            NAME_FIELDS.into_iter().any(|field| match test {
+                TextTest::OneOf(values) if it.is_member(field) => has_it(values),
+                TextTest::Regex(regex) if it.is_member(field) => is_an_alternative(&regex.text),
+                _ => it.required_values(field).as_deref().is_some_and(has_it),
+            })
+        }),
+        _ => false,
+    }
+}
+
+fn confine_alternatives(alternatives: &mut [&mut Condition]) -> bool {
+    let naming: Vec<_> = alternatives.iter_mut().map(|each| confine(each)).collect();
+    if !naming.contains(&true) {
+        return false;
+    }
+    for (alternative, _) in alternatives.iter_mut().zip(naming).filter(|(_, names_it)| !names_it) {
+        let elsewhere = Condition::Like(Trait::Namespace, vec![KUBE_SYSTEM.to_owned()]).negated();
+        **alternative = Condition::All(vec![elsewhere, std::mem::replace(alternative, Condition::NEVER)]);
+    }
+    true
+}
+
+fn has_it(names: &[String]) -> bool {
+    names.iter().any(|name| name == KUBE_SYSTEM)
+}
+
+/// As in `^(kube-system|team-.*)$`.
+fn is_an_alternative(regex: &str) -> bool {
+    regex.split(['^', '$', '(', ':', '|', ')']).any(|part| part.replace(r"\-", "-") == KUBE_SYSTEM)
+}

@@ -1,0 +1,107 @@
+//! What Stile is not called for: the cluster's own namespaces, and what the administrator's selectors leave out.
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+crate::tests![
+    only_rules_that_name_kube_system_run_there_and_they_fail_open,
+    an_object_selector_does_not_switch_off_rules_for_subresources,
+];
+
+fn only_rules_that_name_kube_system_run_there_and_they_fail_open(world: &mut World) {
+    let rule = |label: &str, filters: &str| {
+        format!(
+            "{{name: {label}, match: {{any: [{filters}]}}, mutate: {{patchStrategicMerge: {{metadata: {{labels: {{{label}: x}}}}}}}}}}"
+        )
+    };
+    let of = |more: &str| format!("{{resources: {{kinds: [ConfigMap], {more}}}}}");
+    let rules = [
+        rule("listed", &of("namespaces: [kube-system, kube-node-lease, stile-system]")),
+        rule("selected", &of("namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}")),
+        rule("anywhere", &of("")),
+        rule("wildcard", &of("namespaces: ['kube-*']")),
+        rule("alternative", &(of("") + ", {resources: {kinds: [Secret], namespaces: [kube-system]}}")),
+    ];
+    let patching = |metadata: &str, label: &str, more: &str| {
+        let patch = format!("[{{op: add, path: /metadata/labels/{label}, value: x}}]");
+        mod_rule(
+            metadata,
+            &format!(
+                "type: Patch, {more} match: [{{select: $.kind, matchValue: ConfigMap}}], patch: {patch}"
+            ),
+        )
+    };
+    let selector = "{apiVersion: v1, kind: ConfigMap, namespace: kube-system, name: NAME}";
+    let overriding = |name: &str, edit: &str| {
+        let selector = selector.replace("NAME", name);
+        let spec = format!(
+            "resourceSelectors: [{selector}], overrideRules: [{{overriders: {{plaintext: [{edit}]}}}}]"
+        );
+        kinitiras("ClusterOverridePolicy", name, &spec)
+    };
+    let deny = "{name: a, match: {resources: {kinds: [ConfigMap], names: [bad], namespaces: [kube-system, default]}}, validate: {deny: {}}}";
+    let guard = "{name: a, match: {resources: {kinds: [Namespace], selector: {matchLabels: {bad: x}}, names: [kube-system]}}, validate: {deny: {}}}";
+    world.enforce(
+        &[
+            kyverno("ClusterPolicy", "labels", &rules.join(",")),
+            kyverno("ClusterPolicy", "no-bad", deny),
+            kyverno("ClusterPolicy", "guard", guard),
+            patching("name: a, namespace: kube-system", "resident", ""),
+            patching(
+                "name: a, namespace: kubemod-system",
+                "regex",
+                "targetNamespaceRegex: '^(kube-system|b)$',",
+            ),
+            patching("name: b, namespace: kubemod-system", "everywhere", "targetNamespaceRegex: '.*',"),
+            overriding("a", "{op: add, path: /metadata/labels/overridden, value: x}"),
+            overriding("broken", "{op: replace, path: /no/such/field, value: x}"),
+        ]
+        .concat(),
+    );
+    let in_namespace =
+        |name: &str, namespace: &str| config_map(&format!("name: {name}, namespace: {namespace}"));
+    let labels = |namespace: &str| world.dry_run(&in_namespace("a", namespace))["metadata"]["labels"].take();
+    assert_eq!(
+        labels("kube-system"),
+        json!({"listed": "x", "selected": "x", "resident": "x", "regex": "x", "overridden": "x"})
+    );
+    assert_eq!(labels("default"), json!({"anywhere": "x", "alternative": "x", "everywhere": "x"}));
+    assert_eq!([labels("kube-node-lease"), labels("stile-system")], [Value::Null, Value::Null]);
+    assert_has(&world.refusal("create -f -", &in_namespace("bad", "kube-system")), "no-bad");
+    assert_has(&world.refusal("label namespace kube-system bad=x", ""), "guard");
+    let failing =
+        world.attempt("create --dry-run=server -f -", &yaml(&in_namespace("broken", "kube-system")));
+    assert!(failing.succeeded);
+    assert_has(&failing.stderr, "ClusterOverridePolicy broken was skipped");
+
+    world.stile.stop().unwrap();
+    assert_eq!(world.dry_run(&in_namespace("bad", "kube-system"))["metadata"]["name"], "bad");
+    assert_has(&world.refusal("create -f -", &in_namespace("bad", "default")), "failed calling webhook");
+    world.start_stile(&[]);
+    world.stile.wait_until_ready().unwrap();
+}
+
+fn an_object_selector_does_not_switch_off_rules_for_subresources(world: &mut World) {
+    world.create(
+        "{apiVersion: v1, kind: Pod, metadata: {name: a, labels: {managed: x}},
+        spec: {nodeName: nowhere, containers: [{name: app, image: app}]}}",
+    );
+    world.create(
+        "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, labels: {managed: x}}, spec: {replicas: 0,
+        selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}",
+    );
+    for selector in ["!skip", "managed"] {
+        world.restart(&[&format!("--object-selector={selector}")]);
+        let rule = "{name: a, match: {resources: {kinds: [Pod/exec, Deployment/scale, ConfigMap]}}, validate: {deny: {}}}";
+        world.enforce(&kyverno("Policy", "hands-off", rule));
+        let is_refused = |arguments: &str| world.attempt(arguments, "").stderr.contains("hands-off");
+        world.eventually("exec to be refused", || is_refused("exec a -- true"));
+        world.eventually("scaling to be refused", || {
+            is_refused("scale deployment a --replicas 1 --dry-run=server")
+        });
+        assert_eq!(world.dry_run(&config_map("name: a, labels: {skip: x}"))["metadata"]["name"], "a");
+        world.run("delete policy hands-off");
+    }
+    world.run("delete pod a --force");
+}

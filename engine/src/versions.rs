@@ -1,0 +1,46 @@
+//! Rules that name an API version.
+//!
+//! Every version of a resource shows the same objects, so a rule for one version must also see the writes that use
+//! another. The API server converts those, in a call of its own for each version that rules name. Only the rules that
+//! name the version answer such a call. The others may not understand it, and have seen the write as it was sent.
+
+use stile_api::normalized::KindPattern;
+
+use crate::policy::RuleHead;
+use crate::{CompiledPolicy, Endpoint, Request};
+
+impl CompiledPolicy {
+    /// Whether a rule with these kinds is for this version of a resource in particular.
+    pub fn names_version(&self, kinds: Option<&[KindPattern]>, endpoint: Endpoint<'_>) -> bool {
+        match (kinds, endpoint.version) {
+            (Some(patterns), _) => patterns.iter().any(|it| it.version != "*" && endpoint.is_reached_by(it)),
+            (None, Some(version)) => {
+                self.select.iter().any(|(test, _)| test.asks_for(endpoint.group, version, endpoint.payload))
+            }
+            (None, None) => false,
+        }
+    }
+
+    pub(crate) fn has_a_rule_for_this_version(&self, request: &Request<'_>) -> bool {
+        request.other_versions.is_empty()
+            || self.checks.iter().any(|rule| self.checks_this_version(rule, request))
+            || self.mutations.iter().any(|rule| self.mutates_this_version(rule, request))
+    }
+
+    /// A check runs for each version that it names, since it may select other objects in each.
+    pub(crate) fn checks_this_version(&self, rule: &RuleHead, request: &Request<'_>) -> bool {
+        request.other_versions.is_empty() || self.names_version(rule.kinds.as_deref(), Endpoint::of(request))
+    }
+
+    /// A mutation runs only for the first of its versions, or it would do its work twice.
+    pub(crate) fn mutates_this_version(&self, rule: &RuleHead, request: &Request<'_>) -> bool {
+        let has_run = |version: &String| {
+            let endpoint = Endpoint { version: Some(version), ..Endpoint::of(request) };
+            match &rule.kinds {
+                Some(patterns) => patterns.iter().any(|pattern| endpoint.is_reached_by(pattern)),
+                None => self.names_version(None, endpoint),
+            }
+        };
+        self.checks_this_version(rule, request) && !request.other_versions.iter().any(has_run)
+    }
+}
