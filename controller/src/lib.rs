@@ -30,7 +30,7 @@ use std::sync::Arc;
 use arc_swap::ArcSwapOption;
 use futures::FutureExt;
 use stile_api::kinds::PolicyKind;
-use stile_engine::PolicySet;
+use stile_engine::{PolicySet, Stage};
 use stile_interrupter::Settings;
 use tokio::sync::watch;
 
@@ -38,7 +38,7 @@ use certificates::Certificates;
 use leader::Candidate;
 pub use metrics::Metrics;
 pub use pods::annotate_unbound_pod;
-use registration::Registrar;
+use registration::{Configuration, Registrar};
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 pub use validation::Validator;
 
@@ -91,7 +91,10 @@ pub struct Controller {
 impl Controller {
     /// Creates the two webhook configurations, with no entries, unless they exist.
     pub async fn create_configurations(&self) -> Result<(), RegistrationError> {
-        registration::create_configurations(&self.client).await
+        for stage in Stage::ALL {
+            Configuration::create(&self.client, stage).await?;
+        }
+        Ok(())
     }
 
     /// Runs until it is dropped. Once `stopping` is true it gives up the Lease, drops `stopping`, and only reads.

@@ -14,8 +14,8 @@ use super::{Endpoint, WebhookOptions};
 use crate::Presence;
 
 /// The API server sets this label on every Namespace, and nobody can change it.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
-const NAME_SUFFIX: &str = ".stile.dev";
+pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+pub(super) const NAME_SUFFIX: &str = ".stile.dev";
 const BINDING_PATH: &str = "binding";
 /// Scheduling waits for that hook, so it gives up sooner.
 const MAX_BINDING_TIMEOUT_SECONDS: u8 = 5;
@@ -162,37 +162,7 @@ impl Entries<'_> {
     }
 }
 
-/// The stored entries that are Stile's, in order.
-pub(super) fn own_entries(configuration: &Value) -> Vec<Value> {
-    let stored = configuration.get("webhooks").and_then(Value::as_array).into_iter().flatten();
-    let mut own: Vec<_> = stored.filter(|entry| name(entry).ends_with(NAME_SUFFIX)).cloned().collect();
-    own.sort_by(|a, b| name(a).cmp(name(b)));
-    own
-}
-
-/// Some platforms add expressions of their own to every entry, and would add them again without end.
-/// `own_keys` are the labels that Stile selects namespaces by, or did when it last wrote.
-pub(super) fn keep_foreign_expressions(wanted: &mut [Value], stored: &[Value], own_keys: &[&str]) {
-    const PATH: &str = "/namespaceSelector/matchExpressions";
-    let is_foreign = |expression: &&Value| {
-        expression
-            .get("key")
-            .and_then(Value::as_str)
-            .is_some_and(|key| key != NAME_LABEL && !own_keys.contains(&key))
-    };
-    for entry in wanted {
-        let Some(stored) = stored.iter().find(|stored| name(stored) == name(entry)) else { continue };
-        let mut expressions = entry.pointer(PATH).and_then(Value::as_array).cloned().unwrap_or_default();
-        expressions.extend(
-            stored.pointer(PATH).and_then(Value::as_array).into_iter().flatten().filter(is_foreign).cloned(),
-        );
-        if !expressions.is_empty() {
-            set(entry, "namespaceSelector", json!({"matchExpressions": expressions}));
-        }
-    }
-}
-
-fn name(entry: &Value) -> &str {
+pub(super) fn name(entry: &Value) -> &str {
     entry.get("name").and_then(Value::as_str).unwrap_or_default()
 }
 

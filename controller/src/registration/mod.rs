@@ -2,6 +2,7 @@
 //! for what they cover and for nothing else.
 
 mod closure;
+mod configuration;
 mod coverage;
 mod discovery;
 mod entries;
@@ -16,9 +17,8 @@ use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
 use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::runtime::{WatchStreamExt, watcher};
-use serde_json::json;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, PolicyId};
 use stile_engine::{PolicySet, Stage};
@@ -28,15 +28,14 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::certificates::Bundle;
 use crate::store::Snapshot;
 use crate::watches::{RETRY, end_of_rest};
-use crate::{FIELD_MANAGER, Metrics, Presence, explain};
+use crate::{Metrics, Presence, explain};
+pub(crate) use configuration::Configuration;
 use coverage::Coverage;
 use discovery::Discovery;
 use entries::Entries;
 
 /// The name of both configurations.
 const NAME: &str = "stile";
-/// An annotation that tells the namespace labels that Stile selects by from those that others have added.
-const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
 /// Time for the API server to take up a new configuration, before any policy is called ready.
 /// It also bounds how often one is written.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -86,6 +85,9 @@ pub enum RegistrationError {
     /// Deleting it is an administrator's way to switch Stile off, so Stile does not undo that.
     #[error("the {0} `{NAME}` does not exist, so the API server does not call Stile")]
     Missing(String),
+    /// Another writer got in between the read and the write.
+    #[error("something else has changed the {0} meanwhile")]
+    Conflict(String),
     /// The API server refused.
     #[error("cannot {action}: {cause}")]
     Refused {
@@ -108,18 +110,6 @@ pub(crate) enum State {
     Done(Arc<HashMap<PolicyId, String>>),
     Missing(String),
     Failed(String),
-}
-
-pub(crate) async fn create_configurations(client: &kube::Client) -> Result<(), RegistrationError> {
-    for resource in Stage::ALL.map(configuration) {
-        let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() };
-        let api = Api::<DynamicObject>::all_with(client.clone(), &resource);
-        match api.create(&params, &DynamicObject::new(NAME, &resource)).await {
-            Err(kube::Error::Api(status)) if status.is_already_exists() => {}
-            result => drop(result.map_err(refused(format!("create the {}", resource.kind)))?),
-        }
-    }
-    Ok(())
 }
 
 /// Writes the webhook configurations, for one term as leader.
@@ -151,9 +141,13 @@ impl<'a> Registrar<'a> {
     ) {
         let named = watcher::Config::default().fields(&format!("metadata.name={NAME}"));
         let mut edits = stream::select_all(
-            Stage::ALL.map(|stage| self.changes(&configuration(stage), named.clone()).boxed()),
+            Stage::ALL.map(|stage| self.changes(&Configuration::resource(stage), named.clone()).boxed()),
         );
-        let crds = resource("apiextensions.k8s.io", "CustomResourceDefinition");
+        let crds = ApiResource::from_gvk(&GroupVersionKind::gvk(
+            "apiextensions.k8s.io",
+            "v1",
+            "CustomResourceDefinition",
+        ));
         let mut crd_changes = self.changes(&crds, watcher::Config::default()).boxed();
 
         snapshots.mark_changed();
@@ -175,6 +169,11 @@ impl<'a> Registrar<'a> {
                 _ => match self.register(&snapshot.set, &mut rediscover).await {
                     Ok(notes) => State::Done(Arc::new(notes)),
                     Err(error @ RegistrationError::Missing(_)) => State::Missing(error.to_string()),
+                    // The watch brings that change, and with it the next try.
+                    Err(RegistrationError::Conflict(_)) => {
+                        next_resync = Instant::now() + RETRY;
+                        continue;
+                    }
                     Err(error) => {
                         next_resync = Instant::now() + RETRY;
                         State::Failed(error.to_string())
@@ -214,9 +213,9 @@ impl<'a> Registrar<'a> {
             sleep(SETTLE).await;
         }
         // A configuration that is gone trusts nothing, and holds up no rotation.
-        if ![&mutating, &validating]
+        if [&mutating, &validating]
             .iter()
-            .any(|wrote| matches!(wrote, Err(RegistrationError::Refused { .. })))
+            .all(|wrote| matches!(wrote, Ok(_) | Err(RegistrationError::Missing(_))))
         {
             self.published.send_replace(trusted);
         }
@@ -230,40 +229,11 @@ impl<'a> Registrar<'a> {
         coverage: &Coverage,
         ca_bundle: &str,
     ) -> Result<bool, RegistrationError> {
-        let resource = configuration(stage);
-        let api = Api::<DynamicObject>::all_with(self.client.clone(), &resource);
-        let stored = api.get_opt(NAME).await.map_err(refused(format!("read the {}", resource.kind)))?;
-        let stored = stored.ok_or_else(|| RegistrationError::Missing(resource.kind.clone()))?;
-
-        let mut wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
-        let present = entries::own_entries(&stored.data);
+        let mut configuration = Configuration::read(&self.client, stage).await?;
+        let wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
         let chosen = self.options.namespace_labels.iter().map(|test| test.key.as_str());
         let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
-        let keys_before =
-            stored.metadata.annotations.as_ref().and_then(|annotations| annotations.get(OWN_KEYS));
-        let own_keys: Vec<_> =
-            keys_before.into_iter().flat_map(|keys| keys.split(',')).chain(keys.iter().copied()).collect();
-        entries::keep_foreign_expressions(&mut wanted, &present, &own_keys);
-        if wanted == present {
-            return Ok(false);
-        }
-        // With the uid, the apply cannot bring back a configuration that has just been deleted.
-        let patch = json!({
-            "apiVersion": resource.api_version,
-            "kind": resource.kind,
-            "metadata": {"name": NAME, "uid": stored.metadata.uid, "annotations": {OWN_KEYS: keys.join(",")}},
-            "webhooks": wanted,
-        });
-        let params = PatchParams::apply(FIELD_MANAGER).force();
-        let written = api
-            .patch(NAME, &params, &Patch::Apply(patch))
-            .await
-            .map_err(refused(format!("write the {}", resource.kind)))?;
-        let has_changed = written.metadata.resource_version != stored.metadata.resource_version;
-        if has_changed {
-            tracing::info!(kind = resource.kind, entries = wanted.len(), "webhook configuration written");
-        }
-        Ok(has_changed)
+        configuration.replace_entries(wanted, &keys).await
     }
 
     /// One item for each burst of changes to the metadata of a resource's objects.
@@ -281,18 +251,6 @@ impl<'a> Registrar<'a> {
         });
         events.ready_chunks(1024).map(drop)
     }
-}
-
-fn configuration(stage: Stage) -> ApiResource {
-    let kind = match stage {
-        Stage::Mutate => "MutatingWebhookConfiguration",
-        Stage::Validate => "ValidatingWebhookConfiguration",
-    };
-    resource("admissionregistration.k8s.io", kind)
-}
-
-fn resource(group: &str, kind: &str) -> ApiResource {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind))
 }
 
 fn refused(action: String) -> impl FnOnce(kube::Error) -> RegistrationError {

@@ -7,6 +7,7 @@
 mod backend;
 mod beside;
 mod client;
+mod configurations;
 mod defaults;
 mod exemptions;
 mod http;
@@ -72,6 +73,7 @@ fn main() -> std::process::ExitCode {
         registration::TESTS,
         versions::TESTS,
         exemptions::TESTS,
+        configurations::TESTS,
         lifecycle::TESTS,
         install::TESTS,
         upstream::TESTS,
