@@ -84,8 +84,11 @@ image: $(PROFILE) ## Build the container image $(IMAGE), with nothing pulled
 dist: $(PROFILE) ## Write an archive of the binary, the chart and the manual to dist/
 	hack/package.sh archive $(PACKAGED)
 
-deploy: kubectl helm ## Install or upgrade $(IMAGE) in the cluster of $KUBECONFIG, with Helm and $(HELM_FLAGS)
-	@hack/chart.sh deploy $(IMAGE) $(HELM_FLAGS)
+# The binary that checks the cluster's policies first: the latest build, unless that is of an earlier version.
+LINTER := $(filter-out Cargo.lock,$(firstword $(shell ls -t Cargo.lock $(PACKAGED) $(STILE) 2>/dev/null)))
+
+deploy: kubectl helm $(if $(LINTER),,build) ## Lint the cluster of $KUBECONFIG, then install or upgrade $(IMAGE) there with Helm and $(HELM_FLAGS)
+	@LINTER=$(or $(LINTER),$(STILE)) hack/chart.sh deploy $(IMAGE) $(HELM_FLAGS)
 
 undeploy: kubectl helm ## Remove Stile from that cluster, and keep the CRDs and policies
 	@hack/chart.sh undeploy

@@ -118,6 +118,10 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [stile]
     verbs: [get, list, watch, patch]
+  # To see whether KubeMod, kinitiras or Kyverno runs. Their charts give the configurations many names.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
   # To learn of new kinds.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

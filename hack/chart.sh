@@ -3,7 +3,8 @@
 #
 #   hack/chart.sh generate                   write config/stile.yaml from it
 #   hack/chart.sh check                      lint it, and fail if config/stile.yaml is out of date
-#   hack/chart.sh deploy IMAGE [FLAG...]     install or upgrade it in the cluster of $KUBECONFIG, with Helm's flags
+#   hack/chart.sh deploy IMAGE [FLAG...]     install or upgrade it in the cluster of $KUBECONFIG, with Helm's flags,
+#                                            once the binary $LINTER has found that no stored policy would block requests
 #   hack/chart.sh undeploy                   remove it, and keep the CRDs and policies
 #
 # STILE_NAMESPACE is where the last two do that.
@@ -51,6 +52,23 @@ check() {
     diff --unified "$root/config/stile.yaml" - <<<"$fresh" || fail "config/stile.yaml is out of date: run make manifest"
 }
 
+# lint_cluster FLAG...: with the arguments that these flags of Helm's give the server.
+lint_cluster() {
+    local lines arguments
+    lines=$(helm upgrade --install stile "$chart" --namespace "$namespace" "$@" --dry-run=server |
+        sed -n '\|^# Source: stile/templates/deployment.yaml|,/^---/p' |
+        kubectl create --dry-run=client --validate=false --filename - \
+            --output 'jsonpath={range .spec.template.spec.containers[0].args[1:]}--serve-arg={@}{"\n"}{end}')
+    mapfile -t arguments <<<"$lines"
+    local lint=("${LINTER:-stile}" lint "${arguments[@]}" --kubeconfig)
+    if [[ -f $KUBECONFIG ]]; then
+        "${lint[@]}" "$KUBECONFIG"
+    else
+        # It names several files, which only kubectl merges.
+        "${lint[@]}" <(kubectl config view --raw --minify --flatten)
+    fi || fail "nothing was deployed. Mend or delete any policy that is named above, or set policies.invalid=warn"
+}
+
 deploy() {
     local image
     case $1 in
@@ -61,6 +79,7 @@ deploy() {
         ;;
     esac
     need_kubeconfig
+    lint_cluster "${image[@]}" "${@:2}"
     # One that exists may hold other Pods, which its labels must go on allowing.
     if [[ -z $(kubectl get namespace "$namespace" --ignore-not-found --output name) ]]; then
         namespace_object "$namespace" | kubectl create --filename -

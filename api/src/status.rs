@@ -23,4 +23,12 @@ pub struct PolicyStatus {
     /// format may change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered_rules: Option<String>,
+
+    /// What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
+
+    /// Shows that Stile wrote the selection of a TemplatePolicy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection_signature: Option<String>,
 }

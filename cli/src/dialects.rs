@@ -1,6 +1,7 @@
 //! The flags that say which of a cluster's policies run, for `serve` and `scan`.
 
-use stile_api::kinds::PolicyKind;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use stile_api::kinds::{Dialect, PolicyKind};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
@@ -10,37 +11,23 @@ pub(crate) struct DialectOptions {
         long,
         value_name = "LIST",
         value_delimiter = ',',
+        value_parser = dialect(),
         default_value = "kubemod,kinitiras,kyverno",
         conflicts_with = "policies"
     )]
     dialects: Vec<Dialect>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Dialect {
-    Kubemod,
-    Kinitiras,
-    Kyverno,
+fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.map(Dialect::name)).try_map(|name| {
+        Dialect::ALL.into_iter().find(|dialect| dialect.name() == name).ok_or("is no dialect")
+    })
 }
 
 impl DialectOptions {
     pub(crate) fn policy_kinds(&self) -> Vec<PolicyKind> {
-        let dialect = |kind: &PolicyKind| match kind {
-            PolicyKind::ModRule => Some(Dialect::Kubemod),
-            PolicyKind::ClusterOverridePolicy
-            | PolicyKind::OverridePolicy
-            | PolicyKind::ClusterValidatePolicy => Some(Dialect::Kinitiras),
-            PolicyKind::ClusterPolicy | PolicyKind::Policy | PolicyKind::PolicyException => {
-                Some(Dialect::Kyverno)
-            }
-            PolicyKind::PolicyTemplate
-            | PolicyKind::ClusterTemplatePolicy
-            | PolicyKind::TemplatePolicy
-            | PolicyKind::PolicyWaiver => None,
-        };
-        PolicyKind::ALL
-            .into_iter()
-            .filter(|kind| dialect(kind).is_none_or(|dialect| self.dialects.contains(&dialect)))
-            .collect()
+        let is_run =
+            |kind: &PolicyKind| kind.dialect().is_none_or(|dialect| self.dialects.contains(&dialect));
+        PolicyKind::ALL.into_iter().filter(is_run).collect()
     }
 }

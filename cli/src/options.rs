@@ -7,7 +7,9 @@ use anyhow::{Context, bail, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
-use stile_interrupter::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, Settings};
+use stile_interrupter::{
+    DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, InvalidPolicies, Settings,
+};
 use stile_lookup::{AllowedHost, Gate};
 
 /// Under a name of its own, or clap would take it for a repeatable flag.
@@ -52,6 +54,11 @@ pub(crate) struct PolicyOptions {
     /// Run kinitiras's policies only on objects with these labels, such as kinitiras.kcloudlabs.io/webhook=enabled
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
     kinitiras_object_selector: Option<Selector>,
+
+    /// What a stored policy with no valid rules does to the requests that it selects: follow its own failure policy,
+    /// warn, or deny
+    #[arg(long, value_name = "ACTION", default_value = "follow", value_parser = invalid_policies)]
+    invalid_policies: InvalidPolicies,
 }
 
 impl PolicyOptions {
@@ -62,6 +69,7 @@ impl PolicyOptions {
             modrule_resources: self.modrule_resources.clone(),
             max_tenant_tier: self.max_tenant_tier,
             kinitiras_object_selector: self.kinitiras_object_selector.clone().unwrap_or_default(),
+            invalid_policies: self.invalid_policies,
             exception_namespaces: self.exception_namespace.clone(),
             check_host: Arc::new(move |reach, url| {
                 gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string())
@@ -86,6 +94,15 @@ impl PolicyOptions {
 pub(crate) fn namespace(text: &str) -> Result<String, &'static str> {
     let is_valid = is_dns_subdomain(text) && text.len() <= 63 && !text.contains('.');
     is_valid.then(|| text.to_owned()).ok_or("a namespace has up to 63 lower-case letters, digits and dashes")
+}
+
+fn invalid_policies(text: &str) -> Result<InvalidPolicies, &'static str> {
+    match text {
+        "follow" => Ok(InvalidPolicies::Follow),
+        "warn" => Ok(InvalidPolicies::Warn),
+        "deny" => Ok(InvalidPolicies::Deny),
+        _ => Err("must be follow, warn or deny"),
+    }
 }
 
 fn namespace_or_all(text: &str) -> Result<String, &'static str> {

@@ -10,6 +10,8 @@ image:
 # Beside another engine: first only watch, then enforce in some namespaces. See docs/migrating.md.
 shadow: false
 coexist: false
+# Enforce a dialect even while its own engine still has a webhook configuration.
+takeOver: false
 
 # Whether to install the CRDs of templates and waivers.
 crds: true

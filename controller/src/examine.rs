@@ -23,6 +23,8 @@ pub struct Verdict {
     pub errors: Vec<Problem>,
     /// What loads, but is unlikely to be meant.
     pub warnings: Vec<Problem>,
+    /// Whether it is invalid and, once stored, refuses what it selects.
+    pub blocks: bool,
 }
 
 impl Verdict {
@@ -50,9 +52,12 @@ pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Ver
         Ok(Loaded { id, warnings, .. }) => {
             Verdict { title: Some(id.to_string()), warnings, ..Verdict::default() }
         }
-        Err(Invalid { id, problems, .. }) => {
-            Verdict { title: Some(id.to_string()), errors: problems, ..Verdict::default() }
-        }
+        Err(invalid) => Verdict {
+            title: Some(invalid.id.to_string()),
+            blocks: invalid.placeholder(settings).fails_closed(),
+            errors: invalid.problems,
+            ..Verdict::default()
+        },
     };
     load_all(objects, settings).into_iter().map(verdict).collect()
 }

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::{FIELD_MANAGER, explain};
 
-const LEASE_NAME: &str = "stile";
+pub(crate) const LEASE_NAME: &str = "stile";
 /// How long a Lease that does not change keeps others out.
 const TERM: Duration = Duration::from_secs(12);
 const RENEW_INTERVAL: Duration = Duration::from_secs(3);

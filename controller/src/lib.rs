@@ -15,8 +15,10 @@ mod faults;
 pub mod files;
 mod leader;
 mod metrics;
+pub mod originals;
 mod pods;
 mod registration;
+mod signing;
 mod status;
 mod store;
 pub mod stored;
@@ -72,6 +74,8 @@ pub struct Loader {
     pub policies: Arc<ArcSwapOption<PolicySet>>,
     /// Counts the policies.
     pub metrics: Metrics,
+    /// The dialects that are left to their own engines. None until that is known.
+    pub shadowed: watch::Sender<Option<originals::Shadowed>>,
 }
 
 /// One replica's controller. Each follows the policies and the certificates, and the elected one writes.
@@ -132,7 +136,7 @@ impl Controller {
         let read = tokio::spawn(watches::follow(
             client.clone(),
             loader.clone(),
-            webhooks.kinds.clone(),
+            webhooks.clone(),
             snapshots.clone(),
         ));
         let rotate = certificates.follow(is_leader.subscribe(), published.subscribe());

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::{Registry, Unit};
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{Dialect, PolicyKind};
 
 use crate::certificates::Bundle;
 
@@ -17,6 +17,8 @@ pub struct Metrics {
     policies: Gauges<2>,
     watch_contacts: Gauges<1>,
     certificate_expiries: Gauges<1>,
+    shadowed_dialects: Gauges<1>,
+    other_engines: Gauges<1>,
     pub(crate) policy_set_hash: Gauge,
     pub(crate) files_invalid: Gauge,
     pub(crate) leader: Gauge,
@@ -58,6 +60,16 @@ impl Metrics {
         ] {
             registry.register_with_unit(name, help, Unit::Seconds, gauges.clone());
         }
+        for (name, help, gauges) in [
+            ("dialect_shadowed", "1 while a dialect is left to its own engine", &metrics.shadowed_dialects),
+            (
+                "other_engine",
+                "1 while a dialect's own engine has a webhook configuration",
+                &metrics.other_engines,
+            ),
+        ] {
+            registry.register(name, help, gauges.clone());
+        }
         metrics
     }
 
@@ -78,6 +90,12 @@ impl Metrics {
                 self.policies.get_or_create(&[("policy_kind", kind), ("state", state)]).set(count as i64);
             }
         }
+    }
+
+    pub(crate) fn stands_beside(&self, dialect: Dialect, has_its_engine: bool, is_shadowed: bool) {
+        let labels = [("dialect", dialect.name())];
+        self.other_engines.get_or_create(&labels).set(has_its_engine.into());
+        self.shadowed_dialects.get_or_create(&labels).set(is_shadowed.into());
     }
 
     pub(crate) fn watch_is_well(&self, kind: PolicyKind) {

@@ -44,7 +44,8 @@ pub(crate) async fn follow(
         let mut previously_sent = std::mem::take(&mut sent);
         let (now, waivers) = (SystemTime::now(), registered.snapshot.set.waivers().iter());
         next_expiry = waivers.filter_map(|waiver| waiver.normalized().expires).filter(|end| *end > now).min();
-        for entry in registered.snapshot.entries.iter().filter(|entry| presence.owns(entry.kind)) {
+        let is_ours = |kind| presence.owns(kind) && !registered.snapshot.shadows(kind);
+        for entry in registered.snapshot.entries.iter().filter(|entry| is_ours(entry.kind)) {
             let Some(readiness) = Readiness::of(entry, &registered, now) else { continue };
             let status = readiness.as_status(entry);
             if status == entry.stored_status {
@@ -85,6 +86,10 @@ impl Readiness {
             (Err(problems), _) if entry.outcome.was_ever_valid => {
                 not_ready("Invalid", format!("Its last valid rules are still enforced. {problems}"))
             }
+            (Err(problems), _) if entry.outcome.in_force.fails_closed() => not_ready(
+                "Invalid",
+                format!("It refuses what it selects until it is mended or deleted. {problems}"),
+            ),
             (Err(problems), _) => not_ready("Invalid", format!("It is not enforced. {problems}")),
             (Ok(_), State::Missing(cause)) => not_ready("NotRegistered", cause.clone()),
             // What was registered before is still in place.
@@ -117,6 +122,11 @@ impl Readiness {
         status.conditions.insert(0, condition);
         status.observed_generation = entry.generation;
         status.rendered_rules.clone_from(&entry.outcome.rendered_rules);
+        // The stored selection is all that is left of an instance that was last valid before a restart.
+        if entry.outcome.was_ever_valid {
+            status.selection.clone_from(&entry.outcome.in_force.selection);
+            status.selection_signature.clone_from(&entry.outcome.selection_signature);
+        }
         status
     }
 }
@@ -132,6 +142,8 @@ async fn write(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> k
         "observedGeneration": status.observed_generation,
         "conditions": status.conditions,
         "renderedRules": status.rendered_rules,
+        "selection": status.selection,
+        "selectionSignature": status.selection_signature,
     });
     let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
     let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };

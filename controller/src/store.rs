@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use stile_api::PolicyStatus;
@@ -12,6 +12,9 @@ use stile_engine::PolicySet;
 use stile_interrupter::{
     Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set, template_name,
 };
+
+use crate::originals::Shadowed;
+use crate::signing::SigningKey;
 
 /// What a watch reports.
 pub(crate) enum Change {
@@ -47,6 +50,10 @@ pub(crate) struct Outcome {
     pub(crate) verdict: Result<Vec<String>, String>,
     /// What the templates of the last good rules were rendered to.
     pub(crate) rendered_rules: Option<String>,
+    /// For a tenant's instance, the signature of what the last good rules select.
+    pub(crate) selection_signature: Option<String>,
+    /// What is in force while its dialect is only shadowed.
+    audited: OnceLock<Loaded>,
 }
 
 /// The store at one moment.
@@ -54,13 +61,20 @@ pub(crate) struct Outcome {
 pub(crate) struct Snapshot {
     pub(crate) set: Arc<PolicySet>,
     pub(crate) entries: Vec<Arc<Entry>>,
+    shadowed: Shadowed,
 }
 
 impl Snapshot {
+    /// Whether policies of this kind are left to their own engine.
+    pub(crate) fn shadows(&self, kind: PolicyKind) -> bool {
+        kind.dialect().is_some_and(|dialect| self.shadowed.contains(&dialect))
+    }
+
     /// Names what is enforced, in few enough bits to be exact as a metric.
     pub(crate) fn hash(&self) -> i64 {
         let mut hasher = DefaultHasher::new();
         self.entries.iter().for_each(|entry| (&entry.id, entry.outcome.enforced).hash(&mut hasher));
+        self.shadowed.hash(&mut hasher);
         (hasher.finish() >> 16) as i64
     }
 }
@@ -78,11 +92,18 @@ pub(crate) struct Store {
     stale: BTreeSet<PolicyId>,
     /// None when it has to be built again.
     set: Option<Arc<PolicySet>>,
+    /// None until it is known.
+    shadowed: Option<Shadowed>,
+    key: SigningKey,
 }
 
 impl Store {
-    pub(crate) fn new(kinds: &[PolicyKind]) -> Self {
-        Self { unlisted: kinds.iter().copied().collect(), ..Self::default() }
+    pub(crate) fn new(kinds: &[PolicyKind], key: SigningKey) -> Self {
+        Self { unlisted: kinds.iter().copied().collect(), key, ..Self::default() }
+    }
+
+    pub(crate) fn shadow(&mut self, dialects: Option<Shadowed>) {
+        (self.shadowed, self.set) = (dialects, None);
     }
 
     pub(crate) fn apply(&mut self, kind: PolicyKind, change: Change, settings: &Settings) {
@@ -109,19 +130,34 @@ impl Store {
         }
     }
 
-    /// None until every kind has been listed once.
+    /// None until every kind has been listed once, and it is known which dialects to shadow.
     pub(crate) fn snapshot(&mut self, settings: &Settings) -> Option<Snapshot> {
-        if !self.unlisted.is_empty() {
-            return None;
-        }
+        let shadowed = self.shadowed.clone().filter(|_| self.unlisted.is_empty())?;
         for id in std::mem::take(&mut self.stale) {
-            if let Some((kind, object)) = self.instances.get(&id).cloned() {
+            if let Some((kind, mut object)) = self.instances.get(&id).cloned() {
+                if kind.is_namespaced() {
+                    self.drop_forged_selection(&mut object);
+                }
                 self.store(kind, &object, settings);
             }
         }
-        let in_force = self.entries.values().map(|entry| entry.outcome.in_force.as_ref());
+        let in_force = self.entries.values().map(|entry| {
+            let Outcome { in_force, audited, .. } = entry.outcome.as_ref();
+            let is_shadowed = entry.kind.dialect().is_some_and(|dialect| shadowed.contains(&dialect));
+            if is_shadowed { audited.get_or_init(|| in_force.audited()) } else { in_force.as_ref() }
+        });
         let set = self.set.get_or_insert_with(|| Arc::new(policy_set(in_force))).clone();
-        Some(Snapshot { set, entries: self.entries.values().cloned().collect() })
+        Some(Snapshot { set, entries: self.entries.values().cloned().collect(), shadowed })
+    }
+
+    fn drop_forged_selection(&self, instance: &mut Value) {
+        let text = |path: &str| instance.pointer(path).and_then(Value::as_str).unwrap_or_default();
+        let signature = self.key.sign(text("/metadata/uid"), text("/status/selection"));
+        if signature.as_deref() != Some(text("/status/selectionSignature"))
+            && let Some(selection) = instance.pointer_mut("/status/selection")
+        {
+            selection.take();
+        }
     }
 
     fn remove(&mut self, id: &PolicyId) {
@@ -137,10 +173,9 @@ impl Store {
 
     fn replace_template(&mut self, name: &str, outcome: Option<&Outcome>) {
         self.templates.remove(name);
-        outcome
-            .and_then(|outcome| outcome.in_force.template.clone())
-            .into_iter()
-            .for_each(|template| self.templates.insert(template));
+        if let Some(outcome) = outcome {
+            self.templates.store(&outcome.in_force);
+        }
         let users = self.instances.iter().filter(|(_, (_, instance))| template_name(instance) == name);
         self.stale.extend(users.map(|(id, _)| id.clone()));
     }
@@ -167,7 +202,9 @@ impl Store {
             previous => {
                 self.set = None;
                 let loaded = stile_interrupter::load(kind, object, settings, &self.templates);
-                let outcome = Outcome::new(loaded, fingerprint, previous.map(Arc::as_ref), settings);
+                let mut outcome = Outcome::new(loaded, fingerprint, previous.map(Arc::as_ref), settings);
+                let selection = outcome.in_force.selection.as_ref().filter(|_| kind.is_namespaced());
+                outcome.selection_signature = selection.and_then(|selection| self.key.sign(&uid, selection));
                 if kind == PolicyKind::PolicyTemplate {
                     self.replace_template(&id.name, Some(&outcome));
                 }
@@ -205,6 +242,8 @@ impl Outcome {
                     verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
                     rendered_rules: loaded.rendered_rules(),
                     in_force: Arc::new(loaded),
+                    selection_signature: None,
+                    audited: OnceLock::new(),
                 };
             }
             Err(invalid) => invalid,
@@ -219,6 +258,8 @@ impl Outcome {
             enforced: last_good.map_or(fingerprint, |good| good.enforced),
             verdict: Err(problems),
             rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
+            selection_signature: None,
+            audited: OnceLock::new(),
         }
     }
 }
@@ -237,7 +278,8 @@ mod tests {
     }
 
     fn listed(rules: Vec<Value>) -> Store {
-        let mut store = Store::new(&PolicyKind::ALL);
+        let mut store = Store::new(&PolicyKind::ALL, SigningKey::default());
+        store.shadow(Some(Shadowed::new()));
         for kind in PolicyKind::ALL {
             assert!(store.snapshot(&Settings::default()).is_none(), "{kind:?} has not been listed");
             store.apply(kind, Change::ListStarted, &Settings::default());

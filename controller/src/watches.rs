@@ -12,9 +12,11 @@ use kube::runtime::watcher::{self, Event};
 use stile_api::kinds::PolicyKind;
 use tokio::sync::watch;
 
+use crate::originals::{self, Shadowed};
+use crate::signing::SigningKey;
 use crate::store::{Change, Snapshot, Store};
 use crate::stored::trimmed;
-use crate::{Loader, Metrics, explain};
+use crate::{Loader, Metrics, WebhookOptions, explain};
 
 /// A burst of changes is compiled in batches of at most this many.
 const BATCH: usize = 1024;
@@ -28,18 +30,50 @@ const MAX_REST: Duration = Duration::from_millis(250);
 const ROUND_SECONDS: u32 = 50;
 const PROBE_INTERVAL: Duration = Duration::from_secs(20);
 
+/// What the store is told.
+enum Input {
+    Policies(PolicyKind, Change),
+    Shadowed(Option<Shadowed>),
+}
+
 pub(crate) async fn follow(
     client: kube::Client,
     loader: Loader,
-    kinds: Vec<PolicyKind>,
+    options: WebhookOptions,
     snapshots: watch::Sender<Option<Arc<Snapshot>>>,
 ) {
-    tokio::task::block_in_place(|| stile_interrupter::prepare(&kinds));
+    let find_originals = async {
+        // The flags may have settled it.
+        if loader.shadowed.borrow().is_none() {
+            let dialects = options.kinds.iter().filter_map(|kind| kind.dialect()).collect();
+            originals::follow(client.clone(), dialects, &loader.shadowed, &loader.metrics).await;
+        }
+    };
+    futures::future::join(find_originals, load(&client, &loader, &options, snapshots)).await;
+}
+
+async fn load(
+    client: &kube::Client,
+    loader: &Loader,
+    options: &WebhookOptions,
+    snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+) {
+    let kinds = &options.kinds;
+    tokio::task::block_in_place(|| stile_interrupter::prepare(kinds));
     let watches = kinds.iter().copied().map(|kind| {
-        changes(client.clone(), kind, loader.metrics.clone()).map(move |change| (kind, change)).boxed()
+        changes(client.clone(), kind, loader.metrics.clone())
+            .map(move |change| Input::Policies(kind, change))
+            .boxed()
     });
-    let mut batches = stream::select_all(watches).ready_chunks(BATCH);
-    let mut store = Store::new(&kinds);
+    let mut shadowed = loader.shadowed.subscribe();
+    shadowed.mark_changed();
+    let shadowed = stream::unfold(shadowed, |mut receiver| async move {
+        receiver.changed().await.ok()?;
+        let latest = receiver.borrow_and_update().clone();
+        Some((Input::Shadowed(latest), receiver))
+    });
+    let mut batches = stream::select_all(watches.chain([shadowed.boxed()])).ready_chunks(BATCH);
+    let mut store = Store::new(kinds, SigningKey::shared(client.clone(), &options.system_namespace).await);
     let mut rested = Instant::now();
     while let Some(first) = batches.next().await {
         // A watch hands its events over a few at a time, so they are taken in during the rest too.
@@ -47,7 +81,12 @@ pub(crate) async fn follow(
         let mut taken = pin!(stream::iter([first]).chain(during_rest));
         while let Some(batch) = taken.next().await {
             tokio::task::block_in_place(|| {
-                batch.into_iter().for_each(|(kind, change)| store.apply(kind, change, &loader.settings));
+                for input in batch {
+                    match input {
+                        Input::Policies(kind, change) => store.apply(kind, change, &loader.settings),
+                        Input::Shadowed(dialects) => store.shadow(dialects),
+                    }
+                }
             });
         }
         let started = Instant::now();

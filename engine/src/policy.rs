@@ -275,12 +275,25 @@ impl CompiledPolicy {
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())
             && !self.is_subject_of(request)
+            && !self.spares_as_placeholder(request)
             && self.has_a_rule_for_this_version(request)
     }
 
     /// Whether it is kept out of a namespace that the cluster needs in order to recover.
     pub fn is_exempt_in(&self, namespace: &str) -> bool {
         self.normalized.scope.exempt_namespaces.iter().any(|exempt| exempt == namespace)
+    }
+
+    /// What stands in for an invalid policy must keep nobody from repairing it, nor the cluster from recovering.
+    fn spares_as_placeholder(&self, request: &Request<'_>) -> bool {
+        self.normalized.rules.first().is_some_and(Rule::is_placeholder) && {
+            let kind = &request.kind.kind;
+            let (group, plural) = match &request.resource {
+                Some(Resource { group, resource, .. }) => (group, resource.clone()),
+                None => (&request.kind.group, plural_of(kind)),
+            };
+            stile_api::kinds::is_spared_by_placeholders(group, &plural, kind, &request.name)
+        }
     }
 
     /// A policy never applies to itself, or it could forbid its own repair.

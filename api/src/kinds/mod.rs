@@ -1,13 +1,17 @@
 //! Facts about kinds that must be known without asking a cluster.
 
 mod built_in;
+mod dialect;
 mod policy;
+mod recovery;
 
 pub use built_in::{
     SUBRESOURCE_PAYLOADS, SubresourcePayload, built_in_kinds, is_built_in, is_cluster_scoped,
     is_spared_by_wildcards, is_subresource_payload,
 };
+pub use dialect::Dialect;
 pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
+pub use recovery::{is_needed_to_recover, is_spared_by_placeholders};
 
 /// The group and the version of an `apiVersion`. The core group is `""`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {

@@ -117,7 +117,7 @@ impl PolicyKind {
 
     /// Whether Stile defined it, so that no other engine can own it.
     pub fn is_own(self) -> bool {
-        self.is_instance() || matches!(self, Self::PolicyTemplate | Self::PolicyWaiver)
+        self.dialect().is_none()
     }
 
     /// Whether it fills in a template.

@@ -53,7 +53,16 @@ impl Rule {
             matches!(check, Check::Inspect(inspection)
                 if !inspection.enforces && inspection.enforces_where.iter().all(|(_, enforces)| !enforces))
         };
-        matches!(&self.action, Action::Check(checks) if !checks.is_empty() && checks.iter().all(audits))
+        match &self.action {
+            Action::Check(checks) if self.is_placeholder() => checks.iter().any(audits),
+            Action::Check(checks) => !checks.is_empty() && checks.iter().all(audits),
+            Action::Mutate(_) => false,
+        }
+    }
+
+    /// Whether it stands in for a rule of a policy that is invalid.
+    pub fn is_placeholder(&self) -> bool {
+        matches!(&self.action, Action::Check(checks) if matches!(checks.last(), Some(Check::Fail(_))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `stile lint`.
 
 mod report;
+mod rollout;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -48,6 +49,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code())]
     ignore: Vec<Code>,
 
+    /// Check for a `stile serve` with this argument, and fail only for a policy that would make it refuse requests
+    /// because the policy is invalid (repeatable)
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "kubeconfig")]
+    #[arg(conflicts_with_all = ["strict", "PolicyOptions"])]
+    serve_arg: Vec<String>,
+
     #[command(flatten)]
     options: PolicyOptions,
 }
@@ -66,13 +73,21 @@ fn code() -> impl TypedValueParser<Value = Code> {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    if let Some(kubeconfig) = args.kubeconfig.as_ref().filter(|_| !args.serve_arg.is_empty()) {
+        let examination = rollout::examine_blocking(kubeconfig, &args.serve_arg)?;
+        return print(args, &examination);
+    }
     let (paths, settings) = ([args.paths.as_slice(), &args.policies].concat(), args.options.settings());
     options::ensure_stdin_is_read_once(&paths)?;
     let examination = match &args.kubeconfig {
         Some(path) => examine_cluster(path, &settings)?,
         None => args.options.files(&paths).examine(&settings),
     };
-    let report = Report::new(&examination, &args.ignore);
+    print(args, &examination)
+}
+
+fn print(args: &Args, examination: &Examination) -> anyhow::Result<Outcome> {
+    let report = Report::new(examination, &args.ignore);
     let is_whole = examination.unusable.is_empty();
     let lists_policies =
         args.kubeconfig.is_some() || examination.verdicts.iter().any(|verdict| verdict.is_of_another_kind);

@@ -37,6 +37,9 @@ pub(super) enum Severity {
 pub(super) struct Standing {
     pub(super) policy: String,
     pub(super) status: Status,
+    /// Whether it is invalid and, once stored, refuses what it selects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) blocks: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -79,7 +82,11 @@ impl Report {
                 }
                 () => Status::Runs,
             };
-            policies.extend(verdict.title.clone().map(|policy| Standing { policy, status }));
+            policies.extend(verdict.title.clone().map(|policy| Standing {
+                policy,
+                status,
+                blocks: verdict.blocks,
+            }));
             problems.extend(verdict.errors.iter().map(|error| Finding::new(Severity::Error, error, verdict)));
             problems.extend(
                 warnings.into_iter().map(|warning| Finding::new(Severity::Warning, warning, verdict)),

@@ -55,7 +55,14 @@ fn listing(report: &Report) -> String {
         };
         format!("{status:<9}{}\n", stile_scan::visible(policy))
     };
-    let lines: String = report.policies.iter().map(|each| line(each.status, &each.policy)).collect();
+    let mut lines: String = report.policies.iter().map(|each| line(each.status, &each.policy)).collect();
+    for each in report.policies.iter().filter(|each| each.blocks) {
+        let policy = stile_scan::visible(&each.policy);
+        let _ = write!(lines, "\n{policy} would refuse what it selects, until it is mended or deleted");
+    }
+    if report.policies.iter().any(|each| each.blocks) {
+        lines.push('\n');
+    }
     if lines.is_empty() { lines } else { lines + "\n" }
 }
 

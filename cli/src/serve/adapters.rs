@@ -4,9 +4,11 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_controller::Validator;
+use stile_controller::originals::Shadowed;
 use stile_webhook::{Binding, PodAnnotator, PolicyValidator};
+use tokio::sync::watch;
 
-pub(super) struct Interrupters(pub(super) Validator);
+pub(super) struct Interrupters(pub(super) Validator, pub(super) watch::Receiver<Option<Shadowed>>);
 
 impl PolicyValidator for Interrupters {
     fn validate<'a>(
@@ -15,6 +17,10 @@ impl PolicyValidator for Interrupters {
         policy: Option<&'a Value>,
         stored: Option<&'a Value>,
     ) -> BoxFuture<'a, Result<Vec<String>, String>> {
+        // The policies of a dialect that is only shadowed are its own engine's to refuse.
+        if self.1.borrow().iter().flatten().any(|dialect| kind.dialect() == Some(*dialect)) {
+            return Box::pin(std::future::ready(Ok(Vec::new())));
+        }
         Box::pin(self.0.validate(kind, policy, stored))
     }
 }

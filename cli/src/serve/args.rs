@@ -94,6 +94,10 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "policies")]
     coexist: bool,
 
+    /// Enforce a dialect even while its own engine has a webhook configuration. By default a new Stile only shadows it then
+    #[arg(long, conflicts_with_all = ["policies", "shadow", "coexist"])]
+    take_over: bool,
+
     /// Have the API server call only for namespaces with these labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
     namespace_selector: Option<Selector>,
@@ -117,17 +121,7 @@ pub(crate) struct Args {
     pub(super) options: PolicyOptions,
 
     #[command(flatten)]
-    pub(super) dialects: DialectOptions,
-
-    /// What a stored policy that was never valid does to the requests that it selects
-    #[arg(
-        long,
-        value_name = "ACTION",
-        default_value = "warn",
-        help_heading = "Policies",
-        conflicts_with = "coexist"
-    )]
-    invalid_policies: InvalidPolicies,
+    pub(crate) dialects: DialectOptions,
 }
 
 #[derive(Clone, Copy)]
@@ -137,12 +131,6 @@ pub(super) struct MetricsAddress(pub(super) Option<SocketAddr>);
 pub(super) enum LogFormat {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum InvalidPolicies {
-    Warn,
-    Deny,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -163,6 +151,11 @@ impl Args {
         }
     }
 
+    /// Whether the cluster decides which dialects are only shadowed, and not the flags.
+    pub(crate) fn yields_to_originals(&self) -> bool {
+        self.policies.is_empty() && !(self.shadow || self.coexist || self.take_over)
+    }
+
     pub(super) fn namespace_labels(&self) -> Selector {
         let opted_in = LabelTest {
             key: ENFORCE_LABEL.to_owned(),
@@ -178,9 +171,8 @@ impl Args {
             .map(|policy| policy == Reinvocation::IfNeeded)
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         Settings {
-            invalid_policies_deny: self.invalid_policies == InvalidPolicies::Deny,
             forced_mode: self.shadow.then_some(Mode::Audit),
             system_namespace: self.policies.is_empty().then(|| self.system_namespace.clone()),
             object_selector: self.object_selector.clone().unwrap_or_default(),

@@ -9,6 +9,7 @@ use std::net::{SocketAddr, TcpListener};
 use anyhow::{Context, bail};
 use prometheus_client::registry::Registry;
 use stile_controller::certificates::Bundle;
+use stile_controller::originals::Shadowed;
 use stile_controller::{Loader, Validator};
 use stile_lookup::Resolver;
 use stile_webhook::{Health, Identity, PodAnnotator, Policies, Webhook, serve_admission, serve_probes};
@@ -34,7 +35,9 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         settings: args.settings(),
         policies: health.policies(),
         metrics: controller_metrics.clone(),
+        shadowed: watch::Sender::new((!args.yields_to_originals()).then(Shadowed::new)),
     };
+    let shadowed = loader.shadowed.subscribe();
 
     // Both ports are taken before anything is written, so that a clash leaves the cluster as it was.
     let secure_listener = listen(SocketAddr::new(args.bind_address, args.secure_port), "--secure-port")?;
@@ -63,7 +66,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     let webhook = Webhook {
         health: health.clone(),
         resolver,
-        validator: Box::new(adapters::Interrupters(validator)),
+        validator: Box::new(adapters::Interrupters(validator, shadowed)),
         annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
         metrics: stile_webhook::Metrics::new(&mut registry),
         max_review_bytes: args.max_review_bytes,

@@ -37,7 +37,19 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "A {{ $labels.policy_kind }} is invalid. Its Ready condition says why, and whether it is enforced."
+          summary: "A {{ $labels.policy_kind }} is invalid. Its Ready condition says why, and whether it refuses what it selects."
+      - alert: StileOnlyShadows
+        expr: max by (dialect) (stile_dialect_shadowed{job="stile"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Stile only shadows the policies of {{ $labels.dialect }}, and enforces none of them, while that engine has a webhook configuration."
+      - alert: StileRunsRulesTwice
+        expr: max by (dialect) (stile_other_engine{job="stile"} - stile_dialect_shadowed{job="stile"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Stile enforces the policies of {{ $labels.dialect }}, and that engine has a webhook configuration too, so each rule may run twice."
       - alert: StileRuleErrors
         expr: sum by (policy_kind) (rate(stile_rule_errors_total{job="stile"}[5m])) > 0
         for: 10m

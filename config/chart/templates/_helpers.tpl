@@ -72,5 +72,7 @@ app.kubernetes.io/component: {{ . }}
 {{- if and $values.shadow $values.coexist }}{{ fail "set only one of shadow and coexist" }}{{ end }}
 {{- if $values.shadow }}{{ $args = append $args "--shadow" }}{{ end }}
 {{- if $values.coexist }}{{ $args = append $args "--coexist" }}{{ end }}
+{{- if and $values.takeOver (or $values.shadow $values.coexist) }}{{ fail "set takeOver without shadow and coexist" }}{{ end }}
+{{- if $values.takeOver }}{{ $args = append $args "--take-over" }}{{ end }}
 {{- concat $args $values.extraArgs | toYaml }}
 {{- end }}

@@ -1,7 +1,7 @@
 {{- /* The scan must read policies as the server does, so it takes those flags from the server's own. */}}
 {{- define "stile.scanArgs" -}}
 {{- $shared := list "allow-http-host" "allow-tenant-http-host" "allow-tenant-secrets" "cluster-modrules-namespace"
-  "dialects" "exception-namespace" "kinitiras-object-selector" "max-tenant-tier" "modrule-resources"
+  "dialects" "exception-namespace" "invalid-policies" "kinitiras-object-selector" "max-tenant-tier" "modrule-resources"
   "namespace-selector" "object-selector" "system-namespace" }}
 {{- $args := list "scan" "--store-reports" "--output=summary" "--fail-on=none" }}
 {{- $wantsValue := false }}

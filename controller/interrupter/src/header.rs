@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::*;
+use stile_lang::nearest;
 
 use crate::findings::{Findings, suggestion};
 
@@ -37,6 +38,7 @@ pub(crate) enum Phase {
     TenantPolicies,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub(crate) kind: PolicyKind,
     /// For a policy that a template gives, that of the instance.
@@ -118,9 +120,22 @@ impl Header {
         for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(PREFIX)) {
             if let Err(message) = header.read_annotation(key, value) {
                 findings.error(format!("metadata.annotations[{key}]"), message);
+                // A slip in one of these must not have an invalid policy refuse what it was meant to let through.
+                if let Some(meant) =
+                    value.as_str().and_then(|text| nearest(text, ["warn", "audit", "Ignore"]))
+                {
+                    let _ = header.read_annotation(key, &meant.into());
+                }
             }
         }
         header
+    }
+
+    /// The annotations that spell its mode and its failure policy, where it has chosen them.
+    pub(crate) fn enforcement_annotations(&self) -> Map<String, Value> {
+        let failure_policy = self.on_error.map(|it| if it == OnError::Deny { "Fail" } else { "Ignore" });
+        let chosen = [(MODE, self.mode.map(Mode::name)), (FAILURE_POLICY, failure_policy)];
+        chosen.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect()
     }
 
     /// Whether it has only a tenant's reach, whichever namespace it is in.

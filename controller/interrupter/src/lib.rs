@@ -14,6 +14,7 @@ mod placeholder;
 mod rendered;
 mod rules;
 mod schema;
+mod selection;
 mod settings;
 mod template;
 mod waiver;
@@ -24,18 +25,20 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{Policy, PolicyId};
+use stile_api::normalized::{Mode, Policy, PolicyId};
 use stile_engine::{CompiledPolicy, CompiledWaiver, PolicySet, Problem};
 
 use findings::Findings;
 use header::Header;
 pub use header::{FORCE_ANNOTATION, duration, meaningful_parts, policy_id};
 pub use schema::prepare;
-pub use settings::{DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, Settings};
+pub use settings::{
+    DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, InvalidPolicies, Settings,
+};
 pub use template::{PolicyTemplate, Templates, template_name};
 
 /// A valid policy, template or waiver.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loaded {
     /// Its name.
     pub id: PolicyId,
@@ -47,6 +50,19 @@ pub struct Loaded {
     pub template: Option<Arc<PolicyTemplate>>,
     /// What loads, but is unlikely to do what its author meant.
     pub warnings: Vec<Problem>,
+    /// What an instance selects, for its status. [`load`] goes by that when the template has gone.
+    pub selection: Option<String>,
+}
+
+impl Loaded {
+    /// The same, with every policy in audit mode.
+    pub fn audited(&self) -> Self {
+        let audited = |policy: &Arc<CompiledPolicy>| {
+            let policy = Policy { mode: Mode::Audit, ..policy.normalized().clone() };
+            stile_lang::go_regex::with_allowance(|| CompiledPolicy::compile(policy).ok().map(Arc::new))
+        };
+        Self { policies: self.policies.iter().filter_map(audited).collect(), ..self.clone() }
+    }
 }
 
 /// A policy that cannot run.
@@ -56,8 +72,9 @@ pub struct Invalid {
     pub id: PolicyId,
     /// All that is wrong with it. Never empty.
     pub problems: Vec<Problem>,
-    /// As much of it as could be rendered.
-    drafts: Vec<Policy>,
+    header: Box<Header>,
+    /// What each of the policies that it comes to selects.
+    selections: Vec<Value>,
 }
 
 /// It displays with each problem on a line of its own, and the excerpts.
@@ -87,7 +104,7 @@ fn interrupt(
     let findings = &mut Findings::default();
     let header = Header::read(kind, object, findings);
     let spec = schema::conform(kind, object, findings);
-    let (mut rendered, mut waiver, mut template) = (Vec::new(), None, None);
+    let (mut rendered, mut selections, mut waiver, mut template) = (Vec::new(), Vec::new(), None, None);
     match kind {
         PolicyKind::PolicyTemplate => {
             template =
@@ -96,7 +113,10 @@ fn interrupt(
         PolicyKind::ClusterTemplatePolicy | PolicyKind::TemplatePolicy => {
             let policies = typed(spec, findings)
                 .and_then(|spec| template::render(&header, spec, settings, templates, findings));
-            rendered = policies.unwrap_or_else(|| vec![Err(rules::outline(&header, settings).into())]);
+            match policies {
+                Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
+                None => selections = recorded_selections(object).unwrap_or_default(),
+            }
         }
         PolicyKind::PolicyWaiver => {
             waiver = typed(spec, findings).map(|spec| waiver::render(&header, spec, findings))
@@ -111,6 +131,7 @@ fn interrupt(
             if let Some(spec) = faulty {
                 schema::find_hidden_errors(&header, object, spec, settings, findings);
             }
+            selections.extend((!findings.errors.is_empty()).then(|| selection::of(&header, object)));
         }
     }
     let waiver = waiver.and_then(|waiver| {
@@ -122,10 +143,7 @@ fn interrupt(
     errors.dedup();
     warnings.dedup();
     if !errors.is_empty() {
-        let drafts = rendered
-            .into_iter()
-            .map(|each| each.map_or_else(|draft| *draft, |policy| policy.normalized().clone()));
-        return Err(Invalid { id: header.id, problems: errors, drafts: drafts.collect() });
+        return Err(Invalid { id: header.id.clone(), problems: errors, header: header.into(), selections });
     }
     let policies = rendered.into_iter().flatten().map(Arc::new).collect();
     Ok(Loaded {
@@ -134,7 +152,12 @@ fn interrupt(
         waiver: waiver.map(Arc::new),
         template: template.map(Arc::new),
         warnings,
+        selection: kind.is_instance().then(|| Value::from(selections).to_string()),
     })
+}
+
+fn recorded_selections(instance: &Value) -> Option<Vec<Value>> {
+    serde_json::from_str(instance.pointer("/status/selection")?.as_str()?).ok()
 }
 
 /// Loads each of these, with the templates that are among them.
@@ -143,10 +166,10 @@ pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Re
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
         let loaded =
             (kind == PolicyKind::PolicyTemplate).then(|| load(kind, object, settings, &templates))?;
-        loaded
-            .iter()
-            .flat_map(|loaded| loaded.template.clone())
-            .for_each(|template| templates.insert(template));
+        match &loaded {
+            Ok(loaded) => templates.store(loaded),
+            Err(invalid) => templates.store(&invalid.placeholder(settings)),
+        }
         Some(loaded)
     };
     let first: Vec<_> = objects.iter().map(load_template).collect();

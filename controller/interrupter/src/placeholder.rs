@@ -1,11 +1,22 @@
-//! What stands in for a stored policy that has never been valid, so that its absence shows.
+//! What stands in for a stored policy that has no valid rules. Each of its rules fails on the requests that it selects,
+//! so the policy's own mode and failure policy decide what becomes of them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use stile_api::normalized::{Action, Check, Condition, Kinds, Namespaces, OnError, Operation, Policy, Rule};
-use stile_engine::CompiledPolicy;
+use serde_json::{Value, json};
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::*;
+use stile_engine::{CompiledPolicy, Problem};
+use stile_jsonpath::Expression;
+use stile_lang::{Budget, go_regex};
 
-use crate::{Invalid, Loaded, Settings};
+use crate::findings::Findings;
+use crate::header::Header;
+use crate::{Invalid, InvalidPolicies, Loaded, Settings, rules, schema};
+
+/// The fields of a rule in which an error leaves no doubt about what the rule selects.
+const BODY_FIELDS: [&str; 5] = ["", "name", "mutate", "overriders", "patch"];
 
 impl Invalid {
     /// The problems, on one line.
@@ -13,43 +24,154 @@ impl Invalid {
         self.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     }
 
-    /// Policies that select at least what the invalid one would, and fail on each such request.
+    /// Policies that select no more than the invalid one does, and fail on each such request.
     pub fn placeholder(&self, settings: &Settings) -> Loaded {
-        let policies =
-            self.drafts.iter().filter_map(|draft| stand_in(draft, settings)).map(Arc::new).collect();
-        Loaded { id: self.id.clone(), policies, waiver: None, template: None, warnings: Vec::new() }
+        // The tier says nothing of what is selected.
+        let settings = &Settings { max_tenant_tier: None, ..settings.clone() };
+        let stand_in = |selection| go_regex::with_allowance(|| stand_in(&self.header, selection, settings));
+        let policies = self.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
+        let id = self.id.clone();
+        Loaded { id, policies, waiver: None, template: None, warnings: Vec::new(), selection: None }
     }
 }
 
-fn stand_in(draft: &Policy, settings: &Settings) -> Option<CompiledPolicy> {
-    let mut operations: Vec<_> = draft.rules.iter().flat_map(|rule| rule.operations.clone()).collect();
-    if operations.is_empty() {
-        operations = vec![Operation::Create, Operation::Update];
+impl Loaded {
+    /// Whether an error in one of its rules denies a request. For a placeholder, that is whether it refuses any.
+    pub fn fails_closed(&self) -> bool {
+        let mut policies = self.policies.iter().map(|policy| policy.normalized());
+        policies.any(|policy| {
+            policy.mode == Mode::Enforce
+                && policy.on_error == OnError::Deny
+                && policy.rules.iter().any(|rule| !rule.only_audits())
+        })
     }
-    let message = "the policy is invalid, so it is not enforced; its status says why".to_owned();
-    // If the rules say what they are for, it is for what any of them is.
-    let rules = || draft.rules.iter();
-    let rule = Rule {
-        kinds: (draft.scope.kinds == Kinds::OfRules)
-            .then(|| rules().flat_map(|rule| rule.kinds.iter().flatten()).cloned().collect()),
-        when: rules()
-            .map(|rule| rule.when.clone())
-            .collect::<Option<Vec<_>>>()
-            .filter(|all| !all.is_empty())
-            .map(Condition::Any),
-        ..Rule::new("spec", operations, Action::Check(vec![Check::Fail(message)]))
-    };
-    let on_error = if settings.invalid_policies_deny { OnError::Deny } else { OnError::Skip };
-    let mut policy = Policy { on_error, rules: vec![rule], select: Vec::new(), ..draft.clone() };
+}
 
-    let compiles = |policy: &Policy| CompiledPolicy::compile(policy.clone()).is_ok();
-    if !compiles(&policy) {
-        policy.scope.namespaces = Namespaces::All;
+fn stand_in(owner: &Header, mut selection: Value, settings: &Settings) -> Option<CompiledPolicy> {
+    let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
+    let kind = PolicyKind::ALL.into_iter().find(|kind| text("/kind") == Some(kind.name()))?;
+    let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
+    let header = Header { home, ..owner.clone() }.of_rendered(kind, &selection, &mut Findings::default());
+
+    let (_, errors) = render(&header, &selection, settings);
+    drop_broken_preconditions(&mut selection, &errors);
+    let broken_criteria = drop_broken_criteria(&mut selection, &errors);
+    let (draft, errors) = render(&header, &selection, settings);
+    if !broken_criteria.is_empty() && selection.pointer("/spec/match/0").is_none() {
+        return None;
     }
-    let sound = draft
-        .select
-        .iter()
-        .filter(|condition| compiles(&Policy { select: vec![(*condition).clone()], ..policy.clone() }));
-    policy.select = sound.cloned().collect();
-    CompiledPolicy::compile(policy).ok()
+    let is_vague = !broken_criteria.is_empty() && !is_still_narrow(&draft, &broken_criteria);
+    let doubted = doubted_rules(&draft, &errors);
+
+    let message = match owner.kind.is_instance() {
+        true => "the policy is invalid, so mend or delete it, or restore its template; its status says why",
+        false => "the policy is invalid, so mend or delete it; its status says why",
+    };
+    let is_sure = |rule: &Rule| !is_vague && !doubted.contains(rule.field.as_str());
+    let rules: Vec<_> = draft.rules.iter().filter_map(|rule| failing(rule, is_sure(rule), message)).collect();
+    let on_error = match settings.invalid_policies {
+        _ if rules.iter().all(Rule::only_audits) => OnError::Skip,
+        InvalidPolicies::Follow => draft.on_error,
+        InvalidPolicies::Warn => OnError::Skip,
+        InvalidPolicies::Deny => OnError::Deny,
+    };
+    CompiledPolicy::compile(Policy { on_error, denies_over_limit: false, rules, ..draft }).ok()
+}
+
+fn render(header: &Header, selection: &Value, settings: &Settings) -> (Policy, Vec<Problem>) {
+    let mut findings = Findings::default();
+    let spec = schema::conform(header.kind, selection, &mut findings);
+    let rendered = rules::render(header, selection, spec, settings, &mut findings);
+    (rendered.map_or_else(|draft| *draft, |policy| policy.normalized().clone()), findings.errors)
+}
+
+/// An error in a precondition is an error of its rule, on every request that the rule matches.
+fn drop_broken_preconditions(selection: &mut Value, errors: &[Problem]) {
+    for error in errors {
+        let Some((position, "preconditions" | "context")) = item_at_fault(error, "rules") else { continue };
+        if let Some(Value::Object(rule)) = selection.pointer_mut(&format!("/spec/rules/{position}")) {
+            rule.retain(|key, _| key != "preconditions" && key != "context");
+        }
+    }
+}
+
+/// Takes the broken criteria out of a ModRule, and gives them.
+fn drop_broken_criteria(selection: &mut Value, errors: &[Problem]) -> Vec<Value> {
+    let Some(Value::Array(criteria)) = selection.pointer_mut("/spec/match") else { return Vec::new() };
+    let broken: HashSet<_> =
+        errors.iter().filter_map(|error| Some(item_at_fault(error, "match")?.0)).collect();
+    let mut positions = 0..;
+    criteria.extract_if(.., |_| positions.next().is_some_and(|position| broken.contains(&position))).collect()
+}
+
+/// Whether a ModRule's other criteria say what it is for, so that it is not for nearly everything without the broken
+/// ones. Those have no syntax tree, so only their text can tell that they were to name the kinds.
+fn is_still_narrow(draft: &Policy, broken: &[Value]) -> bool {
+    let asks_for_something = |condition: &Condition| {
+        let Condition::Select { expression, .. } = condition else { return false };
+        Expression::compile(&expression.text).is_ok_and(|expression| {
+            expression.evaluate(&json!({}), &Budget::default()).is_ok_and(|it| it.as_bool() != Some(true))
+        })
+    };
+    matches!(draft.scope.kinds, Kinds::Named(_))
+        || !broken.iter().any(|criterion| criterion.to_string().contains("kind"))
+            && draft.select.iter().any(asks_for_something)
+}
+
+/// The position and the key at fault, for an error in an item of this list of the spec.
+fn item_at_fault<'e>(error: &'e Problem, list: &str) -> Option<(usize, &'e str)> {
+    let (position, rest) = error.field.strip_prefix(&format!("spec.{list}["))?.split_once(']')?;
+    Some((position.parse().ok()?, first_key(rest)))
+}
+
+fn first_key(path: &str) -> &str {
+    path.trim_start_matches('.').split(['.', '[']).next().unwrap_or_default()
+}
+
+/// The fields of the rules whose selection is itself broken. An error outside any rule bears on all of them.
+fn doubted_rules<'p>(draft: &'p Policy, errors: &[Problem]) -> HashSet<&'p str> {
+    let all: HashSet<_> = draft.rules.iter().map(|rule| rule.field.as_str()).collect();
+    let mut doubted = HashSet::new();
+    for Problem { field, .. } in errors {
+        let mut splits = field.match_indices('.').map(|(end, _)| field.split_at(end)).chain([(&**field, "")]);
+        match splits.find_map(|(rule, rest)| Some((*all.get(rule)?, first_key(rest)))) {
+            Some((_, key)) if BODY_FIELDS.contains(&key) => {}
+            Some((rule, _)) => _ = doubted.insert(rule),
+            None => return all,
+        }
+    }
+    doubted
+}
+
+/// A check that fails wherever `rule` would run. Unless it is sure where that is, it only warns.
+fn failing(rule: &Rule, is_sure: bool, message: &str) -> Option<Rule> {
+    let (mut bindings, mut only_if, mut enforces_where, mut enforces) =
+        (vec![], Criteria::default(), vec![], true);
+    let mut operations = rule.operations.clone();
+    match &rule.action {
+        Action::Mutate(steps) => {
+            operations.retain(|operation| operation.can_be_patched());
+            if let [Mutation::Rewrite(own)] = steps.as_slice() {
+                (bindings, only_if) = (own.block.bindings.clone(), own.block.only_if.clone());
+            }
+        }
+        Action::Check(steps) => {
+            if let [Check::Inspect(own)] = steps.as_slice() {
+                (bindings, only_if) = (own.block.bindings.clone(), own.block.only_if.clone());
+                (enforces_where, enforces) = (own.enforces_where.clone(), own.enforces);
+            }
+        }
+    }
+    // This passes every object. It is there for the rule's preconditions, and to say where the rule enforces.
+    let never = Demand::Unless(Criteria { any: Some(Vec::new()), all: Vec::new() });
+    let gate = Inspection {
+        block: Block { bindings, only_if, body: Body::Step(never) },
+        message: None,
+        tolerates_old_failures: false,
+        enforces_where: if is_sure { enforces_where } else { Vec::new() },
+        enforces: is_sure && enforces,
+        warns: false,
+    };
+    let action = Action::Check(vec![Check::Inspect(gate.into()), Check::Fail(message.to_owned())]);
+    (!operations.is_empty()).then(|| Rule { operations, action, ..rule.clone() })
 }

@@ -51,7 +51,7 @@ pub(crate) fn render(
 }
 
 /// What holds for a policy whatever its spec says.
-pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
+fn outline(header: &Header, settings: &Settings) -> Policy {
     let outline = match header.kind {
         PolicyKind::ModRule => modrule::outline(header, settings),
         PolicyKind::ClusterOverridePolicy

@@ -45,8 +45,8 @@ pub struct Settings {
     pub modrule_resources: Vec<String>,
     /// The last tier that a tenant's policy may run in.
     pub max_tenant_tier: Option<i16>,
-    /// Whether a stored policy that never was valid refuses the requests that it selects.
-    pub invalid_policies_deny: bool,
+    /// What a stored policy with no valid rules does to the requests that it selects.
+    pub invalid_policies: InvalidPolicies,
     /// Stile's own namespace, if the policies are to run as in a cluster. Without one no namespace is exempt.
     pub system_namespace: Option<String>,
     /// The labels that an object needs for any policy to see it.
@@ -63,6 +63,17 @@ pub struct Settings {
     pub check_host: HostCheck,
 }
 
+/// The failure policy of a stored policy that has no valid rules. One that only warns or audits never refuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InvalidPolicies {
+    /// It keeps its own.
+    Follow,
+    /// It fails open.
+    Warn,
+    /// It fails closed.
+    Deny,
+}
+
 /// Why a policy of this reach may not call this URL, if it may not.
 pub type HostCheck = Arc<dyn Fn(&Reach, &str) -> Result<(), String> + Send + Sync>;
 
@@ -72,7 +83,7 @@ impl Default for Settings {
             cluster_modrules_namespace: DEFAULT_CLUSTER_MODRULES_NAMESPACE.to_owned(),
             modrule_resources: DEFAULT_MODRULE_RESOURCES.map(str::to_owned).into(),
             max_tenant_tier: None,
-            invalid_policies_deny: false,
+            invalid_policies: InvalidPolicies::Follow,
             system_namespace: None,
             object_selector: Vec::new(),
             kinitiras_object_selector: Vec::new(),

@@ -7,6 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
 use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach};
 use stile_engine::{PolicySet, Share, Stage};
 
@@ -15,20 +16,6 @@ use super::discovery::Discovery;
 use super::needs::{NamespaceSet, Need, Needs};
 use super::targets::{Naming, Target, Targets, Versions};
 use crate::Presence;
-
-/// What Nodes need in order to join, and Services in order to work, as groups and plurals. Wildcards reach
-/// these, but never make them wait for Stile, which may need them to come back.
-const NEEDED_TO_RECOVER: [(&str, &str); 9] = [
-    ("", "endpoints"),
-    ("apiregistration.k8s.io", "apiservices"),
-    ("certificates.k8s.io", "certificatesigningrequests"),
-    ("discovery.k8s.io", "endpointslices"),
-    ("flowcontrol.apiserver.k8s.io", "flowschemas"),
-    ("flowcontrol.apiserver.k8s.io", "prioritylevelconfigurations"),
-    ("networking.k8s.io", "ipaddresses"),
-    ("networking.k8s.io", "servicecidrs"),
-    ("storage.k8s.io", "csinodes"),
-];
 
 /// What the calls of one webhook entry have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +49,9 @@ pub(super) struct Coverage {
     pub(super) bindings: Option<NamespaceSet>,
     /// For policies that Stile will not be called for, or not in full, why.
     pub(super) notes: HashMap<PolicyId, String>,
+    /// The kinds of policy that are left to their own engine to validate. Other replicas, and later ones, tell from
+    /// their absence that Stile only shadows them.
+    pub(super) shadowed: Vec<PolicyKind>,
 }
 
 /// Why a rule needs Stile to be called.
@@ -122,8 +112,15 @@ impl Coverage {
                     let reached = targets.reached_by(naming);
                     unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
                     for (target, served) in reached.iter().filter(|(target, _)| is_ours(target)) {
+                        if rule.is_placeholder()
+                            && is_spared_by_placeholders(target.group, target.parent(), target.kind, "")
+                        {
+                            continue;
+                        }
                         let versions = naming.versions(compiled, target, served);
-                        let call = Call { policy, stage, is_named: naming.is_exact(), can_refuse, versions };
+                        // Unnamed, the CRDs of the policy kinds are left out.
+                        let is_named = naming.is_exact() && !rule.is_placeholder();
+                        let call = Call { policy, stage, is_named, can_refuse, versions };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                             let cell = cells.entry((stage, share, *target, *operation)).or_default();
                             cell.has_several_versions = served.len() > 1;
@@ -171,10 +168,9 @@ impl<'p> Cell<'p> {
         exempt: &BTreeSet<String>,
     ) -> bool {
         let Call { policy, stage, is_named, can_refuse, .. } = *call;
-        let parent = target.resource.split('/').next().unwrap_or_default();
         // Nodes must be able to join, tenants to repair their policies, and anyone to delete a policy, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
-            || !is_named && NEEDED_TO_RECOVER.contains(&(target.group, parent))
+            || !is_named && is_needed_to_recover(target.group, target.parent())
             || target.is_policy() && (policy.reach != Reach::Cluster || operation == Operation::Delete);
         let fails_closed = can_refuse && policy.on_error == OnError::Deny && !must_stay_open;
         // The API server tests a selector on the labels that a Namespace is being given, so one would let a write

@@ -104,15 +104,16 @@ impl Entries<'_> {
             // It fails open, so that policies can be repaired while Stile is down. One that gets in that way
             // and is invalid says so in its status.
             (Stage::Validate, _) => {
-                let calls = self.options.kinds.iter().map(|kind| {
-                    // Only a template has others that depend on it.
-                    let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
-                    let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
-                    (
-                        (kind.resource().group, ANY_VERSION.to_owned(), kind.resource().plural),
-                        operations.collect(),
-                    )
-                });
+                let calls =
+                    self.options.kinds.iter().filter(|kind| !coverage.shadowed.contains(kind)).map(|kind| {
+                        // Only a template has others that depend on it.
+                        let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
+                        let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
+                        (
+                            (kind.resource().group, ANY_VERSION.to_owned(), kind.resource().plural),
+                            operations.collect(),
+                        )
+                    });
                 entries.push(self.entry("policies", self.stage.name(), &Need::default(), &calls.collect()));
             }
         }

@@ -35,7 +35,7 @@ use discovery::Discovery;
 use entries::Entries;
 
 /// The name of both configurations.
-const NAME: &str = "stile";
+pub(crate) const NAME: &str = "stile";
 /// Time for the API server to take up a new configuration, before any policy is called ready.
 /// It also bounds how often one is written.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -166,7 +166,7 @@ impl<'a> Registrar<'a> {
             let started = std::time::Instant::now();
             let state = match in_place.take() {
                 Some((set, state @ State::Done(_))) if Arc::ptr_eq(&set, &snapshot.set) => state,
-                _ => match self.register(&snapshot.set, &mut rediscover).await {
+                _ => match self.register(&snapshot, &mut rediscover).await {
                     Ok(notes) => State::Done(Arc::new(notes)),
                     Err(error @ RegistrationError::Missing(_)) => State::Missing(error.to_string()),
                     // The watch brings that change, and with it the next try.
@@ -193,7 +193,7 @@ impl<'a> Registrar<'a> {
 
     async fn register(
         &mut self,
-        set: &PolicySet,
+        snapshot: &Snapshot,
         rediscover: &mut bool,
     ) -> Result<HashMap<PolicyId, String>, RegistrationError> {
         if *rediscover {
@@ -204,7 +204,9 @@ impl<'a> Registrar<'a> {
             *rediscover = false;
         }
         let (exempt, presence) = (&self.options.exempt_namespaces, self.options.presence);
-        let coverage = tokio::task::block_in_place(|| Coverage::of(set, &self.discovery, exempt, presence));
+        let mut coverage =
+            tokio::task::block_in_place(|| Coverage::of(&snapshot.set, &self.discovery, exempt, presence));
+        coverage.shadowed.extend(PolicyKind::ALL.into_iter().filter(|kind| snapshot.shadows(*kind)));
         let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
         let ca_bundle = openssl::base64::encode_block(&trusted);
         let mutating = self.write(Stage::Mutate, &coverage, &ca_bundle).await;

@@ -151,6 +151,11 @@ impl Target<'_> {
         self.resource.contains('/') && self.kind.ends_with("Options")
     }
 
+    /// The plural of the resource, without any subresource.
+    pub(super) fn parent(&self) -> &str {
+        self.resource.split('/').next().unwrap_or_default()
+    }
+
     pub(super) fn takes(&self, operation: Operation) -> bool {
         self.is_connection() == (operation == Operation::Connect)
     }

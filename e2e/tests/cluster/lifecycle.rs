@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::invalid::pretend_to_deploy;
 use crate::world::*;
 
 crate::tests![
     a_restart_is_not_ready_until_every_policy_is_loaded,
     a_write_waits_for_a_stile_that_is_loading: Only::Local("a Service sends nothing to a Pod that is not ready"),
     a_stored_policy_that_turns_invalid_keeps_its_last_good_rules,
-    a_stored_policy_that_never_was_valid_says_so,
     uninstall_refuses_while_policies_exist,
 ];
 
@@ -85,37 +85,6 @@ fn a_stored_policy_that_turns_invalid_keeps_its_last_good_rules(world: &mut Worl
     assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "blue");
 }
 
-fn a_stored_policy_that_never_was_valid_says_so(world: &mut World) {
-    world.smuggle(&mod_rule(
-        "name: bad",
-        "type: Reject, match: [{select: $.metadata.labels.risky}, {select: '$.['}]",
-    ));
-    assert_has(
-        world.wait_for_reason("modrule bad", "Invalid")["message"].as_str().unwrap(),
-        "It is not enforced. spec.match[1].select",
-    );
-    assert_eq!(world.stile.metric(r#"stile_policies{policy_kind="ModRule",state="invalid"}"#).unwrap(), 1.0);
-
-    let write = |world: &World, labels: &str| {
-        world.attempt(
-            "create --dry-run=server -f -",
-            &yaml(&config_map(&format!("name: a, labels: {labels}"))),
-        )
-    };
-    world.eventually("the warning", || {
-        write(world, "{risky: x}").stderr.contains("/bad was skipped: spec: the policy is invalid")
-    });
-    assert!(write(world, "{risky: x}").succeeded);
-    assert_eq!(write(world, "{}").stderr, "");
-
-    world.restart(&["--invalid-policies=deny"]);
-    assert_has(
-        &write(world, "{risky: x}").stderr,
-        "/bad could not be evaluated: spec: the policy is invalid",
-    );
-    assert!(write(world, "{}").succeeded);
-}
-
 fn uninstall_refuses_while_policies_exist(world: &mut World) {
     let colour =
         |world: &World| world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"].clone();
@@ -129,6 +98,8 @@ fn uninstall_refuses_while_policies_exist(world: &mut World) {
     assert_eq!(world.get("crds")["items"], json!([]));
     world.eventually("the rule to be gone", || colour(world) == Value::Null);
     assert!(world.make(&["uninstall"]).succeeded);
+    let deployed = pretend_to_deploy(world, "");
+    assert!(deployed.succeeded && deployed.stdout.starts_with("0 policies"), "{deployed:?}");
 
     // One Stile outlives its CRDs, and the next starts without them.
     for restarts in [false, true] {

@@ -12,6 +12,7 @@ mod defaults;
 mod exemptions;
 mod http;
 mod install;
+mod invalid;
 mod kinitiras;
 mod kyverno;
 mod kyverno_context;
@@ -21,6 +22,7 @@ mod lifecycle;
 mod lint;
 mod modes;
 mod modrule;
+mod originals;
 mod references;
 mod registration;
 mod safety;
@@ -75,6 +77,8 @@ fn main() -> std::process::ExitCode {
         exemptions::TESTS,
         configurations::TESTS,
         lifecycle::TESTS,
+        invalid::TESTS,
+        originals::TESTS,
         install::TESTS,
         upstream::TESTS,
     ];

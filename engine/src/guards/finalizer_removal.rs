@@ -67,7 +67,10 @@ impl FinalizerRemoval {
             && !depends_on(Input::OldObject)
             && !depends_on(Input::Requester)
             && !rule.steps.iter().any(CheckStep::denies_the_update);
-        if content.into_iter().chain([&rule.when_usage]).any(names_finalizers) {
+        // An invalid policy must not strand an object.
+        if matches!(rule.steps.last(), Some(CheckStep::Fail(_))) {
+            Exemption::Always
+        } else if content.into_iter().chain([&rule.when_usage]).any(names_finalizers) {
             Exemption::Never
         } else if self.is_being_deleted {
             Exemption::Always

@@ -273,7 +273,7 @@ impl<'a> Session<'a> {
         policy: &CompiledPolicy,
         rule: &CompiledRule<CheckStep>,
     ) -> bool {
-        let ([CheckStep::Inspect(step)], policy) = (rule.steps.as_slice(), policy.normalized()) else {
+        let ([CheckStep::Inspect(step), ..], policy) = (rule.steps.as_slice(), policy.normalized()) else {
             return false;
         };
         self.meter.start_rule(&policy.reach);

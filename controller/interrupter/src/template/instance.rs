@@ -9,22 +9,26 @@ use super::{PolicyTemplate, Templates, filling};
 use crate::findings::{Findings, suggestion};
 use crate::header::Header;
 use crate::rules::{self, Rendered};
-use crate::{Settings, schema, typed};
+use crate::{Settings, schema, selection, typed};
 
 const MAX_PARAMETER_BYTES: usize = 64 << 10;
 const MAX_RENDERED_BYTES: usize = 512 << 10;
 const PARAMETERS: &str = "spec.parameters";
 
-/// The policies that an instance comes to, each through the interrupter of its own kind. None if it is at fault itself.
+/// The policies that an instance comes to, each through the interrupter of its own kind, and with what it selects. None
+/// if the instance is at fault itself.
 pub(crate) fn render(
     header: &Header,
     instance: Instance,
     settings: &Settings,
     templates: &Templates,
     findings: &mut Findings,
-) -> Option<Vec<Rendered>> {
+) -> Option<Vec<(Rendered, Value)>> {
     let name = &instance.template;
     let template = templates.get(name).ok_or_else(|| {
+        if templates.names().contains_key(name.as_str()) {
+            return format!("the template `{name}` is invalid");
+        }
         format!("there is no template `{name}`{}", suggestion(name, templates.names().into_keys()))
     });
     let template = findings.accept("spec.template", template)?;
@@ -51,7 +55,10 @@ pub(crate) fn render(
                     inner.and_then(|inner| render(&header, inner, settings, &Templates::default(), &mut own));
                 rendered.extend(inner.into_iter().flatten());
             }
-            false => rendered.push(rules::render(&header, &object, spec, settings, &mut own)),
+            false => {
+                let policy = rules::render(&header, &object, spec, settings, &mut own);
+                rendered.push((policy, selection::of(&header, &object)));
+            }
         }
         let blame = |problem: Problem| Problem {
             field: "spec.template".to_owned(),

@@ -19,7 +19,7 @@ use stile_engine::Problem;
 use stile_templates::LIBRARY;
 
 use crate::findings::Findings;
-use crate::{Settings, schema};
+use crate::{Loaded, Settings, schema};
 pub(crate) use instance::render;
 
 /// A valid template.
@@ -38,12 +38,17 @@ pub struct PolicyTemplate {
 /// The templates that instances can name. One of these hides a built-in one of its name, so that a new
 /// built-in one can never change what a stored instance does.
 #[derive(Clone, Debug, Default)]
-pub struct Templates(BTreeMap<String, Arc<PolicyTemplate>>);
+pub struct Templates(BTreeMap<String, Option<Arc<PolicyTemplate>>>);
 
 impl Templates {
     /// Adds one, in place of any of its name.
     pub fn insert(&mut self, template: Arc<PolicyTemplate>) {
-        self.0.insert(template.name.clone(), template);
+        self.0.insert(template.name.clone(), Some(template));
+    }
+
+    /// Adds a stored one, or its placeholder. That gives no template, and still hides a built-in one.
+    pub fn store(&mut self, stored: &Loaded) {
+        self.0.insert(stored.id.name.clone(), stored.template.clone());
     }
 
     /// Takes one away.
@@ -53,7 +58,7 @@ impl Templates {
 
     /// The one of this name, be it built in.
     pub fn get(&self, name: &str) -> Option<Arc<PolicyTemplate>> {
-        self.0.get(name).cloned().or_else(|| built_in(name))
+        self.0.get(name).cloned().unwrap_or_else(|| built_in(name))
     }
 
     /// All the names, in order, each with whether it is built in.

@@ -1,0 +1,204 @@
+//! Finds the original engines that run in the cluster, and decides which dialects Stile only shadows, so that no rule
+//! runs twice.
+//!
+//! Stile shadows a dialect while that engine's webhook configuration exists, unless Stile enforces the dialect already.
+//! Its own entries are the record of that: every release registers to validate the policies of just the dialects that it
+//! enforces. So all replicas come to the same answer, across restarts and upgrades, and a configuration that appears
+//! later switches nothing off.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use kube::api::{DynamicObject, ListParams};
+use kube::core::PartialObjectMeta;
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Api, ResourceExt};
+use serde_json::Value;
+use stile_api::kinds::{Dialect, PolicyKind};
+use stile_engine::Stage;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::registration::{Configuration, NAME};
+use crate::watches::RETRY;
+use crate::{Metrics, explain};
+
+/// How long a change must last, so that a configuration that is only being replaced does not count as gone.
+const PATIENCE: Duration = Duration::from_secs(5);
+const RESYNC: Duration = Duration::from_secs(60);
+const TIME_FOR_A_SURVEY: Duration = Duration::from_secs(10);
+
+/// The dialects that Stile only shadows.
+pub type Shadowed = BTreeSet<Dialect>;
+
+/// What the webhook configurations of a cluster say.
+pub struct Survey {
+    /// The dialects that Stile is registered to enforce. None if it has no entry that tells.
+    enforced: Option<BTreeSet<Dialect>>,
+    /// The name of a configuration of each engine that has one. None if Stile may not list them.
+    running: Option<BTreeMap<Dialect, String>>,
+}
+
+impl Survey {
+    /// Reads the configurations once.
+    pub async fn take(client: &kube::Client) -> kube::Result<Self> {
+        let api = |stage| Api::<DynamicObject>::all_with(client.clone(), &Configuration::resource(stage));
+        let own = unless_forbidden(api(Stage::Validate).get_opt(NAME).await)?.flatten();
+        let enforced = own.as_ref().and_then(enforced_dialects);
+        let mut running = BTreeMap::new();
+        for stage in Stage::ALL {
+            let Some(list) = unless_forbidden(api(stage).list(&ListParams::default()).await)? else {
+                return Ok(Self { enforced, running: None });
+            };
+            running.extend(list.iter().filter_map(|each| Some((engine_of(each)?, each.name_any()))));
+        }
+        Ok(Self { enforced, running: Some(running) })
+    }
+
+    /// Whether a Stile that started now would only shadow a dialect.
+    pub fn shadows(&self, dialect: Dialect) -> bool {
+        match (&self.enforced, &self.running) {
+            (Some(enforced), _) if enforced.contains(&dialect) => false,
+            (_, Some(running)) => running.contains_key(&dialect),
+            // With no way to tell, it carries on as it was. A new one enforces, since no policy may go unenforced.
+            (enforced, None) => enforced.is_some(),
+        }
+    }
+}
+
+fn unless_forbidden<T>(result: kube::Result<T>) -> kube::Result<Option<T>> {
+    match result {
+        Err(kube::Error::Api(status)) if status.code == 403 => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The engine whose rules a configuration has the API server run. Helm charts put the name of their release into
+/// that of a configuration, so the entries count too. Kyverno's has none while it has no policy.
+fn engine_of(configuration: &DynamicObject) -> Option<Dialect> {
+    const MARKS: [(Dialect, &str, &str); 4] = [
+        (Dialect::KubeMod, "kubemod-mutating-webhook-configuration", "dragnet.kubemod.io"),
+        (Dialect::Kinitiras, "kinitiras-webhook", "webhook.kinitiras."),
+        (Dialect::Kyverno, "kyverno-resource-mutating-webhook-cfg", "mutate.kyverno.svc"),
+        (Dialect::Kyverno, "kyverno-resource-validating-webhook-cfg", "validate.kyverno.svc"),
+    ];
+    let mut marks = MARKS.into_iter();
+    let found = marks.find(|(_, name, entry)| {
+        configuration.name_any().contains(name)
+            || items(&configuration.data, "webhooks").any(|each| entry_name(each).starts_with(entry))
+    });
+    found.map(|(dialect, ..)| dialect)
+}
+
+fn enforced_dialects(own: &DynamicObject) -> Option<BTreeSet<Dialect>> {
+    let entries = items(&own.data, "webhooks").filter(|entry| entry_name(entry).contains("policies"));
+    let rules = entries.flat_map(|entry| items(entry, "rules"));
+    let groups: Vec<_> = rules.flat_map(|rule| items(rule, "apiGroups")).filter_map(Value::as_str).collect();
+    let kinds = PolicyKind::ALL.into_iter().filter(|kind| groups.contains(&kind.resource().group.as_str()));
+    (!groups.is_empty()).then(|| kinds.filter_map(PolicyKind::dialect).collect())
+}
+
+fn items<'v>(map: &'v Value, key: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
+    map.get(key).and_then(Value::as_array).into_iter().flatten()
+}
+
+fn entry_name(entry: &Value) -> &str {
+    entry.get("name").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// How Stile stands to the engine of one dialect.
+struct Standing {
+    is_shadowed: bool,
+    /// The engine's configuration.
+    beside: Option<String>,
+    /// Since when the cluster has called for the opposite of `is_shadowed`.
+    doubted_since: Option<Instant>,
+}
+
+impl Standing {
+    fn after(before: Option<&Self>, survey: &Survey, dialect: Dialect) -> Self {
+        let beside = survey.running.as_ref().and_then(|running| running.get(&dialect)).cloned();
+        let wanted = survey.shadows(dialect);
+        // Once the leader has registered a dialect, calls for it are on their way.
+        let is_registered = survey.enforced.as_ref().is_some_and(|enforced| enforced.contains(&dialect));
+        let doubted_since = before
+            .filter(|before| before.is_shadowed != wanted && !is_registered)
+            .map(|before| before.doubted_since.unwrap_or_else(Instant::now))
+            .filter(|since| since.elapsed() < PATIENCE);
+        Self { is_shadowed: wanted != doubted_since.is_some(), beside, doubted_since }
+    }
+
+    fn report(&self, before: Option<&Self>, dialect: Dialect, metrics: &Metrics) {
+        metrics.stands_beside(dialect, self.beside.is_some(), self.is_shadowed);
+        let was_shadowed = before.is_some_and(|before| before.is_shadowed);
+        let was_beside = before.is_some_and(|before| before.beside.is_some());
+        let (dialect, configuration) = (dialect.name(), self.beside.as_deref());
+        match (was_shadowed, self.is_shadowed) {
+            (false, true) => tracing::warn!(
+                dialect,
+                configuration,
+                "only shadowing this dialect while its own engine has a webhook configuration; --take-over enforces it"
+            ),
+            (true, false) => tracing::info!(dialect, "no longer shadowing this dialect, but enforcing it"),
+            (false, false) if configuration.is_some() && !was_beside => tracing::warn!(
+                dialect,
+                configuration,
+                "still enforcing this dialect, though its own engine has a webhook configuration, so rules may run twice"
+            ),
+            _ => {}
+        }
+    }
+}
+
+/// Keeps `shadowed` up to date for these dialects, until the future is dropped.
+pub(crate) async fn follow(
+    client: kube::Client,
+    dialects: BTreeSet<Dialect>,
+    shadowed: &watch::Sender<Option<Shadowed>>,
+    metrics: &Metrics,
+) {
+    let watches = Stage::ALL.map(|stage| {
+        let api = Api::<PartialObjectMeta<DynamicObject>>::all_with(
+            client.clone(),
+            &Configuration::resource(stage),
+        );
+        watcher(api, watcher::Config::default()).default_backoff().boxed()
+    });
+    // An event only says when to look again, and the survey reports what goes wrong.
+    let mut events = stream::select_all(watches).ready_chunks(1024);
+    let mut standings = BTreeMap::<Dialect, Standing>::new();
+    let (mut enforced, mut may_list) = (None, true);
+    loop {
+        let survey = timeout(TIME_FOR_A_SURVEY, Survey::take(&client)).await;
+        let survey = survey.map_err(|_| "no answer".to_owned());
+        let mut survey = match survey.and_then(|survey| survey.map_err(|error| explain(&error))) {
+            Ok(survey) => survey,
+            Err(cause) => {
+                tracing::warn!(cause, "cannot read the webhook configurations");
+                sleep(RETRY).await;
+                continue;
+            }
+        };
+        // The emergency switch takes the record away, and must not make a running Stile new.
+        enforced = survey.enforced.take().or(enforced);
+        survey.enforced.clone_from(&enforced);
+        if std::mem::replace(&mut may_list, survey.running.is_some()) && !may_list {
+            tracing::warn!(
+                "Stile may not list webhook configurations, so it cannot tell if another engine runs"
+            );
+        }
+        for dialect in dialects.iter().copied() {
+            let standing = Standing::after(standings.get(&dialect), &survey, dialect);
+            standing.report(standings.get(&dialect), dialect, metrics);
+            standings.insert(dialect, standing);
+        }
+        let now =
+            Some(standings.iter().filter(|(_, it)| it.is_shadowed).map(|(dialect, _)| *dialect).collect());
+        shadowed.send_if_modified(|was| std::mem::replace(was, now) != *was);
+
+        let doubts = standings.values().filter_map(|standing| standing.doubted_since);
+        let wait = doubts.map(|since| PATIENCE.saturating_sub(since.elapsed())).min();
+        let _ = timeout(wait.unwrap_or(RESYNC), events.next()).await;
+    }
+}
