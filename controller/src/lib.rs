@@ -11,6 +11,7 @@
 pub mod certificates;
 pub mod classify;
 pub mod examine;
+mod exemptions;
 mod faults;
 pub mod files;
 mod leader;
@@ -37,6 +38,7 @@ use stile_interrupter::Settings;
 use tokio::sync::watch;
 
 use certificates::Certificates;
+pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 use leader::Candidate;
 pub use metrics::Metrics;
 pub use pods::annotate_unbound_pod;

@@ -61,7 +61,7 @@ pub struct Request<'a> {
 }
 
 /// The type of an object.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct GroupVersionKind {
     /// Empty for the core group.
     #[serde(default, deserialize_with = "text_or_null")]
@@ -122,7 +122,7 @@ impl<'a> Request<'a> {
     }
 
     /// The namespace that a `namespaceSelector` tests: the object's, or a Namespace itself.
-    pub(crate) fn selected_namespace(&self) -> &str {
+    pub fn selected_namespace(&self) -> &str {
         if self.is_core("Namespace") { &self.name } else { &self.namespace }
     }
 

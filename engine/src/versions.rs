@@ -14,11 +14,36 @@ impl CompiledPolicy {
     pub fn names_version(&self, kinds: Option<&[KindPattern]>, endpoint: Endpoint<'_>) -> bool {
         match (kinds, endpoint.version) {
             (Some(patterns), _) => patterns.iter().any(|it| it.version != "*" && endpoint.is_reached_by(it)),
-            (None, Some(version)) => {
-                self.select.iter().any(|(test, _)| test.asks_for(endpoint.group, version, endpoint.payload))
-            }
+            (None, Some(version)) => self.selected_versions(endpoint).any(|named| named == version),
             (None, None) => false,
         }
+    }
+
+    /// A version that it names of the request's kind, if it does not name the request's own. Only an API server can
+    /// convert the object to that.
+    pub fn needs_conversion(&self, request: &Request<'_>) -> Option<String> {
+        let endpoint = Endpoint::of(request);
+        let mutations = self.mutations.iter().map(|rule| &rule.head);
+        let rules = mutations.chain(self.checks.iter().map(|rule| &rule.head));
+        let rules = rules.filter(|rule| rule.operations.contains(&request.operation));
+        let is_in_scope = self.covers_kind(endpoint.group, endpoint.payload)
+            && self.covers_namespace(request.object_namespace());
+        rules.filter(|_| is_in_scope).find_map(|rule| match &rule.kinds {
+            Some(_) if rule.is_for(request) => None,
+            Some(patterns) => {
+                let any_version = Endpoint { version: None, ..endpoint };
+                patterns.iter().find(|it| any_version.is_reached_by(it)).map(|it| it.version.clone())
+            }
+            None if self.names_version(None, endpoint) => None,
+            None => self.selected_versions(endpoint).next(),
+        })
+    }
+
+    fn selected_versions<'e>(&'e self, endpoint: Endpoint<'e>) -> impl Iterator<Item = String> {
+        let Endpoint { group, payload, version, .. } = endpoint;
+        self.select
+            .iter()
+            .flat_map(move |(test, _)| test.versions_of(group, payload, version.unwrap_or_default()))
     }
 
     pub(crate) fn has_a_rule_for_this_version(&self, request: &Request<'_>) -> bool {

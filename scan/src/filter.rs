@@ -32,6 +32,10 @@ pub(crate) fn means(typed: &str, group: &str, names: &[String]) -> bool {
     typed_group.eq_ignore_ascii_case(group) && names.iter().any(|own| own.eq_ignore_ascii_case(name))
 }
 
+fn has(labels: &[LabelTest], object: &Value) -> bool {
+    labels.iter().all(|test| test.passes(object))
+}
+
 impl Filter {
     pub(crate) fn takes_kind(&self, group: &str, names: &[String]) -> bool {
         let is_among = |list: &[String]| list.iter().any(|typed| means(typed, group, names));
@@ -50,17 +54,26 @@ impl Filter {
         object: &Value,
         lookups: &dyn Lookups,
     ) -> Result<bool, LookupError> {
-        let has = |labels: &[LabelTest], object: &Value| labels.iter().all(|test| test.passes(object));
         let is_namespace = subject.group().is_empty() && subject.kind == "Namespace";
         let namespace = subject.namespace.as_ref().or(is_namespace.then_some(&subject.name));
         if !has(&self.object_labels, object) {
             return Ok(true);
         }
         let Some(name) = namespace.filter(|_| self.namespace.is_none()) else { return Ok(false) };
-        if self.exempt_namespaces.contains(name) {
+        self.exempts_namespace(name, is_namespace.then_some(object), lookups).await
+    }
+
+    /// Whether it would leave out all that is in a namespace. That is looked up, unless it is the object at hand.
+    pub async fn exempts_namespace(
+        &self,
+        name: &str,
+        at_hand: Option<&Value>,
+        lookups: &dyn Lookups,
+    ) -> Result<bool, LookupError> {
+        if self.exempt_namespaces.iter().any(|exempt| exempt == name) {
             return Ok(true);
         }
-        if is_namespace || self.namespace_labels.is_empty() {
+        if let Some(object) = at_hand {
             return Ok(!has(&self.namespace_labels, object));
         }
         let (of_name, others): (Vec<_>, Vec<_>) =
@@ -70,7 +83,7 @@ impl Filter {
             return Ok(!has_the_name);
         }
         let (api_version, kind) = ("v1".to_owned(), "Namespace".to_owned());
-        let query = ObjectQuery { api_version, kind, namespace: None, pick: Pick::Name(name.clone()) };
+        let query = ObjectQuery { api_version, kind, namespace: None, pick: Pick::Name(name.to_owned()) };
         let found = lookups.object(&Reach::Cluster, &query).await?;
         let found = found.ok_or_else(|| {
             LookupError("its labels are not known; with files, give it with --cluster".to_owned())

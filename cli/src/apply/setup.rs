@@ -1,18 +1,20 @@
 //! What `stile apply` and `stile explain` share: the requests, the policies, and where to look things up.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use stile_controller::Validator;
-use stile_engine::{Context, Detail, PolicySet, Request};
+use stile_controller::{Exemptions, Validator};
+use stile_engine::{Context, Detail, JsonText, Lookups, PolicySet, Request};
 use stile_lookup::Resolver;
 use stile_manifest::{Admitted, Input, Secrecy};
+use stile_scan::{Filter, visible};
 
 use super::requests::RequestFlags;
 use crate::objects::{self, ClusterFiles};
 use crate::options::{self, PolicyOptions};
-use crate::{Outcome, policies};
+use crate::{Outcome, output, policies};
 
 /// As long as the API server waits for a webhook.
 const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
@@ -26,7 +28,7 @@ pub(crate) struct Setup {
     #[command(flatten)]
     requests: RequestFlags,
 
-    /// Look other objects up in this cluster. Nothing is written to it
+    /// Look other objects up in this cluster, and exempt what its Stile does. Nothing is written to it
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
 
@@ -41,6 +43,8 @@ pub(crate) struct Prepared {
     set: Arc<PolicySet>,
     resolver: Resolver,
     validator: Validator,
+    /// Tells the namespaces that the API server does not call Stile for.
+    filter: Filter,
     inputs: Vec<Input>,
 }
 
@@ -53,7 +57,17 @@ impl Setup {
             Some(path) => Some(kube::Client::try_from(options::read_kubeconfig(path).await?)?),
             None => None,
         };
-        let (settings, namespace) = (self.options.settings(), &self.options.namespace);
+        let (mut settings, namespace) = (self.options.settings(), &self.options.namespace);
+        let mut filter = Filter::default();
+        if let Some(client) = &client {
+            let exemptions = Exemptions::read(client).await.unwrap_or_else(|error| {
+                output::note("warning", format_args!("exempting only what a default install does: {error}"));
+                Exemptions::default()
+            });
+            settings.system_namespace = Some(exemptions.system_namespace);
+            settings.object_selector = exemptions.object_selector;
+            filter.namespace_labels = exemptions.namespace_selector;
+        }
         let (set, from_files) =
             policies::load(&self.policies, client.as_ref(), &self.options, &settings).await?;
         let cluster = self.cluster.read()?;
@@ -67,6 +81,7 @@ impl Setup {
             set,
             resolver,
             validator: Validator::offline(settings, client, stored_policies),
+            filter,
             inputs,
         })
     }
@@ -83,11 +98,17 @@ impl Prepared {
         secrecy: Secrecy,
         mut report: impl FnMut(&Request<'_>, Admitted<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
-        let mut outcome = Outcome::Passed;
+        let (mut outcome, no_policies) = (Outcome::Passed, PolicySet::default());
+        let mut seen = HashSet::new();
         for input in &self.inputs {
             let (request, lookups) = (input.request()?, self.resolver.within(TIME_FOR_LOOK_UPS));
             let context = Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail };
-            let mut admitted = input.admit(&self.set, context, secrecy).await?;
+            let set =
+                if self.is_left_out(input, &request, &lookups).await? { &no_policies } else { &*self.set };
+            if seen.insert((request.kind.clone(), request.namespace.clone())) {
+                warn_of_other_versions(set, input, &request);
+            }
+            let mut admitted = input.admit(set, context, secrecy).await?;
             self.validator.review(&request, &mut admitted.admission).await;
             if admitted.admission.decision.denial.is_some() {
                 outcome = Outcome::Denied;
@@ -95,5 +116,42 @@ impl Prepared {
             report(&request, admitted)?;
         }
         Ok(outcome)
+    }
+
+    /// Whether the cluster's Stile has a `--namespace-selector` that the request fails.
+    async fn is_left_out(
+        &self,
+        input: &Input,
+        request: &Request<'_>,
+        lookups: &dyn Lookups,
+    ) -> anyhow::Result<bool> {
+        let name = request.selected_namespace();
+        if name.is_empty() || self.filter.namespace_labels.is_empty() {
+            return Ok(false);
+        }
+        let at_hand =
+            request.subject().filter(|_| request.is_core("Namespace")).map(JsonText::parse).transpose()?;
+        let exempts = self.filter.exempts_namespace(name, at_hand.as_ref(), lookups).await;
+        let note = match exempts {
+            Ok(false) => return Ok(false),
+            Ok(true) => "fails the --namespace-selector of the cluster's Stile, so no policy runs",
+            // It may be about to be created.
+            Err(_) => {
+                "cannot be read, so it counts as passing the --namespace-selector of the cluster's Stile"
+            }
+        };
+        output::note("warning", visible(&format!("{}: the namespace {name} {note}", input.place)));
+        Ok(exempts.is_ok())
+    }
+}
+
+fn warn_of_other_versions(set: &PolicySet, input: &Input, request: &Request<'_>) {
+    for policy in set.policies() {
+        if let Some(version) = policy.needs_conversion(request) {
+            let (id, kind) = (&policy.normalized().id, &request.kind.kind);
+            let cause =
+                format!("{id} is for {kind} {version}, and only a cluster can convert the object to that");
+            output::note("warning", visible(&format!("{}: {cause}", input.place)));
+        }
     }
 }

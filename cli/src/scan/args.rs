@@ -63,7 +63,7 @@ pub(crate) struct Args {
     exclude_namespace: Vec<String>,
 
     /// Stile's own namespace, which is exempt, as are kube-node-lease and, unless a rule names it, kube-system
-    #[arg(long, value_name = "NAMESPACE", default_value = "stile-system", value_parser = namespace, help_heading = "Filters")]
+    #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace, help_heading = "Filters")]
     system_namespace: String,
 
     /// Exempt the namespaces without these labels, as the same flag of `stile serve` does

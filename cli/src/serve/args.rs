@@ -35,7 +35,7 @@ pub(crate) struct Args {
     pub(super) webhook_url: Option<Uri>,
 
     /// Where Stile keeps its Secret. It must exist, and no policy runs on what is in it
-    #[arg(long, value_name = "NAMESPACE", default_value = "stile-system", value_parser = namespace)]
+    #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace)]
     pub(super) system_namespace: String,
 
     /// The address of the HTTPS listener

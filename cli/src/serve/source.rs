@@ -73,6 +73,7 @@ impl Source {
             kinds: args.dialects.policy_kinds(),
             presence: args.presence(),
             namespace_labels: args.namespace_labels(),
+            object_labels: loader.settings.object_selector.clone(),
             exempt_namespaces: loader.settings.exempt_namespaces().into_iter().collect(),
             reinvokes: args.reinvokes(),
             timeout_seconds: args.webhook_timeout,

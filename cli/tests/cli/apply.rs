@@ -221,3 +221,28 @@ fn every_command_judges_with_the_defaults() {
         );
     }
 }
+
+#[test]
+fn a_policy_for_another_version_is_not_passed_in_silence() {
+    let rule = "{name: a, match: {resources: {kinds: [example.com/v2/Gear]}}, validate: {failureAction: Enforce, deny: {}}}";
+    let policies = format!(
+        "---\n{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: a}}, spec: {{rules: [{rule}]}}}}\n---\n{}",
+        REJECT.replace(
+            "{select: $.x}",
+            "{select: $.kind, matchValue: Gear}, {select: $.apiVersion, matchValue: example.com/v2}"
+        )
+    );
+    let run = |api_version: &str| {
+        let gear = format!("{{apiVersion: {api_version}, kind: Gear, metadata: {{name: a}}}}");
+        stile("apply - -p policies.yaml", &[("policies.yaml", &policies)], &gear)
+    };
+    let other = run("example.com/v1");
+    assert_eq!(other.status, 0);
+    for policy in ["ClusterPolicy a", "ModRule default/a"] {
+        assert!(other.stderr.contains(&format!("{policy} is for Gear v2, and only a cluster")), "{other:?}");
+    }
+    for (api_version, status) in [("example.com/v2", 1), ("example.org/v1", 0)] {
+        let run = run(api_version);
+        assert_eq!((run.status, run.stderr.contains("convert")), (status, false), "{run:?}");
+    }
+}

@@ -7,7 +7,8 @@ use stile_engine::Stage;
 
 use super::entries::{NAME_LABEL, NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
-use crate::FIELD_MANAGER;
+use crate::exemptions::ANNOTATION as EXEMPTIONS;
+use crate::{Exemptions, FIELD_MANAGER};
 
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
@@ -62,9 +63,11 @@ impl Configuration {
         &mut self,
         mut wanted: Vec<Value>,
         keys: &[&str],
+        exemptions: &Exemptions,
     ) -> Result<bool, RegistrationError> {
         self.keep_platform_expressions(&mut wanted, keys);
-        if wanted == entries(&self.stored) {
+        let exemptions = json!(exemptions).to_string();
+        if wanted == entries(&self.stored) && self.annotation(EXEMPTIONS) == Some(&exemptions) {
             return Ok(false);
         }
         let (resource, before) = (Self::resource(self.stage), &self.stored.metadata);
@@ -76,7 +79,7 @@ impl Configuration {
                 "name": NAME,
                 "uid": before.uid,
                 "resourceVersion": before.resource_version,
-                "annotations": {OWN_KEYS: keys.join(",")},
+                "annotations": {OWN_KEYS: keys.join(","), EXEMPTIONS: exemptions},
             },
             "webhooks": wanted,
         });

@@ -28,7 +28,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::certificates::Bundle;
 use crate::store::Snapshot;
 use crate::watches::{RETRY, end_of_rest};
-use crate::{Metrics, Presence, explain};
+use crate::{Exemptions, Metrics, Presence, explain};
 pub(crate) use configuration::Configuration;
 use coverage::Coverage;
 use discovery::Discovery;
@@ -57,6 +57,8 @@ pub struct WebhookOptions {
     pub presence: Presence,
     /// Only for namespaces with these labels.
     pub namespace_labels: Vec<LabelTest>,
+    /// The labels that objects need. Each policy carries them, so here they are only recorded.
+    pub object_labels: Vec<LabelTest>,
     /// The namespaces that it is called for only if a policy may name them, and does.
     pub exempt_namespaces: BTreeSet<String>,
     /// Whether to call again after another webhook's change. None leaves that to what the policies can bear.
@@ -235,7 +237,7 @@ impl<'a> Registrar<'a> {
         let wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
         let chosen = self.options.namespace_labels.iter().map(|test| test.key.as_str());
         let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
-        configuration.replace_entries(wanted, &keys).await
+        configuration.replace_entries(wanted, &keys, &Exemptions::of(self.options)).await
     }
 
     /// One item for each burst of changes to the metadata of a resource's objects.

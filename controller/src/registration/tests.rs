@@ -51,6 +51,7 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         kinds: PolicyKind::ALL.into(),
         presence: crate::Presence::Alone,
         namespace_labels: Vec::new(),
+        object_labels: Vec::new(),
         exempt_namespaces: BTreeSet::new(),
         reinvokes: None,
         timeout_seconds: 10,

@@ -1,12 +1,14 @@
 //! What Stile is not called for: the cluster's own namespaces, and what the administrator's selectors leave out.
 
 use serde_json::{Value, json};
+use stile_e2e::{Output, local_command, stile_binary};
 
 use crate::world::*;
 
 crate::tests![
     only_rules_that_name_kube_system_run_there_and_they_fail_open,
     an_object_selector_does_not_switch_off_rules_for_subresources,
+    apply_explain_and_scan_exempt_what_the_server_does,
 ];
 
 fn only_rules_that_name_kube_system_run_there_and_they_fail_open(world: &mut World) {
@@ -104,4 +106,57 @@ fn an_object_selector_does_not_switch_off_rules_for_subresources(world: &mut Wor
         world.run("delete policy hands-off");
     }
     world.run("delete pod a --force");
+}
+
+fn apply_explain_and_scan_exempt_what_the_server_does(world: &mut World) {
+    let (selected, left_out) = (world.namespace(), world.new_namespace());
+    world.run(&format!("label namespace {left_out} ignored=true"));
+    world.create(&config_map("name: named, namespace: kube-system"));
+    world.restart(&["--namespace-selector=!ignored", "--object-selector=!skip"]);
+    let refusing = |name: &str, more: &str| {
+        let rule = format!(
+            "{{name: a, match: {{resources: {{kinds: [ConfigMap], {more}}}}}, validate: {{deny: {{}}}}}}"
+        );
+        kyverno("ClusterPolicy", name, &rule).replace("background: false", "background: true")
+    };
+    world.enforce(
+        &(refusing("anywhere", "names: [a, named]")
+            + &refusing("named", "names: [named], namespaces: [kube-system]")),
+    );
+    let stile = |arguments: &[&str]| -> Output {
+        let mut command = local_command(&stile_binary().unwrap());
+        command.args(arguments).arg("--kubeconfig").arg(world.kubectl.kubeconfig()).output().unwrap().into()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    for (metadata, is_admitted) in [
+        (format!("name: a, namespace: {selected}"), false),
+        (format!("name: a, namespace: {selected}, labels: {{skip: x}}"), true),
+        (format!("name: a, namespace: {left_out}"), true),
+        ("name: a, namespace: stile-system".to_owned(), true),
+        ("name: a, namespace: kube-node-lease".to_owned(), true),
+        ("name: named, namespace: kube-system".to_owned(), false),
+        ("name: a, namespace: kube-system".to_owned(), true),
+    ] {
+        let object = yaml(&config_map(&metadata));
+        std::fs::write(path, &object).unwrap();
+        let in_cluster = world.attempt("create --dry-run=server -f -", &object);
+        assert_eq!(!in_cluster.stderr.contains("denied the request"), is_admitted, "{metadata}");
+        for command in ["apply", "explain"] {
+            let output = stile(&[command, path]);
+            assert_eq!(output.succeeded, is_admitted, "{command} {metadata}: {}", output.stderr);
+        }
+    }
+    assert_has(&stile(&["explain", path]).stdout, "one that is not exempt");
+
+    let report: Value = serde_json::from_str(&stile(&["scan", "-ojson"]).stdout).unwrap();
+    let found =
+        report["objects"].as_array().unwrap().iter().find(|it| it["namespace"] == "kube-system").unwrap();
+    let policies: Vec<_> =
+        found["findings"].as_array().unwrap().iter().map(|it| &it["policy"]["name"]).collect();
+    assert_eq!(policies, ["named"], "{found}");
+    world.run("delete clusterpolicy --all");
+    world.eventually("the ConfigMap to go", || {
+        world.attempt("delete configmap named -n kube-system", "").succeeded
+    });
 }

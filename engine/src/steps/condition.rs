@@ -118,25 +118,31 @@ impl Test {
         }
     }
 
-    /// Whether it holds for this version of a kind in particular.
-    pub(crate) fn asks_for(&self, group: &str, version: &str, kind: &str) -> bool {
+    /// The versions of a kind that it holds for in particular. A regex can only be tried on the `known` one.
+    pub(crate) fn versions_of(&self, group: &str, kind: &str, known: &str) -> Vec<String> {
         match self {
-            Self::All(tests) | Self::Any(tests) => tests.iter().any(|it| it.asks_for(group, version, kind)),
-            Self::Kind { group: own_group, version: own_version, kind: own_kind } => {
-                [own_group, own_version, own_kind] == [group, version, kind]
+            Self::All(tests) | Self::Any(tests) => {
+                tests.iter().flat_map(|test| test.versions_of(group, kind, known)).collect()
+            }
+            Self::Kind { group: own_group, version, kind: own_kind }
+                if [own_group, own_kind] == [group, kind] =>
+            {
+                vec![version.clone()]
             }
             Self::Select(select) => {
                 let program = &select.expression.program;
-                let is_wanted = |each: &String| split_api_version(each) == (group, version);
-                match &select.matcher {
-                    Matcher::OneOf(values) if program.is_member("apiVersion") => values.iter().any(is_wanted),
+                let api_versions = match &select.matcher {
+                    Matcher::OneOf(values) if program.is_member("apiVersion") => values.clone(),
                     Matcher::Regex(regex, _) if program.is_member("apiVersion") => {
-                        regex.is_match_unmetered(format!("{group}/{version}").trim_start_matches('/'))
+                        let known = format!("{group}/{known}").trim_start_matches('/').to_owned();
+                        Vec::from_iter(regex.is_match_unmetered(&known).then_some(known))
                     }
-                    _ => program.required_values("apiVersion").iter().flatten().any(is_wanted),
-                }
+                    _ => program.required_values("apiVersion").unwrap_or_default(),
+                };
+                let named = api_versions.iter().map(|each| split_api_version(each));
+                named.filter(|(own, _)| *own == group).map(|(_, version)| version.to_owned()).collect()
             }
-            _ => false,
+            _ => Vec::new(),
         }
     }
 
