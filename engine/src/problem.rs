@@ -101,6 +101,13 @@ impl Problem {
         }
     }
 
+    /// Adds it to a list that does not have it yet, since several rules or copies may come upon the same thing.
+    pub fn add_once_to(self, problems: &mut Vec<Self>) {
+        if !problems.contains(&self) {
+            problems.push(self);
+        }
+    }
+
     /// The same, as a warning of this sort.
     pub fn coded(self, code: Code) -> Self {
         Self { code: Some(code), ..self }

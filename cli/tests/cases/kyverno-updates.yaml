@@ -142,6 +142,22 @@ resource: {spec: {containers: [{name: app, image: 'app:2'}]}}
 old: {spec: {containers: [{name: app, image: 'app:1'}]}}
 denied: needs a digest
 ---
+name: however many values come before it in a pipe
+rules:
+  - validate:
+      message: needs a digest
+      foreach:
+        - list: request.object.spec.containers
+          deny:
+            conditions:
+              - key: "{{ element | (name == 'a' || name == 'b' || name == 'c' || name == 'd' || name == 'e' ||
+                name == 'f' || name == 'g' || name == 'h' || name == 'i' || name == 'j' || contains(image, '@sha256')) }}"
+                operator: Equals
+                value: false
+resource: {spec: {containers: [{name: app, image: 'app:2'}]}}
+old: {spec: {containers: [{name: app, image: 'app:1'}]}}
+denied: needs a digest
+---
 name: and the same one for the same value
 rules:
   - validate:

@@ -36,10 +36,7 @@ impl Findings {
 
     /// Flags something that several rules or copies may come upon, if none has yet.
     pub(crate) fn flag_once(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
-        let problem = Problem::new(field, message).coded(code);
-        if !self.warnings.contains(&problem) {
-            self.warnings.push(problem);
-        }
+        Problem::new(field, message).coded(code).add_once_to(&mut self.warnings);
     }
 }
 

@@ -181,8 +181,7 @@ impl Criterion {
             for query in side.variables().into_iter().filter(|_| value.is_boolean()) {
                 let operands = query.operands(scope)?;
                 // A list or a map that is searched may gain other items, and the fault is still the same.
-                let scalars =
-                    operands.as_array().into_iter().flatten().filter(|it| it.is_string() || it.is_number());
+                let scalars = operands.iter().filter(|it| it.is_string() || it.is_number());
                 if !all(scalars, |operand| {
                     Ok::<_, Stop>(place.under("operands").with(operand, budget)?.is_excused())
                 })? {

@@ -22,10 +22,7 @@ const OPTIONAL_LISTS: [&str; 6] =
 const FALLIBLE: [&str; 3] = ["parse_json", "parse_yaml", "sort_by"];
 
 fn warn(compiler: &mut Compiler<'_>, field: &str, message: &str) {
-    let problem = Problem::new(field, message).coded(Code::Difference);
-    if !compiler.warnings.contains(&problem) {
-        compiler.warnings.push(problem);
-    }
+    Problem::new(field, message).coded(Code::Difference).add_once_to(&mut compiler.warnings);
 }
 
 /// The keys through which an expression selects a value that it gives unchanged, perhaps with a default.

@@ -100,13 +100,15 @@ impl Query {
         }
     }
 
-    /// The list of the values that its true or false was computed from. Null if there are none, or if they fail.
-    pub(crate) fn operands(&self, scope: &Scope<'_>) -> Result<Json, Stop> {
-        let expression = self.expression(scope)?;
-        scope.facts.setting.budget.steps(expression.source().len())?;
-        let Some(operands) = expression.operands() else { return Ok(Json::Null) };
-        let value = self.evaluate(&operands, scope, None)?;
-        Ok(value.and_then(|value| value.to_json(scope.facts.setting.budget)).unwrap_or_default())
+    /// The values that its true or false was computed from, without any that fail.
+    pub(crate) fn operands(&self, scope: &Scope<'_>) -> Result<Vec<Json>, Stop> {
+        let (expression, budget) = (self.expression(scope)?, scope.facts.setting.budget);
+        let mut values = Vec::new();
+        for operand in expression.operands() {
+            budget.steps(expression.source().len())?;
+            values.extend(self.evaluate(&operand, scope, None)?.and_then(|value| value.to_json(budget)).ok());
+        }
+        Ok(values)
     }
 
     /// Its expression, unless that has variables of its own.
