@@ -106,7 +106,11 @@ rules:
     resources: [clusterrolebindings, rolebindings]
     verbs: [list, watch]
   - apiGroups: [authorization.k8s.io]
-    resources: [localsubjectaccessreviews, subjectaccessreviews]
+    resources: [localsubjectaccessreviews]
+    verbs: [create]
+  # To hold the author of a namespaced policy to their own rights.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
     verbs: [create]
   - apiGroups: [stile.dev]
     resources: [clustertemplatepolicies, policytemplates, policywaivers, templatepolicies]

@@ -8,6 +8,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod access;
 pub mod certificates;
 pub mod classify;
 pub mod examine;

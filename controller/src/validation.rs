@@ -9,11 +9,13 @@ use std::time::Duration;
 use kube::api::ListParams;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
 use stile_engine::{Admission, Request};
 use stile_interrupter::{
-    FORCE_ANNOTATION, Loaded, Settings, Templates, load, meaningful_parts, policy_id, template_name,
+    FORCE_ANNOTATION, Invalid, Loaded, Settings, Templates, load, meaningful_parts, policy_id, template_name,
 };
 
+use crate::access::Author;
 use crate::{Presence, stored};
 
 const MAX_NAMED_INSTANCES: usize = 10;
@@ -42,17 +44,38 @@ impl Validator {
     }
 
     /// The warnings, or why it is refused. With no `policy`, the `stored` one is being deleted.
+    /// `user` is the request's `userInfo`, which only a call from an API server has.
     pub async fn validate(
         &self,
         kind: PolicyKind,
         policy: Option<&Value>,
         stored: Option<&Value>,
+        user: Option<&Value>,
     ) -> Result<Vec<String>, String> {
         // An invalid policy that is already stored must still be able to lose a finalizer.
         if stored.map(meaningful_parts) == policy.map(meaningful_parts) {
             return Ok(Vec::new());
         }
-        match self.judge(kind, policy, stored).await {
+        let id = policy.map(|policy| policy_id(kind, policy));
+        let author = id.as_ref().zip(user).and_then(|(id, user)| self.author(kind, id, user));
+        let mut templates = Templates::default();
+        if let Some(instance) = policy.filter(|_| kind.is_instance()) {
+            match (self.stored_template(template_name(instance)).await, &author) {
+                (Ok(template), _) => templates = self.only(template.as_ref()),
+                (Err(cause), Some(author)) => return Err(author.unconfirmed(&cause)),
+                (Err(cause), None) => return Ok(vec![unchecked(&cause)]),
+            }
+        }
+        let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
+        match (&author, &loaded) {
+            (Some(author), Ok(Some(loaded))) => author.authorize(&loaded.policies).await?,
+            // It is about to be stored all the same, and what stands in for it can refuse what it selects.
+            (Some(author), Err(invalid)) if !self.presence.owns(kind) => {
+                author.authorize(&invalid.placeholder(&self.settings).policies).await?;
+            }
+            _ => {}
+        }
+        match self.judge(kind, policy, stored, loaded).await {
             Err(refusal) if !self.presence.owns(kind) => Ok(vec![format!(
                 "Stile cannot run this: {}",
                 refusal.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -76,11 +99,22 @@ impl Validator {
         if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {
             metadata.insert("namespace".to_owned(), namespace.into());
         }
-        match self.validate(kind, policy.as_ref(), stored.as_ref()).await {
+        match self.validate(kind, policy.as_ref(), stored.as_ref(), None).await {
             Ok(warnings) => decision.warnings.extend(warnings),
             Err(refusal) => decision.denial = Some(refusal),
         }
         self.from_files.extend(policy.filter(|_| decision.denial.is_none()).map(|policy| (kind, policy)));
+    }
+
+    /// Whoever must be held to their own rights for this policy, if anyone.
+    fn author<'a>(&'a self, kind: PolicyKind, id: &'a PolicyId, user: &Value) -> Option<Author<'a>> {
+        let client =
+            self.client.as_ref().filter(|_| kind.has_rules() && self.presence != Presence::Shadow)?;
+        let scope =
+            Some(id.namespace.as_deref()?).filter(|own| *own != self.settings.cluster_modrules_namespace);
+        // The API server refuses a review that names nobody.
+        let user = serde_json::from_value(user.clone()).unwrap_or_default();
+        Some(Author { client, id, user, scope })
     }
 
     async fn judge(
@@ -88,15 +122,8 @@ impl Validator {
         kind: PolicyKind,
         policy: Option<&Value>,
         stored: Option<&Value>,
+        loaded: Result<Option<Loaded>, Invalid>,
     ) -> Result<Vec<String>, String> {
-        let mut templates = Templates::default();
-        if let Some(instance) = policy.filter(|_| kind.is_instance()) {
-            match self.stored_template(template_name(instance)).await {
-                Ok(template) => templates = self.only(template.as_ref()),
-                Err(cause) => return Ok(vec![unchecked(&cause)]),
-            }
-        }
-        let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
         let loaded = loaded.map_err(|invalid| invalid.to_string())?;
         let mut warnings: Vec<_> =
             loaded.iter().flat_map(|loaded| &loaded.warnings).map(ToString::to_string).collect();

@@ -1,14 +1,15 @@
 //! Compiles the programs of one policy, and collects all that is wrong with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use stile_api::normalized::{Attachments, Reference, Source};
+use stile_api::normalized::{Attachments, Condition, Reference, Source, Trait};
 use stile_gotemplate::Template;
 use stile_lang::go_regex::Pattern;
 use stile_lang::{Diagnostic, go_regex};
 
 use crate::steps::TARGET;
-use crate::{Amount, Input, Problem, Usage};
+use crate::usage::note_condition;
+use crate::{Amount, Input, LookedUp, Problem, Usage};
 
 pub(crate) struct Compiler<'p> {
     attachments: Option<&'p Attachments>,
@@ -16,6 +17,8 @@ pub(crate) struct Compiler<'p> {
     pub(crate) references: Option<&'p BTreeMap<&'static str, Reference>>,
     /// The URLs that programs are known to call, each with its field.
     pub(crate) urls: Vec<Source>,
+    /// What conditions and variables may look up in the cluster.
+    pub(crate) looked_up: BTreeSet<LookedUp>,
     /// What has been read by all that was compiled since the innermost [`Compiler::recording`] began.
     pub(crate) usage: Usage,
     pub(crate) errors: Vec<Problem>,
@@ -60,6 +63,7 @@ impl<'p> Compiler<'p> {
             attachments,
             references: None,
             urls: Vec::new(),
+            looked_up: BTreeSet::new(),
             usage: Usage::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -70,6 +74,16 @@ impl<'p> Compiler<'p> {
     pub(crate) fn recording<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> (T, Usage) {
         let outer = std::mem::take(&mut self.usage);
         (compile(self), std::mem::replace(&mut self.usage, outer))
+    }
+
+    /// Notes what a condition reads by itself. Its parts and its programs note their own when they are compiled.
+    pub(crate) fn note_condition(&mut self, condition: &Condition) {
+        note_condition(condition, &mut self.usage);
+        self.looked_up.extend(match condition {
+            Condition::Like(Trait::Role | Trait::ClusterRole, _) => Some(LookedUp::Roles),
+            Condition::OfNamespace(_) => Some(LookedUp::Namespace),
+            _ => None,
+        });
     }
 
     /// Notes what a program of the select language reads of the object.

@@ -1,7 +1,7 @@
 //! One policy, ready to run.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use stile_api::kinds::{PolicyKind, is_policy_or_its_crd, is_spared_by_wildcards, plural_of};
@@ -13,13 +13,14 @@ use stile_lang::go_regex::Pattern;
 
 use crate::compiler::{Compiler, Needs};
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Input, Problem, Request, Resource, Share, Stage, Usage, endpoint};
+use crate::{Input, LookedUp, Problem, Request, Resource, Share, Stage, Usage, endpoint, tenancy};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
     normalized: Policy,
     warnings: Vec<Problem>,
     urls: Vec<Source>,
+    pub(crate) looked_up_by_programs: BTreeSet<LookedUp>,
     /// What its own conditions read, apart from those of its rules.
     pub(crate) select_usage: Usage,
     pub(crate) reads_images: bool,
@@ -46,6 +47,8 @@ pub(crate) struct RuleHead {
     pub(crate) name: Option<String>,
     pub(crate) operations: Vec<Operation>,
     pub(crate) kinds: Option<Vec<KindPattern>>,
+    /// Whether it is a tenant's, whose wildcards reach less.
+    is_tenants: bool,
 }
 
 impl<Step> std::ops::Deref for CompiledRule<Step> {
@@ -59,6 +62,7 @@ impl<Step> std::ops::Deref for CompiledRule<Step> {
 impl<Step> CompiledRule<Step> {
     fn compile<Written>(
         rule: &Rule,
+        reach: &Reach,
         steps: &[Written],
         compile_step: fn(&Written, &mut Compiler<'_>) -> Option<Step>,
         compiler: &mut Compiler<'_>,
@@ -71,6 +75,7 @@ impl<Step> CompiledRule<Step> {
                 name: rule.name.clone(),
                 operations: rule.operations.clone(),
                 kinds: rule.kinds.clone(),
+                is_tenants: *reach != Reach::Cluster,
             },
             when,
             only_audits: rule.only_audits(),
@@ -94,7 +99,10 @@ impl RuleHead {
     /// Whether it may run on the request. The object is not read.
     pub(crate) fn is_for(&self, request: &Request<'_>) -> bool {
         self.operations.contains(&request.operation)
-            && self.kinds.as_ref().is_none_or(|patterns| endpoint::is_reached(request, patterns))
+            && self.kinds.as_ref().is_none_or(|patterns| match self.is_tenants {
+                true => tenancy::tenants_patterns_reach(patterns, request),
+                false => endpoint::is_reached(request, patterns),
+            })
     }
 }
 
@@ -118,10 +126,22 @@ impl CompiledPolicy {
             compiler.references = Some(&rule.references);
             match &rule.action {
                 Action::Mutate(steps) => {
-                    mutations.push(CompiledRule::compile(rule, steps, MutationStep::compile, &mut compiler));
+                    mutations.push(CompiledRule::compile(
+                        rule,
+                        &normalized.reach,
+                        steps,
+                        MutationStep::compile,
+                        &mut compiler,
+                    ));
                 }
                 Action::Check(steps) => {
-                    let check = CompiledRule::compile(rule, steps, CheckStep::compile, &mut compiler);
+                    let check = CompiledRule::compile(
+                        rule,
+                        &normalized.reach,
+                        steps,
+                        CheckStep::compile,
+                        &mut compiler,
+                    );
                     check.steps.iter().for_each(|step| step.warn_of_rule(rule, &mut compiler));
                     checks.push(check);
                 }
@@ -132,7 +152,7 @@ impl CompiledPolicy {
                 compiler.warnings.truncate(warnings);
             }
         }
-        let Compiler { errors, warnings, urls, usage: select_usage, .. } = compiler;
+        let Compiler { errors, warnings, urls, looked_up, usage: select_usage, .. } = compiler;
         let reads_images = mutations.iter().any(|rule| rule.reads(Input::Images, &[]))
             || checks.iter().any(|rule| rule.reads(Input::Images, &[]));
         match select {
@@ -140,6 +160,7 @@ impl CompiledPolicy {
                 normalized,
                 warnings,
                 urls,
+                looked_up_by_programs: looked_up,
                 select_usage,
                 reads_images,
                 namespace_regex,
@@ -206,15 +227,23 @@ impl CompiledPolicy {
         if !self.covers_kind("", "Pod") || self.normalized.mode != Mode::Enforce {
             return None;
         }
+        self.attachments_read().find_map(|related| match related {
+            Related::Node(annotations) => Some(annotations),
+            Related::Namespace => None,
+        })
+    }
+
+    /// The attachments that any of its conditions or rules may read.
+    pub(crate) fn attachments_read(&self) -> impl Iterator<Item = Related> {
         let mutations = self.mutations.iter().flat_map(|rule| &rule.steps).map(MutationStep::needs);
         let checks = self.checks.iter().flat_map(|rule| &rule.steps).map(CheckStep::needs);
         let needs: Needs =
             self.select.iter().map(|(_, needs)| *needs).chain(mutations).chain(checks).collect();
-        let mut entries = self.normalized.attachments.as_ref()?.entries.iter().enumerate();
-        entries.find_map(|(position, (_, related))| match related {
-            Related::Node(annotations) if needs.has(position) => Some(*annotations),
-            _ => None,
-        })
+        let entries = self.normalized.attachments.iter().flat_map(|attachments| &attachments.entries);
+        entries
+            .enumerate()
+            .filter(move |(position, _)| needs.has(*position))
+            .map(|(_, (_, related))| *related)
     }
 
     /// Whether it covers objects of this namespace, or objects that have none.
@@ -271,6 +300,7 @@ impl CompiledPolicy {
             Kinds::Named(_) => is_parent || request.has_a_payload_of_its_own(),
         };
         reaches_resource
+            && !tenancy::is_beyond_a_kindless_policy(&self.normalized, request)
             && self.covers_kind(group, kind)
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())

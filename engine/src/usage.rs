@@ -106,7 +106,7 @@ impl Usage {
     }
 }
 
-/// Notes what a condition reads by itself. Its parts and its programs note their own when they are compiled.
+/// Notes what a condition itself reads of the request.
 pub(crate) fn note_condition(condition: &Condition, usage: &mut Usage) {
     let mut metadata = |key: &str| usage.add(Input::Object, ["metadata", key]);
     match condition {

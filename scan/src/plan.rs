@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
 use stile_api::normalized::{Kinds, Operation, Policy, PolicyId, Rule, is_dns_subdomain};
-use stile_engine::{CompiledPolicy, Endpoint, PolicySet};
+use stile_engine::{CompiledPolicy, Endpoint, PolicySet, is_beyond_reach};
 
 use crate::Filter;
 use crate::discovery::{Discovery, Served};
@@ -100,14 +100,15 @@ fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -
     let Served { group, kind, plural, .. } = served;
     let endpoint =
         Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
+    let is_open = |pattern| !is_beyond_reach(policy.normalized(), pattern, group, plural);
     if let Some(patterns) = &rule.kinds {
-        let reaching = patterns.iter().filter(|pattern| endpoint.is_reached_by(pattern));
+        let reaching = patterns.iter().filter(|it| endpoint.is_reached_by(it) && is_open(Some(*it)));
         return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();
     }
     let is_covered = match &policy.normalized().scope.kinds {
         Kinds::OfRules => false,
         Kinds::Named(names) => names.iter().any(|name| name.matches(group, kind)),
-        Kinds::Any { .. } if PolicyKind::find(group, kind).is_some() => false,
+        Kinds::Any { .. } if PolicyKind::find(group, kind).is_some() || !is_open(None) => false,
         Kinds::Any { resources: Some(plurals) } if !plurals.iter().any(|each| each == "*") => {
             plurals.contains(plural)
         }

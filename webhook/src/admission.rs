@@ -133,5 +133,6 @@ async fn judge_policy(
     if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {
         metadata.insert("namespace".to_owned(), namespace.into());
     }
-    webhook.validator.validate(kind, policy.as_ref(), stored.as_ref()).await
+    let author = request.user_info.and_then(|raw| raw.parse().ok()).unwrap_or_default();
+    webhook.validator.validate(kind, policy.as_ref(), stored.as_ref(), &author).await
 }

@@ -40,11 +40,13 @@ pub type Policies = Arc<ArcSwapOption<PolicySet>>;
 /// Judges a policy that is being applied.
 pub trait PolicyValidator: Send + Sync {
     /// Its warnings, or why it is refused. `stored` is the version that it replaces or, with no `policy`, deletes.
+    /// `author` is the request's `userInfo`.
     fn validate<'a>(
         &'a self,
         kind: PolicyKind,
         policy: Option<&'a Value>,
         stored: Option<&'a Value>,
+        author: &'a Value,
     ) -> BoxFuture<'a, Result<Vec<String>, String>>;
 }
 

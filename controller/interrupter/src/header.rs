@@ -10,7 +10,8 @@ use stile_lang::nearest;
 
 use crate::findings::{Findings, suggestion};
 
-const PREFIX: &str = "stile.dev/";
+/// What the keys of Stile's own annotations start with.
+pub const ANNOTATION_PREFIX: &str = "stile.dev/";
 const TIER: &str = "stile.dev/tier";
 const MODE: &str = "stile.dev/mode";
 /// With `true`, a template is stored or deleted even though that breaks its instances.
@@ -64,7 +65,7 @@ pub fn policy_id(kind: PolicyKind, object: &Value) -> PolicyId {
 
 /// All that can change in a stored policy and bears on how it loads: its spec and some annotations.
 pub fn meaningful_parts(object: &Value) -> (Option<&Value>, Vec<(&String, &Value)>) {
-    let is_read = |key: &str| key.starts_with(PREFIX) || key == crate::kyverno::AUTOGEN_ANNOTATION;
+    let is_read = |key: &str| key.starts_with(ANNOTATION_PREFIX) || key == crate::kyverno::AUTOGEN_ANNOTATION;
     (object.get("spec"), annotations(object).filter(|(key, _)| is_read(key)).collect())
 }
 
@@ -117,7 +118,7 @@ impl Header {
     ) -> Self {
         let mut header =
             Self { kind, id, home, tier: None, mode: None, on_error: None, http: HttpOptions::default() };
-        for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(PREFIX)) {
+        for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX)) {
             if let Err(message) = header.read_annotation(key, value) {
                 findings.error(format!("metadata.annotations[{key}]"), message);
                 // A slip in one of these must not have an invalid policy refuse what it was meant to let through.

@@ -30,7 +30,8 @@ use stile_engine::{CompiledPolicy, CompiledWaiver, PolicySet, Problem};
 
 use findings::Findings;
 use header::Header;
-pub use header::{FORCE_ANNOTATION, duration, meaningful_parts, policy_id};
+pub use header::{ANNOTATION_PREFIX, FORCE_ANNOTATION, duration, meaningful_parts, policy_id};
+pub use kyverno::AUTOGEN_ANNOTATION;
 pub use schema::prepare;
 pub use settings::{
     DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck, InvalidPolicies, Settings,

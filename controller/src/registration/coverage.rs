@@ -111,7 +111,8 @@ impl Coverage {
                 for naming in Naming::of(policy, rule) {
                     let reached = targets.reached_by(naming);
                     unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
-                    for (target, served) in reached.iter().filter(|(target, _)| is_ours(target)) {
+                    let is_due = |target: &Target<'_>| is_ours(target) && naming.is_open_to(policy, target);
+                    for (target, served) in reached.iter().filter(|(target, _)| is_due(target)) {
                         if rule.is_placeholder()
                             && is_spared_by_placeholders(target.group, target.parent(), target.kind, "")
                         {

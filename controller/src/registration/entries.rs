@@ -101,27 +101,16 @@ impl Entries<'_> {
                 entries.push(entry);
             }
             (Stage::Validate, _) if self.options.presence == Presence::Shadow => {}
-            // It fails open, so that policies can be repaired while Stile is down. One that gets in that way
-            // and is invalid says so in its status.
             (Stage::Validate, _) => {
-                let calls =
-                    self.options.kinds.iter().filter(|kind| !coverage.shadowed.contains(kind)).map(|kind| {
-                        // Only a template has others that depend on it.
-                        let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
-                        let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
-                        (
-                            (kind.resource().group, ANY_VERSION.to_owned(), kind.resource().plural),
-                            operations.collect(),
-                        )
-                    });
-                entries.push(self.entry("policies", self.stage.name(), &Need::default(), &calls.collect()));
+                let kinds = self.options.kinds.iter().filter(|kind| !coverage.shadowed.contains(kind));
+                entries.extend(self.for_policies(kinds.copied()));
             }
         }
         entries.sort_by(|a, b| name(a).cmp(name(b)));
         entries
     }
 
-    fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {
+    pub(super) fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {
         let mut client = json!({"caBundle": self.ca_bundle});
         match &self.options.endpoint {
             Endpoint::Url(url) => {
@@ -167,7 +156,7 @@ pub(super) fn name(entry: &Value) -> &str {
     entry.get("name").and_then(Value::as_str).unwrap_or_default()
 }
 
-fn set(entry: &mut Value, key: &str, value: Value) {
+pub(super) fn set(entry: &mut Value, key: &str, value: Value) {
     if let Value::Object(entry) = entry {
         entry.insert(key.to_owned(), value);
     }

@@ -7,6 +7,8 @@ mod coverage;
 mod discovery;
 mod entries;
 mod needs;
+mod policy_entries;
+mod rights;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -33,6 +35,7 @@ pub(crate) use configuration::Configuration;
 use coverage::Coverage;
 use discovery::Discovery;
 use entries::Entries;
+pub(crate) use rights::rights_of;
 
 /// The name of both configurations.
 pub(crate) const NAME: &str = "stile";

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
 use stile_api::normalized::{KindName, KindPattern, Kinds, Operation, Policy, Rule};
-use stile_engine::{CompiledPolicy, Endpoint};
+use stile_engine::{CompiledPolicy, Endpoint, is_beyond_reach};
 use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
@@ -73,6 +73,12 @@ impl<'p> Naming<'p> {
             Self::Kind(_) => true,
             Self::Any(_) => false,
         }
+    }
+
+    /// Whether it may apply to a target that it reaches. A tenant's wildcards stop short of some.
+    pub(super) fn is_open_to(self, policy: &Policy, target: &Target<'_>) -> bool {
+        let pattern = if let Self::Pattern(pattern) = self { Some(pattern) } else { None };
+        !is_beyond_reach(policy, pattern, target.group, target.parent())
     }
 
     /// The kind as its author wrote it.

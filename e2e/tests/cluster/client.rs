@@ -132,7 +132,13 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     world.stile.stop().unwrap();
     let painting =
         |colour| overriding("ConfigMap", "paint", &setting("CREATE", "/metadata/labels/colour", colour));
-    let store = |world: &World, text: &str| drop(world.kubectl.run("apply -f -", &yaml(text)).unwrap());
+    // Only a policy that has no namespace can be stored meanwhile.
+    let store = |world: &World, text: &str| {
+        world
+            .kubectl
+            .run("apply -f -", &yaml(&text.replace("OverridePolicy", "ClusterOverridePolicy")))
+            .unwrap();
+    };
     store(world, &painting("red"));
     assert_eq!(world.get("mutatingwebhookconfiguration stile")["webhooks"], Value::Null);
     assert_eq!(world.create(&config_map("name: plain"))["metadata"]["labels"], Value::Null);
@@ -159,7 +165,7 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     world.run("delete policywaiver paint");
     world.eventually("the waiver to go", || labels()["colour"] == "blue");
 
-    world.run("delete overridepolicy paint");
+    world.run("delete clusteroverridepolicy paint");
     world.eventually("the deletion to count", || labels() == json!({"size": "big"}));
     assert_has(&world.refusal("get configmap dry", ""), "NotFound");
     world.start_stile(&[]);

@@ -62,7 +62,7 @@ fn a_deployment_is_mutated_and_stays_stable(world: &mut World) {
     ];
     assert_eq!(world.enforce(&instances("TemplatePolicy", &templates)), "");
     let entries = world.entries();
-    let for_objects = entries.iter().filter(|entry| entry["name"] != "policies.stile.dev");
+    let for_objects = entries.iter().filter(|entry| !entry["name"].as_str().unwrap().starts_with("policies"));
     let rules: Vec<_> = for_objects.flat_map(|entry| entry["rules"].as_array().unwrap()).collect();
     let registered = |key: &str| {
         let words = rules.iter().flat_map(|rule| rule[key].as_array().unwrap());

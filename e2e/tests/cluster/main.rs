@@ -30,6 +30,7 @@ mod scan;
 mod schema;
 mod synthetic_refs;
 mod templates;
+mod tenants;
 mod upstream;
 mod versions;
 mod world;
@@ -68,6 +69,7 @@ fn main() -> std::process::ExitCode {
         scan::TESTS,
         schema::TESTS,
         templates::TESTS,
+        tenants::TESTS,
         modes::TESTS,
         beside::TESTS,
         safety::TESTS,

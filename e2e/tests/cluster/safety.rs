@@ -85,7 +85,8 @@ fn selectors_and_dialects_narrow_the_entries(world: &mut World) {
     world.run(&format!("label namespace {} stile=on", world.namespace()));
     world.eventually("the namespace to be selected", || colour(world, "{a: b}") == "red");
     assert_eq!(colour(world, "{skip: x}"), Value::Null);
-    let policies = world.entries().pop().unwrap();
+    let policies =
+        world.entries().into_iter().find(|it| it["name"] == "policies-namespaced.stile.dev").unwrap();
     let rules = policies["rules"].as_array().unwrap();
     let groups: std::collections::BTreeSet<_> =
         rules.iter().map(|rule| rule["apiGroups"][0].as_str()).collect();

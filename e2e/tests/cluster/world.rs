@@ -145,9 +145,15 @@ impl World {
             .collect()
     }
 
+    /// Waits for just these entries, apart from the one for namespaced policies, which comes with `policies.stile.dev`.
     pub(crate) fn wait_for_entries(&self, names: &[&str]) {
         self.eventually(&format!("the entries {names:?}"), || {
-            self.entries().iter().map(|entry| &entry["name"]).eq(names)
+            let entries = self.entries();
+            entries
+                .iter()
+                .map(|entry| &entry["name"])
+                .filter(|name| *name != "policies-namespaced.stile.dev")
+                .eq(names)
         });
     }
 

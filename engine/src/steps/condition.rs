@@ -12,7 +12,6 @@ use crate::compiler::{Compiled, Compiler, Needs};
 use crate::endpoint;
 use crate::facts::{Facts, Stop};
 use crate::search::{all, any, is_like};
-use crate::usage::note_condition;
 use crate::values::{field, metadata_text, scalar_text, texts};
 use crate::variables::{Names, Scope, Values};
 
@@ -61,7 +60,7 @@ pub(super) enum Matcher {
 
 impl Test {
     pub(crate) fn compile(condition: &Condition, compiler: &mut Compiler<'_>) -> Option<Self> {
-        note_condition(condition, &mut compiler.usage);
+        compiler.note_condition(condition);
         Some(match condition {
             Condition::All(conditions) => Self::All(compiler.each(conditions, Self::compile)?),
             Condition::Any(conditions) => Self::Any(compiler.each(conditions, Self::compile)?),

@@ -2,9 +2,11 @@
 //!
 //! Later rules see what earlier ones did to them, with one exception: the platform's rules never see what a
 //! tenant's did, or a tenant could switch them off by editing the copy of its Namespace.
+//!
+//! The platform and a tenant do not share a Node at all, since a tenant may see only a part of it.
 
 use serde_json::{Map, Value};
-use stile_api::normalized::{Policy, Reach};
+use stile_api::normalized::{Policy, Reach, Related};
 
 use super::{Subject, restore};
 
@@ -26,6 +28,10 @@ pub(super) struct Mount {
     tenant: Option<Option<Value>>,
     /// The names of the objects that have been added.
     attached: Vec<&'static str>,
+    /// Whether the last policy that was shown the attachments is a tenant's.
+    is_with_tenant: bool,
+    /// The Node of the other side, if that side has added one.
+    other_node: Option<Option<Value>>,
 }
 
 impl Mount {
@@ -35,6 +41,32 @@ impl Mount {
             View::Shared => &mut self.shared,
             View::Tenant => self.tenant.get_or_insert_default(),
         }
+    }
+
+    /// The view of the last policy that was shown the attachments.
+    fn view(&self) -> View {
+        if self.is_with_tenant && self.tenant.is_some() { View::Tenant } else { View::Shared }
+    }
+
+    fn show(&mut self, wanted: View, root: &mut Map<String, Value>) {
+        if wanted != self.shown {
+            let value = self.slot(wanted).take();
+            *self.slot(self.shown) = restore(root, self.key, value);
+            self.shown = wanted;
+        }
+    }
+
+    /// Turns from the platform to a tenant or back, and exchanges their Nodes. No view may be shown.
+    fn change_sides(&mut self, node: Option<&'static str>) {
+        let Some(name) = node else { return self.is_with_tenant = !self.is_with_tenant };
+        let put =
+            |mount: &mut Self, node| restore(mount.slot(mount.view()).as_mut()?.as_object_mut()?, name, node);
+        let was_attached = self.attached.extract_if(.., |attached| *attached == name).count() > 0;
+        let outgoing = put(self, None);
+        let incoming = std::mem::replace(&mut self.other_node, was_attached.then_some(outgoing));
+        self.is_with_tenant = !self.is_with_tenant;
+        self.attached.extend(incoming.is_some().then_some(name));
+        put(self, incoming.flatten());
     }
 }
 
@@ -50,21 +82,22 @@ impl Subject<'_> {
                 shared: Some(Map::new().into()),
                 tenant: None,
                 attached: Vec::new(),
+                is_with_tenant: false,
+                other_node: None,
             });
         }
         let (Some(mount), Value::Object(root)) = (&mut self.mount, self.document.unrecorded()) else {
             return;
         };
-        let wanted = match policy.filter(|_| key.is_some()).map(|policy| &policy.reach) {
-            None => View::Own,
-            Some(Reach::Namespace(_)) if mount.tenant.is_some() => View::Tenant,
-            Some(_) => View::Shared,
+        let Some(Policy { reach, attachments: Some(attachments), .. }) = policy else {
+            return mount.show(View::Own, root);
         };
-        if wanted != mount.shown {
-            let value = mount.slot(wanted).take();
-            *mount.slot(mount.shown) = restore(root, mount.key, value);
-            mount.shown = wanted;
+        if mount.is_with_tenant != (*reach != Reach::Cluster) {
+            let node = attachments.entries.iter().find(|(_, related)| matches!(related, Related::Node(_)));
+            mount.show(View::Own, root);
+            mount.change_sides(node.map(|(name, _)| *name));
         }
+        mount.show(mount.view(), root);
     }
 
     /// Gives tenants' rules a view of their own, before one of them changes the attachments. Says whether it is new.

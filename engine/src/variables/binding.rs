@@ -13,7 +13,7 @@ use super::{Names, Provenance, Query, Scope, Text, Tree};
 use crate::facts::Stop;
 use crate::lookup_cache::Lookup;
 use crate::pattern::literal::Signs;
-use crate::{ClusterCall, HttpCall, ObjectQuery, Pick, Problem};
+use crate::{ClusterCall, HttpCall, LookedUp, ObjectQuery, Pick, Problem};
 
 const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -197,12 +197,18 @@ impl Origin {
             normalized::Origin::Value(value) => Self::Value(Tree::compile(value, names)?),
             normalized::Origin::ConfigMap { namespace, name } => {
                 let (namespace, name) = (Text::compile(namespace, names), Text::compile(name, names));
+                names.compiler.looked_up.insert(LookedUp::core("ConfigMap"));
                 Self::ConfigMap { namespace: namespace?, name: name? }
             }
             normalized::Origin::Cluster { path, body } => {
                 let (path, body) = (Text::compile(path, names), optional(body.as_ref(), names));
-                path.as_ref()?.warn_of_selector(names);
-                Self::Cluster { path: path?, body: body? }
+                let (path, body) = (path?, body?);
+                path.warn_of_selector(names);
+                names
+                    .compiler
+                    .looked_up
+                    .insert(LookedUp::Path { outline: path.outline(), is_post: body.is_some() });
+                Self::Cluster { path, body }
             }
             normalized::Origin::Service { url: Hidden(source), headers, body, ca_bundle } => {
                 let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));

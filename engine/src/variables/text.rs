@@ -8,8 +8,8 @@ use stile_lang::Budget;
 
 use super::place::At;
 use super::{Names, Query, Scope};
-use crate::Problem;
 use crate::facts::Stop;
+use crate::{LookedUp, Problem};
 
 /// How deeply variables may stand inside each other.
 const MAX_NESTING: usize = 8;
@@ -91,7 +91,10 @@ impl Text {
 
     /// The text with a plain word for each variable.
     pub(super) fn outline(&self) -> String {
-        self.0.iter().map(|part| if let Part::Literal(text) = part { text } else { "variable" }).collect()
+        self.0
+            .iter()
+            .map(|part| if let Part::Literal(text) = part { text } else { LookedUp::VARIABLE })
+            .collect()
     }
 
     pub(super) fn is_one_variable(&self) -> bool {

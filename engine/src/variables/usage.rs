@@ -6,7 +6,7 @@ use stile_jmespath::Expression;
 use super::escape::open_quotes;
 use super::text::Part;
 use super::{Names, Query, Text, Tree};
-use crate::{Input, Usage};
+use crate::{Input, LookedUp, Usage};
 
 /// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
 const UNKNOWN: &str = "__unknown__";
@@ -40,8 +40,9 @@ impl Names<'_, '_> {
 
     /// Notes the reads of an expression on the variables. None stands for one of which nothing can be told.
     pub(super) fn note_reads(&mut self, expression: Option<&Expression>) {
-        let usage = &mut self.compiler.usage;
+        let (usage, looked_up) = (&mut self.compiler.usage, &mut self.compiler.looked_up);
         let Some(expression) = expression else {
+            looked_up.insert(LookedUp::Roles);
             return Input::ALL.into_iter().for_each(|input| usage.add_whole(input));
         };
         for chain in expression.reads() {
@@ -49,6 +50,7 @@ impl Names<'_, '_> {
             let is_on_the_way = |place: &[&str]| place.iter().zip(&chain).all(|(own, key)| own == key);
             for (place, input) in PLACES.into_iter().filter(|(place, _)| is_on_the_way(place)) {
                 usage.add(input, chain.iter().skip(place.len()));
+                looked_up.extend(matches!(place, [_, "roles" | "clusterRoles"]).then_some(LookedUp::Roles));
             }
             match chain.first() {
                 Some(name) => self.binding_usage.get(*name).into_iter().for_each(|read| usage.include(read)),

@@ -8,24 +8,29 @@ use stile_engine::LookupError;
 /// Others would stream, or reach through the API server into a Pod, a Service or a Node.
 const SUBRESOURCES: [&str; 2] = ["scale", "status"];
 
+/// A path of the API server, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct ApiPath {
+pub struct ApiPath {
     /// Such as `/api/v1`, or all of a path that lists no objects, such as `/version`.
     root: String,
     /// Empty for the core group.
-    pub(crate) group: String,
-    pub(crate) version: String,
-    pub(crate) namespace: Option<String>,
+    pub group: String,
+    /// Such as `v1`.
+    pub version: String,
+    /// The namespace that it looks in, if it names one.
+    pub namespace: Option<String>,
     /// Empty if the path lists no objects.
-    pub(crate) plural: String,
-    pub(crate) name: Option<String>,
-    pub(crate) subresource: Option<String>,
+    pub plural: String,
+    /// None for a list.
+    pub name: Option<String>,
+    /// Either `scale` or `status`.
+    pub subresource: Option<String>,
     parameters: Vec<(String, String)>,
 }
 
 impl ApiPath {
     /// The error does not quote the path, which may hold values of the object.
-    pub(crate) fn parse(text: &str) -> Result<Self, LookupError> {
+    pub fn parse(text: &str) -> Result<Self, LookupError> {
         let refuse = |cause: &str| Err(LookupError(format!("the path {cause}")));
         let (path, query) = text.trim().split_once('?').unwrap_or((text.trim(), ""));
         let decoded: Vec<_> = path

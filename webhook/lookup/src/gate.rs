@@ -1,5 +1,8 @@
 //! The one place that decides what a policy may read. It judges a look-up after every substitution.
 
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
 use stile_api::normalized::{LabelTest, Reach};
 use stile_engine::{LookupError, ObjectQuery, Pick};
 use url::Url;
@@ -40,6 +43,23 @@ pub enum UrlRefusal {
 pub(crate) struct Permit<'q> {
     /// Where to look. None for a kind with no namespace, or for a search of every namespace.
     pub(crate) namespace: Option<&'q str>,
+    /// Whether all but the object's name and labels is held back.
+    is_abridged: bool,
+}
+
+impl Permit<'_> {
+    /// As much of an object as the policy may see.
+    pub(crate) fn show(&self, object: Arc<Value>) -> Arc<Value> {
+        if !self.is_abridged {
+            return object;
+        }
+        let only = |from: Option<&Value>, keys: [&str; 2]| -> Map<_, _> {
+            keys.into_iter().filter_map(|key| Some((key.to_owned(), from?.get(key)?.clone()))).collect()
+        };
+        let mut shown = only(Some(&object), ["apiVersion", "kind"]);
+        shown.insert("metadata".to_owned(), only(object.get("metadata"), ["labels", "name"]).into());
+        Arc::new(shown.into())
+    }
 }
 
 impl Gate {
@@ -66,8 +86,11 @@ impl Gate {
         is_namespaced: bool,
     ) -> Result<Option<Permit<'q>>, LookupError> {
         let mut namespace = query.namespace.as_deref().filter(|_| is_namespaced);
+        let mut is_abridged = false;
         if let Reach::Namespace(own) = reach {
             self.confine(own, query, is_namespaced)?;
+            // No right of a tenant covers a Node, nor an owner that has no namespace.
+            is_abridged = !is_namespaced && !is_namespace(query, own);
             namespace = is_namespaced.then_some(own);
         }
         let can_exist = match &query.pick {
@@ -76,7 +99,7 @@ impl Gate {
             }
             Pick::Labels(tests) => tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok()),
         };
-        Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace }))
+        Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace, is_abridged }))
     }
 
     /// A policy may only read, or ask whether somebody has a right.
@@ -115,14 +138,20 @@ impl Gate {
         let is_core = |kind: &str| query.api_version == "v1" && query.kind == kind;
         let is_within_reach = match &query.pick {
             _ if is_namespaced => query.namespace.as_ref().is_none_or(|named| named == own),
-            Pick::Name(name) => is_core("Namespace") && name == own,
-            Pick::Related(name) => is_core("Node") || is_core("Namespace") && name == own,
+            Pick::Name(_) => is_namespace(query, own),
+            Pick::Related(_) => is_core("Node") || is_namespace(query, own),
             // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
             Pick::Owner { uid, .. } => uid.is_some(),
             Pick::Labels(_) => false,
         };
         self.check(own, is_core("Secret"), is_within_reach)
     }
+}
+
+/// Whether a look-up is for the Namespace of this name.
+fn is_namespace(query: &ObjectQuery, wanted: &str) -> bool {
+    (query.api_version.as_str(), query.kind.as_str()) == ("v1", "Namespace")
+        && matches!(&query.pick, Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } if name == wanted)
 }
 
 /// Kubernetes gives no object a name that could step to another URL.

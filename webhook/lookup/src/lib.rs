@@ -21,6 +21,7 @@ use stile_api::normalized::{Hidden, Reach};
 use stile_engine::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester};
 use tokio::time::{Instant, timeout};
 
+pub use api_path::ApiPath;
 pub use cluster::Cluster;
 pub use fixtures::Fixtures;
 pub use gate::{Gate, UrlRefusal};
@@ -77,14 +78,15 @@ impl Resolver {
         match &self.objects {
             Objects::Fixtures(fixtures) => {
                 let permit = self.gate.permit(reach, query, fixtures.is_namespaced(query)?)?;
-                Ok(permit.and_then(|permit| fixtures.find(query, permit.namespace)))
+                Ok(permit.and_then(|permit| Some(permit.show(fixtures.find(query, permit.namespace)?))))
             }
             Objects::Cluster(cluster) => {
                 let kind = cluster.kind(&query.api_version, &query.kind).await?;
-                match self.gate.permit(reach, query, kind.is_namespaced())? {
-                    Some(permit) => cluster.find(&kind, permit.namespace, &query.pick).await,
-                    None => Ok(None),
-                }
+                let Some(permit) = self.gate.permit(reach, query, kind.is_namespaced())? else {
+                    return Ok(None);
+                };
+                let found = cluster.find(&kind, permit.namespace, &query.pick).await?;
+                Ok(found.map(|object| permit.show(object)))
             }
         }
     }

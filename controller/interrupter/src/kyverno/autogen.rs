@@ -7,7 +7,8 @@ use stile_api::normalized::{Condition, Trait};
 use super::matching::{filters, kind_names, kind_pattern, single_name};
 use super::pod_paths::{Mirror, Template};
 
-pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
+/// Lists the kinds for which a policy's rules about Pods are copied.
+pub const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
 pub(super) const PREFIX: &str = "autogen-";
 const CRON_JOB_PREFIX: &str = "autogen-cronjob-";
 /// What the names of a rule's copies start with.

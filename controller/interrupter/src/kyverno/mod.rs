@@ -21,8 +21,9 @@ use stile_engine::Code;
 use crate::Settings;
 use crate::findings::Findings;
 use crate::header::{Header, Phase};
+pub use autogen::ANNOTATION as AUTOGEN_ANNOTATION;
 use autogen::Controllers;
-pub(crate) use autogen::{ANNOTATION as AUTOGEN_ANNOTATION, PREFIXES as AUTOGEN_PREFIXES};
+pub(crate) use autogen::PREFIXES as AUTOGEN_PREFIXES;
 pub(crate) use differences::warn_of_copies;
 
 /// What the parts of one rule are rendered with.

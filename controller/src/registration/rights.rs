@@ -1,0 +1,233 @@
+//! The rights that it takes to do by hand what a policy can do. Kinds are resolved as they are for the webhook
+//! rules, so whatever the API server calls Stile for on a policy's behalf is counted.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use stile_api::kinds::{RBAC_GROUP, plural_of, split_api_version};
+use stile_api::normalized::{Action, Operation, Policy, Reach, Rule};
+use stile_engine::{CompiledPolicy, LookedUp, names_a_custom_group};
+use stile_lang::wildcard::has_wildcard;
+use stile_lookup::ApiPath;
+
+use super::discovery::Discovery;
+use super::targets::{Naming, Target, Targets};
+use crate::access::{ANY, Right};
+
+/// Rights, each with the first reason why it is needed.
+pub(crate) type Rights = BTreeMap<Right, String>;
+
+/// The rights that some policies need. `policy_scope` is how far a policy in their namespace can reach.
+pub(crate) async fn rights_of(
+    policies: &[Arc<CompiledPolicy>],
+    policy_scope: Option<&str>,
+    client: &kube::Client,
+) -> kube::Result<Rights> {
+    let mut discovery = Discovery::default();
+    discovery.refresh(client).await?;
+    let (mut targets, mut rights) = (Targets::new(&discovery), Rights::new());
+    for compiled in policies {
+        let policy = compiled.normalized();
+        let mut needs = Needs { policy, policy_scope, rights: &mut rights };
+        for rule in &policy.rules {
+            for naming in Naming::of(policy, rule) {
+                let reached: Vec<_> = targets.reached_by(naming).iter().map(|(target, _)| *target).collect();
+                needs.add_writes(rule, naming, &reached);
+            }
+        }
+        for looked_up in compiled.looked_up() {
+            needs.add_reads(&looked_up, &discovery);
+        }
+    }
+    Ok(rights)
+}
+
+/// Collects the rights of one policy.
+struct Needs<'a> {
+    policy: &'a Policy,
+    policy_scope: Option<&'a str>,
+    rights: &'a mut Rights,
+}
+
+impl<'a> Needs<'a> {
+    /// None stands for the whole cluster.
+    fn namespace(&self) -> Option<&'a str> {
+        match &self.policy.reach {
+            Reach::Cluster => None,
+            Reach::Namespace(own) => Some(own),
+        }
+    }
+
+    fn add(&mut self, right: Right, reason: &str) {
+        self.rights.entry(right).or_insert_with(|| reason.to_owned());
+    }
+
+    fn add_writes(&mut self, rule: &Rule, naming: Naming<'_>, reached: &[Target<'_>]) {
+        let (policy, namespace) = (self.policy, self.namespace());
+        let reason = format!("for the rule {}", rule.name.as_ref().unwrap_or(&rule.field));
+        let is_mutation = matches!(rule.action, Action::Mutate(_));
+        let operations = rule.operations.iter().copied();
+        let operations = operations.filter(|operation| !is_mutation || operation.can_be_patched());
+        let is_within_reach = |target: &&Target<'_>| {
+            (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
+                && naming.is_open_to(policy, target)
+        };
+        for target in reached.iter().filter(is_within_reach) {
+            let resource = governing(target.resource);
+            let verbs = operations.clone().filter_map(|operation| verb(resource, target, operation));
+            let verbs: Vec<_> = verbs.collect();
+            for verb in &verbs {
+                self.add(Right::new(verb, target.group, resource, namespace), &reason);
+            }
+            // A rule that runs only in a scan can still quote objects in its reports.
+            if rule.operations.is_empty() {
+                self.add(Right::new("list", target.group, target.parent(), namespace), &reason);
+            }
+            if is_mutation && !verbs.is_empty() {
+                self.add_borrowed_rights(target, &reason);
+            }
+        }
+        for (group, resource) in yet_to_come(policy, naming, reached) {
+            let reason = format!("{reason}, which covers kinds that the cluster does not serve yet");
+            let verbs =
+                operations.clone().map(plain_verb).chain(rule.operations.is_empty().then_some("list"));
+            for verb in verbs {
+                self.add(Right::new(verb, group, governing(&resource), namespace), &reason);
+            }
+        }
+    }
+
+    /// The API server, and Stile too, hold a changed object to the rights of whoever wrote it, and not to those of
+    /// the policy's author. So changing an object that grants rights takes the right to grant any.
+    fn add_borrowed_rights(&mut self, target: &Target<'_>, reason: &str) {
+        let namespace = self.namespace();
+        let reason = format!("{reason}, which can change what another user grants");
+        let rights = match (target.group, target.resource) {
+            (RBAC_GROUP, roles @ ("roles" | "clusterroles")) => {
+                vec![Right::new("escalate", RBAC_GROUP, roles, namespace)]
+            }
+            (RBAC_GROUP, _) => {
+                ["clusterroles", "roles"].map(|roles| Right::new("bind", RBAC_GROUP, roles, namespace)).into()
+            }
+            _ if target.is_policy() => vec![Right::all(self.policy_scope)],
+            _ => Vec::new(),
+        };
+        for right in rights {
+            self.add(right, &reason);
+        }
+    }
+
+    fn add_reads(&mut self, looked_up: &LookedUp, discovery: &Discovery) {
+        const NAMED: &str = "for a look-up";
+        let namespace = self.namespace();
+        let read = |verb, group: &str, resource: &str| {
+            let plural = resource.split('/').next().unwrap_or_default();
+            let mut served =
+                discovery.0.iter().filter(|served| served.group == group && served.plural == plural);
+            match (group, plural, verb) {
+                // A role in a namespace can grant reading that very Namespace.
+                ("", "namespaces", "get") => Right {
+                    name: namespace.map(str::to_owned),
+                    ..Right::new(verb, group, resource, namespace)
+                },
+                _ if served.any(|served| !served.is_namespaced) => Right::new(verb, group, resource, None),
+                _ => Right::new(verb, group, resource, namespace),
+            }
+        };
+        match looked_up {
+            LookedUp::Kind { api_version, kind, is_search } => {
+                let group = split_api_version(api_version).0;
+                let served = discovery.0.iter().find(|served| served.group == group && served.kind == *kind);
+                let plural = served.map_or_else(|| plural_of(kind), |served| served.plural.clone());
+                self.add(read(if *is_search { "list" } else { "get" }, group, &plural), NAMED);
+            }
+            LookedUp::Path { outline, is_post } => match (resource_of(outline), is_post) {
+                (Some((group, resource, _)), true) => self.add(read("create", &group, &resource), NAMED),
+                (Some((group, resource, verb)), false) => self.add(read(verb, &group, &resource), NAMED),
+                // A policy may send nothing else.
+                (None, true) => {
+                    self.add(read("create", "authorization.k8s.io", "localsubjectaccessreviews"), NAMED)
+                }
+                (None, false) => {
+                    for verb in ["get", "list"] {
+                        self.add(
+                            read(verb, ANY, ANY),
+                            "for a look-up whose path does not spell out its kind",
+                        );
+                    }
+                }
+            },
+            LookedUp::Owner => {
+                self.add(read("get", ANY, ANY), "for the look-up of an owner, which may be of any kind")
+            }
+            LookedUp::Namespace => self.add(read("get", "", "namespaces"), NAMED),
+            // A tenant sees only its name and labels.
+            LookedUp::Node if namespace.is_some() => {}
+            LookedUp::Node => self.add(read("get", "", "nodes"), NAMED),
+            LookedUp::Roles => {
+                self.add(read("list", RBAC_GROUP, "rolebindings"), "for the look-up of a user's roles")
+            }
+        }
+    }
+}
+
+/// The resource whose rights count for this one. Whoever writes a Pod chooses its containers and their sizes anyway.
+fn governing(resource: &str) -> &str {
+    if matches!(resource, "pods/ephemeralcontainers" | "pods/resize") { "pods" } else { resource }
+}
+
+/// The verb that an operation on a resource takes, or none if the resource has no such operation.
+fn verb(resource: &str, target: &Target<'_>, operation: Operation) -> Option<&'static str> {
+    let is_possible = match (resource.contains('/'), target.kind) {
+        _ if operation == Operation::Connect || !target.takes(operation) => target.takes(operation),
+        (false, _) => true,
+        (true, "Binding" | "Eviction" | "TokenRequest") => operation == Operation::Create,
+        (true, _) => operation == Operation::Update,
+    };
+    is_possible.then(|| plain_verb(operation))
+}
+
+fn plain_verb(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Create | Operation::Connect => "create",
+        Operation::Update => "update",
+        Operation::Delete => "delete",
+    }
+}
+
+/// The API groups and resources that a rule will come to cover when they are installed.
+fn yet_to_come<'p>(policy: &Policy, naming: Naming<'p>, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
+    match naming {
+        Naming::Pattern(pattern) if has_wildcard(&pattern.kind) => {
+            Vec::from_iter(names_a_custom_group(pattern).then(|| (pattern.group.as_str(), ANY.to_owned())))
+        }
+        Naming::Any(listed) => {
+            let is_served = |path: &str| reached.iter().any(|target| target.resource == path);
+            let is_open = |path: &str| path != ANY || policy.reach == Reach::Cluster;
+            let listed = listed.into_iter().flatten().filter(|path| is_open(path) && !is_served(path));
+            listed.map(|path| (ANY, path.clone())).collect()
+        }
+        _ if !reached.is_empty() => Vec::new(),
+        Naming::Kind(name) => vec![(name.group.as_deref().unwrap_or(ANY), plural_of(&name.kind))],
+        Naming::Pattern(pattern) => {
+            let group = if has_wildcard(&pattern.group) { ANY } else { &pattern.group };
+            let resource = match pattern.subresource.as_str() {
+                "" => plural_of(&pattern.kind),
+                any if has_wildcard(any) => ANY.to_owned(),
+                subresource => format!("{}/{subresource}", plural_of(&pattern.kind)),
+            };
+            vec![(group, resource)]
+        }
+    }
+}
+
+/// The API group and the resource that a path reads, and the verb, unless a variable has a say in them.
+fn resource_of(outline: &str) -> Option<(String, String, &'static str)> {
+    let ApiPath { group, version, plural, name, subresource, .. } = ApiPath::parse(outline).ok()?;
+    if plural.is_empty() || [&group, &version, &plural].iter().any(|part| part.contains(LookedUp::VARIABLE)) {
+        return None;
+    }
+    let resource =
+        subresource.map_or_else(|| plural.clone(), |subresource| format!("{plural}/{subresource}"));
+    Some((group, resource, if name.is_some() { "get" } else { "list" }))
+}
