@@ -7,9 +7,6 @@ use stile_api::normalized::{NodeAnnotations, is_dns_subdomain};
 
 use crate::FIELD_MANAGER;
 
-/// Another writer may get in between the read and the write.
-const ATTEMPTS: usize = 3;
-
 /// Writes the name of its Node into a Pod's annotation, if the stored Pod asked for that and has no Node yet.
 pub async fn annotate_unbound_pod(
     client: &kube::Client,
@@ -22,25 +19,31 @@ pub async fn annotate_unbound_pod(
     }
     let resource = ApiResource::erase::<k8s_openapi::api::core::v1::Pod>(&());
     let pods = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
-    let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
-    let mut result = Ok(());
-    for _ in 0..ATTEMPTS {
-        let Some(DynamicObject { metadata, data, .. }) = pods.get_opt(name).await? else { return Ok(()) };
+    let is_due = |DynamicObject { metadata, data, .. }: &DynamicObject| {
         let annotation = |key: &str| metadata.annotations.as_ref()?.get(key).map(String::as_str);
-        let is_due = annotation(annotations.opt_in) == Some("true")
+        annotation(annotations.opt_in) == Some("true")
             && annotation(annotations.name) != Some(node)
             && uid.is_none_or(|uid| metadata.uid.as_deref() == Some(uid))
-            && data.pointer("/spec/nodeName").is_none_or(|bound| bound == "");
-        if !is_due {
-            return Ok(());
-        }
-        let patch = json!({
-            "metadata": {"resourceVersion": metadata.resource_version, "annotations": {annotations.name: node}},
-        });
-        result = pods.patch(name, &params, &Patch::Merge(patch)).await.map(drop);
-        if !matches!(&result, Err(kube::Error::Api(status)) if status.is_conflict()) {
-            break;
-        }
+            && data.pointer("/spec/nodeName").is_none_or(|bound| bound == "")
+    };
+    let Some(pod) = pods.get_opt(name).await?.filter(is_due) else { return Ok(()) };
+
+    // The API server makes these tests on the Pod that it is about to replace. Unlike a resourceVersion, they let
+    // other controllers write in between.
+    let path =
+        |key: &str| format!("/metadata/annotations/{}", json_patch::jsonptr::Token::new(key).encoded());
+    let operations = json!([
+        {"op": "test", "path": "/metadata/uid", "value": pod.metadata.uid},
+        {"op": "test", "path": path(annotations.opt_in), "value": "true"},
+        {"op": "test", "path": "/spec/nodeName", "value": null},
+        {"op": "add", "path": path(annotations.name), "value": node},
+    ]);
+    let patch = Patch::<()>::Json(serde_json::from_value(operations).map_err(kube::Error::SerdeError)?);
+    let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
+    let Err(error) = pods.patch(name, &params, &patch).await else { return Ok(()) };
+    // The reply does not tell a failed test from any other refusal.
+    match pods.get_opt(name).await?.filter(is_due) {
+        Some(still_due) if still_due.metadata.uid == pod.metadata.uid => Err(error),
+        _ => Ok(()),
     }
-    result
 }

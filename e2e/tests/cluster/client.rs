@@ -20,13 +20,13 @@ crate::tests![
 ];
 
 /// An operator's two clients.
-struct Operator {
-    runtime: Runtime,
+pub(crate) struct Operator {
+    pub(crate) runtime: Runtime,
     config: kube::Config,
 }
 
 impl Operator {
-    fn new(world: &World) -> Self {
+    pub(crate) fn new(world: &World) -> Self {
         let runtime = Runtime::new().unwrap();
         let file = Kubeconfig::read_from(world.kubectl.kubeconfig()).unwrap();
         let config =
@@ -34,7 +34,7 @@ impl Operator {
         Self { config: config.unwrap(), runtime }
     }
 
-    fn reader(&self) -> kube::Client {
+    pub(crate) fn reader(&self) -> kube::Client {
         let _inside = self.runtime.enter();
         self.config.clone().try_into().unwrap()
     }

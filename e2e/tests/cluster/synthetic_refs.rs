@@ -1,10 +1,17 @@
 //! `syntheticRefs`, and the hook on `pods/binding` behind the one for Nodes.
 
+use k8s_openapi::api::core::v1::Pod;
+use kube::api::{Api, Patch, PatchParams};
 use serde_json::{Value, json};
 
+use crate::client::Operator;
 use crate::world::*;
 
-crate::tests![rules_read_the_namespace_as_it_changes, a_bound_pod_that_asked_for_it_gets_its_node];
+crate::tests![
+    rules_read_the_namespace_as_it_changes,
+    a_bound_pod_that_asked_for_it_gets_its_node,
+    a_pod_that_another_controller_keeps_writing_gets_its_node
+];
 
 const ASKS: &str = "annotations: {ref.kubemod.io/inject-node-ref: 'true'}";
 const NODE_NAME: &str = "ref.kubemod.io/nodename";
@@ -75,4 +82,28 @@ fn a_bound_pod_that_asked_for_it_gets_its_node(world: &mut World) {
 
     world.run("delete modrule zone");
     world.wait_for_entries(&["policies.stile.dev"]);
+}
+
+fn a_pod_that_another_controller_keeps_writing_gets_its_node(world: &mut World) {
+    let criteria = "match: [{select: $.kind, matchValue: Pod}, {select: $.syntheticRefs.node}]";
+    let patch = "patch: [{op: add, path: /metadata/labels/placed, value: here}]";
+    world.enforce(&mod_rule("name: placed", &format!("type: Patch, {criteria}, {patch}")));
+    let operator = Operator::new(world);
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        world.create(
+            &pod(&format!("name: {name}, {ASKS}")).replace("spec: {", "spec: {schedulerName: none, "),
+        );
+        let pods = Api::<Pod>::default_namespaced(operator.reader());
+        let writer = operator.runtime.spawn(async move {
+            for count in 0..2000 {
+                let patch = Patch::Merge(json!({"metadata": {"annotations": {"count": count.to_string()}}}));
+                pods.patch(name, &PatchParams::default(), &patch).await.unwrap();
+            }
+        });
+        let url = format!("/api/v1/namespaces/{}/pods/{name}/binding", world.namespace());
+        world.kubectl.run(&format!("create --raw {url} -f -"), &binding(name, "absent").to_string()).unwrap();
+        assert!(!writer.is_finished());
+        writer.abort();
+        assert_eq!(world.get(&format!("pod {name}"))["metadata"]["annotations"][NODE_NAME], "absent");
+    }
 }
