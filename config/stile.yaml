@@ -88,7 +88,7 @@ rules:
   # To tell a Pod its Node.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, patch]
+    verbs: [patch]
   - apiGroups: [policy.kcloudlabs.io]
     resources: [overridepolicies, clusteroverridepolicies, clustervalidatepolicies]
     verbs: [list, watch]
@@ -126,6 +126,10 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     verbs: [list, watch]
+  # To read the Pod that an eviction or a binding names.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get]
   # To learn of new kinds.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

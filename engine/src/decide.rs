@@ -1,9 +1,10 @@
 //! One call from start to end: the policies that are enforced, and then those that are only tried.
 
 use serde_json::Value;
-use stile_api::normalized::Mode;
+use stile_api::normalized::{Mode, Operation};
 
 use crate::pace::hold;
+use crate::pods::{PodChange, judge_eviction};
 use crate::redaction::{Veil, decide_unredacted};
 use crate::run::Run;
 use crate::session::Session;
@@ -81,16 +82,29 @@ pub(crate) async fn decide_plainly<'s>(
     veil: &mut Option<Veil>,
 ) -> Decision<'s> {
     let mut candidates = set.candidates(stage, request);
-    candidates.retain(|policy| share == Share::All || share == policy.share());
+    candidates.retain(|policy| policy.is_in(share));
     let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
-    let mut decision = match run(stage, candidates, set, request, context, veil).await {
+    let decided = async {
+        let mut decision = Decision::default();
+        if !candidates.is_empty() {
+            decision = run(stage, candidates, Run::new(Session::new(request, context)?, set), veil).await?;
+        }
+        if stage == Stage::Validate && request.is_eviction() && decision.denial.is_none() {
+            // Boxed, so that its state takes no room in other calls.
+            return Box::pin(judge_eviction(decision, share, set, request, context, veil)).await;
+        }
+        Ok(decision)
+    };
+    let mut decision = match decided.await {
         Ok(decision) => decision,
         // Admitting an object that no rule could read would be a way around every policy.
-        Err(error) if is_any_enforced => Decision::refusal(format!(
-            "Stile cannot read the object, which may nest at most {} levels deep and have {} values: {error}",
-            stile_yaml::MAX_DEPTH,
-            crate::MAX_JSON_VALUES
-        )),
+        Err(error) if is_any_enforced || request.is_eviction() && share != Share::Tried => {
+            Decision::refusal(format!(
+                "Stile cannot read the object, which may nest at most {} levels deep and have {} values: {error}",
+                stile_yaml::MAX_DEPTH,
+                crate::MAX_JSON_VALUES
+            ))
+        }
         Err(_) => Decision::default(),
     };
     if context.detail == Detail::Full {
@@ -99,18 +113,13 @@ pub(crate) async fn decide_plainly<'s>(
     decision
 }
 
-async fn run<'s>(
+pub(crate) async fn run<'s: 'a, 'a>(
     stage: Stage,
     mut candidates: Vec<&'s CompiledPolicy>,
-    set: &'s PolicySet,
-    request: &Request<'_>,
-    context: Context<'_>,
+    mut run: Run<'s, 'a>,
     veil: &mut Option<Veil>,
 ) -> serde_json::Result<Decision<'s>> {
-    if candidates.is_empty() {
-        return Ok(Decision::default());
-    }
-    let mut run = Run::new(Session::new(request, context)?, set);
+    let request = run.session.request;
     run.pass_over_unconcerned(stage, &mut candidates);
     let tried: Vec<_> =
         candidates.extract_if(.., |policy| policy.normalized().mode != Mode::Enforce).collect();
@@ -125,7 +134,7 @@ async fn run<'s>(
         return Ok(try_out(run, &tried, veil).await);
     }
     let Run { mut session, mut decision, .. } = run;
-    *veil = Veil::of_call(&session.cache);
+    *veil = Veil::of_call(&session.cache).or(veil.take());
     if decision.denial.is_none() {
         guards::review_changes(&mut session, &mut decision);
         decision.patch = session.into_patch()?;
@@ -156,10 +165,14 @@ async fn try_out<'s: 'a, 'a>(
     }
     let has_changes = run.decision.has_changes();
     run.decision.withhold_changes();
-    let checking: Vec<_> = policies.iter().copied().filter(|policy| policy.checks_on(operation)).collect();
+    let is_pod_change = PodChange::of(run.session.request).is_some();
+    let checks = |policy: &&CompiledPolicy| {
+        policy.checks_on(operation) || is_pod_change && policy.checks_on(Operation::Create)
+    };
+    let checking: Vec<_> = policies.iter().copied().filter(checks).collect();
     run.validate(&checking).await;
     let Run { session, mut decision, .. } = run;
-    *veil = Veil::of_call(&session.cache);
+    *veil = Veil::of_call(&session.cache).or(veil.take());
     if has_changes {
         decision.withheld_patch = session.into_patch().unwrap_or_default();
     }

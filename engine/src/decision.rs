@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use json_patch::PatchOperation;
 use stile_api::normalized::{DenialStyle, Mode, OnError, Policy, PolicyId};
 
+use crate::guards::Insertions;
 use crate::{Problem, Request, Traced};
 
 /// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
@@ -38,6 +39,8 @@ pub struct Decision<'a> {
     pub trace: Vec<Traced<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
+    /// The rules that have inserted into a list, in this call or an earlier one for the same write.
+    pub(crate) insertions: Insertions,
     /// The heading of the last denial, which the next one may share.
     heading: &'static str,
     /// The denials that are still to be listed.
@@ -238,8 +241,23 @@ impl<'a> Decision<'a> {
         );
     }
 
+    /// As [`Self::fail`], but in a namespace where the policy fails open the request goes on.
+    pub(crate) fn fail_in(
+        &mut self,
+        request: &Request<'_>,
+        policy: &'a Policy,
+        rule: &'a str,
+        problem: Problem,
+    ) -> bool {
+        if policy.scope.fails_open_in == Some(request.selected_namespace()) {
+            self.excuse(policy, problem);
+            return false;
+        }
+        self.fail(policy, rule, problem)
+    }
+
     /// Records a rule error, and says whether it denies the request.
-    pub(crate) fn fail(&mut self, policy: &'a Policy, rule: &'a str, problem: Problem) -> bool {
+    fn fail(&mut self, policy: &'a Policy, rule: &'a str, problem: Problem) -> bool {
         let id = &policy.id;
         if policy.on_error == OnError::Skip && !(problem.is_over_limit && policy.denies_over_limit) {
             self.excuse(policy, problem);

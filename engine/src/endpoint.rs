@@ -50,8 +50,13 @@ impl<'e> Endpoint<'e> {
         let is_spared = || {
             is_spared_by_wildcards(self.group, self.plural)
                 || is_policy_or_its_crd(self.group, self.payload, self.name)
+                || (self.group, self.plural) == ("apiregistration.k8s.io", "apiservices")
         };
-        is_here && !(has_wildcard(&pattern.kind) && is_spared())
+        // No Pod is scheduled without this.
+        let is_binding = (self.plural, self.subresource) == ("pods", "binding");
+        let is_left_out = has_wildcard(&pattern.kind) && (is_binding || is_spared())
+            || has_wildcard(&pattern.subresource) && is_binding;
+        is_here && !is_left_out
             || !is_parents_kind && pattern.kind == self.payload && pattern.subresource.is_empty()
     }
 

@@ -131,10 +131,15 @@ impl<'f> Facts<'f> {
         if self.is_rehearsal { Operation::Create } else { self.setting.operation }
     }
 
+    /// As rules see it. A request that is judged as a CREATE has none.
     pub(crate) fn old_object(&self) -> Result<Option<&'f Value>, Stop> {
+        Ok(self.stored_object()?.filter(|_| self.operation() != Operation::Create))
+    }
+
+    pub(crate) fn stored_object(&self) -> Result<Option<&'f Value>, Stop> {
         let old = self.setting.parsed.old_object(self.setting.request);
         let old = old.map_err(|cause| Stop::Unanswered(Problem::new(self.setting.rule, cause)))?;
-        Ok(old.filter(|_| !self.is_rehearsal).map(Arc::as_ref))
+        Ok(old.map(Arc::as_ref))
     }
 
     pub(crate) fn user_info(&self) -> &'f Value {

@@ -22,6 +22,7 @@ mod pace;
 mod patch;
 mod patch_text;
 mod pattern;
+mod pods;
 mod policy;
 mod problem;
 pub mod redaction;
@@ -53,6 +54,7 @@ pub use lookups::{
 };
 pub use pace::Pace;
 pub use pattern::without_anchor;
+pub use pods::PodSubresource;
 pub use policy::CompiledPolicy;
 pub use problem::{Code, Problem};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};

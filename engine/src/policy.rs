@@ -91,6 +91,13 @@ impl<Step> CompiledRule<Step> {
     }
 }
 
+impl CompiledRule<CheckStep> {
+    /// Whether it stands in for a rule of a policy that is invalid.
+    pub(crate) fn is_placeholder(&self) -> bool {
+        matches!(self.steps.last(), Some(CheckStep::Fail(_)))
+    }
+}
+
 impl RuleHead {
     pub(crate) fn name(&self) -> &str {
         self.name.as_ref().unwrap_or(&self.field)
@@ -200,6 +207,15 @@ impl CompiledPolicy {
     /// The narrowest kind of call that is for it.
     pub fn share(&self) -> Share {
         if self.normalized.mode == Mode::Enforce { Share::Enforced } else { Share::Tried }
+    }
+
+    pub(crate) fn is_in(&self, share: Share) -> bool {
+        share == Share::All || share == self.share()
+    }
+
+    /// Whether the outcome of a rule, with the policy's own conditions, may depend on what lies at or under `keys`.
+    pub(crate) fn depends_on<Step>(&self, rule: &CompiledRule<Step>, input: Input, keys: &[&str]) -> bool {
+        [&self.select_usage, &rule.when_usage, &rule.usage].iter().any(|usage| usage.depends_on(input, keys))
     }
 
     /// The call in which its mutations run.

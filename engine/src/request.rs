@@ -139,6 +139,11 @@ impl<'a> Request<'a> {
         self.other_versions.push(written.unwrap_or_default().version);
     }
 
+    /// Whether it asks for the eviction of a Pod.
+    pub(crate) fn is_eviction(&self) -> bool {
+        self.kind.kind == "Eviction" && self.kind.group == "policy" && self.operation == Operation::Create
+    }
+
     /// Whether the payload is this kind of the core API group.
     pub fn is_core(&self, kind: &str) -> bool {
         self.kind.group.is_empty() && self.kind.kind == kind

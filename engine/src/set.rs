@@ -6,6 +6,7 @@ use std::sync::Arc;
 use stile_api::normalized::{Kinds, NodeAnnotations, Operation, Policy};
 use stile_lang::wildcard::has_wildcard;
 
+use crate::pods::PodChange;
 use crate::waiver::Waivers;
 use crate::{CompiledPolicy, CompiledWaiver, Request, Stage};
 
@@ -78,6 +79,23 @@ impl PolicySet {
 
     /// The policies whose scope holds the request, in order.
     pub(crate) fn candidates(&self, stage: Stage, request: &Request<'_>) -> Vec<&CompiledPolicy> {
+        let mut positions = self.covering(stage, request);
+        if stage == Stage::Validate && PodChange::of(request).is_some() {
+            let of_pods = PodChange::stands_for(request).into_iter().flat_map(|on_the_pod| {
+                let has_a_check = |position: &usize| {
+                    self.policies.get(*position).is_some_and(|policy| policy.checks_on(on_the_pod.operation))
+                };
+                self.covering(stage, &on_the_pod).into_iter().filter(has_a_check).collect::<Vec<_>>()
+            });
+            positions.extend(of_pods);
+            positions.sort_unstable();
+            positions.dedup();
+        }
+        positions.into_iter().filter_map(|position| self.policies.get(position)).map(Arc::as_ref).collect()
+    }
+
+    /// The positions of the policies that cover the request itself, in order.
+    fn covering(&self, stage: Stage, request: &Request<'_>) -> Vec<usize> {
         let Some(index) = self.index.get(&(stage, request.operation)) else { return Vec::new() };
         let by_kind = match request.object_namespace() {
             Some(namespace) => [Some(&index.any), index.named.get(namespace)],
@@ -90,8 +108,9 @@ impl PolicySet {
         let mut positions: Vec<usize> = lists.flatten().flatten().copied().collect();
         positions.sort_unstable();
         positions.dedup();
-        let policies = positions.into_iter().filter_map(|position| self.policies.get(position));
-        policies.map(Arc::as_ref).filter(|policy| policy.covers(request)).collect()
+        positions
+            .retain(|position| self.policies.get(*position).is_some_and(|policy| policy.covers(request)));
+        positions
     }
 }
 

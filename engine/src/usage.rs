@@ -20,11 +20,13 @@ pub enum Input {
     Requester,
     /// Whether the request is a CREATE, an UPDATE, a DELETE or a CONNECT.
     Operation,
+    /// The subresource that it is for.
+    Subresource,
 }
 
 impl Input {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Object, Self::OldObject, Self::Images, Self::Requester, Self::Operation];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Object, Self::OldObject, Self::Images, Self::Requester, Self::Operation, Self::Subresource];
 }
 
 /// What a rule, or a part of one, may read. It can say too much, and never too little.

@@ -8,7 +8,7 @@ spec:
     By default the label is `stile.dev/protected: "true"`. It guards against accidents: whoever may edit the object can
     take the label off, and then delete it. With `selector: {}` every object of the kinds is protected, and only a waiver helps.
     A Namespace that holds a protected object stays Terminating when it is deleted, and loses all else, so protect it too.
-    An eviction is not a deletion, and is not refused.
+    A protected Pod is not evicted either, so `kubectl drain` fails for it. The kubelet still removes one that is terminating.
   parameters:
     type: object
     required: [kinds]

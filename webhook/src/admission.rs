@@ -106,6 +106,9 @@ async fn evaluate(
             };
             let mut decision = decide_share(stage, share, &policies, request, context).await;
             decision.warnings.extend(warnings);
+            if webhook.is_registered {
+                decision.prepare_for_a_second_call(request);
+            }
             (decision, 403)
         }
         Err(message) => (Decision::refusal(message), 400),

@@ -60,6 +60,8 @@ pub struct Webhook {
     pub validator: Box<dyn PolicyValidator>,
     /// Tells Pods their Nodes. There is none without a cluster.
     pub annotator: Option<Box<dyn PodAnnotator>>,
+    /// Whether its callers are API servers that Stile has registered with, which may call twice for one write.
+    pub is_registered: bool,
     /// Counts what happens.
     pub metrics: Metrics,
     /// The largest review that is read.

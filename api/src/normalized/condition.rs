@@ -14,6 +14,8 @@ pub enum Condition {
     Any(Vec<Condition>),
     /// It does not hold.
     Not(Box<Condition>),
+    /// It does not hold. The dialect adds this to keep a cluster working, so it says nothing of what the rule is about.
+    Unless(Box<Condition>),
     /// The object has this API version and kind.
     Kind {
         /// Such as `apps/v1`.

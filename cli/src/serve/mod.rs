@@ -67,6 +67,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         health: health.clone(),
         resolver,
         validator: Box::new(adapters::Interrupters(validator, shadowed)),
+        is_registered: source.client.is_some(),
         annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
         metrics: stile_webhook::Metrics::new(&mut registry),
         max_review_bytes: args.max_review_bytes,

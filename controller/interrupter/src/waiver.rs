@@ -73,7 +73,8 @@ fn objects(objects: WaivedObject) -> Condition {
     };
     let like =
         |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Like(which, vec![wildcard]));
-    let kinds = Condition::Kinds(vec![pattern(""), pattern("*")]);
+    // No wildcard reaches the binding of a Pod.
+    let kinds = Condition::Kinds(["", "*", "binding"].map(pattern).into());
     // An object that has only a prefix so far will be stored under a longer name.
     let is_named = objects.name.as_ref().is_some_and(|name| !name.ends_with('*'));
     let is_named = is_named

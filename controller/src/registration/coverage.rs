@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
 use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach};
-use stile_engine::{PolicySet, Share, Stage};
+use stile_engine::{PodSubresource, PolicySet, Share, Stage};
 
 use super::closure::Closure;
 use super::discovery::Discovery;
@@ -61,6 +61,8 @@ struct Call<'p, 'v> {
     /// Whether the kind is named, rather than reached by a wildcard.
     is_named: bool,
     can_refuse: bool,
+    /// Whether it is a check of Pods that follows one to a subresource.
+    is_of_the_pod: bool,
     /// None at all stands for any.
     versions: Versions<'v>,
 }
@@ -121,11 +123,30 @@ impl Coverage {
                         let versions = naming.versions(compiled, target, served);
                         // Unnamed, the CRDs of the policy kinds are left out.
                         let is_named = naming.is_exact() && !rule.is_placeholder();
-                        let call = Call { policy, stage, is_named, can_refuse, versions };
+                        let call =
+                            Call { policy, stage, is_named, can_refuse, is_of_the_pod: false, versions };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                             let cell = cells.entry((stage, share, *target, *operation)).or_default();
                             cell.has_several_versions = served.len() > 1;
                             is_called |= cell.add(&call, target, *operation, exempt);
+                        }
+                        for subresource in
+                            target.is_pods().then(|| compiled.pod_subresources(rule)).into_iter().flatten()
+                        {
+                            let (target, operation) = (Target::of_pods(subresource), subresource.operation());
+                            // Most such rules only say that they are not for DELETE, so no drain waits for them.
+                            let holds_up_drains = subresource == PodSubresource::Eviction
+                                && rule.operations.contains(&Operation::Create);
+                            let call = Call {
+                                can_refuse: can_refuse && !holds_up_drains,
+                                is_of_the_pod: true,
+                                versions: call.versions.clone(),
+                                ..call
+                            };
+                            cells
+                                .entry((stage, share, target, operation))
+                                .or_default()
+                                .add(&call, &target, operation, exempt);
                         }
                     }
                 }
@@ -182,7 +203,7 @@ impl<'p> Cell<'p> {
         // The API server would test them on a payload that has no labels, and on some it matches no selector at all.
         if target.has_a_payload_of_its_own() {
             let is_kindless = matches!(policy.scope.kinds, Kinds::Any { .. });
-            if object_labels.drain(..).any(|test| !test.negated) && is_kindless {
+            if object_labels.drain(..).any(|test| !test.negated) && is_kindless && !call.is_of_the_pod {
                 return false;
             }
         }

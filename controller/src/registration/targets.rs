@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
 use stile_api::normalized::{KindName, KindPattern, Kinds, Operation, Policy, Rule};
-use stile_engine::{CompiledPolicy, Endpoint, is_beyond_reach};
+use stile_engine::{CompiledPolicy, Endpoint, PodSubresource, is_beyond_reach};
 use stile_lang::wildcard::has_wildcard;
 
 use super::discovery::Discovery;
@@ -153,6 +153,22 @@ fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
 }
 
 impl Target<'_> {
+    /// It is registered even if the cluster does not serve it yet, so that an upgrade of Kubernetes opens no gap.
+    pub(super) fn of_pods(subresource: PodSubresource) -> Self {
+        let is_eviction = subresource == PodSubresource::Eviction;
+        Self {
+            group: "",
+            resource: subresource.path(),
+            kind: if is_eviction { "Eviction" } else { "Pod" },
+            is_namespaced: true,
+            needs_a_pattern: !is_eviction,
+        }
+    }
+
+    pub(super) fn is_pods(&self) -> bool {
+        (self.group, self.resource) == ("", "pods")
+    }
+
     fn is_connection(&self) -> bool {
         self.resource.contains('/') && self.kind.ends_with("Options")
     }

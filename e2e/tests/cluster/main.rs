@@ -10,6 +10,7 @@ mod client;
 mod configurations;
 mod defaults;
 mod exemptions;
+mod housekeeping;
 mod http;
 mod install;
 mod invalid;
@@ -23,11 +24,13 @@ mod lint;
 mod modes;
 mod modrule;
 mod originals;
+mod pod_subresources;
 mod references;
 mod registration;
 mod safety;
 mod scan;
 mod schema;
+mod second_call;
 mod synthetic_refs;
 mod templates;
 mod tenants;
@@ -73,6 +76,9 @@ fn main() -> std::process::ExitCode {
         modes::TESTS,
         beside::TESTS,
         safety::TESTS,
+        pod_subresources::TESTS,
+        housekeeping::TESTS,
+        second_call::TESTS,
         largest::TESTS,
         registration::TESTS,
         versions::TESTS,

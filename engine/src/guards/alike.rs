@@ -115,7 +115,7 @@ fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
     }
 }
 
-fn has_items(value: &Value) -> bool {
+pub(super) fn has_items(value: &Value) -> bool {
     !items(value).is_empty() || value.as_object().is_some_and(|members| members.values().any(has_items))
 }
 

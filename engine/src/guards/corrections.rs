@@ -10,7 +10,7 @@ use stile_lang::Budget;
 
 use super::alike::{Extras, is_stored_as, stores_alike};
 use super::pod_update::{self, EPHEMERAL_CONTAINERS};
-use super::{finalizers, immutable, is_within, items, member, overlap, schema_of};
+use super::{MIRROR_POD, finalizers, immutable, is_of_a_deployment, is_within, overlap, schema_of};
 use crate::Decision;
 use crate::session::Session;
 use crate::values::metadata_text;
@@ -74,7 +74,7 @@ pub(crate) fn review_changes(session: &mut Session<'_>, decision: &mut Decision<
         }
     }
     if is_pod
-        && metadata_text(session.subject.root(), &["annotations", "kubernetes.io/config.mirror"]).is_some()
+        && metadata_text(session.subject.root(), &["annotations", MIRROR_POD]).is_some()
         && has_changed(decision, "/spec")
     {
         decision.warnings.push("changing a mirror Pod changes nothing that runs on its Node".to_owned());
@@ -150,12 +150,7 @@ fn comes_to(made: &Value, kept: &Value, schema: &Schema, budget: &Budget) -> boo
 /// A Deployment finds its ReplicaSet by the template, which it has just copied from its own. So that stays as it was
 /// sent, unless the rules have put back the stored one, as when the client has dropped what they gave the Deployment.
 fn runaway_changes(update: Update<'_>) -> Vec<Correction> {
-    let is_deployment = |owner: &Value| {
-        member(owner, "controller") == true
-            && member(owner, "kind") == "Deployment"
-            && member(owner, "apiVersion").as_str().is_some_and(|version| version.starts_with("apps/"))
-    };
-    if !items(at(update.sent, "/metadata/ownerReferences")).iter().any(is_deployment) {
+    if !is_of_a_deployment(update.sent) {
         return Vec::new();
     }
     let corrections = REPLICA_SET_PARTS.into_iter().filter_map(|path| {

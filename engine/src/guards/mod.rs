@@ -3,10 +3,14 @@
 
 mod alike;
 mod corrections;
+mod deletion;
+mod exemption;
 mod finalizer_removal;
 mod immutable;
 mod pod_update;
 mod repeats;
+mod scaling;
+mod second_call;
 mod types;
 
 use serde_json::{Map, Value};
@@ -16,37 +20,49 @@ use stile_lang::Budget;
 
 use crate::facts::Stop;
 use crate::patch::Mark;
+use crate::policy::CompiledRule;
 use crate::session::Session;
+use crate::steps::MutationStep;
 use crate::subject::Subject;
 use crate::{Problem, Request};
 pub(crate) use alike::stores_alike;
 pub(crate) use corrections::review_changes;
-pub(crate) use finalizer_removal::{Exemption, FinalizerRemoval};
+pub(crate) use exemption::{Exemption, Housekeeping};
 pub use immutable::{ImmutableField, immutable_fields};
-pub(crate) use repeats::Repeats;
+pub(crate) use repeats::{Earlier, Repeats, has_inserted};
+pub(crate) use second_call::Insertions;
 pub use types::{WrongType, wrong_types};
 
 const FINALIZERS: &str = "finalizers";
+/// What may differ in the metadata of an update without the client having changed it.
+const METADATA_BOOKKEEPING: [&str; 4] = ["generation", "managedFields", "namespace", "resourceVersion"];
+/// The annotation of a Pod that only reports what a kubelet runs from a file.
+const MIRROR_POD: &str = "kubernetes.io/config.mirror";
 
 /// Looks over what a rule has done since `mark`. After an error the caller undoes the rule.
 pub(crate) async fn review_rule(
     session: &mut Session<'_>,
     policy: &Policy,
-    rule: &str,
+    compiled: &CompiledRule<MutationStep>,
     mark: Mark,
 ) -> Result<(), Problem> {
     if session.subject.document.mark() == mark {
         return Ok(());
     }
-    let schema = schema_of(session.request);
-    if session.request.may_hold_earlier_work()
+    let (schema, rule) = (schema_of(session.request), compiled.field.as_str());
+    let is_second_call = session.earlier_insertions.has(&policy.id, compiled);
+    if (is_second_call || session.request.may_hold_earlier_work())
         && repeats::has_insertions(&session.subject.document, mark)
-        && repeats::has_json_patch(policy, rule)
+        && compiled.steps.iter().any(MutationStep::has_json_patch)
     {
         let old = session.old_object().ok().flatten().unwrap_or_default();
-        let stored = (!session.request.is_stored).then_some(&*old);
+        let earlier = match () {
+            () if is_second_call => Earlier::FirstCall,
+            () if session.request.is_stored => Earlier::Anything,
+            () => Earlier::Stored(&old),
+        };
         let found = session.run_asking(policy, rule, |subject, setting| {
-            Repeats::find(&subject.document, mark, schema, stored, setting.budget).map_err(Stop::from)
+            Repeats::find(&subject.document, mark, schema, earlier, setting.budget).map_err(Stop::from)
         });
         let repeats = found.await?;
         session.warnings.extend(repeats.clashes.iter().map(|list| {
@@ -91,16 +107,25 @@ fn check_namespace(subject: &Subject<'_>, since: Mark, rule: &str, reach: &Reach
     Ok(())
 }
 
+/// Whether a Deployment is the controller of an object, by the object's own account.
+fn is_of_a_deployment(object: &Value) -> bool {
+    items(member(member(object, "metadata"), "ownerReferences")).iter().any(|owner| {
+        member(owner, "controller") == true
+            && member(owner, "kind") == "Deployment"
+            && member(owner, "apiVersion").as_str().is_some_and(|version| version.starts_with("apps/"))
+    })
+}
+
 fn finalizers(object: &Value) -> &[Value] {
     items(member(member(object, "metadata"), FINALIZERS))
 }
 
 /// Null if there is none.
-fn member<'v>(map: &'v Value, key: &str) -> &'v Value {
+pub(crate) fn member<'v>(map: &'v Value, key: &str) -> &'v Value {
     map.get(key).unwrap_or(&Value::Null)
 }
 
-fn items(list: &Value) -> &[Value] {
+pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 

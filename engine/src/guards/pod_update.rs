@@ -38,13 +38,23 @@ pub(super) fn refused_changes(update: Update<'_>) -> Vec<Correction> {
     refused.into_iter().map(correction).collect()
 }
 
-/// A write to the subresource `ephemeralcontainers` may add containers, but not change those that are there.
+/// A write to the subresource `ephemeralcontainers` may add containers, but not change those that are there. Nor can it
+/// add a volume, so a rule that mounts one of its own in every container must do without on a Pod that is older.
 pub(super) fn refused_changes_to_ephemeral_containers(update: Update<'_>) -> Vec<Correction> {
     let Update { old, sent, made } = update.at(EPHEMERAL_CONTAINERS);
     let old_names: HashSet<_> = items(old).iter().map(|container| member(container, "name")).collect();
     let is_old = |container: &&Value| old_names.contains(member(container, "name"));
-    let kept = items(sent).iter().filter(is_old).chain(items(made).iter().filter(|each| !is_old(each)));
-    vec![Correction { path: EPHEMERAL_CONTAINERS.to_owned(), value: kept.cloned().collect() }]
+    let own_mounts = items(sent).iter().flat_map(|container| items(member(container, "volumeMounts")));
+    let volumes = items(update.at("/spec/volumes").old).iter().chain(own_mounts);
+    let volumes: HashSet<_> = volumes.map(|volume| member(volume, "name")).collect();
+    let added = items(made).iter().filter(|each| !is_old(each)).cloned().map(|mut container| {
+        if let Some(Value::Array(mounts)) = container.get_mut("volumeMounts") {
+            mounts.retain(|mount| volumes.contains(member(mount, "name")));
+        }
+        container
+    });
+    let kept = items(sent).iter().filter(is_old).cloned().chain(added);
+    vec![Correction { path: EPHEMERAL_CONTAINERS.to_owned(), value: kept.collect() }]
 }
 
 fn is_accepted(old_spec: &Value, key: &str, new: &Value) -> bool {

@@ -1,22 +1,32 @@
-//! A rule meets its own result on every UPDATE. If the items that it inserts into a list are all there already,
-//! the insertions are taken back.
+//! A rule meets its own result on every UPDATE, and in a second call for a CREATE. If the items that it inserts into
+//! a list are all there already, the insertions are taken back.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use json_patch::PatchOperation;
 use json_patch::jsonptr::{Pointer, PointerBuf};
 use serde_json::Value;
-use stile_api::normalized::{Action as RuleAction, Block, Body, Mutation, Overlay, Policy};
 use stile_api::schema::{Schema, Type};
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::alike::{Extras, has_same_keys, is_stored_as};
+use super::alike::{Extras, has_items, has_same_keys, is_stored_as};
 use super::{is_within, items};
 use crate::patch::{Action, Document, Edit, EditError, Mark, STRICT};
 
 /// The API server refuses a list in which two of these have the same keys.
 const UNIQUE_ITEMS: [&str; 4] =
     ["core.v1.Container", "core.v1.ServicePort", "core.v1.Volume", "core.v1.VolumeMount"];
+
+/// Which items of a document may be a rule's earlier work.
+#[derive(Clone, Copy)]
+pub(crate) enum Earlier<'v> {
+    /// Those that this old object has.
+    Stored(&'v Value),
+    Anything,
+    /// The rule is known to have inserted during this very write. Another webhook may have changed those items since,
+    /// or added what calls for more, so each is judged by itself and by its keys.
+    FirstCall,
+}
 
 /// The lists that would hold repeated items, each with what it is to be instead.
 #[derive(Default)]
@@ -36,37 +46,28 @@ fn is_insertion(change: &PatchOperation) -> bool {
         && change.path().last().is_some_and(|last| last.to_index().is_ok())
 }
 
-/// Whether a rule has a JSON patch. A merge says what a list is to be, so it adds nothing by mistake.
-pub(super) fn has_json_patch(policy: &Policy, field: &str) -> bool {
-    fn is_in(block: &Block<Overlay>) -> bool {
-        match &block.body {
-            Body::Step(overlay) => matches!(overlay, Overlay::JsonPatch(_)),
-            Body::Loops(loops) => loops.iter().any(|each| is_in(&each.block)),
-        }
-    }
-    let is_patch = |step: &Mutation| match step {
-        Mutation::Patch { .. } | Mutation::CuePatch { .. } => true,
-        Mutation::Rewrite(rewrite) => is_in(&rewrite.block),
-        Mutation::Edits { .. } => false,
-    };
-    let mut rules = policy.rules.iter().filter(|rule| rule.field == field);
-    rules.any(|rule| matches!(&rule.action, RuleAction::Mutate(steps) if steps.iter().any(is_patch)))
+/// Whether the changes since `mark` have inserted into a list, or started one.
+pub(crate) fn has_inserted(document: &Document, mark: Mark) -> bool {
+    document.changes_and_displaced_since(mark).any(|(change, displaced)| match change {
+        PatchOperation::Add(add) => is_insertion(change) || has_items(&add.value),
+        PatchOperation::Replace(replace) => displaced == Some(&Value::Null) && has_items(&replace.value),
+        _ => false,
+    })
 }
 
 impl Repeats {
-    /// Finds them among the changes since `mark`. `stored` is the old object. Without one, every item that
-    /// the document had counts as stored.
+    /// Finds them among the changes since `mark`.
     pub(crate) fn find(
         document: &Document,
         mark: Mark,
         schema: &Schema,
-        stored: Option<&Value>,
+        earlier: Earlier<'_>,
         budget: &Budget,
     ) -> Result<Self, LimitError> {
         let insertions = document.changes_since(mark).filter(|change| is_insertion(change));
         let lists: BTreeSet<_> =
             insertions.filter_map(|it| outermost_list(document.root(), it.path())).collect();
-        let mut search = Search { stored, budget, clashes: BTreeSet::new() };
+        let mut search = Search { earlier, budget, clashes: BTreeSet::new() };
         let mut found = Vec::new();
         for list in lists {
             budget.steps(document.changes_since(mark).count() / 4)?;
@@ -129,7 +130,7 @@ struct Slot<'c> {
 }
 
 struct Search<'s> {
-    stored: Option<&'s Value>,
+    earlier: Earlier<'s>,
     budget: &'s Budget,
     clashes: BTreeSet<String>,
 }
@@ -271,7 +272,7 @@ impl Search<'_> {
                 next = start + phrase.len();
                 continue 'phrases;
             }
-            if !is_unique {
+            if !is_unique && !matches!(self.earlier, Earlier::FirstCall) {
                 return Ok(BTreeMap::new());
             }
         }
@@ -295,7 +296,11 @@ impl Search<'_> {
         // Another rule may have changed it since, as one does that points every image at a mirror. A second item
         // of that name would have the API server refuse every update. One that the client has just written
         // is no earlier work, and must not pass for the rule's.
-        let stored = self.stored.map(|old| items(path.resolve(old).unwrap_or(&Value::Null)));
+        let stored = match self.earlier {
+            Earlier::Stored(old) => Some(items(path.resolve(old).unwrap_or(&Value::Null))),
+            Earlier::Anything => None,
+            Earlier::FirstCall => return Ok(Extras::in_items_of(list) == Extras::Any),
+        };
         self.budget.steps(stored.filter(|_| is_unique).map_or(0, <[_]>::len))?;
         let is_stored =
             |stored: &[Value]| stored.iter().any(|old| has_same_keys(old, there, list) && old == there);

@@ -1,6 +1,7 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
 mod attempts;
+mod rehearsal;
 mod related;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use stile_api::normalized::{Kinds, Operation, Policy, Reach};
 
 use crate::compiler::Needs;
 use crate::facts::{Facts, Parsed, Setting};
+use crate::guards::Insertions;
 use crate::lookup_cache::LookupCache;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
@@ -23,14 +25,18 @@ use crate::trace::{Mismatch, Noted, Notes};
 use crate::values::metadata_text;
 use crate::{CompiledPolicy, CompiledWaiver, Context, Detail, Input, Problem, Request, guards, variables};
 
+pub(crate) use rehearsal::{Rehearsal, Tolerance};
 pub(crate) use related::attach;
 
 const MANAGED: &[&str] = &["metadata", MANAGED_FIELDS];
 
 pub(crate) struct Session<'a> {
     pub(crate) request: &'a Request<'a>,
-    /// The operation that rules see. It is the request's, unless a rule is being tried on a CREATE.
+    /// The operation that rules see. It is the request's, unless a rule is being tried on another.
     pub(crate) operation: Operation,
+    pub(crate) tolerance: Tolerance,
+    /// The rules that inserted into a list in an earlier call for this write.
+    pub(crate) earlier_insertions: Insertions,
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
     meter: Meter<'a>,
@@ -48,11 +54,13 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn new(request: &'a Request<'a>, context: Context<'a>) -> serde_json::Result<Self> {
         let notes = (context.detail == Detail::Full).then(Notes::default);
-        let subject = Subject::parse(request)?;
+        let mut subject = Subject::parse(request)?;
         hold(context.pace, subject.root());
         Ok(Self {
             request,
             operation: request.operation,
+            tolerance: Tolerance::AsWritten,
+            earlier_insertions: Insertions::take_from(&mut subject, request),
             context,
             subject,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
@@ -193,10 +201,13 @@ impl<'a> Session<'a> {
         }
         let paths = self.subject.settle(mark);
         if let (Some(replay), Some(mirror)) = (replay, &mut self.mirror) {
+            let is_second_call = self.earlier_insertions.has(&policy.id, rule);
             self.meter.start_rule(&policy.reach);
             let replayed = self
                 .meter
-                .run(&mut self.subject, &rule.field, |_, budget| Ok(mirror.replay(&replay, budget)))
+                .run(&mut self.subject, &rule.field, |_, budget| {
+                    Ok(mirror.replay(&replay, is_second_call, budget))
+                })
                 .await;
             if replayed != Ok(true) {
                 mirror.give_up();
@@ -216,7 +227,7 @@ impl<'a> Session<'a> {
         for step in &rule.steps {
             step.run(self, policy, &rule.field, replay.as_deref_mut()).await?;
         }
-        guards::review_rule(self, policy, &rule.field, mark).await?;
+        guards::review_rule(self, policy, rule, mark).await?;
         self.meter.keep_written(self.subject.document.bytes_since(mark), &rule.field)
     }
 
@@ -249,22 +260,6 @@ impl<'a> Session<'a> {
             }
         }
         Ok(Verdict::Pass)
-    }
-
-    /// Whether a check would keep the object from being created as it is.
-    pub(crate) async fn would_refuse_creation(
-        &mut self,
-        policy: &CompiledPolicy,
-        rule: &CompiledRule<CheckStep>,
-    ) -> bool {
-        self.operation = Operation::Create;
-        let refuses = match self.enter(policy.normalized(), rule).await {
-            Ok(true) => !matches!(self.check(policy, rule).await, Ok(Verdict::Pass | Verdict::Skip)),
-            Ok(false) | Err(_) => false,
-        };
-        self.operation = self.request.operation;
-        self.take_notes();
-        refuses
     }
 
     /// Whether an override keeps the rule from denying this request. One that cannot be tested does not.

@@ -11,6 +11,7 @@ use super::criteria::Criteria;
 use crate::compiler::{Compiled, Compiler, Needs};
 use crate::endpoint;
 use crate::facts::{Facts, Stop};
+use crate::pods::PodChange;
 use crate::search::{all, any, is_like};
 use crate::values::{field, metadata_text, scalar_text, texts};
 use crate::variables::{Names, Scope, Values};
@@ -65,6 +66,9 @@ impl Test {
             Condition::All(conditions) => Self::All(compiler.each(conditions, Self::compile)?),
             Condition::Any(conditions) => Self::Any(compiler.each(conditions, Self::compile)?),
             Condition::Not(condition) => Self::Not(Box::new(Self::compile(condition, compiler)?)),
+            Condition::Unless(condition) => {
+                Self::Not(Box::new(compiler.recording(|compiler| Self::compile(condition, compiler)).0?))
+            }
             Condition::Kind { api_version, kind } => {
                 let (group, version) = split_api_version(api_version);
                 Self::Kind { group: group.to_owned(), version: version.to_owned(), kind: kind.clone() }
@@ -162,7 +166,10 @@ impl Test {
             Self::Any(tests) => any(tests, |test| test.holds(facts))?,
             Self::Not(test) => !test.holds(facts)?,
             Self::Kinds(patterns) if facts.is_rehearsal => endpoint::names_the_kind(request, patterns),
-            Self::Kinds(patterns) => endpoint::is_reached(request, patterns),
+            Self::Kinds(patterns) => {
+                endpoint::is_reached(request, patterns)
+                    || PodChange::of(request).is_some() && endpoint::names_the_kind(request, patterns)
+            }
             Self::Operations(operations) => operations.contains(&facts.operation()),
             Self::Like(which @ (Trait::Role | Trait::ClusterRole), names) => {
                 texts_of(*which, facts)?.into_iter().any(|role| is_listed(role, names, budget))

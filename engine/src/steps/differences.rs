@@ -204,7 +204,7 @@ fn for_an_unknown_creator(condition: &Condition) -> Option<bool> {
     match condition {
         Condition::All(parts) => joined(parts, false),
         Condition::Any(parts) => joined(parts, true),
-        Condition::Not(inner) => for_an_unknown_creator(inner).map(|holds| !holds),
+        Condition::Not(inner) | Condition::Unless(inner) => for_an_unknown_creator(inner).map(|holds| !holds),
         Condition::Operations(operations) => Some(operations.contains(&Operation::Create)),
         Condition::Kinds(kinds) if kinds.iter().all(|kind| !kind.subresource.is_empty()) => Some(false),
         Condition::NoUser

@@ -14,7 +14,7 @@ use crate::compiler::Compiler;
 use crate::facts::{Facts, Setting, Stop};
 use crate::pattern::{Ledger, Outcome, Pattern, Place};
 use crate::policy::CompiledRule;
-use crate::session::Session;
+use crate::session::{Session, Tolerance};
 use crate::trace::Mismatch;
 use crate::variables::{self, Names, Query, Scope, Text, Values};
 use crate::{Input, Problem, Usage};
@@ -56,6 +56,7 @@ struct Tally {
 struct Inspector<'i> {
     step: &'i InspectStep,
     name: &'i str,
+    tolerance: Tolerance,
 }
 
 impl InspectStep {
@@ -100,7 +101,7 @@ impl InspectStep {
         policy: &Policy,
         rule: &CompiledRule<CheckStep>,
     ) -> Result<Verdict, Problem> {
-        let inspector = Inspector { step: self, name: rule.name() };
+        let inspector = Inspector { step: self, name: rule.name(), tolerance: session.tolerance };
         let work = session.run_asking(policy, &rule.field, |subject, setting| {
             let facts = Facts::new(setting, subject.root());
             let message = match inspector.object(&facts, Place::default())? {
@@ -117,8 +118,7 @@ impl InspectStep {
             if let Finding::Fail(added) = inspector.object(&facts, ledger.root())? {
                 return Ok(Verdict::Deny(Some(added)));
             }
-            let mismatch = || Mismatch::new("the old object", "that it fails too", "one that passed");
-            setting.notes.iter().for_each(|notes| notes.overrule(mismatch()));
+            setting.notes.iter().for_each(|notes| notes.overrule(Mismatch::of_old_fault()));
             Ok(Verdict::Skip)
         });
         work.await
@@ -200,16 +200,22 @@ impl Inspector<'_> {
 
     /// Those of the stored object, if it has any and the update may keep them.
     fn old_violations(&self, when: Option<&Test>, facts: &Facts<'_>) -> Result<Option<Ledger>, Stop> {
-        let is_tolerable = self.step.tolerates_old_failures && facts.operation() == Operation::Update;
-        let Some(object) = is_tolerable.then(|| facts.old_object()).transpose()?.flatten() else {
+        let is_tolerable = match self.tolerance {
+            Tolerance::AsWritten => {
+                self.step.tolerates_old_failures && facts.operation() == Operation::Update
+            }
+            Tolerance::Always => self.step.tests_content,
+            Tolerance::Never => false,
+        };
+        let Some(object) = is_tolerable.then(|| facts.stored_object()).transpose()?.flatten() else {
             return Ok(None);
         };
         let images =
             facts.setting.images.map(|_| variables::images(&facts.setting.request.kind.kind, object));
         let facts = Facts {
-            setting: Setting { images: images.as_ref(), ..facts.setting },
+            setting: Setting { images: images.as_ref(), notes: None, ..facts.setting },
             object,
-            is_rehearsal: true,
+            is_rehearsal: self.tolerance == Tolerance::AsWritten,
         };
         if !when.map_or(Ok(true), |when| when.holds(&facts))? {
             return Ok(None);

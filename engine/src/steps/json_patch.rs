@@ -73,6 +73,10 @@ impl PatchStep {
         Some(Self { operations, options, needs, may_change_attachments: written != Needs::default() })
     }
 
+    pub(super) fn has_selection(&self) -> bool {
+        self.operations.iter().any(|operation| operation.for_each.is_some())
+    }
+
     pub(super) async fn run(
         &self,
         session: &mut Session<'_>,

@@ -69,6 +69,24 @@ impl MutationStep {
         }
     }
 
+    /// A merge says what a list is to be, so only a JSON patch can add to one by mistake.
+    pub(crate) fn has_json_patch(&self) -> bool {
+        match self {
+            Self::Patch(_) | Self::Cue(..) => true,
+            Self::Edits(_) => false,
+            Self::Rewrite(step) => step.has_json_patch(),
+        }
+    }
+
+    /// Whether it may do its work for each of the items that it finds in the object.
+    pub(crate) fn may_loop(&self) -> bool {
+        match self {
+            Self::Patch(step) => step.has_selection(),
+            Self::Cue(..) | Self::Edits(_) => true,
+            Self::Rewrite(step) => step.has_loops(),
+        }
+    }
+
     pub(crate) fn may_change_attachments(&self) -> bool {
         matches!(self, Self::Patch(step) if step.may_change_attachments)
     }
@@ -142,6 +160,11 @@ impl CheckStep {
     /// Whether it is a lock, which denies every update that its rule's conditions let through to it.
     pub(crate) fn denies_the_update(&self) -> bool {
         matches!(self, Self::Inspect(step) if !step.tests_content)
+    }
+
+    /// Whether it can tell the violations of an update from those of the stored object.
+    pub(crate) fn tells_violations_apart(&self) -> bool {
+        matches!(self, Self::Inspect(step) if step.tests_content)
     }
 
     pub(crate) fn needs(&self) -> Needs {

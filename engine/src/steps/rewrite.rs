@@ -57,6 +57,14 @@ impl RewriteStep {
         Some(Self { block, options: rewrite.options, reads_places })
     }
 
+    pub(super) fn has_json_patch(&self) -> bool {
+        self.block.has_step(&|step| matches!(step.recipe, Recipe::JsonPatch(_)))
+    }
+
+    pub(super) fn has_loops(&self) -> bool {
+        matches!(self.block.body, Body::Loops(_))
+    }
+
     pub(super) async fn run(
         &self,
         session: &mut Session<'_>,

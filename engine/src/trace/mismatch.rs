@@ -34,6 +34,10 @@ impl Mismatch {
         Self::new(criterion, found.map_or_else(|| "nothing".to_owned(), Value::to_string), wanted)
     }
 
+    pub(crate) fn of_old_fault() -> Self {
+        Self::new("the old object", "that it fails too", "one that passed")
+    }
+
     /// The same facts, for a criterion that must not hold.
     pub(crate) fn negated(self) -> Self {
         let wanted = match self.wanted.strip_prefix("anything but ") {

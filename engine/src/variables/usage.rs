@@ -12,10 +12,12 @@ use crate::{Input, LookedUp, Usage};
 const UNKNOWN: &str = "__unknown__";
 
 /// Where each input stands among the variables.
-const PLACES: [(&[&str], Input); 9] = [
+const PLACES: [(&[&str], Input); 11] = [
     (&["request", "object"], Input::Object),
     (&["request", "oldObject"], Input::OldObject),
     (&["request", "operation"], Input::Operation),
+    (&["request", "subResource"], Input::Subresource),
+    (&["request", "requestSubResource"], Input::Subresource),
     (&["request", "userInfo"], Input::Requester),
     (&["request", "roles"], Input::Requester),
     (&["request", "clusterRoles"], Input::Requester),

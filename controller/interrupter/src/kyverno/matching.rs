@@ -54,18 +54,25 @@ pub(super) fn kind_pattern(name: &str) -> Option<KindPattern> {
     (!kind.is_empty()).then_some(KindPattern { group, version, kind, subresource })
 }
 
-/// A rule for Pods is also for the containers that are added to one later, for debugging.
 fn patterns(names: &[String]) -> Vec<KindPattern> {
-    let mut patterns: Vec<_> = names.iter().filter_map(|name| kind_pattern(name)).collect();
-    let pods = patterns.iter().find(|pattern| pattern.kind == "Pod" && pattern.subresource.is_empty());
-    patterns.extend(
-        pods.map(|pods| KindPattern { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() }),
-    );
-    patterns
+    names.iter().filter_map(|name| kind_pattern(name)).collect()
 }
 
 pub(super) fn kinds(block: &MatchResources) -> Vec<KindPattern> {
     filters(block).flat_map(|filter| patterns(kind_names(filter))).collect()
+}
+
+/// A mutation of Pods is also for the containers that are added to one later, for debugging. The engine does the
+/// same for checks, in every dialect.
+pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<KindPattern> {
+    let mut patterns = kinds(&rule.match_);
+    let pods =
+        patterns.iter().filter(|it| rule.mutate.is_some() && it.kind == "Pod" && it.subresource.is_empty());
+    let debugged: Vec<_> = pods
+        .map(|pods| KindPattern { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
+        .collect();
+    patterns.extend(debugged);
+    patterns
 }
 
 /// The only namespaces that can match, if they are spelt out.

@@ -6,6 +6,7 @@ mod conditions;
 mod context;
 mod differences;
 pub(crate) mod exception;
+mod filters;
 mod matching;
 mod pod_paths;
 mod references;
@@ -167,14 +168,14 @@ fn render_rule(
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
     let context = &mut RuleContext { kind, spec, name: &rule.name, controllers, findings };
     let action = bodies::action(&rule, field, context);
-    let mut when = matching::condition(&rule, field, context);
+    let mut when = vec![filters::condition(&rule, context), matching::condition(&rule, field, context)];
     if controllers.is_some() && rule.mutate.is_some() {
-        when = Condition::All(vec![when, autogen::spare_rolled_out_replica_sets()]);
+        when.push(autogen::spare_rolled_out_replica_sets());
     }
     Some(Rule {
         name: Some(rule.name.clone()),
-        kinds: Some(matching::kinds(&rule.match_)),
-        when: Some(when),
+        kinds: Some(matching::kinds_of_rule(&rule)),
+        when: Some(Condition::All(when)),
         ..Rule::new(field, matching::operations(&rule), action)
     })
 }

@@ -1,21 +1,28 @@
 //! The order in which policies and their rules run, and what their results add up to.
 
+mod old_faults;
+
 use serde_json::Value;
 use stile_api::normalized::{Mode, Policy, PolicyId, SelectAt};
 
-use crate::guards::{Exemption, FinalizerRemoval};
+use crate::guards::{Housekeeping, has_inserted};
+use crate::pods::Probes;
 use crate::policy::{CompiledRule, RuleHead};
 use crate::session::Session;
-use crate::steps::{CheckStep, Verdict};
+use crate::steps::{CheckStep, MutationStep, Verdict};
 use crate::trace::{self, LookUp, Mismatch, Outcome, Traced};
 use crate::waiver::Waivers;
 use crate::{Applied, CompiledPolicy, Decision, Detail, PolicySet, Problem, Stage};
+use old_faults::Footing;
 
 pub(crate) struct Run<'s, 'a> {
     pub(crate) session: Session<'a>,
     pub(crate) decision: Decision<'s>,
     waivers: &'s Waivers,
-    finalizer_removal: Option<FinalizerRemoval>,
+    pub(crate) housekeeping: Option<Housekeeping>,
+    /// A copy of the stored object, if the request has one, once a check has been tried on it.
+    stored: Option<Option<Value>>,
+    probes: Option<Probes>,
     /// What was looked up to select a policy, until its first rule is traced.
     selected_with: Vec<(&'s CompiledPolicy, Vec<LookUp>)>,
 }
@@ -24,8 +31,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(crate) fn new(session: Session<'a>, set: &'s PolicySet) -> Self {
         let mut decision = Decision::default();
         decision.generate_name = session.generate_name();
+        decision.insertions.include(&session.earlier_insertions);
         Self {
-            finalizer_removal: FinalizerRemoval::of(&session),
+            housekeeping: Housekeeping::of(&session),
+            stored: None,
+            probes: None,
             session,
             decision,
             waivers: &set.waivers,
@@ -39,8 +49,10 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             let labels = &policy.normalized().scope.object_labels;
             if !self.session.has_labels_for(policy.normalized()) {
                 self.session.note(|session| Mismatch::of_labels(labels, session.subject.root()));
-            } else if self.finalizer_removal.is_some_and(|removal| removal.exempts_policy(stage, policy)) {
-                self.session.note(|_| Some(FinalizerRemoval::mismatch()));
+            } else if let Some(request) =
+                self.housekeeping.as_ref().filter(|it| it.exempts_policy(stage, policy))
+            {
+                self.session.note(|_| Some(request.mismatch()));
             } else {
                 return true;
             }
@@ -52,7 +64,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     }
 
     pub(crate) async fn mutate(&mut self, candidates: &[&'s CompiledPolicy]) {
-        if self.finalizer_removal.is_some_and(|removal| removal.is_being_deleted) {
+        if self.housekeeping.as_ref().is_some_and(Housekeeping::skips_mutations) {
             return;
         }
         for tier in candidates.chunk_by(|a, b| a.normalized().order.tier == b.normalized().order.tier) {
@@ -100,11 +112,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
 
     /// Records a rule error, and says whether it denies the request.
     fn fail(&mut self, policy: &'s Policy, rule: &'s str, problem: Problem) -> bool {
-        if policy.scope.fails_open_in == Some(self.session.request.selected_namespace()) {
-            self.decision.excuse(policy, problem);
-            return false;
-        }
-        self.decision.fail(policy, rule, problem)
+        self.decision.fail_in(self.session.request, policy, rule, problem)
     }
 
     async fn selects(&mut self, stage: Stage, policy: &'s CompiledPolicy) -> Result<bool, Problem> {
@@ -171,8 +179,19 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let mark = self.session.subject.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        let mut inserting = Vec::new();
         let is_due = |rule: &RuleHead| rule.is_for(request) && policy.mutates_this_version(rule, request);
         for rule in policy.mutations.iter().filter(|rule| is_due(rule)) {
+            let is_second_call = self.session.earlier_insertions.has(&normalized.id, rule);
+            // Only a loop can find new work in what another webhook has added. A fixed index may mean another item now.
+            if is_second_call && !rule.steps.iter().any(MutationStep::may_loop) {
+                self.trace(Stage::Mutate, policy, rule.name(), None, || Outcome::Unchanged);
+                if normalized.ends_at_first_result {
+                    break;
+                }
+                continue;
+            }
+            let start = self.session.subject.document.mark();
             let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
             let result = match self.enters(Stage::Mutate, policy, rule).await {
                 Ok(true) => self.session.mutate(policy, rule).await,
@@ -182,13 +201,18 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             match result {
                 Ok(paths) => {
                     let has_changed = !paths.is_empty();
+                    if rule.steps.iter().any(MutationStep::has_json_patch)
+                        && has_inserted(&self.session.subject.document, start)
+                    {
+                        inserting.push(rule);
+                    }
                     let outcome = if has_changed { Outcome::Changed } else { Outcome::Unchanged };
                     self.trace(Stage::Mutate, policy, rule.name(), before.filter(|_| has_changed), || {
                         outcome
                     });
                     let (policy, mode, rule) = (&normalized.id, normalized.mode, rule.name());
                     self.decision.applied.push(Applied { policy, mode, rule, paths });
-                    if has_changed && normalized.ends_at_first_result {
+                    if (has_changed || is_second_call) && normalized.ends_at_first_result {
                         break;
                     }
                 }
@@ -206,26 +230,28 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
         }
+        inserting.into_iter().for_each(|rule| self.decision.insertions.add(&normalized.id, rule));
         self.session.end_mutations(normalized, mark);
         false
     }
 
     async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
-        let (normalized, request) = (policy.normalized(), self.session.request);
+        let normalized = policy.normalized();
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        let is_due = |rule: &RuleHead| rule.is_for(request) && policy.checks_this_version(rule, request);
-        for rule in policy.checks.iter().filter(|rule| is_due(rule)) {
+        for rule in &policy.checks {
             let name = rule.name();
-            if self.is_exempt(policy, rule).await {
-                let outcome = || Outcome::Unmatched(Some(FinalizerRemoval::mismatch()));
-                self.trace(Stage::Validate, policy, name, None, outcome);
-                continue;
-            }
-            let result = match self.enters(Stage::Validate, policy, rule).await {
-                Ok(true) => self.session.check(policy, rule).await,
-                Ok(false) => continue,
-                Err(problem) => Err(problem),
+            let result = match self.footing(policy, rule).await {
+                Footing::Elsewhere => continue,
+                Footing::Exempt(reason) => {
+                    self.trace(Stage::Validate, policy, name, None, || Outcome::Unmatched(Some(reason)));
+                    continue;
+                }
+                Footing::AsWritten => self.check(policy, rule).await,
+                Footing::OnThePod(change, operation) => {
+                    self.check_the_pod(policy, rule, (change, operation)).await
+                }
             };
+            let Some(result) = result else { continue };
             self.trace(Stage::Validate, policy, name, None, || Outcome::of_check(&result));
             let verdict = match result {
                 Ok(verdict) => verdict,
@@ -255,12 +281,16 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
     }
 
-    /// Whether a check is skipped because the request only removes finalizers.
-    async fn is_exempt(&mut self, policy: &CompiledPolicy, rule: &CompiledRule<CheckStep>) -> bool {
-        match self.finalizer_removal.map_or(Exemption::Never, |removal| removal.exemption(policy, rule)) {
-            Exemption::Never => false,
-            Exemption::IfCreationFails => self.session.would_refuse_creation(policy, rule).await,
-            Exemption::Always => true,
+    /// None if the rule is not entered.
+    async fn check(
+        &mut self,
+        policy: &'s CompiledPolicy,
+        rule: &'s CompiledRule<CheckStep>,
+    ) -> Option<Result<Verdict, Problem>> {
+        match self.enters(Stage::Validate, policy, rule).await {
+            Ok(true) => Some(self.session.check(policy, rule).await),
+            Ok(false) => None,
+            Err(problem) => Some(Err(problem)),
         }
     }
 

@@ -1,0 +1,175 @@
+# Requests that Kubernetes needs in order to replace and remove what policies find fault with.
+# The cases are one list, so that they can share anchors.
+- name: a ReplicaSet that fails checks in every dialect can be scaled down
+  policies:
+    - &modrule {kind: ModRule, spec: {type: Reject, match: [{select: $.spec..image, matchValue: bad}]}}
+    - kind: ClusterValidatePolicy
+      spec: {validateRules: [{cue: 'validate: valid: false'}]}
+  rules:
+    - &with-preconditions
+      preconditions: {all: [{key: '{{ request.operation }}', operator: NotEquals, value: DELETE}]}
+      validate: {pattern: {spec: {containers: [{image: '!bad'}]}}}
+  resource:
+    <<: &replica-set {apiVersion: apps/v1, kind: ReplicaSet}
+    metadata: {annotations: {deployment.kubernetes.io/desired-replicas: '3'}}
+    spec: &one {containers: null, replicas: 1, template: &bad {spec: {containers: [{name: app, image: bad}]}}}
+  old: {<<: *replica-set, spec: &two {containers: null, replicas: 2, template: *bad}}
+  patch: []
+
+- name: no mutation can fail that update
+  rules: [{match: {resources: {kinds: [ReplicaSet]}}, mutate: {patchStrategicMerge: {metadata: {labels: {a: '{{ request.object.missing }}'}}}}}]
+  resource: {<<: *replica-set, spec: *one}
+  old: {<<: *replica-set, spec: *two}
+  patch: []
+
+- name: scaling down does not cover another change
+  rules: [*with-preconditions]
+  resource: {<<: *replica-set, spec: *one}
+  old: {<<: *replica-set, spec: {containers: null, replicas: 2, template: {spec: {containers: [{name: app, image: good}]}}}}
+  denied: autogen-r0
+
+- name: a bare ReplicaSet that fails cannot be scaled up
+  rules: [*with-preconditions]
+  resource: {<<: *replica-set, spec: *two}
+  old: {<<: *replica-set, spec: *one}
+  denied: autogen-r0
+
+- name: a Deployment may scale its old ReplicaSet up, and annotate it
+  policies: [*modrule]
+  rules: [*with-preconditions]
+  resource:
+    <<: *replica-set
+    metadata: {annotations: {note: x}, ownerReferences: &owners [{apiVersion: apps/v1, kind: Deployment, name: web, controller: true}]}
+    spec: *two
+  old: {<<: *replica-set, metadata: &owned {ownerReferences: *owners}, spec: *one}
+  patch: []
+
+- name: a check of the number of replicas still judges that
+  rules: [{match: {resources: {kinds: [ReplicaSet]}}, validate: {pattern: {spec: {replicas: <2}}}}]
+  resource: {<<: *replica-set, metadata: *owned, spec: *two}
+  old: {<<: *replica-set, metadata: *owned, spec: *one}
+  denied: failed at path /spec/replicas/
+
+- name: a forged owner does not get a new ReplicaSet in
+  rules: [*with-preconditions]
+  flags: --as mallory
+  resource: {<<: *replica-set, metadata: *owned, spec: *one}
+  denied: autogen-r0
+
+- name: the copy of a Pod rule leaves the Deployment controller's ReplicaSets alone
+  rules: [*with-preconditions]
+  flags: &deployment-controller --as system:serviceaccount:kube-system:deployment-controller
+  resource: {<<: *replica-set, metadata: *owned, spec: *one}
+  patch: []
+
+- name: a rule that names ReplicaSets does not
+  rules: [{match: {resources: {kinds: [ReplicaSet]}}, validate: {deny: {}}}]
+  flags: *deployment-controller
+  resource: {<<: *replica-set, metadata: *owned, spec: *one}
+  denied: rule r0 failed
+  codes: [difference]
+
+- name: a Deployment that fails checks can be scaled to zero
+  policies: [*modrule]
+  rules: [*with-preconditions]
+  resource: {<<: &deployment {apiVersion: apps/v1, kind: Deployment}, spec: &none {containers: null, replicas: 0, template: *bad}}
+  old: {<<: *deployment, spec: *two}
+  patch: []
+
+- name: but not below a minimum, however the rule reads it
+  rules:
+    - match: {resources: {kinds: [Deployment]}}
+      context: [{name: wanted, variable: {jmesPath: request.object.spec}}]
+      validate: {message: too few, deny: {conditions: {all: [{key: '{{ wanted.replicas }}', operator: LessThan, value: 2}]}}}
+  resource: {<<: *deployment, spec: *none}
+  old: {<<: *deployment, spec: *two}
+  denied: too few
+
+- name: a CronJob that fails a check can be suspended
+  policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchValue: CronJob}, {select: $.spec..image, matchValue: bad}]}}]
+  resource: {<<: &cron-job {apiVersion: batch/v1, kind: CronJob}, spec: {containers: null, suspend: true, jobTemplate: &job {spec: {template: *bad}}}}
+  old: {<<: *cron-job, spec: {containers: null, jobTemplate: *job}}
+  patch: []
+
+- name: the kubelet removes a terminating Pod, in every dialect
+  policies: &no-deletion
+    - {kind: ModRule, spec: {type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: Pod}]}}
+    - {kind: ClusterValidatePolicy, spec: {validateRules: [{targetOperations: [DELETE], cue: 'validate: valid: false'}]}}
+    - {kind: ClusterTemplatePolicy, spec: {template: deletion-protection, parameters: {kinds: [Pod], selector: {}}}}
+  flags: &kubelet-deletes --operation DELETE --as system:node:a --as-group system:nodes
+  resource: &terminating {metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}}
+  patch: []
+
+- name: and a mirror Pod
+  policies: *no-deletion
+  flags: *kubelet-deletes
+  resource: &mirror {metadata: {annotations: {kubernetes.io/config.mirror: abc}}}
+  patch: []
+
+- name: nobody else gets to force a deletion that way
+  policies: *no-deletion
+  flags: --operation DELETE --as mallory
+  resource: *terminating
+  denied: is protected from deletion
+
+- name: the garbage collector finishes a deletion
+  policies: *no-deletion
+  flags: &collector --operation DELETE --as system:serviceaccount:kube-system:generic-garbage-collector
+  resource: *terminating
+  patch: []
+
+- name: but starts none of a protected object
+  policies: *no-deletion
+  flags: *collector
+  denied: is protected from deletion
+
+- name: the collector of Pods removes one whose Node has gone
+  policies: *no-deletion
+  flags: --operation DELETE --as system:serviceaccount:kube-system:pod-garbage-collector
+  patch: []
+
+- name: a controller deletes a Pod that fails a check of content
+  policies: [{kind: ModRule, spec: {type: Reject, admissionOperations: [CREATE, DELETE], match: [{select: $.metadata.labels.team, negate: true}]}}]
+  flags: --operation DELETE --as system:serviceaccount:kube-system:replicaset-controller
+  patch: []
+
+- name: a Kyverno rule leaves a kubelet's mirror Pod alone
+  rules: [&needs-a-team {match: {resources: {kinds: ['*']}}, validate: {pattern: {metadata: {labels: {team: '?*'}}}}}]
+  flags: &kubelet --as system:node:a --as-group system:nodes
+  resource: *mirror
+  patch: []
+
+- name: but not a Pod that would run
+  rules: [*needs-a-team]
+  flags: *kubelet
+  denied: failed at path /metadata/labels/team/
+
+- name: a rule that names the Nodes as its subjects runs for them
+  spec: {background: false}
+  rules: [{<<: *needs-a-team, match: {resources: {kinds: [Pod]}, subjects: [{kind: Group, name: 'system:nodes'}]}}]
+  flags: *kubelet
+  resource: *mirror
+  denied: failed at path /metadata/labels/team/
+
+- name: a kubelet's Node is mutated, and not checked
+  rules:
+    - {match: &nodes {resources: {kinds: [Node]}}, mutate: {patchStrategicMerge: {metadata: {labels: {pool: a}}}}}
+    - {<<: *needs-a-team, match: *nodes}
+  flags: *kubelet
+  resource: {kind: Node, spec: null}
+  has: {/metadata/labels/pool: a}
+
+- name: a ClusterPolicy leaves the ConfigMaps of kube-public alone
+  rules: [*needs-a-team]
+  resource: &cluster-info {kind: ConfigMap, metadata: {name: cluster-info, namespace: kube-public}, spec: null}
+  patch: []
+
+- name: unless it names that namespace
+  rules: [{<<: *needs-a-team, match: {resources: {kinds: [ConfigMap], namespaces: [kube-public]}}}]
+  resource: *cluster-info
+  denied: failed at path /metadata/labels/team/
+
+- name: a Pod is judged there as anywhere
+  rules: [*needs-a-team]
+  resource: {metadata: {namespace: kube-public}}
+  denied: failed at path /metadata/labels/team/

@@ -1,0 +1,165 @@
+//! Keeps checks from refusing a request for what was wrong with the stored object already.
+
+use stile_api::normalized::Operation;
+
+use super::Run;
+use crate::guards::Exemption;
+use crate::pace::hold;
+use crate::pods::{PodChange, Probes};
+use crate::policy::CompiledRule;
+use crate::session::{Rehearsal, Tolerance};
+use crate::steps::{CheckStep, Verdict};
+use crate::{CompiledPolicy, Input, Mismatch, Problem};
+
+/// How a check is to be run.
+pub(super) enum Footing {
+    /// It is not for the request.
+    Elsewhere,
+    /// It is skipped, for this reason.
+    Exempt(Mismatch),
+    AsWritten,
+    /// As this operation on the Pod itself. It refuses only what the change adds to the stored Pod's faults.
+    OnThePod(PodChange, Operation),
+}
+
+impl<'s: 'a, 'a> Run<'s, 'a> {
+    pub(super) async fn footing(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+    ) -> Footing {
+        let request = self.session.request;
+        if let Some(change) = PodChange::of(request) {
+            let operations = PodChange::operations(policy, rule, request);
+            if !operations.is_empty() {
+                return self.footing_on_the_pod(policy, rule, change, &operations).await;
+            }
+        }
+        if !rule.is_for(request) || !policy.checks_this_version(rule, request) {
+            return Footing::Elsewhere;
+        }
+        let Some(housekeeping) = &self.housekeeping else { return Footing::AsWritten };
+        let mismatch = housekeeping.mismatch();
+        let is_exempt = match housekeeping.exemption(policy, rule) {
+            Exemption::Never => false,
+            Exemption::IfCreationFails => self.stored_fails(policy, rule, Operation::Create).await,
+            Exemption::Always => true,
+        };
+        if is_exempt { Footing::Exempt(mismatch) } else { Footing::AsWritten }
+    }
+
+    async fn footing_on_the_pod(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+        change: PodChange,
+        operations: &[Operation],
+    ) -> Footing {
+        let request = self.session.request;
+        let [on_create, on_update] =
+            [Operation::Create, Operation::Update].map(|it| operations.contains(&it));
+        // A file may be given with no stored Pod.
+        if request.operation == Operation::Create {
+            return if on_create { Footing::AsWritten } else { Footing::Elsewhere };
+        }
+        if on_update && PodChange::is_locked_by(policy, rule) {
+            return Footing::AsWritten;
+        }
+        if !change.bears_on(policy, rule) {
+            let found = format!("a write to {}", request.sub_resource);
+            return Footing::Exempt(Mismatch::new(
+                "the request",
+                found,
+                "one that changes what the rule reads",
+            ));
+        }
+        // Its conditions may keep it to CREATE. One that reads the old object has its own way with updates.
+        let may_spare_updates = on_create
+            && policy.depends_on(rule, Input::Operation, &[])
+            && !policy.depends_on(rule, Input::OldObject, &[]);
+        let as_creation = !on_update
+            || may_spare_updates
+                && self.session.rehearse(policy, rule, Operation::Update, None).await == Rehearsal::Passes;
+        Footing::OnThePod(change, if as_creation { Operation::Create } else { Operation::Update })
+    }
+
+    /// Runs a check of Pods on a change through a subresource. None if it was not entered.
+    pub(super) async fn check_the_pod(
+        &mut self,
+        policy: &'s CompiledPolicy,
+        rule: &'s CompiledRule<CheckStep>,
+        (change, operation): (PodChange, Operation),
+    ) -> Option<Result<Verdict, Problem>> {
+        (self.session.operation, self.session.tolerance) = (operation, Tolerance::Always);
+        let result = self.check(policy, rule).await;
+        (self.session.operation, self.session.tolerance) =
+            (self.session.request.operation, Tolerance::AsWritten);
+        let may_be_old = match result.as_ref()? {
+            Ok(Verdict::Pass | Verdict::Skip | Verdict::Audit { .. }) => false,
+            // Such a step has compared the violations itself. To it, a smaller excess is a new one.
+            Ok(_) if rule.steps.iter().any(CheckStep::tells_violations_apart) => {
+                self.probes(change).is_some_and(|probes| probes.only_shrinks)
+            }
+            Ok(_) => true,
+            Err(problem) => self.session.is_about_the_object(problem),
+        };
+        if may_be_old
+            && self.stored_fails(policy, rule, operation).await
+            && !self.adds_a_fault(policy, rule, change, operation).await
+        {
+            self.session.note(|_| Some(Mismatch::of_old_fault()));
+            return Some(Ok(Verdict::Skip));
+        }
+        result
+    }
+
+    async fn stored_fails(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+        operation: Operation,
+    ) -> bool {
+        let Self { session, stored, .. } = self;
+        let stored = stored.get_or_insert_with(|| {
+            session.stored_for_a_rehearsal().inspect(|stored| hold(session.context.pace, stored))
+        });
+        // With none, the request's own object is the stored one, as in a DELETE.
+        session.rehearse(policy, rule, operation, stored.as_mut()).await == Rehearsal::Fails
+    }
+
+    async fn adds_a_fault(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<CheckStep>,
+        change: PodChange,
+        operation: Operation,
+    ) -> bool {
+        self.probes(change);
+        let Self { session, probes: Some(probes), .. } = self else { return true };
+        for [without, with] in &mut probes.pairs {
+            let is_at_fault = match session.rehearse(policy, rule, operation, Some(without)).await {
+                Rehearsal::Passes => {
+                    session.rehearse(policy, rule, operation, Some(with)).await != Rehearsal::Passes
+                }
+                Rehearsal::Fails => false,
+                Rehearsal::Unknown => true,
+            };
+            if is_at_fault {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// They are made once for all rules. There are none without a stored Pod.
+    fn probes(&mut self, change: PodChange) -> Option<&Probes> {
+        if self.probes.is_none() {
+            let stored = self.session.old_object().ok()??;
+            self.session.subject.show_own_fields();
+            let probes = Probes::new(change, &stored, self.session.subject.root());
+            probes.pairs.iter().flatten().for_each(|pod| hold(self.session.context.pace, pod));
+            self.probes = Some(probes);
+        }
+        self.probes.as_ref()
+    }
+}
