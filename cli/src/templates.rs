@@ -38,11 +38,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut templates = Templates::default();
     let loaded = args.options.files(&args.policies).load(&args.options.settings())?;
-    loaded
-        .objects
-        .into_iter()
-        .filter_map(|object| object.template)
-        .for_each(|template| templates.insert(template));
+    for template in loaded.objects.iter().filter(|object| object.template.is_some()) {
+        templates.insert(template);
+    }
     let Some(name) = &args.name else {
         output::print(list(&templates))?;
         return Ok(Outcome::Passed);

@@ -174,7 +174,7 @@ impl Store {
     fn replace_template(&mut self, name: &str, outcome: Option<&Outcome>) {
         self.templates.remove(name);
         if let Some(outcome) = outcome {
-            self.templates.store(&outcome.in_force);
+            self.templates.insert(&outcome.in_force);
         }
         let users = self.instances.iter().filter(|(_, (_, instance))| template_name(instance) == name);
         self.stale.extend(users.map(|(id, _)| id.clone()));

@@ -142,10 +142,9 @@ impl Validator {
     ) -> Result<Vec<String>, String> {
         let id = policy_id(PolicyKind::PolicyTemplate, template);
         let (before, mut after) = (self.only(stored), Templates::default());
-        successor
-            .iter()
-            .flat_map(|loaded| loaded.template.clone())
-            .for_each(|template| after.insert(template));
+        if let Some(successor) = &successor {
+            after.insert(successor);
+        }
         let (mut broken, mut users) = (Vec::new(), 0);
         for kind in PolicyKind::ALL.into_iter().filter(|kind| kind.is_instance()) {
             let instances = match self.list(kind, ListParams::default()).await {
@@ -183,12 +182,12 @@ impl Validator {
         }
     }
 
-    /// The built-in templates, and this one if it is valid.
+    /// The built-in templates, and this one.
     fn only(&self, template: Option<&Value>) -> Templates {
         let mut templates = Templates::default();
-        let loaded = template
-            .and_then(|template| load(PolicyKind::PolicyTemplate, template, &self.settings, &templates).ok());
-        loaded.and_then(|loaded| loaded.template).into_iter().for_each(|template| templates.insert(template));
+        if let Some(template) = template {
+            let _ = templates.load(template, &self.settings);
+        }
         templates
     }
 

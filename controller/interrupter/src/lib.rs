@@ -165,13 +165,7 @@ fn recorded_selections(instance: &Value) -> Option<Vec<Value>> {
 pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
     let mut templates = Templates::default();
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
-        let loaded =
-            (kind == PolicyKind::PolicyTemplate).then(|| load(kind, object, settings, &templates))?;
-        match &loaded {
-            Ok(loaded) => templates.store(loaded),
-            Err(invalid) => templates.store(&invalid.placeholder(settings)),
-        }
-        Some(loaded)
+        (kind == PolicyKind::PolicyTemplate).then(|| templates.load(object, settings))
     };
     let first: Vec<_> = objects.iter().map(load_template).collect();
     let rest = first.into_iter().zip(objects);

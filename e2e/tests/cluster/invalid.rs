@@ -262,6 +262,14 @@ fn an_instance_refuses_what_it_selected_when_its_template_has_gone(world: &mut W
     assert_has(&refusal, "ClusterTemplatePolicy platform could not be evaluated");
     assert_has(&refusal, "or restore its template");
 
+    // An invalid template is no better, and does not give way to the built-in one of its name.
+    let namesake =
+        guard("").replace("name: guard", "name: deletion-protection").replace("{{name}}", "{{nmae}}");
+    let spec = "template: deletion-protection, parameters: {kinds: [Secret]}";
+    world.smuggle(&(namesake + &own("ClusterTemplatePolicy", "name: hidden", spec)));
+    let ready = world.wait_for_reason("ctpol hidden", "Invalid");
+    assert_has(ready["message"].as_str().unwrap(), "the template `deletion-protection` is invalid");
+
     world.run("delete tpol tenant");
     world.eventually("the deletion", || creation(world, &config_map("name: tenant")) == Admitted);
     world.enforce(&guard(""));

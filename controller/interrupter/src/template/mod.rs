@@ -19,7 +19,7 @@ use stile_engine::Problem;
 use stile_templates::LIBRARY;
 
 use crate::findings::Findings;
-use crate::{Loaded, Settings, schema};
+use crate::{Invalid, Loaded, Settings, schema};
 pub(crate) use instance::render;
 
 /// A valid template.
@@ -41,14 +41,19 @@ pub struct PolicyTemplate {
 pub struct Templates(BTreeMap<String, Option<Arc<PolicyTemplate>>>);
 
 impl Templates {
-    /// Adds one, in place of any of its name.
-    pub fn insert(&mut self, template: Arc<PolicyTemplate>) {
-        self.0.insert(template.name.clone(), Some(template));
+    /// Adds one, in place of any of its name. The placeholder of an invalid one still hides a built-in one.
+    pub fn insert(&mut self, loaded: &Loaded) {
+        self.0.insert(loaded.id.name.clone(), loaded.template.clone());
     }
 
-    /// Adds a stored one, or its placeholder. That gives no template, and still hides a built-in one.
-    pub fn store(&mut self, stored: &Loaded) {
-        self.0.insert(stored.id.name.clone(), stored.template.clone());
+    /// Loads a PolicyTemplate, and adds it even if it is invalid.
+    pub fn load(&mut self, object: &Value, settings: &Settings) -> Result<Loaded, Invalid> {
+        let loaded = crate::load(PolicyKind::PolicyTemplate, object, settings, self);
+        match &loaded {
+            Ok(loaded) => self.insert(loaded),
+            Err(invalid) => self.insert(&invalid.placeholder(settings)),
+        }
+        loaded
     }
 
     /// Takes one away.
