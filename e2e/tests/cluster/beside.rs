@@ -22,7 +22,9 @@ pub(crate) fn shadow_and_then_coexist_once_stopped(world: &mut World) {
         validateRules: [{targetOperations: [CREATE], cue: 'validate: valid: false'}]";
     let policies = mod_rule("name: paint, namespace: kubemod-system", patch)
         + &kinitiras("ClusterValidatePolicy", "refuse", check);
-    world.kubectl.run("apply -f -", &yaml(&policies)).unwrap();
+    // They are older than Stile, which would refuse a ModRule while it is down.
+    world.run(r#"patch validatingwebhookconfiguration stile --type merge --patch {"webhooks":null}"#);
+    world.eventually("the policies to get in", || world.attempt("apply -f -", &yaml(&policies)).succeeded);
     let stored = world.get(STORED);
     let invalid = yaml(&mod_rule("name: invalid", "type: Reject, match: [{select: '$.['}]"));
     let apply_invalid = |world: &World| world.attempt("apply --dry-run=server -f -", &invalid);
