@@ -13,7 +13,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall control-plane kubectl helm bench bench-micro soak fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm bench bench-micro soak fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -32,8 +32,12 @@ demo: build control-plane ## Show Stile patching and refusing, on a throw-away c
 run: build control-plane ## Keep that control plane and Stile running, and print the KUBECONFIG
 	@$(OUT)/debug/stile-demo --keep-running
 
-test: build control-plane helm ## Run the unit, CLI and e2e tests
-	cargo test $(CARGO_FLAGS) --no-fail-fast
+test: build previous control-plane helm ## Run the unit, CLI and e2e tests
+	cargo test $(CARGO_FLAGS) --no-fail-fast -- $$([ -e $(OUT)/previous/stile ] || echo --skip upgrade::)
+	@[ -e $(OUT)/previous/stile ] || echo "warning: THE UPGRADE TEST WAS NOT RUN, since this checkout lacks the previous release" >&2
+
+previous: build ## Build the previous release from the git history, for the upgrade test
+	hack/previous.sh $(OUT)/previous $(CARGO_FLAGS)
 
 test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
 	STILE_RELEASE_BINARY=$(OUT)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture

@@ -1,5 +1,6 @@
-# Generated from config/chart by `make manifest`. The CRDs are in crds/, so deleting this keeps your policies.
+# Generated from config/chart by `make manifest`. The CRDs are in crds/, so removing Stile keeps your policies.
 #   kubectl apply --server-side --filename crds --filename config/stile.yaml
+#   kubectl delete --filename config/stile.yaml --selector app.kubernetes.io/name=stile
 ---
 # Stile fills in the entries. It is shipped empty so that removing Stile removes it, even while Stile is down.
 apiVersion: admissionregistration.k8s.io/v1
@@ -23,6 +24,10 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: stile-system
+  # It may come to hold policies, so GitOps tools leave it.
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     pod-security.kubernetes.io/enforce: restricted
     pod-security.kubernetes.io/warn: restricted
@@ -230,6 +235,10 @@ rules:
     resources: [leases]
     resourceNames: [stile]
     verbs: [get, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stile-replicas]
+    verbs: [patch]
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create]

@@ -22,6 +22,10 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: $1
+  # It may come to hold policies, so GitOps tools leave it.
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     pod-security.kubernetes.io/enforce: restricted
     pod-security.kubernetes.io/warn: restricted
@@ -36,8 +40,9 @@ render() {
 
 # kubectl deletes in this order too. With the configurations gone first, a Stile that is down blocks nothing.
 manifest() {
-    echo "# Generated from config/chart by \`make manifest\`. The CRDs are in crds/, so deleting this keeps your policies."
+    echo "# Generated from config/chart by \`make manifest\`. The CRDs are in crds/, so removing Stile keeps your policies."
     echo "#   kubectl apply --server-side --filename crds --filename config/stile.yaml"
+    echo "#   kubectl delete --filename config/stile.yaml --selector app.kubernetes.io/name=stile"
     render webhooks.yaml || return
     namespace_object stile-system
     render service.yaml disruption-budget.yaml rbac.yaml deployment.yaml
@@ -93,11 +98,11 @@ undeploy() {
     helm uninstall stile --namespace "$namespace" --ignore-not-found --cascade foreground --wait
     [[ -z $(kubectl get clusterrolebinding stile --ignore-not-found --output name) ]] ||
         fail "Stile is switched off but still installed, since Helm did not install it in $namespace." \
-            "Set STILE_NAMESPACE, or run: kubectl delete --ignore-not-found --filename config/stile.yaml"
+            "Set STILE_NAMESPACE, or run: kubectl delete --ignore-not-found --filename config/stile.yaml --selector app.kubernetes.io/name=stile"
     # Helm can return while the Pods drain. An install would then update the dying Deployment, and lose it.
     kubectl wait --namespace "$namespace" --for delete deployment/stile --timeout 5m
     # Stile made these itself.
-    kubectl delete --namespace "$namespace" secret/stile-tls lease/stile --ignore-not-found
+    kubectl delete --namespace "$namespace" secret/stile-tls lease/stile lease/stile-replicas --ignore-not-found
 }
 
 case ${1:-} in

@@ -1,5 +1,6 @@
 //! A real control plane, with a client that costs less than a run of kubectl for each object.
 
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -8,15 +9,17 @@ use reqwest::{Certificate, Method};
 use serde_json::{Value, json};
 use stile_api::kinds::plural_of;
 use stile_bench::json::{documents, put, text_at};
-use stile_bench::load::on_threads;
+use stile_bench::load::{Endpoint, Prefix, on_threads};
 use stile_bench::policies::tenant_namespaces;
 use stile_e2e::{ControlPlane, Stile, wait_for};
 
-use crate::contenders::{certificates_flag, sum_of_series};
+use crate::contenders::{certificates_flag, endpoint_of, sum_of_series};
 use crate::plan::Plan;
 
 /// How many clients create objects at once.
 const WRITERS: usize = 8;
+/// Well within the time for which Stile goes on serving a path that it has replaced.
+const PATH_POLL_INTERVAL: Duration = Duration::from_secs(2);
 pub(crate) const UNMATCHED: &str = include_str!("../extras/unmatched.yaml");
 
 pub(crate) struct Cluster {
@@ -24,6 +27,7 @@ pub(crate) struct Cluster {
     control_plane: ControlPlane,
 }
 
+#[derive(Clone)]
 struct Api {
     client: Client,
     url: String,
@@ -60,6 +64,23 @@ impl Cluster {
             Stile::in_cluster(&self.control_plane, &[flags, &[&certificates_flag(plan)]].concat())?;
         stile.wait_for("/readyz")?;
         Ok(stile)
+    }
+
+    /// Where the API server calls this Stile. It follows the secret path for as long as it is in use.
+    pub(crate) fn endpoint_of(&self, plan: &Plan, stile: &Stile) -> Result<Endpoint> {
+        let (api, url) = (self.api.clone(), stile.url.clone());
+        let prefix = Prefix::new(wait_for("the webhooks", || api.secret_path(&url))?.into());
+        let followed = Arc::downgrade(&prefix);
+        std::thread::spawn(move || {
+            while let Some(prefix) = followed.upgrade() {
+                // If this keeps failing, the requests do, and tell of it.
+                if let Ok(Some(latest)) = api.secret_path(&url) {
+                    *prefix.write().unwrap_or_else(PoisonError::into_inner) = latest;
+                }
+                std::thread::sleep(PATH_POLL_INTERVAL);
+            }
+        });
+        Ok(endpoint_of(plan, stile)?.under(prefix))
     }
 
     /// Stops it, and waits until the API server no longer calls it.
@@ -129,6 +150,14 @@ impl Cluster {
 impl Api {
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
+    }
+
+    /// None until the Stile at this URL has registered.
+    fn secret_path(&self, url: &str) -> Result<Option<String>> {
+        let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/stile";
+        let configuration: Value = serde_json::from_str(&send(self.request(Method::GET, path))?)?;
+        let called = text_at(&configuration, "/webhooks/0/clientConfig/url").strip_prefix(url);
+        Ok(called.and_then(|path| path.split('/').nth(1)).map(|secret| format!("/{secret}")))
     }
 
     fn create(&self, object: &Value, query: &str) -> Result<String> {

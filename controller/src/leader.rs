@@ -29,19 +29,27 @@ pub(crate) struct Candidate {
     identity: String,
 }
 
+/// What a candidate has seen of the Lease.
+struct Seen {
+    version: Option<String>,
+    /// When that version was first seen.
+    since: Instant,
+    /// Since when every poll has found the Lease free.
+    free_since: Option<Instant>,
+}
+
 impl Candidate {
     pub(crate) fn new(client: kube::Client, namespace: &str, identity: String) -> Self {
         Self { leases: Api::namespaced(client, namespace), identity }
     }
 
-    /// Keeps `is_leader` up to date, until the future is dropped.
-    pub(crate) async fn campaign(&self, is_leader: &watch::Sender<bool>) {
-        // The version of the Lease, and when that was first seen.
-        let mut seen = (None, Instant::now());
+    /// Keeps `is_leader` up to date, until the future is dropped. `wait` says how long to leave a free Lease to others.
+    pub(crate) async fn campaign(&self, is_leader: &watch::Sender<bool>, wait: impl Fn() -> Duration) {
+        let mut seen = Seen { version: None, since: Instant::now(), free_since: None };
         let (mut renewed, mut last_fault) = (None, None);
         loop {
             let started = Instant::now();
-            let outcome = timeout(CALL_TIME, self.try_to_hold(&mut seen)).await;
+            let outcome = timeout(CALL_TIME, self.try_to_hold(&mut seen, wait(), renewed.is_some())).await;
             let outcome = outcome
                 .map_err(|_| "no answer".to_owned())
                 .and_then(|result| result.map_err(|error| explain(&error)));
@@ -66,17 +74,23 @@ impl Candidate {
         }
     }
 
-    async fn try_to_hold(&self, seen: &mut (Option<String>, Instant)) -> kube::Result<bool> {
+    async fn try_to_hold(&self, seen: &mut Seen, wait: Duration, has_held: bool) -> kube::Result<bool> {
+        let mut free_since = seen.free_since.take();
         let stored = self.leases.get_opt(LEASE_NAME).await?;
         let mut lease = stored.clone().unwrap_or_default();
-        if seen.0 != lease.metadata.resource_version {
-            *seen = (lease.metadata.resource_version.clone(), Instant::now());
+        if seen.version != lease.metadata.resource_version {
+            (seen.version, seen.since, free_since) =
+                (lease.metadata.resource_version.clone(), Instant::now(), None);
         }
         let spec = lease.spec.get_or_insert_default();
         let now = Some(MicroTime(Timestamp::now()));
         match spec.holder_identity.as_deref().unwrap_or_default() {
-            holder if holder == self.identity => {}
-            holder if !holder.is_empty() && seen.1.elapsed() < TERM => return Ok(false),
+            // An earlier process may have had this identity, and others cannot take the Lease until its term is over.
+            holder if holder == self.identity && (has_held || wait.is_zero()) => {}
+            holder if !holder.is_empty() && seen.since.elapsed() < TERM => return Ok(false),
+            _ if seen.free_since.insert(free_since.unwrap_or_else(Instant::now)).elapsed() < wait => {
+                return Ok(false);
+            }
             _ => {
                 spec.holder_identity = Some(self.identity.clone());
                 spec.acquire_time.clone_from(&now);

@@ -18,6 +18,7 @@ pub mod files;
 mod leader;
 mod metrics;
 pub mod originals;
+mod paths;
 mod pods;
 mod registration;
 mod signing;
@@ -30,6 +31,7 @@ mod validation;
 mod watches;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
 use futures::FutureExt;
@@ -42,6 +44,8 @@ use certificates::Certificates;
 pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 use leader::Candidate;
 pub use metrics::Metrics;
+pub use paths::{PathOptions, Paths};
+use paths::{Replicas, Rotation};
 pub use pods::annotate_unbound_pod;
 use registration::{Configuration, Registrar};
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
@@ -91,6 +95,8 @@ pub struct Controller {
     pub certificates: Certificates,
     /// How the API server is to call.
     pub webhooks: WebhookOptions,
+    /// Under which paths it is answered.
+    pub paths: Arc<Paths>,
     /// This replica's name in the election.
     pub identity: String,
 }
@@ -106,15 +112,26 @@ impl Controller {
 
     /// Runs until it is dropped. Once `stopping` is true it gives up the Lease, drops `stopping`, and only reads.
     pub async fn run(self, mut stopping: watch::Receiver<bool>) {
-        let Self { client, loader, certificates, webhooks, identity } = &self;
+        let Self { client, loader, certificates, webhooks, paths, identity } = &self;
+        // Before this replica can lead and replace them, it must know which paths the API server is calling.
+        paths.read(client).await;
+        // Calls may wait for this, so it has a task of its own.
+        let call_timeout = Duration::from_secs(webhooks.timeout_seconds.into());
+        let follow_paths = tokio::spawn(paths.clone().follow(client.clone(), call_timeout));
         let (snapshots, is_leader, published) =
             (watch::Sender::new(None), watch::Sender::new(false), watch::Sender::new(Vec::new()));
         let write = async {
             let mut leads = is_leader.subscribe();
             while leads.wait_for(|leads| *leads).await.is_ok() {
                 loader.metrics.leader.set(1);
-                let registrar =
-                    Registrar::new(client, webhooks, certificates.subscribe(), &published, &loader.metrics);
+                let registrar = Registrar::new(
+                    client,
+                    webhooks,
+                    certificates.subscribe(),
+                    &published,
+                    &loader.metrics,
+                    Rotation::new(paths),
+                );
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {
                     () = registrar.follow(snapshots.subscribe(), registrations) => {}
@@ -127,12 +144,14 @@ impl Controller {
         };
         let elect = async {
             let candidate = Candidate::new(client.clone(), &webhooks.system_namespace, identity.clone());
+            let replicas = Replicas::new(client.clone(), &webhooks.system_namespace, identity, paths);
             tokio::select! {
-                () = candidate.campaign(&is_leader) => {}
+                () = candidate.campaign(&is_leader, || paths.wait_before_leading()) => {}
+                () = replicas.follow() => {}
                 _ = stopping.wait_for(|is_stopping| *is_stopping).map(drop) => {}
             }
             is_leader.send_replace(false);
-            candidate.resign().await;
+            tokio::join!(candidate.resign(), replicas.leave());
             drop(stopping);
         };
         // Compiling can take long, and must not keep the Lease from being renewed.
@@ -145,12 +164,13 @@ impl Controller {
         let rotate = certificates.follow(is_leader.subscribe(), published.subscribe());
         tokio::select! {
             _ = read => {}
+            _ = follow_paths => {}
             _ = futures::future::join3(write, elect, rotate) => {}
         }
     }
 }
 
-/// The causes of an error on one line, since kube's own text often stops short of the reason.
+/// The causes of an error on one line, since kube's own text often stops short of the reason. Secret paths are left out.
 pub fn explain(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
     let mut source = error.source();
@@ -161,5 +181,5 @@ pub fn explain(error: &dyn std::error::Error) -> String {
         }
         source = cause.source();
     }
-    text
+    paths::hide_secrets(&text)
 }

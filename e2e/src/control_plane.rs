@@ -8,7 +8,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::process::{Process, free_port, tool};
-use crate::{Kubectl, wait_for};
+use crate::{Kubectl, repository, wait_for};
 
 /// The user that Stile runs as. [`STILE_BINDINGS`] give it the roles of the chart.
 const STILE_USER: &str = "stile";
@@ -41,11 +41,16 @@ pub struct ControlPlane {
 impl ControlPlane {
     /// Starts one with Stile's CRDs, namespaces and rights in place.
     pub fn start() -> anyhow::Result<Self> {
-        Self::start_with(&[])
+        Self::start_from(&repository())
+    }
+
+    /// Starts one with the CRDs and rights of another checkout.
+    pub fn start_from(checkout: &Path) -> anyhow::Result<Self> {
+        Self::start_with(checkout, &[])
     }
 
     /// Starts one whose API server has these further flags.
-    pub(crate) fn start_with(api_server_flags: &[&str]) -> anyhow::Result<Self> {
+    pub(crate) fn start_with(checkout: &Path, api_server_flags: &[&str]) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
         let path = |name: &str| folder.path().join(name);
         let flag = |flag: &str, name: &str| format!("--{flag}={}", path(name).display());
@@ -111,12 +116,21 @@ impl ControlPlane {
         let mut controller_manager =
             Process::start(&mut controller_manager, path("kube-controller-manager.log"))?;
 
-        admin.run("apply --server-side --filename crds", "")?;
+        // Arguments are split at spaces, which the path of the repository may have.
+        let checkout = checkout.strip_prefix(repository()).unwrap_or(checkout);
+        let (crds, manifest) = (checkout.join("crds"), checkout.join("config/stile.yaml"));
+        admin.run(&format!("apply --server-side --filename {}", crds.display()), "")?;
         admin.run("apply --filename -", NAMESPACES)?;
-        admin.run("apply --filename config/stile.yaml --selector app.kubernetes.io/component=rbac", "")?;
+        admin.run(
+            &format!("apply --filename {} --selector app.kubernetes.io/component=rbac", manifest.display()),
+            "",
+        )?;
         STILE_BINDINGS.iter().try_for_each(|command| admin.run(command, "").map(drop))?;
         wait_for("the CRDs", || {
-            Ok(admin.run("get --filename crds", "").and(admin.run("get modrules,op,cop,cvp", "")).ok())
+            Ok(admin
+                .run(&format!("get --filename {}", crds.display()), "")
+                .and(admin.run("get modrules,op,cop,cvp", ""))
+                .ok())
         })?;
         controller_manager.wait_until("the role for look-ups is aggregated", || {
             admin.run("auth can-i get configmaps --as stile", "").is_ok()

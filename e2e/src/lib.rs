@@ -5,6 +5,7 @@
 
 mod control_plane;
 mod kubectl;
+mod paths;
 mod process;
 mod schema;
 mod service;
@@ -15,10 +16,11 @@ use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
+pub use paths::{REVIEW, called_path, review_status, secret_in};
 pub use process::{Process, free_port, local_command, tool};
 pub use schema::{SCHEMA_TABLE_PATH, schema_table};
 pub use service::{CANARY, Service};
-pub use stile::{RELEASE_BINARY, Stile, stile_binary, use_stile_binary};
+pub use stile::{RELEASE_BINARY, Stile, previous_release, stile_binary, use_stile_binary};
 
 /// Generous, since a test machine may be building something else at the same time.
 const PATIENCE: Duration = Duration::from_secs(90);

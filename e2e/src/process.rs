@@ -53,9 +53,14 @@ impl Process {
         })
     }
 
-    pub(crate) fn terminate(&mut self) -> anyhow::Result<ExitStatus> {
-        let sent = Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.id())]).status()?;
+    pub(crate) fn signal(&self, name: &str) -> anyhow::Result<()> {
+        let sent = Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]).status()?;
         ensure!(sent.success(), "cannot signal the process");
+        Ok(())
+    }
+
+    pub(crate) fn terminate(&mut self) -> anyhow::Result<ExitStatus> {
+        self.signal("TERM")?;
         wait_for("the process to end", || Ok(self.child.try_wait()?))
     }
 

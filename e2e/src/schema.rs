@@ -29,7 +29,7 @@ const KIND: &str = "x-kubernetes-group-version-kind";
 
 /// The table, from a control plane of its own that serves the alpha and beta APIs too.
 pub fn schema_table() -> anyhow::Result<String> {
-    let control_plane = ControlPlane::start_with(&EVERY_API)?;
+    let control_plane = ControlPlane::start_with(&crate::repository(), &EVERY_API)?;
     let document: Value = serde_json::from_str(&control_plane.kubectl().run("get --raw /openapi/v2", "")?)?;
     let members =
         |key: &str| document.get(key).and_then(Value::as_object).context("the document is incomplete");

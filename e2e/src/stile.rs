@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use reqwest::blocking::Client;
@@ -36,9 +37,18 @@ pub fn stile_binary() -> anyhow::Result<PathBuf> {
         .context("the stile binary is missing: `make build` builds it")
 }
 
+/// The checkout of the previous release, with its binary `stile`.
+pub fn previous_release() -> anyhow::Result<PathBuf> {
+    let out = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    let folder = repository().join(out).join("previous");
+    ensure!(folder.join("stile").exists(), "the previous release is missing: `make previous` builds it");
+    Ok(folder)
+}
+
 /// A running `stile serve`, which is killed when this is dropped.
 pub struct Stile {
     process: Process,
+    binary: PathBuf,
     arguments: Vec<OsString>,
     /// The base of its HTTPS routes.
     pub url: String,
@@ -63,20 +73,35 @@ impl Stile {
     /// Starts one that serves a control plane. It may not be ready yet.
     pub fn in_cluster(control_plane: &ControlPlane, flags: &[&str]) -> anyhow::Result<Self> {
         let port = free_port()?;
-        Self::start(port, cluster_arguments(control_plane, &format!("https://127.0.0.1:{port}")), flags)
+        Self::start(
+            stile_binary()?,
+            port,
+            cluster_arguments(control_plane, &format!("https://127.0.0.1:{port}")),
+            flags,
+        )
     }
 
     /// As [`Self::in_cluster`], for one of several that the API server reaches through `url`.
-    pub fn replica(control_plane: &ControlPlane, url: &str, flags: &[&str]) -> anyhow::Result<Self> {
-        Self::start(free_port()?, cluster_arguments(control_plane, url), flags)
+    pub fn replica(
+        binary: &Path,
+        control_plane: &ControlPlane,
+        url: &str,
+        flags: &[&str],
+    ) -> anyhow::Result<Self> {
+        Self::start(binary.to_owned(), free_port()?, cluster_arguments(control_plane, url), flags)
     }
 
     /// Starts one that serves policies from files. It may not be ready yet.
     pub fn on_files(policies: &Path, flags: &[&str]) -> anyhow::Result<Self> {
-        Self::start(free_port()?, vec!["--policies".into(), policies.into()], flags)
+        Self::start(stile_binary()?, free_port()?, vec!["--policies".into(), policies.into()], flags)
     }
 
-    fn start(port: u16, mut arguments: Vec<OsString>, flags: &[&str]) -> anyhow::Result<Self> {
+    fn start(
+        binary: PathBuf,
+        port: u16,
+        mut arguments: Vec<OsString>,
+        flags: &[&str],
+    ) -> anyhow::Result<Self> {
         let metrics_address = format!("127.0.0.1:{}", free_port()?);
         let addresses =
             [format!("--secure-port={port}"), format!("--metrics-bind-address={metrics_address}")];
@@ -84,7 +109,8 @@ impl Stile {
             .extend(addresses.map(OsString::from).into_iter().chain(["--bind-address=127.0.0.1".into()]));
         let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
         Ok(Self {
-            process: spawn(&arguments, flags, folder.path().join("stile.log"))?,
+            process: spawn(&binary, &arguments, flags, folder.path().join("stile.log"))?,
+            binary,
             arguments,
             url: format!("https://127.0.0.1:{port}"),
             probes: Probes {
@@ -105,9 +131,16 @@ impl Stile {
         self.process.terminate()
     }
 
+    /// Freezes it for a time, as a node that is short of CPU does.
+    pub fn pause(&self, time: Duration) -> anyhow::Result<()> {
+        self.process.signal("STOP")?;
+        std::thread::sleep(time);
+        self.process.signal("CONT")
+    }
+
     /// Starts it again after [`Self::stop`], on the same ports, with other flags and a new log.
     pub fn start_again(&mut self, flags: &[&str]) -> anyhow::Result<()> {
-        self.process = spawn(&self.arguments, flags, self.process.log_path().to_owned())?;
+        self.process = spawn(&self.binary, &self.arguments, flags, self.process.log_path().to_owned())?;
         Ok(())
     }
 
@@ -153,6 +186,6 @@ fn cluster_arguments(control_plane: &ControlPlane, url: &str) -> Vec<OsString> {
     vec!["--kubeconfig".into(), control_plane.stile_kubeconfig().into(), "--webhook-url".into(), url.into()]
 }
 
-fn spawn(arguments: &[OsString], flags: &[&str], log: PathBuf) -> anyhow::Result<Process> {
-    Process::start(local_command(&stile_binary()?).arg("serve").args(arguments).args(flags), log)
+fn spawn(binary: &Path, arguments: &[OsString], flags: &[&str], log: PathBuf) -> anyhow::Result<Process> {
+    Process::start(local_command(binary).arg("serve").args(arguments).args(flags), log)
 }

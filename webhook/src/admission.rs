@@ -29,6 +29,8 @@ pub(crate) enum Fault {
     Busy(&'static str, usize),
     #[error("Stile has not loaded every policy yet")]
     NotReady,
+    #[error("Stile cannot read its webhook configurations")]
+    PathUnknown,
     #[error("internal error: {0}")]
     Internal(String),
 }

@@ -1,5 +1,5 @@
 //! The HTTPS server that the API server calls, and the plain one for probes and metrics. It is handed the
-//! policy set and, as traits, the two things that it cannot do itself. It must not know any dialect, nor
+//! policy set and, as traits, the things that it cannot do itself. It must not know any dialect, nor
 //! the controller.
 //!
 //! Internal to Stile: this API changes without notice.
@@ -13,6 +13,7 @@ mod logging;
 mod metrics;
 mod pool;
 mod review;
+mod routes;
 mod server;
 mod slow_lane;
 mod tls;
@@ -31,6 +32,7 @@ pub use health::Health;
 pub use logging::LogWriter;
 pub use metrics::Metrics;
 pub use review::Review;
+pub use routes::SecretPaths;
 pub use server::{serve_admission, serve_probes};
 pub use tls::{Identity, TlsError, TlsVersion};
 
@@ -62,6 +64,8 @@ pub struct Webhook {
     pub annotator: Option<Box<dyn PodAnnotator>>,
     /// Whether its callers are API servers that Stile has registered with, which may call twice for one write.
     pub is_registered: bool,
+    /// Says where the routes are served. Without a cluster there is none, and their paths are plain.
+    pub paths: Option<Box<dyn SecretPaths>>,
     /// Counts what happens.
     pub metrics: Metrics,
     /// The largest review that is read.

@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use actix_web::body::BoxBody;
 use actix_web::dev::{Server, Service};
-use actix_web::http::header::{ContentType, RETRY_AFTER};
-use actix_web::http::{ConnectionType, StatusCode};
+use actix_web::http::header::{ALLOW, ContentType, RETRY_AFTER};
+use actix_web::http::{ConnectionType, Method, StatusCode};
 use actix_web::web::{self, Data, Payload};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
-use stile_engine::{Share, Stage};
 
-use crate::admission::{self, Call, Fault};
+use crate::admission::{self, Fault};
 use crate::body::Bodies;
 use crate::connections::{self, Census};
 use crate::pool::Pool;
+use crate::routes::{Pending, Route};
 use crate::slow_lane::SlowLane;
 use crate::{Health, Identity, State, Webhook, binding};
 
@@ -28,7 +28,7 @@ const MAX_TIMEOUT_SECONDS: u64 = 30;
 const PAUSED_BYTES: usize = 128 << 20;
 const FREE_PAUSED_BYTES: usize = 128 << 10;
 
-/// Serves `/mutate`, `/validate` and its two parts, `/binding` and `/readyz` over TLS, once the result is awaited.
+/// Serves the routes for reviews, and `/readyz`, over TLS, once the result is awaited.
 pub fn serve_admission(
     listener: TcpListener,
     identity: &Identity,
@@ -41,20 +41,11 @@ pub fn serve_admission(
     let counted = census.clone();
     let app = move || {
         let census = census.clone();
-        let stage = |stage, share| {
-            web::post().to(move |state, request, payload| review(stage, share, state, request, payload))
-        };
         App::new()
             .app_data(state.clone())
             .app_data(health.clone())
-            .service(web::resource(paths("/mutate")).route(stage(Stage::Mutate, Share::All)))
-            .service(web::resource(paths("/validate")).route(stage(Stage::Validate, Share::All)))
-            .service(
-                web::resource(paths("/validate/enforced")).route(stage(Stage::Validate, Share::Enforced)),
-            )
-            .service(web::resource(paths("/validate/tried")).route(stage(Stage::Validate, Share::Tried)))
-            .service(web::resource("/binding").post(bind))
             .service(web::resource("/readyz").get(ready))
+            .default_service(web::to(call))
             .wrap_fn(move |request, service| {
                 let is_crowded = census.is_crowded();
                 service.call(request).map_ok(move |mut response| {
@@ -95,41 +86,45 @@ pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -
     Ok(server.disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
-/// A route, and the same for writes that were converted to another API version. Those may list earlier versions.
-fn paths(route: &str) -> [String; 2] {
-    [route.to_owned(), format!("{route}/converted{{earlier:(?:/[^/]+)*}}")]
-}
+async fn call(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
+    let (webhook, paths) = (&state.webhook, state.webhook.paths.as_deref());
+    let path = request.path();
+    let Some(route) = Route::parse(paths.map_or(path, |paths| paths.route_of(path))) else {
+        return HttpResponse::NotFound().finish();
+    };
+    let is_served = match paths {
+        Some(paths) => paths.serves(path).await,
+        None => Some(true),
+    };
+    match is_served {
+        Some(true) if request.method() == Method::POST => {}
+        Some(true) => return HttpResponse::MethodNotAllowed().insert_header((ALLOW, "POST")).finish(),
+        Some(false) => return HttpResponse::NotFound().finish(),
+        None => return respond(Err(Fault::PathUnknown), &webhook.health),
+    }
 
-async fn review(
-    stage: Stage,
-    share: Share,
-    state: Data<State>,
-    request: HttpRequest,
-    payload: Payload,
-) -> HttpResponse {
-    let patience = patience(request.query_string());
-    let earlier = request.match_info().get("earlier");
-    let converted_after = earlier.map(|list| list.split('/').skip(1).map(str::to_owned).collect());
-    let call = Call { stage, share, converted_after };
+    let (pending, patience) = (Pending::begin(paths), patience(request.query_string()));
+    let stage = if let Route::Review(call) = &route { Some(call.stage) } else { None };
+    let body = state.bodies.read(&request, payload, patience).await;
+    let has_arrived = body.is_ok();
     let answer = async {
-        let body = state.bodies.read(&request, payload, patience).await?;
-        let time = time_for_look_ups(patience);
-        state.bodies.send(admission::answer(Arc::clone(&state), call, body, time).await?)
+        let (body, time) = (body?, time_for_look_ups(patience));
+        state.bodies.send(match route {
+            Route::Review(call) => admission::answer(Arc::clone(&state), call, body, time).await?,
+            Route::Binding => binding::answer(webhook, &body.bytes, time).await?,
+        })
     };
     let answer = answer.await;
-    if answer.is_err() {
-        state.webhook.metrics.count(stage, "unanswered");
+    match &answer {
+        Ok(_) => pending.answered(),
+        // The API server sends nothing malformed, and a replica that starts brings a new path in any case.
+        Err(Fault::Malformed(_) | Fault::NotReady) if has_arrived => pending.disregard(),
+        Err(_) => drop(pending),
     }
-    respond(answer, &state.webhook.health)
-}
-
-async fn bind(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
-    let patience = patience(request.query_string());
-    let answer = async {
-        let body = state.bodies.read(&request, payload, patience).await?;
-        state.bodies.send(binding::answer(&state.webhook, &body.bytes, time_for_look_ups(patience)).await?)
-    };
-    respond(answer.await, &state.webhook.health)
+    if let (Err(_), Some(stage)) = (&answer, stage) {
+        webhook.metrics.count(stage, "unanswered");
+    }
+    respond(answer, &webhook.health)
 }
 
 fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
@@ -139,7 +134,7 @@ fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
         Err(Fault::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
         Err(Fault::Late(_)) => StatusCode::REQUEST_TIMEOUT,
         Err(Fault::Busy(..)) => StatusCode::TOO_MANY_REQUESTS,
-        Err(Fault::NotReady) => StatusCode::SERVICE_UNAVAILABLE,
+        Err(Fault::NotReady | Fault::PathUnknown) => StatusCode::SERVICE_UNAVAILABLE,
         Err(Fault::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
     });
     if health.is_draining() {
@@ -153,7 +148,9 @@ fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
         // The parser's message may quote the review, so only its sender sees that.
         Fault::Malformed(_) => tracing::warn!("refused a malformed review"),
         // The API server then tries again, perhaps at another replica, rather than going on without the policies.
-        Fault::NotReady | Fault::Busy(..) => _ = response.insert_header((RETRY_AFTER, "1")).force_close(),
+        Fault::NotReady | Fault::PathUnknown | Fault::Busy(..) => {
+            _ = response.insert_header((RETRY_AFTER, "1")).force_close()
+        }
         fault => tracing::warn!(%fault, "cannot answer a review"),
     }
     response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -15,7 +16,11 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Endpoint {
     port: u16,
     context: SslContext,
+    prefix: Option<Prefix>,
 }
+
+/// What goes before the path of each request. In a cluster that is a secret, which keeps changing.
+pub type Prefix = Arc<RwLock<String>>;
 
 impl Endpoint {
     /// The authority is in PEM.
@@ -24,7 +29,12 @@ impl Endpoint {
         context.set_verify(SslVerifyMode::PEER);
         context.verify_param_mut().set_ip(Ipv4Addr::LOCALHOST.into())?;
         context.cert_store_mut().add_cert(X509::from_pem(authority)?)?;
-        Ok(Self { port, context: context.build() })
+        Ok(Self { port, context: context.build(), prefix: None })
+    }
+
+    /// The same, with every request sent under the prefix as it is at that moment.
+    pub fn under(self, prefix: Prefix) -> Self {
+        Self { prefix: Some(prefix), ..self }
     }
 
     /// Opens a connection, and finishes the handshake.
@@ -34,7 +44,12 @@ impl Endpoint {
         socket.set_read_timeout(Some(PATIENCE))?;
         socket.set_write_timeout(Some(PATIENCE))?;
         let stream = Ssl::new(&self.context)?.connect(socket).map_err(|error| anyhow!("no TLS: {error}"))?;
-        Ok(Connection { stream: BufReader::new(stream), line: String::new(), body: Vec::new() })
+        Ok(Connection {
+            stream: BufReader::new(stream),
+            prefix: self.prefix.clone(),
+            line: String::new(),
+            body: Vec::new(),
+        })
     }
 }
 
@@ -50,6 +65,7 @@ pub fn post(path: &str, body: &[u8]) -> Vec<u8> {
 /// A connection that is kept alive.
 pub struct Connection {
     stream: BufReader<SslStream<TcpStream>>,
+    prefix: Option<Prefix>,
     line: String,
     body: Vec<u8>,
 }
@@ -57,7 +73,7 @@ pub struct Connection {
 impl Connection {
     /// Sends a whole request, and gives the body of the reply, whose status must be 200.
     pub fn send(&mut self, request: &[u8]) -> Result<&[u8]> {
-        self.stream.get_mut().write_all(request)?;
+        self.write(request)?;
         let status = self.next_line()?;
         ensure!(status.starts_with("HTTP/1.1 200"), "the server answered {status}");
         let mut length = None;
@@ -73,9 +89,18 @@ impl Connection {
 
     /// Sends these bytes, waits, and closes the connection without reading a reply.
     pub fn abandon(mut self, bytes: &[u8], after: Duration) -> Result<()> {
-        self.stream.get_mut().write_all(bytes)?;
+        self.write(bytes)?;
         std::thread::sleep(after);
         Ok(())
+    }
+
+    fn write(&mut self, request: &[u8]) -> std::io::Result<()> {
+        let Some((prefix, rest)) = self.prefix.as_ref().zip(request.strip_prefix(b"POST ")) else {
+            return self.stream.get_mut().write_all(request);
+        };
+        let request =
+            [b"POST ", prefix.read().unwrap_or_else(PoisonError::into_inner).as_bytes(), rest].concat();
+        self.stream.get_mut().write_all(&request)
     }
 
     fn next_line(&mut self) -> Result<&str> {

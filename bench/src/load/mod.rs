@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 
-pub use connection::{Connection, Endpoint, post};
+pub use connection::{Connection, Endpoint, Prefix, post};
 
 /// No load sends more than this, however fast the server is.
 const MAX_REQUESTS: u32 = 1_000_000;

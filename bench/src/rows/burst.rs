@@ -8,7 +8,7 @@ use stile_e2e::wait_for;
 
 use super::fleet::Fleet;
 use crate::cluster::{Cluster, config_map};
-use crate::contenders::{both_calls, endpoint_of, valid_policies};
+use crate::contenders::{both_calls, valid_policies};
 use crate::plan::{Plan, thousands};
 
 /// Writes are counted for this long after the last policy is loaded, since they are held back on purpose.
@@ -20,7 +20,7 @@ pub(super) fn measure(plan: &Plan, fleet: &mut Fleet) -> Result<Vec<Figure>> {
     let stile = cluster.start_stile(plan)?;
     // Statuses are written once the webhooks are registered.
     wait_for("the workload's statuses", || Ok((status_writes(cluster)? >= stored as f64).then_some(())))?;
-    let script = both_calls(&endpoint_of(plan, &stile)?, &plan.reference)?;
+    let script = both_calls(&cluster.endpoint_of(plan, &stile)?, &plan.reference)?;
 
     let quiet = script.run(plan.steady(), plan.time(2000))?.p99();
     // The control plane shares the cores. This shows what its being busy costs, with nothing for Stile to do.

@@ -6,7 +6,7 @@ use stile_bench::policies::Dialect;
 use stile_bench::report::{Figure, Unit};
 
 use crate::cluster::{Cluster, config_map, submittable};
-use crate::contenders::{both_calls, endpoint_of};
+use crate::contenders::both_calls;
 use crate::plan::{MIB, Plan, thousands};
 use crate::procfs;
 
@@ -35,7 +35,7 @@ fn memory(plan: &Plan, cluster: &Cluster, dialect: Dialect) -> Result<f64> {
     let workload = dialect.workload()?;
     cluster.create_all(&workload)?;
     let stile = cluster.start_stile(plan)?;
-    both_calls(&endpoint_of(plan, &stile)?, &plan.reference)?
+    both_calls(&cluster.endpoint_of(plan, &stile)?, &plan.reference)?
         .run(Load { connections: 2, ..plan.steady() }, plan.time(1500))?;
     let bytes = procfs::anonymous_bytes(stile.pid())?;
     cluster.remove_stile(plan, stile)?;

@@ -12,7 +12,7 @@ use stile_bench::report::{Figure, Unit};
 use stile_e2e::Stile;
 
 use crate::cluster::Cluster;
-use crate::contenders::{both_calls, endpoint_of, ensure_loaded};
+use crate::contenders::{both_calls, ensure_loaded};
 use crate::plan::{FLAT_OUT, MIB, Plan, thousands};
 use crate::procfs;
 
@@ -64,7 +64,7 @@ pub(super) fn measure(plan: &Plan, fleet: &mut Fleet) -> Result<Vec<Figure>> {
     let start_to_ready = started.elapsed().as_secs_f64();
     ensure_loaded(&stile, fleet.workload.len() + fleet.others)?;
 
-    let endpoint = endpoint_of(plan, &stile)?;
+    let endpoint = fleet.cluster.endpoint_of(plan, &stile)?;
     both_calls(&endpoint, &plan.reference)?.run(FLAT_OUT, plan.time(1500))?;
 
     let (loads_before, mut connection) = (policies_compiled(&stile), endpoint.connect()?);

@@ -19,7 +19,7 @@ use stile_bench::trend::Trend;
 use stile_e2e::{Stile, wait_for};
 
 use crate::cluster::{Cluster, config_map};
-use crate::contenders::{endpoint_of, valid_policies};
+use crate::contenders::valid_policies;
 use crate::plan::{MIB, Plan};
 use crate::procfs;
 use churn::Slot;
@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         (Plan::new(Vec::new(), false)?, Cluster::start()?, Slot::all()?, Tally::default());
     let stile = prepare(&plan, &cluster)?;
     churn::wait_for_validation(&slots, &cluster)?;
-    let endpoint = endpoint_of(&plan, &stile)?;
+    let endpoint = cluster.endpoint_of(&plan, &stile)?;
     let traffic = Traffic {
         pods: Exchange::all_of(&endpoint, &plan.reference)?,
         large_pod: Exchange::mutating(&endpoint, &plan.reference.with_variables(3000)?)?,

@@ -1,11 +1,13 @@
 //! Gives the webhook what only the interrupters and the controller can do.
 
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_controller::Validator;
 use stile_controller::originals::Shadowed;
-use stile_webhook::{Binding, PodAnnotator, PolicyValidator};
+use stile_controller::{Paths, Validator};
+use stile_webhook::{Binding, PodAnnotator, PolicyValidator, SecretPaths};
 use tokio::sync::watch;
 
 pub(super) struct Interrupters(pub(super) Validator, pub(super) watch::Receiver<Option<Shadowed>>);
@@ -36,5 +38,25 @@ impl PodAnnotator for Pods {
                 stile_controller::annotate_unbound_pod(&self.0, pod, &binding.node, binding.annotations);
             annotated.await.map_err(|error| stile_controller::explain(&error))
         })
+    }
+}
+
+pub(super) struct RegisteredPaths(pub(super) Arc<Paths>);
+
+impl SecretPaths for RegisteredPaths {
+    fn route_of<'a>(&self, path: &'a str) -> &'a str {
+        self.0.route_of(path)
+    }
+
+    fn serves<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Option<bool>> {
+        Box::pin(self.0.serves(path))
+    }
+
+    fn call_answered(&self) {
+        self.0.call_answered();
+    }
+
+    fn call_failed(&self) {
+        self.0.call_failed();
     }
 }

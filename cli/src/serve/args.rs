@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use http::Uri;
 use stile_api::normalized::{LabelTest, Mode};
-use stile_controller::Presence;
+use stile_controller::{PathOptions, Presence};
 use stile_interrupter::Settings;
 use stile_webhook::TlsVersion;
 
@@ -57,6 +57,10 @@ pub(crate) struct Args {
     /// How long Stile's own certificates last. They are rotated when a third of that is left
     #[arg(long, value_name = "DURATION", default_value = "8760h", value_parser = certificate_validity)]
     pub(super) certificate_validity: Duration,
+
+    /// How long the API server calls under one secret path, if no call fails before
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = path_lifetime)]
+    path_lifetime: Duration,
 
     /// Take HTTPS connections only from clients with a certificate that one of these authorities signed
     #[arg(long, value_name = "FILE")]
@@ -165,6 +169,24 @@ impl Args {
         self.namespace_selector.clone().unwrap_or_else(|| Vec::from_iter(self.coexist.then_some(opted_in)))
     }
 
+    /// `address` is where this process listens.
+    pub(super) fn path_options(&self, address: SocketAddr) -> PathOptions {
+        let url = self.webhook_url.as_ref();
+        let called = url.and_then(|url| url.authority()?.as_str().parse::<SocketAddr>().ok());
+        let is_own = |called: SocketAddr| {
+            called == address
+                || called.port() == address.port()
+                    && called.ip().is_loopback()
+                    && address.ip().is_unspecified()
+        };
+        PathOptions {
+            base: url.map_or("", |url| url.path().trim_end_matches('/')).to_owned(),
+            is_called_directly: called.is_some_and(is_own),
+            lifetime: self.path_lifetime,
+            shutdown_delay: self.shutdown_delay,
+        }
+    }
+
     pub(super) fn reinvokes(&self) -> Option<bool> {
         Some(self.reinvocation_policy)
             .filter(|policy| *policy != Reinvocation::Auto)
@@ -194,6 +216,11 @@ fn webhook_url(text: &str) -> Result<Uri, &'static str> {
 fn certificate_validity(text: &str) -> Result<Duration, &'static str> {
     let validity = Some(stile_interrupter::duration(text)?).filter(|validity| validity.as_secs() >= 60);
     validity.ok_or("must be at least 1m, to leave time for a rotation")
+}
+
+fn path_lifetime(text: &str) -> Result<Duration, &'static str> {
+    let lifetime = Some(stile_interrupter::duration(text)?);
+    lifetime.filter(|lifetime| (2..=86_400).contains(&lifetime.as_secs())).ok_or("must be from 2s to 24h")
 }
 
 /// The API version and the kind.

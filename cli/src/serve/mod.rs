@@ -69,6 +69,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         validator: Box::new(adapters::Interrupters(validator, shadowed)),
         is_registered: source.client.is_some(),
         annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
+        paths: source.paths.map(|paths| Box::new(adapters::RegisteredPaths(paths)) as _),
         metrics: stile_webhook::Metrics::new(&mut registry),
         max_review_bytes: args.max_review_bytes,
     };

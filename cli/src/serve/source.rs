@@ -1,12 +1,13 @@
 //! What differs between serving a cluster and serving files.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
-use stile_controller::{Controller, Endpoint, Loader, WebhookOptions};
+use stile_controller::{Controller, Endpoint, Loader, Paths, WebhookOptions};
 use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
@@ -20,6 +21,7 @@ pub(super) struct Source {
     pub(super) bundles: watch::Receiver<Bundle>,
     pub(super) objects: Objects,
     pub(super) client: Option<kube::Client>,
+    pub(super) paths: Option<Arc<Paths>>,
     /// Keeps the policies and the certificates up to date. It never ends.
     pub(super) follow: BoxFuture<'static, ()>,
 }
@@ -35,6 +37,7 @@ impl Source {
             bundles: certificates.subscribe(),
             objects: objects::cluster_or(None, args.cluster.read()?, &args.options.namespace),
             client: None,
+            paths: None,
             follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
                 .map(drop)
                 .boxed(),
@@ -83,6 +86,7 @@ impl Source {
             loader,
             certificates,
             webhooks,
+            paths: Paths::new(args.path_options(address)),
             identity: identity(address),
         };
         if args.webhook_url.is_some() {
@@ -96,6 +100,7 @@ impl Source {
             bundles,
             objects: Objects::Cluster(cluster),
             client: Some(client),
+            paths: Some(controller.paths.clone()),
             follow: controller.run(stopping).boxed(),
         })
     }

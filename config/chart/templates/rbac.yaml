@@ -132,6 +132,10 @@ rules:
     resources: [leases]
     resourceNames: [stile]
     verbs: [get, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stile-replicas]
+    verbs: [patch]
   {{- if not (include "stile.mountedSecret" .) }}
   - apiGroups: [""]
     resources: [secrets]

@@ -1,14 +1,17 @@
 //! One webhook configuration as it is stored, and how its list of entries is replaced.
 
+use futures::{Stream, StreamExt};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
+use kube::runtime::WatchStreamExt;
+use kube::runtime::watcher::{self, Event};
 use serde_json::{Value, json};
 use stile_engine::Stage;
 
 use super::entries::{NAME_LABEL, NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
 use crate::exemptions::ANNOTATION as EXEMPTIONS;
-use crate::{Exemptions, FIELD_MANAGER};
+use crate::{Exemptions, FIELD_MANAGER, explain};
 
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
@@ -46,6 +49,44 @@ impl Configuration {
         let api = Api::all_with(client.clone(), &resource);
         let stored = api.get_opt(NAME).await.map_err(refused(format!("read the {}", resource.kind)))?;
         Ok(Self { api, stage, stored: stored.ok_or(RegistrationError::Missing(resource.kind))? })
+    }
+
+    /// Each version as it is stored, or None when it is deleted.
+    pub(crate) fn watch(client: &kube::Client, stage: Stage) -> impl Stream<Item = Option<Self>> + use<> {
+        let api = Api::all_with(client.clone(), &Self::resource(stage));
+        let named = watcher::Config::default().fields(&format!("metadata.name={NAME}"));
+        watcher::watcher(api.clone(), named).default_backoff().filter_map(move |event| {
+            std::future::ready(match event {
+                Ok(Event::Apply(stored) | Event::InitApply(stored)) => {
+                    Some(Some(Self { api: api.clone(), stage, stored }))
+                }
+                Ok(Event::Delete(_)) => Some(None),
+                Ok(Event::Init | Event::InitDone) => None,
+                Err(error) => {
+                    tracing::warn!(
+                        kind = Self::resource(stage).kind,
+                        cause = explain(&error),
+                        "cannot watch"
+                    );
+                    None
+                }
+            })
+        })
+    }
+
+    /// Sets an annotation, and says whether the configuration exists.
+    pub(crate) async fn annotate(
+        client: &kube::Client,
+        stage: Stage,
+        key: &str,
+        value: &str,
+    ) -> kube::Result<bool> {
+        let api = Api::<DynamicObject>::all_with(client.clone(), &Self::resource(stage));
+        let patch = Patch::Merge(json!({"metadata": {"annotations": {key: value}}}));
+        match api.patch(NAME, &PatchParams::apply(FIELD_MANAGER), &patch).await {
+            Err(kube::Error::Api(status)) if status.is_not_found() => Ok(false),
+            patched => patched.map(|_| true),
+        }
     }
 
     pub(crate) fn annotation(&self, key: &str) -> Option<&str> {

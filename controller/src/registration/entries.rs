@@ -26,6 +26,8 @@ pub(super) struct Entries<'a> {
     pub(super) options: &'a WebhookOptions,
     /// In base64.
     pub(super) ca_bundle: &'a str,
+    /// The secret part of each path, which goes before the route.
+    pub(super) prefix: &'a str,
 }
 
 impl Entries<'_> {
@@ -111,16 +113,17 @@ impl Entries<'_> {
     }
 
     pub(super) fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {
+        let path = format!("{}/{path}", self.prefix);
         let mut client = json!({"caBundle": self.ca_bundle});
         match &self.options.endpoint {
             Endpoint::Url(url) => {
-                set(&mut client, "url", format!("{}/{path}", url.trim_end_matches('/')).into())
+                set(&mut client, "url", format!("{}{path}", url.trim_end_matches('/')).into())
             }
             Endpoint::Service { namespace, name } => {
                 set(
                     &mut client,
                     "service",
-                    json!({"namespace": namespace, "name": name, "path": format!("/{path}"), "port": 443}),
+                    json!({"namespace": namespace, "name": name, "path": path, "port": 443}),
                 );
             }
         }

@@ -28,6 +28,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::certificates::Bundle;
+use crate::paths::Rotation;
 use crate::store::Snapshot;
 use crate::watches::{RETRY, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
@@ -126,6 +127,7 @@ pub(crate) struct Registrar<'a> {
     published: &'a watch::Sender<Vec<u8>>,
     metrics: &'a Metrics,
     discovery: Discovery,
+    rotation: Rotation,
 }
 
 impl<'a> Registrar<'a> {
@@ -135,8 +137,17 @@ impl<'a> Registrar<'a> {
         bundles: watch::Receiver<Bundle>,
         published: &'a watch::Sender<Vec<u8>>,
         metrics: &'a Metrics,
+        rotation: Rotation,
     ) -> Self {
-        Self { client: client.clone(), options, bundles, published, metrics, discovery: Discovery::default() }
+        Self {
+            client: client.clone(),
+            options,
+            bundles,
+            published,
+            metrics,
+            discovery: Discovery::default(),
+            rotation,
+        }
     }
 
     pub(crate) async fn follow(
@@ -144,16 +155,9 @@ impl<'a> Registrar<'a> {
         mut snapshots: watch::Receiver<Option<Arc<Snapshot>>>,
         registrations: watch::Sender<Option<Arc<Registered>>>,
     ) {
-        let named = watcher::Config::default().fields(&format!("metadata.name={NAME}"));
-        let mut edits = stream::select_all(
-            Stage::ALL.map(|stage| self.changes(&Configuration::resource(stage), named.clone()).boxed()),
-        );
-        let crds = ApiResource::from_gvk(&GroupVersionKind::gvk(
-            "apiextensions.k8s.io",
-            "v1",
-            "CustomResourceDefinition",
-        ));
-        let mut crd_changes = self.changes(&crds, watcher::Config::default()).boxed();
+        let edits = Stage::ALL.map(|stage| Configuration::watch(&self.client, stage).map(drop).boxed());
+        let mut edits = stream::select_all(edits).ready_chunks(1024);
+        let mut crd_changes = self.crd_changes().boxed();
 
         snapshots.mark_changed();
         // What is in place, unless something has happened that may have changed it.
@@ -163,7 +167,7 @@ impl<'a> Registrar<'a> {
             tokio::select! {
                 Ok(()) = snapshots.changed() => {}
                 Ok(()) = self.bundles.changed() => in_place = None,
-                Some(()) = edits.next() => in_place = None,
+                Some(_) = edits.next() => in_place = None,
                 Some(()) = crd_changes.next() => (in_place, rediscover, next_resync) = (None, true, Instant::now() + DISCOVERY_LAG),
                 () = sleep_until(next_resync) => (in_place, rediscover, next_resync) = (None, true, Instant::now() + RESYNC),
             }
@@ -172,7 +176,10 @@ impl<'a> Registrar<'a> {
             let state = match in_place.take() {
                 Some((set, state @ State::Done(_))) if Arc::ptr_eq(&set, &snapshot.set) => state,
                 _ => match self.register(&snapshot, &mut rediscover).await {
-                    Ok(notes) => State::Done(Arc::new(notes)),
+                    Ok(notes) => {
+                        next_resync = self.rotation.due().map_or(next_resync, |due| due.min(next_resync));
+                        State::Done(Arc::new(notes))
+                    }
                     Err(error @ RegistrationError::Missing(_)) => State::Missing(error.to_string()),
                     // The watch brings that change, and with it the next try.
                     Err(RegistrationError::Conflict(_)) => {
@@ -214,8 +221,12 @@ impl<'a> Registrar<'a> {
         coverage.shadowed.extend(PolicyKind::ALL.into_iter().filter(|kind| snapshot.shadows(*kind)));
         let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
         let ca_bundle = openssl::base64::encode_block(&trusted);
-        let mutating = self.write(Stage::Mutate, &coverage, &ca_bundle).await;
-        let validating = self.write(Stage::Validate, &coverage, &ca_bundle).await;
+        let read = |stage| Configuration::read(&self.client, stage);
+        let (mutating, validating) = tokio::join!(read(Stage::Mutate), read(Stage::Validate));
+        let stored: Vec<_> = mutating.iter().chain(&validating).collect();
+        let prefix = self.rotation.prefix(&stored).map_err(refused("make a secret path".to_owned()))?;
+        let mutating = self.write(mutating, &coverage, &ca_bundle, &prefix).await;
+        let validating = self.write(validating, &coverage, &ca_bundle, &prefix).await;
         if [&mutating, &validating].iter().any(|wrote| matches!(wrote, Ok(true))) {
             sleep(SETTLE).await;
         }
@@ -231,35 +242,46 @@ impl<'a> Registrar<'a> {
 
     /// Says whether there was a difference to write.
     async fn write(
-        &self,
-        stage: Stage,
+        &mut self,
+        stored: Result<Configuration, RegistrationError>,
         coverage: &Coverage,
         ca_bundle: &str,
+        prefix: &str,
     ) -> Result<bool, RegistrationError> {
-        let mut configuration = Configuration::read(&self.client, stage).await?;
-        let wanted = Entries { stage, options: self.options, ca_bundle }.for_coverage(coverage);
+        let mut configuration = stored?;
+        let stage = configuration.stage;
+        let wanted = Entries { stage, options: self.options, ca_bundle, prefix }.for_coverage(coverage);
         let chosen = self.options.namespace_labels.iter().map(|test| test.key.as_str());
         let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
-        configuration.replace_entries(wanted, &keys, &Exemptions::of(self.options)).await
+        let wrote = configuration.replace_entries(wanted, &keys, &Exemptions::of(self.options)).await;
+        self.rotation.remember(&configuration);
+        wrote
     }
 
-    /// One item for each burst of changes to the metadata of a resource's objects.
-    fn changes(&self, resource: &ApiResource, config: watcher::Config) -> impl Stream<Item = ()> + use<> {
+    /// One item for each burst of changes to CRDs.
+    fn crd_changes(&self) -> impl Stream<Item = ()> + use<> {
+        let resource = &ApiResource::from_gvk(&GroupVersionKind::gvk(
+            "apiextensions.k8s.io",
+            "v1",
+            "CustomResourceDefinition",
+        ));
         let api =
             Api::<kube::core::PartialObjectMeta<DynamicObject>>::all_with(self.client.clone(), resource);
         let kind = resource.kind.clone();
-        let events = watcher::watcher(api, config).default_backoff().filter_map(move |event| {
-            let event = event.map_err(|error| tracing::warn!(kind, cause = explain(&error), "cannot watch"));
-            std::future::ready(
-                event
-                    .ok()
-                    .filter(|event| !matches!(event, watcher::Event::Init | watcher::Event::InitApply(_))),
-            )
-        });
+        let events =
+            watcher::watcher(api, watcher::Config::default()).default_backoff().filter_map(move |event| {
+                let event =
+                    event.map_err(|error| tracing::warn!(kind, cause = explain(&error), "cannot watch"));
+                std::future::ready(
+                    event.ok().filter(|event| {
+                        !matches!(event, watcher::Event::Init | watcher::Event::InitApply(_))
+                    }),
+                )
+            });
         events.ready_chunks(1024).map(drop)
     }
 }
 
-fn refused(action: String) -> impl FnOnce(kube::Error) -> RegistrationError {
+fn refused<E: std::error::Error>(action: String) -> impl FnOnce(E) -> RegistrationError {
     |error| RegistrationError::Refused { action, cause: explain(&error) }
 }

@@ -56,7 +56,8 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         reinvokes: None,
         timeout_seconds: 10,
     };
-    Entries { stage: Stage::Mutate, options: &options, ca_bundle: "" }.for_coverage(&coverage(policies))
+    Entries { stage: Stage::Mutate, options: &options, ca_bundle: "", prefix: "" }
+        .for_coverage(&coverage(policies))
 }
 
 /// One line for each entry of the mutating configuration.

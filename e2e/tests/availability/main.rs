@@ -3,14 +3,17 @@
 #![cfg(test)]
 
 mod balancer;
+mod rotation;
+mod upgrade;
 mod writer;
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use balancer::Balancer;
 use serde_json::Value;
-use stile_e2e::{ControlPlane, Stile, wait_for};
+use stile_e2e::{ControlPlane, Stile, called_path, review_status, stile_binary, wait_for};
 use writer::Writer;
 
 /// It fails closed, and appends, so an object shows whether it ran once, twice or not at all.
@@ -23,27 +26,49 @@ struct Fleet {
     replicas: Vec<Stile>,
     balancer: Balancer,
     control_plane: ControlPlane,
-    flags: Vec<&'static str>,
+    /// What the next replica runs.
+    binary: PathBuf,
+    flags: Vec<String>,
     _turn: MutexGuard<'static, ()>,
 }
 
+/// One control plane runs at a time.
+fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 impl Fleet {
-    fn start(flags: &[&'static str]) -> Self {
-        // One control plane at a time.
-        static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let (control_plane, flags) =
-            (ControlPlane::start().unwrap(), [&["--shutdown-delay=3s"], flags].concat());
-        let mut fleet =
-            Self { replicas: Vec::new(), balancer: Balancer::start(), control_plane, flags, _turn: turn };
+    fn start(flags: &[&str]) -> Self {
+        let turn = take_turn();
+        let mut fleet = Self::empty(ControlPlane::start().unwrap(), Balancer::start(), flags, turn);
         fleet.add_replicas(2);
         fleet.enforce(POLICY);
         fleet
     }
 
+    fn empty(
+        control_plane: ControlPlane,
+        balancer: Balancer,
+        flags: &[&str],
+        turn: MutexGuard<'static, ()>,
+    ) -> Self {
+        let flags = ["--shutdown-delay=3s"].iter().chain(flags).map(|flag| flag.to_string()).collect();
+        Self {
+            replicas: Vec::new(),
+            balancer,
+            control_plane,
+            binary: stile_binary().unwrap(),
+            flags,
+            _turn: turn,
+        }
+    }
+
     /// Starts them all at once.
     fn add_replicas(&mut self, count: usize) {
-        let start = |_| Stile::replica(&self.control_plane, &self.balancer.url, &self.flags).unwrap();
+        let flags: Vec<_> = self.flags.iter().map(String::as_str).collect();
+        let start =
+            |_| Stile::replica(&self.binary, &self.control_plane, &self.balancer.url, &flags).unwrap();
         for mut replica in (0..count).map(start).collect::<Vec<_>>() {
             replica.wait_for("/readyz").unwrap();
             self.balancer.add(&replica);
@@ -71,6 +96,29 @@ impl Fleet {
     fn leader(&self) -> usize {
         wait_for("a leader", || Ok(self.metric("stile_leader").iter().position(|leads| *leads == 1.0)))
             .unwrap()
+    }
+
+    /// The path of the first mutating entry.
+    fn path(&self) -> String {
+        called_path(&self.get("mutatingwebhookconfiguration stile")["webhooks"][0])
+    }
+
+    /// What each replica answers to a review that comes straight to it.
+    fn statuses(&self, path: &str) -> Vec<u16> {
+        self.replicas
+            .iter()
+            .map(|replica| review_status(&format!("{}{path}", replica.url)).unwrap())
+            .collect()
+    }
+
+    /// The path, once the rotations that follow a start or a failure are over.
+    fn settled_path(&self) -> String {
+        let settled = wait_for("the path to settle", || {
+            let before = self.path();
+            std::thread::sleep(Duration::from_secs(6));
+            Ok(Some(self.path()).filter(|path| *path == before))
+        });
+        settled.unwrap()
     }
 
     fn authorities(&self) -> Value {
@@ -148,8 +196,9 @@ fn another_replica_takes_over_from_a_leader_that_is_killed() {
 }
 
 #[test]
-fn an_idle_stile_writes_nothing_but_its_lease() {
+fn an_idle_stile_writes_nothing_but_its_leases() {
     let fleet = Fleet::start(&[]);
+    fleet.settled_path();
     let writes = || {
         let metrics = fleet.control_plane.kubectl().run("get --raw /metrics", "").unwrap();
         let is_write = |line: &&str| {

@@ -17,13 +17,21 @@ pub(crate) struct Writer(Arc<Mutex<Tally>>);
 
 #[derive(Default)]
 struct Tally {
-    mutated_once: usize,
+    right: usize,
     wrong: Vec<Value>,
     refusals: Vec<String>,
 }
 
 impl Writer {
+    /// Each object must come back with exactly one finalizer more.
     pub(crate) fn start(control_plane: &ControlPlane) -> Self {
+        Self::with(control_plane, json!({}), |object| {
+            object["metadata"]["finalizers"] == json!(["example.com/own", "example.com/marked"])
+        })
+    }
+
+    /// The objects have these labels, and each that is admitted must be right.
+    pub(crate) fn with(control_plane: &ControlPlane, labels: Value, is_right: fn(&Value) -> bool) -> Self {
         let config: Value =
             serde_json::from_slice(&std::fs::read(control_plane.kubectl().kubeconfig()).unwrap()).unwrap();
         let url = format!(
@@ -31,7 +39,7 @@ impl Writer {
             config["clusters"][0]["cluster"]["server"].as_str().unwrap()
         );
         let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
-        let object = json!({"metadata": {"generateName": "steady-", "finalizers": ["example.com/own"]}});
+        let object = json!({"metadata": {"generateName": "steady-", "labels": labels, "finalizers": ["example.com/own"]}});
         let request =
             client.post(url).bearer_auth(config["users"][0]["user"]["token"].as_str().unwrap()).json(&object);
 
@@ -42,7 +50,7 @@ impl Writer {
                 for tally in std::iter::from_fn(|| tally.upgrade()).take(MAX_WRITES_PER_THREAD) {
                     let answer =
                         request.try_clone().unwrap().send().and_then(|answer| answer.json::<Value>());
-                    tally.lock().unwrap().count(answer);
+                    tally.lock().unwrap().count(answer, is_right);
                     std::thread::sleep(PAUSE);
                 }
             });
@@ -50,10 +58,10 @@ impl Writer {
         writer
     }
 
-    fn admitted(&self) -> usize {
+    pub(crate) fn admitted(&self) -> usize {
         let tally = self.0.lock().unwrap();
-        assert_eq!(tally.wrong, Vec::<Value>::new(), "these were admitted without exactly one mutation");
-        tally.mutated_once
+        assert_eq!(tally.wrong, Vec::<Value>::new(), "these were admitted as they should not be");
+        tally.right
     }
 
     pub(crate) fn wait_for_more(&self, count: usize) {
@@ -75,14 +83,10 @@ impl Writer {
 }
 
 impl Tally {
-    fn count(&mut self, answer: reqwest::Result<Value>) {
+    fn count(&mut self, answer: reqwest::Result<Value>, is_right: fn(&Value) -> bool) {
         match answer {
             Ok(object) if object["kind"] != "ConfigMap" => self.refusals.push(object["message"].to_string()),
-            Ok(object)
-                if object["metadata"]["finalizers"] == json!(["example.com/own", "example.com/marked"]) =>
-            {
-                self.mutated_once += 1
-            }
+            Ok(object) if is_right(&object) => self.right += 1,
             Ok(object) => self.wrong.push(object),
             Err(error) => self.refusals.push(error.to_string()),
         }

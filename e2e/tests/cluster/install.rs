@@ -158,34 +158,37 @@ fn the_plain_manifest_installs_is_applied_again_and_is_removed_while_down(world:
     assert!(world.make(&["uninstall"]).succeeded);
 
     let overlay = tempfile::tempdir().unwrap();
-    for folder in ["crds", "config"] {
-        std::os::unix::fs::symlink(stile_e2e::repository().join(folder), overlay.path().join(folder))
-            .unwrap();
-    }
+    std::os::unix::fs::symlink(stile_e2e::repository().join("config"), overlay.path().join("config"))
+        .unwrap();
     let values = std::fs::read_to_string(stile_e2e::repository().join(VALUES)).unwrap();
     let tolerations = &stile_yaml::documents(&values).unwrap()[0].value["tolerations"];
     let patch = json!([{"op": "add", "path": "/spec/template/spec/tolerations", "value": tolerations}]);
     let image = backend::image().unwrap();
     let (name, tag) = image.rsplit_once(':').unwrap();
     let kustomization = json!({
-        "resources": ["crds", "config"],
+        "resources": ["config"],
+        "sortOptions": {"order": "fifo"},
         "images": [{"name": "stile", "newName": name, "newTag": tag}],
         "patches": [{"target": {"kind": "Deployment"}, "patch": patch.to_string()}],
     });
     std::fs::write(overlay.path().join("kustomization.yaml"), kustomization.to_string()).unwrap();
     let apply = format!("apply --server-side --kustomize {}", overlay.path().display());
 
+    world.run("apply --server-side --filename crds");
     // Pod Security would warn here of anything that is not restricted.
     let applied = world.attempt(&apply, "");
     assert!(applied.succeeded && applied.stderr.is_empty(), "{applied:?}");
     world.stile.wait_until_ready().unwrap();
     world.enforce(&stamp());
-    let entries = world.entries();
+    // The secret path may change meanwhile.
+    let rules =
+        |world: &World| world.entries().iter().map(|entry| entry["rules"].clone()).collect::<Vec<_>>();
+    let before = rules(world);
     assert_no_write_fails(world, || drop([&apply, &apply].map(|apply| world.run(apply))));
-    assert_eq!(world.entries(), entries);
+    assert_eq!(rules(world), before);
 
     let uids = lock_the_cluster(world);
-    world.run("delete --filename config/stile.yaml");
+    world.run(&format!("delete --kustomize {}", overlay.path().display()));
     assert_removed(world, &uids);
 
     // Helm takes over CRDs that it did not install only when told to.

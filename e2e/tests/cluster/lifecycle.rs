@@ -38,7 +38,10 @@ fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
     world.kubectl.run("create -f -", &yaml(&rules)).unwrap();
     world.wait_for_reason(&format!("modrule rule-{}", RULES - 1), "Loaded");
     let written = |world: &World| {
-        [world.get("secret stile-tls -n stile-system"), world.get("mutatingwebhookconfiguration stile")]
+        let mut entries = world.get("mutatingwebhookconfiguration stile")["webhooks"].take();
+        // A restart changes the secret path, and nothing else.
+        entries[0]["clientConfig"] = entries[0]["clientConfig"]["caBundle"].take();
+        [world.get("secret stile-tls -n stile-system"), entries]
     };
     let before = written(world);
 

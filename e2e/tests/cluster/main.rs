@@ -31,6 +31,7 @@ mod safety;
 mod scan;
 mod schema;
 mod second_call;
+mod secret_path;
 mod synthetic_refs;
 mod templates;
 mod tenants;
@@ -84,6 +85,7 @@ fn main() -> std::process::ExitCode {
         versions::TESTS,
         exemptions::TESTS,
         configurations::TESTS,
+        secret_path::TESTS,
         lifecycle::TESTS,
         invalid::TESTS,
         originals::TESTS,

@@ -61,7 +61,9 @@ fn edits_are_repaired_but_a_deletion_is_respected(world: &mut World) {
         {"op": "add", "path": "/webhooks/0/namespaceSelector/matchExpressions/-", "value": foreign},
     ]);
     world.run(&format!("patch mutatingwebhookconfiguration stile --type json --patch {edit}"));
-    world.eventually("the CA to be back", || world.entries()[0]["clientConfig"] == before["clientConfig"]);
+    world.eventually("the CA to be back", || {
+        world.entries()[0]["clientConfig"]["caBundle"] == before["clientConfig"]["caBundle"]
+    });
     assert_eq!(world.entries()[0]["namespaceSelector"]["matchExpressions"][1], foreign);
 
     world.run("delete mutatingwebhookconfiguration stile");

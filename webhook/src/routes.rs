@@ -1,0 +1,75 @@
+//! Which route a path leads to, and under which prefixes the routes are served.
+
+use futures::future::BoxFuture;
+use stile_engine::{Share, Stage};
+
+use crate::admission::Call;
+
+/// In a cluster, the routes are served only under a path that the API server alone is told.
+pub trait SecretPaths: Send + Sync {
+    /// The path without the prefix that goes before every route.
+    fn route_of<'a>(&self, path: &'a str) -> &'a str;
+    /// Whether the routes are served under this path's prefix. None if that cannot be told just now.
+    fn serves<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Option<bool>>;
+    /// Notes that a call under such a prefix was answered.
+    fn call_answered(&self);
+    /// Notes that one was not, so that the API server may have quoted its path.
+    fn call_failed(&self);
+}
+
+pub(crate) enum Route {
+    Review(Call),
+    Binding,
+}
+
+impl Route {
+    /// A route for reviews may go on with `/converted`, for writes that were converted to another API version, and
+    /// then with earlier versions.
+    pub(crate) fn parse(path: &str) -> Option<Self> {
+        let segments: Vec<_> = path.strip_prefix('/')?.split('/').collect();
+        let (stage, share, rest) = match segments.as_slice() {
+            ["binding"] => return Some(Self::Binding),
+            ["mutate", rest @ ..] => (Stage::Mutate, Share::All, rest),
+            ["validate", "enforced", rest @ ..] => (Stage::Validate, Share::Enforced, rest),
+            ["validate", "tried", rest @ ..] => (Stage::Validate, Share::Tried, rest),
+            ["validate", rest @ ..] => (Stage::Validate, Share::All, rest),
+            _ => return None,
+        };
+        let converted_after = match rest {
+            [] => None,
+            ["converted", earlier @ ..] => {
+                Some(earlier.iter().map(|version| (*version).to_owned()).collect())
+            }
+            _ => return None,
+        };
+        Some(Self::Review(Call { stage, share, converted_after }))
+    }
+}
+
+/// A call in progress. The server drops it when its caller hangs up, and it then counts as failed.
+pub(crate) struct Pending<'p>(Option<&'p dyn SecretPaths>);
+
+impl<'p> Pending<'p> {
+    pub(crate) fn begin(paths: Option<&'p dyn SecretPaths>) -> Self {
+        Self(paths)
+    }
+
+    pub(crate) fn answered(mut self) {
+        if let Some(paths) = self.0.take() {
+            paths.call_answered();
+        }
+    }
+
+    /// Ends a call that counts neither way.
+    pub(crate) fn disregard(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        if let Some(paths) = self.0 {
+            paths.call_failed();
+        }
+    }
+}
