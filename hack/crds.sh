@@ -21,7 +21,14 @@ generate() {
         END { write() }
     ' <<<"$all"
     # With no extension, so that kustomize finds it and `kubectl apply --filename crds` does not.
-    (cd "$2" && echo resources: && printf '  - %s\n' *.yaml | LC_ALL=C sort) >"$2/Kustomization"
+    cat >"$2/Kustomization" <<EOF
+# Deleting a CRD deletes its policies. So apply this by itself, and never as part of an overlay that you may delete.
+commonAnnotations:
+  argocd.argoproj.io/sync-options: Delete=false,Prune=false
+  kustomize.toolkit.fluxcd.io/prune: disabled
+resources:
+$(cd "$2" && printf '  - %s\n' *.yaml | LC_ALL=C sort)
+EOF
 }
 
 case ${1:-} in

@@ -27,6 +27,7 @@ mod originals;
 mod pod_subresources;
 mod references;
 mod registration;
+mod removal;
 mod safety;
 mod scan;
 mod schema;
@@ -86,6 +87,7 @@ fn main() -> std::process::ExitCode {
         exemptions::TESTS,
         configurations::TESTS,
         secret_path::TESTS,
+        removal::TESTS,
         lifecycle::TESTS,
         invalid::TESTS,
         originals::TESTS,
