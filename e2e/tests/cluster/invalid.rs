@@ -181,7 +181,17 @@ fn an_invalid_policy_never_stands_in_the_way_of_recovery(world: &mut World) {
     world.create(&config_map("name: held, finalizers: [example.com/a]"));
     let kinds = "ConfigMap, Endpoints, EndpointSlice, Node, Lease, ClusterPolicy, ModRule, PolicyTemplate, CustomResourceDefinition";
     let rule = |check: &str| format!("{{name: r, match: {{resources: {{kinds: [{kinds}]}}}}, {check}}}");
-    store(world, &kyverno("ClusterPolicy", "broken", &rule(BROKEN_CHECK)), &config_map("name: a"));
+    world.create(&secret("name: old"));
+    let check = format!(
+        "resourceSelectors: [{{apiVersion: v1, kind: Secret, namespace: {}}}], validateRules: [{{cue: 'validate: {{'}}]",
+        world.namespace()
+    );
+    let policies = kyverno("ClusterPolicy", "broken", &rule(BROKEN_CHECK))
+        + &kinitiras("ClusterValidatePolicy", "secrets", &check);
+    store(world, &policies, &config_map("name: a"));
+    world.eventually("the second policy", || answer(world, "delete secret old", "") == Refused);
+    let controller = "--as system:serviceaccount:kube-system:namespace-controller";
+    assert_eq!(answer(world, &format!("delete secret old {controller}"), ""), Admitted);
     for object in [
         "{apiVersion: v1, kind: Endpoints, metadata: {name: a}}",
         "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: a}, addressType: IPv4}",

@@ -79,7 +79,8 @@ impl Housekeeping {
             usages.iter().any(|usage| inputs.into_iter().any(|input| usage.names(input, keys)))
         };
         let runs_on_creation = rule.operations.contains(&Operation::Create);
-        let is_of_content = runs_on_creation && checks_content(policy, rule);
+        // Nobody can tell what an invalid rule checks, and it must not hold up more than a valid one would.
+        let is_of_content = runs_on_creation && (rule.is_placeholder() || checks_content(policy, rule));
         match self {
             // An invalid policy must not strand an object.
             Self::FinalizerRemoval { .. } if rule.is_placeholder() => Exemption::Always,
