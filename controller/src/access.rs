@@ -101,7 +101,7 @@ impl Author<'_> {
         let rights = rights
             .map_err(|error| format!("cannot discover the cluster's resources: {}", explain(&error)))?;
         if rights.len() > MAX_REVIEWS {
-            return Err(format!("it would take more than {MAX_REVIEWS} access reviews; split the policy"));
+            return Err(format!("it would take more than {MAX_REVIEWS} access reviews; name fewer kinds"));
         }
         let reviews = stream::iter(rights).map(|(right, reason)| async move {
             Ok((!self.has(&right).await?).then(|| format!("{right}, {reason}")))

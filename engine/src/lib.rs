@@ -60,7 +60,7 @@ pub use problem::{Code, Problem};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
 pub use set::PolicySet;
 pub use subject::drop_managed_fields;
-pub use tenancy::{is_beyond_reach, names_a_custom_group};
+pub use tenancy::is_beyond_reach;
 pub use trace::{Detail, LookUp, Mismatch, Outcome, Overwrite, Traced, overwrites};
 pub use usage::{Input, Usage};
 pub use variables::replace_variables;

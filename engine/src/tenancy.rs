@@ -1,11 +1,6 @@
-//! Keeps a tenant's wildcards to the resources for which its author's rights were checked.
-//!
-//! That check happens once, when the policy is written. So a wildcard stands for a fixed list, and does not grow
-//! to a custom kind that is installed later.
+//! Keeps a tenant's wildcards to applications and custom resources, and so away from what bounds the tenant.
 
-use stile_api::kinds::{
-    SUBRESOURCE_PAYLOADS, bounds_tenants, is_application_resource, is_built_in_group, plural_of,
-};
+use stile_api::kinds::{SUBRESOURCE_PAYLOADS, bounds_tenants, is_application_resource, plural_of};
 use stile_api::normalized::{KindPattern, Kinds, Policy, Reach};
 use stile_lang::wildcard::has_wildcard;
 
@@ -25,12 +20,6 @@ pub fn is_beyond_reach(policy: &Policy, pattern: Option<&KindPattern>, group: &s
     }
 }
 
-/// Whether a pattern spells out an API group that Kubernetes does not serve itself. One right covers all the kinds
-/// that such a group will ever have.
-pub fn names_a_custom_group(pattern: &KindPattern) -> bool {
-    !has_wildcard(&pattern.group) && !is_built_in_group(&pattern.group)
-}
-
 /// Whether a request is beyond the scope of a tenant's policy that names no kinds.
 pub(crate) fn is_beyond_a_kindless_policy(policy: &Policy, request: &Request<'_>) -> bool {
     policy.reach != Reach::Cluster
@@ -46,7 +35,7 @@ pub(crate) fn tenants_patterns_reach(patterns: &[KindPattern], request: &Request
 }
 
 fn is_open_to(pattern: &KindPattern, group: &str, plural: &str) -> bool {
-    !has_wildcard(&pattern.kind) || is_application_resource(group, plural) || names_a_custom_group(pattern)
+    !has_wildcard(&pattern.kind) || is_application_resource(group, plural)
 }
 
 /// Tests the API group and the plural of the resource that a request writes to.

@@ -10,7 +10,7 @@ pub fn bounds_tenants(group: &str, plural: &str) -> bool {
     group == RBAC_GROUP || group.is_empty() && matches!(plural, "limitranges" | "resourcequotas")
 }
 
-/// Whether a resource holds a namespace's applications. Kubernetes' `edit` role may write each of these.
+/// Whether a resource holds a namespace's applications: a custom one, or a built-in one that the `edit` role may write.
 pub fn is_application_resource(group: &str, plural: &str) -> bool {
     let plurals: &[&str] = match group {
         "" => &[
@@ -27,7 +27,7 @@ pub fn is_application_resource(group: &str, plural: &str) -> bool {
         "batch" => &["cronjobs", "jobs"],
         "networking.k8s.io" => &["ingresses", "networkpolicies"],
         "policy" => &["poddisruptionbudgets"],
-        _ => &[],
+        _ => return !is_built_in_group(group),
     };
     plurals.contains(&plural)
 }

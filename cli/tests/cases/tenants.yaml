@@ -38,7 +38,7 @@ flags: --modrule-resources resourcequotas,widgets
 resource: {apiVersion: example.com/v1, kind: Widget}
 denied: default/p0
 ---
-name: a tenant's wildcard reaches a custom kind only by its group
+name: a tenant's wildcard reaches a custom kind
 policies:
   - kind: Policy
     spec:
@@ -50,7 +50,7 @@ policies:
           match: {resources: {kinds: ["example.com/*/*"]}}
           mutate: {patchStrategicMerge: {metadata: {labels: {group: here}}}}
 resource: {apiVersion: example.com/v1, kind: Widget}
-has: {/metadata/labels: {app: web, group: here}}
+has: {/metadata/labels: {app: web, any: here, group: here}}
 ---
 name: a tenant's rule reaches a LimitRange by name, and its wildcard does not follow
 policies:

@@ -149,14 +149,7 @@ impl Selector {
                     && self.is_for_status == write.is_to_status
             }
         };
-        let is_open_ended = match self.dialect {
-            // The default of `--modrule-resources` lists `configmaps`, in whichever group.
-            Dialect::ModRule => false,
-            Dialect::Kinitiras => self.kinds.is_empty(),
-            Dialect::Kyverno => self.kinds.is_empty() || self.has_wildcards,
-        };
         by_dialect
-            && !(self.home.is_some() && is_open_ended && kind.0 == "example.com/v1")
             && self.home.is_none_or(|home| Some(home) == namespace)
             && is_open_or(&self.operations, |listed| *listed == write.operation)
             && (self.is_check || write.operation != "DELETE")

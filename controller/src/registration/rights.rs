@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use stile_api::kinds::{RBAC_GROUP, plural_of, split_api_version};
+use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
 use stile_api::normalized::{Action, Operation, Policy, Reach, Rule};
-use stile_engine::{CompiledPolicy, LookedUp, names_a_custom_group};
+use stile_engine::{CompiledPolicy, LookedUp};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
@@ -199,7 +199,8 @@ fn plain_verb(operation: Operation) -> &'static str {
 fn yet_to_come<'p>(policy: &Policy, naming: Naming<'p>, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
     match naming {
         Naming::Pattern(pattern) if has_wildcard(&pattern.kind) => {
-            Vec::from_iter(names_a_custom_group(pattern).then(|| (pattern.group.as_str(), ANY.to_owned())))
+            let names_a_custom_group = !has_wildcard(&pattern.group) && !is_built_in_group(&pattern.group);
+            Vec::from_iter(names_a_custom_group.then(|| (pattern.group.as_str(), ANY.to_owned())))
         }
         Naming::Any(listed) => {
             let is_served = |path: &str| reached.iter().any(|target| target.resource == path);

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::registration::WIDGETS;
 use crate::world::*;
 
 crate::tests![
@@ -277,6 +278,16 @@ fn a_wildcard_is_open_to_an_editor_and_spares_what_bounds_them(world: &mut World
         tenant.may_create(world, &own("TemplatePolicy", "name: p", &format!("template: {template}")));
     }
     let wildcards = [policy("'*'", PAINT), kindless_override(), kindless_mod_rule()];
+    world.create(WIDGETS);
+    world.eventually("the custom kind to count", || {
+        let attempt = world.attempt(&tenant.command("create --dry-run=server -f -"), &yaml(&wildcards[0]));
+        attempt.stderr.contains("create widgets of the API group example.com")
+    });
+    // Earlier tests may have left other custom kinds.
+    let crds = world.get("crds");
+    let groups: Vec<_> = crds["items"].as_array().unwrap().iter().map(|crd| &crd["spec"]["group"]).collect();
+    let rules = json!({"apiGroups": groups, "resources": ["*"], "verbs": ["create", "update", "delete"]});
+    tenant.grant(world, &rules.to_string(), "create widgets.example.com");
     tenant.may_create(world, &policy("'*'", "validate: {deny: {}}"));
     world.kubectl.run(&tenant.command("create -f -"), &yaml(&wildcards.concat())).unwrap();
     world.run("wait --for condition=Ready --timeout 60s pol/p op/p modrule/p");
@@ -306,6 +317,9 @@ fn a_wildcard_is_open_to_an_editor_and_spares_what_bounds_them(world: &mut World
     }
     let range = world.dry_run("{apiVersion: v1, kind: LimitRange, metadata: {name: a}, spec: {limits: []}}");
     assert_eq!(range["metadata"]["labels"], json!({"seen": "here"}));
+    let widget = world.dry_run("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}");
+    assert_eq!(widget["metadata"]["labels"], json!({"seen": "here", "painted": "red"}));
+    world.run("delete crd widgets.example.com");
 }
 
 fn a_tenant_sees_only_the_name_and_labels_of_a_node(world: &mut World) {
