@@ -108,7 +108,8 @@ async fn evaluate(
             };
             let mut decision = decide_share(stage, share, &policies, request, context).await;
             decision.warnings.extend(warnings);
-            if webhook.is_registered {
+            // Without a cluster, the caller may be no API server, and would keep the note.
+            if webhook.paths.is_some() {
                 decision.prepare_for_a_second_call(request);
             }
             (decision, 403)

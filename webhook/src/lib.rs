@@ -62,8 +62,6 @@ pub struct Webhook {
     pub validator: Box<dyn PolicyValidator>,
     /// Tells Pods their Nodes. There is none without a cluster.
     pub annotator: Option<Box<dyn PodAnnotator>>,
-    /// Whether its callers are API servers that Stile has registered with, which may call twice for one write.
-    pub is_registered: bool,
     /// Says where the routes are served. Without a cluster there is none, and their paths are plain.
     pub paths: Option<Box<dyn SecretPaths>>,
     /// Counts what happens.

@@ -67,7 +67,6 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         health: health.clone(),
         resolver,
         validator: Box::new(adapters::Interrupters(validator, shadowed)),
-        is_registered: source.client.is_some(),
         annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
         paths: source.paths.map(|paths| Box::new(adapters::RegisteredPaths(paths)) as _),
         metrics: stile_webhook::Metrics::new(&mut registry),

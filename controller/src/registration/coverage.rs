@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
-use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach};
+use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule};
 use stile_engine::{PodSubresource, PolicySet, Share, Stage};
 
 use super::closure::Closure;
@@ -130,23 +130,12 @@ impl Coverage {
                             cell.has_several_versions = served.len() > 1;
                             is_called |= cell.add(&call, target, *operation, exempt);
                         }
-                        for subresource in
-                            target.is_pods().then(|| compiled.pod_subresources(rule)).into_iter().flatten()
-                        {
+                        let subresources =
+                            if target.is_pods() { compiled.pod_subresources(rule) } else { vec![] };
+                        for subresource in subresources {
                             let (target, operation) = (Target::of_pods(subresource), subresource.operation());
-                            // Most such rules only say that they are not for DELETE, so no drain waits for them.
-                            let holds_up_drains = subresource == PodSubresource::Eviction
-                                && rule.operations.contains(&Operation::Create);
-                            let call = Call {
-                                can_refuse: can_refuse && !holds_up_drains,
-                                is_of_the_pod: true,
-                                versions: call.versions.clone(),
-                                ..call
-                            };
-                            cells
-                                .entry((stage, share, target, operation))
-                                .or_default()
-                                .add(&call, &target, operation, exempt);
+                            let cell = cells.entry((stage, share, target, operation)).or_default();
+                            cell.add(&call.following(subresource, rule), &target, operation, exempt);
                         }
                     }
                 }
@@ -177,6 +166,17 @@ impl Coverage {
     pub(super) fn exempt_label_keys(&self, stage: Stage) -> BTreeSet<&str> {
         let groups = self.groups.get(&stage).into_iter().flat_map(BTreeMap::keys);
         groups.filter_map(|group| group.need.closure.label_key()).collect()
+    }
+}
+
+impl Call<'_, '_> {
+    /// The call that a check of Pods needs for one of their subresources.
+    fn following(&self, subresource: PodSubresource, rule: &Rule) -> Self {
+        // A rule for every operation seldom guards against deletion, so no drain waits for it while Stile is down.
+        let stays_open =
+            subresource == PodSubresource::Eviction && rule.operations.contains(&Operation::Create);
+        let (can_refuse, versions) = (self.can_refuse && !stays_open, self.versions.clone());
+        Self { can_refuse, is_of_the_pod: true, versions, ..*self }
     }
 }
 
