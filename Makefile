@@ -37,7 +37,7 @@ test: build previous control-plane helm ## Run the unit, CLI and e2e tests
 	@[ -e $(OUT)/previous/stile ] || echo "warning: THE UPGRADE TEST WAS NOT RUN, since this checkout lacks the previous release" >&2
 
 previous: build ## Build the previous release from the git history, for the upgrade test
-	hack/previous.sh $(OUT)/previous $(CARGO_FLAGS)
+	hack/previous.sh $(OUT) $(CARGO_FLAGS)
 
 test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
 	STILE_RELEASE_BINARY=$(OUT)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture

@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Builds the previous release from this repository's history, for the test that upgrades from it.
 #
-#   hack/previous.sh FOLDER [CARGO_FLAG...]   leave its checkout in FOLDER, and its binary as FOLDER/stile
+#   hack/previous.sh TARGET [CARGO_FLAG...]   leave its checkout in TARGET/previous, with its binary as `stile`
 #
 # STILE_PREVIOUS_BINARY names a binary of that release to take, in place of building one.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 commit=dedbcdf
-mkdir -p "${1:?name the folder}"
-folder=$(cd "$1" && pwd)
+mkdir -p "${1:?name the target folder of cargo}"
+folder=$(cd "$1" && pwd)/previous
 
 rm -f "$folder/stile"
 if ! git -C "$root" cat-file -e "$commit^{commit}" 2>/dev/null; then

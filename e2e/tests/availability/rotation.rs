@@ -1,7 +1,10 @@
 //! The secret path changes regularly, and whenever a call may have failed.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::time::Duration;
 
+use openssl::ssl::{SslConnector, SslMethod, SslVerifyMode};
 use stile_controller::certificates::Bundle;
 use stile_e2e::{ControlPlane, REVIEW, review_status, secret_in, wait_for};
 
@@ -77,6 +80,16 @@ fn each_sign_of_a_failed_call_brings_a_new_path() {
     let too_large = client.post(format!("{url}{path}")).body(REVIEW.to_owned() + &" ".repeat(100_000)).send();
     assert_eq!(too_large.unwrap().status(), 413);
     fleet.wait_for_another_path("an error", &path);
+
+    let path = fleet.settled_path();
+    let mut tls = SslConnector::builder(SslMethod::tls_client()).unwrap();
+    tls.set_verify(SslVerifyMode::NONE);
+    let socket = TcpStream::connect(url.trim_start_matches("https://")).unwrap();
+    let mut caller = tls.build().connect("stile", socket).unwrap();
+    write!(caller, "POST {path} HTTP/1.1\r\nHost: stile\r\nContent-Length: 100\r\n\r\n{{").unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    drop(caller);
+    fleet.wait_for_another_path("a caller gave up", &path);
 
     let path = fleet.settled_path();
     fleet.replicas[follower].pause(Duration::from_secs(2)).unwrap();

@@ -66,4 +66,10 @@ fn no_documented_removal_deletes_a_policy(_: &mut World) {
         kubectl.run("get crd modrules.api.kubemod.io -o jsonpath={.metadata.annotations}", "").unwrap();
     assert_has(&annotations, r#""kustomize.toolkit.fluxcd.io/prune":"disabled""#);
     assert_has(&annotations, "Prune=false");
+
+    // The whole of today's overlay can go too.
+    write_overlay(between("```yaml\n", "```"));
+    run("delete --kustomize . --wait=false");
+    kubectl.run("get modrule/paint cvp/all", "").unwrap();
+    assert_eq!(kubectl.run("get crds -o jsonpath={..deletionTimestamp}", "").unwrap(), "");
 }
