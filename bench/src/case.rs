@@ -124,9 +124,14 @@ pub fn patched(object: &Value, reply: &[u8]) -> Result<Value> {
     let reply: Value = serde_json::from_slice(reply)?;
     ensure!(at(&reply, "/response/allowed")? == true, "the Pod is refused: {reply}");
     ensure!(reply.pointer("/response/warnings").is_none(), "the reply has warnings: {reply}");
+    let had_uid = object.pointer("/metadata/uid").is_some();
     let (mut object, patch) = (object.clone(), STANDARD.decode(text_at(&reply, "/response/patch"))?);
     if !patch.is_empty() {
         json_patch::patch(&mut object, &serde_json::from_slice::<json_patch::Patch>(&patch)?)?;
+    }
+    // In a cluster, Stile leaves a note for its second call there, which the API server overwrites.
+    if let Some(Value::Object(metadata)) = object.get_mut("metadata").filter(|_| !had_uid) {
+        metadata.shift_remove("uid");
     }
     Ok(object)
 }

@@ -40,7 +40,7 @@ fn a_review_is_answered_only_under_the_secret_path(world: &mut World) {
     let path = path(world);
     let secret = secret_in(&path).unwrap();
     assert_eq!(status(world, &path), 200);
-    for guess in ["0".repeat(32), secret[1..].to_owned(), format!("{secret}0"), String::new()] {
+    for guess in ["0".repeat(32), secret.split_at(31).0.to_owned(), format!("{secret}0"), String::new()] {
         assert_eq!(status(world, &path.replace(secret, &guess)), 404, "{guess}");
     }
     assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "red");
