@@ -29,7 +29,7 @@ impl CompiledPolicy {
         let is_in_scope = self.covers_kind(endpoint.group, endpoint.payload)
             && self.covers_namespace(request.object_namespace());
         rules.filter(|_| is_in_scope).find_map(|rule| match &rule.kinds {
-            Some(_) if rule.is_for(request) => None,
+            Some(patterns) if patterns.iter().any(|it| endpoint.is_reached_by(it)) => None,
             Some(patterns) => {
                 let any_version = Endpoint { version: None, ..endpoint };
                 patterns.iter().find(|it| any_version.is_reached_by(it)).map(|it| it.version.clone())
