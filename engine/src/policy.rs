@@ -94,7 +94,12 @@ impl<Step> CompiledRule<Step> {
 impl CompiledRule<CheckStep> {
     /// Whether it stands in for a rule of a policy that is invalid.
     pub(crate) fn is_placeholder(&self) -> bool {
-        matches!(self.steps.last(), Some(CheckStep::Fail(_)))
+        matches!(self.steps.last(), Some(CheckStep::Fail { .. }))
+    }
+
+    /// Whether it also runs on the subresources of a Pod, if it is for Pods.
+    pub(crate) fn follows_pods(&self) -> bool {
+        !matches!(self.steps.last(), Some(CheckStep::Fail { replaces_a_mutation: true, .. }))
     }
 }
 

@@ -62,7 +62,7 @@ impl Rule {
 
     /// Whether it stands in for a rule of a policy that is invalid.
     pub fn is_placeholder(&self) -> bool {
-        matches!(&self.action, Action::Check(checks) if matches!(checks.last(), Some(Check::Fail(_))))
+        matches!(&self.action, Action::Check(checks) if matches!(checks.last(), Some(Check::Fail { .. })))
     }
 }
 
@@ -228,7 +228,12 @@ pub enum Check {
     /// Patterns and conditions with variables.
     Inspect(Box<Inspection>),
     /// Fails with this error. It stands in for the rules of a policy that is invalid.
-    Fail(String),
+    Fail {
+        /// The error.
+        message: String,
+        /// Whether the rule is a mutation, which does not follow a Pod to its subresources as a check does.
+        replaces_a_mutation: bool,
+    },
 }
 
 /// A program that describes an HTTP call may have a token or a key anywhere in its text.

@@ -172,6 +172,8 @@ fn failing(rule: &Rule, is_sure: bool, message: &str) -> Option<Rule> {
         enforces: is_sure && enforces,
         warns: false,
     };
-    let action = Action::Check(vec![Check::Inspect(gate.into()), Check::Fail(message.to_owned())]);
+    let replaces_a_mutation = matches!(rule.action, Action::Mutate(_));
+    let fail = Check::Fail { message: message.to_owned(), replaces_a_mutation };
+    let action = Action::Check(vec![Check::Inspect(gate.into()), fail]);
     (!operations.is_empty()).then(|| Rule { operations, action, ..rule.clone() })
 }

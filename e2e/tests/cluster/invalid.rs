@@ -10,6 +10,7 @@ crate::tests![
     an_invalid_policy_follows_its_failure_policy_unless_the_flag_says_otherwise,
     an_invalid_policy_covers_only_what_each_rule_selects,
     a_broken_selection_is_not_widened,
+    only_an_invalid_check_follows_a_pod_to_its_subresources,
     an_invalid_policy_never_stands_in_the_way_of_recovery,
     an_instance_refuses_what_it_selected_when_its_template_has_gone,
     a_tenant_gains_nothing_by_forging_what_an_instance_selected,
@@ -348,4 +349,25 @@ fn deploy_stops_for_a_policy_that_would_refuse(world: &mut World) {
     world.run("delete modrule bad");
     assert_eq!(deploy(""), [false, false, false, true]);
     assert_eq!(deploy("--set policies.maxTenantTier=0"), [false, false, true, false]);
+}
+
+fn only_an_invalid_check_follows_a_pod_to_its_subresources(world: &mut World) {
+    let of = |name: &str| {
+        format!("{{select: $.kind, matchValue: Pod}}, {{select: $.metadata.name, matchValue: {name}}}")
+    };
+    let patch = format!(
+        "type: Patch, match: [{}], patch: [{{op: add, path: /a, value: '{{{{ oops'}}]",
+        of("patched")
+    );
+    world.create(&pod("name: patched"));
+    world.create(&pod("name: checked"));
+    let policies = mod_rule("name: patch, annotations: {stile.dev/failure-policy: Fail}", &patch)
+        + &broken_rejection("name: check", &of("checked"));
+    store(world, &policies, &pod("name: patched"));
+    let debugging = |name: &str| {
+        let container = json!({"spec": {"ephemeralContainers": [{"name": "debug", "image": "debug"}]}});
+        answer(world, &format!("patch pod {name} --subresource ephemeralcontainers --patch {container}"), "")
+    };
+    world.eventually("the check to follow its Pod", || debugging("checked") == Refused);
+    assert_eq!(debugging("patched"), Admitted);
 }

@@ -231,9 +231,10 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
     ));
     world.run(r#"patch cpol both --subresource status --type merge --patch {"status":{"rulecount":{"generate":1}}}"#);
     let message = || world.get("cpol both")["status"]["conditions"][0]["message"].to_string();
-    world.eventually("the status", || message().contains("It is not enforced. spec.rules[1].generate"));
-    let labels = || world.dry_run(&config_map("name: a"))["metadata"]["labels"].take();
-    assert_eq!(labels(), json!({"seen": "x"}));
+    world.eventually("the status", || message().contains("mended or deleted. spec.rules[1].generate"));
+    world.eventually("the refusal", || {
+        world.attempt("create configmap a --dry-run=server", "").stderr.contains("ClusterPolicy both")
+    });
 
     let stored = |version: &str| {
         let mut policy = world.get(&format!("clusterpolicies.{version}.kyverno.io both"));
@@ -245,5 +246,9 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
     // A write is what would prune.
     world.run("label cpol both written=again");
     assert_eq!([stored("v1"), stored("v2beta1")], [before.clone(), before]);
-    assert_eq!(labels(), json!({"seen": "x"}));
+    world.run("delete cpol both");
+    world.eventually("the valid policy to run alone", || {
+        world.attempt("create configmap a --dry-run=server -o name", "").succeeded
+    });
+    assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"], json!({"seen": "x"}));
 }

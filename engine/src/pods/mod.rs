@@ -46,7 +46,7 @@ impl CompiledPolicy {
     /// Where else one of its rules runs, given that it is for Pods.
     pub fn pod_subresources(&self, rule: &Rule) -> Vec<PodSubresource> {
         let check = self.checks.iter().find(|check| check.field == rule.field && check.name == rule.name);
-        let Some(check) = check else { return Vec::new() };
+        let Some(check) = check.filter(|check| check.follows_pods()) else { return Vec::new() };
         let mut subresources = Vec::new();
         if check.operations.iter().any(|operation| operation.can_be_patched()) {
             subresources.extend([PodSubresource::EphemeralContainers, PodSubresource::Resize]);

@@ -34,6 +34,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             if !operations.is_empty() {
                 return self.footing_on_the_pod(policy, rule, change, &operations).await;
             }
+            if !policy.covers(request) {
+                return Footing::Elsewhere;
+            }
         }
         if !rule.is_for(request) || !policy.checks_this_version(rule, request) {
             return Footing::Elsewhere;

@@ -113,7 +113,7 @@ pub(crate) enum CheckStep {
     Cue(Box<CueStep>),
     Compare(Box<ComparisonStep>),
     Inspect(Box<InspectStep>),
-    Fail(String),
+    Fail { message: String, replaces_a_mutation: bool },
 }
 
 pub(crate) enum Verdict {
@@ -146,7 +146,9 @@ impl CheckStep {
                 Self::Compare(ComparisonStep::compile(comparison, compiler)?.into())
             }
             Check::Inspect(inspection) => Self::Inspect(InspectStep::compile(inspection, compiler)?.into()),
-            Check::Fail(message) => Self::Fail(message.clone()),
+            Check::Fail { message, replaces_a_mutation } => {
+                Self::Fail { message: message.clone(), replaces_a_mutation: *replaces_a_mutation }
+            }
         })
     }
 
@@ -170,7 +172,7 @@ impl CheckStep {
     pub(crate) fn needs(&self) -> Needs {
         match self {
             Self::Deny(_, needs) => *needs,
-            Self::Cue(_) | Self::Compare(_) | Self::Inspect(_) | Self::Fail(_) => Needs::default(),
+            Self::Cue(_) | Self::Compare(_) | Self::Inspect(_) | Self::Fail { .. } => Needs::default(),
         }
     }
 
@@ -191,7 +193,7 @@ impl CheckStep {
             Self::Cue(step) => step.check(session, policy).await,
             Self::Compare(step) => step.run(session, policy).await,
             Self::Inspect(step) => step.run(session, policy, rule).await,
-            Self::Fail(message) => Err(Problem::new(&rule.field, message)),
+            Self::Fail { message, .. } => Err(Problem::new(&rule.field, message)),
         }
     }
 }
