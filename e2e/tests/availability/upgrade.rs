@@ -54,6 +54,11 @@ fn no_write_is_missed_or_fails_through_an_upgrade_and_a_rollback() {
     let (specs_before, secret_before) = (specs(), fleet.get("secret stile-tls -n stile-system"));
     assert_eq!(fleet.statuses("/mutate"), [200, 200]);
 
+    // A new install would only shadow this engine's dialect, but an upgrade must go on enforcing it.
+    let kyverno = "---\n{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
+        metadata: {name: kyverno-resource-validating-webhook-cfg}}";
+    kubectl.run("create -f -", kyverno).unwrap();
+
     let good = Writer::with(&fleet.control_plane, json!({"team": "a"}), ran_in_every_dialect);
     let bad = Writer::with(&fleet.control_plane, json!({}), |_| false);
     good.wait_for_more(50);
