@@ -171,7 +171,11 @@ impl Controller {
 }
 
 /// The causes of an error on one line, since kube's own text often stops short of the reason. Secret paths are left out.
-pub fn explain(error: &dyn std::error::Error) -> String {
+pub fn explain(error: &(dyn std::error::Error + 'static)) -> String {
+    // kube would print the whole status, as Rust spells it.
+    if let Some(kube::Error::Api(status)) = error.downcast_ref() {
+        return paths::hide_secrets(&format!("{} ({})", status.message, status.reason));
+    }
     let mut text = error.to_string();
     let mut source = error.source();
     while let Some(cause) = source {

@@ -95,13 +95,25 @@ fn drop_broken_preconditions(selection: &mut Value, errors: &[Problem]) {
     }
 }
 
-/// Takes the broken criteria out of a ModRule, and gives them.
+/// Takes the broken criteria out of a ModRule, but for any sound start of theirs, and gives them.
 fn drop_broken_criteria(selection: &mut Value, errors: &[Problem]) -> Vec<Value> {
     let Some(Value::Array(criteria)) = selection.pointer_mut("/spec/match") else { return Vec::new() };
     let broken: HashSet<_> =
         errors.iter().filter_map(|error| Some(item_at_fault(error, "match")?.0)).collect();
     let mut positions = 0..;
-    criteria.extract_if(.., |_| positions.next().is_some_and(|position| broken.contains(&position))).collect()
+    let is_broken = |_: &mut Value| positions.next().is_some_and(|position| broken.contains(&position));
+    let dropped: Vec<_> = criteria.extract_if(.., is_broken).collect();
+    criteria.extend(dropped.iter().filter_map(sound_start));
+    dropped
+}
+
+/// What must hold before the first `&&` of a criterion, as in `$.kind == "Pod" && $.a === 1`.
+fn sound_start(criterion: &Value) -> Option<Value> {
+    let (start, rest) = criterion.get("select")?.as_str()?.split_once("&&")?;
+    let has_no_alternative = !rest.contains("||") && !rest.replace("[?", "").contains('?');
+    let is_required = has_no_alternative && criterion.get("negate").is_none_or(|negate| negate == false);
+    let names_kinds = Expression::compile(start).ok()?.required_values("kind").is_some();
+    (is_required && names_kinds).then(|| json!({"select": start}))
 }
 
 /// Whether a ModRule's other criteria say what it is for, so that it is not for nearly everything without the broken

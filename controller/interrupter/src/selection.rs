@@ -58,7 +58,8 @@ fn kyverno(spec: &Value) -> Map<String, Value> {
 }
 
 fn kyverno_rule(rule: &Value) -> Map<String, Value> {
-    let mut kept = only(rule, &["name", "match", "exclude"]);
+    // Stile cannot run CEL, and the error that says so keeps the rule from refusing what its conditions may leave out.
+    let mut kept = only(rule, &["name", "match", "exclude", "celPreconditions"]);
     let calls_a_service =
         items(member(rule, "context")).any(|entry| entry.pointer("/apiCall/service").is_some());
     if has(rule, "preconditions") && !calls_a_service {
@@ -78,14 +79,42 @@ fn kyverno_rule(rule: &Value) -> Map<String, Value> {
         return kept;
     }
     // Any other rule counts as a check, which only audits unless the policy says otherwise.
-    let image_checks = items(member(rule, "verifyImages"));
-    let enforcing = image_checks.filter(|check| member(check, "failureAction") == "Enforce");
-    let mut body = only(enforcing.last().unwrap_or(validate), &["failureAction", "failureActionOverrides"]);
+    let image_checks: Vec<_> = items(member(rule, "verifyImages")).collect();
+    let strictness = |check: &Value| match member(check, "failureAction").as_str() {
+        Some("Enforce") => 2,
+        Some("Audit") => 0,
+        _ => 1,
+    };
+    let strictest = image_checks.iter().copied().max_by_key(|check| strictness(check));
+    let mut body = only(strictest.unwrap_or(validate), &["failureAction", "failureActionOverrides"]);
+    if let Some(strictest) = strictest {
+        let alike = image_checks.into_iter().filter(|check| strictness(check) == strictness(strictest));
+        confine_to_images(&mut kept, &Vec::from_iter(alike));
+    }
     let is_pattern = has(validate, "pattern") || has(validate, "anyPattern");
     let sees_deletions = has(validate, "deny") || !is_pattern && lists_deletions(member(rule, "match"));
     body.insert(if sees_deletions { "deny" } else { "pattern" }.to_owned(), json!({}));
     kept.insert("validate".to_owned(), body.into());
     kept
+}
+
+/// Adds the precondition that the object has an image which one of these checks is for.
+fn confine_to_images(rule: &mut Map<String, Value>, checks: &[&Value]) {
+    if checks.iter().any(|check| items(member(check, "skipImageReferences")).next().is_some()) {
+        // No precondition says that. The error for this field leaves the selection in doubt, so the rule only warns.
+        rule.insert("verifyImages".to_owned(), json!([{}]));
+    }
+    let references =
+        checks.iter().flat_map(|check| items(member(check, "imageReferences")).chain(check.get("image")));
+    let (key, value) = ("{{ images.*.*.reference[] || `[]` }}", Vec::from_iter(references));
+    let mut preconditions = match rule.remove("preconditions") {
+        Some(Value::Object(groups)) => groups,
+        list => Map::from_iter(list.map(|list| ("all".to_owned(), list))),
+    };
+    let earlier = preconditions.remove("all").unwrap_or_default();
+    let all = items(&earlier).cloned().chain([json!({"key": key, "operator": "AnyIn", "value": value})]);
+    preconditions.insert("all".to_owned(), all.collect());
+    rule.insert("preconditions".to_owned(), preconditions.into());
 }
 
 fn lists_deletions(block: &Value) -> bool {

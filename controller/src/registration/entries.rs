@@ -87,10 +87,9 @@ impl Entries<'_> {
         match (self.stage, &coverage.bindings) {
             (Stage::Mutate, None) => {}
             (Stage::Mutate, Some(namespaces)) => {
-                let calls = Calls::from([(
-                    ["", ANY_VERSION, "pods/binding"].map(str::to_owned).into(),
-                    [Operation::Create].into(),
-                )]);
+                let calls = Calls::from(["bindings", "pods/binding"].map(|resource| {
+                    (["", ANY_VERSION, resource].map(str::to_owned).into(), [Operation::Create].into())
+                }));
                 let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
                 set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, None));
                 set(&mut entry, "sideEffects", "NoneOnDryRun".into());

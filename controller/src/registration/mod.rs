@@ -282,6 +282,6 @@ impl<'a> Registrar<'a> {
     }
 }
 
-fn refused<E: std::error::Error>(action: String) -> impl FnOnce(E) -> RegistrationError {
+fn refused<E: std::error::Error + 'static>(action: String) -> impl FnOnce(E) -> RegistrationError {
     |error| RegistrationError::Refused { action, cause: explain(&error) }
 }

@@ -10,6 +10,7 @@ crate::tests![
     an_invalid_policy_follows_its_failure_policy_unless_the_flag_says_otherwise,
     an_invalid_policy_covers_only_what_each_rule_selects,
     a_broken_selection_is_not_widened,
+    a_rule_that_stile_cannot_run_refuses_only_what_it_was_for,
     only_an_invalid_check_follows_a_pod_to_its_subresources,
     an_invalid_policy_never_stands_in_the_way_of_recovery,
     an_instance_refuses_what_it_selected_when_its_template_has_gone,
@@ -370,4 +371,30 @@ fn only_an_invalid_check_follows_a_pod_to_its_subresources(world: &mut World) {
     };
     world.eventually("the check to follow its Pod", || debugging("checked") == Refused);
     assert_eq!(debugging("patched"), Admitted);
+}
+
+fn a_rule_that_stile_cannot_run_refuses_only_what_it_was_for(world: &mut World) {
+    let rule = |kind: &str, name: &str, rest: &str| {
+        kyverno("Policy", name, &format!("{{name: r, match: {{resources: {{kinds: [{kind}]}}}}, {rest}}}"))
+    };
+    let verifying = |name: &str, more: &str| {
+        rule("Pod", name, &format!("verifyImages: [{{imageReferences: ['{name}.example/*'], {more}}}]"))
+    };
+    let policies = [
+        verifying("signed", ""),
+        verifying("audited", "failureAction: Audit"),
+        verifying("partly", "skipImageReferences: ['*/free*']"),
+        rule(
+            "ConfigMap",
+            "cel",
+            "celPreconditions: [{name: a, expression: 'false'}], validate: {cel: {expressions: [{expression: 'false'}]}}",
+        ),
+        mod_rule("name: half", r#"type: Reject, match: [{select: '$.kind == "Secret" && $.a === 1'}]"#),
+        mod_rule("name: either", r#"type: Reject, match: [{select: '$.kind == "Pod" && $.a === 1 || $.b'}]"#),
+    ];
+    let running = |image: &str| pod("name: a").replace("image: app", &format!("image: {image}"));
+    store(world, &policies.concat(), &running("signed.example/app"));
+    let answers = ["other.example/app", "audited.example/app", "partly.example/free"];
+    assert_eq!(answers.map(|image| creation(world, &running(image))), [Admitted, Warned, Warned]);
+    assert_eq!([config_map("name: a"), secret("name: a")].map(|it| creation(world, &it)), [Warned, Refused]);
 }

@@ -73,6 +73,12 @@ fn a_bound_pod_that_asked_for_it_gets_its_node(world: &mut World) {
     assert!(!bind(world, "asks", "node-2", ""));
     assert_eq!(told(world, "asks"), "node-1");
 
+    // Older schedulers create a Binding of its own.
+    world.create(&pod(&format!("name: older, {ASKS}")));
+    let url = format!("/api/v1/namespaces/{namespace}/bindings");
+    world.kubectl.run(&format!("create --raw {url} -f -"), &binding("older", "node-1").to_string()).unwrap();
+    assert_eq!(told(world, "older"), "node-1");
+
     assert!(bind(world, "silent", "node-1", ""));
     assert_eq!(told(world, "silent"), Value::Null);
 

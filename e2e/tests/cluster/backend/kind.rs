@@ -53,6 +53,8 @@ impl Kind {
         admin.run("delete --ignore-not-found --filename config/stile.yaml", "")?;
         admin.run("delete crds --all", "")?;
         admin.run("delete nodes --selector !node-role.kubernetes.io/control-plane", "")?;
+        // The local control plane has none, and a default one would be written into every claim.
+        admin.run("delete storageclasses --all", "")?;
         // As on the local control plane, the tests' Pods stay pending. Their images do not exist.
         admin.run("taint nodes --all --overwrite stile.dev/e2e:NoSchedule", "")?;
         admin.run(
