@@ -321,7 +321,7 @@ impl CompiledPolicy {
             Kinds::Named(_) => is_parent || request.has_a_payload_of_its_own(),
         };
         reaches_resource
-            && !tenancy::is_beyond_a_kindless_policy(&self.normalized, request)
+            && !tenancy::is_kept_from(&self.normalized, request)
             && self.covers_kind(group, kind)
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())

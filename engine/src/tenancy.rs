@@ -1,7 +1,7 @@
-//! Keeps a tenant's wildcards to applications and custom resources, and so away from what bounds the tenant.
+//! Keeps a tenant's policy away from what bounds the tenant, unless it names that, and from the deletion of policies.
 
-use stile_api::kinds::{SUBRESOURCE_PAYLOADS, bounds_tenants, is_application_resource, plural_of};
-use stile_api::normalized::{KindPattern, Kinds, Policy, Reach};
+use stile_api::kinds::{PolicyKind, bounds_tenants, plural_of};
+use stile_api::normalized::{KindPattern, Kinds, Operation, Policy, Reach};
 use stile_lang::wildcard::has_wildcard;
 
 use crate::{Request, endpoint};
@@ -9,46 +9,35 @@ use crate::{Request, endpoint};
 /// Whether a policy's reach keeps it from a resource that it would otherwise apply to: through one of its
 /// patterns or, with none, through its scope.
 pub fn is_beyond_reach(policy: &Policy, pattern: Option<&KindPattern>, group: &str, plural: &str) -> bool {
-    match (&policy.reach, pattern, &policy.scope.kinds) {
-        (Reach::Cluster, ..) | (_, None, Kinds::Named(_) | Kinds::OfRules) => false,
-        (_, Some(pattern), _) => !is_open_to(pattern, group, plural),
-        // The administrator chooses what is listed, and the author's rights are checked for each entry.
-        (_, None, Kinds::Any { resources }) => {
-            let is_listed = || resources.iter().flatten().any(|path| path.split('/').next() == Some(plural));
-            !is_application_resource(group, plural) && (bounds_tenants(group, plural) || !is_listed())
-        }
-    }
+    let is_unnamed = match pattern {
+        Some(pattern) => has_wildcard(&pattern.kind),
+        None => matches!(policy.scope.kinds, Kinds::Any { .. }),
+    };
+    policy.reach != Reach::Cluster && is_unnamed && bounds_tenants(group, plural)
 }
 
-/// Whether a request is beyond the scope of a tenant's policy that names no kinds.
-pub(crate) fn is_beyond_a_kindless_policy(policy: &Policy, request: &Request<'_>) -> bool {
+/// Whether a tenant's policy is kept from a request, whatever the patterns of its rules.
+pub(crate) fn is_kept_from(policy: &Policy, request: &Request<'_>) -> bool {
+    // Two policies could otherwise guard each other against an administrator.
+    let deletes_a_policy = || {
+        request.operation == Operation::Delete
+            && PolicyKind::find(&request.kind.group, &request.kind.kind).is_some()
+    };
     policy.reach != Reach::Cluster
-        && !resource_passes(request, |group, plural| !is_beyond_reach(policy, None, group, plural))
+        && (deletes_a_policy() || matches!(policy.scope.kinds, Kinds::Any { .. }) && writes_a_bound(request))
 }
 
 /// Whether any of a tenant's patterns is for a request.
 pub(crate) fn tenants_patterns_reach(patterns: &[KindPattern], request: &Request<'_>) -> bool {
     patterns.iter().any(|pattern| {
         endpoint::is_reached(request, std::slice::from_ref(pattern))
-            && resource_passes(request, |group, plural| is_open_to(pattern, group, plural))
+            && !(has_wildcard(&pattern.kind) && writes_a_bound(request))
     })
 }
 
-fn is_open_to(pattern: &KindPattern, group: &str, plural: &str) -> bool {
-    !has_wildcard(&pattern.kind) || is_application_resource(group, plural)
-}
-
-/// Tests the API group and the plural of the resource that a request writes to.
-fn resource_passes(request: &Request<'_>, test: impl Fn(&str, &str) -> bool) -> bool {
-    if let Some(resource) = &request.resource {
-        return test(&resource.group, &resource.resource);
+fn writes_a_bound(request: &Request<'_>) -> bool {
+    match &request.resource {
+        Some(resource) => bounds_tenants(&resource.group, &resource.resource),
+        None => bounds_tenants(&request.kind.group, &plural_of(&request.kind.kind)),
     }
-    // An object from a file may be on its way to any place that takes its kind.
-    let (group, kind) = (request.kind.group.as_str(), request.kind.kind.as_str());
-    let mut payloads = SUBRESOURCE_PAYLOADS.iter().filter(|it| (it.group, it.kind) == (group, kind));
-    test(group, &plural_of(kind))
-        || payloads.any(|payload| {
-            let mut places = payload.resources.iter().filter_map(|place| place.split_once('/'));
-            places.any(|(plural, _)| test(payload.parent_group, plural))
-        })
 }

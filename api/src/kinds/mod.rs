@@ -13,7 +13,7 @@ pub use built_in::{
 pub use dialect::Dialect;
 pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
 pub use recovery::{is_needed_to_recover, is_spared_by_placeholders};
-pub use tenants::{RBAC_GROUP, bounds_tenants, is_application_resource, is_built_in_group};
+pub use tenants::{RBAC_GROUP, bounds_tenants, is_built_in_group};
 
 /// The group and the version of an `apiVersion`. The core group is `""`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {

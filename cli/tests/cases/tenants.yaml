@@ -66,6 +66,18 @@ policies:
 resource: {kind: LimitRange, spec: null}
 has: {/metadata/labels: {app: web, named: here}}
 ---
+name: a tenant's policy cannot keep a policy from being deleted
+policies:
+  - kind: ModRule
+    spec: {type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: ModRule}]}
+  - kind: Policy
+    spec:
+      rules: [{name: keep, match: {resources: {kinds: [ModRule]}}, validate: {failureAction: Enforce, deny: {}}}]
+flags: --operation DELETE
+resource: {apiVersion: api.kubemod.io/v1beta1, kind: ModRule}
+codes: [difference]
+patch: []
+---
 name: the platform keeps its whole Node, and its edits to it, around a tenant's rules
 policies:
   - kind: ModRule

@@ -2,7 +2,7 @@
 //! to recover. A rule runs in `kube-system` only if it spells out that name.
 
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
-use stile_api::normalized::{Condition, Kinds, Namespaces, Policy, Reach, TextTest, Trait};
+use stile_api::normalized::*;
 use stile_jsonpath::Expression;
 
 use crate::Settings;
@@ -38,15 +38,45 @@ fn confine_to_what_names_it(policy: &mut Policy) -> bool {
     if policy.select.iter_mut().any(confine) || is_in_scope && !is_summed {
         return true;
     }
-    let mut conditions: Vec<_> = policy.rules.iter_mut().filter_map(|rule| rule.when.as_mut()).collect();
-    confine_alternatives(&mut conditions)
+    let rules = policy.rules.iter_mut().filter_map(|rule| {
+        let is_required = preconditions(&rule.action).is_some_and(require_it);
+        let when = rule.when.as_mut()?;
+        Some((is_required || confine(when), when))
+    });
+    keep_out_the_others(rules.collect())
+}
+
+fn preconditions(action: &Action) -> Option<&Criteria> {
+    match action {
+        Action::Mutate(steps) => steps.iter().find_map(|step| match step {
+            Mutation::Rewrite(rewrite) => Some(&rewrite.block.only_if),
+            _ => None,
+        }),
+        Action::Check(steps) => steps.iter().find_map(|step| match step {
+            Check::Inspect(inspection) => Some(&inspection.block.only_if),
+            _ => None,
+        }),
+    }
+}
+
+fn require_it(criteria: &Criteria) -> bool {
+    let only_choice = criteria.any.iter().filter(|any| any.len() == 1).flatten();
+    criteria.all.iter().chain(only_choice).any(|Criterion { left, relation, right, .. }| {
+        let variable = left.value.as_str().unwrap_or_default().trim_matches(['{', '}', ' ']);
+        let values = right.value.as_array().map_or(std::slice::from_ref(&right.value), Vec::as_slice);
+        matches!(variable, "request.namespace" | "request.object.metadata.namespace")
+            && matches!(relation, Relation::Equal | Relation::AnyIn | Relation::AllIn | Relation::In)
+            && values.iter().any(|value| value == KUBE_SYSTEM)
+    })
 }
 
 /// Says whether the condition names `kube-system`. If so, it then holds there only by the parts that do.
 fn confine(condition: &mut Condition) -> bool {
     match condition {
         Condition::All(conditions) => conditions.iter_mut().any(confine),
-        Condition::Any(conditions) => confine_alternatives(&mut Vec::from_iter(conditions)),
+        Condition::Any(conditions) => {
+            keep_out_the_others(conditions.iter_mut().map(|each| (confine(each), each)).collect())
+        }
         Condition::OfNamespace(condition) => confine(condition),
         Condition::Namespace(name) => name == KUBE_SYSTEM,
         Condition::Like(Trait::Namespace | Trait::Name, names) => has_it(names),
@@ -67,14 +97,14 @@ fn confine(condition: &mut Condition) -> bool {
     }
 }
 
-fn confine_alternatives(alternatives: &mut [&mut Condition]) -> bool {
-    let naming: Vec<_> = alternatives.iter_mut().map(|each| confine(each)).collect();
-    if !naming.contains(&true) {
+/// Says whether any of these alternatives names `kube-system`, and then keeps those that do not out of it.
+fn keep_out_the_others(alternatives: Vec<(bool, &mut Condition)>) -> bool {
+    if alternatives.iter().all(|(names_it, _)| !names_it) {
         return false;
     }
-    for (alternative, _) in alternatives.iter_mut().zip(naming).filter(|(_, names_it)| !names_it) {
+    for (_, alternative) in alternatives.into_iter().filter(|(names_it, _)| !names_it) {
         let elsewhere = Condition::Like(Trait::Namespace, vec![KUBE_SYSTEM.to_owned()]).negated();
-        **alternative = Condition::All(vec![elsewhere, std::mem::replace(alternative, Condition::NEVER)]);
+        *alternative = Condition::All(vec![elsewhere, std::mem::replace(alternative, Condition::NEVER)]);
     }
     true
 }

@@ -64,10 +64,11 @@ fn waived(policy: WaivedPolicy, field: &str, findings: &mut Findings) -> Option<
 }
 
 fn objects(objects: WaivedObject) -> Condition {
-    let (group, version) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
+    // Every version shows the same object, and a rule may see it in another than it was written in.
+    let (group, _) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
     let pattern = |subresource: &str| KindPattern {
         group: group.to_owned(),
-        version: version.to_owned(),
+        version: "*".to_owned(),
         kind: objects.kind.clone(),
         subresource: subresource.to_owned(),
     };

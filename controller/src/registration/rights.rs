@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
 use stile_api::normalized::{Action, Operation, Policy, Reach, Rule};
-use stile_engine::{CompiledPolicy, LookedUp};
+use stile_engine::{CompiledPolicy, Input, LookedUp};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
@@ -32,7 +32,8 @@ pub(crate) async fn rights_of(
         for rule in &policy.rules {
             for naming in Naming::of(policy, rule) {
                 let reached: Vec<_> = targets.reached_by(naming).iter().map(|(target, _)| *target).collect();
-                needs.add_writes(rule, naming, &reached);
+                let reads_the_old_object = compiled.usage(&rule.field).reads(Input::OldObject, &[]);
+                needs.add_writes(rule, naming, &reached, reads_the_old_object);
             }
         }
         for looked_up in compiled.looked_up() {
@@ -62,14 +63,30 @@ impl<'a> Needs<'a> {
         self.rights.entry(right).or_insert_with(|| reason.to_owned());
     }
 
-    fn add_writes(&mut self, rule: &Rule, naming: Naming<'_>, reached: &[Target<'_>]) {
+    fn add_writes(
+        &mut self,
+        rule: &Rule,
+        naming: Naming<'_>,
+        reached: &[Target<'_>],
+        reads_the_old_object: bool,
+    ) {
         let (policy, namespace) = (self.policy, self.namespace());
         let reason = format!("for the rule {}", rule.name.as_ref().unwrap_or(&rule.field));
         let is_mutation = matches!(rule.action, Action::Mutate(_));
         let operations = rule.operations.iter().copied();
         let operations = operations.filter(|operation| !is_mutation || operation.can_be_patched());
+        // A rule can quote or copy a stored object, which a right to delete or to replace it does not show.
+        let sees_what_is_stored = operations.clone().any(|operation| {
+            operation == Operation::Delete || operation == Operation::Update && reads_the_old_object
+        });
+        // A rule that runs only in a scan can still quote objects in its reports.
+        let reading = [sees_what_is_stored.then_some("get"), rule.operations.is_empty().then_some("list")];
+        let open_ended = yet_to_come(naming, reached);
+        // One right on `*` then stands for all that a tenant's wildcard reaches.
+        let is_all_covered = namespace.is_some() && open_ended.iter().any(|(_, resource)| resource == ANY);
         let is_within_reach = |target: &&Target<'_>| {
-            (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
+            !is_all_covered
+                && (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
                 && naming.is_open_to(policy, target)
         };
         for target in reached.iter().filter(is_within_reach) {
@@ -79,19 +96,16 @@ impl<'a> Needs<'a> {
             for verb in &verbs {
                 self.add(Right::new(verb, target.group, resource, namespace), &reason);
             }
-            // A rule that runs only in a scan can still quote objects in its reports.
-            if rule.operations.is_empty() {
-                self.add(Right::new("list", target.group, target.parent(), namespace), &reason);
+            for verb in reading.into_iter().flatten() {
+                self.add(Right::new(verb, target.group, target.parent(), namespace), &reason);
             }
             if is_mutation && !verbs.is_empty() {
                 self.add_borrowed_rights(target, &reason);
             }
         }
-        for (group, resource) in yet_to_come(policy, naming, reached) {
+        for (group, resource) in open_ended {
             let reason = format!("{reason}, which covers kinds that the cluster does not serve yet");
-            let verbs =
-                operations.clone().map(plain_verb).chain(rule.operations.is_empty().then_some("list"));
-            for verb in verbs {
+            for verb in operations.clone().map(plain_verb).chain(reading.into_iter().flatten()) {
                 self.add(Right::new(verb, group, governing(&resource), namespace), &reason);
             }
         }
@@ -196,17 +210,16 @@ fn plain_verb(operation: Operation) -> &'static str {
 }
 
 /// The API groups and resources that a rule will come to cover when they are installed.
-fn yet_to_come<'p>(policy: &Policy, naming: Naming<'p>, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
+fn yet_to_come<'p>(naming: Naming<'p>, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
     match naming {
         Naming::Pattern(pattern) if has_wildcard(&pattern.kind) => {
-            let names_a_custom_group = !has_wildcard(&pattern.group) && !is_built_in_group(&pattern.group);
-            Vec::from_iter(names_a_custom_group.then(|| (pattern.group.as_str(), ANY.to_owned())))
+            let group = if has_wildcard(&pattern.group) { ANY } else { &pattern.group };
+            Vec::from_iter((!is_built_in_group(group)).then(|| (group, ANY.to_owned())))
         }
-        Naming::Any(listed) => {
+        Naming::Any(None) => vec![(ANY, ANY.to_owned())],
+        Naming::Any(Some(listed)) => {
             let is_served = |path: &str| reached.iter().any(|target| target.resource == path);
-            let is_open = |path: &str| path != ANY || policy.reach == Reach::Cluster;
-            let listed = listed.into_iter().flatten().filter(|path| is_open(path) && !is_served(path));
-            listed.map(|path| (ANY, path.clone())).collect()
+            listed.iter().filter(|path| !is_served(path)).map(|path| (ANY, path.clone())).collect()
         }
         _ if !reached.is_empty() => Vec::new(),
         Naming::Kind(name) => vec![(name.group.as_deref().unwrap_or(ANY), plural_of(&name.kind))],

@@ -22,6 +22,10 @@ fn only_rules_that_name_kube_system_run_there_and_they_fail_open(world: &mut Wor
         rule("listed", &of("namespaces: [kube-system, kube-node-lease, stile-system]")),
         rule("selected", &of("namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}")),
         rule("anywhere", &of("")),
+        rule("required", &of("")).replace(
+            "mutate:",
+            "preconditions: [{key: '{{ request.namespace }}', operator: Equals, value: kube-system}], mutate:",
+        ),
         rule("wildcard", &of("namespaces: ['kube-*']")),
         rule("alternative", &(of("") + ", {resources: {kinds: [Secret], namespaces: [kube-system]}}")),
     ];
@@ -66,7 +70,7 @@ fn only_rules_that_name_kube_system_run_there_and_they_fail_open(world: &mut Wor
     let labels = |namespace: &str| world.dry_run(&in_namespace("a", namespace))["metadata"]["labels"].take();
     assert_eq!(
         labels("kube-system"),
-        json!({"listed": "x", "selected": "x", "resident": "x", "regex": "x", "overridden": "x"})
+        json!({"listed": "x", "selected": "x", "required": "x", "resident": "x", "regex": "x", "overridden": "x"})
     );
     assert_eq!(labels("default"), json!({"anywhere": "x", "alternative": "x", "everywhere": "x"}));
     assert_eq!([labels("kube-node-lease"), labels("stile-system")], [Value::Null, Value::Null]);

@@ -11,7 +11,7 @@ crate::tests![
     changing_what_others_grant_needs_the_right_to_grant_it,
     a_mod_rule_of_the_cluster_needs_its_rights_cluster_wide,
     only_a_change_to_the_rules_needs_rights_or_a_running_stile,
-    a_wildcard_is_open_to_an_editor_and_spares_what_bounds_them,
+    a_wildcard_takes_rights_on_every_kind_and_spares_what_bounds_its_author,
     a_tenant_sees_only_the_name_and_labels_of_a_node,
     a_review_that_fails_refuses_the_policy: Only::Local("Helm owns Stile's role"),
 ];
@@ -114,8 +114,12 @@ fn a_policy_needs_the_right_to_write_each_kind_that_it_covers(world: &mut World)
         ),
         (policy("Pod/exec", "validate: {deny: {}}"), "create pods/exec"),
         (policy("Deployment/scale", "validate: {deny: {}}"), "update deployments/scale"),
-        (policy("'*'", PAINT), "update secrets"),
-        (kindless_override(), "update secrets"),
+        (policy("'*'", PAINT), "update * of the API group *"),
+        (policy("'G*'", PAINT), "update * of the API group *"),
+        (policy("'apps/*/*'", PAINT), "update deployments of the API group apps"),
+        (kindless_override(), "update * of the API group *"),
+        (policy("Secret", "validate: {deny: {}}"), "get secrets"),
+        (policy("Secret", &PAINT.replace("red", "'{{ request.oldObject.data.a }}'")), "get secrets"),
         (kindless_mod_rule(), "update secrets"),
         (policy("Gizmo", PAINT), "create gizmos of the API group *"),
         (policy("later.example/v1/Gizmo", PAINT), "create gizmos of the API group later.example"),
@@ -271,28 +275,24 @@ fn only_a_change_to_the_rules_needs_rights_or_a_running_stile(world: &mut World)
     world.start_stile(&[]);
 }
 
-fn a_wildcard_is_open_to_an_editor_and_spares_what_bounds_them(world: &mut World) {
+fn a_wildcard_takes_rights_on_every_kind_and_spares_what_bounds_its_author(world: &mut World) {
     let tenant = Tenant::new(world);
     tenant.bind(world, "edit", "create deployments");
     for template in ["no-privileged", "non-root"] {
         tenant.may_create(world, &own("TemplatePolicy", "name: p", &format!("template: {template}")));
     }
     let wildcards = [policy("'*'", PAINT), kindless_override(), kindless_mod_rule()];
+    tenant.may_create(world, &kindless_mod_rule());
+    tenant.lacks(world, &wildcards[0], "create * of the API group *");
+    let rules = "{apiGroups: ['*'], resources: ['*'], verbs: [create, update, delete, get]}";
+    tenant.grant(world, rules, "create podtemplates");
     world.create(WIDGETS);
-    world.eventually("the custom kind to count", || {
-        let attempt = world.attempt(&tenant.command("create --dry-run=server -f -"), &yaml(&wildcards[0]));
-        attempt.stderr.contains("create widgets of the API group example.com")
-    });
-    // Earlier tests may have left other custom kinds.
-    let crds = world.get("crds");
-    let groups: Vec<_> = crds["items"].as_array().unwrap().iter().map(|crd| &crd["spec"]["group"]).collect();
-    let rules = json!({"apiGroups": groups, "resources": ["*"], "verbs": ["create", "update", "delete"]});
-    tenant.grant(world, &rules.to_string(), "create widgets.example.com");
+    world.run("wait crd widgets.example.com --for condition=Established");
     tenant.may_create(world, &policy("'*'", "validate: {deny: {}}"));
     world.kubectl.run(&tenant.command("create -f -"), &yaml(&wildcards.concat())).unwrap();
     world.run("wait --for condition=Ready --timeout 60s pol/p op/p modrule/p");
     let registered = json!(world.entries()).to_string();
-    for resource in ["roles", "rolebindings", "resourcequotas", "limitranges", "podtemplates"] {
+    for resource in ["roles", "rolebindings", "resourcequotas", "limitranges"] {
         assert!(!registered.contains(&format!("\"{resource}\"")), "{registered}");
     }
 
@@ -317,8 +317,10 @@ fn a_wildcard_is_open_to_an_editor_and_spares_what_bounds_them(world: &mut World
     }
     let range = world.dry_run("{apiVersion: v1, kind: LimitRange, metadata: {name: a}, spec: {limits: []}}");
     assert_eq!(range["metadata"]["labels"], json!({"seen": "here"}));
-    let widget = world.dry_run("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}");
-    assert_eq!(widget["metadata"]["labels"], json!({"seen": "here", "painted": "red"}));
+    world.eventually("a custom kind to be reached", || {
+        let widget = world.dry_run("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}");
+        widget["metadata"]["labels"] == json!({"seen": "here", "painted": "red"})
+    });
     world.run("delete crd widgets.example.com");
 }
 

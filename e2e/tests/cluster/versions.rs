@@ -36,6 +36,7 @@ fn a_check_of_one_version_holds_for_another_in_every_dialect(world: &mut World) 
         too_hot("Policy"),
         rejecting("{select: $.apiVersion, matchValue: autoscaling/v2}"),
         rejecting("{select: $.apiVersion, matchRegex: 'scaling/v2'}"),
+        rejecting(r#"{select: '$.apiVersion =~ "v2"'}"#),
         kinitiras(
             "ClusterValidatePolicy",
             "too-hot",
@@ -112,6 +113,12 @@ fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
             assert_has(&refusal, &format!("/refuse-{named}"));
         }
     }
+
+    let waiver = "policies: [{kind: ModRule, name: refuse-v2}], objects: [{apiVersion: example.com/v1, kind: Gear}], reason: r";
+    world.enforce(&own("PolicyWaiver", "name: w", waiver));
+    world.eventually("a waiver to hold for the converted object", || {
+        world.attempt("create --dry-run=server -f -", &yaml(&gear("v1", "not-v2"))).succeeded
+    });
 
     world.enforce(&noting("future", "example.com/v4/Gear"));
     assert_eq!(

@@ -121,7 +121,7 @@ impl Test {
         }
     }
 
-    /// The versions of a kind that it holds for in particular. A regex can only be tried on the `known` one.
+    /// The versions of a kind that it holds for in particular. A regex or the like can only be tried on the `known` one.
     pub(crate) fn versions_of(&self, group: &str, kind: &str, known: &str) -> Vec<String> {
         match self {
             Self::All(tests) | Self::Any(tests) => {
@@ -136,11 +136,9 @@ impl Test {
                 let program = &select.expression.program;
                 let api_versions = match &select.matcher {
                     Matcher::OneOf(values) if program.is_member("apiVersion") => values.clone(),
-                    Matcher::Regex(regex, _) if program.is_member("apiVersion") => {
-                        let known = format!("{group}/{known}").trim_start_matches('/').to_owned();
-                        Vec::from_iter(regex.is_match_unmetered(&known).then_some(known))
-                    }
-                    _ => program.required_values("apiVersion").unwrap_or_default(),
+                    _ => program
+                        .required_values("apiVersion")
+                        .unwrap_or_else(|| select.singles_out(group, kind, known)),
                 };
                 let named = api_versions.iter().map(|each| split_api_version(each));
                 named.filter(|(own, _)| *own == group).map(|(_, version)| version.to_owned()).collect()
@@ -231,6 +229,21 @@ pub(super) fn texts_of<'f>(which: Trait, facts: &Facts<'f>) -> Result<Vec<&'f st
 }
 
 impl Select {
+    /// The API version, if it holds for an object of that version and not for one of a version that does not exist.
+    fn singles_out(&self, group: &str, kind: &str, version: &str) -> Vec<String> {
+        if !self.expression.program.may_read(&["apiVersion"]) {
+            return Vec::new();
+        }
+        let api_version = |version: &str| format!("{group}/{version}").trim_start_matches('/').to_owned();
+        let holds = |version: &str| {
+            self.holds(
+                &serde_json::json!({"apiVersion": api_version(version), "kind": kind}),
+                &Budget::default(),
+            )
+        };
+        Vec::from_iter((holds(version) && !holds("")).then(|| api_version(version)))
+    }
+
     fn holds(&self, object: &Value, budget: &Budget) -> bool {
         let Ok(result) = self.expression.program.evaluate(object, budget) else { return false };
         if let Some(decided) = result.as_bool() {
