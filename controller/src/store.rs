@@ -311,7 +311,7 @@ mod tests {
         let good = store.snapshot(&Settings::default()).unwrap().set.policies()[0].clone();
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.["))).policies()[0]));
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.]"))).policies()[0]));
-        assert!(!Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "2", "$.]"))).policies()[0]));
+        assert!(apply(&mut store, Change::Stored(rule("a", "2", "$.]"))).policies().is_empty());
     }
 
     #[test]

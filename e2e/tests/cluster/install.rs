@@ -152,8 +152,14 @@ fn removal_while_down_leaves_no_configuration_and_keeps_the_policies(world: &mut
     }
 }
 
+#[track_caller]
+fn undeploy(world: &World) {
+    let output = world.make(&["undeploy"]);
+    assert!(output.succeeded, "{}", output.stderr);
+}
+
 fn the_plain_manifest_installs_is_applied_again_and_is_removed_while_down(world: &mut World) {
-    assert!(world.make(&["undeploy"]).succeeded);
+    undeploy(world);
     world.run("delete namespace stile-system");
     assert!(world.make(&["uninstall"]).succeeded);
 
@@ -177,7 +183,8 @@ fn the_plain_manifest_installs_is_applied_again_and_is_removed_while_down(world:
     world.run("apply --server-side --filename crds");
     // Pod Security would warn here of anything that is not restricted.
     let applied = world.attempt(&apply, "");
-    assert!(applied.succeeded && applied.stderr.is_empty(), "{applied:?}");
+    let mut warnings = applied.stderr.lines().filter(|line| !line.contains("Sorting order is set"));
+    assert!(applied.succeeded && warnings.next().is_none(), "{applied:?}");
     world.stile.wait_until_ready().unwrap();
     world.enforce(&stamp());
     // The secret path may change meanwhile.
@@ -201,7 +208,7 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
     let mut secret = world.get("secret stile-tls -n stile-system");
     secret["metadata"] = json!({"name": "own", "namespace": "stile-system"});
     world.create(&secret.to_string());
-    assert!(world.make(&["undeploy"]).succeeded);
+    undeploy(world);
     let options = "--values e2e/options.yaml";
     deploy_again(world, options);
     for action in ["get secret/stile-tls -n stile-system", "list modrules", "patch pods", "list rolebindings"]
@@ -233,7 +240,7 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
         refusal.contains("certificate")
     });
 
-    assert!(world.make(&["undeploy"]).succeeded);
+    undeploy(world);
     assert_eq!(world.run("get deployments,pods -n stile-system -o name"), "");
     world.run("delete secret/own configmap/own -n stile-system");
     deploy_again(world, "");
