@@ -91,6 +91,7 @@ impl Overrider {
             request_resource: None,
             request_sub_resource: None,
             is_stored: false,
+            is_from_an_api_server: false,
             other_versions: Vec::new(),
         };
         let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);

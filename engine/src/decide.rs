@@ -133,11 +133,16 @@ pub(crate) async fn run<'s: 'a, 'a>(
     if !tried.is_empty() {
         return Ok(try_out(run, &tried, veil).await);
     }
-    let Run { mut session, mut decision, .. } = run;
+    if run.decision.denial.is_none() && run.decision.has_changes() {
+        guards::review_changes(&mut run.session, &mut run.decision);
+        // Boxed, so that its state takes no room in the calls that change nothing.
+        Box::pin(run.prepare_for_a_second_call(&candidates)).await;
+    }
+    let Run { session, mut decision, note, .. } = run;
     *veil = Veil::of_call(&session.cache).or(veil.take());
     if decision.denial.is_none() {
-        guards::review_changes(&mut session, &mut decision);
         decision.patch = session.into_patch()?;
+        decision.leave(&note);
     }
     Ok(decision)
 }

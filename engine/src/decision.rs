@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 use json_patch::PatchOperation;
 use stile_api::normalized::{DenialStyle, Mode, OnError, Policy, PolicyId};
 
-use crate::guards::Insertions;
 use crate::{Problem, Request, Traced};
 
 /// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
@@ -39,8 +38,6 @@ pub struct Decision<'a> {
     pub trace: Vec<Traced<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
-    /// The rules that have inserted into a list, in this call or an earlier one for the same write.
-    pub(crate) insertions: Insertions,
     /// The heading of the last denial, which the next one may share.
     heading: &'static str,
     /// The denials that are still to be listed.

@@ -47,15 +47,14 @@ impl<'a> Mirror<'a> {
     }
 
     /// Makes all of the edits on the copy, or none. Says which.
-    pub(crate) fn replay(&mut self, edits: &Replay, is_second_call: bool, budget: &Budget) -> bool {
+    pub(crate) fn replay(&mut self, edits: &Replay, budget: &Budget) -> bool {
         let Some(copy) = &mut self.copy else { return false };
         let mark = copy.mark();
         let mut succeeded =
             edits.iter().all(|(edit, options)| edit.clone().apply(copy, *options, budget).is_ok());
         // Unless the client has just written the copy anew, it holds the earlier insertions too.
-        if succeeded && (is_second_call || self.request.operation == Operation::Update) {
-            let earlier = if is_second_call { Earlier::FirstCall } else { Earlier::Anything };
-            succeeded = Repeats::find(copy, mark, schema_of(self.request), earlier, budget)
+        if succeeded && self.request.operation == Operation::Update {
+            succeeded = Repeats::find(copy, mark, schema_of(self.request), Earlier::Anything, budget)
                 .is_ok_and(|repeats| repeats.take_back(copy, mark, budget).is_ok());
         }
         if !succeeded {

@@ -55,6 +55,9 @@ pub struct Request<'a> {
     /// Whether the object of a CREATE is one that is stored already, as in a scan.
     #[serde(skip)]
     pub is_stored: bool,
+    /// Whether the caller is known to be an API server, which may call a second time for the same write.
+    #[serde(skip)]
+    pub is_from_an_api_server: bool,
     /// If the API server has converted the write for this call, the versions in which other calls show it.
     #[serde(skip)]
     pub other_versions: Vec<String>,

@@ -112,6 +112,7 @@ impl Case<'_> {
             request_resource: None,
             request_sub_resource: None,
             is_stored: true,
+            is_from_an_api_server: false,
             other_versions: Vec::new(),
         }
     }

@@ -85,6 +85,8 @@ async fn evaluate(
     if let Some(earlier) = converted_after {
         review.request.mark_converted(earlier);
     }
+    // Without a cluster, the caller may be no API server, and would keep the note for a second call.
+    review.request.is_from_an_api_server = webhook.paths.is_some();
     let request = &review.request;
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 
@@ -108,10 +110,6 @@ async fn evaluate(
             };
             let mut decision = decide_share(stage, share, &policies, request, context).await;
             decision.warnings.extend(warnings);
-            // Without a cluster, the caller may be no API server, and would keep the note.
-            if webhook.paths.is_some() {
-                decision.prepare_for_a_second_call(request);
-            }
             (decision, 403)
         }
         Err(message) => (Decision::refusal(message), 400),

@@ -42,7 +42,7 @@ impl Extras {
     }
 }
 
-fn list_keys(list: &Schema) -> &[&'static str] {
+pub(super) fn list_keys(list: &Schema) -> &[&'static str] {
     list.list_keys().or(list.merge_keys()).unwrap_or_default()
 }
 
@@ -101,7 +101,7 @@ pub(super) fn is_stored_as(
 }
 
 /// Whether the API server gives a member this value, somewhere in an item of a list that has no keys.
-fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
+pub(super) fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
     match key {
         _ if parent.type_() != Type::Struct => false,
         "divisor" => value == "0",
@@ -115,11 +115,11 @@ fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
     }
 }
 
-pub(super) fn has_items(value: &Value) -> bool {
+fn has_items(value: &Value) -> bool {
     !items(value).is_empty() || value.as_object().is_some_and(|members| members.values().any(has_items))
 }
 
-fn is_zero(value: &Value) -> bool {
+pub(super) fn is_zero(value: &Value) -> bool {
     matches!(value, Value::Null | Value::Bool(false)) || value == ""
 }
 

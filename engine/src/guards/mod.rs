@@ -29,8 +29,8 @@ pub(crate) use alike::stores_alike;
 pub(crate) use corrections::review_changes;
 pub(crate) use exemption::{Exemption, Housekeeping};
 pub use immutable::{ImmutableField, immutable_fields};
-pub(crate) use repeats::{Earlier, Repeats, has_inserted};
-pub(crate) use second_call::Insertions;
+pub(crate) use repeats::{Earlier, Repeats};
+pub(crate) use second_call::{Note, Trial, can_carry_a_note};
 pub use types::{WrongType, wrong_types};
 
 const FINALIZERS: &str = "finalizers";
@@ -50,17 +50,12 @@ pub(crate) async fn review_rule(
         return Ok(());
     }
     let (schema, rule) = (schema_of(session.request), compiled.field.as_str());
-    let is_second_call = session.earlier_insertions.has(&policy.id, compiled);
-    if (is_second_call || session.request.may_hold_earlier_work())
+    if session.request.may_hold_earlier_work()
         && repeats::has_insertions(&session.subject.document, mark)
         && compiled.steps.iter().any(MutationStep::has_json_patch)
     {
         let old = session.old_object().ok().flatten().unwrap_or_default();
-        let earlier = match () {
-            () if is_second_call => Earlier::FirstCall,
-            () if session.request.is_stored => Earlier::Anything,
-            () => Earlier::Stored(&old),
-        };
+        let earlier = if session.request.is_stored { Earlier::Anything } else { Earlier::Stored(&old) };
         let found = session.run_asking(policy, rule, |subject, setting| {
             Repeats::find(&subject.document, mark, schema, earlier, setting.budget).map_err(Stop::from)
         });

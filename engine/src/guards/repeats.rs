@@ -1,5 +1,5 @@
-//! A rule meets its own result on every UPDATE, and in a second call for a CREATE. If the items that it inserts into
-//! a list are all there already, the insertions are taken back.
+//! A rule meets its own result on every UPDATE. If the items that it inserts into a list are all there already, the
+//! insertions are taken back.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,9 +9,9 @@ use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::alike::{Extras, has_items, has_same_keys, is_stored_as};
+use super::alike::{Extras, has_same_keys, is_stored_as};
 use super::{is_within, items};
-use crate::patch::{Action, Document, Edit, EditError, Mark, STRICT};
+use crate::patch::{Document, EditError, Mark};
 
 /// The API server refuses a list in which two of these have the same keys.
 const UNIQUE_ITEMS: [&str; 4] =
@@ -23,9 +23,6 @@ pub(crate) enum Earlier<'v> {
     /// Those that this old object has.
     Stored(&'v Value),
     Anything,
-    /// The rule is known to have inserted during this very write. Another webhook may have changed those items since,
-    /// or added what calls for more, so each is judged by itself and by its keys.
-    FirstCall,
 }
 
 /// The lists that would hold repeated items, each with what it is to be instead.
@@ -44,15 +41,6 @@ pub(super) fn has_insertions(document: &Document, mark: Mark) -> bool {
 fn is_insertion(change: &PatchOperation) -> bool {
     matches!(change, PatchOperation::Add(_))
         && change.path().last().is_some_and(|last| last.to_index().is_ok())
-}
-
-/// Whether the changes since `mark` have inserted into a list, or started one.
-pub(crate) fn has_inserted(document: &Document, mark: Mark) -> bool {
-    document.changes_and_displaced_since(mark).any(|(change, displaced)| match change {
-        PatchOperation::Add(add) => is_insertion(change) || has_items(&add.value),
-        PatchOperation::Replace(replace) => displaced == Some(&Value::Null) && has_items(&replace.value),
-        _ => false,
-    })
 }
 
 impl Repeats {
@@ -93,15 +81,7 @@ impl Repeats {
     ) -> Result<(), EditError> {
         for (list, wanted) in self.lists {
             document.undo_within(mark, &list);
-            for change in json_patch::diff(list.resolve(document.root()).unwrap_or(&Value::Null), &wanted).0 {
-                let path = format!("{list}{}", change.path());
-                let action = match change {
-                    PatchOperation::Add(add) => Action::Add(add.value),
-                    PatchOperation::Replace(replace) => Action::Replace(replace.value),
-                    _ => Action::Remove,
-                };
-                Edit { path, action }.apply(document, STRICT, budget)?;
-            }
+            document.turn_into(list.as_str(), &wanted, budget)?;
         }
         Ok(())
     }
@@ -272,7 +252,7 @@ impl Search<'_> {
                 next = start + phrase.len();
                 continue 'phrases;
             }
-            if !is_unique && !matches!(self.earlier, Earlier::FirstCall) {
+            if !is_unique {
                 return Ok(BTreeMap::new());
             }
         }
@@ -299,7 +279,6 @@ impl Search<'_> {
         let stored = match self.earlier {
             Earlier::Stored(old) => Some(items(path.resolve(old).unwrap_or(&Value::Null))),
             Earlier::Anything => None,
-            Earlier::FirstCall => return Ok(Extras::in_items_of(list) == Extras::Any),
         };
         self.budget.steps(stored.filter(|_| is_unique).map_or(0, <[_]>::len))?;
         let is_stored =

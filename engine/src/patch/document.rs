@@ -6,7 +6,7 @@ use json_patch::jsonptr::{Pointer, Token};
 use serde_json::Value;
 use stile_lang::{Budget, charge_json};
 
-use super::PatchError;
+use super::{Action, Edit, EditError, PatchError, STRICT};
 
 /// What one change costs, beside its path and its value.
 const CHANGE_BYTES: usize = size_of::<Entry>();
@@ -123,6 +123,26 @@ impl Document {
         };
         self.journal.push(Entry { change, displaced, bytes: bytes_before - budget.remaining().bytes });
         Ok(())
+    }
+
+    /// Makes the changes that turn the value at `path` into `wanted`.
+    pub(crate) fn turn_into(&mut self, path: &str, wanted: &Value, budget: &Budget) -> Result<(), EditError> {
+        for change in json_patch::diff(self.root.pointer(path).unwrap_or(&Value::Null), wanted).0 {
+            let path = format!("{path}{}", change.path());
+            let action = match change {
+                PatchOperation::Add(add) => Action::Add(add.value),
+                PatchOperation::Replace(replace) => Action::Replace(replace.value),
+                _ => Action::Remove,
+            };
+            Edit { path, action }.apply(self, STRICT, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Whether an item has been taken out of a list since `mark`.
+    pub(crate) fn has_lost_an_item(&self, mark: Mark) -> bool {
+        let removals = self.changes_since(mark).filter(|change| matches!(change, PatchOperation::Remove(_)));
+        removals.filter_map(|change| change.path().last()).any(|last| last.to_index().is_ok())
     }
 
     /// Takes back every change made since `mark`, key order included.

@@ -1,23 +1,27 @@
 //! The order in which policies and their rules run, and what their results add up to.
 
 mod old_faults;
+mod second_call;
 
 use serde_json::Value;
 use stile_api::normalized::{Mode, Policy, PolicyId, SelectAt};
 
-use crate::guards::{Housekeeping, has_inserted};
+use crate::guards::{Housekeeping, Note};
 use crate::pods::Probes;
-use crate::policy::{CompiledRule, RuleHead};
+use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::steps::{CheckStep, MutationStep, Verdict};
 use crate::trace::{self, LookUp, Mismatch, Outcome, Traced};
 use crate::waiver::Waivers;
 use crate::{Applied, CompiledPolicy, Decision, Detail, PolicySet, Problem, Stage};
 use old_faults::Footing;
+use second_call::due_mutations;
 
 pub(crate) struct Run<'s, 'a> {
     pub(crate) session: Session<'a>,
     pub(crate) decision: Decision<'s>,
+    /// For a later call for the same write.
+    pub(crate) note: Note,
     waivers: &'s Waivers,
     pub(crate) housekeeping: Option<Housekeeping>,
     /// A copy of the stored object, if the request has one, once a check has been tried on it.
@@ -31,8 +35,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(crate) fn new(session: Session<'a>, set: &'s PolicySet) -> Self {
         let mut decision = Decision::default();
         decision.generate_name = session.generate_name();
-        decision.insertions.include(&session.earlier_insertions);
         Self {
+            note: session.first_call.clone(),
             housekeeping: Housekeeping::of(&session),
             stored: None,
             probes: None,
@@ -83,6 +87,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     };
                     match selection {
                         Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
+                        Err(problem) if self.trips_over_the_first_call(policy, &problem) => {}
                         Err(problem) => {
                             if self.fail(policy.normalized(), "spec", problem) {
                                 return;
@@ -179,32 +184,26 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let mark = self.session.subject.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        let mut inserting = Vec::new();
-        let is_due = |rule: &RuleHead| rule.is_for(request) && policy.mutates_this_version(rule, request);
-        for rule in policy.mutations.iter().filter(|rule| is_due(rule)) {
-            let is_second_call = self.session.earlier_insertions.has(&normalized.id, rule);
-            // Only a loop can find new work in what another webhook has added. A fixed index may mean another item now.
-            if is_second_call && !rule.steps.iter().any(MutationStep::may_loop) {
-                self.trace(Stage::Mutate, policy, rule.name(), None, || Outcome::Unchanged);
-                if normalized.ends_at_first_result {
-                    break;
-                }
-                continue;
-            }
+        for rule in due_mutations(policy, request) {
+            let is_second_call = self.session.first_call.has(&normalized.id, rule);
             let start = self.session.subject.document.mark();
             let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
             let result = match self.enters(Stage::Mutate, policy, rule).await {
+                // Boxed, so that its state takes no room in other calls.
+                Ok(true) if is_second_call => Box::pin(self.session.mutate_again(policy, rule)).await,
                 Ok(true) => self.session.mutate(policy, rule).await,
                 Ok(false) => continue,
+                Err(problem) if is_second_call && self.session.is_about_the_object(&problem) => continue,
                 Err(problem) => Err(problem),
             };
             match result {
                 Ok(paths) => {
                     let has_changed = !paths.is_empty();
+                    // It may find nothing more to remove in its own result, and yet in what a webhook adds.
                     if rule.steps.iter().any(MutationStep::has_json_patch)
-                        && has_inserted(&self.session.subject.document, start)
+                        && self.session.subject.document.has_lost_an_item(start)
                     {
-                        inserting.push(rule);
+                        self.note.add(&normalized.id, rule);
                     }
                     let outcome = if has_changed { Outcome::Changed } else { Outcome::Unchanged };
                     self.trace(Stage::Mutate, policy, rule.name(), before.filter(|_| has_changed), || {
@@ -230,7 +229,6 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
         }
-        inserting.into_iter().for_each(|rule| self.decision.insertions.add(&normalized.id, rule));
         self.session.end_mutations(normalized, mark);
         false
     }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
 use stile_api::normalized::Policy;
 
@@ -20,7 +20,8 @@ impl<'a> Session<'a> {
         rule: &str,
         mut work: impl FnMut(&mut Subject<'a>, Setting<'_>) -> Result<T, Stop>,
     ) -> Result<T, Problem> {
-        let (mark, first_seed) = (self.subject.document.mark(), RandomState::new().hash_one(()));
+        self.draws += 1;
+        let (mark, first_seed) = (self.subject.document.mark(), self.seeds.hash_one(self.draws));
         let mut look_ups_left = MAX_LOOK_UPS_PER_STEP;
         loop {
             let Self { request, operation, ref parsed, ref cache, .. } = *self;

@@ -1,9 +1,11 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
+mod again;
 mod attempts;
 mod rehearsal;
 mod related;
 
+use std::hash::RandomState;
 use std::sync::Arc;
 
 use json_patch::PatchOperation;
@@ -12,7 +14,7 @@ use stile_api::normalized::{Kinds, Operation, Policy, Reach};
 
 use crate::compiler::Needs;
 use crate::facts::{Facts, Parsed, Setting};
-use crate::guards::Insertions;
+use crate::guards::Note;
 use crate::lookup_cache::LookupCache;
 use crate::meter::Meter;
 use crate::mirror::{Mirror, Replay};
@@ -35,8 +37,8 @@ pub(crate) struct Session<'a> {
     /// The operation that rules see. It is the request's, unless a rule is being tried on another.
     pub(crate) operation: Operation,
     pub(crate) tolerance: Tolerance,
-    /// The rules that inserted into a list in an earlier call for this write.
-    pub(crate) earlier_insertions: Insertions,
+    /// What an earlier call for this write has noted.
+    pub(crate) first_call: Note,
     pub(crate) context: Context<'a>,
     pub(crate) subject: Subject<'a>,
     meter: Meter<'a>,
@@ -49,6 +51,9 @@ pub(crate) struct Session<'a> {
     /// With the state of the object that they were taken from.
     images: Option<(Mark, Result<Value, String>)>,
     mirror: Option<Mirror<'a>>,
+    /// Each step draws the seed of its random values from this, by its number.
+    seeds: RandomState,
+    draws: u64,
 }
 
 impl<'a> Session<'a> {
@@ -60,7 +65,7 @@ impl<'a> Session<'a> {
             request,
             operation: request.operation,
             tolerance: Tolerance::AsWritten,
-            earlier_insertions: Insertions::take_from(&mut subject, request),
+            first_call: Note::take_from(&mut subject, request),
             context,
             subject,
             meter: Meter::new(context.pace, request.subject().map_or(0, |raw| raw.get().len())),
@@ -70,6 +75,8 @@ impl<'a> Session<'a> {
             parsed: Parsed::new(context.pace),
             images: None,
             mirror: None,
+            seeds: RandomState::new(),
+            draws: 0,
         })
     }
 
@@ -180,40 +187,47 @@ impl<'a> Session<'a> {
         policy: &'a CompiledPolicy,
         rule: &CompiledRule<MutationStep>,
     ) -> Result<Vec<String>, Problem> {
-        let policy = policy.normalized();
-        self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
-        let mark = self.subject.document.mark();
-        let mirror = policy.mirror_annotation.as_deref().map(|annotation| {
+        let mirror = policy.normalized().mirror_annotation.as_deref().map(|annotation| {
             &*self.mirror.get_or_insert_with(|| {
                 Mirror::new(annotation, self.request, &self.subject, self.context.pace)
             })
         });
         let mut replay = mirror.is_some_and(Mirror::is_following).then(Replay::new);
-        let has_forked = policy.reach != Reach::Cluster
-            && rule.steps.iter().any(MutationStep::may_change_attachments)
-            && self.subject.fork_attachments();
-        if let Err(problem) = self.run_steps(policy, rule, replay.as_mut()).await {
-            self.subject.document.undo_to(mark);
-            if has_forked {
-                self.subject.unfork_attachments();
-            }
-            return Err(problem);
-        }
-        let paths = self.subject.settle(mark);
+        let paths = self.mutate_object(policy, rule, replay.as_mut()).await?;
         if let (Some(replay), Some(mirror)) = (replay, &mut self.mirror) {
-            let is_second_call = self.earlier_insertions.has(&policy.id, rule);
-            self.meter.start_rule(&policy.reach);
+            self.meter.start_rule(&policy.normalized().reach);
             let replayed = self
                 .meter
-                .run(&mut self.subject, &rule.field, |_, budget| {
-                    Ok(mirror.replay(&replay, is_second_call, budget))
-                })
+                .run(&mut self.subject, &rule.field, |_, budget| Ok(mirror.replay(&replay, budget)))
                 .await;
             if replayed != Ok(true) {
                 mirror.give_up();
             }
         }
         Ok(paths)
+    }
+
+    /// As [`Session::mutate`], but leaves the mirror alone.
+    async fn mutate_object(
+        &mut self,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule<MutationStep>,
+        replay: Option<&mut Replay>,
+    ) -> Result<Vec<String>, Problem> {
+        let policy = policy.normalized();
+        self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
+        let mark = self.subject.document.mark();
+        let has_forked = policy.reach != Reach::Cluster
+            && rule.steps.iter().any(MutationStep::may_change_attachments)
+            && self.subject.fork_attachments();
+        if let Err(problem) = self.run_steps(policy, rule, replay).await {
+            self.subject.document.undo_to(mark);
+            if has_forked {
+                self.subject.unfork_attachments();
+            }
+            return Err(problem);
+        }
+        Ok(self.subject.settle(mark))
     }
 
     /// After an error the caller undoes what they have done.

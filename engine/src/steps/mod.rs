@@ -78,12 +78,12 @@ impl MutationStep {
         }
     }
 
-    /// Whether it may do its work for each of the items that it finds in the object.
-    pub(crate) fn may_loop(&self) -> bool {
+    /// Whether it may find the items that it works on by what they are, and not by a fixed index.
+    pub(crate) fn seeks_items(&self) -> bool {
         match self {
             Self::Patch(step) => step.has_selection(),
             Self::Cue(..) | Self::Edits(_) => true,
-            Self::Rewrite(step) => step.has_loops(),
+            Self::Rewrite(step) => step.has_loops() || !step.has_json_patch(),
         }
     }
 
