@@ -42,7 +42,9 @@ check)
 install)
     # They are too large for the annotation of a client-side apply, and may replace another project's.
     kubectl apply --server-side --force-conflicts --field-manager stile-install --filename "$root/crds"
-    kubectl wait --for condition=Established --timeout 60s --filename "$root/crds" >/dev/null
+    # kubectl gives up on a CRD that has no conditions yet, so it gets a second try.
+    established=(kubectl wait --for condition=Established --timeout 60s --filename "$root/crds")
+    "${established[@]}" >/dev/null 2>&1 || { sleep 5 && "${established[@]}" >/dev/null; }
     ;;
 uninstall)
     installed=$(kubectl get --filename "$root/crds" --ignore-not-found --output name)

@@ -221,7 +221,7 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
         .kubectl
         .run("patch crd clusterpolicies.kyverno.io --type merge --patch-file /dev/stdin", &marks)
         .unwrap();
-    world.run("wait crd clusterpolicies.kyverno.io --for condition=Established");
+    world.wait_for_crds();
     let beta = kyverno("ClusterPolicy", "label", LABEL).replace("kyverno.io/v1", "kyverno.io/v2beta1");
     world.enforce(&beta);
     world.smuggle(&kyverno(

@@ -106,7 +106,7 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     .into_iter()
     .unzip();
     world.kubectl.run("create -f -", &crds).unwrap();
-    world.kubectl.run("wait --for condition=Established -f -", &crds).unwrap();
+    world.wait_for_crds();
     world.eventually("the kinds to be served", || world.attempt("apply -f -", &objects).succeeded);
     world.enforce(&labelling("sound", "ConfigMap", "a", "b"));
 

@@ -41,7 +41,7 @@ fn a_rule_changes_just_what_the_api_server_lets_a_client_change(world: &mut Worl
         }
         selectors.push(json!({"apiVersion": object["apiVersion"], "kind": object["kind"]}));
     }
-    world.run("wait --for condition=Established crd/probes.example.com");
+    world.wait_for_crds();
     let program = r#"import "encoding/json"
         object: _ @tag(object)
         patches: *json.Unmarshal(object.metadata.annotations.change) | []"#;

@@ -287,7 +287,7 @@ fn a_wildcard_takes_rights_on_every_kind_and_spares_what_bounds_its_author(world
     let rules = "{apiGroups: ['*'], resources: ['*'], verbs: [create, update, delete, get]}";
     tenant.grant(world, rules, "create podtemplates");
     world.create(WIDGETS);
-    world.run("wait crd widgets.example.com --for condition=Established");
+    world.wait_for_crds();
     tenant.may_create(world, &policy("'*'", "validate: {deny: {}}"));
     world.kubectl.run(&tenant.command("create -f -"), &yaml(&wildcards.concat())).unwrap();
     world.run("wait --for condition=Ready --timeout 60s pol/p op/p modrule/p");

@@ -68,7 +68,7 @@ fn swap_in_the_original_crds(world: &mut World) -> Vec<String> {
     let files = std::fs::read_dir(folder().join("compat/crds")).unwrap();
     let texts: Vec<_> = files.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     world.kubectl.run("create -f -", &texts.concat()).unwrap();
-    world.run("wait --for condition=Established crds --all");
+    world.wait_for_crds();
     world.eventually("the kinds to be served", || world.attempt("get modrules,op,cop,cvp", "").succeeded);
     texts
 }

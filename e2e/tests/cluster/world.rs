@@ -157,6 +157,13 @@ impl World {
         });
     }
 
+    /// kubectl gives up on a CRD that has no conditions yet, so it is asked again.
+    pub(crate) fn wait_for_crds(&self) {
+        self.eventually("the CRDs", || {
+            self.attempt("wait --for condition=Established crds --all", "").succeeded
+        });
+    }
+
     pub(crate) fn eventually(&self, what: &str, mut holds: impl FnMut() -> bool) {
         wait_for(what, || Ok(holds().then_some(()))).unwrap();
     }
