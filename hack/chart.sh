@@ -96,7 +96,8 @@ undeploy() {
     need_kubeconfig
     kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration stile --ignore-not-found
     helm uninstall stile --namespace "$namespace" --ignore-not-found --cascade foreground --wait
-    [[ -z $(kubectl get clusterrolebinding stile --ignore-not-found --output name) ]] ||
+    # The garbage collector may still be removing it.
+    kubectl wait --for delete clusterrolebinding/stile --timeout 60s ||
         fail "Stile is switched off but still installed, since Helm did not install it in $namespace." \
             "Set STILE_NAMESPACE, or run: kubectl delete --ignore-not-found --filename config/stile.yaml --selector app.kubernetes.io/name=stile"
     # Helm can return while the Pods drain. An install would then update the dying Deployment, and lose it.
