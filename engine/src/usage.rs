@@ -53,7 +53,12 @@ impl Usage {
 
     /// Whether the outcome depends on that field in particular, and not merely on a parent of it.
     pub fn names(&self, input: Input, keys: &[&str]) -> bool {
-        self.depends_on(input, keys) && keys.last().is_none_or(|last| self.keys.contains(*last))
+        self.depends_on(input, keys) && keys.last().is_none_or(|last| self.has_key(last))
+    }
+
+    /// Whether a key of this name is selected on the way to the outcome, at any depth.
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.keys.contains(key)
     }
 
     /// Notes a read of all that lies at and under `path`.

@@ -6,7 +6,7 @@ spec:
   description: |
     Refuses containers that ask for more than a maximum.
     It checks the requests and limits of each container and init container, in Pods, in the templates of their controllers
-    and when a Pod is resized. Ephemeral containers have no resources of their own.
+    and when a Pod is resized. A resize may lower an amount that is still too large. Ephemeral containers have no resources.
     A container with no limit for a listed cpu, memory or ephemeral-storage could use any amount, and is refused too,
     unless the limit of the whole Pod is within the maximum. The request and the limit of a whole Pod may be at most the
     maximum times the number of its containers, sidecars included.
@@ -115,11 +115,26 @@ spec:
                       `[]`
                     ][][] | [?@]
                   ), [request.object, request.oldObject || `{}`])
-            # The first list less the second, so that an update may keep a fault but not add one.
+            # The sentences of the first list that are in the second with a larger amount, if this is a resize.
+            # The two are paired by their words without the amount.
+            - name: lowered
+              variable:
+                jmesPath: |-
+                  (request.subResource || '') == 'resize' && (
+                    map(&object_from_lists(map(&regex_replace_all(' (requests|limit of) [0-9.]\S*', @, ' $1'), @), @), faults)
+                    | object_from_lists(values(merge([0], [1], [0])), values(merge([0], [1])))
+                    | items(@, 'new', 'old')[?new != old]
+                    | [*].{
+                      sentence: new,
+                      amounts: map(&regex_replace_all('^.* (?:requests|limit of) ([0-9.]\S*) .*$', @, '$1'), [new, old])
+                    }
+                    | [?starts_with(subtract(amounts[0], amounts[1]), '-')].sentence
+                  ) || `[]`
+            # The first list less those two, so that an update may keep a fault but not add one.
             - name: added
               variable:
                 jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
+                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists([faults[1], lowered][], `[]`))) | [?@]
           validate:
             failureAction: Enforce
             allowExistingViolations: false

@@ -85,6 +85,152 @@
   old: {<<: *deployment, spec: *two}
   denied: too few
 
+- name: a check of content that runs only on UPDATE lets it be scaled down too, in every dialect
+  policies: &on-update
+    - kind: ClusterValidatePolicy
+      spec:
+        validateRules:
+          - targetOperations: [UPDATE]
+            template:
+              type: condition
+              condition: {cond: Equal, dataRef: {from: current, path: /spec/template/spec/containers/0/image}, value: {string: bad}, message: bad image}
+    - {kind: ModRule, spec: {type: Reject, admissionOperations: [UPDATE], match: [{select: $.spec..image, matchValue: bad}]}}
+  rules: &updated
+    - match: {resources: {kinds: [Deployment, StatefulSet, ReplicaSet], operations: [UPDATE]}}
+      validate: {pattern: {spec: {template: {spec: {containers: [{image: '!bad'}]}}}}}
+  resource: {<<: *deployment, spec: *one}
+  old: {<<: *deployment, spec: *two}
+  patch: []
+
+- name: and a StatefulSet to zero
+  policies: *on-update
+  rules: *updated
+  resource: {<<: &stateful-set {apiVersion: apps/v1, kind: StatefulSet}, spec: *none}
+  old: {<<: *stateful-set, spec: *two}
+  patch: []
+
+- name: but not up
+  policies: *on-update
+  resource: {<<: *deployment, spec: *two}
+  old: {<<: *deployment, spec: *one}
+  denied: bad image
+
+- name: a ModRule that refuses every update of a kind refuses that one
+  policies: [{kind: ModRule, spec: {type: Reject, admissionOperations: [UPDATE], match: [{select: $.kind, matchValue: Deployment}]}}]
+  resource: {<<: *deployment, spec: *one}
+  old: {<<: *deployment, spec: *two}
+  denied: rejected by the following ModRule
+
+- name: so does a check of updates that reads the requester
+  policies:
+    - kind: ClusterValidatePolicy
+      spec:
+        validateRules:
+          - targetOperations: [UPDATE]
+            cue: |
+              object: _ @tag(object)
+              request: _ @tag(request)
+              validate: reason: "ask the boss"
+              validate: valid: request.userInfo.username == "boss" || object.spec.template.spec.containers[0].image != "bad"
+  flags: --as mallory
+  resource: {<<: *deployment, spec: *one}
+  old: {<<: *deployment, spec: *two}
+  denied: ask the boss
+
+- name: the garbage collector orphans a ReplicaSet that fails checks
+  policies: *on-update
+  rules: [*with-preconditions]
+  flags: &as-collector --as system:serviceaccount:kube-system:generic-garbage-collector
+  resource: {<<: *replica-set, spec: *one}
+  old: {<<: *replica-set, metadata: *owned, spec: *one}
+  patch: []
+
+- name: and a Pod, in every dialect
+  policies: &no-bad-pods
+    - *modrule
+    - &cue
+      kind: ClusterValidatePolicy
+      spec: {validateRules: [{cue: "object: _ @tag(object)\nvalidate: valid: object.spec.containers[0].image != \"bad\""}]}
+  rules: [*with-preconditions]
+  flags: *as-collector
+  resource: *bad
+  old: {<<: *bad, metadata: *owned}
+  patch: []
+
+- name: nobody else does
+  policies: *no-bad-pods
+  flags: --as mallory
+  resource: *bad
+  old: {<<: *bad, metadata: *owned}
+  denied: rejected by the following ModRule
+
+- name: nor may a controller change more than metadata
+  policies: *no-bad-pods
+  flags: *as-collector
+  resource: {spec: {containers: [{name: app, image: bad}], activeDeadlineSeconds: 5}}
+  old: {<<: *bad, metadata: *owned}
+  denied: rejected by the following ModRule
+
+- name: a check that the update itself would break still judges it
+  policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.metadata.ownerReferences[*].kind', negate: true}]}}]
+  flags: *as-collector
+  old: {metadata: *owned}
+  denied: rejected by the following ModRule
+
+- name: a controller adopts, tracks, labels and annotates a Pod that fails checks
+  policies:
+    - *modrule
+    - *cue
+    - &team {kind: ModRule, spec: {type: Reject, match: [{select: $.metadata.labels.team, matchValue: shop, negate: true}]}}
+  flags: &as-job-controller --as system:serviceaccount:kube-system:job-controller
+  resource: {<<: *bad, metadata: {<<: *owned, finalizers: [batch.kubernetes.io/job-tracking], labels: {index: '0'}, annotations: {index: '0'}}}
+  old: *bad
+  patch: []
+
+- name: a check of the very label still judges that
+  policies: [*team]
+  flags: *as-job-controller
+  resource: {metadata: {labels: {team: other}}}
+  old: {}
+  denied: rejected by the following ModRule
+
+- name: a Pod that fails checks is told its Node, and gets what a mutation copies from there
+  policies: &with-a-node-reader
+    - *modrule
+    - *cue
+    - *team
+    - kind: ModRule
+      spec:
+        type: Patch
+        match: [{select: $.syntheticRefs.node.metadata.name}]
+        patch: [{op: add, path: /metadata/labels/node, value: '{{ .Target.syntheticRefs.node.metadata.name }}'}]
+  rules: [*with-preconditions]
+  cluster: &node [{apiVersion: v1, kind: Node, metadata: {name: n1}}]
+  resource: {<<: *bad, metadata: &told {annotations: {ref.kubemod.io/inject-node-ref: 'true', ref.kubemod.io/nodename: n1}}}
+  old: {<<: *bad, metadata: &asks {annotations: {ref.kubemod.io/inject-node-ref: 'true'}}}
+  has: {/metadata/labels/node: n1}
+
+- name: that annotation does not cover a label that a check reads
+  policies: *with-a-node-reader
+  cluster: *node
+  resource: {metadata: {<<: *told, labels: {team: other}}}
+  old: {metadata: *asks}
+  denied: rejected by the following ModRule
+
+- name: nor a change to the spec
+  policies: *with-a-node-reader
+  cluster: *node
+  resource: {metadata: *told, spec: {containers: [{name: app, image: bad}], activeDeadlineSeconds: 5}}
+  old: {<<: *bad, metadata: *asks}
+  denied: rejected by the following ModRule
+
+- name: nor is it anything special on a Pod that is bound
+  policies: *with-a-node-reader
+  cluster: *node
+  resource: {metadata: *told, spec: &bound {containers: [{name: app, image: bad}], nodeName: n1}}
+  old: {metadata: *asks, spec: *bound}
+  denied: rejected by the following ModRule
+
 - name: a CronJob that fails a check can be suspended
   policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchValue: CronJob}, {select: $.spec..image, matchValue: bad}]}}]
   resource: {<<: &cron-job {apiVersion: batch/v1, kind: CronJob}, spec: {containers: null, suspend: true, jobTemplate: &job {spec: {template: *bad}}}}

@@ -111,6 +111,146 @@
   patch: []
   codes: [difference]
 
+- name: and a larger request, if the check is of limits
+  policies:
+    - *at-most-4gi
+    - {kind: ModRule, spec: {type: Reject, match: [{select: &limits '$.spec.containers[*].resources.limits.memory', matchRegex: '^([5-9]|[1-9][0-9])Gi$'}]}}
+    - &only-3gi {kind: ModRule, spec: {type: Reject, match: [{select: *limits, matchValues: [3Gi], matchFor: All, negate: true}]}}
+  flags: --subresource resize
+  resource: {spec: {containers: [{name: app, image: app, resources: {requests: {memory: 2Gi}, limits: {memory: 8Gi}}}]}}
+  old: {spec: {containers: [{name: app, image: app, resources: {requests: {memory: 1Gi}, limits: {memory: 8Gi}}}]}}
+  patch: []
+  codes: [difference]
+
+- name: an amount that a check reads may not grow if no amount is found that passes
+  policies: [*only-3gi]
+  flags: --subresource resize
+  resource: {spec: {containers: *64gi}}
+  old: {spec: {containers: *8gi}}
+  denied: rejected by the following ModRule
+
+- name: one that it does not read may
+  policies:
+    - *only-3gi
+    - &in-list
+      kind: ClusterValidatePolicy
+      spec:
+        resourceSelectors: [{apiVersion: v1, kind: Pod}]
+        validateRules:
+          - targetOperations: [CREATE]
+            template:
+              type: condition
+              condition: {affectMode: allow, cond: In, dataRef: {from: current, path: /spec/containers/0/resources/limits/memory}, value: {stringSlice: [2Gi, 3Gi]}, message: not listed}
+    - {kind: ModRule, spec: {type: Reject, match: [{select: $.spec..image, matchValue: app}]}}
+  flags: --subresource resize
+  resource: {spec: {containers: *more-cpu}}
+  old: {spec: {containers: *8gi}}
+  patch: []
+
+- name: a kinitiras list of amounts refuses a larger excess
+  policies: [*in-list]
+  flags: --subresource resize
+  resource: {spec: {containers: *64gi}}
+  old: {spec: {containers: *8gi}}
+  denied: not listed
+
+- name: so does a regex of the amounts that are allowed
+  policies: [&by-regex {kind: ModRule, spec: {type: Reject, match: [{select: *limits, matchRegex: '^([0-9]+Mi|[1-4]Gi)$', matchFor: All, negate: true}]}}]
+  flags: --subresource resize
+  resource: {spec: {containers: [&a64 {name: a, image: app, resources: {limits: {memory: 64Gi}}}, &b1 {name: b, image: app, resources: {limits: {memory: 1Gi}}}]}}
+  old: &a8-b1 {spec: {containers: [&a8 {name: a, image: app, resources: {limits: {memory: 8Gi}}}, *b1]}}
+  denied: rejected by the following ModRule
+
+- name: and it refuses an excess in another container
+  policies: [*by-regex]
+  flags: --subresource resize
+  resource: &a8-b64 {spec: {containers: [*a8, {name: b, image: app, resources: {limits: {memory: 64Gi}}}]}}
+  old: *a8-b1
+  denied: rejected by the following ModRule
+
+- name: as a list of values does
+  policies: [&by-values {kind: ModRule, spec: {type: Reject, match: [{select: *limits, matchValues: [1Gi, 2Gi], matchFor: All, negate: true}]}}]
+  flags: --subresource resize
+  resource: *a8-b64
+  old: *a8-b1
+  denied: rejected by the following ModRule
+
+- name: and a CUE program
+  policies:
+    - &by-cue
+      kind: ClusterValidatePolicy
+      spec:
+        validateRules:
+          - targetOperations: [CREATE]
+            cue: |
+              object: _ @tag(object)
+              validate: reason: "not listed"
+              validate: valid: len([for each in object.spec.containers if each.resources.limits.memory !~ "^[1-4]Gi$" {each}]) == 0
+  flags: --subresource resize
+  resource: *a8-b64
+  old: *a8-b1
+  denied: not listed
+
+- name: they all let an excess shrink, and another container grow to what is allowed
+  policies: [*by-regex, *by-values, *by-cue]
+  flags: --subresource resize
+  resource: {spec: {containers: [*a8, {name: b, image: app, resources: {limits: {memory: 2Gi}}}]}}
+  old: {spec: {containers: [*a64, *b1]}}
+  patch: []
+
+- name: an amount that was allowed may not shrink to one that is not
+  policies: [*by-values]
+  flags: --subresource resize
+  resource: {spec: {containers: [*a8, {name: b, image: app, resources: {limits: {memory: 512Mi}}}]}}
+  old: *a8-b1
+  denied: rejected by the following ModRule
+
+- name: a Pod may grow towards a minimum
+  policies: [&minimum {kind: ModRule, spec: {type: Reject, match: [{select: *limits, matchRegex: '^[0-9]Gi$'}]}}]
+  flags: --subresource resize
+  resource: {spec: {containers: *8gi}}
+  old: {spec: {containers: *1gi}}
+  patch: []
+
+- name: and not shrink away from it
+  policies: [*minimum]
+  flags: --subresource resize
+  resource: {spec: {containers: *1gi}}
+  old: {spec: {containers: *8gi}}
+  denied: rejected by the following ModRule
+
+- name: a limit may not grow if it is at fault together with its request
+  policies:
+    - kind: ModRule
+      spec:
+        type: Reject
+        match: [{select: *limits, matchRegex: '^(8|64)Gi$'}, {select: '$.spec.containers[*].resources.requests.memory', matchValue: 2Gi}]
+  flags: --subresource resize
+  resource: {spec: {containers: [{name: app, image: app, resources: {requests: {memory: 2Gi}, limits: {memory: 64Gi}}}]}}
+  old: {spec: {containers: [{name: app, image: app, resources: {requests: {memory: 2Gi}, limits: {memory: 8Gi}}}]}}
+  denied: rejected by the following ModRule
+
+- name: maximum-resources lets a resize lower an excess, and raise another amount
+  policies: [&maximum {kind: ClusterTemplatePolicy, spec: {template: maximum-resources, parameters: {maximum: {cpu: 2, memory: 4Gi}}}}]
+  flags: --subresource resize
+  resource: {spec: {containers: *more-cpu}}
+  old: {spec: {containers: *64gi}}
+  patch: []
+
+- name: but not raise the excess
+  policies: [*maximum]
+  flags: --subresource resize
+  resource: {spec: {containers: *64gi}}
+  old: {spec: {containers: *8gi}}
+  denied: container app has a limit of 64Gi for memory
+
+- name: nor move it to another container
+  policies: [*maximum]
+  flags: --subresource resize
+  resource: {spec: {containers: [*a8, {name: b, image: app, resources: {limits: {memory: 8Gi}}}]}}
+  old: {spec: {containers: [*a64, *b1]}}
+  denied: container b has a limit of 8Gi for memory
+
 - name: a Kyverno pattern refuses a resize
   rules: [&pattern {validate: {pattern: {spec: {containers: [{resources: {limits: {memory: 512Mi-4Gi}}}]}}}}]
   flags: --subresource resize

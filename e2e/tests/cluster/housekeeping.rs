@@ -6,6 +6,8 @@ use crate::world::*;
 
 crate::tests![
     a_deployment_that_breaks_the_rules_rolls_out_its_fix,
+    what_breaks_the_rules_can_be_orphaned,
+    a_pod_that_breaks_the_rules_is_told_its_node,
     the_kubelet_removes_a_terminating_pod,
     a_wildcard_does_not_stop_scheduling,
 ];
@@ -33,7 +35,7 @@ fn a_deployment_that_breaks_the_rules_rolls_out_its_fix(world: &mut World) {
         world.namespace()
     );
     let policies = [
-        mod_rule("name: no-bad", "type: Reject, match: [{select: $.spec..image, matchValue: bad}]"),
+        mod_rule("name: no-bad", NO_BAD_IMAGE),
         kinitiras("ClusterValidatePolicy", "no-bad", &validate),
         kyverno(
             "Policy",
@@ -53,6 +55,37 @@ fn a_deployment_that_breaks_the_rules_rolls_out_its_fix(world: &mut World) {
     forged["metadata"] = json!({"name": "forged", "ownerReferences": forged["metadata"]["ownerReferences"]});
     forged["spec"]["template"]["spec"]["containers"][0]["image"] = "bad".into();
     assert_has(&world.refusal("create -f -", &forged.to_string()), "autogen-a");
+}
+
+const NO_BAD_IMAGE: &str = "type: Reject, match: [{select: $.spec..image, matchValue: bad}]";
+
+fn what_breaks_the_rules_can_be_orphaned(world: &mut World) {
+    world.json("apply -f -", &deployment(1, "bad"));
+    world.eventually("a Pod", || !world.run("get pods -o name").is_empty());
+    world.enforce(&mod_rule("name: no-bad", NO_BAD_IMAGE));
+    for (owners, dependents) in [("deployments", "replicasets"), ("replicasets", "pods")] {
+        world.run(&format!("delete {owners} --all --cascade=orphan --wait=false"));
+        world.eventually("the owner to go", || world.run(&format!("get {owners} -o name")).is_empty());
+        let orphan = world.get(dependents)["items"][0]["metadata"].take();
+        assert!(orphan["name"].is_string() && orphan["ownerReferences"].is_null(), "{orphan}");
+    }
+}
+
+fn a_pod_that_breaks_the_rules_is_told_its_node(world: &mut World) {
+    world.create("{apiVersion: v1, kind: Node, metadata: {name: told, labels: {zone: east}}}");
+    world.create(
+        "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {ref.kubemod.io/inject-node-ref: 'true'}},
+        spec: {schedulerName: none, containers: [{name: app, image: bad}]}}",
+    );
+    let zone = "type: Patch, match: [{select: $.kind, matchValue: Pod}, {select: $.syntheticRefs.node}],
+        patch: [{op: add, path: /metadata/labels/zone, value: '{{ .Target.syntheticRefs.node.metadata.labels.zone }}'}]";
+    world.enforce(&(mod_rule("name: no-bad", NO_BAD_IMAGE) + &mod_rule("name: zone", zone)));
+    bind(world, "told");
+    let metadata = world.get("pod a")["metadata"].take();
+    assert_eq!(metadata["annotations"]["ref.kubemod.io/nodename"], "told");
+    assert_eq!(metadata["labels"]["zone"], "east");
+    world.run("delete pod a --force --grace-period 0");
+    world.run("delete node told");
 }
 
 fn the_kubelet_removes_a_terminating_pod(world: &mut World) {
@@ -105,8 +138,12 @@ fn a_wildcard_does_not_stop_scheduling(world: &mut World) {
         "{name: a, match: {resources: {kinds: [Pod/*], operations: [CREATE]}}, validate: {deny: {}}}",
     ));
     assert_has(&world.refusal("create -f -", &pod("name: b")), "frozen");
+    bind(world, "none");
+}
+
+fn bind(world: &World, node: &str) {
     let binding =
-        json!({"apiVersion": "v1", "kind": "Binding", "metadata": {"name": "a"}, "target": {"name": "none"}});
+        json!({"apiVersion": "v1", "kind": "Binding", "metadata": {"name": "a"}, "target": {"name": node}});
     let url = format!("/api/v1/namespaces/{}/pods/a/binding", world.namespace());
     world.kubectl.run(&format!("create --raw {url} -f -"), &binding.to_string()).unwrap();
 }

@@ -41,7 +41,7 @@ fn checks_of_every_dialect_follow_a_pod(world: &mut World) {
     let mod_rules = reject("privileges", "{select: $.spec..allowPrivilegeEscalation, matchValue: 'true'}")
         + &reject(
             "size",
-            "{select: '$.spec.containers[*].resources.limits.memory', matchRegex: '^[0-9]{2,}Gi$'}",
+            "{select: '$.spec.containers[*].resources.limits.memory', matchRegex: '^[1-4]Gi$', matchFor: All, negate: true}",
         );
     let namespace = world.namespace();
     let validate = |name: &str, rule: &str| {
@@ -80,7 +80,7 @@ fn checks_of_every_dialect_follow_a_pod(world: &mut World) {
             world.run(&debug(pod, false));
             if can_resize {
                 assert_has(&world.refusal(&resize(pod, json!({"limits": {"memory": "64Gi"}})), ""), "size");
-                world.run(&resize(pod, json!({"requests": {"cpu": "200m"}})));
+                world.run(&resize(pod, json!({"requests": {"cpu": "200m", "memory": "128Mi"}})));
             }
         }
         if can_resize {

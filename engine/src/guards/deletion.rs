@@ -1,7 +1,7 @@
 //! Tells a DELETE that Kubernetes itself makes. It goes by who asks, which the API server vouches for, so nobody
 //! else gets around a rule by deleting twice.
 
-use super::{Housekeeping, MIRROR_POD};
+use super::{Housekeeping, MIRROR_POD, member};
 use crate::session::Session;
 use crate::values::{metadata_text, texts};
 
@@ -16,7 +16,7 @@ pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
     let (user, object) = (session.request.user_info?.parse().ok()?, session.subject.root());
     let name = user.get("username").and_then(|name| name.as_str()).unwrap_or_default();
     let is_node = texts(user.get("groups")).any(|group| group == "system:nodes");
-    let is_controller = name == CONTROLLER_MANAGER || name.starts_with(CONTROLLER_PREFIX);
+    let is_controller = is_a_controller(name);
     let is_terminating = metadata_text(object, &["deletionTimestamp"]).is_some();
     let is_dead_pod = session.request.is_core("Pod")
         && (name.strip_prefix(CONTROLLER_PREFIX) == Some(POD_COLLECTOR)
@@ -25,4 +25,13 @@ pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
         return Some(Housekeeping::FinalDeletion);
     }
     is_controller.then_some(Housekeeping::ControllerDeletion)
+}
+
+pub(super) fn is_by_a_controller(session: &Session<'_>) -> bool {
+    let user = session.request.user_info.and_then(|user| user.parse().ok()).unwrap_or_default();
+    member(&user, "username").as_str().is_some_and(is_a_controller)
+}
+
+fn is_a_controller(name: &str) -> bool {
+    name == CONTROLLER_MANAGER || name.starts_with(CONTROLLER_PREFIX)
 }

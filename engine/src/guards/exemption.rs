@@ -3,12 +3,13 @@
 
 use stile_api::normalized::Operation;
 
+use super::metadata_update::MetadataUpdate;
 use super::scaling::Scaling;
 use super::{FINALIZERS, deletion, finalizer_removal};
 use crate::policy::CompiledRule;
 use crate::session::Session;
 use crate::steps::CheckStep;
-use crate::{CompiledPolicy, Input, Mismatch, Stage};
+use crate::{CompiledPolicy, Input, Mismatch, PolicySet, Stage};
 
 /// What such a request does.
 pub(crate) enum Housekeeping {
@@ -18,6 +19,8 @@ pub(crate) enum Housekeeping {
     ReplicaSetScaleDown,
     /// Another update that winds a workload down, or that a Deployment makes to its ReplicaSet.
     Scaling(Scaling),
+    /// An update of metadata alone, by one of Kubernetes' controllers or to tell a Pod its Node.
+    Metadata(MetadataUpdate),
     /// Kubernetes removes an object whose end has been decided already.
     FinalDeletion,
     /// One of Kubernetes' controllers deletes an object.
@@ -32,14 +35,19 @@ pub(crate) enum Exemption {
     Never,
     /// Only if it would refuse a CREATE of the stored object.
     IfCreationFails,
+    /// Only if it would refuse an UPDATE that leaves the stored object as it is.
+    IfUnchangedFails,
     Always,
 }
 
 impl Housekeeping {
     /// None for any other request.
-    pub(crate) fn of(session: &Session<'_>) -> Option<Self> {
+    pub(crate) fn of(session: &Session<'_>, set: &PolicySet) -> Option<Self> {
         match session.request.operation {
-            Operation::Update => finalizer_removal::of(session).or_else(|| Scaling::of(session)),
+            Operation::Update => match finalizer_removal::of(session) {
+                removal @ Some(Self::FinalizerRemoval { is_being_deleted: true }) => removal,
+                removal => Scaling::of(session).or_else(|| MetadataUpdate::of(session, set)).or(removal),
+            },
             Operation::Delete => deletion::of(session),
             Operation::Create | Operation::Connect => None,
         }
@@ -64,6 +72,7 @@ impl Housekeeping {
             Self::FinalizerRemoval { .. } => "an update that only removes finalizers",
             Self::ReplicaSetScaleDown => "an update that only scales a ReplicaSet down",
             Self::Scaling(_) => "an update that only scales an object which fails the check already",
+            Self::Metadata(_) => "an update of only the metadata of an object which fails the check already",
             Self::FinalDeletion => "the removal, by Kubernetes itself, of an object that has ended",
             Self::ControllerDeletion => "a controller's deletion of an object that could not be created",
             Self::Eviction => "an eviction",
@@ -78,15 +87,24 @@ impl Housekeeping {
             let inputs = [Input::Object, Input::OldObject];
             usages.iter().any(|usage| inputs.into_iter().any(|input| usage.names(input, keys)))
         };
+        let reads_entry = |(map, key): &(&str, String)| {
+            names(&["metadata", map]) && policy.depends_on(rule, Input::Object, &["metadata", map, key])
+        };
         let runs_on_creation = rule.operations.contains(&Operation::Create);
         // Nobody can tell what an invalid rule checks, and it must not hold up more than a valid one would.
         let is_of_content = runs_on_creation && (rule.is_placeholder() || checks_content(policy, rule));
         match self {
             // An invalid policy must not strand an object.
-            Self::FinalizerRemoval { .. } if rule.is_placeholder() => Exemption::Always,
+            Self::FinalizerRemoval { .. } | Self::Metadata(_) if rule.is_placeholder() => Exemption::Always,
             // A check that is about these fields is there for these very updates.
             Self::FinalizerRemoval { .. } if names(&["metadata", FINALIZERS]) => Exemption::Never,
             Self::Scaling(scaling) if scaling.fields.iter().any(|field| names(field)) => Exemption::Never,
+            Self::Metadata(update)
+                if update.changes_finalizers && names(&["metadata", FINALIZERS])
+                    || update.entries.iter().any(reads_entry) =>
+            {
+                Exemption::Never
+            }
 
             Self::FinalizerRemoval { is_being_deleted: true }
             | Self::ReplicaSetScaleDown
@@ -98,8 +116,11 @@ impl Housekeeping {
                 Exemption::IfCreationFails
             }
             Self::Eviction => Exemption::Always,
+            Self::Scaling(_) | Self::Metadata(_) if checks_only_content(policy, rule) => {
+                Exemption::IfUnchangedFails
+            }
             _ if !is_of_content => Exemption::Never,
-            Self::Scaling(_) => Exemption::IfCreationFails,
+            Self::Scaling(_) | Self::Metadata(_) => Exemption::IfCreationFails,
             _ if depends_on(Input::Operation) => Exemption::IfCreationFails,
             _ => Exemption::Always,
         }
@@ -114,4 +135,17 @@ fn checks_content(policy: &CompiledPolicy, rule: &CompiledRule<CheckStep>) -> bo
         && !depends_on(Input::OldObject)
         && !depends_on(Input::Requester)
         && !rule.steps.iter().any(CheckStep::denies_the_update)
+}
+
+/// Whether it is a check of content even if it runs only on UPDATE. One that goes by kinds and names alone is a lock.
+fn checks_only_content(policy: &CompiledPolicy, rule: &CompiledRule<CheckStep>) -> bool {
+    const CONTENT: [&[&str]; 4] =
+        [&["spec"], &["data"], &["metadata", "annotations"], &["metadata", "labels"]];
+    // A step that only denies leaves the judging to its policy's conditions. For any other, those merely select.
+    let only_denies = matches!(rule.steps.as_slice(), [CheckStep::Deny(..)]);
+    let usage = if only_denies { &policy.select_usage } else { &rule.usage };
+    checks_content(policy, rule)
+        && (usage.depends_on(Input::Images, &[])
+            || CONTENT.iter().any(|it| usage.depends_on(Input::Object, it)))
+        && [Input::OldObject, Input::Requester].iter().all(|input| !rule.when_usage.depends_on(*input, &[]))
 }

@@ -7,6 +7,7 @@ mod deletion;
 mod exemption;
 mod finalizer_removal;
 mod immutable;
+mod metadata_update;
 mod pod_update;
 mod repeats;
 mod scaling;

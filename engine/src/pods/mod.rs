@@ -4,6 +4,7 @@
 mod change;
 mod eviction;
 mod probes;
+mod resize;
 
 use stile_api::normalized::{Operation, Rule};
 
@@ -14,6 +15,7 @@ use crate::{CompiledPolicy, Request};
 pub(crate) use change::PodChange;
 pub(crate) use eviction::judge_eviction;
 pub(crate) use probes::Probes;
+use resize::Resize;
 
 /// A subresource to which checks of Pods follow a Pod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

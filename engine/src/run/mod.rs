@@ -37,7 +37,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         decision.generate_name = session.generate_name();
         Self {
             note: session.first_call.clone(),
-            housekeeping: Housekeeping::of(&session),
+            housekeeping: Housekeeping::of(&session, set),
             stored: None,
             probes: None,
             session,

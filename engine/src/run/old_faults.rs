@@ -46,6 +46,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let is_exempt = match housekeeping.exemption(policy, rule) {
             Exemption::Never => false,
             Exemption::IfCreationFails => self.stored_fails(policy, rule, Operation::Create).await,
+            Exemption::IfUnchangedFails => self.stored_fails(policy, rule, Operation::Update).await,
             Exemption::Always => true,
         };
         if is_exempt { Footing::Exempt(mismatch) } else { Footing::AsWritten }
@@ -101,7 +102,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             Ok(Verdict::Pass | Verdict::Skip | Verdict::Audit { .. }) => false,
             // Such a step has compared the violations itself. To it, a smaller excess is a new one.
             Ok(_) if rule.steps.iter().any(CheckStep::tells_violations_apart) => {
-                self.probes(change).is_some_and(|probes| probes.only_shrinks)
+                matches!(self.probes(change), Some(Probes::Resize(resize)) if resize.only_shrinks())
             }
             Ok(_) => true,
             Err(problem) => self.session.is_about_the_object(problem),
@@ -139,7 +140,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     ) -> bool {
         self.probes(change);
         let Self { session, probes: Some(probes), .. } = self else { return true };
-        for [without, with] in &mut probes.pairs {
+        let pairs = match probes {
+            Probes::Debug(pairs) => pairs,
+            Probes::Resize(resize) => {
+                return resize.adds_a_fault(session, policy, rule, operation).await.unwrap_or(true);
+            }
+        };
+        for [without, with] in pairs {
             let is_at_fault = match session.rehearse(policy, rule, operation, Some(without)).await {
                 Rehearsal::Passes => {
                     session.rehearse(policy, rule, operation, Some(with)).await != Rehearsal::Passes
@@ -160,7 +167,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             let stored = self.session.old_object().ok()??;
             self.session.subject.show_own_fields();
             let probes = Probes::new(change, &stored, self.session.subject.root());
-            probes.pairs.iter().flatten().for_each(|pod| hold(self.session.context.pace, pod));
+            probes.pods().iter().for_each(|pod| hold(self.session.context.pace, pod));
             self.probes = Some(probes);
         }
         self.probes.as_ref()

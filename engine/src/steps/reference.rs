@@ -59,7 +59,9 @@ fn note_path(input: Input, path: &[Segment], usage: &mut Usage) {
         Segment::Loose(_, steps) => steps.as_slice(),
         segment => std::slice::from_ref(segment),
     });
-    usage.add(input, steps.map_while(|step| if let Segment::Key(key) = step { Some(key) } else { None }));
+    let keys = steps.map(|step| if let Segment::Key(key) = step { Some(key) } else { None });
+    usage.add_keys(keys.clone().flatten());
+    usage.add(input, keys.map_while(|key| key));
 }
 
 /// The value, or none if it is absent.

@@ -1,0 +1,66 @@
+//! Tells an update of metadata alone that one of Kubernetes' controllers makes, or that tells a Pod its Node.
+
+use serde_json::Value;
+use stile_api::normalized::Operation;
+
+use super::deletion::is_by_a_controller;
+use super::{FINALIZERS, Housekeeping, METADATA_BOOKKEEPING, agree_but_for, finalizers, keys, member};
+use crate::PolicySet;
+use crate::session::Session;
+use crate::values::metadata_text;
+
+const MAPS: [&str; 2] = ["annotations", "labels"];
+
+pub(crate) struct MetadataUpdate {
+    pub(super) changes_finalizers: bool,
+    /// The labels and annotations that it changes, each as its map and its key. The name of a Pod's Node is left out.
+    pub(super) entries: Vec<(&'static str, String)>,
+}
+
+impl MetadataUpdate {
+    /// None for any other update.
+    pub(super) fn of(session: &Session<'_>, set: &PolicySet) -> Option<Housekeeping> {
+        let update = match () {
+            () if !session.request.sub_resource.is_empty() => None,
+            () if is_by_a_controller(session) => Self::within(session, &[FINALIZERS, "ownerReferences"]),
+            () => Self::telling_a_pod_its_node(session, set),
+        };
+        update.map(Housekeeping::Metadata)
+    }
+
+    /// None unless it changes only labels, annotations and these `fields` of the metadata.
+    fn within(session: &Session<'_>, fields: &[&str]) -> Option<Self> {
+        let (old, new) = (session.old_object().ok()??, session.subject.root());
+        let [before, after] = [&old, new].map(|object| member(object, "metadata"));
+        let free = [&METADATA_BOOKKEEPING[..], &MAPS, fields].concat();
+        let entries = MAPS.into_iter().flat_map(|map| {
+            let (before, after) = (member(before, map), member(after, map));
+            keys(before, after)
+                .filter(|key| before.get(key) != after.get(key))
+                .map(move |key| (map, key.clone()))
+        });
+        (agree_but_for(&old, new, &["metadata"]) && agree_but_for(before, after, &free)).then(|| Self {
+            changes_finalizers: finalizers(&old) != finalizers(new),
+            entries: entries.collect(),
+        })
+    }
+
+    fn telling_a_pod_its_node(session: &Session<'_>, set: &PolicySet) -> Option<Self> {
+        let (request, pod) = (session.request, session.subject.root());
+        let readers = || set.node_readers().filter(|(it, _)| it.covers_namespace(request.object_namespace()));
+        let node = member(member(pod, "spec"), "nodeName");
+        if !request.is_core("Pod") || !(*node == Value::Null || node == "") {
+            return None;
+        }
+        let (_, annotations) = readers().next()?;
+        metadata_text(pod, &["annotations", annotations.name])?;
+        let mut update = Self::within(session, &[])?;
+        let position =
+            update.entries.iter().position(|(map, key)| *map == "annotations" && key == annotations.name);
+        update.entries.remove(position?);
+        // The annotation is there for mutations to copy from the Node, and checks see the Pod after those.
+        let may_be_mutated = metadata_text(pod, &["annotations", annotations.opt_in]) == Some("true")
+            && readers().any(|(policy, _)| policy.mutates_on(Operation::Update));
+        (update.entries.is_empty() || may_be_mutated).then_some(update)
+    }
+}
