@@ -157,11 +157,18 @@
   old: {<<: *bad, metadata: *owned}
   patch: []
 
-- name: nobody else does
+- name: so does a controller that runs under another name
   policies: *no-bad-pods
-  flags: --as mallory
+  flags: --as admin
   resource: *bad
   old: {<<: *bad, metadata: *owned}
+  patch: []
+
+- name: but only a known one gives it an owner
+  policies: *no-bad-pods
+  flags: --as mallory
+  resource: {<<: *bad, metadata: *owned}
+  old: *bad
   denied: rejected by the following ModRule
 
 - name: nor may a controller change more than metadata

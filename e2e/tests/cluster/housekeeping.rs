@@ -69,6 +69,10 @@ fn what_breaks_the_rules_can_be_orphaned(world: &mut World) {
         let orphan = world.get(dependents)["items"][0]["metadata"].take();
         assert!(orphan["name"].is_string() && orphan["ownerReferences"].is_null(), "{orphan}");
     }
+
+    let annotate = "annotate pods --all seen=yes";
+    assert_has(&world.refusal(annotate, ""), "no-bad");
+    world.run(&format!("{annotate} --as system:serviceaccount:kube-system:replicaset-controller"));
 }
 
 fn a_pod_that_breaks_the_rules_is_told_its_node(world: &mut World) {

@@ -19,7 +19,7 @@ pub(crate) enum Housekeeping {
     ReplicaSetScaleDown,
     /// Another update that winds a workload down, or that a Deployment makes to its ReplicaSet.
     Scaling(Scaling),
-    /// An update of metadata alone, by one of Kubernetes' controllers or to tell a Pod its Node.
+    /// An update of metadata alone, by one of Kubernetes' controllers, to take owners away or to tell a Pod its Node.
     Metadata(MetadataUpdate),
     /// Kubernetes removes an object whose end has been decided already.
     FinalDeletion,
@@ -100,7 +100,7 @@ impl Housekeeping {
             Self::FinalizerRemoval { .. } if names(&["metadata", FINALIZERS]) => Exemption::Never,
             Self::Scaling(scaling) if scaling.fields.iter().any(|field| names(field)) => Exemption::Never,
             Self::Metadata(update)
-                if update.changes_finalizers && names(&["metadata", FINALIZERS])
+                if update.field.is_some_and(|field| names(&["metadata", field]))
                     || update.entries.iter().any(reads_entry) =>
             {
                 Exemption::Never

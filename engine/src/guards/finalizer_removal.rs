@@ -1,22 +1,28 @@
 //! Tells an update that takes finalizers away and does nothing else.
 
-use super::{FINALIZERS, Housekeeping, METADATA_BOOKKEEPING, agree_but_for, finalizers, member};
+use super::{FINALIZERS, Housekeeping, METADATA_BOOKKEEPING, agree_but_for, items, member};
 use crate::session::Session;
 use crate::values::metadata_text;
 
 /// None for any other update.
 pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
-    // Most objects have none, and then the old one need not be parsed.
-    session.request.old_object.filter(|old| old.get().contains("\"finalizers\""))?;
-    let (old, new) = (session.old_object().ok()??, session.subject.root());
-    let (before, after) = (finalizers(&old), finalizers(new));
-    let ignored = [&METADATA_BOOKKEEPING[..], &[FINALIZERS]].concat();
+    only_removes(session, FINALIZERS).then(|| Housekeeping::FinalizerRemoval {
+        is_being_deleted: metadata_text(session.subject.root(), &["deletionTimestamp"]).is_some(),
+    })
+}
+
+/// Whether all that an update does is to take items from this list of the metadata.
+pub(super) fn only_removes(session: &Session<'_>, list: &str) -> bool {
+    // Many objects have no such list, and then the old one need not be parsed.
+    let may_have_it = session.request.old_object.is_some_and(|old| old.get().contains(list));
+    let Some(Ok(Some(old))) = may_have_it.then(|| session.old_object()) else { return false };
+    let new = session.subject.root();
+    let [before, after] = [&old, new].map(|object| items(member(member(object, "metadata"), list)));
+    let ignored = [&METADATA_BOOKKEEPING[..], &[list]].concat();
     // Compared in order, which is one pass however many there are.
     let mut remaining = before.iter();
-    let only_removes = after.len() < before.len()
-        && after.iter().all(|kept| remaining.any(|finalizer| finalizer == kept))
+    after.len() < before.len()
+        && after.iter().all(|kept| remaining.any(|item| item == kept))
         && agree_but_for(&old, new, &["metadata"])
-        && agree_but_for(member(&old, "metadata"), member(new, "metadata"), &ignored);
-    let is_being_deleted = metadata_text(&old, &["deletionTimestamp"]).is_some();
-    only_removes.then_some(Housekeeping::FinalizerRemoval { is_being_deleted })
+        && agree_but_for(member(&old, "metadata"), member(new, "metadata"), &ignored)
 }

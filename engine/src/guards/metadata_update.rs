@@ -1,18 +1,22 @@
-//! Tells an update of metadata alone that one of Kubernetes' controllers makes, or that tells a Pod its Node.
+//! Tells an update of metadata alone that one of Kubernetes' controllers makes, that takes owners away, or that tells a
+//! Pod its Node.
 
 use serde_json::Value;
 use stile_api::normalized::Operation;
 
 use super::deletion::is_by_a_controller;
+use super::finalizer_removal::only_removes;
 use super::{FINALIZERS, Housekeeping, METADATA_BOOKKEEPING, agree_but_for, finalizers, keys, member};
 use crate::PolicySet;
 use crate::session::Session;
 use crate::values::metadata_text;
 
+const OWNERS: &str = "ownerReferences";
 const MAPS: [&str; 2] = ["annotations", "labels"];
 
 pub(crate) struct MetadataUpdate {
-    pub(super) changes_finalizers: bool,
+    /// The field of the metadata that it changes, if a check that names that field is to run.
+    pub(super) field: Option<&'static str>,
     /// The labels and annotations that it changes, each as its map and its key. The name of a Pod's Node is left out.
     pub(super) entries: Vec<(&'static str, String)>,
 }
@@ -22,8 +26,8 @@ impl MetadataUpdate {
     pub(super) fn of(session: &Session<'_>, set: &PolicySet) -> Option<Housekeeping> {
         let update = match () {
             () if !session.request.sub_resource.is_empty() => None,
-            () if is_by_a_controller(session) => Self::within(session, &[FINALIZERS, "ownerReferences"]),
-            () => Self::telling_a_pod_its_node(session, set),
+            () if is_by_a_controller(session) => Self::within(session, &[FINALIZERS, OWNERS]),
+            () => Self::removing_owners(session).or_else(|| Self::telling_a_pod_its_node(session, set)),
         };
         update.map(Housekeeping::Metadata)
     }
@@ -40,9 +44,15 @@ impl MetadataUpdate {
                 .map(move |key| (map, key.clone()))
         });
         (agree_but_for(&old, new, &["metadata"]) && agree_but_for(before, after, &free)).then(|| Self {
-            changes_finalizers: finalizers(&old) != finalizers(new),
+            field: (finalizers(&old) != finalizers(new)).then_some(FINALIZERS),
             entries: entries.collect(),
         })
+    }
+
+    /// Anybody may, as with finalizers, since a cluster may run its controllers under any name. Not so with a new owner,
+    /// which would let a ReplicaSet pass for a Deployment's.
+    fn removing_owners(session: &Session<'_>) -> Option<Self> {
+        only_removes(session, OWNERS).then_some(Self { field: Some(OWNERS), entries: Vec::new() })
     }
 
     fn telling_a_pod_its_node(session: &Session<'_>, set: &PolicySet) -> Option<Self> {
