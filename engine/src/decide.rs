@@ -142,7 +142,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
     *veil = Veil::of_call(&session.cache).or(veil.take());
     if decision.denial.is_none() {
         decision.patch = session.into_patch()?;
-        decision.leave(&note);
+        decision.leave(&note, request);
     }
     Ok(decision)
 }

@@ -266,8 +266,8 @@ pub(crate) fn can_carry_a_note(request: &Request<'_>) -> bool {
 
 impl Decision<'_> {
     /// Ends a patch that changes something with the note, if there is anything to note.
-    pub(crate) fn leave(&mut self, note: &Note) {
-        if !note.is_empty() && !self.patch.is_empty() {
+    pub(crate) fn leave(&mut self, note: &Note, request: &Request<'_>) {
+        if !note.is_empty() && !self.patch.is_empty() && can_carry_a_note(request) {
             let path = PointerBuf::from_tokens(["metadata", "uid"]);
             self.patch.push(PatchOperation::Add(AddOperation { path, value: note.text().into() }));
         }
