@@ -102,7 +102,11 @@ fn uninstall_refuses_while_policies_exist(world: &mut World) {
     world.eventually("the rule to be gone", || colour(world) == Value::Null);
     assert!(world.make(&["uninstall"]).succeeded);
     let deployed = pretend_to_deploy(world, "");
-    assert!(deployed.succeeded && deployed.stdout.starts_with("0 policies"), "{deployed:?}");
+    assert!(
+        deployed.succeeded && deployed.stdout.lines().any(|line| line.starts_with("0 policies")),
+        "{}",
+        deployed.stderr
+    );
 
     // One Stile outlives its CRDs, and the next starts without them.
     for restarts in [false, true] {

@@ -92,6 +92,11 @@ fn policies_stored_under_the_original_crds_survive_install(world: &mut World) {
         })
         .to_string();
     }
+    // They are older than Stile, which would refuse a namespaced policy while it is down.
+    world.run(r#"patch validatingwebhookconfiguration stile --type merge --patch {"webhooks":null}"#);
+    world.eventually("the API server to stop calling", || {
+        world.attempt("create --dry-run=server -f -", &specimens).succeeded
+    });
     world.kubectl.run("create -f -", &specimens).unwrap();
     world.run("apply -f examples/policies -f examples/kinitiras/condition.yaml -f examples/kinitiras/tolerations.yaml");
     let specs = |world: &World| -> Vec<Value> {
