@@ -140,7 +140,7 @@ pub(crate) async fn connect(
     };
     // Without any user and password, since it is shown.
     let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
-    let client = kube::Client::try_from(config)?;
+    let client = stile_cluster::client(config)?;
     if let Err(error) = client.apiserver_version().await {
         bail!("cannot reach the API server at {url}: {}", stile_controller::explain(&error));
     }
