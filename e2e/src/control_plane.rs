@@ -1,5 +1,6 @@
 //! etcd, kube-apiserver and kube-controller-manager as plain processes. There are no nodes, so Pods stay pending.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,7 +9,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::process::{Process, free_port, tool};
-use crate::{Kubectl, repository, wait_for};
+use crate::{Kubectl, Link, repository, wait_for};
 
 /// The user that Stile runs as. [`STILE_BINDINGS`] give it the roles of the chart.
 const STILE_USER: &str = "stile";
@@ -35,6 +36,8 @@ pub struct ControlPlane {
     api_server_command: Command,
     _etcd: Process,
     admin: Kubectl,
+    port: u16,
+    stile_token: String,
     folder: TempDir,
 }
 
@@ -144,6 +147,8 @@ impl ControlPlane {
             api_server_command,
             _etcd: etcd,
             admin,
+            port,
+            stile_token,
             folder,
         })
     }
@@ -160,6 +165,19 @@ impl ControlPlane {
     /// kubectl, as the administrator.
     pub fn kubectl(&self) -> &Kubectl {
         &self.admin
+    }
+
+    /// Where the API server listens.
+    pub fn address(&self) -> SocketAddr {
+        (Ipv4Addr::LOCALHOST, self.port).into()
+    }
+
+    /// A kubeconfig with Stile's rights, for a link that leads to [`Self::address`].
+    pub fn kubeconfig_through(&self, link: &Link) -> anyhow::Result<PathBuf> {
+        let (folder, port) = (self.folder.path(), link.address.port());
+        let path = folder.join(format!("{STILE_USER}-{port}.json"));
+        std::fs::write(&path, kubeconfig(port, &folder.join("certs/apiserver.crt"), &self.stile_token))?;
+        Ok(path)
     }
 
     /// The kubeconfig that Stile runs with.

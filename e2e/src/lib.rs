@@ -5,6 +5,7 @@
 
 mod control_plane;
 mod kubectl;
+mod link;
 mod paths;
 mod process;
 mod schema;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
+pub use link::Link;
 pub use paths::{REVIEW, called_path, review_status, secret_in};
 pub use process::{Process, free_port, local_command, tool};
 pub use schema::{SCHEMA_TABLE_PATH, schema_table};

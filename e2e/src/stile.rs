@@ -72,13 +72,7 @@ impl Probes {
 impl Stile {
     /// Starts one that serves a control plane. It may not be ready yet.
     pub fn in_cluster(control_plane: &ControlPlane, flags: &[&str]) -> anyhow::Result<Self> {
-        let port = free_port()?;
-        Self::start(
-            stile_binary()?,
-            port,
-            cluster_arguments(control_plane, &format!("https://127.0.0.1:{port}")),
-            flags,
-        )
+        Self::with_kubeconfig(control_plane.stile_kubeconfig(), None, flags)
     }
 
     /// As [`Self::in_cluster`], for one of several that the API server reaches through `url`.
@@ -88,7 +82,19 @@ impl Stile {
         url: &str,
         flags: &[&str],
     ) -> anyhow::Result<Self> {
-        Self::start(binary.to_owned(), free_port()?, cluster_arguments(control_plane, url), flags)
+        Self::start(
+            binary.to_owned(),
+            free_port()?,
+            cluster_arguments(control_plane.stile_kubeconfig(), url),
+            flags,
+        )
+    }
+
+    /// Starts one with another kubeconfig. The API server reaches it through `url`, or else directly.
+    pub fn with_kubeconfig(kubeconfig: PathBuf, url: Option<&str>, flags: &[&str]) -> anyhow::Result<Self> {
+        let port = free_port()?;
+        let own = format!("https://127.0.0.1:{port}");
+        Self::start(stile_binary()?, port, cluster_arguments(kubeconfig, url.unwrap_or(&own)), flags)
     }
 
     /// Starts one that serves policies from files. It may not be ready yet.
@@ -182,8 +188,8 @@ impl Stile {
     }
 }
 
-fn cluster_arguments(control_plane: &ControlPlane, url: &str) -> Vec<OsString> {
-    vec!["--kubeconfig".into(), control_plane.stile_kubeconfig().into(), "--webhook-url".into(), url.into()]
+fn cluster_arguments(kubeconfig: PathBuf, url: &str) -> Vec<OsString> {
+    vec!["--kubeconfig".into(), kubeconfig.into(), "--webhook-url".into(), url.into()]
 }
 
 fn spawn(binary: &Path, arguments: &[OsString], flags: &[&str], log: PathBuf) -> anyhow::Result<Process> {

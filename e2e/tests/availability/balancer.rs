@@ -1,73 +1,56 @@
 //! What a Service does: each new connection goes to a replica that was ready a moment ago, and stays there.
 
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use stile_e2e::Stile;
+use stile_e2e::{Link, Stile};
 
 const PROBE_INTERVAL: Duration = Duration::from_millis(500);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Whether each is ready.
+type Replicas = Mutex<BTreeMap<SocketAddr, bool>>;
 
 pub(crate) struct Balancer {
     pub(crate) url: String,
-    replicas: Arc<Mutex<Vec<Replica>>>,
-}
-
-#[derive(Clone)]
-struct Replica {
-    address: String,
-    is_ready: bool,
+    /// It carries the API server's calls.
+    pub(crate) link: Link,
+    replicas: Arc<Replicas>,
 }
 
 impl Balancer {
     pub(crate) fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let balancer =
-            Self { url: format!("https://{}", listener.local_addr().unwrap()), replicas: Arc::default() };
-        let (for_probes, for_connections) =
-            (Arc::downgrade(&balancer.replicas), Arc::downgrade(&balancer.replicas));
+        let replicas = Arc::<Replicas>::default();
+        let (for_probes, for_connections) = (Arc::downgrade(&replicas), replicas.clone());
         std::thread::spawn(move || probe(&for_probes));
-        std::thread::spawn(move || {
-            for (count, client) in listener.incoming().flatten().enumerate() {
-                let Some(replicas) = for_connections.upgrade() else { return };
-                let ready: Vec<_> =
-                    replicas.lock().unwrap().iter().filter(|replica| replica.is_ready).cloned().collect();
-                if let Some(Ok(server)) =
-                    ready.iter().cycle().nth(count).map(|replica| TcpStream::connect(&replica.address))
-                {
-                    forward(client.try_clone().unwrap(), server.try_clone().unwrap());
-                    forward(server, client);
-                }
-            }
+        let mut count = 0;
+        let link = Link::choosing(move || {
+            count += 1;
+            let replicas = for_connections.lock().unwrap();
+            let ready: Vec<_> = replicas.iter().filter(|(_, is_ready)| **is_ready).collect();
+            ready.get(count % ready.len().max(1)).map(|(address, _)| **address)
         });
-        balancer
+        let link = link.unwrap();
+        Self { url: format!("https://{}", link.address), link, replicas }
     }
 
     pub(crate) fn add(&self, replica: &Stile) {
-        self.replicas
-            .lock()
-            .unwrap()
-            .push(Replica { address: replica.url.replace("https://", ""), is_ready: true });
+        let address = replica.url.trim_start_matches("https://").parse().unwrap();
+        self.replicas.lock().unwrap().insert(address, true);
     }
 }
 
-fn probe(replicas: &Weak<Mutex<Vec<Replica>>>) {
-    let client =
-        reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+fn probe(replicas: &Weak<Replicas>) {
+    let client = reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true);
+    let client = client.timeout(PROBE_TIMEOUT).build().unwrap();
     while let Some(replicas) = replicas.upgrade() {
-        let known = replicas.lock().unwrap().clone();
-        for (position, replica) in known.iter().enumerate().filter(|(_, replica)| replica.is_ready) {
-            let answer = client.get(format!("https://{}/readyz", replica.address)).send();
-            replicas.lock().unwrap()[position].is_ready = answer.is_ok_and(|answer| answer.status() == 200);
+        let known: Vec<_> = replicas.lock().unwrap().keys().copied().collect();
+        for address in known {
+            let answer = client.get(format!("https://{address}/readyz")).send();
+            replicas.lock().unwrap().insert(address, answer.is_ok_and(|answer| answer.status() == 200));
         }
         std::thread::sleep(PROBE_INTERVAL);
     }
-}
-
-fn forward(mut from: TcpStream, mut to: TcpStream) {
-    std::thread::spawn(move || {
-        let _ = to.set_nodelay(true);
-        let _ = std::io::copy(&mut from, &mut to);
-        let _ = to.shutdown(Shutdown::Both);
-    });
 }
