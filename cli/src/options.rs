@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use anyhow::{Context, anyhow, ensure};
+use kube::config::{Kubeconfig, KubeconfigError};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
 use stile_controller::files::PolicyFiles;
 use stile_interrupter::{
@@ -117,10 +117,14 @@ pub(crate) fn ensure_stdin_is_read_once<'p>(
     Ok(())
 }
 
-pub(crate) async fn read_kubeconfig(path: &Path) -> anyhow::Result<kube::Config> {
-    let context = || format!("cannot use the kubeconfig {}", path.display());
-    let file = Kubeconfig::read_from(path).with_context(context)?;
-    kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.with_context(context)
+async fn config(file: Result<Kubeconfig, KubeconfigError>) -> anyhow::Result<kube::Config> {
+    stile_cluster::config(file?).await.map_err(anyhow::Error::from_boxed)
+}
+
+/// A client for the cluster of a kubeconfig, once that has answered.
+pub(crate) async fn connect_to(path: &Path) -> anyhow::Result<(kube::Client, String)> {
+    let config = config(Kubeconfig::read_from(path)).await;
+    reach(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
 }
 
 /// A client, and the URL of its API server. It never falls back to the current context of `~/.kube/config`,
@@ -129,20 +133,30 @@ pub(crate) async fn connect(
     kubeconfig: Option<&Path>,
     instead: &str,
 ) -> anyhow::Result<(kube::Client, String)> {
-    let config = match kubeconfig {
-        Some(path) => read_kubeconfig(path).await?,
-        None if std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty()) => {
-            kube::Config::from_kubeconfig(&Default::default()).await.context("cannot use $KUBECONFIG")?
-        }
+    if let Some(path) = kubeconfig {
+        return connect_to(path).await;
+    }
+    let config = match Kubeconfig::from_env().transpose() {
+        Some(file) => config(file).await.context("cannot use $KUBECONFIG")?,
         None => kube::Config::incluster()
             .ok()
             .with_context(|| format!("Stile is not in a Pod: give it --kubeconfig, or {instead}"))?,
     };
+    reach(config).await
+}
+
+async fn reach(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
     // Without any user and password, since it is shown.
     let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
-    let client = stile_cluster::client(config)?;
-    if let Err(error) = client.apiserver_version().await {
-        bail!("cannot reach the API server at {url}: {}", stile_controller::explain(&error));
+    let unreachable = |error: kube::Error| match error {
+        kube::Error::Service(cause) => anyhow!("cannot reach the API server at {url}: {cause}"),
+        error => anyhow!("cannot reach the API server at {url}: {}", stile_controller::explain(&error)),
+    };
+    let client = stile_cluster::client(config).map_err(unreachable)?;
+    match client.apiserver_version().await {
+        // A gateway in front of the API server may keep this path to itself.
+        Err(kube::Error::Api(status)) if status.is_forbidden() || status.is_not_found() => {}
+        answer => drop(answer.map_err(unreachable)?),
     }
     Ok((client, url))
 }

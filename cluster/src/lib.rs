@@ -2,6 +2,10 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod calls;
 mod client;
+pub mod net;
+mod token;
 
-pub use client::client;
+pub use calls::with_patience;
+pub use client::{client, config};

@@ -10,6 +10,7 @@ use openssl::ssl::{
     SniError, SslAcceptor, SslAcceptorBuilder, SslContext, SslMethod, SslVerifyMode, SslVersion,
 };
 use openssl::x509::X509;
+use openssl::x509::verify::X509VerifyFlags;
 
 /// The oldest version of TLS that a client may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +103,8 @@ impl Demands {
             self.authorities
                 .iter()
                 .try_for_each(|authority| builder.cert_store_mut().add_cert(authority.clone()))?;
+            // As in Go, each authority is trusted by itself, whether or not it is a root.
+            builder.verify_param_mut().set_flags(X509VerifyFlags::PARTIAL_CHAIN)?;
             builder.set_verify(SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT);
             // Without one, OpenSSL fails every resumed session of a verified client.
             builder.set_session_id_context(b"stile")?;

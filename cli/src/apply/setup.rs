@@ -54,7 +54,7 @@ impl Setup {
         let paths = self.policies.iter().chain(&self.cluster.paths);
         options::ensure_stdin_is_read_once(paths.chain(self.requests.paths()))?;
         let client = match &self.kubeconfig {
-            Some(path) => Some(stile_cluster::client(options::read_kubeconfig(path).await?)?),
+            Some(path) => Some(options::connect_to(path).await?.0),
             None => None,
         };
         let (mut settings, namespace) = (self.options.settings(), &self.options.namespace);

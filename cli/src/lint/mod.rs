@@ -104,7 +104,7 @@ fn print(args: &Args, examination: &Examination) -> anyhow::Result<Outcome> {
 
 #[tokio::main(flavor = "current_thread")]
 async fn examine_cluster(kubeconfig: &Path, settings: &Settings) -> anyhow::Result<Examination> {
-    let client = stile_cluster::client(options::read_kubeconfig(kubeconfig).await?)?;
+    let (client, _) = options::connect_to(kubeconfig).await?;
     let stored = stile_controller::stored::read(&client).await?;
     let stored: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
     let mut verdicts = examine(&stored, settings);

@@ -19,7 +19,7 @@ struct Serve {
 #[tokio::main(flavor = "current_thread")]
 pub(super) async fn examine_blocking(kubeconfig: &Path, arguments: &[String]) -> anyhow::Result<Examination> {
     let serve = Serve::try_parse_from(arguments)?.args;
-    let client = stile_cluster::client(options::read_kubeconfig(kubeconfig).await?)?;
+    let (client, _) = options::connect_to(kubeconfig).await?;
     let mut kinds = serve.dialects.policy_kinds();
     if serve.yields_to_originals() {
         let survey = Survey::take(&client).await?;

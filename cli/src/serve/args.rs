@@ -1,6 +1,6 @@
 //! The flags of `stile serve`.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -38,8 +38,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace)]
     pub(super) system_namespace: String,
 
-    /// The address of the HTTPS listener
-    #[arg(long, value_name = "IP", default_value = "0.0.0.0")]
+    /// The address of the HTTPS listener. `::` is every address of IPv4 and IPv6
+    #[arg(long, value_name = "IP", default_value = "::", value_parser = bind_address)]
     pub(super) bind_address: IpAddr,
 
     /// The port of the HTTPS listener
@@ -232,11 +232,19 @@ fn resource_type(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("must be KIND/VERSION or KIND/GROUP/VERSION")
 }
 
+fn bind_address(text: &str) -> Result<IpAddr, &'static str> {
+    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
+    bare.parse().map_err(|_| "must be an IPv4 or IPv6 address")
+}
+
 fn metrics_address(text: &str) -> Result<MetricsAddress, &'static str> {
     let address = match text.strip_prefix(':') {
         None if text == "0" => return Ok(MetricsAddress(None)),
         None => text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next()),
-        Some(port) => port.parse().ok().map(|port| SocketAddr::new(Ipv4Addr::UNSPECIFIED.into(), port)),
+        Some(port) => port.parse().ok().map(|port| SocketAddr::new(Ipv6Addr::UNSPECIFIED.into(), port)),
     };
-    address.map(Some).map(MetricsAddress).ok_or("must be HOST:PORT, :PORT or 0")
+    address
+        .map(Some)
+        .map(MetricsAddress)
+        .ok_or("must be HOST:PORT, :PORT or 0, with an IPv6 address in brackets")
 }

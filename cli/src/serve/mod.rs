@@ -2,6 +2,7 @@
 
 mod adapters;
 mod args;
+mod listener;
 mod source;
 
 use std::net::{SocketAddr, TcpListener};
@@ -22,6 +23,7 @@ use tracing_subscriber::prelude::*;
 use crate::{Outcome, output};
 pub(crate) use args::Args;
 use args::LogFormat;
+use listener::listen;
 use source::Source;
 
 // Requests run on the server's own threads. These are for watches and look-ups.
@@ -101,10 +103,6 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     // The controller drops its end when it has given up the Lease.
     stop.closed().await;
     Ok(Outcome::Passed)
-}
-
-fn listen(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).with_context(|| format!("cannot listen on {address} ({flag})"))
 }
 
 /// Serves the present certificate, and each later one as it comes.

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod balancer;
+mod connections;
 mod rotation;
 mod upgrade;
 mod writer;

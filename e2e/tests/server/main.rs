@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod certificates;
+mod connections;
 mod http;
 mod limits;
 mod loops;

@@ -23,7 +23,8 @@ impl FromStr for AllowedHost {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "must be HOST or HOST:PORT, with no scheme, path or wildcard";
+        const FORM: &str =
+            "must be HOST or HOST:PORT, with no scheme, path or wildcard, and an IPv6 address in brackets";
         let (host, port) = match text.rsplit_once(':') {
             Some((host, port)) if !text.ends_with(']') => (host, Some(port.parse().map_err(|_| FORM)?)),
             _ => (text, None),

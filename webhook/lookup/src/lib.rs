@@ -29,7 +29,7 @@ pub use hosts::AllowedHost;
 pub use http::CannedReply;
 
 /// Given even when slow services have used up the request's time.
-const MIN_TIME_FOR_AN_OBJECT: Duration = Duration::from_millis(250);
+const MIN_TIME_FOR_A_LOOK_UP: Duration = Duration::from_millis(250);
 
 /// Where objects are looked up.
 pub enum Objects {
@@ -69,9 +69,9 @@ impl Resolver {
         self.metrics.register(registry);
     }
 
-    /// The look-ups of one request, all of which end within `time`.
+    /// The look-ups of one request, which have `time` together. Quick ones may go a little past it.
     pub fn within(&self, time: Duration) -> impl Lookups {
-        RequestLookups { resolver: self, deadline: Instant::now() + time }
+        RequestLookups { resolver: self, deadline: Instant::now() + time, grace: time / 8 }
     }
 
     async fn object(&self, reach: &Reach, query: &ObjectQuery) -> Found {
@@ -91,7 +91,7 @@ impl Resolver {
         }
     }
 
-    async fn cluster(&self, reach: &Reach, call: &ClusterCall) -> Found {
+    async fn cluster(&self, reach: &Reach, call: &ClusterCall, patience: Duration) -> Found {
         let path = api_path::ApiPath::parse(&call.path.0)?;
         self.gate.permit_path(reach, &path, call.body.is_some())?;
         match (&self.objects, &call.body) {
@@ -99,7 +99,7 @@ impl Resolver {
             (Objects::Fixtures(_), Some(_)) => {
                 Err(LookupError("an access review needs a live cluster".to_owned()))
             }
-            (Objects::Cluster(cluster), body) => cluster.call(path, body.clone()).await,
+            (Objects::Cluster(cluster), body) => cluster.call(path, body.clone(), patience).await,
         }
     }
 
@@ -147,11 +147,21 @@ fn credential(secret: &Value, key: &str) -> Option<Hidden> {
 struct RequestLookups<'r> {
     resolver: &'r Resolver,
     deadline: Instant,
+    /// How far past the deadline the platform's calls may go.
+    grace: Duration,
 }
 
 impl RequestLookups<'_> {
     fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// How long one call may wait for an answer. It is never all that is left, so that what hangs leaves time for the
+    /// rules that do not need it. One rule may make many calls, so even the platform's minimum has an end.
+    fn share(&self, reach: &Reach) -> Duration {
+        let share = self.time_left() * 3 / 4;
+        let grace_left = (self.deadline + self.grace).saturating_duration_since(Instant::now());
+        if *reach == Reach::Cluster { share.max(MIN_TIME_FOR_A_LOOK_UP.min(grace_left)) } else { share }
     }
 
     async fn in_time<T>(
@@ -171,18 +181,15 @@ impl RequestLookups<'_> {
 
 impl Lookups for RequestLookups<'_> {
     fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
-        let time = self.time_left().max(MIN_TIME_FOR_AN_OBJECT);
+        let time = self.share(reach).max(MIN_TIME_FOR_A_LOOK_UP);
         Box::pin(self.in_time("cluster", time, self.resolver.object(reach, query), Option::is_some))
     }
 
     fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
-        // One rule may make many, so these get no time beyond the request's own.
-        Box::pin(self.in_time(
-            "cluster",
-            self.time_left(),
-            self.resolver.cluster(reach, call),
-            Option::is_some,
-        ))
+        // A long list of the platform's may take all the time, as long as its pages keep coming.
+        let share = self.share(reach);
+        let time = if *reach == Reach::Cluster { share.max(self.time_left()) } else { share };
+        Box::pin(self.in_time("cluster", time, self.resolver.cluster(reach, call, share), Option::is_some))
     }
 
     fn roles<'a>(
@@ -190,13 +197,12 @@ impl Lookups for RequestLookups<'_> {
         reach: &'a Reach,
         requester: &'a Requester,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
-        let time = self.time_left().max(MIN_TIME_FOR_AN_OBJECT);
+        let time = self.share(reach).max(MIN_TIME_FOR_A_LOOK_UP);
         Box::pin(self.in_time("cluster", time, self.resolver.roles(reach, requester), |_| true))
     }
 
     fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
-        // Never all of it, so that a service that hangs leaves time for the rules that do not need it.
-        let time = self.time_left() * 3 / 4;
+        let time = self.share(reach);
         Box::pin(self.in_time("http", time, self.resolver.http(reach, call), Option::is_some))
     }
 }

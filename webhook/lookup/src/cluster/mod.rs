@@ -11,6 +11,7 @@ mod watch;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use serde_json::Value;
 use stile_api::normalized::{Hidden, Reach};
@@ -73,8 +74,10 @@ impl Cluster {
         Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
-    pub(crate) async fn call(&self, path: ApiPath, body: Option<Hidden>) -> Found {
-        let call = self.runtime.spawn(api::call(self.client.clone(), path, body));
+    pub(crate) async fn call(&self, path: ApiPath, body: Option<Hidden>, patience: Duration) -> Found {
+        let call = self
+            .runtime
+            .spawn(stile_cluster::with_patience(patience, api::call(self.client.clone(), path, body)));
         // Nobody else waits for it.
         let _abort = AbortOnDrop(call.abort_handle());
         call.await.map_err(stopping)?

@@ -5,14 +5,17 @@ use std::error::Error;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use percent_encoding::percent_decode_str;
 use stile_api::normalized::{Hidden, Login, Reach};
+use stile_cluster::net::{self, Pool};
 use stile_engine::{HttpCall, LookupError};
-use url::Url;
+use url::{Position, Url};
 
 use super::{Clients, Reply};
 use crate::Gate;
 use crate::hosts::host_of;
 
+const USER_AGENT: &str = concat!("stile/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 10;
 const MAX_REPLY_BYTES: usize = 1 << 20;
 /// The client sets these. From a policy they could name another site, or split the request in two.
@@ -59,9 +62,8 @@ impl Exchange<'_> {
     }
 
     pub(super) async fn send_login(&self, url: &Url, login: &Login) -> Result<Reply, LookupError> {
-        let pair =
-            openssl::base64::encode_block(format!("{}:{}", login.username.0, login.password.0).as_bytes());
-        let headers = HeaderMap::from_iter([(header::AUTHORIZATION, sensitive(&format!("Basic {pair}"))?)]);
+        let credentials = basic(format!("{}:{}", login.username.0, login.password.0).as_bytes())?;
+        let headers = HeaderMap::from_iter([(header::AUTHORIZATION, credentials)]);
         self.send(Outgoing {
             method: Method::POST,
             url: url.clone(),
@@ -104,30 +106,43 @@ impl Exchange<'_> {
         Err(LookupError(format!("there were more than {MAX_REDIRECTS} redirects")))
     }
 
-    async fn client(&self, outgoing: &Outgoing) -> Result<reqwest::Client, LookupError> {
+    async fn client(&self, outgoing: &Outgoing) -> Result<Pool, LookupError> {
         self.clients.get((self.call.options.ca_bundle.clone(), outgoing.identity.clone())).await
     }
 }
 
-async fn hop(client: &reqwest::Client, outgoing: &Outgoing, host: &str) -> Result<Reply, LookupError> {
+impl Outgoing {
+    fn request(&self) -> Result<http::Request<net::Body>, LookupError> {
+        let Self { method, url, headers, body, .. } = self;
+        let mut request = http::Request::new(net::Body::from(body.clone().unwrap_or_default()));
+        let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
+        *request.uri_mut() = target.parse().map_err(|_| unsendable("that URL"))?;
+        *request.method_mut() = method.clone();
+        *request.headers_mut() = headers.clone();
+        let mut defaults = vec![
+            (header::USER_AGENT, HeaderValue::from_static(USER_AGENT)),
+            (header::ACCEPT, HeaderValue::from_static("*/*")),
+        ];
+        if !url.username().is_empty() || url.password().is_some() {
+            let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+            defaults.push((header::AUTHORIZATION, basic(&Vec::from_iter(percent_decode_str(&pair)))?));
+        }
+        for (name, value) in defaults.into_iter().filter(|(name, _)| !headers.contains_key(name)) {
+            request.headers_mut().try_insert(name, value).map_err(|_| unsendable("that many headers"))?;
+        }
+        Ok(request)
+    }
+}
+
+async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, LookupError> {
     let failed = |error: &(dyn Error + 'static)| {
-        // The outer errors quote the URL, and only the innermost says what went wrong.
-        let innermost = std::iter::successors(Some(error), |error| (*error).source()).last();
-        LookupError(match innermost {
-            Some(cause) if cause.is::<LengthLimitError>() => {
-                format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes")
-            }
-            Some(cause) if !cause.is::<reqwest::Error>() => format!("the call to {host} failed: {cause}"),
-            _ => format!("the call to {host} failed"),
+        LookupError(match error.is::<LengthLimitError>() {
+            true => format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes"),
+            false => format!("the call to {host} failed: {}", net::root_cause(error)),
         })
     };
-    let mut request =
-        client.request(outgoing.method.clone(), outgoing.url.clone()).headers(outgoing.headers.clone());
-    if let Some(body) = &outgoing.body {
-        request = request.body(body.clone());
-    }
     let (head, body) =
-        http::Response::from(request.send().await.map_err(|error| failed(&error))?).into_parts();
+        client.request(outgoing.request()?).await.map_err(|error| failed(&error))?.into_parts();
     let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| failed(&*error))?;
     let trailers = body.trailers().cloned().unwrap_or_default();
     Ok(Reply {
@@ -137,6 +152,10 @@ async fn hop(client: &reqwest::Client, outgoing: &Outgoing, host: &str) -> Resul
         trailers,
         body: body.to_bytes().into(),
     })
+}
+
+fn basic(user_and_password: &[u8]) -> Result<HeaderValue, LookupError> {
+    sensitive(&format!("Basic {}", openssl::base64::encode_block(user_and_password)))
 }
 
 fn sensitive(text: &str) -> Result<HeaderValue, LookupError> {

@@ -4,6 +4,7 @@ mod canned;
 mod clients;
 mod exchange;
 mod reply;
+mod route;
 mod tokens;
 
 use std::sync::Arc;
@@ -136,10 +137,15 @@ fn grant(reply: &Reply, default_lifetime: Duration) -> Result<(Hidden, Duration)
         return Err(reply.fault(""));
     }
     let body = reply.object()?;
-    let token = body.get("token").and_then(Value::as_str).filter(|token| !token.is_empty());
+    // As Go reads JSON into a struct: a name may be in any case, and the last one that is not null counts.
+    let field = |name: &str| {
+        let mut members = body.iter().rev().filter(|(_, value)| !value.is_null());
+        members.find(|(key, _)| key.to_lowercase() == name.to_lowercase()).map(|(_, value)| value)
+    };
+    let token = field("token").and_then(Value::as_str).filter(|token| !token.is_empty());
     let token = Hidden(token.ok_or_else(|| reply.fault(" with no `token`"))?.to_owned());
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let expiry = body.get("expireAt").and_then(Value::as_u64).filter(|milliseconds| *milliseconds > 0);
+    let expiry = field("expireAt").and_then(Value::as_u64).filter(|milliseconds| *milliseconds > 0);
     Ok((
         token,
         expiry

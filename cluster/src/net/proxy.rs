@@ -1,0 +1,107 @@
+//! Which proxy a URL goes through, and a tunnel through it.
+
+use std::net::IpAddr;
+
+use futures::FutureExt;
+use http::Uri;
+use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
+use tower::{ServiceExt, service_fn};
+
+use super::{BoxError, Stream, Tls, dial, host, is_https, port, resolve, root_cause};
+
+/// An HTTP, HTTPS or SOCKS5 proxy, with its credentials.
+#[derive(Clone)]
+pub struct Proxy(Intercept);
+
+impl Proxy {
+    /// With no scheme it is an HTTP proxy. The error does not quote `url`, which may hold a password.
+    pub fn new(url: &str) -> Result<Self, &'static str> {
+        let proxy = Matcher::builder().all(url).build().intercept(&Uri::from_static("https://any"));
+        let proxy = proxy.filter(|proxy| !matches!(proxy.uri().scheme_str(), Some("socks4" | "socks4a")));
+        proxy.map(Self).ok_or("the proxy is not an http, https or socks5 URL")
+    }
+
+    /// A connection to the host of `target`, whose name the proxy resolves. `tls` is for an HTTPS proxy itself.
+    pub async fn tunnel(&self, target: &Uri, tls: &Tls) -> Result<Stream, BoxError> {
+        let opened = self.open(target.clone(), tls).await;
+        opened.map_err(|error| {
+            let proxy = self.0.uri().authority().map_or("", |authority| authority.as_str());
+            format!("the proxy {proxy} gave no connection: {}", root_cause(&*error)).into()
+        })
+    }
+
+    async fn open(&self, target: Uri, tls: &Tls) -> Result<Stream, BoxError> {
+        let url = self.0.uri();
+        let mut stream = Some(tls.secure(dial(resolve(url).await?).await?, url, None).await?);
+        let opened = service_fn(move |_| {
+            std::future::ready(stream.take().ok_or_else(|| std::io::Error::other("used")))
+        });
+        if matches!(url.scheme_str(), Some("http" | "https")) {
+            let mut tunnel = Tunnel::new(url.clone(), opened);
+            if let Some(credentials) = self.0.basic_auth() {
+                tunnel = tunnel.with_auth(credentials.clone());
+            }
+            return Ok(tunnel.oneshot(target).boxed().await?);
+        }
+        let mut tunnel = SocksV5::new(url.clone(), opened);
+        if let Some((user, password)) = self.0.raw_auth() {
+            tunnel = tunnel.with_auth(user.to_owned(), password.to_owned());
+        }
+        Ok(tunnel.oneshot(target).boxed().await?)
+    }
+}
+
+/// The proxy that `HTTPS_PROXY` or `HTTP_PROXY` names for `url`, unless `NO_PROXY` exempts it. As in Go, there is
+/// none for this machine.
+pub fn proxy_in_environment(url: &Uri) -> Option<String> {
+    let variable = |name: &str| {
+        let spellings = [name.to_owned(), name.to_lowercase()];
+        spellings.into_iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    };
+    let proxy = variable(if is_https(url) { "HTTPS_PROXY" } else { "HTTP_PROXY" })?;
+    (!is_exempt(url, &variable("NO_PROXY").unwrap_or_default())).then_some(proxy)
+}
+
+fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
+    let is_loopback = host(url).parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback());
+    let (own_port, entries) = (format!(":{}", port(url)), no_proxy.split(',').map(str::trim));
+    if is_loopback || host(url) == "localhost" || entries.clone().any(|entry| entry == "*") {
+        return true;
+    }
+    // The matcher knows names, suffixes and networks, but neither Go's ports nor its `*.` before a suffix.
+    let plain = entries.map(|entry| {
+        let without_port = entry.strip_suffix(&own_port).filter(|_| entry.parse::<IpAddr>().is_err());
+        without_port.unwrap_or(entry).trim_start_matches('*').trim_matches(['[', ']'])
+    });
+    Matcher::builder().all("any").no(Vec::from_iter(plain).join(",")).build().intercept(url).is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_proxy_takes_the_forms_that_go_does() {
+        for (no_proxy, url, want) in [
+            ("", "https://api.example", false),
+            ("", "https://localhost:6443", true),
+            ("", "https://127.0.0.2", true),
+            ("", "https://[::1]:6443", true),
+            ("*", "https://192.0.2.1", true),
+            ("other.example, API.example", "https://sub.api.example", true),
+            ("api.example", "https://myapi.example", false),
+            (".svc", "http://a.b.svc:8080", true),
+            ("*.svc", "http://a.b.svc", true),
+            ("api.example:443", "https://api.example", true),
+            ("api.example:443", "https://api.example:8443", false),
+            ("192.0.2.0/24", "https://192.0.2.1", true),
+            ("192.0.2.0/24", "https://198.51.100.1", false),
+            ("2001:db8::/32", "https://[2001:db8::1]", true),
+            ("2001:db8::443", "https://[2001:db8::443]", true),
+            ("[2001:db8::1]:443", "https://[2001:db8::1]", true),
+        ] {
+            assert_eq!(is_exempt(&url.parse().unwrap(), no_proxy), want, "{no_proxy} and {url}");
+        }
+    }
+}

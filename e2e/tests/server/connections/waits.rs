@@ -1,0 +1,103 @@
+//! An API server that refuses, dawdles or says nothing.
+
+use std::time::{Duration, Instant};
+
+use super::*;
+
+fn asking(name: &str, spare: Option<&str>) -> Value {
+    calling(name, json!({"urlPath": format!("/apis/{name}.example/v1/things/answer")}), spare)
+}
+
+fn cluster(peer: &Peer) -> Value {
+    json!({"server": format!("http://{}", peer.address)})
+}
+
+#[test]
+fn only_retry_after_brings_a_retry_and_only_if_there_is_time() {
+    let peer = Peer::scripted("127.0.0.1", None, |head, earlier| {
+        let refusal = match head.split(['/', '.']).nth(2)? {
+            "down" => "503 Down",
+            "throttled" => "429 Busy",
+            "busy" if earlier == 0 => "429 Busy\r\nretry-after: 1",
+            "starting" if earlier < 2 => "503 Starting\r\nretry-after: 0",
+            "always" => "429 Busy\r\nretry-after: 0",
+            "later" => "429 Busy\r\nretry-after: 25",
+            "never" => "503 Down\r\nretry-after: 18446744073709551615",
+            "forbidden" => "403 No\r\nretry-after: 0",
+            _ => return None,
+        };
+        Some(reply(refusal, ""))
+    });
+    let cases = [
+        ("down", "spare", 1),
+        ("throttled", "spare", 1),
+        ("busy", "answer", 2),
+        ("starting", "answer", 3),
+        ("always", "spare", 11),
+        ("later", "spare", 1),
+        ("never", "spare", 1),
+        ("forbidden", "spare", 1),
+    ];
+    let policies = cases.map(|(name, ..)| asking(name, Some("spare")));
+    let labels = Run::apply(&policies).against(cluster(&peer), json!({})).labels();
+    for (name, label, calls) in cases {
+        assert_eq!((&labels[name], peer.heads(&format!("/{name}.")).len()), (&json!(label), calls), "{name}");
+    }
+    Run::apply(&[asking("later", None)]).against(cluster(&peer), json!({})).assert_fails("answered 429");
+}
+
+/// These all wait, so they wait together.
+#[test]
+fn silence_ends_in_an_error_and_leaves_time_for_others_but_slowness_does_not() {
+    let silence = "~".repeat(120);
+    let scripted = |part: &'static str, text: String| {
+        Peer::scripted("127.0.0.1", None, move |head, _| head.contains(part).then(|| text.clone()))
+    };
+    let deaf = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (mute, stalling) =
+        (scripted("/", silence.clone()), scripted("/", reply("200 OK", format!("{{{silence}}}"))));
+    let failures = [
+        (
+            json!({"server": format!("https://{}", deaf.local_addr().unwrap())}),
+            "did not answer a new connection",
+        ),
+        (cluster(&mute), "did not answer within 30.0s"),
+        (cluster(&stalling), "stalled for 30.0s"),
+    ];
+    let started = Instant::now();
+    std::thread::scope(|scope| {
+        for (cluster, cause) in &failures {
+            for command in ["apply object.json", "lint", "scan"] {
+                scope
+                    .spawn(move || Run::new(command).against(cluster.clone(), json!({})).assert_fails(cause));
+            }
+        }
+        let empty = reply("200 OK", r#"{"metadata": {}, "items": []}"#);
+        for slow in ["~".repeat(32) + &empty, empty.replace(": {}", &format!(":{0} {{{0}}}", "~".repeat(16)))]
+        {
+            let peer = scripted("/modrules?", slow);
+            scope.spawn(move || {
+                Run::new("lint").against(cluster(&peer), json!({})).outcome().unwrap();
+                assert!(started.elapsed() > Duration::from_secs(32));
+            });
+        }
+        let hangs = [
+            silence.clone(),
+            reply("200 OK", format!("{{{silence}}}")),
+            reply("429 Busy\r\nretry-after: 1", ""),
+        ];
+        for text in hangs {
+            let peer = scripted("/hangs", text);
+            scope.spawn(move || {
+                let policies = [
+                    asking("hangs-1", Some("spare")),
+                    asking("hangs-2", Some("spare")),
+                    asking("well", None),
+                ];
+                let labels = Run::apply(&policies).against(cluster(&peer), json!({})).labels();
+                assert_eq!(labels, json!({"hangs-1": "spare", "hangs-2": "spare", "well": "answer"}));
+            });
+        }
+    });
+    assert!(started.elapsed() < Duration::from_secs(60));
+}
