@@ -13,7 +13,7 @@ FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm bench bench-micro soak fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm bench bench-micro soak chaos fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -57,6 +57,10 @@ bench-micro: ## Run the criterion benchmarks of the engine and the languages; FI
 soak: control-plane ## Check every answer, memory and descriptors under mixed load and changing policies, for MINUTES=10
 	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
 	$(OUT)/release/stile-bench soak $(if $(MINUTES),--minutes $(MINUTES))
+
+chaos: release control-plane ## Hold two replicas to every policy through WRITES=100000 and a mix of faults; SEED=N repeats a mix
+	STILE_RELEASE_BINARY=$(OUT)/release/stile CHAOS_WRITES=$(or $(WRITES),100000) CHAOS_SEED=$(or $(SEED),$$(date +%s)) \
+		cargo test $(CARGO_FLAGS) --test availability -- chaos:: --nocapture
 
 fuzz: ## Run each fuzz target for SECONDS=300; TARGET=NAME picks some. Needs cargo-fuzz and a C++ compiler
 	hack/fuzz.sh $(or $(SECONDS),300) $(TARGET)

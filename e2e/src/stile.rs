@@ -137,6 +137,18 @@ impl Stile {
         self.process.terminate()
     }
 
+    /// Ends it with SIGKILL.
+    pub fn kill(&mut self) {
+        self.process.kill();
+    }
+
+    /// The most memory that it has had resident, on Linux.
+    pub fn peak_bytes(&self) -> anyhow::Result<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid()))?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        Ok(peak.context("the process has ended")?.parse::<u64>()? << 10)
+    }
+
     /// Freezes it for a time, as a node that is short of CPU does.
     pub fn pause(&self, time: Duration) -> anyhow::Result<()> {
         self.process.signal("STOP")?;
@@ -144,7 +156,7 @@ impl Stile {
         self.process.signal("CONT")
     }
 
-    /// Starts it again after [`Self::stop`], on the same ports, with other flags and a new log.
+    /// Starts it again after [`Self::stop`] or [`Self::kill`], on the same ports, with other flags and a new log.
     pub fn start_again(&mut self, flags: &[&str]) -> anyhow::Result<()> {
         self.process = spawn(&self.binary, &self.arguments, flags, self.process.log_path().to_owned())?;
         Ok(())

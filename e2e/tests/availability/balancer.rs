@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use stile_e2e::{Link, Stile};
 
+use crate::api::trusting_client;
+
 const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -43,12 +45,11 @@ impl Balancer {
 }
 
 fn probe(replicas: &Weak<Replicas>) {
-    let client = reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true);
-    let client = client.timeout(PROBE_TIMEOUT).build().unwrap();
+    let client = trusting_client();
     while let Some(replicas) = replicas.upgrade() {
         let known: Vec<_> = replicas.lock().unwrap().keys().copied().collect();
         for address in known {
-            let answer = client.get(format!("https://{address}/readyz")).send();
+            let answer = client.get(format!("https://{address}/readyz")).timeout(PROBE_TIMEOUT).send();
             replicas.lock().unwrap().insert(address, answer.is_ok_and(|answer| answer.status() == 200));
         }
         std::thread::sleep(PROBE_INTERVAL);

@@ -2,8 +2,10 @@
 
 #![cfg(test)]
 
+mod api;
 mod balancer;
 mod connections;
+mod chaos;
 mod rotation;
 mod upgrade;
 mod writer;

@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::blocking::Client;
+use reqwest::Method;
 use serde_json::{Value, json};
 use stile_e2e::{ControlPlane, wait_for};
+
+use crate::api::Api;
 
 const THREADS: usize = 3;
 const PAUSE: Duration = Duration::from_millis(50);
@@ -32,24 +34,16 @@ impl Writer {
 
     /// The objects have these labels, and each that is admitted must be right.
     pub(crate) fn with(control_plane: &ControlPlane, labels: Value, is_right: fn(&Value) -> bool) -> Self {
-        let config: Value =
-            serde_json::from_slice(&std::fs::read(control_plane.kubectl().kubeconfig()).unwrap()).unwrap();
-        let url = format!(
-            "{}/api/v1/namespaces/default/configmaps",
-            config["clusters"][0]["cluster"]["server"].as_str().unwrap()
-        );
-        let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+        let api = Api::new(control_plane);
         let object = json!({"metadata": {"generateName": "steady-", "labels": labels, "finalizers": ["example.com/own"]}});
-        let request =
-            client.post(url).bearer_auth(config["users"][0]["user"]["token"].as_str().unwrap()).json(&object);
 
         let writer = Self(Arc::default());
         for _ in 0..THREADS {
-            let (tally, request) = (Arc::downgrade(&writer.0), request.try_clone().unwrap());
+            let (tally, api, object) = (Arc::downgrade(&writer.0), api.clone(), object.clone());
             std::thread::spawn(move || {
                 for tally in std::iter::from_fn(|| tally.upgrade()).take(MAX_WRITES_PER_THREAD) {
                     let answer =
-                        request.try_clone().unwrap().send().and_then(|answer| answer.json::<Value>());
+                        api.call(Method::POST, "/api/v1/namespaces/default/configmaps", Some(&object));
                     tally.lock().unwrap().count(answer, is_right);
                     std::thread::sleep(PAUSE);
                 }
@@ -83,12 +77,11 @@ impl Writer {
 }
 
 impl Tally {
-    fn count(&mut self, answer: reqwest::Result<Value>, is_right: fn(&Value) -> bool) {
+    fn count(&mut self, answer: Result<Value, String>, is_right: fn(&Value) -> bool) {
         match answer {
-            Ok(object) if object["kind"] != "ConfigMap" => self.refusals.push(object["message"].to_string()),
             Ok(object) if is_right(&object) => self.right += 1,
             Ok(object) => self.wrong.push(object),
-            Err(error) => self.refusals.push(error.to_string()),
+            Err(cause) => self.refusals.push(cause),
         }
     }
 }
