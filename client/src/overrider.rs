@@ -93,6 +93,7 @@ impl Overrider {
             is_stored: false,
             is_from_an_api_server: false,
             other_versions: Vec::new(),
+            tiers: None,
         };
         let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);
         let context =

@@ -82,7 +82,8 @@ pub(crate) async fn decide_plainly<'s>(
     veil: &mut Option<Veil>,
 ) -> Decision<'s> {
     let mut candidates = set.candidates(stage, request);
-    candidates.retain(|policy| policy.is_in(share));
+    let is_in_tiers = |tier| request.tiers.as_ref().is_none_or(|tiers| tiers.contains(&tier));
+    candidates.retain(|policy| policy.is_in(share) && is_in_tiers(policy.normalized().order.tier));
     let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
     let decided = async {
         let mut decision = Decision::default();

@@ -1,5 +1,7 @@
 //! The request of an AdmissionReview, with its objects left as text until a rule needs them.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Deserializer};
 use stile_api::kinds::is_subresource_payload;
 use stile_api::normalized::Operation;
@@ -61,6 +63,9 @@ pub struct Request<'a> {
     /// If the API server has converted the write for this call, the versions in which other calls show it.
     #[serde(skip)]
     pub other_versions: Vec<String>,
+    /// The tiers that this call is for, if other calls are for the rest.
+    #[serde(skip)]
+    pub tiers: Option<RangeInclusive<i16>>,
 }
 
 /// The type of an object.

@@ -114,6 +114,7 @@ impl Case<'_> {
             is_stored: true,
             is_from_an_api_server: false,
             other_versions: Vec::new(),
+            tiers: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! `/mutate` and `/validate`: from a review's bytes to the reply's.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, Instant, SystemTime};
@@ -39,6 +40,8 @@ pub(crate) enum Fault {
 pub(crate) struct Call {
     pub(crate) stage: Stage,
     pub(crate) share: Share,
+    /// Set if it is only for the mutations of these tiers.
+    pub(crate) tiers: Option<RangeInclusive<i16>>,
     /// Set if it is only for the rules that name the version of the object, which is not the one that was written.
     pub(crate) converted_after: Option<Vec<String>>,
 }
@@ -69,7 +72,7 @@ pub(crate) fn internal(error: impl ToString) -> Fault {
 
 async fn evaluate(
     state: Arc<State>,
-    Call { stage, share, converted_after }: Call,
+    Call { stage, share, tiers, converted_after }: Call,
     body: Body,
     time: Duration,
     pace: Arc<Pace>,
@@ -82,6 +85,7 @@ async fn evaluate(
     }
     let mut rest = String::new();
     let mut review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
+    review.request.tiers = tiers;
     if let Some(earlier) = converted_after {
         review.request.mark_converted(earlier);
     }

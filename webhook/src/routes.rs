@@ -23,8 +23,8 @@ pub(crate) enum Route {
 }
 
 impl Route {
-    /// A route for reviews may go on with `/converted`, for writes that were converted to another API version, and
-    /// then with earlier versions.
+    /// A route for reviews may go on with `/from-N/to-N`, for those tiers alone. It may then go on with `/converted`, for
+    /// writes that were converted to another API version, and with earlier versions.
     pub(crate) fn parse(path: &str) -> Option<Self> {
         let segments: Vec<_> = path.strip_prefix('/')?.split('/').collect();
         let (stage, share, rest) = match segments.as_slice() {
@@ -35,6 +35,12 @@ impl Route {
             ["validate", rest @ ..] => (Stage::Validate, Share::All, rest),
             _ => return None,
         };
+        let (tiers, rest) = match rest {
+            [first, last, rest @ ..] if let Some(first) = first.strip_prefix("from-") => {
+                (Some(first.parse().ok()?..=last.strip_prefix("to-")?.parse().ok()?), rest)
+            }
+            _ => (None, rest),
+        };
         let converted_after = match rest {
             [] => None,
             ["converted", earlier @ ..] => {
@@ -42,7 +48,7 @@ impl Route {
             }
             _ => return None,
         };
-        Some(Self::Review(Call { stage, share, converted_after }))
+        Some(Self::Review(Call { stage, share, tiers, converted_after }))
     }
 }
 

@@ -13,6 +13,7 @@ use stile_engine::{PodSubresource, PolicySet, Share, Stage};
 
 use super::closure::Closure;
 use super::discovery::Discovery;
+use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
 use super::targets::{Naming, Target, Targets, Versions};
 use crate::Presence;
@@ -25,16 +26,7 @@ pub(super) struct Group {
     pub(super) namespaces: NamespaceSet,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
     pub(super) spares_policy_crds: bool,
-    /// Set if it is only for writes that use another version.
-    pub(super) conversion: Option<Conversion>,
-}
-
-/// A call for the rules that name a version, when a write uses another.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Conversion {
-    pub(super) version: String,
-    /// The other versions that take precedence, for a mutation that names several.
-    pub(super) earlier: Vec<String>,
+    pub(super) leg: Leg,
 }
 
 /// For each API group, version and resource, the operations.
@@ -73,6 +65,7 @@ struct Cell<'p> {
     needs: Needs<'p>,
     /// What the rules that name each version need.
     by_version: BTreeMap<String, Needs<'p>>,
+    legs: Legs,
     /// Whether some rule names no version.
     is_for_any_version: bool,
     /// Whether a write can use more than one version.
@@ -144,10 +137,9 @@ impl Coverage {
         }
         for ((stage, share, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
-            for (version, conversion, needs) in cell.into_calls() {
+            for (version, leg, needs) in cell.into_calls() {
                 for (need, namespaces) in needs.split(exempt) {
-                    let group =
-                        Group { share, need, namespaces, spares_policy_crds, conversion: conversion.clone() };
+                    let group = Group { share, need, namespaces, spares_policy_crds, leg: leg.clone() };
                     let calls = coverage.groups.entry(stage).or_default().entry(group).or_default();
                     let resource = (target.group.to_owned(), version.clone(), target.resource.to_owned());
                     calls.entry(resource).or_default().insert(operation);
@@ -228,23 +220,26 @@ impl<'p> Cell<'p> {
         for version in &call.versions {
             add(self.by_version.entry((*version).to_owned()).or_default());
         }
+        self.legs.add(policy, stage == Stage::Mutate, &call.versions);
         self.is_for_any_version |= call.versions.is_empty();
         self.is_named |= is_named;
         true
     }
 
     /// The version to register for each call, and what the call needs.
-    fn into_calls(self) -> Vec<(String, Option<Conversion>, Needs<'p>)> {
-        let named: Vec<_> = self.by_version.keys().cloned().collect();
+    fn into_calls(self) -> Vec<(String, Leg, Needs<'p>)> {
+        let named: Vec<_> = self.by_version.keys().collect();
         if let ([only], false) = (named.as_slice(), self.is_for_any_version) {
-            return vec![(only.clone(), None, self.needs)];
+            return vec![((*only).clone(), Leg::default(), self.needs)];
         }
-        let converted = self.by_version.into_iter().filter(|_| self.has_several_versions);
-        let converted = converted.map(|(version, needs)| {
-            let earlier = named.iter().take_while(|each| **each != version).cloned().collect();
-            (version.clone(), Some(Conversion { version, earlier }), needs)
-        });
-        converted.chain([(ANY_VERSION.to_owned(), None, self.needs)]).collect()
+        let legs = if self.has_several_versions { self.legs.all() } else { vec![Leg::default()] };
+        let call = |leg: Leg| {
+            let converted = leg.conversion.as_ref().and_then(|it| self.by_version.get_key_value(&it.version));
+            let (version, needs) =
+                converted.map_or((ANY_VERSION, &self.needs), |(version, needs)| (version, needs));
+            (version.to_owned(), leg, needs.clone())
+        };
+        legs.into_iter().map(call).collect()
     }
 }
 

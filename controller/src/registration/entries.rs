@@ -8,7 +8,8 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, Operation};
 use stile_engine::{Share, Stage};
 
-use super::coverage::{ANY_VERSION, Calls, Conversion, Coverage};
+use super::coverage::{ANY_VERSION, Calls, Coverage};
+use super::legs::{Conversion, Writes};
 use super::needs::{NamespaceSet, Need};
 use super::{Endpoint, WebhookOptions};
 use crate::Presence;
@@ -32,7 +33,7 @@ pub(super) struct Entries<'a> {
 
 impl Entries<'_> {
     pub(super) fn for_coverage(&self, coverage: &Coverage) -> Vec<Value> {
-        let mut entries = Vec::new();
+        let mut by_tiers = BTreeMap::<_, Vec<_>>::new();
         let mut counts = BTreeMap::<_, usize>::new();
         let groups = coverage.groups.get(&self.stage).into_iter().flatten();
         let parts = groups.flat_map(|(group, calls)| {
@@ -41,8 +42,7 @@ impl Entries<'_> {
         for (group, calls, part) in parts {
             let need = Need {
                 fails_closed: group.need.fails_closed && !part.is_outside,
-                // A converted call comes first, and would be repeated for what Stile's own next call changes.
-                runs_once: group.need.runs_once || group.conversion.is_some(),
+                runs_once: group.need.runs_once || group.leg.is_followed(),
                 ..group.need.clone()
             };
             let failure = if need.fails_closed { "fail" } else { "ignore" };
@@ -52,14 +52,20 @@ impl Entries<'_> {
                 Share::Tried => ("try", "validate/tried"),
             };
             let (mut word, mut path, mut conditions) = (word.to_owned(), path.to_owned(), Vec::new());
-            if let Some(Conversion { version, earlier }) = &group.conversion {
+            if let Some((first, last)) = group.leg.tiers {
+                path.push_str(&format!("/from-{first}/to-{last}"));
+            }
+            if let Some(Conversion { earlier, .. }) = &group.leg.conversion {
                 word.insert_str(0, "converted-");
                 path.push_str("/converted");
                 path.extend(earlier.iter().flat_map(|version| ["/", version]));
-                conditions.push((
-                    "another-version",
-                    format!("request.requestResource.version != {}", json!(version)),
-                ));
+            }
+            let written =
+                |test, version| format!("request.requestResource.version {test} {}", json!(version));
+            match &group.leg.writes {
+                Writes::All => {}
+                Writes::In(version) => conditions.push(("this-version", written("==", version))),
+                Writes::NotIn(version) => conditions.push(("another-version", written("!=", version))),
             }
             if group.spares_policy_crds {
                 let names = json!(PolicyKind::ALL.map(PolicyKind::crd_name));
@@ -82,8 +88,9 @@ impl Entries<'_> {
                     .map(|(name, expression)| json!({"name": name, "expression": expression}));
                 set(&mut entry, "matchConditions", conditions.collect());
             }
-            entries.push(entry);
+            by_tiers.entry(group.leg.tiers).or_default().push(entry);
         }
+        let mut entries = by_tiers.remove(&None).unwrap_or_default();
         match (self.stage, &coverage.bindings) {
             (Stage::Mutate, None) => {}
             (Stage::Mutate, Some(namespaces)) => {
@@ -107,8 +114,12 @@ impl Entries<'_> {
                 entries.extend(self.for_policies(kinds.copied()));
             }
         }
-        entries.sort_by(|a, b| name(a).cmp(name(b)));
-        entries
+        // The API server calls them in this order. By their names, converted calls come first.
+        let sorted = |mut entries: Vec<Value>| {
+            entries.sort_by(|a, b| name(a).cmp(name(b)));
+            entries
+        };
+        [entries].into_iter().chain(by_tiers.into_values()).flat_map(sorted).collect()
     }
 
     pub(super) fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {

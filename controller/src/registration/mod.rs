@@ -6,6 +6,7 @@ mod configuration;
 mod coverage;
 mod discovery;
 mod entries;
+mod legs;
 mod needs;
 mod policy_entries;
 mod rights;

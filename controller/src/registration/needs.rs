@@ -46,7 +46,7 @@ pub(super) enum NamespaceSet {
     Only(BTreeSet<String>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Needs<'p> {
     everywhere: Option<Need>,
     listed: BTreeMap<&'p str, Need>,

@@ -7,6 +7,7 @@ use crate::world::*;
 crate::tests![
     a_check_of_one_version_holds_for_another_in_every_dialect,
     each_rule_sees_the_version_that_it_names_and_runs_once,
+    mutations_keep_their_tiers_whatever_version_is_written,
 ];
 
 const OLD_AUTOSCALER: &str = "{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: a},
@@ -58,7 +59,7 @@ fn a_check_of_one_version_holds_for_another_in_every_dialect(world: &mut World) 
     }
 }
 
-fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
+fn serve_gears(world: &mut World) {
     let version = |name: &str| {
         json!({"name": name, "served": true, "storage": name == "v1",
             "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}})
@@ -70,6 +71,10 @@ fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
                 "versions": (["v1", "v2", "v3"].map(version))}})
         .to_string(),
     );
+}
+
+fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
+    serve_gears(world);
     // Each adds the version that it sees to a text, which no guard against repeats can take back.
     let noting = |name: &str, kinds: &str| {
         let merge = format!(
@@ -125,5 +130,37 @@ fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
         world.wait_for_reason("clusterpolicy future", "LoadedWithWarnings")["message"],
         "the cluster has no kind example.com/v4/Gear yet"
     );
+    world.run("delete crd gears.example.com");
+}
+
+fn mutations_keep_their_tiers_whatever_version_is_written(world: &mut World) {
+    serve_gears(world);
+    // Each adds its tier to a text.
+    let noting = |kind: &str, tier: i16, version: &str| {
+        let rule = format!(
+            "{{name: a, match: {{resources: {{kinds: [{version}Gear]}}}},
+            mutate: {{patchStrategicMerge: {{order: '{{{{ request.object.order }}}} {tier}'}}}}}}"
+        );
+        let metadata = format!("name: tier{tier}, annotations: {{stile.dev/tier: '{tier}'}}");
+        format!(
+            "---\n{{apiVersion: kyverno.io/v1, kind: {kind}, metadata: {{{metadata}}}, spec: {{rules: [{rule}]}}}}\n"
+        )
+    };
+    let orders = |world: &World| {
+        ["v1", "v2", "v3"].map(|version| {
+            let gear = format!(
+                "{{apiVersion: example.com/{version}, kind: Gear, metadata: {{name: a}}, order: in}}"
+            );
+            world.dry_run(&gear)["order"].take()
+        })
+    };
+    let (two, three) = ("example.com/v2/", "example.com/v3/");
+    world.enforce(
+        &[noting("Policy", 0, ""), noting("ClusterPolicy", 5, two), noting("ClusterPolicy", 9, "")].concat(),
+    );
+    world.wait_for_reason("clusterpolicy tier5", "Loaded");
+    world.eventually("three tiers in order", || orders(world) == ["in 0 5 9"; 3]);
+    world.enforce(&[noting("ClusterPolicy", -3, three), noting("ClusterPolicy", 7, three)].concat());
+    world.eventually("five tiers in order", || orders(world) == ["in -3 0 5 7 9"; 3]);
     world.run("delete crd gears.example.com");
 }
