@@ -69,7 +69,10 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(args) => serve::run(*args),
+        Command::Serve(args) => match serve::run(*args) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Command::Apply(args) => apply::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint(args) => lint::run(&args),

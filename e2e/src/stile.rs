@@ -102,6 +102,18 @@ impl Stile {
         Self::start(stile_binary()?, free_port()?, vec!["--policies".into(), policies.into()], flags)
     }
 
+    /// As [`Self::on_files`], once a shell has run `commands`, such as `ulimit`, in the folder of the policies.
+    pub fn on_files_after(commands: &str, policies: &Path, flags: &[&str]) -> anyhow::Result<Self> {
+        let (script, binary) = (policies.join("stile.sh"), stile_binary()?);
+        let text =
+            format!("#!/bin/sh -e\ncd \"${{0%/*}}\"\n{commands}\nexec '{}' \"$@\"\n", binary.display());
+        // A file that this process has open for writing while another thread forks cannot be run.
+        let mut write = local_command(Path::new("sh"));
+        write.args(["-c", r#"printf %s "$1" >"$0" && chmod +x "$0""#]).arg(&script).arg(text);
+        ensure!(write.status()?.success(), "cannot write {}", script.display());
+        Self::start(script, free_port()?, vec!["--policies".into(), policies.into()], flags)
+    }
+
     fn start(
         binary: PathBuf,
         port: u16,

@@ -44,6 +44,15 @@ pub enum Share {
     Tried,
 }
 
+impl PolicySet {
+    /// Whether a policy that is enforced could change or deny a request like this, whatever its objects hold.
+    pub fn may_enforce(&self, stage: Stage, share: Share, request: &Request<'_>) -> bool {
+        let is_enforced = |policy: &&CompiledPolicy| policy.normalized().mode == Mode::Enforce;
+        share != Share::Tried
+            && (request.is_eviction() || self.candidates(stage, request).iter().any(is_enforced))
+    }
+}
+
 /// Decides one call. A rule that fails is part of the decision, so this cannot fail. Only the patches can hold the
 /// value of a Secret that a rule has looked up.
 pub async fn decide<'s>(

@@ -52,7 +52,7 @@ pub use looked_up::LookedUp;
 pub use lookups::{
     ClusterCall, Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester,
 };
-pub use pace::Pace;
+pub use pace::{Pace, Speed};
 pub use pattern::without_anchor;
 pub use pods::PodSubresource;
 pub use policy::CompiledPolicy;

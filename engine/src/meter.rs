@@ -6,10 +6,12 @@ use stile_api::normalized::Reach;
 use stile_lang::{Budget, LimitError, Limits};
 
 use crate::subject::Subject;
-use crate::{Pace, Problem};
+use crate::{Pace, Problem, Speed};
 
 /// What a request may spend before it lets others have the thread: about a millisecond.
 const QUICK: Limits = Limits { steps: 30_000, bytes: 2 << 20, ..Limits::RULE };
+/// What a step may spend among those that take short turns: about ten milliseconds.
+const SLOW: Limits = Limits { steps: 300_000, bytes: 16 << 20, ..Limits::RULE };
 
 /// A rule gets more for each byte of the object, so that one pass over a large object fits.
 const STEPS_PER_OBJECT_BYTE: u64 = 8;
@@ -118,7 +120,7 @@ impl<'a> Meter<'a> {
         if self.is_tenant { &mut self.tenants } else { &mut self.platform }
     }
 
-    /// Runs `work`, perhaps twice: a first try that would hold the caller's own thread too long is undone.
+    /// Runs `work`, perhaps three times: a try that takes too long for the evaluation's speed is undone.
     /// A breach of the rule's limits is an error even if `work` made something else of it.
     pub(crate) async fn run<'s, T>(
         &mut self,
@@ -127,9 +129,12 @@ impl<'a> Meter<'a> {
         mut work: impl FnMut(&mut Subject<'s>, &Budget) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         loop {
-            let is_hurried = self.pace.is_some_and(|pace| !pace.is_slow());
-            let mark = subject.document.mark();
-            let limits = if is_hurried { smaller(self.quick, self.rule) } else { self.rule };
+            let (limits, slower) = match self.pace.map(Pace::speed) {
+                Some(Speed::Quick) => (smaller(self.quick, self.rule), Speed::Slow),
+                Some(Speed::Slow) => (smaller(SLOW, self.rule), Speed::Slowest),
+                Some(Speed::Slowest) | None => (self.rule, Speed::Slowest),
+            };
+            let (is_hurried, mark) = (limits != self.rule, subject.document.mark());
             let (result, left, breach) = attempt(limits, field, |budget| work(subject, budget));
             let must_retry = is_hurried && matches!(breach, Some(LimitError::Steps | LimitError::Bytes));
             if must_retry {
@@ -141,7 +146,7 @@ impl<'a> Meter<'a> {
                 self.pace.filter(|_| must_retry || self.quick.steps == 0 || self.quick.bytes == 0)
             {
                 self.quick = QUICK;
-                pace.slow_down().await;
+                pace.slow_down(if must_retry { slower } else { Speed::Slow }).await;
             }
             match breach {
                 _ if must_retry => {}

@@ -1,31 +1,46 @@
 //! What an evaluation tells whoever polls it.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 use std::task::Poll;
 
 use serde_json::Value;
 
 use crate::footprint;
 
+/// How long an evaluation may hold its thread before it yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speed {
+    /// About a millisecond in all.
+    Quick,
+    /// About ten milliseconds at a time.
+    Slow,
+    /// For as long as a rule's budget lasts.
+    Slowest,
+}
+
 /// Says whether an evaluation is about to hold its thread for long, and how much memory it holds while it is paused.
 ///
-/// It turns slow and yields, and the caller may then move the future to another thread. From then on it
+/// It slows down and yields, and the caller may then move the future to another thread. From then on it
 /// yields between long steps, so that it can take turns with others, and be dropped.
 #[derive(Debug, Default)]
 pub struct Pace {
-    is_slow: AtomicBool,
+    speed: AtomicU8,
     held_bytes: AtomicUsize,
 }
 
 impl Pace {
-    /// Whether the evaluation has asked to be moved.
-    pub fn is_slow(&self) -> bool {
-        self.is_slow.load(Ordering::Relaxed)
+    /// The slowest that the evaluation has asked for.
+    pub fn speed(&self) -> Speed {
+        match self.speed.load(Ordering::Relaxed) {
+            0 => Speed::Quick,
+            1 => Speed::Slow,
+            _ => Speed::Slowest,
+        }
     }
 
-    /// Turns slow, and yields once.
-    pub async fn slow_down(&self) {
-        self.is_slow.store(true, Ordering::Relaxed);
+    /// Goes on at this speed unless it is slower already, and yields once.
+    pub async fn slow_down(&self, speed: Speed) {
+        self.speed.fetch_max(speed as u8, Ordering::Relaxed);
         let mut has_yielded = false;
         std::future::poll_fn(|context| {
             if std::mem::replace(&mut has_yielded, true) {

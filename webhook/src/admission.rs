@@ -2,22 +2,29 @@
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::{Duration, Instant, SystemTime};
 
 use futures::FutureExt;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{Context, Decision, Detail, JsonText, Pace, Request, Share, Stage, decide_share};
+use stile_engine::{Context, Decision, Detail, JsonText, Request, Share, Speed, Stage, decide_share};
 
-use crate::body::Body;
-use crate::review::Review;
+use crate::body::{Body, Reply};
+use crate::deadlines::Deadlines;
+use crate::head::{Head, Holder};
+use crate::lanes::Job;
+use crate::look_ups::CallLookups;
+use crate::review::{Review, TRY_AGAIN};
+use crate::routes::Route;
+use crate::turns::Turns;
 use crate::{State, Webhook, logging};
 
 /// Merely parsing a larger review holds up the other connections of an HTTP worker. It also waits for its turn
 /// as text, which is a small part of what it takes once parsed.
 const QUICK_REVIEW_BYTES: usize = 64 << 10;
+/// The check of a policy has this many access reviews under way at a time.
+const CALLS_FOR_A_POLICY: usize = 16;
 
-/// Why a call gets no AdmissionReview in reply.
+/// Why the policies do not decide a call.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
     #[error("malformed AdmissionReview: {0}")]
@@ -26,8 +33,12 @@ pub(crate) enum Fault {
     TooLarge(usize),
     #[error("the review did not arrive within the call's timeout of {0:?}")]
     Late(Duration),
-    #[error("{0} may take {1} bytes together; try again")]
-    Busy(&'static str, usize),
+    #[error("the caller hung up")]
+    HungUp,
+    #[error("{0} together, and one namespace half of what the others leave; try again")]
+    Busy(String),
+    #[error("the writes in progress left this one too little of the call's timeout; try again")]
+    Overdue,
     #[error("Stile has not loaded every policy yet")]
     NotReady,
     #[error("Stile cannot read its webhook configurations")]
@@ -37,6 +48,7 @@ pub(crate) enum Fault {
 }
 
 /// What the route of a call says.
+#[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) stage: Stage,
     pub(crate) share: Share,
@@ -46,73 +58,98 @@ pub(crate) struct Call {
     pub(crate) converted_after: Option<Vec<String>>,
 }
 
-/// Answers on this thread while that is quick, and on another from the moment that it is not.
+impl Call {
+    /// The kind of the policy that is being written, if this call is to judge that.
+    fn judged_kind(&self, request: &Request<'_>) -> Option<PolicyKind> {
+        let is_due =
+            self.stage == Stage::Validate && self.share == Share::All && request.sub_resource.is_empty();
+        PolicyKind::find(&request.kind.group, &request.kind.kind).filter(|_| is_due)
+    }
+}
+
+/// Answers on this thread, in the turns of its `worker`, while that is quick, and on others once it is not.
 pub(crate) async fn answer(
-    state: Arc<State>,
+    state: &Arc<State>,
+    worker: &Arc<Turns>,
     call: Call,
     body: Body,
-    time: Duration,
-) -> Result<Vec<u8>, Fault> {
-    let pace = Arc::new(Pace::default());
-    let work = evaluate(state.clone(), call, body, time, pace.clone()).boxed();
-    let mut work = state.paused.metering(pace.clone(), work);
-    let quickly = std::future::poll_fn(|context| match work.poll_unpin(context) {
-        Poll::Pending if pace.is_slow() => Poll::Ready(None),
-        progress => progress.map(Some),
-    });
-    match quickly.await {
-        Some(answer) => answer,
-        None => state.slow_lane.finish(work).await.map_err(internal)?,
+    holder: Holder,
+    deadlines: Deadlines,
+) -> Result<Reply, Fault> {
+    let job = Job::new(holder, deadlines);
+    let work = evaluate(state.clone(), call, body, job.clone()).boxed();
+    let (mut memory, mut connection) = (state.paused.portion(&job.holder), None);
+    // Most calls never pause, and so take nothing.
+    let pay_for_a_pause = || {
+        if connection.is_none() {
+            connection = Some(state.connections.keep_waiting(&job.holder)?);
+        }
+        memory.grow_to(job.pace.held_bytes())
+    };
+    state.lanes.finish(worker, &job, work, pay_for_a_pause).await
+}
+
+/// The reply to a call for which there is no room or no time, if enough of it has been read to give one. An HTTP
+/// error would end in the write being admitted without the policies that fail open, so this denies it, unless
+/// nothing could have.
+pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fault) -> Option<Vec<u8>> {
+    let (text, mut rest) = (head.without_objects(), String::new());
+    let review = Review::parse(text.as_bytes(), &mut rest).ok()?;
+    let policies = webhook.health.policies.load_full()?;
+    let is_enforced = matches!(route, Route::Review(call)
+        if call.judged_kind(&review.request).is_some() || policies.may_enforce(call.stage, call.share, &review.request));
+    let mut decision = Decision::default();
+    match is_enforced {
+        true => decision.denial = Some(format!("Stile is busy: {cause}")),
+        false => decision.warnings.push("Stile was too busy to look at this write".to_owned()),
     }
+    review.reply(&decision, TRY_AGAIN).ok()
 }
 
 pub(crate) fn internal(error: impl ToString) -> Fault {
     Fault::Internal(error.to_string())
 }
 
-async fn evaluate(
-    state: Arc<State>,
-    Call { stage, share, tiers, converted_after }: Call,
-    body: Body,
-    time: Duration,
-    pace: Arc<Pace>,
-) -> Result<Vec<u8>, Fault> {
+async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> Result<Reply, Fault> {
     let started = Instant::now();
-    let webhook = &state.webhook;
-    let lookups = webhook.resolver.within(time);
+    let (webhook, pace, stage, share) = (&state.webhook, &job.pace, call.stage, call.share);
     if body.bytes.len() > QUICK_REVIEW_BYTES {
-        pace.slow_down().await;
+        pace.slow_down(Speed::Slow).await;
     }
     let mut rest = String::new();
     let mut review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
-    review.request.tiers = tiers;
-    if let Some(earlier) = converted_after {
-        review.request.mark_converted(earlier);
+    review.request.tiers = call.tiers.clone();
+    if let Some(earlier) = &call.converted_after {
+        review.request.mark_converted(earlier.clone());
     }
     // Without a cluster, the caller may be no API server, and would keep the note for a second call.
     review.request.is_from_an_api_server = webhook.paths.is_some();
     let request = &review.request;
     let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
 
-    let kind = PolicyKind::find(&request.kind.group, &request.kind.kind);
-    let verdict_on_policy = match kind
-        .filter(|_| stage == Stage::Validate && share == Share::All && request.sub_resource.is_empty())
-    {
+    let verdict_on_policy = match call.judged_kind(request) {
         Some(kind) => {
-            pace.slow_down().await;
+            let _calls =
+                state.cluster_calls.wait_for(&job.holder, CALLS_FOR_A_POLICY, job.deadlines.waiting).await?;
+            // Compiling is one step, however long it takes.
+            pace.slow_down(Speed::Slowest).await;
             judge_policy(webhook, kind, request).await
         }
         None => Ok(Vec::new()),
     };
     let (mut decision, denial_code) = match verdict_on_policy {
         Ok(warnings) => {
+            let lookups = CallLookups::new(&state, &job);
             let context = Context {
                 lookups: &lookups,
                 now: SystemTime::now(),
-                pace: Some(&pace),
+                pace: Some(pace),
                 detail: Detail::Verdict,
             };
             let mut decision = decide_share(stage, share, &policies, request, context).await;
+            if lookups.were_cut_short() {
+                return Err(Fault::Overdue);
+            }
             decision.warnings.extend(warnings);
             (decision, 403)
         }
@@ -122,7 +159,10 @@ async fn evaluate(
         decision = Decision::refusal(too_large.to_string());
         review.reply(&decision, denial_code)
     });
-    let reply = reply.map_err(internal)?;
+    let reply = Reply::new(reply.map_err(internal)?, body.portion)?;
+    if job.is_given_up() {
+        return Err(Fault::Overdue);
+    }
     logging::decision(stage, request, &decision);
     webhook.metrics.record(stage, &decision, started.elapsed());
     Ok(reply)

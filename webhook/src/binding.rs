@@ -3,15 +3,15 @@
 //! This is the one place where a review causes a write. It never refuses, since that would stop
 //! scheduling. A review may be forged, so the annotator checks everything against the stored Pod.
 
-use std::time::Duration;
-
 use futures::future::BoxFuture;
 use stile_api::normalized::{NodeAnnotations, Operation};
 use stile_engine::{Decision, Request};
 
-use crate::Webhook;
 use crate::admission::{Fault, internal};
+use crate::deadlines::Deadlines;
+use crate::head::Holder;
 use crate::review::Review;
+use crate::{State, Webhook};
 
 /// A Pod that is being bound to a Node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,12 +34,19 @@ pub trait PodAnnotator: Send + Sync {
     fn annotate<'a>(&'a self, binding: &'a Binding) -> BoxFuture<'a, Result<(), String>>;
 }
 
-pub(crate) async fn answer(webhook: &Webhook, body: &[u8], time: Duration) -> Result<Vec<u8>, Fault> {
-    let mut rest = String::new();
+pub(crate) async fn answer(
+    state: &State,
+    body: &[u8],
+    holder: &Holder,
+    deadlines: Deadlines,
+) -> Result<Vec<u8>, Fault> {
+    let (webhook, mut rest) = (&state.webhook, String::new());
     let review = Review::parse(body, &mut rest).map_err(Fault::Malformed)?;
     let mut decision = Decision::default();
     if let (Some(annotator), Some(binding)) = (&webhook.annotator, binding(webhook, &review.request)) {
-        let annotated = tokio::time::timeout(time, annotator.annotate(&binding)).await;
+        let _connection = state.connections.keep_waiting(holder)?;
+        let _call = state.cluster_calls.wait_for(holder, 1, deadlines.waiting).await?;
+        let annotated = tokio::time::timeout_at(deadlines.waiting, annotator.annotate(&binding)).await;
         if let Err(cause) =
             annotated.unwrap_or_else(|_| Err("the API server did not answer in time".to_owned()))
         {

@@ -2,21 +2,22 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use actix_web::HttpRequest;
 use actix_web::body::{BoxBody, SizedStream};
+use actix_web::error::PayloadError;
 use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::web::{Bytes, BytesMut, Payload};
 use futures::TryStreamExt;
 
 use crate::admission::Fault;
+use crate::connections::Connections;
+use crate::deadlines::Deadlines;
+use crate::head::Head;
 use crate::pool::{Pool, Portion};
 
 /// An ordinary review or reply is no larger.
 const FREE_BYTES: usize = 64 << 10;
-/// A buffer that grows leaves each of its earlier sizes behind. Room that is never written takes no memory.
-const MAX_RESERVED_BYTES: usize = 512 << 10;
 /// The pool holds this many reviews of the largest size.
 const LARGEST_AT_ONCE: usize = 4;
 
@@ -28,53 +29,138 @@ pub(crate) struct Bodies {
 /// A review, which holds its portion of the pool until it is dropped.
 pub(crate) struct Body {
     pub(crate) bytes: BytesMut,
-    _portion: Portion,
+    pub(crate) portion: Portion,
+}
+
+/// A reply, which holds its portion until its caller has read it.
+pub(crate) struct Reply {
+    bytes: Vec<u8>,
+    portion: Option<Portion>,
+}
+
+/// A review that is arriving.
+struct Arrival {
+    payload: Payload,
+    bytes: BytesMut,
+    length: usize,
+    max_length: usize,
 }
 
 impl Bodies {
     pub(crate) fn new(max_review_bytes: usize) -> Self {
         let size = max_review_bytes.saturating_mul(LARGEST_AT_ONCE);
-        Self { max_review_bytes, pool: Pool::new("large reviews and replies", size, FREE_BYTES) }
+        let limit = format!("large reviews and replies may take {size} bytes");
+        Self { max_review_bytes, pool: Pool::new(limit, size, FREE_BYTES) }
     }
 
+    /// Fills in `head` as soon as it can, even if the rest fails.
     pub(crate) async fn read(
         &self,
         request: &HttpRequest,
-        mut payload: Payload,
-        time: Duration,
+        payload: Payload,
+        head: &mut Head,
+        connections: &Connections,
+        deadlines: Deadlines,
     ) -> Result<Body, Fault> {
         let declared =
             request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-        let room = declared.unwrap_or(0).min(MAX_RESERVED_BYTES);
+        let declared = declared.unwrap_or(0).min(self.max_review_bytes);
+        let bytes = BytesMut::with_capacity(declared.min(2 * FREE_BYTES));
+        let mut arrival = Arrival { payload, bytes, length: 0, max_length: self.max_review_bytes };
         let reading = async {
-            let (mut bytes, mut portion) = (BytesMut::with_capacity(room), self.pool.portion());
-            // Counted as it arrives, so that a caller cannot take of the pool what it never sends.
-            while let Some(chunk) =
-                payload.try_next().await.map_err(|error| Fault::Malformed(error.to_string()))?
-            {
-                if bytes.len() + chunk.len() > self.max_review_bytes {
-                    return Err(Fault::TooLarge(self.max_review_bytes));
-                }
-                portion.grow_to(bytes.len() + chunk.len())?;
-                bytes.extend_from_slice(&chunk);
+            let mut has_more = arrival.keep_next().await?;
+            head.read(&arrival.bytes, false);
+            while has_more && arrival.length <= FREE_BYTES {
+                has_more = arrival.keep_next().await?;
             }
-            Ok(Body { bytes, _portion: portion })
+            head.read(&arrival.bytes, !has_more);
+            if !has_more {
+                return Ok(self.pool.portion(&head.holder()));
+            }
+            let read = self.read_the_rest(&mut arrival, declared, head, connections, deadlines).await;
+            if matches!(read, Err(Fault::Busy(_))) {
+                // A caller that is still sending when its connection is closed may never read the reply.
+                arrival.bytes = BytesMut::new();
+                while arrival.next().await?.is_some() {}
+            }
+            read
         };
-        tokio::time::timeout(time, reading).await.unwrap_or(Err(Fault::Late(time)))
+        let read = tokio::time::timeout_at(deadlines.start + deadlines.timeout, reading).await;
+        let portion = read.unwrap_or(Err(Fault::Late(deadlines.timeout)))?;
+        Ok(Body { bytes: arrival.bytes, portion })
     }
 
-    /// A large reply holds a portion until its caller has read it. It goes in pieces, because a connection
-    /// keeps a buffer of the size of the largest piece that it has sent.
-    pub(crate) fn send(&self, reply: Vec<u8>) -> Result<BoxBody, Fault> {
-        if reply.len() <= FREE_BYTES {
-            return Ok(BoxBody::new(reply));
+    /// It waits for room for all that is declared, since bodies that each had a part could wait for one another.
+    async fn read_the_rest(
+        &self,
+        arrival: &mut Arrival,
+        declared: usize,
+        head: &mut Head,
+        connections: &Connections,
+        deadlines: Deadlines,
+    ) -> Result<Portion, Fault> {
+        let holder = head.holder();
+        let connection = connections.keep_waiting(&holder)?;
+        let mut portion =
+            self.pool.wait_for(&holder, declared.max(arrival.length), deadlines.waiting).await?;
+        drop(connection);
+        // A buffer that grows leaves each of its earlier sizes behind. Room that is never written takes no memory.
+        arrival.bytes.reserve(declared.saturating_sub(arrival.length));
+        while arrival.keep_next().await? {
+            portion.grow_to(arrival.length)?;
         }
-        let (length, mut portion, mut rest) = (reply.len(), self.pool.portion(), Bytes::from(reply));
-        portion.grow_to(length)?;
+        head.read(&arrival.bytes, true);
+        if head.holder() == holder {
+            return Ok(portion);
+        }
+        drop(portion);
+        self.pool.take(&head.holder(), arrival.length)
+    }
+}
+
+impl Arrival {
+    async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
+        let piece = self.payload.try_next().await.map_err(|error| match error {
+            PayloadError::Incomplete(_) | PayloadError::Io(_) => Fault::HungUp,
+            error => Fault::Malformed(error.to_string()),
+        })?;
+        self.length += piece.as_ref().map_or(0, Bytes::len);
+        if self.length > self.max_length { Err(Fault::TooLarge(self.max_length)) } else { Ok(piece) }
+    }
+
+    /// Says whether there was another piece.
+    async fn keep_next(&mut self) -> Result<bool, Fault> {
+        Ok(self.next().await?.inspect(|piece| self.bytes.extend_from_slice(piece)).is_some())
+    }
+}
+
+impl Reply {
+    /// It takes over the portion of its review.
+    pub(crate) fn new(bytes: Vec<u8>, mut portion: Portion) -> Result<Self, Fault> {
+        portion.grow_to(bytes.len())?;
+        Ok(Self { bytes, portion: Some(portion) })
+    }
+
+    /// One that is known to need no portion.
+    pub(crate) fn short(bytes: Vec<u8>) -> Self {
+        Self { bytes, portion: None }
+    }
+
+    /// A large one goes in pieces, because a connection keeps a buffer of the size of the largest piece that it has
+    /// sent. `when_sent` is dropped uncalled if the connection ends before the last.
+    pub(crate) fn into_body(self, when_sent: impl FnOnce() + 'static) -> BoxBody {
+        let (length, Self { bytes, portion }) = (self.bytes.len(), self);
+        if length <= FREE_BYTES {
+            when_sent();
+            return BoxBody::new(bytes);
+        }
+        let (mut rest, mut when_sent) = (Bytes::from(bytes), Some(when_sent));
         let pieces = std::iter::from_fn(move || {
             let _until_the_last_piece = &portion;
-            (!rest.is_empty()).then(|| Ok::<_, Infallible>(rest.split_to(rest.len().min(FREE_BYTES))))
+            let piece = rest.split_to(rest.len().min(FREE_BYTES));
+            when_sent.take_if(|_| rest.is_empty()).into_iter().for_each(|call| call());
+            (!piece.is_empty()).then_some(Ok::<_, Infallible>(piece))
         });
-        Ok(BoxBody::new(SizedStream::new(length as u64, futures::stream::iter(pieces))))
+        BoxBody::new(SizedStream::new(length as u64, futures::stream::iter(pieces)))
     }
 }

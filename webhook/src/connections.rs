@@ -5,38 +5,56 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-/// Each may hold some 300 KiB that no pool counts. Further ones wait in the system's queue.
-pub(crate) const MAX_CONNECTIONS: usize = 768;
-/// While there are more, each ends with its reply, so that idle ones can never take all the room.
-const MAX_KEPT_CONNECTIONS: usize = 512;
-pub(crate) const MAX_PROBE_CONNECTIONS: usize = 128;
+use crate::admission::Fault;
+use crate::head::Holder;
+use crate::pool::{Pool, Portion};
 
 pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(3);
 pub(crate) const HEADER_TIME: Duration = Duration::from_secs(5);
 /// The API server keeps idle connections for 90 s. If Stile closed one first, a call could race the close.
 pub(crate) const IDLE_TIME: Duration = Duration::from_secs(120);
 
-/// Counts connections. Clones share the count.
-#[derive(Clone, Default)]
-pub(crate) struct Census(Arc<AtomicUsize>);
+/// The connections to the port for reviews.
+pub(crate) struct Connections {
+    open: Arc<AtomicUsize>,
+    most: usize,
+    /// For those whose calls wait for a turn, for room or for a look-up.
+    waiting: Arc<Pool>,
+}
 
 /// One connection, which counts until this is dropped.
-pub(crate) struct Member(Census);
+pub(crate) struct Member(Arc<AtomicUsize>);
 
-impl Census {
-    pub(crate) fn member(&self) -> Member {
-        self.0.fetch_add(1, Ordering::Relaxed);
-        Member(self.clone())
+impl Connections {
+    pub(crate) fn new(most: usize) -> Self {
+        let waiting = Pool::new(format!("calls that wait may hold {most} connections"), most, 0);
+        Self { open: Arc::default(), most, waiting }
     }
 
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.0.load(Ordering::Relaxed) > MAX_KEPT_CONNECTIONS
+    pub(crate) fn member(&self) -> Member {
+        self.open.fetch_add(1, Ordering::Relaxed);
+        Member(self.open.clone())
+    }
+
+    /// While they are, each ends with its reply, so that idle ones can never take all the room.
+    pub(crate) fn are_crowded(&self) -> bool {
+        self.open.load(Ordering::Relaxed) > self.most * 2 / 3
+    }
+
+    /// Lets a call keep its connection while it waits.
+    pub(crate) fn keep_waiting(&self, holder: &Holder) -> Result<Portion, Fault> {
+        // The pool knows nothing of idle connections, so the last ones are kept from those who have many.
+        let last = self.most / 8;
+        if self.open.load(Ordering::Relaxed) > self.most - last && self.waiting.held_by(holder) > last {
+            return Err(self.waiting.refusal());
+        }
+        self.waiting.take(holder, 1)
     }
 }
 
 impl Drop for Member {
     fn drop(&mut self) {
-        self.0.0.fetch_sub(1, Ordering::Relaxed);
+        self.0.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

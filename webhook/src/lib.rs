@@ -7,16 +7,23 @@
 mod admission;
 mod binding;
 mod body;
+mod capacity;
 mod connections;
+mod deadlines;
+mod head;
 mod health;
+mod lanes;
+mod log_queue;
 mod logging;
+mod look_ups;
 mod metrics;
+mod pending;
 mod pool;
 mod review;
 mod routes;
 mod server;
-mod slow_lane;
 mod tls;
+mod turns;
 
 use std::sync::Arc;
 
@@ -28,7 +35,9 @@ use stile_engine::PolicySet;
 use stile_lookup::Resolver;
 
 pub use binding::{Binding, PodAnnotator};
+pub use capacity::Capacity;
 pub use health::Health;
+pub use log_queue::Log;
 pub use logging::LogWriter;
 pub use metrics::Metrics;
 pub use review::Review;
@@ -73,7 +82,12 @@ pub struct Webhook {
 struct State {
     webhook: Webhook,
     bodies: body::Bodies,
-    /// For evaluations that wait for a turn or a look-up.
+    connections: connections::Connections,
+    /// For the memory of evaluations that wait for a turn or a look-up.
     paused: Arc<pool::Pool>,
-    slow_lane: slow_lane::SlowLane,
+    /// For calls under way to the API server.
+    cluster_calls: Arc<pool::Pool>,
+    /// For those to other services.
+    http_calls: Arc<pool::Pool>,
+    lanes: lanes::Lanes,
 }

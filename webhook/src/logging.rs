@@ -7,6 +7,9 @@ use std::io::{self, Write};
 
 use stile_engine::{Decision, Effect, Request, Stage, Withheld};
 
+use crate::head::Head;
+use crate::log_queue;
+
 /// A name is repeated in each line, and whoever writes an object chooses it.
 const MAX_TEXT_BYTES: usize = 512;
 const MAX_PATHS: usize = 256;
@@ -16,13 +19,14 @@ thread_local! {
     static HELD: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
 }
 
-/// Standard error, to which all the lines of one request go in one write.
+/// Writes to the [`Log`](crate::Log), to which all the lines of one request go together.
 pub struct LogWriter;
 
 impl Write for LogWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let held = HELD.with_borrow_mut(|held| held.as_mut().map(|held| held.extend_from_slice(line)));
-        held.map_or_else(|| io::stderr().write_all(line), Ok).map(|()| line.len())
+        held.unwrap_or_else(|| log_queue::push(line));
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -33,8 +37,14 @@ impl Write for LogWriter {
 pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
     HELD.set(Some(Vec::with_capacity(256 * decision.applied.len())));
     emit(stage, request, decision);
-    // There is nowhere to report that the log cannot be written.
-    let _ = HELD.take().map(|lines| io::stderr().write_all(&lines));
+    HELD.take().filter(|lines| !lines.is_empty()).inspect(|lines| log_queue::push(lines));
+}
+
+/// A call whose policies have not decided it.
+pub(crate) fn undecided(stage: &str, head: &Head, cause: &dyn fmt::Display, what: &str) {
+    let kind = head.kind.as_ref().map(|kind| short(&kind.kind));
+    let (uid, namespace) = (head.uid.as_deref().map(short), head.namespace.as_deref().map(short));
+    tracing::warn!(uid, kind, namespace, stage, %cause, "{what}");
 }
 
 fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {

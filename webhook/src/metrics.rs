@@ -11,6 +11,13 @@ use prometheus_client::registry::{Registry, Unit};
 use stile_api::normalized::PolicyId;
 use stile_engine::{Decision, Effect, Stage};
 
+use crate::routes::Route;
+
+/// The result of a call that was answered without its policies having run to their end.
+pub(crate) const THROTTLED: &str = "throttled";
+/// The result of a call that the API server decides by its `failurePolicy`, unless it tries again.
+pub(crate) const UNANSWERED: &str = "unanswered";
+
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
 /// A tenant can make any number of policies, so later ones are counted under no name.
@@ -38,6 +45,12 @@ impl Metrics {
             named: Mutex::default(),
         };
         registry.register("admission_requests", "Calls from the API server", metrics.requests.clone());
+        // An alert sees a counter's first rise only if it was there before.
+        for stage in Stage::ALL.map(Stage::name).into_iter().chain([Route::Binding.stage()]) {
+            for result in [THROTTLED, UNANSWERED] {
+                drop(metrics.requests.get_or_create(&[("stage", stage), ("result", result)]));
+            }
+        }
         let help = "Time from a review's last byte to its reply";
         registry.register_with_unit("admission_duration", help, Unit::Seconds, metrics.durations.clone());
         registry.register(
@@ -57,7 +70,7 @@ impl Metrics {
             (None, false) => "patched",
             (None, true) => "allowed",
         };
-        self.count(stage, result);
+        self.count(stage.name(), result);
         self.durations.get_or_create(&[("stage", stage.name())]).observe(duration.as_secs_f64());
         let applied = decision
             .applied
@@ -105,7 +118,7 @@ impl Metrics {
         }
     }
 
-    pub(crate) fn count(&self, stage: Stage, result: &'static str) {
-        self.requests.get_or_create(&[("stage", stage.name()), ("result", result)]).inc();
+    pub(crate) fn count(&self, stage: &'static str, result: &'static str) {
+        self.requests.get_or_create(&[("stage", stage), ("result", result)]).inc();
     }
 }

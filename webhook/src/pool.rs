@@ -1,68 +1,118 @@
-//! Memory that all requests share, so that their number cannot multiply the limits of one.
+//! Something that all requests share, such as memory, so that their number cannot multiply the limits of one.
+//!
+//! A namespace may hold half of what the others leave. So one that takes all it can leaves half, and two a quarter.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::task::Poll;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
-use stile_engine::Pace;
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
 
 use crate::admission::Fault;
+use crate::head::Holder;
 
 pub(crate) struct Pool {
-    /// What it holds, as a refusal says it.
-    contents: &'static str,
+    /// Its limit, as a refusal says it.
+    limit: String,
     size: usize,
     /// A request that needs no more takes nothing, so large ones cannot crowd out ordinary ones.
-    free_bytes: usize,
-    taken: AtomicUsize,
+    free: usize,
+    accounts: Mutex<Accounts>,
+    given_back: Notify,
+}
+
+#[derive(Default)]
+struct Accounts {
+    taken: usize,
+    held: HashMap<Holder, usize>,
+    /// Those of one holder who wait take this in the order that they came, and only the first watches the pool.
+    queues: HashMap<Holder, Weak<tokio::sync::Mutex<()>>>,
 }
 
 /// One request's part of a pool, which goes back when this is dropped.
 pub(crate) struct Portion {
     pool: Arc<Pool>,
-    bytes: usize,
+    holder: Holder,
+    amount: usize,
 }
 
 impl Pool {
-    pub(crate) fn new(contents: &'static str, size: usize, free_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { contents, size, free_bytes, taken: AtomicUsize::new(0) })
+    pub(crate) fn new(limit: String, size: usize, free: usize) -> Arc<Self> {
+        Arc::new(Self { limit, size, free, accounts: Mutex::default(), given_back: Notify::new() })
     }
 
     /// An empty one.
-    pub(crate) fn portion(self: &Arc<Self>) -> Portion {
-        Portion { pool: self.clone(), bytes: 0 }
+    pub(crate) fn portion(self: &Arc<Self>, holder: &Holder) -> Portion {
+        Portion { pool: self.clone(), holder: holder.clone(), amount: 0 }
     }
 
-    /// Has `work` pay for what it holds whenever it pauses, and drops it if it cannot. Most never pause.
-    pub(crate) fn metering<T: 'static>(
+    pub(crate) fn take(self: &Arc<Self>, holder: &Holder, amount: usize) -> Result<Portion, Fault> {
+        let mut portion = self.portion(holder);
+        portion.grow_to(amount).map(|()| portion)
+    }
+
+    /// As [`Self::take`], but it waits for room `until` then.
+    pub(crate) async fn wait_for(
         self: &Arc<Self>,
-        pace: Arc<Pace>,
-        mut work: BoxFuture<'static, Result<T, Fault>>,
-    ) -> BoxFuture<'static, Result<T, Fault>> {
-        let mut portion = self.portion();
-        let metered = std::future::poll_fn(move |context| match work.poll_unpin(context) {
-            Poll::Pending => portion
-                .grow_to(pace.held_bytes())
-                .map_or_else(|full| Poll::Ready(Err(full)), |()| Poll::Pending),
-            ready => ready,
-        });
-        metered.boxed()
+        holder: &Holder,
+        amount: usize,
+        until: Instant,
+    ) -> Result<Portion, Fault> {
+        let is_first = self.accounts().queues.get(holder).is_none_or(|queue| queue.strong_count() == 0);
+        if is_first && let Ok(portion) = self.take(holder, amount) {
+            return Ok(portion);
+        }
+        let queue = self.queue(holder);
+        let waiting = async {
+            let _first = queue.lock().await;
+            loop {
+                let given_back = self.given_back.notified();
+                match self.take(holder, amount) {
+                    Ok(portion) => return portion,
+                    Err(_) => given_back.await,
+                }
+            }
+        };
+        timeout_at(until, waiting).await.map_err(|_| self.refusal())
+    }
+
+    pub(crate) fn held_by(&self, holder: &Holder) -> usize {
+        self.accounts().held.get(holder).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn refusal(&self) -> Fault {
+        Fault::Busy(self.limit.clone())
+    }
+
+    fn queue(&self, holder: &Holder) -> Arc<tokio::sync::Mutex<()>> {
+        let queues = &mut self.accounts().queues;
+        queues.get(holder).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let queue = Arc::default();
+            queues.retain(|_, queue| queue.strong_count() > 0);
+            queues.insert(holder.clone(), Arc::downgrade(&queue));
+            queue
+        })
+    }
+
+    fn accounts(&self) -> MutexGuard<'_, Accounts> {
+        self.accounts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Portion {
-    /// It never needs more than the whole pool, so a request that is alone always fits.
-    pub(crate) fn grow_to(&mut self, bytes: usize) -> Result<(), Fault> {
-        let Pool { contents, size, free_bytes, taken } = &*self.pool;
-        let more = bytes.min(*size).saturating_sub(self.bytes);
-        if bytes > *free_bytes && more > 0 {
-            let add = |taken: usize| taken.checked_add(more).filter(|sum| sum <= size);
-            taken
-                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
-                .map_err(|_| Fault::Busy(contents, *size))?;
-            self.bytes += more;
+    /// It never needs more than half of the pool, so a request that is alone always fits.
+    pub(crate) fn grow_to(&mut self, amount: usize) -> Result<(), Fault> {
+        let pool = &self.pool;
+        let more = amount.min(pool.size / 2).saturating_sub(self.amount);
+        if amount > pool.free && more > 0 {
+            let mut accounts = pool.accounts();
+            let own = accounts.held.get(&self.holder).copied().unwrap_or(0);
+            if own + more > (pool.size - (accounts.taken - own)) / 2 {
+                return Err(pool.refusal());
+            }
+            accounts.held.insert(self.holder.clone(), own + more);
+            accounts.taken += more;
+            self.amount += more;
         }
         Ok(())
     }
@@ -70,7 +120,17 @@ impl Portion {
 
 impl Drop for Portion {
     fn drop(&mut self) {
-        self.pool.taken.fetch_sub(self.bytes, Ordering::Relaxed);
+        if self.amount > 0 {
+            let mut accounts = self.pool.accounts();
+            accounts.taken -= self.amount;
+            if let Some((holder, own)) =
+                accounts.held.remove_entry(&self.holder).filter(|(_, own)| *own > self.amount)
+            {
+                accounts.held.insert(holder, own - self.amount);
+            }
+            drop(accounts);
+            self.pool.given_back.notify_waiters();
+        }
     }
 }
 
@@ -79,12 +139,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_pool_refuses_only_large_requests_and_only_until_it_has_room() {
-        let pool = Pool::new("tests", 100, 10);
-        let (mut first, mut second) = (pool.portion(), pool.portion());
-        assert!(first.grow_to(50).is_ok() && first.grow_to(1000).is_ok() && second.grow_to(10).is_ok());
-        assert!(matches!(second.grow_to(11), Err(Fault::Busy("tests", 100))));
+    fn a_namespace_may_hold_half_of_what_the_others_leave_and_small_requests_take_nothing() {
+        let pool = Pool::new(String::new(), 100, 10);
+        let [a, b, c] = ["a", "b", "c"].map(|name| Holder::Objects(name.into()));
+        let first = pool.take(&a, 1000).unwrap();
+        assert!(pool.take(&a, 11).is_err() && pool.take(&a, 10).is_ok() && pool.take(&b, 26).is_err());
+        let _second = pool.take(&b, 25).unwrap();
+        assert!(pool.take(&c, 13).is_err() && pool.take(&c, 12).is_ok());
         drop(first);
-        assert!(second.grow_to(100).is_ok());
+        assert!(pool.take(&b, 25).is_ok());
     }
 }

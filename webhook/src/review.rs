@@ -6,10 +6,14 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use stile_engine::{Decision, Effect, JsonText, Request};
 
 const KIND: &str = "AdmissionReview";
 const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
+
+/// The code of a denial that says nothing against the object.
+pub(crate) const TRY_AGAIN: u16 = 429;
 
 /// For all of a review but its two objects: names, options and who is asking.
 const MAX_ENVELOPE_BYTES: usize = 1 << 20;
@@ -54,6 +58,8 @@ struct Response<'a> {
 struct Status<'a> {
     code: u16,
     message: Cow<'a, str>,
+    #[serde(flatten)]
+    retry: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -97,10 +103,13 @@ impl<'a> Review<'a> {
         let response = Response {
             uid: &self.request.uid,
             allowed: decision.denial.is_none(),
-            status: decision
-                .denial
-                .as_deref()
-                .map(|text| Status { code: denial_code, message: denial(text) }),
+            status: decision.denial.as_deref().map(|text| Status {
+                code: denial_code,
+                message: denial(text),
+                // The API server turns this into `Retry-After`, on which Kubernetes' clients try again.
+                retry: (denial_code == TRY_AGAIN)
+                    .then(|| json!({"reason": "TooManyRequests", "details": {"retryAfterSeconds": 1}})),
+            }),
             patch: patch.map(|patch| Patch { patch_type: "JSONPatch", patch: STANDARD.encode(patch) }),
             warnings: warnings(&decision.warnings),
             audit_annotations: audit_annotations(decision),

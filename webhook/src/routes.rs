@@ -17,12 +17,21 @@ pub trait SecretPaths: Send + Sync {
     fn call_failed(&self);
 }
 
+#[derive(Clone)]
 pub(crate) enum Route {
     Review(Call),
     Binding,
 }
 
 impl Route {
+    /// Its name in metrics and in the log.
+    pub(crate) fn stage(&self) -> &'static str {
+        match self {
+            Self::Review(call) => call.stage.name(),
+            Self::Binding => "binding",
+        }
+    }
+
     /// A route for reviews may go on with `/from-N/to-N`, for those tiers alone. It may then go on with `/converted`, for
     /// writes that were converted to another API version, and with earlier versions.
     pub(crate) fn parse(path: &str) -> Option<Self> {
@@ -49,33 +58,5 @@ impl Route {
             _ => return None,
         };
         Some(Self::Review(Call { stage, share, tiers, converted_after }))
-    }
-}
-
-/// A call in progress. The server drops it when its caller hangs up, and it then counts as failed.
-pub(crate) struct Pending<'p>(Option<&'p dyn SecretPaths>);
-
-impl<'p> Pending<'p> {
-    pub(crate) fn begin(paths: Option<&'p dyn SecretPaths>) -> Self {
-        Self(paths)
-    }
-
-    pub(crate) fn answered(mut self) {
-        if let Some(paths) = self.0.take() {
-            paths.call_answered();
-        }
-    }
-
-    /// Ends a call that counts neither way.
-    pub(crate) fn disregard(mut self) {
-        self.0 = None;
-    }
-}
-
-impl Drop for Pending<'_> {
-    fn drop(&mut self) {
-        if let Some(paths) = self.0 {
-            paths.call_failed();
-        }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::Duration;
 
 use actix_web::body::BoxBody;
 use actix_web::dev::{Server, Service};
@@ -14,18 +13,18 @@ use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 
 use crate::admission::{self, Fault};
-use crate::body::Bodies;
-use crate::connections::{self, Census};
+use crate::body::{Bodies, Reply};
+use crate::connections::{self, Connections};
+use crate::deadlines::{Deadlines, MAX_TIMEOUT_SECONDS};
+use crate::lanes::Lanes;
+use crate::pending::Pending;
 use crate::pool::Pool;
-use crate::routes::{Pending, Route};
-use crate::slow_lane::SlowLane;
-use crate::{Health, Identity, State, Webhook, binding};
+use crate::routes::Route;
+use crate::turns::Turns;
+use crate::{Capacity, Health, Identity, State, Webhook, binding};
 
-/// How long the API server waits when it does not say.
-const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
-const MAX_TIMEOUT_SECONDS: u64 = 30;
 /// What all paused evaluations may hold together, and what an ordinary one holds at most.
-const PAUSED_BYTES: usize = 128 << 20;
+const PAUSED_BYTES: usize = 192 << 20;
 const FREE_PAUSED_BYTES: usize = 128 << 10;
 
 /// Serves the routes for reviews, and `/readyz`, over TLS, once the result is awaited.
@@ -33,23 +32,34 @@ pub fn serve_admission(
     listener: TcpListener,
     identity: &Identity,
     webhook: Webhook,
+    capacity: Capacity,
 ) -> std::io::Result<Server> {
-    let (health, bodies) = (Data::new(webhook.health.clone()), Bodies::new(webhook.max_review_bytes));
-    let paused = Pool::new("the objects of requests in progress", PAUSED_BYTES, FREE_PAUSED_BYTES);
-    let state = Data::new(State { webhook, bodies, paused, slow_lane: SlowLane::new()? });
-    let census = Census::default();
-    let counted = census.clone();
+    let (health, Capacity { workers, connections, calls, .. }) =
+        (Data::new(webhook.health.clone()), capacity);
+    let paused = format!("the objects of requests in progress may take {PAUSED_BYTES} bytes");
+    let calls_to = |whom| Pool::new(format!("{calls} calls to {whom} may be under way"), calls, 0);
+    let state = Data::new(State {
+        bodies: Bodies::new(webhook.max_review_bytes),
+        connections: Connections::new(connections),
+        paused: Pool::new(paused, PAUSED_BYTES, FREE_PAUSED_BYTES),
+        cluster_calls: calls_to("the API server"),
+        http_calls: calls_to("services"),
+        lanes: Lanes::new()?,
+        webhook,
+    });
+    let counting = state.clone();
     let app = move || {
-        let census = census.clone();
+        let state = state.clone();
         App::new()
             .app_data(state.clone())
             .app_data(health.clone())
+            .app_data(Data::from(Turns::new(1)))
             .service(web::resource("/readyz").get(ready))
             .default_service(web::to(call))
             .wrap_fn(move |request, service| {
-                let is_crowded = census.is_crowded();
+                let state = state.clone();
                 service.call(request).map_ok(move |mut response| {
-                    if is_crowded {
+                    if state.connections.are_crowded() {
                         response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
                     }
                     response
@@ -57,11 +67,10 @@ pub fn serve_admission(
             })
     };
     connections::limit_stalled_writes(&listener)?;
-    let workers = std::thread::available_parallelism().map_or(1, usize::from);
     let server = HttpServer::new(app)
         .workers(workers)
-        .max_connections(connections::MAX_CONNECTIONS.div_ceil(workers))
-        .on_connect(move |_, connection| drop(connection.insert(counted.member())))
+        .max_connections(connections.div_ceil(workers))
+        .on_connect(move |_, connection| drop(connection.insert(counting.connections.member())))
         .tls_handshake_timeout(connections::HANDSHAKE_TIME)
         .client_request_timeout(connections::HEADER_TIME)
         .keep_alive(connections::IDLE_TIME)
@@ -71,7 +80,12 @@ pub fn serve_admission(
 }
 
 /// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP, once the result is awaited.
-pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -> std::io::Result<Server> {
+pub fn serve_probes(
+    listener: TcpListener,
+    health: Health,
+    registry: Registry,
+    capacity: Capacity,
+) -> std::io::Result<Server> {
     let (health, registry) = (Data::new(health), Data::new(registry));
     let app = move || {
         App::new()
@@ -82,11 +96,17 @@ pub fn serve_probes(listener: TcpListener, health: Health, registry: Registry) -
             .service(web::resource("/readyz").get(ready))
     };
     connections::limit_stalled_writes(&listener)?;
-    let server = HttpServer::new(app).workers(1).max_connections(connections::MAX_PROBE_CONNECTIONS);
+    let server = HttpServer::new(app).workers(1).max_connections(capacity.probe_connections);
     Ok(server.disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
-async fn call(state: Data<State>, request: HttpRequest, payload: Payload) -> HttpResponse {
+async fn call(
+    state: Data<State>,
+    worker: Data<Turns>,
+    request: HttpRequest,
+    payload: Payload,
+) -> HttpResponse {
+    let deadlines = Deadlines::from_now(request.query_string());
     let (webhook, paths) = (&state.webhook, state.webhook.paths.as_deref());
     let path = request.path();
     let Some(route) = Route::parse(paths.map_or(path, |paths| paths.route_of(path))) else {
@@ -103,37 +123,32 @@ async fn call(state: Data<State>, request: HttpRequest, payload: Payload) -> Htt
         None => return respond(Err(Fault::PathUnknown), &webhook.health),
     }
 
-    let (pending, patience) = (Pending::begin(paths), patience(request.query_string()));
-    let stage = if let Route::Review(call) = &route { Some(call.stage) } else { None };
-    let body = state.bodies.read(&request, payload, patience).await;
-    let has_arrived = body.is_ok();
+    let mut pending = Pending::begin(Arc::clone(&state), route.clone(), deadlines);
     let answer = async {
-        let (body, time) = (body?, time_for_look_ups(patience));
-        state.bodies.send(match route {
-            Route::Review(call) => admission::answer(Arc::clone(&state), call, body, time).await?,
-            Route::Binding => binding::answer(webhook, &body.bytes, time).await?,
-        })
+        let body =
+            state.bodies.read(&request, payload, &mut pending.head, &state.connections, deadlines).await?;
+        // A call that lay unread until its caller gave up arrives together with the end of its connection. The server
+        // acts on that only once this has waited, and a reply would count as delivered.
+        tokio::task::spawn_local(async {}).await.map_err(admission::internal)?;
+        let holder = pending.head.holder();
+        match route {
+            Route::Review(call) => admission::answer(&state, &worker, call, body, holder, deadlines).await,
+            Route::Binding => {
+                Reply::new(binding::answer(&state, &body.bytes, &holder, deadlines).await?, body.portion)
+            }
+        }
     };
     let answer = answer.await;
-    match &answer {
-        Ok(_) => pending.answered(),
-        // The API server sends nothing malformed, and a replica that starts brings a new path in any case.
-        Err(Fault::Malformed(_) | Fault::NotReady) if has_arrived => pending.disregard(),
-        Err(_) => drop(pending),
-    }
-    if let (Err(_), Some(stage)) = (&answer, stage) {
-        webhook.metrics.count(stage, "unanswered");
-    }
-    respond(answer, &webhook.health)
+    respond(pending.end(answer), &webhook.health)
 }
 
 fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
     let mut response = HttpResponse::build(match answer {
         Ok(_) => StatusCode::OK,
-        Err(Fault::Malformed(_)) => StatusCode::BAD_REQUEST,
+        Err(Fault::Malformed(_) | Fault::HungUp) => StatusCode::BAD_REQUEST,
         Err(Fault::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
         Err(Fault::Late(_)) => StatusCode::REQUEST_TIMEOUT,
-        Err(Fault::Busy(..)) => StatusCode::TOO_MANY_REQUESTS,
+        Err(Fault::Busy(_) | Fault::Overdue) => StatusCode::TOO_MANY_REQUESTS,
         Err(Fault::NotReady | Fault::PathUnknown) => StatusCode::SERVICE_UNAVAILABLE,
         Err(Fault::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
     });
@@ -144,28 +159,11 @@ fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
         Ok(reply) => return response.content_type(ContentType::json()).body(reply),
         Err(fault) => fault,
     };
-    match &fault {
-        // The parser's message may quote the review, so only its sender sees that.
-        Fault::Malformed(_) => tracing::warn!("refused a malformed review"),
-        // The API server then tries again, perhaps at another replica, rather than going on without the policies.
-        Fault::NotReady | Fault::PathUnknown | Fault::Busy(..) => {
-            _ = response.insert_header((RETRY_AFTER, "1")).force_close()
-        }
-        fault => tracing::warn!(%fault, "cannot answer a review"),
+    // The API server then tries again, perhaps at another replica, rather than going on without the policies.
+    if matches!(fault, Fault::NotReady | Fault::PathUnknown | Fault::Busy(_) | Fault::Overdue) {
+        response.insert_header((RETRY_AFTER, "1")).force_close();
     }
     response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
-}
-
-/// The API server says how long it will wait, rounded up to a second.
-fn patience(query: &str) -> Duration {
-    let seconds =
-        query.split('&').find_map(|pair| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).clamp(1, MAX_TIMEOUT_SECONDS))
-}
-
-/// What is left over is for the reply.
-fn time_for_look_ups(patience: Duration) -> Duration {
-    Duration::from_millis((patience.as_secs().saturating_sub(1) * 800).max(400))
 }
 
 async fn ready(health: Data<Health>) -> HttpResponse {
@@ -183,20 +181,5 @@ async fn metrics(registry: Data<Registry>) -> HttpResponse {
             .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
             .body(text),
         Err(error) => HttpResponse::InternalServerError().body(error.to_string()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn look_ups_end_well_before_the_api_server_gives_up() {
-        let milliseconds = |query| time_for_look_ups(patience(query)).as_millis();
-        assert_eq!(["timeout=10s", "", "timeout=soon"].map(milliseconds), [7200; 3]);
-        assert_eq!(
-            ["a=b&timeout=3s", "timeout=1s", "timeout=0s", "timeout=999s"].map(milliseconds),
-            [1600, 400, 400, 23200]
-        );
     }
 }

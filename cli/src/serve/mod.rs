@@ -5,7 +5,9 @@ mod args;
 mod listener;
 mod source;
 
+use std::io::Write;
 use std::net::{SocketAddr, TcpListener};
+use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use prometheus_client::registry::Registry;
@@ -13,24 +15,40 @@ use stile_controller::certificates::Bundle;
 use stile_controller::originals::Shadowed;
 use stile_controller::{Loader, Validator};
 use stile_lookup::Resolver;
-use stile_webhook::{Health, Identity, PodAnnotator, Policies, Webhook, serve_admission, serve_probes};
+use stile_webhook::{
+    Capacity, Health, Identity, Log, LogWriter, PodAnnotator, Policies, Webhook, serve_admission,
+    serve_probes,
+};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::{Outcome, output};
+use crate::output;
 pub(crate) use args::Args;
 use args::LogFormat;
 use listener::listen;
 use source::Source;
 
+/// An error goes through the log too, so that it comes last, and so that an unread log cannot hold up the exit.
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut registry = Registry::with_prefix("stile");
+    let _flushed_at_the_end = Log::start(&mut registry).context("cannot start the log")?;
+    start_logging(&args);
+    let Err(error) = serve(args, registry) else { return Ok(ExitCode::SUCCESS) };
+    write_to_log(format!("error: {error:#}\n"));
+    Ok(ExitCode::from(2))
+}
+
+fn write_to_log(text: String) {
+    let _ = LogWriter.write_all(text.as_bytes());
+}
+
 // Requests run on the server's own threads. These are for watches and look-ups.
 #[tokio::main(worker_threads = 2)]
-pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
-    start_logging(&args);
-    let mut registry = Registry::with_prefix("stile");
+async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
+    let capacity = Capacity::claim();
     let health = Health::new(Policies::default());
     let controller_metrics = stile_controller::Metrics::new(&mut registry);
     let loader = Loader {
@@ -79,11 +97,11 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
         plain_listener.as_ref().map(TcpListener::local_addr).transpose()?.map(|address| address.to_string());
     tracing::info!(%address, metrics_address, version = env!("CARGO_PKG_VERSION"), "listening");
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let server = serve_admission(secure_listener, &identity, webhook)?;
+    let server = serve_admission(secure_listener, &identity, webhook, capacity)?;
     let handle = server.handle();
     let mut server = tokio::spawn(server);
     if let Some(listener) = plain_listener {
-        tokio::spawn(serve_probes(listener, health.clone(), registry)?);
+        tokio::spawn(serve_probes(listener, health.clone(), registry, capacity)?);
     }
     let mut follow = tokio::spawn(source.follow);
     tokio::select! {
@@ -102,7 +120,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<Outcome> {
     handle.stop(true).await;
     // The controller drops its end when it has given up the Lease.
     stop.closed().await;
-    Ok(Outcome::Passed)
+    Ok(())
 }
 
 /// Serves the present certificate, and each later one as it comes.
@@ -142,10 +160,12 @@ fn serve_certificates(
 fn start_logging(args: &Args) {
     // Libraries may log whole requests and replies at their lower levels.
     let filter = Targets::new().with_default(Level::ERROR).with_target("stile", args.log_level);
-    let layer = tracing_subscriber::fmt::layer().with_writer(|| stile_webhook::LogWriter).with_target(false);
+    let layer = tracing_subscriber::fmt::layer().with_writer(|| LogWriter).with_target(false);
     let layer = match args.log_format {
         LogFormat::Text => layer.with_ansi(output::takes_colour(&std::io::stderr())).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
     tracing_subscriber::registry().with(layer.with_filter(filter)).init();
+    // A rule that panics fails alone, so its message must not wait for the reader either.
+    std::panic::set_hook(Box::new(|panic| write_to_log(format!("a thread {panic}\n"))));
 }

@@ -57,11 +57,21 @@ groups:
         annotations:
           summary: "Rules of a {{ $labels.policy_kind }} keep failing, so requests are denied or skip them. The log names the policy."
       - alert: StileRequestsUnanswered
-        expr: sum(rate(stile_admission_requests_total{job="stile", result="unanswered"}[5m])) > 0
+        expr: sum by (stage) (increase(stile_admission_requests_total{job="stile", result="unanswered"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Calls in the {{ $labels.stage }} stage got no answer, so policies that fail open may have been skipped. The log names the namespace and the kind."
+      - alert: StileRequestsThrottled
+        expr: sum(rate(stile_admission_requests_total{job="stile", result="throttled"}[5m])) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Stile keeps turning reviews away, so their failurePolicy decides them.
+          summary: A namespace keeps sending more than Stile can decide in time, so its writes are told to try again. The log names it.
+      - alert: StileLogLinesDropped
+        expr: increase(stile_log_lines_dropped_total{job="stile"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has dropped lines of its log, because its standard error was not read."
       - alert: StileLookupErrors
         expr: sum by (source) (rate(stile_lookups_total{job="stile", result="error"}[5m])) > 0
         for: 10m

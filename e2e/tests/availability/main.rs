@@ -4,8 +4,9 @@
 
 mod api;
 mod balancer;
-mod connections;
 mod chaos;
+mod connections;
+mod flood;
 mod rotation;
 mod upgrade;
 mod writer;

@@ -27,9 +27,13 @@ struct Server {
 
 impl Server {
     fn start(policies: &str, flags: &[&str]) -> Self {
+        Self::start_with(policies, |folder| Stile::on_files(folder, flags))
+    }
+
+    fn start_with(policies: &str, start: impl FnOnce(&std::path::Path) -> anyhow::Result<Stile>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("policies.yaml"), policies).unwrap();
-        let mut stile = Stile::on_files(folder.path(), flags).unwrap();
+        let mut stile = start(folder.path()).unwrap();
         stile.wait_for("/readyz").unwrap();
         let client = Client::builder()
             .no_proxy()

@@ -32,6 +32,19 @@ impl<'a> JsonText<'a> {
         parse_text(self.0)
     }
 
+    /// The members of the outermost map, or of the map that is its member `path`. They end where the text is cut off
+    /// or malformed.
+    pub fn members(text: &'a str, path: Option<&str>) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
+        let mut skimmer = Skimmer { text, position: 0 };
+        let entered = match path {
+            Some(path) => skimmer.enter(path),
+            None => skimmer.eat(b'{'),
+        };
+        std::iter::from_fn(move || {
+            Some((entered.and_then(|()| skimmer.key())?, Self(text.get(skimmer.value()?)?)))
+        })
+    }
+
     /// The maps and lists that are the `members` of the map at `path`. If it finds any, `rest` becomes the text
     /// with null in their places, and otherwise stays empty. A key that is written with escapes is not found.
     pub fn take_apart<const N: usize>(

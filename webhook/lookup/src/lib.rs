@@ -12,6 +12,7 @@ mod http;
 mod metrics;
 mod roles;
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -71,7 +72,13 @@ impl Resolver {
 
     /// The look-ups of one request, which have `time` together. Quick ones may go a little past it.
     pub fn within(&self, time: Duration) -> impl Lookups {
-        RequestLookups { resolver: self, deadline: Instant::now() + time, grace: time / 8 }
+        let now = Instant::now();
+        self.during(now..now + time)
+    }
+
+    /// As [`Self::within`], for a request whose time has begun already.
+    pub fn during(&self, time: Range<Instant>) -> impl Lookups {
+        RequestLookups { resolver: self, deadline: time.end, grace: (time.end - time.start) / 8 }
     }
 
     async fn object(&self, reach: &Reach, query: &ObjectQuery) -> Found {

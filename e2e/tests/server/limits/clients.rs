@@ -1,67 +1,10 @@
 //! Clients that stall, and clients that are too many.
 
-use std::io::{ErrorKind, Read, Write};
-use std::net::TcpStream;
+use std::io::{Read, Write};
 
-use openssl::ssl::{SslConnector, SslMethod, SslStream, SslVerifyMode};
 use stile_e2e::{Service, wait_for};
 
 use super::*;
-
-const PATIENCE: Duration = Duration::from_secs(60);
-const READY: &str = "GET /readyz HTTP/1.1\r\nHost: stile\r\n\r\n";
-
-struct Dialler {
-    address: String,
-    connector: SslConnector,
-}
-
-impl Dialler {
-    fn new(server: &Server) -> Self {
-        let mut connector = SslConnector::builder(SslMethod::tls_client()).unwrap();
-        connector.set_verify(SslVerifyMode::NONE);
-        Self {
-            address: server.stile.url.trim_start_matches("https://").to_owned(),
-            connector: connector.build(),
-        }
-    }
-
-    fn tcp(&self, sending: &[u8]) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        stream.write_all(sending).unwrap();
-        stream
-    }
-
-    fn tls(&self, sending: &str) -> SslStream<TcpStream> {
-        let mut stream = self.connector.connect("127.0.0.1", self.tcp(&[])).unwrap();
-        stream.write_all(sending.as_bytes()).unwrap();
-        stream
-    }
-}
-
-/// A request that promises `missing` more bytes than it has.
-fn posting(timeout: &str, body: &str, missing: usize) -> String {
-    let length = body.len() + missing;
-    format!(
-        "POST /mutate?timeout={timeout} HTTP/1.1\r\nHost: stile\r\nContent-Length: {length}\r\n\r\n{body}"
-    )
-}
-
-fn until_closed(mut stream: impl Read) -> String {
-    let mut text = Vec::new();
-    if let Err(error) = stream.read_to_end(&mut text) {
-        assert_ne!(error.kind(), ErrorKind::WouldBlock, "it is still open");
-    }
-    String::from_utf8_lossy(&text).into_owned()
-}
-
-fn first_piece(stream: &mut impl Read) -> String {
-    let mut text = [0; 1024];
-    let length = stream.read(&mut text).unwrap();
-    String::from_utf8_lossy(&text[..length]).into_owned()
-}
 
 #[test]
 fn a_client_that_stalls_is_dropped() {
@@ -97,21 +40,33 @@ fn a_client_that_stalls_is_dropped() {
 }
 
 #[test]
-fn large_reviews_share_a_pool_that_small_ones_do_not_need() {
-    let server = Server::limited("", &[]);
+fn large_reviews_share_a_pool_of_which_one_namespace_gets_half() {
+    let server = Server::limited(&cluster_wide(rendering("b", "x")).to_string(), &[]);
     let dialler = Dialler::new(&server);
-    let largest = posting("30s", &" ".repeat((16 << 20) - 1), 1);
-    let unfinished = [(); 4].map(|()| dialler.tls(&largest));
-    // It is no larger than need be, or it could take the room of one of those before that has all been read.
-    let large = || server.post("/mutate", config_map().to_string() + &" ".repeat(64 << 10));
+    let start = config_map().to_string() + &" ".repeat(65 << 10);
+    let unfinished = [(); 4].map(|()| dialler.tls(&posting("30s", &start, (16 << 20) - start.len())));
     wait_for("the server to read them", || Ok((unread_bytes(&dialler) == 0).then_some(()))).unwrap();
-    wait_for("the pool to fill", || Ok((large().0 == 429).then_some(()))).unwrap();
-    assert_eq!(
-        server.within_limits("a fifth", large).1,
-        "large reviews and replies may take 67108864 bytes together; try again\n"
-    );
+
+    let own = holding(&json!("a".repeat(100 << 10)).to_string());
+    let refused = server.within_limits("a fifth", || server.ask("/mutate?timeout=1s", &own));
+    assert!(is_throttled(&refused), "{refused}");
+    assert!(refused.to_string().contains("large reviews and replies may take 67108864 bytes together"));
+    // No policy checks a ConfigMap, so nothing is skipped by admitting it.
+    assert_eq!(server.ask("/validate?timeout=1s", &own)["allowed"], true);
+
+    let object_first = |review: &str| {
+        let mut review: Value = serde_json::from_str(review).unwrap();
+        let namespace = review["request"].as_object_mut().unwrap().shift_remove("namespace").unwrap();
+        review["request"]["namespace"] = namespace;
+        review.to_string()
+    };
+    let others = own.replace("default", "other");
+    assert!(server.patch(&others).is_array() && server.patch(object_first(&others)).is_array());
+    assert!(is_throttled(&server.ask("/mutate", object_first(&own))));
+
+    let waiting = dialler.tls(&posting("30s", &own, 0));
     drop(unfinished);
-    wait_for("the pool to empty", || Ok((large().0 == 200).then_some(()))).unwrap();
+    assert!(patch_of(&response(waiting)).is_array());
 }
 
 /// What the system has queued on either end of the connections to the server.
@@ -136,13 +91,11 @@ fn a_client_that_never_reads_its_reply_is_dropped() {
     let mut deaf = Dialler::new(&server).tls(&posting("10s", &holding_text(100_000), 0));
     assert!(first_piece(&mut deaf).starts_with("HTTP/1.1 200"));
 
-    let large_reply = || server.post("/mutate", holding_text(1_000));
-    let (status, text) = server.within_limits("another reply", large_reply);
-    assert!(
-        status == 429 && text.contains("large reviews and replies may take 4000000 bytes"),
-        "{status} {text:.200}"
-    );
-    wait_for("the pool to empty", || Ok((large_reply().0 == 200).then_some(()))).unwrap();
+    let large_reply = || server.ask("/mutate", holding_text(1_000));
+    let refused = server.within_limits("another reply", large_reply);
+    assert!(is_throttled(&refused) && refused.to_string().contains("replies may take 4000000 bytes"));
+    wait_for("the pool to empty", || Ok((large_reply()["allowed"] == true).then_some(()))).unwrap();
+    assert_eq!(server.count("mutate", "unanswered"), 1.0);
     assert!(until_closed(deaf).len() < 10_000_000);
 }
 
@@ -151,10 +104,18 @@ fn requests_that_wait_share_a_pool_for_their_objects() {
     let service = Service::start(None).unwrap();
     let server = Server::limited(&calling([format!("{}/slow", service.url)]).to_string(), &[]);
     let (dialler, heavy) = (Dialler::new(&server), holding(&list(r#"{"a":1}"#, 120_000)));
-    let _waiting = [(); 4].map(|()| dialler.tls(&posting("30s", &heavy, 0)));
-    wait_for("them to call", || Ok((service.requests("/slow").len() == 4).then_some(()))).unwrap();
-    let refusal = "the objects of requests in progress may take 134217728 bytes together; try again\n";
-    assert_eq!(server.within_limits("a fifth", || server.post("/mutate", &heavy)), (429, refusal.to_owned()));
+    let _waiting = [(); 3].map(|()| dialler.tls(&posting("30s", &heavy, 0)));
+    wait_for("them to call", || Ok((service.requests("/slow").len() == 3).then_some(()))).unwrap();
+    let refused = server.within_limits("a fourth", || server.ask("/mutate", &heavy));
+    assert!(is_throttled(&refused), "{refused}");
+    assert!(refused.to_string().contains("the objects of requests in progress may take 201326592 bytes"));
+    let (calls, _others) = (
+        service.requests("/slow").len(),
+        dialler.tls(&posting("30s", &heavy.replace("default", "other"), 0)),
+    );
+    wait_for("another namespace's to call", || Ok((service.requests("/slow").len() > calls).then_some(())))
+        .unwrap();
+    assert_eq!(server.count("mutate", "throttled"), 1.0);
 }
 
 #[test]

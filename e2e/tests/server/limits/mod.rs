@@ -1,16 +1,21 @@
 //! The table of docs/limits.md: what each refusal says, what it costs, and that the next request is served.
 
 mod clients;
+mod dialler;
+mod fairness;
 mod largest;
+mod log;
 mod policies;
 mod reviews;
 mod rules;
+mod unanswered;
 
 use std::time::{Duration, Instant};
 
 use stile_e2e::RELEASE_BINARY;
 
 use super::*;
+use dialler::*;
 
 const MAX_PEAK_MIB: u64 = 512;
 /// From the request to its refusal, for a release build on a quiet machine.
@@ -76,6 +81,11 @@ impl Server {
         );
     }
 
+    fn count(&self, stage: &str, result: &str) -> f64 {
+        let series = format!(r#"stile_admission_requests_total{{stage="{stage}",result="{result}"}}"#);
+        self.stile.metric(&series).unwrap()
+    }
+
     fn peak_mib(&self) -> u64 {
         let status = self.proc_file("status");
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
@@ -132,6 +142,11 @@ fn cluster_wide(mut rule: Value) -> Value {
     rule["metadata"]["namespace"] = json!("kubemod-system");
     rule["spec"]["targetNamespaceRegex"] = json!(".*");
     rule
+}
+
+fn failing_open(mut policy: Value) -> Value {
+    policy["metadata"]["annotations"]["stile.dev/failure-policy"] = json!("Ignore");
+    policy
 }
 
 /// A ClusterOverridePolicy for ConfigMaps, with a rule for each of these.

@@ -54,10 +54,11 @@ fn the_heaviest_reviews_at_once_are_answered_or_told_to_try_again() {
             calls.map(|call| call.join().unwrap())
         })
     });
-    assert!(answers.iter().any(|(status, _)| *status == 200));
-    for (status, text) in answers {
-        let wanted = if status == 429 { "may take 134217728 bytes together" } else { "would change /b" };
-        assert!(text.contains(wanted), "{status} {text}");
+    assert!(answers.iter().any(|(_, text)| text.contains("would change /b")));
+    for (_, text) in answers {
+        // A policy that is only tried never has a write denied.
+        assert!(text.contains(r#""allowed":true"#), "{text}");
+        assert!(text.contains("would change /b") || text.contains("too busy to look"), "{text}");
     }
 }
 

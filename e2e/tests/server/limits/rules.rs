@@ -83,10 +83,7 @@ fn a_spent_call_still_runs_the_platforms_cheap_rules() {
     let looping = rendering("y", "{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}");
     let last = mod_rule("z", &[], json!([{"op": "add", "path": "/z", "value": "x"}]));
     // By default a breached limit would deny the request, and no later rule would run.
-    let failing_open = |mut rule: Value| {
-        rule["metadata"]["annotations"] = json!({"stile.dev/failure-policy": "Ignore"});
-        cluster_wide(rule)
-    };
+    let failing_open = |rule| cluster_wide(failing_open(rule));
     let server =
         Server::limited(&documents((0..14).map(searching).chain([looping, last]).map(failing_open)), &[]);
     let (_, text) = server.post("/mutate", holding(&json!("a".repeat(100_000)).to_string()));
@@ -210,11 +207,6 @@ fn many_rules_that_each_run_to_their_budget_end_in_time() {
         policy["metadata"]["name"] = json!(name);
         policy
     };
-    // Otherwise the first breach would deny, and the later rules would not run.
-    let failing_open = |mut policy: Value| {
-        policy["metadata"]["annotations"] = json!({"stile.dev/failure-policy": "Ignore"});
-        policy
-    };
     let small = holding(&list("0", 5_000));
     let large = holding(&format!(r#"{},"pad":"{}""#, list("0", 5_000), "x".repeat(3 << 20)));
     type Named<'a> = &'a dyn Fn(&str) -> Value;
@@ -228,6 +220,7 @@ fn many_rules_that_each_run_to_their_budget_end_in_time() {
     for (name, runaway) in runaways {
         let platform = (0..12).map(|number| runaway(&format!("a{number}")));
         let tenants = (0..100).map(|number| rendering(&format!("b{number}"), pairs));
+        // By default the first breach would deny, and the later rules would not run.
         let policies = documents(platform.chain(tenants).map(failing_open));
         assert_refused(
             [&small, &large].map(|review| (name, Excess::mutating(&policies, review, "in one call)"))),

@@ -1,0 +1,105 @@
+//! What a review says of itself beside its objects. An API server writes that first, so it is known before a large
+//! body has been read, and also of one that never arrives whole.
+
+use std::sync::Arc;
+
+use stile_api::kinds::PolicyKind;
+use stile_engine::{GroupVersionKind, JsonText};
+
+/// No API server gives a longer value to any of the members that are read here.
+const MAX_MEMBER_BYTES: usize = 4 << 10;
+
+#[derive(Default)]
+pub(crate) struct Head {
+    pub(crate) uid: Option<String>,
+    pub(crate) kind: Option<GroupVersionKind>,
+    pub(crate) namespace: Option<String>,
+    api_version: Option<String>,
+    operation: Option<String>,
+    sub_resource: Option<String>,
+    /// Whether more of the body can tell nothing new.
+    is_complete: bool,
+}
+
+/// Whose share of the turns and the pools a call draws on. All that has no namespace has the empty one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Holder {
+    /// Reviews that are still arriving, and have not named a namespace so far.
+    Unknown,
+    Objects(Arc<str>),
+    /// These are apart from a namespace's objects, so that a slow policy can be mended while it is flooded.
+    Policies(Arc<str>),
+    /// So are these, which the scheduler waits for.
+    Bindings(Arc<str>),
+}
+
+impl Head {
+    /// Reads what it can from the start of a body, or from one that `is_whole`.
+    pub(crate) fn read(&mut self, body: &[u8], is_whole: bool) {
+        if self.is_complete {
+            return;
+        }
+        let text = str::from_utf8(body).or_else(|cut| str::from_utf8(body.split_at(cut.valid_up_to()).0));
+        let text = text.unwrap_or_default();
+        let version = JsonText::members(text, None).find(|(key, _)| *key == "apiVersion");
+        self.api_version = version.and_then(|(_, value)| parse(value));
+        for (key, value) in JsonText::members(text, Some("request")) {
+            match key {
+                "uid" => self.uid = parse(value),
+                "kind" => self.kind = parse(value),
+                "namespace" => self.namespace = parse(value),
+                "operation" => self.operation = parse(value),
+                "subResource" => self.sub_resource = parse(value),
+                _ => continue,
+            }
+            if self.kind.is_some()
+                && [&self.api_version, &self.uid, &self.namespace, &self.operation]
+                    .iter()
+                    .all(|it| it.is_some())
+            {
+                self.is_complete = true;
+                return;
+            }
+        }
+        self.is_complete = is_whole;
+    }
+
+    pub(crate) fn holder(&self) -> Holder {
+        if self.namespace.is_none() && !self.is_complete {
+            return Holder::Unknown;
+        }
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        match self.kind.as_ref().map(|kind| (kind.group.as_str(), kind.kind.as_str())) {
+            // Its request names it, and a share for each name would be no limit.
+            Some(("", "Namespace")) => Holder::Objects("".into()),
+            Some(("", "Binding")) => Holder::Bindings(namespace.into()),
+            Some((group, kind)) if PolicyKind::find(group, kind).is_some() => {
+                Holder::Policies(namespace.into())
+            }
+            _ => Holder::Objects(namespace.into()),
+        }
+    }
+
+    /// The same review with empty objects. It is malformed if too little has been read.
+    pub(crate) fn without_objects(&self) -> String {
+        let kind = self
+            .kind
+            .as_ref()
+            .map(|it| serde_json::json!({"group": it.group, "version": it.version, "kind": it.kind}));
+        let request = serde_json::json!({
+            "uid": self.uid,
+            "kind": kind,
+            "namespace": self.namespace,
+            "operation": self.operation,
+            "subResource": self.sub_resource,
+            "object": {},
+            "oldObject": {},
+        });
+        serde_json::json!({"apiVersion": self.api_version, "kind": "AdmissionReview", "request": request})
+            .to_string()
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(value: JsonText<'_>) -> Option<T> {
+    serde_json::from_str(Some(value.get()).filter(|text| text.len() <= MAX_MEMBER_BYTES)?).ok()
+}

@@ -1,0 +1,117 @@
+//! The look-ups of one call, within its namespace's share of the connections that they need.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::Value;
+use stile_api::normalized::Reach;
+use stile_engine::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester};
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use crate::State;
+use crate::lanes::{Job, Stopwatch};
+use crate::pool::Pool;
+
+/// A call that has lost less than this has lost nothing that is worth a denial.
+const MIN_LOST_TIME: Duration = Duration::from_millis(250);
+
+pub(crate) struct CallLookups<'c> {
+    state: &'c Arc<State>,
+    job: &'c Arc<Job>,
+    /// How long the look-ups of the tenant's policies have taken.
+    tenants_time: Stopwatch,
+    were_cut_short: AtomicBool,
+}
+
+impl<'c> CallLookups<'c> {
+    pub(crate) fn new(state: &'c Arc<State>, job: &'c Arc<Job>) -> Self {
+        Self { state, job, tenants_time: Stopwatch::default(), were_cut_short: AtomicBool::new(false) }
+    }
+
+    /// Whether one ran out of time because a queue or the tenant's own look-ups had taken much of that. A tenant can
+    /// bring that about, so it must not count as the kind of failure after which a rule that fails open is skipped.
+    pub(crate) fn were_cut_short(&self) -> bool {
+        self.were_cut_short.load(Ordering::Relaxed)
+    }
+
+    /// `look_up` begins once `pool` has room for it, and is given the call's time for look-ups.
+    async fn make<T: Send + 'static, F: Future<Output = Result<T, LookupError>> + Send>(
+        &self,
+        pool: &Arc<Pool>,
+        reach: &Reach,
+        look_up: impl FnOnce(Arc<State>, Reach, Range<Instant>) -> F + Send + 'static,
+    ) -> Result<T, LookupError> {
+        let (started, deadlines) = (Instant::now(), self.job.deadlines);
+        let (state, job, pool, own_reach) =
+            (self.state.clone(), self.job.clone(), pool.clone(), reach.clone());
+        let answer = apart(Box::pin(async move {
+            let room = pool.wait_for(&job.holder, 1, deadlines.waiting).await;
+            job.held_up.add_since(started);
+            let _room = room.map_err(|full| LookupError(full.to_string()))?;
+            look_up(state, own_reach, deadlines.start..deadlines.waiting).await
+        }));
+        let answer = answer.await;
+
+        let mut lost = self.job.held_up.total();
+        match reach {
+            Reach::Cluster => lost += self.tenants_time.total(),
+            Reach::Namespace(_) => self.tenants_time.add_since(started),
+        }
+        let ran_out = answer.is_err() && started.elapsed() >= (deadlines.waiting - started) / 2;
+        if ran_out && lost > MIN_LOST_TIME.max((deadlines.waiting - deadlines.start) / 4) {
+            self.were_cut_short.store(true, Ordering::Relaxed);
+        }
+        answer
+    }
+}
+
+/// One that has to wait goes on as a task of its own, which ends when this is dropped. Within its evaluation it would
+/// need a turn for each step, and meanwhile run out of time, or hold up others that wait for the same login.
+async fn apart<T: Send + 'static>(
+    mut look_up: BoxFuture<'static, Result<T, LookupError>>,
+) -> Result<T, LookupError> {
+    if let Some(answer) = (&mut look_up).now_or_never() {
+        return answer;
+    }
+    let answer = JoinSet::from_iter([look_up]).join_next().await.and_then(Result::ok);
+    answer.unwrap_or_else(|| Err(LookupError("Stile is stopping".to_owned())))
+}
+
+impl Lookups for CallLookups<'_> {
+    fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
+        let query = query.clone();
+        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
+            state.webhook.resolver.during(time).object(&reach, &query).await
+        }))
+    }
+
+    fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
+        let call = call.clone();
+        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
+            state.webhook.resolver.during(time).cluster(&reach, &call).await
+        }))
+    }
+
+    fn roles<'a>(
+        &'a self,
+        reach: &'a Reach,
+        requester: &'a Requester,
+    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
+        let requester = requester.clone();
+        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
+            state.webhook.resolver.during(time).roles(&reach, &requester).await
+        }))
+    }
+
+    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
+        let call = call.clone();
+        Box::pin(self.make(&self.state.http_calls, reach, |state, reach, time| async move {
+            state.webhook.resolver.during(time).http(&reach, &call).await
+        }))
+    }
+}

@@ -1,0 +1,84 @@
+//! The account of a call that its policies do not decide: in the metrics, in the log, and for the secret path.
+
+use std::sync::Arc;
+
+use actix_web::body::BoxBody;
+
+use crate::admission::{self, Fault};
+use crate::body::Reply;
+use crate::deadlines::Deadlines;
+use crate::head::Head;
+use crate::metrics::{THROTTLED, UNANSWERED};
+use crate::routes::Route;
+use crate::{State, logging};
+
+/// A call in progress. The server drops it when its caller hangs up, and it then counts as unanswered.
+pub(crate) struct Pending {
+    state: Arc<State>,
+    route: Route,
+    deadlines: Deadlines,
+    /// As much as has been read.
+    pub(crate) head: Head,
+    has_ended: bool,
+}
+
+impl Pending {
+    pub(crate) fn begin(state: Arc<State>, route: Route, deadlines: Deadlines) -> Self {
+        Self { state, route, deadlines, head: Head::default(), has_ended: false }
+    }
+
+    /// The body to send, with the last piece of which the call ends, or else the fault to answer with.
+    pub(crate) fn end(mut self, answer: Result<Reply, Fault>) -> Result<BoxBody, Fault> {
+        match answer.or_else(|fault| self.throttled(fault)) {
+            Ok(reply) => Ok(reply.into_body(move || self.sent())),
+            Err(fault) => {
+                self.failed(&fault);
+                Err(fault)
+            }
+        }
+    }
+
+    /// This is an answer like any other, so a flood brings no new secret path.
+    fn throttled(&self, fault: Fault) -> Result<Reply, Fault> {
+        let (webhook, stage) = (&self.state.webhook, self.route.stage());
+        let is_busy = matches!(fault, Fault::Busy(_) | Fault::Overdue);
+        let Some(reply) =
+            is_busy.then(|| admission::throttle(webhook, &self.route, &self.head, &fault)).flatten()
+        else {
+            return Err(fault);
+        };
+        webhook.metrics.count(stage, THROTTLED);
+        logging::undecided(stage, &self.head, &fault, "throttled a call");
+        Ok(Reply::short(reply))
+    }
+
+    fn sent(mut self) {
+        self.has_ended = !self.deadlines.have_passed();
+        self.state.webhook.paths.iter().for_each(|paths| paths.call_answered());
+    }
+
+    fn failed(&mut self, fault: &Fault) {
+        self.has_ended = true;
+        let (webhook, stage) = (&self.state.webhook, self.route.stage());
+        webhook.metrics.count(stage, UNANSWERED);
+        match fault {
+            // The parser's message may quote the review, so only its sender sees that. It is no API server.
+            Fault::Malformed(_) => return tracing::warn!("refused a malformed review"),
+            // The API server tries again, and a replica that starts brings a new path in any case.
+            Fault::NotReady => return,
+            Fault::HungUp if self.deadlines.have_passed() => {
+                logging::undecided(stage, &self.head, &"the call's timeout passed", "a call went unanswered");
+            }
+            fault => logging::undecided(stage, &self.head, fault, "a call went unanswered"),
+        }
+        webhook.paths.iter().for_each(|paths| paths.call_failed());
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        if !self.has_ended {
+            self.failed(&Fault::HungUp);
+        }
+    }
+}
