@@ -1,5 +1,6 @@
 //! The policies that a command runs: those of files, or else those of a cluster.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -9,6 +10,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_engine::PolicySet;
 use stile_interrupter::{Settings, load_all, policy_set};
+use stile_lang::wildcard::has_wildcard;
 
 use crate::options::PolicyOptions;
 use crate::output;
@@ -52,10 +54,18 @@ pub(crate) fn compile(stored: &[(PolicyKind, Value)], settings: &Settings) -> Ar
 
 /// Whoever wonders why a rule ran may be counting on one of these.
 fn warn_of_idle_waivers(set: &PolicySet) {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for policy in set.policies() {
+        by_name.entry(policy.normalized().id.name.as_str()).or_default().push(policy);
+    }
     for waiver in set.waivers().iter().filter(|waiver| !waiver.normalized().waives.is_empty()) {
+        let names_a_rule = |name: &str| match has_wildcard(name) {
+            true => set.policies().iter().any(|policy| waiver.names_a_rule_of(policy)),
+            false => by_name.get(name).into_iter().flatten().any(|policy| waiver.names_a_rule_of(policy)),
+        };
         let cause = match () {
             () if waiver.has_expired(SystemTime::now()) => "has expired",
-            () if !set.policies().iter().any(|policy| waiver.names_a_rule_of(policy)) => {
+            () if !waiver.normalized().waives.iter().any(|waived| names_a_rule(&waived.name)) => {
                 "names no rule of these policies"
             }
             () => continue,

@@ -1,6 +1,6 @@
 //! Finds the policies in files, going on past whatever is wrong with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
@@ -8,7 +8,7 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
 use stile_engine::Problem;
 use stile_interrupter::policy_id;
-use stile_manifest::{Error, File, Manifest, Place, SyntaxError, display_name};
+use stile_manifest::{Error, File, Manifest, Place, PlaceId, SyntaxError, display_name};
 
 use crate::classify::{Class, classify};
 
@@ -20,7 +20,8 @@ pub(crate) struct Survey {
     /// What was probably meant as a policy, and why it is none.
     pub(crate) near_misses: Vec<(Manifest, Problem)>,
     pub(crate) found: Vec<Found>,
-    places: BTreeMap<PolicyId, Vec<Place>>,
+    first_places: BTreeMap<PolicyId, Place>,
+    seen: HashSet<PlaceId>,
 }
 
 pub(crate) struct Found {
@@ -58,20 +59,17 @@ impl Survey {
     fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
         match classify(&manifest) {
             Class::Other => return false,
+            // One file may be reached through two of the paths.
+            _ if !self.seen.insert(manifest.place.id()) => {}
             Class::NearMiss(problem) | Class::Unsupported(problem) => {
-                if !self.near_misses.iter().any(|(known, _)| known.place == manifest.place) {
-                    self.near_misses.push((manifest, problem));
-                }
+                self.near_misses.push((manifest, problem))
             }
             Class::Policy(kind) => {
                 let object = manifest.in_namespace(namespace);
-                let places = self.places.entry(policy_id(kind, &object)).or_default();
-                // One file may be reached through two of the paths.
-                if !places.contains(&manifest.place) {
-                    let namesake = places.first().cloned();
-                    places.push(manifest.place.clone());
-                    self.found.push(Found { place: manifest.place, kind, object, namesake });
-                }
+                let id = policy_id(kind, &object);
+                let namesake = self.first_places.get(&id).cloned();
+                self.first_places.entry(id).or_insert_with(|| manifest.place.clone());
+                self.found.push(Found { place: manifest.place, kind, object, namesake });
             }
         }
         true

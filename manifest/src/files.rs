@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::Error;
+use crate::content::Content;
 use crate::text::{display_name, read_text};
 
 const JSON_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
@@ -16,10 +17,9 @@ const YAML_EXTENSIONS: [&str; 2] = ["yaml", "yml"];
 /// A file that has been read, but not yet parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
-    path: Arc<Path>,
     pub(crate) name: Arc<str>,
     pub(crate) is_from_folder: bool,
-    text: Arc<String>,
+    pub(crate) content: Arc<Content>,
 }
 
 /// The named files, and the YAML and JSON files under the named folders, each once and in name order.
@@ -83,7 +83,10 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl File {
     /// A text that is at hand already, as if it had been read from this path.
     pub fn of_text(path: &Path, text: impl Into<String>) -> Self {
-        let mut text = text.into();
+        Self::of_part(path, 0, text.into())
+    }
+
+    fn of_part(path: &Path, lines_before: usize, mut text: String) -> Self {
         // YAML counts a lone carriage return as the end of a line too.
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -94,29 +97,30 @@ impl File {
         }
         // kubectl ends the last line, which shows in a block scalar that stands there.
         text.extend((!text.ends_with('\n')).then_some('\n'));
-        Self { path: path.into(), name: display_name(path).into(), is_from_folder: false, text: text.into() }
+        let content = Content::new(path, text, lines_before).into();
+        Self { name: display_name(path).into(), is_from_folder: false, content }
     }
 
     /// Stands for a value that is written at this line of a file, inside some other document.
     pub fn embedded(path: &Path, line: usize, value: &Value) -> Self {
-        Self::of_text(path, format!("{}{value}", "\n".repeat(line.saturating_sub(1))))
+        Self::of_part(path, line.saturating_sub(1), value.to_string())
     }
 
     /// The path that it was found by.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.content.path
     }
 
     /// Its content, with plain line ends.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.content.text
     }
 
     pub(crate) fn is_named_json(&self) -> bool {
-        has_extension(&self.path, &JSON_EXTENSIONS)
+        has_extension(self.path(), &JSON_EXTENSIONS)
     }
 
     pub(crate) fn is_named_json_lines(&self) -> bool {
-        has_extension(&self.path, &JSON_LINES_EXTENSIONS)
+        has_extension(self.path(), &JSON_LINES_EXTENSIONS)
     }
 }

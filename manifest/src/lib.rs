@@ -5,6 +5,7 @@
 
 mod admission;
 mod as_written;
+mod content;
 mod defaults;
 mod error;
 mod files;
@@ -23,7 +24,7 @@ pub use admission::{Admitted, Secrecy};
 pub use error::{Error, SyntaxError};
 pub use files::{File, read_each_file, read_files};
 pub use objects::{objects_of, read_objects};
-pub use place::{Mark, Place, Site};
+pub use place::{Mark, Place, PlaceId, Site};
 pub use request::{Input, Submission};
 pub use text::{display_name, read_text};
 

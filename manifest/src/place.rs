@@ -4,10 +4,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use stile_lang::{Position, Span};
+use stile_lang::Position;
 use stile_yaml::Node;
 
+use crate::content::ContentId;
 use crate::{Error, File};
+
+/// How many bytes of a line a mark keeps on each side of its start. A whole file may be one line.
+const CONTEXT: usize = 1024;
 
 /// Where a manifest is. It displays as the file and the line.
 #[derive(Clone)]
@@ -62,24 +66,24 @@ impl fmt::Debug for Place {
     }
 }
 
-/// One file may be reached by several paths.
-impl PartialEq for Place {
-    fn eq(&self, other: &Self) -> bool {
-        let (own, others) = (&self.document.file, &other.document.file);
-        (self.document.offset, &self.route, own.text())
-            == (other.document.offset, &other.route, others.text())
-            && own.path().canonicalize().ok() == others.path().canonicalize().ok()
-    }
-}
+/// Tells one manifest from another, by whichever path its file was reached.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct PlaceId(ContentId, usize, String);
 
 impl Place {
     pub(crate) fn of_document(file: &File, line: usize, offset: usize) -> Self {
+        let line = file.content.lines_before + line;
         let document = Source { file: file.clone(), line, offset, root: OnceLock::new() };
         Self { document: document.into(), route: String::new() }
     }
 
     pub(crate) fn of_item(&self, field: &str, position: usize) -> Self {
         Self { document: self.document.clone(), route: format!("{}{field}[{position}]", self.route) }
+    }
+
+    /// What it can be compared by.
+    pub fn id(&self) -> PlaceId {
+        PlaceId(self.document.file.content.identity().clone(), self.document.offset, self.route.clone())
     }
 
     /// An error at its first line.
@@ -174,7 +178,7 @@ pub struct Mark {
     pub file: String,
     /// Where they start.
     pub position: Position,
-    /// The whole line.
+    /// The line, or of a very long one the part around them.
     pub line: String,
     /// Their bytes in that.
     pub bytes: Range<usize>,
@@ -186,12 +190,14 @@ impl Mark {
         let text = file.text();
         let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
         let (before, after) = text.split_at(start);
+        let (_, before) = before.split_at(before.floor_char_boundary(start.saturating_sub(CONTEXT)));
+        let (after, _) = after.split_at(after.floor_char_boundary(CONTEXT));
         let (before, after) =
             (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
         let length = after.floor_char_boundary(span.end.saturating_sub(span.start));
         Self {
             file: file.name.to_string(),
-            position: Span::new(start, start).position(text),
+            position: file.content.position(start),
             line: [before, after].concat(),
             bytes: before.len()..before.len() + length,
         }

@@ -1,5 +1,6 @@
 //! The flags that say which requests to decide.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
@@ -51,6 +52,8 @@ impl RequestFlags {
     pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Vec<Input>, Vec<Value>)> {
         let files = read_files(&self.resources)?;
         let stored = objects::read(self.old.as_slice())?;
+        // Of two with one name, the first counts.
+        let by_identity = stored.iter().rev().map(|it| (identity(it, default_namespace), it)).collect();
         let operation =
             self.operation.unwrap_or(if self.old.is_some() { Operation::Update } else { Operation::Create });
         // One at a time, since an object takes many times more memory parsed than as the text of a request.
@@ -62,7 +65,7 @@ impl RequestFlags {
             let old = match stored.as_slice() {
                 _ if self.old.is_none() || operation != Operation::Update || resource.is_review() => None,
                 [only] if inputs.is_empty() && resources.peek().is_none() => Some(only),
-                _ => Some(stored_version(&resource, &stored, default_namespace)?),
+                _ => Some(stored_version(&resource, &by_identity, default_namespace)?),
             };
             let submission = Submission {
                 operation,
@@ -80,16 +83,19 @@ impl RequestFlags {
     }
 }
 
+type Identity = (String, String, Option<String>);
+
+fn identity(manifest: &Manifest, default_namespace: &str) -> Identity {
+    let namespace = manifest.namespace(default_namespace).map(str::to_owned);
+    (manifest.kind().to_owned(), manifest.name().to_owned(), namespace)
+}
+
 fn stored_version<'s>(
     resource: &Manifest,
-    stored: &'s [Manifest],
+    stored: &HashMap<Identity, &'s Manifest>,
     default_namespace: &str,
 ) -> anyhow::Result<&'s Manifest> {
-    let is_it = |other: &&Manifest| {
-        (other.kind(), other.name(), other.namespace(default_namespace))
-            == (resource.kind(), resource.name(), resource.namespace(default_namespace))
-    };
-    stored.iter().find(is_it).with_context(|| {
+    stored.get(&identity(resource, default_namespace)).copied().with_context(|| {
         format!("{}: --old has no {} named {}", resource.place, resource.kind(), resource.name())
     })
 }

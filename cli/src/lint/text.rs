@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use stile_manifest::Mark;
 
 use super::report::{Finding, Report, Severity, Status, Summary};
 
@@ -10,7 +11,14 @@ pub(super) fn render(report: &Report, lists_policies: bool, has_colour: bool) ->
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
     let mut text = String::new();
     for finding in &report.problems {
-        let _ = write!(text, "{}\n\n", renderer.render(&[group(finding)]));
+        let mut rendered = renderer.render(&[group(finding)]);
+        // The renderer counts the column in what it is given, which may be only a part of a long line.
+        if let Some(Mark { position, line, bytes, .. }) = &finding.mark {
+            let counted = line.get(..bytes.start).unwrap_or_default().chars().count() + 1;
+            rendered =
+                rendered.replacen(&format!(":{}:{counted}\n", position.line), &format!(":{position}\n"), 1);
+        }
+        let _ = write!(text, "{rendered}\n\n");
     }
     let Summary { policies, runs, differs, refused, errors, warnings } = report.summary;
     let _ = write!(text, "{}", if lists_policies { listing(report) } else { String::new() });

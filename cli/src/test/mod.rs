@@ -3,7 +3,8 @@
 mod junit;
 mod text;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use stile_suite::{Options, Status, SuiteReport};
@@ -101,9 +102,9 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 fn without_suites<'p>(paths: &'p [PathBuf], suites: &[SuiteReport]) -> impl Iterator<Item = &'p PathBuf> {
     // A suite that two of the paths lead to is reported under the first.
-    let holds = |path: &PathBuf, suite: &SuiteReport| {
-        let real = suite.file.canonicalize().ok().zip(path.canonicalize().ok());
-        suite.file.starts_with(path) || real.is_some_and(|(file, path)| file.starts_with(path))
-    };
-    paths.iter().filter(move |path| !suites.iter().any(|suite| holds(path, suite)))
+    let spellings = |path: &PathBuf| path.canonicalize().into_iter().chain([path.clone()]);
+    let files = suites.iter().flat_map(|suite| spellings(&suite.file));
+    let holders: HashSet<_> =
+        files.flat_map(|file| Vec::from_iter(file.ancestors().map(Path::to_owned))).collect();
+    paths.iter().filter(move |path| !spellings(path).any(|path| holders.contains(&path)))
 }

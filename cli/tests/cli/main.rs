@@ -7,6 +7,7 @@ mod cases;
 mod eval;
 mod explain;
 mod files;
+mod growth;
 mod kyverno_suites;
 mod library;
 mod lint;

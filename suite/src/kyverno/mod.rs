@@ -1,5 +1,6 @@
 //! Runs a `kyverno-test.yaml`. Each of its results makes a case for each resource that it names.
 
+mod named;
 mod policy;
 mod read;
 mod trial;
@@ -38,7 +39,7 @@ pub(crate) async fn run(document: &Document, options: &Options) -> Result<SuiteR
     }
     // Some rules of such a policy may pass here, and yet none would run in a cluster. No filter hides that.
     let has_cases = !cases.is_empty();
-    for policy in suite.policies.iter().filter(|policy| !policy.faults.is_empty()) {
+    for policy in suite.policies.all.iter().filter(|policy| !policy.faults.is_empty()) {
         if has_cases || options.selects(&name, policy.manifest.name()) {
             let status = Status::Failed(vec![refusal(policy)]);
             cases.push(CaseReport::new(policy.manifest.name(), document.line, status, Duration::ZERO));
@@ -55,14 +56,14 @@ fn refusal(policy: &Policy) -> Fault {
 /// The resources that a result is about, each with a label. One that it names may not exist.
 fn resources<'s>(suite: &'s Suite<'_>, expected: &Expected<'_>) -> Vec<(String, Option<&'s Manifest>)> {
     let pick = |name: Option<&str>, kind: Option<&str>| {
-        let is_named = |resource: &&Manifest| match name.map(|name| (name, name.split_once('/'))) {
+        let mut found: Vec<_> = match name.map(|name| (name, name.split_once('/'))) {
             Some((_, Some((namespace, name)))) => {
-                (resource.metadata("namespace").unwrap_or("default"), resource.name()) == (namespace, name)
+                let is_there = |it: &&Manifest| it.metadata("namespace").unwrap_or("default") == namespace;
+                suite.resources.find(name).filter(is_there).collect()
             }
-            Some((name, None)) => resource.name() == name,
-            None => true,
+            Some((name, None)) => suite.resources.find(name).collect(),
+            None => suite.resources.all.iter().collect(),
         };
-        let mut found: Vec<_> = suite.resources.iter().filter(is_named).collect();
         // Kyverno never reads the kind, so suites have wrong ones. Here it only settles between resources.
         let is_of_kind = |it: &&Manifest| kind.and_then(|kind| kind.rsplit('/').next()) == Some(it.kind());
         if found.iter().any(is_of_kind) {
@@ -120,7 +121,7 @@ fn find_policy<'s>(
         Some((namespace, name)) => (Some(namespace), name),
         None => (resource.and_then(|resource| resource.metadata("namespace")), expected.policy),
     };
-    let named = suite.policies.iter().filter(|policy| policy.manifest.name() == name);
+    let named = suite.policies.find(name);
     named.min_by_key(|policy| (policy.manifest.metadata("namespace") != namespace, policy.kind.is_err()))
 }
 
@@ -132,8 +133,8 @@ async fn compare(trial: &Trial<'_>, expected: &Expected<'_>) -> Result<Status, E
             "the rule is not for this resource, so nothing passed: {reason}"
         )));
     }
-    let patched = expected.patched.as_ref().map(|source| source.objects()).transpose()?;
-    let wanted = patched.iter().flatten().find(|wanted| identity(wanted) == identity(trial.resource));
+    let patched = expected.patched.as_ref().map(|patched| patched.of(trial.resource)).transpose()?;
+    let wanted = patched.flatten();
     let difference = wanted.and_then(|wanted| {
         let [wanted, found] = [wanted.in_namespace("default"), object].map(|object| without_blanks(&object));
         Fault::between("the patched resource differs", ("expected", &wanted), ("patched", &found))

@@ -79,6 +79,10 @@ impl Policy {
     }
 }
 
+pub(super) fn mutates(rule: &Value) -> bool {
+    rule.get("mutate").and_then(Value::as_object).is_some_and(|body| !body.is_empty())
+}
+
 pub(super) fn rule_name(rule: &Value) -> &str {
     rule.get("name").and_then(Value::as_str).unwrap_or_default()
 }

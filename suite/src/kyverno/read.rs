@@ -1,12 +1,17 @@
 //! The format of Kyverno's Test, with the spellings that its earlier releases had.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use serde_json::Value;
 use stile_controller::classify::{Class, classify};
+use stile_lookup::Fixtures;
 use stile_manifest::Manifest;
 
-use super::policy::Policy;
+use super::named::Named;
+use super::policy::{Policy, mutates};
 use super::values::Values;
 use crate::Error;
 use crate::discover::documents;
@@ -14,11 +19,15 @@ use crate::field::{Document, Field};
 use crate::source::Source;
 
 pub(super) struct Suite<'d> {
-    pub(super) policies: Vec<Policy>,
+    pub(super) policies: Named<Policy>,
+    /// The positions of those that have a mutation to run.
+    pub(super) mutators: Vec<usize>,
     pub(super) exceptions: Vec<Manifest>,
-    pub(super) resources: Vec<Manifest>,
-    /// None if look-ups are switched off, so that values stand in for them.
-    pub(super) cluster: Option<Vec<Value>>,
+    pub(super) resources: Named<Manifest>,
+    /// Without one, look-ups are switched off, so that values stand in for them.
+    pub(super) has_cluster: bool,
+    /// The objects of that cluster, and the Namespaces of the values.
+    pub(super) fixtures: Fixtures,
     pub(super) values: Values,
     pub(super) expected: Vec<Expected<'d>>,
     pub(super) checks: Vec<Field<'d>>,
@@ -33,7 +42,26 @@ pub(super) struct Expected<'d> {
     pub(super) kind: Option<&'d str>,
     /// Each as `NAME` or `NAMESPACE/NAME`, perhaps with a kind of its own. With none, it is about every resource.
     pub(super) resources: Vec<(String, Option<&'d str>)>,
-    pub(super) patched: Option<Source<'d>>,
+    pub(super) patched: Option<Rc<Patched<'d>>>,
+}
+
+/// The objects that mutations should give. A file of them is read once, however many results name it.
+pub(super) struct Patched<'d> {
+    source: Source<'d>,
+    objects: OnceCell<Named<Manifest>>,
+}
+
+impl Patched<'_> {
+    pub(super) fn of(&self, resource: &Manifest) -> Result<Option<&Manifest>, Error> {
+        let objects = match self.objects.get() {
+            Some(objects) => objects,
+            None => {
+                let objects = self.source.objects()?;
+                self.objects.get_or_init(|| Named::new(objects, Manifest::name))
+            }
+        };
+        Ok(objects.find(resource.name()).find(|wanted| identity(wanted) == identity(resource)))
+    }
 }
 
 /// What Kyverno reports for a rule.
@@ -88,13 +116,21 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
         values.read_requester(&side_file(&path)?.root())?;
     }
     let cluster = test.list("clusterResources", |path| cluster_objects(&side_file(path)?.root()))?;
+    let (policies, mut patched) = (policies(test)?, HashMap::new());
+    let mutators =
+        policies.iter().enumerate().filter(|(_, policy)| policy.runnable().any(|(_, it)| mutates(it)));
     let suite = Suite {
-        policies: policies(test)?,
+        mutators: mutators.map(|(position, _)| position).collect(),
+        policies: Named::new(policies, |policy| policy.manifest.name()),
         exceptions: objects(test, "exceptions")?,
-        resources: objects(test, "resources")?,
-        cluster: (!cluster.is_empty()).then(|| cluster.concat()),
+        resources: Named::new(objects(test, "resources")?, Manifest::name),
+        has_cluster: !cluster.is_empty(),
+        fixtures: Fixtures::new(
+            cluster.into_iter().flatten().chain(std::mem::take(&mut values.namespaces)).collect(),
+            "default",
+        ),
         values,
-        expected: test.list("results", expected)?,
+        expected: test.list("results", |field| expected(field, &mut patched))?,
         checks: test.list("checks", |check| Ok(check.clone()))?,
     };
     if suite.expected.is_empty() && suite.checks.is_empty() {
@@ -119,12 +155,13 @@ fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
 
 /// A mistyped one would be skipped, and the second of a name would never run, so both are refused.
 fn policies(test: &Field<'_>) -> Result<Vec<Policy>, Error> {
-    let mut policies: Vec<Policy> = Vec::new();
+    let (mut policies, mut positions) = (Vec::<Policy>::new(), HashMap::new());
     for manifest in all_objects(test, "policies")? {
         if let Class::NearMiss(problem) = classify(&manifest) {
             return Err(manifest.place.find(&problem.field).fault(problem.message).into());
         }
-        match policies.iter().map(|it| &it.manifest).find(|it| identity(it) == identity(&manifest)) {
+        let position = *positions.entry(identity(&manifest).map(str::to_owned)).or_insert(policies.len());
+        match policies.get(position).map(|policy| &policy.manifest) {
             None => policies.push(Policy::examine(manifest)),
             Some(first) if first.value == manifest.value => {}
             Some(Manifest { place, .. }) => {
@@ -162,7 +199,10 @@ fn cluster_objects(file: &Field<'_>) -> Result<Vec<Value>, Error> {
         .collect())
 }
 
-fn expected<'d>(field: &Field<'d>) -> Result<Expected<'d>, Error> {
+fn expected<'d>(
+    field: &Field<'d>,
+    by_path: &mut HashMap<PathBuf, Rc<Patched<'d>>>,
+) -> Result<Expected<'d>, Error> {
     const READ: [&str; 7] =
         ["policy", "rule", "result", "kind", "resources", "resourceSpecs", "patchedResources"];
     const OLD: [&str; 4] = ["status", "resource", "namespace", "patchedResource"];
@@ -193,6 +233,13 @@ fn expected<'d>(field: &Field<'d>) -> Result<Expected<'d>, Error> {
     })?);
     let result = field.require("result").or_else(|missing| field.get("status").ok_or(missing))?;
     let patched = field.get("patchedResources").or_else(|| field.get("patchedResource"));
+    let shared = |source: Source<'d>| {
+        let (path, own) = (source.path.clone(), Rc::new(Patched { source, objects: OnceCell::new() }));
+        match path {
+            Some(path) => by_path.entry(path).or_insert(own).clone(),
+            None => own,
+        }
+    };
     Ok(Expected {
         field: field.clone(),
         policy: field.require("policy")?.text()?,
@@ -200,6 +247,6 @@ fn expected<'d>(field: &Field<'d>) -> Result<Expected<'d>, Error> {
         result: result.choice(&Report::ALL.map(|report| (report.name(), report)))?,
         kind: field.optional("kind", Field::text)?,
         resources,
-        patched: patched.as_ref().map(Source::read).transpose()?,
+        patched: patched.as_ref().map(Source::read).transpose()?.map(shared),
     })
 }

@@ -8,10 +8,10 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{Mode, Operation};
 use stile_engine::{Context, Decision, Detail, Outcome, PolicySet, Stage, decide};
 use stile_interrupter::{Settings, load_all, policy_set};
-use stile_lookup::{Fixtures, Gate, Objects, Resolver};
+use stile_lookup::{Gate, Objects, Resolver};
 use stile_manifest::{Input, Manifest, Submission};
 
-use super::policy::{self, Policy, rule_name};
+use super::policy::{self, Policy, mutates, rule_name};
 use super::read::{Report, Suite};
 use super::values::{merge, namespace};
 use crate::{Error, TIME_FOR_LOOK_UPS};
@@ -66,7 +66,7 @@ impl Trial<'_> {
     async fn run_with(&self, preconditions: Option<&Value>) -> Result<Finding, Error> {
         let is_own = |policy: &Policy| std::ptr::eq(policy, self.policy);
         let mutators =
-            self.suite.policies.iter().filter(|policy| policy.runnable().any(|(_, rule)| mutates(rule)));
+            self.suite.mutators.iter().filter_map(|position| self.suite.policies.all.get(*position));
         let steps = mutators.map(|policy| (Stage::Mutate, policy)).chain([(Stage::Validate, self.policy)]);
         let mut finding =
             Finding { report: Report::Skip, reason: String::new(), object: self.resource.value.clone() };
@@ -126,7 +126,7 @@ impl Trial<'_> {
         let rule = |(position, rule): (usize, &Value)| {
             let presets =
                 self.suite.values.presets(policy.manifest.name(), Some(rule_name(rule)), self.resource);
-            let mut rule = policy::with_presets(rule, &presets, self.suite.cluster.is_some());
+            let mut rule = policy::with_presets(rule, &presets, self.suite.has_cluster);
             if let (Some(preconditions), Some(rule), true) =
                 (preconditions, rule.as_object_mut(), position == self.position)
             {
@@ -183,14 +183,13 @@ impl Trial<'_> {
         merge(&mut request, &json!({"operation": submission.operation}));
 
         let own_namespace = namespace(json!({"name": request.get("namespace")}));
-        let given = self.suite.cluster.iter().flatten().chain(&self.suite.values.namespaces).cloned();
-        let fixtures = Fixtures::new([own_namespace].into_iter().chain(given).collect(), "default")
+        let fixtures = self
+            .suite
+            .fixtures
+            .clone()
+            .with_namespace(own_namespace)
             .with_roles(json!({"roles": roles, "clusterRoles": cluster_roles}));
         let resolver = Resolver::new(Gate::default(), Objects::Fixtures(fixtures)).answering_with(Vec::new());
         Ok((Input::of_request(self.resource.place.clone(), &request)?, resolver))
     }
-}
-
-fn mutates(rule: &Value) -> bool {
-    rule.get("mutate").and_then(Value::as_object).is_some_and(|body| !body.is_empty())
 }

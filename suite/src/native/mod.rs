@@ -2,23 +2,26 @@
 
 mod expect;
 mod read;
+mod setup;
 
+use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
 use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_api::normalized::Operation;
 use stile_controller::Validator;
-use stile_controller::classify::policies_among;
-use stile_controller::files::{Faults, Loaded, PolicyFiles};
+use stile_controller::files::Loaded;
 use stile_engine::{Context, Decision, Detail, PolicySet};
-use stile_lookup::{Fixtures, Objects, Resolver};
-use stile_manifest::{Admitted, Input, Manifest, Secrecy, Submission};
+use stile_lookup::{Objects, Resolver};
+use stile_manifest::{Admitted, Input, Secrecy, Submission};
 
 use crate::field::Document;
 use crate::source::Source;
 use crate::update::{Target, Updates};
 use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport, TIME_FOR_LOOK_UPS};
-use read::{Admission, Case, Check, Setup};
+use read::{Admission, Case, Check};
+use setup::Setup;
 
 #[derive(Default)]
 struct Findings {
@@ -33,10 +36,15 @@ pub(crate) async fn run(
     updates: &mut Updates,
 ) -> Result<SuiteReport, Error> {
     let mut report = SuiteReport { name: document.name(), file: document.file.clone(), cases: Vec::new() };
-    for (position, case) in read::cases(&document.root())?.iter().enumerate() {
-        let named = case.setup.policies.iter().chain(case.expected_object());
-        named.filter_map(|source| source.path.as_ref()).for_each(|path| updates.count_use(path));
-        case.objects().filter_map(|source| source.path.as_ref()).for_each(|path| updates.protect(path));
+    let (shared, cases) = read::suite(&document.root())?;
+    paths(&shared.policies.sources).for_each(|path| updates.count_use(path));
+    paths(&shared.cluster.sources).for_each(|path| updates.protect(path));
+    // By value, so that what one case has loaded for itself goes with it.
+    for (position, case) in cases.into_iter().enumerate() {
+        let named = case.setup.policies.sources_unless(&shared.policies).iter().chain(case.expected_object());
+        paths(named).for_each(|path| updates.count_use(path));
+        let objects = case.setup.cluster.sources_unless(&shared.cluster).iter().chain(case.objects());
+        paths(objects).for_each(|path| updates.protect(path));
         if !options.selects(&report.name, case.name) {
             continue;
         }
@@ -57,6 +65,10 @@ pub(crate) async fn run(
     Ok(report)
 }
 
+fn paths<'s>(sources: impl IntoIterator<Item = &'s Source<'s>>) -> impl Iterator<Item = &'s PathBuf> {
+    sources.into_iter().filter_map(|source| source.path.as_ref())
+}
+
 impl<'d> Case<'d> {
     fn admission(&self) -> Option<&Admission<'d>> {
         if let Check::Admission(admission) = &self.check { Some(admission) } else { None }
@@ -67,8 +79,7 @@ impl<'d> Case<'d> {
     }
 
     fn objects(&self) -> impl Iterator<Item = &Source<'d>> {
-        let objects = self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]));
-        self.setup.cluster.iter().chain(objects)
+        self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]))
     }
 
     async fn run(&self, options: &Options) -> Result<Findings, Error> {
@@ -87,40 +98,23 @@ impl<'d> Case<'d> {
     }
 }
 
-impl Setup<'_> {
-    /// The outer error is for a file that cannot be read, which must not pass for an invalid policy.
-    fn load(&self) -> Result<Result<Loaded, Faults>, Error> {
-        let files = self.policies.iter().map(Source::files).collect::<Result<_, _>>()?;
-        let paths = self.policies.iter().map(Source::label).collect();
-        let policies = PolicyFiles { paths, default_namespace: self.namespace.to_owned() };
-        Ok(policies.compile(files, &self.settings))
-    }
-
-    fn cluster_objects(&self) -> Result<Vec<Value>, Error> {
-        let manifests = self.cluster.iter().map(Source::checked_objects).collect::<Result<Vec<_>, _>>()?;
-        Ok(manifests.into_iter().flatten().map(Manifest::into_stored).collect())
-    }
-
-    fn resolver(&self, objects: Vec<Value>) -> Resolver {
-        let fixtures = Fixtures::new(objects, self.namespace);
-        Resolver::new(self.gate.clone(), Objects::Fixtures(fixtures)).answering_with(self.replies.clone())
-    }
-}
-
 impl Admission<'_> {
-    async fn run(&self, loaded: Loaded, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
-        let (input, cluster) = (self.input(setup)?, setup.cluster_objects()?);
-        let stored_policies = policies_among(&cluster).chain(loaded.sources).collect();
-        let resolver = setup.resolver(cluster);
+    async fn run(&self, loaded: &Loaded, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
+        let (input, cluster) = (self.input(setup)?, setup.load_cluster()?);
+        let resolver = Resolver::new(setup.gate.clone(), Objects::Fixtures(cluster.fixtures.clone()))
+            .answering_with(setup.replies.clone());
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
         let context = Context { lookups: &lookups, now, pace: None, detail: Detail::Verdict };
 
         let Admitted { mut admission, stored, .. } =
             input.admit(&loaded.set, context, Secrecy::LookedUp).await?;
-        Validator::offline(setup.settings.clone(), None, stored_policies)
-            .review(&request, &mut admission)
-            .await;
+        if PolicyKind::find(&request.kind.group, &request.kind.kind).is_some() {
+            let stored_policies = cluster.policies.iter().chain(&loaded.sources).cloned().collect();
+            Validator::offline(setup.settings.clone(), None, stored_policies)
+                .review(&request, &mut admission)
+                .await;
+        }
         let before = request.subject().map(|raw| serde_json::from_str(raw.get())).transpose();
         let before: Value = before.map_err(|error| self.resource.field.error(error))?.unwrap_or_default();
         let mut faults = self.expectation.faults(&before, &admission);

@@ -10,6 +10,7 @@ use stile_lang::go_time::{RFC3339, Time};
 use stile_lookup::{CannedReply, Gate};
 
 use super::expect::Expectation;
+use super::setup::{Lazy, Setup};
 use crate::Error;
 use crate::field::Field;
 use crate::source::Source;
@@ -37,16 +38,6 @@ pub(super) struct Admission<'d> {
     pub(super) allows_second_change: bool,
 }
 
-#[derive(Clone)]
-pub(super) struct Setup<'d> {
-    pub(super) policies: Vec<Source<'d>>,
-    pub(super) cluster: Vec<Source<'d>>,
-    pub(super) replies: Vec<CannedReply>,
-    pub(super) namespace: &'d str,
-    pub(super) settings: Settings,
-    pub(super) gate: Gate,
-}
-
 #[derive(Default)]
 pub(super) struct Request<'d> {
     pub(super) operation: Option<Operation>,
@@ -59,15 +50,16 @@ pub(super) struct Request<'d> {
     pub(super) part_of_a_review: Option<Field<'d>>,
 }
 
-pub(super) fn cases<'d>(suite: &Field<'d>) -> Result<Vec<Case<'d>>, Error> {
+/// What the cases have in common, and the cases.
+pub(super) fn suite<'d>(suite: &Field<'d>) -> Result<(Setup<'d>, Vec<Case<'d>>), Error> {
     suite.allow_only(&[&["apiVersion", "kind", "metadata", "cases"], &SETUP[..]].concat())?;
     if let Some(metadata) = suite.get("metadata") {
         metadata.allow_only(&["name", "labels", "annotations"])?;
         metadata.optional("name", Field::nonempty_text)?;
     }
     let blank = Setup {
-        policies: Vec::new(),
-        cluster: Vec::new(),
+        policies: Lazy::new(Vec::new()),
+        cluster: Lazy::new(Vec::new()),
         replies: Vec::new(),
         namespace: "default",
         settings: Settings::default(),
@@ -78,14 +70,14 @@ pub(super) fn cases<'d>(suite: &Field<'d>) -> Result<Vec<Case<'d>>, Error> {
         case if names.insert(case.name) => Ok(case),
         case => Err(field.error(format!("another case is named `{}`", case.name))),
     })?;
-    if cases.is_empty() { Err(list.error("must not be empty")) } else { Ok(cases) }
+    if cases.is_empty() { Err(list.error("must not be empty")) } else { Ok((shared, cases)) }
 }
 
 fn case<'d>(field: &Field<'d>, shared: &Setup<'d>) -> Result<Case<'d>, Error> {
     const OF_AN_ADMISSION: [&str; 3] = ["resource", "request", "allowSecondChange"];
     field.allow_only(&[&["name", "expect"], &OF_AN_ADMISSION[..], &SETUP].concat())?;
     let (name, setup) = (field.require("name")?.nonempty_text()?, shared.clone().with(field)?);
-    if setup.policies.is_empty() {
+    if setup.policies.sources.is_empty() {
         return Err(field.error("there are no `policies`, here or in the suite"));
     }
     let expect = field.require("expect")?;
@@ -108,9 +100,17 @@ fn case<'d>(field: &Field<'d>, shared: &Setup<'d>) -> Result<Case<'d>, Error> {
 impl<'d> Setup<'d> {
     /// This setup, under what a suite or a case says.
     fn with(mut self, field: &Field<'d>) -> Result<Self, Error> {
-        self.policies = field.optional("policies", |list| list.each(Source::read))?.unwrap_or(self.policies);
+        // Settings bear on how both are loaded.
+        let has_settings = field.get("settings").is_some();
+        let policies = field.optional("policies", |list| list.each(Source::read))?;
+        if policies.is_some() || has_settings {
+            self.policies = Lazy::new(policies.unwrap_or_else(|| self.policies.sources.clone()));
+        }
         // Of two objects the later counts, and of two replies the earlier.
-        self.cluster.extend(field.list("cluster", Source::read)?);
+        let cluster = field.list("cluster", Source::read)?;
+        if !cluster.is_empty() || has_settings {
+            self.cluster = Lazy::new(self.cluster.sources.iter().cloned().chain(cluster).collect());
+        }
         self.replies.splice(..0, field.list("http", reply)?);
         field.optional("settings", |settings| self.set(settings))?;
         Ok(self)

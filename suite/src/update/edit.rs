@@ -1,31 +1,91 @@
-//! Changes one value of a YAML text, and as little of the text as it can. No comment is lost: those inside a
+//! Changes some values of a YAML text, and as little of the text as it can. No comment is lost: those inside a
 //! part that is written anew move to the lines before it.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use serde_json::{Map, Value, json};
-use stile_yaml::{Entry, Node, Outline, Shape};
+use stile_yaml::{Document, Entry, Node, Outline, Shape};
 
-/// The text with `value` at `pointer` in one document, or none if the result would not read back as just that.
-pub(super) fn set(
-    text: &str,
-    document: usize,
-    pointer: &str,
-    value: &Value,
-    is_json: bool,
-) -> Option<String> {
-    let mut documents = stile_yaml::documents(text).ok()?;
-    if documents.is_empty() {
+use super::anchors::Aliases;
+
+/// A value, and where it belongs.
+pub(super) struct Change<'c> {
+    pub(super) document: usize,
+    pub(super) pointer: &'c str,
+    pub(super) value: &'c Value,
+}
+
+/// Makes each change that alters nothing but its own value, and says which those were. The text is read a few times
+/// for all of them, and not once for each.
+pub(super) fn set_each(text: &mut String, changes: &[Change<'_>], is_json: bool) -> Vec<bool> {
+    let mut are_made = vec![false; changes.len()];
+    let mut pending: Vec<_> = changes.iter().zip(&mut are_made).collect();
+    if !make(text, &mut pending, is_json) {
+        if let Some((documents, outline)) = read(text) {
+            let mut aliases = Aliases::default();
+            outline.documents.iter().for_each(|root| aliases.collect(root));
+            pending.retain(|(Change { document, pointer, value }, _)| {
+                let found = documents
+                    .get(*document)
+                    .and_then(|it| root_of(&outline, it).zip(it.value.pointer(pointer)));
+                found.is_some_and(|(root, old)| !aliases.would_show(root, pointer, old, value))
+            });
+        }
+        make_by_halves(text, &mut pending, is_json);
+    }
+    are_made
+}
+
+/// A change, and where to note that it was made.
+type Pending<'p> = (&'p Change<'p>, &'p mut bool);
+
+/// All of them, or none.
+fn make(text: &mut String, pending: &mut [Pending<'_>], is_json: bool) -> bool {
+    let changes: Vec<_> = pending.iter().map(|(change, _)| *change).collect();
+    let Some(edited) = set(text, &changes, is_json) else { return false };
+    *text = edited;
+    pending.iter_mut().for_each(|(_, is_made)| **is_made = true);
+    true
+}
+
+fn make_by_halves(text: &mut String, pending: &mut [Pending<'_>], is_json: bool) {
+    if !make(text, pending, is_json) && pending.len() > 1 {
+        let (first, second) = pending.split_at_mut(pending.len() / 2);
+        make_by_halves(text, first, is_json);
+        make_by_halves(text, second, is_json);
+    }
+}
+
+fn read(text: &str) -> Option<(Vec<Document>, Outline)> {
+    stile_yaml::documents(text).ok().and_then(|documents| Some((documents, Outline::of(text)?)))
+}
+
+fn root_of<'o>(outline: &'o Outline, document: &Document) -> Option<&'o Node> {
+    outline.documents.get(outline.documents.partition_point(|node| node.line < document.line))
+}
+
+/// The text with these changes, or none if the result would not read back as just that.
+fn set(text: &str, changes: &[&Change<'_>], is_json: bool) -> Option<String> {
+    let (mut documents, outline) = read(text)?;
+    if let ([], [Change { value, .. }]) = (documents.as_slice(), changes) {
         let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         let object = if is_json { format!("{value:#}\n") } else { stile_yaml::to_string(value) };
-        return reads_as(format!("{text}{gap}{object}"), [value]);
+        return reads_as(format!("{text}{gap}{object}"), [*value]);
     }
-    let (outline, target) = (Outline::of(text)?, documents.get_mut(document)?);
-    let (root, old) = (outline.documents.iter().find(|node| node.line == target.line)?, target.value.clone());
-    *target.value.pointer_mut(pointer)? = value.clone();
+    let mut originals = BTreeMap::new();
+    for change in changes {
+        let target = &mut documents.get_mut(change.document)?.value;
+        originals.entry(change.document).or_insert_with(|| target.clone());
+        *target.pointer_mut(change.pointer)? = change.value.clone();
+    }
 
-    let mut editor = Editor { text, comments: &outline.comments, is_json, edits: Vec::new() };
-    editor.item(root, &old, &target.value)?;
+    let lines = text.lines().collect();
+    let mut editor = Editor { text, lines, comments: &outline.comments, is_json, edits: Vec::new() };
+    for (position, old) in &originals {
+        let document = documents.get(*position)?;
+        editor.item(root_of(&outline, document)?, old, &document.value)?;
+    }
     editor.edits.sort_by_key(|(range, _)| range.start);
     let (mut edited, mut done) = (String::new(), 0);
     for (range, replacement) in &editor.edits {
@@ -42,6 +102,7 @@ fn reads_as<'v>(text: String, wanted: impl IntoIterator<Item = &'v Value>) -> Op
 
 struct Editor<'t> {
     text: &'t str,
+    lines: Vec<&'t str>,
     comments: &'t [(usize, String)],
     is_json: bool,
     edits: Vec<(Range<usize>, String)>,
@@ -87,12 +148,9 @@ impl Editor<'_> {
             }
             (Shape::Map { entries, is_flow: true }, Value::Object(old), Value::Object(new)) => {
                 (old.len() == new.len() && old.keys().all(|key| new.contains_key(key))).then_some(())?;
+                let entries = by_name(entries);
                 for (key, old) in old.iter().filter(|(key, old)| new.get(*key) != Some(old)) {
-                    self.in_flow(
-                        &entries.iter().rfind(|entry| entry.name() == key)?.value,
-                        old,
-                        new.get(key)?,
-                    );
+                    self.in_flow(&entries.get(key.as_str())?.value, old, new.get(key)?);
                 }
             }
             (Shape::Map { entries, .. }, Value::Object(old), Value::Object(new)) if !new.is_empty() => {
@@ -115,9 +173,9 @@ impl Editor<'_> {
         old: &Map<String, Value>,
         new: &Map<String, Value>,
     ) -> Option<()> {
-        let mut added = Map::new();
+        let (mut added, written) = (Map::new(), by_name(entries));
         for (name, old) in old {
-            match (entries.iter().rfind(|entry| entry.name() == name), new.get(name)) {
+            match (written.get(name.as_str()), new.get(name)) {
                 (_, Some(new)) if new == old => {}
                 (Some(entry), Some(new)) => self.entry(entry, old, new),
                 (Some(entry), None) => self.remove(entry)?,
@@ -168,7 +226,7 @@ impl Editor<'_> {
         let mut lines = self.comments_in(&node.range);
         let mut column = node.column;
         if self.is_json {
-            let line = self.text.get(..node.range.start).and_then(|before| before.rsplit('\n').next());
+            let line = self.lines.get(node.line - 1).copied();
             column = line.unwrap_or_default().chars().take_while(|c| *c == ' ').count();
             lines += &format!("{value:#}");
         } else {
@@ -196,13 +254,19 @@ impl Editor<'_> {
 
     /// Each on a line of its own.
     fn comments_in(&self, range: &Range<usize>) -> String {
-        let inside = self.comments.iter().filter(|(offset, _)| range.contains(offset));
+        let before = self.comments.partition_point(|(offset, _)| *offset < range.start);
+        let inside = self.comments.iter().skip(before).take_while(|(offset, _)| *offset < range.end);
         inside.flat_map(|(_, comment)| [comment, "\n"]).collect()
     }
 
     fn line_end(&self, offset: usize) -> usize {
         offset + self.text.get(offset..).and_then(|rest| rest.lines().next()).map_or(0, str::len)
     }
+}
+
+/// Of two with one name, the later counts.
+fn by_name(entries: &[Entry]) -> HashMap<&str, &Entry> {
+    entries.iter().map(|entry| (entry.name(), entry)).collect()
 }
 
 /// A scalar on one line.
@@ -224,9 +288,13 @@ fn indented(lines: &str, column: usize) -> String {
 mod tests {
     use super::*;
 
+    fn set(text: &str, pointer: &str, value: &Value, is_json: bool) -> Option<String> {
+        super::set(text, &[&Change { document: 0, pointer, value }], is_json)
+    }
+
     #[track_caller]
     fn check(text: &str, value: Value, want: &str) {
-        assert_eq!(set(text, 0, "/o", &value, false).as_deref(), Some(want));
+        assert_eq!(set(text, "/o", &value, false).as_deref(), Some(want));
     }
 
     #[test]
@@ -258,7 +326,7 @@ mod tests {
             "o: {a: \"p,q\", b: [x, z]} # c\n",
         );
         check("{o: {}, z: 1}", json!({"a": {"b": 1}}), "{o: {a: {b: 1}}, z: 1}");
-        assert_eq!(set("{\"a\": 1}\n", 0, "", &json!({"b": "x"}), true).unwrap(), "{\n  \"b\": \"x\"\n}\n");
+        assert_eq!(set("{\"a\": 1}\n", "", &json!({"b": "x"}), true).unwrap(), "{\n  \"b\": \"x\"\n}\n");
     }
 
     #[test]
@@ -275,6 +343,16 @@ mod tests {
     fn what_an_alias_shares_is_never_changed() {
         check("r: &r {a: 1}\no: *r\n", json!({"a": 2}), "r: &r {a: 1}\no:\n  a: 2\n");
         check("r: &r {a: 1}\no:\n  <<: *r\n", json!({"a": 2}), "r: &r {a: 1}\no:\n  <<: *r\n  a: 2\n");
-        assert_eq!(set("o: &r {a: 1}\nz: *r\n", 0, "/o", &json!({"a": 2}), false), None);
+        assert_eq!(set("o: &r {a: 1}\nz: *r\n", "/o", &json!({"a": 2}), false), None);
+    }
+
+    #[test]
+    fn a_change_that_cannot_be_made_holds_up_no_other() {
+        let mut text = "a: {k: 1}\nb: &b {k: 1}\nc: &c {k: 1}\nd: {k: 1}\ny: *b\nz: {<<: *c}\n".to_owned();
+        let (value, wanted) =
+            (&json!({"k": 2}), text.replace("a: {k: 1", "a: {k: 2").replace("d: {k: 1", "d: {k: 2"));
+        let changes = ["/a", "/b", "/c", "/d"].map(|pointer| Change { document: 0, pointer, value });
+        assert_eq!(set_each(&mut text, &changes, false), [true, false, false, true]);
+        assert_eq!(text, wanted);
     }
 }

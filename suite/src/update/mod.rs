@@ -1,5 +1,6 @@
 //! Rewrites expected objects in their files.
 
+mod anchors;
 mod edit;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -10,8 +11,10 @@ use serde_json::Value;
 
 use crate::field::Document;
 use crate::{Fault, Status, SuiteReport};
+use edit::Change;
 
 const SHARED: &str = "it is named elsewhere too; give this case a file of its own";
+const ENTANGLED: &str = "something else in it would change too, as happens with an anchor; edit it by hand";
 
 /// Where an expected object stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,30 +33,30 @@ impl Target {
     pub(crate) fn inside(document: &Document, pointer: String) -> Self {
         Self { file: real_path(&document.file), document: document.position, pointer }
     }
+}
 
-    fn write(&self, object: &Value) -> io::Result<()> {
-        let stored = match std::fs::read(&self.file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && self.pointer.is_empty() => Vec::new(),
-            stored => stored?,
-        };
-        let stored = String::from_utf8(stored).ok().filter(|text| !text.contains('\0'));
-        let stored = stored.ok_or_else(|| io::Error::other("it is not UTF-8; save it as that"))?;
-        let (mark, text) = stored.strip_prefix('\u{feff}').map_or(("", &*stored), |text| ("\u{feff}", text));
-        if self.pointer.is_empty() {
-            may_be_replaced(text, object)?;
-        }
-        let is_json = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        // As it was read for the case, with its last line ended.
-        let plain: String = text.lines().flat_map(|line| [line, "\n"]).collect();
-        let edited = edit::set(&plain, self.document, &self.pointer, object, is_json);
-        let edited = edited.ok_or_else(|| {
-            io::Error::other(
-                "something else in it would change too, as happens with an anchor; edit it by hand",
-            )
-        })?;
-        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        replace(&self.file, &format!("{mark}{}", edited.replace('\n', line_end)))
+/// Writes a file once, with as many of the changes as can be made, and says which those are.
+fn rewrite(file: &Path, changes: &[Change<'_>]) -> io::Result<Vec<bool>> {
+    let whole = changes.iter().find(|change| change.pointer.is_empty());
+    let stored = match std::fs::read(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && whole.is_some() => Vec::new(),
+        stored => stored?,
+    };
+    let stored = String::from_utf8(stored).ok().filter(|text| !text.contains('\0'));
+    let stored = stored.ok_or_else(|| io::Error::other("it is not UTF-8; save it as that"))?;
+    let (mark, text) = stored.strip_prefix('\u{feff}').map_or(("", &*stored), |text| ("\u{feff}", text));
+    if let Some(whole) = whole {
+        may_be_replaced(text, whole.value)?;
     }
+    let is_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    // As it was read for the cases, with its last line ended.
+    let mut edited: String = text.lines().flat_map(|line| [line, "\n"]).collect();
+    let are_made = edit::set_each(&mut edited, changes, is_json);
+    if are_made.contains(&true) {
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        replace(file, &format!("{mark}{}", edited.replace('\n', line_end)))?;
+    }
+    Ok(are_made)
 }
 
 /// A slip in a path must not cost the user a policy, a suite or any other file.
@@ -129,28 +132,46 @@ impl Updates {
 
     /// Rewrites the expected object of each case that fails for that alone.
     pub(crate) fn write(&self, reports: &mut [SuiteReport]) {
-        let mut by_target = BTreeMap::<_, Vec<_>>::new();
+        let mut by_target = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
         for case in reports.iter_mut().flat_map(|report| &mut report.cases) {
             if let Some((target, object)) = case.stale.take() {
-                by_target.entry(target).or_default().push((object, &mut case.status));
+                let (objects, statuses) = by_target.entry(target).or_default();
+                objects.push(object);
+                statuses.push(&mut case.status);
             }
         }
-        for (target, cases) in by_target {
-            let objection = self.objection(&target.file, cases.len()).filter(|_| target.pointer.is_empty());
-            let written = match (objection, cases.split_first()) {
-                (None, Some(((object, _), rest))) if rest.iter().all(|it| it.0 == *object) => {
-                    target.write(object)
+        let mut by_file = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+        for (Target { file, document, pointer }, (objects, statuses)) in &mut by_target {
+            let objection = pointer.is_empty().then(|| self.objection(file, objects.len())).flatten();
+            match (objection, objects.split_first()) {
+                (None, Some((value, rest))) if rest.iter().all(|other| other == value) => {
+                    let (changes, of_changes) = by_file.entry((file, pointer.is_empty())).or_default();
+                    changes.push(Change { document: *document, pointer, value });
+                    of_changes.push(statuses);
                 }
-                _ => Err(io::Error::other(objection.unwrap_or(SHARED))),
-            };
-            for (_, status) in cases {
-                match (&written, status) {
-                    (Err(cause), Status::Failed(faults)) => {
-                        faults.push(Fault::new(format!("cannot update {}: {cause}", target.file.display())));
-                    }
-                    (_, status) => *status = Status::Updated,
-                }
+                _ => settle(statuses, file, Some(objection.unwrap_or(SHARED))),
             }
+        }
+        for ((file, _), (changes, of_changes)) in by_file {
+            let written = rewrite(file, &changes).map_err(|cause| cause.to_string());
+            for (position, statuses) in of_changes.into_iter().enumerate() {
+                let refusal = match &written {
+                    Ok(are_made) => (are_made.get(position) != Some(&true)).then_some(ENTANGLED),
+                    Err(cause) => Some(cause.as_str()),
+                };
+                settle(statuses, file, refusal);
+            }
+        }
+    }
+}
+
+fn settle(statuses: &mut [&mut Status], file: &Path, refusal: Option<&str>) {
+    for status in statuses {
+        match (refusal, &mut **status) {
+            (Some(cause), Status::Failed(faults)) => {
+                faults.push(Fault::new(format!("cannot update {}: {cause}", file.display())));
+            }
+            (_, status) => *status = Status::Updated,
         }
     }
 }

@@ -15,15 +15,15 @@ use crate::{has_wanted_uid, metadata, shared, unknown_kind};
 /// By namespace, which is empty for a kind that has none, and then by name.
 type OfOneKind = BTreeMap<(String, String), Arc<Value>>;
 
-/// A fixed set of objects that stands in for a cluster.
-#[derive(Debug, Default)]
+/// A fixed set of objects that stands in for a cluster. A clone shares them.
+#[derive(Clone, Debug, Default)]
 pub struct Fixtures {
-    by_type: HashMap<(String, String), OfOneKind>,
+    by_type: HashMap<(String, String), Arc<OfOneKind>>,
     /// By group and kind, from the CRDs.
     is_namespaced: HashMap<(String, String), bool>,
     /// Likewise.
     plurals: HashMap<(String, String), String>,
-    bindings: Vec<Binding>,
+    bindings: Arc<Vec<Binding>>,
     roles: Option<Arc<Value>>,
 }
 
@@ -35,7 +35,7 @@ impl Fixtures {
             object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned()
         };
         let crds = objects.iter().filter(|object| text(object, "/kind") == "CustomResourceDefinition");
-        let mut fixtures = Self::default();
+        let (mut fixtures, mut bindings) = (Self::default(), Vec::new());
         for crd in crds {
             let kind = (text(crd, "/spec/group"), text(crd, "/spec/names/kind"));
             fixtures.is_namespaced.insert(kind.clone(), text(crd, "/spec/scope") != "Cluster");
@@ -48,9 +48,9 @@ impl Fixtures {
             let scope = fixtures.scope(&api_version, &kind);
             if api_version.starts_with("rbac.authorization.k8s.io/") && kind.ends_with("RoleBinding") {
                 let namespace = (scope == Some(true)).then(|| own.as_deref().unwrap_or(default_namespace));
-                fixtures.bindings.push(Binding::read(&object, namespace));
+                bindings.push(Binding::read(&object, namespace));
             }
-            let of_kind = fixtures.by_type.entry((api_version, kind)).or_default();
+            let of_kind = Arc::make_mut(fixtures.by_type.entry((api_version, kind)).or_default());
             // With neither a CRD nor a namespace it may be cluster-scoped, so every namespace finds it by name.
             if scope == Some(false) || scope.is_none() && own.is_none() {
                 of_kind.insert((String::new(), name.clone()), shared(object.clone()));
@@ -61,7 +61,17 @@ impl Fixtures {
                 of_kind.insert((namespace, name), shared(object));
             }
         }
-        fixtures
+        Self { bindings: bindings.into(), ..fixtures }
+    }
+
+    /// The same objects, and this Namespace unless they have one of its name.
+    pub fn with_namespace(mut self, namespace: Value) -> Self {
+        let key = (String::new(), metadata(&namespace, "name").unwrap_or_default().to_owned());
+        let namespaces = self.by_type.entry(("v1".to_owned(), "Namespace".to_owned())).or_default();
+        if !namespaces.contains_key(&key) {
+            Arc::make_mut(namespaces).insert(key, shared(namespace));
+        }
+        self
     }
 
     /// Whether a kind is namespaced, if that is known.
@@ -121,7 +131,7 @@ impl Fixtures {
                 .unwrap_or_else(|| plural_of(kind));
             split_api_version(api_version) == (&path.group, &path.version) && plural == path.plural
         });
-        let objects = found.into_iter().flat_map(|(_, objects)| objects);
+        let objects = found.into_iter().flat_map(|(_, objects)| objects.iter());
         let is_twice = |namespace: &str, name: &String| {
             namespace.is_empty() && objects.clone().any(|((other, own), _)| own == name && !other.is_empty())
         };
@@ -153,7 +163,7 @@ impl Fixtures {
     }
 
     fn of_kind(&self, query: &ObjectQuery) -> Option<&OfOneKind> {
-        self.by_type.get(&(query.api_version.clone(), query.kind.clone()))
+        self.by_type.get(&(query.api_version.clone(), query.kind.clone())).map(Arc::as_ref)
     }
 }
 
