@@ -145,6 +145,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
     }
     if run.decision.denial.is_none() && run.decision.has_changes() {
         guards::review_changes(&mut run.session, &mut run.decision);
+        guards::review_for_older_clusters(&mut run.session, &mut run.decision).await;
         // Boxed, so that its state takes no room in the calls that change nothing.
         Box::pin(run.prepare_for_a_second_call(&candidates)).await;
     }
@@ -171,6 +172,7 @@ async fn try_out<'s: 'a, 'a>(
         run.mutate(&mutating).await;
         let warnings = run.decision.warnings.len();
         guards::review_changes(&mut run.session, &mut run.decision);
+        guards::review_for_older_clusters(&mut run.session, &mut run.decision).await;
         run.decision.warnings.truncate(warnings);
         run.session.subject.show_own_fields();
         // The API server has spelt the object its own way, and would do so again.

@@ -102,11 +102,11 @@ fn review_update(session: &mut Session<'_>, decision: &mut Decision<'_>, reason:
     }
 }
 
-fn has_changed(decision: &Decision<'_>, part: &str) -> bool {
+pub(super) fn has_changed(decision: &Decision<'_>, part: &str) -> bool {
     decision.applied.iter().flat_map(|applied| &applied.paths).any(|path| overlap(path, part))
 }
 
-fn leave_out(
+pub(super) fn leave_out(
     session: &mut Session<'_>,
     decision: &mut Decision<'_>,
     reason: &str,
