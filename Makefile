@@ -7,13 +7,18 @@ PROFILE := release
 PACKAGED := $(OUT)/$(PROFILE)/stile
 IMAGE := stile:$(VERSION)
 
+# Another version than the pinned one, for the control plane.
+ifdef KUBERNETES
+export STILE_KUBERNETES := $(KUBERNETES:v%=%)
+endif
+
 # Without OpenSSL's headers, it is built from source.
 FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev/null || echo --features stile-cli/vendored-openssl)
 # Always the whole workspace, so that every target shares one build of the dependencies.
 CARGO_FLAGS := --workspace --locked $(FEATURES)
 
 .PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm bench bench-micro soak chaos fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 bench bench-micro soak chaos fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -32,7 +37,7 @@ demo: build control-plane ## Show Stile patching and refusing, on a throw-away c
 run: build control-plane ## Keep that control plane and Stile running, and print the KUBECONFIG
 	@$(OUT)/debug/stile-demo --keep-running
 
-test: build previous control-plane helm ## Run the unit, CLI and e2e tests
+test: build previous control-plane helm helm3 ## Run the unit, CLI and e2e tests; KUBERNETES=1.30.3 runs them on that version
 	cargo test $(CARGO_FLAGS) --no-fail-fast -- $$([ -e $(OUT)/previous/stile ] || echo --skip upgrade::)
 	@[ -e $(OUT)/previous/stile ] || echo "warning: THE UPGRADE TEST WAS NOT RUN, since this checkout lacks the previous release" >&2
 
@@ -69,12 +74,12 @@ lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --features stile-fuzz/programs --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
-	.tools/bin/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh
+	.tools/bin$(STILE_KUBERNETES:%=-%)/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh
 
-crds: build ## Write crds/ from the types of api/
+crds: build ## Write crds/, and the chart's copy, from the types of api/
 	hack/crds.sh generate $(STILE)
 
-check-crds: build ## Fail if crds/ is out of date
+check-crds: build ## Fail if either is out of date
 	hack/crds.sh check $(STILE)
 
 schema: build control-plane ## Write the table of Kubernetes' schema from the OpenAPI document of the API server
@@ -110,5 +115,5 @@ uninstall: kubectl ## Remove the CRDs, unless policies exist; FORCE=1 deletes th
 control-plane: kubectl
 	@hack/tools.sh control-plane
 
-kubectl helm:
+kubectl helm helm3:
 	@hack/tools.sh $@

@@ -264,6 +264,68 @@ subjects:
     name: stile
     namespace: stile-system
 ---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: flow-control
+spec:
+  priorityLevelConfiguration:
+    name: stile
+  # Before Kubernetes' own schemas for service accounts, of which the first has 900.
+  matchingPrecedence: 700
+  # So that the look-ups in one namespace do not hold up those in another.
+  distinguisherMethod:
+    type: ByNamespace
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: stile
+            namespace: stile-system
+      nonResourceRules:
+        - nonResourceURLs: ["*"]
+          verbs: [get]
+      # Stile's writes to Pods and to the status of policies are left out, since they too may wait for Stile.
+      resourceRules:
+        - apiGroups: ["*"]
+          resources: ["*"]
+          verbs: [get, list, watch]
+          clusterScope: true
+          namespaces: ["*"]
+        - apiGroups: [admissionregistration.k8s.io, authorization.k8s.io]
+          resources: ["*"]
+          verbs: ["*"]
+          clusterScope: true
+          namespaces: ["*"]
+        - apiGroups: ["", coordination.k8s.io]
+          resources: [leases, secrets]
+          verbs: ["*"]
+          namespaces: ["stile-system"]
+---
+# A write keeps its seat in the API server while it waits for Stile, so look-ups need seats that no such write can take.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: stile
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: flow-control
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 30
+    # A seat that is lent takes up to ten seconds to come back, which is all the time that a write has.
+    lendablePercent: 0
+    limitResponse:
+      type: Queue
+      queuing:
+        queues: 64
+        handSize: 6
+        queueLengthLimit: 50
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -318,6 +380,8 @@ spec:
           args:
             - serve
             - --log-format=json
+            - --metrics-bind-address=:8080
+            - --secure-port=8443
             - --shutdown-delay=5s
             - --system-namespace=stile-system
           ports:

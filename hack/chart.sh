@@ -7,14 +7,14 @@
 #                                            once the binary $LINTER has found that no stored policy would block requests
 #   hack/chart.sh undeploy                   remove it, and keep the CRDs and policies
 #
-# STILE_NAMESPACE is where the last two do that.
+# STILE_NAMESPACE is where the last two do that, and STILE_HELM names another Helm than the pinned one.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 chart=$root/config/chart
 namespace=${STILE_NAMESPACE:-stile-system}
 
-# namespace_object NAME
+# namespace_object NAME POD_SECURITY_LEVEL
 namespace_object() {
     cat <<EOF
 ---
@@ -27,8 +27,8 @@ metadata:
     argocd.argoproj.io/sync-options: Delete=false,Prune=false
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
+    pod-security.kubernetes.io/enforce: $2
+    pod-security.kubernetes.io/warn: $2
 EOF
 }
 
@@ -44,8 +44,8 @@ manifest() {
     echo "#   kubectl apply --server-side --filename crds --filename config/stile.yaml"
     echo "#   kubectl delete --filename config/stile.yaml --selector app.kubernetes.io/name=stile"
     render webhooks.yaml || return
-    namespace_object stile-system
-    render service.yaml disruption-budget.yaml rbac.yaml deployment.yaml
+    namespace_object stile-system restricted
+    render service.yaml disruption-budget.yaml rbac.yaml flow-control.yaml deployment.yaml
 }
 
 check() {
@@ -57,13 +57,16 @@ check() {
     diff --unified "$root/config/stile.yaml" - <<<"$fresh" || fail "config/stile.yaml is out of date: run make manifest"
 }
 
-# lint_cluster FLAG...: with the arguments that these flags of Helm's give the server.
+# from_template NAME: what one template gave, in the output of Helm on stdin.
+from_template() {
+    sed -n "\|^# Source: stile/templates/$1|,/^---/p"
+}
+
+# lint_cluster DEPLOYMENT: with the arguments that it gives the server.
 lint_cluster() {
     local lines arguments
-    lines=$(helm upgrade --install stile "$chart" --namespace "$namespace" "$@" --dry-run=server |
-        sed -n '\|^# Source: stile/templates/deployment.yaml|,/^---/p' |
-        kubectl create --dry-run=client --validate=false --filename - \
-            --output 'jsonpath={range .spec.template.spec.containers[0].args[1:]}--serve-arg={@}{"\n"}{end}')
+    lines=$(kubectl create --dry-run=client --validate=false --filename - \
+        --output 'jsonpath={range .spec.template.spec.containers[0].args[1:]}--serve-arg={@}{"\n"}{end}' <<<"$1")
     mapfile -t arguments <<<"$lines"
     local lint=("${LINTER:-stile}" lint "${arguments[@]}" --kubeconfig)
     if [[ -f $KUBECONFIG ]]; then
@@ -75,7 +78,7 @@ lint_cluster() {
 }
 
 deploy() {
-    local image
+    local image rendered deployment crds level=restricted
     case $1 in
     *@*) image=(--set-string "image.repository=${1%@*},image.digest=${1#*@}") ;;
     *)
@@ -84,17 +87,31 @@ deploy() {
         ;;
     esac
     need_kubeconfig
-    lint_cluster "${image[@]}" "${@:2}"
+    local upgrade=(helm upgrade --install stile "$chart" --namespace "$namespace" --wait --timeout 5m "${image[@]}" "${@:2}")
+    # This stops at a CRD that is another's, unless the flags have --take-ownership.
+    rendered=$("${upgrade[@]}" --dry-run=server)
+    deployment=$(from_template deployment.yaml <<<"$rendered")
+    crds=$(from_template crds.yaml <<<"$rendered")
+    lint_cluster "$deployment"
+    if [[ " ${*:2} " =~ \ --dry-run(=(client|server|true))?\  ]]; then
+        "${upgrade[@]}"
+        return
+    fi
     # One that exists may hold other Pods, which its labels must go on allowing.
     if [[ -z $(kubectl get namespace "$namespace" --ignore-not-found --output name) ]]; then
-        namespace_object "$namespace" | kubectl create --filename -
+        [[ $deployment != *"hostNetwork: true"* ]] || level=privileged
+        namespace_object "$namespace" $level | kubectl create --filename -
     fi
-    helm upgrade --install stile "$chart" --namespace "$namespace" --wait --timeout 5m "${image[@]}" "${@:2}"
+    # Where another tool has written a CRD, Helm 4 would stop at the conflict, and Helm 3 does not know the flag against that.
+    [[ -z $crds ]] || kubectl apply --server-side --force-conflicts --field-manager helm --filename - <<<"$crds" >/dev/null
+    "${upgrade[@]}"
 }
 
 undeploy() {
     need_kubeconfig
     kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration stile --ignore-not-found
+    # If it went together with a role that it aggregates, Kubernetes could put it back, and Helm would wait for ever.
+    kubectl delete clusterrole stile-lookups --ignore-not-found
     helm uninstall stile --namespace "$namespace" --ignore-not-found --cascade foreground --wait
     # The garbage collector may still be removing it.
     kubectl wait --for delete clusterrolebinding/stile --timeout 60s ||

@@ -2,6 +2,8 @@
 # What the scripts of this folder share.
 
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
+# Another version of Kubernetes has a folder of its own, so that it never takes the place of the pinned one.
+bin=$root/.tools/bin${STILE_KUBERNETES:+-$STILE_KUBERNETES}
 
 fail() {
     echo "error: $*" >&2
@@ -23,12 +25,11 @@ need_kubeconfig() {
 
 kubectl() {
     need_kubeconfig
-    "$root/.tools/bin/kubectl" "$@"
+    "$bin/kubectl" "$@"
 }
 
 helm() {
-    # Every run would say that the chart's CRDs are behind a link.
-    { "$root/.tools/bin/helm" "$@" 2>&1 >&3 | sed '/found symbolic link in path/d' >&2; } 3>&1
+    "${STILE_HELM:-$bin/helm}" "$@"
 }
 
 # The absolute paths in the output of ldd, which is on stdin.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The CustomResourceDefinitions of crds/.
+# The CustomResourceDefinitions of crds/. The chart has a copy, since it must be whole without the rest of the repository.
 #
 #   hack/crds.sh generate STILE   write them from that binary
 #   hack/crds.sh check STILE      fail if that would change them
@@ -7,6 +7,8 @@
 #   hack/crds.sh uninstall        remove them; with FORCE=1, even though that deletes policies
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
+
+in_chart=$root/config/chart/files/crds
 
 # generate STILE FOLDER: one file for each CRD, under its name.
 generate() {
@@ -32,12 +34,17 @@ EOF
 }
 
 case ${1:-} in
-generate) generate "$2" "$root/crds" ;;
+generate)
+    generate "$2" "$root/crds"
+    rm -f "$in_chart"/*.yaml
+    cp "$root"/crds/*.yaml "$in_chart"
+    ;;
 check)
     fresh=$(mktemp -d)
     trap 'rm -rf "$fresh"' EXIT
     generate "$2" "$fresh"
     diff --unified --recursive "$root/crds" "$fresh" || fail "crds/ is out of date: run make crds"
+    diff --unified --exclude Kustomization "$in_chart" "$fresh" || fail "the chart's CRDs are out of date: run make crds"
     ;;
 install)
     # They are too large for the annotation of a client-side apply, and may replace another project's.

@@ -23,7 +23,7 @@ if [[ ${OFFLINE:-} == 1 ]]; then
     exit
 fi
 
-kind=$root/.tools/bin/kind
+kind=$bin/kind
 node_image=${KIND_NODE_IMAGE:-kindest/node:v1.34.3}
 name=stile-e2e-$$
 folder=$(mktemp -d)

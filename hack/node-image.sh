@@ -45,7 +45,7 @@ save_inner_images() {
     mkdir -p "$stage"/all/{etc,tmp,run,usr/{bin,sbin,lib,lib64,local/bin}} "$stage/pause"
     for name in bin sbin lib lib64; do ln -s "usr/$name" "$stage/all/$name"; done
     for name in kube-{apiserver,controller-manager,scheduler,proxy}; do
-        cp --dereference "$root/.tools/bin/$name" "$stage/all/usr/local/bin"
+        cp --dereference "$bin/$name" "$stage/all/usr/local/bin"
         names+=("registry.k8s.io/$name:$version")
     done
     for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "$stage/all/usr/sbin/$name"; done
@@ -76,10 +76,10 @@ build() {
     local version
     if docker image inspect "$1" >/dev/null 2>&1; then return; fi
     [[ -e $cache/node.complete ]] || fail "the packages are missing: $0 fetch"
-    version=$("$root/.tools/bin/kubeadm" version --output short)
+    version=$("$bin/kubeadm" version --output short)
     mkdir -p "$node"/{kind/manifests,etc/cni/net.d,etc/containerd/certs.d/_default}
     save_inner_images "$version"
-    cp --dereference "$root"/.tools/bin/{kubeadm,kubelet,kubectl} "$files/entrypoint.sh" "$node/usr/local/bin"
+    cp --dereference "$bin"/{kubeadm,kubelet,kubectl} "$files/entrypoint.sh" "$node/usr/local/bin"
     cp "$files/containerd.toml" "$node/etc/containerd/config.toml"
     cp "$files/network.conflist" "$node/etc/cni/net.d"
     printf %s "$version" >"$node/kind/version"

@@ -69,7 +69,7 @@ archive() {
     rm -rf "${dist:?}/$name"
     mkdir -p "$dist/$name"
     cp "$1" "$dist/$name/stile"
-    cp -RL "$root"/{LICENSE,*.md,config,crds,docs,examples} "$dist/$name"
+    cp -R "$root"/{LICENSE,*.md,config,crds,docs,examples} "$dist/$name"
     cd "$dist"
     tar --create --gzip --file "$name.tar.gz" "$name"
     rm -rf "$name"

@@ -1,29 +1,33 @@
 #!/usr/bin/env bash
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
-#   hack/tools.sh kubectl | control-plane | helm | kind | node | shellcheck | peers ...
+#   hack/tools.sh kubectl | control-plane | helm | helm3 | kind | node | shellcheck | peers ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
+# STILE_KUBERNETES=VERSION takes that version of the control plane, and puts the tools into .tools/bin-VERSION.
+# kubectl stays the pinned one, since the tests need its newer flags.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-KUBERNETES=1.34.3
+KUBECTL=1.34.3
+KUBERNETES=${STILE_KUBERNETES:-$KUBECTL}
 # conda-forge has no newer etcd for every platform, and the project has no macOS build of the older one.
 ETCD_FROM_CONDA=3.4.16
 ETCD_FROM_RELEASES=3.6.5
 HELM=4.2.0
+HELM_3=3.17.1
 KIND=0.31.0
 SHELLCHECK=0.10.0
 OPA=1.17.0
 KYVERNO=1.17.1
 
 tools=$root/.tools
-mkdir -p "$tools/bin"
+mkdir -p "$bin"
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
 if [[ ${STILE_TOOLS:-} == releases ]]; then conda=; fi
 
-# from_conda PACKAGE VERSION PROGRAM...
+# from_conda PACKAGE VERSION [PROGRAM...]
 from_conda() {
     local prefix="$tools/$1-$2" program
     if [[ ! -e $prefix/.complete ]]; then
@@ -33,7 +37,7 @@ from_conda() {
         touch "$prefix/.complete"
     fi
     for program in "${@:3}"; do
-        ln -sfn "../$1-$2/bin/$program" "$tools/bin/$program"
+        ln -sfn "../$1-$2/bin/$program" "$bin/$program"
     done
 }
 
@@ -70,17 +74,18 @@ download_published() {
     download_checked "$1" "$(cut -d ' ' -f 1 "$3.sha256")" "$3"
 }
 
+# from_kubernetes_release VERSION PROGRAM...
 from_kubernetes_release() {
-    local folder="$tools/kubernetes-$KUBERNETES" program url arch
+    local folder="$tools/kubernetes-$1" program url arch
     arch=$(architecture)
     mkdir -p "$folder"
-    for program in "$@"; do
+    for program in "${@:2}"; do
         if [[ ! -x $folder/$program ]]; then
-            url="https://dl.k8s.io/release/v$KUBERNETES/bin/linux/$arch/$program"
+            url="https://dl.k8s.io/release/v$1/bin/linux/$arch/$program"
             download_published "$url" .sha256 "$folder/$program"
             chmod +x "$folder/$program"
         fi
-        ln -sfn "../kubernetes-$KUBERNETES/$program" "$tools/bin/$program"
+        ln -sfn "../kubernetes-$1/$program" "$bin/$program"
     done
 }
 
@@ -98,20 +103,21 @@ from_etcd_release() {
         tar --extract --gzip --no-same-owner --file "$tools/$name.tar.gz" --directory "$tools" "$name/etcd"
         rm "$tools/$name.tar.gz"
     fi
-    ln -sfn "../$name/etcd" "$tools/bin/etcd"
+    ln -sfn "../$name/etcd" "$bin/etcd"
 }
 
+# from_helm_release VERSION NAME
 from_helm_release() {
-    local folder="$tools/helm-$HELM" arch
+    local folder="$tools/helm-$1" arch
     arch=$(architecture)
     if [[ ! -x $folder/helm ]]; then
         mkdir -p "$folder"
-        download_published "https://get.helm.sh/helm-v$HELM-linux-$arch.tar.gz" .sha256sum "$folder/helm.tar.gz"
+        download_published "https://get.helm.sh/helm-v$1-linux-$arch.tar.gz" .sha256sum "$folder/helm.tar.gz"
         tar --extract --gzip --no-same-owner --strip-components 1 --file "$folder/helm.tar.gz" \
             --directory "$folder" "linux-$arch/helm"
         rm "$folder/helm.tar.gz"
     fi
-    ln -sfn "../helm-$HELM/helm" "$tools/bin/helm"
+    ln -sfn "../helm-$1/helm" "$bin/$2"
 }
 
 from_kind_release() {
@@ -123,31 +129,36 @@ from_kind_release() {
             .sha256sum "$folder/kind"
         chmod +x "$folder/kind"
     fi
-    ln -sfn "../kind-$KIND/kind" "$tools/bin/kind"
+    ln -sfn "../kind-$KIND/kind" "$bin/kind"
 }
 
 for tool in "$@"; do
     case "$tool:${conda:+conda}" in
-    kubectl:conda) from_conda kubernetes-client $KUBERNETES kubectl ;;
-    kubectl:) from_kubernetes_release kubectl ;;
+    kubectl:conda) from_conda kubernetes-client $KUBECTL kubectl ;;
+    kubectl:) from_kubernetes_release $KUBECTL kubectl ;;
     control-plane:conda)
-        from_conda kubernetes-server $KUBERNETES kube-apiserver kube-controller-manager
+        from_conda kubernetes-server "$KUBERNETES" kube-apiserver kube-controller-manager
         from_conda etcd $ETCD_FROM_CONDA etcd
         ;;
     control-plane:)
-        from_kubernetes_release kube-apiserver kube-controller-manager
+        from_kubernetes_release "$KUBERNETES" kube-apiserver kube-controller-manager
         from_etcd_release
         ;;
     helm:conda) from_conda kubernetes-helm $HELM helm ;;
-    helm:) from_helm_release ;;
+    helm:) from_helm_release $HELM helm ;;
+    helm3:conda)
+        from_conda kubernetes-helm $HELM_3
+        ln -sfn "../kubernetes-helm-$HELM_3/bin/helm" "$bin/helm3"
+        ;;
+    helm3:) from_helm_release $HELM_3 helm3 ;;
     kind:conda) from_conda kubernetes-kind $KIND kind ;;
     kind:) from_kind_release ;;
-    node:conda) from_conda kubernetes-server $KUBERNETES kubeadm kubelet kube-{apiserver,controller-manager,scheduler,proxy} ;;
+    node:conda) from_conda kubernetes-server "$KUBERNETES" kubeadm kubelet kube-{apiserver,controller-manager,scheduler,proxy} ;;
     node:) fail "a node image is assembled from conda-forge's packages: install micromamba" ;;
     shellcheck:conda) from_conda shellcheck $SHELLCHECK shellcheck ;;
     shellcheck:)
         path=$(command -v shellcheck) || fail "install shellcheck, or micromamba"
-        ln -sfn "$path" "$tools/bin/shellcheck"
+        ln -sfn "$path" "$bin/shellcheck"
         ;;
     peers:conda)
         from_conda opa $OPA opa

@@ -24,6 +24,19 @@ jobs:
           # The runner has conda, so without this the other source of the tools would never be tested.
           STILE_TOOLS: releases
 
+  oldest-kubernetes:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: make test KUBERNETES=1.30.3
+        env:
+          STILE_TOOLS: releases
+
   kind:
     strategy:
       fail-fast: false

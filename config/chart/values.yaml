@@ -64,6 +64,17 @@ tls:
     configMap: ""
     key: ca.crt
 
+# For a control plane that cannot reach the Pods' network, as on EKS with another CNI.
+hostNetwork: false
+ports:
+  https: 8443
+  metrics: 8080
+
+# Seats of its own in the API server, so that look-ups do not queue behind the writes that wait for them.
+flowControl:
+  enabled: true
+  shares: 30
+
 networkPolicy:
   enabled: false
   webhookFrom: []

@@ -53,7 +53,7 @@ impl ControlPlane {
     }
 
     /// Starts one whose API server has these further flags.
-    pub(crate) fn start_with(checkout: &Path, api_server_flags: &[&str]) -> anyhow::Result<Self> {
+    pub fn start_with(checkout: &Path, api_server_flags: &[&str]) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
         let path = |name: &str| folder.path().join(name);
         let flag = |flag: &str, name: &str| format!("--{flag}={}", path(name).display());

@@ -19,7 +19,7 @@ pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
 pub use link::Link;
 pub use paths::{REVIEW, called_path, review_status, secret_in};
-pub use process::{Process, free_port, local_command, tool};
+pub use process::{Process, free_port, local_command, tool, tools_folder};
 pub use schema::{SCHEMA_TABLE_PATH, schema_table};
 pub use service::{CANARY, Service};
 pub use stile::{RELEASE_BINARY, Stile, previous_release, stile_binary, use_stile_binary};

@@ -85,9 +85,15 @@ pub fn local_command(program: &Path) -> Command {
     command
 }
 
+/// Where hack/tools.sh puts the tools, for the version of Kubernetes that `make KUBERNETES=...` chose.
+pub fn tools_folder() -> PathBuf {
+    let version = std::env::var("STILE_KUBERNETES").ok().filter(|version| !version.is_empty());
+    repository().join(version.map_or(".tools/bin".to_owned(), |version| format!(".tools/bin-{version}")))
+}
+
 /// One of the pinned tools.
 pub fn tool(name: &str) -> anyhow::Result<Command> {
-    let path = repository().join(".tools/bin").join(name);
+    let path = tools_folder().join(name);
     ensure!(
         path.exists(),
         "{} is missing: hack/tools.sh installs it, as in `make control-plane`",

@@ -108,7 +108,9 @@ impl Source {
 
 /// No two replicas can share it, and a container that restarts gets its Lease back without waiting.
 fn identity(address: SocketAddr) -> String {
-    let host = std::fs::read_to_string("/proc/sys/kernel/hostname")
+    // With hostNetwork the host name is the node's, so the chart gives the Pod's.
+    let host = std::env::var("STILE_POD_NAME")
+        .or_else(|_| std::fs::read_to_string("/proc/sys/kernel/hostname"))
         .unwrap_or_else(|_| std::process::id().to_string());
     format!("{}_{address}", host.trim())
 }

@@ -42,6 +42,8 @@ app.kubernetes.io/component: {{ . }}
 {{- $flags := dict
   "system-namespace" .Release.Namespace
   "dialects" (include "stile.dialects" .)
+  "secure-port" (int $values.ports.https)
+  "metrics-bind-address" (printf ":%d" (int $values.ports.metrics))
   "shutdown-delay" (printf "%ds" (int $values.shutdownDelaySeconds))
   "cert-dir" (and (include "stile.mountedSecret" .) "/etc/stile/tls")
   "client-ca-file" (and $values.tls.clientCA.configMap "/etc/stile/client-ca/ca.crt")
@@ -58,6 +60,7 @@ app.kubernetes.io/component: {{ . }}
   "log-format" $values.log.format
   "log-level" $values.log.level
 -}}
+{{- if eq (int $values.ports.https) (int $values.ports.metrics) }}{{ fail "ports.https and ports.metrics must differ" }}{{ end }}
 {{- $args := list "serve" }}
 {{- range $flag, $value := $flags }}
 {{- /* Not a plain `if`, because 0 is a tier. */}}

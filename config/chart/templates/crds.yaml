@@ -7,14 +7,16 @@
 {{- $groups = append $groups $group }}
 {{- end }}
 {{- end }}
-{{- range $group := $groups }}
-{{- range $path, $_ := $.Files.Glob (printf "files/crds/*.%s.yaml" $group) }}
-{{- $crd := $.Files.Get $path | fromYaml }}
 {{- /* Deleting a CRD deletes its policies. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" }}
+{{- /* Helm knows its own by these. With them here, applying this template with kubectl hands a CRD over to the release. */}}
+{{- $owner := dict "meta.helm.sh/release-name" .Release.Name "meta.helm.sh/release-namespace" .Release.Namespace }}
+{{- $metadata := dict "annotations" (merge $owner $keep) "labels" (dict "app.kubernetes.io/managed-by" "Helm") }}
+{{- range $group := $groups }}
+{{- range $path, $_ := $.Files.Glob (printf "files/crds/*.%s.yaml" $group) }}
 ---
-{{ merge $crd (dict "metadata" (dict "annotations" $keep)) | toYaml }}
+{{ merge ($.Files.Get $path | fromYaml) (dict "metadata" $metadata) | toYaml }}
 {{- else }}
-{{- fail "the chart has no CRDs: files/crds must be a link to the repository's crds/" }}
+{{- fail (print "this copy of the chart is incomplete: files/crds has no CRD of " $group) }}
 {{- end }}
 {{- end }}

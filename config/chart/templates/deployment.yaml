@@ -1,5 +1,16 @@
 {{- $secret := include "stile.mountedSecret" . -}}
 {{- $clientCA := .Values.tls.clientCA -}}
+{{- $env := .Values.extraEnv -}}
+{{- if .Values.hostNetwork }}
+{{- /* Otherwise an upgrade would stop a replica, and then be unable to start its successor. */}}
+{{- $level := lookup "v1" "Namespace" "" .Release.Namespace | dig "metadata" "labels" "pod-security.kubernetes.io/enforce" "privileged" }}
+{{- if ne $level "privileged" }}
+{{- fail (printf "the Pod Security level %s forbids hostNetwork; run: kubectl label --overwrite namespace %s pod-security.kubernetes.io/enforce=privileged" $level .Release.Namespace) }}
+{{- end }}
+{{- /* The host name is then the node's, which need not be unique. */}}
+{{- $podName := dict "name" "STILE_POD_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.name")) }}
+{{- $env = concat (list $podName) $env }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -11,8 +22,14 @@ spec:
   replicas: {{ .Values.replicas }}
   strategy:
     rollingUpdate:
+      {{- if .Values.hostNetwork }}
+      # A new Pod may need the ports of an old one.
+      maxSurge: 0
+      maxUnavailable: 1
+      {{- else }}
       maxSurge: 1
       maxUnavailable: 0
+      {{- end }}
   selector:
     matchLabels:
       {{- include "stile.selector" . | nindent 6 }}
@@ -27,6 +44,11 @@ spec:
     spec:
       serviceAccountName: stile
       enableServiceLinks: false
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      # So that policies can still call Services by name.
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       # The delay, and then the longest that the API server waits for a webhook.
       terminationGracePeriodSeconds: {{ add .Values.shutdownDelaySeconds 35 }}
       # The image names its user, so a platform that assigns one can do so.
@@ -63,15 +85,15 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             {{- include "stile.args" . | nindent 12 }}
-          {{- with .Values.extraEnv }}
+          {{- with $env }}
           env:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:
             - name: https
-              containerPort: 8443
+              containerPort: {{ int .Values.ports.https }}
             - name: metrics
-              containerPort: 8080
+              containerPort: {{ int .Values.ports.metrics }}
           readinessProbe:
             httpGet:
               path: /readyz

@@ -1,5 +1,8 @@
 {{- with .Values.networkPolicy }}
 {{- if .enabled }}
+{{- if $.Values.hostNetwork }}
+{{- fail "a NetworkPolicy does not protect Pods with hostNetwork; turn networkPolicy.enabled off, and use the nodes' firewall" }}
+{{- end }}
 {{- if not .webhookFrom }}
 {{- fail "networkPolicy.webhookFrom must say where the API server calls from, as in [{ipBlock: {cidr: 10.0.0.0/28}}]" }}
 {{- end -}}
@@ -17,12 +20,12 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - ports:
-        - port: 8443
+        - port: {{ int $.Values.ports.https }}
       from:
         {{- toYaml .webhookFrom | nindent 8 }}
     {{- with .metricsFrom }}
     - ports:
-        - port: 8080
+        - port: {{ int $.Values.ports.metrics }}
       from:
         {{- toYaml . | nindent 8 }}
     {{- end }}

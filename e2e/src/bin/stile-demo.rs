@@ -1,7 +1,7 @@
 //! `make demo`, and with `--keep-running`, `make run`.
 
 use anyhow::ensure;
-use stile_e2e::{ControlPlane, Kubectl, Stile, repository};
+use stile_e2e::{ControlPlane, Kubectl, Stile, tools_folder};
 use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> anyhow::Result<()> {
@@ -34,7 +34,7 @@ fn main() -> anyhow::Result<()> {
     if keeps_running {
         println!("\nIt is all still running, until Ctrl-C. In another shell:\n");
         println!("export KUBECONFIG={}", kubectl.kubeconfig().display());
-        println!("export PATH={}:$PATH", repository().join(".tools/bin").display());
+        println!("export PATH={}:$PATH", tools_folder().display());
         println!("tail -f {}", stile.log_path().display());
         runtime.block_on(async {
             tokio::select! {

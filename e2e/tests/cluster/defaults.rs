@@ -87,7 +87,13 @@ fn without_nulls(value: &mut Value) {
 }
 
 fn a_rule_sees_the_same_defaults_on_files_as_in_a_cluster(world: &mut World) {
-    let (objects, folder) = (objects(), tempfile::tempdir().unwrap());
+    let (mut objects, folder) = (objects(), tempfile::tempdir().unwrap());
+    objects.retain(|object| world.has(object["kind"].as_str().unwrap()));
+    if !world.has("/spec/resources") {
+        for pod in objects.iter_mut().filter(|object| object["kind"] == "Pod") {
+            pod["spec"].as_object_mut().unwrap().remove("resources");
+        }
+    }
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
     std::fs::write(folder.path().join("objects.json"), &list).unwrap();
     std::fs::write(folder.path().join("policy.yaml"), witness(&objects)).unwrap();

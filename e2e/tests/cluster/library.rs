@@ -122,7 +122,9 @@ fn an_old_workload_stays_editable_but_cannot_get_worse(world: &mut World) {
         format!("patch pod {name} --subresource {subresource} -p {}", json!({"spec": spec}))
     };
     let larger = json!({"containers": [{"name": "app", "resources": {"requests": {"memory": "2Gi"}}}]});
-    assert_has(&world.refusal(&patch("resize", larger), ""), "container app requests 2Gi of memory");
+    if world.has("pods/resize") {
+        assert_has(&world.refusal(&patch("resize", larger), ""), "container app requests 2Gi of memory");
+    }
     let debugger = |user: u32| {
         let container = json!({"name": "debug", "image": "shell:1", "securityContext": {"runAsUser": user}});
         patch("ephemeralcontainers", json!({"ephemeralContainers": [container]}))

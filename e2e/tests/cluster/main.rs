@@ -6,10 +6,12 @@
 
 mod backend;
 mod beside;
+mod chart;
 mod client;
 mod configurations;
 mod defaults;
 mod exemptions;
+mod flow_control;
 mod housekeeping;
 mod http;
 mod install;
@@ -18,9 +20,11 @@ mod kinitiras;
 mod kyverno;
 mod kyverno_context;
 mod largest;
+mod later;
 mod library;
 mod lifecycle;
 mod lint;
+mod migration;
 mod modes;
 mod modrule;
 mod originals;
@@ -47,11 +51,11 @@ use world::{Only, World};
 
 type Test = (&'static str, fn(&mut World), &'static [Only]);
 
-/// Lists a module's tests under their names. One that cannot run everywhere is followed by `: Only::...`.
+/// Lists a module's tests under their names. One that cannot run everywhere is followed by `: Only::...`, with `;` between several.
 #[macro_export]
 macro_rules! tests {
-    ($($test:ident $(: $only:expr)?),* $(,)?) => {
-        pub(crate) const TESTS: &[$crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test, &[$($only)?])),*];
+    ($($test:ident $(: $($only:expr);+)?),* $(,)?) => {
+        pub(crate) const TESTS: &[$crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test, &[$($($only),+)?])),*];
     };
 }
 
@@ -92,24 +96,35 @@ fn main() -> std::process::ExitCode {
         invalid::TESTS,
         originals::TESTS,
         install::TESTS,
+        chart::TESTS,
+        flow_control::TESTS,
+        migration::TESTS,
         upstream::TESTS,
     ];
     let trials = all.concat().into_iter().map(|(name, test, only)| {
         let world = world.clone();
         Trial::ignorable_test(name.trim_start_matches("cluster::"), move || {
-            match (only, backend::is_kind()) {
-                ([Only::Local(reason)], true) | ([Only::Kind(reason)], false) => {
+            for only in only {
+                if let (Only::Local(reason), true) | (Only::Kind(reason), false) = (only, backend::is_kind())
+                {
                     return Ok(Completion::ignored_with(reason));
                 }
-                _ => {}
             }
             // A test that fails takes its world with it, so that the next one gets a clean one.
             let mut taken = world.lock().unwrap().take().unwrap_or_else(World::start);
-            taken.begin_test();
-            test(&mut taken);
-            taken.end_test();
+            let lack = only.iter().find_map(|only| match only {
+                Only::Since(since, feature) if taken.minor_version() < *since => {
+                    Some(Completion::ignored_with(format!("{feature} needs Kubernetes 1.{since}")))
+                }
+                _ => None,
+            });
+            if lack.is_none() {
+                taken.begin_test();
+                test(&mut taken);
+                taken.end_test();
+            }
             *world.lock().unwrap() = Some(taken);
-            Ok(Completion::Completed)
+            Ok(lack.unwrap_or(Completion::Completed))
         })
         .with_ignored_flag(name.contains("::upstream::") && !upstream::folder().exists())
     });

@@ -71,7 +71,7 @@ fn checks_of_every_dialect_follow_a_pod(world: &mut World) {
         "{name: a, match: {resources: {kinds: [Pod]}},
             validate: {pattern: {spec: {containers: [{resources: {limits: {memory: <=4Gi}}}]}}}}",
     );
-    let can_resize = world.run("get --raw /api/v1").contains("pods/resize");
+    let can_resize = world.has("pods/resize");
 
     for policies in [mod_rules, kinitiras_policies, kyverno_policies] {
         world.enforce(&policies);

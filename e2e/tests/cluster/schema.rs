@@ -10,7 +10,7 @@ use stile_engine::immutable_fields;
 use crate::world::*;
 
 crate::tests![
-    the_table_is_that_of_the_api_server: Only::Local("the table is made from the pinned control plane"),
+    the_table_is_that_of_the_api_server: Only::Local("the table is made from the pinned control plane"); Only::Since(34, "the schema that the table has"),
     a_rule_changes_just_what_the_api_server_lets_a_client_change: Only::Local("it makes Nodes, and depends on the version"),
     a_deployment_with_a_sidecar_keeps_one_replica_set,
 ];
@@ -23,14 +23,18 @@ fn the_table_is_that_of_the_api_server(_: &mut World) {
 /// Each change of `updates.yaml` is sent once by a client, and once by a rule during an unrelated update.
 fn a_rule_changes_just_what_the_api_server_lets_a_client_change(world: &mut World) {
     let entries = stile_yaml::first_value(include_str!("updates.yaml"), &Default::default()).unwrap();
-    let entries = entries.as_array().unwrap();
+    let (entries, absent): (Vec<_>, Vec<_>) = entries
+        .as_array()
+        .unwrap()
+        .iter()
+        .partition(|entry| world.has(entry["object"]["kind"].as_str().unwrap()));
     let name = |object: &Value| format!("{}/{}", object["kind"], object["metadata"]["name"]).replace('"', "");
     let patch = |world: &World, object: &Value, flags: &str, patch: Value| {
         let arguments = format!("patch {} {flags} --patch-file /dev/stdin -o json", name(object));
         world.attempt(&arguments, &patch.to_string())
     };
     let mut selectors = Vec::new();
-    for entry in entries {
+    for entry in &entries {
         let object = &entry["object"];
         world.create(&object.to_string());
         if let Some(status) = entry.get("status") {
@@ -55,10 +59,13 @@ fn a_rule_changes_just_what_the_api_server_lets_a_client_change(world: &mut Worl
     world.enforce(&policy.to_string());
 
     let (mut faults, mut refused) = (Vec::new(), BTreeSet::new());
-    for entry in entries {
+    for entry in &entries {
         let object = &entry["object"];
         for change in entry["changes"].as_array().unwrap() {
             let values = change.as_object().unwrap();
+            if !values.keys().all(|path| world.has(path)) {
+                continue;
+            }
             let operations: Value = values
                 .iter()
                 .map(|(path, value)| json!({"op": "add", "path": path, "value": value}))
@@ -97,11 +104,18 @@ fn a_rule_changes_just_what_the_api_server_lets_a_client_change(world: &mut Worl
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 
     let of_every_kind: Vec<_> = immutable_fields("", "").map(|field| field.path).collect();
-    for kind in Kind::all() {
+    for kind in
+        Kind::all().iter().filter(|kind| absent.iter().all(|entry| entry["object"]["kind"] != kind.name))
+    {
         for field in immutable_fields(kind.group, kind.name) {
             let is_for_kind = |own: &str| own == kind.name || of_every_kind.contains(&field.path);
             let is_tried = refused.iter().any(|(own, path)| is_for_kind(own) && path.starts_with(field.path));
-            assert!(is_tried, "updates.yaml has no refused change to {} of a {}", field.path, kind.name);
+            assert!(
+                is_tried || !world.has(field.path),
+                "updates.yaml has no refused change to {} of a {}",
+                field.path,
+                kind.name
+            );
         }
     }
 }

@@ -46,7 +46,8 @@
     - {/spec/csi/controllerExpandSecretRef: {name: a, namespace: a}}
     - {/spec/volumeMode: Block}
     - {/spec/capacity/storage: 2Gi, /spec/accessModes: [ReadWriteMany], /spec/mountOptions: [ro], /spec/claimRef: {name: a, namespace: a}}
-    - {/spec/persistentVolumeReclaimPolicy: Delete, /spec/storageClassName: a, /spec/volumeAttributesClassName: a}
+    - {/spec/persistentVolumeReclaimPolicy: Delete, /spec/storageClassName: a}
+    - {/spec/volumeAttributesClassName: a}
     - {/spec/nodeAffinity: {required: &nodes {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}
 - object:
     apiVersion: v1

@@ -15,6 +15,8 @@ const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,ctpol,tpol,policy
 pub(crate) enum Only {
     Local(&'static str),
     Kind(&'static str),
+    /// A minor version of Kubernetes, and what the older ones lack.
+    Since(u32, &'static str),
 }
 
 pub(crate) struct World {

@@ -1,0 +1,117 @@
+# Generated from api/ by `make crds`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clustertemplatepolicies.stile.dev
+spec:
+  group: stile.dev
+  names:
+    kind: ClusterTemplatePolicy
+    plural: clustertemplatepolicies
+    shortNames:
+    - ctpol
+    singular: clustertemplatepolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".spec.template"
+      name: Template
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      type: string
+    - jsonPath: ".metadata.creationTimestamp"
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A ClusterTemplatePolicy puts a template in force for the whole cluster.
+        properties:
+          spec:
+            description: The spec of a ClusterTemplatePolicy.
+            properties:
+              parameters:
+                description: As the template's schema describes them.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              template:
+                description: The name of a PolicyTemplate, or of a built-in one. `stile templates` lists those.
+                type: string
+            required:
+            - template
+            type: object
+          status:
+            description: What Stile made of the policy. Stile writes this, and never the spec.
+            nullable: true
+            properties:
+              conditions:
+                description: |-
+                  Ready is True once the policy is loaded and the API server has been told to call Stile for it.
+                  Otherwise its message says what is wrong.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: The generation of the policy that this status describes.
+                format: int64
+                nullable: true
+                type: integer
+              renderedRules:
+                description: |-
+                  The rules that the policy's templates were rendered to, without credentials. It is for reading: its
+                  format may change.
+                nullable: true
+                type: string
+              selection:
+                description: What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
+                nullable: true
+                type: string
+              selectionSignature:
+                description: Shows that Stile wrote the selection of a TemplatePolicy.
+                nullable: true
+                type: string
+            type: object
+        required:
+        - spec
+        title: ClusterTemplatePolicy
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
