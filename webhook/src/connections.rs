@@ -44,8 +44,8 @@ impl Connections {
     /// Lets a call keep its connection while it waits.
     pub(crate) fn keep_waiting(&self, holder: &Holder) -> Result<Portion, Fault> {
         // The pool knows nothing of idle connections, so the last ones are kept from those who have many.
-        let last = self.most / 8;
-        if self.open.load(Ordering::Relaxed) > self.most - last && self.waiting.held_by(holder) > last {
+        let is_nearly_full = self.open.load(Ordering::Relaxed) > self.most * 7 / 8;
+        if is_nearly_full && self.waiting.held_by(holder) > self.most / 16 {
             return Err(self.waiting.refusal());
         }
         self.waiting.take(holder, 1)
