@@ -37,6 +37,7 @@ mod scan;
 mod schema;
 mod second_call;
 mod secret_path;
+mod statuses;
 mod synthetic_refs;
 mod templates;
 mod tenants;
@@ -79,6 +80,7 @@ fn main() -> std::process::ExitCode {
         schema::TESTS,
         templates::TESTS,
         tenants::TESTS,
+        statuses::TESTS,
         modes::TESTS,
         beside::TESTS,
         safety::TESTS,

@@ -1,9 +1,12 @@
 //! Writes each policy's `Ready` condition, when it differs from the stored one.
 
-use std::collections::HashMap;
+mod queue;
+
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::Api;
@@ -11,16 +14,16 @@ use kube::api::{DynamicObject, Patch, PatchParams};
 use serde_json::json;
 use stile_api::PolicyStatus;
 use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::registration::{Registered, State};
 use crate::store::Entry;
-use crate::watches::RETRY;
+use crate::watches::end_of_rest;
 use crate::{FIELD_MANAGER, Presence, explain};
+use queue::Queue;
 
 const READY: &str = "Ready";
 const MAX_MESSAGE_BYTES: usize = 4096;
-/// Keeps a burst of policies from turning into a burst of writes.
-const WRITE_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_SLEEP: Duration = Duration::from_secs(60);
 
 pub(crate) async fn follow(
@@ -28,42 +31,63 @@ pub(crate) async fn follow(
     mut registration: watch::Receiver<Option<Arc<Registered>>>,
     presence: Presence,
 ) {
-    // What was last sent for each uid, and on top of which version. A CRD of another project may have no
-    // status, or prune it, and then sending it again would change nothing.
-    let mut sent: HashMap<String, (String, Readiness)> = HashMap::new();
-    let mut next_expiry = None::<SystemTime>;
+    let (mut queue, mut under_way) = (Queue::new(), FuturesUnordered::new());
+    let (mut next_expiry, mut rested) = (None::<SystemTime>, Instant::now());
     loop {
-        // A sleep does not follow the wall clock, so a long one is taken in parts.
-        let wait =
-            next_expiry.map(|end| end.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_SLEEP));
-        if let Ok(Err(_)) = tokio::time::timeout(wait.unwrap_or(Duration::MAX), registration.changed()).await
-        {
-            return;
-        }
-        let Some(registered) = registration.borrow_and_update().clone() else { continue };
-        let mut previously_sent = std::mem::take(&mut sent);
-        let (now, waivers) = (SystemTime::now(), registered.snapshot.set.waivers().iter());
-        next_expiry = waivers.filter_map(|waiver| waiver.normalized().expires).filter(|end| *end > now).min();
-        let is_ours = |kind| presence.owns(kind) && !registered.snapshot.shadows(kind);
-        for entry in registered.snapshot.entries.iter().filter(|entry| is_ours(entry.kind)) {
-            let Some(readiness) = Readiness::of(entry, &registered, now) else { continue };
-            let status = readiness.as_status(entry);
-            if status == entry.stored_status {
-                continue;
-            }
-            let attempt = (entry.resource_version.clone(), readiness);
-            if previously_sent.remove(&entry.uid).as_ref() != Some(&attempt) {
-                if let Err(error) = write(&client, entry, &status).await {
-                    tracing::warn!(policy = %entry.id, cause = explain(&error), "cannot write the status");
-                    tokio::time::sleep(RETRY).await;
-                    registration.mark_changed();
-                    continue;
+        let news = async {
+            sleep_until(rested).await;
+            // A sleep does not follow the wall clock, so a long one is taken in parts.
+            let wait = next_expiry
+                .map(|end| end.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_SLEEP));
+            timeout(wait.unwrap_or(Duration::MAX), registration.changed()).await
+        };
+        tokio::select! {
+            news = news => {
+                if let Ok(Err(_)) = news {
+                    return;
                 }
-                tokio::time::sleep(WRITE_INTERVAL).await;
+                let Some(registered) = registration.borrow_and_update().clone() else { continue };
+                let (started, now) = (std::time::Instant::now(), SystemTime::now());
+                let ends = registered.snapshot.set.waivers().iter().filter_map(|waiver| waiver.normalized().expires);
+                next_expiry = ends.filter(|end| *end > now).min();
+                queue.replace(outdated(&registered, presence, now));
+                rested = end_of_rest(started).into();
             }
-            sent.insert(entry.uid.clone(), attempt);
+            write = queue.next() => under_way.push(send(&client, write)),
+            Some((write, has_failed)) = under_way.next() => queue.finish(write, has_failed),
         }
     }
+}
+
+/// A status that is to be written.
+struct Write {
+    entry: Arc<Entry>,
+    readiness: Readiness,
+}
+
+/// Versions are not compared, since after a restore of etcd the same one may lack the status again.
+impl PartialEq for Write {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.entry, &other.entry) && self.readiness == other.readiness
+    }
+}
+
+fn outdated(registered: &Registered, presence: Presence, now: SystemTime) -> impl Iterator<Item = Write> {
+    let is_ours = move |kind| presence.owns(kind) && !registered.snapshot.shadows(kind);
+    registered.snapshot.entries.iter().filter(move |entry| is_ours(entry.kind)).filter_map(move |entry| {
+        let readiness = Readiness::of(entry, registered, now)?;
+        (readiness.as_status(entry) != entry.stored_status).then(|| Write { entry: entry.clone(), readiness })
+    })
+}
+
+/// Says whether it failed.
+async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
+    let Write { entry, readiness } = write.as_ref();
+    let sent = patch(client, entry, &readiness.as_status(entry)).await;
+    if let Err(error) = &sent {
+        tracing::warn!(policy = %entry.id, cause = explain(error), "cannot write the status");
+    }
+    (write, sent.is_err())
 }
 
 #[derive(PartialEq)]
@@ -131,7 +155,7 @@ impl Readiness {
     }
 }
 
-async fn write(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> kube::Result<()> {
+async fn patch(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> kube::Result<()> {
     let resource = entry.kind.resource();
     let api: Api<DynamicObject> = match &entry.id.namespace {
         Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
