@@ -1,27 +1,25 @@
 //! The policies in force, given once or kept in step with a cluster.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
-use std::time::Duration;
 
 use arc_swap::ArcSwap;
-use futures::{Stream, StreamExt, stream};
+use futures::{StreamExt, stream};
+use kube::ResourceExt;
 use kube::api::DynamicObject;
-use kube::runtime::watcher::{self, Event};
-use kube::{Api, ResourceExt};
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_api::normalized::PolicyId;
+use stile_cluster::watch::{self, Event, Fault, Scope};
 use stile_engine::PolicySet;
-use stile_interrupter::{Invalid, Loaded, Settings, Templates, policy_id, policy_set};
+use stile_interrupter::{Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set};
 use tokio::task::AbortHandle;
 
 use crate::Error;
 
 const KINDS: [PolicyKind; 3] =
     [PolicyKind::ClusterOverridePolicy, PolicyKind::OverridePolicy, PolicyKind::PolicyWaiver];
-/// Also how soon a CRD that was absent is noticed.
-const RETRY: Duration = Duration::from_secs(5);
 
 pub(crate) struct Policies {
     set: Arc<ArcSwap<PolicySet>>,
@@ -63,23 +61,30 @@ impl Policies {
     }
 
     pub(crate) async fn watch(client: &kube::Client) -> Result<Self, Error> {
-        let mut events = stream::select_all(KINDS.map(|kind| events(client.clone(), kind).boxed()));
+        let mut events = stream::select_all(KINDS.map(|kind| {
+            watch::follow(client.clone(), &kind.resource(), Scope::All).map(move |event| (kind, event))
+        }));
         let mut store = Store { unlisted: KINDS.into(), ..Store::default() };
         while !store.unlisted.is_empty()
             && let Some((kind, event)) = events.next().await
         {
-            store.apply(
-                kind,
-                event.map_err(|cause| Error(format!("cannot list {}: {cause}", kind.crd_name())))?,
-            );
+            if let Err(fault) = store.apply(kind, event)
+                && store.unlisted.contains(&kind)
+            {
+                let cause = match fault {
+                    Fault::Failed { error, .. } => error.to_string(),
+                    fault => fault.to_string(),
+                };
+                return Err(Error(format!("cannot list {}: {cause}", kind.crd_name())));
+            }
         }
         let set = Arc::new(ArcSwap::from_pointee(store.set()));
         let published = set.clone();
         let follower = tokio::spawn(async move {
             while let Some((kind, event)) = events.next().await {
-                match event.map(|event| store.apply(kind, event)) {
+                match store.apply(kind, event) {
                     Ok(true) => published.store(store.set().into()),
-                    Ok(false) => {}
+                    Ok(false) | Err(Fault::BrokeOff) => {}
                     Err(cause) => {
                         tracing::warn!(kind = kind.name(), %cause, "cannot watch; the last policies stay in force")
                     }
@@ -94,75 +99,63 @@ fn load(kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
     stile_interrupter::load(kind, object, &Settings::default(), &Templates::default())
 }
 
-type Watched = Result<Event<DynamicObject>, watcher::Error>;
-
-/// Untyped, so that one object that does not fit its type cannot stop the watch.
-fn events(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = (PolicyKind, Watched)> {
-    let watch = watcher::watcher(Api::all_with(client, &kind.resource()), watcher::Config::default());
-    watch.flat_map(move |event| {
-        let has_failed = event.is_err();
-        let event = match event {
-            // With no CRD there are no policies.
-            Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.is_not_found() => {
-                Ok(Event::InitDone)
-            }
-            event => event,
-        };
-        let pause = async move {
-            if has_failed {
-                tokio::time::sleep(RETRY).await;
-            }
-            None
-        };
-        stream::iter([(kind, event)]).chain(stream::once(pause).filter_map(std::future::ready))
-    })
-}
-
 #[derive(Default)]
 struct Store {
-    /// The newest valid version of each, with its uid.
-    valid: BTreeMap<PolicyId, (Option<String>, Loaded)>,
-    /// What the latest list of each kind has held so far.
-    listed: HashSet<PolicyId>,
+    /// The newest valid version of each.
+    valid: BTreeMap<PolicyId, Valid>,
+    /// For each kind that is being listed, what the list has held so far.
+    listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
     unlisted: BTreeSet<PolicyKind>,
 }
 
+struct Valid {
+    uid: Option<String>,
+    /// A hash of the parts that were compiled, so that a new list does not compile them again.
+    fingerprint: u64,
+    loaded: Loaded,
+}
+
 impl Store {
-    /// Says whether the result is fit to publish, which it is not in the middle of a list.
-    fn apply(&mut self, kind: PolicyKind, event: Event<DynamicObject>) -> bool {
-        let is_whole = !matches!(event, Event::Init | Event::InitApply(_));
+    /// Says whether there is something to publish, which there is not in the middle of a list.
+    fn apply(&mut self, kind: PolicyKind, event: Event<DynamicObject>) -> Result<bool, Fault> {
         match event {
-            Event::Init => self.listed.retain(|id| id.kind != kind.name()),
-            Event::InitApply(object) | Event::Apply(object) => self.keep(kind, &object),
-            Event::Delete(object) => {
-                let id = policy_id(kind, &serde_json::json!(object));
-                self.valid.remove(&id);
-                self.listed.remove(&id);
-            }
-            Event::InitDone => {
-                self.valid.retain(|id, _| id.kind != kind.name() || self.listed.contains(id));
+            Event::ListStarted => drop(self.listing.insert(kind, HashSet::new())),
+            Event::Stored(object) => self.keep(kind, &object),
+            Event::Deleted(object) => drop(self.valid.remove(&policy_id(kind, &serde_json::json!(object)))),
+            Event::ListEnded => {
+                let listed = self.listing.remove(&kind).unwrap_or_default();
+                self.valid.retain(|id, _| id.kind != kind.name() || listed.contains(id));
                 self.unlisted.remove(&kind);
             }
+            Event::Alive | Event::Absent => return Ok(false),
+            Event::Lost(fault) => return Err(fault),
         }
-        is_whole
+        Ok(!self.listing.contains_key(&kind))
     }
 
     fn keep(&mut self, kind: PolicyKind, stored: &DynamicObject) {
         let (object, uid) = (serde_json::json!(stored), stored.uid());
         let id = policy_id(kind, &object);
-        self.listed.insert(id.clone());
-        match load(kind, &object) {
-            Ok(loaded) => drop(self.valid.insert(id, (uid, loaded))),
-            Err(invalid) => {
-                // A policy that was deleted and made again has no claim to the old one's rules.
-                self.valid.retain(|other, (other_uid, _)| *other != id || *other_uid == uid);
-                let keeps_last_good = self.valid.contains_key(&id);
-                tracing::warn!(policy = %id, problems = invalid.summary(), keeps_last_good, "policy is invalid");
-            }
+        if let Some(listed) = self.listing.get_mut(&kind) {
+            listed.insert(id.clone());
         }
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(meaningful_parts(&object));
+        // A policy that was deleted and made again has no claim to the old one's rules.
+        let valid = match self.valid.remove(&id).filter(|previous| previous.uid == uid) {
+            Some(previous) if previous.fingerprint == fingerprint => Some(previous),
+            previous => match load(kind, &object) {
+                Ok(loaded) => Some(Valid { uid, fingerprint, loaded }),
+                Err(invalid) => {
+                    let keeps_last_good = previous.is_some();
+                    tracing::warn!(policy = %id, problems = invalid.summary(), keeps_last_good, "policy is invalid");
+                    previous
+                }
+            },
+        };
+        self.valid.extend(valid.map(|valid| (id, valid)));
     }
 
     fn set(&self) -> PolicySet {
-        policy_set(self.valid.values().map(|(_, loaded)| loaded))
+        policy_set(self.valid.values().map(|valid| &valid.loaded))
     }
 }

@@ -6,6 +6,7 @@ mod calls;
 mod client;
 pub mod net;
 mod token;
+pub mod watch;
 
 pub use calls::with_patience;
 pub use client::{client, config};

@@ -22,6 +22,11 @@ const RENEW_INTERVAL: Duration = Duration::from_secs(3);
 /// Shorter, so that a leader that resigns is soon replaced.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const CALL_TIME: Duration = Duration::from_secs(3);
+/// How long a replica that cannot follow the policies leaves a free Lease to others. If none takes it, all have that
+/// trouble, and one must still renew certificates and register the kinds that it can follow.
+const HANDICAP: Duration = Duration::from_secs(5);
+/// How long such a replica then leads, before it offers the Lease again.
+const OFFER_INTERVAL: Duration = Duration::from_secs(20);
 
 /// One replica's part in the election.
 pub(crate) struct Candidate {
@@ -44,12 +49,30 @@ impl Candidate {
     }
 
     /// Keeps `is_leader` up to date, until the future is dropped. `wait` says how long to leave a free Lease to others.
-    pub(crate) async fn campaign(&self, is_leader: &watch::Sender<bool>, wait: impl Fn() -> Duration) {
+    /// `is_fit` says whether this replica follows the policies.
+    pub(crate) async fn campaign(
+        &self,
+        is_leader: &watch::Sender<bool>,
+        wait: impl Fn() -> Duration,
+        is_fit: impl Fn() -> bool,
+    ) {
         let mut seen = Seen { version: None, since: Instant::now(), free_since: None };
-        let (mut renewed, mut last_fault) = (None, None);
+        let (mut renewed, mut last_fault, mut next_offer) = (None, None, Instant::now());
         loop {
-            let started = Instant::now();
-            let outcome = timeout(CALL_TIME, self.try_to_hold(&mut seen, wait(), renewed.is_some())).await;
+            let is_fit = is_fit();
+            if !is_fit && !*is_leader.borrow() {
+                next_offer = Instant::now() + OFFER_INTERVAL;
+            } else if !is_fit && Instant::now() >= next_offer {
+                tracing::warn!(
+                    identity = self.identity,
+                    "offering the Lease, as a watch of policies is down"
+                );
+                is_leader.send_replace(false);
+                self.resign().await;
+                renewed = None;
+            }
+            let (started, wait) = (Instant::now(), if is_fit { wait() } else { wait() + HANDICAP });
+            let outcome = timeout(CALL_TIME, self.try_to_hold(&mut seen, wait, renewed.is_some())).await;
             let outcome = outcome
                 .map_err(|_| "no answer".to_owned())
                 .and_then(|result| result.map_err(|error| explain(&error)));

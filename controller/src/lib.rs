@@ -120,6 +120,7 @@ impl Controller {
         let follow_paths = tokio::spawn(paths.clone().follow(client.clone(), call_timeout));
         let (snapshots, is_leader, published) =
             (watch::Sender::new(None), watch::Sender::new(false), watch::Sender::new(Vec::new()));
+        let contacts = watches::Contacts::default();
         let write = async {
             let mut leads = is_leader.subscribe();
             while leads.wait_for(|leads| *leads).await.is_ok() {
@@ -145,8 +146,15 @@ impl Controller {
         let elect = async {
             let candidate = Candidate::new(client.clone(), &webhooks.system_namespace, identity.clone());
             let replicas = Replicas::new(client.clone(), &webhooks.system_namespace, identity, paths);
+            let campaign = async {
+                // With no policies it could register nothing, and would keep out a replica that can.
+                let _ = snapshots.subscribe().wait_for(Option::is_some).await;
+                candidate
+                    .campaign(&is_leader, || paths.wait_before_leading(), || contacts.are_recent())
+                    .await;
+            };
             tokio::select! {
-                () = candidate.campaign(&is_leader, || paths.wait_before_leading()) => {}
+                () = campaign => {}
                 () = replicas.follow() => {}
                 _ = stopping.wait_for(|is_stopping| *is_stopping).map(drop) => {}
             }
@@ -160,6 +168,7 @@ impl Controller {
             loader.clone(),
             webhooks.clone(),
             snapshots.clone(),
+            contacts.clone(),
         ));
         let rotate = certificates.follow(is_leader.subscribe(), published.subscribe());
         tokio::select! {

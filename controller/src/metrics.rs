@@ -29,6 +29,7 @@ impl Metrics {
     /// Adds them to `registry`.
     pub fn new(registry: &mut Registry) -> Self {
         let metrics = Self::default();
+        stile_cluster::watch::register_metrics(registry);
         registry.register("policies", "Policies, by whether they are valid", metrics.policies.clone());
         for (name, help, gauge) in [
             (

@@ -12,10 +12,10 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use kube::api::{DynamicObject, ListParams};
 use kube::core::PartialObjectMeta;
-use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, ResourceExt};
 use serde_json::Value;
 use stile_api::kinds::{Dialect, PolicyKind};
+use stile_cluster::watch::{Event, Scope};
 use stile_engine::Stage;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -159,11 +159,11 @@ pub(crate) async fn follow(
     metrics: &Metrics,
 ) {
     let watches = Stage::ALL.map(|stage| {
-        let api = Api::<PartialObjectMeta<DynamicObject>>::all_with(
-            client.clone(),
-            &Configuration::resource(stage),
-        );
-        watcher(api, watcher::Config::default()).default_backoff().boxed()
+        let events =
+            stile_cluster::watch::follow(client.clone(), &Configuration::resource(stage), Scope::Changes);
+        events.filter(|event: &Event<PartialObjectMeta<DynamicObject>>| {
+            std::future::ready(matches!(event, Event::Stored(_) | Event::Deleted(_) | Event::ListEnded))
+        })
     });
     // An event only says when to look again, and the survey reports what goes wrong.
     let mut events = stream::select_all(watches).ready_chunks(1024);

@@ -1,15 +1,14 @@
 //! Feeds the store from one watch for each kind of policy.
 
+use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use futures::{Stream, StreamExt, stream};
-use kube::Api;
-use kube::api::{DynamicObject, ListParams};
-use kube::runtime::watcher::{self, Event};
+use kube::api::DynamicObject;
 use stile_api::kinds::PolicyKind;
+use stile_cluster::watch::{Event, Fault, Scope};
 use tokio::sync::watch;
 
 use crate::originals::{self, Shadowed};
@@ -20,15 +19,29 @@ use crate::{Loader, Metrics, WebhookOptions, explain};
 
 /// A burst of changes is compiled in batches of at most this many.
 const BATCH: usize = 1024;
-/// Also how soon a CRD that was absent is noticed.
 pub(crate) const RETRY: Duration = Duration::from_secs(2);
 
 const REST_PER_WORK: u32 = 20;
 const MAX_REST: Duration = Duration::from_millis(250);
 
-/// A quiet watch is opened again this often, which shows up a connection that has died in silence.
-const ROUND_SECONDS: u32 = 50;
-const PROBE_INTERVAL: Duration = Duration::from_secs(20);
+/// A watch that is alive shows it twice in this time.
+const MAX_SILENCE: Duration = Duration::from_secs(30);
+
+/// When the watch of each kind was last known to be alive.
+#[derive(Clone, Default)]
+pub(crate) struct Contacts(watch::Sender<HashMap<PolicyKind, Instant>>);
+
+impl Contacts {
+    /// Whether this replica would learn of a change to any policy.
+    pub(crate) fn are_recent(&self) -> bool {
+        self.0.borrow().values().all(|contact| contact.elapsed() < MAX_SILENCE)
+    }
+
+    fn note(&self, kind: PolicyKind, metrics: &Metrics) {
+        self.0.send_modify(|contacts| _ = contacts.insert(kind, Instant::now()));
+        metrics.watch_is_well(kind);
+    }
+}
 
 /// What the store is told.
 enum Input {
@@ -41,6 +54,7 @@ pub(crate) async fn follow(
     loader: Loader,
     options: WebhookOptions,
     snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+    contacts: Contacts,
 ) {
     let find_originals = async {
         // The flags may have settled it.
@@ -49,7 +63,7 @@ pub(crate) async fn follow(
             originals::follow(client.clone(), dialects, &loader.shadowed, &loader.metrics).await;
         }
     };
-    futures::future::join(find_originals, load(&client, &loader, &options, snapshots)).await;
+    futures::future::join(find_originals, load(&client, &loader, &options, snapshots, contacts)).await;
 }
 
 async fn load(
@@ -57,11 +71,12 @@ async fn load(
     loader: &Loader,
     options: &WebhookOptions,
     snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+    contacts: Contacts,
 ) {
     let kinds = &options.kinds;
     tokio::task::block_in_place(|| stile_interrupter::prepare(kinds));
     let watches = kinds.iter().copied().map(|kind| {
-        changes(client.clone(), kind, loader.metrics.clone())
+        changes(client.clone(), kind, contacts.clone(), loader.metrics.clone())
             .map(move |change| Input::Policies(kind, change))
             .boxed()
     });
@@ -110,70 +125,51 @@ pub(crate) fn end_of_rest(started: Instant) -> Instant {
     Instant::now() + (started.elapsed() * REST_PER_WORK).min(MAX_REST)
 }
 
-fn changes(client: kube::Client, kind: PolicyKind, metrics: Metrics) -> impl Stream<Item = Change> {
-    // Untyped, so that one object that does not fit its type cannot stop the watch.
-    let api = Api::<DynamicObject>::all_with(client, &kind.resource());
-    let has_failed = Arc::new(AtomicBool::new(false));
-    let probes = probes(api.clone(), kind, has_failed.clone(), metrics.clone());
-    let mut last_fault = None;
-    let events = watcher::watcher(api, watcher::Config::default().timeout(ROUND_SECONDS)).map(move |event| {
-        match &event {
-            Ok(Event::Init) => {}
-            Err(error) if !is_absent(error) => has_failed.store(true, Ordering::Relaxed),
-            _ => metrics.watch_is_well(kind),
-        }
-        let fault = event.as_ref().err().map(|error| (is_absent(error), explain(error)));
-        match fault.as_ref().filter(|_| fault != last_fault) {
-            Some((true, _)) => tracing::info!(kind = kind.name(), "idle until its CRD is installed"),
-            Some((false, cause)) => tracing::warn!(kind = kind.name(), cause, "cannot watch policies"),
-            None => {}
-        }
-        // Every try at a list begins with this event, so it shows no recovery.
-        if !matches!(event, Ok(Event::Init)) {
-            last_fault = fault;
-        }
-        event
-    });
-    let changes = events.flat_map(|event| {
-        let pause = stream::iter(event.is_err().then_some(RETRY))
-            .then(tokio::time::sleep)
-            .filter_map(|()| async { None });
-        let change = match event {
-            Ok(Event::Init) => Some(Change::ListStarted),
-            Ok(Event::InitApply(stored) | Event::Apply(stored)) => trimmed(stored).map(Change::Stored),
-            Ok(Event::Delete(deleted)) => trimmed(deleted).map(Change::Deleted),
-            Ok(Event::InitDone) => Some(Change::ListEnded),
-            // With no CRD there are no policies.
-            Err(error @ watcher::Error::InitialListFailed(_)) if is_absent(&error) => Some(Change::ListEnded),
-            Err(_) => None,
-        };
-        stream::iter(change).chain(pause)
-    });
-    stream::select(changes, probes)
-}
-
-/// A watch that is well may say nothing for hours. It counts as well while it reports no fault and the API
-/// server answers for its kind. The stream has no items.
-fn probes(
-    api: Api<DynamicObject>,
+fn changes(
+    client: kube::Client,
     kind: PolicyKind,
-    has_failed: Arc<AtomicBool>,
+    contacts: Contacts,
     metrics: Metrics,
 ) -> impl Stream<Item = Change> {
-    stream::once(async move {
-        loop {
-            tokio::time::sleep(PROBE_INTERVAL).await;
-            let answer =
-                tokio::time::timeout(PROBE_INTERVAL, api.list_metadata(&ListParams::default().limit(1)))
-                    .await;
-            if !has_failed.swap(false, Ordering::Relaxed) && matches!(answer, Ok(Ok(_))) {
-                metrics.watch_is_well(kind);
-            }
+    let (mut faults, mut was_listed, mut was_absent) = (Faults::default(), false, false);
+    let events = stile_cluster::watch::follow::<DynamicObject>(client, &kind.resource(), Scope::All);
+    events.filter_map(move |event| {
+        if let Some(cause) = faults.news(&event) {
+            tracing::warn!(kind = kind.name(), cause, "cannot watch policies");
         }
+        let is_absent = matches!(event, Event::Absent);
+        if !std::mem::replace(&mut was_absent, is_absent) && is_absent {
+            tracing::info!(kind = kind.name(), "idle until its CRD is installed");
+        }
+        // The silence of a watch that never opens counts from its first list.
+        let is_first_list = matches!(event, Event::ListEnded) && !std::mem::replace(&mut was_listed, true);
+        if is_first_list || is_absent || matches!(event, Event::Alive) {
+            contacts.note(kind, &metrics);
+        }
+        std::future::ready(match event {
+            Event::ListStarted => Some(Change::ListStarted),
+            Event::Stored(stored) => trimmed(stored).map(Change::Stored),
+            Event::Deleted(deleted) => trimmed(deleted).map(Change::Deleted),
+            Event::ListEnded => Some(Change::ListEnded),
+            Event::Alive | Event::Absent | Event::Lost(_) => None,
+        })
     })
 }
 
-fn is_absent(error: &watcher::Error) -> bool {
-    use watcher::Error::{InitialListFailed, WatchStartFailed};
-    matches!(error, InitialListFailed(kube::Error::Api(status)) | WatchStartFailed(kube::Error::Api(status)) if status.is_not_found())
+/// Keeps a watch that fails again and again from filling the log.
+#[derive(Default)]
+pub(crate) struct Faults(Option<String>);
+
+impl Faults {
+    /// The cause, if this event tells of trouble that the last did not.
+    pub(crate) fn news<K>(&mut self, event: &Event<K>) -> Option<String> {
+        let cause = match event {
+            Event::Lost(Fault::Failed { error, .. }) => Some(explain(error)),
+            Event::Lost(fault @ Fault::Silent) => Some(fault.to_string()),
+            Event::Alive | Event::Absent => None,
+            _ => return None,
+        };
+        let before = std::mem::replace(&mut self.0, cause.clone());
+        cause.filter(|cause| Some(cause) != before.as_ref())
+    }
 }

@@ -34,7 +34,8 @@ pub struct ControlPlane {
     _controller_manager: Process,
     api_server: Process,
     api_server_command: Command,
-    _etcd: Process,
+    etcd: Process,
+    etcd_command: Command,
     admin: Kubectl,
     port: u16,
     stile_token: String,
@@ -74,9 +75,12 @@ impl ControlPlane {
             )?;
         }
 
-        let mut etcd = tool("etcd")?;
-        etcd.arg(flag("data-dir", "etcd")).arg("--unsafe-no-fsync").env("ETCD_UNSUPPORTED_ARCH", "arm64");
-        etcd.args([
+        let mut etcd_command = tool("etcd")?;
+        etcd_command
+            .arg(flag("data-dir", "etcd"))
+            .arg("--unsafe-no-fsync")
+            .env("ETCD_UNSUPPORTED_ARCH", "arm64");
+        etcd_command.args([
             "--listen-client-urls",
             &etcd_url,
             "--advertise-client-urls",
@@ -84,7 +88,7 @@ impl ControlPlane {
             "--listen-peer-urls",
             &peer_url,
         ]);
-        let etcd = Process::start(&mut etcd, path("etcd.log"))?;
+        let etcd = Process::start(&mut etcd_command, path("etcd.log"))?;
 
         let mut api_server_command = tool("kube-apiserver")?;
         api_server_command.args([
@@ -145,7 +149,8 @@ impl ControlPlane {
             _controller_manager: controller_manager,
             api_server,
             api_server_command,
-            _etcd: etcd,
+            etcd,
+            etcd_command,
             admin,
             port,
             stile_token,
@@ -160,6 +165,26 @@ impl ControlPlane {
             Process::start(&mut self.api_server_command, self.api_server.log_path().to_owned())?;
         self.api_server
             .wait_until("the API server is ready", || self.admin.run("get --raw /readyz", "").is_ok())
+    }
+
+    /// Copies etcd's data, for [`Self::restore_etcd`].
+    pub fn back_up_etcd(&self) -> anyhow::Result<()> {
+        self.etcd.signal("STOP")?;
+        let copied = Command::new("cp").current_dir(&self.folder).args(["-Rp", "etcd", "backup"]).status();
+        self.etcd.signal("CONT")?;
+        anyhow::ensure!(copied?.success(), "cannot copy etcd's data");
+        Ok(())
+    }
+
+    /// Starts etcd and the API server again on the backup, so that resourceVersions go backwards.
+    pub fn restore_etcd(&mut self) -> anyhow::Result<()> {
+        self.api_server.kill();
+        self.etcd.kill();
+        let data = self.folder.path().join("etcd");
+        std::fs::remove_dir_all(&data)?;
+        std::fs::rename(self.folder.path().join("backup"), data)?;
+        self.etcd = Process::start(&mut self.etcd_command, self.etcd.log_path().to_owned())?;
+        self.restart_api_server()
     }
 
     /// kubectl, as the administrator.

@@ -32,7 +32,7 @@ const MAX_WAIT: Duration = Duration::from_secs(2);
 const READ_TIME: Duration = Duration::from_secs(5);
 /// Anyone can cause a read, so this bounds how often there is one.
 const MIN_READ_INTERVAL: Duration = Duration::from_millis(100);
-/// Bounds how long a watch that has died in silence keeps an old path open.
+/// Bounds how long a watch that is down keeps an old path open.
 const MAX_READ_INTERVAL: Duration = Duration::from_secs(30);
 /// Time for a replica that polls the Lease to notice that it is free.
 const TIME_TO_TAKE_THE_LEASE: Duration = Duration::from_secs(5);

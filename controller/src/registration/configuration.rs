@@ -3,15 +3,15 @@
 use futures::{Stream, StreamExt};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
-use kube::runtime::WatchStreamExt;
-use kube::runtime::watcher::{self, Event};
 use serde_json::{Value, json};
+use stile_cluster::watch::{self, Event, Scope};
 use stile_engine::Stage;
 
 use super::entries::{NAME_LABEL, NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
 use crate::exemptions::ANNOTATION as EXEMPTIONS;
-use crate::{Exemptions, FIELD_MANAGER, explain};
+use crate::watches::Faults;
+use crate::{Exemptions, FIELD_MANAGER};
 
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
@@ -51,25 +51,21 @@ impl Configuration {
         Ok(Self { api, stage, stored: stored.ok_or(RegistrationError::Missing(resource.kind))? })
     }
 
-    /// Each version as it is stored, or None when it is deleted.
+    /// Each version as it is stored, or None when there is none.
     pub(crate) fn watch(client: &kube::Client, stage: Stage) -> impl Stream<Item = Option<Self>> + use<> {
-        let api = Api::all_with(client.clone(), &Self::resource(stage));
-        let named = watcher::Config::default().fields(&format!("metadata.name={NAME}"));
-        watcher::watcher(api.clone(), named).default_backoff().filter_map(move |event| {
+        let resource = Self::resource(stage);
+        let api = Api::all_with(client.clone(), &resource);
+        let (mut faults, mut is_listed) = (Faults::default(), false);
+        watch::follow(client.clone(), &resource, Scope::Named(NAME)).filter_map(move |event| {
+            if let Some(cause) = faults.news(&event) {
+                tracing::warn!(kind = resource.kind, cause, "cannot watch");
+            }
+            let was_listed = std::mem::replace(&mut is_listed, matches!(event, Event::Stored(_)));
             std::future::ready(match event {
-                Ok(Event::Apply(stored) | Event::InitApply(stored)) => {
-                    Some(Some(Self { api: api.clone(), stage, stored }))
-                }
-                Ok(Event::Delete(_)) => Some(None),
-                Ok(Event::Init | Event::InitDone) => None,
-                Err(error) => {
-                    tracing::warn!(
-                        kind = Self::resource(stage).kind,
-                        cause = explain(&error),
-                        "cannot watch"
-                    );
-                    None
-                }
+                Event::Stored(stored) => Some(Some(Self { api: api.clone(), stage, stored })),
+                Event::Deleted(_) => Some(None),
+                Event::ListEnded if !was_listed => Some(None),
+                _ => None,
             })
         })
     }

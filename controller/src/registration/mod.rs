@@ -19,11 +19,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
-use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, PolicyId};
+use stile_cluster::watch::{Event, Scope};
 use stile_engine::{PolicySet, Stage};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -31,7 +31,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::certificates::Bundle;
 use crate::paths::Rotation;
 use crate::store::Snapshot;
-use crate::watches::{RETRY, end_of_rest};
+use crate::watches::{Faults, RETRY, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
 pub(crate) use configuration::Configuration;
 use coverage::Coverage;
@@ -266,19 +266,14 @@ impl<'a> Registrar<'a> {
             "v1",
             "CustomResourceDefinition",
         ));
-        let api =
-            Api::<kube::core::PartialObjectMeta<DynamicObject>>::all_with(self.client.clone(), resource);
-        let kind = resource.kind.clone();
-        let events =
-            watcher::watcher(api, watcher::Config::default()).default_backoff().filter_map(move |event| {
-                let event =
-                    event.map_err(|error| tracing::warn!(kind, cause = explain(&error), "cannot watch"));
-                std::future::ready(
-                    event.ok().filter(|event| {
-                        !matches!(event, watcher::Event::Init | watcher::Event::InitApply(_))
-                    }),
-                )
-            });
+        let (kind, mut faults) = (resource.kind.clone(), Faults::default());
+        let events = stile_cluster::watch::follow(self.client.clone(), resource, Scope::Changes);
+        let events = events.filter(move |event: &Event<PartialObjectMeta<DynamicObject>>| {
+            if let Some(cause) = faults.news(event) {
+                tracing::warn!(kind, cause, "cannot watch");
+            }
+            std::future::ready(matches!(event, Event::Stored(_) | Event::Deleted(_) | Event::ListEnded))
+        });
         events.ready_chunks(1024).map(drop)
     }
 }

@@ -8,6 +8,7 @@ mod chaos;
 mod connections;
 mod flood;
 mod rotation;
+mod stale;
 mod upgrade;
 mod writer;
 
@@ -86,6 +87,10 @@ impl Fleet {
         // `Ready` speaks for the leader alone.
         let agree = || self.metric("stile_policy_set_hash").windows(2).all(|pair| pair[0] == pair[1]);
         wait_for("the replicas to agree", || Ok(agree().then_some(()))).unwrap();
+    }
+
+    fn run(&self, arguments: &str) {
+        self.control_plane.kubectl().run(arguments, "").unwrap();
     }
 
     fn get(&self, what: &str) -> Value {

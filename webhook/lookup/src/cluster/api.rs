@@ -8,6 +8,7 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Hidden, is_dns_subdomain};
+use stile_cluster::watch::Fault;
 use stile_engine::{Found, LookupError, drop_managed_fields, parse_json};
 use tokio::sync::Semaphore;
 
@@ -153,7 +154,14 @@ fn parse(text: &[u8]) -> Result<Value, LookupError> {
     Ok(reply)
 }
 
-pub(super) fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
+pub(super) fn explain_fault(names: &ApiResource, fault: &Fault) -> LookupError {
+    match fault {
+        Fault::Failed { verb, error } => explain(&names.group, &names.plural, verb, error),
+        fault => LookupError(format!("cannot watch {}: {fault}", names.plural)),
+    }
+}
+
+fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
     LookupError(match error {
         kube::Error::Api(status) if status.is_forbidden() => {
             format!(

@@ -4,60 +4,52 @@
 use std::collections::HashMap;
 
 use futures::StreamExt;
-use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use kube::runtime::watcher::{self, Event};
+use stile_cluster::watch::{Event, Fault, Scope};
 use stile_engine::LookupError;
 use tokio::sync::watch;
 
-use super::api::explain;
+use super::api::explain_fault;
 use crate::roles::Binding;
 
-const RETRY: std::time::Duration = std::time::Duration::from_secs(2);
-
-/// The bindings of one kind, by namespace and name. None until the first list has ended or failed.
+/// The bindings of one kind, by namespace and name. None while a list is awaited.
 pub(super) type Known = Option<Result<Table, LookupError>>;
 type Table = HashMap<(Option<String>, Option<String>), Binding>;
 
 pub(super) async fn follow(client: kube::Client, kind: &str, known: watch::Sender<Known>) {
     let names = ApiResource::from_gvk(&GroupVersionKind::gvk("rbac.authorization.k8s.io", "v1", kind));
-    let api = Api::<DynamicObject>::all_with(client, &names);
-    let entry = |object: DynamicObject| {
-        let binding = Binding::read(&object.data, object.metadata.namespace.as_deref());
-        ((object.metadata.namespace, object.metadata.name), binding)
-    };
-    let change = |work: &mut dyn FnMut(&mut Table)| {
-        known.send_modify(|known| known.iter_mut().flatten().for_each(work))
-    };
-    while !known.is_closed() {
-        let (mut events, mut listed) =
-            (watcher::watcher(api.clone(), watcher::Config::default()).boxed(), Table::new());
-        while let Some(event) = events.next().await {
-            match event {
-                Ok(Event::Init) => listed.clear(),
-                Ok(Event::InitApply(object)) => listed.extend([entry(object)]),
-                Ok(Event::InitDone) => drop(known.send_replace(Some(Ok(std::mem::take(&mut listed))))),
-                Ok(Event::Apply(object)) => {
-                    let mut stored = Some(entry(object));
-                    change(&mut |table| table.extend(stored.take()));
+    let mut events = stile_cluster::watch::follow::<DynamicObject>(client, &names, Scope::All);
+    let mut listing = None::<Table>;
+    while let Some(event) = events.next().await.filter(|_| !known.is_closed()) {
+        match event {
+            Event::ListStarted => listing = Some(Table::new()),
+            Event::ListEnded => drop(known.send_replace(listing.take().map(Ok))),
+            Event::Stored(object) => {
+                let binding = Binding::read(&object.data, object.metadata.namespace.as_deref());
+                let entry = Some(((object.metadata.namespace, object.metadata.name), binding));
+                match &mut listing {
+                    Some(table) => table.extend(entry),
+                    None => change(&known, |table| table.extend(entry)),
                 }
-                Ok(Event::Delete(object)) => {
-                    let (key, _) = entry(object);
-                    change(&mut |table| drop(table.remove(&key)));
-                }
-                // A role that has been taken away must not go on exempting anybody.
-                Err(watcher::Error::InitialListFailed(error)) => {
-                    known.send_replace(Some(Err(explain(&names.group, &names.plural, "list", &error))));
-                    tokio::time::sleep(RETRY).await;
-                }
-                Err(watcher::Error::WatchStartFailed(error)) => {
-                    known.send_replace(Some(Err(explain(&names.group, &names.plural, "watch", &error))));
-                    tokio::time::sleep(RETRY).await;
-                    break;
-                }
-                // The watcher resumes, or lists again.
-                Err(_) => {}
             }
+            Event::Deleted(object) => {
+                change(&known, |table| {
+                    drop(table.remove(&(object.metadata.namespace, object.metadata.name)))
+                });
+            }
+            Event::Alive | Event::Absent => {}
+            // A role that has been taken away must not go on exempting anybody. Requests wait for the next list,
+            // unless that is likely to fail too.
+            Event::Lost(Fault::BrokeOff | Fault::Silent) => drop(known.send_replace(None)),
+            Event::Lost(fault) => drop(known.send_replace(Some(Err(explain_fault(&names, &fault))))),
         }
     }
+}
+
+fn change(known: &watch::Sender<Known>, work: impl FnOnce(&mut Table)) {
+    known.send_modify(|known| {
+        if let Some(Ok(table)) = known {
+            work(table);
+        }
+    });
 }

@@ -91,10 +91,19 @@ impl Cluster {
         };
         let mut kinds =
             self.bindings.get_or_init(|| ["RoleBinding", "ClusterRoleBinding"].map(follow)).clone();
-        for known in &mut kinds {
-            known.wait_for(Option::is_some).await.map_err(|_| LookupError("Stile is stopping".to_owned()))?;
-        }
-        let known = kinds.each_ref().map(Receiver::borrow);
+        let known = loop {
+            for known in &mut kinds {
+                known
+                    .wait_for(Option::is_some)
+                    .await
+                    .map_err(|_| LookupError("Stile is stopping".to_owned()))?;
+            }
+            // One watch may have been lost during the wait for the other.
+            let known = kinds.each_ref().map(Receiver::borrow);
+            if known.iter().all(|known| known.is_some()) {
+                break known;
+            }
+        };
         let tables: Vec<_> = known
             .iter()
             .flat_map(|known| known.iter())
@@ -106,7 +115,11 @@ impl Cluster {
 
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {
         if kind.start_using() {
-            self.runtime.spawn(watch::evict_changes(kind.clone(), Arc::downgrade(&self.kinds)));
+            self.runtime.spawn(watch::evict_changes(
+                self.client.clone(),
+                kind.clone(),
+                Arc::downgrade(&self.kinds),
+            ));
         }
         let key = Key::new(namespace, pick);
         let is_wanted = |object: &Arc<Value>| has_wanted_uid(object, pick);

@@ -3,90 +3,70 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures::TryStreamExt;
-use kube::api::{ListParams, WatchEvent, WatchParams};
-use kube::runtime::watcher::{self, Event};
+use futures::{Stream, StreamExt};
+use kube::api::{DynamicObject, TypeMeta};
+use kube::core::PartialObjectMeta;
+use stile_cluster::watch::{self, Event, Scope};
 use stile_engine::LookupError;
+use tokio::time::{Instant, sleep};
 
+use super::api::explain_fault;
 use super::kind::Kind;
 use super::{Cluster, Kinds};
-use crate::{lock, shared};
+use crate::{lock, shared, unknown_kind};
 
-/// A kind that goes unused for one whole round is dropped.
-const ROUND: Duration = Duration::from_secs(280);
-/// A round that outlasts its time by this much is on a dead connection.
-const GRACE: Duration = Duration::from_secs(15);
+/// A kind that goes unused for this long is dropped.
+const IDLE_TIME: Duration = Duration::from_secs(280);
 const RETRY_AFTER_FAULT: Duration = Duration::from_secs(2);
 const RETRY_AFTER_REFUSAL: Duration = Duration::from_secs(60);
 
-pub(super) async fn evict_changes(kind: Arc<Kind>, kinds: Weak<Kinds>) {
-    let mut version = None;
-    loop {
-        let pause = match tokio::time::timeout(ROUND + GRACE, follow(&kind, &mut version)).await {
-            Ok(Ok(())) if kind.was_used() => continue,
-            Ok(Ok(())) => break,
-            // Its CRD has gone, and may come back with another scope or plural.
-            Ok(Err(kube::Error::Api(status))) if status.is_not_found() => break,
-            Ok(Err(error)) => {
-                let cause = kind.resource.explain("list and watch", &error);
-                tracing::info!(kind = kind.resource.names.kind, %cause, "look-ups are not cached for now");
-                let is_refusal =
-                    matches!(&error, kube::Error::Api(status) if matches!(status.code, 403 | 405));
-                if is_refusal { RETRY_AFTER_REFUSAL } else { RETRY_AFTER_FAULT }
+/// Runs until the kind is idle or its watch is lost. The next look-up then starts anew.
+pub(super) async fn evict_changes(client: kube::Client, kind: Arc<Kind>, kinds: Weak<Kinds>) {
+    let names = &kind.resource.names;
+    let mut events = watch::follow::<PartialObjectMeta<DynamicObject>>(client, names, Scope::Changes);
+    let mut last_use = Instant::now();
+    while let Some(event) = events.next().await {
+        match event {
+            Event::ListStarted => {}
+            Event::ListEnded => kind.set_watching(true),
+            Event::Stored(object) | Event::Deleted(object) => {
+                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None);
             }
-            Err(_) => RETRY_AFTER_FAULT,
-        };
-        kind.set_watching(false);
-        version = None;
-        tokio::time::sleep(pause).await;
-        if !kind.was_used() {
-            break;
+            Event::Alive if kind.was_used() => last_use = Instant::now(),
+            Event::Alive if last_use.elapsed() < IDLE_TIME => {}
+            Event::Alive | Event::Absent => break,
+            Event::Lost(fault) => {
+                kind.set_watching(false);
+                let cause = explain_fault(names, &fault);
+                tracing::info!(kind = names.kind, %cause, "look-ups are not cached for now");
+                let is_refusal = matches!(fault.code(), Some(403 | 405));
+                sleep(if is_refusal { RETRY_AFTER_REFUSAL } else { RETRY_AFTER_FAULT }).await;
+                break;
+            }
         }
     }
-    kind.set_watching(false);
     if let Some(kinds) = kinds.upgrade() {
-        lock(&kinds).retain(|_, other| !Arc::ptr_eq(other, &kind));
+        forget(&kind, &kinds);
     }
 }
 
-/// One round of watching, from `version` or else from now.
-async fn follow(kind: &Kind, version: &mut Option<String>) -> kube::Result<()> {
-    let api = kind.resource.api(None);
-    let start = match version {
-        Some(version) => version.clone(),
-        None => api
-            .list_metadata(&ListParams::default().limit(1))
-            .await?
-            .metadata
-            .resource_version
-            .unwrap_or_default(),
-    };
-    let round = WatchParams::default().timeout(ROUND.as_secs() as u32);
-    let mut events = std::pin::pin!(api.watch_metadata(&round, &start).await?);
-    if version.replace(start).is_none() {
-        kind.set_watching(true);
-    }
-    while let Some(event) = events.try_next().await? {
-        *version = match event {
-            WatchEvent::Added(object) | WatchEvent::Modified(object) | WatchEvent::Deleted(object) => {
-                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None);
-                object.metadata.resource_version
-            }
-            WatchEvent::Bookmark(bookmark) => Some(bookmark.metadata.resource_version),
-            WatchEvent::Error(status) => return Err(kube::Error::Api(status)),
-        };
-    }
-    Ok(())
+/// Has the kind discovered again, since its CRD may have come back with another scope or plural.
+fn forget(kind: &Arc<Kind>, kinds: &Kinds) {
+    kind.set_watching(false);
+    lock(kinds).retain(|_, other| !Arc::ptr_eq(other, kind));
 }
 
 /// Follows whole objects rather than their metadata, and caches each before any policy asks for it.
 pub(super) async fn keep_all(cluster: Cluster, api_version: String, kind_name: String) {
     let mut last_fault = None;
+    // It is kept until the next one starts, so that the metric counts it as down meanwhile.
+    let mut watch = None;
     loop {
         let fault = match cluster.kind(&api_version, &kind_name).await {
             Ok(kind) => {
-                let fault = fill(&kind).await;
-                kind.set_watching(false);
+                let events = watch::follow(cluster.client.clone(), &kind.resource.names, Scope::All);
+                let fault = fill(&kind, watch.insert(events)).await;
+                forget(&kind, &cluster.kinds);
                 fault
             }
             Err(fault) => fault,
@@ -95,37 +75,31 @@ pub(super) async fn keep_all(cluster: Cluster, api_version: String, kind_name: S
             tracing::warn!(kind = kind_name, cause = %fault, "cannot pre-cache");
         }
         last_fault = Some(fault);
-        tokio::time::sleep(RETRY_AFTER_FAULT).await;
+        sleep(RETRY_AFTER_FAULT).await;
     }
 }
 
-/// Runs until the watch fails, and says why it did.
-async fn fill(kind: &Kind) -> LookupError {
-    let events =
-        watcher::watcher(kind.resource.api(None), watcher::Config::default()).try_for_each(|event| {
-            match event {
-                Event::Init => kind.set_watching(true),
-                Event::InitDone => tracing::info!(kind = kind.resource.names.kind, "pre-cached"),
-                Event::InitApply(mut object) | Event::Apply(mut object) => {
-                    // The items of a list come without their type.
-                    let names = &kind.resource.names;
-                    object.types = Some(kube::api::TypeMeta {
-                        api_version: names.api_version.clone(),
-                        kind: names.kind.clone(),
-                    });
-                    let now = serde_json::to_value(&object).ok().map(shared);
-                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), now);
-                }
-                Event::Delete(object) => {
-                    kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None)
-                }
+/// Runs until the watch is lost, and says why it was.
+async fn fill(kind: &Kind, events: &mut (impl Stream<Item = Event<DynamicObject>> + Unpin)) -> LookupError {
+    let names = &kind.resource.names;
+    while let Some(event) = events.next().await {
+        match event {
+            Event::ListStarted => kind.set_watching(true),
+            Event::ListEnded => tracing::info!(kind = names.kind, "pre-cached"),
+            Event::Stored(mut object) => {
+                // The items of a list come without their type.
+                object.types =
+                    Some(TypeMeta { api_version: names.api_version.clone(), kind: names.kind.clone() });
+                let now = serde_json::to_value(&object).ok().map(shared);
+                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), now);
             }
-            std::future::ready(Ok(()))
-        });
-    match events.await {
-        Err(watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error)) => {
-            kind.resource.explain("list and watch", &error)
+            Event::Deleted(object) => {
+                kind.changed(object.metadata.namespace, object.metadata.name.unwrap_or_default(), None);
+            }
+            Event::Alive => {}
+            Event::Absent => break,
+            Event::Lost(fault) => return explain_fault(names, &fault),
         }
-        _ => LookupError("the watch broke off".to_owned()),
     }
+    unknown_kind(&names.api_version, &names.kind)
 }
