@@ -144,6 +144,12 @@ impl Candidate {
     }
 }
 
+/// Whether some replica leads, or did until it was killed.
+pub(crate) async fn is_held(client: kube::Client, namespace: &str) -> bool {
+    let lease = Api::<Lease>::namespaced(client, namespace).get(LEASE_NAME).await;
+    lease.ok().and_then(|lease| lease.spec?.holder_identity).is_some_and(|holder| !holder.is_empty())
+}
+
 fn params() -> PostParams {
     PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PostParams::default() }
 }

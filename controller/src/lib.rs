@@ -170,7 +170,7 @@ impl Controller {
             snapshots.clone(),
             contacts.clone(),
         ));
-        let rotate = certificates.follow(is_leader.subscribe(), published.subscribe());
+        let rotate = certificates.follow(Some(client), is_leader.subscribe(), published.subscribe());
         tokio::select! {
             _ = read => {}
             _ = follow_paths => {}

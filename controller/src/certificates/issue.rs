@@ -10,11 +10,12 @@ use openssl::error::ErrorStack;
 use openssl::hash::MessageDigest;
 use openssl::nid::Nid;
 use openssl::pkey::{PKey, Private};
+use openssl::sign::{Signer, Verifier};
 use openssl::x509::extension::{
     AuthorityKeyIdentifier, BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectAlternativeName,
     SubjectKeyIdentifier,
 };
-use openssl::x509::{X509, X509Builder, X509NameBuilder};
+use openssl::x509::{X509, X509Builder, X509NameBuilder, X509VerifyResult};
 
 /// Allows for an API server whose clock is behind.
 const BACKDATE: Duration = Duration::from_secs(3600);
@@ -32,11 +33,29 @@ pub(super) fn expiry(certificate: &X509) -> SystemTime {
     UNIX_EPOCH + Duration::from_secs(seconds.try_into().unwrap_or(0))
 }
 
+pub(super) fn is_signed_by(certificate: &X509, authority: &X509) -> bool {
+    authority.issued(certificate) == X509VerifyResult::OK
+        && authority.public_key().and_then(|key| certificate.verify(&key)).unwrap_or(false)
+}
+
 impl Issued {
     /// None unless the key, in PEM, is the certificate's.
     pub(super) fn pair(certificate: X509, key: &[u8]) -> Option<Self> {
         let key = PKey::private_key_from_pem_passphrase(key, b"").ok()?;
-        certificate.public_key().ok()?.public_eq(&key).then_some(Self { certificate, key })
+        let public = certificate.public_key().ok()?;
+        // A key in PEM holds its public half too, which still matches when the private half is damaged.
+        let signs = match Signer::new(MessageDigest::sha256(), &key) {
+            Ok(mut signer) => {
+                let signature = signer.sign_oneshot_to_vec(b"trial").ok()?;
+                Verifier::new(MessageDigest::sha256(), &public)
+                    .ok()?
+                    .verify_oneshot(&signature, b"trial")
+                    .ok()?
+            }
+            // An Ed25519 key takes no digest, and holds no public half.
+            Err(_) => true,
+        };
+        (signs && public.public_eq(&key)).then_some(Self { certificate, key })
     }
 
     pub(super) fn authority(now: SystemTime, validity: Duration) -> Result<Self, ErrorStack> {
@@ -54,7 +73,7 @@ impl Issued {
     }
 
     pub(super) fn is_signed_by(&self, authority: &X509) -> bool {
-        authority.public_key().and_then(|key| self.certificate.verify(&key)).unwrap_or(false)
+        is_signed_by(&self.certificate, authority)
     }
 
     pub(super) fn is_valid_for(&self, host: &str) -> bool {

@@ -4,11 +4,11 @@ mod folder;
 mod issue;
 mod rotation;
 mod secret;
+mod trust;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use kube::Api;
 use openssl::x509::X509;
 use tokio::sync::watch;
 
@@ -29,6 +29,9 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
+    /// The files of the folder cannot be served.
+    #[error("tls.crt and tls.key are not a certificate and its key")]
+    NoPair,
     /// The system namespace is missing.
     #[error("the namespace {0} does not exist: create it, or name another with --system-namespace")]
     NoNamespace(String),
@@ -68,12 +71,8 @@ impl Certificates {
 
     /// Stile's own, in a Secret of the system namespace.
     pub async fn in_secret(client: kube::Client, namespace: &str, terms: Terms) -> Result<Self, Error> {
-        let stored = StoredBundle {
-            secrets: Api::namespaced(client, namespace),
-            namespace: namespace.to_owned(),
-            terms,
-        };
-        let bundle = stored.settle(&Bundle::default(), false).await?;
+        let stored = StoredBundle { client, namespace: namespace.to_owned(), terms };
+        let bundle = stored.first().await?;
         Ok(Self::new(Source::Secret(Box::new(stored)), bundle))
     }
 
@@ -88,13 +87,18 @@ impl Certificates {
 
     /// Follows the source, for a process that is no part of a cluster. It never returns.
     pub async fn follow_alone(self) {
-        self.follow(watch::channel(false).1, watch::channel(Vec::new()).1).await;
+        self.follow(None, watch::channel(false).1, watch::channel(Vec::new()).1).await;
     }
 
-    pub(crate) async fn follow(&self, is_leader: watch::Receiver<bool>, published: watch::Receiver<Vec<u8>>) {
+    pub(crate) async fn follow(
+        &self,
+        client: Option<&kube::Client>,
+        is_leader: watch::Receiver<bool>,
+        published: watch::Receiver<Vec<u8>>,
+    ) {
         match &self.source {
             Source::Memory => std::future::pending().await,
-            Source::Folder(path) => folder::follow(path, &self.bundles).await,
+            Source::Folder(path) => folder::follow(path, client, &self.bundles).await,
             Source::Secret(stored) => stored.follow(&self.bundles, is_leader, published).await,
         }
     }

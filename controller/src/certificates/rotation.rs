@@ -13,6 +13,7 @@ use openssl::error::ErrorStack;
 use openssl::x509::X509;
 
 use super::issue::{Issued, expiry};
+use super::trust::Authorities;
 
 const MAX_OVERLAP: Duration = Duration::from_secs(5 * 60);
 
@@ -43,6 +44,13 @@ pub struct Terms {
     pub validity: Duration,
 }
 
+impl KeyPair {
+    /// None unless it can be served.
+    pub(super) fn issued(&self) -> Option<Issued> {
+        Issued::pair(X509::stack_from_pem(&self.certificate).ok()?.into_iter().next()?, &self.key)
+    }
+}
+
 impl Terms {
     /// The pause between the steps of a rotation.
     pub(super) fn overlap(&self) -> Duration {
@@ -60,18 +68,44 @@ impl Bundle {
         Self::default().next(&terms, SystemTime::now(), false)
     }
 
+    pub(super) fn authorities(&self) -> Authorities {
+        Authorities::from_pem(&self.authority.certificate)
+    }
+
+    /// This bundle, which something else has written, with what `known` has that replicas may still depend on. The
+    /// authority's key is never put back, since taking it away is how a rotation is asked for.
+    pub(super) fn keeping(&self, known: &Self) -> Result<Self, ErrorStack> {
+        let trusted = known.authorities();
+        let mut bundle = self.clone();
+        if self.authority.certificate != known.authority.certificate {
+            let mut all = self.authorities().with(trusted.clone()).0;
+            // The signer comes first, as after a step of a rotation.
+            all.sort_by_cached_key(|authority| {
+                Issued::pair(authority.clone(), &self.authority.key).is_none()
+            });
+            bundle.authority.certificate = Authorities(all).to_pem()?;
+        }
+        let Some(served) = known.serving.issued() else { return Ok(bundle) };
+        let signer = bundle.authorities().0.into_iter().find_map(|it| Issued::pair(it, &self.authority.key));
+        // Any other signer is too new for the API server to trust what it would issue.
+        let can_issue = signer.is_some_and(|signer| served.is_signed_by(&signer.certificate));
+        match self.serving.issued() {
+            Some(stored) if trusted.0.iter().any(|authority| stored.is_signed_by(authority)) => {}
+            None if can_issue => {}
+            _ => bundle.serving.clone_from(&known.serving),
+        }
+        Ok(bundle)
+    }
+
     /// This bundle with whatever cannot be served issued anew, or else, if `may_rotate`, one step further.
     pub(super) fn next(&self, terms: &Terms, now: SystemTime, may_rotate: bool) -> Result<Self, ErrorStack> {
         let lasts = |certificate: &X509, time: Duration| expiry(certificate) > now + time;
-        let mut trusted = X509::stack_from_pem(&self.authority.certificate).unwrap_or_default();
+        let mut trusted = self.authorities().0;
         let trusted_before = trusted.len();
         trusted.retain(|authority| lasts(authority, Duration::ZERO));
         let signer =
             trusted.iter().find_map(|authority| Issued::pair(authority.clone(), &self.authority.key));
-        let serving = X509::from_pem(&self.serving.certificate)
-            .ok()
-            .and_then(|leaf| Issued::pair(leaf, &self.serving.key));
-        let serving = serving.filter(|serving| {
+        let serving = self.serving.issued().filter(|serving| {
             lasts(&serving.certificate, Duration::ZERO)
                 && terms.hosts.iter().all(|host| serving.is_valid_for(host))
                 && trusted.iter().any(|authority| serving.is_signed_by(authority))
@@ -101,10 +135,11 @@ impl Bundle {
             }
         };
         let serving = serving.map_or_else(|| signer.sign(&terms.hosts, now, terms.validity), Ok)?;
-        let trusted =
-            trusted.iter().map(|authority| authority.to_pem()).collect::<Result<Vec<_>, _>>()?.concat();
         Ok(Self {
-            authority: KeyPair { certificate: trusted, key: signer.key.private_key_to_pem_pkcs8()? },
+            authority: KeyPair {
+                certificate: Authorities(trusted).to_pem()?,
+                key: signer.key.private_key_to_pem_pkcs8()?,
+            },
             serving: KeyPair {
                 certificate: serving.certificate.to_pem()?,
                 key: serving.key.private_key_to_pem_pkcs8()?,
@@ -147,6 +182,48 @@ mod tests {
             bundle = next;
         }
         assert!(!trusts(&bundle, &first) && bundle.next(&terms, start + 21 * DAY, true).unwrap() == bundle);
+    }
+
+    #[test]
+    fn what_is_served_stays_trusted_whatever_happens_to_the_stored_bundle() {
+        let (terms, now) = (terms(&["stile.example"]), SystemTime::now());
+        let stranger = Bundle::default().next(&terms, now, false).unwrap();
+        let parts: [fn(&mut Bundle) -> &mut Vec<u8>; 4] = [
+            |bundle| &mut bundle.authority.certificate,
+            |bundle| &mut bundle.authority.key,
+            |bundle| &mut bundle.serving.certificate,
+            |bundle| &mut bundle.serving.key,
+        ];
+        let damages: [fn(&mut Vec<u8>, &[u8]); 4] = [
+            |part, _| part.clear(),
+            |part, _| part.truncate(part.len() - 60),
+            |part, other| *part = other.to_vec(),
+            // In a key this is the private half, and in a certificate the issuer's name.
+            |part, _| part[100] = if part[100] == b'A' { b'B' } else { b'A' },
+        ];
+        let mut known = Bundle::default().next(&terms, now, false).unwrap();
+        let now = now + 21 * DAY;
+        for step in 0..3 {
+            for (number, damage) in damages.iter().enumerate() {
+                for chosen in 1..16 {
+                    let mut stored = known.clone();
+                    for (_, part) in parts.iter().enumerate().filter(|(bit, _)| chosen >> bit & 1 == 1) {
+                        damage(part(&mut stored), part(&mut stranger.clone()));
+                    }
+                    let mut before = known.clone();
+                    let mut after = stored.keeping(&known).unwrap().next(&terms, now, false).unwrap();
+                    for _ in 0..6 {
+                        assert!(
+                            trusts(&after, &before) && trusts(&before, &after),
+                            "{step} {number} {chosen:04b}"
+                        );
+                        (before, after) = (after.clone(), after.next(&terms, now, true).unwrap());
+                    }
+                    assert_eq!(after.authorities().0.len(), 1, "{step} {number} {chosen:04b}");
+                }
+            }
+            known = known.next(&terms, now, true).unwrap();
+        }
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod balancer;
 mod chaos;
 mod connections;
 mod flood;
+mod damage;
 mod rotation;
 mod stale;
 mod upgrade;
