@@ -19,7 +19,7 @@ pub async fn config(file: Kubeconfig) -> Result<kube::Config, BoxError> {
     let cluster = file.clusters.iter().find(|cluster| Some(&cluster.name) == name);
     let own = cluster.and_then(|cluster| cluster.cluster.as_ref()?.proxy_url.clone());
     let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?;
-    // kube lets NO_PROXY overrule the kubeconfig, and would send calls for loopback to a proxy.
+    // kube would take HTTPS_PROXY for any URL, even one on this machine.
     let proxy = own.filter(|url| !url.is_empty()).or_else(|| net::proxy_in_environment(&config.cluster_url));
     config.proxy_url = proxy.map(|url| url.parse()).transpose()?;
     Ok(config)

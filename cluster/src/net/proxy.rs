@@ -17,6 +17,8 @@ pub struct Proxy(Intercept);
 impl Proxy {
     /// With no scheme it is an HTTP proxy. The error does not quote `url`, which may hold a password.
     pub fn new(url: &str) -> Result<Self, &'static str> {
+        // As in Go, the last `@` ends the password.
+        let url = url.replacen('@', "%40", url.matches('@').count().saturating_sub(1));
         let proxy = Matcher::builder().all(url).build().intercept(&Uri::from_static("https://any"));
         let proxy = proxy.filter(|proxy| !matches!(proxy.uri().scheme_str(), Some("socks4" | "socks4a")));
         proxy.map(Self).ok_or("the proxy is not an http, https or socks5 URL")

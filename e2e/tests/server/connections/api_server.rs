@@ -87,8 +87,8 @@ fn a_proxy_is_taken_from_the_kubeconfig_or_else_from_the_environment() {
                 json!({"server": server, "certificate-authority-data": authority, "proxy-url": proxy});
             asking().against(cluster, json!({}))
         };
-        for scheme in ["socks5", "http"] {
-            let url = format!("{scheme}://me:p%40ss@{}", proxy.address);
+        for (scheme, password) in [("socks5", "p%40ss"), ("http", "p@ss")] {
+            let url = format!("{scheme}://me:{password}@{}", proxy.address);
             at("api.test", Some(&url)).env("NO_PROXY", "*").assert_answered();
             at("api.test", None).env("https_proxy", &url).assert_answered();
             assert_eq!(proxy.take_asked(), [format!("me:p@ss@api.test:{port}")]);
@@ -97,7 +97,7 @@ fn a_proxy_is_taken_from_the_kubeconfig_or_else_from_the_environment() {
         }
         let url = format!("socks5://{}", proxy.address);
         at("127.0.0.1", None).env("HTTPS_PROXY", &url).assert_answered();
-        at(OUTSIDE.0, None).env("HTTPS_PROXY", &url).env("NO_PROXY", ".svc,192.0.2.0/24").assert_answered();
+        at(OUTSIDE.0, None).env("HTTPS_PROXY", &url).env("NO_PROXY", ".svc,192.0.2.0/24,").assert_answered();
         assert_eq!(proxy.take_asked(), [""; 0]);
         at("127.0.0.1", Some(&url)).assert_answered();
         assert_eq!(proxy.take_asked(), [format!("127.0.0.1:{port}")]);
