@@ -194,7 +194,8 @@ mod tests {
             |bundle| &mut bundle.serving.certificate,
             |bundle| &mut bundle.serving.key,
         ];
-        let damages: [fn(&mut Vec<u8>, &[u8]); 4] = [
+        type Damage = fn(&mut Vec<u8>, &[u8]);
+        let damages: [Damage; 4] = [
             |part, _| part.clear(),
             |part, _| part.truncate(part.len() - 60),
             |part, other| *part = other.to_vec(),
