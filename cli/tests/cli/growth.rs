@@ -115,14 +115,15 @@ fn updating_a_suite() {
 }
 
 #[test]
-fn failing_cases_in_many_suites() {
-    let suites = |size| {
-        let head = "apiVersion: stile.dev/v1alpha1\nkind: PolicyTest\npolicies: [policy.yaml]\ncases:\n";
-        let suites =
-            (0..size).map(|number| (format!("s{number}.yaml"), head.to_owned() + &case(number, "{}")));
-        suites.chain(file("policy.yaml", LABELLING.to_owned())).collect()
-    };
-    assert_linear("test \"$PWD\"/s*.yaml -o junit", "<failure", 800, suites);
+fn failing_cases() {
+    assert_linear("test -o junit", "<failure", 240, |size| suite(each(size, |number| case(number, "{}"))));
+}
+
+#[test]
+fn many_suites_that_are_each_named() {
+    let empty = "apiVersion: stile.dev/v1alpha1\nkind: PolicyTest\ncases: []\n";
+    let suites = |size| (0..size).map(|number| (format!("{number}.yaml"), empty.to_owned())).collect();
+    assert_linear("test *.yaml", "must not be empty", 1600, suites);
 }
 
 #[test]
