@@ -124,6 +124,7 @@ fn publish(loaded: Loaded, loader: &Loader) {
     loaded.warnings.iter().for_each(|warning| tracing::warn!(warning, "doubtful policy"));
     loader.metrics.count_policies(loaded.objects.iter().map(|object| (object.id.kind, true)));
     loader.metrics.files_invalid.set(0);
+    loader.ledger.reset(loaded.objects.iter());
     let policies = loaded.objects.len();
     loader.policies.store(Some(loaded.set));
     tracing::info!(policies, "ready: every policy is loaded");

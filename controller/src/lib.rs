@@ -16,6 +16,7 @@ mod exemptions;
 mod faults;
 pub mod files;
 mod leader;
+mod ledger;
 mod metrics;
 pub mod originals;
 mod paths;
@@ -43,6 +44,7 @@ use tokio::sync::watch;
 use certificates::Certificates;
 pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 use leader::Candidate;
+pub use ledger::Ledger;
 pub use metrics::Metrics;
 pub use paths::{PathOptions, Paths};
 use paths::{Replicas, Rotation};
@@ -81,6 +83,8 @@ pub struct Loader {
     pub policies: Arc<ArcSwapOption<PolicySet>>,
     /// Counts the policies.
     pub metrics: Metrics,
+    /// Told what the policies of each tenant take.
+    pub ledger: Ledger,
     /// The dialects that are left to their own engines. None until that is known.
     pub shadowed: watch::Sender<Option<originals::Shadowed>>,
 }

@@ -1,5 +1,7 @@
 //! Every stored policy, compiled once for each version of it.
 
+mod tenants;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
@@ -10,11 +12,14 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
 use stile_engine::PolicySet;
 use stile_interrupter::{
-    Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set, template_name,
+    Allowance, Cost, Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set,
+    template_name, tenant_of,
 };
 
+use crate::Ledger;
 use crate::originals::Shadowed;
 use crate::signing::SigningKey;
+use tenants::Tenants;
 
 /// What a watch reports.
 pub(crate) enum Change {
@@ -54,6 +59,8 @@ pub(crate) struct Outcome {
     pub(crate) selection_signature: Option<String>,
     /// What is in force while its dialect is only shadowed.
     audited: OnceLock<Loaded>,
+    /// What the stored version takes of its namespace's allowance.
+    cost: Cost,
 }
 
 /// The store at one moment.
@@ -86,7 +93,7 @@ pub(crate) struct Store {
     listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
     unlisted: HashSet<PolicyKind>,
     templates: Templates,
-    /// Kept, to be rendered again when their templates change.
+    /// The platform's. They are kept, to be rendered again when their templates change.
     instances: BTreeMap<PolicyId, (PolicyKind, Value)>,
     /// The instances to render for the next snapshot, by when their templates have been listed.
     stale: BTreeSet<PolicyId>,
@@ -95,6 +102,11 @@ pub(crate) struct Store {
     /// None until it is known.
     shadowed: Option<Shadowed>,
     key: SigningKey,
+    tenants: Tenants,
+    /// Told what each tenant's policies take.
+    pub(crate) ledger: Ledger,
+    /// Whether there has been a snapshot.
+    has_loaded: bool,
 }
 
 impl Store {
@@ -112,17 +124,19 @@ impl Store {
             Change::Stored(object) => {
                 let id = policy_id(kind, &object);
                 self.listing.get_mut(&kind).into_iter().for_each(|seen| _ = seen.insert(id.clone()));
-                if kind.is_instance() {
+                if let Some(tenant) = tenant_of(&id, settings) {
+                    self.tenants.insert(tenant, kind, id.clone(), object);
+                } else if kind.is_instance() {
                     self.instances.insert(id.clone(), (kind, object));
                     self.stale.insert(id);
                 } else {
-                    self.store(kind, &object, settings);
+                    self.store(kind, &object, settings, &mut Allowance::default());
                 }
             }
             Change::Deleted(object) => self.remove(&policy_id(kind, &object)),
             Change::ListEnded => {
                 let seen = self.listing.remove(&kind).unwrap_or_default();
-                let known = self.entries.keys().chain(self.instances.keys());
+                let known = self.entries.keys().chain(self.instances.keys()).chain(self.tenants.ids());
                 let gone = known.filter(|id| id.kind == kind.name() && !seen.contains(id));
                 gone.cloned().collect::<Vec<_>>().iter().for_each(|id| self.remove(id));
                 self.unlisted.remove(&kind);
@@ -134,13 +148,11 @@ impl Store {
     pub(crate) fn snapshot(&mut self, settings: &Settings) -> Option<Snapshot> {
         let shadowed = self.shadowed.clone().filter(|_| self.unlisted.is_empty())?;
         for id in std::mem::take(&mut self.stale) {
-            if let Some((kind, mut object)) = self.instances.get(&id).cloned() {
-                if kind.is_namespaced() {
-                    self.drop_forged_selection(&mut object);
-                }
-                self.store(kind, &object, settings);
+            if let Some((kind, object)) = self.instances.get(&id).cloned() {
+                self.store(kind, &object, settings, &mut Allowance::default());
             }
         }
+        self.settle_tenants(settings);
         let in_force = self.entries.values().map(|entry| {
             let Outcome { in_force, audited, .. } = entry.outcome.as_ref();
             let is_shadowed = entry.kind.dialect().is_some_and(|dialect| shadowed.contains(&dialect));
@@ -162,6 +174,7 @@ impl Store {
 
     fn remove(&mut self, id: &PolicyId) {
         self.instances.remove(id);
+        self.tenants.remove(id);
         if let Some(entry) = self.entries.remove(id) {
             tracing::info!(policy = %id, "policy removed");
             self.set = None;
@@ -178,9 +191,10 @@ impl Store {
         }
         let users = self.instances.iter().filter(|(_, (_, instance))| template_name(instance) == name);
         self.stale.extend(users.map(|(id, _)| id.clone()));
+        self.tenants.outdate_instances(name);
     }
 
-    fn store(&mut self, kind: PolicyKind, object: &Value, settings: &Settings) {
+    fn store(&mut self, kind: PolicyKind, object: &Value, settings: &Settings, allowance: &mut Allowance) {
         let id = policy_id(kind, object);
         let text = |path: &str| object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned();
         let uid = text("/metadata/uid");
@@ -198,11 +212,16 @@ impl Store {
         // A policy that was deleted and made again has no claim to the old one's rules.
         let previous = self.entries.get(&id).filter(|entry| entry.uid == uid).map(|entry| &entry.outcome);
         let outcome = match previous {
-            Some(previous) if previous.fingerprint == fingerprint => previous.clone(),
+            Some(previous) if previous.fingerprint == fingerprint && previous.still_holds(allowance) => {
+                previous.clone()
+            }
             previous => {
                 self.set = None;
-                let loaded = stile_interrupter::load(kind, object, settings, &self.templates);
-                let mut outcome = Outcome::new(loaded, fingerprint, previous.map(Arc::as_ref), settings);
+                let loaded = allowance.load(kind, object, settings, &self.templates);
+                // The last valid rules need room too.
+                let last_good = previous
+                    .filter(|it| loaded.is_err() && it.was_ever_valid && allowance.take(it.in_force.cost));
+                let mut outcome = Outcome::new(loaded, fingerprint, last_good.map(Arc::as_ref), settings);
                 let selection = outcome.in_force.selection.as_ref().filter(|_| kind.is_namespaced());
                 outcome.selection_signature = selection.and_then(|selection| self.key.sign(&uid, selection));
                 if kind == PolicyKind::PolicyTemplate {
@@ -229,7 +248,7 @@ impl Outcome {
     fn new(
         loaded: Result<Loaded, Invalid>,
         fingerprint: u64,
-        previous: Option<&Self>,
+        last_good: Option<&Self>,
         settings: &Settings,
     ) -> Self {
         let invalid = match loaded {
@@ -241,6 +260,7 @@ impl Outcome {
                     enforced: fingerprint,
                     verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
                     rendered_rules: loaded.rendered_rules(),
+                    cost: loaded.cost,
                     in_force: Arc::new(loaded),
                     selection_signature: None,
                     audited: OnceLock::new(),
@@ -248,7 +268,7 @@ impl Outcome {
             }
             Err(invalid) => invalid,
         };
-        let (last_good, problems) = (previous.filter(|previous| previous.was_ever_valid), invalid.summary());
+        let problems = invalid.summary();
         tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
         Self {
             fingerprint,
@@ -260,7 +280,25 @@ impl Outcome {
             rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
             selection_signature: None,
             audited: OnceLock::new(),
+            cost: invalid.cost,
         }
+    }
+
+    /// Takes its share of an allowance, unless it would now be loaded otherwise.
+    fn still_holds(&self, allowance: &mut Allowance) -> bool {
+        let mut rest = *allowance;
+        let holds = self.costs().all(|cost| rest.take(cost));
+        *allowance = if holds { rest } else { *allowance };
+        holds
+    }
+
+    fn bytes(&self) -> usize {
+        self.costs().map(Cost::bytes).sum()
+    }
+
+    fn costs(&self) -> impl Iterator<Item = Cost> {
+        let last_good = (self.was_ever_valid && self.verdict.is_err()).then_some(self.in_force.cost);
+        [self.cost].into_iter().chain(last_good)
     }
 }
 
@@ -312,6 +350,21 @@ mod tests {
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.["))).policies()[0]));
         assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.]"))).policies()[0]));
         assert!(apply(&mut store, Change::Stored(rule("a", "2", "$.]"))).policies().is_empty());
+    }
+
+    #[test]
+    fn a_namespace_with_much_to_compile_holds_up_no_other() {
+        let mut store = listed(vec![]);
+        store.snapshot(&Settings::default());
+        for number in 0..2000 {
+            let slow = rule(&number.to_string(), "1", r#"$.a =~ "(?i)[[:^alpha:]]{100}""#);
+            store.apply(PolicyKind::ModRule, Change::Stored(slow), &Settings::default());
+        }
+        let mut other = rule("a", "2", "$.a");
+        other["metadata"]["namespace"] = "zoo".into();
+        let first = apply(&mut store, Change::Stored(other));
+        assert!(format!("{:?}", first.policies()).contains("zoo/a") && store.is_behind());
+        assert!(store.snapshot(&Settings::default()).unwrap().set.policies().len() > first.policies().len());
     }
 
     #[test]

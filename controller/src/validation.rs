@@ -3,6 +3,8 @@
 //! Templates and instances are read from the API server, and not from this replica's watch, since one
 //! `kubectl apply` sends a template and its instances within milliseconds.
 
+mod allowance;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -16,7 +18,7 @@ use stile_interrupter::{
 };
 
 use crate::access::Author;
-use crate::{Presence, stored};
+use crate::{Ledger, Presence, stored};
 
 const MAX_NAMED_INSTANCES: usize = 10;
 const TIME_FOR_A_LIST: Duration = Duration::from_secs(3);
@@ -31,16 +33,37 @@ pub struct Validator {
     pub from_files: Vec<(PolicyKind, Value)>,
     /// Which kinds Stile may refuse.
     pub presence: Presence,
+    /// What the policies of each tenant take.
+    ledger: Ledger,
+    /// How many of `from_files` the ledger has been told of.
+    counted_files: usize,
 }
 
 impl Validator {
+    /// One for the webhook, whose loader keeps the `ledger`.
+    pub fn serving(
+        settings: Settings,
+        client: Option<kube::Client>,
+        presence: Presence,
+        ledger: Ledger,
+    ) -> Self {
+        Self { presence, ledger, ..Self::offline(settings, client, Vec::new()) }
+    }
+
     /// One for a Stile that has these policies from files, and no other engine beside it.
     pub fn offline(
         settings: Settings,
         client: Option<kube::Client>,
         from_files: Vec<(PolicyKind, Value)>,
     ) -> Self {
-        Self { settings, client, from_files, presence: Presence::Alone }
+        Self {
+            settings,
+            client,
+            from_files,
+            presence: Presence::Alone,
+            ledger: Ledger::default(),
+            counted_files: 0,
+        }
     }
 
     /// The warnings, or why it is refused. With no `policy`, the `stored` one is being deleted.
@@ -67,16 +90,21 @@ impl Validator {
             }
         }
         let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
+        let is_shrinking = match (policy, &loaded) {
+            (Some(policy), Err(invalid)) => self.is_shrinking(kind, policy, invalid, stored).await,
+            _ => false,
+        };
+        let is_stored_anyway = is_shrinking || !self.presence.owns(kind);
         match (&author, &loaded) {
             (Some(author), Ok(Some(loaded))) => author.authorize(&loaded.policies).await?,
             // It is about to be stored all the same, and what stands in for it can refuse what it selects.
-            (Some(author), Err(invalid)) if !self.presence.owns(kind) => {
+            (Some(author), Err(invalid)) if is_stored_anyway => {
                 author.authorize(&invalid.placeholder(&self.settings).policies).await?;
             }
             _ => {}
         }
         match self.judge(kind, policy, stored, loaded).await {
-            Err(refusal) if !self.presence.owns(kind) => Ok(vec![format!(
+            Err(refusal) if is_stored_anyway => Ok(vec![format!(
                 "Stile cannot run this: {}",
                 refusal.split_whitespace().collect::<Vec<_>>().join(" ")
             )]),
@@ -98,6 +126,9 @@ impl Validator {
         let metadata = policy.as_mut().and_then(|policy| policy.get_mut("metadata")?.as_object_mut());
         if let Some((metadata, namespace)) = metadata.zip(request.object_namespace()) {
             metadata.insert("namespace".to_owned(), namespace.into());
+        }
+        if kind.is_namespaced() {
+            self.count_files();
         }
         match self.validate(kind, policy.as_ref(), stored.as_ref(), None).await {
             Ok(warnings) => decision.warnings.extend(warnings),
@@ -125,6 +156,9 @@ impl Validator {
         loaded: Result<Option<Loaded>, Invalid>,
     ) -> Result<Vec<String>, String> {
         let loaded = loaded.map_err(|invalid| invalid.to_string())?;
+        if let Some((policy, loaded)) = policy.zip(loaded.as_ref()) {
+            self.find_room(kind, policy, loaded, stored).await?;
+        }
         let mut warnings: Vec<_> =
             loaded.iter().flat_map(|loaded| &loaded.warnings).map(ToString::to_string).collect();
         if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::PolicyTemplate) {

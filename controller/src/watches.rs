@@ -89,8 +89,9 @@ async fn load(
     });
     let mut batches = stream::select_all(watches.chain([shadowed.boxed()])).ready_chunks(BATCH);
     let mut store = Store::new(kinds, SigningKey::shared(client.clone(), &options.system_namespace).await);
+    store.ledger = loader.ledger.clone();
     let mut rested = Instant::now();
-    while let Some(first) = batches.next().await {
+    while let Some(first) = if store.is_behind() { Some(Vec::new()) } else { batches.next().await } {
         // A watch hands its events over a few at a time, so they are taken in during the rest too.
         let during_rest = batches.by_ref().take_until(tokio::time::sleep_until(rested.into()));
         let mut taken = pin!(stream::iter([first]).chain(during_rest));

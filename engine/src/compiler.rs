@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use stile_api::normalized::{Attachments, Condition, Reference, Source, Trait};
 use stile_gotemplate::Template;
 use stile_lang::go_regex::Pattern;
-use stile_lang::{Diagnostic, go_regex};
+use stile_lang::{Diagnostic, go_regex, tally};
 
 use crate::steps::TARGET;
 use crate::usage::note_condition;
@@ -92,12 +92,17 @@ impl<'p> Compiler<'p> {
         self.usage.add_keys(reads.keys);
     }
 
-    /// The program, or none with its error recorded.
+    /// The program, or none with its error recorded. Past the limit of the [`tally`], it is none with no error.
     pub(crate) fn program<T>(
         &mut self,
         source: &Source,
         compile: impl FnOnce(&str) -> Result<T, Diagnostic>,
     ) -> Option<Compiled<T>> {
+        // A program keeps its text and its literals, and they are kept beside it once more.
+        tally::add(source.field.len() + 3 * source.text.len());
+        if tally::is_spent() {
+            return None;
+        }
         let program =
             compile(&source.text).map_err(|error| self.errors.push(Problem::in_source(source, &error)));
         Some(Compiled { program: program.ok()?, source: source.clone() })
@@ -160,6 +165,8 @@ impl<'p> Compiler<'p> {
         items: &[I],
         mut compile: impl FnMut(&I, &mut Self) -> Option<T>,
     ) -> Option<Vec<T>> {
+        // A list that has grown has room for at least four.
+        tally::add(items.len().max(4) * (size_of::<I>() + size_of::<T>()));
         let compiled: Vec<_> = items.iter().map(|item| compile(item, self)).collect();
         compiled.into_iter().collect()
     }

@@ -9,7 +9,6 @@ mod decide;
 mod decision;
 mod endpoint;
 mod facts;
-mod footprint;
 mod guards;
 mod json_text;
 mod looked_up;
@@ -40,17 +39,17 @@ mod values;
 mod variables;
 mod versions;
 mod waiver;
+mod weight;
 
 pub use amount::Amount;
 pub use decide::{Admission, Share, Stage, admit, admit_with, decide, decide_share};
 pub use decision::{Applied, Decision, Effect, Failure, RuleError, Withheld};
 pub use endpoint::Endpoint;
-pub use footprint::footprint;
 pub use guards::{ImmutableField, WrongType, immutable_fields, wrong_types};
-pub use json_text::{JsonText, MAX_JSON_VALUES, parse_json};
+pub use json_text::{JsonText, ListText, MAX_JSON_VALUES, parse_json};
 pub use looked_up::LookedUp;
 pub use lookups::{
-    ClusterCall, Context, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester,
+    ClusterCall, Context, Found, HttpCall, Interest, LookupError, Lookups, ObjectQuery, Pick, Requester,
 };
 pub use pace::{Pace, Speed};
 pub use pattern::without_anchor;
@@ -59,6 +58,7 @@ pub use policy::CompiledPolicy;
 pub use problem::{Code, Problem};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
 pub use set::PolicySet;
+pub use stile_lang::{Wanted, footprint};
 pub use subject::drop_managed_fields;
 pub use tenancy::is_beyond_reach;
 pub use trace::{Detail, LookUp, Mismatch, Outcome, Overwrite, Traced, overwrites};

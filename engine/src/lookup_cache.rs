@@ -81,8 +81,9 @@ impl<'a> LookupCache<'a> {
             let replies = join_all(batch.iter().map(|lookup| look_up(context, reach, lookup))).await;
             count += batch.len();
             for (lookup, found) in batch.into_iter().zip(replies) {
-                let found =
-                    found.and_then(|answer| answer.map(|answer| answers.keep(answer, context)).transpose());
+                let found = found.and_then(|answer| {
+                    answer.map(|answer| answers.keep(&lookup, answer, context)).transpose()
+                });
                 has_failed |= found.is_err();
                 answers.found.insert(lookup, found);
             }
@@ -101,7 +102,12 @@ async fn look_up(context: Context<'_>, reach: &Reach, lookup: &Lookup) -> Found 
 }
 
 impl Answers {
-    fn keep(&mut self, answer: Arc<Value>, context: Context<'_>) -> Result<Arc<Value>, LookupError> {
+    fn keep(
+        &mut self,
+        lookup: &Lookup,
+        answer: Arc<Value>,
+        context: Context<'_>,
+    ) -> Result<Arc<Value>, LookupError> {
         let bytes = footprint(&answer);
         if self.bytes + bytes > MAX_ANSWER_BYTES {
             return Err(LookupError(format!(
@@ -109,8 +115,10 @@ impl Answers {
             )));
         }
         self.bytes += bytes;
-        // One that a cache shares is paid for there.
-        context.pace.filter(|_| Arc::strong_count(&answer) == 1).inspect(|pace| pace.hold(bytes));
+        // One that a cache shares is paid for there. A list is shared only by the requests that waited for it.
+        let holders = Arc::strong_count(&answer);
+        let is_own = holders == 1 || matches!(lookup, Lookup::Cluster(_));
+        context.pace.filter(|_| is_own).inspect(|pace| pace.hold(bytes / holders));
         Ok(answer)
     }
 }

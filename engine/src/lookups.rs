@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::normalized::{BearerAuth, Hidden, HttpOptions, LabelTest, Reach};
 
-use crate::{Detail, Pace};
+use crate::{Detail, Pace, Wanted};
 
 /// What the caller supplies beside the request.
 #[derive(Clone, Copy)]
@@ -49,6 +49,23 @@ pub struct ClusterCall {
     pub path: Hidden,
     /// JSON, which makes it a POST.
     pub body: Option<Hidden>,
+    /// The reply may lack all else.
+    pub interest: Arc<Interest>,
+}
+
+/// What a rule reads of a reply.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Interest {
+    /// Its parts.
+    pub wanted: Wanted,
+    /// Whether the rule names `managedFields`. Otherwise no object has them, even if it is wanted whole.
+    pub has_managed_fields: bool,
+}
+
+impl Default for Interest {
+    fn default() -> Self {
+        Self { wanted: Wanted::WHOLE, has_managed_fields: false }
+    }
 }
 
 /// Who makes a request.

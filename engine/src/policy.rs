@@ -10,10 +10,11 @@ use stile_api::normalized::{
     Source,
 };
 use stile_lang::go_regex::Pattern;
+use stile_lang::tally;
 
 use crate::compiler::{Compiler, Needs};
 use crate::steps::{CheckStep, MutationStep, Test};
-use crate::{Input, LookedUp, Problem, Request, Resource, Share, Stage, Usage, endpoint, tenancy};
+use crate::{Input, LookedUp, Problem, Request, Resource, Share, Stage, Usage, endpoint, tenancy, weight};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
@@ -67,6 +68,7 @@ impl<Step> CompiledRule<Step> {
         compile_step: fn(&Written, &mut Compiler<'_>) -> Option<Step>,
         compiler: &mut Compiler<'_>,
     ) -> Self {
+        tally::add(size_of::<Rule>() + size_of::<Self>());
         let (when, when_usage) = compiler.recording(|compiler| Test::compile(rule.when.as_ref()?, compiler));
         let (steps, usage) = compiler.recording(|compiler| compiler.each(steps, compile_step));
         Self {
@@ -119,8 +121,9 @@ impl RuleHead {
 }
 
 impl CompiledPolicy {
-    /// Compiles a policy, or gives everything that is wrong with it.
+    /// Compiles a policy, or gives everything that is wrong with it. Past the limit of the [`tally`], that may be nothing.
     pub fn compile(normalized: Policy) -> Result<Self, Vec<Problem>> {
+        tally::add(size_of::<Self>() + weight::of(&normalized));
         let mut compiler = Compiler::new(normalized.attachments.as_ref());
         let namespace_regex = match &normalized.scope.namespaces {
             Namespaces::Matching { regex, .. } => compiler.regex(regex),
@@ -167,8 +170,10 @@ impl CompiledPolicy {
         let Compiler { errors, warnings, urls, looked_up, usage: select_usage, .. } = compiler;
         let reads_images = mutations.iter().any(|rule| rule.reads(Input::Images, &[]))
             || checks.iter().any(|rule| rule.reads(Input::Images, &[]));
+        mutations.shrink_to_fit();
+        checks.shrink_to_fit();
         match select {
-            Some(select) if errors.is_empty() => Ok(Self {
+            Some(select) if errors.is_empty() && !tally::is_spent() => Ok(Self {
                 normalized,
                 warnings,
                 urls,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use stile_api::normalized::Source;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{Diagnostic, Span, tally};
 
 /// A fault or a doubt about one field of a policy, found at load or while it runs.
 ///
@@ -82,18 +82,22 @@ impl Code {
 impl Problem {
     /// A problem with `field` as a whole.
     pub fn new(field: impl Into<String>, message: impl ToString) -> Self {
-        Self {
-            field: field.into(),
-            message: message.to_string(),
-            excerpt: None,
-            code: None,
-            spot: None,
-            is_over_limit: false,
+        let (mut field, mut message) = (field.into(), message.to_string());
+        tally::add(size_of::<Self>() + field.len() + message.len());
+        // Then only the limit is reported, and each of thousands of problems might repeat a long text.
+        for text in [&mut field, &mut message].into_iter().filter(|_| tally::is_spent()) {
+            text.truncate(text.floor_char_boundary(128));
+            text.shrink_to_fit();
         }
+        Self { field, message, excerpt: None, code: None, spot: None, is_over_limit: false }
     }
 
     /// A problem at a place in a program.
     pub fn in_source(source: &Source, diagnostic: &Diagnostic) -> Self {
+        tally::add(source.text.len());
+        if tally::is_spent() {
+            return Self::new(&source.field, &diagnostic.message);
+        }
         Self {
             excerpt: diagnostic.excerpt(&source.text),
             spot: diagnostic.span.map(|span| Box::new((source.text.clone(), span))),
@@ -120,6 +124,7 @@ impl Problem {
 
     /// The same, about the first place where the field's text has these words.
     pub fn about(self, words: &str) -> Self {
+        tally::add(words.len());
         Self { spot: Some(Box::new((words.to_owned(), Span::new(0, words.len())))), ..self }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use stile_api::normalized::{Condition, Trait};
+use stile_lang::tally;
 
 use crate::pattern::without_anchor;
 
@@ -65,7 +66,7 @@ impl Usage {
     pub(crate) fn add(&mut self, input: Input, path: impl IntoIterator<Item = impl AsRef<str>>) {
         let path: Vec<_> = path.into_iter().map(|key| key.as_ref().to_owned()).collect();
         self.add_keys(&path);
-        self.paths.insert((input, path));
+        add_paths(&mut self.paths, [&(input, path)]);
     }
 
     pub(crate) fn add_whole(&mut self, input: Input) {
@@ -73,7 +74,11 @@ impl Usage {
     }
 
     pub(crate) fn add_keys(&mut self, keys: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.keys.extend(keys.into_iter().map(|key| key.as_ref().to_owned()));
+        for key in keys.into_iter().take_while(|_| !tally::is_spent()) {
+            if self.keys.insert(key.as_ref().to_owned()) {
+                tally::add(2 * size_of::<String>() + key.as_ref().len());
+            }
+        }
     }
 
     /// Notes the places of the object that a pattern or a merge speaks of, down to its first list.
@@ -102,14 +107,30 @@ impl Usage {
 
     /// Adds all that `other` reads.
     pub(crate) fn include(&mut self, other: &Self) {
-        self.paths.extend(other.paths.iter().cloned());
-        self.keys.extend(other.keys.iter().cloned());
-        self.incidental_paths.extend(other.incidental_paths.iter().cloned());
+        add_paths(&mut self.paths, &other.paths);
+        self.add_keys(&other.keys);
+        add_paths(&mut self.incidental_paths, &other.incidental_paths);
     }
 
     /// Adds all that `other` reads, as having no bearing on the outcome.
     pub(crate) fn include_incidental(&mut self, other: &Self) {
-        self.incidental_paths.extend(other.paths.iter().chain(&other.incidental_paths).cloned());
+        add_paths(&mut self.incidental_paths, other.paths.iter().chain(&other.incidental_paths));
+    }
+}
+
+/// Each path spells out all the keys above it, and each binding repeats those of the bindings that it reads. So they can
+/// take far more than the policy's text.
+fn add_paths<'p>(
+    paths: &mut BTreeSet<(Input, Vec<String>)>,
+    more: impl IntoIterator<Item = &'p (Input, Vec<String>)>,
+) {
+    for path in more.into_iter().take_while(|_| !tally::is_spent()) {
+        if paths.insert(path.clone()) {
+            tally::add(
+                2 * size_of_val(path)
+                    + path.1.iter().map(|key| 2 * size_of::<String>() + key.len()).sum::<usize>(),
+            );
+        }
     }
 }
 

@@ -22,6 +22,7 @@ pub struct CompiledWaiver {
 impl CompiledWaiver {
     /// Compiles a waiver, or gives everything that is wrong with it.
     pub fn compile(normalized: Waiver) -> Result<Self, Vec<Problem>> {
+        stile_lang::tally::add(size_of::<Self>() + crate::weight::of(&normalized));
         let mut compiler = Compiler::new(None);
         match Test::compile(&normalized.when, &mut compiler) {
             Some(when) if compiler.errors.is_empty() => Ok(Self { normalized, when, usage: compiler.usage }),

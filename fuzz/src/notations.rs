@@ -63,7 +63,8 @@ fn regex(pattern: &str, text: &str) -> Option<()> {
     // That is also what is said of a translation that the `regex` crate cannot read.
     let is_too_large = compiled.as_ref().is_err_and(|error| error.message.contains("too large"));
     assert!(!is_too_large || pattern.len() > 100 || pattern.contains('{'), "the translation is malformed");
-    let found = compiled.ok()?.searcher(text, &Budget::new(LIMITS)).ok()?.captures(text)?;
+    let search = compiled.ok()?.search(text, &Budget::new(LIMITS)).ok()?;
+    let found = search.captures().next()?;
     std::hint::black_box(go_regex::expand(text, &found).count());
     Some(())
 }

@@ -55,9 +55,10 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
         settings: args.settings(),
         policies: health.policies(),
         metrics: controller_metrics.clone(),
+        ledger: Default::default(),
         shadowed: watch::Sender::new((!args.yields_to_originals()).then(Shadowed::new)),
     };
-    let shadowed = loader.shadowed.subscribe();
+    let (shadowed, ledger) = (loader.shadowed.subscribe(), loader.ledger.clone());
 
     // Both ports are taken before anything is written, so that a clash leaves the cluster as it was.
     let secure_listener = listen(SocketAddr::new(args.bind_address, args.secure_port), "--secure-port")?;
@@ -77,12 +78,7 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);
     resolver.register_metrics(&mut registry);
-    let validator = Validator {
-        settings: args.settings(),
-        client: source.client.clone(),
-        from_files: Vec::new(),
-        presence: args.presence(),
-    };
+    let validator = Validator::serving(args.settings(), source.client.clone(), args.presence(), ledger);
     let webhook = Webhook {
         health: health.clone(),
         resolver,

@@ -3,6 +3,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod allowance;
 mod exemptions;
 mod findings;
 mod hazards;
@@ -19,6 +20,7 @@ mod settings;
 mod template;
 mod waiver;
 
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
@@ -28,6 +30,7 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{Mode, Policy, PolicyId};
 use stile_engine::{CompiledPolicy, CompiledWaiver, PolicySet, Problem};
 
+pub use allowance::{Allowance, BYTES_PER_TENANT, Cost, allowance_of, creation_time, tenant_of};
 use findings::Findings;
 use header::Header;
 pub use header::{ANNOTATION_PREFIX, FORCE_ANNOTATION, duration, meaningful_parts, policy_id};
@@ -53,6 +56,8 @@ pub struct Loaded {
     pub warnings: Vec<Problem>,
     /// What an instance selects, for its status. [`load`] goes by that when the template has gone.
     pub selection: Option<String>,
+    /// What it takes of its namespace's allowance.
+    pub cost: Cost,
 }
 
 impl Loaded {
@@ -73,9 +78,19 @@ pub struct Invalid {
     pub id: PolicyId,
     /// All that is wrong with it. Never empty.
     pub problems: Vec<Problem>,
-    header: Box<Header>,
+    /// What it takes of its namespace's allowance, with its placeholder.
+    pub cost: Cost,
+    outline: Box<Outline>,
+}
+
+/// What the placeholder of an invalid policy is made from.
+#[derive(Debug)]
+struct Outline {
+    header: Header,
     /// What each of the policies that it comes to selects.
     selections: Vec<Value>,
+    /// The memory that the placeholder of each of those may take.
+    placeholder_limit: usize,
 }
 
 /// It displays with each problem on a line of its own, and the excerpts.
@@ -86,14 +101,15 @@ impl fmt::Display for Invalid {
     }
 }
 
-/// Validates, renders and compiles one object. One of a namespaced kind must have its namespace.
+/// Validates, renders and compiles one object. One of a namespaced kind must have its namespace, and is loaded as if
+/// it were alone there.
 pub fn load(
     kind: PolicyKind,
     object: &Value,
     settings: &Settings,
     templates: &Templates,
 ) -> Result<Loaded, Invalid> {
-    stile_lang::go_regex::with_allowance(|| interrupt(kind, object, settings, templates))
+    Allowance::default().load(kind, object, settings, templates)
 }
 
 fn interrupt(
@@ -144,7 +160,12 @@ fn interrupt(
     errors.dedup();
     warnings.dedup();
     if !errors.is_empty() {
-        return Err(Invalid { id: header.id.clone(), problems: errors, header: header.into(), selections });
+        return Err(Invalid {
+            id: header.id.clone(),
+            problems: errors,
+            cost: Cost::Fits(0),
+            outline: Outline { header, selections, placeholder_limit: usize::MAX }.into(),
+        });
     }
     let policies = rendered.into_iter().flatten().map(Arc::new).collect();
     Ok(Loaded {
@@ -154,6 +175,7 @@ fn interrupt(
         template: template.map(Arc::new),
         warnings,
         selection: kind.is_instance().then(|| Value::from(selections).to_string()),
+        cost: Cost::Fits(0),
     })
 }
 
@@ -161,16 +183,24 @@ fn recorded_selections(instance: &Value) -> Option<Vec<Value>> {
     serde_json::from_str(instance.pointer("/status/selection")?.as_str()?).ok()
 }
 
-/// Loads each of these, with the templates that are among them.
+/// Loads each of these, with the templates that are among them. Those that were never stored count as made in this order.
 pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
     let mut templates = Templates::default();
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
         (kind == PolicyKind::PolicyTemplate).then(|| templates.load(object, settings))
     };
-    let first: Vec<_> = objects.iter().map(load_template).collect();
-    let rest = first.into_iter().zip(objects);
-    rest.map(|(loaded, (kind, object))| loaded.unwrap_or_else(|| load(*kind, object, settings, &templates)))
-        .collect()
+    let first = objects.iter().map(load_template).zip(objects);
+    let mut by_age: Vec<_> = first
+        .map(|(loaded, &(kind, object))| (loaded, kind, object, policy_id(kind, object)))
+        .enumerate()
+        .collect();
+    by_age.sort_by_cached_key(|(_, (_, _, object, id))| creation_time(object).map(|time| (time, id.clone())));
+    let mut allowances: HashMap<_, Allowance> = HashMap::new();
+    let load = |(position, (loaded, kind, object, id)): (usize, (Option<_>, _, _, PolicyId))| {
+        let allowance = allowances.entry(id.namespace).or_default();
+        (position, loaded.unwrap_or_else(|| allowance.load(kind, object, settings, &templates)))
+    };
+    by_age.into_iter().map(load).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 /// Their policies, under their waivers.

@@ -9,11 +9,11 @@ use stile_api::kinds::PolicyKind;
 use stile_api::normalized::*;
 use stile_engine::{CompiledPolicy, Problem};
 use stile_jsonpath::Expression;
-use stile_lang::{Budget, go_regex};
+use stile_lang::{Budget, go_regex, tally};
 
 use crate::findings::Findings;
 use crate::header::Header;
-use crate::{Invalid, InvalidPolicies, Loaded, Settings, rules, schema};
+use crate::{BYTES_PER_TENANT, Cost, Invalid, InvalidPolicies, Loaded, Settings, rules, schema};
 
 /// The fields of a rule in which an error leaves no doubt about what the rule selects.
 const BODY_FIELDS: [&str; 5] = ["", "name", "mutate", "overriders", "patch"];
@@ -24,14 +24,32 @@ impl Invalid {
         self.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     }
 
-    /// Policies that select no more than the invalid one does, and fail on each such request.
+    /// Policies that select no more than the invalid one does, and fail on each such request. Only where its conditions
+    /// take too much memory do they go without some.
     pub fn placeholder(&self, settings: &Settings) -> Loaded {
         // The tier says nothing of what is selected.
         let settings = &Settings { max_tenant_tier: None, ..settings.clone() };
-        let stand_in = |selection| go_regex::with_allowance(|| stand_in(&self.header, selection, settings));
-        let policies = self.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
+        let (mut bytes, in_all) = (0, self.outline.placeholder_limit.max(BYTES_PER_TENANT));
+        let stand_in = |selection| {
+            let limit = self.outline.placeholder_limit.min(in_all - bytes);
+            let draft =
+                go_regex::with_allowance(|| stand_in(&self.outline.header, selection, settings, limit))?;
+            compile_within(draft, limit).map(|(policy, taken)| {
+                bytes += taken;
+                policy
+            })
+        };
+        let policies = self.outline.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
         let id = self.id.clone();
-        Loaded { id, policies, waiver: None, template: None, warnings: Vec::new(), selection: None }
+        Loaded {
+            id,
+            policies,
+            waiver: None,
+            template: None,
+            warnings: Vec::new(),
+            selection: None,
+            cost: Cost::Fits(bytes),
+        }
     }
 }
 
@@ -47,16 +65,16 @@ impl Loaded {
     }
 }
 
-fn stand_in(owner: &Header, mut selection: Value, settings: &Settings) -> Option<CompiledPolicy> {
+fn stand_in(owner: &Header, mut selection: Value, settings: &Settings, limit: usize) -> Option<Policy> {
     let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
     let kind = PolicyKind::ALL.into_iter().find(|kind| text("/kind") == Some(kind.name()))?;
     let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
     let header = Header { home, ..owner.clone() }.of_rendered(kind, &selection, &mut Findings::default());
 
-    let (_, errors) = render(&header, &selection, settings);
+    let (_, errors) = tally::within(limit, || render(&header, &selection, settings)).0;
     drop_broken_preconditions(&mut selection, &errors);
     let broken_criteria = drop_broken_criteria(&mut selection, &errors);
-    let (draft, errors) = render(&header, &selection, settings);
+    let (draft, errors) = tally::within(limit, || render(&header, &selection, settings)).0;
     if !broken_criteria.is_empty() && selection.pointer("/spec/match/0").is_none() {
         return None;
     }
@@ -75,7 +93,39 @@ fn stand_in(owner: &Header, mut selection: Value, settings: &Settings) -> Option
         InvalidPolicies::Warn => OnError::Skip,
         InvalidPolicies::Deny => OnError::Deny,
     };
-    CompiledPolicy::compile(Policy { on_error, denies_over_limit: false, rules, ..draft }).ok()
+    Some(Policy { on_error, denies_over_limit: false, rules, ..draft })
+}
+
+/// The placeholder and its memory. To fit, it gives up its later conditions, and at last those of its rules.
+fn compile_within(mut policy: Policy, limit: usize) -> Option<(CompiledPolicy, usize)> {
+    loop {
+        let compile = || go_regex::with_allowance(|| CompiledPolicy::compile(policy.clone()));
+        let (compiled, bytes) = tally::within(limit, compile);
+        if bytes <= limit {
+            return Some((compiled.ok()?, bytes));
+        }
+        if !policy.select.is_empty() {
+            policy.select.truncate(policy.select.len() / 2);
+        } else if !(drop_preconditions(&mut policy)
+            || policy.rules.iter_mut().filter_map(|rule| rule.when.take()).count() > 0)
+        {
+            return None;
+        }
+    }
+}
+
+/// Whether there were any.
+fn drop_preconditions(policy: &mut Policy) -> bool {
+    let mut had_any = false;
+    for rule in &mut policy.rules {
+        if let Action::Check(steps) = &mut rule.action
+            && let Some(Check::Inspect(gate)) = steps.first_mut()
+        {
+            had_any |= !std::mem::take(&mut gate.block.bindings).is_empty();
+            had_any |= std::mem::take(&mut gate.block.only_if) != Criteria::default();
+        }
+    }
+    had_any
 }
 
 fn render(header: &Header, selection: &Value, settings: &Settings) -> (Policy, Vec<Problem>) {

@@ -4,7 +4,9 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::Policy;
 use stile_engine::{Code, CompiledPolicy};
+use stile_lang::tally;
 
+use crate::allowance::BYTES_PER_TENANT;
 use crate::findings::Findings;
 use crate::header::Header;
 use crate::{Settings, exemptions, hazards, kinitiras, kyverno, modrule, typed};
@@ -22,9 +24,14 @@ pub(crate) fn render(
 ) -> Rendered {
     let rendered = match header.kind {
         PolicyKind::ModRule => {
-            typed(spec, findings).map(|spec| modrule::render(header, spec, settings, findings))
+            // It parses each select several times, and keeps none of that.
+            let render =
+                || typed(spec, findings).map(|spec| modrule::render(header, spec, settings, findings));
+            tally::within(BYTES_PER_TENANT, render).0
         }
         PolicyKind::ClusterOverridePolicy | PolicyKind::OverridePolicy => {
+            // Its values and its credentials are kept as they are written, by the policy and by its compiled form.
+            tally::add(2 * spec.as_ref().map_or(0, stile_lang::footprint));
             typed(spec, findings).map(|spec| kinitiras::render_override(header, spec, settings, findings))
         }
         PolicyKind::ClusterValidatePolicy => {
@@ -39,8 +46,11 @@ pub(crate) fn render(
         findings.errors.extend(problems);
         Box::new(draft)
     })?;
-    hazards::warn(&policy, findings);
-    kyverno::warn_of_copies(&policy, findings);
+    // What these compile is not kept.
+    tally::within(BYTES_PER_TENANT, || {
+        hazards::warn(&policy, findings);
+        kyverno::warn_of_copies(&policy, findings);
+    });
     for url in policy.urls() {
         settings.check_url(&policy.normalized().reach, &url.text, url.field.clone(), findings);
     }

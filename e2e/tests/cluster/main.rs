@@ -33,6 +33,7 @@ mod references;
 mod registration;
 mod removal;
 mod safety;
+mod scale;
 mod scan;
 mod schema;
 mod second_call;
@@ -88,6 +89,7 @@ fn main() -> std::process::ExitCode {
         housekeeping::TESTS,
         second_call::TESTS,
         largest::TESTS,
+        scale::TESTS,
         registration::TESTS,
         versions::TESTS,
         exemptions::TESTS,

@@ -6,7 +6,9 @@ mod certificates;
 mod connections;
 mod http;
 mod limits;
+mod lists;
 mod loops;
+mod memory;
 mod reviews;
 mod secrets;
 

@@ -56,7 +56,7 @@ pub(crate) async fn review_for_older_clusters(session: &mut Session<'_>, decisio
 
 /// None where there is no cluster to ask.
 async fn minor_version(lookups: &dyn Lookups) -> Option<u32> {
-    let call = ClusterCall { path: Hidden("/version".to_owned()), body: None };
+    let call = ClusterCall { path: Hidden("/version".to_owned()), body: None, interest: Default::default() };
     let version = lookups.cluster(&Reach::Cluster, &call).await.ok()??;
     // Some platforms write `30+`.
     version.get("minor")?.as_str()?.trim_end_matches('+').parse().ok()

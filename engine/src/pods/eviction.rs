@@ -41,7 +41,10 @@ pub(crate) async fn judge_eviction<'s>(
 
     // It is not cached, since a Pod may be protected just before a drain.
     let path = Hidden(format!("/api/v1/namespaces/{namespace}/pods/{name}"));
-    let (lookup, mut cache) = (Lookup::Cluster(ClusterCall { path, body: None }), LookupCache::new(context));
+    let (lookup, mut cache) = (
+        Lookup::Cluster(ClusterCall { path, body: None, interest: Default::default() }),
+        LookupCache::new(context),
+    );
     cache.fetch(&Reach::Cluster, vec![lookup.clone()]).await;
     let pod = match cache.get(&Reach::Cluster, &lookup) {
         Some(Ok(Some(pod))) if metadata_text(pod, &["deletionTimestamp"]).is_none() => to_raw_value(&**pod)?,

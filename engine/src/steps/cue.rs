@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use stile_api::normalized::{Operation, PatchOptions, Policy, Source};
 use stile_cue::{Options, Output, Program};
-use stile_lang::Budget;
+use stile_lang::tally;
 
 use super::{Verdict, cue_http};
 use crate::compiler::{Compiled, Compiler};
@@ -49,7 +49,7 @@ impl CueStep {
         note_reads(program, &inputs, &mut compiler.usage);
         let calls_http = program.may_define(HTTP.path);
         let bound_later: Vec<_> = inputs.iter().copied().chain(calls_http.then_some(PROCESSING)).collect();
-        if let Err(error) = program.check(&bound_later, &Budget::default()) {
+        if let Err(error) = tally::evaluating(|budget| program.check(&bound_later, budget)) {
             compiler.errors.push(compiled.problem(&error));
             return None;
         }
@@ -61,8 +61,9 @@ impl CueStep {
         }
         if calls_http {
             let unbound: Vec<_> = inputs.iter().map(|name| (*name, None)).collect();
-            let known =
-                program.read(&unbound, Output { members: Some(&["url"]), ..HTTP }, &Budget::default());
+            let known = tally::evaluating(|budget| {
+                program.read(&unbound, Output { members: Some(&["url"]), ..HTTP }, budget)
+            });
             let url = known.ok().flatten().and_then(|call| Some(call.get("url")?.as_str()?.to_owned()));
             compiler
                 .urls

@@ -9,6 +9,7 @@ use stile_api::normalized::{PatchOperation, PatchOptions, PatchValue, PatchVerb,
 use stile_api::schema::{Schema, Type};
 use stile_gotemplate::{Context, Environment, Field, Template};
 use stile_jsonpath::{Selected, Selection};
+use stile_lang::tally;
 use stile_lang::{Budget, charge_json};
 use stile_yaml::Takes;
 
@@ -217,8 +218,15 @@ impl Operation {
 impl ValueMaker {
     fn compile(source: &Source, compiler: &mut Compiler<'_>) -> Option<Self> {
         let template = compiler.template(source, Some(KEY_PARTS))?;
-        match template.program.constant().map(|text| stile_yaml::first_value(text, &Budget::default())) {
-            Some(Ok(value)) => return Some(Self::Constant(value)),
+        match template
+            .program
+            .constant()
+            .map(|text| tally::evaluating(|budget| stile_yaml::first_value(text, budget)))
+        {
+            Some(Ok(value)) => {
+                tally::add(2 * crate::footprint(&value));
+                return Some(Self::Constant(value));
+            }
             Some(Err(error)) => compiler.warnings.push(not_yaml(source, &error)),
             None => {}
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_api::normalized::Data;
-use stile_lang::{Budget, LimitError};
+use stile_lang::{Budget, LimitError, tally};
 
 use crate::facts::{Setting, Stop};
 use crate::variables::{Deferred, Names, Query, Scope, Tree};
@@ -32,6 +32,7 @@ pub(super) enum Held<'p, T> {
 impl<T> Prepared<T> {
     pub(super) fn compile(data: &Data, names: &mut Names<'_, '_>, build: fn(&Value) -> T) -> Option<Self> {
         let (tree, deferred) = Tree::compile_mirror(data, names)?;
+        tally::add(tree.constant().map_or(0, built_bytes));
         Some(Self { form: tree.constant().map(build).map_or(Form::Open(tree), Form::Built), build, deferred })
     }
 
@@ -66,6 +67,19 @@ impl<T> Prepared<T> {
         charge_building(&value, scope.facts.setting.budget)?;
         Ok(Held::Made((self.build)(&value)))
     }
+}
+
+/// About how much memory a constant takes once it is built.
+fn built_bytes(value: &Value) -> usize {
+    const BYTES_PER_ALTERNATIVE: usize = 1024;
+    const BYTES_PER_MEMBER: usize = 640;
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => 2 * text.len() + text.matches(['|', '&']).count() * BYTES_PER_ALTERNATIVE,
+            Value::Array(items) => BYTES_PER_MEMBER + items.iter().map(built_bytes).sum::<usize>(),
+            Value::Object(map) => map.values().map(|member| BYTES_PER_MEMBER + built_bytes(member)).sum(),
+            _ => 0,
+        }
 }
 
 /// A pasted text may be split at every character, and each level is searched for anchors below it.

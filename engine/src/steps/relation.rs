@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use serde_json::Value;
 use stile_api::normalized::{Rank, Relation};
@@ -69,11 +70,18 @@ pub(super) fn holds(
         }
         _ => {
             let Some(set) = Set::read(left, relation, right, budget)? else { return Ok(false) };
-            let has = |item| set.has(item, budget);
+            let index = set.index(items(left).len(), budget)?;
+            let has = |item| {
+                index
+                    .as_ref()
+                    .and_then(|index| index.has(item, budget))
+                    .unwrap_or_else(|| set.has(item, budget))
+            };
             match relation {
                 Relation::AnyIn => any(items(left), has)?,
                 Relation::AllNotIn => !any(items(left), has)?,
                 Relation::AllIn | Relation::In => all(items(left), has)?,
+                _ if index.is_some() => !all(items(left), has)?,
                 _ => any(items(left), |item| set.lacks(item, budget))?,
             }
         }
@@ -148,6 +156,27 @@ enum Set<'t> {
     },
 }
 
+/// The words of a long list, such as the hosts of every Ingress.
+struct Index<'s> {
+    plain: HashSet<&'s str>,
+    /// Those that have a wildcard.
+    wild: Vec<&'s Word<'s>>,
+    likeness: Likeness,
+}
+
+const MIN_PAIRS_FOR_AN_INDEX: usize = 256;
+
+impl Index<'_> {
+    /// None for an item with a wildcard, which has to be compared with each word.
+    fn has(&self, item: &Value, budget: &Budget) -> Option<Result<bool, LimitError>> {
+        let item = Some(Word::new(text(item))).filter(|item| !has_wildcard(&item.written))?;
+        Some(match self.plain.contains(item.plain()) {
+            true => Ok(true),
+            false => any(&self.wild, |word| self.likeness.holds(&item, word, budget)),
+        })
+    }
+}
+
 /// The text of an item.
 struct Word<'t> {
     written: Cow<'t, str>,
@@ -199,6 +228,17 @@ impl<'t> Set<'t> {
             Some(words) => Self::Words(words, likeness(Likeness::Neither)),
             None => Self::Words(vec![Word::new(written)], likeness(Likeness::Right)),
         }))
+    }
+
+    /// None unless it is of words, and comparing so many items with each of them would be slow.
+    fn index(&self, items: usize, budget: &Budget) -> Result<Option<Index<'_>>, LimitError> {
+        let Self::Words(words, likeness) = self else { return Ok(None) };
+        if items.min(words.len()) < 2 || items * words.len() < MIN_PAIRS_FOR_AN_INDEX {
+            return Ok(None);
+        }
+        budget.steps(items + words.len())?;
+        let (wild, plain): (Vec<_>, Vec<_>) = words.iter().partition(|word| has_wildcard(&word.written));
+        Ok(Some(Index { plain: plain.into_iter().map(Word::plain).collect(), wild, likeness: *likeness }))
     }
 
     fn has(&self, item: &Value, budget: &Budget) -> Result<bool, LimitError> {

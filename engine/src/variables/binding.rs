@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use stile_api::normalized::{self, Hidden, HttpOptions, Source};
 use stile_lang::charge_json;
 
+use super::interests::Slot;
 use super::text::Part;
 use super::{Names, Provenance, Query, Scope, Text, Tree};
 use crate::facts::Stop;
@@ -29,7 +30,7 @@ enum Origin {
     Variables,
     Value(Tree),
     ConfigMap { namespace: Text, name: Text },
-    Cluster { path: Text, body: Option<Tree> },
+    Cluster { path: Text, body: Option<Tree>, interest: Slot },
     Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
 }
 
@@ -60,6 +61,13 @@ impl Binding {
         let origin = Origin::compile(&binding.origin, names);
         let reads_variables = binding.origin == normalized::Origin::Variables;
         let query = binding.query.as_ref().map(|query| Query::bare(query, reads_variables, names));
+        match &origin {
+            Some(Origin::Variables) if query.is_some() => names.interests.bind_value(&binding.name),
+            Some(Origin::Cluster { interest, .. }) => {
+                names.interests.bind_reply(&binding.name, query.is_some(), interest)
+            }
+            _ => {}
+        }
         let default = binding.default.as_ref().map(|default| Tree::compile(default, names));
         names.bound.iter_mut().for_each(|bound| bound.push(binding.name.clone()));
         Some(Self {
@@ -154,9 +162,10 @@ impl Binding {
                     .map(|name| if name.is_empty() { "default".into() } else { name }),
                 pick: Pick::Name(name.string(scope)?),
             }),
-            Origin::Cluster { path, body } => {
+            Origin::Cluster { path, body, interest } => {
                 let body: Result<_, Stop> = json(body);
-                Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body? })
+                let interest = interest.get().cloned().unwrap_or_default();
+                Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body?, interest })
             }
             Origin::Service { url, headers, body, ca_bundle } => {
                 let (policy, headers) = (scope.facts.setting.policy, headers.fill(scope)?);
@@ -208,7 +217,8 @@ impl Origin {
                     .compiler
                     .looked_up
                     .insert(LookedUp::Path { outline: path.outline(), is_post: body.is_some() });
-                Self::Cluster { path, body }
+                names.interests.expect_a_call();
+                Self::Cluster { path, body, interest: Slot::default() }
             }
             normalized::Origin::Service { url: Hidden(source), headers, body, ca_bundle } => {
                 let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));

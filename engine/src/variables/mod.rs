@@ -6,6 +6,7 @@
 mod binding;
 mod escape;
 mod images;
+mod interests;
 mod optional;
 mod place;
 mod pointer;
@@ -31,6 +32,7 @@ pub(crate) use binding::Binding;
 use binding::Loaded;
 pub(crate) use escape::RESERVED;
 pub(crate) use images::images;
+use interests::Interests;
 pub(crate) use place::{Deferred, Fill};
 pub(crate) use pointer::{Pointer, Role};
 pub(crate) use provenance::Provenance;
@@ -50,6 +52,7 @@ pub(crate) struct Names<'c, 'p> {
     pub(crate) optional_path: Option<&'c str>,
     /// What each binding that has been compiled reads, by its name.
     pub(crate) binding_usage: HashMap<String, Usage>,
+    pub(crate) interests: Interests,
 }
 
 impl<'c, 'p> Names<'c, 'p> {
@@ -61,6 +64,7 @@ impl<'c, 'p> Names<'c, 'p> {
             loops_over_limits: false,
             optional_path: None,
             binding_usage: HashMap::new(),
+            interests: Interests::default(),
         }
     }
 
@@ -71,6 +75,7 @@ impl<'c, 'p> Names<'c, 'p> {
         mut compile: impl FnMut(I, &mut Self) -> Option<T>,
     ) -> Option<Vec<T>> {
         let compiled: Vec<_> = items.into_iter().map(|item| compile(item, self)).collect();
+        stile_lang::tally::add(compiled.capacity() * size_of::<T>());
         compiled.into_iter().collect()
     }
 

@@ -62,6 +62,7 @@ impl Query {
             Program::Built(text) => usage::outline(text).map(Cow::Owned),
         };
         names.compiler.usage.add_keys(expression.iter().flat_map(|expression| expression.keys()));
+        names.interests.note(expression.as_deref(), reads_variables);
         if reads_variables {
             names.note_reads(expression.as_deref());
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 use stile_api::normalized::Source;
-use stile_lang::Budget;
+use stile_lang::{Budget, tally};
 
 use super::place::At;
 use super::{Names, Query, Scope};
@@ -13,6 +13,8 @@ use crate::{LookedUp, Problem};
 
 /// How deeply variables may stand inside each other.
 const MAX_NESTING: usize = 8;
+/// About the most that a character of an expression takes in a copy of it.
+const BYTES_PER_SIGN: usize = 64;
 
 #[derive(Clone, Default)]
 pub(crate) struct Text(pub(super) Vec<Part>);
@@ -64,6 +66,10 @@ impl Text {
     }
 
     fn variable(inside: &str, field: &str, at: &mut At, names: &mut Names<'_, '_>) -> Option<Part> {
+        tally::add(2 * size_of::<Part>() + size_of::<Query>() + field.len() + inside.len());
+        if tally::is_spent() {
+            return None;
+        }
         let inside = match (inside, &*at) {
             ("@", At::Object) => "request.object",
             ("@", At::Nothing) => {
@@ -141,6 +147,17 @@ impl Text {
 }
 
 impl Part {
+    /// A copy, as an alias in YAML makes. None once the policy has taken all the memory that it may.
+    pub(super) fn copied(&self) -> Option<Self> {
+        tally::add(match self {
+            Self::Literal(text) | Self::Place(text) => text.len(),
+            Self::Variable(query) => {
+                size_of::<Query>() + query.field().len() + query.text().len() * BYTES_PER_SIGN
+            }
+        });
+        (!tally::is_spent()).then(|| self.clone())
+    }
+
     pub(super) fn value<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
         match self {
             Self::Literal(literal) => Ok(Cow::Owned(literal.as_str().into())),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 use stile_api::normalized::{Data, Source};
-use stile_lang::{Budget, charge_json};
+use stile_lang::{Budget, charge_json, footprint, tally};
 
 use super::place::At;
 use super::text::Part;
@@ -56,6 +56,11 @@ impl Tree {
         mut deferred: Option<&mut Vec<Self>>,
         names: &mut Names<'_, '_>,
     ) -> Option<Self> {
+        // Its field is spelt out for each value, which takes time even where nothing keeps it.
+        tally::add(value.as_str().map_or(0, str::len) + field.len() / 64);
+        if tally::is_spent() {
+            return None;
+        }
         Some(match value {
             Value::String(text) => {
                 let mut at = if deferred.is_some() { At::UnreadPlace } else { At::Object };
@@ -79,6 +84,9 @@ impl Tree {
 
     /// Reads YAML once, with its variables left open, so that no value can reach beyond its own scalar.
     pub(crate) fn compile_yaml(source: &Source, names: &mut Names<'_, '_>) -> Option<Self> {
+        if tally::is_spent() {
+            return None;
+        }
         let [open, close, _] = MARKS;
         let Text(parts) = Text::compile_at(&source.text, &source.field, &mut At::Nothing, names)?;
         let marked = parts.iter().enumerate().map(|(position, part)| match part {
@@ -89,14 +97,15 @@ impl Tree {
             |scalar: &str| scalar.contains(MARKS[0]).then(|| format!("{}{scalar}", MARKS[2]).into());
         let value = match source.text.contains(MARKS) {
             true => Err("may not hold the characters U+E000 to U+E002".to_owned()),
-            false => {
-                stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, &Budget::default())
-                    .map_err(|error| format!("is not YAML: {error}"))
-            }
+            false => tally::evaluating(|budget| {
+                stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, budget)
+            })
+            .map_err(|error| format!("is not YAML: {error}")),
         };
         let value =
             value.map_err(|cause| names.compiler.errors.push(Problem::new(&source.field, cause))).ok()?;
-        Some(Self::unmark(&value, &parts))
+        tally::add(2 * footprint(&value));
+        (!tally::is_spent()).then(|| Self::unmark(&value, &parts))
     }
 
     fn unmark(value: &Value, parts: &[Part]) -> Self {
@@ -105,7 +114,7 @@ impl Tree {
             let pieces =
                 pieces.filter(|(_, piece)| !piece.is_empty()).filter_map(|(count, piece)| match count % 2 {
                     0 => Some(Part::Literal(piece.to_owned())),
-                    _ => parts.get(piece.parse::<usize>().ok()?).cloned(),
+                    _ => parts.get(piece.parse::<usize>().ok()?)?.copied(),
                 });
             Text(pieces.collect())
         };

@@ -9,7 +9,7 @@ use super::{Names, Query, Text, Tree};
 use crate::{Input, LookedUp, Usage};
 
 /// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
-const UNKNOWN: &str = "__unknown__";
+pub(super) const UNKNOWN: &str = "__unknown__";
 
 /// Where each input stands among the variables.
 const PLACES: [(&[&str], Input); 11] = [

@@ -6,6 +6,7 @@
 
 mod budget;
 mod diagnostic;
+mod footprint;
 pub mod go_format;
 pub mod go_number;
 pub mod go_path;
@@ -18,9 +19,13 @@ pub mod printed;
 pub mod quantity;
 pub mod semver;
 mod suggest;
+pub mod tally;
+mod wanted;
 pub mod wildcard;
 
 pub use budget::{Budget, Depth, LimitError, Limits};
 pub use diagnostic::{Diagnostic, Position, Span};
+pub use footprint::footprint;
 pub use json_cost::charge_json;
 pub use suggest::{is_slip_for, nearest};
+pub use wanted::Wanted;

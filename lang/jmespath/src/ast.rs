@@ -98,6 +98,16 @@ pub(crate) struct Call {
 }
 
 impl Node {
+    /// About how much memory it takes, with the room that lists have to spare and the copies of its keys.
+    pub(crate) fn bytes(&self) -> usize {
+        let own = match &self.kind {
+            Kind::Field(text) | Kind::String(text) => 2 * text.len(),
+            Kind::Literal(json) => 2 * stile_lang::footprint(json),
+            _ => 0,
+        };
+        2 * size_of::<Self>() + own + self.children().into_iter().map(Self::bytes).sum::<usize>()
+    }
+
     /// The nodes directly under it, in the order of the source.
     pub(crate) fn children(&self) -> Vec<&Self> {
         match &self.kind {

@@ -17,10 +17,11 @@ mod outline;
 mod parser;
 mod sources;
 mod value;
+mod wants;
 
 use std::time::SystemTime;
 
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, Diagnostic, tally};
 
 pub use error::Error;
 pub use marshal::marshal;
@@ -51,6 +52,7 @@ impl Expression {
         if let Some(defect) = analysis::certain_defect(&tree) {
             return Err(defect.clone());
         }
+        tally::add(source.len() + tree.bytes());
         Ok(Self { source: source.into(), reads: analysis::reads(&tree), tree })
     }
 

@@ -77,13 +77,25 @@ impl ApiPath {
         Ok(Self { root, group, version, namespace, plural, name: part(1), subresource: part(2), parameters })
     }
 
+    pub(crate) fn is_list(&self) -> bool {
+        !self.plural.is_empty() && self.name.is_none()
+    }
+
     pub(crate) fn url(&self) -> String {
+        self.url_with(&[])
+    }
+
+    /// With these parameters, in place of any of the same names.
+    pub(crate) fn url_with(&self, given: &[(&str, &str)]) -> String {
         let namespace = self.namespace.iter().flat_map(|namespace| ["namespaces", namespace]);
         let rest = [&self.plural].into_iter().chain(&self.name).chain(&self.subresource).map(String::as_str);
         let segments = namespace.chain(rest).filter(|segment| !segment.is_empty());
         let path = segments.fold(self.root.clone(), |path, segment| format!("{path}/{}", encode(segment)));
-        let query =
-            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.parameters).finish();
+        let own = self.parameters.iter().filter(|(own, _)| given.iter().all(|(name, _)| name != own));
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(own)
+            .extend_pairs(given)
+            .finish();
         if query.is_empty() { path } else { format!("{path}?{query}") }
     }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use stile_api::kinds::{is_built_in, is_cluster_scoped, plural_of, split_api_version};
 use stile_api::normalized::{LabelTest, Reach};
-use stile_engine::{Found, LookupError, ObjectQuery, Pick, Requester};
+use stile_engine::{Found, Interest, LookupError, ObjectQuery, Pick, Requester};
 
 use crate::api_path::ApiPath;
+use crate::reply::Reply;
 use crate::roles::{self, Binding};
 use crate::{has_wanted_uid, metadata, shared, unknown_kind};
 
@@ -53,12 +54,12 @@ impl Fixtures {
             let of_kind = Arc::make_mut(fixtures.by_type.entry((api_version, kind)).or_default());
             // With neither a CRD nor a namespace it may be cluster-scoped, so every namespace finds it by name.
             if scope == Some(false) || scope.is_none() && own.is_none() {
-                of_kind.insert((String::new(), name.clone()), shared(object.clone()));
+                of_kind.insert((String::new(), name.clone()), Arc::new(object.clone()));
             }
             if let (Some(true) | None, Some(Value::Object(metadata))) = (scope, object.get_mut("metadata")) {
                 let namespace = own.unwrap_or_else(|| default_namespace.to_owned());
                 metadata.insert("namespace".to_owned(), namespace.as_str().into());
-                of_kind.insert((namespace, name), shared(object));
+                of_kind.insert((namespace, name), Arc::new(object));
             }
         }
         Self { bindings: bindings.into(), ..fixtures }
@@ -104,7 +105,7 @@ impl Fixtures {
         // An object in a file need not have a uid.
         found
             .filter(|object| metadata(object, "uid").is_none() || has_wanted_uid(object, &query.pick))
-            .cloned()
+            .map(without_managed_fields)
     }
 
     /// The same objects, but every requester has these `roles` and `clusterRoles`, whatever the bindings say.
@@ -117,7 +118,7 @@ impl Fixtures {
     }
 
     /// What an API server that held just these objects would answer. A resource with none gives an empty list.
-    pub(crate) fn get(&self, path: &ApiPath) -> Found {
+    pub(crate) fn get(&self, path: &ApiPath, interest: &Interest) -> Found {
         if path.plural.is_empty()
             || path.subresource.as_ref().is_some_and(|subresource| subresource != "status")
         {
@@ -142,7 +143,12 @@ impl Fixtures {
                 (None, None) => !is_twice(namespace, name),
             });
         if let Some(wanted) = &path.name {
-            return Ok(objects.find(|((_, name), _)| name == wanted).map(|(_, object)| object.clone()));
+            let found = objects.find(|((_, name), _)| name == wanted).map(|(_, object)| object);
+            return Ok(found.map(if interest.has_managed_fields {
+                Arc::clone
+            } else {
+                without_managed_fields
+            }));
         }
         let labels = path.parameter("labelSelector").map(LabelTest::parse_selector).transpose();
         let labels =
@@ -153,18 +159,28 @@ impl Fixtures {
                 && fields.clone().all(|test| has_field(object, test))
         });
         let limit = path.parameter("limit").and_then(|limit| limit.parse().ok()).filter(|limit| *limit > 0);
-        let items: Vec<_> = items.take(limit.unwrap_or(usize::MAX)).collect();
         let (api_version, kind) =
             found.map(|((api_version, kind), _)| (api_version.as_str(), kind.as_str())).unwrap_or(("v1", ""));
-        Ok(Some(
-            json!({"apiVersion": api_version, "kind": format!("{kind}List"), "metadata": {}, "items": items})
-                .into(),
-        ))
+        // It is read as the cluster's would be, so that the same lists are too large.
+        let mut reply = Reply::new(interest);
+        reply.push(br#"{"items":["#)?;
+        items
+            .take(limit.unwrap_or(usize::MAX))
+            .try_for_each(|item| reply.push(format!("{item},").as_bytes()))?;
+        reply.push(b"]}")?;
+        reply.end_page()?;
+        let empty =
+            json!({"apiVersion": api_version, "kind": format!("{kind}List"), "metadata": {}, "items": []});
+        Ok(Some(reply.finish(empty).into()))
     }
 
     fn of_kind(&self, query: &ObjectQuery) -> Option<&OfOneKind> {
         self.by_type.get(&(query.api_version.clone(), query.kind.clone())).map(Arc::as_ref)
     }
+}
+
+fn without_managed_fields(object: &Arc<Value>) -> Arc<Value> {
+    object.pointer("/metadata/managedFields").map_or_else(|| object.clone(), |_| shared(Value::clone(object)))
 }
 
 /// One requirement of a field selector, such as `spec.nodeName!=a`.

@@ -10,6 +10,7 @@ mod gate;
 mod hosts;
 mod http;
 mod metrics;
+mod reply;
 mod roles;
 
 use std::ops::Range;
@@ -102,11 +103,13 @@ impl Resolver {
         let path = api_path::ApiPath::parse(&call.path.0)?;
         self.gate.permit_path(reach, &path, call.body.is_some())?;
         match (&self.objects, &call.body) {
-            (Objects::Fixtures(fixtures), None) => fixtures.get(&path),
+            (Objects::Fixtures(fixtures), None) => {
+                fixtures.get(&path, &reply::to_keep(&path, &call.interest))
+            }
             (Objects::Fixtures(_), Some(_)) => {
                 Err(LookupError("an access review needs a live cluster".to_owned()))
             }
-            (Objects::Cluster(cluster), body) => cluster.call(path, body.clone(), patience).await,
+            (Objects::Cluster(cluster), _) => cluster.call(reach, path, call, patience).await,
         }
     }
 

@@ -142,7 +142,8 @@ fn spares_replica_sets(condition: &Condition) -> bool {
     match condition {
         Condition::All(parts) => parts.iter().any(spares_replica_sets),
         Condition::Select { expression, test: TextTest::Regex(regex), .. } if expression.text == "$.kind" => {
-            regex::Regex::new(&regex.text).is_ok_and(|regex| !regex.is_match("ReplicaSet"))
+            stile_lang::go_regex::compile(&regex.text)
+                .is_ok_and(|regex| regex.is_match("ReplicaSet", &Default::default()) == Ok(false))
         }
         _ => false,
     }

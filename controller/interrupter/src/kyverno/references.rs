@@ -3,6 +3,8 @@
 use serde_json::Value;
 use stile_engine::without_anchor;
 
+use stile_lang::tally;
+
 use crate::findings::Findings;
 
 pub(super) fn resolve(rule: &mut Value, field: &str, findings: &mut Findings) {
@@ -57,7 +59,9 @@ fn fill(text: &str, path: &[String], rule: &Value) -> Result<String, String> {
                 let value = find(reference, path, rule).ok_or_else(|| {
                     format!("`$({reference})` names no text in this rule; for Kubernetes' own `$(VAR)`, write `\\$(VAR)`")
                 })?;
-                filled.extend([before, &value]);
+                // The rule is copied for controllers, and each copy again while it is compiled.
+                tally::add(8 * value.len());
+                filled.extend([before, if tally::is_spent() { "" } else { &value }]);
                 rest = after.split_at(reference.len() + 1).1;
             }
         }

@@ -95,6 +95,8 @@ fn matches_pattern(pattern: &str, text: &str) -> bool {
     }
     // It outlives the policy that is being loaded, so it must not depend on what that has left.
     let compile = || go_regex::with_allowance(|| go_regex::compile(pattern).ok());
-    let regex = compiled.entry(pattern.to_owned()).or_insert_with(compile);
+    let regex = compiled
+        .entry(pattern.to_owned())
+        .or_insert_with(|| stile_lang::tally::within(usize::MAX, compile).0);
     regex.as_ref().is_some_and(|regex| regex.is_match_unmetered(text))
 }

@@ -88,7 +88,8 @@ fn built_in(name: &str) -> Option<Arc<PolicyTemplate>> {
             .ok()?
             .template
     };
-    compiled.get_or_init(compile).clone()
+    // The tenant that happens to use it first is not charged for it.
+    compiled.get_or_init(|| stile_lang::tally::within(usize::MAX, compile).0).clone()
 }
 
 pub(crate) fn compile(

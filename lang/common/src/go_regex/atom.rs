@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use crate::Diagnostic;
 
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
-pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
+const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 const POSIX_CLASSES: &str =
     "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";

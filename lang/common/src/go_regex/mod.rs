@@ -1,28 +1,30 @@
-//! Regular expressions in Go's dialect (RE2), run by the `regex` crate.
+//! Regular expressions in Go's dialect (RE2), run by the engines of the `regex` crate.
 //!
 //! A pattern is parsed as Go 1.18 parses it and written out again in a form that can mean only one
-//! thing, so [`Pattern::as_str`] is not the author's text. Groups keep their numbers. A group keeps its
-//! name too, unless the name starts with a digit or is already taken, which `regex` would refuse.
+//! thing. Groups keep their numbers. A group keeps its name too, unless the name starts with a digit
+//! or is already taken, which `regex` would refuse.
 
 mod allowance;
+mod alphabet;
 mod atom;
+mod caches;
 mod cursor;
 mod replacement;
-mod tables;
+mod search;
 #[cfg(test)]
 mod tests;
 mod translate;
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use regex::{Regex, RegexBuilder};
+use regex_automata::meta::Regex;
 
-use crate::{Budget, Diagnostic, LimitError, Limits, Span};
+use crate::{Budget, Diagnostic, LimitError, Limits, Span, tally};
 pub use allowance::with_allowance;
+use alphabet::Alphabet;
+use caches::Automaton;
 pub use replacement::expand;
-use tables::Tables;
+pub use search::{Captures, Match, Search};
 use translate::{MAX_GROUP_DEPTH, Refusal, Translation, translate};
 
 const MAX_COMPILED_BYTES: usize = 8 << 20;
@@ -33,40 +35,47 @@ const STEPS_PER_UNIT: usize = 20;
 const BYTES_PER_PATTERN: usize = 4096;
 const BYTES_PER_UNIT: usize = 128;
 
-/// A compiled pattern.
+/// What a compiled pattern takes beyond what it reports.
+const UNREPORTED_BYTES: usize = 4096;
+/// At worst a search notes both ends of each group in each state, twice over. A group adds states of its own.
+const BYTES_PER_STATE_AND_GROUP: usize = 128;
+/// Up to this, those notes are not charged.
+const FREE_BYTES_PER_SEARCH: usize = 8 << 20;
+
+/// A compiled pattern. A clone shares it.
 #[derive(Clone, Debug)]
-pub struct Pattern {
-    /// With `tables`, this is right for ASCII texts only.
-    regex: Regex,
-    tables: Option<Arc<Tables>>,
+pub struct Pattern(Arc<Compiled>);
+
+#[derive(Debug)]
+struct Compiled {
+    translation: Box<str>,
+    /// With an `alphabet`, this is for texts that are spelt with that.
+    automaton: Automaton,
+    alphabet: Option<Alphabet>,
     states: usize,
-    effort: usize,
 }
 
 impl Pattern {
-    /// The pattern in the syntax of the `regex` crate.
+    /// The pattern in the syntax of the `regex` crate, which is not the author's text.
     pub fn as_str(&self) -> &str {
-        self.tables.as_ref().map_or(self.regex.as_str(), |tables| &tables.whole)
+        &self.0.translation
     }
 
-    /// What searches `text`, with one search paid for. At worst that tries every state on every byte.
-    pub fn searcher(&self, text: &str, budget: &Budget) -> Result<Cow<'_, Regex>, LimitError> {
-        budget.scan(text.len().saturating_mul(self.states.max(1)))?;
-        let Some(tables) = self.tables.as_ref().filter(|_| !text.is_ascii()) else {
-            return Ok(Cow::Borrowed(&self.regex));
-        };
-        budget.steps(text.len() / 4)?;
-        let others: BTreeSet<char> = text.chars().filter(|character| !character.is_ascii()).collect();
-        budget.steps(others.len().saturating_mul(tables.count()))?;
-        let fitted = tables.fitted(&others);
-        let ranges = self.states.saturating_mul(fitted.ranges);
-        charge_compiling(ranges.saturating_mul(atom::WIDE_EFFORT).saturating_add(self.effort), budget)?;
-        regex(&fitted.text).map(Cow::Owned).ok_or_else(|| budget.exceed(LimitError::Pattern))
+    /// Pays for one search of `text`. At worst that tries every state on every byte.
+    pub fn search<'t>(&self, text: &'t str, budget: &Budget) -> Result<Search<'t>, LimitError> {
+        let Compiled { automaton, alphabet, states, .. } = &*self.0;
+        budget.scan(text.len().saturating_mul(*states.max(&1)))?;
+        let groups = automaton.regex.captures_len() - 1;
+        let notes = states.saturating_mul(groups).saturating_mul(BYTES_PER_STATE_AND_GROUP);
+        budget.allocate(notes.saturating_sub(FREE_BYTES_PER_SEARCH))?;
+        let alphabet = alphabet.as_ref().filter(|_| !text.is_ascii());
+        let respelt = alphabet.map(|alphabet| budget.steps(text.len() / 4).map(|()| alphabet.respell(text)));
+        Ok(Search { pattern: self.clone(), text, respelt: respelt.transpose()? })
     }
 
     /// Whether it finds a match in `text`.
     pub fn is_match(&self, text: &str, budget: &Budget) -> Result<bool, LimitError> {
-        Ok(self.searcher(text, budget)?.is_match(text))
+        Ok(self.search(text, budget)?.is_match())
     }
 
     /// Whether it finds a match in a text that no rule's budget pays for, such as a namespace's name.
@@ -126,26 +135,34 @@ fn too_large(pattern: &str) -> Refusal {
 }
 
 fn build(pattern: &str, translation: Translation) -> Result<Pattern, Refusal> {
-    let Translation { text, classes, states, effort } = translation;
-    allowance::spend(compiled_bytes(effort)).map_err(Refusal::TooLarge)?;
-    let built = if classes.is_empty() {
-        regex(&text).map(|regex| (regex, None))
-    } else {
-        Tables::new(text, &classes)
-            .and_then(|tables| Some((regex(&tables.fitted(&BTreeSet::new()).text)?, Some(Arc::new(tables)))))
-    };
-    let (regex, tables) = built.ok_or_else(|| too_large(pattern))?;
-    Ok(Pattern { regex, tables, states, effort })
+    allowance::spend(compiled_bytes(translation.effort)).map_err(Refusal::TooLarge)?;
+    let compiled = assemble(&translation);
+    let bytes = compiled.as_ref().map_or(MAX_COMPILED_BYTES, |Compiled { automaton, alphabet, .. }| {
+        automaton.regex.memory_usage() + alphabet.as_ref().map_or(0, Alphabet::bytes)
+    });
+    // The effort stands for work that leaves little behind, such as ignoring case in a wide class.
+    tally::add(UNREPORTED_BYTES + bytes + bytes / 4 + translation.text.len() + translation.effort);
+    compiled.map(|compiled| Pattern(compiled.into())).ok_or_else(|| too_large(pattern))
 }
 
 /// The syntax of a translation is known to be good, so only a limit can refuse it.
-fn regex(translation: &str) -> Option<Regex> {
-    RegexBuilder::new(translation)
-        .size_limit(MAX_COMPILED_BYTES)
-        // One group is up to four levels: a repeat of a group of alternatives of sequences.
-        .nest_limit(MAX_GROUP_DEPTH as u32 * 4 + 16)
-        .build()
-        .ok()
+fn assemble(Translation { text, has_tables, states, .. }: &Translation) -> Option<Compiled> {
+    // One group is up to four levels: a repeat of a group of alternatives of sequences.
+    let mut parser = regex_syntax::ParserBuilder::new().nest_limit(MAX_GROUP_DEPTH as u32 * 4 + 16).build();
+    let tree = parser.parse(text).ok()?;
+    let (alphabet, tree) = match has_tables {
+        true => Alphabet::of(&tree).map(|(alphabet, tree)| (Some(alphabet), tree))?,
+        false => (None, tree),
+    };
+    // The pool of caches is never used.
+    let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).pool_capacity(1);
+    let regex = Regex::builder().configure(config).build_from_hir(&tree).ok()?;
+    Some(Compiled {
+        translation: text.as_str().into(),
+        automaton: Automaton::new(regex),
+        alphabet,
+        states: *states,
+    })
 }
 
 /// The only texts that a pattern such as `^Pod$`, `^(Pod|Job)$` or `^Pod$|^Job$` matches. None for any other form.

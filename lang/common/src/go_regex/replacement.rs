@@ -1,10 +1,10 @@
 //! The references to groups in the replacement of a match.
 
-use regex::Captures;
+use super::Captures;
 
 /// The pieces of a replacement with its `$1`, `$name`, `${name}` and `$$` filled in, for the caller to charge
 /// and write. A name runs as far as it can, an unknown one gives nothing, and any other `$` stays.
-pub fn expand<'t>(replacement: &'t str, captures: &Captures<'t>) -> impl Iterator<Item = &'t str> {
+pub fn expand<'t>(replacement: &'t str, captures: &Captures<'_, 't>) -> impl Iterator<Item = &'t str> {
     let (mut rest, mut filling) = (Some(replacement), None);
     std::iter::from_fn(move || {
         filling.take().or_else(|| {
@@ -19,11 +19,9 @@ pub fn expand<'t>(replacement: &'t str, captures: &Captures<'t>) -> impl Iterato
     })
 }
 
-fn group<'t>(captures: &Captures<'t>, name: &str) -> &'t str {
+fn group<'t>(captures: &Captures<'_, 't>, name: &str) -> &'t str {
     let number = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
-    number
-        .map_or_else(|| captures.name(name), |number| captures.get(number))
-        .map_or("", |group| group.as_str())
+    number.map_or_else(|| captures.named(name), |number| captures.group(number))
 }
 
 fn group_name(text: &str) -> Option<(&str, &str)> {

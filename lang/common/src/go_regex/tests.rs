@@ -2,6 +2,10 @@ use super::*;
 
 const TOO_LARGE: &str = "the regular expression is too large";
 
+fn first<'t>(pattern: &Pattern, text: &'t str) -> Option<&'t str> {
+    pattern.search(text, &Budget::default()).unwrap().matches().next().map(|found| found.text)
+}
+
 #[test]
 fn patterns_mean_what_they_mean_in_go() {
     for (pattern, text, found) in [
@@ -49,15 +53,19 @@ fn patterns_mean_what_they_mean_in_go() {
         ("(a{10}){100}|b", "b", Some("b")),
     ] {
         let regex = compile(pattern).unwrap_or_else(|error| panic!("{pattern}: {error}"));
-        assert_eq!(regex.regex.find(text).map(|found| found.as_str()), found, "{pattern}");
+        assert_eq!(first(&regex, text), found, "{pattern}");
     }
 }
 
 #[test]
 fn groups_keep_their_numbers_and_names() {
     let regex = compile("(?i:(a))(?P<second>b)+(c)").unwrap();
-    let groups = regex.regex.captures("Abc").unwrap();
-    assert_eq!((groups.len(), &groups[1], &groups["second"], &groups[3]), (4, "A", "b", "c"));
+    let search = regex.search("Abc", &Budget::default()).unwrap();
+    let groups = search.captures().next().unwrap();
+    assert_eq!(
+        (groups.count(), groups.group(1), groups.named("second"), groups.group(3)),
+        (4, "A", "b", "c")
+    );
 }
 
 #[test]
@@ -111,7 +119,7 @@ fn size_and_depth_are_capped() {
 fn compiling_and_matching_are_charged_by_size() {
     let small = || Budget::new(Limits { steps: 5000, ..Limits::RULE });
     let short = compile_metered("^a+$", &small()).unwrap();
-    assert_eq!(compile_metered(r"\pL{20}", &small()).unwrap_err(), LimitError::Steps.into());
+    assert_eq!(compile_metered(r"\pL{200}", &small()).unwrap_err(), LimitError::Steps.into());
     assert_eq!(
         compile_metered("secret(", &small()).unwrap_err(),
         Diagnostic::new("invalid regular expression: this `(` is never closed")
@@ -122,7 +130,7 @@ fn compiling_and_matching_are_charged_by_size() {
 }
 
 #[test]
-fn repeated_unicode_classes_find_what_the_whole_classes_would() {
+fn stand_ins_find_what_the_whole_classes_would() {
     let texts = [
         "",
         "shop.example",
@@ -134,20 +142,57 @@ fn repeated_unicode_classes_find_what_the_whole_classes_would() {
         "αβ γ×δ",
         "𝐀😀𝐁",
         "٣a",
+        "żółć, gęślą jaźń; 東京と大阪 - ЖУК \u{d7ff}\u{e000}\u{10ffff}\u{80}é 𝐀😀𝐁 żółw",
     ];
-    for class in [r"[\p{L}\p{N}.-]", r"\PL", r"[^\pL\d]", r"(?i:\p{Lu})", r"\p{Greek}", r"\p{Zl}", r"\p{Cs}"]
-    {
-        let whole = compile(&format!("{class}+")).unwrap();
-        let cut = compile(&format!("{class}{{1,1000}}")).unwrap();
-        assert!(whole.tables.is_none() && cut.tables.is_some(), "{class}");
-        for text in texts {
-            let found = |pattern: &Pattern| -> Vec<_> {
-                let regex = pattern.searcher(text, &Budget::default()).unwrap();
-                regex.find_iter(text).map(|found| found.range()).collect()
-            };
-            assert_eq!(found(&cut), found(&whole), "{class} in {text}");
+    let classes = [
+        r"[\p{L}\p{N}.-]",
+        r"\PL",
+        r"[^\pL\d]",
+        r"(?i:\p{Lu})",
+        r"\p{Greek}",
+        r"\p{Zl}",
+        r"\p{Cs}",
+        r"\p{Any}",
+    ];
+    for class in classes {
+        for shape in ["@+", "@*", r"(ż|東京)(@{1,2})|[а-яα-γ]|(?i)(k)", r"\b(@?)(.)[^ół]", "(?m)^@|é$"]
+        {
+            let pattern = shape.replace('@', class);
+            let (cut, whole) = (compile(&pattern).unwrap(), translate(&pattern).ok().unwrap());
+            let whole = Regex::new(&whole.text).unwrap();
+            for text in texts {
+                let search = cut.search(text, &Budget::default()).unwrap();
+                let ranges: Vec<_> = whole.find_iter(text).map(|found| found.range()).collect();
+                assert_eq!(
+                    Vec::from_iter(search.matches().map(|it| it.range)),
+                    ranges,
+                    "{pattern} in {text}"
+                );
+                assert_eq!(search.is_match(), !ranges.is_empty(), "{pattern} in {text}");
+                let groups = search.captures().map(|it| Vec::from_iter((0..it.count()).map(|n| it.group(n))));
+                let wanted = whole.captures_iter(text).map(|it| {
+                    Vec::from_iter(
+                        it.iter().map(|span| span.map_or("", |span| text.get(span.range()).unwrap())),
+                    )
+                });
+                assert_eq!(Vec::from_iter(groups), Vec::from_iter(wanted), "{pattern} in {text}");
+            }
         }
     }
+}
+
+#[test]
+fn unicode_classes_are_small_however_often_they_are_repeated() {
+    for pattern in [r"^[\pL\pN_-]{1,63}0$", r"^[\pL\pN_-]{1,8}0$", r"(\pL+)-(\pN+)"] {
+        let (_, bytes) = tally::within(usize::MAX, || compile(pattern).unwrap());
+        assert!(bytes < 64 << 10, "{pattern}: {bytes}");
+    }
+}
+
+#[test]
+fn a_search_that_would_note_thousands_of_groups_in_each_state_is_refused() {
+    let pattern = compile(&"(a)".repeat(5000)).unwrap();
+    assert_eq!(pattern.is_match("a", &Budget::default()), Err(LimitError::Bytes));
 }
 
 #[test]
@@ -166,7 +211,7 @@ fn only_a_pattern_that_go_would_take_breaches_the_budget() {
 fn quoted_text_matches_itself() {
     assert_eq!(quote_meta("a-b.c[ż]#"), r"a-b\.c\[ż\]#");
     let text: String = ('\0'..='\u{ff}').collect();
-    assert_eq!(compile(&quote_meta(&text)).unwrap().regex.find(&text).unwrap().as_str(), text);
+    assert_eq!(first(&compile(&quote_meta(&text)).unwrap(), &text).unwrap(), text);
 }
 
 /// Whatever the translator accepts, the `regex` crate must accept too.

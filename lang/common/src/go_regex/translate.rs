@@ -7,7 +7,6 @@ use std::fmt::Write;
 
 use super::atom::{self, Set};
 use super::cursor::Cursor;
-use super::tables::PLACEHOLDER;
 use super::too_large;
 use crate::{Diagnostic, LimitError, Span};
 
@@ -15,8 +14,6 @@ use crate::{Diagnostic, LimitError, Span};
 pub(super) const MAX_GROUP_DEPTH: usize = 50;
 const MAX_REPEAT: usize = 1000;
 const MAX_EFFORT: usize = 90_000;
-/// Past this effort, Unicode classes are cut down to the text: see [`super::tables`].
-const MAX_EFFORT_WITH_WHOLE_TABLES: usize = 8_000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 
 /// Why a pattern is not compiled.
@@ -36,8 +33,8 @@ impl From<Diagnostic> for Refusal {
 /// A pattern in the syntax of the `regex` crate.
 pub(super) struct Translation {
     pub(super) text: String,
-    /// What the placeholders of `text` stand for.
-    pub(super) classes: Vec<String>,
+    /// Whether it has a Unicode category or script.
+    pub(super) has_tables: bool,
     /// How many places in the pattern a search can be at, with repeats written out.
     pub(super) states: usize,
     /// The work of compiling it, in units of one literal character.
@@ -97,23 +94,13 @@ struct Translator<'a> {
     names: HashSet<&'a str>,
     /// Work that is done once, however often its class is repeated.
     class_effort: usize,
-    /// Whether Unicode classes go to `classes`, with a placeholder in the output.
-    sets_tables_aside: bool,
-    classes: Vec<String>,
+    has_tables: bool,
 }
 
 pub(super) fn translate(pattern: &str) -> Result<Translation, Refusal> {
     if pattern.len() > MAX_PATTERN_BYTES {
         return Err(too_large(pattern));
     }
-    let mut translation = translate_once(pattern, false)?;
-    if translation.effort > MAX_EFFORT_WITH_WHOLE_TABLES {
-        translation = translate_once(pattern, true)?;
-    }
-    if translation.effort > MAX_EFFORT { Err(too_large(pattern)) } else { Ok(translation) }
-}
-
-fn translate_once(pattern: &str, sets_tables_aside: bool) -> Result<Translation, Refusal> {
     let mut translator = Translator {
         cursor: Cursor::new(pattern),
         output: String::new(),
@@ -121,8 +108,7 @@ fn translate_once(pattern: &str, sets_tables_aside: bool) -> Result<Translation,
         enclosing: Vec::new(),
         names: HashSet::new(),
         class_effort: 0,
-        sets_tables_aside,
-        classes: Vec::new(),
+        has_tables: false,
     };
     let mut after_repeat = false;
     while !translator.cursor.rest.is_empty() {
@@ -131,13 +117,16 @@ fn translate_once(pattern: &str, sets_tables_aside: bool) -> Result<Translation,
             translator.item()?;
         }
     }
-    let Translator { cursor, output, mut group, enclosing, class_effort, classes, .. } = translator;
+    let Translator { cursor, output, mut group, enclosing, class_effort, has_tables, .. } = translator;
     if !enclosing.is_empty() {
         return Err(cursor.error(group.source_start, "this `(` is never closed").into());
     }
     group.settle();
     let effort = group.size.effort.saturating_add(class_effort);
-    Ok(Translation { text: output, classes, states: group.size.states, effort })
+    if effort > MAX_EFFORT {
+        return Err(too_large(pattern));
+    }
+    Ok(Translation { text: output, has_tables, states: group.size.states, effort })
 }
 
 impl Translator<'_> {
@@ -203,12 +192,9 @@ impl Translator<'_> {
         } else {
             (set.text(), set.effort)
         };
-        if set.has_table && self.sets_tables_aside {
-            self.classes.push(text);
-            self.push(PLACEHOLDER, atom::WIDE_EFFORT);
-        } else {
-            self.push(&text, effort);
-        }
+        self.has_tables |= set.has_table;
+        // A copy of a table costs no more than one of any other wide class: see `alphabet`.
+        self.push(&text, if set.has_table { atom::WIDE_EFFORT } else { effort });
     }
 
     fn push(&mut self, text: &str, effort: usize) {

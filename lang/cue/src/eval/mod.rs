@@ -33,13 +33,11 @@ mod solve;
 mod validate;
 pub(crate) mod value;
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
 use bumpalo::Bump;
-use regex::Regex;
-use stile_lang::go_regex::Pattern;
+use stile_lang::go_regex::{Pattern, Search};
 use stile_lang::{Budget, Depth, go_regex};
 
 pub(crate) use export::FieldOrder;
@@ -60,17 +58,11 @@ pub(crate) struct Arena {
     bump: Bump,
     decimals: OnceCell<typed_arena::Arena<Decimal>>,
     patterns: OnceCell<typed_arena::Arena<Pattern>>,
-    regexes: OnceCell<typed_arena::Arena<Regex>>,
 }
 
 impl Arena {
     pub(crate) fn new() -> Self {
-        Self {
-            bump: Bump::with_capacity(FIRST_CHUNK),
-            decimals: OnceCell::new(),
-            patterns: OnceCell::new(),
-            regexes: OnceCell::new(),
-        }
+        Self { bump: Bump::with_capacity(FIRST_CHUNK), decimals: OnceCell::new(), patterns: OnceCell::new() }
     }
 }
 
@@ -173,8 +165,8 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Decimal(self.arena.decimals.get_or_init(typed_arena::Arena::new).alloc(number)))
     }
 
-    /// The compiled `pattern`, with one search of `subject` paid for.
-    pub(crate) fn regex(&self, pattern: &'a str, subject: &str) -> Outcome<'a, &'a Regex> {
+    /// A search of `subject` for `pattern`, which is paid for.
+    pub(crate) fn regex<'t>(&self, pattern: &'a str, subject: &'t str) -> Outcome<'a, Search<'t>> {
         self.budget.scan(pattern.len())?;
         let known = self
             .constant_regexes
@@ -190,9 +182,6 @@ impl<'a> Evaluator<'a> {
                 regex
             }
         };
-        Ok(match regex.searcher(subject, self.budget)? {
-            Cow::Borrowed(regex) => regex,
-            Cow::Owned(regex) => self.arena.regexes.get_or_init(typed_arena::Arena::new).alloc(regex),
-        })
+        Ok(regex.search(subject, self.budget)?)
     }
 }

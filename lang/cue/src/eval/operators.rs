@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
             }
             (Comparison::Matches | Comparison::NotMatches, Value::String(text), Value::String(pattern)) => {
                 return Ok(Some(
-                    self.regex(pattern, text)?.is_match(text) == (comparison == Comparison::Matches),
+                    self.regex(pattern, text)?.is_match() == (comparison == Comparison::Matches),
                 ));
             }
             (Comparison::Matches | Comparison::NotMatches, ..) => return Ok(None),

@@ -7,6 +7,9 @@ use stile_lang::{Diagnostic, Span};
 use super::ast::{Expr, File, Import, Kind, Name};
 use super::lexer::{self, MAX_NESTING, Token, TokenKind};
 
+/// About what the tree comes to, with the room that its lists have to spare.
+const BYTES_PER_TOKEN: usize = 160;
+
 pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
 pub(crate) fn parse_file(source: &str) -> Parsed<File> {
@@ -45,6 +48,7 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn take(&mut self) -> TokenKind<'s> {
+        stile_lang::tally::add(BYTES_PER_TOKEN);
         self.previous = self.span();
         self.tokens.pop_front().map_or(TokenKind::End, |token| token.kind)
     }

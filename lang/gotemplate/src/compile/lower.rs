@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use gotmpl::parse::{self as tree, Expr, SmolStr};
-use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest};
+use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest, tally};
 
 use super::literal;
 use super::screen::Screened;
@@ -115,6 +115,7 @@ impl<'s> Lowering<'s> {
         let mark = self.scope.declared.len();
         let mut nodes = Vec::new();
         for node in list.iter().flat_map(|list| &list.nodes) {
+            tally::add(2 * size_of::<Node>());
             nodes.push(self.node(node)?);
         }
         self.scope.leave(mark);
@@ -237,6 +238,8 @@ impl<'s> Lowering<'s> {
             Expr::Field(_, fields) | Expr::Variable(_, _, fields) => (word, fields),
             _ => (word, &[]),
         };
+        // A command may have only this operand, and a list has room for four.
+        tally::add(4 * size_of::<Command>() + fields.len() * 2 * size_of::<String>());
         let term = match term {
             Expr::Pipe(_, pipe) => Term::Pipeline(Box::new(self.pipeline(pipe)?)),
             other => self.simple_term(other, span)?,

@@ -1,6 +1,6 @@
 //! Regular expressions and wildcards.
 
-use regex::Captures;
+use stile_lang::go_regex::Captures;
 use stile_lang::{LimitError, go_regex, wildcard};
 
 use super::{Arguments, Function, function};
@@ -27,20 +27,20 @@ fn pattern_match<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     Ok(wildcard::matches(pattern, &text).into())
 }
 
-type Substitute = fn(&Arguments<'_, '_>, &mut String, &Captures<'_>, &str) -> Result<(), LimitError>;
+type Substitute = fn(&Arguments<'_, '_>, &mut String, &Captures<'_, '_>, &str) -> Result<(), LimitError>;
 
 fn replace<'a>(a: &Arguments<'_, 'a>, substitute: Substitute) -> Outcome<'a> {
     let (regex, text, replacement) = (a.regex()?, a.string_or_number(1)?, a.string_or_number(2)?);
-    let regex = regex.searcher(&text, a.budget)?;
+    let search = regex.search(&text, a.budget)?;
     let (mut out, mut done) = (String::new(), 0);
-    for captures in regex.captures_iter(&text) {
-        let found = captures.get_match();
+    for captures in search.captures() {
+        let found = &captures.whole.range;
         // Each search may have looked as far as the end of the text.
-        a.budget.scan(text.len() - found.end() + replacement.len())?;
-        a.budget.steps(captures.len())?;
-        a.append(&mut out, text.get(done..found.start()).unwrap_or_default())?;
+        a.budget.scan(text.len() - found.end + replacement.len())?;
+        a.budget.steps(captures.count())?;
+        a.append(&mut out, text.get(done..found.start).unwrap_or_default())?;
         substitute(a, &mut out, &captures, &replacement)?;
-        done = found.end();
+        done = found.end;
     }
     a.append(&mut out, text.get(done..).unwrap_or_default())?;
     Ok(out.into())
@@ -49,7 +49,7 @@ fn replace<'a>(a: &Arguments<'_, 'a>, substitute: Substitute) -> Outcome<'a> {
 fn expand(
     a: &Arguments<'_, '_>,
     out: &mut String,
-    captures: &Captures<'_>,
+    captures: &Captures<'_, '_>,
     template: &str,
 ) -> Result<(), LimitError> {
     go_regex::expand(template, captures).try_for_each(|piece| a.append(out, piece))

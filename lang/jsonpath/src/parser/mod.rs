@@ -14,6 +14,8 @@ use crate::lexer::{self, Token, TokenKind};
 
 /// The parser, the evaluator and the analyses all recurse on the tree.
 const MAX_DEPTH: usize = 100;
+/// About what the tree comes to, with the room that its lists have to spare.
+const BYTES_PER_TOKEN: usize = 128;
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -83,6 +85,7 @@ impl<'s> Parser<'s> {
     }
 
     fn take(&mut self) -> Token<'s> {
+        stile_lang::tally::add(BYTES_PER_TOKEN);
         self.previous = self.token;
         self.token = lexer::token_at(self.source, self.token.span.end);
         self.previous

@@ -2,28 +2,25 @@
 
 use std::time::Duration;
 
-use futures::{AsyncRead, AsyncReadExt, io};
+use futures::{AsyncBufRead, AsyncBufReadExt};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Hidden, is_dns_subdomain};
 use stile_cluster::watch::Fault;
-use stile_engine::{Found, LookupError, drop_managed_fields, parse_json};
-use tokio::sync::Semaphore;
+use stile_engine::{Found, Interest, LookupError};
 
+use super::lanes::{Lane, Place};
 use crate::api_path::{ApiPath, encode};
-use crate::{stopping, unknown_kind};
+use crate::reply::Reply;
+use crate::unknown_kind;
 
 /// No request waits longer for its webhook, so no call is of use after this.
 const CALL_TIME: Duration = Duration::from_secs(30);
 const PAGE_SIZE: u32 = 500;
-const MAX_REPLY_BYTES: usize = 8 << 20;
-/// About as many as a list of Pods of that size has.
-const MAX_REPLY_VALUES: usize = 600_000;
-/// A larger reply waits for one of the permits, since many requests may ask for the same long list at once.
-const SMALL_REPLY_BYTES: usize = 256 << 10;
-static LARGE_REPLIES: Semaphore = Semaphore::const_new(2);
+/// Other tasks get the thread after this much of a reply.
+const PIECE_BYTES: usize = 64 << 10;
 
 pub(super) struct Resource {
     client: kube::Client,
@@ -73,7 +70,10 @@ impl Resource {
         let request =
             http::Request::get(url).body(Vec::new()).map_err(|error| LookupError(error.to_string()))?;
         match in_time(self.client.request_stream(request)).await? {
-            Ok(reply) => Ok(Some(in_time(read(reply)).await??.into())),
+            Ok(body) => {
+                let lane = Lane { namespace: namespace.map(str::to_owned), is_tenants: false };
+                read_one(body, lane, &Interest::default()).await
+            }
             Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
             Err(error) => Err(self.explain("get", &error)),
         }
@@ -105,8 +105,12 @@ impl Resource {
     }
 }
 
-/// A call that a policy has written. It is never cached, since it often asks whether something exists yet.
-pub(super) async fn call(client: kube::Client, path: ApiPath, body: Option<Hidden>) -> Found {
+/// A call that a policy has written, for anything but a list.
+pub(super) async fn call(
+    client: kube::Client,
+    (lane, path, interest): (Lane, ApiPath, Interest),
+    body: Option<Hidden>,
+) -> Found {
     let (method, verb) = match (&body, &path.name) {
         (Some(_), _) => (http::Method::POST, "create"),
         (None, Some(_)) => (http::Method::GET, "get"),
@@ -117,41 +121,39 @@ pub(super) async fn call(client: kube::Client, path: ApiPath, body: Option<Hidde
     let request = request.body(body.unwrap_or_default().0.into_bytes());
     let request = request.map_err(|_| LookupError("the path cannot be sent".to_owned()))?;
     match in_time(client.request_stream(request)).await? {
-        Ok(reply) => Ok(Some(in_time(read(reply)).await??.into())),
+        Ok(body) => read_one(body, lane, &interest).await,
         Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
         Err(error) => Err(explain(&path.group, &path.plural, verb, &error)),
     }
 }
 
-/// An object or a list, without managed fields.
-async fn read(reply: impl AsyncRead) -> Result<Value, LookupError> {
-    let (mut reply, mut text) = (std::pin::pin!(reply.take(MAX_REPLY_BYTES as u64 + 1)), Vec::new());
-    let broken = |error| LookupError(format!("the reply broke off: {error}"));
-    // `read_to_end` would clear all of its spare room again for each piece that arrives.
-    io::copy((&mut reply).take(SMALL_REPLY_BYTES as u64), &mut text).await.map_err(broken)?;
-    if text.len() < SMALL_REPLY_BYTES {
-        return parse(&text);
-    }
-    let permit = LARGE_REPLIES.acquire().await;
-    io::copy(reply, &mut text).await.map_err(broken)?;
-    if text.len() > MAX_REPLY_BYTES {
-        return Err(LookupError(format!(
-            "the reply is larger than {MAX_REPLY_BYTES} bytes; narrow it with a selector"
-        )));
-    }
-    let parsing = tokio::task::spawn_blocking(move || {
-        let _permit = permit;
-        parse(&text)
-    });
-    parsing.await.map_err(stopping)?
+async fn read_one(body: impl AsyncBufRead, lane: Lane, interest: &Interest) -> Found {
+    let mut reply = Reply::new(interest);
+    let object = in_time(read(body, &mut reply, &mut Place::new(lane))).await??;
+    Ok(Some(reply.finish(object).into()))
 }
 
-fn parse(text: &[u8]) -> Result<Value, LookupError> {
-    let mut reply = parse_json(text, MAX_REPLY_VALUES)
-        .map_err(|error| LookupError(format!("the reply cannot be read: {error}")))?;
-    drop_managed_fields(&mut reply);
-    reply.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_managed_fields);
-    Ok(reply)
+/// Adds a page to `reply`, and gives it without its items.
+pub(super) async fn read(
+    body: impl AsyncBufRead,
+    reply: &mut Reply<'_>,
+    place: &mut Place,
+) -> Result<Value, LookupError> {
+    let mut body = std::pin::pin!(body);
+    loop {
+        let piece =
+            body.fill_buf().await.map_err(|error| LookupError(format!("the reply broke off: {error}")))?;
+        let length = piece.len().min(PIECE_BYTES);
+        if length == 0 {
+            return reply.end_page();
+        }
+        reply.push(piece.split_at(length).0)?;
+        body.consume_unpin(length);
+        place.hold(reply.bytes()).await?;
+        if length == PIECE_BYTES {
+            tokio::task::yield_now().await;
+        }
+    }
 }
 
 pub(super) fn explain_fault(names: &ApiResource, fault: &Fault) -> LookupError {
@@ -161,7 +163,7 @@ pub(super) fn explain_fault(names: &ApiResource, fault: &Fault) -> LookupError {
     }
 }
 
-fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
+pub(super) fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error) -> LookupError {
     LookupError(match error {
         kube::Error::Api(status) if status.is_forbidden() => {
             format!(
@@ -180,7 +182,7 @@ fn cause(error: &kube::Error) -> String {
     }
 }
 
-async fn in_time<T>(call: impl Future<Output = T>) -> Result<T, LookupError> {
+pub(super) async fn in_time<T>(call: impl Future<Output = T>) -> Result<T, LookupError> {
     tokio::time::timeout(CALL_TIME, call)
         .await
         .map_err(|_| LookupError("the API server did not answer".to_owned()))

@@ -6,7 +6,10 @@
 
 mod api;
 mod bindings;
+mod in_use;
 mod kind;
+mod lanes;
+mod lists;
 mod watch;
 
 use std::collections::{HashMap, HashSet};
@@ -14,15 +17,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
-use stile_api::normalized::{Hidden, Reach};
-use stile_engine::{Found, LookupError, Pick, Requester};
+use stile_api::normalized::Reach;
+use stile_engine::{ClusterCall, Found, LookupError, Pick, Requester};
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
 
 use crate::api_path::ApiPath;
-use crate::{has_wanted_uid, lock, roles, stopping};
+use crate::{has_wanted_uid, lock, reply, roles, stopping};
 use api::Resource;
 use kind::{Cache, Key, Kind};
+use lanes::Lane;
+use lists::Lists;
 
 type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;
 
@@ -36,6 +41,7 @@ pub struct Cluster {
     /// The kinds that have a watch of whole objects, and so need no other.
     pre_cached: Arc<Mutex<HashSet<(String, String)>>>,
     cache: Cache,
+    lists: Arc<Lists>,
     bindings: Arc<OnceLock<[Receiver<bindings::Known>; 2]>>,
 }
 
@@ -48,6 +54,7 @@ impl Cluster {
             kinds: Arc::default(),
             pre_cached: Arc::default(),
             cache: kind::new_cache(),
+            lists: Arc::default(),
             bindings: Arc::default(),
         }
     }
@@ -74,10 +81,24 @@ impl Cluster {
         Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
-    pub(crate) async fn call(&self, path: ApiPath, body: Option<Hidden>, patience: Duration) -> Found {
-        let call = self
-            .runtime
-            .spawn(stile_cluster::with_patience(patience, api::call(self.client.clone(), path, body)));
+    /// A call that a policy has written. It is never cached, since it often asks whether something exists yet.
+    pub(crate) async fn call(
+        &self,
+        reach: &Reach,
+        path: ApiPath,
+        call: &ClusterCall,
+        patience: Duration,
+    ) -> Found {
+        let lane = Lane { namespace: path.namespace.clone(), is_tenants: *reach != Reach::Cluster };
+        let interest = reply::to_keep(&path, &call.interest);
+        if path.is_list() && call.body.is_none() {
+            return self
+                .lists
+                .read(self.client.clone(), &self.runtime, (lane, path, interest), patience)
+                .await;
+        }
+        let call = api::call(self.client.clone(), (lane, path, interest), call.body.clone());
+        let call = self.runtime.spawn(stile_cluster::with_patience(patience, call));
         // Nobody else waits for it.
         let _abort = AbortOnDrop(call.abort_handle());
         call.await.map_err(stopping)?

@@ -1,0 +1,180 @@
+//! The memory that the policies of one namespace may take together.
+//!
+//! They are loaded oldest first, until one does not fit. That one and all later ones wait, and placeholders stand in for
+//! them. So the outcome depends only on what is stored, and the work of a namespace is bounded however much that is.
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
+use stile_engine::Problem;
+use stile_lang::{go_regex, tally};
+
+use crate::findings::Findings;
+use crate::header::Header;
+use crate::{
+    Invalid, Loaded, Outline, Settings, Templates, interrupt, meaningful_parts, policy_id, selection,
+};
+
+/// Thousands of ordinary policies, and an eighth of the chart's limit.
+pub const BYTES_PER_TENANT: usize = 128 << 20;
+/// For the placeholders of the policies that wait, beyond that.
+const BYTES_FOR_PLACEHOLDERS: usize = 16 << 20;
+/// What one of those may keep of its conditions.
+const BYTES_PER_PLACEHOLDER: usize = 128 << 10;
+/// What the controller keeps for any policy: its name, its status and its place in the index.
+const BYTES_PER_POLICY: usize = 1024;
+/// What is shown in a status is kept as it is to be written, as it was read, and in the stored text.
+const COPIES_OF_STATUS: usize = 3;
+
+/// What a namespace has left.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    room: usize,
+    for_placeholders: usize,
+}
+
+/// What loading one policy has taken of an allowance.
+#[derive(Clone, Copy, Debug)]
+pub enum Cost {
+    /// It fits, in this many bytes. The platform's policies take none.
+    Fits(usize),
+    /// It does not.
+    Waits {
+        /// What was left for it.
+        room: usize,
+        /// What its placeholder takes.
+        placeholder: usize,
+        /// Whether there was room for that.
+        has_placeholder: bool,
+    },
+}
+
+impl Cost {
+    /// The least that the policy needs.
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Fits(bytes) => bytes,
+            Self::Waits { room, .. } => room + 1,
+        }
+    }
+}
+
+/// The namespace whose allowance a policy draws on. None for one of the platform's.
+pub fn tenant_of<'i>(id: &'i PolicyId, settings: &Settings) -> Option<&'i str> {
+    let is_cluster_rule =
+        |own: &&str| id.kind == PolicyKind::ModRule.name() && *own == settings.cluster_modrules_namespace;
+    id.namespace.as_deref().filter(|own| !is_cluster_rule(own))
+}
+
+/// When a policy was stored, as a text that sorts by age.
+pub fn creation_time(object: &Value) -> Option<&str> {
+    object.pointer("/metadata/creationTimestamp")?.as_str()
+}
+
+/// The limit, for the messages that name it.
+pub fn allowance_of(tenant: &str) -> String {
+    format!(
+        "the policies of the namespace {tenant} may take {} MiB of memory together",
+        BYTES_PER_TENANT >> 20
+    )
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { room: BYTES_PER_TENANT, for_placeholders: BYTES_FOR_PLACEHOLDERS }
+    }
+}
+
+impl Allowance {
+    /// As [`crate::load`], for the next policy of this namespace. Compiling stops where the room ends.
+    pub fn load(
+        &mut self,
+        kind: PolicyKind,
+        object: &Value,
+        settings: &Settings,
+        templates: &Templates,
+    ) -> Result<Loaded, Invalid> {
+        let compile = || go_regex::with_allowance(|| interrupt(kind, object, settings, templates));
+        let id = policy_id(kind, object);
+        let Some(tenant) = tenant_of(&id, settings) else { return compile() };
+        let (mut outcome, bytes) = tally::within(self.room, || {
+            tally::add(
+                BYTES_PER_POLICY + serde_json::to_vec(&meaningful_parts(object)).map_or(0, |text| text.len()),
+            );
+            let mut outcome = compile();
+            if !tally::is_spent() {
+                tally::add(beside_rules(&mut outcome, settings));
+            }
+            outcome
+        });
+        if self.take(Cost::Fits(bytes)) {
+            *outcome.as_mut().map_or_else(|invalid| &mut invalid.cost, |loaded| &mut loaded.cost) =
+                Cost::Fits(bytes);
+            return outcome;
+        }
+        let mut waiting = set_aside(kind, object, tenant, outcome);
+        let placeholder = waiting.placeholder(settings).cost.bytes();
+        let has_placeholder = placeholder <= self.for_placeholders;
+        waiting.outline.selections.retain(|_| has_placeholder);
+        waiting.cost = Cost::Waits { room: self.room, placeholder, has_placeholder };
+        self.take(waiting.cost);
+        Err(waiting)
+    }
+
+    /// Takes what a policy has cost before, in place of loading it again. False if loading would now end otherwise.
+    pub fn take(&mut self, cost: Cost) -> bool {
+        match cost {
+            Cost::Fits(bytes) if bytes <= self.room => self.room -= bytes,
+            Cost::Waits { room, placeholder, has_placeholder }
+                if self.room <= room && has_placeholder == (placeholder <= self.for_placeholders) =>
+            {
+                self.room = 0;
+                self.for_placeholders -= if has_placeholder { placeholder } else { 0 };
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// What is kept of a policy that its compiling has not counted.
+fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> usize {
+    let bytes = |problem: &Problem| {
+        let excerpt = problem.excerpt.as_ref().map_or(0, String::len)
+            + problem.spot.as_ref().map_or(0, |it| it.0.len());
+        size_of::<Problem>() + excerpt + COPIES_OF_STATUS * (problem.field.len() + problem.message.len())
+    };
+    match outcome {
+        Ok(loaded) => {
+            let shown =
+                loaded.rendered_rules().iter().chain(&loaded.selection).map(String::len).sum::<usize>();
+            COPIES_OF_STATUS * shown + loaded.warnings.iter().map(bytes).sum::<usize>()
+        }
+        Err(invalid) => {
+            invalid.outline.placeholder_limit = BYTES_PER_TENANT;
+            invalid.placeholder(settings).cost.bytes()
+        }
+    }
+}
+
+/// A policy for which there is no room. Its `outcome` was cut short, but says what an instance selects.
+fn set_aside(kind: PolicyKind, object: &Value, tenant: &str, outcome: Result<Loaded, Invalid>) -> Invalid {
+    let header = Header::read(kind, object, &mut Findings::default());
+    let selections = match outcome {
+        Ok(loaded) if kind.is_instance() => {
+            loaded.selection.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+        }
+        Err(invalid) if kind.is_instance() => invalid.outline.selections,
+        _ => Vec::from_iter(kind.has_rules().then(|| selection::of(&header, object))),
+    };
+    let cause = format!(
+        "{}, and there is no room for this one; make it smaller, or delete others",
+        allowance_of(tenant)
+    );
+    Invalid {
+        id: header.id.clone(),
+        problems: vec![Problem::new("spec", cause)],
+        cost: Cost::Fits(0),
+        outline: Outline { header, selections, placeholder_limit: BYTES_PER_PLACEHOLDER }.into(),
+    }
+}

@@ -1,0 +1,115 @@
+//! The policies of tenants. Each namespace has an allowance of memory, and they take turns at compiling.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
+use stile_interrupter::{Allowance, Settings, creation_time, meaningful_parts, template_name};
+
+use super::Store;
+
+/// After this, a namespace begins no further policy until the others' changes are in force.
+const TURN: Duration = Duration::from_millis(200);
+const METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "generation"];
+
+#[derive(Default)]
+pub(super) struct Tenants {
+    by_namespace: HashMap<String, BTreeMap<PolicyId, Source>>,
+    /// Those that have changed, and have not been gone through to their end since.
+    unsettled: BTreeSet<String>,
+}
+
+/// A policy as it is stored, from which it is compiled when its turn comes or there is room.
+struct Source {
+    kind: PolicyKind,
+    created: String,
+    /// As a value it could take forty times as much.
+    text: Box<str>,
+    template: Option<String>,
+    /// Whether its entry may be out of date.
+    has_changed: bool,
+}
+
+impl Tenants {
+    pub(super) fn insert(&mut self, tenant: &str, kind: PolicyKind, id: PolicyId, mut object: Value) {
+        let created = creation_time(&object).unwrap_or_default().to_owned();
+        let annotations: Map<_, _> =
+            meaningful_parts(&object).1.into_iter().map(|(key, it)| (key.clone(), it.clone())).collect();
+        if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
+            metadata.retain(|key, _| METADATA.contains(&key.as_str()));
+            metadata.insert("annotations".to_owned(), annotations.into());
+        }
+        let template = kind.is_instance().then(|| template_name(&object).to_owned());
+        let source =
+            Source { kind, created, text: object.to_string().as_str().into(), template, has_changed: true };
+        self.by_namespace.entry(tenant.to_owned()).or_default().insert(id, source);
+        self.unsettled.insert(tenant.to_owned());
+    }
+
+    pub(super) fn remove(&mut self, id: &PolicyId) {
+        let removed = id.namespace.as_ref().and_then(|tenant| self.by_namespace.get_mut(tenant)?.remove(id));
+        self.unsettled.extend(removed.and(id.namespace.clone()));
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = &PolicyId> {
+        self.by_namespace.values().flat_map(BTreeMap::keys)
+    }
+
+    /// Has the instances of a template rendered again.
+    pub(super) fn outdate_instances(&mut self, template: &str) {
+        for (tenant, sources) in &mut self.by_namespace {
+            for source in sources.values_mut().filter(|source| source.template.as_deref() == Some(template)) {
+                source.has_changed = true;
+                self.unsettled.insert(tenant.clone());
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Whether another snapshot would hold more, though nothing else changes.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.has_loaded && !self.tenants.unsettled.is_empty()
+    }
+
+    /// Gives a turn to each namespace that has changed. The first snapshot must be whole, so for that they are unlimited.
+    pub(super) fn settle_tenants(&mut self, settings: &Settings) {
+        for tenant in std::mem::take(&mut self.tenants.unsettled) {
+            let mut sources = self.tenants.by_namespace.remove(&tenant).unwrap_or_default();
+            if !self.take_turn(&mut sources, settings) {
+                self.tenants.unsettled.insert(tenant.clone());
+            }
+            let costs =
+                sources.keys().filter_map(|id| Some((id.clone(), self.entries.get(id)?.outcome.bytes())));
+            self.ledger.record(&tenant, costs.collect());
+            self.tenants.by_namespace.extend((!sources.is_empty()).then_some((tenant, sources)));
+        }
+        self.has_loaded = true;
+    }
+
+    /// Whether it has come to the end.
+    fn take_turn(&mut self, sources: &mut BTreeMap<PolicyId, Source>, settings: &Settings) -> bool {
+        let (mut allowance, mut started) = (Allowance::default(), None::<Instant>);
+        let mut by_age: Vec<_> = sources.iter_mut().collect();
+        by_age.sort_by(|(_, a), (_, b)| a.created.cmp(&b.created));
+        for (id, source) in by_age {
+            if !source.has_changed
+                && self.entries.get(id).is_some_and(|entry| entry.outcome.still_holds(&mut allowance))
+            {
+                continue;
+            }
+            if self.has_loaded && started.get_or_insert_with(Instant::now).elapsed() > TURN {
+                return false;
+            }
+            let mut object = stile_engine::parse_json(source.text.as_bytes(), usize::MAX).unwrap_or_default();
+            if source.kind.is_instance() {
+                self.drop_forged_selection(&mut object);
+            }
+            self.store(source.kind, &object, settings, &mut allowance);
+            source.has_changed = false;
+        }
+        true
+    }
+}

@@ -1,0 +1,85 @@
+//! A reply of the API server, or of the files that stand in for it, read within the limits.
+
+use serde_json::Value;
+use stile_engine::{Interest, ListText, LookupError, Wanted};
+
+use crate::api_path::ApiPath;
+
+/// For one object, and for all of a list but its items.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+const MAX_VALUES: usize = 600_000;
+/// The answers of one call may take no more.
+const MAX_KEPT_BYTES: usize = 64 << 20;
+
+/// One reply, or the pages of one list.
+pub(crate) struct Reply<'i> {
+    interest: &'i Interest,
+    page: ListText<'i>,
+    /// The items of the earlier pages, and their memory.
+    items: Vec<Value>,
+    item_bytes: usize,
+}
+
+impl<'i> Reply<'i> {
+    pub(crate) fn new(interest: &'i Interest) -> Self {
+        Self { interest, page: ListText::new(interest), items: Vec::new(), item_bytes: 0 }
+    }
+
+    pub(crate) fn push(&mut self, piece: &[u8]) -> Result<(), LookupError> {
+        self.page.push(piece).map_err(unreadable)?;
+        if self.page.text_bytes() > MAX_TEXT_BYTES {
+            return Err(LookupError(format!("an object in the reply is larger than {MAX_TEXT_BYTES} bytes")));
+        }
+        if self.item_bytes + self.page.item_bytes() > MAX_KEPT_BYTES {
+            return Err(LookupError(format!(
+                "what the rule reads of the list is larger than {MAX_KEPT_BYTES} bytes in memory; \
+                 narrow it with a selector, or read fewer fields"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The memory that it takes so far.
+    pub(crate) fn bytes(&self) -> usize {
+        self.item_bytes + self.page.item_bytes() + self.page.text_bytes()
+    }
+
+    /// Gives the page without its items. What is pushed from now on is the next one.
+    pub(crate) fn end_page(&mut self) -> Result<Value, LookupError> {
+        let mut page = std::mem::replace(&mut self.page, ListText::new(self.interest))
+            .finish(MAX_VALUES)
+            .map_err(unreadable)?;
+        if let Some(Value::Array(items)) = page.get_mut("items") {
+            self.item_bytes += items.iter().map(stile_engine::footprint).sum::<usize>();
+            self.items.append(items);
+        }
+        Ok(page)
+    }
+
+    /// The last page, with the items of all.
+    pub(crate) fn finish(self, mut last: Value) -> Value {
+        if let Some(members) = last.as_object_mut().filter(|_| !self.items.is_empty()) {
+            members.insert("items".to_owned(), self.items.into());
+        }
+        last
+    }
+}
+
+/// What to keep of the reply at a path. One object is kept whole.
+pub(crate) fn to_keep(path: &ApiPath, interest: &Interest) -> Interest {
+    let of_items = interest.wanted.member("items").map(|items| items.item());
+    // The values of Secrets must be known, so that their copies in annotations can be kept out of messages.
+    let reads_secrets = path.is_core("secrets") && of_items.is_some_and(|wanted| !wanted.has_only(&[]));
+    let wanted = match (path.is_list(), reads_secrets) {
+        (false, _) => Wanted::WHOLE,
+        (true, false) => interest.wanted.clone(),
+        (true, true) => {
+            interest.wanted.and(&Wanted::WHOLE.of_member("data").of_each_item().of_member("items"))
+        }
+    };
+    Interest { wanted, ..*interest }
+}
+
+fn unreadable(error: serde_json::Error) -> LookupError {
+    LookupError(format!("the reply cannot be read: {error}"))
+}
