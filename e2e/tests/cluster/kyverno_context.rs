@@ -71,8 +71,8 @@ fn an_api_call_only_reads_or_asks_for_a_right(world: &mut World) {
     let calls = [
         (
             "ClusterPolicy",
-            format!("urlPath: '{own}/configmaps/a', jmesPath: '[data, metadata.managedFields]'"),
-            Ok(r#"[{"a":"1"},null]"#),
+            format!("urlPath: '{own}/configmaps/a', jmesPath: '[data, length(metadata.managedFields)]'"),
+            Ok(r#"[{"a":"1"},2]"#),
         ),
         (
             "Policy",
