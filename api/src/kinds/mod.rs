@@ -37,3 +37,12 @@ pub fn plural_of(kind: &str) -> String {
 
 /// The label in which every Namespace has its own name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+/// The lists of a pod spec whose containers are there from its creation.
+pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+
+/// The group of every kubelet.
+pub const NODES_GROUP: &str = "system:nodes";
+
+/// The user that a controller of Kubernetes runs as, unless it has a service account of its own.
+pub const CONTROLLER_MANAGER: &str = "system:kube-controller-manager";

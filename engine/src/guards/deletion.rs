@@ -1,13 +1,14 @@
 //! Tells a DELETE that Kubernetes itself makes. It goes by who asks, which the API server vouches for, so nobody
 //! else gets around a rule by deleting twice.
 
+use stile_api::kinds::{CONTROLLER_MANAGER, NODES_GROUP};
+
 use super::{Housekeeping, MIRROR_POD, member};
 use crate::session::Session;
 use crate::values::{metadata_text, texts};
 
 /// Each controller runs under its name here, unless the controller manager is told to use its own.
 const CONTROLLER_PREFIX: &str = "system:serviceaccount:kube-system:";
-const CONTROLLER_MANAGER: &str = "system:kube-controller-manager";
 /// It removes only Pods that have finished, or whose Node is gone.
 const POD_COLLECTOR: &str = "pod-garbage-collector";
 
@@ -15,7 +16,7 @@ const POD_COLLECTOR: &str = "pod-garbage-collector";
 pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
     let (user, object) = (session.request.user_info?.parse().ok()?, session.subject.root());
     let name = user.get("username").and_then(|name| name.as_str()).unwrap_or_default();
-    let is_node = texts(user.get("groups")).any(|group| group == "system:nodes");
+    let is_node = texts(user.get("groups")).any(|group| group == NODES_GROUP);
     let is_controller = is_a_controller(name);
     let is_terminating = metadata_text(object, &["deletionTimestamp"]).is_some();
     let is_dead_pod = session.request.is_core("Pod")

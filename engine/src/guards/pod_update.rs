@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use json_patch::jsonptr::Token;
 use serde_json::Value;
+use stile_api::kinds::CONTAINER_LISTS;
 
 use super::corrections::{Correction, Update};
 use super::{agree_but_for, items, keys, member};
@@ -11,7 +12,6 @@ use super::{agree_but_for, items, keys, member};
 pub(super) const EPHEMERAL_CONTAINERS: &str = "/spec/ephemeralContainers";
 /// Each is held against every path that the rules wrote, so more than this many become one.
 const MAX_CORRECTIONS: usize = 32;
-const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 const REQUIRED_NODE_TERMS: &str =
     "/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
 

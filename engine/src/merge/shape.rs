@@ -1,12 +1,10 @@
 //! Kubernetes' schema at a place in an object, also for the built-in types inside a custom resource.
 
 use serde_json::Value;
+use stile_api::kinds::CONTAINER_LISTS;
 use stile_api::schema::{Kind, Schema};
 
 use crate::GroupVersionKind;
-
-/// Only a pod spec has a list of one of these names.
-const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {
@@ -32,6 +30,7 @@ impl Shape {
             Self::Known(schema) => Self::Known(schema.child(step)),
             Self::Custom { .. } if step == "metadata" => Self::Known(Schema::object_meta()),
             // The resource's own `spec` is its own type, whatever it has in it.
+            // Only a pod spec has a list of one of these names.
             Self::Custom { depth: 1.. } if CONTAINER_LISTS.iter().any(has_list) => {
                 Self::Known(Schema::pod_spec())
             }

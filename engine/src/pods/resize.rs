@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
+use stile_api::kinds::CONTAINER_LISTS;
 use stile_api::normalized::Operation;
 
 use crate::guards::{items, member};
@@ -13,7 +14,6 @@ use crate::steps::CheckStep;
 use crate::{Amount, CompiledPolicy, Input};
 
 const RESOURCES: &str = "resources";
-const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 const AMOUNT_MAPS: [&str; 2] = ["limits", "requests"];
 const RESIZABLE: [&str; 2] = ["cpu", "memory"];
 /// Each is tried in the place of every amount.

@@ -200,8 +200,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 Ok(paths) => {
                     let has_changed = !paths.is_empty();
                     // It may find nothing more to remove in its own result, and yet in what a webhook adds.
-                    if rule.steps.iter().any(MutationStep::has_json_patch)
-                        && self.session.subject.document.has_lost_an_item(start)
+                    if self.session.subject.document.has_lost_an_item(start)
+                        && rule.steps.iter().any(MutationStep::has_json_patch)
                     {
                         self.note.add(&normalized.id, rule);
                     }

@@ -70,7 +70,7 @@ pub(super) fn holds(
         }
         _ => {
             let Some(set) = Set::read(left, relation, right, budget)? else { return Ok(false) };
-            let index = set.index(items(left).len(), budget)?;
+            let index = set.index(one_or_many(left).len(), budget)?;
             let has = |item| {
                 index
                     .as_ref()
@@ -78,11 +78,11 @@ pub(super) fn holds(
                     .unwrap_or_else(|| set.has(item, budget))
             };
             match relation {
-                Relation::AnyIn => any(items(left), has)?,
-                Relation::AllNotIn => !any(items(left), has)?,
-                Relation::AllIn | Relation::In => all(items(left), has)?,
-                _ if index.is_some() => !all(items(left), has)?,
-                _ => any(items(left), |item| set.lacks(item, budget))?,
+                Relation::AnyIn => any(one_or_many(left), has)?,
+                Relation::AllNotIn => !any(one_or_many(left), has)?,
+                Relation::AllIn | Relation::In => all(one_or_many(left), has)?,
+                _ if index.is_some() => !all(one_or_many(left), has)?,
+                _ => any(one_or_many(left), |item| set.lacks(item, budget))?,
             }
         }
     })
@@ -104,7 +104,7 @@ pub(super) fn is_excused(
         return Ok(place.with(left, budget)?.with(right, budget)?.is_excused());
     }
     let Some(set) = Set::read(left, relation, right, budget)? else { return Ok(false) };
-    all(items(left), |item| {
+    all(one_or_many(left), |item| {
         let place = place.with(item, budget)?;
         match (relation, &set) {
             // A wildcard on the left may come to match one more on the right.
@@ -134,7 +134,7 @@ fn equals(left: &Value, right: &Value, budget: &Budget) -> Result<bool, LimitErr
 }
 
 /// A scalar is a list of one.
-fn items(value: &Value) -> &[Value] {
+fn one_or_many(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
@@ -214,7 +214,7 @@ impl<'t> Set<'t> {
             }
             (_, scalar) => text(scalar),
         };
-        let is_the_item = match items(left) {
+        let is_the_item = match one_or_many(left) {
             [only] if left.is_array() => text(only) == written,
             [only] => is_like(&written, &unmask(&text(only)), budget)?,
             _ => false,

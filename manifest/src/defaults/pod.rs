@@ -1,11 +1,10 @@
 //! The defaults of Pods and their containers.
 
 use serde_json::Value;
+use stile_api::kinds::CONTAINER_LISTS;
 use stile_lang::quantity::Quantity;
 
 use super::{Members, child, drop_zeros, fill_child, has, items, or_insert, quantity};
-
-const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 /// An image with neither a tag nor a digest has the tag `latest`.
 pub(super) fn pull_policy(image: &str) -> &'static str {

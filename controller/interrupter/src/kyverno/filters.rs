@@ -1,7 +1,7 @@
 //! What Kyverno's default configuration keeps from every rule, as far as a cluster needs that in order to work. A rule
 //! that names such a request on purpose still runs on it.
 
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{CONTROLLER_MANAGER, NODES_GROUP, PolicyKind};
 use stile_api::kyverno::Rule;
 use stile_api::normalized::{Condition, KindPattern, Operation, Trait};
 use stile_lang::wildcard::matches;
@@ -9,11 +9,10 @@ use stile_lang::wildcard::matches;
 use super::RuleContext;
 use super::matching::{filters, kinds};
 
-const NODES: &str = "system:nodes";
 const NODE_PREFIX: &str = "system:node:";
 /// The controller manager has an account for each controller, unless it is told to use its own.
 const DEPLOYMENT_CONTROLLERS: [&str; 2] =
-    ["system:serviceaccount:kube-system:deployment-controller", "system:kube-controller-manager"];
+    ["system:serviceaccount:kube-system:deployment-controller", CONTROLLER_MANAGER];
 /// A Node that joins reads the ConfigMap `cluster-info` there, which a controller must keep signing.
 const KUBE_PUBLIC: &str = "kube-public";
 
@@ -25,8 +24,8 @@ pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {
     let mut exempt = Vec::new();
 
     let mut subjects = filters(&rule.match_).flat_map(|filter| &filter.subjects);
-    if !subjects.any(|subject| subject.name == NODES || subject.name.starts_with(NODE_PREFIX)) {
-        let mut by_a_node = vec![Condition::Like(Trait::Group, vec![NODES.to_owned()])];
+    if !subjects.any(|subject| subject.name == NODES_GROUP || subject.name.starts_with(NODE_PREFIX)) {
+        let mut by_a_node = vec![Condition::Like(Trait::Group, vec![NODES_GROUP.to_owned()])];
         by_a_node.extend(reaches("Pod").then(|| writes_a_pod_that_runs().negated()));
         // A kubelet creates its own Node, so no mutation of new Nodes would ever run.
         by_a_node.extend((rule.mutate.is_some() && names("Node")).then(|| is("v1", "Node").negated()));
