@@ -3,6 +3,7 @@
 //! A watch may rightly say nothing for hours, so it is made of short rounds that the API server ends. A round that
 //! outlasts its time is on a dead connection. Only one that was seen to end on time is resumed: after any other end the
 //! CRD may have gone, or etcd may have been restored, and a resourceVersion would then name another history.
+//! The `watcher` of kube-runtime cannot do this, since it resumes by itself and does not say when or how a round ended.
 
 use std::collections::VecDeque;
 use std::fmt::Debug;

@@ -20,7 +20,7 @@ use stile_engine::Stage;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::registration::{Configuration, NAME};
+use crate::registration::{Configuration, NAME, entry_name, list_at};
 use crate::watches::RETRY;
 use crate::{Metrics, explain};
 
@@ -86,25 +86,21 @@ fn engine_of(configuration: &DynamicObject) -> Option<Dialect> {
     let mut marks = MARKS.into_iter();
     let found = marks.find(|(_, name, entry)| {
         configuration.name_any().contains(name)
-            || items(&configuration.data, "webhooks").any(|each| entry_name(each).starts_with(entry))
+            || list_at(&configuration.data, "/webhooks")
+                .iter()
+                .any(|each| entry_name(each).starts_with(entry))
     });
     found.map(|(dialect, ..)| dialect)
 }
 
 fn enforced_dialects(own: &DynamicObject) -> Option<BTreeSet<Dialect>> {
-    let entries = items(&own.data, "webhooks").filter(|entry| entry_name(entry).contains("policies"));
-    let rules = entries.flat_map(|entry| items(entry, "rules"));
-    let groups: Vec<_> = rules.flat_map(|rule| items(rule, "apiGroups")).filter_map(Value::as_str).collect();
+    let entries =
+        list_at(&own.data, "/webhooks").iter().filter(|entry| entry_name(entry).contains("policies"));
+    let rules = entries.flat_map(|entry| list_at(entry, "/rules"));
+    let groups: Vec<_> =
+        rules.flat_map(|rule| list_at(rule, "/apiGroups")).filter_map(Value::as_str).collect();
     let kinds = PolicyKind::ALL.into_iter().filter(|kind| groups.contains(&kind.resource().group.as_str()));
     (!groups.is_empty()).then(|| kinds.filter_map(PolicyKind::dialect).collect())
-}
-
-fn items<'v>(map: &'v Value, key: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
-    map.get(key).and_then(Value::as_array).into_iter().flatten()
-}
-
-fn entry_name(entry: &Value) -> &str {
-    entry.get("name").and_then(Value::as_str).unwrap_or_default()
 }
 
 /// How Stile stands to the engine of one dialect.

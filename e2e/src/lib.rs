@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 pub use control_plane::ControlPlane;
 pub use kubectl::{Kubectl, Output};
 pub use link::Link;
-pub use paths::{REVIEW, called_path, review_status, secret_in};
+pub use paths::{REVIEW, called_path, review_status, secret_in, trusting_client};
 pub use process::{Process, free_port, local_command, tool, tools_folder};
 pub use schema::{SCHEMA_TABLE_PATH, schema_table};
 pub use service::{CANARY, Service};

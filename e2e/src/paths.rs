@@ -22,6 +22,10 @@ pub fn secret_in(path: &str) -> Option<&str> {
 
 /// The status that [`REVIEW`] gets at a URL.
 pub fn review_status(url: &str) -> anyhow::Result<u16> {
-    let client = reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true).build()?;
-    Ok(client.post(url).body(REVIEW).send()?.status().as_u16())
+    Ok(trusting_client()?.post(url).body(REVIEW).send()?.status().as_u16())
+}
+
+/// A client for servers on loopback, whose certificates are not what is tested.
+pub fn trusting_client() -> reqwest::Result<reqwest::blocking::Client> {
+    reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true).build()
 }

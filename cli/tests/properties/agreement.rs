@@ -129,7 +129,7 @@ fn comparable(report: &Value) -> Value {
 fn the_command_and_the_server_give_the_same_verdict_patch_and_warnings() {
     let binary = env!("CARGO_BIN_EXE_stile");
     stile_e2e::use_stile_binary(binary.into()).unwrap();
-    let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+    let client = stile_e2e::trusting_client().unwrap();
     // Shrinking would start a server for each try.
     check((any_policies(), vec(any_request(), 30)).no_shrink(), 25, 8, |(policies, requests), tally| {
         let folder = tempfile::tempdir().unwrap();

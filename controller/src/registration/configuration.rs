@@ -4,10 +4,11 @@ use futures::{Stream, StreamExt};
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
 use serde_json::{Value, json};
+use stile_api::kinds::NAMESPACE_NAME_LABEL;
 use stile_cluster::watch::{self, Event, Scope};
 use stile_engine::Stage;
 
-use super::entries::{NAME_LABEL, NAME_SUFFIX, name};
+use super::entries::{NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
 use crate::exemptions::ANNOTATION as EXEMPTIONS;
 use crate::watches::Faults;
@@ -147,7 +148,8 @@ impl Configuration {
     /// without end. An expression that asks for a label leaves out nearly all, and so is none of theirs.
     fn keep_platform_expressions(&self, wanted: &mut [Value], keys: &[&str]) {
         let keys_before = self.annotation(OWN_KEYS).into_iter().flat_map(|keys| keys.split(','));
-        let own_keys: Vec<_> = keys_before.chain(keys.iter().copied()).chain([NAME_LABEL]).collect();
+        let own_keys: Vec<_> =
+            keys_before.chain(keys.iter().copied()).chain([NAMESPACE_NAME_LABEL]).collect();
         let is_a_platforms = |expression: &&Value| {
             let text = |field| expression.get(field).and_then(Value::as_str).unwrap_or_default();
             matches!(text("operator"), "NotIn" | "DoesNotExist") && !own_keys.contains(&text("key"))
@@ -174,6 +176,6 @@ fn entries(configuration: &DynamicObject) -> &[Value] {
     list_at(&configuration.data, "/webhooks")
 }
 
-fn list_at<'v>(value: &'v Value, pointer: &str) -> &'v [Value] {
+pub(crate) fn list_at<'v>(value: &'v Value, pointer: &str) -> &'v [Value] {
     value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{NAMESPACE_NAME_LABEL, PolicyKind};
 use stile_api::normalized::{LabelTest, Operation};
 use stile_engine::{Share, Stage};
 
@@ -14,8 +14,6 @@ use super::needs::{NamespaceSet, Need};
 use super::{Endpoint, WebhookOptions};
 use crate::Presence;
 
-/// The API server sets this label on every Namespace, and nobody can change it.
-pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 pub(super) const NAME_SUFFIX: &str = ".stile.dev";
 const BINDING_PATH: &str = "binding";
 /// Scheduling waits for that hook, so it gives up sooner.
@@ -159,13 +157,16 @@ impl Entries<'_> {
     fn namespace_selector(&self, namespaces: &NamespaceSet, label: Option<&LabelTest>) -> Value {
         let (NamespaceSet::AllBut(names) | NamespaceSet::Only(names)) = namespaces;
         let negated = matches!(namespaces, NamespaceSet::AllBut(_));
-        let by_name =
-            LabelTest { key: NAME_LABEL.to_owned(), one_of: Some(names.iter().cloned().collect()), negated };
+        let by_name = LabelTest {
+            key: NAMESPACE_NAME_LABEL.to_owned(),
+            one_of: Some(names.iter().cloned().collect()),
+            negated,
+        };
         selector([&by_name].into_iter().chain(&self.options.namespace_labels).chain(label))
     }
 }
 
-pub(super) fn name(entry: &Value) -> &str {
+pub(crate) fn name(entry: &Value) -> &str {
     entry.get("name").and_then(Value::as_str).unwrap_or_default()
 }
 

@@ -33,10 +33,11 @@ use crate::paths::Rotation;
 use crate::store::Snapshot;
 use crate::watches::{Faults, RETRY, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
-pub(crate) use configuration::Configuration;
+pub(crate) use configuration::{Configuration, list_at};
 use coverage::Coverage;
 use discovery::Discovery;
 use entries::Entries;
+pub(crate) use entries::name as entry_name;
 pub(crate) use rights::rights_of;
 
 /// The name of both configurations.

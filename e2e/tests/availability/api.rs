@@ -3,7 +3,7 @@
 use reqwest::Method;
 use reqwest::blocking::Client;
 use serde_json::Value;
-use stile_e2e::ControlPlane;
+use stile_e2e::{ControlPlane, trusting_client};
 
 /// Clones share their connections.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ impl Api {
         let config: Value =
             serde_json::from_slice(&std::fs::read(control_plane.kubectl().kubeconfig()).unwrap()).unwrap();
         Self {
-            client: trusting_client(),
+            client: trusting_client().unwrap(),
             url: format!("https://{}", control_plane.address()),
             token: config["users"][0]["user"]["token"].as_str().unwrap().to_owned(),
         }
@@ -35,9 +35,4 @@ impl Api {
         let answer: Value = answer.json().map_err(|error| error.to_string())?;
         if is_success { Ok(answer) } else { Err(answer["message"].to_string()) }
     }
-}
-
-/// For servers on loopback, whose certificates are not what is tested.
-pub(crate) fn trusting_client() -> Client {
-    Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap()
 }

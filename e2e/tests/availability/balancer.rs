@@ -5,9 +5,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use stile_e2e::{Link, Stile};
-
-use crate::api::trusting_client;
+use stile_e2e::{Link, Stile, trusting_client};
 
 const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -45,7 +43,7 @@ impl Balancer {
 }
 
 fn probe(replicas: &Weak<Replicas>) {
-    let client = trusting_client();
+    let client = trusting_client().unwrap();
     while let Some(replicas) = replicas.upgrade() {
         let known: Vec<_> = replicas.lock().unwrap().keys().copied().collect();
         for address in known {

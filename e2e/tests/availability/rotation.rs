@@ -75,8 +75,7 @@ fn each_sign_of_a_failed_call_brings_a_new_path() {
     assert_eq!(review_status(&format!("{url}{}", fleet.path())).unwrap(), 200);
 
     let path = fleet.settled_path();
-    let client =
-        reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+    let client = stile_e2e::trusting_client().unwrap();
     let too_large = client.post(format!("{url}{path}")).body(REVIEW.to_owned() + &" ".repeat(100_000)).send();
     assert_eq!(too_large.unwrap().status(), 413);
     fleet.wait_for_another_path("an error", &path);

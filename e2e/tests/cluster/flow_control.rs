@@ -43,8 +43,7 @@ fn look_ups_do_not_queue_behind_writes(_: &mut World) {
     admin.run("apply -f -", &policy).unwrap();
     admin.run("wait --for condition=Ready --timeout 60s -f -", &policy).unwrap();
 
-    let client =
-        reqwest::blocking::Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+    let client = stile_e2e::trusting_client().unwrap();
     let url = format!("https://{}/api/v1/namespaces/default/secrets", control_plane.address());
     let writer = token(admin, "writer");
     let write = |number: usize| {

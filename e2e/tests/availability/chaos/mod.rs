@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use stile_e2e::{ControlPlane, Link, REVIEW, Stile, wait_for};
+use stile_e2e::{ControlPlane, Link, REVIEW, Stile, trusting_client, wait_for};
 
-use crate::api::{Api, trusting_client};
+use crate::api::Api;
 use crate::balancer::Balancer;
 use crate::{Fleet, take_turn};
 use faults::Fault;
@@ -183,7 +183,7 @@ impl Run {
         object["data"] = json!({"text": "text"});
         let mut object = object.clone();
         let url = format!("{}{}", self.fleet.replicas[replica].url, self.fleet.path());
-        let reply: Value = trusting_client().post(url).json(&review).send().ok()?.json().ok()?;
+        let reply: Value = trusting_client().unwrap().post(url).json(&review).send().ok()?.json().ok()?;
         let patch = openssl::base64::decode_block(reply["response"]["patch"].as_str()?).unwrap();
         json_patch::patch(&mut object, &serde_json::from_slice::<json_patch::Patch>(&patch).unwrap())
             .unwrap();

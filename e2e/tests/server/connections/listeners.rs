@@ -14,7 +14,7 @@ fn families(flags: &str) -> [bool; 4] {
     let log = folder.path().join("log");
     let mut stile = Process::start(&mut command, log.clone()).unwrap();
     stile.wait_until("it listens", || std::fs::read_to_string(&log).unwrap().contains("listening")).unwrap();
-    let client = Client::builder().no_proxy().danger_accept_invalid_certs(true).build().unwrap();
+    let client = stile_e2e::trusting_client().unwrap();
     ["https://127.0.0.1:8443", "https://[::1]:8443", "http://127.0.0.1:8080", "http://[::1]:8080"]
         .map(|url| client.get(format!("{url}/readyz")).send().is_ok())
 }

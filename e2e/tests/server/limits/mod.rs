@@ -87,9 +87,7 @@ impl Server {
     }
 
     fn peak_mib(&self) -> u64 {
-        let status = self.proc_file("status");
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() >> 10
+        self.stile.peak_bytes().unwrap() >> 20
     }
 
     fn cpu_time(&self) -> Duration {
