@@ -125,3 +125,19 @@ rules:
     validate: {deny: {conditions: [{key: '{{peers}}', operator: GreaterThan, value: 0}]}}
 resource: {spec: {hostname: 'web,!app'}}
 denied: is no label value
+---
+name: a path that is pasted after a bracket reads its field of a list, and a number is an index
+cluster:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}, data: {size: small}}
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: b, namespace: default}, data: {size: large}}
+rules:
+  - context:
+      - {name: path, variable: {value: data.size}}
+      - {name: one, variable: {value: 1}}
+      - {name: a, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "length(items[?contains([{{path}}], 'large')])"}}
+      - {name: b, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "items[1] | [{{path}}] | [0]"}}
+      - {name: c, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "join('-', items[*][{{path}}][])"}}
+      - {name: d, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "items | [{{one}}].data.size"}}
+      - {name: e, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "items[{{one}}].metadata.name"}}
+    validate: {message: 'got {{a}} {{b}} {{c}} {{d}} {{e}}', deny: {}}
+denied: got 1 large small-large large b

@@ -7,6 +7,7 @@ use crate::world::*;
 crate::tests![
     a_namespace_is_held_to_its_allowance_at_admission_and_at_load,
     a_list_of_many_pages_is_counted_for_several_writes_at_once,
+    a_list_of_nothing_has_no_items_in_every_form,
 ];
 
 const ALLOWANCE: &str = "may take 128 MiB of memory together";
@@ -101,4 +102,18 @@ fn a_list_of_many_pages_is_counted_for_several_writes_at_once(world: &mut World)
         }
     });
     world.run(&format!("delete --raw /api/v1/namespaces/{}/configmaps?labelSelector=a", world.namespace()));
+}
+
+fn a_list_of_nothing_has_no_items_in_every_form(world: &mut World) {
+    let queries =
+        ["length(items)", "to_string(items[].metadata.name)", "to_string(items[].data)", "to_string(items)"];
+    let entry = |(number, query): (usize, &str)| {
+        let path = "/api/v1/namespaces/{{request.namespace}}/configmaps?labelSelector=none";
+        json!({"name": format!("q{number}"), "apiCall": {"urlPath": path, "jmesPath": query}})
+    };
+    let context = Value::from_iter(queries.into_iter().enumerate().map(entry));
+    let validate = json!({"message": "got {{q0}} {{q1}} {{q2}} {{q3}}", "deny": {}});
+    let rule = json!({"name": "a", "match": {"resources": {"kinds": ["Secret"]}}, "context": context, "validate": validate});
+    world.enforce(&kyverno("Policy", "a", &rule.to_string()));
+    assert_has(&world.refusal("create secret generic a", ""), "got 0 [] [] []");
 }

@@ -91,14 +91,19 @@ pub(super) fn outline(text: &Text) -> Option<Expression> {
         let piece = match (part, open_quotes(&outline)) {
             (Part::Literal(literal), _) => literal,
             (_, (Some('`'), false)) => "0",
-            (_, (None, _))
-                if outline.trim_end().strip_suffix('[').is_some_and(|before| !before.is_empty()) =>
-            {
-                "0"
-            }
+            (_, (None, _)) if ends_in_an_index(&outline) => "0",
             _ => UNKNOWN,
         };
         outline.push_str(piece);
     }
     Expression::compile(&outline).ok()
+}
+
+/// Whether it ends with a `[` after which only a number can come. Anywhere else that may open a list of expressions.
+fn ends_in_an_index(start: &str) -> bool {
+    let Some(before) = start.trim_end().strip_suffix('[').map(str::trim_end) else { return false };
+    match before.strip_suffix(']') {
+        Some(rest) => rest.rsplit_once('[').is_some_and(|(_, index)| index.trim().parse::<i64>().is_ok()),
+        None => before.ends_with(|last: char| last.is_alphanumeric() || "_)}@\"'`".contains(last)),
+    }
 }

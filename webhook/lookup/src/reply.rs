@@ -58,7 +58,9 @@ impl<'i> Reply<'i> {
 
     /// The last page, with the items of all.
     pub(crate) fn finish(self, mut last: Value) -> Value {
-        if let Some(members) = last.as_object_mut().filter(|_| !self.items.is_empty()) {
+        // In its form for metadata, the API server has null for no items.
+        let is_null_for_none = last.get("kind").is_some_and(|kind| kind == "PartialObjectMetadataList");
+        if let Some(members) = last.as_object_mut().filter(|_| is_null_for_none || !self.items.is_empty()) {
             members.insert("items".to_owned(), self.items.into());
         }
         last

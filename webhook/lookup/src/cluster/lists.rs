@@ -100,8 +100,8 @@ impl List {
 
     async fn pages(&mut self, is_paged: bool) -> Result<kube::Result<Value>, LookupError> {
         let wanted = &self.interest.wanted;
-        // In that form the list and its items have another kind.
-        let wants_only_metadata = wanted.has_only(&["items", "metadata"])
+        // In that form the list and its items have another kind, and the list's own metadata may differ.
+        let wants_only_metadata = wanted.has_only(&["items"])
             && wanted.member("items").is_none_or(|items| items.item().has_only(&["metadata"]));
         let accept = if wants_only_metadata { ONLY_METADATA } else { "application/json" };
         let (mut reply, mut token) = (Reply::new(&self.interest), String::new());
