@@ -665,3 +665,35 @@ spec:
     storage: false
     subresources:
       status: {}
+  - additionalPrinterColumns:
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      type: string
+    - jsonPath: ".metadata.creationTimestamp"
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v2alpha1
+    schema:
+      openAPIV3Schema:
+        description: A PolicyException exempts requests from rules, if Stile was told to honour its namespace.
+        properties:
+          spec:
+            description: As in v2.
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            description: As in v2.
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        title: PolicyException
+        type: object
+    served: false
+    storage: false
+    subresources:
+      status: {}

@@ -51,7 +51,7 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         kinitiras::ClusterValidatePolicy::crd(),
         kyverno::as_replacement(kyverno::ClusterPolicy::crd()),
         kyverno::as_replacement(kyverno::Policy::crd()),
-        kyverno::as_replacement(kyverno::PolicyException::crd()),
+        kyverno::with_first_exception_version(kyverno::as_replacement(kyverno::PolicyException::crd())),
         stile::PolicyTemplate::crd(),
         stile::ClusterTemplatePolicy::crd(),
         stile::TemplatePolicy::crd(),

@@ -136,7 +136,7 @@ pub(crate) async fn connect(
     if let Some(path) = kubeconfig {
         return connect_to(path).await;
     }
-    let config = match Kubeconfig::from_env().transpose() {
+    let config = match stile_cluster::kubeconfig_in_environment() {
         Some(file) => config(file).await.context("cannot use $KUBECONFIG")?,
         None => kube::Config::incluster()
             .ok()

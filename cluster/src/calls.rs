@@ -25,6 +25,8 @@ const SUSPICION_TIME: Duration = Duration::from_millis(1500);
 /// For this long after an answer that was only slow, a read waits as long again before it is repeated. Otherwise
 /// an API server that is short of time would get every read twice.
 const SLOW_SPELL: Duration = Duration::from_secs(10);
+/// A client certificate is fetched anew at most this often.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(5);
 
 tokio::task_local! {
     static PATIENCE: Duration;
@@ -35,20 +37,29 @@ pub fn with_patience<F: Future>(patience: Duration, calls: F) -> impl Future<Out
     PATIENCE.scope(patience, calls)
 }
 
+/// Makes a connector with the client certificate of the moment. It may run a program.
+pub(crate) type Renewal = Arc<dyn Fn() -> Result<Connector, BoxError> + Send + Sync>;
+
 pub(crate) struct Calls {
-    connector: Connector,
+    /// None if the certificate cannot change.
+    renewal: Option<Renewal>,
     state: Mutex<State>,
 }
 
 struct State {
+    connector: Connector,
     pool: Arc<Pool>,
     last_slow_answer: Option<Instant>,
+    last_renewal: Option<Instant>,
 }
 
 impl Calls {
-    pub(crate) fn new(connector: Connector) -> Self {
-        let state = State { pool: Arc::new(net::pool(connector.clone())), last_slow_answer: None };
-        Self { connector, state: Mutex::new(state) }
+    pub(crate) fn new(connector: Connector, renewal: Option<Renewal>) -> Self {
+        let pool = Arc::new(net::pool(connector.clone()));
+        Self {
+            renewal,
+            state: Mutex::new(State { connector, pool, last_slow_answer: None, last_renewal: None }),
+        }
     }
 
     pub(crate) async fn send(&self, request: Request<Body>) -> Result<Response<TimedBody>, BoxError> {
@@ -71,6 +82,9 @@ impl Calls {
     async fn with_retries(&self, call: &Call, deadline: Instant) -> Outcome {
         for _ in 0..MAX_RETRIES {
             let reply = self.on_a_live_connection(call).await?;
+            if reply.status() == StatusCode::UNAUTHORIZED && self.renew().await.is_some() {
+                continue;
+            }
             let time_left = deadline.saturating_duration_since(Instant::now());
             let Some(wait) = retry_after(&reply).filter(|wait| *wait < time_left) else { return Ok(reply) };
             drop(reply);
@@ -111,11 +125,27 @@ impl Calls {
         }
     }
 
+    /// A connection keeps the certificate that it was opened with, so all are replaced. None if nothing was renewed.
+    async fn renew(&self) -> Option<()> {
+        let renewal = self.renewal.clone()?;
+        {
+            let last = &mut self.state().last_renewal;
+            if last.is_some_and(|at| at.elapsed() < RENEWAL_INTERVAL) {
+                return None;
+            }
+            *last = Some(Instant::now());
+        }
+        let connector = tokio::task::spawn_blocking(move || renewal()).await.ok()?.ok()?;
+        let mut state = self.state();
+        (state.pool, state.connector) = (Arc::new(net::pool(connector.clone())), connector);
+        Some(())
+    }
+
     /// A pool that has none of the connections of `doubted`.
     fn replace(&self, doubted: &Arc<Pool>) -> Arc<Pool> {
         let mut state = self.state();
         if Arc::ptr_eq(&state.pool, doubted) {
-            state.pool = Arc::new(net::pool(self.connector.clone()));
+            state.pool = Arc::new(net::pool(state.connector.clone()));
         }
         state.pool.clone()
     }

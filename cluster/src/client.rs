@@ -5,21 +5,36 @@ use std::sync::Arc;
 use http::Request;
 use http::header::AUTHORIZATION;
 use kube::client::{Body, ConfigExt};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use tower::{BoxError, ServiceBuilder};
 
-use crate::calls::Calls;
+use crate::calls::{Calls, Renewal};
 use crate::net::{self, Proxy, Tls};
 use crate::token::Token;
 
+/// The files that `$KUBECONFIG` lists, merged. As in kubectl, one that is missing is passed over, unless all are.
+pub fn kubeconfig_in_environment() -> Option<Result<Kubeconfig, KubeconfigError>> {
+    let list = std::env::var_os("KUBECONFIG")?;
+    let mut paths: Vec<_> =
+        std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect();
+    if paths.iter().any(|path| path.exists()) {
+        paths.retain(|path| path.exists());
+    }
+    paths.iter().map(Kubeconfig::read_from).reduce(|merged, next| merged?.merge(next?))
+}
+
 /// The current context of a kubeconfig, with the proxy that kubectl would use.
-pub async fn config(file: Kubeconfig) -> Result<kube::Config, BoxError> {
+pub async fn config(mut file: Kubeconfig) -> Result<kube::Config, BoxError> {
     let context = file.contexts.iter().find(|context| Some(&context.name) == file.current_context.as_ref());
     let name = context.and_then(|context| Some(&context.context.as_ref()?.cluster));
-    let cluster = file.clusters.iter().find(|cluster| Some(&cluster.name) == name);
-    let own = cluster.and_then(|cluster| cluster.cluster.as_ref()?.proxy_url.clone());
+    let cluster = file.clusters.iter_mut().find(|cluster| Some(&cluster.name) == name);
+    // Given no proxy, kube would read HTTPS_PROXY for any URL, even one on this machine.
+    let own =
+        cluster.and_then(|cluster| cluster.cluster.as_mut()?.proxy_url.replace("http://unused".to_owned()));
     let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?;
-    // kube would take HTTPS_PROXY for any URL, even one on this machine.
+    if config.cluster_url.scheme().is_none() {
+        return Err("its server is no URL: it must start with https://".into());
+    }
     let proxy = own.filter(|url| !url.is_empty()).or_else(|| net::proxy_in_environment(&config.cluster_url));
     config.proxy_url = proxy.map(|url| url.parse()).transpose()?;
     Ok(config)
@@ -28,7 +43,9 @@ pub async fn config(file: Kubeconfig) -> Result<kube::Config, BoxError> {
 /// A client for the API server that `config` names. Every call of it ends in time, but for the body of a watch.
 pub fn client(mut config: kube::Config) -> kube::Result<kube::Client> {
     let token = Token::take_from(&mut config.auth_info).map_err(kube::Error::Service)?;
-    let calls = Calls::new(connector(&config).map_err(kube::Error::Service)?);
+    let can_change = config.auth_info.exec.is_some() || config.auth_info.client_certificate.is_some();
+    let renewal = can_change.then(|| config.clone()).map(|own| Arc::new(move || connector(&own)) as Renewal);
+    let calls = Calls::new(connector(&config).map_err(kube::Error::Service)?, renewal);
     let shared = Arc::new((token, calls));
     let service = ServiceBuilder::new()
         .layer(config.base_uri_layer())

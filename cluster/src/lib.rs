@@ -9,4 +9,4 @@ mod token;
 pub mod watch;
 
 pub use calls::with_patience;
-pub use client::{client, config};
+pub use client::{client, config, kubeconfig_in_environment};

@@ -121,7 +121,8 @@ impl Controller {
         paths.read(client).await;
         // Calls may wait for this, so it has a task of its own.
         let call_timeout = Duration::from_secs(webhooks.timeout_seconds.into());
-        let follow_paths = tokio::spawn(paths.clone().follow(client.clone(), call_timeout));
+        let follow_paths =
+            tokio::spawn(paths.clone().follow(client.clone(), call_timeout, loader.metrics.clone()));
         let (snapshots, is_leader, published) =
             (watch::Sender::new(None), watch::Sender::new(false), watch::Sender::new(Vec::new()));
         let contacts = watches::Contacts::default();

@@ -2,6 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::{Registry, Unit};
@@ -23,6 +24,7 @@ pub struct Metrics {
     pub(crate) files_invalid: Gauge,
     pub(crate) leader: Gauge,
     pub(crate) registered: Gauge,
+    pub(crate) stalls: Counter,
 }
 
 impl Metrics {
@@ -30,6 +32,11 @@ impl Metrics {
     pub fn new(registry: &mut Registry) -> Self {
         let metrics = Self::default();
         stile_cluster::watch::register_metrics(registry);
+        registry.register(
+            "stalls",
+            "Times that the process stood still for half of a call's timeout",
+            metrics.stalls.clone(),
+        );
         registry.register("policies", "Policies, by whether they are valid", metrics.policies.clone());
         for (name, help, gauge) in [
             (

@@ -26,14 +26,23 @@ impl Proxy {
 
     /// A connection to the host of `target`, whose name the proxy resolves. `tls` is for an HTTPS proxy itself.
     pub async fn tunnel(&self, target: &Uri, tls: &Tls) -> Result<Stream, BoxError> {
-        let opened = self.open(target.clone(), tls).await;
+        let mut opened = self.open(target.clone(), tls, self.0.raw_auth()).await;
+        // The library offers a SOCKS proxy one way to log in, and a proxy that needs none may refuse a password.
+        if opened.is_err() && self.0.raw_auth().is_some() {
+            opened = self.open(target.clone(), tls, None).await.or(opened);
+        }
         opened.map_err(|error| {
             let proxy = self.0.uri().authority().map_or("", |authority| authority.as_str());
             format!("the proxy {proxy} gave no connection: {}", root_cause(&*error)).into()
         })
     }
 
-    async fn open(&self, target: Uri, tls: &Tls) -> Result<Stream, BoxError> {
+    async fn open(
+        &self,
+        target: Uri,
+        tls: &Tls,
+        socks_login: Option<(&str, &str)>,
+    ) -> Result<Stream, BoxError> {
         let url = self.0.uri();
         let mut stream = Some(tls.secure(dial(resolve(url).await?).await?, url, None).await?);
         let opened = service_fn(move |_| {
@@ -47,7 +56,7 @@ impl Proxy {
             return Ok(tunnel.oneshot(target).boxed().await?);
         }
         let mut tunnel = SocksV5::new(url.clone(), opened);
-        if let Some((user, password)) = self.0.raw_auth() {
+        if let Some((user, password)) = socks_login {
             tunnel = tunnel.with_auth(user.to_owned(), password.to_owned());
         }
         Ok(tunnel.oneshot(target).boxed().await?)

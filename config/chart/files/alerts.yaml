@@ -61,6 +61,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Calls in the {{ $labels.stage }} stage got no answer, so policies that fail open may have been skipped. The log names the namespace and the kind."
+      - alert: StileStalled
+        expr: increase(stile_stalls_total{job="stile"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} stood still, so it never saw the calls that timed out meanwhile. Policies that fail open may have been skipped."
+      # This one comes from the API server, and so also counts the calls that reached no replica.
+      - alert: StilePoliciesSkipped
+        expr: sum by (name) (increase(apiserver_admission_webhook_fail_open_count{name=~".+[.]stile[.]dev"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The API server admitted writes without an answer from {{ $labels.name }}."
       - alert: StileRequestsThrottled
         expr: sum(rate(stile_admission_requests_total{job="stile", result="throttled"}[5m])) > 0
         for: 10m

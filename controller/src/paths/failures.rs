@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::Paths;
 use super::rotation::ROTATE;
+use crate::Metrics;
 use crate::registration::Configuration;
 
 /// Failures that go on are answered with one rotation in this time.
@@ -31,11 +32,17 @@ impl Paths {
     }
 
     /// A process that was paused or starved never sees the calls that timed out meanwhile.
-    pub(super) async fn notice_stalls(&self, call_timeout: Duration) {
+    pub(super) async fn notice_stalls(&self, call_timeout: Duration, metrics: &Metrics) {
         let mut last_tick = Instant::now();
         loop {
             sleep(TICK).await;
-            if std::mem::replace(&mut last_tick, Instant::now()).elapsed() > call_timeout / 2 {
+            let gap = std::mem::replace(&mut last_tick, Instant::now()).elapsed();
+            if gap > call_timeout / 2 {
+                tracing::warn!(
+                    seconds = gap.as_secs(),
+                    "this replica stood still, so calls may have gone unanswered"
+                );
+                metrics.stalls.inc();
                 self.rotation_is_wanted.notify_one();
             }
         }

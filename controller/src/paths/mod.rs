@@ -125,7 +125,12 @@ impl Paths {
     }
 
     /// Follows the configurations, and asks for a new secret when a call may have failed. It never returns.
-    pub(crate) async fn follow(self: Arc<Self>, client: kube::Client, call_timeout: Duration) {
+    pub(crate) async fn follow(
+        self: Arc<Self>,
+        client: kube::Client,
+        call_timeout: Duration,
+        metrics: crate::Metrics,
+    ) {
         let versions =
             Stage::ALL.map(|stage| Configuration::watch(&client, stage).map(move |it| (stage, it)).boxed());
         let watch = stream::select_all(versions).for_each(|(stage, configuration)| {
@@ -139,7 +144,12 @@ impl Paths {
                 sleep(MIN_READ_INTERVAL).await;
             }
         };
-        tokio::join!(watch, read, self.ask_for_rotations(&client), self.notice_stalls(call_timeout));
+        tokio::join!(
+            watch,
+            read,
+            self.ask_for_rotations(&client),
+            self.notice_stalls(call_timeout, &metrics)
+        );
     }
 
     /// If it fails, what was known stays. The watches log why the configurations cannot be read.

@@ -93,6 +93,8 @@ fn each_sign_of_a_failed_call_brings_a_new_path() {
     let path = fleet.settled_path();
     fleet.replicas[follower].pause(Duration::from_secs(2)).unwrap();
     fleet.wait_for_another_path("a pause", &path);
+    assert!(fleet.metric("stile_stalls_total")[follower] >= 1.0);
+    assert!(fleet.replicas[follower].log().contains("this replica stood still"));
 
     let path = fleet.settled_path();
     drop(fleet.replicas.remove(follower));

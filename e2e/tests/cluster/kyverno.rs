@@ -6,6 +6,7 @@ use stile_e2e::repository;
 use crate::world::*;
 
 crate::tests![
+    the_crd_for_exceptions_fits_every_version_that_kyverno_has_stored,
     rules_cascade,
     a_loop_over_images_changes_a_deployment_with_no_storm_of_replica_sets,
     a_failure_is_denied_or_audited_and_an_old_one_tolerated,
@@ -251,4 +252,14 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
         world.attempt("create configmap a --dry-run=server -o name", "").succeeded
     });
     assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"], json!({"seen": "x"}));
+}
+
+fn the_crd_for_exceptions_fits_every_version_that_kyverno_has_stored(world: &mut World) {
+    // The API server holds this list and the CRD's own to each other, whichever of them is written.
+    for stored in [json!(["v2alpha1", "v2beta1", "v2"]), json!(["v2"])] {
+        let patch = json!({"status": {"storedVersions": stored}});
+        world.run(&format!(
+            "patch crd policyexceptions.kyverno.io --subresource status --type merge --patch {patch}"
+        ));
+    }
 }

@@ -124,3 +124,44 @@ fn a_pod_reaches_an_ipv6_api_server_with_its_service_account() {
         assert!(peer.heads("/version")[0].contains("Bearer own\n"));
     });
 }
+
+#[test]
+fn a_client_certificate_is_fetched_anew_when_the_api_server_refuses_it() {
+    let Pki { root, intermediate, sibling } = Pki::new();
+    let (folder, own) = (tempfile::tempdir().unwrap(), intermediate.sign(&["stile"]));
+    let (file, stranger) = (folder.path().join("own.pem"), Pki::new().root.sign(&["stile"]));
+    for (next, is_answered) in [(sibling.sign(&["stile"]), true), (stranger, false)] {
+        std::fs::write(&file, own.chain_pem() + &own.key_pem()).unwrap();
+        let (path, next) = (file.clone(), next.chain_pem() + &next.key_pem());
+        let tls = intermediate.sign(&["127.0.0.1"]).acceptor(Some(&root));
+        let peer = Peer::scripted("127.0.0.1", Some(tls), move |head, earlier| {
+            let expire = || std::fs::write(&path, &next).map(|()| reply("401 Unauthorized", "{}")).unwrap();
+            (head.contains("/answer") && earlier == 0).then(expire)
+        });
+        let user = json!({"client-certificate": file, "client-key": file});
+        // The server takes no stranger, so that failure shows that the new certificate was sent.
+        assert_eq!(asking().against(cluster(&peer, &root), user).outcome().is_ok(), is_answered);
+    }
+}
+
+#[test]
+fn a_kubeconfig_is_read_as_kubectl_reads_it() {
+    let peer = Peer::start("127.0.0.1", None);
+    let cluster = json!({"server": format!("http://{}", peer.address)});
+    asking().env("HTTPS_PROXY", "http://a b").against(cluster.clone(), json!({})).assert_answered();
+    asking().against(json!({"server": peer.address}), json!({})).assert_fails("must start with https://");
+
+    let proxy = Proxy::to(peer.address);
+    let behind =
+        json!({"server": "http://api.test:1", "proxy-url": format!("socks5://unwanted:a@{}", proxy.address)});
+    asking().against(behind, json!({})).assert_answered();
+    assert_eq!(proxy.take_asked(), ["api.test:1"]);
+
+    let scan = |list: &str| {
+        Run::new("scan").file("own", kubeconfig(cluster.clone(), json!({}))).env("KUBECONFIG", list)
+    };
+    scan("missing").assert_fails("missing");
+    let asked = peer.heads("/version").len();
+    drop(scan("missing:own").outcome());
+    assert!(peer.heads("/version").len() > asked);
+}

@@ -107,3 +107,22 @@ fn a_proxy_is_used_and_takes_no_guard_away() {
         }
     });
 }
+
+#[test]
+fn only_a_read_is_sent_again_when_its_connection_closes_and_an_empty_post_has_a_length() {
+    let peer = Peer::scripted("127.0.0.1", None, |head, earlier| {
+        (head.contains("/closing") && earlier == 0).then(String::new)
+    });
+    let asking = |method: &str, path: &str| {
+        let call = json!({"method": method, "service": {"url": format!("http://{}{path}", peer.address)}});
+        Run::apply(&[calling("a", call, None)]).flag("--allow-http-host", &peer.address.to_string())
+    };
+    asking("GET", "/closing/answer").assert_answered();
+    asking("POST", "/closing/answer").assert_fails("connection closed");
+
+    let reference = json!({"from": "http", "path": "body.value", "http": {"method": "POST", "url": format!("http://{}/empty/answer", peer.address)}});
+    kinitiras(json!({"template": {"type": "labels", "path": "a", "valueRef": reference}}))
+        .flag("--allow-http-host", &peer.address.to_string())
+        .assert_answered();
+    assert!(peer.heads("/empty")[0].contains("content-length: 0\n"));
+}

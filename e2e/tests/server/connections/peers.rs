@@ -48,7 +48,7 @@ impl Peer {
     }
 
     /// `script` gets the head of a request and how many like it came before, and may give the reply. That is
-    /// sent with a second's pause for each `~`.
+    /// sent with a second's pause for each `~`. An empty one closes the connection.
     pub(super) fn scripted(
         ip: &str,
         tls: Option<SslAcceptorBuilder>,
@@ -83,6 +83,9 @@ fn converse(
             false if head.starts_with("GET /apis ") => reply("200 OK", json!({"groups": []})),
             false => reply("404 Not Found", json!({"code": 404, "reason": "NotFound"})),
         });
+        if text.is_empty() {
+            return None;
+        }
         for (position, piece) in text.split('~').enumerate() {
             std::thread::sleep(Duration::from_secs(position.min(1) as u64));
             stream.get_mut().write_all(piece.as_bytes()).ok()?;
@@ -149,7 +152,8 @@ fn socks(client: &mut TcpStream) -> Option<String> {
     if method == 2 {
         bytes(1)?;
         credentials = format!("{}:{}@", text()?, text()?);
-        (&*client).write_all(&[1, 0]).ok()?;
+        let is_unwanted = credentials.starts_with("unwanted:");
+        (&*client).write_all(&[1, is_unwanted.into()]).ok().filter(|()| !is_unwanted)?;
     }
     let host = match bytes(4)?[3] {
         1 => Ipv4Addr::from(<[u8; 4]>::try_from(bytes(4)?).ok()?).to_string(),

@@ -123,6 +123,12 @@ impl Outgoing {
             (header::USER_AGENT, HeaderValue::from_static(USER_AGENT)),
             (header::ACCEPT, HeaderValue::from_static("*/*")),
         ];
+        // The client leaves it out, and some servers refuse such a request without it.
+        if body.as_ref().is_none_or(String::is_empty)
+            && matches!(*method, Method::POST | Method::PUT | Method::PATCH)
+        {
+            defaults.push((header::CONTENT_LENGTH, HeaderValue::from(0)));
+        }
         if !url.username().is_empty() || url.password().is_some() {
             let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
             defaults.push((header::AUTHORIZATION, basic(&Vec::from_iter(percent_decode_str(&pair)))?));
@@ -141,8 +147,12 @@ async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, Lo
             false => format!("the call to {host} failed: {}", net::root_cause(error)),
         })
     };
-    let (head, body) =
-        client.request(outgoing.request()?).await.map_err(|error| failed(&error))?.into_parts();
+    let mut sent = client.request(outgoing.request()?).await;
+    // A server may close an idle connection just as a request goes out on it.
+    if outgoing.method.is_safe() && sent.as_ref().is_err_and(|error| !error.is_connect()) {
+        sent = client.request(outgoing.request()?).await;
+    }
+    let (head, body) = sent.map_err(|error| failed(&error))?.into_parts();
     let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| failed(&*error))?;
     let trailers = body.trailers().cloned().unwrap_or_default();
     Ok(Reply {
