@@ -141,3 +141,4 @@ rules:
       - {name: e, apiCall: {urlPath: /api/v1/namespaces/default/configmaps, jmesPath: "items[{{one}}].metadata.name"}}
     validate: {message: 'got {{a}} {{b}} {{c}} {{d}} {{e}}', deny: {}}
 denied: got 1 large small-large large b
+codes: [difference]
