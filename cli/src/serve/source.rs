@@ -55,10 +55,7 @@ impl Source {
             options::connect(args.kubeconfig.as_deref(), "--policies to serve from files").await?;
         let namespace = &args.system_namespace;
         let (endpoint, host) = match &args.webhook_url {
-            Some(url) => (
-                Endpoint::Url(url.to_string()),
-                url.host().unwrap_or_default().trim_matches(['[', ']']).to_owned(),
-            ),
+            Some(url) => (Endpoint::Url(url.to_string()), stile_cluster::net::host(url).to_owned()),
             None => (
                 Endpoint::Service { namespace: namespace.clone(), name: SERVICE_NAME.to_owned() },
                 format!("{SERVICE_NAME}.{namespace}.svc"),

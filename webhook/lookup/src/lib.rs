@@ -217,7 +217,7 @@ impl Lookups for RequestLookups<'_> {
     }
 }
 
-fn stopping(_: tokio::task::JoinError) -> LookupError {
+fn stopping<E>(_: E) -> LookupError {
     LookupError("Stile is stopping".to_owned())
 }
 

@@ -6,6 +6,7 @@ use stile_engine::LookupError;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use super::in_use::InUse;
+use crate::stopping;
 
 /// A reply up to this size needs no permit.
 const SMALL_REPLY_BYTES: usize = 256 << 10;
@@ -41,9 +42,8 @@ impl Place {
         if bytes > SMALL_REPLY_BYTES && self.permits.is_none() {
             let count = if self.lane.namespace.is_some() { 1 } else { PERMITS_FOR_THE_CLUSTER };
             let lane = LANES.get(self.lane.clone(), || Semaphore::new(count));
-            let closed = |_| LookupError("Stile is stopping".to_owned());
-            let own = lane.acquire_owned().await.map_err(closed)?;
-            self.permits = Some((own, ALL.acquire().await.map_err(closed)?));
+            let own = lane.acquire_owned().await.map_err(stopping)?;
+            self.permits = Some((own, ALL.acquire().await.map_err(stopping)?));
         }
         Ok(())
     }

@@ -114,10 +114,7 @@ impl Cluster {
             self.bindings.get_or_init(|| ["RoleBinding", "ClusterRoleBinding"].map(follow)).clone();
         let known = loop {
             for known in &mut kinds {
-                known
-                    .wait_for(Option::is_some)
-                    .await
-                    .map_err(|_| LookupError("Stile is stopping".to_owned()))?;
+                known.wait_for(Option::is_some).await.map_err(crate::stopping)?;
             }
             // One watch may have been lost during the wait for the other.
             let known = kinds.each_ref().map(Receiver::borrow);
