@@ -7,6 +7,14 @@ use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
 use stile_manifest::File;
 
+/// The folders of policy cases.
+const CASES: [&str; 4] = [
+    "cli/tests/cases",
+    "dialects/kinitiras/tests/cases",
+    "dialects/kubemod/tests/cases",
+    "dialects/kyverno/tests/cases",
+];
+
 const POD: &str = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web", "labels": {"app": "web"}},
     "spec": {"containers": [{"name": "app", "image": "app:1"}, {"name": "proxy", "image": "proxy:2"}]}}"#;
 
@@ -70,13 +78,19 @@ pub(crate) fn jsonpath() -> Vec<Vec<u8>> {
 pub(crate) fn yaml() -> Vec<Vec<u8>> {
     let rare = "%YAML 1.1\n---\n? a\n: &x !!str 0x1F\n<<: [{b: *x}]\nc: >2-\n   d\n\n  e\nf: \"\\u00e9\\\n g\"\n\
                 h: [~, yEs, 1_0.5, 0o7, 1e3, 12:30, .inf, !!binary aGk=, 2024-01-02] # i\n...\n";
-    let files = files(&["cli/tests/cases", "examples/kinitiras", "examples/policies"]);
+    let files = files(&[
+        "cli/tests/cases",
+        "dialects/kubemod/tests/cases",
+        "dialects/kinitiras/tests/cases",
+        "examples/kinitiras",
+        "examples/policies",
+    ]);
     files.iter().flat_map(|file| file.text().split("---\n")).chain([rare]).map(Into::into).collect()
 }
 
 /// Each is a list of policies and objects.
 pub(crate) fn policy() -> Vec<Vec<u8>> {
-    let mut lists: Vec<_> = values(&["cli/tests/cases"]).iter().map(of_case).collect();
+    let mut lists: Vec<_> = values(&CASES).iter().map(of_case).collect();
     let alone =
         values(&["bench/kinitiras.yaml", "bench/kyverno.yaml", "bench/modrule.yaml", "cli/tests/warnings"]);
     let examples = values(&["examples/kinitiras", "examples/kyverno", "examples/policies"]);
@@ -94,7 +108,7 @@ pub(crate) fn policy() -> Vec<Vec<u8>> {
     lists.into_iter().map(|items| json!({"kind": "List", "items": items}).to_string().into()).collect()
 }
 
-/// What a case of `cli/tests/cases` stands for.
+/// What a policy case stands for.
 fn of_case(case: &Value) -> Vec<Value> {
     let list = |key| case.get(key).and_then(Value::as_array).into_iter().flatten().cloned();
     let mut policies: Vec<_> = list("policies").collect();
@@ -148,9 +162,7 @@ pub(crate) fn policies_for_reviews() -> impl Iterator<Item = Vec<File>> {
 
 pub(crate) fn review() -> Vec<Vec<u8>> {
     let mut objects = values(&["examples/resources"]);
-    objects.extend(
-        values(&["cli/tests/cases"]).iter().filter_map(|case| Some(pod(Some(case.get("resource")?)))),
-    );
+    objects.extend(values(&CASES).iter().filter_map(|case| Some(pod(Some(case.get("resource")?)))));
     let operations = ["CREATE", "UPDATE", "CREATE", "DELETE"].into_iter().cycle();
     let reviews = objects.into_iter().zip(operations).map(|(object, operation)| {
         let api_version = object.get("apiVersion").and_then(Value::as_str).unwrap_or_default();

@@ -1,4 +1,7 @@
-//! Runs `tests/cases/*.yaml` through `stile apply`. Each document there is one [`Case`].
+//! Runs the YAML files in `tests/cases`, of this crate and of each dialect, through `stile apply`. Each document there is
+//! one [`Case`]. `CASES=kyverno/tests/cases/loops` runs only the files whose path has that text.
+
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -167,10 +170,14 @@ impl Case {
 
 #[test]
 fn every_case_holds() {
-    let files =
-        stile_manifest::read_files(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")]).unwrap();
-    let manifests: Vec<_> = files.iter().flat_map(|file| file.manifests().unwrap()).collect();
-    assert!(!manifests.is_empty());
+    let own = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap());
+    let dialects = std::fs::read_dir(own.join("../dialects")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = dialects.chain([own]).map(|each| each.join("tests/cases")).filter(|each| each.exists());
+    let files = stile_manifest::read_files(&folders.collect::<Vec<_>>()).unwrap();
+    let wanted = std::env::var("CASES").unwrap_or_default();
+    let manifests = files.iter().flat_map(|file| file.manifests().unwrap());
+    let manifests: Vec<_> = manifests.filter(|it| it.place.to_string().contains(&wanted)).collect();
+    assert!(!manifests.is_empty(), "no file of cases has `{wanted}` in its path");
     let failures = manifests.iter().filter_map(|manifest| {
         let case: Case = serde_json::from_value(manifest.value.clone())
             .unwrap_or_else(|error| panic!("{}: {error}", manifest.place));
