@@ -9,7 +9,7 @@ source "$(dirname "$0")/common.sh"
 
 command -v cargo-fuzz >/dev/null || fail "cargo-fuzz is needed: cargo install cargo-fuzz"
 need c++
-cd "$root/fuzz"
+cd "$root/e2e/fuzz"
 work=$root/target/fuzz
 programs=$work/$(rustc --print host-tuple)/debug
 seconds=$1

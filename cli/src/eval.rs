@@ -41,7 +41,7 @@ enum Language {
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     options::ensure_stdin_is_read_once(args.input.iter().chain([&args.file]))?;
-    let source = stile_manifest::read_text(&args.file)?;
+    let source = stile_files::read_text(&args.file)?;
     let input = args.input.as_deref().map(read_input).transpose()?;
     let result = evaluate(args.language, &source, input.as_ref());
     let result = result.map_err(|error| anyhow!("{}", located(args, &source, &error)))?;
@@ -51,20 +51,20 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 fn located(args: &Args, source: &str, diagnostic: &Diagnostic) -> String {
     let separator = if diagnostic.span.is_some() { ":" } else { ": " };
-    format!("{}{separator}{}", stile_manifest::display_name(&args.file), diagnostic.render(source))
+    format!("{}{separator}{}", stile_files::display_name(&args.file), diagnostic.render(source))
 }
 
 fn read_input(path: &Path) -> anyhow::Result<Value> {
-    let text = stile_manifest::read_text(path)?;
+    let text = stile_files::read_text(path)?;
     // JSON is taken as it is, and not as kubectl would send it, since CUE tells `1.0` from `1`.
     if let Ok(value) = serde_json::from_str(&text) {
         return Ok(value);
     }
-    let mut documents = stile_manifest::File::of_text(path, text).documents()?;
+    let mut documents = stile_files::File::of_text(path, text).documents()?;
     if documents.len() > 1 {
         bail!(
             "{}: --input takes one document, and this has {}",
-            stile_manifest::display_name(path),
+            stile_files::display_name(path),
             documents.len()
         );
     }

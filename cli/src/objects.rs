@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
+use stile_files::Manifest;
 use stile_lookup::{Cluster, Fixtures, Objects};
-use stile_manifest::Manifest;
 
 use crate::output;
 
@@ -41,7 +41,7 @@ pub(crate) fn as_namespace(manifest: &Manifest) -> Option<Value> {
 }
 
 pub(crate) fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<Manifest>> {
-    let manifests = stile_manifest::read_objects(paths)?;
+    let manifests = stile_files::read_objects(paths)?;
     manifests.iter().for_each(warn_of_near_miss);
     Ok(manifests)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow, ensure};
 use kube::config::{Kubeconfig, KubeconfigError};
 use stile_api::normalized::{LabelTest, is_dns_subdomain};
-use stile_controller::files::PolicyFiles;
+use stile_files::PolicyFiles;
 use stile_interrupter::{
     DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, InvalidPolicies, Settings,
 };

@@ -38,7 +38,7 @@ impl Policies {
     }
 
     pub(crate) fn parse(text: &str, default_namespace: &str) -> Result<Self, Error> {
-        let manifests = stile_manifest::File::of_text("policies".as_ref(), text).manifests();
+        let manifests = stile_files::File::of_text("policies".as_ref(), text).manifests();
         let mut all = BTreeMap::new();
         for manifest in manifests.map_err(|error| Error(error.to_string()))? {
             let fault = |cause: String| Error(format!("{}: {cause}", manifest.place));

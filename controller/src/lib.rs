@@ -10,11 +10,7 @@
 
 mod access;
 pub mod certificates;
-pub mod classify;
-pub mod examine;
 mod exemptions;
-mod faults;
-pub mod files;
 mod leader;
 mod ledger;
 mod metrics;
@@ -22,11 +18,11 @@ pub mod originals;
 mod paths;
 mod pods;
 mod registration;
+pub mod reload;
 mod signing;
 mod status;
 mod store;
 pub mod stored;
-mod survey;
 pub mod unsupported;
 mod validation;
 mod watches;

@@ -4,9 +4,9 @@ use kube::api::{ApiResource, GroupVersionKind, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_engine::Problem;
+use stile_files::classify::{is_group_of_an_original, is_policy_of_an_original, unsupported_kind};
+use stile_files::examine::Verdict;
 
-use crate::classify::{is_group_of_an_original, is_policy_of_an_original, unsupported_kind};
-use crate::examine::Verdict;
 use crate::stored::{Unlisted, list_resource};
 
 /// One verdict, a refusal, for each.

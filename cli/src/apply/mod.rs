@@ -7,7 +7,7 @@ mod setup;
 use std::io::IsTerminal;
 
 use stile_engine::Detail;
-use stile_manifest::Secrecy;
+use stile_files::Secrecy;
 
 use crate::Outcome;
 pub(crate) use print::title;

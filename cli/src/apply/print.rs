@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_engine::{Admission, Request};
-use stile_manifest::Admitted;
+use stile_files::Admitted;
 
 use crate::diff;
 use crate::output::{self, BOLD, Paint};

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use stile_controller::{Exemptions, Validator};
 use stile_engine::{Context, Detail, JsonText, Lookups, PolicySet, Request};
+use stile_files::{Admitted, Input, Secrecy};
 use stile_lookup::Resolver;
-use stile_manifest::{Admitted, Input, Secrecy};
 use stile_scan::{Filter, visible};
 
 use super::requests::RequestFlags;
@@ -72,8 +72,7 @@ impl Setup {
             policies::load(&self.policies, client.as_ref(), &self.options, &settings).await?;
         let cluster = self.cluster.read()?;
         let (inputs, namespaces) = self.requests.read(namespace)?;
-        let stored_policies =
-            stile_controller::classify::policies_among(&cluster).chain(from_files).collect();
+        let stored_policies = stile_files::classify::policies_among(&cluster).chain(from_files).collect();
         let objects =
             objects::cluster_or(client.as_ref(), namespaces.into_iter().chain(cluster).collect(), namespace);
         let resolver = Resolver::new(self.options.gate(), objects);

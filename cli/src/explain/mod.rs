@@ -4,7 +4,7 @@ mod json;
 mod text;
 
 use stile_engine::Detail;
-use stile_manifest::{Admitted, Secrecy};
+use stile_files::{Admitted, Secrecy};
 
 use crate::apply::Setup;
 use crate::output::Paint;

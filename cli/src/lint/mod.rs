@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use stile_controller::examine::{Examination, examine};
 use stile_engine::Code;
+use stile_files::examine::{Examination, examine};
 use stile_interrupter::Settings;
 
 use crate::options::{self, PolicyOptions};

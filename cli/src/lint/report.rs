@@ -1,9 +1,9 @@
 //! The result of `stile lint` as data, which is also its JSON.
 
 use serde::{Serialize, Serializer};
-use stile_controller::examine::{Examination, Verdict};
 use stile_engine::{Code, Problem};
-use stile_manifest::{Mark, SyntaxError};
+use stile_files::examine::{Examination, Verdict};
+use stile_files::{Mark, SyntaxError};
 
 #[derive(Serialize)]
 pub(super) struct Report {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::Parser;
-use stile_controller::examine::{Examination, examine};
 use stile_controller::originals::Survey;
+use stile_files::examine::{Examination, examine};
 
 use crate::{options, serve};
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use stile_manifest::Mark;
+use stile_files::Mark;
 
 use super::report::{Finding, Report, Severity, Status, Summary};
 

@@ -51,8 +51,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (summary, source) = match connection.as_ref().filter(|_| args.resources.is_empty()) {
         Some((client, url)) => (scan.cluster(client, args.store_limits(), &mut printer).await?, url.clone()),
         None => {
-            let names: Vec<_> =
-                args.resources.iter().map(|path| stile_manifest::display_name(path)).collect();
+            let names: Vec<_> = args.resources.iter().map(|path| stile_files::display_name(path)).collect();
             (scan.files(manifests, &args.options.namespace, &mut printer).await?, names.join(", "))
         }
     };

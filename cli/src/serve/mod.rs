@@ -125,7 +125,7 @@ fn serve_certificates(
     mut bundles: watch::Receiver<Bundle>,
     metrics: stile_controller::Metrics,
 ) -> anyhow::Result<Identity> {
-    let client_authorities = args.client_ca_file.as_deref().map(stile_manifest::read_text).transpose()?;
+    let client_authorities = args.client_ca_file.as_deref().map(stile_files::read_text).transpose()?;
     let mut served = bundles.borrow_and_update().clone();
     let identity = Identity::new(
         &served.serving.certificate,

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
-use stile_controller::{Controller, Endpoint, Loader, Paths, WebhookOptions};
+use stile_controller::{Controller, Endpoint, Loader, Paths, WebhookOptions, reload};
 use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
@@ -38,7 +38,7 @@ impl Source {
             objects: objects::cluster_or(None, args.cluster.read()?, &args.options.namespace),
             client: None,
             paths: None,
-            follow: futures::future::join(files.follow(loaded, loader), certificates.follow_alone())
+            follow: futures::future::join(reload::follow(files, loaded, loader), certificates.follow_alone())
                 .map(drop)
                 .boxed(),
         })

@@ -70,7 +70,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let options = Options { filter: args.filter.clone(), updates: args.update };
     let mut suites = stile_suite::run(&args.paths, &options).await;
     let mut gaps: Vec<_> = without_suites(&args.paths, &suites)
-        .map(|path| format!("no tests found in {}", stile_manifest::display_name(path)))
+        .map(|path| format!("no tests found in {}", stile_files::display_name(path)))
         .collect();
     suites.retain(|suite| !suite.cases.is_empty());
     output::print(match args.output {

@@ -173,7 +173,7 @@ fn every_case_holds() {
     let own = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap());
     let dialects = std::fs::read_dir(own.join("../dialects")).unwrap().map(|entry| entry.unwrap().path());
     let folders = dialects.chain([own]).map(|each| each.join("tests/cases")).filter(|each| each.exists());
-    let files = stile_manifest::read_files(&folders.collect::<Vec<_>>()).unwrap();
+    let files = stile_files::read_files(&folders.collect::<Vec<_>>()).unwrap();
     let wanted = std::env::var("CASES").unwrap_or_default();
     let manifests = files.iter().flat_map(|file| file.manifests().unwrap());
     let manifests: Vec<_> = manifests.filter(|it| it.place.to_string().contains(&wanted)).collect();

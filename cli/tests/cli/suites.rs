@@ -57,7 +57,7 @@ fn in_folder(flags: &str, files: &[(&str, &str)]) -> (Run, impl Fn(&str) -> Stri
 fn the_examples_pass_and_every_policy_among_them_is_in_a_suite() {
     stile("test examples", &[], "").assert_ends(0, " passed, 0 failed\n");
 
-    let read = |path: &Path| stile_manifest::read_files(&[path.to_owned()]).unwrap();
+    let read = |path: &Path| stile_files::read_files(&[path.to_owned()]).unwrap();
     let (mut policies, mut tested) = (BTreeSet::new(), BTreeSet::new());
     for file in read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples")) {
         for manifest in file.manifests().unwrap() {

@@ -1,0 +1,92 @@
+//! What loading makes of each policy, with nothing left out for the sake of an earlier fault.
+
+use serde_json::Value;
+use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_engine::Problem;
+use stile_interrupter::{Invalid, Loaded, Settings, load_all};
+
+use crate::classify::is_policy_of_an_original;
+use crate::policy_files::PolicyFiles;
+use crate::survey::{Found, Survey};
+use crate::{Place, SyntaxError, read_each_file};
+
+/// All that there is to say about one policy.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// Its kind and its name. None for an object that was only meant as a policy.
+    pub title: Option<String>,
+    /// Whether Stile runs no object of its kind.
+    pub is_of_another_kind: bool,
+    /// None for one of a cluster.
+    pub place: Option<Place>,
+    /// Why it is refused. Empty if it runs.
+    pub errors: Vec<Problem>,
+    /// What loads, but is unlikely to be meant.
+    pub warnings: Vec<Problem>,
+    /// Whether it is invalid and, once stored, refuses what it selects.
+    pub blocks: bool,
+}
+
+impl Verdict {
+    /// The verdict on a policy of a kind that Stile does not run.
+    pub fn of_another_kind(kind: &str, namespace: Option<&str>, name: &str, problem: Problem) -> Self {
+        let namespace = namespace.map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        let title = Some(format!("{kind} {namespace}{name}"));
+        Self { title, is_of_another_kind: true, errors: vec![problem], ..Self::default() }
+    }
+}
+
+/// All that there is to say about some files.
+#[derive(Debug, Default)]
+pub struct Examination {
+    /// The files that cannot be read, and the paths that hold no policy.
+    pub unusable: Vec<String>,
+    /// The documents that cannot be parsed.
+    pub syntax_errors: Vec<SyntaxError>,
+    /// In the order of the files.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// One verdict for each of these objects, in order.
+pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
+    let verdict = |result: Result<Loaded, Invalid>| match result {
+        Ok(Loaded { id, warnings, .. }) => {
+            Verdict { title: Some(id.to_string()), warnings, ..Verdict::default() }
+        }
+        Err(invalid) => Verdict {
+            title: Some(invalid.id.to_string()),
+            blocks: invalid.placeholder(settings).fails_closed(),
+            errors: invalid.problems,
+            ..Verdict::default()
+        },
+    };
+    load_all(objects, settings).into_iter().map(verdict).collect()
+}
+
+impl PolicyFiles {
+    /// Finds fault with exactly what [`Self::load`] does.
+    pub fn examine(&self, settings: &Settings) -> Examination {
+        let mut survey = Survey::default();
+        for path in &self.paths {
+            survey.add(path, read_each_file(std::slice::from_ref(path)), &self.default_namespace);
+        }
+        let mut verdicts = examine(&survey.objects(), settings);
+        for (verdict, Found { place, namesake, .. }) in verdicts.iter_mut().zip(survey.found) {
+            let clash = |first| Problem::new("metadata.name", format!("is already defined at {first}"));
+            verdict.errors.extend(namesake.map(clash));
+            verdict.place = Some(place);
+        }
+        verdicts.extend(survey.near_misses.into_iter().map(|(manifest, problem)| {
+            let (group, kind) = (split_api_version(manifest.api_version()).0, manifest.kind());
+            let verdict = match !kind.is_empty() && is_policy_of_an_original(group, kind) {
+                true => {
+                    Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), problem)
+                }
+                false => Verdict { errors: vec![problem], ..Verdict::default() },
+            };
+            Verdict { place: Some(manifest.place), ..verdict }
+        }));
+        let unusable = survey.unusable.iter().map(ToString::to_string).collect();
+        Examination { unusable, syntax_errors: survey.syntax_errors, verdicts }
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the policies in files, going on past whatever is wrong with them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
+use stile_engine::Problem;
+use stile_interrupter::policy_id;
+
+use crate::classify::{Class, classify};
+use crate::{Error, File, Manifest, Place, PlaceId, SyntaxError, display_name};
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// The files that cannot be read, and the paths that hold no policy.
+    pub(crate) unusable: Vec<Error>,
+    pub(crate) syntax_errors: Vec<SyntaxError>,
+    /// What was probably meant as a policy, and why it is none.
+    pub(crate) near_misses: Vec<(Manifest, Problem)>,
+    pub(crate) found: Vec<Found>,
+    first_places: BTreeMap<PolicyId, Place>,
+    seen: HashSet<PlaceId>,
+}
+
+pub(crate) struct Found {
+    pub(crate) place: Place,
+    pub(crate) kind: PolicyKind,
+    pub(crate) object: Value,
+    /// Where another of its name comes before it.
+    pub(crate) namesake: Option<Place>,
+}
+
+impl Survey {
+    /// Takes in the files under one path.
+    pub(crate) fn add(
+        &mut self,
+        path: &Path,
+        files: impl IntoIterator<Item = Result<File, Error>>,
+        namespace: &str,
+    ) {
+        // What cannot be read may well be a policy.
+        let mut may_hold_one = false;
+        for file in files {
+            let file = file.map_err(|error| self.unusable.push(error));
+            may_hold_one |= file.is_err();
+            for manifest in file.iter().flat_map(File::each_manifest) {
+                let manifest = manifest.map_err(|error| self.syntax_errors.push(error));
+                may_hold_one |= manifest.map_or(true, |manifest| self.add_manifest(manifest, namespace));
+            }
+        }
+        if !may_hold_one {
+            self.unusable.push(Error::of_file(display_name(path), "no policies found"));
+        }
+    }
+
+    /// Says whether it was meant as a policy.
+    fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
+        match classify(&manifest) {
+            Class::Other => return false,
+            // One file may be reached through two of the paths.
+            _ if !self.seen.insert(manifest.place.id()) => {}
+            Class::NearMiss(problem) | Class::Unsupported(problem) => {
+                self.near_misses.push((manifest, problem))
+            }
+            Class::Policy(kind) => {
+                let object = manifest.in_namespace(namespace);
+                let id = policy_id(kind, &object);
+                let namesake = self.first_places.get(&id).cloned();
+                self.first_places.entry(id).or_insert_with(|| manifest.place.clone());
+                self.found.push(Found { place: manifest.place, kind, object, namesake });
+            }
+        }
+        true
+    }
+
+    pub(crate) fn objects(&self) -> Vec<(PolicyKind, &Value)> {
+        self.found.iter().map(|found| (found.kind, &found.object)).collect()
+    }
+}
