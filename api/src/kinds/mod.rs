@@ -5,6 +5,7 @@ mod dialect;
 mod policy;
 mod recovery;
 mod tenants;
+mod workloads;
 
 pub use built_in::{
     SUBRESOURCE_PAYLOADS, SubresourcePayload, built_in_kinds, is_built_in, is_cluster_scoped,
@@ -14,6 +15,7 @@ pub use dialect::Dialect;
 pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
 pub use recovery::{is_needed_to_recover, is_spared_by_placeholders};
 pub use tenants::{RBAC_GROUP, bounds_tenants, is_built_in_group};
+pub use workloads::{WORKLOADS, Workload};
 
 /// The group and the version of an `apiVersion`. The core group is `""`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
