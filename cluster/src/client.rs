@@ -35,7 +35,8 @@ pub async fn config(mut file: Kubeconfig) -> Result<kube::Config, BoxError> {
     if config.cluster_url.scheme().is_none() {
         return Err("its server is no URL: it must start with https://".into());
     }
-    let proxy = own.filter(|url| !url.is_empty()).or_else(|| net::proxy_in_environment(&config.cluster_url));
+    let proxy =
+        own.filter(|url| !url.is_empty()).or_else(|| net::proxy_url_in_environment(&config.cluster_url));
     config.proxy_url = proxy.map(|url| url.parse()).transpose()?;
     Ok(config)
 }
@@ -68,7 +69,9 @@ fn connector(config: &kube::Config) -> Result<net::Connector, BoxError> {
         builder.set_verify(openssl::ssl::SslVerifyMode::NONE);
     }
     let proxy = config.proxy_url.as_ref().map(|url| Proxy::new(&url.to_string())).transpose()?;
-    let server_name = config.tls_server_name.clone().filter(|name| !name.is_empty());
+    // Go takes an IPv6 address here with or without its brackets.
+    let server_name = config.tls_server_name.as_deref().filter(|name| !name.is_empty());
+    let server_name = server_name.map(|name| name.trim_matches(['[', ']']).to_owned());
     let tls = Tls::new(builder)?;
     Ok(net::connector(move |url| {
         let (tls, proxy, server_name) = (tls.clone(), proxy.clone(), server_name.clone());

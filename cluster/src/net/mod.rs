@@ -18,7 +18,8 @@ pub use tower::BoxError;
 use tower::util::BoxCloneSyncService;
 use tower::{ServiceExt, service_fn};
 
-pub use proxy::{Proxy, proxy_in_environment};
+pub use proxy::Proxy;
+pub(crate) use proxy::proxy_url_in_environment;
 pub use tls::Tls;
 
 /// For all of DNS, TCP, a proxy and TLS.

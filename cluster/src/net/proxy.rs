@@ -1,6 +1,8 @@
 //! Which proxy a URL goes through, and a tunnel through it.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::sync::LazyLock;
 
 use futures::FutureExt;
 use http::Uri;
@@ -15,8 +17,14 @@ use super::{BoxError, Stream, Tls, dial, host, is_https, port, resolve, root_cau
 pub struct Proxy(Intercept);
 
 impl Proxy {
-    /// With no scheme it is an HTTP proxy. The error does not quote `url`, which may hold a password.
-    pub fn new(url: &str) -> Result<Self, &'static str> {
+    /// The proxy that `HTTPS_PROXY` or `HTTP_PROXY` names for `url`, unless `NO_PROXY` exempts it. As in Go, there is
+    /// none for this machine.
+    pub fn from_environment(url: &Uri) -> Result<Option<&'static Self>, &'static str> {
+        ENVIRONMENT.proxy_for(url).map(|named| named.proxy.as_ref().map_err(|error| *error)).transpose()
+    }
+
+    /// A URL with no scheme names an HTTP proxy. The error does not quote `url`, which may hold a password.
+    pub(crate) fn new(url: &str) -> Result<Self, &'static str> {
         // As in Go, the last `@` ends the password.
         let url = url.replacen('@', "%40", url.matches('@').count().saturating_sub(1));
         let proxy = Matcher::builder().all(url).build().intercept(&Uri::from_static("https://any"));
@@ -63,29 +71,73 @@ impl Proxy {
     }
 }
 
-/// The proxy that `HTTPS_PROXY` or `HTTP_PROXY` names for `url`, unless `NO_PROXY` exempts it. As in Go, there is
-/// none for this machine.
-pub fn proxy_in_environment(url: &Uri) -> Option<String> {
+/// The URL of the proxy that [`Proxy::from_environment`] gives.
+pub(crate) fn proxy_url_in_environment(url: &Uri) -> Option<String> {
+    ENVIRONMENT.proxy_for(url).map(|named| named.url.clone())
+}
+
+/// As in Go, the variables are read once, when they are first needed.
+static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
     let variable = |name: &str| {
         let spellings = [name.to_owned(), name.to_lowercase()];
         spellings.into_iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
     };
-    let proxy = variable(if is_https(url) { "HTTPS_PROXY" } else { "HTTP_PROXY" })?;
-    (!is_exempt(url, &variable("NO_PROXY").unwrap_or_default())).then_some(proxy)
+    let named = |name| variable(name).map(|url| NamedProxy { proxy: Proxy::new(&url), url });
+    let no_proxy = NoProxy::new(&variable("NO_PROXY").unwrap_or_default());
+    Environment { https: named("HTTPS_PROXY"), http: named("HTTP_PROXY"), no_proxy }
+});
+
+struct Environment {
+    https: Option<NamedProxy>,
+    http: Option<NamedProxy>,
+    no_proxy: NoProxy,
 }
 
-fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
-    let is_loopback = host(url).parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback());
-    let (own_port, entries) = (format!(":{}", port(url)), no_proxy.split(',').map(str::trim));
-    if is_loopback || host(url) == "localhost" || entries.clone().any(|entry| entry == "*") {
-        return true;
+struct NamedProxy {
+    url: String,
+    proxy: Result<Proxy, &'static str>,
+}
+
+impl Environment {
+    fn proxy_for(&self, url: &Uri) -> Option<&NamedProxy> {
+        let named = if is_https(url) { &self.https } else { &self.http };
+        named.as_ref().filter(|_| !self.no_proxy.exempts(url))
     }
-    // The matcher knows names, suffixes and networks, but neither Go's ports nor its `*.` before a suffix.
-    let plain = entries.map(|entry| {
-        let without_port = entry.strip_suffix(&own_port).filter(|_| entry.parse::<IpAddr>().is_err());
-        without_port.unwrap_or(entry).trim_start_matches('*').trim_matches(['[', ']'])
-    });
-    Matcher::builder().all("any").no(Vec::from_iter(plain).join(",")).build().intercept(url).is_none()
+}
+
+/// The hosts that are reached without a proxy.
+struct NoProxy {
+    exempts_all: bool,
+    /// The entries that name each port. Those under None name no port, and so hold for all.
+    by_port: BTreeMap<Option<u16>, Matcher>,
+}
+
+impl NoProxy {
+    /// The matcher knows names, suffixes and networks, but neither Go's ports nor its `*.` before a suffix.
+    fn new(variable: &str) -> Self {
+        let entries = variable.split(',').map(str::trim);
+        let mut hosts = BTreeMap::<_, Vec<_>>::new();
+        for entry in entries.clone() {
+            let split = entry.rsplit_once(':').filter(|_| entry.parse::<IpAddr>().is_err());
+            let with_port = split.and_then(|(host, port)| Some((host, Some(port.parse().ok()?))));
+            let (host, port) = with_port.unwrap_or((entry, None));
+            hosts.entry(port).or_default().push(host.trim_start_matches('*').trim_matches(['[', ']']));
+        }
+        let matcher = |hosts: Vec<&str>| Matcher::builder().all("any").no(hosts.join(",")).build();
+        Self {
+            exempts_all: entries.clone().any(|entry| entry == "*"),
+            by_port: hosts.into_iter().map(|(port, hosts)| (port, matcher(hosts))).collect(),
+        }
+    }
+
+    fn exempts(&self, url: &Uri) -> bool {
+        let is_loopback = host(url).parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback());
+        let mut matchers = [None, Some(port(url))].into_iter().filter_map(|port| self.by_port.get(&port));
+        is_loopback
+            || host(url) == "localhost"
+            || self.exempts_all
+            || matchers.any(|matcher| matcher.intercept(url).is_none())
+    }
 }
 
 #[cfg(test)]
@@ -112,7 +164,7 @@ mod tests {
             ("2001:db8::443", "https://[2001:db8::443]", true),
             ("[2001:db8::1]:443", "https://[2001:db8::1]", true),
         ] {
-            assert_eq!(is_exempt(&url.parse().unwrap(), no_proxy), want, "{no_proxy} and {url}");
+            assert_eq!(NoProxy::new(no_proxy).exempts(&url.parse().unwrap()), want, "{no_proxy} and {url}");
         }
     }
 }

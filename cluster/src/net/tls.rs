@@ -29,7 +29,7 @@ impl Tls {
             return Ok(stream);
         }
         // A name may end in a dot, which no certificate has.
-        let name = name.unwrap_or(host(url)).trim_matches(['[', ']']).trim_end_matches('.');
+        let name = name.unwrap_or(host(url)).trim_end_matches('.');
         // OpenSSL would take an empty name for leave to check none.
         if name.is_empty() || name.contains('\0') {
             return Err("there is no name to check the certificate for".into());
