@@ -9,6 +9,7 @@ use kube::core::Status;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use stile_api::normalized::{Kinds, Operation};
+use stile_cluster::discovery;
 use stile_engine::{Context, Detail, GroupVersionKind, PolicySet, Request, Resource, Stage, decide};
 use stile_lookup::{Cluster, Resolver};
 
@@ -119,13 +120,10 @@ impl Overrider {
     /// The items of a list have no `kind`, and the API server takes them back so.
     async fn discover_kind(&self, target: &Target) -> kube::Result<String> {
         let Target { group, version, plural, .. } = target;
-        let listed = match group.as_str() {
-            "" => self.reader.list_core_api_resources(version).await?,
-            _ => self.reader.list_api_group_resources(&format!("{group}/{version}")).await?,
-        };
-        let found = listed.resources.into_iter().find(|resource| resource.name == *plural);
+        let served = discovery::in_version(&self.reader, group, version).await?;
+        let found = served.into_iter().find(|served| served.plural == *plural);
         found
-            .map(|resource| resource.kind)
+            .map(|served| served.kind)
             .ok_or_else(|| refusal(404, "NotFound", format!("the cluster has no {plural}")))
     }
 }

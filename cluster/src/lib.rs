@@ -4,6 +4,8 @@
 
 mod calls;
 mod client;
+pub mod discovery;
+pub mod list;
 pub mod net;
 mod token;
 pub mod watch;

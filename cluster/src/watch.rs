@@ -12,13 +12,16 @@ use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, stream};
-use kube::api::{ApiResource, DynamicObject, ListParams, ObjectList, WatchEvent, WatchParams};
+use kube::api::{ApiResource, DynamicObject, ListParams, WatchEvent, WatchParams};
 use kube::{Api, Resource, ResourceExt};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout};
+
+use crate::discovery::title;
+use crate::list::{Page, Pages};
 
 const ROUND: Duration = Duration::from_secs(15);
 /// How long a round may be silent after its time.
@@ -29,7 +32,6 @@ const TICK: Duration = Duration::from_secs(1);
 const MAX_GAP: Duration = Duration::from_secs(3);
 const TIME_TO_OPEN: Duration = Duration::from_secs(10);
 const TIME_FOR_A_PAGE: Duration = Duration::from_secs(30);
-const PAGE_SIZE: u32 = 500;
 /// After a list that failed. Also how soon a CRD that was absent is noticed.
 const RETRY: Duration = Duration::from_secs(2);
 /// After a watch that failed. It doubles while watches fail young, since each failure costs a whole list.
@@ -110,14 +112,13 @@ pub fn follow<K: Object>(
     resource: &ApiResource,
     scope: Scope,
 ) -> impl Stream<Item = Event<K>> + Send + Unpin + use<K> {
-    let name = [resource.plural.as_str(), &resource.group].join(".").trim_end_matches('.').to_owned();
     let watch = Watch {
         api: Api::all_with(client, resource),
         scope,
         events: VecDeque::new(),
         last_list: None,
         pause: MIN_PAUSE,
-        health: Health::down(name),
+        health: Health::down(title(&resource.plural, &resource.group)),
     };
     let events =
         stream::unfold((watch, Step::List { after: Duration::ZERO }), |(mut watch, mut step)| async {
@@ -159,7 +160,7 @@ enum Found {
 
 enum Step<K> {
     List { after: Duration },
-    Page { token: String },
+    Page(Box<Pages>),
     Open { version: String },
     Read(Round<K>),
 }
@@ -176,13 +177,13 @@ struct Round<K> {
 
 impl<K: Object> Watch<K> {
     async fn take(&mut self, step: Step<K>) -> Step<K> {
-        let is_listing = matches!(step, Step::List { .. } | Step::Page { .. });
+        let is_listing = matches!(step, Step::List { .. } | Step::Page(_));
         let next = match step {
             Step::List { after } => {
                 sleep(after).await;
                 self.start_list().await
             }
-            Step::Page { token } => self.page(Some(token)).await.map(|page| self.report(page)),
+            Step::Page(pages) => next_page(pages).await.map(|page| self.report(page)),
             Step::Open { version } => self.open(version).await,
             Step::Read(round) => self.read(round).await,
         };
@@ -201,12 +202,12 @@ impl<K: Object> Watch<K> {
 
     async fn start_list(&mut self) -> Result<Step<K>, Fault> {
         let is_absent = |page: &Result<_, Fault>| page.as_ref().is_err_and(|fault| fault.code() == Some(404));
-        let mut page = self.page(None).await;
+        let mut page = next_page(self.list()).await;
         if is_absent(&page) && self.last_list != Some(Found::NoResource) {
             // A proxy may answer 404 while it has no API server behind it, and that must not empty anything.
             let client = self.api.clone().into_client();
             call("list", TIME_TO_OPEN, client.apiserver_version()).await?;
-            page = self.page(None).await;
+            page = next_page(self.list()).await;
         }
         if is_absent(&page) {
             if self.last_list.replace(Found::NoResource) != Some(Found::NoResource) {
@@ -226,27 +227,22 @@ impl<K: Object> Watch<K> {
         if let Scope::Named(name) = self.scope { Some(format!("metadata.name={name}")) } else { None }
     }
 
-    /// With no resourceVersion, it is as new as etcd.
-    async fn page(&mut self, continue_token: Option<String>) -> Result<ObjectList<K>, Fault> {
-        let limit = Some(if self.scope == Scope::Changes { 1 } else { PAGE_SIZE });
-        let params = ListParams {
-            field_selector: self.field_selector(),
-            limit,
-            continue_token,
-            ..ListParams::default()
-        };
-        call("list", TIME_FOR_A_PAGE, self.api.list(&params)).await
+    /// The list names no resourceVersion, so it is as new as etcd.
+    fn list(&self) -> Box<Pages> {
+        let limit = (self.scope == Scope::Changes).then_some(1);
+        let params = ListParams { field_selector: self.field_selector(), limit, ..ListParams::default() };
+        Box::new(Pages::new(self.api.clone(), params))
     }
 
-    fn report(&mut self, page: ObjectList<K>) -> Step<K> {
+    fn report(&mut self, (page, rest): (Page<K>, Box<Pages>)) -> Step<K> {
         if self.scope != Scope::Changes {
             self.events.extend(page.items.into_iter().map(Event::Stored));
-            if let Some(token) = page.metadata.continue_.filter(|token| !token.is_empty()) {
-                return Step::Page { token };
+            if !rest.has_ended() {
+                return Step::Page(rest);
             }
         }
         self.events.push_back(Event::ListEnded);
-        Step::Open { version: page.metadata.resource_version.unwrap_or_default() }
+        Step::Open { version: page.resource_version }
     }
 
     async fn open(&mut self, version: String) -> Result<Step<K>, Fault> {
@@ -292,6 +288,11 @@ impl<K: Object> Watch<K> {
         self.events.push_back(event(object));
         Ok(Step::Read(round))
     }
+}
+
+async fn next_page<K: Object>(mut pages: Box<Pages>) -> Result<(Page<K>, Box<Pages>), Fault> {
+    let page = call("list", TIME_FOR_A_PAGE, pages.next()).await?;
+    Ok((page.ok_or(Fault::BrokeOff)?, pages))
 }
 
 /// The client may be a user's own, which has no time-outs.

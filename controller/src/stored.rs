@@ -4,17 +4,16 @@ use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_cluster::list::Pages;
 
 use crate::explain;
-
-const PAGE: u32 = 500;
 
 /// Why the policies of a kind cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot list the cluster's {plural}: {cause}")]
 pub struct Unlisted {
-    plural: String,
-    cause: String,
+    pub(crate) plural: String,
+    pub(crate) cause: String,
 }
 
 impl Unlisted {
@@ -29,7 +28,7 @@ pub async fn read(client: &kube::Client) -> Result<Vec<(PolicyKind, Value)>, Unl
     read_kinds(client, &PolicyKind::ALL).await
 }
 
-/// Those of some kinds.
+/// Reads the stored objects of some kinds.
 pub async fn read_kinds(
     client: &kube::Client,
     kinds: &[PolicyKind],
@@ -52,19 +51,16 @@ pub(crate) async fn list_resource(
     resource: &ApiResource,
     params: ListParams,
 ) -> Result<Vec<Value>, Unlisted> {
-    let api = Api::<DynamicObject>::all_with(client.clone(), resource);
-    let (mut objects, mut params) = (Vec::new(), params.limit(PAGE));
+    let mut pages = Pages::new(Api::<DynamicObject>::all_with(client.clone(), resource), params);
+    let mut objects = Vec::new();
     loop {
-        let page = match api.list(&params).await {
+        match pages.next().await {
+            Ok(Some(page)) => objects.extend(page.items.into_iter().filter_map(trimmed)),
+            Ok(None) => return Ok(objects),
             Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(objects),
-            page => {
-                page.map_err(|error| Unlisted::new(format!("{}.{}", resource.plural, resource.group), error))?
+            Err(error) => {
+                return Err(Unlisted::new(format!("{}.{}", resource.plural, resource.group), error));
             }
-        };
-        objects.extend(page.items.into_iter().filter_map(trimmed));
-        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-        if params.continue_token.is_none() {
-            return Ok(objects);
         }
     }
 }

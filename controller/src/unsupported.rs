@@ -1,15 +1,16 @@
 //! Finds a cluster's policies that Stile does not even read: those of the originals' other kinds and versions.
 
-use kube::api::{ApiResource, GroupVersionKind, ListParams};
+use kube::api::{ApiResource, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_cluster::discovery::Discovery;
 use stile_engine::Problem;
 use stile_files::classify::{is_group_of_an_original, is_policy_of_an_original, unsupported_kind};
 use stile_files::examine::Verdict;
 
 use crate::stored::{Unlisted, list_resource};
 
-/// One verdict, a refusal, for each.
+/// Gives a refusal for each such policy.
 pub async fn examine(client: &kube::Client) -> Result<Vec<Verdict>, Unlisted> {
     let mut verdicts = Vec::new();
     for resource in unread_resources(client).await? {
@@ -34,29 +35,20 @@ pub async fn examine(client: &kube::Client) -> Result<Vec<Verdict>, Unlisted> {
     Ok(verdicts)
 }
 
-/// Each in one version, since every version of a resource shows the same objects.
+/// Each resource comes in its preferred version alone, since every version shows the same objects.
 async fn unread_resources(client: &kube::Client) -> Result<Vec<ApiResource>, Unlisted> {
-    let groups =
-        client.list_api_groups().await.map_err(|error| Unlisted::new("API groups".to_owned(), error))?;
-    let mut served = Vec::new();
-    for group in groups.groups.iter().filter(|group| is_group_of_an_original(&group.name)) {
-        for version in &group.versions {
-            let list = client.list_api_group_resources(&version.group_version).await;
-            let list =
-                list.map_err(|error| Unlisted::new(format!("kinds of {}", version.group_version), error))?;
-            // No subresource can be listed.
-            for resource in list.resources.iter().filter(|it| it.verbs.iter().any(|verb| verb == "list")) {
-                let kind = GroupVersionKind::gvk(&group.name, &version.version, &resource.kind);
-                served.push(ApiResource::from_gvk_with_plural(&kind, &resource.name));
-            }
-        }
+    let discovery = Discovery::read(client, &["list"]).await;
+    let discovery = discovery.map_err(|error| Unlisted::new("API groups".to_owned(), error))?;
+    if let Some(group) = discovery.stale_groups.iter().find(|group| is_group_of_an_original(group)) {
+        let cause = "its API server is down".to_owned();
+        return Err(Unlisted { plural: format!("kinds of {group}"), cause });
     }
-    let read: Vec<_> = PolicyKind::ALL.into_iter().filter(|kind| served.contains(&kind.resource())).collect();
-    served.retain(|it| {
+    let unread = discovery.served.iter().filter(|it| {
+        let known = PolicyKind::find(&it.group, &it.kind);
         is_policy_of_an_original(&it.group, &it.kind)
-            && PolicyKind::find(&it.group, &it.kind).is_none_or(|kind| !read.contains(&kind))
+            && known.is_none_or(|kind| !it.versions.contains(&kind.resource().version))
     });
-    served.sort_by(|a, b| (&a.kind, &a.group).cmp(&(&b.kind, &b.group)));
-    served.dedup_by(|a, b| (&a.kind, &a.group) == (&b.kind, &b.group));
-    Ok(served)
+    let mut resources: Vec<_> = unread.filter_map(|it| Some(it.resource(it.versions.first()?))).collect();
+    resources.sort_by(|a, b| (&a.kind, &a.group).cmp(&(&b.kind, &b.group)));
+    Ok(resources)
 }

@@ -12,7 +12,6 @@
 
 mod api;
 mod diff;
-mod discovery;
 mod filter;
 mod findings;
 mod judge;

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
 use stile_api::normalized::{Kinds, Operation, Policy, PolicyId, Rule, is_dns_subdomain};
+use stile_cluster::discovery::{Discovery, Served};
 use stile_engine::{CompiledPolicy, Endpoint, PolicySet, is_beyond_reach};
 
 use crate::Filter;
-use crate::discovery::{Discovery, Served};
 
 /// With more, one list of the whole cluster is cheaper.
 const MAX_NAMESPACES_LISTED_APART: usize = 20;

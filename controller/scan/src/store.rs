@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use kube::api::{DeleteParams, PostParams, Preconditions};
+use kube::api::{ApiResource, DeleteParams, GroupVersionKind, PostParams, Preconditions};
 use kube::core::Request;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::api::{self, Fault, Pages};
+use crate::api::{self, Fault};
 use crate::report::{self, API_VERSION, NAME_PREFIX, OWN_LABEL};
 use crate::{Error, Stored, Summary};
 
@@ -55,15 +55,18 @@ pub(crate) struct Store<'c> {
 impl<'c> Store<'c> {
     pub(crate) async fn open(client: &'c kube::Client, limits: StoreLimits) -> Result<Self, Error> {
         let mut unclaimed = HashMap::new();
-        for plural in [NAMESPACED, CLUSTER_SCOPED] {
+        let (group, version) = split_api_version(API_VERSION);
+        for (plural, kind) in [(NAMESPACED, "PolicyReport"), (CLUSTER_SCOPED, "ClusterPolicyReport")] {
             let explain = |fault: Fault| match fault.code() {
                 Some(404) => Fault::Other(format!("the cluster has no CRD for them in {API_VERSION}")),
                 _ => fault,
             };
             let own = format!("{}={}", OWN_LABEL.0, OWN_LABEL.1);
-            let mut pages = Pages::new(client, api::collection(API_VERSION, plural, None), Some(&own));
+            let resource =
+                ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, kind), plural);
+            let mut pages = api::list(client, &resource, None, Some(own));
             let refusal = |fault| explain(fault).ends_the_scan(format!("list {plural}"));
-            while let Some(page) = pages.next().await.map_err(refusal)? {
+            while let Some(page) = api::next_page(&mut pages).await.map_err(refusal)? {
                 let reports = page.items.iter().filter_map(|raw| serde_json::from_str(raw.get()).ok());
                 let reports = reports.map(|report: Value| (key_of(&report), Existing::of(&report)));
                 unclaimed.extend(reports.filter(|((_, name), _)| name.starts_with(NAME_PREFIX)));

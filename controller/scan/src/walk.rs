@@ -6,10 +6,10 @@ use kube::api::GetParams;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use stile_api::kinds::{plural_of, split_api_version};
+use stile_cluster::discovery::Discovery;
 use stile_files::Manifest;
 
-use crate::api::{self, Pages};
-use crate::discovery::Discovery;
+use crate::api;
 use crate::filter::means;
 use crate::judge::{TIME_FOR_LOOK_UPS, judge};
 use crate::plan::{self, Listing};
@@ -63,7 +63,8 @@ impl Scan<'_> {
         store: Option<StoreLimits>,
         observer: &mut dyn Observer,
     ) -> Result<Summary, Error> {
-        let discovery = Discovery::read(client)
+        // What cannot be created, such as a metric, never passes admission.
+        let discovery = api::in_time(Discovery::read(client, &["list", "create"]))
             .await
             .map_err(|fault| fault.ends_the_scan("discover the cluster's kinds"))?;
         self.ensure_kinds_exist("the cluster stores", |typed| {
@@ -83,7 +84,7 @@ impl Scan<'_> {
         let summary =
             Summary { left_out: plan::left_out(self.policies, Some(&discovery)), ..Summary::default() };
         let mut walk = Walk { scan: self, observer, store, summary };
-        for group in discovery.silent_groups.iter().filter(|_| self.filter.kinds.is_empty()) {
+        for group in discovery.stale_groups.iter().filter(|_| self.filter.kinds.is_empty()) {
             if plan::may_reach(self.policies, group, &discovery) {
                 walk.miss(group, None, format!("cannot learn the kinds of {group}: its API server is down"));
             }
@@ -114,12 +115,12 @@ impl Walk<'_> {
         listing: &Listing<'_>,
         namespace: Option<&str>,
     ) -> Result<(), Error> {
-        let (served, api_version) = (listing.served, listing.served.api_version(listing.version));
+        let (served, resource) = (listing.served, listing.served.resource(listing.version));
         let title = served.title() + &namespace.map(|name| format!(" in {name}")).unwrap_or_default();
-        let mut pages = Pages::new(client, api::collection(&api_version, &served.plural, namespace), None);
+        let mut pages = api::list(client, &resource, namespace, None);
         let mut done = 0;
         loop {
-            let page = match pages.next().await {
+            let page = match api::next_page(&mut pages).await {
                 Ok(Some(page)) => page,
                 Ok(None) => return Ok(()),
                 Err(fault) => {
@@ -132,7 +133,7 @@ impl Walk<'_> {
             for item in page.items {
                 self.observer.progress(&title, done, total);
                 done += 1;
-                let Some(object) = typed(&item, &api_version, &served.kind) else {
+                let Some(object) = typed(&item, &resource.api_version, &served.kind) else {
                     let gap = format!("cannot read item {done} of {title}, which may nest too deeply");
                     self.miss(&served.group, Some(&served.kind), gap);
                     continue;

@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
 use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule};
+use stile_cluster::discovery::Discovery;
 use stile_engine::{PodSubresource, PolicySet, Share, Stage};
 
 use super::closure::Closure;
-use super::discovery::Discovery;
 use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
 use super::targets::{Naming, Target, Targets, Versions};

@@ -4,7 +4,6 @@
 mod closure;
 mod configuration;
 mod coverage;
-mod discovery;
 mod entries;
 mod legs;
 mod needs;
@@ -23,6 +22,7 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::{LabelTest, PolicyId};
+use stile_cluster::discovery::Discovery;
 use stile_cluster::watch::{Event, Scope};
 use stile_engine::{PolicySet, Stage};
 use tokio::sync::watch;
@@ -35,13 +35,14 @@ use crate::watches::{Faults, RETRY, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
 pub(crate) use configuration::{Configuration, list_at};
 use coverage::Coverage;
-use discovery::Discovery;
 use entries::Entries;
 pub(crate) use entries::name as entry_name;
 pub(crate) use rights::rights_of;
 
 /// The name of both configurations.
 pub(crate) const NAME: &str = "stile";
+/// A resource that cannot be created never passes admission.
+const ADMITTED_VERBS: &[&str] = &["create"];
 /// Time for the API server to take up a new configuration, before any policy is called ready.
 /// It also bounds how often one is written.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -128,6 +129,7 @@ pub(crate) struct Registrar<'a> {
     /// The authorities that the API server has been told to trust.
     published: &'a watch::Sender<Vec<u8>>,
     metrics: &'a Metrics,
+    /// It only grows, because a webhook rule for a resource that has gone does no harm.
     discovery: Discovery,
     rotation: Rotation,
 }
@@ -212,7 +214,7 @@ impl<'a> Registrar<'a> {
     ) -> Result<HashMap<PolicyId, String>, RegistrationError> {
         if *rediscover {
             self.discovery
-                .refresh(&self.client)
+                .refresh(&self.client, ADMITTED_VERBS)
                 .await
                 .map_err(refused("discover the cluster's resources".to_owned()))?;
             *rediscover = false;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
 use stile_api::normalized::{Action, Operation, Policy, Reach, Rule};
+use stile_cluster::discovery::Discovery;
 use stile_engine::{CompiledPolicy, Input, LookedUp};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
-use super::discovery::Discovery;
+use super::ADMITTED_VERBS;
 use super::targets::{Naming, Target, Targets};
 use crate::access::{ANY, Right};
 
@@ -23,8 +24,7 @@ pub(crate) async fn rights_of(
     policy_scope: Option<&str>,
     client: &kube::Client,
 ) -> kube::Result<Rights> {
-    let mut discovery = Discovery::default();
-    discovery.refresh(client).await?;
+    let discovery = Discovery::read(client, ADMITTED_VERBS).await?;
     let (mut targets, mut rights) = (Targets::new(&discovery), Rights::new());
     for compiled in policies {
         let policy = compiled.normalized();
@@ -137,7 +137,7 @@ impl<'a> Needs<'a> {
         let read = |verb, group: &str, resource: &str| {
             let plural = resource.split('/').next().unwrap_or_default();
             let mut served =
-                discovery.0.iter().filter(|served| served.group == group && served.plural == plural);
+                discovery.served.iter().filter(|served| served.group == group && served.plural == plural);
             match (group, plural, verb) {
                 // A role in a namespace can grant reading that very Namespace.
                 ("", "namespaces", "get") => Right {
@@ -151,7 +151,8 @@ impl<'a> Needs<'a> {
         match looked_up {
             LookedUp::Kind { api_version, kind, is_search } => {
                 let group = split_api_version(api_version).0;
-                let served = discovery.0.iter().find(|served| served.group == group && served.kind == *kind);
+                let served =
+                    discovery.served.iter().find(|served| served.group == group && served.kind == *kind);
                 let plural = served.map_or_else(|| plural_of(kind), |served| served.plural.clone());
                 self.add(read(if *is_search { "list" } else { "get" }, group, &plural), NAMED);
             }

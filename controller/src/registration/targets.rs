@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
 use stile_api::normalized::{KindName, KindPattern, Kinds, Operation, Policy, Rule};
+use stile_cluster::discovery::Discovery;
 use stile_engine::{CompiledPolicy, Endpoint, PodSubresource, is_beyond_reach};
 use stile_lang::wildcard::has_wildcard;
-
-use super::discovery::Discovery;
 
 /// A resource that a policy covers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,7 +134,7 @@ fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
     let is_known = |group: &str, path: &str| {
         subresources.clone().any(|known| (known.group, known.resource) == (group, path))
     };
-    let served = discovery.0.iter().flat_map(|served| {
+    let served = discovery.served.iter().flat_map(|served| {
         let (group, is_namespaced) = (served.group.as_str(), served.is_namespaced);
         let own = Target {
             group,
@@ -144,10 +143,14 @@ fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
             is_namespaced,
             needs_a_pattern: false,
         };
-        let others = served.subresources.iter().filter(|(path, _)| !is_known(&served.group, path));
         let others =
-            others.map(move |(resource, kind)| Target { resource, kind, needs_a_pattern: true, ..own });
-        others.chain([own]).map(|target| (target, Some(served.version.as_str())))
+            served.subresources.iter().filter(|it| !is_known(&served.group, &it.path)).map(move |it| {
+                (
+                    Target { resource: &it.path, kind: &it.kind, needs_a_pattern: true, ..own },
+                    Some(it.version.as_str()),
+                )
+            });
+        others.chain(served.versions.iter().map(move |version| (own, Some(version.as_str()))))
     });
     served.chain(subresources.clone().map(|target| (target, None))).collect()
 }

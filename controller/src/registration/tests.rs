@@ -1,8 +1,8 @@
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_cluster::discovery::{Served, Subresource};
 use stile_interrupter::Settings;
 
-use super::discovery::Served;
 use super::needs::NamespaceSet;
 use super::*;
 
@@ -18,14 +18,19 @@ fn coverage(policies: &[String]) -> Coverage {
     ];
     let served = served.map(|(group, plural, kind, is_namespaced)| Served {
         group: group.into(),
-        version: "v1".into(),
+        versions: vec!["v1".into()],
+        names: Vec::new(),
         plural: plural.into(),
         kind: kind.into(),
         is_namespaced,
         subresources: ["ephemeralcontainers", "status"]
             .iter()
             .filter(|name| plural == "pods" || **name == "status")
-            .map(|name| (format!("{plural}/{name}"), kind.into()))
+            .map(|name| Subresource {
+                version: "v1".into(),
+                path: format!("{plural}/{name}"),
+                kind: kind.into(),
+            })
             .collect(),
     });
     let compiled = policies.iter().map(|text| {
@@ -38,7 +43,7 @@ fn coverage(policies: &[String]) -> Coverage {
     });
     Coverage::of(
         &PolicySet::new(compiled),
-        &Discovery(served.into()),
+        &Discovery { served: served.into(), ..Discovery::default() },
         &["kube-system".to_owned()].into(),
         crate::Presence::Alone,
     )

@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use futures::{AsyncBufRead, AsyncBufReadExt};
 use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
+use kube::api::{ApiResource, DynamicObject, ListParams};
+use kube::core::PartialObjectMeta;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_api::normalized::{Hidden, is_dns_subdomain};
+use stile_cluster::discovery;
+use stile_cluster::list::Pages;
 use stile_cluster::watch::Fault;
 use stile_engine::{Found, Interest, LookupError};
 
@@ -18,9 +21,10 @@ use crate::unknown_kind;
 
 /// No request waits longer for its webhook, so no call is of use after this.
 const CALL_TIME: Duration = Duration::from_secs(30);
-const PAGE_SIZE: u32 = 500;
 /// Other tasks get the thread after this much of a reply.
 const PIECE_BYTES: usize = 64 << 10;
+
+type Metadata = PartialObjectMeta<DynamicObject>;
 
 pub(super) struct Resource {
     client: kube::Client,
@@ -39,26 +43,15 @@ impl Resource {
         if !is_dns_subdomain(version) || api_version.contains('/') && !is_dns_subdomain(group) {
             return Err(LookupError("that is not an API version".to_owned()));
         }
-        let listed = match group {
-            "" => in_time(client.list_core_api_resources(version)).await?,
-            _ => in_time(client.list_api_group_resources(&api_version)).await?,
-        };
-        let resources = match listed {
-            Ok(list) => list.resources,
-            Err(kube::Error::Api(status)) if status.is_not_found() => Vec::new(),
-            Err(error) => {
-                return Err(LookupError(format!("cannot discover {api_version}: {}", cause(&error))));
-            }
-        };
-        let found =
-            resources.into_iter().find(|resource| resource.kind == kind && !resource.name.contains('/'));
+        let served = in_time(discovery::in_version(&client, group, version)).await?;
+        let served = served
+            .map_err(|error| LookupError(format!("cannot discover {api_version}: {}", cause(&error))))?;
+        let found = served.iter().find(|served| served.kind == kind);
         let found = found.ok_or_else(|| unknown_kind(&api_version, &kind))?;
-        let names =
-            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, &kind), &found.name);
-        Ok(Self { client, names, is_namespaced: found.namespaced })
+        Ok(Self { client, names: found.resource(version), is_namespaced: found.is_namespaced })
     }
 
-    pub(super) fn api(&self, namespace: Option<&str>) -> Api<DynamicObject> {
+    fn api(&self, namespace: Option<&str>) -> Api<Metadata> {
         match namespace {
             Some(namespace) => Api::namespaced_with(self.client.clone(), &encode(namespace), &self.names),
             None => Api::all_with(self.client.clone(), &self.names),
@@ -81,18 +74,13 @@ impl Resource {
 
     /// The first match by namespace and then name, which is not quite the order that lists come in.
     pub(super) async fn search(&self, namespace: Option<&str>, selector: &str) -> Found {
-        let api = self.api(namespace);
-        let mut page = ListParams::default().labels(selector).limit(PAGE_SIZE);
+        let mut pages = Pages::new(self.api(namespace), ListParams::default().labels(selector));
         let mut first = None;
-        loop {
-            let list =
-                in_time(api.list_metadata(&page)).await?.map_err(|error| self.explain("list", &error))?;
-            let names = list.items.into_iter().map(|item| (item.metadata.namespace, item.metadata.name));
+        while let Some(page) =
+            in_time(pages.next::<Metadata>()).await?.map_err(|error| self.explain("list", &error))?
+        {
+            let names = page.items.into_iter().map(|item| (item.metadata.namespace, item.metadata.name));
             first = names.chain(first).min();
-            page.continue_token = list.metadata.continue_.filter(|token| !token.is_empty());
-            if page.continue_token.is_none() {
-                break;
-            }
         }
         match first {
             Some((namespace, Some(name))) => self.get(namespace.as_deref(), &name).await,
