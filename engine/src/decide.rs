@@ -111,7 +111,7 @@ pub(crate) async fn decide_plainly<'s>(
         Err(error) if is_any_enforced || request.is_eviction() && share != Share::Tried => {
             Decision::refusal(format!(
                 "Stile cannot read the object, which may nest at most {} levels deep and have {} values: {error}",
-                stile_yaml::MAX_DEPTH,
+                stile_lang::MAX_JSON_DEPTH,
                 crate::MAX_JSON_VALUES
             ))
         }

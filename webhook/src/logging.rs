@@ -92,7 +92,7 @@ fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
 }
 
 fn short(text: &str) -> &str {
-    text.split_at(text.floor_char_boundary(MAX_TEXT_BYTES)).0
+    stile_lang::text::cut(text, MAX_TEXT_BYTES)
 }
 
 struct Paths<'p>(&'p [String]);

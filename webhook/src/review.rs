@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use stile_engine::{Decision, Effect, JsonText, Request};
+use stile_lang::text::shortened;
 
 const KIND: &str = "AdmissionReview";
 const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
@@ -119,10 +120,10 @@ impl<'a> Review<'a> {
 }
 
 fn denial(text: &str) -> Cow<'_, str> {
-    match text.split_at(text.floor_char_boundary(MAX_DENIAL_BYTES)) {
-        (whole, "") => whole.into(),
-        (start, _) => format!("{start}... (a denial is cut at {MAX_DENIAL_BYTES} bytes)").into(),
+    if text.len() <= MAX_DENIAL_BYTES {
+        return text.into();
     }
+    format!("{} (a denial is cut at {MAX_DENIAL_BYTES} bytes)", shortened(text, MAX_DENIAL_BYTES)).into()
 }
 
 /// Warnings become HTTP headers, and one with a control character in it is dropped whole.

@@ -191,7 +191,7 @@ impl Mark {
         let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
         let (before, after) = text.split_at(start);
         let (_, before) = before.split_at(before.floor_char_boundary(start.saturating_sub(CONTEXT)));
-        let (after, _) = after.split_at(after.floor_char_boundary(CONTEXT));
+        let after = stile_lang::text::cut(after, CONTEXT);
         let (before, after) =
             (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
         let length = after.floor_char_boundary(span.end.saturating_sub(span.start));

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use similar::TextDiff;
-
-use crate::text::cut;
+use stile_lang::text::shortened;
 
 const MAX_BYTES: usize = 64 << 10;
 /// After this the diff is still right, but longer than it need be.
@@ -17,7 +16,8 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub(crate) fn hunks(before: Value, after: Value) -> Option<String> {
     let [before, after] = [before, after].map(|object| stile_yaml::to_string(&without_bookkeeping(object)));
     let diff = TextDiff::configure().timeout(TIME_TO_COMPARE).diff_lines(&before, &after);
-    Some(cut(&diff.unified_diff().to_string(), MAX_BYTES)).filter(|hunks| !hunks.is_empty())
+    Some(shortened(&diff.unified_diff().to_string(), MAX_BYTES).into_owned())
+        .filter(|hunks| !hunks.is_empty())
 }
 
 /// kubectl's copy of the object would repeat every change on one long line.

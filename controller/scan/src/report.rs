@@ -4,8 +4,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 use stile_engine::PolicySet;
+use stile_lang::text::shortened;
 
-use crate::text::cut;
 use crate::{Counts, Finding, Outcome, Scanned, Subject};
 
 pub(crate) const API_VERSION: &str = "wgpolicyk8s.io/v1alpha2";
@@ -67,11 +67,11 @@ fn result(finding: &Finding, policies: &PolicySet, seconds: u64) -> Value {
     without_nulls(json!({
         "source": "stile",
         "policy": finding.policy.qualified_name(),
-        "rule": given(cut(&finding.rule, MAX_MESSAGE_BYTES)),
+        "rule": given(shortened(&finding.rule, MAX_MESSAGE_BYTES).into_owned()),
         "result": result,
-        "message": given(cut(&message, MAX_MESSAGE_BYTES)),
+        "message": given(shortened(&message, MAX_MESSAGE_BYTES).into_owned()),
         "severity": rating.and_then(|rating| rating.severity),
-        "category": rating.and_then(|rating| Some(cut(rating.category.as_ref()?, MAX_MESSAGE_BYTES))),
+        "category": rating.and_then(|rating| Some(shortened(rating.category.as_ref()?, MAX_MESSAGE_BYTES).into_owned())),
         "scored": true,
         "timestamp": {"seconds": seconds, "nanos": 0},
         "properties": {"outcome": finding.outcome, "policyKind": finding.policy.kind},

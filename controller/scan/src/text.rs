@@ -31,11 +31,3 @@ pub fn visible_json(json: &str) -> String {
     }
     shown
 }
-
-/// At most so many bytes of the text, and a mark if there was more.
-pub(crate) fn cut(text: &str, bytes: usize) -> String {
-    match text.split_at(text.floor_char_boundary(bytes)) {
-        (all, "") => all.to_owned(),
-        (start, _) => format!("{start}…"),
-    }
-}

@@ -138,7 +138,7 @@ impl Readiness {
             type_: READY.to_owned(),
             status: value.to_owned(),
             reason: self.reason.to_owned(),
-            message: self.message.split_at(self.message.floor_char_boundary(MAX_MESSAGE_BYTES)).0.to_owned(),
+            message: stile_lang::text::cut(&self.message, MAX_MESSAGE_BYTES).to_owned(),
             observed_generation: entry.generation,
             last_transition_time: stored
                 .map_or_else(|| Time(Timestamp::now()), |stored| stored.last_transition_time),

@@ -102,7 +102,7 @@ impl Document {
         };
         if let Some(value) = value {
             charge_json(value, budget)?;
-            if path.count() + stile_yaml::height(value) > stile_yaml::MAX_DEPTH {
+            if path.count() + stile_lang::json_height(value) > stile_lang::MAX_JSON_DEPTH {
                 return Err(PatchError::TooDeep);
             }
         }

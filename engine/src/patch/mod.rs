@@ -55,7 +55,7 @@ pub(crate) enum PatchError {
     OutOfRange(String, usize),
     #[error("a list cannot be padded with more than {} nulls", plan::MAX_PADDING)]
     Padding,
-    #[error("the object would nest more than {} levels deep", stile_yaml::MAX_DEPTH)]
+    #[error("the object would nest more than {} levels deep", stile_lang::MAX_JSON_DEPTH)]
     TooDeep,
     #[error("the value there is a different one")]
     TestFailed,

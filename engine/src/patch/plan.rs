@@ -21,7 +21,7 @@ pub(crate) fn segments(path: &str) -> Result<Vec<Cow<'_, str>>, PatchError> {
         return Ok(Vec::new());
     }
     let segments = path.strip_prefix('/').ok_or(PatchError::NoLeadingSlash)?.split('/');
-    if segments.clone().nth(stile_yaml::MAX_DEPTH).is_some() {
+    if segments.clone().nth(stile_lang::MAX_JSON_DEPTH).is_some() {
         return Err(PatchError::TooDeep);
     }
     Ok(segments

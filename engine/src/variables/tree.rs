@@ -284,7 +284,7 @@ impl Tree {
             charge_json(value, scope.facts.setting.budget)?;
         }
         // Bindings that each wrap the one before could otherwise nest without end.
-        if stile_yaml::height(&value) > stile_yaml::MAX_DEPTH {
+        if stile_lang::json_height(&value) > stile_lang::MAX_JSON_DEPTH {
             return Err(Stop::failed(scope.facts.setting.rule, "a value nests too deeply"));
         }
         if keys == Keys::Anchored && matches!(self, Self::Typed(_)) && has_meaningful_key(&value) {

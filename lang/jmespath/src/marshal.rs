@@ -1,9 +1,8 @@
 //! JSON as Go writes it.
 
-use std::fmt::Write;
-
 use serde_json::Value as Json;
 use stile_lang::go_format::json_float;
+use stile_lang::go_json::{Escapes, Piece, write_string};
 use stile_lang::{Budget, LimitError};
 
 use crate::value::charge_sort;
@@ -57,35 +56,12 @@ impl Writer<'_> {
 
     fn string(&mut self, text: &str) -> Result<(), LimitError> {
         self.budget.scan(text.len())?;
-        self.push("\"")?;
-        let mut done = 0;
-        let is_special =
-            |character| matches!(character, ..' ' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
-        for (offset, special) in text.match_indices(is_special) {
-            self.push(text.get(done..offset).unwrap_or_default())?;
-            self.budget.step()?;
-            self.escape(special)?;
-            done = offset + special.len();
-        }
-        self.push(text.get(done..).unwrap_or_default())?;
-        self.push("\"")
-    }
-
-    fn escape(&mut self, special: &str) -> Result<(), LimitError> {
-        match special {
-            "\"" => self.push("\\\""),
-            "\\" => self.push("\\\\"),
-            "\n" => self.push("\\n"),
-            "\r" => self.push("\\r"),
-            "\t" => self.push("\\t"),
-            "\u{8}" => self.push("\\b"),
-            "\u{c}" => self.push("\\f"),
-            _ => special.encode_utf16().try_for_each(|unit| {
-                self.budget.allocate(6)?;
-                let _ = write!(self.out, "\\u{unit:04x}");
-                Ok(())
-            }),
-        }
+        write_string(text.as_bytes(), Escapes { html: true, short_controls: true }, |piece| {
+            if let Piece::Escape(_) = piece {
+                self.budget.step()?;
+            }
+            self.push(piece.text())
+        })
     }
 
     fn push(&mut self, text: &str) -> Result<(), LimitError> {

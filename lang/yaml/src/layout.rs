@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 
-use crate::read::{MAX_DEPTH, parser};
+use crate::read::parser;
 
 /// A whole text.
 #[derive(Debug, Default)]
@@ -115,7 +115,7 @@ impl<'t> Builder<'t> {
                 let end = if is_block(style) { self.text.get(..end)?.trim_end().len() } else { end };
                 (Shape::Scalar { text: text.into_owned(), style }, end, anchor)
             }
-            _ if depth > MAX_DEPTH => return None,
+            _ if depth > stile_lang::MAX_JSON_DEPTH => return None,
             Event::SequenceStart(style, anchor, _) => {
                 let ((items, close), is_flow) = (self.children(depth)?, style == StructureStyle::Flow);
                 let end = if is_flow { close.byte_offset()? } else { items.last()?.range.end };

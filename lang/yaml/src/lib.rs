@@ -17,5 +17,5 @@ mod write;
 pub use file::each_document;
 pub use layout::{Entry, Node, Outline, Shape};
 pub use printed::{Places, Takes, printed_value};
-pub use read::{Document, Error, MAX_DEPTH, documents, first_value, first_value_with, height};
+pub use read::{Document, Error, documents, first_value, first_value_with};
 pub use write::to_string;

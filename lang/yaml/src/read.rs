@@ -5,13 +5,11 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 use serde_json::{Map, Value};
-use stile_lang::{Budget, LimitError, Limits, Span, charge_json};
+use stile_lang::{Budget, LimitError, Limits, MAX_JSON_DEPTH, Span, charge_json, json_height};
 
 use crate::printed::{Filled, Filler, Scalar};
 use crate::{mistakes, scalar};
 
-/// How deeply maps and lists may nest. It is also the limit of the JSON parser.
-pub const MAX_DEPTH: usize = 127;
 /// The parser takes this much longer over a node than an evaluator does, however short its text.
 const STEPS_PER_NODE: usize = 6;
 
@@ -151,7 +149,7 @@ impl<'a> Reader<'a> {
     /// The value, if the text is one and nothing more. `depth` levels lie around it.
     pub(crate) fn only_value(mut self, depth: usize) -> Option<Value> {
         let value = self.document().ok()??.value;
-        (self.document() == Ok(None) && depth + height(&value) <= MAX_DEPTH).then_some(value)
+        (self.document() == Ok(None) && depth + json_height(&value) <= MAX_JSON_DEPTH).then_some(value)
     }
 
     pub(crate) fn documents(mut self) -> Result<Vec<Document>, Error> {
@@ -190,7 +188,8 @@ impl<'a> Reader<'a> {
 
     fn node(&mut self, event: Event<'a>, place: &Marker, depth: usize) -> Result<Value, Error> {
         let over_limit = |limit: LimitError| Error::at(place, limit.to_string());
-        let too_deep = || Error::at(place, format!("maps and lists nest more than {MAX_DEPTH} levels deep"));
+        let too_deep =
+            || Error::at(place, format!("maps and lists nest more than {MAX_JSON_DEPTH} levels deep"));
         self.budget.steps(STEPS_PER_NODE).map_err(over_limit)?;
         self.budget.allocate(size_of::<Value>()).map_err(over_limit)?;
         let (value, anchor) = match event {
@@ -210,7 +209,7 @@ impl<'a> Reader<'a> {
                 };
                 (value.map_err(|refusal| Error::at(place, refusal))?, anchor)
             }
-            Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_DEPTH => {
+            Event::SequenceStart(..) | Event::MappingStart(..) if depth >= MAX_JSON_DEPTH => {
                 return Err(too_deep());
             }
             Event::SequenceStart(style, anchor, _) => {
@@ -225,7 +224,7 @@ impl<'a> Reader<'a> {
                     value.ok_or_else(|| Error::at(place, "an alias cannot be inside its own anchor"))?;
                 charge_json(value, self.budget)
                     .map_err(|limit| Error::at(place, format!("aliases expand too far: {limit}")))?;
-                if depth + height(value) > MAX_DEPTH {
+                if depth + json_height(value) > MAX_JSON_DEPTH {
                     return Err(too_deep());
                 }
                 return Ok(value.clone());
@@ -332,13 +331,4 @@ fn merge(into: &mut Map<String, Value>, source: Value) -> Result<(), scalar::Ref
         into.extend(map);
     }
     Ok(())
-}
-
-/// How many levels of maps and lists a value has.
-pub fn height(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(height).max().unwrap_or(0),
-        Value::Object(map) => 1 + map.values().map(height).max().unwrap_or(0),
-        _ => 0,
-    }
 }

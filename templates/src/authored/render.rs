@@ -212,7 +212,7 @@ fn join(arguments: &[&Value]) -> Result<String, String> {
 }
 
 fn pointer(arguments: &[&Value]) -> Result<String, String> {
-    joined(arguments.iter().copied(), "", |key| key.replace('~', "~0").replace('/', "~1"))
+    joined(arguments.iter().copied(), "", |key| jsonptr::Token::new(key).encoded().to_owned())
 }
 
 /// A group, so that a repetition after it is for all of it.

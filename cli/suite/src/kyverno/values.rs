@@ -148,7 +148,7 @@ fn nested(name: &str, value: &Value) -> Value {
         is_quoted ^= character == '"';
         character == '.' && !is_quoted
     });
-    let keys: Vec<_> = keys.take(stile_yaml::MAX_DEPTH).collect();
+    let keys: Vec<_> = keys.take(stile_lang::MAX_JSON_DEPTH).collect();
     keys.iter().rfold(value.clone(), |inner, key| json!({key.trim_matches('"'): inner}))
 }
 

@@ -67,12 +67,12 @@ fn standard<'a>(c: &Call<'_, 'a>) -> Outcome<'a, ()> {
     }
 }
 
-pub(super) fn hex_byte(pair: &[u8]) -> Option<u8> {
+fn hex_byte(pair: &[u8]) -> Option<u8> {
     let [high, low] = <[u8; 2]>::try_from(pair).ok()?.map(|digit| char::from(digit).to_digit(16));
     u8::try_from(high? * 16 + low?).ok()
 }
 
-pub(super) fn hex_digits(byte: u8) -> [char; 2] {
+fn hex_digits(byte: u8) -> [char; 2] {
     [byte >> 4, byte & 15].map(|digit| char::from_digit(digit.into(), 16).unwrap_or('0'))
 }
 

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use stile_lang::go_json::{self, Escapes};
+
 use super::encoding::to_base64;
 use super::json_text::{self, Token};
 use super::{Call, Package, function, test};
@@ -139,25 +141,21 @@ fn write_composite<'a>(c: &Call<'_, 'a>, value: Value<'a>, out: &mut String) -> 
 }
 
 fn write_string(text: &str, out: &mut String) {
-    let quoted = serde_json::Value::from(text).to_string();
-    escape(&quoted, &[], out);
+    let escapes = Escapes { html: false, short_controls: true };
+    let _ = go_json::write_string(text.as_bytes(), escapes, |piece| out.write_str(piece.text()));
 }
 
-/// Writes `also`, and the two separators that JavaScript takes for line ends, as `\u` escapes.
-fn escape(text: &str, also: &[char], out: &mut String) {
-    for character in text.chars() {
-        if also.contains(&character) || matches!(character, '\u{2028}' | '\u{2029}') {
+/// The argument is JSON already, so its quotation marks and backslashes stay as they are.
+fn html_escape<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
+    c.expanding(c.bytes(0).len(), 6)?;
+    let mut out = String::new();
+    for character in c.utf8(0)?.chars() {
+        if matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {
             let _ = write!(out, "\\u{:04x}", u32::from(character));
         } else {
             out.push(character);
         }
     }
-}
-
-fn html_escape<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
-    c.expanding(c.bytes(0).len(), 6)?;
-    let mut out = String::new();
-    escape(c.utf8(0)?, &['<', '>', '&'], &mut out);
     c.string(&out)
 }
 

@@ -1,23 +1,19 @@
 //! The functions of `net` on URLs. They follow Go, which is laxer than RFC 3986 and stricter than browsers.
 
+use percent_encoding::percent_encode;
+use stile_lang::go_url;
+
 use super::Call;
-use super::encoding::{hex_byte, hex_digits};
 use super::net::Address;
 use crate::eval::fault::Outcome;
 
 pub(super) fn escape<'a>(c: &Call<'_, 'a>, in_query: bool) -> Outcome<'a> {
     c.expanding(c.bytes(0).len(), 3)?;
-    let kept: &[u8] = if in_query { b"-_.~" } else { b"-_.~$&+=:@" };
-    let mut out = String::new();
-    for &byte in c.bytes(0) {
-        match byte {
-            b' ' if in_query => out.push('+'),
-            _ if byte.is_ascii_alphanumeric() || kept.contains(&byte) => out.push(byte.into()),
-            _ => {
-                out.extend(['%'].into_iter().chain(hex_digits(byte).map(|digit| digit.to_ascii_uppercase())))
-            }
-        }
-    }
+    let out: String = if in_query {
+        go_url::escape_query(c.bytes(0)).collect()
+    } else {
+        percent_encode(c.bytes(0), go_url::PATH_SEGMENT).collect()
+    };
     c.string(&out)
 }
 
@@ -29,14 +25,7 @@ pub(super) fn unescape<'a>(c: &Call<'_, 'a>, in_query: bool) -> Outcome<'a> {
 }
 
 fn decode(text: &str) -> Option<Vec<u8>> {
-    let mut pieces = text.as_bytes().split(|byte| *byte == b'%');
-    let mut out = pieces.next()?.to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2)?;
-        out.push(hex_byte(digits)?);
-        out.extend(rest);
-    }
-    Some(out)
+    go_url::unescape(text, |_| true)
 }
 
 pub(super) fn check<'a>(c: &Call<'_, 'a>, must_be_absolute: bool) -> Outcome<'a> {
@@ -86,11 +75,9 @@ fn is_authority(authority: &str) -> bool {
         })
     } else {
         // Only `%` itself and what is not ASCII may be escaped in a host.
-        let is_escape = |piece: &str| {
-            piece.as_bytes().get(..2).and_then(hex_byte).is_some_and(|byte| byte == b'%' || !byte.is_ascii())
-        };
+        let may_escape = |byte: u8| byte == b'%' || !byte.is_ascii();
         is_made_of(&host.replace(|c: char| !c.is_ascii(), ""), "]<>\"")
-            && host.split('%').skip(1).all(is_escape)
+            && go_url::unescape(host, may_escape).is_some()
             && host.rsplit_once(':').is_none_or(|(_, port)| is_port(port))
     };
     is_host && is_made_of(user, "@") && decode(user).is_some()

@@ -2,13 +2,14 @@
 
 use serde_json::Value as Json;
 use stile_lang::go_format::json_float;
+use stile_lang::go_json::{Escapes, write_string};
 use stile_lang::go_time::RFC3339_NANO;
 
 use super::Param::{Any, Text};
 use super::call::{Call, Function, fault, fixed};
 use crate::Outcome;
 use crate::heap::Heap;
-use crate::text::{Buffer, units};
+use crate::text::Buffer;
 use crate::value::{ItemType, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -110,20 +111,8 @@ impl<'a> Encoder<'a, '_> {
 
     fn string(self, out: &mut Buffer<'a>, text: &[u8]) -> Outcome<()> {
         self.heap.budget.scan(text.len())?;
-        out.push("\"")?;
-        units(text).try_for_each(|(character, bytes)| match character {
-            Some(mark @ ('"' | '\\')) => out.push([b'\\', mark as u8]),
-            Some('\n') => out.push("\\n"),
-            Some('\r') => out.push("\\r"),
-            Some('\t') => out.push("\\t"),
-            Some('<' | '>' | '&') if self.style == Style::Raw => out.push(bytes),
-            Some(other @ ('\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}')) => {
-                out.push(format!("\\u{:04x}", u32::from(other)))
-            }
-            Some(_) => out.push(bytes),
-            None => out.push("\\ufffd"),
-        })?;
-        out.push("\"")
+        let escapes = Escapes { html: self.style != Style::Raw, short_controls: false };
+        write_string(text, escapes, |piece| out.push(piece.text()))
     }
 }
 

@@ -1,5 +1,8 @@
 //! URLs as Go 1.18 reads and writes them, which is not as browsers do: nothing is normalised.
 
+use percent_encoding::{AsciiSet, percent_encode};
+use stile_lang::go_url::{self, FRAGMENT, HOST, PATH, USER};
+
 use super::Param::{Dict, Text};
 use super::call::{Call, Function, fault, fixed};
 use crate::Outcome;
@@ -9,45 +12,21 @@ use crate::value::Value;
 pub(super) const FUNCTIONS: &[Function] =
     &[fixed("urlParse", &[Text], parse), fixed("urlJoin", &[Dict], join)];
 
-/// What each part may hold unescaped, besides letters, digits and `-_.~`.
-const IN_HOST: &[u8] = b"!$&'()*+,;=:[]<>\"";
-const IN_USER: &[u8] = b"$&+,;=";
-const IN_PATH: &[u8] = b"$&+,/:;=@";
-const IN_FRAGMENT: &[u8] = b"$&+,/:;=?@!()*";
-
-fn is_plain(byte: u8, allowed: &[u8]) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) || allowed.contains(&byte)
+fn is_plain_in_host(byte: u8) -> bool {
+    percent_encode(&[byte], HOST).next().is_some_and(|piece| piece.len() == 1)
 }
 
-fn escape(out: &mut Buffer<'_>, text: &[u8], allowed: &[u8]) -> Outcome<()> {
-    text.iter().try_for_each(|byte| match is_plain(*byte, allowed) {
-        true => out.push([*byte]),
-        false => out.push(format!("%{byte:02X}")),
-    })
+/// Each piece is copied, so that no escaped text counts as the template author's own.
+fn escape(out: &mut Buffer<'_>, text: &[u8], escaped: &'static AsciiSet) -> Outcome<()> {
+    percent_encode(text, escaped).try_for_each(|piece| out.push(piece.to_owned()))
 }
 
 pub(super) fn escape_query(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
-    out.join("+", text.split(|byte| *byte == b' '), |out, word| escape(out, word, b""))
+    go_url::escape_query(text).try_for_each(|piece| out.push(piece.to_owned()))
 }
 
-/// Decodes each `%XX`, which `may_escape` must accept.
 fn unescape(text: &str, may_escape: fn(u8) -> bool) -> Outcome<Vec<u8>> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let decoded = piece.split_at_checked(2).and_then(|(digits, rest)| {
-            Some((
-                u8::from_str_radix(digits, 16)
-                    .ok()
-                    .filter(|byte| !digits.starts_with('+') && may_escape(*byte))?,
-                rest,
-            ))
-        });
-        let Some((byte, rest)) = decoded else { return fault("the URL has a bad `%` escape") };
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
-    }
-    Ok(bytes)
+    go_url::unescape(text, may_escape).map_or_else(|| fault("the URL has a bad `%` escape"), Ok)
 }
 
 fn cut(text: &str, mark: char) -> (&str, &str) {
@@ -100,14 +79,14 @@ fn read_host(host: &str) -> Outcome<Vec<u8>> {
     };
     if !port.is_some_and(|port| port.bytes().all(|byte| byte.is_ascii_digit())) {
         return fault("the URL has a bad port, or a `[` with no `]`");
-    } else if !host.bytes().all(|byte| !byte.is_ascii() || byte == b'%' || is_plain(byte, IN_HOST)) {
+    } else if !host.bytes().all(|byte| !byte.is_ascii() || byte == b'%' || is_plain_in_host(byte)) {
         return fault("the URL has a character that a host cannot hold");
     }
     // The zone of an IPv6 address may escape other bytes than a name may.
     let (name, zone) =
         host.split_at(host.find("%25").filter(|_| host.starts_with('[')).unwrap_or(host.len()));
     let name = unescape(name, |byte| !byte.is_ascii() || byte == b'%')?;
-    Ok([name, unescape(zone, |byte| b"% ".contains(&byte) || is_plain(byte, IN_HOST))?].concat())
+    Ok([name, unescape(zone, |byte| b"% ".contains(&byte) || is_plain_in_host(byte))?].concat())
 }
 
 fn without_port(host: &[u8]) -> &[u8] {
@@ -117,10 +96,10 @@ fn without_port(host: &[u8]) -> &[u8] {
 }
 
 fn write_user(out: &mut Buffer<'_>, user: &str) -> Outcome<()> {
-    if !user.bytes().all(|byte| is_plain(byte, b":!$&'()*+,;=%@")) {
+    if !user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~:!$&'()*+,;=%@".contains(&byte)) {
         return fault("the URL has a character that a user's name or password cannot hold");
     }
-    out.join(":", user.splitn(2, ':'), |out, part| escape(out, &unescape(part, |_| true)?, IN_USER))
+    out.join(":", user.splitn(2, ':'), |out, part| escape(out, &unescape(part, |_| true)?, USER))
 }
 
 fn join<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
@@ -140,16 +119,16 @@ fn join<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
                 !host.is_empty() || !user.is_empty() || !scheme.is_empty() && !path.is_empty();
             out.push(if has_authority { "//" } else { "" })?;
             out.push([user, mark(user, "@").as_bytes()].concat())?;
-            escape(out, host, IN_HOST)?;
+            escape(out, host, HOST)?;
             let looks_like_scheme = path.iter().find(|byte| b":/".contains(byte)) == Some(&b':');
             out.push(match path {
                 [] | [b'/', ..] => "",
                 _ if out.bytes().is_empty() && looks_like_scheme => "./",
                 _ => mark(host, "/"),
             })?;
-            escape(out, path, if path == b"*" { b"*" } else { IN_PATH })?;
+            if path == b"*" { out.push("*") } else { escape(out, path, PATH) }?;
         }
         out.push([mark(query, "?").as_bytes(), query, mark(fragment, "#").as_bytes()].concat())?;
-        escape(out, fragment, IN_FRAGMENT)
+        escape(out, fragment, FRAGMENT)
     })
 }
