@@ -99,9 +99,10 @@ pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fa
     let is_enforced = matches!(route, Route::Review(call)
         if call.judged_kind(&review.request).is_some() || policies.may_enforce(call.stage, call.share, &review.request));
     let mut decision = Decision::default();
-    match is_enforced {
-        true => decision.denial = Some(format!("Stile is busy: {cause}")),
-        false => decision.warnings.push("Stile was too busy to look at this write".to_owned()),
+    if is_enforced {
+        decision.denial = Some(format!("Stile is busy: {cause}"));
+    } else {
+        decision.warnings.push("Stile was too busy to look at this write".to_owned());
     }
     review.reply(&decision, TRY_AGAIN).ok()
 }

@@ -158,7 +158,9 @@ impl Reply {
         let pieces = std::iter::from_fn(move || {
             let _until_the_last_piece = &portion;
             let piece = rest.split_to(rest.len().min(FREE_BYTES));
-            when_sent.take_if(|_| rest.is_empty()).into_iter().for_each(|call| call());
+            if let Some(call) = when_sent.take_if(|_| rest.is_empty()) {
+                call();
+            }
             (!piece.is_empty()).then_some(Ok::<_, Infallible>(piece))
         });
         BoxBody::new(SizedStream::new(length as u64, futures::stream::iter(pieces)))

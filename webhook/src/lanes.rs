@@ -167,7 +167,9 @@ impl Lane {
 impl Drop for Lane {
     /// A runtime that is simply dropped waits for its threads, which async code must not do.
     fn drop(&mut self) {
-        self.owner.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.owner.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 

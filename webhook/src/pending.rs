@@ -54,7 +54,9 @@ impl Pending {
 
     fn sent(mut self) {
         self.has_ended = !self.deadlines.have_passed();
-        self.state.webhook.paths.iter().for_each(|paths| paths.call_answered());
+        if let Some(paths) = &self.state.webhook.paths {
+            paths.call_answered();
+        }
     }
 
     fn failed(&mut self, fault: &Fault) {
@@ -71,7 +73,9 @@ impl Pending {
             }
             fault => logging::undecided(stage, &self.head, fault, "a call went unanswered"),
         }
-        webhook.paths.iter().for_each(|paths| paths.call_failed());
+        if let Some(paths) = &webhook.paths {
+            paths.call_failed();
+        }
     }
 }
 

@@ -21,13 +21,13 @@ impl Limits {
 /// A limit that an evaluation ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LimitError {
-    /// Too much work.
+    /// The evaluation took too many steps.
     #[error("the step limit was exceeded")]
     Steps,
-    /// Too much memory.
+    /// The evaluation allocated too much memory.
     #[error("the memory limit was exceeded")]
     Bytes,
-    /// Too much nesting.
+    /// The evaluation nested too deeply.
     #[error("the depth limit was exceeded")]
     Depth,
     /// A regular expression that Go would compile, but Stile does not.
@@ -79,7 +79,7 @@ impl Budget {
         self.charge(&self.steps, 1 + bytes as u64 / BYTES_PER_STEP, LimitError::Steps)
     }
 
-    /// Charges for memory. Call it before allocating, so that a huge request is never attempted.
+    /// Charges for memory. Call this before allocating, so that a huge request is never attempted.
     #[inline]
     pub fn allocate(&self, bytes: usize) -> Result<(), LimitError> {
         self.charge(&self.bytes, bytes as u64, LimitError::Bytes)

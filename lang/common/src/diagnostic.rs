@@ -9,7 +9,7 @@ use crate::LimitError;
 pub struct Span {
     /// The first byte.
     pub start: usize,
-    /// One past the last byte.
+    /// The offset just past the last byte.
     pub end: usize,
 }
 
@@ -19,12 +19,12 @@ impl Span {
         Self { start, end }
     }
 
-    /// From the start of this span to the end of `other`.
+    /// The span from the start of this one to the end of `other`.
     pub fn to(self, other: Self) -> Self {
         Self { start: self.start, end: other.end }
     }
 
-    /// Where the span starts in `source`.
+    /// The line and column at which the span starts in `source`.
     pub fn position(self, source: &str) -> Position {
         let (before, _) = split(source, self.start);
         let line = before.rsplit('\n').next().unwrap_or_default();
@@ -35,9 +35,9 @@ impl Span {
 /// A line and a column, both from 1. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
-    /// The line.
+    /// The line, counted from 1.
     pub line: usize,
-    /// The column.
+    /// The column in characters, counted from 1.
     pub column: usize,
 }
 
@@ -51,8 +51,8 @@ impl fmt::Display for Position {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
-    /// One line, with a suggestion if there is one. It reaches logs, so it names the types and paths
-    /// of the input, never its values.
+    /// The cause on one line, with a suggestion if there is one. The message reaches logs, so it names the types and
+    /// paths of the input, never its values.
     pub message: String,
     /// The part of the program at fault, when one part is.
     pub span: Option<Span>,
@@ -78,7 +78,7 @@ impl Diagnostic {
         self
     }
 
-    /// `LINE:COLUMN: MESSAGE`, on one line.
+    /// The error on one line, as `LINE:COLUMN: MESSAGE`.
     pub fn summary(&self, source: &str) -> String {
         match self.span {
             Some(span) => format!("{}: {}", span.position(source), self.message),

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-/// A member's hash, its key, and its place in the map's index.
+/// The bytes that a map spends on each member: a hash, a key, and a place in the map's index.
 const MEMBER_BYTES: usize = 2 * size_of::<usize>() + size_of::<String>();
-/// The least that an index takes.
+/// The fewest bytes that a map's index takes.
 const INDEX_BYTES: usize = 64;
 
 /// About how many bytes `value` and all that is in it take.

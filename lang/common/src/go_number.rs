@@ -43,7 +43,8 @@ fn finite(text: &str) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-/// None unless each `_` stands before a digit, and after a digit or the prefix.
+/// The digits without their `_` separators. `None` unless each `_` stands before a digit, and after a digit or the
+/// prefix.
 fn without_separators(text: &str, radix: u32, follows_prefix: bool) -> Option<Cow<'_, str>> {
     let is_digit = |character: char| character.is_digit(radix);
     let separates_digits = text.match_indices('_').all(|(offset, _)| {

@@ -20,12 +20,12 @@ pub fn category(character: char) -> &'static str {
     get_general_category(character).abbreviation()
 }
 
-/// Whether it is a letter, a mark, a number, punctuation, a symbol or the ASCII space.
+/// Whether a character is a letter, a mark, a number, punctuation, a symbol or the ASCII space.
 pub fn is_printable(character: char) -> bool {
     character == ' ' || !category(character).starts_with(['C', 'Z'])
 }
 
-/// The capital. Go maps one character to one, so `ß` stays.
+/// The upper-case form of a character. Go maps one character to one, so `ß` stays.
 pub fn upper(character: char) -> char {
     let shifted = |by| char::from_u32(u32::from(character) + by);
     let mut full = character.to_uppercase();
@@ -39,12 +39,12 @@ pub fn upper(character: char) -> char {
     .unwrap_or(character)
 }
 
-/// The small letter.
+/// The lower-case form of a character.
 pub fn lower(character: char) -> char {
     character.to_lowercase().next().unwrap_or(character)
 }
 
-/// The form that starts a word.
+/// The title-case form of a character, which starts a word.
 pub fn title(character: char) -> char {
     match character {
         'Ǆ'..='ǆ' => 'ǅ',
@@ -72,14 +72,15 @@ pub fn escape(character: char, mark: char, is_shown: impl Fn(char) -> bool) -> O
 /// What one character or one escape of a literal stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
-    /// It need not be UTF-8.
+    /// A single byte, which need not be valid UTF-8.
     Byte(u8),
-    /// It takes as many bytes as it needs.
+    /// A character, which takes as many bytes as UTF-8 needs.
     Character(char),
 }
 
 impl Unit {
-    /// Reads the one that starts with `first`, in a literal between two of `mark`. None if Go has no such escape.
+    /// Reads the character or escape that starts with `first`, in a literal between two of `mark`. None if Go has no
+    /// such escape.
     pub fn read(first: char, rest: &mut Chars<'_>, mark: char) -> Option<Self> {
         if first != '\\' {
             return Some(Self::Character(first));
@@ -98,7 +99,7 @@ impl Unit {
         })
     }
 
-    /// Appends its bytes.
+    /// Appends the unit's bytes to `out`.
     pub fn write(self, out: &mut Vec<u8>) {
         match self {
             Self::Byte(byte) => out.push(byte),

@@ -7,32 +7,32 @@ const MAX_TAG: usize = 128;
 /// The parts of a reference. A part that it lacks is empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image<'a> {
-    /// The host and port, or `docker.io` if there is none.
+    /// The registry's host and port, or `docker.io` if there is none.
     pub registry: &'a str,
     /// The repository. Docker Hub's `library/` is not added.
     pub path: &'a str,
     /// The last segment of the path.
     pub name: &'a str,
-    /// `latest` if there is neither a tag nor a digest.
+    /// The tag, which is `latest` if the reference has neither a tag nor a digest.
     pub tag: &'a str,
-    /// With its algorithm, such as `sha256:`.
+    /// The digest with its algorithm, such as `sha256:...`.
     pub digest: &'a str,
 }
 
 /// The part of a reference that is not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
-    /// The registry or the path.
+    /// The registry or the path is not valid.
     #[error(
         "an image is named by an optional host, then up to 255 lower-case letters, digits and separators"
     )]
     Name,
-    /// The tag.
+    /// The tag is not valid.
     #[error(
         "an image's tag is 1 to 128 letters, digits, `_`, `.` and `-`, and starts with neither `.` nor `-`"
     )]
     Tag,
-    /// The digest.
+    /// The digest is not valid.
     #[error(
         "an image's digest is sha256:, sha384: or sha512:, then the whole hash in lower-case hexadecimal"
     )]
@@ -40,7 +40,7 @@ pub enum ImageError {
 }
 
 impl<'a> Image<'a> {
-    /// A reference such as `nginx` or `example.com:5000/team/app:v1@sha256:...`.
+    /// Parses a reference such as `nginx` or `example.com:5000/team/app:v1@sha256:...`.
     pub fn parse(text: &'a str) -> Result<Self, ImageError> {
         let (text, digest) = match text.split_once('@') {
             Some((_, digest)) if !is_digest(digest) => return Err(ImageError::Digest),

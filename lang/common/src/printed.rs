@@ -3,30 +3,30 @@
 /// Where some text of the output comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// It is written in the template, so it may be syntax of the document that the template makes.
+    /// The text is written in the template, so it may be syntax of the document that the template makes.
     Author,
-    /// It comes from the input, or was computed.
+    /// The text comes from the input, or was computed.
     Data,
-    /// It is what an encoder, such as `toJson` or `quote`, writes outside the content of its strings.
+    /// The text is what an encoder, such as `toJson` or `quote`, writes outside the content of its strings.
     Syntax,
-    /// It is the content of a string, which an encoder has escaped for double quotes.
+    /// The text is the content of a string, which an encoder has escaped for double quotes.
     Escaped,
 }
 
-/// A run of the output. One that starts with [`Origin::Syntax`] takes in the encoded text that follows.
+/// A run of the output. A run that starts with [`Origin::Syntax`] takes in the encoded text that follows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
-    /// Where it comes from.
+    /// The origin of the text.
     pub origin: Origin,
-    /// It is empty only for an action that printed an empty string.
+    /// The text, which is empty only for an action that printed an empty string.
     pub text: String,
 }
 
 /// The output of a template.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Printed {
-    /// One action printed this, which starts with data. Around it there was at most white space.
+    /// One action printed this text, which starts with data. Around the action there was at most white space.
     LoneAction(String),
-    /// Any other output.
+    /// The pieces of an output that is not a lone action.
     Pieces(Vec<Piece>),
 }

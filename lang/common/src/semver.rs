@@ -17,7 +17,7 @@ enum Identifier {
 }
 
 impl Version {
-    /// A version such as `1.2.3-rc.1+linux`.
+    /// Parses a version such as `1.2.3-rc.1+linux`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = match text.split_once('+') {
             Some((text, build)) => build.split('.').all(is_word).then_some(text)?,
@@ -63,9 +63,10 @@ fn number(text: &str) -> Option<u64> {
 }
 
 fn identifier(text: &str) -> Option<Identifier> {
-    match is_digits(text) {
-        true => number(text).map(Identifier::Number),
-        false => is_word(text).then(|| Identifier::Word(text.into())),
+    if is_digits(text) {
+        number(text).map(Identifier::Number)
+    } else {
+        is_word(text).then(|| Identifier::Word(text.into()))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{Budget, Limits};
 
 /// Work at load counts as memory, so that the one limit bounds the time too.
 const BYTES_PER_STEP: u64 = 4;
-/// About as long as a step takes to fill this much.
+/// Filling this many bytes takes about as long as one step.
 const FILLED_PER_STEP: u64 = 16;
 
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ thread_local! {
     static TALLY: Cell<Option<Tally>> = const { Cell::new(None) };
 }
 
-/// The result of `compile`, and its sum. If that is past the `limit`, the work may have been cut short, and the result
-/// is not to be used. A call inside it has a sum of its own.
+/// Runs `compile`, and gives its result with the memory that it added. If that sum is past `limit`, the work may have
+/// been cut short, and the result is not to be used. A nested call has a sum of its own.
 pub fn within<T>(limit: usize, compile: impl FnOnce() -> T) -> (T, usize) {
     struct Outer(Option<Tally>);
     impl Drop for Outer {

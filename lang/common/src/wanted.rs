@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-/// One with more parts than this wants the whole. Each stage of an expression could otherwise double it.
+/// A [`Wanted`] with more parts than this wants the whole value. Each stage of an expression could otherwise double its
+/// size.
 const MAX_PARTS: usize = 256;
 
 /// Which parts of a value bear on a result. It can say too much, and never too little.
@@ -12,7 +13,7 @@ const MAX_PARTS: usize = 256;
 pub struct Wanted {
     is_whole: bool,
     members: BTreeMap<String, Wanted>,
-    /// Of each member that is not named, if those count.
+    /// What is wanted of each member that is not named, if those members count.
     others: Option<Box<Wanted>>,
     items: Option<Box<Wanted>>,
 }
@@ -21,30 +22,30 @@ static WHOLE: Wanted = Wanted::WHOLE;
 static TYPE: Wanted = Wanted { is_whole: false, members: BTreeMap::new(), others: None, items: None };
 
 impl Wanted {
-    /// All of it.
+    /// Wants the whole value.
     pub const WHOLE: Self = Self { is_whole: true, members: BTreeMap::new(), others: None, items: None };
 
-    /// The keys of a map, as for its length or its truth.
+    /// Wants the keys of a map, as for its length or its truth.
     pub fn keys() -> Self {
         Self::default().of_each_member()
     }
 
-    /// This much of one member of a map.
+    /// Wants of one member of a map what `self` wants of a value.
     pub fn of_member(self, key: &str) -> Self {
         Self { members: [(key.to_owned(), self)].into(), ..Self::default() }.bounded()
     }
 
-    /// This much of every member of a map.
+    /// Wants of every member of a map what `self` wants of a value.
     pub fn of_each_member(self) -> Self {
         Self { others: Some(self.into()), ..Self::default() }.bounded()
     }
 
-    /// This much of every item of a list.
+    /// Wants of every item of a list what `self` wants of a value.
     pub fn of_each_item(self) -> Self {
         Self { items: Some(self.into()), ..Self::default() }.bounded()
     }
 
-    /// What either wants.
+    /// The union of what `self` and `other` want.
     pub fn and(&self, other: &Self) -> Self {
         self.joined(other).bounded()
     }
@@ -64,12 +65,12 @@ impl Wanted {
         if self.is_whole { &WHOLE } else { self.items.as_deref().unwrap_or(&TYPE) }
     }
 
-    /// Whether a map can do without every member but these.
+    /// Whether a map can do without every member but `keys`.
     pub fn has_only(&self, keys: &[&str]) -> bool {
         !self.is_whole && self.others.is_none() && self.members.keys().all(|key| keys.contains(&key.as_str()))
     }
 
-    /// About how much memory it takes. A map has room for eleven members.
+    /// About how much memory this description takes. A map has room for eleven members.
     pub fn bytes(&self) -> usize {
         self.parts() * 11 * (size_of::<String>() + size_of::<Self>())
     }
@@ -97,7 +98,7 @@ impl Wanted {
         if self.parts() > MAX_PARTS { Self::WHOLE } else { self }
     }
 
-    /// A long key counts for more, since it is copied with the rest.
+    /// The number of parts. A long key counts for more, since it is copied with the rest.
     fn parts(&self) -> usize {
         let members = self.members.iter().map(|(key, member)| key.len() / 64 + member.parts());
         1 + members.chain(self.others.iter().chain(&self.items).map(|part| part.parts())).sum::<usize>()

@@ -185,7 +185,9 @@ impl<'a> Machine<'a, '_> {
             });
         }
         let value = piped.unwrap_or(Value::Missing);
-        pipeline.targets.iter().for_each(|slot| self.assign(*slot, value));
+        for slot in &pipeline.targets {
+            self.assign(*slot, value);
+        }
         Ok(value)
     }
 

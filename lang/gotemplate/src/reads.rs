@@ -22,7 +22,9 @@ pub(crate) fn may_read(program: &Program, keys: &[&str]) -> bool {
     for _ in 0..MAX_PASSES {
         walk.grew = false;
         walk.body(None, &program.main);
-        program.named.iter().for_each(|(name, body)| walk.body(Some(name), body));
+        for (name, body) in &program.named {
+            walk.body(Some(name), body);
+        }
         if walk.reads || !walk.grew {
             return walk.reads;
         }
@@ -96,7 +98,9 @@ impl<'p> Walk<'p> {
                     let mut inner = self.condition(arm, dot);
                     if matches!(node, Node::Range { .. }) {
                         inner = self.step(inner, |_| true);
-                        arm.subject.targets.iter().for_each(|slot| self.assign(self.template, *slot, inner));
+                        for slot in &arm.subject.targets {
+                            self.assign(self.template, *slot, inner);
+                        }
                     }
                     self.nodes(&arm.nodes, inner);
                     self.nodes(otherwise, dot);
@@ -119,7 +123,9 @@ impl<'p> Walk<'p> {
         let last =
             pipeline.commands.iter().fold(None, |piped, command| Some(self.command(command, piped, dot)));
         let places = last.unwrap_or(0);
-        pipeline.targets.iter().for_each(|slot| self.assign(self.template, *slot, places));
+        for slot in &pipeline.targets {
+            self.assign(self.template, *slot, places);
+        }
         places
     }
 
@@ -139,7 +145,9 @@ impl<'p> Walk<'p> {
                 0
             }
             _ => {
-                arguments.iter().for_each(|(places, _)| self.consume(*places));
+                for (places, _) in arguments.iter() {
+                    self.consume(*places);
+                }
                 self.operand(&command.head, dot)
             }
         }

@@ -21,7 +21,12 @@ fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
         Kind::Current | Kind::Index(_) | Kind::Slice(_) => return chains.push(Vec::new()),
         Kind::Field(key) => return chains.push(vec![key]),
         Kind::Series(Joint::Path, steps) => return gather_path(steps, chains),
-        Kind::Object(members) => return members.iter().for_each(|(_, node)| gather_reads(node, chains)),
+        Kind::Object(members) => {
+            for (_, node) in members {
+                gather_reads(node, chains);
+            }
+            return;
+        }
         // A function applies a reference to items, never to the value that it was called on.
         Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => return,
         Kind::Series(Joint::Pipe, stages) => stages.get(..1).unwrap_or_default(),
@@ -31,7 +36,9 @@ fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
         Kind::Projection(projection) => std::slice::from_ref(&projection.source),
         Kind::Call(call) => &call.arguments,
     };
-    operands.iter().for_each(|operand| gather_reads(operand, chains));
+    for operand in operands {
+        gather_reads(operand, chains);
+    }
 }
 
 fn gather_path<'t>(steps: &'t [Node], chains: &mut Vec<Vec<&'t str>>) {
@@ -61,7 +68,11 @@ fn follow<'t>(step: &'t Node, keys: &mut Vec<&'t str>) -> Option<&'t Node> {
 pub(crate) fn gather_keys<'t>(node: &'t Node, keys: &mut Vec<&'t str>) {
     match &node.kind {
         Kind::Field(key) => keys.push(key),
-        _ => node.children().into_iter().for_each(|child| gather_keys(child, keys)),
+        _ => {
+            for child in node.children() {
+                gather_keys(child, keys);
+            }
+        }
     }
 }
 

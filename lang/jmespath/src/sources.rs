@@ -59,12 +59,20 @@ impl<'e> Sources<'e> {
             }
             // An operand before the last is the value only if it is false, and so empty.
             Kind::Series(Joint::And, operands) => {
-                operands.last().into_iter().for_each(|last| self.gather(last, is_on_root));
+                if let Some(last) = operands.last() {
+                    self.gather(last, is_on_root);
+                }
             }
             Kind::Series(Joint::Or, nodes) | Kind::List(nodes) => {
-                nodes.iter().for_each(|node| self.gather(node, is_on_root));
+                for node in nodes {
+                    self.gather(node, is_on_root);
+                }
             }
-            Kind::Object(members) => members.iter().for_each(|(_, node)| self.gather(node, is_on_root)),
+            Kind::Object(members) => {
+                for (_, node) in members {
+                    self.gather(node, is_on_root);
+                }
+            }
             Kind::Projection(projection) => {
                 if let Elements::Filtered(condition) = &projection.elements {
                     self.filters.push(needed_key(condition));
@@ -76,9 +84,13 @@ impl<'e> Sources<'e> {
                 let (name, start) = (call.function.name, self.mark());
                 self.functions.push(name);
                 let count = if name == "lookup" { 1 } else { call.arguments.len() };
-                call.arguments.iter().take(count).for_each(|argument| self.gather(argument, is_on_root));
+                for argument in call.arguments.iter().take(count) {
+                    self.gather(argument, is_on_root);
+                }
                 if DECODERS.contains(&name) {
-                    self.members.iter_mut().skip(start.0).for_each(|member| member.is_decoded = true);
+                    for member in self.members.iter_mut().skip(start.0) {
+                        member.is_decoded = true;
+                    }
                 }
             }
         }
@@ -87,11 +99,17 @@ impl<'e> Sources<'e> {
     /// Each step is evaluated on the value of the one before.
     fn chain(&mut self, steps: impl IntoIterator<Item = &'e Node>, is_on_root: bool) {
         let (mut steps, start) = (steps.into_iter(), self.mark());
-        steps.next().into_iter().for_each(|first| self.gather(first, is_on_root));
+        if let Some(first) = steps.next() {
+            self.gather(first, is_on_root);
+        }
         let rest = self.mark();
-        steps.for_each(|step| self.gather(step, false));
+        for step in steps {
+            self.gather(step, false);
+        }
         if self.functions.iter().skip(rest.1).any(|name| DECODERS.contains(name)) {
-            self.members.iter_mut().skip(start.0).for_each(|member| member.is_decoded = true);
+            for member in self.members.iter_mut().skip(start.0) {
+                member.is_decoded = true;
+            }
         }
     }
 

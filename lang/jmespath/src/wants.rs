@@ -38,9 +38,10 @@ impl Analysis<'_> {
             Kind::Compare(_, sides) => self.all(sides.as_slice(), &Wanted::WHOLE),
             Kind::List(items) => self.all(items, result.item()),
             Kind::Object(members) => members.iter().fold(Wanted::default(), |wanted, (key, member)| {
-                let of_member = match key.contains(self.unknown) {
-                    true => Wanted::WHOLE,
-                    false => result.member(key).cloned().unwrap_or_default(),
+                let of_member = if key.contains(self.unknown) {
+                    Wanted::WHOLE
+                } else {
+                    result.member(key).cloned().unwrap_or_default()
                 };
                 wanted.and(&self.wants(member, &of_member))
             }),

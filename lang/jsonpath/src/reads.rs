@@ -20,18 +20,34 @@ impl<'p> Reads<'p> {
 
     pub(crate) fn expression(&mut self, expr: &'p Expr) {
         match &expr.kind {
-            ExprKind::List(items) => items.iter().for_each(|item| self.expression(item)),
-            ExprKind::Choice(parts) => parts.iter().for_each(|part| self.expression(part)),
-            ExprKind::Map(entries) => entries.iter().for_each(|entry| self.entry(entry)),
+            ExprKind::List(items) => {
+                for item in items {
+                    self.expression(item);
+                }
+            }
+            ExprKind::Choice(parts) => {
+                for part in parts.iter() {
+                    self.expression(part);
+                }
+            }
+            ExprKind::Map(entries) => {
+                for entry in entries {
+                    self.entry(entry);
+                }
+            }
             ExprKind::Path(path) => self.path(path),
             ExprKind::Name(parts) => {
                 self.paths.push(parts.iter().map_while(Expr::as_literal_text).collect());
-                parts.iter().for_each(|part| self.key(part));
+                for part in parts.iter() {
+                    self.key(part);
+                }
             }
             ExprKind::Call(_, operand) | ExprKind::Prefix(_, operand) => self.expression(operand),
             ExprKind::Chain(first, links) => {
                 self.expression(first);
-                links.iter().for_each(|link| self.expression(&link.right));
+                for link in links {
+                    self.expression(&link.right);
+                }
             }
             _ => {}
         }
@@ -52,7 +68,11 @@ impl<'p> Reads<'p> {
             match &branch.fan {
                 Fan::Wildcard | Fan::Descent => {}
                 Fan::Filter(condition) => self.expression(condition),
-                Fan::Union(parts) | Fan::Slice(parts) => parts.iter().for_each(|part| self.key(part)),
+                Fan::Union(parts) | Fan::Slice(parts) => {
+                    for part in parts.iter() {
+                        self.key(part);
+                    }
+                }
             }
         }
     }

@@ -182,10 +182,11 @@ impl Node {
     pub fn members(&self) -> Vec<&Entry> {
         let mut members = Vec::new();
         for entry in self.entries() {
-            match entry.is_merge() {
-                true => members
-                    .extend(entry.value.items().iter().rev().chain([&entry.value]).flat_map(Self::members)),
-                false => members.push(entry),
+            if entry.is_merge() {
+                members
+                    .extend(entry.value.items().iter().rev().chain([&entry.value]).flat_map(Self::members));
+            } else {
+                members.push(entry);
             }
         }
         members

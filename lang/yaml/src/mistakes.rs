@@ -28,21 +28,20 @@ pub(crate) fn explain(text: &str, error: Error) -> Error {
     let (before, rest) = text.split_at(start);
     let line = rest.lines().next().unwrap_or_default();
     let content = line.trim_start_matches(' ');
-    let cause = match () {
-        () if line.contains('\0') => "this is not UTF-8 text; save the file as UTF-8",
-        () if content.starts_with('\t') => TAB,
-        () if content.starts_with("```") => "this is the fence of a Markdown code block; remove the line",
-        () if ["<<<<<<< ", "=======", ">>>>>>> "].iter().any(|mark| line.starts_with(mark)) => {
-            "this is the mark of a merge conflict; resolve it"
-        }
-        () if content.starts_with("{{") => {
-            "this looks like a template; render it first, as `helm template` does"
-        }
+    let cause = if line.contains('\0') {
+        "this is not UTF-8 text; save the file as UTF-8"
+    } else if content.starts_with('\t') {
+        TAB
+    } else if content.starts_with("```") {
+        "this is the fence of a Markdown code block; remove the line"
+    } else if ["<<<<<<< ", "=======", ">>>>>>> "].iter().any(|mark| line.starts_with(mark)) {
+        "this is the mark of a merge conflict; resolve it"
+    } else if content.starts_with("{{") {
+        "this looks like a template; render it first, as `helm template` does"
+    } else {
         // A key with no space after it is only noticed on the next line.
-        () => {
-            let starts = [line_start(text, before.trim_end().len()), start];
-            return starts.into_iter().find_map(|start| odd_space(text, start)).unwrap_or(error);
-        }
+        let starts = [line_start(text, before.trim_end().len()), start];
+        return starts.into_iter().find_map(|start| odd_space(text, start)).unwrap_or(error);
     };
     Error::in_text(text, start + line.len() - content.len(), cause)
 }

@@ -70,9 +70,10 @@ impl Marks<'_> {
     fn text(&self, is_syntax: &[bool], budget: &Budget) -> Result<String, Error> {
         let mut text = String::new();
         for (position, (piece, is_syntax)) in self.pieces.iter().zip(is_syntax).enumerate() {
-            let part = match is_syntax {
-                true => Cow::from(&piece.text),
-                false => format!("{}{position}{MARK_END}", self.prefix).into(),
+            let part = if *is_syntax {
+                Cow::from(&piece.text)
+            } else {
+                format!("{}{position}{MARK_END}", self.prefix).into()
             };
             budget.allocate(part.len() + size_of::<Piece>()).map_err(Error::of_limit)?;
             text.push_str(&part);

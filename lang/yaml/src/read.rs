@@ -298,9 +298,13 @@ impl<'a> Reader<'a> {
                 ));
             }
             let is_merge = plain == Some("<<");
-            self.filler.iter_mut().for_each(|filler| filler.is_at_key = true);
+            if let Some(filler) = &mut self.filler {
+                filler.is_at_key = true;
+            }
             let key = self.node(event, &key_place, depth)?;
-            self.filler.iter_mut().for_each(|filler| filler.is_at_key = false);
+            if let Some(filler) = &mut self.filler {
+                filler.is_at_key = false;
+            }
             let (event, place) = self.next()?;
             let step = (!is_merge).then(|| key.as_str().unwrap_or_default());
             let value = self.child(step, event, &place, depth)?;

@@ -66,7 +66,9 @@ fn entry(key: &str, value: &Value, indent: usize, out: &mut String) {
 
 fn pad(width: usize, out: &mut String) {
     // Indents come in pairs, and a whole string is quicker to add than its characters.
-    (0..width / 2).for_each(|_| out.push_str("  "));
+    for _ in 0..width / 2 {
+        out.push_str("  ");
+    }
 }
 
 fn fits_a_block(text: &str) -> bool {

@@ -85,7 +85,9 @@ fn ways(body: &handlebars::Template) -> Vec<String> {
         };
         let Some((first, others)) = own.split_first() else { continue };
         let forks: Vec<_> = others.iter().filter_map(|other| Some(all.first()?.clone() + other)).collect();
-        all.iter_mut().for_each(|way| way.push_str(first));
+        for way in &mut all {
+            way.push_str(first);
+        }
         all.extend(forks);
     }
     all
@@ -140,7 +142,9 @@ impl<'c> Compiler<'c> {
         } else if block.params.len() != usize::from(name != "raw") {
             self.error(format!("`{name}` has the wrong number of arguments"));
         }
-        block.params.iter().chain(block.hash.values()).for_each(|argument| self.argument(argument));
+        for argument in block.params.iter().chain(block.hash.values()) {
+            self.argument(argument);
+        }
         let subject = match block.params.first() {
             Some(Parameter::Path(Path::Relative((_, written)))) => {
                 self.scopes.resolve(written).unwrap_or(&Value::Null)
@@ -158,13 +162,19 @@ impl<'c> Compiler<'c> {
             _ => Vec::new(),
         };
         if let Some(body) = &mut block.template {
-            context.into_iter().for_each(|context| self.scopes.enter(context, &names));
+            if let Some(context) = context {
+                self.scopes.enter(context, &names);
+            }
             self.body(body);
-            context.into_iter().for_each(|_| self.scopes.leave());
+            if context.is_some() {
+                self.scopes.leave();
+            }
             // A loop that writes nothing must still be counted.
             body.elements.push(*slot(vec![Parameter::Literal(Value::Null)]).element);
         }
-        block.inverse.iter_mut().for_each(|body| self.body(body));
+        if let Some(body) = &mut block.inverse {
+            self.body(body);
+        }
     }
 
     fn expression(&mut self, call: &mut HelperTemplate) {
@@ -202,7 +212,9 @@ impl<'c> Compiler<'c> {
                     }
                     None => return self.unknown("helper", name, names),
                 }
-                arguments.iter().for_each(|argument| self.argument(argument));
+                for argument in arguments {
+                    self.argument(argument);
+                }
             }
             _ => {}
         }

@@ -32,17 +32,18 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
             .saturating_add(inside.starts_with('#').into())
             .saturating_sub(inside.starts_with('/').into());
         elses += usize::from(inside.starts_with("else") || inside.starts_with('^'));
-        let (limit, what) = match () {
-            () if tags > MAX_TAGS => (MAX_TAGS, "expressions"),
-            () if depth > MAX_BLOCK_DEPTH => (MAX_BLOCK_DEPTH, "blocks inside each other"),
-            () if elses > MAX_ELSES => (MAX_ELSES, "uses of `else`"),
-            () if (elses + 1) * source.len() > MAX_SKETCHED_BYTES => {
-                (MAX_SKETCHED_BYTES, "for a template's bytes times its branches")
-            }
-            () if !inside.starts_with('!') && brackets(inside) > MAX_BRACKETS_IN_A_TAG => {
-                (MAX_BRACKETS_IN_A_TAG, "brackets in an expression")
-            }
-            () => continue,
+        let (limit, what) = if tags > MAX_TAGS {
+            (MAX_TAGS, "expressions")
+        } else if depth > MAX_BLOCK_DEPTH {
+            (MAX_BLOCK_DEPTH, "blocks inside each other")
+        } else if elses > MAX_ELSES {
+            (MAX_ELSES, "uses of `else`")
+        } else if (elses + 1) * source.len() > MAX_SKETCHED_BYTES {
+            (MAX_SKETCHED_BYTES, "for a template's bytes times its branches")
+        } else if !inside.starts_with('!') && brackets(inside) > MAX_BRACKETS_IN_A_TAG {
+            (MAX_BRACKETS_IN_A_TAG, "brackets in an expression")
+        } else {
+            continue;
         };
         return Err(Diagnostic::at(
             Span::new(start, start + 2),

@@ -144,9 +144,10 @@ impl Function<'_> {
         let read = arguments.into_iter().filter(|_| helper.name() != "lookup");
         let mut progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
         progress.handled += read.chain([&result]).map(|value| value.to_string().len()).sum::<usize>();
-        match progress.handled > MAX_HANDLED_BYTES {
-            true => Err(format!("the limit of {MAX_HANDLED_BYTES} bytes through helpers was exceeded")),
-            false => Ok(result),
+        if progress.handled > MAX_HANDLED_BYTES {
+            Err(format!("the limit of {MAX_HANDLED_BYTES} bytes through helpers was exceeded"))
+        } else {
+            Ok(result)
         }
     }
 }

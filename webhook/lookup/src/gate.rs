@@ -124,12 +124,12 @@ impl Gate {
     }
 
     fn check(&self, own: &str, is_secret: bool, is_within_reach: bool) -> Result<(), LookupError> {
-        let limit = match () {
-            () if is_secret && !self.allows_tenant_secrets => {
-                "may not read Secrets unless Stile runs with --allow-tenant-secrets".to_owned()
-            }
-            () if !is_within_reach => format!("may read only its own namespace, {own}"),
-            () => return Ok(()),
+        let limit = if is_secret && !self.allows_tenant_secrets {
+            "may not read Secrets unless Stile runs with --allow-tenant-secrets".to_owned()
+        } else if !is_within_reach {
+            format!("may read only its own namespace, {own}")
+        } else {
+            return Ok(());
         };
         Err(LookupError(format!("a namespaced policy {limit}")))
     }

@@ -72,12 +72,12 @@ pub(crate) fn to_keep(path: &ApiPath, interest: &Interest) -> Interest {
     let of_items = interest.wanted.member("items").map(|items| items.item());
     // The values of Secrets must be known, so that their copies in annotations can be kept out of messages.
     let reads_secrets = path.is_core("secrets") && of_items.is_some_and(|wanted| !wanted.has_only(&[]));
-    let wanted = match (path.is_list(), reads_secrets) {
-        (false, _) => Wanted::WHOLE,
-        (true, false) => interest.wanted.clone(),
-        (true, true) => {
-            interest.wanted.and(&Wanted::WHOLE.of_member("data").of_each_item().of_member("items"))
-        }
+    let wanted = if !path.is_list() {
+        Wanted::WHOLE
+    } else if reads_secrets {
+        interest.wanted.and(&Wanted::WHOLE.of_member("data").of_each_item().of_member("items"))
+    } else {
+        interest.wanted.clone()
     };
     Interest { wanted, ..*interest }
 }

@@ -24,7 +24,7 @@ pub(super) struct Alphabet {
 /// A text that is spelt with stand-ins.
 pub(super) struct Respelt {
     pub(super) text: String,
-    /// The offsets of some characters, here and in the original.
+    /// The offsets of some characters, in the respelt text and in the original.
     marks: Vec<(usize, usize)>,
 }
 
@@ -75,7 +75,7 @@ impl Alphabet {
         Respelt { text, marks }
     }
 
-    /// Those from the one that holds `character`, which is not ASCII.
+    /// The runs from the one that holds `character` onwards. The character must not be ASCII.
     fn runs_from(&self, character: char) -> &[(char, char)] {
         self.runs.split_at(self.runs.partition_point(|(start, _)| *start <= character).saturating_sub(1)).1
     }
@@ -122,7 +122,7 @@ impl Alphabet {
 }
 
 impl Respelt {
-    /// Where the character that starts at `offset` is in the original.
+    /// The offset in `original` of the character that starts at `offset` in the respelt text.
     pub(super) fn place_in(&self, original: &str, offset: usize) -> Option<usize> {
         let (own, theirs) =
             *self.marks.get(self.marks.partition_point(|mark| mark.0 <= offset).checked_sub(1)?)?;
@@ -138,7 +138,11 @@ fn gather(pattern: &Hir, classes: &mut BTreeSet<Ranges>, letters: &mut BTreeSet<
             letters.extend(String::from_utf8_lossy(&literal.0).chars().filter(|letter| !letter.is_ascii()));
         }
         HirKind::Class(Class::Unicode(class)) => _ = classes.insert(wide_ranges(class).collect()),
-        other => other.subs().iter().for_each(|part| gather(part, classes, letters)),
+        other => {
+            for part in other.subs() {
+                gather(part, classes, letters);
+            }
+        }
     }
 }
 

@@ -10,10 +10,11 @@ const POSIX_CLASSES: &str =
     "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
 const CATEGORIES: &str =
     "Cc Cf Co L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps S Sc Sk Sm So Z Zl Zp Zs";
-/// Any other script name of four letters is an ISO code, which Go does not know.
+/// The scripts whose full names have four letters. Any other name of that length is an ISO code, which Go does not
+/// know.
 const SHORT_SCRIPTS: &str = "Ahom Cham Lisu Miao Thai";
 
-/// Effort, in units of one literal character, of a class that reaches beyond ASCII and of a Unicode table.
+/// The effort, in units of one literal character, of a class that reaches beyond ASCII and of a Unicode table.
 pub(super) const WIDE_EFFORT: usize = 8;
 const TABLE_EFFORT: usize = 400;
 /// Ignoring case walks through a class, and gets past this many characters in one unit of effort.
@@ -28,9 +29,9 @@ pub(super) struct Set {
     items: String,
     negated: bool,
     pub(super) effort: usize,
-    /// At most how many characters the items hold.
+    /// An upper bound on how many characters the set's items hold.
     width: usize,
-    /// Whether it has a Unicode category or script.
+    /// Whether the set has a Unicode category or script.
     pub(super) has_table: bool,
 }
 
@@ -73,7 +74,7 @@ impl Set {
     }
 }
 
-/// One character, in a spelling that is safe inside and outside a class.
+/// Spells a character in a way that is safe inside and outside a class.
 pub(super) fn literal(character: char) -> String {
     if character.is_ascii_alphanumeric() {
         character.to_string()

@@ -6,7 +6,7 @@ use crate::{Diagnostic, Span};
 pub(super) struct Cursor<'a> {
     pub(super) rest: &'a str,
     length: usize,
-    /// Where the last `:]` is, so that `[:` need not search in vain again and again.
+    /// The offset of the last `:]`, so that `[:` need not search in vain again and again.
     last_posix_end: Option<usize>,
 }
 

@@ -39,7 +39,7 @@ const BYTES_PER_UNIT: usize = 128;
 const UNREPORTED_BYTES: usize = 4096;
 /// At worst a search notes both ends of each group in each state, twice over. A group adds states of its own.
 const BYTES_PER_STATE_AND_GROUP: usize = 128;
-/// Up to this, those notes are not charged.
+/// The memory that a search may spend on the ends of groups without being charged for it.
 const FREE_BYTES_PER_SEARCH: usize = 8 << 20;
 
 /// A compiled pattern. A clone shares it.
@@ -49,7 +49,7 @@ pub struct Pattern(Arc<Compiled>);
 #[derive(Debug)]
 struct Compiled {
     translation: Box<str>,
-    /// With an `alphabet`, this is for texts that are spelt with that.
+    /// The compiled form. If there is an `alphabet`, the automaton runs on texts that are respelt with that alphabet.
     automaton: Automaton,
     alphabet: Option<Alphabet>,
     states: usize,
@@ -61,7 +61,7 @@ impl Pattern {
         &self.0.translation
     }
 
-    /// Pays for one search of `text`. At worst that tries every state on every byte.
+    /// Pays for one search of `text`. At worst a search tries every state on every byte.
     pub fn search<'t>(&self, text: &'t str, budget: &Budget) -> Result<Search<'t>, LimitError> {
         let Compiled { automaton, alphabet, states, .. } = &*self.0;
         budget.scan(text.len().saturating_mul(*states.max(&1)))?;
@@ -73,12 +73,12 @@ impl Pattern {
         Ok(Search { pattern: self.clone(), text, respelt: respelt.transpose()? })
     }
 
-    /// Whether it finds a match in `text`.
+    /// Whether the pattern finds a match in `text`.
     pub fn is_match(&self, text: &str, budget: &Budget) -> Result<bool, LimitError> {
         Ok(self.search(text, budget)?.is_match())
     }
 
-    /// Whether it finds a match in a text that no rule's budget pays for, such as a namespace's name.
+    /// Whether the pattern finds a match in a text that no rule's budget pays for, such as a namespace's name.
     pub fn is_match_unmetered(&self, text: &str) -> bool {
         let unlimited = Budget::new(Limits { steps: u64::MAX, bytes: u64::MAX, ..Limits::RULE });
         self.is_match(text, &unlimited) == Ok(true)
@@ -150,9 +150,10 @@ fn assemble(Translation { text, has_tables, states, .. }: &Translation) -> Optio
     // One group is up to four levels: a repeat of a group of alternatives of sequences.
     let mut parser = regex_syntax::ParserBuilder::new().nest_limit(MAX_GROUP_DEPTH as u32 * 4 + 16).build();
     let tree = parser.parse(text).ok()?;
-    let (alphabet, tree) = match has_tables {
-        true => Alphabet::of(&tree).map(|(alphabet, tree)| (Some(alphabet), tree))?,
-        false => (None, tree),
+    let (alphabet, tree) = if *has_tables {
+        Alphabet::of(&tree).map(|(alphabet, tree)| (Some(alphabet), tree))?
+    } else {
+        (None, tree)
     };
     // The pool of caches is never used.
     let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).pool_capacity(1);

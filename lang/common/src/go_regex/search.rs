@@ -19,15 +19,15 @@ pub struct Search<'t> {
 /// A part of the text that a pattern or one of its groups has matched.
 #[derive(Clone, Debug)]
 pub struct Match<'t> {
-    /// Where it is.
+    /// The bytes of the searched text that were matched.
     pub range: Range<usize>,
-    /// What it holds.
+    /// The matched text.
     pub text: &'t str,
 }
 
 /// One match, with its groups.
 pub struct Captures<'s, 't> {
-    /// All of it.
+    /// The match of the whole pattern.
     pub whole: Match<'t>,
     groups: captures::Captures,
     search: &'s Search<'t>,
@@ -50,7 +50,7 @@ impl<'t> Search<'t> {
         })
     }
 
-    /// As [`Self::matches`], with their groups.
+    /// The matches with their groups. They do not overlap, and come from the left.
     pub fn captures(&self) -> impl Iterator<Item = Captures<'_, 't>> {
         let (automaton, mut searcher) = (&self.pattern.0.automaton, Searcher::new(self.input()));
         std::iter::from_fn(move || {
@@ -77,7 +77,7 @@ impl<'t> Search<'t> {
 }
 
 impl<'t> Captures<'_, 't> {
-    /// How many groups the pattern has. The whole is the first.
+    /// How many groups the pattern has. The whole match counts as the first.
     pub fn count(&self) -> usize {
         self.groups.group_len()
     }
@@ -88,7 +88,7 @@ impl<'t> Captures<'_, 't> {
         found.map_or("", |found| found.text)
     }
 
-    /// As [`Self::group`], by its name.
+    /// The text of the group with this name, which is empty if there is no such group, or it took no part.
     pub(super) fn named(&self, name: &str) -> &'t str {
         self.groups.group_info().to_index(PatternID::ZERO, name).map_or("", |number| self.group(number))
     }

@@ -18,9 +18,9 @@ const MAX_PATTERN_BYTES: usize = 64 << 10;
 
 /// Why a pattern is not compiled.
 pub(super) enum Refusal {
-    /// Go refuses it too.
+    /// Go refuses the pattern too.
     Invalid(Diagnostic),
-    /// It is past a limit of Stile's.
+    /// The pattern is past a limit of Stile's.
     TooLarge(Diagnostic),
 }
 
@@ -33,11 +33,11 @@ impl From<Diagnostic> for Refusal {
 /// A pattern in the syntax of the `regex` crate.
 pub(super) struct Translation {
     pub(super) text: String,
-    /// Whether it has a Unicode category or script.
+    /// Whether the pattern has a Unicode category or script.
     pub(super) has_tables: bool,
     /// How many places in the pattern a search can be at, with repeats written out.
     pub(super) states: usize,
-    /// The work of compiling it, in units of one literal character.
+    /// The work of compiling the pattern, in units of one literal character.
     pub(super) effort: usize,
 }
 
@@ -59,7 +59,7 @@ struct Size {
 
 /// What a repeat would apply to.
 struct Operand {
-    /// Where it starts in the output.
+    /// The offset at which the operand starts in the translation.
     start: usize,
     size: Size,
     repeated: bool,
@@ -71,7 +71,7 @@ struct Group {
     source_start: usize,
     output_start: usize,
     flags: Flags,
-    /// The size of everything before `last`.
+    /// The size of everything before the group's `last` operand.
     size: Size,
     last: Option<Operand>,
 }
@@ -167,7 +167,9 @@ impl Translator<'_> {
             Some(_) => {
                 let quoted =
                     self.cursor.take_until(r"\E").unwrap_or_else(|| self.cursor.take_while(|_| true));
-                quoted.chars().for_each(|character| self.push_character(character.into()));
+                for character in quoted.chars() {
+                    self.push_character(character.into());
+                }
             }
             None => {
                 let code = atom::escaped_character(&mut self.cursor, start)?;

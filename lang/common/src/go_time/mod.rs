@@ -31,7 +31,7 @@ pub enum ParseError {
     /// A part, such as the month, has an impossible value.
     #[error("the {0} is out of range")]
     Range(&'static str),
-    /// Not a series of numbers with units.
+    /// The text is not a series of numbers with units.
     #[error("a duration is numbers with the units ns, us, ms, s, m or h, such as 1h30m")]
     Duration,
 }

@@ -9,8 +9,8 @@ impl Time {
         Self::parse_with_zone(layout, text).map(|(time, _)| time)
     }
 
-    /// Also gives the zone's abbreviation, if the text has one such as `CET` and no offset. Abbreviations
-    /// are ambiguous, so the time was then read as if in UTC, and is not the instant that was meant.
+    /// Parses a time, and also gives the zone's abbreviation, if the text has one such as `CET` and no offset.
+    /// Abbreviations are ambiguous, so the time was then read as if in UTC, and is not the instant that was meant.
     pub fn parse_with_zone<'t>(layout: &str, text: &'t str) -> Result<(Self, Option<&'t str>), ParseError> {
         let mut reader = Reader { rest: text, ..Reader::default() };
         let mut parts = layout::parts(layout);

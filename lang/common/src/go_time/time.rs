@@ -31,15 +31,15 @@ pub struct Time {
 pub struct Civil {
     /// The year, which may be negative or have more than four digits.
     pub year: i64,
-    /// From 1.
+    /// The month, from 1 to 12.
     pub month: i64,
-    /// From 1.
+    /// The day of the month, counted from 1.
     pub day: i64,
-    /// From 0 to 23.
+    /// The hour, from 0 to 23.
     pub hour: i64,
-    /// From 0 to 59.
+    /// The minute, from 0 to 59.
     pub minute: i64,
-    /// From 0 to 59.
+    /// The second, from 0 to 59.
     pub second: i64,
     /// The fraction of the second.
     pub nanosecond: i64,
@@ -49,7 +49,7 @@ impl Time {
     /// Go's zero time: the start of the year 1.
     pub const ZERO: Self = Self::from_unix(-62_135_596_800);
 
-    /// Seconds after the start of 1970, shown in UTC.
+    /// The instant that is this many seconds after the start of 1970, shown in UTC.
     pub const fn from_unix(seconds: i64) -> Self {
         Self { seconds, nanosecond: 0, offset: 0, zone: *b"UTC\0\0\0\0\0" }
     }
@@ -113,11 +113,13 @@ impl Time {
 
     pub(super) fn with_offset(self, offset: i32, name: &str) -> Self {
         let mut zone = [0; 8];
-        zone.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte);
+        for (slot, byte) in zone.iter_mut().zip(name.bytes()) {
+            *slot = byte;
+        }
         Self { offset, zone, ..self }
     }
 
-    /// This time, a duration later.
+    /// The time that is this many nanoseconds later.
     pub fn plus(self, nanoseconds: i64) -> Self {
         let fraction = i64::from(self.nanosecond) + nanoseconds.rem_euclid(SECOND);
         let seconds = self.seconds.saturating_add(nanoseconds.div_euclid(SECOND) + fraction / SECOND);
@@ -147,7 +149,7 @@ impl Time {
         self.plus(-self.excess(unit))
     }
 
-    /// Like [`Time::truncate`], but to the nearest multiple, and up from half way.
+    /// Rounds to the nearest multiple of `unit` since [`Time::ZERO`], and up from half way.
     pub fn round(self, unit: i64) -> Self {
         match self.excess(unit) {
             0 => self,

@@ -21,17 +21,17 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 /// The decimal places of `n`, the smallest unit.
 const NANO: i64 = 9;
-/// More than any count of CPUs. Kubernetes warns of a fraction of a byte.
+/// An amount above any count of CPUs. Kubernetes warns of a fraction of a byte.
 const LARGE: i32 = 10_000;
 
 /// The family of suffixes in which a quantity prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// `12M`
+    /// Suffixes that are powers of 1000, as in `12M`.
     Decimal,
-    /// `12Mi`
+    /// Suffixes that are powers of 1024, as in `12Mi`.
     Binary,
-    /// `12e6`
+    /// A decimal exponent, as in `12e6`.
     Exponent,
 }
 
@@ -43,7 +43,7 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    /// This amount, not rounded.
+    /// A quantity of exactly this amount, without rounding.
     pub fn new(amount: BigDecimal, format: Format) -> Self {
         Self { amount, format }
     }
@@ -53,7 +53,7 @@ impl Quantity {
         &self.amount
     }
 
-    /// The format that it was written in.
+    /// The format that the quantity was written in.
     pub fn format(&self) -> Format {
         self.format
     }

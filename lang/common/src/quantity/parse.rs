@@ -8,13 +8,13 @@ use super::{BINARY_SUFFIXES, DECIMAL_SUFFIXES, Format, NANO, Quantity};
 const MAX_DIGITS: usize = 100;
 const MAX_EXPONENT: u64 = 400;
 
-/// A number such as `-1.5` or `2e3`, exactly.
+/// Parses a number such as `-1.5` or `2e3` exactly.
 pub fn parse_decimal(text: &str) -> Option<BigDecimal> {
     let written = Written::read(text)?;
     (written.suffix.is_empty() || written.format == Format::Exponent).then(|| written.amount())?
 }
 
-/// A quantity such as `500m` or `1.5Gi`, exactly: neither rounded nor capped.
+/// Parses a quantity such as `500m` or `1.5Gi`, exactly: neither rounded nor capped.
 pub fn parse_exact(text: &str) -> Option<BigDecimal> {
     Written::read(text)?.amount()
 }
@@ -43,7 +43,7 @@ struct Written<'a> {
     fraction: &'a str,
     suffix: &'a str,
     format: Format,
-    /// Of 2 in the binary format, and otherwise of 10.
+    /// The suffix's exponent: of 2 in the binary format, and otherwise of 10.
     power: i64,
 }
 

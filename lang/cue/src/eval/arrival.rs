@@ -63,7 +63,9 @@ fn queue_places(body: &Body<'_>) -> Vec<usize> {
     let mut queue: Vec<usize> = children(None).collect();
     let (mut places, mut next) = (vec![0; families.len()], 0);
     while let Some(task) = queue.get(next).copied() {
-        places.get_mut(task).into_iter().for_each(|place| *place = next);
+        if let Some(place) = places.get_mut(task) {
+            *place = next;
+        }
         queue.extend(children(Some(task)));
         next += 1;
     }

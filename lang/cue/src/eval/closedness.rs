@@ -173,7 +173,9 @@ impl<'a> Evaluator<'a> {
         for demand in demands.iter().filter(|demand| demand.role == Role::Definition && demand.is_from(body))
         {
             let hosts = lineage(demand.parent).filter(|host| host.role == Role::Host && host.is_from(body));
-            hosts.for_each(|host| host.sealed.set(true));
+            for host in hosts {
+                host.sealed.set(true);
+            }
         }
         for field in body.fields.iter().filter(|field| field.presence.get() <= Presence::Required) {
             let Some(label) = field.label().filter(|label| !label.hidden) else { continue };

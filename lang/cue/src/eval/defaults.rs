@@ -61,7 +61,9 @@ fn group<'a>(
             let repeats = keys.iter().filter(|earlier| **earlier == key).count();
             let number = *numbers.entry((key, repeats)).or_insert(groups.len());
             groups.resize_with(groups.len().max(number + 1), Vec::new);
-            groups.get_mut(number).into_iter().for_each(|takers| takers.push((survivor, decision)));
+            if let Some(takers) = groups.get_mut(number) {
+                takers.push((survivor, decision));
+            }
             keys.push(key);
             own_numbers.push(number);
         }

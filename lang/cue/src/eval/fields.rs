@@ -213,7 +213,9 @@ impl<'a> Evaluator<'a> {
         body.filters.push(self, Filter { pattern, site, labels });
         if body.progress.get() > 0 || body.running.get() > 0 {
             self.budget.scan(body.fields.len() * size_of::<usize>())?;
-            body.fields.iter().for_each(|field| reopen(body, field));
+            for field in body.fields.iter() {
+                reopen(body, field);
+            }
         }
         Ok(())
     }

@@ -55,7 +55,9 @@ impl<'a> Parts<'a> {
     fn move_to(&mut self, expr: &Expr) -> BTreeSet<usize> {
         let tied = self.tied.get(&ptr::from_ref(expr)).cloned().unwrap_or_default();
         for number in &tied {
-            self.all.get_mut(*number).into_iter().for_each(|part| part.position = expr.span.start);
+            if let Some(part) = self.all.get_mut(*number) {
+                part.position = expr.span.start;
+            }
         }
         tied
     }

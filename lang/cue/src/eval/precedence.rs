@@ -27,11 +27,12 @@ impl<'a> Graph<'a> {
         let cycles = cycles(self.labels.len(), &self.edges);
         let cycle = |number: usize| cycles.get(number).copied().unwrap_or(number);
         let mut members: HashMap<usize, Vec<Label<'a>>> = HashMap::new();
-        self.labels
-            .iter()
-            .enumerate()
-            .for_each(|(number, label)| members.entry(cycle(number)).or_default().push(*label));
-        members.values_mut().for_each(|labels| labels.sort_by_key(|label| label.text));
+        for (number, label) in self.labels.iter().enumerate() {
+            members.entry(cycle(number)).or_default().push(*label);
+        }
+        for labels in members.values_mut() {
+            labels.sort_by_key(|label| label.text);
+        }
         let between: BTreeSet<_> = self
             .edges
             .iter()
@@ -39,7 +40,9 @@ impl<'a> Graph<'a> {
             .filter(|(from, to)| from != to)
             .collect();
         let mut waiting: HashMap<usize, usize> = HashMap::new();
-        between.iter().for_each(|(_, to)| *waiting.entry(*to).or_default() += 1);
+        for (_, to) in &between {
+            *waiting.entry(*to).or_default() += 1;
+        }
         let key = |cycle: usize| {
             (members.get(&cycle).and_then(|labels| labels.first()).map(|label| label.text), cycle)
         };

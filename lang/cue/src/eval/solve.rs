@@ -74,7 +74,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn forget(&self, kept: usize) {
         let mut provisional = self.provisional.borrow_mut();
         let kept = kept.min(provisional.len());
-        provisional.drain(kept..).for_each(reset);
+        for node in provisional.drain(kept..) {
+            reset(node);
+        }
     }
 
     fn evaluate(&self, node: &'a Node<'a>) -> Outcome<'a, ()> {

@@ -108,11 +108,13 @@ fn match_n<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
         }
     }
     for count in matched..=matched + undecided {
-        match allows_count(c, count)? {
-            true if count == matched => return Ok(true.into()),
-            true => return Err(c.complaint(Severity::Incomplete, &format!("{matched} of the schemas match"))),
-            false => {}
+        if !allows_count(c, count)? {
+            continue;
         }
+        if count == matched {
+            return Ok(true.into());
+        }
+        return Err(c.complaint(Severity::Incomplete, &format!("{matched} of the schemas match")));
     }
     Err(c.error(&format!("{matched} of the schemas match")))
 }

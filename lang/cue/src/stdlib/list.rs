@@ -149,15 +149,13 @@ fn unique_items<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
         c.budget.scan(text.map_or(0, <[u8]>::len))?;
         let rivals = seen.entry(text).or_default();
         for rival in rivals.iter() {
-            match c.same_item(*rival, item)? {
-                true if forced.is_none() && c.is_validator() => {
-                    return Err(
-                        c.complaint(Severity::Incomplete, "two items are not concrete, and may be equal")
-                    );
-                }
-                true => return Ok(false.into()),
-                false => {}
+            if !c.same_item(*rival, item)? {
+                continue;
             }
+            if forced.is_none() && c.is_validator() {
+                return Err(c.complaint(Severity::Incomplete, "two items are not concrete, and may be equal"));
+            }
+            return Ok(false.into());
         }
         rivals.push(item);
     }

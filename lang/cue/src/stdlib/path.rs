@@ -129,10 +129,12 @@ impl System {
         let (volume, rest) = self.volume(path);
         let (rooted, names) = self.names(rest);
         let is_bare_share = rest.is_empty() && volume.len() > 2;
-        let start = match () {
-            () if rooted => self.separator(),
-            () if names.is_empty() && !is_bare_share => ".",
-            () => "",
+        let start = if rooted {
+            self.separator()
+        } else if names.is_empty() && !is_bare_share {
+            "."
+        } else {
+            ""
         };
         volume.replace('/', self.separator()) + start + &names.join(self.separator())
     }

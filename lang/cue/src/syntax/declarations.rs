@@ -87,10 +87,12 @@ impl<'s> Parser<'s> {
 
     /// The rest of a field whose label has been read.
     fn field(&mut self, label: Head<'s>, body: &mut Struct) -> Parsed<()> {
-        let presence = match () {
-            () if self.eat("?") => Presence::Optional,
-            () if self.eat("!") => Presence::Required,
-            () => Presence::Regular,
+        let presence = if self.eat("?") {
+            Presence::Optional
+        } else if self.eat("!") {
+            Presence::Required
+        } else {
+            Presence::Regular
         };
         if !(label.first.trim_start_matches('_').starts_with('#') && self.eat("::")) {
             self.expect(":")?;

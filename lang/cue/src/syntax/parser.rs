@@ -23,7 +23,9 @@ pub(crate) fn parse_file(source: &str) -> Parsed<File> {
 /// Parses the built-in definition of a name, as if all of it were written at `span`.
 pub(super) fn parse_definition(source: &str, span: Span) -> Parsed<Expr> {
     let mut tokens = lexer::tokens(source)?;
-    tokens.iter_mut().for_each(|token| token.span = span);
+    for token in &mut tokens {
+        token.span = span;
+    }
     Parser::new(tokens, 0).expression()
 }
 

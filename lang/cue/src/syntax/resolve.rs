@@ -280,7 +280,9 @@ impl Resolver {
             let mut known: Vec<&str> = self.scopes.iter().flat_map(HashMap::keys).map(|key| &**key).collect();
             known.sort_unstable();
             known.extend(predeclared::TYPES.iter().skip(1).map(|(name, _)| *name));
-            stdlib::BUILTINS.members().for_each(|builtin| known.push(builtin));
+            for builtin in stdlib::BUILTINS.members() {
+                known.push(builtin);
+            }
             suggestion(name, known)
         };
         Diagnostic::at(span, format!("unknown name `{name}`{hint}"))

@@ -78,7 +78,9 @@ impl<'s> Screen<'s> {
     }
 
     fn put(&mut self, start: usize, text: &str) {
-        self.masked.iter_mut().skip(start).zip(text.bytes()).for_each(|(slot, byte)| *slot = byte);
+        for (slot, byte) in self.masked.iter_mut().skip(start).zip(text.bytes()) {
+            *slot = byte;
+        }
     }
 
     fn error_from(&self, start: usize, message: impl Into<String>) -> Diagnostic {
@@ -310,8 +312,9 @@ fn in_name(character: char) -> bool {
 }
 
 fn unexpected(character: char) -> String {
-    match is_printable(character) {
-        true => format!("unexpected `{character}`"),
-        false => format!("unexpected U+{:04X}", u32::from(character)),
+    if is_printable(character) {
+        format!("unexpected `{character}`")
+    } else {
+        format!("unexpected U+{:04X}", u32::from(character))
     }
 }

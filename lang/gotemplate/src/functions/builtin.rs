@@ -37,9 +37,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     variadic("all", &[Any], |c| Ok(Value::Bool(c.rest(0).all(|value| value.is_true(c))))),
     variadic("any", &[Any], |c| Ok(Value::Bool(c.rest(0).any(|value| value.is_true(c))))),
     fixed("ternary", &[Any, Any, Bool], |c| Ok(c.any(usize::from(!c.any(2).is_true(c))))),
-    fixed("fail", &[Text], |c| match c.all_literal {
-        true => fault(c.str_at(0)?.replace(char::is_control, " ")),
-        false => fault("its message is computed, so it may hold input and is not shown"),
+    fixed("fail", &[Text], |c| {
+        if c.all_literal {
+            fault(c.str_at(0)?.replace(char::is_control, " "))
+        } else {
+            fault("its message is computed, so it may hold input and is not shown")
+        }
     }),
     fixed("typeOf", &[Any], |c| Ok(Value::str(c.any(0).type_name()))),
     fixed("kindOf", &[Any], |c| Ok(Value::str(c.any(0).kind()))),

@@ -34,7 +34,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
         const FIXED_BITS: u128 = 0xf << 76 | 0b11 << 62;
         const VERSION_AND_VARIANT: u128 = 4 << 76 | 0b10 << 62;
         let mut hex = HEXLOWER.encode(&(number(c)? & !FIXED_BITS | VERSION_AND_VARIANT).to_be_bytes());
-        [20, 16, 12, 8].into_iter().for_each(|at| hex.insert(at, '-'));
+        for at in [20, 16, 12, 8] {
+            hex.insert(at, '-');
+        }
         c.text(hex)
     }),
 ];

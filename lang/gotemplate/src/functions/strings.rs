@@ -52,9 +52,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     fixed("abbrevboth", &[Int, Int, Text], |c| {
         c.write(|out| abbreviate(out, c.bytes_at(2), c.int_at(0), c.int_at(1)))
     }),
-    fixed("nospace", &[Text], |c| match latin1(c.bytes_at(0)).any(char::is_whitespace) {
-        true => c.text(latin1(c.bytes_at(0)).filter(|one| !one.is_whitespace()).collect::<String>()),
-        false => Ok(c.any(0)),
+    fixed("nospace", &[Text], |c| {
+        if latin1(c.bytes_at(0)).any(char::is_whitespace) {
+            c.text(latin1(c.bytes_at(0)).filter(|one| !one.is_whitespace()).collect::<String>())
+        } else {
+            Ok(c.any(0))
+        }
     }),
     fixed("initials", &[Text], |c| {
         let words = c.bytes_at(0).split(|byte| char::from(*byte).is_whitespace());

@@ -71,11 +71,11 @@ fn parse<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
 }
 
 fn read_host(host: &str) -> Outcome<Vec<u8>> {
-    let port = match host.starts_with('[') {
-        true => host
-            .rsplit_once(']')
-            .and_then(|(_, after)| after.strip_prefix(':').or(after.is_empty().then_some(""))),
-        false => Some(host.rsplit_once(':').map_or("", |(_, port)| port)),
+    let port = if host.starts_with('[') {
+        host.rsplit_once(']')
+            .and_then(|(_, after)| after.strip_prefix(':').or(after.is_empty().then_some("")))
+    } else {
+        Some(host.rsplit_once(':').map_or("", |(_, port)| port))
     };
     if !port.is_some_and(|port| port.bytes().all(|byte| byte.is_ascii_digit())) {
         return fault("the URL has a bad port, or a `[` with no `]`");

@@ -76,8 +76,16 @@ pub(crate) fn normalize_numbers(json: &mut Json) {
                 *written = normal;
             }
         }
-        Json::Array(items) => items.iter_mut().for_each(normalize_numbers),
-        Json::Object(members) => members.values_mut().for_each(normalize_numbers),
+        Json::Array(items) => {
+            for item in items {
+                normalize_numbers(item);
+            }
+        }
+        Json::Object(members) => {
+            for member in members.values_mut() {
+                normalize_numbers(member);
+            }
+        }
         Json::Null | Json::Bool(_) | Json::String(_) => {}
     }
 }

@@ -56,7 +56,11 @@ impl Parser<'_> {
     /// `left` is absent when it is the result of an earlier operator.
     pub(super) fn check_types(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
         match operator {
-            Infix::And | Infix::Or => left.into_iter().chain([right]).for_each(|it| self.check_condition(it)),
+            Infix::And | Infix::Or => {
+                for operand in left.into_iter().chain([right]) {
+                    self.check_condition(operand);
+                }
+            }
             Infix::In if right.as_literal().is_some_and(|literal| !literal.is_array()) => {
                 self.defect(Diagnostic::at(right.span, "`in` needs a list; to search text, use `=~`"));
             }

@@ -142,9 +142,10 @@ impl Outgoing {
 
 async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, LookupError> {
     let failed = |error: &(dyn Error + 'static)| {
-        LookupError(match error.is::<LengthLimitError>() {
-            true => format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes"),
-            false => format!("the call to {host} failed: {}", net::root_cause(error)),
+        LookupError(if error.is::<LengthLimitError>() {
+            format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes")
+        } else {
+            format!("the call to {host} failed: {}", net::root_cause(error))
         })
     };
     let mut sent = client.request(outgoing.request()?).await;

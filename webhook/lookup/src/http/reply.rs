@@ -52,9 +52,12 @@ impl Reply {
     }
 
     fn json(&self, wanted: &str) -> Result<Value, LookupError> {
-        parse_json(&self.body, MAX_JSON_VALUES).map_err(|error| match error.is_data() {
-            true => self.fault(&format!(", but {error}")),
-            false => self.fault(&format!(", and not with {wanted}")),
+        parse_json(&self.body, MAX_JSON_VALUES).map_err(|error| {
+            if error.is_data() {
+                self.fault(&format!(", but {error}"))
+            } else {
+                self.fault(&format!(", and not with {wanted}"))
+            }
         })
     }
 }

@@ -23,16 +23,17 @@ static PROXY_TLS: LazyLock<Result<Tls, ErrorStack>> =
 /// A connection to the host of `url`, with no TLS yet.
 pub(super) async fn open(url: &Uri) -> Result<Stream, BoxError> {
     let Some(proxy) = Proxy::from_environment(url)? else { return net::dial(allowed(url).await?).await };
-    let target = match url.scheme() == Some(&Scheme::HTTPS) {
+    let target = if url.scheme() == Some(&Scheme::HTTPS) {
         // The proxy may resolve the name otherwise, but nothing is sent until the service has shown a certificate for it.
-        true => match tokio::time::timeout(TIME_FOR_DNS_BESIDE_A_PROXY, net::resolve(url)).await {
+        match tokio::time::timeout(TIME_FOR_DNS_BESIDE_A_PROXY, net::resolve(url)).await {
             Ok(Ok(found)) if !found.iter().all(|address| may_lead_to(url, address)) => {
                 return Err(FORBIDDEN.into());
             }
             _ => url.clone(),
-        },
+        }
+    } else {
         // Nothing would prove where plain HTTP ends, so the proxy is given an address that was checked.
-        false => format!("http://{}", allowed(url).await?.first().ok_or(FORBIDDEN)?).parse()?,
+        format!("http://{}", allowed(url).await?.first().ok_or(FORBIDDEN)?).parse()?
     };
     proxy.tunnel(&target, PROXY_TLS.as_ref().map_err(Clone::clone)?).await
 }
