@@ -142,3 +142,29 @@ rules:
     validate: {message: 'got {{a}} {{b}} {{c}} {{d}} {{e}}', deny: {}}
 denied: got 1 large small-large large b
 codes: [difference]
+---
+name: a context entry keeps the author's wildcard and the request's literal text through its jmesPath
+rules:
+  - context: [{name: a, variable: {value: {hosts: ['{{request.object.t}}.*']}, jmesPath: 'hosts[0]'}}]
+    preconditions: [{key: 'a?.io', operator: Equals, value: '{{a}}'}, {key: ab.io, operator: NotEquals, value: '{{a}}'}]
+    mutate: {patchStrategicMerge: {found: '{{a}}'}}
+resource: {t: 'a?'}
+has: {/found: 'a?.*'}
+---
+name: a function that joins the author's entry to the request's text keeps each as it was
+rules:
+  - context: [{name: suffix, variable: {value: '*'}}]
+    preconditions:
+      - {key: 'a?.io', operator: Equals, value: "{{join('.', [request.object.t, suffix])}}"}
+      - {key: ab.io, operator: NotEquals, value: "{{join('.', [request.object.t, suffix])}}"}
+    mutate: {patchStrategicMerge: {ran: 1}}
+resource: {t: 'a?'}
+has: {/ran: 1}
+---
+name: a jmesPath that adds the author's wildcard to a value from the request keeps that value literal
+rules:
+  - context: [{name: a, variable: {value: '{{request.object.t}}', jmesPath: "join('.', [@, '*'])"}}]
+    preconditions: [{key: 'a*.io', operator: Equals, value: '{{a}}'}, {key: ab.io, operator: NotEquals, value: '{{a}}'}]
+    mutate: {patchStrategicMerge: {found: '{{a}}'}}
+resource: {t: 'a*'}
+has: {/found: 'a*.*'}

@@ -173,3 +173,57 @@ rules: [{validate: {deny: {conditions: [{key: "{{ contains(keys(request.object.m
 resource: {metadata: {labels: {tier: front}}}
 old: {}
 patch: []
+---
+name: an UPDATE may change other fields of an object that fails a pattern
+rules: [{validate: {pattern: {spec: {containers: [{image: '*:1'}]}}}}]
+resource: {metadata: {labels: {team: shop}}}
+old: {}
+patch: []
+---
+name: a forbidden image cannot become another forbidden image
+rules: [{validate: {pattern: {spec: {containers: [{image: '*:1'}]}}}}]
+resource: {spec: {containers: [{name: app, image: 'app:1'}, {name: proxy, image: 'proxy:3'}]}}
+old: {}
+denied: rule r0 failed at path /spec/containers/1/image/
+---
+name: allowExistingViolations false tolerates nothing
+rules: [{validate: {allowExistingViolations: false, pattern: {metadata: {name: db}}}}]
+old: {}
+denied: rule r0 failed at path /metadata/name/
+---
+name: a rule that matches only UPDATE tolerates nothing
+rules: [{match: {resources: {kinds: [Pod], operations: [UPDATE]}}, validate: {pattern: {metadata: {name: db}}}}]
+old: {}
+denied: rule r0 failed at path /metadata/name/
+---
+name: a rule that matches only certain requesters tolerates nothing
+spec: {background: false}
+rules: [{match: {resources: {kinds: [Pod]}, subjects: [{kind: User, name: eve}]}, validate: {pattern: {metadata: {name: db}}}}]
+flags: --as eve
+old: {}
+denied: rule r0 failed at path /metadata/name/
+---
+name: a stored object that the rule did not match has no old violation
+rules: [{match: {resources: {kinds: [Pod], selector: {matchLabels: {app: web}}}}, validate: {pattern: {metadata: {name: db}}}}]
+old: {metadata: {labels: {app: db}}}
+denied: rule r0 failed at path /metadata/name/
+---
+name: items in a forbidden range, or all outside an allowed set, may stay
+rules:
+  - validate: {deny: {conditions: [{key: '{{request.object.t}}', operator: AnyIn, value: 1-1024}]}}
+  - validate: {deny: {conditions: [{key: '{{request.object.u}}', operator: AllNotIn, value: [a]}]}}
+resource: {t: [22, 8080], u: [b]}
+old: {t: [22, 80], u: [b, c]}
+patch: []
+---
+name: a forbidden range may not gain an item
+rules: [{validate: {message: low port, deny: {conditions: [{key: '{{request.object.t}}', operator: AnyIn, value: 1-1024}]}}}]
+resource: {t: [22, 80]}
+old: {t: [22]}
+denied: 'r0: low port'
+---
+name: a list that has no allowed item may not gain another that is not allowed
+rules: [{validate: {message: none allowed, deny: {conditions: [{key: '{{request.object.t}}', operator: AllNotIn, value: [a]}]}}}]
+resource: {t: [b, c]}
+old: {t: [b]}
+denied: 'r0: none allowed'
