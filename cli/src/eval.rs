@@ -1,4 +1,4 @@
-//! `stile eval`.
+//! `stile eval` runs one program in one of the policy languages.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -80,11 +80,9 @@ fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<V
         }
         Language::Jsonpath => {
             let expression = stile_jsonpath::Expression::compile(source)?;
-            expression
-                .defects()
-                .iter()
-                .chain(expression.warnings())
-                .for_each(|warning| output::note("warning", warning.render(source)));
+            for warning in expression.defects().iter().chain(expression.warnings()) {
+                output::note("warning", warning.render(source));
+            }
             expression.evaluate(document, &budget)?.to_json(&budget)
         }
         Language::Gotemplate => {

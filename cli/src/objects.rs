@@ -42,11 +42,13 @@ pub(crate) fn as_namespace(manifest: &Manifest) -> Option<Value> {
 
 pub(crate) fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<Manifest>> {
     let manifests = stile_files::read_objects(paths)?;
-    manifests.iter().for_each(warn_of_near_miss);
+    for manifest in &manifests {
+        warn_of_near_miss(manifest);
+    }
     Ok(manifests)
 }
 
-/// It is no error, since a newer Kubernetes may have the kind.
+/// A kind that looks mistyped is no error, since a newer Kubernetes may have it.
 pub(crate) fn warn_of_near_miss(manifest: &Manifest) {
     if let Some(near_miss) = manifest.near_miss() {
         output::note("warning", stile_scan::visible(&near_miss.to_string()));

@@ -27,7 +27,9 @@ pub(crate) async fn load(
 ) -> anyhow::Result<(Arc<PolicySet>, Vec<(PolicyKind, Value)>)> {
     if !paths.is_empty() {
         let loaded = options.files(paths).load(settings)?;
-        loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
+        for warning in &loaded.warnings {
+            output::note("warning", warning);
+        }
         warn_of_idle_waivers(&loaded.set);
         return Ok((loaded.set, loaded.sources));
     }
@@ -59,9 +61,12 @@ fn warn_of_idle_waivers(set: &PolicySet) {
         by_name.entry(policy.normalized().id.name.as_str()).or_default().push(policy);
     }
     for waiver in set.waivers().iter().filter(|waiver| !waiver.normalized().waives.is_empty()) {
-        let names_a_rule = |name: &str| match has_wildcard(name) {
-            true => set.policies().iter().any(|policy| waiver.names_a_rule_of(policy)),
-            false => by_name.get(name).into_iter().flatten().any(|policy| waiver.names_a_rule_of(policy)),
+        let names_a_rule = |name: &str| {
+            if has_wildcard(name) {
+                set.policies().iter().any(|policy| waiver.names_a_rule_of(policy))
+            } else {
+                by_name.get(name).into_iter().flatten().any(|policy| waiver.names_a_rule_of(policy))
+            }
         };
         let cause = match () {
             () if waiver.has_expired(SystemTime::now()) => "has expired",

@@ -1,4 +1,4 @@
-//! `stile render`.
+//! `stile render` prints what policies become when they are loaded.
 
 use std::path::PathBuf;
 
@@ -26,7 +26,9 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let paths = [args.paths.as_slice(), &args.policies].concat();
     options::ensure_stdin_is_read_once(&paths)?;
     let loaded = args.options.files(&paths).load(&args.options.settings())?;
-    loaded.warnings.iter().for_each(|warning| output::note("warning", warning));
+    for warning in &loaded.warnings {
+        output::note("warning", warning);
+    }
     let policies = loaded.set.policies().iter().map(|policy| serde_json::to_value(policy.normalized()));
     for normalized in
         policies.chain(loaded.set.waivers().iter().map(|waiver| serde_json::to_value(waiver.normalized())))

@@ -1,4 +1,4 @@
-//! `stile templates`.
+//! `stile templates` shows the built-in policy templates.
 
 use std::path::PathBuf;
 

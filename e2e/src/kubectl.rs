@@ -21,9 +21,9 @@ pub struct Kubectl {
 pub struct Output {
     /// Whether it exited with 0.
     pub succeeded: bool,
-    /// Its results.
+    /// The results that the command printed.
     pub stdout: String,
-    /// Its warnings and errors.
+    /// The warnings and errors that the command printed.
     pub stderr: String,
 }
 
@@ -44,7 +44,7 @@ impl Kubectl {
         Self { kubeconfig, namespace: "default".to_owned() }
     }
 
-    /// The same, with another namespace for objects that name none.
+    /// Gives a kubectl with another namespace for objects that name none.
     pub fn in_namespace(&self, namespace: &str) -> anyhow::Result<Self> {
         // The flag would refuse objects that name another namespace, and a context's default does not.
         let mut config: Value = serde_json::from_slice(&std::fs::read(&self.kubeconfig)?)?;
@@ -55,7 +55,7 @@ impl Kubectl {
         Ok(Self { kubeconfig, namespace: namespace.to_owned() })
     }
 
-    /// Its kubeconfig.
+    /// The path of the kubeconfig that every command uses.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
     }
@@ -79,7 +79,7 @@ impl Kubectl {
         })
     }
 
-    /// As [`Self::attempt`], for a command that must succeed. Gives its stdout.
+    /// Runs a command that must succeed. Gives its stdout.
     pub fn run(&self, arguments: &str, input: &str) -> anyhow::Result<String> {
         let output = self.attempt(arguments, input)?;
         ensure!(output.succeeded, "kubectl {arguments} failed: {}", output.stderr);

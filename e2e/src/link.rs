@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// A relay, which ends with all its connections when this is dropped.
 pub struct Link {
-    /// Where it listens.
+    /// The address that the relay listens on.
     pub address: SocketAddr,
     state: Arc<Mutex<State>>,
 }
@@ -47,12 +47,16 @@ impl Link {
 
     /// Closes every open connection, so that both ends learn of it.
     pub fn cut(&self) {
-        self.connections().iter().for_each(|connection| connection.close());
+        for connection in self.connections() {
+            connection.close();
+        }
     }
 
     /// Has every open connection carry nothing more, not even its end, as when a gateway forgets it.
     pub fn silence(&self) {
-        self.connections().iter().for_each(|connection| connection.is_silent.store(true, Ordering::Relaxed));
+        for connection in self.connections() {
+            connection.is_silent.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Silences the open connections, and each new one until [`Self::come_up`].

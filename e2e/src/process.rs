@@ -26,7 +26,7 @@ impl Process {
         })
     }
 
-    /// Its process id.
+    /// The id of the process.
     pub fn id(&self) -> u32 {
         self.child.id()
     }
@@ -91,7 +91,7 @@ pub fn tools_folder() -> PathBuf {
     repository().join(version.map_or(".tools/bin".to_owned(), |version| format!(".tools/bin-{version}")))
 }
 
-/// One of the pinned tools.
+/// Gives a command that runs one of the pinned tools.
 pub fn tool(name: &str) -> anyhow::Result<Command> {
     let path = tools_folder().join(name);
     ensure!(

@@ -64,7 +64,7 @@ struct Kind<'d> {
 
 #[derive(Default)]
 struct Resource<'d> {
-    /// None for a kind that is only sent to a subresource.
+    /// A kind that is only sent to a subresource has no plural.
     plural: Option<&'d str>,
     is_namespaced: bool,
 }

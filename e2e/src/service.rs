@@ -27,7 +27,7 @@ pub const CANARY: &str = "canary";
 /// | `/zeros?thousands=N` | `{"value": "zeros"}`, with a list of that many beside it |
 /// | any other | `{"value": "PATH"}` |
 pub struct Service {
-    /// `IP:PORT`.
+    /// The address of the service, as `IP:PORT`.
     pub host: String,
     /// The base of its routes.
     pub url: String,
@@ -47,7 +47,7 @@ impl Service {
         Self::start_on(Ipv4Addr::LOCALHOST.into(), tls)
     }
 
-    /// The same on another address of this machine, for a Stile that runs in a Pod.
+    /// Starts the service on another address of this machine, for a Stile that runs in a Pod.
     pub fn start_on(address: IpAddr, tls: Option<SslAcceptorBuilder>) -> anyhow::Result<Self> {
         let listener = TcpListener::bind((address, 0))?;
         let host = listener.local_addr()?.to_string();
@@ -76,7 +76,9 @@ impl Service {
 
     /// Ends every token before its time.
     pub fn revoke_tokens(&self) {
-        lock(&self.state).expiries.values_mut().for_each(|expiry| *expiry = UNIX_EPOCH);
+        for expiry in lock(&self.state).expiries.values_mut() {
+            *expiry = UNIX_EPOCH;
+        }
     }
 }
 

@@ -75,7 +75,7 @@ impl Stile {
         Self::with_kubeconfig(control_plane.stile_kubeconfig(), None, flags)
     }
 
-    /// As [`Self::in_cluster`], for one of several that the API server reaches through `url`.
+    /// Starts one of several replicas that the API server reaches through `url`.
     pub fn replica(
         binary: &Path,
         control_plane: &ControlPlane,
@@ -102,7 +102,7 @@ impl Stile {
         Self::start(stile_binary()?, free_port()?, vec!["--policies".into(), policies.into()], flags)
     }
 
-    /// As [`Self::on_files`], once a shell has run `commands`, such as `ulimit`, in the folder of the policies.
+    /// Serves policies from files, once a shell has run `commands`, such as `ulimit`, in their folder.
     pub fn on_files_after(commands: &str, policies: &Path, flags: &[&str]) -> anyhow::Result<Self> {
         let (script, binary) = (policies.join("stile.sh"), stile_binary()?);
         let text =
@@ -139,7 +139,7 @@ impl Stile {
         })
     }
 
-    /// Its process id.
+    /// The id of the process.
     pub fn pid(&self) -> u32 {
         self.process.id()
     }

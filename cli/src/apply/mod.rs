@@ -1,4 +1,4 @@
-//! `stile apply`.
+//! `stile apply` runs policies on objects and prints the result.
 
 mod print;
 mod requests;

@@ -63,8 +63,12 @@ impl Printer {
             let excerpt = error.and_then(|error| error.problem.excerpt.as_deref()).unwrap_or_default();
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
-        decision.warnings.iter().for_each(|warning| output::note("warning", with_excerpt(warning)));
-        decision.audits().for_each(|audit| output::note("audit", format_args!("{title}: {audit}")));
+        for warning in &decision.warnings {
+            output::note("warning", with_excerpt(warning));
+        }
+        for audit in decision.audits() {
+            output::note("audit", format_args!("{title}: {audit}"));
+        }
         if let Some(denial) = &decision.denial {
             output::note("denied", with_excerpt(denial));
             self.denied += 1;

@@ -48,7 +48,7 @@ impl RequestFlags {
         self.resources.iter().chain(&self.old)
     }
 
-    /// One request for each object, and the Namespaces among the objects. There is at least one request.
+    /// Gives a request for each object, and the Namespaces among the objects. There is at least one request.
     pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Vec<Input>, Vec<Value>)> {
         let files = read_files(&self.resources)?;
         let stored = objects::read(self.old.as_slice())?;

@@ -16,7 +16,7 @@ use crate::objects::{self, ClusterFiles};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output, policies};
 
-/// As long as the API server waits for a webhook.
+/// Look-ups may take as long as the API server waits for a webhook.
 const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! `stile explain`.
+//! `stile explain` shows what each rule does to an object.
 
 mod json;
 mod text;

@@ -1,4 +1,4 @@
-//! `stile lint`.
+//! `stile lint` checks policies without running them.
 
 mod report;
 mod rollout;

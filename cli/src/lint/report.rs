@@ -46,7 +46,7 @@ pub(super) struct Standing {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Status {
     Runs,
-    /// It runs, but not quite as in the tool that it was written for.
+    /// The policy runs, but not quite as in the tool that it was written for.
     Differs,
     Refused,
 }

@@ -109,7 +109,7 @@ pub(crate) struct Args {
     pub(super) dialects: DialectOptions,
 }
 
-/// None for the word `none`.
+/// The outcome that makes a scan fail, or `None` for the word `none`.
 #[derive(Clone, Copy)]
 pub(super) struct Failure(pub(super) Option<Outcome>);
 

@@ -1,4 +1,4 @@
-//! `stile scan`.
+//! `stile scan` runs policies over the objects of a cluster or of files.
 
 mod args;
 mod print;
@@ -22,9 +22,10 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     if needs_a_cluster && !args.cluster.paths.is_empty() {
         bail!("--cluster stands in for a cluster, so it needs files to scan and --policies");
     }
-    let connection = match needs_a_cluster {
-        true => Some(options::connect(args.kubeconfig.as_deref(), "files to scan and --policies").await?),
-        false => None,
+    let connection = if needs_a_cluster {
+        Some(options::connect(args.kubeconfig.as_deref(), "files to scan and --policies").await?)
+    } else {
+        None
     };
     let client = connection.as_ref().map(|(client, _)| client);
     let policies = match client.filter(|_| args.policies.is_empty()) {
@@ -57,8 +58,12 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     };
     printer.finish(&summary, &source)?;
 
-    summary.left_out.iter().for_each(|line| output::note("left out", visible(line)));
-    summary.gaps.iter().for_each(|gap| output::note("error", visible(gap)));
+    for line in &summary.left_out {
+        output::note("left out", visible(line));
+    }
+    for gap in &summary.gaps {
+        output::note("error", visible(gap));
+    }
     if !summary.gaps.is_empty() {
         bail!("the scan is incomplete");
     }

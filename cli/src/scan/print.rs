@@ -38,7 +38,7 @@ pub(super) struct Printer<'a> {
     page: Page,
     /// Nothing is printed before the first result, so a scan that cannot start leaves no half page.
     has_started: bool,
-    /// On stderr, and hidden unless that is a terminal.
+    /// The progress bar is on stderr, and is hidden unless that is a terminal.
     bar: ProgressBar,
 }
 

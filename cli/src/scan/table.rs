@@ -6,13 +6,13 @@ use stile_scan::{Counts, Outcome, Scanned, Stored, Summary, visible};
 
 use crate::output::{CYAN, Paint, RED, YELLOW};
 
-/// So many rows are held back, to align their columns.
+/// This many rows are held back, to align their columns.
 const ROWS_AT_A_TIME: usize = 500;
 /// One long name shifts its own row, and not all of them.
 const WIDEST_COLUMN: usize = 60;
 
 struct Row {
-    /// For the first cell.
+    /// The style of the first cell.
     style: Option<&'static str>,
     cells: Vec<String>,
 }

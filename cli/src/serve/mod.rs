@@ -67,13 +67,12 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
     let address = secure_listener.local_addr()?;
 
     let (stop, stopping) = watch::channel(false);
-    let source = match args.policies.is_empty() {
-        true => Source::cluster(&args, loader, address, stopping).await?,
-        false => {
-            // There is no Lease to give up, so the exit must not wait for that.
-            drop(stopping);
-            Source::files(&args, loader)?
-        }
+    let source = if args.policies.is_empty() {
+        Source::cluster(&args, loader, address, stopping).await?
+    } else {
+        // There is no Lease to give up, so the exit must not wait for that.
+        drop(stopping);
+        Source::files(&args, loader)?
     };
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);

@@ -1,4 +1,4 @@
-//! `stile test`.
+//! `stile test` runs suites of policy tests.
 
 mod junit;
 mod text;
@@ -85,7 +85,9 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
             _ => "no test ran, since each was skipped".to_owned(),
         });
     }
-    gaps.iter().for_each(|gap| output::note("error", gap));
+    for gap in &gaps {
+        output::note("error", gap);
+    }
     let mut errors: Vec<_> = suites
         .iter()
         .flat_map(|suite| &suite.cases)

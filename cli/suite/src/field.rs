@@ -12,7 +12,7 @@ use crate::Error;
 /// One document of a file.
 pub(crate) struct Document {
     pub(crate) file: PathBuf,
-    /// Its place among the file's documents.
+    /// The index of the document in its file.
     pub(crate) position: usize,
     pub(crate) line: usize,
     pub(crate) value: Value,
@@ -177,7 +177,7 @@ impl<'d> Field<'d> {
         T::try_from(number).map_err(|_| self.error("is out of range"))
     }
 
-    /// One of some names, in any case.
+    /// Reads a field that must be one of these names, in upper or lower case.
     pub(crate) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Error> {
         let text = self.text()?;
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|choice| choice.1).ok_or_else(

@@ -11,22 +11,22 @@ use crate::update::Target;
 /// The cases of one suite that the filter chose.
 #[derive(Debug)]
 pub struct SuiteReport {
-    /// Its own name, or else that of its file.
+    /// The name of the suite, or else that of its file.
     pub name: String,
-    /// Where it stands.
+    /// The file that holds the suite.
     pub file: PathBuf,
-    /// In their order.
+    /// The results of the cases, in the suite's order.
     pub cases: Vec<CaseReport>,
 }
 
 /// What came of one case.
 #[derive(Debug)]
 pub struct CaseReport {
-    /// Its name.
+    /// The name of the case.
     pub name: String,
     /// Where it starts in the suite's file.
     pub line: usize,
-    /// How it ended.
+    /// How the case ended.
     pub status: Status,
     /// How long it took.
     pub time: Duration,
@@ -39,20 +39,20 @@ pub struct CaseReport {
 pub enum Status {
     /// All was as expected.
     Passed,
-    /// Its expected object was rewritten, and all else was as expected.
+    /// The expected object was rewritten, and all else was as expected.
     Updated,
     /// Something was not as expected. Never empty.
     Failed(Vec<Fault>),
-    /// It asks for something that Stile cannot do, which this names.
+    /// The case asks for something that Stile cannot do, which the text names.
     Skipped(String),
-    /// It could not run.
+    /// The case could not run.
     Broken(Error),
 }
 
 /// One thing that was not as expected.
 #[derive(Debug)]
 pub struct Fault {
-    /// What, in words.
+    /// The text that says what differs.
     pub message: String,
     /// The two objects, if it is about objects.
     pub difference: Option<Difference>,

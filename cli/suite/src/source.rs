@@ -11,7 +11,7 @@ use crate::field::Field;
 #[derive(Clone)]
 pub(crate) struct Source<'d> {
     pub(crate) field: Field<'d>,
-    /// None if the field is the object.
+    /// The path that the field names, unless the field is the object itself.
     pub(crate) path: Option<PathBuf>,
 }
 
@@ -42,7 +42,7 @@ impl<'d> Source<'d> {
         Ok(objects_of(&self.files()?).collect::<Result<_, _>>()?)
     }
 
-    /// As [`Self::objects`], but refuses a near miss, with which a case would pass because no rule matches.
+    /// Reads the objects, and refuses a mistyped kind, with which a case would pass because no rule matches.
     pub(crate) fn checked_objects(&self) -> Result<Vec<Manifest>, Error> {
         let objects = self.objects()?;
         objects.iter().find_map(Manifest::near_miss).map_or(Ok(objects), |near_miss| Err(near_miss.into()))

@@ -12,7 +12,7 @@ use super::*;
 #[serde(deny_unknown_fields)]
 struct Case {
     name: String,
-    /// Each gets its `apiVersion`, and a name by its position unless it has one.
+    /// Each policy gets its `apiVersion`, and a name by its position unless it has one.
     #[serde(default)]
     policies: Vec<Value>,
     /// Stands for one more: an enforced ClusterPolicy with these rules, which by default have names and match Pods.
@@ -25,7 +25,7 @@ struct Case {
     template: Option<String>,
     /// The schema of that template. By default it takes any parameters.
     schema: Option<Value>,
-    /// Those of the instance. Without them there is no instance.
+    /// The parameters of the instance. Without them there is no instance.
     parameters: Option<Value>,
     /// A JSON merge patch on the instance.
     #[serde(default)]

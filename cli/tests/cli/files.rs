@@ -127,9 +127,10 @@ impl Saved {
     }
 
     fn run(&self, command: &str, stdin: &[u8]) -> Run {
-        match command.starts_with("serve") {
-            true => serve(self.folder.path(), &self.fill(command), stdin),
-            false => run_in(self.folder.path(), &self.fill(command), stdin),
+        if command.starts_with("serve") {
+            serve(self.folder.path(), &self.fill(command), stdin)
+        } else {
+            run_in(self.folder.path(), &self.fill(command), stdin)
         }
     }
 }
@@ -187,7 +188,7 @@ fn with_anchors(text: &str) -> String {
     format!("type: &type {{{own_type}}}\napiVersion: v1\nkind: List\nitems:\n- {}\n", items.join("\n- "))
 }
 
-/// As `kubectl get -o yaml` prints them.
+/// Writes the objects as `kubectl get -o yaml` prints them.
 fn as_stored(text: &str) -> String {
     let mut list = list(text);
     list["metadata"] = json!({"resourceVersion": ""});
@@ -210,7 +211,7 @@ fn as_stored(text: &str) -> String {
 
 type Save = fn(&str) -> Vec<u8>;
 
-/// Each with the extension of its files.
+/// The ways to save a file, each with the extension that it gets.
 const FORMS: [(&str, &str, Save); 14] = [
     ("a byte order mark", "YAML", |text| format!("\u{feff}{text}").into()),
     ("files with such marks, joined", "yaml", |text| {
@@ -337,9 +338,10 @@ fn other_kinds_may_lie_among_policies_and_a_file_may_be_named_twice() {
 fn assert_names(run: &Run, command: &str, place: &str, cause: &str) {
     // A suite's paths start at its folder.
     let stderr = run.stderr.replace(" ./", " ");
-    let is_named = match command.starts_with("lint") && run.status == 1 {
-        true => run.stdout.contains(&format!("--> {place}:")) && run.stdout.contains(cause),
-        false => stderr.lines().any(|line| line.contains(&format!(" {place}:")) && line.contains(cause)),
+    let is_named = if command.starts_with("lint") && run.status == 1 {
+        run.stdout.contains(&format!("--> {place}:")) && run.stdout.contains(cause)
+    } else {
+        stderr.lines().any(|line| line.contains(&format!(" {place}:")) && line.contains(cause))
     };
     assert!(is_named, "{command}: want {place} and `{cause}` in {run:#?}");
 }

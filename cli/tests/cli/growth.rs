@@ -10,7 +10,9 @@ type Files = Vec<(String, String)>;
 /// Runs it on these files, and gives the seconds of CPU that it took.
 fn measure(arguments: &str, files: &Files) -> (Run, f64) {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in &files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     let script = format!("TIMEFORMAT='%3U %3S'; time \"$0\" {arguments} >.stdout 2>.stderr");
     let mut shell = Command::new("bash");
     shell.current_dir(&folder).env("LC_ALL", "C").args(["-c", &script, env!("CARGO_BIN_EXE_stile")]);
@@ -43,7 +45,7 @@ fn file(name: &str, text: String) -> Files {
     vec![(name.to_owned(), text)]
 }
 
-/// As JSON. Its kind is mistyped, which draws a warning.
+/// Gives an object as JSON. Its kind is mistyped, which draws a warning.
 fn doubtful(number: usize) -> String {
     let spec = serde_json::json!({"type": "Reject", "match": [{"select": "$.kind", "matchValue": "Secrte"}]});
     let metadata =
@@ -59,7 +61,7 @@ fn config_map(number: usize, more: &str) -> String {
 const LABELLING: &str = "---\n{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {rules: [{name: r,
   match: {resources: {kinds: [ConfigMap]}}, mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}}]}}\n";
 
-/// It shares its folder with its policy, so that loading the policy reads the suite too.
+/// The suite shares its folder with its policy, so that loading the policy reads the suite too.
 fn suite(cases: String) -> Files {
     let text = format!("apiVersion: stile.dev/v1alpha1\nkind: PolicyTest\npolicies: [.]\ncases:\n{cases}");
     [file("suite.yaml", text), file("policy.yaml", LABELLING.to_owned())].concat()

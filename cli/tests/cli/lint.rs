@@ -1,4 +1,4 @@
-//! `stile lint`.
+//! Tests of `stile lint`.
 
 use serde_json::{Value, json};
 
@@ -230,7 +230,9 @@ fn traps_draw_warnings_and_their_harmless_twins_do_not() {
             .iter()
             .map(|each| (each["line"].as_u64().unwrap(), each["code"].as_str().unwrap()))
             .collect();
-        [&mut expected, &mut found].into_iter().for_each(|list| list.sort_unstable());
+        for list in [&mut expected, &mut found] {
+            list.sort_unstable();
+        }
         assert_eq!(found, expected, "{dialect}");
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::scan::{kyverno, scan, scan_json};
 use crate::stile;
 
-/// `hunter2-swordfish`.
+/// This is `hunter2-swordfish` in base64.
 const ENCODED: &str = "aHVudGVyMi1zd29yZGZpc2g=";
 /// Parts of it, as it is and as rules change it, and of older or planned values.
 const TRACES: [&str; 7] =

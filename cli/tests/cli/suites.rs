@@ -48,7 +48,9 @@ impl Run {
 /// Runs `stile test` on a folder of just these files, and gives them as it leaves them.
 fn in_folder(flags: &str, files: &[(&str, &str)]) -> (Run, impl Fn(&str) -> String + use<>) {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     let run = stile(&format!("test {flags} {}", folder.path().display()), &[], "");
     (run, move |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap())
 }

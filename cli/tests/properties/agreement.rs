@@ -17,7 +17,8 @@ use crate::{HOME, check, patched, show};
 const WHOLE_WARNING_CHARS: usize = 250;
 const WHOLE_WARNINGS: usize = 15;
 
-/// One of each dialect. Each refuses the objects that have one label, which mutations often add and remove.
+/// Gives a validating policy in each dialect. Each refuses the objects that have one label, which mutations often add and
+/// remove.
 fn checks() -> [Value; 3] {
     let reject = json!({"type": "Reject", "rejectMessage": "a is {{ .Target.metadata.labels.a }}",
         "match": [{"select": "$.metadata.labels.a", "matchValue": "one"}]});
@@ -34,14 +35,14 @@ fn checks() -> [Value; 3] {
     ]
 }
 
-/// It shows whether both were given the same cluster.
+/// This policy shows whether `apply` and `serve` were given the same cluster.
 fn looking_up() -> Draft {
     let value = "{{ .Target.syntheticRefs.namespace.metadata.labels.team }}";
     let parts = vec![json!({"op": "add", "path": "/team", "value": value})];
     Draft { dialect: Dialect::ModRule, is_tenants: true, tier: 0, parts }
 }
 
-/// It refuses the objects that have no `spec` for it to write in.
+/// This policy refuses the objects that have no `spec` for it to write in.
 fn failing_closed() -> Value {
     let overriders = json!({"plaintext": [{"op": "add", "path": "/spec/closed", "value": true}]});
     let mut policy =

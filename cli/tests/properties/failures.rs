@@ -11,7 +11,7 @@ use crate::{HOME, check, decide, load, show};
 
 const NOWHERE: &str = "/never/there";
 
-/// The same, but it fails when all its other work is done. In kinitiras only the last rule is then undone.
+/// Makes a policy fail when all its other work is done. In kinitiras only the last rule is then undone.
 fn doomed(mut draft: Draft) -> Draft {
     let failing = json!({"op": "replace", "path": format!("{NOWHERE}/0"), "value": "1"});
     match draft.dialect {

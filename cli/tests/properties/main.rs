@@ -67,7 +67,7 @@ fn load(policies: &[Value]) -> PolicySet {
     policy_set(&loaded.map(|each| each.unwrap_or_else(|invalid| panic!("{invalid}"))).collect::<Vec<_>>())
 }
 
-/// Both calls for the `request` of a review, in a cluster that holds these objects.
+/// Mutates and validates the `request` of a review, in a cluster that holds these objects.
 fn decide<'s>(set: &'s PolicySet, request: &Value, cluster: &[Value], detail: Detail) -> Admission<'s> {
     let resolver = Resolver::new(Gate::default(), Objects::Fixtures(Fixtures::new(cluster.to_vec(), HOME)));
     let text = request.to_string();
@@ -80,7 +80,7 @@ fn decide<'s>(set: &'s PolicySet, request: &Value, cluster: &[Value], detail: De
     })
 }
 
-/// By RFC 6902, as the API server would.
+/// Applies a patch by RFC 6902, as the API server would.
 fn patched(object: &Value, patch: &[json_patch::PatchOperation]) -> Value {
     let mut object = object.clone();
     json_patch::patch(&mut object, patch).unwrap();

@@ -83,7 +83,7 @@ pub(crate) fn any_request() -> impl Strategy<Value = Value> {
     )
 }
 
-/// As an API server would send it. The old object of an UPDATE is the same.
+/// Builds a request as an API server would send it. The old object of an UPDATE is the same.
 pub(crate) fn request(operation: &str, namespace: &str, object: &Value) -> Value {
     let api_version = object["apiVersion"].as_str().unwrap();
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));

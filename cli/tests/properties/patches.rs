@@ -9,7 +9,7 @@ use crate::objects::{LAST_APPLIED, any_request, namespace};
 use crate::policies::{Dialect, Draft, manifests};
 use crate::{HOME, check, decide, load, patched, show};
 
-/// It always changes something, so the trace ends with the final object.
+/// This policy always changes something, so the trace ends with the final object.
 fn last_word() -> Draft {
     let parts = vec![json!({"plaintext": [{"op": "add", "path": "/last", "value": true}]})];
     Draft { dialect: Dialect::Kinitiras, is_tenants: false, tier: 9, parts }

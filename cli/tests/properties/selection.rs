@@ -16,7 +16,7 @@ use crate::{check, decide, load, show};
 
 const NAMESPACES: &[&str] = &["shop", "shop-2", "bank"];
 const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE"];
-/// Each with its `apiVersion`. The first two have no namespace, and the last two share a name.
+/// The kinds to choose from, each with its `apiVersion`. The first two have no namespace, and the last two share a name.
 const KINDS: &[(&str, &str)] = &[
     ("v1", "Namespace"),
     ("rbac.authorization.k8s.io/v1", "ClusterRole"),
@@ -121,9 +121,8 @@ impl Selector {
         fn is_open_or<T>(listed: &[T], fits: impl Fn(&T) -> bool) -> bool {
             listed.is_empty() || listed.iter().any(fits)
         }
-        let is_like = |listed: &str, own: &str| match self.has_wildcards {
-            true => own.starts_with(start(listed)),
-            false => own == listed,
+        let is_like = |listed: &str, own: &str| {
+            if self.has_wildcards { own.starts_with(start(listed)) } else { own == listed }
         };
         let (kind, namespace) = (write.kind, write.object_namespace());
         let by_dialect = match self.dialect {
@@ -205,7 +204,11 @@ impl Selector {
             |name: &str| if self.has_wildcards { format!("{}*", start(name)) } else { name.to_owned() };
         let mut kinds = Vec::from_iter(self.kinds.iter().map(|kind| spelt(kind.1)));
         kinds.extend(kinds.is_empty().then(|| "*".to_owned()));
-        kinds.iter_mut().filter(|_| self.is_for_status).for_each(|kind| kind.push_str("/status"));
+        if self.is_for_status {
+            for kind in &mut kinds {
+                kind.push_str("/status");
+            }
+        }
         let namespaces = Vec::from_iter(self.namespaces.iter().map(|name| spelt(name)));
         let resources = json!({"kinds": kinds, "namespaces": namespaces, "operations": self.operations, "selector": self.labels()});
         let mut rule = json!({"name": "r", "match": {"any": [{"resources": resources}]}});

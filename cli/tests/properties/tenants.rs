@@ -15,7 +15,7 @@ const OTHER: &str = "bank";
 const OWN: &str = "own-value";
 const FOREIGN: &str = "foreign-value";
 
-/// Each holds `value` in its label `team`, which is what every look-up reads.
+/// Each object holds `value` in its label `team`, which is what every look-up reads.
 fn objects_of(name: &str, value: &str) -> Vec<Value> {
     let object = |kind| {
         let metadata = json!({"name": "settings", "namespace": name, "uid": name, "labels": {"team": value}});

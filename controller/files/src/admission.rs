@@ -19,7 +19,7 @@ type Fault = Box<dyn std::error::Error + Send + Sync>;
 /// What came of an input.
 #[derive(Debug)]
 pub struct Admitted<'s> {
-    /// Its object is the one that was written, with the policies' changes, and its patch applies to what was written.
+    /// The outcome, whose object and patch are for the manifest as it was written, without its defaults.
     pub admission: Admission<'s>,
     /// The object as the checks saw it: with the changes and the defaults.
     pub stored: Value,
@@ -30,9 +30,9 @@ pub struct Admitted<'s> {
 /// Whose values are kept out of messages, traces and diffs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrecy {
-    /// Those of the Secrets that rules look up, as in the webhook.
+    /// The values of the Secrets that rules look up are hidden, as in the webhook.
     LookedUp,
-    /// Those of the object too, if it is a Secret or holds one.
+    /// The values of the object are hidden too, if it is a Secret or holds one.
     All,
 }
 

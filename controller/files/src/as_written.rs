@@ -20,7 +20,7 @@ pub(crate) fn carry_over(written: &Value, sent: &Value, mutated: &Value) -> Valu
     result
 }
 
-/// None if the field is only a default.
+/// Carries the policies' changes over to a written field. Gives `None` if the field is only a default.
 fn carry(written: Option<&Value>, sent: Option<&Value>, mutated: &Value) -> Option<Value> {
     if sent == Some(mutated) {
         return written.cloned();

@@ -28,11 +28,11 @@ const COMMON_NAMES: [PolicyKind; 4] =
 /// What an object among policies is.
 #[derive(Debug)]
 pub enum Class {
-    /// One that Stile runs.
+    /// A policy that Stile runs.
     Policy(PolicyKind),
-    /// One whose `kind` or `apiVersion` is probably mistyped.
+    /// An object whose `kind` or `apiVersion` is probably mistyped.
     NearMiss(Problem),
-    /// One of another engine's that Stile cannot run.
+    /// A policy of another engine that Stile cannot run.
     Unsupported(Problem),
     /// Nothing of the sort.
     Other,

@@ -13,13 +13,13 @@ const STRIDE: usize = 256;
 pub(crate) struct Content {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    /// Not 0 if the text stands for a part of the file.
+    /// How many lines come before the text, if it stands for a part of the file.
     pub(crate) lines_before: usize,
     milestones: OnceLock<Vec<(usize, Position)>>,
     identity: OnceLock<ContentId>,
 }
 
-/// The same by whichever path a file was reached.
+/// Identifies a file, by whichever path it was reached.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ContentId {
     real_path: Option<PathBuf>,

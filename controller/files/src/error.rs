@@ -2,13 +2,13 @@
 
 use crate::Mark;
 
-/// It displays as `FILE: CAUSE`, with the line and the column after the file where they are known.
+/// An error about a file. It displays as `FILE: CAUSE`, with the line and the column where they are known.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{file}{position}: {cause}")]
 pub struct Error {
     /// The name of the file or the folder.
     pub file: String,
-    /// Empty, `:LINE` or `:LINE:COLUMN`.
+    /// The position is empty, `:LINE` or `:LINE:COLUMN`.
     position: String,
     /// What is wrong.
     pub cause: String,
@@ -28,9 +28,9 @@ impl Error {
 /// Why a document is not YAML or JSON.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
-    /// Where.
+    /// The characters at which parsing failed.
     pub mark: Mark,
-    /// The cause.
+    /// Why parsing failed.
     pub message: String,
 }
 

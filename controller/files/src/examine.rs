@@ -13,11 +13,11 @@ use crate::{Place, SyntaxError, read_each_file};
 /// All that there is to say about one policy.
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// Its kind and its name. None for an object that was only meant as a policy.
+    /// The kind and the name of the policy. An object that was only meant as a policy has no title.
     pub title: Option<String>,
     /// Whether Stile runs no object of its kind.
     pub is_of_another_kind: bool,
-    /// None for one of a cluster.
+    /// Where the policy stands in a file. A policy from a cluster has no place.
     pub place: Option<Place>,
     /// Why it is refused. Empty if it runs.
     pub errors: Vec<Problem>,
@@ -43,11 +43,11 @@ pub struct Examination {
     pub unusable: Vec<String>,
     /// The documents that cannot be parsed.
     pub syntax_errors: Vec<SyntaxError>,
-    /// In the order of the files.
+    /// The verdicts on the policies, in the order of the files.
     pub verdicts: Vec<Verdict>,
 }
 
-/// One verdict for each of these objects, in order.
+/// Gives a verdict for each of these objects, in order.
 pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
     let verdict = |result: Result<Loaded, Invalid>| match result {
         Ok(Loaded { id, warnings, .. }) => {
@@ -78,11 +78,10 @@ impl PolicyFiles {
         }
         verdicts.extend(survey.near_misses.into_iter().map(|(manifest, problem)| {
             let (group, kind) = (split_api_version(manifest.api_version()).0, manifest.kind());
-            let verdict = match !kind.is_empty() && is_policy_of_an_original(group, kind) {
-                true => {
-                    Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), problem)
-                }
-                false => Verdict { errors: vec![problem], ..Verdict::default() },
+            let verdict = if !kind.is_empty() && is_policy_of_an_original(group, kind) {
+                Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), problem)
+            } else {
+                Verdict { errors: vec![problem], ..Verdict::default() }
             };
             Verdict { place: Some(manifest.place), ..verdict }
         }));

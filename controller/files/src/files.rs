@@ -27,10 +27,12 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>, Error> {
     read_each_file(paths).into_iter().collect()
 }
 
-/// As [`read_files`], but going on past those that cannot be read.
+/// Reads the same files as [`read_files`], but goes on past those that cannot be read.
 pub fn read_each_file(paths: &[PathBuf]) -> Vec<Result<File, Error>> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
-    paths.iter().for_each(|path| visit(path, false, &mut seen, &mut files));
+    for path in paths {
+        visit(path, false, &mut seen, &mut files);
+    }
     files
 }
 
@@ -111,7 +113,7 @@ impl File {
         &self.content.path
     }
 
-    /// Its content, with plain line ends.
+    /// The content of the file, with LF line ends.
     pub fn text(&self) -> &str {
         &self.content.text
     }

@@ -38,29 +38,29 @@ pub use text::{display_name, read_text};
 /// One document of a file, or one item of a list in it.
 #[derive(Clone, Debug)]
 pub struct Manifest {
-    /// Where it starts.
+    /// Where the document starts in its file.
     pub place: Place,
     /// The content, which may be any JSON value.
     pub value: Value,
 }
 
 impl Manifest {
-    /// Empty if it has none.
+    /// The object's `apiVersion`, or an empty string.
     pub fn api_version(&self) -> &str {
         self.value.get("apiVersion").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// Empty if it has none.
+    /// The object's `kind`, or an empty string.
     pub fn kind(&self) -> &str {
         self.value.get("kind").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// Empty if it has none.
+    /// The object's name, or an empty string.
     pub fn name(&self) -> &str {
         self.metadata("name").unwrap_or_default()
     }
 
-    /// Its own namespace or else `default`, unless its kind has no namespace.
+    /// The object's own namespace or else `default`, unless its kind is cluster-scoped.
     pub fn namespace<'a>(&'a self, default: &'a str) -> Option<&'a str> {
         let is_namespaced = !is_cluster_scoped(split_api_version(self.api_version()).0, self.kind());
         is_namespaced.then(|| self.metadata("namespace").unwrap_or(default))

@@ -1,4 +1,4 @@
-//! From the documents of files to the objects in them.
+//! Finds the objects in the documents of files.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
     objects_of(&read_files(paths)?).collect()
 }
 
-/// As [`read_objects`], for files that have been read. YAML is parsed only as the objects are taken.
+/// Gives the objects in files that have been read. YAML is parsed only as the objects are taken.
 pub fn objects_of(files: &[File]) -> impl Iterator<Item = Result<Manifest, Error>> {
     files.iter().flat_map(|file| {
         file.each_manifest().filter_map(|manifest| match manifest {
@@ -34,12 +34,12 @@ fn is_unrelated(value: &Value) -> bool {
 }
 
 impl File {
-    /// Its documents, with lists taken apart.
+    /// Gives the file's documents, with lists taken apart.
     pub fn manifests(&self) -> Result<Vec<Manifest>, Error> {
         Ok(self.each_manifest().collect::<Result<_, _>>()?)
     }
 
-    /// As [`Self::manifests`], but going on past the documents that cannot be read.
+    /// Gives the same as [`Self::manifests`], but goes on past the documents that cannot be read.
     pub fn each_manifest(&self) -> impl Iterator<Item = Result<Manifest, SyntaxError>> {
         self.parse().flat_map(|parsed| {
             let mut manifests = Vec::new();

@@ -8,7 +8,7 @@ use crate::{Error, File, Mark, SyntaxError};
 type Parsed = Result<Document, SyntaxError>;
 
 impl File {
-    /// Its YAML documents, or its JSON values, leaving out the empty ones.
+    /// Gives the file's YAML documents or JSON values, and leaves out the empty ones.
     pub fn documents(&self) -> Result<Vec<Document>, Error> {
         Ok(self.parse().collect::<Result<_, _>>()?)
     }

@@ -1,4 +1,4 @@
-//! From a manifest and the path of a field to the characters of a file.
+//! Finds the characters of a file that a field of a manifest was read from.
 
 use std::fmt;
 use std::ops::Range;
@@ -26,17 +26,17 @@ struct Source {
     file: File,
     line: usize,
     offset: usize,
-    /// It is parsed again, for where its parts are, only when a message needs that.
+    /// The document is parsed again, for where its parts are, only when a message needs that.
     root: OnceLock<Option<Node>>,
 }
 
 impl Source {
-    /// With any indentation, since that of the later lines is measured against it.
+    /// The start includes any indentation, since that of the later lines is measured against it.
     fn start(&self) -> usize {
         self.file.text().get(..self.offset).unwrap_or_default().trim_end_matches(' ').len()
     }
 
-    /// It runs on past the document.
+    /// Gives the text from the start of the document to the end of the file.
     fn text(&self) -> &str {
         self.file.text().get(self.start()..).unwrap_or_default()
     }
@@ -146,12 +146,12 @@ pub struct Site<'p> {
 }
 
 impl Site<'_> {
-    /// Its key, or that of the nearest field around it.
+    /// Marks the key of the field, or that of the nearest field around it.
     pub fn key(&self) -> Mark {
         self.document.mark(self.name.map(|node| node.range.clone()).unwrap_or_default())
     }
 
-    /// Its value, if that is one line of text, and otherwise its key.
+    /// Marks the value of the field if that is one line of text, and otherwise its key.
     pub fn value(&self) -> Mark {
         let is_short = |node: &&Node| {
             node.text().is_some_and(|text| !text.trim_end().contains('\n')) && !node.range.is_empty()
@@ -176,7 +176,7 @@ impl Site<'_> {
 pub struct Mark {
     /// The name of the file.
     pub file: String,
-    /// Where they start.
+    /// Where the marked characters start.
     pub position: Position,
     /// The line, or of a very long one the part around them.
     pub line: String,

@@ -1,4 +1,4 @@
-//! Policies from files.
+//! Loads policies from files.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::{Error, File, read_files};
 /// Where policies are read from.
 #[derive(Clone, Debug)]
 pub struct PolicyFiles {
-    /// Files and folders.
+    /// The files and folders that hold the policies.
     pub paths: Vec<PathBuf>,
     /// The namespace of a namespaced policy that names none.
     pub default_namespace: String,
@@ -24,13 +24,13 @@ pub struct PolicyFiles {
 /// The policies of some files, all of them valid.
 #[derive(Debug)]
 pub struct Loaded {
-    /// Ready to run.
+    /// The compiled policies.
     pub set: Arc<PolicySet>,
     /// What each object came to, in the order of the files.
     pub objects: Vec<stile_interrupter::Loaded>,
-    /// The objects themselves.
+    /// The policy objects as they were read.
     pub sources: Vec<(PolicyKind, Value)>,
-    /// Each with its file and line.
+    /// The warnings about the policies, each with its file and line.
     pub warnings: Vec<String>,
     /// The files as they were read.
     pub files: Vec<File>,
@@ -47,7 +47,7 @@ impl PolicyFiles {
         self.paths.iter().map(|path| read_files(std::slice::from_ref(path))).collect()
     }
 
-    /// As [`Self::load`], for the files that have been read from each of the paths.
+    /// Loads every policy in the files that have been read from each of the paths.
     pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
         let mut survey = Survey::default();
         for (path, files) in self.paths.iter().zip(&files_by_path) {

@@ -11,15 +11,15 @@ use crate::{Error, Manifest, Place};
 /// What a client does with an object, and who it is.
 #[derive(Clone, Copy, Debug)]
 pub struct Submission<'a> {
-    /// What is done.
+    /// The operation of the request.
     pub operation: Operation,
     /// The stored object that an UPDATE replaces. Without one, that is the object itself.
     pub old: Option<&'a Manifest>,
-    /// Who asks.
+    /// The user who sends the request.
     pub user: Option<&'a str>,
-    /// That user's groups.
+    /// The groups of the user who sends the request.
     pub groups: &'a [String],
-    /// Empty unless the request is for a subresource.
+    /// The subresource that the request is for, or an empty string.
     pub subresource: &'a str,
     /// The namespace of an object that names none.
     pub default_namespace: &'a str,

@@ -1,4 +1,4 @@
-//! From bytes to text, whichever editor or shell wrote them.
+//! Reads a file as text, whichever editor or shell wrote it.
 
 use std::io::Read;
 use std::path::Path;

@@ -10,13 +10,13 @@ use crate::Subject;
 /// Which objects a scan judges. A kind goes by any of its names, in any case, with or without `.GROUP`.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Only this namespace, even if it is exempt.
+    /// Only this namespace is scanned, even if it is exempt.
     pub namespace: Option<String>,
-    /// Not these namespaces.
+    /// These namespaces are left out.
     pub excluded_namespaces: Vec<String>,
-    /// Only these kinds, if there are any.
+    /// Only these kinds are scanned, if there are any.
     pub kinds: Vec<String>,
-    /// Not these kinds.
+    /// These kinds are left out.
     pub excluded_kinds: Vec<String>,
     /// The namespaces that the webhook is never called for.
     pub exempt_namespaces: Vec<String>,

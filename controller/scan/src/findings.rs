@@ -10,10 +10,10 @@ use stile_api::normalized::PolicyId;
 /// An object that has findings. Nothing in it comes from the value of a Secret.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scanned {
-    /// The object.
+    /// The object that was scanned.
     #[serde(flatten)]
     pub subject: Subject,
-    /// Never empty.
+    /// What the rules found, which is at least one thing.
     pub findings: Vec<Finding>,
     /// All the changes together, as the hunks of a unified diff of YAML.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,14 +26,14 @@ pub struct Scanned {
 pub struct Subject {
     /// The version that it was read in.
     pub api_version: String,
-    /// Its kind.
+    /// The kind of the object.
     pub kind: String,
-    /// None if its kind has no namespace.
+    /// The namespace of the object, unless its kind is cluster-scoped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
-    /// Empty for one in a file that has only `generateName`.
+    /// The name is empty for an object in a file that has only `generateName`.
     pub name: String,
-    /// One in a file may have none.
+    /// The UID of the object, which one in a file may lack.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
 }
@@ -67,13 +67,13 @@ impl fmt::Display for Subject {
 /// What one rule makes of an object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
-    /// What would happen.
+    /// What the rule would do to the object.
     pub outcome: Outcome,
     /// The rule's policy.
     pub policy: PolicyId,
     /// The rule's name, or else its place in the policy. Empty for an error in the policy's own conditions.
     pub rule: String,
-    /// Why. Empty for a change.
+    /// The reason for the outcome, which is empty for a change.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
     /// The JSON pointers of a change.
@@ -105,7 +105,7 @@ impl Outcome {
     /// Every one, the gravest first.
     pub const ALL: [Self; 4] = [Self::Deny, Self::Error, Self::Audit, Self::Change];
 
-    /// As every format spells it.
+    /// The name of the outcome, as every format spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Deny => "deny",

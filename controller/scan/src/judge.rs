@@ -14,7 +14,7 @@ use stile_engine::{
 use crate::plan::{Listing, name_of};
 use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
 
-/// As long as the API server waits for a webhook.
+/// Look-ups may take as long as the API server waits for a webhook.
 pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
 
 /// What the policies made of an object.

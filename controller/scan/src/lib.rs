@@ -38,7 +38,7 @@ pub use text::{visible, visible_json};
 pub struct Scan<'a> {
     /// Loaded in audit mode, so that none stops another.
     pub policies: &'a PolicySet,
-    /// Answers their look-ups.
+    /// Answers the look-ups of the policies.
     pub resolver: &'a Resolver,
     /// Which objects to judge.
     pub filter: Filter,
@@ -48,7 +48,7 @@ pub struct Scan<'a> {
 
 /// Is told how a scan goes.
 pub trait Observer {
-    /// So many objects of a kind are done, out of a total if that is known.
+    /// Reports how many objects of a kind are done, out of a total if that is known.
     fn progress(&mut self, kind: &str, done: u64, total: Option<u64>);
 
     /// An object has findings. An error ends the scan.
@@ -64,7 +64,7 @@ pub enum Error {
     /// The API server refused, or could not be reached.
     #[error("cannot {step}: {cause}")]
     Cluster {
-        /// What was tried.
+        /// The step that failed.
         step: String,
         /// What came of it.
         cause: String,
@@ -72,7 +72,7 @@ pub enum Error {
     /// A filter names what is not there, so an empty result would look like a clean one.
     #[error("{0}")]
     NothingToScan(String),
-    /// The observer's own.
+    /// The observer returned this error.
     #[error(transparent)]
     Observer(ObserverError),
 }

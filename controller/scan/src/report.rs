@@ -28,7 +28,9 @@ pub fn policy_report(scanned: &Scanned, policies: &PolicySet, time: SystemTime) 
         bytes <= MAX_RESULTS_BYTES
     }));
     let mut counts = Counts::default();
-    scanned.findings.iter().for_each(|finding| counts.add(finding.outcome));
+    for finding in &scanned.findings {
+        counts.add(finding.outcome);
+    }
     let omitted = scanned.findings.len() - results.len();
     let Subject { api_version, kind, name, uid, namespace } = subject;
     let owner =
@@ -85,17 +87,18 @@ fn name_for(subject: &Subject) -> String {
 }
 
 fn without_nulls(mut map: Value) -> Value {
-    map.as_object_mut().into_iter().for_each(|members| members.retain(|_, member| !member.is_null()));
+    if let Some(members) = map.as_object_mut() {
+        members.retain(|_, member| !member.is_null());
+    }
     map
 }
 
-/// The same for two reports that differ only in their time, and in what the API server adds.
+/// Two reports have the same digest if they differ only in their time, and in what the API server adds.
 pub(crate) fn digest(report: &Value) -> [u8; 32] {
     let mut results = report.get("results").and_then(Value::as_array).cloned().unwrap_or_default();
-    results
-        .iter_mut()
-        .filter_map(Value::as_object_mut)
-        .for_each(|result| drop(result.shift_remove("timestamp")));
+    for result in results.iter_mut().filter_map(Value::as_object_mut) {
+        result.shift_remove("timestamp");
+    }
     let owners = report.pointer("/metadata/ownerReferences");
     let mut content = json!([owners, report.get("scope"), report.get("summary"), results]);
     content.sort_all_objects();

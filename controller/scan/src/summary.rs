@@ -15,15 +15,15 @@ const MAX_GAPS: usize = 100;
 pub struct Summary {
     /// The objects that were judged.
     pub scanned: u64,
-    /// Those of them that have findings.
+    /// How many of the scanned objects have findings.
     pub with_findings: u64,
     /// The objects that were not judged, because the webhook would not be called for them.
     pub exempt: u64,
-    /// All the findings.
+    /// How many findings there are of each outcome.
     pub findings: Counts,
-    /// By the kind and name of their policy.
+    /// The counts for each policy, by its kind and name.
     pub by_policy: BTreeMap<String, Counts>,
-    /// By the namespace of their object, which is empty if it has none.
+    /// The counts for each namespace. Cluster-scoped objects are under the empty name.
     pub by_namespace: BTreeMap<String, Counts>,
     /// The rules that no stored object can trigger, and why.
     pub left_out: Vec<String>,
@@ -80,12 +80,12 @@ impl Serialize for Counts {
 /// What became of the reports in the cluster.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Stored {
-    /// New ones.
+    /// How many reports were created.
     pub created: u64,
-    /// Those whose results had changed.
+    /// How many reports were updated, because their results had changed.
     pub updated: u64,
-    /// Those that were not written.
+    /// How many reports needed no write.
     pub unchanged: u64,
-    /// Those whose object has no findings any more.
+    /// How many reports were deleted, because their object has no findings any more.
     pub removed: u64,
 }

@@ -12,21 +12,19 @@ fn is_deceptive(character: char) -> bool {
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        match is_deceptive(character) {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
-        }
+        if is_deceptive(character) { shown.extend(character.escape_default()) } else { shown.push(character) }
     }
     shown
 }
 
-/// The same JSON, with escapes for the control characters that JSON itself allows in a string.
+/// Escapes the control characters that JSON itself allows in a string.
 pub fn visible_json(json: &str) -> String {
     let mut shown = String::with_capacity(json.len());
     for character in json.chars() {
-        match character > '~' && is_deceptive(character) {
-            true => drop(write!(shown, "\\u{:04x}", u32::from(character))),
-            false => shown.push(character),
+        if character > '~' && is_deceptive(character) {
+            drop(write!(shown, "\\u{:04x}", u32::from(character)))
+        } else {
+            shown.push(character)
         }
     }
     shown

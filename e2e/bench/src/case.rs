@@ -16,9 +16,9 @@ const OWN_CONTAINERS: usize = 3;
 /// A Pod before and after the workload.
 #[derive(Clone)]
 pub struct Case {
-    /// As it is submitted.
+    /// The Pod as it is submitted.
     pub pod: Value,
-    /// As it must be admitted.
+    /// The Pod as it must be admitted.
     pub admitted: Value,
 }
 
@@ -29,7 +29,7 @@ impl Case {
         Ok(Self { pod, admitted: serde_json::from_str(ADMITTED)? })
     }
 
-    /// With a change that the workload leaves as it is.
+    /// Copies the case with a change that the workload leaves as it is.
     pub fn edited(&self, edit: impl Fn(&mut Value) -> Result<()>) -> Result<Self> {
         let mut case = self.clone();
         edit(&mut case.pod)?;
@@ -37,7 +37,7 @@ impl Case {
         Ok(case)
     }
 
-    /// With each of its containers this many times over.
+    /// Copies the case with each of its containers this many times over.
     pub fn with_containers(&self, copies: usize) -> Result<Self> {
         self.edited(|pod| {
             let containers = list_at(pod, "/spec/containers")?;
@@ -50,7 +50,7 @@ impl Case {
         })
     }
 
-    /// With this many more environment variables, of 100 bytes each.
+    /// Copies the case with this many more environment variables, of 100 bytes each.
     pub fn with_variables(&self, count: usize) -> Result<Self> {
         let variable =
             |number| json!({"name": format!("SETTING_{number:06}"), "value": format!("{number:063}")});
@@ -60,7 +60,7 @@ impl Case {
         })
     }
 
-    /// For each of the workload's checks, a Pod that fails it and the message.
+    /// Gives a Pod that fails each of the workload's checks, with the message.
     pub fn violations(&self) -> Result<Vec<(Value, &'static str)>> {
         let faults = [
             (

@@ -35,7 +35,7 @@ struct Api {
 }
 
 impl Cluster {
-    /// One with the workload's namespace, in which Pods can be created.
+    /// Starts a cluster with the workload's namespace, in which Pods can be created.
     pub(crate) fn start() -> Result<Self> {
         let control_plane = ControlPlane::start()?;
         let kubectl = control_plane.kubectl();
@@ -107,7 +107,7 @@ impl Cluster {
         Ok(serde_json::from_str(&self.api.create(object, "?dryRun=All")?)?)
     }
 
-    /// As fast as the API server takes them.
+    /// Creates the objects as fast as the API server takes them.
     pub(crate) fn create_all(&self, objects: &[Value]) -> Result<()> {
         let (api, shares) = (&self.api, objects.chunks(objects.len().div_ceil(WRITERS).max(1)));
         on_threads(shares, |share| share.iter().try_for_each(|object| api.create(object, "").map(drop)))
@@ -152,7 +152,7 @@ impl Api {
         self.client.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
     }
 
-    /// None until the Stile at this URL has registered.
+    /// Gives the path that the API server calls, once the Stile at this URL has registered.
     fn secret_path(&self, url: &str) -> Result<Option<String>> {
         let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/stile";
         let configuration: Value = serde_json::from_str(&send(self.request(Method::GET, path))?)?;

@@ -57,7 +57,7 @@ impl Contender {
         start().with_context(|| format!("Stile fails the {} workload", dialect.title()))
     }
 
-    /// One for each dialect of the plan.
+    /// Starts a Stile with the workload for each dialect of the plan.
     pub(crate) fn references(plan: &Plan) -> Result<Vec<Self>> {
         plan.dialects.iter().map(|dialect| Self::reference(plan, *dialect)).collect()
     }

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-/// At first the policy does not exist.
+/// The changes to one policy, which at first does not exist.
 #[derive(Default)]
 pub struct History(Vec<Change>);
 
 struct Change {
-    /// None for a deletion.
+    /// The version that was written, or `None` for a deletion.
     version: Option<u32>,
     sent: Instant,
     stored: Option<Instant>,
@@ -21,7 +21,9 @@ impl History {
 
     /// Notes that the API server has stored it.
     pub fn confirm(&mut self, stored: Instant) {
-        self.0.last_mut().into_iter().for_each(|change| change.stored = Some(stored));
+        if let Some(change) = self.0.last_mut() {
+            change.stored = Some(stored);
+        }
     }
 
     /// How long the version in an answer had been out of date when the question was asked. None if there had been

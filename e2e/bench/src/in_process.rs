@@ -26,7 +26,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Compiles them. All must be valid.
+    /// Compiles the policies. All must be valid.
     pub fn new(policies: &[Value]) -> Result<Self> {
         let objects =
             policies.iter().map(|policy| Ok((policy_kind(policy).context("this is no policy")?, policy)));
@@ -75,7 +75,7 @@ pub fn plain_parse() -> Result<()> {
     Ok(())
 }
 
-/// None for any other object.
+/// Gives the kind of a policy, or `None` for any other object.
 pub fn policy_kind(object: &Value) -> Option<PolicyKind> {
     PolicyKind::find(split_api_version(text_at(object, "/apiVersion")).0, text_at(object, "/kind"))
 }

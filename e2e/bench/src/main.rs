@@ -76,7 +76,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Each once and in its own order. Choosing none means all.
+/// Gives each chosen value once, in the order of its type. Choosing none means all.
 fn chosen<T: ValueEnum + PartialEq>(given: &[T]) -> Vec<T> {
     T::value_variants().iter().filter(|each| given.is_empty() || given.contains(each)).cloned().collect()
 }

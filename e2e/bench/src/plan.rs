@@ -10,7 +10,7 @@ use stile_bench::policies::Dialect;
 use stile_controller::certificates::Bundle;
 use tempfile::TempDir;
 
-/// As fast as the server answers.
+/// This load sends requests as fast as the server answers.
 pub(crate) const FLAT_OUT: Load = Load { connections: 16, rate: None };
 pub(crate) const MIB: f64 = 1024.0 * 1024.0;
 
@@ -68,7 +68,7 @@ impl Plan {
         Load { rate: Some(if self.is_quick { 50.0 } else { 1000.0 }), ..FLAT_OUT }
     }
 
-    /// Each subject's samples. The subjects take turns, so that a drift of the machine touches them alike.
+    /// Gives the samples of each subject. The subjects take turns, so that a drift of the machine touches them alike.
     pub(crate) fn rounds<S, T>(
         &self,
         subjects: &[S],
@@ -92,7 +92,7 @@ impl Plan {
         Ok(self.rounds(subjects, sample)?.iter().map(|samples| percentile(samples, 50)).collect())
     }
 
-    /// As [`Self::medians`], with the baseline's apart from the others'.
+    /// Gives the [`Self::medians`] of the baseline and, apart from them, those of the others.
     pub(crate) fn compare<'s, S: 's>(
         &self,
         baseline: &'s S,
@@ -104,7 +104,7 @@ impl Plan {
         Ok((medians.remove(0), medians))
     }
 
-    /// As [`Self::compare`], for one other.
+    /// Does what [`Self::compare`] does, for a baseline and one other subject.
     pub(crate) fn compare_two<S>(
         &self,
         [baseline, other]: &[S; 2],
@@ -115,7 +115,7 @@ impl Plan {
     }
 }
 
-/// As in `10,000`.
+/// Writes a number with commas, as in `10,000`.
 pub(crate) fn thousands(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
 }

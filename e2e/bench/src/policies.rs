@@ -34,10 +34,10 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// All of them.
+    /// Every dialect that the workload is written in.
     pub const ALL: [Self; 3] = [Self::ModRule, Self::Kinitiras, Self::Kyverno];
 
-    /// As the manual spells it.
+    /// The name of the dialect, as the manual spells it.
     pub fn title(self) -> &'static str {
         match self {
             Self::ModRule => "ModRule",
@@ -55,12 +55,12 @@ impl Dialect {
         }
     }
 
-    /// The ten rules.
+    /// Gives the policies that hold the ten rules.
     pub fn workload(self) -> Result<Vec<Value>> {
         documents(self.source())
     }
 
-    /// Those policies of a text that are in this dialect.
+    /// Gives the policies of a text that are in this dialect.
     pub fn pick(self, text: &str) -> Result<Vec<Value>> {
         let api_version = match self {
             Self::ModRule => "api.kubemod.io/v1beta1",

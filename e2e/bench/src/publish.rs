@@ -41,7 +41,7 @@ impl Report {
         Ok(Self { json, markdown, chart: chart(figures) })
     }
 
-    /// Gives the folder.
+    /// Saves the figures, and gives the folder that they are in.
     pub(crate) fn save(&self) -> Result<PathBuf> {
         let target =
             std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| repository().join("target"), PathBuf::from);

@@ -7,7 +7,7 @@ use crate::load::percentile;
 pub struct Trend(pub [f64; 3]);
 
 impl Trend {
-    /// With fewer than three samples it is never flat.
+    /// Finds the trend of the samples, which is never flat with fewer than three.
     pub fn of(samples: &[f64]) -> Self {
         let third = samples.len() / 3;
         Self(

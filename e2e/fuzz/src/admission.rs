@@ -97,7 +97,7 @@ fn policy_kind(manifest: &Manifest) -> Option<PolicyKind> {
     PolicyKind::find(split_api_version(manifest.api_version()).0, manifest.kind())
 }
 
-/// One that is invalid stands as it would in a cluster.
+/// Loads the policies. An invalid one stands as it would in a cluster.
 fn load(manifests: &[&Manifest]) -> PolicySet {
     let policies: Vec<_> = manifests
         .iter()
@@ -120,7 +120,7 @@ fn load(manifests: &[&Manifest]) -> PolicySet {
     policy_set(&loaded.collect::<Vec<_>>())
 }
 
-/// As `stile lint` does.
+/// Finds each problem in the manifest's text, as `stile lint` does.
 fn locate(problems: &[Problem], manifest: &Manifest) {
     for problem in problems {
         let site = manifest.place.find(&problem.field);

@@ -61,9 +61,10 @@ pub(crate) fn cue(input: &[u8]) {
         }
     }
     let bindings = ["object", "oldObject"].map(|name| (name, document.get(name)));
-    let output = match program.declares("validate") {
-        true => Output { path: &["validate"], members: Some(&["valid", "reason"]) },
-        false => Output { path: &["patches"], members: None },
+    let output = if program.declares("validate") {
+        Output { path: &["validate"], members: Some(&["valid", "reason"]) }
+    } else {
+        Output { path: &["patches"], members: None }
     };
     if program.mentions("object") {
         let _ = metered(source, |budget| program.read(&bindings, output, budget));
@@ -131,7 +132,9 @@ pub(crate) fn jsonpath(input: &[u8]) {
         let _ = metered(source, |budget| selection.select(&document, budget));
     }
     let Ok(expression) = metered(source, |_| stile_jsonpath::Expression::compile(source)) else { return };
-    expression.defects().iter().chain(expression.warnings()).for_each(|remark| explain(remark, source));
+    for remark in expression.defects().iter().chain(expression.warnings()) {
+        explain(remark, source);
+    }
     let run = |root: &Value| {
         metered(source, |budget| {
             let value = expression.evaluate(root, budget)?;

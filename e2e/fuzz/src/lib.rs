@@ -16,7 +16,7 @@ pub use session::Session;
 
 /// One thing to fuzz.
 pub struct Target {
-    /// That of its program.
+    /// The name of the target's program.
     pub name: &'static str,
     /// Panics if the input shows a fault.
     pub run: fn(&[u8]),
@@ -24,9 +24,9 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-/// A CUE program.
+/// The input is a CUE program.
 pub const CUE: Target = Target { name: "cue", run: languages::cue, seeds: seeds::cue };
-/// A Go template.
+/// The input is a Go template.
 pub const GOTEMPLATE: Target =
     Target { name: "gotemplate", run: languages::gotemplate, seeds: seeds::gotemplate };
 /// A JMESPath expression, or a certificate in DER.
@@ -39,7 +39,7 @@ pub const NOTATIONS: Target = Target { name: "notations", run: notations::run, s
 pub const POLICY: Target = Target { name: "policy", run: admission::policy, seeds: seeds::policy };
 /// The body of a call from the API server.
 pub const REVIEW: Target = Target { name: "review", run: admission::review, seeds: seeds::review };
-/// A YAML file.
+/// The input is a YAML file.
 pub const YAML: Target = Target { name: "yaml", run: yaml::run, seeds: seeds::yaml };
 
 /// Every target.

@@ -17,10 +17,10 @@ const EXTREMES: &str = r#"0 -1 1 0.5 255 65536 1000000 2147483648 92233720368547
 /// The pieces of a target's seeds.
 #[derive(Default)]
 pub(crate) struct Parts {
-    /// By class.
+    /// The tokens of the seeds, by their class.
     tokens: BTreeMap<usize, Vec<String>>,
     texts: Vec<String>,
-    /// By the key that they stand under.
+    /// The values of the seeds, by the key that they stand under.
     values: BTreeMap<String, Vec<Value>>,
 }
 

@@ -88,7 +88,7 @@ pub(crate) fn yaml() -> Vec<Vec<u8>> {
     files.iter().flat_map(|file| file.text().split("---\n")).chain([rare]).map(Into::into).collect()
 }
 
-/// Each is a list of policies and objects.
+/// Each seed is a list of policies and objects.
 pub(crate) fn policy() -> Vec<Vec<u8>> {
     let mut lists: Vec<_> = values(&CASES).iter().map(of_case).collect();
     let alone = values(&[
@@ -146,7 +146,9 @@ fn of_case(case: &Value) -> Vec<Value> {
 }
 
 fn merged(mut value: Value, changes: Option<&Value>) -> Value {
-    changes.into_iter().for_each(|changes| json_patch::merge(&mut value, changes));
+    if let Some(changes) = changes {
+        json_patch::merge(&mut value, changes);
+    }
     value
 }
 

@@ -38,9 +38,13 @@ impl Session {
 
     /// Panics if the input shows a fault.
     pub fn run(&self, input: &[u8]) {
-        self.unfinished.iter().for_each(|file| file.write_all_at(input, 0).expect("the input can be saved"));
+        if let Some(file) = &self.unfinished {
+            file.write_all_at(input, 0).expect("the input can be saved");
+        }
         (self.target.run)(input);
-        self.unfinished.iter().for_each(|file| file.set_len(0).expect("the input can be dropped"));
+        if let Some(file) = &self.unfinished {
+            file.set_len(0).expect("the input can be dropped");
+        }
     }
 
     /// Changes the first `size` bytes of the buffer, and gives their new number. None leaves this turn to libFuzzer.

@@ -11,7 +11,9 @@ pub(crate) fn run(input: &[u8]) {
     if documents.iter().all(Result::is_ok) {
         std::hint::black_box(stile_yaml::Outline::of(text));
     }
-    documents.iter().flatten().for_each(|document| write_and_read(&document.value));
+    for document in documents.iter().flatten() {
+        write_and_read(&document.value);
+    }
     let _ = stile_yaml::first_value(text, &Budget::new(LIMITS));
     // Any text at all must survive as a key and as a value.
     write_and_read(&serde_json::json!({text: [text]}));

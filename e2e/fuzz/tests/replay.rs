@@ -15,13 +15,17 @@ fn seeds_show_no_fault() {
     for target in TARGETS {
         let seeds = (target.seeds)();
         assert!(seeds.len() > 10, "{} has lost its seeds", target.name);
-        seeds.iter().for_each(|seed| replay(&target, seed));
+        for seed in &seeds {
+            replay(&target, seed);
+        }
     }
 }
 
 #[test]
 fn a_document_that_is_no_object_is_no_fault() {
-    TARGETS.iter().for_each(|target| replay(target, b"0"));
+    for target in &TARGETS {
+        replay(target, b"0");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `make schema`.
+//! Writes the table of Kubernetes' schema, for `make schema`.
 
 use stile_e2e::{SCHEMA_TABLE_PATH, repository, schema_table};
 

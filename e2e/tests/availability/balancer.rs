@@ -15,7 +15,7 @@ type Replicas = Mutex<BTreeMap<SocketAddr, bool>>;
 
 pub(crate) struct Balancer {
     pub(crate) url: String,
-    /// It carries the API server's calls.
+    /// This relay carries the API server's calls.
     pub(crate) link: Link,
     replicas: Arc<Replicas>,
 }

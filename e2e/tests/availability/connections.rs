@@ -47,12 +47,16 @@ fn look_ups_outlive_dead_connections_and_a_dead_api() {
     // Writes at the same time leave idle connections behind.
     let write_at_once = || {
         std::thread::scope(|scope| {
-            (0..8).for_each(|_| drop(scope.spawn(|| assert_eq!(data("a").unwrap(), well))))
+            for _ in 0..8 {
+                scope.spawn(|| assert_eq!(data("a").unwrap(), well));
+            }
         });
     };
     write_at_once();
     link.silence();
-    (0..4).for_each(|_| assert_eq!(data("a").unwrap(), well));
+    for _ in 0..4 {
+        assert_eq!(data("a").unwrap(), well);
+    }
     write_at_once();
     link.cut();
     write_at_once();

@@ -109,7 +109,9 @@ fn a_damaged_authority_in_a_folder_fails_no_write() {
             ("tls.crt", &bundle.serving.certificate),
             ("tls.key", &bundle.serving.key),
         ];
-        files.iter().for_each(|(name, pem)| std::fs::write(folder.join(name), pem).unwrap());
+        for (name, pem) in &files {
+            std::fs::write(folder.join(name), pem).unwrap();
+        }
     };
     let [first, second] = [(); 2].map(|()| Bundle::new(&["127.0.0.1"]).unwrap());
     // Each Pod has its own copy, which its kubelet updates in its own time. The first replica leads.

@@ -7,7 +7,7 @@ use super::*;
 use crate::api::Api;
 
 const WRITERS: usize = 220;
-/// Both fail open.
+/// Both of these policies fail open.
 const POLICIES: &str = "---
 {apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: platform, namespace: kubemod-system}, spec: {
   type: Patch, targetNamespaceRegex: '.*', match: [{select: $.kind, matchValue: ConfigMap}],

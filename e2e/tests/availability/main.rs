@@ -22,7 +22,7 @@ use serde_json::Value;
 use stile_e2e::{ControlPlane, Stile, called_path, review_status, stile_binary, wait_for};
 use writer::Writer;
 
-/// It fails closed, and appends, so an object shows whether it ran once, twice or not at all.
+/// This policy fails closed, and appends, so an object shows whether it ran once, twice or not at all.
 const POLICY: &str = "---
 {apiVersion: policy.kcloudlabs.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: mark}, spec: {
   resourceSelectors: [{apiVersion: v1, kind: ConfigMap}],

@@ -8,7 +8,7 @@ use stile_e2e::{ControlPlane, Link, Stile, wait_for};
 use crate::Fleet;
 use crate::balancer::Balancer;
 
-/// It copies a value of a ConfigMap, which is then cached, to each Secret.
+/// This policy copies a value of a ConfigMap, which is then cached, to each Secret.
 const LOOK_UP: &str = "---
 {apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: size}, spec: {background: false, rules: [{
   name: a, match: {resources: {kinds: [Secret]}}, context: [{name: sizes, configMap: {name: sizes, namespace: default}}],

@@ -1,4 +1,4 @@
-//! From the previous release to this one, and back, under steady writes.
+//! Upgrades from the previous release to this one, and back, under steady writes.
 
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +10,7 @@ use crate::balancer::Balancer;
 use crate::writer::Writer;
 use crate::{Fleet, POLICY};
 
-/// With [`POLICY`], a mutation in each dialect, and two checks.
+/// Together with [`POLICY`], these make a mutation in each dialect, and two checks.
 const POLICIES: &str = "---
 {apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: paint}, spec: {type: Patch,
   match: [{select: $.kind, matchValue: ConfigMap}], patch: [{op: add, path: /metadata/labels/kubemod, value: ran}]}}

@@ -14,7 +14,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// Bounds the traffic of a test that hangs.
 const MAX_WRITES_PER_THREAD: usize = 10_000;
 
-/// It stops when it is dropped.
+/// A thread that writes objects steadily, until this is dropped.
 pub(crate) struct Writer(Arc<Mutex<Tally>>);
 
 #[derive(Default)]

@@ -38,7 +38,7 @@ fn objects() -> Vec<Value> {
     list.as_array().unwrap().clone()
 }
 
-/// It writes the object that it sees into an annotation.
+/// This policy writes the object that it sees into an annotation.
 fn witness(objects: &[Value]) -> String {
     let kind =
         |it: &Value| format!("{}/{}", it["apiVersion"].as_str().unwrap(), it["kind"].as_str().unwrap());

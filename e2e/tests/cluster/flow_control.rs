@@ -7,7 +7,7 @@ use crate::world::*;
 
 crate::tests![look_ups_do_not_queue_behind_writes: Only::Local("it needs flags of the API server")];
 
-/// Each priority level then has a seat or two.
+/// With these flags each priority level has a seat or two.
 const FEW_SEATS: [&str; 2] = ["--max-requests-inflight=6", "--max-mutating-requests-inflight=4"];
 const WRITES: usize = 40;
 

@@ -54,7 +54,7 @@ fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
     assert_eq!(written(world), before);
 }
 
-/// It does so although the policies fail open.
+/// The write waits although the policies fail open.
 fn a_write_waits_for_a_stile_that_is_loading(world: &mut World) {
     world.enforce(&labelling("paint", "ConfigMap", "colour", "red"));
     let restore = restart_unable_to_load(world);

@@ -25,7 +25,7 @@ struct Scan {
     status: i32,
     result: Value,
     stderr: String,
-    /// In KiB.
+    /// The most memory that the scan had resident, in KiB.
     peak_memory: u64,
 }
 

@@ -223,14 +223,14 @@ pub(crate) fn kinitiras(kind: &str, name: &str, spec: &str) -> String {
     )
 }
 
-/// One of Stile's own kinds.
+/// Writes an object of one of Stile's own kinds.
 pub(crate) fn own(kind: &str, metadata: &str, spec: &str) -> String {
     format!(
         "{{apiVersion: stile.dev/v1alpha1, kind: {kind}, metadata: {{{metadata}}}, spec: {{{spec}}}}}\n---\n"
     )
 }
 
-/// Its failures are enforced, and it may read the user.
+/// Writes a Kyverno policy whose failures are enforced, and which may read the user.
 pub(crate) fn kyverno(kind: &str, name: &str, rules: &str) -> String {
     let spec = format!("background: false, validationFailureAction: Enforce, rules: [{rules}]");
     format!(

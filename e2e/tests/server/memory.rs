@@ -27,7 +27,7 @@ fn aliases(item: &str, levels: usize) -> String {
     format!("[&a0 {item}{}]", String::from_iter((1..=levels).map(level)))
 }
 
-/// One that is charged about 12 MiB.
+/// Gives a policy that is charged about 12 MiB.
 fn heavy(number: usize) -> Value {
     mod_rule(&format!("heavy{number}"), [json!({"select": "$.a"})], &aliases(&"x".repeat(5000), 3))
 }

@@ -73,9 +73,10 @@ fn resources<'s>(suite: &'s Suite<'_>, expected: &Expected<'_>) -> Vec<(String, 
             let parts = identity(resource).into_iter().skip(1).filter(|part| !part.is_empty());
             (parts.collect::<Vec<_>>().join("/"), Some(resource))
         };
-        match found.is_empty() {
-            true => vec![(name.unwrap_or("*").to_owned(), None)],
-            false => found.into_iter().map(labelled).collect(),
+        if found.is_empty() {
+            vec![(name.unwrap_or("*").to_owned(), None)]
+        } else {
+            found.into_iter().map(labelled).collect()
         }
     };
     match expected.resources.as_slice() {

@@ -16,7 +16,7 @@ impl<T> Named<T> {
         Self { all, positions }
     }
 
-    /// Those of this name, in their order.
+    /// Gives the items that have this name, in their order.
     pub(super) fn find(&self, name: &str) -> impl Iterator<Item = &T> + use<'_, T> {
         self.positions.get(name).into_iter().flatten().filter_map(|position| self.all.get(*position))
     }

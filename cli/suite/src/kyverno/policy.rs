@@ -70,11 +70,9 @@ impl Policy {
     /// The policy with just these rules.
     pub(super) fn with_rules(&self, rules: Vec<Value>) -> Value {
         let mut object = self.manifest.value.clone();
-        object
-            .pointer_mut("/spec/rules")
-            .into_iter()
-            .zip([rules])
-            .for_each(|(list, rules)| *list = rules.into());
+        if let Some(list) = object.pointer_mut("/spec/rules") {
+            *list = rules.into();
+        }
         object
     }
 }
@@ -121,7 +119,9 @@ fn replace_look_ups(block: &mut Value, presets: &Map<String, Value>) {
     }
     for pointer in ["/mutate/foreach", "/validate/foreach", "/foreach"] {
         let loops = block.pointer_mut(pointer).and_then(Value::as_array_mut);
-        loops.into_iter().flatten().for_each(|inner| replace_look_ups(inner, presets));
+        for inner in loops.into_iter().flatten() {
+            replace_look_ups(inner, presets);
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Suite<'d> {
     pub(super) mutators: Vec<usize>,
     pub(super) exceptions: Vec<Manifest>,
     pub(super) resources: Named<Manifest>,
-    /// Without one, look-ups are switched off, so that values stand in for them.
+    /// Without a cluster, look-ups are switched off, so that values stand in for them.
     pub(super) has_cluster: bool,
     /// The objects of that cluster, and the Namespaces of the values.
     pub(super) fixtures: Fixtures,
@@ -40,7 +40,7 @@ pub(super) struct Expected<'d> {
     pub(super) rule: Option<&'d str>,
     pub(super) result: Report,
     pub(super) kind: Option<&'d str>,
-    /// Each as `NAME` or `NAMESPACE/NAME`, perhaps with a kind of its own. With none, it is about every resource.
+    /// The resources, each as `NAME` or `NAMESPACE/NAME` and perhaps with a kind. With none, it is about every resource.
     pub(super) resources: Vec<(String, Option<&'d str>)>,
     pub(super) patched: Option<Rc<Patched<'d>>>,
 }
@@ -139,14 +139,16 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
     Ok(suite)
 }
 
-/// Each with its namespace.
+/// Reads the objects that a field names, and gives each its namespace.
 fn all_objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
     let mut manifests = parent.list(name, |path| Source::read(path)?.objects())?.concat();
-    manifests.iter_mut().for_each(|manifest| manifest.value = manifest.in_namespace("default"));
+    for manifest in &mut manifests {
+        manifest.value = manifest.in_namespace("default");
+    }
     Ok(manifests)
 }
 
-/// Of two with one name, the first counts.
+/// Reads the objects that a field names, and keeps the first of two with one name.
 fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
     let (mut manifests, mut seen) = (all_objects(parent, name)?, HashSet::new());
     manifests.retain(|manifest| seen.insert(identity(manifest).map(str::to_owned)));

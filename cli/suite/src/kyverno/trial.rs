@@ -20,9 +20,9 @@ use crate::{Error, TIME_FOR_LOOK_UPS};
 pub(super) struct Trial<'t> {
     pub(super) suite: &'t Suite<'t>,
     pub(super) policy: &'t Policy,
-    /// That of the rule in its policy.
+    /// The index of the rule in its policy.
     pub(super) position: usize,
-    /// As the suite gives it, which may be that of a copy for pod controllers.
+    /// The rule's name in the suite, which may be that of a copy for pod controllers.
     pub(super) rule: &'t str,
     pub(super) resource: &'t Manifest,
 }

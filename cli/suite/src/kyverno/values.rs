@@ -12,11 +12,11 @@ use crate::field::Field;
 #[derive(Default)]
 pub(super) struct Values {
     global: Value,
-    /// By the names of the policy and the resource.
+    /// The values for each pair of a policy's name and a resource's name.
     by_resource: HashMap<(String, String), Value>,
-    /// By the names of the policy and the rule.
+    /// The values for each pair of a policy's name and a rule's name.
     by_rule: HashMap<(String, String), Value>,
-    /// Of two with one name, the later counts.
+    /// The suite's Namespaces. Of two with one name, the later counts.
     pub(super) namespaces: Vec<Value>,
     /// The `apiVersion` and the kind of a payload, and the members that its request gets.
     subresources: Vec<([String; 2], Value)>,
@@ -99,7 +99,9 @@ impl Values {
         });
         let mut tree = json!({"request": request});
         let layers = [Some(&self.global), self.by_resource.get(&key(resource.name().to_owned())), of_rule];
-        layers.into_iter().flatten().for_each(|layer| merge(&mut tree, layer));
+        for layer in layers.into_iter().flatten() {
+            merge(&mut tree, layer);
+        }
         tree
     }
 }
@@ -157,7 +159,9 @@ pub(super) fn merge(base: &mut Value, layer: &Value) {
     match (base, layer) {
         (_, Value::Null) => {}
         (Value::Object(base), Value::Object(layer)) => {
-            layer.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            for (key, value) in layer {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
         }
         (base, layer) => *base = layer.clone(),
     }

@@ -14,7 +14,7 @@ pub(super) struct Expectation<'d> {
     audits: Option<Vec<&'d str>>,
     errors: Vec<&'d str>,
     is_unchanged: Option<bool>,
-    /// By JSON pointer. Null stands for nothing.
+    /// The expected value at each JSON pointer. Null stands for nothing.
     values: Vec<(&'d str, &'d Value)>,
     pub(super) object: Option<Source<'d>>,
 }

@@ -36,14 +36,22 @@ pub(crate) async fn run(
 ) -> Result<SuiteReport, Error> {
     let mut report = SuiteReport { name: document.name(), file: document.file.clone(), cases: Vec::new() };
     let (shared, cases) = read::suite(&document.root())?;
-    paths(&shared.policies.sources).for_each(|path| updates.count_use(path));
-    paths(&shared.cluster.sources).for_each(|path| updates.protect(path));
+    for path in paths(&shared.policies.sources) {
+        updates.count_use(path);
+    }
+    for path in paths(&shared.cluster.sources) {
+        updates.protect(path);
+    }
     // By value, so that what one case has loaded for itself goes with it.
     for (position, case) in cases.into_iter().enumerate() {
         let named = case.setup.policies.sources_unless(&shared.policies).iter().chain(case.expected_object());
-        paths(named).for_each(|path| updates.count_use(path));
+        for path in paths(named) {
+            updates.count_use(path);
+        }
         let objects = case.setup.cluster.sources_unless(&shared.cluster).iter().chain(case.objects());
-        paths(objects).for_each(|path| updates.protect(path));
+        for path in paths(objects) {
+            updates.protect(path);
+        }
         if !options.selects(&report.name, case.name) {
             continue;
         }
@@ -155,7 +163,7 @@ impl Admission<'_> {
     }
 }
 
-/// It may be a mere placeholder, or with `--update` a file that is yet to be written.
+/// The expected object may be a placeholder, or with `--update` a file that is yet to be written.
 fn expected_object(source: &Source<'_>, options: &Options) -> Result<Value, Error> {
     if options.updates && source.path.as_ref().is_some_and(|path| !path.exists()) {
         return Ok(Value::Null);

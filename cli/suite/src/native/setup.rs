@@ -39,7 +39,7 @@ impl<'d, T> Lazy<'d, T> {
         Rc::new(Self { sources, loaded: OnceCell::new() })
     }
 
-    /// None if it is that other one.
+    /// Gives the sources, or none if they are those of `other`.
     pub(super) fn sources_unless(&self, other: &Self) -> &[Source<'d>] {
         if std::ptr::eq(self, other) { &[] } else { &self.sources }
     }

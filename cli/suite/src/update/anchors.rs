@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use stile_yaml::{Node, Shape};
 
-/// By the start of each node that has aliases, where the last of those starts.
+/// Maps the start of each node that has aliases to the start of its last alias.
 #[derive(Default)]
 pub(super) struct Aliases(HashMap<usize, usize>);
 
@@ -16,7 +16,9 @@ impl Aliases {
             Shape::Alias(anchored) => _ = self.0.insert(anchored.range.start, node.range.start),
             Shape::List { items, .. } => items.iter().for_each(|item| self.collect(item)),
             Shape::Map { entries, .. } => {
-                entries.iter().filter(|entry| !entry.is_merge()).for_each(|entry| self.collect(&entry.value));
+                for entry in entries.iter().filter(|entry| !entry.is_merge()) {
+                    self.collect(&entry.value);
+                }
             }
             Shape::Scalar { .. } => {}
         }

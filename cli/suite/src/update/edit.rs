@@ -24,7 +24,9 @@ pub(super) fn set_each(text: &mut String, changes: &[Change<'_>], is_json: bool)
     if !make(text, &mut pending, is_json) {
         if let Some((documents, outline)) = read(text) {
             let mut aliases = Aliases::default();
-            outline.documents.iter().for_each(|root| aliases.collect(root));
+            for root in &outline.documents {
+                aliases.collect(root);
+            }
             pending.retain(|(Change { document, pointer, value }, _)| {
                 let found = documents
                     .get(*document)
@@ -40,12 +42,14 @@ pub(super) fn set_each(text: &mut String, changes: &[Change<'_>], is_json: bool)
 /// A change, and where to note that it was made.
 type Pending<'p> = (&'p Change<'p>, &'p mut bool);
 
-/// All of them, or none.
+/// Makes all of the changes, or none.
 fn make(text: &mut String, pending: &mut [Pending<'_>], is_json: bool) -> bool {
     let changes: Vec<_> = pending.iter().map(|(change, _)| *change).collect();
     let Some(edited) = set(text, &changes, is_json) else { return false };
     *text = edited;
-    pending.iter_mut().for_each(|(_, is_made)| **is_made = true);
+    for (_, is_made) in pending {
+        **is_made = true;
+    }
     true
 }
 
@@ -111,11 +115,16 @@ struct Editor<'t> {
 impl Editor<'_> {
     /// Edits a document, or an item of a block list.
     fn item(&mut self, node: &Node, old: &Value, new: &Value) -> Option<()> {
-        match self.attempt(node, old, new, false) {
-            true => {}
-            false if !node.is_whole_in_range() => return None,
-            false if self.is_json => self.write_flow(node, new),
-            false => self.write_block(node, node.range.end, new),
+        if self.attempt(node, old, new, false) {
+            return Some(());
+        }
+        if !node.is_whole_in_range() {
+            return None;
+        }
+        if self.is_json {
+            self.write_flow(node, new);
+        } else {
+            self.write_block(node, node.range.end, new);
         }
         Some(())
     }
@@ -196,18 +205,21 @@ impl Editor<'_> {
     }
 
     fn entry(&mut self, entry: &Entry, old: &Value, new: &Value) {
+        if self.attempt(&entry.value, old, new, false) {
+            return;
+        }
         let is_short_flow =
             matches!(entry.value.shape, Shape::Map { is_flow: true, .. } | Shape::List { is_flow: true, .. })
                 && entry.value.column + self.flow(new).len() <= 100
                 && self.comments_in(&entry.value.range).is_empty();
-        match self.attempt(&entry.value, old, new, false) {
-            true => {}
-            false if is_short_flow => self.write_flow(&entry.value, new),
-            false => self.write_block(&entry.key, entry.value.range.end, &json!({entry.name(): new})),
+        if is_short_flow {
+            self.write_flow(&entry.value, new);
+        } else {
+            self.write_block(&entry.key, entry.value.range.end, &json!({entry.name(): new}));
         }
     }
 
-    /// None for an entry that shares its line with the dash of a list.
+    /// Removes an entry, unless it shares its line with the dash of a list.
     fn remove(&mut self, entry: &Entry) -> Option<()> {
         let before = self.text.get(..entry.key.range.start)?.trim_end_matches(' ').strip_suffix('\n')?;
         let range = before.len()..self.line_end(entry.value.range.end);
@@ -252,7 +264,7 @@ impl Editor<'_> {
         }
     }
 
-    /// Each on a line of its own.
+    /// Gives the comments in a range, each on a line of its own.
     fn comments_in(&self, range: &Range<usize>) -> String {
         let before = self.comments.partition_point(|(offset, _)| *offset < range.start);
         let inside = self.comments.iter().skip(before).take_while(|(offset, _)| *offset < range.end);
@@ -264,7 +276,7 @@ impl Editor<'_> {
     }
 }
 
-/// Of two with one name, the later counts.
+/// Indexes entries by name. Of two with one name, the later counts.
 fn by_name(entries: &[Entry]) -> HashMap<&str, &Entry> {
     entries.iter().map(|entry| (entry.name(), entry)).collect()
 }

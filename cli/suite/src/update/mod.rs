@@ -21,7 +21,7 @@ const ENTANGLED: &str = "something else in it would change too, as happens with 
 pub(crate) struct Target {
     file: PathBuf,
     document: usize,
-    /// Empty for a whole file.
+    /// The JSON pointer into the document, which is empty for a whole file.
     pointer: String,
 }
 
@@ -72,13 +72,13 @@ fn may_be_replaced(text: &str, object: &Value) -> io::Result<()> {
     }
 }
 
-/// The same for every way to a file, and for a file that does not exist yet.
+/// Gives one path for every way to a file, even if the file does not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     let by_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }
 
-/// In one step, so that a full disk cannot leave half a suite.
+/// Replaces a file in one step, so that a full disk cannot leave half a suite.
 fn replace(file: &Path, text: &str) -> io::Result<()> {
     let folder = file.parent().unwrap_or(Path::new("."));
     let Ok(stored) = file.metadata() else {

@@ -23,7 +23,9 @@ pub(super) fn fill(name: &str, members: &mut Members) {
         }
         "core.v1.ServicePort" => {
             drop_zeros(members, &["targetPort"]);
-            members.get("port").cloned().into_iter().for_each(|port| or_insert(members, "targetPort", port));
+            if let Some(port) = members.get("port").cloned() {
+                or_insert(members, "targetPort", port);
+            }
         }
         "core.v1.Secret" => encode_string_data(members),
         "core.v1.LimitRangeItem" if text(members, "type") == "Container" => {
@@ -41,10 +43,12 @@ pub(super) fn fill(name: &str, members: &mut Members) {
         "apps.v1.StatefulSetUpdateStrategy" if !has(members, "type") => {
             or_insert(members, "rollingUpdate", json!({}));
         }
-        "apps.v1.StatefulSetSpec" => items(members, "volumeClaimTemplates").for_each(|claim| {
-            or_insert(claim, "apiVersion", "v1");
-            or_insert(claim, "kind", "PersistentVolumeClaim");
-        }),
+        "apps.v1.StatefulSetSpec" => {
+            for claim in items(members, "volumeClaimTemplates") {
+                or_insert(claim, "apiVersion", "v1");
+                or_insert(claim, "kind", "PersistentVolumeClaim");
+            }
+        }
         "autoscaling.v2.HorizontalPodAutoscalerBehavior" => scaling_behavior(members),
         "networking.v1.NetworkPolicySpec" => {
             let types = ["Ingress"].into_iter().chain(has(members, "egress").then_some("Egress"));
@@ -76,7 +80,9 @@ pub(super) fn finish(name: &str, object: &mut Members) {
             inherit_labels(object);
         }
         ("core.v1.ReplicationController", Some(spec)) => {
-            template_labels(spec).into_iter().for_each(|labels| or_insert(spec, "selector", labels));
+            if let Some(labels) = template_labels(spec) {
+                or_insert(spec, "selector", labels);
+            }
             inherit_labels(object);
         }
         ("core.v1.Namespace", _) => {
@@ -154,7 +160,9 @@ fn job(spec: &mut Members) {
     or_insert(spec, "podReplacementPolicy", replacement);
     let failure_policy = spec.get_mut("podFailurePolicy").and_then(Value::as_object_mut);
     for rule in failure_policy.into_iter().flat_map(|policy| items(policy, "rules")) {
-        items(rule, "onPodConditions").for_each(|pattern| or_insert(pattern, "status", "True"));
+        for pattern in items(rule, "onPodConditions") {
+            or_insert(pattern, "status", "True");
+        }
     }
 }
 

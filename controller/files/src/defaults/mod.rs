@@ -32,10 +32,14 @@ fn fill(value: &mut Value, schema: &Schema) {
     match (value, schema.type_()) {
         (Value::Object(members), Type::Struct) => fill_struct(members, schema),
         (Value::Object(amounts), Type::Map) if schema.member("").type_() == Type::Quantity => {
-            amounts.values_mut().for_each(|amount| respell(amount, Some(3)));
+            for amount in amounts.values_mut() {
+                respell(amount, Some(3));
+            }
         }
         (Value::Object(entries), Type::Map) => {
-            entries.iter_mut().for_each(|(key, entry)| fill(entry, schema.member(key)));
+            for (key, entry) in entries {
+                fill(entry, schema.member(key));
+            }
         }
         (Value::Array(items), Type::List) => items.iter_mut().for_each(|item| fill(item, schema.items())),
         (amount, Type::Quantity) => respell(amount, None),
@@ -49,7 +53,9 @@ fn fill_struct(members: &mut Members, schema: &Schema) {
     for (key, default) in TABLE.get(name).and_then(Value::as_object).into_iter().flatten() {
         or_insert(members, key, default.clone());
     }
-    members.iter_mut().for_each(|(key, member)| fill(member, schema.member(key)));
+    for (key, member) in members.iter_mut() {
+        fill(member, schema.member(key));
+    }
     dependent::finish(name, members);
 }
 
@@ -96,7 +102,9 @@ fn fill_child(members: &mut Members, key: &str, defaults: Option<Value>) {
         && !defaults.is_empty()
         && let Some(own) = child(members, key)
     {
-        defaults.into_iter().for_each(|(key, default)| or_insert(own, &key, default));
+        for (key, default) in defaults {
+            or_insert(own, &key, default);
+        }
     }
 }
 
@@ -110,7 +118,7 @@ fn items<'m>(members: &'m mut Members, key: &str) -> impl Iterator<Item = &'m mu
     members.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
 }
 
-/// Empty if there is none.
+/// Gives the string under a key, or an empty one.
 fn text<'m>(members: &'m Members, key: &str) -> &'m str {
     members.get(key).and_then(Value::as_str).unwrap_or_default()
 }

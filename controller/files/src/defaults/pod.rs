@@ -33,10 +33,9 @@ pub(super) fn fill(spec: &mut Members) {
             }
             for port in items(container, "ports").filter(|_| has_host_network) {
                 drop_zeros(port, &["hostPort"]);
-                port.get("containerPort")
-                    .cloned()
-                    .into_iter()
-                    .for_each(|own| or_insert(port, "hostPort", own));
+                if let Some(own) = port.get("containerPort").cloned() {
+                    or_insert(port, "hostPort", own);
+                }
             }
         }
     }

@@ -42,7 +42,7 @@ impl Page {
         Ok(self.0.render("start", &data)?)
     }
 
-    /// One object with its findings.
+    /// Renders one object with its findings.
     pub fn object(&self, scanned: &Scanned) -> Result<String, Error> {
         let findings = scanned.findings.iter().map(|finding| {
             json!({
@@ -81,7 +81,7 @@ impl Page {
     }
 }
 
-/// The gravest first.
+/// Gives a row for each name, with the gravest findings first.
 fn rows(counts: &BTreeMap<String, Counts>) -> Vec<Value> {
     let mut rows: Vec<_> = counts.iter().collect();
     rows.sort_by_key(|(_, counts)| std::cmp::Reverse(Outcome::ALL.map(|outcome| counts.of(outcome))));

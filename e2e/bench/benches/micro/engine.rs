@@ -1,4 +1,4 @@
-//! From a review's bytes to the reply's, and loading the workload, in each dialect.
+//! Times the answer to a review, and the loading of the workload, in each dialect.
 
 use std::hint::black_box;
 

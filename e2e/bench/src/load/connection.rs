@@ -32,7 +32,7 @@ impl Endpoint {
         Ok(Self { port, context: context.build(), prefix: None })
     }
 
-    /// The same, with every request sent under the prefix as it is at that moment.
+    /// Has every request sent under the prefix as it is at that moment.
     pub fn under(self, prefix: Prefix) -> Self {
         Self { prefix: Some(prefix), ..self }
     }

@@ -27,20 +27,20 @@ pub struct Script {
 pub struct Load {
     /// How many connections share the requests.
     pub connections: usize,
-    /// Requests a second. With none, each connection sends as soon as it has its reply.
+    /// How many requests to send in a second. With none, each connection sends as soon as it has its reply.
     pub rate: Option<f64>,
 }
 
 /// What a load saw.
 pub struct Latencies {
-    /// One for each request, in seconds.
+    /// The latency of each request, in seconds.
     pub each: Vec<f64>,
-    /// From the first request to the last reply.
+    /// The time from the first request to the last reply.
     pub elapsed: Duration,
 }
 
 impl Script {
-    /// One with no calls yet.
+    /// Starts with no calls.
     pub fn new(endpoint: &Endpoint) -> Self {
         Self { endpoint: endpoint.clone(), calls: Vec::new() }
     }
@@ -117,12 +117,12 @@ impl Script {
 }
 
 impl Latencies {
-    /// Requests a second.
+    /// How many requests were answered in a second.
     pub fn rate(&self) -> f64 {
         self.each.len() as f64 / self.elapsed.as_secs_f64()
     }
 
-    /// In seconds.
+    /// The 99th percentile of the latencies, in seconds.
     pub fn p99(&self) -> f64 {
         percentile(&self.each, 99)
     }

@@ -14,13 +14,13 @@ pub use table::{table, with_figures};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unit {
-    /// Of the clock, or of CPU time.
+    /// Seconds of the clock, or of CPU time.
     Seconds,
-    /// Of memory.
+    /// Bytes of memory.
     Bytes,
-    /// Events.
+    /// A number of events.
     Count,
-    /// Events a second.
+    /// A number of events in a second.
     PerSecond,
 }
 
@@ -49,11 +49,11 @@ fn digits(amount: f64) -> String {
 pub struct Figure {
     /// Figures with the same words share a line of the table.
     pub what: String,
-    /// None if it has nothing to do with one.
+    /// The dialect that was measured, if the figure is about one.
     pub dialect: Option<Dialect>,
-    /// Of `value` and `against`.
+    /// The unit of `value` and `against`.
     pub unit: Unit,
-    /// What was measured.
+    /// The measured amount.
     pub value: f64,
     /// What it is compared with.
     pub against: Option<f64>,
@@ -64,7 +64,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// One that stands alone, with no target.
+    /// Makes a figure with no comparison and no target.
     pub fn new(what: impl Into<String>, dialect: impl Into<Option<Dialect>>, unit: Unit, value: f64) -> Self {
         Self {
             what: what.into(),
@@ -77,12 +77,12 @@ impl Figure {
         }
     }
 
-    /// As a ratio to another amount.
+    /// Has the figure shown as a ratio to another amount.
     pub fn against(self, other: f64) -> Self {
         Self { against: Some(other), ..self }
     }
 
-    /// With a target.
+    /// Gives the figure a target.
     pub fn at_most(self, target: f64) -> Self {
         Self { target: Some(target), ..self }
     }
@@ -97,12 +97,12 @@ impl Figure {
         self.against.map(|other| if other > 0.0 { self.value / other } else { f64::NAN })
     }
 
-    /// None with no target.
+    /// Says whether the figure meets its target, if it has one.
     pub fn is_met(&self) -> Option<bool> {
         self.target.map(|target| self.ratio().unwrap_or(self.value) <= target)
     }
 
-    /// With its ratio and its verdict.
+    /// Gives the figure as JSON, with its ratio and its verdict.
     pub fn to_json(&self) -> Value {
         let Self { what, dialect, unit, value, against, target, .. } = self;
         json!({

@@ -30,7 +30,7 @@ pub(super) fn measure(plan: &Plan) -> Result<Vec<Figure>> {
     Ok(plan.dialects.iter().zip(growth).map(figure).collect())
 }
 
-/// That of a new Stile which has served the workload for a while, and so has started any cache that it needs.
+/// Measures a new Stile which has served the workload for a while, and so has started any cache that it needs.
 fn memory(plan: &Plan, cluster: &Cluster, dialect: Dialect) -> Result<f64> {
     let workload = dialect.workload()?;
     cluster.create_all(&workload)?;

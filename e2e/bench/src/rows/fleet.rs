@@ -88,7 +88,7 @@ fn policies_compiled(stile: &Stile) -> usize {
     stile.log().matches("policy loaded").count()
 }
 
-/// From sending a new value for the label `team` to the API server, until a Pod gets it.
+/// Measures the time from sending a new value for the label `team` to the API server, until a Pod gets it.
 fn time_edit(plan: &Plan, fleet: &Fleet, connection: &mut Connection, team: &str) -> Result<f64> {
     let policy = reworded(fleet.workload.first().context("the workload is empty")?, &[("platform", team)])?;
     let request = post("/mutate", &review_of(&plan.reference.pod)?);

@@ -14,7 +14,7 @@ struct Nuisance {
     policies: String,
     /// What its replies say, if it is slow for the intended reason.
     symptom: &'static str,
-    /// Each sends its next request as soon as it has a reply.
+    /// Each connection sends its next request as soon as it has a reply.
     connections: usize,
 }
 
@@ -50,11 +50,12 @@ pub(super) fn measure(plan: &Plan) -> Result<Vec<Figure>> {
                 Ok(())
             })?;
             let p99 = || Ok(stile.script.run(plan.steady(), plan.time(1000))?.p99());
-            let (alone, beside) = plan.compare_two(&[false, true], |is_disturbed| match is_disturbed {
-                true => {
+            let (alone, beside) = plan.compare_two(&[false, true], |is_disturbed| {
+                if is_disturbed {
                     Ok(slow.run_during(Load { connections: plan.count(connections), rate: None }, p99)?.1)
+                } else {
+                    p99()
                 }
-                false => p99(),
             })?;
             figures.push(Figure::new(what, dialect, Unit::Seconds, beside).against(alone).at_most(3.0));
         }

@@ -15,7 +15,7 @@ use crate::cluster::Cluster;
 const PAUSE: Duration = Duration::from_millis(200);
 /// Stile refuses an invalid policy unless its webhook is away, as it is by turns for this many changes.
 const CHANGES_PER_TURN: usize = 21;
-/// Each breaks a program of one dialect.
+/// Each replacement breaks a program of one dialect.
 const MISTAKES: [(&str, &str); 4] = [
     ("$.kind", "$.["),
     ("patches:", "patches: ["),

@@ -27,7 +27,7 @@ use traffic::{Client, Exchange, STORED_CONFIG_MAPS, Traffic};
 
 const CLIENTS: usize = 16;
 const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
-/// With fewer, pools and caches are still filling at the end.
+/// With fewer samples, pools and caches are still filling at the end.
 const SAMPLES_TO_JUDGE: usize = 60;
 /// What the allocator keeps wanders by a few MiB.
 const MEMORY_SLACK_MIB: f64 = 5.0;
@@ -96,7 +96,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     tally.counts().entry(WRONG).or_default();
     println!("In {:.0?}:", started.elapsed());
-    tally.counts().iter().for_each(|(what, count)| println!("{count:>8} {what}"));
+    for (what, count) in tally.counts() {
+        println!("{count:>8} {what}");
+    }
     println!("The stalest answer came {staleness:.2?} after a change.");
     let is_flat = judge("Anonymous memory, MiB", &samples.0, MEMORY_SLACK_MIB)
         & judge("Descriptors", &samples.1, DESCRIPTOR_SLACK);
@@ -155,10 +157,12 @@ fn sample(pid: u32, is_on: impl Fn() -> bool) -> Result<(Vec<f64>, Vec<f64>)> {
 /// Prints a trend, and says whether it passes.
 fn judge(what: &str, samples: &[f64], slack: f64) -> bool {
     let trend @ Trend([first, second, last]) = Trend::of(samples);
-    let (passes, verdict) = match trend.is_flat(slack) {
-        _ if samples.len() < SAMPLES_TO_JUDGE => (true, "too short a run to judge"),
-        true => (true, "flat"),
-        false => (false, "GROWING"),
+    let (passes, verdict) = if samples.len() < SAMPLES_TO_JUDGE {
+        (true, "too short a run to judge")
+    } else if trend.is_flat(slack) {
+        (true, "flat")
+    } else {
+        (false, "GROWING")
     };
     let peak = samples.iter().copied().fold(0.0, f64::max);
     println!("{what}: {first:.1}, {second:.1} and {last:.1} by thirds, at most {peak:.1}; {verdict}.");

@@ -34,7 +34,11 @@ pub(super) fn value_of(key: &str) -> String {
 pub(super) fn start() -> Result<String> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let host = listener.local_addr()?.to_string();
-    spawn(move || listener.incoming().flatten().for_each(|stream| drop(spawn(move || serve(&stream)))));
+    spawn(move || {
+        for stream in listener.incoming().flatten() {
+            spawn(move || serve(&stream));
+        }
+    });
     Ok(host)
 }
 

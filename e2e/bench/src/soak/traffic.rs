@@ -63,7 +63,7 @@ impl Exchange {
 pub(super) struct Client<'t> {
     traffic: &'t Traffic<'t>,
     connection: Option<Connection>,
-    /// By the label of the slot.
+    /// The newest version of each policy that a reply has shown, by the label of its slot.
     newest_seen: HashMap<&'t str, u32>,
     /// The most that any answer was out of date.
     pub(super) staleness: Duration,
@@ -241,7 +241,7 @@ impl<'t> Client<'t> {
         Ok("malformed requests")
     }
 
-    /// In the middle of the request, or while Stile waits for the service.
+    /// Hangs up in the middle of the request, or while Stile waits for the service.
     fn walk_away(&mut self, number: usize, variant: usize) -> Result<&'static str> {
         let object =
             object("Service", "shop", &format!("late-{number}"), json!({"lookup": "kyverno-closed"}));

@@ -24,7 +24,7 @@ pub(super) enum Fault {
 }
 
 impl Fault {
-    /// Those under which no write of a well-behaved tenant may fail.
+    /// Under these faults no write of a well-behaved tenant may fail.
     pub(super) const HARMLESS: [Self; 6] = [
         Self::RollingRestart,
         Self::RotateCertificates,
@@ -78,7 +78,11 @@ impl Run {
                     "",
                 );
             }
-            Fault::EditPolicies => (0..5).for_each(|_| self.edit_policies()),
+            Fault::EditPolicies => {
+                for _ in 0..5 {
+                    self.edit_policies();
+                }
+            }
             Fault::AbusiveTenant => self.abuse(seconds),
         }
     }

@@ -26,7 +26,7 @@ struct Run {
     // The writers stop before the servers do.
     traffic: Traffic,
     fleet: Fleet,
-    /// From each replica to the API server.
+    /// The relays from each replica to the API server.
     links: [Link; 2],
     random: fastrand::Rng,
     longest_fault_seconds: u64,

@@ -45,7 +45,9 @@ fn an_intermediate_vouches_for_clients_and_the_serving_chain_is_shown() {
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
     let files =
         [("tls.crt", serving.chain_pem()), ("tls.key", serving.key_pem()), ("clients", intermediate.pem())];
-    files.iter().for_each(|(name, pem)| std::fs::write(path(name), pem).unwrap());
+    for (name, pem) in &files {
+        std::fs::write(path(name), pem).unwrap();
+    }
     let flags = ["--cert-dir", &path(""), "--client-ca-file", &path("clients")];
     let server = Server::start(&labelling("a", "Pod", "x"), &flags);
     let is_answered = |signer: &Issued, shown: fn(&Issued) -> String| {

@@ -77,11 +77,16 @@ fn converse(
         let head = read_head(&mut stream)?;
         let earlier = heads.lock().unwrap().iter().filter(|earlier| **earlier == head).count();
         heads.lock().unwrap().push(head.clone());
-        let text = script(&head, earlier).unwrap_or_else(|| match head.contains("/answer") {
-            true => reply("200 OK", json!({"value": "answer"})),
-            false if head.contains("/version") => reply("200 OK", "{}"),
-            false if head.starts_with("GET /apis ") => reply("200 OK", json!({"groups": []})),
-            false => reply("404 Not Found", json!({"code": 404, "reason": "NotFound"})),
+        let text = script(&head, earlier).unwrap_or_else(|| {
+            if head.contains("/answer") {
+                reply("200 OK", json!({"value": "answer"}))
+            } else if head.contains("/version") {
+                reply("200 OK", "{}")
+            } else if head.starts_with("GET /apis ") {
+                reply("200 OK", json!({"groups": []}))
+            } else {
+                reply("404 Not Found", json!({"code": 404, "reason": "NotFound"}))
+            }
         });
         if text.is_empty() {
             return None;
@@ -121,7 +126,7 @@ impl Proxy {
         Self { address, asked }
     }
 
-    /// Each distinct `[USER:PASSWORD@]HOST:PORT` since the last call.
+    /// Gives each distinct `[USER:PASSWORD@]HOST:PORT` that was asked for since the last call.
     pub(super) fn take_asked(&self) -> Vec<String> {
         let mut asked = std::mem::take(&mut *self.asked.lock().unwrap());
         asked.dedup();

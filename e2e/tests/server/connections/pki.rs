@@ -55,7 +55,7 @@ impl Issued {
         String::from_utf8(self.key.private_key_to_pem_pkcs8().unwrap()).unwrap()
     }
 
-    /// As a kubeconfig holds it.
+    /// Gives the certificate as a kubeconfig holds it.
     pub(super) fn data(&self) -> String {
         base64::engine::general_purpose::STANDARD.encode(self.pem())
     }
@@ -64,7 +64,9 @@ impl Issued {
         let mut acceptor = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server()).unwrap();
         acceptor.set_certificate(&self.chain[0]).unwrap();
         acceptor.set_private_key(&self.key).unwrap();
-        self.shown()[1..].iter().for_each(|link| acceptor.add_extra_chain_cert(link.clone()).unwrap());
+        for link in &self.shown()[1..] {
+            acceptor.add_extra_chain_cert(link.clone()).unwrap();
+        }
         if let Some(root) = root_of_clients {
             acceptor.cert_store_mut().add_cert(root.chain[0].clone()).unwrap();
             acceptor.set_verify(SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT);
@@ -73,7 +75,7 @@ impl Issued {
     }
 }
 
-/// With no hosts it is an authority.
+/// Issues a certificate, which is that of an authority if it has no hosts.
 fn issue(name: &str, hosts: &[&str], issuer: Option<&Issued>) -> Issued {
     let curve = EcGroup::from_curve_name(Nid::X9_62_PRIME256V1).unwrap();
     let key = PKey::from_ec_key(EcKey::generate(&curve).unwrap()).unwrap();

@@ -46,7 +46,7 @@ fn only_retry_after_brings_a_retry_and_only_if_there_is_time() {
     Run::apply(&[asking("later", None)]).against(cluster(&peer), json!({})).assert_fails("answered 429");
 }
 
-/// These all wait, so they wait together.
+/// These cases wait out the real time-outs of the binary, so they run together.
 #[test]
 fn silence_ends_in_an_error_and_leaves_time_for_others_but_slowness_does_not() {
     let silence = "~".repeat(120);

@@ -133,7 +133,9 @@ fn connections_are_bounded_and_idle_ones_cannot_take_them_all() {
     // Each now holds all that it can without a portion of the pool. A debug build reads long headers too slowly.
     let padding = format!("Host: stile\r\nPadding: {}", "a".repeat(if is_release() { 120 << 10 } else { 1 }));
     let stalled = posting("30s", &" ".repeat(64 << 10), 1).replace("Host: stile", &padding);
-    kept.iter_mut().for_each(|stream| stream.write_all(stalled.as_bytes()).unwrap());
+    for stream in &mut kept {
+        stream.write_all(stalled.as_bytes()).unwrap();
+    }
     let descriptors = || std::fs::read_dir(format!("/proc/{}/fd", server.stile.pid())).unwrap().count();
     let room = 768_usize.next_multiple_of(std::thread::available_parallelism().unwrap().get()) - kept.len();
     let most = descriptors() + room;

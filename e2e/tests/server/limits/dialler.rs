@@ -39,7 +39,7 @@ impl Dialler {
         stream
     }
 
-    /// One that has served a request, as an API server's mostly have, and so may stay idle for long.
+    /// Opens a connection that has served a request, as an API server's mostly have, and so may stay idle for long.
     pub(super) fn used(&self) -> SslStream<TcpStream> {
         let mut stream = self.tls(READY);
         first_piece(&mut stream);

@@ -11,7 +11,7 @@ use super::*;
 const RULES: usize = 40;
 const DROPPED: &str = "stile_log_lines_dropped_total";
 
-/// Its standard error is a pipe that nobody reads yet.
+/// Starts a server whose standard error is a pipe that nobody reads yet.
 fn piping() -> Server {
     let policies = documents((0..RULES).map(|number| rendering(&format!("b{number}"), "x")));
     let commands = "mkfifo .log; exec 2<>.log";

@@ -18,7 +18,7 @@ use super::*;
 use dialler::*;
 
 const MAX_PEAK_MIB: u64 = 512;
-/// From the request to its refusal, for a release build on a quiet machine.
+/// The time from a request to its refusal, for a release build on a quiet machine.
 const RELEASE_TIME: Duration = Duration::from_secs(2);
 /// A debug build is some twenty times slower, and on a busy machine only its CPU time says anything.
 const DEBUG_CPU_TIME: Duration = Duration::from_secs(40);
@@ -53,7 +53,7 @@ fn is_release() -> bool {
 }
 
 impl Server {
-    /// With one more policy, for [`Self::assert_well`].
+    /// Starts a server with one more policy, for [`Self::assert_well`].
     fn limited(policies: &str, flags: &[&str]) -> Self {
         let flags = [flags, &["--allow-http-host=127.0.0.1"]].concat();
         Self::start(&format!("{}---\n{policies}", labelling("next", "Service", "x")), &flags)
@@ -130,12 +130,12 @@ fn mod_rule(name: &str, criteria: &[Value], patch: Value) -> Value {
     })
 }
 
-/// One that adds what a Go template renders.
+/// Gives a ModRule that adds what a Go template renders.
 fn rendering(name: &str, template: &str) -> Value {
     mod_rule(name, &[], json!([{"op": "add", "path": format!("/{name}"), "value": template}]))
 }
 
-/// The same ModRule as one of the platform's.
+/// Turns a ModRule into one of the platform's.
 fn cluster_wide(mut rule: Value) -> Value {
     rule["metadata"]["namespace"] = json!("kubemod-system");
     rule["spec"]["targetNamespaceRegex"] = json!(".*");
@@ -158,7 +158,7 @@ fn overriding(overriders: impl IntoIterator<Item = Value>) -> Value {
     })
 }
 
-/// One that calls each of these.
+/// Gives a policy that calls each of these URLs.
 fn calling(urls: impl IntoIterator<Item = String>) -> Value {
     overriding(urls.into_iter().map(|url| {
         let reference = json!({"from": "http", "path": "body.value", "http": {"url": url}});

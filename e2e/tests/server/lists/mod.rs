@@ -44,7 +44,9 @@ fn verdict(server: &ApiServer, context: Value, condition: Value, message: &str, 
 
 fn call(path: &str, query: Option<&str>) -> Value {
     let mut call = json!({"name": "got", "apiCall": {"urlPath": path}});
-    query.into_iter().for_each(|query| call["apiCall"]["jmesPath"] = query.into());
+    if let Some(query) = query {
+        call["apiCall"]["jmesPath"] = query.into();
+    }
     call
 }
 
