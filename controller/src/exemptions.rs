@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use stile_api::normalized::LabelTest;
 use stile_engine::Stage;
 
+use crate::RegistrationError;
 use crate::registration::Configuration;
-use crate::{RegistrationError, WebhookOptions};
 
 pub(crate) const ANNOTATION: &str = "stile.dev/exemptions";
 
@@ -33,14 +33,6 @@ impl Default for Exemptions {
 }
 
 impl Exemptions {
-    pub(crate) fn of(options: &WebhookOptions) -> Self {
-        Self {
-            system_namespace: options.system_namespace.clone(),
-            namespace_selector: options.namespace_labels.clone(),
-            object_selector: options.object_labels.clone(),
-        }
-    }
-
     /// Those of the cluster's Stile. A cluster without one gets those that a new install would have.
     pub async fn read(client: &kube::Client) -> Result<Self, RegistrationError> {
         let configuration = match Configuration::read(client, Stage::Validate).await {

@@ -145,8 +145,10 @@ impl Controller {
             }
         };
         let elect = async {
-            let candidate = Candidate::new(client.clone(), &webhooks.system_namespace, identity.clone());
-            let replicas = Replicas::new(client.clone(), &webhooks.system_namespace, identity, paths);
+            let candidate =
+                Candidate::new(client.clone(), &webhooks.exemptions.system_namespace, identity.clone());
+            let replicas =
+                Replicas::new(client.clone(), &webhooks.exemptions.system_namespace, identity, paths);
             let campaign = async {
                 // With no policies it could register nothing, and would keep out a replica that can.
                 let _ = snapshots.subscribe().wait_for(Option::is_some).await;

@@ -88,7 +88,8 @@ async fn load(
         Some((Input::Shadowed(latest), receiver))
     });
     let mut batches = stream::select_all(watches.chain([shadowed.boxed()])).ready_chunks(BATCH);
-    let mut store = Store::new(kinds, SigningKey::shared(client.clone(), &options.system_namespace).await);
+    let mut store =
+        Store::new(kinds, SigningKey::shared(client.clone(), &options.exemptions.system_namespace).await);
     store.ledger = loader.ledger.clone();
     let mut rested = Instant::now();
     while let Some(first) = if store.is_behind() { Some(Vec::new()) } else { batches.next().await } {

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
-use stile_controller::{Controller, Endpoint, Loader, Paths, WebhookOptions, reload};
+use stile_controller::{Controller, Endpoint, Exemptions, Loader, Paths, WebhookOptions, reload};
 use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
@@ -69,11 +69,13 @@ impl Source {
         let bundles = certificates.subscribe();
         let webhooks = WebhookOptions {
             endpoint,
-            system_namespace: namespace.clone(),
+            exemptions: Exemptions {
+                system_namespace: namespace.clone(),
+                namespace_selector: args.namespace_labels(),
+                object_selector: loader.settings.object_selector.clone(),
+            },
             kinds: args.dialects.policy_kinds(),
             presence: args.presence(),
-            namespace_labels: args.namespace_labels(),
-            object_labels: loader.settings.object_selector.clone(),
             exempt_namespaces: loader.settings.exempt_namespaces().into_iter().collect(),
             reinvokes: args.reinvokes(),
             timeout_seconds: args.webhook_timeout,

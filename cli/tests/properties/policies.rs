@@ -101,7 +101,7 @@ pub(crate) fn manifests(drafts: &[Draft]) -> Vec<Value> {
 }
 
 fn escaped(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+    json_patch::jsonptr::Token::new(key).encoded().to_owned()
 }
 
 /// A JSON pointer, and a value that is likely to be allowed there.

@@ -21,7 +21,7 @@ use futures::{Stream, StreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{LabelTest, PolicyId};
+use stile_api::normalized::PolicyId;
 use stile_cluster::discovery::Discovery;
 use stile_cluster::watch::{Event, Scope};
 use stile_engine::{PolicySet, Stage};
@@ -56,16 +56,12 @@ const RESYNC: Duration = Duration::from_secs(60);
 pub struct WebhookOptions {
     /// Where.
     pub endpoint: Endpoint,
-    /// Stile's own namespace.
-    pub system_namespace: String,
+    /// Stile's own namespace, and the labels that namespaces and objects need.
+    pub exemptions: Exemptions,
     /// The kinds of policy that Stile runs.
     pub kinds: Vec<PolicyKind>,
     /// How Stile stands to another engine.
     pub presence: Presence,
-    /// Only for namespaces with these labels.
-    pub namespace_labels: Vec<LabelTest>,
-    /// The labels that objects need. Each policy carries them, so here they are only recorded.
-    pub object_labels: Vec<LabelTest>,
     /// The namespaces that it is called for only if a policy may name them, and does.
     pub exempt_namespaces: BTreeSet<String>,
     /// Whether to call again after another webhook's change. None leaves that to what the policies can bear.
@@ -255,9 +251,9 @@ impl<'a> Registrar<'a> {
         let mut configuration = stored?;
         let stage = configuration.stage;
         let wanted = Entries { stage, options: self.options, ca_bundle, prefix }.for_coverage(coverage);
-        let chosen = self.options.namespace_labels.iter().map(|test| test.key.as_str());
+        let chosen = self.options.exemptions.namespace_selector.iter().map(|test| test.key.as_str());
         let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
-        let wrote = configuration.replace_entries(wanted, &keys, &Exemptions::of(self.options)).await;
+        let wrote = configuration.replace_entries(wanted, &keys, &self.options.exemptions).await;
         self.rotation.remember(&configuration);
         wrote
     }

@@ -52,11 +52,9 @@ fn coverage(policies: &[String]) -> Coverage {
 fn mutating_entries(policies: &[String]) -> Vec<Value> {
     let options = WebhookOptions {
         endpoint: Endpoint::Url("https://stile.example/".into()),
-        system_namespace: "stile-system".into(),
+        exemptions: Exemptions::default(),
         kinds: PolicyKind::ALL.into(),
         presence: crate::Presence::Alone,
-        namespace_labels: Vec::new(),
-        object_labels: Vec::new(),
         exempt_namespaces: BTreeSet::new(),
         reinvokes: None,
         timeout_seconds: 10,

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use balancer::Balancer;
 use serde_json::Value;
-use stile_e2e::{ControlPlane, Stile, called_path, review_status, stile_binary, wait_for};
+use stile_e2e::{ControlPlane, Link, Stile, called_path, review_status, stile_binary, wait_for};
 use writer::Writer;
 
 /// This policy fails closed, and appends, so an object shows whether it ran once, twice or not at all.
@@ -80,6 +80,15 @@ impl Fleet {
             self.balancer.add(&replica);
             self.replicas.push(replica);
         }
+    }
+
+    /// Starts a replica that reaches the API server through `link`, and waits until it is ready.
+    fn replica_behind(&self, link: &Link) -> Stile {
+        let kubeconfig = self.control_plane.kubeconfig_through(link).unwrap();
+        let flags: Vec<_> = self.flags.iter().map(String::as_str).collect();
+        let mut replica = Stile::with_kubeconfig(kubeconfig, Some(&self.balancer.url), &flags).unwrap();
+        replica.wait_for("/readyz").unwrap();
+        replica
     }
 
     fn enforce(&self, policy: &str) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
-use stile_e2e::{ControlPlane, Link, Stile, wait_for};
+use stile_e2e::{ControlPlane, Link, wait_for};
 
 use crate::Fleet;
 use crate::balancer::Balancer;
@@ -55,9 +55,7 @@ fn what_changes_behind_a_dead_connection_is_taken_up() {
     // The second replica is never called. It shows that one recovers if only its old connections die.
     let links = [(); 2].map(|()| Link::to(fleet.control_plane.address()).unwrap());
     for link in &links {
-        let kubeconfig = fleet.control_plane.kubeconfig_through(link).unwrap();
-        let mut replica = Stile::with_kubeconfig(kubeconfig, Some(&fleet.balancer.url), &[]).unwrap();
-        replica.wait_for("/readyz").unwrap();
+        let replica = fleet.replica_behind(link);
         fleet.replicas.push(replica);
         fleet.leader();
     }

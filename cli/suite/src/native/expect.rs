@@ -1,5 +1,6 @@
 //! What a case expects of an admission, and how that is checked.
 
+use json_patch::jsonptr::Pointer;
 use serde_json::Value;
 use stile_engine::{Admission, Decision};
 
@@ -99,7 +100,7 @@ fn values<'d>(field: &Field<'d>) -> Result<Vec<(&'d str, &'d Value)>, Error> {
 }
 
 fn is_pointer(text: &str) -> bool {
-    text.starts_with('/') && text.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']))
+    Pointer::parse(text).is_ok_and(|pointer| !pointer.is_root())
 }
 
 fn value_fault(object: &Value, pointer: &str, wanted: &Value) -> Option<Fault> {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use stile_e2e::{ControlPlane, Link, REVIEW, Stile, trusting_client, wait_for};
+use stile_e2e::{ControlPlane, Link, REVIEW, trusting_client, wait_for};
 
 use crate::api::Api;
 use crate::balancer::Balancer;
@@ -83,10 +83,7 @@ impl Run {
         // A rotation then takes two minutes, and so goes on through the faults that follow.
         let mut fleet = Fleet::empty(control_plane, Balancer::start(), &["--certificate-validity=10m"], turn);
         for link in &links {
-            let kubeconfig = fleet.control_plane.kubeconfig_through(link).unwrap();
-            let flags: Vec<_> = fleet.flags.iter().map(String::as_str).collect();
-            let mut replica = Stile::with_kubeconfig(kubeconfig, Some(&fleet.balancer.url), &flags).unwrap();
-            replica.wait_for("/readyz").unwrap();
+            let replica = fleet.replica_behind(link);
             fleet.balancer.add(&replica);
             fleet.replicas.push(replica);
         }
