@@ -55,7 +55,7 @@ fn case(xml: &mut Xml, suite: &SuiteReport, case: &CaseReport) -> io::Result<()>
     let attributes = attributes.iter().map(|(name, value)| (*name, value.as_str()));
     let element = xml.create_element("testcase").with_attributes(attributes);
     let (outcome, details) = match &case.status {
-        Status::Passed | Status::Updated => return element.write_empty().map(drop),
+        Status::Passed | Status::Updated(_) => return element.write_empty().map(drop),
         Status::Failed(faults) => ("failure", text::details(faults, Paint::PLAIN)),
         Status::Skipped(reason) => ("skipped", reason.clone()),
         Status::Broken(error) => ("error", error.to_string()),

@@ -55,7 +55,7 @@ impl Tally {
         for case in suites.iter().flat_map(|suite| &suite.cases) {
             *match case.status {
                 Status::Passed => &mut tally.passed,
-                Status::Updated => &mut tally.updated,
+                Status::Updated(_) => &mut tally.updated,
                 Status::Failed(_) => &mut tally.failed,
                 Status::Skipped(_) => &mut tally.skipped,
                 Status::Broken(_) => &mut tally.broken,

@@ -14,7 +14,8 @@ pub(super) fn report(suites: &[SuiteReport], paint: Paint) -> String {
             let place = || format!(" ({}:{})", suite.file.display(), case.line);
             let (label, style, remark) = match &case.status {
                 Status::Passed => ("ok", GREEN, String::new()),
-                Status::Updated => ("updated", YELLOW, String::new()),
+                Status::Updated(None) => ("updated", YELLOW, String::new()),
+                Status::Updated(Some(remark)) => ("updated", YELLOW, format!(": {remark}")),
                 Status::Failed(_) => ("FAILED", RED, place()),
                 Status::Skipped(reason) => ("skipped", YELLOW, format!(": {reason}")),
                 Status::Broken(_) => ("ERROR", RED, String::new()),

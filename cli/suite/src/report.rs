@@ -39,8 +39,8 @@ pub struct CaseReport {
 pub enum Status {
     /// All was as expected.
     Passed,
-    /// The expected object was rewritten, and all else was as expected.
-    Updated,
+    /// The expected object was rewritten, and all else was as expected. The text says what else changed in the file.
+    Updated(Option<String>),
     /// Something was not as expected. Never empty.
     Failed(Vec<Fault>),
     /// The case asks for something that Stile cannot do, which the text names.

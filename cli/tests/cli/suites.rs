@@ -273,11 +273,7 @@ fn update_rewrites_what_differs_and_nothing_else() {
         );
         let cases = format!("cases:\n- name: c\n  resource: {POD}\n  expect:\n    object:\n{object}");
         let others = format!("- {{name: d, resource: {POD}, expect: {{object: out/new.yaml}}}}\n# End\n");
-        let text = format!(
-            "\u{feff}# Début\nother: 1\n---\n{HEAD}policies: [{}]\n{cases}{others}",
-            policy(&sets_team("a"))
-        );
-        text.replace('\n', "\r\n")
+        format!("# Début\nother: 1\n---\n{HEAD}policies: [{}]\n{cases}{others}", policy(&sets_team("a")))
     };
     let (updated, read) = in_folder("--update", &[("s.yaml", &text("stale"))]);
     updated.assert_ends(0, "0 passed, 0 failed, 2 updated");
@@ -285,6 +281,45 @@ fn update_rewrites_what_differs_and_nothing_else() {
     let want =
         "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  labels:\n    team: a\nspec:\n  args:\n  - a\n";
     assert_eq!(read("out/new.yaml"), want);
+    assert!(!updated.stdout.contains("is now UTF-8"), "{updated:#?}");
+}
+
+#[test]
+fn update_saves_any_form_of_a_file_as_plain_text_and_says_so() {
+    let text = |team: &str| {
+        format!(
+            "# Début\napiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  labels:\n    team: {team}\nspec: {{args: [a]}}\n"
+        )
+    };
+    let (stale, suite) = (text("stale"), suite(&sets_team("a"), "expect: {object: out.yaml}"));
+    let update = |stored: &[u8]| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("s.yaml"), &suite).unwrap();
+        std::fs::write(folder.path().join("out.yaml"), stored).unwrap();
+        let run = run_in(folder.path(), "test s.yaml --update", b"");
+        (run, std::fs::read(folder.path().join("out.yaml")).unwrap())
+    };
+    let utf16 =
+        |text: &str, to_bytes: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(to_bytes));
+    let marked = format!("\u{feff}{stale}");
+    for stored in [
+        marked.clone().into(),
+        stale.replace('\n', "\r\n").into(),
+        stale.replace('\n', "\r").into(),
+        utf16(&marked, u16::to_le_bytes),
+    ] {
+        let (run, written) = update(&stored);
+        run.assert_ends(0, "out.yaml is now UTF-8 with LF line ends and no byte order mark");
+        assert_eq!(String::from_utf8(written).unwrap(), text("a"));
+    }
+    // Nothing says how these are encoded, so they cannot be read and must stay as they are.
+    let ascii = stale.replace('é', "e");
+    let latin1 = stale.chars().map(|character| character as u8).collect();
+    for stored in [latin1, utf16(&ascii, u16::to_le_bytes), utf16(&ascii, u16::to_be_bytes)] {
+        let (run, written) = update(&stored);
+        run.assert_ends(2, "out.yaml:1");
+        assert_eq!(written, stored);
+    }
 }
 
 #[test]

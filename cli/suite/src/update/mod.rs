@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use stile_files::{File, read_text};
 
 use crate::field::Document;
 use crate::{Fault, Status, SuiteReport};
@@ -15,6 +16,10 @@ use edit::Change;
 
 const SHARED: &str = "it is named elsewhere too; give this case a file of its own";
 const ENTANGLED: &str = "something else in it would change too, as happens with an anchor; edit it by hand";
+const PLAIN_TEXT: &str = "UTF-8 with LF line ends and no byte order mark";
+
+/// A change was made, perhaps with a remark for the user, or was refused for this reason.
+type Written = Result<Option<String>, String>;
 
 /// Where an expected object stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,28 +40,27 @@ impl Target {
     }
 }
 
-/// Writes a file once, with as many of the changes as can be made, and says which those are.
-fn rewrite(file: &Path, changes: &[Change<'_>]) -> io::Result<Vec<bool>> {
+/// Writes a file once, with as many of the changes as can be made, and says what came of each.
+fn rewrite(file: &Path, changes: &[Change<'_>]) -> io::Result<Vec<Written>> {
     let whole = changes.iter().find(|change| change.pointer.is_empty());
-    let stored = match std::fs::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && whole.is_some() => Vec::new(),
-        stored => stored?,
-    };
-    let stored = String::from_utf8(stored).ok().filter(|text| !text.contains('\0'));
-    let stored = stored.ok_or_else(|| io::Error::other("it is not UTF-8; save it as that"))?;
-    let (mark, text) = stored.strip_prefix('\u{feff}').map_or(("", &*stored), |text| ("\u{feff}", text));
+    let (mut text, mut is_converted) = (String::new(), false);
+    if whole.is_none() || file.try_exists()? {
+        let stored = read_text(file).map_err(|error| io::Error::other(error.cause))?;
+        File::of_text(file, stored).text().clone_into(&mut text);
+        // The text may have gained a last line end, which is no conversion.
+        is_converted = !text.as_bytes().starts_with(&std::fs::read(file)?);
+    }
     if let Some(whole) = whole {
-        may_be_replaced(text, whole.value)?;
+        may_be_replaced(&text, whole.value)?;
     }
     let is_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    // As it was read for the cases, with its last line ended.
-    let mut edited: String = text.lines().flat_map(|line| [line, "\n"]).collect();
-    let are_made = edit::set_each(&mut edited, changes, is_json);
+    let are_made = edit::set_each(&mut text, changes, is_json);
     if are_made.contains(&true) {
-        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        replace(file, &format!("{mark}{}", edited.replace('\n', line_end)))?;
+        replace(file, &text)?;
     }
-    Ok(are_made)
+    let remark = is_converted.then(|| format!("{} is now {PLAIN_TEXT}", file.display()));
+    let outcome = |is_made| if is_made { Ok(remark.clone()) } else { Err(ENTANGLED.to_owned()) };
+    Ok(are_made.into_iter().map(outcome).collect())
 }
 
 /// A slip in a path must not cost the user a policy, a suite or any other file.
@@ -149,29 +153,28 @@ impl Updates {
                     changes.push(Change { document: *document, pointer, value });
                     of_changes.push(statuses);
                 }
-                _ => settle(statuses, file, Some(objection.unwrap_or(SHARED))),
+                _ => settle(statuses, file, &Err(objection.unwrap_or(SHARED).to_owned())),
             }
         }
         for ((file, _), (changes, of_changes)) in by_file {
-            let written = rewrite(file, &changes).map_err(|cause| cause.to_string());
-            for (position, statuses) in of_changes.into_iter().enumerate() {
-                let refusal = match &written {
-                    Ok(are_made) => (are_made.get(position) != Some(&true)).then_some(ENTANGLED),
-                    Err(cause) => Some(cause.as_str()),
-                };
-                settle(statuses, file, refusal);
+            let written =
+                rewrite(file, &changes).unwrap_or_else(|cause| vec![Err(cause.to_string()); changes.len()]);
+            for (statuses, written) in of_changes.into_iter().zip(&written) {
+                settle(statuses, file, written);
             }
         }
     }
 }
 
-fn settle(statuses: &mut [&mut Status], file: &Path, refusal: Option<&str>) {
+fn settle(statuses: &mut [&mut Status], file: &Path, written: &Written) {
     for status in statuses {
-        match (refusal, &mut **status) {
-            (Some(cause), Status::Failed(faults)) => {
-                faults.push(Fault::new(format!("cannot update {}: {cause}", file.display())));
+        match written {
+            Ok(remark) => **status = Status::Updated(remark.clone()),
+            Err(cause) => {
+                if let Status::Failed(faults) = status {
+                    faults.push(Fault::new(format!("cannot update {}: {cause}", file.display())));
+                }
             }
-            (_, status) => *status = Status::Updated,
         }
     }
 }
