@@ -2,6 +2,7 @@
 //! one [`Case`]. `CASES=kyverno/tests/cases/loops` runs only the files whose path has that text.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -178,11 +179,15 @@ fn every_case_holds() {
     let manifests = files.iter().flat_map(|file| file.manifests().unwrap());
     let manifests: Vec<_> = manifests.filter(|it| it.place.to_string().contains(&wanted)).collect();
     assert!(!manifests.is_empty(), "no file of cases has `{wanted}` in its path");
-    let failures = manifests.iter().filter_map(|manifest| {
+    let failures = Mutex::new(Vec::new());
+    in_parallel(&manifests, |manifest| {
         let case: Case = serde_json::from_value(manifest.value.clone())
             .unwrap_or_else(|error| panic!("{}: {error}", manifest.place));
-        case.run().err().map(|failure| format!("{}: {}: {failure}", manifest.place, case.name))
+        if let Err(failure) = case.run() {
+            failures.lock().unwrap().push(format!("{}: {}: {failure}", manifest.place, case.name));
+        }
     });
-    let failures: Vec<_> = failures.collect();
+    let mut failures = failures.into_inner().unwrap();
+    failures.sort();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

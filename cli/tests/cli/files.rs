@@ -154,15 +154,6 @@ fn serve(folder: &Path, command: &str, stdin: &[u8]) -> Run {
     Run { status: child.wait().unwrap().code().unwrap_or(0), stdout, stderr }
 }
 
-/// The rows of a table are slow only for the processes that they start.
-fn in_parallel<T: Sync>(rows: &[T], check: impl Fn(&T) + Sync) {
-    std::thread::scope(|scope| {
-        for rows in rows.chunks(rows.len().div_ceil(3)) {
-            scope.spawn(|| rows.iter().for_each(&check));
-        }
-    });
-}
-
 fn values(text: &str) -> Vec<Value> {
     stile_yaml::documents(text).unwrap().into_iter().map(|document| document.value).collect()
 }

@@ -22,6 +22,7 @@ mod suites;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Debug, PartialEq)]
 struct Run {
@@ -42,6 +43,20 @@ fn stile(arguments: &str, files: &[(&str, &str)], stdin: &str) -> Run {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     run_in(folder.path(), arguments, stdin.as_bytes())
+}
+
+/// Calls `check` on every row, on all cores. The rows of a table are slow only for the processes that they start.
+fn in_parallel<T: Sync>(rows: &[T], check: impl Fn(&T) + Sync) {
+    let next = AtomicUsize::new(0);
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                while let Some(row) = rows.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    check(row);
+                }
+            });
+        }
+    });
 }
 
 fn command_in(folder: &Path, arguments: &str) -> Command {
