@@ -16,15 +16,30 @@ endif
 FEATURES := $(shell [ -n "$$OPENSSL_DIR" ] || pkg-config --exists openssl 2>/dev/null || echo --features stile-cli/vendored-openssl)
 # Always the whole workspace, so that every target shares one build of the dependencies.
 CARGO_FLAGS := --workspace --locked $(FEATURES)
+# Asking for an example makes cargo choose the features that the tests need too. Without it, kube and most of Stile
+# would be built a second time for the tests.
+AS_FOR_TESTS := --examples
+CARGO_TEST := cargo test $(CARGO_FLAGS) --no-fail-fast
 
-.PHONY: help build debug release demo run test test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
+# The test programs of each stage. Any other belongs to test-unit, so that a new one cannot be left out.
+CLI_TESTS := cli properties
+SERVER_TESTS := server
+CLUSTER_TESTS := cluster kubectl_yaml soak
+AVAILABILITY_TESTS := availability
+ALL_TESTS = $(or $(shell cargo metadata --no-deps --format-version 1 | grep -o '"kind":\["test"\][^}]*' | sed 's/.*"name":"\([^"]*\)".*/\1/'),\
+	$(error cargo lists no test programs))
+UNIT_TESTS = $(filter-out $(CLI_TESTS) $(SERVER_TESTS) $(CLUSTER_TESTS) $(AVAILABILITY_TESTS),$(sort $(ALL_TESTS)))
+QUICK_STAGES := test-unit test-doc test-cli test-server
+STAGES := $(QUICK_STAGES) test-cluster test-availability
+
+.PHONY: help build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
 .PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 bench bench-micro soak chaos fuzz
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build target/debug/stile
-	cargo build $(CARGO_FLAGS)
+	cargo build $(CARGO_FLAGS) $(AS_FOR_TESTS) --bin stile --bin stile-demo
 
 debug: build
 
@@ -37,12 +52,35 @@ demo: build control-plane ## Show Stile patching and refusing, on a throw-away c
 run: build control-plane ## Keep that control plane and Stile running, and print the KUBECONFIG
 	@$(OUT)/debug/stile-demo --keep-running
 
-test: build previous control-plane helm helm3 ## Run the unit, CLI and e2e tests; KUBERNETES=1.30.3 runs them on that version
-	cargo test $(CARGO_FLAGS) --no-fail-fast -- $$([ -e $(OUT)/previous/stile ] || echo --skip upgrade::)
+test: RUN := $(STAGES)
+test: ## Run every test, the quick ones first; KUBERNETES=1.30.3 runs them on that version
+test-quick: RUN := $(QUICK_STAGES)
+test-quick: ## Run the tests that need no control plane
+test test-quick:
+	@failed=; for stage in $(RUN); do $(MAKE) --no-print-directory $$stage || failed="$$failed $$stage"; done; \
+		[ -z "$$failed" ] || { echo "error: these stages failed:$$failed" >&2; exit 1; }
+
+test-unit: ## Run each crate's own tests, the languages' among them
+	$(CARGO_TEST) --lib --bins $(UNIT_TESTS:%=--test %)
+
+test-doc: ## Run the examples in doc comments
+	$(CARGO_TEST) --doc
+
+test-cli: ## Run the policy cases and the tests of the commands
+	$(CARGO_TEST) $(CLI_TESTS:%=--test %)
+
+test-server: build ## Run the tests of `stile serve` on files
+	$(CARGO_TEST) $(SERVER_TESTS:%=--test %)
+
+test-cluster: build control-plane helm helm3 ## Run the tests behind an API server
+	$(CARGO_TEST) $(CLUSTER_TESTS:%=--test %)
+
+test-availability: build previous control-plane ## Run several replicas through faults and an upgrade
+	$(CARGO_TEST) $(AVAILABILITY_TESTS:%=--test %) -- $$([ -e $(OUT)/previous/stile ] || echo --skip upgrade::)
 	@[ -e $(OUT)/previous/stile ] || echo "warning: THE UPGRADE TEST WAS NOT RUN, since this checkout lacks the previous release" >&2
 
 previous: build ## Build the previous release from the git history, for the upgrade test
-	hack/previous.sh $(OUT) $(CARGO_FLAGS)
+	hack/previous.sh $(OUT) $(CARGO_FLAGS) $(AS_FOR_TESTS)
 
 test-limits: release ## Hold a release build to the time and memory that docs/limits.md gives for a refusal
 	STILE_RELEASE_BINARY=$(OUT)/release/stile cargo test $(CARGO_FLAGS) --test server -- limits --include-ignored --test-threads 1 --nocapture
@@ -82,7 +120,8 @@ crds: build ## Write crds/, and the chart's copy, from the types of api/
 check-crds: build ## Fail if either is out of date
 	hack/crds.sh check $(STILE)
 
-schema: build control-plane ## Write the table of Kubernetes' schema from the OpenAPI document of the API server
+schema: control-plane ## Write the table of Kubernetes' schema from the OpenAPI document of the API server
+	cargo build $(CARGO_FLAGS) $(AS_FOR_TESTS) --bin stile-schema
 	$(OUT)/debug/stile-schema
 
 manifest: helm ## Write config/stile.yaml from the chart
