@@ -19,6 +19,9 @@ jobs:
           # The upgrade test builds the previous release.
           fetch-depth: 0
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: checks
       - run: .ci/run
         env:
           # The runner has conda, so without this the other source of the tools would never be tested.
@@ -33,6 +36,11 @@ jobs:
           persist-credentials: false
           fetch-depth: 0
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: checks
+          # The job `checks` saves more, since it also runs clippy.
+          save-if: false
       - run: make test KUBERNETES=1.30.3
         env:
           STILE_TOOLS: releases
@@ -49,6 +57,9 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: kind-${{ matrix.runner }}
       - run: make e2e-kind
         env:
           STILE_TOOLS: releases
@@ -70,6 +81,9 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: release-${{ matrix.arch }}
       - run: make dist image "IMAGE=stile:$GITHUB_SHA-$ARCH"
       - run: docker save "stile:$GITHUB_SHA-$ARCH" | gzip >"dist/stile-image-$ARCH.tar.gz"
         shell: bash
