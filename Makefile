@@ -21,7 +21,7 @@ CARGO_FLAGS := --workspace --locked $(FEATURES)
 AS_FOR_TESTS := --examples
 CARGO_TEST := cargo test $(CARGO_FLAGS) --no-fail-fast
 
-# The test programs of each stage. Any other belongs to test-unit, so that a new one cannot be left out.
+# The test programs of each stage, by their names in any crate. Any other belongs to test-unit, so none is left out.
 CLI_TESTS := cli properties
 SERVER_TESTS := server
 CLUSTER_TESTS := cluster kubectl_yaml soak

@@ -103,5 +103,3 @@ fn a_leak_is_not_flat_but_a_warm_up_or_a_spike_is() {
     assert!(is_flat(|second| if second > 85.0 { 90.0 } else { 20.0 }));
     assert!(!Trend::of(&[]).is_flat(2.0));
 }
-
-/// The bound on staleness is wide, since a test machine may be busy.

@@ -4,6 +4,7 @@
 
 use std::process::Command;
 
+/// The bound on staleness is wide, since a test machine may be busy.
 #[test]
 fn the_shortest_soak_does_everything_and_gets_no_wrong_answer() {
     let mut soak = Command::new(env!("CARGO_BIN_EXE_stile-bench"));
