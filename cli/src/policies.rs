@@ -68,12 +68,12 @@ fn warn_of_idle_waivers(set: &PolicySet) {
                 by_name.get(name).into_iter().flatten().any(|policy| waiver.names_a_rule_of(policy))
             }
         };
-        let cause = match () {
-            () if waiver.has_expired(SystemTime::now()) => "has expired",
-            () if !waiver.normalized().waives.iter().any(|waived| names_a_rule(&waived.name)) => {
-                "names no rule of these policies"
-            }
-            () => continue,
+        let cause = if waiver.has_expired(SystemTime::now()) {
+            "has expired"
+        } else if !waiver.normalized().waives.iter().any(|waived| names_a_rule(&waived.name)) {
+            "names no rule of these policies"
+        } else {
+            continue;
         };
         output::note("warning", format_args!("{} {cause}", waiver.normalized().id));
     }

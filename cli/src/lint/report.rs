@@ -75,12 +75,12 @@ impl Report {
         for verdict in &examination.verdicts {
             let is_shown = |warning: &&Problem| warning.code.is_none_or(|code| !ignored.contains(&code));
             let warnings: Vec<_> = verdict.warnings.iter().filter(is_shown).collect();
-            let status = match () {
-                () if !verdict.errors.is_empty() => Status::Refused,
-                () if warnings.iter().any(|warning| warning.code == Some(Code::Difference)) => {
-                    Status::Differs
-                }
-                () => Status::Runs,
+            let status = if !verdict.errors.is_empty() {
+                Status::Refused
+            } else if warnings.iter().any(|warning| warning.code == Some(Code::Difference)) {
+                Status::Differs
+            } else {
+                Status::Runs
             };
             policies.extend(verdict.title.clone().map(|policy| Standing {
                 policy,

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::{Run, command_in, run_in};
+use crate::{Run, command_in, in_parallel, run_in};
 
 const POLICIES: &str = "\
 apiVersion: kyverno.io/v1

@@ -10,7 +10,7 @@ type Files = Vec<(String, String)>;
 /// Runs it on these files, and gives the seconds of CPU that it took.
 fn measure(arguments: &str, files: &Files) -> (Run, f64) {
     let folder = tempfile::tempdir().unwrap();
-    for (name, text) in &files {
+    for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let script = format!("TIMEFORMAT='%3U %3S'; time \"$0\" {arguments} >.stdout 2>.stderr");

@@ -22,9 +22,9 @@ pub fn visible_json(json: &str) -> String {
     let mut shown = String::with_capacity(json.len());
     for character in json.chars() {
         if character > '~' && is_deceptive(character) {
-            drop(write!(shown, "\\u{:04x}", u32::from(character)))
+            let _ = write!(shown, "\\u{:04x}", u32::from(character));
         } else {
-            shown.push(character)
+            shown.push(character);
         }
     }
     shown

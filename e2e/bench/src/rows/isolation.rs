@@ -51,7 +51,7 @@ pub(super) fn measure(plan: &Plan) -> Result<Vec<Figure>> {
             })?;
             let p99 = || Ok(stile.script.run(plan.steady(), plan.time(1000))?.p99());
             let (alone, beside) = plan.compare_two(&[false, true], |is_disturbed| {
-                if is_disturbed {
+                if *is_disturbed {
                     Ok(slow.run_during(Load { connections: plan.count(connections), rate: None }, p99)?.1)
                 } else {
                     p99()

@@ -96,7 +96,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     tally.counts().entry(WRONG).or_default();
     println!("In {:.0?}:", started.elapsed());
-    for (what, count) in tally.counts() {
+    for (what, count) in tally.counts().iter() {
         println!("{count:>8} {what}");
     }
     println!("The stalest answer came {staleness:.2?} after a change.");

@@ -53,10 +53,12 @@ fn answer(stream: &TcpStream, requests: &Mutex<Vec<String>>) -> std::io::Result<
     let number = |name: &str| query.get(name).map(|text| text.parse::<usize>().unwrap());
     let (is_in, mut out) =
         (|namespace: &str| path.contains(&format!("/{namespace}/")), BufWriter::new(stream));
-    let code = match () {
-        () if !path.ends_with("/pods") && !path.ends_with("/ingresses") => 404,
-        () if is_in("expiring") && query.contains_key("continue") => 410,
-        () => 200,
+    let code = if !path.ends_with("/pods") && !path.ends_with("/ingresses") {
+        404
+    } else if is_in("expiring") && query.contains_key("continue") {
+        410
+    } else {
+        200
     };
     write!(out, "HTTP/1.1 {code} -\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n")?;
     if code != 200 {
@@ -74,14 +76,14 @@ fn answer(stream: &TcpStream, requests: &Mutex<Vec<String>>) -> std::io::Result<
             number % 4,
             ""
         );
-        let spec = match () {
-            () if head.contains("as=PartialObjectMetadataList") => String::new(),
-            () if path.ends_with("/pods") => {
-                format!(r#","spec":{{"nodeName":"node{}","containers":[{{"name":"a"}}]}}"#, number % 200)
-            }
-            () => format!(
+        let spec = if head.contains("as=PartialObjectMetadataList") {
+            String::new()
+        } else if path.ends_with("/pods") {
+            format!(r#","spec":{{"nodeName":"node{}","containers":[{{"name":"a"}}]}}"#, number % 200)
+        } else {
+            format!(
                 r#","spec":{{"rules":[{{"host":"n{number}.example","http":{{"paths":[{{"path":"/"}}]}}}}]}}"#
-            ),
+            )
         };
         write!(out, "{}{{{metadata}{spec}}}", if number == start { "" } else { "," })?;
     }
