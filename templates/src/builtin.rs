@@ -12,17 +12,17 @@ use serde_json::Value;
 /// A template of `builtin/`. Each file starts by listing its parameters.
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {
-    /// Labels or annotations.
+    /// The template that edits labels or annotations.
     MetadataKeys,
-    /// Requests and limits.
+    /// The template that edits requests and limits.
     Resources,
-    /// Requests, as a share of the limits.
+    /// The template that sets requests to a share of the limits.
     ResourcesOversell,
-    /// Tolerations.
+    /// The template that edits tolerations.
     Tolerations,
-    /// Affinity terms.
+    /// The template that edits affinity terms.
     Affinity,
-    /// A comparison.
+    /// The template that validates by a comparison.
     Condition,
 }
 
@@ -47,7 +47,7 @@ impl Error {
 }
 
 impl Builtin {
-    /// What the template gives for these parameters. One that it reads and is not given is an error.
+    /// What the template gives for these parameters. A parameter that the template reads and is not given is an error.
     pub fn render<T: DeserializeOwned>(self, parameters: &Value) -> Result<T, Error> {
         static REGISTRY: LazyLock<Result<Handlebars<'static>, String>> = LazyLock::new(|| {
             let mut registry = registry();

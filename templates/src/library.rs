@@ -2,7 +2,7 @@
 
 macro_rules! library {
     ($($name:literal,)*) => {
-        /// Each name, in order, with its manifest from `library/`.
+        /// The name of each built-in PolicyTemplate, in order, with its manifest from `library/`.
         pub const LIBRARY: &[(&str, &str)] = &[$(($name, include_str!(concat!("../library/", $name, ".yaml")))),*];
     };
 }

@@ -52,9 +52,10 @@ pub(crate) enum Fault {
 pub(crate) struct Call {
     pub(crate) stage: Stage,
     pub(crate) share: Share,
-    /// Set if it is only for the mutations of these tiers.
+    /// The tiers whose mutations the call is for, if it is not for all tiers.
     pub(crate) tiers: Option<RangeInclusive<i16>>,
-    /// Set if it is only for the rules that name the version of the object, which is not the one that was written.
+    /// If the API server has converted the write for this call, the API versions of earlier calls. The call is then
+    /// only for the rules that name the converted version.
     pub(crate) converted_after: Option<Vec<String>>,
 }
 
@@ -89,9 +90,9 @@ pub(crate) async fn answer(
     state.lanes.finish(worker, &job, work, pay_for_a_pause).await
 }
 
-/// The reply to a call for which there is no room or no time, if enough of it has been read to give one. An HTTP
-/// error would end in the write being admitted without the policies that fail open, so this denies it, unless
-/// nothing could have.
+/// The reply to a call for which there is no room or no time, if enough of it has been read to give one. An HTTP error
+/// would end in the write being admitted without the policies that fail open, so the reply denies the write, unless no
+/// policy could have changed or denied it.
 pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fault) -> Option<Vec<u8>> {
     let (text, mut rest) = (head.without_objects(), String::new());
     let review = Review::parse(text.as_bytes(), &mut rest).ok()?;

@@ -24,13 +24,13 @@ pub struct Binding {
     pub pod_uid: Option<String>,
     /// The Node's name.
     pub node: String,
-    /// How the Pod asks to be told, and how it is told.
+    /// The annotations by which the Pod asks for its Node's name, and is given that name.
     pub annotations: NodeAnnotations,
 }
 
 /// Writes the name of a Pod's Node into its annotation.
 pub trait PodAnnotator: Send + Sync {
-    /// Does nothing unless the stored Pod asked for it and is still unbound.
+    /// Annotates the Pod. Nothing happens unless the stored Pod asked for its Node's name and is still unbound.
     fn annotate<'a>(&'a self, binding: &'a Binding) -> BoxFuture<'a, Result<(), String>>;
 }
 

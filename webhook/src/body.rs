@@ -16,7 +16,7 @@ use crate::deadlines::Deadlines;
 use crate::head::Head;
 use crate::pool::{Pool, Portion};
 
-/// An ordinary review or reply is no larger.
+/// An ordinary review or reply is no larger than this, and takes nothing from the pool.
 const FREE_BYTES: usize = 64 << 10;
 /// The pool holds this many reviews of the largest size.
 const LARGEST_AT_ONCE: usize = 4;
@@ -53,7 +53,7 @@ impl Bodies {
         Self { max_review_bytes, pool: Pool::new(limit, size, FREE_BYTES) }
     }
 
-    /// Fills in `head` as soon as it can, even if the rest fails.
+    /// Reads a review's body. `head` is filled in as early as possible, even if the rest fails.
     pub(crate) async fn read(
         &self,
         request: &HttpRequest,
@@ -90,7 +90,8 @@ impl Bodies {
         Ok(Body { bytes: arrival.bytes, portion })
     }
 
-    /// It waits for room for all that is declared, since bodies that each had a part could wait for one another.
+    /// Reads the rest of a large body, after waiting for room for all that is declared, since bodies that each had a
+    /// part could wait for one another.
     async fn read_the_rest(
         &self,
         arrival: &mut Arrival,
@@ -128,26 +129,26 @@ impl Arrival {
         if self.length > self.max_length { Err(Fault::TooLarge(self.max_length)) } else { Ok(piece) }
     }
 
-    /// Says whether there was another piece.
+    /// Appends the next piece of the body, and says whether there was one.
     async fn keep_next(&mut self) -> Result<bool, Fault> {
         Ok(self.next().await?.inspect(|piece| self.bytes.extend_from_slice(piece)).is_some())
     }
 }
 
 impl Reply {
-    /// It takes over the portion of its review.
+    /// A reply that takes over the portion of its review.
     pub(crate) fn new(bytes: Vec<u8>, mut portion: Portion) -> Result<Self, Fault> {
         portion.grow_to(bytes.len())?;
         Ok(Self { bytes, portion: Some(portion) })
     }
 
-    /// One that is known to need no portion.
+    /// A reply that is known to be too short to need a portion.
     pub(crate) fn short(bytes: Vec<u8>) -> Self {
         Self { bytes, portion: None }
     }
 
-    /// A large one goes in pieces, because a connection keeps a buffer of the size of the largest piece that it has
-    /// sent. `when_sent` is dropped uncalled if the connection ends before the last.
+    /// The HTTP body of the reply. A large reply goes in pieces, because a connection keeps a buffer of the size of the
+    /// largest piece that it has sent. `when_sent` is dropped uncalled if the connection ends before the last.
     pub(crate) fn into_body(self, when_sent: impl FnOnce() + 'static) -> BoxBody {
         let (length, Self { bytes, portion }) = (self.bytes.len(), self);
         if length <= FREE_BYTES {

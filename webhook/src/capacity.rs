@@ -2,11 +2,12 @@
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-/// Each may hold some 300 KiB that no pool counts. Further ones wait in the system's queue.
+/// The most connections at once. Each may hold some 300 KiB that no pool counts. Further connections wait in the
+/// system's queue.
 const MAX_CONNECTIONS: usize = 768;
 const MAX_PROBE_CONNECTIONS: usize = 128;
 const MAX_CALLS: usize = 2048;
-/// A lower limit leaves no room to share out.
+/// A lower limit on open files than this leaves no room to share out.
 const MIN_OPEN_FILES: usize = 256;
 
 /// How much there may be of each thing that takes a file descriptor. A sixth of them is left for watches, the
@@ -17,7 +18,7 @@ pub struct Capacity {
     pub(crate) workers: usize,
     pub(crate) connections: usize,
     pub(crate) probe_connections: usize,
-    /// The calls that requests may have under way to the API server, and likewise to other services.
+    /// How many calls requests may have under way to the API server. They may have as many again to other services.
     pub(crate) calls: usize,
 }
 

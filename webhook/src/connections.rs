@@ -18,11 +18,11 @@ pub(crate) const IDLE_TIME: Duration = Duration::from_secs(120);
 pub(crate) struct Connections {
     open: Arc<AtomicUsize>,
     most: usize,
-    /// For those whose calls wait for a turn, for room or for a look-up.
+    /// The pool of connections whose calls wait for a turn, for room or for a look-up.
     waiting: Arc<Pool>,
 }
 
-/// One connection, which counts until this is dropped.
+/// One connection, which counts until this guard is dropped.
 pub(crate) struct Member(Arc<AtomicUsize>);
 
 impl Connections {
@@ -36,7 +36,8 @@ impl Connections {
         Member(self.open.clone())
     }
 
-    /// While they are, each ends with its reply, so that idle ones can never take all the room.
+    /// Whether the connections are near their limit. While they are, each ends with its reply, so that idle connections
+    /// can never take all the room.
     pub(crate) fn are_crowded(&self) -> bool {
         self.open.load(Ordering::Relaxed) > self.most * 2 / 3
     }

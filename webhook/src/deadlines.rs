@@ -13,14 +13,16 @@ pub(crate) struct Deadlines {
     /// When the call's headers arrived.
     pub(crate) start: Instant,
     pub(crate) timeout: Duration,
-    /// The end of look-ups, and of waiting to begin. What is left over is for the rules and the reply.
+    /// The deadline of look-ups, and of waiting to begin. What is left over is for the rules and the reply.
     pub(crate) waiting: Instant,
-    /// When a reply must leave to be in time. None if the caller has named no timeout, as an API server always does.
+    /// When a reply must leave to be in time. `None` if the caller has named no timeout. An API server always names
+    /// one.
     pub(crate) reply: Option<Instant>,
 }
 
 impl Deadlines {
-    /// The API server says in the query how long it will wait, rounded up to a second.
+    /// The deadlines of a call that has just arrived. The API server says in the query how long it will wait, rounded
+    /// up to a second.
     pub(crate) fn from_now(query: &str) -> Self {
         let named =
             query.split('&').find_map(|pair| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok());

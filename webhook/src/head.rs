@@ -21,20 +21,22 @@ pub(crate) struct Head {
     is_complete: bool,
 }
 
-/// Whose share of the turns and the pools a call draws on. All that has no namespace has the empty one.
+/// A group of calls that share one part of the turns and the pools, like a flow in API Priority and Fairness.
+/// Cluster-scoped objects count as being in the namespace with the empty name.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Holder {
     /// Reviews that are still arriving, and have not named a namespace so far.
     Unknown,
     Objects(Arc<str>),
-    /// These are apart from a namespace's objects, so that a slow policy can be mended while it is flooded.
+    /// Writes of a namespace's policies. They are apart from its objects, so that a slow policy can be repaired while
+    /// it is flooded.
     Policies(Arc<str>),
-    /// So are these, which the scheduler waits for.
+    /// Bindings of a namespace's Pods. They are apart from its objects, because the scheduler waits for them.
     Bindings(Arc<str>),
 }
 
 impl Head {
-    /// Reads what it can from the start of a body, or from one that `is_whole`.
+    /// Reads the members that have arrived so far. `is_whole` says that no more of the body will come.
     pub(crate) fn read(&mut self, body: &[u8], is_whole: bool) {
         if self.is_complete {
             return;
@@ -80,7 +82,7 @@ impl Head {
         }
     }
 
-    /// The same review with empty objects. It is malformed if too little has been read.
+    /// The same review with empty objects. That review is malformed if too little of the body has been read.
     pub(crate) fn without_objects(&self) -> String {
         let kind = self
             .kind

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::Policies;
 
-/// Whether this replica should be sent requests. Clones share it.
+/// Whether this replica should be sent requests. Clones share the state.
 #[derive(Clone)]
 pub struct Health {
     pub(crate) policies: Policies,
@@ -13,12 +13,13 @@ pub struct Health {
 }
 
 impl Health {
-    /// Ready once there are policies in force. They must be loaded only after TLS is listening.
+    /// A replica that is ready once there are policies in force. The policies must be loaded only after TLS is
+    /// listening.
     pub fn new(policies: Policies) -> Self {
         Self { policies, is_draining: Arc::default() }
     }
 
-    /// Where the policies go.
+    /// The slot in which the policies in force are stored.
     pub fn policies(&self) -> Policies {
         self.policies.clone()
     }

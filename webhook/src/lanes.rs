@@ -24,9 +24,9 @@ use crate::turns::{Ticket, Turns};
 
 /// After this much work, an HTTP worker attends to its connections.
 const WORKER_TURN: Duration = Duration::from_millis(1);
-/// On the other threads, a turn ends with the step that is under way after this long.
+/// On the threads outside the HTTP workers, a turn ends with the step that is under way after this long.
 const TURN: Duration = Duration::from_millis(20);
-/// A rule that runs to its limits can take some 250 MiB on each.
+/// The most threads of one lane. A rule that runs to its limits can take some 250 MiB on each thread.
 const MAX_THREADS: usize = 3;
 
 type Work<T> = BoxFuture<'static, Result<T, Fault>>;
@@ -36,7 +36,7 @@ pub(crate) struct Job {
     pub(crate) holder: Holder,
     pub(crate) deadlines: Deadlines,
     pub(crate) pace: Pace,
-    /// How long it has waited for its share, of turns or of look-ups.
+    /// How long the evaluation has waited for its share, of turns or of look-ups.
     pub(crate) held_up: Stopwatch,
     is_given_up: AtomicBool,
 }
@@ -52,7 +52,8 @@ pub(crate) struct Lanes {
 
 struct Lane {
     turns: Arc<Turns>,
-    /// One for each turn and no more, since each thread keeps the memory that it has once used.
+    /// The runtime, with one thread for each turn and no more, since each thread keeps the memory that it has once
+    /// used.
     threads: Handle,
     owner: Option<Runtime>,
 }
@@ -63,7 +64,7 @@ impl Job {
         Arc::new(Self { holder, deadlines, pace, held_up, is_given_up })
     }
 
-    /// Whether its call has ended without it, during a turn.
+    /// Whether the call has ended during a turn, without waiting for the evaluation.
     pub(crate) fn is_given_up(&self) -> bool {
         self.is_given_up.load(Ordering::Relaxed)
     }
@@ -156,7 +157,7 @@ impl Lanes {
 }
 
 impl Lane {
-    /// It has a thread for each core but one, and at least two, since no namespace gets them all.
+    /// A lane with a thread for each core but one, and at least two, since no namespace gets them all.
     fn new(name: &str) -> io::Result<Self> {
         let count = (std::thread::available_parallelism().map_or(1, usize::from) - 1).clamp(2, MAX_THREADS);
         let owner = Builder::new_current_thread().max_blocking_threads(count).thread_name(name).build()?;
@@ -173,7 +174,8 @@ impl Drop for Lane {
     }
 }
 
-/// The worker would otherwise run every call that has arrived before it reads another namespace's.
+/// Runs work in the HTTP worker's fair queue. The worker would otherwise run every call that has arrived before it
+/// reads another namespace's.
 fn take_the_workers_turn<T>(
     work: &mut Work<T>,
     wake_up: &Arc<WakeUp>,

@@ -50,8 +50,8 @@ pub type Policies = Arc<ArcSwapOption<PolicySet>>;
 
 /// Judges a policy that is being applied.
 pub trait PolicyValidator: Send + Sync {
-    /// Its warnings, or why it is refused. `stored` is the version that it replaces or, with no `policy`, deletes.
-    /// `author` is the request's `userInfo`.
+    /// The policy's warnings, or why the policy is refused. `stored` is the version that the request replaces or, with
+    /// no `policy`, deletes. `author` is the request's `userInfo`.
     fn validate<'a>(
         &'a self,
         kind: PolicyKind,
@@ -65,15 +65,15 @@ pub trait PolicyValidator: Send + Sync {
 pub struct Webhook {
     /// The policies in force, and whether Stile is stopping.
     pub health: Health,
-    /// Answers their look-ups.
+    /// Answers the policies' look-ups.
     pub resolver: Resolver,
     /// Judges policies that are being applied.
     pub validator: Box<dyn PolicyValidator>,
-    /// Tells Pods their Nodes. There is none without a cluster.
+    /// Annotates Pods with the names of their Nodes. There is no annotator without a cluster.
     pub annotator: Option<Box<dyn PodAnnotator>>,
     /// Says where the routes are served. Without a cluster there is none, and their paths are plain.
     pub paths: Option<Box<dyn SecretPaths>>,
-    /// Counts what happens.
+    /// The webhook's Prometheus metrics.
     pub metrics: Metrics,
     /// The largest review that is read.
     pub max_review_bytes: usize,
@@ -83,11 +83,11 @@ struct State {
     webhook: Webhook,
     bodies: body::Bodies,
     connections: connections::Connections,
-    /// For the memory of evaluations that wait for a turn or a look-up.
+    /// The pool for the memory of evaluations that wait for a turn or a look-up.
     paused: Arc<pool::Pool>,
-    /// For calls under way to the API server.
+    /// The pool for calls under way to the API server.
     cluster_calls: Arc<pool::Pool>,
-    /// For those to other services.
+    /// The pool for calls under way to other HTTP services.
     http_calls: Arc<pool::Pool>,
     lanes: lanes::Lanes,
 }

@@ -18,14 +18,14 @@ static QUEUE: Mutex<Queue> = Mutex::new(Queue { lines: Vec::new(), unreported: 0
 static FILLED: Condvar = Condvar::new();
 static EMPTIED: Condvar = Condvar::new();
 static DROPPED: LazyLock<Counter> = LazyLock::new(Counter::default);
-/// Set if standard error is a file. That has no reader to wait for, so it gets each line at once.
+/// Standard error, if that is a file. A file has no reader to wait for, so it gets each line at once.
 static FILE: OnceLock<File> = OnceLock::new();
 
 struct Queue {
     lines: Vec<u8>,
     /// How many lines were dropped since the log last said so.
     unreported: u64,
-    /// Whether all has been written.
+    /// Whether every queued line has been written.
     is_idle: bool,
 }
 

@@ -10,7 +10,8 @@ use stile_engine::{Decision, Effect, Request, Stage, Withheld};
 use crate::head::Head;
 use crate::log_queue;
 
-/// A name is repeated in each line, and whoever writes an object chooses it.
+/// The most bytes of a name or a path in the log. A name is repeated in each line, and whoever writes an object chooses
+/// it.
 const MAX_TEXT_BYTES: usize = 512;
 const MAX_PATHS: usize = 256;
 
@@ -40,7 +41,7 @@ pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<
     HELD.take().filter(|lines| !lines.is_empty()).inspect(|lines| log_queue::push(lines));
 }
 
-/// A call whose policies have not decided it.
+/// Logs a call that ended without a decision of its policies.
 pub(crate) fn undecided(stage: &str, head: &Head, cause: &dyn fmt::Display, what: &str) {
     let kind = head.kind.as_ref().map(|kind| short(&kind.kind));
     let (uid, namespace) = (head.uid.as_deref().map(short), head.namespace.as_deref().map(short));

@@ -17,7 +17,7 @@ use crate::State;
 use crate::lanes::{Job, Stopwatch};
 use crate::pool::Pool;
 
-/// A call that has lost less than this has lost nothing that is worth a denial.
+/// A call that has lost less time than this has lost nothing that is worth a denial.
 const MIN_LOST_TIME: Duration = Duration::from_millis(250);
 
 pub(crate) struct CallLookups<'c> {
@@ -33,8 +33,9 @@ impl<'c> CallLookups<'c> {
         Self { state, job, tenants_time: Stopwatch::default(), were_cut_short: AtomicBool::new(false) }
     }
 
-    /// Whether one ran out of time because a queue or the tenant's own look-ups had taken much of that. A tenant can
-    /// bring that about, so it must not count as the kind of failure after which a rule that fails open is skipped.
+    /// Whether a look-up ran out of time because a queue or the tenant's own look-ups had taken much of the time. A
+    /// tenant can bring that about, so it must not count as the kind of failure after which a rule that fails open is
+    /// skipped.
     pub(crate) fn were_cut_short(&self) -> bool {
         self.were_cut_short.load(Ordering::Relaxed)
     }
@@ -70,8 +71,9 @@ impl<'c> CallLookups<'c> {
     }
 }
 
-/// One that has to wait goes on as a task of its own, which ends when this is dropped. Within its evaluation it would
-/// need a turn for each step, and meanwhile run out of time, or hold up others that wait for the same login.
+/// A look-up that has to wait goes on as a task of its own, which ends when this future is dropped. Within its
+/// evaluation it would need a turn for each step, and meanwhile run out of time, or hold up others that wait for the
+/// same login.
 async fn apart<T: Send + 'static>(
     mut look_up: BoxFuture<'static, Result<T, LookupError>>,
 ) -> Result<T, LookupError> {

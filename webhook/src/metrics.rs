@@ -20,7 +20,7 @@ pub(crate) const UNANSWERED: &str = "unanswered";
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
-/// A tenant can make any number of policies, so later ones are counted under no name.
+/// A tenant can make any number of policies, so those beyond this number are counted under no name.
 const MAX_NAMED_POLICIES: usize = 1000;
 
 /// The webhook's metrics.
@@ -34,7 +34,7 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// Adds them to `registry`.
+    /// Adds the webhook's metrics to `registry`.
     pub fn new(registry: &mut Registry) -> Self {
         let metrics = Self {
             requests: Family::default(),
@@ -91,7 +91,8 @@ impl Metrics {
         self.count_withheld(decision);
     }
 
-    /// Once for each policy and effect, however many of its rules had that.
+    /// Counts what unenforced policies would have done: once for each policy and effect, however many of its rules had
+    /// that effect.
     fn count_withheld(&self, decision: &Decision<'_>) {
         let effects = decision.withheld.iter().map(|each| {
             (

@@ -17,7 +17,7 @@ pub(crate) struct Pending {
     state: Arc<State>,
     route: Route,
     deadlines: Deadlines,
-    /// As much as has been read.
+    /// As much of the review's head as has been read.
     pub(crate) head: Head,
     has_ended: bool,
 }
@@ -27,7 +27,7 @@ impl Pending {
         Self { state, route, deadlines, head: Head::default(), has_ended: false }
     }
 
-    /// The body to send, with the last piece of which the call ends, or else the fault to answer with.
+    /// The body to send, or else the error to answer with. The call ends when the last piece of the body is sent.
     pub(crate) fn end(mut self, answer: Result<Reply, Fault>) -> Result<BoxBody, Fault> {
         match answer.or_else(|fault| self.throttled(fault)) {
             Ok(reply) => Ok(reply.into_body(move || self.sent())),
@@ -38,7 +38,8 @@ impl Pending {
         }
     }
 
-    /// This is an answer like any other, so a flood brings no new secret path.
+    /// The reply to a call that is throttled. It counts as an answer like any other, so a flood brings no new secret
+    /// path.
     fn throttled(&self, fault: Fault) -> Result<Reply, Fault> {
         let (webhook, stage) = (&self.state.webhook, self.route.stage());
         let is_busy = matches!(fault, Fault::Busy(_) | Fault::Overdue);

@@ -12,10 +12,10 @@ use crate::admission::Fault;
 use crate::head::Holder;
 
 pub(crate) struct Pool {
-    /// Its limit, as a refusal says it.
+    /// The pool's limit, in the words of a refusal.
     limit: String,
     size: usize,
-    /// A request that needs no more takes nothing, so large ones cannot crowd out ordinary ones.
+    /// A request that needs no more than this takes nothing, so large ones cannot crowd out ordinary ones.
     free: usize,
     accounts: Mutex<Accounts>,
     given_back: Notify,
@@ -29,7 +29,7 @@ struct Accounts {
     queues: HashMap<Holder, Weak<tokio::sync::Mutex<()>>>,
 }
 
-/// One request's part of a pool, which goes back when this is dropped.
+/// One request's part of a pool, which goes back to the pool when it is dropped.
 pub(crate) struct Portion {
     pool: Arc<Pool>,
     holder: Holder,
@@ -41,7 +41,7 @@ impl Pool {
         Arc::new(Self { limit, size, free, accounts: Mutex::default(), given_back: Notify::new() })
     }
 
-    /// An empty one.
+    /// A portion that holds nothing yet.
     pub(crate) fn portion(self: &Arc<Self>, holder: &Holder) -> Portion {
         Portion { pool: self.clone(), holder: holder.clone(), amount: 0 }
     }
@@ -51,7 +51,7 @@ impl Pool {
         portion.grow_to(amount).map(|()| portion)
     }
 
-    /// As [`Self::take`], but it waits for room `until` then.
+    /// Takes `amount` from the pool, and waits for room until the deadline `until` if there is none.
     pub(crate) async fn wait_for(
         self: &Arc<Self>,
         holder: &Holder,
@@ -100,7 +100,8 @@ impl Pool {
 }
 
 impl Portion {
-    /// It never needs more than half of the pool, so a request that is alone always fits.
+    /// Grows the portion to `amount`. A portion never needs more than half of the pool, so a request that is alone
+    /// always fits.
     pub(crate) fn grow_to(&mut self, amount: usize) -> Result<(), Fault> {
         let pool = &self.pool;
         let more = amount.min(pool.size / 2).saturating_sub(self.amount);

@@ -16,7 +16,7 @@ const API_VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta
 /// The code of a denial that says nothing against the object.
 pub(crate) const TRY_AGAIN: u16 = 429;
 
-/// For all of a review but its two objects: names, options and who is asking.
+/// The most bytes for all of a review but its two objects: names, options and who is asking.
 const MAX_ENVELOPE_BYTES: usize = 1 << 20;
 const MAX_DENIAL_BYTES: usize = 64 << 10;
 /// Past 4096 characters in all, the API server cuts each warning to this, and drops the later ones.
@@ -27,7 +27,7 @@ const MAX_AUDITED_POLICIES: usize = 50;
 /// A call from the API server.
 pub struct Review<'a> {
     api_version: &'static str,
-    /// What it asks about.
+    /// The request that the API server asks about.
     pub request: Request<'a>,
 }
 
@@ -71,7 +71,7 @@ struct Patch {
 }
 
 impl<'a> Review<'a> {
-    /// The review in a request's body, or why that is none. It borrows from `rest` too, which must be empty.
+    /// Parses the review in a request's body. The review borrows from `rest` too, which must be empty.
     pub fn parse(body: &'a [u8], rest: &'a mut String) -> Result<Self, String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -98,7 +98,7 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// The body of the reply. A denial carries `denial_code`. It fails if the patch is too large.
+    /// The body of the reply. A denial carries `denial_code`. A patch that is too large is an error.
     pub fn reply(&self, decision: &Decision<'_>, denial_code: u16) -> serde_json::Result<Vec<u8>> {
         let patch = (!decision.patch.is_empty()).then(|| decision.patch_text()).transpose()?;
         let response = Response {

@@ -13,7 +13,7 @@ pub trait SecretPaths: Send + Sync {
     fn serves<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Option<bool>>;
     /// Notes that a call under such a prefix was answered.
     fn call_answered(&self);
-    /// Notes that one was not, so that the API server may have quoted its path.
+    /// Notes that a call under such a prefix was not answered, so that the API server may have quoted its path.
     fn call_failed(&self);
 }
 
@@ -24,7 +24,7 @@ pub(crate) enum Route {
 }
 
 impl Route {
-    /// Its name in metrics and in the log.
+    /// The route's name in metrics and in the log.
     pub(crate) fn stage(&self) -> &'static str {
         match self {
             Self::Review(call) => call.stage.name(),

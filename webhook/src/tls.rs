@@ -31,13 +31,13 @@ impl FromStr for TlsVersion {
 /// Why a certificate cannot be served.
 #[derive(Debug, thiserror::Error)]
 pub enum TlsError {
-    /// The certificate is unreadable.
+    /// The certificate cannot be read.
     #[error("tls.crt holds no PEM certificate")]
     Certificate,
-    /// The key is unreadable.
+    /// The private key cannot be read.
     #[error("tls.key holds no unencrypted PEM private key")]
     Key,
-    /// They do not belong together.
+    /// The key does not belong to the certificate.
     #[error("tls.key is not the key of tls.crt")]
     Mismatch,
     /// The authorities of clients are unreadable.
@@ -48,7 +48,7 @@ pub enum TlsError {
     OpenSsl(#[from] ErrorStack),
 }
 
-/// The certificate that new connections get. Clones share it.
+/// The certificate that new connections get. Clones share the certificate.
 #[derive(Clone)]
 pub struct Identity {
     current: Arc<ArcSwap<SslContext>>,
@@ -59,12 +59,13 @@ pub struct Identity {
 #[derive(Clone)]
 struct Demands {
     min_version: TlsVersion,
-    /// If there are any, it must show a certificate that one of them signed.
+    /// The authorities of clients. If there are any, a client must show a certificate that one of them signed.
     authorities: Vec<X509>,
 }
 
 impl Identity {
-    /// From a certificate chain and its key, and the authorities of clients if they need any, all in PEM.
+    /// Reads a certificate chain and its key, and the authorities of clients if clients need certificates. All are in
+    /// PEM.
     pub fn new(
         chain: &[u8],
         key: &[u8],
@@ -78,7 +79,7 @@ impl Identity {
         Ok(Self { current: Arc::new(ArcSwap::from_pointee(demands.context(chain, key)?)), demands })
     }
 
-    /// Serves another certificate from now on. After an error the old one stays.
+    /// Serves another certificate from now on. After an error the old certificate stays.
     pub fn replace(&self, chain: &[u8], key: &[u8]) -> Result<(), TlsError> {
         self.current.store(Arc::new(self.demands.context(chain, key)?));
         Ok(())

@@ -19,13 +19,13 @@ pub(crate) struct Turns {
 
 #[derive(Default)]
 struct Queues {
-    /// Only for those that have a turn or wait for one.
+    /// A queue for each holder that has a turn or waits for one.
     by_holder: HashMap<Holder, Queue>,
     running: usize,
     tickets: u64,
 }
 
-/// When the call came, and a number that tells tickets apart.
+/// A place in a queue: when the call came, and a number that tells tickets apart.
 type Place = (Instant, u64);
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ struct Queue {
     waiting: BTreeMap<Place, oneshot::Sender<()>>,
 }
 
-/// A place in the queue, and then the turn. Dropping it gives up either.
+/// A place in the queue, and then the turn. Dropping the ticket gives up either.
 pub(crate) struct Ticket {
     turns: Arc<Turns>,
     holder: Holder,

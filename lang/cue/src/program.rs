@@ -24,9 +24,9 @@ pub struct Options {
 /// The field that [`Program::read`] returns.
 #[derive(Clone, Copy, Debug)]
 pub struct Output<'a> {
-    /// The labels that lead to it from the top level.
+    /// The labels that lead to the field from the top level.
     pub path: &'a [&'a str],
-    /// If it is a struct, the only members that are returned and must be concrete.
+    /// If the field is a struct, the only members that are returned and must be concrete.
     pub members: Option<&'a [&'a str]>,
 }
 

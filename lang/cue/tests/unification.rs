@@ -76,7 +76,7 @@ proptest! {
         prop_assert_eq!(&behaviour(&format!("x: {b}\nx: {a}")), &expected);
     }
 
-    /// Through a `let`, so that one pair really is a value of its own.
+    /// The test goes through a `let`, so that one pair really is a value of its own.
     #[test]
     fn associative(a in value(), b in value(), c in value()) {
         let left = behaviour(&format!("let pair = {a} & {b}\nx: pair & {c}"));

@@ -22,7 +22,7 @@ struct Machine<'a, 'r> {
     out: Output<'a>,
     /// The variables of the templates in progress, and the arguments of the calls in progress.
     stack: Vec<Value<'a>>,
-    /// Where the variables of the innermost template start.
+    /// The position in `stack` at which the variables of the innermost template start.
     frame: usize,
 }
 
@@ -191,7 +191,7 @@ impl<'a> Machine<'a, '_> {
         Ok(value)
     }
 
-    /// Whatever is given goes to the last field, or to the term if there is none.
+    /// Evaluates an operand. Whatever is given goes to the last field, or to the term if there is none.
     fn operand(&mut self, operand: &'a Operand, given: Given<'a>, dot: Value<'a>) -> Outcome<Value<'a>> {
         self.runtime.budget.step()?;
         let given_at = |position| if position == operand.fields.len() { given } else { Given::default() };

@@ -23,7 +23,7 @@ const BYTES_PER_ENTRY: usize = 2 * size_of::<Entry<'_>>();
 
 pub(crate) struct Heap<'a> {
     pub(crate) budget: &'a Budget,
-    /// Only if the caller wants to know them.
+    /// The origins of strings, which are kept only if the caller wants to know them.
     pub(crate) origins: Option<&'a Origins>,
     /// Whether whole numbers are printed as Go prints them, with an exponent from a million up.
     pub(crate) prints_exponents: Cell<bool>,
@@ -66,7 +66,7 @@ impl<'a> Heap<'a> {
         Ok(self.arena.alloc_str(text))
     }
 
-    /// A string that is already made. Use [`Heap::write`] for one that can be far longer than its sources.
+    /// Stores a string that is already made. Use [`Heap::write`] for one that can be far longer than its sources.
     pub(crate) fn text(&self, text: impl AsRef<[u8]>) -> Outcome<Value<'a>> {
         self.keep_bytes(text.as_ref()).map(Value::Text)
     }
@@ -85,7 +85,7 @@ impl<'a> Heap<'a> {
             .map_or(Ok(()), |origins| origins.record(text, &[(Origin::Author, text.len())], self.budget))
     }
 
-    /// A string, charged as it grows.
+    /// Builds a string, and charges for it as it grows.
     pub(crate) fn write(&self, fill: impl FnOnce(&mut Buffer<'a>) -> Outcome<()>) -> Outcome<Value<'a>> {
         self.write_bytes(fill).map(Value::Text)
     }

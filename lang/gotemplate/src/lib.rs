@@ -58,11 +58,11 @@ pub enum Context<'a> {
 /// A field of a [`Context::Record`].
 #[derive(Clone, Copy, Debug)]
 pub enum Field<'a> {
-    /// Null.
+    /// Go's `nil`.
     Nil,
-    /// A string.
+    /// A Go string.
     Text(&'a str),
-    /// A document.
+    /// A borrowed JSON document.
     Json(&'a serde_json::Value),
     /// A list of keys, in which those that look like integers are ints.
     Keys(&'a [Cow<'a, str>]),
@@ -113,7 +113,7 @@ impl Template {
         self.run(context, environment, budget, None, |output| output.buffer.into_string())
     }
 
-    /// As [`Template::render`], but the output tells the author's text from the rest.
+    /// Renders the template to an output that tells the author's text from the rest. See [`Template::render`].
     pub fn render_with_origins(
         &self,
         context: Context<'_>,

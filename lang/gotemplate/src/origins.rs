@@ -16,11 +16,11 @@ use crate::Outcome;
 pub(crate) static SPACE: [u8; 1] = *b" ";
 pub(crate) static LINE_BREAK: [u8; 1] = *b"\n";
 
-/// So many bytes of one origin.
+/// An origin, and how many bytes in a row have that origin.
 pub(crate) type Run = (Origin, usize);
 
 pub(crate) struct Origins {
-    /// By the address of their first byte. They do not overlap.
+    /// The runs, by the address of their first byte. No two overlap.
     runs: RefCell<BTreeMap<usize, Run>>,
 }
 
@@ -30,7 +30,7 @@ impl Origins {
         Self { runs: RefCell::new(own.into()) }
     }
 
-    /// `text` must stay where it is until the rendering ends.
+    /// Records the origins of `text`, which must stay where it is until the rendering ends.
     pub(crate) fn record(&self, text: &[u8], runs: &[Run], budget: &Budget) -> Outcome<()> {
         let mut start = text.as_ptr().addr();
         for &(origin, length) in runs {

@@ -12,7 +12,7 @@ pub(crate) struct Output<'a> {
     pub(crate) buffer: Buffer<'a>,
     /// What the last action printed, leaving out those that printed nothing.
     last_action: Option<Range<usize>>,
-    /// Where an action printed an empty string, in order.
+    /// The offsets at which an action printed an empty string, in order.
     empty_strings: Vec<usize>,
 }
 

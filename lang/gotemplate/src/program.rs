@@ -61,7 +61,7 @@ pub(crate) struct Pipeline {
     pub(crate) commands: Vec<Command>,
     /// The slots that receive the result.
     pub(crate) targets: Vec<usize>,
-    /// Whether it reads neither `.` nor a variable.
+    /// Whether the pipeline reads neither `.` nor a variable.
     pub(crate) is_constant: bool,
     pub(crate) span: Span,
 }
@@ -111,7 +111,7 @@ impl Pipeline {
         Self { commands, targets, is_constant, span }
     }
 
-    /// Whether its empty output stands for no values at all, rather than for an empty string.
+    /// Whether the pipeline's empty output stands for no values at all, rather than for an empty string.
     pub(crate) fn lists_values(&self) -> bool {
         let last = self.commands.last().map(|command| &command.head.term);
         matches!(last, Some(Term::Function(function)) if matches!(function.name(), "join" | "quote" | "squote"))

@@ -12,7 +12,8 @@ use crate::program::{Arm, Body, Command, Literal, Node, Operand, Pipeline, Progr
 type Places = u64;
 
 const MAX_KEYS: usize = 32;
-/// A variable can feed an earlier one, so passes repeat until nothing changes. Past this many, it is a yes.
+/// A variable can feed an earlier one, so passes repeat until nothing changes. After this many passes, the path counts
+/// as read.
 const MAX_PASSES: usize = 16;
 
 pub(crate) fn may_read(program: &Program, keys: &[&str]) -> bool {
@@ -69,7 +70,7 @@ impl<'p> Walk<'p> {
         self.consume(places >> self.keys.len().saturating_sub(1));
     }
 
-    /// One step down, by a key that `fits` may rule out.
+    /// Goes one step down, by a key that `fits` may rule out.
     fn step(&mut self, places: Places, fits: impl Fn(&str) -> bool) -> Places {
         self.consume(places >> self.keys.len());
         let open: Places =

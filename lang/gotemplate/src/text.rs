@@ -10,7 +10,7 @@ use crate::origins::{Origins, Run, encoded_runs};
 pub(crate) struct Buffer<'a> {
     bytes: Vec<u8>,
     budget: &'a Budget,
-    /// Without them, no runs are kept.
+    /// The origins of the rendering's strings. Without those, the buffer keeps no runs.
     origins: Option<&'a Origins>,
     runs: Vec<Run>,
 }

@@ -18,7 +18,7 @@ pub(crate) enum Value<'a> {
     Bool(bool),
     Int(i64, IntType),
     Float(f64),
-    /// Bytes, which need not be UTF-8.
+    /// A string of bytes, which need not be UTF-8.
     Text(&'a [u8]),
     List(List<'a>),
     Dict(Dict<'a>),
@@ -32,7 +32,7 @@ pub(crate) enum IntType {
     Int,
     Int64,
     Byte,
-    /// Held as the same bits.
+    /// A `uint64`, which is held as the `i64` with the same bits.
     Uint64,
     Duration,
     Month,
@@ -43,7 +43,7 @@ pub(crate) enum IntType {
 pub(crate) enum List<'a> {
     Input(&'a [Json]),
     Made(ItemType, &'a [Value<'a>]),
-    /// Empty, but `null` in JSON.
+    /// A nil list, which is empty, but is `null` in JSON.
     Nil(ItemType),
 }
 
@@ -103,7 +103,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// What `if` makes of it. Sprig's `empty` is the opposite.
+    /// Whether `if` takes the value for true. Sprig's `empty` is the opposite.
     pub(crate) fn is_true(self, heap: &Heap<'a>) -> bool {
         match self {
             Self::Missing | Self::Nil => false,
@@ -117,7 +117,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Go's `%T`.
+    /// The name of the value's type, as Go's `%T` gives it.
     pub(crate) fn type_name(self) -> &'static str {
         match self {
             Self::Missing | Self::Nil => "<nil>",
@@ -140,7 +140,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Go's `reflect.Kind`.
+    /// The name of the value's `reflect.Kind` in Go.
     pub(crate) fn kind(self) -> &'static str {
         match self {
             Self::Missing | Self::Nil => "invalid",
@@ -158,7 +158,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Its type, in words for an error.
+    /// The value's type, in words for an error.
     pub(crate) fn describe(self) -> String {
         match self {
             Self::Missing | Self::Nil => "a missing or null value".to_owned(),

@@ -15,7 +15,7 @@ pub(crate) fn reads(tree: &Node) -> Vec<Vec<String>> {
     chains.into_iter().map(|chain| chain.into_iter().map(String::from).collect()).collect()
 }
 
-/// `node` is evaluated on the root.
+/// Adds the chains of keys that `node` reads when it is evaluated on the root.
 fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
     let operands = match &node.kind {
         Kind::Current | Kind::Index(_) | Kind::Slice(_) => return chains.push(Vec::new()),

@@ -30,13 +30,13 @@ pub(crate) enum Kind {
     Object(Vec<(String, Node)>),
     Projection(Box<Projection>),
     Call(Box<Call>),
-    /// `&expression`
+    /// A reference to an expression, written `&expression`.
     Reference(Box<Node>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Joint {
-    /// `a.b` and `a[0]`
+    /// A path, such as `a.b` or `a[0]`.
     Path,
     Pipe,
     Or,
@@ -70,13 +70,13 @@ pub(crate) struct Projection {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Elements {
-    /// `[*]`, and a slice
+    /// The items of a list, from `[*]` or a slice.
     Items,
-    /// `[]`
+    /// The items of a list that `[]` has flattened.
     Flattened,
-    /// `[?condition]`
+    /// The items that pass a filter, written `[?condition]`.
     Filtered(Node),
-    /// `*`
+    /// The values of an object, from `*`.
     Values,
 }
 
@@ -98,7 +98,7 @@ pub(crate) struct Call {
 }
 
 impl Node {
-    /// About how much memory it takes, with the room that lists have to spare and the copies of its keys.
+    /// About how much memory the tree takes, with the room that lists have to spare and the copies of its keys.
     pub(crate) fn bytes(&self) -> usize {
         let own = match &self.kind {
             Kind::Field(text) | Kind::String(text) => 2 * text.len(),
@@ -108,7 +108,7 @@ impl Node {
         2 * size_of::<Self>() + own + self.children().into_iter().map(Self::bytes).sum::<usize>()
     }
 
-    /// The nodes directly under it, in the order of the source.
+    /// The nodes directly under this node, in the order of the source.
     pub(crate) fn children(&self) -> Vec<&Self> {
         match &self.kind {
             Kind::Current

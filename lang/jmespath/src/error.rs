@@ -10,7 +10,7 @@ pub enum Error {
     MissingKey {
         /// The key, as the expression spells it.
         key: String,
-        /// Its place in the expression.
+        /// The key's place in the expression.
         span: Span,
     },
     /// The budget ran out.
@@ -42,7 +42,8 @@ pub(crate) enum Fault<'a> {
 }
 
 impl Fault<'_> {
-    /// The fault of one element or member. Nothing may hide it, since the others would be lost with it.
+    /// Marks the error as that of one element or member. Nothing may hide such an error, since the others would be lost
+    /// with it.
     pub(crate) fn of_a_part(self) -> Self {
         match self {
             Self::NullArgument(diagnostic) => Self::Failed(diagnostic),

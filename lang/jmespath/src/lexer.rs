@@ -16,7 +16,7 @@ pub(crate) enum Token {
     End,
 }
 
-/// Each comes before any that it starts with.
+/// The symbols. Each comes before any shorter symbol that it starts with.
 const SYMBOLS: [&str; 24] = [
     "[?", "[]", "||", "&&", "==", "!=", "<=", ">=", "[", "]", "{", "}", "(", ")", ".", "*", ",", ":", "@",
     "|", "&", "!", "<", ">",

@@ -74,7 +74,7 @@ impl Expression {
         keys
     }
 
-    /// Where the text shows that Kyverno gives another result.
+    /// The places where the expression's text shows that Kyverno gives another result.
     pub fn differences(&self) -> Vec<Diagnostic> {
         differences::find(&self.tree)
     }

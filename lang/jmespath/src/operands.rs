@@ -4,8 +4,8 @@ use crate::Expression;
 use crate::ast::{Joint, Kind, Node};
 
 impl Expression {
-    /// An expression for each of those values: the arguments of `contains(a, b)`, or the sides of `a > b`. A plain
-    /// path has none. They are made one at a time, since each may be as large as the whole.
+    /// An expression for each of the values that a condition is about: the arguments of `contains(a, b)`, or the sides
+    /// of `a > b`. A plain path has none. They are made one at a time, since each may be as large as the whole.
     pub fn operands(&self) -> impl Iterator<Item = Self> {
         operands_of(&self.tree).map(|tree| Self { tree, ..self.clone() })
     }

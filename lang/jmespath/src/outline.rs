@@ -4,12 +4,12 @@ use crate::Expression;
 use crate::ast::{Elements, Kind, Node};
 
 impl Expression {
-    /// Whether its result may come out of a function.
+    /// Whether the expression's result may come out of a function.
     pub fn computes(&self) -> bool {
         on_the_way(&self.tree, |kind| matches!(kind, Kind::Call(_)))
     }
 
-    /// Whether its result may be made of only some of a list's items, by a filter or a slice.
+    /// Whether the expression's result may be made of only some of a list's items, by a filter or a slice.
     pub fn filters(&self) -> bool {
         on_the_way(&self.tree, |kind| match kind {
             Kind::Projection(projection) => matches!(projection.elements, Elements::Filtered(_)),

@@ -7,7 +7,8 @@ use crate::ast::{Comparator, Elements, Joint, Kind, Node, Projection, Slice};
 use crate::functions;
 use crate::lexer::{self, Token};
 
-/// Well under the depth of a rule's budget, and safe for the stack of any thread.
+/// How deeply an expression may nest. This is well under the depth of a rule's budget, and safe for the stack of any
+/// thread.
 const MAX_NESTING: usize = 100;
 
 /// How tightly an operator holds its operands.
@@ -37,7 +38,7 @@ pub(crate) fn parse(source: &str) -> Parsed {
 }
 
 struct Parser {
-    /// Those not yet read, with the next one last.
+    /// The tokens that are not yet read, with the next one last.
     tokens: Vec<(Token, Span)>,
     end: (Token, Span),
     last: Span,
@@ -254,7 +255,7 @@ impl Parser {
         self.tokens.iter().nth_back(ahead).unwrap_or(&self.end)
     }
 
-    /// Empty for a token that is no symbol.
+    /// The symbol that is `ahead` tokens ahead, or an empty string if that token is no symbol.
     fn symbol(&self, ahead: usize) -> &'static str {
         if let Token::Symbol(symbol) = self.peek(ahead).0 { symbol } else { "" }
     }

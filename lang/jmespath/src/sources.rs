@@ -18,23 +18,23 @@ pub struct Sources<'e> {
     pub literals: Vec<Span>,
     /// The names of the functions that the text passes through.
     pub functions: Vec<&'static str>,
-    /// The filters that it passes. Each has the key that an item must have, if the filter fails without it.
+    /// The filters that the text passes. Each has the key that an item must have, if the filter fails without it.
     pub filters: Vec<Option<&'e str>>,
-    /// Whether it is gathered from the items of a list or a map.
+    /// Whether the text is gathered from the items of a list or a map.
     pub has_projection: bool,
 }
 
 /// A member of the root that is a source.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Member<'e> {
-    /// None stands for the whole root.
+    /// The member's name. `None` stands for the whole root.
     pub name: Option<&'e str>,
-    /// Whether it is decoded on the way, so that the value may have characters that its strings lack.
+    /// Whether the member is decoded on the way, so that the value may have characters that its strings lack.
     pub is_decoded: bool,
 }
 
 impl Expression {
-    /// What the text in its value is made from. That can say too much, and never too little.
+    /// What the text in the expression's value is made from. The answer may name too much, but never too little.
     pub fn sources(&self) -> Sources<'_> {
         let mut sources = Sources::default();
         sources.gather(&self.tree, true);
@@ -96,7 +96,7 @@ impl<'e> Sources<'e> {
         }
     }
 
-    /// Each step is evaluated on the value of the one before.
+    /// Gathers the sources of steps that are each evaluated on the value of the one before.
     fn chain(&mut self, steps: impl IntoIterator<Item = &'e Node>, is_on_root: bool) {
         let (mut steps, start) = (steps.into_iter(), self.mark());
         if let Some(first) = steps.next() {
@@ -113,7 +113,7 @@ impl<'e> Sources<'e> {
         }
     }
 
-    /// How many members and functions it has so far.
+    /// How many members and functions have been gathered so far.
     fn mark(&self) -> (usize, usize) {
         (self.members.len(), self.functions.len())
     }

@@ -18,7 +18,7 @@ struct Analysis<'u> {
 }
 
 impl Analysis<'_> {
-    /// Of the value that `node` is evaluated on.
+    /// What must be kept of the value that `node` is evaluated on, for `result` to come out the same.
     fn wants(&self, node: &Node, result: &Wanted) -> Wanted {
         match &node.kind {
             Kind::Current => result.clone(),

@@ -11,7 +11,7 @@ fn environment(seed: u64) -> Environment {
     Environment { now: UNIX_EPOCH + Duration::from_millis(1_800_000_000_500), seed }
 }
 
-/// `run` gives JSON, or else the text that the line must hold.
+/// Checks a file of cases. `run` gives JSON, or else the text that the line must hold.
 fn check(cases: &str, run: fn(&str) -> Result<Json, String>) {
     let lines: Vec<_> = cases.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).collect();
     assert!(!lines.is_empty());

@@ -26,7 +26,7 @@ pub(crate) enum ExprKind {
     Chain(Box<Expr>, Vec<Link>),
     /// The condition and the two branches of `?:`.
     Choice(Box<[Expr; 3]>),
-    /// Something that KubeMod loads and cannot evaluate, and why.
+    /// Something that KubeMod loads and cannot evaluate, with the reason.
     Invalid(String),
 }
 
@@ -74,7 +74,7 @@ pub(crate) struct Link {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
-    /// Whether it starts at `$`, not `@`.
+    /// Whether the path starts at `$`, not `@`.
     pub(crate) from_root: bool,
     /// The steps before the first branch.
     pub(crate) steps: Vec<Step>,
@@ -86,7 +86,7 @@ pub(crate) struct Path {
 pub(crate) enum Step {
     /// `.name` or `[key]`.
     Key(Expr),
-    /// `(expression)`.
+    /// A script, written `(expression)`.
     Script(Expr),
 }
 
@@ -104,7 +104,7 @@ pub(crate) enum Fan {
     Descent,
     Union(Vec<Expr>),
     Filter(Expr),
-    /// Start, end and stride; those left out at the end are absent.
+    /// A slice's start, end and stride. Those left out at the end are absent.
     Slice(Vec<Expr>),
 }
 

@@ -5,8 +5,8 @@ use stile_lang::Span;
 use crate::ast::{Expr, ExprKind, Fan, Infix, Path, Prefix};
 
 impl Expr {
-    /// The first such operand. `tells_apart` says whether what encloses this treats false and an error
-    /// differently, which a criterion and a filter do not.
+    /// The first operand that is taken for false when it is undefined. `tells_apart` says whether what encloses this
+    /// treats false and an error differently, which a criterion and a filter do not.
     pub(crate) fn undefined_condition(&self, tells_apart: bool) -> Option<Span> {
         match &self.kind {
             ExprKind::Path(path) => path.undefined_condition(),

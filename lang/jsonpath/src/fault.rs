@@ -8,7 +8,7 @@ pub(crate) type Outcome<T> = Result<T, Fault>;
 
 #[derive(Debug)]
 pub(crate) enum Fault {
-    /// Nothing may drop this one.
+    /// A breach of a limit, which no wildcard or filter may drop.
     Limit(LimitError),
     Program(Span, Cause),
 }

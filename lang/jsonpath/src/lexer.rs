@@ -6,9 +6,9 @@ use stile_lang::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
     Name,
-    /// It may be malformed.
+    /// A number, which may be malformed.
     Number,
-    /// A string with its quote marks. It may be malformed.
+    /// A string with its quote marks, which may be malformed.
     Quoted,
     Symbol(char),
     End,

@@ -43,12 +43,12 @@ impl Expression {
         &self.source
     }
 
-    /// Parts that can work on no object.
+    /// The parts of the expression that can work on no object.
     pub fn defects(&self) -> &[Diagnostic] {
         &self.remarks.defects
     }
 
-    /// Parts that are unlikely to mean what their author meant.
+    /// The parts of the expression that are unlikely to mean what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.remarks.warnings
     }
@@ -78,20 +78,20 @@ impl Expression {
         self.reads().reach(keys)
     }
 
-    /// What it reads of the document.
+    /// What the expression reads of the document.
     pub fn reads(&self) -> Reads<'_> {
         let mut reads = Reads::default();
         reads.expression(&self.tree);
         reads
     }
 
-    /// Whether the expression is exactly `$.key` or `$["key"]`. Here and below, a key with dots names a nested member.
+    /// Whether the expression is exactly `$.key` or `$["key"]`. A key with dots names a nested member.
     pub fn is_member(&self, key: &str) -> bool {
         self.tree.is_member(key)
     }
 
-    /// If the expression can be true only when the root's string member `key` is one of some literal
-    /// strings, those strings, sorted. With any other string there, it is false or an error.
+    /// If the expression can be true only when the root's string member `key` is one of some literal strings, those
+    /// strings, sorted. With any other string there, the expression is false or an error.
     pub fn required_values(&self, key: &str) -> Option<Vec<String>> {
         Some(self.tree.required_values(key)?.into_iter().map(String::from).collect())
     }

@@ -35,32 +35,33 @@ impl Selection {
         Ok(Self { source: source.into(), path, remarks })
     }
 
-    /// See [`Expression::source`](crate::Expression::source).
+    /// The text that the spans of errors and warnings point into.
     pub fn source(&self) -> &str {
         &self.source
     }
 
-    /// See [`Expression::warnings`](crate::Expression::warnings).
+    /// The parts of the path that are unlikely to mean what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.remarks.warnings
     }
 
-    /// See [`Expression::defects`](crate::Expression::defects).
+    /// The parts of the path that can work on no object.
     pub fn defects(&self) -> &[Diagnostic] {
         &self.remarks.defects
     }
 
-    /// See [`Expression::undefined_condition`](crate::Expression::undefined_condition).
+    /// An operand that is taken for false when it is undefined, if failing there would give another result.
     pub fn undefined_condition(&self) -> Option<Span> {
         self.path.undefined_condition()
     }
 
-    /// See [`Expression::may_read`](crate::Expression::may_read).
+    /// Whether the results may depend on what lies at or under `keys`, which name members of nested maps from the root
+    /// down.
     pub fn may_read(&self, keys: &[&str]) -> bool {
         self.reads().reach(keys)
     }
 
-    /// What it reads of the document.
+    /// What the path reads of the document.
     pub fn reads(&self) -> Reads<'_> {
         let mut reads = Reads::default();
         reads.path(&self.path);

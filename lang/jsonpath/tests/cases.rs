@@ -9,7 +9,7 @@ fn document() -> Json {
     serde_json::from_str(include_str!("cases/document.json")).unwrap()
 }
 
-/// `run` gives JSON, or else the text that the line must hold.
+/// Checks a file of cases. `run` gives JSON, or else the text that the line must hold.
 fn check(cases: &str, run: fn(&str) -> Result<Json, String>) {
     let lines: Vec<_> = cases.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).collect();
     assert!(!lines.is_empty());

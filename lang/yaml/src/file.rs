@@ -39,7 +39,8 @@ impl Piece<'_> {
     }
 }
 
-/// Each starts at a `---`, or at the directives that belong to it. No scalar can hold such a line.
+/// Splits a file into documents. Each starts at a `---`, or at the directives that belong to it. No scalar can hold
+/// such a line.
 fn pieces(text: &str) -> Vec<Piece<'_>> {
     let (mut starts, mut offset, mut is_after_directive) = (vec![(0, 0)], 0, false);
     for (lines_before, line) in text.split_inclusive('\n').enumerate() {

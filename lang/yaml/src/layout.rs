@@ -9,25 +9,25 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Structur
 
 use crate::read::parser;
 
-/// A whole text.
+/// The layout of a whole YAML text.
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// The empty ones too.
+    /// The documents, including the empty ones.
     pub documents: Vec<Node>,
-    /// Each with its `#`, by its offset.
+    /// The comments, each with its offset and its `#`.
     pub comments: Vec<(usize, String)>,
 }
 
 /// A part of a document.
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// In bytes, without any anchor or tag before it, and without the header of a block scalar.
+    /// The node's bytes in the text, without any anchor or tag before it, and without the header of a block scalar.
     pub range: Range<usize>,
-    /// From 1.
+    /// The line on which the node starts, counted from 1.
     pub line: usize,
-    /// From 0.
+    /// The column at which the node starts, counted from 0.
     pub column: usize,
-    /// What is written there.
+    /// What the node is written as.
     pub shape: Shape,
 }
 
@@ -44,9 +44,9 @@ pub enum Shape {
 /// A member of a map.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// Before the colon.
+    /// The node before the colon.
     pub key: Node,
-    /// After it.
+    /// The node after the colon.
     pub value: Node,
 }
 
@@ -56,14 +56,14 @@ impl Entry {
         self.key.text().unwrap_or_default()
     }
 
-    /// Whether it is a `<<`.
+    /// Whether the key is the merge key, `<<`.
     pub fn is_merge(&self) -> bool {
         matches!(&self.key.shape, Shape::Scalar { text, style: ScalarStyle::Plain } if text == "<<")
     }
 }
 
 impl Outline {
-    /// None if the text is not YAML.
+    /// The layout of `text`, or `None` if the text is not YAML.
     pub fn of(text: &str) -> Option<Self> {
         let (mut builder, mut documents) = (Builder::new(text, true), Vec::new());
         while let Some(document) = builder.document()? {
@@ -96,7 +96,7 @@ impl<'t> Builder<'t> {
         }
     }
 
-    /// The outer none is for an error, and the inner for the end of the text.
+    /// The next document. The outer `None` is for an error, and the inner for the end of the text.
     fn document(&mut self) -> Option<Option<Node>> {
         loop {
             match self.next()? {
@@ -178,7 +178,8 @@ impl Node {
         if let Shape::Map { entries, .. } = &self.resolved().shape { entries } else { &[] }
     }
 
-    /// The same with merges spelt out, in such an order that the last of a key is the one that counts.
+    /// The entries of a map with its merges spelt out. Of several entries with one key, the last is the one that
+    /// counts.
     pub fn members(&self) -> Vec<&Entry> {
         let mut members = Vec::new();
         for entry in self.entries() {
@@ -192,7 +193,7 @@ impl Node {
         members
     }
 
-    /// Whether its range covers all that makes it what it is, which it does not for a block scalar or an absent value.
+    /// Whether the node's range covers all of its text. For a block scalar or an absent value, the range does not.
     pub fn is_whole_in_range(&self) -> bool {
         !matches!(self.shape, Shape::Scalar { style, .. } if is_block(style) || self.range.is_empty())
     }

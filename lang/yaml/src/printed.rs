@@ -19,11 +19,11 @@ use crate::scalar;
 pub enum Takes {
     /// A string, and nothing else.
     Text,
-    /// Some other scalar, such as a number or a quantity.
+    /// A scalar that is not a string, such as a number or a quantity.
     Scalar,
     /// A map or a list.
     Collection,
-    /// It is not known.
+    /// What the place takes is not known.
     Anything,
 }
 
@@ -61,7 +61,7 @@ const MARK_END: char = 'z';
 /// A part of a scalar with marks in it.
 enum Part<'t> {
     Written(&'t str),
-    /// With its position among the pieces.
+    /// A mark, with its position among the pieces and the piece that it stands for.
     Mark(usize, &'t Piece),
 }
 
@@ -142,7 +142,7 @@ impl Marks<'_> {
 
 /// Gives the scalars of a [`Reader`] their text back, and their type by their place.
 pub(crate) struct Filler<'p> {
-    /// With the text that has the marks. Without them, the whole text is data that is meant as YAML.
+    /// The marks, with the text that holds them. Without marks, the whole text is data that is meant as YAML.
     marks: Option<(&'p Marks<'p>, &'p str)>,
     places: Places<'p>,
     pub(crate) path: Vec<String>,
@@ -154,16 +154,16 @@ pub(crate) struct Scalar<'t> {
     pub(crate) text: &'t str,
     pub(crate) style: ScalarStyle,
     pub(crate) is_tagged: bool,
-    /// Its bytes in the YAML.
+    /// The scalar's bytes in the YAML.
     pub(crate) range: std::ops::Range<usize>,
     pub(crate) depth: usize,
 }
 
 /// What is to become of a scalar.
 pub(crate) enum Filled {
-    /// It is the author's alone.
+    /// The scalar holds only the author's text.
     Unchanged,
-    /// Its tag is to be applied to this text.
+    /// The scalar's tag is to be applied to this text.
     Text(String),
     Value(Value),
 }

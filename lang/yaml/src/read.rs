@@ -16,11 +16,11 @@ const STEPS_PER_NODE: usize = 6;
 /// One document of a stream.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
-    /// The line on which its content starts, from 1.
+    /// The line on which the document's content starts, from 1.
     pub line: usize,
-    /// The byte at which it starts.
+    /// The byte at which the document's content starts.
     pub offset: usize,
-    /// The content.
+    /// The document's content.
     pub value: Value,
 }
 
@@ -28,13 +28,13 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
 pub struct Error {
-    /// From 1.
+    /// The line of the error, counted from 1.
     pub line: usize,
-    /// From 1.
+    /// The column of the error, counted from 1.
     pub column: usize,
-    /// The same place, in bytes.
+    /// The offset of the error, in bytes.
     pub offset: usize,
-    /// The cause.
+    /// The cause of the error.
     pub message: String,
 }
 
@@ -80,7 +80,7 @@ pub fn first_value(text: &str, budget: &Budget) -> Result<Value, Error> {
     Reader::new(text, budget).first_value()
 }
 
-/// As [`first_value`], but `resolve_plain` has the first say on each unquoted scalar.
+/// Reads the first document of a text, and lets `resolve_plain` have the first say on each unquoted scalar.
 pub fn first_value_with(text: &str, resolve_plain: ResolvePlain, budget: &Budget) -> Result<Value, Error> {
     let mut reader = Reader { resolve_plain, ..Reader::new(text, budget) };
     Ok(reader.document()?.map_or(Value::Null, |document| document.value))
@@ -112,7 +112,7 @@ pub(crate) struct Reader<'a> {
     /// The text, if it is to be checked for [`mistakes`].
     file: Option<&'a str>,
     is_in_flow: bool,
-    /// Only for the output of a template.
+    /// What fills in the marks, if the text is the output of a template.
     filler: Option<Filler<'a>>,
     /// The bytes of the last event.
     range: std::ops::Range<usize>,

@@ -13,7 +13,7 @@ pub(crate) fn plain(text: &str) -> Result<Value, Refusal> {
     Ok(typed(text)?.unwrap_or_else(|| text.into()))
 }
 
-/// The same, or none if that is a string.
+/// The value of a scalar with no quotes and no tag, or `None` if that value is a string.
 pub(crate) fn typed(text: &str) -> Result<Option<Value>, Refusal> {
     Ok(Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,

@@ -12,7 +12,7 @@ use crate::scalar;
 /// Parsers look this far ahead for the colon after a key; a longer key needs the `?` form.
 const LONGEST_SIMPLE_KEY: usize = 128;
 
-/// One YAML document, ending in a line break.
+/// Writes a value as one YAML document that ends in a line break.
 pub fn to_string(value: &Value) -> String {
     let mut out = String::new();
     node(value, 0, &mut out);

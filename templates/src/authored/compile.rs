@@ -16,7 +16,7 @@ use super::{Draft, Escape, Fill, Template, mark, nesting};
 
 const OWN_BRACES: &str = "write `\\{{` for braces that belong to the policy";
 const BLOCKS: [&str; 4] = ["if", "unless", "each", "with"];
-/// Each with how many arguments it takes.
+/// The helpers that are functions, each with how many arguments it takes.
 const FUNCTIONS: [(&str, RangeInclusive<usize>); 16] = [
     ("and", 2..=16),
     ("concat", 1..=64),
@@ -37,7 +37,8 @@ const FUNCTIONS: [(&str, RangeInclusive<usize>); 16] = [
 ];
 
 impl Template {
-    /// Gives everything that is wrong with the text. It may read only what the OpenAPI `schema` allows.
+    /// Compiles a template, or gives everything that is wrong with its text. The template may read only what the
+    /// OpenAPI `schema` allows.
     pub fn compile(source: &str, schema: &Value) -> Result<Self, Vec<Diagnostic>> {
         nesting::check(source).map_err(|error| vec![error])?;
         let mut compiled = handlebars::Template::compile(source).map_err(|error| {

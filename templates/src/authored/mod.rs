@@ -12,15 +12,15 @@ mod scopes;
 use serde_json::Value;
 use stile_lang::{Diagnostic, Span};
 
-/// A fill stands as its number between these. Unicode keeps them for private use.
+/// A fill stands as its number between these two characters, which Unicode keeps for private use.
 const MARKS: [char; 2] = ['\u{e010}', '\u{e011}'];
 
 /// A template whose syntax has been checked.
 #[derive(Debug)]
 pub struct Template {
-    /// With each expression turned into a call of [`render::SLOT`].
+    /// The template with each expression turned into a call of [`render::SLOT`].
     compiled: handlebars::Template,
-    /// One for each expression, without a value.
+    /// A fill without a value for each expression.
     slots: Vec<Fill>,
 }
 
@@ -60,18 +60,18 @@ impl Escape {
 /// One expression, and what it came to.
 #[derive(Clone, Debug)]
 pub struct Fill {
-    /// Where it stands in the template.
+    /// The expression's place in the template.
     pub span: Span,
-    /// Its outermost helper, if that is one of these. A regex and a pointer are escaped already.
+    /// The expression's outermost helper, if that is an [`Escape`]. A regex and a pointer are escaped already.
     pub escape: Option<Escape>,
-    /// None in a sketch.
+    /// The expression's value. A sketch has none.
     pub value: Option<Value>,
 }
 
 /// YAML documents, in whose strings and keys the fills are still marks.
 #[derive(Debug)]
 pub struct Draft {
-    /// Without the empty ones.
+    /// The documents, without the empty ones.
     pub documents: Vec<Value>,
     fills: Vec<Fill>,
 }
@@ -79,9 +79,9 @@ pub struct Draft {
 /// A piece of a string of a [`Draft`].
 #[derive(Clone, Copy, Debug)]
 pub enum Part<'d> {
-    /// The author's own.
+    /// Text that the template's author wrote.
     Text(&'d str),
-    /// An expression.
+    /// An expression of the template, with its value.
     Fill(&'d Fill),
 }
 

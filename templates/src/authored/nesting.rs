@@ -3,11 +3,12 @@
 use stile_lang::{Diagnostic, Span};
 
 const MAX_BYTES: usize = 128 << 10;
-/// Finding the line and the column of each takes a pass over the text before it.
+/// The most expressions that a template may have. Finding the line and the column of each takes a pass over the text
+/// before it.
 const MAX_TAGS: usize = 2_000;
 const MAX_BLOCK_DEPTH: usize = 16;
 const MAX_BRACKETS_IN_A_TAG: usize = 32;
-/// Each may nest a block, and each takes a sketch of its own.
+/// The most uses of `else` in a template. Each may nest a block, and each takes a sketch of its own.
 const MAX_ELSES: usize = 64;
 const MAX_SKETCHED_BYTES: usize = 2 << 20;
 
@@ -53,7 +54,7 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// How many are opened before the tag ends, counted until there are too many.
+/// How many brackets are opened before the tag ends, counted until there are too many.
 fn brackets(tag: &str) -> usize {
     let (mut opened, mut braces, mut quote, mut characters) = (0, 0, None, tag.chars());
     while let Some(character) = characters.next().filter(|_| opened <= MAX_BRACKETS_IN_A_TAG) {

@@ -11,11 +11,12 @@ use stile_lang::{Diagnostic, go_regex};
 
 use super::{Draft, Fill, Template, mark};
 
-/// Takes the number of a slot and its value, or null alone at the end of a block. No author can name it.
+/// The helper that takes the number of a slot and its value, or null alone at the end of a block. No author can name
+/// it.
 pub(super) const SLOT: &str = " slot";
 
 const MAX_STEPS: usize = 50_000;
-/// For the text, and again for the values.
+/// The most bytes that a rendering may give. The text and the values each have this limit.
 const MAX_BYTES: usize = 1 << 20;
 const MAX_HANDLED_BYTES: usize = 4 << 20;
 
@@ -191,7 +192,7 @@ fn concat(arguments: &[&Value]) -> Result<String, String> {
     joined(arguments.iter().copied(), "", str::to_owned)
 }
 
-/// For parameters that are wrong together, which a schema cannot say.
+/// Fails the rendering, for parameters that are wrong together, which a schema cannot say.
 fn fail(arguments: &[&Value]) -> Result<Value, String> {
     Err(concat(arguments)?)
 }
@@ -216,7 +217,7 @@ fn pointer(arguments: &[&Value]) -> Result<String, String> {
     joined(arguments.iter().copied(), "", |key| jsonptr::Token::new(key).encoded().to_owned())
 }
 
-/// A group, so that a repetition after it is for all of it.
+/// A regex for the arguments. The regex is a group, so that a repetition after it applies to the whole.
 fn regex(arguments: &[&Value]) -> Result<String, String> {
     let choices = match arguments {
         [Value::Array(none)] if none.is_empty() => r"[^\s\S]".to_owned(),

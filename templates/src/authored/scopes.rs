@@ -17,7 +17,7 @@ pub(super) struct Scopes<'s> {
 pub(super) struct Unknown<'s> {
     pub(super) name: String,
     pub(super) known: Vec<&'s str>,
-    /// Whether it is a parameter, which a block has hidden.
+    /// Whether the name is a parameter that a block has hidden.
     pub(super) is_at_top: bool,
 }
 
@@ -26,7 +26,7 @@ impl<'s> Scopes<'s> {
         Self { contexts: vec![parameters], names: Vec::new() }
     }
 
-    /// The first of `names` stands for the new context, and a second for its key.
+    /// Enters a block. The first of `names` stands for the new context, and a second for its key.
     pub(super) fn enter(&mut self, context: Schema<'s>, names: &[&str]) {
         let schemas = names.iter().zip([context, &Value::Null]);
         self.names.extend(schemas.map(|(name, schema)| ((*name).to_owned(), schema, self.contexts.len())));

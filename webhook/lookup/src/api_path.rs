@@ -5,31 +5,32 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use stile_api::normalized::is_dns_subdomain;
 use stile_engine::LookupError;
 
-/// Others would stream, or reach through the API server into a Pod, a Service or a Node.
+/// The subresources that a policy may read. Others would stream, or reach through the API server into a Pod, a Service
+/// or a Node.
 const SUBRESOURCES: [&str; 2] = ["scale", "status"];
 
 /// A path of the API server, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ApiPath {
-    /// Such as `/api/v1`, or all of a path that lists no objects, such as `/version`.
+    /// The start of the path, such as `/api/v1`, or all of a path that lists no objects, such as `/version`.
     root: String,
-    /// Empty for the core group.
+    /// The API group, which is empty for the core group.
     pub group: String,
-    /// Such as `v1`.
+    /// The API version, such as `v1`.
     pub version: String,
-    /// The namespace that it looks in, if it names one.
+    /// The namespace that the path names, if there is one.
     pub namespace: Option<String>,
-    /// Empty if the path lists no objects.
+    /// The resource's plural name, which is empty if the path lists no objects.
     pub plural: String,
-    /// None for a list.
+    /// The object's name. A list has none.
     pub name: Option<String>,
-    /// Either `scale` or `status`.
+    /// The subresource, which is either `scale` or `status`.
     pub subresource: Option<String>,
     parameters: Vec<(String, String)>,
 }
 
 impl ApiPath {
-    /// The error does not quote the path, which may hold values of the object.
+    /// Takes a path apart. The error does not quote the path, which may hold values of the object.
     pub fn parse(text: &str) -> Result<Self, LookupError> {
         let refuse = |cause: &str| Err(LookupError(format!("the path {cause}")));
         let (path, query) = text.trim().split_once('?').unwrap_or((text.trim(), ""));
@@ -85,7 +86,7 @@ impl ApiPath {
         self.url_with(&[])
     }
 
-    /// With these parameters, in place of any of the same names.
+    /// The URL with the `given` parameters in place of any of the same names.
     pub(crate) fn url_with(&self, given: &[(&str, &str)]) -> String {
         let namespace = self.namespace.iter().flat_map(|namespace| ["namespaces", namespace]);
         let rest = [&self.plural].into_iter().chain(&self.name).chain(&self.subresource).map(String::as_str);

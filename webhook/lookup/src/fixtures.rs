@@ -13,24 +13,25 @@ use crate::reply::Reply;
 use crate::roles::{self, Binding};
 use crate::{has_wanted_uid, metadata, shared, unknown_kind};
 
-/// By namespace, which is empty for a kind that has none, and then by name.
+/// The objects of one kind by namespace, which is empty for a kind that has none, and then by name.
 type OfOneKind = BTreeMap<(String, String), Arc<Value>>;
 
 /// A fixed set of objects that stands in for a cluster. A clone shares them.
 #[derive(Clone, Debug, Default)]
 pub struct Fixtures {
     by_type: HashMap<(String, String), Arc<OfOneKind>>,
-    /// By group and kind, from the CRDs.
+    /// Whether each custom kind is namespaced, by group and kind, as its CRD says.
     is_namespaced: HashMap<(String, String), bool>,
-    /// Likewise.
+    /// The plural name of each custom kind, by group and kind, as its CRD says.
     plurals: HashMap<(String, String), String>,
     bindings: Arc<Vec<Binding>>,
     roles: Option<Arc<Value>>,
 }
 
 impl Fixtures {
-    /// An object of a namespaced kind that names no namespace is in `default_namespace`. The scope of a custom
-    /// kind comes from its CRD, if that is among the objects. Of two objects with one name, the later counts.
+    /// Indexes `objects`. An object of a namespaced kind that names no namespace is in `default_namespace`. The scope
+    /// of a custom kind comes from its CRD, if that is among the objects. Of two objects with one name, the later
+    /// counts.
     pub fn new(objects: Vec<Value>, default_namespace: &str) -> Self {
         let text = |object: &Value, path: &str| {
             object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned()
@@ -65,7 +66,7 @@ impl Fixtures {
         Self { bindings: bindings.into(), ..fixtures }
     }
 
-    /// The same objects, and this Namespace unless they have one of its name.
+    /// Adds a Namespace, unless the fixtures have one of that name.
     pub fn with_namespace(mut self, namespace: Value) -> Self {
         let key = (String::new(), metadata(&namespace, "name").unwrap_or_default().to_owned());
         let namespaces = self.by_type.entry(("v1".to_owned(), "Namespace".to_owned())).or_default();
@@ -82,7 +83,8 @@ impl Fixtures {
         built_in.or_else(|| self.is_namespaced.get(&(group.to_owned(), kind.to_owned())).copied())
     }
 
-    /// A kind exists if it is built in, or if one of the objects has it or defines it.
+    /// Whether the query's kind is namespaced, or an error if there is no such kind. A kind exists if it is built in,
+    /// or if one of the objects has it or defines it.
     pub(crate) fn is_namespaced(&self, query: &ObjectQuery) -> Result<bool, LookupError> {
         let scope = self.scope(&query.api_version, &query.kind).or(self.of_kind(query).map(|_| true));
         scope.ok_or_else(|| unknown_kind(&query.api_version, &query.kind))
@@ -108,7 +110,7 @@ impl Fixtures {
             .map(without_managed_fields)
     }
 
-    /// The same objects, but every requester has these `roles` and `clusterRoles`, whatever the bindings say.
+    /// Gives every requester these `roles` and `clusterRoles`, whatever the bindings say.
     pub fn with_roles(self, roles: Value) -> Self {
         Self { roles: Some(roles.into()), ..self }
     }
@@ -183,7 +185,7 @@ fn without_managed_fields(object: &Arc<Value>) -> Arc<Value> {
     object.pointer("/metadata/managedFields").map_or_else(|| object.clone(), |_| shared(Value::clone(object)))
 }
 
-/// One requirement of a field selector, such as `spec.nodeName!=a`.
+/// Whether an object meets one requirement of a field selector, such as `spec.nodeName!=a`.
 fn has_field(object: &Value, test: &str) -> bool {
     let (field, wanted) = test.split_once('=').unwrap_or((test, ""));
     let value = field.trim_end_matches('!').split('.').try_fold(object, |value, key| value.get(key));

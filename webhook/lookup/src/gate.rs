@@ -22,26 +22,26 @@ pub struct Gate {
     pub tenant_hosts: Vec<AllowedHost>,
 }
 
-/// Why a URL may not be called. It names the host alone, since the rest may hold a credential.
+/// Why a URL may not be called. The message names the host alone, since the rest may hold a credential.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UrlRefusal {
-    /// It is no URL that Stile can call.
+    /// The text is not a URL that Stile can call.
     #[error("that is not an http or https URL")]
     Malformed,
-    /// The administrator has not listed its host.
+    /// The administrator has not listed the URL's host.
     #[error("the host is not allowed: run Stile with {flag} {host}")]
     Unlisted {
-        /// The flag that would list it.
+        /// The flag that would list the host.
         flag: &'static str,
-        /// With its port.
+        /// The host with its port.
         host: AllowedHost,
     },
 }
 
-/// Leave to look for an object.
+/// Permission to look up an object.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Permit<'q> {
-    /// Where to look. None for a kind with no namespace, or for a search of every namespace.
+    /// The namespace to look in. `None` for a kind with no namespace, or for a search of every namespace.
     pub(crate) namespace: Option<&'q str>,
     /// Whether all but the object's name and labels is held back.
     is_abridged: bool,
@@ -78,7 +78,7 @@ impl Gate {
         }
     }
 
-    /// Leave to make a look-up, or none if no object could answer it.
+    /// Permission to make a look-up, or `None` if no object could answer the look-up.
     pub(crate) fn permit<'q>(
         &self,
         reach: &'q Reach,
@@ -102,7 +102,7 @@ impl Gate {
         Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace, is_abridged }))
     }
 
-    /// A policy may only read, or ask whether somebody has a right.
+    /// Checks a call to the API server. A policy may only read, or ask whether somebody has a right.
     pub(crate) fn permit_path(
         &self,
         reach: &Reach,

@@ -12,7 +12,7 @@ const METADATA_ADDRESSES: [IpAddr; 2] = [
     IpAddr::V6(Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254)),
 ];
 
-/// `HOST`, for any of its ports, or `HOST:PORT`.
+/// A host that policies may call, written `HOST` for any of its ports, or `HOST:PORT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AllowedHost {
     host: Host,

@@ -30,14 +30,14 @@ pub use gate::{Gate, UrlRefusal};
 pub use hosts::AllowedHost;
 pub use http::CannedReply;
 
-/// Given even when slow services have used up the request's time.
+/// The time that a look-up is given even when slow services have used up the request's time.
 const MIN_TIME_FOR_A_LOOK_UP: Duration = Duration::from_millis(250);
 
 /// Where objects are looked up.
 pub enum Objects {
-    /// In a fixed set.
+    /// Objects come from a fixed set.
     Fixtures(Fixtures),
-    /// In a live cluster.
+    /// Objects come from a live cluster.
     Cluster(Cluster),
 }
 
@@ -56,12 +56,12 @@ impl Resolver {
         Self { gate, objects, http: http::Http::default(), canned: None, metrics: metrics::Metrics::new() }
     }
 
-    /// The same resolver, but it calls no service. The first of these replies that fits answers, on any host.
+    /// Makes the resolver answer from `replies` and call no service. The first reply that fits answers, on any host.
     pub fn answering_with(self, replies: Vec<CannedReply>) -> Self {
         Self { canned: Some(http::Canned::new(replies)), ..self }
     }
 
-    /// The method and the URL of each call that none of those replies has fitted.
+    /// The method and the URL of each call that none of the canned replies has fitted.
     pub fn unanswered_calls(&self) -> Vec<String> {
         self.canned.as_ref().map(http::Canned::unanswered).unwrap_or_default()
     }
@@ -71,13 +71,13 @@ impl Resolver {
         self.metrics.register(registry);
     }
 
-    /// The look-ups of one request, which have `time` together. Quick ones may go a little past it.
+    /// The look-ups of one request, which have `time` together. Quick look-ups may go a little past that time.
     pub fn within(&self, time: Duration) -> impl Lookups {
         let now = Instant::now();
         self.during(now..now + time)
     }
 
-    /// As [`Self::within`], for a request whose time has begun already.
+    /// The look-ups of one request, whose `time` has begun already. Quick look-ups may go a little past its end.
     pub fn during(&self, time: Range<Instant>) -> impl Lookups {
         RequestLookups { resolver: self, deadline: time.end, grace: (time.end - time.start) / 8 }
     }
@@ -166,7 +166,7 @@ impl RequestLookups<'_> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// How long one call may wait for an answer. It is never all that is left, so that what hangs leaves time for the
+    /// How long one call may wait for an answer. That is never all that is left, so that what hangs leaves time for the
     /// rules that do not need it. One rule may make many calls, so even the platform's minimum has an end.
     fn share(&self, reach: &Reach) -> Duration {
         let share = self.time_left() * 3 / 4;
@@ -221,7 +221,7 @@ fn stopping<E>(_: E) -> LookupError {
     LookupError("Stile is stopping".to_owned())
 }
 
-/// No code that holds one of these locks can leave its data half changed.
+/// Takes a lock even if it is poisoned. No code that holds one of this crate's locks can leave its data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -230,7 +230,7 @@ fn metadata<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object.get("metadata")?.get(key)?.as_str().filter(|text| !text.is_empty())
 }
 
-/// Names are reused, so an owner is known by its uid.
+/// Whether an object has the uid that the query wants. Names are reused, so an owner is known by its uid.
 fn has_wanted_uid(object: &Value, pick: &Pick) -> bool {
     !matches!(pick, Pick::Owner { uid: Some(wanted), .. } if metadata(object, "uid") != Some(wanted))
 }

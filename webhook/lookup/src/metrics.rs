@@ -30,7 +30,7 @@ impl Metrics {
         registry.register_with_unit("lookup_duration", help, Unit::Seconds, self.durations.clone());
     }
 
-    /// Takes whether something was found, or none if the look-up failed.
+    /// Counts a look-up. `was_found` is `None` if the look-up failed.
     pub(crate) fn record(&self, source: &'static str, was_found: Option<bool>, duration: Duration) {
         let result = was_found.map_or("error", |was_found| if was_found { "found" } else { "missing" });
         self.results.get_or_create(&[("source", source), ("result", result)]).inc();

@@ -5,10 +5,10 @@ use stile_engine::{Interest, ListText, LookupError, Wanted};
 
 use crate::api_path::ApiPath;
 
-/// For one object, and for all of a list but its items.
+/// The most bytes of text for one object, and for all of a list but its items.
 const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_VALUES: usize = 600_000;
-/// The answers of one call may take no more.
+/// The most memory that the answers of one call may take.
 const MAX_KEPT_BYTES: usize = 64 << 20;
 
 /// One reply, or the pages of one list.
@@ -39,12 +39,12 @@ impl<'i> Reply<'i> {
         Ok(())
     }
 
-    /// The memory that it takes so far.
+    /// The memory that the reply takes so far.
     pub(crate) fn bytes(&self) -> usize {
         self.item_bytes + self.page.item_bytes() + self.page.text_bytes()
     }
 
-    /// Gives the page without its items. What is pushed from now on is the next one.
+    /// Gives the page without its items. What is pushed from now on is the next page.
     pub(crate) fn end_page(&mut self) -> Result<Value, LookupError> {
         let mut page = std::mem::replace(&mut self.page, ListText::new(self.interest))
             .finish(MAX_VALUES)

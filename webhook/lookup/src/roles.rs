@@ -46,7 +46,7 @@ impl Binding {
     }
 }
 
-/// A tenant's policy learns nothing of the bindings in other namespaces.
+/// The roles that the bindings give a requester. A tenant's policy learns nothing of the bindings in other namespaces.
 pub(crate) fn of<'b>(
     requester: &Requester,
     reach: &Reach,

@@ -13,12 +13,12 @@ const SCALAR_ROUNDS: u8 = 2;
 const MEMBER_ROUNDS: u8 = 3;
 
 impl<'a> Evaluator<'a> {
-    /// The body, unless it has a fault.
+    /// The body, or the error that it holds.
     pub(super) fn sound(&self, body: &'a Body<'a>) -> Outcome<'a, &'a Body<'a>> {
         body.fault.get().map_or(Ok(body), |fault| Err(self.met(fault)))
     }
 
-    /// The default of a choice, if it has exactly one.
+    /// The default of a choice, if the choice has exactly one.
     pub(super) fn by_default(&self, shape: Shape<'a>) -> Outcome<'a, Shape<'a>> {
         match shape {
             Shape::Choice(choice) if choice.defaults.len() == 1 => {
@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A scalar, a list or a struct, whose members have not been looked at. Defaults are taken.
+    /// Evaluates a value to a scalar, a list or a struct, without looking at its members. Defaults are taken.
     pub(crate) fn force(&self, value: Value<'a>) -> Outcome<'a> {
         if value.is_scalar() {
             return Ok(value);
@@ -123,7 +123,7 @@ impl<'a> Evaluator<'a> {
         Ok(labelled.collect())
     }
 
-    /// The same, but a required field that was not given is an error.
+    /// The data of a forced struct, in the order that `for` gives. A required field that was not given is an error.
     pub(crate) fn members(&self, value: Value<'a>) -> Outcome<'a, Vec<(&'a str, Value<'a>)>> {
         let is_unmet = |field: &&Node<'a>| {
             field.presence.get() == Presence::Required && field.label().is_some_and(|label| !label.hidden)
@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A field that is there, as seen from inside the struct. `steps` are what will be selected from it.
+    /// Finds a field that is present, as seen from inside the struct. `steps` are what will be selected from it.
     pub(super) fn look_up(
         &self,
         body: &'a Body<'a>,

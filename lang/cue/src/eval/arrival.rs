@@ -19,7 +19,7 @@ pub(crate) struct Arrivals<'a> {
     pub task: Cell<Option<usize>>,
     /// How many fields were there before any task ran.
     spelt: Cell<usize>,
-    /// Each time that a task named a field.
+    /// A task's index and the field, for each time that a task named a field.
     later: Chain<'a, (usize, &'a Node<'a>)>,
 }
 

@@ -36,7 +36,7 @@ impl<'a, T> Chain<'a, T> {
         self.last.get().is_none()
     }
 
-    /// It also yields what is pushed on the way.
+    /// Iterates over the items, including those that are pushed during the iteration.
     pub(crate) fn iter(&self) -> Iter<'_, 'a, T> {
         Iter { next: &self.first }
     }

@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Check(self.alloc(Check::Bound(comparison, limit))))
     }
 
-    /// Holds a concrete body against its checks, or else its bounds against each other.
+    /// Tests a concrete body against its checks, or else its bounds against each other.
     pub(super) fn run_checks(&self, body: &'a Body<'a>) -> Outcome<'a, ()> {
         if body.checks.is_empty() {
             return Ok(());

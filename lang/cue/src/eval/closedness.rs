@@ -19,11 +19,11 @@ use crate::syntax::ast::{Label, Presence};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// A reference to a definition. It closes all the way down.
+    /// A reference to a definition, which closes all the way down.
     Definition,
-    /// `close()`. It closes one level.
+    /// A call of `close()`, which closes one level.
     Close,
-    /// A struct literal with embeddings or comprehensions.
+    /// A struct literal with embeddings or comprehensions, here called a host.
     Host,
     /// One embedding of a host.
     Embedded,
@@ -34,14 +34,14 @@ pub(crate) enum Role {
 pub(crate) struct Closer<'a> {
     parent: Option<&'a Closer<'a>>,
     role: Role,
-    /// The body that it was made in. `None` once it has been copied elsewhere.
+    /// The body that the closer was made in. `None` once the closer has been copied elsewhere.
     origin: Option<&'a Body<'a>>,
-    /// It or an ancestor is a definition or a `close()`.
+    /// Whether this closer or an ancestor is a definition or a `close()`.
     closing: bool,
-    /// It or an ancestor is part of a host.
+    /// Whether this closer or an ancestor is part of a host.
     embedded: bool,
     depth: usize,
-    /// A host that embeds a definition, and so closes its own fields too.
+    /// Whether this is a host that embeds a definition, and so closes its own fields too.
     sealed: Cell<bool>,
 }
 

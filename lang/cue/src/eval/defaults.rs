@@ -7,7 +7,7 @@ use stile_lang::{Budget, LimitError};
 use super::disjunction::Decision;
 use super::node::Body;
 
-/// Ordered so that unification takes the greater.
+/// Whether an alternative is a default. The variants are ordered so that unification takes the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
     /// No default is in play.
@@ -16,7 +16,7 @@ pub(super) enum Standing {
     Passed,
 }
 
-/// A disjunction whose defaults were all eliminated counts as having none.
+/// Works out which survivors are defaults. A disjunction whose defaults were all eliminated counts as having none.
 pub(super) fn standings(survivors: &[&Body<'_>], budget: &Budget) -> Result<Vec<Standing>, LimitError> {
     // The standing of each survivor, and then of what is nested in each of its decisions.
     let mut table: Vec<Vec<Standing>> =

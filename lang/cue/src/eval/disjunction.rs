@@ -24,9 +24,9 @@ pub(crate) enum Alternatives<'a> {
 pub(crate) struct Decision<'a> {
     pub alternatives: Alternatives<'a>,
     pub chosen: Option<usize>,
-    /// The decision whose alternative it is part of.
+    /// The decision whose alternative this disjunction is part of.
     pub within: Option<&'a Decision<'a>>,
-    /// Its place among the body's decisions.
+    /// The decision's position among those of its body.
     pub index: usize,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Alternatives<'a> {
         }
     }
 
-    /// The same for one disjunction in every trial.
+    /// A number that is the same for one disjunction in every trial.
     pub(super) fn identity(self) -> usize {
         match self {
             Self::Written(terms, _) => terms.as_ptr().addr(),

@@ -15,7 +15,7 @@ use crate::syntax::ast::Presence;
 type Comparer<'a> = fn(&Evaluator<'a>, Value<'a>, Value<'a>) -> Outcome<'a, bool>;
 
 impl<'a> Evaluator<'a> {
-    /// Whether two values are one scalar. `1` and `1.0` are not.
+    /// Whether two values are the same scalar. `1` and `1.0` are not.
     pub(super) fn same_scalar(&self, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
         Ok(match (left, right) {
             (Value::Null, Value::Null) => true,

@@ -13,14 +13,14 @@ use crate::number::{Decimal, Rounding};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FieldOrder {
-    /// That of `cue export`.
+    /// The order that `cue export` gives.
     Exported,
-    /// Whichever is cheapest.
+    /// Whichever order is cheapest.
     Any,
 }
 
 impl<'a> Evaluator<'a> {
-    /// `value` must have been validated, which rules out cycles.
+    /// Converts a value to JSON. The value must have been validated, which rules out cycles.
     pub(crate) fn export(&self, value: Value<'a>, order: FieldOrder) -> Outcome<'a, Json> {
         self.export_forced(value, order).map_err(|fault| match value {
             Value::Node(node) => fault.at(node.span(), node),

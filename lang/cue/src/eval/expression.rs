@@ -43,7 +43,7 @@ impl<'a> Evaluator<'a> {
         outcome.map_err(|fault| fault.at(Some(expr.span), site.node))
     }
 
-    /// `a & b`, as an operand.
+    /// Evaluates `a & b` as an operand.
     pub(crate) fn unification(
         &self,
         site: &Site<'a>,
@@ -211,7 +211,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// Each run of bytes that is not UTF-8 becomes one replacement character.
+/// Decodes bytes as UTF-8. Each invalid run becomes one replacement character.
 fn readable(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| {
         let mut text = String::new();

@@ -13,7 +13,7 @@ pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a Fault<'a>>;
 /// The template of `error()`.
 pub(crate) const AUTHORED: &str = "{message}";
 
-/// Of two faults, the more severe one stands.
+/// How severe an error is. Of two errors, the more severe one stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
     /// An input that has no value. It gives way to anything that the program says of that field.
@@ -22,20 +22,21 @@ pub(crate) enum Severity {
     Cycle,
     /// Something is missing that a further unification could supply.
     Incomplete,
-    /// It depends on an input that is yet to come, so no conclusion may be drawn.
+    /// The value depends on an input that is yet to come, so no conclusion may be drawn.
     Unknown,
-    /// No unification can repair it.
+    /// No unification can repair the error.
     Fatal,
     /// Stile cannot tell the answer. No construct of the language may recover from it.
     Limit,
 }
 
-/// The message is a template whose placeholders take the arguments in turn; see `message.rs`.
+/// An error of evaluation, which CUE calls bottom. The message is a template whose placeholders take the arguments in
+/// turn; see `message.rs`.
 pub(crate) struct Fault<'a> {
     pub severity: Severity,
     pub template: &'static str,
     pub arguments: &'a [Value<'a>],
-    /// `None` if the fault is a constant, which cannot be given a place.
+    /// Where the error happened. `None` if the error is a constant, which cannot be given a place.
     pub place: Option<&'a Cell<Place<'a>>>,
 }
 
@@ -46,7 +47,7 @@ pub(crate) struct Place<'a> {
 }
 
 impl<'a> Fault<'a> {
-    /// Says where it happened, unless that is known.
+    /// Records where the error happened, unless that is known already.
     pub(crate) fn at(&'a self, span: Option<Span>, node: &'a Node<'a>) -> &'a Self {
         if let Some(place) = self.place {
             let known = place.get();
@@ -55,7 +56,7 @@ impl<'a> Fault<'a> {
         self
     }
 
-    /// Whether `== _|_`, a disjunction or a `matchN` may treat it as an answer.
+    /// Whether `== _|_`, a disjunction or a `matchN` may treat the error as an answer.
     pub(crate) fn is_recoverable(&self) -> bool {
         !matches!(self.severity, Severity::Unknown | Severity::Limit)
     }
@@ -78,7 +79,7 @@ pub(crate) fn recover<'a, T>(outcome: Outcome<'a, T>) -> Outcome<'a, Option<T>> 
     }
 }
 
-/// The budget remembers which limit it was.
+/// Converts a breach of a limit. The budget remembers which limit it was.
 impl<'a> From<LimitError> for &'a Fault<'a> {
     fn from(_: LimitError) -> Self {
         &Fault { severity: Severity::Limit, template: "a limit was exceeded", arguments: &[], place: None }
@@ -96,7 +97,7 @@ impl<'a> Evaluator<'a> {
         self.alloc(Fault { severity, template, arguments, place: Some(self.alloc(Cell::default())) })
     }
 
-    /// A fault as whoever reads its node gets it. To a reader, an unbound input is simply incomplete.
+    /// The error that a reader of the failed node gets. To a reader, an unbound input is simply incomplete.
     pub(super) fn met(&self, fault: &'a Fault<'a>) -> &'a Fault<'a> {
         if fault.severity == Severity::Unbound {
             self.incomplete(fault.template, fault.arguments)
@@ -117,7 +118,7 @@ impl<'a> Evaluator<'a> {
         self.fault(Severity::Incomplete, template, arguments)
     }
 
-    /// For what CUE has an answer to and Stile does not.
+    /// The error for something that CUE can evaluate and Stile cannot.
     pub(crate) fn beyond(&self, message: &'static str) -> &'a Fault<'a> {
         self.fault(Severity::Limit, message, &[])
     }

@@ -15,17 +15,17 @@ use super::value::Value;
 use crate::kinds::Kinds;
 use crate::syntax::ast::{Declaration, Expr, Kind, Label, Pattern, Presence, Struct};
 
-/// From this many fields on, a struct has an index.
+/// A struct with at least this many fields has an index.
 const WIDE: usize = 24;
 
 /// One struct that was merged into a body. Closedness and the order of fields are read off these.
 pub(crate) struct Literal<'a> {
-    /// `None` for data.
+    /// The struct's syntax and its place in the source. `None` for data.
     pub syntax: Option<(&'a Struct, Span)>,
     pub context: Context<'a>,
-    /// It allows any field.
+    /// Whether the struct allows any field.
     pub open: bool,
-    /// The labels of its dynamic fields, or all those of data.
+    /// The labels of the struct's dynamic fields or, for data, of all its fields.
     pub computed: Chain<'a, (Label<'a>, Option<&'a Expr>)>,
 }
 
@@ -250,7 +250,8 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// A pattern that cannot be computed is a fault even if no field meets it.
+    /// Evaluates the body's pattern constraints. A pattern that cannot be computed is a fault even if no field meets
+    /// it.
     pub(super) fn check_filters(&self, body: &'a Body<'a>) -> Outcome<'a, ()> {
         for filter in body.filters.iter() {
             self.step()?;

@@ -45,7 +45,7 @@ impl Narrator<'_> {
         Diagnostic { message: self.sentence(fault, "", NESTED - 1), span }
     }
 
-    /// The fault's path, unless that is `known`, and its message.
+    /// The error's path, unless that is `known`, and its message.
     fn sentence<'a>(&self, fault: &'a Fault<'a>, known: &str, depth: usize) -> String {
         let place = fault.place.map(std::cell::Cell::get).unwrap_or_default();
         let path = place.node.map(|node| self.path(node)).unwrap_or_default();
@@ -116,7 +116,8 @@ impl Narrator<'_> {
         shortened(&path, 4 * SHOWN)
     }
 
-    /// A label may have been computed from a value of the input. Its keys are no secret.
+    /// A label as a message may show it. A label may have been computed from a value of the input, whose keys are no
+    /// secret.
     fn label(&self, text: &str) -> String {
         let is_key = |json: &Json| json.as_object().is_some_and(|members| members.contains_key(text));
         let shown = self.is_public(text) || self.locate(&is_key).is_some();
@@ -138,7 +139,7 @@ impl Narrator<'_> {
                 .any(|word| word == text)
     }
 
-    /// Where this very string lies in the input.
+    /// The path at which this very string lies in the input.
     fn origin(&self, text: &str) -> Option<String> {
         self.locate(&|json| !text.is_empty() && json.as_str().is_some_and(|own| ptr::eq(own, text)))
     }

@@ -50,7 +50,7 @@ use fault::{Outcome, Severity};
 use node::{Node, SETTLED};
 use value::Value;
 
-/// Enough for a typical rule, which then allocates once.
+/// The size of the arena's first chunk. That is enough for a typical rule, which then allocates once.
 const FIRST_CHUNK: usize = 16 << 10;
 
 /// The memory of one evaluation. `Bump` runs no destructors, so what owns heap memory is kept apart.
@@ -82,7 +82,7 @@ pub(crate) struct Evaluator<'a> {
     reliance: Cell<u32>,
     /// Finished nodes that looked into an unfinished one, and so may have to be evaluated again.
     provisional: RefCell<Vec<&'a Node<'a>>>,
-    /// Tells a validation from those that it is nested in.
+    /// A number that tells the running validation from those that it is nested in.
     pass: Cell<u32>,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// For a value of fixed size. The next [`Self::step`] charges for it.
+    /// Puts a value of fixed size in the arena. The next [`Self::step`] charges for it.
     pub(crate) fn alloc<T>(&self, value: T) -> &'a T {
         const { assert!(!std::mem::needs_drop::<T>(), "the arena would leak it") };
         self.arena.bump.alloc(value)
@@ -143,7 +143,7 @@ impl<'a> Evaluator<'a> {
         self.text(text).map(Value::String)
     }
 
-    /// A closed list. Each item is charged for before the next is made.
+    /// Makes a closed list. Each item is charged for before the next is made.
     pub(crate) fn list(&self, items: impl IntoIterator<Item = Outcome<'a>>) -> Outcome<'a> {
         let mut values = Vec::new();
         for item in items {

@@ -38,29 +38,29 @@ pub(crate) struct Node<'a> {
     pub presence: Cell<Presence>,
     pub conjuncts: Chain<'a, Conjunct<'a>>,
     pub state: Cell<State<'a>>,
-    /// The level of the outermost unfinished node that its state relies on.
+    /// The level of the outermost unfinished node that this node's state relies on.
     pub reliance: Cell<u32>,
-    /// The struct or list that it is a member of.
+    /// The struct or list that this node is a member of.
     pub owner: Option<&'a Body<'a>>,
-    /// How many of the owner's patterns it has been held against.
+    /// How many of the owner's patterns this node has been tested against.
     pub filtered: Cell<usize>,
-    /// Something has read its conjuncts, and so would miss a further one.
+    /// Whether something has read the node's conjuncts, and so would miss a further one.
     pub observed: Cell<bool>,
-    /// If it is one way to decide the disjunctions of another node: that node, and the alternatives taken.
+    /// If this node is one way to decide the disjunctions of another node: that node, and the alternatives taken.
     pub trial: Option<(&'a Node<'a>, &'a [usize])>,
-    /// It is a value inside an expression.
+    /// Whether the node is a value inside an expression.
     pub inline: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum State<'a> {
     Fresh,
-    /// Its only conjunct is being computed, at this level.
+    /// The node's only conjunct is being computed, at this level.
     Computing(u32),
-    /// It is the same as this value.
+    /// The node is the same as this value.
     Shared(Value<'a>),
     Merged(&'a Body<'a>),
-    /// Its disjunctions are being tried, at this level, and this is the current attempt.
+    /// The node's disjunctions are being tried, at this level, and this is the current attempt.
     Trying(u32, &'a Node<'a>),
     Undecided(&'a Choice<'a>),
 }
@@ -77,9 +77,9 @@ pub(crate) enum Source<'a> {
     Value(Value<'a>),
     /// A struct that a comprehension may yield. It keeps the places of its fields, and makes `_` a struct.
     Places(&'a Expr),
-    /// `close(value)`.
+    /// The argument of `close()`.
     Closed(&'a Value<'a>),
-    /// `or(values)`.
+    /// The alternatives that were passed to `or()`.
     AnyOf(&'a [Value<'a>]),
     /// The node's regular fields and defaults, without its constraints.
     Data(&'a Node<'a>),
@@ -90,11 +90,11 @@ pub(crate) enum Source<'a> {
 pub(crate) struct Context<'a> {
     pub closer: Option<&'a Closer<'a>>,
     pub trail: Option<&'a Trail<'a>>,
-    /// The disjunction of this node that it is an alternative of.
+    /// The disjunction of the node that this conjunct is an alternative of.
     pub within: Option<&'a Decision<'a>>,
-    /// It came through a reference that was already on the trail.
+    /// Whether the conjunct came through a reference that was already on the trail.
     pub cyclic: bool,
-    /// It is part of a test for bottom, or of a clause that follows a `for` or a `let`.
+    /// Whether the conjunct is part of a test for bottom, or of a clause that follows a `for` or a `let`.
     pub strict: bool,
 }
 
@@ -124,9 +124,9 @@ pub(crate) struct Site<'a> {
 /// The merged conjuncts of a node.
 pub(crate) struct Body<'a> {
     pub node: &'a Node<'a>,
-    /// Its level while it is unfinished, then [`SETTLED`].
+    /// The body's level of nesting while it is unfinished, and then [`SETTLED`].
     pub level: Cell<u32>,
-    /// How many provisional results there were when it was begun.
+    /// How many provisional results there were when the body was begun.
     pub mark: usize,
     pub kinds: Cell<Kinds>,
     /// The scalar, or else whatever last narrowed `kinds`.
@@ -135,7 +135,7 @@ pub(crate) struct Body<'a> {
     pub fault: Cell<Option<&'a Fault<'a>>>,
     pub fields: Chain<'a, &'a Node<'a>>,
     pub items: Cell<&'a [&'a Node<'a>]>,
-    /// The list cannot grow.
+    /// Whether the list cannot grow.
     pub fixed_length: Cell<bool>,
     /// The constraints written after `...` in lists.
     pub rests: Chain<'a, Conjunct<'a>>,
@@ -146,43 +146,43 @@ pub(crate) struct Body<'a> {
     pub arrivals: Arrivals<'a>,
     pub copied: Chain<'a, Copied<'a>>,
     pub decisions: Chain<'a, Decision<'a>>,
-    /// The labels that were looked up in vain while it was unfinished.
+    /// The labels that were looked up in vain while the body was unfinished.
     pub missed: Chain<'a, Label<'a>>,
-    /// How many of its tasks have succeeded.
+    /// How many of the body's tasks have succeeded.
     pub progress: Cell<u32>,
-    /// How many of its tasks are running.
+    /// How many of the body's tasks are running.
     pub running: Cell<u32>,
-    /// The validation that is under way in it, if not 0.
+    /// The validation that is under way in the body, or 0 if there is none.
     pub pass: Cell<u32>,
     flags: Cell<u16>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Flag {
-    /// It is a struct unless something says otherwise, as `{if false {1}}` is.
+    /// The body is a struct unless something says otherwise, as `{if false {1}}` is.
     StructByDefault,
-    /// A struct literal embeds something in it, and so makes a struct of a constraint on structs.
+    /// A struct literal embeds something in the body, and so makes a struct of a constraint on structs.
     Embeds,
-    /// A conjunct that is not cyclic gave it something.
+    /// A conjunct that is not cyclic gave the body something.
     Grounded,
-    /// Its value was read before it was finished.
+    /// The body's value was read before it was finished.
     Peeked,
-    /// Its set of fields was read before it was finished.
+    /// The body's set of fields was read before it was finished.
     Listed,
     /// The running task changed something that had been read.
     Changed,
-    /// Some task did, so the others have to be confirmed.
+    /// Some task changed something that had been read, so the other tasks have to be confirmed.
     Unconfirmed,
     /// The running task needs a field that an interrupted one defines.
     Blocked,
 
-    /// One of its equations is part of a cycle, and could not be worked out.
+    /// One of the body's equations is part of a cycle, and could not be worked out.
     Unchecked,
     /// A disjunction is open.
     Undecided,
     /// An input that is yet to come may add to any field.
     AwaitsInput,
-    /// No conflict lies below it.
+    /// No conflict lies below the body.
     Validated,
 }
 
@@ -289,7 +289,7 @@ impl<'a> Node<'a> {
         std::iter::successors(self.parent, |node| node.parent)
     }
 
-    /// Where the program first says something about it.
+    /// Where the program first says something about the node.
     pub(crate) fn span(&'a self) -> Option<Span> {
         self.original().conjuncts.iter().take(SPAN_SOURCES).find_map(|conjunct| conjunct.source.span())
     }
@@ -306,12 +306,12 @@ impl<'a> Context<'a> {
         Conjunct { source, context: self }
     }
 
-    /// For a member of the node.
+    /// The context for a member of the node.
     pub(crate) fn inherited(self) -> Self {
         Self { within: None, ..self }
     }
 
-    /// For a value inside an expression, which nothing outside it closes.
+    /// The context for a value inside an expression, which nothing outside it closes.
     pub(crate) fn detached(self) -> Self {
         Self { closer: None, within: None, ..self }
     }

@@ -39,7 +39,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// `None` if the comparison does not apply to these types.
+    /// Compares two values. `None` if the comparison does not apply to their types.
     pub(super) fn compare(
         &self,
         comparison: Comparison,
@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
         joined.map(Some)
     }
 
-    /// `None` unless `value` is a string, bytes or a list.
+    /// Repeats `value` `count` times. `None` unless `value` is a string, bytes or a list.
     pub(crate) fn repeat(&self, value: Value<'a>, count: i64) -> Outcome<'a, Option<Value<'a>>> {
         let count = usize::try_from(count)
             .or_else(|_| self.refuse("cannot repeat {} times", &[Value::Int(count)]))?;
@@ -151,7 +151,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// `None` if the answer needs decimals, or there is none.
+/// Computes with machine integers. `None` if the answer needs decimals, or there is no answer.
 fn small_arithmetic(operator: Binary, left: i64, right: i64) -> Option<i64> {
     match operator {
         Binary::Add => left.checked_add(right),

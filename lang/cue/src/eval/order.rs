@@ -17,7 +17,7 @@ use crate::syntax::ast::{Declaration, Expr, Kind, Label, Presence, Struct};
 struct Run<'a> {
     position: Option<usize>,
     joined: bool,
-    /// Some of its labels are computed.
+    /// Whether some of the struct's labels are computed.
     dynamic: bool,
     labels: Vec<Label<'a>>,
 }
@@ -26,7 +26,7 @@ struct Run<'a> {
 /// the fields that it spells out, which count once, and the rest, which count for each result.
 struct Part<'a> {
     declarations: Vec<&'a Declaration>,
-    /// Where its brace is.
+    /// The offset of the struct's opening brace.
     start: usize,
     position: usize,
     count: usize,
@@ -244,7 +244,7 @@ fn value_of(declaration: &Declaration) -> Option<&Expr> {
     }
 }
 
-/// Whether it came from a target that the body had copied before, under other embeddings.
+/// Whether a conjunct came from a target that the body had copied before, under other embeddings.
 fn is_repeat<'a>(body: &'a Body<'a>, context: Context<'a>) -> bool {
     let mut copies = context.references().take_while(|trail| ptr::eq(trail.into, body.node));
     copies.any(|trail| {

@@ -62,7 +62,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// For each vertex, one that stands for its strongly connected component (Kosaraju's method).
+/// For each vertex, the vertex that stands for its strongly connected component (Kosaraju's method).
 fn cycles(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let forward: BTreeSet<_> = edges.iter().copied().collect();
     let backward: BTreeSet<_> = edges.iter().map(|(from, to)| (*to, *from)).collect();

@@ -18,11 +18,11 @@ use crate::syntax::ast::Expr;
 /// The references that a conjunct came through, the last one first.
 pub(crate) struct Trail<'a> {
     pub target: &'a Node<'a>,
-    /// The node that it was copied into.
+    /// The node that the target was copied into.
     pub into: &'a Node<'a>,
     pub reference: Option<&'a Expr>,
     pub previous: Option<&'a Trail<'a>>,
-    /// Meeting its target again is not a cycle.
+    /// Whether meeting the target again does not count as a cycle.
     excused: bool,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Copied<'a> {
 }
 
 impl<'a> Copied<'a> {
-    /// The reference that it was copied by, if it is a copy of `target`.
+    /// The reference that the conjunct was copied by, if the conjunct is a copy of `target`.
     pub(super) fn trail_to(&self, target: &Node<'a>) -> Option<&'a Trail<'a>> {
         self.context.trail.filter(|_| ptr::eq(self.target, target))
     }

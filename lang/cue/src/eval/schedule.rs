@@ -29,13 +29,13 @@ pub(crate) enum Work<'a> {
 pub(crate) struct Task<'a> {
     work: Work<'a>,
     context: Context<'a>,
-    /// Its place among the body's tasks, and that of the task whose results held it.
+    /// The task's position among those of its body, and that of the task whose results held it.
     index: usize,
     pub parent: Option<usize>,
     status: Cell<Status<'a>>,
-    /// The level of the outermost unfinished node that it looked into.
+    /// The level of the outermost unfinished node that the task looked into.
     reliance: Cell<u32>,
-    /// How many results it has given, once it has run.
+    /// How many results the task has given, once it has run.
     results: Cell<Option<usize>>,
 }
 
@@ -43,12 +43,13 @@ pub(crate) struct Task<'a> {
 enum Status<'a> {
     Waiting,
     Running,
-    /// It could not finish when the body had made so much progress.
+    /// The task could not finish when the body had made this much progress.
     Stalled(&'a Fault<'a>, u32),
     Done,
 }
 
-/// References and labels go first, since other work often reads what they bring; cyclic ones go last.
+/// How many rounds a body's tasks run in. References and labels go first, since other work often reads what they bring;
+/// cyclic ones go last.
 const ROUNDS: u8 = 4;
 
 impl<'a> Task<'a> {
@@ -145,7 +146,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An error is fatal to the body, and has been recorded in it.
+    /// Runs one task. An error is fatal to the body, and has been recorded in it.
     fn run(&self, body: &'a Body<'a>, task: &'a Task<'a>) -> Outcome<'a, ()> {
         let _depth = self.descend()?;
         let (mark, was_blocked) = (self.provisional_count(), body.take(Flag::Blocked));

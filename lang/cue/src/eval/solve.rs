@@ -15,7 +15,7 @@ use crate::syntax::ast::Kind;
 /// A value with the sharing seen through.
 #[derive(Clone, Copy)]
 pub(crate) enum Shape<'a> {
-    /// Never a node or a fault.
+    /// A value that is neither a node nor an error.
     Plain(Value<'a>),
     Body(&'a Body<'a>),
     Choice(&'a Choice<'a>),
@@ -202,7 +202,7 @@ impl<'a> Evaluator<'a> {
         Ok(State::Merged(body))
     }
 
-    /// What can only be done once every conjunct is in.
+    /// Does what can only be done once every conjunct is in.
     fn conclude(&self, body: &'a Body<'a>) -> Outcome<'a, ()> {
         if body.is(Flag::Undecided) {
             return if body.scalar().is_some() { self.run_checks(body) } else { Ok(()) };

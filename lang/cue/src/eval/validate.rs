@@ -10,11 +10,11 @@ use crate::kinds::Kinds;
 /// What a value must be, beyond free of conflicts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Demand {
-    /// Its top can be computed.
+    /// The top level of the value can be computed.
     Consistent,
-    /// Its required fields are given. What cannot be computed yet is passed over.
+    /// The value's required fields are given. What cannot be computed yet is passed over.
     Given,
-    /// Its required fields are given and its expressions can be computed. Types may remain.
+    /// The value's required fields are given and its expressions can be computed. Types may remain.
     Final,
     Concrete,
 }
@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
         worst.map_or(Ok(()), Err)
     }
 
-    /// [`Self::find_conflict`] from inside an expression, where meeting an outer walk is not a cycle.
+    /// Runs [`Self::find_conflict`] from inside an expression, where meeting an outer walk is not a cycle.
     pub(crate) fn probe(&self, value: Value<'a>) -> Outcome<'a, ()> {
         let outer = self.pass.replace(self.pass.get() + 1);
         let outcome = self.find_conflict(value);

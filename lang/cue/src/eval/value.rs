@@ -29,7 +29,7 @@ pub(crate) enum Value<'a> {
     List(&'a [Value<'a>]),
     /// A struct that a function made.
     Record(&'a [(&'a str, Value<'a>)]),
-    /// Anything at all until it is forced, and after that a struct or a list.
+    /// A node, which may be anything until it is forced, and after that is a struct or a list.
     Node(&'a Node<'a>),
     Type(Kinds),
     Check(&'a Check<'a>),
@@ -46,7 +46,7 @@ pub(crate) enum Check<'a> {
 impl<'a> Value<'a> {
     pub(crate) const TOP: Self = Self::Type(Kinds::ANY);
 
-    /// The types that it may have. A node has to be forced to tell more than "any".
+    /// The types that the value may have. A node has to be forced to tell more than "any".
     pub(crate) fn kinds(self) -> Kinds {
         match self {
             Self::Null => Kinds::NULL,

@@ -12,7 +12,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use crate::syntax::ast::Division;
 
 pub(crate) const PRECISION: usize = 34;
-/// These two bound the time of one operation.
+/// The largest exponent. With the limit on digits, it bounds the time of one operation.
 pub(crate) const MAX_EXPONENT: i64 = 10_000;
 const MAX_DIGITS: usize = 1_000;
 
@@ -24,9 +24,9 @@ pub(crate) const TOO_LARGE: &str =
 pub(crate) struct Decimal {
     pub coefficient: BigInt,
     pub exponent: i64,
-    /// Its type is `int`. A `float` may have a whole value too.
+    /// Whether the number's type is `int`. A `float` may have a whole value too.
     pub is_int: bool,
-    /// It is `-0`, which equals 0 but is written with its sign.
+    /// Whether the number is `-0`, which equals 0 but is written with its sign.
     pub minus_zero: bool,
 }
 
@@ -79,7 +79,7 @@ impl Decimal {
         self.coefficient.is_negative()
     }
 
-    /// Whether it is written with a minus sign.
+    /// Whether the number is written with a minus sign.
     pub(crate) fn has_minus(&self) -> bool {
         self.minus_zero || self.is_negative()
     }
@@ -93,7 +93,7 @@ impl Decimal {
         self.exponent.abs() <= MAX_EXPONENT && self.least_digits() <= MAX_DIGITS
     }
 
-    /// The steps that one operation on it costs.
+    /// The steps that one operation on the number costs.
     pub(crate) fn cost(&self) -> usize {
         4 + (self.least_digits() + self.exponent.unsigned_abs() as usize) / 4
     }
@@ -186,7 +186,7 @@ impl Decimal {
         Some(Self::float(coefficient, exponent - shift as i64).rounded_to(precision))
     }
 
-    /// `/`: always a float, with no trailing zeros but the one of `2.0`.
+    /// The result of `/`, which is always a float, with no trailing zeros but the one of `2.0`.
     pub(crate) fn over(&self, divisor: &Self) -> Option<Self> {
         let quotient = self.quotient(divisor, PRECISION)?;
         let had_fraction = quotient.exponent < 0;

@@ -47,7 +47,7 @@ fn ln_fixed(x: &Decimal) -> Option<BigInt> {
     Some(ln_near_one(mantissa) + ln_ten() * magnitude)
 }
 
-/// `None` if the result is beyond the limit on exponents.
+/// The exponential of a fixed-point number. `None` if the result is beyond the limit on exponents.
 fn exp_fixed(x: &BigInt) -> Option<Decimal> {
     let (one, ln_ten) = (one(), ln_ten());
     let magnitude =
@@ -66,12 +66,12 @@ pub(crate) fn exp(x: &Decimal) -> Option<Decimal> {
     exp_fixed(&x.scaled(-PLACES, Rounding::Floor))
 }
 
-/// `None` unless `x` is positive.
+/// The natural logarithm. `None` unless `x` is positive.
 pub(crate) fn ln(x: &Decimal) -> Option<Decimal> {
     Some(finish(ln_fixed(x)?, 0))
 }
 
-/// `None` unless `x` is positive.
+/// The logarithm to base 10. `None` unless `x` is positive.
 pub(crate) fn log10(x: &Decimal) -> Option<Decimal> {
     Some(finish(ln_fixed(x)? * one() / ln_ten(), 0))
 }
@@ -83,7 +83,7 @@ pub(crate) fn cbrt(x: &Decimal) -> Decimal {
         .signed_if_zero(x.minus_zero)
 }
 
-/// `None` if the power is not a real number, or is beyond the limit on exponents.
+/// Raises `base` to `exponent`. `None` if the power is not a real number, or is beyond the limit on exponents.
 pub(crate) fn pow(base: &Decimal, exponent: &Decimal) -> Option<Decimal> {
     if base.is_zero() {
         let is_odd = exponent.is_whole() && exponent.whole(Rounding::Floor).bit(0);

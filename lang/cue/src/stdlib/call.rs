@@ -21,7 +21,7 @@ pub(crate) struct Call<'c, 'a> {
     evaluator: &'c Evaluator<'a>,
     function: &'static Function,
     arguments: &'c [Value<'a>],
-    /// The arguments as written. A validator has none.
+    /// The arguments as they are written. A validator has none.
     pub written: &'a [Expr],
     pub site: &'c Site<'a>,
 }
@@ -130,7 +130,7 @@ impl<'a> Call<'_, 'a> {
         )
     }
 
-    /// Null for an optional argument that was left out.
+    /// The argument at `index`, or null for an optional argument that was left out.
     pub(super) fn value(&self, index: usize) -> Value<'a> {
         self.arguments.get(index).copied().unwrap_or(Value::Null)
     }
@@ -143,7 +143,7 @@ impl<'a> Call<'_, 'a> {
         self.value(index).as_bytes().unwrap_or_default()
     }
 
-    /// Bytes or a string, as text.
+    /// The argument at `index`, which is bytes or a string, as text.
     pub(super) fn utf8(&self, index: usize) -> Outcome<'a, &'a str> {
         str::from_utf8(self.bytes(index)).map_err(|_| self.unfit(self.value(index), "UTF-8"))
     }
@@ -156,12 +156,12 @@ impl<'a> Call<'_, 'a> {
         small.ok_or_else(|| self.unfit(self.value(index), "within 64 bits"))
     }
 
-    /// An int that must not be negative.
+    /// The argument at `index`, as an int that must not be negative.
     pub(super) fn count(&self, index: usize) -> Outcome<'a, usize> {
         usize::try_from(self.int(index)?).map_err(|_| self.unfit(self.value(index), "0 or more"))
     }
 
-    /// An int that, if negative, means no limit.
+    /// The argument at `index`, as an int that means no limit if it is negative.
     pub(super) fn limit(&self, index: usize) -> Outcome<'a, usize> {
         Ok(usize::try_from(self.int(index)?).unwrap_or(usize::MAX))
     }
@@ -232,7 +232,7 @@ impl<'a> Call<'_, 'a> {
         self.number(Decimal { is_int: false, ..number })
     }
 
-    /// CUE would go on with an infinity or a NaN.
+    /// The error for a result that is not finite. CUE would go on with an infinity or a NaN.
     pub(super) fn not_finite(&self) -> &'a Fault<'a> {
         self.complaint(Severity::Limit, "the result is not a finite number")
     }

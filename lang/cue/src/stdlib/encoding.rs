@@ -46,7 +46,7 @@ pub(super) static HEX: Package = Package {
     ],
 };
 
-/// Go ignores the spare bits of the last character.
+/// Base64 as Go reads it, which ignores the spare bits of the last character.
 const ENGINE: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 

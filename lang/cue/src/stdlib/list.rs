@@ -203,7 +203,7 @@ fn is_sorted<'a>(
     Ok(true.into())
 }
 
-/// A stable merge sort. The standard library's may panic on a comparer that is not an order.
+/// A stable merge sort. The standard library's sort may panic on a comparer that is not an order.
 fn sort<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let (mut items, mut width) = (c.elements(0)?, 1);
     while width < items.len() {

@@ -144,20 +144,20 @@ fn binary<'a>(c: &Call<'_, 'a>, compute: fn(f64, f64) -> f64) -> Outcome<'a> {
     c.binary_float(compute(c.float(0)?, c.float(1)?))
 }
 
-/// Scaled by the longer side, which rounds as CUE does.
+/// The hypotenuse, scaled by the longer side, which rounds as CUE does.
 fn hypot(one: f64, other: f64) -> f64 {
     let (long, short) = (one.abs().max(other.abs()), one.abs().min(other.abs()));
     if long == 0.0 { 0.0 } else { long * (1.0 + (short / long).powi(2)).sqrt() }
 }
 
-/// These take time in proportion to their order.
+/// Computes a Bessel function, which takes time in proportion to its order.
 fn bessel<'a>(c: &Call<'_, 'a>, compute: fn(i32, f64) -> f64) -> Outcome<'a> {
     let order = c.int(0)?;
     c.budget.steps(order.unsigned_abs() as usize)?;
     c.binary_float(compute(order.clamp(-(1 << 30), 1 << 30) as i32, c.float(1)?))
 }
 
-/// By Newton's method, which from zero climbs steadily to the root, since erf is concave there.
+/// Inverts erf by Newton's method, which from zero climbs steadily to the root, since erf is concave there.
 fn inverse_erf(target: f64) -> f64 {
     let size = target.abs();
     if size >= 1.0 {

@@ -78,7 +78,7 @@ pub(crate) struct Function {
     /// A letter for each parameter: `s`tring, `r`egular expression, b`y`tes or string, `b`ool, `i`nt,
     /// `n`umber, `l`ist, s`t`ruct, any concrete `v`alue, an `o`ptional string, or `x` for a schema.
     parameters: &'static [u8],
-    /// It gives a bool, so without its first argument it is a validator.
+    /// Whether the function gives a bool, so without its first argument it is a validator.
     is_test: bool,
     run: Run,
 }
@@ -112,7 +112,7 @@ impl Function {
         prefix.map_or_else(|| self.name.into(), |prefix| format!("{prefix}.{}", self.name))
     }
 
-    /// The types that it validates.
+    /// The types that the function validates.
     pub(crate) fn subject(&self) -> Kinds {
         self.parameters.first().copied().map_or(Kinds::ANY, kinds_of)
     }
@@ -127,7 +127,7 @@ impl Function {
         self.parameters.first() == Some(&b'r') && count == self.parameters.len()
     }
 
-    /// What is wrong with calling it with `count` arguments, if anything is.
+    /// What is wrong with calling the function with `count` arguments, if anything is.
     pub(crate) fn wrong_count(&self, count: usize) -> Option<String> {
         let full = self.parameters.len();
         let fits =

@@ -94,7 +94,7 @@ impl fmt::Display for Address<'_> {
     }
 }
 
-/// An address is text, or a list of 4 or 16 bytes.
+/// Reads an address, which is text or a list of 4 or 16 bytes.
 fn address<'a>(c: &Call<'_, 'a>, index: usize) -> Outcome<'a, Address<'a>> {
     let found = if c.value(index).as_bytes().is_some() {
         Address::parse(c.utf8(index)?)
@@ -192,7 +192,7 @@ fn parse_cidr<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     c.record(&members)
 }
 
-/// CUE checks only lengths and hyphens, so `*` and `_` pass.
+/// Whether the argument is a fully qualified domain name. CUE checks only lengths and hyphens, so `*` and `_` pass.
 fn is_fqdn<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let name = c.str(0).strip_suffix("..").or(c.str(0).strip_suffix('.')).unwrap_or(c.str(0));
     let is_label = |label: &str| {

@@ -62,7 +62,7 @@ enum System {
     Plan9,
 }
 
-/// Also pays for taking the paths before it apart.
+/// Reads the operating system from the argument at `index`, and pays for taking apart the paths before that argument.
 fn system<'a>(c: &Call<'_, 'a>, index: usize) -> Outcome<'a, System> {
     const UNIXES: &str =
         "unix aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd solaris zos";
@@ -85,7 +85,7 @@ impl System {
         move |character| character == '/' || (character == '\\' && self == Self::Windows)
     }
 
-    /// `C:` or `\\host\share`, and the rest.
+    /// Splits a path into its volume, such as `C:` or `\\host\share`, and the rest.
     fn volume(self, path: &str) -> (&str, &str) {
         let mut parts = path.split(self.is_separator());
         let length = match (path.as_bytes(), [parts.next(), parts.next(), parts.next(), parts.next()]) {
@@ -202,7 +202,7 @@ impl System {
     }
 }
 
-/// On Windows, quotes protect a `;` and are dropped.
+/// Splits a list of paths. On Windows, quotes protect a `;` and are dropped.
 fn split_list<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let (system, mut quoted) = (system(c, 1)?, false);
     let is_divider = |character| {

@@ -35,7 +35,8 @@ fn search<'a>(c: &Call<'_, 'a>) -> Outcome<'a, Search<'a>> {
     c.regex(c.str(0), c.str(1))
 }
 
-/// Each search may run on to the end of the text, so each is charged for a share of that.
+/// Finds the matches of a pattern. Each search may run on to the end of the text, so each is charged for a share of
+/// that.
 fn matches<'s, 'a>(
     c: &Call<'_, 'a>,
     search: &'s Search<'a>,

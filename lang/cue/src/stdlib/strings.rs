@@ -93,7 +93,7 @@ fn slice_runes<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     part.map(Value::String).ok_or_else(|| c.error(OUT_OF_RANGE))
 }
 
-/// At most `most` pieces. An empty separator splits between characters.
+/// Splits a string into at most `most` pieces. An empty separator splits between characters.
 fn split<'a>(c: &Call<'_, 'a>, keep_separator: bool, most: usize) -> Outcome<'a> {
     let (separator, mut rest) = (c.str(1), Some(c.str(0)));
     let pieces = (1..=most).map_while(|number| {

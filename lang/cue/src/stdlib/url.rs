@@ -37,7 +37,7 @@ pub(super) fn check<'a>(c: &Call<'_, 'a>, must_be_absolute: bool) -> Outcome<'a>
     }
 }
 
-/// `None` if it is not a URL.
+/// Whether a URL has a scheme. `None` if the text is not a URL.
 fn has_scheme(url: &str) -> Option<bool> {
     let (url, fragment) = url.split_once('#').unwrap_or((url, ""));
     decode(fragment).filter(|_| !url.contains(|c: char| c.is_ascii_control()))?;

@@ -35,7 +35,7 @@ fn validate<'a>(c: &Call<'_, 'a>, demand: Demand) -> Outcome<'a> {
     Ok(true.into())
 }
 
-/// An empty text is one null.
+/// Reads the documents of a YAML text. An empty text is one null.
 fn documents<'a>(c: &Call<'_, 'a>) -> Outcome<'a, &'a [Value<'a>]> {
     let text = c.utf8(0)?;
     c.budget.steps(text.len() / 4)?;
@@ -106,7 +106,7 @@ impl<'a> Reader<'_, '_, 'a> {
         }
     }
 
-    /// After a merge (`<<`), a key replaces an earlier one instead of being unified with it.
+    /// Reads a map. After a merge (`<<`), a key replaces an earlier one instead of being unified with it.
     fn mapping(&mut self) -> Outcome<'a> {
         let c = self.c;
         let (mut members, mut merged) = (Vec::new(), false);
@@ -144,7 +144,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 }
 
-/// In a list of maps, the first has the last word.
+/// The members that a merge key brings in. In a list of maps, the first has the last word.
 fn merged_members<'a>(c: &Call<'_, 'a>, source: Value<'a>) -> Outcome<'a, Vec<(&'a str, Value<'a>)>> {
     let mut members = Vec::new();
     for map in if let Value::List(maps) = &source { maps } else { std::slice::from_ref(&source) }.iter().rev()

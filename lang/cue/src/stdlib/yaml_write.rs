@@ -8,7 +8,7 @@ use super::yaml::classify;
 use crate::eval::fault::Outcome;
 use crate::eval::value::Value;
 
-/// A longer key is written in the form `? key`.
+/// A key that is longer than this is written in the form `? key`.
 const LONGEST_KEY: usize = 128;
 
 pub(super) fn marshal<'a>(c: &Call<'_, 'a>, documents: &[Value<'a>]) -> Outcome<'a> {
@@ -112,7 +112,7 @@ fn fits_block(text: &str) -> bool {
         && !text.contains(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
-/// Whether YAML 1.1 might read it as a bool, a date or a number.
+/// Whether YAML 1.1 might read the text as a bool, a date or a number.
 fn is_ambiguous(text: &str) -> bool {
     let word = text.to_ascii_lowercase();
     let usual_case = text == word || text == text.to_ascii_uppercase() || text.get(1..) == word.get(1..);

@@ -38,13 +38,13 @@ pub(crate) enum Kind {
     Call(Box<Expr>, Vec<Expr>),
     Unary(Unary, Box<Expr>),
     Bound(Comparison, Box<Expr>),
-    /// Operators of one precedence, applied from the left. Flat, so that long sums need no depth.
+    /// Operators of one precedence, applied from the left. The list is flat, so that long sums need no depth.
     Chain(Box<Expr>, Vec<(Binary, Expr)>),
     /// `x == _|_`, or with `false`, `x != _|_`.
     IsBottom(Box<Expr>, bool),
     And(Vec<Expr>),
     Or(Vec<Alternative>),
-    /// `X=value`.
+    /// A value with an alias, as in `X=value`.
     Alias(Name, Box<Expr>),
 }
 
@@ -83,7 +83,7 @@ pub(crate) enum Target {
 #[derive(Clone, Debug)]
 pub(crate) struct FieldName {
     pub text: Box<str>,
-    /// Written as an identifier that starts with `_` or `#`, so not data.
+    /// Whether the label is written as an identifier that starts with `_` or `#`, so not data.
     pub hidden: bool,
 }
 
@@ -132,9 +132,9 @@ pub(crate) enum StepKind {
 pub(crate) struct Struct {
     pub declarations: Vec<Declaration>,
     pub lets: Vec<Let>,
-    /// It holds `...`.
+    /// Whether the struct holds `...`.
     pub open: bool,
-    /// It holds an embedding or a comprehension.
+    /// Whether the struct holds an embedding or a comprehension.
     pub embeds: bool,
 }
 
@@ -142,7 +142,7 @@ pub(crate) struct Struct {
 pub(crate) struct Let {
     pub name: Name,
     pub value: Expr,
-    /// It stands for the alias of a dynamic field, and its value is that field's label.
+    /// Whether this `let` stands for the alias of a dynamic field, and its value is that field's label.
     pub names_field: bool,
 }
 
@@ -155,7 +155,8 @@ pub(crate) enum Declaration {
     Comprehension(Comprehension),
 }
 
-/// Ordered so that unifying two fields takes the lesser.
+/// Whether a field is regular, required or optional. The variants are ordered so that unifying two fields takes the
+/// lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Presence {
     Regular,
@@ -169,12 +170,12 @@ pub(crate) enum Presence {
 pub(crate) struct Field {
     pub name: FieldName,
     pub span: Span,
-    /// A quoted label declares no identifier.
+    /// Whether the label is quoted, and so declares no identifier.
     pub quoted: bool,
     pub alias: Option<Name>,
     pub presence: Presence,
     pub value: Expr,
-    /// The arguments of its `@tag(...)` attributes.
+    /// The arguments of the field's `@tag(...)` attributes.
     pub tags: Vec<Box<str>>,
 }
 
@@ -300,7 +301,7 @@ impl Expr {
         matches!(self.kind, Kind::Type(Kinds::ANY))
     }
 
-    /// Whether it is a reference that passes through a definition, which closes what it refers to.
+    /// Whether the expression is a reference that passes through a definition, which closes what it refers to.
     pub(crate) fn names_definition(&self) -> bool {
         match &self.kind {
             Kind::Reference(Reference { target: Target::Field(name), .. }) => name.label().is_definition(),
@@ -314,7 +315,7 @@ impl Expr {
 }
 
 impl Step {
-    /// The field that it selects, if the text alone tells.
+    /// The field that the step selects, if the text alone tells.
     pub(crate) fn label(&self) -> Option<Label<'_>> {
         match &self.kind {
             StepKind::Field(name) => Some(name.label()),

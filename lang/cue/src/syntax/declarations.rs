@@ -13,7 +13,7 @@ use crate::kinds::Kinds;
 /// An expression that becomes a label if a colon follows it.
 struct Head<'s> {
     alias: Option<Name>,
-    /// Its first token, if that is a word or a symbol.
+    /// The expression's first token, if that is a word or a symbol.
     first: &'s str,
     expr: Expr,
 }
@@ -32,7 +32,7 @@ impl<'s> Parser<'s> {
         self.at_keyword("for") || self.at_keyword("if")
     }
 
-    /// Everything up to a closing brace or the end.
+    /// Parses everything up to a closing brace or the end.
     pub(super) fn declarations(&mut self) -> Parsed<Box<Struct>> {
         let mut body = Box::<Struct>::default();
         let at_end = |parser: &Self| matches!(parser.peek(0), TokenKind::End | TokenKind::Symbol("}"));
@@ -85,7 +85,7 @@ impl<'s> Parser<'s> {
         Ok(Head { alias, first: self.text(0), expr: self.expression()? })
     }
 
-    /// The rest of a field whose label has been read.
+    /// Parses the rest of a field whose label has been read.
     fn field(&mut self, label: Head<'s>, body: &mut Struct) -> Parsed<()> {
         let presence = if self.eat("?") {
             Presence::Optional
@@ -144,7 +144,7 @@ impl<'s> Parser<'s> {
         self.binding().map(|(name, value)| Clause::Let(name, value))
     }
 
-    /// The elements of a list, and its closing bracket.
+    /// Parses the elements of a list, and its closing bracket.
     pub(super) fn list(&mut self) -> Parsed<Box<List>> {
         let mut list = Box::<List>::default();
         while self.text(0) != "]" {
@@ -191,7 +191,7 @@ fn aliased(alias: Option<Name>, value: Expr) -> Expr {
     }
 }
 
-/// `x` for `{x}`, which is the same value and cheaper.
+/// Turns `{x}` into `x`, which is the same value and cheaper.
 fn unwrapped(mut body: Expr) -> Expr {
     if let Kind::Struct(literal) = &mut body.kind
         && literal.lets.is_empty()

@@ -38,7 +38,7 @@ pub(super) struct Quoted<'s> {
     pub interpolations: Vec<Vec<Token<'s>>>,
 }
 
-/// Longer ones first.
+/// The symbols, with longer ones before shorter ones.
 const SYMBOLS: [&str; 32] = [
     "_|_", "...", "&&", "||", "==", "!=", "<=", ">=", "=~", "!~", "::", "+", "-", "*", "/", "&", "|", "<",
     ">", "=", "!", "(", ")", "[", "]", "{", "}", ",", ".", ":", "?", ";",

@@ -12,7 +12,7 @@ pub(super) const TYPES: [(&str, Kinds); 7] = [
     ("bytes", Kinds::BYTES),
 ];
 
-/// The CUE text that defines a sized number type.
+/// The CUE text that defines a sized number type, such as `int8`.
 pub(super) fn range(name: &str) -> Option<String> {
     let bits = |digits: &str| {
         ["8", "16", "32", "64", "128"].contains(&digits).then(|| digits.parse::<u32>().ok())?

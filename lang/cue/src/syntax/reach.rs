@@ -2,13 +2,13 @@
 
 use super::ast::{Declaration, Expr, Kind, Label, Step};
 
-/// Ordered from the weakest to the strongest claim.
+/// How surely an expression defines a field. The variants go from the weakest to the strongest claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
     Never,
-    /// Through a reference, a pattern or a computed label.
+    /// The expression may define the field through a reference, a pattern or a computed label.
     Perhaps,
-    /// It spells out the first label.
+    /// The expression spells out the first label.
     Named,
 }
 

@@ -10,7 +10,7 @@ use super::ast::{Expr, Kind, Step};
 #[derive(Default)]
 pub(super) struct Regexes {
     built: HashMap<Box<str>, Pattern>,
-    /// Bounds the time and memory that all of them take to build.
+    /// Bounds the time and memory that all the regular expressions take to build.
     budget: Budget,
     /// The names that are used as patterns.
     names: HashSet<Box<str>>,

@@ -68,7 +68,7 @@ fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Strin
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Field,
-    /// A `let` or an alias: it must be used, and may not share its name with a field.
+    /// A `let` or an alias, which must be used, and may not share its name with a field.
     Alias,
     Variable,
 }
@@ -240,7 +240,7 @@ impl Resolver {
         Ok(())
     }
 
-    /// `steps` are those of the path that the name starts.
+    /// Resolves a name. `steps` are those of the path that the name starts.
     fn name(&mut self, name: &str, steps: &[Step], span: Span) -> Parsed<Kind> {
         let outermost = self.scopes.len().saturating_sub(1);
         for (up, scope) in self.scopes.iter_mut().rev().enumerate() {

@@ -10,10 +10,10 @@ use std::collections::HashMap;
 use stile_lang::go_text::is_printable;
 use stile_lang::{Diagnostic, Span};
 
-/// Blocks and parentheses that may be open at once. In a debug build the parser takes about 15 KB of stack
-/// for each, and 6 KB for each `else if`.
+/// How many blocks and parentheses may be open at once. In a debug build the parser takes about 15 KB of stack for
+/// each, and 6 KB for each `else if`.
 const MAX_NESTING: usize = 40;
-/// `else if` arms that may be open at once.
+/// How many `else if` arms may be open at once.
 const MAX_ARMS: usize = 100;
 const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 /// The words that a dot can follow without being a field of theirs, as in `{{if.ready}}`.
@@ -21,7 +21,7 @@ const KEYWORDS: [&str; 6] = ["if", "with", "range", "true", "false", "nil"];
 
 pub(super) struct Screened {
     pub(super) masked: String,
-    /// Where each operand ends, by where it starts.
+    /// The offset at which each operand ends, by the offset at which it starts.
     pub(super) ends: HashMap<usize, usize>,
 }
 

@@ -36,7 +36,7 @@ impl Spec {
         self.pad_with_spaces(out, &format!("{sign}{}", with_zeros(digits, filled)))
     }
 
-    /// The `#` flag: always a point, and for `%g` the trailing zeros too.
+    /// Applies the `#` flag, which always writes a point, and for `%g` keeps the trailing zeros too.
     fn with_point(&self, digits: &str) -> String {
         let marker = if digits.starts_with("0x") { 'p' } else { 'e' };
         let (mantissa, exponent) = digits.split_at(digits.find(marker).unwrap_or(digits.len()));

@@ -24,20 +24,20 @@ struct Spec {
     sharp: bool,
     space: bool,
     zero: bool,
-    /// `%#v`, for which `sharp` is off.
+    /// Whether the verb is `%#v`, for which `sharp` is off.
     go_syntax: bool,
-    /// `%+v`, for which `plus` is off.
+    /// Whether the verb is `%+v`, for which `plus` is off.
     field_names: bool,
     width: usize,
     precision: Option<usize>,
 }
 
-/// What an action prints.
+/// Writes a value as an action prints it.
 pub(crate) fn show<'a>(heap: &Heap<'a>, out: &mut Buffer<'a>, value: Value<'a>) -> Outcome<()> {
     if value.is_nil() { out.push("<no value>") } else { plain(heap, out, value) }
 }
 
-/// `%v`.
+/// Writes a value as `%v` does.
 pub(crate) fn plain<'a>(heap: &Heap<'a>, out: &mut Buffer<'a>, value: Value<'a>) -> Outcome<()> {
     match value {
         Value::Text(text) => out.push(text),
@@ -45,7 +45,7 @@ pub(crate) fn plain<'a>(heap: &Heap<'a>, out: &mut Buffer<'a>, value: Value<'a>)
     }
 }
 
-/// `%v`, which for a string is the string itself.
+/// The text that `%v` gives, which for a string is the string itself.
 pub(crate) fn to_bytes<'a>(heap: &Heap<'a>, value: Value<'a>) -> Outcome<&'a [u8]> {
     match value {
         Value::Text(text) => Ok(text),

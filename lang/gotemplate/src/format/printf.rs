@@ -53,7 +53,7 @@ struct Reader<'f, 'a> {
     rest: &'f [u8],
     arguments: &'f [Value<'a>],
     next: usize,
-    /// An index such as `[2]` was seen, so unused arguments are no fault.
+    /// Whether an index such as `[2]` was seen, so unused arguments are no fault.
     reordered: bool,
     bad_index: bool,
 }

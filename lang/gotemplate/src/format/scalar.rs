@@ -7,7 +7,7 @@ use super::Spec;
 use crate::Outcome;
 use crate::text::{Buffer, units};
 
-/// Go's `strconv.Quote`.
+/// Quotes text as Go's `strconv.Quote` does.
 pub(crate) fn quote(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
     escape(text, '"', false, |piece| out.push(piece))
 }
@@ -47,7 +47,7 @@ impl Spec {
         }
     }
 
-    /// `%s`.
+    /// Writes text as `%s` does.
     pub(super) fn text(&self, out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
         self.pad(out, self.cut(text))
     }
@@ -123,7 +123,7 @@ impl Spec {
     }
 }
 
-/// Widths are at most a few million, so this allocates little before the buffer charges for it.
+/// Pads digits with zeros. Widths are at most a few million, so this allocates little before the buffer charges for it.
 pub(super) fn with_zeros(digits: String, least: usize) -> String {
     if digits.len() >= least { digits } else { "0".repeat(least - digits.len()) + &digits }
 }

@@ -92,7 +92,7 @@ fn index<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
     })
 }
 
-/// A space goes between two values only if neither is a string.
+/// Prints values as Go's `Sprint` does. A space goes between two values only if neither is a string.
 fn print<'a>(c: &Call<'a, '_>, out: &mut Buffer<'a>, values: impl Iterator<Item = Value<'a>>) -> Outcome<()> {
     let mut after_text = true;
     for value in values {

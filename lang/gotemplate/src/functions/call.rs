@@ -54,7 +54,7 @@ impl<'a> Deref for Runtime<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Param {
     Any,
-    /// Any value. One whose truth is this is the result, and later arguments are not evaluated.
+    /// Any value. The first argument with this truth value is the result, and later arguments are not evaluated.
     Until(bool),
     Bool,
     Int,
@@ -75,10 +75,10 @@ type Run = for<'a> fn(&Call<'a, '_>) -> Outcome<Value<'a>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Function {
-    /// In a family's table, all its names with spaces between them.
+    /// The function's name. In a family's table, this is all its names with spaces between them.
     name: &'static str,
     pub(crate) params: &'static [Param],
-    /// The last parameter takes any number of arguments, or none.
+    /// Whether the last parameter takes any number of arguments, or none.
     variadic: bool,
     run: Run,
 }
@@ -197,7 +197,7 @@ pub(crate) struct Call<'a, 'c> {
     /// The value whose method this is.
     pub(crate) receiver: Value<'a>,
     pub(crate) arguments: &'c [Value<'a>],
-    /// No argument came from the input, so an error may quote them.
+    /// Whether no argument came from the input, so that an error may quote them.
     pub(crate) all_literal: bool,
 }
 
@@ -219,7 +219,8 @@ impl<'a, 'c> Call<'a, 'c> {
             && (self.all_literal || self.rest(0).all(is_authors))
     }
 
-    /// For the functions that turn a failure into a value. A breach of the budget stays an error.
+    /// Gives `fallback` in place of an error, for the functions that turn a failure into a value. A breach of the
+    /// budget stays an error.
     pub(super) fn unless_breach(&self, error: Diagnostic, fallback: Value<'a>) -> Outcome<Value<'a>> {
         if self.budget.breach().is_some() { Err(error) } else { Ok(fallback) }
     }

@@ -30,7 +30,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     fixed("kebabcase", &[Text], |c| c.text(connected(subject(c)?, '-'))),
 ];
 
-/// Looking up each character costs more than the plain pass that every call is charged for.
+/// The text to convert, with a charge of its own. Looking up each character costs more than the plain pass that every
+/// call is charged for.
 fn subject<'a>(c: &Call<'a, '_>) -> Outcome<&'a str> {
     c.budget.steps(c.bytes_at(0).len() / 4)?;
     c.str_at(0)
@@ -52,7 +53,7 @@ fn is_connector(character: char) -> bool {
     character == '-' || character == '_' || character.is_whitespace()
 }
 
-/// Drops the one connector before each word but the first.
+/// Converts to camel case, which drops the one connector before each word but the first.
 fn camel(text: &str) -> String {
     let body = text.trim_start_matches(is_connector);
     let mut out = text::before(text, body).to_owned();
@@ -96,7 +97,7 @@ fn class(character: char) -> Class {
     }
 }
 
-/// Runs of one class, except that the last capital before a small letter starts a word with it.
+/// Splits text into runs of one class, except that the last capital before a small letter starts a word with it.
 fn words(mut text: &str) -> impl Iterator<Item = (Class, &str)> {
     iter::from_fn(move || {
         let first = text.chars().next()?;
@@ -116,7 +117,7 @@ fn words(mut text: &str) -> impl Iterator<Item = (Class, &str)> {
     })
 }
 
-/// Small letters, with `connector` between words. A number stays with the word before it, unless small
+/// Converts to small letters, with `connector` between words. A number stays with the word before it, unless small
 /// letters follow it: `HTTP2` is `http2`, and `HTTP2xx` is `http_2xx`.
 fn connected(text: &str, connector: char) -> String {
     let mut out = String::with_capacity(text.len());

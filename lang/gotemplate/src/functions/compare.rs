@@ -67,7 +67,7 @@ fn incomparable<T>(left: Value<'_>, right: Value<'_>) -> Outcome<T> {
     fault(format!("cannot compare {} with {}{hint}", left.describe(), right.describe()))
 }
 
-/// Go's `reflect.DeepEqual`.
+/// Compares two values as Go's `reflect.DeepEqual` does.
 pub(super) fn deep_equal<'a>(heap: &Heap<'a>, left: Value<'a>, right: Value<'a>) -> Outcome<bool> {
     let _depth = heap.budget.descend()?;
     if left.type_name() != right.type_name() || left.is_null_in_json() != right.is_null_in_json() {

@@ -31,7 +31,7 @@ fn fitted<const N: usize>(bytes: &[u8]) -> [u8; N] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
-/// AES-256 in CBC mode, keyed with the password itself. The result is the IV and then the blocks.
+/// Encrypts with AES-256 in CBC mode, keyed with the password itself. The result is the IV and then the blocks.
 fn encrypt<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
     if c.bytes_at(1).is_empty() {
         return Ok(c.any(1));

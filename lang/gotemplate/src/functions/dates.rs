@@ -92,7 +92,7 @@ fn time<'a>(c: &Call<'a, '_>, time: Time) -> Outcome<Value<'a>> {
     c.keep(time).map(Value::Time)
 }
 
-/// A time, or an integer of seconds since 1970. Anything else, a float64 too, means now.
+/// Reads a time, or an integer of seconds since 1970. Anything else, a float64 too, means now.
 fn instant(c: &Call<'_, '_>, value: Value<'_>) -> Time {
     match value {
         Value::Time(time) => *time,
@@ -152,7 +152,7 @@ fn in_units<'a>(c: &Call<'a, '_>, unit: i64) -> Value<'a> {
     Value::Float((nanoseconds(c) / unit) as f64 + (nanoseconds(c) % unit) as f64 / unit as f64)
 }
 
-/// To the nearest multiple of `unit`, and from half way away from zero.
+/// Rounds a duration to the nearest multiple of `unit`, and from half way away from zero.
 fn round(duration: i64, unit: i64) -> i64 {
     let unit = unit.max(1);
     let excess = duration % unit;

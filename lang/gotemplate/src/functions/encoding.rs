@@ -22,7 +22,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 static LAX_BASE64: LazyLock<Encoding> = LazyLock::new(|| lax(&BASE64_NOPAD));
 static LAX_BASE32: LazyLock<Encoding> = LazyLock::new(|| lax(&BASE32_NOPAD));
 
-/// Go skips line ends, and does not mind spare bits that are not zero.
+/// The encoding as Go reads it, which skips line ends and does not mind spare bits that are not zero.
 fn lax(strict: &Encoding) -> Encoding {
     let mut specification = strict.specification();
     specification.check_trailing_bits = false;
@@ -61,7 +61,7 @@ pub(super) fn decode_base64(text: &[u8]) -> Result<Vec<u8>, usize> {
     after.next().map_or_else(|| LAX_BASE64.decode(data).map_err(|error| error.position), |(at, _)| Err(at))
 }
 
-/// Its positions do not count line ends.
+/// The data, or the position of the error. Positions do not count line ends.
 fn decode_base32(text: &[u8]) -> Result<Vec<u8>, usize> {
     let text: Vec<u8> = text.iter().copied().filter(|byte| !is_line_end(*byte)).collect();
     let end = text.iter().position(|byte| !matches!(byte, b'A'..=b'Z' | b'2'..=b'7')).unwrap_or(text.len());

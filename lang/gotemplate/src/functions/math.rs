@@ -71,7 +71,7 @@ fn to_float(value: Value<'_>) -> f64 {
     }
 }
 
-/// A decimal integer, the nearest one if it is too large, and 0 for anything else.
+/// Parses a decimal integer. One that is too large gives the nearest that fits, and any other text gives 0.
 pub(super) fn saturating_decimal(text: &str) -> i64 {
     text.parse().unwrap_or_else(|error: std::num::ParseIntError| match error.kind() {
         std::num::IntErrorKind::PosOverflow => i64::MAX,
@@ -123,7 +123,7 @@ fn quotient(dividend: BigDecimal, divisor: BigDecimal) -> Outcome<BigDecimal> {
         .with_scale_round(QUOTIENT_PLACES, RoundingMode::HalfUp))
 }
 
-/// From `start` up or down to, but without, `stop`. Nothing if `step` leads away from it.
+/// Counts from `start` up or down to `stop`, which is left out. There are no numbers if `step` leads away from `stop`.
 fn count<'a>(start: i64, stop: i64, step: i64) -> impl Iterator<Item = Value<'a>> {
     iter::successors(Some(start), move |number| number.checked_add(step))
         .take_while(move |number| step != 0 && stop.cmp(number) == step.cmp(&0))

@@ -54,7 +54,7 @@ fn number(c: &Call<'_, '_>) -> Outcome<u128> {
     Ok(bytes(c, 16)?.into_iter().fold(0, |number, byte| number << 8 | u128::from(byte)))
 }
 
-/// With 64 bits to spare, the remainder has no bias that could be seen.
+/// A random number below `limit`. With 64 bits to spare, the remainder has no bias that could be seen.
 fn below(c: &Call<'_, '_>, limit: usize) -> Outcome<usize> {
     Ok((number(c)? % limit as u128) as usize)
 }

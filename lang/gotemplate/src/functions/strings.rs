@@ -127,7 +127,7 @@ fn each_present<'a>(
     c.write(|out| out.join(SPACE.as_slice(), present, |out, value| write(out, format::to_bytes(c, value)?)))
 }
 
-/// Nothing is escaped for these quotes, so what they hold is data even if it is JSON.
+/// Puts text in single quotes. Nothing is escaped for these quotes, so what they hold is data even if it is JSON.
 fn single_quote(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
     out.push_as(b"'", |_| Origin::Syntax)?;
     out.push_as(text, |origin| if origin == Origin::Author { origin } else { Origin::Data })?;
@@ -155,7 +155,7 @@ fn substring<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
     part.map_or_else(|| fault("the range is outside the string"), |part| Ok(Value::Text(part)))
 }
 
-/// At most `width` bytes from about `offset`, with `...` for what is left out on each side.
+/// Writes at most `width` bytes from about `offset`, with `...` for what is left out on each side.
 fn abbreviate(out: &mut Buffer<'_>, text: &[u8], offset: i64, width: i64) -> Outcome<()> {
     if width < if offset > 0 { 7 } else { 4 } || text.len() as i64 <= width {
         return out.push(text);
@@ -208,7 +208,8 @@ fn indent<'a>(c: &Call<'a, '_>, lead: &[u8]) -> Outcome<Value<'a>> {
     })
 }
 
-/// At most `most` pieces, of which the last is all that remains. An empty separator parts the characters.
+/// Splits text into at most `most` pieces, of which the last is all that remains. An empty separator parts the
+/// characters.
 fn split<'t>(heap: &Heap<'_>, text: &'t [u8], separator: &[u8], most: usize) -> Outcome<Vec<&'t [u8]>> {
     let cuts: Box<dyn Iterator<Item = usize>> = match separator {
         _ if most == 0 || text.is_empty() && separator.is_empty() => return Ok(Vec::new()),

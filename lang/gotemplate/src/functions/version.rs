@@ -46,7 +46,8 @@ pub(crate) struct Version<'a> {
     pub(super) prerelease: &'a str,
     metadata: &'a str,
     pub(crate) original: &'a str,
-    /// `semver` gives a pointer and its methods give structs, which `typeOf` and `eq` tell apart.
+    /// Whether the Go value is a pointer. `semver` gives a pointer and its methods give structs, which `typeOf` and
+    /// `eq` tell apart.
     pub(crate) is_pointer: bool,
 }
 

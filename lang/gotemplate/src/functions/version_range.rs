@@ -3,7 +3,7 @@
 use super::version::{Version, in_label, split};
 use crate::text::before;
 
-/// Longer ones first, and last the one that is not written.
+/// The operators, with longer ones first. The last is the empty operator of a bare version.
 const OPERATORS: [&str; 12] = ["!=", ">=", "=>", "<=", "=<", "~>", "=", ">", "<", "~", "^", ""];
 
 /// Whether `version` is in `range`, or `None` if that is not a range.

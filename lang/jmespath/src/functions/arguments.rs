@@ -27,14 +27,14 @@ impl<'a> Arguments<'_, 'a> {
         self.values.get(position).unwrap_or(&Value::Null)
     }
 
-    /// Charges for one scan of the string.
+    /// The string at `position`, with a charge for one scan of it.
     pub(super) fn string(&self, position: usize) -> Outcome<'a, &str> {
         let text = self.any(position).as_str().ok_or_else(|| self.mismatch(position, "a string"))?;
         self.budget.scan(text.len())?;
         Ok(text)
     }
 
-    /// Charges for working through the string a character at a time.
+    /// The string at `position`, with a charge for working through it a character at a time.
     pub(super) fn characters(&self, position: usize) -> Outcome<'a, &str> {
         let text = self.string(position)?;
         self.budget.scan(text.len().saturating_mul(SLOW_PASS))?;
@@ -52,7 +52,7 @@ impl<'a> Arguments<'_, 'a> {
         }
     }
 
-    /// Charges for working through a string, or binary data, a byte at a time.
+    /// The string or binary data at `position`, with a charge for working through it a byte at a time.
     pub(super) fn bytes(&self, position: usize) -> Outcome<'a, &[u8]> {
         self.characters(position)?;
         Ok(self.any(position).as_bytes().unwrap_or_default())
@@ -70,7 +70,7 @@ impl<'a> Arguments<'_, 'a> {
             .ok_or_else(|| self.fault_in(position, "the number must be whole, and fit 64 bits"))
     }
 
-    /// Charges for one visit to each item.
+    /// The items of the list at `position`, with a charge for one visit to each.
     pub(super) fn items(&self, position: usize) -> Outcome<'a, Items<'_, 'a>> {
         let items = self.any(position).as_items().ok_or_else(|| self.mismatch(position, "an array"))?;
         self.budget.steps(items.len())?;
@@ -97,7 +97,7 @@ impl<'a> Arguments<'_, 'a> {
         }
     }
 
-    /// A string that is at most a few times as long as the arguments.
+    /// Makes a string that is at most a few times as long as the arguments.
     pub(super) fn text(&self, text: impl Into<String>) -> Outcome<'a> {
         let text = text.into();
         self.budget.allocate(text.len())?;
@@ -128,7 +128,8 @@ impl<'a> Arguments<'_, 'a> {
         )
     }
 
-    /// Helpers report a breach as text. It must stay a limit, or a projection could hide it.
+    /// An error at `span`. Helpers report a breach of the budget as text, but the breach must stay a limit, or a
+    /// projection could hide it.
     fn fault_at(&self, span: Span, reason: impl Display) -> Fault<'a> {
         match self.budget.breach() {
             Some(limit) => limit.into(),

@@ -26,16 +26,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("modulo", 2, |a| calculate(a, modulo, a.any(0), a.any(1))),
 ];
 
-/// Reading, working on and printing an exact decimal.
+/// The steps for reading, working on and printing an exact decimal.
 const STEPS_PER_QUANTITY: usize = 20;
 
-/// No float has more decimal places.
+/// No float has more decimal places than this.
 const MAX_PLACES: i64 = 400;
 
 enum Operand {
     Number(Number),
     Quantity(Quantity),
-    /// In nanoseconds.
+    /// A duration in nanoseconds.
     Duration(i64),
 }
 
@@ -61,7 +61,7 @@ fn adjust<'a>(a: &Arguments<'_, 'a>, exact: fn(i128) -> i128, rough: fn(f64) -> 
     Ok(a.any(0).as_integer().map_or_else(|| rough(float).into(), |integer| Value::integer(exact(integer))))
 }
 
-/// It rounds the decimal digits, since the float nearest to 1.005 lies below that.
+/// Rounds a number by its decimal digits, since the float nearest to 1.005 lies below that.
 fn round<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (number, places) = (a.number(0)?, a.integer(1)?);
     if places < 0 {
@@ -245,12 +245,12 @@ fn modulo(left: &Operand, right: &Operand) -> Calculated {
     }
 }
 
-/// A fraction of a nanosecond is dropped.
+/// Makes a duration. A fraction of a nanosecond is dropped.
 fn duration(nanoseconds: &BigDecimal) -> Calculated {
     nanoseconds.to_i64().map(Operand::Duration).ok_or(Refusal::Range)
 }
 
-/// It goes through text, since `to_f64` is not always the nearest.
+/// The float that is nearest to a decimal. The conversion goes through text, since `to_f64` is not always the nearest.
 fn nearest_float(exact: &BigDecimal) -> f64 {
     exact.to_scientific_notation().parse().unwrap_or(f64::NAN)
 }

@@ -24,7 +24,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("parse_yaml", 1, parse_yaml),
 ];
 
-/// Go insists on padding, but not on zeros in the bits that are left over.
+/// Base64 as Go reads it. Go insists on padding, but not on zeros in the bits that are left over.
 pub(super) const BASE64: GeneralPurpose =
     GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 

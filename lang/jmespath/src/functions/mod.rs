@@ -46,7 +46,7 @@ pub(crate) struct Function {
     is_variadic: bool,
     /// Whether the first argument is a regular expression.
     takes_regex: bool,
-    /// Whether it can be given decoded bytes that are not UTF-8, without damage to them.
+    /// Whether the function can be given decoded bytes that are not UTF-8, without damage to them.
     takes_binary: bool,
     /// Which argument is an `&expression`.
     reference: Option<usize>,

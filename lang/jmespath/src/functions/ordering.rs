@@ -44,7 +44,7 @@ fn sort<'a>(a: &Arguments<'_, 'a>, by: Option<&'a Node>) -> Outcome<'a> {
     Ok(Value::list(keyed.into_iter().map(|keyed| keyed.item), a.budget)?)
 }
 
-/// Of several that tie, the first.
+/// The least or the greatest item. Of several that tie, the first wins.
 fn extreme<'a>(a: &Arguments<'_, 'a>, by: Option<&'a Node>, better: Ordering) -> Outcome<'a> {
     let keyed = keyed(a, by)?;
     keyed.iter().try_for_each(|keyed| a.budget.scan(keyed.key_length()))?;

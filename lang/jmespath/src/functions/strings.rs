@@ -33,7 +33,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("path_canonicalize", 1, path_canonicalize),
 ];
 
-/// The Turkish forms of `i` fold to nothing else.
+/// Folds a character's case. The Turkish forms of `i` fold to nothing else.
 fn fold(character: char) -> char {
     if matches!(character, 'ı' | 'İ') { character } else { lower(upper(character)) }
 }

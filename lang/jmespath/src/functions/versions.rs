@@ -24,7 +24,7 @@ fn semver_compare<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     Ok(verdict.ok_or_else(|| a.fault_in(1, "expected a range such as `>=1.2.0 <2.0.0 || 3.x`"))?.into())
 }
 
-/// Every term is read, so that a bad one is an error whatever the version.
+/// Whether a version is in a range. Every term is read, so that a bad one is an error whatever the version.
 fn is_in_range(version: &Version, range: &str) -> Option<bool> {
     terms(range).split(|term| term == "||").try_fold(false, |any, terms| {
         let all = terms.iter().try_fold(true, |all, term| Some(all & satisfies(version, term)?))?;
@@ -32,7 +32,7 @@ fn is_in_range(version: &Version, range: &str) -> Option<bool> {
     })
 }
 
-/// Spaces part terms, except after an operator.
+/// Splits a range into terms. Spaces separate terms, except after an operator.
 fn terms(range: &str) -> Vec<String> {
     let (mut terms, mut pending) = (Vec::new(), String::new());
     for word in range.split(' ') {

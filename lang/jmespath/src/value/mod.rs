@@ -20,7 +20,7 @@ const MAX_HEIGHT: usize = 128;
 /// A string, say, may be a `String` or a `Json`, so read a value through its methods.
 #[derive(Clone, Debug, Default)]
 pub enum Value<'a> {
-    /// Null.
+    /// JSON's `null`.
     #[default]
     Null,
     /// True or false.
@@ -44,9 +44,9 @@ pub enum Value<'a> {
 /// A string that is cheap to clone.
 #[derive(Clone, Debug)]
 pub enum Text<'a> {
-    /// From the input or the expression.
+    /// A string from the input or the expression.
     Borrowed(&'a str),
-    /// Computed.
+    /// A string that was computed.
     Shared(Arc<str>),
 }
 
@@ -94,7 +94,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// As [`Self::as_json`], or for a list or an object that was put together, that of its first part which has one.
+    /// The JSON that this value borrows. For a list or an object that was put together, it is the JSON of the first
+    /// part that borrows any.
     pub fn borrowed_part(&self) -> Option<&'a Json> {
         match self {
             Self::List(items) => items.parts.iter().find_map(Self::borrowed_part),

@@ -31,7 +31,7 @@ impl<'a> Items<'_, 'a> {
         }
     }
 
-    /// Null past the end.
+    /// The item at `index`, or null past the end.
     pub(crate) fn at(self, index: usize) -> Value<'a> {
         match self {
             Self::Borrowed(items) => items.get(index).map(Value::Json),
@@ -69,7 +69,7 @@ impl<'a> Members<'_, 'a> {
         }
     }
 
-    /// In the order of their keys, so that no result depends on how the input was written.
+    /// The members in the order of their keys, so that no result depends on how the input was written.
     pub(crate) fn sorted(self, budget: &Budget) -> Result<Vec<(Text<'a>, Value<'a>)>, LimitError> {
         match self {
             Self::Borrowed(members) => {

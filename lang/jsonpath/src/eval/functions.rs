@@ -8,7 +8,7 @@ use crate::ast::{Expr, Function};
 use crate::fault::{Cause, Outcome};
 use crate::value::{Date, Value};
 
-/// What `date` reads. Seconds may have a fraction in any of them.
+/// The layouts that `date` reads. Seconds may have a fraction in any of them.
 const DATE_LAYOUTS: [&str; 12] = [
     RFC3339,
     "2006-01-02",
@@ -24,7 +24,7 @@ const DATE_LAYOUTS: [&str; 12] = [
     "3:04PM",
 ];
 
-/// Trying one layout is about this much work.
+/// Trying one layout takes about this many steps.
 const STEPS_PER_LAYOUT: usize = 10;
 
 impl<'a> Scope<'_, 'a> {

@@ -18,7 +18,7 @@ impl<'a> Scope<'_, 'a> {
         as_condition(value)
     }
 
-    /// `&&` or `||`. An operand that decides the result does so even if the other one fails.
+    /// Applies `&&` or `||`. An operand that decides the result does so even if the other one fails.
     pub(super) fn connect(&self, left: Outcome<Value<'a>>, link: &'a Link) -> Outcome<Value<'a>> {
         let decisive = link.operator == Infix::Or;
         let left = as_condition(left);

@@ -22,7 +22,7 @@ pub(crate) use trail::Mark;
 pub(crate) struct Scope<'s, 'a> {
     root: &'a Json,
     budget: &'s Budget,
-    /// `@`, inside a path.
+    /// The value of `@` inside a path.
     current: Option<&'s Value<'a>>,
     /// What `#` stands for, inside a map's key.
     captures: Option<&'s Captures<'s, 'a>>,

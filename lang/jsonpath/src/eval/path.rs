@@ -119,7 +119,7 @@ impl<'a> Scope<'_, 'a> {
 struct Walk<'s, 'v, 'a> {
     scope: Scope<'s, 'a>,
     path: &'a Path,
-    /// Kept only when the visitor reads it.
+    /// The keys that led here, which are kept only when the visitor reads them.
     trail: Option<Vec<Mark<'a>>>,
     visit: Visitor<'v, 'a>,
 }

@@ -25,7 +25,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// The bytes that it holds outside itself.
+    /// The bytes that the key holds outside itself.
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Index(_) => 0,
@@ -38,7 +38,7 @@ impl<'a> Key<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Mark<'a> {
     pub(crate) key: Key<'a>,
-    /// The position of the branch that captured it. A plain step captures nothing.
+    /// The position of the branch that captured the key. A plain step captures nothing.
     pub(crate) branch: Option<usize>,
 }
 

@@ -86,7 +86,7 @@ impl Parser<'_> {
         }
     }
 
-    /// `left` is absent when it is the result of an earlier operator.
+    /// Warns of operands that are unlikely to be meant. `left` is absent when it is the result of an earlier operator.
     pub(super) fn check_operands(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
         if let (Infix::Fallback, Some(left)) = (operator, left.filter(|left| is_plain_path(left))) {
             let message = "`??` does not replace a missing key; write `isDefined(x) ? x : y`";

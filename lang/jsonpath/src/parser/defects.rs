@@ -40,7 +40,7 @@ impl Parser<'_> {
         }
     }
 
-    /// A function or a prefix, with an operand that it never takes.
+    /// Reports a function or a prefix that has an operand that it never takes.
     pub(super) fn check_application(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Prefix(Prefix::Not, operand) => self.check_condition(operand),
@@ -53,7 +53,8 @@ impl Parser<'_> {
         }
     }
 
-    /// `left` is absent when it is the result of an earlier operator.
+    /// Reports operands of a type that the operator never takes. `left` is absent when it is the result of an earlier
+    /// operator.
     pub(super) fn check_types(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
         match operator {
             Infix::And | Infix::Or => {

@@ -12,7 +12,7 @@ use crate::ast::{Expr, ExprKind, Infix, Link, Path};
 use crate::eval::Scope;
 use crate::lexer::{self, Token, TokenKind};
 
-/// The parser, the evaluator and the analyses all recurse on the tree.
+/// How deeply a program may nest. The parser, the evaluator and the analyses all recurse on the tree.
 const MAX_DEPTH: usize = 100;
 /// About what the tree comes to, with the room that its lists have to spare.
 const BYTES_PER_TOKEN: usize = 128;
@@ -56,7 +56,7 @@ struct Parser<'s> {
     /// The last token that was taken.
     previous: Token<'s>,
     depth: usize,
-    /// Inside a map's key: whether it has used a placeholder so far.
+    /// Whether the map key that is being parsed has used a placeholder so far. `None` outside a key.
     key_has_placeholder: Option<bool>,
     /// Whether this is inside a path's brackets or parentheses, where `@` has a value.
     has_current: bool,
@@ -107,7 +107,7 @@ impl<'s> Parser<'s> {
         if self.eat(symbol) { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
     }
 
-    /// From `start` to the end of the last token that was taken.
+    /// The span from `start` to the end of the last token that was taken.
     fn since(&self, start: Span) -> Span {
         start.to(self.previous.span)
     }
@@ -145,7 +145,7 @@ impl<'s> Parser<'s> {
         Ok(Expr { kind: ExprKind::Choice(Box::new([condition, then, otherwise])), span })
     }
 
-    /// An operand, and all that follows it through operators of at least `loosest` precedence.
+    /// Parses an operand, and all that follows it through operators of at least `loosest` precedence.
     fn chain(&mut self, loosest: u8) -> Parsed<Expr> {
         let first = self.operand()?;
         let mut links = Vec::new();
@@ -210,7 +210,8 @@ impl<'s> Parser<'s> {
     }
 }
 
-/// Literals, and sums of them: the way to spread a long pattern over several lines.
+/// Whether an expression is a literal or a sum of literals, which is the way to spread a long pattern over several
+/// lines.
 fn is_constant(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Chain(first, links) => {

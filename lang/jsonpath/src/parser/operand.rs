@@ -32,7 +32,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    /// An opening mark, an expression, and `close`.
+    /// Parses an opening mark, an expression, and `close`.
     pub(super) fn enclosed(&mut self, close: char) -> Parsed<Expr> {
         self.take();
         let inner = self.expression()?;

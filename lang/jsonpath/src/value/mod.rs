@@ -82,12 +82,12 @@ impl<'a> Value<'a> {
         self.kind() == Kind::Undefined
     }
 
-    /// Whether it is null, which undefined is not.
+    /// Whether the value is null. Undefined is not null.
     pub fn is_null(&self) -> bool {
         self.kind() == Kind::Null
     }
 
-    /// The boolean, if it is one. Nothing is converted.
+    /// The boolean, if the value is one. Nothing is converted.
     pub fn as_bool(&self) -> Option<bool> {
         match self.0 {
             Repr::Bool(flag) | Repr::Json(&Json::Bool(flag)) => Some(flag),
@@ -95,7 +95,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The items, if it is a list. Those of a list literal may be undefined.
+    /// The items, if the value is a list. Those of a list literal may be undefined.
     pub fn items(&self) -> Option<impl Iterator<Item = Value<'a>>> {
         (self.kind() == Kind::List).then(|| (0..).map_while(|index| self.item(index)))
     }
@@ -186,7 +186,7 @@ impl<'a> Value<'a> {
         Ok(if self.is_undefined() { Some(f64::NAN) } else { self.as_number() })
     }
 
-    /// How many items, members or bytes it has.
+    /// How many items, members or bytes the value has.
     pub(crate) fn size(&self) -> Option<usize> {
         match &self.0 {
             Repr::Json(Json::Array(items)) => Some(items.len()),
@@ -212,7 +212,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// The members in no particular order; none unless it is a map.
+    /// The members in no particular order; there are none unless the value is a map.
     pub(crate) fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, Self)> {
         let borrowed = self.as_json().and_then(Json::as_object).into_iter().flatten();
         let computed = if let Repr::Map { members, .. } = &self.0 { Some(members.iter()) } else { None };

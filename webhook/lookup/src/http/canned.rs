@@ -22,7 +22,8 @@ pub struct CannedReply {
 }
 
 impl CannedReply {
-    /// With no `method` it answers any. The error says which argument HTTP does not allow.
+    /// A canned reply, which answers every method if `method` is `None`. The error says which argument HTTP does not
+    /// allow.
     pub fn new(
         method: Option<&str>,
         url: &str,

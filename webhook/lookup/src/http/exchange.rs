@@ -18,10 +18,11 @@ use crate::hosts::host_of;
 const USER_AGENT: &str = concat!("stile/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 10;
 const MAX_REPLY_BYTES: usize = 1 << 20;
-/// The client sets these. From a policy they could name another site, or split the request in two.
+/// The headers that the HTTP client sets itself. From a policy they could name another site, or split the request in
+/// two.
 const OWN_HEADERS: [HeaderName; 4] =
     [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::CONNECTION];
-/// Any other header may be a credential, such as `X-Api-Key`.
+/// The headers that are known to hold no credential. Any other header may be a credential, such as `X-Api-Key`.
 const HARMLESS_HEADERS: [HeaderName; 2] = [header::ACCEPT, header::CONTENT_TYPE];
 
 pub(super) struct Exchange<'a> {

@@ -26,7 +26,8 @@ use tokens::Tokens;
 /// The reply cache's bound, in bytes of memory.
 const CACHE_BYTES: u64 = 32 << 20;
 
-/// By reach too, since a reply may have come through a host that only one reach may call.
+/// The key of a cached reply. It includes whose policy called, since a reply may have come through a host that not
+/// every policy may call.
 type Key = (Reach, HttpCall);
 
 /// Frees a reply when its time is over. Most are never asked for again, and would stay until the cache was full.

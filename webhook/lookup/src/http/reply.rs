@@ -14,8 +14,8 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    /// What a rule sees of it, which for a 404 is nothing. Any other failure is an error, whatever its
-    /// body says: a block list that is down must not look empty. A Kyverno call fails on a 404 too.
+    /// What a rule sees of the reply, which for a 404 is nothing. Any other failure is an error, whatever its body
+    /// says: a block list that is down must not look empty. A Kyverno call fails on a 404 too.
     pub(super) fn answer_to(&self, call: &HttpCall) -> Found {
         let answer = match self.status {
             StatusCode::NOT_FOUND if !call.wants_only_body => return Ok(None),
@@ -62,7 +62,7 @@ impl Reply {
     }
 }
 
-/// Each name as Go spells it, such as `X-Request-Id`, with the list of its values.
+/// The headers as JSON: each name as Go spells it, such as `X-Request-Id`, with the list of its values.
 fn fields(headers: &HeaderMap) -> Value {
     let capitalised = |word: &str| {
         word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default()

@@ -13,7 +13,8 @@ use stile_cluster::net::{self, BoxError, Proxy, Stream, Tls};
 use crate::hosts::name_may_resolve_to;
 
 const FORBIDDEN: &str = "its name leads to a loopback, link-local or metadata address";
-/// Where only the proxy can resolve outside names, DNS may never answer for them.
+/// How long to wait for DNS when there is a proxy. Where only the proxy can resolve outside names, DNS may never answer
+/// for them.
 const TIME_FOR_DNS_BESIDE_A_PROXY: Duration = Duration::from_millis(250);
 
 /// A policy's own authorities and certificate are for its service, so an HTTPS proxy gets neither.
@@ -38,14 +39,15 @@ pub(super) async fn open(url: &Uri) -> Result<Stream, BoxError> {
     proxy.tunnel(&target, PROXY_TLS.as_ref().map_err(Clone::clone)?).await
 }
 
-/// These very addresses are then connected to, so a second answer from DNS cannot differ.
+/// The addresses of the URL's host that may be called. Stile connects to these very addresses, so a second answer from
+/// DNS cannot differ.
 async fn allowed(url: &Uri) -> Result<Vec<SocketAddr>, BoxError> {
     let mut addresses = net::resolve(url).await?;
     addresses.retain(|address| may_lead_to(url, address));
     if addresses.is_empty() { Err(FORBIDDEN.into()) } else { Ok(addresses) }
 }
 
-/// An address that is listed as itself is meant.
+/// Whether the URL may lead to `address`. An address that the administrator has listed as itself is allowed.
 fn may_lead_to(url: &Uri, address: &SocketAddr) -> bool {
     let host = net::host(url);
     host.parse::<IpAddr>().is_ok() || name_may_resolve_to(host, address.ip())

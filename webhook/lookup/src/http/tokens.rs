@@ -11,8 +11,8 @@ const MAX_LOGINS: u64 = 1024;
 /// A token is replaced when this share of its life is over.
 const REFRESH_AT: f64 = 0.8;
 
-/// Whether the platform logs in or a tenant, since each may be sent on to other hosts; then the URL and
-/// both credentials.
+/// The key of a token: whether the platform logs in or a tenant, since each may be sent on to other hosts; then the URL
+/// and both credentials.
 type Key = (bool, String, Hidden, Hidden);
 
 pub(super) struct Tokens(moka::sync::Cache<Key, Arc<Slot>>);
@@ -20,7 +20,7 @@ pub(super) struct Tokens(moka::sync::Cache<Key, Arc<Slot>>);
 #[derive(Default)]
 struct Slot {
     token: std::sync::Mutex<Option<Token>>,
-    /// Held while a token is fetched. It keeps the last failure, and when that came.
+    /// The lock that is held while a token is fetched. The lock keeps the last failure, and when that came.
     fetching: Mutex<Option<(Instant, LookupError)>>,
 }
 
