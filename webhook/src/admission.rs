@@ -60,6 +60,14 @@ pub(crate) struct Call {
 }
 
 impl Call {
+    /// Tells the request which tiers and API version this call is for.
+    fn narrow(&self, request: &mut Request<'_>) {
+        request.tiers = self.tiers.clone();
+        if let Some(earlier) = &self.converted_after {
+            request.mark_converted(earlier.clone());
+        }
+    }
+
     /// The kind of the policy that is being written, if this call is to judge that.
     fn judged_kind(&self, request: &Request<'_>) -> Option<PolicyKind> {
         let is_due =
@@ -95,10 +103,16 @@ pub(crate) async fn answer(
 /// policy could have changed or denied it.
 pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fault) -> Option<Vec<u8>> {
     let (text, mut rest) = (head.without_objects(), String::new());
-    let review = Review::parse(text.as_bytes(), &mut rest).ok()?;
+    let mut review = Review::parse(text.as_bytes(), &mut rest).ok()?;
     let policies = webhook.health.policies.load_full()?;
-    let is_enforced = matches!(route, Route::Review(call)
-        if call.judged_kind(&review.request).is_some() || policies.may_enforce(call.stage, call.share, &review.request));
+    let is_enforced = match route {
+        Route::Review(call) => {
+            call.narrow(&mut review.request);
+            call.judged_kind(&review.request).is_some()
+                || policies.may_enforce(call.stage, call.share, &review.request)
+        }
+        Route::Binding => false,
+    };
     let mut decision = Decision::default();
     if is_enforced {
         decision.denial = Some(format!("Stile is busy: {cause}"));
@@ -120,10 +134,7 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
     }
     let mut rest = String::new();
     let mut review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
-    review.request.tiers = call.tiers.clone();
-    if let Some(earlier) = &call.converted_after {
-        review.request.mark_converted(earlier.clone());
-    }
+    call.narrow(&mut review.request);
     // Without a cluster, the caller may be no API server, and would keep the note for a second call.
     review.request.is_from_an_api_server = webhook.paths.is_some();
     let request = &review.request;

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
 use stile_api::kinds::PolicyKind;
 use stile_engine::{GroupVersionKind, JsonText};
 
@@ -17,6 +18,11 @@ pub(crate) struct Head {
     api_version: Option<String>,
     operation: Option<String>,
     sub_resource: Option<String>,
+    name: Option<String>,
+    /// The resource that is written, as JSON. Only a throttled call needs it taken apart.
+    resource: Option<Box<RawValue>>,
+    /// The resource that the client called before any conversion, as JSON.
+    request_resource: Option<Box<RawValue>>,
     /// Whether more of the body can tell nothing new.
     is_complete: bool,
 }
@@ -52,8 +58,12 @@ impl Head {
                 "namespace" => self.namespace = parse(value),
                 "operation" => self.operation = parse(value),
                 "subResource" => self.sub_resource = parse(value),
+                "name" => self.name = parse(value),
+                "resource" => self.resource = parse(value),
+                "requestResource" => self.request_resource = parse(value),
                 _ => continue,
             }
+            // An API server writes the other members, if it has them, before `operation`.
             if self.kind.is_some()
                 && [&self.api_version, &self.uid, &self.namespace, &self.operation]
                     .iter()
@@ -82,7 +92,8 @@ impl Head {
         }
     }
 
-    /// The same review with empty objects. That review is malformed if too little of the body has been read.
+    /// A review with empty objects, and with every member that decides which policies cover it. That review is
+    /// malformed if too little of the body has been read.
     pub(crate) fn without_objects(&self) -> String {
         let kind = self
             .kind
@@ -94,6 +105,9 @@ impl Head {
             "namespace": self.namespace,
             "operation": self.operation,
             "subResource": self.sub_resource,
+            "name": self.name,
+            "resource": self.resource,
+            "requestResource": self.request_resource,
             "object": {},
             "oldObject": {},
         });
@@ -104,4 +118,29 @@ impl Head {
 
 fn parse<T: serde::de::DeserializeOwned>(value: JsonText<'_>) -> Option<T> {
     serde_json::from_str(Some(value.get()).filter(|text| text.len() <= MAX_MEMBER_BYTES)?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::review::Review;
+
+    #[test]
+    fn the_start_of_a_review_tells_where_the_write_is_going() {
+        let start = r#"{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{"uid":"u",
+            "kind":{"group":"autoscaling","version":"v1","kind":"Scale"},
+            "resource":{"group":"zoo.example","version":"v2","resource":"mice"},"subResource":"scale",
+            "requestResource":{"group":"zoo.example","version":"v1","resource":"mice"},
+            "name":"a","namespace":"b","operation":"UPDATE","object":{"spec":"#;
+        let mut head = Head::default();
+        head.read(start.as_bytes(), false);
+        let (text, mut rest) = (head.without_objects(), String::new());
+        let mut request = Review::parse(text.as_bytes(), &mut rest).unwrap().request;
+        request.mark_converted(Vec::new());
+        assert_eq!(request.other_versions, ["v1"]);
+        assert_eq!(
+            [request.resource.unwrap().resource, request.sub_resource, request.name, request.namespace],
+            ["mice", "scale", "a", "b"]
+        );
+    }
 }

@@ -70,7 +70,7 @@ fn large_reviews_share_a_pool_of_which_one_namespace_gets_half() {
 }
 
 /// What the system has queued on either end of the connections to the server.
-fn unread_bytes(dialler: &Dialler) -> u64 {
+pub(super) fn unread_bytes(dialler: &Dialler) -> u64 {
     let port = format!(":{:04X}", dialler.address.rsplit_once(':').unwrap().1.parse::<u16>().unwrap());
     let table = std::fs::read_to_string("/proc/net/tcp").unwrap();
     let sockets = table.lines().map(|line| Vec::from_iter(line.split_whitespace()));

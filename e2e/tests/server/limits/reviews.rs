@@ -1,5 +1,8 @@
 //! Reviews that are too large, too deep, or too many at once.
 
+use stile_e2e::wait_for;
+
+use super::clients::unread_bytes;
 use super::*;
 
 const TOO_MANY_VALUES: &str = "the limit of 250000 values was exceeded";
@@ -60,6 +63,44 @@ fn the_heaviest_reviews_at_once_are_answered_or_told_to_try_again() {
         assert!(text.contains(r#""allowed":true"#), "{text}");
         assert!(text.contains("would change /b") || text.contains("too busy to look"), "{text}");
     }
+}
+
+#[test]
+fn a_throttled_write_is_judged_by_the_resource_that_it_calls() {
+    let mut kindless = rendering("b", "x");
+    kindless["spec"]["match"] = json!([{"select": "$.metadata.name"}]);
+    let flags = ["--modrule-resources=deployments/scale,mice,cactuses"];
+    let server = Server::limited(&kindless.to_string(), &flags);
+    let dialler = Dialler::new(&server);
+    let start = config_map().to_string() + &" ".repeat(65 << 10);
+    let _unfinished = [(); 4].map(|()| dialler.tls(&posting("30s", &start, (16 << 20) - start.len())));
+    wait_for("the server to read them", || Ok((unread_bytes(&dialler) == 0).then_some(()))).unwrap();
+
+    let is_denied = |(kind_group, kind), (group, resource), subresource| {
+        let object = json!({"kind": kind, "metadata": {"name": "a"}, "a": "a".repeat(100 << 10)});
+        let mut review = config_map();
+        review["request"] = json!({
+            "uid": "the-uid",
+            "kind": {"group": kind_group, "version": "v1", "kind": kind},
+            "resource": {"group": group, "version": "v1", "resource": resource},
+            "subResource": subresource,
+            "name": "a",
+            "namespace": "default",
+            "operation": "UPDATE",
+            "object": object,
+            "oldObject": {},
+        });
+        let response = server.ask("/mutate?timeout=1s", review);
+        assert!(is_throttled(&response) || response.to_string().contains("too busy to look"), "{response}");
+        is_throttled(&response)
+    };
+    let denied = [
+        is_denied(("autoscaling", "Scale"), ("apps", "deployments"), "scale"),
+        is_denied(("zoo.example", "Mouse"), ("zoo.example", "mice"), ""),
+        is_denied(("autoscaling", "Scale"), ("apps", "statefulsets"), "scale"),
+        is_denied(("zoo.example", "Cactus"), ("zoo.example", "cacti"), ""),
+    ];
+    assert_eq!(denied, [true, true, false, false]);
 }
 
 #[test]
