@@ -3,8 +3,9 @@
 //! A namespace may hold half of what the others leave. So one that takes all it can leaves half, and two a quarter.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use stile_lookup::InUse;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
@@ -18,6 +19,8 @@ pub(crate) struct Pool {
     /// A request that needs no more than this takes nothing, so large ones cannot crowd out ordinary ones.
     free: usize,
     accounts: Mutex<Accounts>,
+    /// The waiting calls of one holder take its lock in the order that they came, and only the first watches the pool.
+    queues: InUse<Holder, tokio::sync::Mutex<()>>,
     given_back: Notify,
 }
 
@@ -25,8 +28,6 @@ pub(crate) struct Pool {
 struct Accounts {
     taken: usize,
     held: HashMap<Holder, usize>,
-    /// Those of one holder who wait take this in the order that they came, and only the first watches the pool.
-    queues: HashMap<Holder, Weak<tokio::sync::Mutex<()>>>,
 }
 
 /// One request's part of a pool, which goes back to the pool when it is dropped.
@@ -38,7 +39,14 @@ pub(crate) struct Portion {
 
 impl Pool {
     pub(crate) fn new(limit: String, size: usize, free: usize) -> Arc<Self> {
-        Arc::new(Self { limit, size, free, accounts: Mutex::default(), given_back: Notify::new() })
+        Arc::new(Self {
+            limit,
+            size,
+            free,
+            accounts: Mutex::default(),
+            queues: InUse::default(),
+            given_back: Notify::new(),
+        })
     }
 
     /// A portion that holds nothing yet.
@@ -58,11 +66,12 @@ impl Pool {
         amount: usize,
         until: Instant,
     ) -> Result<Portion, Fault> {
-        let is_first = self.accounts().queues.get(holder).is_none_or(|queue| queue.strong_count() == 0);
-        if is_first && let Ok(portion) = self.take(holder, amount) {
+        if !self.queues.contains(holder)
+            && let Ok(portion) = self.take(holder, amount)
+        {
             return Ok(portion);
         }
-        let queue = self.queue(holder);
+        let queue = self.queues.get(holder.clone(), Default::default);
         let waiting = async {
             let _first = queue.lock().await;
             loop {
@@ -82,16 +91,6 @@ impl Pool {
 
     pub(crate) fn refusal(&self) -> Fault {
         Fault::Busy(self.limit.clone())
-    }
-
-    fn queue(&self, holder: &Holder) -> Arc<tokio::sync::Mutex<()>> {
-        let queues = &mut self.accounts().queues;
-        queues.get(holder).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let queue = Arc::default();
-            queues.retain(|_, queue| queue.strong_count() > 0);
-            queues.insert(holder.clone(), Arc::downgrade(&queue));
-            queue
-        })
     }
 
     fn accounts(&self) -> MutexGuard<'_, Accounts> {

@@ -9,6 +9,7 @@ mod fixtures;
 mod gate;
 mod hosts;
 mod http;
+mod in_use;
 mod metrics;
 mod reply;
 mod roles;
@@ -29,6 +30,7 @@ pub use fixtures::Fixtures;
 pub use gate::{Gate, UrlRefusal};
 pub use hosts::AllowedHost;
 pub use http::CannedReply;
+pub use in_use::InUse;
 
 /// The time that a look-up is given even when slow services have used up the request's time.
 const MIN_TIME_FOR_A_LOOK_UP: Duration = Duration::from_millis(250);

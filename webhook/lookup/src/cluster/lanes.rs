@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use stile_engine::LookupError;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
-use super::in_use::InUse;
-use crate::stopping;
+use crate::{InUse, stopping};
 
 /// A reply up to this size needs no permit.
 const SMALL_REPLY_BYTES: usize = 256 << 10;

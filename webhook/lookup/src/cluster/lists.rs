@@ -12,9 +12,9 @@ use tokio::sync::Semaphore;
 
 use super::AbortOnDrop;
 use super::api::{explain, in_time, read};
-use super::in_use::InUse;
 use super::lanes::{Lane, Place};
 use crate::api_path::ApiPath;
+use crate::in_use::InUse;
 use crate::reply::Reply;
 use crate::{lock, stopping};
 

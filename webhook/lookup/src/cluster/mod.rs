@@ -6,7 +6,6 @@
 
 mod api;
 mod bindings;
-mod in_use;
 mod kind;
 mod lanes;
 mod lists;

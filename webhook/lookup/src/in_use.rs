@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use crate::lock;
 
-pub(super) struct InUse<Key, Thing>(Mutex<HashMap<Key, Weak<Thing>>>);
+/// Shared values by key. A value is dropped with its last user, so the table cannot grow with keys that are gone.
+pub struct InUse<Key, Thing>(Mutex<HashMap<Key, Weak<Thing>>>);
 
 impl<Key, Thing> Default for InUse<Key, Thing> {
     fn default() -> Self {
@@ -15,7 +16,13 @@ impl<Key, Thing> Default for InUse<Key, Thing> {
 }
 
 impl<Key: Eq + Hash, Thing> InUse<Key, Thing> {
-    pub(super) fn get(&self, key: Key, make: impl FnOnce() -> Thing) -> Arc<Thing> {
+    /// Whether somebody holds the value of `key`.
+    pub fn contains(&self, key: &Key) -> bool {
+        lock(&self.0).get(key).is_some_and(|thing| thing.strong_count() > 0)
+    }
+
+    /// The value of `key`, which `make` gives if nobody holds one.
+    pub fn get(&self, key: Key, make: impl FnOnce() -> Thing) -> Arc<Thing> {
         let mut table = lock(&self.0);
         if let Some(thing) = table.get(&key).and_then(Weak::upgrade) {
             return thing;
