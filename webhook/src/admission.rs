@@ -10,12 +10,12 @@ use stile_engine::{Context, Decision, Detail, JsonText, Request, Share, Speed, S
 
 use crate::body::{Body, Reply};
 use crate::deadlines::Deadlines;
-use crate::head::{Head, Holder};
-use crate::lanes::Job;
-use crate::look_ups::CallLookups;
+use crate::executors::Job;
+use crate::fair_queue::FairQueue;
+use crate::head::{Flow, Head};
+use crate::lookups::CallLookups;
 use crate::review::{Review, TRY_AGAIN};
 use crate::routes::Route;
-use crate::turns::Turns;
 use crate::{State, Webhook, logging};
 
 /// Merely parsing a larger review holds up the other connections of an HTTP worker. It also waits for its turn
@@ -26,7 +26,7 @@ const CALLS_FOR_A_POLICY: usize = 16;
 
 /// Why the policies do not decide a call.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Fault {
+pub(crate) enum CallError {
     #[error("malformed AdmissionReview: {0}")]
     Malformed(String),
     #[error("the review is larger than {0} bytes (--max-review-bytes)")]
@@ -79,29 +79,29 @@ impl Call {
 /// Answers on this thread, in the turns of its `worker`, while that is quick, and on others once it is not.
 pub(crate) async fn answer(
     state: &Arc<State>,
-    worker: &Arc<Turns>,
+    worker: &Arc<FairQueue>,
     call: Call,
     body: Body,
-    holder: Holder,
+    flow: Flow,
     deadlines: Deadlines,
-) -> Result<Reply, Fault> {
-    let job = Job::new(holder, deadlines);
+) -> Result<Reply, CallError> {
+    let job = Job::new(flow, deadlines);
     let work = evaluate(state.clone(), call, body, job.clone()).boxed();
-    let (mut memory, mut connection) = (state.paused.portion(&job.holder), None);
+    let (mut memory, mut connection) = (state.paused.reservation(&job.flow), None);
     // Most calls never pause, and so take nothing.
     let pay_for_a_pause = || {
         if connection.is_none() {
-            connection = Some(state.connections.keep_waiting(&job.holder)?);
+            connection = Some(state.connections.keep_waiting(&job.flow)?);
         }
         memory.grow_to(job.pace.held_bytes())
     };
-    state.lanes.finish(worker, &job, work, pay_for_a_pause).await
+    state.executors.finish(worker, &job, work, pay_for_a_pause).await
 }
 
 /// The reply to a call for which there is no room or no time, if enough of it has been read to give one. An HTTP error
 /// would end in the write being admitted without the policies that fail open, so the reply denies the write, unless no
 /// policy could have changed or denied it.
-pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fault) -> Option<Vec<u8>> {
+pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &CallError) -> Option<Vec<u8>> {
     let (text, mut rest) = (head.without_objects(), String::new());
     let mut review = Review::parse(text.as_bytes(), &mut rest).ok()?;
     let policies = webhook.health.policies.load_full()?;
@@ -122,28 +122,28 @@ pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Fa
     review.reply(&decision, TRY_AGAIN).ok()
 }
 
-pub(crate) fn internal(error: impl ToString) -> Fault {
-    Fault::Internal(error.to_string())
+pub(crate) fn internal(error: impl ToString) -> CallError {
+    CallError::Internal(error.to_string())
 }
 
-async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> Result<Reply, Fault> {
+async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> Result<Reply, CallError> {
     let started = Instant::now();
     let (webhook, pace, stage, share) = (&state.webhook, &job.pace, call.stage, call.share);
     if body.bytes.len() > QUICK_REVIEW_BYTES {
         pace.slow_down(Speed::Slow).await;
     }
     let mut rest = String::new();
-    let mut review = Review::parse(&body.bytes, &mut rest).map_err(Fault::Malformed)?;
+    let mut review = Review::parse(&body.bytes, &mut rest).map_err(CallError::Malformed)?;
     call.narrow(&mut review.request);
     // Without a cluster, the caller may be no API server, and would keep the note for a second call.
     review.request.is_from_an_api_server = webhook.paths.is_some();
     let request = &review.request;
-    let policies = webhook.health.policies.load_full().ok_or(Fault::NotReady)?;
+    let policies = webhook.health.policies.load_full().ok_or(CallError::NotReady)?;
 
     let verdict_on_policy = match call.judged_kind(request) {
         Some(kind) => {
             let _calls =
-                state.cluster_calls.wait_for(&job.holder, CALLS_FOR_A_POLICY, job.deadlines.waiting).await?;
+                state.cluster_calls.wait_for(&job.flow, CALLS_FOR_A_POLICY, job.deadlines.waiting).await?;
             // Compiling is one step, however long it takes.
             pace.slow_down(Speed::Slowest).await;
             judge_policy(webhook, kind, request).await
@@ -161,7 +161,7 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
             };
             let mut decision = decide_share(stage, share, &policies, request, context).await;
             if lookups.were_cut_short() {
-                return Err(Fault::Overdue);
+                return Err(CallError::Overdue);
             }
             decision.warnings.extend(warnings);
             (decision, 403)
@@ -172,9 +172,9 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
         decision = Decision::refusal(too_large.to_string());
         review.reply(&decision, denial_code)
     });
-    let reply = Reply::new(reply.map_err(internal)?, body.portion)?;
+    let reply = Reply::new(reply.map_err(internal)?, body.reservation)?;
     if job.is_given_up() {
-        return Err(Fault::Overdue);
+        return Err(CallError::Overdue);
     }
     logging::decision(stage, request, &decision);
     webhook.metrics.record(stage, &decision, started.elapsed());

@@ -7,9 +7,9 @@ use futures::future::BoxFuture;
 use stile_api::normalized::{NodeAnnotations, Operation};
 use stile_engine::{Decision, Request};
 
-use crate::admission::{Fault, internal};
+use crate::admission::{CallError, internal};
 use crate::deadlines::Deadlines;
-use crate::head::Holder;
+use crate::head::Flow;
 use crate::review::Review;
 use crate::{State, Webhook};
 
@@ -37,15 +37,15 @@ pub trait PodAnnotator: Send + Sync {
 pub(crate) async fn answer(
     state: &State,
     body: &[u8],
-    holder: &Holder,
+    flow: &Flow,
     deadlines: Deadlines,
-) -> Result<Vec<u8>, Fault> {
+) -> Result<Vec<u8>, CallError> {
     let (webhook, mut rest) = (&state.webhook, String::new());
-    let review = Review::parse(body, &mut rest).map_err(Fault::Malformed)?;
+    let review = Review::parse(body, &mut rest).map_err(CallError::Malformed)?;
     let mut decision = Decision::default();
     if let (Some(annotator), Some(binding)) = (&webhook.annotator, binding(webhook, &review.request)) {
-        let _connection = state.connections.keep_waiting(holder)?;
-        let _call = state.cluster_calls.wait_for(holder, 1, deadlines.waiting).await?;
+        let _connection = state.connections.keep_waiting(flow)?;
+        let _call = state.cluster_calls.wait_for(flow, 1, deadlines.waiting).await?;
         let annotated = tokio::time::timeout_at(deadlines.waiting, annotator.annotate(&binding)).await;
         if let Err(cause) =
             annotated.unwrap_or_else(|_| Err("the API server did not answer in time".to_owned()))

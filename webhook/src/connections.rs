@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::admission::Fault;
-use crate::head::Holder;
-use crate::pool::{Pool, Portion};
+use crate::admission::CallError;
+use crate::head::Flow;
+use crate::pool::{Pool, Reservation};
 
 pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(3);
 pub(crate) const HEADER_TIME: Duration = Duration::from_secs(5);
@@ -23,7 +23,7 @@ pub(crate) struct Connections {
 }
 
 /// One connection, which counts until this guard is dropped.
-pub(crate) struct Member(Arc<AtomicUsize>);
+pub(crate) struct ConnectionGuard(Arc<AtomicUsize>);
 
 impl Connections {
     pub(crate) fn new(most: usize) -> Self {
@@ -31,9 +31,9 @@ impl Connections {
         Self { open: Arc::default(), most, waiting }
     }
 
-    pub(crate) fn member(&self) -> Member {
+    pub(crate) fn member(&self) -> ConnectionGuard {
         self.open.fetch_add(1, Ordering::Relaxed);
-        Member(self.open.clone())
+        ConnectionGuard(self.open.clone())
     }
 
     /// Whether the connections are near their limit. While they are, each ends with its reply, so that idle connections
@@ -43,17 +43,17 @@ impl Connections {
     }
 
     /// Lets a call keep its connection while it waits.
-    pub(crate) fn keep_waiting(&self, holder: &Holder) -> Result<Portion, Fault> {
+    pub(crate) fn keep_waiting(&self, flow: &Flow) -> Result<Reservation, CallError> {
         // The pool knows nothing of idle connections, so the last ones are kept from those who have many.
         let is_nearly_full = self.open.load(Ordering::Relaxed) > self.most * 7 / 8;
-        if is_nearly_full && self.waiting.held_by(holder) > self.most / 16 {
+        if is_nearly_full && self.waiting.held_by(flow) > self.most / 16 {
             return Err(self.waiting.refusal());
         }
-        self.waiting.take(holder, 1)
+        self.waiting.take(flow, 1)
     }
 }
 
-impl Drop for Member {
+impl Drop for ConnectionGuard {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::Relaxed);
     }

@@ -30,7 +30,7 @@ pub(crate) struct Head {
 /// A group of calls that share one part of the turns and the pools, like a flow in API Priority and Fairness.
 /// Cluster-scoped objects count as being in the namespace with the empty name.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Holder {
+pub(crate) enum Flow {
     /// Reviews that are still arriving, and have not named a namespace so far.
     Unknown,
     Objects(Arc<str>),
@@ -76,19 +76,19 @@ impl Head {
         self.is_complete = is_whole;
     }
 
-    pub(crate) fn holder(&self) -> Holder {
+    pub(crate) fn flow(&self) -> Flow {
         if self.namespace.is_none() && !self.is_complete {
-            return Holder::Unknown;
+            return Flow::Unknown;
         }
         let namespace = self.namespace.as_deref().unwrap_or_default();
         match self.kind.as_ref().map(|kind| (kind.group.as_str(), kind.kind.as_str())) {
             // Its request names it, and a share for each name would be no limit.
-            Some(("", "Namespace")) => Holder::Objects("".into()),
-            Some(("", "Binding")) => Holder::Bindings(namespace.into()),
+            Some(("", "Namespace")) => Flow::Objects("".into()),
+            Some(("", "Binding")) => Flow::Bindings(namespace.into()),
             Some((group, kind)) if PolicyKind::find(group, kind).is_some() => {
-                Holder::Policies(namespace.into())
+                Flow::Policies(namespace.into())
             }
-            _ => Holder::Objects(namespace.into()),
+            _ => Flow::Objects(namespace.into()),
         }
     }
 

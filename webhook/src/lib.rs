@@ -10,12 +10,13 @@ mod body;
 mod capacity;
 mod connections;
 mod deadlines;
+mod executors;
+mod fair_queue;
 mod head;
 mod health;
-mod lanes;
 mod log_queue;
 mod logging;
-mod look_ups;
+mod lookups;
 mod metrics;
 mod pending;
 mod pool;
@@ -23,7 +24,6 @@ mod review;
 mod routes;
 mod server;
 mod tls;
-mod turns;
 
 use std::sync::Arc;
 
@@ -89,5 +89,5 @@ struct State {
     cluster_calls: Arc<pool::Pool>,
     /// The pool for calls under way to other HTTP services.
     http_calls: Arc<pool::Pool>,
-    lanes: lanes::Lanes,
+    executors: executors::Executors,
 }

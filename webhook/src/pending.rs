@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use actix_web::body::BoxBody;
 
-use crate::admission::{self, Fault};
+use crate::admission::{self, CallError};
 use crate::body::Reply;
 use crate::deadlines::Deadlines;
 use crate::head::Head;
@@ -13,7 +13,7 @@ use crate::routes::Route;
 use crate::{State, logging};
 
 /// A call in progress. The server drops it when its caller hangs up, and it then counts as unanswered.
-pub(crate) struct Pending {
+pub(crate) struct PendingCall {
     state: Arc<State>,
     route: Route,
     deadlines: Deadlines,
@@ -22,13 +22,13 @@ pub(crate) struct Pending {
     has_ended: bool,
 }
 
-impl Pending {
+impl PendingCall {
     pub(crate) fn begin(state: Arc<State>, route: Route, deadlines: Deadlines) -> Self {
         Self { state, route, deadlines, head: Head::default(), has_ended: false }
     }
 
     /// The body to send, or else the error to answer with. The call ends when the last piece of the body is sent.
-    pub(crate) fn end(mut self, answer: Result<Reply, Fault>) -> Result<BoxBody, Fault> {
+    pub(crate) fn end(mut self, answer: Result<Reply, CallError>) -> Result<BoxBody, CallError> {
         match answer.or_else(|fault| self.throttled(fault)) {
             Ok(reply) => Ok(reply.into_body(move || self.sent())),
             Err(fault) => {
@@ -40,9 +40,9 @@ impl Pending {
 
     /// The reply to a call that is throttled. It counts as an answer like any other, so a flood brings no new secret
     /// path.
-    fn throttled(&self, fault: Fault) -> Result<Reply, Fault> {
+    fn throttled(&self, fault: CallError) -> Result<Reply, CallError> {
         let (webhook, stage) = (&self.state.webhook, self.route.stage());
-        let is_busy = matches!(fault, Fault::Busy(_) | Fault::Overdue);
+        let is_busy = matches!(fault, CallError::Busy(_) | CallError::Overdue);
         let Some(reply) =
             is_busy.then(|| admission::throttle(webhook, &self.route, &self.head, &fault)).flatten()
         else {
@@ -60,16 +60,16 @@ impl Pending {
         }
     }
 
-    fn failed(&mut self, fault: &Fault) {
+    fn failed(&mut self, fault: &CallError) {
         self.has_ended = true;
         let (webhook, stage) = (&self.state.webhook, self.route.stage());
         webhook.metrics.count(stage, UNANSWERED);
         match fault {
             // The parser's message may quote the review, so only its sender sees that. It is no API server.
-            Fault::Malformed(_) => return tracing::warn!("refused a malformed review"),
+            CallError::Malformed(_) => return tracing::warn!("refused a malformed review"),
             // The API server tries again, and a replica that starts brings a new path in any case.
-            Fault::NotReady => return,
-            Fault::HungUp if self.deadlines.have_passed() => {
+            CallError::NotReady => return,
+            CallError::HungUp if self.deadlines.have_passed() => {
                 logging::undecided(stage, &self.head, &"the call's timeout passed", "a call went unanswered");
             }
             fault => logging::undecided(stage, &self.head, fault, "a call went unanswered"),
@@ -80,10 +80,10 @@ impl Pending {
     }
 }
 
-impl Drop for Pending {
+impl Drop for PendingCall {
     fn drop(&mut self) {
         if !self.has_ended {
-            self.failed(&Fault::HungUp);
+            self.failed(&CallError::HungUp);
         }
     }
 }

@@ -9,8 +9,8 @@ use stile_lookup::InUse;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-use crate::admission::Fault;
-use crate::head::Holder;
+use crate::admission::CallError;
+use crate::head::Flow;
 
 pub(crate) struct Pool {
     /// The pool's limit, in the words of a refusal.
@@ -19,21 +19,21 @@ pub(crate) struct Pool {
     /// A request that needs no more than this takes nothing, so large ones cannot crowd out ordinary ones.
     free: usize,
     accounts: Mutex<Accounts>,
-    /// The waiting calls of one holder take its lock in the order that they came, and only the first watches the pool.
-    queues: InUse<Holder, tokio::sync::Mutex<()>>,
+    /// The waiting calls of one flow take its lock in the order that they came, and only the first watches the pool.
+    queues: InUse<Flow, tokio::sync::Mutex<()>>,
     given_back: Notify,
 }
 
 #[derive(Default)]
 struct Accounts {
     taken: usize,
-    held: HashMap<Holder, usize>,
+    held: HashMap<Flow, usize>,
 }
 
 /// One request's part of a pool, which goes back to the pool when it is dropped.
-pub(crate) struct Portion {
+pub(crate) struct Reservation {
     pool: Arc<Pool>,
-    holder: Holder,
+    flow: Flow,
     amount: usize,
 }
 
@@ -49,35 +49,35 @@ impl Pool {
         })
     }
 
-    /// A portion that holds nothing yet.
-    pub(crate) fn portion(self: &Arc<Self>, holder: &Holder) -> Portion {
-        Portion { pool: self.clone(), holder: holder.clone(), amount: 0 }
+    /// A reservation that holds nothing yet.
+    pub(crate) fn reservation(self: &Arc<Self>, flow: &Flow) -> Reservation {
+        Reservation { pool: self.clone(), flow: flow.clone(), amount: 0 }
     }
 
-    pub(crate) fn take(self: &Arc<Self>, holder: &Holder, amount: usize) -> Result<Portion, Fault> {
-        let mut portion = self.portion(holder);
-        portion.grow_to(amount).map(|()| portion)
+    pub(crate) fn take(self: &Arc<Self>, flow: &Flow, amount: usize) -> Result<Reservation, CallError> {
+        let mut reservation = self.reservation(flow);
+        reservation.grow_to(amount).map(|()| reservation)
     }
 
     /// Takes `amount` from the pool, and waits for room until the deadline `until` if there is none.
     pub(crate) async fn wait_for(
         self: &Arc<Self>,
-        holder: &Holder,
+        flow: &Flow,
         amount: usize,
         until: Instant,
-    ) -> Result<Portion, Fault> {
-        if !self.queues.contains(holder)
-            && let Ok(portion) = self.take(holder, amount)
+    ) -> Result<Reservation, CallError> {
+        if !self.queues.contains(flow)
+            && let Ok(reservation) = self.take(flow, amount)
         {
-            return Ok(portion);
+            return Ok(reservation);
         }
-        let queue = self.queues.get(holder.clone(), Default::default);
+        let queue = self.queues.get(flow.clone(), Default::default);
         let waiting = async {
             let _first = queue.lock().await;
             loop {
                 let given_back = self.given_back.notified();
-                match self.take(holder, amount) {
-                    Ok(portion) => return portion,
+                match self.take(flow, amount) {
+                    Ok(reservation) => return reservation,
                     Err(_) => given_back.await,
                 }
             }
@@ -85,12 +85,12 @@ impl Pool {
         timeout_at(until, waiting).await.map_err(|_| self.refusal())
     }
 
-    pub(crate) fn held_by(&self, holder: &Holder) -> usize {
-        self.accounts().held.get(holder).copied().unwrap_or(0)
+    pub(crate) fn held_by(&self, flow: &Flow) -> usize {
+        self.accounts().held.get(flow).copied().unwrap_or(0)
     }
 
-    pub(crate) fn refusal(&self) -> Fault {
-        Fault::Busy(self.limit.clone())
+    pub(crate) fn refusal(&self) -> CallError {
+        CallError::Busy(self.limit.clone())
     }
 
     fn accounts(&self) -> MutexGuard<'_, Accounts> {
@@ -98,19 +98,19 @@ impl Pool {
     }
 }
 
-impl Portion {
-    /// Grows the portion to `amount`. A portion never needs more than half of the pool, so a request that is alone
+impl Reservation {
+    /// Grows the reservation to `amount`. A reservation never needs more than half of the pool, so a request that is alone
     /// always fits.
-    pub(crate) fn grow_to(&mut self, amount: usize) -> Result<(), Fault> {
+    pub(crate) fn grow_to(&mut self, amount: usize) -> Result<(), CallError> {
         let pool = &self.pool;
         let more = amount.min(pool.size / 2).saturating_sub(self.amount);
         if amount > pool.free && more > 0 {
             let mut accounts = pool.accounts();
-            let own = accounts.held.get(&self.holder).copied().unwrap_or(0);
+            let own = accounts.held.get(&self.flow).copied().unwrap_or(0);
             if own + more > (pool.size - (accounts.taken - own)) / 2 {
                 return Err(pool.refusal());
             }
-            accounts.held.insert(self.holder.clone(), own + more);
+            accounts.held.insert(self.flow.clone(), own + more);
             accounts.taken += more;
             self.amount += more;
         }
@@ -118,15 +118,15 @@ impl Portion {
     }
 }
 
-impl Drop for Portion {
+impl Drop for Reservation {
     fn drop(&mut self) {
         if self.amount > 0 {
             let mut accounts = self.pool.accounts();
             accounts.taken -= self.amount;
-            if let Some((holder, own)) =
-                accounts.held.remove_entry(&self.holder).filter(|(_, own)| *own > self.amount)
+            if let Some((flow, own)) =
+                accounts.held.remove_entry(&self.flow).filter(|(_, own)| *own > self.amount)
             {
-                accounts.held.insert(holder, own - self.amount);
+                accounts.held.insert(flow, own - self.amount);
             }
             drop(accounts);
             self.pool.given_back.notify_waiters();
@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn a_namespace_may_hold_half_of_what_the_others_leave_and_small_requests_take_nothing() {
         let pool = Pool::new(String::new(), 100, 10);
-        let [a, b, c] = ["a", "b", "c"].map(|name| Holder::Objects(name.into()));
+        let [a, b, c] = ["a", "b", "c"].map(|name| Flow::Objects(name.into()));
         let first = pool.take(&a, 1000).unwrap();
         assert!(pool.take(&a, 11).is_err() && pool.take(&a, 10).is_ok() && pool.take(&b, 26).is_err());
         let _second = pool.take(&b, 25).unwrap();

@@ -12,15 +12,15 @@ use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 
-use crate::admission::{self, Fault};
+use crate::admission::{self, CallError};
 use crate::body::{Bodies, Reply};
 use crate::connections::{self, Connections};
 use crate::deadlines::{Deadlines, MAX_TIMEOUT_SECONDS};
-use crate::lanes::Lanes;
-use crate::pending::Pending;
+use crate::executors::Executors;
+use crate::fair_queue::FairQueue;
+use crate::pending::PendingCall;
 use crate::pool::Pool;
 use crate::routes::Route;
-use crate::turns::Turns;
 use crate::{Capacity, Health, Identity, State, Webhook, binding};
 
 /// What all paused evaluations may hold together, and what an ordinary one holds at most.
@@ -44,7 +44,7 @@ pub fn serve_admission(
         paused: Pool::new(paused, PAUSED_BYTES, FREE_PAUSED_BYTES),
         cluster_calls: calls_to("the API server"),
         http_calls: calls_to("services"),
-        lanes: Lanes::new()?,
+        executors: Executors::new()?,
         webhook,
     });
     let counting = state.clone();
@@ -53,7 +53,7 @@ pub fn serve_admission(
         App::new()
             .app_data(state.clone())
             .app_data(health.clone())
-            .app_data(Data::from(Turns::new(1)))
+            .app_data(Data::from(FairQueue::new(1)))
             .service(web::resource("/readyz").get(ready))
             .default_service(web::to(call))
             .wrap_fn(move |request, service| {
@@ -102,7 +102,7 @@ pub fn serve_probes(
 
 async fn call(
     state: Data<State>,
-    worker: Data<Turns>,
+    worker: Data<FairQueue>,
     request: HttpRequest,
     payload: Payload,
 ) -> HttpResponse {
@@ -120,21 +120,21 @@ async fn call(
         Some(true) if request.method() == Method::POST => {}
         Some(true) => return HttpResponse::MethodNotAllowed().insert_header((ALLOW, "POST")).finish(),
         Some(false) => return HttpResponse::NotFound().finish(),
-        None => return respond(Err(Fault::PathUnknown), &webhook.health),
+        None => return respond(Err(CallError::PathUnknown), &webhook.health),
     }
 
-    let mut pending = Pending::begin(Arc::clone(&state), route.clone(), deadlines);
+    let mut pending = PendingCall::begin(Arc::clone(&state), route.clone(), deadlines);
     let answer = async {
         let body =
             state.bodies.read(&request, payload, &mut pending.head, &state.connections, deadlines).await?;
         // A call that lay unread until its caller gave up arrives together with the end of its connection. The server
         // acts on that only once this has waited, and a reply would count as delivered.
         tokio::task::spawn_local(async {}).await.map_err(admission::internal)?;
-        let holder = pending.head.holder();
+        let flow = pending.head.flow();
         match route {
-            Route::Review(call) => admission::answer(&state, &worker, call, body, holder, deadlines).await,
+            Route::Review(call) => admission::answer(&state, &worker, call, body, flow, deadlines).await,
             Route::Binding => {
-                Reply::new(binding::answer(&state, &body.bytes, &holder, deadlines).await?, body.portion)
+                Reply::new(binding::answer(&state, &body.bytes, &flow, deadlines).await?, body.reservation)
             }
         }
     };
@@ -142,15 +142,15 @@ async fn call(
     respond(pending.end(answer), &webhook.health)
 }
 
-fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
+fn respond(answer: Result<BoxBody, CallError>, health: &Health) -> HttpResponse {
     let mut response = HttpResponse::build(match answer {
         Ok(_) => StatusCode::OK,
-        Err(Fault::Malformed(_) | Fault::HungUp) => StatusCode::BAD_REQUEST,
-        Err(Fault::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
-        Err(Fault::Late(_)) => StatusCode::REQUEST_TIMEOUT,
-        Err(Fault::Busy(_) | Fault::Overdue) => StatusCode::TOO_MANY_REQUESTS,
-        Err(Fault::NotReady | Fault::PathUnknown) => StatusCode::SERVICE_UNAVAILABLE,
-        Err(Fault::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
+        Err(CallError::Malformed(_) | CallError::HungUp) => StatusCode::BAD_REQUEST,
+        Err(CallError::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
+        Err(CallError::Late(_)) => StatusCode::REQUEST_TIMEOUT,
+        Err(CallError::Busy(_) | CallError::Overdue) => StatusCode::TOO_MANY_REQUESTS,
+        Err(CallError::NotReady | CallError::PathUnknown) => StatusCode::SERVICE_UNAVAILABLE,
+        Err(CallError::Internal(_)) => StatusCode::INTERNAL_SERVER_ERROR,
     });
     if health.is_draining() {
         response.force_close();
@@ -160,7 +160,8 @@ fn respond(answer: Result<BoxBody, Fault>, health: &Health) -> HttpResponse {
         Err(fault) => fault,
     };
     // The API server then tries again, perhaps at another replica, rather than going on without the policies.
-    if matches!(fault, Fault::NotReady | Fault::PathUnknown | Fault::Busy(_) | Fault::Overdue) {
+    if matches!(fault, CallError::NotReady | CallError::PathUnknown | CallError::Busy(_) | CallError::Overdue)
+    {
         response.insert_header((RETRY_AFTER, "1")).force_close();
     }
     response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
@@ -170,7 +171,7 @@ async fn ready(health: Data<Health>) -> HttpResponse {
     match *health.policies.load() {
         _ if health.is_draining() => HttpResponse::ServiceUnavailable().body("Stile is stopping\n"),
         Some(_) => HttpResponse::Ok().body("ok\n"),
-        None => HttpResponse::ServiceUnavailable().body(format!("{}\n", Fault::NotReady)),
+        None => HttpResponse::ServiceUnavailable().body(format!("{}\n", CallError::NotReady)),
     }
 }
 

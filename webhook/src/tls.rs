@@ -52,12 +52,12 @@ pub enum TlsError {
 #[derive(Clone)]
 pub struct Identity {
     current: Arc<ArcSwap<SslContext>>,
-    demands: Demands,
+    requirements: ClientRequirements,
 }
 
 /// What a client must do.
 #[derive(Clone)]
-struct Demands {
+struct ClientRequirements {
     min_version: TlsVersion,
     /// The authorities of clients. If there are any, a client must show a certificate that one of them signed.
     authorities: Vec<X509>,
@@ -75,18 +75,18 @@ impl Identity {
         let parse = |pem: &str| X509::stack_from_pem(pem.as_bytes()).ok().filter(|all| !all.is_empty());
         let authorities =
             client_authorities.map(|pem| parse(pem).ok_or(TlsError::ClientAuthorities)).transpose()?;
-        let demands = Demands { min_version, authorities: authorities.unwrap_or_default() };
-        Ok(Self { current: Arc::new(ArcSwap::from_pointee(demands.context(chain, key)?)), demands })
+        let requirements = ClientRequirements { min_version, authorities: authorities.unwrap_or_default() };
+        Ok(Self { current: Arc::new(ArcSwap::from_pointee(requirements.context(chain, key)?)), requirements })
     }
 
     /// Serves another certificate from now on. After an error the old certificate stays.
     pub fn replace(&self, chain: &[u8], key: &[u8]) -> Result<(), TlsError> {
-        self.current.store(Arc::new(self.demands.context(chain, key)?));
+        self.current.store(Arc::new(self.requirements.context(chain, key)?));
         Ok(())
     }
 
     pub(crate) fn acceptor(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
-        let mut builder = self.demands.builder()?;
+        let mut builder = self.requirements.builder()?;
         let current = self.current.clone();
         // OpenSSL calls this on every handshake, whether or not the client names a server.
         builder.set_servername_callback(move |connection, _| {
@@ -96,7 +96,7 @@ impl Identity {
     }
 }
 
-impl Demands {
+impl ClientRequirements {
     fn builder(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
         let mut builder = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server())?;
         builder.set_min_proto_version(Some(self.min_version.0))?;

@@ -3,12 +3,12 @@
 use serde_json::Value as Json;
 use stile_lang::{Budget, Diagnostic};
 
-use crate::eval::fault::{Outcome, Severity};
+use crate::eval::error::{Outcome, Severity};
 use crate::eval::value::Value;
-use crate::eval::{Arena, Evaluator, FieldOrder, Narrator};
+use crate::eval::{Arena, Evaluator, FieldOrder, MessageWriter};
 use crate::kinds::Kinds;
 use crate::syntax::ast::{Declaration, Field, Kind, Label, Presence};
-use crate::syntax::reach::{Reach, declares, reach};
+use crate::syntax::defines::{Defines, declares, defines};
 use crate::syntax::{self, Resolved};
 
 /// Compiling takes time and memory in proportion to the source, so this bounds both.
@@ -84,7 +84,7 @@ impl Program {
             Declaration::Field(field) if field.value.is_top() && field.presence != Presence::Required => {
                 false
             }
-            _ => declares(declaration, [Label::regular(name)].into_iter(), &mut 0) != Reach::Never,
+            _ => declares(declaration, [Label::regular(name)].into_iter(), &mut 0) != Defines::Never,
         };
         let references = self.file.referenced.get(name).into_iter().flatten();
         let chains = references.map(|labels| labels.iter().map(|label| &**label).collect());
@@ -98,7 +98,7 @@ impl Program {
 
     /// Whether the program may define the field at `path`. `false` is certain.
     pub fn may_define(&self, path: &[&str]) -> bool {
-        reach(&self.file.root, path.iter().copied().map(Label::regular), &mut 0) != Reach::Never
+        defines(&self.file.root, path.iter().copied().map(Label::regular), &mut 0) != Defines::Never
     }
 
     /// Finds what is wrong whatever values the top-level fields `inputs` will be given.
@@ -172,7 +172,7 @@ impl Program {
         if let Some(limit) = budget.breach() {
             return Err(limit.into());
         }
-        outcome.map_err(|fault| Narrator { source: &self.source, inputs }.diagnostic(fault))
+        outcome.map_err(|fault| MessageWriter { source: &self.source, inputs }.diagnostic(fault))
     }
 }
 

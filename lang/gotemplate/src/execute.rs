@@ -35,12 +35,12 @@ enum Flow {
 
 /// What a command gives to its head: the words after it, then the result of the command before.
 #[derive(Clone, Copy, Default)]
-struct Given<'a> {
+struct Arguments<'a> {
     words: &'a [Operand],
     piped: Option<Value<'a>>,
 }
 
-impl Given<'_> {
+impl Arguments<'_> {
     fn count(&self) -> usize {
         self.words.len() + usize::from(self.piped.is_some())
     }
@@ -177,7 +177,7 @@ impl<'a> Machine<'a, '_> {
             if let Some(Literal::Nil) = command.head.literal() {
                 return Err(Diagnostic::at(command.span, "`nil` can only be an argument"));
             }
-            let result = self.operand(&command.head, Given { words: &command.arguments, piped }, dot);
+            let result = self.operand(&command.head, Arguments { words: &command.arguments, piped }, dot);
             // A null that passes through a pipeline comes out as a missing value.
             piped = Some(match result.map_err(|error| error.or_at(command.span))? {
                 Value::Nil => Value::Missing,
@@ -192,9 +192,9 @@ impl<'a> Machine<'a, '_> {
     }
 
     /// Evaluates an operand. Whatever is given goes to the last field, or to the term if there is none.
-    fn operand(&mut self, operand: &'a Operand, given: Given<'a>, dot: Value<'a>) -> Outcome<Value<'a>> {
+    fn operand(&mut self, operand: &'a Operand, given: Arguments<'a>, dot: Value<'a>) -> Outcome<Value<'a>> {
         self.runtime.budget.step()?;
-        let given_at = |position| if position == operand.fields.len() { given } else { Given::default() };
+        let given_at = |position| if position == operand.fields.len() { given } else { Arguments::default() };
         let mut value = match &operand.term {
             Term::Function(function) => self.call(function, None, given_at(0), dot)?,
             _ if given_at(0).count() > 0 => return Err(not_a_function()),
@@ -231,14 +231,14 @@ impl<'a> Machine<'a, '_> {
         &mut self,
         function: &'static Function,
         receiver: Option<Value<'a>>,
-        given: Given<'a>,
+        given: Arguments<'a>,
         dot: Value<'a>,
     ) -> Outcome<Value<'a>> {
         function.check_count(given.count())?;
         let base = self.stack.len();
         for (position, word) in given.words.iter().enumerate() {
             let value = self
-                .operand(word, Given::default(), dot)
+                .operand(word, Arguments::default(), dot)
                 .and_then(|value| function.admit(position, value, word.literal().is_some()))
                 .map_err(|error| error.or_at(word.span))?;
             if function.param(position) == Param::Until(value.is_true(self.runtime)) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use stile_lang::Diagnostic;
 
-use crate::ast::{Joint, Kind, Node};
+use crate::ast::{Kind, Node, SeriesOperator};
 
 /// The chains of keys through which the root is read, each once, in the order of the source.
 pub(crate) fn reads(tree: &Node) -> Vec<Vec<String>> {
@@ -20,7 +20,7 @@ fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
     let operands = match &node.kind {
         Kind::Current | Kind::Index(_) | Kind::Slice(_) => return chains.push(Vec::new()),
         Kind::Field(key) => return chains.push(vec![key]),
-        Kind::Series(Joint::Path, steps) => return gather_path(steps, chains),
+        Kind::Series(SeriesOperator::Path, steps) => return gather_path(steps, chains),
         Kind::Object(members) => {
             for (_, node) in members {
                 gather_reads(node, chains);
@@ -29,8 +29,8 @@ fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
         }
         // A function applies a reference to items, never to the value that it was called on.
         Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => return,
-        Kind::Series(Joint::Pipe, stages) => stages.get(..1).unwrap_or_default(),
-        Kind::Series(Joint::Or | Joint::And, nodes) | Kind::List(nodes) => nodes,
+        Kind::Series(SeriesOperator::Pipe, stages) => stages.get(..1).unwrap_or_default(),
+        Kind::Series(SeriesOperator::Or | SeriesOperator::And, nodes) | Kind::List(nodes) => nodes,
         Kind::Not(operand) => std::slice::from_ref(&**operand),
         Kind::Compare(_, sides) => sides.as_slice(),
         Kind::Projection(projection) => std::slice::from_ref(&projection.source),
@@ -58,7 +58,7 @@ fn follow<'t>(step: &'t Node, keys: &mut Vec<&'t str>) -> Option<&'t Node> {
             keys.push(key);
             None
         }
-        Kind::Series(Joint::Path, steps) => steps.iter().find_map(|step| follow(step, keys)),
+        Kind::Series(SeriesOperator::Path, steps) => steps.iter().find_map(|step| follow(step, keys)),
         Kind::Projection(projection) if !keys.is_empty() => follow(&projection.source, keys).or(Some(step)),
         _ => Some(step),
     }
@@ -83,9 +83,11 @@ pub(crate) fn gather_keys<'t>(node: &'t Node, keys: &mut Vec<&'t str>) {
 pub(crate) fn certain_defect(node: &Node) -> Option<&Diagnostic> {
     match &node.kind {
         Kind::Call(call) => call.defect.as_ref().or_else(|| call.arguments.iter().find_map(certain_defect)),
-        Kind::Series(Joint::Pipe, stages) => stages.iter().find_map(certain_defect),
+        Kind::Series(SeriesOperator::Pipe, stages) => stages.iter().find_map(certain_defect),
         // A missing key skips the rest of a path, and the operator around the path may then hide that.
-        Kind::Series(Joint::Path | Joint::Or | Joint::And, operands) => certain_defect(operands.first()?),
+        Kind::Series(SeriesOperator::Path | SeriesOperator::Or | SeriesOperator::And, operands) => {
+            certain_defect(operands.first()?)
+        }
         Kind::Not(operand) => certain_defect(operand),
         Kind::Compare(_, sides) => sides.iter().find_map(certain_defect),
         Kind::Projection(projection) if !projection.elements.hides_faults() => {

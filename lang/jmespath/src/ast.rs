@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     String(String),
     Literal(Box<Json>),
     /// Two or more operands. They are a list, so that a long chain does not make the tree tall.
-    Series(Joint, Vec<Node>),
+    Series(SeriesOperator, Vec<Node>),
     Not(Box<Node>),
     Compare(Comparator, Box<[Node; 2]>),
     List(Vec<Node>),
@@ -35,7 +35,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Joint {
+pub(crate) enum SeriesOperator {
     /// A path, such as `a.b` or `a[0]`.
     Path,
     Pipe,

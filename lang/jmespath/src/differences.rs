@@ -2,7 +2,7 @@
 
 use stile_lang::Diagnostic;
 
-use crate::ast::{Call, Elements, Joint, Kind, Node};
+use crate::ast::{Call, Elements, Kind, Node, SeriesOperator};
 use crate::functions::{is_layout_of_digits, is_misread_by_kyverno};
 
 pub(crate) fn find(tree: &Node) -> Vec<Diagnostic> {
@@ -55,7 +55,7 @@ fn is_negated_in_part(negation: &Node, operand: &Node) -> bool {
 /// In Kyverno, only an index and `[*]` hold their left side more tightly than `!` does.
 fn has_loose_step(node: &Node) -> bool {
     match &node.kind {
-        Kind::Series(Joint::Path, steps) => {
+        Kind::Series(SeriesOperator::Path, steps) => {
             steps.iter().skip(1).any(|step| !matches!(step.kind, Kind::Index(_) | Kind::Slice(_)))
                 || steps.first().is_some_and(has_loose_step)
         }

@@ -33,7 +33,7 @@ impl From<Error> for Diagnostic {
 
 /// An [`Error`] on its way up. Most missing keys become null, so they cost no allocation.
 #[derive(Debug)]
-pub(crate) enum Fault<'a> {
+pub(crate) enum EvalError<'a> {
     MissingKey(&'a str, &'a Span),
     Limit(LimitError),
     /// A function refused null. Like a missing key, that makes a projection of its result null.
@@ -41,7 +41,7 @@ pub(crate) enum Fault<'a> {
     Failed(Box<Diagnostic>),
 }
 
-impl Fault<'_> {
+impl EvalError<'_> {
     /// Marks the error as that of one element or member. Nothing may hide such an error, since the others would be lost
     /// with it.
     pub(crate) fn of_a_part(self) -> Self {
@@ -52,26 +52,26 @@ impl Fault<'_> {
     }
 }
 
-pub(crate) type Outcome<'a, T = crate::Value<'a>> = Result<T, Fault<'a>>;
+pub(crate) type Outcome<'a, T = crate::Value<'a>> = Result<T, EvalError<'a>>;
 
-impl From<LimitError> for Fault<'_> {
+impl From<LimitError> for EvalError<'_> {
     fn from(limit: LimitError) -> Self {
         Self::Limit(limit)
     }
 }
 
-impl From<Diagnostic> for Fault<'_> {
+impl From<Diagnostic> for EvalError<'_> {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Failed(Box::new(diagnostic))
     }
 }
 
-impl From<Fault<'_>> for Error {
-    fn from(fault: Fault<'_>) -> Self {
+impl From<EvalError<'_>> for Error {
+    fn from(fault: EvalError<'_>) -> Self {
         match fault {
-            Fault::MissingKey(key, span) => Self::MissingKey { key: key.into(), span: *span },
-            Fault::Limit(limit) => Self::Limit(limit),
-            Fault::NullArgument(diagnostic) | Fault::Failed(diagnostic) => Self::Failed(*diagnostic),
+            EvalError::MissingKey(key, span) => Self::MissingKey { key: key.into(), span: *span },
+            EvalError::Limit(limit) => Self::Limit(limit),
+            EvalError::NullArgument(diagnostic) | EvalError::Failed(diagnostic) => Self::Failed(*diagnostic),
         }
     }
 }

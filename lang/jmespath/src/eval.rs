@@ -7,8 +7,8 @@ use fastrand::Rng;
 use stile_lang::{Budget, Diagnostic, Span};
 
 use crate::Environment;
-use crate::ast::{Comparator, Elements, Joint, Kind, Node, Projection, Slice};
-use crate::error::{Fault, Outcome};
+use crate::ast::{Comparator, Elements, Kind, Node, Projection, SeriesOperator, Slice};
+use crate::error::{EvalError, Outcome};
 use crate::functions;
 use crate::value::{Items, Text, Value, View};
 
@@ -34,7 +34,7 @@ impl<'b> Evaluator<'b> {
             Kind::Slice(slice) => self.slice(*slice, node.span, current),
             Kind::String(text) => Ok(text.as_str().into()),
             Kind::Literal(json) => Ok(Value::Json(json)),
-            Kind::Series(joint, operands) => self.series(*joint, operands, current),
+            Kind::Series(operator, operands) => self.series(*operator, operands, current),
             Kind::Not(operand) => self.lenient(operand, current).map(|value| (!value.is_true()).into()),
             Kind::Compare(comparator, sides) => self.compare(*comparator, sides, current),
             Kind::List(_) | Kind::Object(_) if current.is_null() => Ok(Value::Null),
@@ -58,32 +58,35 @@ impl<'b> Evaluator<'b> {
     /// Evaluates with a missing key as null.
     pub(crate) fn lenient<'a>(&self, node: &'a Node, current: &Value<'a>) -> Outcome<'a> {
         match self.evaluate(node, current) {
-            Err(Fault::MissingKey(..)) => Ok(Value::Null),
+            Err(EvalError::MissingKey(..)) => Ok(Value::Null),
             outcome => outcome,
         }
     }
 
     /// Evaluates one of the elements or members of a result.
     pub(crate) fn part<'a>(&self, node: &'a Node, current: &Value<'a>) -> Outcome<'a> {
-        self.lenient(node, current).map_err(Fault::of_a_part)
+        self.lenient(node, current).map_err(EvalError::of_a_part)
     }
 
     fn field<'a>(&self, key: &'a str, span: &'a Span, current: &Value<'a>) -> Outcome<'a> {
         let Some(members) = current.as_members() else { return Ok(Value::Null) };
         self.budget.scan(key.len())?;
-        members.get(key).ok_or(Fault::MissingKey(key, span))
+        members.get(key).ok_or(EvalError::MissingKey(key, span))
     }
 
-    fn series<'a>(&self, joint: Joint, operands: &'a [Node], current: &Value<'a>) -> Outcome<'a> {
+    fn series<'a>(&self, operator: SeriesOperator, operands: &'a [Node], current: &Value<'a>) -> Outcome<'a> {
         let mut value = current.clone();
         for (index, operand) in operands.iter().enumerate() {
-            value = match joint {
-                Joint::Path => self.evaluate(operand, &value)?,
-                Joint::Pipe => self.lenient(operand, &value)?,
-                Joint::And if index + 1 == operands.len() => self.evaluate(operand, current)?,
-                Joint::And | Joint::Or => self.lenient(operand, current)?,
+            value = match operator {
+                SeriesOperator::Path => self.evaluate(operand, &value)?,
+                SeriesOperator::Pipe => self.lenient(operand, &value)?,
+                SeriesOperator::And if index + 1 == operands.len() => self.evaluate(operand, current)?,
+                SeriesOperator::And | SeriesOperator::Or => self.lenient(operand, current)?,
             };
-            if matches!((joint, value.is_true()), (Joint::Or, true) | (Joint::And, false)) {
+            if matches!(
+                (operator, value.is_true()),
+                (SeriesOperator::Or, true) | (SeriesOperator::And, false)
+            ) {
                 break;
             }
         }
@@ -136,7 +139,7 @@ impl<'b> Evaluator<'b> {
     fn project<'a>(&self, projection: &'a Projection, current: &Value<'a>) -> Outcome<'a> {
         let Projection { source, elements, each } = projection;
         let source = match self.lenient(source, current) {
-            Err(Fault::NullArgument(_)) if elements.hides_faults() => Value::Null,
+            Err(EvalError::NullArgument(_)) if elements.hides_faults() => Value::Null,
             outcome => outcome?,
         };
         match (elements, source.view()) {

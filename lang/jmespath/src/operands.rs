@@ -1,7 +1,7 @@
 //! The values that an expression which gives true or false is about.
 
 use crate::Expression;
-use crate::ast::{Joint, Kind, Node};
+use crate::ast::{Kind, Node, SeriesOperator};
 
 impl Expression {
     /// An expression for each of the values that a condition is about: the arguments of `contains(a, b)`, or the sides
@@ -18,11 +18,16 @@ fn operands_of(node: &Node) -> Box<dyn Iterator<Item = Node> + '_> {
             Box::new(call.arguments.iter().filter(|it| !matches!(it.kind, Kind::Reference(_))).cloned())
         }
         Kind::Compare(_, sides) => Box::new(sides.iter().cloned()),
-        Kind::Series(Joint::Or | Joint::And, parts) => Box::new(parts.iter().flat_map(operands_of)),
-        Kind::Series(Joint::Pipe, stages) => {
+        Kind::Series(SeriesOperator::Or | SeriesOperator::And, parts) => {
+            Box::new(parts.iter().flat_map(operands_of))
+        }
+        Kind::Series(SeriesOperator::Pipe, stages) => {
             Box::new(stages.split_last().into_iter().flat_map(move |(last, earlier)| {
                 operands_of(last).map(move |operand| {
-                    let kind = Kind::Series(Joint::Pipe, earlier.iter().cloned().chain([operand]).collect());
+                    let kind = Kind::Series(
+                        SeriesOperator::Pipe,
+                        earlier.iter().cloned().chain([operand]).collect(),
+                    );
                     Node { kind, span: node.span, height: node.height }
                 })
             }))

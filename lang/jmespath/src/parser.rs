@@ -3,7 +3,7 @@
 
 use stile_lang::{Budget, Diagnostic, Span};
 
-use crate::ast::{Comparator, Elements, Joint, Kind, Node, Projection, Slice};
+use crate::ast::{Comparator, Elements, Kind, Node, Projection, SeriesOperator, Slice};
 use crate::functions;
 use crate::lexer::{self, Token};
 
@@ -13,7 +13,7 @@ const MAX_NESTING: usize = 100;
 
 /// How tightly an operator holds its operands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Grip {
+enum Precedence {
     None,
     Pipe,
     Or,
@@ -33,7 +33,7 @@ pub(crate) fn parse(source: &str) -> Parsed {
     tokens.reverse();
     let end = (Token::End, Span::new(source.len(), source.len()));
     let mut parser = Parser { tokens, end, last: Span::default(), nesting: 0, budget: Budget::default() };
-    let tree = parser.expression(Grip::None)?;
+    let tree = parser.expression(Precedence::None)?;
     if parser.tokens.is_empty() { Ok(tree) } else { Err(parser.expected("an operator or the end")) }
 }
 
@@ -48,30 +48,30 @@ struct Parser {
 }
 
 impl Parser {
-    fn expression(&mut self, grip: Grip) -> Parsed {
+    fn expression(&mut self, precedence: Precedence) -> Parsed {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             return Err(too_deep(self.peek(0).1));
         }
         let mut left = self.operand()?;
-        while self.grip() > grip {
+        while self.precedence() > precedence {
             left = self.operation(left)?;
         }
         self.nesting -= 1;
         Ok(left)
     }
 
-    fn grip(&self) -> Grip {
+    fn precedence(&self) -> Precedence {
         match self.symbol(0) {
-            "|" => Grip::Pipe,
-            "||" => Grip::Or,
-            "&&" => Grip::And,
-            "[]" => Grip::Flatten,
-            "[?" => Grip::Filter,
-            "." => Grip::Dot,
-            "[" | "(" => Grip::Bracket,
-            symbol if comparator(symbol).is_some() => Grip::Comparison,
-            _ => Grip::None,
+            "|" => Precedence::Pipe,
+            "||" => Precedence::Or,
+            "&&" => Precedence::And,
+            "[]" => Precedence::Flatten,
+            "[?" => Precedence::Filter,
+            "." => Precedence::Dot,
+            "[" | "(" => Precedence::Bracket,
+            symbol if comparator(symbol).is_some() => Precedence::Comparison,
+            _ => Precedence::None,
         }
     }
 
@@ -83,17 +83,17 @@ impl Parser {
             "[" if self.is_index(1) || (self.symbol(1), self.symbol(2)) == ("*", "]") => {
                 return self.operation(current());
             }
-            _ if self.eat("*") => return self.project(current(), Elements::Values, Grip::Star),
+            _ if self.eat("*") => return self.project(current(), Elements::Values, Precedence::Star),
             _ if self.eat("(") => {
-                let inner = self.expression(Grip::None)?;
+                let inner = self.expression(Precedence::None)?;
                 return self.expect(")").map(|()| inner);
             }
             _ if self.eat("[") => self.list()?,
             _ if self.eat("{") => self.object()?,
             _ if self.eat("@") => Kind::Current,
             // In Kyverno `!a.b` is `(!a).b`, which is always null.
-            _ if self.eat("!") => Kind::Not(Box::new(self.expression(Grip::Comparison)?)),
-            _ if self.eat("&") => Kind::Reference(Box::new(self.expression(Grip::None)?)),
+            _ if self.eat("!") => Kind::Not(Box::new(self.expression(Precedence::Comparison)?)),
+            _ if self.eat("&") => Kind::Reference(Box::new(self.expression(Precedence::None)?)),
             _ => self.word()?,
         };
         self.node(kind, start)
@@ -113,40 +113,40 @@ impl Parser {
 
     /// The operator that comes next, applied to `left`.
     fn operation(&mut self, left: Node) -> Parsed {
-        let (symbol, grip) = (self.symbol(0), self.grip());
+        let (symbol, precedence) = (self.symbol(0), self.precedence());
         self.next();
-        let (joint, right) = match symbol {
-            "." if self.eat("*") => return self.project(left, Elements::Values, Grip::Dot),
-            "." => (Joint::Path, self.after_dot(Grip::Dot)?),
-            "[]" => return self.project(left, Elements::Flattened, Grip::Flatten),
+        let (operator, right) = match symbol {
+            "." if self.eat("*") => return self.project(left, Elements::Values, Precedence::Dot),
+            "." => (SeriesOperator::Path, self.after_dot(Precedence::Dot)?),
+            "[]" => return self.project(left, Elements::Flattened, Precedence::Flatten),
             "[?" => return self.filter(left),
             "[" => return self.subscript(left),
             "(" => return self.call(&left),
-            "|" => (Joint::Pipe, self.expression(grip)?),
-            "||" => (Joint::Or, self.expression(grip)?),
-            "&&" => (Joint::And, self.expression(grip)?),
+            "|" => (SeriesOperator::Pipe, self.expression(precedence)?),
+            "||" => (SeriesOperator::Or, self.expression(precedence)?),
+            "&&" => (SeriesOperator::And, self.expression(precedence)?),
             _ => return self.comparison(left, symbol),
         };
-        self.join(left, joint, right)
+        self.join(left, operator, right)
     }
 
     fn comparison(&mut self, left: Node, symbol: &str) -> Parsed {
         let comparator =
             comparator(symbol).ok_or_else(|| Diagnostic::at(self.last, "expected an operator"))?;
-        let (start, right) = (left.span, self.expression(Grip::Comparison)?);
+        let (start, right) = (left.span, self.expression(Precedence::Comparison)?);
         self.node(Kind::Compare(comparator, Box::new([left, right])), start)
     }
 
     fn filter(&mut self, source: Node) -> Parsed {
-        let condition = self.expression(Grip::None)?;
+        let condition = self.expression(Precedence::None)?;
         self.expect("]")?;
-        self.project(source, Elements::Filtered(condition), Grip::Filter)
+        self.project(source, Elements::Filtered(condition), Precedence::Filter)
     }
 
-    fn after_dot(&mut self, grip: Grip) -> Parsed {
+    fn after_dot(&mut self, precedence: Precedence) -> Parsed {
         let start = self.peek(0).1;
         let kind = match self.symbol(0) {
-            symbol if symbol == "*" || self.is_key() => return self.expression(grip),
+            symbol if symbol == "*" || self.is_key() => return self.expression(precedence),
             _ if self.eat("[") => self.list()?,
             _ if self.eat("{") => self.object()?,
             _ => return Err(self.expected("a key, `*`, `[` or `{` after the dot")),
@@ -155,10 +155,10 @@ impl Parser {
     }
 
     /// Reads what is to be done with each element.
-    fn project(&mut self, source: Node, elements: Elements, grip: Grip) -> Parsed {
+    fn project(&mut self, source: Node, elements: Elements, precedence: Precedence) -> Parsed {
         let each = match self.symbol(0) {
-            "[" | "[?" => self.expression(grip)?,
-            _ if self.eat(".") => self.after_dot(grip)?,
+            "[" | "[?" => self.expression(precedence)?,
+            _ if self.eat(".") => self.after_dot(precedence)?,
             _ => self.node(Kind::Current, self.last)?,
         };
         let start = source.span;
@@ -169,7 +169,7 @@ impl Parser {
         let start = self.last;
         if self.eat("*") {
             self.expect("]")?;
-            return self.project(left, Elements::Items, Grip::Star);
+            return self.project(left, Elements::Items, Precedence::Star);
         }
         if !self.is_index(0) {
             return Err(self.expected("an index, a slice or `*`"));
@@ -177,7 +177,7 @@ impl Parser {
         let first = self.number();
         if let Some(index) = first.filter(|_| self.symbol(0) != ":") {
             self.expect("]")?;
-            return self.join(left, Joint::Path, self.node(Kind::Index(index), start)?);
+            return self.join(left, SeriesOperator::Path, self.node(Kind::Index(index), start)?);
         }
         self.expect(":")?;
         // Kyverno takes the last of several numbers, and lets a third colon pass.
@@ -188,14 +188,14 @@ impl Parser {
         };
         let slice = Slice { start: first, stop: bound(), step: bound().unwrap_or(1) };
         self.expect("]")?;
-        let sliced = self.join(left, Joint::Path, self.node(Kind::Slice(slice), start)?)?;
-        self.project(sliced, Elements::Items, Grip::Star)
+        let sliced = self.join(left, SeriesOperator::Path, self.node(Kind::Slice(slice), start)?)?;
+        self.project(sliced, Elements::Items, Precedence::Star)
     }
 
     fn list(&mut self) -> Parsed<Kind> {
-        let mut items = vec![self.expression(Grip::None)?];
+        let mut items = vec![self.expression(Precedence::None)?];
         while self.eat(",") {
-            items.push(self.expression(Grip::None)?);
+            items.push(self.expression(Precedence::None)?);
         }
         self.expect("]").map(|()| Kind::List(items))
     }
@@ -207,7 +207,7 @@ impl Parser {
                 return Err(Diagnostic::at(self.last, "expected a key"));
             };
             self.expect(":")?;
-            members.push((key, self.expression(Grip::None)?));
+            members.push((key, self.expression(Precedence::None)?));
             if !self.eat(",") && !self.is_key() {
                 return self.expect("}").map(|()| Kind::Object(members));
             }
@@ -227,22 +227,22 @@ impl Parser {
             if self.tokens.is_empty() {
                 return Err(self.expected("`)`"));
             }
-            arguments.push(self.expression(Grip::None)?);
+            arguments.push(self.expression(Precedence::None)?);
             self.eat(",");
         }
         let call = function.bind(arguments, callee.span.to(self.last), &self.budget)?;
         self.node(Kind::Call(Box::new(call)), callee.span)
     }
 
-    fn join(&self, mut left: Node, joint: Joint, right: Node) -> Parsed {
+    fn join(&self, mut left: Node, operator: SeriesOperator, right: Node) -> Parsed {
         let start = left.span;
         match &mut left.kind {
-            Kind::Series(known, operands) if *known == joint => {
+            Kind::Series(known, operands) if *known == operator => {
                 let height = left.height.max(right.height + 1);
                 operands.push(right);
                 within_height(Node { kind: left.kind, span: start.to(self.last), height })
             }
-            _ => self.node(Kind::Series(joint, vec![left, right]), start),
+            _ => self.node(Kind::Series(operator, vec![left, right]), start),
         }
     }
 

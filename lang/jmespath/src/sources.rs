@@ -3,7 +3,7 @@
 use stile_lang::Span;
 
 use crate::Expression;
-use crate::ast::{Elements, Joint, Kind, Node};
+use crate::ast::{Elements, Kind, Node, SeriesOperator};
 
 /// The functions that bring out text which their argument does not hold as a string.
 const DECODERS: [&str; 7] =
@@ -51,19 +51,19 @@ impl<'e> Sources<'e> {
             Kind::String(_) | Kind::Literal(_) => self.literals.push(node.span),
             Kind::Not(_) | Kind::Compare(..) => {}
             Kind::Reference(body) => self.gather(body, false),
-            Kind::Series(Joint::Path | Joint::Pipe, steps) => {
+            Kind::Series(SeriesOperator::Path | SeriesOperator::Pipe, steps) => {
                 let steps = steps.iter().enumerate().skip_while(|(position, step)| {
                     matches!(step.kind, Kind::Current) && position + 1 < steps.len()
                 });
                 self.chain(steps.map(|(_, step)| step), is_on_root);
             }
             // An operand before the last is the value only if it is false, and so empty.
-            Kind::Series(Joint::And, operands) => {
+            Kind::Series(SeriesOperator::And, operands) => {
                 if let Some(last) = operands.last() {
                     self.gather(last, is_on_root);
                 }
             }
-            Kind::Series(Joint::Or, nodes) | Kind::List(nodes) => {
+            Kind::Series(SeriesOperator::Or, nodes) | Kind::List(nodes) => {
                 for node in nodes {
                     self.gather(node, is_on_root);
                 }
@@ -123,9 +123,9 @@ impl<'e> Sources<'e> {
 fn needed_key(condition: &Node) -> Option<&str> {
     match &condition.kind {
         Kind::Not(operand) => needed_key(operand),
-        Kind::Series(Joint::And | Joint::Or, operands) => needed_key(operands.first()?),
+        Kind::Series(SeriesOperator::And | SeriesOperator::Or, operands) => needed_key(operands.first()?),
         Kind::Call(call) => first_key(call.arguments.first()?),
-        Kind::Series(Joint::Path, steps) if matches!(steps.last()?.kind, Kind::Call(_)) => {
+        Kind::Series(SeriesOperator::Path, steps) if matches!(steps.last()?.kind, Kind::Call(_)) => {
             first_key(condition)
         }
         _ => None,
@@ -135,7 +135,7 @@ fn needed_key(condition: &Node) -> Option<&str> {
 fn first_key(path: &Node) -> Option<&str> {
     match &path.kind {
         Kind::Field(key) => Some(key),
-        Kind::Series(Joint::Path, steps) => first_key(steps.first()?),
+        Kind::Series(SeriesOperator::Path, steps) => first_key(steps.first()?),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use stile_lang::Wanted;
 
 use crate::Expression;
-use crate::ast::{Call, Elements, Joint, Kind, Node, Projection};
+use crate::ast::{Call, Elements, Kind, Node, Projection, SeriesOperator};
 
 impl Expression {
     /// What must be kept of the root, for this much of the `result` to come out the same. A key that holds the word
@@ -28,10 +28,10 @@ impl Analysis<'_> {
             Kind::Slice(_) => result.item().clone().of_each_item(),
             // A function applies a reference to items, never to the value that it was called on.
             Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => Wanted::default(),
-            Kind::Series(Joint::Path | Joint::Pipe, steps) => {
+            Kind::Series(SeriesOperator::Path | SeriesOperator::Pipe, steps) => {
                 steps.iter().rfold(result.clone(), |result, step| self.wants(step, &result))
             }
-            Kind::Series(Joint::Or | Joint::And, operands) => {
+            Kind::Series(SeriesOperator::Or | SeriesOperator::And, operands) => {
                 self.all(operands, &result.and(&Wanted::keys()))
             }
             Kind::Not(operand) => self.wants(operand, &Wanted::keys()),

@@ -93,12 +93,12 @@ pub(crate) enum Step {
 /// A part of a path that has any number of results, and the steps that follow it.
 #[derive(Clone, Debug)]
 pub(crate) struct Branch {
-    pub(crate) fan: Fan,
+    pub(crate) selector: Selector,
     pub(crate) steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Fan {
+pub(crate) enum Selector {
     Wildcard,
     /// `..`: the value, and everything under it.
     Descent,

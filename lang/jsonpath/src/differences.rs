@@ -2,7 +2,7 @@
 
 use stile_lang::Span;
 
-use crate::ast::{Expr, ExprKind, Fan, Infix, Path, Prefix};
+use crate::ast::{Expr, ExprKind, Infix, Path, Prefix, Selector};
 
 impl Expr {
     /// The first operand that is taken for false when it is undefined. `tells_apart` says whether what encloses this
@@ -55,8 +55,8 @@ impl Expr {
 
 impl Path {
     pub(crate) fn undefined_condition(&self) -> Option<Span> {
-        self.branches.iter().find_map(|branch| match &branch.fan {
-            Fan::Filter(condition) => condition.undefined_condition(false),
+        self.branches.iter().find_map(|branch| match &branch.selector {
+            Selector::Filter(condition) => condition.undefined_condition(false),
             _ => None,
         })
     }

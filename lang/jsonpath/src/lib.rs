@@ -7,8 +7,8 @@
 mod analysis;
 mod ast;
 mod differences;
+mod error;
 mod eval;
-mod fault;
 mod lexer;
 mod number;
 mod parser;
@@ -28,14 +28,14 @@ pub use value::Value;
 pub struct Expression {
     source: String,
     tree: ast::Expr,
-    remarks: parser::Remarks,
+    diagnostics: parser::Diagnostics,
 }
 
 impl Expression {
     /// Parses `source` and compiles its constant regular expressions.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
-        let (tree, remarks) = parser::parse_expression(source)?;
-        Ok(Self { source: source.into(), tree, remarks })
+        let (tree, diagnostics) = parser::parse_expression(source)?;
+        Ok(Self { source: source.into(), tree, diagnostics })
     }
 
     /// The text that the spans of errors and warnings point into.
@@ -45,12 +45,12 @@ impl Expression {
 
     /// The parts of the expression that can work on no object.
     pub fn defects(&self) -> &[Diagnostic] {
-        &self.remarks.defects
+        &self.diagnostics.defects
     }
 
     /// The parts of the expression that are unlikely to mean what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.remarks.warnings
+        &self.diagnostics.warnings
     }
 
     /// An operand that is taken for false when it is undefined, if failing there would give another result.

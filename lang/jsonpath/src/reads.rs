@@ -1,6 +1,6 @@
 //! What a program reads of its document.
 
-use crate::ast::{Entry, Expr, ExprKind, Fan, Path, Step};
+use crate::ast::{Entry, Expr, ExprKind, Path, Selector, Step};
 
 /// The parts of a document that a program can reach.
 #[derive(Debug, Default)]
@@ -65,10 +65,10 @@ impl<'p> Reads<'p> {
             }
         }
         for branch in &path.branches {
-            match &branch.fan {
-                Fan::Wildcard | Fan::Descent => {}
-                Fan::Filter(condition) => self.expression(condition),
-                Fan::Union(parts) | Fan::Slice(parts) => {
+            match &branch.selector {
+                Selector::Wildcard | Selector::Descent => {}
+                Selector::Filter(condition) => self.expression(condition),
+                Selector::Union(parts) | Selector::Slice(parts) => {
                     for part in parts.iter() {
                         self.key(part);
                     }

@@ -15,7 +15,7 @@ use crate::{Reads, parser};
 pub struct Selection {
     source: String,
     path: Path,
-    remarks: parser::Remarks,
+    diagnostics: parser::Diagnostics,
 }
 
 /// One result of a [`Selection`].
@@ -31,8 +31,8 @@ pub struct Selected<'a> {
 impl Selection {
     /// Parses `source`, which must be one path and nothing else.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
-        let (path, remarks) = parser::parse_path(source)?;
-        Ok(Self { source: source.into(), path, remarks })
+        let (path, diagnostics) = parser::parse_path(source)?;
+        Ok(Self { source: source.into(), path, diagnostics })
     }
 
     /// The text that the spans of errors and warnings point into.
@@ -42,12 +42,12 @@ impl Selection {
 
     /// The parts of the path that are unlikely to mean what their author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.remarks.warnings
+        &self.diagnostics.warnings
     }
 
     /// The parts of the path that can work on no object.
     pub fn defects(&self) -> &[Diagnostic] {
-        &self.remarks.defects
+        &self.diagnostics.defects
     }
 
     /// An operand that is taken for false when it is undefined, if failing there would give another result.

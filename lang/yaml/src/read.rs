@@ -317,7 +317,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn resolve(text: Cow<'_, str>, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, scalar::Refusal> {
+fn resolve(text: Cow<'_, str>, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, scalar::ScalarError> {
     match tag {
         None if style == ScalarStyle::Plain => Ok(scalar::typed(&text)?.unwrap_or_else(|| text.into())),
         None => Ok(text.into()),
@@ -328,7 +328,7 @@ fn resolve(text: Cow<'_, str>, style: ScalarStyle, tag: Option<&Tag>) -> Result<
 }
 
 /// A merge overrides the keys written before it; in a list of maps, the first has the last word.
-fn merge(into: &mut Map<String, Value>, source: Value) -> Result<(), scalar::Refusal> {
+fn merge(into: &mut Map<String, Value>, source: Value) -> Result<(), scalar::ScalarError> {
     let sources = if let Value::Array(sources) = source { sources } else { vec![source] };
     for source in sources.into_iter().rev() {
         let Value::Object(map) = source else { return Err("`<<` takes a map or a list of maps") };

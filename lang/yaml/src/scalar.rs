@@ -6,15 +6,15 @@ use base64::Engine;
 use serde_json::{Number, Value};
 
 /// A scalar that JSON cannot hold, or that contradicts its tag.
-pub(crate) type Refusal = &'static str;
+pub(crate) type ScalarError = &'static str;
 
 /// The value of a scalar with no quotes and no tag.
-pub(crate) fn plain(text: &str) -> Result<Value, Refusal> {
+pub(crate) fn plain(text: &str) -> Result<Value, ScalarError> {
     Ok(typed(text)?.unwrap_or_else(|| text.into()))
 }
 
 /// The value of a scalar with no quotes and no tag, or `None` if that value is a string.
-pub(crate) fn typed(text: &str) -> Result<Option<Value>, Refusal> {
+pub(crate) fn typed(text: &str) -> Result<Option<Value>, ScalarError> {
     Ok(Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
@@ -25,7 +25,7 @@ pub(crate) fn typed(text: &str) -> Result<Option<Value>, Refusal> {
 }
 
 /// The value of a scalar tagged `!!tag`.
-pub(crate) fn tagged(tag: &str, text: &str) -> Result<Value, Refusal> {
+pub(crate) fn tagged(tag: &str, text: &str) -> Result<Value, ScalarError> {
     let fits: fn(&Value) -> bool = match tag {
         "null" => Value::is_null,
         "bool" => Value::is_boolean,
@@ -43,7 +43,7 @@ pub(crate) fn tagged(tag: &str, text: &str) -> Result<Value, Refusal> {
 }
 
 /// The text of a scalar used as a key.
-pub(crate) fn key(value: Value) -> Result<String, Refusal> {
+pub(crate) fn key(value: Value) -> Result<String, ScalarError> {
     match value {
         Value::String(text) => Ok(text),
         Value::Bool(_) | Value::Number(_) => Ok(value.to_string()),

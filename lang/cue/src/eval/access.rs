@@ -1,7 +1,7 @@
 //! Reads values: their defaults, fields and elements.
 
 use super::Evaluator;
-use super::fault::{Fault, Outcome};
+use super::error::{EvalError, Outcome};
 use super::node::{Body, Flag, Node};
 use super::solve::Shape;
 use super::value::{Items, Value};
@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    pub(super) fn not_concrete(&self, value: Value<'a>) -> &'a Fault<'a> {
+    pub(super) fn not_concrete(&self, value: Value<'a>) -> &'a EvalError<'a> {
         self.incomplete("the value is not concrete: it is only known to be {}", &[value])
     }
 
@@ -134,7 +134,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn not_given(&self, field: &'a Node<'a>) -> &'a Fault<'a> {
+    fn not_given(&self, field: &'a Node<'a>) -> &'a EvalError<'a> {
         self.incomplete("the field is required, and was not given", &[]).at(field.span(), field)
     }
 
@@ -185,7 +185,7 @@ impl<'a> Evaluator<'a> {
         Err(self.missing(&arguments))
     }
 
-    fn missing(&self, label_and_struct: &[Value<'a>]) -> &'a Fault<'a> {
+    fn missing(&self, label_and_struct: &[Value<'a>]) -> &'a EvalError<'a> {
         self.incomplete(
             "the field {label} is missing{meant}; if it may be, guard with `if {source} != _|_`",
             label_and_struct,
@@ -277,7 +277,7 @@ impl<'a> Evaluator<'a> {
         part.ok_or_else(|| self.bad_slice(low, high, items.len()))
     }
 
-    pub(crate) fn bad_slice(&self, low: usize, high: usize, length: usize) -> &'a Fault<'a> {
+    pub(crate) fn bad_slice(&self, low: usize, high: usize, length: usize) -> &'a EvalError<'a> {
         self.fatal(
             "the slice {}:{} is out of range: the length is {}",
             &[low.into(), high.into(), length.into()],

@@ -10,7 +10,7 @@ use std::ptr;
 
 use super::Evaluator;
 use super::chain::Chain;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::node::{Body, Node};
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Evaluator;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::node::Body;
 use super::value::{Check, Value};
 use crate::kinds::Kinds;

@@ -9,7 +9,7 @@ use std::ptr;
 
 use super::Evaluator;
 use super::chain::Chain;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::fields::Literal;
 use super::node::{Body, Context, Node, Source};
 use super::solve::reset;

@@ -1,7 +1,7 @@
 //! Runs the clauses of comprehensions.
 
 use super::Evaluator;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::node::{Context, Node, Scope, Site, Source};
 use super::value::Value;
 use crate::kinds::Kinds;
@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
                 }
             },
             Clause::For { source, .. } => {
-                let placed = |fault: &'a super::fault::Fault<'a>| fault.at(Some(source.span), site.node);
+                let placed = |fault: &'a super::error::EvalError<'a>| fault.at(Some(source.span), site.node);
                 let value = self.operand(source, site)?;
                 if value.kinds() == Kinds::STRUCT {
                     let members = self.members(value).map_err(placed)?;

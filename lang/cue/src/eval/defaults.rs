@@ -9,7 +9,7 @@ use super::node::Body;
 
 /// Whether an alternative is a default. The variants are ordered so that unification takes the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum DefaultMode {
     /// No default is in play.
     Neutral,
     Default,
@@ -17,17 +17,17 @@ pub(super) enum Standing {
 }
 
 /// Works out which survivors are defaults. A disjunction whose defaults were all eliminated counts as having none.
-pub(super) fn standings(survivors: &[&Body<'_>], budget: &Budget) -> Result<Vec<Standing>, LimitError> {
+pub(super) fn standings(survivors: &[&Body<'_>], budget: &Budget) -> Result<Vec<DefaultMode>, LimitError> {
     // The standing of each survivor, and then of what is nested in each of its decisions.
-    let mut table: Vec<Vec<Standing>> =
-        survivors.iter().map(|body| vec![Standing::Neutral; body.decisions.len() + 1]).collect();
+    let mut table: Vec<Vec<DefaultMode>> =
+        survivors.iter().map(|body| vec![DefaultMode::Neutral; body.decisions.len() + 1]).collect();
     // Nested disjunctions come after those that hold them, so go backwards.
     for takers in group(survivors, budget)?.iter().rev() {
         let is_default = |(survivor, decision): &(usize, &Decision<'_>)| {
             let inner = table.get(*survivor).and_then(|row| row.get(decision.index + 1)).copied();
             match decision.is_marked() {
-                Some(marked) => marked && inner != Some(Standing::Passed),
-                None => inner == Some(Standing::Default),
+                Some(marked) => marked && inner != Some(DefaultMode::Passed),
+                None => inner == Some(DefaultMode::Default),
             }
         };
         let defaults: Vec<bool> = takers.iter().map(is_default).collect();
@@ -37,7 +37,8 @@ pub(super) fn standings(survivors: &[&Body<'_>], budget: &Budget) -> Result<Vec<
         for ((survivor, decision), is_default) in takers.iter().zip(defaults) {
             let column = decision.within.map_or(0, |outer| outer.index + 1);
             if let Some(standing) = table.get_mut(*survivor).and_then(|row| row.get_mut(column)) {
-                *standing = (*standing).max(if is_default { Standing::Default } else { Standing::Passed });
+                *standing =
+                    (*standing).max(if is_default { DefaultMode::Default } else { DefaultMode::Passed });
             }
         }
     }

@@ -6,8 +6,8 @@
 use std::ptr;
 
 use super::Evaluator;
-use super::defaults::{Standing, standings};
-use super::fault::{AUTHORED, Fault, Outcome, Severity};
+use super::defaults::{DefaultMode, standings};
+use super::error::{AUTHORED, EvalError, Outcome, Severity};
 use super::insert::constant;
 use super::node::{Body, Context, Flag, Node, Scope, Source, State};
 use super::solve::Shape;
@@ -236,7 +236,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut distinct: Vec<(&'a Body<'a>, bool)> = Vec::new();
         'survivors: for (body, standing) in survivors.iter().zip(standings(survivors, self.budget)?) {
-            let is_default = standing == Standing::Default;
+            let is_default = standing == DefaultMode::Default;
             for (known, known_default) in &mut distinct {
                 if self.same_body(known, body)? {
                     *known_default |= is_default;
@@ -261,7 +261,7 @@ impl<'a> Evaluator<'a> {
         ))
     }
 
-    fn no_alternative(&self, start: &'a Body<'a>, faults: &[&'a Fault<'a>]) -> &'a Fault<'a> {
+    fn no_alternative(&self, start: &'a Body<'a>, faults: &[&'a EvalError<'a>]) -> &'a EvalError<'a> {
         // One that is only incomplete might still succeed, and the author's own words say most.
         let authored = || faults.iter().find(|fault| fault.template == AUTHORED);
         if let Some(fault) = faults.iter().find(|fault| !fault.is_fatal()).or_else(authored) {

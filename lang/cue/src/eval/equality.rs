@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ptr;
 
 use super::Evaluator;
-use super::fault::{Outcome, recover};
+use super::error::{Outcome, recover};
 use super::node::{Body, Node};
 use super::solve::Shape;
 use super::value::{Check, Value};

@@ -7,7 +7,7 @@ use serde_json::{Map, Number, Value as Json};
 use stile_lang::charge_json;
 
 use super::Evaluator;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::value::Value;
 use crate::number::{Decimal, Rounding};
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use stile_lang::Span;
 
 use super::Evaluator;
-use super::fault::{Fault, Outcome, Severity};
+use super::error::{EvalError, Outcome, Severity};
 use super::insert::constant;
 use super::node::{Names, Site, Source};
 use super::solve::Shape;
@@ -186,7 +186,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_bottom(&self, operand: &'a Expr, site: &Site<'a>) -> Outcome<'a, bool> {
-        let fails = |fault: &'a Fault<'a>| match fault.severity {
+        let fails = |fault: &'a EvalError<'a>| match fault.severity {
             Severity::Cycle | Severity::Unknown | Severity::Limit => Err(fault),
             _ => Ok(true),
         };

@@ -7,7 +7,7 @@ use stile_lang::Span;
 use super::Evaluator;
 use super::chain::Chain;
 use super::closedness::Role;
-use super::fault::{Outcome, Severity, recover};
+use super::error::{Outcome, Severity, recover};
 use super::node::{Body, Conjunct, Context, Flag, Name, Names, Node, Scope, Site, Source};
 use super::schedule::Work;
 use super::solve::{Shape, reset};
@@ -30,7 +30,7 @@ pub(crate) struct Literal<'a> {
 }
 
 /// A pattern constraint.
-pub(crate) struct Filter<'a> {
+pub(crate) struct PatternConstraint<'a> {
     pattern: &'a Pattern,
     site: Site<'a>,
     /// What a label must unify with.
@@ -210,7 +210,7 @@ impl<'a> Evaluator<'a> {
             Kind::Type(kinds) => Value::Type(kinds),
             _ => Value::Node(self.anonymous(&site, [Source::Expr(&pattern.filter, site.scope)])),
         };
-        body.filters.push(self, Filter { pattern, site, labels });
+        body.filters.push(self, PatternConstraint { pattern, site, labels });
         if body.progress.get() > 0 || body.running.get() > 0 {
             self.budget.scan(body.fields.len() * size_of::<usize>())?;
             for field in body.fields.iter() {
@@ -266,7 +266,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    pub(super) fn admits(&self, filter: &Filter<'a>, label: Label<'a>) -> Outcome<'a, bool> {
+    pub(super) fn admits(&self, filter: &PatternConstraint<'a>, label: Label<'a>) -> Outcome<'a, bool> {
         self.step()?;
         self.accepts_label(filter.labels, label.text.into())
     }
@@ -295,7 +295,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-impl<'a> Filter<'a> {
+impl<'a> PatternConstraint<'a> {
     pub(super) fn context(&self) -> Context<'a> {
         self.site.context
     }

@@ -5,7 +5,7 @@ use stile_lang::Span;
 use super::Evaluator;
 use super::closedness::Role;
 use super::disjunction::Alternatives;
-use super::fault::{Outcome, Severity};
+use super::error::{Outcome, Severity};
 use super::node::{Body, Conjunct, Context, Flag, Name, Node, Scope, Source};
 use super::schedule::Work;
 use super::solve::Shape;

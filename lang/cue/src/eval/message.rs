@@ -14,7 +14,7 @@ use std::ptr;
 use serde_json::Value as Json;
 use stile_lang::{Diagnostic, Span, nearest};
 
-use super::fault::Fault;
+use super::error::EvalError;
 use super::node::{Body, Name, Node, State};
 use super::value::{Check, Value};
 use crate::kinds::Kinds;
@@ -33,20 +33,20 @@ const CANDIDATES: usize = 200;
 /// Stands for a label that may not be shown.
 const COMPUTED: &str = "(computed)";
 
-pub(crate) struct Narrator<'n> {
+pub(crate) struct MessageWriter<'n> {
     pub source: &'n str,
     /// The documents of the input, each with the top-level field that holds it.
     pub inputs: &'n [(&'n str, Option<&'n Json>)],
 }
 
-impl Narrator<'_> {
-    pub(crate) fn diagnostic<'a>(&self, fault: &'a Fault<'a>) -> Diagnostic {
+impl MessageWriter<'_> {
+    pub(crate) fn diagnostic<'a>(&self, fault: &'a EvalError<'a>) -> Diagnostic {
         let span = fault.place.and_then(|place| place.get().span);
         Diagnostic { message: self.sentence(fault, "", NESTED - 1), span }
     }
 
     /// The error's path, unless that is `known`, and its message.
-    fn sentence<'a>(&self, fault: &'a Fault<'a>, known: &str, depth: usize) -> String {
+    fn sentence<'a>(&self, fault: &'a EvalError<'a>, known: &str, depth: usize) -> String {
         let place = fault.place.map(std::cell::Cell::get).unwrap_or_default();
         let path = place.node.map(|node| self.path(node)).unwrap_or_default();
         let mut out = if path.is_empty() || path == known { String::new() } else { format!("{path}: ") };

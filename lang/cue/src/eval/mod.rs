@@ -17,9 +17,9 @@ mod comprehension;
 mod defaults;
 mod disjunction;
 mod equality;
+pub(crate) mod error;
 mod export;
 mod expression;
-pub(crate) mod fault;
 mod fields;
 mod insert;
 mod message;
@@ -41,12 +41,12 @@ use stile_lang::go_regex::{Pattern, Search};
 use stile_lang::{Budget, Depth, go_regex};
 
 pub(crate) use export::FieldOrder;
-pub(crate) use message::Narrator;
-pub(crate) use validate::Demand;
+pub(crate) use message::MessageWriter;
+pub(crate) use validate::Requirement;
 
 use crate::number::{Decimal, TOO_LARGE};
 use crate::syntax::ast::Label;
-use fault::{Outcome, Severity};
+use error::{Outcome, Severity};
 use node::{Node, SETTLED};
 use value::Value;
 

@@ -10,8 +10,8 @@ use super::arrival::Arrivals;
 use super::chain::Chain;
 use super::closedness::Closer;
 use super::disjunction::{Choice, Decision};
-use super::fault::Fault;
-use super::fields::{Filter, Literal};
+use super::error::EvalError;
+use super::fields::{Literal, PatternConstraint};
 use super::reference::{Copied, Trail};
 use super::schedule::Task;
 use super::value::{Check, Value};
@@ -132,7 +132,7 @@ pub(crate) struct Body<'a> {
     /// The scalar, or else whatever last narrowed `kinds`.
     pub witness: Cell<Value<'a>>,
     pub witness_span: Cell<Option<Span>>,
-    pub fault: Cell<Option<&'a Fault<'a>>>,
+    pub fault: Cell<Option<&'a EvalError<'a>>>,
     pub fields: Chain<'a, &'a Node<'a>>,
     pub items: Cell<&'a [&'a Node<'a>]>,
     /// Whether the list cannot grow.
@@ -140,7 +140,7 @@ pub(crate) struct Body<'a> {
     /// The constraints written after `...` in lists.
     pub rests: Chain<'a, Conjunct<'a>>,
     pub checks: Chain<'a, (&'a Check<'a>, Option<Span>)>,
-    pub filters: Chain<'a, Filter<'a>>,
+    pub filters: Chain<'a, PatternConstraint<'a>>,
     pub literals: Chain<'a, Literal<'a>>,
     pub tasks: Chain<'a, Task<'a>>,
     pub arrivals: Arrivals<'a>,
@@ -240,7 +240,7 @@ impl<'a> Body<'a> {
         matches!(self.witness.get(), Value::Record(_) | Value::List(_))
     }
 
-    pub(crate) fn fail(&self, fault: &'a Fault<'a>) {
+    pub(crate) fn fail(&self, fault: &'a EvalError<'a>) {
         self.fault.set(Some(fault.at(self.node.span(), self.node).worse(self.fault.get())));
     }
 

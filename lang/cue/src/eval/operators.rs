@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Evaluator;
-use super::fault::Outcome;
-use super::validate::Demand;
+use super::error::Outcome;
+use super::validate::Requirement;
 use super::value::{Items, Value};
 use crate::kinds::Kinds;
 use crate::number::Decimal;
@@ -82,8 +82,8 @@ impl<'a> Evaluator<'a> {
         if left.kinds().meets(Kinds::NUMBER) && right.kinds().meets(Kinds::NUMBER) {
             return Ok(self.order(left, right)? == Some(Ordering::Equal));
         }
-        self.require(left, Demand::Concrete)?;
-        self.require(right, Demand::Concrete)?;
+        self.require(left, Requirement::Concrete)?;
+        self.require(right, Requirement::Concrete)?;
         self.same_data(left, right)
     }
 

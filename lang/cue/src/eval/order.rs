@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ptr;
 
 use super::Evaluator;
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::node::{Body, Context, Source};
 use super::precedence::Graph;
 use super::value::Value;

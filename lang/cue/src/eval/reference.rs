@@ -9,7 +9,7 @@ use std::ptr;
 
 use super::Evaluator;
 use super::closedness::{Closer, Role};
-use super::fault::Outcome;
+use super::error::Outcome;
 use super::node::{Body, Context, Flag, Node, SETTLED, State};
 use super::schedule::Work;
 use super::value::Value;

@@ -8,12 +8,12 @@ use std::cell::Cell;
 
 use super::Evaluator;
 use super::closedness::Role;
-use super::fault::{Fault, Outcome, Severity};
+use super::error::{EvalError, Outcome, Severity};
 use super::fields::Literal;
 use super::node::{Body, Context, Flag, Name, Node, SETTLED, Scope, Site, Source};
 use super::value::Value;
 use crate::syntax::ast::{Comprehension, Declaration, DynamicField, Expr, Kind, Label, List, Presence, Step};
-use crate::syntax::reach::{self, Reach};
+use crate::syntax::defines::{self, Defines};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work<'a> {
@@ -44,7 +44,7 @@ enum Status<'a> {
     Waiting,
     Running,
     /// The task could not finish when the body had made this much progress.
-    Stalled(&'a Fault<'a>, u32),
+    Stalled(&'a EvalError<'a>, u32),
     Done,
 }
 
@@ -271,48 +271,52 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn retraction(&self) -> &'a Fault<'a> {
+    fn retraction(&self) -> &'a EvalError<'a> {
         self.fatal("a cycle: this depends on a field that is changed by its own result", &[])
     }
 
-    fn reach(&self, task: &Task<'a>, label: Label<'a>, steps: &'a [Step]) -> Outcome<'a, Reach> {
-        let (route, mut visited) = (reach::route(label, steps), 0);
-        let reach = match task.work {
-            Work::Copy(_) | Work::Recurse(..) => Reach::Perhaps,
-            Work::List(..) => Reach::Never,
-            Work::Compute(expr, _) => reach::reach(expr, route, &mut visited),
-            Work::Field(declaration, ..) => reach::declares(declaration, route, &mut visited),
-            Work::Comprehension(comprehension, _) => reach::reach(&comprehension.body, route, &mut visited),
+    fn defines(&self, task: &Task<'a>, label: Label<'a>, steps: &'a [Step]) -> Outcome<'a, Defines> {
+        let (route, mut visited) = (defines::route(label, steps), 0);
+        let defines = match task.work {
+            Work::Copy(_) | Work::Recurse(..) => Defines::Perhaps,
+            Work::List(..) => Defines::Never,
+            Work::Compute(expr, _) => defines::defines(expr, route, &mut visited),
+            Work::Field(declaration, ..) => defines::declares(declaration, route, &mut visited),
+            Work::Comprehension(comprehension, _) => {
+                defines::defines(&comprehension.body, route, &mut visited)
+            }
         };
         self.budget.steps(visited / 4)?;
-        Ok(reach)
+        Ok(defines)
     }
 
     /// Runs the tasks of an unfinished body that may add to the field, or to what `steps` select in it.
     pub(super) fn prepare(&self, body: &'a Body<'a>, label: Label<'a>, steps: &'a [Step]) -> Outcome<'a, ()> {
         self.budget.scan(body.tasks.len() * size_of::<usize>())?;
-        let mut strongest_running = Reach::Never;
+        let mut strongest_running = Defines::Never;
         for task in body.tasks.iter().filter(|task| !matches!(task.status.get(), Status::Done)) {
-            let reach = self.reach(task, label, steps)?;
-            if reach != Reach::Never || (!steps.is_empty() && self.reach(task, label, &[])? != Reach::Never) {
+            let defines = self.defines(task, label, steps)?;
+            if defines != Defines::Never
+                || (!steps.is_empty() && self.defines(task, label, &[])? != Defines::Never)
+            {
                 self.rely_on(body.level.get());
             }
             if matches!(task.status.get(), Status::Running) {
-                strongest_running = strongest_running.max(reach);
+                strongest_running = strongest_running.max(defines);
             }
             // Guesses are not nested, or each of many would start all the others.
             let is_missing =
                 || self.field(body, label).is_none_or(|field| field.presence.get() == Presence::Absent);
-            let wanted = match reach {
-                Reach::Named => true,
-                Reach::Perhaps => task.round() < ROUNDS - 1 && (body.running.get() <= 1 || is_missing()),
-                Reach::Never => false,
+            let wanted = match defines {
+                Defines::Named => true,
+                Defines::Perhaps => task.round() < ROUNDS - 1 && (body.running.get() <= 1 || is_missing()),
+                Defines::Never => false,
             };
             if wanted && task.is_ready(body) {
                 self.run(body, task)?;
             }
         }
-        if strongest_running == Reach::Named && body.running.get() > 1 {
+        if strongest_running == Defines::Named && body.running.get() > 1 {
             body.set(Flag::Blocked);
         }
         if body.is(Flag::Undecided) {
@@ -330,7 +334,7 @@ impl<'a> Evaluator<'a> {
         }
         for task in body.tasks.iter() {
             let suspect = task.is_provisional() || matches!(task.status.get(), Status::Stalled(..));
-            if suspect && self.reach(task, label, steps)? != Reach::Never {
+            if suspect && self.defines(task, label, steps)? != Defines::Never {
                 return Err(fault);
             }
         }
@@ -347,8 +351,8 @@ impl<'a> Evaluator<'a> {
         for task in body.tasks.iter() {
             if let Status::Stalled(fault, _) = task.status.get()
                 && fault.severity == Severity::Unknown
-                && field.map_or(Ok(Reach::Perhaps), |(label, steps)| self.reach(task, label, steps))?
-                    != Reach::Never
+                && field.map_or(Ok(Defines::Perhaps), |(label, steps)| self.defines(task, label, steps))?
+                    != Defines::Never
             {
                 return Err(fault);
             }

@@ -6,7 +6,7 @@
 
 use super::Evaluator;
 use super::disjunction::Choice;
-use super::fault::{Fault, Outcome, Severity};
+use super::error::{EvalError, Outcome, Severity};
 use super::node::{Body, Conjunct, Flag, Node, SETTLED, Site, Source, State};
 use super::value::Value;
 use crate::kinds::Kinds;
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn cycle(&self) -> &'a Fault<'a> {
+    pub(super) fn cycle(&self) -> &'a EvalError<'a> {
         self.fault(Severity::Cycle, "a cycle: the value is needed to compute itself", &[])
     }
 
@@ -194,7 +194,9 @@ impl<'a> Evaluator<'a> {
         if let Err(fault) = merged {
             body.fail(fault);
         }
-        if body.is(Flag::Undecided) && node.trial.is_none() && !body.fault.get().is_some_and(Fault::is_fatal)
+        if body.is(Flag::Undecided)
+            && node.trial.is_none()
+            && !body.fault.get().is_some_and(EvalError::is_fatal)
         {
             self.forget(body.mark);
             return self.decide(body, level);

@@ -1,7 +1,7 @@
 //! Walks a whole value, looking for what is wrong with it. The input itself never needs a walk.
 
 use super::Evaluator;
-use super::fault::{Fault, Outcome, Severity, recover};
+use super::error::{EvalError, Outcome, Severity, recover};
 use super::node::{Body, Flag, SETTLED};
 use super::solve::Shape;
 use super::value::Value;
@@ -9,7 +9,7 @@ use crate::kinds::Kinds;
 
 /// What a value must be, beyond free of conflicts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Demand {
+pub(crate) enum Requirement {
     /// The top level of the value can be computed.
     Consistent,
     /// The value's required fields are given. What cannot be computed yet is passed over.
@@ -20,13 +20,13 @@ pub(crate) enum Demand {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn structural_cycle(&self) -> &'a Fault<'a> {
+    pub(super) fn structural_cycle(&self) -> &'a EvalError<'a> {
         self.fatal("a structural cycle: the value contains itself", &[])
     }
 
     /// Fails with a fatal fault anywhere in `value`, or else with one that waits for the input.
     pub(crate) fn find_conflict(&self, value: Value<'a>) -> Outcome<'a, ()> {
-        let grave = |fault: &&'a Fault<'a>| fault.severity >= Severity::Unknown;
+        let grave = |fault: &&'a EvalError<'a>| fault.severity >= Severity::Unknown;
         match self.shape(value) {
             Err(fault) => Some(fault).filter(grave).map_or(Ok(()), Err),
             Ok(Shape::Plain(Value::List(items))) => self.find_conflict_among(items.iter().copied(), None),
@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn find_conflict_in(&self, body: &'a Body<'a>, own: Option<&'a Fault<'a>>) -> Outcome<'a, ()> {
+    fn find_conflict_in(&self, body: &'a Body<'a>, own: Option<&'a EvalError<'a>>) -> Outcome<'a, ()> {
         if body.pass.get() == self.pass.get() {
             return Err(self.structural_cycle().at(body.node.span(), body.node));
         }
@@ -63,11 +63,11 @@ impl<'a> Evaluator<'a> {
     fn find_conflict_among(
         &self,
         members: impl Iterator<Item = Value<'a>>,
-        mut worst: Option<&'a Fault<'a>>,
+        mut worst: Option<&'a EvalError<'a>>,
     ) -> Outcome<'a, ()> {
         let _depth = self.descend()?;
         for member in members {
-            if worst.is_some_and(Fault::is_fatal) {
+            if worst.is_some_and(EvalError::is_fatal) {
                 break;
             }
             self.budget.step()?;
@@ -84,21 +84,21 @@ impl<'a> Evaluator<'a> {
         outcome
     }
 
-    pub(crate) fn require(&self, value: Value<'a>, demand: Demand) -> Outcome<'a, ()> {
+    pub(crate) fn require(&self, value: Value<'a>, requirement: Requirement) -> Outcome<'a, ()> {
         if value.is_scalar() {
             return Ok(());
         }
         self.probe(value)?;
-        self.meet(value, demand)
+        self.meet(value, requirement)
     }
 
-    fn meet(&self, value: Value<'a>, demand: Demand) -> Outcome<'a, ()> {
+    fn meet(&self, value: Value<'a>, requirement: Requirement) -> Outcome<'a, ()> {
         let _depth = self.descend()?;
-        if demand == Demand::Given && recover(self.force(value))?.is_none() {
+        if requirement == Requirement::Given && recover(self.force(value))?.is_none() {
             return Ok(());
         }
-        if demand != Demand::Concrete {
-            let is_deep = demand != Demand::Consistent;
+        if requirement != Requirement::Concrete {
+            let is_deep = requirement != Requirement::Consistent;
             match self.by_default(self.shape(value)?)? {
                 Shape::Body(body) if self.sound(body)?.is_composite() && is_deep => {}
                 Shape::Plain(Value::List(_) | Value::Record(_)) if is_deep => {}
@@ -110,11 +110,14 @@ impl<'a> Evaluator<'a> {
             return Ok(());
         }
         if value.kinds() == Kinds::STRUCT {
-            return self.members(value)?.into_iter().try_for_each(|(_, member)| self.meet(member, demand));
+            return self
+                .members(value)?
+                .into_iter()
+                .try_for_each(|(_, member)| self.meet(member, requirement));
         }
         self.items(value)?
             .iter()
             .flat_map(|items| items.iter(self))
-            .try_for_each(|item| self.meet(item, demand))
+            .try_for_each(|item| self.meet(item, requirement))
     }
 }

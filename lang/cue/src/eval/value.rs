@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value as Json;
 
 use super::Evaluator;
-use super::fault::{Fault, Outcome};
+use super::error::{EvalError, Outcome};
 use super::node::{Node, Site};
 use crate::kinds::Kinds;
 use crate::number::Decimal;
@@ -33,7 +33,7 @@ pub(crate) enum Value<'a> {
     Node(&'a Node<'a>),
     Type(Kinds),
     Check(&'a Check<'a>),
-    Bottom(&'a Fault<'a>),
+    Bottom(&'a EvalError<'a>),
 }
 
 /// A constraint that only a concrete value can be held against.

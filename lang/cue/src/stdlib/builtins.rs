@@ -1,8 +1,8 @@
 //! The functions that need no import, and the package `struct`.
 
 use super::{Call, Package, function, test};
-use crate::eval::Demand;
-use crate::eval::fault::{AUTHORED, Outcome, Severity, recover};
+use crate::eval::Requirement;
+use crate::eval::error::{AUTHORED, Outcome, Severity, recover};
 use crate::eval::node::Source;
 use crate::eval::value::Value;
 use crate::kinds::Kinds;
@@ -82,7 +82,7 @@ fn error<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 
 /// Whether `value` fits `schema`; if not, whether more data might change that.
 fn fit<'a>(c: &Call<'_, 'a>, value: Value<'a>, schema: Value<'a>) -> Outcome<'a, Result<(), bool>> {
-    match c.require(c.against(value, schema), Demand::Final) {
+    match c.require(c.against(value, schema), Requirement::Final) {
         Ok(()) => Ok(Ok(())),
         Err(fault) if fault.is_recoverable() => Ok(Err(!fault.is_fatal())),
         Err(fault) => Err(fault),
@@ -122,5 +122,5 @@ fn match_n<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 fn match_if<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     only_as_validator(c)?;
     let branch = if fit(c, c.value(0), c.value(1))?.is_ok() { 2 } else { 3 };
-    c.require(c.against(c.value(0), c.value(branch)), Demand::Final).map(|()| true.into())
+    c.require(c.against(c.value(0), c.value(branch)), Requirement::Final).map(|()| true.into())
 }

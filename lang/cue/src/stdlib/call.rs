@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 
 use super::{Function, kinds_of};
 use crate::eval::Evaluator;
-use crate::eval::fault::{Fault, Outcome, Severity};
+use crate::eval::error::{EvalError, Outcome, Severity};
 use crate::eval::node::{Site, Source};
 use crate::eval::value::{Check, Items, Value};
 use crate::number::{Decimal, Rounding};
@@ -112,17 +112,17 @@ impl<'a> Call<'_, 'a> {
     }
 
     /// A fault that names the function. `why` must not hold any part of an argument.
-    pub(super) fn complaint(&self, severity: Severity, why: &str) -> &'a Fault<'a> {
+    pub(super) fn complaint(&self, severity: Severity, why: &str) -> &'a EvalError<'a> {
         let message = self.string(&format!("{}: {why}", self.function.full_name()));
         message.map_or_else(|limit| limit, |message| self.fault(severity, "{text}", &[message]))
     }
 
-    pub(super) fn error(&self, why: &str) -> &'a Fault<'a> {
+    pub(super) fn error(&self, why: &str) -> &'a EvalError<'a> {
         self.complaint(Severity::Fatal, why)
     }
 
     /// Says that an argument, described with care, is not what it should be.
-    pub(super) fn unfit(&self, value: Value<'a>, wanted: &'static str) -> &'a Fault<'a> {
+    pub(super) fn unfit(&self, value: Value<'a>, wanted: &'static str) -> &'a EvalError<'a> {
         let name = self.string(&self.function.full_name());
         name.map_or_else(
             |limit| limit,
@@ -233,7 +233,7 @@ impl<'a> Call<'_, 'a> {
     }
 
     /// The error for a result that is not finite. CUE would go on with an infinity or a NaN.
-    pub(super) fn not_finite(&self) -> &'a Fault<'a> {
+    pub(super) fn not_finite(&self) -> &'a EvalError<'a> {
         self.complaint(Severity::Limit, "the result is not a finite number")
     }
 

@@ -3,7 +3,7 @@
 use sha2::Digest;
 
 use super::{Call, Package, function};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static MD5: Package = Package {

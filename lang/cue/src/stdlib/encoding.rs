@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 
 use super::{Call, Package, function};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static BASE64: Package = Package {

@@ -8,8 +8,8 @@ use stile_lang::go_json::{self, Escapes};
 use super::encoding::to_base64;
 use super::json_text::{self, Token};
 use super::{Call, Package, function, test};
-use crate::eval::Demand;
-use crate::eval::fault::{Outcome, recover};
+use crate::eval::Requirement;
+use crate::eval::error::{Outcome, recover};
 use crate::eval::node::Source;
 use crate::eval::value::Value;
 use crate::number::Decimal;
@@ -30,7 +30,7 @@ pub(super) static PACKAGE: Package = Package {
         }),
         test("Valid", "y", |c| Ok(recover(single(c))?.is_some().into())),
         test("Validate", "yx", |c| {
-            c.require(c.against(unmarshal(c)?, c.value(1)), Demand::Final).map(|()| true.into())
+            c.require(c.against(unmarshal(c)?, c.value(1)), Requirement::Final).map(|()| true.into())
         }),
     ],
 };

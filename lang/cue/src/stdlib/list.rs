@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use super::builtins::{allows_count, at_least};
 use super::{Call, Package, function, test};
-use crate::eval::Demand;
-use crate::eval::fault::{Outcome, Severity, recover};
+use crate::eval::Requirement;
+use crate::eval::error::{Outcome, Severity, recover};
 use crate::eval::node::Source;
 use crate::eval::value::Value;
 use crate::kinds::Kinds;
@@ -165,7 +165,8 @@ fn unique_items<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
 fn match_n<'a>(c: &Call<'_, 'a>) -> Outcome<'a> {
     let mut matched = 0;
     for item in c.elements(0)? {
-        matched += usize::from(recover(c.require(c.against(item, c.value(2)), Demand::Given))?.is_some());
+        matched +=
+            usize::from(recover(c.require(c.against(item, c.value(2)), Requirement::Given))?.is_some());
     }
     allows_count(c, matched).map(Value::Bool)
 }

@@ -5,7 +5,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use super::{Call, Package, function, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 use crate::number::transcendental::{self, COST};
 use crate::number::{Decimal, PRECISION, Rounding, TOO_LARGE};

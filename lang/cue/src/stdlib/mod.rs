@@ -24,7 +24,7 @@ use std::{fmt, ptr};
 pub(crate) use builtins::BUILTINS;
 use call::Call;
 
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::kinds::Kinds;
 
 pub(crate) static PACKAGES: [&Package; 17] = [

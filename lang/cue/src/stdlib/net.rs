@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use num_bigint::BigInt;
 
 use super::{Call, Package, function, test, url};
-use crate::eval::fault::{Outcome, recover};
+use crate::eval::error::{Outcome, recover};
 use crate::eval::value::Value;
 
 pub(super) static PACKAGE: Package = Package {

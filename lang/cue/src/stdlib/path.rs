@@ -3,7 +3,7 @@
 use stile_lang::go_path::clean_names;
 
 use super::{Call, Package, function, glob, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static PACKAGE: Package = Package {

@@ -3,7 +3,7 @@
 use stile_lang::go_regex::{self, Captures, Search};
 
 use super::{Call, Package, function, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static PACKAGE: Package = Package {

@@ -6,7 +6,7 @@ use stile_lang::go_text::{category, escape, is_printable};
 use stile_lang::{go_format, go_number};
 
 use super::{Call, Package, function, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 use crate::number::{Decimal, TOO_LARGE};
 use crate::syntax::quoted::Quotes;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use stile_lang::go_text::{lower, title, upper};
 
 use super::{Call, Package, function, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static PACKAGE: Package = Package {

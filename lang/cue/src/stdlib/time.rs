@@ -3,7 +3,7 @@
 use stile_lang::go_time::{self, RFC3339_NANO, Time};
 
 use super::{Call, Package, function, test};
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 pub(super) static PACKAGE: Package = Package {

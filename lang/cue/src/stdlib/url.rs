@@ -5,7 +5,7 @@ use stile_lang::go_url;
 
 use super::Call;
 use super::net::Address;
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 
 pub(super) fn escape<'a>(c: &Call<'_, 'a>, in_query: bool) -> Outcome<'a> {
     c.expanding(c.bytes(0).len(), 3)?;

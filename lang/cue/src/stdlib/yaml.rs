@@ -9,8 +9,8 @@ use super::json::structure;
 use super::strconv::{signed_literal, split_sign};
 use super::yaml_write::marshal;
 use super::{Call, Package, function, test};
-use crate::eval::Demand;
-use crate::eval::fault::Outcome;
+use crate::eval::Requirement;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 use crate::kinds::Kinds;
 
@@ -25,12 +25,12 @@ pub(super) static PACKAGE: Package = Package {
             _ => Err(c.error("there are several documents; use yaml.UnmarshalStream")),
         }),
         function("UnmarshalStream", "y", |c| documents(c).map(Value::List)),
-        test("Validate", "yx", |c| validate(c, Demand::Concrete)),
-        test("ValidatePartial", "yx", |c| validate(c, Demand::Consistent)),
+        test("Validate", "yx", |c| validate(c, Requirement::Concrete)),
+        test("ValidatePartial", "yx", |c| validate(c, Requirement::Consistent)),
     ],
 };
 
-fn validate<'a>(c: &Call<'_, 'a>, demand: Demand) -> Outcome<'a> {
+fn validate<'a>(c: &Call<'_, 'a>, demand: Requirement) -> Outcome<'a> {
     documents(c)?.iter().try_for_each(|document| c.require(c.against(*document, c.value(1)), demand))?;
     Ok(true.into())
 }

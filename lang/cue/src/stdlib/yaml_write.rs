@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Call;
 use super::encoding::to_base64;
 use super::yaml::classify;
-use crate::eval::fault::Outcome;
+use crate::eval::error::Outcome;
 use crate::eval::value::Value;
 
 /// A key that is longer than this is written in the form `? key`.

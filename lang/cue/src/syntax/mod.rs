@@ -2,12 +2,12 @@
 
 pub(crate) mod ast;
 mod declarations;
+pub(crate) mod defines;
 mod expressions;
 mod lexer;
 mod parser;
 mod predeclared;
 pub(crate) mod quoted;
-pub(crate) mod reach;
 mod regexes;
 mod resolve;
 

@@ -8,7 +8,7 @@ use gotmpl::parse::{self as tree, Expr, SmolStr};
 use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest, tally};
 
 use super::literal;
-use super::screen::Screened;
+use super::prescan::Prescanned;
 use crate::Options;
 use crate::functions::{self, Param};
 use crate::program::{Arm, Body, Command, Literal, Node, Operand, Pipeline, Program, Term};
@@ -17,14 +17,14 @@ type Lowered<T> = Result<T, Diagnostic>;
 
 pub(super) fn lower(
     source: &str,
-    screened: &Screened,
+    prescanned: &Prescanned,
     options: Options<'_>,
     main: &tree::ListNode,
     defines: &[tree::DefineNode],
 ) -> Lowered<Program> {
     let mut lowering = Lowering {
         source,
-        screened,
+        prescanned,
         shorthand: options.index_shorthand.unwrap_or_default(),
         program: Program::default(),
         pattern_budget: Budget::default(),
@@ -50,7 +50,7 @@ pub(super) fn lower(
 
 struct Lowering<'s> {
     source: &'s str,
-    screened: &'s Screened,
+    prescanned: &'s Prescanned,
     shorthand: &'s str,
     program: Program,
     /// Bounds the work on regular expressions. Those beyond it are compiled when they are used.
@@ -98,7 +98,7 @@ impl Scope {
 impl<'s> Lowering<'s> {
     fn span(&self, position: tree::Pos) -> Span {
         let start = position.offset;
-        Span::new(start, self.screened.ends.get(&start).copied().unwrap_or(start + 1))
+        Span::new(start, self.prescanned.ends.get(&start).copied().unwrap_or(start + 1))
     }
 
     fn text(&self, span: Span) -> &'s str {

@@ -1,9 +1,9 @@
-//! From text to a [`Program`], in three passes: [`screen`] checks the words and the nesting, the `gotmpl`
+//! From text to a [`Program`], in three passes: [`prescan`] checks the words and the nesting, the `gotmpl`
 //! crate builds the tree, and [`lower`] resolves its names.
 
 mod literal;
 mod lower;
-mod screen;
+mod prescan;
 
 use gotmpl::TemplateError;
 use gotmpl::parse::Parser;
@@ -13,11 +13,11 @@ use crate::Options;
 use crate::program::Program;
 
 pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<Program, Diagnostic> {
-    let screened = screen::screen(source, options.index_shorthand.is_some())?;
-    let (main, defines) = Parser::new(&screened.masked, "{{", "}}")
+    let prescanned = prescan::prescan(source, options.index_shorthand.is_some())?;
+    let (main, defines) = Parser::new(&prescanned.masked, "{{", "}}")
         .and_then(Parser::parse)
-        .map_err(|error| syntax_error(&error, &screened.masked))?;
-    lower::lower(source, &screened, options, &main, &defines)
+        .map_err(|error| syntax_error(&error, &prescanned.masked))?;
+    lower::lower(source, &prescanned, options, &main, &defines)
 }
 
 fn syntax_error(error: &TemplateError, masked: &str) -> Diagnostic {

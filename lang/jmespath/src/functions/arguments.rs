@@ -7,7 +7,7 @@ use stile_lang::go_regex::Pattern;
 use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex};
 
 use crate::ast::{Call, Kind, Node};
-use crate::error::{Fault, Outcome};
+use crate::error::{EvalError, Outcome};
 use crate::eval::Evaluator;
 use crate::value::{Items, Members, Value, View};
 
@@ -112,15 +112,15 @@ impl<'a> Arguments<'_, 'a> {
         Ok(())
     }
 
-    pub(super) fn fault(&self, reason: impl Display) -> Fault<'a> {
+    pub(super) fn fault(&self, reason: impl Display) -> EvalError<'a> {
         self.fault_at(self.span, reason)
     }
 
-    pub(super) fn fault_in(&self, position: usize, reason: impl Display) -> Fault<'a> {
+    pub(super) fn fault_in(&self, position: usize, reason: impl Display) -> EvalError<'a> {
         self.fault_at(self.call.arguments.get(position).map_or(self.span, |argument| argument.span), reason)
     }
 
-    pub(super) fn mismatch(&self, position: usize, wanted: &str) -> Fault<'a> {
+    pub(super) fn mismatch(&self, position: usize, wanted: &str) -> EvalError<'a> {
         let found = self.any(position);
         refusal(
             found,
@@ -130,7 +130,7 @@ impl<'a> Arguments<'_, 'a> {
 
     /// An error at `span`. Helpers report a breach of the budget as text, but the breach must stay a limit, or a
     /// projection could hide it.
-    fn fault_at(&self, span: Span, reason: impl Display) -> Fault<'a> {
+    fn fault_at(&self, span: Span, reason: impl Display) -> EvalError<'a> {
         match self.budget.breach() {
             Some(limit) => limit.into(),
             None => Diagnostic::at(span, format!("`{}`: {reason}", self.call.function.name)).into(),
@@ -139,9 +139,9 @@ impl<'a> Arguments<'_, 'a> {
 }
 
 /// The fault for an argument of the wrong type, marked if that argument is null.
-pub(super) fn refusal<'a>(argument: &Value<'_>, fault: Fault<'a>) -> Fault<'a> {
+pub(super) fn refusal<'a>(argument: &Value<'_>, fault: EvalError<'a>) -> EvalError<'a> {
     match fault {
-        Fault::Failed(diagnostic) if argument.is_null() => Fault::NullArgument(diagnostic),
+        EvalError::Failed(diagnostic) if argument.is_null() => EvalError::NullArgument(diagnostic),
         other => other,
     }
 }

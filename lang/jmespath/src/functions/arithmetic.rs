@@ -46,14 +46,14 @@ struct Number {
     integer: Option<i128>,
 }
 
-enum Refusal {
+enum ArithmeticError {
     Kinds,
     Zero,
     Fraction,
     Range,
 }
 
-type Calculated = Result<Operand, Refusal>;
+type Calculated = Result<Operand, ArithmeticError>;
 
 /// Applies `exact` to an integer, and `rough` to any other number.
 fn adjust<'a>(a: &Arguments<'_, 'a>, exact: fn(i128) -> i128, rough: fn(f64) -> f64) -> Outcome<'a> {
@@ -104,12 +104,12 @@ fn calculate<'a>(
         Ok(Operand::Number(Number { float, .. })) if float.is_finite() => Ok(float.into()),
         Ok(Operand::Quantity(quantity)) => a.text(quantity.to_string()),
         Ok(Operand::Duration(nanoseconds)) => a.text(format_duration(nanoseconds)),
-        Err(Refusal::Kinds) => {
+        Err(ArithmeticError::Kinds) => {
             Err(a.fault(format_args!("cannot work on {} and {}", left.kind(), right.kind())))
         }
-        Err(Refusal::Zero) => Err(a.fault("the divisor is 0")),
-        Err(Refusal::Fraction) => Err(a.fault("both sides must be whole, and fit 64 bits")),
-        Ok(Operand::Number(_)) | Err(Refusal::Range) => Err(a.fault("the result is out of range")),
+        Err(ArithmeticError::Zero) => Err(a.fault("the divisor is 0")),
+        Err(ArithmeticError::Fraction) => Err(a.fault("both sides must be whole, and fit 64 bits")),
+        Ok(Operand::Number(_)) | Err(ArithmeticError::Range) => Err(a.fault("the result is out of range")),
     }
 }
 
@@ -156,8 +156,8 @@ impl Number {
     }
 
     /// The number as it is written: 0.1 is one tenth, which its float is not.
-    fn decimal(self) -> Result<BigDecimal, Refusal> {
-        let written = || format!("{:e}", self.float).parse().map_err(|_| Refusal::Range);
+    fn decimal(self) -> Result<BigDecimal, ArithmeticError> {
+        let written = || format!("{:e}", self.float).parse().map_err(|_| ArithmeticError::Range);
         self.integer.map_or_else(written, |integer| Ok(integer.into()))
     }
 }
@@ -173,8 +173,10 @@ fn add(left: &Operand, right: &Operand) -> Calculated {
     match (left, right) {
         (Number(left), Number(right)) => Ok(left.combine(*right, i128::checked_add, f64::add)),
         (Quantity(left), Quantity(right)) => Ok(Quantity(left + right)),
-        (Duration(left), Duration(right)) => left.checked_add(*right).map(Duration).ok_or(Refusal::Range),
-        _ => Err(Refusal::Kinds),
+        (Duration(left), Duration(right)) => {
+            left.checked_add(*right).map(Duration).ok_or(ArithmeticError::Range)
+        }
+        _ => Err(ArithmeticError::Kinds),
     }
 }
 
@@ -183,8 +185,10 @@ fn subtract(left: &Operand, right: &Operand) -> Calculated {
     match (left, right) {
         (Number(left), Number(right)) => Ok(left.combine(*right, i128::checked_sub, f64::sub)),
         (Quantity(left), Quantity(right)) => Ok(Quantity(left - right)),
-        (Duration(left), Duration(right)) => left.checked_sub(*right).map(Duration).ok_or(Refusal::Range),
-        _ => Err(Refusal::Kinds),
+        (Duration(left), Duration(right)) => {
+            left.checked_sub(*right).map(Duration).ok_or(ArithmeticError::Range)
+        }
+        _ => Err(ArithmeticError::Kinds),
     }
 }
 
@@ -198,34 +202,35 @@ fn multiply(left: &Operand, right: &Operand) -> Calculated {
         (Duration(span), Number(factor)) | (Number(factor), Duration(span)) => {
             duration(&(factor.decimal()? * span).round(0))
         }
-        _ => Err(Refusal::Kinds),
+        _ => Err(ArithmeticError::Kinds),
     }
 }
 
 fn divide(left: &Operand, right: &Operand) -> Calculated {
     use Operand::{Duration, Number, Quantity};
-    let ratio =
-        |left: &BigDecimal, right: &BigDecimal| (!right.is_zero()).then(|| left / right).ok_or(Refusal::Zero);
+    let ratio = |left: &BigDecimal, right: &BigDecimal| {
+        (!right.is_zero()).then(|| left / right).ok_or(ArithmeticError::Zero)
+    };
     let number = |exact: BigDecimal| Number(nearest_float(&exact).into());
     let evenly =
         |left: i128, right: i128| left.checked_div(right).filter(|quotient| quotient * right == left);
     match (left, right) {
-        (Number(_), Number(right)) if right.float == 0.0 => Err(Refusal::Zero),
+        (Number(_), Number(right)) if right.float == 0.0 => Err(ArithmeticError::Zero),
         (Number(left), Number(right)) => Ok(left.combine(*right, evenly, f64::div)),
         (Quantity(left), Quantity(right)) => ratio(left.amount(), right.amount()).map(number),
         (Duration(left), Duration(right)) => ratio(&left.into(), &right.into()).map(number),
         (Quantity(left), Number(right)) => {
-            left.divided_by(&right.decimal()?).map(Quantity).ok_or(Refusal::Zero)
+            left.divided_by(&right.decimal()?).map(Quantity).ok_or(ArithmeticError::Zero)
         }
         (Duration(left), Number(right)) => duration(&ratio(&left.into(), &right.decimal()?)?),
-        _ => Err(Refusal::Kinds),
+        _ => Err(ArithmeticError::Kinds),
     }
 }
 
 fn modulo(left: &Operand, right: &Operand) -> Calculated {
     let remainder = |left: Option<i128>, right: Option<i128>| {
-        let (left, right) = left.zip(right).ok_or(Refusal::Fraction)?;
-        left.checked_rem(right).ok_or(Refusal::Zero)
+        let (left, right) = left.zip(right).ok_or(ArithmeticError::Fraction)?;
+        left.checked_rem(right).ok_or(ArithmeticError::Zero)
     };
     let whole = |quantity: &Quantity| {
         quantity.amount().to_i64().filter(|_| quantity.amount().is_integer()).map(i128::from)
@@ -241,13 +246,13 @@ fn modulo(left: &Operand, right: &Operand) -> Calculated {
         (Operand::Quantity(left), Operand::Quantity(right)) => {
             Ok(Operand::Quantity(Quantity::new(remainder(whole(left), whole(right))?.into(), left.format())))
         }
-        _ => Err(Refusal::Kinds),
+        _ => Err(ArithmeticError::Kinds),
     }
 }
 
 /// Makes a duration. A fraction of a nanosecond is dropped.
 fn duration(nanoseconds: &BigDecimal) -> Calculated {
-    nanoseconds.to_i64().map(Operand::Duration).ok_or(Refusal::Range)
+    nanoseconds.to_i64().map(Operand::Duration).ok_or(ArithmeticError::Range)
 }
 
 /// The float that is nearest to a decimal. The conversion goes through text, since `to_f64` is not always the nearest.

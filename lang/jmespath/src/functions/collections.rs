@@ -1,7 +1,7 @@
 //! Arrays and objects.
 
 use super::{Arguments, Function, function};
-use crate::error::{Fault, Outcome};
+use crate::error::{EvalError, Outcome};
 use crate::value::{Text, Value, View};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -101,7 +101,7 @@ fn lookup<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 
 fn object_from_lists<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (keys, values) = (a.items(0)?, a.items(1)?);
-    let spell = |key: Value<'a>| -> Result<Text<'a>, Fault<'a>> {
+    let spell = |key: Value<'a>| -> Result<Text<'a>, EvalError<'a>> {
         let spelt = match key.view() {
             View::Bool(flag) => a.text(flag.to_string())?,
             _ => key.digits().map_or_else(|| Ok(key.clone()), |digits| a.text(digits))?,

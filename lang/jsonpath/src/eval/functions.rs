@@ -5,7 +5,7 @@ use stile_lang::go_time::{RFC3339, Time};
 
 use super::Scope;
 use crate::ast::{Expr, Function};
-use crate::fault::{Cause, Outcome};
+use crate::error::{Cause, Outcome};
 use crate::value::{Date, Value};
 
 /// The layouts that `date` reads. Seconds may have a fraction in any of them.

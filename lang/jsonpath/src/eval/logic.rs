@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::ast::{Expr, ExprKind, Infix, Link};
-use crate::fault::{Cause, Fault, Outcome};
+use crate::error::{Cause, EvalError, Outcome};
 use crate::value::Value;
 
 impl<'a> Scope<'_, 'a> {
@@ -23,13 +23,13 @@ impl<'a> Scope<'_, 'a> {
         let decisive = link.operator == Infix::Or;
         let left = as_condition(left);
         match &left {
-            Err(Fault::Limit(_)) => return left,
+            Err(EvalError::Limit(_)) => return left,
             Ok(value) if value.as_bool() == Some(decisive) => return left,
             _ => {}
         }
         let (left, right) = match (left, self.condition(&link.right)) {
             (Err(_), Ok(right)) if right.as_bool() == Some(decisive) => return Ok(right),
-            (_, Err(limit @ Fault::Limit(_))) => return Err(limit),
+            (_, Err(limit @ EvalError::Limit(_))) => return Err(limit),
             (left, right) => (left?, right?),
         };
         let refusal = Cause::Operands("this operator needs two booleans", left.kind(), right.kind());
@@ -44,7 +44,7 @@ fn as_condition(outcome: Outcome<Value<'_>>) -> Outcome<Value<'_>> {
 /// Nothing is `in` a list that is absent. Alone, that test is an error, which does not match either.
 pub(super) fn as_operand(outcome: Outcome<Value<'_>>) -> Outcome<Value<'_>> {
     match outcome {
-        Err(Fault::Program(_, Cause::NoList)) => Ok(Value::boolean(false)),
+        Err(EvalError::Program(_, Cause::NoList)) => Ok(Value::boolean(false)),
         other => other,
     }
 }

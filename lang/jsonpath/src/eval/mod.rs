@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use stile_lang::Budget;
 
 use crate::ast::{Entry, Expr, ExprKind, Infix, Link};
-use crate::fault::{Cause, Outcome};
+use crate::error::{Cause, Outcome};
 use crate::value::{Kind, Members, Value};
 use trail::Captures;
 pub(crate) use trail::Mark;

@@ -8,7 +8,7 @@ use stile_lang::{Budget, go_regex};
 
 use super::Scope;
 use crate::ast::{Expr, Infix, Link, Numeric, Order, Prefix};
-use crate::fault::{Cause, Fault, Outcome};
+use crate::error::{Cause, EvalError, Outcome};
 use crate::value::Value;
 
 impl<'a> Scope<'_, 'a> {
@@ -78,7 +78,7 @@ enum Converted<'p> {
 }
 
 impl<'p, 'a> Pair<'p, 'a> {
-    fn refuse(&self, wanted: &'static str) -> Fault {
+    fn refuse(&self, wanted: &'static str) -> EvalError {
         Cause::Operands(wanted, self.left.kind(), self.right.kind()).at(self.link.span)
     }
 
@@ -144,7 +144,7 @@ impl<'p, 'a> Pair<'p, 'a> {
                 let source = self.right.to_text(self.budget)?;
                 compiled = go_regex::compile_metered(&source, self.budget).map_err(|error| {
                     let invalid = || Cause::Worded(error.message).at(self.link.right.span);
-                    self.budget.breach().map_or_else(invalid, Fault::Limit)
+                    self.budget.breach().map_or_else(invalid, EvalError::Limit)
                 })?;
                 &compiled
             }

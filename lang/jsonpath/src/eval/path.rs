@@ -5,8 +5,8 @@ use stile_lang::go_number::truncate;
 
 use super::Scope;
 use super::trail::{Key, Mark};
-use crate::ast::{Expr, Fan, Path, Step};
-use crate::fault::{Cause, Outcome, forgive};
+use crate::ast::{Expr, Path, Selector, Step};
+use crate::error::{Cause, Outcome, forgive};
 use crate::value::{Kind, Value};
 
 pub(super) const NEEDS_CONTAINER: &str = "this key needs a map or a list before it";
@@ -145,15 +145,15 @@ impl<'a> Walk<'_, '_, 'a> {
         };
         let scope = self.scope;
         let _level = scope.budget.descend()?;
-        if matches!(branch.fan, Fan::Descent) {
+        if matches!(branch.selector, Selector::Descent) {
             self.advance(&branch.steps, value.clone(), position + 1)?;
         }
-        fan_out(&branch.fan, &value, scope, &mut |key, child| {
+        fan_out(&branch.selector, &value, scope, &mut |key, child| {
             if let Some(trail) = &mut self.trail {
                 trail.push(Mark { key, branch: Some(position) });
             }
-            match branch.fan {
-                Fan::Descent => self.branch(child, position)?,
+            match branch.selector {
+                Selector::Descent => self.branch(child, position)?,
                 _ => self.advance(&branch.steps, child, position + 1)?,
             }
             self.trail.as_mut().map(Vec::pop);
@@ -164,25 +164,25 @@ impl<'a> Walk<'_, '_, 'a> {
 
 type Receiver<'r, 'a> = &'r mut dyn FnMut(Key<'a>, Value<'a>) -> Outcome<()>;
 
-/// Hands over the children of `parent` that `fan` picks.
+/// Hands over the children of `parent` that `selector` picks.
 fn fan_out<'a>(
-    fan: &'a Fan,
+    selector: &'a Selector,
     parent: &Value<'a>,
     scope: Scope<'_, 'a>,
     receive: Receiver<'_, 'a>,
 ) -> Outcome<()> {
-    match fan {
-        Fan::Wildcard | Fan::Descent => each_child(parent, scope.budget, receive),
-        Fan::Filter(condition) => each_child(parent, scope.budget, &mut |key, child| {
+    match selector {
+        Selector::Wildcard | Selector::Descent => each_child(parent, scope.budget, receive),
+        Selector::Filter(condition) => each_child(parent, scope.budget, &mut |key, child| {
             // An item is visited whether or not it is kept.
             scope.budget.step()?;
             if scope.at(&child).keeps(condition)? { receive(key, child) } else { Ok(()) }
         }),
-        Fan::Union(keys) => keys.iter().try_for_each(|key| match forgive(scope.child(parent, key))? {
+        Selector::Union(keys) => keys.iter().try_for_each(|key| match forgive(scope.child(parent, key))? {
             Some((key, child)) if !child.is_undefined() => receive(key, child),
             _ => Ok(()),
         }),
-        Fan::Slice(parts) => {
+        Selector::Slice(parts) => {
             let (Kind::List, Some(length)) = (parent.kind(), parent.size()) else { return Ok(()) };
             let mut indexes = forgive(scope.at(parent).slice(parts, length))?.into_iter().flatten();
             indexes.try_for_each(|index| {

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use stile_lang::Span;
 
 use super::Scope;
-use crate::ast::{Fan, Path};
-use crate::fault::{Cause, Outcome};
+use crate::ast::{Path, Selector};
+use crate::error::{Cause, Outcome};
 use crate::quoting;
 use crate::value::Value;
 
@@ -67,7 +67,7 @@ impl<'a> Scope<'_, 'a> {
             }
             return Ok(Value::joined(&[&text], self.budget)?);
         };
-        if matches!(path.branches.get(position).ok_or_else(absent)?.fan, Fan::Descent) {
+        if matches!(path.branches.get(position).ok_or_else(absent)?.selector, Selector::Descent) {
             self.budget.allocate(trail.len() * size_of::<Value<'_>>())?;
             let levels = keys.map(|key| Value::joined(&[&key], self.budget));
             return Ok(Value::list(levels.collect::<Result<_, _>>()?, self.budget)?);

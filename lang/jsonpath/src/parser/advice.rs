@@ -3,7 +3,7 @@
 use stile_lang::{Diagnostic, Span, nearest};
 
 use super::Parser;
-use crate::ast::{Expr, ExprKind, FUNCTIONS, Fan, Infix, Step};
+use crate::ast::{Expr, ExprKind, FUNCTIONS, Infix, Selector, Step};
 use crate::lexer::{self, Token, TokenKind};
 
 pub(super) const MAX_REMARKS: usize = 20;
@@ -12,8 +12,8 @@ const MAX_QUOTED: usize = 60;
 
 impl Parser<'_> {
     pub(super) fn warn(&mut self, warning: Diagnostic) {
-        if self.remarks.warnings.len() < MAX_REMARKS {
-            self.remarks.warnings.push(warning);
+        if self.diagnostics.warnings.len() < MAX_REMARKS {
+            self.diagnostics.warnings.push(warning);
         }
     }
 
@@ -105,8 +105,8 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn check_fan(&mut self, fan: &Fan) {
-        if let Fan::Filter(condition) = fan
+    pub(super) fn check_fan(&mut self, selector: &Selector) {
+        if let Selector::Filter(condition) = selector
             && is_plain_path(condition)
         {
             let message = "this filter also keeps items that lack the key; use `isDefined(...)` or `== true`";

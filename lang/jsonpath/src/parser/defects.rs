@@ -5,13 +5,13 @@ use stile_lang::{Diagnostic, Span};
 
 use super::Parser;
 use super::advice::MAX_REMARKS;
-use crate::ast::{Expr, ExprKind, Fan, Function, Infix, Prefix};
+use crate::ast::{Expr, ExprKind, Function, Infix, Prefix, Selector};
 use crate::eval::Scope;
 
 impl Parser<'_> {
     pub(super) fn defect(&mut self, defect: Diagnostic) {
-        if self.remarks.defects.len() < MAX_REMARKS {
-            self.remarks.defects.push(defect);
+        if self.diagnostics.defects.len() < MAX_REMARKS {
+            self.diagnostics.defects.push(defect);
         }
     }
 
@@ -28,8 +28,8 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn check_indexes(&mut self, fan: &Fan) {
-        let Fan::Union(keys) = fan else { return };
+    pub(super) fn check_indexes(&mut self, selector: &Selector) {
+        let Selector::Union(keys) = selector else { return };
         let is_positive =
             |size: &Expr| size.as_literal().and_then(Json::as_f64).is_some_and(|size| size >= 1.0);
         for key in keys {

@@ -21,23 +21,23 @@ type Parsed<T> = Result<T, Diagnostic>;
 
 /// What is wrong with a program that parses.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Remarks {
+pub(crate) struct Diagnostics {
     pub(crate) defects: Vec<Diagnostic>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 /// Parses a whole program.
-pub(crate) fn parse_expression(source: &str) -> Parsed<(Expr, Remarks)> {
+pub(crate) fn parse_expression(source: &str) -> Parsed<(Expr, Diagnostics)> {
     let mut parser = Parser::new(source)?;
     let tree = parser.expression()?;
     if parser.token.kind != TokenKind::End {
         return Err(parser.unexpected("an operator or the end"));
     }
-    Ok((tree, parser.remarks))
+    Ok((tree, parser.diagnostics))
 }
 
 /// Parses a program that must be one path.
-pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Remarks)> {
+pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Diagnostics)> {
     let mut parser = Parser::new(source)?;
     if !parser.at_path() {
         return Err(parser.unexpected("a path, such as `$.spec.containers[*]`"));
@@ -46,7 +46,7 @@ pub(crate) fn parse_path(source: &str) -> Parsed<(Path, Remarks)> {
     if parser.token.kind != TokenKind::End {
         return Err(parser.unexpected("the end, as a patch's select is one bare path"));
     }
-    Ok((path, parser.remarks))
+    Ok((path, parser.diagnostics))
 }
 
 struct Parser<'s> {
@@ -62,7 +62,7 @@ struct Parser<'s> {
     has_current: bool,
     /// Bounds the work of compiling all the constant patterns of one program.
     pattern_budget: Budget,
-    remarks: Remarks,
+    diagnostics: Diagnostics,
 }
 
 impl<'s> Parser<'s> {
@@ -80,7 +80,7 @@ impl<'s> Parser<'s> {
             key_has_placeholder: None,
             has_current: false,
             pattern_budget: Budget::default(),
-            remarks: Remarks::default(),
+            diagnostics: Diagnostics::default(),
         })
     }
 

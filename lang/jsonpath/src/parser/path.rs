@@ -3,15 +3,15 @@
 use stile_lang::Diagnostic;
 
 use super::{Parsed, Parser};
-use crate::ast::{Branch, Expr, Fan, Path, Step};
+use crate::ast::{Branch, Expr, Path, Selector, Step};
 
 impl Path {
     fn push_step(&mut self, step: Step) {
         self.branches.last_mut().map_or(&mut self.steps, |branch| &mut branch.steps).push(step);
     }
 
-    fn push_fan(&mut self, fan: Fan) {
-        self.branches.push(Branch { fan, steps: Vec::new() });
+    fn push_fan(&mut self, selector: Selector) {
+        self.branches.push(Branch { selector, steps: Vec::new() });
     }
 }
 
@@ -35,7 +35,7 @@ impl Parser<'_> {
         let dotted = self.eat('.');
         let descends = dotted && self.eat('.');
         if descends {
-            path.push_fan(Fan::Descent);
+            path.push_fan(Selector::Descent);
         }
         let may_open = descends || !dotted;
         if may_open && self.at('[') {
@@ -45,7 +45,7 @@ impl Parser<'_> {
         } else if !dotted {
             return Ok(false);
         } else if self.eat('*') {
-            path.push_fan(Fan::Wildcard);
+            path.push_fan(Selector::Wildcard);
         } else {
             path.push_step(Step::Key(self.field()?));
         }
@@ -54,34 +54,40 @@ impl Parser<'_> {
 
     fn brackets(&mut self, path: &mut Path, descends: bool) -> Parsed<()> {
         let start = self.take().span;
-        let fan = self.fan()?;
+        let selector = self.selector()?;
         self.expect(']')?;
         let span = self.since(start);
-        self.check_fan(&fan);
-        self.check_indexes(&fan);
-        match fan {
-            Fan::Slice(_) if descends => return Err(Diagnostic::at(span, "a slice cannot follow `..`")),
-            Fan::Slice(parts) if parts.len() > 3 => {
+        self.check_fan(&selector);
+        self.check_indexes(&selector);
+        match selector {
+            Selector::Slice(_) if descends => return Err(Diagnostic::at(span, "a slice cannot follow `..`")),
+            Selector::Slice(parts) if parts.len() > 3 => {
                 return Err(Diagnostic::at(span, "a slice has at most three parts: `[start:end:step]`"));
             }
             // After `..` even a lone key is a union, and so is captured.
-            Fan::Union(mut keys) if keys.len() == 1 && !descends => path.push_step(Step::Key(keys.remove(0))),
-            fan => path.push_fan(fan),
+            Selector::Union(mut keys) if keys.len() == 1 && !descends => {
+                path.push_step(Step::Key(keys.remove(0)))
+            }
+            selector => path.push_fan(selector),
         }
         Ok(())
     }
 
     /// What stands between brackets. As in KubeMod, a `*` in place of any part makes it all a wildcard.
-    fn fan(&mut self) -> Parsed<Fan> {
+    fn selector(&mut self) -> Parsed<Selector> {
         if self.at('?') {
             while self.eat('?') {}
-            return if self.eat('*') { Ok(Fan::Wildcard) } else { self.expression().map(Fan::Filter) };
+            return if self.eat('*') {
+                Ok(Selector::Wildcard)
+            } else {
+                self.expression().map(Selector::Filter)
+            };
         }
         let mut parts = Vec::new();
         let mut separator = None;
         while !(separator == Some(':') && self.at(']')) {
             if self.eat('*') {
-                return Ok(Fan::Wildcard);
+                return Ok(Selector::Wildcard);
             }
             parts.push(if self.at(':') {
                 Expr::literal(if parts.len() == 1 { i32::MAX } else { 0 }, self.token.span)
@@ -93,6 +99,6 @@ impl Parser<'_> {
                 break;
             }
         }
-        Ok(if separator == Some(':') { Fan::Slice(parts) } else { Fan::Union(parts) })
+        Ok(if separator == Some(':') { Selector::Slice(parts) } else { Selector::Union(parts) })
     }
 }

@@ -1,5 +1,5 @@
 //! Where an evaluation runs, by its speed: on the HTTP worker, on threads whose turns are all short, or on threads for
-//! steps that cannot be kept short. In each place the namespaces take [turns](crate::turns).
+//! steps that cannot be kept short. In each place the namespaces take [turns](crate::fair_queue).
 //!
 //! No thread has a lowered priority, since on a busy machine it would get too little time to answer anybody.
 
@@ -17,23 +17,23 @@ use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-use crate::admission::{Fault, internal};
+use crate::admission::{CallError, internal};
 use crate::deadlines::Deadlines;
-use crate::head::Holder;
-use crate::turns::{Ticket, Turns};
+use crate::fair_queue::{FairQueue, Ticket};
+use crate::head::Flow;
 
 /// After this much work, an HTTP worker attends to its connections.
 const WORKER_TURN: Duration = Duration::from_millis(1);
 /// On the threads outside the HTTP workers, a turn ends with the step that is under way after this long.
 const TURN: Duration = Duration::from_millis(20);
-/// The most threads of one lane. A rule that runs to its limits can take some 250 MiB on each thread.
+/// The most threads of one executor. A rule that runs to its limits can take some 250 MiB on each thread.
 const MAX_THREADS: usize = 3;
 
-type Work<T> = BoxFuture<'static, Result<T, Fault>>;
+type Work<T> = BoxFuture<'static, Result<T, CallError>>;
 
 /// What an evaluation shares with whoever runs it.
 pub(crate) struct Job {
-    pub(crate) holder: Holder,
+    pub(crate) flow: Flow,
     pub(crate) deadlines: Deadlines,
     pub(crate) pace: Pace,
     /// How long the evaluation has waited for its share, of turns or of look-ups.
@@ -45,13 +45,13 @@ pub(crate) struct Job {
 #[derive(Default)]
 pub(crate) struct Stopwatch(AtomicU64);
 
-pub(crate) struct Lanes {
-    slow: Lane,
-    slowest: Lane,
+pub(crate) struct Executors {
+    slow: Executor,
+    slowest: Executor,
 }
 
-struct Lane {
-    turns: Arc<Turns>,
+struct Executor {
+    turns: Arc<FairQueue>,
     /// The runtime, with one thread for each turn and no more, since each thread keeps the memory that it has once
     /// used.
     threads: Handle,
@@ -59,9 +59,9 @@ struct Lane {
 }
 
 impl Job {
-    pub(crate) fn new(holder: Holder, deadlines: Deadlines) -> Arc<Self> {
+    pub(crate) fn new(flow: Flow, deadlines: Deadlines) -> Arc<Self> {
         let (pace, held_up, is_given_up) = Default::default();
-        Arc::new(Self { holder, deadlines, pace, held_up, is_given_up })
+        Arc::new(Self { flow, deadlines, pace, held_up, is_given_up })
     }
 
     /// Whether the call has ended during a turn, without waiting for the evaluation.
@@ -80,60 +80,61 @@ impl Stopwatch {
     }
 }
 
-impl Lanes {
+impl Executors {
     pub(crate) fn new() -> io::Result<Self> {
-        Ok(Self { slow: Lane::new("slow lane")?, slowest: Lane::new("slowest lane")? })
+        Ok(Self { slow: Executor::new("slow lane")?, slowest: Executor::new("slowest lane")? })
     }
 
     /// Runs `work` until it ends, its time does, or it cannot `pay_for_a_pause`. A caller that hangs up drops this
     /// future, and with it the work.
     pub(crate) async fn finish<T: Send + 'static>(
         &self,
-        worker: &Arc<Turns>,
+        worker: &Arc<FairQueue>,
         job: &Arc<Job>,
         work: Work<T>,
-        pay_for_a_pause: impl FnMut() -> Result<(), Fault>,
-    ) -> Result<T, Fault> {
+        pay_for_a_pause: impl FnMut() -> Result<(), CallError>,
+    ) -> Result<T, CallError> {
         let _until_the_call_ends = GiveUp(job);
         let taking_turns = self.take_turns(worker, job, work, pay_for_a_pause);
         match job.deadlines.reply {
-            Some(deadline) => timeout_at(deadline, taking_turns).await.unwrap_or(Err(Fault::Overdue)),
+            Some(deadline) => timeout_at(deadline, taking_turns).await.unwrap_or(Err(CallError::Overdue)),
             None => taking_turns.await,
         }
     }
 
     async fn take_turns<T: Send + 'static>(
         &self,
-        worker: &Arc<Turns>,
+        worker: &Arc<FairQueue>,
         job: &Arc<Job>,
         mut work: Work<T>,
-        mut pay_for_a_pause: impl FnMut() -> Result<(), Fault>,
-    ) -> Result<T, Fault> {
+        mut pay_for_a_pause: impl FnMut() -> Result<(), CallError>,
+    ) -> Result<T, CallError> {
         let wake_up = Arc::new(WakeUp::default());
         let (mut last_speed, mut last_turn) = (Speed::Quick, None);
         loop {
             let (speed, asked) = (job.pace.speed(), Instant::now());
-            let lane = match speed {
+            let executor = match speed {
                 Speed::Quick => None,
                 Speed::Slow => Some(&self.slow),
                 Speed::Slowest => Some(&self.slowest),
             };
-            let mut turn = lane.map_or(worker, |lane| &lane.turns).ticket(&job.holder, job.deadlines.start);
+            let mut turn =
+                executor.map_or(worker, |executor| &executor.turns).ticket(&job.flow, job.deadlines.start);
             // It queues before it gives up its last turn, and so goes on if its namespace is still next.
             drop(last_turn.take());
             if std::mem::replace(&mut last_speed, speed) == speed {
                 turn.wait().await;
             } else {
                 // Otherwise a long queue would give each call its first turn too late to finish.
-                timeout_at(job.deadlines.waiting, turn.wait()).await.map_err(|_| Fault::Overdue)?;
+                timeout_at(job.deadlines.waiting, turn.wait()).await.map_err(|_| CallError::Overdue)?;
             }
             job.held_up.add_since(asked);
 
-            let progress = match lane {
+            let progress = match executor {
                 None => take_the_workers_turn(&mut work, &wake_up, turn),
-                Some(lane) => {
+                Some(executor) => {
                     let (wake_up, caller, job) = (wake_up.clone(), Handle::current(), job.clone());
-                    let polled = lane.threads.spawn_blocking(move || {
+                    let polled = executor.threads.spawn_blocking(move || {
                         // Timers, sockets and look-ups are driven by the caller's runtime.
                         let _caller = caller.enter();
                         (take_turn(&mut work, &wake_up, &job.pace), work, Some(turn))
@@ -156,16 +157,16 @@ impl Lanes {
     }
 }
 
-impl Lane {
-    /// A lane with a thread for each core but one, and at least two, since no namespace gets them all.
+impl Executor {
+    /// An executor with a thread for each core but one, and at least two, since no namespace gets them all.
     fn new(name: &str) -> io::Result<Self> {
         let count = (std::thread::available_parallelism().map_or(1, usize::from) - 1).clamp(2, MAX_THREADS);
         let owner = Builder::new_current_thread().max_blocking_threads(count).thread_name(name).build()?;
-        Ok(Self { turns: Turns::new(count), threads: owner.handle().clone(), owner: Some(owner) })
+        Ok(Self { turns: FairQueue::new(count), threads: owner.handle().clone(), owner: Some(owner) })
     }
 }
 
-impl Drop for Lane {
+impl Drop for Executor {
     /// A runtime that is simply dropped waits for its threads, which async code must not do.
     fn drop(&mut self) {
         if let Some(runtime) = self.owner.take() {
@@ -180,7 +181,7 @@ fn take_the_workers_turn<T>(
     work: &mut Work<T>,
     wake_up: &Arc<WakeUp>,
     turn: Ticket,
-) -> Poll<Result<T, Fault>> {
+) -> Poll<Result<T, CallError>> {
     thread_local!(static SINCE_A_PAUSE: Cell<Duration> = const { Cell::new(Duration::ZERO) });
     let started = Instant::now();
     let progress = wake_up.poll(work);
@@ -191,7 +192,7 @@ fn take_the_workers_turn<T>(
     progress
 }
 
-fn take_turn<T>(work: &mut Work<T>, wake_up: &Arc<WakeUp>, pace: &Pace) -> Poll<Result<T, Fault>> {
+fn take_turn<T>(work: &mut Work<T>, wake_up: &Arc<WakeUp>, pace: &Pace) -> Poll<Result<T, CallError>> {
     let (started, speed) = (Instant::now(), pace.speed());
     loop {
         let progress = wake_up.poll(work);
@@ -213,7 +214,7 @@ impl Drop for GiveUp<'_> {
 struct WakeUp(Notify);
 
 impl WakeUp {
-    fn poll<T>(self: &Arc<Self>, work: &mut Work<T>) -> Poll<Result<T, Fault>> {
+    fn poll<T>(self: &Arc<Self>, work: &mut Work<T>) -> Poll<Result<T, CallError>> {
         work.poll_unpin(&mut Context::from_waker(&futures::task::waker_ref(self)))
     }
 

@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 use crate::State;
-use crate::lanes::{Job, Stopwatch};
+use crate::executors::{Job, Stopwatch};
 use crate::pool::Pool;
 
 /// A call that has lost less time than this has lost nothing that is worth a denial.
@@ -51,7 +51,7 @@ impl<'c> CallLookups<'c> {
         let (state, job, pool, own_reach) =
             (self.state.clone(), self.job.clone(), pool.clone(), reach.clone());
         let answer = apart(Box::pin(async move {
-            let room = pool.wait_for(&job.holder, 1, deadlines.waiting).await;
+            let room = pool.wait_for(&job.flow, 1, deadlines.waiting).await;
             job.held_up.add_since(started);
             let _room = room.map_err(|full| LookupError(full.to_string()))?;
             look_up(state, own_reach, deadlines.start..deadlines.waiting).await

@@ -4,10 +4,10 @@ use stile_lang::{Diagnostic, LimitError, Span};
 
 use crate::value::Kind;
 
-pub(crate) type Outcome<T> = Result<T, Fault>;
+pub(crate) type Outcome<T> = Result<T, EvalError>;
 
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub(crate) enum EvalError {
     /// A breach of a limit, which no wildcard or filter may drop.
     Limit(LimitError),
     Program(Span, Cause),
@@ -26,30 +26,30 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
-    pub(crate) fn at(self, span: Span) -> Fault {
-        Fault::Program(span, self)
+    pub(crate) fn at(self, span: Span) -> EvalError {
+        EvalError::Program(span, self)
     }
 }
 
 /// Turns an error into `None`, unless it is a breach of a limit.
 pub(crate) fn forgive<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     match outcome {
-        Err(Fault::Program(..)) => Ok(None),
+        Err(EvalError::Program(..)) => Ok(None),
         other => other.map(Some),
     }
 }
 
-impl From<LimitError> for Fault {
+impl From<LimitError> for EvalError {
     fn from(error: LimitError) -> Self {
         Self::Limit(error)
     }
 }
 
-impl From<Fault> for Diagnostic {
-    fn from(fault: Fault) -> Self {
+impl From<EvalError> for Diagnostic {
+    fn from(fault: EvalError) -> Self {
         let (span, cause) = match fault {
-            Fault::Limit(error) => return error.into(),
-            Fault::Program(span, cause) => (span, cause),
+            EvalError::Limit(error) => return error.into(),
+            EvalError::Program(span, cause) => (span, cause),
         };
         let message = match cause {
             Cause::Expected(wanted, found) => format!("{wanted}, not {found}"),

@@ -10,17 +10,17 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use crate::head::Holder;
+use crate::head::Flow;
 
-pub(crate) struct Turns {
+pub(crate) struct FairQueue {
     threads: usize,
     queues: Mutex<Queues>,
 }
 
 #[derive(Default)]
 struct Queues {
-    /// A queue for each holder that has a turn or waits for one.
-    by_holder: HashMap<Holder, Queue>,
+    /// A queue for each flow that has a turn or waits for one.
+    by_flow: HashMap<Flow, Queue>,
     running: usize,
     tickets: u64,
 }
@@ -37,30 +37,30 @@ struct Queue {
 
 /// A place in the queue, and then the turn. Dropping the ticket gives up either.
 pub(crate) struct Ticket {
-    turns: Arc<Turns>,
-    holder: Holder,
+    turns: Arc<FairQueue>,
+    flow: Flow,
     place: Place,
     called: oneshot::Receiver<()>,
     begun: Option<Instant>,
 }
 
-impl Turns {
+impl FairQueue {
     pub(crate) fn new(threads: usize) -> Arc<Self> {
         Arc::new(Self { threads, queues: Mutex::default() })
     }
 
     /// Queues a call that `came` at that time.
-    pub(crate) fn ticket(self: &Arc<Self>, holder: &Holder, came: Instant) -> Ticket {
+    pub(crate) fn ticket(self: &Arc<Self>, flow: &Flow, came: Instant) -> Ticket {
         let (call, called) = oneshot::channel();
         let mut queues = self.queues();
         queues.tickets += 1;
         let place = (came, queues.tickets);
         // A newcomer starts level with the one that is next, so that it neither waits long nor has time in hand.
-        let time_had = queues.by_holder.values().map(|queue| queue.time_had).min().unwrap_or_default();
-        let queue = queues.by_holder.entry(holder.clone()).or_insert(Queue { time_had, ..Queue::default() });
+        let time_had = queues.by_flow.values().map(|queue| queue.time_had).min().unwrap_or_default();
+        let queue = queues.by_flow.entry(flow.clone()).or_insert(Queue { time_had, ..Queue::default() });
         queue.waiting.insert(place, call);
         self.call_the_next(&mut queues);
-        Ticket { turns: self.clone(), holder: holder.clone(), place, called, begun: None }
+        Ticket { turns: self.clone(), flow: flow.clone(), place, called, begun: None }
     }
 
     fn call_the_next(&self, queues: &mut Queues) {
@@ -68,7 +68,7 @@ impl Turns {
             let may_run =
                 |queue: &&mut Queue| !queue.waiting.is_empty() && queue.running < (self.threads - 1).max(1);
             let order = |queue: &&mut Queue| (queue.time_had, queue.waiting.keys().next().copied());
-            let Some(queue) = queues.by_holder.values_mut().filter(may_run).min_by_key(order) else { return };
+            let Some(queue) = queues.by_flow.values_mut().filter(may_run).min_by_key(order) else { return };
             queue.running += 1;
             queues.running += 1;
             // A ticket leaves the queue before it stops listening.
@@ -91,14 +91,14 @@ impl Ticket {
 impl Drop for Ticket {
     fn drop(&mut self) {
         let queues = &mut *self.turns.queues();
-        let Some(queue) = queues.by_holder.get_mut(&self.holder) else { return };
+        let Some(queue) = queues.by_flow.get_mut(&self.flow) else { return };
         if queue.waiting.remove(&self.place).is_none() {
             queue.time_had += self.begun.map(|begun| begun.elapsed()).unwrap_or_default();
             queue.running -= 1;
             queues.running -= 1;
         }
         if queue.running == 0 && queue.waiting.is_empty() {
-            queues.by_holder.remove(&self.holder);
+            queues.by_flow.remove(&self.flow);
         }
         self.turns.call_the_next(queues);
     }

@@ -19,34 +19,34 @@ const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 /// The words that a dot can follow without being a field of theirs, as in `{{if.ready}}`.
 const KEYWORDS: [&str; 6] = ["if", "with", "range", "true", "false", "nil"];
 
-pub(super) struct Screened {
+pub(super) struct Prescanned {
     pub(super) masked: String,
     /// The offset at which each operand ends, by the offset at which it starts.
     pub(super) ends: HashMap<usize, usize>,
 }
 
-pub(super) fn screen(source: &str, shorthand: bool) -> Result<Screened, Diagnostic> {
+pub(super) fn prescan(source: &str, shorthand: bool) -> Result<Prescanned, Diagnostic> {
     let masked = source.bytes().map(|byte| if byte == b'\n' { b' ' } else { byte }).collect();
-    let mut screen = Screen { source, shorthand, at: 0, masked, ends: HashMap::new(), blocks: Vec::new() };
+    let mut prescan = Prescan { source, shorthand, at: 0, masked, ends: HashMap::new(), blocks: Vec::new() };
     loop {
-        let text = screen.rest().split("{{").next().unwrap_or_default();
-        let (start, open) = (screen.at, screen.at + text.len());
-        screen.fill(start, open, b'x');
+        let text = prescan.rest().split("{{").next().unwrap_or_default();
+        let (start, open) = (prescan.at, prescan.at + text.len());
+        prescan.fill(start, open, b'x');
         if open == source.len() {
             break;
         }
-        screen.at = open + 2;
-        let trims = screen.rest().strip_prefix('-').is_some_and(|rest| rest.starts_with(SPACES));
-        screen.at += if trims { 2 } else { 0 };
-        screen.action(open, if trims { start + text.trim_end_matches(SPACES).len() } else { open })?;
+        prescan.at = open + 2;
+        let trims = prescan.rest().strip_prefix('-').is_some_and(|rest| rest.starts_with(SPACES));
+        prescan.at += if trims { 2 } else { 0 };
+        prescan.action(open, if trims { start + text.trim_end_matches(SPACES).len() } else { open })?;
     }
-    if let Some(block) = screen.blocks.last() {
+    if let Some(block) = prescan.blocks.last() {
         return Err(Diagnostic::at(block.span, format!("this `{}` has no `end`", block.keyword)));
     }
-    Ok(Screened { masked: String::from_utf8_lossy(&screen.masked).into_owned(), ends: screen.ends })
+    Ok(Prescanned { masked: String::from_utf8_lossy(&prescan.masked).into_owned(), ends: prescan.ends })
 }
 
-struct Screen<'s> {
+struct Prescan<'s> {
     source: &'s str,
     shorthand: bool,
     at: usize,
@@ -62,7 +62,7 @@ struct Block<'s> {
     has_else: bool,
 }
 
-impl<'s> Screen<'s> {
+impl<'s> Prescan<'s> {
     fn rest(&self) -> &'s str {
         self.source.get(self.at..).unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use super::Evaluator;
 use super::node::Node;
 use super::value::Value;
 
-pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a Fault<'a>>;
+pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a EvalError<'a>>;
 
 /// The template of `error()`.
 pub(crate) const AUTHORED: &str = "{message}";
@@ -32,7 +32,7 @@ pub(crate) enum Severity {
 
 /// An error of evaluation, which CUE calls bottom. The message is a template whose placeholders take the arguments in
 /// turn; see `message.rs`.
-pub(crate) struct Fault<'a> {
+pub(crate) struct EvalError<'a> {
     pub severity: Severity,
     pub template: &'static str,
     pub arguments: &'a [Value<'a>],
@@ -46,7 +46,7 @@ pub(crate) struct Place<'a> {
     pub node: Option<&'a Node<'a>>,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> EvalError<'a> {
     /// Records where the error happened, unless that is known already.
     pub(crate) fn at(&'a self, span: Option<Span>, node: &'a Node<'a>) -> &'a Self {
         if let Some(place) = self.place {
@@ -80,9 +80,14 @@ pub(crate) fn recover<'a, T>(outcome: Outcome<'a, T>) -> Outcome<'a, Option<T>> 
 }
 
 /// Converts a breach of a limit. The budget remembers which limit it was.
-impl<'a> From<LimitError> for &'a Fault<'a> {
+impl<'a> From<LimitError> for &'a EvalError<'a> {
     fn from(_: LimitError) -> Self {
-        &Fault { severity: Severity::Limit, template: "a limit was exceeded", arguments: &[], place: None }
+        &EvalError {
+            severity: Severity::Limit,
+            template: "a limit was exceeded",
+            arguments: &[],
+            place: None,
+        }
     }
 }
 
@@ -92,13 +97,13 @@ impl<'a> Evaluator<'a> {
         severity: Severity,
         template: &'static str,
         arguments: &[Value<'a>],
-    ) -> &'a Fault<'a> {
+    ) -> &'a EvalError<'a> {
         let arguments = self.arena.bump.alloc_slice_copy(arguments);
-        self.alloc(Fault { severity, template, arguments, place: Some(self.alloc(Cell::default())) })
+        self.alloc(EvalError { severity, template, arguments, place: Some(self.alloc(Cell::default())) })
     }
 
     /// The error that a reader of the failed node gets. To a reader, an unbound input is simply incomplete.
-    pub(super) fn met(&self, fault: &'a Fault<'a>) -> &'a Fault<'a> {
+    pub(super) fn met(&self, fault: &'a EvalError<'a>) -> &'a EvalError<'a> {
         if fault.severity == Severity::Unbound {
             self.incomplete(fault.template, fault.arguments)
         } else {
@@ -106,7 +111,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(crate) fn fatal(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a Fault<'a> {
+    pub(crate) fn fatal(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a EvalError<'a> {
         self.fault(Severity::Fatal, template, arguments)
     }
 
@@ -114,12 +119,12 @@ impl<'a> Evaluator<'a> {
         Err(self.fatal(template, arguments))
     }
 
-    pub(crate) fn incomplete(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a Fault<'a> {
+    pub(crate) fn incomplete(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a EvalError<'a> {
         self.fault(Severity::Incomplete, template, arguments)
     }
 
     /// The error for something that CUE can evaluate and Stile cannot.
-    pub(crate) fn beyond(&self, message: &'static str) -> &'a Fault<'a> {
+    pub(crate) fn beyond(&self, message: &'static str) -> &'a EvalError<'a> {
         self.fault(Severity::Limit, message, &[])
     }
 }
