@@ -15,6 +15,7 @@ crate::tests![
     five_thousand_objects_yield_exactly_the_planted_violations,
     a_kind_that_may_not_be_listed_is_reported,
     a_kind_is_read_in_the_versions_that_policies_name,
+    a_custom_resource_is_read_in_the_version_that_is_named_or_else_preferred,
     reports_are_written_on_change_and_removed_when_stale,
     the_cron_job_of_the_chart_stores_reports: Only::Kind("the local control plane has no node to run a Job"),
 ];
@@ -202,6 +203,68 @@ fn a_kind_is_read_in_the_versions_that_policies_name(world: &mut World) {
     let want = ["a autoscaling/v1 audit old", "a autoscaling/v1 change label", "a autoscaling/v2 audit any"];
     assert_eq!(scan.findings(), want);
     assert_has(&scan.stderr, "absent: rule rule: the cluster stores no kind or version that it is for");
+}
+
+fn a_custom_resource_is_read_in_the_version_that_is_named_or_else_preferred(world: &mut World) {
+    // The group prefers v10, which is neither the first or last by name nor the one that is stored. Only Cogs have it.
+    for (kind, plural, versions) in
+        [("Cog", "cogs", ["v1", "v10", "v2"]), ("Shaft", "shafts", ["v1", "v2", "v3beta1"])]
+    {
+        let versions = versions.map(|name| {
+            json!({"name": name, "served": true, "storage": name == "v1",
+                "schema": {"openAPIV3Schema": {"type": "object"}}})
+        });
+        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": format!("{plural}.scan.example.com")},
+            "spec": {"group": "scan.example.com", "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
+                "versions": versions}});
+        world.create(&crd.to_string());
+        let object = format!(
+            "{{apiVersion: scan.example.com/v1, kind: {kind}, metadata: {{name: {plural}, labels: {{doubtful: x}}}}}}"
+        );
+        world.eventually("the CRD", || world.attempt("create -f -", &yaml(&object)).succeeded);
+    }
+    let rejecting = |name: &str, version: &str| {
+        mod_rule(
+            &format!("name: {name}"),
+            &format!("type: Reject, match: [{{select: $.kind, matchValue: Cog}}, {version}]"),
+        )
+    };
+    for (policy, want) in [
+        (forbidding("p", "Audit", "Cog", "doubtful"), "cogs scan.example.com/v10 audit p"),
+        (forbidding("p", "Audit", "Shaft", "doubtful"), "shafts scan.example.com/v2 audit p"),
+        (
+            forbidding("p", "Audit", "scan.example.com/v3beta1/Shaft", "doubtful"),
+            "shafts scan.example.com/v3beta1 audit p",
+        ),
+        (rejecting("p", "{select: $.metadata.name}"), "cogs scan.example.com/v10 deny p"),
+        (
+            rejecting("p", "{select: $.apiVersion, matchValue: scan.example.com/v1}"),
+            "cogs scan.example.com/v1 deny p",
+        ),
+        // No search of the rule's text would find the version in these.
+        (
+            rejecting("p", r#"{select: '"scan.example.com/v2" == $.apiVersion'}"#),
+            "cogs scan.example.com/v2 deny p",
+        ),
+        (
+            rejecting("p", r#"{select: '$["apiVersion"]', matchValue: scan.example.com/v1}"#),
+            "cogs scan.example.com/v1 deny p",
+        ),
+        (rejecting("p", "{select: $.apiVersion, matchRegex: 'v2$'}"), "cogs scan.example.com/v2 deny p"),
+        (
+            rejecting("p", r#"{select: '$.apiVersion == "scan.example.com/v1"', negate: true}"#),
+            "cogs scan.example.com/v10 deny p",
+        ),
+        (
+            rejecting("p", r#"{select: '!($.apiVersion == "scan.example.com/v1")'}"#),
+            "cogs scan.example.com/v10 deny p",
+        ),
+    ] {
+        let scan = scan(world.kubectl.kubeconfig(), Some(&policy), &format!("-n {}", world.namespace()));
+        assert_eq!(scan.findings(), [want], "{policy}");
+    }
+    world.run("delete crd cogs.scan.example.com shafts.scan.example.com");
 }
 
 /// The reports of the test's namespace, by the name of their object.
