@@ -32,6 +32,9 @@ pub mod stile;
 
 #[cfg(feature = "internal")]
 #[doc(hidden)]
+pub mod change;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
 pub mod kinds;
 #[cfg(feature = "internal")]
 #[doc(hidden)]

@@ -20,7 +20,8 @@
 //!
 //! If a rule fails, nothing is sent, and the call returns a [`kube::Error::Api`] with the code 403, as it would behind
 //! the webhook. A policy annotated `stile.dev/failure-policy: Ignore` is skipped instead, with a warning through
-//! `tracing`. PolicyWaivers are honoured. Policies in `warn` or `audit` mode do not run.
+//! `tracing`. PolicyWaivers are honoured. Policies in `warn` or `audit` mode do not run. A stored policy that is
+//! invalid keeps its last valid rules. If it has none, its rules fail on the writes that they select.
 
 mod overrider;
 mod policies;

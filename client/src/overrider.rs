@@ -10,10 +10,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use stile_api::normalized::{Kinds, Operation};
 use stile_cluster::discovery;
-use stile_engine::{Context, Detail, GroupVersionKind, PolicySet, Request, Resource, Stage, decide};
+use stile_engine::{Context, Detail, GroupVersionKind, Request, Resource, decide};
 use stile_lookup::{Cluster, Resolver};
 
-use crate::policies::Policies;
+use crate::policies::{InForce, Policies};
 use crate::target::Target;
 
 /// As long as the API server waits for a webhook.
@@ -32,31 +32,31 @@ impl Overrider {
     /// The call to send. Unless a rule changes the object, it is the same byte for byte.
     pub(crate) async fn rewrite(&self, call: http::Request<Body>) -> kube::Result<http::Request<Body>> {
         let (mut head, body) = call.into_parts();
-        let set = self.policies.current();
+        let in_force = self.policies.current();
         let Some(target) =
-            Target::of(&head, self.includes_apply).filter(|target| may_change(&set, target, None))
+            Target::of(&head, self.includes_apply).filter(|target| may_apply(&in_force, target, None))
         else {
             return Ok(http::Request::from_parts(head, body));
         };
         let bytes = body.collect_bytes().await?;
-        let body = match self.overridden(&set, &target, head.uri.path(), &bytes).await? {
+        let body = match self.overridden(&in_force, &target, head.uri.path(), &bytes).await? {
             Some(changed) => {
                 head.headers.remove(CONTENT_LENGTH);
-                changed.to_string().into_bytes().into()
+                changed.get().as_bytes().to_vec().into()
             }
             None => bytes.into(),
         };
         Ok(http::Request::from_parts(head, body))
     }
 
-    /// None if no rule changes it.
+    /// The object with its overrides, or None if no rule changes it.
     async fn overridden(
         &self,
-        set: &PolicySet,
+        in_force: &InForce,
         target: &Target,
         path: &str,
         body: &[u8],
-    ) -> kube::Result<Option<Value>> {
+    ) -> kube::Result<Option<Box<RawValue>>> {
         let unreadable =
             |cause| refusal(400, "BadRequest", format!("override policies need a body in JSON: {cause}"));
         let sent: &RawValue = serde_json::from_slice(body).map_err(unreadable)?;
@@ -65,7 +65,7 @@ impl Overrider {
             Some(kind) => kind.to_owned(),
             None => self.discover_kind(target).await?,
         };
-        if !may_change(set, target, Some(&kind)) {
+        if !may_apply(in_force, target, Some(&kind)) {
             return Ok(None);
         }
         // Rules may read it, and without it the guards could not tell what an existing Pod refuses.
@@ -84,7 +84,7 @@ impl Overrider {
             // A few kinds are created by a `replace` of what is not there, and for the rest that fails anyway.
             operation: if stored.is_some() { Operation::Update } else { Operation::Create },
             user_info: None,
-            object: Some(sent.into()),
+            object: None,
             old_object: stored.as_deref().map(Into::into),
             dry_run: Some(target.is_dry_run),
             options: None,
@@ -97,16 +97,27 @@ impl Overrider {
             tiers: None,
         };
         let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);
-        let context =
-            Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail: Detail::Verdict };
-        let decision = decide(Stage::Mutate, set, &request, context).await;
-        decision.warnings.iter().for_each(|warning| tracing::warn!(warning, path, "override policy"));
-        if let Some(denial) = decision.denial {
-            return Err(refusal(403, "Forbidden", denial));
+        let mut changed = None::<Box<RawValue>>;
+        for (stage, set) in in_force.stages().into_iter().filter(|(_, set)| !set.policies().is_empty()) {
+            let request =
+                Request { object: Some(changed.as_deref().unwrap_or(sent).into()), ..request.clone() };
+            let context =
+                Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail: Detail::Verdict };
+            let decision = decide(stage, set, &request, context).await;
+            for warning in &decision.warnings {
+                tracing::warn!(warning, path, "override policy");
+            }
+            if let Some(denial) = decision.denial {
+                return Err(refusal(403, "Forbidden", denial));
+            }
+            if !decision.patch.is_empty() {
+                let unfit =
+                    |cause| refusal(500, "InternalError", format!("the overrides do not apply: {cause}"));
+                json_patch::patch(&mut object, &decision.patch).map_err(unfit)?;
+                changed = Some(serde_json::value::to_raw_value(&object).map_err(kube::Error::SerdeError)?);
+            }
         }
-        json_patch::patch(&mut object, &decision.patch)
-            .map_err(|cause| refusal(500, "InternalError", format!("the overrides do not apply: {cause}")))?;
-        Ok((!decision.patch.is_empty()).then_some(object))
+        Ok(changed)
     }
 
     async fn stored(&self, path: &str) -> kube::Result<Option<Box<RawValue>>> {
@@ -129,17 +140,21 @@ impl Overrider {
 }
 
 /// Spares the parsing and the reads where no policy can have a say.
-fn may_change(set: &PolicySet, target: &Target, kind: Option<&str>) -> bool {
+fn may_apply(in_force: &InForce, target: &Target, kind: Option<&str>) -> bool {
     let namespace = Some(target.namespace.as_str()).filter(|namespace| !namespace.is_empty());
-    set.policies().iter().any(|policy| {
-        let names_it = match (&policy.normalized().scope.kinds, kind) {
-            (Kinds::Named(names), Some(kind)) => names.iter().any(|name| name.matches(&target.group, kind)),
-            _ => true,
-        };
-        let runs =
-            [target.operation, Operation::Create].iter().any(|each| policy.runs_on(Stage::Mutate, *each));
-        names_it && runs && policy.covers_namespace(namespace)
-    })
+    let stages = in_force.stages().into_iter();
+    stages.flat_map(|(stage, set)| set.policies().iter().map(move |policy| (stage, policy))).any(
+        |(stage, policy)| {
+            let names_it = match (&policy.normalized().scope.kinds, kind) {
+                (Kinds::Named(names), Some(kind)) => {
+                    names.iter().any(|name| name.matches(&target.group, kind))
+                }
+                _ => true,
+            };
+            let runs = [target.operation, Operation::Create].iter().any(|each| policy.runs_on(stage, *each));
+            names_it && runs && policy.covers_namespace(namespace)
+        },
+    )
 }
 
 /// kube hands its own errors on to the caller as they are.

@@ -1,19 +1,17 @@
 //! The policies in force, given once or kept in step with a cluster.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
-use futures::{StreamExt, stream};
-use kube::ResourceExt;
-use kube::api::DynamicObject;
-use serde_json::Value;
+use futures::{FutureExt, Stream, StreamExt};
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_api::normalized::PolicyId;
-use stile_cluster::watch::{self, Event, Fault, Scope};
-use stile_engine::PolicySet;
-use stile_interrupter::{Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set};
+use stile_api::normalized::Mode;
+use stile_cluster::policies::{self, PolicyEvent};
+use stile_cluster::watch::Fault;
+use stile_engine::{PolicySet, Stage};
+use stile_interrupter::store::{PolicyStore, Snapshot};
+use stile_interrupter::{Settings, Templates, load, policy_id, policy_set};
 use tokio::task::AbortHandle;
 
 use crate::Error;
@@ -21,20 +19,48 @@ use crate::Error;
 const KINDS: [PolicyKind; 3] =
     [PolicyKind::ClusterOverridePolicy, PolicyKind::OverridePolicy, PolicyKind::PolicyWaiver];
 
+/// A burst of changes is put in force in batches of at most this many.
+const BATCH: usize = 1024;
+
+/// The policies at one moment.
+pub(crate) struct InForce {
+    all: Arc<PolicySet>,
+    /// What stands in for the enforced policies that were never valid, under the same waivers.
+    placeholders: PolicySet,
+}
+
+impl InForce {
+    fn of(snapshot: Snapshot) -> Self {
+        let never_valid = snapshot.entries.iter().filter(|entry| !entry.outcome.was_ever_valid);
+        let placeholders = never_valid.flat_map(|entry| &entry.outcome.in_force.policies);
+        let enforced = placeholders.filter(|policy| policy.normalized().mode == Mode::Enforce);
+        let placeholders = PolicySet::new(enforced.cloned()).with_waivers(snapshot.set.waivers().to_vec());
+        Self { all: snapshot.set, placeholders }
+    }
+
+    /// What to run, in order. A placeholder fails in the validating stage. The whole set must not run there, because
+    /// that is also where the engine tries the policies in `warn` and `audit` mode.
+    pub(crate) fn stages(&self) -> [(Stage, &PolicySet); 2] {
+        [(Stage::Mutate, &self.all), (Stage::Validate, &self.placeholders)]
+    }
+}
+
 pub(crate) struct Policies {
-    set: Arc<ArcSwap<PolicySet>>,
+    in_force: Arc<ArcSwap<InForce>>,
     follower: Option<AbortHandle>,
 }
 
 impl Drop for Policies {
     fn drop(&mut self) {
-        self.follower.iter().for_each(AbortHandle::abort);
+        if let Some(follower) = &self.follower {
+            follower.abort();
+        }
     }
 }
 
 impl Policies {
-    pub(crate) fn current(&self) -> Arc<PolicySet> {
-        self.set.load_full()
+    pub(crate) fn current(&self) -> Arc<InForce> {
+        self.in_force.load_full()
     }
 
     pub(crate) fn parse(text: &str, default_namespace: &str) -> Result<Self, Error> {
@@ -48,7 +74,8 @@ impl Policies {
                 fault(format!("`{found}` of `{}` is none of {known}", manifest.api_version()))
             })?;
             let object = manifest.in_namespace(default_namespace);
-            let loaded = load(kind, &object).map_err(|invalid| fault(invalid.to_string()))?;
+            let loaded = load(kind, &object, &Settings::default(), &Templates::default())
+                .map_err(|invalid| fault(invalid.to_string()))?;
             let id = policy_id(kind, &object);
             if all.insert(id.clone(), loaded).is_some() {
                 return Err(fault(format!("{id} is defined twice")));
@@ -57,105 +84,66 @@ impl Policies {
         if all.is_empty() {
             return Err(Error("the text holds no policies".to_owned()));
         }
-        Ok(Self { set: Arc::new(ArcSwap::from_pointee(policy_set(all.values()))), follower: None })
+        let in_force = InForce { all: policy_set(all.values()).into(), placeholders: PolicySet::new([]) };
+        Ok(Self { in_force: Arc::new(ArcSwap::from_pointee(in_force)), follower: None })
     }
 
     pub(crate) async fn watch(client: &kube::Client) -> Result<Self, Error> {
-        let mut events = stream::select_all(KINDS.map(|kind| {
-            watch::follow(client.clone(), &kind.resource(), Scope::All).map(move |event| (kind, event))
-        }));
-        let mut store = Store { unlisted: KINDS.into(), ..Store::default() };
-        while !store.unlisted.is_empty()
-            && let Some((kind, event)) = events.next().await
-        {
-            if let Err(fault) = store.apply(kind, event)
-                && store.unlisted.contains(&kind)
-            {
-                let cause = match fault {
-                    Fault::Failed { error, .. } => error.to_string(),
-                    fault => fault.to_string(),
-                };
-                return Err(Error(format!("cannot list {}: {cause}", kind.crd_name())));
+        let mut events = policies::watch(client, &KINDS);
+        let mut store = PolicyStore::new(&KINDS, Settings::default());
+        let first = loop {
+            if let Some(snapshot) = store.snapshot() {
+                break snapshot;
             }
-        }
-        let set = Arc::new(ArcSwap::from_pointee(store.set()));
-        let published = set.clone();
-        let follower = tokio::spawn(async move {
-            while let Some((kind, event)) = events.next().await {
-                match store.apply(kind, event) {
-                    Ok(true) => published.store(store.set().into()),
-                    Ok(false) | Err(Fault::BrokeOff) => {}
-                    Err(cause) => {
-                        tracing::warn!(kind = kind.name(), %cause, "cannot watch; the last policies stay in force")
-                    }
+            match events.next().await.ok_or_else(|| Error("the watch has ended".to_owned()))? {
+                (kind, PolicyEvent::Lost(fault)) if !store.has_listed(kind) => {
+                    let cause = match fault {
+                        Fault::Failed { error, .. } => error.to_string(),
+                        fault => fault.to_string(),
+                    };
+                    return Err(Error(format!("cannot list {}: {cause}", kind.crd_name())));
                 }
+                (kind, event) => apply(&mut store, kind, event),
             }
-        });
-        Ok(Self { set, follower: Some(follower.abort_handle()) })
-    }
-}
-
-fn load(kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
-    stile_interrupter::load(kind, object, &Settings::default(), &Templates::default())
-}
-
-#[derive(Default)]
-struct Store {
-    /// The newest valid version of each.
-    valid: BTreeMap<PolicyId, Valid>,
-    /// For each kind that is being listed, what the list has held so far.
-    listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
-    unlisted: BTreeSet<PolicyKind>,
-}
-
-struct Valid {
-    uid: Option<String>,
-    /// A hash of the parts that were compiled, so that a new list does not compile them again.
-    fingerprint: u64,
-    loaded: Loaded,
-}
-
-impl Store {
-    /// Says whether there is something to publish, which there is not in the middle of a list.
-    fn apply(&mut self, kind: PolicyKind, event: Event<DynamicObject>) -> Result<bool, Fault> {
-        match event {
-            Event::ListStarted => drop(self.listing.insert(kind, HashSet::new())),
-            Event::Stored(object) => self.keep(kind, &object),
-            Event::Deleted(object) => drop(self.valid.remove(&policy_id(kind, &serde_json::json!(object)))),
-            Event::ListEnded => {
-                let listed = self.listing.remove(&kind).unwrap_or_default();
-                self.valid.retain(|id, _| id.kind != kind.name() || listed.contains(id));
-                self.unlisted.remove(&kind);
-            }
-            Event::Alive | Event::Absent => return Ok(false),
-            Event::Lost(fault) => return Err(fault),
-        }
-        Ok(!self.listing.contains_key(&kind))
-    }
-
-    fn keep(&mut self, kind: PolicyKind, stored: &DynamicObject) {
-        let (object, uid) = (serde_json::json!(stored), stored.uid());
-        let id = policy_id(kind, &object);
-        if let Some(listed) = self.listing.get_mut(&kind) {
-            listed.insert(id.clone());
-        }
-        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(meaningful_parts(&object));
-        // A policy that was deleted and made again has no claim to the old one's rules.
-        let valid = match self.valid.remove(&id).filter(|previous| previous.uid == uid) {
-            Some(previous) if previous.fingerprint == fingerprint => Some(previous),
-            previous => match load(kind, &object) {
-                Ok(loaded) => Some(Valid { uid, fingerprint, loaded }),
-                Err(invalid) => {
-                    let keeps_last_good = previous.is_some();
-                    tracing::warn!(policy = %id, problems = invalid.summary(), keeps_last_good, "policy is invalid");
-                    previous
-                }
-            },
         };
-        self.valid.extend(valid.map(|valid| (id, valid)));
+        let in_force = Arc::new(ArcSwap::from_pointee(InForce::of(first)));
+        let follower = tokio::spawn(follow(events, store, in_force.clone()));
+        Ok(Self { in_force, follower: Some(follower.abort_handle()) })
     }
+}
 
-    fn set(&self) -> PolicySet {
-        policy_set(self.valid.values().map(|valid| &valid.loaded))
+async fn follow(
+    events: impl Stream<Item = (PolicyKind, PolicyEvent)> + Unpin,
+    mut store: PolicyStore,
+    in_force: Arc<ArcSwap<InForce>>,
+) {
+    let mut batches = events.ready_chunks(BATCH);
+    loop {
+        // The thread is the user's, and other tasks may be waiting for it.
+        tokio::task::yield_now().await;
+        let batch = if store.is_behind() {
+            batches.next().now_or_never().unwrap_or(Some(Vec::new()))
+        } else {
+            batches.next().await
+        };
+        let Some(batch) = batch else { return };
+        for (kind, event) in batch {
+            apply(&mut store, kind, event);
+        }
+        if let Some(snapshot) = store.snapshot()
+            && !Arc::ptr_eq(&snapshot.set, &in_force.load().all)
+        {
+            in_force.store(InForce::of(snapshot).into());
+        }
+    }
+}
+
+fn apply(store: &mut PolicyStore, kind: PolicyKind, event: PolicyEvent) {
+    match event {
+        PolicyEvent::Changed(change) => store.apply(kind, change),
+        PolicyEvent::Alive => {}
+        PolicyEvent::Lost(cause) => {
+            tracing::warn!(kind = kind.name(), %cause, "cannot watch; the last policies stay in force");
+        }
     }
 }

@@ -7,6 +7,7 @@ mod client;
 pub mod discovery;
 pub mod list;
 pub mod net;
+pub mod policies;
 mod token;
 pub mod watch;
 

@@ -92,6 +92,23 @@ impl Fault {
     }
 }
 
+/// Keeps a watch that fails again and again from filling the log.
+#[derive(Default)]
+pub struct FaultFilter(Option<String>);
+
+impl FaultFilter {
+    /// The fault of an event, if it is a sign of trouble that has not been seen since the watch was last alive.
+    pub fn new_fault<'e, K>(&mut self, event: &'e Event<K>) -> Option<&'e Fault> {
+        let fault = match event {
+            Event::Lost(fault @ (Fault::Failed { .. } | Fault::Silent)) => Some(fault),
+            Event::Alive | Event::Absent => None,
+            _ => return None,
+        };
+        let before = std::mem::replace(&mut self.0, fault.map(Fault::to_string));
+        fault.filter(|_| before != self.0)
+    }
+}
+
 /// Which objects a watch reports.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {

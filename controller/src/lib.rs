@@ -21,7 +21,6 @@ mod registration;
 pub mod reload;
 mod signing;
 mod status;
-mod store;
 pub mod stored;
 pub mod unsupported;
 mod validation;
@@ -42,8 +41,8 @@ pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 use leader::Candidate;
 pub use ledger::Ledger;
 pub use metrics::Metrics;
+use paths::Replicas;
 pub use paths::{PathOptions, Paths};
-use paths::{Replicas, Rotation};
 pub use pods::annotate_unbound_pod;
 use registration::{Configuration, Registrar};
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
@@ -132,7 +131,7 @@ impl Controller {
                     certificates.subscribe(),
                     &published,
                     &loader.metrics,
-                    Rotation::new(paths),
+                    paths,
                 );
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {

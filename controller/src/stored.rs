@@ -5,6 +5,7 @@ use kube::api::{ApiResource, DynamicObject, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::list::Pages;
+use stile_cluster::policies::trimmed;
 
 use crate::explain;
 
@@ -63,9 +64,4 @@ pub(crate) async fn list_resource(
             }
         }
     }
-}
-
-pub(crate) fn trimmed(mut object: DynamicObject) -> Option<Value> {
-    object.metadata.managed_fields = None;
-    serde_json::to_value(object).ok()
 }

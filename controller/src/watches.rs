@@ -5,16 +5,16 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::{Stream, StreamExt, stream};
-use kube::api::DynamicObject;
+use futures::{StreamExt, stream};
+use stile_api::change::Change;
 use stile_api::kinds::PolicyKind;
-use stile_cluster::watch::{Event, Fault, Scope};
+use stile_cluster::policies::{self, PolicyEvent};
+use stile_cluster::watch::Fault;
+use stile_interrupter::store::{PolicyStore, Snapshot};
 use tokio::sync::watch;
 
 use crate::originals::{self, Shadowed};
 use crate::signing::SigningKey;
-use crate::store::{Change, Snapshot, Store};
-use crate::stored::trimmed;
 use crate::{Loader, Metrics, WebhookOptions, explain};
 
 /// A burst of changes is compiled in batches of at most this many.
@@ -46,7 +46,7 @@ impl Contacts {
 /// What the store is told.
 enum Input {
     Policies(PolicyKind, Change),
-    Shadowed(Option<Shadowed>),
+    Shadowed(Shadowed),
 }
 
 pub(crate) async fn follow(
@@ -75,22 +75,28 @@ async fn load(
 ) {
     let kinds = &options.kinds;
     tokio::task::block_in_place(|| stile_interrupter::prepare(kinds));
-    let watches = kinds.iter().copied().map(|kind| {
-        changes(client.clone(), kind, contacts.clone(), loader.metrics.clone())
-            .map(move |change| Input::Policies(kind, change))
-            .boxed()
+    let changes = policies::watch(client, kinds).filter_map(|(kind, event)| {
+        match event {
+            PolicyEvent::Changed(change) => return std::future::ready(Some(Input::Policies(kind, change))),
+            PolicyEvent::Alive => contacts.note(kind, &loader.metrics),
+            PolicyEvent::Lost(fault) => {
+                tracing::warn!(kind = kind.name(), cause = cause_of(&fault), "cannot watch policies");
+            }
+        }
+        std::future::ready(None)
     });
     let mut shadowed = loader.shadowed.subscribe();
     shadowed.mark_changed();
     let shadowed = stream::unfold(shadowed, |mut receiver| async move {
         receiver.changed().await.ok()?;
-        let latest = receiver.borrow_and_update().clone();
+        let latest = receiver.wait_for(Option::is_some).await.ok()?.clone()?;
         Some((Input::Shadowed(latest), receiver))
     });
-    let mut batches = stream::select_all(watches.chain([shadowed.boxed()])).ready_chunks(BATCH);
-    let mut store =
-        Store::new(kinds, SigningKey::shared(client.clone(), &options.exemptions.system_namespace).await);
-    store.ledger = loader.ledger.clone();
+    let mut batches = stream::select(changes.boxed(), shadowed.boxed()).ready_chunks(BATCH);
+    let key = SigningKey::shared(client.clone(), &options.exemptions.system_namespace).await;
+    let mut store = PolicyStore::new(kinds, loader.settings.clone())
+        .with_signer(Box::new(move |uid, selection| key.sign(uid, selection)));
+    let mut knows_what_to_shadow = false;
     let mut rested = Instant::now();
     while let Some(first) = if store.is_behind() { Some(Vec::new()) } else { batches.next().await } {
         // A watch hands its events over a few at a time, so they are taken in during the rest too.
@@ -100,15 +106,24 @@ async fn load(
             tokio::task::block_in_place(|| {
                 for input in batch {
                     match input {
-                        Input::Policies(kind, change) => store.apply(kind, change, &loader.settings),
-                        Input::Shadowed(dialects) => store.shadow(dialects),
+                        Input::Policies(kind, change) => store.apply(kind, change),
+                        Input::Shadowed(dialects) => {
+                            store.shadow(dialects);
+                            knows_what_to_shadow = true;
+                        }
                     }
                 }
             });
         }
+        if !knows_what_to_shadow {
+            continue;
+        }
         let started = Instant::now();
-        let snapshot = tokio::task::block_in_place(|| store.snapshot(&loader.settings));
-        let Some(snapshot) = snapshot else { continue };
+        let snapshot = tokio::task::block_in_place(|| store.snapshot());
+        let Some(mut snapshot) = snapshot else { continue };
+        for (tenant, costs) in std::mem::take(&mut snapshot.changed_costs) {
+            loader.ledger.record(&tenant, costs);
+        }
         loader.metrics.count_policies(
             snapshot.entries.iter().map(|entry| (entry.id.kind, entry.outcome.verdict.is_ok())),
         );
@@ -127,51 +142,7 @@ pub(crate) fn end_of_rest(started: Instant) -> Instant {
     Instant::now() + (started.elapsed() * REST_PER_WORK).min(MAX_REST)
 }
 
-fn changes(
-    client: kube::Client,
-    kind: PolicyKind,
-    contacts: Contacts,
-    metrics: Metrics,
-) -> impl Stream<Item = Change> {
-    let (mut faults, mut was_listed, mut was_absent) = (Faults::default(), false, false);
-    let events = stile_cluster::watch::follow::<DynamicObject>(client, &kind.resource(), Scope::All);
-    events.filter_map(move |event| {
-        if let Some(cause) = faults.news(&event) {
-            tracing::warn!(kind = kind.name(), cause, "cannot watch policies");
-        }
-        let is_absent = matches!(event, Event::Absent);
-        if !std::mem::replace(&mut was_absent, is_absent) && is_absent {
-            tracing::info!(kind = kind.name(), "idle until its CRD is installed");
-        }
-        // The silence of a watch that never opens counts from its first list.
-        let is_first_list = matches!(event, Event::ListEnded) && !std::mem::replace(&mut was_listed, true);
-        if is_first_list || is_absent || matches!(event, Event::Alive) {
-            contacts.note(kind, &metrics);
-        }
-        std::future::ready(match event {
-            Event::ListStarted => Some(Change::ListStarted),
-            Event::Stored(stored) => trimmed(stored).map(Change::Stored),
-            Event::Deleted(deleted) => trimmed(deleted).map(Change::Deleted),
-            Event::ListEnded => Some(Change::ListEnded),
-            Event::Alive | Event::Absent | Event::Lost(_) => None,
-        })
-    })
-}
-
-/// Keeps a watch that fails again and again from filling the log.
-#[derive(Default)]
-pub(crate) struct Faults(Option<String>);
-
-impl Faults {
-    /// The cause, if this event tells of trouble that the last did not.
-    pub(crate) fn news<K>(&mut self, event: &Event<K>) -> Option<String> {
-        let cause = match event {
-            Event::Lost(Fault::Failed { error, .. }) => Some(explain(error)),
-            Event::Lost(fault @ Fault::Silent) => Some(fault.to_string()),
-            Event::Alive | Event::Absent => None,
-            _ => return None,
-        };
-        let before = std::mem::replace(&mut self.0, cause.clone());
-        cause.filter(|cause| Some(cause) != before.as_ref())
-    }
+/// Why a watch was lost, in words for the log.
+pub(crate) fn cause_of(fault: &Fault) -> String {
+    if let Fault::Failed { error, .. } = fault { explain(error) } else { fault.to_string() }
 }

@@ -175,6 +175,7 @@ fn set_aside(kind: PolicyKind, object: &Value, tenant: &str, outcome: Result<Loa
         id: header.id.clone(),
         problems: vec![Problem::new("spec", cause)],
         cost: Cost::Fits(0),
+        depends_on: crate::template::dependencies(kind, object),
         outline: Outline { header, selections, placeholder_limit: BYTES_PER_PLACEHOLDER }.into(),
     }
 }

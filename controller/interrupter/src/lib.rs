@@ -17,6 +17,7 @@ mod rules;
 mod schema;
 mod selection;
 mod settings;
+pub mod store;
 mod template;
 mod waiver;
 
@@ -58,6 +59,8 @@ pub struct Loaded {
     pub selection: Option<String>,
     /// What it takes of its namespace's allowance.
     pub cost: Cost,
+    /// The objects whose creation, change or deletion means that this one must be loaded again.
+    pub depends_on: Vec<PolicyId>,
 }
 
 impl Loaded {
@@ -80,6 +83,8 @@ pub struct Invalid {
     pub problems: Vec<Problem>,
     /// What it takes of its namespace's allowance, with its placeholder.
     pub cost: Cost,
+    /// The objects whose creation, change or deletion means that this one must be loaded again.
+    pub depends_on: Vec<PolicyId>,
     outline: Box<Outline>,
 }
 
@@ -164,6 +169,7 @@ fn interrupt(
             id: header.id.clone(),
             problems: errors,
             cost: Cost::Fits(0),
+            depends_on: template::dependencies(kind, object),
             outline: Outline { header, selections, placeholder_limit: usize::MAX }.into(),
         });
     }
@@ -176,6 +182,7 @@ fn interrupt(
         warnings,
         selection: kind.is_instance().then(|| Value::from(selections).to_string()),
         cost: Cost::Fits(0),
+        depends_on: template::dependencies(kind, object),
     })
 }
 

@@ -49,6 +49,7 @@ impl Invalid {
             warnings: Vec::new(),
             selection: None,
             cost: Cost::Fits(bytes),
+            depends_on: self.depends_on.clone(),
         }
     }
 }

@@ -54,6 +54,8 @@ pub struct PathOptions {
 pub struct Paths {
     options: PathOptions,
     known: watch::Sender<Known>,
+    /// Told of each version of a configuration that the watch brings.
+    edits: watch::Sender<()>,
     read_is_wanted: Notify,
     rotation_is_wanted: Notify,
     has_answered: AtomicBool,
@@ -80,6 +82,7 @@ impl Paths {
         Arc::new(Self {
             options,
             known: watch::Sender::default(),
+            edits: watch::Sender::default(),
             read_is_wanted: Notify::new(),
             rotation_is_wanted: Notify::new(),
             has_answered: AtomicBool::new(false),
@@ -124,6 +127,11 @@ impl Paths {
         }
     }
 
+    /// Tells of each later change to either configuration, so that the leader needs no watch of its own.
+    pub(crate) fn edits(&self) -> watch::Receiver<()> {
+        self.edits.subscribe()
+    }
+
     /// Follows the configurations, and asks for a new secret when a call may have failed. It never returns.
     pub(crate) async fn follow(
         self: Arc<Self>,
@@ -133,10 +141,13 @@ impl Paths {
     ) {
         let versions =
             Stage::ALL.map(|stage| Configuration::watch(&client, stage).map(move |it| (stage, it)).boxed());
-        let watch = stream::select_all(versions).for_each(|(stage, configuration)| {
-            self.known.send_modify(|known| known.update(stage, configuration.as_ref()));
-            std::future::ready(())
-        });
+        let watch = async {
+            let mut versions = stream::select_all(versions);
+            while let Some((stage, configuration)) = versions.next().await {
+                self.known.send_modify(|known| known.update(stage, configuration.as_ref()));
+                self.edits.send_replace(());
+            }
+        };
         let read = async {
             loop {
                 let _ = timeout(MAX_READ_INTERVAL, self.read_is_wanted.notified()).await;

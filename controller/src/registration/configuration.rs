@@ -5,13 +5,13 @@ use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
 use serde_json::{Value, json};
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
-use stile_cluster::watch::{self, Event, Scope};
+use stile_cluster::watch::{self, Event, FaultFilter, Scope};
 use stile_engine::Stage;
 
 use super::entries::{NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
 use crate::exemptions::ANNOTATION as EXEMPTIONS;
-use crate::watches::Faults;
+use crate::watches::cause_of;
 use crate::{Exemptions, FIELD_MANAGER};
 
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
@@ -52,14 +52,14 @@ impl Configuration {
         Ok(Self { api, stage, stored: stored.ok_or(RegistrationError::Missing(resource.kind))? })
     }
 
-    /// Each version as it is stored, or None when there is none.
+    /// Follows the configuration. An item is a version as it is stored, or None when it does not exist.
     pub(crate) fn watch(client: &kube::Client, stage: Stage) -> impl Stream<Item = Option<Self>> + use<> {
         let resource = Self::resource(stage);
         let api = Api::all_with(client.clone(), &resource);
-        let (mut faults, mut is_listed) = (Faults::default(), false);
+        let (mut faults, mut is_listed) = (FaultFilter::default(), false);
         watch::follow(client.clone(), &resource, Scope::Named(NAME)).filter_map(move |event| {
-            if let Some(cause) = faults.news(&event) {
-                tracing::warn!(kind = resource.kind, cause, "cannot watch");
+            if let Some(fault) = faults.new_fault(&event) {
+                tracing::warn!(kind = resource.kind, cause = cause_of(fault), "cannot watch");
             }
             let was_listed = std::mem::replace(&mut is_listed, matches!(event, Event::Stored(_)));
             std::future::ready(match event {

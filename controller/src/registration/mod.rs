@@ -17,21 +17,21 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, stream};
+use futures::{Stream, StreamExt};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
 use stile_cluster::discovery::Discovery;
-use stile_cluster::watch::{Event, Scope};
+use stile_cluster::watch::{Event, FaultFilter, Scope};
 use stile_engine::{PolicySet, Stage};
+use stile_interrupter::store::Snapshot;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::certificates::Bundle;
-use crate::paths::Rotation;
-use crate::store::Snapshot;
-use crate::watches::{Faults, RETRY, end_of_rest};
+use crate::paths::{Paths, Rotation};
+use crate::watches::{RETRY, cause_of, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
 pub(crate) use configuration::{Configuration, list_at};
 use coverage::Coverage;
@@ -128,6 +128,8 @@ pub(crate) struct Registrar<'a> {
     /// It only grows, because a webhook rule for a resource that has gone does no harm.
     discovery: Discovery,
     rotation: Rotation,
+    /// Changes whenever either configuration does.
+    edits: watch::Receiver<()>,
 }
 
 impl<'a> Registrar<'a> {
@@ -137,7 +139,7 @@ impl<'a> Registrar<'a> {
         bundles: watch::Receiver<Bundle>,
         published: &'a watch::Sender<Vec<u8>>,
         metrics: &'a Metrics,
-        rotation: Rotation,
+        paths: &Paths,
     ) -> Self {
         Self {
             client: client.clone(),
@@ -146,7 +148,8 @@ impl<'a> Registrar<'a> {
             published,
             metrics,
             discovery: Discovery::default(),
-            rotation,
+            rotation: Rotation::new(paths),
+            edits: paths.edits(),
         }
     }
 
@@ -155,8 +158,6 @@ impl<'a> Registrar<'a> {
         mut snapshots: watch::Receiver<Option<Arc<Snapshot>>>,
         registrations: watch::Sender<Option<Arc<Registered>>>,
     ) {
-        let edits = Stage::ALL.map(|stage| Configuration::watch(&self.client, stage).map(drop).boxed());
-        let mut edits = stream::select_all(edits).ready_chunks(1024);
         let mut crd_changes = self.crd_changes().boxed();
 
         snapshots.mark_changed();
@@ -167,7 +168,7 @@ impl<'a> Registrar<'a> {
             tokio::select! {
                 Ok(()) = snapshots.changed() => {}
                 Ok(()) = self.bundles.changed() => in_place = None,
-                Some(_) = edits.next() => in_place = None,
+                Ok(()) = self.edits.changed() => in_place = None,
                 Some(()) = crd_changes.next() => (in_place, rediscover, next_resync) = (None, true, Instant::now() + DISCOVERY_LAG),
                 () = sleep_until(next_resync) => (in_place, rediscover, next_resync) = (None, true, Instant::now() + RESYNC),
             }
@@ -193,7 +194,7 @@ impl<'a> Registrar<'a> {
                 },
             };
             let is_news = registrations.borrow().as_ref().is_none_or(|last| last.state != state);
-            if let (true, State::Missing(cause) | State::Failed(cause)) = (is_news, &state) {
+            if is_news && let State::Missing(cause) | State::Failed(cause) = &state {
                 tracing::warn!(cause, "policies are not registered");
             }
             self.metrics.registered.set(matches!(state, State::Done(_)).into());
@@ -265,11 +266,11 @@ impl<'a> Registrar<'a> {
             "v1",
             "CustomResourceDefinition",
         ));
-        let (kind, mut faults) = (resource.kind.clone(), Faults::default());
+        let (kind, mut faults) = (resource.kind.clone(), FaultFilter::default());
         let events = stile_cluster::watch::follow(self.client.clone(), resource, Scope::Changes);
         let events = events.filter(move |event: &Event<PartialObjectMeta<DynamicObject>>| {
-            if let Some(cause) = faults.news(event) {
-                tracing::warn!(kind, cause, "cannot watch");
+            if let Some(fault) = faults.new_fault(event) {
+                tracing::warn!(kind, cause = cause_of(fault), "cannot watch");
             }
             std::future::ready(matches!(event, Event::Stored(_) | Event::Deleted(_) | Event::ListEnded))
         });

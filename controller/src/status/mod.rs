@@ -13,11 +13,11 @@ use kube::Api;
 use kube::api::{DynamicObject, Patch, PatchParams};
 use serde_json::json;
 use stile_api::PolicyStatus;
+use stile_interrupter::store::Entry;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::registration::{Registered, State};
-use crate::store::Entry;
 use crate::watches::end_of_rest;
 use crate::{FIELD_MANAGER, Presence, explain};
 use queue::Queue;

@@ -11,6 +11,8 @@ use crate::world::*;
 
 crate::tests![
     the_layer_follows_stored_policies_with_no_webhook_registered,
+    a_policy_that_was_never_valid_fails_what_it_selects,
+    a_new_status_loads_no_policy_again,
     only_whole_objects_are_changed,
     waived_and_unenforced_policies_change_nothing,
     a_policy_calls_only_the_hosts_that_the_layer_allows,
@@ -43,6 +45,10 @@ impl Operator {
         self.runtime.block_on(OverrideLayer::from_yaml(self.reader(), policies)).unwrap()
     }
 
+    fn watching(&self) -> OverrideLayer {
+        self.runtime.block_on(OverrideLayer::watch(self.reader())).unwrap()
+    }
+
     fn api(&self, layer: &OverrideLayer, kind: &str) -> Api<DynamicObject> {
         let _inside = self.runtime.enter();
         let client = ClientBuilder::try_from(self.config.clone()).unwrap().with_layer(layer).build();
@@ -71,6 +77,13 @@ fn setting(operation: &str, path: &str, value: &str) -> String {
         "{{targetOperations: [{operation}], overriders: {{plaintext: [{{op: add, path: {path}, value: {value}}}]}}}}"
     )
 }
+
+/// Only a policy that has no namespace can be stored while Stile is stopped.
+fn store(world: &World, text: &str) {
+    world.kubectl.run("apply -f -", &yaml(&text.replace("OverridePolicy", "ClusterOverridePolicy"))).unwrap();
+}
+
+const INVALID_RULE: &str = "{overriders: {cue: 'patches: ['}}";
 
 fn waiver(policy: &str, namespace: &str, year: &str) -> String {
     let policies = format!("[{{kind: OverridePolicy, name: {policy}}}]");
@@ -132,20 +145,12 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     world.stile.stop().unwrap();
     let painting =
         |colour| overriding("ConfigMap", "paint", &setting("CREATE", "/metadata/labels/colour", colour));
-    // Only a policy that has no namespace can be stored meanwhile.
-    let store = |world: &World, text: &str| {
-        world
-            .kubectl
-            .run("apply -f -", &yaml(&text.replace("OverridePolicy", "ClusterOverridePolicy")))
-            .unwrap();
-    };
     store(world, &painting("red"));
     assert_eq!(world.get("mutatingwebhookconfiguration stile")["webhooks"], Value::Null);
     assert_eq!(world.create(&config_map("name: plain"))["metadata"]["labels"], Value::Null);
 
     let operator = Operator::new(world);
-    let api = operator
-        .api(&operator.runtime.block_on(OverrideLayer::watch(operator.reader())).unwrap(), "ConfigMap");
+    let api = operator.api(&operator.watching(), "ConfigMap");
     operator.call(api.create(REAL, &object(&config_map("name: layered"))));
     assert_eq!(world.get("configmap layered")["metadata"]["labels"], json!({"colour": "red"}));
 
@@ -155,7 +160,7 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     world.eventually("the edit to count", || labels() == json!({"colour": "blue"}));
 
     // Events of one kind come in order, so once the second policy counts, the invalid edit has been seen.
-    store(world, &overriding("ConfigMap", "paint", "{overriders: {cue: 'patches: ['}}"));
+    store(world, &overriding("ConfigMap", "paint", INVALID_RULE));
     store(world, &overriding("ConfigMap", "size", &setting("CREATE", "/metadata/labels/size", "big")));
     world.eventually("a new policy to count", || labels()["size"] == "big");
     assert_eq!(labels()["colour"], "blue");
@@ -168,6 +173,69 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     world.run("delete clusteroverridepolicy paint");
     world.eventually("the deletion to count", || labels() == json!({"size": "big"}));
     assert_has(&world.refusal("get configmap dry", ""), "NotFound");
+    world.start_stile(&[]);
+}
+
+fn a_policy_that_was_never_valid_fails_what_it_selects(world: &mut World) {
+    world.stile.stop().unwrap();
+    let invalid = |annotations: &str| {
+        let metadata = format!("name: broken, annotations: {{{annotations}}}");
+        overriding("ConfigMap", "broken", INVALID_RULE).replace("name: broken", &metadata)
+    };
+    store(world, &invalid(""));
+    store(world, &overriding("ConfigMap", "sound", &setting("CREATE", "/metadata/labels/a", "b")));
+    let operator = Operator::new(world);
+    let layer = operator.watching();
+    let create = |kind: &str| {
+        let text = config_map("name: a").replace("ConfigMap", kind);
+        operator.runtime.block_on(operator.api(&layer, kind).create(DRY, &object(&text)))
+    };
+    let Err(kube::Error::Api(status)) = create("ConfigMap") else {
+        panic!("the write should have been refused")
+    };
+    assert_eq!(status.code, 403);
+    assert_has(&status.message, "ClusterOverridePolicy broken");
+    assert_has(&status.message, "the policy is invalid, so mend or delete it");
+    create("Secret").unwrap();
+
+    let is_overridden = || create("ConfigMap").is_ok_and(|it| json!(it.metadata.labels) == json!({"a": "b"}));
+    for lenient in ["stile.dev/failure-policy: Ignore", "stile.dev/mode: warn"] {
+        store(world, &invalid(lenient));
+        world.eventually(lenient, is_overridden);
+        store(world, &invalid(""));
+        world.eventually("the policy to refuse again", || create("ConfigMap").is_err());
+    }
+    store(world, &waiver("broken", &world.namespace(), "2999"));
+    world.eventually("a waiver to count", is_overridden);
+    world.run("delete clusteroverridepolicy broken sound");
+    world.start_stile(&[]);
+}
+
+fn a_new_status_loads_no_policy_again(world: &mut World) {
+    world.stile.stop().unwrap();
+    store(world, &overriding("Secret", "broken", INVALID_RULE));
+    // The layer runs on this thread alone, so that all that it logs comes to this file.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let (operator, log) =
+        (Operator { runtime, ..Operator::new(world) }, tempfile::NamedTempFile::new().unwrap());
+    let subscriber = tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).finish();
+    let _logging = tracing::subscriber::set_default(subscriber);
+    let api = operator.api(&operator.watching(), "ConfigMap");
+    for generation in 1..=3 {
+        let status = json!({"status": {"observedGeneration": generation}});
+        world.run(&format!(
+            "patch clusteroverridepolicy broken --subresource status --type merge -p {status}"
+        ));
+    }
+
+    // Events of one kind come in order, so once this policy counts, the new statuses have been seen.
+    store(world, &overriding("ConfigMap", "sound", &setting("CREATE", "/metadata/labels/a", "b")));
+    world.eventually("a new policy to count", || {
+        operator.call(api.create(DRY, &object(&config_map("name: a"))))["metadata"]["labels"]["a"] == "b"
+    });
+    let log = std::fs::read_to_string(log.path()).unwrap();
+    assert_eq!(log.matches("policy is invalid").count(), 1, "{log}");
+    world.run("delete clusteroverridepolicy broken sound");
     world.start_stile(&[]);
 }
 

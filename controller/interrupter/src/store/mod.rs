@@ -1,232 +1,195 @@
 //! Every stored policy, compiled once for each version of it.
+//!
+//! A watch feeds the store with changes, and its owner takes a snapshot after each batch of them. Most of the platform's
+//! policies are loaded as they arrive. Tenants' policies, and those that depend on other objects, wait for the snapshot.
 
+mod entry;
 mod tenants;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde_json::Value;
-use stile_api::PolicyStatus;
-use stile_api::kinds::PolicyKind;
+use stile_api::change::Change;
+use stile_api::kinds::{Dialect, PolicyKind};
 use stile_api::normalized::PolicyId;
 use stile_engine::PolicySet;
-use stile_interrupter::{
-    Allowance, Cost, Invalid, Loaded, Settings, Templates, meaningful_parts, policy_id, policy_set,
-    template_name, tenant_of,
-};
 
-use crate::Ledger;
-use crate::originals::Shadowed;
-use crate::signing::SigningKey;
+use crate::template::may_depend_on_others;
+use crate::{Allowance, Settings, Templates, meaningful_parts, policy_id, policy_set, tenant_of};
+pub use entry::{Entry, Outcome};
 use tenants::Tenants;
 
-/// What a watch reports.
-pub(crate) enum Change {
-    /// A full list begins. What it does not hold has gone.
-    ListStarted,
-    Stored(Value),
-    Deleted(Value),
-    ListEnded,
-}
-
-/// One stored policy, and what became of it.
-#[derive(Debug)]
-pub(crate) struct Entry {
-    pub(crate) kind: PolicyKind,
-    pub(crate) id: PolicyId,
-    pub(crate) uid: String,
-    pub(crate) resource_version: String,
-    pub(crate) generation: Option<i64>,
-    pub(crate) stored_status: PolicyStatus,
-    pub(crate) outcome: Arc<Outcome>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Outcome {
-    /// A hash of the parts that were compiled, so that a new status does not compile them again.
-    fingerprint: u64,
-    /// The newest version that was valid or, if there has been none, a placeholder.
-    pub(crate) in_force: Arc<Loaded>,
-    pub(crate) was_ever_valid: bool,
-    /// The fingerprint of what is in force.
-    enforced: u64,
-    /// The warnings, or why it is invalid.
-    pub(crate) verdict: Result<Vec<String>, String>,
-    /// What the templates of the last good rules were rendered to.
-    pub(crate) rendered_rules: Option<String>,
-    /// For a tenant's instance, the signature of what the last good rules select.
-    pub(crate) selection_signature: Option<String>,
-    /// What is in force while its dialect is only shadowed.
-    audited: OnceLock<Loaded>,
-    /// What the stored version takes of its namespace's allowance.
-    cost: Cost,
-}
+/// Gives the signature of a selection for the object with a uid, if it has a key. It takes the uid first.
+type Signer = Box<dyn Fn(&str, &str) -> Option<String> + Send + Sync>;
 
 /// The store at one moment.
 #[derive(Debug)]
-pub(crate) struct Snapshot {
-    pub(crate) set: Arc<PolicySet>,
-    pub(crate) entries: Vec<Arc<Entry>>,
-    shadowed: Shadowed,
+pub struct Snapshot {
+    /// The policies in force. Two snapshots share one set if nothing was compiled or removed between them.
+    pub set: Arc<PolicySet>,
+    /// Every stored object, ordered by its id.
+    pub entries: Vec<Arc<Entry>>,
+    /// For each tenant whose policies have changed since the last snapshot, the memory that each of them takes.
+    pub changed_costs: Vec<(String, HashMap<PolicyId, usize>)>,
+    shadowed: BTreeSet<Dialect>,
 }
 
 impl Snapshot {
     /// Whether policies of this kind are left to their own engine.
-    pub(crate) fn shadows(&self, kind: PolicyKind) -> bool {
-        kind.dialect().is_some_and(|dialect| self.shadowed.contains(&dialect))
+    pub fn shadows(&self, kind: PolicyKind) -> bool {
+        is_shadowed(kind, &self.shadowed)
     }
 
     /// Names what is enforced, in few enough bits to be exact as a metric.
-    pub(crate) fn hash(&self) -> i64 {
+    pub fn hash(&self) -> i64 {
         let mut hasher = DefaultHasher::new();
-        self.entries.iter().for_each(|entry| (&entry.id, entry.outcome.enforced).hash(&mut hasher));
+        for entry in &self.entries {
+            (&entry.id, entry.outcome.enforced).hash(&mut hasher);
+        }
         self.shadowed.hash(&mut hasher);
         (hasher.finish() >> 16) as i64
     }
 }
 
+fn is_shadowed(kind: PolicyKind, shadowed: &BTreeSet<Dialect>) -> bool {
+    kind.dialect().is_some_and(|dialect| shadowed.contains(&dialect))
+}
+
+/// The policies of a cluster. An invalid one keeps its last valid rules, or else gets a placeholder.
 #[derive(Default)]
-pub(crate) struct Store {
+pub struct PolicyStore {
+    settings: Settings,
     entries: BTreeMap<PolicyId, Arc<Entry>>,
     /// For each kind that is being listed, what the list has held so far.
     listing: BTreeMap<PolicyKind, HashSet<PolicyId>>,
     unlisted: HashSet<PolicyKind>,
     templates: Templates,
-    /// The platform's. They are kept, to be rendered again when their templates change.
-    instances: BTreeMap<PolicyId, (PolicyKind, Value)>,
-    /// The instances to render for the next snapshot, by when their templates have been listed.
+    /// For each object, stored or not, the entries that must be loaded again when it changes.
+    dependents: HashMap<PolicyId, HashSet<PolicyId>>,
+    /// The platform's objects that may depend on others, kept so that they can be loaded again.
+    sources: BTreeMap<PolicyId, (PolicyKind, Value)>,
+    /// The sources to load for the next snapshot, by when what they depend on has been listed.
     stale: BTreeSet<PolicyId>,
-    /// None when it has to be built again.
+    /// The policies in force, unless the set has to be built again.
     set: Option<Arc<PolicySet>>,
-    /// None until it is known.
-    shadowed: Option<Shadowed>,
-    key: SigningKey,
+    shadowed: BTreeSet<Dialect>,
+    signer: Option<Signer>,
     tenants: Tenants,
-    /// Told what each tenant's policies take.
-    pub(crate) ledger: Ledger,
     /// Whether there has been a snapshot.
     has_loaded: bool,
 }
 
-impl Store {
-    pub(crate) fn new(kinds: &[PolicyKind], key: SigningKey) -> Self {
-        Self { unlisted: kinds.iter().copied().collect(), key, ..Self::default() }
+impl PolicyStore {
+    /// Makes a store that gives no snapshot until each of `kinds` has been listed.
+    pub fn new(kinds: &[PolicyKind], settings: Settings) -> Self {
+        Self { unlisted: kinds.iter().copied().collect(), settings, ..Self::default() }
     }
 
-    pub(crate) fn shadow(&mut self, dialects: Option<Shadowed>) {
+    /// Signs the selections that tenants' objects keep in their status. Without a signer, no such record is trusted.
+    #[must_use]
+    pub fn with_signer(self, signer: Signer) -> Self {
+        Self { signer: Some(signer), ..self }
+    }
+
+    /// Has the policies of these dialects only audit, and those of all others enforce.
+    pub fn shadow(&mut self, dialects: BTreeSet<Dialect>) {
         (self.shadowed, self.set) = (dialects, None);
     }
 
-    pub(crate) fn apply(&mut self, kind: PolicyKind, change: Change, settings: &Settings) {
+    /// Whether a list of this kind has ever ended.
+    pub fn has_listed(&self, kind: PolicyKind) -> bool {
+        !self.unlisted.contains(&kind)
+    }
+
+    /// Takes in what a watch reports. It may compile a policy, which takes time.
+    pub fn apply(&mut self, kind: PolicyKind, change: Change) {
         match change {
             Change::ListStarted => drop(self.listing.insert(kind, HashSet::new())),
             Change::Stored(object) => {
                 let id = policy_id(kind, &object);
-                self.listing.get_mut(&kind).into_iter().for_each(|seen| _ = seen.insert(id.clone()));
-                if let Some(tenant) = tenant_of(&id, settings) {
+                if let Some(seen) = self.listing.get_mut(&kind) {
+                    seen.insert(id.clone());
+                }
+                if let Some(tenant) = tenant_of(&id, &self.settings) {
                     self.tenants.insert(tenant, kind, id.clone(), object);
-                } else if kind.is_instance() {
-                    self.instances.insert(id.clone(), (kind, object));
+                } else if may_depend_on_others(kind) {
+                    self.sources.insert(id.clone(), (kind, object));
                     self.stale.insert(id);
                 } else {
-                    self.store(kind, &object, settings, &mut Allowance::default());
+                    self.load(kind, &object, &mut Allowance::default());
                 }
             }
             Change::Deleted(object) => self.remove(&policy_id(kind, &object)),
             Change::ListEnded => {
                 let seen = self.listing.remove(&kind).unwrap_or_default();
-                let known = self.entries.keys().chain(self.instances.keys()).chain(self.tenants.ids());
+                let known = self.entries.keys().chain(self.sources.keys()).chain(self.tenants.ids());
                 let gone = known.filter(|id| id.kind == kind.name() && !seen.contains(id));
-                gone.cloned().collect::<Vec<_>>().iter().for_each(|id| self.remove(id));
+                for id in gone.cloned().collect::<Vec<_>>() {
+                    self.remove(&id);
+                }
                 self.unlisted.remove(&kind);
             }
         }
     }
 
-    /// None until every kind has been listed once, and it is known which dialects to shadow.
-    pub(crate) fn snapshot(&mut self, settings: &Settings) -> Option<Snapshot> {
-        let shadowed = self.shadowed.clone().filter(|_| self.unlisted.is_empty())?;
+    /// Compiles what has waited, and gives what is then in force. There is none until every kind has been listed once.
+    pub fn snapshot(&mut self) -> Option<Snapshot> {
+        if !self.unlisted.is_empty() {
+            return None;
+        }
         for id in std::mem::take(&mut self.stale) {
-            if let Some((kind, object)) = self.instances.get(&id).cloned() {
-                self.store(kind, &object, settings, &mut Allowance::default());
+            if let Some((kind, object)) = self.sources.get(&id).cloned() {
+                self.load(kind, &object, &mut Allowance::default());
             }
         }
-        self.settle_tenants(settings);
+        let changed_costs = self.settle_tenants();
+        let shadowed = self.shadowed.clone();
         let in_force = self.entries.values().map(|entry| {
-            let Outcome { in_force, audited, .. } = entry.outcome.as_ref();
-            let is_shadowed = entry.kind.dialect().is_some_and(|dialect| shadowed.contains(&dialect));
-            if is_shadowed { audited.get_or_init(|| in_force.audited()) } else { in_force.as_ref() }
+            if is_shadowed(entry.kind, &shadowed) { entry.outcome.audited() } else { &entry.outcome.in_force }
         });
         let set = self.set.get_or_insert_with(|| Arc::new(policy_set(in_force))).clone();
-        Some(Snapshot { set, entries: self.entries.values().cloned().collect(), shadowed })
+        Some(Snapshot { set, entries: self.entries.values().cloned().collect(), changed_costs, shadowed })
     }
 
-    fn drop_forged_selection(&self, instance: &mut Value) {
-        let text = |path: &str| instance.pointer(path).and_then(Value::as_str).unwrap_or_default();
-        let signature = self.key.sign(text("/metadata/uid"), text("/status/selection"));
-        if signature.as_deref() != Some(text("/status/selectionSignature"))
-            && let Some(selection) = instance.pointer_mut("/status/selection")
-        {
-            selection.take();
-        }
+    fn sign(&self, uid: &str, selection: &str) -> Option<String> {
+        self.signer.as_ref()?(uid, selection)
     }
 
     fn remove(&mut self, id: &PolicyId) {
-        self.instances.remove(id);
+        self.sources.remove(id);
         self.tenants.remove(id);
         if let Some(entry) = self.entries.remove(id) {
             tracing::info!(policy = %id, "policy removed");
-            self.set = None;
-            if entry.kind == PolicyKind::PolicyTemplate {
-                self.replace_template(&id.name, None);
-            }
+            self.replace_outcome(id, Some(&entry.outcome), None);
         }
     }
 
-    fn replace_template(&mut self, name: &str, outcome: Option<&Outcome>) {
-        self.templates.remove(name);
-        if let Some(outcome) = outcome {
-            self.templates.insert(&outcome.in_force);
-        }
-        let users = self.instances.iter().filter(|(_, (_, instance))| template_name(instance) == name);
-        self.stale.extend(users.map(|(id, _)| id.clone()));
-        self.tenants.outdate_instances(name);
-    }
-
-    fn store(&mut self, kind: PolicyKind, object: &Value, settings: &Settings, allowance: &mut Allowance) {
+    fn load(&mut self, kind: PolicyKind, object: &Value, allowance: &mut Allowance) {
         let id = policy_id(kind, object);
         let text = |path: &str| object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned();
         let uid = text("/metadata/uid");
-        let mut hasher = DefaultHasher::new();
-        meaningful_parts(object).hash(&mut hasher);
-        if kind.is_instance() {
-            let (kind, name) = (PolicyKind::PolicyTemplate.name(), template_name(object).to_owned());
-            self.entries
-                .get(&PolicyId { kind, namespace: None, name })
-                .map(|entry| entry.outcome.enforced)
-                .hash(&mut hasher);
-        }
-        let fingerprint = hasher.finish();
-
+        let stored = self.entries.get(&id).cloned();
         // A policy that was deleted and made again has no claim to the old one's rules.
-        let previous = self.entries.get(&id).filter(|entry| entry.uid == uid).map(|entry| &entry.outcome);
+        let previous = stored.as_ref().filter(|entry| entry.uid == uid).map(|entry| &entry.outcome);
+        let is_unchanged = |it: &Outcome| it.fingerprint == self.fingerprint(object, &it.depends_on);
         let outcome = match previous {
-            Some(previous) if previous.fingerprint == fingerprint && previous.still_holds(allowance) => {
-                previous.clone()
-            }
+            Some(previous) if is_unchanged(previous) && previous.still_holds(allowance) => previous.clone(),
             previous => {
-                self.set = None;
-                let loaded = allowance.load(kind, object, settings, &self.templates);
+                let loaded = allowance.load(kind, object, &self.settings, &self.templates);
+                let depends_on = loaded.as_ref().map_or_else(|it| &it.depends_on, |it| &it.depends_on);
+                let fingerprint = self.fingerprint(object, depends_on);
                 // The last valid rules need room too.
                 let last_good = previous
                     .filter(|it| loaded.is_err() && it.was_ever_valid && allowance.take(it.in_force.cost));
-                let mut outcome = Outcome::new(loaded, fingerprint, last_good.map(Arc::as_ref), settings);
+                let mut outcome =
+                    Outcome::new(loaded, fingerprint, last_good.map(Arc::as_ref), &self.settings);
                 let selection = outcome.in_force.selection.as_ref().filter(|_| kind.is_namespaced());
-                outcome.selection_signature = selection.and_then(|selection| self.key.sign(&uid, selection));
-                if kind == PolicyKind::PolicyTemplate {
-                    self.replace_template(&id.name, Some(&outcome));
-                }
+                outcome.selection_signature = selection.and_then(|selection| self.sign(&uid, selection));
+                self.replace_outcome(&id, stored.as_ref().map(|entry| &*entry.outcome), Some(&outcome));
                 Arc::new(outcome)
             }
         };
@@ -242,136 +205,35 @@ impl Store {
         };
         self.entries.insert(id, Arc::new(entry));
     }
-}
 
-impl Outcome {
-    fn new(
-        loaded: Result<Loaded, Invalid>,
-        fingerprint: u64,
-        last_good: Option<&Self>,
-        settings: &Settings,
-    ) -> Self {
-        let invalid = match loaded {
-            Ok(loaded) => {
-                tracing::info!(policy = %loaded.id, warnings = loaded.warnings.len(), "policy loaded");
-                return Self {
-                    fingerprint,
-                    was_ever_valid: true,
-                    enforced: fingerprint,
-                    verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
-                    rendered_rules: loaded.rendered_rules(),
-                    cost: loaded.cost,
-                    in_force: Arc::new(loaded),
-                    selection_signature: None,
-                    audited: OnceLock::new(),
-                };
+    /// A hash of all that bears on how an object loads.
+    fn fingerprint(&self, object: &Value, depends_on: &[PolicyId]) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        meaningful_parts(object).hash(&mut hasher);
+        for id in depends_on {
+            self.entries.get(id).map(|entry| entry.outcome.enforced).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    /// Outdates what was built from an object's old outcome: the set, and the objects that depend on it.
+    fn replace_outcome(&mut self, id: &PolicyId, old: Option<&Outcome>, new: Option<&Outcome>) {
+        self.set = None;
+        self.templates.update(id, new.map(|outcome| &*outcome.in_force));
+        for dependency in old.iter().flat_map(|old| &old.depends_on) {
+            if self.dependents.get_mut(dependency).is_some_and(|ids| ids.remove(id) && ids.is_empty()) {
+                self.dependents.remove(dependency);
             }
-            Err(invalid) => invalid,
-        };
-        let problems = invalid.summary();
-        tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
-        Self {
-            fingerprint,
-            in_force: last_good
-                .map_or_else(|| Arc::new(invalid.placeholder(settings)), |good| good.in_force.clone()),
-            was_ever_valid: last_good.is_some(),
-            enforced: last_good.map_or(fingerprint, |good| good.enforced),
-            verdict: Err(problems),
-            rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
-            selection_signature: None,
-            audited: OnceLock::new(),
-            cost: invalid.cost,
         }
-    }
-
-    /// Takes its share of an allowance, unless it would now be loaded otherwise.
-    fn still_holds(&self, allowance: &mut Allowance) -> bool {
-        let mut rest = *allowance;
-        let holds = self.costs().all(|cost| rest.take(cost));
-        *allowance = if holds { rest } else { *allowance };
-        holds
-    }
-
-    fn bytes(&self) -> usize {
-        self.costs().map(Cost::bytes).sum()
-    }
-
-    fn costs(&self) -> impl Iterator<Item = Cost> {
-        let last_good = (self.was_ever_valid && self.verdict.is_err()).then_some(self.in_force.cost);
-        [self.cost].into_iter().chain(last_good)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn rule(name: &str, uid: &str, select: &str) -> Value {
-        json!({
-            "metadata": {"name": name, "namespace": "shop", "uid": uid},
-            "spec": {"type": "Reject", "match": [{"select": select}]},
-        })
-    }
-
-    fn listed(rules: Vec<Value>) -> Store {
-        let mut store = Store::new(&PolicyKind::ALL, SigningKey::default());
-        store.shadow(Some(Shadowed::new()));
-        for kind in PolicyKind::ALL {
-            assert!(store.snapshot(&Settings::default()).is_none(), "{kind:?} has not been listed");
-            store.apply(kind, Change::ListStarted, &Settings::default());
-            store.apply(kind, Change::ListEnded, &Settings::default());
+        for dependency in new.iter().flat_map(|new| &new.depends_on) {
+            self.dependents.entry(dependency.clone()).or_default().insert(id.clone());
         }
-        for rule in rules {
-            apply(&mut store, Change::Stored(rule));
+        for dependent in self.dependents.get(id).into_iter().flatten() {
+            if let Some(tenant) = tenant_of(dependent, &self.settings) {
+                self.tenants.outdate(tenant, dependent);
+            } else {
+                self.stale.insert(dependent.clone());
+            }
         }
-        store
-    }
-
-    fn apply(store: &mut Store, change: Change) -> Arc<PolicySet> {
-        store.apply(PolicyKind::ModRule, change, &Settings::default());
-        store.snapshot(&Settings::default()).unwrap().set
-    }
-
-    #[test]
-    fn a_new_status_compiles_nothing() {
-        let mut store = listed(vec![rule("a", "1", "$.a")]);
-        let before = store.snapshot(&Settings::default()).unwrap().set;
-        let mut with_status = rule("a", "1", "$.a");
-        with_status["status"] = json!({"observedGeneration": 1});
-        assert!(Arc::ptr_eq(&before, &apply(&mut store, Change::Stored(with_status))));
-    }
-
-    #[test]
-    fn last_good_rules_belong_to_one_uid() {
-        let mut store = listed(vec![rule("a", "1", "$.a")]);
-        let good = store.snapshot(&Settings::default()).unwrap().set.policies()[0].clone();
-        assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.["))).policies()[0]));
-        assert!(Arc::ptr_eq(&good, &apply(&mut store, Change::Stored(rule("a", "1", "$.]"))).policies()[0]));
-        assert!(apply(&mut store, Change::Stored(rule("a", "2", "$.]"))).policies().is_empty());
-    }
-
-    #[test]
-    fn a_namespace_with_much_to_compile_holds_up_no_other() {
-        let mut store = listed(vec![]);
-        store.snapshot(&Settings::default());
-        for number in 0..2000 {
-            let slow = rule(&number.to_string(), "1", r#"$.a =~ "(?i)[[:^alpha:]]{100}""#);
-            store.apply(PolicyKind::ModRule, Change::Stored(slow), &Settings::default());
-        }
-        let mut other = rule("a", "2", "$.a");
-        other["metadata"]["namespace"] = "zoo".into();
-        let first = apply(&mut store, Change::Stored(other));
-        assert!(format!("{:?}", first.policies()).contains("zoo/a") && store.is_behind());
-        assert!(store.snapshot(&Settings::default()).unwrap().set.policies().len() > first.policies().len());
-    }
-
-    #[test]
-    fn a_relist_drops_policies_only_when_it_ends() {
-        let mut store = listed(vec![rule("a", "1", "$.a"), rule("b", "2", "$.b")]);
-        assert_eq!(apply(&mut store, Change::ListStarted).policies().len(), 2);
-        assert_eq!(apply(&mut store, Change::Stored(rule("b", "2", "$.b"))).policies().len(), 2);
-        assert_eq!(format!("{:?}", apply(&mut store, Change::ListEnded).policies()), "[ModRule shop/b]");
     }
 }

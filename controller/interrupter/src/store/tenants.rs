@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_api::normalized::PolicyId;
-use stile_interrupter::{Allowance, Settings, creation_time, meaningful_parts, template_name};
 
-use super::Store;
+use super::PolicyStore;
+use crate::{Allowance, creation_time, meaningful_parts};
 
 /// After this, a namespace begins no further policy until the others' changes are in force.
 const TURN: Duration = Duration::from_millis(200);
@@ -17,7 +17,7 @@ const METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "gen
 #[derive(Default)]
 pub(super) struct Tenants {
     by_namespace: HashMap<String, BTreeMap<PolicyId, Source>>,
-    /// Those that have changed, and have not been gone through to their end since.
+    /// The namespaces that have changed, and have not been gone through to their end since.
     unsettled: BTreeSet<String>,
 }
 
@@ -25,9 +25,8 @@ pub(super) struct Tenants {
 struct Source {
     kind: PolicyKind,
     created: String,
-    /// As a value it could take forty times as much.
+    /// The object stays text, because as a value it could take forty times as much memory.
     text: Box<str>,
-    template: Option<String>,
     /// Whether its entry may be out of date.
     has_changed: bool,
 }
@@ -41,9 +40,7 @@ impl Tenants {
             metadata.retain(|key, _| METADATA.contains(&key.as_str()));
             metadata.insert("annotations".to_owned(), annotations.into());
         }
-        let template = kind.is_instance().then(|| template_name(&object).to_owned());
-        let source =
-            Source { kind, created, text: object.to_string().as_str().into(), template, has_changed: true };
+        let source = Source { kind, created, text: object.to_string().as_str().into(), has_changed: true };
         self.by_namespace.entry(tenant.to_owned()).or_default().insert(id, source);
         self.unsettled.insert(tenant.to_owned());
     }
@@ -57,40 +54,41 @@ impl Tenants {
         self.by_namespace.values().flat_map(BTreeMap::keys)
     }
 
-    /// Has the instances of a template rendered again.
-    pub(super) fn outdate_instances(&mut self, template: &str) {
-        for (tenant, sources) in &mut self.by_namespace {
-            for source in sources.values_mut().filter(|source| source.template.as_deref() == Some(template)) {
-                source.has_changed = true;
-                self.unsettled.insert(tenant.clone());
-            }
+    /// Has a policy loaded again on its namespace's next turn.
+    pub(super) fn outdate(&mut self, tenant: &str, id: &PolicyId) {
+        if let Some(source) = self.by_namespace.get_mut(tenant).and_then(|sources| sources.get_mut(id)) {
+            source.has_changed = true;
+            self.unsettled.insert(tenant.to_owned());
         }
     }
 }
 
-impl Store {
+impl PolicyStore {
     /// Whether another snapshot would hold more, though nothing else changes.
-    pub(crate) fn is_behind(&self) -> bool {
+    pub fn is_behind(&self) -> bool {
         self.has_loaded && !self.tenants.unsettled.is_empty()
     }
 
-    /// Gives a turn to each namespace that has changed. The first snapshot must be whole, so for that they are unlimited.
-    pub(super) fn settle_tenants(&mut self, settings: &Settings) {
+    /// Gives a turn to each namespace that has changed, and says what its policies then take. The first snapshot must be
+    /// whole, so its turns have no limit.
+    pub(super) fn settle_tenants(&mut self) -> Vec<(String, HashMap<PolicyId, usize>)> {
+        let mut changed_costs = Vec::new();
         for tenant in std::mem::take(&mut self.tenants.unsettled) {
             let mut sources = self.tenants.by_namespace.remove(&tenant).unwrap_or_default();
-            if !self.take_turn(&mut sources, settings) {
+            if !self.take_turn(&mut sources) {
                 self.tenants.unsettled.insert(tenant.clone());
             }
             let costs =
                 sources.keys().filter_map(|id| Some((id.clone(), self.entries.get(id)?.outcome.bytes())));
-            self.ledger.record(&tenant, costs.collect());
+            changed_costs.push((tenant.clone(), costs.collect()));
             self.tenants.by_namespace.extend((!sources.is_empty()).then_some((tenant, sources)));
         }
         self.has_loaded = true;
+        changed_costs
     }
 
-    /// Whether it has come to the end.
-    fn take_turn(&mut self, sources: &mut BTreeMap<PolicyId, Source>, settings: &Settings) -> bool {
+    /// Says whether the turn reached the last of the namespace's policies.
+    fn take_turn(&mut self, sources: &mut BTreeMap<PolicyId, Source>) -> bool {
         let (mut allowance, mut started) = (Allowance::default(), None::<Instant>);
         let mut by_age: Vec<_> = sources.iter_mut().collect();
         by_age.sort_by(|(_, a), (_, b)| a.created.cmp(&b.created));
@@ -104,12 +102,22 @@ impl Store {
                 return false;
             }
             let mut object = stile_engine::parse_json(source.text.as_bytes(), usize::MAX).unwrap_or_default();
-            if source.kind.is_instance() {
-                self.drop_forged_selection(&mut object);
-            }
-            self.store(source.kind, &object, settings, &mut allowance);
+            self.drop_forged_selection(&mut object);
+            self.load(source.kind, &object, &mut allowance);
             source.has_changed = false;
         }
         true
+    }
+
+    /// A tenant may have the right to write the status, so the selection there counts only if Stile has signed it.
+    fn drop_forged_selection(&self, object: &mut Value) {
+        let text = |path: &str| object.pointer(path).and_then(Value::as_str);
+        let Some(selection) = text("/status/selection") else { return };
+        let signature = self.sign(text("/metadata/uid").unwrap_or_default(), selection);
+        if signature.is_none_or(|signature| text("/status/selectionSignature") != Some(&signature))
+            && let Some(selection) = object.pointer_mut("/status/selection")
+        {
+            selection.take();
+        }
     }
 }

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::Source;
+use stile_api::normalized::{PolicyId, Source};
 use stile_api::stile::PolicyTemplateSpec;
 use stile_engine::Problem;
 use stile_templates::LIBRARY;
@@ -56,9 +56,13 @@ impl Templates {
         loaded
     }
 
-    /// Takes one away.
-    pub fn remove(&mut self, name: &str) {
-        self.0.remove(name);
+    /// Follows a change to what is in force for an object, which has gone if that is None. Other kinds are ignored.
+    pub(crate) fn update(&mut self, id: &PolicyId, in_force: Option<&Loaded>) {
+        match in_force {
+            _ if id.kind != PolicyKind::PolicyTemplate.name() => {}
+            Some(loaded) => self.insert(loaded),
+            None => drop(self.0.remove(&id.name)),
+        }
     }
 
     /// The one of this name, be it built in.
@@ -76,6 +80,21 @@ impl Templates {
 /// The name of the template that an instance fills in.
 pub fn template_name(instance: &Value) -> &str {
     instance.pointer("/spec/template").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// Whether loading an object of this kind reads other objects, which must then have been listed first.
+pub(crate) fn may_depend_on_others(kind: PolicyKind) -> bool {
+    kind.is_instance()
+}
+
+/// An instance depends on the template that it names. Even if that is built in, a stored one may come to hide it.
+pub(crate) fn dependencies(kind: PolicyKind, object: &Value) -> Vec<PolicyId> {
+    let name = kind.is_instance().then(|| template_name(object).to_owned());
+    Vec::from_iter(name.map(|name| PolicyId {
+        kind: PolicyKind::PolicyTemplate.name(),
+        namespace: None,
+        name,
+    }))
 }
 
 /// Each is compiled when it is first used.

@@ -1,0 +1,120 @@
+//! One stored policy, and what became of it.
+
+use std::sync::{Arc, OnceLock};
+
+use stile_api::PolicyStatus;
+use stile_api::kinds::PolicyKind;
+use stile_api::normalized::PolicyId;
+
+use crate::{Allowance, Cost, Invalid, Loaded, Settings};
+
+/// One stored policy, template or waiver.
+#[derive(Debug)]
+pub struct Entry {
+    /// The kind of the object.
+    pub kind: PolicyKind,
+    /// The name of the object.
+    pub id: PolicyId,
+    /// The uid of the object, which tells it from an earlier one of its name.
+    pub uid: String,
+    /// The resourceVersion of the object, which a write of its status must name.
+    pub resource_version: String,
+    /// The generation of the object.
+    pub generation: Option<i64>,
+    /// The status that the object has in the cluster.
+    pub stored_status: PolicyStatus,
+    /// What came of loading the object. Versions that differ only in their status share it.
+    pub outcome: Arc<Outcome>,
+}
+
+/// What came of loading one version of an object.
+#[derive(Debug)]
+pub struct Outcome {
+    /// A hash of the parts that were compiled and of what they depend on, so that a new status compiles nothing.
+    pub(super) fingerprint: u64,
+    /// The objects that the stored version depends on, even if an older version is in force.
+    pub(super) depends_on: Vec<PolicyId>,
+    /// The newest version that was valid or, if there has been none, a placeholder.
+    pub in_force: Arc<Loaded>,
+    /// Whether a valid version is in force, and not a placeholder.
+    pub was_ever_valid: bool,
+    /// The fingerprint of what is in force.
+    pub(super) enforced: u64,
+    /// The warnings of the stored version, or why it is invalid.
+    pub verdict: Result<Vec<String>, String>,
+    /// What the templates of the last valid rules were rendered to.
+    pub rendered_rules: Option<String>,
+    /// The signature of what the last valid rules select, if a tenant could write that record.
+    pub selection_signature: Option<String>,
+    /// What is in force while the object's dialect is only shadowed.
+    audited: OnceLock<Loaded>,
+    /// What the stored version takes of its namespace's allowance.
+    cost: Cost,
+}
+
+impl Outcome {
+    pub(super) fn new(
+        loaded: Result<Loaded, Invalid>,
+        fingerprint: u64,
+        last_good: Option<&Self>,
+        settings: &Settings,
+    ) -> Self {
+        let invalid = match loaded {
+            Ok(loaded) => {
+                tracing::info!(policy = %loaded.id, warnings = loaded.warnings.len(), "policy loaded");
+                return Self {
+                    fingerprint,
+                    depends_on: loaded.depends_on.clone(),
+                    was_ever_valid: true,
+                    enforced: fingerprint,
+                    verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
+                    rendered_rules: loaded.rendered_rules(),
+                    cost: loaded.cost,
+                    in_force: Arc::new(loaded),
+                    selection_signature: None,
+                    audited: OnceLock::new(),
+                };
+            }
+            Err(invalid) => invalid,
+        };
+        let problems = invalid.summary();
+        tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
+        Self {
+            fingerprint,
+            in_force: last_good
+                .map_or_else(|| Arc::new(invalid.placeholder(settings)), |good| good.in_force.clone()),
+            was_ever_valid: last_good.is_some(),
+            enforced: last_good.map_or(fingerprint, |good| good.enforced),
+            verdict: Err(problems),
+            rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
+            selection_signature: None,
+            audited: OnceLock::new(),
+            cost: invalid.cost,
+            depends_on: invalid.depends_on,
+        }
+    }
+
+    /// What is in force, with every policy in audit mode.
+    pub(super) fn audited(&self) -> &Loaded {
+        self.audited.get_or_init(|| self.in_force.audited())
+    }
+
+    /// Takes its share of an allowance, unless it would now be loaded otherwise.
+    pub(super) fn still_holds(&self, allowance: &mut Allowance) -> bool {
+        let mut rest = *allowance;
+        let holds = self.costs().all(|cost| rest.take(cost));
+        if holds {
+            *allowance = rest;
+        }
+        holds
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.costs().map(Cost::bytes).sum()
+    }
+
+    fn costs(&self) -> impl Iterator<Item = Cost> {
+        let last_good = (self.was_ever_valid && self.verdict.is_err()).then_some(self.in_force.cost);
+        [self.cost].into_iter().chain(last_good)
+    }
+}
