@@ -16,7 +16,7 @@ use stile_lookup::{Cluster, Resolver};
 use crate::policies::{InForce, Policies};
 use crate::target::Target;
 
-/// As long as the API server waits for a webhook.
+/// Look-ups may take as long as the API server waits for a webhook.
 const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]

@@ -15,13 +15,13 @@ pub(crate) struct Target {
     pub(crate) version: String,
     pub(crate) namespace: String,
     pub(crate) plural: String,
-    /// Empty for a `create`.
+    /// The name in the URL, which is empty for a `create`.
     pub(crate) name: String,
     pub(crate) is_dry_run: bool,
 }
 
 impl Target {
-    /// None for a call that the layer leaves alone.
+    /// The target of a call, unless the layer leaves that call alone.
     pub(crate) fn of(call: &Parts, includes_apply: bool) -> Option<Self> {
         let segments: Vec<_> = call.uri.path().trim_matches('/').split('/').collect();
         let (group, version, rest) = match segments.as_slice() {

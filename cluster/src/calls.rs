@@ -14,11 +14,11 @@ use tower::BoxError;
 
 use crate::net::{self, Connector, Pool};
 
-/// For the head of a reply, with any retries, and then for each piece of its body.
+/// The head of a reply may take this long with any retries, and then so may each piece of its body.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// For the head of a page of a list. The API server itself gives up after a minute.
+/// The head of a page of a list may take this long. The API server itself gives up after a minute.
 const PAGE_TIME: Duration = Duration::from_secs(65);
-/// As in client-go.
+/// A call is repeated at most as often as client-go repeats one.
 const MAX_RETRIES: usize = 10;
 /// A call that waits this long may be on a dead connection. It is short, so that a look-up has time for another.
 const SUSPICION_TIME: Duration = Duration::from_millis(1500);
@@ -29,19 +29,19 @@ const SLOW_SPELL: Duration = Duration::from_secs(10);
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(5);
 
 tokio::task_local! {
-    static PATIENCE: Duration;
+    static CALL_TIMEOUT: Duration;
 }
 
-/// Has each call that `calls` makes fail once the API server has kept it waiting for `patience`.
-pub fn with_patience<F: Future>(patience: Duration, calls: F) -> impl Future<Output = F::Output> {
-    PATIENCE.scope(patience, calls)
+/// Has each call that `calls` makes fail once the API server has kept it waiting for `call_timeout`.
+pub fn with_call_timeout<F: Future>(call_timeout: Duration, calls: F) -> impl Future<Output = F::Output> {
+    CALL_TIMEOUT.scope(call_timeout, calls)
 }
 
 /// Makes a connector with the client certificate of the moment. It may run a program.
 pub(crate) type Renewal = Arc<dyn Fn() -> Result<Connector, BoxError> + Send + Sync>;
 
 pub(crate) struct Calls {
-    /// None if the certificate cannot change.
+    /// There is no renewal if the certificate cannot change.
     renewal: Option<Renewal>,
     state: Mutex<State>,
 }
@@ -65,16 +65,16 @@ impl Calls {
     pub(crate) async fn send(&self, request: Request<Body>) -> Result<Response<TimedBody>, BoxError> {
         let (head, body) = request.into_parts();
         let call = Call { head, body: body.collect_bytes().await? };
-        let patience = PATIENCE.try_get().unwrap_or(Duration::MAX);
+        let call_timeout = CALL_TIMEOUT.try_get().unwrap_or(Duration::MAX);
         let is_watch = matches!(call.parameter("watch"), Some("true" | "1"));
         let is_page = !is_watch && call.parameter("limit").is_some();
-        let time = patience.min(if is_page { PAGE_TIME } else { ANSWER_TIME });
+        let time = call_timeout.min(if is_page { PAGE_TIME } else { ANSWER_TIME });
         let deadline = Instant::now() + time;
         let reply = timeout_at(deadline, self.with_retries(&call, deadline)).await;
         let reply = reply.map_err(|_| format!("the API server did not answer within {time:.1?}"))?;
         let reply = reply.map_err(|error| net::root_cause(&error))?;
         // A watch is silent while nothing changes, so whoever reads it must check that it is alive.
-        let limit = (!is_watch || !reply.status().is_success()).then_some(patience.min(ANSWER_TIME));
+        let limit = (!is_watch || !reply.status().is_success()).then_some(call_timeout.min(ANSWER_TIME));
         Ok(reply.map(|body| TimedBody { body, limit, waiting: None }))
     }
 
@@ -141,10 +141,10 @@ impl Calls {
         Some(())
     }
 
-    /// A pool that has none of the connections of `doubted`.
-    fn replace(&self, doubted: &Arc<Pool>) -> Arc<Pool> {
+    /// A pool that has none of the connections of `suspect`.
+    fn replace(&self, suspect: &Arc<Pool>) -> Arc<Pool> {
         let mut state = self.state();
-        if Arc::ptr_eq(&state.pool, doubted) {
+        if Arc::ptr_eq(&state.pool, suspect) {
             state.pool = Arc::new(net::pool(state.connector.clone()));
         }
         state.pool.clone()
@@ -178,7 +178,8 @@ impl Call {
     }
 }
 
-/// Without that header a 503 most likely comes from an aggregated API that is down, and will be for a while.
+/// The wait that a refusal asks for. A 503 that asks for none most likely comes from an aggregated API that is down,
+/// and will be for a while.
 fn retry_after(reply: &Response<Incoming>) -> Option<Duration> {
     let is_passing = reply.status() == StatusCode::TOO_MANY_REQUESTS || reply.status().is_server_error();
     let seconds = reply.headers().get(header::RETRY_AFTER).filter(|_| is_passing)?;

@@ -30,7 +30,7 @@ pub struct Served {
 pub struct Subresource {
     /// The version of the resource that has it.
     pub version: String,
-    /// Its name as a webhook rule spells it, such as `pods/status`.
+    /// The name of the subresource as a webhook rule spells it, such as `pods/status`.
     pub path: String,
     /// The kind that is sent to it.
     pub kind: String,

@@ -11,5 +11,5 @@ pub mod policies;
 mod token;
 pub mod watch;
 
-pub use calls::with_patience;
+pub use calls::with_call_timeout;
 pub use client::{client, config, kubeconfig_in_environment};

@@ -32,11 +32,11 @@ const TICK: Duration = Duration::from_secs(1);
 const MAX_GAP: Duration = Duration::from_secs(3);
 const TIME_TO_OPEN: Duration = Duration::from_secs(10);
 const TIME_FOR_A_PAGE: Duration = Duration::from_secs(30);
-/// After a list that failed. Also how soon a CRD that was absent is noticed.
+/// A list that failed is repeated after this long. So is one that found no CRD.
 const RETRY: Duration = Duration::from_secs(2);
-/// After a watch that failed. It doubles while watches fail young, since each failure costs a whole list.
-const MIN_PAUSE: Duration = Duration::from_millis(250);
-const MAX_PAUSE: Duration = Duration::from_secs(8);
+/// The backoff after a watch that failed. It doubles while watches fail young, since each failure costs a whole list.
+const MIN_BACKOFF: Duration = Duration::from_millis(250);
+const MAX_BACKOFF: Duration = Duration::from_secs(8);
 
 static DOWN: LazyLock<Family<[(&str, String); 1], Gauge>> = LazyLock::new(Family::default);
 
@@ -49,7 +49,7 @@ pub fn register_metrics(registry: &mut Registry) {
 pub enum Event<K> {
     /// A list begins. It may break off, and another then begins.
     ListStarted,
-    /// An item of the list or, after its end, an object that is new or has changed.
+    /// The object is an item of the list or, after the list has ended, is new or has changed.
     Stored(K),
     /// The list is whole, and what it did not hold has gone.
     ListEnded,
@@ -69,15 +69,15 @@ pub enum Fault {
     /// A call failed.
     #[error("cannot {verb}: {error}")]
     Failed {
-        /// `list` or `watch`.
+        /// The verb of the call, which is `list` or `watch`.
         verb: &'static str,
-        /// How.
+        /// The error that the call returned.
         error: kube::Error,
     },
     /// A call or a round took too long.
     #[error("the API server has gone silent")]
     Silent,
-    /// This is no sign of trouble: API servers restart, and end a watch when its CRD changes.
+    /// The watch ended early, which is no sign of trouble: API servers restart, and end a watch when its CRD changes.
     #[error("the watch broke off")]
     BrokeOff,
 }
@@ -112,11 +112,11 @@ impl FaultFilter {
 /// Which objects a watch reports.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
-    /// Those of all namespaces.
+    /// The watch reports the objects of all namespaces.
     All,
-    /// Those with this name. A right that is limited to the name is enough.
+    /// The watch reports the objects with this name. A right that is limited to the name is enough.
     Named(&'static str),
-    /// Only those that change. Its lists are empty, and so cost little.
+    /// The watch reports only the objects that change. Its lists are empty, and so cost little.
     Changes,
 }
 
@@ -134,7 +134,7 @@ pub fn follow<K: Object>(
         scope,
         events: VecDeque::new(),
         last_list: None,
-        pause: MIN_PAUSE,
+        backoff: MIN_BACKOFF,
         health: Health::down(title(&resource.plural, &resource.group)),
     };
     let events =
@@ -149,7 +149,7 @@ pub fn follow<K: Object>(
     events.boxed()
 }
 
-/// What can be watched.
+/// A type into which a watch can read the objects of any resource.
 pub trait Object:
     Resource<DynamicType = ApiResource> + Clone + Debug + DeserializeOwned + Send + 'static
 {
@@ -165,7 +165,7 @@ struct Watch<K> {
     events: VecDeque<Event<K>>,
     /// What the last list found, unless it failed.
     last_list: Option<Found>,
-    pause: Duration,
+    backoff: Duration,
     health: Health,
 }
 
@@ -211,8 +211,8 @@ impl<K: Object> Watch<K> {
                 self.last_list = None;
                 return Step::List { after: RETRY };
             }
-            let after = self.pause;
-            self.pause = (after * 2).min(MAX_PAUSE);
+            let after = self.backoff;
+            self.backoff = (after * 2).min(MAX_BACKOFF);
             Step::List { after }
         })
     }
@@ -275,8 +275,8 @@ impl<K: Object> Watch<K> {
     async fn read(&mut self, mut round: Round<K>) -> Result<Step<K>, Fault> {
         let change = timeout(TICK, round.changes.next()).await;
         let (now, age) = (Instant::now(), round.asked.elapsed());
-        if age > MAX_PAUSE / 2 {
-            self.pause = MIN_PAUSE;
+        if age > MAX_BACKOFF / 2 {
+            self.backoff = MIN_BACKOFF;
         }
         let is_over = age + TICK / 2 >= ROUND;
         // An end that came too early would now look as if it were on time.

@@ -15,21 +15,21 @@ use stile_engine::CompiledPolicy;
 use crate::explain;
 use crate::registration::rights_of;
 
-/// As RBAC spells any verb, API group or resource.
+/// RBAC spells any verb, API group or resource in this way.
 pub(crate) const ANY: &str = "*";
 const MAX_REVIEWS: usize = 256;
 const MAX_IN_FLIGHT: usize = 16;
 const MAX_NAMED_RIGHTS: usize = 20;
-/// With the time for the list of a template, this is within the default timeout of a webhook.
+/// Access reviews may take this long. With the list of a template, that is within the default timeout of a webhook.
 const TIME_FOR_REVIEWS: Duration = Duration::from_secs(5);
 
 /// What one access review asks about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Right {
-    /// None stands for the whole cluster.
+    /// The namespace of the right, or None for the whole cluster.
     pub(crate) namespace: Option<String>,
     pub(crate) group: String,
-    /// With any subresource, as in `pods/exec`.
+    /// The plural, with any subresource, as in `pods/exec`.
     pub(crate) resource: String,
     pub(crate) verb: &'static str,
     /// The one object that it is for, if it is not for all.

@@ -33,7 +33,7 @@ impl Default for Exemptions {
 }
 
 impl Exemptions {
-    /// Those of the cluster's Stile. A cluster without one gets those that a new install would have.
+    /// Reads the exemptions of the cluster's Stile. A cluster without one gets those of a new install.
     pub async fn read(client: &kube::Client) -> Result<Self, RegistrationError> {
         let configuration = match Configuration::read(client, Stage::Validate).await {
             Err(RegistrationError::Missing(_)) => return Ok(Self::default()),

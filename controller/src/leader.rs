@@ -39,7 +39,7 @@ struct Seen {
     version: Option<String>,
     /// When that version was first seen.
     since: Instant,
-    /// Since when every poll has found the Lease free.
+    /// The time since which every poll has found the Lease free.
     free_since: Option<Instant>,
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use stile_api::normalized::PolicyId;
 
-/// By then a policy that was admitted has been loaded, or was never stored.
+/// After this long, a policy that was admitted has been loaded, or was never stored.
 const TIME_TO_LOAD: Duration = Duration::from_secs(30);
 
 /// The memory of each policy, by its namespace. Clones share it.
@@ -30,16 +30,19 @@ impl Ledger {
     /// Replaces what is known of a tenant's loaded policies.
     pub(crate) fn record(&self, tenant: &str, loaded: HashMap<PolicyId, usize>) {
         let mut accounts = self.accounts();
-        match loaded.is_empty() {
-            true => drop(accounts.remove(tenant)),
-            false => accounts.entry(tenant.to_owned()).or_default().loaded = loaded,
+        if loaded.is_empty() {
+            accounts.remove(tenant);
+        } else {
+            accounts.entry(tenant.to_owned()).or_default().loaded = loaded;
         }
     }
 
     /// Replaces all that is known, as when files have been loaded.
     pub(crate) fn reset<'p>(&self, loaded: impl Iterator<Item = &'p stile_interrupter::Loaded>) {
         self.accounts().clear();
-        loaded.for_each(|policy| self.add(&policy.id, policy.cost.bytes()));
+        for policy in loaded {
+            self.add(&policy.id, policy.cost.bytes());
+        }
     }
 
     /// Counts a policy for good.

@@ -54,7 +54,7 @@ const FIELD_MANAGER: &str = "stile";
 /// How Stile stands to another engine that runs the same policy objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
-    /// There is none.
+    /// No other engine runs.
     Alone,
     /// Stile enforces in some namespaces, and leaves the rest, and objects that have none, to the other.
     Coexisting,
@@ -69,16 +69,16 @@ impl Presence {
     }
 }
 
-/// Where policies come from does not matter to these.
+/// What loading policies needs, whether they come from a cluster or from files.
 #[derive(Clone)]
 pub struct Loader {
     /// How policies are read.
     pub settings: Settings,
     /// Where the set goes. It is first filled when every policy has been loaded, and never emptied.
     pub policies: Arc<ArcSwapOption<PolicySet>>,
-    /// Counts the policies.
+    /// The metrics that count the policies.
     pub metrics: Metrics,
-    /// Told what the policies of each tenant take.
+    /// The record of the memory that the policies of each tenant take.
     pub ledger: Ledger,
     /// The dialects that are left to their own engines. None until that is known.
     pub shadowed: watch::Sender<Option<originals::Shadowed>>,
@@ -86,15 +86,15 @@ pub struct Loader {
 
 /// One replica's controller. Each follows the policies and the certificates, and the elected one writes.
 pub struct Controller {
-    /// The cluster.
+    /// The client of the API server.
     pub client: kube::Client,
-    /// What to do with its policies.
+    /// What loads the cluster's policies.
     pub loader: Loader,
-    /// What the webhook serves.
+    /// The certificates that the webhook serves.
     pub certificates: Certificates,
     /// How the API server is to call.
     pub webhooks: WebhookOptions,
-    /// Under which paths it is answered.
+    /// The paths under which the webhook answers.
     pub paths: Arc<Paths>,
     /// This replica's name in the election.
     pub identity: String,

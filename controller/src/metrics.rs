@@ -28,7 +28,7 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// Adds them to `registry`.
+    /// Makes the metrics, and adds them to `registry`.
     pub fn new(registry: &mut Registry) -> Self {
         let metrics = Self::default();
         stile_cluster::watch::register_metrics(registry);

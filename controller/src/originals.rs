@@ -25,7 +25,7 @@ use crate::watches::RETRY;
 use crate::{Metrics, explain};
 
 /// How long a change must last, so that a configuration that is only being replaced does not count as gone.
-const PATIENCE: Duration = Duration::from_secs(5);
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 const RESYNC: Duration = Duration::from_secs(60);
 const TIME_FOR_A_SURVEY: Duration = Duration::from_secs(10);
 
@@ -104,32 +104,32 @@ fn enforced_dialects(own: &DynamicObject) -> Option<BTreeSet<Dialect>> {
 }
 
 /// How Stile stands to the engine of one dialect.
-struct Standing {
+struct DialectState {
     is_shadowed: bool,
-    /// The engine's configuration.
-    beside: Option<String>,
-    /// Since when the cluster has called for the opposite of `is_shadowed`.
-    doubted_since: Option<Instant>,
+    /// The name of the engine's webhook configuration, if it has one.
+    configuration: Option<String>,
+    /// The time since which the cluster has called for the opposite of `is_shadowed`.
+    pending_since: Option<Instant>,
 }
 
-impl Standing {
+impl DialectState {
     fn after(before: Option<&Self>, survey: &Survey, dialect: Dialect) -> Self {
-        let beside = survey.running.as_ref().and_then(|running| running.get(&dialect)).cloned();
+        let configuration = survey.running.as_ref().and_then(|running| running.get(&dialect)).cloned();
         let wanted = survey.shadows(dialect);
         // Once the leader has registered a dialect, calls for it are on their way.
         let is_registered = survey.enforced.as_ref().is_some_and(|enforced| enforced.contains(&dialect));
-        let doubted_since = before
+        let pending_since = before
             .filter(|before| before.is_shadowed != wanted && !is_registered)
-            .map(|before| before.doubted_since.unwrap_or_else(Instant::now))
-            .filter(|since| since.elapsed() < PATIENCE);
-        Self { is_shadowed: wanted != doubted_since.is_some(), beside, doubted_since }
+            .map(|before| before.pending_since.unwrap_or_else(Instant::now))
+            .filter(|since| since.elapsed() < GRACE_PERIOD);
+        Self { is_shadowed: wanted != pending_since.is_some(), configuration, pending_since }
     }
 
     fn report(&self, before: Option<&Self>, dialect: Dialect, metrics: &Metrics) {
-        metrics.stands_beside(dialect, self.beside.is_some(), self.is_shadowed);
+        metrics.stands_beside(dialect, self.configuration.is_some(), self.is_shadowed);
         let was_shadowed = before.is_some_and(|before| before.is_shadowed);
-        let was_beside = before.is_some_and(|before| before.beside.is_some());
-        let (dialect, configuration) = (dialect.name(), self.beside.as_deref());
+        let had_configuration = before.is_some_and(|before| before.configuration.is_some());
+        let (dialect, configuration) = (dialect.name(), self.configuration.as_deref());
         match (was_shadowed, self.is_shadowed) {
             (false, true) => tracing::warn!(
                 dialect,
@@ -137,7 +137,7 @@ impl Standing {
                 "only shadowing this dialect while its own engine has a webhook configuration; --take-over enforces it"
             ),
             (true, false) => tracing::info!(dialect, "no longer shadowing this dialect, but enforcing it"),
-            (false, false) if configuration.is_some() && !was_beside => tracing::warn!(
+            (false, false) if configuration.is_some() && !had_configuration => tracing::warn!(
                 dialect,
                 configuration,
                 "still enforcing this dialect, though its own engine has a webhook configuration, so rules may run twice"
@@ -163,7 +163,7 @@ pub(crate) async fn follow(
     });
     // An event only says when to look again, and the survey reports what goes wrong.
     let mut events = stream::select_all(watches).ready_chunks(1024);
-    let mut standings = BTreeMap::<Dialect, Standing>::new();
+    let mut states = BTreeMap::<Dialect, DialectState>::new();
     let (mut enforced, mut may_list) = (None, true);
     loop {
         let survey = timeout(TIME_FOR_A_SURVEY, Survey::take(&client)).await;
@@ -185,16 +185,15 @@ pub(crate) async fn follow(
             );
         }
         for dialect in dialects.iter().copied() {
-            let standing = Standing::after(standings.get(&dialect), &survey, dialect);
-            standing.report(standings.get(&dialect), dialect, metrics);
-            standings.insert(dialect, standing);
+            let state = DialectState::after(states.get(&dialect), &survey, dialect);
+            state.report(states.get(&dialect), dialect, metrics);
+            states.insert(dialect, state);
         }
-        let now =
-            Some(standings.iter().filter(|(_, it)| it.is_shadowed).map(|(dialect, _)| *dialect).collect());
+        let now = Some(states.iter().filter(|(_, it)| it.is_shadowed).map(|(dialect, _)| *dialect).collect());
         shadowed.send_if_modified(|was| std::mem::replace(was, now) != *was);
 
-        let doubts = standings.values().filter_map(|standing| standing.doubted_since);
-        let wait = doubts.map(|since| PATIENCE.saturating_sub(since.elapsed())).min();
+        let pending = states.values().filter_map(|state| state.pending_since);
+        let wait = pending.map(|since| GRACE_PERIOD.saturating_sub(since.elapsed())).min();
         let _ = timeout(wait.unwrap_or(RESYNC), events.next()).await;
     }
 }

@@ -39,7 +39,9 @@ pub async fn follow(source: PolicyFiles, loaded: Loaded, loader: Loader) {
 }
 
 fn publish(loaded: Loaded, loader: &Loader) {
-    loaded.warnings.iter().for_each(|warning| tracing::warn!(warning, "doubtful policy"));
+    for warning in &loaded.warnings {
+        tracing::warn!(warning, "doubtful policy");
+    }
     loader.metrics.count_policies(loaded.objects.iter().map(|object| (object.id.kind, true)));
     loader.metrics.files_invalid.set(0);
     loader.ledger.reset(loaded.objects.iter());

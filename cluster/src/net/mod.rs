@@ -22,13 +22,13 @@ pub use proxy::Proxy;
 pub(crate) use proxy::proxy_url_in_environment;
 pub use tls::Tls;
 
-/// For all of DNS, TCP, a proxy and TLS.
+/// A new connection has this long for DNS, TCP, a proxy and TLS together.
 const CONNECT_TIME: Duration = Duration::from_secs(15);
-/// For TCP alone. The addresses of a name share it.
+/// TCP alone has this long, which the addresses of a name share.
 const DIAL_TIME: Duration = Duration::from_secs(10);
 /// The kernel probes a quiet connection this often, which also keeps it known to a NAT or a balancer.
 const PROBE_INTERVAL: Duration = Duration::from_secs(10);
-/// It ends a connection whose peer has acknowledged nothing for this long.
+/// The kernel ends a connection whose peer has acknowledged nothing for this long.
 const SILENCE_TIME: Duration = Duration::from_secs(30);
 const IDLE_TIME: Duration = Duration::from_secs(90);
 const MAX_IDLE_CONNECTIONS_PER_HOST: usize = 32;
@@ -117,7 +117,7 @@ pub async fn dial(addresses: Vec<SocketAddr>) -> Result<Stream, BoxError> {
     Ok(Box::new(tcp.oneshot(Uri::from_static("http://given")).await?))
 }
 
-/// What went wrong. The errors around that only say in which layer.
+/// The text of the innermost error. The errors around it only say in which layer.
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
 }

@@ -60,7 +60,9 @@ pub(super) async fn follow(folder: &Path, client: Option<&kube::Client>, bundles
     loop {
         sleep(POLL_INTERVAL).await;
         let outcome = follower.take_up(folder).await;
-        if let (true, Err(error)) = (std::mem::replace(&mut was_well, outcome.is_ok()), outcome) {
+        if std::mem::replace(&mut was_well, outcome.is_ok())
+            && let Err(error) = outcome
+        {
             tracing::warn!(%error, "still serving the same certificate");
         }
     }

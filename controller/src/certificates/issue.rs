@@ -39,7 +39,7 @@ pub(super) fn is_signed_by(certificate: &X509, authority: &X509) -> bool {
 }
 
 impl Issued {
-    /// None unless the key, in PEM, is the certificate's.
+    /// Pairs a certificate with a key in PEM, if that is the certificate's key.
     pub(super) fn pair(certificate: X509, key: &[u8]) -> Option<Self> {
         let key = PKey::private_key_from_pem_passphrase(key, b"").ok()?;
         let public = certificate.public_key().ok()?;
@@ -62,7 +62,7 @@ impl Issued {
         issue(None, now, validity)
     }
 
-    /// A serving certificate.
+    /// Issues a serving certificate that this authority signs.
     pub(super) fn sign(
         &self,
         hosts: &[String],

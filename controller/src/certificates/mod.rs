@@ -18,15 +18,15 @@ use secret::StoredBundle;
 /// Why there is no certificate to serve.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// OpenSSL refused.
+    /// OpenSSL could not make a key or a certificate.
     #[error("cannot issue a certificate: {0}")]
     Issue(#[from] openssl::error::ErrorStack),
     /// A file of the folder is unreadable.
     #[error("cannot read {}: {cause}", path.display())]
     File {
-        /// The file.
+        /// The file that could not be read.
         path: PathBuf,
-        /// What the system said.
+        /// The error of the operating system.
         cause: std::io::Error,
     },
     /// The files of the folder cannot be served.
@@ -35,12 +35,12 @@ pub enum Error {
     /// The system namespace is missing.
     #[error("the namespace {0} does not exist: create it, or name another with --system-namespace")]
     NoNamespace(String),
-    /// The API server refused.
+    /// The API server refused to read or write the Secret.
     #[error("cannot keep the certificate in the Secret {namespace}/{}: {cause}", secret::NAME)]
     Secret {
-        /// The system namespace.
+        /// The namespace of the Secret.
         namespace: String,
-        /// What it said.
+        /// The API server's message.
         cause: String,
     },
 }

@@ -22,16 +22,16 @@ const MAX_OVERLAP: Duration = Duration::from_secs(5 * 60);
 pub struct Bundle {
     /// Every authority that the API server is told to trust, and the key of the newest.
     pub authority: KeyPair,
-    /// What the webhook serves.
+    /// The certificate and key that the webhook serves.
     pub serving: KeyPair,
 }
 
 /// Certificates and a key, in PEM.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct KeyPair {
-    /// The certificates.
+    /// One certificate or several, in PEM.
     pub certificate: Vec<u8>,
-    /// The private key of one of them.
+    /// The private key of one of the certificates.
     pub key: Vec<u8>,
 }
 
@@ -40,12 +40,12 @@ pub struct KeyPair {
 pub struct Terms {
     /// The names and addresses that the API server may call.
     pub hosts: Vec<String>,
-    /// How long each lasts. It is replaced when a third of that is left.
+    /// How long a certificate lasts. It is replaced when a third of that is left.
     pub validity: Duration,
 }
 
 impl KeyPair {
-    /// None unless it can be served.
+    /// The first certificate with its key, if the two can be served.
     pub(super) fn issued(&self) -> Option<Issued> {
         Issued::pair(X509::stack_from_pem(&self.certificate).ok()?.into_iter().next()?, &self.key)
     }

@@ -102,9 +102,10 @@ impl StoredBundle {
             if !leads || *published.borrow() != known.authority.certificate {
                 trusted_since = Instant::now();
             }
-            let latest = match leads {
-                true => self.settle(&known, trusted_since.elapsed() >= self.terms.overlap()).await.map(Some),
-                false => self.successor(&known).await,
+            let latest = if leads {
+                self.settle(&known, trusted_since.elapsed() >= self.terms.overlap()).await.map(Some)
+            } else {
+                self.successor(&known).await
             };
             match latest {
                 Ok(Some(latest)) if latest != known => {

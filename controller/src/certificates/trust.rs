@@ -25,7 +25,7 @@ impl Authorities {
         Ok(self.0.iter().map(|authority| authority.to_pem()).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    /// These and the others, each once. A damaged copy may still parse, and gives way to the sound one.
+    /// Joins two sets of certificates, with no repeats. A damaged copy may still parse, and gives way to the sound one.
     pub(super) fn with(mut self, others: Self) -> Self {
         for other in others.0 {
             let key = |authority: &X509| authority.public_key().and_then(|key| key.public_key_to_der()).ok();
@@ -39,7 +39,7 @@ impl Authorities {
         self
     }
 
-    /// Those that vouch for a chain now. As in Go, that may be an intermediate, or the serving certificate itself.
+    /// The certificates that vouch for a chain now. As in Go, that may be an intermediate, or the serving certificate itself.
     pub(super) fn behind(&self, serving: &KeyPair) -> Self {
         let chain = Self::from_pem(&serving.certificate).0;
         Self(

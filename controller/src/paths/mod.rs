@@ -54,7 +54,7 @@ pub struct PathOptions {
 pub struct Paths {
     options: PathOptions,
     known: watch::Sender<Known>,
-    /// Told of each version of a configuration that the watch brings.
+    /// This is told of each version of a configuration that the watch brings.
     edits: watch::Sender<()>,
     read_is_wanted: Notify,
     rotation_is_wanted: Notify,
@@ -70,9 +70,9 @@ struct Known {
 
 struct Path {
     stage: Stage,
-    /// None for the plain routes.
+    /// The plain routes have no secret.
     secret: Option<Secret>,
-    /// None while an entry names it.
+    /// A path has no end while an entry names it.
     served_until: Option<Instant>,
 }
 
@@ -163,7 +163,7 @@ impl Paths {
         );
     }
 
-    /// If it fails, what was known stays. The watches log why the configurations cannot be read.
+    /// Reads both configurations. If that fails, what was known stays, and the watches log the cause.
     pub(crate) async fn read(&self, client: &kube::Client) {
         let started = Instant::now();
         let reads = Stage::ALL.map(async |stage| match Configuration::read(client, stage).await {

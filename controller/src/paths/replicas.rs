@@ -17,7 +17,7 @@ use crate::{FIELD_MANAGER, explain};
 const LEASE_NAME: &str = "stile-replicas";
 const KEY_PREFIX: &str = "stile.dev/replica-";
 const INTERVAL: Duration = Duration::from_secs(3);
-/// After how much silence a new secret is asked for. A Service drops a container that has ended within seconds, but
+/// A new secret is asked for after this much silence. A Service drops a container that has ended within seconds, but
 /// one whose node has gone only after about 50.
 const SILENCES: [Duration; 2] = [Duration::from_secs(8), Duration::from_secs(70)];
 

@@ -20,7 +20,7 @@ const PLAIN_UNTIL: &str = "stile.dev/plain-paths-until";
 /// The secrets of one term as leader. Each term starts with a new one, as every outage ends with a new term.
 pub(crate) struct Rotation {
     lifetime: Duration,
-    /// With the end of its life.
+    /// The secret in use, and when it is to be replaced.
     current: Option<(Secret, Instant)>,
     /// What [`marks`] gave for each configuration, when this leader last dealt with it.
     remembered: HashMap<Stage, HashMap<String, Value>>,

@@ -11,9 +11,9 @@ const MAX_PATTERN_BYTES: usize = 512;
 /// The namespaces in which a call must fail if Stile is down. By default, that is all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Closure {
-    /// Not those with this label and value.
+    /// Namespaces with this label and value are left out.
     exempt_label: Option<(String, String)>,
-    /// Only those in whose name one of these regexes finds a match.
+    /// A namespace counts only if one of these regexes finds a match in its name.
     patterns: Option<BTreeSet<String>>,
     /// Whether policies that fail open need the call in the other namespaces.
     is_needed_elsewhere: bool,
@@ -25,12 +25,12 @@ pub(super) struct Part {
     /// Whether these are the namespaces that the closure leaves out.
     pub(super) is_outside: bool,
     pub(super) label: Option<LabelTest>,
-    /// In CEL.
+    /// A match condition, in CEL, that tells these namespaces from the others.
     pub(super) condition: Option<String>,
 }
 
 impl Closure {
-    /// For the objects that a policy covers in namespaces.
+    /// The namespaces in which a policy covers namespaced objects.
     pub(super) fn of(policy: &Policy) -> Self {
         // An API server that is older than Stile may not know every Unicode class.
         let is_portable = |regex: &str| {

@@ -23,7 +23,7 @@ const MAX_BINDING_TIMEOUT_SECONDS: u8 = 5;
 pub(super) struct Entries<'a> {
     pub(super) stage: Stage,
     pub(super) options: &'a WebhookOptions,
-    /// In base64.
+    /// The authorities that the API server is to trust, in base64.
     pub(super) ca_bundle: &'a str,
     /// The secret part of each path, which goes before the route.
     pub(super) prefix: &'a str,

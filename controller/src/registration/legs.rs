@@ -24,7 +24,7 @@ pub(super) struct Conversion {
     pub(super) earlier: Vec<String>,
 }
 
-/// By the version that a write uses.
+/// A set of writes, told apart by the API version that they use.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Writes {
     #[default]
@@ -63,7 +63,7 @@ impl Legs {
         }
     }
 
-    /// For a resource that has several versions.
+    /// Every leg of a resource that has several versions.
     pub(super) fn all(&self) -> Vec<Leg> {
         let later = self.of_the_platform.iter().copied().filter(|tier| Some(*tier) > self.first_tier);
         let starts: Vec<_> = [i16::MIN].into_iter().chain(later).collect();

@@ -54,7 +54,7 @@ const RESYNC: Duration = Duration::from_secs(60);
 /// How the API server is to call Stile.
 #[derive(Clone, Debug)]
 pub struct WebhookOptions {
-    /// Where.
+    /// The Service or URL that the API server calls.
     pub endpoint: Endpoint,
     /// Stile's own namespace, and the labels that namespaces and objects need.
     pub exemptions: Exemptions,
@@ -62,11 +62,11 @@ pub struct WebhookOptions {
     pub kinds: Vec<PolicyKind>,
     /// How Stile stands to another engine.
     pub presence: Presence,
-    /// The namespaces that it is called for only if a policy may name them, and does.
+    /// The namespaces that Stile is called for only if a policy may name them, and does.
     pub exempt_namespaces: BTreeSet<String>,
     /// Whether to call again after another webhook's change. None leaves that to what the policies can bear.
     pub reinvokes: Option<bool>,
-    /// How long it waits for an answer.
+    /// How long the API server waits for an answer.
     pub timeout_seconds: u8,
 }
 
@@ -75,9 +75,9 @@ pub struct WebhookOptions {
 pub enum Endpoint {
     /// Port 443 of a Service.
     Service {
-        /// Its namespace.
+        /// The namespace of the Service.
         namespace: String,
-        /// Its name.
+        /// The name of the Service.
         name: String,
     },
     /// An `https` URL.
@@ -93,12 +93,12 @@ pub enum RegistrationError {
     /// Another writer got in between the read and the write.
     #[error("something else has changed the {0} meanwhile")]
     Conflict(String),
-    /// The API server refused.
+    /// A step of the registration failed, most often because the API server refused it.
     #[error("cannot {action}: {cause}")]
     Refused {
-        /// What was tried.
+        /// The step that failed.
         action: String,
-        /// What it said.
+        /// The error that the step gave.
         cause: String,
     },
 }
@@ -111,7 +111,7 @@ pub(crate) struct Registered {
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum State {
-    /// With a note on each policy that will not be called for all that it names.
+    /// The entries are in place. Each policy that will not be called for all that it names has a note.
     Done(Arc<HashMap<PolicyId, String>>),
     Missing(String),
     Failed(String),

@@ -50,7 +50,7 @@ pub(super) enum NamespaceSet {
 pub(super) struct Needs<'p> {
     everywhere: Option<Need>,
     listed: BTreeMap<&'p str, Need>,
-    /// In the exempt namespaces that policies name. Those for every namespace do not run there.
+    /// What is needed in the exempt namespaces that policies name. Policies for every namespace do not run there.
     named_exempt: BTreeMap<&'p str, Need>,
 }
 
@@ -82,9 +82,9 @@ impl<'p> Needs<'p> {
         // A name that no namespace can have would make the API server refuse the whole configuration.
         let reached =
             listed.iter().filter(|name| !name.is_empty() && is_label_value(name) && !exempt.contains(*name));
-        reached
-            .clone()
-            .for_each(|name| self.listed.entry(name).or_insert_with(|| need.clone()).include(need));
+        for name in reached.clone() {
+            self.listed.entry(name).or_insert_with(|| need.clone()).include(need);
+        }
         names_an_exempt_one || reached.count() > 0
     }
 
@@ -92,7 +92,9 @@ impl<'p> Needs<'p> {
     pub(super) fn split(self, exempt: &BTreeSet<String>) -> Vec<(Need, NamespaceSet)> {
         let mut groups = BTreeMap::<Need, BTreeSet<String>>::new();
         for (name, mut need) in self.listed {
-            self.everywhere.iter().for_each(|everywhere| need.include(everywhere));
+            if let Some(everywhere) = &self.everywhere {
+                need.include(everywhere);
+            }
             groups.entry(need).or_default().insert(name.to_owned());
         }
         for (name, need) in self.named_exempt {

@@ -80,7 +80,7 @@ fn outdated(registered: &Registered, presence: Presence, now: SystemTime) -> imp
     })
 }
 
-/// Says whether it failed.
+/// Writes a status, and says whether that failed.
 async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
     let Write { entry, readiness } = write.as_ref();
     let sent = patch(client, entry, &readiness.as_status(entry)).await;
@@ -98,7 +98,7 @@ struct Readiness {
 }
 
 impl Readiness {
-    /// None if nothing new is known about the policy.
+    /// The readiness of a policy, unless nothing new is known about it.
     fn of(entry: &Entry, registered: &Registered, now: SystemTime) -> Option<Self> {
         let not_ready = |reason, message| Some(Self { is_ready: false, reason, message });
         let has_expired =

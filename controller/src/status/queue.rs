@@ -12,13 +12,13 @@ use crate::watches::RETRY;
 
 /// Keeps a burst of policies from turning into a burst of writes.
 const WRITE_INTERVAL: Duration = Duration::from_millis(10);
-/// Each holds a connection.
+/// Writes under way are bounded, because each holds a connection.
 const MAX_UNDER_WAY: usize = 128;
 /// A write that has failed is tried again only while fewer are under way, which leaves the rest to new ones.
 const MAX_UNDER_WAY_FOR_A_RETRY: usize = 16;
 
 pub(super) struct Queue {
-    /// By namespace or, for policies that have none, by kind.
+    /// There is a lane for each namespace, and for each kind of policy that has none.
     lanes: HashMap<String, Lane>,
     /// The last write for each uid, and when it failed. One that succeeded is not repeated: a CRD of another project
     /// may have no status, or prune it.
@@ -29,7 +29,7 @@ pub(super) struct Queue {
 
 struct Lane {
     new: VecDeque<Arc<Write>>,
-    /// The oldest failure first.
+    /// The writes that failed, with the oldest failure first.
     failed: VecDeque<(Instant, Arc<Write>)>,
     is_busy: bool,
     /// When it was made, or its last write ended.

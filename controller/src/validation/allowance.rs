@@ -14,7 +14,7 @@ use stile_interrupter::{
 use super::{TIME_FOR_A_LIST, Validator};
 
 impl Validator {
-    /// For a policy that is valid by itself, in place of the `stored` one.
+    /// Checks that a policy that is valid by itself fits into its namespace, in place of the `stored` one.
     pub(super) async fn find_room(
         &self,
         kind: PolicyKind,
@@ -72,15 +72,16 @@ impl Validator {
 
     async fn cost_of(&self, kind: PolicyKind, stored: Option<&Value>) -> Cost {
         let Some(stored) = stored else { return Cost::Fits(0) };
-        let template = match kind.is_instance() {
-            true => self.stored_template(template_name(stored)).await.ok().flatten(),
-            false => None,
+        let template = if kind.is_instance() {
+            self.stored_template(template_name(stored)).await.ok().flatten()
+        } else {
+            None
         };
         load(kind, stored, &self.settings, &self.only(template.as_ref()))
             .map_or_else(|invalid| invalid.cost, |loaded| loaded.cost)
     }
 
-    /// Those of the policies that are stored in a namespace, if the API server tells them in time.
+    /// The generations of the policies that are stored in a namespace, if the API server tells them in time.
     async fn generations(&self, tenant: &str) -> Option<HashMap<PolicyId, i64>> {
         let client = self.client.as_ref()?;
         let list = |kind: PolicyKind| async move {

@@ -68,7 +68,7 @@ pub(crate) struct Kind {
 
 #[derive(Default)]
 struct State {
-    /// For objects by name, and for searches, which any change may alter. None while there is no watch.
+    /// One epoch is for objects by name, and one for searches, which any change may alter. Both need a watch.
     epochs: Option<(Epoch, Epoch)>,
     flights: HashMap<Key, (Flight, Freshness)>,
     is_watched: bool,

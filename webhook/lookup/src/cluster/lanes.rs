@@ -19,7 +19,7 @@ static ALL: Semaphore = Semaphore::const_new(PERMITS_IN_ALL);
 /// Whose look-ups wait for each other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Lane {
-    /// Where they look. Whoever can write there decides how large the replies are.
+    /// The namespace that they look in. Whoever can write there decides how large the replies are.
     pub(crate) namespace: Option<String>,
     /// A tenant's policy must not keep the platform's from running in its namespace.
     pub(crate) is_tenants: bool,

@@ -44,7 +44,7 @@ impl Lists {
         client: kube::Client,
         runtime: &Handle,
         (lane, path, interest): (Lane, ApiPath, Interest),
-        patience: Duration,
+        call_timeout: Duration,
     ) -> impl Future<Output = Found> + use<> {
         let new_queue = || Queue { readings: Semaphore::new(READINGS as usize), next: Mutex::default() };
         let queue = self.0.get((lane.clone(), path.url(), interest.clone()), new_queue);
@@ -58,7 +58,7 @@ impl Lists {
             let _reading = own.readings.acquire().await;
             lock(&own.next).take();
             let list = List { client, path, interest, place: Place::new(lane) };
-            stile_cluster::with_patience(patience, list.read()).await
+            stile_cluster::with_call_timeout(call_timeout, list.read()).await
         });
         let abort = AbortOnDrop(task.abort_handle());
         let reading = async move {

@@ -45,7 +45,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Its background work runs on `runtime`.
+    /// Makes an empty cache, whose calls and watches run on `runtime`.
     pub fn new(client: kube::Client, runtime: Handle) -> Self {
         Self {
             client,
@@ -86,18 +86,18 @@ impl Cluster {
         reach: &Reach,
         path: ApiPath,
         call: &ClusterCall,
-        patience: Duration,
+        call_timeout: Duration,
     ) -> Found {
         let lane = Lane { namespace: path.namespace.clone(), is_tenants: *reach != Reach::Cluster };
         let interest = reply::to_keep(&path, &call.interest);
         if path.is_list() && call.body.is_none() {
             return self
                 .lists
-                .read(self.client.clone(), &self.runtime, (lane, path, interest), patience)
+                .read(self.client.clone(), &self.runtime, (lane, path, interest), call_timeout)
                 .await;
         }
         let call = api::call(self.client.clone(), (lane, path, interest), call.body.clone());
-        let call = self.runtime.spawn(stile_cluster::with_patience(patience, call));
+        let call = self.runtime.spawn(stile_cluster::with_call_timeout(call_timeout, call));
         // Nobody else waits for it.
         let _abort = AbortOnDrop(call.abort_handle());
         call.await.map_err(stopping)?
