@@ -36,9 +36,7 @@ pub mod change;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod kinds;
-#[cfg(feature = "internal")]
-#[doc(hidden)]
-pub mod normalized;
+
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod schema;

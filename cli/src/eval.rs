@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::{anyhow, bail};
 use serde_json::Value;
 use stile_gotemplate::{Context, Environment, Template};
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, SourceDiagnostic};
 
 use crate::{Outcome, options, output};
 
@@ -49,7 +49,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-fn located(args: &Args, source: &str, diagnostic: &Diagnostic) -> String {
+fn located(args: &Args, source: &str, diagnostic: &SourceDiagnostic) -> String {
     let separator = if diagnostic.span.is_some() { ":" } else { ": " };
     format!("{}{separator}{}", stile_files::display_name(&args.file), diagnostic.render(source))
 }
@@ -71,7 +71,7 @@ fn read_input(path: &Path) -> anyhow::Result<Value> {
     Ok(documents.pop().map(|document| document.value).unwrap_or_default())
 }
 
-fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<Value, Diagnostic> {
+fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<Value, SourceDiagnostic> {
     let budget = Budget::default();
     let document = input.unwrap_or(&Value::Null);
     match language {

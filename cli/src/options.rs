@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use kube::config::{Kubeconfig, KubeconfigError};
-use stile_api::normalized::{LabelTest, is_dns_subdomain};
-use stile_files::PolicyFiles;
-use stile_interrupter::{
+use stile_dialect::{
     DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, InvalidPolicies, Settings,
 };
+use stile_engine::model::{LabelTest, is_dns_subdomain};
+use stile_files::PolicyFiles;
 use stile_lookup::{AllowedHost, Gate};
 
 /// Under a name of its own, or clap would take it for a repeatable flag.
@@ -71,8 +71,8 @@ impl PolicyOptions {
             kinitiras_object_selector: self.kinitiras_object_selector.clone().unwrap_or_default(),
             invalid_policies: self.invalid_policies,
             exception_namespaces: self.exception_namespace.clone(),
-            check_host: Arc::new(move |reach, url| {
-                gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string())
+            check_host: Arc::new(move |tenancy, url| {
+                gate.permit_url(tenancy, url).map(drop).map_err(|refusal| refusal.to_string())
             }),
             ..Settings::default()
         }
@@ -124,7 +124,7 @@ async fn config(file: Result<Kubeconfig, KubeconfigError>) -> anyhow::Result<kub
 /// A client for the cluster of a kubeconfig, once that has answered.
 pub(crate) async fn connect_to(path: &Path) -> anyhow::Result<(kube::Client, String)> {
     let config = config(Kubeconfig::read_from(path)).await;
-    reach(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
+    tenancy(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
 }
 
 /// A client, and the URL of its API server. It never falls back to the current context of `~/.kube/config`,
@@ -142,10 +142,10 @@ pub(crate) async fn connect(
             .ok()
             .with_context(|| format!("Stile is not in a Pod: give it --kubeconfig, or {instead}"))?,
     };
-    reach(config).await
+    tenancy(config).await
 }
 
-async fn reach(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
+async fn tenancy(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
     // Without any user and password, since it is shown.
     let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
     let unreachable = |error: kube::Error| match error {

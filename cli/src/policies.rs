@@ -8,8 +8,9 @@ use std::time::SystemTime;
 use anyhow::{Context, ensure};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::PolicySet;
-use stile_interrupter::{Settings, load_all, policy_set};
+use stile_dialect::Settings;
+use stile_engine::policy::PolicySet;
+use stile_interrupter::{load_all, policy_set};
 use stile_lang::wildcard::has_wildcard;
 
 use crate::options::PolicyOptions;

@@ -8,9 +8,11 @@ use kube::client::Body;
 use kube::core::Status;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use stile_api::normalized::{Kinds, Operation};
 use stile_cluster::discovery;
-use stile_engine::{Context, Detail, GroupVersionKind, Request, Resource, decide};
+use stile_engine::model::{Detail, GroupVersionKind, Operation, Request, Resource};
+use stile_engine::policy::Kinds;
+use stile_engine::run::Context;
+use stile_engine::run::decide;
 use stile_lookup::{Cluster, Resolver};
 
 use crate::policies::{InForce, Policies};
@@ -101,8 +103,12 @@ impl Overrider {
         for (stage, set) in in_force.stages().into_iter().filter(|(_, set)| !set.policies().is_empty()) {
             let request =
                 Request { object: Some(changed.as_deref().unwrap_or(sent).into()), ..request.clone() };
-            let context =
-                Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail: Detail::Verdict };
+            let context = Context {
+                lookups: &lookups,
+                now: SystemTime::now(),
+                yield_signal: None,
+                detail: Detail::Verdict,
+            };
             let decision = decide(stage, set, &request, context).await;
             for warning in &decision.warnings {
                 tracing::warn!(warning, path, "override policy");

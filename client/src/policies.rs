@@ -6,12 +6,13 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use futures::{FutureExt, Stream, StreamExt};
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_api::normalized::Mode;
 use stile_cluster::policies::{self, PolicyEvent};
 use stile_cluster::watch::Fault;
-use stile_engine::{PolicySet, Stage};
+use stile_dialect::{Settings, policy_id};
+use stile_engine::model::{Mode, Stage};
+use stile_engine::policy::PolicySet;
 use stile_interrupter::store::{PolicyStore, Snapshot};
-use stile_interrupter::{Settings, Templates, load, policy_id, policy_set};
+use stile_interrupter::{Templates, load, policy_set};
 use tokio::task::AbortHandle;
 
 use crate::Error;

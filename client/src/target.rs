@@ -4,7 +4,7 @@ use http::Method;
 use http::header::CONTENT_TYPE;
 use http::request::Parts;
 use percent_encoding::percent_decode_str;
-use stile_api::normalized::Operation;
+use stile_engine::model::Operation;
 
 const APPLY: &str = "application/apply-patch+yaml";
 

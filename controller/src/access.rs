@@ -9,8 +9,8 @@ use k8s_openapi::api::authentication::v1::UserInfo;
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
 use kube::Api;
 use kube::api::PostParams;
-use stile_api::normalized::PolicyId;
-use stile_engine::CompiledPolicy;
+use stile_engine::model::PolicyId;
+use stile_engine::policy::CompiledPolicy;
 
 use crate::explain;
 use crate::registration::rights_of;

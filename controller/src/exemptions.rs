@@ -2,8 +2,7 @@
 //! which read the cluster can leave out the same.
 
 use serde::{Deserialize, Serialize};
-use stile_api::normalized::LabelTest;
-use stile_engine::Stage;
+use stile_engine::model::{LabelTest, Stage};
 
 use crate::RegistrationError;
 use crate::registration::Configuration;

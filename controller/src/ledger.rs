@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use stile_api::normalized::PolicyId;
+use stile_engine::model::PolicyId;
 
 /// After this long, a policy that was admitted has been loaded, or was never stored.
 const TIME_TO_LOAD: Duration = Duration::from_secs(30);

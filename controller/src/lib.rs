@@ -32,19 +32,21 @@ use std::time::Duration;
 use arc_swap::ArcSwapOption;
 use futures::FutureExt;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{PolicySet, Stage};
-use stile_interrupter::Settings;
+use stile_dialect::Settings;
+use stile_engine::model::Stage;
+use stile_engine::policy::PolicySet;
 use tokio::sync::watch;
 
 use certificates::Certificates;
-pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 use leader::Candidate;
+use paths::Replicas;
+use registration::{Configuration, Registrar};
+
+pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 pub use ledger::Ledger;
 pub use metrics::Metrics;
-use paths::Replicas;
 pub use paths::{PathOptions, Paths};
 pub use pods::annotate_unbound_pod;
-use registration::{Configuration, Registrar};
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 pub use validation::Validator;
 

@@ -16,7 +16,7 @@ use kube::{Api, ResourceExt};
 use serde_json::Value;
 use stile_api::kinds::{Dialect, PolicyKind};
 use stile_cluster::watch::{Event, Scope};
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 

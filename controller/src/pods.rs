@@ -3,7 +3,7 @@
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, Patch, PatchParams};
 use serde_json::json;
-use stile_api::normalized::{NodeAnnotations, is_dns_subdomain};
+use stile_engine::model::{INJECT_NODE_ANNOTATION, NODE_NAME_ANNOTATION, is_dns_subdomain};
 
 use crate::FIELD_MANAGER;
 
@@ -12,7 +12,6 @@ pub async fn annotate_unbound_pod(
     client: &kube::Client,
     (namespace, name, uid): (&str, &str, Option<&str>),
     node: &str,
-    annotations: NodeAnnotations,
 ) -> kube::Result<()> {
     if ![namespace, name, node].into_iter().all(is_dns_subdomain) {
         return Ok(());
@@ -21,8 +20,8 @@ pub async fn annotate_unbound_pod(
     let pods = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
     let is_due = |DynamicObject { metadata, data, .. }: &DynamicObject| {
         let annotation = |key: &str| metadata.annotations.as_ref()?.get(key).map(String::as_str);
-        annotation(annotations.opt_in) == Some("true")
-            && annotation(annotations.name) != Some(node)
+        annotation(INJECT_NODE_ANNOTATION) == Some("true")
+            && annotation(NODE_NAME_ANNOTATION) != Some(node)
             && uid.is_none_or(|uid| metadata.uid.as_deref() == Some(uid))
             && data.pointer("/spec/nodeName").is_none_or(|bound| bound == "")
     };
@@ -34,9 +33,9 @@ pub async fn annotate_unbound_pod(
         |key: &str| format!("/metadata/annotations/{}", json_patch::jsonptr::Token::new(key).encoded());
     let operations = json!([
         {"op": "test", "path": "/metadata/uid", "value": pod.metadata.uid},
-        {"op": "test", "path": path(annotations.opt_in), "value": "true"},
+        {"op": "test", "path": path(INJECT_NODE_ANNOTATION), "value": "true"},
         {"op": "test", "path": "/spec/nodeName", "value": null},
-        {"op": "add", "path": path(annotations.name), "value": node},
+        {"op": "add", "path": path(NODE_NAME_ANNOTATION), "value": node},
     ]);
     let patch = Patch::<()>::Json(serde_json::from_value(operations).map_err(kube::Error::SerdeError)?);
     let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };

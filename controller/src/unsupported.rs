@@ -4,7 +4,7 @@ use kube::api::{ApiResource, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::Discovery;
-use stile_engine::Problem;
+use stile_engine::model::Diagnostic;
 use stile_files::classify::{is_group_of_an_original, is_policy_of_an_original, unsupported_kind};
 use stile_files::examine::Verdict;
 
@@ -15,9 +15,9 @@ pub async fn examine(client: &kube::Client) -> Result<Vec<Verdict>, Unlisted> {
     let mut verdicts = Vec::new();
     for resource in unread_resources(client).await? {
         let ApiResource { group, kind, api_version, .. } = &resource;
-        let problem = match PolicyKind::find(group, kind).map(|known| known.resource().api_version) {
+        let diagnostic = match PolicyKind::find(group, kind).map(|known| known.resource().api_version) {
             Some(own) => {
-                Problem::new("apiVersion", format!("Stile reads {own}, which this cluster's CRD lacks"))
+                Diagnostic::new("apiVersion", format!("Stile reads {own}, which this cluster's CRD lacks"))
             }
             None => unsupported_kind(api_version, kind),
         };
@@ -28,7 +28,7 @@ pub async fn examine(client: &kube::Client) -> Result<Vec<Verdict>, Unlisted> {
                 kind,
                 namespace,
                 name.unwrap_or_default(),
-                problem.clone(),
+                diagnostic.clone(),
             ));
         }
     }

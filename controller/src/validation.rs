@@ -11,11 +11,10 @@ use std::time::Duration;
 use kube::api::ListParams;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
-use stile_engine::{Admission, Request};
-use stile_interrupter::{
-    FORCE_ANNOTATION, Invalid, Loaded, Settings, Templates, load, meaningful_parts, policy_id, template_name,
-};
+use stile_dialect::{FORCE_ANNOTATION, Settings, policy_id};
+use stile_engine::model::{PolicyId, Request};
+use stile_engine::run::Admission;
+use stile_interrupter::{Invalid, Loaded, Templates, load, meaningful_parts, template_name};
 
 use crate::access::Author;
 use crate::{Ledger, Presence, stored};
@@ -226,7 +225,7 @@ impl Validator {
     }
 
     async fn stored_template(&self, name: &str) -> Result<Option<Value>, String> {
-        if !stile_api::normalized::is_dns_subdomain(name) {
+        if !stile_engine::model::is_dns_subdomain(name) {
             return Ok(None);
         }
         let named = ListParams::default().fields(&format!("metadata.name={name}"));

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use futures::FutureExt;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{Context, Decision, Detail, JsonText, Request, Share, Speed, Stage, decide_share};
+use stile_engine::model::{Detail, JsonText, ModeFilter, Request, Speed, Stage};
+use stile_engine::run::{Context, Decision, decide_for_modes};
 
 use crate::body::{Body, Reply};
 use crate::deadlines::Deadlines;
@@ -51,7 +52,7 @@ pub(crate) enum CallError {
 #[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) stage: Stage,
-    pub(crate) share: Share,
+    pub(crate) modes: ModeFilter,
     /// The tiers whose mutations the call is for, if it is not for all tiers.
     pub(crate) tiers: Option<RangeInclusive<i16>>,
     /// If the API server has converted the write for this call, the API versions of earlier calls. The call is then
@@ -71,7 +72,7 @@ impl Call {
     /// The kind of the policy that is being written, if this call is to judge that.
     fn judged_kind(&self, request: &Request<'_>) -> Option<PolicyKind> {
         let is_due =
-            self.stage == Stage::Validate && self.share == Share::All && request.sub_resource.is_empty();
+            self.stage == Stage::Validate && self.modes == ModeFilter::All && request.sub_resource.is_empty();
         PolicyKind::find(&request.kind.group, &request.kind.kind).filter(|_| is_due)
     }
 }
@@ -93,7 +94,7 @@ pub(crate) async fn answer(
         if connection.is_none() {
             connection = Some(state.connections.keep_waiting(&job.flow)?);
         }
-        memory.grow_to(job.pace.held_bytes())
+        memory.grow_to(job.yield_signal.held_bytes())
     };
     state.executors.finish(worker, &job, work, pay_for_a_pause).await
 }
@@ -109,7 +110,7 @@ pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &Ca
         Route::Review(call) => {
             call.narrow(&mut review.request);
             call.judged_kind(&review.request).is_some()
-                || policies.may_enforce(call.stage, call.share, &review.request)
+                || policies.may_enforce(call.stage, call.modes, &review.request)
         }
         Route::Binding => false,
     };
@@ -128,9 +129,9 @@ pub(crate) fn internal(error: impl ToString) -> CallError {
 
 async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> Result<Reply, CallError> {
     let started = Instant::now();
-    let (webhook, pace, stage, share) = (&state.webhook, &job.pace, call.stage, call.share);
+    let (webhook, yield_signal, stage, modes) = (&state.webhook, &job.yield_signal, call.stage, call.modes);
     if body.bytes.len() > QUICK_REVIEW_BYTES {
-        pace.slow_down(Speed::Slow).await;
+        yield_signal.slow_down(Speed::Slow).await;
     }
     let mut rest = String::new();
     let mut review = Review::parse(&body.bytes, &mut rest).map_err(CallError::Malformed)?;
@@ -145,7 +146,7 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
             let _calls =
                 state.cluster_calls.wait_for(&job.flow, CALLS_FOR_A_POLICY, job.deadlines.waiting).await?;
             // Compiling is one step, however long it takes.
-            pace.slow_down(Speed::Slowest).await;
+            yield_signal.slow_down(Speed::Slowest).await;
             judge_policy(webhook, kind, request).await
         }
         None => Ok(Vec::new()),
@@ -156,10 +157,10 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
             let context = Context {
                 lookups: &lookups,
                 now: SystemTime::now(),
-                pace: Some(pace),
+                yield_signal: Some(yield_signal),
                 detail: Detail::Verdict,
             };
-            let mut decision = decide_share(stage, share, &policies, request, context).await;
+            let mut decision = decide_for_modes(stage, modes, &policies, request, context).await;
             if lookups.were_cut_short() {
                 return Err(CallError::Overdue);
             }

@@ -4,8 +4,8 @@
 //! scheduling. A review may be forged, so the annotator checks everything against the stored Pod.
 
 use futures::future::BoxFuture;
-use stile_api::normalized::{NodeAnnotations, Operation};
-use stile_engine::{Decision, Request};
+use stile_engine::model::{Operation, Request};
+use stile_engine::run::Decision;
 
 use crate::admission::{CallError, internal};
 use crate::deadlines::Deadlines;
@@ -24,8 +24,6 @@ pub struct Binding {
     pub pod_uid: Option<String>,
     /// The Node's name.
     pub node: String,
-    /// The annotations by which the Pod asks for its Node's name, and is given that name.
-    pub annotations: NodeAnnotations,
 }
 
 /// Writes the name of a Pod's Node into its annotation.
@@ -67,8 +65,7 @@ fn binding(webhook: &Webhook, request: &Request<'_>) -> Option<Binding> {
         request.is_core("Binding") && request.operation == Operation::Create && request.dry_run != Some(true);
     let namespace = request.object_namespace().filter(|_| is_real_binding)?;
     let policies = webhook.health.policies.load_full()?;
-    let readers = policies.node_readers().find(|(policy, _)| policy.covers_namespace(Some(namespace)));
-    let (_, annotations) = readers?;
+    policies.node_readers().find(|policy| policy.covers_namespace(Some(namespace)))?;
 
     let object = request.object?.parse().ok()?;
     let text = |path: &str| object.pointer(path)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
@@ -77,6 +74,5 @@ fn binding(webhook: &Webhook, request: &Request<'_>) -> Option<Binding> {
         pod: text("/metadata/name")?,
         pod_uid: text("/metadata/uid"),
         node: text("/target/name")?,
-        annotations,
     })
 }

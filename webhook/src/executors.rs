@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use stile_engine::{Pace, Speed};
+use stile_engine::model::{Speed, YieldSignal};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
@@ -35,7 +35,7 @@ type Work<T> = BoxFuture<'static, Result<T, CallError>>;
 pub(crate) struct Job {
     pub(crate) flow: Flow,
     pub(crate) deadlines: Deadlines,
-    pub(crate) pace: Pace,
+    pub(crate) yield_signal: YieldSignal,
     /// How long the evaluation has waited for its share, of turns or of look-ups.
     pub(crate) held_up: Stopwatch,
     is_given_up: AtomicBool,
@@ -60,8 +60,8 @@ struct Executor {
 
 impl Job {
     pub(crate) fn new(flow: Flow, deadlines: Deadlines) -> Arc<Self> {
-        let (pace, held_up, is_given_up) = Default::default();
-        Arc::new(Self { flow, deadlines, pace, held_up, is_given_up })
+        let (yield_signal, held_up, is_given_up) = Default::default();
+        Arc::new(Self { flow, deadlines, yield_signal, held_up, is_given_up })
     }
 
     /// Whether the call has ended during a turn, without waiting for the evaluation.
@@ -112,7 +112,7 @@ impl Executors {
         let wake_up = Arc::new(WakeUp::default());
         let (mut last_speed, mut last_turn) = (Speed::Quick, None);
         loop {
-            let (speed, asked) = (job.pace.speed(), Instant::now());
+            let (speed, asked) = (job.yield_signal.speed(), Instant::now());
             let executor = match speed {
                 Speed::Quick => None,
                 Speed::Slow => Some(&self.slow),
@@ -137,7 +137,7 @@ impl Executors {
                     let polled = executor.threads.spawn_blocking(move || {
                         // Timers, sockets and look-ups are driven by the caller's runtime.
                         let _caller = caller.enter();
-                        (take_turn(&mut work, &wake_up, &job.pace), work, Some(turn))
+                        (take_turn(&mut work, &wake_up, &job.yield_signal), work, Some(turn))
                     });
                     let progress;
                     (progress, work, last_turn) = polled.await.map_err(internal)?;
@@ -192,11 +192,16 @@ fn take_the_workers_turn<T>(
     progress
 }
 
-fn take_turn<T>(work: &mut Work<T>, wake_up: &Arc<WakeUp>, pace: &Pace) -> Poll<Result<T, CallError>> {
-    let (started, speed) = (Instant::now(), pace.speed());
+fn take_turn<T>(
+    work: &mut Work<T>,
+    wake_up: &Arc<WakeUp>,
+    yield_signal: &YieldSignal,
+) -> Poll<Result<T, CallError>> {
+    let (started, speed) = (Instant::now(), yield_signal.speed());
     loop {
         let progress = wake_up.poll(work);
-        if progress.is_ready() || started.elapsed() > TURN || pace.speed() != speed || !wake_up.take() {
+        if progress.is_ready() || started.elapsed() > TURN || yield_signal.speed() != speed || !wake_up.take()
+        {
             return progress;
         }
     }

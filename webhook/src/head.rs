@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 use stile_api::kinds::PolicyKind;
-use stile_engine::{GroupVersionKind, JsonText};
+use stile_engine::model::{GroupVersionKind, JsonText};
 
 /// No API server gives a longer value to any of the members that are read here.
 const MAX_MEMBER_BYTES: usize = 4 << 10;

@@ -31,7 +31,7 @@ use arc_swap::ArcSwapOption;
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::PolicySet;
+use stile_engine::policy::PolicySet;
 use stile_lookup::Resolver;
 
 pub use binding::{Binding, PodAnnotator};

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::io::{self, Write};
 
-use stile_engine::{Decision, Effect, Request, Stage, Withheld};
+use stile_engine::model::{Request, Stage};
+use stile_engine::run::{Decision, Effect, Withheld};
 
 use crate::head::Head;
 use crate::log_queue;
@@ -67,7 +68,7 @@ fn emit(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
         }
     }
     for error in &decision.errors {
-        log!(warn, policy = %error.policy, error = error.problem.to_string(), "rule failed");
+        log!(warn, policy = %error.policy, error = error.diagnostic.to_string(), "rule failed");
     }
     for failure in &decision.audited {
         log!(info, policy = %failure.policy, rule = failure.rule, "audit failed");

@@ -8,8 +8,9 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
-use stile_api::normalized::Reach;
-use stile_engine::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester};
+use stile_engine::model::{
+    ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
+};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
@@ -44,12 +45,12 @@ impl<'c> CallLookups<'c> {
     async fn make<T: Send + 'static, F: Future<Output = Result<T, LookupError>> + Send>(
         &self,
         pool: &Arc<Pool>,
-        reach: &Reach,
-        look_up: impl FnOnce(Arc<State>, Reach, Range<Instant>) -> F + Send + 'static,
+        tenancy: &Tenancy,
+        look_up: impl FnOnce(Arc<State>, Tenancy, Range<Instant>) -> F + Send + 'static,
     ) -> Result<T, LookupError> {
         let (started, deadlines) = (Instant::now(), self.job.deadlines);
         let (state, job, pool, own_reach) =
-            (self.state.clone(), self.job.clone(), pool.clone(), reach.clone());
+            (self.state.clone(), self.job.clone(), pool.clone(), tenancy.clone());
         let answer = apart(Box::pin(async move {
             let room = pool.wait_for(&job.flow, 1, deadlines.waiting).await;
             job.held_up.add_since(started);
@@ -59,9 +60,9 @@ impl<'c> CallLookups<'c> {
         let answer = answer.await;
 
         let mut lost = self.job.held_up.total();
-        match reach {
-            Reach::Cluster => lost += self.tenants_time.total(),
-            Reach::Namespace(_) => self.tenants_time.add_since(started),
+        match tenancy {
+            Tenancy::Cluster => lost += self.tenants_time.total(),
+            Tenancy::Namespace(_) => self.tenants_time.add_since(started),
         }
         let ran_out = answer.is_err() && started.elapsed() >= (deadlines.waiting - started) / 2;
         if ran_out && lost > MIN_LOST_TIME.max((deadlines.waiting - deadlines.start) / 4) {
@@ -85,35 +86,35 @@ async fn apart<T: Send + 'static>(
 }
 
 impl Lookups for CallLookups<'_> {
-    fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
+    fn object<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
         let query = query.clone();
-        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
-            state.webhook.resolver.during(time).object(&reach, &query).await
+        Box::pin(self.make(&self.state.cluster_calls, tenancy, |state, tenancy, time| async move {
+            state.webhook.resolver.during(time).object(&tenancy, &query).await
         }))
     }
 
-    fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
+    fn cluster<'a>(&'a self, tenancy: &'a Tenancy, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
         let call = call.clone();
-        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
-            state.webhook.resolver.during(time).cluster(&reach, &call).await
+        Box::pin(self.make(&self.state.cluster_calls, tenancy, |state, tenancy, time| async move {
+            state.webhook.resolver.during(time).cluster(&tenancy, &call).await
         }))
     }
 
     fn roles<'a>(
         &'a self,
-        reach: &'a Reach,
+        tenancy: &'a Tenancy,
         requester: &'a Requester,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
         let requester = requester.clone();
-        Box::pin(self.make(&self.state.cluster_calls, reach, |state, reach, time| async move {
-            state.webhook.resolver.during(time).roles(&reach, &requester).await
+        Box::pin(self.make(&self.state.cluster_calls, tenancy, |state, tenancy, time| async move {
+            state.webhook.resolver.during(time).roles(&tenancy, &requester).await
         }))
     }
 
-    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
+    fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         let call = call.clone();
-        Box::pin(self.make(&self.state.http_calls, reach, |state, reach, time| async move {
-            state.webhook.resolver.during(time).http(&reach, &call).await
+        Box::pin(self.make(&self.state.http_calls, tenancy, |state, tenancy, time| async move {
+            state.webhook.resolver.during(time).http(&tenancy, &call).await
         }))
     }
 }

@@ -8,8 +8,8 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
-use stile_api::normalized::PolicyId;
-use stile_engine::{Decision, Effect, Stage};
+use stile_engine::model::{PolicyId, Stage};
+use stile_engine::run::{Decision, Effect};
 
 use crate::routes::Route;
 

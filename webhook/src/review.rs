@@ -7,7 +7,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use stile_engine::{Decision, Effect, JsonText, Request};
+use stile_engine::model::{JsonText, Request};
+use stile_engine::run::{Decision, Effect};
 use stile_lang::text::shortened;
 
 const KIND: &str = "AdmissionReview";

@@ -1,7 +1,7 @@
 //! Which route a path leads to, and under which prefixes the routes are served.
 
 use futures::future::BoxFuture;
-use stile_engine::{Share, Stage};
+use stile_engine::model::{ModeFilter, Stage};
 
 use crate::admission::Call;
 
@@ -36,12 +36,12 @@ impl Route {
     /// writes that were converted to another API version, and with earlier versions.
     pub(crate) fn parse(path: &str) -> Option<Self> {
         let segments: Vec<_> = path.strip_prefix('/')?.split('/').collect();
-        let (stage, share, rest) = match segments.as_slice() {
+        let (stage, modes, rest) = match segments.as_slice() {
             ["binding"] => return Some(Self::Binding),
-            ["mutate", rest @ ..] => (Stage::Mutate, Share::All, rest),
-            ["validate", "enforced", rest @ ..] => (Stage::Validate, Share::Enforced, rest),
-            ["validate", "tried", rest @ ..] => (Stage::Validate, Share::Tried, rest),
-            ["validate", rest @ ..] => (Stage::Validate, Share::All, rest),
+            ["mutate", rest @ ..] => (Stage::Mutate, ModeFilter::All, rest),
+            ["validate", "enforced", rest @ ..] => (Stage::Validate, ModeFilter::Enforced, rest),
+            ["validate", "tried", rest @ ..] => (Stage::Validate, ModeFilter::Unenforced, rest),
+            ["validate", rest @ ..] => (Stage::Validate, ModeFilter::All, rest),
             _ => return None,
         };
         let (tiers, rest) = match rest {
@@ -57,6 +57,6 @@ impl Route {
             }
             _ => return None,
         };
-        Some(Self::Review(Call { stage, share, tiers, converted_after }))
+        Some(Self::Review(Call { stage, modes, tiers, converted_after }))
     }
 }

@@ -6,12 +6,13 @@ mod setup;
 
 use std::io::IsTerminal;
 
-use stile_engine::Detail;
+use stile_engine::model::Detail;
 use stile_files::Secrecy;
 
 use crate::Outcome;
-pub(crate) use print::title;
 use print::{Format, Printer};
+
+pub(crate) use print::title;
 pub(crate) use setup::Setup;
 
 #[derive(clap::Args)]

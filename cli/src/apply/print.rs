@@ -1,7 +1,8 @@
 //! The formats of `stile apply`.
 
 use serde_json::{Value, json};
-use stile_engine::{Admission, Request};
+use stile_engine::model::Request;
+use stile_engine::run::Admission;
 use stile_files::Admitted;
 
 use crate::diff;
@@ -59,8 +60,8 @@ impl Printer {
         let title = title(request, object);
         // A client gets these lines without the excerpts. Here the reader holds the policies.
         let with_excerpt = |line: &str| {
-            let error = decision.errors.iter().find(|error| line.ends_with(&error.problem.to_string()));
-            let excerpt = error.and_then(|error| error.problem.excerpt.as_deref()).unwrap_or_default();
+            let error = decision.errors.iter().find(|error| line.ends_with(&error.diagnostic.to_string()));
+            let excerpt = error.and_then(|error| error.diagnostic.excerpt.as_deref()).unwrap_or_default();
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
         for warning in &decision.warnings {
@@ -104,8 +105,11 @@ impl Printer {
 
     fn diff(&self, title: &str, request: &Request<'_>, admitted: &Admitted<'_>) -> anyhow::Result<String> {
         let Admitted { admission, redacted_change, .. } = admitted;
-        let before: Value =
-            request.subject().map(|raw| serde_json::from_str(raw.get())).transpose()?.unwrap_or_default();
+        let before: Value = request
+            .admitted_object()
+            .map(|raw| serde_json::from_str(raw.get()))
+            .transpose()?
+            .unwrap_or_default();
         if before == admission.object {
             return Ok(format!("{title}: unchanged\n"));
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
-use stile_api::normalized::Operation;
+use stile_engine::model::Operation;
 use stile_files::{Input, Manifest, Submission, display_name, objects_of, read_files};
 
 use crate::objects;

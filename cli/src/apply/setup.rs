@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use stile_controller::{Exemptions, Validator};
-use stile_engine::{Context, Detail, JsonText, Lookups, PolicySet, Request};
+use stile_engine::model::{Detail, JsonText, Lookups, Request};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::Context;
 use stile_files::{Admitted, Input, Secrecy};
 use stile_lookup::Resolver;
 use stile_scan::{Filter, visible};
@@ -101,7 +103,7 @@ impl Prepared {
         let mut seen = HashSet::new();
         for input in &self.inputs {
             let (request, lookups) = (input.request()?, self.resolver.within(TIME_FOR_LOOK_UPS));
-            let context = Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail };
+            let context = Context { lookups: &lookups, now: SystemTime::now(), yield_signal: None, detail };
             let set =
                 if self.is_left_out(input, &request, &lookups).await? { &no_policies } else { &*self.set };
             if seen.insert((request.kind.clone(), request.namespace.clone())) {
@@ -128,8 +130,11 @@ impl Prepared {
         if name.is_empty() || self.filter.namespace_labels.is_empty() {
             return Ok(false);
         }
-        let at_hand =
-            request.subject().filter(|_| request.is_core("Namespace")).map(JsonText::parse).transpose()?;
+        let at_hand = request
+            .admitted_object()
+            .filter(|_| request.is_core("Namespace"))
+            .map(JsonText::parse)
+            .transpose()?;
         let exempts = self.filter.exempts_namespace(name, at_hand.as_ref(), lookups).await;
         let note = match exempts {
             Ok(false) => return Ok(false),

@@ -1,8 +1,9 @@
 //! An explanation for programs.
 
 use serde_json::{Value, json};
-use stile_api::normalized::PolicyId;
-use stile_engine::{Admission, LookUp, Mismatch, Outcome, Overwrite, Request, Traced, overwrites};
+use stile_engine::model::{LookupRecord, Mismatch, PolicyId, Request, RuleOutcome, Traced};
+use stile_engine::run::overwrites;
+use stile_engine::run::{Admission, Overwrite};
 
 pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>) -> Value {
     let Admission { decision, object } = admission;
@@ -29,24 +30,24 @@ pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>) -> V
 
 fn rule(traced: &Traced<'_>, overwrites: Value) -> Value {
     let (outcome, matched, message) = match &traced.outcome {
-        Outcome::Unmatched(_) => ("unmatched", Some(false), None),
-        Outcome::Waived(waiver) => ("waived", Some(true), Some(waiver.to_string())),
-        Outcome::Changed => ("changed", Some(true), None),
-        Outcome::Unchanged => ("unchanged", Some(true), None),
-        Outcome::Passed => ("passed", Some(true), None),
-        Outcome::Denied(message) => ("denied", Some(true), Some(message.clone())),
-        Outcome::Audited(message) => ("audited", Some(true), Some(message.clone())),
-        Outcome::Failed(problem) => ("error", None, Some(problem.to_string())),
-        Outcome::Undone => ("undone", Some(true), None),
-        Outcome::NotRun => ("notRun", None, None),
+        RuleOutcome::Unmatched(_) => ("unmatched", Some(false), None),
+        RuleOutcome::Waived(waiver) => ("waived", Some(true), Some(waiver.to_string())),
+        RuleOutcome::Changed => ("changed", Some(true), None),
+        RuleOutcome::Unchanged => ("unchanged", Some(true), None),
+        RuleOutcome::Passed => ("passed", Some(true), None),
+        RuleOutcome::Denied(message) => ("denied", Some(true), Some(message.clone())),
+        RuleOutcome::Audited(message) => ("audited", Some(true), Some(message.clone())),
+        RuleOutcome::Failed(diagnostic) => ("error", None, Some(diagnostic.to_string())),
+        RuleOutcome::Undone => ("undone", Some(true), None),
+        RuleOutcome::NotRun => ("notRun", None, None),
     };
     let mismatch = match &traced.outcome {
-        Outcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => {
+        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => {
             json!({"criterion": criterion, "found": found, "wanted": wanted})
         }
         _ => Value::Null,
     };
-    let look_up = |LookUp { what, answer }: &LookUp| json!({"what": what, "found": answer == &Ok(true), "error": answer.as_ref().err()});
+    let look_up = |LookupRecord { what, answer }: &LookupRecord| json!({"what": what, "found": answer == &Ok(true), "error": answer.as_ref().err()});
     json!({
         "policy": name(traced.policy),
         "rule": traced.rule,

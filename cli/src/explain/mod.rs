@@ -3,12 +3,12 @@
 mod json;
 mod text;
 
-use stile_engine::Detail;
+use stile_engine::model::Detail;
 use stile_files::{Admitted, Secrecy};
 
+use crate::Outcome;
 use crate::apply::Setup;
-use crate::output::Paint;
-use crate::{Outcome, output};
+use crate::output::{self, Paint};
 
 #[derive(clap::Args)]
 #[command(

@@ -1,7 +1,8 @@
 //! An explanation for people.
 
-use stile_api::normalized::Mode;
-use stile_engine::{Admission, LookUp, Mismatch, Outcome, Request, Stage, Traced, overwrites};
+use stile_engine::model::{LookupRecord, Mismatch, Mode, Request, RuleOutcome, Stage, Traced};
+use stile_engine::run::Admission;
+use stile_engine::run::overwrites;
 
 use crate::apply::title;
 use crate::diff;
@@ -68,29 +69,31 @@ fn heading(traced: &Traced<'_>) -> &'static str {
 /// A word, its style, and what else there is to say.
 fn describe(traced: &Traced<'_>) -> (&'static str, &'static str, Vec<String>) {
     match &traced.outcome {
-        Outcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => (
+        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => (
             "no match",
             DIM,
             vec![criterion.clone(), format!("  found:  {found}"), format!("  wanted: {wanted}")],
         ),
-        Outcome::Unmatched(None) => {
+        RuleOutcome::Unmatched(None) => {
             ("no match", DIM, vec!["the request has nothing for it to work on".to_owned()])
         }
-        Outcome::Waived(waiver) => ("waived", YELLOW, vec![format!("by {waiver}")]),
-        Outcome::Changed => ("changed", GREEN, Vec::new()),
-        Outcome::Unchanged => ("unchanged", GREEN, vec!["it matched, and had nothing to change".to_owned()]),
-        Outcome::Passed => ("passed", GREEN, Vec::new()),
-        Outcome::Denied(message) => ("denied", RED, vec![message.clone()]),
-        Outcome::Audited(message) => ("audited", YELLOW, vec![message.clone()]),
-        Outcome::Failed(problem) => ("error", RED, vec![format!("{problem:#}")]),
-        Outcome::Undone => ("undone", YELLOW, vec!["a later rule of its policy failed".to_owned()]),
-        Outcome::NotRun => {
+        RuleOutcome::Waived(waiver) => ("waived", YELLOW, vec![format!("by {waiver}")]),
+        RuleOutcome::Changed => ("changed", GREEN, Vec::new()),
+        RuleOutcome::Unchanged => {
+            ("unchanged", GREEN, vec!["it matched, and had nothing to change".to_owned()])
+        }
+        RuleOutcome::Passed => ("passed", GREEN, Vec::new()),
+        RuleOutcome::Denied(message) => ("denied", RED, vec![message.clone()]),
+        RuleOutcome::Audited(message) => ("audited", YELLOW, vec![message.clone()]),
+        RuleOutcome::Failed(diagnostic) => ("error", RED, vec![format!("{diagnostic:#}")]),
+        RuleOutcome::Undone => ("undone", YELLOW, vec!["a later rule of its policy failed".to_owned()]),
+        RuleOutcome::NotRun => {
             ("not run", DIM, vec!["an earlier rule ended its policy, or the request".to_owned()])
         }
     }
 }
 
-fn look_up(LookUp { what, answer }: &LookUp) -> String {
+fn look_up(LookupRecord { what, answer }: &LookupRecord) -> String {
     let answer = match answer {
         Ok(true) => "found",
         Ok(false) => "not found",

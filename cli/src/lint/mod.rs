@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use stile_engine::Code;
+use stile_dialect::Settings;
+use stile_engine::model::Code;
 use stile_files::examine::{Examination, examine};
-use stile_interrupter::Settings;
 
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output};

@@ -1,7 +1,7 @@
 //! The result of `stile lint` as data, which is also its JSON.
 
 use serde::{Serialize, Serializer};
-use stile_engine::{Code, Problem};
+use stile_engine::model::{Code, Diagnostic};
 use stile_files::examine::{Examination, Verdict};
 use stile_files::{Mark, SyntaxError};
 
@@ -73,7 +73,7 @@ impl Report {
         let mut problems: Vec<_> = examination.syntax_errors.iter().map(Finding::of_syntax).collect();
         let mut policies = Vec::new();
         for verdict in &examination.verdicts {
-            let is_shown = |warning: &&Problem| warning.code.is_none_or(|code| !ignored.contains(&code));
+            let is_shown = |warning: &&Diagnostic| warning.code.is_none_or(|code| !ignored.contains(&code));
             let warnings: Vec<_> = verdict.warnings.iter().filter(is_shown).collect();
             let status = if !verdict.errors.is_empty() {
                 Status::Refused
@@ -126,22 +126,22 @@ impl Finding {
         }
     }
 
-    fn new(severity: Severity, problem: &Problem, verdict: &Verdict) -> Self {
-        let site = verdict.place.as_ref().map(|place| place.find(&problem.field));
-        let part = site.as_ref().and_then(|site| site.part(|text| problem.range_in(text)));
+    fn new(severity: Severity, diagnostic: &Diagnostic, verdict: &Verdict) -> Self {
+        let site = verdict.place.as_ref().map(|place| place.find(&diagnostic.field));
+        let part = site.as_ref().and_then(|site| site.part(|text| diagnostic.range_in(text)));
         let is_about_the_key =
-            ["unknown field", "unknown annotation"].iter().any(|start| problem.message.starts_with(start));
+            ["unknown field", "unknown annotation"].iter().any(|start| diagnostic.message.starts_with(start));
         Self {
             severity,
             code: match severity {
                 Severity::Error => "invalid",
-                Severity::Warning => problem.code.unwrap_or(Code::Doubtful).name(),
+                Severity::Warning => diagnostic.code.unwrap_or(Code::Doubtful).name(),
             },
             policy: verdict.title.clone(),
-            field: Some(problem.field.clone()),
+            field: Some(diagnostic.field.clone()),
             // A place in the file takes over from the place in the program.
-            message: if part.is_some() { problem.cause() } else { problem.message.clone() },
-            excerpt: problem.excerpt.clone().filter(|_| part.is_none()),
+            message: if part.is_some() { diagnostic.cause() } else { diagnostic.message.clone() },
+            excerpt: diagnostic.excerpt.clone().filter(|_| part.is_none()),
             mark: part.or(site.map(|site| if is_about_the_key { site.key() } else { site.value() })),
         }
     }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
-use stile_api::normalized::{LabelTest, Mode};
-use stile_engine::PolicySet;
-use stile_interrupter::Settings;
+use stile_dialect::Settings;
+use stile_engine::model::{LabelTest, Mode};
+use stile_engine::policy::PolicySet;
 use stile_scan::{Filter, Outcome, StoreLimits};
 
 use super::print::Format;

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use stile_engine::PolicySet;
+use stile_engine::policy::PolicySet;
 use stile_scan::page::Page;
 use stile_scan::{Observer, ObserverError, Scanned, Summary, policy_report, visible, visible_json};
 

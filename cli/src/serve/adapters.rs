@@ -34,8 +34,7 @@ impl PodAnnotator for Pods {
     fn annotate<'a>(&'a self, binding: &'a Binding) -> BoxFuture<'a, Result<(), String>> {
         Box::pin(async move {
             let pod = (binding.namespace.as_str(), binding.pod.as_str(), binding.pod_uid.as_deref());
-            let annotated =
-                stile_controller::annotate_unbound_pod(&self.0, pod, &binding.node, binding.annotations);
+            let annotated = stile_controller::annotate_unbound_pod(&self.0, pod, &binding.node);
             annotated.await.map_err(|error| stile_controller::explain(&error))
         })
     }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use http::Uri;
-use stile_api::normalized::{LabelTest, Mode};
 use stile_controller::{PathOptions, Presence};
-use stile_interrupter::Settings;
+use stile_dialect::Settings;
+use stile_engine::model::{LabelTest, Mode};
 use stile_webhook::TlsVersion;
 
 use crate::dialects::DialectOptions;
@@ -67,7 +67,7 @@ pub(crate) struct Args {
     pub(super) client_ca_file: Option<PathBuf>,
 
     /// After SIGTERM, how long to go on serving while unready, until the API server has learnt of that
-    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = stile_interrupter::duration)]
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = stile_dialect::duration)]
     pub(super) shutdown_delay: Duration,
 
     /// The oldest version of TLS that a client may use: 1.2 or 1.3
@@ -214,12 +214,12 @@ fn webhook_url(text: &str) -> Result<Uri, &'static str> {
 }
 
 fn certificate_validity(text: &str) -> Result<Duration, &'static str> {
-    let validity = Some(stile_interrupter::duration(text)?).filter(|validity| validity.as_secs() >= 60);
+    let validity = Some(stile_dialect::duration(text)?).filter(|validity| validity.as_secs() >= 60);
     validity.ok_or("must be at least 1m, to leave time for a rotation")
 }
 
 fn path_lifetime(text: &str) -> Result<Duration, &'static str> {
-    let lifetime = Some(stile_interrupter::duration(text)?);
+    let lifetime = Some(stile_dialect::duration(text)?);
     lifetime.filter(|lifetime| (2..=86_400).contains(&lifetime.as_secs())).ok_or("must be from 2s to 24h")
 }
 

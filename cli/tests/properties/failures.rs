@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::json;
-use stile_engine::Detail;
+use stile_engine::model::Detail;
 
 use crate::objects::{any_request, namespace};
 use crate::policies::{Dialect, Draft, manifests};

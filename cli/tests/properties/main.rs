@@ -20,8 +20,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_engine::{Admission, Context, Detail, PolicySet, Request, admit};
-use stile_interrupter::{Settings, load_all, policy_set};
+use stile_dialect::Settings;
+use stile_engine::model::{Detail, Request};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::{Admission, Context, admit};
+use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Fixtures, Gate, Objects, Resolver};
 
 /// The namespace of every generated tenant.
@@ -75,7 +78,7 @@ fn decide<'s>(set: &'s PolicySet, request: &Value, cluster: &[Value], detail: De
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     runtime.block_on(async {
         let lookups = resolver.within(Duration::from_secs(600));
-        let context = Context { lookups: &lookups, now: SystemTime::UNIX_EPOCH, pace: None, detail };
+        let context = Context { lookups: &lookups, now: SystemTime::UNIX_EPOCH, yield_signal: None, detail };
         admit(set, &request, context).await.unwrap_or_else(|error| panic!("{error}\n{text}"))
     })
 }

@@ -3,7 +3,7 @@
 
 use proptest::collection::vec;
 use serde_json::{Value, json};
-use stile_engine::{Detail, Outcome};
+use stile_engine::model::{Detail, RuleOutcome};
 
 use crate::objects::{LAST_APPLIED, any_request, namespace};
 use crate::policies::{Dialect, Draft, manifests};
@@ -75,7 +75,7 @@ fn the_patch_turns_the_received_object_into_the_engines() {
         tally.note("no metadata", received["metadata"].is_null());
         tally.note(
             "a failed rule",
-            traced.trace.iter().any(|rule| matches!(rule.outcome, Outcome::Failed(_))),
+            traced.trace.iter().any(|rule| matches!(rule.outcome, RuleOutcome::Failed(_))),
         );
     });
 }

@@ -8,7 +8,7 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::{Value, json};
-use stile_engine::{Detail, Outcome};
+use stile_engine::model::{Detail, RuleOutcome};
 
 use crate::objects::request;
 use crate::policies::Dialect;
@@ -241,7 +241,7 @@ fn the_policies_that_run_are_those_that_a_plain_scan_selects() {
         for write in &writes {
             let request = write.request();
             let trace = decide(&set, &request, &[], Detail::Outcomes).decision.trace;
-            let run = trace.iter().filter(|rule| !matches!(rule.outcome, Outcome::Unmatched(_)));
+            let run = trace.iter().filter(|rule| !matches!(rule.outcome, RuleOutcome::Unmatched(_)));
             let selected = || named().filter(|(_, selector)| selector.selects(write));
             assert_eq!(
                 BTreeSet::from_iter(run.map(|rule| rule.policy.name.clone())),

@@ -4,7 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
-use stile_engine::{Admission, Detail};
+use stile_engine::model::Detail;
+use stile_engine::run::Admission;
 
 use crate::objects::{any_request, namespace, request};
 use crate::policies::{Dialect, Draft, manifests};

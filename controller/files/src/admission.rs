@@ -4,11 +4,11 @@
 use json_patch::PatchOperation;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
-use stile_api::normalized::Operation;
-use stile_engine::redaction::{Witness, decide_unredacted, public_change};
-use stile_engine::{
-    Admission, Context, Decision, Detail, JsonText, PolicySet, Request, Stage, admit_with, decide,
-};
+use stile_engine::model::{Detail, JsonText, Operation, Request, Stage};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::decide;
+use stile_engine::run::redaction::{Witness, decide_unredacted, public_change};
+use stile_engine::run::{Admission, Context, Decision, admit_with};
 
 use crate::as_written::{carry_over, prefer_plain};
 use crate::defaults::fill_defaults;
@@ -56,7 +56,7 @@ impl Input {
         context: Context<'_>,
         secrecy: Secrecy,
     ) -> Result<Admitted<'s>, Fault> {
-        let (written, witness) = (parse(request.subject())?, Witness::new(context.lookups));
+        let (written, witness) = (parse(request.admitted_object())?, Witness::new(context.lookups));
         let mut admitted = self.admit_request(request, &written, set, context, &witness).await?;
         let old = parse(request.old_object.filter(|_| secrecy == Secrecy::All))?;
         let own: &[&Value] = if secrecy == Secrecy::All { &[&written, &old] } else { &[] };

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_api::kinds::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_built_in, split_api_version};
-use stile_engine::Problem;
+use stile_engine::model::Diagnostic;
 use stile_lang::nearest;
 
 use crate::Manifest;
@@ -31,9 +31,9 @@ pub enum Class {
     /// A policy that Stile runs.
     Policy(PolicyKind),
     /// An object whose `kind` or `apiVersion` is probably mistyped.
-    NearMiss(Problem),
+    NearMiss(Diagnostic),
     /// A policy of another engine that Stile cannot run.
-    Unsupported(Problem),
+    Unsupported(Diagnostic),
     /// Nothing of the sort.
     Other,
 }
@@ -52,7 +52,9 @@ pub fn classify(manifest: &Manifest) -> Class {
     let meant = meant_by_name(group, name);
     if meant.is_none() && is_kyvernos(group) {
         return match name {
-            "" => Class::NearMiss(Problem::new("kind", format!("the object of {api_version} has no `kind`"))),
+            "" => {
+                Class::NearMiss(Diagnostic::new("kind", format!("the object of {api_version} has no `kind`")))
+            }
             _ => Class::Unsupported(unsupported_kind(api_version, name)),
         };
     }
@@ -62,7 +64,7 @@ pub fn classify(manifest: &Manifest) -> Class {
     let message = format!(
         "`kind: {name}` with `apiVersion: {api_version}` is not a policy; did you mean {right_name} of {right_version}?"
     );
-    Class::NearMiss(Problem::new(if name == right_name { "apiVersion" } else { "kind" }, message))
+    Class::NearMiss(Diagnostic::new(if name == right_name { "apiVersion" } else { "kind" }, message))
 }
 
 /// The objects that are of Stile's kinds.
@@ -74,8 +76,8 @@ pub fn policies_among(objects: &[Value]) -> impl Iterator<Item = (PolicyKind, Va
 }
 
 /// Says that Stile does not run this kind of policy.
-pub fn unsupported_kind(api_version: &str, kind: &str) -> Problem {
-    Problem::new("kind", format!("Stile cannot run a {kind} of {api_version}"))
+pub fn unsupported_kind(api_version: &str, kind: &str) -> Diagnostic {
+    Diagnostic::new("kind", format!("Stile cannot run a {kind} of {api_version}"))
 }
 
 fn is_kyvernos(group: &str) -> bool {

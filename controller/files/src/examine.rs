@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_engine::Problem;
-use stile_interrupter::{Invalid, Loaded, Settings, load_all};
+use stile_dialect::Settings;
+use stile_engine::model::Diagnostic;
+use stile_interrupter::{Invalid, Loaded, load_all};
 
 use crate::classify::is_policy_of_an_original;
 use crate::policy_files::PolicyFiles;
@@ -20,19 +21,19 @@ pub struct Verdict {
     /// Where the policy stands in a file. A policy from a cluster has no place.
     pub place: Option<Place>,
     /// Why it is refused. Empty if it runs.
-    pub errors: Vec<Problem>,
+    pub errors: Vec<Diagnostic>,
     /// What loads, but is unlikely to be meant.
-    pub warnings: Vec<Problem>,
+    pub warnings: Vec<Diagnostic>,
     /// Whether it is invalid and, once stored, refuses what it selects.
     pub blocks: bool,
 }
 
 impl Verdict {
     /// The verdict on a policy of a kind that Stile does not run.
-    pub fn of_another_kind(kind: &str, namespace: Option<&str>, name: &str, problem: Problem) -> Self {
+    pub fn of_another_kind(kind: &str, namespace: Option<&str>, name: &str, diagnostic: Diagnostic) -> Self {
         let namespace = namespace.map(|namespace| format!("{namespace}/")).unwrap_or_default();
         let title = Some(format!("{kind} {namespace}{name}"));
-        Self { title, is_of_another_kind: true, errors: vec![problem], ..Self::default() }
+        Self { title, is_of_another_kind: true, errors: vec![diagnostic], ..Self::default() }
     }
 }
 
@@ -56,7 +57,7 @@ pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Ver
         Err(invalid) => Verdict {
             title: Some(invalid.id.to_string()),
             blocks: invalid.placeholder(settings).fails_closed(),
-            errors: invalid.problems,
+            errors: invalid.diagnostics,
             ..Verdict::default()
         },
     };
@@ -72,16 +73,16 @@ impl PolicyFiles {
         }
         let mut verdicts = examine(&survey.objects(), settings);
         for (verdict, Found { place, namesake, .. }) in verdicts.iter_mut().zip(survey.found) {
-            let clash = |first| Problem::new("metadata.name", format!("is already defined at {first}"));
+            let clash = |first| Diagnostic::new("metadata.name", format!("is already defined at {first}"));
             verdict.errors.extend(namesake.map(clash));
             verdict.place = Some(place);
         }
-        verdicts.extend(survey.near_misses.into_iter().map(|(manifest, problem)| {
+        verdicts.extend(survey.near_misses.into_iter().map(|(manifest, diagnostic)| {
             let (group, kind) = (split_api_version(manifest.api_version()).0, manifest.kind());
             let verdict = if !kind.is_empty() && is_policy_of_an_original(group, kind) {
-                Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), problem)
+                Verdict::of_another_kind(kind, manifest.metadata("namespace"), manifest.name(), diagnostic)
             } else {
-                Verdict { errors: vec![problem], ..Verdict::default() }
+                Verdict { errors: vec![diagnostic], ..Verdict::default() }
             };
             Verdict { place: Some(manifest.place), ..verdict }
         }));

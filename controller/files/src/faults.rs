@@ -22,7 +22,7 @@ impl Faults {
         self.0.iter().flat_map(|fault| match fault {
             Fault::InFile(error) => vec![error.cause.clone()],
             Fault::Invalid(_, invalid) => {
-                invalid.problems.iter().map(|problem| format!("{problem:#}")).collect()
+                invalid.diagnostics.iter().map(|diagnostic| format!("{diagnostic:#}")).collect()
             }
         })
     }

@@ -23,7 +23,7 @@ mod text;
 
 use serde_json::Value;
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
-use stile_engine::GroupVersionKind;
+use stile_engine::model::GroupVersionKind;
 
 pub use admission::{Admitted, Secrecy};
 pub use error::{Error, SyntaxError};

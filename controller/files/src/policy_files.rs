@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_engine::PolicySet;
-use stile_interrupter::{Settings, load_all, policy_id, policy_set};
+use stile_dialect::{Settings, policy_id};
+use stile_engine::policy::PolicySet;
+use stile_interrupter::{load_all, policy_set};
 
 use crate::faults::{Fault, Faults};
 use crate::survey::{Found, Survey};

@@ -3,8 +3,7 @@
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::Operation;
-use stile_engine::Request;
+use stile_engine::model::{Operation, Request};
 
 use crate::{Error, Manifest, Place};
 

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
-use stile_engine::Problem;
-use stile_interrupter::policy_id;
+use stile_dialect::policy_id;
+use stile_engine::model::{Diagnostic, PolicyId};
 
 use crate::classify::{Class, classify};
 use crate::{Error, File, Manifest, Place, PlaceId, SyntaxError, display_name};
@@ -18,7 +17,7 @@ pub(crate) struct Survey {
     pub(crate) unusable: Vec<Error>,
     pub(crate) syntax_errors: Vec<SyntaxError>,
     /// What was probably meant as a policy, and why it is none.
-    pub(crate) near_misses: Vec<(Manifest, Problem)>,
+    pub(crate) near_misses: Vec<(Manifest, Diagnostic)>,
     pub(crate) found: Vec<Found>,
     first_places: BTreeMap<PolicyId, Place>,
     seen: HashSet<PlaceId>,
@@ -61,8 +60,8 @@ impl Survey {
             Class::Other => return false,
             // One file may be reached through two of the paths.
             _ if !self.seen.insert(manifest.place.id()) => {}
-            Class::NearMiss(problem) | Class::Unsupported(problem) => {
-                self.near_misses.push((manifest, problem))
+            Class::NearMiss(diagnostic) | Class::Unsupported(diagnostic) => {
+                self.near_misses.push((manifest, diagnostic))
             }
             Class::Policy(kind) => {
                 let object = manifest.in_namespace(namespace);

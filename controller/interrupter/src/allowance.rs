@@ -3,20 +3,15 @@
 //! They are loaded oldest first, until one does not fit. That one and all later ones wait, and placeholders stand in for
 //! them. So the outcome depends only on what is stored, and the work of a namespace is bounded however much that is.
 
+use crate::Outline;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
-use stile_engine::Problem;
+use stile_dialect::{BYTES_PER_TENANT, Findings, Header, Settings, policy_id};
+use stile_engine::model::{Diagnostic, PolicyId};
 use stile_lang::{go_regex, tally};
 
-use crate::findings::Findings;
-use crate::header::Header;
-use crate::{
-    Invalid, Loaded, Outline, Settings, Templates, interrupt, meaningful_parts, policy_id, selection,
-};
+use crate::{Dialects, Invalid, Loaded, Loader, meaningful_parts, selection};
 
-/// Thousands of ordinary policies, and an eighth of the chart's limit.
-pub const BYTES_PER_TENANT: usize = 128 << 20;
 /// For the placeholders of the policies that wait, beyond that.
 const BYTES_FOR_PLACEHOLDERS: usize = 16 << 20;
 /// What one of those may keep of its conditions.
@@ -61,9 +56,9 @@ impl Cost {
 
 /// The namespace whose allowance a policy draws on. None for one of the platform's.
 pub fn tenant_of<'i>(id: &'i PolicyId, settings: &Settings) -> Option<&'i str> {
-    let is_cluster_rule =
-        |own: &&str| id.kind == PolicyKind::ModRule.name() && *own == settings.cluster_modrules_namespace;
-    id.namespace.as_deref().filter(|own| !is_cluster_rule(own))
+    let info = Dialects::ALL.kinds().find(|info| info.kind.name() == id.kind);
+    let of_the_platform = info.and_then(|info| info.platform_namespace).map(|namespace| namespace(settings));
+    id.namespace.as_deref().filter(|own| Some(*own) != of_the_platform)
 }
 
 /// When a policy was stored, as a text that sorts by age.
@@ -86,15 +81,10 @@ impl Default for Allowance {
 }
 
 impl Allowance {
-    /// As [`crate::load`], for the next policy of this namespace. Compiling stops where the room ends.
-    pub fn load(
-        &mut self,
-        kind: PolicyKind,
-        object: &Value,
-        settings: &Settings,
-        templates: &Templates,
-    ) -> Result<Loaded, Invalid> {
-        let compile = || go_regex::with_allowance(|| interrupt(kind, object, settings, templates));
+    /// Loads the next policy of this namespace. Compiling stops where the room ends.
+    pub fn load(&mut self, kind: PolicyKind, object: &Value, loader: Loader<'_>) -> Result<Loaded, Invalid> {
+        let Loader { dialects, settings, .. } = loader;
+        let compile = || go_regex::with_allowance(|| loader.interrupt(kind, object));
         let id = policy_id(kind, object);
         let Some(tenant) = tenant_of(&id, settings) else { return compile() };
         let (mut outcome, bytes) = tally::within(self.room, || {
@@ -112,7 +102,7 @@ impl Allowance {
                 Cost::Fits(bytes);
             return outcome;
         }
-        let mut waiting = set_aside(kind, object, tenant, outcome);
+        let mut waiting = set_aside(kind, object, tenant, dialects, outcome);
         let placeholder = waiting.placeholder(settings).cost.bytes();
         let has_placeholder = placeholder <= self.for_placeholders;
         waiting.outline.selections.retain(|_| has_placeholder);
@@ -139,10 +129,12 @@ impl Allowance {
 
 /// What is kept of a policy that its compiling has not counted.
 fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> usize {
-    let bytes = |problem: &Problem| {
-        let excerpt = problem.excerpt.as_ref().map_or(0, String::len)
-            + problem.spot.as_ref().map_or(0, |it| it.0.len());
-        size_of::<Problem>() + excerpt + COPIES_OF_STATUS * (problem.field.len() + problem.message.len())
+    let bytes = |diagnostic: &Diagnostic| {
+        let excerpt = diagnostic.excerpt.as_ref().map_or(0, String::len)
+            + diagnostic.spot.as_ref().map_or(0, |it| it.0.len());
+        size_of::<Diagnostic>()
+            + excerpt
+            + COPIES_OF_STATUS * (diagnostic.field.len() + diagnostic.message.len())
     };
     match outcome {
         Ok(loaded) => {
@@ -158,24 +150,30 @@ fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> u
 }
 
 /// A policy for which there is no room. Its `outcome` was cut short, but says what an instance selects.
-fn set_aside(kind: PolicyKind, object: &Value, tenant: &str, outcome: Result<Loaded, Invalid>) -> Invalid {
-    let header = Header::read(kind, object, &mut Findings::default());
+fn set_aside(
+    kind: PolicyKind,
+    object: &Value,
+    tenant: &str,
+    dialects: Dialects,
+    outcome: Result<Loaded, Invalid>,
+) -> Invalid {
+    let header = dialects.info(kind).map(|info| Header::read(info, object, &mut Findings::default()));
     let selections = match outcome {
         Ok(loaded) if kind.is_instance() => {
             loaded.selection.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
         }
         Err(invalid) if kind.is_instance() => invalid.outline.selections,
-        _ => Vec::from_iter(kind.has_rules().then(|| selection::of(&header, object))),
+        _ => header
+            .iter()
+            .filter(|_| kind.has_rules())
+            .map(|header| selection::of(dialects, header, object))
+            .collect(),
     };
     let cause = format!(
         "{}, and there is no room for this one; make it smaller, or delete others",
         allowance_of(tenant)
     );
-    Invalid {
-        id: header.id.clone(),
-        problems: vec![Problem::new("spec", cause)],
-        cost: Cost::Fits(0),
-        depends_on: crate::template::dependencies(kind, object),
-        outline: Outline { header, selections, placeholder_limit: BYTES_PER_PLACEHOLDER }.into(),
-    }
+    let outline =
+        Outline { placeholder_limit: BYTES_PER_PLACEHOLDER, ..Outline::new(dialects, header, selections) };
+    Invalid::new(kind, object, vec![Diagnostic::new("spec", cause)], outline)
 }

@@ -2,18 +2,10 @@
 //! to recover. A rule runs in `kube-system` only if it spells out that name.
 
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
-use stile_api::normalized::*;
-use stile_jsonpath::Expression;
-
-use crate::Settings;
-
-pub(crate) const KUBE_SYSTEM: &str = "kube-system";
-/// Nodes report that they are alive by writing here.
-pub(crate) const KUBE_NODE_LEASE: &str = "kube-node-lease";
-
-/// Where an object has the name of its namespace, or a Namespace its own.
-const NAME_FIELDS: [&str; 3] =
-    ["metadata.namespace", "metadata.name", "syntheticRefs.namespace.metadata.name"];
+use stile_dialect::{KUBE_SYSTEM, Settings, is_an_alternative};
+use stile_engine::model::Tenancy;
+use stile_engine::policy::{Kinds, Namespaces, Policy};
+use stile_engine::step::{Attribute, Condition};
 
 pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
     policy.scope.object_labels.extend(settings.object_selector.iter().cloned());
@@ -31,43 +23,21 @@ fn confine_to_what_names_it(policy: &mut Policy) -> bool {
     let is_in_scope = match &policy.scope.namespaces {
         Namespaces::All => false,
         Namespaces::Listed(names) => has_it(names),
-        Namespaces::Matching { home, regex } => home == KUBE_SYSTEM || is_an_alternative(&regex.text),
+        Namespaces::Matching { home, regex } => {
+            home == KUBE_SYSTEM || is_an_alternative(KUBE_SYSTEM, &regex.text)
+        }
     };
     // The list of a policy whose rules have kinds of their own is only the sum of theirs.
-    let is_summed = policy.scope.kinds == Kinds::OfRules && policy.reach == Reach::Cluster;
+    let is_summed = policy.scope.kinds == Kinds::OfRules && policy.tenancy == Tenancy::Cluster;
     if policy.select.iter_mut().any(confine) || is_in_scope && !is_summed {
         return true;
     }
     let rules = policy.rules.iter_mut().filter_map(|rule| {
-        let is_required = preconditions(&rule.action).is_some_and(require_it);
+        let is_required = rule.steps().iter().any(|step| step.names_namespace(KUBE_SYSTEM));
         let when = rule.when.as_mut()?;
         Some((is_required || confine(when), when))
     });
     keep_out_the_others(rules.collect())
-}
-
-fn preconditions(action: &Action) -> Option<&Criteria> {
-    match action {
-        Action::Mutate(steps) => steps.iter().find_map(|step| match step {
-            Mutation::Rewrite(rewrite) => Some(&rewrite.block.only_if),
-            _ => None,
-        }),
-        Action::Check(steps) => steps.iter().find_map(|step| match step {
-            Check::Inspect(inspection) => Some(&inspection.block.only_if),
-            _ => None,
-        }),
-    }
-}
-
-fn require_it(criteria: &Criteria) -> bool {
-    let only_choice = criteria.any.iter().filter(|any| any.len() == 1).flatten();
-    criteria.all.iter().chain(only_choice).any(|Criterion { left, relation, right, .. }| {
-        let variable = left.value.as_str().unwrap_or_default().trim_matches(['{', '}', ' ']);
-        let values = right.value.as_array().map_or(std::slice::from_ref(&right.value), Vec::as_slice);
-        matches!(variable, "request.namespace" | "request.object.metadata.namespace")
-            && matches!(relation, Relation::Equal | Relation::AnyIn | Relation::AllIn | Relation::In)
-            && values.iter().any(|value| value == KUBE_SYSTEM)
-    })
 }
 
 /// Says whether the condition names `kube-system`. If so, it then holds there only by the parts that do.
@@ -79,20 +49,14 @@ fn confine(condition: &mut Condition) -> bool {
         }
         Condition::OfNamespace(condition) => confine(condition),
         Condition::Namespace(name) => name == KUBE_SYSTEM,
-        Condition::Like(Trait::Namespace | Trait::Name, names) => has_it(names),
+        Condition::Glob(Attribute::Namespace | Attribute::Name, names) => has_it(names),
         Condition::Labels(tests) => tests.iter().any(|test| {
             test.key == NAMESPACE_NAME_LABEL && !test.negated && test.one_of.as_deref().is_some_and(has_it)
         }),
         Condition::Field { path, one_of: Some(values) } => {
-            has_it(values) && NAME_FIELDS.contains(&path.join(".").as_str())
+            has_it(values) && matches!(path.join(".").as_str(), "metadata.namespace" | "metadata.name")
         }
-        Condition::Select { expression, test, .. } => Expression::compile(&expression.text).is_ok_and(|it| {
-            NAME_FIELDS.into_iter().any(|field| match test {
-                TextTest::OneOf(values) if it.is_member(field) => has_it(values),
-                TextTest::Regex(regex) if it.is_member(field) => is_an_alternative(&regex.text),
-                _ => it.required_values(field).as_deref().is_some_and(has_it),
-            })
-        }),
+        Condition::Custom(predicate) => predicate.names_namespace(KUBE_SYSTEM),
         _ => false,
     }
 }
@@ -103,7 +67,7 @@ fn keep_out_the_others(alternatives: Vec<(bool, &mut Condition)>) -> bool {
         return false;
     }
     for (_, alternative) in alternatives.into_iter().filter(|(names_it, _)| !names_it) {
-        let elsewhere = Condition::Like(Trait::Namespace, vec![KUBE_SYSTEM.to_owned()]).negated();
+        let elsewhere = Condition::Glob(Attribute::Namespace, vec![KUBE_SYSTEM.to_owned()]).negated();
         *alternative = Condition::All(vec![elsewhere, std::mem::replace(alternative, Condition::NEVER)]);
     }
     true
@@ -111,9 +75,4 @@ fn keep_out_the_others(alternatives: Vec<(bool, &mut Condition)>) -> bool {
 
 fn has_it(names: &[String]) -> bool {
     names.iter().any(|name| name == KUBE_SYSTEM)
-}
-
-/// As in `^(kube-system|team-.*)$`.
-fn is_an_alternative(regex: &str) -> bool {
-    regex.split(['^', '$', '(', ':', '|', ')']).any(|part| part.replace(r"\-", "-") == KUBE_SYSTEM)
 }

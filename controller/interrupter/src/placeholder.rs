@@ -4,24 +4,21 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-use stile_api::kinds::PolicyKind;
-use stile_api::normalized::*;
-use stile_engine::{CompiledPolicy, Problem};
-use stile_jsonpath::Expression;
-use stile_lang::{Budget, go_regex, tally};
+use serde_json::Value;
+use stile_dialect::{
+    BYTES_PER_TENANT, Certainty, Findings, Header, Interrupter, InvalidPolicies, LoadContext, Settings,
+    first_key, schema,
+};
+use stile_engine::model::{Diagnostic, Mode};
+use stile_engine::policy::{Action, CompiledPolicy, OnError, Placeholder, Policy, Rule};
+use stile_lang::{go_regex, tally};
 
-use crate::findings::Findings;
-use crate::header::Header;
-use crate::{BYTES_PER_TENANT, Cost, Invalid, InvalidPolicies, Loaded, Settings, rules, schema};
-
-/// The fields of a rule in which an error leaves no doubt about what the rule selects.
-const BODY_FIELDS: [&str; 5] = ["", "name", "mutate", "overriders", "patch"];
+use crate::{Cost, Invalid, Loaded, Outline, rules};
 
 impl Invalid {
     /// The problems, on one line.
     pub fn summary(&self) -> String {
-        self.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+        self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     }
 
     /// Policies that select no more than the invalid one does, and fail on each such request. Only where its conditions
@@ -32,9 +29,8 @@ impl Invalid {
         let (mut bytes, in_all) = (0, self.outline.placeholder_limit.max(BYTES_PER_TENANT));
         let stand_in = |selection| {
             let limit = self.outline.placeholder_limit.min(in_all - bytes);
-            let draft =
-                go_regex::with_allowance(|| stand_in(&self.outline.header, selection, settings, limit))?;
-            compile_within(draft, limit).map(|(policy, taken)| {
+            let draft = go_regex::with_allowance(|| Draft::of(&self.outline, selection, settings, limit))?;
+            draft.compile_within(limit).map(|(policy, taken)| {
                 bytes += taken;
                 policy
             })
@@ -61,182 +57,134 @@ impl Loaded {
         policies.any(|policy| {
             policy.mode == Mode::Enforce
                 && policy.on_error == OnError::Deny
-                && policy.rules.iter().any(|rule| !rule.only_audits())
+                && policy.rules.iter().any(|rule| !rule.only_audits)
         })
     }
 }
 
-fn stand_in(owner: &Header, mut selection: Value, settings: &Settings, limit: usize) -> Option<Policy> {
-    let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
-    let kind = PolicyKind::ALL.into_iter().find(|kind| text("/kind") == Some(kind.name()))?;
-    let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
-    let header = Header { home, ..owner.clone() }.of_rendered(kind, &selection, &mut Findings::default());
-
-    let (_, errors) = tally::within(limit, || render(&header, &selection, settings)).0;
-    drop_broken_preconditions(&mut selection, &errors);
-    let broken_criteria = drop_broken_criteria(&mut selection, &errors);
-    let (draft, errors) = tally::within(limit, || render(&header, &selection, settings)).0;
-    if !broken_criteria.is_empty() && selection.pointer("/spec/match/0").is_none() {
-        return None;
-    }
-    let is_vague = !broken_criteria.is_empty() && !is_still_narrow(&draft, &broken_criteria);
-    let doubted = doubted_rules(&draft, &errors);
-
-    let message = match owner.kind.is_instance() {
-        true => "the policy is invalid, so mend or delete it, or restore its template; its status says why",
-        false => "the policy is invalid, so mend or delete it; its status says why",
-    };
-    let is_sure = |rule: &Rule| !is_vague && !doubted.contains(rule.field.as_str());
-    let rules: Vec<_> = draft.rules.iter().filter_map(|rule| failing(rule, is_sure(rule), message)).collect();
-    let on_error = match settings.invalid_policies {
-        _ if rules.iter().all(Rule::only_audits) => OnError::Skip,
-        InvalidPolicies::Follow => draft.on_error,
-        InvalidPolicies::Warn => OnError::Skip,
-        InvalidPolicies::Deny => OnError::Deny,
-    };
-    Some(Policy { on_error, denies_over_limit: false, rules, ..draft })
+/// What one selection comes to, before it is compiled.
+struct Draft {
+    interrupter: &'static dyn Interrupter,
+    /// The placeholder, with no rules yet.
+    policy: Policy,
+    /// The rules of the selection, each with the check that fails in its place.
+    rules: Vec<(Rule, Rule)>,
+    invalid_policies: InvalidPolicies,
 }
 
-/// The placeholder and its memory. To fit, it gives up its later conditions, and at last those of its rules.
-fn compile_within(mut policy: Policy, limit: usize) -> Option<(CompiledPolicy, usize)> {
-    loop {
-        let compile = || go_regex::with_allowance(|| CompiledPolicy::compile(policy.clone()));
-        let (compiled, bytes) = tally::within(limit, compile);
-        if bytes <= limit {
-            return Some((compiled.ok()?, bytes));
-        }
-        if !policy.select.is_empty() {
-            policy.select.truncate(policy.select.len() / 2);
-        } else if !(drop_preconditions(&mut policy)
-            || policy.rules.iter_mut().filter_map(|rule| rule.when.take()).count() > 0)
-        {
+impl Draft {
+    fn of(outline: &Outline, mut selection: Value, settings: &Settings, limit: usize) -> Option<Self> {
+        let (dialects, owner) = (outline.dialects, outline.header.as_ref()?);
+        let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
+        let info = dialects.kinds().find(|info| text("/kind") == Some(info.kind.name()))?;
+        let (_, interrupter) = dialects.interrupter(info.kind)?;
+        let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
+        let header =
+            &Header { home, ..owner.clone() }.of_rendered(info, &selection, &mut Findings::default());
+        let render = |object: &Value| {
+            let findings = &mut Findings::default();
+            let spec = schema::conform(info, object, findings);
+            let rendered =
+                rules::render(dialects, spec, &mut LoadContext { header, object, settings, findings })?;
+            Some((
+                rendered.map_or_else(|draft| *draft, |policy| policy.normalized().clone()),
+                std::mem::take(&mut findings.errors),
+            ))
+        };
+
+        let (_, errors) = tally::within(limit, || render(&selection)).0?;
+        let dropped = selection
+            .get_mut("spec")
+            .map(|spec| interrupter.drop_broken_conditions(spec, &errors))
+            .unwrap_or_default();
+        let (mut policy, errors) = tally::within(limit, || render(&selection)).0?;
+        let certainty =
+            if dropped.is_empty() { Certainty::Sure } else { interrupter.certainty(&policy, &dropped) };
+        if certainty == Certainty::Unknown {
             return None;
         }
-    }
-}
-
-/// Whether there were any.
-fn drop_preconditions(policy: &mut Policy) -> bool {
-    let mut had_any = false;
-    for rule in &mut policy.rules {
-        if let Action::Check(steps) = &mut rule.action
-            && let Some(Check::Inspect(gate)) = steps.first_mut()
-        {
-            had_any |= !std::mem::take(&mut gate.block.bindings).is_empty();
-            had_any |= std::mem::take(&mut gate.block.only_if) != Criteria::default();
-        }
-    }
-    had_any
-}
-
-fn render(header: &Header, selection: &Value, settings: &Settings) -> (Policy, Vec<Problem>) {
-    let mut findings = Findings::default();
-    let spec = schema::conform(header.kind, selection, &mut findings);
-    let rendered = rules::render(header, selection, spec, settings, &mut findings);
-    (rendered.map_or_else(|draft| *draft, |policy| policy.normalized().clone()), findings.errors)
-}
-
-/// An error in a precondition is an error of its rule, on every request that the rule matches.
-fn drop_broken_preconditions(selection: &mut Value, errors: &[Problem]) {
-    for error in errors {
-        let Some((position, "preconditions" | "context")) = item_at_fault(error, "rules") else { continue };
-        if let Some(Value::Object(rule)) = selection.pointer_mut(&format!("/spec/rules/{position}")) {
-            rule.retain(|key, _| key != "preconditions" && key != "context");
-        }
-    }
-}
-
-/// Takes the broken criteria out of a ModRule, but for any sound start of theirs, and gives them.
-fn drop_broken_criteria(selection: &mut Value, errors: &[Problem]) -> Vec<Value> {
-    let Some(Value::Array(criteria)) = selection.pointer_mut("/spec/match") else { return Vec::new() };
-    let broken: HashSet<_> =
-        errors.iter().filter_map(|error| Some(item_at_fault(error, "match")?.0)).collect();
-    let mut positions = 0..;
-    let is_broken = |_: &mut Value| positions.next().is_some_and(|position| broken.contains(&position));
-    let dropped: Vec<_> = criteria.extract_if(.., is_broken).collect();
-    criteria.extend(dropped.iter().filter_map(sound_start));
-    dropped
-}
-
-/// What must hold before the first `&&` of a criterion, as in `$.kind == "Pod" && $.a === 1`.
-fn sound_start(criterion: &Value) -> Option<Value> {
-    let (start, rest) = criterion.get("select")?.as_str()?.split_once("&&")?;
-    let has_no_alternative = !rest.contains("||") && !rest.replace("[?", "").contains('?');
-    let is_required = has_no_alternative && criterion.get("negate").is_none_or(|negate| negate == false);
-    let names_kinds = Expression::compile(start).ok()?.required_values("kind").is_some();
-    (is_required && names_kinds).then(|| json!({"select": start}))
-}
-
-/// Whether a ModRule's other criteria say what it is for, so that it is not for nearly everything without the broken
-/// ones. Those have no syntax tree, so only their text can tell that they were to name the kinds.
-fn is_still_narrow(draft: &Policy, broken: &[Value]) -> bool {
-    let asks_for_something = |condition: &Condition| {
-        let Condition::Select { expression, .. } = condition else { return false };
-        Expression::compile(&expression.text).is_ok_and(|expression| {
-            expression.evaluate(&json!({}), &Budget::default()).is_ok_and(|it| it.as_bool() != Some(true))
+        let message = if owner.kind.is_instance() {
+            "the policy is invalid, so mend or delete it, or restore its template; its status says why"
+        } else {
+            "the policy is invalid, so mend or delete it; its status says why"
+        };
+        let written = std::mem::take(&mut policy.rules);
+        let doubted = doubted_rules(&written, &errors, interrupter.body_fields());
+        let rules = written.iter().filter_map(|rule| {
+            let is_sure = certainty == Certainty::Sure && !doubted.contains(rule.field.as_str());
+            Some((rule.clone(), failing(rule, is_sure, message)?))
+        });
+        policy.denies_over_limit = false;
+        Some(Self {
+            interrupter,
+            policy,
+            rules: rules.collect(),
+            invalid_policies: settings.invalid_policies,
         })
-    };
-    matches!(draft.scope.kinds, Kinds::Named(_))
-        || !broken.iter().any(|criterion| criterion.to_string().contains("kind"))
-            && draft.select.iter().any(asks_for_something)
+    }
+
+    fn rules(&self, with_preconditions: bool) -> Vec<Rule> {
+        let narrowed = self.rules.iter().map(|(rule, placeholder)| {
+            let mut placeholder = placeholder.clone();
+            self.interrupter.narrow_placeholder(rule, &mut placeholder, with_preconditions);
+            placeholder
+        });
+        narrowed.collect()
+    }
+
+    /// The placeholder and its memory. To fit, it gives up its later conditions, and at last those of its rules.
+    fn compile_within(&self, limit: usize) -> Option<(CompiledPolicy, usize)> {
+        let mut policy = Policy { rules: self.rules(true), ..self.policy.clone() };
+        policy.on_error = match self.invalid_policies {
+            _ if policy.rules.iter().all(|rule| rule.only_audits) => OnError::Skip,
+            InvalidPolicies::Follow => policy.on_error,
+            InvalidPolicies::Warn => OnError::Skip,
+            InvalidPolicies::Deny => OnError::Deny,
+        };
+        let mut has_preconditions = true;
+        loop {
+            let compile = || go_regex::with_allowance(|| CompiledPolicy::compile(policy.clone()));
+            let (compiled, bytes) = tally::within(limit, compile);
+            if bytes <= limit {
+                return Some((compiled.ok()?, bytes));
+            }
+            if !policy.select.is_empty() {
+                policy.select.truncate(policy.select.len() / 2);
+            } else if std::mem::take(&mut has_preconditions) {
+                policy.rules = self.rules(false);
+            } else if policy.rules.iter_mut().filter_map(|rule| rule.when.take()).count() == 0 {
+                return None;
+            }
+        }
+    }
 }
 
-/// The position and the key at fault, for an error in an item of this list of the spec.
-fn item_at_fault<'e>(error: &'e Problem, list: &str) -> Option<(usize, &'e str)> {
-    let (position, rest) = error.field.strip_prefix(&format!("spec.{list}["))?.split_once(']')?;
-    Some((position.parse().ok()?, first_key(rest)))
-}
-
-fn first_key(path: &str) -> &str {
-    path.trim_start_matches('.').split(['.', '[']).next().unwrap_or_default()
+/// A check that fails wherever `rule` would run. Unless it is sure where that is, it only warns.
+fn failing(rule: &Rule, is_sure: bool, message: &'static str) -> Option<Rule> {
+    let mut operations = rule.operations.clone();
+    operations.retain(|operation| !rule.is_mutation() || operation.can_be_patched());
+    let placeholder = Some(Placeholder { message, replaces_a_mutation: rule.is_mutation() });
+    let action = Action::Check(Vec::new());
+    (!operations.is_empty()).then(|| Rule {
+        operations,
+        action,
+        only_audits: !is_sure,
+        placeholder,
+        ..rule.clone()
+    })
 }
 
 /// The fields of the rules whose selection is itself broken. An error outside any rule bears on all of them.
-fn doubted_rules<'p>(draft: &'p Policy, errors: &[Problem]) -> HashSet<&'p str> {
-    let all: HashSet<_> = draft.rules.iter().map(|rule| rule.field.as_str()).collect();
+fn doubted_rules<'p>(rules: &'p [Rule], errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
+    let all: HashSet<_> = rules.iter().map(|rule| rule.field.as_str()).collect();
     let mut doubted = HashSet::new();
-    for Problem { field, .. } in errors {
+    for Diagnostic { field, .. } in errors {
         let mut splits = field.match_indices('.').map(|(end, _)| field.split_at(end)).chain([(&**field, "")]);
         match splits.find_map(|(rule, rest)| Some((*all.get(rule)?, first_key(rest)))) {
-            Some((_, key)) if BODY_FIELDS.contains(&key) => {}
+            Some((_, key)) if key.is_empty() || body_fields.contains(&key) => {}
             Some((rule, _)) => _ = doubted.insert(rule),
             None => return all,
         }
     }
     doubted
-}
-
-/// A check that fails wherever `rule` would run. Unless it is sure where that is, it only warns.
-fn failing(rule: &Rule, is_sure: bool, message: &str) -> Option<Rule> {
-    let (mut bindings, mut only_if, mut enforces_where, mut enforces) =
-        (vec![], Criteria::default(), vec![], true);
-    let mut operations = rule.operations.clone();
-    match &rule.action {
-        Action::Mutate(steps) => {
-            operations.retain(|operation| operation.can_be_patched());
-            if let [Mutation::Rewrite(own)] = steps.as_slice() {
-                (bindings, only_if) = (own.block.bindings.clone(), own.block.only_if.clone());
-            }
-        }
-        Action::Check(steps) => {
-            if let [Check::Inspect(own)] = steps.as_slice() {
-                (bindings, only_if) = (own.block.bindings.clone(), own.block.only_if.clone());
-                (enforces_where, enforces) = (own.enforces_where.clone(), own.enforces);
-            }
-        }
-    }
-    // This passes every object. It is there for the rule's preconditions, and to say where the rule enforces.
-    let never = Demand::Unless(Criteria { any: Some(Vec::new()), all: Vec::new() });
-    let gate = Inspection {
-        block: Block { bindings, only_if, body: Body::Step(never) },
-        message: None,
-        tolerates_old_failures: false,
-        enforces_where: if is_sure { enforces_where } else { Vec::new() },
-        enforces: is_sure && enforces,
-        warns: false,
-    };
-    let replaces_a_mutation = matches!(rule.action, Action::Mutate(_));
-    let fail = Check::Fail { message: message.to_owned(), replaces_a_mutation };
-    let action = Action::Check(vec![Check::Inspect(gate.into()), fail]);
-    (!operations.is_empty()).then(|| Rule { operations, action, ..rule.clone() })
 }

@@ -1,7 +1,7 @@
 //! What a policy's templates were rendered to, for its status.
 
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{Action, Check, Mutation, Rule};
+use stile_engine::policy::{Action, Rule};
 
 use crate::Loaded;
 
@@ -31,15 +31,7 @@ impl Loaded {
 
 fn templated_part(rule: &Rule) -> Option<Rule> {
     let mut rule = rule.clone();
-    let is_empty = match &mut rule.action {
-        Action::Mutate(steps) => {
-            steps.retain(|step| matches!(step, Mutation::Edits { .. }));
-            steps.is_empty()
-        }
-        Action::Check(steps) => {
-            steps.retain(|step| matches!(step, Check::Compare(_)));
-            steps.is_empty()
-        }
-    };
-    (!is_empty).then_some(rule)
+    let (Action::Mutate(steps) | Action::Check(steps)) = &mut rule.action;
+    steps.retain(|step| step.is_from_a_template());
+    (!steps.is_empty()).then_some(rule)
 }

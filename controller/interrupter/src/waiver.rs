@@ -1,15 +1,20 @@
 //! Stile's PolicyWaiver.
 
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_api::normalized::{Condition, KindPattern, Trait, Waived, Waiver};
 use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
-use stile_engine::Code;
+use stile_dialect::{Findings, Header, suggestion};
+use stile_engine::model::{Code, KindPattern};
+use stile_engine::policy::{Waived, Waiver};
+use stile_engine::step::{Attribute, Condition};
 
-use crate::findings::{Findings, suggestion};
-use crate::header::Header;
-use crate::kyverno::AUTOGEN_PREFIXES;
+use crate::Dialects;
 
-pub(crate) fn render(header: &Header, spec: PolicyWaiverSpec, findings: &mut Findings) -> Waiver {
+pub(crate) fn render(
+    header: &Header,
+    spec: PolicyWaiverSpec,
+    dialects: Dialects,
+    findings: &mut Findings,
+) -> Waiver {
     if spec.reason.trim().is_empty() {
         findings.error("spec.reason", "must not be empty");
     }
@@ -30,9 +35,10 @@ pub(crate) fn render(header: &Header, spec: PolicyWaiverSpec, findings: &mut Fin
         );
     }
     let policies = spec.policies.into_iter().enumerate();
-    let waives =
-        policies.filter_map(|(position, each)| waived(each, &format!("spec.policies[{position}]"), findings));
-    let namespaces = Condition::Like(Trait::Namespace, spec.namespaces);
+    let waives = policies.filter_map(|(position, each)| {
+        waived(each, &format!("spec.policies[{position}]"), dialects, findings)
+    });
+    let namespaces = Condition::Glob(Attribute::Namespace, spec.namespaces);
     Waiver {
         id: header.id.clone(),
         waives: waives.collect(),
@@ -41,8 +47,8 @@ pub(crate) fn render(header: &Header, spec: PolicyWaiverSpec, findings: &mut Fin
     }
 }
 
-fn waived(policy: WaivedPolicy, field: &str, findings: &mut Findings) -> Option<Waived> {
-    let kinds = || PolicyKind::ALL.into_iter().filter(|kind| kind.has_rules());
+fn waived(policy: WaivedPolicy, field: &str, dialects: Dialects, findings: &mut Findings) -> Option<Waived> {
+    let kinds = || dialects.kinds().map(|info| info.kind).filter(|kind| kind.has_rules());
     let kind = kinds().find(|kind| kind.name() == policy.kind).ok_or_else(|| {
         format!("is no kind of policy{}", suggestion(&policy.kind, kinds().map(PolicyKind::name)))
     });
@@ -51,10 +57,11 @@ fn waived(policy: WaivedPolicy, field: &str, findings: &mut Findings) -> Option<
         findings.error(format!("{field}.namespace"), format!("a {} has none", kind.name()));
     }
     // Whoever names a rule means its copies for controllers too.
+    let prefixes = || dialects.0.iter().flat_map(|each| each.copy_prefixes());
     let rules = policy
         .rules
         .iter()
-        .flat_map(|rule| [""].iter().chain(&AUTOGEN_PREFIXES).map(move |prefix| format!("{prefix}{rule}")));
+        .flat_map(|rule| [""].iter().chain(prefixes()).map(move |prefix| format!("{prefix}{rule}")));
     Some(Waived {
         kind: kind.name(),
         namespace: policy.namespace.unwrap_or_else(|| "*".to_owned()),
@@ -73,20 +80,20 @@ fn objects(objects: WaivedObject) -> Condition {
         subresource: subresource.to_owned(),
     };
     let like =
-        |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Like(which, vec![wildcard]));
+        |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Glob(which, vec![wildcard]));
     // No wildcard reaches the binding of a Pod.
     let kinds = Condition::Kinds(["", "*", "binding"].map(pattern).into());
     // An object that has only a prefix so far will be stored under a longer name.
     let is_named = objects.name.as_ref().is_some_and(|name| !name.ends_with('*'));
     let is_named = is_named
         .then(|| Condition::Field { path: vec!["metadata".to_owned(), "name".to_owned()], one_of: None });
-    let has_namespace = like(Trait::Namespace, objects.namespace.is_some().then(|| "?*".to_owned()));
+    let has_namespace = like(Attribute::Namespace, objects.namespace.is_some().then(|| "?*".to_owned()));
     let conditions = [
         Some(kinds),
         has_namespace,
-        like(Trait::Namespace, objects.namespace),
+        like(Attribute::Namespace, objects.namespace),
         is_named,
-        like(Trait::Name, objects.name),
+        like(Attribute::Name, objects.name),
     ];
     Condition::All(conditions.into_iter().flatten().collect())
 }

@@ -5,7 +5,8 @@
 
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
-use stile_interrupter::{BYTES_PER_TENANT, Settings, Templates, load};
+use stile_dialect::{BYTES_PER_TENANT, Settings};
+use stile_interrupter::{Templates, load};
 
 /// Copies of each policy are loaded until they are charged this much.
 const SAMPLE_BYTES: usize = 3 << 20;

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
-use stile_api::normalized::{LabelTest, Reach};
-use stile_engine::{LookupError, Lookups, ObjectQuery, Pick};
+use stile_engine::model::{LabelTest, LookupError, Lookups, ObjectQuery, Pick, Tenancy};
 
 use crate::Subject;
 
@@ -84,7 +83,7 @@ impl Filter {
         }
         let (api_version, kind) = ("v1".to_owned(), "Namespace".to_owned());
         let query = ObjectQuery { api_version, kind, namespace: None, pick: Pick::Name(name.to_owned()) };
-        let found = lookups.object(&Reach::Cluster, &query).await?;
+        let found = lookups.object(&Tenancy::Cluster, &query).await?;
         let found = found.ok_or_else(|| {
             LookupError("its labels are not known; with files, give it with --cluster".to_owned())
         })?;

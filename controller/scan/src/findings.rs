@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::PolicyId;
+use stile_engine::model::PolicyId;
 
 /// An object that has findings. Nothing in it comes from the value of a Secret.
 #[derive(Clone, Debug, Serialize)]

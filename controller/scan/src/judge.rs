@@ -4,12 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::{Operation, PolicyId};
-use stile_engine::redaction::{Witness, decide_unredacted};
-use stile_engine::{
-    Context, Decision, Detail, Effect, GroupVersionKind, Lookups, PolicySet, Request, Resource, RuleError,
-    Stage,
-};
+use stile_engine::model::{Detail, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, Stage};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::redaction::{Witness, decide_unredacted};
+use stile_engine::run::{Context, Decision, Effect, RuleError};
 
 use crate::plan::{Listing, name_of};
 use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
@@ -62,7 +60,7 @@ impl Case<'_> {
         const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
         let request = Request { object: Some((&*raw).into()), ..self.request() };
-        let context = Context { lookups, now: self.now, pace: None, detail: Detail::Verdict };
+        let context = Context { lookups, now: self.now, yield_signal: None, detail: Detail::Verdict };
         let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
         // No policy can deny in audit mode.
         if decision.denial.is_some() {
@@ -127,7 +125,10 @@ impl Case<'_> {
             paths: Vec::new(),
         };
         let is_for_an_error = |policy: &PolicyId, message: &str| {
-            decision.errors.iter().any(|it| it.policy == policy && message.ends_with(&it.problem.to_string()))
+            decision
+                .errors
+                .iter()
+                .any(|it| it.policy == policy && message.ends_with(&it.diagnostic.to_string()))
         };
         let withheld = decision.withheld.iter().map(|it| match &it.effect {
             Effect::Denial(message) if is_for_an_error(it.policy, message) => {
@@ -156,7 +157,7 @@ impl Case<'_> {
 
     /// An error names its rule only at the start of its field.
     fn rule_and_cause(&self, error: &RuleError<'_>) -> (&str, String) {
-        let text = error.problem.to_string();
+        let text = error.diagnostic.to_string();
         let policies = self.policies.policies().iter().map(|policy| policy.normalized());
         let mut rules = policies.filter(|policy| policy.id == *error.policy).flat_map(|policy| &policy.rules);
         let found = rules.find_map(|rule| match &rule.name {

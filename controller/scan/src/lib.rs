@@ -24,7 +24,7 @@ mod summary;
 mod text;
 mod walk;
 
-use stile_engine::PolicySet;
+use stile_engine::policy::PolicySet;
 use stile_lookup::Resolver;
 
 pub use filter::Filter;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
-use stile_api::normalized::{Kinds, Operation, Policy, PolicyId, Rule, is_dns_subdomain};
 use stile_cluster::discovery::{Discovery, Served};
-use stile_engine::{CompiledPolicy, Endpoint, PolicySet, is_beyond_reach};
+use stile_engine::model::{Endpoint, Operation, PolicyId, is_dns_subdomain};
+use stile_engine::policy::{CompiledPolicy, Kinds, Policy, PolicySet, Rule, is_beyond_tenancy};
 
 use crate::Filter;
 
@@ -100,7 +100,7 @@ fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -
     let Served { group, kind, plural, .. } = served;
     let endpoint =
         Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
-    let is_open = |pattern| !is_beyond_reach(policy.normalized(), pattern, group, plural);
+    let is_open = |pattern| !is_beyond_tenancy(policy.normalized(), pattern, group, plural);
     if let Some(patterns) = &rule.kinds {
         let reaching = patterns.iter().filter(|it| endpoint.is_reached_by(it) && is_open(Some(*it)));
         return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();

@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
-use stile_engine::PolicySet;
+use stile_engine::policy::PolicySet;
 use stile_lang::text::shortened;
 
 use crate::{Counts, Finding, Outcome, Scanned, Subject};

@@ -1,8 +1,8 @@
-//! Keeps the values of Secrets out of a scan's results, as [`stile_engine::redaction`] does for a decision. A scan
+//! Keeps the values of Secrets out of a scan's results, as [`stile_engine::run::redaction`] does for a decision. A scan
 //! is nobody's own request, so the object itself is masked too.
 
 use serde_json::Value;
-use stile_engine::redaction::{public_change, public_message, public_path};
+use stile_engine::run::redaction::{public_change, public_message, public_path};
 
 use crate::judge::Trial;
 use crate::{Finding, Outcome};

@@ -5,7 +5,7 @@ use openssl::stack::Stack;
 use openssl::x509::store::X509StoreBuilder;
 use openssl::x509::verify::X509VerifyFlags;
 use openssl::x509::{X509, X509StoreContext};
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 
 use super::KeyPair;
 use super::issue::is_signed_by;

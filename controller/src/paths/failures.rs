@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Paths;

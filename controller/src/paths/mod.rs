@@ -14,14 +14,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::registration::{Configuration, RegistrationError};
+use secret::Secret;
+
 pub(crate) use replicas::Replicas;
 pub(crate) use rotation::Rotation;
-use secret::Secret;
 pub(crate) use secret::hide_secrets;
 
 /// How long a path is served after the entries have stopped naming it. A write keeps the entries that it started

@@ -6,7 +6,7 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 use openssl::error::ErrorStack;
 use serde_json::Value;
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 use tokio::time::Instant;
 
 use super::{Paths, Secret};

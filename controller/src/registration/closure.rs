@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use stile_api::normalized::{LabelTest, Namespaces, Policy};
+use stile_engine::model::LabelTest;
+use stile_engine::policy::{Namespaces, Policy};
 
 /// The API server refuses a whole configuration for one expression that is too long.
 const MAX_PATTERNS: usize = 64;
@@ -55,7 +56,7 @@ impl Closure {
     }
 
     /// Notes that a policy which fails open shares the call.
-    pub(super) fn share(&mut self) {
+    pub(super) fn modes(&mut self) {
         self.is_needed_elsewhere = self.is_narrow();
     }
 

@@ -6,7 +6,7 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams
 use serde_json::{Value, json};
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
 use stile_cluster::watch::{self, Event, FaultFilter, Scope};
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 
 use super::entries::{NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};

@@ -8,9 +8,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
-use stile_api::normalized::{Action, Kinds, Mode, OnError, Operation, Policy, PolicyId, Reach, Rule};
 use stile_cluster::discovery::Discovery;
-use stile_engine::{PodSubresource, PolicySet, Share, Stage};
+use stile_engine::model::{Mode, ModeFilter, Operation, PolicyId, Stage, Tenancy};
+use stile_engine::policy::{Action, Kinds, OnError, Policy, PolicySet, Rule};
+use stile_engine::run::PodSubresource;
 
 use super::closure::Closure;
 use super::legs::{Leg, Legs};
@@ -21,7 +22,7 @@ use crate::Presence;
 /// What the calls of one webhook entry have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Group {
-    pub(super) share: Share,
+    pub(super) modes: ModeFilter,
     pub(super) need: Need,
     pub(super) namespaces: NamespaceSet,
     /// Whether it holds CRDs, of which those of the policy kinds must be left out.
@@ -87,8 +88,8 @@ impl Coverage {
             presence != Presence::Coexisting || target.is_namespaced || target.is_namespace()
         };
         let mut coverage = Self::default();
-        let mut cells: BTreeMap<(Stage, Share, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
-        let is_any_tried = set.policies().iter().any(|policy| policy.share() == Share::Tried);
+        let mut cells: BTreeMap<(Stage, ModeFilter, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
+        let is_any_tried = set.policies().iter().any(|policy| policy.mode_filter() == ModeFilter::Unenforced);
         for compiled in set.policies() {
             let policy = compiled.normalized();
             let (mut is_called, mut unserved) = (false, BTreeSet::new());
@@ -98,28 +99,31 @@ impl Coverage {
                 } else {
                     Stage::Validate
                 };
-                let share =
-                    if is_any_tried && stage == Stage::Validate { compiled.share() } else { Share::All };
+                let modes = if is_any_tried && stage == Stage::Validate {
+                    compiled.mode_filter()
+                } else {
+                    ModeFilter::All
+                };
                 let operations =
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
-                let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits();
+                let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits;
                 for naming in Naming::of(policy, rule) {
                     let reached = targets.reached_by(naming);
                     unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
                     let is_due = |target: &Target<'_>| is_ours(target) && naming.is_open_to(policy, target);
                     for (target, served) in reached.iter().filter(|(target, _)| is_due(target)) {
-                        if rule.is_placeholder()
+                        if rule.placeholder.is_some()
                             && is_spared_by_placeholders(target.group, target.parent(), target.kind, "")
                         {
                             continue;
                         }
                         let versions = naming.versions(compiled, target, served);
                         // Unnamed, the CRDs of the policy kinds are left out.
-                        let is_named = naming.is_exact() && !rule.is_placeholder();
+                        let is_named = naming.is_exact() && rule.placeholder.is_none();
                         let call =
                             Call { policy, stage, is_named, can_refuse, is_of_the_pod: false, versions };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
-                            let cell = cells.entry((stage, share, *target, *operation)).or_default();
+                            let cell = cells.entry((stage, modes, *target, *operation)).or_default();
                             cell.has_several_versions = served.len() > 1;
                             is_called |= cell.add(&call, target, *operation, exempt);
                         }
@@ -127,7 +131,7 @@ impl Coverage {
                             if target.is_pods() { compiled.pod_subresources(rule) } else { vec![] };
                         for subresource in subresources {
                             let (target, operation) = (Target::of_pods(subresource), subresource.operation());
-                            let cell = cells.entry((stage, share, target, operation)).or_default();
+                            let cell = cells.entry((stage, modes, target, operation)).or_default();
                             cell.add(&call.following(subresource, rule), &target, operation, exempt);
                         }
                     }
@@ -135,11 +139,11 @@ impl Coverage {
             }
             coverage.notes.extend(note(unserved, is_called).map(|note| (policy.id.clone(), note)));
         }
-        for ((stage, share, target, operation), cell) in cells {
+        for ((stage, modes, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
             for (version, leg, needs) in cell.into_calls() {
                 for (need, namespaces) in needs.split(exempt) {
-                    let group = Group { share, need, namespaces, spares_policy_crds, leg: leg.clone() };
+                    let group = Group { modes, need, namespaces, spares_policy_crds, leg: leg.clone() };
                     let calls = coverage.groups.entry(stage).or_default().entry(group).or_default();
                     let resource = (target.group.to_owned(), version.clone(), target.resource.to_owned());
                     calls.entry(resource).or_default().insert(operation);
@@ -147,7 +151,7 @@ impl Coverage {
             }
         }
         let mut bindings = Needs::default();
-        for (reader, _) in set.node_readers() {
+        for reader in set.node_readers() {
             bindings.add_in_namespaces(reader.normalized(), &Need::default(), exempt);
         }
         coverage.bindings = bindings.split(exempt).pop().map(|(_, namespaces)| namespaces);
@@ -185,7 +189,7 @@ impl<'p> Cell<'p> {
         // Nodes must be able to join, tenants to repair their policies, and anyone to delete a policy, while Stile is down.
         let must_stay_open = target.is_node() && !(is_named && policy.on_error_is_chosen)
             || !is_named && is_needed_to_recover(target.group, target.parent())
-            || target.is_policy() && (policy.reach != Reach::Cluster || operation == Operation::Delete);
+            || target.is_policy() && (policy.tenancy != Tenancy::Cluster || operation == Operation::Delete);
         let fails_closed = can_refuse && policy.on_error == OnError::Deny && !must_stay_open;
         // The API server tests a selector on the labels that a Namespace is being given, so one would let a write
         // exempt itself.
@@ -205,7 +209,7 @@ impl<'p> Cell<'p> {
             if target.is_namespaced {
                 return needs.add_in_namespaces(policy, &need, exempt);
             }
-            let reaches = policy.scope.cluster_objects && policy.reach == Reach::Cluster;
+            let reaches = policy.scope.cluster_objects && policy.tenancy == Tenancy::Cluster;
             if reaches {
                 needs.add_everywhere(&need);
             }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use stile_api::kinds::{NAMESPACE_NAME_LABEL, PolicyKind};
-use stile_api::normalized::{LabelTest, Operation};
-use stile_engine::{Share, Stage};
+use stile_engine::model::{LabelTest, ModeFilter, Operation, Stage};
 
 use super::coverage::{ANY_VERSION, Calls, Coverage};
 use super::legs::{Conversion, Writes};
@@ -44,10 +43,10 @@ impl Entries<'_> {
                 ..group.need.clone()
             };
             let failure = if need.fails_closed { "fail" } else { "ignore" };
-            let (word, path) = match group.share {
-                Share::All => (failure, self.stage.name()),
-                Share::Enforced => (failure, "validate/enforced"),
-                Share::Tried => ("try", "validate/tried"),
+            let (word, path) = match group.modes {
+                ModeFilter::All => (failure, self.stage.name()),
+                ModeFilter::Enforced => (failure, "validate/enforced"),
+                ModeFilter::Unenforced => ("try", "validate/tried"),
             };
             let (mut word, mut path, mut conditions) = (word.to_owned(), path.to_owned(), Vec::new());
             if let Some((first, last)) = group.leg.tiers {

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use stile_api::normalized::{Policy, Reach};
+use stile_engine::model::Tenancy;
+use stile_engine::policy::Policy;
 
 use super::targets::Versions;
 
@@ -57,7 +58,7 @@ impl Legs {
         self.first_tier = Some(self.first_tier.map_or(tier, |first| first.min(tier)));
         for version in versions {
             self.by_version.entry((*version).to_owned()).or_default().insert(tier);
-            if policy.reach == Reach::Cluster {
+            if policy.tenancy == Tenancy::Cluster {
                 self.of_the_platform.insert(tier);
             }
         }

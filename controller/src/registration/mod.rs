@@ -21,10 +21,10 @@ use futures::{Stream, StreamExt};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
 use stile_cluster::discovery::Discovery;
 use stile_cluster::watch::{Event, FaultFilter, Scope};
-use stile_engine::{PolicySet, Stage};
+use stile_engine::model::{PolicyId, Stage};
+use stile_engine::policy::PolicySet;
 use stile_interrupter::store::Snapshot;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -33,9 +33,10 @@ use crate::certificates::Bundle;
 use crate::paths::{Paths, Rotation};
 use crate::watches::{RETRY, cause_of, end_of_rest};
 use crate::{Exemptions, Metrics, Presence, explain};
-pub(crate) use configuration::{Configuration, list_at};
 use coverage::Coverage;
 use entries::Entries;
+
+pub(crate) use configuration::{Configuration, list_at};
 pub(crate) use entries::name as entry_name;
 pub(crate) use rights::rights_of;
 

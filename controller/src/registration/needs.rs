@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use stile_api::normalized::{LabelTest, Policy, is_label_value};
+use stile_engine::model::{LabelTest, is_label_value};
+use stile_engine::policy::Policy;
 
 use super::closure::Closure;
 
@@ -26,10 +27,10 @@ impl Need {
     fn include(&mut self, other: &Self) {
         match (self.fails_closed, other.fails_closed) {
             (true, true) => self.closure.widen(&other.closure),
-            (true, false) => self.closure.share(),
+            (true, false) => self.closure.modes(),
             (false, true) => {
                 self.closure = other.closure.clone();
-                self.closure.share();
+                self.closure.modes();
             }
             (false, false) => {}
         }

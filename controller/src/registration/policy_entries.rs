@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::Operation;
-use stile_interrupter::{ANNOTATION_PREFIX, AUTOGEN_ANNOTATION};
+use stile_dialect::ANNOTATION_PREFIX;
+use stile_engine::model::Operation;
+use stile_interrupter::Dialects;
 
 use super::coverage::{ANY_VERSION, Calls};
 use super::entries::{Entries, set};
@@ -41,10 +42,11 @@ fn calls(kinds: &[PolicyKind]) -> Calls {
 /// A condition in CEL: the write is a creation, or changes what [`stile_interrupter::meaningful_parts`] gives. Any
 /// other, such as the removal of a finalizer, passes while Stile is down.
 fn changes_the_rules() -> String {
+    let of_dialects: String = Dialects::ALL.annotations().map(|key| format!(" || key == '{key}'")).collect();
     let differs = |one: &str, other: &str| {
         format!(
             "{one}.metadata.?annotations.orValue({{}}).exists(key, \
-             (key.startsWith('{ANNOTATION_PREFIX}') || key == '{AUTOGEN_ANNOTATION}') && \
+             (key.startsWith('{ANNOTATION_PREFIX}'){of_dialects}) && \
              {one}.metadata.annotations[?key] != {other}.metadata.?annotations[?key])"
         )
     };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
-use stile_api::normalized::{Action, Operation, Policy, Reach, Rule};
 use stile_cluster::discovery::Discovery;
-use stile_engine::{CompiledPolicy, Input, LookedUp};
+use stile_engine::model::{Input, LookedUp, Operation, Tenancy};
+use stile_engine::policy::{Action, CompiledPolicy, Policy, Rule};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
@@ -37,7 +37,7 @@ pub(crate) async fn rights_of(
             }
         }
         for looked_up in compiled.looked_up() {
-            needs.add_reads(&looked_up, &discovery);
+            needs.add_reads(looked_up, &discovery);
         }
     }
     Ok(rights)
@@ -53,9 +53,9 @@ struct Needs<'a> {
 impl<'a> Needs<'a> {
     /// None stands for the whole cluster.
     fn namespace(&self) -> Option<&'a str> {
-        match &self.policy.reach {
-            Reach::Cluster => None,
-            Reach::Namespace(own) => Some(own),
+        match &self.policy.tenancy {
+            Tenancy::Cluster => None,
+            Tenancy::Namespace(own) => Some(own),
         }
     }
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
-use stile_api::normalized::{KindName, KindPattern, Kinds, Operation, Policy, Rule};
 use stile_cluster::discovery::Discovery;
-use stile_engine::{CompiledPolicy, Endpoint, PodSubresource, is_beyond_reach};
+use stile_engine::model::{Endpoint, KindName, KindPattern, Operation};
+use stile_engine::policy::{CompiledPolicy, Kinds, Policy, Rule, is_beyond_tenancy};
+use stile_engine::run::PodSubresource;
 use stile_lang::wildcard::has_wildcard;
 
 /// A resource that a policy covers.
@@ -77,7 +78,7 @@ impl<'p> Naming<'p> {
     /// Whether it may apply to a target that it reaches. A tenant's wildcards stop short of some.
     pub(super) fn is_open_to(self, policy: &Policy, target: &Target<'_>) -> bool {
         let pattern = if let Self::Pattern(pattern) = self { Some(pattern) } else { None };
-        !is_beyond_reach(policy, pattern, target.group, target.parent())
+        !is_beyond_tenancy(policy, pattern, target.group, target.parent())
     }
 
     /// The kind as its author wrote it.

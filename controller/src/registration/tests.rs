@@ -1,7 +1,7 @@
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::{Served, Subresource};
-use stile_interrupter::Settings;
+use stile_dialect::Settings;
 
 use super::needs::NamespaceSet;
 use super::*;

@@ -107,14 +107,14 @@ impl Readiness {
             (Ok(_), _) if has_expired => {
                 not_ready("Expired", "Its time is over, and the policies apply again".to_owned())
             }
-            (Err(problems), _) if entry.outcome.was_ever_valid => {
-                not_ready("Invalid", format!("Its last valid rules are still enforced. {problems}"))
+            (Err(diagnostics), _) if entry.outcome.was_ever_valid => {
+                not_ready("Invalid", format!("Its last valid rules are still enforced. {diagnostics}"))
             }
-            (Err(problems), _) if entry.outcome.in_force.fails_closed() => not_ready(
+            (Err(diagnostics), _) if entry.outcome.in_force.fails_closed() => not_ready(
                 "Invalid",
-                format!("It refuses what it selects until it is mended or deleted. {problems}"),
+                format!("It refuses what it selects until it is mended or deleted. {diagnostics}"),
             ),
-            (Err(problems), _) => not_ready("Invalid", format!("It is not enforced. {problems}")),
+            (Err(diagnostics), _) => not_ready("Invalid", format!("It is not enforced. {diagnostics}")),
             (Ok(_), State::Missing(cause)) => not_ready("NotRegistered", cause.clone()),
             // What was registered before is still in place.
             (Ok(_), State::Failed(_)) if entry.stored_status.observed_generation == entry.generation => None,

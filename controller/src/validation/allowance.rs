@@ -6,10 +6,9 @@ use kube::Api;
 use kube::api::{DynamicObject, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
-use stile_interrupter::{
-    BYTES_PER_TENANT, Cost, Invalid, Loaded, allowance_of, load, load_all, template_name, tenant_of,
-};
+use stile_dialect::BYTES_PER_TENANT;
+use stile_engine::model::PolicyId;
+use stile_interrupter::{Cost, Invalid, Loaded, allowance_of, load, load_all, template_name, tenant_of};
 
 use super::{TIME_FOR_A_LIST, Validator};
 

@@ -6,8 +6,12 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context as _, Result, anyhow};
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_engine::{Context, Detail, Pace, PolicySet, Stage, decide};
-use stile_interrupter::{Settings, load_all, policy_set};
+use stile_dialect::Settings;
+use stile_engine::model::{Detail, Stage, YieldSignal};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::Context;
+use stile_engine::run::decide;
+use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Fixtures, Gate, Objects, Resolver};
 use stile_webhook::Review;
 use tokio::runtime::{Builder, Runtime};
@@ -45,11 +49,11 @@ impl Engine {
         self.runtime.block_on(async {
             let mut rest = String::new();
             let review = Review::parse(body, &mut rest).map_err(anyhow::Error::msg)?;
-            let (lookups, pace) = (self.resolver.within(TIME_FOR_LOOK_UPS), Pace::default());
+            let (lookups, yield_signal) = (self.resolver.within(TIME_FOR_LOOK_UPS), YieldSignal::default());
             let context = Context {
                 lookups: &lookups,
                 now: SystemTime::now(),
-                pace: Some(&pace),
+                yield_signal: Some(&yield_signal),
                 detail: Detail::Verdict,
             };
             Ok(review.reply(&decide(stage, &self.set, &review.request, context).await, FORBIDDEN)?)

@@ -11,7 +11,7 @@ use stile_bench::load::percentile;
 use stile_bench::policies::Dialect;
 use stile_bench::report::{Figure, Unit, table, with_figures};
 use stile_bench::trend::Trend;
-use stile_engine::Stage;
+use stile_engine::model::Stage;
 
 fn check(policies: &[serde_json::Value], case: &Case) -> Result<(), String> {
     Engine::new(policies).unwrap().checked(case).map(drop).map_err(|error| error.to_string())

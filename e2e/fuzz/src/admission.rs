@@ -7,12 +7,13 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_api::normalized::Operation;
-use stile_engine::{
-    Context, Decision, Detail, JsonText, Pace, PolicySet, Problem, Request, Stage, admit, decide,
-};
+use stile_dialect::Settings;
+use stile_engine::model::{Detail, Diagnostic, JsonText, Operation, Request, Stage, YieldSignal};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::decide;
+use stile_engine::run::{Context, Decision, admit};
 use stile_files::{File, Input, Manifest, Submission};
-use stile_interrupter::{Settings, load_all, policy_set};
+use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Fixtures, Gate, Objects, Resolver};
 use stile_webhook::Review;
 use tokio::runtime::{Builder, Runtime};
@@ -112,8 +113,8 @@ fn load(manifests: &[&Manifest]) -> PolicySet {
             loaded
         }
         Err(invalid) => {
-            assert!(!invalid.problems.is_empty(), "{invalid}");
-            locate(&invalid.problems, manifest);
+            assert!(!invalid.diagnostics.is_empty(), "{invalid}");
+            locate(&invalid.diagnostics, manifest);
             invalid.placeholder(&settings)
         }
     });
@@ -121,11 +122,11 @@ fn load(manifests: &[&Manifest]) -> PolicySet {
 }
 
 /// Finds each problem in the manifest's text, as `stile lint` does.
-fn locate(problems: &[Problem], manifest: &Manifest) {
-    for problem in problems {
-        let site = manifest.place.find(&problem.field);
-        let mark = site.part(|text| problem.range_in(text)).unwrap_or_else(|| site.value());
-        assert!(mark.line.get(mark.bytes).is_some(), "{problem:#} is marked outside its line");
+fn locate(diagnostics: &[Diagnostic], manifest: &Manifest) {
+    for diagnostic in diagnostics {
+        let site = manifest.place.find(&diagnostic.field);
+        let mark = site.part(|text| diagnostic.range_in(text)).unwrap_or_else(|| site.value());
+        assert!(mark.line.get(mark.bytes).is_some(), "{diagnostic:#} is marked outside its line");
     }
 }
 
@@ -140,14 +141,14 @@ fn in_context(resolver: &Resolver, detail: Detail, work: impl AsyncFnOnce(Contex
     static RUNTIME: LazyLock<Runtime> =
         LazyLock::new(|| Builder::new_current_thread().enable_time().build().expect("a runtime can be made"));
     RUNTIME.block_on(async {
-        let (lookups, pace) = (resolver.within(Duration::from_secs(10)), Pace::default());
-        work(Context { lookups: &lookups, now: UNIX_EPOCH, pace: Some(&pace), detail }).await;
+        let (lookups, yield_signal) = (resolver.within(Duration::from_secs(10)), YieldSignal::default());
+        work(Context { lookups: &lookups, now: UNIX_EPOCH, yield_signal: Some(&yield_signal), detail }).await;
     });
 }
 
 fn check(decision: &Decision<'_>) {
     // The engine turns a panic into this.
     for error in &decision.errors {
-        assert!(!error.problem.message.starts_with("internal error"), "{error}");
+        assert!(!error.diagnostic.message.starts_with("internal error"), "{error}");
     }
 }

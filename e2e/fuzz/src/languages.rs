@@ -10,7 +10,7 @@ use serde_json::Value;
 use stile_cue::{Output, Program};
 use stile_gotemplate::{Context, Field, Template};
 use stile_jsonpath::Selection;
-use stile_lang::{Budget, Diagnostic, Limits};
+use stile_lang::{Budget, Limits, SourceDiagnostic};
 
 use crate::seeds::json_file;
 
@@ -25,14 +25,17 @@ fn take_apart<'i>(input: &'i [u8], usual: &'static Value) -> Option<(&'i str, Co
     })
 }
 
-fn explain(error: &Diagnostic, source: &str) {
+fn explain(error: &SourceDiagnostic, source: &str) {
     let is_inside = error.span.is_none_or(|span| span.start <= source.len());
     assert!(is_inside && !error.message.is_empty(), "{}", error.render(source));
     assert!(error.render(source).contains(&error.message));
 }
 
 /// The result of `work`, which must not have hidden a breach of its limits.
-fn metered<T>(source: &str, work: impl FnOnce(&Budget) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+fn metered<T>(
+    source: &str,
+    work: impl FnOnce(&Budget) -> Result<T, SourceDiagnostic>,
+) -> Result<T, SourceDiagnostic> {
     let budget = Budget::new(LIMITS);
     let result = work(&budget).inspect_err(|error| explain(error, source));
     assert!(result.is_err() || budget.breach().is_none(), "a breach gave a result");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use stile_api::schema::Kind;
 use stile_e2e::{SCHEMA_TABLE_PATH, repository, schema_table};
-use stile_engine::immutable_fields;
+use stile_engine::object::guards::immutable_fields;
 
 use crate::world::*;
 

@@ -1,15 +1,12 @@
 //! Keeps checks from refusing a request for what was wrong with the stored object already.
 
-use stile_api::normalized::Operation;
-
-use super::Run;
-use crate::guards::Exemption;
-use crate::pace::hold;
-use crate::pods::{PodChange, Probes};
-use crate::policy::CompiledRule;
-use crate::session::{Rehearsal, Tolerance};
-use crate::steps::{CheckStep, Verdict};
-use crate::{CompiledPolicy, Input, Mismatch, Problem};
+use super::order::Run;
+use crate::model::{Diagnostic, Input, Mismatch, Operation, PodChange, hold};
+use crate::policy::{CompiledPolicy, CompiledRule};
+use crate::run::housekeeping::Exemption;
+use crate::run::pods::Probes;
+use crate::run::session::Rehearsal;
+use crate::step::{Outcome, Tolerance};
 
 /// How a check is to be run.
 pub(super) enum Footing {
@@ -23,11 +20,7 @@ pub(super) enum Footing {
 }
 
 impl<'s: 'a, 'a> Run<'s, 'a> {
-    pub(super) async fn footing(
-        &mut self,
-        policy: &CompiledPolicy,
-        rule: &CompiledRule<CheckStep>,
-    ) -> Footing {
+    pub(super) async fn footing(&mut self, policy: &CompiledPolicy, rule: &CompiledRule) -> Footing {
         let request = self.session.request;
         if let Some(change) = PodChange::of(request) {
             let operations = PodChange::operations(policy, rule, request);
@@ -55,7 +48,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     async fn footing_on_the_pod(
         &mut self,
         policy: &CompiledPolicy,
-        rule: &CompiledRule<CheckStep>,
+        rule: &CompiledRule,
         change: PodChange,
         operations: &[Operation],
     ) -> Footing {
@@ -91,28 +84,28 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(super) async fn check_the_pod(
         &mut self,
         policy: &'s CompiledPolicy,
-        rule: &'s CompiledRule<CheckStep>,
+        rule: &'s CompiledRule,
         (change, operation): (PodChange, Operation),
-    ) -> Option<Result<Verdict, Problem>> {
+    ) -> Option<Result<Outcome, Diagnostic>> {
         (self.session.operation, self.session.tolerance) = (operation, Tolerance::Always);
         let result = self.check(policy, rule).await;
         (self.session.operation, self.session.tolerance) =
             (self.session.request.operation, Tolerance::AsWritten);
         let may_be_old = match result.as_ref()? {
-            Ok(Verdict::Pass | Verdict::Skip | Verdict::Audit { .. }) => false,
+            Ok(Outcome::Done | Outcome::Skip | Outcome::Audit { .. }) => false,
             // Such a step has compared the violations itself. To it, a smaller excess is a new one.
-            Ok(_) if rule.steps.iter().any(CheckStep::tells_violations_apart) => {
+            Ok(_) if rule.properties.tells_violations_apart => {
                 matches!(self.probes(change), Some(Probes::Resize(resize)) if resize.only_shrinks())
             }
             Ok(_) => true,
-            Err(problem) => self.session.is_about_the_object(problem),
+            Err(diagnostic) => self.session.is_about_the_object(diagnostic),
         };
         if may_be_old
             && self.stored_fails(policy, rule, operation).await
             && !self.adds_a_fault(policy, rule, change, operation).await
         {
             self.session.note(|_| Some(Mismatch::of_old_fault()));
-            return Some(Ok(Verdict::Skip));
+            return Some(Ok(Outcome::Skip));
         }
         result
     }
@@ -120,12 +113,12 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     async fn stored_fails(
         &mut self,
         policy: &CompiledPolicy,
-        rule: &CompiledRule<CheckStep>,
+        rule: &CompiledRule,
         operation: Operation,
     ) -> bool {
         let Self { session, stored, .. } = self;
         let stored = stored.get_or_insert_with(|| {
-            session.stored_for_a_rehearsal().inspect(|stored| hold(session.context.pace, stored))
+            session.stored_for_a_rehearsal().inspect(|stored| hold(session.context.yield_signal, stored))
         });
         // With none, the request's own object is the stored one, as in a DELETE.
         session.rehearse(policy, rule, operation, stored.as_mut()).await == Rehearsal::Fails
@@ -134,7 +127,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     async fn adds_a_fault(
         &mut self,
         policy: &CompiledPolicy,
-        rule: &CompiledRule<CheckStep>,
+        rule: &CompiledRule,
         change: PodChange,
         operation: Operation,
     ) -> bool {
@@ -165,9 +158,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     fn probes(&mut self, change: PodChange) -> Option<&Probes> {
         if self.probes.is_none() {
             let stored = self.session.old_object().ok()??;
-            self.session.subject.show_own_fields();
-            let probes = Probes::new(change, &stored, self.session.subject.root());
-            probes.pods().iter().for_each(|pod| hold(self.session.context.pace, pod));
+            self.session.admitted.show_own_fields();
+            let probes = Probes::new(change, &stored, self.session.admitted.root());
+            probes.pods().iter().for_each(|pod| hold(self.session.context.yield_signal, pod));
             self.probes = Some(probes);
         }
         self.probes.as_ref()

@@ -50,7 +50,7 @@ impl fmt::Display for Position {
 /// Why a program could not be compiled or evaluated, in its author's vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Diagnostic {
+pub struct SourceDiagnostic {
     /// The cause on one line, with a suggestion if there is one. The message reaches logs, so it names the types and
     /// paths of the input, never its values.
     pub message: String,
@@ -61,7 +61,7 @@ pub struct Diagnostic {
 /// How many characters of a long line are shown on each side of the fault.
 const CONTEXT: usize = 60;
 
-impl Diagnostic {
+impl SourceDiagnostic {
     /// An error at `span`.
     pub fn at(span: Span, message: impl Into<String>) -> Self {
         Self { message: message.into(), span: Some(span) }
@@ -116,7 +116,7 @@ impl Diagnostic {
     }
 }
 
-impl From<LimitError> for Diagnostic {
+impl From<LimitError> for SourceDiagnostic {
     fn from(error: LimitError) -> Self {
         Self::new(error.to_string())
     }
@@ -132,19 +132,19 @@ mod tests {
 
     #[test]
     fn points_at_the_characters_of_the_span() {
-        let error = Diagnostic::at(Span::new(9, 12), "unknown name");
+        let error = SourceDiagnostic::at(Span::new(9, 12), "unknown name");
         assert_eq!(error.render("first\nż\tbad + 1\r\nlast"), "2:3: unknown name\n    ż bad + 1\n      ^^^");
     }
 
     #[test]
     fn a_span_past_the_end_points_after_the_last_character() {
-        assert_eq!(Diagnostic::at(Span::new(9, 9), "cut").render("a +"), "1:4: cut\n    a +\n       ^");
+        assert_eq!(SourceDiagnostic::at(Span::new(9, 9), "cut").render("a +"), "1:4: cut\n    a +\n       ^");
     }
 
     #[test]
     fn a_long_line_is_trimmed_around_the_fault() {
         let source = format!("{}X{}", "a".repeat(500), "b".repeat(500));
-        let excerpt = Diagnostic::at(Span::new(500, 501), "here").excerpt(&source).unwrap();
+        let excerpt = SourceDiagnostic::at(Span::new(500, 501), "here").excerpt(&source).unwrap();
         assert_eq!(excerpt, format!("...{}X{}...\n{}^", "a".repeat(60), "b".repeat(59), " ".repeat(63)));
     }
 }

@@ -28,7 +28,7 @@ mod wanted;
 pub mod wildcard;
 
 pub use budget::{Budget, Depth, LimitError, Limits};
-pub use diagnostic::{Diagnostic, Position, Span};
+pub use diagnostic::{Position, SourceDiagnostic, Span};
 pub use footprint::footprint;
 pub use json_cost::charge_json;
 pub use json_depth::{MAX_JSON_DEPTH, json_height};

@@ -1,7 +1,7 @@
 //! A compiled file, and the ways to evaluate it.
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, SourceDiagnostic};
 
 use crate::eval::error::{Outcome, Severity};
 use crate::eval::value::Value;
@@ -39,9 +39,9 @@ pub struct Program {
 
 impl Program {
     /// Parses `source`, resolves its names and builds its constant regular expressions.
-    pub fn compile(source: &str, options: Options) -> Result<Self, Diagnostic> {
+    pub fn compile(source: &str, options: Options) -> Result<Self, SourceDiagnostic> {
         if source.len() > MAX_SOURCE_BYTES {
-            return Err(Diagnostic::new("the size limit was exceeded: a program may have 1 MiB"));
+            return Err(SourceDiagnostic::new("the size limit was exceeded: a program may have 1 MiB"));
         }
         Ok(Self { source: source.into(), file: syntax::resolve(syntax::parse_file(source)?, options)? })
     }
@@ -102,7 +102,7 @@ impl Program {
     }
 
     /// Finds what is wrong whatever values the top-level fields `inputs` will be given.
-    pub fn check(&self, inputs: &[&str], budget: &Budget) -> Result<(), Diagnostic> {
+    pub fn check(&self, inputs: &[&str], budget: &Budget) -> Result<(), SourceDiagnostic> {
         if let Some(doomed) = &self.file.doomed {
             return Err(doomed.clone());
         }
@@ -116,7 +116,7 @@ impl Program {
     }
 
     /// The whole file, unified with `input`, as `cue export` gives it.
-    pub fn export(&self, input: Option<&Json>, budget: &Budget) -> Result<Json, Diagnostic> {
+    pub fn export(&self, input: Option<&Json>, budget: &Budget) -> Result<Json, SourceDiagnostic> {
         let arena = Arena::new();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
         let root = Value::Node(evaluator.root(&self.file.root, input.map(|input| evaluator.borrow(input))));
@@ -135,7 +135,7 @@ impl Program {
         bindings: &[(&str, Option<&Json>)],
         output: Output<'_>,
         budget: &Budget,
-    ) -> Result<Option<Json>, Diagnostic> {
+    ) -> Result<Option<Json>, SourceDiagnostic> {
         let arena = Arena::new();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
         let values = bindings.iter().map(|(name, input)| {
@@ -168,7 +168,7 @@ impl Program {
         outcome: Outcome<'_, T>,
         inputs: &[(&str, Option<&Json>)],
         budget: &Budget,
-    ) -> Result<T, Diagnostic> {
+    ) -> Result<T, SourceDiagnostic> {
         if let Some(limit) = budget.breach() {
             return Err(limit.into());
         }

@@ -1,7 +1,7 @@
 //! Runs a [`Program`].
 
 use stile_lang::printed::Origin;
-use stile_lang::{Diagnostic, Span, nearest};
+use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use crate::functions::{self, Call, Function, Param, Runtime};
 use crate::output::Output;
@@ -132,7 +132,7 @@ impl<'a> Machine<'a, '_> {
             Value::List(_) | Value::Dict(_) | Value::Missing => {
                 self.nodes(otherwise, dot).map(|flow| if flow == Flow::Break { Flow::Next } else { flow })
             }
-            other => Err(Diagnostic::new(format!(
+            other => Err(SourceDiagnostic::new(format!(
                 "`range` needs a list or a dictionary, not {}",
                 other.describe()
             ))),
@@ -164,7 +164,7 @@ impl<'a> Machine<'a, '_> {
         dot: Value<'a>,
     ) -> Outcome<Flow> {
         self.runtime.budget.scan(name.len())?;
-        let undefined = || Diagnostic::at(span, format!("no template is defined as {name:?}"));
+        let undefined = || SourceDiagnostic::at(span, format!("no template is defined as {name:?}"));
         let body = self.runtime.program.named.get(name).ok_or_else(undefined)?;
         let dot = argument.map_or(Ok(Value::Missing), |argument| self.pipeline(argument, dot))?;
         self.body(body, dot).map(|()| Flow::Next).map_err(|error| error.or_at(span))
@@ -175,7 +175,7 @@ impl<'a> Machine<'a, '_> {
         let mut piped = None;
         for command in &pipeline.commands {
             if let Some(Literal::Nil) = command.head.literal() {
-                return Err(Diagnostic::at(command.span, "`nil` can only be an argument"));
+                return Err(SourceDiagnostic::at(command.span, "`nil` can only be an argument"));
             }
             let result = self.operand(&command.head, Arguments { words: &command.arguments, piped }, dot);
             // A null that passes through a pipeline comes out as a missing value.
@@ -221,8 +221,10 @@ impl<'a> Machine<'a, '_> {
             Value::Missing => return Ok(Value::Missing),
             Value::Dict(dict) => self.runtime.get(dict, name.as_bytes()).unwrap_or(Value::Missing),
             Value::Record(record) => record_field(record, name)?,
-            Value::Nil => return Err(Diagnostic::new(format!("cannot read `.{name}` of null"))),
-            other => return Err(Diagnostic::new(format!("cannot read `.{name}` of {}", other.describe()))),
+            Value::Nil => return Err(SourceDiagnostic::new(format!("cannot read `.{name}` of null"))),
+            other => {
+                return Err(SourceDiagnostic::new(format!("cannot read `.{name}` of {}", other.describe())));
+            }
         };
         if arguments > 0 { Err(not_a_function()) } else { Ok(value) }
     }
@@ -264,15 +266,15 @@ impl<'a> Machine<'a, '_> {
 fn record_field<'a>(record: &Record<'a>, name: &str) -> Outcome<Value<'a>> {
     record.fields.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or_else(|| {
         let names: Vec<_> = record.fields.iter().map(|(known, _)| *known).collect();
-        Diagnostic::new(match nearest(name, names.iter().copied()) {
+        SourceDiagnostic::new(match nearest(name, names.iter().copied()) {
             Some(near) => format!("there is no field `.{name}`; try `.{near}`"),
             None => format!("there is no field `.{name}`, only `.{}`", names.join("`, `.")),
         })
     })
 }
 
-fn not_a_function() -> Diagnostic {
-    Diagnostic::new("only a function takes arguments; a function's name comes first, as in `eq A B`")
+fn not_a_function() -> SourceDiagnostic {
+    SourceDiagnostic::new("only a function takes arguments; a function's name comes first, as in `eq A B`")
 }
 
 impl<'a> From<&'a Literal> for Value<'a> {

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use serde_json::Value as Json;
 use stile_lang::go_text::characters;
 use stile_lang::printed::Origin;
-use stile_lang::{Budget, Diagnostic, LimitError};
+use stile_lang::{Budget, LimitError, SourceDiagnostic};
 
 use crate::Outcome;
 use crate::origins::Origins;
@@ -164,7 +164,7 @@ impl<'a> Heap<'a> {
         let index = match self.current(dict) {
             Dict::Nil if value.is_none() => return Ok(()),
             Dict::Nil => {
-                return Err(Diagnostic::new("the dictionary is missing, so it cannot be written to"));
+                return Err(SourceDiagnostic::new("the dictionary is missing, so it cannot be written to"));
             }
             Dict::Made(index) | Dict::OfText(index) => index,
             Dict::Input(members) => {

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 
 use bumpalo::Bump;
 use stile_lang::printed::Printed;
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, SourceDiagnostic};
 
 use functions::Runtime;
 use heap::Heap;
@@ -29,7 +29,7 @@ use output::Output;
 use program::{Node, Program};
 use value::{ItemType, Record, Value};
 
-type Outcome<T> = Result<T, Diagnostic>;
+type Outcome<T> = Result<T, SourceDiagnostic>;
 
 /// A compiled template.
 #[derive(Debug)]
@@ -77,7 +77,7 @@ pub struct Environment {
 
 impl Template {
     /// Compiles `source`. An error's span is a place in it.
-    pub fn compile(source: &str, options: Options<'_>) -> Result<Self, Diagnostic> {
+    pub fn compile(source: &str, options: Options<'_>) -> Result<Self, SourceDiagnostic> {
         let program = compile::compile(source, options)?;
         let texts = program.main.nodes.iter().map(|node| match node {
             Node::Text(text) => Some(&**text),
@@ -109,7 +109,7 @@ impl Template {
         context: Context<'_>,
         environment: &Environment,
         budget: &Budget,
-    ) -> Result<String, Diagnostic> {
+    ) -> Result<String, SourceDiagnostic> {
         self.run(context, environment, budget, None, |output| output.buffer.into_string())
     }
 
@@ -119,7 +119,7 @@ impl Template {
         context: Context<'_>,
         environment: &Environment,
         budget: &Budget,
-    ) -> Result<Printed, Diagnostic> {
+    ) -> Result<Printed, SourceDiagnostic> {
         self.run(context, environment, budget, Some(&Origins::new()), |output| output.into_printed())
     }
 

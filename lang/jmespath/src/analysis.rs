@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 
 use crate::ast::{Kind, Node, SeriesOperator};
 
@@ -80,7 +80,7 @@ pub(crate) fn gather_keys<'t>(node: &'t Node, keys: &mut Vec<&'t str>) {
 ///
 /// Kyverno finds a wrong number of arguments or a bad pattern only when it makes the call. One that may
 /// be passed over, or whose fault is hidden, therefore has to load.
-pub(crate) fn certain_defect(node: &Node) -> Option<&Diagnostic> {
+pub(crate) fn certain_defect(node: &Node) -> Option<&SourceDiagnostic> {
     match &node.kind {
         Kind::Call(call) => call.defect.as_ref().or_else(|| call.arguments.iter().find_map(certain_defect)),
         Kind::Series(SeriesOperator::Pipe, stages) => stages.iter().find_map(certain_defect),

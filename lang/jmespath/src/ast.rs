@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 use stile_lang::go_regex::Pattern;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use crate::functions::Function;
 
@@ -94,7 +94,7 @@ pub(crate) struct Call {
     /// The first argument, if it is a constant regular expression.
     pub(crate) regex: Option<Pattern>,
     /// Why the call fails on any input.
-    pub(crate) defect: Option<Diagnostic>,
+    pub(crate) defect: Option<SourceDiagnostic>,
 }
 
 impl Node {

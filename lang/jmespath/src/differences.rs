@@ -1,14 +1,14 @@
 //! Expressions whose text shows that Kyverno gives them another value.
 
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 
 use crate::ast::{Call, Elements, Kind, Node, SeriesOperator};
 use crate::functions::{is_layout_of_digits, is_misread_by_kyverno};
 
-pub(crate) fn find(tree: &Node) -> Vec<Diagnostic> {
+pub(crate) fn find(tree: &Node) -> Vec<SourceDiagnostic> {
     let (mut found, mut pending) = (Vec::new(), vec![tree]);
     while let Some(node) = pending.pop() {
-        found.extend(difference(node).map(|message| Diagnostic::at(node.span, message)));
+        found.extend(difference(node).map(|message| SourceDiagnostic::at(node.span, message)));
         pending.extend(node.children().into_iter().rev());
     }
     found

@@ -1,6 +1,6 @@
 //! Why an evaluation failed.
 
-use stile_lang::{Diagnostic, LimitError, Span};
+use stile_lang::{LimitError, SourceDiagnostic, Span};
 
 /// Why an expression has no value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,10 +18,10 @@ pub enum Error {
     Limit(#[from] LimitError),
     /// Any other fault, such as an argument of the wrong type.
     #[error(transparent)]
-    Failed(Diagnostic),
+    Failed(SourceDiagnostic),
 }
 
-impl From<Error> for Diagnostic {
+impl From<Error> for SourceDiagnostic {
     fn from(error: Error) -> Self {
         match error {
             Error::MissingKey { span, .. } => Self::at(span, error.to_string()),
@@ -37,8 +37,8 @@ pub(crate) enum EvalError<'a> {
     MissingKey(&'a str, &'a Span),
     Limit(LimitError),
     /// A function refused null. Like a missing key, that makes a projection of its result null.
-    NullArgument(Box<Diagnostic>),
-    Failed(Box<Diagnostic>),
+    NullArgument(Box<SourceDiagnostic>),
+    Failed(Box<SourceDiagnostic>),
 }
 
 impl EvalError<'_> {
@@ -60,8 +60,8 @@ impl From<LimitError> for EvalError<'_> {
     }
 }
 
-impl From<Diagnostic> for EvalError<'_> {
-    fn from(diagnostic: Diagnostic) -> Self {
+impl From<SourceDiagnostic> for EvalError<'_> {
+    fn from(diagnostic: SourceDiagnostic) -> Self {
         Self::Failed(Box::new(diagnostic))
     }
 }

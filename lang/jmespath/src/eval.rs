@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::SystemTime;
 
 use fastrand::Rng;
-use stile_lang::{Budget, Diagnostic, Span};
+use stile_lang::{Budget, SourceDiagnostic, Span};
 
 use crate::Environment;
 use crate::ast::{Comparator, Elements, Kind, Node, Projection, SeriesOperator, Slice};
@@ -47,7 +47,7 @@ impl<'b> Evaluator<'b> {
             ),
             Kind::Projection(projection) => self.project(projection, current),
             Kind::Call(call) => functions::run(self, call, node.span, current),
-            Kind::Reference(_) => Err(Diagnostic::at(
+            Kind::Reference(_) => Err(SourceDiagnostic::at(
                 node.span,
                 "only `map`, `sort_by`, `min_by` and `max_by` take an expression after `&`",
             )
@@ -120,7 +120,7 @@ impl<'b> Evaluator<'b> {
         let stride = usize::try_from(slice.step.unsigned_abs()).unwrap_or(usize::MAX);
         let at = |index: i64| items.at(index as usize);
         Ok(match slice.step {
-            0 => return Err(Diagnostic::at(span, "the step of a slice cannot be 0").into()),
+            0 => return Err(SourceDiagnostic::at(span, "the step of a slice cannot be 0").into()),
             1.. => {
                 let (start, stop) =
                     (slice.start.map_or(0, |n| bound(n, 0)), slice.stop.map_or(length, |n| bound(n, 0)));

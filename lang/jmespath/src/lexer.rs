@@ -1,7 +1,7 @@
 //! Splits an expression into tokens.
 
 use serde_json::Value as Json;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use crate::value::normalize_numbers;
 
@@ -22,7 +22,7 @@ const SYMBOLS: [&str; 24] = [
     "|", "&", "!", "<", ">",
 ];
 
-pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
+pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Span)>, SourceDiagnostic> {
     let mut tokens = Vec::new();
     let mut rest = source.strip_prefix('\u{feff}').unwrap_or(source);
     loop {
@@ -30,7 +30,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
         let start = source.len() - rest.len();
         let Some(first) = rest.chars().next() else { return Ok(tokens) };
         let (token, after) = token(first, rest)
-            .map_err(|message| Diagnostic::at(Span::new(start, start + first.len_utf8()), message))?;
+            .map_err(|message| SourceDiagnostic::at(Span::new(start, start + first.len_utf8()), message))?;
         rest = after;
         tokens.push((token, Span::new(start, source.len() - rest.len())));
     }

@@ -21,7 +21,7 @@ mod wants;
 
 use std::time::SystemTime;
 
-use stile_lang::{Budget, Diagnostic, tally};
+use stile_lang::{Budget, SourceDiagnostic, tally};
 
 pub use error::Error;
 pub use marshal::marshal;
@@ -47,7 +47,7 @@ pub struct Expression {
 
 impl Expression {
     /// Parses `source`, finds its functions and compiles its constant regular expressions.
-    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+    pub fn compile(source: &str) -> Result<Self, SourceDiagnostic> {
         let tree = parser::parse(source)?;
         if let Some(defect) = analysis::certain_defect(&tree) {
             return Err(defect.clone());
@@ -75,7 +75,7 @@ impl Expression {
     }
 
     /// The places where the expression's text shows that Kyverno gives another result.
-    pub fn differences(&self) -> Vec<Diagnostic> {
+    pub fn differences(&self) -> Vec<SourceDiagnostic> {
         differences::find(&self.tree)
     }
 

@@ -1,7 +1,7 @@
 //! Builds the tree. It accepts what Kyverno's parser accepts, which is a little more than the standard:
 //! commas between arguments and between the members of an object may be left out.
 
-use stile_lang::{Budget, Diagnostic, Span};
+use stile_lang::{Budget, SourceDiagnostic, Span};
 
 use crate::ast::{Comparator, Elements, Kind, Node, Projection, SeriesOperator, Slice};
 use crate::functions;
@@ -26,7 +26,7 @@ enum Precedence {
     Bracket,
 }
 
-type Parsed<T = Node> = Result<T, Diagnostic>;
+type Parsed<T = Node> = Result<T, SourceDiagnostic>;
 
 pub(crate) fn parse(source: &str) -> Parsed {
     let mut tokens = lexer::tokens(source)?;
@@ -108,7 +108,7 @@ impl Parser {
             Token::Number(_) => "a number goes in backticks, such as `1`",
             Token::Symbol(_) | Token::End => "expected an expression",
         };
-        Err(Diagnostic::at(self.last, message))
+        Err(SourceDiagnostic::at(self.last, message))
     }
 
     /// The operator that comes next, applied to `left`.
@@ -132,7 +132,7 @@ impl Parser {
 
     fn comparison(&mut self, left: Node, symbol: &str) -> Parsed {
         let comparator =
-            comparator(symbol).ok_or_else(|| Diagnostic::at(self.last, "expected an operator"))?;
+            comparator(symbol).ok_or_else(|| SourceDiagnostic::at(self.last, "expected an operator"))?;
         let (start, right) = (left.span, self.expression(Precedence::Comparison)?);
         self.node(Kind::Compare(comparator, Box::new([left, right])), start)
     }
@@ -204,7 +204,7 @@ impl Parser {
         let mut members = Vec::new();
         loop {
             let (Token::Name(key) | Token::QuotedName(key)) = self.next() else {
-                return Err(Diagnostic::at(self.last, "expected a key"));
+                return Err(SourceDiagnostic::at(self.last, "expected a key"));
             };
             self.expect(":")?;
             members.push((key, self.expression(Precedence::None)?));
@@ -219,9 +219,9 @@ impl Parser {
             Kind::Field(name) => name,
             other => other
                 .constant_text()
-                .ok_or_else(|| Diagnostic::at(self.last, "only a function can be called"))?,
+                .ok_or_else(|| SourceDiagnostic::at(self.last, "only a function can be called"))?,
         };
-        let function = functions::find(name).map_err(|message| Diagnostic::at(callee.span, message))?;
+        let function = functions::find(name).map_err(|message| SourceDiagnostic::at(callee.span, message))?;
         let mut arguments = Vec::new();
         while !self.eat(")") {
             if self.tokens.is_empty() {
@@ -292,8 +292,8 @@ impl Parser {
         if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
-    fn expected(&self, what: &str) -> Diagnostic {
-        Diagnostic::at(self.peek(0).1, format!("expected {what}"))
+    fn expected(&self, what: &str) -> SourceDiagnostic {
+        SourceDiagnostic::at(self.peek(0).1, format!("expected {what}"))
     }
 }
 
@@ -313,6 +313,6 @@ fn within_height(node: Node) -> Parsed {
     if node.height > MAX_NESTING { Err(too_deep(node.span)) } else { Ok(node) }
 }
 
-fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::at(span, format!("the expression nests more than {MAX_NESTING} levels deep"))
+fn too_deep(span: Span) -> SourceDiagnostic {
+    SourceDiagnostic::at(span, format!("the expression nests more than {MAX_NESTING} levels deep"))
 }

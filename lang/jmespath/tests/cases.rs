@@ -5,7 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 use stile_jmespath::{Environment, Error, Expression, Value, marshal};
-use stile_lang::{Budget, Diagnostic};
+use stile_lang::{Budget, SourceDiagnostic};
 
 fn environment(seed: u64) -> Environment {
     Environment { now: UNIX_EPOCH + Duration::from_millis(1_800_000_000_500), seed }
@@ -35,7 +35,7 @@ fn evaluate_seeded(source: &str, seed: u64) -> Result<Json, String> {
     let value = expression.evaluate((&root).into(), &environment(seed), &budget);
     value.and_then(|value| value.to_json(&budget)).map_err(|error| match error {
         Error::MissingKey { key, .. } => format!("missing {key}"),
-        other => format!("error {}", Diagnostic::from(other).summary(source)),
+        other => format!("error {}", SourceDiagnostic::from(other).summary(source)),
     })
 }
 
@@ -137,7 +137,7 @@ fn an_assembled_root_lends_its_parts() {
     assert_eq!((operation.as_str(), operation.as_json(), operation.is_null()), (Some("CREATE"), None, false));
 
     let absent = Expression::compile("request.oldObject.kind").unwrap();
-    let error = Diagnostic::from(absent.evaluate(root, &environment, &budget).unwrap_err());
+    let error = SourceDiagnostic::from(absent.evaluate(root, &environment, &budget).unwrap_err());
     assert_eq!(error.summary(absent.source()), "1:9: unknown key \"oldObject\" in path");
 }
 

@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 use stile_jmespath::{Environment, Error, Expression};
-use stile_lang::{Budget, Diagnostic, Limits};
+use stile_lang::{Budget, Limits, SourceDiagnostic};
 
 const PIECES: &str = r#"a b " ' ` \ . * @ & | ! < = == && || , : ( ) [ ] [? [] { } - 0 -1 é length( `1` 'x'"#;
 const OPERANDS: &str = r#"@ a b a.a a.b b.a `null` `true` `0` `-1` `2.5` `1e308` `1e-320` `-9223372036854775808`
@@ -65,7 +65,7 @@ fn pruned(json: &Json, chains: &[&[String]]) -> Json {
     kept.collect()
 }
 
-fn points_into(error: &Diagnostic, source: &str) -> bool {
+fn points_into(error: &SourceDiagnostic, source: &str) -> bool {
     error.span.is_some_and(|span| source.get(span.start..span.end).is_some())
 }
 

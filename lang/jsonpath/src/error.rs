@@ -1,6 +1,6 @@
 //! Errors of evaluation. Wildcards and filters drop many of them, so they are worded only on the way out.
 
-use stile_lang::{Diagnostic, LimitError, Span};
+use stile_lang::{LimitError, SourceDiagnostic, Span};
 
 use crate::value::Kind;
 
@@ -45,7 +45,7 @@ impl From<LimitError> for EvalError {
     }
 }
 
-impl From<EvalError> for Diagnostic {
+impl From<EvalError> for SourceDiagnostic {
     fn from(fault: EvalError) -> Self {
         let (span, cause) = match fault {
             EvalError::Limit(error) => return error.into(),

@@ -17,7 +17,7 @@ mod reads;
 mod selection;
 mod value;
 
-use stile_lang::{Budget, Diagnostic, Span};
+use stile_lang::{Budget, SourceDiagnostic, Span};
 
 pub use reads::Reads;
 pub use selection::{Selected, Selection};
@@ -33,7 +33,7 @@ pub struct Expression {
 
 impl Expression {
     /// Parses `source` and compiles its constant regular expressions.
-    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+    pub fn compile(source: &str) -> Result<Self, SourceDiagnostic> {
         let (tree, diagnostics) = parser::parse_expression(source)?;
         Ok(Self { source: source.into(), tree, diagnostics })
     }
@@ -44,12 +44,12 @@ impl Expression {
     }
 
     /// The parts of the expression that can work on no object.
-    pub fn defects(&self) -> &[Diagnostic] {
+    pub fn defects(&self) -> &[SourceDiagnostic] {
         &self.diagnostics.defects
     }
 
     /// The parts of the expression that are unlikely to mean what their author meant.
-    pub fn warnings(&self) -> &[Diagnostic] {
+    pub fn warnings(&self) -> &[SourceDiagnostic] {
         &self.diagnostics.warnings
     }
 
@@ -68,7 +68,7 @@ impl Expression {
         &'a self,
         root: &'a serde_json::Value,
         budget: &Budget,
-    ) -> Result<Value<'a>, Diagnostic> {
+    ) -> Result<Value<'a>, SourceDiagnostic> {
         Ok(eval::Scope::new(root, budget).evaluate(&self.tree)?)
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic, Span};
+use stile_lang::{Budget, SourceDiagnostic, Span};
 
 use crate::ast::Path;
 use crate::eval::{Mark, Scope};
@@ -30,7 +30,7 @@ pub struct Selected<'a> {
 
 impl Selection {
     /// Parses `source`, which must be one path and nothing else.
-    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+    pub fn compile(source: &str) -> Result<Self, SourceDiagnostic> {
         let (path, diagnostics) = parser::parse_path(source)?;
         Ok(Self { source: source.into(), path, diagnostics })
     }
@@ -41,12 +41,12 @@ impl Selection {
     }
 
     /// The parts of the path that are unlikely to mean what their author meant.
-    pub fn warnings(&self) -> &[Diagnostic] {
+    pub fn warnings(&self) -> &[SourceDiagnostic] {
         &self.diagnostics.warnings
     }
 
     /// The parts of the path that can work on no object.
-    pub fn defects(&self) -> &[Diagnostic] {
+    pub fn defects(&self) -> &[SourceDiagnostic] {
         &self.diagnostics.defects
     }
 
@@ -70,7 +70,11 @@ impl Selection {
 
     /// The results in document order, with map keys sorted, and no two with the same keys. A step that
     /// fails or finds nothing gives no result and no error.
-    pub fn select<'a>(&'a self, root: &'a Json, budget: &Budget) -> Result<Vec<Selected<'a>>, Diagnostic> {
+    pub fn select<'a>(
+        &'a self,
+        root: &'a Json,
+        budget: &Budget,
+    ) -> Result<Vec<Selected<'a>>, SourceDiagnostic> {
         let mut found = Vec::new();
         Scope::new(root, budget).trace(&self.path, &mut |trail, value| {
             for mark in trail {

@@ -7,11 +7,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use stile_jsonpath::{Expression, Selection};
-use stile_lang::{Budget, Diagnostic, LimitError, Limits};
+use stile_lang::{Budget, LimitError, Limits, SourceDiagnostic};
 
 const SMALL: Limits = Limits { steps: 20_000, bytes: 512 << 10, depth: 256 };
 
-fn run(program: &str, root: &Json, budget: &Budget) -> Result<Json, Diagnostic> {
+fn run(program: &str, root: &Json, budget: &Budget) -> Result<Json, SourceDiagnostic> {
     Expression::compile(program)?.evaluate(root, budget)?.to_json(budget)
 }
 
@@ -89,7 +89,7 @@ fn nesting_is_bounded_before_the_stack_is() {
             assert!(!Expression::compile(&program(99)).unwrap().is_member("a"));
             let budget = Budget::default();
             let outcome = run(&program(99), &root, &budget);
-            assert_eq!(outcome.err(), budget.breach().map(Diagnostic::from), "{open}");
+            assert_eq!(outcome.err(), budget.breach().map(SourceDiagnostic::from), "{open}");
             let error = Expression::compile(&program(100_000)).unwrap_err();
             assert_eq!(error.message, "the select nests more than 100 deep");
         }

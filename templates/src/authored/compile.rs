@@ -8,7 +8,7 @@ use handlebars::template::{
     BlockParam, HelperTemplate, Parameter, Subexpression, TemplateElement, TemplateMapping,
 };
 use serde_json::Value;
-use stile_lang::{Diagnostic, Span, nearest};
+use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use super::render::SLOT;
 use super::scopes::{self, Scopes, Unknown};
@@ -39,7 +39,7 @@ const FUNCTIONS: [(&str, RangeInclusive<usize>); 16] = [
 impl Template {
     /// Compiles a template, or gives everything that is wrong with its text. The template may read only what the
     /// OpenAPI `schema` allows.
-    pub fn compile(source: &str, schema: &Value) -> Result<Self, Vec<Diagnostic>> {
+    pub fn compile(source: &str, schema: &Value) -> Result<Self, Vec<SourceDiagnostic>> {
         nesting::check(source).map_err(|error| vec![error])?;
         let mut compiled = handlebars::Template::compile(source).map_err(|error| {
             let reason = error.reason().to_string();
@@ -47,7 +47,7 @@ impl Template {
                 reason.lines().next().unwrap_or_default().split(": expected").next().unwrap_or_default();
             let span =
                 error.pos().map(|(line, column)| offset(source, line, column)).map(|at| Span::new(at, at));
-            let mut diagnostic = Diagnostic::new(format!("{reason}; {OWN_BRACES}"));
+            let mut diagnostic = SourceDiagnostic::new(format!("{reason}; {OWN_BRACES}"));
             diagnostic.span = span;
             vec![diagnostic]
         })?;
@@ -64,7 +64,7 @@ impl Template {
     }
 
     /// Drafts without values, which between them go through every branch.
-    pub fn sketches(&self) -> impl Iterator<Item = Result<Draft, Diagnostic>> {
+    pub fn sketches(&self) -> impl Iterator<Item = Result<Draft, SourceDiagnostic>> {
         ways(&self.compiled).into_iter().map(|yaml| Draft::read(&yaml, self.slots.clone()))
     }
 }
@@ -104,14 +104,14 @@ struct Compiler<'c> {
     source: &'c str,
     scopes: Scopes<'c>,
     slots: Vec<Fill>,
-    errors: Vec<Diagnostic>,
+    errors: Vec<SourceDiagnostic>,
     /// The tag that is being compiled.
     span: Span,
 }
 
 impl<'c> Compiler<'c> {
     fn error(&mut self, message: String) {
-        self.errors.push(Diagnostic::at(self.span, message));
+        self.errors.push(SourceDiagnostic::at(self.span, message));
     }
 
     fn body(&mut self, body: &mut handlebars::Template) {

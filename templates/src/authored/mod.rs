@@ -10,7 +10,7 @@ mod render;
 mod scopes;
 
 use serde_json::Value;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 /// A fill stands as its number between these two characters, which Unicode keeps for private use.
 const MARKS: [char; 2] = ['\u{e010}', '\u{e011}'];
@@ -86,12 +86,12 @@ pub enum Part<'d> {
 }
 
 impl Draft {
-    fn read(yaml: &str, fills: Vec<Fill>) -> Result<Self, Diagnostic> {
+    fn read(yaml: &str, fills: Vec<Fill>) -> Result<Self, SourceDiagnostic> {
         let documents = stile_yaml::documents(yaml).map_err(|error| {
             let line = yaml.lines().nth(error.line.saturating_sub(1)).unwrap_or_default().trim();
             let line = line.split(MARKS).step_by(2).collect::<Vec<_>>().join("{{...}}");
             let line: String = line.chars().take(80).collect();
-            Diagnostic::new(format!("it does not give YAML: {}, at `{line}`", error.message))
+            SourceDiagnostic::new(format!("it does not give YAML: {}, at `{line}`", error.message))
         })?;
         Ok(Self { documents: documents.into_iter().map(|document| document.value).collect(), fills })
     }

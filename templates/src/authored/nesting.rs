@@ -1,6 +1,6 @@
 //! Refuses a text that would take handlebars' parser, which is recursive, too deep or too long.
 
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 const MAX_BYTES: usize = 128 << 10;
 /// The most expressions that a template may have. Finding the line and the column of each takes a pass over the text
@@ -12,12 +12,14 @@ const MAX_BRACKETS_IN_A_TAG: usize = 32;
 const MAX_ELSES: usize = 64;
 const MAX_SKETCHED_BYTES: usize = 2 << 20;
 
-pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
+pub(super) fn check(source: &str) -> Result<(), SourceDiagnostic> {
     if source.len() > MAX_BYTES {
-        return Err(Diagnostic::new(format!("the limit of {MAX_BYTES} bytes for a template was exceeded")));
+        return Err(SourceDiagnostic::new(format!(
+            "the limit of {MAX_BYTES} bytes for a template was exceeded"
+        )));
     }
     if let Some(start) = source.find(super::MARKS) {
-        return Err(Diagnostic::at(Span::new(start, start), "U+E010 and U+E011 may not be used"));
+        return Err(SourceDiagnostic::at(Span::new(start, start), "U+E010 and U+E011 may not be used"));
     }
     let (mut depth, mut elses, mut tags) = (0_usize, 0, 0);
     for (start, _) in source.match_indices("{{") {
@@ -46,7 +48,7 @@ pub(super) fn check(source: &str) -> Result<(), Diagnostic> {
         } else {
             continue;
         };
-        return Err(Diagnostic::at(
+        return Err(SourceDiagnostic::at(
             Span::new(start, start + 2),
             format!("the limit of {limit} {what} was exceeded"),
         ));

@@ -7,7 +7,7 @@ use handlebars::{
     RenderErrorReason, Renderable, ScopedJson,
 };
 use serde_json::Value;
-use stile_lang::{Diagnostic, go_regex};
+use stile_lang::{SourceDiagnostic, go_regex};
 
 use super::{Draft, Fill, Template, mark};
 
@@ -22,7 +22,7 @@ const MAX_HANDLED_BYTES: usize = 4 << 20;
 
 impl Template {
     /// What the template gives for these parameters.
-    pub fn render(&self, parameters: &Value) -> Result<Draft, Diagnostic> {
+    pub fn render(&self, parameters: &Value) -> Result<Draft, SourceDiagnostic> {
         let progress = Mutex::new(Progress::default());
         let mut registry = Handlebars::new();
         registry.register_escape_fn(handlebars::no_escape);
@@ -51,7 +51,7 @@ impl Template {
                 RenderErrorReason::IOError(cause) => cause.to_string(),
                 other => other.to_string(),
             };
-            Diagnostic::new(
+            SourceDiagnostic::new(
                 error.line_no.map_or_else(|| cause.clone(), |line| format!("line {line}: {cause}")),
             )
         })?;

@@ -2,8 +2,7 @@
 //! What is sent is put together again from the parts, so that nothing unjudged goes with them.
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use stile_api::normalized::is_dns_subdomain;
-use stile_engine::LookupError;
+use stile_engine::model::{LookupError, is_dns_subdomain};
 
 /// The subresources that a policy may read. Others would stream, or reach through the API server into a Pod, a Service
 /// or a Node.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use stile_api::kinds::{is_built_in, is_cluster_scoped, plural_of, split_api_version};
-use stile_api::normalized::{LabelTest, Reach};
-use stile_engine::{Found, Interest, LookupError, ObjectQuery, Pick, Requester};
+use stile_engine::model::{Found, Interest, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy};
 
 use crate::api_path::ApiPath;
 use crate::reply::Reply;
@@ -115,8 +114,8 @@ impl Fixtures {
         Self { roles: Some(roles.into()), ..self }
     }
 
-    pub(crate) fn roles(&self, requester: &Requester, reach: &Reach) -> Arc<Value> {
-        self.roles.clone().unwrap_or_else(|| roles::of(requester, reach, self.bindings.iter()).into())
+    pub(crate) fn roles(&self, requester: &Requester, tenancy: &Tenancy) -> Arc<Value> {
+        self.roles.clone().unwrap_or_else(|| roles::of(requester, tenancy, self.bindings.iter()).into())
     }
 
     /// What an API server that held just these objects would answer. A resource with none gives an empty list.

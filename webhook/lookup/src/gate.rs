@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use stile_api::normalized::{LabelTest, Reach};
-use stile_engine::{LookupError, ObjectQuery, Pick};
+use stile_engine::model::{LabelTest, LookupError, ObjectQuery, Pick, Tenancy};
 use url::Url;
 
 use crate::AllowedHost;
@@ -64,12 +63,12 @@ impl Permit<'_> {
 
 impl Gate {
     /// The URL to call, if its host is listed for this reach.
-    pub fn permit_url(&self, reach: &Reach, url: &str) -> Result<Url, UrlRefusal> {
+    pub fn permit_url(&self, tenancy: &Tenancy, url: &str) -> Result<Url, UrlRefusal> {
         let (host, url) =
             http_url(url).and_then(|url| Some((AllowedHost::of(&url)?, url))).ok_or(UrlRefusal::Malformed)?;
-        let (listed, flag) = match reach {
-            Reach::Cluster => (&self.cluster_hosts, "--allow-http-host"),
-            Reach::Namespace(_) => (&self.tenant_hosts, "--allow-tenant-http-host"),
+        let (listed, flag) = match tenancy {
+            Tenancy::Cluster => (&self.cluster_hosts, "--allow-http-host"),
+            Tenancy::Namespace(_) => (&self.tenant_hosts, "--allow-tenant-http-host"),
         };
         if listed.iter().any(|listed| listed.admits(&host)) {
             Ok(url)
@@ -81,13 +80,13 @@ impl Gate {
     /// Permission to make a look-up, or `None` if no object could answer the look-up.
     pub(crate) fn permit<'q>(
         &self,
-        reach: &'q Reach,
+        tenancy: &'q Tenancy,
         query: &'q ObjectQuery,
         is_namespaced: bool,
     ) -> Result<Option<Permit<'q>>, LookupError> {
         let mut namespace = query.namespace.as_deref().filter(|_| is_namespaced);
         let mut is_abridged = false;
-        if let Reach::Namespace(own) = reach {
+        if let Tenancy::Namespace(own) = tenancy {
             self.confine(own, query, is_namespaced)?;
             // No right of a tenant covers a Node, nor an owner that has no namespace.
             is_abridged = !is_namespaced && !is_namespace(query, own);
@@ -105,7 +104,7 @@ impl Gate {
     /// Checks a call to the API server. A policy may only read, or ask whether somebody has a right.
     pub(crate) fn permit_path(
         &self,
-        reach: &Reach,
+        tenancy: &Tenancy,
         path: &ApiPath,
         is_post: bool,
     ) -> Result<(), LookupError> {
@@ -116,7 +115,7 @@ impl Gate {
                 "the only POST that a policy may send to the cluster is an access review".to_owned(),
             ));
         }
-        let Reach::Namespace(own) = reach else { return Ok(()) };
+        let Tenancy::Namespace(own) = tenancy else { return Ok(()) };
         let namespace = if path.is_core("namespaces") { path.name.as_ref() } else { path.namespace.as_ref() };
         let is_within_reach =
             namespace == Some(own) && path.namespace.as_ref().is_none_or(|named| named == own);
@@ -176,9 +175,9 @@ mod tests {
         Pick::Name(name.into())
     }
 
-    fn judge(gate: &Gate, reach: &Reach, query: ObjectQuery) -> String {
+    fn judge(gate: &Gate, tenancy: &Tenancy, query: ObjectQuery) -> String {
         let is_namespaced = !matches!(query.kind.as_str(), "Namespace" | "Node" | "PersistentVolume");
-        match gate.permit(reach, &query, is_namespaced) {
+        match gate.permit(tenancy, &query, is_namespaced) {
             Ok(Some(permit)) => format!("in {}", permit.namespace.unwrap_or("the cluster")),
             Ok(None) => "nothing".into(),
             Err(error) => error.0,
@@ -187,7 +186,7 @@ mod tests {
 
     #[test]
     fn a_tenant_reads_only_within_its_reach() {
-        let (gate, shop) = (Gate::default(), Reach::Namespace("shop".into()));
+        let (gate, shop) = (Gate::default(), Tenancy::Namespace("shop".into()));
         let owner =
             |name: &str, uid: Option<&str>| Pick::Owner { name: name.into(), uid: uid.map(Into::into) };
         let refused = "a namespaced policy may read only its own namespace, shop";
@@ -211,7 +210,7 @@ mod tests {
 
     #[test]
     fn a_path_is_held_to_the_same_reach() {
-        let shop = Reach::Namespace("shop".into());
+        let shop = Tenancy::Namespace("shop".into());
         let reviews = "/apis/authorization.k8s.io/v1";
         for (path, is_post, for_platform, for_tenant) in [
             ("/api/v1/namespaces/shop", false, true, true),
@@ -227,17 +226,18 @@ mod tests {
             (&format!("{reviews}/subjectaccessreviews"), true, true, false),
             (&format!("{reviews}/namespaces/shop/localsubjectaccessreviews"), true, true, true),
         ] {
-            let permits =
-                |reach| Gate::default().permit_path(reach, &ApiPath::parse(path).unwrap(), is_post).is_ok();
-            assert_eq!((permits(&Reach::Cluster), permits(&shop)), (for_platform, for_tenant), "{path}");
+            let permits = |tenancy| {
+                Gate::default().permit_path(tenancy, &ApiPath::parse(path).unwrap(), is_post).is_ok()
+            };
+            assert_eq!((permits(&Tenancy::Cluster), permits(&shop)), (for_platform, for_tenant), "{path}");
         }
     }
 
     #[test]
     fn secrets_are_closed_to_tenants_until_opened() {
-        let (shop, secret) = (Reach::Namespace("shop".into()), || query("Secret", Some("shop"), name("a")));
+        let (shop, secret) = (Tenancy::Namespace("shop".into()), || query("Secret", Some("shop"), name("a")));
         assert!(judge(&Gate::default(), &shop, secret()).ends_with("--allow-tenant-secrets"));
-        assert_eq!(judge(&Gate::default(), &Reach::Cluster, secret()), "in shop");
+        assert_eq!(judge(&Gate::default(), &Tenancy::Cluster, secret()), "in shop");
         let open = Gate { allows_tenant_secrets: true, ..Gate::default() };
         assert_eq!(judge(&open, &shop, secret()), "in shop");
         assert!(judge(&open, &shop, query("Secret", Some("bank"), name("a"))).contains("only its own"));
@@ -247,17 +247,18 @@ mod tests {
     fn tenants_have_a_list_of_hosts_of_their_own() {
         let (platform, tenants) = ("platform.example".parse().unwrap(), "tenants.example".parse().unwrap());
         let gate = Gate { cluster_hosts: vec![platform], tenant_hosts: vec![tenants], ..Gate::default() };
-        let judge =
-            |reach: &Reach, url| gate.permit_url(reach, url).map(drop).map_err(|refusal| refusal.to_string());
-        let shop = Reach::Namespace("shop".into());
-        assert_eq!(judge(&Reach::Cluster, "https://platform.example/a"), Ok(()));
+        let judge = |tenancy: &Tenancy, url| {
+            gate.permit_url(tenancy, url).map(drop).map_err(|refusal| refusal.to_string())
+        };
+        let shop = Tenancy::Namespace("shop".into());
+        assert_eq!(judge(&Tenancy::Cluster, "https://platform.example/a"), Ok(()));
         assert_eq!(judge(&shop, "http://tenants.example/a"), Ok(()));
         assert_eq!(
             judge(&shop, "https://user:secret@platform.example/a?key=secret").unwrap_err(),
             "the host is not allowed: run Stile with --allow-tenant-http-host platform.example:443"
         );
-        assert!(judge(&Reach::Cluster, "http://tenants.example/").is_err());
-        assert!(judge(&Reach::Cluster, "ftp://platform.example/").is_err());
+        assert!(judge(&Tenancy::Cluster, "http://tenants.example/").is_err());
+        assert!(judge(&Tenancy::Cluster, "ftp://platform.example/").is_err());
     }
 
     #[test]
@@ -272,7 +273,7 @@ mod tests {
             query("ConfigMap", None, name("a")),
             query("ConfigMap", None, Pick::Labels(vec![widening])),
         ] {
-            assert_eq!(judge(&Gate::default(), &Reach::Cluster, query.clone()), "nothing", "{query:?}");
+            assert_eq!(judge(&Gate::default(), &Tenancy::Cluster, query.clone()), "nothing", "{query:?}");
         }
     }
 }

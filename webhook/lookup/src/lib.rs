@@ -20,8 +20,9 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use serde_json::Value;
-use stile_api::normalized::{Hidden, Reach};
-use stile_engine::{ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester};
+use stile_engine::model::{
+    ClusterCall, Found, Hidden, HttpCall, LookupError, Lookups, ObjectQuery, Pick, Requester, Tenancy,
+};
 use tokio::time::{Instant, timeout};
 
 pub use api_path::ApiPath;
@@ -84,15 +85,15 @@ impl Resolver {
         RequestLookups { resolver: self, deadline: time.end, grace: (time.end - time.start) / 8 }
     }
 
-    async fn object(&self, reach: &Reach, query: &ObjectQuery) -> Found {
+    async fn object(&self, tenancy: &Tenancy, query: &ObjectQuery) -> Found {
         match &self.objects {
             Objects::Fixtures(fixtures) => {
-                let permit = self.gate.permit(reach, query, fixtures.is_namespaced(query)?)?;
+                let permit = self.gate.permit(tenancy, query, fixtures.is_namespaced(query)?)?;
                 Ok(permit.and_then(|permit| Some(permit.show(fixtures.find(query, permit.namespace)?))))
             }
             Objects::Cluster(cluster) => {
                 let kind = cluster.kind(&query.api_version, &query.kind).await?;
-                let Some(permit) = self.gate.permit(reach, query, kind.is_namespaced())? else {
+                let Some(permit) = self.gate.permit(tenancy, query, kind.is_namespaced())? else {
                     return Ok(None);
                 };
                 let found = cluster.find(&kind, permit.namespace, &query.pick).await?;
@@ -101,9 +102,9 @@ impl Resolver {
         }
     }
 
-    async fn cluster(&self, reach: &Reach, call: &ClusterCall, patience: Duration) -> Found {
+    async fn cluster(&self, tenancy: &Tenancy, call: &ClusterCall, patience: Duration) -> Found {
         let path = api_path::ApiPath::parse(&call.path.0)?;
-        self.gate.permit_path(reach, &path, call.body.is_some())?;
+        self.gate.permit_path(tenancy, &path, call.body.is_some())?;
         match (&self.objects, &call.body) {
             (Objects::Fixtures(fixtures), None) => {
                 fixtures.get(&path, &reply::to_keep(&path, &call.interest))
@@ -111,18 +112,18 @@ impl Resolver {
             (Objects::Fixtures(_), Some(_)) => {
                 Err(LookupError("an access review needs a live cluster".to_owned()))
             }
-            (Objects::Cluster(cluster), _) => cluster.call(reach, path, call, patience).await,
+            (Objects::Cluster(cluster), _) => cluster.call(tenancy, path, call, patience).await,
         }
     }
 
-    async fn roles(&self, reach: &Reach, requester: &Requester) -> Result<Arc<Value>, LookupError> {
+    async fn roles(&self, tenancy: &Tenancy, requester: &Requester) -> Result<Arc<Value>, LookupError> {
         match &self.objects {
-            Objects::Fixtures(fixtures) => Ok(fixtures.roles(requester, reach)),
-            Objects::Cluster(cluster) => cluster.roles(reach, requester).await.map(Arc::new),
+            Objects::Fixtures(fixtures) => Ok(fixtures.roles(requester, tenancy)),
+            Objects::Cluster(cluster) => cluster.roles(tenancy, requester).await.map(Arc::new),
         }
     }
 
-    async fn http(&self, reach: &Reach, call: &HttpCall) -> Found {
+    async fn http(&self, tenancy: &Tenancy, call: &HttpCall) -> Found {
         let mut call = call.clone();
         if let (Some(auth), Some((namespace, name))) = (&mut call.auth, &call.options.credentials_secret) {
             let (api_version, kind) = ("v1".to_owned(), "Secret".to_owned());
@@ -132,7 +133,7 @@ impl Resolver {
                 namespace: Some(namespace.clone()),
                 pick: Pick::Name(name.clone()),
             };
-            let secret = self.object(reach, &query).await?;
+            let secret = self.object(tenancy, &query).await?;
             let secret =
                 secret.ok_or_else(|| LookupError(format!("the Secret {namespace}/{name} does not exist")))?;
             auth.static_token = credential(&secret, "token").or(auth.static_token.take());
@@ -143,7 +144,7 @@ impl Resolver {
         }
         match &self.canned {
             Some(canned) => canned.call(&call),
-            None => self.http.call(&self.gate, reach, &call).await,
+            None => self.http.call(&self.gate, tenancy, &call).await,
         }
     }
 }
@@ -170,10 +171,10 @@ impl RequestLookups<'_> {
 
     /// How long one call may wait for an answer. That is never all that is left, so that what hangs leaves time for the
     /// rules that do not need it. One rule may make many calls, so even the platform's minimum has an end.
-    fn share(&self, reach: &Reach) -> Duration {
+    fn share(&self, tenancy: &Tenancy) -> Duration {
         let share = self.time_left() * 3 / 4;
         let grace_left = (self.deadline + self.grace).saturating_duration_since(Instant::now());
-        if *reach == Reach::Cluster { share.max(MIN_TIME_FOR_A_LOOK_UP.min(grace_left)) } else { share }
+        if *tenancy == Tenancy::Cluster { share.max(MIN_TIME_FOR_A_LOOK_UP.min(grace_left)) } else { share }
     }
 
     async fn in_time<T>(
@@ -192,30 +193,30 @@ impl RequestLookups<'_> {
 }
 
 impl Lookups for RequestLookups<'_> {
-    fn object<'a>(&'a self, reach: &'a Reach, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
-        let time = self.share(reach).max(MIN_TIME_FOR_A_LOOK_UP);
-        Box::pin(self.in_time("cluster", time, self.resolver.object(reach, query), Option::is_some))
+    fn object<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
+        let time = self.share(tenancy).max(MIN_TIME_FOR_A_LOOK_UP);
+        Box::pin(self.in_time("cluster", time, self.resolver.object(tenancy, query), Option::is_some))
     }
 
-    fn cluster<'a>(&'a self, reach: &'a Reach, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
+    fn cluster<'a>(&'a self, tenancy: &'a Tenancy, call: &'a ClusterCall) -> BoxFuture<'a, Found> {
         // A long list of the platform's may take all the time, as long as its pages keep coming.
-        let share = self.share(reach);
-        let time = if *reach == Reach::Cluster { share.max(self.time_left()) } else { share };
-        Box::pin(self.in_time("cluster", time, self.resolver.cluster(reach, call, share), Option::is_some))
+        let share = self.share(tenancy);
+        let time = if *tenancy == Tenancy::Cluster { share.max(self.time_left()) } else { share };
+        Box::pin(self.in_time("cluster", time, self.resolver.cluster(tenancy, call, share), Option::is_some))
     }
 
     fn roles<'a>(
         &'a self,
-        reach: &'a Reach,
+        tenancy: &'a Tenancy,
         requester: &'a Requester,
     ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>> {
-        let time = self.share(reach).max(MIN_TIME_FOR_A_LOOK_UP);
-        Box::pin(self.in_time("cluster", time, self.resolver.roles(reach, requester), |_| true))
+        let time = self.share(tenancy).max(MIN_TIME_FOR_A_LOOK_UP);
+        Box::pin(self.in_time("cluster", time, self.resolver.roles(tenancy, requester), |_| true))
     }
 
-    fn http<'a>(&'a self, reach: &'a Reach, call: &'a HttpCall) -> BoxFuture<'a, Found> {
-        let time = self.share(reach);
-        Box::pin(self.in_time("http", time, self.resolver.http(reach, call), Option::is_some))
+    fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found> {
+        let time = self.share(tenancy);
+        Box::pin(self.in_time("http", time, self.resolver.http(tenancy, call), Option::is_some))
     }
 }
 
@@ -239,13 +240,13 @@ fn has_wanted_uid(object: &Value, pick: &Pick) -> bool {
 
 /// An object as rules get it.
 fn shared(mut object: Value) -> Arc<Value> {
-    stile_engine::drop_managed_fields(&mut object);
+    stile_engine::object::drop_managed_fields(&mut object);
     Arc::new(object)
 }
 
 /// What an answer takes of a cache, with the bytes of its key.
 fn weight(answer: &Value, key_bytes: usize) -> u32 {
-    u32::try_from(stile_engine::footprint(answer) + key_bytes).unwrap_or(u32::MAX)
+    u32::try_from(stile_lang::footprint(answer) + key_bytes).unwrap_or(u32::MAX)
 }
 
 fn unknown_kind(api_version: &str, kind: &str) -> LookupError {

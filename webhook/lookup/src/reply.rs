@@ -1,7 +1,9 @@
 //! A reply of the API server, or of the files that stand in for it, read within the limits.
 
 use serde_json::Value;
-use stile_engine::{Interest, ListText, LookupError, Wanted};
+use stile_engine::model::{Interest, LookupError};
+use stile_engine::object::ListText;
+use stile_lang::Wanted;
 
 use crate::api_path::ApiPath;
 
@@ -50,7 +52,7 @@ impl<'i> Reply<'i> {
             .finish(MAX_VALUES)
             .map_err(unreadable)?;
         if let Some(Value::Array(items)) = page.get_mut("items") {
-            self.item_bytes += items.iter().map(stile_engine::footprint).sum::<usize>();
+            self.item_bytes += items.iter().map(stile_lang::footprint).sum::<usize>();
             self.items.append(items);
         }
         Ok(page)

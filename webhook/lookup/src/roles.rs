@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stile_api::normalized::Reach;
-use stile_engine::Requester;
+use stile_engine::model::{Requester, Tenancy};
 
 /// What matters of a RoleBinding or a ClusterRoleBinding.
 #[derive(Debug)]
@@ -49,16 +48,16 @@ impl Binding {
 /// The roles that the bindings give a requester. A tenant's policy learns nothing of the bindings in other namespaces.
 pub(crate) fn of<'b>(
     requester: &Requester,
-    reach: &Reach,
+    tenancy: &Tenancy,
     bindings: impl Iterator<Item = &'b Binding>,
 ) -> Value {
     let (mut roles, mut cluster_roles) = (BTreeSet::new(), BTreeSet::new());
     for binding in bindings {
         let is_bound = binding.users.contains(&requester.name)
             || binding.groups.iter().any(|group| requester.groups.contains(group));
-        match (&binding.namespace, reach) {
+        match (&binding.namespace, tenancy) {
             _ if !is_bound => {}
-            (Some(namespace), Reach::Namespace(own)) if namespace != own => {}
+            (Some(namespace), Tenancy::Namespace(own)) if namespace != own => {}
             _ if binding.is_to_cluster_role => drop(cluster_roles.insert(&binding.role)),
             (namespace, _) => {
                 roles.extend(namespace.iter().map(|namespace| format!("{namespace}:{}", binding.role)))

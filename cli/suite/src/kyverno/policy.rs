@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value, json};
 use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_dialect::Settings;
 use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
-use stile_interrupter::{Settings, load_all};
+use stile_interrupter::load_all;
 
 /// How an interrupter words a field that is valid in Kyverno, but beyond Stile.
 const REFUSAL: &str = "Stile cannot run";
@@ -30,17 +31,19 @@ impl Policy {
             .ok_or_else(|| format!("Stile cannot run a {name} of {api_version}"));
         let objects = Vec::from_iter(kind.iter().map(|kind| (*kind, &manifest.value)));
         let invalid = load_all(&objects, &Settings::default()).into_iter().filter_map(Result::err);
-        let mut problems: Vec<_> = invalid.flat_map(|it| it.problems).collect();
-        if let Class::Unsupported(problem) = classify(&manifest) {
-            problems.push(problem);
+        let mut diagnostics: Vec<_> = invalid.flat_map(|it| it.diagnostics).collect();
+        if let Class::Unsupported(diagnostic) = classify(&manifest) {
+            diagnostics.push(diagnostic);
         }
-        let faults = problems.iter().map(ToString::to_string).collect();
+        let faults = diagnostics.iter().map(ToString::to_string).collect();
         let mut refused = Vec::new();
-        for problem in problems.iter().filter(|it| !objects.is_empty() && it.message.starts_with(REFUSAL)) {
-            let in_rule = problem.field.strip_prefix("spec.rules[").and_then(|rest| rest.split_once("]."));
+        for diagnostic in
+            diagnostics.iter().filter(|it| !objects.is_empty() && it.message.starts_with(REFUSAL))
+        {
+            let in_rule = diagnostic.field.strip_prefix("spec.rules[").and_then(|rest| rest.split_once("]."));
             match in_rule.and_then(|(position, field)| Some((position.parse().ok()?, field.to_owned()))) {
                 Some(refusal) => refused.push(refusal),
-                None => kind = Err(format!("Stile cannot run `{}`", problem.field)),
+                None => kind = Err(format!("Stile cannot run `{}`", diagnostic.field)),
             }
         }
         Self { manifest, kind, refused, faults }

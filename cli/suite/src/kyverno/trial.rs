@@ -5,10 +5,13 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{Mode, Operation};
-use stile_engine::{Context, Decision, Detail, Outcome, PolicySet, Stage, decide};
+use stile_dialect::Settings;
+use stile_engine::model::{Detail, Mode, Operation, RuleOutcome, Stage};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::decide;
+use stile_engine::run::{Context, Decision};
 use stile_files::{Input, Manifest, Submission};
-use stile_interrupter::{Settings, load_all, policy_set};
+use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Gate, Objects, Resolver};
 
 use super::policy::{self, Policy, mutates, rule_name};
@@ -74,12 +77,16 @@ impl Trial<'_> {
             let set = self.load(policy, preconditions.filter(|_| is_own(policy)))?;
             let (input, resolver) = self.prepare(policy, &finding.object)?;
             let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
-            let context =
-                Context { lookups: &lookups, now: SystemTime::now(), pace: None, detail: Detail::Full };
+            let context = Context {
+                lookups: &lookups,
+                now: SystemTime::now(),
+                yield_signal: None,
+                detail: Detail::Full,
+            };
             let decision = decide(stage, &set, &request, context).await;
 
             let unusable = |error: &dyn std::fmt::Display| Error(format!("{}: {error}", self.resource.place));
-            if let Some(raw) = request.subject() {
+            if let Some(raw) = request.admitted_object() {
                 finding.object = serde_json::from_str(raw.get()).map_err(|error| unusable(&error))?;
             }
             json_patch::patch(&mut finding.object, &decision.patch).map_err(|error| unusable(&error))?;
@@ -100,19 +107,21 @@ impl Trial<'_> {
         let outcomes =
             decision.trace.iter().filter(|traced| is_it(traced.rule)).map(|traced| &traced.outcome);
         // Of a rule and its copies, only one can be for the resource.
-        match outcomes.min_by_key(|outcome| matches!(outcome, Outcome::Unmatched(_))) {
-            Some(Outcome::Changed | Outcome::Undone | Outcome::Passed) => (Report::Pass, String::new()),
-            Some(Outcome::Denied(message) | Outcome::Audited(message)) => {
+        match outcomes.min_by_key(|outcome| matches!(outcome, RuleOutcome::Unmatched(_))) {
+            Some(RuleOutcome::Changed | RuleOutcome::Undone | RuleOutcome::Passed) => {
+                (Report::Pass, String::new())
+            }
+            Some(RuleOutcome::Denied(message) | RuleOutcome::Audited(message)) => {
                 (if is_scored { Report::Fail } else { Report::Warn }, message.clone())
             }
-            Some(Outcome::Failed(problem)) => (Report::Error, problem.to_string()),
-            Some(Outcome::Unchanged) => (Report::Skip, "it had nothing to change".to_owned()),
-            Some(Outcome::Waived(exception)) => (Report::Skip, format!("{exception} covers it")),
-            Some(Outcome::NotRun) => (Report::Skip, "an earlier rule ended its policy".to_owned()),
-            Some(Outcome::Unmatched(Some(it))) => {
+            Some(RuleOutcome::Failed(diagnostic)) => (Report::Error, diagnostic.to_string()),
+            Some(RuleOutcome::Unchanged) => (Report::Skip, "it had nothing to change".to_owned()),
+            Some(RuleOutcome::Waived(exception)) => (Report::Skip, format!("{exception} covers it")),
+            Some(RuleOutcome::NotRun) => (Report::Skip, "an earlier rule ended its policy".to_owned()),
+            Some(RuleOutcome::Unmatched(Some(it))) => {
                 (Report::Skip, format!("{} is {}, and it wants {}", it.criterion, it.found, it.wanted))
             }
-            Some(Outcome::Unmatched(None)) | None => (Report::Skip, "it does not apply".to_owned()),
+            Some(RuleOutcome::Unmatched(None)) | None => (Report::Skip, "it does not apply".to_owned()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use json_patch::jsonptr::Pointer;
 use serde_json::Value;
-use stile_engine::{Admission, Decision};
+use stile_engine::run::{Admission, Decision};
 
 use crate::field::Field;
 use crate::source::Source;

@@ -9,9 +9,10 @@ use std::time::{Instant, SystemTime};
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::Operation;
 use stile_controller::Validator;
-use stile_engine::{Context, Decision, Detail, PolicySet};
+use stile_engine::model::{Detail, Operation};
+use stile_engine::policy::PolicySet;
+use stile_engine::run::{Context, Decision};
 use stile_files::{Admitted, Input, Loaded, Secrecy, Submission};
 use stile_lookup::{Objects, Resolver};
 
@@ -112,7 +113,7 @@ impl Admission<'_> {
             .answering_with(setup.replies.clone());
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
-        let context = Context { lookups: &lookups, now, pace: None, detail: Detail::Verdict };
+        let context = Context { lookups: &lookups, now, yield_signal: None, detail: Detail::Verdict };
 
         let Admitted { mut admission, stored, .. } =
             input.admit(&loaded.set, context, Secrecy::LookedUp).await?;
@@ -122,7 +123,7 @@ impl Admission<'_> {
                 .review(&request, &mut admission)
                 .await;
         }
-        let before = request.subject().map(|raw| serde_json::from_str(raw.get())).transpose();
+        let before = request.admitted_object().map(|raw| serde_json::from_str(raw.get())).transpose();
         let before: Value = before.map_err(|error| self.resource.field.error(error))?.unwrap_or_default();
         let mut faults = self.expectation.faults(&before, &admission);
         let admitted = admission.decision.denial.is_none().then_some(admission.object);
@@ -186,7 +187,8 @@ async fn second_change(
     context: Context<'_>,
 ) -> Result<Option<Fault>, Error> {
     const ADVICE: &str = "if that is meant, set `allowSecondChange: true`";
-    let stile_engine::Admission { decision, object: twice } = input.mutate_again(once, set, context).await?;
+    let stile_engine::run::Admission { decision, object: twice } =
+        input.mutate_again(once, set, context).await?;
     if let Some(denial) = decision.denial {
         return Ok(Some(Fault::new(format!("a second pass denies the object ({ADVICE}): {denial}"))));
     }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
-use stile_api::normalized::{LabelTest, Operation};
-use stile_interrupter::Settings;
+use stile_dialect::Settings;
+use stile_engine::model::{LabelTest, Operation};
 use stile_lang::go_time::{RFC3339, Time};
 use stile_lookup::{CannedReply, Gate};
 

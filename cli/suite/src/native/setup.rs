@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_dialect::Settings;
 use stile_files::classify::policies_among;
 use stile_files::{Faults, Loaded, Manifest, PolicyFiles};
-use stile_interrupter::Settings;
 use stile_lookup::{CannedReply, Fixtures, Gate};
 
 use crate::Error;

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use bigdecimal::RoundingMode;
 use serde_json::{Map, Value};
 use stile_api::schema::{Kind, Schema, Type};
-use stile_engine::GroupVersionKind;
+use stile_engine::model::GroupVersionKind;
 use stile_lang::Budget;
 use stile_lang::quantity::Quantity;
 

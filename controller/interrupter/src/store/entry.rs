@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use stile_api::PolicyStatus;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
+use stile_dialect::Settings;
+use stile_engine::model::PolicyId;
 
-use crate::{Allowance, Cost, Invalid, Loaded, Settings};
+use crate::{Allowance, Cost, Invalid, Loaded};
 
 /// One stored policy, template or waiver.
 #[derive(Debug)]
@@ -77,15 +78,15 @@ impl Outcome {
             }
             Err(invalid) => invalid,
         };
-        let problems = invalid.summary();
-        tracing::warn!(policy = %invalid.id, problems, keeps_last_good = last_good.is_some(), "policy is invalid");
+        let diagnostics = invalid.summary();
+        tracing::warn!(policy = %invalid.id, problems = diagnostics, keeps_last_good = last_good.is_some(), "policy is invalid");
         Self {
             fingerprint,
             in_force: last_good
                 .map_or_else(|| Arc::new(invalid.placeholder(settings)), |good| good.in_force.clone()),
             was_ever_valid: last_good.is_some(),
             enforced: last_good.map_or(fingerprint, |good| good.enforced),
-            verdict: Err(problems),
+            verdict: Err(diagnostics),
             rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
             selection_signature: None,
             audited: OnceLock::new(),

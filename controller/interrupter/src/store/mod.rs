@@ -15,13 +15,15 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::change::Change;
 use stile_api::kinds::{Dialect, PolicyKind};
-use stile_api::normalized::PolicyId;
-use stile_engine::PolicySet;
+use stile_dialect::{Settings, policy_id};
+use stile_engine::model::PolicyId;
+use stile_engine::policy::PolicySet;
 
 use crate::template::may_depend_on_others;
-use crate::{Allowance, Settings, Templates, meaningful_parts, policy_id, policy_set, tenant_of};
-pub use entry::{Entry, Outcome};
+use crate::{Allowance, Loader, Templates, meaningful_parts, policy_set, tenant_of};
 use tenants::Tenants;
+
+pub use entry::{Entry, Outcome};
 
 /// Gives the signature of a selection for the object with a uid, if it has a key. It takes the uid first.
 type Signer = Box<dyn Fn(&str, &str) -> Option<String> + Send + Sync>;
@@ -179,7 +181,7 @@ impl PolicyStore {
         let outcome = match previous {
             Some(previous) if is_unchanged(previous) && previous.still_holds(allowance) => previous.clone(),
             previous => {
-                let loaded = allowance.load(kind, object, &self.settings, &self.templates);
+                let loaded = allowance.load(kind, object, Loader::new(&self.settings, &self.templates));
                 let depends_on = loaded.as_ref().map_or_else(|it| &it.depends_on, |it| &it.depends_on);
                 let fingerprint = self.fingerprint(object, depends_on);
                 // The last valid rules need room too.

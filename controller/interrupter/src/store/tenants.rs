@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::PolicyId;
+use stile_engine::model::PolicyId;
 
 use super::PolicyStore;
 use crate::{Allowance, creation_time, meaningful_parts};
@@ -101,7 +101,8 @@ impl PolicyStore {
             if self.has_loaded && started.get_or_insert_with(Instant::now).elapsed() > TURN {
                 return false;
             }
-            let mut object = stile_engine::parse_json(source.text.as_bytes(), usize::MAX).unwrap_or_default();
+            let mut object =
+                stile_engine::model::parse_json(source.text.as_bytes(), usize::MAX).unwrap_or_default();
             self.drop_forged_selection(&mut object);
             self.load(source.kind, &object, &mut allowance);
             source.has_changed = false;

@@ -1,14 +1,13 @@
 //! Puts the values of a draft in their places, each as data, or says why one cannot go there.
 
 use serde_json::{Map, Value};
-use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_engine::without_anchor;
-use stile_lang::Diagnostic;
-use stile_templates::{Draft, Fill, Part};
+use stile_api::kinds::split_api_version;
+use stile_dialect::{Interrupter, KindInfo, Place, suggestion};
+use stile_lang::SourceDiagnostic;
+use stile_templates::{Draft, Escape, Fill, Part};
 
 use super::literals::{self, Writer};
-use super::places::Place;
-use crate::findings::suggestion;
+use crate::Dialects;
 
 /// For the values, which aliases of YAML can repeat, and for the text that is read to place them.
 const MAX_FILLED_BYTES: usize = 4 << 20;
@@ -20,46 +19,53 @@ const LOOK_AHEAD: usize = 16;
 pub(super) const UNKNOWN: &str = "{{...}}";
 
 /// The policies of a draft.
-pub(super) fn fill(draft: &Draft) -> Result<Vec<(PolicyKind, Value)>, Vec<Diagnostic>> {
+pub(super) fn fill(
+    draft: &Draft,
+    dialects: Dialects,
+) -> Result<Vec<(&'static KindInfo, Value)>, Vec<SourceDiagnostic>> {
     if draft.documents.len() > MAX_POLICIES {
-        return Err(vec![Diagnostic::new(format!("the limit of {MAX_POLICIES} policies was exceeded"))]);
+        return Err(vec![SourceDiagnostic::new(format!(
+            "the limit of {MAX_POLICIES} policies was exceeded"
+        ))]);
     }
-    let mut filler =
-        Filler { draft, kind: PolicyKind::ModRule, keys: Vec::new(), bytes: 0, errors: Vec::new() };
+    let mut filler = Filler { draft, interrupter: None, keys: Vec::new(), bytes: 0, errors: Vec::new() };
     let mut policies = Vec::new();
     for document in &draft.documents {
-        match kind_of(document) {
-            Ok(kind) => {
-                filler.kind = kind;
-                policies.push((kind, filler.node(document)));
+        match kind_of(document, dialects) {
+            Ok(info) => {
+                filler.interrupter = dialects.interrupter(info.kind).map(|(_, interrupter)| interrupter);
+                policies.push((info, filler.node(document)));
             }
-            Err(message) => filler.errors.push(Diagnostic::new(message)),
+            Err(message) => filler.errors.push(SourceDiagnostic::new(message)),
         }
     }
     filler.errors.dedup();
     if filler.errors.is_empty() { Ok(policies) } else { Err(filler.errors) }
 }
 
-fn kind_of(document: &Value) -> Result<PolicyKind, String> {
+fn kind_of(document: &Value, dialects: Dialects) -> Result<&'static KindInfo, String> {
     let text = |key| document.get(key).and_then(Value::as_str).unwrap_or_default();
-    let kinds = || PolicyKind::ALL.into_iter().filter(|kind| kind.has_rules());
-    match kinds().find(|kind| kind.name() == text("kind")) {
-        Some(kind) if kind.resource().group == split_api_version(text("apiVersion")).0 => Ok(kind),
-        Some(kind) => Err(format!("a {} needs `apiVersion: {}`", kind.name(), kind.resource().api_version)),
+    let kinds = || dialects.kinds().filter(|info| info.kind.has_rules());
+    match kinds().find(|info| info.kind.name() == text("kind")) {
+        Some(info) if info.kind.resource().group == split_api_version(text("apiVersion")).0 => Ok(info),
+        Some(KindInfo { kind, .. }) => {
+            Err(format!("a {} needs `apiVersion: {}`", kind.name(), kind.resource().api_version))
+        }
         None => Err(format!(
             "each document needs the `kind` of a policy, written out{}",
-            suggestion(text("kind"), kinds().map(PolicyKind::name))
+            suggestion(text("kind"), kinds().map(|info| info.kind.name()))
         )),
     }
 }
 
 struct Filler<'d> {
     draft: &'d Draft,
-    kind: PolicyKind,
+    /// The interrupter of the document that is being filled. An instance of another template has none.
+    interrupter: Option<&'static dyn Interrupter>,
     /// The way to the node that is being filled.
     keys: Vec<String>,
     bytes: usize,
-    errors: Vec<Diagnostic>,
+    errors: Vec<SourceDiagnostic>,
 }
 
 impl Filler<'_> {
@@ -86,7 +92,7 @@ impl Filler<'_> {
             return Value::Null;
         }
         let parts = self.draft.parts(text);
-        let place = match Place::of(self.kind, &self.keys) {
+        let place = match self.place() {
             place @ Place::Variables => place,
             _ if is_key => Place::Data,
             place => place,
@@ -108,7 +114,7 @@ impl Filler<'_> {
             let result = self.charge(fill, writer.effort() / 4).and_then(|()| match fill.escape {
                 None if parts.len() == 1 => self.whole(fill, place, is_key),
                 None => Err(needs_a_helper(place)),
-                Some(escape) if place.escapes().contains(&escape) => {
+                Some(escape) if escapes(place).contains(&escape) => {
                     let literal = writer.write(escape, &after, fill.value.as_ref());
                     literal.map(Value::from).map_err(|cause| format!("`{}` {cause}", escape.name()))
                 }
@@ -120,13 +126,31 @@ impl Filler<'_> {
                 Ok(value) if parts.len() == 1 => return value,
                 Ok(literal) => filled.push_str(literal.as_str().unwrap_or_default()),
                 Err(cause) => {
-                    self.errors.push(Diagnostic::at(fill.span, format!("in {}, {cause}", self.field())));
+                    self.errors
+                        .push(SourceDiagnostic::at(fill.span, format!("in {}, {cause}", self.field())));
                     // One for each text, since a loop would repeat it.
                     break;
                 }
             }
         }
         filled.into()
+    }
+
+    /// How the text at the present keys is read.
+    fn place(&self) -> Place {
+        let keys: Vec<_> = self.keys.iter().map(String::as_str).collect();
+        match (self.interrupter, keys.as_slice()) {
+            (_, ["apiVersion" | "kind"]) | (None, ["spec", "template"]) => Place::Type,
+            (Some(interrupter), ["spec", keys @ ..]) => interrupter.place(keys),
+            _ => Place::Data,
+        }
+    }
+
+    fn check_key(&self, key: &str, place: Place) -> Result<(), String> {
+        if place == Place::Variables && self.interrupter.is_some_and(|it| it.is_directive(key)) {
+            return Err("a parameter gives a key that would be read as an anchor or a directive".to_owned());
+        }
+        check_text(key, place)
     }
 
     fn field(&self) -> String {
@@ -151,7 +175,9 @@ impl Filler<'_> {
             }
             _ if place == Place::Type || place.language().is_some() => Err(needs_a_helper(place)),
             (None, _) => Ok(UNKNOWN.into()),
-            (Some(Value::String(key)), _) if is_key => check_key(key, place).map(|()| key.as_str().into()),
+            (Some(Value::String(key)), _) if is_key => {
+                self.check_key(key, place).map(|()| key.as_str().into())
+            }
             (Some(_), _) if is_key => Err("a key must be a string".to_owned()),
             (Some(value), _) => self.check(value).map(|()| value.clone()),
         }
@@ -159,11 +185,11 @@ impl Filler<'_> {
 
     /// A map or a list has fields of its own, and none of those may be read as a program either.
     fn check(&mut self, value: &Value) -> Result<(), String> {
-        let place = Place::of(self.kind, &self.keys);
+        let place = self.place();
         match value {
             Value::Array(items) => items.iter().try_for_each(|item| self.check(item)),
             Value::Object(members) => members.iter().try_for_each(|(key, member)| {
-                check_key(key, place)?;
+                self.check_key(key, place)?;
                 self.keys.push(key.clone());
                 let result = self.check(member);
                 self.keys.pop();
@@ -189,21 +215,28 @@ fn check_text(text: &str, place: Place) -> Result<(), String> {
     }
 }
 
-fn check_key(key: &str, place: Place) -> Result<(), String> {
-    if place == Place::Variables && (without_anchor(key) != key || key.starts_with('$')) {
-        return Err("a parameter gives a key that would be read as an anchor or a directive".to_owned());
-    }
-    check_text(key, place)
-}
-
 fn needs_a_helper(place: Place) -> String {
     const WHOLE: &str = "a bare parameter must be the whole value, which `{{concat ...}}` can build";
     let helpers: Vec<_> =
-        place.escapes().iter().map(|escape| format!("`{{{{{} ...}}}}`", escape.name())).collect();
+        escapes(place).iter().map(|escape| format!("`{{{{{} ...}}}}`", escape.name())).collect();
     match (place.language(), helpers.join(" or ")) {
         _ if place == Place::Type => "the text must be written out".to_owned(),
         (Some(language), helpers) => format!("a parameter inside {language} needs the helper {helpers}"),
         (None, helpers) if helpers.is_empty() => WHOLE.to_owned(),
         (None, helpers) => format!("{WHOLE}; otherwise it needs {helpers}"),
+    }
+}
+
+/// The helpers that can write into a field.
+fn escapes(place: Place) -> &'static [Escape] {
+    match place {
+        Place::Cue => &[Escape::Cue],
+        Place::GoYaml | Place::GoText => &[Escape::Go],
+        Place::Select => &[Escape::Jsonpath],
+        Place::Regex => &[Escape::Regex],
+        Place::Pointer | Place::KeyPath => &[Escape::Pointer],
+        Place::Jmespath | Place::Variables => &[Escape::Jmespath],
+        Place::PatchText => &[Escape::Jmespath, Escape::Pointer],
+        Place::Data | Place::Type | Place::Placeholders => &[],
     }
 }

@@ -1,15 +1,14 @@
 //! ClusterTemplatePolicy and TemplatePolicy.
 
 use serde_json::Value;
-use stile_api::kinds::PolicyKind;
 use stile_api::stile::Instance;
-use stile_engine::{Code, Problem};
+use stile_dialect::schema::{self, typed};
+use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
+use stile_engine::model::{Code, Diagnostic};
 
 use super::{PolicyTemplate, Templates, filling};
-use crate::findings::{Findings, suggestion};
-use crate::header::Header;
 use crate::rules::{self, Rendered};
-use crate::{Settings, schema, selection, typed};
+use crate::{Dialects, Loader, selection};
 
 const MAX_PARAMETER_BYTES: usize = 64 << 10;
 const MAX_RENDERED_BYTES: usize = 512 << 10;
@@ -19,11 +18,12 @@ const PARAMETERS: &str = "spec.parameters";
 /// if the instance is at fault itself.
 pub(crate) fn render(
     header: &Header,
-    instance: Instance,
-    settings: &Settings,
-    templates: &Templates,
+    spec: Option<Value>,
+    loader: Loader<'_>,
     findings: &mut Findings,
 ) -> Option<Vec<(Rendered, Value)>> {
+    let Loader { dialects, settings, templates } = loader;
+    let instance: Instance = typed(spec?, findings)?;
     let name = &instance.template;
     let template = templates.get(name).ok_or_else(|| {
         if templates.names().contains_key(name.as_str()) {
@@ -32,7 +32,7 @@ pub(crate) fn render(
         format!("there is no template `{name}`{}", suggestion(name, templates.names().into_keys()))
     });
     let template = findings.accept("spec.template", template)?;
-    let policies = fill_in(&template, instance.parameters.unwrap_or_default().into(), findings)?;
+    let policies = fill_in(&template, instance.parameters.unwrap_or_default().into(), dialects, findings)?;
     if policies.is_empty() {
         findings.warn(PARAMETERS, "the template gives no policy for these");
     }
@@ -43,28 +43,27 @@ pub(crate) fn render(
         return None;
     }
     let mut rendered = Vec::new();
-    for (kind, object) in policies {
-        let mut own = Findings::default();
-        let header = header.of_rendered(kind, &object, &mut own);
-        let spec = schema::conform(kind, &object, &mut own);
-        match kind.is_instance() {
+    for (info, object) in policies {
+        let (kind, mut own) = (info.kind, Findings::default());
+        let header = &header.of_rendered(info, &object, &mut own);
+        let spec = schema::conform(info, &object, &mut own);
+        if kind.is_instance() {
             // Only built-in ones, which never change and give no instance, so nothing else has to follow them.
-            true => {
-                let inner = typed(spec, &mut own);
-                let inner =
-                    inner.and_then(|inner| render(&header, inner, settings, &Templates::default(), &mut own));
-                rendered.extend(inner.into_iter().flatten());
-            }
-            false => {
-                let policy = rules::render(&header, &object, spec, settings, &mut own);
-                rendered.push((policy, selection::of(&header, &object)));
-            }
+            let built_in = Loader { templates: &Templates::default(), ..loader };
+            rendered.extend(render(header, spec, built_in, &mut own).into_iter().flatten());
+        } else {
+            let policy = rules::render(
+                dialects,
+                spec,
+                &mut LoadContext { header, object: &object, settings, findings: &mut own },
+            );
+            rendered.extend(policy.map(|policy| (policy, selection::of(dialects, header, &object))));
         }
-        let blame = |problem: Problem| Problem {
+        let blame = |diagnostic: Diagnostic| Diagnostic {
             field: "spec.template".to_owned(),
-            message: format!("its {}: {}: {}", kind.name(), problem.field, problem.message),
+            message: format!("its {}: {}: {}", kind.name(), diagnostic.field, diagnostic.message),
             spot: None,
-            ..problem
+            ..diagnostic
         };
         findings.errors.extend(own.errors.into_iter().map(blame));
         // No other tool ever ran what a template renders.
@@ -77,8 +76,9 @@ pub(crate) fn render(
 fn fill_in(
     template: &PolicyTemplate,
     mut parameters: Value,
+    dialects: Dialects,
     findings: &mut Findings,
-) -> Option<Vec<(PolicyKind, Value)>> {
+) -> Option<Vec<(&'static KindInfo, Value)>> {
     let errors = findings.errors.len();
     match parameters.to_string().len() > MAX_PARAMETER_BYTES {
         true => findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded")),
@@ -88,14 +88,16 @@ fn fill_in(
         return None;
     }
     let draft = template.compiled.render(&parameters).map_err(|error| vec![error]);
-    let policies = draft.and_then(|draft| filling::fill(&draft)).map_err(|errors| {
+    let policies = draft.and_then(|draft| filling::fill(&draft, dialects)).map_err(|errors| {
         for error in errors {
             let text = &template.source.text;
             let line =
                 error.span.map(|span| format!("line {}: ", span.position(text).line)).unwrap_or_default();
-            let problem =
-                Problem::new(PARAMETERS, format!("the template {}: {line}{}", template.name, error.message));
-            findings.errors.push(Problem { excerpt: error.excerpt(text), ..problem });
+            let diagnostic = Diagnostic::new(
+                PARAMETERS,
+                format!("the template {}: {line}{}", template.name, error.message),
+            );
+            findings.errors.push(Diagnostic { excerpt: error.excerpt(text), ..diagnostic });
         }
     });
     policies.ok()

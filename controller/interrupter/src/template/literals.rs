@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use serde_json::Value;
+use stile_dialect::Place;
 use stile_templates::Escape;
 
-use super::places::Place;
 use super::yaml_context as yaml;
 
 const IN_QUOTES: &str = "writes a whole literal, so it may not stand in quotes or in a comment";

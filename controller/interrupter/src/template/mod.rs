@@ -4,7 +4,7 @@ mod filling;
 mod instance;
 mod literals;
 mod parameters;
-mod places;
+
 mod yaml_context;
 
 use std::collections::BTreeMap;
@@ -13,13 +13,13 @@ use std::sync::{Arc, OnceLock};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_api::normalized::{PolicyId, Source};
 use stile_api::stile::PolicyTemplateSpec;
-use stile_engine::Problem;
+use stile_dialect::{Findings, KindInfo, Settings, schema};
+use stile_engine::model::{Diagnostic, PolicyId, Source};
 use stile_templates::LIBRARY;
 
-use crate::findings::Findings;
-use crate::{Invalid, Loaded, Settings, schema};
+use crate::{Dialects, Invalid, Loaded};
+
 pub(crate) use instance::render;
 
 /// A valid template.
@@ -114,6 +114,7 @@ fn built_in(name: &str) -> Option<Arc<PolicyTemplate>> {
 pub(crate) fn compile(
     name: &str,
     spec: PolicyTemplateSpec,
+    dialects: Dialects,
     findings: &mut Findings,
 ) -> Option<PolicyTemplate> {
     if LIBRARY.iter().any(|(own, manifest)| *own == name && !is_copy(manifest, &spec)) {
@@ -124,10 +125,10 @@ pub(crate) fn compile(
     let schema = serde_json::to_value(&parameters).unwrap_or_default();
     let compiled = stile_templates::Template::compile(&source.text, &schema)
         .map_err(|errors| {
-            findings.errors.extend(errors.iter().map(|error| Problem::in_source(&source, error)))
+            findings.errors.extend(errors.iter().map(|error| Diagnostic::in_source(&source, error)))
         })
         .ok()?;
-    check_sketches(&compiled, &source, findings);
+    check_sketches(&compiled, &source, dialects, findings);
     let (name, description) = (name.to_owned(), spec.description.unwrap_or_default());
     Some(PolicyTemplate { name, description, parameters: parameters?, source, compiled })
 }
@@ -138,44 +139,51 @@ fn is_copy(manifest: &str, spec: &PolicyTemplateSpec) -> bool {
 }
 
 /// Finds what would be wrong whatever the parameters, in every branch.
-fn check_sketches(template: &stile_templates::Template, source: &Source, findings: &mut Findings) {
-    let (mut problems, mut unreadable, mut gives_a_policy) = (Vec::new(), Vec::new(), false);
+fn check_sketches(
+    template: &stile_templates::Template,
+    source: &Source,
+    dialects: Dialects,
+    findings: &mut Findings,
+) {
+    let (mut diagnostics, mut unreadable, mut gives_a_policy) = (Vec::new(), Vec::new(), false);
     for sketch in template.sketches() {
-        match sketch.map(|sketch| filling::fill(&sketch)) {
-            Err(error) => unreadable.push(Problem::in_source(source, &error)),
-            Ok(Err(errors)) => problems.extend(errors.iter().map(|error| Problem::in_source(source, error))),
+        match sketch.map(|sketch| filling::fill(&sketch, dialects)) {
+            Err(error) => unreadable.push(Diagnostic::in_source(source, &error)),
+            Ok(Err(errors)) => {
+                diagnostics.extend(errors.iter().map(|error| Diagnostic::in_source(source, error)))
+            }
             Ok(Ok(policies)) => {
                 gives_a_policy |= !policies.is_empty();
-                problems
-                    .extend(policies.iter().flat_map(|(kind, policy)| unknown_fields(*kind, policy, source)));
+                diagnostics
+                    .extend(policies.iter().flat_map(|(info, policy)| unknown_fields(info, policy, source)));
             }
         }
     }
-    match (gives_a_policy || !problems.is_empty(), unreadable.into_iter().next()) {
+    match (gives_a_policy || !diagnostics.is_empty(), unreadable.into_iter().next()) {
         // The branches of a sketch may be ones that no parameters can take together.
-        (true, Some(doubt)) => findings.warn(doubt.field, format!("in some branch {}", doubt.message)),
+        (true, Some(warning)) => findings.warn(warning.field, format!("in some branch {}", warning.message)),
         (false, error) => {
-            problems.push(error.unwrap_or_else(|| Problem::new(&source.field, "it gives no policy")))
+            diagnostics.push(error.unwrap_or_else(|| Diagnostic::new(&source.field, "it gives no policy")))
         }
         (true, None) => {}
     }
-    for problem in problems {
-        if !findings.errors.contains(&problem) {
-            findings.errors.push(problem);
+    for diagnostic in diagnostics {
+        if !findings.errors.contains(&diagnostic) {
+            findings.errors.push(diagnostic);
         }
     }
 }
 
 /// Nothing else can be told of a policy whose values are not known.
-fn unknown_fields(kind: PolicyKind, policy: &Value, source: &Source) -> Vec<Problem> {
+fn unknown_fields(info: &KindInfo, policy: &Value, source: &Source) -> Vec<Diagnostic> {
     let mut findings = Findings::default();
-    schema::conform(kind, policy, &mut findings);
-    let is_certain = |problem: &Problem| {
-        problem.message.starts_with(schema::UNKNOWN_FIELD) && !problem.field.contains(filling::UNKNOWN)
+    schema::conform(info, policy, &mut findings);
+    let is_certain = |diagnostic: &Diagnostic| {
+        diagnostic.message.starts_with(schema::UNKNOWN_FIELD) && !diagnostic.field.contains(filling::UNKNOWN)
     };
-    let problems = findings.errors.into_iter().filter(is_certain).map(|problem| {
-        let key = format!("{}:", problem.field.rsplit('.').next().unwrap_or_default());
-        Problem::new(&source.field, format!("its {}: {problem}", kind.name())).about(&key)
+    let diagnostics = findings.errors.into_iter().filter(is_certain).map(|diagnostic| {
+        let key = format!("{}:", diagnostic.field.rsplit('.').next().unwrap_or_default());
+        Diagnostic::new(&source.field, format!("its {}: {diagnostic}", info.kind.name())).about(&key)
     });
-    problems.collect()
+    diagnostics.collect()
 }

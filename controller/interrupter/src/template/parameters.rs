@@ -2,10 +2,8 @@
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps as Schema;
 use serde_json::{Map, Value};
+use stile_dialect::{Findings, schema, suggestion};
 use stile_lang::go_regex;
-
-use crate::findings::{Findings, suggestion};
-use crate::schema;
 
 const FIELD: &str = "spec.parameters";
 const MAX_DEPTH: usize = 16;

@@ -6,8 +6,9 @@ use criterion::Criterion;
 use stile_bench::case::{Case, review_of};
 use stile_bench::in_process::{Engine, plain_parse, policy_kind};
 use stile_bench::policies::Dialect;
-use stile_engine::Stage;
-use stile_interrupter::{Settings, load_all};
+use stile_dialect::Settings;
+use stile_engine::model::Stage;
+use stile_interrupter::load_all;
 
 pub(crate) fn measure(criterion: &mut Criterion, case: &Case) {
     criterion.bench_function("engine/plain parse", |bencher| bencher.iter(|| plain_parse().unwrap()));

@@ -5,9 +5,9 @@ mod api_server;
 use std::sync::Arc;
 
 use futures::future::join_all;
-use stile_api::normalized::{Hidden, Reach};
 use stile_e2e::{local_command, stile_binary};
-use stile_engine::{ClusterCall, Interest, Lookups, Wanted};
+use stile_engine::model::{ClusterCall, Hidden, Interest, Lookups, Tenancy};
+use stile_lang::Wanted;
 use stile_lookup::{Cluster, Gate, Objects, Resolver};
 
 use super::*;
@@ -127,7 +127,7 @@ async fn requests_share_a_reading_and_a_tenant_holds_up_no_other() {
     let client = kube::Client::try_from(kube::Config::new(server.url.parse().unwrap())).unwrap();
     let cluster = Cluster::new(client, tokio::runtime::Handle::current());
     let resolver = Resolver::new(Gate::default(), Objects::Cluster(cluster));
-    let list = async |reach: Reach, path: String| {
+    let list = async |reach: Tenancy, path: String| {
         let interest = Arc::new(Interest { wanted: Wanted::WHOLE, has_managed_fields: false });
         let (call, lookups) = (
             ClusterCall { path: Hidden(path), body: None, interest },
@@ -136,7 +136,7 @@ async fn requests_share_a_reading_and_a_tenant_holds_up_no_other() {
         lookups.cluster(&reach, &call).await.map(|list| list.unwrap()["items"].as_array().unwrap().len())
     };
     let stalled = (0..20).map(|number| {
-        let reach = if number % 2 == 0 { Reach::Cluster } else { Reach::Namespace("stalling".into()) };
+        let reach = if number % 2 == 0 { Tenancy::Cluster } else { Tenancy::Namespace("stalling".into()) };
         list(reach, format!("/api/v1/namespaces/stalling/pods?labelSelector=a{number}"))
     });
     let others = async {
@@ -145,7 +145,7 @@ async fn requests_share_a_reading_and_a_tenant_holds_up_no_other() {
         }
         tokio::time::sleep(Duration::from_millis(500)).await;
         join_all(
-            (0..12).map(|_| list(Reach::Namespace("small".into()), "/api/v1/namespaces/small/pods".into())),
+            (0..12).map(|_| list(Tenancy::Namespace("small".into()), "/api/v1/namespaces/small/pods".into())),
         )
         .await
     };

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use crate::Diagnostic;
+use crate::SourceDiagnostic;
 
 const MAX_MIB: usize = 32;
 
@@ -23,10 +23,13 @@ pub fn with_allowance<T>(load: impl FnOnce() -> T) -> T {
     load()
 }
 
-pub(super) fn spend(bytes: usize) -> Result<(), Diagnostic> {
+pub(super) fn spend(bytes: usize) -> Result<(), SourceDiagnostic> {
     let Some(left) = BYTES_LEFT.get() else { return Ok(()) };
-    let too_much =
-        || Diagnostic::new(format!("the regular expressions of one policy may take {MAX_MIB} MiB together"));
+    let too_much = || {
+        SourceDiagnostic::new(format!(
+            "the regular expressions of one policy may take {MAX_MIB} MiB together"
+        ))
+    };
     BYTES_LEFT.set(Some(left.checked_sub(bytes).ok_or_else(too_much)?));
     Ok(())
 }

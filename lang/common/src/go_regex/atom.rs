@@ -1,7 +1,7 @@
 //! The parts of a pattern that match one character: literals, escapes and classes.
 
 use super::cursor::Cursor;
-use crate::Diagnostic;
+use crate::SourceDiagnostic;
 
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
@@ -84,7 +84,7 @@ pub(super) fn literal(character: char) -> String {
 }
 
 /// Reads a class whose `[`, at `start`, has been taken.
-pub(super) fn bracketed(cursor: &mut Cursor<'_>, start: usize) -> Result<Set, Diagnostic> {
+pub(super) fn bracketed(cursor: &mut Cursor<'_>, start: usize) -> Result<Set, SourceDiagnostic> {
     let negated = cursor.eat("^");
     let mut set = Set { negated, effort: if negated { WIDE_EFFORT } else { 0 }, ..Set::default() };
     // A `]` that comes first is an ordinary character.
@@ -112,7 +112,7 @@ pub(super) fn bracketed(cursor: &mut Cursor<'_>, start: usize) -> Result<Set, Di
     Ok(set)
 }
 
-fn class_character(cursor: &mut Cursor<'_>, class_start: usize) -> Result<u32, Diagnostic> {
+fn class_character(cursor: &mut Cursor<'_>, class_start: usize) -> Result<u32, SourceDiagnostic> {
     let start = cursor.offset();
     match cursor.next() {
         Some('\\') => escaped_character(cursor, start),
@@ -122,7 +122,7 @@ fn class_character(cursor: &mut Cursor<'_>, class_start: usize) -> Result<u32, D
 }
 
 /// Reads `\d`, `\pL` or the like, if one comes next.
-pub(super) fn escaped_class(cursor: &mut Cursor<'_>) -> Result<Option<Set>, Diagnostic> {
+pub(super) fn escaped_class(cursor: &mut Cursor<'_>) -> Result<Option<Set>, SourceDiagnostic> {
     let start = cursor.offset();
     let mut ahead = *cursor;
     let letter = if ahead.eat("\\") { ahead.next_if(|letter| "dDsSwWpP".contains(letter)) } else { None };
@@ -139,7 +139,7 @@ pub(super) fn escaped_class(cursor: &mut Cursor<'_>) -> Result<Option<Set>, Diag
     Ok(Some(Set { items: items.into(), negated, effort, ..Set::default() }))
 }
 
-fn unicode_class(cursor: &mut Cursor<'_>, start: usize, negated: bool) -> Result<Set, Diagnostic> {
+fn unicode_class(cursor: &mut Cursor<'_>, start: usize, negated: bool) -> Result<Set, SourceDiagnostic> {
     let name = if cursor.eat("{") {
         cursor.take_until("}").map(String::from)
     } else {
@@ -174,7 +174,7 @@ fn listed(names: &str, name: &str) -> bool {
 }
 
 /// Reads an escape that stands for one character. Its backslash, at `start`, has been taken.
-pub(super) fn escaped_character(cursor: &mut Cursor<'_>, start: usize) -> Result<u32, Diagnostic> {
+pub(super) fn escaped_character(cursor: &mut Cursor<'_>, start: usize) -> Result<u32, SourceDiagnostic> {
     let is_octal = |digit: char| digit.is_digit(8);
     let Some(letter) = cursor.next() else {
         return Err(cursor.error(start, "it ends in a backslash"));

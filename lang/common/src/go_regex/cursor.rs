@@ -1,6 +1,6 @@
 //! A place in a pattern.
 
-use crate::{Diagnostic, Span};
+use crate::{SourceDiagnostic, Span};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
@@ -55,7 +55,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// An error in the text from `start` up to here. No message quotes the pattern.
-    pub(super) fn error(&self, start: usize, message: &str) -> Diagnostic {
-        Diagnostic::at(Span::new(start, self.offset()), format!("invalid regular expression: {message}"))
+    pub(super) fn error(&self, start: usize, message: &str) -> SourceDiagnostic {
+        SourceDiagnostic::at(
+            Span::new(start, self.offset()),
+            format!("invalid regular expression: {message}"),
+        )
     }
 }

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use regex_automata::meta::Regex;
 
-use crate::{Budget, Diagnostic, LimitError, Limits, Span, tally};
+use crate::{Budget, LimitError, Limits, SourceDiagnostic, Span, tally};
 pub use allowance::with_allowance;
 use alphabet::Alphabet;
 use caches::Automaton;
@@ -86,7 +86,7 @@ impl Pattern {
 }
 
 /// Compiles a pattern when a policy loads. An error's span is a place in `pattern`.
-pub fn compile(pattern: &str) -> Result<Pattern, Diagnostic> {
+pub fn compile(pattern: &str) -> Result<Pattern, SourceDiagnostic> {
     let built = translate(pattern).and_then(|translation| build(pattern, translation));
     built.map_err(|(Refusal::Invalid(error) | Refusal::TooLarge(error))| error)
 }
@@ -95,12 +95,12 @@ pub fn compile(pattern: &str) -> Result<Pattern, Diagnostic> {
 /// too large breaches the budget, so that no language can take it for one that does not match.
 ///
 /// Errors never quote the pattern, and have no span, since the pattern is not part of any program.
-pub fn compile_metered(pattern: &str, budget: &Budget) -> Result<Pattern, Diagnostic> {
+pub fn compile_metered(pattern: &str, budget: &Budget) -> Result<Pattern, SourceDiagnostic> {
     let unplaced = |refusal| match refusal {
-        Refusal::Invalid(error) => Diagnostic::new(error.message),
+        Refusal::Invalid(error) => SourceDiagnostic::new(error.message),
         Refusal::TooLarge(error) => {
             budget.exceed(LimitError::Pattern);
-            Diagnostic::new(error.message)
+            SourceDiagnostic::new(error.message)
         }
     };
     budget.steps(pattern.len())?;
@@ -131,7 +131,7 @@ fn charge_compiling(effort: usize, budget: &Budget) -> Result<(), LimitError> {
 }
 
 fn too_large(pattern: &str) -> Refusal {
-    Refusal::TooLarge(Diagnostic::at(Span::new(0, pattern.len()), LimitError::Pattern.to_string()))
+    Refusal::TooLarge(SourceDiagnostic::at(Span::new(0, pattern.len()), LimitError::Pattern.to_string()))
 }
 
 fn build(pattern: &str, translation: Translation) -> Result<Pattern, Refusal> {

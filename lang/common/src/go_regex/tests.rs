@@ -122,7 +122,7 @@ fn compiling_and_matching_are_charged_by_size() {
     assert_eq!(compile_metered(r"\pL{200}", &small()).unwrap_err(), LimitError::Steps.into());
     assert_eq!(
         compile_metered("secret(", &small()).unwrap_err(),
-        Diagnostic::new("invalid regular expression: this `(` is never closed")
+        SourceDiagnostic::new("invalid regular expression: this `(` is never closed")
     );
     let text = "a".repeat(10_000);
     assert_eq!(short.is_match(&text, &small()), Ok(true));

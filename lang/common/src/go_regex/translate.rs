@@ -8,7 +8,7 @@ use std::fmt::Write;
 use super::atom::{self, Set};
 use super::cursor::Cursor;
 use super::too_large;
-use crate::{Diagnostic, LimitError, Span};
+use crate::{LimitError, SourceDiagnostic, Span};
 
 /// The `regex` crate compiles by recursion, which must fit in a small stack.
 pub(super) const MAX_GROUP_DEPTH: usize = 50;
@@ -19,13 +19,13 @@ const MAX_PATTERN_BYTES: usize = 64 << 10;
 /// Why a pattern is not compiled.
 pub(super) enum Refusal {
     /// Go refuses the pattern too.
-    Invalid(Diagnostic),
+    Invalid(SourceDiagnostic),
     /// The pattern is past a limit of Stile's.
-    TooLarge(Diagnostic),
+    TooLarge(SourceDiagnostic),
 }
 
-impl From<Diagnostic> for Refusal {
-    fn from(error: Diagnostic) -> Self {
+impl From<SourceDiagnostic> for Refusal {
+    fn from(error: SourceDiagnostic) -> Self {
         Self::Invalid(error)
     }
 }
@@ -158,7 +158,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn escape(&mut self, start: usize) -> Result<(), Diagnostic> {
+    fn escape(&mut self, start: usize) -> Result<(), SourceDiagnostic> {
         match self.cursor.next_if(|letter| "AzbBQ".contains(letter)) {
             Some('A') => self.push("^", 1),
             Some('z') => self.push("$", 1),
@@ -227,7 +227,10 @@ impl Translator<'_> {
         };
         if self.enclosing.len() == MAX_GROUP_DEPTH {
             let message = format!("{}: groups nest more than {MAX_GROUP_DEPTH} deep", LimitError::Pattern);
-            return Err(Refusal::TooLarge(Diagnostic::at(Span::new(start, self.cursor.offset()), message)));
+            return Err(Refusal::TooLarge(SourceDiagnostic::at(
+                Span::new(start, self.cursor.offset()),
+                message,
+            )));
         }
         self.group.settle();
         let size = Size { states: 1, effort: 2, copies: 1 };
@@ -237,7 +240,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn named_opening(&mut self, start: usize) -> Result<String, Diagnostic> {
+    fn named_opening(&mut self, start: usize) -> Result<String, SourceDiagnostic> {
         let name = self.cursor.take_while(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         if name.is_empty() || !self.cursor.eat(">") {
             return Err(self.cursor.error(start, "a group's name is letters, digits and `_`, then `>`"));
@@ -247,7 +250,7 @@ impl Translator<'_> {
     }
 
     /// Reads flags up to, but not including, the `:` or `)` after them.
-    fn flags(&mut self, start: usize) -> Result<Flags, Diagnostic> {
+    fn flags(&mut self, start: usize) -> Result<Flags, SourceDiagnostic> {
         let is_flag = |letter| "imsU".contains(letter);
         let set = self.cursor.take_while(is_flag);
         let cleared = self.cursor.eat("-").then(|| self.cursor.take_while(is_flag));
@@ -266,7 +269,7 @@ impl Translator<'_> {
         })
     }
 
-    fn close(&mut self, start: usize) -> Result<(), Diagnostic> {
+    fn close(&mut self, start: usize) -> Result<(), SourceDiagnostic> {
         let outer =
             self.enclosing.pop().ok_or_else(|| self.cursor.error(start, "this `)` closes nothing"))?;
         let mut inner = std::mem::replace(&mut self.group, outer);
@@ -277,7 +280,7 @@ impl Translator<'_> {
     }
 
     /// Translates a repeat if one comes next, and says whether one did.
-    fn repeat(&mut self, after_repeat: bool) -> Result<bool, Diagnostic> {
+    fn repeat(&mut self, after_repeat: bool) -> Result<bool, SourceDiagnostic> {
         let start = self.cursor.offset();
         let mut cursor = self.cursor;
         let Some((min, max)) = repeat_bounds(&mut cursor) else { return Ok(false) };

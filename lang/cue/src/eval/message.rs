@@ -12,7 +12,7 @@ use std::fmt::Write;
 use std::ptr;
 
 use serde_json::Value as Json;
-use stile_lang::{Diagnostic, Span, nearest};
+use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use super::error::EvalError;
 use super::node::{Body, Name, Node, State};
@@ -40,9 +40,9 @@ pub(crate) struct MessageWriter<'n> {
 }
 
 impl MessageWriter<'_> {
-    pub(crate) fn diagnostic<'a>(&self, fault: &'a EvalError<'a>) -> Diagnostic {
+    pub(crate) fn diagnostic<'a>(&self, fault: &'a EvalError<'a>) -> SourceDiagnostic {
         let span = fault.place.and_then(|place| place.get().span);
-        Diagnostic { message: self.sentence(fault, "", NESTED - 1), span }
+        SourceDiagnostic { message: self.sentence(fault, "", NESTED - 1), span }
     }
 
     /// The error's path, unless that is `known`, and its message.

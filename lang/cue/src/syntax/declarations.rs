@@ -1,6 +1,6 @@
 //! Parses structs, their fields, lists and comprehensions.
 
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use super::ast::{
     Clause, Comprehension, Declaration, DynamicField, Element, Expr, Field, FieldName, Kind, Let, List, Name,
@@ -62,7 +62,7 @@ impl<'s> Parser<'s> {
                 return self.field(head, body);
             }
             if let Some(Name { text, span }) = head.alias {
-                return Err(Diagnostic::at(span, format!("write `let {text} = ...` or `{text}: ...`")));
+                return Err(SourceDiagnostic::at(span, format!("write `let {text} = ...` or `{text}: ...`")));
             }
             body.embeds = true;
             body.declarations.push(Declaration::Embed(head.expr));
@@ -164,7 +164,7 @@ impl<'s> Parser<'s> {
             let head = self.head()?;
             list.elements.push(Element::Value(aliased(head.alias, head.expr)));
             if self.text(0) == "for" {
-                return Err(Diagnostic::at(self.span(), "the clause comes first: [for x in y {x}]"));
+                return Err(SourceDiagnostic::at(self.span(), "the clause comes first: [for x in y {x}]"));
             }
             self.end_of_item("]")?;
         }
@@ -225,10 +225,18 @@ fn declare(
         }
         Kind::String(text) => (FieldName { text, hidden: false }, true),
         Kind::Name(text) if &*text == "_" || text.starts_with("__") => {
-            return Err(Diagnostic::at(span, format!("`{text}` is reserved; as a label it needs quotes")));
+            return Err(SourceDiagnostic::at(
+                span,
+                format!("`{text}` is reserved; as a label it needs quotes"),
+            ));
         }
         Kind::Name(_) | Kind::Null | Kind::Bool(_) => (FieldName::identifier(first), false),
-        _ => return Err(Diagnostic::at(span, "this is not a label; one with `-`, `.` or `/` needs quotes")),
+        _ => {
+            return Err(SourceDiagnostic::at(
+                span,
+                "this is not a label; one with `-`, `.` or `/` needs quotes",
+            ));
+        }
     };
     body.declarations.push(Declaration::Field(Field { name, span, quoted, alias, presence, value, tags }));
     Ok(())
@@ -240,6 +248,6 @@ fn pattern(mut list: List, span: Span, value: Expr) -> Parsed<Pattern> {
             Ok(Pattern { filter: *filter, key: Some(key), value })
         }
         (Some(Element::Value(filter)), true) => Ok(Pattern { filter, key: None, value }),
-        _ => Err(Diagnostic::at(span, "a pattern holds exactly one expression")),
+        _ => Err(SourceDiagnostic::at(span, "a pattern holds exactly one expression")),
     }
 }

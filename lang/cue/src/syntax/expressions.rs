@@ -1,6 +1,6 @@
 //! Parses operators and operands.
 
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use super::ast::{Alternative, Binary, Comparison, Division, Expr, FieldName, Kind, Step, StepKind, Unary};
 use super::lexer::{Quoted, TokenKind};
@@ -43,7 +43,7 @@ impl<'s> Parser<'s> {
             if alternatives.is_empty() && self.text(0) != "|" {
                 self.depth = depth;
                 let misplaced =
-                    || Diagnostic::at(start, "`*` marks a default, so it needs alternatives: *a | b");
+                    || SourceDiagnostic::at(start, "`*` marks a default, so it needs alternatives: *a | b");
                 return if marked { Err(misplaced()) } else { Ok(value) };
             }
             alternatives.push(Alternative { marked, value });
@@ -156,7 +156,7 @@ impl<'s> Parser<'s> {
         }
         match self.operand()? {
             Expr { kind: Kind::String(text), .. } => Ok(FieldName { text, hidden: false }),
-            Expr { span, .. } => Err(Diagnostic::at(span, "a computed label is selected with [...]")),
+            Expr { span, .. } => Err(SourceDiagnostic::at(span, "a computed label is selected with [...]")),
         }
     }
 
@@ -190,7 +190,8 @@ impl<'s> Parser<'s> {
             TokenKind::Word("false") => Kind::Bool(false),
             TokenKind::Word(name) if name != "null" => Kind::Name(name.into()),
             TokenKind::Number(text) => {
-                let number = Decimal::literal(text).map_err(|why| Diagnostic::at(self.previous, why))?;
+                let number =
+                    Decimal::literal(text).map_err(|why| SourceDiagnostic::at(self.previous, why))?;
                 number.small().map_or_else(|| Kind::Decimal(Box::new(number)), Kind::Int)
             }
             TokenKind::Quoted(quoted) => self.quoted(*quoted, self.previous)?,
@@ -200,7 +201,7 @@ impl<'s> Parser<'s> {
 
     fn quoted(&mut self, quoted: Quoted<'s>, span: Span) -> Parsed<Kind> {
         let bytes = quoted.quotes.bytes;
-        let texts = quoted.quotes.decode(&quoted.texts).map_err(|why| Diagnostic::at(span, why))?;
+        let texts = quoted.quotes.decode(&quoted.texts).map_err(|why| SourceDiagnostic::at(span, why))?;
         let mut interpolations = quoted.interpolations.into_iter();
         let mut parts = Vec::new();
         for text in texts {

@@ -1,14 +1,17 @@
 //! Splits source text into tokens, adding the commas that line ends stand for.
 
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use super::quoted::Quotes;
 
 /// How deeply a program may nest. It keeps every walk of the tree within a small stack.
 pub(super) const MAX_NESTING: usize = 100;
 
-pub(super) fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::at(span, format!("the depth limit was exceeded: a program may nest {MAX_NESTING} levels"))
+pub(super) fn too_deep(span: Span) -> SourceDiagnostic {
+    SourceDiagnostic::at(
+        span,
+        format!("the depth limit was exceeded: a program may nest {MAX_NESTING} levels"),
+    )
 }
 
 #[derive(Debug)]
@@ -44,7 +47,7 @@ const SYMBOLS: [&str; 32] = [
     ">", "=", "!", "(", ")", "[", "]", "{", "}", ",", ".", ":", "?", ";",
 ];
 
-pub(super) fn tokens(source: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
+pub(super) fn tokens(source: &str) -> Result<Vec<Token<'_>>, SourceDiagnostic> {
     let at = if source.starts_with('\u{feff}') { 3 } else { 0 };
     Lexer { source, at }.run(0)
 }
@@ -73,12 +76,12 @@ impl<'s> Lexer<'s> {
         self.at += self.rest().find(|c| !wanted(c)).unwrap_or(self.rest().len());
     }
 
-    fn error(&self, start: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::at(Span::new(start, self.at), message)
+    fn error(&self, start: usize, message: impl Into<String>) -> SourceDiagnostic {
+        SourceDiagnostic::at(Span::new(start, self.at), message)
     }
 
     /// Reads to the end of the source or, `depth` interpolations down, to the closing parenthesis.
-    fn run(&mut self, depth: usize) -> Result<Vec<Token<'s>>, Diagnostic> {
+    fn run(&mut self, depth: usize) -> Result<Vec<Token<'s>>, SourceDiagnostic> {
         let mut tokens: Vec<Token<'s>> = Vec::new();
         let mut parentheses = 0_usize;
         loop {
@@ -123,7 +126,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    fn token(&mut self, depth: usize) -> Result<TokenKind<'s>, Diagnostic> {
+    fn token(&mut self, depth: usize) -> Result<TokenKind<'s>, SourceDiagnostic> {
         let (start, rest) = (self.at, self.rest());
         if let Some(quotes) = Quotes::opening(rest) {
             return self.quoted(quotes, depth);
@@ -151,7 +154,7 @@ impl<'s> Lexer<'s> {
             return Ok(TokenKind::Word(self.since(start)));
         }
         let character = rest.chars().next().unwrap_or_default();
-        Err(Diagnostic::at(Span::new(start, start + 1), format!("unexpected character {character:?}")))
+        Err(SourceDiagnostic::at(Span::new(start, start + 1), format!("unexpected character {character:?}")))
     }
 
     fn number(&mut self) -> TokenKind<'s> {
@@ -168,7 +171,7 @@ impl<'s> Lexer<'s> {
         TokenKind::Number(self.since(start))
     }
 
-    fn attribute(&mut self) -> Result<TokenKind<'s>, Diagnostic> {
+    fn attribute(&mut self) -> Result<TokenKind<'s>, SourceDiagnostic> {
         let start = self.at;
         self.skip(is_word_character);
         if !self.eat("(") {
@@ -191,7 +194,7 @@ impl<'s> Lexer<'s> {
         Ok(TokenKind::Attribute(self.since(start)))
     }
 
-    fn quoted(&mut self, quotes: Quotes, depth: usize) -> Result<TokenKind<'s>, Diagnostic> {
+    fn quoted(&mut self, quotes: Quotes, depth: usize) -> Result<TokenKind<'s>, SourceDiagnostic> {
         let (opening, closing, escape) = (self.at, quotes.closing(), quotes.escape());
         if depth >= MAX_NESTING / 4 {
             return Err(too_deep(Span::new(opening, opening + 1)));

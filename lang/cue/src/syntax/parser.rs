@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use super::ast::{Expr, File, Import, Kind, Name};
 use super::lexer::{self, MAX_NESTING, Token, TokenKind};
@@ -10,7 +10,7 @@ use super::lexer::{self, MAX_NESTING, Token, TokenKind};
 /// About what the tree comes to, with the room that its lists have to spare.
 const BYTES_PER_TOKEN: usize = 160;
 
-pub(super) type Parsed<T> = Result<T, Diagnostic>;
+pub(super) type Parsed<T> = Result<T, SourceDiagnostic>;
 
 pub(crate) fn parse_file(source: &str) -> Parsed<File> {
     let mut parser = Parser::new(lexer::tokens(source)?, 0);
@@ -84,7 +84,7 @@ impl<'s> Parser<'s> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
     }
 
-    pub(super) fn unexpected(&self, wanted: &str) -> Diagnostic {
+    pub(super) fn unexpected(&self, wanted: &str) -> SourceDiagnostic {
         let found = match self.peek(0) {
             TokenKind::Word(text) | TokenKind::Symbol(text) | TokenKind::Number(text) => format!("`{text}`"),
             TokenKind::Quoted(_) => "a string".into(),
@@ -92,7 +92,7 @@ impl<'s> Parser<'s> {
             TokenKind::Newline => "the end of the line".into(),
             TokenKind::End => "the end".into(),
         };
-        Diagnostic::at(self.span(), format!("expected {wanted}, found {found}"))
+        SourceDiagnostic::at(self.span(), format!("expected {wanted}, found {found}"))
     }
 
     pub(super) fn finish(&mut self) -> Parsed<()> {
@@ -120,7 +120,7 @@ impl<'s> Parser<'s> {
     fn preamble(&mut self) -> Parsed<Vec<Import>> {
         while let TokenKind::Attribute(text) = self.peek(0) {
             if text.starts_with("experiment(") {
-                return Err(Diagnostic::at(self.span(), "Stile does not run CUE's experiments"));
+                return Err(SourceDiagnostic::at(self.span(), "Stile does not run CUE's experiments"));
             }
             self.take();
             self.eat_separator();

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use stile_lang::go_regex::Pattern;
-use stile_lang::{Diagnostic, Span, nearest};
+use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use super::ast::{
     Binary, Clause, Comprehension, Declaration, Element, Expr, File, Kind, Name, Reference, Step, StepKind,
@@ -28,7 +28,7 @@ pub(crate) struct Resolved {
     /// Every label that the program selects or declares.
     pub labels: HashSet<Box<str>>,
     /// The first expression that must fail whenever it is reached.
-    pub doomed: Option<Diagnostic>,
+    pub doomed: Option<SourceDiagnostic>,
 }
 
 pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
@@ -38,13 +38,13 @@ pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
         let package = stdlib::package(&import.path).ok_or_else(|| {
             let known = stdlib::PACKAGES.iter().map(|package| package.path);
             let hint = suggestion(&import.path, known);
-            Diagnostic::at(
+            SourceDiagnostic::at(
                 import.name.span,
                 format!("Stile does not have the package {:?}{hint}", import.path),
             )
         })?;
         if resolver.imports.insert(import.name.text.clone(), (package, false)).is_some() {
-            return Err(Diagnostic::at(
+            return Err(SourceDiagnostic::at(
                 import.name.span,
                 format!("`{}` is imported twice", import.name.text),
             ));
@@ -55,7 +55,10 @@ pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
     if let Some(unused) =
         imports.iter().find(|import| !options.allow_unused_imports && !is_used(&import.name.text))
     {
-        return Err(Diagnostic::at(unused.name.span, format!("{:?} is imported and not used", unused.path)));
+        return Err(SourceDiagnostic::at(
+            unused.name.span,
+            format!("{:?} is imported and not used", unused.path),
+        ));
     }
     let Resolver { regexes, referenced, labels, doomed, .. } = resolver;
     Ok(Resolved { root, regexes: regexes.finish(), referenced, labels, doomed })
@@ -86,7 +89,7 @@ struct Resolver {
     imports: HashMap<Box<str>, (&'static Package, bool)>,
     referenced: HashMap<Box<str>, Vec<Vec<Box<str>>>>,
     labels: HashSet<Box<str>>,
-    doomed: Option<Diagnostic>,
+    doomed: Option<SourceDiagnostic>,
     regexes: Regexes,
 }
 
@@ -97,10 +100,13 @@ impl Resolver {
         let clash =
             matches!((nearest, role), (Some(Role::Field), Role::Alias) | (Some(Role::Alias), Role::Field));
         if clash {
-            return Err(Diagnostic::at(span, format!("`{name}` names both a field and a let or an alias")));
+            return Err(SourceDiagnostic::at(
+                span,
+                format!("`{name}` names both a field and a let or an alias"),
+            ));
         }
         if innermost.is_some() && role != Role::Field {
-            return Err(Diagnostic::at(span, format!("`{name}` is declared twice")));
+            return Err(SourceDiagnostic::at(span, format!("`{name}` is declared twice")));
         }
         if let Some(scope) = self.scopes.last_mut().filter(|_| name != "_") {
             scope.insert(name.into(), Binding { target, role, span, used: false });
@@ -117,7 +123,9 @@ impl Resolver {
         let scope = self.scopes.pop().unwrap_or_default();
         let unused = scope.iter().filter(|(_, binding)| binding.role == Role::Alias && !binding.used);
         match unused.min_by_key(|(_, binding)| binding.span.start) {
-            Some((name, binding)) => Err(Diagnostic::at(binding.span, format!("`{name}` is never used"))),
+            Some((name, binding)) => {
+                Err(SourceDiagnostic::at(binding.span, format!("`{name}` is never used")))
+            }
             None => Ok(()),
         }
     }
@@ -163,7 +171,7 @@ impl Resolver {
     fn element(&mut self, element: &mut Element) -> Parsed<()> {
         match element {
             Element::Value(Expr { kind: Kind::Alias(name, _), .. }) => {
-                Err(Diagnostic::at(name.span, "an element of a list cannot have an alias"))
+                Err(SourceDiagnostic::at(name.span, "an element of a list cannot have an alias"))
             }
             Element::Value(value) => self.expression(value),
             Element::Comprehension(comprehension) => self.comprehension(comprehension),
@@ -265,10 +273,10 @@ impl Resolver {
         }
     }
 
-    fn unknown(&self, name: &str, span: Span) -> Diagnostic {
+    fn unknown(&self, name: &str, span: Span) -> SourceDiagnostic {
         let package = stdlib::PACKAGES.iter().find(|package| package.path.rsplit('/').next() == Some(name));
         let hint = if self.imports.contains_key(name) {
-            return Diagnostic::at(
+            return SourceDiagnostic::at(
                 span,
                 format!("the package `{name}` is not a value; select one of its members"),
             );
@@ -285,7 +293,7 @@ impl Resolver {
             }
             suggestion(name, known)
         };
-        Diagnostic::at(span, format!("unknown name `{name}`{hint}"))
+        SourceDiagnostic::at(span, format!("unknown name `{name}`{hint}"))
     }
 
     fn path(&mut self, expr: &mut Expr) -> Parsed<()> {
@@ -323,7 +331,7 @@ impl Resolver {
         let span = Span::new(base.span.start, step.end);
         match self.scopes.iter().rposition(|scope| scope.contains_key(name)) {
             Some(0) => {
-                return Err(Diagnostic::at(span, format!("`{name}` names both a package and a field")));
+                return Err(SourceDiagnostic::at(span, format!("`{name}` names both a package and a field")));
             }
             Some(_) => return Ok(None),
             None => *used = true,
@@ -334,7 +342,7 @@ impl Resolver {
         let Some((constant, definition)) = package.constants.iter().find(|(known, _)| *known == label.text)
         else {
             let hint = suggestion(label.text, package.members());
-            return Err(Diagnostic::at(
+            return Err(SourceDiagnostic::at(
                 span,
                 format!("the package {} has no `{}`{hint}", package.path, label.text),
             ));
@@ -346,7 +354,7 @@ impl Resolver {
         self.expression(callee)?;
         let function = if let Kind::Function(function) = callee.kind { Some(function) } else { None };
         if let Some(message) = function.and_then(|function| function.wrong_count(arguments.len())) {
-            self.doomed.get_or_insert(Diagnostic::at(span, message));
+            self.doomed.get_or_insert(SourceDiagnostic::at(span, message));
         }
         let takes_regex = function.is_some_and(|function| function.takes_regex(arguments.len()));
         let mut arguments = arguments.iter_mut().enumerate();
@@ -357,11 +365,11 @@ impl Resolver {
 
     fn operand(&mut self, operand: &mut Expr, is_regex: bool) -> Parsed<()> {
         if is_regex && let Err(why) = self.regexes.note_use(operand) {
-            self.doomed.get_or_insert(Diagnostic::at(operand.span, why));
+            self.doomed.get_or_insert(SourceDiagnostic::at(operand.span, why));
         }
         self.expression(operand)?;
         if matches!(operand.kind, Kind::Type(_) | Kind::Bound(..)) {
-            return Err(Diagnostic::at(operand.span, "a value is needed here, not a type or a bound"));
+            return Err(SourceDiagnostic::at(operand.span, "a value is needed here, not a type or a bound"));
         }
         Ok(())
     }

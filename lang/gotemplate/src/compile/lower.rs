@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use gotmpl::parse::{self as tree, Expr, SmolStr};
-use stile_lang::{Budget, Diagnostic, Span, go_regex, nearest, tally};
+use stile_lang::{Budget, SourceDiagnostic, Span, go_regex, nearest, tally};
 
 use super::literal;
 use super::prescan::Prescanned;
@@ -13,7 +13,7 @@ use crate::Options;
 use crate::functions::{self, Param};
 use crate::program::{Arm, Body, Command, Literal, Node, Operand, Pipeline, Program, Term};
 
-type Lowered<T> = Result<T, Diagnostic>;
+type Lowered<T> = Result<T, SourceDiagnostic>;
 
 pub(super) fn lower(
     source: &str,
@@ -42,7 +42,7 @@ pub(super) fn lower(
             lowering.program.named.insert(define.name.to_string(), body);
         } else if !blank {
             let message = format!("the template {:?} is defined twice", define.name.as_str());
-            return Err(Diagnostic::at(lowering.span(define.pos), message));
+            return Err(SourceDiagnostic::at(lowering.span(define.pos), message));
         }
     }
     Ok(lowering.program)
@@ -90,7 +90,7 @@ impl Scope {
             let known =
                 self.declared.iter().skip(1).map(|(name, _)| name.as_str()).filter(|name| name.len() < 64);
             let hint = nearest(name, known).map(|near| format!("; try `{near}`")).unwrap_or_default();
-            Diagnostic::at(span, format!("the variable `{name}` is not declared here{hint}"))
+            SourceDiagnostic::at(span, format!("the variable `{name}` is not declared here{hint}"))
         })
     }
 }
@@ -138,13 +138,13 @@ impl<'s> Lowering<'s> {
             }),
             tree::Node::Break(at) | tree::Node::Continue(at) if self.loops == 0 => {
                 let span = self.span(*at);
-                Err(Diagnostic::at(span, format!("`{}` must be inside a `range`", self.text(span))))
+                Err(SourceDiagnostic::at(span, format!("`{}` must be inside a `range`", self.text(span))))
             }
             tree::Node::Break(_) => Ok(Node::Break),
             tree::Node::Continue(_) => Ok(Node::Continue),
             tree::Node::List(tree::ListNode { pos, .. })
             | tree::Node::Define(tree::DefineNode { pos, .. }) => {
-                Err(Diagnostic::at(self.span(*pos), "this block cannot be here"))
+                Err(SourceDiagnostic::at(self.span(*pos), "this block cannot be here"))
             }
         }
     }
@@ -203,10 +203,11 @@ impl<'s> Lowering<'s> {
     }
 
     fn command(&mut self, words: &[Expr], start: Span, first: bool) -> Lowered<Command> {
-        let (head, rest) = words.split_first().ok_or_else(|| Diagnostic::at(start, "expected a value"))?;
+        let (head, rest) =
+            words.split_first().ok_or_else(|| SourceDiagnostic::at(start, "expected a value"))?;
         let head = self.operand(head)?;
         if !first && head.fields.is_empty() && matches!(head.term, Term::Dot | Term::Literal(_)) {
-            return Err(Diagnostic::at(head.span, "only a function can follow `|`"));
+            return Err(SourceDiagnostic::at(head.span, "only a function can follow `|`"));
         }
         let mut arguments = Vec::new();
         for word in rest {
@@ -249,7 +250,7 @@ impl<'s> Lowering<'s> {
 
     fn simple_term(&self, term: &Expr, span: Span) -> Lowered<Term> {
         let text = self.text(span);
-        let at = |message: &str| Diagnostic::at(span, message);
+        let at = |message: &str| SourceDiagnostic::at(span, message);
         Ok(match term {
             Expr::Variable(_, name, _) if text.starts_with(".#") => {
                 let index = literal::read(name.trim_start_matches(['$', '_'])).map_err(at)?;

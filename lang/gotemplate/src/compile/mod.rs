@@ -7,12 +7,12 @@ mod prescan;
 
 use gotmpl::TemplateError;
 use gotmpl::parse::Parser;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use crate::Options;
 use crate::program::Program;
 
-pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<Program, Diagnostic> {
+pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<Program, SourceDiagnostic> {
     let prescanned = prescan::prescan(source, options.index_shorthand.is_some())?;
     let (main, defines) = Parser::new(&prescanned.masked, "{{", "}}")
         .and_then(Parser::parse)
@@ -20,9 +20,9 @@ pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<Program, Dia
     lower::lower(source, &prescanned, options, &main, &defines)
 }
 
-fn syntax_error(error: &TemplateError, masked: &str) -> Diagnostic {
+fn syntax_error(error: &TemplateError, masked: &str) -> SourceDiagnostic {
     let (TemplateError::Parse { col, message, .. } | TemplateError::Lex { col, message, .. }) = error else {
-        return Diagnostic::new(error.to_string());
+        return SourceDiagnostic::new(error.to_string());
     };
     // The masked text is one line.
     let at = masked.char_indices().nth(col.saturating_sub(1)).map_or(masked.len(), |(at, _)| at);
@@ -32,5 +32,5 @@ fn syntax_error(error: &TemplateError, masked: &str) -> Diagnostic {
         _ if message.starts_with("expected RightParen") => "expected `)` here",
         other => other,
     };
-    Diagnostic::at(Span::new(at, at + 1), message)
+    SourceDiagnostic::at(Span::new(at, at + 1), message)
 }

@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 
 use stile_lang::go_text::is_printable;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 /// How many blocks and parentheses may be open at once. In a debug build the parser takes about 15 KB of stack for
 /// each, and 6 KB for each `else if`.
@@ -25,7 +25,7 @@ pub(super) struct Prescanned {
     pub(super) ends: HashMap<usize, usize>,
 }
 
-pub(super) fn prescan(source: &str, shorthand: bool) -> Result<Prescanned, Diagnostic> {
+pub(super) fn prescan(source: &str, shorthand: bool) -> Result<Prescanned, SourceDiagnostic> {
     let masked = source.bytes().map(|byte| if byte == b'\n' { b' ' } else { byte }).collect();
     let mut prescan = Prescan { source, shorthand, at: 0, masked, ends: HashMap::new(), blocks: Vec::new() };
     loop {
@@ -41,7 +41,7 @@ pub(super) fn prescan(source: &str, shorthand: bool) -> Result<Prescanned, Diagn
         prescan.action(open, if trims { start + text.trim_end_matches(SPACES).len() } else { open })?;
     }
     if let Some(block) = prescan.blocks.last() {
-        return Err(Diagnostic::at(block.span, format!("this `{}` has no `end`", block.keyword)));
+        return Err(SourceDiagnostic::at(block.span, format!("this `{}` has no `end`", block.keyword)));
     }
     Ok(Prescanned { masked: String::from_utf8_lossy(&prescan.masked).into_owned(), ends: prescan.ends })
 }
@@ -83,13 +83,13 @@ impl<'s> Prescan<'s> {
         }
     }
 
-    fn error_from(&self, start: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::at(Span::new(start, self.at.max(start + 1)), message)
+    fn error_from(&self, start: usize, message: impl Into<String>) -> SourceDiagnostic {
+        SourceDiagnostic::at(Span::new(start, self.at.max(start + 1)), message)
     }
 
     /// Reads an action whose `{{` is at `open`. In the mask its braces move outwards, to `start` and past
     /// the spaces that it trims.
-    fn action(&mut self, open: usize, start: usize) -> Result<(), Diagnostic> {
+    fn action(&mut self, open: usize, start: usize) -> Result<(), SourceDiagnostic> {
         self.fill(start, self.at, b' ');
         let comment = self.rest().strip_prefix("/*");
         if let Some(comment) = comment {
@@ -119,12 +119,12 @@ impl<'s> Prescan<'s> {
         if trims { Some(4) } else { self.rest().starts_with("}}").then_some(2) }
     }
 
-    fn words(&mut self, open: usize) -> Result<(), Diagnostic> {
+    fn words(&mut self, open: usize) -> Result<(), SourceDiagnostic> {
         let mut parentheses = Vec::new();
         let mut words: Vec<&str> = Vec::new();
         while self.closer().is_none() {
             let start = self.at;
-            let unclosed = || Diagnostic::at(Span::new(open, open + 2), "this `{{` has no `}}`");
+            let unclosed = || SourceDiagnostic::at(Span::new(open, open + 2), "this `{{` has no `}}`");
             let next = self.rest().chars().next().ok_or_else(unclosed)?;
             self.at += next.len_utf8();
             match next {
@@ -178,7 +178,7 @@ impl<'s> Prescan<'s> {
         }
         parentheses
             .pop()
-            .map_or(Ok(()), |at| Err(Diagnostic::at(Span::new(at, at + 1), "this `(` has no `)`")))
+            .map_or(Ok(()), |at| Err(SourceDiagnostic::at(Span::new(at, at + 1), "this `(` has no `)`")))
     }
 
     fn ends_pipeline(&self) -> bool {
@@ -187,7 +187,7 @@ impl<'s> Prescan<'s> {
     }
 
     /// Reads the rest of an operand that began with `first`.
-    fn operand(&mut self, start: usize, first: char) -> Result<(), Diagnostic> {
+    fn operand(&mut self, start: usize, first: char) -> Result<(), SourceDiagnostic> {
         let digit_follows = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
         match first {
             '"' | '\'' | '`' => return self.quoted(start, first),
@@ -226,7 +226,7 @@ impl<'s> Prescan<'s> {
         }
     }
 
-    fn quoted(&mut self, start: usize, quote: char) -> Result<(), Diagnostic> {
+    fn quoted(&mut self, start: usize, quote: char) -> Result<(), SourceDiagnostic> {
         let mut escaped = false;
         for (offset, next) in self.rest().char_indices().take_while(|(_, c)| *c != '\n' || quote == '`') {
             if next == quote && !escaped {
@@ -241,7 +241,7 @@ impl<'s> Prescan<'s> {
         Err(self.error_from(start, "this quote is never closed"))
     }
 
-    fn end_operand(&mut self, start: usize) -> Result<(), Diagnostic> {
+    fn end_operand(&mut self, start: usize) -> Result<(), SourceDiagnostic> {
         self.ends.insert(start, self.at);
         let operand = self.source.get(start..self.at).unwrap_or_default();
         let Some(next) = self.rest().chars().next() else { return Ok(()) };
@@ -261,9 +261,9 @@ impl<'s> Prescan<'s> {
     }
 
     /// Keeps track of the open blocks, given the first word of an action.
-    fn structure(&mut self, word: &'s str, start: usize) -> Result<(), Diagnostic> {
+    fn structure(&mut self, word: &'s str, start: usize) -> Result<(), SourceDiagnostic> {
         let span = Span::new(start, self.at);
-        let fault = |message: &str| Err(Diagnostic::at(span, message));
+        let fault = |message: &str| Err(SourceDiagnostic::at(span, message));
         match (word, self.blocks.last_mut()) {
             ("define", Some(_)) => fault("`define` cannot be inside another block"),
             ("if" | "with" | "range" | "define" | "block", _) => {
@@ -285,7 +285,7 @@ impl<'s> Prescan<'s> {
         }
     }
 
-    fn else_if(&mut self, word: &str, start: usize) -> Result<(), Diagnostic> {
+    fn else_if(&mut self, word: &str, start: usize) -> Result<(), SourceDiagnostic> {
         let Some(block) = self.blocks.last_mut().filter(|block| block.keyword == "if" && word == "if") else {
             return Err(self.error_from(start, "only `if` can follow `else`, and only in an `if`"));
         };
@@ -297,7 +297,7 @@ impl<'s> Prescan<'s> {
         Ok(())
     }
 
-    fn check_nesting(&self, start: usize, parentheses: usize) -> Result<(), Diagnostic> {
+    fn check_nesting(&self, start: usize, parentheses: usize) -> Result<(), SourceDiagnostic> {
         if self.blocks.len() + parentheses > MAX_NESTING {
             return Err(
                 self.error_from(start, format!("the template is nested more than {MAX_NESTING} deep"))

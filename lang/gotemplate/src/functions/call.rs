@@ -8,7 +8,7 @@ use std::sync::Arc;
 use stile_lang::go_number::truncate;
 use stile_lang::go_time::Time;
 use stile_lang::printed::Origin;
-use stile_lang::{Diagnostic, go_regex};
+use stile_lang::{SourceDiagnostic, go_regex};
 
 use crate::Outcome;
 use crate::heap::Heap;
@@ -35,7 +35,7 @@ impl<'a> Runtime<'a> {
         if let Some(regex) = self.program.patterns.get(pattern).or_else(|| compiled.get(pattern)) {
             return Ok(Arc::clone(regex));
         }
-        let text = str::from_utf8(pattern).map_err(|_| Diagnostic::new("the pattern is not UTF-8"))?;
+        let text = str::from_utf8(pattern).map_err(|_| SourceDiagnostic::new("the pattern is not UTF-8"))?;
         let regex = Arc::new(go_regex::compile_metered(text, self.budget)?);
         compiled.insert(pattern, Arc::clone(&regex));
         Ok(regex)
@@ -92,7 +92,7 @@ pub(super) const fn variadic(names: &'static str, params: &'static [Param], run:
 }
 
 pub(super) fn fault<T>(message: impl Into<String>) -> Outcome<T> {
-    Err(Diagnostic::new(message))
+    Err(SourceDiagnostic::new(message))
 }
 
 impl Function {
@@ -145,7 +145,7 @@ impl Function {
         })
     }
 
-    fn mismatch(&self, position: usize, param: Param, value: Value<'_>) -> Diagnostic {
+    fn mismatch(&self, position: usize, param: Param, value: Value<'_>) -> SourceDiagnostic {
         let wanted = match param {
             Param::Any | Param::Until(_) => "a value",
             Param::Bool => "a bool",
@@ -168,7 +168,7 @@ impl Function {
             _ => "",
         };
         let (name, number, found) = (self.name, position + 1, value.describe());
-        Diagnostic::new(format!("argument {number} of `{name}` must be {wanted}, not {found}{hint}"))
+        SourceDiagnostic::new(format!("argument {number} of `{name}` must be {wanted}, not {found}{hint}"))
     }
 
     /// Runs the function, having charged for one pass over each string that it is given.
@@ -179,7 +179,7 @@ impl Function {
             }
         }
         let result = (self.run)(call)
-            .map_err(|error| Diagnostic::new(format!("`{}`: {}", self.name, error.message)))?;
+            .map_err(|error| SourceDiagnostic::new(format!("`{}`: {}", self.name, error.message)))?;
         match (result, call.origins) {
             (Value::Text(text), Some(origins))
                 if call.has_only_authors_text(origins) && !origins.is_authors(text) =>
@@ -221,7 +221,7 @@ impl<'a, 'c> Call<'a, 'c> {
 
     /// Gives `fallback` in place of an error, for the functions that turn a failure into a value. A breach of the
     /// budget stays an error.
-    pub(super) fn unless_breach(&self, error: Diagnostic, fallback: Value<'a>) -> Outcome<Value<'a>> {
+    pub(super) fn unless_breach(&self, error: SourceDiagnostic, fallback: Value<'a>) -> Outcome<Value<'a>> {
         if self.budget.breach().is_some() { Err(error) } else { Ok(fallback) }
     }
 

@@ -1,6 +1,6 @@
 //! Times and durations. The local zone is UTC, and the clock is the one that the caller gave.
 
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 use stile_lang::go_time::{SECOND, Time, format_duration, parse_duration};
 
 use super::Param::{Any, Duration, Int, Text, Time as AnyTime};
@@ -122,11 +122,14 @@ fn in_zone<'a>(c: &Call<'a, '_>, layout: &str, value: Value<'a>, zone: &str) -> 
 
 fn parse<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
     c.budget.steps(c.bytes_at(0).len())?;
-    time(c, Time::parse(c.str_at(0)?, c.str_at(1)?).map_err(|error| Diagnostic::new(error.to_string()))?)
+    time(
+        c,
+        Time::parse(c.str_at(0)?, c.str_at(1)?).map_err(|error| SourceDiagnostic::new(error.to_string()))?,
+    )
 }
 
 fn modify<'a>(c: &Call<'a, '_>) -> Outcome<Value<'a>> {
-    let change = parse_duration(c.str_at(0)?).map_err(|error| Diagnostic::new(error.to_string()))?;
+    let change = parse_duration(c.str_at(0)?).map_err(|error| SourceDiagnostic::new(error.to_string()))?;
     time(c, instant(c, c.any(1)).plus(change))
 }
 

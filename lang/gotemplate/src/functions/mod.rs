@@ -23,7 +23,7 @@ mod version_range;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use stile_lang::{Diagnostic, nearest};
+use stile_lang::{SourceDiagnostic, nearest};
 
 pub(crate) use call::{Call, Function, Param, Runtime};
 pub(crate) use version::Version;
@@ -58,7 +58,7 @@ static BY_NAME: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
 
 pub(crate) fn find(name: &str) -> Outcome<&'static Function> {
     BY_NAME.get(name).ok_or_else(|| {
-        Diagnostic::new(match (refusal(name), nearest(name, BY_NAME.keys().copied())) {
+        SourceDiagnostic::new(match (refusal(name), nearest(name, BY_NAME.keys().copied())) {
             (Some(reason), _) => format!("`{name}` is not available: {reason}"),
             (None, Some(near)) => format!("unknown function `{name}`; try `{near}`"),
             (None, None) => format!("unknown function `{name}`"),

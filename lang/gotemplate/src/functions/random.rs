@@ -1,7 +1,7 @@
 //! Random values, from the operating system.
 
 use data_encoding::{BASE64, HEXLOWER};
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 use stile_lang::go_text::characters;
 
 use super::Param::{Int, Text};
@@ -46,7 +46,7 @@ pub(super) fn bytes(c: &Call<'_, '_>, count: usize) -> Outcome<Vec<u8>> {
     c.budget.allocate(count)?;
     let mut bytes = vec![0; count];
     getrandom::fill(&mut bytes)
-        .map_err(|error| Diagnostic::new(format!("the system gave no randomness: {error}")))?;
+        .map_err(|error| SourceDiagnostic::new(format!("the system gave no randomness: {error}")))?;
     Ok(bytes)
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use stile_lang::go_regex::Pattern;
-use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex};
+use stile_lang::{Budget, LimitError, SourceDiagnostic, Span, go_regex};
 
 use crate::ast::{Call, Kind, Node};
 use crate::error::{EvalError, Outcome};
@@ -133,7 +133,7 @@ impl<'a> Arguments<'_, 'a> {
     fn fault_at(&self, span: Span, reason: impl Display) -> EvalError<'a> {
         match self.budget.breach() {
             Some(limit) => limit.into(),
-            None => Diagnostic::at(span, format!("`{}`: {reason}", self.call.function.name)).into(),
+            None => SourceDiagnostic::at(span, format!("`{}`: {reason}", self.call.function.name)).into(),
         }
     }
 }

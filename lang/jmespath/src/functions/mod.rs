@@ -13,7 +13,7 @@ mod types;
 mod versions;
 mod x509;
 
-use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex, nearest};
+use stile_lang::{Budget, LimitError, SourceDiagnostic, Span, go_regex, nearest};
 
 use crate::ast::{Call, Kind, Node};
 use crate::error::Outcome;
@@ -88,13 +88,13 @@ impl Function {
         arguments: Vec<Node>,
         span: Span,
         budget: &Budget,
-    ) -> Result<Call, Diagnostic> {
+    ) -> Result<Call, SourceDiagnostic> {
         let mut call = Call { function: self, regex: None, defect: None, arguments };
         let (name, arity, given) = (self.name, self.arity, call.arguments.len());
         if given < arity || given > arity && !self.is_variadic {
             let least = if self.is_variadic { "at least " } else { "" };
             let plural = if arity == 1 { "" } else { "s" };
-            call.defect = Some(Diagnostic::at(
+            call.defect = Some(SourceDiagnostic::at(
                 span,
                 format!("`{name}` takes {least}{arity} argument{plural}, not {given}"),
             ));
@@ -107,12 +107,14 @@ impl Function {
                     return Err(error.or_at(first.span));
                 }
                 Err(_) if budget.breach().is_some() => {
-                    return Err(Diagnostic::at(
+                    return Err(SourceDiagnostic::at(
                         first.span,
                         "the regular expressions here are too many or too large",
                     ));
                 }
-                Err(error) => call.defect = Some(Diagnostic::at(first.span, format!("`{name}`: {error}"))),
+                Err(error) => {
+                    call.defect = Some(SourceDiagnostic::at(first.span, format!("`{name}`: {error}")))
+                }
             }
         }
         Ok(call)

@@ -1,7 +1,7 @@
 //! Values to and from owned JSON.
 
 use serde_json::{Map, Number, Value as Json};
-use stile_lang::{Budget, Diagnostic, LimitError, charge_json};
+use stile_lang::{Budget, LimitError, SourceDiagnostic, charge_json};
 
 use super::{NOT_TEXT, Text, Value};
 use crate::Error;
@@ -17,12 +17,12 @@ impl Value<'_> {
             Self::Null => Json::Null,
             Self::Bool(flag) => Json::Bool(*flag),
             Self::Number(float) => Json::Number(number(*float).ok_or_else(|| {
-                Error::Failed(Diagnostic::new(
+                Error::Failed(SourceDiagnostic::new(
                     "the result holds an infinity or NaN, which JSON cannot express",
                 ))
             })?),
             Self::Integer(integer) => Json::Number(integer.clone()),
-            Self::Binary(_) => return Err(Error::Failed(Diagnostic::new(NOT_TEXT))),
+            Self::Binary(_) => return Err(Error::Failed(SourceDiagnostic::new(NOT_TEXT))),
             Self::String(text) => Json::String(copy(text)?),
             Self::List(built) => {
                 built.parts.iter().map(|item| item.to_json(budget)).collect::<Result<_, _>>()?

@@ -1,6 +1,6 @@
 //! The wording of syntax errors, and warnings about the language's traps.
 
-use stile_lang::{Diagnostic, Span, nearest};
+use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use super::Parser;
 use crate::ast::{Expr, ExprKind, FUNCTIONS, Infix, Selector, Step};
@@ -11,7 +11,7 @@ pub(super) const MAX_REMARKS: usize = 20;
 const MAX_QUOTED: usize = 60;
 
 impl Parser<'_> {
-    pub(super) fn warn(&mut self, warning: Diagnostic) {
+    pub(super) fn warn(&mut self, warning: SourceDiagnostic) {
         if self.diagnostics.warnings.len() < MAX_REMARKS {
             self.diagnostics.warnings.push(warning);
         }
@@ -27,7 +27,7 @@ impl Parser<'_> {
         self.invalid(callee, format!("unknown function `{name}`; {advice}"))
     }
 
-    pub(super) fn unexpected(&self, wanted: &str) -> Diagnostic {
+    pub(super) fn unexpected(&self, wanted: &str) -> SourceDiagnostic {
         let Token { kind, text, span } = self.token;
         let found = match kind {
             TokenKind::End => "the end".into(),
@@ -46,10 +46,10 @@ impl Parser<'_> {
             }))
         });
         let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
-        Diagnostic::at(span, format!("expected {wanted}, found {found}{advice}"))
+        SourceDiagnostic::at(span, format!("expected {wanted}, found {found}{advice}"))
     }
 
-    pub(super) fn unknown_operator(&self, token: Token<'_>) -> Diagnostic {
+    pub(super) fn unknown_operator(&self, token: Token<'_>) -> SourceDiagnostic {
         let known = [2, 1]
             .into_iter()
             .filter_map(|end| token.text.get(..end))
@@ -60,7 +60,7 @@ impl Parser<'_> {
             (_, Some(known)) => format!("put a space after `{known}`"),
             (_, None) => "put spaces around operators".into(),
         });
-        Diagnostic::at(token.span, format!("unknown operator `{}`; {advice}", self.excerpt(token.span)))
+        SourceDiagnostic::at(token.span, format!("unknown operator `{}`; {advice}", self.excerpt(token.span)))
     }
 
     /// Advice, if the next token is a `-` or `/` in the middle of what looks like one key.
@@ -82,7 +82,10 @@ impl Parser<'_> {
     pub(super) fn check_split_key(&mut self) {
         if let Some(advice) = self.split_key() {
             let reading = if self.at('-') { "subtraction" } else { "division" };
-            self.warn(Diagnostic::at(self.token.span, format!("this is read as a {reading}; {advice}")));
+            self.warn(SourceDiagnostic::at(
+                self.token.span,
+                format!("this is read as a {reading}; {advice}"),
+            ));
         }
     }
 
@@ -90,7 +93,7 @@ impl Parser<'_> {
     pub(super) fn check_operands(&mut self, left: Option<&Expr>, operator: Infix, right: &Expr) {
         if let (Infix::Fallback, Some(left)) = (operator, left.filter(|left| is_plain_path(left))) {
             let message = "`??` does not replace a missing key; write `isDefined(x) ? x : y`";
-            self.warn(Diagnostic::at(left.span, message));
+            self.warn(SourceDiagnostic::at(left.span, message));
         }
         if let (Infix::Equal | Infix::NotEqual, ExprKind::Name(keys)) = (operator, &right.kind)
             && matches!(keys.as_slice(), [name] if !matches!(name.as_literal_text(), Some("null" | "nil")))
@@ -101,7 +104,7 @@ impl Parser<'_> {
             // The members at the top of an object start in lower case.
             let is_text = name.starts_with(char::is_uppercase) && !matches!(&*name, "Null" | "NULL" | "None");
             let remark = if is_text { Self::defect } else { Self::warn };
-            remark(self, Diagnostic::at(right.span, message));
+            remark(self, SourceDiagnostic::at(right.span, message));
         }
     }
 
@@ -110,7 +113,7 @@ impl Parser<'_> {
             && is_plain_path(condition)
         {
             let message = "this filter also keeps items that lack the key; use `isDefined(...)` or `== true`";
-            self.warn(Diagnostic::at(condition.span, message));
+            self.warn(SourceDiagnostic::at(condition.span, message));
         }
     }
 

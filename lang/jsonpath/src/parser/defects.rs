@@ -1,7 +1,7 @@
 //! The parts of a select that can work on no object.
 
 use serde_json::Value as Json;
-use stile_lang::{Diagnostic, Span};
+use stile_lang::{SourceDiagnostic, Span};
 
 use super::Parser;
 use super::advice::MAX_REMARKS;
@@ -9,7 +9,7 @@ use crate::ast::{Expr, ExprKind, Function, Infix, Prefix, Selector};
 use crate::eval::Scope;
 
 impl Parser<'_> {
-    pub(super) fn defect(&mut self, defect: Diagnostic) {
+    pub(super) fn defect(&mut self, defect: SourceDiagnostic) {
         if self.diagnostics.defects.len() < MAX_REMARKS {
             self.diagnostics.defects.push(defect);
         }
@@ -17,14 +17,14 @@ impl Parser<'_> {
 
     /// An expression that fails whenever it is evaluated.
     pub(super) fn invalid(&mut self, span: Span, message: String) -> Expr {
-        self.defect(Diagnostic::at(span, message.clone()));
+        self.defect(SourceDiagnostic::at(span, message.clone()));
         Expr { kind: ExprKind::Invalid(message), span }
     }
 
     pub(super) fn check_current(&mut self) {
         if self.at('@') && !self.has_current {
             let message = "`@` is null outside a path's brackets; the object is `$`";
-            self.defect(Diagnostic::at(self.token.span, message));
+            self.defect(SourceDiagnostic::at(self.token.span, message));
         }
     }
 
@@ -35,7 +35,7 @@ impl Parser<'_> {
         for key in keys {
             if matches!(&key.kind, ExprKind::Prefix(Prefix::Negate, size) if is_positive(size)) {
                 let message = "a negative index finds nothing; the last item is `[length(@)-1]`";
-                self.defect(Diagnostic::at(key.span, message));
+                self.defect(SourceDiagnostic::at(key.span, message));
             }
         }
     }
@@ -63,7 +63,7 @@ impl Parser<'_> {
                 }
             }
             Infix::In if right.as_literal().is_some_and(|literal| !literal.is_array()) => {
-                self.defect(Diagnostic::at(right.span, "`in` needs a list; to search text, use `=~`"));
+                self.defect(SourceDiagnostic::at(right.span, "`in` needs a list; to search text, use `=~`"));
             }
             _ => {}
         }
@@ -83,6 +83,6 @@ impl Parser<'_> {
             }
             _ => return,
         };
-        self.defect(Diagnostic::at(operand.span, message));
+        self.defect(SourceDiagnostic::at(operand.span, message));
     }
 }

@@ -6,7 +6,7 @@ mod operand;
 mod path;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic, LimitError, Span, go_regex};
+use stile_lang::{Budget, LimitError, SourceDiagnostic, Span, go_regex};
 
 use crate::ast::{Expr, ExprKind, Infix, Link, Path};
 use crate::eval::Scope;
@@ -17,13 +17,13 @@ const MAX_DEPTH: usize = 100;
 /// About what the tree comes to, with the room that its lists have to spare.
 const BYTES_PER_TOKEN: usize = 128;
 
-type Parsed<T> = Result<T, Diagnostic>;
+type Parsed<T> = Result<T, SourceDiagnostic>;
 
 /// What is wrong with a program that parses.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostics {
-    pub(crate) defects: Vec<Diagnostic>,
-    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) defects: Vec<SourceDiagnostic>,
+    pub(crate) warnings: Vec<SourceDiagnostic>,
 }
 
 /// Parses a whole program.
@@ -70,7 +70,7 @@ impl<'s> Parser<'s> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         let token = lexer::token_at(source, source.len() - text.len());
         if token.kind == TokenKind::End {
-            return Err(Diagnostic::new("the select is empty"));
+            return Err(SourceDiagnostic::new("the select is empty"));
         }
         Ok(Self {
             source,
@@ -114,7 +114,7 @@ impl<'s> Parser<'s> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
-            return Err(Diagnostic::at(
+            return Err(SourceDiagnostic::at(
                 self.token.span,
                 format!("the select nests more than {MAX_DEPTH} deep"),
             ));
@@ -191,7 +191,7 @@ impl<'s> Parser<'s> {
         let budget = &self.pattern_budget;
         let compiled = Scope::new(&Json::Null, budget)
             .text(&link.right)
-            .map_err(Diagnostic::from)
+            .map_err(SourceDiagnostic::from)
             .and_then(|pattern| go_regex::compile_metered(&pattern, budget));
         match compiled {
             Ok(pattern) => link.pattern = Some(pattern),
@@ -199,7 +199,7 @@ impl<'s> Parser<'s> {
                 return Err(error.or_at(link.right.span));
             }
             Err(_) if budget.breach().is_some() => {
-                return Err(Diagnostic::at(
+                return Err(SourceDiagnostic::at(
                     link.right.span,
                     "the select's regular expressions are too large in all",
                 ));

@@ -1,7 +1,7 @@
 //! The grammar of operands: literals, names, calls and prefixes.
 
 use serde_json::Value as Json;
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 use stile_lang::go_number::parse_float;
 
 use super::{Parsed, Parser};
@@ -58,7 +58,7 @@ impl Parser<'_> {
                 .and_then(number::to_json)
                 .ok_or("this is not a decimal number, or is too large")
         };
-        Ok(ExprKind::Literal(Box::new(value.map_err(|message| Diagnostic::at(token.span, message))?)))
+        Ok(ExprKind::Literal(Box::new(value.map_err(|message| SourceDiagnostic::at(token.span, message))?)))
     }
 
     fn prefixed(&mut self, operator: Prefix) -> Parsed<ExprKind> {
@@ -162,7 +162,10 @@ impl Parser<'_> {
     fn placeholder(&mut self) -> Parsed<ExprKind> {
         let mark = self.take();
         if self.key_has_placeholder.replace(true).is_none() {
-            return Err(Diagnostic::at(mark.span, "in a select, `#` may stand only in the key of a map"));
+            return Err(SourceDiagnostic::at(
+                mark.span,
+                "in a select, `#` may stand only in the key of a map",
+            ));
         }
         if self.token.kind != TokenKind::Number {
             return Ok(ExprKind::Placeholder(None));

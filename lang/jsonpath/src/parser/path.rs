@@ -1,6 +1,6 @@
 //! The grammar of paths.
 
-use stile_lang::Diagnostic;
+use stile_lang::SourceDiagnostic;
 
 use super::{Parsed, Parser};
 use crate::ast::{Branch, Expr, Path, Selector, Step};
@@ -60,9 +60,14 @@ impl Parser<'_> {
         self.check_fan(&selector);
         self.check_indexes(&selector);
         match selector {
-            Selector::Slice(_) if descends => return Err(Diagnostic::at(span, "a slice cannot follow `..`")),
+            Selector::Slice(_) if descends => {
+                return Err(SourceDiagnostic::at(span, "a slice cannot follow `..`"));
+            }
             Selector::Slice(parts) if parts.len() > 3 => {
-                return Err(Diagnostic::at(span, "a slice has at most three parts: `[start:end:step]`"));
+                return Err(SourceDiagnostic::at(
+                    span,
+                    "a slice has at most three parts: `[start:end:step]`",
+                ));
             }
             // After `..` even a lone key is a union, and so is captured.
             Selector::Union(mut keys) if keys.len() == 1 && !descends => {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, Diagnostic, LimitError, charge_json, go_format, go_time};
+use stile_lang::{Budget, LimitError, SourceDiagnostic, charge_json, go_format, go_time};
 
 use super::{Repr, Value};
 use crate::number;
@@ -26,7 +26,7 @@ impl<'a> Value<'a> {
     }
 
     /// A copy as JSON. Undefined is left out of a list, and is null anywhere else.
-    pub fn to_json(&self, budget: &Budget) -> Result<Json, Diagnostic> {
+    pub fn to_json(&self, budget: &Budget) -> Result<Json, SourceDiagnostic> {
         budget.step()?;
         budget.allocate(size_of::<Json>())?;
         Ok(match &self.0 {
@@ -37,8 +37,9 @@ impl<'a> Value<'a> {
             }
             Repr::Bool(flag) => (*flag).into(),
             Repr::Count(count) => (*count).into(),
-            Repr::Number(number) => number::to_json(*number)
-                .ok_or_else(|| Diagnostic::new("the result is NaN or infinite, which JSON cannot hold"))?,
+            Repr::Number(number) => number::to_json(*number).ok_or_else(|| {
+                SourceDiagnostic::new("the result is NaN or infinite, which JSON cannot hold")
+            })?,
             Repr::Text(text) => copy(text, budget)?.into(),
             Repr::Date(date) => date.time.format(go_time::RFC3339_NANO).into(),
             Repr::List { items, .. } => {
@@ -49,7 +50,7 @@ impl<'a> Value<'a> {
             Repr::Map { members, .. } => members
                 .iter()
                 .map(|(name, member)| Ok((copy(name, budget)?, member.to_json(budget)?)))
-                .collect::<Result<_, Diagnostic>>()?,
+                .collect::<Result<_, SourceDiagnostic>>()?,
         })
     }
 

@@ -8,11 +8,10 @@ use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::core::PartialObjectMeta;
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_api::normalized::{Hidden, is_dns_subdomain};
 use stile_cluster::discovery;
 use stile_cluster::list::Pages;
 use stile_cluster::watch::Fault;
-use stile_engine::{Found, Interest, LookupError};
+use stile_engine::model::{Found, Hidden, Interest, LookupError, is_dns_subdomain};
 
 use super::lanes::{Lane, Place};
 use crate::api_path::{ApiPath, encode};

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use stile_cluster::watch::{Event, Fault, Scope};
-use stile_engine::LookupError;
+use stile_engine::model::LookupError;
 use tokio::sync::watch;
 
 use super::api::explain_fault;

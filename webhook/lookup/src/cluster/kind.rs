@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use serde_json::Value;
-use stile_engine::{Found, Pick};
+use stile_engine::model::{Found, Pick};
 use tokio::runtime::Handle;
 
 use super::api::Resource;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use stile_engine::LookupError;
+use stile_engine::model::LookupError;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use crate::{InUse, stopping};

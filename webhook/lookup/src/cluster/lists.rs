@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::{BoxFuture, WeakShared};
 use serde_json::Value;
-use stile_engine::{Found, Interest, LookupError};
+use stile_engine::model::{Found, Interest, LookupError};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 

@@ -16,8 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
-use stile_api::normalized::Reach;
-use stile_engine::{ClusterCall, Found, LookupError, Pick, Requester};
+use stile_engine::model::{ClusterCall, Found, LookupError, Pick, Requester, Tenancy};
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
 
@@ -83,12 +82,12 @@ impl Cluster {
     /// A call that a policy has written. It is never cached, since it often asks whether something exists yet.
     pub(crate) async fn call(
         &self,
-        reach: &Reach,
+        tenancy: &Tenancy,
         path: ApiPath,
         call: &ClusterCall,
         call_timeout: Duration,
     ) -> Found {
-        let lane = Lane { namespace: path.namespace.clone(), is_tenants: *reach != Reach::Cluster };
+        let lane = Lane { namespace: path.namespace.clone(), is_tenants: *tenancy != Tenancy::Cluster };
         let interest = reply::to_keep(&path, &call.interest);
         if path.is_list() && call.body.is_none() {
             return self
@@ -103,7 +102,7 @@ impl Cluster {
         call.await.map_err(stopping)?
     }
 
-    pub(crate) async fn roles(&self, reach: &Reach, requester: &Requester) -> Result<Value, LookupError> {
+    pub(crate) async fn roles(&self, tenancy: &Tenancy, requester: &Requester) -> Result<Value, LookupError> {
         let follow = |kind| {
             let (sender, receiver) = channel(None);
             self.runtime.spawn(bindings::follow(self.client.clone(), kind, sender));
@@ -127,7 +126,7 @@ impl Cluster {
             .map(Result::as_ref)
             .collect::<Result<_, _>>()
             .map_err(Clone::clone)?;
-        Ok(roles::of(requester, reach, tables.into_iter().flat_map(HashMap::values)))
+        Ok(roles::of(requester, tenancy, tables.into_iter().flat_map(HashMap::values)))
     }
 
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {

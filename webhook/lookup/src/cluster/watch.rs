@@ -7,7 +7,7 @@ use futures::{Stream, StreamExt};
 use kube::api::{DynamicObject, TypeMeta};
 use kube::core::PartialObjectMeta;
 use stile_cluster::watch::{self, Event, Scope};
-use stile_engine::LookupError;
+use stile_engine::model::LookupError;
 use tokio::time::{Instant, sleep};
 
 use super::api::explain_fault;

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use http::header::{HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
-use stile_engine::{Found, HttpCall, LookupError};
+use stile_engine::model::{Found, HttpCall, LookupError};
 use url::Url;
 
 use super::reply::Reply;

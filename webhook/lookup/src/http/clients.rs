@@ -5,9 +5,8 @@ use openssl::pkey::PKey;
 use openssl::ssl::{SslConnector, SslConnectorBuilder, SslMethod};
 use openssl::x509::X509;
 use openssl::x509::store::X509StoreBuilder;
-use stile_api::normalized::Hidden;
 use stile_cluster::net::{self, Pool, Tls};
-use stile_engine::LookupError;
+use stile_engine::model::{Hidden, LookupError};
 
 use super::route;
 

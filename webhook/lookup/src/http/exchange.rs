@@ -6,9 +6,8 @@ use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use percent_encoding::percent_decode_str;
-use stile_api::normalized::{Hidden, Login, Reach};
 use stile_cluster::net::{self, Pool};
-use stile_engine::{HttpCall, LookupError};
+use stile_engine::model::{Hidden, HttpCall, Login, LookupError, Tenancy};
 use url::{Position, Url};
 
 use super::{Clients, Reply};
@@ -28,7 +27,7 @@ const HARMLESS_HEADERS: [HeaderName; 2] = [header::ACCEPT, header::CONTENT_TYPE]
 pub(super) struct Exchange<'a> {
     pub(super) clients: &'a Clients,
     pub(super) gate: &'a Gate,
-    pub(super) reach: &'a Reach,
+    pub(super) tenancy: &'a Tenancy,
     pub(super) call: &'a HttpCall,
 }
 
@@ -87,7 +86,7 @@ impl Exchange<'_> {
             let Some(location) = reply.location() else { return Ok(reply) };
 
             let next = location.to_str().ok().and_then(|location| outgoing.url.join(location).ok());
-            let next = self.gate.permit_url(self.reach, next.as_ref().map_or("", Url::as_str));
+            let next = self.gate.permit_url(self.tenancy, next.as_ref().map_or("", Url::as_str));
             let next = next.map_err(|refusal| LookupError(format!("{host} redirected, but {refusal}")))?;
             if !matches!(reply.status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
                 (outgoing.method, outgoing.body) = (Method::GET, None);

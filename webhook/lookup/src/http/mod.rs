@@ -12,23 +12,23 @@ use std::time::{Duration, Instant};
 
 use http::StatusCode;
 use serde_json::Value;
-use stile_api::normalized::{BearerAuth, Hidden, Login, Reach};
-use stile_engine::{Found, HttpCall, LookupError};
+use stile_engine::model::{BearerAuth, Found, Hidden, HttpCall, Login, LookupError, Tenancy};
 
 use crate::{Gate, weight};
-pub(crate) use canned::Canned;
-pub use canned::CannedReply;
 use clients::Clients;
 use exchange::Exchange;
 use reply::Reply;
 use tokens::Tokens;
+
+pub(crate) use canned::Canned;
+pub use canned::CannedReply;
 
 /// The reply cache's bound, in bytes of memory.
 const CACHE_BYTES: u64 = 32 << 20;
 
 /// The key of a cached reply. It includes whose policy called, since a reply may have come through a host that not
 /// every policy may call.
-type Key = (Reach, HttpCall);
+type Key = (Tenancy, HttpCall);
 
 /// Frees a reply when its time is over. Most are never asked for again, and would stay until the cache was full.
 struct Lifetime;
@@ -67,14 +67,15 @@ impl Default for Http {
 }
 
 impl Http {
-    pub(crate) async fn call(&self, gate: &Gate, reach: &Reach, call: &HttpCall) -> Found {
+    pub(crate) async fn call(&self, gate: &Gate, tenancy: &Tenancy, call: &HttpCall) -> Found {
         // Before anything else, so that no token is fetched for a call that may not be made.
-        let url = gate.permit_url(reach, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
-        let key = call.options.cache_for.map(|_| (reach.clone(), call.clone()));
+        let url =
+            gate.permit_url(tenancy, &call.url.0).map_err(|refusal| LookupError(refusal.to_string()))?;
+        let key = call.options.cache_for.map(|_| (tenancy.clone(), call.clone()));
         if let Some(document) = key.as_ref().and_then(|key| self.replies.get(key)) {
             return Ok(Some(document));
         }
-        let exchange = Exchange { clients: &self.clients, gate, reach, call };
+        let exchange = Exchange { clients: &self.clients, gate, tenancy, call };
         let reply = match &call.auth {
             Some(auth) => self.with_token(&exchange, &url, auth).await?,
             None => exchange.send_call(&url, None).await?,
@@ -126,9 +127,9 @@ impl Http {
     ) -> Result<Hidden, LookupError> {
         let in_context = |cause: &dyn std::fmt::Display| LookupError(format!("cannot get a token: {cause}"));
         let url =
-            exchange.gate.permit_url(exchange.reach, &login.url).map_err(|refusal| in_context(&refusal))?;
+            exchange.gate.permit_url(exchange.tenancy, &login.url).map_err(|refusal| in_context(&refusal))?;
         let fetch = async { grant(&exchange.send_login(&url, login).await?, login.lifetime) };
-        self.tokens.get(exchange.reach, login, refused, fetch).await.map_err(|error| in_context(&error))
+        self.tokens.get(exchange.tenancy, login, refused, fetch).await.map_err(|error| in_context(&error))
     }
 }
 

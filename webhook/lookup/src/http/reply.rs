@@ -3,7 +3,7 @@
 use http::StatusCode;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
-use stile_engine::{Found, HttpCall, LookupError, MAX_JSON_VALUES, parse_json};
+use stile_engine::model::{Found, HttpCall, LookupError, MAX_JSON_VALUES, parse_json};
 
 pub(super) struct Reply {
     pub(super) host: String,

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stile_api::normalized::{Hidden, Login, Reach};
-use stile_engine::LookupError;
+use stile_engine::model::{Hidden, Login, LookupError, Tenancy};
 use tokio::sync::Mutex;
 
 const MAX_LOGINS: u64 = 1024;
@@ -41,14 +40,14 @@ impl Tokens {
     /// A token other than one that was just `refused`. `fetch` is awaited only if this caller must get one.
     pub(super) async fn get(
         &self,
-        reach: &Reach,
+        tenancy: &Tenancy,
         login: &Login,
         refused: Option<&Hidden>,
         fetch: impl Future<Output = Result<(Hidden, Duration), LookupError>>,
     ) -> Result<Hidden, LookupError> {
         let asked = Instant::now();
         let key =
-            (*reach == Reach::Cluster, login.url.clone(), login.username.clone(), login.password.clone());
+            (*tenancy == Tenancy::Cluster, login.url.clone(), login.username.clone(), login.password.clone());
         let slot = self.0.get_with(key, Arc::default);
         let usable = |share_of_life: f64| {
             let token = crate::lock(&slot.token).clone()?;

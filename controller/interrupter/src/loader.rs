@@ -1,0 +1,125 @@
+//! One object, from its JSON to what runs.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_dialect::schema::{self, typed};
+use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences};
+use stile_engine::model::Diagnostic;
+use stile_engine::policy::CompiledWaiver;
+
+use crate::{
+    Allowance, Cost, Dialects, Invalid, Loaded, Outline, Templates, mend, rules, selection, template, waiver,
+};
+
+/// All that loading an object depends on, apart from the object.
+#[derive(Clone, Copy)]
+pub struct Loader<'a> {
+    /// The dialects that can be read.
+    pub dialects: Dialects,
+    /// The administrator's choices.
+    pub settings: &'a Settings,
+    /// The templates that instances can name.
+    pub templates: &'a Templates,
+}
+
+impl<'a> Loader<'a> {
+    /// A loader for every dialect.
+    pub fn new(settings: &'a Settings, templates: &'a Templates) -> Self {
+        Self { dialects: Dialects::ALL, settings, templates }
+    }
+
+    /// Validates, renders and compiles one object. One of a namespaced kind must have its namespace, and is loaded as
+    /// if it were alone there.
+    pub fn load(self, kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
+        Allowance::default().load(kind, object, self)
+    }
+
+    /// Loads an object, with no regard to the memory that it takes.
+    pub(crate) fn interrupt(self, kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
+        let Self { dialects, settings, .. } = self;
+        let Some(info) = dialects.info(kind) else {
+            let error = Diagnostic::new("kind", format!("no interrupter reads a {}", kind.name()));
+            return Err(Invalid::new(kind, object, vec![error], Outline::new(dialects, None, Vec::new())));
+        };
+        let findings = &mut Findings::default();
+        let header = &Header::read(info, object, findings);
+        let spec = schema::conform(info, object, findings);
+        let context = &mut LoadContext { header, object, settings, findings };
+        let (mut rendered, mut selections, mut waiver, mut template) = (Vec::new(), Vec::new(), None, None);
+        match dialects.interrupter(kind) {
+            Some(_) if kind.has_rules() => {
+                let faulty = spec.as_ref().filter(|_| !context.findings.errors.is_empty()).cloned();
+                rendered.extend(rules::render(dialects, spec, context));
+                if let Some(spec) = faulty {
+                    mend::find_hidden_errors(dialects, spec, context);
+                }
+                selections
+                    .extend((!findings.errors.is_empty()).then(|| selection::of(dialects, header, object)));
+            }
+            Some((_, interrupter)) => waiver = spec.and_then(|spec| interrupter.render_waiver(spec, context)),
+            None if kind.is_instance() => match template::render(header, spec, self, findings) {
+                Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
+                None => selections = recorded_selections(object).unwrap_or_default(),
+            },
+            None if kind == PolicyKind::PolicyTemplate => {
+                template = spec.and_then(|spec| {
+                    template::compile(&header.id.name, typed(spec, findings)?, dialects, findings)
+                });
+            }
+            None => {
+                waiver = spec
+                    .and_then(|spec| Some(waiver::render(header, typed(spec, findings)?, dialects, findings)))
+            }
+        }
+        let waiver = waiver.and_then(|waiver| {
+            CompiledWaiver::compile(waiver).map_err(|errors| findings.errors.extend(errors)).ok()
+        });
+
+        let Findings { mut errors, mut warnings } = std::mem::take(findings);
+        drop_consequences(&mut errors);
+        errors.dedup();
+        warnings.dedup();
+        if !errors.is_empty() {
+            return Err(Invalid::new(
+                kind,
+                object,
+                errors,
+                Outline::new(dialects, Some(header.clone()), selections),
+            ));
+        }
+        Ok(Loaded {
+            id: header.id.clone(),
+            policies: rendered.into_iter().flatten().map(Arc::new).collect(),
+            waiver: waiver.map(Arc::new),
+            template: template.map(Arc::new),
+            warnings,
+            selection: kind.is_instance().then(|| Value::from(selections).to_string()),
+            depends_on: template::dependencies(kind, object),
+            cost: Cost::Fits(0),
+        })
+    }
+}
+
+impl Invalid {
+    pub(crate) fn new(
+        kind: PolicyKind,
+        object: &Value,
+        diagnostics: Vec<Diagnostic>,
+        outline: Outline,
+    ) -> Self {
+        let (id, depends_on) = (stile_dialect::policy_id(kind, object), template::dependencies(kind, object));
+        Self { id, diagnostics, depends_on, cost: Cost::Fits(0), outline: outline.into() }
+    }
+}
+
+impl Outline {
+    pub(crate) fn new(dialects: Dialects, header: Option<Header>, selections: Vec<Value>) -> Self {
+        Self { dialects, header, selections, placeholder_limit: usize::MAX }
+    }
+}
+
+fn recorded_selections(instance: &Value) -> Option<Vec<Value>> {
+    serde_json::from_str(instance.pointer("/status/selection")?.as_str()?).ok()
+}

@@ -1,0 +1,62 @@
+//! A field of the wrong shape stops a policy from being rendered, and would so hide the errors in its programs.
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
+};
+use serde_json::{Value, json};
+use stile_dialect::{Findings, LoadContext};
+
+use crate::{Dialects, rules};
+
+/// Adds the errors that the programs of a spec have once its shape is mended. Any other may be due to the mending.
+pub(crate) fn find_hidden_errors(dialects: Dialects, mut spec: Value, context: &mut LoadContext<'_>) {
+    let LoadContext { header, object, settings, findings } = context;
+    let Some(schema) = header.info.schema.get() else { return };
+    mend(&mut spec, schema);
+    let mut mended = Findings::default();
+    drop(rules::render(
+        dialects,
+        Some(spec),
+        &mut LoadContext { header, object, settings, findings: &mut mended },
+    ));
+    mended.errors.retain(|error| {
+        error.spot.is_some() && findings.errors.iter().all(|known| known.field != error.field)
+    });
+    findings.errors.append(&mut mended.errors);
+}
+
+fn mend(value: &mut Value, schema: &Schema) {
+    let choices = || schema.enum_.iter().flatten().map(|choice| &choice.0);
+    if let Some(first) = choices().next().filter(|_| !choices().any(|choice| choice == value)) {
+        let near =
+            stile_lang::nearest(value.as_str().unwrap_or_default(), choices().filter_map(Value::as_str));
+        *value = near.map_or_else(|| first.clone(), Value::from);
+    }
+    match schema.type_.as_deref() {
+        Some("string") if !value.is_string() => *value = json!(""),
+        Some("integer") if !stile_dialect::schema::fits_32_bits(value) => *value = json!(0),
+        Some("boolean") if !value.is_boolean() => *value = json!(false),
+        Some("array") if !value.is_array() => *value = json!([]),
+        Some("object") if !value.is_object() => *value = json!({}),
+        _ => {}
+    }
+    match (value, &schema.items) {
+        (Value::Array(items), Some(JSONSchemaPropsOrArray::Schema(each))) => {
+            items.iter_mut().for_each(|item| mend(item, each));
+        }
+        (Value::Object(members), _) => {
+            schema.required.iter().flatten().for_each(|key| _ = members.entry(key).or_insert(Value::Null));
+            for (key, member) in members {
+                match (
+                    schema.properties.as_ref().and_then(|known| known.get(key)),
+                    &schema.additional_properties,
+                ) {
+                    (Some(own), _) => mend(member, own),
+                    (None, Some(JSONSchemaPropsOrBool::Schema(each))) => mend(member, each),
+                    (None, _) => {}
+                }
+            }
+        }
+        _ => {}
+    }
+}

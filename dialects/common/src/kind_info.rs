@@ -1,0 +1,65 @@
+//! What is known of a kind before any object of it is read.
+
+use std::sync::OnceLock;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps as Schema;
+use stile_api::kinds::PolicyKind;
+
+use crate::Settings;
+
+/// How the objects of one kind are read.
+#[derive(Debug)]
+pub struct KindInfo {
+    /// The kind's group, name and scope.
+    pub kind: PolicyKind,
+    /// The schema of its spec.
+    pub schema: &'static SpecSchema,
+    /// Whether an unquoted number or boolean counts as text where the schema wants that.
+    pub reads_scalars_as_text: bool,
+    /// The field of its spec that gives its tier, if it has one in place of the annotation.
+    pub tier_field: Option<&'static str>,
+    /// Whether its rules can call HTTP services.
+    pub makes_http_calls: bool,
+    /// For a namespaced kind, the namespace in which its objects are the platform's and not a tenant's.
+    pub platform_namespace: Option<fn(&Settings) -> &str>,
+}
+
+impl KindInfo {
+    /// A kind that has no ways of its own.
+    pub const fn new(kind: PolicyKind, schema: &'static SpecSchema) -> Self {
+        Self {
+            kind,
+            schema,
+            reads_scalars_as_text: false,
+            tier_field: None,
+            makes_http_calls: true,
+            platform_namespace: None,
+        }
+    }
+}
+
+/// The schema of a spec. It is read from a generated file when first needed, since deriving a CRD takes longer than
+/// all else that `stile apply` does.
+#[derive(Debug)]
+pub struct SpecSchema {
+    crd: &'static str,
+    parsed: OnceLock<Option<Schema>>,
+}
+
+impl SpecSchema {
+    /// The schema in the first version of a CustomResourceDefinition, given as YAML.
+    pub const fn in_crd(crd: &'static str) -> Self {
+        Self { crd, parsed: OnceLock::new() }
+    }
+
+    /// The schema, or none if the definition has none.
+    pub fn get(&self) -> Option<&Schema> {
+        self.parsed.get_or_init(|| read_spec_schema(self.crd)).as_ref()
+    }
+}
+
+fn read_spec_schema(crd: &str) -> Option<Schema> {
+    let mut crd = stile_yaml::documents(crd).ok()?.pop()?.value;
+    serde_json::from_value(crd.pointer_mut("/spec/versions/0/schema/openAPIV3Schema/properties/spec")?.take())
+        .ok()
+}

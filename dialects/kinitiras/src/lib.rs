@@ -1,0 +1,88 @@
+//! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy: how they are rendered, the steps that
+//! they are rendered to, and their lints. It must do no I/O.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod lints;
+mod normalized;
+mod render;
+mod steps;
+
+use serde_json::{Map, Value, json};
+use stile_api::kinds::PolicyKind;
+use stile_dialect::schema::typed;
+use stile_dialect::{
+    Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema, only_members,
+};
+use stile_engine::model::{items, member};
+use stile_engine::policy::{CompiledPolicy, Policy};
+use stile_lang::tally;
+
+/// The interrupter of kinitiras's policies.
+pub struct Kinitiras;
+
+/// Both kinds of override policy have this spec.
+static OVERRIDE: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/overridepolicies.policy.kcloudlabs.io.yaml"));
+static VALIDATE: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/clustervalidatepolicies.policy.kcloudlabs.io.yaml"));
+
+static KINDS: [KindInfo; 3] = [
+    KindInfo::new(PolicyKind::ClusterOverridePolicy, &OVERRIDE),
+    KindInfo::new(PolicyKind::OverridePolicy, &OVERRIDE),
+    KindInfo::new(PolicyKind::ClusterValidatePolicy, &VALIDATE),
+];
+
+impl Interrupter for Kinitiras {
+    fn kinds(&self) -> &'static [KindInfo] {
+        &KINDS
+    }
+
+    fn outline(&self, header: &Header, settings: &Settings) -> Policy {
+        render::outline(header, settings)
+    }
+
+    fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy> {
+        let LoadContext { header, settings, findings, .. } = context;
+        if header.kind == PolicyKind::ClusterValidatePolicy {
+            return Some(render::render_validate(header, typed(spec, findings)?, settings, findings));
+        }
+        // Its values and its credentials are kept as they are written, by the policy and by its compiled form.
+        tally::add(2 * stile_lang::footprint(&spec));
+        Some(render::render_override(header, typed(spec, findings)?, settings, findings))
+    }
+
+    fn lint(&self, policy: &CompiledPolicy, findings: &mut Findings) {
+        lints::warn(policy, findings);
+    }
+
+    fn place(&self, keys: &[&str]) -> Place {
+        let (["overrideRules", "overriders", keys @ ..] | ["validateRules", keys @ ..]) = keys else {
+            return Place::Data;
+        };
+        match keys.strip_prefix(&["template", "condition"]).or(keys.strip_prefix(&["template"])) {
+            Some(["path"] | ["dataRef" | "valueRef", "path"]) => Place::KeyPath,
+            Some(["dataRef" | "valueRef", ..]) => Place::Placeholders,
+            None if keys == ["cue"] => Place::Cue,
+            None if keys == ["plaintext", "path"] => Place::Pointer,
+            _ => Place::Data,
+        }
+    }
+
+    fn selection(&self, kind: PolicyKind, spec: &Value) -> Map<String, Value> {
+        let is_override = kind != PolicyKind::ClusterValidatePolicy;
+        let key = if is_override { "overrideRules" } else { "validateRules" };
+        let rules = items(member(spec, key)).iter().map(|rule| {
+            let mut kept = only_members(rule, &["targetOperations"]);
+            kept.extend(is_override.then(|| ("overriders".to_owned(), json!({}))));
+            kept
+        });
+        let mut kept = only_members(spec, &["resourceSelectors"]);
+        kept.insert(key.to_owned(), rules.collect());
+        kept
+    }
+
+    fn body_fields(&self) -> &'static [&'static str] {
+        &["overriders"]
+    }
+}

@@ -1,0 +1,130 @@
+//! Kyverno's ClusterPolicy, Policy and PolicyException. It must do no I/O.
+//!
+//! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those. The
+//! steps rest on three parts: `variables` for `{{ }}`, `pattern` for checks, and `merge` for strategic merges.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod lints;
+mod merge;
+mod normalized;
+mod pattern;
+mod render;
+mod selection;
+mod steps;
+mod variables;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+use stile_api::kinds::PolicyKind;
+use stile_dialect::schema::typed;
+use stile_dialect::{Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema};
+use stile_engine::model::{Diagnostic, Failure, Request};
+use stile_engine::policy::{CompiledPolicy, DenialStyle, Policy, Rule, Semantics, Waiver};
+
+/// The interrupter of Kyverno's policies.
+pub struct Kyverno;
+
+/// Both kinds of policy have this spec.
+static POLICY: SpecSchema = SpecSchema::in_crd(include_str!("../../../crds/clusterpolicies.kyverno.io.yaml"));
+static EXCEPTION: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.kyverno.io.yaml"));
+
+static KINDS: [KindInfo; 3] = [
+    KindInfo::new(PolicyKind::ClusterPolicy, &POLICY),
+    KindInfo::new(PolicyKind::Policy, &POLICY),
+    KindInfo::new(PolicyKind::PolicyException, &EXCEPTION),
+];
+
+const SEMANTICS: Semantics = Semantics {
+    fails_whole: true,
+    writes_labels_as_text: true,
+    denial: DenialStyle::Listing(listing),
+    ..Semantics::PLAIN
+};
+
+/// The object's name, and then every message in YAML, by policy and rule.
+fn listing(request: &Request<'_>, failures: &[Failure<'_>]) -> String {
+    let mut by_policy = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for Failure { policy, rule, message } in failures {
+        // The policies of one template share a name, and so may their rules.
+        let text: &mut String = by_policy.entry(&policy.name).or_default().entry(rule).or_default();
+        text.extend([if text.is_empty() { "" } else { "; " }, message]);
+    }
+    format!(
+        "resource {}/{}/{} was blocked due to the following policies \n\n{}",
+        request.kind.kind,
+        request.object_namespace().unwrap_or_default(),
+        request.name,
+        stile_yaml::to_string(&json!(by_policy))
+    )
+}
+
+impl Interrupter for Kyverno {
+    fn kinds(&self) -> &'static [KindInfo] {
+        &KINDS
+    }
+
+    fn outline(&self, header: &Header, _: &Settings) -> Policy {
+        header.outline(&SEMANTICS)
+    }
+
+    fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy> {
+        let LoadContext { header, object, settings, findings } = context;
+        Some(render::render(header, object, typed(spec, findings)?, settings, findings))
+    }
+
+    fn render_waiver(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Waiver> {
+        let LoadContext { header, settings, findings, .. } = context;
+        Some(render::exception::render(header, typed(spec, findings)?, settings, findings))
+    }
+
+    fn lint(&self, policy: &CompiledPolicy, findings: &mut Findings) {
+        lints::warn(policy, findings);
+    }
+
+    fn place(&self, keys: &[&str]) -> Place {
+        let ["rules", keys @ ..] = keys else { return Place::Data };
+        // Under these, keys are those of an object, whatever they are called.
+        let is_content = |key: &&str| {
+            matches!(*key, "patchStrategicMerge" | "pattern" | "anyPattern" | "key" | "value" | "default")
+        };
+        match keys.last() {
+            _ if keys.iter().any(is_content) => Place::Variables,
+            Some(&("jmesPath" | "list")) => Place::Jmespath,
+            Some(&"patchesJson6902") => Place::PatchText,
+            _ => Place::Variables,
+        }
+    }
+
+    fn is_directive(&self, key: &str) -> bool {
+        pattern::without_anchor(key) != key || key.starts_with('$')
+    }
+
+    fn annotations(&self) -> &'static [&'static str] {
+        &[render::AUTOGEN_ANNOTATION]
+    }
+
+    fn copy_prefixes(&self) -> &'static [&'static str] {
+        &render::AUTOGEN_PREFIXES
+    }
+
+    fn selection(&self, _: PolicyKind, spec: &Value) -> Map<String, Value> {
+        selection::of(spec)
+    }
+
+    fn body_fields(&self) -> &'static [&'static str] {
+        &["name", "mutate"]
+    }
+
+    fn drop_broken_conditions(&self, spec: &mut Value, errors: &[Diagnostic]) -> Vec<Value> {
+        selection::drop_broken_preconditions(spec, errors);
+        // An error in a precondition is an error of its rule on every request that the rule matches, so none is added.
+        Vec::new()
+    }
+
+    fn narrow_placeholder(&self, rule: &Rule, placeholder: &mut Rule, with_preconditions: bool) {
+        selection::narrow_placeholder(rule, placeholder, with_preconditions);
+    }
+}

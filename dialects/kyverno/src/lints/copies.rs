@@ -1,0 +1,66 @@
+//! Where the copies of a rule for controllers give another result than Kyverno's.
+
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+use stile_dialect::Findings;
+use stile_engine::model::{Code, Input};
+use stile_engine::policy::{CompiledPolicy, Rule};
+use stile_jmespath::{Environment, Error, Expression};
+use stile_lang::Budget;
+
+use super::merges::{any_variable, list_losses};
+use crate::normalized::Mutation;
+
+/// Copies come after the written rules, and share the field of their original.
+pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
+    let mut fields = std::collections::HashSet::new();
+    for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
+        let usage = policy.usage(&copy.field);
+        if [Input::Object, Input::OldObject]
+            .iter()
+            .any(|object| usage.names(*object, &["metadata", "namespace"]))
+        {
+            let warning = "reads the Pod's namespace. For a controller that is the controller's here, but Kyverno \
+                         looked for it in the pod template";
+            findings.flag_once(Code::Difference, &copy.field, warning);
+        }
+        for mutation in copy.steps_of() {
+            warn_of_mutation(copy, mutation, findings);
+        }
+    }
+}
+
+fn warn_of_mutation(copy: &Rule, mutation: &Mutation, findings: &mut Findings) {
+    let block = serde_json::to_value(&mutation.block).unwrap_or_default();
+    if mutation.optional_path.iter().any(|path| any_variable(&block, &|variable| needs(variable, path))) {
+        let warning = "reads the Pod's name, so it skips controllers here, where Kyverno denied them";
+        findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), warning);
+    }
+    for loss in list_losses(copy) {
+        findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), loss.message);
+    }
+    let has = |kind: &str| copy.kinds.iter().flatten().any(|pattern| pattern.kind == kind);
+    // If Deployments are changed too, their ReplicaSets come out the same either way.
+    if has("ReplicaSet") && !has("Deployment") {
+        let warning = "leaves the ReplicaSets of Deployments alone here, but Kyverno changed them";
+        let field = format!("metadata.annotations[{}]", crate::render::AUTOGEN_ANNOTATION);
+        findings.flag_once(Code::Difference, field, warning);
+    }
+}
+
+/// Whether an expression fails where all of `path` is there but its last key. Under most operators, a missing key
+/// is null and no error.
+fn needs(expression: &str, path: &str) -> bool {
+    let (Ok(expression), Some((parent, last))) = (Expression::compile(expression), path.rsplit_once('.'))
+    else {
+        return false;
+    };
+    if !expression.reads().iter().any(|chain| path.split('.').eq(chain)) {
+        return false;
+    }
+    let root: Value = parent.rsplit('.').fold(json!({}), |inner, key| json!({key: inner}));
+    let environment = Environment { now: SystemTime::UNIX_EPOCH, seed: 0 };
+    let result = expression.evaluate(stile_jmespath::Value::Json(&root), &environment, &Budget::default());
+    matches!(result, Err(Error::MissingKey { key, .. }) if key == last)
+}

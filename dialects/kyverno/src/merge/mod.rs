@@ -1,0 +1,73 @@
+//! Strategic merge. It works on a copy of the members that it touches, so only the difference reaches the object,
+//! and a loop of merges copies each member once.
+
+mod anchors;
+mod difference;
+mod extent;
+mod identity;
+mod list;
+mod overlay;
+mod patch;
+mod shape;
+
+use serde_json::{Map, Value};
+use stile_engine::object::patch::Edit;
+use stile_engine::step::{Notes, Stop};
+use stile_lang::Budget;
+
+use crate::variables::Fill;
+use anchors::{Miss, Place};
+use extent::Extent;
+use patch::MergeError;
+
+pub(crate) use overlay::Overlay;
+pub(crate) use patch::DIRECTIVE;
+pub(crate) use shape::Shape;
+
+/// What some merges in a row have made of an object, which must not change meanwhile.
+pub(crate) struct Draft<'d> {
+    shape: Shape,
+    budget: &'d Budget,
+    notes: Option<&'d Notes>,
+    extent: Extent,
+    copy: Value,
+}
+
+impl<'d> Draft<'d> {
+    pub(crate) fn new(shape: Shape, budget: &'d Budget, notes: Option<&'d Notes>) -> Self {
+        Self { shape, budget, notes, extent: Extent::default(), copy: Map::new().into() }
+    }
+
+    /// An overlay whose conditions do not hold is passed over. An error is blamed on `field`.
+    pub(crate) fn merge(
+        &mut self,
+        object: &Value,
+        overlay: &Overlay,
+        fill: Fill<'_>,
+        field: &str,
+    ) -> Result<(), Stop> {
+        let Self { shape, budget, notes, .. } = *self;
+        if !matches!(overlay, Overlay::Map { .. }) {
+            return Err(Stop::failed(field, "a merge must be a map"));
+        }
+        self.extent.widen(overlay, object, &mut self.copy, shape, budget)?;
+        let patch = match overlay.settle(Place { value: Some(&self.copy), shape, fill, budget, notes }) {
+            Ok(Some(patch)) => patch,
+            Ok(None) | Err(Miss::Local | Miss::Global) => return Ok(()),
+            Err(Miss::Stop(stop)) => return Err(stop),
+        };
+        notes.iter().for_each(|notes| notes.hit());
+        match patch.merge_into(&mut self.copy, budget) {
+            Ok(_) => Ok(()),
+            Err(MergeError::Limit(limit)) => Err(limit.into()),
+            Err(misfit) => Err(Stop::failed(field, misfit)),
+        }
+    }
+
+    /// The edits that turn the object into the draft.
+    pub(crate) fn into_edits(self, object: &Value) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        difference::within(&mut String::new(), &self.extent, object, self.copy, &mut edits);
+        edits
+    }
+}

@@ -1,0 +1,196 @@
+//! A pattern that mirrors an object. An anchor around a key makes it a condition, or changes what it demands.
+
+mod ledger;
+pub(crate) mod literal;
+mod measure;
+mod scalar;
+mod usage;
+mod walk;
+
+use serde_json::Value;
+use stile_engine::model::Mismatch;
+use stile_engine::step::{Notes, Stop};
+use stile_lang::Budget;
+use stile_lang::wildcard::has_wildcard;
+pub(crate) use usage::note_places;
+
+use crate::variables::{Deferred, Fill};
+
+pub(crate) use ledger::{Ledger, Place};
+pub(crate) use measure::Measure;
+pub(crate) use scalar::{Scalar, has_rank, range};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Anchor {
+    None,
+    /// `(key)`: the rest applies only if this matches.
+    If,
+    /// `<(key)`: the same, but an absent key matches.
+    Global,
+    /// `=(key)`: it must match if it is there.
+    IfPresent,
+    /// `X(key)`: it must not be there.
+    Absent,
+    /// `^(key)`: each of its patterns must match some item of the list.
+    Somewhere,
+    /// `+(key)`: a merge writes it only if it is not there.
+    Default,
+}
+
+impl Anchor {
+    /// The anchor of a key, and the key without it.
+    pub(crate) fn split(key: &str) -> (Self, &str) {
+        let parts = key.trim().strip_suffix(')').and_then(|rest| rest.split_once('('));
+        match parts.filter(|(_, name)| !name.is_empty()) {
+            Some(("", name)) => (Self::If, name),
+            Some(("<", name)) => (Self::Global, name),
+            Some(("=", name)) => (Self::IfPresent, name),
+            Some(("X", name)) => (Self::Absent, name),
+            Some(("^", name)) => (Self::Somewhere, name),
+            Some(("+", name)) => (Self::Default, name),
+            _ => (Self::None, key),
+        }
+    }
+
+    /// Whether any key in a value has an anchor that passes the test.
+    pub(crate) fn occurs_in(value: &Value, test: fn(Self) -> bool) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(|item| Self::occurs_in(item, test)),
+            Value::Object(members) => {
+                members.iter().any(|(key, member)| test(Self::split(key).0) || Self::occurs_in(member, test))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The key of the object that a key of a pattern or a merge is about.
+pub(crate) fn without_anchor(key: &str) -> &str {
+    Anchor::split(key).1
+}
+
+/// Whether all that lies under this key is a limit. A ResourceQuota spells one as `limits.cpu`.
+pub(crate) fn is_limit(key: &str) -> bool {
+    key.split('.').next() == Some("limits")
+}
+
+pub(crate) enum Pattern {
+    Scalar(Scalar),
+    /// It reads `{{ @ }}`, and is built anew for each value that it meets.
+    Deferred(Deferred),
+    List(Vec<Pattern>),
+    /// The gates are tried before the other members, and can skip the whole map.
+    Map {
+        gates: Vec<Member>,
+        others: Vec<Member>,
+    },
+}
+
+pub(crate) struct Member {
+    anchor: Anchor,
+    key: String,
+    /// The key as a pattern, which only those of labels and annotations can be.
+    wildcard: Option<String>,
+    pattern: Pattern,
+}
+
+/// What came of matching an object.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Match {
+    Pass,
+    /// A condition did not hold.
+    Skip,
+    /// It fails at this path.
+    Fail(String),
+}
+
+impl Pattern {
+    pub(crate) fn new(value: &Value) -> Self {
+        Self::under(value, ["", ""], false)
+    }
+
+    /// For a value that lies under `limits`.
+    pub(crate) fn for_limits(value: &Value) -> Self {
+        Self::under(value, ["", ""], true)
+    }
+
+    /// What is wrong with the anchors of a pattern as it is written.
+    pub(crate) fn fault(value: &Value) -> Option<String> {
+        let is_list_of_maps = |value: &Value| {
+            value.as_array().is_some_and(|items| !items.is_empty() && items.iter().all(Value::is_object))
+        };
+        match value {
+            Value::Array(items) => items.iter().find_map(Self::fault),
+            value => value.as_object()?.iter().find_map(|(key, member)| match Anchor::split(key).0 {
+                Anchor::Default => Some(format!("`{key}` is only for patchStrategicMerge")),
+                Anchor::Somewhere if !is_list_of_maps(member) => {
+                    Some(format!("`{key}` takes a list of maps"))
+                }
+                _ => Self::fault(member),
+            }),
+        }
+    }
+
+    fn under(value: &Value, [grandparent, parent]: [&str; 2], is_for_limit: bool) -> Self {
+        let members = match value {
+            _ if let Some(deferred) = Deferred::of(value) => return Self::Deferred(deferred),
+            Value::Object(members) => members,
+            Value::Array(items) => {
+                return Self::List(
+                    items.iter().map(|item| Self::under(item, ["", ""], is_for_limit)).collect(),
+                );
+            }
+            scalar => return Self::Scalar(Scalar::new(scalar).for_limit(is_for_limit)),
+        };
+        let takes_wildcards = grandparent == "metadata" && matches!(parent, "labels" | "annotations");
+        let mut sorted: Vec<_> = members.iter().collect();
+        sorted.sort_by_key(|(key, _)| *key);
+        let (mut gates, mut others) = (Vec::new(), Vec::new());
+        for (written, value) in sorted {
+            let (anchor, key) = match Anchor::split(written) {
+                (Anchor::Default, _) => (Anchor::None, written.as_str()),
+                split => split,
+            };
+            let pattern = Self::under(value, [parent, key], is_for_limit || is_limit(key));
+            let wildcard = (takes_wildcards && has_wildcard(key)).then(|| key.to_owned());
+            let member = Member { anchor, key: literal::unmask(key).into_owned(), wildcard, pattern };
+            match anchor {
+                Anchor::None if !Anchor::occurs_in(value, |inner| inner != Anchor::None) => {
+                    others.push(member)
+                }
+                // What may skip the pattern comes before what can only fail it.
+                Anchor::None | Anchor::Global => others.insert(0, member),
+                _ => gates.push(member),
+            }
+        }
+        Self::Map { gates, others }
+    }
+
+    /// For the trace: the anchor of `key` has this pattern, or none, and it does not match what was found.
+    pub(crate) fn mismatch(key: &str, pattern: Option<&Self>, found: Option<&Value>) -> Mismatch {
+        let wanted = pattern.map_or_else(|| "any value".to_owned(), |pattern| pattern.outline().to_string());
+        Mismatch::of_value(format_args!("the anchor ({key})"), found, wanted)
+    }
+
+    /// As it was written, but for its anchors.
+    fn outline(&self) -> Value {
+        match self {
+            Self::Scalar(scalar) => literal::unmask_value(&scalar.whole),
+            Self::Deferred(_) => "a value made from {{ @ }}".into(),
+            Self::List(patterns) => patterns.iter().map(Self::outline).collect(),
+            Self::Map { gates, others } => {
+                gates.iter().chain(others).map(|member| (&member.key, member.pattern.outline())).collect()
+            }
+        }
+    }
+
+    pub(crate) fn outcome(
+        &self,
+        object: &Value,
+        fill: Fill<'_>,
+        budget: &Budget,
+        notes: Option<&Notes>,
+    ) -> Result<Match, Stop> {
+        self.outcome_at(object, Place::default(), fill, budget, notes)
+    }
+}

@@ -1,0 +1,160 @@
+//! Copies a rule about Pods for the kinds that have a pod template.
+
+use serde_json::Value;
+use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
+use stile_engine::step::{Attribute, Condition};
+
+use super::matching::{filters, kind_names, kind_pattern, single_name};
+use super::pod_paths::{Mirror, Template};
+
+/// Lists the kinds for which a policy's rules about Pods are copied.
+pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
+pub(super) const PREFIX: &str = "autogen-";
+const CRON_JOB_PREFIX: &str = "autogen-cronjob-";
+/// What the names of a rule's copies start with.
+pub(crate) const PREFIXES: [&str; 2] = [PREFIX, CRON_JOB_PREFIX];
+
+const CRON_JOB: &str = "CronJob";
+/// Each with its API group. A custom kind of the same name need not have a pod template.
+const CONTROLLERS: [(&str, &str); 7] = [
+    ("batch", CRON_JOB),
+    ("apps", "DaemonSet"),
+    ("apps", "Deployment"),
+    ("batch", "Job"),
+    ("apps", "ReplicaSet"),
+    ("", "ReplicationController"),
+    ("apps", "StatefulSet"),
+];
+
+/// Kinds that keep their pod template in the same place.
+pub(super) struct Controllers {
+    kinds: Vec<String>,
+    prefix: &'static str,
+    pub(super) template: Template,
+}
+
+impl Controllers {
+    /// Those that a policy's rules are copied for.
+    pub(super) fn of(object: &Value, spec: &Spec) -> Vec<Self> {
+        let names = || spec.rules.iter().flat_map(all_filters).flat_map(kind_names);
+        if spec.rules.iter().any(cannot_be_copied)
+            || !names().any(|name| name == "Pod" || group_of(name).is_some())
+        {
+            return Vec::new();
+        }
+        let wanted = object
+            .pointer("/metadata/annotations")
+            .and_then(|annotations| annotations.get(ANNOTATION)?.as_str());
+        let kinds = match wanted.map(str::trim) {
+            None | Some("all") => CONTROLLERS.map(|(_, kind)| kind).to_vec(),
+            Some(list) => {
+                list.split(',').map(str::trim).filter(|kind| !matches!(*kind, "" | "none" | "Pod")).collect()
+            }
+        };
+        let is_cron_job = |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind == CRON_JOB);
+        let (cron_jobs, others) = kinds.into_iter().map(with_group).partition(is_cron_job);
+        let both = [
+            Self { kinds: others, prefix: PREFIX, template: Template(&["spec", "template"]) },
+            Self {
+                kinds: cron_jobs,
+                prefix: CRON_JOB_PREFIX,
+                template: Template(&["spec", "jobTemplate", "spec", "template"]),
+            },
+        ];
+        both.into_iter().filter(|controllers| !controllers.kinds.is_empty()).collect()
+    }
+
+    /// The rule, with its kinds and its variables turned to these controllers. None if it is not about Pods.
+    pub(super) fn copy(&self, rule: &Rule, text: &Value) -> Option<Value> {
+        let excluded = || rule.exclude.iter().flat_map(filters);
+        let excludes_only_others =
+            excluded().any(|filter| !kind_names(filter).is_empty()) && !excluded().any(is_for_pods);
+        if rule.name.starts_with(PREFIX) || !filters(&rule.match_).any(is_for_pods) || excludes_only_others {
+            return None;
+        }
+        let mut text = text.clone();
+        self.template.turn_variables(&mut text);
+        self.nest_in_loops(text.get_mut("validate"));
+        let mut copy: Rule = serde_json::from_value(text).ok()?;
+        copy.name.insert_str(0, self.prefix);
+        copy.match_.any.retain(is_for_pods);
+        [Some(&mut copy.match_), copy.exclude.as_mut()]
+            .into_iter()
+            .flatten()
+            .for_each(|block| self.turn(block));
+        serde_json::to_value(copy).ok()
+    }
+
+    fn turn(&self, block: &mut MatchResources) {
+        let filters = block.any.iter_mut().chain(&mut block.all).chain([&mut block.filter]);
+        for resources in
+            filters.filter(|filter| is_for_pods(filter)).filter_map(|filter| filter.resources.as_mut())
+        {
+            resources.kinds.clone_from(&self.kinds);
+        }
+    }
+
+    /// Under `elementScope: false`, the patterns of a loop are for the whole Pod.
+    fn nest_in_loops(&self, parent: Option<&mut Value>) {
+        let loops = parent.and_then(|parent| parent.get_mut("foreach")?.as_array_mut()).into_iter().flatten();
+        for each in loops.filter(|each| each.get("elementScope") == Some(&Value::Bool(false))) {
+            let nest = |pattern: &mut Value| *pattern = self.template.nest(pattern.take(), Mirror::Pattern);
+            each.get_mut("pattern").into_iter().filter(|pattern| !pattern.is_null()).for_each(nest);
+            each.get_mut("anyPattern").and_then(Value::as_array_mut).into_iter().flatten().for_each(nest);
+            self.nest_in_loops(Some(each));
+        }
+    }
+}
+
+fn group_of(kind: &str) -> Option<&'static str> {
+    CONTROLLERS.iter().find(|(_, own)| *own == kind).map(|(group, _)| *group)
+}
+
+/// A name of the annotation as `GROUP/VERSION/KIND`. Without a group, the name of a built-in controller means that one.
+fn with_group(name: &str) -> String {
+    let (version, kind) = name.split_once('/').unwrap_or(("*", name));
+    let is_version = kind_pattern(name).is_some_and(|pattern| pattern.kind == kind);
+    match group_of(kind) {
+        Some(group) if is_version => format!("{group}/{version}/{kind}"),
+        // A controller's pod template is in no subresource, so this is `GROUP/KIND`.
+        _ if !is_version && !kind.contains('/') && kind.starts_with(char::is_uppercase) => {
+            format!("{version}/*/{kind}")
+        }
+        _ => name.to_owned(),
+    }
+}
+
+/// If the template of a Deployment's ReplicaSet came to differ from its own, it would make ReplicaSets without end.
+pub(super) fn spare_rolled_out_replica_sets() -> Condition {
+    let is_replica_set = Condition::Kind { api_version: "apps/v1".to_owned(), kind: "ReplicaSet".to_owned() };
+    Condition::All(vec![is_replica_set, Condition::Glob(Attribute::OwnerKind, vec!["Deployment".to_owned()])])
+        .negated()
+}
+
+fn all_filters(rule: &Rule) -> impl Iterator<Item = &ResourceFilter> {
+    filters(&rule.match_).chain(rule.exclude.iter().flat_map(filters))
+}
+
+fn is_for_pods(filter: &ResourceFilter) -> bool {
+    let mut patterns = kind_names(filter).iter().filter_map(|name| kind_pattern(name));
+    patterns.any(|pattern| pattern.kind == "Pod" && pattern.subresource.is_empty())
+}
+
+/// A path, a name or a label of a Pod says nothing of its controller. One such rule stops the whole policy's copies.
+fn cannot_be_copied(rule: &Rule) -> bool {
+    let has_json_patch = rule.mutate.as_ref().is_some_and(|mutate| {
+        let mut patches =
+            mutate.foreach.iter().map(|each| &each.patches_json6902).chain([&mutate.patches_json6902]);
+        patches.any(Option::is_some)
+    });
+    has_json_patch
+        || all_filters(rule).any(|filter| {
+            filter.resources.as_ref().is_some_and(|resources| {
+                single_name(resources).is_some()
+                    || !resources.names.is_empty()
+                    || resources.selector.is_some()
+                    || !resources.annotations.is_empty()
+                    || resources.kinds.len() > 1 && is_for_pods(filter)
+            })
+        })
+}

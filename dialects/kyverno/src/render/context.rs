@@ -1,0 +1,96 @@
+//! The entries of `context`.
+
+use serde_json::Value;
+use stile_api::kyverno::{self, ApiCall, Method};
+use stile_engine::model::{Hidden, Source};
+
+use super::RuleContext;
+use crate::normalized::{ContextEntry, ContextSource, Data};
+
+const RESERVED: [&str; 6] =
+    ["element", "elementIndex", "images", "request", "serviceAccountName", "serviceAccountNamespace"];
+
+pub(super) fn entries(
+    written: &[kyverno::ContextEntry],
+    parent: &str,
+    context: &mut RuleContext<'_>,
+) -> Vec<ContextEntry> {
+    let numbered = written.iter().enumerate();
+    numbered
+        .map(|(position, written)| entry(written, &format!("{parent}.context[{position}]"), context))
+        .collect()
+}
+
+/// One that is invalid still gives a context entry, so that what reads it draws no error of its own.
+fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext<'_>) -> ContextEntry {
+    let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry)
+        | context.refuse(format!("{field}.globalReference"), &written.global_reference);
+    let findings = &mut *context.findings;
+    if written.name.is_empty() || RESERVED.contains(&written.name.as_str()) {
+        findings.error(format!("{field}.name"), "must be given, and not be that of a built-in variable");
+    }
+    let mut rendered =
+        |part: &str, origin: Result<ContextSource, &str>, query: &Option<String>, default: &Option<Value>| {
+            let field = format!("{field}{part}");
+            ContextEntry {
+                name: written.name.clone(),
+                origin: findings.accept(&field, origin).unwrap_or(ContextSource::Variables),
+                query: query
+                    .iter()
+                    .find(|text| !text.is_empty())
+                    .map(|text| Source::new(format!("{field}.jmesPath"), text)),
+                default: default.clone().map(|value| Data { field: format!("{field}.default"), value }),
+                field,
+            }
+        };
+    match (&written.variable, &written.config_map, &written.api_call) {
+        _ if is_refused => rendered("", Ok(ContextSource::Variables), &None, &None),
+        (Some(variable), None, None) => {
+            let origin = match (&variable.value, &variable.jmes_path, &variable.default) {
+                (None, None, _) => Err("needs a value or a jmesPath"),
+                (_, None, Some(_)) => Err("takes a default only with a jmesPath"),
+                (None, ..) => Ok(ContextSource::Variables),
+                (Some(value), ..) => Ok(ContextSource::Value(Data {
+                    field: format!("{field}.variable.value"),
+                    value: value.clone(),
+                })),
+            };
+            rendered(".variable", origin, &variable.jmes_path, &variable.default)
+        }
+        (None, Some(config_map), None) => {
+            let text = |name: &str, text: &str| Source::new(format!("{field}.configMap.{name}"), text);
+            let namespace = text("namespace", config_map.namespace.as_deref().unwrap_or_default());
+            rendered(
+                ".configMap",
+                Ok(ContextSource::ConfigMap { namespace, name: text("name", &config_map.name) }),
+                &None,
+                &None,
+            )
+        }
+        (None, None, Some(call)) => {
+            rendered(".apiCall", origin(call, &format!("{field}.apiCall")), &call.jmes_path, &call.default)
+        }
+        _ => rendered("", Err("needs exactly one of variable, configMap and apiCall"), &None, &None),
+    }
+}
+
+fn origin(call: &ApiCall, field: &str) -> Result<ContextSource, &'static str> {
+    let members = call.data.iter().map(|member| (member.key.as_str(), member.value.clone()));
+    let body = (call.method == Some(Method::Post))
+        .then(|| Data { field: format!("{field}.data"), value: members.collect() });
+    match (call.url_path.as_ref().filter(|path| !path.is_empty()), &call.service) {
+        (Some(path), None) => {
+            Ok(ContextSource::Cluster { path: Source::new(format!("{field}.urlPath"), path), body })
+        }
+        (None, Some(service)) => {
+            let headers = service.headers.iter().map(|header| (header.key.as_str(), header.value.as_str()));
+            Ok(ContextSource::Service {
+                url: Hidden(Source::new(format!("{field}.service.url"), &service.url)),
+                headers: Hidden(Data { field: format!("{field}.service.headers"), value: headers.collect() }),
+                body: body.map(Hidden),
+                ca_bundle: service.ca_bundle.clone().filter(|bundle| !bundle.is_empty()),
+            })
+        }
+        _ => Err("needs exactly one of urlPath and service"),
+    }
+}

@@ -1,0 +1,58 @@
+//! Kyverno's PolicyException.
+
+use stile_api::kinds::PolicyKind;
+use stile_api::kyverno::{Exception, PolicyExceptionSpec, Spec};
+use stile_dialect::{Findings, Header, Settings};
+use stile_engine::policy::{Waived, Waiver};
+use stile_engine::step::Condition;
+
+use super::{RuleContext, conditions, is_given, matching};
+
+pub(crate) fn render(
+    header: &Header,
+    spec: PolicyExceptionSpec,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Waiver {
+    if is_given(&spec.pod_security) {
+        findings.error("spec.podSecurity", "Stile cannot run this");
+    }
+    // Whoever could write one anywhere could switch off any policy.
+    let home = header.home.as_deref().unwrap_or_default();
+    let is_honoured = settings.exception_namespaces.iter().any(|named| named == home || named == "*");
+    if !is_honoured {
+        findings.warn(
+            "metadata.namespace",
+            format!("it has no effect unless Stile runs with --exception-namespace {home}"),
+        );
+    }
+    let context = &mut RuleContext {
+        kind: PolicyKind::ClusterPolicy,
+        spec: &Spec::default(),
+        name: "",
+        controllers: None,
+        findings,
+    };
+    // As an `exclude`, so that a request that names no user is not exempt.
+    let requests = matching::block(&spec.match_, "spec.match", false, context);
+    let conditions = conditions::typed(&spec.conditions, "spec.conditions", context);
+    Waiver {
+        id: header.id.clone(),
+        waives: spec.exceptions.into_iter().filter(|_| is_honoured).map(waived).collect(),
+        when: Condition::All(vec![requests, Condition::custom(conditions)]),
+        expires: None,
+    }
+}
+
+fn waived(exception: Exception) -> Waived {
+    let (kind, (namespace, name)) = match exception.policy_name.split_once('/') {
+        Some(parts) => (PolicyKind::Policy, parts),
+        None => (PolicyKind::ClusterPolicy, ("", exception.policy_name.as_str())),
+    };
+    Waived {
+        kind: kind.name(),
+        namespace: namespace.to_owned(),
+        name: name.to_owned(),
+        rules: Some(exception.rule_names),
+    }
+}

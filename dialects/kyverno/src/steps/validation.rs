@@ -1,0 +1,417 @@
+//! Checks by pattern and by condition, with variables.
+
+use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use serde_json::{Value, json};
+use stile_engine::model::{Diagnostic, Input, Mismatch, Operation, Usage};
+use stile_engine::object::images_of;
+use stile_engine::step::{
+    Call, CompiledCondition, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop,
+    Tolerance, View,
+};
+
+use super::block::{Block, Body, Loop};
+use super::conditions::Conditions;
+use super::differences;
+use super::prepared::Prepared;
+use crate::normalized::{self, Validation};
+use crate::pattern::{Ledger, Match, Pattern, Place, note_places};
+use crate::variables::{Names, Query, Scope, Text, Values};
+
+struct ValidationStep {
+    block: Block<Assertion>,
+    message: Option<(Text, String)>,
+    tests_content: bool,
+    tolerates_old_failures: bool,
+    enforces_where: Vec<(CompiledCondition, bool)>,
+    enforces: bool,
+    warns: bool,
+}
+
+enum Assertion {
+    Pattern(Prepared<Pattern>),
+    AnyPattern(Prepared<Vec<Pattern>>),
+    Unless(Conditions),
+}
+
+#[derive(PartialEq)]
+enum Finding {
+    Pass,
+    Skip,
+    Fail(String),
+}
+
+/// What has come of some items, or loops, so far. A failure outranks an error, so they go on past one.
+#[derive(Default)]
+struct Tally {
+    has_passed: bool,
+    /// The first error.
+    error: Option<Stop>,
+}
+
+/// One rule, at work on one object.
+struct Validator<'i> {
+    step: &'i ValidationStep,
+    name: &'i str,
+    tolerance: Tolerance,
+}
+
+impl NormalizedStep for Validation {
+    fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
+        Some(Box::new(ValidationStep::compile(self, compiler)?))
+    }
+
+    fn to_json(&self) -> Value {
+        json!({"validation": self})
+    }
+
+    fn names_namespace(&self, namespace: &str) -> bool {
+        self.block.preconditions.name_namespace(namespace)
+    }
+}
+
+impl Step for ValidationStep {
+    fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
+        let validator = Validator { step: self, name: context.rule_name, tolerance: context.tolerance };
+        let view = context.view();
+        let message = match validator.object(&view, Place::default())? {
+            Finding::Pass => return Ok(Outcome::Done),
+            Finding::Skip => return Ok(Outcome::Skip),
+            Finding::Fail(message) => message,
+        };
+        if !self.is_enforced(&view)? {
+            return Ok(Outcome::Audit { message, warns: self.warns });
+        }
+        let Some(ledger) = validator.old_violations(context.when, &view)? else {
+            return Ok(Outcome::Deny(Some(message)));
+        };
+        if let Finding::Fail(added) = validator.object(&view, ledger.root())? {
+            return Ok(Outcome::Deny(Some(added)));
+        }
+        if let Some(notes) = view.call.notes {
+            notes.overrule(Mismatch::of_old_fault());
+        }
+        Ok(Outcome::Skip)
+    }
+
+    fn properties(&self) -> Properties {
+        Properties {
+            denies_the_update: !self.tests_content,
+            tells_violations_apart: self.tests_content,
+            ..Properties::default()
+        }
+    }
+
+    fn is_enforced(&self, view: &View<'_>) -> Result<bool, Stop> {
+        for (test, enforces) in &self.enforces_where {
+            if test.holds(view)? {
+                return Ok(*enforces);
+            }
+        }
+        Ok(self.enforces)
+    }
+}
+
+impl ValidationStep {
+    fn compile(validation: &Validation, compiler: &mut Compiler) -> Option<Self> {
+        let enforces_where = compiler.each(&validation.enforces_where, |(condition, enforces), compiler| {
+            Some((condition.compile(compiler)?, *enforces))
+        });
+        let mut names = Names::new(compiler);
+        let (block, usage) =
+            names.recording(|names| Block::compile(&validation.block, names, &mut Assertion::compile));
+        names.compiler.usage.include(&usage);
+        // The message is filled in where the failure is, which may be inside any of the loops.
+        names.is_in_loop = matches!(validation.block.body, normalized::Body::Loops(_));
+        names.bound = (!names.is_in_loop)
+            .then(|| validation.block.entries.iter().map(|each| each.name.clone()).collect());
+        let message = match &validation.message {
+            Some(source) => Some((names.message(source)?, source.text.clone())),
+            None => None,
+        };
+        let block = block?;
+        differences::of_check_loops(&block, Assertion::first_variables, compiler);
+        let tests_content = tests_content(&block, &usage);
+        let denies_creation = |assertion: &Assertion| matches!(assertion, Assertion::Unless(conditions) if conditions.may_hold_on_create());
+        // Kyverno would have tolerated the stored object's failure, and so admitted updates that this denies.
+        if let Some(field) = &validation.field_for_updates
+            && validation.tolerates_old_failures
+            && !tests_content
+            && block.has_step(&denies_creation)
+        {
+            differences::of_update_rule(field, compiler);
+        }
+        Some(Self {
+            block,
+            message,
+            tests_content,
+            tolerates_old_failures: validation.tolerates_old_failures && tests_content,
+            enforces_where: enforces_where?,
+            enforces: validation.enforces,
+            warns: validation.warns,
+        })
+    }
+}
+
+impl Assertion {
+    fn compile(assertion: &normalized::Assertion, names: &mut Names<'_>) -> Option<Self> {
+        if let normalized::Assertion::Pattern(data) | normalized::Assertion::AnyPattern(data) = assertion {
+            note_places(&mut names.compiler.usage, &data.value);
+            names
+                .compiler
+                .errors
+                .extend(Pattern::fault(&data.value).map(|fault| Diagnostic::new(&data.field, fault)));
+        }
+        Some(match assertion {
+            normalized::Assertion::Pattern(data) => {
+                let build = if names.loops_over_limits { Pattern::for_limits } else { Pattern::new };
+                let pattern = Prepared::compile(data, names, build)?;
+                differences::of_patterns(data, [&data.value], &pattern.variables(), names);
+                Self::Pattern(pattern)
+            }
+            normalized::Assertion::AnyPattern(data) => {
+                let build: fn(&Value) -> _ = match names.loops_over_limits {
+                    true => |list| patterns(list, Pattern::for_limits),
+                    false => |list| patterns(list, Pattern::new),
+                };
+                let list = Prepared::compile(data, names, build)?;
+                let written = data.value.as_array().into_iter().flatten();
+                differences::of_patterns(data, written, &list.variables(), names);
+                Self::AnyPattern(list)
+            }
+            normalized::Assertion::Unless(conditions) => {
+                Self::Unless(Conditions::compile(conditions, names)?)
+            }
+        })
+    }
+
+    /// Those that it reads whatever the object holds.
+    fn first_variables(&self) -> Vec<&Query> {
+        match self {
+            Self::Pattern(pattern) => pattern.variables(),
+            Self::AnyPattern(list) => list.variables(),
+            Self::Unless(conditions) => conditions.first_variables(),
+        }
+    }
+}
+
+/// Whether a failure is a fault of the object, which the stored one can have too. A check that compares the two, or
+/// that denies by who asks or whatever the object holds, is about the update itself.
+fn tests_content(block: &Block<Assertion>, usage: &Usage) -> bool {
+    let reads_requester = usage.depends_on(Input::Requester, &[]);
+    let denies_the_update = |assertion: &Assertion| match assertion {
+        Assertion::Unless(conditions) => reads_requester || !conditions.test_content(),
+        _ => false,
+    };
+    !usage.depends_on(Input::OldObject, &[]) && !block.has_step(&denies_the_update)
+}
+
+fn patterns(list: &Value, build: fn(&Value) -> Pattern) -> Vec<Pattern> {
+    list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(build).collect()
+}
+
+impl Validator<'_> {
+    /// A failure that the ledger of `place` excuses counts as a pass.
+    fn object(&self, view: &View<'_>, place: Place<'_>) -> Result<Finding, Stop> {
+        let (block, values) = (&self.step.block, Values::new(&self.step.block.entries));
+        // A pattern has nothing to say about an object that is going.
+        let focus = Some(view.object).filter(|_| view.operation() != Operation::Delete);
+        self.block(block, &Scope::new(view, &block.entries, &values), focus, place)
+    }
+
+    /// Those of the stored object, if it has any and the update may keep them.
+    fn old_violations(
+        &self,
+        when: Option<&CompiledCondition>,
+        view: &View<'_>,
+    ) -> Result<Option<Ledger>, Stop> {
+        let is_tolerable = match self.tolerance {
+            Tolerance::AsWritten => self.step.tolerates_old_failures && view.operation() == Operation::Update,
+            Tolerance::Always => self.step.tests_content,
+            Tolerance::Never => false,
+        };
+        let Some(object) = is_tolerable.then(|| view.stored_object()).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let images = view.call.images.map(|_| images_of(&view.call.request.kind.kind, object));
+        let view = View {
+            call: Call { images: images.as_ref(), notes: None, ..view.call },
+            object,
+            is_rehearsal: self.tolerance == Tolerance::AsWritten,
+        };
+        if !when.map_or(Ok(true), |when| when.holds(&view))? {
+            return Ok(None);
+        }
+        let ledger = Ledger::default();
+        unless_failed(self.object(&view, ledger.root()))?;
+        Ok(ledger.close().then_some(ledger))
+    }
+
+    fn block(
+        &self,
+        block: &Block<Assertion>,
+        scope: &Scope<'_>,
+        focus: Option<&Value>,
+        place: Place<'_>,
+    ) -> Result<Finding, Stop> {
+        let loops = match &block.body {
+            _ if !block.preconditions.hold(scope)? => return Ok(Finding::Skip),
+            Body::Step(assertion) => return self.assertion(assertion, scope, focus, place),
+            Body::Loops(loops) => loops,
+        };
+        let mut tally = Tally::default();
+        for (position, each) in loops.iter().enumerate() {
+            if let Break(message) = tally.add(self.items(each, scope, focus, place.under(position)))? {
+                return Ok(Finding::Fail(message));
+            }
+        }
+        tally.finish()
+    }
+
+    fn items(
+        &self,
+        each: &Loop<Assertion>,
+        scope: &Scope<'_>,
+        focus: Option<&Value>,
+        list: Place<'_>,
+    ) -> Result<Finding, Stop> {
+        let (mut tally, budget) = (Tally::default(), scope.view.call.budget);
+        let flow = each.each_item(scope, |scope| {
+            let is_needed = each.is_focused != Some(false) || list.has_ledger();
+            let item = if is_needed { element(scope)? } else { Cow::default() };
+            let place = list.item(&item, budget)?;
+            let found = focused(each, &item, scope)
+                .and_then(|focused| self.block(&each.block, scope, focused.or(focus), place));
+            match found {
+                // What could not be checked in the stored object may stay as it is.
+                Err(Stop::Failed(_)) if place.under("error").with(&item, budget)?.is_excused() => {
+                    Ok(Continue(()))
+                }
+                found => tally.add(found),
+            }
+        })?;
+        match flow {
+            Break(message) => Ok(Finding::Fail(format!("validation failure: {message}"))),
+            Continue(()) => tally.finish(),
+        }
+    }
+
+    fn assertion(
+        &self,
+        assertion: &Assertion,
+        scope: &Scope<'_>,
+        focus: Option<&Value>,
+        place: Place<'_>,
+    ) -> Result<Finding, Stop> {
+        let (Call { budget, notes, .. }, name) = (scope.view.call, self.name);
+        match (assertion, focus) {
+            (Assertion::Unless(conditions), _) => {
+                let Some(reasons) = conditions.reasons(scope)? else { return Ok(Finding::Pass) };
+                if place.has_ledger() && conditions.are_excused(scope, place)? {
+                    return Ok(Finding::Pass);
+                }
+                let mut parts = Vec::from_iter(self.message(scope)?);
+                for reason in reasons {
+                    parts.extend(unless_failed(reason.string(scope))?);
+                }
+                parts.retain(|part| !part.is_empty());
+                let unexplained = || format!("validation error: rule {name} failed");
+                Ok(Finding::Fail(if parts.is_empty() { unexplained() } else { parts.join("; ") }))
+            }
+            (_, None) => Ok(Finding::Skip),
+            (Assertion::Pattern(pattern), Some(value)) => {
+                let fill = pattern.filler(scope);
+                match pattern.get(scope)?.outcome_at(value, place, &fill, budget, notes)? {
+                    Match::Pass => Ok(Finding::Pass),
+                    Match::Skip => Ok(Finding::Skip),
+                    Match::Fail(path) => self.mismatch(&format!("rule {name} failed at path {path}"), scope),
+                }
+            }
+            (Assertion::AnyPattern(list), Some(value)) => {
+                let fill = list.filler(scope);
+                let (list, mut failures) = (list.get(scope)?, Vec::new());
+                for (position, pattern) in list.iter().enumerate() {
+                    match pattern.outcome(value, &fill, budget, notes)? {
+                        Match::Pass => return Ok(Finding::Pass),
+                        Match::Skip => {}
+                        Match::Fail(path) => failures.push((position, pattern, path)),
+                    }
+                }
+                // Only now is it known that these failures count.
+                let mut places = Vec::new();
+                for (position, pattern, path) in failures {
+                    let outcome = match place.has_ledger() {
+                        true => pattern.outcome_at(value, place.under(position), &fill, budget, None)?,
+                        false => Match::Fail(path),
+                    };
+                    if let Match::Fail(path) = outcome {
+                        places.push(format!("rule {name}[{position}] failed at path {path}"));
+                    }
+                }
+                if places.is_empty() { Ok(Finding::Skip) } else { self.mismatch(&places.join(" "), scope) }
+            }
+        }
+    }
+
+    fn mismatch(&self, places: &str, scope: &Scope<'_>) -> Result<Finding, Stop> {
+        let sentence = self
+            .message(scope)?
+            .map(|message| format!("{}. ", message.strip_suffix('.').unwrap_or(&message)));
+        Ok(Finding::Fail(format!("validation error: {}{places}", sentence.unwrap_or_default())))
+    }
+
+    /// A message that cannot be filled in stands as it was written, and the failure with it.
+    fn message(&self, scope: &Scope<'_>) -> Result<Option<String>, Stop> {
+        let Some((text, written)) = &self.step.message else { return Ok(None) };
+        Ok(Some(unless_failed(text.string(scope))?.unwrap_or_else(|| written.clone())))
+    }
+}
+
+impl Tally {
+    /// Breaks at a failure, with its message.
+    fn add(&mut self, found: Result<Finding, Stop>) -> Result<ControlFlow<String>, Stop> {
+        match found {
+            Ok(Finding::Pass) => self.has_passed = true,
+            Ok(Finding::Skip) => {}
+            Ok(Finding::Fail(message)) => return Ok(Break(message)),
+            Err(error @ (Stop::Failed(_) | Stop::Unanswered(_))) => drop(self.error.get_or_insert(error)),
+            Err(stop) => return Err(stop),
+        }
+        Ok(Continue(()))
+    }
+
+    fn finish(self) -> Result<Finding, Stop> {
+        self.error.map_or(Ok(if self.has_passed { Finding::Pass } else { Finding::Skip }), Err)
+    }
+}
+
+fn unless_failed<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match result {
+        Err(Stop::Failed(_) | Stop::Unanswered(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The item that the innermost loop has come to.
+fn element<'s>(scope: &Scope<'s>) -> Result<Cow<'s, Value>, Stop> {
+    let Call { budget, rule, .. } = scope.view.call;
+    let Some(element) = scope.element else { return Ok(Cow::default()) };
+    match element.value.as_json() {
+        Some(item) => Ok(Cow::Borrowed(item)),
+        None => element.value.to_json(budget).map(Cow::Owned).map_err(|error| Stop::failed(rule, error)),
+    }
+}
+
+/// The loop's item, if patterns are to be matched against it.
+fn focused<'v>(
+    each: &Loop<Assertion>,
+    item: &'v Value,
+    scope: &Scope<'_>,
+) -> Result<Option<&'v Value>, Stop> {
+    if !item.is_object() && each.is_focused == Some(true) {
+        let cause = "elementScope is true, but an item of the list is not a map";
+        return Err(Stop::failed(scope.view.call.rule, cause));
+    }
+    Ok(Some(item).filter(|item| item.is_object() && each.is_focused != Some(false)))
+}

@@ -1,0 +1,245 @@
+//! A named value that a rule works out or looks up.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use stile_engine::model::{
+    ClusterCall, Diagnostic, Hidden, HttpCall, HttpOptions, LookedUp, Lookup, ObjectQuery, Pick, Source,
+};
+use stile_engine::step::Stop;
+use stile_lang::charge_json;
+
+use super::interests::Slot;
+use super::text::Part;
+use super::{Names, Provenance, Query, Scope, Text, Tree};
+use crate::normalized;
+use crate::pattern::literal::Signs;
+
+const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub(crate) struct ContextEntry {
+    field: String,
+    pub(super) name: String,
+    origin: ContextSource,
+    query: Option<Query>,
+    default: Option<Tree>,
+}
+
+enum ContextSource {
+    Variables,
+    Value(Tree),
+    ConfigMap { namespace: Text, name: Text },
+    Cluster { path: Text, body: Option<Tree>, interest: Slot },
+    Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
+}
+
+/// What a context entry has come to.
+#[derive(Clone)]
+pub(super) struct Loaded {
+    pub(super) value: Arc<Value>,
+    pub(super) provenance: Provenance<Value>,
+}
+
+impl Loaded {
+    fn fill(tree: &Tree, scope: &Scope<'_>) -> Result<Self, Stop> {
+        Ok(Self { value: tree.fill_owned(scope)?.into(), provenance: tree.provenance(scope)? })
+    }
+}
+
+impl ContextEntry {
+    /// Its name is in scope from here on.
+    pub(crate) fn compile(entry: &normalized::ContextEntry, names: &mut Names<'_>) -> Option<Self> {
+        let (compiled, usage) = names.recording(|names| Self::compile_parts(entry, names));
+        // It bears on the outcome only once a variable reads it.
+        names.compiler.usage.include_incidental(&usage);
+        names.entry_usage.entry(entry.name.clone()).or_default().include(&usage);
+        compiled
+    }
+
+    fn compile_parts(entry: &normalized::ContextEntry, names: &mut Names<'_>) -> Option<Self> {
+        let origin = ContextSource::compile(&entry.origin, names);
+        let reads_variables = entry.origin == normalized::ContextSource::Variables;
+        let query = entry.query.as_ref().map(|query| Query::bare(query, reads_variables, names));
+        match &origin {
+            Some(ContextSource::Variables) if query.is_some() => names.interests.bind_value(&entry.name),
+            Some(ContextSource::Cluster { interest, .. }) => {
+                names.interests.bind_reply(&entry.name, query.is_some(), interest)
+            }
+            _ => {}
+        }
+        let default = entry.default.as_ref().map(|default| Tree::compile(default, names));
+        names.bound.iter_mut().for_each(|bound| bound.push(entry.name.clone()));
+        Some(Self {
+            field: entry.field.clone(),
+            name: entry.name.clone(),
+            origin: origin?,
+            query: query.map_or(Some(None), |query| query.map(Some))?,
+            default: default.map_or(Some(None), |default| default.map(Some))?,
+        })
+    }
+
+    /// Its expression, if that is all there is to it.
+    pub(super) fn selection(&self) -> Option<&Query> {
+        self.query
+            .as_ref()
+            .filter(|_| matches!(self.origin, ContextSource::Variables) && self.default.is_none())
+    }
+
+    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+        let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope) };
+        let reply = match (scope.view.answer(lookup, &self.field), &self.default) {
+            (Ok(Some(reply)), _) => reply,
+            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => return Loaded::fill(default, scope),
+            (Ok(None), None) => {
+                return Err(Stop::Unanswered(Diagnostic::new(&self.field, "what it names does not exist")));
+            }
+            (Err(stop), _) => return Err(stop),
+        };
+        let value = match &self.query {
+            Some(query) => {
+                let value = owned(query.json(scope, Some(reply))?, scope)?.into();
+                let provenance =
+                    query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
+                return Ok(Loaded { value, provenance });
+            }
+            // One with no entries is stored without `data`.
+            None if matches!(self.origin, ContextSource::ConfigMap { .. }) && reply.get("data").is_none() => {
+                json!({"data": null, "metadata": reply.get("metadata")}).into()
+            }
+            None => reply.clone(),
+        };
+        Ok(Loaded { value, provenance: Provenance::Author })
+    }
+
+    fn work_out(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+        let (given, provenance) = match &self.origin {
+            ContextSource::Value(value) => (Some(value.fill(scope)?), value.provenance(scope)?),
+            _ => (None, Provenance::Author),
+        };
+        let found = match &self.query {
+            Some(query) => query.check(scope).map(|()| query.json(scope, given.as_deref()))?,
+            None => Ok(given.as_deref().map_or_else(Cow::default, Cow::Borrowed)),
+        };
+        let loaded = match (found, &self.default) {
+            (Ok(value), _) if !value.is_null() => {
+                let provenance = match &self.query {
+                    Some(query) => {
+                        let root = given.as_deref().map(|given| (given, provenance.as_ref()));
+                        query.provenance(scope, root, Signs::Operators)?
+                    }
+                    None => provenance,
+                };
+                Some(Loaded { value: owned(value, scope)?.into(), provenance })
+            }
+            (Ok(_) | Err(Stop::Failed(_) | Stop::Excused(_)), Some(default)) => {
+                Some(Loaded::fill(default, scope)?)
+            }
+            (found, _) => found.map(|_| None)?,
+        };
+        let is_null = || Stop::failed(&self.field, "is null; if it may be, give it a `default`");
+        loaded.filter(|loaded| !loaded.value.is_null()).ok_or_else(is_null)
+    }
+
+    /// Fills in its texts, for the sake of their errors.
+    pub(super) fn check(&self, scope: &Scope<'_>) -> Result<(), Stop> {
+        let given = if let ContextSource::Value(value) = &self.origin { Some(value) } else { None };
+        given.into_iter().chain(&self.default).try_for_each(|value| value.fill(scope).map(drop))?;
+        self.query.iter().try_for_each(|query| query.check(scope))?;
+        self.lookup(scope).map(drop)
+    }
+
+    fn lookup(&self, scope: &Scope<'_>) -> Result<Option<Lookup>, Stop> {
+        let json = |body: &Option<Tree>| {
+            let marshal =
+                |body: &Tree| Ok(stile_jmespath::marshal(&*body.fill(scope)?, scope.view.call.budget)?);
+            body.as_ref().map(marshal).transpose().map(|body: Option<String>| body.map(Hidden))
+        };
+        Ok(Some(match &self.origin {
+            ContextSource::Variables | ContextSource::Value(_) => return Ok(None),
+            ContextSource::ConfigMap { namespace, name } => Lookup::Object(ObjectQuery {
+                api_version: "v1".to_owned(),
+                kind: "ConfigMap".to_owned(),
+                namespace: Some(namespace.string(scope)?)
+                    .map(|name| if name.is_empty() { "default".into() } else { name }),
+                pick: Pick::Name(name.string(scope)?),
+            }),
+            ContextSource::Cluster { path, body, interest } => {
+                let body: Result<_, Stop> = json(body);
+                let interest = interest.get().cloned().unwrap_or_default();
+                Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body?, interest })
+            }
+            ContextSource::Service { url, headers, body, ca_bundle } => {
+                let (options, headers) = (scope.view.call.http, headers.fill(scope)?);
+                let text =
+                    |value: &Value| Hidden(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+                let given = headers
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, value)| (name.to_lowercase(), text(value)));
+                let content_type =
+                    body.as_ref().map(|_| ("content-type".to_owned(), Hidden("application/json".to_owned())));
+                let ca_bundle = ca_bundle.as_ref().or(options.ca_bundle.as_ref()).cloned();
+                Lookup::Http(Box::new(HttpCall {
+                    method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
+                    url: Hidden(url.url(scope)?),
+                    headers: content_type.into_iter().chain(given).collect(),
+                    body: json(body)?,
+                    auth: options.credentials_secret.as_ref().map(|_| Default::default()),
+                    client_identity: None,
+                    wants_only_body: true,
+                    timeout: options.timeout.unwrap_or(HTTP_TIMEOUT),
+                    options: HttpOptions { ca_bundle, ..options.clone() },
+                }))
+            }
+        }))
+    }
+}
+
+impl ContextSource {
+    fn compile(origin: &normalized::ContextSource, names: &mut Names<'_>) -> Option<Self> {
+        let optional = |data: Option<&_>, names: &mut Names<'_>| match data {
+            Some(data) => Tree::compile(data, names).map(Some),
+            None => Some(None),
+        };
+        Some(match origin {
+            normalized::ContextSource::Variables => Self::Variables,
+            normalized::ContextSource::Value(value) => Self::Value(Tree::compile(value, names)?),
+            normalized::ContextSource::ConfigMap { namespace, name } => {
+                let (namespace, name) = (Text::compile(namespace, names), Text::compile(name, names));
+                names.compiler.looked_up.insert(LookedUp::core("ConfigMap"));
+                Self::ConfigMap { namespace: namespace?, name: name? }
+            }
+            normalized::ContextSource::Cluster { path, body } => {
+                let (path, body) = (Text::compile(path, names), optional(body.as_ref(), names));
+                let (path, body) = (path?, body?);
+                path.warn_of_selector(names);
+                names
+                    .compiler
+                    .looked_up
+                    .insert(LookedUp::Path { outline: path.outline(), is_post: body.is_some() });
+                names.interests.expect_a_call();
+                Self::Cluster { path, body, interest: Slot::default() }
+            }
+            normalized::ContextSource::Service { url: Hidden(source), headers, body, ca_bundle } => {
+                let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));
+                let (body, url) = (optional(body.as_ref().map(|body| &body.0), names)?, url?);
+                if let Some(Part::Literal(start)) = url.0.first()
+                    && (url.constant().is_some() || start.matches('/').count() > 2)
+                {
+                    names.compiler.urls.push(Source::new(&source.field, start));
+                }
+                Self::Service { url, headers: headers?, body, ca_bundle: ca_bundle.clone() }
+            }
+        })
+    }
+}
+
+fn owned(value: Cow<'_, Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
+    if let Cow::Borrowed(value) = value {
+        charge_json(value, scope.view.call.budget)?;
+    }
+    Ok(value.into_owned())
+}

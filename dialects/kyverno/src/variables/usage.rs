@@ -1,0 +1,108 @@
+//! Which parts of the request a variable reads, also by way of the context entries that it names.
+
+use stile_engine::model::{Input, LookedUp, Source, Usage};
+use stile_jmespath::Expression;
+
+use super::escape::open_quotes;
+use super::text::Part;
+use super::{Names, Query, Text, Tree};
+
+/// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
+pub(super) const UNKNOWN: &str = "__unknown__";
+
+/// Where each input stands among the variables.
+const PLACES: [(&[&str], Input); 11] = [
+    (&["request", "object"], Input::Object),
+    (&["request", "oldObject"], Input::OldObject),
+    (&["request", "operation"], Input::Operation),
+    (&["request", "subResource"], Input::Subresource),
+    (&["request", "requestSubResource"], Input::Subresource),
+    (&["request", "userInfo"], Input::Requester),
+    (&["request", "roles"], Input::Requester),
+    (&["request", "clusterRoles"], Input::Requester),
+    (&["serviceAccountName"], Input::Requester),
+    (&["serviceAccountNamespace"], Input::Requester),
+    (&["images"], Input::Images),
+];
+
+impl Names<'_> {
+    /// Compiles something, and gives what it reads. That does not count as read by what is around it.
+    pub(crate) fn recording<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> (T, Usage) {
+        let outer = std::mem::take(&mut self.compiler.usage);
+        (compile(self), std::mem::replace(&mut self.compiler.usage, outer))
+    }
+
+    /// Compiles a text whose variables have no bearing on the outcome.
+    pub(crate) fn message(&mut self, source: &Source) -> Option<Text> {
+        let (message, usage) = self.recording(|names| Text::compile(source, names));
+        self.compiler.usage.include_incidental(&usage);
+        message
+    }
+
+    /// Notes the reads of an expression on the variables. None stands for one of which nothing can be told.
+    pub(super) fn note_reads(&mut self, expression: Option<&Expression>) {
+        let (usage, looked_up) = (&mut self.compiler.usage, &mut self.compiler.looked_up);
+        let Some(expression) = expression else {
+            looked_up.insert(LookedUp::Roles);
+            return Input::ALL.into_iter().for_each(|input| usage.add_whole(input));
+        };
+        for chain in expression.reads() {
+            let chain: Vec<_> = chain.iter().take_while(|key| !key.contains(UNKNOWN)).collect();
+            let is_on_the_way = |place: &[&str]| place.iter().zip(&chain).all(|(own, key)| own == key);
+            for (place, input) in PLACES.into_iter().filter(|(place, _)| is_on_the_way(place)) {
+                usage.add(input, chain.iter().skip(place.len()));
+                looked_up.extend(matches!(place, [_, "roles" | "clusterRoles"]).then_some(LookedUp::Roles));
+            }
+            match chain.first() {
+                Some(name) => self.entry_usage.get(*name).into_iter().for_each(|read| usage.include(read)),
+                None => self.entry_usage.values().for_each(|read| usage.include(read)),
+            }
+        }
+    }
+}
+
+impl Tree {
+    /// Its expression, if it is just one variable with no others inside.
+    pub(crate) fn only_expression(&self) -> Option<&Expression> {
+        let Self::Typed(Text(parts)) = self else { return None };
+        if let [Part::Variable(query)] = parts.as_slice() { query.fixed() } else { None }
+    }
+
+    /// The variables in its values.
+    pub(crate) fn variables(&self) -> Vec<&Query> {
+        match self {
+            Self::Constant(_) => Vec::new(),
+            Self::Typed(Text(parts)) | Self::String(Text(parts)) | Self::Plain(Text(parts)) => parts
+                .iter()
+                .filter_map(|part| if let Part::Variable(query) = part { Some(&**query) } else { None })
+                .collect(),
+            Self::List(items) => items.iter().flat_map(Self::variables).collect(),
+            Self::Map(members) => members.iter().flat_map(|(_, member)| member.variables()).collect(),
+        }
+    }
+}
+
+/// The expression with a stand-in for each variable inside it. A value cannot leave its place, so the outline
+/// reads all that the filled expression can.
+pub(super) fn outline(text: &Text) -> Option<Expression> {
+    let mut outline = String::new();
+    for part in &text.0 {
+        let piece = match (part, open_quotes(&outline)) {
+            (Part::Literal(literal), _) => literal,
+            (_, (Some('`'), false)) => "0",
+            (_, (None, _)) if ends_in_an_index(&outline) => "0",
+            _ => UNKNOWN,
+        };
+        outline.push_str(piece);
+    }
+    Expression::compile(&outline).ok()
+}
+
+/// Whether it ends with a `[` after which only a number can come. Anywhere else that may open a list of expressions.
+fn ends_in_an_index(start: &str) -> bool {
+    let Some(before) = start.trim_end().strip_suffix('[').map(str::trim_end) else { return false };
+    match before.strip_suffix(']') {
+        Some(rest) => rest.rsplit_once('[').is_some_and(|(_, index)| index.trim().parse::<i64>().is_ok()),
+        None => before.ends_with(|last: char| last.is_alphanumeric() || "_)}@\"'`".contains(last)),
+    }
+}

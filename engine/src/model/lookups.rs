@@ -1,0 +1,167 @@
+//! All that the engine may ask of the world outside a request.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use serde_json::Value;
+use stile_lang::Wanted;
+
+use super::{BearerAuth, Hidden, HttpOptions, LabelTest, Tenancy};
+
+/// Answers look-ups, each within the tenancy of the policy that asks.
+pub trait Lookups: Send + Sync {
+    /// An object of the cluster without its `managedFields`, or none if there is no such object.
+    fn object<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ObjectQuery) -> BoxFuture<'a, Found>;
+
+    /// The API server's reply, or none if that is 404.
+    fn cluster<'a>(&'a self, tenancy: &'a Tenancy, call: &'a ClusterCall) -> BoxFuture<'a, Found>;
+
+    /// The sorted lists `roles`, each as `NAMESPACE:NAME`, and `clusterRoles` that a requester is bound to.
+    fn roles<'a>(
+        &'a self,
+        tenancy: &'a Tenancy,
+        requester: &'a Requester,
+    ) -> BoxFuture<'a, Result<Arc<Value>, LookupError>>;
+
+    /// The `body`, `header` and `trailer` of a reply, or none if that is 404. The body must be a JSON object.
+    fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found>;
+}
+
+/// A request to the API server, with every variable filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ClusterCall {
+    /// With its query.
+    pub path: Hidden,
+    /// JSON, which makes it a POST.
+    pub body: Option<Hidden>,
+    /// The reply may lack all else.
+    pub interest: Arc<Interest>,
+}
+
+/// What a rule reads of a reply.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Interest {
+    /// Its parts.
+    pub wanted: Wanted,
+    /// Whether the rule names `managedFields`. Otherwise no object has them, even if it is wanted whole.
+    pub has_managed_fields: bool,
+}
+
+impl Default for Interest {
+    fn default() -> Self {
+        Self { wanted: Wanted::WHOLE, has_managed_fields: false }
+    }
+}
+
+/// Who makes a request.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Requester {
+    /// The user's name.
+    pub name: String,
+    /// The user's groups.
+    pub groups: Vec<String>,
+}
+
+/// An HTTP request, with every placeholder filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HttpCall {
+    /// Such as `GET`.
+    pub method: String,
+    /// With its query.
+    pub url: Hidden,
+    /// Sent as they are.
+    pub headers: BTreeMap<String, Hidden>,
+    /// Sent as it is.
+    pub body: Option<Hidden>,
+    /// The bearer token to send.
+    pub auth: Option<BearerAuth>,
+    /// A client certificate and its key, in PEM.
+    pub client_identity: Option<(Hidden, Hidden)>,
+    /// Whether the answer is just the body, which may be any JSON, and only of a reply that is a success.
+    pub wants_only_body: bool,
+    /// The time for the call, redirects included.
+    pub timeout: Duration,
+    /// What else its policy has set.
+    pub options: HttpOptions,
+}
+
+/// The answer to a look-up.
+pub type Found = Result<Option<Arc<Value>>, LookupError>;
+
+/// Asks for one object.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectQuery {
+    /// Such as `apps/v1`.
+    pub api_version: String,
+    /// Such as `Deployment`.
+    pub kind: String,
+    /// Ignored if the kind has no namespace. A search with none covers every namespace within reach.
+    pub namespace: Option<String>,
+    /// Which object.
+    pub pick: Pick,
+}
+
+/// Which object of a kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pick {
+    /// One that the policy names.
+    Name(String),
+    /// The Namespace that the object under review is in, or the Node that it names.
+    Related(String),
+    /// The owner of the object under review.
+    Owner {
+        /// Its name.
+        name: String,
+        /// If given, an object of that name with another uid is not the one.
+        uid: Option<String>,
+    },
+    /// The first, by namespace and then name, whose labels pass every test.
+    Labels(Vec<LabelTest>),
+}
+
+impl ObjectQuery {
+    /// The Namespace or the Node that the object under review points at.
+    pub(crate) fn related(kind: &str, name: &str) -> Self {
+        let pick = Pick::Related(name.to_owned());
+        Self { api_version: "v1".to_owned(), kind: kind.to_owned(), namespace: None, pick }
+    }
+}
+
+/// Why a look-up got no answer. It reaches logs and clients, so it quotes nothing that was fetched.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LookupError(pub String);
+
+/// Something that a step needs from outside the request.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Lookup {
+    /// One object of the cluster.
+    Object(ObjectQuery),
+    /// A call to the API server.
+    Cluster(ClusterCall),
+    /// The roles that a user is bound to.
+    Roles(Requester),
+    /// A call to an HTTP service.
+    Http(Box<HttpCall>),
+}
+
+impl Lookup {
+    /// Whether it changes nothing, and so may be made before it is certain that the rule comes to it.
+    pub(crate) fn is_read_only(&self) -> bool {
+        !matches!(self, Self::Http(call) if call.method != "GET")
+    }
+
+    /// About how much text hashing it goes through.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Object(_) | Self::Roles(_) => 0,
+            Self::Cluster(call) => call.path.0.len() + call.body.as_ref().map_or(0, |body| body.0.len()),
+            Self::Http(call) => {
+                let texts = call.headers.values().chain(&call.body).chain([&call.url]);
+                texts.map(|text| text.0.len()).sum()
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Why a rule is not for a request, in words.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use super::{KindPattern, LabelTest, Request};
+
+const MAX_FOUND_BYTES: usize = 400;
+
+/// The first criterion that failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    /// What was tested, such as `the label team`.
+    pub criterion: String,
+    /// What was there.
+    pub found: String,
+    /// What would have passed.
+    pub wanted: String,
+}
+
+impl Mismatch {
+    /// A mismatch in these words. A long `found` is cut.
+    pub fn new(criterion: impl Display, found: impl Display, wanted: impl Display) -> Self {
+        let mut found = found.to_string();
+        if found.len() > MAX_FOUND_BYTES {
+            found.replace_range(found.floor_char_boundary(MAX_FOUND_BYTES).., "...");
+        }
+        Self { criterion: criterion.to_string(), found, wanted: wanted.to_string() }
+    }
+
+    /// A mismatch in which a JSON value, or none, was found.
+    pub fn of_value(criterion: impl Display, found: Option<&Value>, wanted: impl Display) -> Self {
+        Self::new(criterion, found.map_or_else(|| "nothing".to_owned(), Value::to_string), wanted)
+    }
+
+    /// Why a check lets an update pass: the stored object fails it too.
+    pub fn of_old_fault() -> Self {
+        Self::new("the old object", "that it fails too", "one that passed")
+    }
+
+    /// The same facts, for a criterion that must not hold.
+    pub(crate) fn negated(self) -> Self {
+        let wanted = match self.wanted.strip_prefix("anything but ") {
+            Some(positive) => positive.to_owned(),
+            None => format!("anything but {}", self.wanted),
+        };
+        Self { wanted, ..self }
+    }
+
+    pub(crate) fn of_labels(tests: &[LabelTest], object: &Value) -> Option<Self> {
+        tests.iter().find(|test| !test.passes(object)).map(|test| Self::of_label(test, object))
+    }
+
+    pub(crate) fn of_label(test: &LabelTest, object: &Value) -> Self {
+        let found = object.pointer("/metadata/labels").and_then(|labels| labels.get(&test.key));
+        let wanted = match &test.one_of {
+            None if test.negated => "nothing".to_owned(),
+            None => "any value".to_owned(),
+            Some(values) => format!("{}{}", if test.negated { "anything but " } else { "" }, choices(values)),
+        };
+        Self::of_value(format_args!("the label {}", test.key), found, wanted)
+    }
+
+    pub(crate) fn of_kind(request: &Request<'_>, wanted: impl Display) -> Self {
+        let kind = &request.kind;
+        let parts = [&kind.group, &kind.version, &kind.kind, &request.sub_resource];
+        Self::new("the kind", list(parts.iter().filter(|part| !part.is_empty()), "/"), wanted)
+    }
+
+    pub(crate) fn of_patterns(request: &Request<'_>, patterns: &[KindPattern]) -> Self {
+        Self::of_kind(request, list(patterns, " or "))
+    }
+
+    pub(crate) fn of_namespace(request: &Request<'_>, wanted: impl Display) -> Self {
+        Self::new("the namespace", request.object_namespace().unwrap_or("none"), wanted)
+    }
+}
+
+/// Texts in quotes, as alternatives.
+pub fn choices(texts: &[String]) -> String {
+    list(texts.iter().map(|text| Value::from(text.as_str())), " or ")
+}
+
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    let texts: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    if texts.is_empty() { "nothing".to_owned() } else { texts.join(separator) }
+}

@@ -1,0 +1,41 @@
+//! Plain data, which every other layer shares. Nothing here runs a rule or changes an object.
+
+mod amount;
+mod call;
+mod diagnostic;
+mod endpoint;
+mod http;
+mod identity;
+mod json_text;
+mod labels;
+mod looked_up;
+mod lookups;
+mod mismatch;
+mod pod_change;
+mod request;
+mod search;
+mod synthetic_refs;
+mod trace;
+mod usage;
+mod values;
+mod yield_signal;
+
+pub use amount::*;
+pub use call::*;
+pub use diagnostic::*;
+pub use endpoint::*;
+pub use http::*;
+pub use identity::*;
+pub use json_text::*;
+pub use labels::*;
+pub use looked_up::*;
+pub use lookups::*;
+pub use mismatch::*;
+pub(crate) use pod_change::*;
+pub use request::*;
+pub use search::*;
+pub use synthetic_refs::*;
+pub use trace::*;
+pub use usage::*;
+pub use values::*;
+pub use yield_signal::*;

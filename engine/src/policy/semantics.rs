@@ -1,0 +1,73 @@
+//! Where dialects differ in how their policies run.
+
+use serde::Serialize;
+
+use crate::model::{Failure, PolicyId, Request};
+
+/// What holds for every policy of one dialect.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Semantics {
+    /// When the conditions of a policy are tested.
+    pub select_at: SelectAt,
+    /// Whether an error undoes all the rules of a policy, and not just the one.
+    pub fails_whole: bool,
+    /// Whether a number or a boolean for a label or an annotation becomes text, rather than being an error.
+    pub writes_labels_as_text: bool,
+    /// Whether rules see the object without `metadata.managedFields`, even where they read them.
+    pub hides_managed_fields: bool,
+    /// Whether rules see the object's Namespace and Node under `syntheticRefs`.
+    pub has_synthetic_refs: bool,
+    /// Whether patches are also made on the copy of the object that `kubectl apply` keeps in an annotation.
+    pub patches_last_applied: bool,
+    /// How denials are worded.
+    #[serde(skip)]
+    pub denial: DenialStyle,
+}
+
+impl Semantics {
+    /// The semantics of a dialect that has no ways of its own.
+    pub const PLAIN: Self = Self {
+        select_at: SelectAt::Phase,
+        fails_whole: false,
+        writes_labels_as_text: false,
+        hides_managed_fields: false,
+        has_synthetic_refs: false,
+        patches_last_applied: false,
+        denial: DenialStyle::Line { heading: "", word: denied_by },
+    };
+}
+
+fn denied_by(policy: &PolicyId, message: Option<&str>) -> String {
+    match message {
+        Some(message) => format!("denied by {policy}: {message}"),
+        None => format!("denied by {policy}"),
+    }
+}
+
+/// Which state of the object a policy's conditions see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SelectAt {
+    /// As it was before any policy of this tier ran.
+    Tier,
+    /// As it was before any policy of this tier and phase ran.
+    Phase,
+}
+
+/// How a denial is worded.
+#[derive(Debug)]
+pub enum DenialStyle {
+    /// Each denial is a part of one line.
+    Line {
+        /// What comes before a denial. Denials in a row share it.
+        heading: &'static str,
+        /// Words the denial of a policy, with its message if it has one.
+        word: fn(&PolicyId, Option<&str>) -> String,
+    },
+    /// The denials are worded together, once all are known.
+    Listing(Listing),
+}
+
+/// Words all the failed checks of a request.
+pub type Listing = fn(&Request<'_>, &[Failure<'_>]) -> String;

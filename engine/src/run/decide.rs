@@ -1,0 +1,213 @@
+//! One call from start to end: the policies that are enforced, and then those that are only tried.
+
+use serde_json::Value;
+
+use super::{Context, Decision};
+use crate::model::{
+    Detail, JsonText, MAX_JSON_VALUES, Mode, ModeFilter, Operation, PodChange, Request, Stage, hold,
+};
+use crate::object::guards::alike::stores_alike;
+use crate::policy::{CompiledPolicy, PolicySet};
+use crate::run::order::Run;
+use crate::run::pods::judge_eviction;
+use crate::run::redaction::{Veil, decide_unredacted};
+use crate::run::review::{review_changes, review_for_older_clusters};
+use crate::run::session::Session;
+use crate::run::trace::complete_trace;
+
+impl PolicySet {
+    /// Whether a policy that is enforced could change or deny a request like this, whatever its objects hold.
+    pub fn may_enforce(&self, stage: Stage, modes: ModeFilter, request: &Request<'_>) -> bool {
+        let is_enforced = |policy: &&CompiledPolicy| policy.normalized().mode == Mode::Enforce;
+        modes != ModeFilter::Unenforced
+            && (request.is_eviction() || self.candidates(stage, request).iter().any(is_enforced))
+    }
+}
+
+/// Decides one call. A rule that fails is part of the decision, so this cannot fail. Only the patches can hold the
+/// value of a Secret that a rule has looked up.
+pub async fn decide<'s>(
+    stage: Stage,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> Decision<'s> {
+    decide_for_modes(stage, ModeFilter::All, set, request, context).await
+}
+
+/// As [`decide`], for some of the policies.
+pub async fn decide_for_modes<'s>(
+    stage: Stage,
+    modes: ModeFilter,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> Decision<'s> {
+    let mut veil = None;
+    let mut decision = decide_plainly(stage, modes, set, request, context, &mut veil).await;
+    if let Some(veil) = veil {
+        // Boxed, so that the state of a second run takes no room in the calls that need none.
+        Box::pin(veil.redact_call(&mut decision, (stage, modes), set, request, context)).await;
+    }
+    decision
+}
+
+/// Its words may have the value of a Secret. If one was looked up, `veil` is set.
+pub(crate) async fn decide_plainly<'s>(
+    stage: Stage,
+    modes: ModeFilter,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+    veil: &mut Option<Veil>,
+) -> Decision<'s> {
+    let mut candidates = set.candidates(stage, request);
+    let is_in_tiers = |tier| request.tiers.as_ref().is_none_or(|tiers| tiers.contains(&tier));
+    candidates.retain(|policy| policy.is_in(modes) && is_in_tiers(policy.normalized().order.tier));
+    let is_any_enforced = candidates.iter().any(|policy| policy.normalized().mode == Mode::Enforce);
+    let decided = async {
+        let mut decision = Decision::default();
+        if !candidates.is_empty() {
+            decision = run(stage, candidates, Run::new(Session::new(request, context)?, set), veil).await?;
+        }
+        if stage == Stage::Validate && request.is_eviction() && decision.denial.is_none() {
+            // Boxed, so that its state takes no room in other calls.
+            return Box::pin(judge_eviction(decision, modes, set, request, context, veil)).await;
+        }
+        Ok(decision)
+    };
+    let mut decision = match decided.await {
+        Ok(decision) => decision,
+        // Admitting an object that no rule could read would be a way around every policy.
+        Err(error) if is_any_enforced || request.is_eviction() && modes != ModeFilter::Unenforced => {
+            Decision::refusal(format!(
+                "Stile cannot read the object, which may nest at most {} levels deep and have {} values: {error}",
+                stile_lang::MAX_JSON_DEPTH,
+                MAX_JSON_VALUES
+            ))
+        }
+        Err(_) => Decision::default(),
+    };
+    if context.detail == Detail::Full {
+        decision.trace = complete_trace(std::mem::take(&mut decision.trace), stage, set, request);
+    }
+    decision
+}
+
+pub(crate) async fn run<'s: 'a, 'a>(
+    stage: Stage,
+    mut candidates: Vec<&'s CompiledPolicy>,
+    mut run: Run<'s, 'a>,
+    veil: &mut Option<Veil>,
+) -> serde_json::Result<Decision<'s>> {
+    let request = run.session.request;
+    run.pass_over_unconcerned(stage, &mut candidates);
+    let unenforced: Vec<_> =
+        candidates.extract_if(.., |policy| policy.normalized().mode != Mode::Enforce).collect();
+    match stage {
+        Stage::Mutate => run.mutate(&candidates).await,
+        Stage::Validate => run.validate(&candidates).await,
+    }
+    run.decision.warnings.append(&mut run.session.warnings);
+    run.decision.warnings.extend(run.session.namespace_warning());
+    run.decision.finish_listing(request);
+    if !unenforced.is_empty() {
+        return Ok(try_out(run, &unenforced, veil).await);
+    }
+    if run.decision.denial.is_none() && run.decision.has_changes() {
+        review_changes(&mut run.session, &mut run.decision);
+        review_for_older_clusters(&mut run.session, &mut run.decision).await;
+        // Boxed, so that its state takes no room in the calls that change nothing.
+        Box::pin(run.prepare_for_a_second_call(&candidates)).await;
+    }
+    let Run { session, mut decision, note, .. } = run;
+    *veil = Veil::of_call(&session.cache).or(veil.take());
+    if decision.denial.is_none() {
+        decision.patch = session.into_patch()?;
+        decision.leave(&note, request);
+    }
+    Ok(decision)
+}
+
+/// Runs policies that are not enforced as if all of them were, and withholds what they do.
+async fn try_out<'s: 'a, 'a>(
+    mut run: Run<'s, 'a>,
+    policies: &[&'s CompiledPolicy],
+    veil: &mut Option<Veil>,
+) -> Decision<'s> {
+    let operation = run.session.request.operation;
+    let mutating: Vec<_> = policies.iter().copied().filter(|policy| policy.mutates_on(operation)).collect();
+    if !mutating.is_empty() {
+        let before = run.session.snapshot();
+        hold(run.session.context.yield_signal, &before);
+        run.mutate(&mutating).await;
+        let warnings = run.decision.warnings.len();
+        review_changes(&mut run.session, &mut run.decision);
+        review_for_older_clusters(&mut run.session, &mut run.decision).await;
+        run.decision.warnings.truncate(warnings);
+        run.session.admitted.show_own_fields();
+        // The API server has spelt the object its own way, and would do so again.
+        if run.decision.has_changes() && stores_alike(&before, run.session.admitted.root()) {
+            run.decision.applied.clear();
+        }
+    }
+    let has_changes = run.decision.has_changes();
+    run.decision.withhold_changes();
+    let is_pod_change = PodChange::of(run.session.request).is_some();
+    let checks = |policy: &&CompiledPolicy| {
+        policy.checks_on(operation) || is_pod_change && policy.checks_on(Operation::Create)
+    };
+    let checking: Vec<_> = policies.iter().copied().filter(checks).collect();
+    run.validate(&checking).await;
+    let Run { session, mut decision, .. } = run;
+    *veil = Veil::of_call(&session.cache).or(veil.take());
+    if has_changes {
+        decision.withheld_patch = session.into_patch().unwrap_or_default();
+    }
+    decision
+}
+
+/// The result of both calls.
+#[derive(Debug)]
+pub struct Admission<'s> {
+    /// The patch of the first, and the verdict, warnings, errors and trace of both.
+    pub decision: Decision<'s>,
+    /// The object with the patch applied.
+    pub object: Value,
+}
+
+/// Does what an API server does with Stile's two webhooks: mutates, applies the patch, and validates. The result is
+/// not [redacted](crate::redaction), since a Secret that the first call looks up can show in the words of the second.
+pub async fn admit<'s>(
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
+    admit_with(set, request, context, &|object| object).await
+}
+
+/// As [`admit`], for an API server that gives the patched object its defaults with `complete`.
+pub async fn admit_with<'s>(
+    set: &'s PolicySet,
+    request: &Request<'_>,
+    context: Context<'_>,
+    complete: &(dyn Fn(Value) -> Value + Sync),
+) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
+    let mut object = request.admitted_object().map(JsonText::parse).transpose()?.unwrap_or_default();
+    let mut decision = decide_unredacted(Stage::Mutate, set, request, context).await;
+    if let Err(too_large) = decision.patch_text() {
+        (decision.denial, decision.patch) = (Some(too_large.to_string()), Vec::new());
+    }
+    if decision.denial.is_none() {
+        json_patch::patch(&mut object, &decision.patch)?;
+        object = complete(object);
+        let patched =
+            (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
+        let request =
+            Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
+        decision.follow_with(decide_unredacted(Stage::Validate, set, &request, context).await);
+    } else if context.detail == Detail::Full {
+        decision.trace.extend(complete_trace(Vec::new(), Stage::Validate, set, request));
+    }
+    Ok(Admission { decision, object })
+}

@@ -1,0 +1,342 @@
+//! The order in which policies and their rules run, and what their results add up to.
+
+use serde_json::Value;
+
+use super::old_faults::Footing;
+use super::second_call::due_mutations;
+use super::trace::rules_of;
+use super::{Applied, Decision};
+use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage, Traced};
+use crate::policy::{CompiledPolicy, CompiledRule, Policy, PolicySet, SelectAt, Waivers};
+use crate::run::housekeeping::Housekeeping;
+use crate::run::pods::Probes;
+use crate::run::second_call::Note;
+use crate::run::session::Session;
+use crate::step::Outcome;
+
+pub(crate) struct Run<'s, 'a> {
+    pub(crate) session: Session<'a>,
+    pub(crate) decision: Decision<'s>,
+    /// For a later call for the same write.
+    pub(crate) note: Note,
+    pub(super) waivers: &'s Waivers,
+    pub(crate) housekeeping: Option<Housekeeping>,
+    /// A copy of the stored object, if the request has one, once a check has been tried on it.
+    pub(super) stored: Option<Option<Value>>,
+    pub(super) probes: Option<Probes>,
+    /// What was looked up to select a policy, until its first rule is traced.
+    selected_with: Vec<(&'s CompiledPolicy, Vec<LookupRecord>)>,
+}
+
+impl<'s: 'a, 'a> Run<'s, 'a> {
+    pub(crate) fn new(session: Session<'a>, set: &'s PolicySet) -> Self {
+        let mut decision = Decision::default();
+        decision.generate_name = session.generate_name();
+        Self {
+            note: session.first_call.clone(),
+            housekeeping: Housekeeping::of(&session, set),
+            stored: None,
+            probes: None,
+            session,
+            decision,
+            waivers: &set.waivers,
+            selected_with: Vec::new(),
+        }
+    }
+
+    /// Drops the policies that the object as it arrived is none of the business of.
+    pub(crate) fn pass_over_unconcerned(&mut self, stage: Stage, candidates: &mut Vec<&'s CompiledPolicy>) {
+        candidates.retain(|policy| {
+            let labels = &policy.normalized().scope.object_labels;
+            if !self.session.has_labels_for(policy.normalized()) {
+                self.session.note(|session| Mismatch::of_labels(labels, session.admitted.root()));
+            } else if let Some(request) =
+                self.housekeeping.as_ref().filter(|it| it.exempts_policy(stage, policy))
+            {
+                self.session.note(|_| Some(request.mismatch()));
+            } else {
+                return true;
+            }
+            let is_unenforced = policy.normalized().mode != Mode::Enforce;
+            let stages = Stage::ALL.into_iter().filter(|each| *each == stage || is_unenforced);
+            self.trace_policy(stages, policy, || RuleOutcome::Unmatched(None));
+            false
+        });
+    }
+
+    pub(crate) async fn mutate(&mut self, candidates: &[&'s CompiledPolicy]) {
+        if self.housekeeping.as_ref().is_some_and(Housekeeping::skips_mutations) {
+            return;
+        }
+        for tier in candidates.chunk_by(|a, b| a.normalized().order.tier == b.normalized().order.tier) {
+            let mut selections = Vec::with_capacity(tier.len());
+            for policy in tier {
+                let is_due = policy.normalized().semantics.select_at == SelectAt::Tier;
+                selections.push(if is_due { Some(self.selects(Stage::Mutate, policy).await) } else { None });
+            }
+            let mut selections = selections.into_iter();
+            for phase in tier.chunk_by(|a, b| a.normalized().order == b.normalized().order) {
+                let mut selected = Vec::with_capacity(phase.len());
+                for policy in phase {
+                    let selection = match selections.next().flatten() {
+                        Some(selection) => selection,
+                        None => self.selects(Stage::Mutate, policy).await,
+                    };
+                    match selection {
+                        Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
+                        Err(diagnostic) if self.trips_over_the_first_call(policy, &diagnostic) => {}
+                        Err(diagnostic) => {
+                            if self.fail(policy.normalized(), "spec", diagnostic) {
+                                return;
+                            }
+                        }
+                    }
+                }
+                for policy in selected {
+                    if self.run_mutations(policy).await {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Runs every check, so that one answer lists all that is wrong.
+    pub(crate) async fn validate(&mut self, candidates: &[&'s CompiledPolicy]) {
+        for policy in candidates {
+            match self.selects(Stage::Validate, policy).await {
+                Ok(true) => self.run_checks(policy).await,
+                Ok(false) => {}
+                Err(diagnostic) => _ = self.fail(policy.normalized(), "spec", diagnostic),
+            }
+        }
+    }
+
+    /// Records a rule error, and says whether it denies the request.
+    fn fail(&mut self, policy: &'s Policy, rule: &'s str, diagnostic: Diagnostic) -> bool {
+        self.decision.fail_in(self.session.request, policy, rule, diagnostic)
+    }
+
+    pub(super) async fn selects(
+        &mut self,
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+    ) -> Result<bool, Diagnostic> {
+        let selection = self.session.selects(policy).await;
+        match &selection {
+            Ok(true) => self
+                .selected_with
+                .extend(self.session.notes.iter().map(|notes| (policy, notes.take().look_ups))),
+            Ok(false) => self.trace_policy([stage], policy, || RuleOutcome::Unmatched(None)),
+            Err(diagnostic) => match self.waiver(policy, None).await {
+                Some(waiver) => {
+                    self.trace_policy([stage], policy, || RuleOutcome::Waived(waiver));
+                    return Ok(false);
+                }
+                None => self.trace_policy([stage], policy, || RuleOutcome::Failed(diagnostic.clone())),
+            },
+        }
+        selection
+    }
+
+    /// Starts a rule, and says whether it is to run.
+    pub(super) async fn enters(
+        &mut self,
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+        rule: &'s CompiledRule,
+    ) -> Result<bool, Diagnostic> {
+        let is_matched = self.session.enter(policy.normalized(), rule).await;
+        let outcome = match is_matched {
+            Ok(false) => RuleOutcome::Unmatched(None),
+            _ => match self.waiver(policy, Some(rule.name())).await {
+                Some(waiver) => RuleOutcome::Waived(waiver),
+                None => return is_matched,
+            },
+        };
+        self.trace(stage, policy, rule.name(), None, || outcome);
+        Ok(false)
+    }
+
+    async fn waiver(&mut self, policy: &'s CompiledPolicy, rule: Option<&str>) -> Option<&'s PolicyId> {
+        let (normalized, waivers) = (policy.normalized(), self.waivers);
+        if waivers.all.is_empty() {
+            return None;
+        }
+        for waiver in waivers.naming(&normalized.id, rule, self.session.context.now) {
+            let id = &waiver.normalized().id;
+            match self.session.is_waived(normalized, waiver).await {
+                Ok(true) => {
+                    self.decision.waived.push((&normalized.id, id));
+                    return Some(id);
+                }
+                Ok(false) => {}
+                Err(diagnostic) => {
+                    self.decision.warn(normalized, || format!("{id} was not honoured: {diagnostic}"))
+                }
+            }
+        }
+        None
+    }
+
+    /// Says whether the request is denied.
+    async fn run_mutations(&mut self, policy: &'s CompiledPolicy) -> bool {
+        let (normalized, request) = (policy.normalized(), self.session.request);
+        let mark = self.session.admitted.document.mark();
+        let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
+        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        for rule in due_mutations(policy, request) {
+            let is_second_call = self.session.first_call.has(&normalized.id, rule);
+            let start = self.session.admitted.document.mark();
+            let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
+            let result = match self.enters(Stage::Mutate, policy, rule).await {
+                // Boxed, so that its state takes no room in other calls.
+                Ok(true) if is_second_call => Box::pin(self.session.mutate_again(policy, rule)).await,
+                Ok(true) => self.session.mutate(policy, rule).await,
+                Ok(false) => continue,
+                Err(diagnostic) if is_second_call && self.session.is_about_the_object(&diagnostic) => {
+                    continue;
+                }
+                Err(diagnostic) => Err(diagnostic),
+            };
+            match result {
+                Ok(paths) => {
+                    let has_changed = !paths.is_empty();
+                    // It may find nothing more to remove in its own result, and yet in what a webhook adds.
+                    if self.session.admitted.document.has_lost_an_item(start)
+                        && rule.properties.has_json_patch
+                    {
+                        self.note.add(&normalized.id, rule);
+                    }
+                    let outcome = if has_changed { RuleOutcome::Changed } else { RuleOutcome::Unchanged };
+                    self.trace(Stage::Mutate, policy, rule.name(), before.filter(|_| has_changed), || {
+                        outcome
+                    });
+                    let (policy, mode, rule) = (&normalized.id, normalized.mode, rule.name());
+                    self.decision.applied.push(Applied { policy, mode, rule, paths });
+                    if (has_changed || is_second_call) && normalized.ends_at_first_result {
+                        break;
+                    }
+                }
+                Err(diagnostic) => {
+                    if normalized.semantics.fails_whole {
+                        self.session.admitted.document.undo_to(mark);
+                        self.decision.applied.truncate(applied_before);
+                        self.decision.trace.iter_mut().skip(traced_before).for_each(Traced::undo);
+                    }
+                    self.trace(Stage::Mutate, policy, rule.name(), None, || {
+                        RuleOutcome::Failed(diagnostic.clone())
+                    });
+                    let is_denied = self.fail(normalized, rule.name(), in_rule(rule, diagnostic));
+                    if is_denied || normalized.semantics.fails_whole {
+                        return is_denied;
+                    }
+                }
+            }
+        }
+        self.session.end_mutations(normalized, mark);
+        false
+    }
+
+    async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
+        let normalized = policy.normalized();
+        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        for rule in &policy.checks {
+            let name = rule.name();
+            let result = match self.footing(policy, rule).await {
+                Footing::Elsewhere => continue,
+                Footing::Exempt(reason) => {
+                    self.trace(Stage::Validate, policy, name, None, || RuleOutcome::Unmatched(Some(reason)));
+                    continue;
+                }
+                Footing::AsWritten => self.check(policy, rule).await,
+                Footing::OnThePod(change, operation) => {
+                    self.check_the_pod(policy, rule, (change, operation)).await
+                }
+            };
+            let Some(result) = result else { continue };
+            self.trace(Stage::Validate, policy, name, None, || RuleOutcome::of_check(&result));
+            let verdict = match result {
+                Ok(verdict) => verdict,
+                Err(diagnostic) if rule.only_audits || self.session.only_audits_here(policy, rule).await => {
+                    self.decision.excuse(normalized, in_rule(rule, diagnostic));
+                    continue;
+                }
+                Err(diagnostic) => {
+                    self.fail(normalized, name, in_rule(rule, diagnostic));
+                    continue;
+                }
+            };
+            match verdict {
+                Outcome::Skip => continue,
+                Outcome::Done => {}
+                Outcome::Audit { message, warns } => self.decision.audit(normalized, name, &message, warns),
+                Outcome::Deny(message) => self.decision.deny(normalized, name, message.as_deref()),
+                Outcome::DenyUnexplained(diagnostic) => {
+                    self.decision.deny(normalized, name, None);
+                    self.decision
+                        .warn(normalized, || format!("{} gave no message: {diagnostic}", normalized.id));
+                }
+            }
+            if normalized.ends_at_first_result {
+                break;
+            }
+        }
+    }
+
+    /// None if the rule is not entered.
+    pub(super) async fn check(
+        &mut self,
+        policy: &'s CompiledPolicy,
+        rule: &'s CompiledRule,
+    ) -> Option<Result<Outcome, Diagnostic>> {
+        match self.enters(Stage::Validate, policy, rule).await {
+            Ok(true) => Some(self.session.check(policy, rule).await),
+            Ok(false) => None,
+            Err(diagnostic) => Some(Err(diagnostic)),
+        }
+    }
+
+    fn trace(
+        &mut self,
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+        rule: &'s str,
+        before: Option<Value>,
+        outcome: impl FnOnce() -> RuleOutcome<'s>,
+    ) {
+        if self.session.context.detail != Detail::Verdict {
+            for (_, look_ups) in self.selected_with.extract_if(.., |(own, _)| std::ptr::eq(*own, policy)) {
+                self.session.notes.iter().for_each(|notes| notes.add(look_ups.clone()));
+            }
+            let change = before.map(|before| (before, self.session.snapshot()));
+            let traced = Traced { change, ..Traced::new(stage, policy, rule, outcome()) };
+            self.decision.trace.push(traced.with(self.session.take_notes()));
+        }
+    }
+
+    /// Gives the same outcome to each of its rules that the request is for.
+    fn trace_policy(
+        &mut self,
+        stages: impl IntoIterator<Item = Stage>,
+        policy: &'s CompiledPolicy,
+        outcome: impl Fn() -> RuleOutcome<'s>,
+    ) {
+        if self.session.context.detail != Detail::Verdict {
+            let (request, notes) = (self.session.request, self.session.take_notes());
+            for stage in stages {
+                let rules = rules_of(stage, policy).filter(|rule| rule.is_for(request));
+                let traced = rules.map(|rule| Traced::new(stage, policy, rule.name(), outcome()));
+                self.decision.trace.extend(traced.map(|traced| traced.with(notes.clone())));
+            }
+        }
+    }
+}
+
+/// An author knows a rule by its name, if it has one.
+fn in_rule(rule: &CompiledRule, diagnostic: Diagnostic) -> Diagnostic {
+    match &rule.name {
+        Some(name) => Diagnostic { field: format!("rule {name}: {}", diagnostic.field), ..diagnostic },
+        None => diagnostic,
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds the rules that a second call must not simply run again, by trying each on what the first has made.
+
+use super::can_carry_a_note;
+use crate::model::{Diagnostic, Request, Stage};
+use crate::policy::{CompiledPolicy, CompiledRule};
+use crate::run::order::Run;
+
+impl<'s: 'a, 'a> Run<'s, 'a> {
+    /// Completes the note, after mutations that have changed the object.
+    pub(crate) async fn prepare_for_a_second_call(&mut self, candidates: &[&'s CompiledPolicy]) {
+        let request = self.session.request;
+        // A note may also be that of a call for other policies, such as those for another version of the kind.
+        if !can_carry_a_note(request) || candidates.iter().any(|policy| self.is_noted(policy)) {
+            return;
+        }
+        let (decision, warnings) = (std::mem::take(&mut self.decision), self.session.warnings.len());
+        for policy in candidates {
+            self.note_rules(policy).await;
+        }
+        self.decision = decision;
+        self.session.warnings.truncate(warnings);
+        if !self.note.is_empty()
+            && let Some(arrived) = self.session.admitted.as_arrived()
+        {
+            self.session.admitted.show_own_fields();
+            self.note.describe(&arrived, self.session.admitted.root(), request.schema());
+        }
+    }
+
+    async fn note_rules(&mut self, policy: &'s CompiledPolicy) {
+        let selection = self.selects(Stage::Mutate, policy).await;
+        if selection == Ok(false) {
+            return;
+        }
+        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        for rule in due_mutations(policy, self.session.request) {
+            let would_act = selection.is_err()
+                || match self.enters(Stage::Mutate, policy, rule).await {
+                    Ok(is_entered) => is_entered && self.session.would_act(policy, rule).await,
+                    Err(_) => true,
+                };
+            if would_act {
+                self.note.add(&policy.normalized().id, rule);
+                if policy.normalized().ends_at_first_result {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn is_noted(&self, policy: &CompiledPolicy) -> bool {
+        policy.mutations.iter().any(|rule| self.session.first_call.has(&policy.normalized().id, rule))
+    }
+
+    /// Whether a condition may have failed only because it has met the work of the first call.
+    pub(crate) fn trips_over_the_first_call(&self, policy: &CompiledPolicy, diagnostic: &Diagnostic) -> bool {
+        self.is_noted(policy) && self.session.is_about_the_object(diagnostic)
+    }
+}
+
+pub(crate) fn due_mutations<'p>(
+    policy: &'p CompiledPolicy,
+    request: &Request<'_>,
+) -> impl Iterator<Item = &'p CompiledRule> {
+    policy.mutations.iter().filter(|rule| rule.is_for(request) && policy.mutates_this_version(rule, request))
+}

@@ -1,0 +1,101 @@
+//! The one way in which a step looks something up: it stops, and is run again from its start with the answer.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+
+use super::Session;
+use crate::model::Diagnostic;
+use crate::object::{AdmittedObject, Replay};
+use crate::policy::{CompiledRule, Policy};
+use crate::step::{Call, MAX_LOOK_UPS_PER_STEP, Outcome, Shared, Step, StepContext, Stop};
+
+impl<'a> Session<'a> {
+    /// Runs one step. With `replay`, it also keeps the step's edits for the last-applied copy.
+    pub(super) async fn run_step(
+        &mut self,
+        policy: &Policy,
+        rule: &CompiledRule,
+        step: &dyn Step,
+        replay: Option<&mut Replay>,
+    ) -> Result<Outcome, Diagnostic> {
+        let (tolerance, keeps_edits) = (self.tolerance, replay.is_some());
+        let work = self.run_asking(policy, step.field().unwrap_or(&rule.field), |admitted, call| {
+            let mut context = StepContext {
+                call,
+                rule_name: rule.name(),
+                when: rule.when.as_ref(),
+                tolerance,
+                admitted,
+                replay: keeps_edits.then(Replay::new),
+                warnings: Vec::new(),
+            };
+            Ok((step.run(&mut context)?, context.replay, context.warnings))
+        });
+        let (outcome, edits, warnings) = work.await?;
+        self.warnings.extend(warnings);
+        if let (Outcome::Done, Some(replay), Some(edits)) = (&outcome, replay, edits) {
+            replay.extend(edits);
+        }
+        Ok(outcome)
+    }
+
+    /// Runs `work` under the budgets. Whenever it needs look-ups, it is undone, and run again with the answers.
+    pub(crate) async fn run_asking<T>(
+        &mut self,
+        policy: &Policy,
+        rule: &str,
+        mut work: impl FnMut(&mut AdmittedObject<'a>, Call<'_>) -> Result<T, Stop>,
+    ) -> Result<T, Diagnostic> {
+        self.draws += 1;
+        let (mark, first_seed) = (self.admitted.document.mark(), self.seeds.hash_one(self.draws));
+        let mut look_ups_left = MAX_LOOK_UPS_PER_STEP;
+        loop {
+            let Self { request, operation, ref parsed, ref cache, .. } = *self;
+            let images = self.images.as_ref().map(|(_, images)| images);
+            let (now, notes, limits) = (self.context.now, self.notes.as_ref(), self.budgets.left_in_rule());
+            let attempt = self.budgets.run(&mut self.admitted, rule, |admitted, budget| {
+                let (seed, failure) = (&Cell::new(first_seed), &Cell::new(None));
+                let shared = Shared { tenancy: &policy.tenancy, parsed, cache, failure };
+                let call = Call {
+                    request,
+                    operation,
+                    shared,
+                    policy: &policy.id,
+                    http: &policy.http,
+                    rule,
+                    images,
+                    now,
+                    seed,
+                    budget,
+                    notes,
+                };
+                match work(admitted, call) {
+                    Ok(result) => Ok(Ok((result, failure.take()))),
+                    Err(Stop::Need(wanted)) => Ok(Err(wanted)),
+                    Err(Stop::Limit(limit)) => Err(Diagnostic::new(rule, limit)),
+                    Err(
+                        Stop::Failed(diagnostic) | Stop::Excused(diagnostic) | Stop::Unanswered(diagnostic),
+                    ) => Err(diagnostic),
+                }
+            });
+            let mut wanted = match attempt.await? {
+                Ok((result, failure)) => {
+                    let warning = |error| format!("{} went on without a look-up: {rule}: {error}", policy.id);
+                    self.warnings.extend(failure.map(warning));
+                    return Ok(result);
+                }
+                Err(wanted) => wanted,
+            };
+            self.admitted.document.undo_to(mark);
+            self.budgets.refund(limits);
+            if look_ups_left == 0 {
+                let cause = format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded");
+                return Err(Diagnostic::new(rule, cause).over_limit());
+            }
+            let mut seen = HashSet::new();
+            wanted.retain(|lookup| seen.len() < look_ups_left && seen.insert(lookup.clone()));
+            look_ups_left -= self.context.fetch(&policy.tenancy, wanted, &mut self.cache).await;
+        }
+    }
+}

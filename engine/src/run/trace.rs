@@ -1,0 +1,136 @@
+//! Records what became of each rule, and completes that for the rules that were never come to.
+
+use std::collections::HashMap;
+
+use crate::model::{
+    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, Traced, is_reached, list,
+};
+use crate::policy::{CompiledPolicy, CompiledRule, Kinds, Namespaces, PolicySet};
+use crate::step::{Noted, Outcome};
+
+impl RuleOutcome<'_> {
+    pub(crate) fn of_check(result: &Result<Outcome, Diagnostic>) -> Self {
+        match result {
+            Ok(Outcome::Done) => Self::Passed,
+            Ok(Outcome::Skip) => Self::Unmatched(None),
+            Ok(Outcome::Audit { message, .. }) => Self::Audited(message.clone()),
+            Ok(Outcome::Deny(message)) => Self::Denied(message.clone().unwrap_or_default()),
+            Ok(Outcome::DenyUnexplained(_)) => Self::Denied(String::new()),
+            Err(diagnostic) => Self::Failed(diagnostic.clone()),
+        }
+    }
+}
+
+impl<'s> Traced<'s> {
+    pub(crate) fn new(
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+        rule: &'s str,
+        outcome: RuleOutcome<'s>,
+    ) -> Self {
+        let (policy, mode) = (&policy.normalized().id, policy.normalized().mode);
+        Self { policy, mode, rule, stage, outcome, look_ups: Vec::new(), change: None }
+    }
+
+    pub(crate) fn with(mut self, Noted { mismatch, has_matched, look_ups }: Noted) -> Self {
+        match (&self.outcome, mismatch) {
+            (RuleOutcome::Unmatched(None), mismatch) => self.outcome = RuleOutcome::Unmatched(mismatch),
+            (RuleOutcome::Unchanged, mismatch @ Some(_)) if !has_matched => {
+                self.outcome = RuleOutcome::Unmatched(mismatch)
+            }
+            _ => {}
+        }
+        Self { look_ups, ..self }
+    }
+
+    pub(crate) fn undo(&mut self) {
+        if matches!(self.outcome, RuleOutcome::Changed) {
+            (self.outcome, self.change) = (RuleOutcome::Undone, None);
+        }
+    }
+}
+
+/// A policy's mutations, or its checks.
+pub(crate) fn rules_of(stage: Stage, policy: &CompiledPolicy) -> impl Iterator<Item = &CompiledRule> {
+    if stage == Stage::Mutate { &policy.mutations } else { &policy.checks }.iter()
+}
+
+/// Puts the rules of one call in order, and adds those that were never come to.
+pub(crate) fn complete_trace<'s>(
+    recorded: Vec<Traced<'s>>,
+    call: Stage,
+    set: &'s PolicySet,
+    request: &Request<'_>,
+) -> Vec<Traced<'s>> {
+    // By address, since the policies of one template may have rules of the same name.
+    let mut recorded: HashMap<_, _> =
+        recorded.into_iter().map(|traced| (traced.rule.as_ptr(), traced)).collect();
+    let rounds: &[_] = match call {
+        Stage::Mutate => &[(Stage::Mutate, true)],
+        Stage::Validate => &[(Stage::Validate, true), (Stage::Mutate, false), (Stage::Validate, false)],
+    };
+    let mut trace = Vec::new();
+    for &(stage, is_enforced) in rounds {
+        let policies = set.policies().iter();
+        for policy in policies.filter(|policy| (policy.normalized().mode == Mode::Enforce) == is_enforced) {
+            trace.extend(rules_of(stage, policy).map(|rule| {
+                recorded.remove(&rule.name().as_ptr()).unwrap_or_else(|| {
+                    let mismatch = Mismatch::of_scope(stage, policy, rule, request);
+                    let outcome = mismatch
+                        .map_or(RuleOutcome::NotRun, |mismatch| RuleOutcome::Unmatched(Some(mismatch)));
+                    Traced::new(stage, policy, rule.name(), outcome)
+                })
+            }));
+        }
+    }
+    trace
+}
+
+impl Mismatch {
+    /// For what can be told without reading the object.
+    pub(crate) fn of_scope(
+        stage: Stage,
+        policy: &CompiledPolicy,
+        rule: &CompiledRule,
+        request: &Request<'_>,
+    ) -> Option<Self> {
+        let (scope, operation) = (&policy.normalized().scope, request.operation);
+        let is_possible = |each: &&Operation| stage == Stage::Validate || each.can_be_patched();
+        Some(match (&scope.kinds, &rule.kinds) {
+            (Kinds::Named(names), _) if !policy.covers_kind(&request.kind.group, &request.kind.kind) => {
+                let spelt = names.iter().map(|name| match name.group.as_deref() {
+                    None | Some("") => name.kind.clone(),
+                    Some(group) => format!("{group}/{}", name.kind),
+                });
+                Self::of_kind(request, list(spelt, " or "))
+            }
+            (_, Some(patterns)) if !is_reached(request, patterns) => Self::of_patterns(request, patterns),
+            _ if policy.is_exempt_in(request.selected_namespace()) => Self::new(
+                "the namespace",
+                request.selected_namespace(),
+                "one that is not exempt. Only a rule that names kube-system runs there",
+            ),
+            _ if !policy.covers_namespace(request.object_namespace()) => {
+                let wanted = match (&policy.normalized().tenancy, &scope.namespaces) {
+                    (Tenancy::Namespace(own), _) => own.clone(),
+                    (_, Namespaces::All) => "any".to_owned(),
+                    (_, Namespaces::Listed(names)) => list(names, " or "),
+                    (_, Namespaces::Matching { home, regex }) => {
+                        format!("{home}, or one that matches {}", regex.text)
+                    }
+                };
+                Self::of_namespace(request, wanted)
+            }
+            _ if !rule.operations.iter().filter(is_possible).any(|each| *each == operation) => Self::new(
+                "the operation",
+                operation,
+                list(rule.operations.iter().filter(is_possible), " or "),
+            ),
+            _ if !policy.covers(request) => Self::of_kind(
+                request,
+                "no subresource, policy or resource that must be named, and not the policy itself",
+            ),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! What steps jot down while a full trace is being recorded.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::model::{Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials};
+
+/// What the steps of one rule have noted for its trace.
+#[derive(Default)]
+pub struct Notes(Mutex<Noted>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Noted {
+    /// The first criterion that failed.
+    pub(crate) mismatch: Option<Mismatch>,
+    /// Whether some item of a loop met its criteria, though another did not.
+    pub(crate) has_matched: bool,
+    pub(crate) look_ups: Vec<LookupRecord>,
+}
+
+impl Notes {
+    /// Notes why the rule does not match, unless a reason has been noted already.
+    pub fn miss(&self, mismatch: Mismatch) {
+        self.noted().mismatch.get_or_insert(mismatch);
+    }
+
+    /// Notes why the rule does not match, in place of any other reason.
+    pub fn overrule(&self, mismatch: Mismatch) {
+        self.noted().mismatch = Some(mismatch);
+    }
+
+    /// Notes that some part of the rule has matched.
+    pub fn hit(&self) {
+        self.noted().has_matched = true;
+    }
+
+    pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {
+        let answer = found.as_ref().map(Option::is_some).map_err(ToString::to_string);
+        self.add([LookupRecord { what: describe(lookup), answer }]);
+    }
+
+    pub(crate) fn add(&self, look_ups: impl IntoIterator<Item = LookupRecord>) {
+        let known = &mut self.noted().look_ups;
+        for look_up in look_ups {
+            if !known.contains(&look_up) {
+                known.push(look_up);
+            }
+        }
+    }
+
+    pub(crate) fn take(&self) -> Noted {
+        std::mem::take(&mut self.noted())
+    }
+
+    fn noted(&self) -> MutexGuard<'_, Noted> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn describe(lookup: &Lookup) -> String {
+    match lookup {
+        Lookup::Object(ObjectQuery { kind, namespace, pick, .. }) => {
+            let place = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+            match pick {
+                Pick::Name(name) | Pick::Related(name) => format!("{kind} {place}{name}"),
+                Pick::Owner { name, .. } => format!("the owner, {kind} {place}{name}"),
+                Pick::Labels(tests) => format!("{kind} {place}* with {}", list(tests, ",")),
+            }
+        }
+        Lookup::Cluster(call) => {
+            format!("{} {}", if call.body.is_some() { "POST" } else { "GET" }, call.path.0)
+        }
+        Lookup::Roles(requester) => format!("the roles of {}", requester.name),
+        Lookup::Http(call) => {
+            format!("{} {}", call.method, without_credentials(&call.url.0))
+        }
+    }
+}
