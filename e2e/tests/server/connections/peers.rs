@@ -82,8 +82,10 @@ fn converse(
                 reply("200 OK", json!({"value": "answer"}))
             } else if head.contains("/version") {
                 reply("200 OK", "{}")
+            } else if head.starts_with("GET /api ") {
+                reply("200 OK", json!({"items": [{"versions": [{"version": "v1"}]}]}))
             } else if head.starts_with("GET /apis ") {
-                reply("200 OK", json!({"groups": []}))
+                reply("200 OK", json!({"items": []}))
             } else {
                 reply("404 Not Found", json!({"code": 404, "reason": "NotFound"}))
             }
