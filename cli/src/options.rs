@@ -124,7 +124,7 @@ async fn config(file: Result<Kubeconfig, KubeconfigError>) -> anyhow::Result<kub
 /// A client for the cluster of a kubeconfig, once that has answered.
 pub(crate) async fn connect_to(path: &Path) -> anyhow::Result<(kube::Client, String)> {
     let config = config(Kubeconfig::read_from(path)).await;
-    tenancy(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
+    reach(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
 }
 
 /// A client, and the URL of its API server. It never falls back to the current context of `~/.kube/config`,
@@ -142,10 +142,10 @@ pub(crate) async fn connect(
             .ok()
             .with_context(|| format!("Stile is not in a Pod: give it --kubeconfig, or {instead}"))?,
     };
-    tenancy(config).await
+    reach(config).await
 }
 
-async fn tenancy(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
+async fn reach(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
     // Without any user and password, since it is shown.
     let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
     let unreachable = |error: kube::Error| match error {

@@ -10,9 +10,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use stile_cluster::discovery;
 use stile_engine::model::{Detail, GroupVersionKind, Operation, Request, Resource};
-use stile_engine::policy::Kinds;
-use stile_engine::run::Context;
-use stile_engine::run::decide;
+use stile_engine::run::{Context, decide};
 use stile_lookup::{Cluster, Resolver};
 
 use crate::policies::{InForce, Policies};
@@ -151,12 +149,7 @@ fn may_apply(in_force: &InForce, target: &Target, kind: Option<&str>) -> bool {
     let stages = in_force.stages().into_iter();
     stages.flat_map(|(stage, set)| set.policies().iter().map(move |policy| (stage, policy))).any(
         |(stage, policy)| {
-            let names_it = match (&policy.normalized().scope.kinds, kind) {
-                (Kinds::Named(names), Some(kind)) => {
-                    names.iter().any(|name| name.matches(&target.group, kind))
-                }
-                _ => true,
-            };
+            let names_it = kind.is_none_or(|kind| policy.normalized().may_name(&target.group, kind));
             let runs = [target.operation, Operation::Create].iter().any(|each| policy.runs_on(stage, *each));
             names_it && runs && policy.covers_namespace(namespace)
         },

@@ -4,7 +4,7 @@
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
 use stile_dialect::{KUBE_SYSTEM, Settings, is_an_alternative};
 use stile_engine::model::Tenancy;
-use stile_engine::policy::{Kinds, Namespaces, Policy};
+use stile_engine::policy::{Namespaces, Policy};
 use stile_engine::step::{Attribute, Condition};
 
 pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
@@ -28,7 +28,7 @@ fn confine_to_what_names_it(policy: &mut Policy) -> bool {
         }
     };
     // The list of a policy whose rules have kinds of their own is only the sum of theirs.
-    let is_summed = policy.scope.kinds == Kinds::OfRules && policy.tenancy == Tenancy::Cluster;
+    let is_summed = policy.scope.resources.is_none() && policy.tenancy == Tenancy::Cluster;
     if policy.select.iter_mut().any(confine) || is_in_scope && !is_summed {
         return true;
     }

@@ -3,7 +3,7 @@
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
 use stile_dialect::{Findings, Header, suggestion};
-use stile_engine::model::{Code, KindPattern};
+use stile_engine::model::{Code, ResourceRule};
 use stile_engine::policy::{Waived, Waiver};
 use stile_engine::step::{Attribute, Condition};
 
@@ -73,16 +73,11 @@ fn waived(policy: WaivedPolicy, field: &str, dialects: Dialects, findings: &mut 
 fn objects(objects: WaivedObject) -> Condition {
     // Every version shows the same object, and a rule may see it in another than it was written in.
     let (group, _) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
-    let pattern = |subresource: &str| KindPattern {
-        group: group.to_owned(),
-        version: "*".to_owned(),
-        kind: objects.kind.clone(),
-        subresource: subresource.to_owned(),
-    };
+    let pattern = |subresource| ResourceRule::glob(group, "*", &objects.kind, subresource);
     let like =
         |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Glob(which, vec![wildcard]));
     // No wildcard reaches the binding of a Pod.
-    let kinds = Condition::Kinds(["", "*", "binding"].map(pattern).into());
+    let kinds = Condition::Resources(["", "*", "binding"].map(pattern).into());
     // An object that has only a prefix so far will be stored under a longer name.
     let is_named = objects.name.as_ref().is_some_and(|name| !name.ends_with('*'));
     let is_named = is_named

@@ -9,7 +9,7 @@ use stile_engine::policy::PolicySet;
 use stile_engine::run::redaction::{Witness, decide_unredacted};
 use stile_engine::run::{Context, Decision, Effect, RuleError};
 
-use crate::plan::{Listing, name_of};
+use crate::plan::Listing;
 use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
 
 /// Look-ups may take as long as the API server waits for a webhook.
@@ -161,8 +161,8 @@ impl Case<'_> {
         let policies = self.policies.policies().iter().map(|policy| policy.normalized());
         let mut rules = policies.filter(|policy| policy.id == *error.policy).flat_map(|policy| &policy.rules);
         let found = rules.find_map(|rule| match &rule.name {
-            Some(name) => Some((name_of(rule), text.strip_prefix(&format!("rule {name}: "))?.to_owned())),
-            None => text.starts_with(&rule.field).then(|| (name_of(rule), text.clone())),
+            Some(name) => Some((rule.name(), text.strip_prefix(&format!("rule {name}: "))?.to_owned())),
+            None => text.starts_with(&rule.field).then(|| (rule.name(), text.clone())),
         });
         found.unwrap_or(("", text))
     }

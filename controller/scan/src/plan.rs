@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use stile_api::kinds::{PolicyKind, is_spared_by_wildcards};
 use stile_cluster::discovery::{Discovery, Served};
-use stile_engine::model::{Endpoint, Operation, PolicyId, is_dns_subdomain};
-use stile_engine::policy::{CompiledPolicy, Kinds, Policy, PolicySet, Rule, is_beyond_tenancy};
+use stile_engine::model::{Endpoint, Operation, PolicyId, ResourceName, ResourceRule, is_dns_subdomain};
+use stile_engine::policy::{CompiledPolicy, Policy, PolicySet, Rule};
+use stile_lang::wildcard::has_wildcard;
 
 use crate::Filter;
 
@@ -27,10 +27,6 @@ pub(crate) struct Listing<'a> {
 enum Cover {
     AnyVersion,
     ByName,
-}
-
-pub(crate) fn name_of(rule: &Rule) -> &str {
-    rule.name.as_ref().unwrap_or(&rule.field)
 }
 
 /// A stored object is judged as if it were being created.
@@ -78,7 +74,7 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
                 names.into_iter().map(Some).filter(|name| filter.takes_namespace(*name)).collect()
             }),
             only: (!is_first)
-                .then(|| due.iter().map(|(policy, rule)| (&policy.normalized().id, name_of(rule))).collect()),
+                .then(|| due.iter().map(|(policy, rule)| (&policy.normalized().id, rule.name())).collect()),
         });
     }
     listings
@@ -98,29 +94,25 @@ fn confines<'a>(policies: impl Iterator<Item = &'a Policy>) -> Option<BTreeSet<&
 
 fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -> Option<Cover> {
     let Served { group, kind, plural, .. } = served;
-    let endpoint =
-        Endpoint { group, version: Some(version), plural, subresource: "", payload: kind, name: "" };
-    let is_open = |pattern| !is_beyond_tenancy(policy.normalized(), pattern, group, plural);
-    if let Some(patterns) = &rule.kinds {
-        let reaching = patterns.iter().filter(|it| endpoint.is_reached_by(it) && is_open(Some(*it)));
-        return reaching.map(|it| if it.version == "*" { Cover::AnyVersion } else { Cover::ByName }).max();
-    }
-    let is_covered = match &policy.normalized().scope.kinds {
-        Kinds::OfRules => false,
-        Kinds::Named(names) => names.iter().any(|name| name.matches(group, kind)),
-        Kinds::Any { .. } if PolicyKind::find(group, kind).is_some() || !is_open(None) => false,
-        Kinds::Any { resources: Some(plurals) } if !plurals.iter().any(|each| each == "*") => {
-            plurals.contains(plural)
-        }
-        Kinds::Any { .. } => !is_spared_by_wildcards(group, plural),
+    let endpoint = |version| Endpoint {
+        group,
+        version: Some(version),
+        plural,
+        subresource: "",
+        payload: kind,
+        name: "",
+        is_connection: false,
     };
-    let is_named =
-        |version: &str| policy.names_version(None, Endpoint { version: Some(version), ..endpoint });
-    match is_covered {
-        true if is_named(version) => Some(Cover::ByName),
-        true if !served.versions.iter().any(|other| is_named(other)) => Some(Cover::AnyVersion),
-        _ => None,
+    let (resources, tenancy) = (policy.normalized().resources_of(rule), &policy.normalized().tenancy);
+    if !resources.iter().any(|it| it.reaches(endpoint(version), tenancy)) {
+        return None;
     }
+    if policy.names_version(resources, endpoint(version)) {
+        return Some(Cover::ByName);
+    }
+    // Conditions that name some versions hold for no other.
+    (!served.versions.iter().any(|other| policy.names_version(&[], endpoint(other))))
+        .then_some(Cover::AnyVersion)
 }
 
 /// A line for each rule that no stored object can trigger.
@@ -140,7 +132,7 @@ pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<St
                 }
                 _ => continue,
             };
-            lines.push(format!("{}: rule {}: {reason}", policy.id, name_of(rule)));
+            lines.push(format!("{}: rule {}: {reason}", policy.id, rule.name()));
         }
     }
     lines
@@ -155,21 +147,19 @@ fn has_objects(policy: &CompiledPolicy, rule: &Rule, discovery: &Discovery) -> b
 
 /// Whether some rule may be for a kind of an API group whose kinds are not known.
 pub(crate) fn may_reach(set: &PolicySet, group: &str, discovery: &Discovery) -> bool {
-    let is_known = |kind: &str| discovery.served.iter().any(|served| served.kind == kind);
-    let may_be = |named: Option<&str>, kind: &str| named.map_or(!is_known(kind), |named| named == group);
+    let may_be_in_it = |resource: &ResourceRule| match &resource.name {
+        _ if !resource.subresource.is_empty() => false,
+        _ if !has_wildcard(&resource.group) => resource.group == group,
+        ResourceName::Kind(kind) => !discovery.served.iter().any(|served| served.kind == *kind),
+        ResourceName::Plural(plural) => !discovery.served.iter().any(|served| served.plural == *plural),
+        ResourceName::KindGlob(_) | ResourceName::Any => true,
+    };
     set.policies().iter().map(|policy| policy.normalized()).any(|policy| {
-        policy.rules.iter().filter(|rule| runs(rule)).any(|rule| match (&rule.kinds, &policy.scope.kinds) {
-            (Some(patterns), _) => patterns.iter().filter(|it| it.subresource.is_empty()).any(|pattern| {
-                may_be(
-                    Some(pattern.group.as_str()).filter(|named| !named.contains(['*', '?'])),
-                    &pattern.kind,
-                )
-            }),
-            (None, Kinds::Named(names)) => names.iter().any(|name| may_be(name.group.as_deref(), &name.kind)),
-            (None, Kinds::Any { resources: Some(plurals) }) => {
-                plurals.iter().any(|plural| !discovery.served.iter().any(|served| served.plural == *plural))
-            }
-            (None, _) => true,
-        })
+        policy
+            .rules
+            .iter()
+            .filter(|rule| runs(rule))
+            .flat_map(|rule| policy.resources_of(rule))
+            .any(may_be_in_it)
     })
 }

@@ -56,7 +56,7 @@ impl Closure {
     }
 
     /// Notes that a policy which fails open shares the call.
-    pub(super) fn modes(&mut self) {
+    pub(super) fn share(&mut self) {
         self.is_needed_elsewhere = self.is_narrow();
     }
 

@@ -10,13 +10,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use stile_api::kinds::{PolicyKind, is_needed_to_recover, is_spared_by_placeholders};
 use stile_cluster::discovery::Discovery;
 use stile_engine::model::{Mode, ModeFilter, Operation, PolicyId, Stage, Tenancy};
-use stile_engine::policy::{Action, Kinds, OnError, Policy, PolicySet, Rule};
+use stile_engine::policy::{OnError, Policy, PolicySet, Rule};
 use stile_engine::run::PodSubresource;
 
 use super::closure::Closure;
 use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
-use super::targets::{Naming, Target, Targets, Versions};
+use super::targets::{Target, Targets, Versions};
 use crate::Presence;
 
 /// What the calls of one webhook entry have in common.
@@ -94,11 +94,7 @@ impl Coverage {
             let policy = compiled.normalized();
             let (mut is_called, mut unserved) = (false, BTreeSet::new());
             for rule in &policy.rules {
-                let stage = if matches!(rule.action, Action::Mutate(_)) {
-                    compiled.mutation_stage()
-                } else {
-                    Stage::Validate
-                };
+                let stage = if rule.is_mutation() { compiled.mutation_stage() } else { Stage::Validate };
                 let modes = if is_any_tried && stage == Stage::Validate {
                     compiled.mode_filter()
                 } else {
@@ -107,19 +103,25 @@ impl Coverage {
                 let operations =
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
                 let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits;
-                for naming in Naming::of(policy, rule) {
-                    let reached = targets.reached_by(naming);
-                    unserved.extend(reached.is_empty().then(|| naming.kind()).flatten());
-                    let is_due = |target: &Target<'_>| is_ours(target) && naming.is_open_to(policy, target);
-                    for (target, served) in reached.iter().filter(|(target, _)| is_due(target)) {
+                for resource in policy.resources_of(rule) {
+                    let reached = targets.reached_by(resource, &policy.tenancy);
+                    if reached.is_empty() && !policy.names_no_kind() {
+                        // As its author wrote it.
+                        unserved.extend([if rule.resources.is_some() {
+                            resource.to_string()
+                        } else {
+                            resource.kind().to_owned()
+                        }]);
+                    }
+                    for (target, served) in reached.iter().filter(|(target, _)| is_ours(target)) {
                         if rule.placeholder.is_some()
                             && is_spared_by_placeholders(target.group, target.parent(), target.kind, "")
                         {
                             continue;
                         }
-                        let versions = naming.versions(compiled, target, served);
+                        let versions = target.versions_named_by(compiled, resource, served);
                         // Unnamed, the CRDs of the policy kinds are left out.
-                        let is_named = naming.is_exact() && rule.placeholder.is_none();
+                        let is_named = resource.is_exact() && rule.placeholder.is_none();
                         let call =
                             Call { policy, stage, is_named, can_refuse, is_of_the_pod: false, versions };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
@@ -198,7 +200,7 @@ impl<'p> Cell<'p> {
         let mut object_labels = policy.scope.object_labels.clone();
         // The API server would test them on a payload that has no labels, and on some it matches no selector at all.
         if target.has_a_payload_of_its_own() {
-            let is_kindless = matches!(policy.scope.kinds, Kinds::Any { .. });
+            let is_kindless = policy.names_no_kind();
             if object_labels.drain(..).any(|test| !test.negated) && is_kindless && !call.is_of_the_pod {
                 return false;
             }

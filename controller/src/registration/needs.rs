@@ -27,10 +27,10 @@ impl Need {
     fn include(&mut self, other: &Self) {
         match (self.fails_closed, other.fails_closed) {
             (true, true) => self.closure.widen(&other.closure),
-            (true, false) => self.closure.modes(),
+            (true, false) => self.closure.share(),
             (false, true) => {
                 self.closure = other.closure.clone();
-                self.closure.modes();
+                self.closure.share();
             }
             (false, false) => {}
         }

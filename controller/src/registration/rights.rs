@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
 use stile_cluster::discovery::Discovery;
-use stile_engine::model::{Input, LookedUp, Operation, Tenancy};
-use stile_engine::policy::{Action, CompiledPolicy, Policy, Rule};
+use stile_engine::model::{Input, LookedUp, Operation, ResourceName, ResourceRule, Tenancy};
+use stile_engine::policy::{CompiledPolicy, Policy, Rule};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
 use super::ADMITTED_VERBS;
-use super::targets::{Naming, Target, Targets};
+use super::targets::{Target, Targets};
 use crate::access::{ANY, Right};
 
 /// Rights, each with the first reason why it is needed.
@@ -30,10 +30,14 @@ pub(crate) async fn rights_of(
         let policy = compiled.normalized();
         let mut needs = Needs { policy, policy_scope, rights: &mut rights };
         for rule in &policy.rules {
-            for naming in Naming::of(policy, rule) {
-                let reached: Vec<_> = targets.reached_by(naming).iter().map(|(target, _)| *target).collect();
+            for resources in policy.resources_of(rule) {
+                let reached: Vec<_> = targets
+                    .reached_by(resources, &policy.tenancy)
+                    .iter()
+                    .map(|(target, _)| *target)
+                    .collect();
                 let reads_the_old_object = compiled.usage(&rule.field).reads(Input::OldObject, &[]);
-                needs.add_writes(rule, naming, &reached, reads_the_old_object);
+                needs.add_writes(rule, resources, &reached, reads_the_old_object);
             }
         }
         for looked_up in compiled.looked_up() {
@@ -66,13 +70,13 @@ impl<'a> Needs<'a> {
     fn add_writes(
         &mut self,
         rule: &Rule,
-        naming: Naming<'_>,
+        resources: &ResourceRule,
         reached: &[Target<'_>],
         reads_the_old_object: bool,
     ) {
         let (policy, namespace) = (self.policy, self.namespace());
-        let reason = format!("for the rule {}", rule.name.as_ref().unwrap_or(&rule.field));
-        let is_mutation = matches!(rule.action, Action::Mutate(_));
+        let reason = format!("for the rule {}", rule.name());
+        let is_mutation = rule.is_mutation();
         let operations = rule.operations.iter().copied();
         let operations = operations.filter(|operation| !is_mutation || operation.can_be_patched());
         // A rule can quote or copy a stored object, which a right to delete or to replace it does not show.
@@ -81,13 +85,11 @@ impl<'a> Needs<'a> {
         });
         // A rule that runs only in a scan can still quote objects in its reports.
         let reading = [sees_what_is_stored.then_some("get"), rule.operations.is_empty().then_some("list")];
-        let open_ended = yet_to_come(naming, reached);
+        let open_ended = yet_to_come(resources, reached);
         // One right on `*` then stands for all that a tenant's wildcard reaches.
         let is_all_covered = namespace.is_some() && open_ended.iter().any(|(_, resource)| resource == ANY);
         let is_within_reach = |target: &&Target<'_>| {
-            !is_all_covered
-                && (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
-                && naming.is_open_to(policy, target)
+            !is_all_covered && (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
         };
         for target in reached.iter().filter(is_within_reach) {
             let resource = governing(target.resource);
@@ -211,27 +213,18 @@ fn plain_verb(operation: Operation) -> &'static str {
 }
 
 /// The API groups and resources that a rule will come to cover when they are installed.
-fn yet_to_come<'p>(naming: Naming<'p>, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
-    match naming {
-        Naming::Pattern(pattern) if has_wildcard(&pattern.kind) => {
-            let group = if has_wildcard(&pattern.group) { ANY } else { &pattern.group };
+fn yet_to_come<'p>(resources: &'p ResourceRule, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
+    let group = if has_wildcard(&resources.group) { ANY } else { &resources.group };
+    match (&resources.name, resources.subresource.as_str()) {
+        (ResourceName::KindGlob(_) | ResourceName::Any, _) => {
             Vec::from_iter((!is_built_in_group(group)).then(|| (group, ANY.to_owned())))
         }
-        Naming::Any(None) => vec![(ANY, ANY.to_owned())],
-        Naming::Any(Some(listed)) => {
-            let is_served = |path: &str| reached.iter().any(|target| target.resource == path);
-            listed.iter().filter(|path| !is_served(path)).map(|path| (ANY, path.clone())).collect()
-        }
         _ if !reached.is_empty() => Vec::new(),
-        Naming::Kind(name) => vec![(name.group.as_deref().unwrap_or(ANY), plural_of(&name.kind))],
-        Naming::Pattern(pattern) => {
-            let group = if has_wildcard(&pattern.group) { ANY } else { &pattern.group };
-            let resource = match pattern.subresource.as_str() {
-                "" => plural_of(&pattern.kind),
-                any if has_wildcard(any) => ANY.to_owned(),
-                subresource => format!("{}/{subresource}", plural_of(&pattern.kind)),
-            };
-            vec![(group, resource)]
+        (ResourceName::Plural(_), _) => vec![(group, resources.to_string())],
+        (ResourceName::Kind(kind), "") => vec![(group, plural_of(kind))],
+        (ResourceName::Kind(_), any) if has_wildcard(any) => vec![(group, ANY.to_owned())],
+        (ResourceName::Kind(kind), subresource) => {
+            vec![(group, format!("{}/{subresource}", plural_of(kind)))]
         }
     }
 }

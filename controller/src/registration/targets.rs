@@ -1,13 +1,12 @@
-//! Which of the cluster's resources each way of naming kinds reaches.
+//! Which of the cluster's resources a rule reaches.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS, is_spared_by_wildcards};
+use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS};
 use stile_cluster::discovery::Discovery;
-use stile_engine::model::{Endpoint, KindName, KindPattern, Operation};
-use stile_engine::policy::{CompiledPolicy, Kinds, Policy, Rule, is_beyond_tenancy};
+use stile_engine::model::{Endpoint, Operation, ResourceRule, Tenancy};
+use stile_engine::policy::CompiledPolicy;
 use stile_engine::run::PodSubresource;
-use stile_lang::wildcard::has_wildcard;
 
 /// A resource that a policy covers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,26 +15,16 @@ pub(super) struct Target<'d> {
     pub(super) resource: &'d str,
     pub(super) kind: &'d str,
     pub(super) is_namespaced: bool,
-    /// Whether it is a subresource that only a pattern can name, since its kind does not tell it from others.
-    needs_a_pattern: bool,
-}
-
-/// One of the ways in which a rule says what it is for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Naming<'p> {
-    Pattern(&'p KindPattern),
-    Kind(&'p KindName),
-    /// Any kind, perhaps of these resources only.
-    Any(Option<&'p [String]>),
 }
 
 /// The versions in which a target is served. A built-in payload has none of its own.
 pub(super) type Versions<'d> = BTreeSet<&'d str>;
 
-/// Thousands of policies name only a few kinds between them, so each naming is worked out once.
+/// Thousands of policies name only a few kinds between them, so what a resource rule reaches is worked out once for the
+/// platform and once for all tenants.
 pub(super) struct Targets<'d, 'p> {
     all: BTreeMap<Target<'d>, Versions<'d>>,
-    reached: HashMap<Naming<'p>, Vec<(Target<'d>, Versions<'d>)>>,
+    reached: HashMap<(&'p ResourceRule, bool), Vec<(Target<'d>, Versions<'d>)>>,
 }
 
 impl<'d, 'p> Targets<'d, 'p> {
@@ -47,78 +36,23 @@ impl<'d, 'p> Targets<'d, 'p> {
         Self { all, reached: HashMap::new() }
     }
 
-    pub(super) fn reached_by(&mut self, naming: Naming<'p>) -> &[(Target<'d>, Versions<'d>)] {
+    pub(super) fn reached_by(
+        &mut self,
+        rule: &'p ResourceRule,
+        tenancy: &Tenancy,
+    ) -> &[(Target<'d>, Versions<'d>)] {
         let find = || {
-            let reached = self.all.iter().filter(|(target, versions)| naming.reaches(target, versions));
+            let reached = self.all.iter().filter(|(target, versions)| {
+                let reaches = |version| rule.reaches(target.endpoint(version), tenancy);
+                if versions.is_empty() {
+                    reaches(None)
+                } else {
+                    versions.iter().copied().map(Some).any(reaches)
+                }
+            });
             reached.map(|(target, versions)| (*target, versions.clone())).collect()
         };
-        self.reached.entry(naming).or_insert_with(find)
-    }
-}
-
-impl<'p> Naming<'p> {
-    pub(super) fn of(policy: &'p Policy, rule: &'p Rule) -> Vec<Self> {
-        match (&rule.kinds, &policy.scope.kinds) {
-            (Some(patterns), _) => patterns.iter().map(Self::Pattern).collect(),
-            (None, Kinds::Named(names)) => names.iter().map(Self::Kind).collect(),
-            (None, Kinds::Any { resources }) => vec![Self::Any(resources.as_deref())],
-            (None, Kinds::OfRules) => Vec::new(),
-        }
-    }
-
-    /// Whether it names a kind, rather than reaching it by a wildcard.
-    pub(super) fn is_exact(self) -> bool {
-        match self {
-            Self::Pattern(pattern) => !has_wildcard(&pattern.kind),
-            Self::Kind(_) => true,
-            Self::Any(_) => false,
-        }
-    }
-
-    /// Whether it may apply to a target that it reaches. A tenant's wildcards stop short of some.
-    pub(super) fn is_open_to(self, policy: &Policy, target: &Target<'_>) -> bool {
-        let pattern = if let Self::Pattern(pattern) = self { Some(pattern) } else { None };
-        !is_beyond_tenancy(policy, pattern, target.group, target.parent())
-    }
-
-    /// The kind as its author wrote it.
-    pub(super) fn kind(self) -> Option<String> {
-        match self {
-            Self::Pattern(pattern) => Some(pattern.to_string()),
-            Self::Kind(name) => Some(name.kind.clone()),
-            Self::Any(_) => None,
-        }
-    }
-
-    /// Those of a target's versions that it names. If there are none, it is for any version.
-    pub(super) fn versions<'d>(
-        self,
-        policy: &CompiledPolicy,
-        target: &Target<'_>,
-        served: &Versions<'d>,
-    ) -> Versions<'d> {
-        let kinds =
-            if let Self::Pattern(pattern) = self { Some(std::slice::from_ref(pattern)) } else { None };
-        let is_named = |version: &&str| policy.names_version(kinds, target.endpoint(Some(version)));
-        served.iter().copied().filter(is_named).collect()
-    }
-
-    fn reaches(self, target: &Target<'_>, versions: &Versions<'_>) -> bool {
-        match self {
-            Self::Pattern(pattern) if versions.is_empty() => target.endpoint(None).is_reached_by(pattern),
-            Self::Pattern(pattern) => {
-                versions.iter().any(|it| target.endpoint(Some(it)).is_reached_by(pattern))
-            }
-            _ if target.needs_a_pattern => false,
-            Self::Kind(name) => target.is_named_by(name),
-            Self::Any(Some(plurals)) if plurals.iter().all(|plural| plural != "*") => {
-                plurals.iter().any(|plural| plural == target.resource) && !target.is_policy()
-            }
-            Self::Any(_) => {
-                (target.is_connection() || !target.resource.contains('/'))
-                    && !(target.is_policy() || is_spared_by_wildcards(target.group, target.resource))
-            }
-        }
+        self.reached.entry((rule, *tenancy == Tenancy::Cluster)).or_insert_with(find)
     }
 }
 
@@ -129,7 +63,6 @@ fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
             resource,
             kind: payload.kind,
             is_namespaced: !resource.starts_with("nodes/"),
-            needs_a_pattern: false,
         })
     });
     let is_known = |group: &str, path: &str| {
@@ -137,19 +70,10 @@ fn targets(discovery: &Discovery) -> Vec<(Target<'_>, Option<&str>)> {
     };
     let served = discovery.served.iter().flat_map(|served| {
         let (group, is_namespaced) = (served.group.as_str(), served.is_namespaced);
-        let own = Target {
-            group,
-            resource: &served.plural,
-            kind: &served.kind,
-            is_namespaced,
-            needs_a_pattern: false,
-        };
+        let own = Target { group, resource: &served.plural, kind: &served.kind, is_namespaced };
         let others =
             served.subresources.iter().filter(|it| !is_known(&served.group, &it.path)).map(move |it| {
-                (
-                    Target { resource: &it.path, kind: &it.kind, needs_a_pattern: true, ..own },
-                    Some(it.version.as_str()),
-                )
+                (Target { resource: &it.path, kind: &it.kind, ..own }, Some(it.version.as_str()))
             });
         others.chain(served.versions.iter().map(move |version| (own, Some(version.as_str()))))
     });
@@ -165,8 +89,19 @@ impl Target<'_> {
             resource: subresource.path(),
             kind: if is_eviction { "Eviction" } else { "Pod" },
             is_namespaced: true,
-            needs_a_pattern: !is_eviction,
         }
+    }
+
+    /// The versions among `served` that a rule names. If there are none, the rule is for any version.
+    pub(super) fn versions_named_by<'d>(
+        &self,
+        policy: &CompiledPolicy,
+        rule: &ResourceRule,
+        served: &Versions<'d>,
+    ) -> Versions<'d> {
+        let is_named =
+            |version: &&str| policy.names_version(std::slice::from_ref(rule), self.endpoint(Some(version)));
+        served.iter().copied().filter(is_named).collect()
     }
 
     pub(super) fn is_pods(&self) -> bool {
@@ -200,19 +135,19 @@ impl Target<'_> {
 
     /// Whether it is sent another kind than its parent, and so none of the parent's labels.
     pub(super) fn has_a_payload_of_its_own(&self) -> bool {
-        self.endpoint(None).has_a_payload_of_its_own()
+        self.endpoint(None).own_payload().is_some()
     }
 
     fn endpoint<'e>(&'e self, version: Option<&'e str>) -> Endpoint<'e> {
         let (plural, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
-        Endpoint { group: self.group, version, plural, subresource, payload: self.kind, name: "" }
-    }
-
-    fn is_named_by(&self, name: &KindName) -> bool {
-        if name.kind != self.kind {
-            return false;
+        Endpoint {
+            group: self.group,
+            version,
+            plural,
+            subresource,
+            payload: self.kind,
+            name: "",
+            is_connection: self.is_connection(),
         }
-        let payload = SUBRESOURCE_PAYLOADS.iter().find(|payload| payload.resources.contains(&self.resource));
-        name.matches(payload.map_or(self.group, |payload| payload.group), self.kind)
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
-use stile_engine::model::{HttpOptions, Mode, PolicyId, Tenancy, is_dns_subdomain};
-use stile_engine::policy::{Kinds, Namespaces, OnError, Order, Policy, Rating, Scope, Semantics};
+use stile_engine::model::{HttpOptions, Mode, PolicyId, ResourceRule, Tenancy, is_dns_subdomain};
+use stile_engine::policy::{Namespaces, OnError, Order, Policy, Rating, Scope, Semantics};
 use stile_lang::nearest;
 
 use crate::KindInfo;
@@ -154,7 +154,7 @@ impl Header {
             mode: self.mode.unwrap_or(Mode::Enforce),
             order: Order { tier: self.tier.unwrap_or_default(), dialect: 0, phase: home.is_some().into() },
             scope: Scope {
-                kinds: Kinds::Any { resources: None },
+                resources: Some(vec![ResourceRule::of_path("*")]),
                 cluster_objects: home.is_none(),
                 namespaces: home.map_or(Namespaces::All, |home| Namespaces::Listed(vec![home])),
                 exempt_namespaces: Vec::new(),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use stile_api::kubemod::{self, AdmissionOperation, MatchFor, MatchItem, ModRuleSpec, ModRuleType};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Code, Diagnostic, KindName, Operation, Source, Tenancy};
-use stile_engine::policy::{Action, Kinds, Namespaces, OnError, Order, Policy, Rule, Scope};
+use stile_engine::model::{Code, Diagnostic, Operation, ResourceRule, Source, Tenancy};
+use stile_engine::policy::{Action, Namespaces, OnError, Order, Policy, Rule, Scope};
 use stile_engine::step::Condition;
 use stile_jsonpath::Expression;
 use stile_lang::go_regex;
@@ -25,7 +25,9 @@ pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     Policy {
         tenancy: if is_cluster_rule { Tenancy::Cluster } else { Tenancy::Namespace(home.clone()) },
         scope: Scope {
-            kinds: Kinds::Any { resources: Some(settings.modrule_resources.clone()) },
+            resources: Some(
+                settings.modrule_resources.iter().map(|path| ResourceRule::of_path(path)).collect(),
+            ),
             namespaces: if header.home.is_some() { Namespaces::Listed(vec![home]) } else { Namespaces::All },
             cluster_objects: is_cluster_rule,
             exempt_label: Some((IGNORE_LABEL.to_owned(), "true".to_owned())),
@@ -61,8 +63,7 @@ pub(crate) fn render(
         widen_scope(&mut policy, Source::new("spec.targetNamespaceRegex", pattern), settings, findings);
     }
     if let Some(kinds) = spec.match_.iter().find_map(|item| required_values(item, "kind")) {
-        policy.scope.kinds =
-            Kinds::Named(kinds.into_iter().map(|kind| KindName { group: None, kind }).collect());
+        policy.scope.resources = Some(kinds.iter().map(|kind| ResourceRule::of_kind("*", kind)).collect());
     }
     let criteria = spec.match_.iter().enumerate();
     policy.select = criteria

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use stile_dialect::{Certainty, item_at_fault};
 use stile_engine::model::Diagnostic;
-use stile_engine::policy::{Kinds, Policy};
+use stile_engine::policy::Policy;
 use stile_jsonpath::Expression;
 use stile_lang::Budget;
 
@@ -43,7 +43,7 @@ pub(crate) fn certainty(rest: &Policy, broken: &[Value]) -> Certainty {
     };
     if rest.select.is_empty() {
         Certainty::Unknown
-    } else if matches!(rest.scope.kinds, Kinds::Named(_))
+    } else if !rest.names_no_kind()
         || !broken.iter().any(|criterion| criterion.to_string().contains("kind"))
             && Select::all_of(rest).any(asks_for_something)
     {

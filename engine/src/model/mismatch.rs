@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::{KindPattern, LabelTest, Request};
+use super::{LabelTest, Request, ResourceRule};
 
 const MAX_FOUND_BYTES: usize = 400;
 
@@ -68,8 +68,8 @@ impl Mismatch {
         Self::new("the kind", list(parts.iter().filter(|part| !part.is_empty()), "/"), wanted)
     }
 
-    pub(crate) fn of_patterns(request: &Request<'_>, patterns: &[KindPattern]) -> Self {
-        Self::of_kind(request, list(patterns, " or "))
+    pub(crate) fn of_resources(request: &Request<'_>, resources: &[ResourceRule]) -> Self {
+        Self::of_kind(request, list(resources, " or "))
     }
 
     pub(crate) fn of_namespace(request: &Request<'_>, wanted: impl Display) -> Self {

@@ -159,7 +159,7 @@ impl CompiledPolicy {
 
     /// Whether Pods must be told their Node for its sake. That is a write, which only an enforced policy may cause.
     pub(crate) fn reads_node(&self) -> bool {
-        self.reads_node && self.covers_kind("", "Pod") && self.normalized.mode == Mode::Enforce
+        self.reads_node && self.normalized.may_name("", "Pod") && self.normalized.mode == Mode::Enforce
     }
 }
 

@@ -2,17 +2,17 @@
 
 use stile_lang::tally;
 
-use super::{Placeholder, Rule, tenancy};
-use crate::model::{Input, KindPattern, Operation, Request, Tenancy, Usage, is_reached};
+use super::{Placeholder, Rule};
+use crate::model::{Input, Operation, Request, ResourceRule, Tenancy, Usage};
 use crate::step::{CompiledCondition, Compiler, Properties, Step};
 
 pub(crate) struct CompiledRule {
     pub(crate) field: String,
     pub(crate) name: Option<String>,
     pub(crate) operations: Vec<Operation>,
-    pub(crate) kinds: Option<Vec<KindPattern>>,
-    /// Whether it is a tenant's, whose wildcards reach less.
-    is_tenants: bool,
+    pub(crate) resources: Option<Vec<ResourceRule>>,
+    /// A tenant's wildcards reach less.
+    tenancy: Tenancy,
     pub(crate) when: Option<CompiledCondition>,
     pub(crate) steps: Vec<Box<dyn Step>>,
     /// What any of its steps may do.
@@ -41,8 +41,8 @@ impl CompiledRule {
             field: rule.field.clone(),
             name: rule.name.clone(),
             operations: rule.operations.clone(),
-            kinds: rule.kinds.clone(),
-            is_tenants: *tenancy != Tenancy::Cluster,
+            resources: rule.resources.clone(),
+            tenancy: tenancy.clone(),
             when,
             properties: steps.iter().fold(Properties::default(), |all, step| all.and(step.properties())),
             steps,
@@ -60,13 +60,7 @@ impl CompiledRule {
     /// Whether it may run on the request. The object is not read.
     pub(crate) fn is_for(&self, request: &Request<'_>) -> bool {
         self.operations.contains(&request.operation)
-            && self.kinds.as_ref().is_none_or(|patterns| {
-                if self.is_tenants {
-                    tenancy::tenants_patterns_reach(patterns, request)
-                } else {
-                    is_reached(request, patterns)
-                }
-            })
+            && self.resources.as_ref().is_none_or(|resources| request.is_reached_by(resources, &self.tenancy))
     }
 
     /// Whether its conditions, its steps or their messages may read what lies at or under `keys`.

@@ -1,10 +1,8 @@
 //! Whether a request is in the scope of a policy, as far as can be told without reading the object.
 
-use std::borrow::Cow;
+use stile_api::kinds::{PolicyKind, plural_of};
 
-use stile_api::kinds::{PolicyKind, is_policy_or_its_crd, is_spared_by_wildcards, plural_of};
-
-use super::{CompiledPolicy, Kinds, Namespaces, Policy, tenancy};
+use super::{CompiledPolicy, Namespaces, Policy};
 use crate::model::{Operation, Request, Resource, Tenancy};
 
 impl CompiledPolicy {
@@ -25,45 +23,20 @@ impl CompiledPolicy {
         }
     }
 
-    pub(crate) fn covers_kind(&self, group: &str, kind: &str) -> bool {
-        match &self.normalized().scope.kinds {
-            Kinds::Any { .. } | Kinds::OfRules => true,
-            Kinds::Named(named) => named.iter().any(|name| name.matches(group, kind)),
-        }
-    }
-
     /// Whether the request is in its scope. The object is not read.
     pub(crate) fn covers(&self, request: &Request<'_>) -> bool {
-        let (group, kind) = (request.kind.group.as_str(), request.kind.kind.as_str());
-        let is_parent = request.sub_resource.is_empty();
-        let reaches_resource = match &self.normalized().scope.kinds {
-            // The call may have been registered for another policy's sake.
-            Kinds::Any { resources: Some(listed) } if !listed.iter().any(|plural| plural == "*") => {
-                let plural = request.resource.as_ref().map(|it| Cow::from(&it.resource));
-                let plural = plural.unwrap_or_else(|| plural_of(kind).into());
-                let called = (&*plural, request.sub_resource.as_str());
-                listed.iter().any(|path| path.split_once('/').unwrap_or((path, "")) == called)
-                    && !is_policy_or_its_crd(group, kind, &request.name)
-            }
-            Kinds::Any { resources } => {
-                let is_spared =
-                    request.resource.as_ref().is_some_and(|Resource { group, resource, .. }| {
-                        is_spared_by_wildcards(group, resource)
-                            && !resources.iter().flatten().any(|listed| listed == resource)
-                    });
-                (is_parent && !is_spared || request.operation == Operation::Connect)
-                    && !is_policy_or_its_crd(group, kind, &request.name)
-            }
-            Kinds::OfRules => {
-                self.mutations.iter().any(|rule| rule.is_for(request))
-                    || self.checks.iter().any(|rule| rule.is_for(request))
-            }
-            // A Pod sent to `pods/status` is not what a rule for Pods is about.
-            Kinds::Named(_) => is_parent || request.has_a_payload_of_its_own(),
+        let Policy { scope, tenancy, .. } = self.normalized();
+        let is_reached = match &scope.resources {
+            Some(resources) => request.is_reached_by(resources, tenancy),
+            None => self.rules().any(|rule| rule.is_for(request)),
         };
-        reaches_resource
-            && !tenancy::is_kept_from(self.normalized(), request)
-            && self.covers_kind(group, kind)
+        // Two policies of a tenant could otherwise guard each other against an administrator.
+        let deletes_a_policy = || {
+            request.operation == Operation::Delete
+                && PolicyKind::find(&request.kind.group, &request.kind.kind).is_some()
+        };
+        is_reached
+            && (*tenancy == Tenancy::Cluster || !deletes_a_policy())
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())
             && !self.is_subject_of(request)

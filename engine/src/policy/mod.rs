@@ -9,7 +9,7 @@ mod pod_change;
 mod rule;
 mod semantics;
 mod set;
-mod tenancy;
+
 mod versions;
 mod waiver;
 mod weight;
@@ -21,5 +21,5 @@ pub(crate) use pod_change::*;
 pub use rule::*;
 pub use semantics::*;
 pub use set::*;
-pub use tenancy::is_beyond_tenancy;
+
 pub use waiver::*;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Rule, Semantics};
-use crate::model::{HttpOptions, KindName, LabelTest, Mode, PolicyId, Source, Tenancy};
+use crate::model::{HttpOptions, LabelTest, Mode, PolicyId, ResourceRule, Source, Tenancy};
 use crate::step::Condition;
 
 /// One policy, normalized.
@@ -46,6 +46,24 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The resources that one of its rules is for.
+    pub fn resources_of<'p>(&'p self, rule: &'p Rule) -> &'p [ResourceRule] {
+        rule.resources.as_deref().or(self.scope.resources.as_deref()).unwrap_or_default()
+    }
+
+    /// Whether its scope allows for this kind. Its rules may still be for others.
+    pub fn may_name(&self, group: &str, kind: &str) -> bool {
+        self.scope
+            .resources
+            .as_ref()
+            .is_none_or(|resources| resources.iter().any(|it| it.may_name(group, kind)))
+    }
+
+    /// Whether it says nothing of the kinds that it is for.
+    pub fn names_no_kind(&self) -> bool {
+        self.scope.resources.as_ref().is_some_and(|resources| !resources.iter().any(ResourceRule::is_exact))
+    }
+
     /// The only namespaces that it reaches, if they can be listed.
     pub fn listed_namespaces(&self) -> Option<&[String]> {
         match (&self.tenancy, &self.scope.namespaces) {
@@ -81,8 +99,8 @@ pub struct Order {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
-    /// The kinds.
-    pub kinds: Kinds,
+    /// The resources that its rules are for. None means that each rule lists its own.
+    pub resources: Option<Vec<ResourceRule>>,
     /// The namespaces, for objects that have one.
     pub namespaces: Namespaces,
     /// Whether objects with no namespace are covered.
@@ -100,21 +118,6 @@ pub struct Scope {
     pub exempt_label_must_be_stored: bool,
     /// The labels of the object as it arrived, or those of the old object, must pass all of these.
     pub object_labels: Vec<LabelTest>,
-}
-
-/// The kinds that a policy covers.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Kinds {
-    /// Any kind, apart from policies and their definitions.
-    Any {
-        /// The resources to ask the API server for, by plural name. None means all that are safe to ask for.
-        resources: Option<Vec<String>>,
-    },
-    /// These.
-    Named(Vec<KindName>),
-    /// Those that its rules list.
-    OfRules,
 }
 
 /// The namespaces that a policy covers.

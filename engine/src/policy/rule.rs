@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::model::{KindPattern, Operation};
+use crate::model::{Operation, ResourceRule};
 use crate::step::{Condition, NormalizedStep};
 
 /// The unit that succeeds or fails as a whole, under one budget.
@@ -17,9 +17,9 @@ pub struct Rule {
     /// What its author calls it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The kinds that it runs on, if not all those of the policy's scope.
+    /// The resources that it runs on, if not those of the policy's scope.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub kinds: Option<Vec<KindPattern>>,
+    pub resources: Option<Vec<ResourceRule>>,
     /// Its condition, which is tested on the object as the rules before it have left it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<Condition>,
@@ -61,7 +61,7 @@ impl Rule {
         Self {
             field: field.into(),
             name: None,
-            kinds: None,
+            resources: None,
             when: None,
             operations,
             action,

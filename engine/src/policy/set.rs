@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use stile_lang::wildcard::has_wildcard;
-
-use super::{CompiledPolicy, CompiledWaiver, Kinds, Policy, Waivers};
+use super::{CompiledPolicy, CompiledWaiver, Policy, Waivers};
 use crate::model::{Operation, PodChange, Request, Stage};
 
 /// An immutable set of policies. A change builds a new one from the same compiled policies.
@@ -127,27 +125,18 @@ impl ByNamespace {
 
 impl ByKind {
     fn insert(&mut self, policy: &Policy, position: usize) {
-        match &policy.scope.kinds {
-            Kinds::OfRules => {
-                for pattern in policy.rules.iter().flat_map(|rule| rule.kinds.iter().flatten()) {
-                    // Other subresources may be sent another kind than their parent's.
-                    let is_exact = !has_wildcard(&pattern.kind)
-                        && matches!(pattern.subresource.as_str(), "" | "ephemeralcontainers" | "status");
-                    let list = if is_exact {
-                        self.named.entry(pattern.kind.clone()).or_default()
-                    } else {
-                        &mut self.any
-                    };
-                    if list.last() != Some(&position) {
-                        list.push(position);
-                    }
-                }
-            }
-            Kinds::Any { .. } => self.any.push(position),
-            Kinds::Named(named) => {
-                for name in named {
-                    self.named.entry(name.kind.clone()).or_default().push(position);
-                }
+        let of_rules = policy.rules.iter().flat_map(|rule| rule.resources.iter().flatten());
+        for resource in policy.scope.resources.iter().flatten().chain(of_rules) {
+            // Other subresources may be sent another kind than their parent's.
+            let is_exact = resource.is_exact()
+                && matches!(resource.subresource.as_str(), "" | "ephemeralcontainers" | "status");
+            let list = if is_exact {
+                self.named.entry(resource.kind().to_owned()).or_default()
+            } else {
+                &mut self.any
+            };
+            if list.last() != Some(&position) {
+                list.push(position);
             }
         }
     }

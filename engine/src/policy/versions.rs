@@ -5,16 +5,16 @@
 //! name the version answer such a call. The others may not understand it, and have seen the write as it was sent.
 
 use super::{CompiledPolicy, CompiledRule};
-use crate::model::{Endpoint, KindPattern, Request};
+use crate::model::{Endpoint, Request, ResourceRule};
 
 impl CompiledPolicy {
-    /// Whether a rule with these kinds is for this version of a resource in particular.
-    pub fn names_version(&self, kinds: Option<&[KindPattern]>, endpoint: Endpoint<'_>) -> bool {
-        match (kinds, endpoint.version) {
-            (Some(patterns), _) => patterns.iter().any(|it| it.version != "*" && endpoint.is_reached_by(it)),
-            (None, Some(version)) => self.selected_versions(endpoint).any(|named| named == version),
-            (None, None) => false,
-        }
+    /// Whether a rule for these resources is for this version of a resource in particular, by their versions or by the
+    /// policy's conditions.
+    pub fn names_version(&self, resources: &[ResourceRule], endpoint: Endpoint<'_>) -> bool {
+        resources.iter().any(|it| it.version != "*" && it.reaches(endpoint, &self.normalized().tenancy))
+            || endpoint
+                .version
+                .is_some_and(|version| self.selected_versions(endpoint).any(|named| named == version))
     }
 
     /// A version that it names of the request's kind, if it does not name the request's own. Only an API server can
@@ -22,15 +22,22 @@ impl CompiledPolicy {
     pub fn needs_conversion(&self, request: &Request<'_>) -> Option<String> {
         let endpoint = Endpoint::of(request);
         let rules = self.rules().filter(|rule| rule.operations.contains(&request.operation));
-        let is_in_scope = self.covers_kind(endpoint.group, endpoint.payload)
+        let is_in_scope = self.normalized().may_name(endpoint.group, endpoint.payload)
             && self.covers_namespace(request.object_namespace());
-        rules.filter(|_| is_in_scope).find_map(|rule| match &rule.kinds {
-            Some(patterns) if patterns.iter().any(|it| endpoint.is_reached_by(it)) => None,
-            Some(patterns) => {
-                let any_version = Endpoint { version: None, ..endpoint };
-                patterns.iter().find(|it| any_version.is_reached_by(it)).map(|it| it.version.clone())
+        rules.filter(|_| is_in_scope).find_map(|rule| match &rule.resources {
+            Some(resources)
+                if resources.iter().any(|it| it.reaches(endpoint, &self.normalized().tenancy)) =>
+            {
+                None
             }
-            None if self.names_version(None, endpoint) => None,
+            Some(resources) => {
+                let any_version = Endpoint { version: None, ..endpoint };
+                resources
+                    .iter()
+                    .find(|it| it.reaches(any_version, &self.normalized().tenancy))
+                    .map(|it| it.version.clone())
+            }
+            None if self.names_version(&[], endpoint) => None,
             None => self.selected_versions(endpoint).next(),
         })
     }
@@ -50,16 +57,19 @@ impl CompiledPolicy {
 
     /// A check runs for each version that it names, since it may select other objects in each.
     pub(crate) fn checks_this_version(&self, rule: &CompiledRule, request: &Request<'_>) -> bool {
-        request.other_versions.is_empty() || self.names_version(rule.kinds.as_deref(), Endpoint::of(request))
+        request.other_versions.is_empty()
+            || self.names_version(rule.resources.as_deref().unwrap_or_default(), Endpoint::of(request))
     }
 
     /// A mutation runs only for the first of its versions, or it would do its work twice.
     pub(crate) fn mutates_this_version(&self, rule: &CompiledRule, request: &Request<'_>) -> bool {
         let has_run = |version: &String| {
             let endpoint = Endpoint { version: Some(version), ..Endpoint::of(request) };
-            match &rule.kinds {
-                Some(patterns) => patterns.iter().any(|pattern| endpoint.is_reached_by(pattern)),
-                None => self.names_version(None, endpoint),
+            match &rule.resources {
+                Some(resources) => {
+                    resources.iter().any(|it| it.reaches(endpoint, &self.normalized().tenancy))
+                }
+                None => self.names_version(&[], endpoint),
             }
         };
         self.checks_this_version(rule, request) && !request.other_versions.iter().any(has_run)

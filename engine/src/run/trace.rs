@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, Traced, is_reached, list,
+    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, Traced, list,
 };
-use crate::policy::{CompiledPolicy, CompiledRule, Kinds, Namespaces, PolicySet};
+use crate::policy::{CompiledPolicy, CompiledRule, Namespaces, PolicySet};
 use crate::step::{Noted, Outcome};
 
 impl RuleOutcome<'_> {
@@ -96,15 +96,15 @@ impl Mismatch {
     ) -> Option<Self> {
         let (scope, operation) = (&policy.normalized().scope, request.operation);
         let is_possible = |each: &&Operation| stage == Stage::Validate || each.can_be_patched();
-        Some(match (&scope.kinds, &rule.kinds) {
-            (Kinds::Named(names), _) if !policy.covers_kind(&request.kind.group, &request.kind.kind) => {
-                let spelt = names.iter().map(|name| match name.group.as_deref() {
-                    None | Some("") => name.kind.clone(),
-                    Some(group) => format!("{group}/{}", name.kind),
-                });
-                Self::of_kind(request, list(spelt, " or "))
+        Some(match (&scope.resources, &rule.resources) {
+            (Some(resources), _)
+                if !policy.normalized().may_name(&request.kind.group, &request.kind.kind) =>
+            {
+                Self::of_resources(request, resources)
             }
-            (_, Some(patterns)) if !is_reached(request, patterns) => Self::of_patterns(request, patterns),
+            (_, Some(resources)) if !request.is_reached_by(resources, &Tenancy::Cluster) => {
+                Self::of_resources(request, resources)
+            }
             _ if policy.is_exempt_in(request.selected_namespace()) => Self::new(
                 "the namespace",
                 request.selected_namespace(),

@@ -8,9 +8,8 @@ mod writes;
 use stile_api::schema::Kind;
 use stile_engine::model::{Code, Diagnostic, Input, Usage};
 use stile_engine::object::is_to_managed_fields;
-use stile_engine::policy::{CompiledPolicy, Kinds, Policy, Rule};
+use stile_engine::policy::{CompiledPolicy, Policy, Rule};
 use stile_engine::step::Compiler;
-use stile_lang::wildcard;
 
 use crate::Findings;
 
@@ -71,14 +70,8 @@ pub fn warn_of_pointer(pointer: &str, operation: &str, compiler: &mut Compiler) 
 
 /// The built-in kinds that a rule names. A wildcard names none.
 fn named_kinds<'p>(policy: &'p Policy, rule: &'p Rule) -> impl Iterator<Item = &'static Kind> + 'p {
-    Kind::all().iter().filter(|kind| match &policy.scope.kinds {
-        Kinds::Named(names) => names.iter().any(|name| name.matches(kind.group, kind.name)),
-        Kinds::Any { .. } | Kinds::OfRules => rule.kinds.iter().flatten().any(|pattern| {
-            pattern.kind == kind.name
-                && pattern.subresource.is_empty()
-                && wildcard::matches(&pattern.group, kind.group)
-        }),
-    })
+    let named = || policy.resources_of(rule).iter().filter(|it| it.is_exact() && it.subresource.is_empty());
+    Kind::all().iter().filter(move |kind| named().any(|it| it.may_name(kind.group, kind.name)))
 }
 
 /// The rules that the author wrote. Copies for controllers come last, and share the field of their original.
@@ -95,11 +88,7 @@ fn rolled_out_replica_sets(
     effects: &Effects,
     tool: &str,
 ) -> Option<Diagnostic> {
-    let is_reached = match &policy.scope.kinds {
-        Kinds::Named(names) => names.iter().any(|name| name.matches("apps", "ReplicaSet")),
-        Kinds::Any { .. } => true,
-        Kinds::OfRules => rule.kinds.iter().flatten().any(|it| wildcard::matches(&it.kind, "ReplicaSet")),
-    };
+    let is_reached = policy.resources_of(rule).iter().any(|it| it.may_name("apps", "ReplicaSet"));
     if !is_reached
         || usage.names(Input::Object, &["metadata", "ownerReferences"])
         || effects.spares_replica_sets

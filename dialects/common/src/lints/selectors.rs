@@ -2,7 +2,7 @@
 
 use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_engine::model::{Code, LabelTest, Tenancy};
-use stile_engine::policy::{Kinds, Namespaces, Policy};
+use stile_engine::policy::{Namespaces, Policy};
 use stile_lang::wildcard::{has_wildcard, matches};
 
 use crate::KUBE_NODE_LEASE;
@@ -85,9 +85,9 @@ pub fn warning_about_labels(tests: &[LabelTest]) -> Option<String> {
 /// Warns of a policy that covers only namespaces that Stile is not called for.
 pub fn warn_of_exempt_namespaces(policy: &Policy, findings: &mut Findings) {
     let Namespaces::Listed(listed) = &policy.scope.namespaces else { return };
-    let field = match (&policy.tenancy, &policy.scope.kinds) {
+    let field = match (&policy.tenancy, &policy.scope.resources) {
         (Tenancy::Namespace(_), _) => "metadata.namespace",
-        (Tenancy::Cluster, Kinds::OfRules) => "spec.rules",
+        (Tenancy::Cluster, None) => "spec.rules",
         (Tenancy::Cluster, _) if policy.scope.cluster_objects => return,
         (Tenancy::Cluster, _) => "spec.resourceSelectors",
     };

@@ -14,11 +14,11 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{PolicyKind, WORKLOADS};
 use stile_api::kinitiras::{ClusterValidatePolicySpec, OverridePolicySpec, ResourceSelector};
 use stile_dialect::{Findings, Header, Settings, suggestion};
 use stile_engine::model::{Code, Operation, Source, Tenancy};
-use stile_engine::policy::{Action, Kinds, Policy, Rule, Semantics};
+use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_templates::Builtin;
 
 use crate::lints::{self, differences};
@@ -61,20 +61,12 @@ impl RuleContext<'_> {
 
     /// Warns if the policy selects a workload in which kinitiras did not find the pod spec.
     fn warn_if_woken(&mut self, field: &str, was_missed: fn(&str) -> bool) {
-        const WORKLOADS: [&str; 7] = [
-            "CronJob",
-            "DaemonSet",
-            "Deployment",
-            "Job",
-            "ReplicaSet",
-            "ReplicationController",
-            "StatefulSet",
-        ];
-        let is_selected = |kind: &str| match &self.policy.scope.kinds {
-            Kinds::Any { .. } | Kinds::OfRules => true,
-            Kinds::Named(names) => names.iter().any(|name| name.kind == kind),
+        let is_selected = |kind: &str| {
+            self.policy.scope.resources.iter().flatten().any(|it| !it.is_exact() || it.kind() == kind)
         };
-        if let Some(kind) = WORKLOADS.into_iter().find(|kind| was_missed(kind) && is_selected(kind)) {
+        if let Some(kind) =
+            WORKLOADS.iter().map(|workload| workload.kind).find(|kind| was_missed(kind) && is_selected(kind))
+        {
             self.findings.flag(
                 Code::Difference,
                 field,

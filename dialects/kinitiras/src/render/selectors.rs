@@ -4,8 +4,8 @@ use stile_api::kinds::split_api_version;
 use stile_api::kinitiras::{FieldRequirement, FieldSelector, ResourceSelector};
 use stile_dialect::lints::{warning_about_kind, warning_about_labels};
 use stile_dialect::{Findings, suggestion};
-use stile_engine::model::{Code, KindName, LabelTest, Tenancy};
-use stile_engine::policy::{Kinds, Namespaces, Policy};
+use stile_engine::model::{Code, LabelTest, ResourceRule, Tenancy};
+use stile_engine::policy::{Namespaces, Policy};
 use stile_engine::step::Condition;
 
 const FIELD_OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
@@ -16,8 +16,7 @@ pub(super) fn narrow(policy: &mut Policy, selectors: &[ResourceSelector], findin
     let mut alternatives = Vec::new();
     for (position, selector) in selectors.iter().enumerate() {
         let field = format!("spec.resourceSelectors[{position}]");
-        let group = Some(split_api_version(&selector.api_version).0.to_owned());
-        let kind = KindName { group, kind: selector.kind.clone() };
+        let kind = ResourceRule::of_kind(split_api_version(&selector.api_version).0, &selector.kind);
         if !kinds.contains(&kind) {
             kinds.push(kind);
         }
@@ -42,7 +41,7 @@ pub(super) fn narrow(policy: &mut Policy, selectors: &[ResourceSelector], findin
         policy.scope.namespaces = Namespaces::Listed(namespaces);
         policy.scope.cluster_objects = false;
     }
-    policy.scope.kinds = Kinds::Named(kinds);
+    policy.scope.resources = Some(kinds);
     policy.select = vec![Condition::Any(alternatives)];
 }
 

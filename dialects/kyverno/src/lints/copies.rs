@@ -40,7 +40,7 @@ fn warn_of_mutation(copy: &Rule, mutation: &Mutation, findings: &mut Findings) {
     for loss in list_losses(copy) {
         findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), loss.message);
     }
-    let has = |kind: &str| copy.kinds.iter().flatten().any(|pattern| pattern.kind == kind);
+    let has = |kind: &str| copy.resources.iter().flatten().any(|pattern| pattern.kind() == kind);
     // If Deployments are changed too, their ReplicaSets come out the same either way.
     if has("ReplicaSet") && !has("Deployment") {
         let warning = "leaves the ReplicaSets of Deployments alone here, but Kyverno changed them";

@@ -2,10 +2,9 @@
 
 use serde_json::{Map, Value};
 use stile_api::schema::Kind;
-use stile_engine::model::{Code, Diagnostic, KindPattern};
+use stile_engine::model::{Code, Diagnostic, ResourceRule};
 use stile_engine::policy::Rule;
 use stile_jmespath::Expression;
-use stile_lang::wildcard::has_wildcard;
 
 use super::writes::{Leaf, is_condition, leaves};
 use crate::normalized::{Conditions, Data, Loop, Mutation, Patch};
@@ -55,12 +54,10 @@ pub(super) fn check(rule: &Rule) -> Vec<Diagnostic> {
 
 /// The lists of a custom resource that Kyverno replaced, and that keep their items here.
 pub(crate) fn list_losses(rule: &Rule) -> Vec<Diagnostic> {
-    let is_built_in = |pattern: &KindPattern| {
-        let is_named =
-            |kind: &Kind| kind.name == pattern.kind && [kind.group, "*"].contains(&&*pattern.group);
-        !has_wildcard(&pattern.kind) && Kind::all().iter().any(is_named)
+    let is_built_in = |it: &ResourceRule| {
+        it.is_exact() && Kind::all().iter().any(|kind| it.may_name(kind.group, kind.name))
     };
-    if rule.kinds.iter().flatten().all(is_built_in) { Vec::new() } else { find(rule, &list_loss) }
+    if rule.resources.iter().flatten().all(is_built_in) { Vec::new() } else { find(rule, &list_loss) }
 }
 
 /// Whether `test` holds for the expression of some variable in the texts or keys of a value, however deeply nested.

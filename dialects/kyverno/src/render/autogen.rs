@@ -51,7 +51,8 @@ impl Controllers {
                 list.split(',').map(str::trim).filter(|kind| !matches!(*kind, "" | "none" | "Pod")).collect()
             }
         };
-        let is_cron_job = |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind == CRON_JOB);
+        let is_cron_job =
+            |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind() == CRON_JOB);
         let (cron_jobs, others) = kinds.into_iter().map(with_group).partition(is_cron_job);
         let both = [
             Self { kinds: others, prefix: PREFIX, template: Template(&["spec", "template"]) },
@@ -113,7 +114,7 @@ fn group_of(kind: &str) -> Option<&'static str> {
 /// A name of the annotation as `GROUP/VERSION/KIND`. Without a group, the name of a built-in controller means that one.
 fn with_group(name: &str) -> String {
     let (version, kind) = name.split_once('/').unwrap_or(("*", name));
-    let is_version = kind_pattern(name).is_some_and(|pattern| pattern.kind == kind);
+    let is_version = kind_pattern(name).is_some_and(|pattern| pattern.kind() == kind);
     match group_of(kind) {
         Some(group) if is_version => format!("{group}/{version}/{kind}"),
         // A controller's pod template is in no subresource, so this is `GROUP/KIND`.
@@ -137,7 +138,7 @@ fn all_filters(rule: &Rule) -> impl Iterator<Item = &ResourceFilter> {
 
 fn is_for_pods(filter: &ResourceFilter) -> bool {
     let mut patterns = kind_names(filter).iter().filter_map(|name| kind_pattern(name));
-    patterns.any(|pattern| pattern.kind == "Pod" && pattern.subresource.is_empty())
+    patterns.any(|pattern| pattern.kind() == "Pod" && pattern.subresource.is_empty())
 }
 
 /// A path, a name or a label of a Pod says nothing of its controller. One such rule stops the whole policy's copies.

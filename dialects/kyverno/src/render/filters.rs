@@ -3,7 +3,7 @@
 
 use stile_api::kinds::{CONTROLLER_MANAGER, NODES_GROUP, PolicyKind};
 use stile_api::kyverno::Rule;
-use stile_engine::model::{KindPattern, Operation};
+use stile_engine::model::{Operation, ResourceRule};
 use stile_engine::step::{Attribute, Condition};
 use stile_lang::wildcard::matches;
 
@@ -20,8 +20,8 @@ const KUBE_PUBLIC: &str = "kube-public";
 /// Holds for all but the requests that the rule leaves alone.
 pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {
     let patterns = kinds(&rule.match_);
-    let reaches = |kind: &str| patterns.iter().any(|pattern| matches(&pattern.kind, kind));
-    let names = |kind: &str| context.controllers.is_none() && patterns.iter().any(|it| it.kind == kind);
+    let reaches = |kind: &str| patterns.iter().any(|pattern| matches(pattern.kind(), kind));
+    let names = |kind: &str| context.controllers.is_none() && patterns.iter().any(|it| it.kind() == kind);
     let mut exempt = Vec::new();
 
     let mut subjects = filters(&rule.match_).flat_map(|filter| &filter.subjects);
@@ -47,9 +47,8 @@ pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {
 
 /// A kubelet writes only mirror Pods, which report what it runs already.
 fn writes_a_pod_that_runs() -> Condition {
-    let [group, version, kind, subresource] = ["", "v1", "Pod", ""].map(str::to_owned);
     Condition::All(vec![
-        Condition::Kinds(vec![KindPattern { group, version, kind, subresource }]),
+        Condition::Resources(vec![ResourceRule::glob("", "v1", "Pod", "")]),
         Condition::Operations(vec![Operation::Create, Operation::Update]),
         Condition::AnnotationGlob("kubernetes.io/config.mirror".to_owned(), "*".to_owned()).negated(),
     ])

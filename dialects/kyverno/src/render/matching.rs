@@ -6,7 +6,7 @@ use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{AdmissionOperation, MatchResources, ResourceDescription, ResourceFilter, Rule};
 use stile_dialect::Findings;
 use stile_dialect::lints::{warning_about_kind, warning_about_labels};
-use stile_engine::model::{Code, KindPattern, LabelTest, Operation};
+use stile_engine::model::{Code, LabelTest, Operation, ResourceRule};
 use stile_engine::step::{Attribute, Condition};
 use stile_lang::wildcard::has_wildcard;
 
@@ -31,7 +31,7 @@ pub(super) fn is_about_users(filter: &ResourceFilter) -> bool {
 }
 
 /// `[[GROUP/]VERSION/]KIND[/SUBRESOURCE]`, where a dot may stand for the last slash.
-pub(super) fn kind_pattern(name: &str) -> Option<KindPattern> {
+pub(super) fn kind_pattern(name: &str) -> Option<ResourceRule> {
     let (head, last) = name.rsplit_once('/').map_or((None, name), |(head, last)| (Some(head), last));
     let parts: Vec<_> = head.into_iter().flat_map(|head| head.split('/')).chain(last.split('.')).collect();
     let is_version = |text: &str| {
@@ -49,27 +49,26 @@ pub(super) fn kind_pattern(name: &str) -> Option<KindPattern> {
         [group, version, kind] => [group, version, kind, ""],
         [group, version, kind, subresource] => [group, version, kind, subresource],
         _ => return None,
-    }
-    .map(str::to_owned);
-    (!kind.is_empty()).then_some(KindPattern { group, version, kind, subresource })
+    };
+    (!kind.is_empty()).then(|| ResourceRule::glob(group, version, kind, subresource))
 }
 
-fn patterns(names: &[String]) -> Vec<KindPattern> {
+fn patterns(names: &[String]) -> Vec<ResourceRule> {
     names.iter().filter_map(|name| kind_pattern(name)).collect()
 }
 
-pub(super) fn kinds(block: &MatchResources) -> Vec<KindPattern> {
+pub(super) fn kinds(block: &MatchResources) -> Vec<ResourceRule> {
     filters(block).flat_map(|filter| patterns(kind_names(filter))).collect()
 }
 
 /// A mutation of Pods is also for the containers that are added to one later, for debugging. The engine does the
 /// same for checks, in every dialect.
-pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<KindPattern> {
+pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<ResourceRule> {
     let mut patterns = kinds(&rule.match_);
     let pods =
-        patterns.iter().filter(|it| rule.mutate.is_some() && it.kind == "Pod" && it.subresource.is_empty());
+        patterns.iter().filter(|it| rule.mutate.is_some() && it.kind() == "Pod" && it.subresource.is_empty());
     let debugged: Vec<_> = pods
-        .map(|pods| KindPattern { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
+        .map(|pods| ResourceRule { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
         .collect();
     patterns.extend(debugged);
     patterns
@@ -216,11 +215,13 @@ fn description(
     for (position, name) in resources.kinds.iter().enumerate() {
         const FORM: &str = "[[GROUP/]VERSION/]KIND[/SUBRESOURCE]";
         let field = format!("{field}.kinds[{position}]");
-        let Some(KindPattern { group, version, kind, .. }) = kind_pattern(name) else {
+        let Some(pattern) = kind_pattern(name) else {
             findings.error(field, format!("`{name}` is not {FORM}"));
             continue;
         };
-        if let Some(warning) = warning_about_kind(&group, &version, &kind, context.kind == PolicyKind::Policy)
+        let kind = pattern.kind();
+        if let Some(warning) =
+            warning_about_kind(&pattern.group, &pattern.version, kind, context.kind == PolicyKind::Policy)
         {
             findings.flag(Code::NeverMatches, field, warning);
         } else if kind.starts_with(char::is_lowercase) {
@@ -240,7 +241,8 @@ fn description(
     conditions.extend(
         (!resources.operations.is_empty()).then(|| Condition::Operations(listed_operations(resources))),
     );
-    conditions.extend((!resources.kinds.is_empty()).then(|| Condition::Kinds(patterns(&resources.kinds))));
+    conditions
+        .extend((!resources.kinds.is_empty()).then(|| Condition::Resources(patterns(&resources.kinds))));
     conditions.extend(
         like(Attribute::Name, names)
             .into_iter()

@@ -19,7 +19,7 @@ use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
 use stile_dialect::{Findings, Header, Settings};
 use stile_engine::model::{Code, Operation, Tenancy};
-use stile_engine::policy::{Action, Kinds, Namespaces, OnError, Policy, Rating, Rule};
+use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rating, Rule};
 use stile_engine::step::Condition;
 
 use crate::steps::may_match_an_unknown_creator;
@@ -88,7 +88,7 @@ pub(crate) fn render(
         }
     }
     policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
-    policy.scope.kinds = Kinds::OfRules;
+    policy.scope.resources = None;
 
     let controllers = Controllers::of(object, &spec);
     let (mut names, mut copies) = (HashSet::new(), Vec::new());
@@ -179,7 +179,7 @@ fn render_rule(
     };
     Some(Rule {
         name: Some(rule.name.clone()),
-        kinds: Some(matching::kinds_of_rule(&rule)),
+        resources: Some(matching::kinds_of_rule(&rule)),
         when: Some(when),
         only_audits,
         ..Rule::new(field, operations, action)

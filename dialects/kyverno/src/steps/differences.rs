@@ -208,7 +208,7 @@ fn for_an_unknown_creator(condition: &Condition) -> Option<bool> {
         Condition::Any(parts) => joined(parts, true),
         Condition::Not(inner) | Condition::Unless(inner) => for_an_unknown_creator(inner).map(|holds| !holds),
         Condition::Operations(operations) => Some(operations.contains(&Operation::Create)),
-        Condition::Kinds(kinds) if kinds.iter().all(|kind| !kind.subresource.is_empty()) => Some(false),
+        Condition::Resources(kinds) if kinds.iter().all(|kind| !kind.subresource.is_empty()) => Some(false),
         Condition::NoUser
         | Condition::Glob(Attribute::User | Attribute::Group | Attribute::Role | Attribute::ClusterRole, _) => {
             Some(false)

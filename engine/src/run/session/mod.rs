@@ -15,10 +15,9 @@ use super::Context;
 use crate::model::{
     Detail, Diagnostic, Input, Mismatch, Operation, Request, SyntheticRefs, Tenancy, hold, metadata_text,
 };
-use crate::object::images_of;
 use crate::object::patch::Mark;
-use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, MANAGED_FIELDS, Replay};
-use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Kinds, Policy};
+use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, MANAGED_FIELDS, Replay, images_of};
+use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Policy};
 use crate::run::budgets::Budgets;
 use crate::run::review::review_rule;
 use crate::run::second_call::Note;
@@ -320,8 +319,7 @@ impl<'a> Session<'a> {
         let passes =
             |object: &Value| policy.scope.object_labels.iter().all(|condition| condition.passes(object));
         // The payload of a subresource has no labels, which must not switch off a rule that names it.
-        let is_named_payload =
-            || self.request.has_a_payload_of_its_own() && !matches!(policy.scope.kinds, Kinds::Any { .. });
+        let is_named_payload = || self.request.has_a_payload_of_its_own() && !policy.names_no_kind();
         // An old object that cannot be read must not be a way around the policy.
         passes(self.admitted.root())
             || is_named_payload()

@@ -22,7 +22,7 @@ impl Condition {
             }
             Self::Namespace(name) => Condition::Namespace(name.clone()),
             Self::Labels(tests) => Condition::Labels(tests.clone()),
-            Self::Kinds(patterns) => Condition::Kinds(patterns.clone()),
+            Self::Resources(resources) => Condition::Resources(resources.clone()),
             Self::Operations(operations) => Condition::Operations(operations.clone()),
             Self::Glob(attribute, wildcards) => Condition::Glob(*attribute, wildcards.clone()),
             Self::LabelGlob(key, value) => Condition::LabelGlob(key.clone(), value.clone()),

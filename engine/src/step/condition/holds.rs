@@ -5,8 +5,7 @@ use stile_api::kinds::split_api_version;
 use stile_lang::{Budget, LimitError};
 
 use crate::model::{
-    PodChange, all, any, field, is_like, is_listed, is_reached, metadata_text, names_the_kind, scalar_text,
-    texts,
+    Endpoint, PodChange, Tenancy, all, any, field, is_like, is_listed, metadata_text, scalar_text, texts,
 };
 use crate::step::{Attribute, CompiledCondition, Stop, View};
 
@@ -42,10 +41,16 @@ impl CompiledCondition {
             Self::All(tests) => all(tests, |test| test.holds(view))?,
             Self::Any(tests) => any(tests, |test| test.holds(view))?,
             Self::Not(test) | Self::Unless(test) => !test.holds(view)?,
-            Self::Kinds(patterns) if view.is_rehearsal => names_the_kind(request, patterns),
-            Self::Kinds(patterns) => {
-                is_reached(request, patterns)
-                    || PodChange::of(request).is_some() && names_the_kind(request, patterns)
+            Self::Resources(resources) => {
+                let names_the_kind = || {
+                    resources.iter().any(|it| it.reaches(Endpoint::of_payload(request), &Tenancy::Cluster))
+                };
+                if view.is_rehearsal {
+                    names_the_kind()
+                } else {
+                    request.is_reached_by(resources, &Tenancy::Cluster)
+                        || PodChange::of(request).is_some() && names_the_kind()
+                }
             }
             Self::Operations(operations) => operations.contains(&view.operation()),
             Self::Glob(which @ (Attribute::Role | Attribute::ClusterRole), names) => {

@@ -39,7 +39,7 @@ impl CompiledCondition {
             Self::Kind { api_version, kind } => {
                 Mismatch::of_kind(request, format!("{api_version}/{kind}").trim_start_matches('/'))
             }
-            Self::Kinds(patterns) => Mismatch::of_patterns(request, patterns),
+            Self::Resources(resources) => Mismatch::of_resources(request, resources),
             Self::Namespace(name) => Mismatch::of_namespace(request, name),
             Self::Operations(operations) => {
                 Mismatch::new("the operation", view.operation(), list(operations, " or "))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{NormalizedPredicate, Predicate};
-use crate::model::{KindPattern, LabelTest, Operation};
+use crate::model::{LabelTest, Operation, ResourceRule};
 
 /// A test on a request and its object. `P` is the form of a dialect's own tests in it.
 #[derive(Clone, Debug, Serialize)]
@@ -36,7 +36,7 @@ pub enum Condition<P = Arc<dyn NormalizedPredicate>> {
     /// The object's labels pass every test.
     Labels(Vec<LabelTest>),
     /// The request is for one of these.
-    Kinds(Vec<KindPattern>),
+    Resources(Vec<ResourceRule>),
     /// The request has one of these operations.
     Operations(Vec<Operation>),
     /// Some text of the request matches one of these wildcards. A role must be one of them exactly.

@@ -1,0 +1,239 @@
+//! Which resources a rule is for. Requests, webhook configurations and scans are all matched here.
+
+use std::fmt;
+
+use serde::Serialize;
+use stile_api::kinds::{
+    SUBRESOURCE_PAYLOADS, SubresourcePayload, bounds_tenants, is_policy_or_its_crd, is_spared_by_wildcards,
+    plural_of,
+};
+use stile_lang::wildcard::{has_wildcard, matches};
+
+use super::{Operation, Request, Tenancy};
+
+/// Some resources, or subresources of them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct ResourceRule {
+    /// A wildcard for the API group.
+    pub group: String,
+    /// A wildcard for the version.
+    pub version: String,
+    /// Which resources of those groups and versions.
+    pub name: ResourceName,
+    /// A wildcard for the subresource. It is empty for the resource itself.
+    pub subresource: String,
+}
+
+/// How a rule names its resources. Only [`Self::Kind`] reaches policies and their definitions, and only that reaches
+/// what bounds a tenant from the tenant's own policy.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ResourceName {
+    /// By their kind, which for a subresource is that of its parent. With no subresource it may also be a kind that is
+    /// sent to one, such as `Scale`.
+    Kind(String),
+    /// By a wildcard for their kind, which spares what a cluster cannot run without.
+    KindGlob(String),
+    /// By their plural.
+    Plural(String),
+    /// Not at all. That spares what a cluster cannot run without, and covers connections such as `pods/exec`.
+    Any,
+}
+
+/// A place in the API server that takes writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Endpoint<'e> {
+    /// The API group of the resource.
+    pub group: &'e str,
+    /// The version of the resource. None stands for any.
+    pub version: Option<&'e str>,
+    /// The plural of the resource, such as `pods`. It is empty for an object from a file.
+    pub plural: &'e str,
+    /// The subresource, which is empty for the resource itself.
+    pub subresource: &'e str,
+    /// The kind that is sent there.
+    pub payload: &'e str,
+    /// The name of the object, if there is one.
+    pub name: &'e str,
+    /// Whether the operation there is CONNECT.
+    pub is_connection: bool,
+}
+
+impl ResourceRule {
+    /// The rule for these wildcards.
+    pub fn glob(group: &str, version: &str, kind: &str, subresource: &str) -> Self {
+        let name = if has_wildcard(kind) { ResourceName::KindGlob } else { ResourceName::Kind };
+        Self::new(group, version, name(kind.to_owned()), subresource)
+    }
+
+    /// The rule for a kind of just this name, in any version.
+    pub fn of_kind(group: &str, kind: &str) -> Self {
+        Self::new(group, "*", ResourceName::Kind(kind.to_owned()), "")
+    }
+
+    /// The rule for a resource as a webhook configuration names it: `pods`, `pods/exec` or `*`.
+    pub fn of_path(path: &str) -> Self {
+        let (plural, subresource) = path.split_once('/').unwrap_or((path, ""));
+        let name = if path == "*" { ResourceName::Any } else { ResourceName::Plural(plural.to_owned()) };
+        Self::new("*", "*", name, subresource)
+    }
+
+    fn new(group: &str, version: &str, name: ResourceName, subresource: &str) -> Self {
+        Self {
+            group: group.to_owned(),
+            version: version.to_owned(),
+            name,
+            subresource: subresource.to_owned(),
+        }
+    }
+
+    /// The kind as a wildcard, which is `*` if the rule says nothing of it.
+    pub fn kind(&self) -> &str {
+        match &self.name {
+            ResourceName::Kind(kind) | ResourceName::KindGlob(kind) => kind,
+            ResourceName::Plural(_) | ResourceName::Any => "*",
+        }
+    }
+
+    /// Whether the rule names one kind.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.name, ResourceName::Kind(_))
+    }
+
+    /// Whether the rule may be for a kind, or for a subresource of it.
+    pub fn may_name(&self, group: &str, kind: &str) -> bool {
+        matches(&self.group, group)
+            && if self.is_exact() { self.kind() == kind } else { matches(self.kind(), kind) }
+    }
+
+    /// Whether the rule is for a place, in a policy of this tenancy.
+    pub fn reaches(&self, endpoint: Endpoint<'_>, tenancy: &Tenancy) -> bool {
+        let Endpoint { group, version, plural, subresource, payload, .. } = endpoint;
+        let own_payload = endpoint.own_payload();
+        let is_named = match &self.name {
+            ResourceName::Kind(kind) => match own_payload {
+                None => kind == payload,
+                Some(own) if kind == payload && self.subresource.is_empty() => {
+                    return matches(&self.group, own.group) || matches(&self.group, group);
+                }
+                // A request does not tell the kind of the parent.
+                Some(_) => plural_of(kind) == plural,
+            },
+            ResourceName::KindGlob(glob) => {
+                let is_match = if own_payload.is_some() { glob == "*" } else { matches(glob, payload) };
+                is_match && !endpoint.is_spared_by_globs()
+            }
+            ResourceName::Plural(own) => {
+                endpoint.with_plural(|plural| plural == own) && !endpoint.is_policy()
+            }
+            ResourceName::Any => {
+                (plural.is_empty() || !is_spared_by_wildcards(group, plural)) && !endpoint.is_policy()
+            }
+        };
+        is_named
+            && (matches(&self.subresource, subresource)
+                || self.name == ResourceName::Any && endpoint.is_connection)
+            && matches(&self.group, group)
+            && version.is_none_or(|version| matches(&self.version, version))
+            && !(endpoint.is_binding() && has_wildcard(&self.subresource))
+            && (self.is_exact()
+                || *tenancy == Tenancy::Cluster
+                || !endpoint.with_plural(|plural| bounds_tenants(group, plural)))
+    }
+}
+
+/// It displays as `[[GROUP/]VERSION/]KIND[/SUBRESOURCE]`, with the plural in place of the kind if it has one.
+impl fmt::Display for ResourceRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = if let ResourceName::Plural(plural) = &self.name { plural } else { self.kind() };
+        let parts = [&*self.group, &self.version]
+            .into_iter()
+            .filter(|part| *part != "*")
+            .chain([name, &self.subresource]);
+        f.write_str(&parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"))
+    }
+}
+
+impl<'e> Endpoint<'e> {
+    /// Where a request is going. For an object from a file, that is where its kind is created.
+    pub(crate) fn of(request: &'e Request<'_>) -> Self {
+        let own = Self { subresource: &request.sub_resource, ..Self::of_payload(request) };
+        request.resource.as_ref().map_or(own, |resource| Self {
+            group: &resource.group,
+            version: Some(&resource.version),
+            plural: &resource.resource,
+            ..own
+        })
+    }
+
+    /// Where objects of the request's kind are created, whichever subresource the request is for.
+    pub(crate) fn of_payload(request: &'e Request<'_>) -> Self {
+        Self {
+            group: &request.kind.group,
+            version: Some(&request.kind.version),
+            plural: "",
+            subresource: "",
+            payload: &request.kind.kind,
+            name: &request.name,
+            is_connection: request.operation == Operation::Connect,
+        }
+    }
+
+    /// What is sent there, if it is a subresource that takes another kind than its parent's.
+    pub fn own_payload(&self) -> Option<&'static SubresourcePayload> {
+        if self.subresource.is_empty() {
+            return None;
+        }
+        SUBRESOURCE_PAYLOADS.iter().find(|payload| payload.kind == self.payload)
+    }
+
+    /// Tests the plural, which for an object from a file is taken to be the usual one.
+    fn with_plural(&self, test: impl Fn(&str) -> bool) -> bool {
+        if self.plural.is_empty() { test(&plural_of(self.payload)) } else { test(self.plural) }
+    }
+
+    fn is_policy(&self) -> bool {
+        is_policy_or_its_crd(self.group, self.payload, self.name)
+    }
+
+    /// No Pod is scheduled without a write to this place, so no wildcard reaches it.
+    fn is_binding(&self) -> bool {
+        (self.plural, self.subresource) == ("pods", "binding")
+    }
+
+    fn is_spared_by_globs(&self) -> bool {
+        self.is_binding()
+            || is_spared_by_wildcards(self.group, self.plural)
+            || self.is_policy()
+            || (self.group, self.plural) == ("apiregistration.k8s.io", "apiservices")
+    }
+}
+
+impl Request<'_> {
+    /// Whether any of these rules is for the request, in a policy of this tenancy.
+    pub(crate) fn is_reached_by(&self, rules: &[ResourceRule], tenancy: &Tenancy) -> bool {
+        let is_reached = |endpoint: Endpoint<'_>| rules.iter().any(|rule| rule.reaches(endpoint, tenancy));
+        let own = Endpoint::of(self);
+        if self.resource.is_some() {
+            return is_reached(own);
+        }
+        // An object from a file may be on its way to any place that takes its kind.
+        let mut payloads = SUBRESOURCE_PAYLOADS
+            .iter()
+            .filter(|payload| (payload.group, payload.kind) == (own.group, own.payload));
+        is_reached(own)
+            || payloads.any(|payload| {
+                payload.resources.iter().filter_map(|place| place.split_once('/')).any(
+                    |(plural, subresource)| {
+                        is_reached(Endpoint {
+                            group: payload.parent_group,
+                            version: None,
+                            plural,
+                            subresource,
+                            ..own
+                        })
+                    },
+                )
+            })
+    }
+}
