@@ -61,7 +61,7 @@ impl Printer {
         // A client gets these lines without the excerpts. Here the reader holds the policies.
         let with_excerpt = |line: &str| {
             let error = decision.errors.iter().find(|error| line.ends_with(&error.diagnostic.to_string()));
-            let excerpt = error.and_then(|error| error.diagnostic.excerpt.as_deref()).unwrap_or_default();
+            let excerpt = error.and_then(|error| error.diagnostic.excerpt()).unwrap_or_default();
             excerpt.lines().fold(format!("{title}: {line}"), |text, line| format!("{text}\n    {line}"))
         };
         for warning in &decision.warnings {

@@ -1,7 +1,7 @@
 //! The result of `stile lint` as data, which is also its JSON.
 
 use serde::{Serialize, Serializer};
-use stile_engine::model::{Code, Diagnostic};
+use stile_engine::model::{Class, Code, Diagnostic};
 use stile_files::examine::{Examination, Verdict};
 use stile_files::{Mark, SyntaxError};
 
@@ -129,8 +129,7 @@ impl Finding {
     fn new(severity: Severity, diagnostic: &Diagnostic, verdict: &Verdict) -> Self {
         let site = verdict.place.as_ref().map(|place| place.find(&diagnostic.field));
         let part = site.as_ref().and_then(|site| site.part(|text| diagnostic.range_in(text)));
-        let is_about_the_key =
-            ["unknown field", "unknown annotation"].iter().any(|start| diagnostic.message.starts_with(start));
+        let is_about_the_key = matches!(diagnostic.class, Some(Class::UnknownKey { .. }));
         Self {
             severity,
             code: match severity {
@@ -140,8 +139,8 @@ impl Finding {
             policy: verdict.title.clone(),
             field: Some(diagnostic.field.clone()),
             // A place in the file takes over from the place in the program.
-            message: if part.is_some() { diagnostic.cause() } else { diagnostic.message.clone() },
-            excerpt: diagnostic.excerpt.clone().filter(|_| part.is_none()),
+            message: if part.is_some() { diagnostic.message.clone() } else { diagnostic.located_message() },
+            excerpt: diagnostic.excerpt().filter(|_| part.is_none()).map(str::to_owned),
             mark: part.or(site.map(|site| if is_about_the_key { site.key() } else { site.value() })),
         }
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use stile_api::kinds::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_built_in, split_api_version};
+use stile_engine::model;
 use stile_engine::model::Diagnostic;
 use stile_lang::nearest;
 
@@ -78,6 +79,7 @@ pub fn policies_among(objects: &[Value]) -> impl Iterator<Item = (PolicyKind, Va
 /// Says that Stile does not run this kind of policy.
 pub fn unsupported_kind(api_version: &str, kind: &str) -> Diagnostic {
     Diagnostic::new("kind", format!("Stile cannot run a {kind} of {api_version}"))
+        .classed(model::Class::Unsupported)
 }
 
 fn is_kyvernos(group: &str) -> bool {

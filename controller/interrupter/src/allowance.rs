@@ -130,10 +130,13 @@ impl Allowance {
 /// What is kept of a policy that its compiling has not counted.
 fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> usize {
     let bytes = |diagnostic: &Diagnostic| {
-        let excerpt = diagnostic.excerpt.as_ref().map_or(0, String::len)
-            + diagnostic.spot.as_ref().map_or(0, |it| it.0.len());
+        let site = diagnostic.site.as_ref().map_or(0, |site| {
+            size_of_val(&**site)
+                + site.excerpt.as_ref().map_or(0, String::len)
+                + site.span.as_ref().map_or(0, |it| it.0.len())
+        });
         size_of::<Diagnostic>()
-            + excerpt
+            + site
             + COPIES_OF_STATUS * (diagnostic.field.len() + diagnostic.message.len())
     };
     match outcome {

@@ -20,7 +20,8 @@ pub(crate) fn find_hidden_errors(dialects: Dialects, mut spec: Value, context: &
         &mut LoadContext { header, object, settings, findings: &mut mended },
     ));
     mended.errors.retain(|error| {
-        error.spot.is_some() && findings.errors.iter().all(|known| known.field != error.field)
+        error.site.as_ref().is_some_and(|site| site.span.is_some())
+            && findings.errors.iter().all(|known| known.field != error.field)
     });
     findings.errors.append(&mut mended.errors);
 }

@@ -3,7 +3,7 @@
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
 use stile_dialect::{Findings, Header, suggestion};
-use stile_engine::model::{Code, ResourceRule};
+use stile_engine::model::{Class, Code, ResourceRule};
 use stile_engine::policy::{Waived, Waiver};
 use stile_engine::step::{Attribute, Condition};
 
@@ -19,7 +19,11 @@ pub(crate) fn render(
         findings.error("spec.reason", "must not be empty");
     }
     if spec.namespaces.is_empty() && spec.objects.is_empty() {
-        findings.error("spec", "needs namespaces or objects; `namespaces: ['*']` is everything");
+        findings.error_of(
+            Class::Incomplete,
+            "spec",
+            "needs namespaces or objects; `namespaces: ['*']` is everything",
+        );
     }
     // It would match every object that has no namespace.
     if spec.namespaces.iter().any(String::is_empty) {

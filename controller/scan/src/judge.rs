@@ -4,10 +4,12 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_engine::model::{Detail, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, Stage};
+use stile_engine::model::{
+    Detail, Diagnostic, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, Stage,
+};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::redaction::{Witness, decide_unredacted};
-use stile_engine::run::{Context, Decision, Effect, RuleError};
+use stile_engine::run::{Context, Decision, Effect, Withheld};
 
 use crate::plan::Listing;
 use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
@@ -124,14 +126,11 @@ impl Case<'_> {
             message: message.to_owned(),
             paths: Vec::new(),
         };
-        let is_for_an_error = |policy: &PolicyId, message: &str| {
-            decision
-                .errors
-                .iter()
-                .any(|it| it.policy == policy && message.ends_with(&it.diagnostic.to_string()))
+        let is_for_an_error = |denial: &Withheld<'_>| {
+            decision.errors.iter().any(|it| (it.policy, it.rule) == (denial.policy, denial.rule))
         };
         let withheld = decision.withheld.iter().map(|it| match &it.effect {
-            Effect::Denial(message) if is_for_an_error(it.policy, message) => {
+            Effect::Denial(_) if is_for_an_error(it) => {
                 finding(Outcome::Deny, it.policy, it.rule, "the policy fails closed, and has an error")
             }
             Effect::Denial(message) => finding(Outcome::Deny, it.policy, it.rule, message),
@@ -142,8 +141,8 @@ impl Case<'_> {
         let audited =
             decision.audited.iter().map(|it| finding(Outcome::Audit, it.policy, it.rule, &it.message));
         let errors = decision.errors.iter().map(|error| {
-            let (rule, message) = self.rule_and_cause(error);
-            finding(Outcome::Error, error.policy, rule, &message)
+            let message = Diagnostic { rule: None, ..error.diagnostic.clone() }.to_string();
+            finding(Outcome::Error, error.policy, error.rule, &message)
         });
         // A policy's conditions are tested for its changes and again for its checks, and can fail both times.
         let mut findings = Vec::new();
@@ -153,17 +152,5 @@ impl Case<'_> {
             }
         }
         findings
-    }
-
-    /// An error names its rule only at the start of its field.
-    fn rule_and_cause(&self, error: &RuleError<'_>) -> (&str, String) {
-        let text = error.diagnostic.to_string();
-        let policies = self.policies.policies().iter().map(|policy| policy.normalized());
-        let mut rules = policies.filter(|policy| policy.id == *error.policy).flat_map(|policy| &policy.rules);
-        let found = rules.find_map(|rule| match &rule.name {
-            Some(name) => Some((rule.name(), text.strip_prefix(&format!("rule {name}: "))?.to_owned())),
-            None => text.starts_with(&rule.field).then(|| (rule.name(), text.clone())),
-        });
-        found.unwrap_or(("", text))
     }
 }

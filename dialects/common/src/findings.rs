@@ -1,9 +1,7 @@
 //! What an interrupter has to say about a policy. It goes on after an error, to report them all.
 
-use stile_engine::model::{Code, Diagnostic};
+use stile_engine::model::{Class, Code, Diagnostic};
 use stile_lang::nearest;
-
-use crate::schema::UNKNOWN_FIELD;
 
 /// The errors and the warnings about one policy.
 #[derive(Default)]
@@ -18,6 +16,27 @@ impl Findings {
     /// Records an error.
     pub fn error(&mut self, field: impl Into<String>, message: impl ToString) {
         self.errors.push(Diagnostic::new(field, message));
+    }
+
+    /// Records an error of this sort.
+    pub fn error_of(&mut self, class: Class, field: impl Into<String>, message: impl ToString) {
+        self.errors.push(Diagnostic::new(field, message).classed(class));
+    }
+
+    /// Records that a field has a name which is not among the `known`. `noun` says what sort of name it is.
+    pub(crate) fn unknown_key<'a>(
+        &mut self,
+        field: impl Into<String>,
+        noun: &str,
+        key: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) {
+        let hint = suggestion(key, known);
+        self.error_of(
+            Class::UnknownKey { is_misspelt: !hint.is_empty() },
+            field,
+            format!("unknown {noun}{hint}"),
+        );
     }
 
     /// The value, or none with the error recorded.
@@ -48,11 +67,10 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
 
 /// A misspelt field is one mistake, though whatever holds it then seems to lack something too.
 pub fn drop_consequences(errors: &mut Vec<Diagnostic>) {
-    let is_misspelt =
-        |error: &&Diagnostic| error.message.starts_with(UNKNOWN_FIELD) && error.message.ends_with('?');
+    let is_misspelt = |error: &&Diagnostic| error.class == Some(Class::UnknownKey { is_misspelt: true });
     let misspelt: Vec<_> = errors.iter().filter(is_misspelt).map(|error| error.field.clone()).collect();
     let holds_one = |field: &str| {
         misspelt.iter().any(|own| own.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')))
     };
-    errors.retain(|error| !(error.message.starts_with("needs ") && holds_one(&error.field)));
+    errors.retain(|error| !(error.class == Some(Class::Incomplete) && holds_one(&error.field)));
 }

@@ -10,7 +10,7 @@ use stile_engine::policy::{Namespaces, OnError, Order, Policy, Rating, Scope, Se
 use stile_lang::nearest;
 
 use crate::KindInfo;
-use crate::findings::{Findings, suggestion};
+use crate::findings::Findings;
 
 /// What the keys of Stile's own annotations start with.
 pub const ANNOTATION_PREFIX: &str = "stile.dev/";
@@ -120,8 +120,18 @@ impl Header {
             http: HttpOptions::default(),
         };
         for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX)) {
-            if let Err(message) = header.read_annotation(key, value) {
-                findings.error(format!("metadata.annotations[{key}]"), message);
+            let (field, known) = (
+                format!("metadata.annotations[{key}]"),
+                [MODE, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS),
+            );
+            if info.kind.has_rules()
+                && value.is_string()
+                && key != FORCE_ANNOTATION
+                && !known.clone().any(|known| known == key)
+            {
+                findings.unknown_key(field, "annotation", key, known);
+            } else if let Err(message) = header.read_annotation(key, value) {
+                findings.error(field, message);
                 // A slip in one of these must not have an invalid policy refuse what it was meant to let through.
                 if let Some(meant) =
                     value.as_str().and_then(|text| nearest(text, ["warn", "audit", "Ignore"]))
@@ -217,10 +227,7 @@ impl Header {
             }
             (HTTP_CA_BUNDLE, _) => return Err("must hold certificates in PEM, and no key".into()),
             (HTTP_CREDENTIALS, text) => self.http.credentials_secret = Some(self.secret_name(text)?),
-            _ => {
-                let known = [MODE, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS);
-                return Err(format!("unknown annotation{}", suggestion(key, known)));
-            }
+            _ => {}
         }
         Ok(())
     }

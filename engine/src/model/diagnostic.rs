@@ -2,28 +2,56 @@
 
 use std::fmt;
 use std::ops::Range;
+use stile_lang::text::cut;
 
 use serde::Serialize;
 use stile_lang::{SourceDiagnostic, Span, tally};
 
-/// A fault or a doubt about one field of a policy, found at load or while it runs.
+/// An error or a warning about one field of a policy, found at load or while it runs.
 ///
 /// It displays on one line. The alternate form (`{:#}`) adds the excerpt, which is the policy's own text
 /// and so is shown only to someone who holds the policy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// Such as `spec.match[0].select`.
+    /// The path of the field, such as `spec.match[0].select`.
     pub field: String,
-    /// The cause. For a program it starts with the line and the column.
+    /// The name of the rule, if one that has a name failed while it ran.
+    pub rule: Option<Box<str>>,
+    /// The cause.
     pub message: String,
-    /// The program's line at fault, and a line of carets.
-    pub excerpt: Option<String>,
+    /// The part of the field's text that is at fault, if one part is.
+    pub site: Option<Box<Site>>,
     /// What sort of warning it is. An error has none.
     pub code: Option<Code>,
-    /// A program, which may be only a part of the field's text, and the place in it.
-    pub spot: Option<Box<(String, Span)>>,
-    /// Whether a rule ran into a limit, which a large enough object can bring about.
-    pub is_over_limit: bool,
+    /// What sort of error it is, if it is of a sort that something depends on.
+    pub class: Option<Class>,
+}
+
+/// A place in the text of a field.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    /// The line and the column, counted from 1, if they are to be shown.
+    pub position: Option<(usize, usize)>,
+    /// A program, which may be only a part of the field's text, and the bytes at fault in it.
+    pub span: Option<(String, Span)>,
+    /// The program's line at fault, and a line of carets.
+    pub excerpt: Option<String>,
+}
+
+/// The sorts of error that Stile itself must tell from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A rule ran into a limit, which a large enough object can bring about.
+    OverLimit,
+    /// The schema has no field or annotation of this name.
+    UnknownKey {
+        /// Whether the name is near enough to a known one to be a slip for it.
+        is_misspelt: bool,
+    },
+    /// The field lacks a member that it needs.
+    Incomplete,
+    /// The original tool has this feature, and Stile does not.
+    Unsupported,
 }
 
 /// The sorts of warning. Users filter by their names, so those never change.
@@ -80,29 +108,29 @@ impl Code {
 }
 
 impl Diagnostic {
-    /// A problem with `field` as a whole.
+    /// A diagnostic about `field` as a whole.
     pub fn new(field: impl Into<String>, message: impl ToString) -> Self {
         let (mut field, mut message) = (field.into(), message.to_string());
         tally::add(size_of::<Self>() + field.len() + message.len());
-        // Then only the limit is reported, and each of thousands of problems might repeat a long text.
-        for text in [&mut field, &mut message].into_iter().filter(|_| tally::is_spent()) {
-            text.truncate(text.floor_char_boundary(128));
-            text.shrink_to_fit();
+        // Then only the limit is reported, and each of thousands of diagnostics might repeat a long text.
+        if tally::is_spent() {
+            (field, message) = (cut(&field, 128).to_owned(), cut(&message, 128).to_owned());
         }
-        Self { field, message, excerpt: None, code: None, spot: None, is_over_limit: false }
+        Self { field, rule: None, message, site: None, code: None, class: None }
     }
 
-    /// A problem at a place in a program.
+    /// A diagnostic about a place in a program.
     pub fn in_source(source: &Source, diagnostic: &SourceDiagnostic) -> Self {
         tally::add(source.text.len());
-        if tally::is_spent() {
-            return Self::new(&source.field, &diagnostic.message);
-        }
-        Self {
-            excerpt: diagnostic.excerpt(&source.text),
-            spot: diagnostic.span.map(|span| Box::new((source.text.clone(), span))),
-            ..Self::new(&source.field, diagnostic.summary(&source.text))
-        }
+        let site = diagnostic.span.filter(|_| !tally::is_spent()).map(|span| {
+            let position = span.position(&source.text);
+            Box::new(Site {
+                position: Some((position.line, position.column)),
+                span: Some((source.text.clone(), span)),
+                excerpt: diagnostic.excerpt(&source.text),
+            })
+        });
+        Self { site, ..Self::new(&source.field, &diagnostic.message) }
     }
 
     /// Adds it to a list that does not have it yet, since several rules or copies may come upon the same thing.
@@ -112,63 +140,76 @@ impl Diagnostic {
         }
     }
 
-    /// The same, as a warning of this sort.
+    /// The same diagnostic, as a warning of this sort.
     pub fn coded(self, code: Code) -> Self {
         Self { code: Some(code), ..self }
     }
 
-    /// The same, as the breach of a limit.
-    pub(crate) fn over_limit(self) -> Self {
-        Self { is_over_limit: true, ..self }
+    /// The same diagnostic, as an error of this sort.
+    pub fn classed(self, class: Class) -> Self {
+        Self { class: Some(class), ..self }
     }
 
-    /// The same, about the first place where the field's text has these words.
+    /// The same diagnostic, at this place in the field's text.
+    pub fn at(self, site: Site) -> Self {
+        Self { site: Some(site.into()), ..self }
+    }
+
+    /// The same diagnostic, about the first place where the field's text has these words.
     pub fn about(self, words: &str) -> Self {
         tally::add(words.len());
-        Self { spot: Some(Box::new((words.to_owned(), Span::new(0, words.len())))), ..self }
+        self.at(Site { span: Some((words.to_owned(), Span::new(0, words.len()))), ..Site::default() })
     }
 
-    /// The message, without the line and the column in a program.
-    pub fn cause(&self) -> String {
-        match self.position() {
-            Some((written, ..)) => self.message.replacen(written, "", 1),
+    /// Whether a rule ran into a limit.
+    pub fn is_over_limit(&self) -> bool {
+        self.class == Some(Class::OverLimit)
+    }
+
+    /// The cause, after the line and the column in a program if it has them.
+    pub fn located_message(&self) -> String {
+        match self.site.as_ref().and_then(|site| site.position) {
+            Some((line, column)) => format!("{line}:{column}: {}", self.message),
             None => self.message.clone(),
         }
     }
 
+    /// The program's line at fault, and a line of carets.
+    pub fn excerpt(&self) -> Option<&str> {
+        self.site.as_ref()?.excerpt.as_deref()
+    }
+
     /// The bytes at fault in the text of its field, if it is about a part of that.
     pub fn range_in(&self, text: &str) -> Option<Range<usize>> {
-        if let Some((program, span)) = self.spot.as_deref() {
+        let Site { position, span, .. } = self.site.as_deref()?;
+        if let Some((program, span)) = span {
             // A variable's expression may also occur in the words around it.
             let mut starts = text.match_indices(program.as_str()).map(|(start, _)| start);
             let is_variable = |start: &usize| text.split_at(*start).0.trim_end().ends_with("{{");
             let start = starts.clone().find(is_variable).or_else(|| starts.next())?;
             return Some(start + span.start..start + span.end);
         }
-        let (_, line, column) = self.position()?;
+        let (line, column) = (*position)?;
         let before: usize = text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
         let in_line = text.get(before..)?.chars().take_while(|character| *character != '\n');
         let start = before + in_line.take(column.checked_sub(1)?).map(char::len_utf8).sum::<usize>();
         Some(start..start)
     }
-
-    /// The `LINE:COLUMN: ` that the message starts with, or that follows its heading, and the two numbers.
-    fn position(&self) -> Option<(&str, usize, usize)> {
-        self.message.split_inclusive(": ").take(2).find_map(|written| {
-            let (line, column) = written.strip_suffix(": ")?.split_once(':')?;
-            Some((written, line.parse().ok()?, column.parse().ok()?))
-        })
-    }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.field, self.message)?;
-        self.code.iter().try_for_each(|code| write!(f, " [{}]", code.name()))?;
-        match &self.excerpt {
-            Some(excerpt) if f.alternate() => excerpt.lines().try_for_each(|line| write!(f, "\n    {line}")),
-            _ => Ok(()),
+        if let Some(rule) = &self.rule {
+            write!(f, "rule {rule}: ")?;
         }
+        write!(f, "{}: {}", self.field, self.located_message())?;
+        if let Some(code) = self.code {
+            write!(f, " [{}]", code.name())?;
+        }
+        for line in self.excerpt().filter(|_| f.alternate()).unwrap_or_default().lines() {
+            write!(f, "\n    {line}")?;
+        }
+        Ok(())
     }
 }
 

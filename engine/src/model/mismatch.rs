@@ -1,6 +1,7 @@
 //! Why a rule is not for a request, in words.
 
 use std::fmt::Display;
+use stile_lang::text::shortened;
 
 use serde_json::Value;
 
@@ -22,10 +23,7 @@ pub struct Mismatch {
 impl Mismatch {
     /// A mismatch in these words. A long `found` is cut.
     pub fn new(criterion: impl Display, found: impl Display, wanted: impl Display) -> Self {
-        let mut found = found.to_string();
-        if found.len() > MAX_FOUND_BYTES {
-            found.replace_range(found.floor_char_boundary(MAX_FOUND_BYTES).., "...");
-        }
+        let found = shortened(&found.to_string(), MAX_FOUND_BYTES).into_owned();
         Self { criterion: criterion.to_string(), found, wanted: wanted.to_string() }
     }
 

@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use stile_lang::text::cut;
 use stile_lang::{Budget, LimitError, Limits};
 
-use crate::model::{Diagnostic, Speed, Tenancy, YieldSignal};
+use crate::model::{Class, Diagnostic, Speed, Tenancy, YieldSignal};
 use crate::object::AdmittedObject;
 
 /// What a request may spend before it lets others have the thread: about a millisecond.
@@ -106,7 +107,8 @@ impl<'a> Budgets<'a> {
     pub(crate) fn keep_written(&mut self, bytes: u64, field: &str) -> Result<(), Diagnostic> {
         let too_much = || {
             let cause = "the limit on what policies may write was exceeded";
-            Diagnostic::new(field, format!("{cause} ({MAX_WRITTEN_BYTES} bytes in one call)")).over_limit()
+            Diagnostic::new(field, format!("{cause} ({MAX_WRITTEN_BYTES} bytes in one call)"))
+                .classed(Class::OverLimit)
         };
         self.allowance().written_bytes =
             self.allowance().written_bytes.checked_sub(bytes).ok_or_else(too_much)?;
@@ -149,7 +151,9 @@ impl<'a> Budgets<'a> {
             }
             match breach {
                 _ if must_retry => {}
-                Some(breach) => return Err(self.describe_breach(field, breach, result.err()).over_limit()),
+                Some(breach) => {
+                    return Err(self.describe_breach(field, breach, result.err()).classed(Class::OverLimit));
+                }
                 None => return result.map_err(shortened),
             }
         }
@@ -165,11 +169,10 @@ impl<'a> Budgets<'a> {
         self.least_steps = self.least_steps.saturating_sub(steps);
     }
 
-    /// Keeps the step's own account of the breach, which has a place in the program, when it gave one.
+    /// The error for a breach. Whatever the step has made of it says where in the policy the breach was.
     fn describe_breach(&self, field: &str, breach: LimitError, reported: Option<Diagnostic>) -> Diagnostic {
-        let reported =
-            reported.map(shortened).filter(|diagnostic| diagnostic.message.contains(&breach.to_string()));
-        let diagnostic = reported.unwrap_or_else(|| Diagnostic::new(field, breach));
+        let place = reported.unwrap_or_else(|| Diagnostic::new(field, ""));
+        let diagnostic = Diagnostic { message: breach.to_string(), ..place };
         let Limits { steps, bytes, .. } = self.per_rule;
         let limit = match breach {
             LimitError::Depth | LimitError::Pattern => return diagnostic,
@@ -193,10 +196,8 @@ fn attempt<T>(
     (result, budget.remaining(), budget.breach())
 }
 
-fn shortened(mut diagnostic: Diagnostic) -> Diagnostic {
-    diagnostic.message.truncate(diagnostic.message.floor_char_boundary(MAX_DIAGNOSTIC_BYTES));
-    diagnostic.message.shrink_to_fit();
-    diagnostic
+fn shortened(diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic { message: cut(&diagnostic.message, MAX_DIAGNOSTIC_BYTES).to_owned(), ..diagnostic }
 }
 
 fn smaller(a: Limits, b: Limits) -> Limits {

@@ -1,6 +1,7 @@
 //! The answer to a request.
 
 use std::fmt::{self, Write};
+use stile_lang::text::cut;
 
 use json_patch::PatchOperation;
 
@@ -104,6 +105,8 @@ pub struct Applied<'a> {
 pub struct RuleError<'a> {
     /// Its policy.
     pub policy: &'a PolicyId,
+    /// The name of the rule, or else where it stands in the policy. It is `spec` for the policy's own conditions.
+    pub rule: &'a str,
     /// What went wrong.
     pub diagnostic: Diagnostic,
 }
@@ -174,7 +177,7 @@ impl<'a> Decision<'a> {
 
     /// Records a failed check.
     pub(crate) fn deny(&mut self, policy: &'a Policy, rule: &'a str, message: Option<&str>) {
-        let message = message.map(cut);
+        let message = message.map(|message| cut(message, MAX_MESSAGE_BYTES));
         if policy.mode != Mode::Enforce {
             return self.withhold_denial(policy, rule, message.unwrap_or_default().to_owned());
         }
@@ -197,7 +200,7 @@ impl<'a> Decision<'a> {
 
     /// Records a failed check that denies nothing.
     pub(crate) fn audit(&mut self, policy: &'a Policy, rule: &'a str, message: &str, warns: bool) {
-        let message = cut(message).to_owned();
+        let message = cut(message, MAX_MESSAGE_BYTES).to_owned();
         if warns || policy.mode == Mode::Warn {
             self.warn(policy, || format!("policy {}.{rule}: {message}", policy.id.name));
         }
@@ -222,7 +225,7 @@ impl<'a> Decision<'a> {
         diagnostic: Diagnostic,
     ) -> bool {
         if policy.scope.fails_open_in == Some(request.selected_namespace()) {
-            self.excuse(policy, diagnostic);
+            self.excuse(policy, rule, diagnostic);
             return false;
         }
         self.fail(policy, rule, diagnostic)
@@ -231,8 +234,8 @@ impl<'a> Decision<'a> {
     /// Records a rule error, and says whether it denies the request.
     fn fail(&mut self, policy: &'a Policy, rule: &'a str, diagnostic: Diagnostic) -> bool {
         let id = &policy.id;
-        if policy.on_error == OnError::Skip && !(diagnostic.is_over_limit && policy.denies_over_limit) {
-            self.excuse(policy, diagnostic);
+        if policy.on_error == OnError::Skip && !(diagnostic.is_over_limit() && policy.denies_over_limit) {
+            self.excuse(policy, rule, diagnostic);
             return false;
         }
         match policy.mode {
@@ -244,14 +247,14 @@ impl<'a> Decision<'a> {
         if policy.mode == Mode::Enforce {
             self.refusals.push((policy, rule, Refusal::Error(diagnostic.clone())));
         }
-        self.errors.push(RuleError { policy: id, diagnostic });
+        self.errors.push(RuleError { policy: id, rule, diagnostic });
         policy.mode == Mode::Enforce
     }
 
     /// Records a rule error that the request goes on after.
-    pub(crate) fn excuse(&mut self, policy: &'a Policy, diagnostic: Diagnostic) {
+    pub(crate) fn excuse(&mut self, policy: &'a Policy, rule: &'a str, diagnostic: Diagnostic) {
         self.warn(policy, || format!("{} was skipped: {diagnostic}", policy.id));
-        self.errors.push(RuleError { policy: &policy.id, diagnostic });
+        self.errors.push(RuleError { policy: &policy.id, rule, diagnostic });
     }
 
     /// Words the denial again, with another cause for each of its parts.
@@ -284,8 +287,4 @@ impl<'a> Decision<'a> {
         }
         text
     }
-}
-
-fn cut(message: &str) -> &str {
-    message.split_at(message.floor_char_boundary(MAX_MESSAGE_BYTES)).0
 }

@@ -259,7 +259,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             let verdict = match result {
                 Ok(verdict) => verdict,
                 Err(diagnostic) if rule.only_audits || self.session.only_audits_here(policy, rule).await => {
-                    self.decision.excuse(normalized, in_rule(rule, diagnostic));
+                    self.decision.excuse(normalized, name, in_rule(rule, diagnostic));
                     continue;
                 }
                 Err(diagnostic) => {
@@ -335,8 +335,5 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
 
 /// An author knows a rule by its name, if it has one.
 fn in_rule(rule: &CompiledRule, diagnostic: Diagnostic) -> Diagnostic {
-    match &rule.name {
-        Some(name) => Diagnostic { field: format!("rule {name}: {}", diagnostic.field), ..diagnostic },
-        None => diagnostic,
-    }
+    Diagnostic { rule: rule.name.as_deref().map(Box::from), ..diagnostic }
 }

@@ -3,12 +3,11 @@
 use serde_json::{Map, Value, json};
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_dialect::Settings;
+use stile_engine::model;
 use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
 use stile_interrupter::load_all;
 
-/// How an interrupter words a field that is valid in Kyverno, but beyond Stile.
-const REFUSAL: &str = "Stile cannot run";
 /// The variables that come from the request, and that no context entry may be named as.
 pub(super) const BUILT_IN: [&str; 6] =
     ["request", "serviceAccountName", "serviceAccountNamespace", "images", "element", "elementIndex"];
@@ -38,7 +37,7 @@ impl Policy {
         let faults = diagnostics.iter().map(ToString::to_string).collect();
         let mut refused = Vec::new();
         for diagnostic in
-            diagnostics.iter().filter(|it| !objects.is_empty() && it.message.starts_with(REFUSAL))
+            diagnostics.iter().filter(|it| !objects.is_empty() && it.class == Some(model::Class::Unsupported))
         {
             let in_rule = diagnostic.field.strip_prefix("spec.rules[").and_then(|rest| rest.split_once("]."));
             match in_rule.and_then(|(position, field)| Some((position.parse().ok()?, field.to_owned()))) {

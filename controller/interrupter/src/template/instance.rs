@@ -4,7 +4,7 @@ use serde_json::Value;
 use stile_api::stile::Instance;
 use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
-use stile_engine::model::{Code, Diagnostic};
+use stile_engine::model::{Code, Diagnostic, Site};
 
 use super::{PolicyTemplate, Templates, filling};
 use crate::rules::{self, Rendered};
@@ -61,8 +61,11 @@ pub(crate) fn render(
         }
         let blame = |diagnostic: Diagnostic| Diagnostic {
             field: "spec.template".to_owned(),
-            message: format!("its {}: {}: {}", kind.name(), diagnostic.field, diagnostic.message),
-            spot: None,
+            message: format!("its {}: {}: {}", kind.name(), diagnostic.field, diagnostic.located_message()),
+            site: diagnostic
+                .excerpt()
+                .map(|excerpt| Site { excerpt: Some(excerpt.to_owned()), ..Site::default() }.into()),
+            class: None,
             ..diagnostic
         };
         findings.errors.extend(own.errors.into_iter().map(blame));
@@ -97,7 +100,7 @@ fn fill_in(
                 PARAMETERS,
                 format!("the template {}: {line}{}", template.name, error.message),
             );
-            findings.errors.push(Diagnostic { excerpt: error.excerpt(text), ..diagnostic });
+            findings.errors.push(diagnostic.at(Site { excerpt: error.excerpt(text), ..Site::default() }));
         }
     });
     policies.ok()

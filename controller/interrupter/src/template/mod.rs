@@ -15,7 +15,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::stile::PolicyTemplateSpec;
 use stile_dialect::{Findings, KindInfo, Settings, schema};
-use stile_engine::model::{Diagnostic, PolicyId, Source};
+use stile_engine::model::{Class, Diagnostic, PolicyId, Source};
 use stile_templates::LIBRARY;
 
 use crate::{Dialects, Invalid, Loaded};
@@ -161,7 +161,9 @@ fn check_sketches(
     }
     match (gives_a_policy || !diagnostics.is_empty(), unreadable.into_iter().next()) {
         // The branches of a sketch may be ones that no parameters can take together.
-        (true, Some(warning)) => findings.warn(warning.field, format!("in some branch {}", warning.message)),
+        (true, Some(warning)) => {
+            findings.warn(&warning.field, format!("in some branch {}", warning.located_message()))
+        }
         (false, error) => {
             diagnostics.push(error.unwrap_or_else(|| Diagnostic::new(&source.field, "it gives no policy")))
         }
@@ -179,7 +181,8 @@ fn unknown_fields(info: &KindInfo, policy: &Value, source: &Source) -> Vec<Diagn
     let mut findings = Findings::default();
     schema::conform(info, policy, &mut findings);
     let is_certain = |diagnostic: &Diagnostic| {
-        diagnostic.message.starts_with(schema::UNKNOWN_FIELD) && !diagnostic.field.contains(filling::UNKNOWN)
+        matches!(diagnostic.class, Some(Class::UnknownKey { .. }))
+            && !diagnostic.field.contains(filling::UNKNOWN)
     };
     let diagnostics = findings.errors.into_iter().filter(is_certain).map(|diagnostic| {
         let key = format!("{}:", diagnostic.field.rsplit('.').next().unwrap_or_default());

@@ -10,13 +10,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use stile_api::kinds::split_api_version;
 
-use crate::findings::{Findings, suggestion};
+use crate::findings::Findings;
 use crate::{KindInfo, SpecSchema};
 
 pub use constraints::{FORMATS, fits_32_bits};
-
-/// What the error for a field that the schema lacks starts with.
-pub const UNKNOWN_FIELD: &str = "unknown field";
 
 /// `kubectl apply` can keep a copy of no larger object. Compiling may take 700 times as much memory.
 const MAX_SPEC_BYTES: usize = 256 << 10;
@@ -37,7 +34,7 @@ pub fn conform(info: &KindInfo, object: &Value, findings: &mut Findings) -> Opti
     for key in
         object.as_object().into_iter().flat_map(Map::keys).filter(|key| !TOP_LEVEL.contains(&key.as_str()))
     {
-        findings.error(key, format!("{UNKNOWN_FIELD}{}", suggestion(key, TOP_LEVEL)));
+        findings.unknown_key(key, "field", key, TOP_LEVEL);
     }
     let (kind, served) = (info.kind, info.kind.resource());
     if object
@@ -143,10 +140,7 @@ impl Walker<'_> {
                 (None, _)
                     if takes_any_key(schema) && (self.is_for_parameters || schema.properties.is_none()) => {}
                 (None, _) => {
-                    self.findings.error(
-                        format!("{path}.{key}"),
-                        format!("{UNKNOWN_FIELD}{}", suggestion(key, known())),
-                    );
+                    self.findings.unknown_key(format!("{path}.{key}"), "field", key, known());
                     suggested.extend(stile_lang::nearest(key, known()));
                 }
             }

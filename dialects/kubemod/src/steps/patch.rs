@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::fmt::Display;
 
 use json_patch::jsonptr::Token;
 use serde_json::{Value, json};
 use stile_api::kubemod::PatchOp;
 use stile_api::schema::{Schema, Type};
 use stile_dialect::lints::warn_of_pointer;
-use stile_engine::model::{Diagnostic, SYNTHETIC_REFS, Source, SyntheticRefs};
+use stile_engine::model::{Diagnostic, SYNTHETIC_REFS, Site, Source, SyntheticRefs};
 use stile_engine::object::patch::{Action, CreateParents, Edit, PatchOptions, segments};
 use stile_engine::step::{
     Call, Compiled, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop,
@@ -219,7 +220,11 @@ impl ValueMaker {
                 tally::add(2 * stile_lang::footprint(&value));
                 return Some(Self::Constant(value));
             }
-            Some(Err(error)) => compiler.warnings.push(not_yaml(source, &error)),
+            Some(Err(stile_yaml::Error { line, column, message, .. })) => {
+                // The result is the template's own text, so the place is one in the policy.
+                let site = Site { position: Some((line, column)), ..Site::default() };
+                compiler.warnings.push(not_yaml(source, &message).at(site));
+            }
             None => {}
         }
         Some(Self::Template(Box::new(template)))
@@ -267,7 +272,7 @@ fn takes(schema: &Schema) -> Takes {
     }
 }
 
-fn not_yaml(source: &Source, error: &stile_yaml::Error) -> Diagnostic {
+fn not_yaml(source: &Source, error: &dyn Display) -> Diagnostic {
     Diagnostic::new(&source.field, format!("the result is not YAML: {error}"))
 }
 

@@ -6,7 +6,7 @@ use stile_api::kyverno::{
     self, Deny, FailureAction, FailureActionOverride, ForEachMutation, ForEachValidation,
 };
 use stile_dialect::schema;
-use stile_engine::model::{Code, Source};
+use stile_engine::model::{Class, Code, Source};
 use stile_engine::step::{Attribute, Condition};
 
 use super::context::entries;
@@ -57,7 +57,11 @@ pub(super) fn step(rule: &kyverno::Rule, field: &str, context: &mut RuleContext<
         }
         _ => {
             if !is_refused {
-                context.findings.error(field, "needs exactly one of mutate and validate");
+                context.findings.error_of(
+                    Class::Incomplete,
+                    field,
+                    "needs exactly one of mutate and validate",
+                );
             }
             Step::Check(None)
         }
@@ -84,9 +88,11 @@ fn mutation(
         }
         (None, None, [_, ..]) => each_loop(loops, field, context, mutation_loop),
         _ => {
-            context
-                .findings
-                .error(field, "needs exactly one of patchStrategicMerge, patchesJson6902 and foreach");
+            context.findings.error_of(
+                Class::Incomplete,
+                field,
+                "needs exactly one of patchStrategicMerge, patchesJson6902 and foreach",
+            );
             Body::Loops(Vec::new())
         }
     }
@@ -188,7 +194,11 @@ fn assertion(
         ))),
         (None, None, None, [_, ..]) => each_loop(loops, field, context, validation_loop),
         _ => {
-            context.findings.error(field, "needs exactly one of pattern, anyPattern, deny and foreach");
+            context.findings.error_of(
+                Class::Incomplete,
+                field,
+                "needs exactly one of pattern, anyPattern, deny and foreach",
+            );
             Body::Loops(Vec::new())
         }
     }

@@ -2,13 +2,16 @@
 
 use serde_json::Value;
 use stile_api::kyverno::{self, ApiCall, Method};
-use stile_engine::model::{Hidden, Source};
+use stile_engine::model::{Class, Diagnostic, Hidden, Source};
 
 use super::RuleContext;
 use crate::normalized::{ContextEntry, ContextSource, Data};
 
 const RESERVED: [&str; 6] =
     ["element", "elementIndex", "images", "request", "serviceAccountName", "serviceAccountNamespace"];
+
+/// Why an entry has no source: the sort of error, and its message.
+type Refusal = (Option<Class>, &'static str);
 
 pub(super) fn entries(
     written: &[kyverno::ContextEntry],
@@ -29,26 +32,31 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
     if written.name.is_empty() || RESERVED.contains(&written.name.as_str()) {
         findings.error(format!("{field}.name"), "must be given, and not be that of a built-in variable");
     }
-    let mut rendered =
-        |part: &str, origin: Result<ContextSource, &str>, query: &Option<String>, default: &Option<Value>| {
-            let field = format!("{field}{part}");
-            ContextEntry {
-                name: written.name.clone(),
-                origin: findings.accept(&field, origin).unwrap_or(ContextSource::Variables),
-                query: query
-                    .iter()
-                    .find(|text| !text.is_empty())
-                    .map(|text| Source::new(format!("{field}.jmesPath"), text)),
-                default: default.clone().map(|value| Data { field: format!("{field}.default"), value }),
-                field,
-            }
-        };
+    let mut rendered = |part: &str,
+                        origin: Result<ContextSource, Refusal>,
+                        query: &Option<String>,
+                        default: &Option<Value>| {
+        let field = format!("{field}{part}");
+        ContextEntry {
+            name: written.name.clone(),
+            origin: origin.unwrap_or_else(|(class, message)| {
+                findings.errors.push(Diagnostic { class, ..Diagnostic::new(&field, message) });
+                ContextSource::Variables
+            }),
+            query: query
+                .iter()
+                .find(|text| !text.is_empty())
+                .map(|text| Source::new(format!("{field}.jmesPath"), text)),
+            default: default.clone().map(|value| Data { field: format!("{field}.default"), value }),
+            field,
+        }
+    };
     match (&written.variable, &written.config_map, &written.api_call) {
         _ if is_refused => rendered("", Ok(ContextSource::Variables), &None, &None),
         (Some(variable), None, None) => {
             let origin = match (&variable.value, &variable.jmes_path, &variable.default) {
-                (None, None, _) => Err("needs a value or a jmesPath"),
-                (_, None, Some(_)) => Err("takes a default only with a jmesPath"),
+                (None, None, _) => Err((Some(Class::Incomplete), "needs a value or a jmesPath")),
+                (_, None, Some(_)) => Err((None, "takes a default only with a jmesPath")),
                 (None, ..) => Ok(ContextSource::Variables),
                 (Some(value), ..) => Ok(ContextSource::Value(Data {
                     field: format!("{field}.variable.value"),
@@ -70,11 +78,16 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
         (None, None, Some(call)) => {
             rendered(".apiCall", origin(call, &format!("{field}.apiCall")), &call.jmes_path, &call.default)
         }
-        _ => rendered("", Err("needs exactly one of variable, configMap and apiCall"), &None, &None),
+        _ => rendered(
+            "",
+            Err((Some(Class::Incomplete), "needs exactly one of variable, configMap and apiCall")),
+            &None,
+            &None,
+        ),
     }
 }
 
-fn origin(call: &ApiCall, field: &str) -> Result<ContextSource, &'static str> {
+fn origin(call: &ApiCall, field: &str) -> Result<ContextSource, Refusal> {
     let members = call.data.iter().map(|member| (member.key.as_str(), member.value.clone()));
     let body = (call.method == Some(Method::Post))
         .then(|| Data { field: format!("{field}.data"), value: members.collect() });
@@ -91,6 +104,6 @@ fn origin(call: &ApiCall, field: &str) -> Result<ContextSource, &'static str> {
                 ca_bundle: service.ca_bundle.clone().filter(|bundle| !bundle.is_empty()),
             })
         }
-        _ => Err("needs exactly one of urlPath and service"),
+        _ => Err((Some(Class::Incomplete), "needs exactly one of urlPath and service")),
     }
 }

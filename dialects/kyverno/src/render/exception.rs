@@ -3,6 +3,7 @@
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{Exception, PolicyExceptionSpec, Spec};
 use stile_dialect::{Findings, Header, Settings};
+use stile_engine::model::Class;
 use stile_engine::policy::{Waived, Waiver};
 use stile_engine::step::Condition;
 
@@ -15,7 +16,7 @@ pub(crate) fn render(
     findings: &mut Findings,
 ) -> Waiver {
     if is_given(&spec.pod_security) {
-        findings.error("spec.podSecurity", "Stile cannot run this");
+        findings.error_of(Class::Unsupported, "spec.podSecurity", "Stile cannot run this");
     }
     // Whoever could write one anywhere could switch off any policy.
     let home = header.home.as_deref().unwrap_or_default();

@@ -18,7 +18,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Code, Operation, Tenancy};
+use stile_engine::model::{Class, Code, Operation, Tenancy};
 use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rating, Rule};
 use stile_engine::step::Condition;
 
@@ -46,7 +46,7 @@ impl RuleContext<'_> {
         if is_given {
             let message =
                 format!("Stile cannot run this, so it refuses the whole policy for its rule `{}`", self.name);
-            self.findings.error(field, message);
+            self.findings.error_of(Class::Unsupported, field, message);
         }
         is_given
     }
@@ -76,8 +76,11 @@ pub(crate) fn render(
         policy.on_error = OnError::Skip;
     }
     if is_given(&webhook.match_conditions) {
-        findings
-            .error("spec.webhookConfiguration.matchConditions", "Stile cannot run CEL; use preconditions");
+        findings.error_of(
+            Class::Unsupported,
+            "spec.webhookConfiguration.matchConditions",
+            "Stile cannot run CEL; use preconditions",
+        );
     }
     for (field, seconds) in [
         ("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds),

@@ -90,7 +90,7 @@ impl Conditions {
             let place = place.under(position);
             match comparison.is_excused(scope, place) {
                 // It comes after one that held, and might hold too if it could be worked out.
-                Err(Stop::Failed(diagnostic)) => Ok(place.under(diagnostic.message).is_excused()),
+                Err(Stop::Failed(diagnostic)) => Ok(place.under(diagnostic.located_message()).is_excused()),
                 result => result,
             }
         })

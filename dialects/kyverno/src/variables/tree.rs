@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
-use stile_engine::model::{Diagnostic, Source};
+use stile_engine::model::{Diagnostic, Site, Source};
 use stile_engine::step::Stop;
 use stile_lang::{Budget, charge_json, footprint, tally};
 
@@ -96,14 +96,16 @@ impl Tree {
         let mark_plain =
             |scalar: &str| scalar.contains(MARKS[0]).then(|| format!("{}{scalar}", MARKS[2]).into());
         let value = match source.text.contains(MARKS) {
-            true => Err("may not hold the characters U+E000 to U+E002".to_owned()),
+            true => Err(Diagnostic::new(&source.field, "may not hold the characters U+E000 to U+E002")),
             false => tally::evaluating(|budget| {
                 stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, budget)
             })
-            .map_err(|error| format!("is not YAML: {error}")),
+            .map_err(|stile_yaml::Error { line, column, message, .. }| {
+                let site = Site { position: Some((line, column)), ..Site::default() };
+                Diagnostic::new(&source.field, format!("is not YAML: {message}")).at(site)
+            }),
         };
-        let value =
-            value.map_err(|cause| names.compiler.errors.push(Diagnostic::new(&source.field, cause))).ok()?;
+        let value = value.map_err(|error| names.compiler.errors.push(error)).ok()?;
         tally::add(2 * footprint(&value));
         (!tally::is_spent()).then(|| Self::unmark(&value, &parts))
     }

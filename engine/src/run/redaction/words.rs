@@ -29,12 +29,13 @@ pub(super) fn public_diagnostic<'t>(
     twins: impl IntoIterator<Item = &'t Diagnostic>,
     veil: &Veil,
 ) -> Diagnostic {
-    let twin = twins.into_iter().min_by_key(|twin| (*twin != real, twin.field != real.field));
-    let public = match twin.filter(|twin| twin.field == real.field || veil.known.is_in(&real.field)) {
+    let is_at_the_same_place = |twin: &Diagnostic| (&twin.rule, &twin.field) == (&real.rule, &real.field);
+    let twin = twins.into_iter().min_by_key(|twin| (*twin != real, !is_at_the_same_place(twin)));
+    let public = match twin.filter(|twin| is_at_the_same_place(twin) || veil.known.is_in(&real.field)) {
         Some(twin) => Diagnostic { message: public_message(&real.message, [&*twin.message]), ..twin.clone() },
         None => Diagnostic::new(if veil.known.is_in(&real.field) { "spec" } else { &real.field }, WITHHELD),
     };
-    Diagnostic { is_over_limit: real.is_over_limit, ..public }
+    Diagnostic { rule: real.rule.clone(), class: real.class, ..public }
 }
 
 pub(super) fn are_any_in(decision: &Decision<'_>) -> bool {

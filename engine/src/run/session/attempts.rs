@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use super::Session;
-use crate::model::Diagnostic;
+use crate::model::{Class, Diagnostic};
 use crate::object::{AdmittedObject, Replay};
 use crate::policy::{CompiledRule, Policy};
 use crate::step::{Call, MAX_LOOK_UPS_PER_STEP, Outcome, Shared, Step, StepContext, Stop};
@@ -91,7 +91,7 @@ impl<'a> Session<'a> {
             self.budgets.refund(limits);
             if look_ups_left == 0 {
                 let cause = format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded");
-                return Err(Diagnostic::new(rule, cause).over_limit());
+                return Err(Diagnostic::new(rule, cause).classed(Class::OverLimit));
             }
             let mut seen = HashSet::new();
             wanted.retain(|lookup| seen.len() < look_ups_left && seen.insert(lookup.clone()));

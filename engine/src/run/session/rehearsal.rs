@@ -52,7 +52,7 @@ impl Session<'_> {
 
     /// Whether an error is sure to come from what the object holds.
     pub(crate) fn is_about_the_object(&self, diagnostic: &Diagnostic) -> bool {
-        !diagnostic.is_over_limit && self.cache.answers().all(|(.., found)| found.is_ok())
+        !diagnostic.is_over_limit() && self.cache.answers().all(|(.., found)| found.is_ok())
     }
 
     fn swap_object(&mut self, other: Option<&mut Value>) {
