@@ -18,7 +18,7 @@ use tokio::task::AbortHandle;
 use crate::Error;
 
 const KINDS: [PolicyKind; 3] =
-    [PolicyKind::ClusterOverridePolicy, PolicyKind::OverridePolicy, PolicyKind::PolicyWaiver];
+    [PolicyKind::CLUSTER_OVERRIDE_POLICY, PolicyKind::OVERRIDE_POLICY, PolicyKind::POLICY_WAIVER];
 
 /// A burst of changes is put in force in batches of at most this many.
 const BATCH: usize = 1024;

@@ -78,10 +78,10 @@ fn unless_forbidden<T>(result: kube::Result<T>) -> kube::Result<Option<T>> {
 /// that of a configuration, so the entries count too. Kyverno's has none while it has no policy.
 fn engine_of(configuration: &DynamicObject) -> Option<Dialect> {
     const MARKS: [(Dialect, &str, &str); 4] = [
-        (Dialect::KubeMod, "kubemod-mutating-webhook-configuration", "dragnet.kubemod.io"),
-        (Dialect::Kinitiras, "kinitiras-webhook", "webhook.kinitiras."),
-        (Dialect::Kyverno, "kyverno-resource-mutating-webhook-cfg", "mutate.kyverno.svc"),
-        (Dialect::Kyverno, "kyverno-resource-validating-webhook-cfg", "validate.kyverno.svc"),
+        (Dialect::KUBEMOD, "kubemod-mutating-webhook-configuration", "dragnet.kubemod.io"),
+        (Dialect::KINITIRAS, "kinitiras-webhook", "webhook.kinitiras."),
+        (Dialect::KYVERNO, "kyverno-resource-mutating-webhook-cfg", "mutate.kyverno.svc"),
+        (Dialect::KYVERNO, "kyverno-resource-validating-webhook-cfg", "validate.kyverno.svc"),
     ];
     let mut marks = MARKS.into_iter();
     let found = marks.find(|(_, name, entry)| {
@@ -99,7 +99,7 @@ fn enforced_dialects(own: &DynamicObject) -> Option<BTreeSet<Dialect>> {
     let rules = entries.flat_map(|entry| list_at(entry, "/rules"));
     let groups: Vec<_> =
         rules.flat_map(|rule| list_at(rule, "/apiGroups")).filter_map(Value::as_str).collect();
-    let kinds = PolicyKind::ALL.into_iter().filter(|kind| groups.contains(&kind.resource().group.as_str()));
+    let kinds = PolicyKind::ALL.into_iter().filter(|kind| groups.contains(&kind.group()));
     (!groups.is_empty()).then(|| kinds.filter_map(PolicyKind::dialect).collect())
 }
 

@@ -160,7 +160,7 @@ impl Validator {
         }
         let mut warnings: Vec<_> =
             loaded.iter().flat_map(|loaded| &loaded.warnings).map(ToString::to_string).collect();
-        if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::PolicyTemplate) {
+        if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::POLICY_TEMPLATE) {
             warnings.extend(self.spare_instances(template, loaded, stored).await?);
         }
         Ok(warnings)
@@ -173,7 +173,7 @@ impl Validator {
         successor: Option<Loaded>,
         stored: Option<&Value>,
     ) -> Result<Vec<String>, String> {
-        let id = policy_id(PolicyKind::PolicyTemplate, template);
+        let id = policy_id(PolicyKind::POLICY_TEMPLATE, template);
         let (before, mut after) = (self.only(stored), Templates::default());
         if let Some(successor) = &successor {
             after.insert(successor);
@@ -229,8 +229,8 @@ impl Validator {
             return Ok(None);
         }
         let named = ListParams::default().fields(&format!("metadata.name={name}"));
-        let mut templates = self.list(PolicyKind::PolicyTemplate, named).await?.into_iter();
-        Ok(templates.find(|template| policy_id(PolicyKind::PolicyTemplate, template).name == name))
+        let mut templates = self.list(PolicyKind::POLICY_TEMPLATE, named).await?.into_iter();
+        Ok(templates.find(|template| policy_id(PolicyKind::POLICY_TEMPLATE, template).name == name))
     }
 
     async fn list(&self, kind: PolicyKind, params: ListParams) -> Result<Vec<Value>, String> {

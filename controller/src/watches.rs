@@ -125,7 +125,7 @@ async fn load(
             loader.ledger.record(&tenant, costs);
         }
         loader.metrics.count_policies(
-            snapshot.entries.iter().map(|entry| (entry.id.kind, entry.outcome.verdict.is_ok())),
+            snapshot.entries.iter().map(|entry| (entry.id.kind.name(), entry.outcome.verdict.is_ok())),
         );
         loader.metrics.policy_set_hash.set(snapshot.hash());
         if loader.policies.swap(Some(snapshot.set.clone())).is_none() {

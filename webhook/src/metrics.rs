@@ -83,10 +83,10 @@ impl Metrics {
             .chain(waived)
             .chain(decision.denied_by.iter().map(|policy| (*policy, "denied")))
         {
-            self.rule_results.get_or_create(&[("policy_kind", policy.kind), ("result", result)]).inc();
+            self.rule_results.get_or_create(&[("policy_kind", policy.kind.name()), ("result", result)]).inc();
         }
         for error in &decision.errors {
-            self.rule_errors.get_or_create(&[("policy_kind", error.policy.kind)]).inc();
+            self.rule_errors.get_or_create(&[("policy_kind", error.policy.kind.name())]).inc();
         }
         self.count_withheld(decision);
     }
@@ -113,8 +113,12 @@ impl Metrics {
             } else {
                 String::new()
             };
-            let labels =
-                [("policy_kind", policy.kind), ("policy", &name), ("mode", mode.name()), ("result", result)];
+            let labels = [
+                ("policy_kind", policy.kind.name()),
+                ("policy", &name),
+                ("mode", mode.name()),
+                ("result", result),
+            ];
             self.withheld.get_or_create(&labels.map(|(key, value)| (key, value.to_owned()))).inc();
         }
     }

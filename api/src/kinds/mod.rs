@@ -4,6 +4,7 @@ mod built_in;
 mod dialect;
 mod policy;
 mod recovery;
+mod table;
 mod tenants;
 mod workloads;
 
@@ -12,7 +13,7 @@ pub use built_in::{
     is_spared_by_wildcards, is_subresource_payload,
 };
 pub use dialect::Dialect;
-pub use policy::{KYVERNO_SUITE_GROUP, PolicyKind, SUITE_KIND, is_policy_or_its_crd};
+pub use policy::{Definition, KYVERNO_SUITE_GROUP, PolicyKind, Role, SUITE_KIND, is_policy_or_its_crd};
 pub use recovery::{is_needed_to_recover, is_spared_by_placeholders};
 pub use tenants::{RBAC_GROUP, bounds_tenants, is_built_in_group};
 pub use workloads::{WORKLOADS, Workload};

@@ -1,118 +1,89 @@
-//! The kinds that Stile reads.
+//! What Stile knows of a kind of policy before it reads any object of it.
 
-use kube::Resource;
+use std::fmt;
+
 use kube::core::ApiResource;
+use serde::{Serialize, Serializer};
 
-use crate::{kinitiras, kubemod, kyverno, stile};
+use super::Dialect;
 
-/// A kind of policy, or of what bears on policies: a template or a waiver.
+/// A kind of policy, or of what bears on policies: a template or a waiver. It displays as its name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PolicyKind(pub &'static Definition);
+
+/// The facts about one kind, as its CustomResourceDefinition has them.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Definition {
+    /// The value of `kind`.
+    pub name: &'static str,
+    /// The API group.
+    pub group: &'static str,
+    /// The versions that Stile reads. It watches the first.
+    pub versions: &'static [&'static str],
+    /// The name of the resource.
+    pub plural: &'static str,
+    /// Whether its objects live in a namespace.
+    pub is_namespaced: bool,
+    /// The dialect that it belongs to. Stile's own kinds have none.
+    pub dialect: Option<Dialect>,
+    /// What its objects are.
+    pub role: Role,
+}
+
+/// What the objects of a kind are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PolicyKind {
-    /// `api.kubemod.io`.
-    ModRule,
-    /// `policy.kcloudlabs.io`.
-    ClusterOverridePolicy,
-    /// `policy.kcloudlabs.io`.
-    OverridePolicy,
-    /// `policy.kcloudlabs.io`.
-    ClusterValidatePolicy,
-    /// `kyverno.io`.
-    ClusterPolicy,
-    /// `kyverno.io`.
+pub enum Role {
+    /// They have rules.
     Policy,
-    /// `kyverno.io`.
-    PolicyException,
-    /// `stile.dev`.
-    PolicyTemplate,
-    /// `stile.dev`.
-    ClusterTemplatePolicy,
-    /// `stile.dev`.
-    TemplatePolicy,
-    /// `stile.dev`.
-    PolicyWaiver,
+    /// They exempt requests from rules.
+    Waiver,
+    /// They are policies with parameters.
+    Template,
+    /// They fill in a template, and so come to rules.
+    Instance,
 }
 
 impl PolicyKind {
-    /// Every kind, in the order of [`crate::crds`].
-    pub const ALL: [Self; 11] = [
-        Self::ModRule,
-        Self::ClusterOverridePolicy,
-        Self::OverridePolicy,
-        Self::ClusterValidatePolicy,
-        Self::ClusterPolicy,
-        Self::Policy,
-        Self::PolicyException,
-        Self::PolicyTemplate,
-        Self::ClusterTemplatePolicy,
-        Self::TemplatePolicy,
-        Self::PolicyWaiver,
-    ];
-
     /// The kind of policy with this API group and name, if there is one.
     pub fn find(group: &str, kind: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|known| known.name() == kind && known.resource().group == group)
+        Self::ALL.into_iter().find(|known| known.name() == kind && known.group() == group)
     }
 
     /// The value of `kind`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ModRule => "ModRule",
-            Self::ClusterOverridePolicy => "ClusterOverridePolicy",
-            Self::OverridePolicy => "OverridePolicy",
-            Self::ClusterValidatePolicy => "ClusterValidatePolicy",
-            Self::ClusterPolicy => "ClusterPolicy",
-            Self::Policy => "Policy",
-            Self::PolicyException => "PolicyException",
-            Self::PolicyTemplate => "PolicyTemplate",
-            Self::ClusterTemplatePolicy => "ClusterTemplatePolicy",
-            Self::TemplatePolicy => "TemplatePolicy",
-            Self::PolicyWaiver => "PolicyWaiver",
-        }
+        self.0.name
     }
 
-    /// Its group, version and plural.
+    /// The API group.
+    pub fn group(self) -> &'static str {
+        self.0.group
+    }
+
+    /// The resource, in the version that Stile watches.
     pub fn resource(self) -> ApiResource {
-        fn of<K: Resource<DynamicType = ()>>() -> ApiResource {
-            ApiResource::erase::<K>(&())
-        }
-        match self {
-            Self::ModRule => of::<kubemod::ModRule>(),
-            Self::ClusterOverridePolicy => of::<kinitiras::ClusterOverridePolicy>(),
-            Self::OverridePolicy => of::<kinitiras::OverridePolicy>(),
-            Self::ClusterValidatePolicy => of::<kinitiras::ClusterValidatePolicy>(),
-            Self::ClusterPolicy => of::<kyverno::ClusterPolicy>(),
-            Self::Policy => of::<kyverno::Policy>(),
-            Self::PolicyException => of::<kyverno::PolicyException>(),
-            Self::PolicyTemplate => of::<stile::PolicyTemplate>(),
-            Self::ClusterTemplatePolicy => of::<stile::ClusterTemplatePolicy>(),
-            Self::TemplatePolicy => of::<stile::TemplatePolicy>(),
-            Self::PolicyWaiver => of::<stile::PolicyWaiver>(),
-        }
+        let Definition { name, group, versions, plural, .. } = *self.0;
+        let version = versions.first().copied().unwrap_or_default();
+        ApiResource::from_gvk_with_plural(&kube::core::GroupVersionKind::gvk(group, version, name), plural)
     }
 
-    /// Whether its CRD serves this version.
+    /// Whether Stile reads this version.
     pub fn has_version(self, version: &str) -> bool {
-        version == self.resource().version
-            || matches!(self, Self::ClusterPolicy | Self::Policy | Self::PolicyException)
-                && version == kyverno::SECOND_VERSION
+        self.0.versions.contains(&version)
     }
 
     /// The name of its CustomResourceDefinition.
     pub fn crd_name(self) -> String {
-        let resource = self.resource();
-        format!("{}.{}", resource.plural, resource.group)
+        format!("{}.{}", self.0.plural, self.0.group)
     }
 
     /// Whether its objects live in a namespace.
     pub fn is_namespaced(self) -> bool {
-        matches!(
-            self,
-            Self::ModRule
-                | Self::OverridePolicy
-                | Self::Policy
-                | Self::PolicyException
-                | Self::TemplatePolicy
-        )
+        self.0.is_namespaced
+    }
+
+    /// The dialect that it belongs to. Stile's own kinds have none.
+    pub fn dialect(self) -> Option<Dialect> {
+        self.0.dialect
     }
 
     /// Whether Stile defined it, so that no other engine can own it.
@@ -122,12 +93,30 @@ impl PolicyKind {
 
     /// Whether it fills in a template.
     pub fn is_instance(self) -> bool {
-        matches!(self, Self::ClusterTemplatePolicy | Self::TemplatePolicy)
+        self.0.role == Role::Instance
     }
 
     /// Whether it comes to rules that run on objects.
     pub fn has_rules(self) -> bool {
-        !matches!(self, Self::PolicyException | Self::PolicyTemplate | Self::PolicyWaiver)
+        matches!(self.0.role, Role::Policy | Role::Instance)
+    }
+}
+
+impl fmt::Display for PolicyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for PolicyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for PolicyKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 
@@ -143,21 +132,3 @@ pub fn is_policy_or_its_crd(group: &str, kind: &str, name: &str) -> bool {
 pub const SUITE_KIND: &str = "PolicyTest";
 /// The API group of Kyverno's suites, and of the files that go with them.
 pub const KYVERNO_SUITE_GROUP: &str = "cli.kyverno.io";
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_of_policy_kinds_agrees_with_the_crds() {
-        let from_table: Vec<_> = PolicyKind::ALL
-            .iter()
-            .map(|kind| (kind.crd_name(), kind.name().to_owned(), kind.is_namespaced()))
-            .collect();
-        let from_crds: Vec<_> = crate::crds()
-            .into_iter()
-            .map(|crd| (crd.metadata.name.unwrap(), crd.spec.names.kind, crd.spec.scope == "Namespaced"))
-            .collect();
-        assert_eq!(from_table, from_crds);
-    }
-}

@@ -17,7 +17,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 
 /// Kyverno serves this version too, with no conversion.
-pub(crate) const SECOND_VERSION: &str = "v2beta1";
+const SECOND_VERSION: &str = "v2beta1";
 
 /// Makes a derived CRD safe to apply over Kyverno's own: it serves the same versions, and prunes nothing that
 /// any release of Kyverno has stored. Stile's webhook refuses unknown fields instead.

@@ -56,7 +56,7 @@ fn the_patch_turns_the_received_object_into_the_engines() {
 
         let changed_by = |kind: &str| {
             let mut others = traced.applied.iter().rev().skip(1);
-            others.any(|rule| rule.policy.kind == kind && !rule.paths.is_empty())
+            others.any(|rule| rule.policy.kind.name() == kind && !rule.paths.is_empty())
         };
         let text = json!(patch).to_string();
         tally.note("a ModRule's change", changed_by("ModRule"));

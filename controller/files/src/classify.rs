@@ -23,8 +23,12 @@ const KYVERNO_RECORDS: [&str; 10] = [
     "UpdateRequest",
 ];
 /// Many projects have kinds of these names.
-const COMMON_NAMES: [PolicyKind; 4] =
-    [PolicyKind::ClusterPolicy, PolicyKind::Policy, PolicyKind::PolicyException, PolicyKind::PolicyTemplate];
+const COMMON_NAMES: [PolicyKind; 4] = [
+    PolicyKind::CLUSTER_POLICY,
+    PolicyKind::POLICY,
+    PolicyKind::POLICY_EXCEPTION,
+    PolicyKind::POLICY_TEMPLATE,
+];
 
 /// What an object among policies is.
 #[derive(Debug)]
@@ -59,7 +63,7 @@ pub fn classify(manifest: &Manifest) -> Class {
             _ => Class::Unsupported(unsupported_kind(api_version, name)),
         };
     }
-    let by_group = || PolicyKind::ALL.into_iter().find(|kind| group == kind.resource().group);
+    let by_group = || PolicyKind::ALL.into_iter().find(|kind| group == kind.group());
     let Some(meant) = meant.or_else(by_group) else { return Class::Other };
     let (right_name, right_version) = (meant.name(), meant.resource().api_version);
     let message = format!(
@@ -88,7 +92,7 @@ fn is_kyvernos(group: &str) -> bool {
 
 /// Whether KubeMod, kinitiras or Kyverno owns an API group.
 pub fn is_group_of_an_original(group: &str) -> bool {
-    is_kyvernos(group) || PolicyKind::ALL.iter().any(|kind| !kind.is_own() && kind.resource().group == group)
+    is_kyvernos(group) || PolicyKind::ALL.iter().any(|kind| !kind.is_own() && kind.group() == group)
 }
 
 /// Whether a user may expect Stile to run a kind, so that passing over it would look like success.
@@ -102,6 +106,6 @@ fn meant_by_name(group: &str, name: &str) -> Option<PolicyKind> {
     let near = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["CleanupPolicy"]))?;
     PolicyKind::ALL.into_iter().find(|kind| kind.name() == near).filter(|kind| {
         let is_unmistakable = name.eq_ignore_ascii_case(near) && !COMMON_NAMES.contains(kind);
-        is_unmistakable || !group.contains('.') || nearest(group, [kind.resource().group.as_str()]).is_some()
+        is_unmistakable || !group.contains('.') || nearest(group, [kind.group()]).is_some()
     })
 }

@@ -56,7 +56,7 @@ impl Cost {
 
 /// The namespace whose allowance a policy draws on. None for one of the platform's.
 pub fn tenant_of<'i>(id: &'i PolicyId, settings: &Settings) -> Option<&'i str> {
-    let info = Dialects::ALL.kinds().find(|info| info.kind.name() == id.kind);
+    let info = Dialects::ALL.info(id.kind);
     let of_the_platform = info.and_then(|info| info.platform_namespace).map(|namespace| namespace(settings));
     id.namespace.as_deref().filter(|own| Some(*own) != of_the_platform)
 }

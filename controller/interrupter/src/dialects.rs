@@ -47,10 +47,10 @@ static INSTANCE: SpecSchema =
 static WAIVER: SpecSchema = SpecSchema::in_crd(include_str!("../../../crds/policywaivers.stile.dev.yaml"));
 
 static OWN_KINDS: [KindInfo; 4] = [
-    KindInfo::new(PolicyKind::PolicyTemplate, &TEMPLATE),
-    KindInfo::new(PolicyKind::ClusterTemplatePolicy, &INSTANCE),
-    KindInfo::new(PolicyKind::TemplatePolicy, &INSTANCE),
-    KindInfo::new(PolicyKind::PolicyWaiver, &WAIVER),
+    KindInfo::new(PolicyKind::POLICY_TEMPLATE, &TEMPLATE),
+    KindInfo::new(PolicyKind::CLUSTER_TEMPLATE_POLICY, &INSTANCE),
+    KindInfo::new(PolicyKind::TEMPLATE_POLICY, &INSTANCE),
+    KindInfo::new(PolicyKind::POLICY_WAIVER, &WAIVER),
 ];
 
 /// Reads the schemas of these kinds now. Otherwise a replica would take up the first policy of a kind later than the

@@ -113,7 +113,7 @@ pub fn load(
 pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
     let mut templates = Templates::default();
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
-        (kind == PolicyKind::PolicyTemplate).then(|| templates.load(object, settings))
+        (kind == PolicyKind::POLICY_TEMPLATE).then(|| templates.load(object, settings))
     };
     let first = objects.iter().map(load_template).zip(objects);
     let mut by_age: Vec<_> = first

@@ -63,7 +63,7 @@ impl<'a> Loader<'a> {
                 Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
                 None => selections = recorded_selections(object).unwrap_or_default(),
             },
-            None if kind == PolicyKind::PolicyTemplate => {
+            None if kind == PolicyKind::POLICY_TEMPLATE => {
                 template = spec.and_then(|spec| {
                     template::compile(&header.id.name, typed(spec, findings)?, dialects, findings)
                 });

@@ -1,6 +1,5 @@
 //! What a policy's templates were rendered to, for its status.
 
-use stile_api::kinds::PolicyKind;
 use stile_engine::policy::{Action, Rule};
 
 use crate::Loaded;
@@ -12,9 +11,7 @@ impl Loaded {
     /// An instance's policies, or the steps of another kind that came from templates, as YAML without credentials, if there are any.
     pub fn rendered_rules(&self) -> Option<String> {
         let policies = self.policies.iter().map(|policy| policy.normalized());
-        let is_instance =
-            PolicyKind::ALL.iter().any(|kind| kind.is_instance() && kind.name() == self.id.kind);
-        let shown = match is_instance {
+        let shown = match self.id.kind.is_instance() {
             true => serde_json::to_value(policies.collect::<Vec<_>>()),
             false => serde_json::to_value(
                 policies.flat_map(|policy| &policy.rules).filter_map(templated_part).collect::<Vec<_>>(),

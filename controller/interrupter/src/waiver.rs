@@ -67,7 +67,7 @@ fn waived(policy: WaivedPolicy, field: &str, dialects: Dialects, findings: &mut 
         .iter()
         .flat_map(|rule| [""].iter().chain(prefixes()).map(move |prefix| format!("{prefix}{rule}")));
     Some(Waived {
-        kind: kind.name(),
+        kind,
         namespace: policy.namespace.unwrap_or_else(|| "*".to_owned()),
         name: policy.name,
         rules: (!policy.rules.is_empty()).then(|| rules.collect()),

@@ -19,18 +19,18 @@ fn resident_bytes() -> usize {
 
 fn mod_rule(criterion: Value, value: &str) -> (PolicyKind, Value) {
     let patch = json!([{"op": "add", "path": "/metadata/labels/a", "value": value}]);
-    (PolicyKind::ModRule, json!({"type": "Patch", "match": [criterion], "patch": patch}))
+    (PolicyKind::MOD_RULE, json!({"type": "Patch", "match": [criterion], "patch": patch}))
 }
 
 fn kyverno(mut rule: Value) -> (PolicyKind, Value) {
     (rule["name"], rule["match"]) = ("a".into(), json!({"resources": {"kinds": ["Pod"]}}));
-    (PolicyKind::Policy, json!({"rules": [rule]}))
+    (PolicyKind::POLICY, json!({"rules": [rule]}))
 }
 
 fn overriding(overriders: Value) -> (PolicyKind, Value) {
     let selectors = json!([{"apiVersion": "v1", "kind": "Pod"}]);
     (
-        PolicyKind::OverridePolicy,
+        PolicyKind::OVERRIDE_POLICY,
         json!({"resourceSelectors": selectors, "overrideRules": [{"overriders": overriders}]}),
     )
 }
@@ -54,11 +54,14 @@ fn shapes() -> Vec<(&'static str, (PolicyKind, Value))> {
         (
             "an instance",
             (
-                PolicyKind::TemplatePolicy,
+                PolicyKind::TEMPLATE_POLICY,
                 json!({"template": "required-labels", "parameters": {"labels": [{"key": "a"}]}}),
             ),
         ),
-        ("an exception", (PolicyKind::PolicyException, json!({"exceptions": [exception], "match": filters}))),
+        (
+            "an exception",
+            (PolicyKind::POLICY_EXCEPTION, json!({"exceptions": [exception], "match": filters})),
+        ),
         ("invalid", mod_rule(json!({"select": "$.a", "matchRegex": "a{100}"}), "{{")),
         ("a pattern", pattern("^[a-z]+-[0-9]+$")),
         ("Unicode classes", pattern(r"^[\pL\pN_-]{1,63}0$")),

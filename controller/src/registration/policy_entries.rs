@@ -32,9 +32,9 @@ impl Entries<'_> {
 fn calls(kinds: &[PolicyKind]) -> Calls {
     let calls = kinds.iter().map(|kind| {
         // Only a template has others that depend on it.
-        let deletion = (*kind == PolicyKind::PolicyTemplate).then_some(Operation::Delete);
+        let deletion = (*kind == PolicyKind::POLICY_TEMPLATE).then_some(Operation::Delete);
         let operations = [Operation::Create, Operation::Update].into_iter().chain(deletion);
-        ((kind.resource().group, ANY_VERSION.to_owned(), kind.resource().plural), operations.collect())
+        ((kind.group().to_owned(), ANY_VERSION.to_owned(), kind.resource().plural), operations.collect())
     });
     calls.collect()
 }

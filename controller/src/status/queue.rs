@@ -50,7 +50,7 @@ impl Lane {
 }
 
 fn lane_of(write: &Write) -> &str {
-    write.entry.id.namespace.as_deref().unwrap_or(write.entry.id.kind)
+    write.entry.id.namespace.as_deref().unwrap_or(write.entry.id.kind.name())
 }
 
 impl Queue {

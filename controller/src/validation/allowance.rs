@@ -59,7 +59,7 @@ impl Validator {
     /// Counts those of the policies from files that it has not counted yet.
     pub(super) fn count_files(&mut self) {
         let is_needed = |(position, (kind, _)): &(usize, &(PolicyKind, Value))| {
-            *kind == PolicyKind::PolicyTemplate || kind.is_namespaced() && *position >= self.counted_files
+            *kind == PolicyKind::POLICY_TEMPLATE || kind.is_namespaced() && *position >= self.counted_files
         };
         let objects = self.from_files.iter().enumerate().filter(is_needed);
         let objects: Vec<_> = objects.map(|(_, (kind, object))| (*kind, object)).collect();
@@ -91,10 +91,7 @@ impl Validator {
             };
             let generations = items.into_iter().map(|item| {
                 let (name, namespace) = (item.metadata.name.unwrap_or_default(), item.metadata.namespace);
-                (
-                    PolicyId { kind: kind.name(), namespace, name },
-                    item.metadata.generation.unwrap_or_default(),
-                )
+                (PolicyId { kind, namespace, name }, item.metadata.generation.unwrap_or_default())
             });
             Ok::<_, kube::Error>(Vec::from_iter(generations))
         };

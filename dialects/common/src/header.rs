@@ -54,7 +54,7 @@ pub struct Header {
 pub fn policy_id(kind: PolicyKind, object: &Value) -> PolicyId {
     let text = |key: &str| object.get("metadata")?.get(key)?.as_str().filter(|text| !text.is_empty());
     PolicyId {
-        kind: kind.name(),
+        kind,
         namespace: kind.is_namespaced().then(|| text("namespace").unwrap_or_default().to_owned()),
         name: text("name").or(text("generateName")).unwrap_or_default().to_owned(),
     }
@@ -152,7 +152,7 @@ impl Header {
 
     /// Whether it has only a tenant's reach, whichever namespace it is in.
     pub fn is_confined(&self) -> bool {
-        self.id.kind == PolicyKind::TemplatePolicy.name()
+        self.id.kind == PolicyKind::TEMPLATE_POLICY
     }
 
     /// A policy with no rules, for everything that its namespace or lack of one lets it reach. It fails closed.
@@ -193,7 +193,7 @@ impl Header {
         let text = value.as_str().ok_or("must be a string; put it in quotes")?;
         let kind = self.kind.name();
         match (key, text) {
-            (FORCE_ANNOTATION, "true" | "false") if self.kind == PolicyKind::PolicyTemplate => {}
+            (FORCE_ANNOTATION, "true" | "false") if self.kind == PolicyKind::POLICY_TEMPLATE => {}
             (FORCE_ANNOTATION, _) => {
                 return Err("is only for a PolicyTemplate, and must be true or false".into());
             }

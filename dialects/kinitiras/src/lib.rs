@@ -28,9 +28,9 @@ static VALIDATE: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/clustervalidatepolicies.policy.kcloudlabs.io.yaml"));
 
 static KINDS: [KindInfo; 3] = [
-    KindInfo::new(PolicyKind::ClusterOverridePolicy, &OVERRIDE),
-    KindInfo::new(PolicyKind::OverridePolicy, &OVERRIDE),
-    KindInfo::new(PolicyKind::ClusterValidatePolicy, &VALIDATE),
+    KindInfo::new(PolicyKind::CLUSTER_OVERRIDE_POLICY, &OVERRIDE),
+    KindInfo::new(PolicyKind::OVERRIDE_POLICY, &OVERRIDE),
+    KindInfo::new(PolicyKind::CLUSTER_VALIDATE_POLICY, &VALIDATE),
 ];
 
 impl Interrupter for Kinitiras {
@@ -44,7 +44,7 @@ impl Interrupter for Kinitiras {
 
     fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy> {
         let LoadContext { header, settings, findings, .. } = context;
-        if header.kind == PolicyKind::ClusterValidatePolicy {
+        if header.kind == PolicyKind::CLUSTER_VALIDATE_POLICY {
             return Some(render::render_validate(header, typed(spec, findings)?, settings, findings));
         }
         // Its values and its credentials are kept as they are written, by the policy and by its compiled form.
@@ -70,7 +70,7 @@ impl Interrupter for Kinitiras {
     }
 
     fn selection(&self, kind: PolicyKind, spec: &Value) -> Map<String, Value> {
-        let is_override = kind != PolicyKind::ClusterValidatePolicy;
+        let is_override = kind != PolicyKind::CLUSTER_VALIDATE_POLICY;
         let key = if is_override { "overrideRules" } else { "validateRules" };
         let rules = items(member(spec, key)).iter().map(|rule| {
             let mut kept = only_members(rule, &["targetOperations"]);

@@ -30,7 +30,7 @@ static KINDS: [KindInfo; 1] = [KindInfo {
     tier_field: Some("spec.executionTier"),
     makes_http_calls: false,
     platform_namespace: Some(|settings| &settings.cluster_modrules_namespace),
-    ..KindInfo::new(PolicyKind::ModRule, &MOD_RULE)
+    ..KindInfo::new(PolicyKind::MOD_RULE, &MOD_RULE)
 }];
 
 const SEMANTICS: Semantics = Semantics {

@@ -32,9 +32,9 @@ static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.kyverno.io.yaml"));
 
 static KINDS: [KindInfo; 3] = [
-    KindInfo::new(PolicyKind::ClusterPolicy, &POLICY),
-    KindInfo::new(PolicyKind::Policy, &POLICY),
-    KindInfo::new(PolicyKind::PolicyException, &EXCEPTION),
+    KindInfo::new(PolicyKind::CLUSTER_POLICY, &POLICY),
+    KindInfo::new(PolicyKind::POLICY, &POLICY),
+    KindInfo::new(PolicyKind::POLICY_EXCEPTION, &EXCEPTION),
 ];
 
 const SEMANTICS: Semantics = Semantics {

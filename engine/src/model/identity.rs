@@ -1,14 +1,15 @@
 //! The name of a policy, and how far its power goes.
 
 use std::fmt;
+use stile_api::kinds::PolicyKind;
 
 use serde::Serialize;
 
 /// The name of a policy object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct PolicyId {
-    /// Its kind.
-    pub kind: &'static str,
+    /// Its kind, which has the API group too.
+    pub kind: PolicyKind,
     /// Its namespace, if the kind has them.
     pub namespace: Option<String>,
     /// Its name.

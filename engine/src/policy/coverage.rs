@@ -64,9 +64,8 @@ impl CompiledPolicy {
     /// A policy never applies to itself, or it could forbid its own repair.
     fn is_subject_of(&self, request: &Request<'_>) -> bool {
         let id = &self.normalized().id;
-        id.kind == request.kind.kind
+        (id.kind.name(), id.kind.group()) == (&request.kind.kind, &request.kind.group)
             && id.name == request.name
             && id.namespace.as_deref() == request.object_namespace()
-            && PolicyKind::find(&request.kind.group, id.kind).is_some()
     }
 }

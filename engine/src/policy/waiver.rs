@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
+use stile_api::kinds::PolicyKind;
 
 use serde::{Serialize, Serializer};
 use stile_lang::wildcard::{has_wildcard, matches};
@@ -30,7 +31,7 @@ pub struct Waiver {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Waived {
     /// The kind of policy.
-    pub kind: &'static str,
+    pub kind: PolicyKind,
     /// Its namespace, which is empty if it has none.
     pub namespace: String,
     /// Its name.

@@ -26,7 +26,7 @@ impl Policy {
     pub(super) fn examine(manifest: Manifest) -> Self {
         let (api_version, name) = (manifest.api_version(), manifest.kind());
         let mut kind = PolicyKind::find(split_api_version(api_version).0, name)
-            .filter(|kind| matches!(kind, PolicyKind::ClusterPolicy | PolicyKind::Policy))
+            .filter(|kind| matches!(*kind, PolicyKind::CLUSTER_POLICY | PolicyKind::POLICY))
             .ok_or_else(|| format!("Stile cannot run a {name} of {api_version}"));
         let objects = Vec::from_iter(kind.iter().map(|kind| (*kind, &manifest.value)));
         let invalid = load_all(&objects, &Settings::default()).into_iter().filter_map(Result::err);

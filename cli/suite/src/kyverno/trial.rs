@@ -149,7 +149,7 @@ impl Trial<'_> {
         let exceptions = exceptions.iter().filter(|it| it.api_version().starts_with("kyverno.io/"));
         let (places, objects): (Vec<_>, Vec<_>) = (policy.kind.iter())
             .map(|kind| (&policy.manifest.place, (*kind, &object)))
-            .chain(exceptions.map(|it| (&it.place, (PolicyKind::PolicyException, &it.value))))
+            .chain(exceptions.map(|it| (&it.place, (PolicyKind::POLICY_EXCEPTION, &it.value))))
             .unzip();
         let settings = Settings {
             exception_namespaces: vec!["*".to_owned()],

@@ -129,7 +129,7 @@ impl PolicyStore {
             Change::ListEnded => {
                 let seen = self.listing.remove(&kind).unwrap_or_default();
                 let known = self.entries.keys().chain(self.sources.keys()).chain(self.tenants.ids());
-                let gone = known.filter(|id| id.kind == kind.name() && !seen.contains(id));
+                let gone = known.filter(|id| id.kind == kind && !seen.contains(id));
                 for id in gone.cloned().collect::<Vec<_>>() {
                     self.remove(&id);
                 }

@@ -23,7 +23,7 @@ fn listed(rules: Vec<Value>) -> PolicyStore {
 }
 
 fn apply(store: &mut PolicyStore, change: Change) -> Arc<PolicySet> {
-    store.apply(PolicyKind::ModRule, change);
+    store.apply(PolicyKind::MOD_RULE, change);
     store.snapshot().unwrap().set
 }
 
@@ -51,7 +51,7 @@ fn a_namespace_with_much_to_compile_holds_up_no_other() {
     store.snapshot();
     for number in 0..2000 {
         let slow = rule(&number.to_string(), "1", r#"$.a =~ "(?i)[[:^alpha:]]{100}""#);
-        store.apply(PolicyKind::ModRule, Change::Stored(slow));
+        store.apply(PolicyKind::MOD_RULE, Change::Stored(slow));
     }
     let mut other = rule("a", "2", "$.a");
     other["metadata"]["namespace"] = "zoo".into();
@@ -77,7 +77,7 @@ fn template(kind: &str) -> Value {
 
 #[test]
 fn a_change_reloads_just_what_depends_on_it() {
-    for kind in [PolicyKind::ClusterTemplatePolicy, PolicyKind::TemplatePolicy] {
+    for kind in [PolicyKind::CLUSTER_TEMPLATE_POLICY, PolicyKind::TEMPLATE_POLICY] {
         let mut store = listed(vec![rule("a", "1", "$.a")]);
         let mut instance = json!({"metadata": {"name": "user", "uid": "2"}, "spec": {"template": "own"}});
         if kind.is_namespaced() {
@@ -91,13 +91,13 @@ fn a_change_reloads_just_what_depends_on_it() {
         let [missing, unrelated] = after(kind, Change::Stored(instance));
         assert!(missing.verdict.as_ref().unwrap_err().contains("there is no template `own`"));
         for selected in ["Pod", "Service"] {
-            let [loaded, other] = after(PolicyKind::PolicyTemplate, Change::Stored(template(selected)));
+            let [loaded, other] = after(PolicyKind::POLICY_TEMPLATE, Change::Stored(template(selected)));
             assert!(loaded.in_force.selection.as_ref().is_some_and(|it| it.contains(selected)), "{loaded:?}");
             assert!(Arc::ptr_eq(&unrelated, &other));
-            let [same, _] = after(PolicyKind::PolicyTemplate, Change::Stored(template(selected)));
+            let [same, _] = after(PolicyKind::POLICY_TEMPLATE, Change::Stored(template(selected)));
             assert!(Arc::ptr_eq(&loaded, &same));
         }
-        let [orphan, _] = after(PolicyKind::PolicyTemplate, Change::Deleted(template("Service")));
+        let [orphan, _] = after(PolicyKind::POLICY_TEMPLATE, Change::Deleted(template("Service")));
         assert!(orphan.verdict.is_err() && orphan.was_ever_valid);
     }
 }

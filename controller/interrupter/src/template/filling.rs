@@ -47,7 +47,7 @@ fn kind_of(document: &Value, dialects: Dialects) -> Result<&'static KindInfo, St
     let text = |key| document.get(key).and_then(Value::as_str).unwrap_or_default();
     let kinds = || dialects.kinds().filter(|info| info.kind.has_rules());
     match kinds().find(|info| info.kind.name() == text("kind")) {
-        Some(info) if info.kind.resource().group == split_api_version(text("apiVersion")).0 => Ok(info),
+        Some(info) if info.kind.group() == split_api_version(text("apiVersion")).0 => Ok(info),
         Some(KindInfo { kind, .. }) => {
             Err(format!("a {} needs `apiVersion: {}`", kind.name(), kind.resource().api_version))
         }

@@ -48,7 +48,7 @@ impl Templates {
 
     /// Loads a PolicyTemplate, and adds it even if it is invalid.
     pub fn load(&mut self, object: &Value, settings: &Settings) -> Result<Loaded, Invalid> {
-        let loaded = crate::load(PolicyKind::PolicyTemplate, object, settings, self);
+        let loaded = crate::load(PolicyKind::POLICY_TEMPLATE, object, settings, self);
         match &loaded {
             Ok(loaded) => self.insert(loaded),
             Err(invalid) => self.insert(&invalid.placeholder(settings)),
@@ -59,7 +59,7 @@ impl Templates {
     /// Follows a change to what is in force for an object, which has gone if that is None. Other kinds are ignored.
     pub(crate) fn update(&mut self, id: &PolicyId, in_force: Option<&Loaded>) {
         match in_force {
-            _ if id.kind != PolicyKind::PolicyTemplate.name() => {}
+            _ if id.kind != PolicyKind::POLICY_TEMPLATE => {}
             Some(loaded) => self.insert(loaded),
             None => drop(self.0.remove(&id.name)),
         }
@@ -90,11 +90,7 @@ pub(crate) fn may_depend_on_others(kind: PolicyKind) -> bool {
 /// An instance depends on the template that it names. Even if that is built in, a stored one may come to hide it.
 pub(crate) fn dependencies(kind: PolicyKind, object: &Value) -> Vec<PolicyId> {
     let name = kind.is_instance().then(|| template_name(object).to_owned());
-    Vec::from_iter(name.map(|name| PolicyId {
-        kind: PolicyKind::PolicyTemplate.name(),
-        namespace: None,
-        name,
-    }))
+    Vec::from_iter(name.map(|name| PolicyId { kind: PolicyKind::POLICY_TEMPLATE, namespace: None, name }))
 }
 
 /// Each is compiled when it is first used.
@@ -103,7 +99,7 @@ fn built_in(name: &str) -> Option<Arc<PolicyTemplate>> {
     let ((_, manifest), compiled) = LIBRARY.iter().zip(&COMPILED).find(|((own, _), _)| *own == name)?;
     let compile = || {
         let object = stile_yaml::documents(manifest).ok()?.pop()?.value;
-        crate::load(PolicyKind::PolicyTemplate, &object, &Settings::default(), &Templates::default())
+        crate::load(PolicyKind::POLICY_TEMPLATE, &object, &Settings::default(), &Templates::default())
             .ok()?
             .template
     };

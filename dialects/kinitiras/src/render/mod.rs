@@ -27,7 +27,7 @@ use crate::normalized::References;
 /// What holds for a policy whatever its spec says.
 pub(crate) fn outline(header: &Header, settings: &Settings) -> Policy {
     let mut policy = header.outline(&Semantics::PLAIN);
-    if header.kind == PolicyKind::ClusterValidatePolicy {
+    if header.kind == PolicyKind::CLUSTER_VALIDATE_POLICY {
         // After the overrides of the platform and of tenants.
         policy.order.phase = 2;
     }

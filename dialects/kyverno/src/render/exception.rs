@@ -28,7 +28,7 @@ pub(crate) fn render(
         );
     }
     let context = &mut RuleContext {
-        kind: PolicyKind::ClusterPolicy,
+        kind: PolicyKind::CLUSTER_POLICY,
         spec: &Spec::default(),
         name: "",
         controllers: None,
@@ -47,13 +47,8 @@ pub(crate) fn render(
 
 fn waived(exception: Exception) -> Waived {
     let (kind, (namespace, name)) = match exception.policy_name.split_once('/') {
-        Some(parts) => (PolicyKind::Policy, parts),
-        None => (PolicyKind::ClusterPolicy, ("", exception.policy_name.as_str())),
+        Some(parts) => (PolicyKind::POLICY, parts),
+        None => (PolicyKind::CLUSTER_POLICY, ("", exception.policy_name.as_str())),
     };
-    Waived {
-        kind: kind.name(),
-        namespace: namespace.to_owned(),
-        name: name.to_owned(),
-        rules: Some(exception.rule_names),
-    }
+    Waived { kind, namespace: namespace.to_owned(), name: name.to_owned(), rules: Some(exception.rule_names) }
 }

@@ -38,7 +38,7 @@ pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {
         exempt.push(Condition::All(vec![is("apps/v1", "ReplicaSet"), controller]));
     }
     let mut namespaces = filters(&rule.match_).flat_map(|it| &it.resources).flat_map(|it| &it.namespaces);
-    if reaches("ConfigMap") && context.kind != PolicyKind::Policy && !namespaces.any(|it| it == KUBE_PUBLIC) {
+    if reaches("ConfigMap") && context.kind != PolicyKind::POLICY && !namespaces.any(|it| it == KUBE_PUBLIC) {
         exempt
             .push(Condition::All(vec![is("v1", "ConfigMap"), Condition::Namespace(KUBE_PUBLIC.to_owned())]));
     }
