@@ -14,8 +14,8 @@ use crate::model::{describe, same_value};
 pub use document::{Document, Mark};
 pub use plan::{segments, unescape};
 
-/// For the engine's own edits.
-pub(crate) const STRICT: PatchOptions = PatchOptions {
+/// RFC 6902, except that a missing map of labels or annotations is created.
+pub const STRICT: PatchOptions = PatchOptions {
     create_parents: CreateParents::LabelsAndAnnotations,
     replace_adds: false,
     replace_root: false,
