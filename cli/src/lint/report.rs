@@ -139,7 +139,7 @@ impl Finding {
             policy: verdict.title.clone(),
             field: Some(diagnostic.field.clone()),
             // A place in the file takes over from the place in the program.
-            message: if part.is_some() { diagnostic.message.clone() } else { diagnostic.located_message() },
+            message: if part.is_some() { diagnostic.cause() } else { diagnostic.located_message() },
             excerpt: diagnostic.excerpt().filter(|_| part.is_none()).map(str::to_owned),
             mark: part.or(site.map(|site| if is_about_the_key { site.key() } else { site.value() })),
         }

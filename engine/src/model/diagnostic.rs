@@ -30,6 +30,8 @@ pub struct Diagnostic {
 /// A place in the text of a field.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Site {
+    /// What comes before the line and the column, such as `is not YAML: `.
+    pub heading: &'static str,
     /// The line and the column, counted from 1, if they are to be shown.
     pub position: Option<(usize, usize)>,
     /// A program, which may be only a part of the field's text, and the bytes at fault in it.
@@ -128,6 +130,7 @@ impl Diagnostic {
                 position: Some((position.line, position.column)),
                 span: Some((source.text.clone(), span)),
                 excerpt: diagnostic.excerpt(&source.text),
+                ..Site::default()
             })
         });
         Self { site, ..Self::new(&source.field, &diagnostic.message) }
@@ -166,12 +169,19 @@ impl Diagnostic {
         self.class == Some(Class::OverLimit)
     }
 
-    /// The cause, after the line and the column in a program if it has them.
+    /// The cause, with the line and the column in a program if it has them.
     pub fn located_message(&self) -> String {
-        match self.site.as_ref().and_then(|site| site.position) {
-            Some((line, column)) => format!("{line}:{column}: {}", self.message),
-            None => self.message.clone(),
+        match self.site.as_deref() {
+            Some(Site { heading, position: Some((line, column)), .. }) => {
+                format!("{heading}{line}:{column}: {}", self.message)
+            }
+            _ => self.cause(),
         }
+    }
+
+    /// The cause, for a reader who is shown its place in another way.
+    pub fn cause(&self) -> String {
+        format!("{}{}", self.site.as_ref().map_or("", |site| site.heading), self.message)
     }
 
     /// The program's line at fault, and a line of carets.

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fmt::Display;
 
 use json_patch::jsonptr::Token;
 use serde_json::{Value, json};
@@ -29,6 +28,7 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
     remove_ignores_missing: true,
 };
 
+const NOT_YAML: &str = "the result is not YAML: ";
 const SELECTED_ITEM: &str = "SelectedItem";
 const KEY_PARTS: &str = "SelectKeyParts";
 
@@ -222,8 +222,8 @@ impl ValueMaker {
             }
             Some(Err(stile_yaml::Error { line, column, message, .. })) => {
                 // The result is the template's own text, so the place is one in the policy.
-                let site = Site { position: Some((line, column)), ..Site::default() };
-                compiler.warnings.push(not_yaml(source, &message).at(site));
+                let site = Site { heading: NOT_YAML, position: Some((line, column)), ..Site::default() };
+                compiler.warnings.push(Diagnostic::new(&source.field, message).at(site));
             }
             None => {}
         }
@@ -257,7 +257,7 @@ impl ValueMaker {
                 let places =
                     |steps: &[String]| takes(steps.iter().fold(schema, |schema, step| schema.child(step)));
                 stile_yaml::printed_value(printed, &places, scene.budget)
-                    .map_err(|error| not_yaml(&template.source, &error))
+                    .map_err(|error| Diagnostic::new(&template.source.field, format!("{NOT_YAML}{error}")))
             }
         }
     }
@@ -270,10 +270,6 @@ fn takes(schema: &Schema) -> Takes {
         Type::Any => Takes::Anything,
         _ => Takes::Scalar,
     }
-}
-
-fn not_yaml(source: &Source, error: &dyn Display) -> Diagnostic {
-    Diagnostic::new(&source.field, format!("the result is not YAML: {error}"))
 }
 
 fn path_pieces(path: &str) -> Vec<PathPiece> {

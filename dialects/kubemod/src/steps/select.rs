@@ -20,7 +20,7 @@ impl NormalizedPredicate for Select {
         let expression = compiler.program(&self.expression, Expression::compile);
         let matcher = match &self.test {
             TextTest::Anything => Matcher::Anything,
-            TextTest::OneOf(texts) => Matcher::OneOf(texts.clone()),
+            TextTest::OneOf(texts) => Matcher::OneOf(compiler.each(texts, |text, _| Some(text.clone()))?),
             TextTest::Regex(pattern) => Matcher::Regex(compiler.regex(pattern)?, pattern.text.clone()),
         };
         let expression = expression?;

@@ -101,8 +101,9 @@ impl Tree {
                 stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, budget)
             })
             .map_err(|stile_yaml::Error { line, column, message, .. }| {
-                let site = Site { position: Some((line, column)), ..Site::default() };
-                Diagnostic::new(&source.field, format!("is not YAML: {message}")).at(site)
+                let site =
+                    Site { heading: "is not YAML: ", position: Some((line, column)), ..Site::default() };
+                Diagnostic::new(&source.field, message).at(site)
             }),
         };
         let value = value.map_err(|error| names.compiler.errors.push(error)).ok()?;

@@ -3,6 +3,7 @@
 use super::{Attribute, CompiledCondition, Condition};
 use crate::model::{Input, LookedUp};
 use crate::step::Compiler;
+use stile_lang::tally;
 
 impl Condition {
     /// The condition, ready to be tested. Where it gives none, it has recorded an error.
@@ -16,7 +17,11 @@ impl Condition {
                 Condition::Unless(compiler.recording(|compiler| inner.compile(compiler)).0?.into())
             }
             Self::OfNamespace(inner) => Condition::OfNamespace(inner.compile(compiler)?.into()),
-            Self::Custom(predicate) => Condition::Custom(predicate.compile(compiler)?),
+            Self::Custom(predicate) => {
+                let compiled = predicate.compile(compiler)?;
+                tally::add(size_of_val(&**predicate) + size_of_val(&*compiled));
+                Condition::Custom(compiled)
+            }
             Self::Kind { api_version, kind } => {
                 Condition::Kind { api_version: api_version.clone(), kind: kind.clone() }
             }
