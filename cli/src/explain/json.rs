@@ -1,7 +1,7 @@
 //! An explanation for programs.
 
 use serde_json::{Value, json};
-use stile_engine::model::{LookupRecord, Mismatch, PolicyId, Request, RuleOutcome, Traced};
+use stile_engine::model::{LookupRecord, Mismatch, PolicyId, Request, RuleOutcome, TracedRule};
 use stile_engine::run::overwrites;
 use stile_engine::run::{Admission, Overwrite};
 
@@ -28,7 +28,7 @@ pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>) -> V
     })
 }
 
-fn rule(traced: &Traced<'_>, overwrites: Value) -> Value {
+fn rule(traced: &TracedRule<'_>, overwrites: Value) -> Value {
     let (outcome, matched, message) = match &traced.outcome {
         RuleOutcome::Unmatched(_) => ("unmatched", Some(false), None),
         RuleOutcome::Waived(waiver) => ("waived", Some(true), Some(waiver.to_string())),
@@ -57,7 +57,7 @@ fn rule(traced: &Traced<'_>, overwrites: Value) -> Value {
         "matched": matched,
         "mismatch": mismatch,
         "message": message,
-        "lookups": traced.look_ups.iter().map(look_up).collect::<Value>(),
+        "lookups": traced.lookups.iter().map(look_up).collect::<Value>(),
         "patch": traced.change.as_ref().map(|(before, after)| json_patch::diff(before, after)).unwrap_or_default(),
         "overwrites": overwrites,
     })

@@ -1,6 +1,6 @@
 //! An explanation for people.
 
-use stile_engine::model::{LookupRecord, Mismatch, Mode, Request, RuleOutcome, Stage, Traced};
+use stile_engine::model::{LookupRecord, Mismatch, Mode, Request, RuleOutcome, Stage, TracedRule};
 use stile_engine::run::Admission;
 use stile_engine::run::overwrites;
 
@@ -23,7 +23,7 @@ pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>, pain
         let (word, style, remarks) = describe(traced);
         let name = plain(&format!("{}, {}", traced.policy, traced.rule));
         lines.push(format!("  {}{name}", paint.with(style, format_args!("{word:<12}"))));
-        let remarks = remarks.into_iter().chain(traced.look_ups.iter().map(look_up));
+        let remarks = remarks.into_iter().chain(traced.lookups.iter().map(look_up));
         let remarks = remarks.flat_map(|remark| remark.lines().map(plain).collect::<Vec<_>>());
         let changes = traced.change.iter().flat_map(|(before, after)| diff::lines(before, after, paint));
         let overwritten =
@@ -58,7 +58,7 @@ pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>, pain
     lines.join("\n") + "\n"
 }
 
-fn heading(traced: &Traced<'_>) -> &'static str {
+fn heading(traced: &TracedRule<'_>) -> &'static str {
     match (traced.stage, traced.mode) {
         (Stage::Mutate, Mode::Enforce) => "Mutations",
         (Stage::Validate, Mode::Enforce) => "Checks",
@@ -67,7 +67,7 @@ fn heading(traced: &Traced<'_>) -> &'static str {
 }
 
 /// A word, its style, and what else there is to say.
-fn describe(traced: &Traced<'_>) -> (&'static str, &'static str, Vec<String>) {
+fn describe(traced: &TracedRule<'_>) -> (&'static str, &'static str, Vec<String>) {
     match &traced.outcome {
         RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => (
             "no match",

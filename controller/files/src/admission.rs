@@ -7,7 +7,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use stile_engine::model::{Detail, JsonText, Operation, Request, Stage};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::decide;
-use stile_engine::run::redaction::{Witness, decide_unredacted, public_change};
+use stile_engine::run::redaction::{LookupRecorder, decide_unredacted, public_change};
 use stile_engine::run::{Admission, Context, Decision, admit_with};
 
 use crate::as_written::{carry_over, prefer_plain};
@@ -56,26 +56,31 @@ impl Input {
         context: Context<'_>,
         secrecy: Secrecy,
     ) -> Result<Admitted<'s>, Fault> {
-        let (written, witness) = (parse(request.admitted_object())?, Witness::new(context.lookups));
-        let mut admitted = self.admit_request(request, &written, set, context, &witness).await?;
+        let (written, recorder) = (parse(request.admitted_object())?, LookupRecorder::new(context.lookups));
+        let mut admitted = self.admit_request(request, &written, set, context, &recorder).await?;
         let old = parse(request.old_object.filter(|_| secrecy == Secrecy::All))?;
         let own: &[&Value] = if secrecy == Secrecy::All { &[&written, &old] } else { &[] };
-        let Some(veil) = witness.into_veil(own) else { return Ok(admitted) };
+        let Some(redactor) = recorder.into_redactor(own) else { return Ok(admitted) };
 
         let (masked, old_object) = match secrecy {
             Secrecy::All => {
-                (veil.mask_subject(&written), request.old_object.map(|_| veil.mask_subject(&old)))
+                (redactor.mask_object(&written), request.old_object.map(|_| redactor.mask_object(&old)))
             }
             Secrecy::LookedUp => (written.clone(), None),
         };
         let objects = Objects::new(&masked, old_object)?;
         let rehearsal = self
-            .admit_request(&objects.request(request), &masked, set, context, &Witness::new(&veil))
+            .admit_request(&objects.request(request), &masked, set, context, &LookupRecorder::new(&redactor))
             .await?;
         let Admission { decision, object } = &mut admitted.admission;
         admitted.redacted_change =
             Some(public_change([&written, object], [&masked, &rehearsal.admission.object]));
-        veil.redact(decision, &rehearsal.admission.decision, request, &self.with_defaults(request, masked));
+        redactor.redact(
+            decision,
+            &rehearsal.admission.decision,
+            request,
+            &self.with_defaults(request, masked),
+        );
         Ok(admitted)
     }
 
@@ -102,10 +107,10 @@ impl Input {
         written: &Value,
         set: &'s PolicySet,
         context: Context<'_>,
-        witness: &Witness<'_>,
+        recorder: &LookupRecorder<'_>,
     ) -> Result<Admitted<'s>, Fault> {
         let subject = self.with_defaults(request, written.clone());
-        let (sent, context) = (self.send(request, &subject)?, Context { lookups: witness, ..context });
+        let (sent, context) = (self.send(request, &subject)?, Context { lookups: recorder, ..context });
         let Admission { mut decision, object: stored } =
             admit_with(set, &sent.request(request), context, &|object| self.with_defaults(request, object))
                 .await?;
@@ -113,7 +118,7 @@ impl Input {
         let mut object = carry_over(written, &subject, &patched(&subject, &decision.patch)?);
         let mut patches = vec![std::mem::take(&mut decision.patch)];
         if !decision.applied.is_empty() && subject != *written && decision.denial.is_none() {
-            let context = Context { lookups: &witness.replay(), detail: Detail::Verdict, ..context };
+            let context = Context { lookups: &recorder.replay(), detail: Detail::Verdict, ..context };
             let Decision { patch, applied, .. } =
                 decide_unredacted(Stage::Mutate, set, request, context).await;
             let plain = patched(written, &patch)?;

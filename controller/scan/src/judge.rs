@@ -8,7 +8,7 @@ use stile_engine::model::{
     Detail, Diagnostic, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, Stage,
 };
 use stile_engine::policy::PolicySet;
-use stile_engine::run::redaction::{Witness, decide_unredacted};
+use stile_engine::run::redaction::{LookupRecorder, decide_unredacted};
 use stile_engine::run::{Context, Decision, Effect, Withheld};
 
 use crate::plan::Listing;
@@ -40,15 +40,15 @@ pub(crate) async fn judge(
 ) -> Result<Option<Scanned>, &'static str> {
     let case = Case { policies: scan.policies, subject, listing, now: SystemTime::now() };
     let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
-    let witness = Witness::new(&lookups);
-    let mut trial = case.try_on(&object, &witness).await?;
+    let recorder = LookupRecorder::new(&lookups);
+    let mut trial = case.try_on(&object, &recorder).await?;
     if trial.findings.is_empty() {
         return Ok(None);
     }
     let mut shown = object;
-    if let Some(veil) = witness.into_strict_veil(&shown) {
-        let masked = veil.mask_subject(&shown);
-        let rehearsal = case.try_on(&masked, &veil).await?;
+    if let Some(redactor) = recorder.into_strict_redactor(&shown) {
+        let masked = redactor.mask_object(&shown);
+        let rehearsal = case.try_on(&masked, &redactor).await?;
         crate::secrecy::keep_what_is_public(&mut shown, &mut trial, &masked, &rehearsal);
     }
     let Trial { mut findings, changed } = trial;

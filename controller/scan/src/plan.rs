@@ -104,7 +104,7 @@ fn cover(policy: &CompiledPolicy, rule: &Rule, served: &Served, version: &str) -
         is_connection: false,
     };
     let (resources, tenancy) = (policy.normalized().resources_of(rule), &policy.normalized().tenancy);
-    if !resources.iter().any(|it| it.reaches(endpoint(version), tenancy)) {
+    if !resources.iter().any(|it| it.matches(endpoint(version), tenancy)) {
         return None;
     }
     if policy.names_version(resources, endpoint(version)) {

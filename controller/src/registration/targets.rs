@@ -43,7 +43,7 @@ impl<'d, 'p> Targets<'d, 'p> {
     ) -> &[(Target<'d>, Versions<'d>)] {
         let find = || {
             let reached = self.all.iter().filter(|(target, versions)| {
-                let reaches = |version| rule.reaches(target.endpoint(version), tenancy);
+                let reaches = |version| rule.matches(target.endpoint(version), tenancy);
                 if versions.is_empty() {
                     reaches(None)
                 } else {

@@ -5,8 +5,7 @@ use std::time::SystemTime;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use stile_engine::model::Interest;
-use stile_engine::object::ListText;
+use stile_engine::model::{Interest, ListReader};
 use stile_jmespath::{Environment, Expression};
 use stile_lang::{Budget, Wanted};
 
@@ -46,7 +45,7 @@ proptest! {
         let Ok(expression) = Expression::compile(&format!("{start}{source}")) else { return Ok(()) };
         let list = json!({"a": "items", "b": {"items": [1]}, "items": items, "metadata": {}});
         let interest = Interest { wanted: expression.wants(&Wanted::WHOLE, "?"), has_managed_fields: true };
-        let (text, mut reader) = (if is_spaced { format!("{list:#}") } else { list.to_string() }, ListText::new(&interest));
+        let (text, mut reader) = (if is_spaced { format!("{list:#}") } else { list.to_string() }, ListReader::new(&interest));
         text.as_bytes().chunks(piece).for_each(|piece| reader.push(piece).unwrap());
         let on = |root: &Value| {
             let (environment, budget) = (Environment { now: SystemTime::UNIX_EPOCH, seed: 0 }, Budget::default());

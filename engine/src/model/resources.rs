@@ -107,7 +107,7 @@ impl ResourceRule {
     }
 
     /// Whether the rule is for a place, in a policy of this tenancy.
-    pub fn reaches(&self, endpoint: Endpoint<'_>, tenancy: &Tenancy) -> bool {
+    pub fn matches(&self, endpoint: Endpoint<'_>, tenancy: &Tenancy) -> bool {
         let Endpoint { group, version, plural, subresource, payload, .. } = endpoint;
         let own_payload = endpoint.own_payload();
         let is_named = match &self.name {
@@ -211,21 +211,21 @@ impl<'e> Endpoint<'e> {
 
 impl Request<'_> {
     /// Whether any of these rules is for the request, in a policy of this tenancy.
-    pub(crate) fn is_reached_by(&self, rules: &[ResourceRule], tenancy: &Tenancy) -> bool {
-        let is_reached = |endpoint: Endpoint<'_>| rules.iter().any(|rule| rule.reaches(endpoint, tenancy));
+    pub(crate) fn matches_any(&self, rules: &[ResourceRule], tenancy: &Tenancy) -> bool {
+        let is_matched = |endpoint: Endpoint<'_>| rules.iter().any(|rule| rule.matches(endpoint, tenancy));
         let own = Endpoint::of(self);
         if self.resource.is_some() {
-            return is_reached(own);
+            return is_matched(own);
         }
         // An object from a file may be on its way to any place that takes its kind.
         let mut payloads = SUBRESOURCE_PAYLOADS
             .iter()
             .filter(|payload| (payload.group, payload.kind) == (own.group, own.payload));
-        is_reached(own)
+        is_matched(own)
             || payloads.any(|payload| {
                 payload.resources.iter().filter_map(|place| place.split_once('/')).any(
                     |(plural, subresource)| {
-                        is_reached(Endpoint {
+                        is_matched(Endpoint {
                             group: payload.parent_group,
                             version: None,
                             plural,

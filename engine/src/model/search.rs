@@ -3,7 +3,7 @@
 use stile_lang::{Budget, LimitError, wildcard};
 
 /// Matches a wildcard, and charges for the worst case, since both sides may come from the object.
-pub fn is_like(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
+pub fn matches_glob(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
     let tries = pattern.split_once('*').map_or(0, |(_, rest)| rest.len());
     budget.step()?;
     budget.scan(pattern.len() + text.len().saturating_mul(tries))?;

@@ -17,7 +17,7 @@ pub enum Detail {
 
 /// One rule, and what became of it.
 #[derive(Debug)]
-pub struct Traced<'s> {
+pub struct TracedRule<'s> {
     /// Its policy.
     pub policy: &'s PolicyId,
     /// Unless this is [`Mode::Enforce`], the outcome is only what would have been.
@@ -29,7 +29,7 @@ pub struct Traced<'s> {
     /// What became of it.
     pub outcome: RuleOutcome<'s>,
     /// What it asked for, each once.
-    pub look_ups: Vec<LookupRecord>,
+    pub lookups: Vec<LookupRecord>,
     /// The object before and after it, if it changed that.
     pub change: Option<(Value, Value)>,
 }

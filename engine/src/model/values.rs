@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+pub(crate) const MANAGED_FIELDS: &str = "managedFields";
+
 /// What lies at a path through maps, unless it is null.
 pub fn field<'v>(object: &'v Value, path: &[String]) -> Option<&'v Value> {
     path.iter().try_fold(object, |value, key| value.as_object()?.get(key)).filter(|value| !value.is_null())
@@ -30,6 +32,11 @@ pub(crate) fn metadata_text<'v>(object: &'v Value, keys: &[&str]) -> Option<&'v 
 
 pub(crate) fn metadata_mut(object: &mut Value) -> Option<&mut Map<String, Value>> {
     object.get_mut("metadata")?.as_object_mut()
+}
+
+/// Takes the managed fields out of an object, if it has any.
+pub fn drop_managed_fields(object: &mut Value) {
+    metadata_mut(object).and_then(|metadata| metadata.shift_remove(MANAGED_FIELDS));
 }
 
 /// The member of a map, or null if there is none.

@@ -4,10 +4,8 @@ mod admitted;
 pub mod guards;
 mod images;
 mod last_applied;
-mod list_text;
 pub mod patch;
 
 pub use admitted::*;
 pub use images::*;
 pub use last_applied::*;
-pub use list_text::*;

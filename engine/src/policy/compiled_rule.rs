@@ -60,7 +60,7 @@ impl CompiledRule {
     /// Whether it may run on the request. The object is not read.
     pub(crate) fn is_for(&self, request: &Request<'_>) -> bool {
         self.operations.contains(&request.operation)
-            && self.resources.as_ref().is_none_or(|resources| request.is_reached_by(resources, &self.tenancy))
+            && self.resources.as_ref().is_none_or(|resources| request.matches_any(resources, &self.tenancy))
     }
 
     /// Whether its conditions, its steps or their messages may read what lies at or under `keys`.

@@ -26,8 +26,8 @@ impl CompiledPolicy {
     /// Whether the request is in its scope. The object is not read.
     pub(crate) fn covers(&self, request: &Request<'_>) -> bool {
         let Policy { scope, tenancy, .. } = self.normalized();
-        let is_reached = match &scope.resources {
-            Some(resources) => request.is_reached_by(resources, tenancy),
+        let is_matched = match &scope.resources {
+            Some(resources) => request.matches_any(resources, tenancy),
             None => self.rules().any(|rule| rule.is_for(request)),
         };
         // Two policies of a tenant could otherwise guard each other against an administrator.
@@ -35,7 +35,7 @@ impl CompiledPolicy {
             request.operation == Operation::Delete
                 && PolicyKind::find(&request.kind.group, &request.kind.kind).is_some()
         };
-        is_reached
+        is_matched
             && (*tenancy == Tenancy::Cluster || !deletes_a_policy())
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())

@@ -11,7 +11,7 @@ impl CompiledPolicy {
     /// Whether a rule for these resources is for this version of a resource in particular, by their versions or by the
     /// policy's conditions.
     pub fn names_version(&self, resources: &[ResourceRule], endpoint: Endpoint<'_>) -> bool {
-        resources.iter().any(|it| it.version != "*" && it.reaches(endpoint, &self.normalized().tenancy))
+        resources.iter().any(|it| it.version != "*" && it.matches(endpoint, &self.normalized().tenancy))
             || endpoint
                 .version
                 .is_some_and(|version| self.selected_versions(endpoint).any(|named| named == version))
@@ -26,7 +26,7 @@ impl CompiledPolicy {
             && self.covers_namespace(request.object_namespace());
         rules.filter(|_| is_in_scope).find_map(|rule| match &rule.resources {
             Some(resources)
-                if resources.iter().any(|it| it.reaches(endpoint, &self.normalized().tenancy)) =>
+                if resources.iter().any(|it| it.matches(endpoint, &self.normalized().tenancy)) =>
             {
                 None
             }
@@ -34,7 +34,7 @@ impl CompiledPolicy {
                 let any_version = Endpoint { version: None, ..endpoint };
                 resources
                     .iter()
-                    .find(|it| it.reaches(any_version, &self.normalized().tenancy))
+                    .find(|it| it.matches(any_version, &self.normalized().tenancy))
                     .map(|it| it.version.clone())
             }
             None if self.names_version(&[], endpoint) => None,
@@ -67,7 +67,7 @@ impl CompiledPolicy {
             let endpoint = Endpoint { version: Some(version), ..Endpoint::of(request) };
             match &rule.resources {
                 Some(resources) => {
-                    resources.iter().any(|it| it.reaches(endpoint, &self.normalized().tenancy))
+                    resources.iter().any(|it| it.matches(endpoint, &self.normalized().tenancy))
                 }
                 None => self.names_version(&[], endpoint),
             }

@@ -10,7 +10,7 @@ use crate::object::guards::alike::stores_alike;
 use crate::policy::{CompiledPolicy, PolicySet};
 use crate::run::order::Run;
 use crate::run::pods::judge_eviction;
-use crate::run::redaction::{Veil, decide_unredacted};
+use crate::run::redaction::{Redactor, decide_unredacted};
 use crate::run::review::{review_changes, review_for_older_clusters};
 use crate::run::session::Session;
 use crate::run::trace::complete_trace;
@@ -43,23 +43,23 @@ pub async fn decide_for_modes<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
-    let mut veil = None;
-    let mut decision = decide_plainly(stage, modes, set, request, context, &mut veil).await;
-    if let Some(veil) = veil {
+    let mut redactor = None;
+    let mut decision = decide_plainly(stage, modes, set, request, context, &mut redactor).await;
+    if let Some(redactor) = redactor {
         // Boxed, so that the state of a second run takes no room in the calls that need none.
-        Box::pin(veil.redact_call(&mut decision, (stage, modes), set, request, context)).await;
+        Box::pin(redactor.redact_call(&mut decision, (stage, modes), set, request, context)).await;
     }
     decision
 }
 
-/// Its words may have the value of a Secret. If one was looked up, `veil` is set.
+/// Its words may have the value of a Secret. If one was looked up, `redactor` is set.
 pub(crate) async fn decide_plainly<'s>(
     stage: Stage,
     modes: ModeFilter,
     set: &'s PolicySet,
     request: &Request<'_>,
     context: Context<'_>,
-    veil: &mut Option<Veil>,
+    redactor: &mut Option<Redactor>,
 ) -> Decision<'s> {
     let mut candidates = set.candidates(stage, request);
     let is_in_tiers = |tier| request.tiers.as_ref().is_none_or(|tiers| tiers.contains(&tier));
@@ -68,11 +68,12 @@ pub(crate) async fn decide_plainly<'s>(
     let decided = async {
         let mut decision = Decision::default();
         if !candidates.is_empty() {
-            decision = run(stage, candidates, Run::new(Session::new(request, context)?, set), veil).await?;
+            decision =
+                run(stage, candidates, Run::new(Session::new(request, context)?, set), redactor).await?;
         }
         if stage == Stage::Validate && request.is_eviction() && decision.denial.is_none() {
             // Boxed, so that its state takes no room in other calls.
-            return Box::pin(judge_eviction(decision, modes, set, request, context, veil)).await;
+            return Box::pin(judge_eviction(decision, modes, set, request, context, redactor)).await;
         }
         Ok(decision)
     };
@@ -98,7 +99,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
     stage: Stage,
     mut candidates: Vec<&'s CompiledPolicy>,
     mut run: Run<'s, 'a>,
-    veil: &mut Option<Veil>,
+    redactor: &mut Option<Redactor>,
 ) -> serde_json::Result<Decision<'s>> {
     let request = run.session.request;
     run.pass_over_unconcerned(stage, &mut candidates);
@@ -112,7 +113,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
     run.decision.warnings.extend(run.session.namespace_warning());
     run.decision.finish_listing(request);
     if !unenforced.is_empty() {
-        return Ok(try_out(run, &unenforced, veil).await);
+        return Ok(try_out(run, &unenforced, redactor).await);
     }
     if run.decision.denial.is_none() && run.decision.has_changes() {
         review_changes(&mut run.session, &mut run.decision);
@@ -121,7 +122,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
         Box::pin(run.prepare_for_a_second_call(&candidates)).await;
     }
     let Run { session, mut decision, note, .. } = run;
-    *veil = Veil::of_call(&session.cache).or(veil.take());
+    *redactor = Redactor::of_call(&session.cache).or(redactor.take());
     if decision.denial.is_none() {
         decision.patch = session.into_patch()?;
         decision.leave(&note, request);
@@ -133,7 +134,7 @@ pub(crate) async fn run<'s: 'a, 'a>(
 async fn try_out<'s: 'a, 'a>(
     mut run: Run<'s, 'a>,
     policies: &[&'s CompiledPolicy],
-    veil: &mut Option<Veil>,
+    redactor: &mut Option<Redactor>,
 ) -> Decision<'s> {
     let operation = run.session.request.operation;
     let mutating: Vec<_> = policies.iter().copied().filter(|policy| policy.mutates_on(operation)).collect();
@@ -160,7 +161,7 @@ async fn try_out<'s: 'a, 'a>(
     let checking: Vec<_> = policies.iter().copied().filter(checks).collect();
     run.validate(&checking).await;
     let Run { session, mut decision, .. } = run;
-    *veil = Veil::of_call(&session.cache).or(veil.take());
+    *redactor = Redactor::of_call(&session.cache).or(redactor.take());
     if has_changes {
         decision.withheld_patch = session.into_patch().unwrap_or_default();
     }

@@ -5,7 +5,7 @@ use stile_lang::text::cut;
 
 use json_patch::PatchOperation;
 
-use crate::model::{Diagnostic, Failure, Mode, PolicyId, Request, Traced};
+use crate::model::{Diagnostic, Failure, Mode, PolicyId, Request, TracedRule};
 use crate::policy::{DenialStyle, Listing, OnError, Policy};
 
 /// Where a policy's message is cut. Nobody reads more, and a rule could make one of many megabytes.
@@ -35,7 +35,7 @@ pub struct Decision<'a> {
     /// Each policy of which a rule was skipped, with the waiver that had it skipped.
     pub waived: Vec<(&'a PolicyId, &'a PolicyId)>,
     /// What became of each rule, in as much [detail](crate::Detail) as was asked for.
-    pub trace: Vec<Traced<'a>>,
+    pub trace: Vec<TracedRule<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
     /// The heading of the last denial, which the next one may share.

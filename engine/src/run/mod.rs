@@ -8,7 +8,7 @@ mod context;
 mod decide;
 mod decision;
 mod housekeeping;
-mod look_ups;
+mod lookups;
 mod old_faults;
 mod order;
 mod overwrites;

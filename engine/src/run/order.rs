@@ -6,7 +6,9 @@ use super::old_faults::Footing;
 use super::second_call::due_mutations;
 use super::trace::rules_of;
 use super::{Applied, Decision};
-use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage, Traced};
+use crate::model::{
+    Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage, TracedRule,
+};
 use crate::policy::{CompiledPolicy, CompiledRule, Policy, PolicySet, SelectAt, Waivers};
 use crate::run::housekeeping::Housekeeping;
 use crate::run::pods::Probes;
@@ -126,7 +128,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         match &selection {
             Ok(true) => self
                 .selected_with
-                .extend(self.session.notes.iter().map(|notes| (policy, notes.take().look_ups))),
+                .extend(self.session.notes.iter().map(|notes| (policy, notes.take().lookups))),
             Ok(false) => self.trace_policy([stage], policy, || RuleOutcome::Unmatched(None)),
             Err(diagnostic) => match self.waiver(policy, None).await {
                 Some(waiver) => {
@@ -222,7 +224,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     if normalized.semantics.fails_whole {
                         self.session.admitted.document.undo_to(mark);
                         self.decision.applied.truncate(applied_before);
-                        self.decision.trace.iter_mut().skip(traced_before).for_each(Traced::undo);
+                        self.decision.trace.iter_mut().skip(traced_before).for_each(TracedRule::undo);
                     }
                     self.trace(Stage::Mutate, policy, rule.name(), None, || {
                         RuleOutcome::Failed(diagnostic.clone())
@@ -306,11 +308,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         outcome: impl FnOnce() -> RuleOutcome<'s>,
     ) {
         if self.session.context.detail != Detail::Verdict {
-            for (_, look_ups) in self.selected_with.extract_if(.., |(own, _)| std::ptr::eq(*own, policy)) {
-                self.session.notes.iter().for_each(|notes| notes.add(look_ups.clone()));
+            for (_, lookups) in self.selected_with.extract_if(.., |(own, _)| std::ptr::eq(*own, policy)) {
+                self.session.notes.iter().for_each(|notes| notes.add(lookups.clone()));
             }
             let change = before.map(|before| (before, self.session.snapshot()));
-            let traced = Traced { change, ..Traced::new(stage, policy, rule, outcome()) };
+            let traced = TracedRule { change, ..TracedRule::new(stage, policy, rule, outcome()) };
             self.decision.trace.push(traced.with(self.session.take_notes()));
         }
     }
@@ -326,7 +328,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             let (request, notes) = (self.session.request, self.session.take_notes());
             for stage in stages {
                 let rules = rules_of(stage, policy).filter(|rule| rule.is_for(request));
-                let traced = rules.map(|rule| Traced::new(stage, policy, rule.name(), outcome()));
+                let traced = rules.map(|rule| TracedRule::new(stage, policy, rule.name(), outcome()));
                 self.decision.trace.extend(traced.map(|traced| traced.with(notes.clone())));
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use json_patch::jsonptr::Token;
 use serde_json::Value;
 
-use crate::model::Traced;
+use crate::model::TracedRule;
 
 /// One place that two rules both changed.
 #[derive(Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct Overwrite {
 }
 
 /// Those of a full trace, in order.
-pub fn overwrites(trace: &[Traced<'_>]) -> Vec<Overwrite> {
+pub fn overwrites(trace: &[TracedRule<'_>]) -> Vec<Overwrite> {
     let (mut writers, mut found) = (HashMap::new(), Vec::new());
     for (by, traced) in trace.iter().enumerate() {
         let Some((before, after)) = &traced.change else { continue };

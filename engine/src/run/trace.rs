@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, Traced, list,
+    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, TracedRule, list,
 };
 use crate::policy::{CompiledPolicy, CompiledRule, Namespaces, PolicySet};
 use crate::step::{Noted, Outcome};
@@ -21,7 +21,7 @@ impl RuleOutcome<'_> {
     }
 }
 
-impl<'s> Traced<'s> {
+impl<'s> TracedRule<'s> {
     pub(crate) fn new(
         stage: Stage,
         policy: &'s CompiledPolicy,
@@ -29,10 +29,10 @@ impl<'s> Traced<'s> {
         outcome: RuleOutcome<'s>,
     ) -> Self {
         let (policy, mode) = (&policy.normalized().id, policy.normalized().mode);
-        Self { policy, mode, rule, stage, outcome, look_ups: Vec::new(), change: None }
+        Self { policy, mode, rule, stage, outcome, lookups: Vec::new(), change: None }
     }
 
-    pub(crate) fn with(mut self, Noted { mismatch, has_matched, look_ups }: Noted) -> Self {
+    pub(crate) fn with(mut self, Noted { mismatch, has_matched, lookups }: Noted) -> Self {
         match (&self.outcome, mismatch) {
             (RuleOutcome::Unmatched(None), mismatch) => self.outcome = RuleOutcome::Unmatched(mismatch),
             (RuleOutcome::Unchanged, mismatch @ Some(_)) if !has_matched => {
@@ -40,7 +40,7 @@ impl<'s> Traced<'s> {
             }
             _ => {}
         }
-        Self { look_ups, ..self }
+        Self { lookups, ..self }
     }
 
     pub(crate) fn undo(&mut self) {
@@ -57,11 +57,11 @@ pub(crate) fn rules_of(stage: Stage, policy: &CompiledPolicy) -> impl Iterator<I
 
 /// Puts the rules of one call in order, and adds those that were never come to.
 pub(crate) fn complete_trace<'s>(
-    recorded: Vec<Traced<'s>>,
+    recorded: Vec<TracedRule<'s>>,
     call: Stage,
     set: &'s PolicySet,
     request: &Request<'_>,
-) -> Vec<Traced<'s>> {
+) -> Vec<TracedRule<'s>> {
     // By address, since the policies of one template may have rules of the same name.
     let mut recorded: HashMap<_, _> =
         recorded.into_iter().map(|traced| (traced.rule.as_ptr(), traced)).collect();
@@ -78,7 +78,7 @@ pub(crate) fn complete_trace<'s>(
                     let mismatch = Mismatch::of_scope(stage, policy, rule, request);
                     let outcome = mismatch
                         .map_or(RuleOutcome::NotRun, |mismatch| RuleOutcome::Unmatched(Some(mismatch)));
-                    Traced::new(stage, policy, rule.name(), outcome)
+                    TracedRule::new(stage, policy, rule.name(), outcome)
                 })
             }));
         }
@@ -102,7 +102,7 @@ impl Mismatch {
             {
                 Self::of_resources(request, resources)
             }
-            (_, Some(resources)) if !request.is_reached_by(resources, &Tenancy::Cluster) => {
+            (_, Some(resources)) if !request.matches_any(resources, &Tenancy::Cluster) => {
                 Self::of_resources(request, resources)
             }
             _ if policy.is_exempt_in(request.selected_namespace()) => Self::new(

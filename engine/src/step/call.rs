@@ -52,7 +52,7 @@ pub struct Call<'f> {
     /// What the policy has set for all its HTTP calls.
     pub http: &'f HttpOptions,
     /// The field of the policy to blame for an error that has no place of its own.
-    pub rule: &'f str,
+    pub field: &'f str,
     /// The images of the object as the policy found it, if the policy reads them.
     pub images: Option<&'f Result<Value, String>>,
     /// The time that programs see.
@@ -64,12 +64,12 @@ pub struct Call<'f> {
     /// Where to note why a rule does not match, if a full trace is being recorded.
     pub notes: Option<&'f Notes>,
     /// What only the engine reads.
-    pub shared: Shared<'f>,
+    pub state: CallState<'f>,
 }
 
 /// The state of a call that steps reach only through the methods of [`Call`] and [`View`].
 #[derive(Clone, Copy)]
-pub struct Shared<'f> {
+pub struct CallState<'f> {
     pub(crate) tenancy: &'f Tenancy,
     pub(crate) parsed: &'f Parsed<'f>,
     pub(crate) cache: &'f LookupCache,
@@ -81,7 +81,7 @@ impl<'f> Call<'f> {
     /// The answer to a look-up. The step stops to have it made, unless that has been done.
     pub fn look_up(&self, lookup: Lookup) -> Result<&'f Found, Stop> {
         self.budget.scan(lookup.bytes())?;
-        let Some(found) = self.shared.cache.get(self.shared.tenancy, &lookup) else {
+        let Some(found) = self.state.cache.get(self.state.tenancy, &lookup) else {
             self.budget.allocate(size_of::<Lookup>() + lookup.bytes())?;
             return Err(Stop::Need(vec![lookup]));
         };
@@ -93,7 +93,7 @@ impl<'f> Call<'f> {
 
     /// The request's members apart from its objects, its operation, its namespace and its user.
     pub fn request_details(&self) -> &'f Value {
-        self.shared.parsed.details.get_or_init(|| details(self.request))
+        self.state.parsed.details.get_or_init(|| details(self.request))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{MAX_LOOK_UPS_PER_STEP, Stop};
+use super::{MAX_LOOKUPS_PER_STEP, Stop};
 use crate::model::Lookup;
 
 /// Runs `work` for each item, until it breaks or stops. Once an item needs look-ups that only read, the attempt
@@ -19,7 +19,7 @@ pub fn each_gathering<Item, Break>(
             ended if needed.is_empty() => return ended,
             _ => break,
         }
-        if needed.len() >= MAX_LOOK_UPS_PER_STEP {
+        if needed.len() >= MAX_LOOKUPS_PER_STEP {
             break;
         }
     }

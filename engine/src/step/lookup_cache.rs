@@ -9,7 +9,7 @@ use stile_lang::footprint;
 use crate::model::{Found, Lookup, LookupError, Tenancy, YieldSignal};
 
 /// Each may cost a call to the API server, and another attempt at the step.
-pub(crate) const MAX_LOOK_UPS_PER_STEP: usize = 256;
+pub(crate) const MAX_LOOKUPS_PER_STEP: usize = 256;
 /// For all the answers that the policies of one tenancy get in one call, as they are held in memory.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 

@@ -14,7 +14,7 @@ pub(crate) struct Noted {
     pub(crate) mismatch: Option<Mismatch>,
     /// Whether some item of a loop met its criteria, though another did not.
     pub(crate) has_matched: bool,
-    pub(crate) look_ups: Vec<LookupRecord>,
+    pub(crate) lookups: Vec<LookupRecord>,
 }
 
 impl Notes {
@@ -38,9 +38,9 @@ impl Notes {
         self.add([LookupRecord { what: describe(lookup), answer }]);
     }
 
-    pub(crate) fn add(&self, look_ups: impl IntoIterator<Item = LookupRecord>) {
-        let known = &mut self.noted().look_ups;
-        for look_up in look_ups {
+    pub(crate) fn add(&self, lookups: impl IntoIterator<Item = LookupRecord>) {
+        let known = &mut self.noted().lookups;
+        for look_up in lookups {
             if !known.contains(&look_up) {
                 known.push(look_up);
             }

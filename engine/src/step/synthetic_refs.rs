@@ -16,7 +16,7 @@ pub(crate) fn attach(
     let find = |key: &str, kind: &str, name: &str| {
         let found = call.look_up(Lookup::Object(ObjectQuery::related(kind, name)))?.as_ref();
         found.map_err(|error| {
-            Stop::Unanswered(Diagnostic::new(call.rule, format!("cannot read the {key}: {error}")))
+            Stop::Unanswered(Diagnostic::new(call.field, format!("cannot read the {key}: {error}")))
         })
     };
     if refs.namespace
@@ -26,7 +26,7 @@ pub(crate) fn attach(
             admitted.attach(SyntheticRefs::NAMESPACE, || without_last_applied(namespace));
         } else {
             admitted.attach(SyntheticRefs::NAMESPACE, || unknown_namespace::outline(call.request));
-            call.shared.parsed.lacks_namespace.get_or_init(|| ());
+            call.state.parsed.lacks_namespace.get_or_init(|| ());
         }
     }
     if refs.node

@@ -46,14 +46,14 @@ impl<'f> View<'f> {
 
     /// The stored object, if the request has one.
     pub fn stored_object(&self) -> Result<Option<&'f Value>, Stop> {
-        let old = self.call.shared.parsed.old_object(self.call.request);
-        let old = old.map_err(|cause| Stop::Unanswered(Diagnostic::new(self.call.rule, cause)))?;
+        let old = self.call.state.parsed.old_object(self.call.request);
+        let old = old.map_err(|cause| Stop::Unanswered(Diagnostic::new(self.call.field, cause)))?;
         Ok(old.map(Arc::as_ref))
     }
 
     /// The `userInfo` of the request, without its nulls.
     pub fn user_info(&self) -> &'f Value {
-        self.call.shared.parsed.user_info.get_or_init(|| {
+        self.call.state.parsed.user_info.get_or_init(|| {
             let mut members = match self.call.request.user_info.map(JsonText::parse) {
                 Some(Ok(Value::Object(members))) => members,
                 _ => Default::default(),
@@ -77,20 +77,20 @@ impl<'f> View<'f> {
     pub fn roles(&self, kind: &str) -> Result<Option<&'f Value>, Stop> {
         let name = self.user_name().unwrap_or_default().to_owned();
         let requester = Requester { name, groups: self.groups().map(str::to_owned).collect() };
-        Ok(self.answer(Lookup::Roles(requester), self.call.rule)?.and_then(|roles| roles.get(kind)))
+        Ok(self.answer(Lookup::Roles(requester), self.call.field)?.and_then(|roles| roles.get(kind)))
     }
 
     /// The Namespace that the object is in, if it has one and that is known.
     pub fn namespace_object(&self) -> Result<Option<&'f Value>, Stop> {
         let Some(name) = self.call.request.object_namespace() else { return Ok(None) };
         let lookup = Lookup::Object(ObjectQuery::related("Namespace", name));
-        Ok(self.answer(lookup, self.call.rule)?.map(Arc::as_ref))
+        Ok(self.answer(lookup, self.call.field)?.map(Arc::as_ref))
     }
 
     /// What a look-up has found. If it has failed and the step goes on, the client is warned.
     pub fn answer(&self, lookup: Lookup, field: &str) -> Result<Option<&'f Arc<Value>>, Stop> {
         self.call.look_up(lookup)?.as_ref().map(Option::as_ref).map_err(|error| {
-            self.call.shared.failure.set(Some(error.clone()));
+            self.call.state.failure.set(Some(error.clone()));
             Stop::Unanswered(Diagnostic::new(field, error))
         })
     }

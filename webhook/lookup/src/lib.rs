@@ -240,7 +240,7 @@ fn has_wanted_uid(object: &Value, pick: &Pick) -> bool {
 
 /// An object as rules get it.
 fn shared(mut object: Value) -> Arc<Value> {
-    stile_engine::object::drop_managed_fields(&mut object);
+    stile_engine::model::drop_managed_fields(&mut object);
     Arc::new(object)
 }
 

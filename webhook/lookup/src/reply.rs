@@ -1,8 +1,7 @@
 //! A reply of the API server, or of the files that stand in for it, read within the limits.
 
 use serde_json::Value;
-use stile_engine::model::{Interest, LookupError};
-use stile_engine::object::ListText;
+use stile_engine::model::{Interest, ListReader, LookupError};
 use stile_lang::Wanted;
 
 use crate::api_path::ApiPath;
@@ -16,7 +15,7 @@ const MAX_KEPT_BYTES: usize = 64 << 20;
 /// One reply, or the pages of one list.
 pub(crate) struct Reply<'i> {
     interest: &'i Interest,
-    page: ListText<'i>,
+    page: ListReader<'i>,
     /// The items of the earlier pages, and their memory.
     items: Vec<Value>,
     item_bytes: usize,
@@ -24,7 +23,7 @@ pub(crate) struct Reply<'i> {
 
 impl<'i> Reply<'i> {
     pub(crate) fn new(interest: &'i Interest) -> Self {
-        Self { interest, page: ListText::new(interest), items: Vec::new(), item_bytes: 0 }
+        Self { interest, page: ListReader::new(interest), items: Vec::new(), item_bytes: 0 }
     }
 
     pub(crate) fn push(&mut self, piece: &[u8]) -> Result<(), LookupError> {
@@ -48,7 +47,7 @@ impl<'i> Reply<'i> {
 
     /// Gives the page without its items. What is pushed from now on is the next page.
     pub(crate) fn end_page(&mut self) -> Result<Value, LookupError> {
-        let mut page = std::mem::replace(&mut self.page, ListText::new(self.interest))
+        let mut page = std::mem::replace(&mut self.page, ListReader::new(self.interest))
             .finish(MAX_VALUES)
             .map_err(unreadable)?;
         if let Some(Value::Array(items)) = page.get_mut("items") {

@@ -102,7 +102,7 @@ impl Step for Label {
         let path =
             json_patch::jsonptr::PointerBuf::from_tokens(["metadata", "labels", &self.key]).to_string();
         let edit = Edit { path, action: EditAction::Add(default.as_str().into()) };
-        context.apply(edit, STRICT).map_err(|error| Stop::failed(context.call.rule, error))?;
+        context.apply(edit, STRICT).map_err(|error| Stop::failed(context.call.field, error))?;
         Ok(Outcome::Done)
     }
 }

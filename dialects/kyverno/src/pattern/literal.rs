@@ -131,7 +131,7 @@ fn map_texts(value: &Value, key: &dyn Fn(&str) -> String, text: &dyn Fn(&str) ->
 /// Whether `text` fits `pattern`, in which a masked wildcard stands only for itself.
 pub(crate) fn is_like(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
     if !pattern.contains(MASK) {
-        return stile_engine::model::is_like(pattern, text, budget);
+        return stile_engine::model::matches_glob(pattern, text, budget);
     }
     budget.scan(pattern.len() + text.len())?;
     if !has_wildcard(pattern) {
@@ -143,7 +143,7 @@ pub(crate) fn is_like(pattern: &str, text: &str, budget: &Budget) -> Result<bool
         '?' => '\u{fdd2}',
         other => other,
     };
-    stile_engine::model::is_like(
+    stile_engine::model::matches_glob(
         &unmask_with(pattern, tame),
         &text.chars().map(tame).collect::<String>(),
         budget,

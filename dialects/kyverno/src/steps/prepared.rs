@@ -50,8 +50,8 @@ impl<T> Prepared<T> {
         scope: &Scope<'_>,
     ) -> impl Fn(Deferred, Option<&Value>) -> Result<Value, Stop> {
         move |Deferred(number), place| {
-            let Call { rule, budget, .. } = scope.view.call;
-            let text = self.deferred.get(number).ok_or_else(|| Stop::failed(rule, NUMBERED_DIRECTIVE))?;
+            let Call { field, budget, .. } = scope.view.call;
+            let text = self.deferred.get(number).ok_or_else(|| Stop::failed(field, NUMBERED_DIRECTIVE))?;
             let value = text.fill_at(place, scope)?;
             charge_building(&value, budget)?;
             Ok(value)

@@ -395,11 +395,11 @@ fn unless_failed<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
 
 /// The item that the innermost loop has come to.
 fn element<'s>(scope: &Scope<'s>) -> Result<Cow<'s, Value>, Stop> {
-    let Call { budget, rule, .. } = scope.view.call;
+    let Call { budget, field, .. } = scope.view.call;
     let Some(element) = scope.element else { return Ok(Cow::default()) };
     match element.value.as_json() {
         Some(item) => Ok(Cow::Borrowed(item)),
-        None => element.value.to_json(budget).map(Cow::Owned).map_err(|error| Stop::failed(rule, error)),
+        None => element.value.to_json(budget).map(Cow::Owned).map_err(|error| Stop::failed(field, error)),
     }
 }
 
@@ -411,7 +411,7 @@ fn focused<'v>(
 ) -> Result<Option<&'v Value>, Stop> {
     if !item.is_object() && each.is_focused == Some(true) {
         let cause = "elementScope is true, but an item of the list is not a map";
-        return Err(Stop::failed(scope.view.call.rule, cause));
+        return Err(Stop::failed(scope.view.call.field, cause));
     }
     Ok(Some(item).filter(|item| item.is_object() && each.is_focused != Some(false)))
 }

@@ -42,7 +42,7 @@ pub(super) fn member<'r>(
     Ok(match name {
         "request" => Some(request(view, reads, has_object)?),
         "images" => match view.call.images.filter(|_| has_object) {
-            Some(Err(cause)) => return Err(Stop::failed(view.call.rule, cause)),
+            Some(Err(cause)) => return Err(Stop::failed(view.call.field, cause)),
             Some(Ok(images)) if !images.is_null() => Some(Value::Json(images)),
             _ => None,
         },

@@ -165,7 +165,7 @@ impl Part {
 
     pub(super) fn diagnostic(&self, cause: &str, scope: &Scope<'_>) -> Stop {
         match self {
-            Self::Literal(_) => Stop::failed(scope.view.call.rule, cause),
+            Self::Literal(_) => Stop::failed(scope.view.call.field, cause),
             Self::Variable(query) => query.diagnostic(cause),
             Self::Place(field) => Stop::failed(field, format!("`@` {cause}")),
         }

@@ -272,7 +272,7 @@ impl Tree {
                         && key.constant().is_none()
                         && meaning(&filled) != meaning(&key.outline())
                     {
-                        return Err(Stop::failed(scope.view.call.rule, PASTED_SYNTAX));
+                        return Err(Stop::failed(scope.view.call.field, PASTED_SYNTAX));
                     }
                     Ok((filled, member.fill_part(scope, keys, signs)?))
                 };
@@ -288,10 +288,10 @@ impl Tree {
         }
         // Bindings that each wrap the one before could otherwise nest without end.
         if stile_lang::json_height(&value) > stile_lang::MAX_JSON_DEPTH {
-            return Err(Stop::failed(scope.view.call.rule, "a value nests too deeply"));
+            return Err(Stop::failed(scope.view.call.field, "a value nests too deeply"));
         }
         if keys == Keys::Anchored && matches!(self, Self::Typed(_)) && has_meaningful_key(&value) {
-            return Err(Stop::failed(scope.view.call.rule, PASTED_SYNTAX));
+            return Err(Stop::failed(scope.view.call.field, PASTED_SYNTAX));
         }
         Ok(value.into_owned())
     }

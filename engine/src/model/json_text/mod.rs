@@ -3,6 +3,7 @@
 //! Most of a review is never read: the old object, the managed fields, or all of it if no policy is concerned.
 //! Passing over a value by its quotes and brackets alone is many times quicker than checking it.
 
+mod list_reader;
 mod nesting;
 mod parser;
 
@@ -11,7 +12,9 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-pub(crate) use nesting::enclosed_length;
+use nesting::enclosed_length;
+
+pub use list_reader::ListReader;
 pub(crate) use parser::parse_text;
 pub use parser::{MAX_JSON_VALUES, parse_json};
 

@@ -3,10 +3,8 @@
 use serde_json::Value;
 
 use super::AdmittedObject;
-use crate::model::{JsonText, metadata_mut, parse_text};
+use crate::model::{JsonText, MANAGED_FIELDS, drop_managed_fields, metadata_mut, parse_text};
 use crate::object::patch::Mark;
-
-pub(crate) const MANAGED_FIELDS: &str = "managedFields";
 
 pub(super) struct ManagedFields<'a> {
     text: Option<JsonText<'a>>,
@@ -61,11 +59,6 @@ pub(super) fn without_managed_fields(
     let mut object = parse_text(if managed_fields.is_some() { &rest } else { text.get() })?;
     drop_managed_fields(&mut object);
     Ok((object, managed_fields))
-}
-
-/// Takes the managed fields out of an object, if it has any.
-pub fn drop_managed_fields(object: &mut Value) {
-    metadata_mut(object).and_then(|metadata| metadata.shift_remove(MANAGED_FIELDS));
 }
 
 /// Whether a JSON pointer leads to the managed fields, or into them.

@@ -9,13 +9,12 @@ use json_patch::jsonptr::Pointer;
 use serde_json::{Map, Value};
 use stile_lang::Budget;
 
-use crate::model::{JsonText, Request, SYNTHETIC_REFS, metadata_mut, metadata_text};
+use crate::model::{JsonText, MANAGED_FIELDS, Request, SYNTHETIC_REFS, metadata_mut, metadata_text};
 use crate::object::patch::{Action, Document, Edit, EditError, Mark, PatchOptions};
 use managed_fields::{ManagedFields, without_managed_fields};
 use synthetic_refs::Mount;
 
-pub(crate) use managed_fields::MANAGED_FIELDS;
-pub use managed_fields::{drop_managed_fields, is_to_managed_fields};
+pub use managed_fields::is_to_managed_fields;
 
 pub(crate) struct AdmittedObject<'a> {
     pub(crate) document: Document,

@@ -13,7 +13,7 @@ use crate::policy::{PolicySet, on_the_pod};
 use crate::run::decide::run;
 use crate::run::housekeeping::Housekeeping;
 use crate::run::order::Run;
-use crate::run::redaction::Veil;
+use crate::run::redaction::Redactor;
 use crate::run::session::Session;
 use crate::run::{Context, Decision};
 use crate::step::LookupCache;
@@ -25,7 +25,7 @@ pub(crate) async fn judge_eviction<'s>(
     set: &'s PolicySet,
     request: &Request<'_>,
     context: Context<'_>,
-    veil: &mut Option<Veil>,
+    redactor: &mut Option<Redactor>,
 ) -> serde_json::Result<Decision<'s>> {
     let kind = GroupVersionKind { group: String::new(), version: "v1".to_owned(), kind: "Pod".to_owned() };
     let deletion =
@@ -70,5 +70,5 @@ pub(crate) async fn judge_eviction<'s>(
     session.cache = cache;
     let mut on_the_pod = Run::new(session, set);
     (on_the_pod.decision, on_the_pod.housekeeping) = (decision, Some(Housekeeping::Eviction));
-    run(Stage::Validate, candidates, on_the_pod, veil).await
+    run(Stage::Validate, candidates, on_the_pod, redactor).await
 }

@@ -6,14 +6,14 @@
 
 mod mask;
 mod objects;
+mod recorder;
+mod redactor;
 mod trace;
-mod veil;
-mod witness;
 mod words;
 
 pub use objects::{public_change, public_path};
-pub use veil::Veil;
-pub use witness::Witness;
+pub use recorder::LookupRecorder;
+pub use redactor::Redactor;
 pub use words::public_message;
 
 use serde_json::Value;
@@ -23,7 +23,7 @@ use crate::model::{JsonText, ModeFilter, Request, Stage};
 use crate::policy::PolicySet;
 use crate::run::decide::decide_plainly;
 
-/// As [`crate::decide`], for a caller that watches the look-ups with a [`Witness`], and redacts the result itself.
+/// As [`crate::decide`], for a caller that watches the look-ups with a [`LookupRecorder`], and redacts the result itself.
 pub async fn decide_unredacted<'s>(
     stage: Stage,
     set: &'s PolicySet,
@@ -33,7 +33,7 @@ pub async fn decide_unredacted<'s>(
     decide_plainly(stage, ModeFilter::All, set, request, context, &mut None).await
 }
 
-impl Veil {
+impl Redactor {
     /// Rewords a decision after its `rehearsal`, which was made on `subject` with these look-ups.
     pub fn redact<'s>(
         &self,

@@ -6,15 +6,15 @@ use serde_json::Value;
 
 use super::mask::HIDDEN;
 use super::words::{public_diagnostic, public_message};
-use super::{Veil, public_change};
-use crate::model::{LookupRecord, Mismatch, Request, RuleOutcome, Traced, metadata_mut};
+use super::{Redactor, public_change};
+use crate::model::{LookupRecord, Mismatch, Request, RuleOutcome, TracedRule, metadata_mut};
 
 pub(super) fn redact<'s>(
-    trace: &mut [Traced<'s>],
-    rehearsal: &[Traced<'s>],
+    trace: &mut [TracedRule<'s>],
+    rehearsal: &[TracedRule<'s>],
     request: &Request<'_>,
     admitted: &Value,
-    veil: &Veil,
+    redactor: &Redactor,
 ) {
     if trace.is_empty() {
         return;
@@ -28,10 +28,10 @@ pub(super) fn redact<'s>(
     let mut masked = &as_rules_see_it;
     for traced in trace {
         let twin = twins.get(&traced.rule.as_ptr());
-        redact_outcome(&mut traced.outcome, twin.map(|twin| &twin.outcome), veil);
-        let rehearsed = twin.map_or(&[][..], |twin| &twin.look_ups);
+        redact_outcome(&mut traced.outcome, twin.map(|twin| &twin.outcome), redactor);
+        let rehearsed = twin.map_or(&[][..], |twin| &twin.lookups);
         for (position, look_up) in
-            traced.look_ups.iter_mut().enumerate().filter(|(_, it)| !rehearsed.contains(it))
+            traced.lookups.iter_mut().enumerate().filter(|(_, it)| !rehearsed.contains(it))
         {
             let twin = rehearsed.get(position).filter(|twin| twin.what.to_lowercase().contains(HIDDEN));
             let answer = look_up.answer.clone().map_err(|_| HIDDEN.to_owned());
@@ -45,7 +45,7 @@ pub(super) fn redact<'s>(
     }
 }
 
-fn redact_outcome(outcome: &mut RuleOutcome<'_>, twin: Option<&RuleOutcome<'_>>, veil: &Veil) {
+fn redact_outcome(outcome: &mut RuleOutcome<'_>, twin: Option<&RuleOutcome<'_>>, redactor: &Redactor) {
     match (outcome, twin) {
         (RuleOutcome::Denied(message) | RuleOutcome::Audited(message), twin) => {
             let twin = match twin {
@@ -55,9 +55,9 @@ fn redact_outcome(outcome: &mut RuleOutcome<'_>, twin: Option<&RuleOutcome<'_>>,
             *message = public_message(message, twin);
         }
         (RuleOutcome::Failed(diagnostic), Some(RuleOutcome::Failed(twin))) => {
-            *diagnostic = public_diagnostic(diagnostic, [twin], veil)
+            *diagnostic = public_diagnostic(diagnostic, [twin], redactor)
         }
-        (RuleOutcome::Failed(diagnostic), _) => *diagnostic = public_diagnostic(diagnostic, [], veil),
+        (RuleOutcome::Failed(diagnostic), _) => *diagnostic = public_diagnostic(diagnostic, [], redactor),
         (RuleOutcome::Unmatched(Some(own)), Some(RuleOutcome::Unmatched(Some(twin))))
             if own.criterion == twin.criterion =>
         {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use json_patch::jsonptr::Pointer;
 use serde_json::Value;
 
-use super::{Veil, public_path};
+use super::{Redactor, public_path};
 use crate::model::{Diagnostic, PolicyId, Request};
 use crate::policy::Policy;
 use crate::run::decision::Refusal;
@@ -27,13 +27,15 @@ pub fn public_message<'t>(real: &str, twins: impl IntoIterator<Item = &'t str>) 
 pub(super) fn public_diagnostic<'t>(
     real: &Diagnostic,
     twins: impl IntoIterator<Item = &'t Diagnostic>,
-    veil: &Veil,
+    redactor: &Redactor,
 ) -> Diagnostic {
     let is_at_the_same_place = |twin: &Diagnostic| (&twin.rule, &twin.field) == (&real.rule, &real.field);
     let twin = twins.into_iter().min_by_key(|twin| (*twin != real, !is_at_the_same_place(twin)));
-    let public = match twin.filter(|twin| is_at_the_same_place(twin) || veil.known.is_in(&real.field)) {
+    let public = match twin.filter(|twin| is_at_the_same_place(twin) || redactor.known.is_in(&real.field)) {
         Some(twin) => Diagnostic { message: public_message(&real.message, [&*twin.message]), ..twin.clone() },
-        None => Diagnostic::new(if veil.known.is_in(&real.field) { "spec" } else { &real.field }, WITHHELD),
+        None => {
+            Diagnostic::new(if redactor.known.is_in(&real.field) { "spec" } else { &real.field }, WITHHELD)
+        }
     };
     Diagnostic { rule: real.rule.clone(), class: real.class, ..public }
 }
@@ -49,7 +51,7 @@ pub(super) fn redact<'s>(
     rehearsal: &Decision<'s>,
     request: &Request<'_>,
     admitted: &Value,
-    veil: &Veil,
+    redactor: &Redactor,
 ) {
     let rehearsed_paths = rehearsed_paths(rehearsal);
     let redact_paths = |paths: &mut Vec<String>| {
@@ -60,7 +62,7 @@ pub(super) fn redact<'s>(
         public_diagnostic(
             diagnostic,
             rehearsal.errors.iter().filter(|it| it.policy == policy).map(|it| &it.diagnostic),
-            veil,
+            redactor,
         )
     };
     let message = |policy: &PolicyId, rule: &str, message: &str| {

@@ -8,7 +8,7 @@ use super::Session;
 use crate::model::{Class, Diagnostic};
 use crate::object::{AdmittedObject, Replay};
 use crate::policy::{CompiledRule, Policy};
-use crate::step::{Call, MAX_LOOK_UPS_PER_STEP, Outcome, Shared, Step, StepContext, Stop};
+use crate::step::{Call, CallState, MAX_LOOKUPS_PER_STEP, Outcome, Step, StepContext, Stop};
 
 impl<'a> Session<'a> {
     /// Runs one step. With `replay`, it also keeps the step's edits for the last-applied copy.
@@ -44,26 +44,26 @@ impl<'a> Session<'a> {
     pub(crate) async fn run_asking<T>(
         &mut self,
         policy: &Policy,
-        rule: &str,
+        field: &str,
         mut work: impl FnMut(&mut AdmittedObject<'a>, Call<'_>) -> Result<T, Stop>,
     ) -> Result<T, Diagnostic> {
         self.draws += 1;
         let (mark, first_seed) = (self.admitted.document.mark(), self.seeds.hash_one(self.draws));
-        let mut look_ups_left = MAX_LOOK_UPS_PER_STEP;
+        let mut lookups_left = MAX_LOOKUPS_PER_STEP;
         loop {
             let Self { request, operation, ref parsed, ref cache, .. } = *self;
             let images = self.images.as_ref().map(|(_, images)| images);
             let (now, notes, limits) = (self.context.now, self.notes.as_ref(), self.budgets.left_in_rule());
-            let attempt = self.budgets.run(&mut self.admitted, rule, |admitted, budget| {
+            let attempt = self.budgets.run(&mut self.admitted, field, |admitted, budget| {
                 let (seed, failure) = (&Cell::new(first_seed), &Cell::new(None));
-                let shared = Shared { tenancy: &policy.tenancy, parsed, cache, failure };
+                let state = CallState { tenancy: &policy.tenancy, parsed, cache, failure };
                 let call = Call {
                     request,
                     operation,
-                    shared,
+                    state,
                     policy: &policy.id,
                     http: &policy.http,
-                    rule,
+                    field,
                     images,
                     now,
                     seed,
@@ -73,7 +73,7 @@ impl<'a> Session<'a> {
                 match work(admitted, call) {
                     Ok(result) => Ok(Ok((result, failure.take()))),
                     Err(Stop::Need(wanted)) => Ok(Err(wanted)),
-                    Err(Stop::Limit(limit)) => Err(Diagnostic::new(rule, limit)),
+                    Err(Stop::Limit(limit)) => Err(Diagnostic::new(field, limit)),
                     Err(
                         Stop::Failed(diagnostic) | Stop::Excused(diagnostic) | Stop::Unanswered(diagnostic),
                     ) => Err(diagnostic),
@@ -81,7 +81,8 @@ impl<'a> Session<'a> {
             });
             let mut wanted = match attempt.await? {
                 Ok((result, failure)) => {
-                    let warning = |error| format!("{} went on without a look-up: {rule}: {error}", policy.id);
+                    let warning =
+                        |error| format!("{} went on without a look-up: {field}: {error}", policy.id);
                     self.warnings.extend(failure.map(warning));
                     return Ok(result);
                 }
@@ -89,13 +90,13 @@ impl<'a> Session<'a> {
             };
             self.admitted.document.undo_to(mark);
             self.budgets.refund(limits);
-            if look_ups_left == 0 {
-                let cause = format!("the limit of {MAX_LOOK_UPS_PER_STEP} look-ups was exceeded");
-                return Err(Diagnostic::new(rule, cause).classed(Class::OverLimit));
+            if lookups_left == 0 {
+                let cause = format!("the limit of {MAX_LOOKUPS_PER_STEP} look-ups was exceeded");
+                return Err(Diagnostic::new(field, cause).classed(Class::OverLimit));
             }
             let mut seen = HashSet::new();
-            wanted.retain(|lookup| seen.len() < look_ups_left && seen.insert(lookup.clone()));
-            look_ups_left -= self.context.fetch(&policy.tenancy, wanted, &mut self.cache).await;
+            wanted.retain(|lookup| seen.len() < lookups_left && seen.insert(lookup.clone()));
+            lookups_left -= self.context.fetch(&policy.tenancy, wanted, &mut self.cache).await;
         }
     }
 }

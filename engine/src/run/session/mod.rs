@@ -13,10 +13,11 @@ use serde_json::Value;
 
 use super::Context;
 use crate::model::{
-    Detail, Diagnostic, Input, Mismatch, Operation, Request, SyntheticRefs, Tenancy, hold, metadata_text,
+    Detail, Diagnostic, Input, MANAGED_FIELDS, Mismatch, Operation, Request, SyntheticRefs, Tenancy, hold,
+    metadata_text,
 };
 use crate::object::patch::Mark;
-use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, MANAGED_FIELDS, Replay, images_of};
+use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, Replay, images_of};
 use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Policy};
 use crate::run::budgets::Budgets;
 use crate::run::review::review_rule;

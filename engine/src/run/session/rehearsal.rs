@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::Session;
-use crate::model::{Diagnostic, Operation};
-use crate::object::drop_managed_fields;
+use crate::model::{Diagnostic, Operation, drop_managed_fields};
 use crate::policy::{CompiledPolicy, CompiledRule};
 use crate::step::{Outcome, Tolerance};
 

@@ -5,7 +5,7 @@ use stile_api::kinds::split_api_version;
 use stile_lang::{Budget, LimitError};
 
 use crate::model::{
-    Endpoint, PodChange, Tenancy, all, any, field, is_like, is_listed, metadata_text, scalar_text, texts,
+    Endpoint, PodChange, Tenancy, all, any, field, is_listed, matches_glob, metadata_text, scalar_text, texts,
 };
 use crate::step::{Attribute, CompiledCondition, Stop, View};
 
@@ -43,12 +43,12 @@ impl CompiledCondition {
             Self::Not(test) | Self::Unless(test) => !test.holds(view)?,
             Self::Resources(resources) => {
                 let names_the_kind = || {
-                    resources.iter().any(|it| it.reaches(Endpoint::of_payload(request), &Tenancy::Cluster))
+                    resources.iter().any(|it| it.matches(Endpoint::of_payload(request), &Tenancy::Cluster))
                 };
                 if view.is_rehearsal {
                     names_the_kind()
                 } else {
-                    request.is_reached_by(resources, &Tenancy::Cluster)
+                    request.matches_any(resources, &Tenancy::Cluster)
                         || PodChange::of(request).is_some() && names_the_kind()
                 }
             }
@@ -57,10 +57,12 @@ impl CompiledCondition {
                 texts_of(*which, view)?.into_iter().any(|role| is_listed(role, names, budget))
             }
             Self::Glob(which, wildcards) => any(texts_of(*which, view)?, |text| {
-                any(wildcards, |wildcard| is_like(wildcard, text, budget))
+                any(wildcards, |wildcard| matches_glob(wildcard, text, budget))
             })?,
-            Self::LabelGlob(key, value) => has_entry_like(object, "labels", key, value, budget)?,
-            Self::AnnotationGlob(key, value) => has_entry_like(object, "annotations", key, value, budget)?,
+            Self::LabelGlob(key, value) => has_matching_entry(object, "labels", key, value, budget)?,
+            Self::AnnotationGlob(key, value) => {
+                has_matching_entry(object, "annotations", key, value, budget)?
+            }
             Self::OfNamespace(test) => match view.namespace_object()? {
                 Some(object) => test.holds(&View { object, ..*view })?,
                 None => super::unknown_namespace::holds(test, view)?,
@@ -107,7 +109,7 @@ pub(super) fn texts_of<'f>(which: Attribute, view: &View<'f>) -> Result<Vec<&'f 
 }
 
 /// Whether one of the labels or the annotations matches these wildcards for its key and its value.
-fn has_entry_like(
+fn has_matching_entry(
     object: &Value,
     map: &str,
     key: &str,
@@ -116,7 +118,7 @@ fn has_entry_like(
 ) -> Result<bool, LimitError> {
     let entries = object.get("metadata").and_then(|metadata| metadata.get(map)?.as_object());
     any(entries.into_iter().flatten(), |(own_key, own_value)| {
-        Ok(is_like(key, own_key, budget)?
-            && is_like(value, &scalar_text(own_value).unwrap_or_default(), budget)?)
+        Ok(matches_glob(key, own_key, budget)?
+            && matches_glob(value, &scalar_text(own_value).unwrap_or_default(), budget)?)
     })
 }

@@ -23,7 +23,7 @@ pub(super) fn holds(selector: &CompiledCondition, view: &View<'_>) -> Result<boo
     let view = View { object: &outline(view.call.request), ..*view };
     let Some(name) = view.call.request.object_namespace() else { return selector.holds(&view) };
     verdict(selector, &view)?
-        .ok_or_else(|| Stop::Unanswered(Diagnostic::new(view.call.rule, complaint(name))))
+        .ok_or_else(|| Stop::Unanswered(Diagnostic::new(view.call.field, complaint(name))))
 }
 
 /// None if the name does not settle it.

@@ -16,14 +16,14 @@ use crate::step::LookupCache;
 pub(super) type Answers = HashMap<(Tenancy, Lookup), Found>;
 
 /// What a first run has looked up, with a placeholder for each value of a Secret.
-pub struct Veil {
+pub struct Redactor {
     pub(super) known: Known,
     answers: Answers,
     /// The replies by method and address, for a call that differs only because it carried a Secret.
     replies: HashMap<(Tenancy, String, String), Option<Found>>,
 }
 
-impl Veil {
+impl Redactor {
     /// None if no Secret was looked up in a call, which is told without reading any answer through.
     pub(crate) fn of_call(cache: &LookupCache) -> Option<Self> {
         let is_secret = |found: &Found| found.iter().flatten().any(|answer| !secrets_at(answer).is_empty());
@@ -64,7 +64,7 @@ impl Veil {
     }
 
     /// The object keeps its name, which every result shows anyway, and by which policies select it.
-    pub fn mask_subject(&self, admitted: &Value) -> Value {
+    pub fn mask_object(&self, admitted: &Value) -> Value {
         let mut masked = self.known.mask(admitted);
         for path in ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"] {
             if let (Some(real), Some(place)) = (admitted.pointer(path), masked.pointer_mut(path)) {
@@ -88,7 +88,7 @@ fn address(tenancy: &Tenancy, call: &HttpCall) -> (Tenancy, String, String) {
 }
 
 /// An object that the first run did not ask for does not exist.
-impl Lookups for Veil {
+impl Lookups for Redactor {
     fn object<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
         std::future::ready(self.answer(tenancy, Lookup::Object(query.clone())).unwrap_or(Ok(None))).boxed()
     }

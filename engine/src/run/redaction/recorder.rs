@@ -6,18 +6,18 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
 
-use super::veil::{Answers, Veil};
+use super::redactor::{Answers, Redactor};
 use crate::model::{
     ClusterCall, Found, HttpCall, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
 
 /// Passes look-ups on, and remembers the answers.
-pub struct Witness<'l> {
+pub struct LookupRecorder<'l> {
     lookups: &'l dyn Lookups,
     answers: Mutex<Answers>,
 }
 
-impl<'l> Witness<'l> {
+impl<'l> LookupRecorder<'l> {
     /// One that has seen nothing yet.
     pub fn new(lookups: &'l dyn Lookups) -> Self {
         Self { lookups, answers: Mutex::default() }
@@ -25,17 +25,17 @@ impl<'l> Witness<'l> {
 
     /// Gives the answers so far again, as they were.
     pub fn replay(&self) -> impl Lookups + use<> {
-        Veil::transparent(self.answers().clone())
+        Redactor::transparent(self.answers().clone())
     }
 
     /// None unless a Secret was looked up, or is among `objects`.
-    pub fn into_veil(self, objects: &[&Value]) -> Option<Veil> {
-        Veil::over(std::mem::take(&mut *self.answers()), objects, false)
+    pub fn into_redactor(self, objects: &[&Value]) -> Option<Redactor> {
+        Redactor::over(std::mem::take(&mut *self.answers()), objects, false)
     }
 
-    /// As [`Self::into_veil`], but it also hides each reply of a service that was sent a Secret.
-    pub fn into_strict_veil(self, object: &Value) -> Option<Veil> {
-        Veil::over(std::mem::take(&mut *self.answers()), &[object], true)
+    /// As [`Self::into_redactor`], but it also hides each reply of a service that was sent a Secret.
+    pub fn into_strict_redactor(self, object: &Value) -> Option<Redactor> {
+        Redactor::over(std::mem::take(&mut *self.answers()), &[object], true)
     }
 
     fn answers(&self) -> MutexGuard<'_, Answers> {
@@ -53,7 +53,7 @@ impl<'l> Witness<'l> {
     }
 }
 
-impl Lookups for Witness<'_> {
+impl Lookups for LookupRecorder<'_> {
     fn object<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ObjectQuery) -> BoxFuture<'a, Found> {
         self.watch(tenancy, Lookup::Object(query.clone()), self.lookups.object(tenancy, query))
     }

@@ -4,11 +4,11 @@ use serde::de::Error as _;
 use serde_json::{Error, Map, Value};
 use stile_lang::{Wanted, footprint};
 
-use super::drop_managed_fields;
-use crate::model::{Interest, MAX_JSON_VALUES, Skimmer, enclosed_length, parse_json};
+use super::{MAX_JSON_VALUES, Skimmer, enclosed_length, parse_json};
+use crate::model::{Interest, drop_managed_fields};
 
 /// One reply that is being read. It may turn out to be any JSON.
-pub struct ListText<'i> {
+pub struct ListReader<'i> {
     interest: &'i Interest,
     /// What has arrived, and has not been read yet.
     unread: Vec<u8>,
@@ -31,7 +31,7 @@ enum Stage {
     Rest,
 }
 
-impl<'i> ListText<'i> {
+impl<'i> ListReader<'i> {
     /// One of which nothing has arrived.
     pub fn new(interest: &'i Interest) -> Self {
         let (unread, frame, items) = Default::default();
@@ -203,7 +203,7 @@ mod tests {
     fn a_list_that_breaks_off_is_an_error() {
         let (text, interest) = (br#"{"items":[{"a":1},2],"metadata":{}}"#, Interest::default());
         for length in 0..text.len() {
-            let mut reader = ListText::new(&interest);
+            let mut reader = ListReader::new(&interest);
             assert!(reader.push(&text[..length]).and_then(|()| reader.finish(10)).is_err(), "{length}");
         }
     }
