@@ -1,22 +1,22 @@
 //! `/mutate` and `/validate`: from a review's bytes to the reply's.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use futures::FutureExt;
 use stile_api::kinds::PolicyKind;
-use stile_engine::model::{Detail, JsonText, ModeFilter, Request, Speed, Stage};
+use stile_engine::model::{Detail, JsonText, Request, Speed};
 use stile_engine::run::{Context, Decision, decide_for_modes};
 
 use crate::body::{Body, Reply};
 use crate::deadlines::Deadlines;
+use crate::error::{CallError, internal};
 use crate::executors::Job;
 use crate::fair_queue::FairQueue;
-use crate::head::{Flow, Head};
+use crate::head::Flow;
 use crate::lookups::CallLookups;
-use crate::review::{Review, TRY_AGAIN};
-use crate::routes::Route;
+use crate::review::Review;
+use crate::routes::Call;
 use crate::{State, Webhook, logging};
 
 /// Merely parsing a larger review holds up the other connections of an HTTP worker. It also waits for its turn
@@ -25,59 +25,8 @@ const QUICK_REVIEW_BYTES: usize = 64 << 10;
 /// The check of a policy has this many access reviews under way at a time.
 const CALLS_FOR_A_POLICY: usize = 16;
 
-/// Why the policies do not decide a call.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum CallError {
-    #[error("malformed AdmissionReview: {0}")]
-    Malformed(String),
-    #[error("the review is larger than {0} bytes (--max-review-bytes)")]
-    TooLarge(usize),
-    #[error("the review did not arrive within the call's timeout of {0:?}")]
-    Late(Duration),
-    #[error("the caller hung up")]
-    HungUp,
-    #[error("{0} together, and one namespace half of what the others leave; try again")]
-    Busy(String),
-    #[error("the writes in progress left this one too little of the call's timeout; try again")]
-    Overdue,
-    #[error("Stile has not loaded every policy yet")]
-    NotReady,
-    #[error("Stile cannot read its webhook configurations")]
-    PathUnknown,
-    #[error("internal error: {0}")]
-    Internal(String),
-}
-
-/// What the route of a call says.
-#[derive(Clone)]
-pub(crate) struct Call {
-    pub(crate) stage: Stage,
-    pub(crate) modes: ModeFilter,
-    /// The tiers whose mutations the call is for, if it is not for all tiers.
-    pub(crate) tiers: Option<RangeInclusive<i16>>,
-    /// If the API server has converted the write for this call, the API versions of earlier calls. The call is then
-    /// only for the rules that name the converted version.
-    pub(crate) converted_after: Option<Vec<String>>,
-}
-
-impl Call {
-    /// Tells the request which tiers and API version this call is for.
-    fn narrow(&self, request: &mut Request<'_>) {
-        request.tiers = self.tiers.clone();
-        if let Some(earlier) = &self.converted_after {
-            request.mark_converted(earlier.clone());
-        }
-    }
-
-    /// The kind of the policy that is being written, if this call is to judge that.
-    fn judged_kind(&self, request: &Request<'_>) -> Option<PolicyKind> {
-        let is_due =
-            self.stage == Stage::Validate && self.modes == ModeFilter::All && request.sub_resource.is_empty();
-        PolicyKind::find(&request.kind.group, &request.kind.kind).filter(|_| is_due)
-    }
-}
-
-/// Answers on this thread, in the turns of its `worker`, while that is quick, and on others once it is not.
+/// Answers a review. It is evaluated on this thread, in the turns of its `worker`, while that is quick, and on other
+/// threads once it is not.
 pub(crate) async fn answer(
     state: &Arc<State>,
     worker: &Arc<FairQueue>,
@@ -99,34 +48,7 @@ pub(crate) async fn answer(
     state.executors.finish(worker, &job, work, pay_for_a_pause).await
 }
 
-/// The reply to a call for which there is no room or no time, if enough of it has been read to give one. An HTTP error
-/// would end in the write being admitted without the policies that fail open, so the reply denies the write, unless no
-/// policy could have changed or denied it.
-pub(crate) fn throttle(webhook: &Webhook, route: &Route, head: &Head, cause: &CallError) -> Option<Vec<u8>> {
-    let (text, mut rest) = (head.without_objects(), String::new());
-    let mut review = Review::parse(text.as_bytes(), &mut rest).ok()?;
-    let policies = webhook.health.policies.load_full()?;
-    let is_enforced = match route {
-        Route::Review(call) => {
-            call.narrow(&mut review.request);
-            call.judged_kind(&review.request).is_some()
-                || policies.may_enforce(call.stage, call.modes, &review.request)
-        }
-        Route::Binding => false,
-    };
-    let mut decision = Decision::default();
-    if is_enforced {
-        decision.denial = Some(format!("Stile is busy: {cause}"));
-    } else {
-        decision.warnings.push("Stile was too busy to look at this write".to_owned());
-    }
-    review.reply(&decision, TRY_AGAIN).ok()
-}
-
-pub(crate) fn internal(error: impl ToString) -> CallError {
-    CallError::Internal(error.to_string())
-}
-
+/// Parses a review, has the policies decide it, and writes the reply, the log and the metrics.
 async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> Result<Reply, CallError> {
     let started = Instant::now();
     let (webhook, yield_signal, stage, modes) = (&state.webhook, &job.yield_signal, call.stage, call.modes);
@@ -182,6 +104,7 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
     Ok(reply)
 }
 
+/// The warnings about a policy that is being written, or why it is refused.
 async fn judge_policy(
     webhook: &Webhook,
     kind: PolicyKind,

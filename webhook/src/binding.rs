@@ -7,8 +7,8 @@ use futures::future::BoxFuture;
 use stile_engine::model::{Operation, Request};
 use stile_engine::run::Decision;
 
-use crate::admission::{CallError, internal};
 use crate::deadlines::Deadlines;
+use crate::error::{CallError, internal};
 use crate::head::Flow;
 use crate::review::Review;
 use crate::{State, Webhook};

@@ -10,9 +10,9 @@ use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::web::{Bytes, BytesMut, Payload};
 use futures::TryStreamExt;
 
-use crate::admission::CallError;
 use crate::connections::Connections;
 use crate::deadlines::Deadlines;
+use crate::error::CallError;
 use crate::head::Head;
 use crate::pool::{Pool, Reservation};
 
@@ -131,7 +131,9 @@ impl IncomingBody {
 
     /// Appends the next piece of the body, and says whether there was one.
     async fn keep_next(&mut self) -> Result<bool, CallError> {
-        Ok(self.next().await?.inspect(|piece| self.bytes.extend_from_slice(piece)).is_some())
+        let Some(piece) = self.next().await? else { return Ok(false) };
+        self.bytes.extend_from_slice(&piece);
+        Ok(true)
     }
 }
 

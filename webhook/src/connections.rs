@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::admission::CallError;
+use crate::error::CallError;
 use crate::head::Flow;
 use crate::pool::{Pool, Reservation};
 
@@ -31,7 +31,7 @@ impl Connections {
         Self { open: Arc::default(), most, waiting }
     }
 
-    pub(crate) fn member(&self) -> ConnectionGuard {
+    pub(crate) fn count_one(&self) -> ConnectionGuard {
         self.open.fetch_add(1, Ordering::Relaxed);
         ConnectionGuard(self.open.clone())
     }

@@ -17,8 +17,8 @@ use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-use crate::admission::{CallError, internal};
 use crate::deadlines::Deadlines;
+use crate::error::{CallError, internal};
 use crate::fair_queue::{FairQueue, Ticket};
 use crate::head::Flow;
 

@@ -72,7 +72,9 @@ impl FairQueue {
             queue.running += 1;
             queues.running += 1;
             // A ticket leaves the queue before it stops listening.
-            queue.waiting.pop_first().map(|(_, call)| call.send(()));
+            if let Some((_, call)) = queue.waiting.pop_first() {
+                let _ = call.send(());
+            }
         }
     }
 

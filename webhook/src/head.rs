@@ -1,5 +1,5 @@
-//! What a review says of itself beside its objects. An API server writes that first, so it is known before a large
-//! body has been read, and also of one that never arrives whole.
+//! The head of a review: all that it says beside its objects. An API server writes that first, so it is known before a
+//! large body has been read, and also of one that never arrives whole.
 
 use std::sync::Arc;
 

@@ -24,7 +24,7 @@ impl Health {
         self.policies.clone()
     }
 
-    /// FairQueue unready, and has each caller hang up after its next reply.
+    /// Makes the replica unready, and has each caller hang up after its next reply.
     pub fn drain(&self) {
         self.is_draining.store(true, Ordering::Relaxed);
     }

@@ -2,6 +2,13 @@
 //! policy set and, as traits, the things that it cannot do itself. It must not know any dialect, nor
 //! the controller.
 //!
+//! A review takes this way:
+//!
+//! 1. `server::handle_call` finds its `Route`, and `body` reads it within the limits on size, time and memory.
+//! 2. `admission::answer` hands it to `executors`, where the namespaces take turns.
+//! 3. `admission::evaluate` parses the [`Review`], calls [`stile_engine::run::decide_for_modes`], and writes the reply.
+//! 4. `pending` accounts for a call that ends in any other way.
+//!
 //! Internal to Stile: this API changes without notice.
 
 mod admission;
@@ -10,6 +17,7 @@ mod body;
 mod capacity;
 mod connections;
 mod deadlines;
+mod error;
 mod executors;
 mod fair_queue;
 mod head;
@@ -79,6 +87,7 @@ pub struct Webhook {
     pub max_review_bytes: usize,
 }
 
+/// What all the calls of one server share.
 struct State {
     webhook: Webhook,
     bodies: body::Bodies,

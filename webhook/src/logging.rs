@@ -26,8 +26,10 @@ pub struct LogWriter;
 
 impl Write for LogWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let held = HELD.with_borrow_mut(|held| held.as_mut().map(|held| held.extend_from_slice(line)));
-        held.unwrap_or_else(|| log_queue::push(line));
+        HELD.with_borrow_mut(|held| match held {
+            Some(held) => held.extend_from_slice(line),
+            None => log_queue::push(line),
+        });
         Ok(line.len())
     }
 
@@ -39,7 +41,9 @@ impl Write for LogWriter {
 pub(crate) fn decision(stage: Stage, request: &Request<'_>, decision: &Decision<'_>) {
     HELD.set(Some(Vec::with_capacity(256 * decision.applied.len())));
     emit(stage, request, decision);
-    HELD.take().filter(|lines| !lines.is_empty()).inspect(|lines| log_queue::push(lines));
+    if let Some(lines) = HELD.take().filter(|lines| !lines.is_empty()) {
+        log_queue::push(&lines);
+    }
 }
 
 /// Logs a call that ended without a decision of its policies.

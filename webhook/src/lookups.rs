@@ -49,13 +49,13 @@ impl<'c> CallLookups<'c> {
         look_up: impl FnOnce(Arc<State>, Tenancy, Range<Instant>) -> F + Send + 'static,
     ) -> Result<T, LookupError> {
         let (started, deadlines) = (Instant::now(), self.job.deadlines);
-        let (state, job, pool, own_reach) =
+        let (state, job, pool, own_tenancy) =
             (self.state.clone(), self.job.clone(), pool.clone(), tenancy.clone());
-        let answer = apart(Box::pin(async move {
+        let answer = run_as_a_task(Box::pin(async move {
             let room = pool.wait_for(&job.flow, 1, deadlines.waiting).await;
             job.held_up.add_since(started);
             let _room = room.map_err(|full| LookupError(full.to_string()))?;
-            look_up(state, own_reach, deadlines.start..deadlines.waiting).await
+            look_up(state, own_tenancy, deadlines.start..deadlines.waiting).await
         }));
         let answer = answer.await;
 
@@ -75,7 +75,7 @@ impl<'c> CallLookups<'c> {
 /// A look-up that has to wait goes on as a task of its own, which ends when this future is dropped. Within its
 /// evaluation it would need a turn for each step, and meanwhile run out of time, or hold up others that wait for the
 /// same login.
-async fn apart<T: Send + 'static>(
+async fn run_as_a_task<T: Send + 'static>(
     mut look_up: BoxFuture<'static, Result<T, LookupError>>,
 ) -> Result<T, LookupError> {
     if let Some(answer) = (&mut look_up).now_or_never() {

@@ -9,7 +9,7 @@ use stile_lookup::InUse;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-use crate::admission::CallError;
+use crate::error::CallError;
 use crate::head::Flow;
 
 pub(crate) struct Pool {
@@ -99,8 +99,8 @@ impl Pool {
 }
 
 impl Reservation {
-    /// Grows the reservation to `amount`. A reservation never needs more than half of the pool, so a request that is alone
-    /// always fits.
+    /// Grows the reservation to `amount`. A reservation never needs more than half of the pool, so a request that is
+    /// alone always fits.
     pub(crate) fn grow_to(&mut self, amount: usize) -> Result<(), CallError> {
         let pool = &self.pool;
         let more = amount.min(pool.size / 2).saturating_sub(self.amount);

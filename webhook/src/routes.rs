@@ -1,9 +1,10 @@
 //! Which route a path leads to, and under which prefixes the routes are served.
 
-use futures::future::BoxFuture;
-use stile_engine::model::{ModeFilter, Stage};
+use std::ops::RangeInclusive;
 
-use crate::admission::Call;
+use futures::future::BoxFuture;
+use stile_api::kinds::PolicyKind;
+use stile_engine::model::{ModeFilter, Request, Stage};
 
 /// In a cluster, the routes are served only under a path that the API server alone is told.
 pub trait SecretPaths: Send + Sync {
@@ -17,6 +18,7 @@ pub trait SecretPaths: Send + Sync {
     fn call_failed(&self);
 }
 
+/// What the path of a call asks for.
 #[derive(Clone)]
 pub(crate) enum Route {
     Review(Call),
@@ -32,8 +34,8 @@ impl Route {
         }
     }
 
-    /// A route for reviews may go on with `/from-N/to-N`, for those tiers alone. It may then go on with `/converted`, for
-    /// writes that were converted to another API version, and with earlier versions.
+    /// The route of a path. One for reviews may go on with `/from-N/to-N`, for those tiers alone. It may then go on
+    /// with `/converted`, for writes that were converted to another API version, and with earlier versions.
     pub(crate) fn parse(path: &str) -> Option<Self> {
         let segments: Vec<_> = path.strip_prefix('/')?.split('/').collect();
         let (stage, modes, rest) = match segments.as_slice() {
@@ -58,5 +60,34 @@ impl Route {
             _ => return None,
         };
         Some(Self::Review(Call { stage, modes, tiers, converted_after }))
+    }
+}
+
+/// What the route of a call says.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub(crate) stage: Stage,
+    pub(crate) modes: ModeFilter,
+    /// The tiers whose mutations the call is for, if it is not for all tiers.
+    pub(crate) tiers: Option<RangeInclusive<i16>>,
+    /// If the API server has converted the write for this call, the API versions of earlier calls. The call is then
+    /// only for the rules that name the converted version.
+    pub(crate) converted_after: Option<Vec<String>>,
+}
+
+impl Call {
+    /// Tells the request which tiers and API version this call is for.
+    pub(crate) fn narrow(&self, request: &mut Request<'_>) {
+        request.tiers = self.tiers.clone();
+        if let Some(earlier) = &self.converted_after {
+            request.mark_converted(earlier.clone());
+        }
+    }
+
+    /// The kind of the policy that is being written, if this call is to judge that.
+    pub(crate) fn judged_kind(&self, request: &Request<'_>) -> Option<PolicyKind> {
+        let is_due =
+            self.stage == Stage::Validate && self.modes == ModeFilter::All && request.sub_resource.is_empty();
+        PolicyKind::find(&request.kind.group, &request.kind.kind).filter(|_| is_due)
     }
 }

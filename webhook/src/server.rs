@@ -1,4 +1,4 @@
-//! The routes, and the settings of the two listeners.
+//! The two listeners, and their HTTP handlers.
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -12,16 +12,16 @@ use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use futures::TryFutureExt;
 use prometheus_client::registry::Registry;
 
-use crate::admission::{self, CallError};
 use crate::body::{Bodies, Reply};
 use crate::connections::{self, Connections};
 use crate::deadlines::{Deadlines, MAX_TIMEOUT_SECONDS};
+use crate::error::{CallError, internal};
 use crate::executors::Executors;
 use crate::fair_queue::FairQueue;
 use crate::pending::PendingCall;
 use crate::pool::Pool;
 use crate::routes::Route;
-use crate::{Capacity, Health, Identity, State, Webhook, binding};
+use crate::{Capacity, Health, Identity, State, Webhook, admission, binding};
 
 /// What all paused evaluations may hold together, and what an ordinary one holds at most.
 const PAUSED_BYTES: usize = 192 << 20;
@@ -55,7 +55,7 @@ pub fn serve_admission(
             .app_data(health.clone())
             .app_data(Data::from(FairQueue::new(1)))
             .service(web::resource("/readyz").get(ready))
-            .default_service(web::to(call))
+            .default_service(web::to(handle_call))
             .wrap_fn(move |request, service| {
                 let state = state.clone();
                 service.call(request).map_ok(move |mut response| {
@@ -70,7 +70,7 @@ pub fn serve_admission(
     let server = HttpServer::new(app)
         .workers(workers)
         .max_connections(connections.div_ceil(workers))
-        .on_connect(move |_, connection| drop(connection.insert(counting.connections.member())))
+        .on_connect(move |_, connection| drop(connection.insert(counting.connections.count_one())))
         .tls_handshake_timeout(connections::HANDSHAKE_TIME)
         .client_request_timeout(connections::HEADER_TIME)
         .keep_alive(connections::IDLE_TIME)
@@ -100,7 +100,8 @@ pub fn serve_probes(
     Ok(server.disable_signals().shutdown_timeout(1).listen(listener)?.run())
 }
 
-async fn call(
+/// Handles every call from the API server: finds its route, reads its review, and answers.
+async fn handle_call(
     state: Data<State>,
     worker: Data<FairQueue>,
     request: HttpRequest,
@@ -129,7 +130,7 @@ async fn call(
             state.bodies.read(&request, payload, &mut pending.head, &state.connections, deadlines).await?;
         // A call that lay unread until its caller gave up arrives together with the end of its connection. The server
         // acts on that only once this has waited, and a reply would count as delivered.
-        tokio::task::spawn_local(async {}).await.map_err(admission::internal)?;
+        tokio::task::spawn_local(async {}).await.map_err(internal)?;
         let flow = pending.head.flow();
         match route {
             Route::Review(call) => admission::answer(&state, &worker, call, body, flow, deadlines).await,
@@ -155,16 +156,16 @@ fn respond(answer: Result<BoxBody, CallError>, health: &Health) -> HttpResponse 
     if health.is_draining() {
         response.force_close();
     }
-    let fault = match answer {
+    let error = match answer {
         Ok(reply) => return response.content_type(ContentType::json()).body(reply),
-        Err(fault) => fault,
+        Err(error) => error,
     };
     // The API server then tries again, perhaps at another replica, rather than going on without the policies.
-    if matches!(fault, CallError::NotReady | CallError::PathUnknown | CallError::Busy(_) | CallError::Overdue)
+    if matches!(error, CallError::NotReady | CallError::PathUnknown | CallError::Busy(_) | CallError::Overdue)
     {
         response.insert_header((RETRY_AFTER, "1")).force_close();
     }
-    response.content_type(ContentType::plaintext()).body(format!("{fault}\n"))
+    response.content_type(ContentType::plaintext()).body(format!("{error}\n"))
 }
 
 async fn ready(health: Data<Health>) -> HttpResponse {

@@ -101,9 +101,9 @@ impl ClientRequirements {
         let mut builder = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls_server())?;
         builder.set_min_proto_version(Some(self.min_version.0))?;
         if !self.authorities.is_empty() {
-            self.authorities
-                .iter()
-                .try_for_each(|authority| builder.cert_store_mut().add_cert(authority.clone()))?;
+            for authority in &self.authorities {
+                builder.cert_store_mut().add_cert(authority.clone())?;
+            }
             // As in Go, each authority is trusted by itself, whether or not it is a root.
             builder.verify_param_mut().set_flags(X509VerifyFlags::PARTIAL_CHAIN)?;
             builder.set_verify(SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT);
@@ -124,7 +124,9 @@ impl ClientRequirements {
         let mut builder = self.builder()?;
         builder.set_certificate(&leaf)?;
         builder.set_private_key(&key)?;
-        chain.try_for_each(|issuer| builder.add_extra_chain_cert(issuer))?;
+        for issuer in chain {
+            builder.add_extra_chain_cert(issuer)?;
+        }
         Ok(builder.build().into_context())
     }
 }

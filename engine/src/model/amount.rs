@@ -12,17 +12,17 @@ use stile_lang::quantity;
 pub struct Amount(pub BigDecimal);
 
 impl Amount {
-    /// A number such as `-1.5` or `2e3`.
+    /// Parses a number such as `-1.5` or `2e3`.
     pub fn from_decimal(text: &str) -> Option<Self> {
         quantity::parse_decimal(text).map(Self)
     }
 
-    /// A quantity such as `500m` or `1.5Gi`.
+    /// Parses a quantity such as `500m` or `1.5Gi`.
     pub fn from_quantity(text: &str) -> Option<Self> {
         quantity::parse_exact(text).map(Self)
     }
 
-    /// A JSON number, or a quantity in a string.
+    /// Reads a JSON number, or a quantity in a string.
     pub fn from_json(value: &Value) -> Option<Self> {
         match value {
             Value::Number(number) => Self::from_decimal(&number.to_string()),
@@ -30,26 +30,27 @@ impl Amount {
         }
     }
 
-    /// Whether it is 0.
+    /// Whether the amount is 0.
     pub fn is_zero(&self) -> bool {
         self.0.is_zero()
     }
 
-    /// Whether it lies strictly between 0 and 1.
+    /// Whether the amount lies strictly between 0 and 1.
     pub fn is_fraction(&self) -> bool {
         self.0 > 0 && self.0 < 1
     }
 
-    /// This many percent.
+    /// The amount divided by 100, which turns a percentage into a factor.
     pub fn hundredths(&self) -> Self {
         Self(&self.0 * BigDecimal::new(1.into(), 2))
     }
 
-    /// Digits if it is whole, and otherwise thousandths, rounded up.
+    /// The amount as a quantity: plain digits if it is whole, and otherwise thousandths, rounded up.
     pub fn in_base_units(&self) -> String {
-        match self.0.is_integer() {
-            true => whole(&self.0, RoundingMode::Up).to_string(),
-            false => format!("{}m", whole(&(&self.0 * 1000), RoundingMode::Up)),
+        if self.0.is_integer() {
+            whole(&self.0, RoundingMode::Up).to_string()
+        } else {
+            format!("{}m", whole(&(&self.0 * 1000), RoundingMode::Up))
         }
     }
 }
@@ -66,7 +67,6 @@ fn whole(number: &BigDecimal, mode: RoundingMode) -> BigInt {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]

@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::ops::Range;
-use stile_lang::text::cut;
 
 use serde::Serialize;
+use stile_lang::text::cut;
 use stile_lang::{SourceDiagnostic, Span, tally};
 
 /// An error or a warning about one field of a policy, found at load or while it runs.
@@ -17,13 +17,13 @@ pub struct Diagnostic {
     pub field: String,
     /// The name of the rule, if one that has a name failed while it ran.
     pub rule: Option<Box<str>>,
-    /// The cause.
+    /// What is wrong, in words.
     pub message: String,
     /// The part of the field's text that is at fault, if one part is.
     pub site: Option<Box<Site>>,
-    /// What sort of warning it is. An error has none.
+    /// The sort of a warning. An error has none.
     pub code: Option<Code>,
-    /// What sort of error it is, if it is of a sort that something depends on.
+    /// The sort of an error, if Stile itself must tell it from others.
     pub class: Option<Class>,
 }
 
@@ -65,7 +65,7 @@ pub enum Code {
     NeverMatches,
     /// A field or a rule does nothing.
     NoEffect,
-    /// No warning has it any more, but `--ignore` takes its name.
+    /// No warning has this code any more, but `--ignore` takes its name.
     NotIdempotent,
     /// A loop of merges adds init containers in reverse order.
     InitOrder,
@@ -73,14 +73,14 @@ pub enum Code {
     NotAString,
     /// A rule for updates alone patches what an existing Pod cannot change.
     ImmutablePod,
-    /// No warning has it any more, but `--ignore` takes its name.
+    /// No warning has this code any more, but `--ignore` takes its name.
     ReplicaSet,
-    /// Anything else that is unlikely to be meant.
+    /// Something is unlikely to be meant, and no other code fits.
     Doubtful,
 }
 
 impl Code {
-    /// Every one.
+    /// Every sort of warning.
     pub const ALL: [Self; 9] = [
         Self::Difference,
         Self::NeverMatches,
@@ -93,7 +93,7 @@ impl Code {
         Self::Doubtful,
     ];
 
-    /// As users see it.
+    /// The name that users see and filter by.
     pub fn name(self) -> &'static str {
         match self {
             Self::Difference => "difference",
@@ -136,7 +136,7 @@ impl Diagnostic {
         Self { site, ..Self::new(&source.field, &diagnostic.message) }
     }
 
-    /// Adds it to a list that does not have it yet, since several rules or copies may come upon the same thing.
+    /// Adds the diagnostic to a list that does not have it yet, since several rules may come upon the same thing.
     pub fn add_once_to(self, diagnostics: &mut Vec<Self>) {
         if !diagnostics.contains(&self) {
             diagnostics.push(self);
@@ -165,7 +165,7 @@ impl Diagnostic {
     }
 
     /// Whether a rule ran into a limit.
-    pub fn is_over_limit(&self) -> bool {
+    pub(crate) fn is_over_limit(&self) -> bool {
         self.class == Some(Class::OverLimit)
     }
 
@@ -226,9 +226,9 @@ impl fmt::Display for Diagnostic {
 /// A program or a pattern, as its author wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Source {
-    /// Where it stands in the policy, such as `spec.match[0].select`.
+    /// Where the text stands in the policy, such as `spec.match[0].select`.
     pub field: String,
-    /// The text.
+    /// The text of the program or the pattern.
     pub text: String,
 }
 

@@ -24,7 +24,7 @@ impl<T> Serialize for Hidden<T> {
     }
 }
 
-/// Where a bearer token comes from. The first of these that gives one counts.
+/// Where a bearer token comes from. The first field that gives a token counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BearerAuth {
@@ -34,7 +34,7 @@ pub struct BearerAuth {
     /// A service that hands out tokens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub login: Option<Login>,
-    /// A last resort.
+    /// The token to send if there is no login, or if the login fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spare_token: Option<Hidden>,
 }
@@ -42,7 +42,7 @@ pub struct BearerAuth {
 /// An empty POST with Basic authentication, whose reply holds `token` and perhaps `expireAt`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Login {
-    /// Where to send it.
+    /// The URL that the login is sent to.
     #[serde(serialize_with = "serialize_url")]
     pub url: String,
     /// The user name.
@@ -73,7 +73,7 @@ pub struct HttpOptions {
 }
 
 /// A URL without what stands before its host and in its query, where it may carry credentials.
-pub fn without_credentials(url: &str) -> String {
+pub(crate) fn without_credentials(url: &str) -> String {
     let (address, query) = url.split_once(['?', '#']).map_or((url, ""), |(address, _)| (address, "?..."));
     let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));

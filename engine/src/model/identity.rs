@@ -1,23 +1,23 @@
 //! The name of a policy, and how far its power goes.
 
 use std::fmt;
-use stile_api::kinds::PolicyKind;
 
 use serde::Serialize;
+use stile_api::kinds::PolicyKind;
 
 /// The name of a policy object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct PolicyId {
-    /// Its kind, which has the API group too.
+    /// The kind of the policy, which has the API group too.
     pub kind: PolicyKind,
-    /// Its namespace, if the kind has them.
+    /// The namespace of the policy, if its kind is namespaced.
     pub namespace: Option<String>,
-    /// Its name.
+    /// The policy's `metadata.name`.
     pub name: String,
 }
 
 impl PolicyId {
-    /// `NAMESPACE/NAME`, or `NAME` alone.
+    /// The policy as `NAMESPACE/NAME`, or as `NAME` if it has no namespace.
     pub fn qualified_name(&self) -> String {
         match &self.namespace {
             Some(namespace) => format!("{namespace}/{}", self.name),
@@ -36,22 +36,22 @@ impl fmt::Display for PolicyId {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Tenancy {
-    /// The platform's: the whole cluster.
+    /// A policy of the platform may act in the whole cluster.
     Cluster,
-    /// A tenant's: this namespace.
+    /// A policy of a tenant may act only in this namespace.
     Namespace(String),
 }
 
-/// Whether what a policy finds takes effect. One that is not enforced is tried after all that are, on the object
-/// that is about to be stored, so it can neither change their results nor use up their time.
+/// Whether what a policy finds takes effect. A policy that is not enforced runs after all that are, on the object that
+/// is about to be stored, so it can neither change their results nor use up their time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Mode {
-    /// It changes and refuses.
+    /// The policy changes objects and refuses requests.
     Enforce,
-    /// The client is told what it would have done.
+    /// The client is told what the policy would have done.
     Warn,
-    /// That is only recorded.
+    /// What the policy would have done is only recorded.
     Audit,
 }
 
@@ -59,7 +59,7 @@ impl Mode {
     /// Every mode.
     pub const ALL: [Self; 3] = [Self::Enforce, Self::Warn, Self::Audit];
 
-    /// As the annotation spells it.
+    /// The mode as the annotation spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Enforce => "enforce",

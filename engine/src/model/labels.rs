@@ -12,9 +12,9 @@ use serde_json::Value;
 pub struct LabelTest<Text = String> {
     /// The label must be present.
     pub key: String,
-    /// If given, it must also have one of these values.
+    /// If given, the label must also have one of these values.
     pub one_of: Option<Vec<Text>>,
-    /// Turns the test around.
+    /// Whether the object must fail the test, as for `NotIn` and `DoesNotExist`.
     pub negated: bool,
 }
 
@@ -39,7 +39,7 @@ impl LabelTest {
         Ok(tests)
     }
 
-    /// What fits no form is taken for a key, which its syntax then refuses.
+    /// Parses one requirement. What fits no form is taken for a key, which its syntax then refuses.
     fn parse(text: &str) -> Self {
         let test = |key: &str, values: Option<&str>, negated| Self {
             key: key.trim().to_owned(),
@@ -66,7 +66,7 @@ impl LabelTest {
         Ok(tests)
     }
 
-    /// As [`Self::from_selector`], for a selector whose values are yet to be filled in.
+    /// The tests of a selector whose values are yet to be filled in. The syntax of keys and values is not checked.
     pub fn from_selector_unchecked(selector: &LabelSelector) -> Result<Vec<Self>, String> {
         let test = |key: &String, one_of, negated| Self { key: key.clone(), one_of, negated };
         let labels = selector.match_labels.iter().flatten();
@@ -95,10 +95,10 @@ impl LabelTest {
         if !is_label_key(&self.key) {
             return Err(format!("`{}` cannot be the key of a label", self.key));
         }
-        match self.one_of.iter().flatten().all(|value| is_label_value(value)) {
-            true => Ok(()),
-            false => Err(format!("a value given for `{}` cannot be the value of a label", self.key)),
+        if !self.one_of.iter().flatten().all(|value| is_label_value(value)) {
+            return Err(format!("a value given for `{}` cannot be the value of a label", self.key));
         }
+        Ok(())
     }
 
     /// Whether the labels of an object pass.
@@ -122,25 +122,25 @@ impl fmt::Display for LabelTest {
     }
 }
 
-/// A name, after a DNS subdomain and a slash if it has them.
+/// Whether a text can be the key of a label: a name, which may follow a DNS subdomain and a slash.
 pub fn is_label_key(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
     !name.is_empty() && is_label_value(name) && prefix.is_none_or(is_dns_subdomain)
 }
 
-/// Empty, or a short word.
+/// Whether a text can be the value of a label: empty, or a word of at most 63 bytes.
 pub fn is_label_value(value: &str) -> bool {
     value.is_empty() || value.len() <= 63 && is_word(value, b"-_.")
 }
 
-/// Lower-case words between dots, as the name of an API group or of most objects is.
+/// Whether a text is lower-case words between dots, as the name of an API group or of most objects is.
 pub fn is_dns_subdomain(text: &str) -> bool {
     text.len() <= 253
         && !text.bytes().any(|byte| byte.is_ascii_uppercase())
         && text.split('.').all(|part| is_word(part, b"-"))
 }
 
-/// Letters and digits, with any of `inner` between them.
+/// Whether a text is letters and digits, with any of `inner` between them.
 fn is_word(text: &str, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();
     [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))

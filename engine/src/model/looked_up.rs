@@ -5,18 +5,18 @@
 pub enum LookedUp {
     /// Objects of one kind.
     Kind {
-        /// Such as `apps/v1`.
+        /// The API version of the objects, such as `apps/v1`.
         api_version: String,
-        /// Such as `Deployment`.
+        /// The kind of the objects, such as `Deployment`.
         kind: String,
-        /// Whether they are searched by their labels, rather than named.
+        /// Whether the objects are searched by their labels, rather than named.
         is_search: bool,
     },
     /// A path of the API server.
     Path {
         /// The path, with [`LookedUp::VARIABLE`] in place of each variable.
         outline: String,
-        /// Whether it is called with a body.
+        /// Whether the path is called with a body.
         is_post: bool,
     },
     /// The object's owner, whose kind is chosen by whoever writes the object.

@@ -32,18 +32,18 @@ pub trait Lookups: Send + Sync {
 /// A request to the API server, with every variable filled in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ClusterCall {
-    /// With its query.
+    /// The path, with its query.
     pub path: Hidden,
-    /// JSON, which makes it a POST.
+    /// The body, in JSON. A call that has one is a POST.
     pub body: Option<Hidden>,
-    /// The reply may lack all else.
+    /// What the rule reads of the reply, which may lack all else.
     pub interest: Arc<Interest>,
 }
 
 /// What a rule reads of a reply.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Interest {
-    /// Its parts.
+    /// The parts of the reply that are read.
     pub wanted: Wanted,
     /// Whether the rule names `managedFields`. Otherwise no object has them, even if it is wanted whole.
     pub has_managed_fields: bool,
@@ -67,13 +67,13 @@ pub struct Requester {
 /// An HTTP request, with every placeholder filled in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HttpCall {
-    /// Such as `GET`.
+    /// The HTTP method, such as `GET`.
     pub method: String,
-    /// With its query.
+    /// The URL, with its query.
     pub url: Hidden,
-    /// Sent as they are.
+    /// The headers, which are sent as they are.
     pub headers: BTreeMap<String, Hidden>,
-    /// Sent as it is.
+    /// The body, which is sent as it is.
     pub body: Option<Hidden>,
     /// The bearer token to send.
     pub auth: Option<BearerAuth>,
@@ -83,41 +83,42 @@ pub struct HttpCall {
     pub wants_only_body: bool,
     /// The time for the call, redirects included.
     pub timeout: Duration,
-    /// What else its policy has set.
+    /// What the policy has set for all its calls.
     pub options: HttpOptions,
 }
 
 /// The answer to a look-up.
 pub type Found = Result<Option<Arc<Value>>, LookupError>;
 
-/// Asks for one object.
+/// A look-up of one object of the cluster.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectQuery {
-    /// Such as `apps/v1`.
+    /// The API version of the object, such as `apps/v1`.
     pub api_version: String,
-    /// Such as `Deployment`.
+    /// The kind of the object, such as `Deployment`.
     pub kind: String,
-    /// Ignored if the kind has no namespace. A search with none covers every namespace within reach.
+    /// The namespace to look in, which is ignored for a cluster-scoped kind. A search with none covers every namespace
+    /// that the policy's tenancy allows.
     pub namespace: Option<String>,
-    /// Which object.
+    /// How the object is chosen among those of its kind.
     pub pick: Pick,
 }
 
-/// Which object of a kind.
+/// How a look-up chooses one object of a kind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pick {
-    /// One that the policy names.
+    /// The object that the policy names.
     Name(String),
     /// The Namespace that the object under review is in, or the Node that it names.
     Related(String),
     /// The owner of the object under review.
     Owner {
-        /// Its name.
+        /// The name of the owner.
         name: String,
         /// If given, an object of that name with another uid is not the one.
         uid: Option<String>,
     },
-    /// The first, by namespace and then name, whose labels pass every test.
+    /// The first object, by namespace and then name, whose labels pass every test.
     Labels(Vec<LabelTest>),
 }
 
@@ -148,12 +149,12 @@ pub enum Lookup {
 }
 
 impl Lookup {
-    /// Whether it changes nothing, and so may be made before it is certain that the rule comes to it.
+    /// Whether the look-up changes nothing, and so may be made before it is certain that the rule comes to it.
     pub(crate) fn is_read_only(&self) -> bool {
         !matches!(self, Self::Http(call) if call.method != "GET")
     }
 
-    /// About how much text hashing it goes through.
+    /// About how many bytes are read to hash the look-up.
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Object(_) | Self::Roles(_) => 0,

@@ -1,9 +1,9 @@
 //! Why a rule is not for a request, in words.
 
 use std::fmt::Display;
-use stile_lang::text::shortened;
 
 use serde_json::Value;
+use stile_lang::text::shortened;
 
 use super::{LabelTest, Request, ResourceRule};
 
@@ -14,7 +14,7 @@ const MAX_FOUND_BYTES: usize = 400;
 pub struct Mismatch {
     /// What was tested, such as `the label team`.
     pub criterion: String,
-    /// What was there.
+    /// What the request had.
     pub found: String,
     /// What would have passed.
     pub wanted: String,
@@ -37,7 +37,7 @@ impl Mismatch {
         Self::new("the old object", "that it fails too", "one that passed")
     }
 
-    /// The same facts, for a criterion that must not hold.
+    /// The same mismatch, for a criterion that must not hold.
     pub(crate) fn negated(self) -> Self {
         let wanted = match self.wanted.strip_prefix("anything but ") {
             Some(positive) => positive.to_owned(),

@@ -1,7 +1,6 @@
 //! Plain data, which every other layer shares. Nothing here runs a rule or changes an object.
 
 mod amount;
-mod call;
 mod diagnostic;
 mod http;
 mod identity;
@@ -10,6 +9,7 @@ mod labels;
 mod looked_up;
 mod lookups;
 mod mismatch;
+mod operation;
 mod pod_change;
 mod request;
 mod resources;
@@ -20,22 +20,30 @@ mod usage;
 mod values;
 mod yield_signal;
 
-pub use amount::*;
-pub use call::*;
-pub use diagnostic::*;
-pub use http::*;
-pub use identity::*;
-pub use json_text::*;
-pub use labels::*;
-pub use looked_up::*;
-pub use lookups::*;
-pub use mismatch::*;
-pub(crate) use pod_change::*;
-pub use request::*;
-pub use resources::*;
-pub use search::*;
-pub use synthetic_refs::*;
-pub use trace::*;
-pub use usage::*;
-pub use values::*;
-pub use yield_signal::*;
+pub use amount::Amount;
+pub use diagnostic::{Class, Code, Diagnostic, Site, Source};
+pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
+pub use identity::{Mode, PolicyId, Tenancy};
+pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};
+pub use labels::{LabelTest, is_dns_subdomain, is_label_key, is_label_value};
+pub use looked_up::LookedUp;
+pub use lookups::{
+    ClusterCall, Found, HttpCall, Interest, Lookup, LookupError, Lookups, ObjectQuery, Pick, Requester,
+};
+pub use mismatch::{Mismatch, choices};
+pub use operation::{ModeFilter, Operation, Stage};
+pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
+pub use resources::{Endpoint, ResourceName, ResourceRule};
+pub use search::{all, any, is_listed, matches_glob};
+pub use synthetic_refs::{INJECT_NODE_ANNOTATION, NODE_NAME_ANNOTATION, SYNTHETIC_REFS, SyntheticRefs};
+pub use trace::{Detail, Failure, LookupRecord, RuleOutcome, TracedRule};
+pub use usage::{Input, Usage};
+pub use values::{describe, drop_managed_fields, field, items, member, same_value, scalar_text};
+pub use yield_signal::{Speed, YieldSignal};
+
+pub(crate) use http::without_credentials;
+pub(crate) use json_text::parse_text;
+pub(crate) use mismatch::list;
+pub(crate) use pod_change::PodChange;
+pub(crate) use values::{MANAGED_FIELDS, metadata_mut, metadata_text, texts};
+pub(crate) use yield_signal::hold;

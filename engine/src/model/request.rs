@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Deserializer};
-use stile_api::kinds::is_subresource_payload;
 use stile_api::schema::Schema;
 
 use super::{JsonText, Operation};
@@ -16,16 +15,16 @@ pub struct Request<'a> {
     pub uid: String,
     /// The kind of the payload, after any conversion. Rules match and patch by this one.
     pub kind: GroupVersionKind,
-    /// Where it is being written. Only an API server knows that.
+    /// The resource that is being written. An object from a file has none, since only an API server knows it.
     #[serde(default)]
     pub resource: Option<Resource>,
-    /// Empty unless the request is for a subresource.
+    /// The subresource, which is empty if the request is for the resource itself.
     #[serde(default, deserialize_with = "text_or_null")]
     pub sub_resource: String,
-    /// Empty while a name has yet to be generated.
+    /// The name of the object, which is empty while it has yet to be generated.
     #[serde(default, deserialize_with = "text_or_null")]
     pub name: String,
-    /// As sent. See [`Request::object_namespace`].
+    /// The namespace as the API server sent it. [`Request::object_namespace`] gives the one that the object is in.
     #[serde(default, deserialize_with = "text_or_null")]
     pub namespace: String,
     /// What is being done.
@@ -48,10 +47,10 @@ pub struct Request<'a> {
     /// The kind that the client sent, before any conversion.
     #[serde(default, borrow)]
     pub request_kind: Option<JsonText<'a>>,
-    /// The resource that it called.
+    /// The resource that the client called, before any conversion.
     #[serde(default, borrow)]
     pub request_resource: Option<JsonText<'a>>,
-    /// The subresource that it called.
+    /// The subresource that the client called, before any conversion.
     #[serde(default, borrow)]
     pub request_sub_resource: Option<JsonText<'a>>,
     /// Whether the object of a CREATE is one that is stored already, as in a scan.
@@ -68,15 +67,15 @@ pub struct Request<'a> {
     pub tiers: Option<RangeInclusive<i16>>,
 }
 
-/// The type of an object.
+/// The API group, the version and the kind of an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct GroupVersionKind {
-    /// Empty for the core group.
+    /// The API group, which is empty for the core group.
     #[serde(default, deserialize_with = "text_or_null")]
     pub group: String,
-    /// Such as `v1`.
+    /// The API version, such as `v1`.
     pub version: String,
-    /// Such as `Pod`.
+    /// The kind, such as `Pod`.
     pub kind: String,
 }
 
@@ -84,11 +83,11 @@ pub struct GroupVersionKind {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Resource {
-    /// Empty for the core group.
+    /// The API group, which is empty for the core group.
     pub group: String,
-    /// Such as `v1`.
+    /// The API version, such as `v1`.
     pub version: String,
-    /// Such as `pods`.
+    /// The plural name of the resource, such as `pods`.
     pub resource: String,
 }
 
@@ -135,11 +134,6 @@ impl<'a> Request<'a> {
         if self.is_core("Namespace") { &self.name } else { &self.namespace }
     }
 
-    /// Whether the payload is of another kind than its parent, as for `pods/exec`, and so lacks the parent's labels.
-    pub(crate) fn has_a_payload_of_its_own(&self) -> bool {
-        is_subresource_payload(&self.kind.group, &self.kind.kind)
-    }
-
     /// Marks a call that only the rules for the converted version are to answer. `earlier` are the versions to which
     /// the same write is converted before it.
     pub fn mark_converted(&mut self, earlier: Vec<String>) {
@@ -153,7 +147,7 @@ impl<'a> Request<'a> {
         Schema::of_kind(&self.kind.group, &self.kind.version, &self.kind.kind)
     }
 
-    /// Whether it asks for the eviction of a Pod.
+    /// Whether the request is for the eviction of a Pod.
     pub(crate) fn is_eviction(&self) -> bool {
         self.kind.kind == "Eviction" && self.kind.group == "policy" && self.operation == Operation::Create
     }

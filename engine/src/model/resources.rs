@@ -24,23 +24,24 @@ pub struct ResourceRule {
     pub subresource: String,
 }
 
-/// How a rule names its resources. Only [`Self::Kind`] reaches policies and their definitions, and only that reaches
-/// what bounds a tenant from the tenant's own policy.
+/// How a rule names its resources. Only [`Self::Kind`] matches policies and their CRDs. In a tenant's policy, only it
+/// matches the objects that set the tenant's bounds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ResourceName {
-    /// By their kind, which for a subresource is that of its parent. With no subresource it may also be a kind that is
-    /// sent to one, such as `Scale`.
+    /// The rule names a kind, which for a subresource is that of its parent. With no subresource it may also be a kind
+    /// that is sent to one, such as `Scale`.
     Kind(String),
-    /// By a wildcard for their kind, which spares what a cluster cannot run without.
+    /// The rule has a wildcard for the kind, which spares what a cluster cannot run without.
     KindGlob(String),
-    /// By their plural.
+    /// The rule names a resource by its plural.
     Plural(String),
-    /// Not at all. That spares what a cluster cannot run without, and covers connections such as `pods/exec`.
+    /// The rule names no resource. That spares what a cluster cannot run without, and covers connections such as
+    /// `pods/exec`.
     Any,
 }
 
-/// A place in the API server that takes writes.
+/// A resource or a subresource of the API server that takes writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Endpoint<'e> {
     /// The API group of the resource.
@@ -51,11 +52,11 @@ pub struct Endpoint<'e> {
     pub plural: &'e str,
     /// The subresource, which is empty for the resource itself.
     pub subresource: &'e str,
-    /// The kind that is sent there.
+    /// The kind that is sent to the endpoint.
     pub payload: &'e str,
     /// The name of the object, if there is one.
     pub name: &'e str,
-    /// Whether the operation there is CONNECT.
+    /// Whether the operation is CONNECT.
     pub is_connection: bool,
 }
 
@@ -106,7 +107,7 @@ impl ResourceRule {
             && if self.is_exact() { self.kind() == kind } else { matches(self.kind(), kind) }
     }
 
-    /// Whether the rule is for a place, in a policy of this tenancy.
+    /// Whether the rule is for an endpoint, in a policy of this tenancy.
     pub fn matches(&self, endpoint: Endpoint<'_>, tenancy: &Tenancy) -> bool {
         let Endpoint { group, version, plural, subresource, payload, .. } = endpoint;
         let own_payload = endpoint.own_payload();
@@ -179,7 +180,7 @@ impl<'e> Endpoint<'e> {
         }
     }
 
-    /// What is sent there, if it is a subresource that takes another kind than its parent's.
+    /// What is sent to the endpoint, if that is a subresource which takes another kind than its parent's.
     pub fn own_payload(&self) -> Option<&'static SubresourcePayload> {
         if self.subresource.is_empty() {
             return None;
@@ -196,7 +197,7 @@ impl<'e> Endpoint<'e> {
         is_policy_or_its_crd(self.group, self.payload, self.name)
     }
 
-    /// No Pod is scheduled without a write to this place, so no wildcard reaches it.
+    /// Whether this is `pods/binding`. No Pod is scheduled without a write there, so no wildcard matches it.
     fn is_binding(&self) -> bool {
         (self.plural, self.subresource) == ("pods", "binding")
     }

@@ -2,7 +2,7 @@
 
 use stile_lang::{Budget, LimitError, wildcard};
 
-/// Matches a wildcard, and charges for the worst case, since both sides may come from the object.
+/// Whether a text matches a wildcard. The worst case is charged for, since both sides may come from the object.
 pub fn matches_glob(pattern: &str, text: &str, budget: &Budget) -> Result<bool, LimitError> {
     let tries = pattern.split_once('*').map_or(0, |(_, rest)| rest.len());
     budget.step()?;
@@ -31,7 +31,7 @@ pub fn all<T, E>(
     Ok(!any(items, |item| Ok(!holds(item)?))?)
 }
 
-/// Whether a text is one of these. It is not once the budget is spent.
+/// Whether `text` is one of `texts`. The answer is no once the budget is spent.
 pub fn is_listed(text: &str, texts: &[String], budget: &Budget) -> bool {
     budget.steps(1 + texts.len() / 8).is_ok() && texts.iter().any(|listed| listed == text)
 }

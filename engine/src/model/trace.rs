@@ -7,43 +7,43 @@ use super::{Diagnostic, Mismatch, Mode, PolicyId, Stage};
 /// How much of a trace to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// No trace.
+    /// Only the decision is recorded.
     Verdict,
     /// The outcome of each rule that was come to.
     Outcomes,
-    /// That of every rule of the set, in order, with mismatches, look-ups and changes.
+    /// The outcome of every rule of the set, in order, with mismatches, look-ups and changes.
     Full,
 }
 
 /// One rule, and what became of it.
 #[derive(Debug)]
 pub struct TracedRule<'s> {
-    /// Its policy.
+    /// The policy that the rule belongs to.
     pub policy: &'s PolicyId,
-    /// Unless this is [`Mode::Enforce`], the outcome is only what would have been.
+    /// The mode of the policy. Unless it is [`Mode::Enforce`], the outcome is only what would have been.
     pub mode: Mode,
-    /// Its name, or else where it stands in the policy.
+    /// The name of the rule, or else where it stands in the policy.
     pub rule: &'s str,
-    /// Whether it is a mutation or a check.
+    /// Whether the rule is a mutation or a check.
     pub stage: Stage,
-    /// What became of it.
+    /// What became of the rule.
     pub outcome: RuleOutcome<'s>,
-    /// What it asked for, each once.
+    /// What the rule looked up, each thing once.
     pub lookups: Vec<LookupRecord>,
-    /// The object before and after it, if it changed that.
+    /// The object before and after the rule, if the rule changed it.
     pub change: Option<(Value, Value)>,
 }
 
 /// What became of a rule.
 #[derive(Clone, Debug)]
 pub enum RuleOutcome<'s> {
-    /// It is not for this request. [`Detail::Full`] gives the reason, unless there was nothing to check.
+    /// The rule is not for this request. [`Detail::Full`] gives the reason, unless there was nothing to check.
     Unmatched(Option<Mismatch>),
-    /// This waiver had it skipped.
+    /// The rule was skipped because of this waiver.
     Waived(&'s PolicyId),
-    /// It changed the object.
+    /// The rule changed the object.
     Changed,
-    /// It had nothing to change.
+    /// The rule had nothing to change.
     Unchanged,
     /// The object passed.
     Passed,
@@ -51,9 +51,9 @@ pub enum RuleOutcome<'s> {
     Denied(String),
     /// The object failed a rule that only audits, with this message.
     Audited(String),
-    /// It could not be evaluated.
+    /// The rule could not be evaluated.
     Failed(Diagnostic),
-    /// Its change was taken back, because a later rule of its policy failed.
+    /// The rule's change was taken back, because a later rule of its policy failed.
     Undone,
     /// An earlier rule ended its policy, or the request.
     NotRun,
@@ -62,19 +62,19 @@ pub enum RuleOutcome<'s> {
 /// Something that a rule asked for. It holds no credential, and nothing that was fetched.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LookupRecord {
-    /// Such as `ConfigMap shop/limits`.
+    /// What was looked up, such as `ConfigMap shop/limits`.
     pub what: String,
-    /// Whether it exists, or why there was no answer.
+    /// Whether the thing was found, or why there was no answer.
     pub answer: Result<bool, String>,
 }
 
 /// A check that the object failed.
 #[derive(Debug)]
 pub struct Failure<'a> {
-    /// Its policy.
+    /// The policy that the check belongs to.
     pub policy: &'a PolicyId,
-    /// Its name.
+    /// The name of the check.
     pub rule: &'a str,
-    /// Why. It may quote the object.
+    /// Why the object failed. The message may quote the object.
     pub message: String,
 }

@@ -19,7 +19,7 @@ pub enum Input {
     Requester,
     /// Whether the request is a CREATE, an UPDATE, a DELETE or a CONNECT.
     Operation,
-    /// The subresource that it is for.
+    /// The subresource that the request is for.
     Subresource,
 }
 
@@ -45,12 +45,12 @@ pub struct Usage {
 impl Usage {
     /// Whether the outcome may depend on what lies at or under `keys`. What only words a message does not count.
     pub fn depends_on(&self, input: Input, keys: &[&str]) -> bool {
-        reaches(&self.paths, input, keys)
+        overlaps(&self.paths, input, keys)
     }
 
     /// Whether anything, a message included, may read what lies at or under `keys`.
     pub fn reads(&self, input: Input, keys: &[&str]) -> bool {
-        self.depends_on(input, keys) || reaches(&self.incidental_paths, input, keys)
+        self.depends_on(input, keys) || overlaps(&self.incidental_paths, input, keys)
     }
 
     /// Whether the outcome depends on that field in particular, and not merely on a parent of it.
@@ -99,8 +99,8 @@ impl Usage {
     }
 }
 
-/// Each path spells out all the keys above it, and each binding repeats those of the bindings that it reads. So they can
-/// take far more than the policy's text.
+/// Adds paths, and counts their memory. They can take far more than the policy's text, since each path spells out all
+/// the keys above it, and each variable repeats the paths of the variables that it reads.
 fn add_paths<'p>(
     paths: &mut BTreeSet<(Input, Vec<String>)>,
     more: impl IntoIterator<Item = &'p (Input, Vec<String>)>,
@@ -115,6 +115,6 @@ fn add_paths<'p>(
     }
 }
 
-fn reaches(paths: &BTreeSet<(Input, Vec<String>)>, input: Input, keys: &[&str]) -> bool {
+fn overlaps(paths: &BTreeSet<(Input, Vec<String>)>, input: Input, keys: &[&str]) -> bool {
     paths.iter().any(|(own, path)| *own == input && path.iter().zip(keys).all(|(own, key)| own == key))
 }

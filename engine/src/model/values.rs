@@ -36,7 +36,9 @@ pub(crate) fn metadata_mut(object: &mut Value) -> Option<&mut Map<String, Value>
 
 /// Takes the managed fields out of an object, if it has any.
 pub fn drop_managed_fields(object: &mut Value) {
-    metadata_mut(object).and_then(|metadata| metadata.shift_remove(MANAGED_FIELDS));
+    if let Some(metadata) = metadata_mut(object) {
+        metadata.shift_remove(MANAGED_FIELDS);
+    }
 }
 
 /// The member of a map, or null if there is none.

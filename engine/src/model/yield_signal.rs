@@ -9,11 +9,11 @@ use stile_lang::footprint;
 /// How long an evaluation may hold its thread before it yields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speed {
-    /// About a millisecond in all.
+    /// The evaluation may run for about a millisecond in all.
     Quick,
-    /// About ten milliseconds at a time.
+    /// The evaluation may run for about ten milliseconds at a time.
     Slow,
-    /// For as long as a rule's budget lasts.
+    /// The evaluation may run for as long as a rule's budget lasts.
     Slowest,
 }
 
@@ -51,7 +51,7 @@ impl YieldSignal {
         .await;
     }
 
-    /// The memory of what it has parsed, looked up and written so far.
+    /// The memory of what the evaluation has parsed, looked up and written so far.
     pub fn held_bytes(&self) -> usize {
         self.held_bytes.load(Ordering::Relaxed)
     }
@@ -61,7 +61,9 @@ impl YieldSignal {
     }
 }
 
-/// Counts a value that an evaluation keeps to its end, if anybody is asking.
+/// Adds a value that the evaluation keeps to its end to [`YieldSignal::held_bytes`], if there is a signal.
 pub(crate) fn hold(yield_signal: Option<&YieldSignal>, value: &Value) {
-    yield_signal.inspect(|yield_signal| yield_signal.hold(footprint(value)));
+    if let Some(yield_signal) = yield_signal {
+        yield_signal.hold(footprint(value));
+    }
 }

@@ -1,23 +1,17 @@
 //! The image of each container of an object, taken apart.
 
 use serde_json::{Map, Value, json};
+use stile_api::kinds::WORKLOADS;
 use stile_lang::image::Image;
 
 const LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
 /// The images by list and by the name of their container. It is null for an object with no containers.
 pub fn images_of(kind: &str, object: &Value) -> Result<Value, String> {
-    let pod_spec = match kind {
-        "Pod" => "/spec",
-        "CronJob" => "/spec/jobTemplate/spec/template/spec",
-        "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
-            "/spec/template/spec"
-        }
-        _ => return Ok(Value::Null),
-    };
+    let Some(pod_spec) = pod_spec_pointer(kind) else { return Ok(Value::Null) };
     let mut lists = Map::new();
     for list in LISTS {
-        let containers = object.pointer(pod_spec).and_then(|spec| spec.get(list)?.as_array());
+        let containers = object.pointer(&pod_spec).and_then(|spec| spec.get(list)?.as_array());
         let mut by_name = Map::new();
         for (position, container) in containers.into_iter().flatten().enumerate() {
             let text = |key: &str| container.get(key).and_then(Value::as_str);
@@ -32,6 +26,13 @@ pub fn images_of(kind: &str, object: &Value) -> Result<Value, String> {
         }
     }
     Ok(if lists.is_empty() { Value::Null } else { lists.into() })
+}
+
+/// Where a Pod or a workload has its pod spec. A custom kind with the name of a built-in one is taken to be made alike.
+fn pod_spec_pointer(kind: &str) -> Option<String> {
+    let workload = || WORKLOADS.iter().find(|workload| workload.kind == kind);
+    let pod = if kind == "Pod" { &[] } else { workload()?.pod_template };
+    Some(pod.iter().chain(&["spec"]).flat_map(|key| ["/", key]).collect())
 }
 
 fn parts(image: &Image<'_>, pointer: String) -> Value {

@@ -6,9 +6,9 @@ use serde_json::Value;
 use stile_lang::Budget;
 
 use super::AdmittedObject;
+use super::guards::{Earlier, Repeats};
+use super::patch::{Action, Document, Edit, Mark, PatchOptions, STRICT};
 use crate::model::{Operation, Request, YieldSignal, hold, metadata_text, parse_text};
-use crate::object::guards::repeats::{Earlier, Repeats};
-use crate::object::patch::{Action, Document, Edit, Mark, PatchOptions, STRICT};
 
 /// The annotation in which `kubectl apply` keeps its copy of an object.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -16,11 +16,12 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 /// Edits as a rule made them, with negative indexes and missing parents still to be worked out.
 pub(crate) type Replay = Vec<(Edit, PatchOptions)>;
 
+/// The copy of the object in the annotation, with the edits that have been replayed on it.
 pub(crate) struct LastApplied<'a> {
     request: &'a Request<'a>,
     /// The annotation before any replay.
     original: String,
-    /// None once the copy has turned out not to be JSON, or an edit has failed on it.
+    /// The parsed annotation. None once it has turned out not to be JSON, or an edit has failed on it.
     copy: Option<Document>,
 }
 
@@ -43,7 +44,7 @@ impl<'a> LastApplied<'a> {
         self.copy.is_some()
     }
 
-    /// Makes all of the edits on the copy, or none. Says which.
+    /// Makes all of the edits on the copy or none of them, and says whether it made them.
     pub(crate) fn replay(&mut self, edits: &Replay, budget: &Budget) -> bool {
         let Some(copy) = &mut self.copy else { return false };
         let mark = copy.mark();

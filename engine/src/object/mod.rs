@@ -6,6 +6,9 @@ mod images;
 mod last_applied;
 pub mod patch;
 
-pub use admitted::*;
-pub use images::*;
-pub use last_applied::*;
+pub use admitted::is_to_managed_fields;
+pub use images::images_of;
+pub use last_applied::LAST_APPLIED;
+
+pub(crate) use admitted::AdmittedObject;
+pub(crate) use last_applied::{LastApplied, Replay};

@@ -8,7 +8,7 @@ use stile_lang::tally;
 
 use super::{CompiledRule, Namespaces, Policy, weight};
 use crate::model::{
-    Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Source, Stage, SyntheticRefs, Usage,
+    Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Request, Source, Stage, SyntheticRefs, Usage,
 };
 use crate::step::{CompiledCondition, Compiler};
 
@@ -18,20 +18,21 @@ pub struct CompiledPolicy {
     warnings: Vec<Diagnostic>,
     urls: Vec<Source>,
     looked_up: BTreeSet<LookedUp>,
-    /// What its own conditions read, apart from those of its rules.
+    /// What the policy's own conditions read, apart from those of its rules.
     pub(crate) select_usage: Usage,
     pub(crate) reads_images: bool,
     /// Whether a rule or a condition may read the Node under `syntheticRefs`.
     reads_node: bool,
     pub(super) namespace_regex: Option<Pattern>,
-    /// Its own conditions, each with the related objects that it reads.
+    /// The policy's own conditions, each with the related objects that it reads.
     pub(crate) select: Vec<(CompiledCondition, SyntheticRefs)>,
     pub(crate) mutations: Vec<CompiledRule>,
     pub(crate) checks: Vec<CompiledRule>,
 }
 
 impl CompiledPolicy {
-    /// Compiles a policy, or gives everything that is wrong with it. Past the limit of the [`tally`], that may be nothing.
+    /// Compiles a policy, or gives everything that is wrong with it. Past the limit of the [`tally`], that may be
+    /// nothing.
     pub fn compile(normalized: Policy) -> Result<Self, Vec<Diagnostic>> {
         tally::add(size_of::<Self>() + weight::of(&normalized));
         let mut compiler = Compiler::default();
@@ -55,9 +56,9 @@ impl CompiledPolicy {
             refs.include(compiled.when_usage.synthetic_refs);
             refs.include(compiled.usage.synthetic_refs);
             if rule.is_mutation() {
-                mutations.push(compiled)
+                mutations.push(compiled);
             } else {
-                checks.push(compiled)
+                checks.push(compiled);
             }
             // A rule that was derived from another has the same faults.
             if !fields.insert(&rule.field) {
@@ -99,7 +100,12 @@ impl CompiledPolicy {
         self.mutations.iter().chain(&self.checks)
     }
 
-    /// What it was compiled from.
+    /// The mutations that are to run in this call. The object is not read.
+    pub(crate) fn mutations_for(&self, request: &Request<'_>) -> impl Iterator<Item = &CompiledRule> {
+        self.mutations.iter().filter(|rule| rule.is_for(request) && self.mutates_this_version(rule, request))
+    }
+
+    /// The normalized policy that was compiled.
     pub fn normalized(&self) -> &Policy {
         &self.normalized
     }
@@ -109,12 +115,13 @@ impl CompiledPolicy {
         &self.warnings
     }
 
-    /// The URLs that its programs call whatever the object, each with its field.
+    /// The URLs that the policy's programs call whatever the object, each with its field.
     pub fn urls(&self) -> &[Source] {
         &self.urls
     }
 
-    /// What the rule at this field reads, together with the policy's own conditions. Copies of it do not count.
+    /// What the rule at this field reads, together with the policy's own conditions. Rules derived from it do not
+    /// count.
     pub fn usage(&self, rule: &str) -> Usage {
         let mut usage = self.select_usage.clone();
         if let Some(own) = self.rules().find(|each| each.field == rule) {
@@ -124,7 +131,7 @@ impl CompiledPolicy {
         usage
     }
 
-    /// The narrowest kind of call that is for it.
+    /// The narrowest filter that lets the policy through.
     pub fn mode_filter(&self) -> ModeFilter {
         if self.normalized.mode == Mode::Enforce { ModeFilter::Enforced } else { ModeFilter::Unenforced }
     }
@@ -138,12 +145,12 @@ impl CompiledPolicy {
         [&self.select_usage, &rule.when_usage, &rule.usage].iter().any(|usage| usage.depends_on(input, keys))
     }
 
-    /// The call in which its mutations run.
+    /// The call in which the policy's mutations run. Those that are not enforced run in the validating call.
     pub fn mutation_stage(&self) -> Stage {
         if self.normalized.mode == Mode::Enforce { Stage::Mutate } else { Stage::Validate }
     }
 
-    /// Whether it has a rule for this call and operation.
+    /// Whether the policy has a rule for this call and operation.
     pub fn runs_on(&self, stage: Stage, operation: Operation) -> bool {
         stage == self.mutation_stage() && self.mutates_on(operation)
             || stage == Stage::Validate && self.checks_on(operation)
@@ -157,7 +164,7 @@ impl CompiledPolicy {
         self.checks.iter().any(|rule| rule.operations.contains(&operation))
     }
 
-    /// Whether Pods must be told their Node for its sake. That is a write, which only an enforced policy may cause.
+    /// Whether Pods must be told their Node for this policy. That is a write, which only an enforced policy may cause.
     pub(crate) fn reads_node(&self) -> bool {
         self.reads_node && self.normalized.may_name("", "Pod") && self.normalized.mode == Mode::Enforce
     }

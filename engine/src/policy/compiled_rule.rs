@@ -6,22 +6,26 @@ use super::{Placeholder, Rule};
 use crate::model::{Input, Operation, Request, ResourceRule, Tenancy, Usage};
 use crate::step::{CompiledCondition, Compiler, Properties, Step};
 
+/// A [`Rule`] with its condition and its steps compiled.
 pub(crate) struct CompiledRule {
     pub(crate) field: String,
-    pub(crate) name: Option<String>,
+    /// The name of the rule, or else its field.
+    pub(crate) name: String,
+    /// Whether the author chose that name.
+    is_named: bool,
     pub(crate) operations: Vec<Operation>,
     pub(crate) resources: Option<Vec<ResourceRule>>,
-    /// A tenant's wildcards reach less.
+    /// The tenancy of the policy, since a tenant's wildcards match less.
     tenancy: Tenancy,
     pub(crate) when: Option<CompiledCondition>,
     pub(crate) steps: Vec<Box<dyn Step>>,
-    /// What any of its steps may do.
+    /// What any of the steps may do.
     pub(crate) properties: Properties,
     pub(crate) only_audits: bool,
     pub(crate) placeholder: Option<Placeholder>,
     /// What `when` reads.
     pub(crate) when_usage: Usage,
-    /// What its steps read.
+    /// What the steps read.
     pub(crate) usage: Usage,
 }
 
@@ -32,14 +36,16 @@ impl CompiledRule {
         let (when, when_usage) = compiler.recording(|compiler| rule.when.as_ref()?.compile(compiler));
         let (steps, usage) = compiler.recording(|compiler| {
             compiler.each(rule.steps(), |step, compiler| {
-                step.compile(compiler)
-                    .inspect(|compiled| tally::add(size_of_val(&**step) + size_of_val(&**compiled)))
+                let compiled = step.compile(compiler)?;
+                tally::add(size_of_val(&**step) + size_of_val(&*compiled));
+                Some(compiled)
             })
         });
         let steps = steps.unwrap_or_default();
         Self {
             field: rule.field.clone(),
-            name: rule.name.clone(),
+            name: rule.name().to_owned(),
+            is_named: rule.name.is_some(),
             operations: rule.operations.clone(),
             resources: rule.resources.clone(),
             tenancy: tenancy.clone(),
@@ -53,22 +59,23 @@ impl CompiledRule {
         }
     }
 
-    pub(crate) fn name(&self) -> &str {
-        self.name.as_ref().unwrap_or(&self.field)
+    /// The name that the author gave the rule, if any.
+    pub(crate) fn given_name(&self) -> Option<&str> {
+        self.is_named.then_some(&self.name)
     }
 
-    /// Whether it may run on the request. The object is not read.
+    /// Whether the rule may run on the request. The object is not read.
     pub(crate) fn is_for(&self, request: &Request<'_>) -> bool {
         self.operations.contains(&request.operation)
             && self.resources.as_ref().is_none_or(|resources| request.matches_any(resources, &self.tenancy))
     }
 
-    /// Whether its conditions, its steps or their messages may read what lies at or under `keys`.
+    /// Whether the rule's conditions, its steps or their messages may read what lies at or under `keys`.
     pub(crate) fn reads(&self, input: Input, keys: &[&str]) -> bool {
         self.when_usage.reads(input, keys) || self.usage.reads(input, keys)
     }
 
-    /// Whether it stands in for a rule of a policy that is invalid.
+    /// Whether the rule stands in for one of a policy that is invalid.
     pub(crate) fn is_placeholder(&self) -> bool {
         self.placeholder.is_some()
     }

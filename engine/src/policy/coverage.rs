@@ -6,7 +6,7 @@ use super::{CompiledPolicy, Namespaces, Policy};
 use crate::model::{Operation, Request, Resource, Tenancy};
 
 impl CompiledPolicy {
-    /// Whether it covers objects of this namespace, or objects that have none.
+    /// Whether the policy covers objects of this namespace, or objects that have none.
     pub fn covers_namespace(&self, namespace: Option<&str>) -> bool {
         let Policy { tenancy, scope, .. } = self.normalized();
         if matches!(tenancy, Tenancy::Namespace(own) if namespace != Some(own)) {
@@ -23,7 +23,7 @@ impl CompiledPolicy {
         }
     }
 
-    /// Whether the request is in its scope. The object is not read.
+    /// Whether the request is in the policy's scope. The object is not read.
     pub(crate) fn covers(&self, request: &Request<'_>) -> bool {
         let Policy { scope, tenancy, .. } = self.normalized();
         let is_matched = match &scope.resources {
@@ -39,12 +39,12 @@ impl CompiledPolicy {
             && (*tenancy == Tenancy::Cluster || !deletes_a_policy())
             && self.covers_namespace(request.object_namespace())
             && !self.is_exempt_in(request.selected_namespace())
-            && !self.is_subject_of(request)
+            && !self.is_the_object_of(request)
             && !self.spares_as_placeholder(request)
             && self.has_a_rule_for_this_version(request)
     }
 
-    /// Whether it is kept out of a namespace that the cluster needs in order to recover.
+    /// Whether the policy is kept out of a namespace that the cluster needs in order to recover.
     pub fn is_exempt_in(&self, namespace: &str) -> bool {
         self.normalized().scope.exempt_namespaces.iter().any(|exempt| exempt == namespace)
     }
@@ -61,8 +61,9 @@ impl CompiledPolicy {
         }
     }
 
-    /// A policy never applies to itself, or it could forbid its own repair.
-    fn is_subject_of(&self, request: &Request<'_>) -> bool {
+    /// Whether the request writes this very policy. A policy never applies to itself, or it could forbid its own
+    /// repair.
+    fn is_the_object_of(&self, request: &Request<'_>) -> bool {
         let id = &self.normalized().id;
         (id.kind.name(), id.kind.group()) == (&request.kind.kind, &request.kind.group)
             && id.name == request.name

@@ -9,17 +9,17 @@ mod pod_change;
 mod rule;
 mod semantics;
 mod set;
-
 mod versions;
 mod waiver;
 mod weight;
 
-pub use compiled::*;
-pub(crate) use compiled_rule::*;
-pub use normalized::*;
-pub(crate) use pod_change::*;
-pub use rule::*;
-pub use semantics::*;
-pub use set::*;
+pub use compiled::CompiledPolicy;
+pub use normalized::{Namespaces, OnError, Order, Policy, Rating, Scope};
+pub use rule::{Action, Placeholder, Rule};
+pub use semantics::{DenialStyle, Listing, SelectAt, Semantics};
+pub use set::PolicySet;
+pub use waiver::{CompiledWaiver, Waived, Waiver};
 
-pub use waiver::*;
+pub(crate) use compiled_rule::CompiledRule;
+pub(crate) use pod_change::on_the_pod;
+pub(crate) use waiver::Waivers;

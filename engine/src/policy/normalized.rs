@@ -10,48 +10,46 @@ use crate::step::Condition;
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Policy {
-    /// The object that it came from.
+    /// The object that the policy came from.
     pub id: PolicyId,
-    /// The most that it may change and read.
+    /// The most that the policy may change and read.
     pub tenancy: Tenancy,
-    /// Whether what it finds takes effect.
+    /// Whether what the policy finds takes effect.
     pub mode: Mode,
-    /// When it runs.
+    /// When the policy runs, among the others.
     pub order: Order,
-    /// The requests that it is considered for.
+    /// The requests that the policy is considered for.
     pub scope: Scope,
     /// The conditions on the object, all of which must hold.
     pub select: Vec<Condition>,
-
     /// What it means when a rule cannot be evaluated.
     pub on_error: OnError,
-    /// Whether its author chose that, rather than its dialect.
+    /// Whether the author chose `on_error`, rather than the dialect.
     pub on_error_is_chosen: bool,
     /// Whether a rule that runs into a limit denies the request all the same, since padding the object can do that.
     pub denies_over_limit: bool,
-
-    /// Whether it ends at the first rule that changes the object, or passes or fails it.
+    /// Whether the policy ends at the first rule that changes the object, or passes or fails it.
     pub ends_at_first_result: bool,
-    /// Whether it may run again on its own result, when another webhook has changed the object since.
+    /// Whether the policy may run again on its own result, when another webhook has changed the object since.
     pub may_run_twice: bool,
-    /// What holds for every policy of its dialect.
+    /// What holds for every policy of this dialect.
     pub semantics: &'static Semantics,
-    /// How reports file its findings.
+    /// How reports file the policy's findings.
     #[serde(skip)]
     pub rating: Rating,
-    /// What holds for all its HTTP calls.
+    /// What holds for all the policy's HTTP calls.
     pub http: HttpOptions,
     /// The rules, in order.
     pub rules: Vec<Rule>,
 }
 
 impl Policy {
-    /// The resources that one of its rules is for.
+    /// The resources that one of the policy's rules is for.
     pub fn resources_of<'p>(&'p self, rule: &'p Rule) -> &'p [ResourceRule] {
         rule.resources.as_deref().or(self.scope.resources.as_deref()).unwrap_or_default()
     }
 
-    /// Whether its scope allows for this kind. Its rules may still be for others.
+    /// Whether the policy's scope allows for this kind. Its rules may still be for others.
     pub fn may_name(&self, group: &str, kind: &str) -> bool {
         self.scope
             .resources
@@ -59,12 +57,12 @@ impl Policy {
             .is_none_or(|resources| resources.iter().any(|it| it.may_name(group, kind)))
     }
 
-    /// Whether it says nothing of the kinds that it is for.
+    /// Whether the policy says nothing of the kinds that it is for.
     pub fn names_no_kind(&self) -> bool {
         self.scope.resources.as_ref().is_some_and(|resources| !resources.iter().any(ResourceRule::is_exact))
     }
 
-    /// The only namespaces that it reaches, if they can be listed.
+    /// The only namespaces that the policy covers, if they can be listed.
     pub fn listed_namespaces(&self) -> Option<&[String]> {
         match (&self.tenancy, &self.scope.namespaces) {
             (Tenancy::Namespace(own), _) => Some(std::slice::from_ref(own)),
@@ -77,20 +75,20 @@ impl Policy {
 /// How reports file the findings of a policy. It bears on no decision.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rating {
-    /// `critical`, `high`, `medium`, `low` or `info`.
+    /// The severity: `critical`, `high`, `medium`, `low` or `info`.
     pub severity: Option<&'static str>,
-    /// Any text.
+    /// The category, which may be any text.
     pub category: Option<String>,
 }
 
 /// Policies run by tier, then by dialect, then by phase, then by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Order {
-    /// Chosen by the author.
+    /// The tier that the author has chosen.
     pub tier: i16,
-    /// The position of its dialect in the list of dialects.
+    /// The position of the policy's dialect in the list of dialects.
     pub dialect: usize,
-    /// Its place within its dialect, where the platform's policies come before a tenant's.
+    /// The policy's place within its dialect, where the platform's policies come before a tenant's.
     pub phase: u8,
 }
 
@@ -99,16 +97,16 @@ pub struct Order {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
-    /// The resources that its rules are for. None means that each rule lists its own.
+    /// The resources that the policy's rules are for. None means that each rule lists its own.
     pub resources: Option<Vec<ResourceRule>>,
     /// The namespaces, for objects that have one.
     pub namespaces: Namespaces,
     /// Whether objects with no namespace are covered.
     pub cluster_objects: bool,
-    /// The namespaces of the cluster's own machinery that it never runs in. Their Namespace objects are exempt too.
+    /// The system namespaces that the policy never runs in. Their Namespace objects are exempt too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exempt_namespaces: Vec<String>,
-    /// A namespace of that machinery that it runs in because it names it. There it fails open.
+    /// A system namespace that the policy runs in because it names it. There the policy fails open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fails_open_in: Option<&'static str>,
     /// A Namespace with this label and value is exempt, and so is everything in it.
@@ -124,15 +122,15 @@ pub struct Scope {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Namespaces {
-    /// Every one.
+    /// Every namespace is covered.
     All,
-    /// These.
+    /// Only the listed namespaces are covered.
     Listed(Vec<String>),
-    /// One by name, and those in which a regex finds a match.
+    /// One namespace is covered by name, and so are those in which a regex finds a match.
     Matching {
-        /// Covered whatever the regex says.
+        /// The namespace that is covered whatever the regex says.
         home: String,
-        /// In Go's syntax.
+        /// The regex, in Go's syntax.
         regex: Source,
     },
 }

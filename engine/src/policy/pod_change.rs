@@ -9,7 +9,8 @@ impl PodChange {
         [Operation::Update, Operation::Create].map(|operation| on_the_pod(request, operation))
     }
 
-    /// The operations on the Pod itself that a check is for. None if it names the subresource, and so runs as written.
+    /// The operations on the Pod itself that a check is for. There are none if it names the subresource, and so runs as
+    /// written.
     pub(crate) fn operations(
         policy: &CompiledPolicy,
         rule: &CompiledRule,

@@ -12,25 +12,25 @@ use crate::step::{Condition, NormalizedStep};
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rule {
-    /// Where it stands in the policy, such as `spec.overrideRules[1]`.
+    /// Where the rule stands in the policy, such as `spec.overrideRules[1]`.
     pub field: String,
-    /// What its author calls it.
+    /// The name that the author gave the rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The resources that it runs on, if not those of the policy's scope.
+    /// The resources that the rule runs on, if not those of the policy's scope.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resources: Option<Vec<ResourceRule>>,
-    /// Its condition, which is tested on the object as the rules before it have left it.
+    /// The rule's condition, which is tested on the object as the rules before it have left it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<Condition>,
-    /// The operations that it runs on.
+    /// The operations that the rule runs on.
     pub operations: Vec<Operation>,
-    /// What it does.
+    /// What the rule does.
     pub action: Action,
-    /// Whether all that it can do is to record a failure.
+    /// Whether all that the rule can do is to record a failure.
     #[serde(skip)]
     pub only_audits: bool,
-    /// Set if it stands in for a rule of a policy that is invalid.
+    /// Set if the rule stands in for one of a policy that is invalid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub placeholder: Option<Placeholder>,
 }
@@ -49,7 +49,7 @@ pub enum Action {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Placeholder {
-    /// The error.
+    /// The message of the error.
     pub message: &'static str,
     /// Whether the invalid rule is a mutation, which does not follow a Pod to its subresources as a check does.
     pub replaces_a_mutation: bool,

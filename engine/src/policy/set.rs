@@ -9,7 +9,7 @@ use crate::model::{Operation, PodChange, Request, Stage};
 /// An immutable set of policies. A change builds a new one from the same compiled policies.
 #[derive(Debug, Default)]
 pub struct PolicySet {
-    /// In the order in which they run.
+    /// The policies, in the order in which they run.
     policies: Vec<Arc<CompiledPolicy>>,
     index: HashMap<(Stage, Operation), ByNamespace>,
     node_readers: Vec<Arc<CompiledPolicy>>,
@@ -112,9 +112,11 @@ impl PolicySet {
 impl ByNamespace {
     fn insert(&mut self, policy: &Policy, position: usize) {
         match policy.listed_namespaces() {
-            Some(listed) => listed
-                .iter()
-                .for_each(|name| self.named.entry(name.clone()).or_default().insert(policy, position)),
+            Some(listed) => {
+                for name in listed {
+                    self.named.entry(name.clone()).or_default().insert(policy, position);
+                }
+            }
             None => self.any.insert(policy, position),
         }
         if policy.scope.cluster_objects {

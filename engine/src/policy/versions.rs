@@ -17,8 +17,8 @@ impl CompiledPolicy {
                 .is_some_and(|version| self.selected_versions(endpoint).any(|named| named == version))
     }
 
-    /// A version that it names of the request's kind, if it does not name the request's own. Only an API server can
-    /// convert the object to that.
+    /// A version of the request's kind that the policy names, if it does not name the request's own. Only an API server
+    /// can convert the object to that.
     pub fn needs_conversion(&self, request: &Request<'_>) -> Option<String> {
         let endpoint = Endpoint::of(request);
         let rules = self.rules().filter(|rule| rule.operations.contains(&request.operation));
@@ -55,13 +55,15 @@ impl CompiledPolicy {
             || self.mutations.iter().any(|rule| self.mutates_this_version(rule, request))
     }
 
-    /// A check runs for each version that it names, since it may select other objects in each.
+    /// Whether a check is to run in this call. It runs for each version that it names, since it may select other
+    /// objects in each.
     pub(crate) fn checks_this_version(&self, rule: &CompiledRule, request: &Request<'_>) -> bool {
         request.other_versions.is_empty()
             || self.names_version(rule.resources.as_deref().unwrap_or_default(), Endpoint::of(request))
     }
 
-    /// A mutation runs only for the first of its versions, or it would do its work twice.
+    /// Whether a mutation is to run in this call. It runs only for the first of its versions, or it would do its work
+    /// twice.
     pub(crate) fn mutates_this_version(&self, rule: &CompiledRule, request: &Request<'_>) -> bool {
         let has_run = |version: &String| {
             let endpoint = Endpoint { version: Some(version), ..Endpoint::of(request) };

@@ -4,25 +4,26 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
-use stile_api::kinds::PolicyKind;
 
 use serde::{Serialize, Serializer};
+use stile_api::kinds::PolicyKind;
+use stile_lang::tally;
 use stile_lang::wildcard::{has_wildcard, matches};
 
-use super::{CompiledPolicy, Policy};
+use super::{CompiledPolicy, Policy, weight};
 use crate::model::{Diagnostic, Input, PolicyId, Usage};
 use crate::step::{CompiledCondition, Compiler, Condition};
 
 /// Keeps some rules from running on some requests.
 #[derive(Clone, Debug, Serialize)]
 pub struct Waiver {
-    /// The object that it came from.
+    /// The object that the waiver came from.
     pub id: PolicyId,
-    /// The rules.
+    /// The rules that are waived.
     pub waives: Vec<Waived>,
-    /// The requests. If it cannot be tested, the rules run.
+    /// The requests that the rules are waived for. If the condition cannot be tested, the rules run.
     pub when: Condition,
-    /// From then on it has no effect.
+    /// The time from which the waiver has no effect.
     #[serde(serialize_with = "timestamp")]
     pub expires: Option<SystemTime>,
 }
@@ -32,11 +33,11 @@ pub struct Waiver {
 pub struct Waived {
     /// The kind of policy.
     pub kind: PolicyKind,
-    /// Its namespace, which is empty if it has none.
+    /// The namespace of the policy, which is empty if it has none.
     pub namespace: String,
-    /// Its name.
+    /// The name of the policy.
     pub name: String,
-    /// The names of its rules, or the fields of those that have none. None means the whole policy.
+    /// The names of the rules, or the fields of those that have none. None means the whole policy.
     pub rules: Option<Vec<String>>,
 }
 
@@ -55,7 +56,7 @@ pub struct CompiledWaiver {
 impl CompiledWaiver {
     /// Compiles a waiver, or gives everything that is wrong with it.
     pub fn compile(normalized: Waiver) -> Result<Self, Vec<Diagnostic>> {
-        stile_lang::tally::add(size_of::<Self>() + super::weight::of(&normalized));
+        tally::add(size_of::<Self>() + weight::of(&normalized));
         let mut compiler = Compiler::default();
         match normalized.when.compile(&mut compiler) {
             Some(when) if compiler.errors.is_empty() => Ok(Self { normalized, when, usage: compiler.usage }),
@@ -63,17 +64,17 @@ impl CompiledWaiver {
         }
     }
 
-    /// What it was compiled from.
+    /// The normalized waiver that was compiled.
     pub fn normalized(&self) -> &Waiver {
         &self.normalized
     }
 
-    /// Whether its time is over.
+    /// Whether the waiver's time is over.
     pub fn has_expired(&self, now: SystemTime) -> bool {
         self.normalized.expires.is_some_and(|end| end <= now)
     }
 
-    /// Whether it could have any rule of this policy skipped.
+    /// Whether the waiver could have any rule of this policy skipped.
     pub fn names_a_rule_of(&self, policy: &CompiledPolicy) -> bool {
         let Policy { id, rules, .. } = policy.normalized();
         rules.iter().any(|rule| self.names(id, Some(rule.name())))
@@ -112,9 +113,10 @@ impl Waivers {
         for waiver in &all {
             waivers.read_images |= waiver.usage.reads(Input::Images, &[]);
             for Waived { name, .. } in &waiver.normalized.waives {
-                let list = match has_wildcard(name) {
-                    true => &mut waivers.with_wildcards,
-                    false => waivers.by_policy_name.entry(name.clone()).or_default(),
+                let list = if has_wildcard(name) {
+                    &mut waivers.with_wildcards
+                } else {
+                    waivers.by_policy_name.entry(name.clone()).or_default()
                 };
                 if list.last().is_none_or(|last| !Arc::ptr_eq(last, waiver)) {
                     list.push(waiver.clone());
@@ -124,7 +126,7 @@ impl Waivers {
         Self { all, ..waivers }
     }
 
-    /// Those that name this rule or, with none, the whole policy.
+    /// The waivers in force that name this rule or, with no rule, the whole policy.
     pub(crate) fn naming(
         &self,
         policy: &PolicyId,

@@ -10,7 +10,7 @@ const BYTES_PER_ITEM: usize = 64;
 const BYTES_PER_MEMBER: usize = 8;
 const COPIES_OF_TEXT: usize = 2;
 
-/// An estimate from its shape, which is learnt by serializing it to nowhere.
+/// Estimates the memory of a policy or a waiver from its shape, which is learnt by serializing it to nowhere.
 pub(crate) fn of(normalized: &impl Serialize) -> usize {
     let mut bytes = 0;
     let _ = normalized.serialize(&mut Serializer::with_formatter(io::sink(), Scale(&mut bytes)));

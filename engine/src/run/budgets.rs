@@ -39,14 +39,15 @@ struct Allowance {
     written_bytes: u64,
 }
 
+/// What the current rule, and each tenancy in this call, may still spend.
 pub(crate) struct Budgets<'a> {
     yield_signal: Option<&'a YieldSignal>,
     per_rule: Limits,
-    /// What the current rule started with, which is less than that if the call has less left.
+    /// What the current rule started with, which is less than `per_rule` if the call has less left.
     granted: Limits,
-    /// What it has left.
+    /// What the current rule has left.
     rule: Limits,
-    /// What it has left of the steps that it gets however little the call has.
+    /// What the current rule has left of the steps that it gets however little the call has.
     least_steps: u64,
     /// What is left before the next yield.
     quick: Limits,
@@ -113,7 +114,9 @@ impl<'a> Budgets<'a> {
         self.allowance().written_bytes =
             self.allowance().written_bytes.checked_sub(bytes).ok_or_else(too_much)?;
         // It is in the object, and in the journal too.
-        self.yield_signal.inspect(|yield_signal| yield_signal.hold(2 * bytes as usize));
+        if let Some(yield_signal) = self.yield_signal {
+            yield_signal.hold(2 * bytes as usize);
+        }
         Ok(())
     }
 
@@ -160,9 +163,9 @@ impl<'a> Budgets<'a> {
     }
 
     fn spend(&mut self, steps: u64, bytes: u64) {
-        for budgets in [&mut self.rule, &mut self.quick] {
-            (budgets.steps, budgets.bytes) =
-                (budgets.steps.saturating_sub(steps), budgets.bytes.saturating_sub(bytes));
+        for left in [&mut self.rule, &mut self.quick] {
+            left.steps = left.steps.saturating_sub(steps);
+            left.bytes = left.bytes.saturating_sub(bytes);
         }
         let steps = steps.max(bytes / BYTES_PER_STEP);
         self.allowance().steps = self.allowance().steps.saturating_sub(steps);

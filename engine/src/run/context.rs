@@ -7,11 +7,11 @@ use crate::model::{Detail, Lookups, YieldSignal};
 /// What the caller supplies beside the request.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    /// Finds other objects.
+    /// Answers the look-ups of the policies.
     pub lookups: &'a dyn Lookups,
-    /// The time that templates see.
+    /// The time that policies and waivers see.
     pub now: SystemTime,
-    /// Told when the evaluation stops being cheap. None if the caller does not mind.
+    /// The signal that is told when the evaluation stops being cheap. None if the caller does not mind.
     pub yield_signal: Option<&'a YieldSignal>,
     /// How much of a trace to record.
     pub detail: Detail,

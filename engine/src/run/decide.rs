@@ -1,28 +1,12 @@
-//! One call from start to end: the policies that are enforced, and then those that are only tried.
+//! One call from start to end: the policies that are enforced, and then those in warn mode and in audit mode.
 
-use serde_json::Value;
-
-use super::{Context, Decision};
-use crate::model::{
-    Detail, JsonText, MAX_JSON_VALUES, Mode, ModeFilter, Operation, PodChange, Request, Stage, hold,
+use super::redaction::Redactor;
+use super::{
+    Context, Decision, Run, Session, complete_trace, guard_changes, guard_for_older_clusters, judge_eviction,
 };
-use crate::object::guards::alike::stores_alike;
+use crate::model::{Detail, MAX_JSON_VALUES, Mode, ModeFilter, Operation, PodChange, Request, Stage, hold};
+use crate::object::guards::stores_alike;
 use crate::policy::{CompiledPolicy, PolicySet};
-use crate::run::order::Run;
-use crate::run::pods::judge_eviction;
-use crate::run::redaction::{Redactor, decide_unredacted};
-use crate::run::review::{review_changes, review_for_older_clusters};
-use crate::run::session::Session;
-use crate::run::trace::complete_trace;
-
-impl PolicySet {
-    /// Whether a policy that is enforced could change or deny a request like this, whatever its objects hold.
-    pub fn may_enforce(&self, stage: Stage, modes: ModeFilter, request: &Request<'_>) -> bool {
-        let is_enforced = |policy: &&CompiledPolicy| policy.normalized().mode == Mode::Enforce;
-        modes != ModeFilter::Unenforced
-            && (request.is_eviction() || self.candidates(stage, request).iter().any(is_enforced))
-    }
-}
 
 /// Decides one call. A rule that fails is part of the decision, so this cannot fail. Only the patches can hold the
 /// value of a Secret that a rule has looked up.
@@ -35,7 +19,7 @@ pub async fn decide<'s>(
     decide_for_modes(stage, ModeFilter::All, set, request, context).await
 }
 
-/// As [`decide`], for some of the policies.
+/// Decides one call with only the policies that `modes` lets through.
 pub async fn decide_for_modes<'s>(
     stage: Stage,
     modes: ModeFilter,
@@ -44,7 +28,7 @@ pub async fn decide_for_modes<'s>(
     context: Context<'_>,
 ) -> Decision<'s> {
     let mut redactor = None;
-    let mut decision = decide_plainly(stage, modes, set, request, context, &mut redactor).await;
+    let mut decision = evaluate(stage, modes, set, request, context, &mut redactor).await;
     if let Some(redactor) = redactor {
         // Boxed, so that the state of a second run takes no room in the calls that need none.
         Box::pin(redactor.redact_call(&mut decision, (stage, modes), set, request, context)).await;
@@ -52,8 +36,9 @@ pub async fn decide_for_modes<'s>(
     decision
 }
 
-/// Its words may have the value of a Secret. If one was looked up, `redactor` is set.
-pub(crate) async fn decide_plainly<'s>(
+/// Decides one call without redacting, so the messages may hold the value of a Secret. If a Secret was looked up,
+/// `redactor` is set.
+pub(crate) async fn evaluate<'s>(
     stage: Stage,
     modes: ModeFilter,
     set: &'s PolicySet,
@@ -69,7 +54,8 @@ pub(crate) async fn decide_plainly<'s>(
         let mut decision = Decision::default();
         if !candidates.is_empty() {
             decision =
-                run(stage, candidates, Run::new(Session::new(request, context)?, set), redactor).await?;
+                run_policies(stage, candidates, Run::new(Session::new(request, context)?, set), redactor)
+                    .await?;
         }
         if stage == Stage::Validate && request.is_eviction() && decision.denial.is_none() {
             // Boxed, so that its state takes no room in other calls.
@@ -95,14 +81,15 @@ pub(crate) async fn decide_plainly<'s>(
     decision
 }
 
-pub(crate) async fn run<'s: 'a, 'a>(
+/// Runs the candidates, guards what they have changed, and makes the patch.
+pub(crate) async fn run_policies<'s: 'a, 'a>(
     stage: Stage,
     mut candidates: Vec<&'s CompiledPolicy>,
     mut run: Run<'s, 'a>,
     redactor: &mut Option<Redactor>,
 ) -> serde_json::Result<Decision<'s>> {
     let request = run.session.request;
-    run.pass_over_unconcerned(stage, &mut candidates);
+    run.drop_unconcerned(stage, &mut candidates);
     let unenforced: Vec<_> =
         candidates.extract_if(.., |policy| policy.normalized().mode != Mode::Enforce).collect();
     match stage {
@@ -113,25 +100,25 @@ pub(crate) async fn run<'s: 'a, 'a>(
     run.decision.warnings.extend(run.session.namespace_warning());
     run.decision.finish_listing(request);
     if !unenforced.is_empty() {
-        return Ok(try_out(run, &unenforced, redactor).await);
+        return Ok(run_unenforced(run, &unenforced, redactor).await);
     }
     if run.decision.denial.is_none() && run.decision.has_changes() {
-        review_changes(&mut run.session, &mut run.decision);
-        review_for_older_clusters(&mut run.session, &mut run.decision).await;
+        guard_changes(&mut run.session, &mut run.decision);
+        guard_for_older_clusters(&mut run.session, &mut run.decision).await;
         // Boxed, so that its state takes no room in the calls that change nothing.
-        Box::pin(run.prepare_for_a_second_call(&candidates)).await;
+        Box::pin(run.prepare_for_reinvocation(&candidates)).await;
     }
-    let Run { session, mut decision, note, .. } = run;
+    let Run { session, mut decision, for_next_call, .. } = run;
     *redactor = Redactor::of_call(&session.cache).or(redactor.take());
     if decision.denial.is_none() {
         decision.patch = session.into_patch()?;
-        decision.leave(&note, request);
+        decision.leave_note(&for_next_call, request);
     }
     Ok(decision)
 }
 
 /// Runs policies that are not enforced as if all of them were, and withholds what they do.
-async fn try_out<'s: 'a, 'a>(
+async fn run_unenforced<'s: 'a, 'a>(
     mut run: Run<'s, 'a>,
     policies: &[&'s CompiledPolicy],
     redactor: &mut Option<Redactor>,
@@ -143,8 +130,8 @@ async fn try_out<'s: 'a, 'a>(
         hold(run.session.context.yield_signal, &before);
         run.mutate(&mutating).await;
         let warnings = run.decision.warnings.len();
-        review_changes(&mut run.session, &mut run.decision);
-        review_for_older_clusters(&mut run.session, &mut run.decision).await;
+        guard_changes(&mut run.session, &mut run.decision);
+        guard_for_older_clusters(&mut run.session, &mut run.decision).await;
         run.decision.warnings.truncate(warnings);
         run.session.admitted.show_own_fields();
         // The API server has spelt the object its own way, and would do so again.
@@ -168,47 +155,11 @@ async fn try_out<'s: 'a, 'a>(
     decision
 }
 
-/// The result of both calls.
-#[derive(Debug)]
-pub struct Admission<'s> {
-    /// The patch of the first, and the verdict, warnings, errors and trace of both.
-    pub decision: Decision<'s>,
-    /// The object with the patch applied.
-    pub object: Value,
-}
-
-/// Does what an API server does with Stile's two webhooks: mutates, applies the patch, and validates. The result is
-/// not [redacted](crate::redaction), since a Secret that the first call looks up can show in the words of the second.
-pub async fn admit<'s>(
-    set: &'s PolicySet,
-    request: &Request<'_>,
-    context: Context<'_>,
-) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
-    admit_with(set, request, context, &|object| object).await
-}
-
-/// As [`admit`], for an API server that gives the patched object its defaults with `complete`.
-pub async fn admit_with<'s>(
-    set: &'s PolicySet,
-    request: &Request<'_>,
-    context: Context<'_>,
-    complete: &(dyn Fn(Value) -> Value + Sync),
-) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
-    let mut object = request.admitted_object().map(JsonText::parse).transpose()?.unwrap_or_default();
-    let mut decision = decide_unredacted(Stage::Mutate, set, request, context).await;
-    if let Err(too_large) = decision.patch_text() {
-        (decision.denial, decision.patch) = (Some(too_large.to_string()), Vec::new());
+impl PolicySet {
+    /// Whether a policy that is enforced could change or deny a request like this, whatever its objects hold.
+    pub fn may_enforce(&self, stage: Stage, modes: ModeFilter, request: &Request<'_>) -> bool {
+        let is_enforced = |policy: &&CompiledPolicy| policy.normalized().mode == Mode::Enforce;
+        modes != ModeFilter::Unenforced
+            && (request.is_eviction() || self.candidates(stage, request).iter().any(is_enforced))
     }
-    if decision.denial.is_none() {
-        json_patch::patch(&mut object, &decision.patch)?;
-        object = complete(object);
-        let patched =
-            (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
-        let request =
-            Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
-        decision.follow_with(decide_unredacted(Stage::Validate, set, &request, context).await);
-    } else if context.detail == Detail::Full {
-        decision.trace.extend(complete_trace(Vec::new(), Stage::Validate, set, request));
-    }
-    Ok(Admission { decision, object })
 }

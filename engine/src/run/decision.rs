@@ -1,9 +1,9 @@
 //! The answer to a request.
 
 use std::fmt::{self, Write};
-use stile_lang::text::cut;
 
 use json_patch::PatchOperation;
+use stile_lang::text::cut;
 
 use crate::model::{Diagnostic, Failure, Mode, PolicyId, Request, TracedRule};
 use crate::policy::{DenialStyle, Listing, OnError, Policy};
@@ -16,9 +16,9 @@ const MAX_MESSAGE_BYTES: usize = 16 << 10;
 pub struct Decision<'a> {
     /// Why the request is refused, if it is.
     pub denial: Option<String>,
-    /// Strict RFC 6902 against the object as it arrived. Empty if the request is refused.
+    /// The patch, in strict RFC 6902 against the object as it arrived. It is empty if the request is refused.
     pub patch: Vec<PatchOperation>,
-    /// For the client, one line each.
+    /// The warnings for the client, one line each.
     pub warnings: Vec<String>,
     /// The rules that could not be evaluated.
     pub errors: Vec<RuleError<'a>>,
@@ -30,11 +30,11 @@ pub struct Decision<'a> {
     pub audited: Vec<Failure<'a>>,
     /// What policies that are not enforced would have done.
     pub withheld: Vec<Withheld<'a>>,
-    /// The changes among that, against the object that is admitted.
+    /// The patch that those policies would have made, against the object that is admitted.
     pub withheld_patch: Vec<PatchOperation>,
     /// Each policy of which a rule was skipped, with the waiver that had it skipped.
     pub waived: Vec<(&'a PolicyId, &'a PolicyId)>,
-    /// What became of each rule, in as much [detail](crate::Detail) as was asked for.
+    /// What became of each rule, in as much [detail](crate::model::Detail) as was asked for.
     pub trace: Vec<TracedRule<'a>>,
     /// The prefix of the object's name, while that has yet to be generated.
     pub generate_name: Option<String>,
@@ -42,7 +42,7 @@ pub struct Decision<'a> {
     heading: &'static str,
     /// The denials that are still to be listed.
     listed: Vec<Failure<'a>>,
-    /// How those are worded, which the first of them says.
+    /// How the listed denials are worded, which the dialect of the first one says.
     listing: Option<Listing>,
     /// The policy, the rule and the cause of each part of the denial.
     pub(crate) refusals: Vec<(&'a Policy, &'a str, Refusal)>,
@@ -59,22 +59,22 @@ pub(crate) enum Refusal {
 /// What a rule that is not enforced would have done. It displays as a sentence.
 #[derive(Debug)]
 pub struct Withheld<'a> {
-    /// Its policy.
+    /// The policy that the rule belongs to.
     pub policy: &'a PolicyId,
-    /// Never [`Mode::Enforce`].
+    /// The mode of the policy, which is never [`Mode::Enforce`].
     pub mode: Mode,
-    /// Its name, or else where it stands in the policy.
+    /// The name of the rule, or else where it stands in the policy.
     pub rule: &'a str,
-    /// What.
+    /// What the rule would have done.
     pub effect: Effect,
 }
 
 /// What a rule does to a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// It changes these JSON pointers.
+    /// The rule changes these JSON pointers.
     Change(Vec<String>),
-    /// It refuses, with this message, which may be empty and may quote the object.
+    /// The rule refuses the request with this message, which may be empty and may quote the object.
     Denial(String),
 }
 
@@ -91,19 +91,19 @@ impl fmt::Display for Withheld<'_> {
 /// A rule that ran to the end.
 #[derive(Debug)]
 pub struct Applied<'a> {
-    /// Its policy.
+    /// The policy that the rule belongs to.
     pub policy: &'a PolicyId,
     pub(crate) mode: Mode,
-    /// Its name, or else where it stands in the policy.
+    /// The name of the rule, or else where it stands in the policy.
     pub rule: &'a str,
-    /// The JSON pointers that it changed. Empty if the object already complied.
+    /// The JSON pointers that the rule changed. There are none if the object already complied.
     pub paths: Vec<String>,
 }
 
 /// A rule that could not be evaluated. It displays as its [`Diagnostic`] does, after the policy's name.
 #[derive(Debug)]
 pub struct RuleError<'a> {
-    /// Its policy.
+    /// The policy that the rule belongs to.
     pub policy: &'a PolicyId,
     /// The name of the rule, or else where it stands in the policy. It is `spec` for the policy's own conditions.
     pub rule: &'a str,
@@ -216,8 +216,9 @@ impl<'a> Decision<'a> {
         text.push_str(&listing(request, &std::mem::take(&mut self.listed)));
     }
 
-    /// As [`Self::fail`], but in a namespace where the policy fails open the request goes on.
-    pub(crate) fn fail_in(
+    /// Records a rule error, and says whether it denies the request. It never does in a namespace where the policy
+    /// fails open.
+    pub(crate) fn fail(
         &mut self,
         request: &Request<'_>,
         policy: &'a Policy,
@@ -228,24 +229,21 @@ impl<'a> Decision<'a> {
             self.excuse(policy, rule, diagnostic);
             return false;
         }
-        self.fail(policy, rule, diagnostic)
+        self.apply_on_error(policy, rule, diagnostic)
     }
 
-    /// Records a rule error, and says whether it denies the request.
-    fn fail(&mut self, policy: &'a Policy, rule: &'a str, diagnostic: Diagnostic) -> bool {
+    /// Does with a rule error what the policy's `on_error` says, and says whether that denies the request.
+    fn apply_on_error(&mut self, policy: &'a Policy, rule: &'a str, diagnostic: Diagnostic) -> bool {
         let id = &policy.id;
         if policy.on_error == OnError::Skip && !(diagnostic.is_over_limit() && policy.denies_over_limit) {
             self.excuse(policy, rule, diagnostic);
             return false;
         }
-        match policy.mode {
-            Mode::Enforce => {
-                _ = write!(self.start_denial("", id), "{id} could not be evaluated: {diagnostic}")
-            }
-            _ => self.withhold_denial(policy, rule, format!("it could not be evaluated: {diagnostic}")),
-        }
         if policy.mode == Mode::Enforce {
+            _ = write!(self.start_denial("", id), "{id} could not be evaluated: {diagnostic}");
             self.refusals.push((policy, rule, Refusal::Error(diagnostic.clone())));
+        } else {
+            self.withhold_denial(policy, rule, format!("it could not be evaluated: {diagnostic}"));
         }
         self.errors.push(RuleError { policy: id, rule, diagnostic });
         policy.mode == Mode::Enforce
@@ -267,7 +265,7 @@ impl<'a> Decision<'a> {
         for (policy, rule, refusal) in &self.refusals {
             match reword(policy, rule, refusal) {
                 Refusal::Check(message) => again.deny(policy, rule, message.as_deref()),
-                Refusal::Error(diagnostic) => _ = again.fail(policy, rule, diagnostic),
+                Refusal::Error(diagnostic) => _ = again.apply_on_error(policy, rule, diagnostic),
             }
         }
         again.finish_listing(request);

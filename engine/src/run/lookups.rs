@@ -6,6 +6,9 @@ use super::Context;
 use crate::model::{Found, Lookup, Tenancy};
 use crate::step::LookupCache;
 
+/// How many look-ups of one call may be under way together.
+const MAX_IN_FLIGHT: usize = 8;
+
 impl Context<'_> {
     /// Makes the look-ups, and says how many. It stops early after a failure, which most likely ends the rule.
     pub(crate) async fn fetch(
@@ -26,9 +29,6 @@ impl Context<'_> {
         count
     }
 }
-
-/// How many look-ups of one call may be under way together.
-const MAX_IN_FLIGHT: usize = 8;
 
 async fn look_up(context: Context<'_>, tenancy: &Tenancy, lookup: &Lookup) -> Found {
     match lookup {

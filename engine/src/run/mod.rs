@@ -1,27 +1,56 @@
 //! Decides a call. Only this layer is async, since only it makes look-ups and yields its thread.
 //!
-//! [`decide`] finds the policies for a request. `Run`, in `order.rs`, goes through them and their rules, and adds
-//! their results up to a [`Decision`]. `Session` holds the object, and runs one rule on it.
+//! A request takes this way:
+//!
+//! 1. [`decide()`] finds the policies for it.
+//! 2. `Run`, in `order.rs`, goes through them and their rules, and adds their results up to a [`Decision`].
+//! 3. `Session` holds the object, and runs one rule on it. `session/attempts.rs` calls each step, within `Budgets`.
+//! 4. `guards` takes back what the API server would refuse, and the object's journal becomes the patch.
+//!
+//! The other modules are for particular requests, and can be read later:
+//!
+//! | Module | When it matters |
+//! |---|---|
+//! | `housekeeping` | Finalizers are removed, a workload is scaled down, or Kubernetes deletes an object |
+//! | `ratcheting` | The stored object fails a check already |
+//! | `pods` | A Pod is debugged, resized or evicted |
+//! | `reinvocation` | The API server calls the mutating webhook a second time for one write |
+//! | [`redaction`] | A rule has read a Secret |
+//! | `admit`, `trace`, `overwrites` | A command runs the policies on files |
 
+mod admit;
 mod budgets;
 mod context;
 mod decide;
 mod decision;
+mod guards;
 mod housekeeping;
 mod lookups;
-mod old_faults;
 mod order;
 mod overwrites;
 mod patch_text;
 mod pods;
+mod ratcheting;
 pub mod redaction;
-mod review;
-mod second_call;
+mod reinvocation;
 mod session;
 mod trace;
 
+pub use admit::{Admission, admit, admit_with};
 pub use context::Context;
-pub use decide::{Admission, admit, admit_with, decide, decide_for_modes};
+pub use decide::{decide, decide_for_modes};
 pub use decision::{Applied, Decision, Effect, RuleError, Withheld};
 pub use overwrites::{Overwrite, overwrites};
 pub use pods::PodSubresource;
+
+use budgets::Budgets;
+use decide::{evaluate, run_policies};
+use decision::Refusal;
+use guards::{guard_changes, guard_for_older_clusters, guard_rule};
+use housekeeping::{Exemption, Housekeeping};
+use order::Run;
+use pods::{TrialPods, judge_eviction};
+use ratcheting::CheckPlan;
+use reinvocation::{FirstCall, Trial};
+use session::{Rehearsal, Session};
+use trace::complete_trace;

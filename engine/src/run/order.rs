@@ -2,32 +2,25 @@
 
 use serde_json::Value;
 
-use super::old_faults::Footing;
-use super::second_call::due_mutations;
-use super::trace::rules_of;
-use super::{Applied, Decision};
-use crate::model::{
-    Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage, TracedRule,
-};
-use crate::policy::{CompiledPolicy, CompiledRule, Policy, PolicySet, SelectAt, Waivers};
-use crate::run::housekeeping::Housekeeping;
-use crate::run::pods::Probes;
-use crate::run::second_call::Note;
-use crate::run::session::Session;
+use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Session, TrialPods};
+use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage};
+use crate::policy::{CompiledPolicy, CompiledRule, PolicySet, SelectAt, Waivers};
 use crate::step::Outcome;
 
+/// One pass through the policies of a call, and the decision so far.
 pub(crate) struct Run<'s, 'a> {
     pub(crate) session: Session<'a>,
     pub(crate) decision: Decision<'s>,
-    /// For a later call for the same write.
-    pub(crate) note: Note,
+    /// The note for a later call for the same write.
+    pub(crate) for_next_call: FirstCall,
     pub(super) waivers: &'s Waivers,
+    /// Set if the request is one that some rules are not run on.
     pub(crate) housekeeping: Option<Housekeeping>,
     /// A copy of the stored object, if the request has one, once a check has been tried on it.
     pub(super) stored: Option<Option<Value>>,
-    pub(super) probes: Option<Probes>,
+    pub(super) trial_pods: Option<TrialPods>,
     /// What was looked up to select a policy, until its first rule is traced.
-    selected_with: Vec<(&'s CompiledPolicy, Vec<LookupRecord>)>,
+    pub(super) selected_with: Vec<(&'s CompiledPolicy, Vec<LookupRecord>)>,
 }
 
 impl<'s: 'a, 'a> Run<'s, 'a> {
@@ -35,10 +28,10 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let mut decision = Decision::default();
         decision.generate_name = session.generate_name();
         Self {
-            note: session.first_call.clone(),
+            for_next_call: session.first_call.clone(),
             housekeeping: Housekeeping::of(&session, set),
             stored: None,
-            probes: None,
+            trial_pods: None,
             session,
             decision,
             waivers: &set.waivers,
@@ -46,16 +39,16 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
     }
 
-    /// Drops the policies that the object as it arrived is none of the business of.
-    pub(crate) fn pass_over_unconcerned(&mut self, stage: Stage, candidates: &mut Vec<&'s CompiledPolicy>) {
+    /// Drops the policies whose `objectSelector` the object fails, and those that the request is exempt from.
+    pub(crate) fn drop_unconcerned(&mut self, stage: Stage, candidates: &mut Vec<&'s CompiledPolicy>) {
         candidates.retain(|policy| {
             let labels = &policy.normalized().scope.object_labels;
             if !self.session.has_labels_for(policy.normalized()) {
                 self.session.note(|session| Mismatch::of_labels(labels, session.admitted.root()));
-            } else if let Some(request) =
+            } else if let Some(housekeeping) =
                 self.housekeeping.as_ref().filter(|it| it.exempts_policy(stage, policy))
             {
-                self.session.note(|_| Some(request.mismatch()));
+                self.session.note(|_| Some(housekeeping.mismatch()));
             } else {
                 return true;
             }
@@ -66,6 +59,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         });
     }
 
+    /// Runs the mutations tier by tier and phase by phase, until an error denies the request.
     pub(crate) async fn mutate(&mut self, candidates: &[&'s CompiledPolicy]) {
         if self.housekeeping.as_ref().is_some_and(Housekeeping::skips_mutations) {
             return;
@@ -88,7 +82,12 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                         Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
                         Err(diagnostic) if self.trips_over_the_first_call(policy, &diagnostic) => {}
                         Err(diagnostic) => {
-                            if self.fail(policy.normalized(), "spec", diagnostic) {
+                            if self.decision.fail(
+                                self.session.request,
+                                policy.normalized(),
+                                "spec",
+                                diagnostic,
+                            ) {
                                 return;
                             }
                         }
@@ -109,16 +108,14 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             match self.selects(Stage::Validate, policy).await {
                 Ok(true) => self.run_checks(policy).await,
                 Ok(false) => {}
-                Err(diagnostic) => _ = self.fail(policy.normalized(), "spec", diagnostic),
+                Err(diagnostic) => {
+                    _ = self.decision.fail(self.session.request, policy.normalized(), "spec", diagnostic)
+                }
             }
         }
     }
 
-    /// Records a rule error, and says whether it denies the request.
-    fn fail(&mut self, policy: &'s Policy, rule: &'s str, diagnostic: Diagnostic) -> bool {
-        self.decision.fail_in(self.session.request, policy, rule, diagnostic)
-    }
-
+    /// Whether a policy's own conditions hold. An error in them is passed over if the whole policy is waived.
     pub(super) async fn selects(
         &mut self,
         stage: Stage,
@@ -126,9 +123,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     ) -> Result<bool, Diagnostic> {
         let selection = self.session.selects(policy).await;
         match &selection {
-            Ok(true) => self
-                .selected_with
-                .extend(self.session.notes.iter().map(|notes| (policy, notes.take().lookups))),
+            Ok(true) => {
+                if let Some(notes) = &self.session.notes {
+                    self.selected_with.push((policy, notes.take().lookups));
+                }
+            }
             Ok(false) => self.trace_policy([stage], policy, || RuleOutcome::Unmatched(None)),
             Err(diagnostic) => match self.waiver(policy, None).await {
                 Some(waiver) => {
@@ -151,15 +150,16 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let is_matched = self.session.enter(policy.normalized(), rule).await;
         let outcome = match is_matched {
             Ok(false) => RuleOutcome::Unmatched(None),
-            _ => match self.waiver(policy, Some(rule.name())).await {
+            _ => match self.waiver(policy, Some(&rule.name)).await {
                 Some(waiver) => RuleOutcome::Waived(waiver),
                 None => return is_matched,
             },
         };
-        self.trace(stage, policy, rule.name(), None, || outcome);
+        self.trace(stage, policy, &rule.name, None, || outcome);
         Ok(false)
     }
 
+    /// The waiver that exempts the request from this rule or, with no rule, from the whole policy.
     async fn waiver(&mut self, policy: &'s CompiledPolicy, rule: Option<&str>) -> Option<&'s PolicyId> {
         let (normalized, waivers) = (policy.normalized(), self.waivers);
         if waivers.all.is_empty() {
@@ -181,22 +181,22 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         None
     }
 
-    /// Says whether the request is denied.
+    /// Runs the mutations of one policy, and says whether the request is denied.
     async fn run_mutations(&mut self, policy: &'s CompiledPolicy) -> bool {
         let (normalized, request) = (policy.normalized(), self.session.request);
         let mark = self.session.admitted.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        for rule in due_mutations(policy, request) {
-            let is_second_call = self.session.first_call.has(&normalized.id, rule);
+        for rule in policy.mutations_for(request) {
+            let is_reinvoked = self.session.first_call.has(&normalized.id, rule);
             let start = self.session.admitted.document.mark();
             let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
             let result = match self.enters(Stage::Mutate, policy, rule).await {
                 // Boxed, so that its state takes no room in other calls.
-                Ok(true) if is_second_call => Box::pin(self.session.mutate_again(policy, rule)).await,
+                Ok(true) if is_reinvoked => Box::pin(self.session.mutate_again(policy, rule)).await,
                 Ok(true) => self.session.mutate(policy, rule).await,
                 Ok(false) => continue,
-                Err(diagnostic) if is_second_call && self.session.is_about_the_object(&diagnostic) => {
+                Err(diagnostic) if is_reinvoked && self.session.is_about_the_object(&diagnostic) => {
                     continue;
                 }
                 Err(diagnostic) => Err(diagnostic),
@@ -208,15 +208,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     if self.session.admitted.document.has_lost_an_item(start)
                         && rule.properties.has_json_patch
                     {
-                        self.note.add(&normalized.id, rule);
+                        self.for_next_call.add(&normalized.id, rule);
                     }
                     let outcome = if has_changed { RuleOutcome::Changed } else { RuleOutcome::Unchanged };
-                    self.trace(Stage::Mutate, policy, rule.name(), before.filter(|_| has_changed), || {
-                        outcome
-                    });
-                    let (policy, mode, rule) = (&normalized.id, normalized.mode, rule.name());
+                    self.trace(Stage::Mutate, policy, &rule.name, before.filter(|_| has_changed), || outcome);
+                    let (policy, mode, rule) = (&normalized.id, normalized.mode, &rule.name);
                     self.decision.applied.push(Applied { policy, mode, rule, paths });
-                    if (has_changed || is_second_call) && normalized.ends_at_first_result {
+                    if (has_changed || is_reinvoked) && normalized.ends_at_first_result {
                         break;
                     }
                 }
@@ -224,12 +222,19 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     if normalized.semantics.fails_whole {
                         self.session.admitted.document.undo_to(mark);
                         self.decision.applied.truncate(applied_before);
-                        self.decision.trace.iter_mut().skip(traced_before).for_each(TracedRule::undo);
+                        for traced in self.decision.trace.iter_mut().skip(traced_before) {
+                            traced.undo();
+                        }
                     }
-                    self.trace(Stage::Mutate, policy, rule.name(), None, || {
+                    self.trace(Stage::Mutate, policy, &rule.name, None, || {
                         RuleOutcome::Failed(diagnostic.clone())
                     });
-                    let is_denied = self.fail(normalized, rule.name(), in_rule(rule, diagnostic));
+                    let is_denied = self.decision.fail(
+                        self.session.request,
+                        normalized,
+                        &rule.name,
+                        in_rule(rule, diagnostic),
+                    );
                     if is_denied || normalized.semantics.fails_whole {
                         return is_denied;
                     }
@@ -240,36 +245,37 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         false
     }
 
+    /// Runs the checks of one policy.
     async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
         let normalized = policy.normalized();
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
         for rule in &policy.checks {
-            let name = rule.name();
-            let result = match self.footing(policy, rule).await {
-                Footing::Elsewhere => continue,
-                Footing::Exempt(reason) => {
+            let name = &rule.name;
+            let result = match self.plan_check(policy, rule).await {
+                CheckPlan::NotApplicable => continue,
+                CheckPlan::Exempt(reason) => {
                     self.trace(Stage::Validate, policy, name, None, || RuleOutcome::Unmatched(Some(reason)));
                     continue;
                 }
-                Footing::AsWritten => self.check(policy, rule).await,
-                Footing::OnThePod(change, operation) => {
+                CheckPlan::AsWritten => self.check(policy, rule).await,
+                CheckPlan::OnThePod(change, operation) => {
                     self.check_the_pod(policy, rule, (change, operation)).await
                 }
             };
             let Some(result) = result else { continue };
             self.trace(Stage::Validate, policy, name, None, || RuleOutcome::of_check(&result));
-            let verdict = match result {
-                Ok(verdict) => verdict,
+            let outcome = match result {
+                Ok(outcome) => outcome,
                 Err(diagnostic) if rule.only_audits || self.session.only_audits_here(policy, rule).await => {
                     self.decision.excuse(normalized, name, in_rule(rule, diagnostic));
                     continue;
                 }
                 Err(diagnostic) => {
-                    self.fail(normalized, name, in_rule(rule, diagnostic));
+                    self.decision.fail(self.session.request, normalized, name, in_rule(rule, diagnostic));
                     continue;
                 }
             };
-            match verdict {
+            match outcome {
                 Outcome::Skip => continue,
                 Outcome::Done => {}
                 Outcome::Audit { message, warns } => self.decision.audit(normalized, name, &message, warns),
@@ -286,7 +292,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
     }
 
-    /// None if the rule is not entered.
+    /// Enters a check and runs it. None if it does not match, or is waived.
     pub(super) async fn check(
         &mut self,
         policy: &'s CompiledPolicy,
@@ -298,44 +304,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             Err(diagnostic) => Some(Err(diagnostic)),
         }
     }
-
-    fn trace(
-        &mut self,
-        stage: Stage,
-        policy: &'s CompiledPolicy,
-        rule: &'s str,
-        before: Option<Value>,
-        outcome: impl FnOnce() -> RuleOutcome<'s>,
-    ) {
-        if self.session.context.detail != Detail::Verdict {
-            for (_, lookups) in self.selected_with.extract_if(.., |(own, _)| std::ptr::eq(*own, policy)) {
-                self.session.notes.iter().for_each(|notes| notes.add(lookups.clone()));
-            }
-            let change = before.map(|before| (before, self.session.snapshot()));
-            let traced = TracedRule { change, ..TracedRule::new(stage, policy, rule, outcome()) };
-            self.decision.trace.push(traced.with(self.session.take_notes()));
-        }
-    }
-
-    /// Gives the same outcome to each of its rules that the request is for.
-    fn trace_policy(
-        &mut self,
-        stages: impl IntoIterator<Item = Stage>,
-        policy: &'s CompiledPolicy,
-        outcome: impl Fn() -> RuleOutcome<'s>,
-    ) {
-        if self.session.context.detail != Detail::Verdict {
-            let (request, notes) = (self.session.request, self.session.take_notes());
-            for stage in stages {
-                let rules = rules_of(stage, policy).filter(|rule| rule.is_for(request));
-                let traced = rules.map(|rule| TracedRule::new(stage, policy, rule.name(), outcome()));
-                self.decision.trace.extend(traced.map(|traced| traced.with(notes.clone())));
-            }
-        }
-    }
 }
 
-/// An author knows a rule by its name, if it has one.
+/// Adds the rule's name to an error, since an author knows a rule by that.
 fn in_rule(rule: &CompiledRule, diagnostic: Diagnostic) -> Diagnostic {
-    Diagnostic { rule: rule.name.as_deref().map(Box::from), ..diagnostic }
+    Diagnostic { rule: rule.given_name().map(Box::from), ..diagnostic }
 }

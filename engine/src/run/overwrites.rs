@@ -12,13 +12,13 @@ use crate::model::TracedRule;
 pub struct Overwrite {
     /// The position in the trace of the later rule.
     pub by: usize,
-    /// That of the earlier one.
+    /// The position in the trace of the earlier rule.
     pub of: usize,
     /// A JSON pointer, in which a list's item stands as `[NAME]` if it has one.
     pub path: String,
 }
 
-/// Those of a full trace, in order.
+/// The overwrites in a full trace, in order.
 pub fn overwrites(trace: &[TracedRule<'_>]) -> Vec<Overwrite> {
     let (mut writers, mut found) = (HashMap::new(), Vec::new());
     for (by, traced) in trace.iter().enumerate() {
@@ -43,13 +43,14 @@ pub fn overwrites(trace: &[TracedRule<'_>]) -> Vec<Overwrite> {
     found
 }
 
-/// Items are known by their names, or else by their content, since moving one overwrites nothing.
+/// Collects the leaves of a value by their paths. Items are known by their names, or else by their content, since
+/// moving one overwrites nothing.
 fn leaves<'v>(path: String, value: &'v Value, all: &mut BTreeMap<String, &'v Value>) {
     match value {
         Value::Object(members) if !members.is_empty() => {
-            members.iter().for_each(|(key, member)| {
-                leaves(format!("{path}/{}", Token::new(key).encoded()), member, all)
-            });
+            for (key, member) in members {
+                leaves(format!("{path}/{}", Token::new(key).encoded()), member, all);
+            }
         }
         Value::Array(items) if !items.is_empty() => {
             let mut names = HashSet::new();

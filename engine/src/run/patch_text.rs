@@ -4,7 +4,7 @@ use std::io;
 
 use super::Decision;
 
-/// Several times the largest object that an API server stores.
+/// The limit on a patch, which is several times the largest object that an API server stores.
 const MAX_PATCH_BYTES: usize = 8 << 20;
 
 impl Decision<'_> {

@@ -2,11 +2,54 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
+use super::Run;
 use crate::model::{
-    Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, TracedRule, list,
+    Detail, Diagnostic, Mismatch, Mode, Operation, Request, RuleOutcome, Stage, Tenancy, TracedRule, list,
 };
 use crate::policy::{CompiledPolicy, CompiledRule, Namespaces, PolicySet};
 use crate::step::{Noted, Outcome};
+
+impl<'s: 'a, 'a> Run<'s, 'a> {
+    /// Records what became of a rule, if a trace is being recorded. `before` is the object that the rule changed.
+    pub(super) fn trace(
+        &mut self,
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+        rule: &'s str,
+        before: Option<Value>,
+        outcome: impl FnOnce() -> RuleOutcome<'s>,
+    ) {
+        if self.session.context.detail != Detail::Verdict {
+            for (_, lookups) in self.selected_with.extract_if(.., |(own, _)| std::ptr::eq(*own, policy)) {
+                if let Some(notes) = &self.session.notes {
+                    notes.add(lookups);
+                }
+            }
+            let change = before.map(|before| (before, self.session.snapshot()));
+            let traced = TracedRule { change, ..TracedRule::new(stage, policy, rule, outcome()) };
+            self.decision.trace.push(traced.with_notes(self.session.take_notes()));
+        }
+    }
+
+    /// Gives the same outcome to each rule of a policy that is for the request.
+    pub(super) fn trace_policy(
+        &mut self,
+        stages: impl IntoIterator<Item = Stage>,
+        policy: &'s CompiledPolicy,
+        outcome: impl Fn() -> RuleOutcome<'s>,
+    ) {
+        if self.session.context.detail != Detail::Verdict {
+            let (request, notes) = (self.session.request, self.session.take_notes());
+            for stage in stages {
+                let rules = rules_of(stage, policy).filter(|rule| rule.is_for(request));
+                let traced = rules.map(|rule| TracedRule::new(stage, policy, &rule.name, outcome()));
+                self.decision.trace.extend(traced.map(|traced| traced.with_notes(notes.clone())));
+            }
+        }
+    }
+}
 
 impl RuleOutcome<'_> {
     pub(crate) fn of_check(result: &Result<Outcome, Diagnostic>) -> Self {
@@ -22,17 +65,12 @@ impl RuleOutcome<'_> {
 }
 
 impl<'s> TracedRule<'s> {
-    pub(crate) fn new(
-        stage: Stage,
-        policy: &'s CompiledPolicy,
-        rule: &'s str,
-        outcome: RuleOutcome<'s>,
-    ) -> Self {
+    fn new(stage: Stage, policy: &'s CompiledPolicy, rule: &'s str, outcome: RuleOutcome<'s>) -> Self {
         let (policy, mode) = (&policy.normalized().id, policy.normalized().mode);
         Self { policy, mode, rule, stage, outcome, lookups: Vec::new(), change: None }
     }
 
-    pub(crate) fn with(mut self, Noted { mismatch, has_matched, lookups }: Noted) -> Self {
+    fn with_notes(mut self, Noted { mismatch, has_matched, lookups }: Noted) -> Self {
         match (&self.outcome, mismatch) {
             (RuleOutcome::Unmatched(None), mismatch) => self.outcome = RuleOutcome::Unmatched(mismatch),
             (RuleOutcome::Unchanged, mismatch @ Some(_)) if !has_matched => {
@@ -51,7 +89,7 @@ impl<'s> TracedRule<'s> {
 }
 
 /// A policy's mutations, or its checks.
-pub(crate) fn rules_of(stage: Stage, policy: &CompiledPolicy) -> impl Iterator<Item = &CompiledRule> {
+fn rules_of(stage: Stage, policy: &CompiledPolicy) -> impl Iterator<Item = &CompiledRule> {
     if stage == Stage::Mutate { &policy.mutations } else { &policy.checks }.iter()
 }
 
@@ -74,11 +112,11 @@ pub(crate) fn complete_trace<'s>(
         let policies = set.policies().iter();
         for policy in policies.filter(|policy| (policy.normalized().mode == Mode::Enforce) == is_enforced) {
             trace.extend(rules_of(stage, policy).map(|rule| {
-                recorded.remove(&rule.name().as_ptr()).unwrap_or_else(|| {
+                recorded.remove(&rule.name.as_ptr()).unwrap_or_else(|| {
                     let mismatch = Mismatch::of_scope(stage, policy, rule, request);
                     let outcome = mismatch
                         .map_or(RuleOutcome::NotRun, |mismatch| RuleOutcome::Unmatched(Some(mismatch)));
-                    TracedRule::new(stage, policy, rule.name(), outcome)
+                    TracedRule::new(stage, policy, &rule.name, outcome)
                 })
             }));
         }
@@ -87,8 +125,8 @@ pub(crate) fn complete_trace<'s>(
 }
 
 impl Mismatch {
-    /// For what can be told without reading the object.
-    pub(crate) fn of_scope(
+    /// Why a rule is not for a request, as far as can be told without reading the object.
+    fn of_scope(
         stage: Stage,
         policy: &CompiledPolicy,
         rule: &CompiledRule,

@@ -1,44 +1,13 @@
 //! What a synchronous step can know about the call that it runs in, and how it asks for more.
 
 use std::cell::Cell;
-use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use stile_lang::Budget;
 
-use super::{LookupCache, Notes, Stop};
-use crate::model::{
-    Found, HttpOptions, JsonText, Lookup, LookupError, Operation, PolicyId, Request, Tenancy, YieldSignal,
-    hold,
-};
-
-/// The parts of a request that are parsed when first read.
-#[derive(Default)]
-pub(crate) struct Parsed<'a> {
-    yield_signal: Option<&'a YieldSignal>,
-    old_object: OnceLock<Result<Option<Arc<Value>>, String>>,
-    pub(super) user_info: OnceLock<Value>,
-    details: OnceLock<Value>,
-    /// Set once a rule has been shown only the name of the object's Namespace.
-    pub(crate) lacks_namespace: OnceLock<()>,
-}
-
-impl<'a> Parsed<'a> {
-    pub(crate) fn new(yield_signal: Option<&'a YieldSignal>) -> Self {
-        Self { yield_signal, ..Self::default() }
-    }
-
-    pub(crate) fn old_object(&self, request: &Request<'_>) -> Result<Option<&Arc<Value>>, String> {
-        let parsed = self.old_object.get_or_init(|| {
-            let parsed = request.old_object.map(JsonText::parse).transpose();
-            parsed
-                .map(|old| old.inspect(|old| hold(self.yield_signal, old)).map(Arc::new))
-                .map_err(|error| format!("cannot read the old object: {error}"))
-        });
-        parsed.as_ref().map(Option::as_ref).map_err(Clone::clone)
-    }
-}
+use super::{LookupCache, Notes, ParsedRequest, Stop};
+use crate::model::{Found, HttpOptions, Lookup, LookupError, Operation, PolicyId, Request, Tenancy};
 
 /// The admission call as one rule sees it. It has all but the object, which a step may be changing.
 #[derive(Clone, Copy)]
@@ -57,7 +26,8 @@ pub struct Call<'f> {
     pub images: Option<&'f Result<Value, String>>,
     /// The time that programs see.
     pub now: SystemTime,
-    /// The seed for random values. It starts the same each time that a step is run again, so that the step asks the same.
+    /// The seed for random values. It starts the same each time that a step is run again, so that the step makes the
+    /// same look-ups.
     pub seed: &'f Cell<u64>,
     /// What the rule may still spend. All work that grows with the policy or the object is charged to it.
     pub budget: &'f Budget,
@@ -67,11 +37,11 @@ pub struct Call<'f> {
     pub state: CallState<'f>,
 }
 
-/// The state of a call that steps reach only through the methods of [`Call`] and [`View`].
+/// The state of a call that steps use only through the methods of [`Call`] and [`View`].
 #[derive(Clone, Copy)]
 pub struct CallState<'f> {
     pub(crate) tenancy: &'f Tenancy,
-    pub(crate) parsed: &'f Parsed<'f>,
+    pub(crate) parsed: &'f ParsedRequest<'f>,
     pub(crate) cache: &'f LookupCache,
     /// The last failed look-up that the step has met.
     pub(crate) failure: &'f Cell<Option<LookupError>>,
@@ -93,30 +63,6 @@ impl<'f> Call<'f> {
 
     /// The request's members apart from its objects, its operation, its namespace and its user.
     pub fn request_details(&self) -> &'f Value {
-        self.state.parsed.details.get_or_init(|| details(self.request))
+        self.state.parsed.details(self.request)
     }
-}
-
-/// As the API server sends them, which leaves out what is empty.
-fn details(request: &Request<'_>) -> Value {
-    let raw = |raw: Option<JsonText<'_>>| raw.and_then(|raw| raw.parse().ok());
-    let kind =
-        json!({"group": request.kind.group, "version": request.kind.version, "kind": request.kind.kind});
-    let resource = request.resource.as_ref();
-    let mut details = json!({
-        "uid": request.uid,
-        "name": request.name,
-        "requestKind": raw(request.request_kind).unwrap_or_else(|| kind.clone()),
-        "kind": kind,
-        "resource": resource.map(|it| json!({"group": it.group, "version": it.version, "resource": it.resource})),
-        "requestResource": raw(request.request_resource),
-        "subResource": request.sub_resource,
-        "requestSubResource": raw(request.request_sub_resource),
-        "dryRun": request.dry_run.unwrap_or(false),
-        "options": raw(request.options),
-    });
-    if let Value::Object(members) = &mut details {
-        members.retain(|name, member| name == "options" || !member.is_null() && member != "");
-    }
-    details
 }

@@ -26,7 +26,7 @@ pub struct Compiler {
 pub struct Compiled<T> {
     /// The program, ready to run.
     pub program: T,
-    /// What it was compiled from.
+    /// The text that the program was compiled from.
     pub source: Source,
 }
 

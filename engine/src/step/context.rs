@@ -26,11 +26,11 @@ pub struct StepContext<'c, 'o> {
 /// Whether a check that can tell one violation from another lets an update keep those of the stored object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tolerance {
-    /// The rule says.
+    /// The rule's own setting decides.
     AsWritten,
-    /// It does, whatever the rule says.
+    /// The update may keep the violations, whatever the rule says.
     Always,
-    /// It does not, whatever the rule says.
+    /// The update may not keep the violations, whatever the rule says.
     Never,
 }
 

@@ -8,12 +8,13 @@ use stile_lang::footprint;
 
 use crate::model::{Found, Lookup, LookupError, Tenancy, YieldSignal};
 
-/// Each may cost a call to the API server, and another attempt at the step.
+/// The most look-ups of one step. Each may cost a call to the API server, and another attempt at the step.
 pub(crate) const MAX_LOOKUPS_PER_STEP: usize = 256;
-/// For all the answers that the policies of one tenancy get in one call, as they are held in memory.
+/// The most memory for all the answers that the policies of one tenancy get in one call.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 
-/// Answers are kept by tenancy, or a tenant could read what the platform had looked up.
+/// The answers to the look-ups of one call. They are kept by tenancy, or a tenant could read what the platform had
+/// looked up.
 #[derive(Default)]
 pub(crate) struct LookupCache {
     by_tenancy: HashMap<Tenancy, Answers>,
@@ -42,7 +43,7 @@ impl LookupCache {
         is_answer
     }
 
-    /// None if it has not been made yet.
+    /// The result of a look-up, or none if that has not been made yet.
     pub(crate) fn get(&self, tenancy: &Tenancy, lookup: &Lookup) -> Option<&Found> {
         self.by_tenancy.get(tenancy)?.found.get(lookup)
     }

@@ -11,141 +11,23 @@ mod gathering;
 mod lookup_cache;
 mod notes;
 mod outcome;
+mod parsed_request;
 mod synthetic_refs;
+mod traits;
 mod view;
 
-use std::any::Any;
-use std::fmt::Debug;
+pub use call::{Call, CallState};
+pub use compiler::{Compiled, Compiler};
+pub use condition::{Attribute, CompiledCondition, Condition};
+pub use context::{StepContext, Tolerance};
+pub use gathering::each_gathering;
+pub use notes::Notes;
+pub use outcome::{Outcome, Stop};
+pub use traits::{NormalizedPredicate, NormalizedStep, Predicate, Properties, Step};
+pub use view::View;
 
-use serde::{Serialize, Serializer};
-use serde_json::Value;
-
-use crate::model::Mismatch;
-
-pub use call::*;
-pub use compiler::*;
-pub use condition::*;
-pub use context::*;
-pub use gathering::*;
-pub(crate) use lookup_cache::*;
-pub use notes::*;
-pub use outcome::*;
-pub(crate) use synthetic_refs::*;
-pub use view::*;
-
-/// A step as its interrupter has rendered it. Its programs are still text.
-pub trait NormalizedStep: Any + Debug + Send + Sync {
-    /// Compiles the step, and tells the compiler what it reads. Where it gives none, it has recorded an error.
-    fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>>;
-
-    /// The step for `stile render` and for a status, without credentials.
-    fn to_json(&self) -> Value;
-
-    /// Whether it came from one of its dialect's templates, so that the policy's status shows it.
-    fn is_from_a_template(&self) -> bool {
-        false
-    }
-
-    /// Whether its own conditions hold only in this namespace, or in others that they list.
-    fn names_namespace(&self, _namespace: &str) -> bool {
-        false
-    }
-}
-
-/// A step of a mutation or of a check, ready to run.
-pub trait Step: Send + Sync {
-    /// Runs the step on one request. It may be undone and run again, so it must have no effect outside `context`.
-    fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop>;
-
-    /// The field of the policy to blame for an error that has no place of its own, if that is not the rule's.
-    fn field(&self) -> Option<&str> {
-        None
-    }
-
-    /// What the engine must know of the step in order to guard the object.
-    fn properties(&self) -> Properties {
-        Properties::default()
-    }
-
-    /// Whether a failure of this check would deny the request. If not, an error in its rule does not either.
-    fn is_enforced(&self, _view: &View<'_>) -> Result<bool, Stop> {
-        Ok(true)
-    }
-}
-
-/// What a step may do, as far as its syntax tells.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Properties {
-    /// Whether it makes a JSON patch. A merge says what a list is to be, but a patch can add an item twice.
-    pub has_json_patch: bool,
-    /// Whether it may find the items that it changes by what they are, and not by a fixed index.
-    pub seeks_items: bool,
-    /// Whether it may write into `syntheticRefs`.
-    pub writes_synthetic_refs: bool,
-    /// Whether it is a lock, which denies every update that its rule's conditions let through to it.
-    pub denies_the_update: bool,
-    /// Whether it can tell the violations of an update from those of the stored object.
-    pub tells_violations_apart: bool,
-    /// Whether it denies whatever its policy selects. An error in it then costs only the message.
-    pub only_denies: bool,
-}
-
-impl Properties {
-    /// The properties of a rule that has both steps.
-    pub(crate) fn and(self, other: Self) -> Self {
-        Self {
-            has_json_patch: self.has_json_patch || other.has_json_patch,
-            seeks_items: self.seeks_items || other.seeks_items,
-            writes_synthetic_refs: self.writes_synthetic_refs || other.writes_synthetic_refs,
-            denies_the_update: self.denies_the_update || other.denies_the_update,
-            tells_violations_apart: self.tells_violations_apart || other.tells_violations_apart,
-            only_denies: self.only_denies || other.only_denies,
-        }
-    }
-}
-
-/// A dialect's own test on a request, as its interrupter has rendered it.
-pub trait NormalizedPredicate: Any + Debug + Send + Sync {
-    /// Compiles the test, and tells the compiler what it reads. Where it gives none, it has recorded an error.
-    fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Predicate>>;
-
-    /// The test for `stile render` and for a status.
-    fn to_json(&self) -> Value;
-
-    /// Whether it holds only in this namespace, or in others that it lists.
-    fn names_namespace(&self, _namespace: &str) -> bool {
-        false
-    }
-}
-
-/// A dialect's own test on a request, ready to run.
-pub trait Predicate: Send + Sync {
-    /// Whether the test holds.
-    fn holds(&self, view: &View<'_>) -> Result<bool, Stop>;
-
-    /// What made the test come out as `holds`, worded for one who wanted it to hold. `stile explain` shows that.
-    fn mismatch(&self, holds: bool, view: &View<'_>) -> Option<Mismatch>;
-
-    /// The field of the policy to blame when the test cannot be run.
-    fn field(&self) -> Option<&str> {
-        None
-    }
-
-    /// The versions of a kind that the test holds for in particular. One that it does not spell out can be found only
-    /// by trying the `known` version.
-    fn versions_of(&self, _group: &str, _kind: &str, _known: &str) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-impl Serialize for dyn NormalizedStep {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_json().serialize(serializer)
-    }
-}
-
-impl Serialize for dyn NormalizedPredicate {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_json().serialize(serializer)
-    }
-}
+pub(crate) use condition::unknown_namespace;
+pub(crate) use lookup_cache::{LookupCache, MAX_LOOKUPS_PER_STEP};
+pub(crate) use notes::Noted;
+pub(crate) use parsed_request::ParsedRequest;
+pub(crate) use synthetic_refs::attach;

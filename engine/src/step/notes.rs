@@ -1,4 +1,4 @@
-//! What steps jot down while a full trace is being recorded.
+//! What steps note while a full trace is being recorded.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -8,6 +8,7 @@ use crate::model::{Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, lis
 #[derive(Default)]
 pub struct Notes(Mutex<Noted>);
 
+/// The content of [`Notes`].
 #[derive(Clone, Default)]
 pub(crate) struct Noted {
     /// The first criterion that failed.

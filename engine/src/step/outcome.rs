@@ -27,7 +27,7 @@ pub enum Outcome {
 /// Why a step has no outcome.
 #[derive(Debug)]
 pub enum Stop {
-    /// The step needs these looked up, the first for certain, and will then be run again from its start.
+    /// The step needs these look-ups, the first for certain, and will then be run again from its start.
     Need(Vec<Lookup>),
     /// The rule or the object is at fault. Some steps pass over that.
     Failed(Diagnostic),

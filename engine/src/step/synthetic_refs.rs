@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::condition::unknown_namespace;
-use super::{Call, Stop};
+use super::{Call, Stop, unknown_namespace};
 use crate::model::{Diagnostic, Lookup, NODE_NAME_ANNOTATION, ObjectQuery, SyntheticRefs, metadata_mut};
 use crate::object::{AdmittedObject, LAST_APPLIED};
 
@@ -40,7 +39,7 @@ pub(crate) fn attach(
     Ok(())
 }
 
-/// A Namespace's copy of itself would only double what `$..` finds.
+/// A Namespace without its last-applied copy, which would only double what `$..` finds.
 fn without_last_applied(namespace: &Value) -> Value {
     let mut namespace = namespace.clone();
     if let Some(Value::Object(annotations)) =

@@ -6,7 +6,7 @@ use serde_json::Value;
 use stile_lang::Budget;
 
 use super::{Call, Stop};
-use crate::model::{Diagnostic, JsonText, Lookup, Mismatch, ObjectQuery, Operation, Requester, texts};
+use crate::model::{Diagnostic, Lookup, Mismatch, ObjectQuery, Operation, Requester, texts};
 
 /// A call and an object, for reading. The object is the one under review, unless a test is being tried on another.
 #[derive(Clone, Copy)]
@@ -53,14 +53,7 @@ impl<'f> View<'f> {
 
     /// The `userInfo` of the request, without its nulls.
     pub fn user_info(&self) -> &'f Value {
-        self.call.state.parsed.user_info.get_or_init(|| {
-            let mut members = match self.call.request.user_info.map(JsonText::parse) {
-                Some(Ok(Value::Object(members))) => members,
-                _ => Default::default(),
-            };
-            members.retain(|_, member| !member.is_null());
-            members.into()
-        })
+        self.call.state.parsed.user_info(self.call.request)
     }
 
     /// The requester's name.
@@ -81,7 +74,7 @@ impl<'f> View<'f> {
     }
 
     /// The Namespace that the object is in, if it has one and that is known.
-    pub fn namespace_object(&self) -> Result<Option<&'f Value>, Stop> {
+    pub(super) fn namespace_object(&self) -> Result<Option<&'f Value>, Stop> {
         let Some(name) = self.call.request.object_namespace() else { return Ok(None) };
         let lookup = Lookup::Object(ObjectQuery::related("Namespace", name));
         Ok(self.answer(lookup, self.call.field)?.map(Arc::as_ref))

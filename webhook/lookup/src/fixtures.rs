@@ -165,9 +165,9 @@ impl Fixtures {
         // It is read as the cluster's would be, so that the same lists are too large.
         let mut reply = Reply::new(interest);
         reply.push(br#"{"items":["#)?;
-        items
-            .take(limit.unwrap_or(usize::MAX))
-            .try_for_each(|item| reply.push(format!("{item},").as_bytes()))?;
+        for item in items.take(limit.unwrap_or(usize::MAX)) {
+            reply.push(format!("{item},").as_bytes())?;
+        }
         reply.push(b"]}")?;
         reply.end_page()?;
         let empty =

@@ -62,7 +62,7 @@ impl Permit<'_> {
 }
 
 impl Gate {
-    /// The URL to call, if its host is listed for this reach.
+    /// The URL to call, if its host is listed for this tenancy.
     pub fn permit_url(&self, tenancy: &Tenancy, url: &str) -> Result<Url, UrlRefusal> {
         let (host, url) =
             http_url(url).and_then(|url| Some((AllowedHost::of(&url)?, url))).ok_or(UrlRefusal::Malformed)?;

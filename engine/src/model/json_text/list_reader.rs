@@ -7,14 +7,14 @@ use stile_lang::{Wanted, footprint};
 use super::{MAX_JSON_VALUES, Skimmer, enclosed_length, parse_json};
 use crate::model::{Interest, drop_managed_fields};
 
-/// One reply that is being read. It may turn out to be any JSON.
+/// Reads one reply of the API server as it arrives. The reply may turn out to be any JSON.
 pub struct ListReader<'i> {
     interest: &'i Interest,
     /// What has arrived, and has not been read yet.
     unread: Vec<u8>,
     /// How long `unread` must be for another try, so that a long value is not scanned again for each piece of it.
     awaited: usize,
-    stage: Stage,
+    state: State,
     /// The text so far, without the items.
     frame: Vec<u8>,
     items: Vec<Value>,
@@ -22,7 +22,7 @@ pub struct ListReader<'i> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum State {
     Start,
     /// Among the members of the outermost map.
     Members,
@@ -32,10 +32,10 @@ enum Stage {
 }
 
 impl<'i> ListReader<'i> {
-    /// One of which nothing has arrived.
+    /// A reader that has been given no text yet.
     pub fn new(interest: &'i Interest) -> Self {
         let (unread, frame, items) = Default::default();
-        Self { interest, unread, awaited: 0, stage: Stage::Start, frame, items, item_bytes: 0 }
+        Self { interest, unread, awaited: 0, state: State::Start, frame, items, item_bytes: 0 }
     }
 
     /// Takes the next piece of the text.
@@ -44,17 +44,17 @@ impl<'i> ListReader<'i> {
         if self.unread.len() >= self.awaited { self.read() } else { Ok(()) }
     }
 
-    /// How much it holds as text, which is all but the items that have been read.
+    /// How much the reader holds as text, which is all but the items that have been read.
     pub fn text_bytes(&self) -> usize {
         self.frame.len() + self.awaited / 2
     }
 
-    /// The memory of what it has kept of the items.
+    /// The memory of what has been kept of the items.
     pub fn item_bytes(&self) -> usize {
         self.item_bytes
     }
 
-    /// The value. Beside its items, it may have `max_values`.
+    /// The value of the whole reply. Beside its items, it may have `max_values`.
     pub fn finish(mut self, max_values: usize) -> Result<Value, Error> {
         self.read()?;
         self.frame.append(&mut self.unread);
@@ -81,24 +81,24 @@ impl<'i> ListReader<'i> {
     /// Reads the next part, and gives its length. None if that has not all arrived.
     fn step(&mut self, text: &[u8]) -> Result<Option<usize>, Error> {
         let Some(first) = text.first() else { return Ok(None) };
-        let next = match (self.stage, first) {
-            (Stage::Rest, _) => Some((text.len(), Stage::Rest)),
-            (Stage::Items, b']') => Some((1, Stage::Rest)),
-            (Stage::Items, b',' | b' ' | b'\t' | b'\r' | b'\n') => return Ok(Some(1)),
-            (Stage::Items, _) => {
+        let next = match (self.state, first) {
+            (State::Rest, _) => Some((text.len(), State::Rest)),
+            (State::Items, b']') => Some((1, State::Rest)),
+            (State::Items, b',' | b' ' | b'\t' | b'\r' | b'\n') => return Ok(Some(1)),
+            (State::Items, _) => {
                 return value_length(text).map(|length| self.keep(text.split_at(length).0)).transpose();
             }
-            (Stage::Start, b'{') => Some((1, Stage::Members)),
-            (Stage::Start, other) if !other.is_ascii_whitespace() => Some((0, Stage::Rest)),
-            (Stage::Members, b'"') if text.starts_with(br#""items""#) => start_of_items(text),
-            (Stage::Members, b'"' | b'{' | b'[') => {
-                enclosed_length(text).map(|length| (length, Stage::Members))
+            (State::Start, b'{') => Some((1, State::Members)),
+            (State::Start, other) if !other.is_ascii_whitespace() => Some((0, State::Rest)),
+            (State::Members, b'"') if text.starts_with(br#""items""#) => start_of_items(text),
+            (State::Members, b'"' | b'{' | b'[') => {
+                enclosed_length(text).map(|length| (length, State::Members))
             }
-            (stage, _) => Some((1, stage)),
+            (state, _) => Some((1, state)),
         };
-        Ok(next.map(|(length, stage)| {
+        Ok(next.map(|(length, state)| {
             self.frame.extend_from_slice(text.split_at(length).0);
-            self.stage = stage;
+            self.state = state;
             length
         }))
     }
@@ -117,17 +117,17 @@ impl<'i> ListReader<'i> {
 }
 
 /// For a text that starts with the word `items` in quotes: the length up to the first item, or else that of the word.
-fn start_of_items(text: &[u8]) -> Option<(usize, Stage)> {
+fn start_of_items(text: &[u8]) -> Option<(usize, State)> {
     let word = br#""items""#.len();
     let mut signs = text.iter().enumerate().skip(word).filter(|(_, byte)| !byte.is_ascii_whitespace());
     Some(match (signs.next()?.1 == &b':').then(|| signs.next()) {
         Some(None) => return None,
-        Some(Some((position, b'['))) => (position + 1, Stage::Items),
-        _ => (word, Stage::Members),
+        Some(Some((position, b'['))) => (position + 1, State::Items),
+        _ => (word, State::Members),
     })
 }
 
-/// Of the item that the text starts with.
+/// The length of the item that the text starts with.
 fn value_length(text: &[u8]) -> Option<usize> {
     match text.first()? {
         b'{' | b'[' | b'"' => enclosed_length(text),
@@ -166,7 +166,9 @@ fn trimmed(text: &str, wanted: &Wanted, values: &mut usize) -> Result<Value, Err
                 }
             }
             let mut map = Map::with_capacity(members.len());
-            members.into_iter().for_each(|(key, member)| drop(map.insert(key, member)));
+            for (key, member) in members {
+                map.insert(key, member);
+            }
             Ok(map.into())
         }
         Some(b'[') if !wanted.is_whole() && !wanted.item().is_whole() => {
@@ -188,7 +190,8 @@ fn trimmed(text: &str, wanted: &Wanted, values: &mut usize) -> Result<Value, Err
     }
 }
 
-/// It adds to `values` by its memory, so that many parts that are each within the limit cannot add up without bound.
+/// Parses a value whole. It adds to `values` by its memory, so that many parts that are each within the limit cannot
+/// add up without bound.
 fn whole(text: &str, values: &mut usize) -> Result<Value, Error> {
     let value = parse_json(text.as_bytes(), MAX_JSON_VALUES)?;
     *values += footprint(&value) / (4 * size_of::<Value>());

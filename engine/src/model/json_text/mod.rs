@@ -25,12 +25,12 @@ pub struct JsonText<'a>(&'a str);
 impl<'a> JsonText<'a> {
     pub(crate) const NULL: Self = Self("null");
 
-    /// The text.
+    /// The text of the value, as it arrived.
     pub fn get(self) -> &'a str {
         self.0
     }
 
-    /// The value, unless it is malformed, too deep or has more than [`MAX_JSON_VALUES`].
+    /// Parses the value. That fails if it is malformed, too deep or has more than [`MAX_JSON_VALUES`].
     pub fn parse(self) -> serde_json::Result<serde_json::Value> {
         parse_text(self.0)
     }
@@ -90,15 +90,16 @@ impl<'de: 'a, 'a> Deserialize<'de> for JsonText<'a> {
     }
 }
 
-/// Each method gives none at the end of a map, or where the text is not as it expects.
-pub(crate) struct Skimmer<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) position: usize,
+/// Passes over JSON text without parsing it. Each method gives none at the end of a map, or where the text is not as it
+/// expects.
+struct Skimmer<'a> {
+    text: &'a str,
+    position: usize,
 }
 
 impl<'a> Skimmer<'a> {
     /// Goes into the map that is this member of the outermost one.
-    pub(crate) fn enter(&mut self, member: &str) -> Option<()> {
+    fn enter(&mut self, member: &str) -> Option<()> {
         self.eat(b'{')?;
         while self.key()? != member {
             self.value()?;
@@ -106,25 +107,25 @@ impl<'a> Skimmer<'a> {
         self.eat(b'{')
     }
 
-    pub(crate) fn key(&mut self) -> Option<&'a str> {
+    fn key(&mut self) -> Option<&'a str> {
         self.eat(b',');
         let quoted = self.value()?;
         self.eat(b':')?;
         self.text.get(quoted)?.strip_prefix('"')?.strip_suffix('"')
     }
 
-    pub(crate) fn eat(&mut self, wanted: u8) -> Option<()> {
+    fn eat(&mut self, wanted: u8) -> Option<()> {
         (*self.remainder().first()? == wanted).then(|| self.position += 1)
     }
 
-    /// Without the space that it starts with.
-    pub(crate) fn remainder(&mut self) -> &'a [u8] {
+    /// The text that is left, without the white space that it starts with.
+    fn remainder(&mut self) -> &'a [u8] {
         let rest = self.text.as_bytes().get(self.position..).unwrap_or_default().trim_ascii_start();
         self.position = self.text.len() - rest.len();
         rest
     }
 
-    pub(crate) fn value(&mut self) -> Option<Range<usize>> {
+    fn value(&mut self) -> Option<Range<usize>> {
         let rest = self.remainder();
         let length = match rest.first()? {
             b'{' | b'[' | b'"' => enclosed_length(rest)?,

@@ -7,8 +7,8 @@
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 const LAST_LANE: u32 = 56;
 
-/// Of the string, map or list that the text starts with.
-pub(crate) fn enclosed_length(text: &[u8]) -> Option<usize> {
+/// The length of the string, map or list that the text starts with.
+pub(super) fn enclosed_length(text: &[u8]) -> Option<usize> {
     let mut nesting = Nesting::default();
     for (index, chunk) in text.chunks(8).enumerate() {
         match chunk.try_into().ok().and_then(|lanes| nesting.after(u64::from_le_bytes(lanes))) {
@@ -43,7 +43,7 @@ impl Nesting {
         self.depth == 0 && !self.in_string
     }
 
-    /// None if the lanes hold an escape, or enough closing brackets to end the value.
+    /// The nesting after eight more bytes. None if they hold an escape, or enough closing brackets to end the value.
     fn after(self, lanes: u64) -> Option<Self> {
         let in_string = running_sums(ones_where(lanes, b'"') ^ u64::from(self.in_string)) & ONES;
         // Square and curly brackets differ in this bit alone.

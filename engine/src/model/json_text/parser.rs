@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 /// How many scalars, lists and maps one object may have. Each takes up to 200 bytes, however short its text.
 pub const MAX_JSON_VALUES: usize = 250_000;
 
-/// The error is one of data if there are more than `max_values`, and otherwise one of syntax.
+/// Parses JSON. The error is one of data if there are more than `max_values`, and otherwise one of syntax.
 pub fn parse_json(text: &[u8], max_values: usize) -> serde_json::Result<Value> {
     parse(serde_json::Deserializer::from_slice(text), max_values)
 }
@@ -29,7 +29,8 @@ fn parse<'de>(
 }
 
 struct Parser {
-    /// Those of the maps and lists that are still open. Each is built at its end, so that it has no room to spare.
+    /// The members and the items of the maps and lists that are still open. Each map or list is built at its end, so
+    /// that it has no room to spare.
     members: Vec<(String, Value)>,
     items: Vec<Value>,
     values: usize,
@@ -94,7 +95,9 @@ impl<'de> Visitor<'de> for &mut Parser {
             self.members.push((key, value));
         }
         let mut map = Map::with_capacity(self.members.len() - start);
-        self.members.drain(start..).for_each(|(key, value)| drop(map.insert(key, value)));
+        for (key, value) in self.members.drain(start..) {
+            map.insert(key, value);
+        }
         Ok(map.into())
     }
 }

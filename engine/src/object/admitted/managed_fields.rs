@@ -10,7 +10,7 @@ pub(super) struct ManagedFields<'a> {
     text: Option<JsonText<'a>>,
     /// What the text gave, once a rule has read it. It is kept here only while it is not in the object.
     parsed: Option<Result<Value, String>>,
-    /// When they were put into the object, if they are there now.
+    /// When the managed fields were put into the object, if they are there now.
     shown_since: Option<Mark>,
 }
 

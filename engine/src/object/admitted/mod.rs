@@ -9,24 +9,26 @@ use json_patch::jsonptr::Pointer;
 use serde_json::{Map, Value};
 use stile_lang::Budget;
 
+use super::patch::{Action, Document, Edit, EditError, Mark, PatchOptions};
 use crate::model::{JsonText, MANAGED_FIELDS, Request, SYNTHETIC_REFS, metadata_mut, metadata_text};
-use crate::object::patch::{Action, Document, Edit, EditError, Mark, PatchOptions};
 use managed_fields::{ManagedFields, without_managed_fields};
-use synthetic_refs::Mount;
+use synthetic_refs::RefViews;
 
 pub use managed_fields::is_to_managed_fields;
 
+/// The object under review, with the journal of what the rules have done to it.
 pub(crate) struct AdmittedObject<'a> {
     pub(crate) document: Document,
     raw: JsonText<'a>,
     managed_fields: ManagedFields<'a>,
-    /// The namespace, if the object came without it.
+    /// The namespace that was filled in, if the object came without it.
     filled_namespace: Option<&'a str>,
-    /// Whether it came without even `metadata`.
+    /// Whether the object came without even `metadata`.
     filled_metadata: bool,
-    /// Whether it has changes that are not in the document's history.
+    /// Whether the object has changes that are not in the document's history.
     is_corrected: bool,
-    mount: Option<Mount>,
+    /// The views of `syntheticRefs`, once a policy that has them has run.
+    ref_views: Option<RefViews>,
 }
 
 impl<'a> AdmittedObject<'a> {
@@ -37,7 +39,7 @@ impl<'a> AdmittedObject<'a> {
             .object_namespace()
             .filter(|_| metadata_text(&root, &["namespace"]).is_none_or(str::is_empty));
         let filled_metadata = filled_namespace.is_some() && metadata_mut(&mut root).is_none();
-        if let (true, Value::Object(root)) = (filled_metadata, &mut root) {
+        if filled_metadata && let Value::Object(root) = &mut root {
             root.insert("metadata".into(), Map::new().into());
         }
         if let (Some(namespace), Some(metadata)) = (filled_namespace, metadata_mut(&mut root)) {
@@ -51,7 +53,7 @@ impl<'a> AdmittedObject<'a> {
             filled_namespace,
             filled_metadata,
             is_corrected: false,
-            mount: None,
+            ref_views: None,
         })
     }
 

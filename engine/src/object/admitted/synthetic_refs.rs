@@ -10,16 +10,19 @@ use serde_json::{Map, Value};
 use super::{AdmittedObject, restore};
 use crate::model::{SYNTHETIC_REFS, SyntheticRefs, Tenancy};
 
+/// One view of `syntheticRefs`.
 #[derive(Clone, Copy, PartialEq)]
 enum Shown {
     /// The object's own field of that name.
     Own,
+    /// The related objects, as the platform's rules have left them.
     Shared,
-    /// A copy of the shared one, made when a tenant's rule was first about to change it.
+    /// A copy of the shared view, made when a tenant's rule was first about to change it.
     Tenant,
 }
 
-pub(super) struct Mount {
+/// The views of `syntheticRefs`, of which one at a time is in the object.
+pub(super) struct RefViews {
     /// The view that is in the document. The others are kept here.
     shown: Shown,
     own: Option<Value>,
@@ -33,7 +36,7 @@ pub(super) struct Mount {
     other_node: Option<Option<Value>>,
 }
 
-impl Mount {
+impl RefViews {
     fn slot(&mut self, view: Shown) -> &mut Option<Value> {
         match view {
             Shown::Own => &mut self.own,
@@ -59,7 +62,7 @@ impl Mount {
     fn change_sides(&mut self) {
         let name = SyntheticRefs::NODE;
         let put =
-            |mount: &mut Self, node| restore(mount.slot(mount.view()).as_mut()?.as_object_mut()?, name, node);
+            |views: &mut Self, node| restore(views.slot(views.view()).as_mut()?.as_object_mut()?, name, node);
         let was_attached = self.attached.extract_if(.., |attached| *attached == name).count() > 0;
         let outgoing = put(self, None);
         let incoming = std::mem::replace(&mut self.other_node, was_attached.then_some(outgoing));
@@ -72,8 +75,8 @@ impl Mount {
 impl AdmittedObject<'_> {
     /// Shows the related objects as a policy of this tenancy sees them, or with none hides them.
     pub(crate) fn show_synthetic_refs(&mut self, tenancy: Option<&Tenancy>) {
-        if self.mount.is_none() && tenancy.is_some() {
-            self.mount = Some(Mount {
+        if self.ref_views.is_none() && tenancy.is_some() {
+            self.ref_views = Some(RefViews {
                 shown: Shown::Own,
                 own: None,
                 shared: Some(Map::new().into()),
@@ -83,40 +86,44 @@ impl AdmittedObject<'_> {
                 other_node: None,
             });
         }
-        let (Some(mount), Value::Object(root)) = (&mut self.mount, self.document.unrecorded()) else {
+        let (Some(views), Value::Object(root)) = (&mut self.ref_views, self.document.unrecorded()) else {
             return;
         };
-        let Some(tenancy) = tenancy else { return mount.show(Shown::Own, root) };
-        if mount.is_with_tenant != (*tenancy != Tenancy::Cluster) {
-            mount.show(Shown::Own, root);
-            mount.change_sides();
+        let Some(tenancy) = tenancy else { return views.show(Shown::Own, root) };
+        if views.is_with_tenant != (*tenancy != Tenancy::Cluster) {
+            views.show(Shown::Own, root);
+            views.change_sides();
         }
-        mount.show(mount.view(), root);
+        views.show(views.view(), root);
     }
 
-    /// Gives tenants' rules a view of their own, before one of them changes the related objects. Says whether it is new.
+    /// Gives tenants' rules a view of their own, before one of them changes the related objects. Says whether the view
+    /// is new.
     pub(crate) fn fork_synthetic_refs(&mut self) -> bool {
-        let Some(mount) = self.mount.as_mut().filter(|mount| mount.shown == Shown::Shared) else {
+        let Some(views) = self.ref_views.as_mut().filter(|views| views.shown == Shown::Shared) else {
             return false;
         };
-        mount.shared = self.document.root().get(SYNTHETIC_REFS).cloned();
-        (mount.tenant, mount.shown) = (Some(None), Shown::Tenant);
+        views.shared = self.document.root().get(SYNTHETIC_REFS).cloned();
+        (views.tenant, views.shown) = (Some(None), Shown::Tenant);
         true
     }
 
-    /// Takes that back, once the rule has been undone, so that tenants go on seeing what the platform's rules do.
+    /// Drops the tenants' view once the rule that got it has been undone, so that tenants go on seeing what the
+    /// platform's rules do.
     pub(crate) fn unfork_synthetic_refs(&mut self) {
-        if let Some(mount) = &mut self.mount {
-            (mount.shared, mount.tenant, mount.shown) = (None, None, Shown::Shared);
+        if let Some(views) = &mut self.ref_views {
+            (views.shared, views.tenant, views.shown) = (None, None, Shown::Shared);
         }
     }
 
     /// Adds an object to every view of the related objects, one of which is shown, unless it has been added before.
     pub(crate) fn attach(&mut self, name: &'static str, object: impl FnOnce() -> Value) {
-        let Some(mount) = self.mount.as_mut().filter(|mount| !mount.attached.contains(&name)) else { return };
+        let Some(views) = self.ref_views.as_mut().filter(|views| !views.attached.contains(&name)) else {
+            return;
+        };
         let object = object();
-        mount.attached.push(name);
-        let hidden = mount.shared.iter_mut().chain(mount.tenant.iter_mut().flatten());
+        views.attached.push(name);
+        let hidden = views.shared.iter_mut().chain(views.tenant.iter_mut().flatten());
         for view in hidden.filter_map(Value::as_object_mut) {
             view.insert(name.to_owned(), object.clone());
         }
@@ -126,6 +133,6 @@ impl AdmittedObject<'_> {
     }
 
     pub(crate) fn shows_synthetic_refs(&self) -> bool {
-        self.mount.as_ref().is_some_and(|mount| mount.shown != Shown::Own)
+        self.ref_views.as_ref().is_some_and(|views| views.shown != Shown::Own)
     }
 }

@@ -18,7 +18,7 @@ pub(crate) enum Extras {
     Defaults,
     /// Scalars and maps of them, which may be the defaults of a CRD. A list that somebody wrote makes it another item.
     CustomDefaults,
-    /// Anything, since its keys tell that it is the same item.
+    /// Any member at all, since the keys tell that it is the same item.
     Any,
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn list_keys(list: &Schema) -> &[&'static str] {
 }
 
 /// Whether two items agree in the keys of their list, if that has any.
-pub(crate) fn has_same_keys(a: &Value, b: &Value, list: &Schema) -> bool {
+pub(super) fn has_same_keys(a: &Value, b: &Value, list: &Schema) -> bool {
     list_keys(list).iter().all(|key| match (member(a, key), member(b, key)) {
         (Value::Null, other) | (other, Value::Null) if *key == "protocol" && other == "TCP" => true,
         (a, b) => same_value(a, b),

@@ -3,20 +3,20 @@
 
 use serde_json::{Map, Value};
 
+use super::update::{Correction, Update, at};
 use super::{is_within, keys};
 use crate::model::{Amount, LabelTest, items, member};
-use crate::object::guards::update::{Correction, Update, at};
 
 const SELECTOR: &str = "/spec/selector";
 pub(crate) const TEMPLATE_LABELS: &str = "/spec/template/metadata/labels";
 
 /// A field that cannot change once its object exists.
 pub struct ImmutableField {
-    /// Its JSON pointer.
+    /// The JSON pointer of the field.
     pub path: &'static str,
     /// Whether it is rare for an object to be allowed any change there.
     pub is_nearly_always_fixed: bool,
-    /// The parts of it that may change in this update, as pointers from the field. `""` is all of it.
+    /// The parts of the field that may change in an update, as pointers from the field. `""` is all of it.
     exceptions: Option<fn(Update<'_>) -> Vec<&'static str>>,
 }
 
@@ -59,9 +59,10 @@ const OF_KINDS: &[(&str, &[&str], &[ImmutableField])] = &[
             but_for("/spec/clusterIPs", |update| in_addresses(update, "/spec/clusterIPs/0")),
             but_for("/spec/ipFamilies", |update| {
                 let is_headless = at(update.old, "/spec/clusterIP") == "None";
-                match is_headless && lacks(update.made, SELECTOR) {
-                    true => whole_if(true),
-                    false => in_addresses(update, "/spec/ipFamilies/0"),
+                if is_headless && lacks(update.made, SELECTOR) {
+                    whole_if(true)
+                } else {
+                    in_addresses(update, "/spec/ipFamilies/0")
                 }
             }),
             but_for("/spec/healthCheckNodePort", |update| {
@@ -163,7 +164,8 @@ pub fn immutable_fields(group: &str, kind: &str) -> impl Iterator<Item = &'stati
     own.flat_map(|(_, _, fields)| *fields).chain(OF_EVERY_KIND)
 }
 
-pub(crate) fn refused_changes(fields: &[&ImmutableField], update: Update<'_>) -> Vec<Correction> {
+/// What these fields must hold for the API server to accept the update.
+pub(crate) fn refused_changes_to_fields(fields: &[&ImmutableField], update: Update<'_>) -> Vec<Correction> {
     let mut corrections = Vec::new();
     for field in fields {
         let exceptions = field.exceptions.map(|exceptions| exceptions(update)).unwrap_or_default();
@@ -210,6 +212,7 @@ pub(crate) fn has_fixed_selector(group: &str, kind: &str) -> bool {
     immutable_fields(group, kind).any(|field| field.path == SELECTOR)
 }
 
+/// Puts back the labels of a pod template that its selector needs, if the rules have changed them.
 pub(crate) fn labels_for_selector(update: Update<'_>) -> Vec<Correction> {
     let selector = serde_json::from_value(at(update.old, SELECTOR).clone()).unwrap_or_default();
     let (tests, template) = (LabelTest::from_selector_unchecked(&selector), update.at("/spec/template"));
@@ -270,6 +273,7 @@ fn in_job_template(Update { old, .. }: Update<'_>) -> Vec<&'static str> {
     ]
 }
 
+/// The parts of a PersistentVolumeClaim's spec that may change.
 fn in_claim(Update { old, made, .. }: Update<'_>) -> Vec<&'static str> {
     const REQUEST: &str = "/spec/resources/requests/storage";
     let is_bound = at(old, "/status/phase") == "Bound";
@@ -289,7 +293,8 @@ fn in_claim(Update { old, made, .. }: Update<'_>) -> Vec<&'static str> {
     .collect()
 }
 
-/// The rest is the volume's mode and its source, which has a member for each type of storage.
+/// The parts of a PersistentVolume's spec that may change. The rest is its mode and its source, which has a member for
+/// each type of storage.
 fn in_volume(Update { old, .. }: Update<'_>) -> Vec<&'static str> {
     let once = those_that_hold([
         ("/nodeAffinity", lacks(old, "/spec/nodeAffinity")),

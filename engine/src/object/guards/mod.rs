@@ -1,12 +1,12 @@
 //! What Kubernetes accepts in an object, and in an update of one. The API server fails a write whose patch it cannot
 //! accept, even when the webhook fails open.
 
-pub(crate) mod alike;
-pub(crate) mod immutable;
-pub(crate) mod pod_update;
-pub(crate) mod repeats;
-pub(crate) mod types;
-pub(crate) mod update;
+mod alike;
+mod immutable;
+mod pod_update;
+mod repeats;
+mod types;
+mod update;
 
 use serde_json::{Map, Value};
 
@@ -14,6 +14,17 @@ use crate::model::{items, member};
 
 pub use immutable::{ImmutableField, immutable_fields};
 pub use types::{WrongType, wrong_types};
+
+pub(crate) use alike::{Extras, is_default, is_stored_as, is_zero, list_keys, stores_alike};
+pub(crate) use immutable::{
+    TEMPLATE_LABELS, has_fixed_selector, labels_for_selector, refused_changes_to_fields,
+};
+pub(crate) use pod_update::{
+    EPHEMERAL_CONTAINERS, refused_changes_to_ephemeral_containers, refused_changes_to_pod,
+};
+pub(crate) use repeats::{Earlier, Repeats, has_insertions};
+pub(crate) use types::{check_types, may_have_wrong_types};
+pub(crate) use update::{Correction, Update, at};
 
 pub(crate) const FINALIZERS: &str = "finalizers";
 /// What may differ in the metadata of an update without the client having changed it.

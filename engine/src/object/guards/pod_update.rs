@@ -6,17 +6,18 @@ use json_patch::jsonptr::Token;
 use serde_json::Value;
 use stile_api::kinds::CONTAINER_LISTS;
 
+use super::update::{Correction, Update};
 use super::{agree_but_for, keys};
 use crate::model::{items, member};
-use crate::object::guards::update::{Correction, Update};
 
 pub(crate) const EPHEMERAL_CONTAINERS: &str = "/spec/ephemeralContainers";
-/// Each is held against every path that the rules wrote, so more than this many become one.
+/// The most corrections to one spec. Each is compared with every path that the rules wrote, so more become one.
 const MAX_CORRECTIONS: usize = 32;
 const REQUIRED_NODE_TERMS: &str =
     "/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
 
-pub(crate) fn refused_changes(update: Update<'_>) -> Vec<Correction> {
+/// What the spec of an existing Pod must hold for the API server to accept the update.
+pub(crate) fn refused_changes_to_pod(update: Update<'_>) -> Vec<Correction> {
     let Update { old, sent: arrived, made: result } = update.at("/spec");
     let refused = keys(arrived, result).filter_map(|key| {
         let (sent, made) = (member(arrived, key), member(result, key));

@@ -21,7 +21,7 @@ const UNIQUE_ITEMS: [&str; 4] =
 /// Which items of a document may be a rule's earlier work.
 #[derive(Clone, Copy)]
 pub(crate) enum Earlier<'v> {
-    /// Those that this old object has.
+    /// Only the items that this old object has.
     Stored(&'v Value),
     Anything,
 }
@@ -45,7 +45,7 @@ fn is_insertion(change: &PatchOperation) -> bool {
 }
 
 impl Repeats {
-    /// Finds them among the changes since `mark`.
+    /// Finds the repeated items among the changes since `mark`.
     pub(crate) fn find(
         document: &Document,
         mark: Mark,
@@ -73,7 +73,7 @@ impl Repeats {
         Ok(Self { lists: found, clashes: search.clashes })
     }
 
-    /// Takes them back, so that the history since `mark` has no trace of them.
+    /// Takes the repeated items back, so that the history since `mark` has no trace of them.
     pub(crate) fn take_back(
         self,
         document: &mut Document,
@@ -105,7 +105,7 @@ type Changes<'c> = Vec<(&'c Pointer, &'c PatchOperation)>;
 
 /// An item of a list as the rule has left it.
 struct Slot<'c> {
-    /// Its position before the rule. An item that the rule inserted has none.
+    /// The position of the item before the rule. An item that the rule inserted has none.
     origin: Option<usize>,
     changes: Changes<'c>,
 }
@@ -159,7 +159,9 @@ impl Search<'_> {
     ) -> Result<(), LimitError> {
         let slots = self.follow(before.len(), changes)?;
         let mut is_kept = vec![false; before.len()];
-        slots.iter().for_each(|slot| set(&mut is_kept, slot.origin));
+        for slot in &slots {
+            set(&mut is_kept, slot.origin);
+        }
         let mut twins = self.twins(before, made, &slots, schema, path)?;
         // An item whose twin the rule has removed takes the place of that, and repeats nothing.
         twins.retain(|_, twin| is_kept.get(*twin) == Some(&true));
@@ -211,7 +213,11 @@ impl Search<'_> {
                     self.budget.steps((slots.len() - position) / 8)?;
                     slots.remove(position);
                 }
-                _ => slots.get_mut(position).into_iter().for_each(|slot| slot.changes.push((rest, change))),
+                _ => {
+                    if let Some(slot) = slots.get_mut(position) {
+                        slot.changes.push((rest, change));
+                    }
+                }
             }
         }
         Ok(slots)

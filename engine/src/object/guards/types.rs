@@ -40,13 +40,13 @@ pub struct WrongType<'a> {
 }
 
 impl WrongType<'_> {
-    /// Whether it is a number or a boolean in a label or an annotation, which a policy may have written as text.
+    /// Whether the value is a number or a boolean in a label or an annotation, which a policy may have written as text.
     pub fn is_unquoted_label(&self) -> bool {
         let is_label = |map| std::ptr::eq(self.schema, Schema::object_meta().member(map).member(""));
         self.lacks_quotes() && ["labels", "annotations"].into_iter().any(is_label)
     }
 
-    /// Whether it is a number or a boolean where any string would do.
+    /// Whether the value is a number or a boolean where any string would do.
     pub fn lacks_quotes(&self) -> bool {
         self.schema.type_() == Type::String && (self.value.is_number() || self.value.is_boolean())
     }
@@ -68,7 +68,7 @@ impl WrongType<'_> {
         Some(Value::from(float as i64)).filter(|whole| fits(whole, self.schema.type_()))
     }
 
-    /// What tells it from others wherever it is in a list, since later edits may move it.
+    /// What tells the value from others wherever it is in a list, since later edits may move it.
     fn identity(&self, budget: &Budget) -> Result<(String, String), LimitError> {
         let place = self.path.split('/').filter(|step| step.parse::<usize>().is_err());
         let value = scalar_text(self.value).unwrap_or(describe(self.value).into());
@@ -107,41 +107,42 @@ pub fn wrong_types(object: &Schema, pointer: &str, value: &Value, mut found: imp
 }
 
 /// Whether the changes since `mark` need a closer look. It costs no more than they did.
-pub(crate) fn are_suspect(document: &Document, mark: Mark, schema: &Schema) -> bool {
+pub(crate) fn may_have_wrong_types(document: &Document, mark: Mark, schema: &Schema) -> bool {
     let mut written =
         document.changes_since(mark).filter_map(|change| Some((change.path(), value_of(change)?)));
     written.any(|(path, value)| visit_at(schema, path.as_str(), value, &mut |_| Err(())).is_err())
 }
 
-/// Looks at what is left of those changes in the object. A whole float becomes an integer, and with `spells_out`
-/// a number or a boolean in a label or an annotation becomes its text. Anything else is the rule's error.
-pub(crate) fn check(
+/// Checks the types of what the changes since `mark` have left in the object. A whole float becomes an integer, and
+/// with `writes_labels_as_text` a number or a boolean in a label or an annotation becomes its text. Any other wrong
+/// type is an error at `field`.
+pub(crate) fn check_types(
     admitted: &mut AdmittedObject<'_>,
     mark: Mark,
     schema: &Schema,
-    spells_out: bool,
-    rule: &str,
+    writes_labels_as_text: bool,
+    field: &str,
     budget: &Budget,
 ) -> Result<(), Diagnostic> {
-    let over_limit = |limit| Diagnostic::new(rule, limit);
+    let over_limit = |limit| Diagnostic::new(field, limit);
     let gained = gained(&admitted.document, mark, schema, budget).map_err(over_limit)?;
     let mut edits = Vec::new();
     visit_at(schema, "", admitted.root(), &mut |wrong| {
         if gained.get(&wrong.identity(budget).map_err(over_limit)?).is_none_or(|count| *count <= 0) {
             return Ok(());
         }
-        let text = scalar_text(wrong.value).filter(|_| spells_out && wrong.is_unquoted_label());
+        let text = scalar_text(wrong.value).filter(|_| writes_labels_as_text && wrong.is_unquoted_label());
         let value = text.map(Value::from).or_else(|| wrong.as_whole_number()).ok_or_else(|| {
             let advice = if wrong.lacks_quotes() { "; put it in quotes" } else { "" };
-            Diagnostic::new(rule, format!("{wrong}{advice}"))
+            Diagnostic::new(field, format!("{wrong}{advice}"))
         })?;
         edits.push(Edit { path: wrong.path.to_owned(), action: Action::Replace(value) });
         Ok(())
     })?;
-    let mut edits = edits.into_iter();
-    edits
-        .try_for_each(|edit| admitted.apply(edit, STRICT, budget))
-        .map_err(|error| Diagnostic::new(rule, error))
+    for edit in edits {
+        admitted.apply(edit, STRICT, budget).map_err(|error| Diagnostic::new(field, error))?;
+    }
+    Ok(())
 }
 
 /// How many more of each wrong value the object has since `mark`. One that a rule only moved, or put right

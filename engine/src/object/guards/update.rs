@@ -6,11 +6,11 @@ use serde_json::Value;
 /// Three states of an object, or of the same part of it. What is not there is null.
 #[derive(Clone, Copy)]
 pub(crate) struct Update<'v> {
-    /// As it is stored.
+    /// The state that is stored.
     pub(crate) old: &'v Value,
-    /// As the client sent it.
+    /// The state that the client sent.
     pub(crate) sent: &'v Value,
-    /// As the rules have left it.
+    /// The state that the rules have left.
     pub(crate) made: &'v Value,
 }
 

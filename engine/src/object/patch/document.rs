@@ -25,7 +25,7 @@ struct Entry {
     change: PatchOperation,
     /// What a `replace` or `remove` displaced, and its position in its parent.
     displaced: Option<(Value, usize)>,
-    /// The memory that it was charged for.
+    /// The memory that the change was charged for.
     bytes: u64,
 }
 
@@ -42,7 +42,7 @@ impl Document {
         &self.root
     }
 
-    /// For changes that are no part of the history.
+    /// The value, for changes that are to be no part of the history.
     pub(crate) fn unrecorded(&mut self) -> &mut Value {
         &mut self.root
     }

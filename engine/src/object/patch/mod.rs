@@ -14,6 +14,30 @@ use crate::model::{describe, same_value};
 pub use document::{Document, Mark};
 pub use plan::{segments, unescape};
 
+/// Where a JSON patch departs from RFC 6902.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchOptions {
+    /// Which missing or null parents are created.
+    pub create_parents: CreateParents,
+    /// Whether `replace` of a missing map key acts as `add`, rather than failing.
+    pub replace_adds: bool,
+    /// Whether `replace` of the empty path swaps the whole object, rather than failing.
+    pub replace_root: bool,
+    /// Whether `remove` of something missing does nothing, rather than failing.
+    pub remove_ignores_missing: bool,
+}
+
+/// Which missing or null parents a patch creates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum CreateParents {
+    /// Any parent is created: a list if an index follows it, padded with nulls, and otherwise a map.
+    All,
+    /// Only a direct parent `metadata/labels` or `metadata/annotations`, at any depth.
+    LabelsAndAnnotations,
+}
+
 /// RFC 6902, except that a missing map of labels or annotations is created.
 pub const STRICT: PatchOptions = PatchOptions {
     create_parents: CreateParents::LabelsAndAnnotations,
@@ -27,7 +51,7 @@ pub const STRICT: PatchOptions = PatchOptions {
 pub struct Edit {
     /// A JSON pointer, in which negative indexes count from the end.
     pub path: String,
-    /// What happens there.
+    /// What happens at the path.
     pub action: Action,
 }
 
@@ -44,12 +68,12 @@ pub enum Action {
     Test(Value),
     /// Adds a copy of another part of the object.
     Copy {
-        /// The pointer of that part.
+        /// The JSON pointer of the other part.
         from: String,
     },
     /// Takes out another part of the object, and adds it here.
     Move {
-        /// The pointer of that part.
+        /// The JSON pointer of the other part.
         from: String,
     },
 }
@@ -171,35 +195,14 @@ fn perform(
             plan::add(document.root(), path, value, options)?
         }
     };
-    changes.into_iter().try_for_each(|change| document.commit(change, budget))
+    for change in changes {
+        document.commit(change, budget)?;
+    }
+    Ok(())
 }
 
 fn copy(root: &Value, from: &str, budget: &Budget) -> Result<Value, PatchError> {
     let value = plan::find(root, from)?.ok_or_else(|| PatchError::Missing(from.to_owned()))?;
     charge_json(value, budget)?;
     Ok(value.clone())
-}
-
-/// Where a JSON patch departs from RFC 6902.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PatchOptions {
-    /// Which missing or null parents are created.
-    pub create_parents: CreateParents,
-    /// Whether `replace` of a missing map key acts as `add`, rather than failing.
-    pub replace_adds: bool,
-    /// Whether `replace` of the empty path swaps the whole object, rather than failing.
-    pub replace_root: bool,
-    /// Whether `remove` of something missing does nothing, rather than failing.
-    pub remove_ignores_missing: bool,
-}
-
-/// Which missing or null parents a patch creates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum CreateParents {
-    /// Any: a list if an index follows it, padded with nulls, and otherwise a map.
-    All,
-    /// Only a direct parent `metadata/labels` or `metadata/annotations`, at any depth.
-    LabelsAndAnnotations,
 }

@@ -10,7 +10,7 @@ use stile_lang::{LimitError, Limits};
 use super::{CreateParents, PatchError, PatchOptions};
 use crate::model::describe;
 
-/// For all the lists on one path together.
+/// The most nulls that may pad all the lists on one path together.
 pub(super) const MAX_PADDING: usize = 10_000;
 
 type Changes = Result<Vec<PatchOperation>, PatchError>;
@@ -46,7 +46,7 @@ struct Walk<'v, 'p> {
     at: PointerBuf,
     /// The segment that applies to the container.
     segment: &'p str,
-    /// What is left after it. Empty if the container is the target's parent.
+    /// The segments after that one. There are none if the container is the target's parent.
     rest: &'p [Cow<'p, str>],
 }
 

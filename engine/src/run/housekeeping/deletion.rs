@@ -6,14 +6,14 @@ use stile_api::kinds::{CONTROLLER_MANAGER, NODES_GROUP};
 use super::Housekeeping;
 use crate::model::{member, metadata_text, texts};
 use crate::object::guards::MIRROR_POD;
-use crate::run::session::Session;
+use crate::run::Session;
 
-/// Each controller runs under its name here, unless the controller manager is told to use its own.
+/// Each controller runs as this prefix and its name, unless the controller manager is told to use its own user.
 const CONTROLLER_PREFIX: &str = "system:serviceaccount:kube-system:";
-/// It removes only Pods that have finished, or whose Node is gone.
+/// The controller that removes only Pods that have finished, or whose Node is gone.
 const POD_COLLECTOR: &str = "pod-garbage-collector";
 
-/// None for anybody else's DELETE.
+/// What sort of DELETE Kubernetes is making, or none if somebody else makes it.
 pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
     let (user, object) = (session.request.user_info?.parse().ok()?, session.admitted.root());
     let name = user.get("username").and_then(|name| name.as_str()).unwrap_or_default();

@@ -3,9 +3,9 @@
 use super::Housekeeping;
 use crate::model::{items, member, metadata_text};
 use crate::object::guards::{FINALIZERS, METADATA_BOOKKEEPING, agree_but_for};
-use crate::run::session::Session;
+use crate::run::Session;
 
-/// None for any other update.
+/// The removal of finalizers that an update makes, or none if it does anything else.
 pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
     only_removes(session, FINALIZERS).then(|| Housekeeping::FinalizerRemoval {
         is_being_deleted: metadata_text(session.admitted.root(), &["deletionTimestamp"]).is_some(),

@@ -9,30 +9,34 @@ use super::finalizer_removal::only_removes;
 use crate::model::{INJECT_NODE_ANNOTATION, NODE_NAME_ANNOTATION, Operation, member, metadata_text};
 use crate::object::guards::{FINALIZERS, METADATA_BOOKKEEPING, agree_but_for, finalizers, keys};
 use crate::policy::PolicySet;
-use crate::run::session::Session;
+use crate::run::Session;
 
 const OWNERS: &str = "ownerReferences";
 const MAPS: [&str; 2] = ["annotations", "labels"];
 
 pub(crate) struct MetadataUpdate {
-    /// The field of the metadata that it changes, if a check that names that field is to run.
+    /// The field of the metadata that the update changes, if a check that names that field is to run.
     pub(super) field: Option<&'static str>,
-    /// The labels and annotations that it changes, each as its map and its key. The name of a Pod's Node is left out.
+    /// The labels and annotations that the update changes, each as its map and its key. The name of a Pod's Node is
+    /// left out.
     pub(super) entries: Vec<(&'static str, String)>,
 }
 
 impl MetadataUpdate {
-    /// None for any other update.
+    /// The housekeeping that an update of metadata alone is, or none for any other update.
     pub(super) fn of(session: &Session<'_>, set: &PolicySet) -> Option<Housekeeping> {
-        let update = match () {
-            () if !session.request.sub_resource.is_empty() => None,
-            () if is_by_a_controller(session) => Self::within(session, &[FINALIZERS, OWNERS]),
-            () => Self::removing_owners(session).or_else(|| Self::telling_a_pod_its_node(session, set)),
+        if !session.request.sub_resource.is_empty() {
+            return None;
+        }
+        let update = if is_by_a_controller(session) {
+            Self::within(session, &[FINALIZERS, OWNERS])
+        } else {
+            Self::removing_owners(session).or_else(|| Self::telling_a_pod_its_node(session, set))
         };
         update.map(Housekeeping::Metadata)
     }
 
-    /// None unless it changes only labels, annotations and these `fields` of the metadata.
+    /// The update, if it changes only labels, annotations and these `fields` of the metadata.
     fn within(session: &Session<'_>, fields: &[&str]) -> Option<Self> {
         let (old, new) = (session.old_object().ok()??, session.admitted.root());
         let [before, after] = [&old, new].map(|object| member(object, "metadata"));
@@ -49,8 +53,8 @@ impl MetadataUpdate {
         })
     }
 
-    /// Anybody may, as with finalizers, since a cluster may run its controllers under any name. Not so with a new owner,
-    /// which would let a ReplicaSet pass for a Deployment's.
+    /// The update, if it only takes owners away. Anybody may do that, since a cluster may run its controllers under any
+    /// name. Adding an owner is not exempt, since it would let a ReplicaSet pass for a Deployment's.
     fn removing_owners(session: &Session<'_>) -> Option<Self> {
         only_removes(session, OWNERS).then_some(Self { field: Some(OWNERS), entries: Vec::new() })
     }

@@ -6,14 +6,14 @@ mod finalizer_removal;
 mod metadata_update;
 mod scaling;
 
+use super::Session;
 use crate::model::{Input, Mismatch, Operation, Stage};
 use crate::object::guards::FINALIZERS;
 use crate::policy::{CompiledPolicy, CompiledRule, PolicySet};
-use crate::run::session::Session;
 use metadata_update::MetadataUpdate;
 use scaling::Scaling;
 
-/// What such a request does.
+/// A request that keeps the cluster tidy, and that some rules are therefore not run on.
 pub(crate) enum Housekeeping {
     /// An update that only removes finalizers.
     FinalizerRemoval { is_being_deleted: bool },
@@ -35,15 +35,15 @@ pub(crate) enum Housekeeping {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Exemption {
     Never,
-    /// Only if it would refuse a CREATE of the stored object.
+    /// The check is skipped only if it would refuse a CREATE of the stored object.
     IfCreationFails,
-    /// Only if it would refuse an UPDATE that leaves the stored object as it is.
+    /// The check is skipped only if it would refuse an UPDATE that leaves the stored object as it is.
     IfUnchangedFails,
     Always,
 }
 
 impl Housekeeping {
-    /// None for any other request.
+    /// The housekeeping that a request does, or none for an ordinary request.
     pub(crate) fn of(session: &Session<'_>, set: &PolicySet) -> Option<Self> {
         match session.request.operation {
             Operation::Update => match finalizer_removal::of(session) {
@@ -129,7 +129,7 @@ impl Housekeeping {
     }
 }
 
-/// Whether it judges what the object holds, and not who asks or what changes.
+/// Whether a check judges what the object holds, and not who asks or what changes.
 fn checks_content(policy: &CompiledPolicy, rule: &CompiledRule) -> bool {
     // A condition on the requester says whom a check of content is for, so `when` is left out here.
     let depends_on = |input| [&policy.select_usage, &rule.usage].iter().any(|it| it.depends_on(input, &[]));
@@ -140,7 +140,7 @@ fn checks_content(policy: &CompiledPolicy, rule: &CompiledRule) -> bool {
         && !rule.is_placeholder()
 }
 
-/// Whether it is a check of content even if it runs only on UPDATE. One that goes by kinds and names alone is a lock.
+/// Whether a check is one of content even if it runs only on UPDATE. One that goes by kinds and names alone is a lock.
 fn checks_only_content(policy: &CompiledPolicy, rule: &CompiledRule) -> bool {
     const CONTENT: [&[&str]; 4] =
         [&["spec"], &["data"], &["metadata", "annotations"], &["metadata", "labels"]];

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::Housekeeping;
 use crate::model::member;
+use crate::object::LAST_APPLIED;
 use crate::object::guards::{METADATA_BOOKKEEPING, agree_but_for, is_of_a_deployment, keys};
-use crate::run::session::Session;
+use crate::run::Session;
 
 /// The API group and the kind of each workload, and the field of its spec that says how many Pods run.
-const WORKLOADS: [(&str, &str, &str); 6] = [
+const SCALABLE_KINDS: [(&str, &str, &str); 6] = [
     ("", "ReplicationController", "replicas"),
     ("apps", "Deployment", "replicas"),
     ("apps", "ReplicaSet", "replicas"),
@@ -20,15 +21,15 @@ const SUSPEND: &str = "suspend";
 const ANNOTATIONS: &str = "annotations";
 
 pub(crate) struct Scaling {
-    /// What it changes, each as a section of the object and a key in that.
+    /// What the update changes, each as a section of the object and a key in that.
     pub(super) fields: Vec<[&'static str; 2]>,
 }
 
 impl Scaling {
-    /// None for any other update.
+    /// The housekeeping that a change of scale is, or none for any other update.
     pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
         let (request, new) = (session.request, session.admitted.root());
-        let (_, kind, count) = WORKLOADS.into_iter().find(|(group, kind, _)| {
+        let (_, kind, count) = SCALABLE_KINDS.into_iter().find(|(group, kind, _)| {
             request.kind.group == *group && request.kind.kind == *kind && request.sub_resource.is_empty()
         })?;
         let old = session.old_object().ok()??;
@@ -66,9 +67,6 @@ impl Scaling {
 
 /// Whether annotations differ, other than those that the Deployment controller and kubectl keep for themselves.
 fn has_other_annotations(before: &Value, after: &Value) -> bool {
-    let is_bookkeeping = |key: &str| {
-        key.starts_with("deployment.kubernetes.io/")
-            || key == "kubectl.kubernetes.io/last-applied-configuration"
-    };
+    let is_bookkeeping = |key: &str| key.starts_with("deployment.kubernetes.io/") || key == LAST_APPLIED;
     keys(before, after).any(|key| !is_bookkeeping(key) && member(before, key) != member(after, key))
 }

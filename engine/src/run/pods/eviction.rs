@@ -10,12 +10,8 @@ use crate::model::{
     Tenancy, is_dns_subdomain, member, metadata_text,
 };
 use crate::policy::{PolicySet, on_the_pod};
-use crate::run::decide::run;
-use crate::run::housekeeping::Housekeeping;
-use crate::run::order::Run;
 use crate::run::redaction::Redactor;
-use crate::run::session::Session;
-use crate::run::{Context, Decision};
+use crate::run::{Context, Decision, Housekeeping, Run, Session, run_policies};
 use crate::step::LookupCache;
 
 /// Adds to the decision on an Eviction what checks of a Pod's DELETE say.
@@ -53,7 +49,7 @@ pub(crate) async fn judge_eviction<'s>(
             for policy in candidates {
                 let diagnostic =
                     Diagnostic::new("spec", format!("cannot read the Pod to be evicted: {error}"));
-                decision.fail_in(request, policy.normalized(), "spec", diagnostic);
+                decision.fail(request, policy.normalized(), "spec", diagnostic);
             }
             return Ok(decision);
         }
@@ -68,7 +64,7 @@ pub(crate) async fn judge_eviction<'s>(
         Request { old_object: Some((&*pod).into()), options: Some((&*options).into()), ..deletion };
     let mut session = Session::new(&deletion, context)?;
     session.cache = cache;
-    let mut on_the_pod = Run::new(session, set);
-    (on_the_pod.decision, on_the_pod.housekeeping) = (decision, Some(Housekeeping::Eviction));
-    run(Stage::Validate, candidates, on_the_pod, redactor).await
+    let mut run = Run::new(session, set);
+    (run.decision, run.housekeeping) = (decision, Some(Housekeeping::Eviction));
+    run_policies(Stage::Validate, candidates, run, redactor).await
 }

@@ -2,16 +2,16 @@
 //! called for. Checks of Pods follow it there.
 
 mod eviction;
-mod probes;
 mod resize;
+mod trial_pods;
 
+use super::{Exemption, Housekeeping};
 use crate::model::Operation;
 use crate::policy::{CompiledPolicy, CompiledRule, Rule};
-use crate::run::housekeeping::{Exemption, Housekeeping};
 use resize::Resize;
 
 pub(crate) use eviction::judge_eviction;
-pub(crate) use probes::Probes;
+pub(crate) use trial_pods::TrialPods;
 
 /// A subresource to which checks of Pods follow a Pod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum PodSubresource {
 }
 
 impl PodSubresource {
-    /// As a webhook rule names it.
+    /// The subresource as a webhook rule names it.
     pub fn path(self) -> &'static str {
         match self {
             Self::EphemeralContainers => "pods/ephemeralcontainers",
@@ -34,16 +34,16 @@ impl PodSubresource {
         }
     }
 
-    /// The operation that it takes.
+    /// The operation that the subresource takes.
     pub fn operation(self) -> Operation {
         if self == Self::Eviction { Operation::Create } else { Operation::Update }
     }
 }
 
 impl CompiledPolicy {
-    /// Where else one of its rules runs, given that it is for Pods.
+    /// The subresources that a rule of this policy also runs on, given that it is for Pods.
     pub fn pod_subresources(&self, rule: &Rule) -> Vec<PodSubresource> {
-        let check = self.checks.iter().find(|check| check.field == rule.field && check.name == rule.name);
+        let check = self.checks.iter().find(|check| check.field == rule.field && check.name == rule.name());
         let Some(check) = check.filter(|check| check.follows_pods()) else { return Vec::new() };
         let mut subresources = Vec::new();
         if check.operations.iter().any(|operation| operation.can_be_patched()) {

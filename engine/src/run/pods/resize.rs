@@ -8,16 +8,16 @@ use stile_api::kinds::CONTAINER_LISTS;
 
 use crate::model::{Amount, Input, Operation, items, member};
 use crate::policy::{CompiledPolicy, CompiledRule};
-use crate::run::session::{Rehearsal, Session};
+use crate::run::{Rehearsal, Session};
 
 const RESOURCES: &str = "resources";
 const AMOUNT_MAPS: [&str; 2] = ["limits", "requests"];
 const RESIZABLE: [&str; 2] = ["cpu", "memory"];
-/// Each is tried in the place of every amount.
+/// The numbers that are tried in the place of every amount.
 const STAND_INS: [&str; 3] = ["0", "1", "999999"];
 /// A check may allow only some amounts, so those of this many containers are tried in the place of all the others'.
 const MAX_MODELS: usize = 6;
-/// Each changed amount takes trials of its own.
+/// The most amounts that one resize may change, since each takes trials of its own.
 const MAX_CHANGES: usize = 64;
 
 /// A container by its list and position, which a resize cannot change. None stands for the whole Pod.
@@ -82,7 +82,7 @@ impl Resize {
         at(&self.old, slot) < at(&self.new, slot)
     }
 
-    /// None after a limit or an outage.
+    /// Whether the resize adds to what a check finds wrong with the Pod. None after a limit or an outage.
     pub(crate) async fn adds_a_fault(
         &self,
         session: &mut Session<'_>,
@@ -93,7 +93,9 @@ impl Resize {
         let (mut sound, mut still_at_fault) = (Vec::new(), BTreeSet::new());
         for amounts in self.made_up_amounts() {
             let mut pod = self.pod.clone();
-            self.new.keys().chain(amounts.keys()).for_each(|slot| put(&mut pod, slot, &amounts));
+            for slot in self.new.keys().chain(amounts.keys()) {
+                put(&mut pod, slot, &amounts);
+            }
             let mut trial = Trial { session, policy, rule, operation, pod, amounts: &amounts };
             if !trial.passes_with(&[], &self.new).await? {
                 continue;
@@ -110,11 +112,11 @@ impl Resize {
             }
             sound.push(amounts);
         }
-        Some(match sound.is_empty() {
+        if sound.is_empty() {
             // The trials tell nothing, and that must not be a way to any amount.
-            true => self.changed.iter().any(|slot| self.raises(slot) && slot.is_read_by(policy, rule)),
-            false => still_at_fault.into_iter().any(|slot| self.worsens(slot, &sound)),
-        })
+            return Some(self.changed.iter().any(|slot| self.raises(slot) && slot.is_read_by(policy, rule)));
+        }
+        Some(still_at_fault.into_iter().any(|slot| self.worsens(slot, &sound)))
     }
 
     /// For an amount that is at fault before and after: whether it fails to move towards those that pass.
@@ -122,10 +124,11 @@ impl Resize {
         let new = at(&self.new, slot);
         let passing = sound.iter().filter_map(|amounts| at(amounts, slot));
         let (smaller, larger): (Vec<_>, Vec<_>) = passing.partition(|amount| Some(amount) < new.as_ref());
-        match self.raises(slot) {
-            true => larger.is_empty() || !smaller.is_empty(),
+        if self.raises(slot) {
+            larger.is_empty() || !smaller.is_empty()
+        } else {
             // To a minimum, zero may mean that there is no limit.
-            false => !larger.is_empty() && smaller.iter().all(Amount::is_zero),
+            !larger.is_empty() && smaller.iter().all(Amount::is_zero)
         }
     }
 
@@ -154,19 +157,24 @@ impl Trial<'_, '_> {
             return Some(Standing::NewlyAtFault);
         }
         let (own, other): (Vec<_>, Vec<_>) = both.into_iter().partition(|it| it == slot);
-        Some(match self.passes_with(&own, new).await? {
-            true if self.passes_with(&other, new).await? => Standing::StillAtFault,
-            true => Standing::Sound,
-            false if self.passes_with(&own, old).await? => Standing::NewlyAtFault,
-            false => Standing::StillAtFault,
+        Some(if self.passes_with(&own, new).await? {
+            if self.passes_with(&other, new).await? { Standing::StillAtFault } else { Standing::Sound }
+        } else if self.passes_with(&own, old).await? {
+            Standing::NewlyAtFault
+        } else {
+            Standing::StillAtFault
         })
     }
 
     /// Runs the check with `real` amounts in these slots.
     async fn passes_with(&mut self, slots: &[Slot], real: &Amounts) -> Option<bool> {
-        slots.iter().for_each(|slot| put(&mut self.pod, slot, real));
+        for slot in slots {
+            put(&mut self.pod, slot, real);
+        }
         let result = self.session.rehearse(self.policy, self.rule, self.operation, Some(&mut self.pod)).await;
-        slots.iter().for_each(|slot| put(&mut self.pod, slot, self.amounts));
+        for slot in slots {
+            put(&mut self.pod, slot, self.amounts);
+        }
         (result != Rehearsal::Unknown).then_some(result == Rehearsal::Passes)
     }
 }

@@ -6,10 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
+use crate::object::LAST_APPLIED;
+
 pub(super) const HIDDEN: &str = "(hidden)";
 /// [`HIDDEN`] in base64, so that a rule can decode it.
 const HIDDEN_DATA: &str = "KGhpZGRlbik=";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// A shorter value, such as `true`, is in other text by chance.
 const SHORTEST_TELLING_VALUE: usize = 6;
 /// Several tools keep a copy of an object in an annotation, some of them compressed.
@@ -17,22 +19,30 @@ const LONGEST_PLAIN_ANNOTATION: usize = 63;
 
 /// The values of some Secrets, both encoded and decoded.
 #[derive(Default)]
-pub(super) struct Known {
+pub(super) struct SecretValues {
     values: BTreeSet<String>,
     /// Whether there has been a Secret at all.
     pub(super) has_any: bool,
 }
 
-impl Known {
-    /// Learns those of every Secret at any depth, since lists and templates hold objects too.
+impl SecretValues {
+    /// Learns the values of every Secret at any depth, since lists and templates hold objects too.
     pub(super) fn learn(&mut self, value: &Value) {
         for secret in secrets_at(value) {
             self.has_any = true;
             self.values.extend(values_of(secret).filter(|form| form.len() >= SHORTEST_TELLING_VALUE));
         }
         match value {
-            Value::Object(members) => members.values().for_each(|member| self.learn(member)),
-            Value::Array(items) => items.iter().for_each(|item| self.learn(item)),
+            Value::Object(members) => {
+                for member in members.values() {
+                    self.learn(member);
+                }
+            }
+            Value::Array(items) => {
+                for item in items {
+                    self.learn(item);
+                }
+            }
             _ => {}
         }
     }
@@ -55,9 +65,15 @@ impl Known {
         match value {
             Value::Object(members) => {
                 members.retain(|key, _| !is_copy(key));
-                members.values_mut().for_each(|member| self.hide_copies(member));
+                for member in members.values_mut() {
+                    self.hide_copies(member);
+                }
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_copies(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.hide_copies(item);
+                }
+            }
             Value::String(text) if is_copy(text) => *value = HIDDEN.into(),
             Value::Number(number) if is_copy(&number.to_string()) => *value = HIDDEN.into(),
             _ => {}
@@ -92,11 +108,21 @@ pub(super) fn hide_secrets(value: &mut Value, data: &str) {
     if !secrets_at(value).is_empty() {
         hide_entries(value, data);
         let items = value.get_mut("items").and_then(Value::as_array_mut);
-        items.into_iter().flatten().for_each(|item| hide_entries(item, data));
+        for item in items.into_iter().flatten() {
+            hide_entries(item, data);
+        }
     }
     match value {
-        Value::Object(members) => members.values_mut().for_each(|member| hide_secrets(member, data)),
-        Value::Array(items) => items.iter_mut().for_each(|item| hide_secrets(item, data)),
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                hide_secrets(member, data);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                hide_secrets(item, data);
+            }
+        }
         _ => {}
     }
 }
@@ -111,7 +137,9 @@ fn hide_entries(secret: &mut Value, data: &str) {
     for (key, placeholder) in [("data", data), ("stringData", HIDDEN)] {
         match secret.get_mut(key) {
             Some(Value::Object(entries)) => {
-                entries.values_mut().for_each(|entry| *entry = placeholder.into())
+                for entry in entries.values_mut() {
+                    *entry = placeholder.into();
+                }
             }
             None | Some(Value::Null) => {}
             Some(malformed) => *malformed = HIDDEN.into(),

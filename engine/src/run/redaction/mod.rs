@@ -18,35 +18,36 @@ pub use words::public_message;
 
 use serde_json::Value;
 
-use super::{Context, Decision};
+use super::{Context, Decision, evaluate};
 use crate::model::{JsonText, ModeFilter, Request, Stage};
 use crate::policy::PolicySet;
-use crate::run::decide::decide_plainly;
 
-/// As [`crate::decide`], for a caller that watches the look-ups with a [`LookupRecorder`], and redacts the result itself.
+/// Decides one call and leaves the values of Secrets in its messages. The caller watches the look-ups with a
+/// [`LookupRecorder`], and redacts the result itself.
 pub async fn decide_unredacted<'s>(
     stage: Stage,
     set: &'s PolicySet,
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Decision<'s> {
-    decide_plainly(stage, ModeFilter::All, set, request, context, &mut None).await
+    evaluate(stage, ModeFilter::All, set, request, context, &mut None).await
 }
 
 impl Redactor {
-    /// Rewords a decision after its `rehearsal`, which was made on `subject` with these look-ups.
+    /// Rewords a decision after its `masked_run`, which was made on `admitted` with this redactor as its look-ups.
     pub fn redact<'s>(
         &self,
         decision: &mut Decision<'s>,
-        rehearsal: &Decision<'s>,
+        masked_run: &Decision<'s>,
         request: &Request<'_>,
         admitted: &Value,
     ) {
-        trace::redact(&mut decision.trace, &rehearsal.trace, request, admitted, self);
-        words::redact(decision, rehearsal, request, admitted, self);
+        trace::redact(&mut decision.trace, &masked_run.trace, request, admitted, self);
+        words::redact(decision, masked_run, request, admitted, self);
     }
 
-    /// Rehearses one call, and rewords its decision. The object is the client's own, so it is not masked.
+    /// Runs one call again on masked look-ups, and rewords its decision. The object is the client's own, so it is not
+    /// masked.
     pub(crate) async fn redact_call<'s>(
         &self,
         decision: &mut Decision<'s>,
@@ -57,10 +58,10 @@ impl Redactor {
     ) {
         if words::are_any_in(decision) {
             let context = Context { lookups: self, ..context };
-            let rehearsal = decide_plainly(stage, modes, set, request, context, &mut None).await;
+            let masked_run = evaluate(stage, modes, set, request, context, &mut None).await;
             let admitted =
                 request.admitted_object().map(JsonText::parse).and_then(Result::ok).unwrap_or_default();
-            self.redact(decision, &rehearsal, request, &admitted);
+            self.redact(decision, &masked_run, request, &admitted);
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct LookupRecorder<'l> {
 }
 
 impl<'l> LookupRecorder<'l> {
-    /// One that has seen nothing yet.
+    /// A recorder that has seen no look-up yet.
     pub fn new(lookups: &'l dyn Lookups) -> Self {
         Self { lookups, answers: Mutex::default() }
     }
@@ -28,12 +28,13 @@ impl<'l> LookupRecorder<'l> {
         Redactor::transparent(self.answers().clone())
     }
 
-    /// None unless a Secret was looked up, or is among `objects`.
+    /// The redactor for what was recorded, or none unless a Secret was looked up or is among `objects`.
     pub fn into_redactor(self, objects: &[&Value]) -> Option<Redactor> {
         Redactor::over(std::mem::take(&mut *self.answers()), objects, false)
     }
 
-    /// As [`Self::into_redactor`], but it also hides each reply of a service that was sent a Secret.
+    /// A redactor that hides the values of Secrets, and also each reply of a service that was sent a Secret. None if
+    /// there is nothing to hide.
     pub fn into_strict_redactor(self, object: &Value) -> Option<Redactor> {
         Redactor::over(std::mem::take(&mut *self.answers()), &[object], true)
     }

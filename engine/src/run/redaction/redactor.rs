@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
 
-use super::mask::{Known, secrets_at};
+use super::mask::{SecretValues, secrets_at};
 use crate::model::{
     ClusterCall, Found, HttpCall, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
@@ -17,14 +17,14 @@ pub(super) type Answers = HashMap<(Tenancy, Lookup), Found>;
 
 /// What a first run has looked up, with a placeholder for each value of a Secret.
 pub struct Redactor {
-    pub(super) known: Known,
+    pub(super) secrets: SecretValues,
     answers: Answers,
     /// The replies by method and address, for a call that differs only because it carried a Secret.
     replies: HashMap<(Tenancy, String, String), Option<Found>>,
 }
 
 impl Redactor {
-    /// None if no Secret was looked up in a call, which is told without reading any answer through.
+    /// The redactor for a call, or none if no Secret was looked up, which is told without reading any answer through.
     pub(crate) fn of_call(cache: &LookupCache) -> Option<Self> {
         let is_secret = |found: &Found| found.iter().flatten().any(|answer| !secrets_at(answer).is_empty());
         cache.answers().find(|(.., found)| is_secret(found))?;
@@ -35,24 +35,28 @@ impl Redactor {
     }
 
     pub(super) fn transparent(answers: Answers) -> Self {
-        Self { known: Known::default(), answers, replies: HashMap::new() }
+        Self { secrets: SecretValues::default(), answers, replies: HashMap::new() }
     }
 
     pub(super) fn over(mut answers: Answers, objects: &[&Value], distrusts_services: bool) -> Option<Self> {
-        let mut known = Known::default();
+        let mut secrets = SecretValues::default();
         let found = answers.values().flatten().flatten().map(Arc::as_ref);
-        found.chain(objects.iter().copied()).for_each(|object| known.learn(object));
+        for object in found.chain(objects.iter().copied()) {
+            secrets.learn(object);
+        }
         let count = answers.len();
         answers.retain(|(_, lookup), found| {
             !(distrusts_services && found.is_ok() && carries_credentials(lookup))
         });
-        if !known.has_any && answers.len() == count {
+        if !secrets.has_any && answers.len() == count {
             return None;
         }
         let mut replies = HashMap::new();
         for ((tenancy, lookup), found) in &mut answers {
-            found.iter_mut().flatten().for_each(|answer| *answer = known.mask(answer).into());
-            if let (Lookup::Http(call), false) = (lookup, distrusts_services) {
+            if let Ok(Some(answer)) = found {
+                *answer = secrets.mask(answer).into();
+            }
+            if !distrusts_services && let Lookup::Http(call) = lookup {
                 // Of several calls to one address, none can stand in for another.
                 replies
                     .entry(address(tenancy, call))
@@ -60,12 +64,13 @@ impl Redactor {
                     .or_insert(Some(found.clone()));
             }
         }
-        Some(Self { known, answers, replies })
+        Some(Self { secrets, answers, replies })
     }
 
-    /// The object keeps its name, which every result shows anyway, and by which policies select it.
+    /// Masks the object under review. It keeps its name, which every result shows anyway, and by which policies select
+    /// it.
     pub fn mask_object(&self, admitted: &Value) -> Value {
-        let mut masked = self.known.mask(admitted);
+        let mut masked = self.secrets.mask(admitted);
         for path in ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"] {
             if let (Some(real), Some(place)) = (admitted.pointer(path), masked.pointer_mut(path)) {
                 *place = real.clone();

@@ -1,4 +1,4 @@
-//! Leaves of a trace only what the trace of the rehearsal shows too.
+//! Leaves of a trace only what the trace of the masked run shows too.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::model::{LookupRecord, Mismatch, Request, RuleOutcome, TracedRule, met
 
 pub(super) fn redact<'s>(
     trace: &mut [TracedRule<'s>],
-    rehearsal: &[TracedRule<'s>],
+    masked_run: &[TracedRule<'s>],
     request: &Request<'_>,
     admitted: &Value,
     redactor: &Redactor,
@@ -20,7 +20,7 @@ pub(super) fn redact<'s>(
         return;
     }
     // By address, since the policies of one template may have rules of the same name.
-    let twins: HashMap<_, _> = rehearsal.iter().map(|twin| (twin.rule.as_ptr(), twin)).collect();
+    let twins: HashMap<_, _> = masked_run.iter().map(|twin| (twin.rule.as_ptr(), twin)).collect();
     let mut as_rules_see_it = admitted.clone();
     if let Some((metadata, namespace)) = metadata_mut(&mut as_rules_see_it).zip(request.object_namespace()) {
         metadata.insert("namespace".to_owned(), namespace.into());
@@ -29,11 +29,11 @@ pub(super) fn redact<'s>(
     for traced in trace {
         let twin = twins.get(&traced.rule.as_ptr());
         redact_outcome(&mut traced.outcome, twin.map(|twin| &twin.outcome), redactor);
-        let rehearsed = twin.map_or(&[][..], |twin| &twin.lookups);
+        let masked_lookups = twin.map_or(&[][..], |twin| &twin.lookups);
         for (position, look_up) in
-            traced.lookups.iter_mut().enumerate().filter(|(_, it)| !rehearsed.contains(it))
+            traced.lookups.iter_mut().enumerate().filter(|(_, it)| !masked_lookups.contains(it))
         {
-            let twin = rehearsed.get(position).filter(|twin| twin.what.to_lowercase().contains(HIDDEN));
+            let twin = masked_lookups.get(position).filter(|twin| twin.what.to_lowercase().contains(HIDDEN));
             let answer = look_up.answer.clone().map_err(|_| HIDDEN.to_owned());
             *look_up = LookupRecord { what: twin.map_or(HIDDEN, |twin| &twin.what).to_owned(), answer };
         }

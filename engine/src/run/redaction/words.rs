@@ -1,4 +1,4 @@
-//! Replaces each message and path of a decision with its twin from the rehearsal.
+//! Replaces each message and path of a decision with its twin from the masked run.
 
 use std::collections::HashSet;
 
@@ -8,13 +8,12 @@ use serde_json::Value;
 use super::{Redactor, public_path};
 use crate::model::{Diagnostic, PolicyId, Request};
 use crate::policy::Policy;
-use crate::run::decision::Refusal;
-use crate::run::{Decision, Effect};
+use crate::run::{Decision, Effect, Refusal};
 
 const REWORDED: &str = "(worded with Secret values hidden)";
 const WITHHELD: &str = "the message is hidden, since it may depend on the value of a Secret";
 
-/// What to say in place of a message, given those that the same rule had in the rehearsal.
+/// What to say in place of a message, given those that the same rule had in the masked run.
 pub fn public_message<'t>(real: &str, twins: impl IntoIterator<Item = &'t str>) -> String {
     match twins.into_iter().min_by_key(|twin| *twin != real) {
         _ if real.is_empty() => String::new(),
@@ -31,10 +30,10 @@ pub(super) fn public_diagnostic<'t>(
 ) -> Diagnostic {
     let is_at_the_same_place = |twin: &Diagnostic| (&twin.rule, &twin.field) == (&real.rule, &real.field);
     let twin = twins.into_iter().min_by_key(|twin| (*twin != real, !is_at_the_same_place(twin)));
-    let public = match twin.filter(|twin| is_at_the_same_place(twin) || redactor.known.is_in(&real.field)) {
+    let public = match twin.filter(|twin| is_at_the_same_place(twin) || redactor.secrets.is_in(&real.field)) {
         Some(twin) => Diagnostic { message: public_message(&real.message, [&*twin.message]), ..twin.clone() },
         None => {
-            Diagnostic::new(if redactor.known.is_in(&real.field) { "spec" } else { &real.field }, WITHHELD)
+            Diagnostic::new(if redactor.secrets.is_in(&real.field) { "spec" } else { &real.field }, WITHHELD)
         }
     };
     Diagnostic { rule: real.rule.clone(), class: real.class, ..public }
@@ -48,32 +47,36 @@ pub(super) fn are_any_in(decision: &Decision<'_>) -> bool {
 
 pub(super) fn redact<'s>(
     real: &mut Decision<'s>,
-    rehearsal: &Decision<'s>,
+    masked_run: &Decision<'s>,
     request: &Request<'_>,
     admitted: &Value,
     redactor: &Redactor,
 ) {
-    let rehearsed_paths = rehearsed_paths(rehearsal);
+    let masked_paths = masked_paths(masked_run);
     let redact_paths = |paths: &mut Vec<String>| {
-        let is_public = |path: &str| rehearsed_paths.contains(path) || admitted.pointer(path).is_some();
-        paths.iter_mut().for_each(|path| *path = public_path(path, is_public));
+        let is_public = |path: &str| masked_paths.contains(path) || admitted.pointer(path).is_some();
+        for path in paths {
+            *path = public_path(path, is_public);
+        }
     };
     let diagnostic = |policy: &PolicyId, diagnostic: &Diagnostic| {
         public_diagnostic(
             diagnostic,
-            rehearsal.errors.iter().filter(|it| it.policy == policy).map(|it| &it.diagnostic),
+            masked_run.errors.iter().filter(|it| it.policy == policy).map(|it| &it.diagnostic),
             redactor,
         )
     };
     let message = |policy: &PolicyId, rule: &str, message: &str| {
         public_message(
             message,
-            failures(rehearsal).filter(|it| (it.0, it.1) == (policy, rule)).map(|it| it.2),
+            failures(masked_run).filter(|it| (it.0, it.1) == (policy, rule)).map(|it| it.2),
         )
     };
     // A warning ends with one of the other texts, after words of Stile's own.
     let mut endings = Vec::new();
-    real.applied.iter_mut().for_each(|applied| redact_paths(&mut applied.paths));
+    for applied in &mut real.applied {
+        redact_paths(&mut applied.paths);
+    }
     for error in &mut real.errors {
         let public = diagnostic(error.policy, &error.diagnostic);
         endings.push((error.diagnostic.to_string(), public.to_string()));
@@ -96,7 +99,7 @@ pub(super) fn redact<'s>(
         endings.push((ending(&failure.message), ending(&public)));
         failure.message = public;
     }
-    for warning in real.warnings.iter_mut().filter(|warning| !rehearsal.warnings.contains(warning)) {
+    for warning in real.warnings.iter_mut().filter(|warning| !masked_run.warnings.contains(warning)) {
         *warning = with_public_ending(warning, &endings).unwrap_or_else(|| WITHHELD.to_owned());
     }
     real.reword_denial(request, |policy, rule, refusal| match refusal {
@@ -126,13 +129,13 @@ fn failures<'d>(decision: &'d Decision<'_>) -> impl Iterator<Item = (&'d PolicyI
     denied.chain(withheld).chain(decision.audited.iter().map(|it| (it.policy, it.rule, it.message.as_str())))
 }
 
-/// Each path that the rehearsal changed, and its parents.
-fn rehearsed_paths<'d>(rehearsal: &'d Decision<'_>) -> HashSet<&'d str> {
-    let withheld = rehearsal.withheld.iter().filter_map(|it| match &it.effect {
+/// Each path that the masked run changed, and its parents.
+fn masked_paths<'d>(masked_run: &'d Decision<'_>) -> HashSet<&'d str> {
+    let withheld = masked_run.withheld.iter().filter_map(|it| match &it.effect {
         Effect::Change(paths) => Some(paths),
         Effect::Denial(_) => None,
     });
-    let paths = rehearsal.applied.iter().map(|applied| &applied.paths).chain(withheld).flatten();
+    let paths = masked_run.applied.iter().map(|applied| &applied.paths).chain(withheld).flatten();
     let with_parents =
         |path: &'d String| std::iter::successors(Pointer::parse(path).ok(), |path| path.parent());
     paths.flat_map(with_parents).map(Pointer::as_str).collect()

@@ -20,10 +20,10 @@ impl<'a> Session<'a> {
         replay: Option<&mut Replay>,
     ) -> Result<Outcome, Diagnostic> {
         let (tolerance, keeps_edits) = (self.tolerance, replay.is_some());
-        let work = self.run_asking(policy, step.field().unwrap_or(&rule.field), |admitted, call| {
+        let work = self.run_with_lookups(policy, step.field().unwrap_or(&rule.field), |admitted, call| {
             let mut context = StepContext {
                 call,
-                rule_name: rule.name(),
+                rule_name: &rule.name,
                 when: rule.when.as_ref(),
                 tolerance,
                 admitted,
@@ -41,7 +41,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs `work` under the budgets. Whenever it needs look-ups, it is undone, and run again with the answers.
-    pub(crate) async fn run_asking<T>(
+    pub(crate) async fn run_with_lookups<T>(
         &mut self,
         policy: &Policy,
         field: &str,

@@ -1,17 +1,18 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
-mod again;
 mod attempts;
+mod namespace;
 mod rehearsal;
-mod related;
+mod reinvocation;
 
 use std::hash::RandomState;
 use std::sync::Arc;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
+use stile_api::kinds::is_subresource_payload;
 
-use super::Context;
+use super::{Budgets, Context, FirstCall, guard_rule};
 use crate::model::{
     Detail, Diagnostic, Input, MANAGED_FIELDS, Mismatch, Operation, Request, SyntheticRefs, Tenancy, hold,
     metadata_text,
@@ -19,34 +20,32 @@ use crate::model::{
 use crate::object::patch::Mark;
 use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, Replay, images_of};
 use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Policy};
-use crate::run::budgets::Budgets;
-use crate::run::review::review_rule;
-use crate::run::second_call::Note;
 use crate::step::{
-    Call, CompiledCondition, LookupCache, Noted, Notes, Outcome, Parsed, Tolerance, View, attach,
+    Call, CompiledCondition, LookupCache, Noted, Notes, Outcome, ParsedRequest, Tolerance, View, attach,
 };
 
 pub(crate) use rehearsal::Rehearsal;
 
-const MANAGED: &[&str] = &["metadata", MANAGED_FIELDS];
+const MANAGED_FIELDS_PATH: &[&str] = &["metadata", MANAGED_FIELDS];
 
+/// The object of one call, and all that its rules share.
 pub(crate) struct Session<'a> {
     pub(crate) request: &'a Request<'a>,
     /// The operation that rules see. It is the request's, unless a rule is being tried on another.
     pub(crate) operation: Operation,
     pub(crate) tolerance: Tolerance,
     /// What an earlier call for this write has noted.
-    pub(crate) first_call: Note,
+    pub(crate) first_call: FirstCall,
     pub(crate) context: Context<'a>,
     pub(crate) admitted: AdmittedObject<'a>,
     budgets: Budgets<'a>,
     pub(crate) cache: LookupCache,
-    /// For the client. Whoever runs a rule takes them.
+    /// The warnings for the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
-    /// Only while a full trace is being recorded.
+    /// The notes of the current rule, while a full trace is being recorded.
     pub(crate) notes: Option<Notes>,
-    parsed: Parsed<'a>,
-    /// With the state of the object that they were taken from.
+    parsed: ParsedRequest<'a>,
+    /// The images of the object, with the moment in its history at which they were read.
     images: Option<(Mark, Result<Value, String>)>,
     last_applied: Option<LastApplied<'a>>,
     /// Each step draws the seed of its random values from this, by its number.
@@ -63,7 +62,7 @@ impl<'a> Session<'a> {
             request,
             operation: request.operation,
             tolerance: Tolerance::AsWritten,
-            first_call: Note::take_from(&mut admitted, request),
+            first_call: FirstCall::take_from(&mut admitted, request),
             context,
             admitted,
             budgets: Budgets::new(
@@ -73,7 +72,7 @@ impl<'a> Session<'a> {
             cache: LookupCache::default(),
             notes,
             warnings: Vec::new(),
-            parsed: Parsed::new(context.yield_signal),
+            parsed: ParsedRequest::new(context.yield_signal),
             images: None,
             last_applied: None,
             seeds: RandomState::new(),
@@ -89,7 +88,11 @@ impl<'a> Session<'a> {
 
     /// Whether the policy's conditions hold on the object as it is now.
     pub(crate) async fn selects(&mut self, policy: &CompiledPolicy) -> Result<bool, Diagnostic> {
-        self.start(policy.normalized(), policy.select_usage.reads(Input::Object, MANAGED), "spec")?;
+        self.start(
+            policy.normalized(),
+            policy.select_usage.reads(Input::Object, MANAGED_FIELDS_PATH),
+            "spec",
+        )?;
         let mut selected = Ok(true);
         for (condition, refs) in &policy.select {
             selected = self.holds(policy.normalized(), condition, *refs, condition.field()).await;
@@ -116,7 +119,7 @@ impl<'a> Session<'a> {
         refs: SyntheticRefs,
         field: &str,
     ) -> Result<bool, Diagnostic> {
-        let work = self.run_asking(policy, field, |admitted, call| {
+        let work = self.run_with_lookups(policy, field, |admitted, call| {
             attach(admitted, call, refs)?;
             let view = View::new(call, admitted.root());
             let holds = condition.holds(&view)?;
@@ -134,10 +137,10 @@ impl<'a> Session<'a> {
         policy: &Policy,
         waiver: &CompiledWaiver,
     ) -> Result<bool, Diagnostic> {
-        if waiver.usage.reads(Input::Object, MANAGED) {
+        if waiver.usage.reads(Input::Object, MANAGED_FIELDS_PATH) {
             self.admitted.show_managed_fields(true).map_err(|cause| Diagnostic::new("spec", cause))?;
         }
-        let work = self.run_asking(policy, "spec", |admitted, call| {
+        let work = self.run_with_lookups(policy, "spec", |admitted, call| {
             waiver.when.holds(&View::new(Call { notes: None, ..call }, admitted.root()))
         });
         work.await
@@ -163,14 +166,15 @@ impl<'a> Session<'a> {
 
     /// Starts a rule, and says whether its own conditions hold.
     pub(crate) async fn enter(&mut self, policy: &Policy, rule: &CompiledRule) -> Result<bool, Diagnostic> {
-        self.start(policy, rule.when_usage.reads(Input::Object, MANAGED), &rule.field)?;
+        self.start(policy, rule.when_usage.reads(Input::Object, MANAGED_FIELDS_PATH), &rule.field)?;
         match &rule.when {
             Some(when) => self.holds(policy, when, rule.when_usage.synthetic_refs, &rule.field).await,
             None => Ok(true),
         }
     }
 
-    /// Notes what the rules of a policy see of the object however they change it.
+    /// Reads the object's images for a policy that is about to run. Its rules all see these, however they change the
+    /// object.
     pub(crate) fn begin_policy(&mut self, reads_images: bool) {
         let mark = self.admitted.document.mark();
         if reads_images && self.images.as_ref().is_none_or(|(taken, _)| *taken != mark) {
@@ -204,7 +208,7 @@ impl<'a> Session<'a> {
         Ok(paths)
     }
 
-    /// As [`Session::mutate`], but leaves the last-applied copy alone.
+    /// Runs a mutation on the object, whole or not at all, and leaves the last-applied copy alone.
     async fn mutate_object(
         &mut self,
         policy: &CompiledPolicy,
@@ -212,7 +216,7 @@ impl<'a> Session<'a> {
         replay: Option<&mut Replay>,
     ) -> Result<Vec<String>, Diagnostic> {
         let policy = policy.normalized();
-        self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
+        self.show_managed_fields(policy, rule.usage.reads(Input::Object, MANAGED_FIELDS_PATH), &rule.field)?;
         let mark = self.admitted.document.mark();
         let has_forked = policy.tenancy != Tenancy::Cluster
             && rule.properties.writes_synthetic_refs
@@ -227,7 +231,7 @@ impl<'a> Session<'a> {
         Ok(self.admitted.settle(mark))
     }
 
-    /// After an error the caller undoes what they have done.
+    /// Runs the steps of a mutation, and guards their result. After an error the caller undoes what they have done.
     async fn run_steps(
         &mut self,
         policy: &Policy,
@@ -243,7 +247,7 @@ impl<'a> Session<'a> {
                 _ => return Err(Diagnostic::new(&rule.field, "a mutation cannot fail the object")),
             }
         }
-        review_rule(self, policy, rule, mark).await?;
+        guard_rule(self, policy, rule, mark).await?;
         self.budgets.keep_written(self.admitted.document.bytes_since(mark), &rule.field)
     }
 
@@ -270,7 +274,11 @@ impl<'a> Session<'a> {
         policy: &CompiledPolicy,
         rule: &CompiledRule,
     ) -> Result<Outcome, Diagnostic> {
-        self.show_managed_fields(policy.normalized(), rule.usage.reads(Input::Object, MANAGED), &rule.field)?;
+        self.show_managed_fields(
+            policy.normalized(),
+            rule.usage.reads(Input::Object, MANAGED_FIELDS_PATH),
+            &rule.field,
+        )?;
         for step in &rule.steps {
             let mark = self.admitted.document.mark();
             let result = self.run_step(policy.normalized(), rule, &**step, None).await;
@@ -296,7 +304,7 @@ impl<'a> Session<'a> {
             return false;
         };
         self.budgets.start_rule(&policy.tenancy);
-        let is_enforced = self.run_asking(policy, &rule.field, |admitted, call| {
+        let is_enforced = self.run_with_lookups(policy, &rule.field, |admitted, call| {
             step.is_enforced(&View::new(call, admitted.root()))
         });
         matches!(is_enforced.await, Ok(false))
@@ -317,16 +325,17 @@ impl<'a> Session<'a> {
     /// Whether the object or the old one has the labels that the policy's scope asks for, as the API
     /// server judges an `objectSelector`. It must be asked before any rule has run.
     pub(crate) fn has_labels_for(&mut self, policy: &Policy) -> bool {
-        let passes =
-            |object: &Value| policy.scope.object_labels.iter().all(|condition| condition.passes(object));
+        let passes = |object: &Value| policy.scope.object_labels.iter().all(|test| test.passes(object));
+        let kind = &self.request.kind;
         // The payload of a subresource has no labels, which must not switch off a rule that names it.
-        let is_named_payload = || self.request.has_a_payload_of_its_own() && !policy.names_no_kind();
+        let is_named_payload = || is_subresource_payload(&kind.group, &kind.kind) && !policy.names_no_kind();
         // An old object that cannot be read must not be a way around the policy.
         passes(self.admitted.root())
             || is_named_payload()
             || self.old_object().map_or(true, |old| old.is_some_and(|old| passes(&old)))
     }
 
+    /// Gives a rule its budget, and shows it the object as its dialect sees it.
     fn start(&mut self, policy: &Policy, reads_managed_fields: bool, field: &str) -> Result<(), Diagnostic> {
         self.budgets.start_rule(&policy.tenancy);
         self.admitted.show_synthetic_refs(policy.semantics.has_synthetic_refs.then_some(&policy.tenancy));

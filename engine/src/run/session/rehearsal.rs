@@ -12,7 +12,7 @@ use crate::step::{Outcome, Tolerance};
 pub(crate) enum Rehearsal {
     Passes,
     Fails,
-    /// It ran into a limit or an outage, which says nothing about the object.
+    /// The check ran into a limit or an outage, which says nothing about the object.
     Unknown,
 }
 

@@ -1,9 +1,10 @@
 //! Compiles the predicates in a condition, and works out what the condition reads.
 
+use stile_lang::tally;
+
 use super::{Attribute, CompiledCondition, Condition};
 use crate::model::{Input, LookedUp};
 use crate::step::Compiler;
-use stile_lang::tally;
 
 impl Condition {
     /// The condition, ready to be tested. Where it gives none, it has recorded an error.

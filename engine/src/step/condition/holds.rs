@@ -4,13 +4,15 @@ use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_lang::{Budget, LimitError};
 
+use super::{Attribute, CompiledCondition, unknown_namespace};
 use crate::model::{
     Endpoint, PodChange, Tenancy, all, any, field, is_listed, matches_glob, metadata_text, scalar_text, texts,
 };
-use crate::step::{Attribute, CompiledCondition, Stop, View};
+use crate::step::{Stop, View};
 
 impl CompiledCondition {
-    /// The versions of a kind that it holds for in particular. A regex or the like can only be tried on the `known` one.
+    /// The versions of a kind that the condition holds for in particular. A regex or the like can only be tried on the
+    /// `known` version.
     pub(crate) fn versions_of(&self, group: &str, kind: &str, known: &str) -> Vec<String> {
         match self {
             Self::All(tests) | Self::Any(tests) => {
@@ -53,10 +55,10 @@ impl CompiledCondition {
                 }
             }
             Self::Operations(operations) => operations.contains(&view.operation()),
-            Self::Glob(which @ (Attribute::Role | Attribute::ClusterRole), names) => {
-                texts_of(*which, view)?.into_iter().any(|role| is_listed(role, names, budget))
+            Self::Glob(attribute @ (Attribute::Role | Attribute::ClusterRole), names) => {
+                texts_of(*attribute, view)?.into_iter().any(|role| is_listed(role, names, budget))
             }
-            Self::Glob(which, wildcards) => any(texts_of(*which, view)?, |text| {
+            Self::Glob(attribute, wildcards) => any(texts_of(*attribute, view)?, |text| {
                 any(wildcards, |wildcard| matches_glob(wildcard, text, budget))
             })?,
             Self::LabelGlob(key, value) => has_matching_entry(object, "labels", key, value, budget)?,
@@ -65,9 +67,8 @@ impl CompiledCondition {
             }
             Self::OfNamespace(test) => match view.namespace_object()? {
                 Some(object) => test.holds(&View { object, ..*view })?,
-                None => super::unknown_namespace::holds(test, view)?,
+                None => unknown_namespace::holds(test, view)?,
             },
-
             Self::NoUser => {
                 !view.is_rehearsal && view.user_name().is_none() && view.groups().next().is_none()
             }
@@ -88,11 +89,11 @@ impl CompiledCondition {
     }
 }
 
-pub(super) fn texts_of<'f>(which: Attribute, view: &View<'f>) -> Result<Vec<&'f str>, Stop> {
+pub(super) fn texts_of<'f>(attribute: Attribute, view: &View<'f>) -> Result<Vec<&'f str>, Stop> {
     let (request, object) = (view.call.request, view.object);
     let given = |key| metadata_text(object, &[key]).filter(|text| !text.is_empty());
     let name = || given("name").or(given("generateName")).unwrap_or(&request.name);
-    Ok(match which {
+    Ok(match attribute {
         Attribute::Name => vec![name()],
         Attribute::Namespace if request.is_core("Namespace") => vec![name()],
         Attribute::Namespace => vec![&request.namespace],

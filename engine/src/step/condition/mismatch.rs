@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::holds::texts_of;
+use super::{Attribute, CompiledCondition, unknown_namespace};
 use crate::model::{Mismatch, choices, field, list};
-use crate::step::{Attribute, CompiledCondition, View};
+use crate::step::View;
 
 impl CompiledCondition {
     /// The criterion that made the test come out as `holds`, worded for one who wanted it to hold.
@@ -12,7 +13,7 @@ impl CompiledCondition {
         self.decider(holds, view).map(|(_, mismatch)| mismatch)
     }
 
-    /// With how many criteria were passed on the way to it.
+    /// The criterion that decided the test, with how many criteria were passed on the way to it.
     fn decider(&self, holds: bool, view: &View<'_>) -> Option<(usize, Mismatch)> {
         let agrees = |test: &Self| test.holds(view).ok() == Some(holds);
         let (request, object) = (view.call.request, view.object);
@@ -31,7 +32,7 @@ impl CompiledCondition {
             }
             Self::Not(test) | Self::Unless(test) => test.mismatch(!holds, view)?.negated(),
             Self::OfNamespace(test) => {
-                let outline = super::unknown_namespace::outline(request);
+                let outline = unknown_namespace::outline(request);
                 let object = view.namespace_object().ok()?.unwrap_or(&outline);
                 let inner = test.mismatch(holds, &View { object, ..*view })?;
                 Mismatch { criterion: format!("{} of the Namespace", inner.criterion), ..inner }
@@ -47,9 +48,9 @@ impl CompiledCondition {
             Self::Labels(tests) => {
                 Mismatch::of_label(tests.iter().find(|test| test.passes(object) == holds)?, object)
             }
-            Self::Glob(which, wildcards) => {
-                let found = texts_of(*which, view).ok()?.into_iter().map(Value::from);
-                Mismatch::new(name_of(*which), list(found, ", "), choices(wildcards))
+            Self::Glob(attribute, wildcards) => {
+                let found = texts_of(*attribute, view).ok()?.into_iter().map(Value::from);
+                Mismatch::new(name_of(*attribute), list(found, ", "), choices(wildcards))
             }
             Self::LabelGlob(key, value) => of_entry(object, "label", key, value),
             Self::AnnotationGlob(key, value) => of_entry(object, "annotation", key, value),
@@ -64,8 +65,8 @@ impl CompiledCondition {
     }
 }
 
-fn name_of(which: Attribute) -> &'static str {
-    match which {
+fn name_of(attribute: Attribute) -> &'static str {
+    match attribute {
         Attribute::Name => "the name",
         Attribute::Namespace => "the namespace",
         Attribute::OwnerKind => "the kind of the owner",

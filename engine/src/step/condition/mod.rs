@@ -16,26 +16,27 @@ use crate::model::{LabelTest, Operation, ResourceRule};
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Condition<P = Arc<dyn NormalizedPredicate>> {
-    /// Every one holds. True when empty.
+    /// Every condition of the list holds. That is true of an empty list.
     All(Vec<Self>),
-    /// At least one holds. False when empty.
+    /// At least one condition of the list holds. That is false of an empty list.
     Any(Vec<Self>),
-    /// It does not hold.
+    /// The inner condition does not hold.
     Not(Box<Self>),
-    /// It does not hold. The dialect adds this to keep a cluster working, so it says nothing of what the rule is about.
+    /// The inner condition does not hold. The dialect adds this to keep a cluster working, so it says nothing of what
+    /// the rule is about.
     Unless(Box<Self>),
     /// The object has this API version and kind.
     Kind {
-        /// Such as `apps/v1`.
+        /// The API version, such as `apps/v1`.
         api_version: String,
-        /// Such as `Deployment`.
+        /// The kind, such as `Deployment`.
         kind: String,
     },
     /// The request is in this namespace.
     Namespace(String),
     /// The object's labels pass every test.
     Labels(Vec<LabelTest>),
-    /// The request is for one of these.
+    /// The request is for one of these resources.
     Resources(Vec<ResourceRule>),
     /// The request has one of these operations.
     Operations(Vec<Operation>),
@@ -45,14 +46,13 @@ pub enum Condition<P = Arc<dyn NormalizedPredicate>> {
     LabelGlob(String, String),
     /// The object has an annotation that matches these wildcards for its key and its value.
     AnnotationGlob(String, String),
-    /// This holds of the object's Namespace, which counts as empty if there is none.
+    /// The inner condition holds of the object's Namespace, which counts as empty if there is none.
     OfNamespace(Box<Self>),
     /// The request does not say who makes it, which only one from a file can do.
     NoUser,
-
     /// A field is present and not null.
     Field {
-        /// Keys, through maps only.
+        /// The keys that lead to the field, through maps only.
         path: Vec<String>,
         /// If given, the field must also be a scalar whose text is one of these.
         one_of: Option<Vec<String>>,
@@ -66,7 +66,7 @@ pub enum Condition<P = Arc<dyn NormalizedPredicate>> {
 pub type CompiledCondition = Condition<Box<dyn Predicate>>;
 
 impl Condition {
-    /// Holds for no request.
+    /// The condition that holds for no request.
     pub const NEVER: Self = Self::Any(Vec::new());
 
     /// A dialect's own test, as a condition.
@@ -80,15 +80,15 @@ impl Condition {
     }
 }
 
-/// Texts that a request has.
+/// What a [`Condition::Glob`] tests of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Attribute {
     /// The object's name, or its prefix while it has none.
     Name,
-    /// Its namespace, or the name of a Namespace.
+    /// The object's namespace, or the name of a Namespace.
     Namespace,
-    /// The kind of each of its owners.
+    /// The kind of each of the object's owners.
     OwnerKind,
     /// The requester's name.
     User,

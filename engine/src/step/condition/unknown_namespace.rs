@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
 
+use super::{CompiledCondition, Condition};
 use crate::model::{Diagnostic, Request};
-use crate::step::{CompiledCondition, Condition, Stop, View};
+use crate::step::{Stop, View};
 
 /// What every Namespace of this name has. Null for an object that has no namespace.
 pub(crate) fn outline(request: &Request<'_>) -> Value {
@@ -12,7 +13,7 @@ pub(crate) fn outline(request: &Request<'_>) -> Value {
     json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {NAMESPACE_NAME_LABEL: name}}})
 }
 
-pub(crate) fn complaint(name: &str) -> String {
+pub(crate) fn message(name: &str) -> String {
     format!(
         "only the name of the Namespace {name} is known; give its labels with --cluster, or `cluster` in a suite"
     )
@@ -22,11 +23,10 @@ pub(crate) fn complaint(name: &str) -> String {
 pub(super) fn holds(selector: &CompiledCondition, view: &View<'_>) -> Result<bool, Stop> {
     let view = View { object: &outline(view.call.request), ..*view };
     let Some(name) = view.call.request.object_namespace() else { return selector.holds(&view) };
-    verdict(selector, &view)?
-        .ok_or_else(|| Stop::Unanswered(Diagnostic::new(view.call.field, complaint(name))))
+    verdict(selector, &view)?.ok_or_else(|| Stop::Unanswered(Diagnostic::new(view.call.field, message(name))))
 }
 
-/// None if the name does not settle it.
+/// Whether a selector holds, or none if the name of the Namespace does not settle that.
 fn verdict(selector: &CompiledCondition, view: &View<'_>) -> Result<Option<bool>, Stop> {
     let parts: Vec<_> = match selector {
         Condition::All(parts) => parts.iter().map(|part| verdict(part, view)).collect::<Result<_, _>>()?,

@@ -100,7 +100,7 @@ impl Kind {
         !std::mem::replace(&mut state.is_watched, true)
     }
 
-    /// Whether it was used since this was last asked.
+    /// Whether the kind was used since this was last asked.
     pub(super) fn was_used(&self) -> bool {
         std::mem::take(&mut lock(&self.state).was_used)
     }

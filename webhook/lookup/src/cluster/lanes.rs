@@ -19,9 +19,9 @@ static ALL: Semaphore = Semaphore::const_new(PERMITS_IN_ALL);
 /// Whose look-ups wait for each other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Lane {
-    /// The namespace that they look in. Whoever can write there decides how large the replies are.
+    /// The namespace that the look-ups are in. Whoever can write there decides how large the replies are.
     pub(crate) namespace: Option<String>,
-    /// A tenant's policy must not keep the platform's from running in its namespace.
+    /// Whether the look-ups are a tenant's, whose policy must not keep the platform's from running in its namespace.
     pub(crate) is_tenants: bool,
 }
 
@@ -36,7 +36,7 @@ impl Place {
         Self { lane, permits: None }
     }
 
-    /// Waits until it may hold this much.
+    /// Waits until the look-up may hold this much.
     pub(super) async fn hold(&mut self, bytes: usize) -> Result<(), LookupError> {
         if bytes > SMALL_REPLY_BYTES && self.permits.is_none() {
             let count = if self.lane.namespace.is_some() { 1 } else { PERMITS_FOR_THE_CLUSTER };

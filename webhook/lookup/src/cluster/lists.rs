@@ -20,12 +20,12 @@ use crate::{lock, stopping};
 
 /// A page is trimmed as it arrives, so its size matters only to the API server.
 const PAGE_SIZE: &str = "1000";
-/// An API that has no such form sends the other.
+/// The `Accept` header that asks for metadata alone. An API that has no such form sends whole objects.
 const ONLY_METADATA: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 /// How many readings of one list may be under way.
 const READINGS: u32 = 2;
-/// While one is under way, the next waits this long for more requests to join it.
+/// While one reading is under way, the next waits this long for more requests to join it.
 const GATHERING_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -38,7 +38,8 @@ struct Queue {
 }
 
 impl Lists {
-    /// The reading ends as soon as no request waits for it.
+    /// Reads a list, together with the other requests that want it. The reading ends as soon as none of them waits for
+    /// it.
     pub(super) fn read(
         &self,
         client: kube::Client,

@@ -64,7 +64,7 @@ impl Cluster {
         }
     }
 
-    /// A kind that is not found is asked for again each time, so a CRD may be installed later.
+    /// Discovers a kind. One that is not found is asked for again each time, so a CRD may be installed later.
     pub(crate) async fn kind(&self, api_version: &str, kind: &str) -> Result<Arc<Kind>, LookupError> {
         let key = (api_version.to_owned(), kind.to_owned());
         if let Some(kind) = lock(&self.kinds).get(&key) {

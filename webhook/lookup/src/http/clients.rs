@@ -51,8 +51,12 @@ fn build((ca_bundle, identity): &Certificates) -> Result<Pool, &'static str> {
         let (chain, key) =
             chain(certificate).zip(key).ok_or("the client certificate or its key is not PEM")?;
         let mut chain = chain.into_iter();
-        chain.next().iter().try_for_each(|leaf| builder.set_certificate(leaf)).map_err(unusable)?;
-        chain.try_for_each(|issuer| builder.add_extra_chain_cert(issuer)).map_err(unusable)?;
+        if let Some(leaf) = chain.next() {
+            builder.set_certificate(&leaf).map_err(unusable)?;
+        }
+        for issuer in chain {
+            builder.add_extra_chain_cert(issuer).map_err(unusable)?;
+        }
         builder.set_private_key(&key).map_err(unusable)?;
     }
     let tls = Tls::new(builder).map_err(unusable)?;
@@ -64,7 +68,9 @@ fn build((ca_bundle, identity): &Certificates) -> Result<Pool, &'static str> {
 
 fn trust_only(builder: &mut SslConnectorBuilder, authorities: Vec<X509>) -> Result<(), ErrorStack> {
     let mut store = X509StoreBuilder::new()?;
-    authorities.into_iter().try_for_each(|authority| store.add_cert(authority))?;
+    for authority in authorities {
+        store.add_cert(authority)?;
+    }
     builder.set_cert_store(store.build());
     Ok(())
 }

@@ -25,7 +25,8 @@ static PROXY_TLS: LazyLock<Result<Tls, ErrorStack>> =
 pub(super) async fn open(url: &Uri) -> Result<Stream, BoxError> {
     let Some(proxy) = Proxy::from_environment(url)? else { return net::dial(allowed(url).await?).await };
     let target = if url.scheme() == Some(&Scheme::HTTPS) {
-        // The proxy may resolve the name otherwise, but nothing is sent until the service has shown a certificate for it.
+        // The proxy may resolve the name otherwise, but nothing is sent until the service has shown a certificate for
+        // it.
         match tokio::time::timeout(TIME_FOR_DNS_BESIDE_A_PROXY, net::resolve(url)).await {
             Ok(Ok(found)) if !found.iter().all(|address| may_lead_to(url, address)) => {
                 return Err(FORBIDDEN.into());

@@ -24,7 +24,7 @@ pub(super) enum Kind<'v> {
 }
 
 impl Change<'_> {
-    /// The same for changes that do the same thing in two runs of a rule.
+    /// A hash that is the same for changes that do the same thing in two runs of a rule.
     pub(super) fn key(&self) -> Hash {
         match self.kind {
             Kind::Insert { list, .. } => hash((list.hash, identity(self.value, list.schema))),
@@ -67,7 +67,9 @@ fn sift_items(old: &[Value], made: &[Value], list: Place<'_>, keep: Keep<'_>) ->
     let origins = origins(old, made, list);
     let last_old = origins.iter().rposition(Option::is_some);
     let mut twins = HashMap::<Hash, usize>::new();
-    old.iter().for_each(|item| *twins.entry(identity(item, list.schema)).or_default() += 1);
+    for item in old {
+        *twins.entry(identity(item, list.schema)).or_default() += 1;
+    }
 
     // What each old item has become, and what is inserted before the old item at each position.
     let (mut successors, mut inserted, mut next) = (HashMap::new(), HashMap::<usize, Vec<Value>>::new(), 0);
@@ -82,10 +84,12 @@ fn sift_items(old: &[Value], made: &[Value], list: Place<'_>, keep: Keep<'_>) ->
         let place = list.item(identity, *twins);
         *twins += 1;
         if keep(Change { kind: Kind::Insert { list, among: old }, place, old: &Value::Null, value }) {
-            let gap = match () {
-                () if old.len() == made.len() => position,
-                () if last_old.is_none_or(|last| last < position) => old.len(),
-                () => next,
+            let gap = if old.len() == made.len() {
+                position
+            } else if last_old.is_none_or(|last| last < position) {
+                old.len()
+            } else {
+                next
             };
             inserted.entry(gap).or_default().push(value.clone());
         }
@@ -123,9 +127,12 @@ fn origins(old: &[Value], made: &[Value], list: Place<'_>) -> Vec<Option<usize>>
     };
     // An item that is as it was goes first, or a twin that was inserted above it would pass for it.
     pair_by(&|_, item| Some(digest(item, list.schema.items())));
-    pair_by(&|position, item| match is_named(item, list.schema) {
-        true => Some(identity(item, list.schema)),
-        false => (item.is_object() && old.len() == made.len()).then(|| hash(position)),
+    pair_by(&|position, item| {
+        if is_named(item, list.schema) {
+            Some(identity(item, list.schema))
+        } else {
+            (item.is_object() && old.len() == made.len()).then(|| hash(position))
+        }
     });
     origins
 }

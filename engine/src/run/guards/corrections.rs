@@ -7,19 +7,20 @@ use stile_api::schema::Schema;
 use stile_lang::Budget;
 
 use crate::model::{Operation, metadata_text};
-use crate::object::guards::alike::{Extras, is_stored_as, stores_alike};
-use crate::object::guards::pod_update::{self, EPHEMERAL_CONTAINERS};
-use crate::object::guards::update::{Correction, Update, at};
-use crate::object::guards::{MIRROR_POD, finalizers, immutable, is_of_a_deployment, is_within, overlap};
-use crate::run::Decision;
-use crate::run::session::Session;
+use crate::object::guards::{
+    Correction, EPHEMERAL_CONTAINERS, Extras, MIRROR_POD, TEMPLATE_LABELS, Update, at, finalizers,
+    has_fixed_selector, immutable_fields, is_of_a_deployment, is_stored_as, is_within, labels_for_selector,
+    overlap, refused_changes_to_ephemeral_containers, refused_changes_to_fields, refused_changes_to_pod,
+    stores_alike,
+};
+use crate::run::{Decision, Session};
 
 const FINALIZERS_PATH: &str = "/metadata/finalizers";
 /// A selector goes with its template, whose labels it must match.
 const REPLICA_SET_PARTS: [&str; 2] = ["/spec/template", "/spec/selector"];
 
 /// Leaves out what must be left out, and warns of that and of changes that have no effect.
-pub(crate) fn review_changes(session: &mut Session<'_>, decision: &mut Decision<'_>) {
+pub(crate) fn guard_changes(session: &mut Session<'_>, decision: &mut Decision<'_>) {
     if !has_changed(decision, "") {
         return;
     }
@@ -34,9 +35,9 @@ pub(crate) fn review_changes(session: &mut Session<'_>, decision: &mut Decision<
     if request.operation == Operation::Update {
         let reason = format!("an existing {kind} cannot change there");
         match request.sub_resource.as_str() {
-            "" => review_update(session, decision, &reason),
+            "" => guard_update(session, decision, &reason),
             "ephemeralcontainers" if is_pod && has_changed(decision, EPHEMERAL_CONTAINERS) => {
-                leave_out(session, decision, &reason, pod_update::refused_changes_to_ephemeral_containers);
+                leave_out(session, decision, &reason, refused_changes_to_ephemeral_containers);
             }
             _ => {}
         }
@@ -49,20 +50,18 @@ pub(crate) fn review_changes(session: &mut Session<'_>, decision: &mut Decision<
     }
 }
 
-fn review_update(session: &mut Session<'_>, decision: &mut Decision<'_>, reason: &str) {
+fn guard_update(session: &mut Session<'_>, decision: &mut Decision<'_>, reason: &str) {
     let kind = &session.request.kind;
     if session.request.is_core("Pod") && has_changed(decision, "/spec") {
-        leave_out(session, decision, reason, pod_update::refused_changes);
+        leave_out(session, decision, reason, refused_changes_to_pod);
     }
-    let fields = immutable::immutable_fields(&kind.group, &kind.kind);
+    let fields = immutable_fields(&kind.group, &kind.kind);
     let fields: Vec<_> = fields.filter(|field| has_changed(decision, field.path)).collect();
     if !fields.is_empty() {
-        leave_out(session, decision, reason, |update| immutable::refused_changes(&fields, update));
+        leave_out(session, decision, reason, |update| refused_changes_to_fields(&fields, update));
     }
-    if immutable::has_fixed_selector(&kind.group, &kind.kind)
-        && has_changed(decision, immutable::TEMPLATE_LABELS)
-    {
-        leave_out(session, decision, reason, immutable::labels_for_selector);
+    if has_fixed_selector(&kind.group, &kind.kind) && has_changed(decision, TEMPLATE_LABELS) {
+        leave_out(session, decision, reason, labels_for_selector);
     }
     let is_terminating = metadata_text(session.admitted.root(), &["deletionTimestamp"]).is_some();
     if is_terminating && has_changed(decision, FINALIZERS_PATH) {

@@ -1,40 +1,40 @@
-//! Keeps checks from refusing a request for what was wrong with the stored object already.
+//! Ratcheting: keeps checks from refusing a request for what was wrong with the stored object already.
 
-use super::order::Run;
+use super::{Exemption, Rehearsal, Run, TrialPods};
 use crate::model::{Diagnostic, Input, Mismatch, Operation, PodChange, hold};
 use crate::policy::{CompiledPolicy, CompiledRule};
-use crate::run::housekeeping::Exemption;
-use crate::run::pods::Probes;
-use crate::run::session::Rehearsal;
 use crate::step::{Outcome, Tolerance};
 
 /// How a check is to be run.
-pub(super) enum Footing {
-    /// It is not for the request.
-    Elsewhere,
-    /// It is skipped, for this reason.
+pub(super) enum CheckPlan {
+    /// The check is not for the request.
+    NotApplicable,
+    /// The check is skipped, for this reason.
     Exempt(Mismatch),
+    /// The check runs on the request as it is.
     AsWritten,
-    /// As this operation on the Pod itself. It refuses only what the change adds to the stored Pod's faults.
+    /// The check runs as if this operation were made on the Pod itself. It refuses only what the change adds to the
+    /// stored Pod's faults.
     OnThePod(PodChange, Operation),
 }
 
 impl<'s: 'a, 'a> Run<'s, 'a> {
-    pub(super) async fn footing(&mut self, policy: &CompiledPolicy, rule: &CompiledRule) -> Footing {
+    /// Works out whether a check is to run on this request, and how.
+    pub(super) async fn plan_check(&mut self, policy: &CompiledPolicy, rule: &CompiledRule) -> CheckPlan {
         let request = self.session.request;
         if let Some(change) = PodChange::of(request) {
             let operations = PodChange::operations(policy, rule, request);
             if !operations.is_empty() {
-                return self.footing_on_the_pod(policy, rule, change, &operations).await;
+                return self.plan_on_the_pod(policy, rule, change, &operations).await;
             }
             if !policy.covers(request) {
-                return Footing::Elsewhere;
+                return CheckPlan::NotApplicable;
             }
         }
         if !rule.is_for(request) || !policy.checks_this_version(rule, request) {
-            return Footing::Elsewhere;
+            return CheckPlan::NotApplicable;
         }
-        let Some(housekeeping) = &self.housekeeping else { return Footing::AsWritten };
+        let Some(housekeeping) = &self.housekeeping else { return CheckPlan::AsWritten };
         let mismatch = housekeeping.mismatch();
         let is_exempt = match housekeeping.exemption(policy, rule) {
             Exemption::Never => false,
@@ -42,29 +42,29 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             Exemption::IfUnchangedFails => self.stored_fails(policy, rule, Operation::Update).await,
             Exemption::Always => true,
         };
-        if is_exempt { Footing::Exempt(mismatch) } else { Footing::AsWritten }
+        if is_exempt { CheckPlan::Exempt(mismatch) } else { CheckPlan::AsWritten }
     }
 
-    async fn footing_on_the_pod(
+    async fn plan_on_the_pod(
         &mut self,
         policy: &CompiledPolicy,
         rule: &CompiledRule,
         change: PodChange,
         operations: &[Operation],
-    ) -> Footing {
+    ) -> CheckPlan {
         let request = self.session.request;
         let [on_create, on_update] =
             [Operation::Create, Operation::Update].map(|it| operations.contains(&it));
         // A file may be given with no stored Pod.
         if request.operation == Operation::Create {
-            return if on_create { Footing::AsWritten } else { Footing::Elsewhere };
+            return if on_create { CheckPlan::AsWritten } else { CheckPlan::NotApplicable };
         }
         if on_update && PodChange::is_locked_by(policy, rule) {
-            return Footing::AsWritten;
+            return CheckPlan::AsWritten;
         }
         if !change.bears_on(policy, rule) {
             let found = format!("a write to {}", request.sub_resource);
-            return Footing::Exempt(Mismatch::new(
+            return CheckPlan::Exempt(Mismatch::new(
                 "the request",
                 found,
                 "one that changes what the rule reads",
@@ -77,7 +77,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let as_creation = !on_update
             || may_spare_updates
                 && self.session.rehearse(policy, rule, Operation::Update, None).await == Rehearsal::Passes;
-        Footing::OnThePod(change, if as_creation { Operation::Create } else { Operation::Update })
+        CheckPlan::OnThePod(change, if as_creation { Operation::Create } else { Operation::Update })
     }
 
     /// Runs a check of Pods on a change through a subresource. None if it was not entered.
@@ -95,7 +95,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             Ok(Outcome::Done | Outcome::Skip | Outcome::Audit { .. }) => false,
             // Such a step has compared the violations itself. To it, a smaller excess is a new one.
             Ok(_) if rule.properties.tells_violations_apart => {
-                matches!(self.probes(change), Some(Probes::Resize(resize)) if resize.only_shrinks())
+                matches!(self.trial_pods(change), Some(TrialPods::Resize(resize)) if resize.only_shrinks())
             }
             Ok(_) => true,
             Err(diagnostic) => self.session.is_about_the_object(diagnostic),
@@ -131,11 +131,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         change: PodChange,
         operation: Operation,
     ) -> bool {
-        self.probes(change);
-        let Self { session, probes: Some(probes), .. } = self else { return true };
-        let pairs = match probes {
-            Probes::Debug(pairs) => pairs,
-            Probes::Resize(resize) => {
+        self.trial_pods(change);
+        let Self { session, trial_pods: Some(trial_pods), .. } = self else { return true };
+        let pairs = match trial_pods {
+            TrialPods::Debug(pairs) => pairs,
+            TrialPods::Resize(resize) => {
                 return resize.adds_a_fault(session, policy, rule, operation).await.unwrap_or(true);
             }
         };
@@ -154,15 +154,17 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         false
     }
 
-    /// They are made once for all rules. There are none without a stored Pod.
-    fn probes(&mut self, change: PodChange) -> Option<&Probes> {
-        if self.probes.is_none() {
+    /// The Pods to try checks on, which are made once for all rules. There are none without a stored Pod.
+    fn trial_pods(&mut self, change: PodChange) -> Option<&TrialPods> {
+        if self.trial_pods.is_none() {
             let stored = self.session.old_object().ok()??;
             self.session.admitted.show_own_fields();
-            let probes = Probes::new(change, &stored, self.session.admitted.root());
-            probes.pods().iter().for_each(|pod| hold(self.session.context.yield_signal, pod));
-            self.probes = Some(probes);
+            let trial_pods = TrialPods::new(change, &stored, self.session.admitted.root());
+            for pod in trial_pods.pods() {
+                hold(self.session.context.yield_signal, pod);
+            }
+            self.trial_pods = Some(trial_pods);
         }
-        self.probes.as_ref()
+        self.trial_pods.as_ref()
     }
 }

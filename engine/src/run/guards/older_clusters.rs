@@ -2,29 +2,29 @@
 
 use super::corrections::{has_changed, leave_out};
 use crate::model::{Amount, ClusterCall, Hidden, Lookups, Operation, Tenancy};
-use crate::object::guards::update::{Correction, Update};
-use crate::run::Decision;
-use crate::run::session::Session;
+use crate::object::guards::{Correction, Update};
+use crate::run::{Decision, Session};
 
-struct LateFreedom {
+/// A change to an existing object that Kubernetes allows only from some version on.
+struct VersionGate {
     group: &'static str,
     kind: &'static str,
     path: &'static str,
-    /// The first minor version that allows it by default.
+    /// The first minor version that allows the change by default.
     since: u32,
     /// Whether the change to the field is of the sort that older versions refuse.
     is_used: fn(Update<'_>) -> bool,
 }
 
-const LATE_FREEDOMS: [LateFreedom; 2] = [
-    LateFreedom {
+const VERSION_GATES: [VersionGate; 2] = [
+    VersionGate {
         group: "apps",
         kind: "StatefulSet",
         path: "/spec/revisionHistoryLimit",
         since: 33,
         is_used: |Update { old, made, .. }| made != old,
     },
-    LateFreedom {
+    VersionGate {
         group: "",
         kind: "PersistentVolumeClaim",
         path: "/spec/resources/requests/storage",
@@ -33,13 +33,14 @@ const LATE_FREEDOMS: [LateFreedom; 2] = [
     },
 ];
 
-/// Leaves those out on such a cluster. It is asked for its version only when a rule has changed one of the fields.
-pub(crate) async fn review_for_older_clusters(session: &mut Session<'_>, decision: &mut Decision<'_>) {
+/// Leaves out the changes that this cluster is too old to accept. It is asked for its version only when a rule has
+/// changed one of the fields.
+pub(crate) async fn guard_for_older_clusters(session: &mut Session<'_>, decision: &mut Decision<'_>) {
     let request = session.request;
     if request.operation != Operation::Update || !request.sub_resource.is_empty() {
         return;
     }
-    for LateFreedom { group, kind, path, since, is_used } in LATE_FREEDOMS {
+    for VersionGate { group, kind, path, since, is_used } in VERSION_GATES {
         let is_changed =
             request.kind.group == group && request.kind.kind == kind && has_changed(decision, path);
         if is_changed && minor_version(session.context.lookups).await.is_some_and(|minor| minor < since) {
@@ -54,7 +55,7 @@ pub(crate) async fn review_for_older_clusters(session: &mut Session<'_>, decisio
     }
 }
 
-/// None where there is no cluster to ask.
+/// The minor version of the API server, or none where there is no cluster to ask.
 async fn minor_version(lookups: &dyn Lookups) -> Option<u32> {
     let call = ClusterCall { path: Hidden("/version".to_owned()), body: None, interest: Default::default() };
     let version = lookups.cluster(&Tenancy::Cluster, &call).await.ok()??;

@@ -7,7 +7,7 @@ use super::Session;
 use crate::model::Diagnostic;
 use crate::object::patch::Document;
 use crate::policy::{CompiledPolicy, CompiledRule};
-use crate::run::second_call::Trial;
+use crate::run::Trial;
 
 impl<'a> Session<'a> {
     /// Whether a rule that has been entered would change the object, or fail.
@@ -18,15 +18,16 @@ impl<'a> Session<'a> {
         !changed.is_ok_and(|paths| paths.is_empty())
     }
 
-    /// As [`Session::mutate`], for a rule that the first call has noted.
+    /// Runs a rule that the first call has noted, keeps only what is not a repeat, and gives the paths that it changed.
     pub(crate) async fn mutate_again(
         &mut self,
         policy: &'a CompiledPolicy,
         rule: &CompiledRule,
     ) -> Result<Vec<String>, Diagnostic> {
         let (schema, before) = (self.request.schema(), self.snapshot());
-        let paid = self
-            .run_asking(policy.normalized(), &rule.field, |_, call| Ok(charge_json(&before, call.budget)?));
+        let paid = self.run_with_lookups(policy.normalized(), &rule.field, |_, call| {
+            Ok(charge_json(&before, call.budget)?)
+        });
         paid.await?;
         // A fixed index may mean another item now, so such a rule has no business with new ones.
         let seeks = rule.properties.seeks_items;

@@ -1,13 +1,13 @@
 //! Finds the rules that a second call must not simply run again, by trying each on what the first has made.
 
 use super::can_carry_a_note;
-use crate::model::{Diagnostic, Request, Stage};
-use crate::policy::{CompiledPolicy, CompiledRule};
-use crate::run::order::Run;
+use crate::model::{Diagnostic, Stage};
+use crate::policy::CompiledPolicy;
+use crate::run::Run;
 
 impl<'s: 'a, 'a> Run<'s, 'a> {
     /// Completes the note, after mutations that have changed the object.
-    pub(crate) async fn prepare_for_a_second_call(&mut self, candidates: &[&'s CompiledPolicy]) {
+    pub(crate) async fn prepare_for_reinvocation(&mut self, candidates: &[&'s CompiledPolicy]) {
         let request = self.session.request;
         // A note may also be that of a call for other policies, such as those for another version of the kind.
         if !can_carry_a_note(request) || candidates.iter().any(|policy| self.is_noted(policy)) {
@@ -19,11 +19,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
         self.decision = decision;
         self.session.warnings.truncate(warnings);
-        if !self.note.is_empty()
+        if !self.for_next_call.is_empty()
             && let Some(arrived) = self.session.admitted.as_arrived()
         {
             self.session.admitted.show_own_fields();
-            self.note.describe(&arrived, self.session.admitted.root(), request.schema());
+            self.for_next_call.describe(&arrived, self.session.admitted.root(), request.schema());
         }
     }
 
@@ -33,14 +33,14 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             return;
         }
         self.session.begin_policy(policy.reads_images || self.waivers.read_images);
-        for rule in due_mutations(policy, self.session.request) {
+        for rule in policy.mutations_for(self.session.request) {
             let would_act = selection.is_err()
                 || match self.enters(Stage::Mutate, policy, rule).await {
                     Ok(is_entered) => is_entered && self.session.would_act(policy, rule).await,
                     Err(_) => true,
                 };
             if would_act {
-                self.note.add(&policy.normalized().id, rule);
+                self.for_next_call.add(&policy.normalized().id, rule);
                 if policy.normalized().ends_at_first_result {
                     break;
                 }
@@ -56,11 +56,4 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(crate) fn trips_over_the_first_call(&self, policy: &CompiledPolicy, diagnostic: &Diagnostic) -> bool {
         self.is_noted(policy) && self.session.is_about_the_object(diagnostic)
     }
-}
-
-pub(crate) fn due_mutations<'p>(
-    policy: &'p CompiledPolicy,
-    request: &Request<'_>,
-) -> impl Iterator<Item = &'p CompiledRule> {
-    policy.mutations.iter().filter(|rule| rule.is_for(request) && policy.mutates_this_version(rule, request))
 }

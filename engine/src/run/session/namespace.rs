@@ -6,16 +6,13 @@ use crate::policy::Policy;
 use crate::step::unknown_namespace;
 
 impl Session<'_> {
-    /// Rules that read `syntheticRefs` go on without the labels of a Namespace that is not known, so the client is told.
+    /// The warning that rules have read `syntheticRefs` without the labels of a Namespace that is not known.
     pub(crate) fn namespace_warning(&self) -> Option<String> {
-        self.parsed
-            .lacks_namespace
-            .get()
-            .and(self.request.object_namespace())
-            .map(unknown_namespace::complaint)
+        self.parsed.lacks_namespace.get().and(self.request.object_namespace()).map(unknown_namespace::message)
     }
 
-    /// A Namespace that cannot be read exempts nothing, or an outage would switch policies off.
+    /// Whether a label of the Namespace exempts the object from a policy. A Namespace that cannot be read exempts
+    /// nothing, or an outage would switch policies off.
     pub(super) async fn is_exempt_from(&mut self, policy: &Policy) -> bool {
         let Some((label, value)) = &policy.scope.exempt_label else { return false };
         let keys = ["labels", label.as_str()];
@@ -27,7 +24,7 @@ impl Session<'_> {
         }
         // The conditions of the policy may have spent all that they had.
         self.budgets.start_rule(&policy.tenancy);
-        let has_label = self.run_asking(policy, "spec", |_, call| {
+        let has_label = self.run_with_lookups(policy, "spec", |_, call| {
             let Some(name) = call.request.object_namespace() else { return Ok(false) };
             let found = call.look_up(Lookup::Object(ObjectQuery::related("Namespace", name)))?;
             Ok(matches!(found, Ok(Some(namespace)) if metadata_text(namespace, &keys) == Some(value)))

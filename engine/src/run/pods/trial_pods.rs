@@ -1,6 +1,6 @@
 //! Most checks only say yes or no. If the stored Pod fails one already, that says nothing about a new container. So the
-//! check is also tried on pairs of Pods that have as little as possible of the old fault, and differ only by the change.
-//! If the first of a pair passes and the second fails, the change is a fault of its own.
+//! check is also tried on pairs of Pods that have as little as possible of the old fault, and differ only by the
+//! change. If the first of a pair passes and the second fails, the change is a fault of its own.
 
 use std::collections::HashSet;
 
@@ -13,13 +13,14 @@ const EPHEMERAL_CONTAINERS: &str = "ephemeralContainers";
 /// Some checks fail a Pod that has no container, so this many of the stored ones are tried, each alone.
 const MAX_COMPANIONS: usize = 2;
 
-pub(crate) enum Probes {
-    /// Each is a Pod without the new containers, and the same Pod with them.
+/// The made-up Pods that a check is tried on.
+pub(crate) enum TrialPods {
+    /// Each pair is a Pod without the new containers, and the same Pod with them.
     Debug(Vec<[Value; 2]>),
     Resize(Resize),
 }
 
-impl Probes {
+impl TrialPods {
     pub(crate) fn new(change: PodChange, stored: &Value, pod: &Value) -> Self {
         match change {
             PodChange::Debug => Self::Debug(for_new_containers(stored, pod)),
@@ -27,7 +28,7 @@ impl Probes {
         }
     }
 
-    /// The copies of the Pod that it keeps.
+    /// The copies of the Pod that are kept in memory.
     pub(crate) fn pods(&self) -> &[Value] {
         match self {
             Self::Debug(pairs) => pairs.as_flattened(),
@@ -44,13 +45,13 @@ fn for_new_containers(stored: &Value, pod: &Value) -> Vec<[Value; 2]> {
     let companions = list(pod, "containers").chunks(1).take(MAX_COMPANIONS);
     let pairs = [&[][..]].into_iter().chain(companions).map(|containers| {
         [None, Some(&added)].map(|added| {
-            let mut probe = pod.clone();
-            if let Some(Value::Object(spec)) = probe.get_mut("spec") {
+            let mut trial_pod = pod.clone();
+            if let Some(Value::Object(spec)) = trial_pod.get_mut("spec") {
                 spec.retain(|key, _| key != EPHEMERAL_CONTAINERS && key != "initContainers");
                 spec.insert("containers".to_owned(), containers.into());
                 spec.extend(added.map(|added| (EPHEMERAL_CONTAINERS.to_owned(), added.clone())));
             }
-            probe
+            trial_pod
         })
     });
     pairs.collect()

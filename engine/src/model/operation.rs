@@ -22,7 +22,7 @@ impl Operation {
     /// Every operation.
     pub const ALL: [Self; 4] = [Self::Create, Self::Update, Self::Delete, Self::Connect];
 
-    /// As the API server spells it.
+    /// The operation as the API server spells it, such as `CREATE`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Create => "CREATE",
@@ -32,7 +32,7 @@ impl Operation {
         }
     }
 
-    /// Whether a reply to it may carry a patch.
+    /// Whether a reply to this operation may carry a patch.
     pub fn can_be_patched(self) -> bool {
         matches!(self, Self::Create | Self::Update)
     }
@@ -57,7 +57,7 @@ impl Stage {
     /// Both calls, in order.
     pub const ALL: [Self; 2] = [Self::Mutate, Self::Validate];
 
-    /// The name of its route.
+    /// The name of the webhook's route for this call.
     pub fn name(self) -> &'static str {
         match self {
             Self::Mutate => "mutate",

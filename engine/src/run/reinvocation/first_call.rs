@@ -1,32 +1,20 @@
-//! The API server calls a mutating webhook again if the object has changed since, and does not say so. A rule that
-//! appends would then append twice.
-//!
-//! So the first reply to a CREATE leaves a note in `metadata.uid`. The API server empties that field before admission
-//! and fills it in after the last mutation. No client can forge the note, it reaches whichever replica gets the second
-//! call, and it is never stored.
+//! The note that the first call for a write leaves for the second, and what the second call does with it.
 
-mod changes;
-mod places;
-mod preparation;
-
-pub(super) use preparation::due_mutations;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use json_patch::jsonptr::PointerBuf;
-use json_patch::{AddOperation, PatchOperation};
 use serde_json::Value;
 use stile_api::schema::Schema;
 use stile_lang::Budget;
 
-use super::Decision;
-use crate::model::{Operation, PolicyId, Request, member, metadata_mut, metadata_text};
+use super::can_carry_a_note;
+use super::changes::{Change, Kind, sift};
+use super::places::{Hash, Place, digest, hash, is_named, items_at};
+use crate::model::{PolicyId, Request, member, metadata_mut, metadata_text};
 use crate::object::AdmittedObject;
-use crate::object::guards::alike::{Extras, is_stored_as};
+use crate::object::guards::{Extras, is_stored_as};
 use crate::policy::CompiledRule;
-use changes::{Change, Kind, sift};
-use places::{Hash, Place, digest, hash, is_named, items_at};
 
 const PREFIX: &str = "stile-";
 /// The most rules, items and values that a note has, of each.
@@ -36,12 +24,12 @@ const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// What a second call must know of the first. It is all hashes, of what the same reply shows anyway.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Note {
+pub(crate) struct FirstCall {
     /// The rules that must not simply run again. If they are too many, that goes for all.
     rules: BTreeSet<Hash>,
     /// The places of the list items that the first call left, and the lengths of lists whose items have no names.
     items: BTreeSet<Hash>,
-    /// How many lists deep those are unknown, because they are too many. Zero if all are known.
+    /// How many lists deep the items are unknown, because they are too many. Zero if all are known.
     unknown_depth: u32,
     /// What the first call left at each place that it wrote.
     values: BTreeMap<Hash, Written>,
@@ -50,18 +38,21 @@ pub(crate) struct Note {
 #[derive(Clone, Copy, Debug)]
 struct Written {
     digest: Hash,
-    /// That of a text, or else zero.
+    /// The length of a text, or zero for any other value.
     length: u32,
 }
 
-impl Note {
-    /// That of an earlier call. No rule sees it.
+impl FirstCall {
+    /// Takes the note of an earlier call out of the object, so that no rule sees it. It is empty if there was no such
+    /// call.
     pub(crate) fn take_from(admitted: &mut AdmittedObject<'_>, request: &Request<'_>) -> Self {
         let text = metadata_text(admitted.root(), &["uid"]).and_then(|uid| uid.strip_prefix(PREFIX));
         let Some(note) = text.filter(|_| can_carry_a_note(request)).and_then(Self::read) else {
             return Self::default();
         };
-        metadata_mut(admitted.document.unrecorded()).and_then(|metadata| metadata.shift_remove("uid"));
+        if let Some(metadata) = metadata_mut(admitted.document.unrecorded()) {
+            metadata.shift_remove("uid");
+        }
         note
     }
 
@@ -80,7 +71,7 @@ impl Note {
         })
     }
 
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let head = [self.unknown_depth, self.rules.len() as u32, self.items.len() as u32];
         let values = self.values.iter().flat_map(|(place, it)| [*place, it.digest, it.length]);
         let words = head.into_iter().chain(self.rules.iter().chain(&self.items).copied()).chain(values);
@@ -150,7 +141,9 @@ impl Note {
     fn drop_new_items(&self, value: &mut Value, place: Place<'_>, depth: u32) {
         match value {
             Value::Object(members) => {
-                members.iter_mut().for_each(|(key, it)| self.drop_new_items(it, place.member(key), depth));
+                for (key, it) in members {
+                    self.drop_new_items(it, place.member(key), depth);
+                }
             }
             Value::Array(items) if depth != self.unknown_depth => {
                 // With no name to go by, an item that has got the defaults of a CRD looks like another.
@@ -237,7 +230,9 @@ fn find_items<'v>(
 ) {
     match value {
         Value::Object(members) => {
-            members.iter().for_each(|(key, member)| find_items(member, place.member(key), found, next));
+            for (key, member) in members {
+                find_items(member, place.member(key), found, next);
+            }
         }
         Value::Array(items) => {
             let places = items_at(items, place);
@@ -252,24 +247,5 @@ fn find_items<'v>(
 }
 
 fn key(policy: &PolicyId, rule: &CompiledRule) -> Hash {
-    hash((policy, &rule.field, &rule.name))
-}
-
-/// What is not stored gets no uid of its own. In a Binding, the field says which Pod is meant.
-pub(crate) fn can_carry_a_note(request: &Request<'_>) -> bool {
-    request.is_from_an_api_server
-        && request.operation == Operation::Create
-        && request.sub_resource.is_empty()
-        && !request.is_core("Binding")
-        && !matches!(request.kind.group.as_str(), "authentication.k8s.io" | "authorization.k8s.io")
-}
-
-impl Decision<'_> {
-    /// Ends a patch that changes something with the note, if there is anything to note.
-    pub(crate) fn leave(&mut self, note: &Note, request: &Request<'_>) {
-        if !note.is_empty() && !self.patch.is_empty() && can_carry_a_note(request) {
-            let path = PointerBuf::from_tokens(["metadata", "uid"]);
-            self.patch.push(PatchOperation::Add(AddOperation { path, value: note.text().into() }));
-        }
-    }
+    hash((policy, &rule.field, rule.given_name()))
 }

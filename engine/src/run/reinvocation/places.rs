@@ -7,11 +7,11 @@ use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 
 use crate::model::{Amount, member};
-use crate::object::guards::alike::{is_default, is_zero, list_keys};
+use crate::object::guards::{is_default, is_zero, list_keys};
 
 pub(super) type Hash = u32;
 
-/// The hasher has fixed keys, so every replica gets the same.
+/// Hashes a value with fixed keys, so that every replica gets the same.
 pub(super) fn hash(value: impl std::hash::Hash) -> Hash {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value) as Hash
 }
@@ -57,7 +57,7 @@ pub(super) fn is_named(item: &Value, list: &Schema) -> bool {
     item.is_object() && (!list_keys(list).is_empty() || member(item, "name").is_string())
 }
 
-/// An item is known by its keys, or else by all of its value.
+/// The identity of an item: the hash of its keys, or else of all its value.
 pub(super) fn identity(item: &Value, list: &Schema) -> Hash {
     if !is_named(item, list) {
         return digest(item, list.items());
@@ -66,7 +66,7 @@ pub(super) fn identity(item: &Value, list: &Schema) -> Hash {
     digest_members(keys.iter().map(|key| (*key, member(item, key))), list.items())
 }
 
-/// The same for values that the API server stores alike, and zero for those that it may drop.
+/// A hash that is the same for values that the API server stores alike, and zero for those that it may drop.
 pub(super) fn digest(value: &Value, schema: &Schema) -> Hash {
     match value {
         Value::Object(members) => digest_members(members.iter().map(|(key, it)| (key.as_str(), it)), schema),
@@ -78,7 +78,7 @@ pub(super) fn digest(value: &Value, schema: &Schema) -> Hash {
     }
 }
 
-/// A sum, since the API server puts members in its own order.
+/// The digest of a map. It is a sum, since the API server puts members in its own order.
 fn digest_members<'v>(members: impl Iterator<Item = (&'v str, &'v Value)>, schema: &Schema) -> Hash {
     let members = members.filter(|(key, value)| !is_default(key, value, schema));
     let digests = members.map(|(key, value)| (key, digest(value, schema.member(key))));
