@@ -9,7 +9,7 @@
 //! | [`object`] | The object under review, its journal of changes, and what Kubernetes accepts in it |
 //! | [`step`] | The traits that a dialect implements, what a step can see and do, and conditions |
 //! | [`policy`] | Policies and their rules, normalized and compiled, and the index of them |
-//! | [`run`] | Order, look-ups, budgets, modes and the decision. Start at [`run::decide`] |
+//! | [`run`] | Order, look-ups, budgets, modes and the decision. Start at [`run::decide()`] |
 //!
 //! Internal to Stile: this API changes without notice.
 

@@ -64,6 +64,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         if self.housekeeping.as_ref().is_some_and(Housekeeping::skips_mutations) {
             return;
         }
+        let request = self.session.request;
         for tier in candidates.chunk_by(|a, b| a.normalized().order.tier == b.normalized().order.tier) {
             let mut selections = Vec::with_capacity(tier.len());
             for policy in tier {
@@ -82,12 +83,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                         Ok(is_selected) => selected.extend(is_selected.then_some(*policy)),
                         Err(diagnostic) if self.trips_over_the_first_call(policy, &diagnostic) => {}
                         Err(diagnostic) => {
-                            if self.decision.fail(
-                                self.session.request,
-                                policy.normalized(),
-                                "spec",
-                                diagnostic,
-                            ) {
+                            if self.decision.fail(request, policy.normalized(), "spec", diagnostic) {
                                 return;
                             }
                         }
@@ -109,7 +105,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 Ok(true) => self.run_checks(policy).await,
                 Ok(false) => {}
                 Err(diagnostic) => {
-                    _ = self.decision.fail(self.session.request, policy.normalized(), "spec", diagnostic)
+                    self.decision.fail(self.session.request, policy.normalized(), "spec", diagnostic);
                 }
             }
         }
@@ -229,12 +225,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     self.trace(Stage::Mutate, policy, &rule.name, None, || {
                         RuleOutcome::Failed(diagnostic.clone())
                     });
-                    let is_denied = self.decision.fail(
-                        self.session.request,
-                        normalized,
-                        &rule.name,
-                        in_rule(rule, diagnostic),
-                    );
+                    let is_denied =
+                        self.decision.fail(request, normalized, &rule.name, in_rule(rule, diagnostic));
                     if is_denied || normalized.semantics.fails_whole {
                         return is_denied;
                     }
