@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
+use stile_api::kinds::{SUBRESOURCE_PAYLOADS, plural_of};
+use stile_api::schema::Kind;
 
-use crate::model::{JsonText, Request, YieldSignal, hold};
+use crate::model::{GroupVersionKind, JsonText, Request, Resource, YieldSignal, hold};
 
 /// The parts of a request that are parsed when first read, once for all rules.
 #[derive(Default)]
@@ -53,16 +55,18 @@ fn details(request: &Request<'_>) -> Value {
     let raw = |raw: Option<JsonText<'_>>| raw.and_then(|raw| raw.parse().ok());
     let kind =
         json!({"group": request.kind.group, "version": request.kind.version, "kind": request.kind.kind});
-    let resource = request.resource.as_ref();
+    let resource = request.resource.clone().or_else(|| usual_resource(&request.kind));
+    let resource =
+        resource.map(|it| json!({"group": it.group, "version": it.version, "resource": it.resource}));
     let mut details = json!({
         "uid": request.uid,
         "name": request.name,
         "requestKind": raw(request.request_kind).unwrap_or_else(|| kind.clone()),
         "kind": kind,
-        "resource": resource.map(|it| json!({"group": it.group, "version": it.version, "resource": it.resource})),
-        "requestResource": raw(request.request_resource),
+        "resource": resource,
+        "requestResource": raw(request.request_resource).or_else(|| resource.clone()),
         "subResource": request.sub_resource,
-        "requestSubResource": raw(request.request_sub_resource),
+        "requestSubResource": raw(request.request_sub_resource).unwrap_or_else(|| json!(request.sub_resource)),
         "dryRun": request.dry_run.unwrap_or(false),
         "options": raw(request.options),
     });
@@ -70,4 +74,22 @@ fn details(request: &Request<'_>) -> Value {
         members.retain(|name, member| name == "options" || !member.is_null() && member != "");
     }
     details
+}
+
+/// The resource that an object from a file would be written to. For the payload of a subresource that is its parent,
+/// and none if it may have several, as a Scale may.
+fn usual_resource(GroupVersionKind { group, version, kind }: &GroupVersionKind) -> Option<Resource> {
+    let payloads = SUBRESOURCE_PAYLOADS.iter().filter(|it| it.group == group && it.kind == kind);
+    let parents: Vec<_> =
+        payloads.flat_map(|it| it.resources.iter().map(|path| (it.parent_group, *path))).collect();
+    let (group, version, resource) = match *parents {
+        [] => (group.as_str(), version.as_str(), plural_of(kind)),
+        [(group, path)] => {
+            let (plural, _) = path.split_once('/')?;
+            let parent = Kind::all().iter().find(|it| it.group == group && it.plural == Some(plural))?;
+            (group, parent.version, plural.to_owned())
+        }
+        _ => return None,
+    };
+    Some(Resource { group: group.to_owned(), version: version.to_owned(), resource })
 }

@@ -162,3 +162,28 @@ has: {/found: none}
 name: a regular expression can come from a variable inside the expression
 rules: [{mutate: {patchStrategicMerge: {found: ["{{ regex_match('^{{request.name}}$', 'web') }}", "{{ regex_match('^{{request.name}}$', 'webs') }}"]}}}]
 has: {/found: [true, false]}
+---
+name: an object from a file has the resource that its kind is created in
+rules: [{match: {resources: {kinds: [Ingress]}}, mutate: {patchStrategicMerge: {found: ['{{request.resource}}', '{{request.requestResource}}']}}}]
+resource: {apiVersion: networking.k8s.io/v1, kind: Ingress, spec: null}
+has:
+  /found:
+    - {group: networking.k8s.io, version: v1, resource: ingresses}
+    - {group: networking.k8s.io, version: v1, resource: ingresses}
+---
+name: the payload of a subresource has the resource of its parent
+rules:
+  - match: {resources: {kinds: [Pod/eviction]}}
+    validate: {message: 'to [{{request.resource.group}}] {{request.resource.version}} {{request.requestResource.resource}}', deny: {}}
+resource: {apiVersion: policy/v1beta1, kind: Eviction, spec: null}
+denied: to [] v1 pods
+---
+name: a payload that several resources take has none
+rules: [{match: {resources: {kinds: [Deployment/scale]}}, validate: {message: "to {{request.resource || 'any'}}", deny: {}}}]
+resource: {apiVersion: autoscaling/v1, kind: Scale, spec: {replicas: 3}}
+denied: to any
+---
+name: the subresource that the client called is the one that is given
+rules: [{match: {resources: {kinds: [Pod/status]}}, validate: {message: 'to {{request.resource.resource}}/{{request.requestSubResource}}', deny: {}}}]
+flags: --operation UPDATE --subresource status
+denied: to pods/status
