@@ -32,7 +32,7 @@ UNIT_TESTS = $(filter-out $(CLI_TESTS) $(SERVER_TESTS) $(CLUSTER_TESTS) $(AVAILA
 QUICK_STAGES := test-unit test-doc test-cli test-server
 STAGES := $(QUICK_STAGES) test-cluster test-availability
 
-.PHONY: help build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
+.PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
 .PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 bench bench-micro soak chaos fuzz
 
 help: ## List the targets
@@ -65,6 +65,9 @@ test-unit: ## Run each crate's own tests, the languages' among them
 
 test-doc: ## Run the examples in doc comments
 	$(CARGO_TEST) --doc
+
+cases: ## Run the policy cases; CASES=TEXT picks the files that have that in their path
+	$(CARGO_TEST) --test cli -- every_case_holds
 
 test-cli: ## Run the policy cases and the tests of the commands
 	$(CARGO_TEST) $(CLI_TESTS:%=--test %)

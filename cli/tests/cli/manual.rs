@@ -9,7 +9,9 @@ use crate::{run_in, stile};
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().unwrap() == "md").chain([root.join("README.md")]);
+    let paths = docs
+        .filter(|path| path.extension().unwrap() == "md")
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root.join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -55,6 +57,23 @@ fn every_command_that_is_shown_has_its_flags() {
         }
     }
     assert!(seen > 40, "{seen}");
+}
+
+#[test]
+fn every_path_that_the_map_of_the_code_names_exists() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let text = ["docs/architecture.md", "CONTRIBUTING.md"]
+        .map(|page| std::fs::read_to_string(root.join(page)).unwrap())
+        .concat();
+    let words = text.split([' ', '\n', '`', ',']).filter(|word| !word.contains('*'));
+    let folders =
+        ["api", "cli", "client", "cluster", "controller", "dialects", "e2e", "engine", "lang", "webhook"];
+    let paths: Vec<_> = words
+        .filter(|word| word.split_once('/').is_some_and(|(first, _)| folders.contains(&first)))
+        .collect();
+    assert!(paths.len() > 50, "{paths:?}");
+    let missing: Vec<_> = paths.into_iter().filter(|path| !root.join(path).exists()).collect();
+    assert!(missing.is_empty(), "{missing:?}");
 }
 
 #[test]
