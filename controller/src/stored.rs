@@ -19,7 +19,11 @@ pub struct Unlisted {
 
 impl Unlisted {
     pub(crate) fn new(plural: String, error: kube::Error) -> Self {
-        let cause = if let kube::Error::Api(status) = error { status.message } else { explain(&error) };
+        let cause = match error {
+kube::Error::Api(status) if status.message.is_empty() => format!("the API server answered {}", status.code),
+kube::Error::Api(status) => status.message,
+error => explain(&error),
+};
         Self { plural, cause }
     }
 }
