@@ -17,10 +17,12 @@ fn is_plain_in_host(byte: u8) -> bool {
 }
 
 /// Each piece is copied, so that no escaped text counts as the template author's own.
+#[expect(clippy::unnecessary_to_owned, reason = "a text is known by its address")]
 fn escape(out: &mut Buffer<'_>, text: &[u8], escaped: &'static AsciiSet) -> Outcome<()> {
     percent_encode(text, escaped).try_for_each(|piece| out.push(piece.to_owned()))
 }
 
+#[expect(clippy::unnecessary_to_owned, reason = "a text is known by its address")]
 pub(super) fn escape_query(out: &mut Buffer<'_>, text: &[u8]) -> Outcome<()> {
     go_url::escape_query(text).try_for_each(|piece| out.push(piece.to_owned()))
 }
