@@ -188,8 +188,8 @@ impl Operation {
                 PathPiece::Text(text) => Cow::Borrowed(text.as_str()),
                 PathPiece::Key(position) => {
                     let key = keys.get(*position).ok_or_else(|| {
-                        let cause =
-                            format!("there is no #{position}: the select captured {} keys", keys.len());
+                        let (count, noun) = (keys.len(), if keys.len() == 1 { "key" } else { "keys" });
+                        let cause = format!("there is no #{position}: the select captured {count} {noun}");
                         Diagnostic::new(format!("{}.path", self.field), cause)
                     })?;
                     Cow::Owned(Token::new(key.as_ref()).encoded().to_owned())

@@ -227,3 +227,13 @@ policies:
 flags: --operation DELETE
 patch: []
 warns: 'spec.admissionOperations: a Patch rule has no effect on DELETE [no-effect]'
+---
+name: one key and one item are in the singular
+policies:
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$.spec.own[*]', path: '/spec/#1'}]}}
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: replace, path: /spec/own/5, value: a}]}}
+  - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: replace, path: /spec/own/6, value: a}]}}
+resource: {spec: {own: [a]}}
+patch: []
+# The warnings are joined with nothing between them, so the start of each shows where the one before it ends.
+warns: 'captured 1 keyModRule default/p1 was skipped: spec.patch[0]: replace /spec/own/5: the index is out of range: /spec/own has 1 itemModRule'

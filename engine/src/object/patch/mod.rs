@@ -91,7 +91,7 @@ pub(crate) enum PatchError {
     Scalar(String, &'static str),
     #[error("{0:.128} is a list, so an index must follow it")]
     NotAnIndex(String),
-    #[error("the index is out of range: {0:.128} has {1} items")]
+    #[error("the index is out of range: {0:.128} has {1} {noun}", noun = if *.1 == 1 { "item" } else { "items" })]
     OutOfRange(String, usize),
     #[error("a list cannot be padded with more than {} nulls", plan::MAX_PADDING)]
     Padding,
