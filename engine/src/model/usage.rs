@@ -58,6 +58,13 @@ impl Usage {
         self.depends_on(input, keys) && keys.last().is_none_or(|last| self.has_key(last))
     }
 
+    /// Whether the outcome depends on a path that starts with all of `keys`. A read of a parent does not count.
+    pub fn spells_out(&self, input: Input, keys: &[&str]) -> bool {
+        self.paths
+            .iter()
+            .any(|(own, path)| *own == input && path.get(..keys.len()).is_some_and(|start| start == keys))
+    }
+
     /// Whether a key of this name is selected on the way to the outcome, at any depth.
     pub(crate) fn has_key(&self, key: &str) -> bool {
         self.keys.contains(key)

@@ -4,8 +4,9 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use stile_dialect::Findings;
-use stile_engine::model::{Code, Input};
+use stile_engine::model::{Code, Input, Usage};
 use stile_engine::policy::{CompiledPolicy, Rule};
+use stile_engine::step::Compiler;
 use stile_jmespath::{Environment, Error, Expression};
 use stile_lang::Budget;
 
@@ -16,11 +17,7 @@ use crate::normalized::Mutation;
 pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
     let mut fields = std::collections::HashSet::new();
     for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
-        let usage = policy.usage(&copy.field);
-        if [Input::Object, Input::OldObject]
-            .iter()
-            .any(|object| usage.names(*object, &["metadata", "namespace"]))
-        {
+        if reads_namespace(&policy.usage(&copy.field), copy) {
             let warning = "reads the Pod's namespace. For a controller that is the controller's here, but Kyverno \
                          looked for it in the pod template";
             findings.flag_once(Code::Difference, &copy.field, warning);
@@ -29,6 +26,21 @@ pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
             warn_of_mutation(copy, mutation, findings);
         }
     }
+}
+
+/// Whether a rule reads the Pod's namespace. The `original` may only seem to, if it reads the whole object and also
+/// `request.namespace`. Its copy spells out the path wherever it takes the controller's namespace for the Pod's.
+fn reads_namespace(original: &Usage, copy: &Rule) -> bool {
+    const NAMESPACE: [&str; 2] = ["metadata", "namespace"];
+    const OBJECTS: [Input; 2] = [Input::Object, Input::OldObject];
+    if !OBJECTS.iter().any(|object| original.names(*object, &NAMESPACE)) {
+        return false;
+    }
+    let mut compiler = Compiler::default();
+    for step in copy.steps() {
+        step.compile(&mut compiler);
+    }
+    OBJECTS.iter().any(|object| compiler.usage.spells_out(*object, &NAMESPACE))
 }
 
 fn warn_of_mutation(copy: &Rule, mutation: &Mutation, findings: &mut Findings) {

@@ -113,3 +113,19 @@ name: a ReplicaSet with no Deployment is changed by the copy
 rules: [{mutate: {patchStrategicMerge: {spec: {hostname: a}}}}]
 resource: {apiVersion: apps/v1, kind: ReplicaSet, spec: {containers: null, template: {spec: {}}}}
 patch: [{op: add, path: /spec/template/spec/hostname, value: a}]
+---
+name: a rule that reads the Pod's namespace through a pipe is warned of the difference
+rules: [{mutate: {patchStrategicMerge: {found: '{{ request.object.metadata | namespace }}'}}}]
+warns: "spec.rules[0]: reads the Pod's namespace"
+has: {/found: default}
+---
+name: a rule with a pattern for the Pod's namespace is warned of the difference
+rules: [{validate: {pattern: {metadata: {namespace: default}}}}]
+warns: "spec.rules[0]: reads the Pod's namespace"
+patch: []
+---
+name: a rule that reads the request's namespace and a parent of the Pod's draws no warning
+rules:
+  - mutate: {patchStrategicMerge: {a: ['{{ request.namespace }}', '{{ type(request.object) }}']}}
+  - mutate: {patchStrategicMerge: {b: ['{{ request.namespace }}', '{{ type(request.object.metadata) }}']}}
+has: {/a: [default, object], /b: [default, object]}

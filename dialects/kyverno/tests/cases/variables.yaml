@@ -109,7 +109,6 @@ rules:
           - '{{ length(`"{{ request.name }}"`) }}'
 resource: {t: metadata.labels.app}
 has: {/found: [big, small, WEB, web, 3]}
-codes: [difference]
 ---
 name: an inner value is escaped for the quotes around it
 rules:
