@@ -145,13 +145,16 @@ impl<'s> Scope<'s> {
         unread.try_for_each(|(entry, _)| entry.check(self))
     }
 
-    /// As much of the root as an expression reads. See [`request::member`] for `is_in_braces`.
-    fn root<'r>(&'r self, reads: &'r [Vec<String>], is_in_braces: bool) -> Result<Value<'r>, Stop> {
+    /// The variables that `reads` start from, as one map. `reads` are some of those of `query`.
+    fn root<'r>(&'r self, reads: &'r [Vec<String>], query: &'r Query) -> Result<Value<'r>, Stop> {
         let mut names: Vec<&str> = Vec::with_capacity(reads.len());
         for chain in reads {
             match chain.first() {
                 Some(name) => names.push(name),
-                None => names.extend(request::ROOTS.into_iter().chain(["element", "elementIndex"])),
+                None => {
+                    names.extend(request::ROOTS.into_iter().chain(["element", "elementIndex"]));
+                    names.extend(query.names_in_root.iter().map(String::as_str));
+                }
             }
         }
         names.sort_unstable();
@@ -160,7 +163,7 @@ impl<'s> Scope<'s> {
         for name in names {
             let value = match self.find(name)? {
                 Some(value) => Some(value),
-                None => request::member(self.view, name, reads, is_in_braces)?,
+                None => request::member(self.view, name, reads, query.is_in_braces)?,
             };
             members.extend(value.map(|value| (name, value)));
         }

@@ -30,8 +30,7 @@ impl Query {
     }
 
     fn reads_nothing(&self, expression: &Expression, scope: &Scope<'_>) -> Result<bool, Stop> {
-        let is_absent = |chain: &Vec<String>| match scope.root(std::slice::from_ref(chain), self.is_in_braces)
-        {
+        let is_absent = |chain: &Vec<String>| match scope.root(std::slice::from_ref(chain), self) {
             Ok(root) => {
                 Ok(chain.iter().try_fold(root, |value, key| value.member(key)).is_none_or(|v| v.is_null()))
             }

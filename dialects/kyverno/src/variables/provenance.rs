@@ -122,7 +122,7 @@ impl Query {
         scope: &Scope<'_>,
         signs: Signs,
     ) -> Result<Json, Stop> {
-        let (variables, mut copy) = (scope.root(expression.reads(), self.is_in_braces)?, Json::Null);
+        let (variables, mut copy) = (scope.root(expression.reads(), self)?, Json::Null);
         for chain in expression.reads() {
             let Some((name, keys)) = chain.split_first() else { return Ok(Json::Null) };
             let (start, signs) = match scope.provenance(name) {

@@ -16,6 +16,8 @@ pub(crate) struct Query {
     source: Source,
     program: Program,
     pub(super) is_in_braces: bool,
+    /// The context entries and numbered loop variables that it reads through a bare `@`, as `@ | name` does.
+    pub(super) names_in_root: Box<[String]>,
     /// Whether a missing key excuses the rule.
     is_optional: bool,
 }
@@ -62,14 +64,16 @@ impl Query {
         };
         names.compiler.usage.add_keys(expression.iter().flat_map(|expression| expression.keys()));
         names.interests.note(expression.as_deref(), reads_variables);
+        let mut names_in_root = Box::default();
         if reads_variables {
             names.note_reads(expression.as_deref());
+            names_in_root = names.read_through_root(expression.as_deref());
         }
         let is_optional = names.optional_path.zip(expression).is_some_and(|(path, expression)| {
             let length = path.split('.').count();
             expression.reads().iter().any(|chain| path.split('.').eq(chain.iter().take(length)))
         });
-        Some(Self { source, program, is_in_braces, is_optional })
+        Some(Self { source, program, is_in_braces, names_in_root, is_optional })
     }
 
     pub(super) fn text(&self) -> &str {
@@ -161,7 +165,7 @@ impl Query {
     }
 
     pub(super) fn run<'r>(
-        &self,
+        &'r self,
         expression: &'r Expression,
         scope: &'r Scope<'r>,
         root: Option<&'r Json>,
@@ -171,7 +175,7 @@ impl Query {
 
     /// The outer error is that of a variable which it reads, and the inner one its own.
     pub(super) fn evaluate<'r>(
-        &self,
+        &'r self,
         expression: &'r Expression,
         scope: &'r Scope<'r>,
         root: Option<&'r Json>,
@@ -179,7 +183,7 @@ impl Query {
         let call = &scope.view.call;
         let root = match root {
             Some(root) => Value::Json(root),
-            None => scope.root(expression.reads(), self.is_in_braces)?,
+            None => scope.root(expression.reads(), self)?,
         };
         let seed = call.seed.replace(call.seed.get().wrapping_add(1));
         let environment = Environment { now: call.now, seed };

@@ -8,6 +8,7 @@ use stile_engine::step::Stop;
 use stile_lang::{Budget, tally};
 
 use super::place::At;
+use super::usage::bytes_of_names;
 use super::{Names, Query, Scope};
 
 /// How deeply variables may stand inside each other.
@@ -146,7 +147,8 @@ impl Part {
         tally::add(match self {
             Self::Literal(text) | Self::Place(text) => text.len(),
             Self::Variable(query) => {
-                size_of::<Query>() + query.field().len() + query.text().len() * BYTES_PER_SIGN
+                let text = query.field().len() + query.text().len() * BYTES_PER_SIGN;
+                size_of::<Query>() + text + bytes_of_names(&query.names_in_root)
             }
         });
         (!tally::is_spent()).then(|| self.clone())

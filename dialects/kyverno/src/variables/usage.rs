@@ -2,10 +2,11 @@
 
 use stile_engine::model::{Input, LookedUp, Source, Usage};
 use stile_jmespath::Expression;
+use stile_lang::{Wanted, tally};
 
 use super::escape::open_quotes;
 use super::text::Part;
-use super::{Names, Query, Text, Tree};
+use super::{Names, Query, Text, Tree, element_name};
 
 /// Stands for an inner variable in the outline of an expression. It is valid in a name and inside any quotes.
 pub(super) const UNKNOWN: &str = "__unknown__";
@@ -44,7 +45,10 @@ impl Names<'_> {
         let (usage, looked_up) = (&mut self.compiler.usage, &mut self.compiler.looked_up);
         let Some(expression) = expression else {
             looked_up.insert(LookedUp::Roles);
-            return Input::ALL.into_iter().for_each(|input| usage.add_whole(input));
+            for input in Input::ALL {
+                usage.add_whole(input);
+            }
+            return;
         };
         for chain in expression.reads() {
             let chain: Vec<_> = chain.iter().take_while(|key| !key.contains(UNKNOWN)).collect();
@@ -53,12 +57,39 @@ impl Names<'_> {
                 usage.add(input, chain.iter().skip(place.len()));
                 looked_up.extend(matches!(place, [_, "roles" | "clusterRoles"]).then_some(LookedUp::Roles));
             }
-            match chain.first() {
-                Some(name) => self.entry_usage.get(*name).into_iter().for_each(|read| usage.include(read)),
-                None => self.entry_usage.values().for_each(|read| usage.include(read)),
+            if let Some(name) = chain.first() {
+                if let Some(read) = self.entry_usage.get(*name) {
+                    usage.include(read);
+                }
+            } else {
+                for read in self.entry_usage.values() {
+                    usage.include(read);
+                }
             }
         }
     }
+
+    /// The context entries and loop variables that an expression may read through a bare `@`. An entry that the
+    /// expression can do without is left out, so that it is not loaded.
+    pub(super) fn read_through_root(&self, expression: Option<&Expression>) -> Box<[String]> {
+        let is_root = |chain: &Vec<String>| chain.first().is_none_or(|name| name.contains(UNKNOWN));
+        if expression.is_some_and(|it| !it.reads().iter().any(is_root)) || tally::is_spent() {
+            return Box::default();
+        }
+        let wanted = expression.map_or(Wanted::WHOLE, |it| it.wants(&Wanted::WHOLE, UNKNOWN));
+        let entries = self.bound.clone().unwrap_or_else(|| self.entry_usage.keys().cloned().collect());
+        let keys = expression.map(Expression::keys).unwrap_or_default();
+        let of_loops = keys.into_iter().filter(|key| element_name(key).is_some()).map(str::to_owned);
+        let names: Box<[_]> =
+            entries.into_iter().chain(of_loops).filter(|name| wanted.member(name).is_some()).collect();
+        tally::add(bytes_of_names(&names));
+        names
+    }
+}
+
+/// The memory that a list of names takes.
+pub(super) fn bytes_of_names(names: &[String]) -> usize {
+    names.iter().map(|name| size_of::<String>() + name.len()).sum()
 }
 
 impl Tree {

@@ -164,3 +164,49 @@ rules:
               context: [{name: a, apiCall: {urlPath: '/api/v1/namespaces/{{element0}}/services/{{element1}}', default: none}}]
               deny: {conditions: [{key: '{{a}}', operator: NotEquals, value: none}]}
 denied: the limit of 256 look-ups was exceeded
+---
+name: a bare at sign holds the earlier entries, and no later one
+rules:
+  - context:
+      - {name: a, variable: {value: 1}}
+      - {name: b, variable: {jmesPath: '[@.a, @ | a, merge(@).a]'}}
+      - {name: c, variable: {jmesPath: 'keys(@)[?length(@) == `1`] | sort(@)'}}
+      - {name: d, variable: {jmesPath: '@ | {{ `"a"` }}'}}
+    mutate: {patchStrategicMerge: {found: ['{{b}}', '{{c}}', '{{d}}', '{{ @ | a }}']}}
+has: {/found: [[1, 1, 1], [a, b], 1, 1]}
+---
+name: a bare at sign loads only the entries that its expression needs
+rules:
+  - context:
+      - {name: absent, configMap: {name: absent, namespace: default}}
+      - {name: a, variable: {value: 1}}
+      - {name: b, variable: {jmesPath: '@ | a'}}
+      - {name: unread, variable: {value: '{{ @ | later || `0` }}'}}
+      - {name: later, configMap: {name: absent, namespace: default}}
+    mutate: {patchStrategicMerge: {found: '{{b}}'}}
+has: {/found: 1}
+---
+name: in a loop, a bare at sign holds the entries and the items of the loops around it
+rules:
+  - context: [{name: a, variable: {value: outer}}]
+    validate:
+      message: "{{ @ | join(' ', c) }}"
+      allowExistingViolations: false
+      foreach:
+        - list: request.object.spec.containers
+          context: [{name: b, variable: {value: inner}}]
+          foreach:
+            - list: "['last']"
+              context: [{name: c, variable: {jmesPath: '@ | [a, b, element0.name, element]'}}]
+              deny: {}
+denied: outer inner app last
+---
+name: a list keeps what is read of it through a bare at sign
+rules:
+  - context:
+      - {name: services, apiCall: {urlPath: /api/v1/services}}
+      - {name: ports, variable: {jmesPath: '@ | services.items[].spec.ports[].port'}}
+      - {name: names, variable: {jmesPath: 'merge(@).services.items[].metadata.name'}}
+    mutate: {patchStrategicMerge: {found: ['{{ports}}', '{{names}}']}}
+cluster: [{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 443}]}}]
+has: {/found: [[443], [a]]}
