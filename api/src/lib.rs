@@ -36,7 +36,6 @@ pub mod change;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod kinds;
-
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod schema;

@@ -50,7 +50,7 @@ pub struct SubresourcePayload {
     pub kind: &'static str,
     /// The API group of the parent.
     pub parent_group: &'static str,
-    /// Where it is sent, as a webhook rule names it.
+    /// Where the payload is sent, as a webhook rule names it.
     pub resources: &'static [&'static str],
 }
 

@@ -1,4 +1,4 @@
-//! Facts about kinds that must be known without asking a cluster.
+//! What must be known about kinds without asking a cluster.
 
 mod built_in;
 mod dialect;

@@ -11,7 +11,7 @@ use super::Dialect;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PolicyKind(pub &'static Definition);
 
-/// The facts about one kind, as its CustomResourceDefinition has them.
+/// The names and the scope of one kind, as its CustomResourceDefinition has them.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Definition {
     /// The value of `kind`.
@@ -22,24 +22,24 @@ pub struct Definition {
     pub versions: &'static [&'static str],
     /// The name of the resource.
     pub plural: &'static str,
-    /// Whether its objects live in a namespace.
+    /// Whether the kind's objects live in a namespace.
     pub is_namespaced: bool,
-    /// The dialect that it belongs to. Stile's own kinds have none.
+    /// The dialect that the kind belongs to. Stile's own kinds have none.
     pub dialect: Option<Dialect>,
-    /// What its objects are.
+    /// What the kind's objects are.
     pub role: Role,
 }
 
 /// What the objects of a kind are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
-    /// They have rules.
+    /// The objects have rules.
     Policy,
-    /// They exempt requests from rules.
+    /// The objects exempt requests from rules.
     Waiver,
-    /// They are policies with parameters.
+    /// The objects are policies with parameters.
     Template,
-    /// They fill in a template, and so come to rules.
+    /// The objects fill in a template, and so come to rules.
     Instance,
 }
 
@@ -71,32 +71,32 @@ impl PolicyKind {
         self.0.versions.contains(&version)
     }
 
-    /// The name of its CustomResourceDefinition.
+    /// The name of the kind's CustomResourceDefinition.
     pub fn crd_name(self) -> String {
         format!("{}.{}", self.0.plural, self.0.group)
     }
 
-    /// Whether its objects live in a namespace.
+    /// Whether the kind's objects live in a namespace.
     pub fn is_namespaced(self) -> bool {
         self.0.is_namespaced
     }
 
-    /// The dialect that it belongs to. Stile's own kinds have none.
+    /// The dialect that the kind belongs to. Stile's own kinds have none.
     pub fn dialect(self) -> Option<Dialect> {
         self.0.dialect
     }
 
-    /// Whether Stile defined it, so that no other engine can own it.
+    /// Whether Stile defined the kind, so that no other engine can own it.
     pub fn is_own(self) -> bool {
         self.dialect().is_none()
     }
 
-    /// Whether it fills in a template.
+    /// Whether the kind's objects fill in a template.
     pub fn is_instance(self) -> bool {
         self.0.role == Role::Instance
     }
 
-    /// Whether it comes to rules that run on objects.
+    /// Whether the kind's objects come to rules that run on requests.
     pub fn has_rules(self) -> bool {
         matches!(self.0.role, Role::Policy | Role::Instance)
     }

@@ -25,18 +25,20 @@ pub(crate) fn as_replacement(mut crd: CustomResourceDefinition) -> CustomResourc
     let Some(first) = crd.spec.versions.first_mut() else { return crd };
     let mut second = first.clone();
     if let Some(schema) = first.schema.as_mut().and_then(|schema| schema.open_api_v3_schema.as_mut()) {
-        schema.properties.iter_mut().flat_map(|members| members.values_mut()).for_each(keep_unknown_fields);
+        for member in schema.properties.iter_mut().flat_map(|members| members.values_mut()) {
+            keep_unknown_fields(member);
+        }
     }
     (second.name, second.storage) = (SECOND_VERSION.to_owned(), false);
     if let Some(schema) = second.schema.as_mut().and_then(|schema| schema.open_api_v3_schema.as_mut()) {
-        schema.properties.iter_mut().flat_map(|members| members.values_mut()).for_each(|member| {
+        for member in schema.properties.iter_mut().flat_map(|members| members.values_mut()) {
             *member = JSONSchemaProps {
                 type_: Some("object".to_owned()),
                 description: Some(format!("As in {}.", first.name)),
                 x_kubernetes_preserve_unknown_fields: Some(true),
                 ..JSONSchemaProps::default()
-            }
-        });
+            };
+        }
     }
     crd.spec.versions.push(second);
     crd
@@ -55,7 +57,9 @@ pub(crate) fn with_first_exception_version(mut crd: CustomResourceDefinition) ->
 fn keep_unknown_fields(schema: &mut JSONSchemaProps) {
     if let Some(members) = &mut schema.properties {
         schema.x_kubernetes_preserve_unknown_fields = Some(true);
-        members.values_mut().for_each(keep_unknown_fields);
+        for member in members.values_mut() {
+            keep_unknown_fields(member);
+        }
     }
     if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {
         keep_unknown_fields(items);

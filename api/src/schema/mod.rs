@@ -67,15 +67,15 @@ enum Content {
 /// One version of a built-in kind.
 #[derive(Debug)]
 pub struct Kind {
-    /// Its API group. The core group is `""`.
+    /// The kind's API group. The core group is `""`.
     pub group: &'static str,
-    /// Its version.
+    /// The version of the API group.
     pub version: &'static str,
     /// The value of `kind`.
     pub name: &'static str,
-    /// The name of its resource. A kind that is only sent to a subresource, such as Scale, has none.
+    /// The name of the kind's resource. A kind that is only sent to a subresource, such as Scale, has none.
     pub plural: Option<&'static str>,
-    /// Whether its objects live in a namespace.
+    /// Whether the kind's objects live in a namespace.
     pub is_namespaced: bool,
     type_name: &'static str,
 }
@@ -180,7 +180,7 @@ impl Schema {
         matches!(self.type_, Type::String | Type::Bytes | Type::Time)
     }
 
-    /// Whether it is a map with nothing nested in it, such as `labels`, a Secret's `data` or `limits`.
+    /// Whether the field is a map with nothing nested in it, such as `labels`, a Secret's `data` or `limits`.
     pub fn is_map_of_strings_or_quantities(&self) -> bool {
         let values = self.member("");
         self.type_ == Type::Map && (values.takes_only_string() || values.type_ == Type::Quantity)

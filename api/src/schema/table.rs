@@ -12,7 +12,7 @@ pub(super) static CUSTOM_RESOURCE: Definition =
 
 pub(super) struct Table {
     pub(super) kinds: Box<[Kind]>,
-    /// In the order of their names.
+    /// The structs, in the order of their names.
     definitions: Box<[Definition]>,
 }
 
@@ -45,7 +45,7 @@ impl Table {
     }
 }
 
-/// A struct.
+/// One struct of the table.
 pub(super) struct Definition {
     pub(super) name: &'static str,
     line: &'static str,
@@ -54,7 +54,7 @@ pub(super) struct Definition {
 
 struct Parsed {
     itself: Schema,
-    /// In the order of their names.
+    /// The members, in the order of their names.
     members: Box<[(&'static str, Schema)]>,
 }
 

@@ -3,18 +3,17 @@
 //! They are loaded oldest first, until one does not fit. That one and all later ones wait, and placeholders stand in for
 //! them. So the outcome depends only on what is stored, and the work of a namespace is bounded however much that is.
 
-use crate::Outline;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::{BYTES_PER_TENANT, Findings, Header, Settings, policy_id};
 use stile_engine::model::{Diagnostic, PolicyId};
 use stile_lang::{go_regex, tally};
 
-use crate::{Dialects, Invalid, Loaded, Loader, meaningful_parts, selection};
+use crate::{Dialects, Invalid, Loaded, Loader, Outline, meaningful_parts, selection};
 
-/// For the placeholders of the policies that wait, beyond that.
+/// The memory that the placeholders of a namespace's waiting policies may take, beyond its allowance.
 const BYTES_FOR_PLACEHOLDERS: usize = 16 << 20;
-/// What one of those may keep of its conditions.
+/// The memory that one placeholder of a waiting policy may keep of its conditions.
 const BYTES_PER_PLACEHOLDER: usize = 128 << 10;
 /// What the controller keeps for any policy: its name, its status and its place in the index.
 const BYTES_PER_POLICY: usize = 1024;
@@ -31,15 +30,15 @@ pub struct Allowance {
 /// What loading one policy has taken of an allowance.
 #[derive(Clone, Copy, Debug)]
 pub enum Cost {
-    /// It fits, in this many bytes. The platform's policies take none.
+    /// The policy fits, in this many bytes. The platform's policies take none.
     Fits(usize),
-    /// It does not.
+    /// The policy does not fit, and waits for room.
     Waits {
-        /// What was left for it.
+        /// The bytes that were left for the policy.
         room: usize,
-        /// What its placeholder takes.
+        /// The bytes that the policy's placeholder takes.
         placeholder: usize,
-        /// Whether there was room for that.
+        /// Whether there was room for the placeholder.
         has_placeholder: bool,
     },
 }
@@ -66,7 +65,7 @@ pub fn creation_time(object: &Value) -> Option<&str> {
     object.pointer("/metadata/creationTimestamp")?.as_str()
 }
 
-/// The limit, for the messages that name it.
+/// The words for a namespace's allowance, for the messages that name it.
 pub fn allowance_of(tenant: &str) -> String {
     format!(
         "the policies of the namespace {tenant} may take {} MiB of memory together",

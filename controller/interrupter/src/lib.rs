@@ -1,6 +1,9 @@
-//! Loads policies. It hands each to the interrupter of its dialect, which validates, defaults and renders it to
-//! normalized rules, and compiles those. Stile's own kinds, templates and waivers, are read here. It knows the dialects
-//! only through the list in `dialects.rs`, and must do no I/O.
+//! Loads policies. This crate knows the dialects only through the list in `dialects.rs`, and must do no I/O.
+//!
+//! A stored object comes from a watch to the `store`. `allowance` holds its namespace to a share of memory, and
+//! `loader` checks it against its schema. `render` hands it to the interrupter of its dialect, which validates,
+//! defaults and renders it to normalized rules, and compiles those. The result is a [`Loaded`], or an [`Invalid`] that
+//! a `placeholder` stands in for. Stile's own kinds are read by `template` and `waiver`.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -35,9 +38,9 @@ pub use template::{PolicyTemplate, Templates, template_name};
 /// A valid policy, template or waiver.
 #[derive(Clone, Debug)]
 pub struct Loaded {
-    /// Its name.
+    /// The kind and the name of the object.
     pub id: PolicyId,
-    /// Its policies, ready to run. An instance of a template may come to several.
+    /// The object's policies, ready to run. An instance of a template may come to several.
     pub policies: Vec<Arc<CompiledPolicy>>,
     /// The waiver, if the object is one.
     pub waiver: Option<Arc<CompiledWaiver>>,
@@ -45,16 +48,16 @@ pub struct Loaded {
     pub template: Option<Arc<PolicyTemplate>>,
     /// What loads, but is unlikely to do what its author meant.
     pub warnings: Vec<Diagnostic>,
-    /// What an instance selects, for its status. [`load`] goes by that when the template has gone.
+    /// What an instance selects, for its status. [`crate::load`] goes by that when the template has gone.
     pub selection: Option<String>,
-    /// What it takes of its namespace's allowance.
+    /// What the object takes of its namespace's allowance.
     pub cost: Cost,
     /// The objects whose creation, change or deletion means that this one must be loaded again.
     pub depends_on: Vec<PolicyId>,
 }
 
 impl Loaded {
-    /// The same, with every policy in audit mode.
+    /// A copy with every policy in audit mode.
     pub fn audited(&self) -> Self {
         let audited = |policy: &Arc<CompiledPolicy>| {
             let policy = Policy { mode: Mode::Audit, ..policy.normalized().clone() };
@@ -67,11 +70,11 @@ impl Loaded {
 /// A policy that cannot run.
 #[derive(Debug)]
 pub struct Invalid {
-    /// Its name.
+    /// The kind and the name of the object.
     pub id: PolicyId,
-    /// All that is wrong with it. Never empty.
+    /// The errors, of which there is at least one.
     pub diagnostics: Vec<Diagnostic>,
-    /// What it takes of its namespace's allowance, with its placeholder.
+    /// What the object takes of its namespace's allowance, with its placeholder.
     pub cost: Cost,
     /// The objects whose creation, change or deletion means that this one must be loaded again.
     pub depends_on: Vec<PolicyId>,
@@ -82,15 +85,15 @@ pub struct Invalid {
 #[derive(Debug)]
 struct Outline {
     dialects: Dialects,
-    /// None for a kind that no interrupter reads.
+    /// The object's header. A kind that no interrupter reads has none.
     header: Option<Header>,
-    /// What each of the policies that it comes to selects.
+    /// The selection of each policy that the object comes to.
     selections: Vec<Value>,
-    /// The memory that the placeholder of each of those may take.
+    /// The memory that the placeholder of each selection may take.
     placeholder_limit: usize,
 }
 
-/// It displays with each problem on a line of its own, and the excerpts.
+/// Writes each error on a line of its own, with its excerpt.
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} is invalid:", self.id)?;
@@ -109,7 +112,7 @@ pub fn load(
     Loader::new(settings, templates).load(kind, object)
 }
 
-/// Loads each of these, with the templates that are among them. Those that were never stored count as made in this order.
+/// Loads objects, with the templates that are among them. Those that were never stored count as made in this order.
 pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
     let mut templates = Templates::default();
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
@@ -129,7 +132,7 @@ pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Re
     by_age.into_iter().map(load).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// Their policies, under their waivers.
+/// The set of the policies of these objects, under their waivers.
 pub fn policy_set<'l>(loaded: impl IntoIterator<Item = &'l Loaded>) -> PolicySet {
     let (policies, waivers): (Vec<_>, Vec<_>) =
         loaded.into_iter().map(|each| (&each.policies, each.waiver.clone())).unzip();

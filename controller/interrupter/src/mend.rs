@@ -1,4 +1,5 @@
-//! A field of the wrong shape stops a policy from being rendered, and would so hide the errors in its programs.
+//! Finds the errors in a policy's programs that a field of the wrong shape would hide, by keeping it from being
+//! rendered.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
@@ -43,10 +44,14 @@ fn mend(value: &mut Value, schema: &Schema) {
     }
     match (value, &schema.items) {
         (Value::Array(items), Some(JSONSchemaPropsOrArray::Schema(each))) => {
-            items.iter_mut().for_each(|item| mend(item, each));
+            for item in items {
+                mend(item, each);
+            }
         }
         (Value::Object(members), _) => {
-            schema.required.iter().flatten().for_each(|key| _ = members.entry(key).or_insert(Value::Null));
+            for key in schema.required.iter().flatten() {
+                members.entry(key).or_insert(Value::Null);
+            }
             for (key, member) in members {
                 match (
                     schema.properties.as_ref().and_then(|known| known.get(key)),

@@ -16,7 +16,7 @@ use stile_lang::{go_regex, tally};
 use crate::{Cost, Invalid, Loaded, Outline, rules};
 
 impl Invalid {
-    /// The problems, on one line.
+    /// The errors, on one line.
     pub fn summary(&self) -> String {
         self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     }
@@ -132,7 +132,8 @@ impl Draft {
         narrowed.collect()
     }
 
-    /// The placeholder and its memory. To fit, it gives up its later conditions, and at last those of its rules.
+    /// Compiles the placeholder, and gives its size. To fit, it gives up its later conditions, and at last those of its
+    /// rules.
     fn compile_within(&self, limit: usize) -> Option<(CompiledPolicy, usize)> {
         let mut policy = Policy { rules: self.rules(true), ..self.policy.clone() };
         policy.on_error = match self.invalid_policies {

@@ -11,11 +11,11 @@ impl Loaded {
     /// An instance's policies, or the steps of another kind that came from templates, as YAML without credentials, if there are any.
     pub fn rendered_rules(&self) -> Option<String> {
         let policies = self.policies.iter().map(|policy| policy.normalized());
-        let shown = match self.id.kind.is_instance() {
-            true => serde_json::to_value(policies.collect::<Vec<_>>()),
-            false => serde_json::to_value(
-                policies.flat_map(|policy| &policy.rules).filter_map(templated_part).collect::<Vec<_>>(),
-            ),
+        let shown = if self.id.kind.is_instance() {
+            serde_json::to_value(policies.collect::<Vec<_>>())
+        } else {
+            let rules = policies.flat_map(|policy| &policy.rules).filter_map(templated_part);
+            serde_json::to_value(rules.collect::<Vec<_>>())
         };
         let text = stile_yaml::to_string(&shown.ok().filter(|shown| shown.get(0).is_some())?);
         Some(if text.len() > MAX_BYTES {

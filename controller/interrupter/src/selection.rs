@@ -14,9 +14,9 @@ pub(crate) fn of(dialects: Dialects, header: &Header, object: &Value) -> Value {
     let interrupter = dialects.interrupter(header.kind).map(|(_, interrupter)| interrupter);
     let spec = interrupter.map(|it| it.selection(header.kind, member(object, "spec"))).unwrap_or_default();
     let mut annotations = header.enforcement_annotations();
-    let written = member(member(object, "metadata"), "annotations");
+    let given = member(member(object, "metadata"), "annotations");
     annotations
-        .extend(dialects.annotations().filter_map(|key| Some((key.to_owned(), written.get(key)?.clone()))));
+        .extend(dialects.annotations().filter_map(|key| Some((key.to_owned(), given.get(key)?.clone()))));
     let metadata = json!({"namespace": header.home, "annotations": annotations});
     json!({"kind": header.kind.name(), "metadata": metadata, "spec": spec})
 }

@@ -116,7 +116,9 @@ fn a_tenant_is_charged_about_what_its_policies_take() {
         };
         let charged = load_one();
         let (count, before) = (SAMPLE_BYTES.div_ceil(charged), resident_bytes());
-        (0..count).for_each(|_| assert_eq!(load_one(), charged, "{name}"));
+        for _ in 0..count {
+            assert_eq!(load_one(), charged, "{name}");
+        }
         let taken = resident_bytes().saturating_sub(before) / count;
         println!("{name}: charged {charged}, takes {taken}");
         let is_overcharged = name == "a ModRule" && 10_000 * charged > BYTES_PER_TENANT;

@@ -18,7 +18,7 @@ impl Findings {
         self.errors.push(Diagnostic::new(field, message));
     }
 
-    /// Records an error of this sort.
+    /// Records an error with the class that tells what sort of mistake it is.
     pub fn error_of(&mut self, class: Class, field: impl Into<String>, message: impl ToString) {
         self.errors.push(Diagnostic::new(field, message).classed(class));
     }
@@ -39,22 +39,22 @@ impl Findings {
         );
     }
 
-    /// The value, or none with the error recorded.
+    /// Gives the value of a result, or records its error at `field`.
     pub fn accept<T>(&mut self, field: impl Into<String>, result: Result<T, impl ToString>) -> Option<T> {
         result.map_err(|message| self.error(field, message)).ok()
     }
 
-    /// A warning of no particular sort.
+    /// Records a warning with the general code.
     pub fn warn(&mut self, field: impl Into<String>, message: impl ToString) {
         self.flag(Code::Doubtful, field, message);
     }
 
-    /// Records a warning of this sort.
+    /// Records a warning with this code.
     pub fn flag(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
         self.warnings.push(Diagnostic::new(field, message).coded(code));
     }
 
-    /// Flags something that several rules or copies may come upon, if none has yet.
+    /// Records a warning unless it is there already, for what several rules or copies may come upon.
     pub fn flag_once(&mut self, code: Code, field: impl Into<String>, message: impl ToString) {
         Diagnostic::new(field, message).coded(code).add_once_to(&mut self.warnings);
     }
@@ -65,7 +65,7 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
-/// A misspelt field is one mistake, though whatever holds it then seems to lack something too.
+/// Drops the errors that only follow from a misspelt field: whatever holds that field seems to lack something too.
 pub fn drop_consequences(errors: &mut Vec<Diagnostic>) {
     let is_misspelt = |error: &&Diagnostic| error.class == Some(Class::UnknownKey { is_misspelt: true });
     let misspelt: Vec<_> = errors.iter().filter(is_misspelt).map(|error| error.field.clone()).collect();

@@ -34,19 +34,19 @@ const TIERS: RangeInclusive<i16> = -32767..=32766;
 pub struct Header {
     /// The kind of the policy.
     pub kind: PolicyKind,
-    /// How that kind is read.
+    /// How objects of the policy's kind are read.
     pub info: &'static KindInfo,
     /// The name of the policy. One that a template gives has the instance's.
     pub id: PolicyId,
-    /// The namespace that it belongs to.
+    /// The namespace that the policy belongs to. A cluster-wide policy has none.
     pub home: Option<String>,
-    /// The tier that its annotation gives.
+    /// The tier that `stile.dev/tier` gives.
     pub tier: Option<i16>,
-    /// The mode that its annotation gives.
+    /// The mode that `stile.dev/mode` gives.
     pub mode: Option<Mode>,
-    /// Set if the policy overrides what its dialect does.
+    /// What `stile.dev/failure-policy` says. Without it, the dialect decides.
     pub on_error: Option<OnError>,
-    /// What its annotations set for its HTTP calls.
+    /// What the annotations set for the policy's HTTP calls.
     pub http: HttpOptions,
 }
 
@@ -150,12 +150,12 @@ impl Header {
         chosen.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect()
     }
 
-    /// Whether it has only a tenant's reach, whichever namespace it is in.
+    /// Whether the policy counts as a tenant's, whichever namespace it is in.
     pub fn is_confined(&self) -> bool {
         self.id.kind == PolicyKind::TEMPLATE_POLICY
     }
 
-    /// A policy with no rules, for everything that its namespace or lack of one lets it reach. It fails closed.
+    /// A policy with no rules, which covers its namespace, or the whole cluster if it has none. It fails closed.
     pub fn outline(&self, semantics: &'static Semantics) -> Policy {
         let home = self.home.clone();
         Policy {
@@ -174,12 +174,9 @@ impl Header {
                 object_labels: Vec::new(),
             },
             select: Vec::new(),
-
             on_error: self.on_error.unwrap_or(OnError::Deny),
             on_error_is_chosen: self.on_error.is_some(),
-
             ends_at_first_result: false,
-
             denies_over_limit: false,
             may_run_twice: true,
             semantics,
@@ -235,13 +232,12 @@ impl Header {
     fn secret_name(&self, text: &str) -> Result<(String, String), String> {
         let own = self.home.as_deref();
         let (namespace, name) = text.split_once('/').unwrap_or((own.unwrap_or_default(), text));
-        match is_dns_subdomain(namespace) && is_dns_subdomain(name) && own.is_none_or(|own| own == namespace)
-        {
-            true => Ok((namespace.to_owned(), name.to_owned())),
-            false if own.is_some() => {
-                Err("must be the name of a Secret in the policy's own namespace".into())
-            }
-            false => Err("must be the NAMESPACE/NAME of a Secret".into()),
+        if is_dns_subdomain(namespace) && is_dns_subdomain(name) && own.is_none_or(|own| own == namespace) {
+            Ok((namespace.to_owned(), name.to_owned()))
+        } else if own.is_some() {
+            Err("must be the name of a Secret in the policy's own namespace".into())
+        } else {
+            Err("must be the NAMESPACE/NAME of a Secret".into())
         }
     }
 
@@ -259,7 +255,7 @@ pub fn tier(number: i64) -> Result<i16, String> {
         .ok_or_else(|| format!("must be a whole number from {} to {}", TIERS.start(), TIERS.end()))
 }
 
-/// A duration as Go writes it.
+/// Parses a duration as Go writes it.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let nanoseconds =
         stile_lang::go_time::parse_duration(text).ok().and_then(|signed| u64::try_from(signed).ok());

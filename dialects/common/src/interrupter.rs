@@ -24,7 +24,7 @@ pub trait Interrupter: Sync {
         None
     }
 
-    /// Warns of what takes the compiled policy to tell.
+    /// Warns of what only the compiled policy can tell, such as what its rules read.
     fn lint(&self, _policy: &CompiledPolicy, _findings: &mut Findings) {}
 
     /// How the text of a field is read, so that a template can keep its parameters from becoming programs. `keys` lead
@@ -36,7 +36,7 @@ pub trait Interrupter: Sync {
         false
     }
 
-    /// The annotations of its own that bear on how a policy is rendered.
+    /// The dialect's own annotations that bear on how a policy is rendered.
     fn annotations(&self) -> &'static [&'static str] {
         &[]
     }
@@ -87,10 +87,10 @@ pub struct LoadContext<'a> {
 /// How well the sound conditions of an invalid policy say what it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Certainty {
-    /// They say it, so the placeholder may refuse what they select.
+    /// The sound conditions say what the policy is for, so the placeholder may refuse what they select.
     Sure,
-    /// They may select far more, so the placeholder only warns.
+    /// The sound conditions may select far more than was meant, so the placeholder only warns.
     Vague,
-    /// They say nothing, so there is no placeholder.
+    /// No sound condition is left, so there is no placeholder.
     Unknown,
 }

@@ -12,7 +12,7 @@ use crate::Settings;
 pub struct KindInfo {
     /// The kind's group, name and scope.
     pub kind: PolicyKind,
-    /// The schema of its spec.
+    /// The schema of the kind's spec.
     pub schema: &'static SpecSchema,
     /// Whether an unquoted number or boolean counts as text where the schema wants that.
     pub reads_scalars_as_text: bool,
@@ -25,7 +25,7 @@ pub struct KindInfo {
 }
 
 impl KindInfo {
-    /// A kind that has no ways of its own.
+    /// Describes a kind that is read in the default way.
     pub const fn new(kind: PolicyKind, schema: &'static SpecSchema) -> Self {
         Self {
             kind,

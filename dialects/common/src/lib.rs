@@ -3,7 +3,6 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
-mod escapes;
 mod findings;
 mod header;
 mod interrupter;
@@ -14,11 +13,13 @@ pub mod schema;
 mod selection;
 mod settings;
 
-pub use escapes::*;
-pub use findings::*;
-pub use header::*;
-pub use interrupter::*;
-pub use kind_info::*;
-pub use places::*;
-pub use selection::*;
-pub use settings::*;
+pub use findings::{Findings, drop_consequences, suggestion};
+pub use header::{ANNOTATION_PREFIX, FORCE_ANNOTATION, Header, annotations, duration, policy_id, tier};
+pub use interrupter::{Certainty, Interrupter, LoadContext};
+pub use kind_info::{KindInfo, SpecSchema};
+pub use places::Place;
+pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
+pub use settings::{
+    BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
+    InvalidPolicies, KUBE_NODE_LEASE, KUBE_SYSTEM, Settings,
+};

@@ -3,36 +3,36 @@
 /// How the text of a field is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// As it is.
+    /// The text is taken as it is.
     Data,
-    /// As the name of a kind or of a template, which says what all the other fields mean.
+    /// The text names a kind or a template, which says what all the other fields mean.
     Type,
-    /// As text with `{{a.b}}` in it.
+    /// The text may have kinitiras's `{{a.b}}` in it.
     Placeholders,
-    /// As a key, or as the way to one.
+    /// The text is a key, or the path to one.
     KeyPath,
-    /// As text with `{{ JMESPath }}` and `$(references)` in it.
+    /// The text may have `{{ JMESPath }}` and `$(references)` in it.
     Variables,
-    /// As a CUE program.
+    /// The text is a CUE program.
     Cue,
-    /// As a Go template, whose output is read as YAML.
+    /// The text is a Go template, whose output is read as YAML.
     GoYaml,
-    /// As a Go template, whose output is text.
+    /// The text is a Go template, whose output is text.
     GoText,
-    /// As an expression of the select language.
+    /// The text is an expression of the select language.
     Select,
-    /// As a regex in Go's syntax.
+    /// The text is a regex in Go's syntax.
     Regex,
-    /// As a JSON pointer.
+    /// The text is a JSON pointer.
     Pointer,
-    /// As a JMESPath expression.
+    /// The text is a JMESPath expression.
     Jmespath,
-    /// As a JSON patch in YAML, with variables.
+    /// The text is a JSON patch in YAML, with variables.
     PatchText,
 }
 
 impl Place {
-    /// The name of the language that all of its text is in, if there is one.
+    /// The name of the language that the whole text is in, if there is one.
     pub fn language(self) -> Option<&'static str> {
         Some(match self {
             Self::Cue => "CUE",

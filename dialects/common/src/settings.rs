@@ -49,7 +49,7 @@ pub const DEFAULT_MODRULE_RESOURCES: [&str; 21] = [
 /// The administrator's choices that bear on how policies are read.
 #[derive(Clone)]
 pub struct Settings {
-    /// The namespace whose ModRules reach the whole cluster.
+    /// The namespace whose ModRules cover the whole cluster.
     pub cluster_modrules_namespace: String,
     /// The resources to register for a ModRule that does not name its kinds.
     pub modrule_resources: Vec<String>,
@@ -76,11 +76,11 @@ pub struct Settings {
 /// The failure policy of a stored policy that has no valid rules. One that only warns or audits never refuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InvalidPolicies {
-    /// It keeps its own.
+    /// The policy keeps its own failure policy.
     Follow,
-    /// It fails open.
+    /// The policy fails open.
     Warn,
-    /// It fails closed.
+    /// The policy fails closed.
     Deny,
 }
 

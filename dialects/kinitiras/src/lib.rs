@@ -1,5 +1,7 @@
-//! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy: how they are rendered, the steps that
-//! they are rendered to, and their lints. It must do no I/O.
+//! kinitiras's OverridePolicy, ClusterOverridePolicy and ClusterValidatePolicy. This crate must do no I/O.
+//!
+//! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those.
+//! `lints` has the warnings, and `selection` cuts an invalid policy down to what it selects.
 //!
 //! Internal to Stile: this API changes without notice.
 

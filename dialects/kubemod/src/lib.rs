@@ -1,4 +1,7 @@
-//! KubeMod's ModRule: how it is rendered, the steps that it is rendered to, and its lints. It must do no I/O.
+//! KubeMod's ModRule. This crate must do no I/O.
+//!
+//! `render` validates a ModRule and renders it to the types of `normalized`, and `steps` compiles and runs those.
+//! `lints` has the warnings, and `selection` cuts an invalid ModRule down to what it selects.
 //!
 //! Internal to Stile: this API changes without notice.
 

@@ -40,9 +40,9 @@ impl Select {
 pub(crate) enum TextTest {
     /// Any text passes.
     Anything,
-    /// It is one of these.
+    /// The text must equal one of these.
     OneOf(Vec<String>),
-    /// This regex, in Go's syntax, finds a match in it.
+    /// This regex, in Go's syntax, must find a match in the text.
     Regex(Source),
 }
 
@@ -56,10 +56,10 @@ pub(crate) struct Patch {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PatchOperation {
-    /// Where it stands in the policy.
+    /// The path of the operation in the policy.
     pub(crate) field: String,
     pub(crate) verb: PatchOp,
-    /// A path in the select language. With one, `#N` in `path` stands for the Nth captured key.
+    /// The operation's `select`. With one, `#N` in `path` stands for the Nth captured key.
     pub(crate) for_each: Option<Source>,
     /// A JSON pointer, in which negative indexes count from the end.
     pub(crate) path: String,

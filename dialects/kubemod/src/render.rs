@@ -185,7 +185,6 @@ fn patch_operation(
         for_each: operation.select.map(|text| Source::new(format!("{field}.select"), text)),
         path: operation.path,
         value: operation.value.map(|text| Source::new(format!("{field}.value"), text)),
-
         field,
     }
 }

@@ -1,7 +1,8 @@
 //! Kyverno's ClusterPolicy, Policy and PolicyException. It must do no I/O.
 //!
-//! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those. The
-//! steps rest on three parts: `variables` for `{{ }}`, `pattern` for checks, and `merge` for strategic merges.
+//! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those.
+//! `lints` has the warnings, and `selection` cuts an invalid policy down to what it selects. The steps rest on three
+//! parts: `variables` for `{{ }}`, `pattern` for checks, and `merge` for strategic merges.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -44,7 +45,7 @@ const SEMANTICS: Semantics = Semantics {
     ..Semantics::PLAIN
 };
 
-/// The object's name, and then every message in YAML, by policy and rule.
+/// Words a denial as Kyverno does: the object's name, and then every message in YAML, by policy and rule.
 fn listing(request: &Request<'_>, failures: &[Failure<'_>]) -> String {
     let mut by_policy = BTreeMap::<_, BTreeMap<_, _>>::new();
     for Failure { policy, rule, message } in failures {
@@ -103,11 +104,11 @@ impl Interrupter for Kyverno {
     }
 
     fn annotations(&self) -> &'static [&'static str] {
-        &[render::AUTOGEN_ANNOTATION]
+        &[render::autogen::ANNOTATION]
     }
 
     fn copy_prefixes(&self) -> &'static [&'static str] {
-        &render::AUTOGEN_PREFIXES
+        &render::autogen::PREFIXES
     }
 
     fn selection(&self, _: PolicyKind, spec: &Value) -> Map<String, Value> {

@@ -9,21 +9,27 @@ use stile_engine::step::Condition;
 /// A JSON value in whose strings and keys variables are filled in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Data {
-    /// Where it stands in the policy.
+    /// The path of the field in the policy.
     pub(crate) field: String,
     /// The value.
     pub(crate) value: Value,
 }
 
-/// Does something if conditions hold, with more variables in scope.
+/// The items of a list. Kyverno takes any other value for a list of one.
+pub(crate) fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// A rule, or one item of a `foreach`: context entries, preconditions, and a body that runs if those hold. `T` is a
+/// [`Patch`] or an [`Assertion`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Block<Step> {
-    /// Each is worked out when first read, and can read those before it.
+    /// The entries of `context`. Each is worked out when first read, and can read those before it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) entries: Vec<ContextEntry>,
     /// The block is passed over unless these hold.
     pub(crate) preconditions: Conditions,
-    /// What it does.
+    /// The patch or the assertion, with the loops around it.
     pub(crate) body: Body<Step>,
 }
 
@@ -31,9 +37,9 @@ pub(crate) struct Block<Step> {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Body<Step> {
-    /// One thing.
+    /// One patch or assertion.
     Step(Step),
-    /// These loops, in order. Variables see the object as the outermost loop found it.
+    /// The loops of a `foreach`, in order. Variables see the object as the outermost loop found it.
     Loops(Vec<Loop<Step>>),
 }
 
@@ -43,25 +49,25 @@ pub(crate) enum Body<Step> {
 pub(crate) struct Loop<Step> {
     /// A JMESPath expression. Anything but a list counts as a list of one.
     pub(crate) list: Source,
-    /// Whether it starts at the last item.
+    /// Whether the loop starts at the last item.
     pub(crate) is_backwards: bool,
-    /// Whether patterns are for the item. None means that they are if it is a map.
+    /// Kyverno's `elementScope`: whether patterns are for the item. None means that they are if it is a map.
     pub(crate) is_focused: Option<bool>,
-    /// What it runs.
+    /// What runs for each item.
     pub(crate) block: Block<Step>,
 }
 
-/// A named value.
+/// An entry of `context`: a named value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ContextEntry {
-    /// Where it stands in the policy.
+    /// The path of the field in the policy.
     pub(crate) field: String,
-    /// The name by which variables read it.
+    /// The name by which variables read the entry.
     pub(crate) name: String,
-    /// What it starts from.
+    /// What the entry's value starts from.
     pub(crate) origin: ContextSource,
-    /// A JMESPath expression on that.
+    /// The entry's `jmesPath`, which is evaluated on what `origin` gives.
     pub(crate) query: Option<Source>,
     /// Stands in if a call fails or, where there is no call, if the expression fails or gives null.
     pub(crate) default: Option<Data>,
@@ -73,53 +79,54 @@ pub(crate) struct ContextEntry {
 pub(crate) enum ContextSource {
     /// All the variables in scope.
     Variables,
-    /// This.
+    /// A value that the policy spells out.
     Value(Data),
     /// The `data` and `metadata` of a ConfigMap.
     ConfigMap {
-        /// Its namespace.
+        /// The ConfigMap's namespace.
         namespace: Source,
-        /// Its name.
+        /// The ConfigMap's name.
         name: Source,
     },
     /// The API server's reply.
     Cluster {
-        /// With any query.
+        /// The `urlPath`, with any query.
         path: Source,
-        /// Makes it a POST.
+        /// The body, which makes the call a POST.
         body: Option<Data>,
     },
     /// The JSON that a service answers with.
     Service {
-        /// Its URL.
+        /// The service's URL.
         url: Hidden<Source>,
-        /// A map of strings.
+        /// The headers, as a map of strings.
         headers: Hidden<Data>,
-        /// Makes it a POST.
+        /// The body, which makes the call a POST.
         body: Option<Hidden<Data>>,
         /// The only authorities to trust, in PEM.
         ca_bundle: Option<String>,
     },
 }
 
-/// Both lists must hold. Each is tried only until its outcome is known.
+/// The `any` and `all` of preconditions or of `deny`. Both lists must hold, and each is tried only until its outcome is
+/// known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Conditions {
-    /// If given, at least one of these holds.
+    /// Comparisons of which at least one must hold, if the list is given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) any: Option<Vec<Comparison>>,
-    /// Every one of these holds.
+    /// Comparisons that must all hold.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) all: Vec<Comparison>,
 }
 
 impl Conditions {
-    /// Whether they hold only in this namespace, or in others that they list.
+    /// Whether the conditions hold only in this namespace, or in others that they list.
     pub(crate) fn name_namespace(&self, namespace: &str) -> bool {
         let only_choice = self.any.iter().filter(|any| any.len() == 1).flatten();
         self.all.iter().chain(only_choice).any(|Comparison { left, operator, right, .. }| {
             let variable = left.value.as_str().unwrap_or_default().trim_matches(['{', '}', ' ']);
-            let values = right.value.as_array().map_or(std::slice::from_ref(&right.value), Vec::as_slice);
+            let values = one_or_many(&right.value);
             matches!(variable, "request.namespace" | "request.object.metadata.namespace")
                 && matches!(operator, Operator::Equal | Operator::AnyIn | Operator::AllIn | Operator::In)
                 && values.iter().any(|value| value == namespace)
@@ -130,13 +137,13 @@ impl Conditions {
 /// Compares two values, reading strings as durations, quantities or wildcards where they can be.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Comparison {
-    /// The left side, whose type decides how the right is read.
+    /// The condition's `key`, whose type decides how `right` is read.
     pub(crate) left: Data,
-    /// How they are compared.
+    /// How the sides are compared.
     pub(crate) operator: Operator,
-    /// The right side.
+    /// The condition's `value`.
     pub(crate) right: Data,
-    /// Added to the message of a denial that it causes.
+    /// The text that is added to the message of a denial that the comparison causes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) message: Option<Source>,
 }
@@ -145,29 +152,29 @@ pub(crate) struct Comparison {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Operator {
-    /// They are the same.
+    /// The sides are equal.
     Equal,
-    /// They differ.
+    /// The sides differ.
     Unequal,
     /// Some item on the left is among those on the right.
     AnyIn,
-    /// Every one is.
+    /// Every item on the left is among those on the right.
     AllIn,
-    /// Some item is not.
+    /// Some item on the left is not among those on the right.
     AnyNotIn,
-    /// None is.
+    /// No item on the left is among those on the right.
     AllNotIn,
-    /// As `AllIn`, but with no ranges, and with no wildcards for a list on the left.
+    /// Every item on the left is among those on the right, with no ranges, and no wildcards for a list on the left.
     In,
-    /// The opposite of that.
+    /// Some item on the left is not among those on the right, with no ranges, and no wildcards for a list on the left.
     NotIn,
-    /// As durations, quantities, numbers or versions.
+    /// The sides are ordered as durations, quantities, numbers or versions.
     Order(Rank),
-    /// As durations, where a number is seconds.
+    /// The sides are ordered as durations, where a number is seconds.
     DurationOrder(Rank),
 }
 
-/// Where the left side stands.
+/// Where the left side must stand against the right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Rank {
@@ -185,9 +192,8 @@ pub(crate) enum Rank {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Mutation {
-    /// What it does.
+    /// The patch or the assertion, with the loops around it.
     pub(crate) block: Block<Patch>,
-
     /// If a variable that reads this path misses a key, the rule is passed over with a warning.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) optional_path: Option<String>,
@@ -207,26 +213,26 @@ pub(crate) enum Patch {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Validation {
-    /// What it demands.
+    /// The assertion, with the loops around it.
     pub(crate) block: Block<Assertion>,
     /// Why the object fails.
     pub(crate) message: Option<Source>,
     /// Whether an update passes if the old object would fail too, were it being created.
     pub(crate) tolerates_old_failures: bool,
-    /// The first of these whose condition holds says whether a failure denies the request.
+    /// The `failureActionOverrides`. The first whose condition holds says whether a failure denies the request.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) enforces_where: Vec<(Condition, bool)>,
-    /// Whether it does otherwise. If not, the failure is only recorded.
+    /// Whether a failure denies the request where no override applies. If not, the failure is only recorded.
     pub(crate) enforces: bool,
     /// Whether the client is warned of a failure that is only recorded.
     pub(crate) warns: bool,
-    /// Where it stands in the policy, if its rule can deny an UPDATE by somebody unknown. A warning needs that.
+    /// The path of `validate` in the policy, if its rule can deny an UPDATE by somebody unknown. A warning needs that.
     #[serde(skip)]
     pub(crate) field_for_updates: Option<String>,
 }
 
 impl Validation {
-    /// Whether all that it can do is to record a failure.
+    /// Whether all that the check can do is to record a failure.
     pub(crate) fn only_audits(&self) -> bool {
         !self.enforces && self.enforces_where.iter().all(|(_, enforces)| !enforces)
     }
@@ -236,10 +242,10 @@ impl Validation {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Assertion {
-    /// Match a pattern, whose keys may be anchors.
+    /// `pattern`: the object must match this pattern, whose keys may be anchors.
     Pattern(Data),
-    /// Match one of a list of patterns.
+    /// `anyPattern`: the object must match one of a list of patterns.
     AnyPattern(Data),
-    /// Not meet these.
+    /// `deny`: the object must not meet these conditions.
     Unless(Conditions),
 }

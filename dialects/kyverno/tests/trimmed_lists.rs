@@ -46,7 +46,9 @@ proptest! {
         let list = json!({"a": "items", "b": {"items": [1]}, "items": items, "metadata": {}});
         let interest = Interest { wanted: expression.wants(&Wanted::WHOLE, "?"), has_managed_fields: true };
         let (text, mut reader) = (if is_spaced { format!("{list:#}") } else { list.to_string() }, ListReader::new(&interest));
-        text.as_bytes().chunks(piece).for_each(|piece| reader.push(piece).unwrap());
+        for piece in text.as_bytes().chunks(piece) {
+            reader.push(piece).unwrap();
+        }
         let on = |root: &Value| {
             let (environment, budget) = (Environment { now: SystemTime::UNIX_EPOCH, seed: 0 }, Budget::default());
             let value = expression.evaluate(root.into(), &environment, &budget);

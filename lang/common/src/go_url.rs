@@ -2,7 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-const RESERVED: &AsciiSet = &except(NON_ALPHANUMERIC, b"-_.~");
+/// Every character that could end a segment or a parameter of a URL.
+pub const RESERVED: &AsciiSet = &except(NON_ALPHANUMERIC, b"-_.~");
 /// What is escaped in a host.
 pub const HOST: &AsciiSet = &except(RESERVED, b"!$&'()*+,;=:[]<>\"");
 /// What is escaped in a user's name or password.

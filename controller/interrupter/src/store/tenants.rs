@@ -10,7 +10,8 @@ use stile_engine::model::PolicyId;
 use super::PolicyStore;
 use crate::{Allowance, creation_time, meaningful_parts};
 
-/// After this, a namespace begins no further policy until the others' changes are in force.
+/// The length of a namespace's turn. After it, the namespace begins no further policy until the others' changes are in
+/// force.
 const TURN: Duration = Duration::from_millis(200);
 const METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "generation"];
 
@@ -27,7 +28,7 @@ struct Source {
     created: String,
     /// The object stays text, because as a value it could take forty times as much memory.
     text: Box<str>,
-    /// Whether its entry may be out of date.
+    /// Whether the policy's entry may be out of date.
     has_changed: bool,
 }
 

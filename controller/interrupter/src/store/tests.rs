@@ -1,3 +1,5 @@
+//! What the store compiles, keeps and drops as changes arrive.
+
 use serde_json::json;
 
 use super::*;

@@ -9,7 +9,7 @@ use stile_templates::{Draft, Escape, Fill, Part};
 use super::literals::{self, Writer};
 use crate::Dialects;
 
-/// For the values, which aliases of YAML can repeat, and for the text that is read to place them.
+/// The limit on the values, which aliases of YAML can repeat, and on the text that is read to place them.
 const MAX_FILLED_BYTES: usize = 4 << 20;
 const MAX_POLICIES: usize = 64;
 /// How many parts are read to find the end of an action.
@@ -18,7 +18,7 @@ const LOOK_AHEAD: usize = 16;
 /// What stands for a value in a sketch.
 pub(super) const UNKNOWN: &str = "{{...}}";
 
-/// The policies of a draft.
+/// Fills in a draft, and gives its policies.
 pub(super) fn fill(
     draft: &Draft,
     dialects: Dialects,
@@ -161,10 +161,10 @@ impl Filler<'_> {
         if self.bytes <= MAX_FILLED_BYTES {
             self.bytes += effort + fill.value.as_ref().map_or(0, |value| value.to_string().len());
         }
-        match self.bytes > MAX_FILLED_BYTES {
-            true => Err(format!("the limit of {MAX_FILLED_BYTES} bytes for placing parameters was exceeded")),
-            false => Ok(()),
+        if self.bytes > MAX_FILLED_BYTES {
+            return Err(format!("the limit of {MAX_FILLED_BYTES} bytes for placing parameters was exceeded"));
         }
+        Ok(())
     }
 
     fn whole(&mut self, fill: &Fill, place: Place, is_key: bool) -> Result<Value, String> {
@@ -183,7 +183,7 @@ impl Filler<'_> {
         }
     }
 
-    /// A map or a list has fields of its own, and none of those may be read as a program either.
+    /// Checks that no part of a value, not even a field of a map or a list, would be read as a program.
     fn check(&mut self, value: &Value) -> Result<(), String> {
         let place = self.place();
         match value {

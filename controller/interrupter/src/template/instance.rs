@@ -83,9 +83,10 @@ fn fill_in(
     findings: &mut Findings,
 ) -> Option<Vec<(&'static KindInfo, Value)>> {
     let errors = findings.errors.len();
-    match parameters.to_string().len() > MAX_PARAMETER_BYTES {
-        true => findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded")),
-        false => schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings),
+    if parameters.to_string().len() > MAX_PARAMETER_BYTES {
+        findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded"));
+    } else {
+        schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings);
     }
     if findings.errors.len() > errors {
         return None;

@@ -100,7 +100,7 @@ impl Writer {
     }
 }
 
-/// Whether printing any part of it into YAML can only lengthen a scalar.
+/// Whether printing any part of a value into YAML can only lengthen a scalar.
 fn is_inert(value: &Value) -> bool {
     let is_word = |text: &str| {
         !text.ends_with(':')

@@ -4,7 +4,6 @@ mod filling;
 mod instance;
 mod literals;
 mod parameters;
-
 mod yaml_context;
 
 use std::collections::BTreeMap;
@@ -27,9 +26,9 @@ pub(crate) use instance::render;
 pub struct PolicyTemplate {
     /// The name by which instances use it.
     pub name: String,
-    /// What it is for.
+    /// What the template is for.
     pub description: String,
-    /// The schema of its parameters.
+    /// The schema of the template's parameters.
     pub parameters: JSONSchemaProps,
     source: Source,
     compiled: stile_templates::Template,
@@ -41,7 +40,7 @@ pub struct PolicyTemplate {
 pub struct Templates(BTreeMap<String, Option<Arc<PolicyTemplate>>>);
 
 impl Templates {
-    /// Adds one, in place of any of its name. The placeholder of an invalid one still hides a built-in one.
+    /// Adds a template, in place of any of its name. The placeholder of an invalid one still hides a built-in one.
     pub fn insert(&mut self, loaded: &Loaded) {
         self.0.insert(loaded.id.name.clone(), loaded.template.clone());
     }
@@ -65,7 +64,7 @@ impl Templates {
         }
     }
 
-    /// The one of this name, be it built in.
+    /// The template of this name, whether stored or built in.
     pub fn get(&self, name: &str) -> Option<Arc<PolicyTemplate>> {
         self.0.get(name).cloned().unwrap_or_else(|| built_in(name))
     }
@@ -93,7 +92,7 @@ pub(crate) fn dependencies(kind: PolicyKind, object: &Value) -> Vec<PolicyId> {
     Vec::from_iter(name.map(|name| PolicyId { kind: PolicyKind::POLICY_TEMPLATE, namespace: None, name }))
 }
 
-/// Each is compiled when it is first used.
+/// The built-in template of this name. Each is compiled when it is first used.
 fn built_in(name: &str) -> Option<Arc<PolicyTemplate>> {
     static COMPILED: [OnceLock<Option<Arc<PolicyTemplate>>>; LIBRARY.len()] = [const { OnceLock::new() }; _];
     let ((_, manifest), compiled) = LIBRARY.iter().zip(&COMPILED).find(|((own, _), _)| *own == name)?;
@@ -172,7 +171,7 @@ fn check_sketches(
     }
 }
 
-/// Nothing else can be told of a policy whose values are not known.
+/// The unknown fields of a sketch's policy. Nothing else can be told of a policy whose values are not known.
 fn unknown_fields(info: &KindInfo, policy: &Value, source: &Source) -> Vec<Diagnostic> {
     let mut findings = Findings::default();
     schema::conform(info, policy, &mut findings);

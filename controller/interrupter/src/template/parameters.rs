@@ -8,7 +8,7 @@ use stile_lang::go_regex;
 const FIELD: &str = "spec.parameters";
 const MAX_DEPTH: usize = 16;
 const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "string"];
-/// Those that are checked, and those that only describe.
+/// The keywords that a schema may have: those that are checked, and those that only describe.
 const KEYWORDS: [&str; 25] = [
     "additionalProperties",
     "default",
@@ -37,7 +37,7 @@ const KEYWORDS: [&str; 25] = [
     "x-kubernetes-preserve-unknown-fields",
 ];
 
-/// With none, there are no parameters.
+/// Reads the schema of a template's parameters. A template that gives none takes no parameters.
 pub(super) fn read_schema(written: Option<Map<String, Value>>, findings: &mut Findings) -> Option<Schema> {
     let Some(written) = written.map(Value::Object) else {
         return Some(Schema {
@@ -63,9 +63,11 @@ fn check(written: &Value, field: &str, depth: usize, findings: &mut Findings) ->
     for (keyword, value) in keywords {
         let field = format!("{field}.{keyword}");
         match (keyword.as_str(), value) {
-            ("properties", Value::Object(properties)) => properties.iter().for_each(|(name, property)| {
-                check(property, &format!("{field}.{name}"), depth + 1, findings);
-            }),
+            ("properties", Value::Object(properties)) => {
+                for (name, property) in properties {
+                    check(property, &format!("{field}.{name}"), depth + 1, findings);
+                }
+            }
             ("additionalProperties", Value::Bool(_)) => {}
             ("additionalProperties" | "items", schema) => _ = check(schema, &field, depth + 1, findings),
             ("type", name) if !TYPES.iter().any(|known| name == known) => {

@@ -14,7 +14,7 @@ pub(super) fn confines(outside: &str, start: &str, after: &str) -> bool {
     is_test || matches!(last, Some("toJson" | "quote")) && is_whole_node(outside.trim_end_matches("{{"), rest)
 }
 
-/// Whether all of one key or value stands between these.
+/// Whether what stands between `before` and `after` is all of one key or value.
 pub(super) fn is_whole_node(before: &str, after: &str) -> bool {
     /// The dashes of lists and a key, then perhaps flow collections up to the start of an entry.
     static LEAD: LazyLock<Option<Regex>> = LazyLock::new(|| {

@@ -16,7 +16,7 @@ use crate::Findings;
 pub use selectors::{warn_of_exempt_namespaces, warning_about_kind, warning_about_labels};
 pub use types::wrong_type;
 pub use updates::Guard;
-pub use writes::{ANY_ITEM, Effect, VARIABLE, Write, is_index};
+pub use writes::{ANY_ITEM, Effect, MAPS_OF_TEXT, VARIABLE, Write, is_index};
 
 /// What a mutating rule does, as its dialect reads that from the rule's steps.
 #[derive(Default)]
@@ -25,11 +25,11 @@ pub struct Effects {
     pub writes: Vec<Write>,
     /// What the dialect's own predicates in the policy's conditions test.
     pub guards: Vec<Guard>,
-    /// Whether its steps have conditions of their own, of which only what they read is known.
+    /// Whether the rule's steps have conditions of their own, of which only what they read is known.
     pub has_variables: bool,
-    /// Whether those tell an UPDATE from a CREATE.
+    /// Whether the conditions of the rule's steps tell an UPDATE from a CREATE.
     pub spares_updates: bool,
-    /// Whether the dialect's own predicates keep it from ReplicaSets.
+    /// Whether the dialect's own predicates keep the rule from ReplicaSets.
     pub spares_replica_sets: bool,
     /// The field of a step that changes the pod spec, wherever the object's kind keeps that.
     pub pod_spec_field: Option<String>,
@@ -80,7 +80,8 @@ pub fn written_rules(policy: &Policy) -> impl Iterator<Item = &Rule> {
     policy.rules.iter().take_while(move |rule| fields.insert(&rule.field))
 }
 
-/// Copies for controllers spare such ReplicaSets, and so may a rule that looks at the owner.
+/// Warns of a rule that writes to the pod template of a Deployment's ReplicaSet. Copies for controllers spare such
+/// ReplicaSets, and so may a rule that looks at the owner.
 fn rolled_out_replica_sets(
     policy: &Policy,
     rule: &Rule,

@@ -58,7 +58,8 @@ pub fn warning_about_kind(group: &str, version: &str, kind: &str, is_tenants: bo
         .then(|| format!("never matches: a {kind} has no namespace, and this policy reaches only its own"))
 }
 
-/// Strict, since custom kinds such as Route and CronTab are only two or three letters from built-in ones.
+/// Whether a name is a slip for a built-in kind. The test is strict, since custom kinds such as Route and CronTab are
+/// only two or three letters from built-in ones.
 fn is_respelling_of(written: &str, known: &str) -> bool {
     let (lower, known_lower) = (written.to_lowercase(), known.to_lowercase());
     lower == known_lower

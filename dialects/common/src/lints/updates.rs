@@ -69,11 +69,11 @@ struct Guards<'u> {
 /// A condition that may keep a rule from running again on its own result.
 #[derive(Clone)]
 pub struct Guard {
-    /// The keys that it selects by name.
+    /// The keys that the condition selects by name.
     pub keys: Vec<String>,
-    /// Whether it may hold because something is not there.
+    /// Whether the condition may hold because something is not there.
     pub is_of_absence: bool,
-    /// The only values for which it holds, if it names any.
+    /// The only values for which the condition holds, if it names any.
     pub wanted: Option<Vec<String>>,
 }
 
@@ -88,13 +88,13 @@ impl Guards<'_> {
         };
         match condition {
             Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().for_each(|part| self.gather(part, is_negated))
+                for part in parts {
+                    self.gather(part, is_negated);
+                }
             }
             Condition::Not(inner) => self.gather(inner, !is_negated),
             Condition::Field { path, one_of } => add(path.clone(), false, one_of.as_ref()),
-            Condition::Labels(guards) => {
-                add(guards.iter().map(|test| test.key.clone()).collect(), true, None)
-            }
+            Condition::Labels(tests) => add(tests.iter().map(|test| test.key.clone()).collect(), true, None),
             Condition::LabelGlob(key, value) | Condition::AnnotationGlob(key, value) => {
                 add(vec![key.clone()], false, Some(&vec![value.clone()]));
             }
@@ -107,8 +107,8 @@ impl Guards<'_> {
         let is_unwanted = |wanted: &Vec<String>| {
             write.value().and_then(Value::as_str).is_some_and(|value| !wanted.iter().any(|own| own == value))
         };
-        let mut guards = self.all.iter().filter(|test| test.keys.iter().any(|key| key == write.name()));
-        guards.any(|test| test.is_of_absence || test.wanted.as_ref().is_some_and(is_unwanted))
+        let mut guards = self.all.iter().filter(|guard| guard.keys.iter().any(|key| key == write.name()));
+        guards.any(|guard| guard.is_of_absence || guard.wanted.as_ref().is_some_and(is_unwanted))
             || self.of_variables.is_some_and(|usage| write.is_read_by(usage))
     }
 }

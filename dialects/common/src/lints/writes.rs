@@ -9,19 +9,21 @@ use stile_engine::object::patch::unescape;
 pub const ANY_ITEM: &str = "*";
 /// Stands for a variable, as a word that YAML reads as text.
 pub const VARIABLE: &str = "variable";
+/// The maps whose values are always text, and whose keys may look like indexes.
+pub const MAPS_OF_TEXT: [&str; 3] = ["annotations", "data", "labels"];
 
 /// One change to one place.
 pub struct Write {
     field: String,
-    /// The words of the field's text that make it, if it is only a part of that.
+    /// The words in the field's text that make the write, if the text makes others too.
     words: Option<String>,
     /// The place, from the top of the object. A pod spec that is found when the rule runs counts as a Pod's.
     pub path: Vec<String>,
-    /// What happens there.
+    /// What happens at the path.
     pub effect: Effect,
-    /// The keys that are named by a selection, if it is made for each result of one.
+    /// The keys that a select names, if the write is made for each of its results.
     pub selected_keys: Vec<String>,
-    /// Whether its value is a text of the policy that is read as YAML once more.
+    /// Whether the value is a text of the policy that is read as YAML once more.
     pub is_read_as_yaml: bool,
 }
 
@@ -30,11 +32,11 @@ pub struct Write {
 pub enum Effect {
     /// The place gets a value, which is given if it is known.
     Set(Option<Value>),
-    /// The same, but written for a key that must be there.
+    /// The place gets a value through `replace`, which expects the key to be there.
     Replace(Option<Value>),
     /// The list at the place gains an item, which is given if it is known.
     Insert(Option<Value>),
-    /// The place goes.
+    /// The place is removed.
     Remove,
 }
 
@@ -64,7 +66,7 @@ impl Write {
         if let Effect::Set(value) | Effect::Replace(value) = &self.effect { value.as_ref() } else { None }
     }
 
-    /// What it writes at each key of its value.
+    /// One write for each key of the value, if that is a map.
     pub(super) fn members(&self) -> impl Iterator<Item = Self> {
         self.value().and_then(Value::as_object).into_iter().flatten().map(|(key, member)| Self {
             field: self.field.clone(),
@@ -76,7 +78,7 @@ impl Write {
         })
     }
 
-    /// The last key of its path.
+    /// The last key of the path, not counting indexes.
     pub fn name(&self) -> &str {
         self.path.iter().rfind(|segment| !is_index(segment)).map_or("", String::as_str)
     }
@@ -85,7 +87,7 @@ impl Write {
         PointerBuf::from_tokens(&self.path).to_string()
     }
 
-    /// The rest of its path, if it is at or in a map of labels or of annotations.
+    /// The rest of the path, if it leads to or into a map of labels or of annotations.
     pub fn in_labels(&self) -> Option<&[String]> {
         let start = self.path.iter().position(|key| key == "metadata")?;
         let (map, rest) = self.path.get(start + 1..)?.split_first()?;
@@ -116,7 +118,7 @@ impl Write {
     pub fn of_patch(field: &str, verb: &str, pointer: &str, value: Option<Value>) -> Option<Self> {
         let mut path: Vec<_> = pointer.strip_prefix('/')?.split('/').map(unescape).collect();
         let is_into_list = matches!(path.as_slice(), [.., parent, last]
-            if (last == "-" || last.parse::<i64>().is_ok()) && !matches!(parent.as_str(), "annotations" | "data" | "labels"));
+            if (last == "-" || last.parse::<i64>().is_ok()) && !MAPS_OF_TEXT.contains(&parent.as_str()));
         let effect = match verb {
             "add" | "copy" if is_into_list => path.pop().map(|_| Effect::Insert(value))?,
             "add" | "copy" | "move" => Effect::Set(value),

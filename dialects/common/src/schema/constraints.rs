@@ -1,4 +1,4 @@
-//! What a schema demands of one value, beyond its type.
+//! What a schema requires of one value, beyond its type.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -87,7 +87,8 @@ fn check_size(size: usize, least: Option<i64>, most: Option<i64>, unit: &str) ->
     }
 }
 
-/// Each is compiled once while there are few, as there are unless templates keep changing.
+/// Whether a text matches the `pattern` of a schema. Each pattern is compiled once while there are few, as there are
+/// unless templates keep changing.
 fn matches_pattern(pattern: &str, text: &str) -> bool {
     const MAX_KEPT: usize = 64;
     static COMPILED: LazyLock<Mutex<HashMap<String, Option<Pattern>>>> = LazyLock::new(Mutex::default);

@@ -189,7 +189,7 @@ impl Walker<'_> {
     }
 }
 
-/// The spec as its Rust type. It has been checked against the schema, which gives better messages.
+/// Deserializes a spec. An error counts only if the check against the schema, which has better messages, found none.
 pub fn typed<Spec: DeserializeOwned>(spec: Value, findings: &mut Findings) -> Option<Spec> {
     serde_json::from_value(spec)
         .map_err(|error| {

@@ -39,7 +39,8 @@ pub(crate) fn is_idempotent(policy: &Policy) -> bool {
     })
 }
 
-/// A service may answer a call that has no token with 404, which looks like a missing value.
+/// Warns of a Secret that no reference sends. A service may answer a call that has no token with 404, which looks like
+/// a missing value.
 fn warn_of_unused_credentials(policy: &Policy, findings: &mut Findings) {
     let has_auth =
         |reference: &Reference| matches!(&reference.from, Document::Http(request) if request.auth.is_some());
@@ -80,7 +81,7 @@ fn of_operation(operation: &PlaintextOperation) -> Option<Write> {
     )
 }
 
-/// Only the patches of a program that takes no input, since those are the same for every object.
+/// The writes of a CUE program that takes no input. Only those are the same for every object.
 fn of_cue(source: &Source) -> Vec<Write> {
     let takes_input = |program: &Program| {
         ["object", "oldObject", "request", "processing"].iter().any(|name| program.mentions(name))

@@ -9,7 +9,7 @@ use super::References;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Comparison {
-    /// Where it stands in the policy.
+    /// The path of the condition in the policy.
     pub(crate) field: String,
     /// The left side.
     pub(crate) left: Operand,
@@ -25,7 +25,7 @@ pub(crate) struct Comparison {
     pub(crate) denies_when: bool,
     /// The text of the denial.
     pub(crate) message: String,
-    /// What its operands may name.
+    /// The references that the operands may name.
     #[serde(skip_deserializing)]
     pub(crate) references: References,
 }
@@ -34,7 +34,7 @@ pub(crate) struct Comparison {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Operand {
-    /// This value.
+    /// A value that the policy spells out.
     Constant(Value),
     /// What the rule's reference of this name gives, which may be absent.
     Reference(String),
@@ -62,7 +62,7 @@ pub(crate) enum Operator {
     Lte,
     /// The right side is a list, and some item equals the left side.
     In,
-    /// The right side is a list, and no item does.
+    /// The right side is a list, and no item equals the left side.
     NotIn,
 }
 
@@ -70,12 +70,12 @@ pub(crate) enum Operator {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Arithmetic {
-    /// `+`.
+    /// Adds the operand.
     Plus(String),
-    /// `-`.
+    /// Subtracts the operand.
     Minus(String),
-    /// `*`.
+    /// Multiplies by the operand.
     Times(String),
-    /// `/`.
+    /// Divides by the operand, which is not zero.
     DividedBy(String),
 }

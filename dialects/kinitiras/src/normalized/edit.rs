@@ -9,28 +9,29 @@ use serde_json::{Map, Value};
 pub(crate) struct FieldEdit {
     /// Where `path` starts.
     pub(crate) at: Anchor,
-    /// Keys, through maps only.
+    /// The keys that lead from `at` to the field. They go through maps only.
     pub(crate) path: Vec<String>,
-    /// What happens there.
+    /// What happens to the field.
     pub(crate) change: Change,
 }
 
 impl FieldEdit {
-    /// Whether it multiplies an amount and writes the product in its place, so that a second run would multiply again.
+    /// Whether the edit multiplies an amount and writes the product in its place, so that a second run would multiply
+    /// again.
     pub(crate) fn multiplies_in_place(&self) -> bool {
         matches!(&self.change, Change::Scale(scaling) if scaling.from == self.path)
     }
 }
 
-/// A part of an object.
+/// The part of an object that the path of an edit starts from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Anchor {
-    /// Its top level.
+    /// The top level of the object.
     Object,
     /// The `spec` of a Pod, or of a workload's pod template. Having none is an error.
     PodSpec,
-    /// That, or else the object's own `spec`.
+    /// The pod spec if there is one, and otherwise the object's own `spec`.
     PodSpecOrSpec,
     /// The container of the pod spec at this position. Having none there is an error.
     Container(usize),
@@ -38,33 +39,33 @@ pub(crate) enum Anchor {
     Containers(Vec<String>),
 }
 
-/// What happens at one place.
+/// What happens to one field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) enum Change {
-    /// It becomes this.
+    /// The field gets this value.
     Set(Value),
-    /// It becomes the text of the rule's reference of this name, unless that is absent or null.
+    /// The field gets the text of the rule's reference of this name, unless that is absent or null.
     SetText(String),
-    /// It goes.
+    /// The field is removed.
     Remove,
-    /// It goes if it is an empty list.
+    /// The field is removed if it is an empty list.
     RemoveIfEmpty,
-    /// It becomes `{}` if it is absent.
+    /// The field becomes `{}` if it is absent.
     EnsureMap,
     /// The map gets these entries.
     SetKeys(Map<String, Value>),
     /// The map loses these keys.
     RemoveKeys(Vec<String>),
-    /// An absent or empty list becomes these. Otherwise each in turn goes to the front, unless it is there.
+    /// An absent or empty list gets these items. Otherwise each in turn goes to the front, unless it is there.
     PrependMissing(Vec<Value>),
-    /// Each overwrites its matches in the list, or is appended if it has none.
+    /// Each of these items overwrites its matches in the list, or is appended if it has none.
     Overwrite(Vec<ListItem>),
-    /// These come first in the list, and their matches go.
+    /// These items come first in the list, and their matches are removed.
     Lead(Vec<ListItem>),
-    /// Their matches go from the list.
+    /// The matches of these items are removed from the list.
     DropItems(Vec<ListItem>),
-    /// It becomes a multiple of an amount.
+    /// The field becomes a multiple of an amount.
     Scale(Scaling),
 }
 
@@ -74,7 +75,7 @@ pub(crate) enum Change {
 pub(crate) struct ListItem {
     /// The item.
     pub(crate) value: Value,
-    /// It matches those that agree on these keys. A missing key counts as the empty string.
+    /// The keys on which another item must agree to be a match. A missing key counts as the empty string.
     pub(crate) match_on: Vec<String>,
 }
 
@@ -83,9 +84,9 @@ pub(crate) struct ListItem {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Scaling {
-    /// Where the quantity is, from the same anchor.
+    /// The path of the quantity, from the same base as the edit's own.
     pub(crate) from: Vec<String>,
-    /// A decimal number.
+    /// The factor, as a decimal number.
     pub(crate) factor: String,
     /// How the product is worked out and written.
     pub(crate) spelling: Spelling,
@@ -101,12 +102,12 @@ pub(crate) struct Scaling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Spelling {
-    /// Exact, with halves rounded up, as the string `2000m`.
+    /// Rounded to thousandths, with halves up, and written as the string `2000m`.
     RoundedThousandths,
-    /// Exact, with halves rounded up, as a JSON number.
+    /// Rounded to units, with halves up, and written as a JSON number.
     RoundedNumber,
-    /// Exact, cut to thousandths, as `500m` or `4`.
+    /// Cut to thousandths, and written as `500m` or `4`.
     TruncatedDecimal,
-    /// Exact, cut to units, as `1536Mi`.
+    /// Cut to units, and written as `1536Mi`.
     TruncatedBinary,
 }

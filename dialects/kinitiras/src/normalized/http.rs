@@ -1,10 +1,9 @@
 //! The HTTP request of a reference.
 
 use std::collections::BTreeMap;
-use stile_engine::model::serialize_url;
 
 use serde::Serialize;
-use stile_engine::model::{BearerAuth, Hidden};
+use stile_engine::model::{BearerAuth, Hidden, serialize_url};
 
 use super::Text;
 
@@ -12,18 +11,18 @@ use super::Text;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct HttpRequest {
-    /// Such as `GET`.
+    /// The method, such as `GET`.
     pub(crate) method: String,
-    /// Its placeholders all come after the host.
+    /// The URL, whose placeholders all come after the host.
     #[serde(serialize_with = "serialize_url")]
     pub(crate) url: Text,
-    /// Added to the query.
+    /// The parameters that are added to the query.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) params: BTreeMap<String, Hidden<Text>>,
-    /// Sent as they are.
+    /// The headers, which take no placeholders.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) headers: BTreeMap<String, Hidden>,
-    /// Sent as it is.
+    /// The body, which takes no placeholders.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body: Option<Hidden>,
     /// The bearer token to send.

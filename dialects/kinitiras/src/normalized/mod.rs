@@ -12,10 +12,10 @@ use serde_json::Value;
 use stile_api::kinitiras::OverrideOperation;
 use stile_engine::model::Source;
 
-pub(crate) use comparison::*;
-pub(crate) use edit::*;
-pub(crate) use http::*;
-pub(crate) use reference::*;
+pub(crate) use comparison::{Arithmetic, Comparison, Operand, Operator};
+pub(crate) use edit::{Anchor, Change, FieldEdit, ListItem, Scaling, Spelling};
+pub(crate) use http::HttpRequest;
+pub(crate) use reference::{Document, Reference, Segment, Text, TextPart};
 
 /// What a step may read, by name. Each is looked up when the step reads it.
 pub(crate) type References = BTreeMap<&'static str, Reference>;
@@ -23,7 +23,7 @@ pub(crate) type References = BTreeMap<&'static str, Reference>;
 /// Changes to well-known parts of the object, from a template or from `origin`.
 #[derive(Debug, Serialize)]
 pub(crate) struct Edits {
-    /// Where they come from in the policy.
+    /// The path of the template, or of the entry of `origin`, in the policy.
     pub(crate) field: String,
     pub(crate) edits: Vec<FieldEdit>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -34,7 +34,7 @@ pub(crate) struct Edits {
 #[derive(Debug)]
 pub(crate) struct Cue {
     pub(crate) program: Source,
-    /// Whether it gives a verdict as its field `validate`, rather than a JSON patch as its field `patches`.
+    /// Whether the program gives a verdict as its field `validate`, rather than a JSON patch as its field `patches`.
     pub(crate) is_check: bool,
 }
 
@@ -46,7 +46,7 @@ pub(crate) struct Plaintext {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct PlaintextOperation {
-    /// Where it stands in the policy.
+    /// The path of the operation in the policy.
     pub(crate) field: String,
     pub(crate) verb: OverrideOperation,
     /// A JSON pointer, in which negative indexes count from the end.

@@ -10,11 +10,11 @@ use super::HttpRequest;
 /// A value at a path in a document. It is absent if the document is, or if the path leads nowhere.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Reference {
-    /// Where it stands in the policy.
+    /// The path of the reference in the policy.
     pub(crate) field: String,
-    /// The document.
+    /// The document that is read.
     pub(crate) from: Document,
-    /// The way into it.
+    /// The path of the value in the document.
     pub(crate) path: Vec<Segment>,
 }
 
@@ -22,19 +22,19 @@ pub(crate) struct Reference {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Segment {
-    /// Into a map.
+    /// A key of a map.
     Key(String),
-    /// Into a list.
+    /// An index of a list.
     Index(usize),
     /// An index for a list. For a map, a key or else, if the map has no such key, these steps.
     Loose(String, Vec<Segment>),
 }
 
-/// What a reference reads.
+/// The document that a reference reads, as its `from` says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Document {
-    /// Always absent.
+    /// No document, so the reference is always absent.
     Nothing,
     /// The object, as changed so far.
     Current,
@@ -44,24 +44,24 @@ pub(crate) enum Document {
     Owner,
     /// Another object. It is an error if that does not exist.
     Named {
-        /// Such as `apps/v1`.
+        /// The object's API version, such as `apps/v1`.
         api_version: String,
-        /// Such as `Deployment`.
+        /// The object's kind, such as `Deployment`.
         kind: String,
-        /// Empty for that of the object under review.
+        /// The object's namespace. An empty one means that of the object under review.
         namespace: Text,
-        /// Its name.
+        /// The object's name.
         name: Text,
     },
     /// The first object, by namespace and then name, that has some labels.
     Labelled {
-        /// Such as `apps/v1`.
+        /// The object's API version, such as `apps/v1`.
         api_version: String,
-        /// Such as `Deployment`.
+        /// The object's kind, such as `Deployment`.
         kind: String,
-        /// Empty for all within reach.
+        /// The namespace to search. An empty one means all that the policy may read.
         namespace: Text,
-        /// The tests, all of which it must pass.
+        /// The requirements on labels, all of which the object must meet.
         labels: Vec<LabelTest<Text>>,
     },
     /// The `body`, `header` and `trailer` of a reply.
@@ -75,7 +75,7 @@ pub(crate) struct Text(pub(crate) Vec<TextPart>);
 /// A piece of a [`Text`].
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum TextPart {
-    /// This, as it is.
+    /// Text that stays as it is.
     Literal(String),
     /// The string at these keys of the object.
     Field(Vec<String>),

@@ -76,7 +76,7 @@ impl RuleContext<'_> {
     }
 }
 
-/// Both kinds of override policy have this spec.
+/// Renders an OverridePolicy or a ClusterOverridePolicy.
 pub(crate) fn render_override(
     header: &Header,
     spec: OverridePolicySpec,

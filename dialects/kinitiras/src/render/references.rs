@@ -34,8 +34,8 @@ fn document(reference: &ValueRef, field: &str, context: &mut RuleContext<'_>) ->
             return object(selector, &format!("{field}.k8s"), context);
         }
         (Some(ValueSource::Http), _, Some(request)) => {
-            if !matches!(reference.path.as_deref().map(|path| path.trim_start_matches('/')), Some(path) if ["body", "header", "trailer"].iter().any(|part| path.starts_with(part)))
-            {
+            let path = reference.path.as_deref().unwrap_or_default().trim_start_matches('/');
+            if !["body", "header", "trailer"].iter().any(|part| path.starts_with(part)) {
                 context.findings.flag(
                     Code::NoEffect,
                     format!("{field}.path"),
@@ -96,7 +96,8 @@ fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_
     Some(Document::Labelled { api_version, kind, namespace, labels: labels.collect::<Option<_>>()? })
 }
 
-/// The gate decides when the rule runs. This only tells the author early what it will say.
+/// Warns of a look-up that a tenant's policy may not make. The gate decides when the rule runs, and this only tells the
+/// author early.
 fn warn_of_tenancy(
     selector: &ResourceSelector,
     namespace: Option<&str>,

@@ -45,7 +45,7 @@ pub(super) fn narrow(policy: &mut Policy, selectors: &[ResourceSelector], findin
     policy.select = vec![Condition::Any(alternatives)];
 }
 
-/// Go cannot tell an empty string from a missing one.
+/// The text, unless it is empty. Go cannot tell an empty string from a missing one.
 pub(super) fn given(text: &Option<String>) -> Option<&String> {
     text.as_ref().filter(|text| !text.is_empty())
 }

@@ -10,9 +10,9 @@ use crate::normalized::Anchor;
 
 /// The first field of a `value` that is set.
 pub(super) enum Constant {
-    /// With its text.
+    /// A scalar, and its text.
     Scalar(Value, String),
-    /// With the text of each item. A decimal is an item twice: as that text, and as its number.
+    /// The items of a list, and the text of each. A decimal is an item twice: as that text, and as its number.
     List(Vec<Value>, Vec<String>),
     Map(Map<String, Value>),
 }
@@ -20,7 +20,9 @@ pub(super) enum Constant {
 impl Constant {
     pub(super) fn read(value: &ConstantValue, field: &str, findings: &mut Findings) -> Option<Self> {
         let texts = value.string.iter().chain(&value.string_slice).chain(value.string_map.values());
-        texts.for_each(|text| warn_of_backslash(text, field, findings));
+        for text in texts {
+            warn_of_backslash(text, field, findings);
+        }
         let mut float = |text: &String, name: &str| {
             let field = format!("{field}.{name}");
             let value = text
@@ -66,7 +68,7 @@ pub(super) fn warn_of_backslash(text: &str, field: &str, findings: &mut Findings
     }
 }
 
-/// A decimal number in a string.
+/// Parses a decimal number, or records that the text is none.
 pub(super) fn number(text: &str, field: &str, findings: &mut Findings) -> Option<Amount> {
     let amount = Amount::from_decimal(text);
     if amount.is_none() {
@@ -91,7 +93,11 @@ pub(super) fn containers(names: &[String], position: usize) -> Anchor {
 pub(super) fn as_stored(value: &impl Serialize) -> Value {
     fn prune(value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(prune),
+            Value::Array(items) => {
+                for item in items {
+                    prune(item);
+                }
+            }
             Value::Object(members) => members.retain(|key, member| {
                 // These keep what is empty: the first holds labels, and the others are required.
                 if key == "matchLabels" {

@@ -71,12 +71,8 @@ impl ComparisonStep {
                     Arithmetic::Times(operand) => (|a, b| Amount(a.0 * &b.0), operand),
                     Arithmetic::DividedBy(operand) => (|a, b| Amount(a.0 / &b.0), operand),
                 };
-                let operand = decimal(operand, field, compiler)?;
-                if matches!(arithmetic, Arithmetic::DividedBy(_)) && operand.is_zero() {
-                    compiler.errors.push(Diagnostic::new(field, "divides by zero"));
-                    return None;
-                }
-                Some((operate, operand))
+                // Rendering has refused a divisor of zero.
+                Some((operate, decimal(operand, field, compiler)?))
             }
         };
         Some(Self { comparison: comparison.clone(), left, right, adjust })
@@ -96,14 +92,14 @@ impl ComparisonStep {
             (Operator::NotEqual, Some(_), None) => self.left.is_old() && self.right.is_current(),
             _ => false,
         };
-        Ok(match holds == *denies_when {
-            true => Outcome::Deny(Some(message.clone()).filter(|message| !message.is_empty())),
-            false => Outcome::Done,
-        })
+        if holds != *denies_when {
+            return Ok(Outcome::Done);
+        }
+        Ok(Outcome::Deny(Some(message.clone()).filter(|message| !message.is_empty())))
     }
 
-    /// Unless the sides `are_quantities` by Kubernetes' schema, texts are equal only if they are spelt alike, so
-    /// that the version `1.10` is not `1.1`.
+    /// Compares two sides that are present. Unless they `are_quantities` by Kubernetes' schema, texts are equal only if
+    /// they are spelt alike, so that the version `1.10` is not `1.1`.
     fn holds(&self, left: &Value, right: &Value, are_quantities: bool) -> Result<bool, String> {
         let operator = self.comparison.operator;
         let is_equality = !matches!(operator, Operator::Gt | Operator::Gte | Operator::Lt | Operator::Lte);
@@ -163,7 +159,7 @@ impl Side {
         matches!(self, Self::Reference(reference) if reference.from == Document::Old)
     }
 
-    /// Whether it is a field of the object that Kubernetes reads as a quantity.
+    /// Whether the side is a field of the object that Kubernetes reads as a quantity.
     fn is_quantity(&self, view: &View<'_>) -> bool {
         let (Self::Reference(reference), true) = (self, self.is_current() || self.is_old()) else {
             return false;

@@ -196,15 +196,18 @@ fn note_reads(program: &Program, inputs: &[&str], usage: &mut Usage) {
         match name {
             OBJECT => usage.add(Input::Object, path),
             OLD_OBJECT => usage.add(Input::OldObject, path),
-            _ => [("operation", Input::Operation), ("userInfo", Input::Requester)]
-                .into_iter()
-                .filter(|(member, _)| reads(member))
-                .for_each(|(_, input)| usage.add(input, path.iter().skip(1))),
+            _ => {
+                for (member, input) in [("operation", Input::Operation), ("userInfo", Input::Requester)] {
+                    if reads(member) {
+                        usage.add(input, path.iter().skip(1));
+                    }
+                }
+            }
         }
     }
 }
 
-/// Every member is always there, so that a program needs no guards to read it.
+/// The input `request`. Every member is always there, so that a program needs no guards to read it.
 fn request_input(request: &Request<'_>, operation: Operation) -> Value {
     let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
     if let (Value::Object(user), Some(Ok(Value::Object(sent)))) =

@@ -1,6 +1,5 @@
 //! Edits to well-known parts of an object. Each comes to a few operations of the one JSON patch.
 
-use super::scaling::product;
 use json_patch::jsonptr::PointerBuf;
 use serde_json::{Map, Value, json};
 use stile_engine::model::{Amount, Operation, describe, field, same_value, scalar_text};
@@ -8,10 +7,10 @@ use stile_engine::object::patch::{Action, CreateParents, Edit, PatchOptions};
 use stile_engine::step::{Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, View};
 use stile_lang::{Budget, charge_json};
 
+use super::base::pointers_of;
+use super::scaling::product;
 use super::{decimal, reference};
-use crate::normalized::{Anchor, Change, Edits, FieldEdit, ListItem, Reference, Scaling};
-
-const POD_TEMPLATE_SPECS: [&str; 2] = ["/spec/template/spec", "/spec/jobTemplate/spec/template/spec"];
+use crate::normalized::{Change, Edits, FieldEdit, ListItem, Reference, Scaling};
 
 const OPTIONS: PatchOptions = PatchOptions {
     create_parents: CreateParents::All,
@@ -27,9 +26,9 @@ struct EditsStep {
 
 struct CompiledEdit {
     edit: FieldEdit,
-    /// For [`Change::SetText`].
+    /// The reference that a [`Change::SetText`] reads.
     reference: Option<Reference>,
-    /// For [`Change::Scale`].
+    /// The factor of a [`Change::Scale`].
     factor: Option<Amount>,
 }
 
@@ -101,7 +100,7 @@ struct Update<'u> {
 }
 
 impl<'u> Update<'u> {
-    /// None unless the request is an UPDATE.
+    /// Gives the two objects if the request is an UPDATE.
     fn of(context: &StepContext<'u, '_>) -> Result<Option<Self>, Stop> {
         let call = context.call;
         let old = View::new(call, &Value::Null).old_object()?;
@@ -130,13 +129,13 @@ impl CompiledEdit {
         update: Option<&Update<'_>>,
     ) -> Result<(), String> {
         let (is_pod, budget) = (context.call.request.is_core("Pod"), context.call.budget);
-        for anchor in anchors(&self.edit.at, context.object(), is_pod)? {
-            let start = context.object().pointer(&anchor).unwrap_or(&Value::Null);
+        for base in pointers_of(&self.edit.at, context.object(), is_pod)? {
+            let start = context.object().pointer(&base).unwrap_or(&Value::Null);
             let update = update.filter(|_| self.edit.multiplies_in_place());
-            if update.is_some_and(|update| update.keeps_amount(&anchor, start, &self.edit.path)) {
+            if update.is_some_and(|update| update.keeps_amount(&base, start, &self.edit.path)) {
                 continue;
             }
-            let place = anchor + PointerBuf::from_tokens(&self.edit.path).as_str();
+            let place = base + PointerBuf::from_tokens(&self.edit.path).as_str();
             let current = field(start, &self.edit.path);
             let operations =
                 self.operations(start, current, text, budget).map_err(|cause| format!("{place} {cause}"))?;
@@ -214,43 +213,6 @@ fn charge_comparison(list: &Value, budget: &Budget) -> Result<(), String> {
     charge_json(list, budget).map_err(|limit| format!("is too long: {limit}"))
 }
 
-/// The pointers of the parts that an anchor stands for.
-fn anchors(anchor: &Anchor, object: &Value, is_pod: bool) -> Result<Vec<String>, String> {
-    let containers_at = |spec: &str| object.pointer(spec)?.get("containers")?.as_array();
-    let pod_spec = || {
-        let found = if is_pod {
-            Some("/spec")
-        } else {
-            POD_TEMPLATE_SPECS.into_iter().find(|spec| containers_at(spec).is_some())
-        };
-        found.ok_or("the object has no pod spec")
-    };
-    let container = |position: usize| pod_spec().map(|spec| format!("{spec}/containers/{position}"));
-    let containers = || pod_spec().map(|spec| containers_at(spec).map_or(&[][..], Vec::as_slice));
-    Ok(match anchor {
-        Anchor::Object => vec![String::new()],
-        Anchor::PodSpec => vec![pod_spec()?.to_owned()],
-        Anchor::PodSpecOrSpec => vec![pod_spec().unwrap_or("/spec").to_owned()],
-        Anchor::Container(position) if *position < containers()?.len() => vec![container(*position)?],
-        Anchor::Container(position) => {
-            return Err(format!(
-                "there is no container number {position}: the pod spec has {}",
-                containers()?.len()
-            ));
-        }
-        Anchor::Containers(_) if containers()?.is_empty() => {
-            return Err("the pod spec has no containers".to_owned());
-        }
-        Anchor::Containers(names) => {
-            let is_chosen = |each: &Value| {
-                names.iter().any(|name| name == "*" || each.get("name").is_some_and(|own| own == name))
-            };
-            let chosen = containers()?.iter().enumerate().filter(|(_, each)| is_chosen(each));
-            chosen.map(|(position, _)| container(position)).collect::<Result<_, _>>()?
-        }
-    })
-}
-
 fn prepend_missing(items: &[Value], given: &[Value]) -> Operations {
     let mut added: Vec<&Value> = Vec::new();
     for value in given {
@@ -276,7 +238,7 @@ fn overwrite(items: &[Value], given: &[ListItem]) -> Operations {
     operations
 }
 
-/// To the API server, a member that is null or empty text is one that is not there.
+/// A member of a map. To the API server, one that is null or empty text is not there.
 fn member<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
     map.get(key).filter(|value| !value.is_null() && *value != "")
 }

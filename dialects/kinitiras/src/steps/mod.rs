@@ -1,5 +1,6 @@
 //! The steps of kinitiras's rules, compiled.
 
+mod base;
 mod comparison;
 mod cue;
 mod cue_http;

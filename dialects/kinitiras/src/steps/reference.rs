@@ -2,13 +2,13 @@
 
 use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
-use stile_dialect::RESERVED;
 use stile_engine::model::{
     Diagnostic, Hidden, HttpCall, HttpOptions, Input, LabelTest, LookedUp, Lookup, ObjectQuery, Operation,
     Pick, Usage, describe, field,
 };
 use stile_engine::step::{Compiler, Stop, View};
 use stile_lang::charge_json;
+use stile_lang::go_url::RESERVED;
 
 use crate::normalized::{Document, HttpRequest, Reference, References, Segment, Text, TextPart};
 
@@ -29,7 +29,7 @@ impl From<Stop> for Lack {
     }
 }
 
-/// The reference of this name. What it reads and looks up is noted.
+/// Finds the reference of this name, and notes what it reads and looks up.
 pub(super) fn compile(
     references: &References,
     name: &str,
@@ -78,7 +78,8 @@ fn note_reference(reference: &Reference, usage: &mut Usage) {
     }
 }
 
-/// Well-known fields have no dots in their keys, so a segment that can be read in two ways counts as its steps.
+/// Notes the path of a reference. Well-known fields have no dots in their keys, so a segment that can be read in two
+/// ways counts as its steps.
 fn note_path(input: Input, path: &[Segment], usage: &mut Usage) {
     let steps = path.iter().flat_map(|segment| match segment {
         Segment::Loose(_, steps) => steps.as_slice(),
@@ -89,7 +90,7 @@ fn note_path(input: Input, path: &[Segment], usage: &mut Usage) {
     usage.add(input, keys.map_while(|key| key));
 }
 
-/// The value, or none if it is absent.
+/// The value of a reference, or none if it is absent.
 pub(super) fn resolve<'f>(reference: &Reference, view: &View<'f>) -> Result<Option<&'f Value>, Stop> {
     let Reference { field, from, path } = reference;
     let value = match document(from, field, view) {

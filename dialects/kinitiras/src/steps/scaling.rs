@@ -28,7 +28,7 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
-/// With the largest suffix that divides it, where each stands for `base` times the one before.
+/// Writes a number with the largest suffix that divides it, where each stands for `base` times the one before.
 fn with_suffix(mut number: i64, base: i64, suffixes: &[&str]) -> String {
     let mut suffixes = suffixes.iter();
     let mut suffix = suffixes.next().filter(|_| number != 0);

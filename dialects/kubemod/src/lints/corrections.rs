@@ -35,9 +35,9 @@ pub(crate) fn warn(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings)
 
 fn warn_of_undefined(select: &Source, operand: Option<Span>, findings: &mut Findings) {
     let message = "counts as false here when it is absent, but in KubeMod the whole expression then failed";
-    let warning =
+    let to_warning =
         |span| Diagnostic::in_source(select, &SourceDiagnostic::at(span, message)).coded(Code::Difference);
-    findings.warnings.extend(operand.map(warning));
+    findings.warnings.extend(operand.map(to_warning));
 }
 
 fn warn_of_numbers(item: &MatchItem, select: &Expression, field: &str, findings: &mut Findings) {

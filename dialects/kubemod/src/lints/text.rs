@@ -6,7 +6,7 @@ use regex::Regex;
 use stile_api::kinds::split_api_version;
 use stile_api::kubemod::{MatchItem, ModRuleSpec, PatchOp, PatchOperation};
 use stile_dialect::Findings;
-use stile_dialect::lints::warning_about_kind;
+use stile_dialect::lints::{MAPS_OF_TEXT, warning_about_kind};
 use stile_engine::model::{Code, Diagnostic, Tenancy};
 use stile_engine::policy::{Namespaces, Policy};
 
@@ -57,10 +57,10 @@ fn compile(faults: &[(&str, &'static str)]) -> Vec<(Regex, &'static str)> {
 }
 
 fn search(faults: &Faults, text: &str, field: &str, findings: &mut Findings) {
-    let warning = |(regex, message): &(Regex, &str)| {
+    let to_warning = |(regex, message): &(Regex, &str)| {
         Some(Diagnostic::new(field, message).about(regex.find(text)?.as_str().trim()).coded(Code::Difference))
     };
-    findings.warnings.extend(faults.iter().filter_map(warning));
+    findings.warnings.extend(faults.iter().filter_map(to_warning));
 }
 
 pub(crate) fn warn(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings) {
@@ -84,12 +84,16 @@ fn warn_of_kinds(criteria: &[MatchItem], policy: &Policy, findings: &mut Finding
     let mut possible: Option<Vec<String>> = None;
     for (position, item) in criteria.iter().enumerate() {
         let Some(kinds) = required_values(item, "kind") else { continue };
-        let field = match () {
-            () if item.select.contains(['=', ' ']) => format!("spec.match[{position}].select"),
-            () if item.match_value.is_some() => format!("spec.match[{position}].matchValue"),
-            () if item.match_values.is_empty() => format!("spec.match[{position}].matchRegex"),
-            () => format!("spec.match[{position}].matchValues"),
+        let key = if item.select.contains(['=', ' ']) {
+            "select"
+        } else if item.match_value.is_some() {
+            "matchValue"
+        } else if item.match_values.is_empty() {
+            "matchRegex"
+        } else {
+            "matchValues"
         };
+        let field = format!("spec.match[{position}].{key}");
         for kind in &kinds {
             let is_tenants = policy.tenancy != Tenancy::Cluster;
             let warnings =
@@ -144,8 +148,7 @@ fn warn_of_operation(operation: &PatchOperation, field: &str, findings: &mut Fin
             );
         }
         let segments = || operation.path.rsplit('/');
-        let is_of_a_map =
-            segments().nth(1).is_some_and(|parent| matches!(parent, "annotations" | "data" | "labels"));
+        let is_of_a_map = segments().nth(1).is_some_and(|parent| MAPS_OF_TEXT.contains(&parent));
         let is_by_key = segments().next().is_some_and(|last| last.starts_with('#'));
         // A name picks one item, and then there is no order.
         let picks_one = select.replace(' ', "").contains("@.name==") && !select.contains("||");

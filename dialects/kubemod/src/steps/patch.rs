@@ -34,7 +34,7 @@ const KEY_PARTS: &str = "SelectKeyParts";
 
 struct PatchStep {
     operations: Vec<Operation>,
-    /// The related objects that it may read or write.
+    /// The related objects that the patch may read or write.
     refs: SyntheticRefs,
     writes_synthetic_refs: bool,
 }
@@ -135,14 +135,14 @@ impl Operation {
         Some(Self { field: field.clone(), verb: *verb, for_each, path, value })
     }
 
-    /// Whether it may read or write the related object `name` under `key`.
+    /// Whether the operation may read or write the related object `name` under `key`.
     fn touches(&self, key: &str, name: &str) -> bool {
         self.may_write(key, name)
             || self.for_each.as_ref().is_some_and(|selection| selection.program.may_read(&[key, name]))
             || matches!(&self.value, ValueMaker::Template(value) if value.program.may_read(&[TARGET, key, name]))
     }
 
-    /// Whether its path may be at, above or under `/KEY/NAME`. An empty `name` stands for any.
+    /// Whether the operation's path may be at, above or under `/KEY/NAME`. An empty `name` stands for any.
     fn may_write(&self, key: &str, name: &str) -> bool {
         let Some(PathPiece::Text(start)) = self.path.first() else { return false };
         // A captured key may finish the last segment of this text.

@@ -87,7 +87,7 @@ struct CompiledSelect {
 enum Matcher {
     Anything,
     OneOf(Vec<String>),
-    /// With its text in Go's syntax.
+    /// A compiled regex, and its text in Go's syntax.
     Regex(Pattern, String),
 }
 
@@ -110,7 +110,8 @@ impl CompiledSelect {
         Mismatch::new(format_args!("{} ({})", source.field, source.text), found, wanted + each)
     }
 
-    /// The API version, if it holds for an object of that version and not for one of a version that does not exist.
+    /// Gives the API version, if the criterion holds for an object of that version and not for one of a version that
+    /// does not exist.
     fn singles_out(&self, group: &str, kind: &str, version: &str) -> Vec<String> {
         if !self.expression.program.may_read(&["apiVersion"]) {
             return Vec::new();

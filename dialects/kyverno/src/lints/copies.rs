@@ -1,4 +1,4 @@
-//! Where the copies of a rule for controllers give another result than Kyverno's.
+//! Where autogen's copies of a rule for controllers give another result than Kyverno's.
 
 use std::time::SystemTime;
 
@@ -13,7 +13,8 @@ use stile_lang::Budget;
 use super::merges::{any_variable, list_losses};
 use crate::normalized::Mutation;
 
-/// Copies come after the written rules, and share the field of their original.
+/// Warns of the differences in a policy's copies. Those come after the written rules, and share the field of their
+/// original.
 pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
     let mut fields = std::collections::HashSet::new();
     for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
@@ -56,7 +57,7 @@ fn warn_of_mutation(copy: &Rule, mutation: &Mutation, findings: &mut Findings) {
     // If Deployments are changed too, their ReplicaSets come out the same either way.
     if has("ReplicaSet") && !has("Deployment") {
         let warning = "leaves the ReplicaSets of Deployments alone here, but Kyverno changed them";
-        let field = format!("metadata.annotations[{}]", crate::render::AUTOGEN_ANNOTATION);
+        let field = format!("metadata.annotations[{}]", crate::render::autogen::ANNOTATION);
         findings.flag_once(Code::Difference, field, warning);
     }
 }

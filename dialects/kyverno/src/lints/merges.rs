@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 use stile_api::schema::Kind;
+use stile_dialect::lints::VARIABLE;
 use stile_engine::model::{Code, Diagnostic, ResourceRule};
 use stile_engine::policy::Rule;
 use stile_jmespath::Expression;
@@ -33,10 +34,10 @@ const EMPTY_AS_ABSENT: [&str; 7] =
 
 /// A member of a merge that is no condition.
 struct Member<'m> {
-    /// Its key as it is written, and then those of the maps around it.
+    /// The member's key as it is written, and then those of the maps around it.
     keys: &'m [&'m str],
     value: &'m Value,
-    /// The entry of a list that it is in, however deep.
+    /// The entry of a list that the member is in, however deep.
     entry: Option<&'m Map<String, Value>>,
     leaf: &'m Leaf<'m>,
 }
@@ -82,7 +83,7 @@ pub(crate) fn any_variable(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
 
 /// The expression that a loop goes over, with a plain word for each variable in it.
 pub(super) fn list_of(each: &Loop<Patch>) -> Option<Expression> {
-    Expression::compile(&replace_variables(&each.list.text, |_| "variable".to_owned())).ok()
+    Expression::compile(&replace_variables(&each.list.text, |_| VARIABLE.to_owned())).ok()
 }
 
 fn find(rule: &Rule, test: &dyn Fn(&Member<'_>) -> Option<Finding>) -> Vec<Diagnostic> {
@@ -97,7 +98,7 @@ fn find(rule: &Rule, test: &dyn Fn(&Member<'_>) -> Option<Finding>) -> Vec<Diagn
     found
 }
 
-/// What is inside a member that draws the warning draws none.
+/// Tests each member of a map, at any depth. What is inside a member that draws the warning draws none.
 fn visit(
     map: &Member<'_>,
     field: &str,
@@ -128,7 +129,7 @@ impl<'m> Member<'m> {
         self.value.as_array().map_or(&[], Vec::as_slice)
     }
 
-    /// The entries of its list that are merged into what the object has.
+    /// The entries of the member's list that are merged into what the object has.
     fn entries(&self) -> impl Iterator<Item = &'m Map<String, Value>> {
         let writes = |entry: &&Map<String, Value>| {
             entry.keys().any(|key| !is_condition(key))
@@ -152,7 +153,7 @@ fn has_anchor(entry: &Map<String, Value>) -> bool {
     entry.iter().any(|(key, value)| without_anchor(key) != key || is_inside(value))
 }
 
-/// A container cannot be added without an image.
+/// Whether an entry adds a container, which it cannot do without an image.
 fn adds_container(entry: &Map<String, Value>) -> bool {
     entry.contains_key("image") && !has_anchor(entry)
 }

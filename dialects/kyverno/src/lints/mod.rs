@@ -1,4 +1,5 @@
-//! Warnings about Kyverno's mutations. Those about its checks come from `steps/differences.rs`, as they are compiled.
+//! Warnings about Kyverno's policies. Those in `differences` need the syntax trees, so the steps ask for them as they
+//! are compiled.
 
 mod copies;
 mod merges;
@@ -44,7 +45,7 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
     copies::warn_of_copies(compiled, findings);
 }
 
-/// Any `replace` may meet a missing key, but only for a label or an annotation is that likely.
+/// Whether a `replace` is likely to meet a missing key. Any may, but that is likely only for a label or an annotation.
 fn is_lenient_replace(rule: &Rule, usage: &Usage, write: &Write) -> bool {
     matches!(write.effect, Effect::Replace(_))
         && matches!(write.in_labels(), Some([_]))

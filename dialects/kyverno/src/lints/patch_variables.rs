@@ -9,18 +9,16 @@ use stile_lang::Budget;
 use super::merges::list_of;
 use super::writes::{Leaf, leaves};
 use crate::normalized::{Mutation, Patch};
-use crate::variables::replace_variables;
+use crate::variables::{MAPS_OF_STRINGS, replace_variables};
 
-/// These stand for variables while the patch is read. Unicode keeps them for private use.
+/// Stands for a variable that reads a loop's index, while the patch is read. Unicode keeps these marks for private use.
 const INDEX: &str = "\u{e000}";
+/// Stands for a variable that gives the object's text as it is.
 const TEXT: &str = "\u{e001}";
-/// It stands for a variable whose result is not known to be the object's text as it is.
+/// Stands for a variable whose result is not known to be the object's text as it is.
 const COMPUTED: &str = "\u{e002}";
-/// It stands for a [`TEXT`] that is a whole scalar, and has no quotes.
+/// Stands for a [`TEXT`] that is a whole scalar, and has no quotes.
 const UNQUOTED: &str = "\u{e003}";
-
-const MAPS_OF_STRINGS: [&str; 6] =
-    ["annotations", "data", "labels", "matchLabels", "nodeSelector", "selector"];
 
 pub(super) fn check(rule: &Rule) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -42,10 +40,12 @@ fn operations(text: &str) -> Vec<Value> {
         let Ok(expression) = Expression::compile(variable) else { return COMPUTED.to_owned() };
         let is_index =
             |chain: &Vec<String>| chain.first().is_some_and(|name| name.starts_with("elementIndex"));
-        let mark = match () {
-            () if expression.reads().iter().any(is_index) => INDEX,
-            () if expression.computes() => COMPUTED,
-            () => TEXT,
+        let mark = if expression.reads().iter().any(is_index) {
+            INDEX
+        } else if expression.computes() {
+            COMPUTED
+        } else {
+            TEXT
         };
         mark.to_owned()
     });
@@ -68,7 +68,7 @@ fn warnings(operations: &[Value], leaf: &Leaf<'_>) -> impl Iterator<Item = &'sta
             ("remove", INDEX) => growth -= 1,
             _ => {}
         }
-        let takes_strings = MAPS_OF_STRINGS.contains(&parent) && last != "matchLabels";
+        let takes_strings = may_be_map_of_strings(parent) && last != "matchLabels";
         pastes_key |= takes_strings && last == TEXT;
         pastes_text |= text("value") == UNQUOTED && (takes_strings || last == "value")
             || operation.get("value").is_some_and(|value| has_unquoted_text(last, value));
@@ -94,9 +94,14 @@ fn has_unquoted_text(key: &str, value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| has_unquoted_text("", item)),
         Value::Object(members) => members.iter().any(|(own, member)| {
-            member == UNQUOTED && (own == "value" || MAPS_OF_STRINGS.contains(&key))
+            member == UNQUOTED && (own == "value" || may_be_map_of_strings(key))
                 || has_unquoted_text(own, member)
         }),
         _ => false,
     }
+}
+
+/// Whether a map under this key usually holds strings. For `data` and `selector`, that depends on the kind.
+fn may_be_map_of_strings(key: &str) -> bool {
+    MAPS_OF_STRINGS.contains(&key) || matches!(key, "data" | "selector")
 }

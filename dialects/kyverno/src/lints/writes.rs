@@ -62,9 +62,9 @@ fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
 /// A merge or a JSON patch, and what stands around it.
 pub(super) struct Leaf<'r> {
     pub(super) patch: &'r Patch,
-    /// Whether it, or a loop around it, has preconditions.
+    /// Whether the patch, or a loop around it, has preconditions.
     pub(super) has_conditions: bool,
-    /// From the innermost.
+    /// The loops around the patch, the innermost first.
     pub(super) loops: Vec<&'r Loop<Patch>>,
 }
 
@@ -73,12 +73,16 @@ pub(super) fn leaves(block: &Block<Patch>) -> Vec<Leaf<'_>> {
         Body::Step(patch) => vec![Leaf { patch, has_conditions: false, loops: Vec::new() }],
         Body::Loops(loops) => loops.iter().flat_map(leaves_of_loop).collect(),
     };
-    found.iter_mut().for_each(|leaf| leaf.has_conditions |= block.preconditions != Conditions::default());
+    for leaf in &mut found {
+        leaf.has_conditions |= block.preconditions != Conditions::default();
+    }
     found
 }
 
 fn leaves_of_loop(each: &Loop<Patch>) -> Vec<Leaf<'_>> {
     let mut found = leaves(&each.block);
-    found.iter_mut().for_each(|leaf| leaf.loops.push(each));
+    for leaf in &mut found {
+        leaf.loops.push(each);
+    }
     found
 }

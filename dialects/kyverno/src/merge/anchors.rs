@@ -14,15 +14,15 @@ use super::{DIRECTIVE, Overlay, Shape};
 use crate::pattern::{Match, Pattern};
 use crate::variables::Fill;
 
-/// The API server sends these as `{}` when their author left them out.
+/// The fields that the API server sends as `{}` when their author left them out.
 const SENT_EMPTY: [&str; 2] = ["resources", "securityContext"];
 
-/// In a list that has no merge key, nobody means to give every item the same one of these.
+/// The fields that tell items apart in a list with no merge key, since nobody means to give every item the same one.
 const TELLING_FIELDS: [Keys; 3] = [&["key"], &["host"], &["port"]];
 
 /// Why a part of an overlay does not apply.
 pub(super) enum Miss {
-    /// In a list, this passes over one item.
+    /// A conditional anchor did not hold. In a list, this passes over one item.
     Local,
     Global,
     Stop(Stop),
@@ -70,7 +70,7 @@ impl<'p> Place<'p> {
 }
 
 impl Overlay {
-    /// None if its anchors leave nothing to write.
+    /// Settles the anchors against the object. None if they leave nothing to write.
     pub(super) fn settle(&self, place: Place<'_>) -> Result<Option<Patch<'_>>, Miss> {
         place.budget.steps(2)?;
         let _depth = place.budget.descend()?;
@@ -137,7 +137,8 @@ fn settle_list<'o>(entries: &'o [Entry], list: Place<'_>) -> Result<Option<Patch
     Ok(writes.then(|| Patch::List(List { items, keys: list.merge_keys(), is_anchored })))
 }
 
-/// The entry reads the item that has its key or its name. If it gives neither, it reads the one at its own position.
+/// Settles an entry that reads `{{ @ }}`. It reads the item that has its key or its name or, if it gives neither, the
+/// one at its own position.
 fn settle_reading_item<'o>(
     overlay: &'o Overlay,
     position: usize,
@@ -196,7 +197,7 @@ fn confinement<'o>(overlay: &'o Overlay, list: Place<'_>) -> Option<Identity<'o>
     candidates.find_map(|keys| Identity::of_map(keys, |key| overlay.scalar(key)))
 }
 
-/// An item that an anchored entry replaces stays the same item.
+/// Adds an item's merge keys to a patch that replaces it, so that it stays the same item.
 fn keep_keys<'o>(mut patch: Patch<'o>, item: &Value, list: Place<'_>) -> Patch<'o> {
     let is_replaced = patch.member(DIRECTIVE).is_some_and(|word| word == "replace");
     if let (Patch::Map(members), true) = (&mut patch, is_replaced) {
@@ -209,7 +210,7 @@ fn keep_keys<'o>(mut patch: Patch<'o>, item: &Value, list: Place<'_>) -> Patch<'
     patch
 }
 
-/// An empty list fails no requirement, but an absent one does.
+/// Checks that some item meets an entry's global anchors. An empty list fails no requirement, but an absent one does.
 fn require(overlay: &Overlay, list: Place<'_>) -> Result<(), Miss> {
     let mut result = Ok(());
     for value in list.items().iter().map(Some).chain(list.value.is_none().then_some(None)) {

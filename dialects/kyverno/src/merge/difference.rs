@@ -10,7 +10,7 @@ use stile_engine::object::patch::{Action, Edit};
 use super::Extent;
 use super::identity::NAME;
 
-/// `new` began as a copy of that `extent` of `old`.
+/// Adds the edits that turn `old` into `new`, which began as a copy of that `extent` of `old`.
 pub(super) fn within(path: &mut String, extent: &Extent, old: &Value, new: Value, edits: &mut Vec<Edit>) {
     match (extent, old, new) {
         (Extent::Members(members), Value::Object(old), Value::Object(new)) => {
@@ -69,7 +69,8 @@ fn under(path: &mut String, key: &str, work: impl FnOnce(&mut String)) {
     path.truncate(length);
 }
 
-/// Equal with their keys in the same order, as a copy has them, which can be told without hashing any.
+/// Whether two values are equal with their keys in the same order, as a copy has them. That can be told without hashing
+/// any.
 fn is_identical(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Object(a), Value::Object(b)) => {
@@ -104,11 +105,14 @@ fn align<'o>(old: &'o [Value], new: &[Value]) -> (Vec<Option<&'o Value>>, Vec<us
     let is_only_here = |item, others: &HashSet<_>| name(item).is_some_and(|name| !others.contains(name));
     let (mut origins, mut removed, mut position) = (Vec::with_capacity(new.len()), Vec::new(), 0);
     while let (Some(was), Some(is)) = (old.get(position), new.get(origins.len())) {
-        let growth = match () {
-            () if name(was).map_or_else(|| was == is, |own| name(is) == Some(own)) => Ordering::Equal,
-            () if name(is).is_some() && is_only_here(was, &new_names) => Ordering::Less,
-            () if name(was).is_some() && is_only_here(is, &old_names) => Ordering::Greater,
-            () => (new.len() - origins.len()).cmp(&(old.len() - position)),
+        let growth = if name(was).map_or_else(|| was == is, |own| name(is) == Some(own)) {
+            Ordering::Equal
+        } else if name(is).is_some() && is_only_here(was, &new_names) {
+            Ordering::Less
+        } else if name(was).is_some() && is_only_here(is, &old_names) {
+            Ordering::Greater
+        } else {
+            (new.len() - origins.len()).cmp(&(old.len() - position))
         };
         match growth {
             Ordering::Less => removed.push(position),

@@ -9,7 +9,7 @@ use super::{DIRECTIVE, Overlay, Shape};
 
 pub(super) enum Extent {
     Whole,
-    /// Of a map, only these members.
+    /// Only these members of a map.
     Members(BTreeMap<String, Extent>),
 }
 
@@ -20,7 +20,7 @@ impl Default for Extent {
 }
 
 impl Extent {
-    /// Widens it by the members that an overlay names, and brings those from `original` into `copy`.
+    /// Widens the extent by the members that an overlay names, and brings those from `original` into `copy`.
     pub(super) fn widen(
         &mut self,
         overlay: &Overlay,

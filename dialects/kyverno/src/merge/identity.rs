@@ -11,7 +11,7 @@ pub(super) const NAME: &str = "name";
 pub(super) type Keys = &'static [&'static str];
 
 pub(super) struct Identity<'p> {
-    /// The text of its first key, or of the item itself in a set.
+    /// The text of the item's first key, or of the item itself in a set.
     pub(super) text: Cow<'p, str>,
     keys: Keys,
     /// The further keys, such as a port's protocol. One that is left out and has no default matches any item.
@@ -41,12 +41,12 @@ pub(super) fn first_text(keys: Keys, item: &Value) -> Option<Cow<'_, str>> {
     text(keys.first().map_or(Some(item), |key| item.get(key))?)
 }
 
-/// A file may leave out a port's protocol, which the API server fills in.
+/// The text of a further key. A file may leave out a port's protocol, which the API server fills in.
 fn or_default<'v>(key: &str, value: Option<&'v Value>) -> Option<Cow<'v, str>> {
     value.and_then(text).filter(|text| !text.is_empty()).or((key == "protocol").then_some("TCP".into()))
 }
 
-/// Keys are compared as text, so that `80`, `80.0` and `"80"` are alike.
+/// The text of a key. Keys are compared as text, so that `80`, `80.0` and `"80"` are alike.
 fn text(value: &Value) -> Option<Cow<'_, str>> {
     match value.as_f64() {
         Some(number) if value.is_f64() => Some(number.to_string().into()),

@@ -9,26 +9,26 @@ use stile_lang::{Budget, LimitError};
 use super::identity::{Identity, Keys, NAME, first_text};
 use super::patch::{DIRECTIVE, MergeError, Patch};
 
-/// For more, an index of the list costs less.
+/// The most entries that each search the list for their item. For more, an index of the list costs less.
 const MOST_ITEMS_TO_SEARCH_FOR: usize = 8;
 
 pub(super) struct List<'o> {
     pub(super) items: Vec<Item<'o>>,
-    /// Without them the patch replaces the list, unless it is anchored.
+    /// The list's merge keys. Without them the patch replaces the list, unless it is anchored.
     pub(super) keys: Option<Keys>,
-    /// Whether one of its entries was for the items that meet its anchors.
+    /// Whether one of the entries was for the items that meet its anchors.
     pub(super) is_anchored: bool,
 }
 
 pub(super) enum Item<'o> {
-    /// It finds its item by the list's merge keys, or else is a new one.
+    /// An entry that finds its item by the list's merge keys, or else is a new one.
     Keyed(Patch<'o>),
-    /// It is for the item at this position, which may need no change.
+    /// An entry for the item at this position, which may need no change.
     At(usize, Option<Patch<'o>>),
 }
 
 impl Item<'_> {
-    /// A list's directive stands in an item that has nothing else.
+    /// The list's `$patch`, which stands in an item that has nothing else.
     pub(super) fn directive(&self) -> Option<&Value> {
         match self {
             Self::Keyed(patch @ Patch::Map(members)) if members.len() == 1 => patch.member(DIRECTIVE),
@@ -45,7 +45,7 @@ impl Item<'_> {
 }
 
 impl List<'_> {
-    /// Under `$patch: replace`, only the items that an anchored entry has picked stay.
+    /// Merges the entries into a list. Under `$patch: replace`, only the items that an anchored entry has picked stay.
     pub(super) fn merge_into(
         &self,
         list: &mut Vec<Value>,
@@ -138,7 +138,9 @@ impl<'b> Chain<'b> {
 
     fn keep_only(&mut self, kept: &BTreeSet<usize>) {
         let others = self.slots.iter_mut().enumerate().filter(|(slot, _)| !kept.contains(slot));
-        others.for_each(|(_, slot)| slot.item = None);
+        for (_, slot) in others {
+            slot.item = None;
+        }
     }
 
     fn item(&self, slot: usize) -> Option<&Value> {
@@ -179,7 +181,7 @@ impl<'b> Chain<'b> {
         Ok((0..self.slots.len()).filter(is_equal).collect())
     }
 
-    /// None if the patch deletes the item.
+    /// The item with the patch merged in. None if the patch deletes it.
     fn merged(&self, patch: &Patch<'_>, mut item: Value) -> Result<Option<Value>, MergeError> {
         let stays = patch.merge_into(&mut item, self.budget).map_err(|error| error.under("*"))?;
         Ok(stays.then_some(item))

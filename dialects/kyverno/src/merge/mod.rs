@@ -38,7 +38,7 @@ impl<'d> Draft<'d> {
         Self { shape, budget, notes, extent: Extent::default(), copy: Map::new().into() }
     }
 
-    /// An overlay whose conditions do not hold is passed over. An error is blamed on `field`.
+    /// Merges one patch into the draft, unless its conditions do not hold. An error is blamed on `field`.
     pub(crate) fn merge(
         &mut self,
         object: &Value,
@@ -56,7 +56,9 @@ impl<'d> Draft<'d> {
             Ok(None) | Err(Miss::Local | Miss::Global) => return Ok(()),
             Err(Miss::Stop(stop)) => return Err(stop),
         };
-        notes.iter().for_each(|notes| notes.hit());
+        if let Some(notes) = notes {
+            notes.hit();
+        }
         match patch.merge_into(&mut self.copy, budget) {
             Ok(_) => Ok(()),
             Err(MergeError::Limit(limit)) => Err(limit.into()),

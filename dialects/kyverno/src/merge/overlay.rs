@@ -11,7 +11,7 @@ use crate::pattern::literal::{unmask, unmask_value};
 use crate::pattern::{Anchor, Pattern};
 use crate::variables::Deferred;
 
-/// A part of an object to merge into it.
+/// A `patchStrategicMerge`, or a part of one, with its anchors.
 pub(crate) enum Overlay {
     Scalar(Value),
     Deferred(Deferred),
@@ -22,7 +22,7 @@ pub(crate) enum Overlay {
 pub(crate) struct Condition {
     pub(super) key: String,
     pub(super) is_global: bool,
-    /// None if the key need only be there.
+    /// The pattern that the key's value must match. None if the key need only be there.
     pub(super) pattern: Option<Pattern>,
 }
 
@@ -39,18 +39,19 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
-    /// It has no anchor, and goes into the patch as it is.
+    /// The entry has no anchor, and goes into the patch as it is.
     Item,
-    /// It has no anchor, but reads `{{ @ }}`, so it needs the item that it stands for.
+    /// The entry has no anchor, but reads `{{ @ }}`, so it needs the item that it stands for.
     ReadingItem,
-    /// It is for each item that meets its conditions.
+    /// The entry is for each item that meets its conditions.
     EachMatch,
-    /// It writes nothing, and some item must meet its conditions.
+    /// The entry writes nothing, and some item must meet its conditions.
     Requirement,
 }
 
 impl Overlay {
-    /// Text from the request comes masked, for the sake of the conditions. What is written is unmasked.
+    /// Reads the anchors of a merge. Text from the request comes masked, for the sake of the conditions. What is
+    /// written is unmasked.
     pub(crate) fn new(value: &Value) -> Self {
         match value {
             _ if let Some(deferred) = Deferred::of(value) => Self::Deferred(deferred),
@@ -98,7 +99,7 @@ impl Overlay {
     }
 }
 
-/// A condition on a scalar compares text, so that `3` and `"3"`, or `true` and `"true"`, are alike.
+/// A scalar as text. Conditions compare text, so that `3` and `"3"`, or `true` and `"true"`, are alike.
 pub(super) fn as_text(value: &Value) -> Cow<'_, Value> {
     match value {
         Value::Null => Cow::Owned("null".into()),

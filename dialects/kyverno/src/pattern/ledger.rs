@@ -45,7 +45,8 @@ impl Place<'_> {
         Self { hash: self.ledger.map_or(0, |ledger| ledger.hasher.hash_one((self.hash, segment))), ..self }
     }
 
-    /// An item is known by its name and never by its position, which shifts. Those with no name share one place.
+    /// The place of an item of a list. An item is known by its name and never by its position, which shifts. Those with
+    /// no name share one place.
     pub(crate) fn item(self, item: &Value, budget: &Budget) -> Result<Self, LimitError> {
         if !self.has_ledger() {
             return Ok(self);

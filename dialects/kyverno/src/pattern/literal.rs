@@ -27,13 +27,13 @@ const SIGNS: [(char, char); 12] = [
     ('\\', 'b'),
 ];
 
-/// It stands for nothing. At the ends of a text, it keeps spaces from being trimmed.
+/// A mask that stands for no character. At the ends of a text, it keeps spaces from being trimmed.
 const EDGE: &str = "\u{fdd0}_";
 
 /// Which signs mean something where a text is pasted.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Signs {
-    /// None do. Only [`MASK`] itself is masked, so that unmasking gives the text back.
+    /// No sign means anything. Only [`MASK`] itself is masked, so that unmasking gives the text back.
     None,
     /// `*` and `?`.
     Wildcards,
@@ -85,7 +85,7 @@ impl Signs {
         masked + edge
     }
 
-    /// In a key, only wildcards mean anything.
+    /// The signs that count in a key, where only wildcards mean anything.
     pub(crate) fn in_keys(self) -> Self {
         if self == Self::None { self } else { Self::Wildcards }
     }

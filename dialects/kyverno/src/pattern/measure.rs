@@ -54,7 +54,7 @@ impl Measure {
         Some(self.seconds()?.cmp(other.seconds()?))
     }
 
-    /// Whether it is a number other than 0 with no unit, and so does not say how long it would be.
+    /// Whether the amount is a number other than 0 with no unit, and so does not say how long it would be.
     pub(crate) fn is_count(&self) -> bool {
         matches!(self, Self::Plain(number) if *number != 0)
     }

@@ -1,4 +1,5 @@
-//! A pattern that mirrors an object. An anchor around a key makes it a condition, or changes what it demands.
+//! A pattern has the shape of the object that it matches. An anchor around a key makes it a condition, or changes what
+//! it requires.
 
 mod ledger;
 pub(crate) mod literal;
@@ -12,13 +13,13 @@ use stile_engine::model::Mismatch;
 use stile_engine::step::{Notes, Stop};
 use stile_lang::Budget;
 use stile_lang::wildcard::has_wildcard;
-pub(crate) use usage::note_places;
 
 use crate::variables::{Deferred, Fill};
 
 pub(crate) use ledger::{Ledger, Place};
 pub(crate) use measure::Measure;
 pub(crate) use scalar::{Scalar, has_rank, range};
+pub(crate) use usage::note_places;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Anchor {
@@ -76,10 +77,10 @@ pub(crate) fn is_limit(key: &str) -> bool {
 
 pub(crate) enum Pattern {
     Scalar(Scalar),
-    /// It reads `{{ @ }}`, and is built anew for each value that it meets.
+    /// A text that reads `{{ @ }}`, and is built anew for each value that it meets.
     Deferred(Deferred),
     List(Vec<Pattern>),
-    /// The gates are tried before the other members, and can skip the whole map.
+    /// A map. Its gates are tried before the other members, and can skip the whole map.
     Map {
         gates: Vec<Member>,
         others: Vec<Member>,
@@ -100,7 +101,7 @@ pub(crate) enum Match {
     Pass,
     /// A condition did not hold.
     Skip,
-    /// It fails at this path.
+    /// The object fails at this path.
     Fail(String),
 }
 
@@ -109,7 +110,7 @@ impl Pattern {
         Self::under(value, ["", ""], false)
     }
 
-    /// For a value that lies under `limits`.
+    /// Builds the pattern for a value that lies under `limits`.
     pub(crate) fn for_limits(value: &Value) -> Self {
         Self::under(value, ["", ""], true)
     }
@@ -166,13 +167,13 @@ impl Pattern {
         Self::Map { gates, others }
     }
 
-    /// For the trace: the anchor of `key` has this pattern, or none, and it does not match what was found.
+    /// Says for the trace that the anchor of `key`, with this pattern or none, does not match what was found.
     pub(crate) fn mismatch(key: &str, pattern: Option<&Self>, found: Option<&Value>) -> Mismatch {
         let wanted = pattern.map_or_else(|| "any value".to_owned(), |pattern| pattern.outline().to_string());
         Mismatch::of_value(format_args!("the anchor ({key})"), found, wanted)
     }
 
-    /// As it was written, but for its anchors.
+    /// The pattern as it was written, without its anchors.
     fn outline(&self) -> Value {
         match self {
             Self::Scalar(scalar) => literal::unmask_value(&scalar.whole),

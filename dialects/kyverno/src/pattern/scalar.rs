@@ -12,9 +12,9 @@ use crate::normalized::Rank;
 
 pub(crate) struct Scalar {
     pub(super) whole: Value,
-    /// For a string: one of the outer list must hold, which takes all of its terms.
+    /// The alternatives of a string, between its `|`. One must hold, which takes all of its terms.
     choices: Vec<Vec<Term>>,
-    /// Whether it is for a limit, where no value means that there is no bound.
+    /// Whether the pattern is for a limit, where no value means that there is no bound.
     is_for_limit: bool,
 }
 
@@ -47,7 +47,7 @@ impl Scalar {
         self.whole == "*"
     }
 
-    /// Whether all that it does is to rule values out, as `!a` and `!a & !b` do.
+    /// Whether the pattern only rules values out, as `!a` and `!a & !b` do.
     pub(super) fn only_excludes(&self) -> bool {
         let excludes = |term: &Term| matches!(term, Term::Is { wanted: false, .. } | Term::Outside(..));
         matches!(self.choices.as_slice(), [terms] if terms.iter().all(excludes))
@@ -71,13 +71,14 @@ impl Scalar {
         })
     }
 
-    /// Kubernetes leaves out a count that is 0. A size, a duration or a limit that is left out is not set at all.
+    /// Whether an absent field passes. Kubernetes leaves out a count that is 0, but a size, a duration or a limit that
+    /// is left out is not set at all.
     fn accepts_nothing(&self, budget: &Budget) -> Result<bool, LimitError> {
         let is_count = |term: &Term| !self.is_for_limit && !term.operands().any(Measure::has_unit);
         any(&self.choices, |terms| all(terms, |term| Ok(is_count(term) && term.accepts_zero(budget)?)))
     }
 
-    /// Whether an absent field fails it, where it would pass as 0.
+    /// Whether an absent field fails the pattern, where it would pass as 0.
     pub(crate) fn fails_only_when_absent(&self, budget: &Budget) -> Result<bool, LimitError> {
         let passes_as_zero = any(&self.choices, |terms| all(terms, |term| term.accepts_zero(budget)))?;
         Ok(passes_as_zero && !self.accepts_nothing(budget)?)
@@ -97,7 +98,7 @@ impl Term {
             .unwrap_or_else(|| Self::Is { wanted: true, operand: Operand::new(text) })
     }
 
-    /// Those that are amounts.
+    /// The term's operands that are amounts.
     fn operands(&self) -> impl Iterator<Item = &Measure> {
         let (first, second) = match self {
             Self::Is { operand, .. } | Self::Ranks(_, operand) => (operand, None),

@@ -23,7 +23,9 @@ fn note_places_at<'v>(usage: &mut Usage, path: &mut Vec<&'v str>, value: &'v Val
         }
         // These are the alternatives of an `anyPattern`.
         Value::Array(patterns) if path.is_empty() => {
-            patterns.iter().for_each(|pattern| note_places_at(usage, path, pattern));
+            for pattern in patterns {
+                note_places_at(usage, path, pattern);
+            }
         }
         _ => usage.add(Input::Object, &*path),
     }

@@ -7,15 +7,17 @@ use stile_lang::{Budget, LimitError};
 
 use super::literal::is_like;
 use super::{Anchor, Match, Member, Pattern, Place};
+use crate::normalized::one_or_many;
 use crate::variables::{Deferred, Fill};
 
 /// Why a part did not pass.
 enum Miss {
-    /// A near one is that of a condition itself. A far one has come up through a map or list that it skipped.
+    /// A condition did not hold. The skip is near at the condition itself, and far once it has come up through a map or
+    /// list.
     Skip {
         is_near: bool,
     },
-    /// The path is kept from its end.
+    /// The object fails at this path, which is kept from its end.
     Fail(Vec<String>),
     Stop(Stop),
 }
@@ -42,7 +44,7 @@ impl Miss {
 }
 
 impl Pattern {
-    /// As [`Self::outcome`], but it goes on past each failure that the ledger of `place` excuses.
+    /// Matches an object, and goes on past each failure that the ledger of `place` excuses.
     pub(crate) fn outcome_at(
         &self,
         object: &Value,
@@ -67,7 +69,7 @@ struct Walk<'w> {
     fill: Fill<'w>,
     budget: &'w Budget,
     notes: Option<&'w Notes>,
-    /// How many failures it has gone past.
+    /// How many failures the walk has gone past.
     excused: usize,
 }
 
@@ -191,7 +193,7 @@ impl Walk<'_> {
         others.iter().try_for_each(|member| self.member(member, map, place))
     }
 
-    /// A wildcard stands for every key that it matches.
+    /// Matches one member of a pattern. A wildcard in its key stands for every key that it matches.
     fn member(&mut self, member: &Member, map: &Map<String, Value>, place: Place<'_>) -> Result<(), Miss> {
         let mut is_matched = false;
         if let Some(wildcard) = &member.wildcard {
@@ -225,10 +227,13 @@ impl Walk<'_> {
             }
             (Anchor::If, _, None) => Err(Miss::Skip { is_near: true }),
             (_, _, None) => Ok(()),
-            (Anchor::If | Anchor::Global, pattern, Some(value)) => match self.passes(pattern, value)? {
-                true => Ok(()),
-                false => Err(Miss::Skip { is_near: true }),
-            },
+            (Anchor::If | Anchor::Global, pattern, Some(value)) => {
+                if self.passes(pattern, value)? {
+                    Ok(())
+                } else {
+                    Err(Miss::Skip { is_near: true })
+                }
+            }
             (Anchor::IfPresent, pattern, Some(value)) => self.value(pattern, value, place),
             (Anchor::Absent, _, Some(value)) => self.forbid(value, place),
             (Anchor::Somewhere, Pattern::List(patterns), Some(Value::Array(items))) => {
@@ -244,12 +249,11 @@ impl Walk<'_> {
 
     /// Each item of a forbidden list is a failure of its own, so that an update may remove some.
     fn forbid(&mut self, value: &Value, place: Place<'_>) -> Result<(), Miss> {
-        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         self.fail(place.under(Anchor::Absent), &Value::Null)?;
-        items.iter().try_for_each(|item| self.fail(place, item))
+        one_or_many(value).iter().try_for_each(|item| self.fail(place, item))
     }
 
-    /// What is at fault is the entry that no item matches, whatever the items are.
+    /// Matches an existence anchor. What is at fault is the entry that no item matches, whatever the items are.
     fn somewhere(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
         for (position, pattern) in patterns.iter().enumerate() {
             if !any(items, |item| self.passes(pattern, item))? {

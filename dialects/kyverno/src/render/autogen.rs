@@ -1,6 +1,7 @@
 //! Copies a rule about Pods for the kinds that have a pod template.
 
 use serde_json::Value;
+use stile_api::kinds::{WORKLOADS, Workload};
 use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 use stile_engine::step::{Attribute, Condition};
 
@@ -15,16 +16,6 @@ const CRON_JOB_PREFIX: &str = "autogen-cronjob-";
 pub(crate) const PREFIXES: [&str; 2] = [PREFIX, CRON_JOB_PREFIX];
 
 const CRON_JOB: &str = "CronJob";
-/// Each with its API group. A custom kind of the same name need not have a pod template.
-const CONTROLLERS: [(&str, &str); 7] = [
-    ("batch", CRON_JOB),
-    ("apps", "DaemonSet"),
-    ("apps", "Deployment"),
-    ("batch", "Job"),
-    ("apps", "ReplicaSet"),
-    ("", "ReplicationController"),
-    ("apps", "StatefulSet"),
-];
 
 /// Kinds that keep their pod template in the same place.
 pub(super) struct Controllers {
@@ -34,11 +25,11 @@ pub(super) struct Controllers {
 }
 
 impl Controllers {
-    /// Those that a policy's rules are copied for.
+    /// The controllers that a policy's rules are copied for.
     pub(super) fn of(object: &Value, spec: &Spec) -> Vec<Self> {
         let names = || spec.rules.iter().flat_map(all_filters).flat_map(kind_names);
         if spec.rules.iter().any(cannot_be_copied)
-            || !names().any(|name| name == "Pod" || group_of(name).is_some())
+            || !names().any(|name| name == "Pod" || workload(name).is_some())
         {
             return Vec::new();
         }
@@ -46,7 +37,7 @@ impl Controllers {
             .pointer("/metadata/annotations")
             .and_then(|annotations| annotations.get(ANNOTATION)?.as_str());
         let kinds = match wanted.map(str::trim) {
-            None | Some("all") => CONTROLLERS.map(|(_, kind)| kind).to_vec(),
+            None | Some("all") => WORKLOADS.map(|workload| workload.kind).to_vec(),
             Some(list) => {
                 list.split(',').map(str::trim).filter(|kind| !matches!(*kind, "" | "none" | "Pod")).collect()
             }
@@ -54,13 +45,11 @@ impl Controllers {
         let is_cron_job =
             |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind() == CRON_JOB);
         let (cron_jobs, others) = kinds.into_iter().map(with_group).partition(is_cron_job);
+        let template_of = |kind| Template(workload(kind).map_or(&[], |workload| workload.pod_template));
         let both = [
-            Self { kinds: others, prefix: PREFIX, template: Template(&["spec", "template"]) },
-            Self {
-                kinds: cron_jobs,
-                prefix: CRON_JOB_PREFIX,
-                template: Template(&["spec", "jobTemplate", "spec", "template"]),
-            },
+            // A custom kind that the annotation names is taken to be laid out as a Deployment is.
+            Self { kinds: others, prefix: PREFIX, template: template_of("Deployment") },
+            Self { kinds: cron_jobs, prefix: CRON_JOB_PREFIX, template: template_of(CRON_JOB) },
         ];
         both.into_iter().filter(|controllers| !controllers.kinds.is_empty()).collect()
     }
@@ -79,10 +68,9 @@ impl Controllers {
         let mut copy: Rule = serde_json::from_value(text).ok()?;
         copy.name.insert_str(0, self.prefix);
         copy.match_.any.retain(is_for_pods);
-        [Some(&mut copy.match_), copy.exclude.as_mut()]
-            .into_iter()
-            .flatten()
-            .for_each(|block| self.turn(block));
+        for block in std::iter::once(&mut copy.match_).chain(&mut copy.exclude) {
+            self.turn(block);
+        }
         serde_json::to_value(copy).ok()
     }
 
@@ -95,28 +83,33 @@ impl Controllers {
         }
     }
 
-    /// Under `elementScope: false`, the patterns of a loop are for the whole Pod.
+    /// Moves the patterns of each loop with `elementScope: false` to the pod template, since those are for the whole
+    /// Pod.
     fn nest_in_loops(&self, parent: Option<&mut Value>) {
         let loops = parent.and_then(|parent| parent.get_mut("foreach")?.as_array_mut()).into_iter().flatten();
         for each in loops.filter(|each| each.get("elementScope") == Some(&Value::Bool(false))) {
             let nest = |pattern: &mut Value| *pattern = self.template.nest(pattern.take(), Mirror::Pattern);
-            each.get_mut("pattern").into_iter().filter(|pattern| !pattern.is_null()).for_each(nest);
-            each.get_mut("anyPattern").and_then(Value::as_array_mut).into_iter().flatten().for_each(nest);
+            if let Some(pattern) = each.get_mut("pattern").filter(|pattern| !pattern.is_null()) {
+                nest(pattern);
+            }
+            for pattern in each.get_mut("anyPattern").and_then(Value::as_array_mut).into_iter().flatten() {
+                nest(pattern);
+            }
             self.nest_in_loops(Some(each));
         }
     }
 }
 
-fn group_of(kind: &str) -> Option<&'static str> {
-    CONTROLLERS.iter().find(|(_, own)| *own == kind).map(|(group, _)| *group)
+fn workload(kind: &str) -> Option<Workload> {
+    WORKLOADS.into_iter().find(|workload| workload.kind == kind)
 }
 
 /// A name of the annotation as `GROUP/VERSION/KIND`. Without a group, the name of a built-in controller means that one.
 fn with_group(name: &str) -> String {
     let (version, kind) = name.split_once('/').unwrap_or(("*", name));
     let is_version = kind_pattern(name).is_some_and(|pattern| pattern.kind() == kind);
-    match group_of(kind) {
-        Some(group) if is_version => format!("{group}/{version}/{kind}"),
+    match workload(kind) {
+        Some(Workload { group, .. }) if is_version => format!("{group}/{version}/{kind}"),
         // A controller's pod template is in no subresource, so this is `GROUP/KIND`.
         _ if !is_version && !kind.contains('/') && kind.starts_with(char::is_uppercase) => {
             format!("{version}/*/{kind}")
@@ -125,7 +118,8 @@ fn with_group(name: &str) -> String {
     }
 }
 
-/// If the template of a Deployment's ReplicaSet came to differ from its own, it would make ReplicaSets without end.
+/// Holds for all but a Deployment's ReplicaSets. If their template came to differ from its own, it would make
+/// ReplicaSets without end.
 pub(super) fn spare_rolled_out_replica_sets() -> Condition {
     let is_replica_set = Condition::Kind { api_version: "apps/v1".to_owned(), kind: "ReplicaSet".to_owned() };
     Condition::All(vec![is_replica_set, Condition::Glob(Attribute::OwnerKind, vec!["Deployment".to_owned()])])
@@ -141,7 +135,7 @@ fn is_for_pods(filter: &ResourceFilter) -> bool {
     patterns.any(|pattern| pattern.kind() == "Pod" && pattern.subresource.is_empty())
 }
 
-/// A path, a name or a label of a Pod says nothing of its controller. One such rule stops the whole policy's copies.
+/// Whether a rule stops the whole policy's copies. A path, a name or a label of a Pod says nothing of its controller.
 fn cannot_be_copied(rule: &Rule) -> bool {
     let has_json_patch = rule.mutate.as_ref().is_some_and(|mutate| {
         let mut patches =

@@ -237,7 +237,8 @@ fn each_loop<Written, Step>(
     )
 }
 
-/// A CRD cannot describe a type inside itself, so these are held to the schema of the outermost loops.
+/// Reads the loops inside a loop. A CRD cannot describe a type inside itself, so they are held to the schema of the
+/// outermost loops.
 fn inner_loops<Written: DeserializeOwned>(
     loops: &Option<Value>,
     body: &str,

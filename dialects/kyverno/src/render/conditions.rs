@@ -29,7 +29,7 @@ const OPERATORS: [(&str, Operator); 18] = [
     ("DurationLessThanOrEquals", Operator::DurationOrder(Rank::AtMost)),
 ];
 
-/// For a field that the CRD leaves open, because it takes a bare list too.
+/// Renders the conditions in a field that the CRD leaves open, because it takes a bare list too.
 pub(super) fn untyped(value: &Option<Value>, field: &str, context: &mut RuleContext<'_>) -> Conditions {
     let value = match value {
         Some(list @ Value::Array(_)) => json!({"all": list}),

@@ -24,7 +24,7 @@ pub(super) fn entries(
         .collect()
 }
 
-/// One that is invalid still gives a context entry, so that what reads it draws no error of its own.
+/// Renders one entry. An invalid one is still in scope, so that what reads it draws no error of its own.
 fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext<'_>) -> ContextEntry {
     let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry)
         | context.refuse(format!("{field}.globalReference"), &written.global_reference);

@@ -21,7 +21,7 @@ pub(super) fn kind_names(filter: &ResourceFilter) -> &[String] {
     filter.resources.as_ref().map_or(&[], |resources| &resources.kinds)
 }
 
-/// An empty `name` counts as none.
+/// The filter's `name`, unless that is empty.
 pub(super) fn single_name(resources: &ResourceDescription) -> Option<&String> {
     resources.name.as_ref().filter(|name| !name.is_empty())
 }
@@ -30,7 +30,7 @@ pub(super) fn is_about_users(filter: &ResourceFilter) -> bool {
     !(filter.subjects.is_empty() && filter.roles.is_empty() && filter.cluster_roles.is_empty())
 }
 
-/// `[[GROUP/]VERSION/]KIND[/SUBRESOURCE]`, where a dot may stand for the last slash.
+/// Parses `[[GROUP/]VERSION/]KIND[/SUBRESOURCE]`, where a dot may stand for the last slash.
 pub(super) fn kind_pattern(name: &str) -> Option<ResourceRule> {
     let (head, last) = name.rsplit_once('/').map_or((None, name), |(head, last)| (Some(head), last));
     let parts: Vec<_> = head.into_iter().flat_map(|head| head.split('/')).chain(last.split('.')).collect();
@@ -61,8 +61,8 @@ pub(super) fn kinds(block: &MatchResources) -> Vec<ResourceRule> {
     filters(block).flat_map(|filter| patterns(kind_names(filter))).collect()
 }
 
-/// A mutation of Pods is also for the containers that are added to one later, for debugging. The engine does the
-/// same for checks, in every dialect.
+/// The resources of a rule. A mutation of Pods is also for the containers that are added to one later, for debugging.
+/// The engine does the same for checks, in every dialect.
 pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<ResourceRule> {
     let mut patterns = kinds(&rule.match_);
     let pods =
@@ -193,19 +193,19 @@ fn filter(filter: &ResourceFilter, field: &str, is_match: bool, context: &mut Ru
         .map(|resources| description(resources, &format!("{field}.resources"), context))
         .unwrap_or_default();
     let requester = requester(filter, field, context.findings);
-    match requester.is_empty() {
-        true if conditions.is_empty() => return Condition::NEVER,
-        true => {}
+    if requester.is_empty() && conditions.is_empty() {
+        return Condition::NEVER;
+    }
+    if is_match && !requester.is_empty() {
         // A file that names no user is tried on the rules of every user.
-        false if is_match => {
-            conditions.push(Condition::Any(vec![Condition::NoUser, Condition::All(requester)]))
-        }
-        false => conditions.extend(requester),
+        conditions.push(Condition::Any(vec![Condition::NoUser, Condition::All(requester)]));
+    } else {
+        conditions.extend(requester);
     }
     Condition::All(conditions)
 }
 
-/// Those that need a look-up come last.
+/// The conditions of a filter's `resources`. Those that need a look-up come last.
 fn description(
     resources: &ResourceDescription,
     field: &str,

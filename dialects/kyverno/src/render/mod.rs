@@ -1,10 +1,9 @@
 //! Validates Kyverno's Policy and ClusterPolicy, and renders them.
 
-mod autogen;
+pub(crate) mod autogen;
 mod bodies;
 mod conditions;
 mod context;
-
 pub(crate) mod exception;
 mod filters;
 mod matching;
@@ -25,9 +24,6 @@ use stile_engine::step::Condition;
 use crate::steps::may_match_an_unknown_creator;
 use autogen::Controllers;
 use bodies::Step;
-
-pub(crate) use autogen::ANNOTATION as AUTOGEN_ANNOTATION;
-pub(crate) use autogen::PREFIXES as AUTOGEN_PREFIXES;
 
 /// What the parts of one rule are rendered with.
 struct RuleContext<'a> {
@@ -52,7 +48,7 @@ impl RuleContext<'_> {
     }
 }
 
-/// Go writes some fields as empty when they are not set.
+/// Whether a field is set. Go writes some fields as empty when they are not.
 fn is_given(value: &Option<Value>) -> bool {
     match value {
         Some(Value::Array(items)) => !items.is_empty(),
@@ -132,12 +128,15 @@ pub(crate) fn render(
     }
     let runs_here = if settings.is_for_a_scan { spec.background } else { spec.admission };
     if runs_here == Some(false) {
-        policy.rules.iter_mut().for_each(|rule| rule.operations.clear());
+        for rule in &mut policy.rules {
+            rule.operations.clear();
+        }
     }
     policy
 }
 
-/// A report's schema may refuse any other severity.
+/// The severity and the category in a policy's annotations. A report's schema may refuse an unknown severity, so that
+/// is dropped.
 fn rating(object: &Value) -> Rating {
     let annotation = |name: &str| {
         object.pointer("/metadata/annotations")?.get(format!("policies.kyverno.io/{name}"))?.as_str()
@@ -189,7 +188,8 @@ fn render_rule(
     })
 }
 
-/// Kyverno refuses these in a policy that it would also run in the background, where there is no request.
+/// Refuses a rule that depends on who asks. Kyverno does so in a policy that also runs in the background, where there
+/// is no request.
 fn refuse_what_needs_a_request(rule: &kyverno::Rule, text: &Value, field: &str, findings: &mut Findings) {
     const USER_VARIABLES: [&str; 5] = [
         "serviceAccountName",

@@ -11,7 +11,7 @@ const NAMESPACE: &str = "namespace";
 /// The keys that lead from a controller to its pod template.
 pub(super) struct Template(pub(super) &'static [&'static str]);
 
-/// What a value that mirrors the object is for.
+/// What a value in the shape of a Pod is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mirror {
     Pattern,
@@ -23,7 +23,7 @@ impl Template {
         format!("{object}.{}.{part}", self.0.join("."))
     }
 
-    /// A pod template has no name, though each of its Pods will.
+    /// The variable for the name in the pod template. A template has no name, though each of its Pods will.
     pub(super) fn name_path(&self) -> String {
         self.path("request.object", "metadata.name")
     }
@@ -33,9 +33,15 @@ impl Template {
     pub(super) fn turn_variables(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.turn_text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.turn_variables(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.turn_variables(item);
+                }
+            }
             Value::Object(members) => {
-                members.values_mut().for_each(|member| self.turn_variables(member));
+                for member in members.values_mut() {
+                    self.turn_variables(member);
+                }
                 let turned = std::mem::take(members).into_iter();
                 *members = turned.map(|(key, member)| (self.turn_text(&key), member)).collect();
             }
@@ -54,10 +60,12 @@ impl Template {
             let mut pieces = text.split(&own);
             let start = pieces.next().unwrap_or_default().to_owned();
             pieces.fold(start, |turned, after| {
-                let path = match () {
-                    () if selects_namespace(after) => &own,
-                    () if text.trim() == own || selects_in_another_way(after) => &with_namespace,
-                    () => &template,
+                let path = if selects_namespace(after) {
+                    &own
+                } else if text.trim() == own || selects_in_another_way(after) {
+                    &with_namespace
+                } else {
+                    &template
                 };
                 turned + path + after
             })
@@ -102,15 +110,17 @@ fn take_namespace(pod: &mut Map<String, Value>, mirror: Mirror) -> Map<String, V
             return true;
         };
         members.retain(|key, wanted| {
-            let (parent, key) = match () {
-                () if without_anchor(key) != NAMESPACE => return true,
+            if without_anchor(key) != NAMESPACE {
+                return true;
+            }
+            let (parent, key) = if is_condition(key) || is_condition(outer) {
                 // As a condition at the top, it is tried before anything in the template can fail.
-                () if is_condition(key) || is_condition(outer) => {
-                    ("(metadata)", if is_condition(key) { NAMESPACE } else { key.as_str() })
-                }
+                ("(metadata)", if is_condition(key) { NAMESPACE } else { key.as_str() })
+            } else if mirror == Mirror::Merge {
                 // To write a Pod's namespace is not to move its controller.
-                () if mirror == Mirror::Merge => return true,
-                () => (METADATA, key.as_str()),
+                return true;
+            } else {
+                (METADATA, key.as_str())
             };
             if let Value::Object(parent) = top.entry(parent).or_insert_with(|| Map::new().into()) {
                 parent.insert(key.to_owned(), wanted.take());

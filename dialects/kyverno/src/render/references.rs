@@ -26,15 +26,14 @@ impl Resolver<'_> {
         };
         match value {
             Value::Array(items) => {
-                items
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(index, item)| visit(item, index.to_string(), format!("{field}[{index}]")));
+                for (index, item) in items.iter_mut().enumerate() {
+                    visit(item, index.to_string(), format!("{field}[{index}]"));
+                }
             }
             Value::Object(members) => {
-                members.iter_mut().for_each(|(key, member)| {
-                    visit(member, without_anchor(key).to_owned(), format!("{field}.{key}"))
-                });
+                for (key, member) in members {
+                    visit(member, without_anchor(key).to_owned(), format!("{field}.{key}"));
+                }
             }
             Value::String(text) => {
                 *text = self.findings.accept(field, fill(text, path, self.rule)).unwrap_or_default()

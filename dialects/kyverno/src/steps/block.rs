@@ -48,7 +48,7 @@ impl<Step> Block<Step> {
         Some(Self { entries: entries?, preconditions: preconditions?, body: body? })
     }
 
-    /// Whether its step, or that of some loop in it, passes the test.
+    /// Whether the block's patch or assertion, or that of some loop in it, passes the test.
     pub(super) fn has_step(&self, test: &impl Fn(&Step) -> bool) -> bool {
         match &self.body {
             Body::Step(step) => test(step),
@@ -91,9 +91,10 @@ impl<Step> Loop<Step> {
             let items = list.to_items().unwrap_or_else(|| vec![list.clone()]);
             scope.view.call.budget.steps(items.len())?;
             let depth = scope.element.map_or(0, |outer| outer.depth + 1);
-            let provenance = match list.is_null() {
-                true => Provenance::Request,
-                false => self.list.provenance(scope, None, Signs::Operators)?,
+            let provenance = if list.is_null() {
+                Provenance::Request
+            } else {
+                self.list.provenance(scope, None, Signs::Operators)?
             };
             each_gathering(0..items.len(), |count| {
                 let index = if self.is_backwards { items.len() - 1 - count } else { count };

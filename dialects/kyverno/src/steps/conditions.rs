@@ -56,7 +56,7 @@ impl Conditions {
         Some(Self { any: any.map_or(Some(None), |any| any.map(Some))?, all })
     }
 
-    /// If they hold, the messages of those that made them hold.
+    /// If the conditions hold, the messages of the comparisons that made them hold.
     pub(super) fn reasons(&self, scope: &Scope<'_>) -> Result<Option<Vec<&Text>>, Stop> {
         let (mut reasons, mut holds) = (Vec::new(), self.any.is_none());
         for comparison in self.any.iter().flatten() {
@@ -84,7 +84,7 @@ impl Conditions {
         Ok(hold)
     }
 
-    /// For conditions that hold: whether the ledger excuses all that makes them hold.
+    /// Whether the ledger excuses all that makes the conditions hold. They must be known to hold.
     pub(super) fn are_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
         all(self.each().enumerate(), |(position, comparison)| {
             let place = place.under(position);
@@ -96,12 +96,12 @@ impl Conditions {
         })
     }
 
-    /// Whether they can tell one object from another, which none at all cannot, nor tests of the operation.
+    /// Whether the conditions can tell one object from another. Empty ones cannot, and nor can tests of the operation.
     pub(super) fn test_content(&self) -> bool {
         !self.each().all(Comparison::tests_the_operation)
     }
 
-    /// False if a test of the operation keeps them from holding on CREATE.
+    /// Whether the conditions may hold on CREATE, as far as their tests of the operation tell.
     pub(super) fn may_hold_on_create(&self) -> bool {
         let create = Value::from(Operation::Create.name());
         let may_hold = |comparison: &Comparison| {
@@ -117,7 +117,7 @@ impl Conditions {
         self.each().next().is_none()
     }
 
-    /// Those of the comparison that is always tried.
+    /// The variables of the first comparison, which is always tried.
     pub(super) fn first_variables(&self) -> Vec<&Query> {
         self.each().take(1).flat_map(|first| [&first.left, &first.right]).flat_map(Tree::variables).collect()
     }
@@ -126,7 +126,7 @@ impl Conditions {
         self.any.iter().flatten().chain(&self.all)
     }
 
-    /// The first comparison that made them hold, or fail.
+    /// Describes the first comparison that made the conditions hold, or fail.
     pub(super) fn mismatch(&self, hold: bool, scope: &Scope<'_>) -> Option<Mismatch> {
         let is_at_fault = |each: &&Comparison| each.holds(scope).ok() == Some(hold);
         let any = self.any.iter().filter(|any| hold || any.iter().all(|each| is_at_fault(&each))).flatten();
@@ -136,7 +136,7 @@ impl Conditions {
         Some(Mismatch::new(comparison, left.fill(scope).ok()?, wanted))
     }
 
-    /// Fills in the sides of those that may not have been tried, for the sake of their errors.
+    /// Fills in the sides of the comparisons that may not have been tried, for the sake of their errors.
     pub(super) fn check_untried(&self, scope: &Scope<'_>) -> Result<(), Stop> {
         let mut sides = self.any.iter().flatten().skip(1).flat_map(|each| [&each.left, &each.right]);
         sides.try_for_each(|side| side.fill(scope).map(drop))
@@ -163,9 +163,8 @@ impl Comparison {
     }
 
     fn sides<'r>(&'r self, scope: &'r Scope<'r>) -> Result<[Cow<'r, Value>; 2], Stop> {
-        let fill = |side: &'r Tree, is_masked| match is_masked {
-            true => side.fill_masked(scope, Signs::Wildcards),
-            false => side.fill(scope),
+        let fill = |side: &'r Tree, is_masked| {
+            if is_masked { side.fill_masked(scope, Signs::Wildcards) } else { side.fill(scope) }
         };
         let [masks_left, masks_right] = operators::masked_sides(self.operator);
         Ok([fill(&self.left, masks_left)?, fill(&self.right, masks_right)?])
@@ -189,7 +188,7 @@ impl Comparison {
         Ok(operators::holds(left, self.operator, right, scope.view.call.budget)?)
     }
 
-    /// One that does not hold needs no excuse.
+    /// Whether the ledger excuses the comparison. One that does not hold needs no excuse.
     fn is_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
         let sides = self.sides(scope)?;
         if !self.holds_for(&sides, scope)? {

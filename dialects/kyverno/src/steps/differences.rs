@@ -1,6 +1,7 @@
-//! Warns of checks and conditions whose text shows that Kyverno gives them another answer.
+//! Warns of patterns, conditions and loops whose text shows that Kyverno gives them another answer.
 
 use serde_json::Value;
+use stile_dialect::lints::MAPS_OF_TEXT;
 use stile_engine::model::{Code, Diagnostic, Operation};
 use stile_engine::step::{Attribute, Compiler, Condition};
 use stile_jmespath::{Expression, Sources};
@@ -11,8 +12,6 @@ use crate::normalized::{Data, Operator};
 use crate::pattern::{Anchor, Scalar, is_limit};
 use crate::variables::{Names, Query, Tree};
 
-/// The maps whose values are always text.
-const MAPS_OF_TEXT: [&str; 3] = ["annotations", "data", "labels"];
 const QUANTITIES: [&str; 4] = ["cpu", "ephemeral-storage", "memory", "storage"];
 /// The lists of a Role in which `*` is an ordinary entry.
 const LISTS_WITH_STARS: [&str; 3] = ["apiGroups", "resources", "verbs"];
@@ -34,7 +33,7 @@ fn selected(expression: Option<&Expression>) -> Vec<&str> {
     expression.filter(selects).map(Expression::keys).unwrap_or_default()
 }
 
-/// Its keys, if it is a path with no default, which fails where one of them is missing.
+/// The keys of a query that is a path with no default, which fails where one of them is missing.
 fn bare_path(query: &Query) -> Option<&[String]> {
     let expression = query.fixed()?;
     let [chain] = expression.reads() else { return None };
@@ -86,7 +85,7 @@ pub(super) fn of_comparison(
     warn(compiler, field, message);
 }
 
-/// For a pattern, or for the list of an `anyPattern`.
+/// Warns of the differences in a pattern, or in the list of an `anyPattern`.
 pub(super) fn of_patterns<'v>(
     data: &Data,
     patterns: impl IntoIterator<Item = &'v Value>,
@@ -94,7 +93,9 @@ pub(super) fn of_patterns<'v>(
     names: &mut Names<'_>,
 ) {
     let (is_for_limit, compiler) = (names.loops_over_limits, &mut *names.compiler);
-    patterns.into_iter().for_each(|pattern| of_pattern(pattern, &data.field, is_for_limit, compiler));
+    for pattern in patterns {
+        of_pattern(pattern, &data.field, is_for_limit, compiler);
+    }
     for query in variables.iter().filter(|query| is_an_annotation(&selected(query.fixed()))) {
         let message = "takes an annotation literally here, but Kyverno read it for wildcards and operators";
         warn(compiler, query.field(), message);
@@ -110,7 +111,10 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
                 "has several entries, which all count here, but Kyverno used only the first",
             );
         }
-        return entries.iter().for_each(|entry| of_pattern(entry, field, is_for_limit, compiler));
+        for entry in entries {
+            of_pattern(entry, field, is_for_limit, compiler);
+        }
+        return;
     }
     for (written, member) in pattern.as_object().into_iter().flatten() {
         let (anchor, key) = Anchor::split(written);
@@ -131,7 +135,8 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
     }
 }
 
-/// `variables` gives those that a step reads for every item.
+/// Warns of the differences in the loops of a check. `variables` gives the variables that an assertion reads for every
+/// item.
 pub(super) fn of_check_loops<Step>(
     block: &Block<Step>,
     variables: fn(&Step) -> Vec<&Query>,
@@ -179,7 +184,7 @@ pub(super) fn of_mutation_loops<Step>(block: &Block<Step>, compiler: &mut Compil
     }
 }
 
-/// For a rule whose `deny` is never tolerated here, and would hold for the stored object as Kyverno judged it.
+/// Warns of a rule whose `deny` is never tolerated here, and would hold for the stored object as Kyverno judged it.
 pub(super) fn of_update_rule(field: &str, compiler: &mut Compiler) {
     warn(
         compiler,
@@ -193,7 +198,7 @@ pub(crate) fn may_match_an_unknown_creator(when: &Condition) -> bool {
     for_an_unknown_creator(when) != Some(false)
 }
 
-/// Whether it holds when somebody unknown creates the object. None if that depends on the object.
+/// Whether a condition holds when somebody unknown creates the object. None if that depends on the object.
 fn for_an_unknown_creator(condition: &Condition) -> Option<bool> {
     let joined = |parts: &[Condition], decisive: bool| {
         let results: Vec<_> = parts.iter().map(for_an_unknown_creator).collect();

@@ -180,7 +180,7 @@ struct Writer<'w> {
     call: Call<'w>,
     /// The merges that have not reached the object yet, and the field of the first.
     merges: Option<(Draft<'w>, &'w str)>,
-    /// None outside a loop.
+    /// How the loop has shifted the items of lists so far. There is none outside a loop.
     shifts: Option<Shifts>,
 }
 

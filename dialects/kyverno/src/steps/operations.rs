@@ -57,7 +57,7 @@ struct Filled {
     value: Value,
     given_in_path: Vec<usize>,
     given_in_from: Vec<usize>,
-    /// Whether it inserts into a list, at an index that may come from a variable.
+    /// Whether the operation inserts into a list, at an index that may come from a variable.
     inserts: bool,
 }
 
@@ -115,15 +115,17 @@ pub(super) fn faults(patch: &Tree, is_in_loop: bool) -> Vec<String> {
         let path = operation.get("path").and_then(Value::as_str).unwrap_or("/");
         let needs_value =
             matches!(operation.get("op").and_then(Value::as_str), Some("add" | "replace" | "test"));
-        Some(match () {
-            () if has_open("path") && !is_in_loop => {
-                "`path` may have a variable only inside a foreach".to_owned()
-            }
-            () if !has_open("path") && !path.starts_with('/') => "`path` must start with `/`".to_owned(),
-            () if needs_value && operation.get("value").is_none() => "`value` is missing".to_owned(),
-            () if has_open("op") || operation == open => return None,
-            () => Edit::read(operation).err()?,
-        })
+        if has_open("path") && !is_in_loop {
+            Some("`path` may have a variable only inside a foreach".to_owned())
+        } else if !has_open("path") && !path.starts_with('/') {
+            Some("`path` must start with `/`".to_owned())
+        } else if needs_value && operation.get("value").is_none() {
+            Some("`value` is missing".to_owned())
+        } else if has_open("op") || operation == open {
+            None
+        } else {
+            Edit::read(operation).err()
+        }
     };
     let numbered = operations.into_iter().map(fault).enumerate();
     numbered.filter_map(|(position, fault)| Some(format!("operation {position}: {}", fault?))).collect()

@@ -10,7 +10,7 @@ use stile_lang::semver::Version;
 use stile_lang::wildcard::has_wildcard;
 use stile_lang::{Budget, LimitError, charge_json, go_format};
 
-use crate::normalized::{Operator, Rank};
+use crate::normalized::{Operator, Rank, one_or_many};
 use crate::pattern::literal::{self, Signs, is_like, unmask};
 use crate::pattern::{Measure, Place, Scalar, has_rank, range};
 
@@ -86,8 +86,8 @@ pub(super) fn holds(
     })
 }
 
-/// For a comparison that holds: whether the ledger excuses every operand that makes it hold. Of a set, those are single
-/// items, so an update may remove some of them, and may add items that play no part.
+/// Whether the ledger excuses every operand that makes a comparison hold. Of a set, those are single items, so an
+/// update may remove some of them, and may add items that play no part.
 pub(super) fn is_excused(
     left: &Value,
     operator: Operator,
@@ -131,11 +131,6 @@ fn equals(left: &Value, right: &Value, budget: &Budget) -> Result<bool, LimitErr
     }
 }
 
-/// A scalar is a list of one.
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
 fn text(value: &Value) -> Cow<'_, str> {
     scalar_text(value).unwrap_or_else(|| {
         let mut text = String::new();
@@ -147,7 +142,8 @@ fn text(value: &Value) -> Cow<'_, str> {
 /// What the right side of a set operator stands for.
 enum Set<'t> {
     Words(Vec<Word<'t>>, Likeness),
-    /// With a test for being outside it, if an item that is no amount is neither inside nor outside.
+    /// A range such as `1-5`. It has a test for being outside it, if an item that is no amount is neither inside nor
+    /// outside.
     Range {
         within: Scalar,
         outside: Option<Scalar>,
@@ -157,7 +153,7 @@ enum Set<'t> {
 /// The words of a long list, such as the hosts of every Ingress.
 struct Index<'s> {
     plain: HashSet<&'s str>,
-    /// Those that have a wildcard.
+    /// The words that have a wildcard.
     wild: Vec<&'s Word<'s>>,
     likeness: Likeness,
 }
@@ -165,20 +161,20 @@ struct Index<'s> {
 const MIN_PAIRS_FOR_AN_INDEX: usize = 256;
 
 impl Index<'_> {
-    /// None for an item with a wildcard, which has to be compared with each word.
+    /// Whether the list has an item. None for an item with a wildcard, which has to be compared with each word.
     fn has(&self, item: &Value, budget: &Budget) -> Option<Result<bool, LimitError>> {
         let item = Some(Word::new(text(item))).filter(|item| !has_wildcard(&item.written))?;
-        Some(match self.plain.contains(item.plain()) {
-            true => Ok(true),
-            false => any(&self.wild, |word| self.likeness.holds(&item, word, budget)),
-        })
+        if self.plain.contains(item.plain()) {
+            return Some(Ok(true));
+        }
+        Some(any(&self.wild, |word| self.likeness.holds(&item, word, budget)))
     }
 }
 
 /// The text of an item.
 struct Word<'t> {
     written: Cow<'t, str>,
-    /// The same unmasked, if any of it is masked.
+    /// The text unmasked, if any of it is masked.
     unmasked: Option<String>,
 }
 
@@ -191,7 +187,7 @@ enum Likeness {
 }
 
 impl<'t> Set<'t> {
-    /// None if a side is null or a map, and then no set operator holds.
+    /// Reads the right side as a set. None if a side is null or a map, and then no set operator holds.
     fn read(
         left: &Value,
         operator: Operator,
@@ -228,7 +224,7 @@ impl<'t> Set<'t> {
         }))
     }
 
-    /// None unless it is of words, and comparing so many items with each of them would be slow.
+    /// Indexes a set of words, if comparing so many items with each of them would be slow.
     fn index(&self, items: usize, budget: &Budget) -> Result<Option<Index<'_>>, LimitError> {
         let Self::Words(words, likeness) = self else { return Ok(None) };
         if items.min(words.len()) < 2 || items * words.len() < MIN_PAIRS_FOR_AN_INDEX {

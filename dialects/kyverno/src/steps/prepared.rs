@@ -82,7 +82,8 @@ fn built_bytes(value: &Value) -> usize {
         }
 }
 
-/// A pasted text may be split at every character, and each level is searched for anchors below it.
+/// Charges for building a pattern or a merge. A pasted text may be split at every character, and each level is searched
+/// for anchors below it.
 fn charge_building(value: &Value, budget: &Budget) -> Result<(), LimitError> {
     const BYTES_PER_PART: usize = 256;
     let _depth = budget.descend()?;

@@ -20,7 +20,7 @@ pub(super) struct Shifts {
     untouched: usize,
     /// The position of the last removal, and what was there. An insertion there takes the place of that item.
     vacated: Option<(usize, Seat)>,
-    /// By key, or by an item's position in the list as it was.
+    /// The shifts below this place, by key, or by an item's position in the list as it was.
     children: HashMap<String, Shifts>,
 }
 

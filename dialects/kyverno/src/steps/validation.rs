@@ -15,7 +15,7 @@ use super::block::{Block, Body, Loop};
 use super::conditions::Conditions;
 use super::differences;
 use super::prepared::Prepared;
-use crate::normalized::{self, Validation};
+use crate::normalized::{self, Validation, one_or_many};
 use crate::pattern::{Ledger, Match, Pattern, Place, note_places};
 use crate::variables::{Names, Query, Scope, Text, Values};
 
@@ -133,7 +133,10 @@ impl ValidationStep {
         let block = block?;
         differences::of_check_loops(&block, Assertion::first_variables, compiler);
         let tests_content = tests_content(&block, &usage);
-        let denies_creation = |assertion: &Assertion| matches!(assertion, Assertion::Unless(conditions) if conditions.may_hold_on_create());
+        let denies_creation = |assertion: &Assertion| match assertion {
+            Assertion::Unless(conditions) => conditions.may_hold_on_create(),
+            _ => false,
+        };
         // Kyverno would have tolerated the stored object's failure, and so admitted updates that this denies.
         if let Some(field) = &validation.field_for_updates
             && validation.tolerates_old_failures
@@ -171,9 +174,10 @@ impl Assertion {
                 Self::Pattern(pattern)
             }
             normalized::Assertion::AnyPattern(data) => {
-                let build: fn(&Value) -> _ = match names.loops_over_limits {
-                    true => |list| patterns(list, Pattern::for_limits),
-                    false => |list| patterns(list, Pattern::new),
+                let build: fn(&Value) -> _ = if names.loops_over_limits {
+                    |list| patterns(list, Pattern::for_limits)
+                } else {
+                    |list| patterns(list, Pattern::new)
                 };
                 let list = Prepared::compile(data, names, build)?;
                 let written = data.value.as_array().into_iter().flatten();
@@ -186,7 +190,7 @@ impl Assertion {
         })
     }
 
-    /// Those that it reads whatever the object holds.
+    /// The variables that the assertion reads whatever the object holds.
     fn first_variables(&self) -> Vec<&Query> {
         match self {
             Self::Pattern(pattern) => pattern.variables(),
@@ -208,11 +212,11 @@ fn tests_content(block: &Block<Assertion>, usage: &Usage) -> bool {
 }
 
 fn patterns(list: &Value, build: fn(&Value) -> Pattern) -> Vec<Pattern> {
-    list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(build).collect()
+    one_or_many(list).iter().map(build).collect()
 }
 
 impl Validator<'_> {
-    /// A failure that the ledger of `place` excuses counts as a pass.
+    /// Judges the object. A failure that the ledger of `place` excuses counts as a pass.
     fn object(&self, view: &View<'_>, place: Place<'_>) -> Result<Finding, Stop> {
         let (block, values) = (&self.step.block, Values::new(&self.step.block.entries));
         // A pattern has nothing to say about an object that is going.
@@ -220,7 +224,7 @@ impl Validator<'_> {
         self.block(block, &Scope::new(view, &block.entries, &values), focus, place)
     }
 
-    /// Those of the stored object, if it has any and the update may keep them.
+    /// The violations of the stored object, if it has any and the update may keep them.
     fn old_violations(
         &self,
         when: Option<&CompiledCondition>,
@@ -341,9 +345,10 @@ impl Validator<'_> {
                 // Only now is it known that these failures count.
                 let mut places = Vec::new();
                 for (position, pattern, path) in failures {
-                    let outcome = match place.has_ledger() {
-                        true => pattern.outcome_at(value, place.under(position), &fill, budget, None)?,
-                        false => Match::Fail(path),
+                    let outcome = if place.has_ledger() {
+                        pattern.outcome_at(value, place.under(position), &fill, budget, None)?
+                    } else {
+                        Match::Fail(path)
                     };
                     if let Match::Fail(path) = outcome {
                         places.push(format!("rule {name}[{position}] failed at path {path}"));
@@ -361,7 +366,7 @@ impl Validator<'_> {
         Ok(Finding::Fail(format!("validation error: {}{places}", sentence.unwrap_or_default())))
     }
 
-    /// A message that cannot be filled in stands as it was written, and the failure with it.
+    /// Fills in the rule's message. One that cannot be filled in stands as it was written, and the failure with it.
     fn message(&self, scope: &Scope<'_>) -> Result<Option<String>, Stop> {
         let Some((text, written)) = &self.step.message else { return Ok(None) };
         Ok(Some(unless_failed(text.string(scope))?.unwrap_or_else(|| written.clone())))
@@ -369,7 +374,7 @@ impl Validator<'_> {
 }
 
 impl Tally {
-    /// Breaks at a failure, with its message.
+    /// Takes in one result, and breaks at a failure, with its message.
     fn add(&mut self, found: Result<Finding, Stop>) -> Result<ControlFlow<String>, Stop> {
         match found {
             Ok(Finding::Pass) => self.has_passed = true,

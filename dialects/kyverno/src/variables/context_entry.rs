@@ -49,7 +49,7 @@ impl Loaded {
 }
 
 impl ContextEntry {
-    /// Its name is in scope from here on.
+    /// Compiles an entry, and puts its name in scope for all that is compiled after it.
     pub(crate) fn compile(entry: &normalized::ContextEntry, names: &mut Names<'_>) -> Option<Self> {
         let (compiled, usage) = names.recording(|names| Self::compile_parts(entry, names));
         // It bears on the outcome only once a variable reads it.
@@ -70,7 +70,9 @@ impl ContextEntry {
             _ => {}
         }
         let default = entry.default.as_ref().map(|default| Tree::compile(default, names));
-        names.bound.iter_mut().for_each(|bound| bound.push(entry.name.clone()));
+        if let Some(bound) = &mut names.bound {
+            bound.push(entry.name.clone());
+        }
         Some(Self {
             field: entry.field.clone(),
             name: entry.name.clone(),
@@ -80,7 +82,7 @@ impl ContextEntry {
         })
     }
 
-    /// Its expression, if that is all there is to it.
+    /// The entry's `jmesPath`, if that is all there is to the entry.
     pub(super) fn selection(&self) -> Option<&Query> {
         self.query
             .as_ref()
@@ -142,7 +144,7 @@ impl ContextEntry {
         loaded.filter(|loaded| !loaded.value.is_null()).ok_or_else(is_null)
     }
 
-    /// Fills in its texts, for the sake of their errors.
+    /// Fills in the entry's texts, for the sake of their errors.
     pub(super) fn check(&self, scope: &Scope<'_>) -> Result<(), Stop> {
         let given = if let ContextSource::Value(value) = &self.origin { Some(value) } else { None };
         given.into_iter().chain(&self.default).try_for_each(|value| value.fill(scope).map(drop))?;

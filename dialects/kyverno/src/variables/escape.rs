@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use percent_encoding::utf8_percent_encode;
-use stile_dialect::RESERVED;
+use stile_lang::go_url::RESERVED;
 
-/// An error says what the value must be.
+/// Escapes a value for its place after `before` in an expression. An error says what the value must be.
 pub(super) fn jmespath<'v>(
     before: &str,
     value: &'v str,
@@ -43,7 +43,8 @@ pub(super) fn open_quotes(expression: &str) -> (Option<char>, bool) {
     (open, is_in_string)
 }
 
-/// A value at the very start is the author's way to take the address from elsewhere, and the gate judges it.
+/// Escapes a value for its place after `before` in a URL. A value at the very start is the author's way to take the
+/// address from elsewhere, and the gate judges it.
 pub(super) fn url<'v>(before: &str, value: &'v str) -> Result<Cow<'v, str>, &'static str> {
     let encode = |text| utf8_percent_encode(text, RESERVED);
     if before.is_empty() {

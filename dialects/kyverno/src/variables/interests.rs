@@ -8,7 +8,7 @@ use stile_lang::{Wanted, tally};
 
 use super::usage::UNKNOWN;
 
-/// It is filled once all that can read the reply has been compiled.
+/// Holds what is wanted of a reply, once all that can read the reply has been compiled.
 pub(super) type Slot = Arc<OnceLock<Arc<Interest>>>;
 
 /// The expressions of one rule, in the order in which they are compiled. The slots are filled when this is dropped.
@@ -29,7 +29,7 @@ enum Use {
 }
 
 impl Interests {
-    /// Until a rule has a call, its expressions do not matter.
+    /// Starts to note expressions. Until a rule has a call, they do not matter.
     pub(super) fn expect_a_call(&mut self) {
         self.has_calls = true;
     }
@@ -39,27 +39,29 @@ impl Interests {
             return;
         }
         self.names_managed_fields |= expression.is_some_and(|it| it.keys().contains(&"managedFields"));
-        match reads_variables {
-            true => self.uses.push(Use::Variables { expression: expression.cloned(), entry: None }),
-            false => self.last = expression.cloned(),
+        if reads_variables {
+            self.uses.push(Use::Variables { expression: expression.cloned(), entry: None });
+        } else {
+            self.last = expression.cloned();
         }
     }
 
-    /// The value of the last expression on the variables is read only through this context entry.
+    /// Notes that the value of the last expression on the variables is read only through this context entry.
     pub(super) fn bind_value(&mut self, name: &str) {
         if let Some(Use::Variables { entry, .. }) = self.uses.last_mut() {
             *entry = Some(name.to_owned());
         }
     }
 
-    /// If the context entry `has_expression`, that is the last one.
+    /// Notes a context entry that keeps a reply. If it `has_expression`, that is the last one compiled.
     pub(super) fn bind_reply(&mut self, name: &str, has_expression: bool, slot: &Slot) {
         let expression = has_expression.then(|| self.last.take());
         self.uses.push(Use::Reply { entry: name.to_owned(), expression, slot: slot.clone() });
     }
 }
 
-/// A context entry is read only by what comes after it, so they are gone through backwards. Two of one name count as one.
+/// Fills the slots. A context entry is read only by what comes after it, so the uses are gone through backwards. Two
+/// entries of one name count as one.
 impl Drop for Interests {
     fn drop(&mut self) {
         let mut later: Vec<Wanted> = Vec::new();

@@ -5,7 +5,6 @@
 
 mod context_entry;
 mod escape;
-
 mod interests;
 mod optional;
 mod place;
@@ -30,19 +29,17 @@ use context_entry::Loaded;
 use interests::Interests;
 
 pub(crate) use context_entry::ContextEntry;
-
 pub(crate) use place::{Deferred, Fill};
-pub(crate) use pointer::{Pointer, Role};
+pub(crate) use pointer::{MAPS_OF_STRINGS, Pointer, Role};
 pub(crate) use provenance::Provenance;
 pub(crate) use query::Query;
-pub(crate) use text::Text;
-pub(crate) use text::replace_variables;
+pub(crate) use text::{Text, replace_variables};
 pub(crate) use tree::Tree;
 
 /// Compiles variables, and knows which names they can read.
 pub(crate) struct Names<'c> {
     pub(crate) compiler: &'c mut Compiler,
-    /// Those of the context entries in scope. None if they cannot be told, and then any name passes.
+    /// The names of the context entries in scope. None if they cannot be told, and then any name passes.
     pub(crate) bound: Option<Vec<String>>,
     pub(crate) is_in_loop: bool,
     /// Whether the items of the innermost loop lie under `limits`.
@@ -112,17 +109,17 @@ pub(crate) struct Scope<'s> {
     /// The value of `{{ @ }}`, while a text that reads it is filled in.
     place: Option<&'s Json>,
     entries: &'s [ContextEntry],
-    /// One for each context entry.
+    /// The value so far of each of `entries`.
     values: &'s [OnceCell<Loaded>],
 }
 
 impl<'s> Scope<'s> {
-    /// That of a whole rule.
+    /// The scope of a whole rule.
     pub(crate) fn new(view: &'s View<'s>, entries: &'s [ContextEntry], values: &'s Values) -> Self {
         Self { view, parent: None, element: None, place: None, entries, values: &values.0 }
     }
 
-    /// As [`View::note`], with the variables in scope.
+    /// Notes a mismatch for the trace, which is worked out with the variables in scope.
     pub(crate) fn note(&self, mismatch: impl FnOnce(&Scope<'_>) -> Option<Mismatch>) {
         self.view.note(|view| mismatch(&Scope { view, ..*self }));
     }
@@ -170,7 +167,8 @@ impl<'s> Scope<'s> {
         Ok(Value::object(members))
     }
 
-    /// The last of its own context entries that has this name, with its value so far and the scope that it is loaded in.
+    /// The last of this scope's own context entries that has this name, with its value so far and the scope that it is
+    /// loaded in.
     fn own_entry(&self, name: &str) -> Option<(&'s ContextEntry, &'s OnceCell<Loaded>, Self)> {
         let mut own = self.entries.iter().zip(self.values).enumerate();
         let (position, (entry, cell)) = own.rfind(|(_, (each, _))| each.name == name)?;
@@ -194,7 +192,7 @@ impl<'s> Scope<'s> {
         }
     }
 
-    /// For a name that has been read. Those that every rule has are all the request's.
+    /// Whose text a variable holds, once it has been read. The variables that every rule has are all the request's.
     fn provenance(&self, name: &str) -> Provenance<&'s Json> {
         if let Some((_, cell, _)) = self.own_entry(name) {
             return cell.get().map_or(Provenance::Request, |loaded| loaded.provenance.as_ref());
@@ -212,7 +210,7 @@ impl<'s> Scope<'s> {
     }
 }
 
-/// For `element`, `elementIndex1` and the like: whether it is the index, and of which loop.
+/// Parses `element`, `elementIndex1` and the like: whether the name is that of an index, and of which loop.
 fn element_name(name: &str) -> Option<(bool, Option<usize>)> {
     let rest = name.strip_prefix("element")?;
     let (is_index, depth) = rest.strip_prefix("Index").map_or((false, rest), |depth| (true, depth));

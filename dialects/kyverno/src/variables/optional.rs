@@ -7,8 +7,9 @@ use stile_jmespath::{Error, Expression, Value};
 use super::{Query, Scope};
 
 impl Query {
-    /// Lends its value, which spares a copy of a list that it has gathered. That is null for a missing key, and for
-    /// a failure where nothing that the expression reads is there, as in `keys(labels)` of an object with none.
+    /// Lends the query's value to `work`, which spares a copy of a list that it has gathered. The value is null for a
+    /// missing key, and for a failure where nothing that the expression reads is there, as in `keys(labels)` of an
+    /// object with none.
     pub(crate) fn with_optional<T>(
         &self,
         scope: &Scope<'_>,

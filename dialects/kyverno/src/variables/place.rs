@@ -16,7 +16,7 @@ pub(crate) struct Deferred(pub(crate) usize);
 pub(crate) type Fill<'f> = &'f dyn Fn(Deferred, Option<&Value>) -> Result<Value, Stop>;
 
 impl Deferred {
-    /// It is written as a directive, because no variable can paste one.
+    /// The value that stands in for the text. It is written as a directive, because no variable can paste one.
     pub(super) fn stand_in(self) -> Value {
         json!({DIRECTIVE: self.0})
     }
@@ -39,12 +39,12 @@ impl Deferred {
 /// What `{{ @ }}` means in the text that is being compiled.
 #[derive(PartialEq)]
 pub(super) enum At {
-    /// The text mirrors no part of the object, so it is the whole object.
+    /// `@` is the whole object, since the text is in no pattern or merge.
     Object,
-    /// It is an error, because the whole object would be written into one key or field.
+    /// `@` is an error, because the whole object would be written into one key or field.
     Nothing,
-    /// It is the value at the text's place, and has not been met so far.
+    /// `@` is the value at the text's place, and has not been met so far.
     UnreadPlace,
-    /// It is the value at the text's place, and has been met.
+    /// `@` is the value at the text's place, and has been met.
     ReadPlace,
 }

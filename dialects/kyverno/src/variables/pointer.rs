@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use stile_engine::model::any;
+use stile_engine::object::patch::unescape;
 use stile_engine::step::Stop;
 use stile_lang::{Budget, LimitError};
 
@@ -9,21 +10,21 @@ use super::text::{Part, as_text};
 use super::{Element, Scope, Text, element_name};
 use crate::merge::Shape;
 
-/// Wherever a custom resource has a map of one of these names, it means Kubernetes' own.
-const MAPS_OF_STRINGS: [&str; 4] = ["annotations", "labels", "matchLabels", "nodeSelector"];
+/// Kubernetes' own maps of strings. Wherever a custom resource has a map of one of these names, it means one of them.
+pub(crate) const MAPS_OF_STRINGS: [&str; 4] = ["annotations", "labels", "matchLabels", "nodeSelector"];
 
 /// What an operation does at the end of a path.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     Insert,
     Replace,
-    /// It reads or removes what is there.
+    /// The operation reads or removes what is there.
     Existing,
 }
 
 /// A path whose variables are filled in.
 pub(crate) struct Pointer {
-    /// Escaped as in a JSON pointer. The first is what stands before the first slash.
+    /// The segments, escaped as in a JSON pointer. The first is what stands before the first slash.
     segments: Vec<Segment>,
     /// The shape of the map or list that the last segment is in.
     pub(crate) parent: Shape,
@@ -33,7 +34,7 @@ pub(crate) struct Pointer {
 struct Segment {
     text: String,
     has_variable: bool,
-    /// Set if it is an index that counts the list's items as the loop found them.
+    /// Whether the segment is an index that counts the list's items as the loop found them.
     is_given: bool,
 }
 
@@ -135,7 +136,7 @@ impl<'f> Filler<'f> {
             segment.text = own.unwrap_or(index).to_string();
         }
         if !self.done.is_empty() {
-            self.place = self.place.child(&segment.text.replace("~1", "/").replace("~0", "~"));
+            self.place = self.place.child(&unescape(&segment.text));
         }
         self.done.push(segment);
         Ok(())

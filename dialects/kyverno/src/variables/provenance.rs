@@ -19,7 +19,7 @@ use crate::pattern::literal::{Signs, unmask, unmask_value};
 pub(crate) enum Provenance<Value> {
     Author,
     Request,
-    /// Some of each. This is a copy of the value, with the request's part masked.
+    /// Some text is the author's, and some the request's. This is a copy of the value, with the request's part masked.
     Mixed(Value),
 }
 
@@ -32,7 +32,7 @@ impl Provenance<Json> {
         }
     }
 
-    /// That of one item of a list. A scalar is a list of one.
+    /// The provenance of one item of a list. A scalar is a list of one.
     pub(crate) fn item(&self, index: usize) -> Provenance<&Json> {
         match self {
             Self::Mixed(Json::Array(items)) => {
@@ -47,7 +47,7 @@ impl Provenance<Json> {
 pub(super) type Root<'r> = (&'r Json, Provenance<&'r Json>);
 
 impl Query {
-    /// For a query that has just given a value. A mixed one is masked for these signs.
+    /// Whose text the query's value holds, once it has given that value. A mixed one is masked for these signs.
     pub(crate) fn provenance(
         &self,
         scope: &Scope<'_>,
@@ -94,8 +94,8 @@ impl Query {
         }
     }
 
-    /// Evaluates it again with the request's text masked, so that each sign left in the value is the author's. If
-    /// masking changes the value in any other way, all of it counts as the request's.
+    /// Evaluates the expression again with the request's text masked, so that each sign left in the value is the
+    /// author's. If masking changes the value in any other way, all of it counts as the request's.
     fn mixed(
         &self,
         expression: &Expression,
@@ -165,7 +165,7 @@ impl Part {
 }
 
 impl Text {
-    /// As [`Text::value`], with the request's text masked. A variable that is all of it is masked only for `signs`.
+    /// The text's value, with the request's text masked. A variable that is all of it is masked only for `signs`.
     pub(super) fn masked_value<'r>(
         &'r self,
         scope: &'r Scope<'r>,
@@ -190,7 +190,7 @@ impl Text {
         }))
     }
 
-    /// As [`Text::string`], with the request's text masked.
+    /// The text filled in as a string, with the request's text masked.
     pub(super) fn masked_string(&self, scope: &Scope<'_>, signs: Signs) -> Result<String, Stop> {
         self.pasted(scope, |Paste { before, part, text, is_string, .. }| {
             let is_in_a_list = signs == Signs::Operators && is_string && before.starts_with('[');
@@ -208,7 +208,7 @@ impl Text {
 }
 
 impl Tree {
-    /// For a tree that has just been filled in.
+    /// Whose text the tree holds, once it has been filled in.
     pub(crate) fn provenance(&self, scope: &Scope<'_>) -> Result<Provenance<Json>, Stop> {
         match self {
             Self::Constant(_) => Ok(Provenance::Author),

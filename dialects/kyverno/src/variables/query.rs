@@ -25,7 +25,7 @@ pub(crate) struct Query {
 #[derive(Clone)]
 enum Program {
     Fixed(Expression),
-    /// It is compiled each time that its variables have been filled in.
+    /// An expression with variables in it, which is compiled each time that they have been filled in.
     Built(Text),
 }
 
@@ -84,7 +84,7 @@ impl Query {
         Stop::failed(&self.source.field, format!("`{}` {cause}", self.source.text))
     }
 
-    /// Its value, on `root` or else on the variables.
+    /// The query's value, on `root` or else on the variables.
     pub(crate) fn json<'r>(
         &'r self,
         scope: &'r Scope<'r>,
@@ -104,7 +104,7 @@ impl Query {
         }
     }
 
-    /// The values that its true or false was computed from, without any that fail.
+    /// The values that the query's true or false was computed from, without any that fail.
     pub(crate) fn operands(&self, scope: &Scope<'_>) -> Result<Vec<Json>, Stop> {
         let (expression, budget) = (self.expression(scope)?, scope.view.call.budget);
         let mut values = Vec::new();
@@ -115,7 +115,7 @@ impl Query {
         Ok(values)
     }
 
-    /// Its expression, unless that has variables of its own.
+    /// The query's expression, unless that has variables of its own.
     pub(crate) fn fixed(&self) -> Option<&Expression> {
         if let Program::Fixed(expression) = &self.program { Some(expression) } else { None }
     }
@@ -128,7 +128,8 @@ impl Query {
         self.expression_with(scope, |_, _| Ok(()))
     }
 
-    /// Shows `watch` each variable inside it, with the length that its text has once it is escaped.
+    /// Gives the expression, and shows `watch` each variable inside it, with the length that its text has once it is
+    /// escaped.
     pub(super) fn expression_with(
         &self,
         scope: &Scope<'_>,
@@ -140,10 +141,11 @@ impl Query {
         };
         let filled = text.pasted(scope, |paste| {
             // A variable that is all of it is meant to give an expression.
-            let escaped = match text.is_one_variable() {
-                true => paste.text.into(),
-                false => escape::jmespath(paste.before, paste.text, paste.is_string)
-                    .map_err(|assertion| paste.part.diagnostic(assertion, scope))?,
+            let escaped = if text.is_one_variable() {
+                paste.text.into()
+            } else {
+                escape::jmespath(paste.before, paste.text, paste.is_string)
+                    .map_err(|cause| paste.part.diagnostic(cause, scope))?
             };
             watch(paste, escaped.len()).map(|()| escaped)
         })?;
@@ -156,7 +158,7 @@ impl Query {
         compiled.map_err(|_| self.diagnostic("is no JMESPath once its variables are filled in"))
     }
 
-    /// Fills in the variables inside it, for the sake of their errors.
+    /// Fills in the variables inside the expression, for the sake of their errors.
     pub(super) fn check(&self, scope: &Scope<'_>) -> Result<(), Stop> {
         match &self.program {
             Program::Fixed(_) => Ok(()),
@@ -173,7 +175,7 @@ impl Query {
         self.evaluate(expression, scope, root)?.map_err(|error| self.stop(error))
     }
 
-    /// The outer error is that of a variable which it reads, and the inner one its own.
+    /// Evaluates the expression. The outer error is that of a variable which it reads, and the inner one its own.
     pub(super) fn evaluate<'r>(
         &'r self,
         expression: &'r Expression,
@@ -209,7 +211,8 @@ impl Query {
 /// What building a constant regex may cost, which compiling an expression does with no budget.
 const REGEX_STEPS: usize = 5_000;
 
-/// A name that nothing defines is an error where that leaves the variable with no meaning, and else a warning.
+/// Checks the names that an expression reads. One that nothing defines is an error where that leaves the variable with
+/// no meaning, and else a warning.
 fn check_roots(
     expression: &Expression,
     source: &Source,

@@ -1,21 +1,19 @@
 //! Keeps a value that is pasted into the `labelSelector` or `fieldSelector` of a URL from changing its requirements.
 
 use percent_encoding::percent_decode_str;
-use stile_engine::model::{Code, Diagnostic};
+use stile_dialect::lints::VARIABLE;
+use stile_engine::model::{Code, Diagnostic, is_label_value};
 use stile_engine::step::Stop;
 
 use super::text::{Part, Paste};
 use super::{Names, Scope, Text, escape};
-
-/// The most bytes in a label's value, and in the name of its key.
-const MAX_NAME: usize = 63;
 
 impl Text {
     /// Fills in a path or a URL.
     pub(super) fn url(&self, scope: &Scope<'_>) -> Result<String, Stop> {
         self.pasted(scope, |Paste { before, part, after, text, .. }| {
             let escaped = check(before, text, after).and_then(|()| escape::url(before, text));
-            escaped.map_err(|assertion| part.diagnostic(assertion, scope))
+            escaped.map_err(|cause| part.diagnostic(cause, scope))
         })
     }
 
@@ -36,7 +34,7 @@ impl Text {
                     .warnings
                     .push(Diagnostic::new(query.field(), message).coded(Code::Difference));
             }
-            before.push_str(if let Part::Literal(text) = part { text } else { "variable" });
+            before.push_str(if let Part::Literal(text) = part { text } else { VARIABLE });
         }
     }
 }
@@ -61,17 +59,13 @@ fn check(before: &str, value: &str, after: &[Part]) -> Result<(), &'static str> 
     }
 }
 
-fn is_label_value(text: &str) -> bool {
-    text.len() <= MAX_NAME && is_word(text)
-}
-
 fn is_word(text: &str) -> bool {
     let is_inner = |character: char| "-_.".contains(character);
     text.chars().all(|character| character.is_ascii_alphanumeric() || is_inner(character))
         && text.trim_matches(is_inner) == text
 }
 
-/// Whether it is a key such as `example.com/team`, at the start of a requirement.
+/// Whether a value is a key such as `example.com/team`, at the start of a requirement.
 fn is_prefixed_key(so_far: &str, value: &str) -> bool {
     let so_far = percent_decode_str(so_far).decode_utf8_lossy();
     let is_in_a_set = so_far.rfind('(') > so_far.rfind(')');

@@ -34,9 +34,9 @@ pub(super) struct Paste<'p> {
     pub(super) before: &'p str,
     pub(super) part: &'p Part,
     pub(super) after: &'p [Part],
-    /// Its value as text.
+    /// The variable's value as text.
     pub(super) text: &'p str,
-    /// Whether that value is a string, and not JSON for something else.
+    /// Whether the variable's value is a string, and not JSON for something else.
     pub(super) is_string: bool,
 }
 
@@ -102,7 +102,7 @@ impl Text {
         matches!(self.0.as_slice(), [Part::Variable(_) | Part::Place(_)])
     }
 
-    /// The value of its variable if that is all there is, and otherwise a string.
+    /// The value of the text's variable if that is all there is, and otherwise a string.
     pub(crate) fn value<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
         match self.0.as_slice() {
             [part] if self.is_one_variable() => part.value(scope),
@@ -110,12 +110,12 @@ impl Text {
         }
     }
 
-    /// A value that is not a string is written as JSON.
+    /// Fills in the text. A value that is not a string is written as JSON.
     pub(crate) fn string(&self, scope: &Scope<'_>) -> Result<String, Stop> {
         self.pasted(scope, |paste| Ok(paste.text.into()))
     }
 
-    /// Fills it in with what `write` makes of each variable's text.
+    /// Fills in the text with what `write` makes of each variable's text.
     pub(super) fn pasted(
         &self,
         scope: &Scope<'_>,

@@ -24,13 +24,13 @@ const PASTED_SYNTAX: &str = "a variable gives a key that would be read as an anc
 #[derive(Clone, Copy, PartialEq)]
 enum Keys {
     Plain,
-    /// They can be anchors and directives, which only the author may write.
+    /// The keys can be anchors and directives, which only the author may write.
     Anchored,
 }
 
 pub(crate) enum Tree {
     Constant(Value),
-    /// It has the type of its variable, if that is all there is.
+    /// A text that takes the type of its variable, if that is all there is.
     Typed(Text),
     String(Text),
     /// An unquoted scalar of YAML.
@@ -44,7 +44,7 @@ impl Tree {
         Self::walk(&data.value, &data.field, None, names)
     }
 
-    /// For a value that mirrors the object. Its texts that read `{{ @ }}` come apart, and each leaves a stand-in.
+    /// Compiles a pattern or a merge. Its texts that read `{{ @ }}` come apart, and each leaves a stand-in.
     pub(crate) fn compile_mirror(data: &Data, names: &mut Names<'_>) -> Option<(Self, Vec<Self>)> {
         let mut deferred = Vec::new();
         Some((Self::walk(&data.value, &data.field, Some(&mut deferred), names)?, deferred))
@@ -95,16 +95,17 @@ impl Tree {
         });
         let mark_plain =
             |scalar: &str| scalar.contains(MARKS[0]).then(|| format!("{}{scalar}", MARKS[2]).into());
-        let value = match source.text.contains(MARKS) {
-            true => Err(Diagnostic::new(&source.field, "may not hold the characters U+E000 to U+E002")),
-            false => tally::evaluating(|budget| {
+        let value = if source.text.contains(MARKS) {
+            Err(Diagnostic::new(&source.field, "may not hold the characters U+E000 to U+E002"))
+        } else {
+            tally::evaluating(|budget| {
                 stile_yaml::first_value_with(&marked.collect::<String>(), mark_plain, budget)
             })
             .map_err(|stile_yaml::Error { line, column, message, .. }| {
                 let site =
                     Site { heading: "is not YAML: ", position: Some((line, column)), ..Site::default() };
                 Diagnostic::new(&source.field, message).at(site)
-            }),
+            })
         };
         let value = value.map_err(|error| names.compiler.errors.push(error)).ok()?;
         tally::add(2 * footprint(&value));
@@ -152,7 +153,7 @@ impl Tree {
         if let Self::Constant(value) = self { Some(value) } else { None }
     }
 
-    /// Its text, if it is a string or may come to be one.
+    /// The tree's text, if it is a string or may come to be one.
     pub(crate) fn as_text(&self) -> Option<Cow<'_, Text>> {
         match self {
             Self::Constant(Value::String(text)) => Some(Cow::Owned(Text(vec![Part::Literal(text.clone())]))),
@@ -161,7 +162,7 @@ impl Tree {
         }
     }
 
-    /// What it looks like before any request, with `open` for each text that has a variable.
+    /// What the tree looks like before any request, with `open` for each text that has a variable.
     pub(crate) fn outline(&self, open: &Value) -> Value {
         match self {
             Self::Constant(value) => value.clone(),
@@ -178,7 +179,7 @@ impl Tree {
         self.fill_with(scope, Keys::Plain, None)
     }
 
-    /// For what is read as a pattern. These signs are masked where they come from the request.
+    /// Fills in a value that is read as a pattern. These signs are masked where they come from the request.
     pub(crate) fn fill_masked<'r>(
         &'r self,
         scope: &'r Scope<'r>,
@@ -187,7 +188,7 @@ impl Tree {
         self.fill_with(scope, Keys::Plain, Some(signs))
     }
 
-    /// For a pattern or a merge. One that is a single variable is the author's way to keep it elsewhere.
+    /// Fills in a pattern or a merge. One that is a single variable is the author's way to keep it elsewhere.
     pub(crate) fn fill_anchored<'r>(&'r self, scope: &'r Scope<'r>) -> Result<Cow<'r, Value>, Stop> {
         let keys = if matches!(self, Self::Typed(_)) { Keys::Plain } else { Keys::Anchored };
         self.fill_with(scope, keys, Some(Signs::Operators))
@@ -197,13 +198,13 @@ impl Tree {
         self.fill_part(scope, Keys::Plain, None)
     }
 
-    /// For a deferred text of a pattern or a merge, where `place` is the value of `{{ @ }}`.
+    /// Fills in a deferred text of a pattern or a merge, where `place` is the value of `{{ @ }}`.
     pub(crate) fn fill_at(&self, place: Option<&Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
         self.fill_part(&Scope { place, ..*scope }, Keys::Anchored, Some(Signs::Operators))
     }
 
-    /// For a value that is to be written at `step` of a field of this shape. Pasted text is not read as YAML
-    /// where Kubernetes takes only a string.
+    /// Fills in a value that is to be written at `step` of a field of this shape. Pasted text is not read as YAML where
+    /// Kubernetes takes only a string.
     pub(crate) fn fill_field(&self, parent: Shape, step: &str, scope: &Scope<'_>) -> Result<Value, Stop> {
         let budget = scope.view.call.budget;
         let _depth = budget.descend()?;
@@ -286,7 +287,7 @@ impl Tree {
         if let Cow::Borrowed(value) = value {
             charge_json(value, scope.view.call.budget)?;
         }
-        // Bindings that each wrap the one before could otherwise nest without end.
+        // Context entries that each wrap the one before could otherwise nest without end.
         if stile_lang::json_height(&value) > stile_lang::MAX_JSON_DEPTH {
             return Err(Stop::failed(scope.view.call.field, "a value nests too deeply"));
         }

@@ -93,13 +93,13 @@ pub(super) fn bytes_of_names(names: &[String]) -> usize {
 }
 
 impl Tree {
-    /// Its expression, if it is just one variable with no others inside.
+    /// The tree's expression, if it is just one variable with no others inside.
     pub(crate) fn only_expression(&self) -> Option<&Expression> {
         let Self::Typed(Text(parts)) = self else { return None };
         if let [Part::Variable(query)] = parts.as_slice() { query.fixed() } else { None }
     }
 
-    /// The variables in its values.
+    /// The variables in the tree's values, and not those in its keys.
     pub(crate) fn variables(&self) -> Vec<&Query> {
         match self {
             Self::Constant(_) => Vec::new(),
@@ -129,7 +129,8 @@ pub(super) fn outline(text: &Text) -> Option<Expression> {
     Expression::compile(&outline).ok()
 }
 
-/// Whether it ends with a `[` after which only a number can come. Anywhere else that may open a list of expressions.
+/// Whether an expression ends with a `[` after which only a number can come. Anywhere else that may open a list of
+/// expressions.
 fn ends_in_an_index(start: &str) -> bool {
     let Some(before) = start.trim_end().strip_suffix('[').map(str::trim_end) else { return false };
     match before.strip_suffix(']') {
