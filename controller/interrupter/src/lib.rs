@@ -10,11 +10,11 @@
 mod allowance;
 mod dialects;
 mod exemptions;
+mod hidden_errors;
 mod loader;
-mod mend;
 mod placeholder;
-mod rendered;
-mod rules;
+mod render;
+mod rendered_rules;
 mod selection;
 pub mod store;
 mod template;

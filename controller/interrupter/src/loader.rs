@@ -9,8 +9,10 @@ use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences};
 use stile_engine::model::Diagnostic;
 use stile_engine::policy::CompiledWaiver;
 
+use crate::render::render_and_compile;
 use crate::{
-    Allowance, Cost, Dialects, Invalid, Loaded, Outline, Templates, mend, rules, selection, template, waiver,
+    Allowance, Cost, Dialects, Invalid, Loaded, Outline, Templates, hidden_errors, selection, template,
+    waiver,
 };
 
 /// All that loading an object depends on, apart from the object.
@@ -51,9 +53,9 @@ impl<'a> Loader<'a> {
         match dialects.interrupter(kind) {
             Some(_) if kind.has_rules() => {
                 let faulty = spec.as_ref().filter(|_| !context.findings.errors.is_empty()).cloned();
-                rendered.extend(rules::render(dialects, spec, context));
+                rendered.extend(render_and_compile(dialects, spec, context));
                 if let Some(spec) = faulty {
-                    mend::find_hidden_errors(dialects, spec, context);
+                    hidden_errors::find_hidden_errors(dialects, spec, context);
                 }
                 selections
                     .extend((!findings.errors.is_empty()).then(|| selection::of(dialects, header, object)));

@@ -13,7 +13,8 @@ use stile_engine::model::{Diagnostic, Mode};
 use stile_engine::policy::{Action, CompiledPolicy, OnError, Placeholder, Policy, Rule};
 use stile_lang::{go_regex, tally};
 
-use crate::{Cost, Invalid, Loaded, Outline, rules};
+use crate::render::render_and_compile;
+use crate::{Cost, Invalid, Loaded, Outline};
 
 impl Invalid {
     /// The errors, on one line.
@@ -85,7 +86,7 @@ impl Draft {
             let findings = &mut Findings::default();
             let spec = schema::conform(info, object, findings);
             let rendered =
-                rules::render(dialects, spec, &mut LoadContext { header, object, settings, findings })?;
+                render_and_compile(dialects, spec, &mut LoadContext { header, object, settings, findings })?;
             Some((
                 rendered.map_or_else(|draft| *draft, |policy| policy.normalized().clone()),
                 std::mem::take(&mut findings.errors),

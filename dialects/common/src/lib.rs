@@ -8,7 +8,7 @@ mod header;
 mod interrupter;
 mod kind_info;
 pub mod lints;
-mod places;
+mod place;
 pub mod schema;
 mod selection;
 mod settings;
@@ -17,7 +17,7 @@ pub use findings::{Findings, drop_consequences, suggestion};
 pub use header::{ANNOTATION_PREFIX, FORCE_ANNOTATION, Header, annotations, duration, policy_id, tier};
 pub use interrupter::{Certainty, Interrupter, LoadContext};
 pub use kind_info::{KindInfo, SpecSchema};
-pub use places::Place;
+pub use place::Place;
 pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
 pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,

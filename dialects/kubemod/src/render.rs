@@ -11,7 +11,7 @@ use stile_jsonpath::Expression;
 use stile_lang::go_regex;
 
 use crate::SEMANTICS;
-use crate::lints::{corrections, text};
+use crate::lints::{differences, text};
 use crate::normalized::{Patch, PatchOperation, Reject, Select, TextTest};
 
 pub(crate) const IGNORE_LABEL: &str = "admission.kubemod.io/ignore";
@@ -70,7 +70,7 @@ pub(crate) fn render(
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
     text::warn(&spec, &policy, findings);
-    corrections::warn(&spec, &policy, findings);
+    differences::warn(&spec, &policy, findings);
     let operations = operations(&spec, findings);
     policy.rules = vec![Rule::new("spec", operations, action(spec, findings))];
     policy

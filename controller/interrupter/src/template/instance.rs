@@ -7,7 +7,7 @@ use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
 use stile_engine::model::{Code, Diagnostic, Site};
 
 use super::{PolicyTemplate, Templates, filling};
-use crate::rules::{self, Rendered};
+use crate::render::{Rendered, render_and_compile};
 use crate::{Dialects, Loader, selection};
 
 const MAX_PARAMETER_BYTES: usize = 64 << 10;
@@ -52,7 +52,7 @@ pub(crate) fn render(
             let built_in = Loader { templates: &Templates::default(), ..loader };
             rendered.extend(render(header, spec, built_in, &mut own).into_iter().flatten());
         } else {
-            let policy = rules::render(
+            let policy = render_and_compile(
                 dialects,
                 spec,
                 &mut LoadContext { header, object: &object, settings, findings: &mut own },

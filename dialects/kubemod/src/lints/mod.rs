@@ -1,6 +1,6 @@
 //! Warnings about a ModRule.
 
-pub(crate) mod corrections;
+pub(crate) mod differences;
 pub(crate) mod text;
 
 use serde_json::Value;

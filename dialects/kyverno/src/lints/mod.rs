@@ -1,7 +1,8 @@
 //! Warnings about Kyverno's policies. Those in `differences` need the syntax trees, so the steps ask for them as they
 //! are compiled.
 
-mod copies;
+mod autogen;
+pub(crate) mod differences;
 mod merges;
 mod patch_variables;
 mod writes;
@@ -42,7 +43,7 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
             }
         }
     }
-    copies::warn_of_copies(compiled, findings);
+    autogen::warn_of_copies(compiled, findings);
 }
 
 /// Whether a `replace` is likely to meet a missing key. Any may, but that is likely only for a label or an annotation.

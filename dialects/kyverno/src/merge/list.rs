@@ -7,7 +7,7 @@ use stile_engine::model::same_value;
 use stile_lang::{Budget, LimitError};
 
 use super::identity::{Identity, Keys, NAME, first_text};
-use super::patch::{DIRECTIVE, MergeError, Patch};
+use super::plain_patch::{DIRECTIVE, MergeError, Patch};
 
 /// The most entries that each search the list for their item. For more, an index of the list costs less.
 const MOST_ITEMS_TO_SEARCH_FOR: usize = 8;

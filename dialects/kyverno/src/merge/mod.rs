@@ -1,13 +1,13 @@
 //! Strategic merge. It works on a copy of the members that it touches, so only the difference reaches the object,
 //! and a loop of merges copies each member once.
 
-mod anchors;
-mod difference;
+mod anchored_patch;
+mod diff;
 mod extent;
 mod identity;
 mod list;
-mod overlay;
-mod patch;
+mod plain_patch;
+mod settle;
 mod shape;
 
 use serde_json::{Map, Value};
@@ -16,12 +16,12 @@ use stile_engine::step::{Notes, Stop};
 use stile_lang::Budget;
 
 use crate::variables::Fill;
-use anchors::{Miss, Place};
 use extent::Extent;
-use patch::MergeError;
+use plain_patch::MergeError;
+use settle::{Miss, Place};
 
-pub(crate) use overlay::Overlay;
-pub(crate) use patch::DIRECTIVE;
+pub(crate) use anchored_patch::Overlay;
+pub(crate) use plain_patch::DIRECTIVE;
 pub(crate) use shape::Shape;
 
 /// What some merges in a row have made of an object, which must not change meanwhile.
@@ -69,7 +69,7 @@ impl<'d> Draft<'d> {
     /// The edits that turn the object into the draft.
     pub(crate) fn into_edits(self, object: &Value) -> Vec<Edit> {
         let mut edits = Vec::new();
-        difference::within(&mut String::new(), &self.extent, object, self.copy, &mut edits);
+        diff::within(&mut String::new(), &self.extent, object, self.copy, &mut edits);
         edits
     }
 }

@@ -6,7 +6,7 @@ use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 use stile_engine::step::{Attribute, Condition};
 
 use super::matching::{filters, kind_names, kind_pattern, single_name};
-use super::pod_paths::{Mirror, Template};
+use super::pod_template::{Mirror, Template};
 
 /// Lists the kinds for which a policy's rules about Pods are copied.
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";

@@ -10,7 +10,7 @@ use stile_engine::model::{Class, Code, Source};
 use stile_engine::step::{Attribute, Condition};
 
 use super::context::entries;
-use super::pod_paths::Mirror;
+use super::pod_template::Mirror;
 use super::{RuleContext, conditions, matching};
 use crate::normalized::{
     Assertion, Block, Body, Conditions, ContextEntry, Data, Loop, Mutation, Patch, Validation,

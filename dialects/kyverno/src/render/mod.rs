@@ -4,10 +4,10 @@ pub(crate) mod autogen;
 mod bodies;
 mod conditions;
 mod context;
+mod default_filters;
 pub(crate) mod exception;
-mod filters;
 mod matching;
-mod pod_paths;
+mod pod_template;
 mod references;
 
 use std::collections::HashSet;
@@ -21,7 +21,7 @@ use stile_engine::model::{Class, Code, Operation, Tenancy};
 use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rating, Rule};
 use stile_engine::step::Condition;
 
-use crate::steps::may_match_an_unknown_creator;
+use crate::lints::differences::may_match_an_unknown_creator;
 use autogen::Controllers;
 use bodies::Step;
 
@@ -161,7 +161,8 @@ fn render_rule(
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
     let context = &mut RuleContext { kind, spec, name: &rule.name, controllers, findings };
     let step = bodies::step(&rule, field, context);
-    let mut when = vec![filters::condition(&rule, context), matching::condition(&rule, field, context)];
+    let mut when =
+        vec![default_filters::condition(&rule, context), matching::condition(&rule, field, context)];
     if controllers.is_some() && rule.mutate.is_some() {
         when.push(autogen::spare_rolled_out_replica_sets());
     }

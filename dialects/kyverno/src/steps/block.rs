@@ -11,22 +11,22 @@ use crate::pattern::is_limit;
 use crate::pattern::literal::Signs;
 use crate::variables::{ContextEntry, Element, Names, Provenance, Query, Scope};
 
-pub(super) struct Block<Step> {
+pub(crate) struct Block<Step> {
     pub(super) entries: Vec<ContextEntry>,
-    pub(super) preconditions: Conditions,
-    pub(super) body: Body<Step>,
+    pub(crate) preconditions: Conditions,
+    pub(crate) body: Body<Step>,
 }
 
-pub(super) enum Body<Step> {
+pub(crate) enum Body<Step> {
     Step(Step),
     Loops(Vec<Loop<Step>>),
 }
 
-pub(super) struct Loop<Step> {
-    pub(super) list: Query,
+pub(crate) struct Loop<Step> {
+    pub(crate) list: Query,
     is_backwards: bool,
     pub(super) is_focused: Option<bool>,
-    pub(super) block: Block<Step>,
+    pub(crate) block: Block<Step>,
 }
 
 impl<Step> Block<Step> {

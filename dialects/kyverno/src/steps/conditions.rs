@@ -8,13 +8,14 @@ use stile_engine::step::{Compiler, NormalizedPredicate, Predicate, Stop, View};
 use stile_jmespath::Expression;
 use stile_lang::Budget;
 
-use super::{differences, operators};
+use super::operators;
+use crate::lints::differences;
 use crate::normalized::{self, Operator};
 use crate::pattern::Place;
 use crate::pattern::literal::Signs;
 use crate::variables::{Names, Provenance, Query, Scope, Text, Tree, Values};
 
-pub(super) struct Conditions {
+pub(crate) struct Conditions {
     any: Option<Vec<Comparison>>,
     all: Vec<Comparison>,
 }
@@ -113,7 +114,7 @@ impl Conditions {
         self.all.iter().all(may_hold) && self.any.as_ref().is_none_or(|any| any.iter().any(may_hold))
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.each().next().is_none()
     }
 

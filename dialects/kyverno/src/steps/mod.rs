@@ -1,13 +1,11 @@
 //! The mutations, checks and conditions of Kyverno's rules, compiled.
 
-mod block;
-mod conditions;
-mod differences;
+pub(crate) mod block;
+pub(crate) mod conditions;
+
 mod mutation;
-mod operations;
 mod operators;
+mod patch_operations;
 mod prepared;
 mod shifts;
 mod validation;
-
-pub(crate) use differences::may_match_an_unknown_creator;

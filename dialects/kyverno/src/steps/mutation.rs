@@ -12,9 +12,10 @@ use stile_engine::step::{
 use stile_lang::charge_json;
 
 use super::block::{Block, Body, Loop};
-use super::operations::{self, Operation};
+use super::patch_operations::{self, Operation};
 use super::prepared::{Held, NUMBERED_DIRECTIVE, Prepared};
 use super::shifts::Shifts;
+use crate::lints::differences;
 use crate::merge::{Draft, Overlay, Shape};
 use crate::normalized::{self, Mutation};
 use crate::pattern::note_places;
@@ -95,7 +96,7 @@ impl MutationStep {
             reads_places |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_places());
             Some(step)
         })?;
-        super::differences::of_mutation_loops(&block, compiler);
+        differences::of_mutation_loops(&block, compiler);
         Some(Self { block, reads_places })
     }
 
@@ -261,7 +262,7 @@ impl LeafStep {
             }
             normalized::Patch::JsonPatch(source) => {
                 let patch = Tree::compile_yaml(source, names)?;
-                let diagnostics = operations::faults(&patch, names.is_in_loop);
+                let diagnostics = patch_operations::faults(&patch, names.is_in_loop);
                 names
                     .compiler
                     .errors
@@ -275,7 +276,9 @@ impl LeafStep {
     fn fill(&self, scope: &Scope<'_>) -> Result<Change<'_>, Stop> {
         Ok(match &self.recipe {
             Recipe::Merge(overlay) => Change::Merge(overlay.get(scope)?),
-            Recipe::JsonPatch(patch) => Change::Operations(operations::fill(patch, &self.field, scope)?),
+            Recipe::JsonPatch(patch) => {
+                Change::Operations(patch_operations::fill(patch, &self.field, scope)?)
+            }
         })
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use stile_engine::object::patch::{Action, Edit};
 use stile_lang::{Budget, LimitError};
 
-use super::operations::Operation;
+use super::patch_operations::Operation;
 
 /// What has shifted at and under one place of the object.
 #[derive(Default)]

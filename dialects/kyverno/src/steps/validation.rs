@@ -13,8 +13,8 @@ use stile_engine::step::{
 
 use super::block::{Block, Body, Loop};
 use super::conditions::Conditions;
-use super::differences;
 use super::prepared::Prepared;
+use crate::lints::differences;
 use crate::normalized::{self, Validation, one_or_many};
 use crate::pattern::{Ledger, Match, Pattern, Place, note_places};
 use crate::variables::{Names, Query, Scope, Text, Values};

@@ -4,10 +4,10 @@
 //! variables, so an object cannot supply one.
 
 mod context_entry;
+mod current_node;
 mod escape;
 mod interests;
 mod optional;
-mod place;
 mod pointer;
 mod provenance;
 mod query;
@@ -29,7 +29,7 @@ use context_entry::Loaded;
 use interests::Interests;
 
 pub(crate) use context_entry::ContextEntry;
-pub(crate) use place::{Deferred, Fill};
+pub(crate) use current_node::{Deferred, Fill};
 pub(crate) use pointer::{MAPS_OF_STRINGS, Pointer, Role};
 pub(crate) use provenance::Provenance;
 pub(crate) use query::Query;

@@ -7,7 +7,7 @@ use stile_engine::model::{Diagnostic, LookedUp, Source};
 use stile_engine::step::Stop;
 use stile_lang::{Budget, tally};
 
-use super::place::At;
+use super::current_node::At;
 use super::usage::bytes_of_names;
 use super::{Names, Query, Scope};
 

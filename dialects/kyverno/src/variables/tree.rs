@@ -7,7 +7,7 @@ use stile_engine::model::{Diagnostic, Site, Source};
 use stile_engine::step::Stop;
 use stile_lang::{Budget, charge_json, footprint, tally};
 
-use super::place::At;
+use super::current_node::At;
 use super::text::Part;
 use super::{Deferred, Names, Scope, Text};
 use crate::merge::{DIRECTIVE, Shape};

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 use stile_engine::step::{Notes, Stop};
 use stile_lang::{Budget, LimitError};
 
+use super::anchored_patch::{Condition, Entry, Member, Role, as_text};
 use super::identity::{Identity, Keys, NAME};
 use super::list::{Item, List};
-use super::overlay::{Condition, Entry, Member, Role, as_text};
-use super::patch::Patch;
+use super::plain_patch::Patch;
 use super::{DIRECTIVE, Overlay, Shape};
 use crate::pattern::{Match, Pattern};
 use crate::variables::Fill;

@@ -7,9 +7,9 @@ use stile_engine::step::{Attribute, Compiler, Condition};
 use stile_jmespath::{Expression, Sources};
 use stile_lang::Budget;
 
-use super::block::{Block, Body};
 use crate::normalized::{Data, Operator};
 use crate::pattern::{Anchor, Scalar, is_limit};
+use crate::steps::block::{Block, Body};
 use crate::variables::{Names, Query, Tree};
 
 const QUANTITIES: [&str; 4] = ["cpu", "ephemeral-storage", "memory", "storage"];
@@ -45,7 +45,7 @@ fn is_an_annotation(keys: &[&str]) -> bool {
     matches!(keys, ["request", "object", .., "annotations", _])
 }
 
-pub(super) fn of_comparison(
+pub(crate) fn of_comparison(
     field: &str,
     (left, operator, right): (&Tree, Operator, &Tree),
     compiler: &mut Compiler,
@@ -86,7 +86,7 @@ pub(super) fn of_comparison(
 }
 
 /// Warns of the differences in a pattern, or in the list of an `anyPattern`.
-pub(super) fn of_patterns<'v>(
+pub(crate) fn of_patterns<'v>(
     data: &Data,
     patterns: impl IntoIterator<Item = &'v Value>,
     variables: &[&Query],
@@ -137,7 +137,7 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
 
 /// Warns of the differences in the loops of a check. `variables` gives the variables that an assertion reads for every
 /// item.
-pub(super) fn of_check_loops<Step>(
+pub(crate) fn of_check_loops<Step>(
     block: &Block<Step>,
     variables: fn(&Step) -> Vec<&Query>,
     compiler: &mut Compiler,
@@ -166,7 +166,7 @@ pub(super) fn of_check_loops<Step>(
     }
 }
 
-pub(super) fn of_mutation_loops<Step>(block: &Block<Step>, compiler: &mut Compiler) {
+pub(crate) fn of_mutation_loops<Step>(block: &Block<Step>, compiler: &mut Compiler) {
     // Preconditions may see to it that the list is there.
     let (Body::Loops(loops), true) = (&block.body, block.preconditions.is_empty()) else { return };
     for each in loops {
@@ -185,7 +185,7 @@ pub(super) fn of_mutation_loops<Step>(block: &Block<Step>, compiler: &mut Compil
 }
 
 /// Warns of a rule whose `deny` is never tolerated here, and would hold for the stored object as Kyverno judged it.
-pub(super) fn of_update_rule(field: &str, compiler: &mut Compiler) {
+pub(crate) fn of_update_rule(field: &str, compiler: &mut Compiler) {
     warn(
         compiler,
         field,

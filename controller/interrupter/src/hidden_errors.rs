@@ -7,7 +7,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use serde_json::{Value, json};
 use stile_dialect::{Findings, LoadContext};
 
-use crate::{Dialects, rules};
+use crate::Dialects;
+use crate::render::render_and_compile;
 
 /// Adds the errors that the programs of a spec have once its shape is mended. Any other may be due to the mending.
 pub(crate) fn find_hidden_errors(dialects: Dialects, mut spec: Value, context: &mut LoadContext<'_>) {
@@ -15,7 +16,7 @@ pub(crate) fn find_hidden_errors(dialects: Dialects, mut spec: Value, context: &
     let Some(schema) = header.info.schema.get() else { return };
     mend(&mut spec, schema);
     let mut mended = Findings::default();
-    drop(rules::render(
+    drop(render_and_compile(
         dialects,
         Some(spec),
         &mut LoadContext { header, object, settings, findings: &mut mended },

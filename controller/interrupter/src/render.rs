@@ -13,7 +13,7 @@ use crate::{Dialects, exemptions};
 pub(crate) type Rendered = Result<CompiledPolicy, Box<Policy>>;
 
 /// Renders and compiles a spec that has been held to its schema. It gives none for a kind that is no dialect's.
-pub(crate) fn render(
+pub(crate) fn render_and_compile(
     dialects: Dialects,
     spec: Option<Value>,
     context: &mut LoadContext<'_>,
