@@ -1,7 +1,8 @@
 //! The memory that the policies of one namespace may take together.
 //!
-//! They are loaded oldest first, until one does not fit. That one and all later ones wait, and placeholders stand in for
-//! them. So the outcome depends only on what is stored, and the work of a namespace is bounded however much that is.
+//! They are loaded oldest first, until one does not fit. That one and all later ones wait, and placeholders stand in
+//! for them. So the outcome depends only on what is stored, and the work of a namespace is bounded however much that
+//! is.
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
@@ -9,7 +10,7 @@ use stile_dialect::{BYTES_PER_TENANT, Findings, Header, Settings, policy_id};
 use stile_engine::model::{Diagnostic, PolicyId};
 use stile_lang::{go_regex, tally};
 
-use crate::{Dialects, Invalid, Loaded, Loader, Outline, meaningful_parts, selection};
+use crate::{Dialects, Invalid, Loaded, Loader, PlaceholderSource, meaningful_parts, selection};
 
 /// The memory that the placeholders of a namespace's waiting policies may take, beyond its allowance.
 const BYTES_FOR_PLACEHOLDERS: usize = 16 << 20;
@@ -22,7 +23,7 @@ const COPIES_OF_STATUS: usize = 3;
 
 /// What a namespace has left.
 #[derive(Clone, Copy, Debug)]
-pub struct Allowance {
+pub(crate) struct Allowance {
     room: usize,
     for_placeholders: usize,
 }
@@ -61,7 +62,7 @@ pub fn tenant_of<'i>(id: &'i PolicyId, settings: &Settings) -> Option<&'i str> {
 }
 
 /// When a policy was stored, as a text that sorts by age.
-pub fn creation_time(object: &Value) -> Option<&str> {
+pub(crate) fn creation_time(object: &Value) -> Option<&str> {
     object.pointer("/metadata/creationTimestamp")?.as_str()
 }
 
@@ -81,9 +82,14 @@ impl Default for Allowance {
 
 impl Allowance {
     /// Loads the next policy of this namespace. Compiling stops where the room ends.
-    pub fn load(&mut self, kind: PolicyKind, object: &Value, loader: Loader<'_>) -> Result<Loaded, Invalid> {
+    pub(crate) fn load(
+        &mut self,
+        kind: PolicyKind,
+        object: &Value,
+        loader: Loader<'_>,
+    ) -> Result<Loaded, Invalid> {
         let Loader { dialects, settings, .. } = loader;
-        let compile = || go_regex::with_allowance(|| loader.interrupt(kind, object));
+        let compile = || go_regex::with_allowance(|| loader.load_unmetered(kind, object));
         let id = policy_id(kind, object);
         let Some(tenant) = tenant_of(&id, settings) else { return compile() };
         let (mut outcome, bytes) = tally::within(self.room, || {
@@ -104,14 +110,14 @@ impl Allowance {
         let mut waiting = set_aside(kind, object, tenant, dialects, outcome);
         let placeholder = waiting.placeholder(settings).cost.bytes();
         let has_placeholder = placeholder <= self.for_placeholders;
-        waiting.outline.selections.retain(|_| has_placeholder);
+        waiting.placeholder_source.selections.retain(|_| has_placeholder);
         waiting.cost = Cost::Waits { room: self.room, placeholder, has_placeholder };
         self.take(waiting.cost);
         Err(waiting)
     }
 
     /// Takes what a policy has cost before, in place of loading it again. False if loading would now end otherwise.
-    pub fn take(&mut self, cost: Cost) -> bool {
+    pub(crate) fn take(&mut self, cost: Cost) -> bool {
         match cost {
             Cost::Fits(bytes) if bytes <= self.room => self.room -= bytes,
             Cost::Waits { room, placeholder, has_placeholder }
@@ -145,7 +151,7 @@ fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> u
             COPIES_OF_STATUS * shown + loaded.warnings.iter().map(bytes).sum::<usize>()
         }
         Err(invalid) => {
-            invalid.outline.placeholder_limit = BYTES_PER_TENANT;
+            invalid.placeholder_source.placeholder_limit = BYTES_PER_TENANT;
             invalid.placeholder(settings).cost.bytes()
         }
     }
@@ -164,7 +170,7 @@ fn set_aside(
         Ok(loaded) if kind.is_instance() => {
             loaded.selection.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
         }
-        Err(invalid) if kind.is_instance() => invalid.outline.selections,
+        Err(invalid) if kind.is_instance() => invalid.placeholder_source.selections,
         _ => header
             .iter()
             .filter(|_| kind.has_rules())
@@ -175,7 +181,9 @@ fn set_aside(
         "{}, and there is no room for this one; make it smaller, or delete others",
         allowance_of(tenant)
     );
-    let outline =
-        Outline { placeholder_limit: BYTES_PER_PLACEHOLDER, ..Outline::new(dialects, header, selections) };
-    Invalid::new(kind, object, vec![Diagnostic::new("spec", cause)], outline)
+    let placeholder_source = PlaceholderSource {
+        placeholder_limit: BYTES_PER_PLACEHOLDER,
+        ..PlaceholderSource::new(dialects, header, selections)
+    };
+    Invalid::new(kind, object, vec![Diagnostic::new("spec", cause)], placeholder_source)
 }

@@ -11,6 +11,7 @@ mod allowance;
 mod dialects;
 mod exemptions;
 mod hidden_errors;
+mod loaded;
 mod loader;
 mod placeholder;
 mod render;
@@ -21,85 +22,21 @@ mod template;
 mod waiver;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
-use std::sync::Arc;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_dialect::{Header, Settings, policy_id};
-use stile_engine::model::{Diagnostic, Mode, PolicyId};
-use stile_engine::policy::{CompiledPolicy, CompiledWaiver, Policy, PolicySet};
+use stile_dialect::{Settings, policy_id};
+use stile_engine::model::PolicyId;
+use stile_engine::policy::PolicySet;
 
-pub use allowance::{Allowance, Cost, allowance_of, creation_time, tenant_of};
+use allowance::{Allowance, creation_time};
+use loaded::PlaceholderSource;
+
+pub use allowance::{Cost, allowance_of, tenant_of};
 pub use dialects::{Dialects, meaningful_parts, prepare};
+pub use loaded::{Invalid, Loaded};
 pub use loader::Loader;
 pub use template::{PolicyTemplate, Templates, template_name};
-
-/// A valid policy, template or waiver.
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    /// The kind and the name of the object.
-    pub id: PolicyId,
-    /// The object's policies, ready to run. An instance of a template may come to several.
-    pub policies: Vec<Arc<CompiledPolicy>>,
-    /// The waiver, if the object is one.
-    pub waiver: Option<Arc<CompiledWaiver>>,
-    /// The template, if the object is one.
-    pub template: Option<Arc<PolicyTemplate>>,
-    /// What loads, but is unlikely to do what its author meant.
-    pub warnings: Vec<Diagnostic>,
-    /// What an instance selects, for its status. [`crate::load`] goes by that when the template has gone.
-    pub selection: Option<String>,
-    /// What the object takes of its namespace's allowance.
-    pub cost: Cost,
-    /// The objects whose creation, change or deletion means that this one must be loaded again.
-    pub depends_on: Vec<PolicyId>,
-}
-
-impl Loaded {
-    /// A copy with every policy in audit mode.
-    pub fn audited(&self) -> Self {
-        let audited = |policy: &Arc<CompiledPolicy>| {
-            let policy = Policy { mode: Mode::Audit, ..policy.normalized().clone() };
-            stile_lang::go_regex::with_allowance(|| CompiledPolicy::compile(policy).ok().map(Arc::new))
-        };
-        Self { policies: self.policies.iter().filter_map(audited).collect(), ..self.clone() }
-    }
-}
-
-/// A policy that cannot run.
-#[derive(Debug)]
-pub struct Invalid {
-    /// The kind and the name of the object.
-    pub id: PolicyId,
-    /// The errors, of which there is at least one.
-    pub diagnostics: Vec<Diagnostic>,
-    /// What the object takes of its namespace's allowance, with its placeholder.
-    pub cost: Cost,
-    /// The objects whose creation, change or deletion means that this one must be loaded again.
-    pub depends_on: Vec<PolicyId>,
-    outline: Box<Outline>,
-}
-
-/// What the placeholder of an invalid policy is made from.
-#[derive(Debug)]
-struct Outline {
-    dialects: Dialects,
-    /// The object's header. A kind that no interrupter reads has none.
-    header: Option<Header>,
-    /// The selection of each policy that the object comes to.
-    selections: Vec<Value>,
-    /// The memory that the placeholder of each selection may take.
-    placeholder_limit: usize,
-}
-
-/// Writes each error on a line of its own, with its excerpt.
-impl fmt::Display for Invalid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is invalid:", self.id)?;
-        self.diagnostics.iter().try_for_each(|diagnostic| write!(f, "\n  {diagnostic:#}"))
-    }
-}
 
 /// Validates, renders and compiles one object. One of a namespaced kind must have its namespace, and is loaded as if
 /// it were alone there.

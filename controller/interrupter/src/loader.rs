@@ -11,8 +11,8 @@ use stile_engine::policy::CompiledWaiver;
 
 use crate::render::render_and_compile;
 use crate::{
-    Allowance, Cost, Dialects, Invalid, Loaded, Outline, Templates, hidden_errors, selection, template,
-    waiver,
+    Allowance, Cost, Dialects, Invalid, Loaded, PlaceholderSource, Templates, hidden_errors, selection,
+    template, waiver,
 };
 
 /// All that loading an object depends on, apart from the object.
@@ -39,11 +39,16 @@ impl<'a> Loader<'a> {
     }
 
     /// Loads an object, with no regard to the memory that it takes.
-    pub(crate) fn interrupt(self, kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
+    pub(crate) fn load_unmetered(self, kind: PolicyKind, object: &Value) -> Result<Loaded, Invalid> {
         let Self { dialects, settings, .. } = self;
         let Some(info) = dialects.info(kind) else {
             let error = Diagnostic::new("kind", format!("no interrupter reads a {}", kind.name()));
-            return Err(Invalid::new(kind, object, vec![error], Outline::new(dialects, None, Vec::new())));
+            return Err(Invalid::new(
+                kind,
+                object,
+                vec![error],
+                PlaceholderSource::new(dialects, None, Vec::new()),
+            ));
         };
         let findings = &mut Findings::default();
         let header = &Header::read(info, object, findings);
@@ -88,7 +93,7 @@ impl<'a> Loader<'a> {
                 kind,
                 object,
                 errors,
-                Outline::new(dialects, Some(header.clone()), selections),
+                PlaceholderSource::new(dialects, Some(header.clone()), selections),
             ));
         }
         Ok(Loaded {
@@ -101,24 +106,6 @@ impl<'a> Loader<'a> {
             depends_on: template::dependencies(kind, object),
             cost: Cost::Fits(0),
         })
-    }
-}
-
-impl Invalid {
-    pub(crate) fn new(
-        kind: PolicyKind,
-        object: &Value,
-        diagnostics: Vec<Diagnostic>,
-        outline: Outline,
-    ) -> Self {
-        let (id, depends_on) = (stile_dialect::policy_id(kind, object), template::dependencies(kind, object));
-        Self { id, diagnostics, depends_on, cost: Cost::Fits(0), outline: outline.into() }
-    }
-}
-
-impl Outline {
-    pub(crate) fn new(dialects: Dialects, header: Option<Header>, selections: Vec<Value>) -> Self {
-        Self { dialects, header, selections, placeholder_limit: usize::MAX }
     }
 }
 

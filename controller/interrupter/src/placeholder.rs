@@ -9,34 +9,31 @@ use stile_dialect::{
     BYTES_PER_TENANT, Certainty, Findings, Header, Interrupter, InvalidPolicies, LoadContext, Settings,
     first_key, schema,
 };
-use stile_engine::model::{Diagnostic, Mode};
+use stile_engine::model::Diagnostic;
 use stile_engine::policy::{Action, CompiledPolicy, OnError, Placeholder, Policy, Rule};
 use stile_lang::{go_regex, tally};
 
 use crate::render::render_and_compile;
-use crate::{Cost, Invalid, Loaded, Outline};
+use crate::{Cost, Invalid, Loaded, PlaceholderSource};
 
 impl Invalid {
-    /// The errors, on one line.
-    pub fn summary(&self) -> String {
-        self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
-    }
-
     /// Policies that select no more than the invalid one does, and fail on each such request. Only where its conditions
     /// take too much memory do they go without some.
     pub fn placeholder(&self, settings: &Settings) -> Loaded {
         // The tier says nothing of what is selected.
         let settings = &Settings { max_tenant_tier: None, ..settings.clone() };
-        let (mut bytes, in_all) = (0, self.outline.placeholder_limit.max(BYTES_PER_TENANT));
+        let (mut bytes, in_all) = (0, self.placeholder_source.placeholder_limit.max(BYTES_PER_TENANT));
         let stand_in = |selection| {
-            let limit = self.outline.placeholder_limit.min(in_all - bytes);
-            let draft = go_regex::with_allowance(|| Draft::of(&self.outline, selection, settings, limit))?;
+            let limit = self.placeholder_source.placeholder_limit.min(in_all - bytes);
+            let draft =
+                go_regex::with_allowance(|| Draft::of(&self.placeholder_source, selection, settings, limit))?;
             draft.compile_within(limit).map(|(policy, taken)| {
                 bytes += taken;
                 policy
             })
         };
-        let policies = self.outline.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
+        let policies =
+            self.placeholder_source.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
         let id = self.id.clone();
         Loaded {
             id,
@@ -51,18 +48,6 @@ impl Invalid {
     }
 }
 
-impl Loaded {
-    /// Whether an error in one of its rules denies a request. For a placeholder, that is whether it refuses any.
-    pub fn fails_closed(&self) -> bool {
-        let mut policies = self.policies.iter().map(|policy| policy.normalized());
-        policies.any(|policy| {
-            policy.mode == Mode::Enforce
-                && policy.on_error == OnError::Deny
-                && policy.rules.iter().any(|rule| !rule.only_audits)
-        })
-    }
-}
-
 /// What one selection comes to, before it is compiled.
 struct Draft {
     interrupter: &'static dyn Interrupter,
@@ -74,8 +59,13 @@ struct Draft {
 }
 
 impl Draft {
-    fn of(outline: &Outline, mut selection: Value, settings: &Settings, limit: usize) -> Option<Self> {
-        let (dialects, owner) = (outline.dialects, outline.header.as_ref()?);
+    fn of(
+        source: &PlaceholderSource,
+        mut selection: Value,
+        settings: &Settings,
+        limit: usize,
+    ) -> Option<Self> {
+        let (dialects, owner) = (source.dialects, source.header.as_ref()?);
         let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
         let info = dialects.kinds().find(|info| text("/kind") == Some(info.kind.name()))?;
         let (_, interrupter) = dialects.interrupter(info.kind)?;
@@ -110,9 +100,9 @@ impl Draft {
             "the policy is invalid, so mend or delete it; its status says why"
         };
         let written = std::mem::take(&mut policy.rules);
-        let doubted = doubted_rules(&written, &errors, interrupter.body_fields());
+        let uncertain = uncertain_rules(&written, &errors, interrupter.body_fields());
         let rules = written.iter().filter_map(|rule| {
-            let is_sure = certainty == Certainty::Sure && !doubted.contains(rule.field.as_str());
+            let is_sure = certainty == Certainty::Sure && !uncertain.contains(rule.field.as_str());
             Some((rule.clone(), failing(rule, is_sure, message)?))
         });
         policy.denies_over_limit = false;
@@ -177,16 +167,16 @@ fn failing(rule: &Rule, is_sure: bool, message: &'static str) -> Option<Rule> {
 }
 
 /// The fields of the rules whose selection is itself broken. An error outside any rule bears on all of them.
-fn doubted_rules<'p>(rules: &'p [Rule], errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
+fn uncertain_rules<'p>(rules: &'p [Rule], errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
     let all: HashSet<_> = rules.iter().map(|rule| rule.field.as_str()).collect();
-    let mut doubted = HashSet::new();
+    let mut uncertain = HashSet::new();
     for Diagnostic { field, .. } in errors {
         let mut splits = field.match_indices('.').map(|(end, _)| field.split_at(end)).chain([(&**field, "")]);
         match splits.find_map(|(rule, rest)| Some((*all.get(rule)?, first_key(rest)))) {
             Some((_, key)) if key.is_empty() || body_fields.contains(&key) => {}
-            Some((rule, _)) => _ = doubted.insert(rule),
+            Some((rule, _)) => _ = uncertain.insert(rule),
             None => return all,
         }
     }
-    doubted
+    uncertain
 }

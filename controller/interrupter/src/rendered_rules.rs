@@ -8,7 +8,8 @@ use crate::Loaded;
 const MAX_BYTES: usize = 32 << 10;
 
 impl Loaded {
-    /// An instance's policies, or the steps of another kind that came from templates, as YAML without credentials, if there are any.
+    /// An instance's policies, or the steps of another kind that came from templates, as YAML without credentials, if
+    /// there are any.
     pub fn rendered_rules(&self) -> Option<String> {
         let policies = self.policies.iter().map(|policy| policy.normalized());
         let shown = if self.id.kind.is_instance() {

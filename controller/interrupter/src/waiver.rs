@@ -78,7 +78,7 @@ fn objects(objects: WaivedObject) -> Condition {
     // Every version shows the same object, and a rule may see it in another than it was written in.
     let (group, _) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
     let pattern = |subresource| ResourceRule::glob(group, "*", &objects.kind, subresource);
-    let like =
+    let glob =
         |which, wildcard: Option<String>| wildcard.map(|wildcard| Condition::Glob(which, vec![wildcard]));
     // No wildcard reaches the binding of a Pod.
     let kinds = Condition::Resources(["", "*", "binding"].map(pattern).into());
@@ -86,13 +86,13 @@ fn objects(objects: WaivedObject) -> Condition {
     let is_named = objects.name.as_ref().is_some_and(|name| !name.ends_with('*'));
     let is_named = is_named
         .then(|| Condition::Field { path: vec!["metadata".to_owned(), "name".to_owned()], one_of: None });
-    let has_namespace = like(Attribute::Namespace, objects.namespace.is_some().then(|| "?*".to_owned()));
+    let has_namespace = glob(Attribute::Namespace, objects.namespace.is_some().then(|| "?*".to_owned()));
     let conditions = [
         Some(kinds),
         has_namespace,
-        like(Attribute::Namespace, objects.namespace),
+        glob(Attribute::Namespace, objects.namespace),
         is_named,
-        like(Attribute::Name, objects.name),
+        glob(Attribute::Name, objects.name),
     ];
     Condition::All(conditions.into_iter().flatten().collect())
 }

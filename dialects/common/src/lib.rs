@@ -21,5 +21,5 @@ pub use place::Place;
 pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
 pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
-    InvalidPolicies, KUBE_NODE_LEASE, KUBE_SYSTEM, Settings,
+    InvalidPolicies, KUBE_SYSTEM, Settings,
 };

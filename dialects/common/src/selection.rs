@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 use stile_engine::model::Diagnostic;
 use stile_lang::is_slip_for;
 
-/// The members of a map that have these keys. A misspelt one stays too, so that the selection does not pass for a whole one.
+/// The members of a map that have these keys. A misspelt one stays too, so that the selection does not pass for a whole
+/// one.
 pub fn only_members(map: &Value, keys: &[&str]) -> Map<String, Value> {
     let members = map.as_object().into_iter().flatten();
     // `patch` is no slip for `match`.

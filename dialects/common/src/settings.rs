@@ -12,7 +12,7 @@ use crate::findings::Findings;
 pub const KUBE_SYSTEM: &str = "kube-system";
 
 /// The namespace in which Nodes report that they are alive.
-pub const KUBE_NODE_LEASE: &str = "kube-node-lease";
+pub(crate) const KUBE_NODE_LEASE: &str = "kube-node-lease";
 
 /// The memory that the policies of one namespace may take together: thousands of ordinary policies,
 /// and an eighth of the chart's limit.
@@ -112,7 +112,8 @@ impl Settings {
         all.map(str::to_owned).collect()
     }
 
-    /// Checks a URL that a policy calls. A host that is not listed is only a warning: the administrator may list it later.
+    /// Checks a URL that a policy calls. A host that is not listed is only a warning: the administrator may list it
+    /// later.
     pub fn check_url(&self, tenancy: &Tenancy, url: &str, field: String, findings: &mut Findings) {
         if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
             findings.error(field, "must be an http or https URL");

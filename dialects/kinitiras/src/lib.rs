@@ -8,15 +8,14 @@
 mod lints;
 mod normalized;
 mod render;
+mod selection;
 mod steps;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_dialect::schema::typed;
-use stile_dialect::{
-    Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema, only_members,
-};
-use stile_engine::model::{items, member};
+use stile_dialect::{Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema};
+
 use stile_engine::policy::{CompiledPolicy, Policy};
 use stile_lang::tally;
 
@@ -72,16 +71,7 @@ impl Interrupter for Kinitiras {
     }
 
     fn selection(&self, kind: PolicyKind, spec: &Value) -> Map<String, Value> {
-        let is_override = kind != PolicyKind::CLUSTER_VALIDATE_POLICY;
-        let key = if is_override { "overrideRules" } else { "validateRules" };
-        let rules = items(member(spec, key)).iter().map(|rule| {
-            let mut kept = only_members(rule, &["targetOperations"]);
-            kept.extend(is_override.then(|| ("overriders".to_owned(), json!({}))));
-            kept
-        });
-        let mut kept = only_members(spec, &["resourceSelectors"]);
-        kept.insert(key.to_owned(), rules.collect());
-        kept
+        selection::of(kind, spec)
     }
 
     fn body_fields(&self) -> &'static [&'static str] {

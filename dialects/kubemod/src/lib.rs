@@ -87,7 +87,7 @@ impl Interrupter for KubeMod {
     }
 
     fn selection(&self, _: PolicyKind, spec: &Value) -> Map<String, Value> {
-        stile_dialect::only_members(spec, &["type", "match", "admissionOperations", "targetNamespaceRegex"])
+        selection::of(spec)
     }
 
     fn body_fields(&self) -> &'static [&'static str] {

@@ -10,9 +10,8 @@ use stile_engine::step::Condition;
 use stile_jsonpath::Expression;
 use stile_lang::go_regex;
 
-use crate::SEMANTICS;
-use crate::lints::{differences, text};
 use crate::normalized::{Patch, PatchOperation, Reject, Select, TextTest};
+use crate::{SEMANTICS, lints};
 
 pub(crate) const IGNORE_LABEL: &str = "admission.kubemod.io/ignore";
 
@@ -69,8 +68,7 @@ pub(crate) fn render(
     policy.select = criteria
         .map(|(position, item)| criterion(item, &format!("spec.match[{position}]"), findings))
         .collect();
-    text::warn(&spec, &policy, findings);
-    differences::warn(&spec, &policy, findings);
+    lints::warn_of_spec(&spec, &policy, findings);
     let operations = operations(&spec, findings);
     policy.rules = vec![Rule::new("spec", operations, action(spec, findings))];
     policy

@@ -2,14 +2,19 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
-use stile_dialect::{Certainty, item_at_fault};
+use serde_json::{Map, Value, json};
+use stile_dialect::{Certainty, item_at_fault, only_members};
 use stile_engine::model::Diagnostic;
 use stile_engine::policy::Policy;
 use stile_jsonpath::Expression;
 use stile_lang::Budget;
 
 use crate::normalized::Select;
+
+/// What a spec selects, without its patch or its message.
+pub(crate) fn of(spec: &Value) -> Map<String, Value> {
+    only_members(spec, &["type", "match", "admissionOperations", "targetNamespaceRegex"])
+}
 
 /// Takes the broken criteria out of a ModRule, but for any sound start of theirs, and gives them.
 pub(crate) fn drop_broken_criteria(spec: &mut Value, errors: &[Diagnostic]) -> Vec<Value> {

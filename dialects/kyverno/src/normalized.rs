@@ -23,30 +23,30 @@ pub(crate) fn one_or_many(value: &Value) -> &[Value] {
 /// A rule, or one item of a `foreach`: context entries, preconditions, and a body that runs if those hold. `T` is a
 /// [`Patch`] or an [`Assertion`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Block<Step> {
+pub(crate) struct Block<T> {
     /// The entries of `context`. Each is worked out when first read, and can read those before it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) entries: Vec<ContextEntry>,
     /// The block is passed over unless these hold.
     pub(crate) preconditions: Conditions,
     /// The patch or the assertion, with the loops around it.
-    pub(crate) body: Body<Step>,
+    pub(crate) body: Body<T>,
 }
 
 /// What a block does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Body<Step> {
+pub(crate) enum Body<T> {
     /// One patch or assertion.
-    Step(Step),
+    Step(T),
     /// The loops of a `foreach`, in order. Variables see the object as the outermost loop found it.
-    Loops(Vec<Loop<Step>>),
+    Loops(Vec<ForEach<T>>),
 }
 
 /// Runs a block for each item of a list that is not null, as the variables `element` and `elementIndex`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Loop<Step> {
+pub(crate) struct ForEach<T> {
     /// A JMESPath expression. Anything but a list counts as a list of one.
     pub(crate) list: Source,
     /// Whether the loop starts at the last item.
@@ -54,7 +54,7 @@ pub(crate) struct Loop<Step> {
     /// Kyverno's `elementScope`: whether patterns are for the item. None means that they are if it is a map.
     pub(crate) is_focused: Option<bool>,
     /// What runs for each item.
-    pub(crate) block: Block<Step>,
+    pub(crate) block: Block<T>,
 }
 
 /// An entry of `context`: a named value.

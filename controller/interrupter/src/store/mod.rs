@@ -1,7 +1,8 @@
 //! Every stored policy, compiled once for each version of it.
 //!
-//! A watch feeds the store with changes, and its owner takes a snapshot after each batch of them. Most of the platform's
-//! policies are loaded as they arrive. Tenants' policies, and those that depend on other objects, wait for the snapshot.
+//! A watch feeds the store with changes, and its owner takes a snapshot after each batch of them. Most of the
+//! platform's policies are loaded as they arrive. Tenants' policies, and those that depend on other objects, wait for
+//! the snapshot.
 
 mod entry;
 mod tenants;

@@ -17,13 +17,13 @@ const METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "gen
 
 #[derive(Default)]
 pub(super) struct Tenants {
-    by_namespace: HashMap<String, BTreeMap<PolicyId, Source>>,
+    by_namespace: HashMap<String, BTreeMap<PolicyId, StoredPolicy>>,
     /// The namespaces that have changed, and have not been gone through to their end since.
     unsettled: BTreeSet<String>,
 }
 
 /// A policy as it is stored, from which it is compiled when its turn comes or there is room.
-struct Source {
+struct StoredPolicy {
     kind: PolicyKind,
     created: String,
     /// The object stays text, because as a value it could take forty times as much memory.
@@ -41,7 +41,8 @@ impl Tenants {
             metadata.retain(|key, _| METADATA.contains(&key.as_str()));
             metadata.insert("annotations".to_owned(), annotations.into());
         }
-        let source = Source { kind, created, text: object.to_string().as_str().into(), has_changed: true };
+        let source =
+            StoredPolicy { kind, created, text: object.to_string().as_str().into(), has_changed: true };
         self.by_namespace.entry(tenant.to_owned()).or_default().insert(id, source);
         self.unsettled.insert(tenant.to_owned());
     }
@@ -70,8 +71,8 @@ impl PolicyStore {
         self.has_loaded && !self.tenants.unsettled.is_empty()
     }
 
-    /// Gives a turn to each namespace that has changed, and says what its policies then take. The first snapshot must be
-    /// whole, so its turns have no limit.
+    /// Gives a turn to each namespace that has changed, and says what its policies then take. The first snapshot must
+    /// be whole, so its turns have no limit.
     pub(super) fn settle_tenants(&mut self) -> Vec<(String, HashMap<PolicyId, usize>)> {
         let mut changed_costs = Vec::new();
         for tenant in std::mem::take(&mut self.tenants.unsettled) {
@@ -89,7 +90,7 @@ impl PolicyStore {
     }
 
     /// Says whether the turn reached the last of the namespace's policies.
-    fn take_turn(&mut self, sources: &mut BTreeMap<PolicyId, Source>) -> bool {
+    fn take_turn(&mut self, sources: &mut BTreeMap<PolicyId, StoredPolicy>) -> bool {
         let (mut allowance, mut started) = (Allowance::default(), None::<Instant>);
         let mut by_age: Vec<_> = sources.iter_mut().collect();
         by_age.sort_by(|(_, a), (_, b)| a.created.cmp(&b.created));

@@ -5,8 +5,8 @@ use stile_engine::model::{Code, LabelTest, Tenancy};
 use stile_engine::policy::{Namespaces, Policy};
 use stile_lang::wildcard::{has_wildcard, matches};
 
-use crate::KUBE_NODE_LEASE;
 use crate::findings::Findings;
+use crate::settings::KUBE_NODE_LEASE;
 
 /// The kinds that policies are usually for, under each API version that a supported cluster serves them in.
 const SERVED: [(&str, &str); 16] = [

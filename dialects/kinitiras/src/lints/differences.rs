@@ -4,7 +4,7 @@ use stile_dialect::Findings;
 use stile_engine::model::{Amount, Code, Operation};
 use stile_engine::policy::Policy;
 
-use crate::normalized::{Comparison, Document, Edits, FieldEdit, Operand, Operator, Segment};
+use crate::normalized::{Comparison, Edits, FieldEdit, Operand, Operator, ReferenceSource, Segment};
 
 /// The fields of Kubernetes' own kinds that are a quantity, or a map of them.
 const QUANTITIES: [&str; 8] =
@@ -51,7 +51,10 @@ fn leads_to_a_quantity(path: &[Segment]) -> bool {
 }
 
 fn is_unequal_to_old(comparison: &Comparison) -> bool {
-    let reads =
-        |document: Document| comparison.references.values().any(|reference| reference.from == document);
-    comparison.operator == Operator::NotEqual && reads(Document::Old) && reads(Document::Current)
+    let reads = |document: ReferenceSource| {
+        comparison.references.values().any(|reference| reference.from == document)
+    };
+    comparison.operator == Operator::NotEqual
+        && reads(ReferenceSource::Old)
+        && reads(ReferenceSource::Current)
 }

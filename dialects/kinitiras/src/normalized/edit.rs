@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 #[serde(deny_unknown_fields)]
 pub(crate) struct FieldEdit {
     /// Where `path` starts.
-    pub(crate) at: Anchor,
+    pub(crate) at: Base,
     /// The keys that lead from `at` to the field. They go through maps only.
     pub(crate) path: Vec<String>,
     /// What happens to the field.
@@ -26,7 +26,7 @@ impl FieldEdit {
 /// The part of an object that the path of an edit starts from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Anchor {
+pub(crate) enum Base {
     /// The top level of the object.
     Object,
     /// The `spec` of a Pod, or of a workload's pod template. Having none is an error.

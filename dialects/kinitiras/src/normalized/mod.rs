@@ -13,9 +13,9 @@ use stile_api::kinitiras::OverrideOperation;
 use stile_engine::model::Source;
 
 pub(crate) use comparison::{Arithmetic, Comparison, Operand, Operator};
-pub(crate) use edit::{Anchor, Change, FieldEdit, ListItem, Scaling, Spelling};
+pub(crate) use edit::{Base, Change, FieldEdit, ListItem, Scaling, Spelling};
 pub(crate) use http::HttpRequest;
-pub(crate) use reference::{Document, Reference, Segment, Text, TextPart};
+pub(crate) use reference::{Reference, ReferenceSource, Segment, Text, TextPart};
 
 /// What a step may read, by name. Each is looked up when the step reads it.
 pub(crate) type References = BTreeMap<&'static str, Reference>;

@@ -13,7 +13,7 @@ pub(crate) struct Reference {
     /// The path of the reference in the policy.
     pub(crate) field: String,
     /// The document that is read.
-    pub(crate) from: Document,
+    pub(crate) from: ReferenceSource,
     /// The path of the value in the document.
     pub(crate) path: Vec<Segment>,
 }
@@ -33,7 +33,7 @@ pub(crate) enum Segment {
 /// The document that a reference reads, as its `from` says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(crate) enum Document {
+pub(crate) enum ReferenceSource {
     /// No document, so the reference is always absent.
     Nothing,
     /// The object, as changed so far.

@@ -21,7 +21,7 @@ use stile_engine::model::{Code, Operation, Source, Tenancy};
 use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_templates::Builtin;
 
-use crate::lints::{self, differences};
+use crate::lints::differences;
 use crate::normalized::References;
 
 /// What holds for a policy whatever its spec says.
@@ -60,7 +60,7 @@ impl RuleContext<'_> {
     }
 
     /// Warns if the policy selects a workload in which kinitiras did not find the pod spec.
-    fn warn_if_woken(&mut self, field: &str, was_missed: fn(&str) -> bool) {
+    fn warn_of_missed_workloads(&mut self, field: &str, was_missed: fn(&str) -> bool) {
         let is_selected = |kind: &str| {
             self.policy.scope.resources.iter().flatten().any(|it| !it.is_exact() || it.kind() == kind)
         };
@@ -101,7 +101,7 @@ pub(crate) fn render_override(
     }
     differences::warn_of(&policy, findings);
     // kinitiras is never called twice, so its policies may rely on that.
-    policy.may_run_twice = lints::is_idempotent(&policy);
+    policy.may_run_twice = overriders::is_idempotent(&policy);
     policy
 }
 

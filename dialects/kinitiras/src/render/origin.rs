@@ -10,7 +10,7 @@ use stile_engine::model::{Code, is_label_key, is_label_value};
 
 use super::RuleContext;
 use super::values::{self, as_stored};
-use crate::normalized::{Anchor, Change, Edits, FieldEdit, ListItem, References, Scaling, Spelling};
+use crate::normalized::{Base, Change, Edits, FieldEdit, ListItem, References, Scaling, Spelling};
 
 const TOLERATION_IDENTITY: [&str; 4] = ["key", "operator", "value", "effect"];
 
@@ -40,7 +40,7 @@ pub(super) fn render(
             }
         }
         if !matches!(entry.type_, None | Some(OriginType::Annotations | OriginType::Labels)) {
-            context.warn_if_woken(&field, |kind| !matches!(kind, "Pod" | "Deployment"));
+            context.warn_of_missed_workloads(&field, |kind| !matches!(kind, "Pod" | "Deployment"));
         }
         Edits { edits: edits(entry, &field, context.findings), field, references: References::new() }
     });
@@ -66,7 +66,7 @@ fn edits(entry: &OriginOverrider, field: &str, findings: &mut Findings) -> Vec<F
     });
     let containers = values::containers(&entry.containers, position);
     let (is_whole, removes) = (entry.replace == Some(true), operation == OverrideOperation::Remove);
-    let edit = |at: Anchor, path: &[&str], change| FieldEdit {
+    let edit = |at: Base, path: &[&str], change| FieldEdit {
         at,
         path: path.iter().map(|key| key.to_string()).collect(),
         change,
@@ -84,10 +84,10 @@ fn edits(entry: &OriginOverrider, field: &str, findings: &mut Findings) -> Vec<F
     };
     let (key, change) = match type_ {
         OriginType::Annotations => {
-            return vec![edit(Anchor::Object, &["metadata", "annotations"], of_map(&entry.annotations))];
+            return vec![edit(Base::Object, &["metadata", "annotations"], of_map(&entry.annotations))];
         }
         OriginType::Labels => {
-            return vec![edit(Anchor::Object, &["metadata", "labels"], of_map(&entry.labels))];
+            return vec![edit(Base::Object, &["metadata", "labels"], of_map(&entry.labels))];
         }
         OriginType::ResourceRequirements => {
             return vec![edit(containers, &["resources"], Change::Set(requirements(entry)))];
@@ -106,7 +106,7 @@ fn edits(entry: &OriginOverrider, field: &str, findings: &mut Findings) -> Vec<F
                 (false, false) => Change::Lead(items),
             };
             return [change, Change::RemoveIfEmpty]
-                .map(|change| edit(Anchor::PodSpec, &["tolerations"], change))
+                .map(|change| edit(Base::PodSpec, &["tolerations"], change))
                 .into();
         }
         OriginType::NodeSelector => ("nodeSelector", of_map(&entry.node_selector)),
@@ -122,7 +122,7 @@ fn edits(entry: &OriginOverrider, field: &str, findings: &mut Findings) -> Vec<F
             ("topologySpreadConstraints", set_or_remove(as_stored(constraints), !constraints.is_empty()))
         }
     };
-    vec![edit(Anchor::PodSpec, &[key], change)]
+    vec![edit(Base::PodSpec, &[key], change)]
 }
 
 fn requirements(entry: &OriginOverrider) -> Value {
@@ -140,7 +140,7 @@ fn requirements(entry: &OriginOverrider) -> Value {
 
 fn oversell(
     entry: &OriginOverrider,
-    containers: &Anchor,
+    containers: &Base,
     field: &str,
     findings: &mut Findings,
 ) -> Vec<FieldEdit> {

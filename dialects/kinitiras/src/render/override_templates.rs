@@ -28,8 +28,10 @@ pub(super) fn render(
         return Vec::new();
     };
     match type_ {
-        Type::Tolerations | Type::Affinity => context.warn_if_woken(field, |kind| kind != "Pod"),
-        Type::Resources | Type::ResourcesOversell => context.warn_if_woken(field, |kind| kind == "CronJob"),
+        Type::Tolerations | Type::Affinity => context.warn_of_missed_workloads(field, |kind| kind != "Pod"),
+        Type::Resources | Type::ResourcesOversell => {
+            context.warn_of_missed_workloads(field, |kind| kind == "CronJob")
+        }
         Type::Annotations | Type::Labels => {}
     }
     if !template.containers.is_empty() && !matches!(type_, Type::Resources | Type::ResourcesOversell) {

@@ -1,13 +1,14 @@
-//! The steps of an override rule.
+//! The steps of an override rule, and whether they are safe to run twice.
 
 use std::sync::Arc;
 
-use stile_api::kinitiras::{Overriders, PlaintextOverrider};
+use stile_api::kinitiras::{OverrideOperation, Overriders, PlaintextOverrider};
 use stile_engine::model::Code;
+use stile_engine::policy::Policy;
 use stile_engine::step::NormalizedStep;
 
 use super::{RuleContext, origin, override_templates};
-use crate::normalized::{Cue, Edits, Plaintext, PlaintextOperation};
+use crate::normalized::{Cue, Edits, FieldEdit, Plaintext, PlaintextOperation};
 
 pub(super) fn render(
     overriders: Overriders,
@@ -52,4 +53,18 @@ fn plaintext(overrider: PlaintextOverrider, field: String) -> PlaintextOperation
         path: overrider.path,
         value: overrider.value.unwrap_or_default(),
     }
+}
+
+/// Whether running a policy on its own result is sure to change nothing and to raise no error.
+pub(super) fn is_idempotent(policy: &Policy) -> bool {
+    let repeats = |operation: &PlaintextOperation| {
+        let last = operation.path.rsplit('/').next().unwrap_or_default();
+        operation.verb == OverrideOperation::Remove
+            || operation.verb == OverrideOperation::Add && (last == "-" || last.parse::<i64>().is_ok())
+    };
+    policy.rules.iter().all(|rule| {
+        rule.steps_of::<Cue>().next().is_none()
+            && !rule.steps_of::<Plaintext>().flat_map(|step| &step.operations).any(repeats)
+            && !rule.steps_of::<Edits>().flat_map(|step| &step.edits).any(FieldEdit::multiplies_in_place)
+    })
 }

@@ -7,7 +7,7 @@ use stile_engine::model::{Code, LabelTest, Tenancy};
 
 use super::selectors::given;
 use super::{RuleContext, http, paths};
-use crate::normalized::{Document, Reference, Text, TextPart};
+use crate::normalized::{Reference, ReferenceSource, Text, TextPart};
 
 /// Adds the reference in the field `name` of `parent` to the rule, under that name. Says whether it is valid.
 pub(super) fn add(
@@ -25,11 +25,11 @@ pub(super) fn add(
     true
 }
 
-fn document(reference: &ValueRef, field: &str, context: &mut RuleContext<'_>) -> Option<Document> {
+fn document(reference: &ValueRef, field: &str, context: &mut RuleContext<'_>) -> Option<ReferenceSource> {
     let missing = match (reference.from, &reference.k8s, &reference.http) {
-        (Some(ValueSource::Current), ..) => return Some(Document::Current),
-        (Some(ValueSource::Old), ..) => return Some(Document::Old),
-        (Some(ValueSource::Owner), ..) => return Some(Document::Owner),
+        (Some(ValueSource::Current), ..) => return Some(ReferenceSource::Current),
+        (Some(ValueSource::Old), ..) => return Some(ReferenceSource::Old),
+        (Some(ValueSource::Owner), ..) => return Some(ReferenceSource::Owner),
         (Some(ValueSource::K8s), Some(selector), _) => {
             return object(selector, &format!("{field}.k8s"), context);
         }
@@ -44,7 +44,7 @@ fn document(reference: &ValueRef, field: &str, context: &mut RuleContext<'_>) ->
             }
             return http::request(request, &format!("{field}.http"), context)
                 .map(Box::new)
-                .map(Document::Http);
+                .map(ReferenceSource::Http);
         }
         (Some(ValueSource::K8s), None, _) => "k8s",
         (Some(ValueSource::Http), _, None) => "http",
@@ -62,7 +62,11 @@ pub(super) fn text(text: &str, field: String, findings: &mut Findings) -> Option
     Some(text)
 }
 
-fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_>) -> Option<Document> {
+fn object(
+    selector: &ResourceSelector,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<ReferenceSource> {
     let findings = &mut *context.findings;
     let (api_version, kind) = (selector.api_version.clone(), selector.kind.clone());
     let namespace =
@@ -74,7 +78,7 @@ fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_
         findings.flag(Code::NoEffect, format!("{field}.fieldSelector"), "has no effect in a reference");
     }
     if let Some(name) = given(&selector.name) {
-        return Some(Document::Named {
+        return Some(ReferenceSource::Named {
             api_version,
             kind,
             namespace,
@@ -87,13 +91,13 @@ fn object(selector: &ResourceSelector, field: &str, context: &mut RuleContext<'_
         Ok(tests) => tests,
         Err(cause) => {
             findings.flag(Code::NoEffect, field, format!("finds nothing: {cause}"));
-            return Some(Document::Nothing);
+            return Some(ReferenceSource::Nothing);
         }
     };
     let labels = tests.iter().map(|test| {
         test.try_map(|value| text(value, format!("{field}.labelSelector"), findings).ok_or(())).ok()
     });
-    Some(Document::Labelled { api_version, kind, namespace, labels: labels.collect::<Option<_>>()? })
+    Some(ReferenceSource::Labelled { api_version, kind, namespace, labels: labels.collect::<Option<_>>()? })
 }
 
 /// Warns of a look-up that a tenant's policy may not make. The gate decides when the rule runs, and this only tells the

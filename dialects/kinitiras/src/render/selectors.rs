@@ -85,7 +85,7 @@ fn conditions(selector: &ResourceSelector, field: &str, findings: &mut Findings)
     if let Some(FieldSelector { match_fields, match_expressions, .. }) = &selector.field_selector {
         let field = format!("{field}.fieldSelector");
         for (path, value) in match_fields {
-            warn_if_woken(
+            warn_if_it_now_matches(
                 path,
                 std::slice::from_ref(value),
                 &format!("{field}.matchFields[{path}]"),
@@ -102,7 +102,7 @@ fn conditions(selector: &ResourceSelector, field: &str, findings: &mut Findings)
 
 fn requirement(expression: &FieldRequirement, field: &str, findings: &mut Findings) -> Condition {
     let values = [expression.value.as_slice(), &expression.values].concat();
-    warn_if_woken(&expression.field, &values, field, findings);
+    warn_if_it_now_matches(&expression.field, &values, field, findings);
     if !expression.values.is_empty() {
         findings.flag(
             Code::Difference,
@@ -130,7 +130,7 @@ fn requirement(expression: &FieldRequirement, field: &str, findings: &mut Findin
 }
 
 /// Tells the author of a test that kinitiras could never satisfy that it now has an effect.
-fn warn_if_woken(path: &str, values: &[String], field: &str, findings: &mut Findings) {
+fn warn_if_it_now_matches(path: &str, values: &[String], field: &str, findings: &mut Findings) {
     let keys = keys(path);
     let is_under = |map: &str| keys.iter().rev().nth(1).is_some_and(|parent| parent == map);
     let is_not_text =

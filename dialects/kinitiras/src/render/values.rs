@@ -6,7 +6,7 @@ use stile_api::kinitiras::{ConstantValue, IntOrText};
 use stile_dialect::Findings;
 use stile_engine::model::{Amount, Code};
 
-use crate::normalized::Anchor;
+use crate::normalized::Base;
 
 /// The first field of a `value` that is set.
 pub(super) enum Constant {
@@ -85,8 +85,8 @@ pub(super) fn text(value: &IntOrText) -> String {
 }
 
 /// The containers that are named, or else the one at `position`.
-pub(super) fn containers(names: &[String], position: usize) -> Anchor {
-    if names.is_empty() { Anchor::Container(position) } else { Anchor::Containers(names.to_vec()) }
+pub(super) fn containers(names: &[String], position: usize) -> Base {
+    if names.is_empty() { Base::Container(position) } else { Base::Containers(names.to_vec()) }
 }
 
 /// A value of one of Kubernetes' types as the API server would store it, so that a second run finds it there.

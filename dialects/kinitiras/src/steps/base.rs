@@ -6,7 +6,7 @@ use json_patch::jsonptr::PointerBuf;
 use serde_json::Value;
 use stile_api::kinds::WORKLOADS;
 
-use crate::normalized::Anchor;
+use crate::normalized::Base;
 
 /// The pointers at which workloads keep their pod spec, the shortest first. Any kind that has containers at one of
 /// them counts as a workload.
@@ -21,7 +21,7 @@ static POD_SPECS: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 /// The pointers of the parts that a base stands for.
-pub(super) fn pointers_of(base: &Anchor, object: &Value, is_pod: bool) -> Result<Vec<String>, String> {
+pub(super) fn pointers_of(base: &Base, object: &Value, is_pod: bool) -> Result<Vec<String>, String> {
     let containers_at = |spec: &str| object.pointer(spec)?.get("containers")?.as_array();
     let pod_spec = || {
         let found = if is_pod {
@@ -34,20 +34,20 @@ pub(super) fn pointers_of(base: &Anchor, object: &Value, is_pod: bool) -> Result
     let container = |position: usize| pod_spec().map(|spec| format!("{spec}/containers/{position}"));
     let containers = || pod_spec().map(|spec| containers_at(spec).map_or(&[][..], Vec::as_slice));
     Ok(match base {
-        Anchor::Object => vec![String::new()],
-        Anchor::PodSpec => vec![pod_spec()?.to_owned()],
-        Anchor::PodSpecOrSpec => vec![pod_spec().unwrap_or("/spec").to_owned()],
-        Anchor::Container(position) if *position < containers()?.len() => vec![container(*position)?],
-        Anchor::Container(position) => {
+        Base::Object => vec![String::new()],
+        Base::PodSpec => vec![pod_spec()?.to_owned()],
+        Base::PodSpecOrSpec => vec![pod_spec().unwrap_or("/spec").to_owned()],
+        Base::Container(position) if *position < containers()?.len() => vec![container(*position)?],
+        Base::Container(position) => {
             return Err(format!(
                 "there is no container number {position}: the pod spec has {}",
                 containers()?.len()
             ));
         }
-        Anchor::Containers(_) if containers()?.is_empty() => {
+        Base::Containers(_) if containers()?.is_empty() => {
             return Err("the pod spec has no containers".to_owned());
         }
-        Anchor::Containers(names) => {
+        Base::Containers(names) => {
             let is_chosen = |each: &Value| {
                 names.iter().any(|name| name == "*" || each.get("name").is_some_and(|own| own == name))
             };

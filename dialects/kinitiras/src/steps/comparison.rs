@@ -9,7 +9,7 @@ use stile_engine::model::{Amount, Diagnostic, describe, same_value};
 use stile_engine::step::{Compiler, NormalizedStep, Outcome, Step, StepContext, Stop, View};
 
 use super::{decimal, reference};
-use crate::normalized::{Arithmetic, Comparison, Document, Operand, Operator, Reference, Segment};
+use crate::normalized::{Arithmetic, Comparison, Operand, Operator, Reference, ReferenceSource, Segment};
 
 struct ComparisonStep {
     comparison: Comparison,
@@ -152,11 +152,11 @@ impl ComparisonStep {
 
 impl Side {
     fn is_current(&self) -> bool {
-        matches!(self, Self::Reference(reference) if reference.from == Document::Current)
+        matches!(self, Self::Reference(reference) if reference.from == ReferenceSource::Current)
     }
 
     fn is_old(&self) -> bool {
-        matches!(self, Self::Reference(reference) if reference.from == Document::Old)
+        matches!(self, Self::Reference(reference) if reference.from == ReferenceSource::Old)
     }
 
     /// Whether the side is a field of the object that Kubernetes reads as a quantity.

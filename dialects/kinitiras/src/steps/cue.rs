@@ -114,11 +114,11 @@ impl CueStep {
             Value::Null => Vec::new(),
             Value::Array(patches) => patches,
             other => {
-                return Err(self.diagnostic(format!("`patches` must be a list, not {}", describe(&other))));
+                return Err(self.failure(format!("`patches` must be a list, not {}", describe(&other))));
             }
         };
         for (position, patch) in patches.into_iter().enumerate() {
-            let at = |cause: String| self.diagnostic(format!("patches[{position}]: {cause}"));
+            let at = |cause: String| self.failure(format!("patches[{position}]: {cause}"));
             context
                 .apply(Edit::read(patch).map_err(at)?, PATCH_OPTIONS)
                 .map_err(|error| at(error.to_string()))?;
@@ -133,7 +133,7 @@ impl CueStep {
     fn verdict(&self, view: &View<'_>) -> Result<Outcome, Stop> {
         let output = self.evaluate(view, view.operation() == Operation::Update)?;
         let wrong_type = |name: &str, wanted: &str, found: &Value| {
-            Err(self.diagnostic(format!("`{name}` must be {wanted}, not {}", describe(found))))
+            Err(self.failure(format!("`{name}` must be {wanted}, not {}", describe(found))))
         };
         match (member(&output, "valid"), member(&output, "reason").filter(|reason| !reason.is_null())) {
             _ if !output.is_object() => wrong_type("validate", "a struct", &output),
@@ -151,34 +151,32 @@ impl CueStep {
         let old_object =
             if has_old_object && self.inputs.contains(&OLD_OBJECT) { view.old_object()? } else { None };
         let request = self.inputs.contains(&REQUEST).then(|| request_input(request, view.operation()));
-        let mut bindings =
+        let mut inputs =
             vec![(OBJECT, Some(view.object)), (OLD_OBJECT, old_object), (REQUEST, request.as_ref())];
-        bindings.retain(|(name, _)| self.inputs.contains(name));
-        let read = |bindings: &[_], output| {
+        inputs.retain(|(name, _)| self.inputs.contains(name));
+        let read = |inputs: &[_], output| {
             self.compiled
                 .program
-                .read(bindings, output, budget)
+                .read(inputs, output, budget)
                 .map_err(|error| self.compiled.diagnostic(&error))
         };
 
         let processing;
-        if let Some(description) = if self.calls_http { read(&bindings, HTTP)? } else { None } {
-            let call = cue_http::call(&description, http).map_err(|cause| self.diagnostic(cause))?;
+        if let Some(description) = if self.calls_http { read(&inputs, HTTP)? } else { None } {
+            let call = cue_http::call(&description, http).map_err(|cause| self.failure(cause))?;
             let reply = view.call.look_up(Lookup::Http(call.into()))?.as_ref();
             // After a 404 there is no output, which a program can test for.
-            if let Some(reply) =
-                reply.map_err(|error| self.diagnostic(format!("processing.http: {error}")))?
-            {
+            if let Some(reply) = reply.map_err(|error| self.failure(format!("processing.http: {error}")))? {
                 processing = json!({"output": reply.get("body")});
-                bindings.push((PROCESSING, Some(&processing)));
+                inputs.push((PROCESSING, Some(&processing)));
             }
         }
-        read(&bindings, self.output)?.ok_or_else(|| {
-            self.diagnostic(format!("the program gave no field `{}`", self.output.path.join(".")))
+        read(&inputs, self.output)?.ok_or_else(|| {
+            self.failure(format!("the program gave no field `{}`", self.output.path.join(".")))
         })
     }
 
-    fn diagnostic(&self, message: String) -> Stop {
+    fn failure(&self, message: String) -> Stop {
         Stop::failed(&self.compiled.source.field, message)
     }
 }

@@ -130,15 +130,16 @@ impl CompiledEdit {
     ) -> Result<(), String> {
         let (is_pod, budget) = (context.call.request.is_core("Pod"), context.call.budget);
         for base in pointers_of(&self.edit.at, context.object(), is_pod)? {
-            let start = context.object().pointer(&base).unwrap_or(&Value::Null);
+            let base_value = context.object().pointer(&base).unwrap_or(&Value::Null);
             let update = update.filter(|_| self.edit.multiplies_in_place());
-            if update.is_some_and(|update| update.keeps_amount(&base, start, &self.edit.path)) {
+            if update.is_some_and(|update| update.keeps_amount(&base, base_value, &self.edit.path)) {
                 continue;
             }
             let place = base + PointerBuf::from_tokens(&self.edit.path).as_str();
-            let current = field(start, &self.edit.path);
-            let operations =
-                self.operations(start, current, text, budget).map_err(|cause| format!("{place} {cause}"))?;
+            let current = field(base_value, &self.edit.path);
+            let operations = self
+                .operations(base_value, current, text, budget)
+                .map_err(|cause| format!("{place} {cause}"))?;
             for (member, action) in operations {
                 let path = place.clone() + PointerBuf::from_tokens(member).as_str();
                 context.apply(Edit { path, action }, OPTIONS).map_err(|error| error.to_string())?;
@@ -149,7 +150,7 @@ impl CompiledEdit {
 
     fn operations(
         &self,
-        start: &Value,
+        base_value: &Value,
         current: Option<&Value>,
         text: Option<&str>,
         budget: &Budget,
@@ -191,15 +192,15 @@ impl CompiledEdit {
             },
             Change::Lead(given) => {
                 let others =
-                    list(given.len())?.iter().filter(|item| !given.iter().any(|given| matches(given, item)));
+                    list(given.len())?.iter().filter(|item| !given.iter().any(|given| is_match(given, item)));
                 whole(values(given).into_iter().chain(others.cloned()).collect())
             }
             Change::DropItems(given) => {
                 let items = list(given.len())?.iter().enumerate().rev();
-                let matched = items.filter(|(_, item)| given.iter().any(|given| matches(given, item)));
+                let matched = items.filter(|(_, item)| given.iter().any(|given| is_match(given, item)));
                 matched.map(|(position, _)| (Some(position.to_string()), Action::Remove)).collect()
             }
-            Change::Scale(scaling) => match (field(start, &scaling.from), &self.factor) {
+            Change::Scale(scaling) => match (field(base_value, &scaling.from), &self.factor) {
                 (Some(source), Some(factor)) => {
                     scale(source, factor, current, scaling)?.map(whole).unwrap_or_default()
                 }
@@ -227,7 +228,7 @@ fn overwrite(items: &[Value], given: &[ListItem]) -> Operations {
     let mut operations = Operations::new();
     for given in given {
         let before = operations.len();
-        let matched = items.iter().enumerate().filter(|(_, item)| matches(given, item));
+        let matched = items.iter().enumerate().filter(|(_, item)| is_match(given, item));
         operations.extend(
             matched.map(|(position, _)| (Some(position.to_string()), Action::Replace(given.value.clone()))),
         );
@@ -250,7 +251,7 @@ fn agree_on(a: &Value, b: &Value, key: &str) -> bool {
     }
 }
 
-fn matches(given: &ListItem, item: &Value) -> bool {
+fn is_match(given: &ListItem, item: &Value) -> bool {
     given.match_on.iter().all(|key| agree_on(&given.value, item, key))
 }
 

@@ -10,7 +10,7 @@ use stile_engine::step::{Compiler, Stop, View};
 use stile_lang::charge_json;
 use stile_lang::go_url::RESERVED;
 
-use crate::normalized::{Document, HttpRequest, Reference, References, Segment, Text, TextPart};
+use crate::normalized::{HttpRequest, Reference, ReferenceSource, References, Segment, Text, TextPart};
 
 const HTTP_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1);
 /// No server takes a URL much longer, and a name is far shorter.
@@ -45,12 +45,16 @@ pub(super) fn compile(
     Some(reference.clone())
 }
 
-fn looked_up(document: &Document) -> Option<LookedUp> {
+fn looked_up(document: &ReferenceSource) -> Option<LookedUp> {
     match document {
-        Document::Nothing | Document::Current | Document::Old | Document::Http(_) => None,
-        Document::Owner => Some(LookedUp::Owner),
-        Document::Named { api_version, kind, .. } | Document::Labelled { api_version, kind, .. } => {
-            let is_search = matches!(document, Document::Labelled { .. });
+        ReferenceSource::Nothing
+        | ReferenceSource::Current
+        | ReferenceSource::Old
+        | ReferenceSource::Http(_) => None,
+        ReferenceSource::Owner => Some(LookedUp::Owner),
+        ReferenceSource::Named { api_version, kind, .. }
+        | ReferenceSource::Labelled { api_version, kind, .. } => {
+            let is_search = matches!(document, ReferenceSource::Labelled { .. });
             Some(LookedUp::Kind { api_version: api_version.clone(), kind: kind.clone(), is_search })
         }
     }
@@ -59,15 +63,15 @@ fn looked_up(document: &Document) -> Option<LookedUp> {
 /// Notes what a reference reads of the request.
 fn note_reference(reference: &Reference, usage: &mut Usage) {
     let texts: Vec<&Text> = match &reference.from {
-        Document::Nothing => return,
-        Document::Current => return note_path(Input::Object, &reference.path, usage),
-        Document::Old => return note_path(Input::OldObject, &reference.path, usage),
-        Document::Owner => return usage.add(Input::Object, ["metadata", "ownerReferences"]),
-        Document::Named { namespace, name, .. } => vec![namespace, name],
-        Document::Labelled { namespace, labels, .. } => {
+        ReferenceSource::Nothing => return,
+        ReferenceSource::Current => return note_path(Input::Object, &reference.path, usage),
+        ReferenceSource::Old => return note_path(Input::OldObject, &reference.path, usage),
+        ReferenceSource::Owner => return usage.add(Input::Object, ["metadata", "ownerReferences"]),
+        ReferenceSource::Named { namespace, name, .. } => vec![namespace, name],
+        ReferenceSource::Labelled { namespace, labels, .. } => {
             labels.iter().flat_map(|test| test.one_of.iter().flatten()).chain([namespace]).collect()
         }
-        Document::Http(request) => {
+        ReferenceSource::Http(request) => {
             request.params.values().map(|value| &value.0).chain([&request.url]).collect()
         }
     };
@@ -112,7 +116,7 @@ fn step<'v>(value: &'v Value, segment: &Segment) -> Option<&'v Value> {
     }
 }
 
-fn document<'f>(from: &Document, field: &str, view: &View<'f>) -> Result<&'f Value, Lack> {
+fn document<'f>(from: &ReferenceSource, field: &str, view: &View<'f>) -> Result<&'f Value, Lack> {
     let object = view.object;
     let own_namespace = view.call.request.object_namespace().map(str::to_owned);
     let given = |namespace: &Text| {
@@ -125,15 +129,15 @@ fn document<'f>(from: &Document, field: &str, view: &View<'f>) -> Result<&'f Val
         pick,
     };
     let (query, if_missing) = match from {
-        Document::Nothing => return Err(Lack::Absent),
-        Document::Current => return Ok(object),
-        Document::Old if view.operation() != Operation::Update => return Err(Lack::Absent),
-        Document::Old => return view.old_object()?.ok_or(Lack::Absent),
-        Document::Http(request) => {
+        ReferenceSource::Nothing => return Err(Lack::Absent),
+        ReferenceSource::Current => return Ok(object),
+        ReferenceSource::Old if view.operation() != Operation::Update => return Err(Lack::Absent),
+        ReferenceSource::Old => return view.old_object()?.ok_or(Lack::Absent),
+        ReferenceSource::Http(request) => {
             let call = http_call(request, object, view.call.http)?;
             return Ok(view.answer(Lookup::Http(call.into()), field)?.ok_or(Lack::Absent)?);
         }
-        Document::Owner => {
+        ReferenceSource::Owner => {
             let owner = object.pointer("/metadata/ownerReferences/0").ok_or(Lack::Absent)?;
             let text = |key: &str| owner.get(key).and_then(Value::as_str).unwrap_or_default();
             let uid = Some(text("uid").to_owned()).filter(|uid| !uid.is_empty());
@@ -141,13 +145,13 @@ fn document<'f>(from: &Document, field: &str, view: &View<'f>) -> Result<&'f Val
             let missing = format!("the owner, {} {}, does not exist", text("kind"), text("name"));
             (query(text("apiVersion"), text("kind"), own_namespace, pick), Lack::Error(missing))
         }
-        Document::Named { api_version, kind, namespace, name } => {
+        ReferenceSource::Named { api_version, kind, namespace, name } => {
             let pick = Pick::Name(fill(name, object, verbatim)?);
             // By its placeholders, since what went into them may be secret.
             let missing = format!("{kind} {name} does not exist");
             (query(api_version, kind, given(namespace)?.or(own_namespace), pick), Lack::Error(missing))
         }
-        Document::Labelled { api_version, kind, namespace, labels } => {
+        ReferenceSource::Labelled { api_version, kind, namespace, labels } => {
             let tests = labels.iter().map(|test| test.try_map(|text| fill(text, object, verbatim)));
             let pick = Pick::Labels(tests.collect::<Result<Vec<LabelTest>, _>>()?);
             (query(api_version, kind, given(namespace)?, pick), Lack::Absent)

@@ -12,7 +12,7 @@ use crate::render::IGNORE_LABEL;
 /// The fields of Kubernetes' own kinds that hold numbers of a million and more.
 const LARGE_NUMBERS: [&str; 5] = ["runAsUser", "runAsGroup", "fsGroup", "supplementalGroups", "priority"];
 
-pub(crate) fn warn(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings) {
+pub(super) fn warn(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings) {
     for (position, item) in spec.match_.iter().enumerate() {
         let Ok(expression) = Expression::compile(&item.select) else { continue };
         let field = format!("spec.match[{position}]");

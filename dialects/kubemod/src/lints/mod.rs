@@ -1,17 +1,32 @@
 //! Warnings about a ModRule.
 
-pub(crate) mod differences;
-pub(crate) mod text;
+mod criteria;
+mod differences;
+mod text;
 
 use serde_json::Value;
-use stile_api::kubemod::PatchOp;
+use stile_api::kubemod::{ModRuleSpec, PatchOp};
 use stile_dialect::Findings;
 use stile_dialect::lints::{Effects, Guard, Write, warn_of_writes};
-use stile_engine::policy::CompiledPolicy;
+use stile_engine::policy::{CompiledPolicy, Policy};
 use stile_jsonpath::{Expression, Reads, Selection};
 use stile_lang::{Budget, go_regex};
 
 use crate::normalized::{Patch, PatchOperation, Select, TextTest};
+
+/// Warns of what a spec shows while it is rendered. `policy` has its scope, and no rules yet.
+pub(crate) fn warn_of_spec(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings) {
+    criteria::warn_of_kinds(&spec.match_, policy, findings);
+    for (position, item) in spec.match_.iter().enumerate() {
+        let field = format!("spec.match[{position}]");
+        text::warn_of_select(&item.select, &field, findings);
+        criteria::warn_of_criterion(item, &field, policy, findings);
+    }
+    for (position, operation) in spec.patch.iter().enumerate() {
+        text::warn_of_operation(operation, &format!("spec.patch[{position}]"), findings);
+    }
+    differences::warn(spec, policy, findings);
+}
 
 /// Warns of the traps in what a ModRule writes.
 pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {

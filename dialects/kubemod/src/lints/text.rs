@@ -1,17 +1,15 @@
-//! Warnings about a ModRule: criteria that nothing can meet, and text that meets one of KubeMod's faults.
+//! Warnings about text in a ModRule that met one of KubeMod's faults.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
-use stile_api::kinds::split_api_version;
-use stile_api::kubemod::{MatchItem, ModRuleSpec, PatchOp, PatchOperation};
+
+use stile_api::kubemod::{PatchOp, PatchOperation};
 use stile_dialect::Findings;
-use stile_dialect::lints::{MAPS_OF_TEXT, warning_about_kind};
-use stile_engine::model::{Code, Diagnostic, Tenancy};
-use stile_engine::policy::{Namespaces, Policy};
+use stile_dialect::lints::MAPS_OF_TEXT;
+use stile_engine::model::{Code, Diagnostic};
 
-use crate::render::required_values;
-
+/// Regexes for KubeMod's faults, each with the warning for a text that it is found in.
 type Faults = LazyLock<Vec<(Regex, &'static str)>>;
 
 static IN_SELECT: Faults = LazyLock::new(|| {
@@ -63,83 +61,16 @@ fn search(faults: &Faults, text: &str, field: &str, findings: &mut Findings) {
     findings.warnings.extend(faults.iter().filter_map(to_warning));
 }
 
-pub(crate) fn warn(spec: &ModRuleSpec, policy: &Policy, findings: &mut Findings) {
-    warn_of_kinds(&spec.match_, policy, findings);
-    for (position, item) in spec.match_.iter().enumerate() {
-        let field = format!("spec.match[{position}]");
-        search(&IN_SELECT, &item.select, &format!("{field}.select"), findings);
-        warn_of_criterion(item, &field, policy, findings);
-    }
-    for (position, operation) in spec.patch.iter().enumerate() {
-        warn_of_operation(operation, &format!("spec.patch[{position}]"), findings);
-    }
+/// Warns of the `select` of the criterion or the operation at `field`.
+pub(super) fn warn_of_select(select: &str, field: &str, findings: &mut Findings) {
+    search(&IN_SELECT, select, &format!("{field}.select"), findings);
 }
 
-fn warn_of_kinds(criteria: &[MatchItem], policy: &Policy, findings: &mut Findings) {
-    let api_versions = criteria.iter().find_map(|item| required_values(item, "apiVersion"));
-    let homes: Vec<_> = match &api_versions {
-        Some(all) => all.iter().map(|api_version| split_api_version(api_version)).collect(),
-        None => vec![("*", "*")],
-    };
-    let mut possible: Option<Vec<String>> = None;
-    for (position, item) in criteria.iter().enumerate() {
-        let Some(kinds) = required_values(item, "kind") else { continue };
-        let key = if item.select.contains(['=', ' ']) {
-            "select"
-        } else if item.match_value.is_some() {
-            "matchValue"
-        } else if item.match_values.is_empty() {
-            "matchRegex"
-        } else {
-            "matchValues"
-        };
-        let field = format!("spec.match[{position}].{key}");
-        for kind in &kinds {
-            let is_tenants = policy.tenancy != Tenancy::Cluster;
-            let warnings =
-                homes.iter().map(|(group, version)| warning_about_kind(group, version, kind, is_tenants));
-            if let Some(warning) =
-                warnings.collect::<Option<Vec<_>>>().and_then(|mut warnings| warnings.pop())
-            {
-                findings
-                    .warnings
-                    .push(Diagnostic::new(&field, warning).about(kind).coded(Code::NeverMatches));
-            }
-        }
-        let possible = possible.get_or_insert_with(|| kinds.clone());
-        possible.retain(|kind| kinds.contains(kind));
-        if possible.is_empty() {
-            let warning = "never matches: every criterion must hold, and an earlier one wants another kind";
-            return findings.flag(Code::NeverMatches, field, warning);
-        }
-    }
-}
-
-fn warn_of_criterion(item: &MatchItem, field: &str, policy: &Policy, findings: &mut Findings) {
-    let (select, Some(wanted)) = (item.select.trim(), &item.match_value) else { return };
-    if let Namespaces::Listed(own) = &policy.scope.namespaces
-        && select == "$.metadata.namespace"
-        && item.negate != Some(true)
-        && !own.contains(wanted)
-    {
-        let warning = "never matches: the rule covers only its own namespace";
-        findings.flag(Code::NeverMatches, format!("{field}.matchValue"), warning);
-    }
-    let is_one_field = select
-        .strip_prefix("$.spec.")
-        .is_some_and(|path| path.chars().all(|c| c.is_alphanumeric() || c == '.'));
-    let is_text = ["annotations", "labels", "Labels", "elector"].iter().any(|map| select.contains(map));
-    if wanted == "false" && is_one_field && !is_text {
-        let warning = "a boolean decides by itself, so this matches `true`; write `== false` in the select";
-        findings.warn(format!("{field}.matchValue"), warning);
-    }
-}
-
-fn warn_of_operation(operation: &PatchOperation, field: &str, findings: &mut Findings) {
+pub(super) fn warn_of_operation(operation: &PatchOperation, field: &str, findings: &mut Findings) {
     let path = format!("{field}.path");
     search(&IN_PATH, &operation.path, &path, findings);
     if let Some(select) = &operation.select {
-        search(&IN_SELECT, select, &format!("{field}.select"), findings);
+        warn_of_select(select, field, findings);
         if operation.path.contains('%') {
             findings.flag(
                 Code::Difference,

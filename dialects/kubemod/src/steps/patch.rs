@@ -33,18 +33,18 @@ const SELECTED_ITEM: &str = "SelectedItem";
 const KEY_PARTS: &str = "SelectKeyParts";
 
 struct PatchStep {
-    operations: Vec<Operation>,
+    operations: Vec<CompiledOperation>,
     /// The related objects that the patch may read or write.
     refs: SyntheticRefs,
     writes_synthetic_refs: bool,
 }
 
-struct Operation {
+struct CompiledOperation {
     field: String,
     verb: PatchOp,
     for_each: Option<Compiled<Selection>>,
     path: Vec<PathPiece>,
-    value: ValueMaker,
+    value: CompiledValue,
 }
 
 enum PathPiece {
@@ -53,13 +53,13 @@ enum PathPiece {
     Key(usize),
 }
 
-enum ValueMaker {
+enum CompiledValue {
     Constant(Value),
     Template(Box<Compiled<Template>>),
 }
 
 /// What a template can read, beside the selected item.
-struct Scene<'a> {
+struct Inputs<'a> {
     root: &'a Value,
     schema: &'a Schema,
     namespace: &'a str,
@@ -69,7 +69,7 @@ struct Scene<'a> {
 
 impl NormalizedStep for Patch {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
-        let operations = compiler.each(&self.operations, Operation::compile)?;
+        let operations = compiler.each(&self.operations, CompiledOperation::compile)?;
         let refs =
             SyntheticRefs::for_which(|name| operations.iter().any(|each| each.touches(SYNTHETIC_REFS, name)));
         compiler.usage.synthetic_refs.include(refs);
@@ -87,7 +87,7 @@ impl Step for PatchStep {
         context.attach(self.refs)?;
         let Call { request, now, budget, .. } = context.call;
         let namespace = request.object_namespace().unwrap_or_default();
-        let scene = Scene {
+        let inputs = Inputs {
             root: context.object(),
             schema: request.schema(),
             namespace,
@@ -96,7 +96,7 @@ impl Step for PatchStep {
         };
         let mut edits = Vec::with_capacity(self.operations.len());
         for operation in &self.operations {
-            operation.work_out(&scene, &mut edits)?;
+            operation.work_out(&inputs, &mut edits)?;
         }
         for (field, edit) in edits {
             context.apply(edit, PATCH_OPTIONS).map_err(|error| Stop::failed(field, error))?;
@@ -114,7 +114,7 @@ impl Step for PatchStep {
     }
 }
 
-impl Operation {
+impl CompiledOperation {
     fn compile(operation: &PatchOperation, compiler: &mut Compiler) -> Option<Self> {
         let PatchOperation { field, verb, for_each, path, value } = operation;
         let for_each = for_each.as_ref().map(|source| compiler.program(source, Selection::compile));
@@ -125,8 +125,8 @@ impl Operation {
         }
         warn_of_pointer(path, field, compiler);
         let value = match value {
-            Some(source) => ValueMaker::compile(source, compiler)?,
-            None => ValueMaker::Constant(Value::Null),
+            Some(source) => CompiledValue::compile(source, compiler)?,
+            None => CompiledValue::Constant(Value::Null),
         };
         let (for_each, path) = match for_each {
             Some(selection) => (Some(selection?), path_pieces(path)),
@@ -139,7 +139,7 @@ impl Operation {
     fn touches(&self, key: &str, name: &str) -> bool {
         self.may_write(key, name)
             || self.for_each.as_ref().is_some_and(|selection| selection.program.may_read(&[key, name]))
-            || matches!(&self.value, ValueMaker::Template(value) if value.program.may_read(&[TARGET, key, name]))
+            || matches!(&self.value, CompiledValue::Template(value) if value.program.may_read(&[TARGET, key, name]))
     }
 
     /// Whether the operation's path may be at, above or under `/KEY/NAME`. An empty `name` stands for any.
@@ -155,14 +155,18 @@ impl Operation {
         }
     }
 
-    fn work_out<'o>(&'o self, scene: &Scene<'_>, edits: &mut Vec<(&'o str, Edit)>) -> Result<(), Diagnostic> {
+    fn work_out<'o>(
+        &'o self,
+        inputs: &Inputs<'_>,
+        edits: &mut Vec<(&'o str, Edit)>,
+    ) -> Result<(), Diagnostic> {
         let Some(selection) = &self.for_each else {
-            edits.push((&self.field, self.edit(scene, None)?));
+            edits.push((&self.field, self.edit(inputs, None)?));
             return Ok(());
         };
         let mut results = selection
             .program
-            .select(scene.root, scene.budget)
+            .select(inputs.root, inputs.budget)
             .map_err(|error| selection.diagnostic(&error))?;
         if self.verb == PatchOp::Remove {
             // Last to first, so that no removal shifts an item that is still to go.
@@ -172,7 +176,7 @@ impl Operation {
         let removes_by_key = self.verb == PatchOp::Remove && self.path.len() > 1;
         let mut removed = HashSet::new();
         for result in &results {
-            let edit = self.edit(scene, Some(result))?;
+            let edit = self.edit(inputs, Some(result))?;
             if !removes_by_key || removed.insert(edit.path.clone()) {
                 edits.push((&self.field, edit));
             }
@@ -180,7 +184,7 @@ impl Operation {
         Ok(())
     }
 
-    fn edit(&self, scene: &Scene<'_>, selected: Option<&Selected<'_>>) -> Result<Edit, Diagnostic> {
+    fn edit(&self, inputs: &Inputs<'_>, selected: Option<&Selected<'_>>) -> Result<Edit, Diagnostic> {
         let keys = selected.map_or(&[][..], |selected| &selected.keys);
         let mut path = String::new();
         for piece in &self.path {
@@ -195,10 +199,10 @@ impl Operation {
                     Cow::Owned(Token::new(key.as_ref()).encoded().to_owned())
                 }
             };
-            scene.budget.allocate(text.len()).map_err(|limit| Diagnostic::new(&self.field, limit))?;
+            inputs.budget.allocate(text.len()).map_err(|limit| Diagnostic::new(&self.field, limit))?;
             path.push_str(&text);
         }
-        let value = self.value.make(scene, selected, &path, &self.field)?;
+        let value = self.value.make(inputs, selected, &path, &self.field)?;
         let action = match self.verb {
             PatchOp::Add => Action::Add(value),
             PatchOp::Replace => Action::Replace(value),
@@ -208,7 +212,7 @@ impl Operation {
     }
 }
 
-impl ValueMaker {
+impl CompiledValue {
     fn compile(source: &Source, compiler: &mut Compiler) -> Option<Self> {
         let template = compile_template(source, Some(KEY_PARTS), compiler)?;
         match template
@@ -232,31 +236,31 @@ impl ValueMaker {
 
     fn make(
         &self,
-        scene: &Scene<'_>,
+        inputs: &Inputs<'_>,
         selected: Option<&Selected<'_>>,
         path: &str,
         field: &str,
     ) -> Result<Value, Diagnostic> {
         match self {
             Self::Constant(value) => {
-                charge_json(value, scene.budget).map_err(|limit| Diagnostic::new(field, limit))?;
+                charge_json(value, inputs.budget).map_err(|limit| Diagnostic::new(field, limit))?;
                 Ok(value.clone())
             }
             Self::Template(template) => {
                 let fields = [
-                    (TARGET, Field::Json(scene.root)),
-                    (NAMESPACE, Field::Text(scene.namespace)),
+                    (TARGET, Field::Json(inputs.root)),
+                    (NAMESPACE, Field::Text(inputs.namespace)),
                     (SELECTED_ITEM, selected.map_or(Field::Nil, |selected| Field::Json(&selected.value))),
                     (KEY_PARTS, Field::Keys(selected.map_or(&[], |selected| &selected.keys))),
                 ];
                 let printed = template
                     .program
-                    .render_with_origins(Context::Record(&fields), &scene.environment, scene.budget)
+                    .render_with_origins(Context::Record(&fields), &inputs.environment, inputs.budget)
                     .map_err(|error| template.diagnostic(&error))?;
-                let schema = scene.schema.at(path);
+                let schema = inputs.schema.at(path);
                 let places =
                     |steps: &[String]| takes(steps.iter().fold(schema, |schema, step| schema.child(step)));
-                stile_yaml::printed_value(printed, &places, scene.budget)
+                stile_yaml::printed_value(printed, &places, inputs.budget)
                     .map_err(|error| Diagnostic::new(&template.source.field, format!("{NOT_YAML}{error}")))
             }
         }

@@ -120,7 +120,7 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
         let (anchor, key) = Anchor::split(written);
         let is_for_limit = is_for_limit || is_limit(key);
         match (anchor, member) {
-            (Anchor::Somewhere | Anchor::Absent, _) => {}
+            (Anchor::Existence | Anchor::Negation, _) => {}
             (Anchor::None, Value::String(_)) => {
                 let scalar = Scalar::new(member).for_limit(is_for_limit);
                 if scalar.fails_only_when_absent(&Budget::default()) == Ok(true) {
@@ -137,11 +137,7 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
 
 /// Warns of the differences in the loops of a check. `variables` gives the variables that an assertion reads for every
 /// item.
-pub(crate) fn of_check_loops<Step>(
-    block: &Block<Step>,
-    variables: fn(&Step) -> Vec<&Query>,
-    compiler: &mut Compiler,
-) {
+pub(crate) fn of_check_loops<T>(block: &Block<T>, variables: fn(&T) -> Vec<&Query>, compiler: &mut Compiler) {
     let Body::Loops(loops) = &block.body else { return };
     for each in loops {
         let Sources { functions, filters, .. } =
@@ -166,7 +162,7 @@ pub(crate) fn of_check_loops<Step>(
     }
 }
 
-pub(crate) fn of_mutation_loops<Step>(block: &Block<Step>, compiler: &mut Compiler) {
+pub(crate) fn of_mutation_loops<T>(block: &Block<T>, compiler: &mut Compiler) {
     // Preconditions may see to it that the list is there.
     let (Body::Loops(loops), true) = (&block.body, block.preconditions.is_empty()) else { return };
     for each in loops {

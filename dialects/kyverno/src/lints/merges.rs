@@ -8,7 +8,7 @@ use stile_engine::policy::Rule;
 use stile_jmespath::Expression;
 
 use super::writes::{Leaf, is_condition, leaves};
-use crate::normalized::{Conditions, Data, Loop, Mutation, Patch};
+use crate::normalized::{Conditions, Data, ForEach, Mutation, Patch};
 use crate::pattern::without_anchor;
 use crate::variables::replace_variables;
 
@@ -42,7 +42,7 @@ struct Member<'m> {
     leaf: &'m Leaf<'m>,
 }
 
-type Finding = (Code, &'static str);
+type Warning = (Code, &'static str);
 
 pub(super) fn check(rule: &Rule) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -82,11 +82,11 @@ pub(crate) fn any_variable(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
 }
 
 /// The expression that a loop goes over, with a plain word for each variable in it.
-pub(super) fn list_of(each: &Loop<Patch>) -> Option<Expression> {
+pub(super) fn list_of(each: &ForEach<Patch>) -> Option<Expression> {
     Expression::compile(&replace_variables(&each.list.text, |_| VARIABLE.to_owned())).ok()
 }
 
-fn find(rule: &Rule, test: &dyn Fn(&Member<'_>) -> Option<Finding>) -> Vec<Diagnostic> {
+fn find(rule: &Rule, test: &dyn Fn(&Member<'_>) -> Option<Warning>) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for mutation in rule.steps_of::<Mutation>() {
         for leaf in &leaves(&mutation.block) {
@@ -102,7 +102,7 @@ fn find(rule: &Rule, test: &dyn Fn(&Member<'_>) -> Option<Finding>) -> Vec<Diagn
 fn visit(
     map: &Member<'_>,
     field: &str,
-    test: &dyn Fn(&Member<'_>) -> Option<Finding>,
+    test: &dyn Fn(&Member<'_>) -> Option<Warning>,
     found: &mut Vec<Diagnostic>,
 ) {
     for (key, value) in map.value.as_object().into_iter().flatten().filter(|(key, _)| !is_condition(key)) {
@@ -158,12 +158,12 @@ fn adds_container(entry: &Map<String, Value>) -> bool {
     entry.contains_key("image") && !has_anchor(entry)
 }
 
-fn difference(holds: bool, warning: &'static str) -> Option<Finding> {
+fn difference(holds: bool, warning: &'static str) -> Option<Warning> {
     holds.then_some((Code::Difference, warning))
 }
 
 /// Kyverno moved the items that a merge changes to the front, which kept their order only if it changed them all.
-fn reordering(list: &Member<'_>) -> Option<Finding> {
+fn reordering(list: &Member<'_>) -> Option<Warning> {
     const MOVED: &str =
         "leaves the init containers in their order here, but Kyverno moved those that it changed";
     const REVERSED: &str =
@@ -198,14 +198,14 @@ fn reordering(list: &Member<'_>) -> Option<Finding> {
     })
 }
 
-fn nameless_items(list: &Member<'_>) -> Option<Finding> {
+fn nameless_items(list: &Member<'_>) -> Option<Warning> {
     difference(
         NAMELESS_LISTS.iter().any(|key| list.is(key)) && list.entries().any(has_anchor),
         "changes the items that match here, but Kyverno changed no item without a `name`",
     )
 }
 
-fn empty_map(member: &Member<'_>) -> Option<Finding> {
+fn empty_map(member: &Member<'_>) -> Option<Warning> {
     let is_empty = |value: &Value| value.as_object().is_some_and(Map::is_empty);
     let has_meaning = !EMPTY_AS_ABSENT.contains(&without_anchor(member.keys.first()?));
     difference(
@@ -214,7 +214,7 @@ fn empty_map(member: &Member<'_>) -> Option<Finding> {
     )
 }
 
-fn empty_default(member: &Member<'_>) -> Option<Finding> {
+fn empty_default(member: &Member<'_>) -> Option<Warning> {
     // The API server leaves out a container's `securityContext`, but not a Pod's.
     difference(
         member.is("+(resources)") || member.is("+(securityContext)") && member.entry.is_none(),
@@ -222,7 +222,7 @@ fn empty_default(member: &Member<'_>) -> Option<Finding> {
     )
 }
 
-fn port_without_protocol(list: &Member<'_>) -> Option<Finding> {
+fn port_without_protocol(list: &Member<'_>) -> Option<Warning> {
     let lacks_it = |port: &Map<String, Value>| {
         (port.contains_key("port") || port.contains_key("containerPort"))
             && !port.contains_key("protocol")
@@ -239,7 +239,7 @@ fn port_without_protocol(list: &Member<'_>) -> Option<Finding> {
     )
 }
 
-fn place_in_list(list: &Member<'_>) -> Option<Finding> {
+fn place_in_list(list: &Member<'_>) -> Option<Warning> {
     let reads_place =
         |entry: &Value| entry.is_object() && any_variable(entry, &|expression| expression == "@");
     difference(
@@ -248,7 +248,7 @@ fn place_in_list(list: &Member<'_>) -> Option<Finding> {
     )
 }
 
-fn list_loss(list: &Member<'_>) -> Option<Finding> {
+fn list_loss(list: &Member<'_>) -> Option<Warning> {
     let is_built_in = matches!(
         list.keys,
         ["finalizers" | "ownerReferences", "metadata", ..]

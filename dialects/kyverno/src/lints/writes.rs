@@ -5,7 +5,7 @@ use stile_dialect::lints::{ANY_ITEM, Effect, VARIABLE, Write};
 use stile_engine::model::Source;
 use stile_lang::Budget;
 
-use crate::normalized::{Block, Body, Conditions, Loop, Mutation, Patch};
+use crate::normalized::{Block, Body, Conditions, ForEach, Mutation, Patch};
 use crate::pattern::without_anchor;
 
 pub(super) fn writes(mutation: &Mutation) -> Vec<Write> {
@@ -65,7 +65,7 @@ pub(super) struct Leaf<'r> {
     /// Whether the patch, or a loop around it, has preconditions.
     pub(super) has_conditions: bool,
     /// The loops around the patch, the innermost first.
-    pub(super) loops: Vec<&'r Loop<Patch>>,
+    pub(super) loops: Vec<&'r ForEach<Patch>>,
 }
 
 pub(super) fn leaves(block: &Block<Patch>) -> Vec<Leaf<'_>> {
@@ -79,7 +79,7 @@ pub(super) fn leaves(block: &Block<Patch>) -> Vec<Leaf<'_>> {
     found
 }
 
-fn leaves_of_loop(each: &Loop<Patch>) -> Vec<Leaf<'_>> {
+fn leaves_of_loop(each: &ForEach<Patch>) -> Vec<Leaf<'_>> {
     let mut found = leaves(&each.block);
     for leaf in &mut found {
         leaf.loops.push(each);

@@ -12,14 +12,14 @@ use crate::pattern::{Anchor, Pattern};
 use crate::variables::Deferred;
 
 /// A `patchStrategicMerge`, or a part of one, with its anchors.
-pub(crate) enum Overlay {
+pub(crate) enum AnchoredPatch {
     Scalar(Value),
     Deferred(Deferred),
-    Map { conditions: Vec<Condition>, members: Vec<Member> },
+    Map { conditions: Vec<ConditionalAnchor>, members: Vec<Member> },
     List(Vec<Entry>),
 }
 
-pub(crate) struct Condition {
+pub(crate) struct ConditionalAnchor {
     pub(super) key: String,
     pub(super) is_global: bool,
     /// The pattern that the key's value must match. None if the key need only be there.
@@ -29,16 +29,16 @@ pub(crate) struct Condition {
 pub(crate) struct Member {
     pub(super) key: String,
     pub(super) is_default: bool,
-    pub(super) overlay: Overlay,
+    pub(super) anchored: AnchoredPatch,
 }
 
 pub(crate) struct Entry {
-    pub(super) role: Role,
-    pub(super) overlay: Overlay,
+    pub(super) role: EntryRole,
+    pub(super) anchored: AnchoredPatch,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum EntryRole {
     /// The entry has no anchor, and goes into the patch as it is.
     Item,
     /// The entry has no anchor, but reads `{{ @ }}`, so it needs the item that it stands for.
@@ -49,7 +49,7 @@ pub(super) enum Role {
     Requirement,
 }
 
-impl Overlay {
+impl AnchoredPatch {
     /// Reads the anchors of a merge. Text from the request comes masked, for the sake of the conditions. What is
     /// written is unmasked.
     pub(crate) fn new(value: &Value) -> Self {
@@ -67,21 +67,21 @@ impl Overlay {
             let member = |key: &str, is_default| Member {
                 key: unmask(key).into_owned(),
                 is_default,
-                overlay: Self::new(value),
+                anchored: Self::new(value),
             };
             match Anchor::split(written) {
-                (anchor @ (Anchor::If | Anchor::Global), key) => {
+                (anchor @ (Anchor::Conditional | Anchor::Global), key) => {
                     let mut inner = value.as_object().into_iter().flat_map(|inner| inner.keys());
-                    let writes = inner.any(|key| Anchor::split(key).0 == Anchor::Default);
+                    let writes = inner.any(|key| Anchor::split(key).0 == Anchor::AddIfAbsent);
                     let pattern = (!writes).then(|| Pattern::new(&as_text(value)));
-                    conditions.push(Condition {
+                    conditions.push(ConditionalAnchor {
                         key: unmask(key).into_owned(),
                         is_global: anchor == Anchor::Global,
                         pattern,
                     });
                     members.extend(writes.then(|| member(key, false)));
                 }
-                (Anchor::Default, key) => members.push(member(key, true)),
+                (Anchor::AddIfAbsent, key) => members.push(member(key, true)),
                 _ => members.push(member(written, false)),
             }
         }
@@ -92,7 +92,7 @@ impl Overlay {
     /// The scalar that a map gives under a key with no anchor.
     pub(super) fn scalar(&self, key: &str) -> Option<&Value> {
         let Self::Map { members, .. } = self else { return None };
-        match &members.iter().find(|member| member.key == key && !member.is_default)?.overlay {
+        match &members.iter().find(|member| member.key == key && !member.is_default)?.anchored {
             Self::Scalar(value) => Some(value),
             _ => None,
         }
@@ -110,25 +110,30 @@ pub(super) fn as_text(value: &Value) -> Cow<'_, Value> {
 
 impl Entry {
     fn new(value: &Value) -> Self {
-        let mut overlay = Overlay::new(value);
-        let role = match (value.get(NAME), &mut overlay) {
-            _ if Anchor::occurs_in(value, |anchor| anchor == Anchor::Global) => Role::Requirement,
-            _ if !Anchor::occurs_in(value, |anchor| matches!(anchor, Anchor::If | Anchor::Default)) => {
+        let mut anchored = AnchoredPatch::new(value);
+        let role = match (value.get(NAME), &mut anchored) {
+            _ if Anchor::occurs_in(value, |anchor| anchor == Anchor::Global) => EntryRole::Requirement,
+            _ if !Anchor::occurs_in(value, |anchor| {
+                matches!(anchor, Anchor::Conditional | Anchor::AddIfAbsent)
+            }) =>
+            {
                 if Deferred::occurs_in(value) {
-                    Role::ReadingItem
+                    EntryRole::ReadingItem
                 } else {
-                    Role::Item
+                    EntryRole::Item
                 }
             }
             // No item can have such a name, so it is a condition whose brackets were left out.
-            (Some(name), Overlay::Map { conditions, members }) if name.as_str().is_some_and(has_wildcard) => {
+            (Some(name), AnchoredPatch::Map { conditions, members })
+                if name.as_str().is_some_and(has_wildcard) =>
+            {
                 members.retain(|member| member.key != NAME);
                 let pattern = Some(Pattern::new(name));
-                conditions.push(Condition { key: NAME.to_owned(), is_global: false, pattern });
-                Role::EachMatch
+                conditions.push(ConditionalAnchor { key: NAME.to_owned(), is_global: false, pattern });
+                EntryRole::EachMatch
             }
-            _ => Role::EachMatch,
+            _ => EntryRole::EachMatch,
         };
-        Self { role, overlay }
+        Self { role, anchored }
     }
 }

@@ -1,11 +1,11 @@
-//! How much of an object some overlays can read or write, so that a merge copies and compares only that.
+//! How much of an object some anchored patches can read or write, so that a merge copies and compares only that.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::{DIRECTIVE, Overlay, Shape};
+use super::{AnchoredPatch, DIRECTIVE, Shape};
 
 pub(super) enum Extent {
     Whole,
@@ -20,17 +20,17 @@ impl Default for Extent {
 }
 
 impl Extent {
-    /// Widens the extent by the members that an overlay names, and brings those from `original` into `copy`.
+    /// Widens the extent by the members that an anchored patch names, and brings those from `original` into `copy`.
     pub(super) fn widen(
         &mut self,
-        overlay: &Overlay,
+        anchored: &AnchoredPatch,
         original: &Value,
         copy: &mut Value,
         shape: Shape,
         budget: &Budget,
     ) -> Result<(), LimitError> {
-        let (Self::Members(extents), Overlay::Map { conditions, members }, Value::Object(copy)) =
-            (self, overlay, copy)
+        let (Self::Members(extents), AnchoredPatch::Map { conditions, members }, Value::Object(copy)) =
+            (self, anchored, copy)
         else {
             return Ok(());
         };
@@ -47,9 +47,9 @@ impl Extent {
             // A default asks whether a map is empty, and a custom field's shape depends on all that is in it.
             let shape = shape.child(key, None);
             let is_partial = original.is_object() && matches!(shape, Shape::Known(_));
-            match inner.filter(|member| is_partial && !member.is_default).map(|member| &member.overlay) {
+            match inner.filter(|member| is_partial && !member.is_default).map(|member| &member.anchored) {
                 // A directive is about the members that are not named too.
-                Some(inner @ Overlay::Map { members, .. })
+                Some(inner @ AnchoredPatch::Map { members, .. })
                     if members.iter().all(|each| each.key != DIRECTIVE) =>
                 {
                     extent.widen(inner, original, copy, shape, budget)?;

@@ -7,7 +7,7 @@ use stile_engine::model::same_value;
 use stile_lang::{Budget, LimitError};
 
 use super::identity::{Identity, Keys, NAME, first_text};
-use super::plain_patch::{DIRECTIVE, MergeError, Patch};
+use super::plain_patch::{DIRECTIVE, MergeError, PlainPatch};
 
 /// The most entries that each search the list for their item. For more, an index of the list costs less.
 const MOST_ITEMS_TO_SEARCH_FOR: usize = 8;
@@ -22,16 +22,16 @@ pub(super) struct List<'o> {
 
 pub(super) enum Item<'o> {
     /// An entry that finds its item by the list's merge keys, or else is a new one.
-    Keyed(Patch<'o>),
+    Keyed(PlainPatch<'o>),
     /// An entry for the item at this position, which may need no change.
-    At(usize, Option<Patch<'o>>),
+    At(usize, Option<PlainPatch<'o>>),
 }
 
 impl Item<'_> {
     /// The list's `$patch`, which stands in an item that has nothing else.
     pub(super) fn directive(&self) -> Option<&Value> {
         match self {
-            Self::Keyed(patch @ Patch::Map(members)) if members.len() == 1 => patch.member(DIRECTIVE),
+            Self::Keyed(patch @ PlainPatch::Map(members)) if members.len() == 1 => patch.member(DIRECTIVE),
             _ => None,
         }
     }
@@ -39,7 +39,7 @@ impl Item<'_> {
     pub(super) fn into_owned(self) -> Item<'static> {
         match self {
             Self::Keyed(patch) => Item::Keyed(patch.into_owned()),
-            Self::At(position, patch) => Item::At(position, patch.map(Patch::into_owned)),
+            Self::At(position, patch) => Item::At(position, patch.map(PlainPatch::into_owned)),
         }
     }
 }
@@ -88,9 +88,9 @@ impl List<'_> {
     }
 
     /// The slots of the items that an entry with no anchor stands for.
-    fn find(&self, patch: &Patch<'_>, chain: &Chain<'_>) -> Result<Vec<usize>, MergeError> {
+    fn find(&self, patch: &PlainPatch<'_>, chain: &Chain<'_>) -> Result<Vec<usize>, MergeError> {
         let identity = match (self.keys, patch) {
-            (Some([]), Patch::Scalar(value)) => Identity::of_scalar(value),
+            (Some([]), PlainPatch::Scalar(value)) => Identity::of_scalar(value),
             (Some([]), _) => return Err(MergeError::new("takes only scalars".to_owned())),
             (Some(keys @ [first, ..]), _) => {
                 Some(Identity::of_map(keys, |key| patch.member(key)).ok_or_else(|| needs_key(first))?)
@@ -174,7 +174,7 @@ impl<'b> Chain<'b> {
         Ok(slots.iter().copied().filter(is_its).collect())
     }
 
-    fn find_equal(&self, patch: &Patch<'_>) -> Result<Vec<usize>, MergeError> {
+    fn find_equal(&self, patch: &PlainPatch<'_>) -> Result<Vec<usize>, MergeError> {
         let Some(written) = self.merged(patch, Value::Null)? else { return Ok(Vec::new()) };
         self.budget.steps(self.slots.len())?;
         let is_equal = |slot: &usize| self.item(*slot).is_some_and(|item| same_value(item, &written));
@@ -182,12 +182,12 @@ impl<'b> Chain<'b> {
     }
 
     /// The item with the patch merged in. None if the patch deletes it.
-    fn merged(&self, patch: &Patch<'_>, mut item: Value) -> Result<Option<Value>, MergeError> {
+    fn merged(&self, patch: &PlainPatch<'_>, mut item: Value) -> Result<Option<Value>, MergeError> {
         let stays = patch.merge_into(&mut item, self.budget).map_err(|error| error.under("*"))?;
         Ok(stays.then_some(item))
     }
 
-    fn change(&mut self, slot: usize, patch: Option<&Patch<'_>>) -> Result<(), MergeError> {
+    fn change(&mut self, slot: usize, patch: Option<&PlainPatch<'_>>) -> Result<(), MergeError> {
         let Some(item) = self.slots.get_mut(slot).and_then(|slot| slot.item.take()) else { return Ok(()) };
         let item = match patch {
             Some(patch) => self.merged(patch, item)?,
@@ -200,7 +200,7 @@ impl<'b> Chain<'b> {
         Ok(self.note_key(slot)?)
     }
 
-    fn add(&mut self, patch: &Patch<'_>) -> Result<(), MergeError> {
+    fn add(&mut self, patch: &PlainPatch<'_>) -> Result<(), MergeError> {
         let (item, slot) = (self.merged(patch, Value::Null)?, self.slots.len());
         let before = self.cursor.and_then(|cursor| self.slots.get_mut(cursor));
         let next = before.map_or(&mut self.first, |before| &mut before.next).replace(slot);
@@ -229,10 +229,10 @@ mod tests {
 
     /// Merges entries with these names, each of which notes its turn, and gives the names and turns that result.
     fn merge(names: &[Value], existing: &[Value], budget: &Budget) -> Value {
-        let scalar = |value: Value| Patch::Scalar(Cow::Owned(value));
+        let scalar = |value: Value| PlainPatch::Scalar(Cow::Owned(value));
         let item = |(turn, name): (usize, &Value)| {
             let members = [("name".into(), scalar(name.clone())), ("turn".into(), scalar(turn.into()))];
-            Item::Keyed(Patch::Map(members.into()))
+            Item::Keyed(PlainPatch::Map(members.into()))
         };
         let items = names.iter().enumerate().map(item).collect();
         let mut list = existing.iter().map(|name| json!({"name": name})).collect();

@@ -1,5 +1,8 @@
 //! Strategic merge. It works on a copy of the members that it touches, so only the difference reaches the object,
 //! and a loop of merges copies each member once.
+//!
+//! `settle` tests an [`AnchoredPatch`] against the object, which leaves a `plain_patch`. That is merged into the
+//! [`Draft`], and `diff` turns the draft into edits.
 
 mod anchored_patch;
 mod diff;
@@ -18,9 +21,9 @@ use stile_lang::Budget;
 use crate::variables::Fill;
 use extent::Extent;
 use plain_patch::MergeError;
-use settle::{Miss, Place};
+use settle::{Miss, Target};
 
-pub(crate) use anchored_patch::Overlay;
+pub(crate) use anchored_patch::AnchoredPatch;
 pub(crate) use plain_patch::DIRECTIVE;
 pub(crate) use shape::Shape;
 
@@ -42,16 +45,16 @@ impl<'d> Draft<'d> {
     pub(crate) fn merge(
         &mut self,
         object: &Value,
-        overlay: &Overlay,
+        anchored: &AnchoredPatch,
         fill: Fill<'_>,
         field: &str,
     ) -> Result<(), Stop> {
         let Self { shape, budget, notes, .. } = *self;
-        if !matches!(overlay, Overlay::Map { .. }) {
+        if !matches!(anchored, AnchoredPatch::Map { .. }) {
             return Err(Stop::failed(field, "a merge must be a map"));
         }
-        self.extent.widen(overlay, object, &mut self.copy, shape, budget)?;
-        let patch = match overlay.settle(Place { value: Some(&self.copy), shape, fill, budget, notes }) {
+        self.extent.widen(anchored, object, &mut self.copy, shape, budget)?;
+        let patch = match anchored.settle(Target { value: Some(&self.copy), shape, fill, budget, notes }) {
             Ok(Some(patch)) => patch,
             Ok(None) | Err(Miss::Local | Miss::Global) => return Ok(()),
             Err(Miss::Stop(stop)) => return Err(stop),

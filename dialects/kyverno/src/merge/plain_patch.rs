@@ -10,9 +10,9 @@ use super::list::{Item, List};
 
 pub(crate) const DIRECTIVE: &str = "$patch";
 
-pub(super) enum Patch<'o> {
+pub(super) enum PlainPatch<'o> {
     Scalar(Cow<'o, Value>),
-    Map(Vec<(Cow<'o, str>, Patch<'o>)>),
+    Map(Vec<(Cow<'o, str>, PlainPatch<'o>)>),
     List(List<'o>),
 }
 
@@ -45,7 +45,7 @@ enum Directive {
     Delete,
 }
 
-impl Patch<'_> {
+impl PlainPatch<'_> {
     /// Merges into a value, where null stands for none. Says whether the value is to stay.
     pub(super) fn merge_into(&self, target: &mut Value, budget: &Budget) -> Result<bool, MergeError> {
         budget.steps(2)?;
@@ -107,16 +107,16 @@ impl Patch<'_> {
         }
     }
 
-    pub(super) fn into_owned(self) -> Patch<'static> {
+    pub(super) fn into_owned(self) -> PlainPatch<'static> {
         match self {
-            Self::Scalar(value) => Patch::Scalar(Cow::Owned(value.into_owned())),
-            Self::Map(members) => Patch::Map(
+            Self::Scalar(value) => PlainPatch::Scalar(Cow::Owned(value.into_owned())),
+            Self::Map(members) => PlainPatch::Map(
                 members
                     .into_iter()
                     .map(|(key, patch)| (key.into_owned().into(), patch.into_owned()))
                     .collect(),
             ),
-            Self::List(List { items, keys, is_anchored }) => Patch::List(List {
+            Self::List(List { items, keys, is_anchored }) => PlainPatch::List(List {
                 items: items.into_iter().map(Item::into_owned).collect(),
                 keys,
                 is_anchored,
@@ -126,7 +126,7 @@ impl Patch<'_> {
 }
 
 fn merge_map(
-    members: &[(Cow<'_, str>, Patch<'_>)],
+    members: &[(Cow<'_, str>, PlainPatch<'_>)],
     map: &mut Map<String, Value>,
     budget: &Budget,
 ) -> Result<(), MergeError> {

@@ -19,14 +19,14 @@ pub(crate) struct Ledger {
 
 /// A place in an object. Without a ledger, nothing is worked out and nothing is excused.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place<'l> {
+pub(crate) struct LedgerPlace<'l> {
     ledger: Option<&'l Ledger>,
     hash: u64,
 }
 
 impl Ledger {
-    pub(crate) fn root(&self) -> Place<'_> {
-        Place { ledger: Some(self), hash: 0 }
+    pub(crate) fn root(&self) -> LedgerPlace<'_> {
+        LedgerPlace { ledger: Some(self), hash: 0 }
     }
 
     /// Ends the noting, and tells whether there is anything to excuse.
@@ -36,7 +36,7 @@ impl Ledger {
     }
 }
 
-impl Place<'_> {
+impl LedgerPlace<'_> {
     pub(crate) fn has_ledger(self) -> bool {
         self.ledger.is_some()
     }

@@ -1,7 +1,7 @@
 //! Keeps text from the request literal inside a pattern, which has no escape of its own.
 //!
-//! When such text is pasted, each sign in it is *masked*: it is replaced by a noncharacter of Unicode and a letter. What
-//! parses a pattern then sees only the author's signs, and unmasks a text before it compares it.
+//! When such text is pasted, each sign in it is *masked*: it is replaced by a noncharacter of Unicode and a letter.
+//! What parses a pattern then sees only the author's signs, and unmasks a text before it compares it.
 
 use std::borrow::Cow;
 

@@ -1,6 +1,7 @@
 //! A pattern has the shape of the object that it matches. An anchor around a key makes it a condition, or changes what
 //! it requires.
 
+mod anchor;
 mod ledger;
 pub(crate) mod literal;
 mod measure;
@@ -16,59 +17,11 @@ use stile_lang::wildcard::has_wildcard;
 
 use crate::variables::{Deferred, Fill};
 
-pub(crate) use ledger::{Ledger, Place};
+pub(crate) use anchor::{Anchor, without_anchor};
+pub(crate) use ledger::{Ledger, LedgerPlace};
 pub(crate) use measure::Measure;
 pub(crate) use scalar::{Scalar, has_rank, range};
 pub(crate) use usage::note_places;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Anchor {
-    None,
-    /// `(key)`: the rest applies only if this matches.
-    If,
-    /// `<(key)`: the same, but an absent key matches.
-    Global,
-    /// `=(key)`: it must match if it is there.
-    IfPresent,
-    /// `X(key)`: it must not be there.
-    Absent,
-    /// `^(key)`: each of its patterns must match some item of the list.
-    Somewhere,
-    /// `+(key)`: a merge writes it only if it is not there.
-    Default,
-}
-
-impl Anchor {
-    /// The anchor of a key, and the key without it.
-    pub(crate) fn split(key: &str) -> (Self, &str) {
-        let parts = key.trim().strip_suffix(')').and_then(|rest| rest.split_once('('));
-        match parts.filter(|(_, name)| !name.is_empty()) {
-            Some(("", name)) => (Self::If, name),
-            Some(("<", name)) => (Self::Global, name),
-            Some(("=", name)) => (Self::IfPresent, name),
-            Some(("X", name)) => (Self::Absent, name),
-            Some(("^", name)) => (Self::Somewhere, name),
-            Some(("+", name)) => (Self::Default, name),
-            _ => (Self::None, key),
-        }
-    }
-
-    /// Whether any key in a value has an anchor that passes the test.
-    pub(crate) fn occurs_in(value: &Value, test: fn(Self) -> bool) -> bool {
-        match value {
-            Value::Array(items) => items.iter().any(|item| Self::occurs_in(item, test)),
-            Value::Object(members) => {
-                members.iter().any(|(key, member)| test(Self::split(key).0) || Self::occurs_in(member, test))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// The key of the object that a key of a pattern or a merge is about.
-pub(crate) fn without_anchor(key: &str) -> &str {
-    Anchor::split(key).1
-}
 
 /// Whether all that lies under this key is a limit. A ResourceQuota spells one as `limits.cpu`.
 pub(crate) fn is_limit(key: &str) -> bool {
@@ -116,18 +69,18 @@ impl Pattern {
     }
 
     /// What is wrong with the anchors of a pattern as it is written.
-    pub(crate) fn fault(value: &Value) -> Option<String> {
+    pub(crate) fn anchor_error(value: &Value) -> Option<String> {
         let is_list_of_maps = |value: &Value| {
             value.as_array().is_some_and(|items| !items.is_empty() && items.iter().all(Value::is_object))
         };
         match value {
-            Value::Array(items) => items.iter().find_map(Self::fault),
+            Value::Array(items) => items.iter().find_map(Self::anchor_error),
             value => value.as_object()?.iter().find_map(|(key, member)| match Anchor::split(key).0 {
-                Anchor::Default => Some(format!("`{key}` is only for patchStrategicMerge")),
-                Anchor::Somewhere if !is_list_of_maps(member) => {
+                Anchor::AddIfAbsent => Some(format!("`{key}` is only for patchStrategicMerge")),
+                Anchor::Existence if !is_list_of_maps(member) => {
                     Some(format!("`{key}` takes a list of maps"))
                 }
-                _ => Self::fault(member),
+                _ => Self::anchor_error(member),
             }),
         }
     }
@@ -149,7 +102,7 @@ impl Pattern {
         let (mut gates, mut others) = (Vec::new(), Vec::new());
         for (written, value) in sorted {
             let (anchor, key) = match Anchor::split(written) {
-                (Anchor::Default, _) => (Anchor::None, written.as_str()),
+                (Anchor::AddIfAbsent, _) => (Anchor::None, written.as_str()),
                 split => split,
             };
             let pattern = Self::under(value, [parent, key], is_for_limit || is_limit(key));
@@ -192,6 +145,6 @@ impl Pattern {
         budget: &Budget,
         notes: Option<&Notes>,
     ) -> Result<Match, Stop> {
-        self.outcome_at(object, Place::default(), fill, budget, notes)
+        self.outcome_at(object, LedgerPlace::default(), fill, budget, notes)
     }
 }

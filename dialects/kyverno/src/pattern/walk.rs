@@ -6,7 +6,7 @@ use stile_engine::step::{Notes, Stop};
 use stile_lang::{Budget, LimitError};
 
 use super::literal::is_like;
-use super::{Anchor, Match, Member, Pattern, Place};
+use super::{Anchor, LedgerPlace, Match, Member, Pattern};
 use crate::normalized::one_or_many;
 use crate::variables::{Deferred, Fill};
 
@@ -48,7 +48,7 @@ impl Pattern {
     pub(crate) fn outcome_at(
         &self,
         object: &Value,
-        place: Place<'_>,
+        place: LedgerPlace<'_>,
         fill: Fill<'_>,
         budget: &Budget,
         notes: Option<&Notes>,
@@ -74,7 +74,7 @@ struct Walk<'w> {
 }
 
 impl Walk<'_> {
-    fn fail(&mut self, place: Place<'_>, value: &Value) -> Result<(), Miss> {
+    fn fail(&mut self, place: LedgerPlace<'_>, value: &Value) -> Result<(), Miss> {
         if !place.with(value, self.budget)?.is_excused() {
             return Err(Miss::Fail(Vec::new()));
         }
@@ -82,7 +82,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn value(&mut self, pattern: &Pattern, value: &Value, place: Place<'_>) -> Result<(), Miss> {
+    fn value(&mut self, pattern: &Pattern, value: &Value, place: LedgerPlace<'_>) -> Result<(), Miss> {
         self.budget.step()?;
         let _depth = self.budget.descend()?;
         match (pattern, value) {
@@ -118,7 +118,7 @@ impl Walk<'_> {
     }
 
     /// Each entry applies to every item, but the scalar entries are alternatives.
-    fn list(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
+    fn list(&mut self, patterns: &[Pattern], items: &[Value], place: LedgerPlace<'_>) -> Result<(), Miss> {
         self.budget.steps(patterns.len() / 4)?;
         if patterns.iter().any(is_scalar) {
             self.scalars(patterns, items, place)?;
@@ -136,7 +136,7 @@ impl Walk<'_> {
 
     /// Every item must match one of the scalars among `patterns`, and all of those that only rule values out. As
     /// alternatives, two of those would let everything pass.
-    fn scalars(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
+    fn scalars(&mut self, patterns: &[Pattern], items: &[Value], place: LedgerPlace<'_>) -> Result<(), Miss> {
         let excludes =
             |pattern: &&Pattern| matches!(pattern, Pattern::Scalar(scalar) if scalar.only_excludes());
         let choices = || patterns.iter().filter(|pattern| is_scalar(pattern) && !excludes(pattern));
@@ -158,7 +158,7 @@ impl Walk<'_> {
     fn items<'v>(
         &mut self,
         pairs: impl Iterator<Item = (&'v Pattern, (usize, &'v Value))>,
-        place: Place<'_>,
+        place: LedgerPlace<'_>,
     ) -> Result<(), Miss> {
         let (mut has_passed, mut has_skipped) = (false, false);
         for (pattern, (position, item)) in pairs {
@@ -176,7 +176,7 @@ impl Walk<'_> {
         gates: &[Member],
         others: &[Member],
         map: &Map<String, Value>,
-        place: Place<'_>,
+        place: LedgerPlace<'_>,
     ) -> Result<(), Miss> {
         let (mut has_passed, mut has_skipped) = (false, false);
         for gate in gates {
@@ -194,7 +194,12 @@ impl Walk<'_> {
     }
 
     /// Matches one member of a pattern. A wildcard in its key stands for every key that it matches.
-    fn member(&mut self, member: &Member, map: &Map<String, Value>, place: Place<'_>) -> Result<(), Miss> {
+    fn member(
+        &mut self,
+        member: &Member,
+        map: &Map<String, Value>,
+        place: LedgerPlace<'_>,
+    ) -> Result<(), Miss> {
         let mut is_matched = false;
         if let Some(wildcard) = &member.wildcard {
             for (key, value) in map {
@@ -212,35 +217,32 @@ impl Walk<'_> {
         member: &Member,
         key: &str,
         value: Option<&Value>,
-        map: Place<'_>,
+        map: LedgerPlace<'_>,
     ) -> Result<(), Miss> {
         self.budget.step()?;
         let place = map.under(key);
-        let result = match (member.anchor, &member.pattern, value) {
-            // Its path is that of the map that lacks it.
-            (Anchor::None, Pattern::Scalar(scalar), value) if scalar.is_star() => {
-                let is_there = value.is_some_and(|value| !value.is_null());
-                return if is_there { Ok(()) } else { self.fail(place, &Value::Null) };
-            }
-            (Anchor::None | Anchor::Default, pattern, value) => {
-                self.value(pattern, value.unwrap_or(&Value::Null), place)
-            }
-            (Anchor::If, _, None) => Err(Miss::Skip { is_near: true }),
-            (_, _, None) => Ok(()),
-            (Anchor::If | Anchor::Global, pattern, Some(value)) => {
-                if self.passes(pattern, value)? {
-                    Ok(())
-                } else {
-                    Err(Miss::Skip { is_near: true })
+        let result =
+            match (member.anchor, &member.pattern, value) {
+                // Its path is that of the map that lacks it.
+                (Anchor::None, Pattern::Scalar(scalar), value) if scalar.is_star() => {
+                    let is_there = value.is_some_and(|value| !value.is_null());
+                    return if is_there { Ok(()) } else { self.fail(place, &Value::Null) };
                 }
-            }
-            (Anchor::IfPresent, pattern, Some(value)) => self.value(pattern, value, place),
-            (Anchor::Absent, _, Some(value)) => self.forbid(value, place),
-            (Anchor::Somewhere, Pattern::List(patterns), Some(Value::Array(items))) => {
-                self.somewhere(patterns, items, place)
-            }
-            (Anchor::Somewhere, _, Some(value)) => self.fail(place, value),
-        };
+                (Anchor::None | Anchor::AddIfAbsent, pattern, value) => {
+                    self.value(pattern, value.unwrap_or(&Value::Null), place)
+                }
+                (Anchor::Conditional, _, None) => Err(Miss::Skip { is_near: true }),
+                (_, _, None) => Ok(()),
+                (Anchor::Conditional | Anchor::Global, pattern, Some(value)) => {
+                    if self.passes(pattern, value)? { Ok(()) } else { Err(Miss::Skip { is_near: true }) }
+                }
+                (Anchor::Equality, pattern, Some(value)) => self.value(pattern, value, place),
+                (Anchor::Negation, _, Some(value)) => self.forbid(value, place),
+                (Anchor::Existence, Pattern::List(patterns), Some(Value::Array(items))) => {
+                    self.somewhere(patterns, items, place)
+                }
+                (Anchor::Existence, _, Some(value)) => self.fail(place, value),
+            };
         if let (Some(notes), Err(Miss::Skip { is_near: true })) = (self.notes, &result) {
             notes.miss(Pattern::mismatch(key, Some(&member.pattern), value));
         }
@@ -248,13 +250,18 @@ impl Walk<'_> {
     }
 
     /// Each item of a forbidden list is a failure of its own, so that an update may remove some.
-    fn forbid(&mut self, value: &Value, place: Place<'_>) -> Result<(), Miss> {
-        self.fail(place.under(Anchor::Absent), &Value::Null)?;
+    fn forbid(&mut self, value: &Value, place: LedgerPlace<'_>) -> Result<(), Miss> {
+        self.fail(place.under(Anchor::Negation), &Value::Null)?;
         one_or_many(value).iter().try_for_each(|item| self.fail(place, item))
     }
 
     /// Matches an existence anchor. What is at fault is the entry that no item matches, whatever the items are.
-    fn somewhere(&mut self, patterns: &[Pattern], items: &[Value], place: Place<'_>) -> Result<(), Miss> {
+    fn somewhere(
+        &mut self,
+        patterns: &[Pattern],
+        items: &[Value],
+        place: LedgerPlace<'_>,
+    ) -> Result<(), Miss> {
         for (position, pattern) in patterns.iter().enumerate() {
             if !any(items, |item| self.passes(pattern, item))? {
                 self.fail(place.under(position), &Value::Null)?;
@@ -264,7 +271,7 @@ impl Walk<'_> {
     }
 
     fn passes(&mut self, pattern: &Pattern, value: &Value) -> Result<bool, Stop> {
-        match self.value(pattern, value, Place::default()) {
+        match self.value(pattern, value, LedgerPlace::default()) {
             Err(Miss::Stop(stop)) => Err(stop),
             result => Ok(result.is_ok()),
         }

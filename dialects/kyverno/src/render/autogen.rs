@@ -6,7 +6,7 @@ use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 use stile_engine::step::{Attribute, Condition};
 
 use super::matching::{filters, kind_names, kind_pattern, single_name};
-use super::pod_template::{Mirror, Template};
+use super::pod_template::{PodTemplate, Purpose};
 
 /// Lists the kinds for which a policy's rules about Pods are copied.
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
@@ -21,7 +21,7 @@ const CRON_JOB: &str = "CronJob";
 pub(super) struct Controllers {
     kinds: Vec<String>,
     prefix: &'static str,
-    pub(super) template: Template,
+    pub(super) template: PodTemplate,
 }
 
 impl Controllers {
@@ -45,7 +45,7 @@ impl Controllers {
         let is_cron_job =
             |name: &String| kind_pattern(name).is_some_and(|pattern| pattern.kind() == CRON_JOB);
         let (cron_jobs, others) = kinds.into_iter().map(with_group).partition(is_cron_job);
-        let template_of = |kind| Template(workload(kind).map_or(&[], |workload| workload.pod_template));
+        let template_of = |kind| PodTemplate(workload(kind).map_or(&[], |workload| workload.pod_template));
         let both = [
             // A custom kind that the annotation names is taken to be laid out as a Deployment is.
             Self { kinds: others, prefix: PREFIX, template: template_of("Deployment") },
@@ -88,7 +88,7 @@ impl Controllers {
     fn nest_in_loops(&self, parent: Option<&mut Value>) {
         let loops = parent.and_then(|parent| parent.get_mut("foreach")?.as_array_mut()).into_iter().flatten();
         for each in loops.filter(|each| each.get("elementScope") == Some(&Value::Bool(false))) {
-            let nest = |pattern: &mut Value| *pattern = self.template.nest(pattern.take(), Mirror::Pattern);
+            let nest = |pattern: &mut Value| *pattern = self.template.nest(pattern.take(), Purpose::Pattern);
             if let Some(pattern) = each.get_mut("pattern").filter(|pattern| !pattern.is_null()) {
                 nest(pattern);
             }

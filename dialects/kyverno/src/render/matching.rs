@@ -244,9 +244,9 @@ fn description(
     conditions
         .extend((!resources.kinds.is_empty()).then(|| Condition::Resources(patterns(&resources.kinds))));
     conditions.extend(
-        like(Attribute::Name, names)
+        glob(Attribute::Name, names)
             .into_iter()
-            .chain(like(Attribute::Namespace, resources.namespaces.clone())),
+            .chain(glob(Attribute::Namespace, resources.namespaces.clone())),
     );
     conditions.extend(
         resources
@@ -267,7 +267,7 @@ fn description(
     conditions
 }
 
-pub(super) fn like(which: Attribute, wildcards: Vec<String>) -> Option<Condition> {
+pub(super) fn glob(which: Attribute, wildcards: Vec<String>) -> Option<Condition> {
     (!wildcards.is_empty()).then_some(Condition::Glob(which, wildcards))
 }
 
@@ -311,8 +311,8 @@ fn requester(filter: &ResourceFilter, field: &str, findings: &mut Findings) -> V
     };
     let subjects = Condition::Any(filter.subjects.iter().enumerate().filter_map(subject).collect());
     let roles = [
-        like(Attribute::Role, filter.roles.clone()),
-        like(Attribute::ClusterRole, filter.cluster_roles.clone()),
+        glob(Attribute::Role, filter.roles.clone()),
+        glob(Attribute::ClusterRole, filter.cluster_roles.clone()),
     ];
     (!filter.subjects.is_empty()).then_some(subjects).into_iter().chain(roles.into_iter().flatten()).collect()
 }

@@ -1,14 +1,18 @@
 //! Validates Kyverno's Policy and ClusterPolicy, and renders them.
 
 pub(crate) mod autogen;
+mod background;
 mod bodies;
 mod conditions;
 mod context;
 mod default_filters;
 pub(crate) mod exception;
+mod foreach;
 mod matching;
+mod mutate;
 mod pod_template;
 mod references;
+mod validate;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -23,7 +27,8 @@ use stile_engine::step::Condition;
 
 use crate::lints::differences::may_match_an_unknown_creator;
 use autogen::Controllers;
-use bodies::Step;
+use bodies::RuleBody;
+use pod_template::Purpose;
 
 /// What the parts of one rule are rendered with.
 struct RuleContext<'a> {
@@ -45,6 +50,12 @@ impl RuleContext<'_> {
             self.findings.error_of(Class::Unsupported, field, message);
         }
         is_given
+    }
+
+    /// A pattern or a merge for a Pod. In the copy of a rule for controllers, it is moved to the pod template.
+    fn nested(&self, value: &Value, purpose: Purpose) -> Value {
+        self.controllers
+            .map_or_else(|| value.clone(), |controllers| controllers.template.nest(value.clone(), purpose))
     }
 }
 
@@ -100,7 +111,7 @@ pub(crate) fn render(
         let mut text = serde_json::to_value(rule).unwrap_or_default();
         references::resolve(&mut text, &field, findings);
         if spec.background != Some(false) {
-            refuse_what_needs_a_request(rule, &text, &field, findings);
+            background::refuse_what_needs_a_request(rule, &text, &field, findings);
         }
         let rendered = render_rule(header.kind, &spec, text.clone(), &field, None, findings);
         // Old releases of Kyverno wrote their copies into the spec.
@@ -160,25 +171,25 @@ fn render_rule(
 ) -> Option<Rule> {
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
     let context = &mut RuleContext { kind, spec, name: &rule.name, controllers, findings };
-    let step = bodies::step(&rule, field, context);
+    let body = bodies::render(&rule, field, context);
     let mut when =
         vec![default_filters::condition(&rule, context), matching::condition(&rule, field, context)];
     if controllers.is_some() && rule.mutate.is_some() {
         when.push(autogen::spare_rolled_out_replica_sets());
     }
     let (when, operations) = (Condition::All(when), matching::operations(&rule));
-    let only_audits = matches!(&step, Step::Check(Some(check)) if check.only_audits());
-    let action = match step {
-        Step::Mutation(Some(mutation)) => Action::Mutate(vec![Arc::new(mutation)]),
-        Step::Mutation(None) => Action::Mutate(Vec::new()),
-        Step::Check(Some(mut check)) => {
+    let only_audits = matches!(&body, RuleBody::Validation(Some(check)) if check.only_audits());
+    let action = match body {
+        RuleBody::Mutation(Some(mutation)) => Action::Mutate(vec![Arc::new(mutation)]),
+        RuleBody::Mutation(None) => Action::Mutate(Vec::new()),
+        RuleBody::Validation(Some(mut check)) => {
             let can_deny_updates = !only_audits
                 && operations.contains(&Operation::Update)
                 && may_match_an_unknown_creator(&when);
             check.field_for_updates = can_deny_updates.then(|| format!("{field}.validate"));
             Action::Check(vec![Arc::new(check)])
         }
-        Step::Check(None) => Action::Check(Vec::new()),
+        RuleBody::Validation(None) => Action::Check(Vec::new()),
     };
     Some(Rule {
         name: Some(rule.name.clone()),
@@ -187,34 +198,4 @@ fn render_rule(
         only_audits,
         ..Rule::new(field, operations, action)
     })
-}
-
-/// Refuses a rule that depends on who asks. Kyverno does so in a policy that also runs in the background, where there
-/// is no request.
-fn refuse_what_needs_a_request(rule: &kyverno::Rule, text: &Value, field: &str, findings: &mut Findings) {
-    const USER_VARIABLES: [&str; 5] = [
-        "serviceAccountName",
-        "serviceAccountNamespace",
-        "request.userInfo",
-        "request.roles",
-        "request.clusterRoles",
-    ];
-    let mut filters = matching::filters(&rule.match_).chain(rule.exclude.iter().flat_map(matching::filters));
-    let text = text.to_string();
-    let variables = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
-    let is_root = |expression: &str, name: &str| {
-        let is_part_of_a_word = |character: char| character.is_alphanumeric() || character == '_';
-        expression.split_once(name).is_some_and(|(before, after)| {
-            !before.ends_with('.')
-                && !before.ends_with(is_part_of_a_word)
-                && !after.starts_with(is_part_of_a_word)
-        })
-    };
-    if let Some(name) =
-        USER_VARIABLES.iter().find(|name| variables.clone().any(|variable| is_root(variable, name)))
-    {
-        findings.error(field, format!("reads `{name}`, so it needs `spec.background: false`"));
-    } else if filters.any(matching::is_about_users) {
-        findings.error(field, "matches or excludes users, so it needs `spec.background: false`");
-    }
 }

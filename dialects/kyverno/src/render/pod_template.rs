@@ -9,16 +9,16 @@ const METADATA: &str = "metadata";
 const NAMESPACE: &str = "namespace";
 
 /// The keys that lead from a controller to its pod template.
-pub(super) struct Template(pub(super) &'static [&'static str]);
+pub(super) struct PodTemplate(pub(super) &'static [&'static str]);
 
 /// What a value in the shape of a Pod is for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mirror {
+pub(super) enum Purpose {
     Pattern,
     Merge,
 }
 
-impl Template {
+impl PodTemplate {
     fn path(&self, object: &str, part: &str) -> String {
         format!("{object}.{}.{part}", self.0.join("."))
     }
@@ -73,8 +73,8 @@ impl Template {
     }
 
     /// Puts a pattern or a merge for a Pod where the template is. What it asks of the namespace stays at the top.
-    pub(super) fn nest(&self, mut value: Value, mirror: Mirror) -> Value {
-        let mut top = value.as_object_mut().map(|pod| take_namespace(pod, mirror)).unwrap_or_default();
+    pub(super) fn nest(&self, mut value: Value, purpose: Purpose) -> Value {
+        let mut top = value.as_object_mut().map(|pod| take_namespace(pod, purpose)).unwrap_or_default();
         if top.is_empty() || value.as_object().is_none_or(|rest| !rest.is_empty()) {
             let nested = self.0.iter().rfold(value, |inner, key| json!({*key: inner}));
             top.extend(nested.as_object().cloned().unwrap_or_default());
@@ -100,7 +100,7 @@ fn selects_in_another_way(after: &str) -> bool {
 }
 
 /// Takes out the members about the Pod's namespace, and gives them as members for the controller.
-fn take_namespace(pod: &mut Map<String, Value>, mirror: Mirror) -> Map<String, Value> {
+fn take_namespace(pod: &mut Map<String, Value>, purpose: Purpose) -> Map<String, Value> {
     let is_condition = |key: &str| key.starts_with('(') || key.starts_with("<(");
     let mut top = Map::new();
     pod.retain(|outer, metadata| {
@@ -116,7 +116,7 @@ fn take_namespace(pod: &mut Map<String, Value>, mirror: Mirror) -> Map<String, V
             let (parent, key) = if is_condition(key) || is_condition(outer) {
                 // As a condition at the top, it is tried before anything in the template can fail.
                 ("(metadata)", if is_condition(key) { NAMESPACE } else { key.as_str() })
-            } else if mirror == Mirror::Merge {
+            } else if purpose == Purpose::Merge {
                 // To write a Pod's namespace is not to move its controller.
                 return true;
             } else {

@@ -11,45 +11,46 @@ use crate::pattern::is_limit;
 use crate::pattern::literal::Signs;
 use crate::variables::{ContextEntry, Element, Names, Provenance, Query, Scope};
 
-pub(crate) struct Block<Step> {
+/// A compiled [`normalized::Block`]. `T` is the compiled patch or assertion.
+pub(crate) struct Block<T> {
     pub(super) entries: Vec<ContextEntry>,
     pub(crate) preconditions: Conditions,
-    pub(crate) body: Body<Step>,
+    pub(crate) body: Body<T>,
 }
 
-pub(crate) enum Body<Step> {
-    Step(Step),
-    Loops(Vec<Loop<Step>>),
+pub(crate) enum Body<T> {
+    Step(T),
+    Loops(Vec<ForEach<T>>),
 }
 
-pub(crate) struct Loop<Step> {
+pub(crate) struct ForEach<T> {
     pub(crate) list: Query,
     is_backwards: bool,
     pub(super) is_focused: Option<bool>,
-    pub(crate) block: Block<Step>,
+    pub(crate) block: Block<T>,
 }
 
-impl<Step> Block<Step> {
+impl<T> Block<T> {
     pub(super) fn compile<Written>(
         block: &normalized::Block<Written>,
         names: &mut Names<'_>,
-        compile_step: &mut impl FnMut(&Written, &mut Names<'_>) -> Option<Step>,
+        compile_step: &mut impl FnMut(&Written, &mut Names<'_>) -> Option<T>,
     ) -> Option<Self> {
-        let outer = names.bound.clone();
+        let outer = names.in_scope.clone();
         let entries = names.each(&block.entries, ContextEntry::compile);
         let preconditions = Conditions::compile(&block.preconditions, names);
         let body = match &block.body {
             normalized::Body::Step(step) => compile_step(step, names).map(Body::Step),
             normalized::Body::Loops(loops) => {
-                names.each(loops, |each, names| Loop::compile(each, names, compile_step)).map(Body::Loops)
+                names.each(loops, |each, names| ForEach::compile(each, names, compile_step)).map(Body::Loops)
             }
         };
-        names.bound = outer;
+        names.in_scope = outer;
         Some(Self { entries: entries?, preconditions: preconditions?, body: body? })
     }
 
     /// Whether the block's patch or assertion, or that of some loop in it, passes the test.
-    pub(super) fn has_step(&self, test: &impl Fn(&Step) -> bool) -> bool {
+    pub(super) fn has_step(&self, test: &impl Fn(&T) -> bool) -> bool {
         match &self.body {
             Body::Step(step) => test(step),
             Body::Loops(loops) => loops.iter().any(|each| each.block.has_step(test)),
@@ -57,11 +58,11 @@ impl<Step> Block<Step> {
     }
 }
 
-impl<Step> Loop<Step> {
+impl<T> ForEach<T> {
     fn compile<Written>(
-        written: &normalized::Loop<Written>,
+        written: &normalized::ForEach<Written>,
         names: &mut Names<'_>,
-        compile_step: &mut impl FnMut(&Written, &mut Names<'_>) -> Option<Step>,
+        compile_step: &mut impl FnMut(&Written, &mut Names<'_>) -> Option<T>,
     ) -> Option<Self> {
         let list = Query::bare(&written.list, true, names);
         let was_in_loop = std::mem::replace(&mut names.is_in_loop, true);

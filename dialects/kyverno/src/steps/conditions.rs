@@ -11,9 +11,9 @@ use stile_lang::Budget;
 use super::operators;
 use crate::lints::differences;
 use crate::normalized::{self, Operator};
-use crate::pattern::Place;
+use crate::pattern::LedgerPlace;
 use crate::pattern::literal::Signs;
-use crate::variables::{Names, Provenance, Query, Scope, Text, Tree, Values};
+use crate::variables::{EntryValues, Names, Provenance, Query, Scope, Text, Tree};
 
 pub(crate) struct Conditions {
     any: Option<Vec<Comparison>>,
@@ -42,11 +42,11 @@ impl NormalizedPredicate for normalized::Conditions {
 
 impl Predicate for Conditions {
     fn holds(&self, view: &View<'_>) -> Result<bool, Stop> {
-        self.hold(&Scope::new(view, &[], &Values::new(&[])))
+        self.hold(&Scope::new(view, &[], &EntryValues::new(&[])))
     }
 
     fn mismatch(&self, holds: bool, view: &View<'_>) -> Option<Mismatch> {
-        self.mismatch(holds, &Scope::new(view, &[], &Values::new(&[])))
+        self.mismatch(holds, &Scope::new(view, &[], &EntryValues::new(&[])))
     }
 }
 
@@ -86,7 +86,7 @@ impl Conditions {
     }
 
     /// Whether the ledger excuses all that makes the conditions hold. They must be known to hold.
-    pub(super) fn are_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
+    pub(super) fn are_excused(&self, scope: &Scope<'_>, place: LedgerPlace<'_>) -> Result<bool, Stop> {
         all(self.each().enumerate(), |(position, comparison)| {
             let place = place.under(position);
             match comparison.is_excused(scope, place) {
@@ -190,7 +190,7 @@ impl Comparison {
     }
 
     /// Whether the ledger excuses the comparison. One that does not hold needs no excuse.
-    fn is_excused(&self, scope: &Scope<'_>, place: Place<'_>) -> Result<bool, Stop> {
+    fn is_excused(&self, scope: &Scope<'_>, place: LedgerPlace<'_>) -> Result<bool, Stop> {
         let sides = self.sides(scope)?;
         if !self.holds_for(&sides, scope)? {
             return Ok(true);

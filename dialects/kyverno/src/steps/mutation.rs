@@ -11,15 +11,15 @@ use stile_engine::step::{
 };
 use stile_lang::charge_json;
 
-use super::block::{Block, Body, Loop};
-use super::patch_operations::{self, Operation};
+use super::block::{Block, Body, ForEach};
+use super::patch_operations::{self, LoopEdit};
 use super::prepared::{Held, NUMBERED_DIRECTIVE, Prepared};
 use super::shifts::Shifts;
 use crate::lints::differences;
-use crate::merge::{Draft, Overlay, Shape};
+use crate::merge::{AnchoredPatch, Draft, Shape};
 use crate::normalized::{self, Mutation};
 use crate::pattern::note_places;
-use crate::variables::{Fill, Names, Scope, Tree, Values};
+use crate::variables::{EntryValues, Fill, Names, Scope, Tree};
 
 const PATCH_OPTIONS: PatchOptions = PatchOptions {
     create_parents: CreateParents::All,
@@ -29,28 +29,28 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
 };
 
 struct MutationStep {
-    block: Block<LeafStep>,
+    block: Block<CompiledPatch>,
     /// Whether a merge reads `{{ @ }}`, and so must be made while its variables are in scope.
-    reads_places: bool,
+    reads_current_node: bool,
 }
 
-struct LeafStep {
+struct CompiledPatch {
     field: String,
     recipe: Recipe,
 }
 
 enum Recipe {
-    Merge(Prepared<Overlay>),
+    Merge(Prepared<AnchoredPatch>),
     JsonPatch(Tree),
 }
 
 enum Change<'s> {
-    Merge(Held<'s, Overlay>),
-    Operations(Vec<Operation>),
+    Merge(Held<'s, AnchoredPatch>),
+    Operations(Vec<LoopEdit>),
 }
 
 /// Takes each step of a rule that is to be made, with its variables.
-type Sink<'k, 's> = &'k mut dyn FnMut(&'s LeafStep, &Scope<'_>) -> Result<(), Stop>;
+type Sink<'k, 's> = &'k mut dyn FnMut(&'s CompiledPatch, &Scope<'_>) -> Result<(), Stop>;
 
 impl NormalizedStep for Mutation {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
@@ -90,23 +90,23 @@ impl Step for MutationStep {
 impl MutationStep {
     fn compile(mutation: &Mutation, compiler: &mut Compiler) -> Option<Self> {
         let mut names = Names { optional_path: mutation.optional_path.as_deref(), ..Names::new(compiler) };
-        let mut reads_places = false;
-        let block = Block::compile(&mutation.block, &mut names, &mut |overlay, names| {
-            let step = LeafStep::compile(overlay, names)?;
-            reads_places |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_places());
+        let mut reads_current_node = false;
+        let block = Block::compile(&mutation.block, &mut names, &mut |patch, names| {
+            let step = CompiledPatch::compile(patch, names)?;
+            reads_current_node |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_current_node());
             Some(step)
         })?;
         differences::of_mutation_loops(&block, compiler);
-        Some(Self { block, reads_places })
+        Some(Self { block, reads_current_node })
     }
 
     fn mutate(&self, context: &mut StepContext<'_, '_>) -> Result<(), Stop> {
         let call = context.call;
         let rounds = if let Body::Loops(loops) = &self.block.body { loops.len() } else { 1 };
-        let values = Values::new(&self.block.entries);
+        let values = EntryValues::new(&self.block.entries);
         for round in 0..rounds {
             let mut writer = Writer::new(self, call);
-            let holds = if self.reads_places {
+            let holds = if self.reads_current_node {
                 charge_json(context.object(), call.budget)?;
                 let found = context.object().clone();
                 self.visit(round, &View::new(call, &found), &values, &mut |step, scope| {
@@ -144,7 +144,7 @@ impl MutationStep {
         &'s self,
         round: usize,
         view: &View<'_>,
-        values: &Values,
+        values: &EntryValues,
         sink: Sink<'_, 's>,
     ) -> Result<bool, Stop> {
         let scope = &Scope::new(view, &self.block.entries, values);
@@ -164,7 +164,11 @@ impl MutationStep {
     }
 }
 
-fn visit_loop<'s>(each: &'s Loop<LeafStep>, scope: &Scope<'_>, sink: Sink<'_, 's>) -> Result<(), Stop> {
+fn visit_loop<'s>(
+    each: &'s ForEach<CompiledPatch>,
+    scope: &Scope<'_>,
+    sink: Sink<'_, 's>,
+) -> Result<(), Stop> {
     let visited = each.each_item::<Infallible>(scope, |scope| {
         match &each.block.body {
             _ if !each.block.preconditions.hold(scope)? => {}
@@ -210,9 +214,9 @@ impl<'w> Writer<'w> {
     ) -> Result<(), Stop> {
         let Call { request, budget, notes, .. } = self.call;
         match change {
-            Change::Merge(overlay) => {
+            Change::Merge(patch) => {
                 let start = || (Draft::new(Shape::of_kind(&request.kind), budget, notes), field);
-                self.merges.get_or_insert_with(start).0.merge(context.object(), &overlay, fill, field)
+                self.merges.get_or_insert_with(start).0.merge(context.object(), &patch, fill, field)
             }
             Change::Operations(operations) => {
                 self.finish_merges(context)?;
@@ -253,20 +257,20 @@ impl<'w> Writer<'w> {
     }
 }
 
-impl LeafStep {
-    fn compile(overlay: &normalized::Patch, names: &mut Names<'_>) -> Option<Self> {
-        let (field, recipe) = match overlay {
+impl CompiledPatch {
+    fn compile(patch: &normalized::Patch, names: &mut Names<'_>) -> Option<Self> {
+        let (field, recipe) = match patch {
             normalized::Patch::Merge(data) => {
                 note_places(&mut names.compiler.usage, &data.value);
-                (&data.field, Recipe::Merge(Prepared::compile(data, names, Overlay::new)?))
+                (&data.field, Recipe::Merge(Prepared::compile(data, names, AnchoredPatch::new)?))
             }
             normalized::Patch::JsonPatch(source) => {
                 let patch = Tree::compile_yaml(source, names)?;
-                let diagnostics = patch_operations::faults(&patch, names.is_in_loop);
+                let errors = patch_operations::errors_in(&patch, names.is_in_loop);
                 names
                     .compiler
                     .errors
-                    .extend(diagnostics.into_iter().map(|fault| Diagnostic::new(&source.field, fault)));
+                    .extend(errors.into_iter().map(|error| Diagnostic::new(&source.field, error)));
                 (&source.field, Recipe::JsonPatch(patch))
             }
         };
@@ -275,7 +279,7 @@ impl LeafStep {
 
     fn fill(&self, scope: &Scope<'_>) -> Result<Change<'_>, Stop> {
         Ok(match &self.recipe {
-            Recipe::Merge(overlay) => Change::Merge(overlay.get(scope)?),
+            Recipe::Merge(patch) => Change::Merge(patch.get(scope)?),
             Recipe::JsonPatch(patch) => {
                 Change::Operations(patch_operations::fill(patch, &self.field, scope)?)
             }

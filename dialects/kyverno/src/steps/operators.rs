@@ -12,7 +12,7 @@ use stile_lang::{Budget, LimitError, charge_json, go_format};
 
 use crate::normalized::{Operator, Rank, one_or_many};
 use crate::pattern::literal::{self, Signs, is_like, unmask};
-use crate::pattern::{Measure, Place, Scalar, has_rank, range};
+use crate::pattern::{LedgerPlace, Measure, Scalar, has_rank, range};
 
 /// The words that go before the right side.
 pub(super) fn describe(operator: Operator) -> &'static str {
@@ -92,7 +92,7 @@ pub(super) fn is_excused(
     left: &Value,
     operator: Operator,
     right: &Value,
-    place: Place<'_>,
+    place: LedgerPlace<'_>,
     budget: &Budget,
 ) -> Result<bool, LimitError> {
     if matches!(

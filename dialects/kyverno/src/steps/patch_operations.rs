@@ -4,17 +4,17 @@ use serde_json::{Map, Value};
 use stile_engine::object::patch::Edit;
 use stile_engine::step::Stop;
 
-use crate::variables::{Pointer, Role, Scope, Text, Tree};
+use crate::variables::{PathRole, Pointer, Scope, Text, Tree};
 
 /// An edit, with the segments of its `path` and `from` that are indexes of items as the loop found them.
-pub(super) struct Operation {
+pub(super) struct LoopEdit {
     pub(super) edit: Edit,
     pub(super) given_in_path: Vec<usize>,
     pub(super) given_in_from: Vec<usize>,
 }
 
 /// Fills in the variables of a patch. An error is blamed on `field`.
-pub(super) fn fill(patch: &Tree, field: &str, scope: &Scope<'_>) -> Result<Vec<Operation>, Stop> {
+pub(super) fn fill(patch: &Tree, field: &str, scope: &Scope<'_>) -> Result<Vec<LoopEdit>, Stop> {
     let filled: Vec<_> = match patch {
         Tree::List(operations) => {
             operations.iter().map(|operation| fill_one(operation, scope)).collect::<Result<_, _>>()?
@@ -41,7 +41,7 @@ pub(super) fn fill(patch: &Tree, field: &str, scope: &Scope<'_>) -> Result<Vec<O
         if inserts && !given_in_path.contains(&last_depth(&edit.path)) {
             new_items.push(edit.path.clone());
         }
-        operations.push(Operation { edit, given_in_path, given_in_from });
+        operations.push(LoopEdit { edit, given_in_path, given_in_from });
     }
     Ok(operations)
 }
@@ -78,11 +78,11 @@ fn fill_one(operation: &Tree, scope: &Scope<'_>) -> Result<Filled, Stop> {
     };
     let verb = member("op").map(|verb| verb.fill(scope)).transpose()?;
     let role = match verb.as_deref().and_then(Value::as_str) {
-        Some("add" | "copy" | "move") => Role::Insert,
-        Some("replace") => Role::Replace,
-        _ => Role::Existing,
+        Some("add" | "copy" | "move") => PathRole::Insert,
+        Some("replace") => PathRole::Replace,
+        _ => PathRole::Existing,
     };
-    let (path, from) = (pointer("path", role)?, pointer("from", Role::Existing)?);
+    let (path, from) = (pointer("path", role)?, pointer("from", PathRole::Existing)?);
     let mut filled = Map::new();
     for (key, member) in members {
         let value = match (&path, &from) {
@@ -96,21 +96,21 @@ fn fill_one(operation: &Tree, scope: &Scope<'_>) -> Result<Filled, Stop> {
         filled.insert(key.string(scope)?, value);
     }
     let inserts =
-        role == Role::Insert && path.as_ref().is_some_and(|path| path.last().parse::<usize>().is_ok());
+        role == PathRole::Insert && path.as_ref().is_some_and(|path| path.last().parse::<usize>().is_ok());
     let [given_in_path, given_in_from] =
         [path, from].map(|it| it.as_ref().map(Pointer::given).unwrap_or_default());
     Ok(Filled { value: filled.into(), given_in_path, given_in_from, inserts })
 }
 
 /// What can be told to be wrong with a patch before its variables are filled in.
-pub(super) fn faults(patch: &Tree, is_in_loop: bool) -> Vec<String> {
+pub(super) fn errors_in(patch: &Tree, is_in_loop: bool) -> Vec<String> {
     let open = Value::from("\0");
     let operations = match patch.outline(&open) {
         Value::Array(operations) => operations,
         other if other == open && is_in_loop => return Vec::new(),
         _ => return vec![NO_LIST.to_owned()],
     };
-    let fault = |operation: Value| {
+    let error = |operation: Value| {
         let has_open = |key: &str| operation.get(key) == Some(&open);
         let path = operation.get("path").and_then(Value::as_str).unwrap_or("/");
         let needs_value =
@@ -127,6 +127,6 @@ pub(super) fn faults(patch: &Tree, is_in_loop: bool) -> Vec<String> {
             Edit::read(operation).err()
         }
     };
-    let numbered = operations.into_iter().map(fault).enumerate();
-    numbered.filter_map(|(position, fault)| Some(format!("operation {position}: {}", fault?))).collect()
+    let numbered = operations.into_iter().map(error).enumerate();
+    numbered.filter_map(|(position, error)| Some(format!("operation {position}: {}", error?))).collect()
 }

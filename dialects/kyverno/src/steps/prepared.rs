@@ -31,7 +31,7 @@ pub(super) enum Held<'p, T> {
 
 impl<T> Prepared<T> {
     pub(super) fn compile(data: &Data, names: &mut Names<'_>, build: fn(&Value) -> T) -> Option<Self> {
-        let (tree, deferred) = Tree::compile_mirror(data, names)?;
+        let (tree, deferred) = Tree::compile_anchored(data, names)?;
         tally::add(tree.constant().map_or(0, built_bytes));
         Some(Self { form: tree.constant().map(build).map_or(Form::Open(tree), Form::Built), build, deferred })
     }
@@ -40,7 +40,8 @@ impl<T> Prepared<T> {
         if let Form::Open(tree) = &self.form { tree.variables() } else { Vec::new() }
     }
 
-    pub(super) fn reads_places(&self) -> bool {
+    /// Whether any text in the value reads `{{ @ }}`.
+    pub(super) fn reads_current_node(&self) -> bool {
         !self.deferred.is_empty()
     }
 
@@ -49,10 +50,10 @@ impl<T> Prepared<T> {
         &self,
         scope: &Scope<'_>,
     ) -> impl Fn(Deferred, Option<&Value>) -> Result<Value, Stop> {
-        move |Deferred(number), place| {
+        move |Deferred(number), current_node| {
             let Call { field, budget, .. } = scope.view.call;
             let text = self.deferred.get(number).ok_or_else(|| Stop::failed(field, NUMBERED_DIRECTIVE))?;
-            let value = text.fill_at(place, scope)?;
+            let value = text.fill_at(current_node, scope)?;
             charge_building(&value, budget)?;
             Ok(value)
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use stile_engine::object::patch::{Action, Edit};
 use stile_lang::{Budget, LimitError};
 
-use super::patch_operations::Operation;
+use super::patch_operations::LoopEdit;
 
 /// What has shifted at and under one place of the object.
 #[derive(Default)]
@@ -33,8 +33,8 @@ struct Seat {
 
 impl Shifts {
     /// The edit for the object as it is now. There is none if its item has been removed.
-    pub(super) fn translate(&self, operation: Operation) -> Option<Edit> {
-        let Operation { mut edit, given_in_path, given_in_from } = operation;
+    pub(super) fn translate(&self, operation: LoopEdit) -> Option<Edit> {
+        let LoopEdit { mut edit, given_in_path, given_in_from } = operation;
         let inserts = matches!(edit.action, Action::Add(_) | Action::Copy { .. } | Action::Move { .. });
         if let Action::Copy { from } | Action::Move { from } = &mut edit.action {
             self.translate_path(from, &given_in_from, false)?;

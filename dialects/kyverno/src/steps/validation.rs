@@ -11,13 +11,13 @@ use stile_engine::step::{
     Tolerance, View,
 };
 
-use super::block::{Block, Body, Loop};
+use super::block::{Block, Body, ForEach};
 use super::conditions::Conditions;
 use super::prepared::Prepared;
 use crate::lints::differences;
 use crate::normalized::{self, Validation, one_or_many};
-use crate::pattern::{Ledger, Match, Pattern, Place, note_places};
-use crate::variables::{Names, Query, Scope, Text, Values};
+use crate::pattern::{Ledger, LedgerPlace, Match, Pattern, note_places};
+use crate::variables::{EntryValues, Names, Query, Scope, Text};
 
 struct ValidationStep {
     block: Block<Assertion>,
@@ -36,7 +36,7 @@ enum Assertion {
 }
 
 #[derive(PartialEq)]
-enum Finding {
+enum RuleResult {
     Pass,
     Skip,
     Fail(String),
@@ -44,7 +44,7 @@ enum Finding {
 
 /// What has come of some items, or loops, so far. A failure outranks an error, so they go on past one.
 #[derive(Default)]
-struct Tally {
+struct Progress {
     has_passed: bool,
     /// The first error.
     error: Option<Stop>,
@@ -75,10 +75,10 @@ impl Step for ValidationStep {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
         let validator = Validator { step: self, name: context.rule_name, tolerance: context.tolerance };
         let view = context.view();
-        let message = match validator.object(&view, Place::default())? {
-            Finding::Pass => return Ok(Outcome::Done),
-            Finding::Skip => return Ok(Outcome::Skip),
-            Finding::Fail(message) => message,
+        let message = match validator.object(&view, LedgerPlace::default())? {
+            RuleResult::Pass => return Ok(Outcome::Done),
+            RuleResult::Skip => return Ok(Outcome::Skip),
+            RuleResult::Fail(message) => message,
         };
         if !self.is_enforced(&view)? {
             return Ok(Outcome::Audit { message, warns: self.warns });
@@ -86,7 +86,7 @@ impl Step for ValidationStep {
         let Some(ledger) = validator.old_violations(context.when, &view)? else {
             return Ok(Outcome::Deny(Some(message)));
         };
-        if let Finding::Fail(added) = validator.object(&view, ledger.root())? {
+        if let RuleResult::Fail(added) = validator.object(&view, ledger.root())? {
             return Ok(Outcome::Deny(Some(added)));
         }
         if let Some(notes) = view.call.notes {
@@ -124,7 +124,7 @@ impl ValidationStep {
         names.compiler.usage.include(&usage);
         // The message is filled in where the failure is, which may be inside any of the loops.
         names.is_in_loop = matches!(validation.block.body, normalized::Body::Loops(_));
-        names.bound = (!names.is_in_loop)
+        names.in_scope = (!names.is_in_loop)
             .then(|| validation.block.entries.iter().map(|each| each.name.clone()).collect());
         let message = match &validation.message {
             Some(source) => Some((names.message(source)?, source.text.clone())),
@@ -164,7 +164,7 @@ impl Assertion {
             names
                 .compiler
                 .errors
-                .extend(Pattern::fault(&data.value).map(|fault| Diagnostic::new(&data.field, fault)));
+                .extend(Pattern::anchor_error(&data.value).map(|error| Diagnostic::new(&data.field, error)));
         }
         Some(match assertion {
             normalized::Assertion::Pattern(data) => {
@@ -217,8 +217,8 @@ fn patterns(list: &Value, build: fn(&Value) -> Pattern) -> Vec<Pattern> {
 
 impl Validator<'_> {
     /// Judges the object. A failure that the ledger of `place` excuses counts as a pass.
-    fn object(&self, view: &View<'_>, place: Place<'_>) -> Result<Finding, Stop> {
-        let (block, values) = (&self.step.block, Values::new(&self.step.block.entries));
+    fn object(&self, view: &View<'_>, place: LedgerPlace<'_>) -> Result<RuleResult, Stop> {
+        let (block, values) = (&self.step.block, EntryValues::new(&self.step.block.entries));
         // A pattern has nothing to say about an object that is going.
         let focus = Some(view.object).filter(|_| view.operation() != Operation::Delete);
         self.block(block, &Scope::new(view, &block.entries, &values), focus, place)
@@ -257,30 +257,30 @@ impl Validator<'_> {
         block: &Block<Assertion>,
         scope: &Scope<'_>,
         focus: Option<&Value>,
-        place: Place<'_>,
-    ) -> Result<Finding, Stop> {
+        place: LedgerPlace<'_>,
+    ) -> Result<RuleResult, Stop> {
         let loops = match &block.body {
-            _ if !block.preconditions.hold(scope)? => return Ok(Finding::Skip),
+            _ if !block.preconditions.hold(scope)? => return Ok(RuleResult::Skip),
             Body::Step(assertion) => return self.assertion(assertion, scope, focus, place),
             Body::Loops(loops) => loops,
         };
-        let mut tally = Tally::default();
+        let mut progress = Progress::default();
         for (position, each) in loops.iter().enumerate() {
-            if let Break(message) = tally.add(self.items(each, scope, focus, place.under(position)))? {
-                return Ok(Finding::Fail(message));
+            if let Break(message) = progress.add(self.items(each, scope, focus, place.under(position)))? {
+                return Ok(RuleResult::Fail(message));
             }
         }
-        tally.finish()
+        progress.finish()
     }
 
     fn items(
         &self,
-        each: &Loop<Assertion>,
+        each: &ForEach<Assertion>,
         scope: &Scope<'_>,
         focus: Option<&Value>,
-        list: Place<'_>,
-    ) -> Result<Finding, Stop> {
-        let (mut tally, budget) = (Tally::default(), scope.view.call.budget);
+        list: LedgerPlace<'_>,
+    ) -> Result<RuleResult, Stop> {
+        let (mut progress, budget) = (Progress::default(), scope.view.call.budget);
         let flow = each.each_item(scope, |scope| {
             let is_needed = each.is_focused != Some(false) || list.has_ledger();
             let item = if is_needed { element(scope)? } else { Cow::default() };
@@ -292,12 +292,12 @@ impl Validator<'_> {
                 Err(Stop::Failed(_)) if place.under("error").with(&item, budget)?.is_excused() => {
                     Ok(Continue(()))
                 }
-                found => tally.add(found),
+                found => progress.add(found),
             }
         })?;
         match flow {
-            Break(message) => Ok(Finding::Fail(format!("validation failure: {message}"))),
-            Continue(()) => tally.finish(),
+            Break(message) => Ok(RuleResult::Fail(format!("validation failure: {message}"))),
+            Continue(()) => progress.finish(),
         }
     }
 
@@ -306,14 +306,14 @@ impl Validator<'_> {
         assertion: &Assertion,
         scope: &Scope<'_>,
         focus: Option<&Value>,
-        place: Place<'_>,
-    ) -> Result<Finding, Stop> {
+        place: LedgerPlace<'_>,
+    ) -> Result<RuleResult, Stop> {
         let (Call { budget, notes, .. }, name) = (scope.view.call, self.name);
         match (assertion, focus) {
             (Assertion::Unless(conditions), _) => {
-                let Some(reasons) = conditions.reasons(scope)? else { return Ok(Finding::Pass) };
+                let Some(reasons) = conditions.reasons(scope)? else { return Ok(RuleResult::Pass) };
                 if place.has_ledger() && conditions.are_excused(scope, place)? {
-                    return Ok(Finding::Pass);
+                    return Ok(RuleResult::Pass);
                 }
                 let mut parts = Vec::from_iter(self.message(scope)?);
                 for reason in reasons {
@@ -321,14 +321,14 @@ impl Validator<'_> {
                 }
                 parts.retain(|part| !part.is_empty());
                 let unexplained = || format!("validation error: rule {name} failed");
-                Ok(Finding::Fail(if parts.is_empty() { unexplained() } else { parts.join("; ") }))
+                Ok(RuleResult::Fail(if parts.is_empty() { unexplained() } else { parts.join("; ") }))
             }
-            (_, None) => Ok(Finding::Skip),
+            (_, None) => Ok(RuleResult::Skip),
             (Assertion::Pattern(pattern), Some(value)) => {
                 let fill = pattern.filler(scope);
                 match pattern.get(scope)?.outcome_at(value, place, &fill, budget, notes)? {
-                    Match::Pass => Ok(Finding::Pass),
-                    Match::Skip => Ok(Finding::Skip),
+                    Match::Pass => Ok(RuleResult::Pass),
+                    Match::Skip => Ok(RuleResult::Skip),
                     Match::Fail(path) => self.mismatch(&format!("rule {name} failed at path {path}"), scope),
                 }
             }
@@ -337,7 +337,7 @@ impl Validator<'_> {
                 let (list, mut failures) = (list.get(scope)?, Vec::new());
                 for (position, pattern) in list.iter().enumerate() {
                     match pattern.outcome(value, &fill, budget, notes)? {
-                        Match::Pass => return Ok(Finding::Pass),
+                        Match::Pass => return Ok(RuleResult::Pass),
                         Match::Skip => {}
                         Match::Fail(path) => failures.push((position, pattern, path)),
                     }
@@ -354,16 +354,16 @@ impl Validator<'_> {
                         places.push(format!("rule {name}[{position}] failed at path {path}"));
                     }
                 }
-                if places.is_empty() { Ok(Finding::Skip) } else { self.mismatch(&places.join(" "), scope) }
+                if places.is_empty() { Ok(RuleResult::Skip) } else { self.mismatch(&places.join(" "), scope) }
             }
         }
     }
 
-    fn mismatch(&self, places: &str, scope: &Scope<'_>) -> Result<Finding, Stop> {
+    fn mismatch(&self, places: &str, scope: &Scope<'_>) -> Result<RuleResult, Stop> {
         let sentence = self
             .message(scope)?
             .map(|message| format!("{}. ", message.strip_suffix('.').unwrap_or(&message)));
-        Ok(Finding::Fail(format!("validation error: {}{places}", sentence.unwrap_or_default())))
+        Ok(RuleResult::Fail(format!("validation error: {}{places}", sentence.unwrap_or_default())))
     }
 
     /// Fills in the rule's message. One that cannot be filled in stands as it was written, and the failure with it.
@@ -373,21 +373,21 @@ impl Validator<'_> {
     }
 }
 
-impl Tally {
+impl Progress {
     /// Takes in one result, and breaks at a failure, with its message.
-    fn add(&mut self, found: Result<Finding, Stop>) -> Result<ControlFlow<String>, Stop> {
+    fn add(&mut self, found: Result<RuleResult, Stop>) -> Result<ControlFlow<String>, Stop> {
         match found {
-            Ok(Finding::Pass) => self.has_passed = true,
-            Ok(Finding::Skip) => {}
-            Ok(Finding::Fail(message)) => return Ok(Break(message)),
+            Ok(RuleResult::Pass) => self.has_passed = true,
+            Ok(RuleResult::Skip) => {}
+            Ok(RuleResult::Fail(message)) => return Ok(Break(message)),
             Err(error @ (Stop::Failed(_) | Stop::Unanswered(_))) => drop(self.error.get_or_insert(error)),
             Err(stop) => return Err(stop),
         }
         Ok(Continue(()))
     }
 
-    fn finish(self) -> Result<Finding, Stop> {
-        self.error.map_or(Ok(if self.has_passed { Finding::Pass } else { Finding::Skip }), Err)
+    fn finish(self) -> Result<RuleResult, Stop> {
+        self.error.map_or(Ok(if self.has_passed { RuleResult::Pass } else { RuleResult::Skip }), Err)
     }
 }
 
@@ -410,7 +410,7 @@ fn element<'s>(scope: &Scope<'s>) -> Result<Cow<'s, Value>, Stop> {
 
 /// The loop's item, if patterns are to be matched against it.
 fn focused<'v>(
-    each: &Loop<Assertion>,
+    each: &ForEach<Assertion>,
     item: &'v Value,
     scope: &Scope<'_>,
 ) -> Result<Option<&'v Value>, Stop> {

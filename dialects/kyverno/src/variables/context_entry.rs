@@ -37,12 +37,12 @@ enum ContextSource {
 
 /// What a context entry has come to.
 #[derive(Clone)]
-pub(super) struct Loaded {
+pub(super) struct EntryValue {
     pub(super) value: Arc<Value>,
     pub(super) provenance: Provenance<Value>,
 }
 
-impl Loaded {
+impl EntryValue {
     fn fill(tree: &Tree, scope: &Scope<'_>) -> Result<Self, Stop> {
         Ok(Self { value: tree.fill_owned(scope)?.into(), provenance: tree.provenance(scope)? })
     }
@@ -63,15 +63,15 @@ impl ContextEntry {
         let reads_variables = entry.origin == normalized::ContextSource::Variables;
         let query = entry.query.as_ref().map(|query| Query::bare(query, reads_variables, names));
         match &origin {
-            Some(ContextSource::Variables) if query.is_some() => names.interests.bind_value(&entry.name),
+            Some(ContextSource::Variables) if query.is_some() => names.interests.keep_value(&entry.name),
             Some(ContextSource::Cluster { interest, .. }) => {
-                names.interests.bind_reply(&entry.name, query.is_some(), interest)
+                names.interests.keep_reply(&entry.name, query.is_some(), interest)
             }
             _ => {}
         }
         let default = entry.default.as_ref().map(|default| Tree::compile(default, names));
-        if let Some(bound) = &mut names.bound {
-            bound.push(entry.name.clone());
+        if let Some(in_scope) = &mut names.in_scope {
+            in_scope.push(entry.name.clone());
         }
         Some(Self {
             field: entry.field.clone(),
@@ -89,11 +89,11 @@ impl ContextEntry {
             .filter(|_| matches!(self.origin, ContextSource::Variables) && self.default.is_none())
     }
 
-    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+    pub(super) fn load(&self, scope: &Scope<'_>) -> Result<EntryValue, Stop> {
         let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope) };
         let reply = match (scope.view.answer(lookup, &self.field), &self.default) {
             (Ok(Some(reply)), _) => reply,
-            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => return Loaded::fill(default, scope),
+            (Ok(None) | Err(Stop::Unanswered(_)), Some(default)) => return EntryValue::fill(default, scope),
             (Ok(None), None) => {
                 return Err(Stop::Unanswered(Diagnostic::new(&self.field, "what it names does not exist")));
             }
@@ -104,7 +104,7 @@ impl ContextEntry {
                 let value = owned(query.json(scope, Some(reply))?, scope)?.into();
                 let provenance =
                     query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
-                return Ok(Loaded { value, provenance });
+                return Ok(EntryValue { value, provenance });
             }
             // One with no entries is stored without `data`.
             None if matches!(self.origin, ContextSource::ConfigMap { .. }) && reply.get("data").is_none() => {
@@ -112,10 +112,10 @@ impl ContextEntry {
             }
             None => reply.clone(),
         };
-        Ok(Loaded { value, provenance: Provenance::Author })
+        Ok(EntryValue { value, provenance: Provenance::Author })
     }
 
-    fn work_out(&self, scope: &Scope<'_>) -> Result<Loaded, Stop> {
+    fn work_out(&self, scope: &Scope<'_>) -> Result<EntryValue, Stop> {
         let (given, provenance) = match &self.origin {
             ContextSource::Value(value) => (Some(value.fill(scope)?), value.provenance(scope)?),
             _ => (None, Provenance::Author),
@@ -133,10 +133,10 @@ impl ContextEntry {
                     }
                     None => provenance,
                 };
-                Some(Loaded { value: owned(value, scope)?.into(), provenance })
+                Some(EntryValue { value: owned(value, scope)?.into(), provenance })
             }
             (Ok(_) | Err(Stop::Failed(_) | Stop::Excused(_)), Some(default)) => {
-                Some(Loaded::fill(default, scope)?)
+                Some(EntryValue::fill(default, scope)?)
             }
             (found, _) => found.map(|_| None)?,
         };

@@ -47,14 +47,14 @@ impl Interests {
     }
 
     /// Notes that the value of the last expression on the variables is read only through this context entry.
-    pub(super) fn bind_value(&mut self, name: &str) {
+    pub(super) fn keep_value(&mut self, name: &str) {
         if let Some(Use::Variables { entry, .. }) = self.uses.last_mut() {
             *entry = Some(name.to_owned());
         }
     }
 
     /// Notes a context entry that keeps a reply. If it `has_expression`, that is the last one compiled.
-    pub(super) fn bind_reply(&mut self, name: &str, has_expression: bool, slot: &Slot) {
+    pub(super) fn keep_reply(&mut self, name: &str, has_expression: bool, slot: &Slot) {
         let expression = has_expression.then(|| self.last.take());
         self.uses.push(Use::Reply { entry: name.to_owned(), expression, slot: slot.clone() });
     }

@@ -2,217 +2,34 @@
 //!
 //! A text is split into literals and expressions once, at load. What is pasted into it is never read again for
 //! variables, so an object cannot supply one.
+//!
+//! A [`Query`] is one expression, a [`Text`] a string with queries in it, and a [`Tree`] a JSON value with such texts.
+//! They are compiled with [`Names`], and filled in from a [`Scope`].
 
 mod context_entry;
 mod current_node;
 mod escape;
 mod interests;
+mod names;
 mod optional;
 mod pointer;
 mod provenance;
 mod query;
 mod request;
+mod scope;
 mod selector;
 mod text;
 mod tree;
 mod usage;
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
-
-use serde_json::Value as Json;
-use stile_engine::model::{Mismatch, Usage};
-use stile_engine::step::{Compiler, Stop, View};
-use stile_jmespath::Value;
-
-use context_entry::Loaded;
-use interests::Interests;
+use scope::element_name;
 
 pub(crate) use context_entry::ContextEntry;
 pub(crate) use current_node::{Deferred, Fill};
-pub(crate) use pointer::{MAPS_OF_STRINGS, Pointer, Role};
+pub(crate) use names::Names;
+pub(crate) use pointer::{MAPS_OF_STRINGS, PathRole, Pointer};
 pub(crate) use provenance::Provenance;
 pub(crate) use query::Query;
+pub(crate) use scope::{Element, EntryValues, Scope};
 pub(crate) use text::{Text, replace_variables};
 pub(crate) use tree::Tree;
-
-/// Compiles variables, and knows which names they can read.
-pub(crate) struct Names<'c> {
-    pub(crate) compiler: &'c mut Compiler,
-    /// The names of the context entries in scope. None if they cannot be told, and then any name passes.
-    pub(crate) bound: Option<Vec<String>>,
-    pub(crate) is_in_loop: bool,
-    /// Whether the items of the innermost loop lie under `limits`.
-    pub(crate) loops_over_limits: bool,
-    pub(crate) optional_path: Option<&'c str>,
-    /// What each context entry that has been compiled reads, by its name.
-    pub(crate) entry_usage: HashMap<String, Usage>,
-    pub(crate) interests: Interests,
-}
-
-impl<'c> Names<'c> {
-    pub(crate) fn new(compiler: &'c mut Compiler) -> Self {
-        Self {
-            compiler,
-            bound: Some(Vec::new()),
-            is_in_loop: false,
-            loops_over_limits: false,
-            optional_path: None,
-            entry_usage: HashMap::new(),
-            interests: Interests::default(),
-        }
-    }
-
-    /// Compiles every item, so that each one's errors are recorded, and gives none if any failed.
-    pub(crate) fn each<I, T>(
-        &mut self,
-        items: impl IntoIterator<Item = I>,
-        mut compile: impl FnMut(I, &mut Self) -> Option<T>,
-    ) -> Option<Vec<T>> {
-        let compiled: Vec<_> = items.into_iter().map(|item| compile(item, self)).collect();
-        stile_lang::tally::add(compiled.capacity() * size_of::<T>());
-        compiled.into_iter().collect()
-    }
-
-    fn has(&self, name: &str) -> bool {
-        request::ROOTS.contains(&name)
-            || self.is_in_loop && element_name(name).is_some()
-            || self.bound.as_ref().is_none_or(|bound| bound.iter().any(|known| known == name))
-    }
-}
-
-/// The item that a loop has come to.
-#[derive(Clone, Copy)]
-pub(crate) struct Element<'s> {
-    pub(crate) value: &'s Value<'s>,
-    pub(crate) provenance: Provenance<&'s Json>,
-    pub(crate) index: usize,
-    /// How many loops are around this one.
-    pub(crate) depth: usize,
-}
-
-/// What some context entries have come to so far. Each keeps the value that it had when first read.
-pub(crate) struct Values(Vec<OnceCell<Loaded>>);
-
-impl Values {
-    pub(crate) fn new(entries: &[ContextEntry]) -> Self {
-        Self(vec![OnceCell::new(); entries.len()])
-    }
-}
-
-/// The variables of one block, and through its parent those of the blocks around it.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'s> {
-    pub(crate) view: &'s View<'s>,
-    parent: Option<&'s Scope<'s>>,
-    pub(crate) element: Option<Element<'s>>,
-    /// The value of `{{ @ }}`, while a text that reads it is filled in.
-    place: Option<&'s Json>,
-    entries: &'s [ContextEntry],
-    /// The value so far of each of `entries`.
-    values: &'s [OnceCell<Loaded>],
-}
-
-impl<'s> Scope<'s> {
-    /// The scope of a whole rule.
-    pub(crate) fn new(view: &'s View<'s>, entries: &'s [ContextEntry], values: &'s Values) -> Self {
-        Self { view, parent: None, element: None, place: None, entries, values: &values.0 }
-    }
-
-    /// Notes a mismatch for the trace, which is worked out with the variables in scope.
-    pub(crate) fn note(&self, mismatch: impl FnOnce(&Scope<'_>) -> Option<Mismatch>) {
-        self.view.note(|view| mismatch(&Scope { view, ..*self }));
-    }
-
-    /// Runs `work` in a scope inside this one.
-    pub(crate) fn enter<T>(
-        &self,
-        entries: &[ContextEntry],
-        element: Option<Element<'_>>,
-        work: impl FnOnce(&Scope<'_>) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
-        self.view.call.budget.steps(1 + entries.len())?;
-        let Values(values) = Values::new(entries);
-        work(&Scope { view: self.view, parent: Some(self), element, place: None, entries, values: &values })
-    }
-
-    /// Fills in the texts of the context entries that nothing has read, for the sake of their errors.
-    pub(crate) fn check_unread(&self) -> Result<(), Stop> {
-        let mut unread = self.entries.iter().zip(self.values).filter(|(_, value)| value.get().is_none());
-        unread.try_for_each(|(entry, _)| entry.check(self))
-    }
-
-    /// The variables that `reads` start from, as one map. `reads` are some of those of `query`.
-    fn root<'r>(&'r self, reads: &'r [Vec<String>], query: &'r Query) -> Result<Value<'r>, Stop> {
-        let mut names: Vec<&str> = Vec::with_capacity(reads.len());
-        for chain in reads {
-            match chain.first() {
-                Some(name) => names.push(name),
-                None => {
-                    names.extend(request::ROOTS.into_iter().chain(["element", "elementIndex"]));
-                    names.extend(query.names_in_root.iter().map(String::as_str));
-                }
-            }
-        }
-        names.sort_unstable();
-        names.dedup();
-        let mut members = Vec::with_capacity(names.len());
-        for name in names {
-            let value = match self.find(name)? {
-                Some(value) => Some(value),
-                None => request::member(self.view, name, reads, query.is_in_braces)?,
-            };
-            members.extend(value.map(|value| (name, value)));
-        }
-        Ok(Value::object(members))
-    }
-
-    /// The last of this scope's own context entries that has this name, with its value so far and the scope that it is
-    /// loaded in.
-    fn own_entry(&self, name: &str) -> Option<(&'s ContextEntry, &'s OnceCell<Loaded>, Self)> {
-        let mut own = self.entries.iter().zip(self.values).enumerate();
-        let (position, (entry, cell)) = own.rfind(|(_, (each, _))| each.name == name)?;
-        Some((entry, cell, Self { entries: self.entries.split_at(position).0, ..*self }))
-    }
-
-    fn find(&self, name: &str) -> Result<Option<Value<'s>>, Stop> {
-        self.view.call.budget.steps(1 + self.entries.len() / 8)?;
-        if let Some((entry, cell, earlier)) = self.own_entry(name) {
-            if cell.get().is_none() {
-                let _depth = self.view.call.budget.descend()?;
-                let _ = cell.set(entry.load(&earlier)?);
-            }
-            return Ok(cell.get().map(|loaded| Value::Json(&loaded.value)));
-        }
-        match (self.element, element_name(name)) {
-            (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
-                Ok(Some(if is_index { Value::Number(element.index as f64) } else { element.value.clone() }))
-            }
-            _ => self.parent.map_or(Ok(None), |parent| parent.find(name)),
-        }
-    }
-
-    /// Whose text a variable holds, once it has been read. The variables that every rule has are all the request's.
-    fn provenance(&self, name: &str) -> Provenance<&'s Json> {
-        if let Some((_, cell, _)) = self.own_entry(name) {
-            return cell.get().map_or(Provenance::Request, |loaded| loaded.provenance.as_ref());
-        }
-        match (self.element, element_name(name)) {
-            (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
-                if is_index {
-                    Provenance::Author
-                } else {
-                    element.provenance
-                }
-            }
-            _ => self.parent.map_or(Provenance::Request, |parent| parent.provenance(name)),
-        }
-    }
-}
-
-/// Parses `element`, `elementIndex1` and the like: whether the name is that of an index, and of which loop.
-fn element_name(name: &str) -> Option<(bool, Option<usize>)> {
-    let rest = name.strip_prefix("element")?;
-    let (is_index, depth) = rest.strip_prefix("Index").map_or((false, rest), |depth| (true, depth));
-    Some((is_index, if depth.is_empty() { None } else { Some(depth.parse().ok()?) }))
-}

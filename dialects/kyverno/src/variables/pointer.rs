@@ -15,7 +15,7 @@ pub(crate) const MAPS_OF_STRINGS: [&str; 4] = ["annotations", "labels", "matchLa
 
 /// What an operation does at the end of a path.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum PathRole {
     Insert,
     Replace,
     /// The operation reads or removes what is there.
@@ -40,25 +40,25 @@ struct Segment {
 
 /// Where in the object a path has come to.
 #[derive(Clone, Copy)]
-struct Place<'o> {
+struct Cursor<'o> {
     value: Option<&'o Value>,
     shape: Shape,
     is_named_as_map_of_strings: bool,
 }
 
 impl Pointer {
-    pub(crate) fn fill(text: &Text, role: Role, scope: &Scope<'_>) -> Result<Self, Stop> {
+    pub(crate) fn fill(text: &Text, role: PathRole, scope: &Scope<'_>) -> Result<Self, Stop> {
         let budget = scope.view.call.budget;
         let shape = Shape::of_kind(&scope.view.call.request.kind);
-        let place = Place { value: Some(scope.view.object), shape, is_named_as_map_of_strings: false };
-        let mut filler = Filler { done: Vec::new(), last: Segment::default(), counter: None, place, scope };
+        let cursor = Cursor { value: Some(scope.view.object), shape, is_named_as_map_of_strings: false };
+        let mut filler = Filler { done: Vec::new(), last: Segment::default(), counter: None, cursor, scope };
         for part in &text.0 {
             let value = part.value(scope)?;
             let text = as_text(&value, budget)?;
             budget.allocate(2 * text.len() + text.matches('/').count() * size_of::<Segment>())?;
             filler.push(&text, part)?;
         }
-        let parent = filler.place.shape;
+        let parent = filler.cursor.shape;
         filler.end_segment(role)?;
         Ok(Self { segments: filler.done, parent })
     }
@@ -84,7 +84,7 @@ struct Filler<'f> {
     /// The item whose `elementIndex` is all that the last segment has so far.
     counter: Option<Element<'f>>,
     /// The map or list that the last segment is in.
-    place: Place<'f>,
+    cursor: Cursor<'f>,
     scope: &'f Scope<'f>,
 }
 
@@ -94,7 +94,7 @@ impl<'f> Filler<'f> {
         let mut rest = text;
         while !rest.is_empty() {
             let is_one_key =
-                is_variable && !self.done.is_empty() && self.place.takes_as_key(&self.last.text, rest);
+                is_variable && !self.done.is_empty() && self.cursor.takes_as_key(&self.last.text, rest);
             let (piece, after) = match rest.split_once('/') {
                 Some((piece, after)) if !is_one_key => (piece, Some(after)),
                 _ => (rest, None),
@@ -106,7 +106,7 @@ impl<'f> Filler<'f> {
                 self.last.text.push_str(&piece.replace('/', "~1"));
             }
             let Some(after) = after else { break };
-            self.end_segment(Role::Existing)?;
+            self.end_segment(PathRole::Existing)?;
             rest = after;
         }
         Ok(())
@@ -123,27 +123,27 @@ impl<'f> Filler<'f> {
         self.elements().find(|element| depth.is_none_or(|depth| depth == element.depth))
     }
 
-    fn end_segment(&mut self, role: Role) -> Result<(), Stop> {
+    fn end_segment(&mut self, role: PathRole) -> Result<(), Stop> {
         self.scope.view.call.budget.step()?;
         let (mut segment, counter) = (std::mem::take(&mut self.last), self.counter.take());
         if let (Some(Value::Array(items)), Ok(index), true) =
-            (self.place.value, segment.text.parse::<usize>(), segment.has_variable)
+            (self.cursor.value, segment.text.parse::<usize>(), segment.has_variable)
         {
             // `elementIndex` counts within the loop's list, which a filter may have made shorter than this one.
             let own = counter.map(|element| self.position(element, items, role)).transpose()?.flatten();
             let is_looped_over = own.is_some() || self.elements().any(|element| is_item_of(element, items));
-            segment.is_given = is_looped_over || role != Role::Insert && index < items.len();
+            segment.is_given = is_looped_over || role != PathRole::Insert && index < items.len();
             segment.text = own.unwrap_or(index).to_string();
         }
         if !self.done.is_empty() {
-            self.place = self.place.child(&unescape(&segment.text));
+            self.cursor = self.cursor.child(&unescape(&segment.text));
         }
         self.done.push(segment);
         Ok(())
     }
 
     /// Where the loop's item is among these, if it is one of them.
-    fn position(&self, element: Element<'_>, items: &[Value], role: Role) -> Result<Option<usize>, Stop> {
+    fn position(&self, element: Element<'_>, items: &[Value], role: PathRole) -> Result<Option<usize>, Stop> {
         let budget = self.scope.view.call.budget;
         let item = element.value.as_json();
         if let Some(position) = item.and_then(|item| items.element_offset(item)) {
@@ -161,7 +161,7 @@ impl<'f> Filler<'f> {
         // A list that came through the context is a copy, so its items are told by their values.
         Ok(match item {
             Some(item) if items.get(element.index) == Some(item) => Some(element.index),
-            Some(item) if role == Role::Existing && item.is_object() => {
+            Some(item) if role == PathRole::Existing && item.is_object() => {
                 budget.steps(items.len())?;
                 items.iter().position(|other| other == item)
             }
@@ -182,7 +182,7 @@ fn is_item_of(element: Element<'_>, items: &[Value]) -> bool {
     element.value.as_json().is_some_and(is_one)
 }
 
-impl Place<'_> {
+impl Cursor<'_> {
     fn child(self, step: &str) -> Self {
         let value = self.value.and_then(|parent| match parent {
             Value::Array(items) => items.get(step.parse::<usize>().ok()?),

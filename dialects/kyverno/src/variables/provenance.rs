@@ -1,4 +1,5 @@
-//! Tells the text that came from the request, which a pattern must take literally, from the text of the policy's author.
+//! Tells the text that came from the request, which a pattern must take literally, from the text of the policy's
+//! author.
 //!
 //! What a look-up finds counts as the author's: a ConfigMap is where they keep patterns, even if the request picks one.
 
@@ -159,7 +160,7 @@ impl Part {
         match self {
             Self::Literal(_) => Ok(Provenance::Author),
             Self::Variable(query) => query.provenance(scope, None, signs),
-            Self::Place(_) => Ok(Provenance::Request),
+            Self::CurrentNode(_) => Ok(Provenance::Request),
         }
     }
 }

@@ -80,7 +80,7 @@ impl Query {
         &self.source.text
     }
 
-    pub(super) fn diagnostic(&self, cause: &str) -> Stop {
+    pub(super) fn failure(&self, cause: &str) -> Stop {
         Stop::failed(&self.source.field, format!("`{}` {cause}", self.source.text))
     }
 
@@ -145,7 +145,7 @@ impl Query {
                 paste.text.into()
             } else {
                 escape::jmespath(paste.before, paste.text, paste.is_string)
-                    .map_err(|cause| paste.part.diagnostic(cause, scope))?
+                    .map_err(|cause| paste.part.failure(cause, scope))?
             };
             watch(paste, escaped.len()).map(|()| escaped)
         })?;
@@ -155,7 +155,7 @@ impl Query {
             budget.steps(REGEX_STEPS)?;
         }
         let compiled = Expression::compile(&filled).map(Cow::Owned);
-        compiled.map_err(|_| self.diagnostic("is no JMESPath once its variables are filled in"))
+        compiled.map_err(|_| self.failure("is no JMESPath once its variables are filled in"))
     }
 
     /// Fills in the variables inside the expression, for the sake of their errors.
@@ -222,7 +222,7 @@ fn check_roots(
     let roots = || expression.reads().iter().filter_map(|chain| chain.first());
     let Some(unknown) = roots().find(|name| !names.has(name)) else { return Some(()) };
     let is_element = element_name(unknown).is_some();
-    let known = request::ROOTS.into_iter().chain(names.bound.iter().flatten().map(String::as_str));
+    let known = request::ROOTS.into_iter().chain(names.in_scope.iter().flatten().map(String::as_str));
     let message = match nearest(unknown, known) {
         _ if is_element => format!("`{unknown}` exists only inside a foreach"),
         Some(near) => format!("there is no variable `{unknown}`; did you mean `{near}`?"),

@@ -13,7 +13,7 @@ impl Text {
     pub(super) fn url(&self, scope: &Scope<'_>) -> Result<String, Stop> {
         self.pasted(scope, |Paste { before, part, after, text, .. }| {
             let escaped = check(before, text, after).and_then(|()| escape::url(before, text));
-            escaped.map_err(|cause| part.diagnostic(cause, scope))
+            escaped.map_err(|cause| part.failure(cause, scope))
         })
     }
 

@@ -24,7 +24,7 @@ pub(super) enum Part {
     Literal(String),
     Variable(Box<Query>),
     /// `{{ @ }}`, with the field that it stands in.
-    Place(String),
+    CurrentNode(String),
 }
 
 /// One variable of a text that is being filled in.
@@ -46,13 +46,13 @@ impl Text {
     }
 
     pub(super) fn compile_at(text: &str, field: &str, at: &mut At, names: &mut Names<'_>) -> Option<Self> {
-        let (pieces, is_doubtful) = split(text);
+        let (pieces, has_stray_braces) = split(text);
         let part = |piece| match piece {
             Piece::Literal(literal) => Some(Part::Literal(literal)),
             Piece::Variable(inside) => Self::variable(inside, field, at, names),
         };
         let parts: Vec<_> = pieces.into_iter().map(part).collect();
-        if is_doubtful && matches!(parts.as_slice(), [Some(Part::Literal(_))]) {
+        if has_stray_braces && matches!(parts.as_slice(), [Some(Part::Literal(_))]) {
             let warning =
                 "has a `{{` that starts no variable, so it stays as it is; write `\\{{` if that is meant";
             names.compiler.warnings.push(Diagnostic::new(field, warning));
@@ -74,7 +74,7 @@ impl Text {
             }
             ("@", At::UnreadPlace | At::ReadPlace) => {
                 *at = At::ReadPlace;
-                return Some(Part::Place(field.to_owned()));
+                return Some(Part::CurrentNode(field.to_owned()));
             }
             (inside, _) => inside,
         };
@@ -99,7 +99,7 @@ impl Text {
     }
 
     pub(super) fn is_one_variable(&self) -> bool {
-        matches!(self.0.as_slice(), [Part::Variable(_) | Part::Place(_)])
+        matches!(self.0.as_slice(), [Part::Variable(_) | Part::CurrentNode(_)])
     }
 
     /// The value of the text's variable if that is all there is, and otherwise a string.
@@ -145,7 +145,7 @@ impl Part {
     /// A copy, as an alias in YAML makes. None once the policy has taken all the memory that it may.
     pub(super) fn copied(&self) -> Option<Self> {
         tally::add(match self {
-            Self::Literal(text) | Self::Place(text) => text.len(),
+            Self::Literal(text) | Self::CurrentNode(text) => text.len(),
             Self::Variable(query) => {
                 let text = query.field().len() + query.text().len() * BYTES_PER_SIGN;
                 size_of::<Query>() + text + bytes_of_names(&query.names_in_root)
@@ -158,18 +158,18 @@ impl Part {
         match self {
             Self::Literal(literal) => Ok(Cow::Owned(literal.as_str().into())),
             Self::Variable(query) => query.json(scope, None),
-            Self::Place(_) => scope
-                .place
+            Self::CurrentNode(_) => scope
+                .current_node
                 .map(Cow::Borrowed)
-                .ok_or_else(|| self.diagnostic("is missing from the object", scope)),
+                .ok_or_else(|| self.failure("is missing from the object", scope)),
         }
     }
 
-    pub(super) fn diagnostic(&self, cause: &str, scope: &Scope<'_>) -> Stop {
+    pub(super) fn failure(&self, cause: &str, scope: &Scope<'_>) -> Stop {
         match self {
             Self::Literal(_) => Stop::failed(scope.view.call.field, cause),
-            Self::Variable(query) => query.diagnostic(cause),
-            Self::Place(field) => Stop::failed(field, format!("`@` {cause}")),
+            Self::Variable(query) => query.failure(cause),
+            Self::CurrentNode(field) => Stop::failed(field, format!("`@` {cause}")),
         }
     }
 }
@@ -190,7 +190,7 @@ enum Piece<'t> {
 
 /// The pieces of a text, and whether it has a `{{` that starts no variable.
 fn split(text: &str) -> (Vec<Piece<'_>>, bool) {
-    let (mut pieces, mut literal, mut rest, mut is_doubtful) = (Vec::new(), String::new(), text, false);
+    let (mut pieces, mut literal, mut rest, mut has_stray_braces) = (Vec::new(), String::new(), text, false);
     while let Some((before, after)) = rest.find("{{").map(|start| rest.split_at(start)) {
         if let Some(before) = before.strip_suffix('\\') {
             literal.extend([before, "{{"]);
@@ -200,7 +200,7 @@ fn split(text: &str) -> (Vec<Piece<'_>>, bool) {
         literal.push_str(before);
         let Some((braced, after)) = variable_length(after, MAX_NESTING).map(|end| after.split_at(end)) else {
             literal.push('{');
-            (rest, is_doubtful) = (after.split_at(1).1, true);
+            (rest, has_stray_braces) = (after.split_at(1).1, true);
             continue;
         };
         pieces.extend((!literal.is_empty()).then(|| Piece::Literal(std::mem::take(&mut literal))));
@@ -211,7 +211,7 @@ fn split(text: &str) -> (Vec<Piece<'_>>, bool) {
     }
     literal.push_str(rest);
     pieces.extend((!literal.is_empty()).then_some(Piece::Literal(literal)));
-    (pieces, is_doubtful)
+    (pieces, has_stray_braces)
 }
 
 /// A text with each of its outermost `{{ variables }}` replaced by what `replace` makes of the expression in it.

@@ -45,7 +45,7 @@ impl Tree {
     }
 
     /// Compiles a pattern or a merge. Its texts that read `{{ @ }}` come apart, and each leaves a stand-in.
-    pub(crate) fn compile_mirror(data: &Data, names: &mut Names<'_>) -> Option<(Self, Vec<Self>)> {
+    pub(crate) fn compile_anchored(data: &Data, names: &mut Names<'_>) -> Option<(Self, Vec<Self>)> {
         let mut deferred = Vec::new();
         Some((Self::walk(&data.value, &data.field, Some(&mut deferred), names)?, deferred))
     }
@@ -198,9 +198,9 @@ impl Tree {
         self.fill_part(scope, Keys::Plain, None)
     }
 
-    /// Fills in a deferred text of a pattern or a merge, where `place` is the value of `{{ @ }}`.
-    pub(crate) fn fill_at(&self, place: Option<&Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
-        self.fill_part(&Scope { place, ..*scope }, Keys::Anchored, Some(Signs::Operators))
+    /// Fills in a deferred text of a pattern or a merge, where `current_node` is the value of `{{ @ }}`.
+    pub(crate) fn fill_at(&self, current_node: Option<&Value>, scope: &Scope<'_>) -> Result<Value, Stop> {
+        self.fill_part(&Scope { current_node, ..*scope }, Keys::Anchored, Some(Signs::Operators))
     }
 
     /// Fills in a value that is to be written at `step` of a field of this shape. Pasted text is not read as YAML where

@@ -77,7 +77,7 @@ impl Names<'_> {
             return Box::default();
         }
         let wanted = expression.map_or(Wanted::WHOLE, |it| it.wants(&Wanted::WHOLE, UNKNOWN));
-        let entries = self.bound.clone().unwrap_or_else(|| self.entry_usage.keys().cloned().collect());
+        let entries = self.in_scope.clone().unwrap_or_else(|| self.entry_usage.keys().cloned().collect());
         let keys = expression.map(Expression::keys).unwrap_or_default();
         let of_loops = keys.into_iter().filter(|key| element_name(key).is_some()).map(str::to_owned);
         let names: Box<[_]> =

@@ -1,0 +1,117 @@
+//! What comes of loading one object: its compiled policies, or its errors.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
+use stile_dialect::{Header, policy_id};
+use stile_engine::model::{Diagnostic, Mode, PolicyId};
+use stile_engine::policy::{CompiledPolicy, CompiledWaiver, OnError, Policy};
+
+use crate::{Cost, Dialects, PolicyTemplate, template};
+
+/// A valid policy, template or waiver.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The kind and the name of the object.
+    pub id: PolicyId,
+    /// The object's policies, ready to run. An instance of a template may come to several.
+    pub policies: Vec<Arc<CompiledPolicy>>,
+    /// The waiver, if the object is one.
+    pub waiver: Option<Arc<CompiledWaiver>>,
+    /// The template, if the object is one.
+    pub template: Option<Arc<PolicyTemplate>>,
+    /// What loads, but is unlikely to do what its author meant.
+    pub warnings: Vec<Diagnostic>,
+    /// What an instance selects, for its status. [`crate::load`] goes by that when the template has gone.
+    pub selection: Option<String>,
+    /// What the object takes of its namespace's allowance.
+    pub cost: Cost,
+    /// The objects whose creation, change or deletion means that this one must be loaded again.
+    pub depends_on: Vec<PolicyId>,
+}
+
+impl Loaded {
+    /// Whether an error in one of its rules denies a request. For a placeholder, that is whether it refuses any.
+    pub fn fails_closed(&self) -> bool {
+        let mut policies = self.policies.iter().map(|policy| policy.normalized());
+        policies.any(|policy| {
+            policy.mode == Mode::Enforce
+                && policy.on_error == OnError::Deny
+                && policy.rules.iter().any(|rule| !rule.only_audits)
+        })
+    }
+
+    /// A copy with every policy in audit mode.
+    pub fn audited(&self) -> Self {
+        let audited = |policy: &Arc<CompiledPolicy>| {
+            let policy = Policy { mode: Mode::Audit, ..policy.normalized().clone() };
+            stile_lang::go_regex::with_allowance(|| CompiledPolicy::compile(policy).ok().map(Arc::new))
+        };
+        Self { policies: self.policies.iter().filter_map(audited).collect(), ..self.clone() }
+    }
+}
+
+/// A policy that cannot run.
+#[derive(Debug)]
+pub struct Invalid {
+    /// The kind and the name of the object.
+    pub id: PolicyId,
+    /// The errors, of which there is at least one.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the object takes of its namespace's allowance, with its placeholder.
+    pub cost: Cost,
+    /// The objects whose creation, change or deletion means that this one must be loaded again.
+    pub depends_on: Vec<PolicyId>,
+    pub(crate) placeholder_source: Box<PlaceholderSource>,
+}
+
+impl Invalid {
+    pub(crate) fn new(
+        kind: PolicyKind,
+        object: &Value,
+        diagnostics: Vec<Diagnostic>,
+        placeholder_source: PlaceholderSource,
+    ) -> Self {
+        let (id, depends_on) = (policy_id(kind, object), template::dependencies(kind, object));
+        Self {
+            id,
+            diagnostics,
+            depends_on,
+            cost: Cost::Fits(0),
+            placeholder_source: placeholder_source.into(),
+        }
+    }
+
+    /// The errors, on one line.
+    pub fn summary(&self) -> String {
+        self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// What the placeholder of an invalid policy is made from.
+#[derive(Debug)]
+pub(crate) struct PlaceholderSource {
+    pub(crate) dialects: Dialects,
+    /// The object's header. A kind that no interrupter reads has none.
+    pub(crate) header: Option<Header>,
+    /// The selection of each policy that the object comes to.
+    pub(crate) selections: Vec<Value>,
+    /// The memory that the placeholder of each selection may take.
+    pub(crate) placeholder_limit: usize,
+}
+
+impl PlaceholderSource {
+    pub(crate) fn new(dialects: Dialects, header: Option<Header>, selections: Vec<Value>) -> Self {
+        Self { dialects, header, selections, placeholder_limit: usize::MAX }
+    }
+}
+
+/// Writes each error on a line of its own, with its excerpt.
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is invalid:", self.id)?;
+        self.diagnostics.iter().try_for_each(|diagnostic| write!(f, "\n  {diagnostic:#}"))
+    }
+}

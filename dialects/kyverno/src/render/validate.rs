@@ -1,0 +1,148 @@
+//! A rule's `validate`, and where its failures are enforced.
+
+use serde_json::Value;
+use stile_api::kyverno::{self, Deny, FailureAction, FailureActionOverride, ForEachValidation};
+use stile_engine::model::{Class, Code, Source};
+use stile_engine::step::{Attribute, Condition};
+
+use super::context::entries;
+use super::foreach::{each_loop, inner_loops, list};
+use super::pod_template::Purpose;
+use super::{RuleContext, conditions, matching};
+use crate::normalized::{Assertion, Block, Body, Conditions, ContextEntry, Data, ForEach, Validation};
+
+pub(super) fn validation(
+    validate: &kyverno::Validation,
+    entries: Vec<ContextEntry>,
+    preconditions: Conditions,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<Validation> {
+    let kyverno::Validation {
+        cel, pod_security, manifests, assert, pattern, any_pattern, deny, foreach, ..
+    } = validate;
+    let refused = [("cel", cel), ("podSecurity", pod_security), ("manifests", manifests), ("assert", assert)];
+    if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
+        return None;
+    }
+    let pattern = pattern.as_ref().map(|pattern| context.nested(pattern, Purpose::Pattern));
+    let any_pattern = any_pattern.as_ref().map(|list| match list {
+        Value::Array(patterns) => {
+            patterns.iter().map(|pattern| context.nested(pattern, Purpose::Pattern)).collect()
+        }
+        other => other.clone(),
+    });
+    let body = assertion(pattern, any_pattern, deny, foreach, field, context);
+
+    let spec = context.spec;
+    let by_default = validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces);
+    let mut lists = vec![(&validate.failure_action_overrides, format!("{field}.failureActionOverrides"))];
+    if validate.failure_action.is_none() {
+        lists.push((
+            &spec.validation_failure_action_overrides,
+            "spec.validationFailureActionOverrides".into(),
+        ));
+    }
+    let listed = lists.iter().flat_map(|(list, field)| {
+        list.iter().enumerate().map(move |(position, each)| (each, format!("{field}[{position}]")))
+    });
+    let enforces_where = overrides(&listed.collect::<Vec<_>>(), by_default, context);
+    Some(Validation {
+        message: validate
+            .message
+            .iter()
+            .find(|text| !text.is_empty())
+            .map(|text| Source::new(format!("{field}.message"), text)),
+        // Kyverno tolerates none under preconditions, and policies that guard updates rely on that.
+        tolerates_old_failures: validate.allow_existing_violations != Some(false)
+            && preconditions == Conditions::default(),
+        block: Block { entries, preconditions, body },
+        enforces_where,
+        enforces: by_default,
+        warns: spec.emit_warning == Some(true),
+        field_for_updates: None,
+    })
+}
+
+fn assertion(
+    pattern: Option<Value>,
+    any_pattern: Option<Value>,
+    deny: &Option<Deny>,
+    loops: &[ForEachValidation],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Body<Assertion> {
+    let data = |name: &str, value| Data { field: format!("{field}.{name}"), value };
+    match (pattern, any_pattern, deny, loops) {
+        (Some(pattern), None, None, []) => Body::Step(Assertion::Pattern(data("pattern", pattern))),
+        (None, Some(list), None, []) => {
+            if list.as_array().is_none_or(Vec::is_empty) && !list.is_string() {
+                context
+                    .findings
+                    .error(format!("{field}.anyPattern"), "must be a list of at least one pattern");
+            }
+            Body::Step(Assertion::AnyPattern(data("anyPattern", list)))
+        }
+        (None, None, Some(deny), []) => Body::Step(Assertion::Unless(conditions::untyped(
+            &deny.conditions,
+            &format!("{field}.deny.conditions"),
+            context,
+        ))),
+        (None, None, None, [_, ..]) => each_loop(loops, field, context, validation_loop),
+        _ => {
+            context.findings.error_of(
+                Class::Incomplete,
+                field,
+                "needs exactly one of pattern, anyPattern, deny and foreach",
+            );
+            Body::Loops(Vec::new())
+        }
+    }
+}
+
+fn validation_loop(
+    each: &ForEachValidation,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Option<ForEach<Assertion>> {
+    let inner = inner_loops(&each.foreach, "validate", field, context)?;
+    let block = Block {
+        entries: entries(&each.context, field, context),
+        preconditions: conditions::typed(&each.preconditions, &format!("{field}.preconditions"), context),
+        body: assertion(each.pattern.clone(), each.any_pattern.clone(), &each.deny, &inner, field, context),
+    };
+    Some(ForEach {
+        list: list(&each.list, field, context)?,
+        is_backwards: false,
+        is_focused: each.element_scope,
+        block,
+    })
+}
+
+fn enforces(action: FailureAction) -> bool {
+    matches!(action, FailureAction::Enforce | FailureAction::OldEnforce)
+}
+
+/// Where each override applies, and whether it enforces. One that names no namespace covers them all.
+fn overrides(
+    list: &[(&FailureActionOverride, String)],
+    by_default: bool,
+    context: &mut RuleContext<'_>,
+) -> Vec<(Condition, bool)> {
+    let one = |(position, (each, field)): (usize, &(&FailureActionOverride, String))| {
+        let labels = each.namespace_selector.as_ref().map(|selector| {
+            matching::labels(selector, format!("{field}.namespaceSelector"), context.findings)
+        });
+        let names = matching::glob(Attribute::Namespace, each.namespaces.clone());
+        let conditions: Vec<_> =
+            names.into_iter().chain(labels.map(|labels| Condition::OfNamespace(labels.into()))).collect();
+        let own = enforces(each.action?);
+        let later = list.iter().skip(position + 1).filter_map(|(each, _)| each.action.map(enforces));
+        if conditions.is_empty() && later.chain([by_default]).any(|other| other != own) {
+            let warning = "names no namespace, so it covers all of them here, but Kyverno ignored it";
+            context.findings.flag_once(Code::Difference, field, warning);
+        }
+        Some((Condition::All(conditions), own))
+    };
+    list.iter().enumerate().filter_map(one).collect()
+}
