@@ -62,8 +62,6 @@ pub struct Invalid {
     pub diagnostics: Vec<Diagnostic>,
     /// What the object takes of its namespace's allowance, with its placeholder.
     pub cost: Cost,
-    /// The objects whose creation, change or deletion means that this one must be loaded again.
-    pub depends_on: Vec<PolicyId>,
     pub(crate) placeholder_source: Box<PlaceholderSource>,
 }
 
@@ -72,16 +70,20 @@ impl Invalid {
         kind: PolicyKind,
         object: &Value,
         diagnostics: Vec<Diagnostic>,
-        placeholder_source: PlaceholderSource,
+        mut placeholder_source: PlaceholderSource,
     ) -> Self {
-        let (id, depends_on) = (policy_id(kind, object), template::dependencies(kind, object));
+        placeholder_source.depends_on = template::dependencies(kind, object);
         Self {
-            id,
+            id: policy_id(kind, object),
             diagnostics,
-            depends_on,
             cost: Cost::Fits(0),
             placeholder_source: placeholder_source.into(),
         }
+    }
+
+    /// The objects whose creation, change or deletion means that this one must be loaded again.
+    pub(crate) fn depends_on(&self) -> &[PolicyId] {
+        &self.placeholder_source.depends_on
     }
 
     /// The errors, on one line.
@@ -100,11 +102,13 @@ pub(crate) struct PlaceholderSource {
     pub(crate) selections: Vec<Value>,
     /// The memory that the placeholder of each selection may take.
     pub(crate) placeholder_limit: usize,
+    /// What the object depends on, and so its placeholder too.
+    pub(crate) depends_on: Vec<PolicyId>,
 }
 
 impl PlaceholderSource {
     pub(crate) fn new(dialects: Dialects, header: Option<Header>, selections: Vec<Value>) -> Self {
-        Self { dialects, header, selections, placeholder_limit: usize::MAX }
+        Self { dialects, header, selections, placeholder_limit: usize::MAX, depends_on: Vec::new() }
     }
 }
 

@@ -43,7 +43,7 @@ impl Invalid {
             warnings: Vec::new(),
             selection: None,
             cost: Cost::Fits(bytes),
-            depends_on: self.depends_on.clone(),
+            depends_on: self.depends_on().to_vec(),
         }
     }
 }

@@ -91,7 +91,7 @@ impl Outcome {
             selection_signature: None,
             audited: OnceLock::new(),
             cost: invalid.cost,
-            depends_on: invalid.depends_on,
+            depends_on: invalid.depends_on().to_vec(),
         }
     }
 

@@ -183,7 +183,7 @@ impl PolicyStore {
             Some(previous) if is_unchanged(previous) && previous.still_holds(allowance) => previous.clone(),
             previous => {
                 let loaded = allowance.load(kind, object, Loader::new(&self.settings, &self.templates));
-                let depends_on = loaded.as_ref().map_or_else(|it| &it.depends_on, |it| &it.depends_on);
+                let depends_on = loaded.as_ref().map_or_else(|it| it.depends_on(), |it| &it.depends_on);
                 let fingerprint = self.fingerprint(object, depends_on);
                 // The last valid rules need room too.
                 let last_good = previous
