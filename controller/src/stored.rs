@@ -20,10 +20,12 @@ pub struct Unlisted {
 impl Unlisted {
     pub(crate) fn new(plural: String, error: kube::Error) -> Self {
         let cause = match error {
-kube::Error::Api(status) if status.message.is_empty() => format!("the API server answered {}", status.code),
-kube::Error::Api(status) => status.message,
-error => explain(&error),
-};
+            kube::Error::Api(status) if status.message.is_empty() => {
+                format!("the API server answered {}", status.code)
+            }
+            kube::Error::Api(status) => status.message,
+            error => explain(&error),
+        };
         Self { plural, cause }
     }
 }

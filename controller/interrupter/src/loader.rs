@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{PolicyKind, Role};
 use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences};
 use stile_engine::model::Diagnostic;
@@ -55,8 +55,8 @@ impl<'a> Loader<'a> {
         let spec = schema::conform(info, object, findings);
         let context = &mut LoadContext { header, object, settings, findings };
         let (mut rendered, mut selections, mut waiver, mut template) = (Vec::new(), Vec::new(), None, None);
-        match dialects.interrupter(kind) {
-            Some(_) if kind.has_rules() => {
+        match (kind.0.role, dialects.interrupter(kind)) {
+            (Role::Policy, _) => {
                 let faulty = spec.as_ref().filter(|_| !context.findings.errors.is_empty()).cloned();
                 rendered.extend(render_and_compile(dialects, spec, context));
                 if let Some(spec) = faulty {
@@ -65,17 +65,20 @@ impl<'a> Loader<'a> {
                 selections
                     .extend((!findings.errors.is_empty()).then(|| selection::of(dialects, header, object)));
             }
-            Some((_, interrupter)) => waiver = spec.and_then(|spec| interrupter.render_waiver(spec, context)),
-            None if kind.is_instance() => match template::render(header, spec, self, findings) {
+
+            (Role::Instance, _) => match template::render(header, spec, self, findings) {
                 Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
                 None => selections = recorded_selections(object).unwrap_or_default(),
             },
-            None if kind == PolicyKind::POLICY_TEMPLATE => {
+            (Role::Template, _) => {
                 template = spec.and_then(|spec| {
                     template::compile(&header.id.name, typed(spec, findings)?, dialects, findings)
                 });
             }
-            None => {
+            (Role::Waiver, Some((_, interrupter))) => {
+                waiver = spec.and_then(|spec| interrupter.render_waiver(spec, context))
+            }
+            (Role::Waiver, None) => {
                 waiver = spec
                     .and_then(|spec| Some(waiver::render(header, typed(spec, findings)?, dialects, findings)))
             }

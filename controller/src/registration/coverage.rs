@@ -104,7 +104,7 @@ impl Coverage {
                     rule.operations.iter().filter(|operation| compiled.runs_on(stage, **operation));
                 let can_refuse = policy.mode == Mode::Enforce && !rule.only_audits;
                 for resource in policy.resources_of(rule) {
-                    let reached = targets.reached_by(resource, &policy.tenancy);
+                    let reached = targets.reached_by(resource);
                     if reached.is_empty() && !policy.names_no_kind() {
                         // As its author wrote it.
                         unserved.extend([if rule.resources.is_some() {
@@ -113,7 +113,9 @@ impl Coverage {
                             resource.kind().to_owned()
                         }]);
                     }
-                    for (target, served) in reached.iter().filter(|(target, _)| is_ours(target)) {
+                    let is_due =
+                        |target: &Target<'_>| is_ours(target) && target.is_open_to(resource, &policy.tenancy);
+                    for (target, served) in reached.iter().filter(|(target, _)| is_due(target)) {
                         if rule.placeholder.is_some()
                             && is_spared_by_placeholders(target.group, target.parent(), target.kind, "")
                         {

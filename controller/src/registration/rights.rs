@@ -31,11 +31,8 @@ pub(crate) async fn rights_of(
         let mut needs = Needs { policy, policy_scope, rights: &mut rights };
         for rule in &policy.rules {
             for resources in policy.resources_of(rule) {
-                let reached: Vec<_> = targets
-                    .reached_by(resources, &policy.tenancy)
-                    .iter()
-                    .map(|(target, _)| *target)
-                    .collect();
+                let reached: Vec<_> =
+                    targets.reached_by(resources).iter().map(|(target, _)| *target).collect();
                 let reads_the_old_object = compiled.usage(&rule.field).reads(Input::OldObject, &[]);
                 needs.add_writes(rule, resources, &reached, reads_the_old_object);
             }
@@ -89,7 +86,9 @@ impl<'a> Needs<'a> {
         // One right on `*` then stands for all that a tenant's wildcard reaches.
         let is_all_covered = namespace.is_some() && open_ended.iter().any(|(_, resource)| resource == ANY);
         let is_within_reach = |target: &&Target<'_>| {
-            !is_all_covered && (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
+            !is_all_covered
+                && (target.is_namespaced || namespace.is_none() && policy.scope.cluster_objects)
+                && target.is_open_to(resources, &policy.tenancy)
         };
         for target in reached.iter().filter(is_within_reach) {
             let resource = governing(target.resource);

@@ -20,11 +20,10 @@ pub(super) struct Target<'d> {
 /// The versions in which a target is served. A built-in payload has none of its own.
 pub(super) type Versions<'d> = BTreeSet<&'d str>;
 
-/// Thousands of policies name only a few kinds between them, so what a resource rule reaches is worked out once for the
-/// platform and once for all tenants.
+/// Thousands of policies name only a few kinds between them, so what a resource rule reaches is worked out once.
 pub(super) struct Targets<'d, 'p> {
     all: BTreeMap<Target<'d>, Versions<'d>>,
-    reached: HashMap<(&'p ResourceRule, bool), Vec<(Target<'d>, Versions<'d>)>>,
+    reached: HashMap<&'p ResourceRule, Vec<(Target<'d>, Versions<'d>)>>,
 }
 
 impl<'d, 'p> Targets<'d, 'p> {
@@ -36,14 +35,11 @@ impl<'d, 'p> Targets<'d, 'p> {
         Self { all, reached: HashMap::new() }
     }
 
-    pub(super) fn reached_by(
-        &mut self,
-        rule: &'p ResourceRule,
-        tenancy: &Tenancy,
-    ) -> &[(Target<'d>, Versions<'d>)] {
+    /// What the cluster serves of a rule's resources. A tenant's policy may be kept from some of that.
+    pub(super) fn reached_by(&mut self, rule: &'p ResourceRule) -> &[(Target<'d>, Versions<'d>)] {
         let find = || {
             let reached = self.all.iter().filter(|(target, versions)| {
-                let reaches = |version| rule.matches(target.endpoint(version), tenancy);
+                let reaches = |version| rule.matches(target.endpoint(version), &Tenancy::Cluster);
                 if versions.is_empty() {
                     reaches(None)
                 } else {
@@ -52,7 +48,7 @@ impl<'d, 'p> Targets<'d, 'p> {
             });
             reached.map(|(target, versions)| (*target, versions.clone())).collect()
         };
-        self.reached.entry((rule, *tenancy == Tenancy::Cluster)).or_insert_with(find)
+        self.reached.entry(rule).or_insert_with(find)
     }
 }
 
@@ -102,6 +98,11 @@ impl Target<'_> {
         let is_named =
             |version: &&str| policy.names_version(std::slice::from_ref(rule), self.endpoint(Some(version)));
         served.iter().copied().filter(is_named).collect()
+    }
+
+    /// Whether a policy of this tenancy may apply to it through a rule that reaches it.
+    pub(super) fn is_open_to(&self, rule: &ResourceRule, tenancy: &Tenancy) -> bool {
+        rule.is_open_to(self.endpoint(None), tenancy)
     }
 
     pub(super) fn is_pods(&self) -> bool {

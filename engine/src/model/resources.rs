@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 use stile_api::kinds::{
-    SUBRESOURCE_PAYLOADS, SubresourcePayload, bounds_tenants, is_policy_or_its_crd, is_spared_by_wildcards,
-    plural_of,
+    SUBRESOURCE_PAYLOADS, SubresourcePayload, bounds_tenants, is_built_in_group, is_policy_or_its_crd,
+    is_spared_by_wildcards, plural_of,
 };
 use stile_lang::wildcard::{has_wildcard, matches};
 
@@ -115,7 +115,9 @@ impl ResourceRule {
             ResourceName::Kind(kind) => match own_payload {
                 None => kind == payload,
                 Some(own) if kind == payload && self.subresource.is_empty() => {
-                    return matches(&self.group, own.group) || matches(&self.group, group);
+                    // A custom kind of the same name is another kind, even where its group has this subresource.
+                    return matches(&self.group, own.group)
+                        || is_built_in_group(group) && matches(&self.group, group);
                 }
                 // A request does not tell the kind of the parent.
                 Some(_) => plural_of(kind) == plural,
@@ -125,10 +127,14 @@ impl ResourceRule {
                 is_match && !endpoint.is_spared_by_globs()
             }
             ResourceName::Plural(own) => {
-                endpoint.with_plural(|plural| plural == own) && !endpoint.is_policy()
+                // As in a webhook configuration, `pods/*` is not for Pods themselves.
+                endpoint.with_plural(|plural| plural == own)
+                    && self.subresource.is_empty() == subresource.is_empty()
+                    && !endpoint.is_policy()
             }
             ResourceName::Any => {
-                (plural.is_empty() || !is_spared_by_wildcards(group, plural)) && !endpoint.is_policy()
+                let is_spared = !plural.is_empty() && is_spared_by_wildcards(group, plural);
+                (endpoint.is_connection || !is_spared) && !endpoint.is_policy()
             }
         };
         is_named
@@ -137,9 +143,15 @@ impl ResourceRule {
             && matches(&self.group, group)
             && version.is_none_or(|version| matches(&self.version, version))
             && !(endpoint.is_binding() && has_wildcard(&self.subresource))
-            && (self.is_exact()
-                || *tenancy == Tenancy::Cluster
-                || !endpoint.with_plural(|plural| bounds_tenants(group, plural)))
+            && self.is_open_to(endpoint, tenancy)
+    }
+
+    /// Whether a policy of this tenancy may apply to a place that the rule would otherwise be for. A tenant's policy
+    /// reaches what bounds the tenant only by naming its kind.
+    pub fn is_open_to(&self, endpoint: Endpoint<'_>, tenancy: &Tenancy) -> bool {
+        self.is_exact()
+            || *tenancy == Tenancy::Cluster
+            || !endpoint.with_plural(|plural| bounds_tenants(endpoint.group, plural))
     }
 }
 
@@ -185,7 +197,11 @@ impl<'e> Endpoint<'e> {
         if self.subresource.is_empty() {
             return None;
         }
-        SUBRESOURCE_PAYLOADS.iter().find(|payload| payload.kind == self.payload)
+        // A custom kind may have the name of a payload, and is then sent to its own `status`.
+        let is_here = |path: &&str| path.split_once('/').is_some_and(|(_, own)| own == self.subresource);
+        SUBRESOURCE_PAYLOADS
+            .iter()
+            .find(|payload| payload.kind == self.payload && payload.resources.iter().any(is_here))
     }
 
     /// Tests the plural, which for an object from a file is taken to be the usual one.
@@ -236,5 +252,79 @@ impl Request<'_> {
                     },
                 )
             })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each is `GROUP PATH PAYLOAD`, where `-` is the core group.
+    const PLACES: [&str; 13] = [
+        "- pods Pod",
+        "- pods/status Pod",
+        "- pods/exec PodExecOptions",
+        "- pods/binding Binding",
+        "- nodes Node",
+        "- nodes/proxy NodeProxyOptions",
+        "- resourcequotas ResourceQuota",
+        "apps deployments/scale Scale",
+        "api.kubemod.io modrules ModRule",
+        "ex.com widgets/scale Scale",
+        "ex.com scales Scale",
+        "ex.com scales/status Scale",
+        "ex.com mice Mouse",
+    ];
+
+    /// The paths of the places that a rule is for.
+    fn matched(rule: &ResourceRule, tenancy: &Tenancy) -> String {
+        let paths = PLACES.into_iter().filter_map(|place| {
+            let [group, path, payload] = *place.split(' ').collect::<Vec<_>>() else { panic!("{place}") };
+            let (plural, subresource) = path.split_once('/').unwrap_or((path, ""));
+            let (group, is_connection) = (group.trim_matches('-'), payload.ends_with("Options"));
+            let endpoint = Endpoint {
+                group,
+                version: Some("v1"),
+                plural,
+                subresource,
+                payload,
+                name: "",
+                is_connection,
+            };
+            rule.matches(endpoint, tenancy).then_some(path)
+        });
+        paths.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn each_way_of_naming_resources_matches_its_own() {
+        for (rule, want) in [
+            (ResourceRule::of_kind("*", "Pod"), "pods"),
+            (ResourceRule::of_kind("*", "*"), ""),
+            (ResourceRule::of_kind("*", "ModRule"), "modrules"),
+            (ResourceRule::of_kind("autoscaling", "Scale"), "deployments/scale widgets/scale"),
+            (ResourceRule::of_kind("ex.com", "Scale"), "scales"),
+            (ResourceRule::of_kind("ex.com", "Binding"), ""),
+            (ResourceRule::glob("*", "v2", "Pod", ""), ""),
+            (ResourceRule::glob("*", "*", "Pod", "*"), "pods pods/status pods/exec"),
+            (ResourceRule::glob("*", "*", "Pod", "binding"), "pods/binding"),
+            (ResourceRule::glob("*", "*", "*", ""), "pods resourcequotas scales mice"),
+            (ResourceRule::glob("*", "*", "*", "scale"), "deployments/scale widgets/scale"),
+            (ResourceRule::of_path("mice"), "mice"),
+            (ResourceRule::of_path("nodes"), "nodes"),
+            (ResourceRule::of_path("modrules"), ""),
+            (ResourceRule::of_path("pods/*"), "pods/status pods/exec"),
+            (ResourceRule::of_path("*"), "pods pods/exec nodes/proxy resourcequotas scales mice"),
+        ] {
+            assert_eq!(matched(&rule, &Tenancy::Cluster), want, "{rule:?}");
+        }
+    }
+
+    #[test]
+    fn a_tenant_reaches_its_quota_only_by_its_kind() {
+        let tenant = Tenancy::Namespace("shop".into());
+        assert_eq!(matched(&ResourceRule::of_kind("", "ResourceQuota"), &tenant), "resourcequotas");
+        assert_eq!(matched(&ResourceRule::glob("*", "*", "Resource*", ""), &tenant), "");
+        assert_eq!(matched(&ResourceRule::of_path("resourcequotas"), &tenant), "");
     }
 }

@@ -184,6 +184,7 @@ fn render_rule(
         RuleBody::Mutation(None) => Action::Mutate(Vec::new()),
         RuleBody::Validation(Some(mut check)) => {
             let can_deny_updates = !only_audits
+                && spec.admission != Some(false)
                 && operations.contains(&Operation::Update)
                 && may_match_an_unknown_creator(&when);
             check.field_for_updates = can_deny_updates.then(|| format!("{field}.validate"));

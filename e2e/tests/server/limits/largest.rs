@@ -12,7 +12,7 @@ fn update(group: &str, kind: &str, object: &Value) -> Value {
 }
 
 fn bench_file(name: &str) -> String {
-    std::fs::read_to_string(stile_e2e::repository().join("bench").join(name)).unwrap()
+    std::fs::read_to_string(stile_e2e::repository().join("e2e/bench").join(name)).unwrap()
 }
 
 /// Makes both calls as an API server would, and gives the object that it would store.
