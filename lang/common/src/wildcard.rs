@@ -1,16 +1,19 @@
 //! Patterns in which `*` is any run of characters and `?` is exactly one. Nothing can be escaped.
 
 /// Whether `text` holds a `*` or a `?`.
+#[inline]
 pub fn has_wildcard(text: &str) -> bool {
     text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
 /// Whether the whole of `text` fits `pattern`. At worst, the time is the product of their lengths.
+#[inline]
 pub fn matches(pattern: &str, text: &str) -> bool {
     // Nearly every pattern is a name, or stands for any.
-    if pattern == "*" || !has_wildcard(pattern) {
-        return pattern == "*" || pattern == text;
-    }
+    pattern == "*" || pattern == text || has_wildcard(pattern) && matches_by_parts(pattern, text)
+}
+
+fn matches_by_parts(pattern: &str, text: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else {
         return after(pattern, text) == Some("");
     };
