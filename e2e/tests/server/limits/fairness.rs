@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::TcpStream;
 
 use openssl::ssl::SslStream;
-use stile_e2e::{Service, wait_for};
+use stile_e2e::{RELEASE_BINARY, Service, wait_for};
 
 use super::*;
 
@@ -43,8 +43,14 @@ fn flood(dialler: &Dialler, requests: impl Iterator<Item = String>) -> Vec<SslSt
 
 #[test]
 fn a_flood_of_slow_rules_holds_up_no_other_namespace_and_gets_nothing_past_the_platform() {
-    let policies =
-        [platforms(), looping("noisy", 99_999), looping("noisy-too", 99_999), looping("slow", 2_000)];
+    let mut policies = vec![platforms(), looping("noisy-too", 99_999), looping("slow", 2_000)];
+    // A release build gets through a flood of one such rule in time, and so has nothing to throttle.
+    let noisy_rules = if std::env::var_os(RELEASE_BINARY).is_some() { 8 } else { 1 };
+    for number in 0..noisy_rules {
+        let mut rule = looping("noisy", 99_999);
+        rule["metadata"]["name"] = json!(format!("own-{number}"));
+        policies.push(rule);
+    }
     let server = Server::limited(&documents(policies), &[]);
     let dialler = Dialler::new(&server);
     let sizes = [1, 100 << 10].into_iter().cycle().take(WRITERS);
@@ -69,7 +75,7 @@ fn a_flood_of_slow_rules_holds_up_no_other_namespace_and_gets_nothing_past_the_p
     let answers = Vec::from_iter(noise.into_iter().map(response));
     assert!(answers.iter().all(|answer| is_throttled(answer) || adds(answer, "/platform")));
     let throttled = answers.iter().filter(|answer| is_throttled(answer)).count();
-    assert!(throttled > WRITERS / 2);
+    assert!(throttled > WRITERS / 2, "only {throttled} of {WRITERS} were throttled");
     assert_eq!(
         [server.count("mutate", "throttled"), server.count("mutate", "unanswered")],
         [throttled as f64, 0.0]
