@@ -1,5 +1,6 @@
 //! A template, and the two kinds that fill one in.
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,7 +100,7 @@ pub struct ClusterTemplatePolicySpec(pub Instance);
 #[serde(transparent)]
 pub struct TemplatePolicySpec(pub Instance);
 
-/// Which template, and with which parameters.
+/// Which template, with which parameters, and for which objects.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Instance {
@@ -110,4 +111,30 @@ pub struct Instance {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_map")]
     pub parameters: Option<Map<String, Value>>,
+
+    /// Keeps the template's policies to some namespaces and objects. All that is given must hold.
+    #[serde(default, rename = "match", skip_serializing_if = "Option::is_none")]
+    pub match_: Option<InstanceMatch>,
+}
+
+/// Some namespaces and objects. A Namespace itself is tested by its own name and labels.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct InstanceMatch {
+    /// Only these namespaces, where * stands for any text. With none, all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub namespaces: Vec<String>,
+
+    /// Never these namespaces, where * stands for any text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exclude_namespaces: Vec<String>,
+
+    /// Only namespaces with these labels, and the objects in them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace_selector: Option<LabelSelector>,
+
+    /// Only objects that have these labels, or had them before an update. Whoever writes an object chooses its labels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object_selector: Option<LabelSelector>,
 }

@@ -29,7 +29,7 @@ fn policy(kind: &str, metadata: &str, spec: &str) -> String {
     let api_version = match kind {
         "ModRule" => "api.kubemod.io/v1beta1",
         "ClusterPolicy" => "kyverno.io/v1",
-        "PolicyWaiver" => "stile.dev/v1alpha1",
+        "PolicyWaiver" | "ClusterTemplatePolicy" => "stile.dev/v1alpha1",
         _ => "policy.kcloudlabs.io/v1alpha1",
     };
     format!("---\n{{apiVersion: {api_version}, kind: {kind}, metadata: {{{metadata}}}, spec: {{{spec}}}}}\n")
@@ -60,7 +60,17 @@ fn the_first_criterion_that_failed_is_named_with_both_values() {
         policy("ClusterValidatePolicy", "name: a", &spec)
     };
     let denying = |rule: &str| kyverno("a", &[&format!("{rule}, validate: {{deny: {{}}}}")]);
+    let matching = |fields: &str| {
+        policy("ClusterTemplatePolicy", "name: a", &format!("template: no-latest-tag, match: {{{fields}}}"))
+    };
     for (policies, want) in [
+        (matching("namespaces: [shop, 'team-*']"), ["the namespace", "default", r#""shop" or "team-*""#]),
+        (matching("excludeNamespaces: ['def*']"), ["the namespace", "default", r#"anything but "def*""#]),
+        (
+            matching("namespaceSelector: {matchLabels: {env: prod}}"),
+            ["the label env of the Namespace", "nothing", r#""prod""#],
+        ),
+        (matching("objectSelector: {matchLabels: {app: db}}"), ["the label app", r#""web""#, r#""db""#]),
         (reject("name: a", "{select: $.kind, matchValue: Service}"), ["the kind", "v1/Pod", "Service"]),
         (reject("name: a, namespace: shop", "{select: $.kind}"), ["the namespace", "default", "shop"]),
         (

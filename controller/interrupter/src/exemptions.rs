@@ -1,7 +1,6 @@
 //! Keeps every policy out of what the administrator exempts, and out of the namespaces that a cluster needs in order
 //! to recover. A rule runs in `kube-system` only if it spells out that name.
 
-use stile_api::kinds::NAMESPACE_NAME_LABEL;
 use stile_dialect::{KUBE_SYSTEM, Settings, is_an_alternative};
 use stile_engine::model::Tenancy;
 use stile_engine::policy::{Namespaces, Policy};
@@ -12,7 +11,9 @@ pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
     policy.scope.exempt_namespaces = settings.exempt_namespaces();
     // No policy may come between Stile and its own Pods.
     let may_be_named = settings.system_namespace.as_ref().is_some_and(|own| own != KUBE_SYSTEM);
-    if may_be_named && confine_to_what_names_it(policy) {
+    let is_within_reach = policy.scope.match_.allows_name(KUBE_SYSTEM)
+        && !matches!(&policy.tenancy, Tenancy::Namespace(own) if own != KUBE_SYSTEM);
+    if may_be_named && is_within_reach && confine_to_what_names_it(policy) {
         policy.scope.exempt_namespaces.retain(|name| name != KUBE_SYSTEM);
         policy.scope.fails_open_in = Some(KUBE_SYSTEM);
     }
@@ -20,6 +21,9 @@ pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
 
 /// Says whether any part of the policy names `kube-system`, and then keeps the other parts out of it.
 fn confine_to_what_names_it(policy: &mut Policy) -> bool {
+    if policy.scope.match_.spells_out(KUBE_SYSTEM) {
+        return true;
+    }
     let is_in_scope = match &policy.scope.namespaces {
         Namespaces::All => false,
         Namespaces::Listed(names) => has_it(names),
@@ -50,9 +54,7 @@ fn confine(condition: &mut Condition) -> bool {
         Condition::OfNamespace(condition) => confine(condition),
         Condition::Namespace(name) => name == KUBE_SYSTEM,
         Condition::Glob(Attribute::Namespace | Attribute::Name, names) => has_it(names),
-        Condition::Labels(tests) => tests.iter().any(|test| {
-            test.key == NAMESPACE_NAME_LABEL && !test.negated && test.one_of.as_deref().is_some_and(has_it)
-        }),
+        Condition::Labels(tests) => tests.iter().any(|test| test.asks_for_namespace(KUBE_SYSTEM)),
         Condition::Field { path, one_of: Some(values) } => {
             has_it(values) && matches!(path.join(".").as_str(), "metadata.namespace" | "metadata.name")
         }

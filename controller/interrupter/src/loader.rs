@@ -66,10 +66,14 @@ impl<'a> Loader<'a> {
                     .extend((!findings.errors.is_empty()).then(|| selection::of(dialects, header, object)));
             }
 
-            (Role::Instance, _) => match template::render(header, spec, self, findings) {
-                Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
-                None => selections = recorded_selections(object).unwrap_or_default(),
-            },
+            (Role::Instance, _) => {
+                let narrowed = template::narrowed(header, spec.as_ref(), findings);
+                let header = narrowed.as_ref().unwrap_or(header);
+                match template::render(header, spec, self, findings).filter(|_| narrowed.is_some()) {
+                    Some(policies) => (rendered, selections) = policies.into_iter().unzip(),
+                    None => selections = selection::recorded(object, &header.match_),
+                }
+            }
             (Role::Template, _) => {
                 template = spec.and_then(|spec| {
                     template::compile(&header.id.name, typed(spec, findings)?, dialects, findings)
@@ -110,8 +114,4 @@ impl<'a> Loader<'a> {
             cost: Cost::Fits(0),
         })
     }
-}
-
-fn recorded_selections(instance: &Value) -> Option<Vec<Value>> {
-    serde_json::from_str(instance.pointer("/status/selection")?.as_str()?).ok()
 }

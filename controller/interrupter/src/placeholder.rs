@@ -14,6 +14,7 @@ use stile_engine::policy::{Action, CompiledPolicy, OnError, Placeholder, Policy,
 use stile_lang::{go_regex, tally};
 
 use crate::render::render_and_compile;
+use crate::selection::take_match;
 use crate::{Cost, Invalid, Loaded, PlaceholderSource};
 
 impl Invalid {
@@ -66,12 +67,13 @@ impl Draft {
         limit: usize,
     ) -> Option<Self> {
         let (dialects, owner) = (source.dialects, source.header.as_ref()?);
+        let match_ = take_match(&mut selection)?;
         let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
         let info = dialects.kinds().find(|info| text("/kind") == Some(info.kind.name()))?;
         let (_, interrupter) = dialects.interrupter(info.kind)?;
         let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
         let header =
-            &Header { home, ..owner.clone() }.of_rendered(info, &selection, &mut Findings::default());
+            &Header { home, match_, ..owner.clone() }.of_rendered(info, &selection, &mut Findings::default());
         let render = |object: &Value| {
             let findings = &mut Findings::default();
             let spec = schema::conform(info, object, findings);

@@ -26,6 +26,7 @@ pub(crate) fn render_and_compile(
     // These hold for every dialect.
     draft.order.dialect = position;
     draft.mode = settings.forced_mode.unwrap_or(draft.mode);
+    header.match_.narrow(&mut draft);
     exemptions::apply(&mut draft, settings);
     settings.check_tier(&draft, header.tier_field(), findings);
 

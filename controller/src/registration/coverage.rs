@@ -13,6 +13,7 @@ use stile_engine::model::{Mode, ModeFilter, Operation, PolicyId, Stage, Tenancy}
 use stile_engine::policy::{OnError, Policy, PolicySet, Rule};
 use stile_engine::run::PodSubresource;
 
+use super::area::{self, Area};
 use super::closure::Closure;
 use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
@@ -162,10 +163,12 @@ impl Coverage {
         coverage
     }
 
-    /// The labels by which the entries of a stage leave namespaces out.
-    pub(super) fn exempt_label_keys(&self, stage: Stage) -> BTreeSet<&str> {
+    /// The labels by which the entries of a stage select namespaces.
+    pub(super) fn namespace_label_keys(&self, stage: Stage) -> BTreeSet<&str> {
         let groups = self.groups.get(&stage).into_iter().flat_map(BTreeMap::keys);
-        groups.filter_map(|group| group.need.closure.label_key()).collect()
+        let tests =
+            groups.flat_map(|Group { need, .. }| need.area.labels.iter().chain(&need.closure.area.labels));
+        tests.map(|test| test.key.as_str()).collect()
     }
 }
 
@@ -195,10 +198,19 @@ impl<'p> Cell<'p> {
             || !is_named && is_needed_to_recover(target.group, target.parent())
             || target.is_policy() && (policy.tenancy != Tenancy::Cluster || operation == Operation::Delete);
         let fails_closed = can_refuse && policy.on_error == OnError::Deny && !must_stay_open;
+        let area = match target.resource {
+            _ if target.is_namespaced => Area::of(policy, policy.listed_namespaces().is_some()),
+            // For a subresource of a Namespace, the API server tests other labels than the request has.
+            "namespaces" if target.is_namespace() => Area::of(policy, false),
+            _ => Area::default(),
+        };
         // The API server tests a selector on the labels that a Namespace is being given, so one would let a write
         // exempt itself.
-        let closure =
-            if fails_closed && target.is_namespaced { Closure::of(policy) } else { Closure::default() };
+        let closure = if fails_closed && target.is_namespaced {
+            Closure::of(policy, area.clone())
+        } else {
+            Closure::default()
+        };
         let mut object_labels = policy.scope.object_labels.clone();
         // The API server would test them on a payload that has no labels, and on some it matches no selector at all.
         if target.has_a_payload_of_its_own() {
@@ -206,14 +218,18 @@ impl<'p> Cell<'p> {
             if object_labels.drain(..).any(|test| !test.negated) && is_kindless && !call.is_of_the_pod {
                 return false;
             }
+        } else if operation != Operation::Connect {
+            object_labels.extend(area::object_labels(policy));
         }
         let runs_once = stage == Stage::Mutate && !policy.may_run_twice;
-        let need = Need { fails_closed, closure, runs_once, object_labels };
+        let need = Need { fails_closed, closure, runs_once, object_labels, area };
         let add = |needs: &mut Needs<'p>| {
             if target.is_namespaced {
                 return needs.add_in_namespaces(policy, &need, exempt);
             }
-            let reaches = policy.scope.cluster_objects && policy.tenancy == Tenancy::Cluster;
+            let reaches = policy.scope.cluster_objects
+                && policy.tenancy == Tenancy::Cluster
+                && (target.is_namespace() || policy.scope.match_.allows_cluster_objects());
             if reaches {
                 needs.add_everywhere(&need);
             }

@@ -34,7 +34,7 @@ impl Entries<'_> {
         let mut counts = BTreeMap::<_, usize>::new();
         let groups = coverage.groups.get(&self.stage).into_iter().flatten();
         let parts = groups.flat_map(|(group, calls)| {
-            group.need.closure.parts().into_iter().map(move |it| (group, calls, it))
+            group.need.closure.parts(&group.need.area).into_iter().map(move |it| (group, calls, it))
         });
         for (group, calls, part) in parts {
             let need = Need {
@@ -69,6 +69,9 @@ impl Entries<'_> {
                 conditions
                     .push(("not-a-policy-crd", format!("!has(request.name) || !(request.name in {names})")));
             }
+            // A Namespace whose name is yet to be generated has none to test.
+            let matched = group.need.area.condition().map(|it| format!("!has(request.namespace) || {it}"));
+            conditions.extend(matched.map(|expression| ("matched-namespace", expression)));
             conditions.extend(part.condition.map(|expression| ("namespace", expression)));
 
             let count = counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -76,7 +79,10 @@ impl Entries<'_> {
             set(
                 &mut entry,
                 "namespaceSelector",
-                self.namespace_selector(&group.namespaces, part.label.as_ref()),
+                self.namespace_selector(
+                    &group.namespaces,
+                    &[group.need.area.labels.clone(), part.labels].concat(),
+                ),
             );
             set(&mut entry, "objectSelector", selector(group.need.object_labels.iter()));
             if !conditions.is_empty() {
@@ -95,7 +101,7 @@ impl Entries<'_> {
                     (["", ANY_VERSION, resource].map(str::to_owned).into(), [Operation::Create].into())
                 }));
                 let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
-                set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, None));
+                set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, &[]));
                 set(&mut entry, "sideEffects", "NoneOnDryRun".into());
                 set(&mut entry, "reinvocationPolicy", "Never".into());
                 set(
@@ -153,7 +159,7 @@ impl Entries<'_> {
         entry
     }
 
-    fn namespace_selector(&self, namespaces: &NamespaceSet, label: Option<&LabelTest>) -> Value {
+    fn namespace_selector(&self, namespaces: &NamespaceSet, labels: &[LabelTest]) -> Value {
         let (NamespaceSet::AllBut(names) | NamespaceSet::Only(names)) = namespaces;
         let negated = matches!(namespaces, NamespaceSet::AllBut(_));
         let by_name = LabelTest {
@@ -161,7 +167,7 @@ impl Entries<'_> {
             one_of: Some(names.iter().cloned().collect()),
             negated,
         };
-        selector([&by_name].into_iter().chain(&self.options.exemptions.namespace_selector).chain(label))
+        selector([&by_name].into_iter().chain(&self.options.exemptions.namespace_selector).chain(labels))
     }
 }
 

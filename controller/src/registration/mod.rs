@@ -1,6 +1,7 @@
 //! Keeps the two webhook configurations in step with the policies, so that the API server calls Stile
 //! for what they cover and for nothing else.
 
+mod area;
 mod closure;
 mod configuration;
 mod coverage;
@@ -254,7 +255,7 @@ impl<'a> Registrar<'a> {
         let stage = configuration.stage;
         let wanted = Entries { stage, options: self.options, ca_bundle, prefix }.for_coverage(coverage);
         let chosen = self.options.exemptions.namespace_selector.iter().map(|test| test.key.as_str());
-        let keys: Vec<_> = chosen.chain(coverage.exempt_label_keys(stage)).collect();
+        let keys: Vec<_> = chosen.chain(coverage.namespace_label_keys(stage)).collect();
         let wrote = configuration.replace_entries(wanted, &keys, &self.options.exemptions).await;
         self.rotation.remember(&configuration);
         wrote

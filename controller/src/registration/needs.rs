@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use stile_engine::model::{LabelTest, is_label_value};
 use stile_engine::policy::Policy;
 
+use super::area::{Area, widen_labels};
 use super::closure::Closure;
 
 /// A longer list of namespaces that need no more than to be called is replaced by "all".
@@ -21,6 +22,8 @@ pub(super) struct Need {
     pub(super) runs_once: bool,
     /// Only an object that has these labels, or had them, needs the call.
     pub(super) object_labels: Vec<LabelTest>,
+    /// Only these namespaces need the call.
+    pub(super) area: Area,
 }
 
 impl Need {
@@ -37,7 +40,9 @@ impl Need {
         self.fails_closed |= other.fails_closed;
         self.runs_once |= other.runs_once;
         // Calls cannot be split by labels without overlapping, since an update has two sets of them.
-        self.object_labels.retain(|test| other.object_labels.contains(test));
+        // So a label that one rule adds cannot bring in another unseen: the first has the call made.
+        widen_labels(&mut self.object_labels, &other.object_labels);
+        self.area.widen(&other.area);
     }
 }
 
@@ -81,8 +86,10 @@ impl<'p> Needs<'p> {
             return true;
         };
         // A name that no namespace can have would make the API server refuse the whole configuration.
-        let reached =
-            listed.iter().filter(|name| !name.is_empty() && is_label_value(name) && !exempt.contains(*name));
+        let reached = listed
+            .iter()
+            .filter(|name| !name.is_empty() && is_label_value(name) && !exempt.contains(*name))
+            .filter(|name| policy.scope.match_.allows_name(name));
         for name in reached.clone() {
             self.listed.entry(name).or_insert_with(|| need.clone()).include(need);
         }

@@ -100,6 +100,15 @@ impl<'a> Needs<'a> {
             for verb in reading.into_iter().flatten() {
                 self.add(Right::new(verb, target.group, target.parent(), namespace), &reason);
             }
+            if target.has_a_payload_of_its_own()
+                && !verbs.is_empty()
+                && !policy.scope.match_.object_labels.is_empty()
+            {
+                self.add(
+                    Right::new("get", target.group, target.parent(), namespace),
+                    "for the objectSelector",
+                );
+            }
             if is_mutation && !verbs.is_empty() {
                 self.add_borrowed_rights(target, &reason);
             }

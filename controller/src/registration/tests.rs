@@ -210,3 +210,83 @@ fn a_wildcard_kind_spares_what_a_cluster_needs() {
         ["Fail: pods {Create} widgets {Create}", "Fail: customresourcedefinitions {Create}"]
     );
 }
+
+/// An instance of a built-in mutation of new Pods.
+fn instance(metadata: &str, matching: &str) -> String {
+    let kind = if metadata.contains("namespace:") { "TemplatePolicy" } else { "ClusterTemplatePolicy" };
+    format!(
+        "{{kind: {kind}, metadata: {{name: a, {metadata}}},
+          spec: {{template: pull-secrets, parameters: {{secrets: [a]}}, match: {{{matching}}}}}}}"
+    )
+}
+
+/// The failure policy, the selectors and the conditions of each mutating entry.
+fn selected(policies: &[String]) -> Vec<String> {
+    let line = |entry: &Value| {
+        let tests = ["namespaceSelector", "objectSelector"].map(|key| {
+            let selector = serde_json::from_value(entry[key].clone()).unwrap();
+            let tests = stile_engine::model::LabelTest::from_selector(&selector).unwrap();
+            Vec::from_iter(tests.iter().map(ToString::to_string)).join(", ")
+        });
+        let conditions = entry["matchConditions"].as_array().into_iter().flatten();
+        let conditions: String = conditions.map(|it| it["expression"].as_str().unwrap()).collect();
+        format!("{} [{}] [{}] {conditions}", entry["failurePolicy"].as_str().unwrap(), tests[0], tests[1])
+            .replace("kubernetes.io/metadata.", "")
+            .replace("request.namespace", "N")
+            .trim()
+            .to_owned()
+    };
+    mutating_entries(policies).iter().map(line).collect()
+}
+
+#[test]
+fn a_match_lists_its_namespaces_less_the_excluded() {
+    assert_eq!(
+        selected(&[instance("", "namespaces: [a, b-dev, c, d-], excludeNamespaces: [c, '*-dev']")]),
+        ["Fail [name in (a)] []"]
+    );
+}
+
+#[test]
+fn matches_that_share_an_entry_keep_what_holds_for_both() {
+    let both = |env: &str, app: &str, excluded: &str| {
+        let selectors = format!(
+            "namespaceSelector: {{matchLabels: {{env: {env}}}}}, objectSelector: {{matchLabels: {{{app}}}}}"
+        );
+        instance("", &format!("namespaces: ['{env}-*'], excludeNamespaces: [{excluded}], {selectors}"))
+    };
+    assert_eq!(
+        selected(&[
+            both("a", "app: db, tier: x", "c, d, 'e*', 'f*', g-"),
+            both("b", "app: web", "d, 'e*', g-")
+        ]),
+        ["Fail [name notin (kube-system), env in (a,b), name notin (d)] [app in (db,web)] \
+          !has(N) || (N.matches(\"^a-.*$\") || N.matches(\"^b-.*$\")) && !(N.matches(\"^e.*$\"))"]
+    );
+    assert_eq!(
+        selected(&[both("a", "app: db", "c"), instance("", "")]),
+        ["Fail [name notin (kube-system)] []"]
+    );
+}
+
+#[test]
+fn only_the_namespaces_of_a_match_fail_closed() {
+    let closed = instance("", "excludeNamespaces: ['a*'], namespaceSelector: {matchLabels: {b: c, d: e}}");
+    assert_eq!(
+        selected(&[closed, instance("annotations: {stile.dev/failure-policy: Ignore}", "")]),
+        [
+            r#"Fail [name notin (kube-system), b in (c), d in (e)] [] !(N.matches("^a.*$"))"#,
+            r#"Ignore [name notin (kube-system), b in (c), d in (e)] [] !(!(N.matches("^a.*$")))"#,
+            "Ignore [name notin (kube-system), b notin (c)] []",
+            "Ignore [name notin (kube-system), b in (c), d notin (e)] []",
+        ]
+    );
+}
+
+#[test]
+fn a_tenant_chooses_no_selector_and_no_other_namespace() {
+    let matching = "namespaces: [shop, bank, kube-system], objectSelector: {matchLabels: {a: b}},
+        namespaceSelector: {matchExpressions: [{key: platform, operator: DoesNotExist}]}";
+    assert_eq!(selected(&[instance("namespace: shop", matching)]), ["Fail [name in (shop)] []"]);
+    assert_eq!(selected(&[instance("namespace: shop", "namespaces: [bank]")]), [""; 0]);
+}

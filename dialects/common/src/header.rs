@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_engine::model::{HttpOptions, Mode, PolicyId, ResourceRule, Tenancy, is_dns_subdomain};
-use stile_engine::policy::{Namespaces, OnError, Order, Policy, Rating, Scope, Semantics};
+use stile_engine::policy::{Match, Namespaces, OnError, Order, Policy, Rating, Scope, Semantics};
 use stile_lang::nearest;
 
 use crate::KindInfo;
@@ -48,6 +48,8 @@ pub struct Header {
     pub on_error: Option<OnError>,
     /// What the annotations set for the policy's HTTP calls.
     pub http: HttpOptions,
+    /// What an instance keeps its policies to.
+    pub match_: Match,
 }
 
 /// The name of a policy object.
@@ -98,6 +100,7 @@ impl Header {
                 ca_bundle: http.ca_bundle.or(own.http.ca_bundle),
                 credentials_secret: http.credentials_secret.or(own.http.credentials_secret),
             },
+            match_: self.match_.clone(),
             ..own
         }
     }
@@ -118,6 +121,7 @@ impl Header {
             mode: None,
             on_error: None,
             http: HttpOptions::default(),
+            match_: Match::default(),
         };
         for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX)) {
             let (field, known) = (
@@ -172,6 +176,7 @@ impl Header {
                 exempt_label: None,
                 exempt_label_must_be_stored: false,
                 object_labels: Vec::new(),
+                match_: Match::default(),
             },
             select: Vec::new(),
             on_error: self.on_error.unwrap_or(OnError::Deny),

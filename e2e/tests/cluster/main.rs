@@ -24,6 +24,7 @@ mod later;
 mod library;
 mod lifecycle;
 mod lint;
+mod matching;
 mod migration;
 mod modes;
 mod modrule;
@@ -80,6 +81,7 @@ fn main() -> std::process::ExitCode {
         scan::TESTS,
         schema::TESTS,
         templates::TESTS,
+        matching::TESTS,
         tenants::TESTS,
         statuses::TESTS,
         modes::TESTS,

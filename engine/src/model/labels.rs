@@ -5,6 +5,7 @@ use std::fmt;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use stile_api::kinds::NAMESPACE_NAME_LABEL;
 
 /// One requirement of a label selector. It displays as the API server's `labelSelector` spells it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -99,6 +100,13 @@ impl LabelTest {
             return Err(format!("a value given for `{}` cannot be the value of a label", self.key));
         }
         Ok(())
+    }
+
+    /// Whether the test asks for the Namespace of this name, by the label that every Namespace has.
+    pub fn asks_for_namespace(&self, name: &str) -> bool {
+        self.key == NAMESPACE_NAME_LABEL
+            && !self.negated
+            && self.one_of.iter().flatten().any(|own| own == name)
     }
 
     /// Whether the labels of an object pass.

@@ -46,6 +46,11 @@ impl Mismatch {
         Self { wanted, ..self }
     }
 
+    /// The same mismatch, found in another object than the one under review.
+    pub(crate) fn of(self, other: &str) -> Self {
+        Self { criterion: format!("{} of {other}", self.criterion), ..self }
+    }
+
     pub(crate) fn of_labels(tests: &[LabelTest], object: &Value) -> Option<Self> {
         tests.iter().find(|test| !test.passes(object)).map(|test| Self::of_label(test, object))
     }

@@ -10,7 +10,7 @@ use super::{CompiledRule, Namespaces, Policy, weight};
 use crate::model::{
     Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Request, Source, Stage, SyntheticRefs, Usage,
 };
-use crate::step::{CompiledCondition, Compiler};
+use crate::step::{CompiledCondition, Compiler, Condition};
 
 /// A normalized policy with all of its programs compiled.
 pub struct CompiledPolicy {
@@ -24,6 +24,8 @@ pub struct CompiledPolicy {
     /// Whether a rule or a condition may read the Node under `syntheticRefs`.
     reads_node: bool,
     pub(super) namespace_regex: Option<Pattern>,
+    /// The `namespaceSelector` of the policy's match, for an object that has a namespace.
+    pub(crate) namespace_test: Option<CompiledCondition>,
     /// The policy's own conditions, each with the related objects that it reads.
     pub(crate) select: Vec<(CompiledCondition, SyntheticRefs)>,
     pub(crate) mutations: Vec<CompiledRule>,
@@ -70,7 +72,10 @@ impl CompiledPolicy {
         let Some(select) = select.filter(|_| errors.is_empty() && !tally::is_spent()) else {
             return Err(errors);
         };
-        looked_up.extend(refs.namespace.then_some(LookedUp::Namespace));
+        let labels = &normalized.scope.match_.namespace_labels;
+        let namespace_test =
+            (!labels.is_empty()).then(|| Condition::OfNamespace(Condition::Labels(labels.clone()).into()));
+        looked_up.extend((refs.namespace || namespace_test.is_some()).then_some(LookedUp::Namespace));
         looked_up.extend(refs.node.then_some(LookedUp::Node));
         looked_up.extend(normalized.http.credentials_secret.as_ref().map(|_| LookedUp::core("Secret")));
         mutations.shrink_to_fit();
@@ -84,6 +89,7 @@ impl CompiledPolicy {
             reads_images,
             reads_node: refs.node,
             namespace_regex,
+            namespace_test,
             select,
             mutations,
             checks,

@@ -13,14 +13,18 @@ impl CompiledPolicy {
             return false;
         }
         let Some(namespace) = namespace else { return scope.cluster_objects };
-        match &scope.namespaces {
-            Namespaces::All => true,
-            Namespaces::Listed(listed) => listed.iter().any(|name| name == namespace),
-            Namespaces::Matching { home, .. } => {
-                home == namespace
-                    || self.namespace_regex.as_ref().is_some_and(|regex| regex.is_match_unmetered(namespace))
+        scope.match_.allows_name(namespace)
+            && match &scope.namespaces {
+                Namespaces::All => true,
+                Namespaces::Listed(listed) => listed.iter().any(|name| name == namespace),
+                Namespaces::Matching { home, .. } => {
+                    home == namespace
+                        || self
+                            .namespace_regex
+                            .as_ref()
+                            .is_some_and(|regex| regex.is_match_unmetered(namespace))
+                }
             }
-        }
     }
 
     /// Whether the request is in the policy's scope. The object is not read.

@@ -4,6 +4,7 @@
 mod compiled;
 mod compiled_rule;
 mod coverage;
+mod matching;
 mod normalized;
 mod pod_change;
 mod rule;
@@ -14,6 +15,7 @@ mod waiver;
 mod weight;
 
 pub use compiled::CompiledPolicy;
+pub use matching::Match;
 pub use normalized::{Namespaces, OnError, Order, Policy, Rating, Scope};
 pub use rule::{Action, Placeholder, Rule};
 pub use semantics::{DenialStyle, Listing, SelectAt, Semantics};

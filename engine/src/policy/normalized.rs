@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Rule, Semantics};
+use super::{Match, Rule, Semantics};
 use crate::model::{HttpOptions, LabelTest, Mode, PolicyId, ResourceRule, Source, Tenancy};
 use crate::step::Condition;
 
@@ -62,12 +62,14 @@ impl Policy {
         self.scope.resources.as_ref().is_some_and(|resources| !resources.iter().any(ResourceRule::is_exact))
     }
 
-    /// The only namespaces that the policy covers, if they can be listed.
+    /// A list that has every namespace which the policy covers, if there is one. Its match may leave some of them out.
     pub fn listed_namespaces(&self) -> Option<&[String]> {
         match (&self.tenancy, &self.scope.namespaces) {
             (Tenancy::Namespace(own), _) => Some(std::slice::from_ref(own)),
             (Tenancy::Cluster, Namespaces::Listed(listed)) => Some(listed),
-            (Tenancy::Cluster, Namespaces::All | Namespaces::Matching { .. }) => None,
+            (Tenancy::Cluster, Namespaces::All | Namespaces::Matching { .. }) => {
+                self.scope.match_.listed_namespaces()
+            }
         }
     }
 }
@@ -116,6 +118,9 @@ pub struct Scope {
     pub exempt_label_must_be_stored: bool,
     /// The labels of the object as it arrived, or those of the old object, must pass all of these.
     pub object_labels: Vec<LabelTest>,
+    /// What the policy's instance keeps it to.
+    #[serde(rename = "match", skip_serializing_if = "Match::is_everything")]
+    pub match_: Match,
 }
 
 /// The namespaces that a policy covers.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Session, TrialPods};
 use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage};
 use crate::policy::{CompiledPolicy, CompiledRule, PolicySet, SelectAt, Waivers};
-use crate::step::Outcome;
+use crate::step::{Outcome, Tolerance};
 
 /// One pass through the policies of a call, and the decision so far.
 pub(crate) struct Run<'s, 'a> {
@@ -143,7 +143,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         policy: &'s CompiledPolicy,
         rule: &'s CompiledRule,
     ) -> Result<bool, Diagnostic> {
-        let is_matched = self.session.enter(policy.normalized(), rule).await;
+        let is_matched = self.session.enter(policy, rule).await;
         let outcome = match is_matched {
             Ok(false) => RuleOutcome::Unmatched(None),
             _ => match self.waiver(policy, Some(&rule.name)).await {
@@ -248,6 +248,12 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 CheckPlan::Exempt(reason) => {
                     self.trace(Stage::Validate, policy, name, None, || RuleOutcome::Unmatched(Some(reason)));
                     continue;
+                }
+                CheckPlan::AsWritten if self.session.comes_under_match(normalized) => {
+                    self.session.tolerance = Tolerance::Never;
+                    let result = self.check(policy, rule).await;
+                    self.session.tolerance = Tolerance::AsWritten;
+                    result
                 }
                 CheckPlan::AsWritten => self.check(policy, rule).await,
                 CheckPlan::OnThePod(change, operation) => {

@@ -148,6 +148,9 @@ impl Mismatch {
                 request.selected_namespace(),
                 "one that is not exempt. Only a rule that names kube-system runs there",
             ),
+            _ if request.object_namespace().is_some_and(|name| !scope.match_.allows_name(name)) => {
+                return scope.match_.name_mismatch(&request.namespace);
+            }
             _ if !policy.covers_namespace(request.object_namespace()) => {
                 let wanted = match (&policy.normalized().tenancy, &scope.namespaces) {
                     (Tenancy::Namespace(own), _) => own.clone(),

@@ -6,7 +6,7 @@ use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
 use stile_engine::model::{Code, Diagnostic, Site};
 
-use super::{PolicyTemplate, Templates, filling};
+use super::{PolicyTemplate, Templates, filling, narrowed};
 use crate::render::{Rendered, render_and_compile};
 use crate::{Dialects, Loader, selection};
 
@@ -50,7 +50,10 @@ pub(crate) fn render(
         if kind.is_instance() {
             // Only built-in ones, which never change and give no instance, so nothing else has to follow them.
             let built_in = Loader { templates: &Templates::default(), ..loader };
-            rendered.extend(render(header, spec, built_in, &mut own).into_iter().flatten());
+            let header = narrowed(header, spec.as_ref(), &mut own);
+            rendered.extend(
+                header.and_then(|header| render(&header, spec, built_in, &mut own)).into_iter().flatten(),
+            );
         } else {
             let policy = render_and_compile(
                 dialects,

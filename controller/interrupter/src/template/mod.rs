@@ -3,6 +3,7 @@
 mod filling;
 mod instance;
 mod literals;
+mod matching;
 mod parameters;
 mod sketches;
 mod yaml_context;
@@ -21,6 +22,7 @@ use stile_templates::LIBRARY;
 use crate::{Dialects, Invalid, Loaded};
 
 pub(crate) use instance::render;
+pub(crate) use matching::narrowed;
 
 /// A valid template.
 #[derive(Debug)]

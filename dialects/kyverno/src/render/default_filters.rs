@@ -38,7 +38,8 @@ pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {
         exempt.push(Condition::All(vec![is("apps/v1", "ReplicaSet"), controller]));
     }
     let mut namespaces = filters(&rule.match_).flat_map(|it| &it.resources).flat_map(|it| &it.namespaces);
-    if reaches("ConfigMap") && context.kind != PolicyKind::POLICY && !namespaces.any(|it| it == KUBE_PUBLIC) {
+    let is_named = namespaces.any(|it| it == KUBE_PUBLIC) || context.header.match_.spells_out(KUBE_PUBLIC);
+    if reaches("ConfigMap") && context.header.kind != PolicyKind::POLICY && !is_named {
         exempt
             .push(Condition::All(vec![is("v1", "ConfigMap"), Condition::Namespace(KUBE_PUBLIC.to_owned())]));
     }

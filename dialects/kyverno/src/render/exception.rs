@@ -27,13 +27,7 @@ pub(crate) fn render(
             format!("it has no effect unless Stile runs with --exception-namespace {home}"),
         );
     }
-    let context = &mut RuleContext {
-        kind: PolicyKind::CLUSTER_POLICY,
-        spec: &Spec::default(),
-        name: "",
-        controllers: None,
-        findings,
-    };
+    let context = &mut RuleContext { header, spec: &Spec::default(), name: "", controllers: None, findings };
     // As an `exclude`, so that a request that names no user is not exempt.
     let requests = matching::block(&spec.match_, "spec.match", false, context);
     let conditions = conditions::typed(&spec.conditions, "spec.conditions", context);

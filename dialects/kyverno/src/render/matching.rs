@@ -220,9 +220,12 @@ fn description(
             continue;
         };
         let kind = pattern.kind();
-        if let Some(warning) =
-            warning_about_kind(&pattern.group, &pattern.version, kind, context.kind == PolicyKind::POLICY)
-        {
+        if let Some(warning) = warning_about_kind(
+            &pattern.group,
+            &pattern.version,
+            kind,
+            context.header.kind == PolicyKind::POLICY,
+        ) {
             findings.flag(Code::NeverMatches, field, warning);
         } else if kind.starts_with(char::is_lowercase) {
             let warning =
@@ -233,7 +236,7 @@ fn description(
     if single_name(resources).is_some() && !resources.names.is_empty() {
         findings.error(field, "takes only one of name and names");
     }
-    if context.kind == PolicyKind::POLICY && !resources.namespaces.is_empty() {
+    if context.header.kind == PolicyKind::POLICY && !resources.namespaces.is_empty() {
         findings.error(format!("{field}.namespaces"), "is only for a ClusterPolicy");
     }
     let names: Vec<_> = single_name(resources).into_iter().chain(&resources.names).cloned().collect();

@@ -18,7 +18,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
-use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
 use stile_dialect::{Findings, Header, Settings};
 use stile_engine::model::{Class, Code, Operation, Tenancy};
@@ -32,7 +31,7 @@ use pod_template::Purpose;
 
 /// What the parts of one rule are rendered with.
 struct RuleContext<'a> {
-    kind: PolicyKind,
+    header: &'a Header,
     spec: &'a Spec,
     name: &'a str,
     /// Set for the copy of a rule about Pods that is for their controllers.
@@ -113,7 +112,7 @@ pub(crate) fn render(
         if spec.background != Some(false) {
             background::refuse_what_needs_a_request(rule, &text, &field, findings);
         }
-        let rendered = render_rule(header.kind, &spec, text.clone(), &field, None, findings);
+        let rendered = render_rule(header, &spec, text.clone(), &field, None, findings);
         // Old releases of Kyverno wrote their copies into the spec.
         policy
             .rules
@@ -123,9 +122,7 @@ pub(crate) fn render(
             // Whatever is wrong with it is wrong with the original.
             let findings = &mut Findings::default();
             copies.extend(
-                copy.and_then(|copy| {
-                    render_rule(header.kind, &spec, copy, &field, Some(controllers), findings)
-                }),
+                copy.and_then(|copy| render_rule(header, &spec, copy, &field, Some(controllers), findings)),
             );
         }
     }
@@ -162,7 +159,7 @@ fn rating(object: &Value) -> Rating {
 }
 
 fn render_rule(
-    kind: PolicyKind,
+    header: &Header,
     spec: &Spec,
     text: Value,
     field: &str,
@@ -170,7 +167,7 @@ fn render_rule(
     findings: &mut Findings,
 ) -> Option<Rule> {
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
-    let context = &mut RuleContext { kind, spec, name: &rule.name, controllers, findings };
+    let context = &mut RuleContext { header, spec, name: &rule.name, controllers, findings };
     let body = bodies::render(&rule, field, context);
     let mut when =
         vec![default_filters::condition(&rule, context), matching::condition(&rule, field, context)];

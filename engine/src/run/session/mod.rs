@@ -1,6 +1,7 @@
 //! One call in progress: the object, what has been looked up for it, and how one rule runs on it.
 
 mod attempts;
+mod matching;
 mod namespace;
 mod rehearsal;
 mod reinvocation;
@@ -88,6 +89,9 @@ impl<'a> Session<'a> {
 
     /// Whether the policy's conditions hold on the object as it is now.
     pub(crate) async fn selects(&mut self, policy: &CompiledPolicy) -> Result<bool, Diagnostic> {
+        if !self.passes_match(policy.normalized()) {
+            return Ok(false);
+        }
         self.start(
             policy.normalized(),
             policy.select_usage.reads(Input::Object, MANAGED_FIELDS_PATH),
@@ -98,6 +102,13 @@ impl<'a> Session<'a> {
             selected = self.holds(policy.normalized(), condition, *refs, condition.field()).await;
             if selected != Ok(true) {
                 break;
+            }
+        }
+        if selected.is_err() {
+            // The conditions may have spent all that they had.
+            self.budgets.start_rule(&policy.normalized().tenancy);
+            if self.passes_match_in_the_cluster(policy).await == Ok(false) {
+                return Ok(false);
             }
         }
         // Asked last, because most policies do not match, and then there is nothing to look up.
@@ -165,12 +176,22 @@ impl<'a> Session<'a> {
     }
 
     /// Starts a rule, and says whether its own conditions hold.
-    pub(crate) async fn enter(&mut self, policy: &Policy, rule: &CompiledRule) -> Result<bool, Diagnostic> {
+    pub(crate) async fn enter(
+        &mut self,
+        compiled: &CompiledPolicy,
+        rule: &CompiledRule,
+    ) -> Result<bool, Diagnostic> {
+        let policy = compiled.normalized();
         self.start(policy, rule.when_usage.reads(Input::Object, MANAGED_FIELDS_PATH), &rule.field)?;
-        match &rule.when {
-            Some(when) => self.holds(policy, when, rule.when_usage.synthetic_refs, &rule.field).await,
-            None => Ok(true),
-        }
+        let is_matched = self.passes_match_in_the_cluster(compiled).await;
+        let holds = match &rule.when {
+            Some(when) if is_matched != Ok(false) => {
+                self.holds(policy, when, rule.when_usage.synthetic_refs, &rule.field).await
+            }
+            _ => Ok(true),
+        };
+        // A look-up that has failed is nothing to a rule that is not for the object anyway.
+        Ok(holds? && is_matched?)
     }
 
     /// Reads the object's images for a policy that is about to run. Its rules all see these, however they change the

@@ -63,7 +63,7 @@ impl Session<'_> {
 
     async fn fails(&mut self, policy: &CompiledPolicy, rule: &CompiledRule) -> Result<bool, Diagnostic> {
         Ok(self.selects(policy).await?
-            && self.enter(policy.normalized(), rule).await?
+            && self.enter(policy, rule).await?
             && !matches!(self.check(policy, rule).await?, Outcome::Done | Outcome::Skip))
     }
 }

@@ -34,8 +34,7 @@ impl CompiledCondition {
             Self::OfNamespace(test) => {
                 let outline = unknown_namespace::outline(request);
                 let object = view.namespace_object().ok()?.unwrap_or(&outline);
-                let inner = test.mismatch(holds, &View { object, ..*view })?;
-                Mismatch { criterion: format!("{} of the Namespace", inner.criterion), ..inner }
+                test.mismatch(holds, &View { object, ..*view })?.of("the Namespace")
             }
             Self::Kind { api_version, kind } => {
                 Mismatch::of_kind(request, format!("{api_version}/{kind}").trim_start_matches('/'))
