@@ -67,7 +67,11 @@ fn a_language_knows_nothing_of_kubernetes() {
 #[test]
 fn only_the_list_of_dialects_names_one() {
     let folders = entries("dialects").into_iter().filter(|folder| !folder.ends_with("common"));
-    let names: Vec<_> = folders.map(|it| format!("stile_{}", it.file_name().unwrap().display())).collect();
+    let name = |folder: PathBuf| {
+        let manifest = std::fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+        manifest.split('"').nth(1).unwrap().replace('-', "_")
+    };
+    let names: Vec<_> = folders.map(name).collect();
     let sources = ["api", "cli", "client", "cluster", "controller", "dialects", "engine", "webhook"];
     let files = sources.into_iter().flat_map(entries).flat_map(files_under);
     let naming = files.filter(|file| file.extension().is_some_and(|it| it == "rs")).filter(|file| {

@@ -41,7 +41,16 @@ pub struct PolicyTemplateSpec {
     #[schemars(schema_with = "any_map")]
     pub parameters: Option<Map<String, Value>>,
 
-    /// Handlebars that gives one or more policies as YAML documents. They need no names.
+    /// The kinds that `cue` is for, such as Pod or example.com/Widget. Pod also covers the pod templates of controllers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<String>,
+
+    /// A CUE program that gives any of `defaults`, `set`, `require` and `deny`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cue: Option<String>,
+
+    /// In place of `cue` and `kinds`, handlebars that gives one or more policies as YAML documents. They need no names.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub template: String,
 }
 

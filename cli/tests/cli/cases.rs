@@ -24,6 +24,10 @@ struct Case {
     spec: Map<String, Value>,
     /// Stands for two more: a PolicyTemplate `t` with this text, and a ClusterTemplatePolicy `i` of it.
     template: Option<String>,
+    /// The same, for a template with this program. Its instance has no parameters by default.
+    cue: Option<String>,
+    /// The kinds of that program, by default Pod.
+    kinds: Option<Vec<String>>,
     /// The schema of that template. By default it takes any parameters.
     schema: Option<Value>,
     /// The parameters of the instance. Without them there is no instance.
@@ -81,10 +85,15 @@ impl Case {
 
     fn template_and_instance(&self) -> Vec<Value> {
         let schema = self.schema.clone().unwrap_or(json!({"type": "object"}));
-        let template = self.template.as_ref().map(|text| {
-            json!({"kind": "PolicyTemplate", "metadata": {"name": "t"}, "spec": {"parameters": schema, "template": text}})
-        });
-        let instance = self.parameters.as_ref().map(|parameters| {
+        let kinds = self.kinds.clone().unwrap_or(vec!["Pod".into()]);
+        let spec = match (&self.template, &self.cue) {
+            (Some(text), _) => Some(json!({"parameters": schema, "template": text})),
+            (None, cue) => cue.as_ref().map(|cue| json!({"parameters": schema, "kinds": kinds, "cue": cue})),
+        };
+        let template =
+            spec.map(|spec| json!({"kind": "PolicyTemplate", "metadata": {"name": "t"}, "spec": spec}));
+        let parameters = self.parameters.clone().or(self.cue.as_ref().map(|_| json!({})));
+        let instance = parameters.map(|parameters| {
             let spec = json!({"template": "t", "parameters": parameters});
             let mut instance =
                 json!({"kind": "ClusterTemplatePolicy", "metadata": {"name": "i"}, "spec": spec});

@@ -4,6 +4,9 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::{ANNOTATION_PREFIX, Interrupter, KindInfo, SpecSchema, annotations};
 
+/// Templates in CUE have no kind of their own, and so no interrupter. Their policies run after those of the list.
+pub(crate) use stile_cue_template as cue;
+
 /// The interrupters of some dialects. Within a tier, their policies run in this order.
 #[derive(Clone, Copy)]
 pub struct Dialects(pub &'static [&'static dyn Interrupter]);

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_dialect::{
     BYTES_PER_TENANT, Certainty, Findings, Header, Interrupter, InvalidPolicies, LoadContext, Settings,
     first_key, schema,
@@ -15,7 +16,7 @@ use stile_lang::{go_regex, tally};
 
 use crate::render::render_and_compile;
 use crate::selection::take_match;
-use crate::{Cost, Invalid, Loaded, PlaceholderSource};
+use crate::{Cost, Invalid, Loaded, PlaceholderSource, template};
 
 impl Invalid {
     /// Policies that select no more than the invalid one does, and fail on each such request. Only where its conditions
@@ -51,7 +52,8 @@ impl Invalid {
 
 /// What one selection comes to, before it is compiled.
 struct Draft {
-    interrupter: &'static dyn Interrupter,
+    /// The interrupter of the selection's kind. A template in CUE has none.
+    interrupter: Option<&'static dyn Interrupter>,
     /// The placeholder, with no rules yet.
     policy: Policy,
     /// The rules of the selection, each with the check that fails in its place.
@@ -70,6 +72,12 @@ impl Draft {
         let match_ = take_match(&mut selection)?;
         let text = |path: &str| selection.pointer(path).and_then(Value::as_str);
         let info = dialects.kinds().find(|info| text("/kind") == Some(info.kind.name()))?;
+        if info.kind == PolicyKind::POLICY_TEMPLATE {
+            // Such a template has no annotations, so the instance's own say how its policy fails.
+            let policy =
+                template::outline(&selection, &Header { match_, ..owner.clone() }, dialects, settings);
+            return Some(Self::new(None, policy, owner, settings, |_| true));
+        }
         let (_, interrupter) = dialects.interrupter(info.kind)?;
         let home = owner.home.clone().or(text("/metadata/namespace").map(str::to_owned));
         let header =
@@ -90,36 +98,44 @@ impl Draft {
             .get_mut("spec")
             .map(|spec| interrupter.drop_broken_conditions(spec, &errors))
             .unwrap_or_default();
-        let (mut policy, errors) = tally::within(limit, || render(&selection)).0?;
+        let (policy, errors) = tally::within(limit, || render(&selection)).0?;
         let certainty =
             if dropped.is_empty() { Certainty::Sure } else { interrupter.certainty(&policy, &dropped) };
         if certainty == Certainty::Unknown {
             return None;
         }
+        let uncertain = uncertain_rules(&policy.rules, &errors, interrupter.body_fields());
+        let is_sure = |rule: &Rule| certainty == Certainty::Sure && !uncertain.contains(rule.field.as_str());
+        Some(Self::new(Some(interrupter), policy.clone(), owner, settings, is_sure))
+    }
+
+    /// The draft for a rendered selection. `is_sure` says whether there is no doubt about what a rule selects.
+    fn new(
+        interrupter: Option<&'static dyn Interrupter>,
+        mut policy: Policy,
+        owner: &Header,
+        settings: &Settings,
+        is_sure: impl Fn(&Rule) -> bool,
+    ) -> Self {
         let message = if owner.kind.is_instance() {
             "the policy is invalid, so mend or delete it, or restore its template; its status says why"
         } else {
             "the policy is invalid, so mend or delete it; its status says why"
         };
         let written = std::mem::take(&mut policy.rules);
-        let uncertain = uncertain_rules(&written, &errors, interrupter.body_fields());
-        let rules = written.iter().filter_map(|rule| {
-            let is_sure = certainty == Certainty::Sure && !uncertain.contains(rule.field.as_str());
-            Some((rule.clone(), failing(rule, is_sure, message)?))
-        });
+        let rules = written
+            .into_iter()
+            .filter_map(|rule| Some((rule.clone(), failing(&rule, is_sure(&rule), message)?)));
         policy.denies_over_limit = false;
-        Some(Self {
-            interrupter,
-            policy,
-            rules: rules.collect(),
-            invalid_policies: settings.invalid_policies,
-        })
+        Self { interrupter, policy, rules: rules.collect(), invalid_policies: settings.invalid_policies }
     }
 
     fn rules(&self, with_preconditions: bool) -> Vec<Rule> {
         let narrowed = self.rules.iter().map(|(rule, placeholder)| {
             let mut placeholder = placeholder.clone();
-            self.interrupter.narrow_placeholder(rule, &mut placeholder, with_preconditions);
+            if let Some(interrupter) = self.interrupter {
+                interrupter.narrow_placeholder(rule, &mut placeholder, with_preconditions);
+            }
             placeholder
         });
         narrowed.collect()

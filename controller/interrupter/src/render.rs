@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_dialect::lints::warn_of_exempt_namespaces;
-use stile_dialect::{BYTES_PER_TENANT, LoadContext};
+use stile_dialect::{BYTES_PER_TENANT, Findings, Header, LoadContext, Settings};
 use stile_engine::model::Code;
 use stile_engine::policy::{CompiledPolicy, Policy};
 use stile_lang::tally;
@@ -22,9 +22,18 @@ pub(crate) fn render_and_compile(
     let rendered = spec.and_then(|spec| interrupter.render(spec, context));
     let LoadContext { header, settings, findings, .. } = context;
     let mut draft = rendered.unwrap_or_else(|| interrupter.outline(header, settings));
-
-    // These hold for every dialect.
     draft.order.dialect = position;
+    Some(compile(draft, header, settings, findings, |policy, findings| interrupter.lint(policy, findings)))
+}
+
+/// Adds what holds for every dialect to a rendered policy, and compiles it. `lint` is its dialect's own.
+pub(crate) fn compile(
+    mut draft: Policy,
+    header: &Header,
+    settings: &Settings,
+    findings: &mut Findings,
+    lint: impl FnOnce(&CompiledPolicy, &mut Findings),
+) -> Rendered {
     draft.mode = settings.forced_mode.unwrap_or(draft.mode);
     header.match_.narrow(&mut draft);
     exemptions::apply(&mut draft, settings);
@@ -34,13 +43,13 @@ pub(crate) fn render_and_compile(
         Ok(policy) => policy,
         Err(errors) => {
             findings.errors.extend(errors);
-            return Some(Err(draft.into()));
+            return Err(draft.into());
         }
     };
     // What the lints compile is not kept.
     tally::within(BYTES_PER_TENANT, || {
         warn_of_exempt_namespaces(policy.normalized(), findings);
-        interrupter.lint(&policy, findings);
+        lint(&policy, findings);
     });
     for url in policy.urls() {
         settings.check_url(&policy.normalized().tenancy, &url.text, url.field.clone(), findings);
@@ -48,5 +57,5 @@ pub(crate) fn render_and_compile(
     findings.warnings.extend(
         policy.warnings().iter().map(|warning| warning.clone().coded(warning.code.unwrap_or(Code::Doubtful))),
     );
-    Some(Ok(policy))
+    Ok(policy)
 }

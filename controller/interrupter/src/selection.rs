@@ -4,6 +4,7 @@
 //! instance's status can hold it from one release to the next. It has none of the fields that carry credentials.
 
 use serde_json::{Value, json};
+use stile_api::kinds::PolicyKind;
 use stile_dialect::Header;
 use stile_engine::model::member;
 use stile_engine::policy::Match;
@@ -17,12 +18,23 @@ const MATCH: &str = "match";
 pub(crate) fn of(dialects: Dialects, header: &Header, object: &Value) -> Value {
     let interrupter = dialects.interrupter(header.kind).map(|(_, interrupter)| interrupter);
     let spec = interrupter.map(|it| it.selection(header.kind, member(object, "spec"))).unwrap_or_default();
-    let mut annotations = header.enforcement_annotations();
     let given = member(member(object, "metadata"), "annotations");
-    annotations
-        .extend(dialects.annotations().filter_map(|key| Some((key.to_owned(), given.get(key)?.clone()))));
+    let annotations =
+        dialects.annotations().filter_map(|key| Some((key.to_owned(), given.get(key)?.clone())));
+    of_spec(header.kind, header, spec.into(), annotations)
+}
+
+/// The selection with this spec, and with these annotations of its dialect.
+pub(crate) fn of_spec(
+    kind: PolicyKind,
+    header: &Header,
+    spec: Value,
+    own_annotations: impl IntoIterator<Item = (String, Value)>,
+) -> Value {
+    let mut annotations = header.enforcement_annotations();
+    annotations.extend(own_annotations);
     let metadata = json!({"namespace": header.home, "annotations": annotations});
-    let mut selection = json!({"kind": header.kind.name(), "metadata": metadata, "spec": spec});
+    let mut selection = json!({"kind": kind.name(), "metadata": metadata, "spec": spec});
     put_match(&mut selection, &header.match_);
     selection
 }

@@ -164,6 +164,18 @@ impl Diagnostic {
         self.at(Site { span: Some((words.to_owned(), Span::new(0, words.len()))), ..Site::default() })
     }
 
+    /// The same diagnostic, for a reader who holds only `field`, which stands for `whole`. Its own field and position
+    /// become part of the message.
+    pub fn within(self, field: &str, whole: &str) -> Self {
+        Self {
+            field: field.to_owned(),
+            message: format!("{whole}: {}: {}", self.field, self.located_message()),
+            site: self.excerpt().map(|it| Site { excerpt: Some(it.to_owned()), ..Site::default() }.into()),
+            class: None,
+            ..self
+        }
+    }
+
     /// Whether a rule ran into a limit.
     pub(crate) fn is_over_limit(&self) -> bool {
         self.class == Some(Class::OverLimit)

@@ -20,6 +20,10 @@ pub struct Semantics {
     pub has_synthetic_refs: bool,
     /// Whether patches are also made on the copy of the object that `kubectl apply` keeps in an annotation.
     pub patches_last_applied: bool,
+    /// Whether the mutations of a tier run again on each other's results, so that their order does not matter. Each
+    /// must then change nothing in its own result.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeats_until_settled: bool,
     /// How denials are worded.
     #[serde(skip)]
     pub denial: DenialStyle,
@@ -34,6 +38,7 @@ impl Semantics {
         hides_managed_fields: false,
         has_synthetic_refs: false,
         patches_last_applied: false,
+        repeats_until_settled: false,
         denial: DenialStyle::Line { heading: "", word: denied_by },
     };
 }

@@ -14,6 +14,7 @@
 //! | `housekeeping` | Finalizers are removed, a workload is scaled down, or Kubernetes deletes an object |
 //! | `ratcheting` | The stored object fails a check already |
 //! | `pods` | A Pod is debugged, resized or evicted |
+//! | `settling` | Several mutations of a tier must not depend on their order |
 //! | `reinvocation` | The API server calls the mutating webhook a second time for one write |
 //! | [`redaction`] | A rule has read a Secret |
 //! | `admit`, `trace`, `overwrites` | A command runs the policies on files |
@@ -34,6 +35,7 @@ mod ratcheting;
 pub mod redaction;
 mod reinvocation;
 mod session;
+mod settling;
 mod trace;
 
 pub use admit::{Admission, admit, admit_with};
@@ -53,4 +55,5 @@ use pods::{TrialPods, judge_eviction};
 use ratcheting::CheckPlan;
 use reinvocation::{FirstCall, Trial};
 use session::{Rehearsal, Session};
+use settling::Unsettled;
 use trace::complete_trace;

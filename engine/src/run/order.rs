@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Session, TrialPods};
+use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Session, TrialPods, Unsettled};
 use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage};
 use crate::policy::{CompiledPolicy, CompiledRule, PolicySet, SelectAt, Waivers};
 use crate::step::{Outcome, Tolerance};
@@ -19,6 +19,8 @@ pub(crate) struct Run<'s, 'a> {
     /// A copy of the stored object, if the request has one, once a check has been tried on it.
     pub(super) stored: Option<Option<Value>>,
     pub(super) trial_pods: Option<TrialPods>,
+    /// The mutations of this tier that must also see what later ones do.
+    pub(super) unsettled: Vec<Unsettled<'s>>,
     /// What was looked up to select a policy, until its first rule is traced.
     pub(super) selected_with: Vec<(&'s CompiledPolicy, Vec<LookupRecord>)>,
 }
@@ -32,6 +34,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             housekeeping: Housekeeping::of(&session, set),
             stored: None,
             trial_pods: None,
+            unsettled: Vec::new(),
             session,
             decision,
             waivers: &set.waivers,
@@ -94,6 +97,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                         return;
                     }
                 }
+            }
+            let unsettled = std::mem::take(&mut self.unsettled);
+            // Boxed, so that its state takes no room in other calls.
+            if unsettled.len() > 1 && Box::pin(self.settle(unsettled)).await {
+                return;
             }
         }
     }
@@ -208,6 +216,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     }
                     let outcome = if has_changed { RuleOutcome::Changed } else { RuleOutcome::Unchanged };
                     self.trace(Stage::Mutate, policy, &rule.name, before.filter(|_| has_changed), || outcome);
+                    if normalized.semantics.repeats_until_settled && !is_reinvoked {
+                        let (applied, seen) =
+                            (self.decision.applied.len(), self.session.admitted.document.mark());
+                        self.unsettled.push(Unsettled { policy, rule, applied, seen });
+                    }
                     let (policy, mode, rule) = (&normalized.id, normalized.mode, &rule.name);
                     self.decision.applied.push(Applied { policy, mode, rule, paths });
                     if (has_changed || is_reinvoked) && normalized.ends_at_first_result {
@@ -305,6 +318,6 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
 }
 
 /// Adds the rule's name to an error, since an author knows a rule by that.
-fn in_rule(rule: &CompiledRule, diagnostic: Diagnostic) -> Diagnostic {
+pub(super) fn in_rule(rule: &CompiledRule, diagnostic: Diagnostic) -> Diagnostic {
     Diagnostic { rule: rule.given_name().map(Box::from), ..diagnostic }
 }

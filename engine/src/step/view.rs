@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_lang::Budget;
 
-use super::{Call, Stop};
+use super::{Call, Stop, unknown_namespace};
 use crate::model::{Diagnostic, Lookup, Mismatch, ObjectQuery, Operation, Requester, texts};
 
 /// A call and an object, for reading. The object is the one under review, unless a test is being tried on another.
@@ -78,6 +78,13 @@ impl<'f> View<'f> {
         let Some(name) = self.call.request.object_namespace() else { return Ok(None) };
         let lookup = Lookup::Object(ObjectQuery::related("Namespace", name));
         Ok(self.answer(lookup, self.call.field)?.map(Arc::as_ref))
+    }
+
+    /// The Namespace that the object is in, if it has one. One that is not known, as on files, is an error.
+    pub fn known_namespace(&self) -> Result<Option<&'f Value>, Stop> {
+        let Some(name) = self.call.request.object_namespace() else { return Ok(None) };
+        let unknown = || Stop::Unanswered(Diagnostic::new(self.call.field, unknown_namespace::message(name)));
+        self.namespace_object()?.ok_or_else(unknown).map(Some)
     }
 
     /// What a look-up has found. If it has failed and the step goes on, the client is warned.

@@ -13,4 +13,8 @@ mod program;
 mod stdlib;
 mod syntax;
 
+pub use eval::Arena;
+pub use eval::schema::{
+    Binding, Cause, Evaluation, Form, Inspection, List, Segment, Struct, Term, Violation,
+};
 pub use program::{Options, Output, Program};

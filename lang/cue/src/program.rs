@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 use stile_lang::{Budget, SourceDiagnostic};
 
-use crate::eval::error::{Outcome, Severity};
+use crate::eval::error::Outcome;
+use crate::eval::schema::{Binding, Evaluation};
 use crate::eval::value::Value;
 use crate::eval::{Arena, Evaluator, FieldOrder, MessageWriter};
 use crate::kinds::Kinds;
@@ -19,6 +20,8 @@ const MAX_SOURCE_BYTES: usize = 1 << 20;
 pub struct Options {
     /// Accept an import that nothing uses, as kinitiras does.
     pub allow_unused_imports: bool,
+    /// The top-level fields that will be given values, so that a program which reads one is told to declare it.
+    pub inputs: &'static [&'static str],
 }
 
 /// The field that [`Program::read`] returns.
@@ -106,10 +109,10 @@ impl Program {
         if let Some(doomed) = &self.file.doomed {
             return Err(doomed.clone());
         }
-        let arena = Arena::new();
+        let arena = Arena::default();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
-        let unknown = Value::Bottom(evaluator.fault(Severity::Unknown, "the input is not known yet", &[]));
-        let outcome = self.bind(&evaluator, inputs.iter().map(|name| (*name, unknown))).and_then(|root| {
+        let unknown = inputs.iter().map(|name| (*name, evaluator.input(name, Binding::Unknown)));
+        let outcome = self.bind(&evaluator, unknown).and_then(|root| {
             evaluator.find_conflict(root).or_else(|fault| if fault.is_fatal() { Err(fault) } else { Ok(()) })
         });
         self.report(outcome, &[], budget)
@@ -117,7 +120,7 @@ impl Program {
 
     /// The whole file, unified with `input`, as `cue export` gives it.
     pub fn export(&self, input: Option<&Json>, budget: &Budget) -> Result<Json, SourceDiagnostic> {
-        let arena = Arena::new();
+        let arena = Arena::default();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
         let root = Value::Node(evaluator.root(&self.file.root, input.map(|input| evaluator.borrow(input))));
         let outcome =
@@ -136,14 +139,9 @@ impl Program {
         output: Output<'_>,
         budget: &Budget,
     ) -> Result<Option<Json>, SourceDiagnostic> {
-        let arena = Arena::new();
+        let arena = Arena::default();
         let evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
-        let values = bindings.iter().map(|(name, input)| {
-            let template = "`{text}` has no value in this request; guard with `if {text} != _|_`";
-            let unbound =
-                || Value::Bottom(evaluator.fault(Severity::Unbound, template, &[(*name).into(); 2]));
-            (*name, input.map_or_else(unbound, |input| evaluator.borrow(input)))
-        });
+        let values = bindings.iter().map(|(name, input)| (*name, evaluator.input(name, (*input).into())));
         let outcome = self.bind(&evaluator, values).and_then(|root| {
             evaluator.find_conflict(root)?;
             evaluator
@@ -152,6 +150,22 @@ impl Program {
                 .transpose()
         });
         self.report(outcome, bindings, budget)
+    }
+
+    /// Starts an evaluation whose fields are then held against documents. Each binding is unified with that top-level
+    /// field, and nothing else is computed until it is asked for.
+    pub fn evaluate<'a>(
+        &'a self,
+        arena: &'a Arena,
+        bindings: &[(&'a str, Binding<'a>)],
+        budget: &'a Budget,
+    ) -> Result<Evaluation<'a>, SourceDiagnostic> {
+        Evaluation::new(
+            Evaluator::new(arena, &self.file.regexes, budget),
+            &self.source,
+            &self.file.root,
+            bindings,
+        )
     }
 
     fn bind<'a>(

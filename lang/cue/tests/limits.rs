@@ -16,7 +16,8 @@ fn run(body: &str) -> Result<serde_json::Value, String> {
     let imports = r#"import ("encoding/json", "encoding/yaml", "list", "math", "path", "regexp", "strings")"#;
     let source = format!("{imports}\n{body}");
     let evaluate = move || {
-        Program::compile(&source, Options { allow_unused_imports: true })?.export(None, &Budget::default())
+        Program::compile(&source, Options { allow_unused_imports: true, ..Options::default() })?
+            .export(None, &Budget::default())
     };
     let start = Instant::now();
     let result = std::thread::Builder::new().stack_size(STACK).spawn(evaluate).unwrap().join().unwrap();

@@ -6,7 +6,7 @@ use stile_cue::{Options, Output, Program};
 use stile_lang::{Budget, Limits};
 
 fn compile(source: &str) -> Program {
-    Program::compile(source, Options { allow_unused_imports: true }).unwrap()
+    Program::compile(source, Options { allow_unused_imports: true, ..Options::default() }).unwrap()
 }
 
 fn object() -> Value {

@@ -30,19 +30,26 @@ spec:
           spec:
             description: The parameters of a template, and the policies that it gives for them.
             properties:
+              cue:
+                description: A CUE program that gives any of `defaults`, `set`, `require` and `deny`.
+                nullable: true
+                type: string
               description:
                 description: What it is for. Its first line stands in lists.
                 nullable: true
                 type: string
+              kinds:
+                description: The kinds that `cue` is for, such as Pod or example.com/Widget. Pod also covers the pod templates of controllers.
+                items:
+                  type: string
+                type: array
               parameters:
                 description: An OpenAPI v3 schema of type object, with defaults. With none, the template takes no parameters.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               template:
-                description: Handlebars that gives one or more policies as YAML documents. They need no names.
+                description: In place of `cue` and `kinds`, handlebars that gives one or more policies as YAML documents. They need no names.
                 type: string
-            required:
-            - template
             type: object
           status:
             description: What Stile made of the policy. Stile writes this, and never the spec.

@@ -4,9 +4,9 @@ use serde_json::Value;
 use stile_api::stile::Instance;
 use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
-use stile_engine::model::{Code, Diagnostic, Site};
+use stile_engine::model::{Code, Diagnostic, Site, Source};
 
-use super::{PolicyTemplate, Templates, filling, narrowed};
+use super::{Body, PolicyTemplate, Templates, cue, filling, narrowed};
 use crate::render::{Rendered, render_and_compile};
 use crate::{Dialects, Loader, selection};
 
@@ -32,7 +32,15 @@ pub(crate) fn render(
         format!("there is no template `{name}`{}", suggestion(name, templates.names().into_keys()))
     });
     let template = findings.accept("spec.template", template)?;
-    let policies = fill_in(&template, instance.parameters.unwrap_or_default().into(), dialects, findings)?;
+    let parameters = conformed(instance.parameters.unwrap_or_default().into(), &template, findings)?;
+    let policies = match &template.body {
+        Body::Cue(program) => {
+            return cue::render(program, parameters, header, loader, findings).map(|it| vec![it]);
+        }
+        Body::Handlebars(compiled, source) => {
+            fill_in(name, compiled, source, &parameters, dialects, findings)?
+        }
+    };
     if policies.is_empty() {
         findings.warn(PARAMETERS, "the template gives no policy for these");
     }
@@ -62,15 +70,7 @@ pub(crate) fn render(
             );
             rendered.extend(policy.map(|policy| (policy, selection::of(dialects, header, &object))));
         }
-        let blame = |diagnostic: Diagnostic| Diagnostic {
-            field: "spec.template".to_owned(),
-            message: format!("its {}: {}: {}", kind.name(), diagnostic.field, diagnostic.located_message()),
-            site: diagnostic
-                .excerpt()
-                .map(|excerpt| Site { excerpt: Some(excerpt.to_owned()), ..Site::default() }.into()),
-            class: None,
-            ..diagnostic
-        };
+        let blame = |it: Diagnostic| it.within("spec.template", &format!("its {}", kind.name()));
         findings.errors.extend(own.errors.into_iter().map(blame));
         // No other tool ever ran what a template renders.
         own.warnings.retain(|warning| warning.code != Some(Code::Difference));
@@ -79,31 +79,33 @@ pub(crate) fn render(
     Some(rendered)
 }
 
-fn fill_in(
-    template: &PolicyTemplate,
-    mut parameters: Value,
-    dialects: Dialects,
-    findings: &mut Findings,
-) -> Option<Vec<(&'static KindInfo, Value)>> {
+/// The parameters with their defaults, if they fit the template's schema.
+fn conformed(mut parameters: Value, template: &PolicyTemplate, findings: &mut Findings) -> Option<Value> {
     let errors = findings.errors.len();
     if parameters.to_string().len() > MAX_PARAMETER_BYTES {
         findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded"));
     } else {
         schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings);
     }
-    if findings.errors.len() > errors {
-        return None;
-    }
-    let draft = template.compiled.render(&parameters).map_err(|error| vec![error]);
+    (findings.errors.len() == errors).then_some(parameters)
+}
+
+fn fill_in(
+    name: &str,
+    compiled: &stile_templates::Template,
+    source: &Source,
+    parameters: &Value,
+    dialects: Dialects,
+    findings: &mut Findings,
+) -> Option<Vec<(&'static KindInfo, Value)>> {
+    let draft = compiled.render(parameters).map_err(|error| vec![error]);
     let policies = draft.and_then(|draft| filling::fill(&draft, dialects)).map_err(|errors| {
         for error in errors {
-            let text = &template.source.text;
+            let text = &source.text;
             let line =
                 error.span.map(|span| format!("line {}: ", span.position(text).line)).unwrap_or_default();
-            let diagnostic = Diagnostic::new(
-                PARAMETERS,
-                format!("the template {}: {line}{}", template.name, error.message),
-            );
+            let diagnostic =
+                Diagnostic::new(PARAMETERS, format!("the template {name}: {line}{}", error.message));
             findings.errors.push(diagnostic.at(Site { excerpt: error.excerpt(text), ..Site::default() }));
         }
     });

@@ -1,10 +1,10 @@
 //! An instance's `spec.match`.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use serde_json::Value;
+use serde_json::{Value, json};
 use stile_api::stile::InstanceMatch;
 use stile_dialect::lints::warning_about_labels;
-use stile_dialect::{Findings, Header};
+use stile_dialect::{Findings, Header, schema};
 use stile_engine::model::{Class, Code, Diagnostic, LabelTest};
 use stile_engine::policy::Match;
 
@@ -28,6 +28,19 @@ pub(crate) fn narrowed(header: &Header, spec: Option<&Value>, findings: &mut Fin
         findings.flag(Code::NeverMatches, FIELD, warning);
     }
     (!is_in_doubt).then(|| Header { match_: own.and(&header.match_), ..header.clone() })
+}
+
+/// An instance's header with the `match` of its template's program added. Where it gives none, it has recorded an error.
+pub(super) fn narrowed_by_template(header: &Header, given: Value, findings: &mut Findings) -> Option<Header> {
+    // It has the fields of an instance's own, so the same schema tells a misspelt one.
+    let instance = json!({"spec": {"template": "", "match": given}});
+    let mut own = Findings::default();
+    let spec = schema::conform(header.info, &instance, &mut own);
+    let header = narrowed(header, spec.as_ref(), &mut own).filter(|_| own.errors.is_empty());
+    let of_the_program = |it: Diagnostic| Diagnostic { field: it.field.replacen("spec.", "", 1), ..it };
+    findings.errors.extend(own.errors.into_iter().map(of_the_program));
+    findings.warnings.extend(own.warnings.into_iter().map(of_the_program));
+    header
 }
 
 /// Reads a match that stands at `field`. Where it gives none, it has recorded an error.

@@ -1,5 +1,6 @@
 //! PolicyTemplate, and the instances that fill one in.
 
+mod cue;
 mod filling;
 mod instance;
 mod literals;
@@ -16,11 +17,12 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::stile::PolicyTemplateSpec;
 use stile_dialect::{Findings, Settings};
-use stile_engine::model::{Diagnostic, PolicyId, Source};
+use stile_engine::model::{Class, Diagnostic, PolicyId, Source};
 use stile_templates::LIBRARY;
 
 use crate::{Dialects, Invalid, Loaded};
 
+pub(crate) use cue::outline;
 pub(crate) use instance::render;
 pub(crate) use matching::narrowed;
 
@@ -33,8 +35,14 @@ pub struct PolicyTemplate {
     pub description: String,
     /// The schema of the template's parameters.
     pub parameters: JSONSchemaProps,
-    source: Source,
-    compiled: stile_templates::Template,
+    body: Body,
+}
+
+/// What a template makes policies with.
+#[derive(Debug)]
+enum Body {
+    Cue(Arc<crate::dialects::cue::Template>),
+    Handlebars(stile_templates::Template, Source),
 }
 
 /// The templates that instances can name. One of these hides a built-in one of its name, so that a new
@@ -119,16 +127,50 @@ pub(crate) fn compile(
         findings.warn("metadata.name", "hides the built-in template of this name");
     }
     let parameters = parameters::read_schema(spec.parameters, findings);
-    let source = Source::new("spec.template", spec.template);
-    let schema = serde_json::to_value(&parameters).unwrap_or_default();
+    let body = match (spec.cue, spec.template) {
+        (Some(cue), template) => {
+            if !template.is_empty() {
+                findings.error("spec.template", "cannot stand beside `cue`; give only one of the two");
+            }
+            Body::Cue(crate::dialects::cue::Template::compile(name, spec.kinds, cue, findings)?.into())
+        }
+        (None, template) if template.is_empty() => {
+            findings.error_of(Class::Incomplete, "spec", "needs `cue` and `kinds`, or else `template`");
+            return None;
+        }
+        (None, template) => {
+            if !spec.kinds.is_empty() {
+                findings.error(
+                    "spec.kinds",
+                    "is only for `cue`; the policies of `template` name their own kinds",
+                );
+            }
+            compile_handlebars(
+                Source::new("spec.template", template),
+                parameters.as_ref(),
+                dialects,
+                findings,
+            )?
+        }
+    };
+    let (name, description) = (name.to_owned(), spec.description.unwrap_or_default());
+    Some(PolicyTemplate { name, description, parameters: parameters?, body })
+}
+
+fn compile_handlebars(
+    source: Source,
+    parameters: Option<&JSONSchemaProps>,
+    dialects: Dialects,
+    findings: &mut Findings,
+) -> Option<Body> {
+    let schema = serde_json::to_value(parameters).unwrap_or_default();
     let compiled = stile_templates::Template::compile(&source.text, &schema)
         .map_err(|errors| {
             findings.errors.extend(errors.iter().map(|error| Diagnostic::in_source(&source, error)))
         })
         .ok()?;
     sketches::check(&compiled, &source, dialects, findings);
-    let (name, description) = (name.to_owned(), spec.description.unwrap_or_default());
-    Some(PolicyTemplate { name, description, parameters: parameters?, source, compiled })
+    Some(Body::Handlebars(compiled, source))
 }
 
 fn is_copy(manifest: &str, spec: &PolicyTemplateSpec) -> bool {

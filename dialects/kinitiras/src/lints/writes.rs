@@ -37,7 +37,8 @@ fn of_cue(source: &Source) -> Vec<Write> {
     let takes_input = |program: &Program| {
         ["object", "oldObject", "request", "processing"].iter().any(|name| program.mentions(name))
     };
-    let program = Program::compile(&source.text, Options { allow_unused_imports: true }).ok();
+    let program =
+        Program::compile(&source.text, Options { allow_unused_imports: true, ..Options::default() }).ok();
     let output = Output { path: &["patches"], members: None };
     let patches =
         program.filter(|it| !takes_input(it)).and_then(|it| it.read(&[], output, &Budget::default()).ok()?);

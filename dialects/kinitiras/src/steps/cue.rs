@@ -66,8 +66,9 @@ impl Step for CueStep {
 
 impl CueStep {
     fn compile(source: &Source, output: Output<'static>, compiler: &mut Compiler) -> Option<Self> {
-        let compiled = compiler
-            .program(source, |text| Program::compile(text, Options { allow_unused_imports: true }))?;
+        let compiled = compiler.program(source, |text| {
+            Program::compile(text, Options { allow_unused_imports: true, ..Options::default() })
+        })?;
         let program = &compiled.program;
         let inputs: Vec<_> = [OBJECT, OLD_OBJECT, REQUEST]
             .into_iter()

@@ -40,13 +40,24 @@ impl Extras {
     }
 }
 
-pub(crate) fn list_keys(list: &Schema) -> &[&'static str] {
+/// The keys that tell the items of a list apart. A list without any has none.
+pub fn list_keys(list: &Schema) -> &[&'static str] {
     list.list_keys().or(list.merge_keys()).unwrap_or_default()
 }
 
-/// Whether two items agree in the keys of their list, if that has any.
-pub(super) fn has_same_keys(a: &Value, b: &Value, list: &Schema) -> bool {
-    list_keys(list).iter().all(|key| match (member(a, key), member(b, key)) {
+/// Whether `stored` is what becomes of `written` as an item of this list.
+pub fn is_same_item(
+    written: &Value,
+    stored: &Value,
+    list: &Schema,
+    budget: &Budget,
+) -> Result<bool, LimitError> {
+    is_stored_as(written, stored, list.items(), Extras::in_items_of(list), budget)
+}
+
+/// Whether two items agree in these keys of their list.
+pub fn has_same_keys(a: &Value, b: &Value, keys: &[&str]) -> bool {
+    keys.iter().all(|key| match (member(a, key), member(b, key)) {
         (Value::Null, other) | (other, Value::Null) if *key == "protocol" && other == "TCP" => true,
         (a, b) => same_value(a, b),
     })
@@ -84,7 +95,7 @@ pub(crate) fn is_stored_as(
             let (written, stored) = (items(written), items(stored));
             let is_same = |written, stored| {
                 budget.step()?;
-                Ok(has_same_keys(written, stored, schema)
+                Ok(has_same_keys(written, stored, list_keys(schema))
                     && is_stored_as(written, stored, schema.items(), Extras::in_items_of(schema), budget)?)
             };
             if extras == Extras::Any && !list_keys(schema).is_empty() {

@@ -12,10 +12,11 @@ use serde_json::{Map, Value};
 
 use crate::model::{items, member};
 
+pub use alike::{has_same_keys, is_same_item, list_keys};
 pub use immutable::{ImmutableField, immutable_fields};
 pub use types::{WrongType, wrong_types};
 
-pub(crate) use alike::{Extras, is_default, is_stored_as, is_zero, list_keys, stores_alike};
+pub(crate) use alike::{Extras, is_default, is_stored_as, is_zero, stores_alike};
 pub(crate) use immutable::{
     TEMPLATE_LABELS, has_fixed_selector, labels_for_selector, refused_changes_to_fields,
 };
@@ -31,7 +32,7 @@ pub(crate) const FINALIZERS: &str = "finalizers";
 pub(crate) const METADATA_BOOKKEEPING: [&str; 4] =
     ["generation", "managedFields", "namespace", "resourceVersion"];
 /// The annotation of a Pod that only reports what a kubelet runs from a file.
-pub(crate) const MIRROR_POD: &str = "kubernetes.io/config.mirror";
+pub const MIRROR_POD: &str = "kubernetes.io/config.mirror";
 
 /// Whether one JSON pointer is at or under another.
 pub(crate) fn is_within(path: &str, parent: &str) -> bool {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 use stile_lang::{Budget, LimitError, charge_json};
 
-use super::alike::{Extras, has_same_keys, is_stored_as};
+use super::alike::{Extras, has_same_keys, is_stored_as, list_keys};
 use super::is_within;
 use crate::model::items;
 use crate::object::patch::{Document, EditError, Mark};
@@ -274,7 +274,7 @@ impl Search<'_> {
         is_unique: bool,
         path: &Pointer,
     ) -> Result<bool, LimitError> {
-        if !has_same_keys(item, there, list) {
+        if !has_same_keys(item, there, list_keys(list)) {
             return Ok(false);
         }
         if is_stored_as(item, there, list.items(), Extras::in_items_of(list), self.budget)? {
@@ -288,8 +288,9 @@ impl Search<'_> {
             Earlier::Anything => None,
         };
         self.budget.steps(stored.filter(|_| is_unique).map_or(0, <[_]>::len))?;
-        let is_stored =
-            |stored: &[Value]| stored.iter().any(|old| has_same_keys(old, there, list) && old == there);
+        let is_stored = |stored: &[Value]| {
+            stored.iter().any(|old| has_same_keys(old, there, list_keys(list)) && old == there)
+        };
         let is_clash = is_unique && stored.is_none_or(is_stored);
         self.clashes.extend(is_clash.then(|| path.to_string()));
         Ok(is_clash)

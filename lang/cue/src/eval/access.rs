@@ -1,7 +1,7 @@
 //! Reads values: their defaults, fields and elements.
 
 use super::Evaluator;
-use super::error::{EvalError, Outcome};
+use super::error::{EvalError, NOT_GIVEN, Outcome};
 use super::node::{Body, Flag, Node};
 use super::solve::Shape;
 use super::value::{Items, Value};
@@ -135,7 +135,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn not_given(&self, field: &'a Node<'a>) -> &'a EvalError<'a> {
-        self.incomplete("the field is required, and was not given", &[]).at(field.span(), field)
+        self.incomplete(NOT_GIVEN, &[]).at(field.span(), field)
     }
 
     /// `len` of a forced struct.

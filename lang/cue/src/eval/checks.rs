@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Evaluator;
-use super::error::Outcome;
+use super::error::{Outcome, UNSATISFIED};
 use super::node::Body;
 use super::value::{Check, Value};
 use crate::kinds::Kinds;
@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
                 self.validate_with(function, subject, arguments, site)?
             }
         };
-        if holds { Ok(()) } else { self.refuse("{} does not satisfy {}", &[subject, Value::Check(check)]) }
+        if holds { Ok(()) } else { self.refuse(UNSATISFIED, &[subject, Value::Check(check)]) }
     }
 
     fn compare_bounds(&self, body: &'a Body<'a>) -> Outcome<'a, ()> {

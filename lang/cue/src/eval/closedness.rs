@@ -9,7 +9,7 @@ use std::ptr;
 
 use super::Evaluator;
 use super::chain::Chain;
-use super::error::Outcome;
+use super::error::{Outcome, STRANGER};
 use super::fields::Literal;
 use super::node::{Body, Context, Node, Source};
 use super::solve::reset;
@@ -181,8 +181,7 @@ impl<'a> Evaluator<'a> {
             let Some(label) = field.label().filter(|label| !label.hidden) else { continue };
             if !self.allows(body, &demands, label, Some(field))? {
                 let arguments = [label.text.into(), Value::Node(body.node)];
-                let fault =
-                    self.fatal("the field {label} is not allowed: the struct is closed{meant}", &arguments);
+                let fault = self.fatal(STRANGER, &arguments);
                 let span =
                     field.conjuncts.iter().find_map(|conjunct| conjunct.source.span()).or(body.node.span());
                 field

@@ -286,6 +286,7 @@ fn literal_scalar(source: Source<'_>) -> Option<Value<'_>> {
     let value = match source {
         Source::Expr(expr, _) => constant(&expr.kind)?,
         Source::Value(value) => value,
+        Source::Document(serde_json::Value::String(text)) => Value::String(text),
         _ => return None,
     };
     value.is_scalar().then_some(value)

@@ -12,6 +12,18 @@ pub(crate) type Outcome<'a, T = Value<'a>> = Result<T, &'a EvalError<'a>>;
 
 /// The template of `error()`.
 pub(crate) const AUTHORED: &str = "{message}";
+/// The template of a function's complaint, which it has put into words itself.
+pub(crate) const COMPLAINT: &str = "{text}";
+/// The template for two values of different types, or two different scalars.
+pub(crate) const CONFLICT: &str = "conflicting values {}{from} and {}";
+/// The template for a value that fails a bound or a validator, which is the second argument.
+pub(crate) const UNSATISFIED: &str = "{} does not satisfy {}";
+/// The template of a literal `_|_`.
+pub(crate) const BOTTOM: &str = "the program says _|_ here";
+/// The template for a field that a closed struct lacks.
+pub(crate) const STRANGER: &str = "the field {label} is not allowed: the struct is closed{meant}";
+/// The template for a required field that is absent.
+pub(crate) const NOT_GIVEN: &str = "the field is required, and was not given";
 
 /// How severe an error is. Of two errors, the more severe one stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

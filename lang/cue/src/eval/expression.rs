@@ -5,7 +5,7 @@ use std::io::Write;
 use stile_lang::Span;
 
 use super::Evaluator;
-use super::error::{EvalError, Outcome, Severity};
+use super::error::{BOTTOM, EvalError, Outcome, Severity};
 use super::insert::constant;
 use super::node::{Names, Site, Source};
 use super::solve::Shape;
@@ -36,7 +36,7 @@ impl<'a> Evaluator<'a> {
             Kind::IsBottom(operand, wanted) => {
                 self.is_bottom(operand, site).map(|found| (found == *wanted).into())
             }
-            Kind::Bottom => self.refuse("the program says _|_ here", &[]),
+            Kind::Bottom => self.refuse(BOTTOM, &[]),
             Kind::And(_) => self.unification(site, [Source::Expr(expr, site.scope)]),
             _ => Ok(Value::Node(self.anonymous(site, [Source::Expr(expr, site.scope)]))),
         };

@@ -1,11 +1,12 @@
 //! Merges one conjunct into a body.
 
+use serde_json::Value as Json;
 use stile_lang::Span;
 
 use super::Evaluator;
 use super::closedness::Role;
 use super::disjunction::Alternatives;
-use super::error::{Outcome, Severity};
+use super::error::{CONFLICT, Outcome, Severity};
 use super::node::{Body, Conjunct, Context, Flag, Name, Node, Scope, Source};
 use super::schedule::Work;
 use super::solve::Shape;
@@ -37,6 +38,7 @@ impl<'a> Evaluator<'a> {
             }
             Source::AnyOf(values) => self.choose(body, Alternatives::Values(values), context),
             Source::Data(node) => self.insert_data(body, node, context),
+            Source::Document(json) => self.insert_document(body, json, context),
         }
     }
 
@@ -134,6 +136,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn insert_document(&self, body: &'a Body<'a>, json: &'a Json, context: Context<'a>) -> Outcome<'a, ()> {
+        match json {
+            Json::Object(members) => {
+                self.ground(body, Value::Record(&[]), context, None)?;
+                self.budget.steps(members.len())?;
+                let given = members.iter().filter(|(_, member)| !member.is_null());
+                self.insert_members(
+                    body,
+                    given.map(|(key, it)| (key.as_str(), Source::Document(it))),
+                    context,
+                )
+            }
+            Json::Array(items) => {
+                self.ground(body, Value::List(&[]), context, None)?;
+                self.budget.steps(items.len())?;
+                self.extend_list(body, &items.iter().map(Source::Document).collect::<Vec<_>>(), None, context)
+            }
+            scalar => self.insert_value(body, self.borrow(scalar), context, None),
+        }
+    }
+
     /// Narrows the body, and notes if that shows it to be more than a cycle.
     pub(super) fn ground(
         &self,
@@ -161,7 +184,7 @@ impl<'a> Evaluator<'a> {
             // The caret goes to whichever side is in the program.
             let earlier = body.witness_span.get();
             let from = earlier.filter(|_| span.is_some()).map_or(Value::Null, |earlier| earlier.start.into());
-            let fault = self.fatal("conflicting values {}{from} and {}", &[shown, from, value]);
+            let fault = self.fatal(CONFLICT, &[shown, from, value]);
             return Err(fault.at(span.or(earlier), body.node));
         }
         let concrete = value.is_scalar() || matches!(value, Value::Record(_) | Value::List(_));

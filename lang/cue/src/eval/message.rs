@@ -45,6 +45,16 @@ impl MessageWriter<'_> {
         SourceDiagnostic { message: self.sentence(fault, "", NESTED - 1), span }
     }
 
+    /// The error's message, for a reader who is told the path of `node` in another way.
+    pub(super) fn cause<'a>(&self, fault: &'a EvalError<'a>, node: &'a Node<'a>) -> String {
+        self.sentence(fault, &self.path(node), NESTED - 1)
+    }
+
+    /// A value or a constraint, in CUE's syntax.
+    pub(super) fn value(&self, value: Value<'_>) -> String {
+        self.describe(value, NESTED)
+    }
+
     /// The error's path, unless that is `known`, and its message.
     fn sentence<'a>(&self, fault: &'a EvalError<'a>, known: &str, depth: usize) -> String {
         let place = fault.place.map(std::cell::Cell::get).unwrap_or_default();

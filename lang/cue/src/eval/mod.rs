@@ -29,6 +29,7 @@ mod order;
 mod precedence;
 mod reference;
 mod schedule;
+pub(crate) mod schema;
 mod solve;
 mod validate;
 pub(crate) mod value;
@@ -54,14 +55,14 @@ use value::Value;
 const FIRST_CHUNK: usize = 16 << 10;
 
 /// The memory of one evaluation. `Bump` runs no destructors, so what owns heap memory is kept apart.
-pub(crate) struct Arena {
+pub struct Arena {
     bump: Bump,
     decimals: OnceCell<typed_arena::Arena<Decimal>>,
     patterns: OnceCell<typed_arena::Arena<Pattern>>,
 }
 
-impl Arena {
-    pub(crate) fn new() -> Self {
+impl Default for Arena {
+    fn default() -> Self {
         Self { bump: Bump::with_capacity(FIRST_CHUNK), decimals: OnceCell::new(), patterns: OnceCell::new() }
     }
 }

@@ -83,6 +83,8 @@ pub(crate) enum Source<'a> {
     AnyOf(&'a [Value<'a>]),
     /// The node's regular fields and defaults, without its constraints.
     Data(&'a Node<'a>),
+    /// A document that is held to a schema, or a part of one. Its null members count as absent.
+    Document(&'a serde_json::Value),
 }
 
 /// How a conjunct came to its node.

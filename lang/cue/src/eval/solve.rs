@@ -145,6 +145,7 @@ impl<'a> Evaluator<'a> {
         let (Some(only), None, None) = (telling.next(), telling.next(), node.trial) else { return None };
         let value = match only.source {
             Source::Value(value) => value,
+            Source::Document(json) => self.borrow(json),
             Source::Expr(expr, scope) if !is_merged(&expr.kind) => self
                 .expression(expr, &Site { scope, node, context: only.context })
                 .unwrap_or_else(Value::Bottom),

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 
 use super::{Function, kinds_of};
 use crate::eval::Evaluator;
-use crate::eval::error::{EvalError, Outcome, Severity};
+use crate::eval::error::{COMPLAINT, EvalError, Outcome, Severity};
 use crate::eval::node::{Site, Source};
 use crate::eval::value::{Check, Items, Value};
 use crate::number::{Decimal, Rounding};
@@ -114,7 +114,7 @@ impl<'a> Call<'_, 'a> {
     /// A fault that names the function. `why` must not hold any part of an argument.
     pub(super) fn complaint(&self, severity: Severity, why: &str) -> &'a EvalError<'a> {
         let message = self.string(&format!("{}: {why}", self.function.full_name()));
-        message.map_or_else(|limit| limit, |message| self.fault(severity, "{text}", &[message]))
+        message.map_or_else(|limit| limit, |message| self.fault(severity, COMPLAINT, &[message]))
     }
 
     pub(super) fn error(&self, why: &str) -> &'a EvalError<'a> {

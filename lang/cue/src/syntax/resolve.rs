@@ -33,7 +33,7 @@ pub(crate) struct Resolved {
 
 pub(crate) fn resolve(file: File, options: Options) -> Parsed<Resolved> {
     let File { imports, mut root } = file;
-    let mut resolver = Resolver::default();
+    let mut resolver = Resolver { inputs: options.inputs, ..Resolver::default() };
     for import in &imports {
         let package = stdlib::package(&import.path).ok_or_else(|| {
             let known = stdlib::PACKAGES.iter().map(|package| package.path);
@@ -85,6 +85,7 @@ struct Binding {
 
 #[derive(Default)]
 struct Resolver {
+    inputs: &'static [&'static str],
     scopes: Vec<HashMap<Box<str>, Binding>>,
     imports: HashMap<Box<str>, (&'static Package, bool)>,
     referenced: HashMap<Box<str>, Vec<Vec<Box<str>>>>,
@@ -282,7 +283,7 @@ impl Resolver {
             );
         } else if let Some(package) = package {
             format!("; add `import {:?}`", package.path)
-        } else if matches!(name, "object" | "oldObject") {
+        } else if matches!(name, "object" | "oldObject") || self.inputs.contains(&name) {
             format!("; declare it: `{name}: _`")
         } else {
             let mut known: Vec<&str> = self.scopes.iter().flat_map(HashMap::keys).map(|key| &**key).collect();

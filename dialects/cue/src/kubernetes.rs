@@ -1,0 +1,66 @@
+//! What the API server refuses and its schema does not say. A policy that is written for every container, or that only
+//! gives defaults, must not bring that about.
+
+use serde_json::Value;
+use stile_api::schema::Schema;
+use stile_engine::model::{Amount, member};
+
+const PROBES_AND_HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
+const HANDLERS: &[&str] = &["exec", "grpc", "httpGet", "sleep", "tcpSocket"];
+
+/// Whether a container in this list of a Pod's spec may have a field.
+pub(crate) fn may_have(list: &str, container: &Value, field: &str) -> bool {
+    match list {
+        "ephemeralContainers" => {
+            !PROBES_AND_HOOKS.contains(&field)
+                && !matches!(field, "ports" | "resizePolicy" | "resources" | "restartPolicy")
+        }
+        "initContainers" => {
+            !PROBES_AND_HOOKS.contains(&field) || member(container, "restartPolicy") == "Always"
+        }
+        _ => true,
+    }
+}
+
+/// Whether a struct may have only one of two different fields.
+pub(crate) fn are_exclusive(schema: &Schema, a: &str, b: &str) -> bool {
+    let among = |union: &[&str]| union.contains(&a) && union.contains(&b);
+    a != b
+        && match schema.struct_name().unwrap_or_default() {
+            "core.v1.EnvVar" => among(&["value", "valueFrom"]),
+            "core.v1.EnvFromSource" => among(&["configMapRef", "secretRef"]),
+            "core.v1.EnvVarSource" | "core.v1.VolumeProjection" | "networking.v1.IngressBackend" => true,
+            "core.v1.LifecycleHandler" | "core.v1.Probe" => among(HANDLERS),
+            "core.v1.Volume" => a != "name" && b != "name",
+            "core.v1.VolumeMount" => among(&["subPath", "subPathExpr"]),
+            "policy.v1.PodDisruptionBudgetSpec" => among(&["maxUnavailable", "minAvailable"]),
+            _ => false,
+        }
+}
+
+/// Whether a field of a struct goes with the `type` that the struct has.
+pub(crate) fn suits_the_type(schema: &Schema, found: &Value, field: &str) -> bool {
+    let needed = match field {
+        "localhostProfile" => "Localhost",
+        "rollingUpdate" => "RollingUpdate",
+        _ => return true,
+    };
+    schema.struct_name().is_none() || member(found, "type").as_str().is_none_or(|own| own == needed)
+}
+
+/// Keeps the defaults for a container's `resources` from putting a request above a limit. `default` is what would be
+/// added for `name` in `section`. A limit gives way to the request that is there, and so does a request to the limit.
+pub(crate) fn fit_amounts(resources: &Value, section: &str, name: &str, default: &mut Value) {
+    let (other, may_be_more) = match section {
+        "limits" => ("requests", true),
+        "requests" => ("limits", false),
+        _ => return,
+    };
+    let bound = member(member(resources, other), name);
+    if let Some((own, other)) = Amount::from_json(default).zip(Amount::from_json(bound))
+        && own != other
+        && (own > other) != may_be_more
+    {
+        default.clone_from(bound);
+    }
+}

@@ -1,0 +1,122 @@
+//! Writes `set` and `defaults`, again and again until they change nothing, so that their result is final.
+
+use jsonptr::PointerBuf;
+use serde_json::Value;
+use stile_cue::Arena;
+use stile_engine::model::{Operation, items, member};
+use stile_engine::object::guards::MIRROR_POD;
+use stile_engine::object::patch::{Action, Edit, STRICT};
+use stile_engine::step::{Outcome, StepContext, Stop, View};
+
+use crate::inputs::{Inputs, OBJECT, OWNER};
+use crate::overlay::{Overlay, Plan};
+use crate::subjects::Subject;
+use crate::{DEFAULTS, Instance, SET};
+
+/// Each pass can fill in one more level of what the one before has added.
+const MAX_PASSES: usize = 6;
+
+pub(crate) fn run(instance: &Instance, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
+    let template = &instance.template;
+    let mut writes = Vec::new();
+    for subject in Subject::all(&template.kinds, context.call.request) {
+        if may_change(subject, &context.view())? {
+            writes.extend(
+                [SET, DEFAULTS].into_iter().filter(|it| template.has(it)).map(|output| (subject, output)),
+            );
+        }
+    }
+    let reads_its_result = writes.len() > 1 || template.reads(OBJECT) || template.reads(OWNER);
+    for _ in 0..MAX_PASSES {
+        let (mut unsettled, mut left_out) = (None, Vec::new());
+        for &(subject, output) in &writes {
+            let mut plan = plan(instance, subject, output, &context.view())?;
+            if reads_its_result || plan.is_provisional {
+                unsettled = unsettled.or_else(|| plan.edits.first().map(|edit| edit.path.clone()));
+            }
+            left_out.append(&mut plan.left_out);
+            for edit in plan.edits {
+                context
+                    .apply(edit, STRICT)
+                    .map_err(|error| Stop::failed(&template.compiled.source.field, error))?;
+            }
+        }
+        if unsettled.is_none() {
+            // Many containers may lack the same default, and the first says what the author must mend.
+            if let Some(error) = left_out.first() {
+                let cause = template.compiled.diagnostic(error);
+                context.warn(format!("{} left out a default: {cause}", context.call.policy));
+            }
+            return Ok(Outcome::Done);
+        }
+    }
+    let cause =
+        "the program keeps changing its own result; give what it computes from the object a condition";
+    Err(Stop::failed(&template.compiled.source.field, cause))
+}
+
+/// The edits for one output on one subject.
+fn plan(instance: &Instance, subject: Subject, output: &'static str, view: &View<'_>) -> Result<Plan, Stop> {
+    let (mut plan, budget) = (Plan::default(), view.call.budget);
+    let (Some(inputs), Some(found)) = (Inputs::gather(instance, subject, view)?, subject.within(view.object))
+    else {
+        return Ok(plan);
+    };
+    let arena = Arena::default();
+    let cue = inputs.evaluate(&arena, budget).map_err(|error| instance.failure(&error))?;
+    let path = PointerBuf::from_tokens(subject.path.iter().copied());
+    let mut overlay = Overlay { cue: &cue, budget, overwrites: output == SET, path, plan: &mut plan };
+    let outcome =
+        cue.field(output).and_then(|term| term.map_or(Ok(()), |it| overlay.enter(it, found, subject.schema)));
+    overlay.tolerate(outcome).map_err(|error| instance.failure(&error))?;
+
+    // The positions of the other edits count the items that are to go, so those go last, and from the end.
+    let (mut removals, mut edits): (Vec<_>, Vec<_>) =
+        plan.edits.into_iter().partition(|it| it.action == Action::Remove);
+    removals.reverse();
+    edits.append(&mut removals);
+    if view.call.request.is_core("Pod")
+        && let Some(stored) = view.stored_object()?
+    {
+        let is_debugging = view.call.request.sub_resource == "ephemeralcontainers";
+        edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
+    }
+    Ok(Plan { edits, ..plan })
+}
+
+/// Whether a request may change a subject at all.
+fn may_change(subject: Subject, view: &View<'_>) -> Result<bool, Stop> {
+    let (request, metadata) = (view.call.request, member(view.object, "metadata"));
+    if !subject.is_pod_template() {
+        // A mirror Pod only reports what a Node runs.
+        return Ok(!request.is_core("Pod") || member(member(metadata, "annotations"), MIRROR_POD).is_null());
+    }
+    // The owner of a ReplicaSet that differs from its own template makes new ones without end.
+    if request.kind.kind == "ReplicaSet" && !items(member(metadata, "ownerReferences")).is_empty() {
+        return Ok(false);
+    }
+    if request.operation != Operation::Update {
+        return Ok(true);
+    }
+    // A Job's template is fixed, and an update that leaves another's alone must start no rollout.
+    let stored = view.stored_object()?.and_then(|stored| subject.within(stored));
+    Ok(request.kind.kind != "Job" && stored != subject.within(view.object))
+}
+
+/// Whether an update of a Pod may take an edit. Nearly all of its spec is fixed, and another image restarts a container.
+fn suits_an_existing_pod(edit: &Edit, pod: &Value, stored: &Value, is_debugging: bool) -> bool {
+    let steps: Vec<_> = edit.path.split('/').skip(1).take(4).collect();
+    match *steps {
+        ["spec", "ephemeralContainers", index, _] => {
+            let list = |pod| items(member(member(pod, "spec"), "ephemeralContainers"));
+            let container = index.parse().ok().and_then(|index: usize| list(pod).get(index));
+            let is_new = |new| list(stored).iter().all(|old| member(old, "name") != member(new, "name"));
+            container.is_some_and(is_new)
+        }
+        _ if is_debugging => false,
+        ["spec", "containers" | "initContainers", _, "image"] => {
+            pod.pointer(&edit.path) != stored.pointer(&edit.path)
+        }
+        _ => steps.first() != Some(&"spec"),
+    }
+}

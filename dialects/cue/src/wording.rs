@@ -1,0 +1,131 @@
+//! Puts violations into words, and tells which of an update's are those of the stored object.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use serde_json::Value;
+use stile_cue::{Cause, Segment, Violation};
+use stile_engine::model::{describe, member, scalar_text};
+use stile_engine::object::guards::list_keys;
+use stile_lang::text::shortened;
+use stile_lang::{Budget, LimitError};
+
+use crate::subjects::Subject;
+
+/// How much of a value, or of a key, is shown.
+const SHOWN_BYTES: usize = 256;
+/// Past this, further violations are only counted, so that the engine never cuts one in half.
+const DENIAL_BYTES: usize = 12 << 10;
+
+/// One reason to refuse an object.
+pub(crate) struct Finding {
+    text: String,
+    /// What is the same in the stored object if that has this violation too. It has the whole value, and no position in
+    /// a list, since items move.
+    pub(crate) identity: String,
+}
+
+impl Finding {
+    /// An item of `deny`.
+    pub(crate) fn of_message(text: String, subject: Subject) -> Self {
+        Self { identity: format!("{} {text}", subject.path.len()), text }
+    }
+
+    /// A violation of `require` by `document`. Of a Secret, only the type and the metadata's names and labels are shown.
+    pub(crate) fn of_violation(
+        Violation { path, found, cause }: &Violation<'_>,
+        subject: Subject,
+        document: &Value,
+        is_secret: bool,
+        budget: &Budget,
+    ) -> Result<Self, LimitError> {
+        let (place, mut identity) = spell(path, subject, document);
+        _ = write!(identity, " {cause:?} {}", found.unwrap_or(&Value::Null));
+        budget.allocate(identity.len() + place.len() + SHOWN_BYTES)?;
+        budget.scan(identity.len())?;
+
+        let is_public = matches!(
+            **path,
+            [Segment::Key("type" | "immutable")]
+                | [Segment::Key("metadata"), Segment::Key("name" | "namespace" | "labels"), ..]
+        );
+        let value = match found {
+            None => "missing".to_owned(),
+            Some(value @ (Value::Object(_) | Value::Array(_))) => describe(value).to_owned(),
+            Some(value) if is_secret && !is_public => describe(value).to_owned(),
+            Some(Value::String(text)) => Value::from(shortened(text, SHOWN_BYTES)).to_string(),
+            Some(value) => value.to_string(),
+        };
+        let but = if found.is_some() { "but" } else { "and" };
+        let is_composite = found.is_some_and(|found| found.is_object() || found.is_array());
+        let text = match cause {
+            Cause::MustBe(wanted) => format!("{place} is {value}, {but} must be {wanted}"),
+            Cause::MustSatisfy(wanted) if is_composite => format!("{place} must satisfy {wanted}"),
+            Cause::MustSatisfy(wanted) => format!("{place} is {value}, {but} must satisfy {wanted}"),
+            Cause::Required => format!("{place} is missing"),
+            Cause::NotAllowed if is_composite || found.is_none() => format!("{place} is not allowed"),
+            Cause::NotAllowed => format!("{place} is {value}, but is not allowed"),
+            Cause::Message(message) if is_composite => format!("{place}: {message}"),
+            Cause::Message(message) => format!("{place} is {value}: {message}"),
+        };
+        Ok(Self { text, identity })
+    }
+}
+
+/// The message that refuses an object for these findings.
+pub(crate) fn denial(findings: &[Finding]) -> String {
+    let mut seen = HashSet::new();
+    let mut texts = findings.iter().map(|finding| finding.text.as_str()).filter(|text| seen.insert(*text));
+    let mut denial = String::new();
+    for text in texts.by_ref() {
+        denial.push_str(if denial.is_empty() { "" } else { "; " });
+        denial.push_str(text);
+        if denial.len() > DENIAL_BYTES {
+            break;
+        }
+    }
+    match texts.count() {
+        0 => denial,
+        more => format!("{denial}; and {more} more"),
+    }
+}
+
+/// A path from the root of the object, with items by their names. The second form leaves out the positions of items
+/// that have no name.
+fn spell(path: &[Segment<'_>], subject: Subject, document: &Value) -> (String, String) {
+    let (mut shown, mut stable) = (subject.path.join("."), subject.path.join("."));
+    let (mut value, mut schema) = (document, subject.schema);
+    for segment in path {
+        match *segment {
+            Segment::Key(key) => {
+                (value, schema) = (member(value, key), schema.member(key));
+                _ = if !key.is_empty()
+                    && key.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
+                {
+                    write!(
+                        shown,
+                        "{}{}",
+                        if shown.is_empty() { "" } else { "." },
+                        shortened(key, SHOWN_BYTES)
+                    )
+                } else {
+                    write!(shown, "[{:?}]", shortened(key, SHOWN_BYTES))
+                };
+                _ = write!(stable, "/{key:?}");
+            }
+            Segment::Index(index) => {
+                value = value.get(index).unwrap_or(&Value::Null);
+                let mut keys = ["name"].iter().chain(list_keys(schema));
+                let name =
+                    keys.find_map(|key| scalar_text(member(value, key)).filter(|name| !name.is_empty()));
+                _ = match &name {
+                    Some(name) => write!(shown, "[{}]", shortened(name, SHOWN_BYTES).escape_debug()),
+                    None => write!(shown, "[{index}]"),
+                };
+                _ = write!(stable, "/{name:?}");
+                schema = schema.items();
+            }
+        }
+    }
+    (if shown.is_empty() { "the object".to_owned() } else { shown }, stable)
+}
