@@ -15,6 +15,12 @@ spec:
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
+    - jsonPath: ".status.instances"
+      name: Instances
+      type: integer
+    - jsonPath: ".status.brokenInstanceCount"
+      name: Broken
+      type: integer
     - jsonPath: ".metadata.creationTimestamp"
       name: Age
       type: date
@@ -55,6 +61,17 @@ spec:
             description: What Stile made of the policy. Stile writes this, and never the spec.
             nullable: true
             properties:
+              brokenInstanceCount:
+                description: How many of the template's instances are invalid.
+                format: int64
+                nullable: true
+                type: integer
+              brokenInstances:
+                description: The first 20 of the template's invalid instances. The status of each says why.
+                items:
+                  type: string
+                nullable: true
+                type: array
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
@@ -93,6 +110,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              instances:
+                description: How many ClusterTemplatePolicies and TemplatePolicies name this template.
+                format: int64
+                nullable: true
+                type: integer
               observedGeneration:
                 description: The generation of the policy that this status describes.
                 format: int64
@@ -102,14 +124,6 @@ spec:
                 description: |-
                   The rules that the policy's templates were rendered to, without credentials. It is for reading: its
                   format may change.
-                nullable: true
-                type: string
-              selection:
-                description: What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
-                nullable: true
-                type: string
-              selectionSignature:
-                description: Shows that Stile wrote the selection of a TemplatePolicy.
                 nullable: true
                 type: string
             type: object

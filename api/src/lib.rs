@@ -44,7 +44,7 @@ pub use status::PolicyStatus;
 
 /// The definition of every custom resource that Stile reads.
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    vec![
+    let crds = [
         kubemod::ModRule::crd(),
         kinitiras::ClusterOverridePolicy::crd(),
         kinitiras::OverridePolicy::crd(),
@@ -56,7 +56,8 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         stile::ClusterTemplatePolicy::crd(),
         stile::TemplatePolicy::crd(),
         stile::PolicyWaiver::crd(),
-    ]
+    ];
+    crds.map(status::with_own_fields).into()
 }
 
 fn any_map(_: &mut schemars::SchemaGenerator) -> schemars::Schema {

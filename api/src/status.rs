@@ -1,5 +1,6 @@
 //! The status that every kind of policy shares.
 
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,4 +32,44 @@ pub struct PolicyStatus {
     /// Shows that Stile wrote the selection of a TemplatePolicy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selection_signature: Option<String>,
+
+    /// While an instance does not fit its template, the last versions of the two that did. Stile goes by them after a
+    /// restart. They are encrypted, since a template may hold credentials.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_valid: Option<String>,
+
+    /// While an instance's template is changing, the uid and the generation that the template is to have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaited_template: Option<String>,
+
+    /// How many ClusterTemplatePolicies and TemplatePolicies name this template.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instances: Option<i64>,
+
+    /// How many of the template's instances are invalid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broken_instance_count: Option<i64>,
+
+    /// The first 20 of the template's invalid instances. The status of each says why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broken_instances: Option<Vec<String>>,
+}
+
+/// Takes out of a CRD's status the fields that only other kinds have.
+pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    const OF_INSTANCES: &[&str] = &["selection", "selectionSignature", "lastValid", "awaitedTemplate"];
+    const OF_TEMPLATES: &[&str] = &["instances", "brokenInstanceCount", "brokenInstances"];
+    let foreign = match crd.spec.names.kind.as_str() {
+        "PolicyTemplate" => OF_INSTANCES.to_vec(),
+        "ClusterTemplatePolicy" | "TemplatePolicy" => OF_TEMPLATES.to_vec(),
+        _ => [OF_INSTANCES, OF_TEMPLATES].concat(),
+    };
+    let statuses = crd.spec.versions.iter_mut().filter_map(|version| {
+        let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;
+        root.properties.as_mut()?.get_mut("status")?.properties.as_mut()
+    });
+    for fields in statuses {
+        fields.retain(|name, _| !foreign.contains(&name.as_str()));
+    }
+    crd
 }

@@ -73,9 +73,7 @@ pub(crate) struct Author<'a> {
 impl Author<'_> {
     /// Refuses policies that can do what their author may not, and those of which that cannot be told.
     pub(crate) async fn authorize(&self, policies: &[Arc<CompiledPolicy>]) -> Result<(), String> {
-        let missing = tokio::time::timeout(TIME_FOR_REVIEWS, self.missing_rights(policies)).await;
-        let missing = missing.unwrap_or_else(|_| Err("the API server did not answer in time".to_owned()));
-        let mut missing = missing.map_err(|cause| self.unconfirmed(&cause))?;
+        let mut missing = self.in_time(self.missing_rights(policies)).await?;
         if missing.is_empty() {
             return Ok(());
         }
@@ -85,6 +83,17 @@ impl Author<'_> {
         }
         let (id, user) = (self.id, self.user.username.as_deref().unwrap_or_default());
         Err(format!("{id} needs rights that its author, {user}, does not have:\n  {}", missing.join("\n  ")))
+    }
+
+    /// Whether the author may do all that any policy of this namespace could.
+    pub(crate) async fn has_every_right(&self) -> Result<bool, String> {
+        self.in_time(self.has(&Right::all(self.scope))).await
+    }
+
+    async fn in_time<T>(&self, reviews: impl Future<Output = Result<T, String>>) -> Result<T, String> {
+        let answer = tokio::time::timeout(TIME_FOR_REVIEWS, reviews).await;
+        let answer = answer.unwrap_or_else(|_| Err("the API server did not answer in time".to_owned()));
+        answer.map_err(|cause| self.unconfirmed(&cause))
     }
 
     /// The refusal for when the author's rights cannot be told.

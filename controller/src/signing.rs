@@ -1,7 +1,7 @@
-//! Signs the selection that a tenant's instance keeps in its status.
+//! The key that protects what Stile keeps in the status of an instance.
 //!
-//! A tenant may have the right to write that status. Unsigned, it would let them choose the kinds that their instance
-//! refuses once its template has gone, with no review of their rights.
+//! A tenant may have the right to write that status. Unsigned, it would let them choose the rules that their instance
+//! has once its template has gone, with no review of their rights. They may also read it, though not the template.
 
 use k8s_openapi::api::coordination::v1::Lease;
 use kube::api::PostParams;
@@ -9,6 +9,8 @@ use kube::{Api, ResourceExt};
 use openssl::hash::MessageDigest;
 use openssl::pkey::PKey;
 use openssl::sign::Signer;
+use openssl::symm::{Cipher, decrypt_aead, encrypt_aead};
+use stile_interrupter::store::StatusKey;
 
 use crate::leader::LEASE_NAME;
 use crate::watches::RETRY;
@@ -17,6 +19,8 @@ use crate::{FIELD_MANAGER, explain};
 /// Of the objects that Stile may write however it is installed, only the Lease outlasts the emergency switch.
 const ANNOTATION: &str = "stile.dev/signing-key";
 const ATTEMPTS: usize = 5;
+const NONCE_BYTES: usize = 12;
+const TAG_BYTES: usize = 16;
 
 /// The key that all replicas share. The default one signs nothing, and so trusts nothing.
 #[derive(Default)]
@@ -40,12 +44,36 @@ impl SigningKey {
         Self::default()
     }
 
-    /// The signature of a selection, which holds for the object with this uid alone.
-    pub(crate) fn sign(&self, uid: &str, selection: &str) -> Option<String> {
+    fn hmac(&self, text: &str) -> Option<Vec<u8>> {
         let key = PKey::hmac(self.0.as_ref()?.as_bytes()).ok()?;
-        let mut signer = Signer::new(MessageDigest::sha256(), &key).ok()?;
-        let signature = signer.sign_oneshot_to_vec(format!("{uid}\n{selection}").as_bytes()).ok()?;
-        Some(openssl::base64::encode_block(&signature))
+        Signer::new(MessageDigest::sha256(), &key).ok()?.sign_oneshot_to_vec(text.as_bytes()).ok()
+    }
+
+    /// The key that encrypts for one object. Every text that is signed has a line break, so no signature gives it away.
+    fn cipher_key(&self, uid: &str) -> Option<Vec<u8>> {
+        self.hmac(uid)
+    }
+}
+
+impl StatusKey for SigningKey {
+    fn sign(&self, uid: &str, text: &str) -> Option<String> {
+        Some(openssl::base64::encode_block(&self.hmac(&format!("{uid}\n{text}"))?))
+    }
+
+    fn encrypt(&self, uid: &str, text: &str) -> Option<String> {
+        let (key, mut nonce, mut tag) = (self.cipher_key(uid)?, [0; NONCE_BYTES], [0; TAG_BYTES]);
+        openssl::rand::rand_bytes(&mut nonce).ok()?;
+        let body =
+            encrypt_aead(Cipher::aes_256_gcm(), &key, Some(&nonce), &[], text.as_bytes(), &mut tag).ok()?;
+        Some(openssl::base64::encode_block(&[&nonce[..], &tag, &body].concat()))
+    }
+
+    fn decrypt(&self, uid: &str, encrypted: &str) -> Option<String> {
+        let bytes = openssl::base64::decode_block(encrypted).ok()?;
+        let (nonce, rest) = bytes.split_at_checked(NONCE_BYTES)?;
+        let (tag, body) = rest.split_at_checked(TAG_BYTES)?;
+        let text = decrypt_aead(Cipher::aes_256_gcm(), &self.cipher_key(uid)?, Some(nonce), &[], body, tag);
+        String::from_utf8(text.ok()?).ok()
     }
 }
 

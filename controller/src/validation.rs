@@ -4,6 +4,7 @@
 //! `kubectl apply` sends a template and its instances within milliseconds.
 
 mod allowance;
+mod instances;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,15 +12,14 @@ use std::time::Duration;
 use kube::api::ListParams;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
-use stile_dialect::{FORCE_ANNOTATION, Settings, policy_id};
+use stile_dialect::{Settings, policy_id};
 use stile_engine::model::{PolicyId, Request};
 use stile_engine::run::Admission;
-use stile_interrupter::{Invalid, Loaded, Templates, load, meaningful_parts, template_name};
+use stile_interrupter::{Invalid, Loaded, Templates, load, meaningful_parts};
 
 use crate::access::Author;
 use crate::{Ledger, Presence, stored};
 
-const MAX_NAMED_INSTANCES: usize = 10;
 const TIME_FOR_A_LIST: Duration = Duration::from_secs(3);
 
 /// Judges policies that are being applied.
@@ -66,13 +66,14 @@ impl Validator {
     }
 
     /// The warnings, or why it is refused. With no `policy`, the `stored` one is being deleted.
-    /// `user` is the request's `userInfo`, which only a call from an API server has.
+    /// `user` is the request's `userInfo`, which only a call from an API server has. A dry run writes nothing.
     pub async fn validate(
         &self,
         kind: PolicyKind,
         policy: Option<&Value>,
         stored: Option<&Value>,
         user: Option<&Value>,
+        is_dry_run: bool,
     ) -> Result<Vec<String>, String> {
         // An invalid policy that is already stored must still be able to lose a finalizer.
         if stored.map(meaningful_parts) == policy.map(meaningful_parts) {
@@ -82,13 +83,18 @@ impl Validator {
         let author = id.as_ref().zip(user).and_then(|(id, user)| self.author(kind, id, user));
         let mut templates = Templates::default();
         if let Some(instance) = policy.filter(|_| kind.is_instance()) {
-            match (self.stored_template(template_name(instance)).await, &author) {
-                (Ok(template), _) => templates = self.only(template.as_ref()),
+            match (self.templates_for(instance).await, &author) {
+                (Ok(found), _) => templates = found,
                 (Err(cause), Some(author)) => return Err(author.unconfirmed(&cause)),
                 (Err(cause), None) => return Ok(vec![unchecked(&cause)]),
             }
         }
         let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
+        if let (Some(instance), Err(invalid)) = (policy, &loaded)
+            && invalid.awaits_template()
+        {
+            return self.admit_ahead_of_template(instance, invalid, stored, author.as_ref()).await;
+        }
         let is_shrinking = match (policy, &loaded) {
             (Some(policy), Err(invalid)) => self.is_shrinking(kind, policy, invalid, stored).await,
             _ => false,
@@ -102,7 +108,7 @@ impl Validator {
             }
             _ => {}
         }
-        match self.judge(kind, policy, stored, loaded).await {
+        match self.judge(kind, policy, stored, loaded, is_dry_run).await {
             Err(refusal) if is_stored_anyway => Ok(vec![format!(
                 "Stile cannot run this: {}",
                 refusal.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -129,7 +135,7 @@ impl Validator {
         if kind.is_namespaced() {
             self.count_files();
         }
-        match self.validate(kind, policy.as_ref(), stored.as_ref(), None).await {
+        match self.validate(kind, policy.as_ref(), stored.as_ref(), None, true).await {
             Ok(warnings) => decision.warnings.extend(warnings),
             Err(refusal) => decision.denial = Some(refusal),
         }
@@ -153,66 +159,19 @@ impl Validator {
         policy: Option<&Value>,
         stored: Option<&Value>,
         loaded: Result<Option<Loaded>, Invalid>,
+        is_dry_run: bool,
     ) -> Result<Vec<String>, String> {
         let loaded = loaded.map_err(|invalid| invalid.to_string())?;
         if let Some((policy, loaded)) = policy.zip(loaded.as_ref()) {
-            self.find_room(kind, policy, loaded, stored).await?;
+            self.find_room(&loaded.id, policy, loaded.cost, stored).await?;
         }
         let mut warnings: Vec<_> =
             loaded.iter().flat_map(|loaded| &loaded.warnings).map(ToString::to_string).collect();
         if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::POLICY_TEMPLATE) {
-            warnings.extend(self.spare_instances(template, loaded, stored).await?);
+            let (name, successor) = (policy_id(kind, template).name, policy.zip(loaded.as_ref()));
+            warnings.extend(self.notify_instances(&name, successor, stored, is_dry_run).await);
         }
         Ok(warnings)
-    }
-
-    /// Refuses to turn a valid instance invalid. With no `successor`, the template is being deleted.
-    async fn spare_instances(
-        &self,
-        template: &Value,
-        successor: Option<Loaded>,
-        stored: Option<&Value>,
-    ) -> Result<Vec<String>, String> {
-        let id = policy_id(PolicyKind::POLICY_TEMPLATE, template);
-        let (before, mut after) = (self.only(stored), Templates::default());
-        if let Some(successor) = &successor {
-            after.insert(successor);
-        }
-        let (mut broken, mut users) = (Vec::new(), 0);
-        for kind in PolicyKind::ALL.into_iter().filter(|kind| kind.is_instance()) {
-            let instances = match self.list(kind, ListParams::default()).await {
-                Ok(instances) => instances,
-                Err(cause) => return Ok(vec![unchecked(&cause)]),
-            };
-            let own = instances
-                .iter()
-                .filter(|instance| template_name(instance) == id.name)
-                .inspect(|_| users += 1);
-            let breaks = own.filter_map(|instance| {
-                let invalid = load(kind, instance, &self.settings, &after).err()?;
-                load(kind, instance, &self.settings, &before)
-                    .is_ok()
-                    .then(|| format!("{}: {}", invalid.id, invalid.summary()))
-            });
-            broken.extend(breaks.take(MAX_NAMED_INSTANCES.saturating_sub(broken.len())));
-        }
-        let is_forced = template
-            .pointer("/metadata/annotations")
-            .and_then(|all| all.get(FORCE_ANNOTATION))
-            .is_some_and(|value| value == "true");
-        match (broken.is_empty(), is_forced) {
-            (true, _) if successor.is_none() && users > 0 && after.get(&id.name).is_some() => {
-                Ok(vec![format!("the instances of {id} now use the built-in template of that name")])
-            }
-            (true, _) | (false, true) => {
-                Ok(broken.iter().map(|line| format!("this breaks {line}")).collect())
-            }
-            (false, false) => Err(format!(
-                "{} {id} would break its instances; the annotation {FORCE_ANNOTATION}: \"true\" on it forces that:\n  {}",
-                if successor.is_some() { "changing" } else { "deleting" },
-                broken.join("\n  ")
-            )),
-        }
     }
 
     /// The built-in templates, and this one.

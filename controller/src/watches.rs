@@ -94,8 +94,7 @@ async fn load(
     });
     let mut batches = stream::select(changes.boxed(), shadowed.boxed()).ready_chunks(BATCH);
     let key = SigningKey::shared(client.clone(), &options.exemptions.system_namespace).await;
-    let mut store = PolicyStore::new(kinds, loader.settings.clone())
-        .with_signer(Box::new(move |uid, selection| key.sign(uid, selection)));
+    let mut store = PolicyStore::new(kinds, loader.settings.clone()).with_key(key);
     let mut knows_what_to_shadow = false;
     let mut rested = Instant::now();
     while let Some(first) = if store.is_behind() { Some(Vec::new()) } else { batches.next().await } {

@@ -119,5 +119,8 @@ async fn judge_policy(
         metadata.insert("namespace".to_owned(), namespace.into());
     }
     let author = request.user_info.and_then(|raw| raw.parse().ok()).unwrap_or_default();
-    webhook.validator.validate(kind, policy.as_ref(), stored.as_ref(), &author).await
+    webhook
+        .validator
+        .validate(kind, policy.as_ref(), stored.as_ref(), &author, request.dry_run == Some(true))
+        .await
 }

@@ -1,6 +1,6 @@
 //! `/binding`: tells a Pod which Node it is being bound to, so that rules can read that Node.
 //!
-//! This is the one place where a review causes a write. It never refuses, since that would stop
+//! It never refuses, since that would stop
 //! scheduling. A review may be forged, so the annotator checks everything against the stored Pod.
 
 use futures::future::BoxFuture;

@@ -20,6 +20,7 @@ mod deadlines;
 mod error;
 mod executors;
 mod fair_queue;
+mod generation;
 mod head;
 mod health;
 mod log_queue;
@@ -66,6 +67,7 @@ pub trait PolicyValidator: Send + Sync {
         policy: Option<&'a Value>,
         stored: Option<&'a Value>,
         author: &'a Value,
+        is_dry_run: bool,
     ) -> BoxFuture<'a, Result<Vec<String>, String>>;
 }
 

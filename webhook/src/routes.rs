@@ -23,6 +23,7 @@ pub trait SecretPaths: Send + Sync {
 pub(crate) enum Route {
     Review(Call),
     Binding,
+    Generation,
 }
 
 impl Route {
@@ -31,6 +32,7 @@ impl Route {
         match self {
             Self::Review(call) => call.stage.name(),
             Self::Binding => "binding",
+            Self::Generation => "generation",
         }
     }
 
@@ -40,6 +42,7 @@ impl Route {
         let segments: Vec<_> = path.strip_prefix('/')?.split('/').collect();
         let (stage, modes, rest) = match segments.as_slice() {
             ["binding"] => return Some(Self::Binding),
+            ["generation"] => return Some(Self::Generation),
             ["mutate", rest @ ..] => (Stage::Mutate, ModeFilter::All, rest),
             ["validate", "enforced", rest @ ..] => (Stage::Validate, ModeFilter::Enforced, rest),
             ["validate", "tried", rest @ ..] => (Stage::Validate, ModeFilter::Unenforced, rest),

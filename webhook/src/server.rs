@@ -21,7 +21,7 @@ use crate::fair_queue::FairQueue;
 use crate::pending::PendingCall;
 use crate::pool::Pool;
 use crate::routes::Route;
-use crate::{Capacity, Health, Identity, State, Webhook, admission, binding};
+use crate::{Capacity, Health, Identity, State, Webhook, admission, binding, generation};
 
 /// What all paused evaluations may hold together, and what an ordinary one holds at most.
 const PAUSED_BYTES: usize = 192 << 20;
@@ -134,6 +134,7 @@ async fn handle_call(
         let flow = pending.head.flow();
         match route {
             Route::Review(call) => admission::answer(&state, &worker, call, body, flow, deadlines).await,
+            Route::Generation => Reply::new(generation::answer(&body.bytes)?, body.reservation),
             Route::Binding => {
                 Reply::new(binding::answer(&state, &body.bytes, &flow, deadlines).await?, body.reservation)
             }

@@ -49,3 +49,7 @@ pub const NODES_GROUP: &str = "system:nodes";
 
 /// The user that a controller of Kubernetes runs as, unless it has a service account of its own.
 pub const CONTROLLER_MANAGER: &str = "system:kube-controller-manager";
+
+/// A field beside a policy's `spec` that no CRD declares. The webhook adds it to an update of Stile's annotations, so
+/// that the API server starts a new generation before it prunes the field.
+pub const REVISION_FIELD: &str = "stileRevision";

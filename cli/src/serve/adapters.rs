@@ -19,12 +19,13 @@ impl PolicyValidator for Interrupters {
         policy: Option<&'a Value>,
         stored: Option<&'a Value>,
         author: &'a Value,
+        is_dry_run: bool,
     ) -> BoxFuture<'a, Result<Vec<String>, String>> {
         // The policies of a dialect that is only shadowed are its own engine's to refuse.
         if self.1.borrow().iter().flatten().any(|dialect| kind.dialect() == Some(*dialect)) {
             return Box::pin(std::future::ready(Ok(Vec::new())));
         }
-        Box::pin(self.0.validate(kind, policy, stored, Some(author)))
+        Box::pin(self.0.validate(kind, policy, stored, Some(author), is_dry_run))
     }
 }
 

@@ -188,8 +188,13 @@ fn an_input_may_rest_on_a_template_or_a_namespace_among_the_others() {
         ("pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a}}"),
     ];
     for (arguments, status, part) in [
-        ("apply i.yaml -p g.yaml", 1, "TemplatePolicy default/i is invalid"),
-        ("explain i.yaml -p g.yaml", 1, "TemplatePolicy default/i is invalid"),
+        ("apply i.yaml -p g.yaml", 0, "TemplatePolicy default/i is not enforced until it fits its template"),
+        (
+            "explain i.yaml -p g.yaml",
+            0,
+            "TemplatePolicy default/i is not enforced until it fits its template",
+        ),
+        ("lint i.yaml", 1, "there is no template `t`"),
         ("apply t.json i.yaml -p g.yaml", 0, "kind: TemplatePolicy"),
         ("apply i.yaml -p g.yaml -p t.json", 0, "kind: TemplatePolicy"),
         ("apply i.yaml -p g.yaml --cluster t.json", 0, "kind: TemplatePolicy"),
@@ -200,6 +205,10 @@ fn an_input_may_rest_on_a_template_or_a_namespace_among_the_others() {
         let run = stile(arguments, &files, "");
         assert!(
             run.status == status && format!("{}{}", run.stdout, run.stderr).contains(part),
+            "{arguments}: {run:#?}"
+        );
+        assert!(
+            part != "kind: TemplatePolicy" || !run.stderr.contains("not enforced"),
             "{arguments}: {run:#?}"
         );
     }

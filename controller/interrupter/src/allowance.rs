@@ -19,7 +19,7 @@ const BYTES_PER_PLACEHOLDER: usize = 128 << 10;
 /// What the controller keeps for any policy: its name, its status and its place in the index.
 const BYTES_PER_POLICY: usize = 1024;
 /// What is shown in a status is kept as it is to be written, as it was read, and in the stored text.
-const COPIES_OF_STATUS: usize = 3;
+pub(crate) const COPIES_OF_STATUS: usize = 3;
 
 /// What a namespace has left.
 #[derive(Clone, Copy, Debug)]

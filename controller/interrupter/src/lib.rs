@@ -36,7 +36,7 @@ pub use allowance::{Cost, allowance_of, tenant_of};
 pub use dialects::{Dialects, meaningful_parts, prepare};
 pub use loaded::{Invalid, Loaded};
 pub use loader::Loader;
-pub use template::{PolicyTemplate, Templates, template_name};
+pub use template::{PolicyTemplate, Templates, has_been_valid, template_name};
 
 /// Validates, renders and compiles one object. One of a namespaced kind must have its namespace, and is loaded as if
 /// it were alone there.

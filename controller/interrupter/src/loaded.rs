@@ -86,6 +86,11 @@ impl Invalid {
         &self.placeholder_source.depends_on
     }
 
+    /// Whether it is an instance whose only fault is that its template is missing, or does not fit it.
+    pub fn awaits_template(&self) -> bool {
+        self.placeholder_source.awaits_template
+    }
+
     /// The errors, on one line.
     pub fn summary(&self) -> String {
         self.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
@@ -104,11 +109,20 @@ pub(crate) struct PlaceholderSource {
     pub(crate) placeholder_limit: usize,
     /// What the object depends on, and so its placeholder too.
     pub(crate) depends_on: Vec<PolicyId>,
+    /// Whether storing a template could make the object valid.
+    pub(crate) awaits_template: bool,
 }
 
 impl PlaceholderSource {
     pub(crate) fn new(dialects: Dialects, header: Option<Header>, selections: Vec<Value>) -> Self {
-        Self { dialects, header, selections, placeholder_limit: usize::MAX, depends_on: Vec::new() }
+        Self {
+            dialects,
+            header,
+            selections,
+            placeholder_limit: usize::MAX,
+            depends_on: Vec::new(),
+            awaits_template: false,
+        }
     }
 }
 

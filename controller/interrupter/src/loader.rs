@@ -8,6 +8,7 @@ use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences};
 use stile_engine::model::Diagnostic;
 use stile_engine::policy::CompiledWaiver;
+use stile_lang::tally;
 
 use crate::render::render_and_compile;
 use crate::{
@@ -96,12 +97,15 @@ impl<'a> Loader<'a> {
         errors.dedup();
         warnings.dedup();
         if !errors.is_empty() {
-            return Err(Invalid::new(
-                kind,
-                object,
-                errors,
-                PlaceholderSource::new(dialects, Some(header.clone()), selections),
-            ));
+            let mut source = PlaceholderSource::new(dialects, Some(header.clone()), selections);
+            source.awaits_template = kind.is_instance()
+                && !tally::is_spent()
+                && template::awaits_template(object, &errors, self.templates);
+            // It was admitted with only a warning, so it must not begin by refusing all that it selects.
+            if source.awaits_template && !template::has_been_valid(object) {
+                source.selections.clear();
+            }
+            return Err(Invalid::new(kind, object, errors, source));
         }
         Ok(Loaded {
             id: header.id.clone(),

@@ -94,6 +94,7 @@ impl Entries<'_> {
             by_tiers.entry(group.leg.tiers).or_default().push(entry);
         }
         let mut entries = by_tiers.remove(&None).unwrap_or_default();
+        let kinds = self.options.kinds.iter().copied().filter(|kind| !coverage.shadowed.contains(kind));
         match (self.stage, &coverage.bindings) {
             (Stage::Mutate, None) => {}
             (Stage::Mutate, Some(namespaces)) => {
@@ -112,17 +113,17 @@ impl Entries<'_> {
                 entries.push(entry);
             }
             (Stage::Validate, _) if self.options.presence == Presence::Shadow => {}
-            (Stage::Validate, _) => {
-                let kinds = self.options.kinds.iter().filter(|kind| !coverage.shadowed.contains(kind));
-                entries.extend(self.for_policies(kinds.copied()));
-            }
+            (Stage::Validate, _) => entries.extend(self.for_policies(kinds.clone())),
         }
-        // The API server calls them in this order. By their names, converted calls come first.
+        let generations = (self.stage == Stage::Mutate && self.options.presence != Presence::Shadow)
+            .then(|| self.for_generations(kinds));
+        // The API server calls them in this order. By their names, converted calls come first. The call for a generation
+        // comes last, since a rule may change a policy's annotations.
         let sorted = |mut entries: Vec<Value>| {
             entries.sort_by(|a, b| name(a).cmp(name(b)));
             entries
         };
-        [entries].into_iter().chain(by_tiers.into_values()).flat_map(sorted).collect()
+        [entries].into_iter().chain(by_tiers.into_values()).flat_map(sorted).chain(generations).collect()
     }
 
     pub(super) fn entry(&self, name: &str, path: &str, need: &Need, calls: &Calls) -> Value {

@@ -59,8 +59,10 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         reinvokes: None,
         timeout_seconds: 10,
     };
-    Entries { stage: Stage::Mutate, options: &options, ca_bundle: "", prefix: "" }
-        .for_coverage(&coverage(policies))
+    let mut entries = Entries { stage: Stage::Mutate, options: &options, ca_bundle: "", prefix: "" }
+        .for_coverage(&coverage(policies));
+    assert_eq!(entries.pop().unwrap()["name"], "generation.stile.dev");
+    entries
 }
 
 /// One line for each entry of the mutating configuration.

@@ -1,6 +1,7 @@
 //! Writes each policy's `Ready` condition, when it differs from the stored one.
 
 mod queue;
+mod templates;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -11,8 +12,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::Api;
 use kube::api::{DynamicObject, Patch, PatchParams};
-use serde_json::json;
+use serde_json::{Value, json};
 use stile_api::PolicyStatus;
+use stile_engine::model::PolicyId;
 use stile_interrupter::store::Entry;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -21,6 +23,9 @@ use crate::registration::{Registered, State};
 use crate::watches::end_of_rest;
 use crate::{FIELD_MANAGER, Presence, explain};
 use queue::Queue;
+use templates::{Census, Relations};
+
+pub(crate) use templates::announce;
 
 const READY: &str = "Ready";
 const MAX_MESSAGE_BYTES: usize = 4096;
@@ -49,8 +54,10 @@ pub(crate) async fn follow(
                 let Some(registered) = registration.borrow_and_update().clone() else { continue };
                 let (started, now) = (std::time::Instant::now(), SystemTime::now());
                 let ends = registered.snapshot.set.waivers().iter().filter_map(|waiver| waiver.normalized().expires);
-                next_expiry = ends.filter(|end| *end > now).min();
-                queue.replace(outdated(&registered, presence, now));
+                let relations = Relations::of(&registered.snapshot);
+                let waits = registered.snapshot.entries.iter().filter_map(|entry| relations.end_of_wait(entry, now));
+                next_expiry = ends.chain(waits).filter(|end| *end > now).min();
+                queue.replace(outdated(&registered, &relations, presence, now));
                 rested = end_of_rest(started).into();
             }
             write = queue.next() => under_way.push(send(&client, write)),
@@ -63,27 +70,55 @@ pub(crate) async fn follow(
 struct Write {
     entry: Arc<Entry>,
     readiness: Readiness,
+    /// The instances, if the entry is a template.
+    census: Option<Census>,
 }
 
 /// Versions are not compared, since after a restore of etcd the same one may lack the status again.
 impl PartialEq for Write {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.entry, &other.entry) && self.readiness == other.readiness
+        Arc::ptr_eq(&self.entry, &other.entry)
+            && self.readiness == other.readiness
+            && self.census == other.census
     }
 }
 
-fn outdated(registered: &Registered, presence: Presence, now: SystemTime) -> impl Iterator<Item = Write> {
+fn outdated(
+    registered: &Registered,
+    relations: &Relations<'_>,
+    presence: Presence,
+    now: SystemTime,
+) -> impl Iterator<Item = Write> {
     let is_ours = move |kind| presence.owns(kind) && !registered.snapshot.shadows(kind);
-    registered.snapshot.entries.iter().filter(move |entry| is_ours(entry.kind)).filter_map(move |entry| {
-        let readiness = Readiness::of(entry, registered, now)?;
-        (readiness.as_status(entry) != entry.stored_status).then(|| Write { entry: entry.clone(), readiness })
-    })
+    let entries = registered.snapshot.entries.iter();
+    entries.filter(move |entry| is_ours(entry.kind) && !relations.is_changing(entry, now)).filter_map(
+        move |entry| {
+            let census = relations.census(entry);
+            let readiness = Readiness::of(entry, census.as_ref(), registered, now)?;
+            let write = Write { entry: entry.clone(), readiness, census };
+            (write.status() != entry.stored_status).then_some(write)
+        },
+    )
 }
 
 /// Writes a status, and says whether that failed.
 async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
-    let Write { entry, readiness } = write.as_ref();
-    let sent = patch(client, entry, &readiness.as_status(entry)).await;
+    let (entry, status) = (&write.entry, write.status());
+    // Spelt out, because in a merge patch only a null takes a field away.
+    let status = json!({
+        "observedGeneration": status.observed_generation,
+        "conditions": status.conditions,
+        "renderedRules": status.rendered_rules,
+        "selection": status.selection,
+        "selectionSignature": status.selection_signature,
+        "lastValid": status.last_valid,
+        "awaitedTemplate": status.awaited_template,
+        "instances": status.instances,
+        "brokenInstanceCount": status.broken_instance_count,
+        "brokenInstances": status.broken_instances,
+    });
+    let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
+    let sent = patch_status(client, &entry.id, patch).await;
     if let Err(error) = &sent {
         tracing::warn!(policy = %entry.id, cause = explain(error), "cannot write the status");
     }
@@ -99,7 +134,7 @@ struct Readiness {
 
 impl Readiness {
     /// The readiness of a policy, unless nothing new is known about it.
-    fn of(entry: &Entry, registered: &Registered, now: SystemTime) -> Option<Self> {
+    fn of(entry: &Entry, census: Option<&Census>, registered: &Registered, now: SystemTime) -> Option<Self> {
         let not_ready = |reason, message| Some(Self { is_ready: false, reason, message });
         let has_expired =
             entry.outcome.in_force.waiver.as_ref().is_some_and(|waiver| waiver.has_expired(now));
@@ -117,61 +152,76 @@ impl Readiness {
             (Err(diagnostics), _) => not_ready("Invalid", format!("It is not enforced. {diagnostics}")),
             (Ok(_), State::Missing(cause)) => not_ready("NotRegistered", cause.clone()),
             // What was registered before is still in place.
-            (Ok(_), State::Failed(_)) if entry.stored_status.observed_generation == entry.generation => None,
+            (Ok(_), State::Failed(_))
+                if entry.stored_status.observed_generation == entry.generation
+                    && entry.stored_status.awaited_template.is_none() =>
+            {
+                None
+            }
             (Ok(_), State::Failed(cause)) => not_ready("NotRegistered", cause.clone()),
             (Ok(warnings), State::Done(notes)) => {
-                let remarks: Vec<_> =
-                    notes.get(&entry.id).into_iter().chain(warnings).map(String::as_str).collect();
+                let broken =
+                    census.filter(|census| census.broken > 0).map(|Census { broken, instances, .. }| {
+                        format!(
+                            "it is not in force for {broken} of its {instances} instances, which are invalid"
+                        )
+                    });
+                let remarks = broken.iter().chain(notes.get(&entry.id)).chain(warnings);
+                let remarks: Vec<_> = remarks.map(String::as_str).collect();
                 let reason = if remarks.is_empty() { "Loaded" } else { "LoadedWithWarnings" };
                 Some(Self { is_ready: true, reason, message: remarks.join("; ") })
             }
         }
     }
+}
 
-    fn as_status(&self, entry: &Entry) -> PolicyStatus {
-        let mut status = entry.stored_status.clone();
-        let value = if self.is_ready { "True" } else { "False" };
-        let stored = status.conditions.iter().position(|condition| condition.type_ == READY);
-        let stored =
-            stored.map(|position| status.conditions.remove(position)).filter(|stored| stored.status == value);
-        let condition = Condition {
-            type_: READY.to_owned(),
-            status: value.to_owned(),
-            reason: self.reason.to_owned(),
-            message: stile_lang::text::cut(&self.message, MAX_MESSAGE_BYTES).to_owned(),
-            observed_generation: entry.generation,
-            last_transition_time: stored
-                .map_or_else(|| Time(Timestamp::now()), |stored| stored.last_transition_time),
-        };
-        status.conditions.insert(0, condition);
+impl Write {
+    fn status(&self) -> PolicyStatus {
+        let Self { entry, readiness: Readiness { is_ready, reason, message }, census } = self;
+        let (mut status, outcome) = (entry.stored_status.clone(), &entry.outcome);
+        set_ready(&mut status, if *is_ready { "True" } else { "False" }, reason, message, entry.generation);
         status.observed_generation = entry.generation;
-        status.rendered_rules.clone_from(&entry.outcome.rendered_rules);
-        // The stored selection is all that is left of an instance that was last valid before a restart.
-        if entry.outcome.was_ever_valid {
-            status.selection.clone_from(&entry.outcome.in_force.selection);
-            status.selection_signature.clone_from(&entry.outcome.selection_signature);
+        status.awaited_template = None;
+        // The stored records are all that is left of an instance that was last valid before a restart.
+        if outcome.was_ever_valid || !entry.kind.is_instance() {
+            status.rendered_rules.clone_from(&outcome.rendered_rules);
+            status.selection.clone_from(&outcome.in_force.selection);
+            status.selection_signature.clone_from(&outcome.selection_signature);
+            status.last_valid.clone_from(&outcome.last_valid);
+        }
+        if let Some(Census { instances, broken, named, .. }) = census {
+            (status.instances, status.broken_instance_count) = (Some(*instances), Some(*broken));
+            status.broken_instances = (!named.is_empty()).then(|| named.clone());
         }
         status
     }
 }
 
-async fn patch(client: &kube::Client, entry: &Entry, status: &PolicyStatus) -> kube::Result<()> {
-    let resource = entry.kind.resource();
-    let api: Api<DynamicObject> = match &entry.id.namespace {
+/// Makes this the status's first condition. It keeps its time of transition unless its value changes.
+fn set_ready(status: &mut PolicyStatus, value: &str, reason: &str, message: &str, generation: Option<i64>) {
+    let stored = status.conditions.iter().position(|condition| condition.type_ == READY);
+    let stored =
+        stored.map(|position| status.conditions.remove(position)).filter(|stored| stored.status == value);
+    let condition = Condition {
+        type_: READY.to_owned(),
+        status: value.to_owned(),
+        reason: reason.to_owned(),
+        message: stile_lang::text::cut(message, MAX_MESSAGE_BYTES).to_owned(),
+        observed_generation: generation,
+        last_transition_time: stored
+            .map_or_else(|| Time(Timestamp::now()), |stored| stored.last_transition_time),
+    };
+    status.conditions.insert(0, condition);
+}
+
+async fn patch_status(client: &kube::Client, id: &PolicyId, patch: Value) -> kube::Result<()> {
+    let resource = id.kind.resource();
+    let api: Api<DynamicObject> = match &id.namespace {
         Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
         None => Api::all_with(client.clone(), &resource),
     };
-    // Spelt out, because in a merge patch only a null takes a field away.
-    let status = json!({
-        "observedGeneration": status.observed_generation,
-        "conditions": status.conditions,
-        "renderedRules": status.rendered_rules,
-        "selection": status.selection,
-        "selectionSignature": status.selection_signature,
-    });
-    let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
     let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
-    match api.patch_status(&entry.id.name, &params, &Patch::Merge(patch)).await {
+    match api.patch_status(&id.name, &params, &Patch::Merge(patch)).await {
         // The watch will bring the newer version, or the deletion.
         Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => Ok(()),
         result => result.map(drop),

@@ -8,20 +8,20 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::BYTES_PER_TENANT;
 use stile_engine::model::PolicyId;
-use stile_interrupter::{Cost, Invalid, Loaded, allowance_of, load, load_all, template_name, tenant_of};
+use stile_interrupter::{Cost, Invalid, allowance_of, load, load_all, template_name, tenant_of};
 
 use super::{TIME_FOR_A_LIST, Validator};
 
 impl Validator {
-    /// Checks that a policy that is valid by itself fits into its namespace, in place of the `stored` one.
+    /// Checks that a policy that is not too large by itself fits into its namespace, in place of the `stored` one.
     pub(super) async fn find_room(
         &self,
-        kind: PolicyKind,
+        id: &PolicyId,
         policy: &Value,
-        loaded: &Loaded,
+        cost: Cost,
         stored: Option<&Value>,
     ) -> Result<(), String> {
-        let (id, bytes) = (&loaded.id, loaded.cost.bytes());
+        let (kind, bytes) = (id.kind, cost.bytes());
         let Some(tenant) = tenant_of(id, &self.settings) else { return Ok(()) };
         let mut taken = self.ledger.taken_beside(tenant, id, None);
         if taken + bytes > BYTES_PER_TENANT && self.cost_of(kind, stored).await.bytes() < bytes {

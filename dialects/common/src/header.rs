@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
-use stile_engine::model::{HttpOptions, Mode, PolicyId, ResourceRule, Tenancy, is_dns_subdomain};
+use stile_engine::model::{Code, HttpOptions, Mode, PolicyId, ResourceRule, Tenancy, is_dns_subdomain};
 use stile_engine::policy::{Match, Namespaces, OnError, Order, Policy, Rating, Scope, Semantics};
 use stile_lang::nearest;
 
@@ -16,8 +16,8 @@ use crate::findings::Findings;
 pub const ANNOTATION_PREFIX: &str = "stile.dev/";
 const TIER: &str = "stile.dev/tier";
 const MODE: &str = "stile.dev/mode";
-/// With `true`, a template is stored or deleted even though that breaks its instances.
-pub const FORCE_ANNOTATION: &str = "stile.dev/force";
+/// Templates that were stored with this annotation must still load.
+const FORCE: &str = "stile.dev/force";
 const FAILURE_POLICY: &str = "stile.dev/failure-policy";
 const HTTP_TIMEOUT: &str = "stile.dev/http-timeout";
 const HTTP_CACHE_TTL: &str = "stile.dev/http-cache-ttl";
@@ -128,11 +128,13 @@ impl Header {
                 format!("metadata.annotations[{key}]"),
                 [MODE, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS),
             );
-            if info.kind.has_rules()
-                && value.is_string()
-                && key != FORCE_ANNOTATION
-                && !known.clone().any(|known| known == key)
-            {
+            if key == FORCE && info.kind == PolicyKind::POLICY_TEMPLATE {
+                findings.flag(
+                    Code::NoEffect,
+                    field,
+                    "has no effect, since a template can always be changed or deleted",
+                );
+            } else if info.kind.has_rules() && value.is_string() && !known.clone().any(|known| known == key) {
                 findings.unknown_key(field, "annotation", key, known);
             } else if let Err(message) = header.read_annotation(key, value) {
                 findings.error(field, message);
@@ -195,10 +197,6 @@ impl Header {
         let text = value.as_str().ok_or("must be a string; put it in quotes")?;
         let kind = self.kind.name();
         match (key, text) {
-            (FORCE_ANNOTATION, "true" | "false") if self.kind == PolicyKind::POLICY_TEMPLATE => {}
-            (FORCE_ANNOTATION, _) => {
-                return Err("is only for a PolicyTemplate, and must be true or false".into());
-            }
             _ if !self.kind.has_rules() => return Err(format!("is not for a {kind}")),
             (MODE, text) => {
                 let mode = Mode::ALL.into_iter().find(|mode| mode.name() == text);

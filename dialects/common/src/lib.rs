@@ -14,7 +14,7 @@ mod selection;
 mod settings;
 
 pub use findings::{Findings, drop_consequences, suggestion};
-pub use header::{ANNOTATION_PREFIX, FORCE_ANNOTATION, Header, annotations, duration, policy_id, tier};
+pub use header::{ANNOTATION_PREFIX, Header, annotations, duration, policy_id, tier};
 pub use interrupter::{Certainty, Interrupter, LoadContext};
 pub use kind_info::{KindInfo, SpecSchema};
 pub use place::Place;

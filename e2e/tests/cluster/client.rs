@@ -146,7 +146,7 @@ fn the_layer_follows_stored_policies_with_no_webhook_registered(world: &mut Worl
     let painting =
         |colour| overriding("ConfigMap", "paint", &setting("CREATE", "/metadata/labels/colour", colour));
     store(world, &painting("red"));
-    assert_eq!(world.get("mutatingwebhookconfiguration stile")["webhooks"], Value::Null);
+    world.wait_for_entries(&["policies.stile.dev"]);
     assert_eq!(world.create(&config_map("name: plain"))["metadata"]["labels"], Value::Null);
 
     let operator = Operator::new(world);

@@ -13,7 +13,7 @@ crate::tests![
     a_rule_that_stile_cannot_run_refuses_only_what_it_was_for,
     only_an_invalid_check_follows_a_pod_to_its_subresources,
     an_invalid_policy_never_stands_in_the_way_of_recovery,
-    an_instance_refuses_what_it_selected_when_its_template_has_gone,
+    an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down,
     a_tenant_gains_nothing_by_forging_what_an_instance_selected,
     deploy_stops_for_a_policy_that_would_refuse,
 ];
@@ -200,7 +200,7 @@ fn an_invalid_policy_never_stands_in_the_way_of_recovery(world: &mut World) {
         "{apiVersion: v1, kind: Node, metadata: {name: a}}",
         "{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a}}",
         &labelling("paint", "Secret", "colour", "red"),
-        &guard(""),
+        &guard(),
     ] {
         assert_eq!(creation(world, object), Admitted, "{object}");
     }
@@ -222,36 +222,37 @@ fn an_invalid_policy_never_stands_in_the_way_of_recovery(world: &mut World) {
 }
 
 /// A template that refuses ConfigMaps of one name.
-fn guard(annotations: &str) -> String {
+fn guard() -> String {
     let text = "apiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nspec:\n  type: Reject\n  \
         match: [{select: $.kind, matchValue: ConfigMap}, {select: $.metadata.name, matchValue: {{name}} }]\n";
     let spec = format!(
         "parameters: {{type: object, properties: {{name: {{type: string}}}}}}, template: {}",
         json!(text)
     );
-    own("PolicyTemplate", &format!("name: guard, annotations: {{{annotations}}}"), &spec)
+    own("PolicyTemplate", "name: guard", &spec)
 }
-
-const FORCED: &str = "stile.dev/force: 'true'";
 
 fn guarding(kind: &str, name: &str, annotations: &str) -> String {
     let metadata = format!("name: {name}, annotations: {{{annotations}}}");
     own(kind, &metadata, &format!("template: guard, parameters: {{name: {name}}}"))
 }
 
-fn an_instance_refuses_what_it_selected_when_its_template_has_gone(world: &mut World) {
+fn an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down(world: &mut World) {
     let there = world.new_namespace();
     world.enforce(
         &[
-            guard(FORCED),
+            guard(),
             guarding("ClusterTemplatePolicy", "platform", ""),
             guarding("ClusterTemplatePolicy", "trial", "stile.dev/mode: warn"),
             guarding("TemplatePolicy", "tenant", ""),
         ]
         .concat(),
     );
+    world.stile.stop().unwrap();
     world.run("delete policytemplate guard");
-    world.smuggle(&guarding("ClusterTemplatePolicy", "never", ""));
+    world.create(&guarding("ClusterTemplatePolicy", "never", ""));
+    world.start_stile(&[]);
+    world.stile.wait_until_ready().unwrap();
     let answers = |world: &World| {
         let elsewhere = format!("tenant, namespace: {there}");
         ["platform", "tenant", "trial", "never", "other", &elsewhere]
@@ -276,7 +277,7 @@ fn an_instance_refuses_what_it_selected_when_its_template_has_gone(world: &mut W
 
     // An invalid template is no better, and does not give way to the built-in one of its name.
     let namesake =
-        guard("").replace("name: guard", "name: deletion-protection").replace("{{name}}", "{{nmae}}");
+        guard().replace("name: guard", "name: deletion-protection").replace("{{name}}", "{{nmae}}");
     let spec = "template: deletion-protection, parameters: {kinds: [Secret]}";
     world.smuggle(&(namesake + &own("ClusterTemplatePolicy", "name: hidden", spec)));
     let ready = world.wait_for_reason("ctpol hidden", "Invalid");
@@ -284,7 +285,7 @@ fn an_instance_refuses_what_it_selected_when_its_template_has_gone(world: &mut W
 
     world.run("delete tpol tenant");
     world.eventually("the deletion", || creation(world, &config_map("name: tenant")) == Admitted);
-    world.enforce(&guard(""));
+    world.enforce(&guard());
     world.wait_for_reason("ctpol platform", "Loaded");
     world.eventually("the rules to be back", || {
         world.refusal("create -f -", &config_map("name: platform")).contains("operation rejected")
@@ -293,14 +294,21 @@ fn an_instance_refuses_what_it_selected_when_its_template_has_gone(world: &mut W
 
 fn a_tenant_gains_nothing_by_forging_what_an_instance_selected(world: &mut World) {
     let instances = ["honest", "edited", "copied"].map(|name| guarding("TemplatePolicy", name, ""));
-    world.enforce(&(guard(FORCED) + &instances.concat()));
+    world.enforce(&(guard() + &instances.concat()));
     world.enforce(&guarding("TemplatePolicy", "donor", ""));
-    let status = |name: &str| world.get(&format!("tpol {name}"))["status"].take();
-    let edited: Value =
-        serde_json::from_str(&status("edited").to_string().replace("ConfigMap", "Secret")).unwrap();
-    let forgeries = [("edited", edited), ("copied", status("donor"))];
-    world.run("delete tpol donor");
     world.run("delete policytemplate guard");
+    let status = |name: &str| {
+        world.wait_for_reason(&format!("tpol {name}"), "Invalid");
+        world.get(&format!("tpol {name}"))["status"].take()
+    };
+    let mut edited: Value =
+        serde_json::from_str(&status("edited").to_string().replace("ConfigMap", "Secret")).unwrap();
+    let mut record = edited["lastValid"].as_str().unwrap().to_owned();
+    record.replace_range(60..64, "AAAA");
+    edited["lastValid"] = record.into();
+    let forgeries = [("edited", edited), ("copied", status("donor"))];
+    status("honest");
+    world.run("delete tpol donor");
     world.stile.stop().unwrap();
     for (name, status) in forgeries {
         let command = format!("patch tpol {name} --subresource status --type merge --patch-file /dev/stdin");
@@ -308,7 +316,7 @@ fn a_tenant_gains_nothing_by_forging_what_an_instance_selected(world: &mut World
     }
     world.start_stile(&[]);
     world.stile.wait_until_ready().unwrap();
-    assert_eq!(creation(world, &config_map("name: honest")), Refused);
+    assert_has(&world.refusal("create -f -", &config_map("name: honest")), "operation rejected");
     world.eventually("the status", || {
         world.wait_for_reason("tpol edited", "Invalid")["message"]
             .as_str()

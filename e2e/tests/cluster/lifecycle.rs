@@ -40,7 +40,9 @@ fn a_restart_is_not_ready_until_every_policy_is_loaded(world: &mut World) {
     let written = |world: &World| {
         let mut entries = world.get("mutatingwebhookconfiguration stile")["webhooks"].take();
         // A restart changes the secret path, and nothing else.
-        entries[0]["clientConfig"] = entries[0]["clientConfig"]["caBundle"].take();
+        for entry in entries.as_array_mut().unwrap() {
+            entry["clientConfig"] = entry["clientConfig"]["caBundle"].take();
+        }
         [world.get("secret stile-tls -n stile-system"), entries]
     };
     let before = written(world);

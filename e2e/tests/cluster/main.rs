@@ -12,6 +12,7 @@ mod configurations;
 mod defaults;
 mod exemptions;
 mod flow_control;
+mod gitops;
 mod housekeeping;
 mod http;
 mod install;
@@ -82,6 +83,7 @@ fn main() -> std::process::ExitCode {
         schema::TESTS,
         templates::TESTS,
         matching::TESTS,
+        gitops::TESTS,
         tenants::TESTS,
         statuses::TESTS,
         modes::TESTS,

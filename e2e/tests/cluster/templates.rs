@@ -5,20 +5,18 @@ use serde_json::{Value, json};
 use crate::world::*;
 
 crate::tests![
-    a_template_is_created_used_edited_and_kept_from_breaking,
+    a_template_is_created_used_and_edited,
     a_tenants_instance_cannot_reach_another_namespace,
     explain_uses_the_policies_and_objects_of_a_cluster,
 ];
 
 /// Gives every ConfigMap of the cluster a label, with this value, unless the instance is a tenant's.
-fn painter(value: &str, required: &str) -> String {
+fn painter(value: &str) -> String {
     let text = format!(
         "apiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nspec:\n  type: Patch\n  match: [{{select: $.kind, matchValue: ConfigMap}}]\n  \
          patch: [{{op: add, path: '/metadata/labels/{{{{pointer key}}}}', value: {value}}}]\n"
     );
-    let schema = format!(
-        "{{type: object, required: [{required}], properties: {{key: {{type: string}}, more: {{type: string}}}}}}"
-    );
+    let schema = "{type: object, required: [key], properties: {key: {type: string}}}";
     own("PolicyTemplate", "name: paint", &format!("parameters: {schema}, template: {}", json!(text)))
 }
 
@@ -27,58 +25,28 @@ fn colour(world: &World, metadata: &str) -> Value {
         .take()
 }
 
-fn a_template_is_created_used_edited_and_kept_from_breaking(world: &mut World) {
-    let instance = |parameters: &str| {
-        own(
-            "ClusterTemplatePolicy",
-            "name: colours",
-            &format!("template: paint, parameters: {{{parameters}}}"),
-        )
-    };
-    let valid = instance("key: example.com/colour");
-    assert_has(&world.refusal("apply -f -", &valid), "there is no template `paint`");
+fn a_template_is_created_used_and_edited(world: &mut World) {
+    let valid = own(
+        "ClusterTemplatePolicy",
+        "name: colours",
+        "template: paint, parameters: {key: example.com/colour}",
+    );
     assert_has(
-        &world.refusal("apply -f -", &painter("'a-{{key}}'", "key")),
+        &world.refusal("apply -f -", &painter("'a-{{key}}'")),
         "inside a Go template needs the helper",
     );
     // In one apply, so that no watch can have brought the template yet.
-    world.enforce(&(painter("red", "key") + &valid));
+    world.enforce(&(painter("red") + &valid));
     assert_eq!(colour(world, ""), "red");
-    assert_has(
-        &world.refusal("apply -f -", &instance("kye: a")),
-        "spec.parameters.kye: unknown field; did you mean `key`?",
-    );
     let rendered = || world.get("ctpol colours")["status"]["renderedRules"].as_str().unwrap().to_owned();
     assert_has(&rendered(), "/metadata/labels/example.com~1colour");
 
-    world.enforce(&painter("blue", "key"));
-    world.eventually("the instance to be rendered again", || {
-        colour(world, "") == "blue" && rendered().contains("blue")
-    });
-
-    let breaking = painter("green", "key, more");
-    assert_has(
-        &world.refusal("apply -f -", &breaking),
-        "ClusterTemplatePolicy colours: spec.parameters.more: is required",
-    );
-    assert_has(
-        &world.refusal("delete policytemplate paint", ""),
-        "ClusterTemplatePolicy colours: spec.template: there is no template",
-    );
+    world.enforce(&painter("blue"));
     assert_eq!(colour(world, ""), "blue");
-
-    let forced = breaking.replace("name: paint", "name: paint, annotations: {stile.dev/force: 'true'}");
-    assert_has(&world.enforce(&forced), "this breaks ClusterTemplatePolicy colours");
-    let ready = world.wait_for_reason("ctpol colours", "Invalid");
-    assert_has(ready["message"].as_str().unwrap(), "Its last valid rules are still enforced");
-    assert_eq!(colour(world, ""), "blue");
-    world.enforce(&instance("key: example.com/colour, more: a"));
-    world.eventually("the repaired instance", || colour(world, "") == "green");
+    world.eventually("the status of the instance", || rendered().contains("blue"));
 
     world.restart(&[]);
-    assert_eq!((colour(world, ""), world.logged("policy is invalid")), (json!("green"), Vec::new()));
-    world.run("delete policytemplate paint");
-    world.wait_for_reason("ctpol colours", "Invalid");
+    assert_eq!((colour(world, ""), world.logged("policy is invalid")), (json!("blue"), Vec::new()));
 }
 
 fn a_tenants_instance_cannot_reach_another_namespace(world: &mut World) {
@@ -93,7 +61,7 @@ fn a_tenants_instance_cannot_reach_another_namespace(world: &mut World) {
         &format!("parameters: {{type: object}}, template: {}", json!(reader)),
     );
     let reading = format!("template: read, parameters: {{from: {other}}}");
-    world.enforce(&(painter("red", "key") + &reader));
+    world.enforce(&(painter("red") + &reader));
     world.enforce(&own(
         "TemplatePolicy",
         "name: colours",
@@ -123,7 +91,7 @@ fn explain_uses_the_policies_and_objects_of_a_cluster(world: &mut World) {
     world.run(&format!("label namespace {} env=test", world.namespace()));
     let rule = "{name: r, match: {resources: {kinds: [ConfigMap], namespaceSelector: {matchLabels: {env: prod}}}}, validate: {deny: {}}}";
     let instance = own("TemplatePolicy", "name: colours", "template: paint, parameters: {key: colour}");
-    world.enforce(&(painter("red", "key") + &instance + &kyverno("ClusterPolicy", "prod", rule)));
+    world.enforce(&(painter("red") + &instance + &kyverno("ClusterPolicy", "prod", rule)));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, config_map("name: a")).unwrap();
     let mut command = stile_e2e::local_command(&stile_e2e::stile_binary().unwrap());

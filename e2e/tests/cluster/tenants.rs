@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::gitops::template;
 use crate::registration::WIDGETS;
 use crate::world::*;
 
@@ -12,6 +13,7 @@ crate::tests![
     a_mod_rule_of_the_cluster_needs_its_rights_cluster_wide,
     only_a_change_to_the_rules_needs_rights_or_a_running_stile,
     a_wildcard_takes_rights_on_every_kind_and_spares_what_bounds_its_author,
+    an_instance_goes_ahead_of_its_template_only_if_its_author_has_every_right,
     a_tenant_sees_only_the_name_and_labels_of_a_node,
     a_review_that_fails_refuses_the_policy: Only::Local("Helm owns Stile's role"),
 ];
@@ -322,6 +324,25 @@ fn a_wildcard_takes_rights_on_every_kind_and_spares_what_bounds_its_author(world
         widget["metadata"]["labels"] == json!({"seen": "here", "painted": "red"})
     });
     world.run("delete crd widgets.example.com");
+}
+
+fn an_instance_goes_ahead_of_its_template_only_if_its_author_has_every_right(world: &mut World) {
+    let tenant = Tenant::new(world);
+    tenant.bind(world, "edit", "create deployments");
+    let instance =
+        |key: &str| own("TemplatePolicy", "name: p", &format!("template: banned, parameters: {{{key}: a}}"));
+    let refusal = |world: &World, key| world.refusal(&tenant.command("apply -f -"), &instance(key));
+    assert_has(&refusal(world, "name"), "the rights that this needs depend on it");
+    world.enforce(&template("ConfigMap", "name"));
+    world.kubectl.run(&tenant.command("apply -f -"), &yaml(&instance("name"))).unwrap();
+    assert_has(&refusal(world, "word"), "the rights that this needs depend on it");
+    // Once the template is there, the rights that it takes are asked for.
+    world.enforce(&template("ResourceQuota", "word"));
+    assert_has(&refusal(world, "word"), "\n  create resourcequotas");
+
+    tenant.bind(world, "cluster-admin", "create resourcequotas");
+    let output = world.attempt(&tenant.command("apply -f -"), &yaml(&instance("later")));
+    assert!(output.succeeded && output.stderr.contains("until it fits its template"), "{output:?}");
 }
 
 fn a_tenant_sees_only_the_name_and_labels_of_a_node(world: &mut World) {

@@ -7,7 +7,6 @@ use stile_e2e::{Kubectl, Output, wait_for};
 
 use crate::backend::{self, Backend};
 
-/// Templates come last, since one cannot go before its instances.
 const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,ctpol,tpol,policywaivers,policytemplates";
 
 /// Where alone a test can run, and why.
@@ -138,12 +137,13 @@ impl World {
         found.unwrap()
     }
 
-    /// The entries of both webhook configurations.
+    /// The entries of both webhook configurations, apart from the mutating one that is there whatever the policies.
     pub(crate) fn entries(&self) -> Vec<Value> {
         let list = self.get("mutatingwebhookconfigurations,validatingwebhookconfigurations");
         let configurations = list["items"].as_array().unwrap().iter();
         configurations
             .flat_map(|configuration| configuration["webhooks"].as_array().cloned().unwrap_or_default())
+            .filter(|entry| entry["name"] != "generation.stile.dev")
             .collect()
     }
 

@@ -209,14 +209,6 @@ spec:
                   format may change.
                 nullable: true
                 type: string
-              selection:
-                description: What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
-                nullable: true
-                type: string
-              selectionSignature:
-                description: Shows that Stile wrote the selection of a TemplatePolicy.
-                nullable: true
-                type: string
             type: object
         required:
         - spec

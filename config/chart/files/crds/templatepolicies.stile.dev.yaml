@@ -126,6 +126,10 @@ spec:
             description: What Stile made of the policy. Stile writes this, and never the spec.
             nullable: true
             properties:
+              awaitedTemplate:
+                description: While an instance's template is changing, the uid and the generation that the template is to have.
+                nullable: true
+                type: string
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
@@ -164,6 +168,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastValid:
+                description: |-
+                  While an instance does not fit its template, the last versions of the two that did. Stile goes by them after a
+                  restart. They are encrypted, since a template may hold credentials.
+                nullable: true
+                type: string
               observedGeneration:
                 description: The generation of the policy that this status describes.
                 format: int64

@@ -7,6 +7,8 @@ use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
 use stile_engine::model::PolicyId;
 
+use super::last_valid::Origin;
+use crate::allowance::COPIES_OF_STATUS;
 use crate::{Allowance, Cost, Invalid, Loaded};
 
 /// One stored policy, template or waiver.
@@ -47,6 +49,10 @@ pub struct Outcome {
     pub rendered_rules: Option<String>,
     /// The signature of what the last valid rules select, if a tenant could write that record.
     pub selection_signature: Option<String>,
+    /// The encrypted record from which a broken instance's last valid rules can be loaded again.
+    pub last_valid: Option<String>,
+    /// What the last valid version was loaded from.
+    pub(super) origin: Option<Origin>,
     /// What is in force while the object's dialect is only shadowed.
     audited: OnceLock<Loaded>,
     /// What the stored version takes of its namespace's allowance.
@@ -73,6 +79,8 @@ impl Outcome {
                     cost: loaded.cost,
                     in_force: Arc::new(loaded),
                     selection_signature: None,
+                    last_valid: None,
+                    origin: None,
                     audited: OnceLock::new(),
                 };
             }
@@ -89,10 +97,22 @@ impl Outcome {
             verdict: Err(diagnostics),
             rendered_rules: last_good.and_then(|good| good.rendered_rules.clone()),
             selection_signature: None,
+            last_valid: None,
+            origin: last_good.and_then(|good| good.origin.clone()),
             audited: OnceLock::new(),
             cost: invalid.cost,
             depends_on: invalid.depends_on().to_vec(),
         }
+    }
+
+    /// The PolicyTemplate that the stored version names, if it is an instance.
+    pub fn template(&self) -> Option<&PolicyId> {
+        self.depends_on.iter().find(|id| id.kind == PolicyKind::POLICY_TEMPLATE)
+    }
+
+    /// Keeps the record of its last valid rules, if there is room for that too.
+    pub(super) fn keep_record(&mut self, record: Option<String>, allowance: &mut Allowance) {
+        self.last_valid = record.filter(|record| allowance.take(cost_of_record(record)));
     }
 
     /// What is in force, with every policy in audit mode.
@@ -116,6 +136,10 @@ impl Outcome {
 
     fn costs(&self) -> impl Iterator<Item = Cost> {
         let last_good = (self.was_ever_valid && self.verdict.is_err()).then_some(self.in_force.cost);
-        [self.cost].into_iter().chain(last_good)
+        [self.cost].into_iter().chain(last_good).chain(self.last_valid.as_deref().map(cost_of_record))
     }
+}
+
+fn cost_of_record(record: &str) -> Cost {
+    Cost::Fits(COPIES_OF_STATUS * record.len())
 }

@@ -5,6 +5,7 @@
 //! the snapshot.
 
 mod entry;
+mod last_valid;
 mod tenants;
 #[cfg(test)]
 mod tests;
@@ -12,8 +13,10 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::time::Instant;
 
 use serde_json::Value;
+use stile_api::PolicyStatus;
 use stile_api::change::Change;
 use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::{Settings, policy_id};
@@ -22,12 +25,20 @@ use stile_engine::policy::PolicySet;
 
 use crate::template::may_depend_on_others;
 use crate::{Allowance, Loader, Templates, meaningful_parts, policy_set, tenant_of};
+use last_valid::RestoredTemplates;
 use tenants::Tenants;
 
 pub use entry::{Entry, Outcome};
 
-/// Gives the signature of a selection for the object with a uid, if it has a key. It takes the uid first.
-type Signer = Box<dyn Fn(&str, &str) -> Option<String> + Send + Sync>;
+/// Protects what Stile keeps in a status, which others may read and write. Each result holds for one uid alone.
+pub trait StatusKey: Send + Sync {
+    /// The signature of a text.
+    fn sign(&self, uid: &str, text: &str) -> Option<String>;
+    /// The text in a form that nobody without the key can read or change.
+    fn encrypt(&self, uid: &str, text: &str) -> Option<String>;
+    /// The text that was encrypted for this uid, if this is what came of it.
+    fn decrypt(&self, uid: &str, encrypted: &str) -> Option<String>;
+}
 
 /// The store at one moment.
 #[derive(Debug)]
@@ -38,10 +49,18 @@ pub struct Snapshot {
     pub entries: Vec<Arc<Entry>>,
     /// For each tenant whose policies have changed since the last snapshot, the memory that each of them takes.
     pub changed_costs: Vec<(String, HashMap<PolicyId, usize>)>,
+    /// The tenants' instances that have had no turn since their template changed, each with the time of that change.
+    pub outdated: HashMap<PolicyId, Instant>,
     shadowed: BTreeSet<Dialect>,
 }
 
 impl Snapshot {
+    /// The stored object of this name.
+    pub fn entry(&self, id: &PolicyId) -> Option<&Entry> {
+        let position = self.entries.binary_search_by(|entry| entry.id.cmp(id)).ok()?;
+        self.entries.get(position).map(Arc::as_ref)
+    }
+
     /// Whether policies of this kind are left to their own engine.
     pub fn shadows(&self, kind: PolicyKind) -> bool {
         is_shadowed(kind, &self.shadowed)
@@ -80,7 +99,8 @@ pub struct PolicyStore {
     /// The policies in force, unless the set has to be built again.
     set: Option<Arc<PolicySet>>,
     shadowed: BTreeSet<Dialect>,
-    signer: Option<Signer>,
+    key: Option<Box<dyn StatusKey>>,
+    restored_templates: RestoredTemplates,
     tenants: Tenants,
     /// Whether there has been a snapshot.
     has_loaded: bool,
@@ -92,10 +112,10 @@ impl PolicyStore {
         Self { unlisted: kinds.iter().copied().collect(), settings, ..Self::default() }
     }
 
-    /// Signs the selections that tenants' objects keep in their status. Without a signer, no such record is trusted.
+    /// Protects what instances keep in their status. Without a key, only the platform's selections are trusted.
     #[must_use]
-    pub fn with_signer(self, signer: Signer) -> Self {
-        Self { signer: Some(signer), ..self }
+    pub fn with_key(self, key: impl StatusKey + 'static) -> Self {
+        Self { key: Some(Box::new(key)), ..self }
     }
 
     /// Has the policies of these dialects only audit, and those of all others enforce.
@@ -150,16 +170,23 @@ impl PolicyStore {
             }
         }
         let changed_costs = self.settle_tenants();
-        let shadowed = self.shadowed.clone();
+        self.restored_templates.clear();
+        let (shadowed, outdated) = (self.shadowed.clone(), self.tenants.outdated.clone());
         let in_force = self.entries.values().map(|entry| {
             if is_shadowed(entry.kind, &shadowed) { entry.outcome.audited() } else { &entry.outcome.in_force }
         });
         let set = self.set.get_or_insert_with(|| Arc::new(policy_set(in_force))).clone();
-        Some(Snapshot { set, entries: self.entries.values().cloned().collect(), changed_costs, shadowed })
+        Some(Snapshot {
+            set,
+            entries: self.entries.values().cloned().collect(),
+            changed_costs,
+            outdated,
+            shadowed,
+        })
     }
 
     fn sign(&self, uid: &str, selection: &str) -> Option<String> {
-        self.signer.as_ref()?(uid, selection)
+        self.key.as_ref()?.sign(uid, selection)
     }
 
     fn remove(&mut self, id: &PolicyId) {
@@ -176,34 +203,49 @@ impl PolicyStore {
         let text = |path: &str| object.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned();
         let uid = text("/metadata/uid");
         let stored = self.entries.get(&id).cloned();
+        let status = object.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
+        let status: PolicyStatus = status.unwrap_or_default();
         // A policy that was deleted and made again has no claim to the old one's rules.
-        let previous = stored.as_ref().filter(|entry| entry.uid == uid).map(|entry| &entry.outcome);
-        let is_unchanged = |it: &Outcome| it.fingerprint == self.fingerprint(object, &it.depends_on);
-        let outcome = match previous {
+        let previous = stored.as_ref().filter(|entry| entry.uid == uid);
+        // A replica that started just after an instance broke gets the record of its last valid rules later.
+        let has_new_record = previous.is_some_and(|it| it.stored_status.last_valid != status.last_valid);
+        let is_unchanged = |it: &Outcome| {
+            it.fingerprint == self.fingerprint(object, &it.depends_on)
+                && (it.was_ever_valid || !has_new_record)
+        };
+        let outcome = match previous.map(|entry| &entry.outcome) {
             Some(previous) if is_unchanged(previous) && previous.still_holds(allowance) => previous.clone(),
             previous => {
                 let loaded = allowance.load(kind, object, Loader::new(&self.settings, &self.templates));
                 let depends_on = loaded.as_ref().map_or_else(|it| it.depends_on(), |it| &it.depends_on);
                 let fingerprint = self.fingerprint(object, depends_on);
+                let last_good = loaded.as_ref().err().and_then(|_| {
+                    let known = previous.filter(|it| it.was_ever_valid).cloned();
+                    known.or_else(|| {
+                        Some(self.restore(kind, &uid, status.last_valid.as_ref()?, *allowance)?.into())
+                    })
+                });
                 // The last valid rules need room too.
-                let last_good = previous
-                    .filter(|it| loaded.is_err() && it.was_ever_valid && allowance.take(it.in_force.cost));
-                let mut outcome =
-                    Outcome::new(loaded, fingerprint, last_good.map(Arc::as_ref), &self.settings);
+                let last_good = last_good.filter(|it| allowance.take(it.in_force.cost));
+                let mut outcome = Outcome::new(loaded, fingerprint, last_good.as_deref(), &self.settings);
+                if outcome.verdict.is_ok() {
+                    outcome.origin = self.origin(&id, object, &outcome);
+                } else if kind.is_instance() {
+                    outcome.keep_record(self.record(&uid, &outcome), allowance);
+                }
                 let selection = outcome.in_force.selection.as_ref().filter(|_| kind.is_namespaced());
                 outcome.selection_signature = selection.and_then(|selection| self.sign(&uid, selection));
                 self.replace_outcome(&id, stored.as_ref().map(|entry| &*entry.outcome), Some(&outcome));
                 Arc::new(outcome)
             }
         };
-        let status = object.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
         let entry = Entry {
             kind,
             id: id.clone(),
             uid,
             resource_version: text("/metadata/resourceVersion"),
             generation: object.pointer("/metadata/generation").and_then(Value::as_i64),
-            stored_status: status.unwrap_or_default(),
+            stored_status: status,
             outcome,
         };
         self.entries.insert(id, Arc::new(entry));

@@ -20,6 +20,8 @@ pub(super) struct Tenants {
     by_namespace: HashMap<String, BTreeMap<PolicyId, StoredPolicy>>,
     /// The namespaces that have changed, and have not been gone through to their end since.
     unsettled: BTreeSet<String>,
+    /// The policies that have not been loaded since what they depend on changed, each with the time of that change.
+    pub(super) outdated: HashMap<PolicyId, Instant>,
 }
 
 /// A policy as it is stored, from which it is compiled when its turn comes or there is room.
@@ -49,6 +51,7 @@ impl Tenants {
 
     pub(super) fn remove(&mut self, id: &PolicyId) {
         let removed = id.namespace.as_ref().and_then(|tenant| self.by_namespace.get_mut(tenant)?.remove(id));
+        self.outdated.remove(id);
         self.unsettled.extend(removed.and(id.namespace.clone()));
     }
 
@@ -60,6 +63,7 @@ impl Tenants {
     pub(super) fn outdate(&mut self, tenant: &str, id: &PolicyId) {
         if let Some(source) = self.by_namespace.get_mut(tenant).and_then(|sources| sources.get_mut(id)) {
             source.has_changed = true;
+            self.outdated.insert(id.clone(), Instant::now());
             self.unsettled.insert(tenant.to_owned());
         }
     }
@@ -108,6 +112,7 @@ impl PolicyStore {
             self.drop_forged_selection(&mut object);
             self.load(source.kind, &object, &mut allowance);
             source.has_changed = false;
+            self.tenants.outdated.remove(id);
         }
         true
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use stile_api::stile::Instance;
 use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
-use stile_engine::model::{Code, Diagnostic, Site, Source};
+use stile_engine::model::{Class, Code, Diagnostic, Site, Source};
 
 use super::{Body, PolicyTemplate, Templates, cue, filling, narrowed};
 use crate::render::{Rendered, render_and_compile};
@@ -24,6 +24,12 @@ pub(crate) fn render(
 ) -> Option<Vec<(Rendered, Value)>> {
     let Loader { dialects, settings, templates } = loader;
     let instance: Instance = typed(spec?, findings)?;
+    let parameters = Value::from(instance.parameters.unwrap_or_default());
+    if parameters.to_string().len() > MAX_PARAMETER_BYTES {
+        let cause = format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded");
+        findings.error_of(Class::OverLimit, PARAMETERS, cause);
+        return None;
+    }
     let name = &instance.template;
     let template = templates.get(name).ok_or_else(|| {
         if templates.names().contains_key(name.as_str()) {
@@ -32,7 +38,7 @@ pub(crate) fn render(
         format!("there is no template `{name}`{}", suggestion(name, templates.names().into_keys()))
     });
     let template = findings.accept("spec.template", template)?;
-    let parameters = conformed(instance.parameters.unwrap_or_default().into(), &template, findings)?;
+    let parameters = conformed(parameters, &template, findings)?;
     let policies = match &template.body {
         Body::Cue(program) => {
             return cue::render(program, parameters, header, loader, findings).map(|it| vec![it]);
@@ -82,11 +88,7 @@ pub(crate) fn render(
 /// The parameters with their defaults, if they fit the template's schema.
 fn conformed(mut parameters: Value, template: &PolicyTemplate, findings: &mut Findings) -> Option<Value> {
     let errors = findings.errors.len();
-    if parameters.to_string().len() > MAX_PARAMETER_BYTES {
-        findings.error(PARAMETERS, format!("the limit of {MAX_PARAMETER_BYTES} bytes was exceeded"));
-    } else {
-        schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings);
-    }
+    schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings);
     (findings.errors.len() == errors).then_some(parameters)
 }
 

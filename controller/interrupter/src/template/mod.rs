@@ -1,5 +1,6 @@
 //! PolicyTemplate, and the instances that fill one in.
 
+mod agreement;
 mod cue;
 mod filling;
 mod instance;
@@ -22,6 +23,8 @@ use stile_templates::LIBRARY;
 
 use crate::{Dialects, Invalid, Loaded};
 
+pub(crate) use agreement::awaits_template;
+pub use agreement::has_been_valid;
 pub(crate) use cue::outline;
 pub(crate) use instance::render;
 pub(crate) use matching::narrowed;
@@ -54,6 +57,11 @@ impl Templates {
     /// Adds a template, in place of any of its name. The placeholder of an invalid one still hides a built-in one.
     pub fn insert(&mut self, loaded: &Loaded) {
         self.0.insert(loaded.id.name.clone(), loaded.template.clone());
+    }
+
+    /// Adds only the name of a stored template, so that it can be suggested for a misspelt one.
+    pub fn mention(&mut self, name: String) {
+        self.0.entry(name).or_default();
     }
 
     /// Loads a PolicyTemplate, and adds it even if it is invalid.

@@ -8,7 +8,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use stile_api::kinds::split_api_version;
+use stile_api::kinds::{REVISION_FIELD, split_api_version};
 
 use crate::findings::Findings;
 use crate::{KindInfo, SpecSchema};
@@ -31,9 +31,8 @@ pub fn conform(info: &KindInfo, object: &Value, findings: &mut Findings) -> Opti
         findings.error("spec", format!("the limit of {MAX_SPEC_BYTES} bytes for a policy was exceeded"));
         return None;
     }
-    for key in
-        object.as_object().into_iter().flat_map(Map::keys).filter(|key| !TOP_LEVEL.contains(&key.as_str()))
-    {
+    let keys = object.as_object().into_iter().flat_map(Map::keys);
+    for key in keys.filter(|key| !TOP_LEVEL.contains(&key.as_str()) && *key != REVISION_FIELD) {
         findings.unknown_key(key, "field", key, TOP_LEVEL);
     }
     let (kind, served) = (info.kind, info.kind.resource());
