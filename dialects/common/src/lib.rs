@@ -3,6 +3,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+pub mod components;
 mod findings;
 mod header;
 mod interrupter;

@@ -81,17 +81,13 @@ impl<'v> Inputs<'v> {
 /// The input `request`. Every member is always there, so that a program needs no guards to read it.
 fn request(view: &View<'_>) -> Value {
     let request = view.call.request;
-    let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
-    if let (Value::Object(user), Value::Object(sent)) = (&mut user, view.user_info()) {
-        user.extend(sent.clone());
-    }
     json!({
         "operation": view.operation().name(),
         "kind": {"group": request.kind.group, "version": request.kind.version, "kind": request.kind.kind},
         "subResource": request.sub_resource,
         "namespace": request.object_namespace().unwrap_or_default(),
         "name": request.name,
-        "userInfo": user,
+        "userInfo": view.complete_user_info(),
         "dryRun": request.dry_run.unwrap_or(false),
     })
 }

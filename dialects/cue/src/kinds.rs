@@ -3,7 +3,9 @@
 use stile_api::kinds::{SUBRESOURCE_PAYLOADS, WORKLOADS};
 use stile_api::schema::Kind;
 use stile_dialect::Findings;
+use stile_dialect::components::{is_a_deployments_replica_set, is_a_mirror_pod, is_by_a_kubelet, is_kind};
 use stile_engine::model::{ResourceRule, is_dns_subdomain};
+use stile_engine::step::Condition;
 use stile_lang::{is_slip_for, nearest};
 
 const FIELD: &str = "spec.kinds";
@@ -43,6 +45,24 @@ impl Kinds {
         self.named.iter().any(|rule| rule.subresource.is_empty() && rule.may_name(group, kind))
     }
 
+    /// Holds for all but the writes of Kubernetes' own components that these kinds take in without naming them. Refusing
+    /// one would stop nothing that runs, or would keep a Node from working.
+    pub(crate) fn spare_components(&self) -> Option<Condition> {
+        let (exact, wildcards): (Vec<_>, Vec<_>) =
+            self.named.iter().cloned().partition(ResourceRule::is_exact);
+        let names_replica_sets = exact.iter().any(|rule| rule.may_name("apps", "ReplicaSet"));
+        let mirror_pod = vec![is_kind("v1", "Pod"), is_a_mirror_pod(), is_by_a_kubelet()];
+        let unnamed =
+            vec![is_kind("v1", "Pod").negated(), Condition::Resources(exact).negated(), is_by_a_kubelet()];
+        let has_pods = self.has_pods() || !wildcards.is_empty();
+        let spared = [
+            has_pods.then_some(Condition::All(mirror_pod)),
+            (!wildcards.is_empty()).then_some(Condition::All(unnamed)),
+            (has_pods && !names_replica_sets).then(is_a_deployments_replica_set),
+        ];
+        has_pods.then(|| Condition::Unless(Condition::Any(spared.into_iter().flatten().collect()).into()))
+    }
+
     /// All the resources whose writes the template sees.
     pub(crate) fn resources(&self) -> Vec<ResourceRule> {
         let mut resources = self.named.clone();
@@ -59,7 +79,7 @@ impl Kinds {
 /// Parses `[GROUP/][VERSION/]KIND[/SUBRESOURCE]`.
 fn parse(text: &str) -> Result<Vec<ResourceRule>, String> {
     let parts: Vec<_> = text.split('/').collect();
-    let is_kind = |part: &&str| {
+    let is_a_kind = |part: &&str| {
         *part == "*"
             || part.starts_with(char::is_uppercase) && part.chars().all(|it| it.is_ascii_alphanumeric())
     };
@@ -68,7 +88,7 @@ fn parse(text: &str) -> Result<Vec<ResourceRule>, String> {
         let hint = hint.map(|kind| format!("; did you mean `{kind}`?")).unwrap_or_default();
         format!("must be a kind, as in Pod, apps/Deployment, example.com/v1/Widget or Deployment/scale{hint}")
     };
-    let (before, rest) = parts.split_at(parts.iter().rposition(is_kind).ok_or_else(malformed)?);
+    let (before, rest) = parts.split_at(parts.iter().rposition(is_a_kind).ok_or_else(malformed)?);
     let (kind, subresource) = match *rest {
         [kind] => (kind, ""),
         [kind, subresource] if is_dns_subdomain(subresource) => (kind, subresource),

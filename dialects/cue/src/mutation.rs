@@ -5,7 +5,7 @@ use serde_json::Value;
 use stile_cue::Arena;
 use stile_engine::model::{Operation, items, member};
 use stile_engine::object::guards::MIRROR_POD;
-use stile_engine::object::patch::{Action, Edit, STRICT};
+use stile_engine::object::patch::{Edit, STRICT};
 use stile_engine::step::{Outcome, StepContext, Stop, View};
 
 use crate::inputs::{Inputs, OBJECT, OWNER};
@@ -28,12 +28,10 @@ pub(crate) fn run(instance: &Instance, context: &mut StepContext<'_, '_>) -> Res
     }
     let reads_its_result = writes.len() > 1 || template.reads(OBJECT) || template.reads(OWNER);
     for _ in 0..MAX_PASSES {
-        let (mut unsettled, mut left_out) = (None, Vec::new());
+        let (mut is_settled, mut left_out) = (true, Vec::new());
         for &(subject, output) in &writes {
             let mut plan = plan(instance, subject, output, &context.view())?;
-            if reads_its_result || plan.is_provisional {
-                unsettled = unsettled.or_else(|| plan.edits.first().map(|edit| edit.path.clone()));
-            }
+            is_settled &= plan.edits.is_empty() || !(reads_its_result || plan.is_provisional);
             left_out.append(&mut plan.left_out);
             for edit in plan.edits {
                 context
@@ -41,7 +39,7 @@ pub(crate) fn run(instance: &Instance, context: &mut StepContext<'_, '_>) -> Res
                     .map_err(|error| Stop::failed(&template.compiled.source.field, error))?;
             }
         }
-        if unsettled.is_none() {
+        if is_settled {
             // Many containers may lack the same default, and the first says what the author must mend.
             if let Some(error) = left_out.first() {
                 let cause = template.compiled.diagnostic(error);
@@ -70,18 +68,13 @@ fn plan(instance: &Instance, subject: Subject, output: &'static str, view: &View
         cue.field(output).and_then(|term| term.map_or(Ok(()), |it| overlay.enter(it, found, subject.schema)));
     overlay.tolerate(outcome).map_err(|error| instance.failure(&error))?;
 
-    // The positions of the other edits count the items that are to go, so those go last, and from the end.
-    let (mut removals, mut edits): (Vec<_>, Vec<_>) =
-        plan.edits.into_iter().partition(|it| it.action == Action::Remove);
-    removals.reverse();
-    edits.append(&mut removals);
     if view.call.request.is_core("Pod")
         && let Some(stored) = view.stored_object()?
     {
         let is_debugging = view.call.request.sub_resource == "ephemeralcontainers";
-        edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
+        plan.edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
     }
-    Ok(Plan { edits, ..plan })
+    Ok(plan)
 }
 
 /// Whether a request may change a subject at all.

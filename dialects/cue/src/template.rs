@@ -150,6 +150,7 @@ fn policy(header: &Header, name: &str, kinds: &Kinds, actions: [Option<Action>; 
     policy.scope.resources = Some(kinds.resources());
     let rule = |action| Rule {
         name: Some(name.to_owned()),
+        when: kinds.spare_components(),
         ..Rule::new("spec.template", vec![Operation::Create, Operation::Update], action)
     };
     policy.rules = actions.into_iter().flatten().map(rule).collect();

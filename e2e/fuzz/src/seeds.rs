@@ -8,8 +8,9 @@ use stile_api::kinds::PolicyKind;
 use stile_files::File;
 
 /// The folders of policy cases.
-const CASES: [&str; 4] = [
+const CASES: [&str; 5] = [
     "cli/tests/cases",
+    "dialects/cue/tests/cases",
     "dialects/kinitiras/tests/cases",
     "dialects/kubemod/tests/cases",
     "dialects/kyverno/tests/cases",
@@ -126,9 +127,11 @@ fn of_case(case: &Value) -> Vec<Value> {
         let spec = json!({"validationFailureAction": "Enforce", "rules": rules.collect::<Value>()});
         policies.push(json!({"kind": "ClusterPolicy", "spec": merged(spec, case.get("spec"))}));
     }
-    if let Some(text) = case.get("template") {
+    let kinds = case.get("kinds").cloned().unwrap_or(json!(["Pod"]));
+    let cue = case.get("cue").map(|text| json!({"kinds": kinds, "cue": text}));
+    if let Some(body) = case.get("template").map(|text| json!({"template": text})).or(cue) {
         let spec =
-            json!({"parameters": merged(json!({"type": "object"}), case.get("schema")), "template": text});
+            merged(json!({"parameters": merged(json!({"type": "object"}), case.get("schema"))}), Some(&body));
         policies.push(json!({"kind": "PolicyTemplate", "metadata": {"name": "t"}, "spec": spec}));
         let spec = json!({"template": "t", "parameters": case.get("parameters")});
         policies.push(merged(json!({"kind": "ClusterTemplatePolicy", "spec": spec}), case.get("instance")));

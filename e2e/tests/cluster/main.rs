@@ -9,6 +9,7 @@ mod beside;
 mod chart;
 mod client;
 mod configurations;
+mod cue_templates;
 mod defaults;
 mod exemptions;
 mod flow_control;
@@ -82,6 +83,7 @@ fn main() -> std::process::ExitCode {
         scan::TESTS,
         schema::TESTS,
         templates::TESTS,
+        cue_templates::TESTS,
         matching::TESTS,
         gitops::TESTS,
         tenants::TESTS,

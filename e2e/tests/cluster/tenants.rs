@@ -9,6 +9,7 @@ use crate::world::*;
 crate::tests![
     a_policy_needs_the_right_to_write_each_kind_that_it_covers,
     a_policy_needs_the_right_to_read_each_kind_that_it_looks_up,
+    an_instance_of_a_cue_template_needs_the_rights_that_its_program_uses,
     changing_what_others_grant_needs_the_right_to_grant_it,
     a_mod_rule_of_the_cluster_needs_its_rights_cluster_wide,
     only_a_change_to_the_rules_needs_rights_or_a_running_stile,
@@ -203,6 +204,22 @@ fn a_policy_needs_the_right_to_read_each_kind_that_it_looks_up(world: &mut World
     for (policy, _) in &of_any_kind {
         tenant.may_create(world, policy);
     }
+}
+
+fn an_instance_of_a_cue_template_needs_the_rights_that_its_program_uses(world: &mut World) {
+    let tenant = Tenant::new(world);
+    let in_cue = |name: &str, kinds: &str, cue: &str| {
+        own("PolicyTemplate", &format!("name: {name}"), &format!("kinds: [{kinds}], cue: {}", json!(cue)))
+    };
+    world.enforce(&(in_cue("plain", "ConfigMap", "deny: []") + &in_cue("pods", "Pod", "deny: []")));
+    world.enforce(&in_cue("owned", "ConfigMap", "owner: _\ndeny: [if owner == _|_ {\"no\"}]"));
+    let instance = |template: &str| own("TemplatePolicy", "name: mine", &format!("template: {template}"));
+    tenant.lacks(world, &instance("plain"), "create configmaps");
+    let rules = "{apiGroups: [''], resources: [configmaps, pods], verbs: [create, update]}";
+    tenant.grant(world, rules, "update configmaps");
+    tenant.may_create(world, &instance("plain"));
+    tenant.lacks(world, &instance("pods"), "create deployments of the API group apps");
+    tenant.lacks(world, &instance("owned"), "get *");
 }
 
 fn changing_what_others_grant_needs_the_right_to_grant_it(world: &mut World) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use stile_lang::Budget;
 
 use super::{Call, Stop, unknown_namespace};
@@ -54,6 +54,13 @@ impl<'f> View<'f> {
     /// The `userInfo` of the request, without its nulls.
     pub fn user_info(&self) -> &'f Value {
         self.call.state.parsed.user_info(self.call.request)
+    }
+
+    /// The `userInfo` with every member, so that a program needs no guards to read it.
+    pub fn complete_user_info(&self) -> Value {
+        let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
+        json_patch::merge(&mut user, self.user_info());
+        user
     }
 
     /// The requester's name.

@@ -86,3 +86,27 @@ name: kinds are required
 kinds: []
 cue: 'deny: ["no"]'
 invalid: "spec.kinds: must name the kinds"
+---
+name: a kubelet's mirror Pod is not judged, since refusing it would only hide it
+cue: 'deny: ["no"]'
+resource: {metadata: {annotations: {kubernetes.io/config.mirror: x}}}
+flags: --as system:node:a --as-group system:nodes
+patch: []
+---
+name: anybody else's is
+cue: 'deny: ["no"]'
+resource: {metadata: {annotations: {kubernetes.io/config.mirror: x}}}
+denied: "i: no"
+---
+name: a wildcard spares what a kubelet writes
+kinds: ["*"]
+cue: 'deny: ["no"]'
+resource: {apiVersion: storage.k8s.io/v1, kind: CSINode, spec: null}
+flags: --as system:node:a --as-group system:nodes
+patch: []
+---
+name: the ReplicaSet of a Deployment is not judged again
+cue: 'deny: ["no"]'
+resource: {apiVersion: apps/v1, kind: ReplicaSet, spec: {containers: null, template: {spec: {}}}}
+flags: --as system:serviceaccount:kube-system:deployment-controller
+patch: []

@@ -160,3 +160,7 @@ name: CUE policies have the last word in their tier
 cue: 'set: metadata: labels: by: "cue"'
 rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {by: kyverno}}}}}]
 has: {/metadata/labels/by: cue}
+---
+name: null removes no item
+cue: "object: _\nset: spec: containers: [...[null][len(object.spec.containers)-2]]"
+denied: null cannot remove an item

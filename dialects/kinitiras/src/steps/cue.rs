@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_cue::{Options, Output, Program};
-use stile_engine::model::{
-    Code, Diagnostic, Input, JsonText, Lookup, NOT_SHOWN, Operation, Request, Source, Usage, describe,
-};
+use stile_engine::model::{Code, Diagnostic, Input, Lookup, NOT_SHOWN, Operation, Source, Usage, describe};
 use stile_engine::object::patch::Edit;
 use stile_engine::step::{
     Call, Compiled, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, View,
@@ -148,10 +146,10 @@ impl CueStep {
     }
 
     fn evaluate(&self, view: &View<'_>, has_old_object: bool) -> Result<Value, Stop> {
-        let Call { request, http, budget, .. } = view.call;
+        let Call { http, budget, .. } = view.call;
         let old_object =
             if has_old_object && self.inputs.contains(&OLD_OBJECT) { view.old_object()? } else { None };
-        let request = self.inputs.contains(&REQUEST).then(|| request_input(request, view.operation()));
+        let request = self.inputs.contains(&REQUEST).then(|| request_input(view));
         let mut inputs =
             vec![(OBJECT, Some(view.object)), (OLD_OBJECT, old_object), (REQUEST, request.as_ref())];
         inputs.retain(|(name, _)| self.inputs.contains(name));
@@ -207,17 +205,12 @@ fn note_reads(program: &Program, inputs: &[&str], usage: &mut Usage) {
 }
 
 /// The input `request`. Every member is always there, so that a program needs no guards to read it.
-fn request_input(request: &Request<'_>, operation: Operation) -> Value {
-    let mut user = json!({"username": "", "uid": "", "groups": [], "extra": {}});
-    if let (Value::Object(user), Some(Ok(Value::Object(sent)))) =
-        (&mut user, request.user_info.map(JsonText::parse))
-    {
-        user.extend(sent.into_iter().filter(|(_, value)| !value.is_null()));
-    }
+fn request_input(view: &View<'_>) -> Value {
+    let request = view.call.request;
     json!({
-        "operation": operation.name(),
+        "operation": view.operation().name(),
         "namespace": request.object_namespace().unwrap_or_default(),
-        "userInfo": user,
+        "userInfo": view.complete_user_info(),
         "dryRun": request.dry_run.unwrap_or(false),
     })
 }

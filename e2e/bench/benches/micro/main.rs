@@ -5,6 +5,7 @@
 mod cue;
 mod engine;
 mod languages;
+mod templates;
 
 use criterion::Criterion;
 use stile_bench::case::Case;
@@ -13,6 +14,7 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let case = Case::reference().unwrap();
     engine::measure(&mut criterion, &case);
+    templates::measure(&mut criterion, &case);
     cue::measure(&mut criterion, &case.pod);
     languages::select(&mut criterion, &case.pod);
     languages::go_templates(&mut criterion, &case.pod);

@@ -1,0 +1,101 @@
+//! Templates that are written in CUE.
+
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+crate::tests![
+    one_schema_defaults_and_checks_pods_and_their_controllers,
+    a_program_reads_the_namespace_and_the_owner,
+    an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down,
+];
+
+/// The template `rules` with this program, and an instance of it for the test's namespace.
+fn house(world: &World, kinds: &str, program: &str) -> String {
+    let scope = format!("template: rules, match: {{namespaces: [{}]}}", world.namespace());
+    own("PolicyTemplate", "name: rules", &format!("kinds: [{kinds}], cue: {}", json!(program)))
+        + &own("ClusterTemplatePolicy", "name: house", &scope)
+}
+
+fn deployment(name: &str, image: &str) -> String {
+    let pod = json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "app", "image": image}]}});
+    let spec = json!({"selector": {"matchLabels": {"app": name}}, "template": pod});
+    json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec})
+        .to_string()
+}
+
+fn debug(image: &str) -> String {
+    let patch = json!({"spec": {"ephemeralContainers": [{"name": "debug", "image": image}]}});
+    format!("patch pod old --subresource ephemeralcontainers --dry-run=server -p {patch}")
+}
+
+fn one_schema_defaults_and_checks_pods_and_their_controllers(world: &mut World) {
+    world.create(&pod("name: old"));
+    world.create(&deployment("old", "app"));
+    let program = r#"
+        import "stile.dev/k8s"
+        defaults: spec: [k8s.Containers]: [...{workingDir: "/work", resources: limits: memory: "512Mi"}]
+        require: spec: [k8s.Containers]: [...{
+            image: =~"^ok/" | error("use an image of ok")
+            resources: limits: memory!: _
+        }]"#;
+    world.enforce(&house(world, "Pod", program));
+
+    // The API server refuses a limit below the request, which a default must not bring about.
+    let hungry = pod("name: a").replace("image: app", "image: ok/app, resources: {requests: {memory: 1Gi}}");
+    assert_eq!(world.dry_run(&hungry)["spec"]["containers"][0]["resources"]["limits"]["memory"], "1Gi");
+    let made = world.dry_run(&deployment("new", "ok/app"));
+    assert_eq!(made["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["memory"], "512Mi");
+    assert_has(
+        &world.refusal("create -f -", &deployment("new", "app")),
+        r#"spec.template.spec.containers[app].image is "app": use an image of ok"#,
+    );
+
+    // What is older than the policy can be labelled and scaled, with no warning and no rollout.
+    for update in ["label pod old a=b", r#"patch deployment old -p {"spec":{"replicas":2}}"#] {
+        let output = world.attempt(update, "");
+        assert!(output.succeeded && output.stderr.is_empty(), "{update}: {}", output.stderr);
+    }
+    assert_eq!(
+        world.get("deployment old")["spec"]["template"]["spec"]["containers"][0]["workingDir"],
+        Value::Null
+    );
+    assert_has(&world.refusal("set image pod/old app=other", ""), r#"is "other""#);
+
+    let refusal = world.refusal(&debug("shell"), "");
+    assert_has(&refusal, r#"house: spec.ephemeralContainers[debug].image is "shell""#);
+    let debugged = world.json(&debug("ok/shell"), "");
+    assert_eq!(debugged["spec"]["ephemeralContainers"][0]["workingDir"], "/work");
+}
+
+fn a_program_reads_the_namespace_and_the_owner(world: &mut World) {
+    world.run(&format!("label namespace {} env=test", world.namespace()));
+    let owner = world.create(&config_map("name: owner, labels: {team: shop}"));
+    let program = "namespaceObject: _\nowner: _\ndefaults: metadata: labels: env: namespaceObject.metadata.labels.env\n\
+                   if owner != _|_ {defaults: metadata: labels: team: owner.metadata.labels.team}";
+    world.enforce(&house(world, "ConfigMap", program));
+    let reference =
+        format!("{{apiVersion: v1, kind: ConfigMap, name: owner, uid: {}}}", owner["metadata"]["uid"]);
+    let labels = |metadata: &str| world.dry_run(&config_map(metadata))["metadata"]["labels"].take();
+    assert_eq!(
+        labels(&format!("name: a, ownerReferences: [{reference}]")),
+        json!({"env": "test", "team": "shop"})
+    );
+    assert_eq!(labels("name: a"), json!({"env": "test"}));
+}
+
+fn an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down(world: &mut World) {
+    let other = world.new_namespace();
+    world.enforce(&house(world, "Pod", "require: spec: hostPID?: false"));
+    world.stile.stop().unwrap();
+    world.run("delete policytemplate rules");
+    world.start_stile(&[]);
+    world.stile.wait_until_ready().unwrap();
+    assert_has(&world.refusal("create -f -", &deployment("a", "app")), "or restore its template");
+    world.dry_run(&config_map("name: a"));
+    world.dry_run(&deployment("a", "app").replacen(
+        r#""name":"a""#,
+        &format!(r#""name":"a","namespace":"{other}""#),
+        1,
+    ));
+}
