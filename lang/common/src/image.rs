@@ -1,6 +1,7 @@
-//! References to container images, as Kyverno takes them apart.
+//! References to container images. [`Image`] takes a valid one apart as Kyverno does.
 
-const DEFAULT_REGISTRY: &str = "docker.io";
+/// Docker Hub, which is the registry of a reference that names none.
+pub const DEFAULT_REGISTRY: &str = "docker.io";
 const MAX_PATH: usize = 255;
 const MAX_TAG: usize = 128;
 
@@ -39,23 +40,56 @@ pub enum ImageError {
     Digest,
 }
 
+/// The parts that a reference is written with, whether or not they are valid. The API server takes any text for an image.
+#[derive(Clone, Copy, Debug)]
+pub struct Written<'a> {
+    /// The first segment, if it looks like a host.
+    pub registry: Option<&'a str>,
+    /// What follows the registry, up to the tag or the digest.
+    pub path: &'a str,
+    /// What follows the `:` of the last segment.
+    pub tag: Option<&'a str>,
+    /// What follows the `@` of the last segment.
+    pub digest: Option<&'a str>,
+}
+
+impl<'a> Written<'a> {
+    /// Takes any text apart as a reference.
+    pub fn split(text: &'a str) -> Self {
+        let cut = |text: &'a str, mark| match text.rsplit_once(mark) {
+            Some((before, after)) if !after.contains('/') => (before, Some(after)),
+            _ => (text, None),
+        };
+        let (text, digest) = cut(text, '@');
+        let (repository, tag) = cut(text, ':');
+        match repository.split_once('/').filter(|(first, _)| looks_like_host(first)) {
+            Some((first, path)) => Self { registry: Some(first), path, tag, digest },
+            None => Self { registry: None, path: repository, tag, digest },
+        }
+    }
+
+    /// The tag that is pulled: `latest` if there is neither a tag nor a digest, and empty with only a digest.
+    pub fn effective_tag(&self) -> &'a str {
+        self.tag.unwrap_or(if self.digest.is_none() { "latest" } else { "" })
+    }
+}
+
 impl<'a> Image<'a> {
     /// Parses a reference such as `nginx` or `example.com:5000/team/app:v1@sha256:...`.
     pub fn parse(text: &'a str) -> Result<Self, ImageError> {
-        let (text, digest) = match text.split_once('@') {
-            Some((_, digest)) if !is_digest(digest) => return Err(ImageError::Digest),
-            parts => parts.unwrap_or((text, "")),
-        };
-        let (repository, tag) = match text.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
-            Some((_, tag)) if !is_tag(tag) => return Err(ImageError::Tag),
-            parts => parts.unwrap_or((text, if digest.is_empty() { "latest" } else { "" })),
-        };
-        let (registry, path) = match repository.split_once('/').filter(|(first, _)| looks_like_host(first)) {
-            Some((first, path)) if is_registry(first) => (first, path),
+        let written = Written::split(text);
+        if !written.digest.is_none_or(is_digest) {
+            return Err(ImageError::Digest);
+        }
+        if !written.tag.is_none_or(is_tag) {
+            return Err(ImageError::Tag);
+        }
+        let (path, tag, digest) = (written.path, written.effective_tag(), written.digest.unwrap_or_default());
+        let registry = match written.registry {
             // A name such as `my_team.dev` is no host, but is valid as the start of a path.
-            Some(parts) if is_path(repository) => parts,
+            Some(first) if is_registry(first) || is_path(&format!("{first}/{path}")) => first,
             Some(_) => return Err(ImageError::Name),
-            None => (DEFAULT_REGISTRY, repository),
+            None => DEFAULT_REGISTRY,
         };
         if !is_path(path) {
             return Err(ImageError::Name);

@@ -1,4 +1,5 @@
-//! Programs with the results that `cue export` 0.16.1 gives for them.
+//! Programs with the results that `cue export` 0.16.1 gives for them. Those of `k8s.txt` use Stile's own package, so
+//! their results follow from its manual.
 //!
 //! In `cases/*.txt`, `== NAME` starts a program. After it, `-- INPUT: JSON` is its result with that
 //! member of `inputs.json`, less the top-level fields that are the same as the input's. `-- INPUT fails:`
@@ -63,4 +64,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(guards verdicts schemas patches values order language packages);
+topics!(guards verdicts schemas patches values order language packages k8s);

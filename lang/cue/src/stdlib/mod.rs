@@ -7,6 +7,7 @@ mod encoding;
 mod glob;
 mod json;
 mod json_text;
+mod k8s;
 mod list;
 mod math;
 mod net;
@@ -27,7 +28,7 @@ use call::Call;
 use crate::eval::error::Outcome;
 use crate::kinds::Kinds;
 
-pub(crate) static PACKAGES: [&Package; 17] = [
+pub(crate) static PACKAGES: [&Package; 18] = [
     &crypto::MD5,
     &crypto::SHA1,
     &crypto::SHA256,
@@ -42,6 +43,7 @@ pub(crate) static PACKAGES: [&Package; 17] = [
     &path::PACKAGE,
     &regexp::PACKAGE,
     &strconv::PACKAGE,
+    &k8s::PACKAGE,
     &strings::PACKAGE,
     &builtins::STRUCT,
     &time::PACKAGE,
