@@ -89,7 +89,8 @@ impl Validator {
                 (Err(cause), None) => return Ok(vec![unchecked(&cause)]),
             }
         }
-        let loaded = policy.map(|policy| load(kind, policy, &self.settings, &templates)).transpose();
+        let loaded =
+            policy.map(|policy| load(kind, policy, &self.settings, &templates)?.strictly()).transpose();
         if let (Some(instance), Err(invalid)) = (policy, &loaded)
             && invalid.awaits_template()
         {

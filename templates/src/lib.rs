@@ -6,6 +6,6 @@ mod authored;
 mod builtin;
 mod library;
 
-pub use authored::{Draft, Escape, Fill, Part, Template};
+pub use authored::{Draft, Escape, Fill, Part, Sketch, Template};
 pub use builtin::{Builtin, Error};
 pub use library::LIBRARY;

@@ -75,7 +75,7 @@ impl Report {
         for verdict in &examination.verdicts {
             let is_shown = |warning: &&Diagnostic| warning.code.is_none_or(|code| !ignored.contains(&code));
             let warnings: Vec<_> = verdict.warnings.iter().filter(is_shown).collect();
-            let status = if !verdict.errors.is_empty() {
+            let status = if !verdict.errors.is_empty() || verdict.has_refused_template {
                 Status::Refused
             } else if warnings.iter().any(|warning| warning.code == Some(Code::Difference)) {
                 Status::Differs

@@ -236,3 +236,131 @@ fn traps_draw_warnings_and_their_harmless_twins_do_not() {
         assert_eq!(found, expected, "{dialect}");
     }
 }
+
+/// A PolicyTemplate `t` with this text, and two instances of it that take the first branch of `on`.
+fn template_with_instances(text: &str) -> String {
+    let head = |kind: &str, name: &str| {
+        format!("---\napiVersion: stile.dev/v1alpha1\nkind: {kind}\nmetadata: {{name: {name}}}\nspec:\n")
+    };
+    let instance =
+        |name| head("ClusterTemplatePolicy", name) + "  template: t\n  parameters: {'on': true, v: a}\n";
+    let text: String = text.trim_start().lines().map(|line| format!("    {line}\n")).collect();
+    instance("a")
+        + &head("PolicyTemplate", "t")
+        + "  parameters: {type: object}\n  template: |\n"
+        + &text
+        + &instance("b")
+}
+
+#[test]
+fn a_constant_program_of_a_template_is_blamed_once_where_it_is_written() {
+    let mod_rule = r#"
+apiVersion: api.kubemod.io/v1beta1
+kind: ModRule
+spec:
+  type: Patch
+  match:
+    - {select: $.kind, matchValue: {{v}} }
+    - select: $.żółw ‸=== 1
+    {{#if on}}
+    - select: $.a == {{jsonpath v}}
+    {{else if v}}
+    - select: $.żółw ‸=== 1
+    {{else}}
+    - {select: $.a, matchRegex: '‸*a'}
+    {{/if}}
+  patch:
+    - {op: add, path: /a, select: '$.a[‸', value: "\{{ .Namespace }} \"\{{ ‸uper .Namespace }}"}
+    {{!-- a comment --}}
+    - op: add
+      path: /b
+      value: |
+        {{{{raw}}}}a: {{ .Namespace }}
+        b: {{ ‸lowr .Namespace }}{{{{/raw}}}}
+"#;
+    let cue = r#"
+apiVersion: policy.kcloudlabs.io/v1alpha1
+kind: ClusterValidatePolicy
+spec:
+  validateRules:
+    {{#unless on}}
+    - cue: |
+        object: _ @tag(object)
+        validate: valid: ‸objet.kind == "Pod"
+    {{/unless}}
+"#;
+    let kyverno = r#"
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+spec:
+  rules:
+    - name: a
+      match: {resources: {kinds: [Pod]} }
+      context: [{name: own, variable: {jmesPath: 'a.‸.b'} }]
+      mutate:
+        patchStrategicMerge:
+          metadata:
+            labels:
+              a: '\{{ {{jmespath v}} }}-\{{ ‸lenght(own) }}'
+              b: '\{{ ‸reqest.name }}'
+              '\{{ own.‸.a }}': c
+"#;
+    for text in [mod_rule, cue, kyverno] {
+        assert_points_at_the_marks("t.yaml", &template_with_instances(text));
+    }
+}
+
+#[test]
+fn a_program_that_depends_on_the_parameters_is_left_to_the_instances() {
+    let text = r#"
+apiVersion: policy.kcloudlabs.io/v1alpha1
+kind: ClusterValidatePolicy
+spec:
+  validateRules:
+    - cue: |
+        {{#if on}}
+        validate: valid: true
+        {{/if}}
+        {{#unless on}}
+        validate: valid: false
+        {{/unless}}
+    - cue: 'validate: valid: {{cue on}} && true'
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+spec:
+  rules:
+    - name: a
+      match: {resources: {kinds: [Pod]} }
+      context: [{name: {{v}}, variable: {value: 1} }]
+      validate:
+        failureAction: Enforce
+        deny:
+          conditions:
+            - {key: '\{{ a }}', operator: Equals, value: '\{{ a {{#if on}}|| a{{/if}}{{#unless on}}[0] a{{/unless}} }}'}
+"#;
+    assert_eq!(problems("t.yaml", &[("t.yaml", &template_with_instances(text))]), [Value::Null; 0]);
+}
+
+#[test]
+fn a_template_with_a_bad_branch_still_runs_its_other_instances() {
+    let text = "apiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nspec:\n  type: Reject\n  rejectMessage: it runs\n  match:\n\
+        {{#if on}}\n    - {select: $.kind, matchValue: Pod}\n{{else}}\n    - select: $.a === 1\n{{/if}}";
+    let files = [("t.yaml", &*template_with_instances(text))];
+    let run = stile("apply - -p t.yaml", &files, "{apiVersion: v1, kind: Pod, metadata: {name: a}}");
+    assert_eq!(run.status, 1, "{run:?}");
+    assert!(run.stderr.contains("it runs"), "{run:?}");
+    assert!(run.stderr.contains("spec.template: 10:19: in spec.match.select, unknown operator"), "{run:?}");
+    assert_eq!(stile("lint t.yaml --ignore doubtful", &files, "").status, 1);
+}
+
+#[test]
+fn an_invalid_template_is_not_reported_again_for_its_instances() {
+    let files = [("t.yaml", &*template_with_instances("{{> partial}}"))];
+    let report: Value = serde_json::from_str(&stile("lint -o json t.yaml", &files, "").stdout).unwrap();
+    assert_eq!(
+        (&report["summary"]["errors"], &report["summary"]["refused"]),
+        (&json!(1), &json!(3)),
+        "{report:#}"
+    );
+}

@@ -1,5 +1,7 @@
 //! What loading makes of each policy, with nothing left out for the sake of an earlier fault.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_dialect::Settings;
@@ -20,8 +22,10 @@ pub struct Verdict {
     pub is_of_another_kind: bool,
     /// Where the policy stands in a file. A policy from a cluster has no place.
     pub place: Option<Place>,
-    /// Why it is refused. Empty if it runs.
+    /// Why it is refused. Empty if it runs, or if only its template is at fault.
     pub errors: Vec<Diagnostic>,
+    /// Whether it is an instance that cannot run, of a template that has errors of its own.
+    pub has_refused_template: bool,
     /// What loads, but is unlikely to be meant.
     pub warnings: Vec<Diagnostic>,
     /// Whether it is invalid and, once stored, refuses what it selects.
@@ -48,9 +52,27 @@ pub struct Examination {
     pub verdicts: Vec<Verdict>,
 }
 
-/// Gives a verdict for each of these objects, in order.
+/// Gives a verdict for each of these stored objects, in order.
 pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
-    let verdict = |result: Result<Loaded, Invalid>| match result {
+    load_all(objects, settings).into_iter().map(|result| verdict(result, settings)).collect()
+}
+
+/// Gives a verdict for each of these objects, which are yet to be applied. A template's errors are told only of it.
+fn examine_written(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
+    let results: Vec<_> = load_all(objects, settings).into_iter().map(|it| it?.strictly()).collect();
+    let refused: HashSet<_> = results.iter().filter_map(|it| Some(it.as_ref().err()?.id.clone())).collect();
+    let verdicts = results.into_iter().map(|result| {
+        let has_refused_template =
+            result.as_ref().is_err_and(|invalid| invalid.depends_on().iter().any(|id| refused.contains(id)));
+        let mut verdict = Verdict { has_refused_template, ..verdict(result, settings) };
+        verdict.errors.retain(|error| !(has_refused_template && error.field == "spec.template"));
+        verdict
+    });
+    verdicts.collect()
+}
+
+fn verdict(result: Result<Loaded, Invalid>, settings: &Settings) -> Verdict {
+    match result {
         Ok(Loaded { id, warnings, .. }) => {
             Verdict { title: Some(id.to_string()), warnings, ..Verdict::default() }
         }
@@ -60,18 +82,17 @@ pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Ver
             errors: invalid.diagnostics,
             ..Verdict::default()
         },
-    };
-    load_all(objects, settings).into_iter().map(verdict).collect()
+    }
 }
 
 impl PolicyFiles {
-    /// Finds fault with exactly what [`Self::load`] does.
+    /// Finds fault with what [`Self::load`] does, and with the latent faults of templates, as the webhook would.
     pub fn examine(&self, settings: &Settings) -> Examination {
         let mut survey = Survey::default();
         for path in &self.paths {
             survey.add(path, read_each_file(std::slice::from_ref(path)), &self.default_namespace);
         }
-        let mut verdicts = examine(&survey.objects(), settings);
+        let mut verdicts = examine_written(&survey.objects(), settings);
         for (verdict, Found { place, namesake, .. }) in verdicts.iter_mut().zip(survey.found) {
             let clash = |first| Diagnostic::new("metadata.name", format!("is already defined at {first}"));
             verdict.errors.extend(namesake.map(clash));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::{Header, policy_id};
-use stile_engine::model::{Diagnostic, Mode, PolicyId};
+use stile_engine::model::{Class, Diagnostic, Mode, PolicyId};
 use stile_engine::policy::{CompiledPolicy, CompiledWaiver, OnError, Policy};
 
 use crate::{Cost, Dialects, PolicyTemplate, template};
@@ -41,6 +41,17 @@ impl Loaded {
                 && policy.on_error == OnError::Deny
                 && policy.rules.iter().any(|rule| !rule.only_audits)
         })
+    }
+
+    /// The object as it is judged when it is written or linted, where a latent fault is an error too.
+    pub fn strictly(self) -> Result<Self, Invalid> {
+        let latent = self.warnings.iter().filter(|warning| warning.class == Some(Class::Latent));
+        let diagnostics: Vec<_> = latent.map(|it| Diagnostic { code: None, ..it.clone() }).collect();
+        if diagnostics.is_empty() {
+            return Ok(self);
+        }
+        let placeholder_source = PlaceholderSource::new(Dialects::ALL, None, Vec::new()).into();
+        Err(Invalid { id: self.id, diagnostics, cost: self.cost, placeholder_source })
     }
 
     /// A copy with every policy in audit mode.
@@ -82,7 +93,7 @@ impl Invalid {
     }
 
     /// The objects whose creation, change or deletion means that this one must be loaded again.
-    pub(crate) fn depends_on(&self) -> &[PolicyId] {
+    pub fn depends_on(&self) -> &[PolicyId] {
         &self.placeholder_source.depends_on
     }
 

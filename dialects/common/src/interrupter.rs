@@ -5,7 +5,7 @@ use stile_api::kinds::PolicyKind;
 use stile_engine::model::Diagnostic;
 use stile_engine::policy::{CompiledPolicy, Policy, Rule, Waiver};
 
-use crate::{Findings, Header, KindInfo, Place, Settings};
+use crate::{Findings, Header, KindInfo, Place, Settings, WrittenText};
 
 /// Validates, defaults and renders the kinds of one dialect. Nothing else in Stile knows what their specs mean.
 pub trait Interrupter: Sync {
@@ -30,6 +30,12 @@ pub trait Interrupter: Sync {
     /// How the text of a field is read, so that a template can keep its parameters from becoming programs. `keys` lead
     /// to the field from the spec, leaving out the positions in lists.
     fn place(&self, keys: &[&str]) -> Place;
+
+    /// For each of the texts that a template writes, in order, the errors of the programs in it. Those of a program that
+    /// depends on the parameters are thrown away.
+    fn program_errors(&self, _texts: &[WrittenText]) -> Vec<Vec<Diagnostic>> {
+        Vec::new()
+    }
 
     /// Whether a key in a field of [`Place::Variables`] says what to do, and is not just a name.
     fn is_directive(&self, _key: &str) -> bool {

@@ -13,6 +13,7 @@ mod place;
 pub mod schema;
 mod selection;
 mod settings;
+mod written_text;
 
 pub use findings::{Findings, drop_consequences, suggestion};
 pub use header::{ANNOTATION_PREFIX, Header, annotations, duration, policy_id, tier};
@@ -24,3 +25,4 @@ pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
     InvalidPolicies, KUBE_SYSTEM, Settings,
 };
+pub use written_text::WrittenText;

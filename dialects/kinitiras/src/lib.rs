@@ -14,9 +14,12 @@ mod steps;
 use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_dialect::schema::typed;
-use stile_dialect::{Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema};
-
+use stile_dialect::{
+    Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema, WrittenText,
+};
+use stile_engine::model::Diagnostic;
 use stile_engine::policy::{CompiledPolicy, Policy};
+use stile_engine::step::NormalizedStep;
 use stile_lang::tally;
 
 /// The interrupter of kinitiras's policies.
@@ -68,6 +71,19 @@ impl Interrupter for Kinitiras {
             None if keys == ["plaintext", "path"] => Place::Pointer,
             _ => Place::Data,
         }
+    }
+
+    fn program_errors(&self, texts: &[WrittenText]) -> Vec<Vec<Diagnostic>> {
+        let errors = |text: &WrittenText| {
+            let keys = text.keys();
+            text.errors(|source, compiler| {
+                if self.place(&keys) == Place::Cue && !text.is_key {
+                    let is_check = keys.starts_with(&["validateRules"]);
+                    normalized::Cue { program: source.clone(), is_check }.compile(compiler);
+                }
+            })
+        };
+        texts.iter().map(errors).collect()
     }
 
     fn selection(&self, kind: PolicyKind, spec: &Value) -> Map<String, Value> {

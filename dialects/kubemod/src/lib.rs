@@ -16,7 +16,7 @@ use stile_api::kinds::PolicyKind;
 use stile_dialect::schema::typed;
 use stile_dialect::{
     BYTES_PER_TENANT, Certainty, Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings,
-    SpecSchema,
+    SpecSchema, WrittenText,
 };
 use stile_engine::model::{Diagnostic, PolicyId};
 use stile_engine::policy::{CompiledPolicy, DenialStyle, Policy, SelectAt, Semantics};
@@ -84,6 +84,10 @@ impl Interrupter for KubeMod {
             ["rejectMessage"] => Place::GoText,
             _ => Place::Data,
         }
+    }
+
+    fn program_errors(&self, texts: &[WrittenText]) -> Vec<Vec<Diagnostic>> {
+        texts.iter().map(|text| steps::errors_in(text, self.place(&text.keys()))).collect()
     }
 
     fn selection(&self, _: PolicyKind, spec: &Value) -> Map<String, Value> {

@@ -20,7 +20,9 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 use stile_api::kinds::PolicyKind;
 use stile_dialect::schema::typed;
-use stile_dialect::{Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema};
+use stile_dialect::{
+    Findings, Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema, WrittenText,
+};
 use stile_engine::model::{Diagnostic, Failure, Request};
 use stile_engine::policy::{CompiledPolicy, DenialStyle, Policy, Rule, Semantics, Waiver};
 
@@ -109,6 +111,10 @@ impl Interrupter for Kyverno {
 
     fn copy_prefixes(&self) -> &'static [&'static str] {
         &render::autogen::PREFIXES
+    }
+
+    fn program_errors(&self, texts: &[WrittenText]) -> Vec<Vec<Diagnostic>> {
+        variables::written::errors(texts)
     }
 
     fn selection(&self, _: PolicyKind, spec: &Value) -> Map<String, Value> {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::world::*;
 
 crate::tests![
+    a_bad_constant_is_refused_but_a_stored_one_leaves_other_branches_running,
     a_template_is_created_used_and_edited,
     a_tenants_instance_cannot_reach_another_namespace,
     explain_uses_the_policies_and_objects_of_a_cluster,
@@ -106,4 +107,23 @@ fn explain_uses_the_policies_and_objects_of_a_cluster(world: &mut World) {
         (&check["mismatch"]["found"], &check["lookups"][0]["found"]),
         (&json!("\"test\""), &json!(true))
     );
+}
+
+fn a_bad_constant_is_refused_but_a_stored_one_leaves_other_branches_running(world: &mut World) {
+    let template = painter("{{#if (eq key 1)}}'\\{{ uper . }}'{{else}}red{{/if}} ");
+    let refusal = world.refusal("apply -f -", &template);
+    assert_has(&refusal, "spec.template: 6:93: in spec.patch.value, ");
+    assert_has(&refusal, "^^^^");
+
+    world.smuggle(&template);
+    world.enforce(&own(
+        "ClusterTemplatePolicy",
+        "name: a",
+        "template: paint, parameters: {key: example.com/colour}",
+    ));
+    world.restart(&[]);
+    assert_eq!(colour(world, ""), "red");
+    world.wait_for_reason("policytemplate paint", "LoadedWithWarnings");
+    assert_has(&world.get("policytemplate paint")["status"].to_string(), "unknown function `uper`");
+    world.run("label policytemplate paint a=b");
 }

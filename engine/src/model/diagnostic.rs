@@ -54,6 +54,9 @@ pub enum Class {
     Incomplete,
     /// The original tool has this feature, and Stile does not.
     Unsupported,
+    /// A template has this fault, which breaks only the instances that come to it. It is a warning where the template is
+    /// in use, and an error where it is written.
+    Latent,
 }
 
 /// The sorts of warning. Users filter by their names, so those never change.

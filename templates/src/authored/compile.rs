@@ -12,7 +12,7 @@ use stile_lang::{SourceDiagnostic, Span, nearest};
 
 use super::render::SLOT;
 use super::scopes::{self, Scopes, Unknown};
-use super::{Draft, Escape, Fill, Template, mark, nesting};
+use super::{Escape, Fill, Template, nesting};
 
 const OWN_BRACES: &str = "write `\\{{` for braces that belong to the policy";
 const BLOCKS: [&str; 4] = ["if", "unless", "each", "with"];
@@ -62,39 +62,10 @@ impl Template {
         let Compiler { slots, errors, .. } = compiler;
         if errors.is_empty() { Ok(Self { compiled, slots }) } else { Err(errors) }
     }
-
-    /// Drafts without values, which between them go through every branch.
-    pub fn sketches(&self) -> impl Iterator<Item = Result<Draft, SourceDiagnostic>> {
-        ways(&self.compiled).into_iter().map(|yaml| Draft::read(&yaml, self.slots.clone()))
-    }
 }
 
-/// The text with the first branch of each block, and then one for each other branch.
-fn ways(body: &handlebars::Template) -> Vec<String> {
-    let mut all = vec![String::new()];
-    for element in &body.elements {
-        let own = match element {
-            TemplateElement::RawString(text) => vec![text.clone()],
-            TemplateElement::Expression(call) => {
-                let Some(Parameter::Literal(number)) = call.params.first() else { continue };
-                Vec::from_iter(number.as_u64().map(|number| mark(number as usize)))
-            }
-            TemplateElement::HelperBlock(block) => {
-                block.template.iter().chain(&block.inverse).flat_map(ways).collect()
-            }
-            _ => continue,
-        };
-        let Some((first, others)) = own.split_first() else { continue };
-        let forks: Vec<_> = others.iter().filter_map(|other| Some(all.first()?.clone() + other)).collect();
-        for way in &mut all {
-            way.push_str(first);
-        }
-        all.extend(forks);
-    }
-    all
-}
-
-fn offset(source: &str, line: usize, column: usize) -> usize {
+/// The offset of a line and a column, which count from 1.
+pub(super) fn offset(source: &str, line: usize, column: usize) -> usize {
     let before: usize = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
     before
         + source.split_at(before).1.chars().take(column.saturating_sub(1)).map(char::len_utf8).sum::<usize>()

@@ -8,9 +8,12 @@ mod compile;
 mod nesting;
 mod render;
 mod scopes;
+mod sketch;
 
 use serde_json::Value;
 use stile_lang::{SourceDiagnostic, Span};
+
+pub use sketch::Sketch;
 
 /// A fill stands as its number between these two characters, which Unicode keeps for private use.
 const MARKS: [char; 2] = ['\u{e010}', '\u{e011}'];

@@ -1,6 +1,7 @@
 //! PolicyTemplate, and the instances that fill one in.
 
 mod agreement;
+mod constants;
 mod cue;
 mod filling;
 mod instance;

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 use stile_dialect::{Findings, KindInfo, schema};
-use stile_engine::model::{Class, Diagnostic, Source};
+use stile_engine::model::{Class, Code, Diagnostic, Source};
 
-use super::filling;
+use super::{constants, filling};
 use crate::Dialects;
 
 /// Finds what would be wrong whatever the parameters, in every branch.
@@ -15,8 +15,10 @@ pub(super) fn check(
     findings: &mut Findings,
 ) {
     let (mut diagnostics, mut unreadable, mut gives_a_policy) = (Vec::new(), Vec::new(), false);
-    for sketch in template.sketches() {
-        match sketch.map(|sketch| filling::fill(&sketch, dialects)) {
+    let (sketches, mut readable) = (template.sketches(), Vec::new());
+    for sketch in &sketches {
+        let draft = template.draft_of(sketch).inspect(|_| readable.push(sketch));
+        match draft.map(|draft| filling::fill(&draft, dialects)) {
             Err(error) => unreadable.push(Diagnostic::in_source(source, &error)),
             Ok(Err(errors)) => {
                 diagnostics.extend(errors.iter().map(|error| Diagnostic::in_source(source, error)))
@@ -42,6 +44,14 @@ pub(super) fn check(
         if !findings.errors.contains(&diagnostic) {
             findings.errors.push(diagnostic);
         }
+    }
+    let of_programs = constants::errors(&readable, source, dialects);
+    if findings.errors.is_empty() {
+        // The instances that take other branches are sound, so a template that is stored keeps them running.
+        let latent = |error: Diagnostic| error.classed(Class::Latent).coded(Code::Doubtful);
+        findings.warnings.extend(of_programs.into_iter().map(latent));
+    } else {
+        findings.errors.extend(of_programs);
     }
 }
 

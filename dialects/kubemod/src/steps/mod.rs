@@ -4,13 +4,36 @@ mod patch;
 mod reject;
 mod select;
 
-use stile_engine::model::{Input, Source, Usage};
+use stile_dialect::{Place, WrittenText};
+use stile_engine::model::{Diagnostic, Input, Source, Usage};
 use stile_engine::step::{Compiled, Compiler};
 use stile_gotemplate::Template;
+use stile_jsonpath::{Expression, Selection};
 
 /// The fields that every Go template can read.
 const TARGET: &str = "Target";
 const NAMESPACE: &str = "Namespace";
+
+/// The errors of a text that a template writes, if it is a program.
+pub(crate) fn errors_in(written: &WrittenText, place: Place) -> Vec<Diagnostic> {
+    written.errors(|source, compiler| match place {
+        _ if written.is_key => {}
+        Place::Select if written.keys().starts_with(&["patch"]) => {
+            if let Some(selection) = compiler.program(source, Selection::compile) {
+                compiler.refuse_any(source, selection.program.defects());
+            }
+        }
+        Place::Select => {
+            if let Some(expression) = compiler.program(source, Expression::compile) {
+                compiler.refuse_any(source, expression.program.defects());
+            }
+        }
+        Place::Regex => drop(compiler.regex(source)),
+        Place::GoYaml => drop(compile_template(source, Some(patch::KEY_PARTS), compiler)),
+        Place::GoText => drop(compile_template(source, None, compiler)),
+        _ => {}
+    })
+}
 
 /// Compiles a Go template, and notes what it reads.
 fn compile_template(

@@ -30,7 +30,7 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
 
 const NOT_YAML: &str = "the result is not YAML: ";
 const SELECTED_ITEM: &str = "SelectedItem";
-const KEY_PARTS: &str = "SelectKeyParts";
+pub(super) const KEY_PARTS: &str = "SelectKeyParts";
 
 struct PatchStep {
     operations: Vec<CompiledOperation>,

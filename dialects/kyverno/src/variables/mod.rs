@@ -21,6 +21,7 @@ mod selector;
 mod text;
 mod tree;
 mod usage;
+pub(crate) mod written;
 
 use scope::element_name;
 
