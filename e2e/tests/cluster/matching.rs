@@ -1,6 +1,7 @@
 //! An instance's `spec.match`, in the engine and in the webhook entries.
 
 use serde_json::{Value, json};
+use stile_e2e::{Output, local_command, stile_binary};
 
 use crate::world::*;
 
@@ -9,6 +10,7 @@ crate::tests![
     an_object_selector_follows_an_object_through_mutations_updates_and_subresources,
     a_placeholder_keeps_to_the_match,
     kube_system_is_matched_only_by_its_name,
+    apply_and_scan_match_what_the_webhook_does,
 ];
 
 fn template(name: &str, policy: &str) -> String {
@@ -172,4 +174,43 @@ fn kube_system_is_matched_only_by_its_name(world: &mut World) {
         let secret = config_map("name: a, namespace: kube-system").replace("ConfigMap", "Secret");
         assert_eq!(admits(world, &secret), !is_matched, "{matching}");
     }
+}
+
+fn apply_and_scan_match_what_the_webhook_does(world: &mut World) {
+    let [matched, excluded, unlabelled] = [(); 3].map(|()| world.new_namespace());
+    world.run(&format!("label namespace {matched} {excluded} env=scanned"));
+    let places = [(&matched, "web"), (&matched, "db"), (&excluded, "web"), (&unlabelled, "web")];
+    let objects = places.map(|(namespace, app)| {
+        config_map(&format!("name: {app}, namespace: {namespace}, labels: {{app: {app}}}"))
+    });
+    for object in &objects {
+        world.create(object);
+    }
+    let matching = format!(
+        "excludeNamespaces: [{excluded}], namespaceSelector: {{matchLabels: {{env: scanned}}}}, objectSelector: {{matchLabels: {{app: web}}}}"
+    );
+    let spec = format!(
+        "template: required-labels, parameters: {{kinds: [ConfigMap], labels: [{{key: a}}]}}, match: {{{matching}}}"
+    );
+    world.enforce(&own("ClusterTemplatePolicy", "name: labels", &spec));
+    let stile = |arguments: &[&str]| -> Output {
+        let mut command = local_command(&stile_binary().unwrap());
+        command.args(arguments).arg("--kubeconfig").arg(world.kubectl.kubeconfig()).output().unwrap().into()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (position, object) in objects.iter().enumerate() {
+        let object = object.replace("{name: ", "{name: new-");
+        std::fs::write(&file, yaml(&object)).unwrap();
+        let offline = stile(&["apply", file.path().to_str().unwrap()]);
+        assert_eq!(
+            [admits(world, &object), offline.succeeded],
+            [position > 0; 2],
+            "{object}{}",
+            offline.stderr
+        );
+    }
+    let report: Value = serde_json::from_str(&stile(&["scan", "-ojson"]).stdout).unwrap();
+    let found: Vec<_> =
+        report["objects"].as_array().unwrap().iter().map(|it| json!([it["namespace"], it["name"]])).collect();
+    assert_eq!(found, [json!([matched, "web"])], "{report}");
 }
