@@ -149,7 +149,11 @@ fn a_placeholder_keeps_to_the_match(world: &mut World) {
     let answers = |world: &mut World, spec: &str| {
         world.smuggle(&own("ClusterTemplatePolicy", "name: refuse", spec));
         world.wait_for_reason("ctpol refuse", "Invalid");
-        world.restart(&[]);
+        // Without the record of its last valid rules, the next Stile has only a placeholder.
+        world.stile.stop().unwrap();
+        world.run(r#"patch ctpol refuse --subresource status --type merge -p {"status":{"lastValid":null}}"#);
+        world.start_stile(&[]);
+        world.stile.wait_until_ready().unwrap();
         let map = |(namespace, app)| {
             config_map(&format!("name: a, namespace: {namespace}, labels: {{app: {app}}}"))
         };
