@@ -19,10 +19,12 @@ impl Validator {
         let mut templates = self.only(self.stored_template(name).await?.as_ref());
         if !templates.names().contains_key(name) {
             for other in self.list(PolicyKind::POLICY_TEMPLATE, ListParams::default()).await? {
-                if policy_id(PolicyKind::POLICY_TEMPLATE, &other).name == name {
+                let other_name = policy_id(PolicyKind::POLICY_TEMPLATE, &other).name;
+                // It may have been stored between the two reads.
+                if other_name == name {
                     return Ok(self.only(Some(&other)));
                 }
-                templates.mention(policy_id(PolicyKind::POLICY_TEMPLATE, &other).name);
+                templates.mention(other_name);
             }
         }
         Ok(templates)
@@ -83,7 +85,7 @@ impl Validator {
                 "the instances of PolicyTemplate {name} now use the built-in template of that name"
             ));
         }
-        let broken = instances.iter().filter_map(|(kind, instance)| {
+        let mut broken = instances.iter().filter_map(|(kind, instance)| {
             let invalid = load(*kind, instance, &self.settings, &after).err()?;
             load(*kind, instance, &self.settings, &before).ok()?;
             Some(format!(
@@ -92,7 +94,6 @@ impl Validator {
                 invalid.summary()
             ))
         });
-        let mut broken = broken.fuse();
         warnings.extend(broken.by_ref().take(MAX_NAMED_INSTANCES));
         warnings
             .extend(broken.next().map(|_| format!("this breaks more than {MAX_NAMED_INSTANCES} instances")));

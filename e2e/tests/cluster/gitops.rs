@@ -10,6 +10,7 @@ crate::tests![
     one_kustomization_installs_renames_a_parameter_and_deletes,
     a_parameter_is_renamed_and_the_pair_deleted_in_either_order,
     a_broken_instance_keeps_its_rules_over_a_restart,
+    a_cue_template_and_its_instance_converge_over_a_restart,
     an_instance_that_was_never_valid_refuses_nothing,
     a_fault_that_no_template_can_mend_is_refused,
     a_template_counts_its_instances_and_names_the_broken_ones,
@@ -195,6 +196,25 @@ fn a_broken_instance_keeps_its_rules_over_a_restart(world: &mut World) {
             world.eventually("a new record", || world.get("tpol ban")["status"]["lastValid"] != record);
         }
     }
+}
+
+fn a_cue_template_and_its_instance_converge_over_a_restart(world: &mut World) {
+    let template = |key: &str| {
+        let program = format!(
+            "parameters: _\nrequire: metadata: name: !=parameters.{key} | error(\"that name is banned\")\n"
+        );
+        let schema = format!("{{type: object, required: [{key}], properties: {{{key}: {{type: string}}}}}}");
+        let spec = format!("parameters: {schema}, kinds: [ConfigMap], cue: {}", json!(program));
+        own("PolicyTemplate", "name: banned", &spec)
+    };
+    assert_has(&world.enforce(&(first()[1].clone() + &template("name"))), ABSENT);
+    assert_eq!(banned(world), ["old"]);
+    assert_has(&apply(world, &template("word")), BREAKS);
+    world.wait_for_reason("ctpol ban", "Invalid");
+    world.restart(&[]);
+    assert_eq!(banned(world), ["old"]);
+    world.enforce(&renamed()[1]);
+    assert_eq!(banned(world), ["new"]);
 }
 
 fn an_instance_that_was_never_valid_refuses_nothing(world: &mut World) {

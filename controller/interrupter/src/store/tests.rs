@@ -103,3 +103,25 @@ fn a_change_reloads_just_what_depends_on_it() {
         assert!(orphan.verdict.is_err() && orphan.was_ever_valid);
     }
 }
+
+#[test]
+fn an_instance_counts_as_outdated_until_its_namespace_gets_to_it() {
+    let mut store = listed(vec![]);
+    let metadata = json!({"name": "user", "namespace": "shop", "uid": "2", "creationTimestamp": "later"});
+    let instance = json!({"metadata": metadata, "spec": {"template": "own"}});
+    store.apply(PolicyKind::TEMPLATE_POLICY, Change::Stored(instance.clone()));
+    store.snapshot();
+    let slow = (0..2000).map(|number| rule(&number.to_string(), "1", r#"$.a =~ "(?i)[[:^alpha:]]{100}""#));
+    for rule in slow.clone() {
+        store.apply(PolicyKind::MOD_RULE, Change::Stored(rule));
+    }
+    store.apply(PolicyKind::POLICY_TEMPLATE, Change::Stored(template("Pod")));
+    let id = policy_id(PolicyKind::TEMPLATE_POLICY, &instance);
+    let state =
+        |it: Snapshot| (it.outdated.contains_key(&id), it.entry(&id).unwrap().outcome.verdict.is_ok());
+    assert_eq!(state(store.snapshot().unwrap()), (true, false));
+    for rule in slow {
+        store.apply(PolicyKind::MOD_RULE, Change::Deleted(rule));
+    }
+    assert_eq!(state(store.snapshot().unwrap()), (false, true));
+}
