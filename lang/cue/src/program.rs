@@ -1,13 +1,15 @@
 //! A compiled file, and the ways to evaluate it.
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, SourceDiagnostic};
+use stile_lang::{Budget, LimitError, SourceDiagnostic};
 
+use crate::eval::constants::Constants;
 use crate::eval::error::Outcome;
 use crate::eval::schema::{Binding, Evaluation};
 use crate::eval::value::Value;
 use crate::eval::{Arena, Evaluator, FieldOrder, MessageWriter};
 use crate::kinds::Kinds;
+use crate::outline::Outline;
 use crate::syntax::ast::{Declaration, Field, Kind, Label, Presence};
 use crate::syntax::defines::{Defines, declares, defines};
 use crate::syntax::{self, Resolved};
@@ -116,6 +118,32 @@ impl Program {
             evaluator.find_conflict(root).or_else(|fault| if fault.is_fatal() { Err(fault) } else { Ok(()) })
         });
         self.report(outcome, &[], budget)
+    }
+
+    /// What the text says of every field, and reads of the top-level fields `inputs`.
+    pub fn outline(&self, inputs: &[&str], budget: &Budget) -> Result<Outline<'_>, LimitError> {
+        Outline::of(&self.file.root, &self.source, inputs, budget)
+    }
+
+    /// What the top-level fields `names` say whatever document they will be held against, and what must fail in them or
+    /// in a declaration of one of `summed`. Its words may quote the bindings. Only a limit is an error.
+    pub fn constants(
+        &self,
+        bindings: &[(&str, Binding<'_>)],
+        names: &[&str],
+        summed: &[&str],
+        budget: &Budget,
+    ) -> Result<Constants, SourceDiagnostic> {
+        let arena = Arena::default();
+        let mut evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
+        evaluator.awaits_document = true;
+        let values = bindings.iter().map(|(name, binding)| (*name, evaluator.input(name, *binding)));
+        let root = self.bind(&evaluator, values);
+        self.report(
+            root.and_then(|root| evaluator.constants(root, (names, summed), &self.source)),
+            &[],
+            budget,
+        )
     }
 
     /// The whole file, unified with `input`, as `cue export` gives it.

@@ -1,7 +1,7 @@
 //! Reads values: their defaults, fields and elements.
 
 use super::Evaluator;
-use super::error::{EvalError, NOT_GIVEN, Outcome};
+use super::error::{EvalError, MISSING, NOT_GIVEN, Outcome, Severity};
 use super::node::{Body, Flag, Node};
 use super::solve::Shape;
 use super::value::{Items, Value};
@@ -182,14 +182,13 @@ impl<'a> Evaluator<'a> {
         if self.excludes(body, label)? {
             return self.refuse("the struct is closed, and has no field {label}{meant}", &arguments);
         }
-        Err(self.missing(&arguments))
+        Err(self.missing(&arguments, body.is_finished()))
     }
 
-    fn missing(&self, label_and_struct: &[Value<'a>]) -> &'a EvalError<'a> {
-        self.incomplete(
-            "the field {label} is missing{meant}; if it may be, guard with `if {source} != _|_`",
-            label_and_struct,
-        )
+    fn missing(&self, label_and_struct: &[Value<'a>], is_finished: bool) -> &'a EvalError<'a> {
+        // All that a document could add to is unknown then, so this field stays missing.
+        let is_final = is_finished && self.awaits_document;
+        self.fault(if is_final { Severity::Fatal } else { Severity::Incomplete }, MISSING, label_and_struct)
     }
 
     pub(crate) fn select(&self, value: Value<'a>, label: Label<'a>, steps: &'a [Step]) -> Outcome<'a> {
@@ -218,7 +217,7 @@ impl<'a> Evaluator<'a> {
                 return self.refuse(template, &[label.text.into(), plain]);
             }
         };
-        found.filter(|_| !label.hidden).ok_or_else(|| self.missing(&[label.text.into(), plain]))
+        found.filter(|_| !label.hidden).ok_or_else(|| self.missing(&[label.text.into(), plain], true))
     }
 
     /// The field at `path` below the root, if there is one. Faults elsewhere in the structs on the way

@@ -264,7 +264,10 @@ impl<'a> Evaluator<'a> {
     fn no_alternative(&self, start: &'a Body<'a>, faults: &[&'a EvalError<'a>]) -> &'a EvalError<'a> {
         // One that is only incomplete might still succeed, and the author's own words say most.
         let authored = || faults.iter().find(|fault| fault.template == AUTHORED);
-        if let Some(fault) = faults.iter().find(|fault| !fault.is_fatal()).or_else(authored) {
+        // Before there is a document, those words would hide a bad regex or a missing parameter.
+        let failure = || faults.iter().find(|fault| self.awaits_document && fault.is_a_failure());
+        if let Some(fault) = faults.iter().find(|fault| !fault.is_fatal()).or_else(failure).or_else(authored)
+        {
             return fault;
         }
         let written = start.decisions.iter().find_map(|decision| match decision.alternatives {

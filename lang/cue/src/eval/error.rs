@@ -24,6 +24,11 @@ pub(crate) const BOTTOM: &str = "the program says _|_ here";
 pub(crate) const STRANGER: &str = "the field {label} is not allowed: the struct is closed{meant}";
 /// The template for a required field that is absent.
 pub(crate) const NOT_GIVEN: &str = "the field is required, and was not given";
+/// The template for a selector whose field is not there.
+pub(crate) const MISSING: &str =
+    "the field {label} is missing{meant}; if it may be, guard with `if {source} != _|_`";
+/// The template for a value without end.
+pub(crate) const STRUCTURAL_CYCLE: &str = "a structural cycle: the value contains itself";
 
 /// How severe an error is. Of two errors, the more severe one stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,6 +138,11 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn incomplete(&self, template: &'static str, arguments: &[Value<'a>]) -> &'a EvalError<'a> {
         self.fault(Severity::Incomplete, template, arguments)
+    }
+
+    /// The error for what depends on an input, or on a document, that is yet to come.
+    pub(crate) fn awaited(&self) -> &'a EvalError<'a> {
+        self.fault(Severity::Unknown, "the input is not known yet", &[])
     }
 
     /// The error for something that CUE can evaluate and Stile cannot.

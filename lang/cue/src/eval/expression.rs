@@ -12,7 +12,7 @@ use super::solve::Shape;
 use super::value::{Check, Value};
 use crate::kinds::Kinds;
 use crate::stdlib::Function;
-use crate::syntax::ast::{Binary, Expr, Kind, Reference, Step, StepKind, Target};
+use crate::syntax::ast::{Binary, Expr, FieldName, Kind, Reference, Step, StepKind, Target};
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn expression(&self, expr: &'a Expr, site: &Site<'a>) -> Outcome<'a> {
@@ -65,6 +65,10 @@ impl<'a> Evaluator<'a> {
         let scope = std::iter::successors(Some(site.scope), |scope| scope.parent).nth(reference.up);
         let lost = || self.beyond("a name has lost its scope, which is a fault in Stile");
         match (scope.map(|scope| &scope.names), &reference.target) {
+            (
+                Some(Names::Struct(body, _)),
+                Target::Field(FieldName { hidden: false, .. }) | Target::DynamicField(_),
+            ) if self.awaits_document && body.node.parent.is_some() => Err(self.awaited()),
             (Some(Names::Struct(body, _)), Target::Field(name)) => self.own_field(body, name.label(), steps),
             (Some(Names::Struct(_, lets)), Target::Let(index)) => {
                 lets.get(*index).copied().map(Value::Node).ok_or_else(lost)

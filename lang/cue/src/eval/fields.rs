@@ -34,7 +34,7 @@ pub(crate) struct PatternConstraint<'a> {
     pattern: &'a Pattern,
     site: Site<'a>,
     /// What a label must unify with.
-    labels: Value<'a>,
+    pub labels: Value<'a>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -235,19 +235,25 @@ impl<'a> Evaluator<'a> {
         let Some(label) = node.label().filter(|label| !label.hidden) else { return Ok(()) };
         let done = node.filtered.replace(owner.filters.len());
         for filter in owner.filters.iter().take(owner.filters.len()).skip(done) {
-            let Site { scope, context, .. } = filter.site;
-            let source = match self.admits(filter, label) {
+            let conjunct = match self.admits(filter, label) {
                 Ok(false) => continue,
-                Ok(true) if filter.pattern.key.is_none() => Source::Expr(&filter.pattern.value, scope),
-                Ok(true) => Source::Expr(
-                    &filter.pattern.value,
-                    self.variables(Some(scope), label.text.into(), Value::Null),
-                ),
-                Err(fault) => Source::Value(Value::Bottom(fault)),
+                Ok(true) => self.pattern_value(filter, label.text.into()),
+                Err(fault) => filter.context().inherited().with(Source::Value(Value::Bottom(fault))),
             };
-            node.conjuncts.push(self, context.inherited().with(source));
+            node.conjuncts.push(self, conjunct);
         }
         Ok(())
+    }
+
+    /// What a pattern says of the field that has this label.
+    pub(super) fn pattern_value(&self, filter: &PatternConstraint<'a>, label: Value<'a>) -> Conjunct<'a> {
+        let Site { scope, context, .. } = filter.site;
+        let scope = if filter.pattern.key.is_some() {
+            self.variables(Some(scope), label, Value::Null)
+        } else {
+            scope
+        };
+        context.inherited().with(Source::Expr(&filter.pattern.value, scope))
     }
 
     /// Evaluates the body's pattern constraints. A pattern that cannot be computed is a fault even if no field meets

@@ -14,6 +14,7 @@ mod chain;
 mod checks;
 mod closedness;
 mod comprehension;
+pub(crate) mod constants;
 mod defaults;
 mod disjunction;
 mod equality;
@@ -85,6 +86,8 @@ pub(crate) struct Evaluator<'a> {
     provisional: RefCell<Vec<&'a Node<'a>>>,
     /// A number that tells the running validation from those that it is nested in.
     pass: Cell<u32>,
+    /// Whether any struct but the top level may yet be unified with a document, so that what it holds is not known.
+    pub awaits_document: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -100,6 +103,7 @@ impl<'a> Evaluator<'a> {
             reliance: Cell::new(SETTLED),
             provisional: RefCell::default(),
             pass: Cell::new(1),
+            awaits_document: false,
         }
     }
 

@@ -242,6 +242,12 @@ impl<'a> Body<'a> {
         matches!(self.witness.get(), Value::Record(_) | Value::List(_))
     }
 
+    /// Whether the struct is written as `{}`, rather than being empty because no condition in it holds.
+    pub(crate) fn is_written_empty(&self) -> bool {
+        let mut written = self.literals.iter().filter_map(|literal| literal.syntax);
+        self.fields.is_empty() && written.all(|(it, _)| it.declarations.is_empty())
+    }
+
     pub(crate) fn fail(&self, fault: &'a EvalError<'a>) {
         self.fault.set(Some(fault.at(self.node.span(), self.node).worse(self.fault.get())));
     }

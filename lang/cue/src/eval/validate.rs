@@ -1,7 +1,7 @@
 //! Walks a whole value, looking for what is wrong with it. The input itself never needs a walk.
 
 use super::Evaluator;
-use super::error::{EvalError, Outcome, Severity, recover};
+use super::error::{EvalError, Outcome, STRUCTURAL_CYCLE, Severity, recover};
 use super::node::{Body, Flag, SETTLED};
 use super::solve::Shape;
 use super::value::Value;
@@ -21,7 +21,7 @@ pub(crate) enum Requirement {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn structural_cycle(&self) -> &'a EvalError<'a> {
-        self.fatal("a structural cycle: the value contains itself", &[])
+        self.fatal(STRUCTURAL_CYCLE, &[])
     }
 
     /// Fails with a fatal fault anywhere in `value`, or else with one that waits for the input.

@@ -114,13 +114,28 @@ impl Function {
         prefix.map_or_else(|| self.name.into(), |prefix| format!("{prefix}.{}", self.name))
     }
 
+    /// Whether it is the builtin of this name.
+    pub(crate) fn is_builtin(&self, name: &str) -> bool {
+        BUILTINS.function(name) == Some(self)
+    }
+
+    /// Whether it is a function of a package that makes a value of one argument.
+    pub(crate) fn converts(&self) -> bool {
+        self.parameters.len() == 1 && !self.is_builtin(self.name)
+    }
+
+    /// Whether an argument is a schema, which need not be concrete.
+    pub(crate) fn takes_schema(&self) -> bool {
+        self.parameters.contains(&b'x')
+    }
+
     /// The types that the function validates.
     pub(crate) fn subject(&self) -> Kinds {
         self.parameters.first().copied().map_or(Kinds::ANY, kinds_of)
     }
 
     /// Whether a call with `count` arguments is a validator.
-    fn validates_with(&self, count: usize) -> bool {
+    pub(crate) fn validates_with(&self, count: usize) -> bool {
         self.is_test && count + 1 == self.parameters.len() && self.parameters.last() != Some(&b'o')
     }
 
@@ -136,6 +151,12 @@ impl Function {
             count == full || (count + 1 == full && (self.is_test || self.parameters.last() == Some(&b'o')));
         let plural = if full == 1 { "" } else { "s" };
         (!fits).then(|| format!("{} takes {full} argument{plural}, not {count}", self.full_name()))
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
     }
 }
 

@@ -158,9 +158,12 @@ pub(crate) enum Declaration {
 /// Whether a field is regular, required or optional. The variants are ordered so that unifying two fields takes the
 /// lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Presence {
+pub enum Presence {
+    /// The field is written as `x:`.
     Regular,
+    /// The field is written as `x!:`.
     Required,
+    /// The field is written as `x?:`.
     Optional,
     /// Only a comprehension that has not yielded names the field.
     Absent,

@@ -140,10 +140,9 @@ impl<'a> Evaluator<'a> {
             let is_optional = presence == Presence::Optional;
             (presence != Presence::Absent).then_some((label.text, Term(Value::Node(field)), is_optional))
         });
-        let mut written = body.literals.iter().filter_map(|literal| literal.syntax);
         Ok(Struct {
             fields: fields.collect(),
-            is_written_empty: body.fields.is_empty() && written.all(|(it, _)| it.declarations.is_empty()),
+            is_written_empty: body.is_written_empty(),
             patterned: Some(body).filter(|body| !body.filters.is_empty()),
         })
     }

@@ -53,14 +53,16 @@ impl<'a> Evaluator<'a> {
         match binding {
             Binding::Value(json) => self.borrow(json),
             Binding::Absent => Value::Bottom(self.fault(Severity::Unbound, absent, &[name.into(); 2])),
-            Binding::Unknown => {
-                Value::Bottom(self.fault(Severity::Unknown, "the input is not known yet", &[]))
-            }
+            Binding::Unknown => Value::Bottom(self.awaited()),
         }
     }
 
     /// A node of these conjuncts that stands where `like` does, so that its errors have the same path.
-    fn beside(&self, like: Value<'a>, conjuncts: impl IntoIterator<Item = Conjunct<'a>>) -> &'a Node<'a> {
+    pub(super) fn beside(
+        &self,
+        like: Value<'a>,
+        conjuncts: impl IntoIterator<Item = Conjunct<'a>>,
+    ) -> &'a Node<'a> {
         let node = self.alloc(match like {
             Value::Node(like) => Node::new(like.parent, like.name),
             _ => Node::new(None, Name::Anonymous),

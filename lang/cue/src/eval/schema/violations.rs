@@ -16,7 +16,6 @@ use crate::eval::solve::Shape;
 use crate::eval::value::{Check, Value};
 use crate::eval::{Evaluator, MessageWriter};
 use crate::kinds::Kinds;
-use crate::stdlib::BUILTINS;
 use crate::syntax::ast::{Expr, Kind, Presence};
 
 /// One step of a path into a document.
@@ -326,7 +325,7 @@ fn authored_alternative<'a>(shape: Shape<'a>) -> Option<(&'a Expr, Site<'a>)> {
 
 fn is_call_of_error(expr: &Expr) -> bool {
     let Kind::Call(callee, _) = &expr.kind else { return false };
-    matches!(callee.kind, Kind::Function(it) if BUILTINS.function("error").is_some_and(|error| ptr::eq(it, error)))
+    matches!(callee.kind, Kind::Function(it) if it.is_builtin("error"))
 }
 
 fn spell(path: &[Segment<'_>]) -> String {
