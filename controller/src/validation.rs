@@ -4,6 +4,7 @@
 //! `kubectl apply` sends a template and its instances within milliseconds.
 
 mod allowance;
+mod conflicts;
 mod instances;
 
 use std::collections::BTreeMap;
@@ -171,6 +172,9 @@ impl Validator {
         if let Some(template) = policy.or(stored).filter(|_| kind == PolicyKind::POLICY_TEMPLATE) {
             let (name, successor) = (policy_id(kind, template).name, policy.zip(loaded.as_ref()));
             warnings.extend(self.notify_instances(&name, successor, stored, is_dry_run).await);
+        }
+        if let Some(loaded) = &loaded {
+            warnings.extend(self.conflicts(loaded, stored).await);
         }
         Ok(warnings)
     }

@@ -146,6 +146,18 @@ impl Schema {
         }
     }
 
+    /// The members of a struct, in the order of their names.
+    pub fn members(&self) -> impl Iterator<Item = (&'static str, &'static Self)> + use<> {
+        let members =
+            if let Content::Members(definition) = self.content { definition.members() } else { &[] };
+        members.iter().map(|(name, schema)| (*name, schema))
+    }
+
+    /// Whether it is the schema of a whole custom resource, which may have any further members.
+    pub fn is_custom_resource(&self) -> bool {
+        self.struct_name() == Some(table::CUSTOM_RESOURCE.name)
+    }
+
     /// The items of a list.
     pub fn items(&self) -> &Self {
         match &self.content {

@@ -67,8 +67,12 @@ impl Definition {
         &self.parsed().itself
     }
 
+    pub(super) fn members(&'static self) -> &'static [(&'static str, Schema)] {
+        &self.parsed().members
+    }
+
     pub(super) fn member(&'static self, key: &str) -> Option<&'static Schema> {
-        let members = &self.parsed().members;
+        let members = self.members();
         members.get(members.binary_search_by_key(&key, |(name, _)| name).ok()?).map(|(_, schema)| schema)
     }
 

@@ -4,6 +4,8 @@
 
 mod apply;
 mod cases;
+mod conflicts;
+mod cue_lints;
 mod eval;
 mod explain;
 mod files;

@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod agreement;
+mod cue_templates;
 mod failures;
 mod objects;
 mod patches;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
 use stile_dialect::Settings;
 use stile_engine::model::Diagnostic;
-use stile_interrupter::{Invalid, Loaded, load_all};
+use stile_interrupter::{Invalid, Loaded, conflicts, load_all};
 
 use crate::classify::is_policy_of_an_original;
 use crate::policy_files::PolicyFiles;
@@ -54,12 +54,12 @@ pub struct Examination {
 
 /// Gives a verdict for each of these stored objects, in order.
 pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
-    load_all(objects, settings).into_iter().map(|result| verdict(result, settings)).collect()
+    with_conflicts(load_all(objects, settings)).into_iter().map(|result| verdict(result, settings)).collect()
 }
 
 /// Gives a verdict for each of these objects, which are yet to be applied. A template's errors are told only of it.
 fn examine_written(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
-    let results: Vec<_> = load_all(objects, settings).into_iter().map(|it| it?.strictly()).collect();
+    let results = with_conflicts(load_all(objects, settings).into_iter().map(|it| it?.strictly()).collect());
     let refused: HashSet<_> = results.iter().filter_map(|it| Some(it.as_ref().err()?.id.clone())).collect();
     let verdicts = results.into_iter().map(|result| {
         let has_refused_template =
@@ -69,6 +69,13 @@ fn examine_written(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec
         verdict
     });
     verdicts.collect()
+}
+
+/// Gives each valid policy a warning for each conflict with one before it.
+fn with_conflicts(mut results: Vec<Result<Loaded, Invalid>>) -> Vec<Result<Loaded, Invalid>> {
+    let found = conflicts(&[], &Vec::from_iter(results.iter().flatten()));
+    results.iter_mut().flatten().zip(found).for_each(|(loaded, found)| loaded.warnings.extend(found));
+    results
 }
 
 fn verdict(result: Result<Loaded, Invalid>, settings: &Settings) -> Verdict {

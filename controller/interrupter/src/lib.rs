@@ -8,6 +8,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod allowance;
+mod conflicts;
 mod dialects;
 mod exemptions;
 mod hidden_errors;
@@ -33,6 +34,7 @@ use allowance::{Allowance, creation_time};
 use loaded::PlaceholderSource;
 
 pub use allowance::{Cost, allowance_of, tenant_of};
+pub use conflicts::{conflicts, may_conflict};
 pub use dialects::{Dialects, meaningful_parts, prepare};
 pub use loaded::{Invalid, Loaded};
 pub use loader::Loader;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use stile_engine::model::{Input, LookedUp};
+use stile_engine::policy::Policy;
 use stile_engine::step::{Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop};
 use stile_lang::SourceDiagnostic;
 
@@ -20,6 +21,11 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// The instance that a policy was rendered from, if it was from one.
+    pub fn of(policy: &Policy) -> Option<&Self> {
+        policy.rules.iter().find_map(|rule| rule.steps_of().next())
+    }
+
     /// An error of the program, with its place in the template.
     pub(crate) fn failure(&self, error: &SourceDiagnostic) -> Stop {
         self.template.compiled.diagnostic(error).into()

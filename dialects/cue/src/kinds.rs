@@ -8,6 +8,8 @@ use stile_engine::model::{ResourceRule, is_dns_subdomain};
 use stile_engine::step::Condition;
 use stile_lang::{is_slip_for, nearest};
 
+use crate::payload::Payload;
+
 const FIELD: &str = "spec.kinds";
 /// The subresources that are only ever connected to.
 const CONNECTIONS: [&str; 4] = ["attach", "exec", "portforward", "proxy"];
@@ -38,6 +40,11 @@ impl Kinds {
         self.named
             .iter()
             .any(|rule| rule.is_exact() && rule.subresource.is_empty() && rule.may_name("", "Pod"))
+    }
+
+    /// What is sent to each resource that is named.
+    pub(crate) fn payloads(&self) -> impl Iterator<Item = Payload<'_>> {
+        self.named.iter().map(Payload::of)
     }
 
     /// Whether objects of this kind are covered as they are.

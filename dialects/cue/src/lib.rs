@@ -2,7 +2,7 @@
 //!
 //! `template` compiles the program once, and renders each instance to at most two rules. Their steps are in `mutation`,
 //! which writes `set` and `defaults` through `overlay`, and in `check`, which tests `require` and `deny`. Both run on
-//! the `subjects` of a request, with its `inputs`.
+//! the `subjects` of a request, with its `inputs`. `lints` finds what is wrong before there is a request.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -11,13 +11,16 @@ mod inputs;
 mod instance;
 mod kinds;
 mod kubernetes;
+mod lints;
 mod mutation;
 mod overlay;
+mod payload;
 mod subjects;
 mod template;
 mod wording;
 
 pub use instance::Instance;
+pub use lints::conflicts;
 pub use template::{Template, outline};
 
 /// The output that fills in what is absent.

@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use stile_cue::{Arena, Binding, Options, Program};
+use stile_cue::{Arena, Options, Program};
 use stile_dialect::{Findings, Header};
 use stile_engine::model::{Operation, ResourceRule, Source, items, member};
 use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_engine::step::{Compiled, Compiler, NormalizedStep};
 use stile_lang::tally;
 
-use crate::inputs::{INPUTS, PARAMETERS};
+use crate::inputs::INPUTS;
 use crate::kinds::Kinds;
 use crate::{DEFAULTS, DENY, Instance, MATCH, REQUIRE, SET};
 
@@ -105,8 +105,7 @@ impl Template {
         if !self.has(MATCH) {
             return None;
         }
-        let binding = |name| if name == PARAMETERS { Binding::Value(parameters) } else { Binding::Unknown };
-        let bindings: Vec<_> = self.inputs.iter().map(|name| (*name, binding(*name))).collect();
+        let bindings = self.bind_only(parameters);
         let exported = tally::evaluating(|budget| {
             let arena = Arena::default();
             let cue = self.compiled.program.evaluate(&arena, &bindings, budget)?;

@@ -99,18 +99,7 @@ fn spell(path: &[Segment<'_>], subject: Subject, document: &Value) -> (String, S
         match *segment {
             Segment::Key(key) => {
                 (value, schema) = (member(value, key), schema.member(key));
-                _ = if !key.is_empty()
-                    && key.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
-                {
-                    write!(
-                        shown,
-                        "{}{}",
-                        if shown.is_empty() { "" } else { "." },
-                        shortened(key, SHOWN_BYTES)
-                    )
-                } else {
-                    write!(shown, "[{:?}]", shortened(key, SHOWN_BYTES))
-                };
+                push_key(&mut shown, key);
                 _ = write!(stable, "/{key:?}");
             }
             Segment::Index(index) => {
@@ -128,4 +117,13 @@ fn spell(path: &[Segment<'_>], subject: Subject, document: &Value) -> (String, S
         }
     }
     (if shown.is_empty() { "the object".to_owned() } else { shown }, stable)
+}
+
+/// Adds a member to a path.
+pub(crate) fn push_key(path: &mut String, key: &str) {
+    _ = if !key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it)) {
+        write!(path, "{}{}", if path.is_empty() { "" } else { "." }, shortened(key, SHOWN_BYTES))
+    } else {
+        write!(path, "[{:?}]", shortened(key, SHOWN_BYTES))
+    };
 }

@@ -8,6 +8,7 @@ crate::tests![
     one_schema_defaults_and_checks_pods_and_their_controllers,
     a_program_reads_the_namespace_and_the_owner,
     an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down,
+    kubectl_warns_of_conflicts_and_shows_a_tenant_only_what_concerns_it,
 ];
 
 /// The template `rules` with this program, and an instance of it for the test's namespace.
@@ -98,4 +99,66 @@ fn an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_dow
         &format!(r#""name":"a","namespace":"{other}""#),
         1,
     ));
+}
+
+fn kubectl_warns_of_conflicts_and_shows_a_tenant_only_what_concerns_it(world: &mut World) {
+    let (home, other) = (world.namespace().to_owned(), world.new_namespace());
+    let template = |name: &str, program: &str| {
+        let parameters = "parameters: {type: object, properties: {team: {type: string}}}";
+        let spec =
+            format!("{parameters}, kinds: [ConfigMap], cue: {}", json!(format!("parameters: _\n{program}")));
+        own("PolicyTemplate", &format!("name: {name}"), &spec)
+    };
+    let owner = |kind: &str, metadata: &str, team: &str, matching: &str| {
+        own(kind, metadata, &format!("template: owner, parameters: {{team: {team}}}, match: {{{matching}}}"))
+    };
+    let warnings = |world: &World, namespace: &str, manifests: &str| {
+        let output = world.attempt(&format!("apply -n {namespace} -f -"), manifests);
+        assert!(output.succeeded, "{}", output.stderr);
+        output.stderr
+    };
+    let check =
+        |pattern: &str| template("check", &format!("require: metadata: labels: team?: =~\"{pattern}\""));
+    let at_home = format!("namespaces: [{home}]");
+    let first = template("owner", "set: metadata: labels: team: parameters.team")
+        + &check("^[a-z]+$")
+        + &own("ClusterTemplatePolicy", "name: check", &format!("template: check, match: {{{at_home}}}"))
+        + &owner("TemplatePolicy", "name: hidden", "theirs", "");
+    assert_eq!(warnings(world, &other, &first), "");
+
+    // The second of one run is compared with the first, which no watch may have brought yet.
+    let two = owner("ClusterTemplatePolicy", "name: a", "a", &at_home)
+        + &owner(
+            "ClusterTemplatePolicy",
+            "name: b",
+            "b",
+            &format!("{at_home}, namespaceSelector: {{matchLabels: {{of: b}}}}"),
+        );
+    assert_eq!(
+        warnings(world, &home, &two),
+        "Warning: spec.template: ClusterTemplatePolicy b sets metadata.labels.team to \"b\", \
+         but ClusterTemplatePolicy a sets it to \"a\" [conflict]\n"
+    );
+
+    // Neither the other namespace's policy is named, nor the one that is for other labels.
+    let told = warnings(world, &home, &owner("TemplatePolicy", "name: own", "ours", ""));
+    assert_has(&told, "team to \"ours\", but ClusterTemplatePolicy a sets it");
+    assert_eq!(told.lines().count(), 1, "{told}");
+    world.run(&format!("label namespace {home} of=b"));
+    assert_has(
+        &warnings(world, &home, &owner("TemplatePolicy", "name: own", "mine", "")),
+        "but ClusterTemplatePolicy b",
+    );
+
+    // A change to a template is told only the conflicts that it brings.
+    let told = warnings(world, &home, &check("^[a-z]$"));
+    assert_has(
+        &told,
+        &format!("check requires metadata.labels.team to be =~\"^[a-z]$\", but TemplatePolicy {home}/own"),
+    );
+    assert_eq!(told.lines().count(), 1, "{told}");
+    assert_eq!(
+        warnings(world, &home, &template("owner", "set: metadata: labels: team: \"\\(parameters.team)\"")),
+        ""
+    );
 }

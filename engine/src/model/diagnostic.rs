@@ -78,13 +78,15 @@ pub enum Code {
     ImmutablePod,
     /// No warning has this code any more, but `--ignore` takes its name.
     ReplicaSet,
+    /// Two CUE policies, or two parts of one, ask different things of one field.
+    Conflict,
     /// Something is unlikely to be meant, and no other code fits.
     Doubtful,
 }
 
 impl Code {
     /// Every sort of warning.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Difference,
         Self::NeverMatches,
         Self::NoEffect,
@@ -93,6 +95,7 @@ impl Code {
         Self::NotAString,
         Self::ImmutablePod,
         Self::ReplicaSet,
+        Self::Conflict,
         Self::Doubtful,
     ];
 
@@ -107,6 +110,7 @@ impl Code {
             Self::NotAString => "not-a-string",
             Self::ImmutablePod => "immutable-pod",
             Self::ReplicaSet => "replica-set",
+            Self::Conflict => "conflict",
             Self::Doubtful => "doubtful",
         }
     }

@@ -141,7 +141,9 @@ pub(crate) fn compile(
             if !template.is_empty() {
                 findings.error("spec.template", "cannot stand beside `cue`; give only one of the two");
             }
-            Body::Cue(crate::dialects::cue::Template::compile(name, spec.kinds, cue, findings)?.into())
+            let compiled = crate::dialects::cue::Template::compile(name, spec.kinds, cue, findings)?;
+            compiled.lint(&serde_json::to_value(&parameters).unwrap_or_default(), findings);
+            Body::Cue(compiled.into())
         }
         (None, template) if template.is_empty() => {
             findings.error_of(Class::Incomplete, "spec", "needs `cue` and `kinds`, or else `template`");

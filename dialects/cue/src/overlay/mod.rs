@@ -160,7 +160,7 @@ impl<'a> Overlay<'_, 'a> {
 }
 
 /// Whether a value is there already. The API server spells a quantity in its own way.
-fn is_same(wanted: &Value, found: &Value, schema: &Schema) -> bool {
+pub(crate) fn is_same(wanted: &Value, found: &Value, schema: &Schema) -> bool {
     same_value(wanted, found)
         || schema.type_() == Type::Quantity
             && Amount::from_json(wanted).is_some_and(|it| Some(it) == Amount::from_json(found))

@@ -1,0 +1,119 @@
+//! Finds the instances that ask different things of one field, from the parts that depend on no object.
+//!
+//! `index` names the pairs that speak of one path, and `overlap` tells whether a pair can meet on an object. Then
+//! `requirements`, `refusals` and `rivalries` each walk two outputs side by side, through `pair`.
+
+mod index;
+mod overlap;
+mod pair;
+mod refusals;
+mod requirements;
+mod rivalries;
+mod written;
+
+use std::collections::HashSet;
+
+use stile_cue::Known;
+use stile_engine::model::{Code, Diagnostic};
+use stile_engine::policy::Policy;
+use stile_lang::{Budget, Limits};
+
+use crate::Instance;
+use index::Index;
+use pair::Pair;
+
+/// The work for one instance, or for one pair. A typical one takes some hundred steps.
+const FOR_EACH: Limits = Limits { steps: 200_000, bytes: 8 << 20, ..Limits::RULE };
+/// The work in all is that of one rule, and this much more for each instance.
+const STEPS_PER_INSTANCE: u64 = 10_000;
+/// One policy's further conflicts are not looked for.
+const MAX_CONFLICTS: usize = 20;
+
+/// What one instance says whatever the object is.
+struct Side<'p> {
+    policy: &'p Policy,
+    instance: &'p Instance,
+    require: Known,
+    set: Known,
+    defaults: Known,
+}
+
+/// The warnings of each policy from `first` on, with its position: its conflicts with itself, and with those before it.
+/// Policies that are no instance of a CUE template are passed over.
+pub fn conflicts(policies: &[&Policy], first: usize) -> Vec<(usize, Diagnostic)> {
+    let steps = Limits::RULE.steps + STEPS_PER_INSTANCE * policies.len() as u64;
+    let total = Budget::new(Limits { steps, ..Limits::RULE });
+    let (mut sides, mut index, mut warnings) = (Vec::new(), Index::default(), Vec::new());
+    // Whether an earlier policy has been left out, which only those from `first` on can be told.
+    let mut is_whole = true;
+    for (position, policy) in policies.iter().enumerate() {
+        let Some(instance) = Instance::of(policy) else {
+            continue;
+        };
+        let side = within(&total, |budget| {
+            Side::of(policy, instance, budget).map(|it| (index::paths(&it, budget), it))
+        });
+        let mut found = Vec::new();
+        is_whole &= side.is_some();
+        if let Some((paths, side)) = side {
+            if position >= first {
+                let others = index.sharing(&paths, &total).into_iter().filter_map(|other| sides.get(other));
+                is_whole &= side.compare(others, &total, &mut found);
+            }
+            index.insert(paths, sides.len());
+            sides.push(side);
+        }
+        if position >= first {
+            if found.len() > MAX_CONFLICTS {
+                found.truncate(MAX_CONFLICTS);
+                found.push(format!("{} has more than {MAX_CONFLICTS} conflicts", policy.id));
+            } else if !is_whole {
+                found
+                    .push(format!("{} may have further conflicts: the search ran into its limit", policy.id));
+            }
+            is_whole = true;
+            let warning = |text| (position, Diagnostic::new("spec.template", text).coded(Code::Conflict));
+            warnings.extend(found.into_iter().map(warning));
+        }
+    }
+    warnings
+}
+
+/// Does one piece of the work under a budget of its own, which `total` pays for. It gives none if either is spent.
+fn within<T>(total: &Budget, work: impl FnOnce(&Budget) -> Option<T>) -> Option<T> {
+    total.step().ok()?;
+    let budget = Budget::new(FOR_EACH);
+    let result = work(&budget);
+    let spent = FOR_EACH.steps - budget.breach().map_or(budget.remaining().steps, |_| 0);
+    _ = total.steps(spent as usize);
+    result.filter(|_| budget.breach().is_none())
+}
+
+impl<'p> Side<'p> {
+    fn of(policy: &'p Policy, instance: &'p Instance, budget: &Budget) -> Option<Self> {
+        let constants = instance.template.constants(&instance.parameters, budget).ok()?;
+        let [require, set, defaults] = constants.fields.try_into().ok()?;
+        Some(Self { policy, instance, require, set, defaults })
+    }
+
+    /// Adds its conflicts with itself and with others, and says whether it had the budget for them all.
+    fn compare<'s>(
+        &'s self,
+        others: impl Iterator<Item = &'s Self>,
+        total: &Budget,
+        found: &mut Vec<String>,
+    ) -> bool {
+        let mut is_whole = true;
+        for other in std::iter::once(self).chain(others) {
+            let compared = within(total, |budget| {
+                Pair { sides: [self, other], budget, paths: HashSet::new(), found }.compare();
+                Some(())
+            });
+            is_whole &= compared.is_some();
+            if found.len() > MAX_CONFLICTS || total.breach().is_some() {
+                break;
+            }
+        }
+        is_whole && total.breach().is_none()
+    }
+}
