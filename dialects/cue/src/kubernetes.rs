@@ -1,6 +1,9 @@
 //! What the API server refuses and its schema does not say. A policy that is written for every container, or that only
 //! gives defaults, must not bring that about.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 use stile_engine::model::{Amount, member};
@@ -63,19 +66,37 @@ pub(crate) fn suits_the_type(schema: &Schema, found: &Value, field: &str) -> boo
     schema.struct_name().is_none() || member(found, "type").as_str().is_none_or(|own| own == needed)
 }
 
-/// Keeps the defaults for a container's `resources` from putting a request above a limit. `default` is what would be
-/// added for `name` in `section`. A limit gives way to the request that is there, and so does a request to the limit.
-pub(crate) fn fit_amounts(resources: &Value, section: &str, name: &str, default: &mut Value) {
-    let (other, may_be_more) = match section {
-        "limits" => ("requests", true),
-        "requests" => ("limits", false),
-        _ => return,
-    };
-    let bound = member(member(resources, other), name);
-    if let Some((own, other)) = Amount::from_json(default).zip(Amount::from_json(bound))
-        && own != other
-        && (own > other) != may_be_more
-    {
-        default.clone_from(bound);
+/// An amount that is to be added to `resources`: its section, the name of its resource, and its value.
+type DefaultAmount<'v> = (&'v str, Cow<'v, str>, &'v mut Value);
+
+/// The amounts of one section of `resources`.
+pub(crate) fn amounts_of<'v>(
+    section: &'v str,
+    amounts: &'v mut Value,
+) -> impl Iterator<Item = DefaultAmount<'v>> {
+    amounts.as_object_mut().into_iter().flatten().map(move |(name, amount)| (section, name.into(), amount))
+}
+
+/// Keeps the defaults for a container's `resources` from putting a request above a limit. A request gives way to the
+/// limit that is there, and a limit to the request, whether that is there or is a default too.
+pub(crate) fn fit_amounts(resources: &Value, defaults: Vec<DefaultAmount<'_>>) {
+    let is_above =
+        |a: &Value, b: &Value| Amount::from_json(a).zip(Amount::from_json(b)).is_some_and(|(a, b)| a > b);
+    let (requests, others): (Vec<_>, Vec<_>) =
+        defaults.into_iter().partition(|(section, ..)| *section == "requests");
+    let mut added = HashMap::new();
+    for (_, name, request) in requests {
+        let limit = member(member(resources, "limits"), &name);
+        if is_above(request, limit) {
+            request.clone_from(limit);
+        }
+        added.insert(name, &*request);
+    }
+    for (_, name, limit) in others.into_iter().filter(|(section, ..)| *section == "limits") {
+        let request =
+            added.get(&name).copied().unwrap_or_else(|| member(member(resources, "requests"), &name));
+        if is_above(request, limit) {
+            limit.clone_from(request);
+        }
     }
 }

@@ -11,7 +11,7 @@ use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_engine::step::{Compiled, Compiler, NormalizedStep};
 use stile_lang::tally;
 
-use crate::inputs::INPUTS;
+use crate::inputs::{INPUTS, PARAMETERS};
 use crate::kinds::Kinds;
 use crate::{DEFAULTS, DENY, Instance, MATCH, REQUIRE, SET};
 
@@ -100,16 +100,18 @@ impl Template {
         policy
     }
 
-    /// The program's `match` for these parameters, if it has one. It may read no other input.
+    /// The program's `match` for these parameters, if it has one. It may read no other input. Parameters that conflict
+    /// with what the program says of them are an error here, and not in every request.
     pub fn match_for(&self, parameters: &Value, findings: &mut Findings) -> Option<Value> {
-        if !self.has(MATCH) {
+        if !self.has(MATCH) && !self.reads(PARAMETERS) {
             return None;
         }
         let bindings = self.bind_only(parameters);
         let exported = tally::evaluating(|budget| {
             let arena = Arena::default();
             let cue = self.compiled.program.evaluate(&arena, &bindings, budget)?;
-            cue.field(MATCH)?.map(|term| cue.export(term)).transpose()
+            let term = if self.has(MATCH) { cue.field(MATCH)? } else { None };
+            term.map(|term| cue.export(term)).transpose()
         });
         exported.map_err(|error| findings.errors.push(self.compiled.diagnostic(&error))).ok()?
     }

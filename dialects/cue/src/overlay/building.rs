@@ -33,6 +33,10 @@ impl<'a> Overlay<'_, 'a> {
                         if schema.type_() == Type::Map { self.tolerate(value)?.flatten() } else { value? };
                     members.extend(value.map(|value| (key.to_owned(), value)));
                 }
+                if self.defaults_resources(schema) {
+                    let defaults = members.iter_mut().flat_map(|(key, it)| kubernetes::amounts_of(key, it));
+                    kubernetes::fit_amounts(&Value::Null, defaults.collect());
+                }
                 let is_wanted_empty = of.is_written_empty && schema.type_() != Type::Map;
                 (is_wanted_empty || !members.is_empty()).then(|| members.into())
             }

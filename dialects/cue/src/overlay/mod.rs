@@ -77,7 +77,7 @@ impl<'a> Overlay<'_, 'a> {
                 self.at(key, |it| it.enter(term, there, schema.member(key)))?;
             }
         }
-        if !self.overwrites && schema.struct_name() == Some("core.v1.ResourceRequirements") {
+        if self.defaults_resources(schema) {
             self.fit_amounts(first, found);
         }
         Ok(())
@@ -110,8 +110,14 @@ impl<'a> Overlay<'_, 'a> {
             || list().is_none_or(|list| kubernetes::may_have(list.encoded(), found, key))
     }
 
+    /// Whether the walk gives defaults to a struct of requests and limits.
+    fn defaults_resources(&self, schema: &Schema) -> bool {
+        !self.overwrites && schema.struct_name() == Some("core.v1.ResourceRequirements")
+    }
+
     /// Fits the amounts that the edits from `first` on add to the `resources` at the current path.
     fn fit_amounts(&mut self, first: usize, resources: &Value) {
+        let mut defaults = Vec::new();
         for Edit { path, action } in self.plan.edits.iter_mut().skip(first) {
             let Some(below) = path.strip_prefix(self.path.as_str()).and_then(|it| it.strip_prefix('/'))
             else {
@@ -119,16 +125,13 @@ impl<'a> Overlay<'_, 'a> {
             };
             match (below.split_once('/'), action) {
                 (Some((section, name)), Action::Add(amount)) => {
-                    kubernetes::fit_amounts(resources, section, &unescape(name), amount);
+                    defaults.push((section, unescape(name).into(), amount))
                 }
-                (None, Action::Add(Value::Object(amounts))) => {
-                    for (name, amount) in amounts {
-                        kubernetes::fit_amounts(resources, below, name, amount);
-                    }
-                }
+                (None, Action::Add(amounts)) => defaults.extend(kubernetes::amounts_of(below, amounts)),
                 _ => {}
             }
         }
+        kubernetes::fit_amounts(resources, defaults);
     }
 
     /// Does some work one step further down.

@@ -23,6 +23,20 @@ cue: "parameters: _\ndeny: [parameters.message]"
 schema: {type: object, required: [message], properties: {message: {type: string}}}
 invalid: spec.parameters
 ---
+name: and to what the program says of them
+cue: |
+  parameters: {min: _, max: >=min | error("max is below min")}
+  require: spec: priority?: >=parameters.min & <=parameters.max
+parameters: {min: 2, max: 1}
+invalid: max is below min
+---
+name: a member of an input that is null is absent
+cue: |
+  object: _
+  deny: [for c in object.spec.containers {"\(c.ports != _|_) \(len(*c.ports | [])) \(len(c.securityContext)) \(len([for it in c.securityContext {it}]))"}]
+resource: {spec: {containers: [{name: a, image: a, ports: null, securityContext: {runAsUser: null, privileged: true}}]}}
+denied: false 0 1 1
+---
 name: the Namespace is looked up
 cue: "namespaceObject: _\ndefaults: metadata: labels: team: namespaceObject.metadata.labels.team"
 cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {team: a}}}]

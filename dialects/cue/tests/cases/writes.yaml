@@ -124,6 +124,16 @@ cue: 'defaults: spec: containers: [...{resources: {limits: memory: "512Mi", requ
 resource: {spec: {containers: [{name: a, image: a, resources: {requests: {memory: 1Gi}}}]}}
 has: {/spec/containers/0/resources: {requests: {memory: 1Gi, cpu: "1"}, limits: {memory: 1Gi}}}
 ---
+name: nor a default request above a default limit
+cue: 'defaults: spec: containers: [...{resources: {limits: cpu: "500m", requests: cpu: "2"}}]'
+resource:
+  spec:
+    containers: [{name: a, image: a}, {name: b, image: b, resources: {}}, {name: c, image: c, resources: {limits: {memory: 1Gi}}}]
+has:
+  /spec/containers/0/resources/limits/cpu: "2"
+  /spec/containers/1/resources/limits/cpu: "2"
+  /spec/containers/2/resources/limits/cpu: "2"
+---
 name: a default that cannot be computed is left out, and denies nothing
 cue: |
   object: _

@@ -98,16 +98,20 @@ impl<'a> Evaluator<'a> {
         Ok(self.listed(list)?.is_some_and(|body| !body.fixed_length.get()))
     }
 
+    fn is_present(&self, member: &serde_json::Value) -> bool {
+        !(self.hides_nulls && member.is_null())
+    }
+
     pub(super) fn plain_members(&self, value: Value<'a>) -> Outcome<'a, Vec<(&'a str, Value<'a>)>> {
-        let members = match value {
+        Ok(match value {
             Value::Object(members) => {
-                members.iter().map(|(key, member)| (key.as_str(), self.borrow(member))).collect()
+                self.budget.steps(members.len())?;
+                let present = members.iter().filter(|(_, member)| self.is_present(member));
+                present.map(|(key, member)| (key.as_str(), self.borrow(member))).collect()
             }
-            Value::Record(members) => members.to_vec(),
+            Value::Record(members) => self.budget.steps(members.len()).map(|()| members.to_vec())?,
             _ => Vec::new(),
-        };
-        self.budget.steps(members.len())?;
-        Ok(members)
+        })
     }
 
     /// The data of a forced struct, in the order that `for` gives.
@@ -141,7 +145,7 @@ impl<'a> Evaluator<'a> {
     /// `len` of a forced struct.
     pub(crate) fn field_count(&self, value: Value<'a>) -> Outcome<'a, usize> {
         match value {
-            Value::Object(members) => Ok(members.len()),
+            Value::Object(members) if !self.hides_nulls => Ok(members.len()),
             _ => Ok(self.regular_fields(value)?.len()),
         }
     }
@@ -205,7 +209,10 @@ impl<'a> Evaluator<'a> {
             }
         };
         let found = match plain {
-            Value::Object(members) => members.get(label.text).map(|member| self.borrow(member)),
+            Value::Object(members) => members
+                .get(label.text)
+                .filter(|member| self.is_present(member))
+                .map(|member| self.borrow(member)),
             Value::Record(members) => {
                 self.budget.scan(members.len() * size_of::<&str>())?;
                 members.iter().find(|(key, _)| *key == label.text).map(|(_, member)| *member)

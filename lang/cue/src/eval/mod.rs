@@ -88,6 +88,8 @@ pub(crate) struct Evaluator<'a> {
     pass: Cell<u32>,
     /// Whether any struct but the top level may yet be unified with a document, so that what it holds is not known.
     pub awaits_document: bool,
+    /// Whether a member of the input that is null counts as absent, as it does for Kubernetes.
+    hides_nulls: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -104,6 +106,7 @@ impl<'a> Evaluator<'a> {
             provisional: RefCell::default(),
             pass: Cell::new(1),
             awaits_document: false,
+            hides_nulls: false,
         }
     }
 

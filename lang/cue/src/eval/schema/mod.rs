@@ -86,6 +86,7 @@ impl<'a> Evaluation<'a> {
         program: &'a Expr,
         bindings: &[(&'a str, Binding<'a>)],
     ) -> Result<Self, SourceDiagnostic> {
+        let evaluator = Evaluator { hides_nulls: true, ..evaluator };
         let values = bindings.iter().map(|(name, binding)| (*name, evaluator.input(name, *binding)));
         let root =
             evaluator.root(program, Some(Value::Record(evaluator.arena.bump.alloc_slice_fill_iter(values))));
