@@ -50,7 +50,7 @@ enum Command {
     Eval(eval::Args),
     /// Print the normalized rules that policies come to, without credentials
     Render(render::Args),
-    /// List the built-in templates, or describe one
+    /// List the built-in templates, describe one, or start your own
     Templates(templates::Args),
     /// Print the CustomResourceDefinitions of the policy kinds
     #[command(after_help = "Example:\n  stile crds | kubectl apply --server-side -f -")]

@@ -1,4 +1,6 @@
-//! `stile templates` shows the built-in policy templates.
+//! `stile templates` shows the built-in policy templates, and starts new ones.
+
+mod new;
 
 use std::path::PathBuf;
 
@@ -17,9 +19,14 @@ use crate::{Outcome, output};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  stile templates\n  stile templates required-labels\n  stile templates required-labels --source > my-labels.yaml"
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true,
+    after_help = "Examples:\n  stile templates\n  stile templates required-labels\n  stile templates required-labels --source > my-labels.yaml\n  stile templates new house-rules"
 )]
 pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
     /// Describe this one, with its parameters and an instance to start from
     name: Option<String>,
 
@@ -35,7 +42,20 @@ pub(crate) struct Args {
     options: PolicyOptions,
 }
 
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write a CUE template, an instance and a suite to start from, in a new folder
+    #[command(after_help = "Example:\n  stile templates new house-rules && stile test house-rules")]
+    New {
+        /// The name of the template, of its instance and of the folder
+        name: String,
+    },
+}
+
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    if let Some(Command::New { name }) = &args.command {
+        return new::run(name);
+    }
     let mut templates = Templates::default();
     let loaded = args.options.files(&args.policies).load(&args.options.settings())?;
     for template in loaded.objects.iter().filter(|object| object.template.is_some()) {
