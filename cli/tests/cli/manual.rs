@@ -105,11 +105,27 @@ fn the_tutorial_goes_as_it_says_until_it_needs_a_cluster() {
         Command::new("sh").args(["-ec", script]).env("PATH", &path).current_dir(&folder).output().unwrap()
     };
     let outputs: Vec<_> = blocks(steps, "sh").map(run).collect();
-    assert_eq!(outputs.iter().map(|it| it.status.code().unwrap()).collect::<Vec<_>>(), [0, 0, 1, 0, 0, 0]);
+    assert_eq!(outputs.iter().map(|it| it.status.code().unwrap()).collect::<Vec<_>>(), [0, 0, 1, 0, 1, 0, 0]);
 
-    let printed: String = outputs.iter().map(|output| String::from_utf8_lossy(&output.stdout)).collect();
+    let printed: String = outputs
+        .iter()
+        .flat_map(|it| [&it.stdout, &it.stderr])
+        .map(|it| String::from_utf8_lossy(it))
+        .collect();
     let shown = steps.split("```").step_by(2).flat_map(str::lines).filter(|line| line.starts_with("    "));
     for line in shown.chain(["+  revisionHistoryLimit: 3", "2 passed, 0 failed"]) {
         assert!(printed.contains(line.trim()), "want `{line}` in {printed}");
     }
+}
+
+#[test]
+fn the_first_example_of_the_readme_patches_and_refuses() {
+    let policy = blocks(include_str!("../../../README.md"), "yaml").next().unwrap();
+    let patched =
+        stile("apply examples/resources -p baseline.yaml -o diff", &[("baseline.yaml", policy)], "");
+    assert!(patched.status == 0 && patched.stdout.contains("memory: 512Mi"), "{}", patched.stderr);
+    let pod =
+        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a.io/a}]}}";
+    let refused = stile("apply - -p baseline.yaml", &[("baseline.yaml", policy)], pod);
+    assert!(refused.status == 1 && refused.stderr.contains("use an image of docker.io/library"));
 }
