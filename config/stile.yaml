@@ -185,6 +185,11 @@ rules:
     - cronjobs
     - jobs
     verbs: [get, list, watch]
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - ingresses
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -42,7 +42,7 @@ policies:
   exceptionNamespaces: []
 
 lookups:
-  # What policies may read: ConfigMaps, and the owners of Pods.
+  # What policies may read: ConfigMaps, the owners of Pods, and Ingresses for the template unique-ingress-host.
   rules:
     - apiGroups: [""]
       resources: [configmaps, replicationcontrollers]
@@ -50,6 +50,8 @@ lookups:
       resources: [daemonsets, deployments, replicasets, statefulsets]
     - apiGroups: [batch]
       resources: [cronjobs, jobs]
+    - apiGroups: [networking.k8s.io]
+      resources: [ingresses]
   preCache: []
   httpHosts: []
   tenantHttpHosts: []

@@ -1,4 +1,4 @@
-# Refuses a new Ingress for a host that another namespace has. Stile needs the right to list Ingresses.
+# Refuses a new Ingress for a host that another namespace has.
 apiVersion: kyverno.io/v1
 kind: ClusterPolicy
 metadata:

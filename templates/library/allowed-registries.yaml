@@ -47,60 +47,28 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: allowed-registries
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
-                    | [
-                      [initContainers, containers, ephemeralContainers][].{user: join(' ', ['container', name]), image: image || ''},
-                      volumes[?image].{user: join(' ', ['volume', name]), image: image.reference || ''}
-                    ][]
-                    | [?!(
-                      regex_replace_all('^(?:index\.|registry-1\.)?docker\.io/', regex_match('^(?:localhost|[^/]*[.:A-Z][^/]*)/', image)
-                        && image || join('/', ['docker.io', image]), 'docker.io/')
-                      | regex_replace_all('^docker\.io/([^/]*)$', @, 'docker.io/library/$1')
-                      | join('', [regex_replace_all('[:@][^/]*$', @, ''), '/'])
-                      | [@, regex_replace_all('^docker\.io/library/([^/]*/)$', @, 'docker.io/$1')]
-                      | `false`
-                      {{#each registries}}
-                        || [?starts_with(@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat this "/")}}, 'docker.io/'))]
-                      {{/each}}
-                    )].join(' ', [user, 'has the image', image])
-                  ), [request.object, request.oldObject || `{}`])
-            # The first list less the second, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}. Images must come from \{{ {{jmespath (join registries ", ")}} }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Pod]
+  cue: |
+    import (
+      "strings"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+
+    _images: {
+      for c in k8s.AllContainers(object) {"container \(c.name)": *c.image | ""}
+      for v in *object.spec.volumes | [] if v.image != _|_ {"volume \(v.name)": *v.image.reference | ""}
+    }
+
+    deny: [for user, image in _images if !k8s.ImageFrom(image, parameters.registries) {
+      "\(user) has the image \(image). Images must come from \(strings.Join(parameters.registries, ", "))"
+    }]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

@@ -57,127 +57,48 @@ spec:
         description: Only Pods, and pod templates, with these labels.
         type: object
         properties: *selector
-  template: |
-    {{#unless (or requests limits)}}
-    # {{fail "give `requests`, `limits` or both"}}
-    {{/unless}}
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: default-resources
-          match:
-            resources:
-              kinds: [/v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: &context
-            - name: pod
-              variable:
-                jmesPath: |-
-                  request.object | spec.jobTemplate.spec.template || spec.template || @
-            - name: oldPod
-              variable:
-                jmesPath: |-
-                  request.oldObject | spec.jobTemplate.spec.template || spec.template || @ || `{}`
-            - name: podSpecPath
-              variable:
-                jmesPath: |-
-                  request.kind.kind == 'Pod' && '/spec'
-                  || request.kind.kind == 'CronJob' && '/spec/jobTemplate/spec/template/spec'
-                  || '/spec/template/spec'
-          preconditions: &preconditions
-            # `match` would look at a controller's own labels, and not at those of its Pods.
-            {{#each selector.matchLabels}}
-            - key: |-
-                \{{ [lookup(pod.metadata.labels || `{}`, {{jmespath @key}})] }}
-              operator: Equals
-              value: [{{this}}]
-            {{/each}}
-            {{#each selector.matchExpressions}}
-            - key: |-
-                {{#if (or (eq operator "In") (eq operator "NotIn"))}}
-                \{{ contains({{jmespath values}}, lookup(pod.metadata.labels || `{}`, {{jmespath key}})) }}
-                {{else}}
-                \{{ lookup(pod.metadata.labels || `{}`, {{jmespath key}}) != `null` }}
-                {{/if}}
-              operator: Equals
-              value: {{or (eq operator "In") (eq operator "Exists")}}
-            {{/each}}
-            # An update that leaves the template alone must start no rollout. The owner of a ReplicaSet that differs from
-            # its own template makes new ones without end. A mirror Pod only reports what a Node runs.
-            - key: |-
-                \{{ pod != oldPod
-                  && !(request.kind.kind == 'ReplicaSet' && (request.object.metadata.ownerReferences || `false`))
-                  && !(request.object.metadata.annotations."kubernetes.io/config.mirror") }}
-              operator: Equals
-              value: true
-          mutate: &mutate
-            foreach:
-              {{#each requests}}
-              - list: |-
-                  (request.object | spec.jobTemplate.spec.template.spec || spec.template.spec || spec)
-                  | (!lookup(merge(resources.requests || `{}`, resources.limits || `{}`), {{jmespath @key}}) && @ || `{}`)
-                  | [
-                    items(initContainers || `[]`, 'index', 'item')[].{path: join('/', ['initContainers', to_string(index)]), own: item.resources},
-                    items(containers || `[]`, 'index', 'item')[].{path: join('/', ['containers', to_string(index)]), own: item.resources}
-                  ][].{
-                    path: join('/', [path, {{jmespath (concat "resources/requests/" @key)}}]),
-                    request: lookup(own.requests || `{}`, {{jmespath @key}}),
-                    limit: lookup(own.limits || `{}`, {{jmespath @key}})
-                  }
-                  | [?request == `null` && limit == `null`].{path: path, amount: {{jmespath (concat this)}} }
-                patchesJson6902: |-
-                  - op: add
-                    path: "\{{ podSpecPath }}/\{{ element.path }}"
-                    value: "\{{ element.amount }}"
-              {{/each}}
-              {{#each limits}}
-              # This reads the object afresh, with the requests from above.
-              - list: |-
-                  (request.object | spec.jobTemplate.spec.template.spec || spec.template.spec || spec)
-                  | (!lookup(merge(resources.requests || `{}`, resources.limits || `{}`), {{jmespath @key}}) && @ || `{}`)
-                  | [
-                    items(initContainers || `[]`, 'index', 'item')[].{path: join('/', ['initContainers', to_string(index)]), own: item.resources},
-                    items(containers || `[]`, 'index', 'item')[].{path: join('/', ['containers', to_string(index)]), own: item.resources}
-                  ][].{
-                    path: join('/', [path, {{jmespath (concat "resources/limits/" @key)}}]),
-                    request: lookup(own.requests || `{}`, {{jmespath @key}}),
-                    limit: lookup(own.limits || `{}`, {{jmespath @key}})
-                  }
-                  | [?limit == `null`].{
-                    path: path,
-                    amount: starts_with(subtract({{jmespath (concat this)}}, to_string(request || '0')), '-')
-                      && to_string(request) || {{jmespath (concat this)}}
-                  }
-                patchesJson6902: |-
-                  - op: add
-                    path: "\{{ podSpecPath }}/\{{ element.path }}"
-                    value: "\{{ element.amount }}"
-              {{/each}}
-        # These cannot change later.
-        - name: default-resources-at-creation
-          match:
-            resources:
-              kinds: [/v1/Pod, batch/v1/Job]
-              operations: [CREATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: *context
-          preconditions: *preconditions
-          mutate: *mutate
+  kinds: [Pod]
+  cue: |
+    import "stile.dev/k8s"
+
+    object: _
+
+    // An instance whose parameters conflict with this is invalid.
+    parameters: {
+      requests?: _
+      limits?:   _
+      if len(*requests | {}) + len(*limits | {}) == 0 {error("give `requests`, `limits` or both")}
+    }
+
+    // What the whole Pod has an amount for is left alone.
+    _shared: {for section in ["requests", "limits"] for resource, _ in *object.spec.resources[section] | {} {(resource): true}}
+    _limits: {for c in k8s.AllContainers(object) {(c.name): *c.resources.limits | {}}}
+
+    _container: {
+      // A field that has only a type reads the object.
+      name: string
+
+      // Stile raises a default limit to the container's request.
+      for resource, amount in *parameters.limits | {} if _shared[resource] == _|_ {
+        resources: limits: (resource): "\(amount)"
+      }
+
+      // Kubernetes takes a container's own limit for its request.
+      for resource, amount in *parameters.requests | {} if _shared[resource] == _|_ && _limits[name][resource] == _|_ {
+        resources: requests: (resource): "\(amount)"
+      }
+    }
+
+    if k8s.MatchesSelector(object, *parameters.selector | {}) {
+      defaults: spec: {
+        initContainers: [..._container]
+        containers: [..._container]
+      }
+    }
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

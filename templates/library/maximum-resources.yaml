@@ -52,94 +52,64 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: maximum-resources
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/Pod/resize, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment,
-                apps/v1/ReplicaSet, apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
-                    | [
-                    {{#each maximum}}
-                      {
-                        pod: lookup(resources.limits || `{}`, {{jmespath @key}}),
-                        podRequest: lookup(resources.requests || `{}`, {{jmespath @key}}),
-                        podMaximum: resources
-                          && multiply({{jmespath (concat this)}}, length([containers, initContainers[?restartPolicy == 'Always']][])),
-                        all: [initContainers, containers][].{
-                          name: name,
-                          request: to_string(lookup(resources.requests || `{}`, {{jmespath @key}}) || '0'),
-                          limit: lookup(resources.limits || `{}`, {{jmespath @key}})
-                        }
-                      }
-                      | [
-                        podRequest && starts_with(subtract(podMaximum, to_string(podRequest)), '-') && join(' ', [
-                          'the Pod requests', to_string(podRequest), {{jmespath (concat "of " @key ", and the maximum for its containers is")}}, podMaximum
-                        ]),
-                        pod && starts_with(subtract(podMaximum, to_string(pod)), '-') && join(' ', [
-                          'the Pod has a limit of', to_string(pod), {{jmespath (concat "for " @key ", and the maximum for its containers is")}}, podMaximum
-                        ]),
-                        all[?starts_with(subtract({{jmespath (concat this)}}, request), '-')].join(' ', [
-                          'container', name, 'requests', request, {{jmespath (concat "of " @key ", and the maximum is " this)}}
-                        ]),
-                        all[?starts_with(subtract({{jmespath (concat this)}}, to_string(limit || '0')), '-')].join(' ', [
-                          'container', name, 'has a limit of', to_string(limit), {{jmespath (concat "for " @key ", and the maximum is " this)}}
-                        ]),
-                        {{jmespath @root.requireLimits}} && contains(['cpu', 'memory', 'ephemeral-storage'], {{jmespath @key}})
-                          && (!pod || subtract(to_string(pod), '0') == '0' || starts_with(subtract({{jmespath (concat this)}}, to_string(pod)), '-'))
-                          && all[?subtract(to_string(limit || '0'), '0') == '0']
-                            .join(' ', ['container', name, {{jmespath (concat "needs a limit for " @key " of at most " this)}}])
-                      ],
-                    {{/each}}
-                      `[]`
-                    ][][] | [?@]
-                  ), [request.object, request.oldObject || `{}`])
-            # The sentences of the first list that are in the second with a larger amount, if this is a resize.
-            # The two are paired by their words without the amount.
-            - name: lowered
-              variable:
-                jmesPath: |-
-                  (request.subResource || '') == 'resize' && (
-                    map(&object_from_lists(map(&regex_replace_all(' (requests|limit of) [0-9.]\S*', @, ' $1'), @), @), faults)
-                    | object_from_lists(values(merge([0], [1], [0])), values(merge([0], [1])))
-                    | items(@, 'new', 'old')[?new != old]
-                    | [*].{
-                      sentence: new,
-                      amounts: map(&regex_replace_all('^.* (?:requests|limit of) ([0-9.]\S*) .*$', @, '$1'), [new, old])
-                    }
-                    | [?starts_with(subtract(amounts[0], amounts[1]), '-')].sentence
-                  ) || `[]`
-            # The first list less those two, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists([faults[1], lowered][], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Pod, Pod/resize]
+  cue: |
+    import (
+      "list"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+    oldObject:  _
+    request:    _
+
+    // A resize may lower an amount that is still too large, so each amount is compared with these, or else with 0.
+    _stored: {
+      if request.subResource == "resize" && oldObject != _|_ {
+        "the Pod": *oldObject.spec.resources | {}
+        for c in k8s.AllContainers(oldObject) {"container \(c.name)": *c.resources | {}}
+      }
+    }
+
+    _init:       *object.spec.initContainers | []
+    _containers: list.Concat([_init, object.spec.containers])
+    _running:    len(object.spec.containers) + len([for c in _init if (*c.restartPolicy | "") == "Always" {c}])
+
+    // Whatever has resources, with how many times the maximum it may have.
+    _holders: {
+      if object.spec.resources != _|_ {"the Pod": {resources: object.spec.resources, times: _running, whose: " for its containers"}}
+      for c in _containers {"container \(c.name)": {resources: *c.resources | {}, times: 1, whose: ""}}
+    }
+
+    deny: [
+      for holder, it in _holders
+      for resource, maximum in parameters.maximum
+      for section, words in {requests: ["requests", "of"], limits: ["has a limit of", "for"]}
+      if it.resources[section][resource] != _|_
+      let amount = it.resources[section][resource]
+      let most = k8s.Multiply(maximum, it.times)
+      if !k8s.AtMost(amount, most) && k8s.AtLeast(amount, *_stored[holder][section][resource] | 0) {
+        "\(holder) \(words[0]) \(amount) \(words[1]) \(resource), and the maximum\(it.whose) is \(most)"
+      },
+    ]
+
+    // A limit of 0 is no limit. One for the whole Pod will do, if it is within the maximum.
+    deny: [
+      if parameters.requireLimits
+      for c in _containers
+      for resource in ["cpu", "ephemeral-storage", "memory"] if parameters.maximum[resource] != _|_
+      let maximum = parameters.maximum[resource]
+      let shared = *object.spec.resources.limits[resource] | 0
+      if k8s.Quantity(*c.resources.limits[resource] | 0) == 0
+      if k8s.Quantity(shared) == 0 || !k8s.AtMost(shared, maximum) {
+        "container \(c.name) needs a limit for \(resource) of at most \(maximum)"
+      },
+    ]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

@@ -42,45 +42,21 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: no-external-ips
-          match:
-            resources:
-              kinds: [/v1/Service]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.externalIPs || `[]`)
-                    | [?!contains({{jmespath allowed}}, @)].join(' ', ['the external IP', @, 'is not allowed'])
-                  ), [request.object, request.oldObject || `{}`])
-            # The first list less the second, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Service]
+  cue: |
+    import "list"
+
+    parameters: _
+    object:     _
+
+    // An update may keep a message that the stored object gives too, so each address gets its own.
+    deny: [for ip in *object.spec.externalIPs | [] if !list.Contains(parameters.allowed, ip) {
+      "the external IP \(ip) is not allowed"
+    }]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

@@ -39,61 +39,47 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: no-host-access
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Another image or an ephemeral container in an existing Pod is new code, which could use what the old code has.
-            - name: before
-              variable:
-                jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers, ephemeralContainers][].image
-                    == request.oldObject.spec.[initContainers, containers, ephemeralContainers][].image) && request.oldObject || `{}`
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
-                    | [
-                      hostNetwork && 'hostNetwork is not allowed',
-                      hostPID && 'hostPID is not allowed',
-                      hostIPC && 'hostIPC is not allowed',
-                      volumes[?hostPath != `null`].join(' ', ['volume', name, 'has the hostPath', hostPath.path || '']),
-                      [initContainers, containers, ephemeralContainers][] | [*].split(
-                        join(join(' ', ['|container', name, 'has the hostPort ']), ['', ports[?hostPort > `0`].to_string(hostPort)][]),
-                        '|'
-                      )
-                    ][][] | [?@]
-                  ), [request.object, before])
-            # The first list less the second, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image or container' || '' }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Pod]
+  cue: |
+    import (
+      "list"
+      "strings"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+    oldObject:  _
+    request:    _
+
+    _faults: list.SortStrings([
+      for field in ["hostNetwork", "hostPID", "hostIPC"] if *object.spec[field] | false {
+        "\(field) is not allowed"
+      },
+      for v in *object.spec.volumes | [] if v.hostPath != _|_ {
+        "volume \(v.name) has the hostPath \(*v.hostPath.path | "")"
+      },
+      for c in k8s.AllContainers(object) for port in *c.ports | [] if (*port.hostPort | 0) > 0 {
+        "container \(c.name) has the hostPort \(port.hostPort)"
+      },
+    ])
+
+    // Another image or an ephemeral container is new code, which could use what the old code has. So old faults count again.
+    _hasNewCode: [
+      if request.kind.kind == "Pod" && oldObject != _|_ {
+        [for c in k8s.AllContainers(object) {c.image}] != [for c in k8s.AllContainers(oldObject) {c.image}]
+      },
+      false,
+    ][0]
+
+    deny: [
+      if !_hasNewCode for fault in _faults {fault},
+      if _hasNewCode && len(_faults) > 0 {"\(strings.Join(_faults, "; ")). Such a Pod cannot be given another image or container"},
+    ]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

@@ -45,64 +45,49 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: no-privileged
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Another image or an ephemeral container in an existing Pod is new code, which could use what the old code has.
-            - name: before
-              variable:
-                jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers, ephemeralContainers][].image
-                    == request.oldObject.spec.[initContainers, containers, ephemeralContainers][].image) && request.oldObject || `{}`
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
-                    | [
-                      securityContext.windowsOptions.hostProcess && 'the Pod is a host process',
-                      [initContainers, containers, ephemeralContainers][].[
-                        securityContext.privileged && join(' ', ['container', name, 'is privileged']),
-                        securityContext.windowsOptions.hostProcess && join(' ', ['container', name, 'is a host process']),
-                        securityContext.procMount == 'Unmasked' && join(' ', ['container', name, 'has an unmasked /proc']),
-                        split(join(join(' ', ['|container', name, 'adds the capability ']), [
-                          '',
-                          map(&trim_prefix(to_upper(@), 'CAP_'), securityContext.capabilities.add || `[]`)
-                            | [?!contains({{jmespath allowedCapabilities}}, @) && !contains({{jmespath allowedCapabilities}}, join('', ['CAP_', @]))]
-                        ][]), '|')
-                      ]
-                    ][][][] | [?@]
-                  ), [request.object, before])
-            # The first list less the second, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image or container' || '' }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Pod]
+  cue: |
+    import (
+      "list"
+      "strings"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+    oldObject:  _
+    request:    _
+
+    _allowed: [for name in parameters.allowedCapabilities {strings.TrimPrefix(name, "CAP_")}]
+
+    _faults: list.SortStrings(list.Concat([
+      [if *object.spec.securityContext.windowsOptions.hostProcess | false {"the Pod is a host process"}],
+      for c in k8s.AllContainers(object) let security = *c.securityContext | {} {[
+        if *security.privileged | false {"container \(c.name) is privileged"},
+        if *security.windowsOptions.hostProcess | false {"container \(c.name) is a host process"},
+        if (*security.procMount | "") == "Unmasked" {"container \(c.name) has an unmasked /proc"},
+        for added in *security.capabilities.add | []
+        let name = strings.TrimPrefix(strings.ToUpper(added), "CAP_")
+        if !list.Contains(_allowed, name) {"container \(c.name) adds the capability \(name)"},
+      ]},
+    ]))
+
+    // Another image or an ephemeral container is new code, which could use what the old code has. So old faults count again.
+    _hasNewCode: [
+      if request.kind.kind == "Pod" && oldObject != _|_ {
+        [for c in k8s.AllContainers(object) {c.image}] != [for c in k8s.AllContainers(oldObject) {c.image}]
+      },
+      false,
+    ][0]
+
+    deny: [
+      if !_hasNewCode for fault in _faults {fault},
+      if _hasNewCode && len(_faults) > 0 {"\(strings.Join(_faults, "; ")). Such a Pod cannot be given another image or container"},
+    ]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

@@ -66,121 +66,53 @@ spec:
         description: Only Pods, and pod templates, with these labels.
         type: object
         properties: *selector
-  template: |
-    {{#unless (or nodeSelector tolerations)}}
-    # {{fail "give `nodeSelector`, `tolerations` or both"}}
-    {{/unless}}
-    # The API server would refuse every Pod that had one of these.
-    {{#each tolerations}}
-    {{#if (and value (eq operator "Exists"))}}
-    # {{fail "a toleration with the operator Exists takes no value"}}
-    {{/if}}
-    {{#unless (or key (eq operator "Exists"))}}
-    # {{fail "a toleration with no key needs the operator Exists"}}
-    {{/unless}}
-    {{#if (and (ne tolerationSeconds null) (ne effect "NoExecute"))}}
-    # {{fail "a toleration with tolerationSeconds needs the effect NoExecute"}}
-    {{/if}}
-    {{/each}}
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: node-placement
-          match:
-            resources:
-              kinds: [/v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: &context
-            - name: pod
-              variable:
-                jmesPath: |-
-                  request.object | spec.jobTemplate.spec.template || spec.template || @
-            - name: oldPod
-              variable:
-                jmesPath: |-
-                  request.oldObject | spec.jobTemplate.spec.template || spec.template || @ || `{}`
-            - name: podSpecPath
-              variable:
-                jmesPath: |-
-                  request.kind.kind == 'Pod' && '/spec'
-                  || request.kind.kind == 'CronJob' && '/spec/jobTemplate/spec/template/spec'
-                  || '/spec/template/spec'
-          preconditions: &preconditions
-            # `match` would look at a controller's own labels, and not at those of its Pods.
-            {{#each selector.matchLabels}}
-            - key: |-
-                \{{ [lookup(pod.metadata.labels || `{}`, {{jmespath @key}})] }}
-              operator: Equals
-              value: [{{this}}]
-            {{/each}}
-            {{#each selector.matchExpressions}}
-            - key: |-
-                {{#if (or (eq operator "In") (eq operator "NotIn"))}}
-                \{{ contains({{jmespath values}}, lookup(pod.metadata.labels || `{}`, {{jmespath key}})) }}
-                {{else}}
-                \{{ lookup(pod.metadata.labels || `{}`, {{jmespath key}}) != `null` }}
-                {{/if}}
-              operator: Equals
-              value: {{or (eq operator "In") (eq operator "Exists")}}
-            {{/each}}
-            # An update that leaves the template alone must start no rollout. The owner of a ReplicaSet that differs from
-            # its own template makes new ones without end. A mirror Pod only reports what a Node runs.
-            - key: |-
-                \{{ pod != oldPod
-                  && !(request.kind.kind == 'ReplicaSet' && (request.object.metadata.ownerReferences || `false`))
-                  && !(request.object.metadata.annotations."kubernetes.io/config.mirror") }}
-              operator: Equals
-              value: true
-          mutate: &mutate
-            foreach:
-              # A Pod that is meant for one Node would never run if that Node lacked the labels.
-              - list: |-
-                  !(pod.spec.nodeName) && !(pod.metadata.ownerReferences[?kind == 'DaemonSet'])
-                  && [merge({{jmespath nodeSelector}}, pod.spec.nodeSelector || `{}`)][?@] || `[]`
-                patchesJson6902: |-
-                  - op: add
-                    path: "\{{ podSpecPath }}/nodeSelector"
-                    value: \{{ element }}
-              - list: |-
-                  {{jmespath tolerations}}
-                preconditions:
-                  all:
-                    - key: |-
-                        \{{ !contains(
-                            map(&[key || '', operator || 'Equal', value || '', effect || ''], pod.spec.tolerations || `[]`),
-                            element | [key || '', operator || 'Equal', value || '', effect || '']
-                          ) }}
-                      operator: Equals
-                      value: true
-                patchesJson6902: |-
-                  - op: add
-                    path: "\{{ podSpecPath }}/tolerations/-"
-                    value: \{{ element }}
-        # These cannot change later.
-        - name: node-placement-at-creation
-          match:
-            resources:
-              kinds: [/v1/Pod, batch/v1/Job]
-              operations: [CREATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: *context
-          preconditions: *preconditions
-          mutate: *mutate
+  kinds: [Pod]
+  cue: |
+    import (
+      "list"
+      "stile.dev/k8s"
+    )
+
+    object:  _
+    request: _
+
+    // An instance whose parameters conflict with this is invalid. The API server would refuse each Pod with such a toleration.
+    parameters: {
+      nodeSelector: _
+      tolerations:  _
+      if len(nodeSelector) + len(tolerations) == 0 {error("give `nodeSelector`, `tolerations` or both")}
+      for it in tolerations let exists = (*it.operator | "") == "Exists" {
+        if exists && (*it.value | "") != "" {error("a toleration with the operator Exists takes no value")}
+        if !exists && it.key == _|_ {error("a toleration with no key needs the operator Exists")}
+        if it.tolerationSeconds != _|_ && (*it.effect | "") != "NoExecute" {
+          error("a toleration with tolerationSeconds needs the effect NoExecute")
+        }
+      }
+    }
+
+    // A Pod that is meant for one Node would never run if that Node lacked the labels. A DaemonSet itself can still choose.
+    _daemonSets: [for it in *object.metadata.ownerReferences | [] if it.kind == "DaemonSet" {it}]
+    _hasItsNode: (*object.spec.nodeName | "") != "" || request.kind.kind == "Pod" && len(_daemonSets) > 0
+
+    // A function: it takes a toleration as `of`, and gives what that tolerates as `id`.
+    #Taint: {
+      of: _
+      id: [*of.key | "", *of.operator | "Equal", *of.value | "", *of.effect | ""]
+    }
+
+    if k8s.MatchesSelector(object, *parameters.selector | {}) {
+      if !_hasItsNode {
+        defaults: spec: nodeSelector: parameters.nodeSelector
+      }
+
+      // An open list gains items. A toleration of the Pod's own keeps its tolerationSeconds.
+      let own = [for it in *object.spec.tolerations | [] {(#Taint & {of: it}).id}]
+      defaults: spec: tolerations: [for it in parameters.tolerations if !list.Contains(own, (#Taint & {of: it}).id) {it}, ...]
+    }
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

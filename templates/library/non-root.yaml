@@ -40,71 +40,57 @@ spec:
                 key: {description: The label., type: string}
                 operator: {description: The test., type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                 values: {description: For In and NotIn., type: array, items: {type: string}, default: []}
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: non-root
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob, batch/v1/Job]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context:
-            # Another image in an existing Pod is new code that runs as the old user. An ephemeral container has its own.
-            - name: before
-              variable:
-                jmesPath: |-
-                  (request.kind.kind != 'Pod' || request.object.spec.[initContainers, containers][].image
-                    == request.oldObject.spec.[initContainers, containers][].image) && request.oldObject || `{}`
-            # Two lists of sentences: what is wrong with the object, and with the one that it replaces.
-            - name: faults
-              variable:
-                jmesPath: |-
-                  map(&(
-                    (spec.jobTemplate.spec.template.spec || spec.template.spec || spec || `{}`)
-                    | {
-                      pod: {user: securityContext.runAsUser, nonRoot: securityContext.runAsNonRoot},
-                      windows: [
-                        {user: 'the Pod', account: securityContext.windowsOptions.runAsUserName},
-                        [initContainers, containers, ephemeralContainers][]
-                          | [?securityContext.windowsOptions].{user: join(' ', ['container', name]), account: securityContext.windowsOptions.runAsUserName}
-                      ][],
-                      all: [initContainers, containers, ephemeralContainers][]
-                        .{name: name, user: securityContext.runAsUser, nonRoot: securityContext.runAsNonRoot}
-                    }
-                    | [
-                      [all[?user == `0`], pod.user == `0` && all[?user == `null`] || `[]`][]
-                        .join(' ', ['container', name, 'runs as user 0']),
-                      (pod.user == `null` && [
-                        all[?user == `null` && nonRoot == `false`],
-                        pod.nonRoot != `true` && all[?user == `null` && nonRoot == `null`] || `[]`
-                      ] || `[]`)[].join(' ', ['container', name, 'needs runAsNonRoot: true, or a runAsUser other than 0']),
-                      windows[?account && regex_match('(?i)(?:^|\\)(?:ContainerAdministrator|(?:Local)?System)$', account)]
-                        .join(' ', [user, 'runs as', account])
-                    ][]
-                  ), [request.object, before])
-            # The first list less the second, so that an update may keep a fault but not add one.
-            - name: added
-              variable:
-                jmesPath: |-
-                  values(merge(object_from_lists(faults[0], faults[0]), object_from_lists(faults[1], `[]`))) | [?@]
-          validate:
-            failureAction: Enforce
-            allowExistingViolations: false
-            message: |-
-              \{{ join('; ', added) }}\{{ request.oldObject && !before && '. Such a Pod cannot be given another image' || '' }}
-            deny:
-              conditions:
-                - {key: '\{{ length(added) }}', operator: GreaterThan, value: 0}
+  kinds: [Pod]
+  cue: |
+    import (
+      "list"
+      "strings"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+    oldObject:  _
+    request:    _
+
+    _administrator: #"(?i)(^|\\)(ContainerAdministrator|(Local)?System)$"#
+    _podAccount:    *object.spec.securityContext.windowsOptions.runAsUserName | ""
+
+    _faults: list.Concat([
+      [if _podAccount =~ _administrator {"the Pod runs as \(_podAccount)"}],
+      for c in k8s.AllContainers(object) {
+        // A container's own setting counts before the Pod's.
+        let contexts = [*c.securityContext | {}, *object.spec.securityContext | {}]
+        let user = [for it in contexts if it.runAsUser != _|_ {it.runAsUser}, null][0]
+        let nonRoot = [for it in contexts if it.runAsNonRoot != _|_ {it.runAsNonRoot}, false][0]
+        let account = *c.securityContext.windowsOptions.runAsUserName | ""
+        [
+          if user == 0 {"container \(c.name) runs as user 0"},
+          if user == null && !nonRoot {"container \(c.name) needs runAsNonRoot: true, or a runAsUser other than 0"},
+          if account =~ _administrator {"container \(c.name) runs as \(account)"},
+        ]
+      },
+    ])
+
+    // Another image is new code that runs as the old user, so old faults count again. An ephemeral container has its own user.
+    _hasNewCode: [
+      if request.kind.kind == "Pod" && oldObject != _|_ {
+        let images = [for pod in [object, oldObject] {
+          [for c in list.Concat([*pod.spec.initContainers | [], pod.spec.containers]) {c.image}]
+        }]
+        images[0] != images[1]
+      },
+      false,
+    ][0]
+
+    deny: [
+      if !_hasNewCode for fault in _faults {fault},
+      if _hasNewCode && len(_faults) > 0 {"\(strings.Join(_faults, "; ")). Such a Pod cannot be given another image"},
+    ]
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

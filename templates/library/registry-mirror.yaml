@@ -60,128 +60,51 @@ spec:
         description: Only Pods, and pod templates, with these labels.
         type: object
         properties: *selector
-  template: |
-    apiVersion: kyverno.io/v1
-    kind: ClusterPolicy
-    metadata:
-      annotations:
-        pod-policies.kyverno.io/autogen-controllers: none
-    spec:
-      rules:
-        - name: registry-mirror
-          match:
-            resources:
-              kinds: [/v1/Pod, /v1/ReplicationController, apps/v1/DaemonSet, apps/v1/Deployment, apps/v1/ReplicaSet,
-                apps/v1/StatefulSet, batch/v1/CronJob]
-              operations: [CREATE, UPDATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: &context
-            - name: pod
-              variable:
-                jmesPath: |-
-                  request.object | spec.jobTemplate.spec.template || spec.template || @
-            - name: oldPod
-              variable:
-                jmesPath: |-
-                  request.oldObject | spec.jobTemplate.spec.template || spec.template || @ || `{}`
-            - name: podSpecPath
-              variable:
-                jmesPath: |-
-                  request.kind.kind == 'Pod' && '/spec'
-                  || request.kind.kind == 'CronJob' && '/spec/jobTemplate/spec/template/spec'
-                  || '/spec/template/spec'
-            - name: uses
-              variable:
-                jmesPath: |-
-                  [
-                    items(pod.spec.initContainers || `[]`, 'index', 'item')[].{path: join('/', ['initContainers', to_string(index), 'image']),
-                      key: [item.name, item.image], image: item.image},
-                    items(pod.spec.containers || `[]`, 'index', 'item')[].{path: join('/', ['containers', to_string(index), 'image']),
-                      key: [item.name, item.image], image: item.image},
-                    items(pod.spec.ephemeralContainers || `[]`, 'index', 'item')[].{path: join('/', ['ephemeralContainers', to_string(index), 'image']),
-                      key: [item.name, item.image], image: item.image},
-                    items(pod.spec.volumes || `[]`, 'index', 'item')[].{path: join('/', ['volumes', to_string(index), 'image/reference']),
-                      key: [item.name, item.image.reference], image: item.image.reference}
-                  ][] | [?image]
-            - name: running
-              variable:
-                jmesPath: |-
-                  (oldPod.spec || `{}`)
-                  | [[initContainers, containers, ephemeralContainers][].[name, image], volumes[].[name, image.reference]][]
-          preconditions: &preconditions
-            # `match` would look at a controller's own labels, and not at those of its Pods.
-            {{#each selector.matchLabels}}
-            - key: |-
-                \{{ [lookup(pod.metadata.labels || `{}`, {{jmespath @key}})] }}
-              operator: Equals
-              value: [{{this}}]
-            {{/each}}
-            {{#each selector.matchExpressions}}
-            - key: |-
-                {{#if (or (eq operator "In") (eq operator "NotIn"))}}
-                \{{ contains({{jmespath values}}, lookup(pod.metadata.labels || `{}`, {{jmespath key}})) }}
-                {{else}}
-                \{{ lookup(pod.metadata.labels || `{}`, {{jmespath key}}) != `null` }}
-                {{/if}}
-              operator: Equals
-              value: {{or (eq operator "In") (eq operator "Exists")}}
-            {{/each}}
-            # An update that leaves the template alone must start no rollout. The owner of a ReplicaSet that differs from
-            # its own template makes new ones without end. A mirror Pod only reports what a Node runs.
-            - key: |-
-                \{{ pod != oldPod
-                  && !(request.kind.kind == 'ReplicaSet' && (request.object.metadata.ownerReferences || `false`))
-                  && !(request.object.metadata.annotations."kubernetes.io/config.mirror") }}
-              operator: Equals
-              value: true
-          mutate: &mutate
-            foreach:
-              - list: |-
-                  uses[].{path: path, key: key, image:
-                    regex_replace_all('^(?:index\.|registry-1\.)?docker\.io/', regex_match('^(?:localhost|[^/]*[.:A-Z][^/]*)/', image)
-                      && image || join('/', ['docker.io', image]), 'docker.io/')
-                    | regex_replace_all('^docker\.io/([^/]*)$', @, 'docker.io/library/$1')
-                    | !(`false`
-                    {{#each mirrors}}
-                      || starts_with(@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat to "/")}}, 'docker.io/'))
-                    {{/each}}
-                    ) && (`false`
-                    {{#each mirrors}}
-                      || ([@, regex_replace_all('^(?:index|registry-1)\.docker\.io/', {{jmespath (concat from "/")}}, 'docker.io/')]
-                        | starts_with(@[0], @[1]) && join('/', [{{jmespath to}}, trim_prefix(@[0], @[1])]))
-                    {{/each}}
-                    )
-                  } | [?image]
-                # Another image would restart a running container.
-                preconditions:
-                  all:
-                    - key: |-
-                        \{{ request.kind.kind != 'Pod' || !contains(running, element.key) }}
-                      operator: Equals
-                      value: true
-                patchesJson6902: |-
-                  - op: add
-                    path: "\{{ podSpecPath }}/\{{ element.path }}"
-                    value: "\{{ element.image }}"
-        # The template of a Job cannot change later.
-        - name: registry-mirror-at-creation
-          match:
-            resources:
-              kinds: [batch/v1/Job]
-              operations: [CREATE]
-              namespaces: {{namespaces}}
-              {{#if namespaceSelector}}
-              namespaceSelector: {{namespaceSelector}}
-              {{/if}}
-          exclude:
-            resources:
-              namespaces: {{excludeNamespaces}}
-          context: *context
-          preconditions: *preconditions
-          mutate: *mutate
+  kinds: [Pod]
+  cue: |
+    import (
+      "regexp"
+      "strings"
+      "stile.dev/k8s"
+    )
+
+    parameters: _
+    object:     _
+
+    let hub = #"^(index|registry-1)\.docker\.io/"#
+    _mirrors: [for it in parameters.mirrors {
+      from:   regexp.ReplaceAll(hub, it.from + "/", "docker.io/")
+      to:     it.to + "/"
+      result: regexp.ReplaceAll(hub, to, "docker.io/")
+    }]
+
+    _images: {
+      for c in k8s.AllContainers(object) {"container \(c.name)": *c.image | ""}
+      for v in *object.spec.volumes | [] if v.image != _|_ {"volume \(v.name)": *v.image.reference | ""}
+    }
+
+    // Each image becomes the first of these that applies.
+    _mirrored: {
+      for user, image in _images let full = k8s.Image(image).reference {
+        (user): [
+          for it in _mirrors if image == "" || strings.HasPrefix(full, it.result) {image},
+          for it in _mirrors if strings.HasPrefix(full, it.from) {it.to + strings.TrimPrefix(full, it.from)},
+          image,
+        ][0]
+      }
+    }
+
+    if k8s.MatchesSelector(object, *parameters.selector | {}) {
+      // A field that has only a type reads the object, and one with ? is written only if it is there.
+      set: spec: {
+        [k8s.Containers]: [...{name: string, image?: _mirrored["container \(name)"]}]
+        volumes?: [...{name: string, image?: reference?: _mirrored["volume \(name)"]}]
+      }
+    }
+
+    // The instance's own spec.match must hold as well.
+    match: {
+      namespaces:        parameters.namespaces
+      excludeNamespaces: parameters.excludeNamespaces
+      namespaceSelector: *parameters.namespaceSelector | {}
+    }

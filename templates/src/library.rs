@@ -9,6 +9,7 @@ macro_rules! library {
 
 library![
     "allowed-registries",
+    "allowed-storage-classes",
     "default-resources",
     "deletion-protection",
     "maximum-resources",
@@ -21,7 +22,11 @@ library![
     "non-root",
     "owner-labels",
     "pull-secrets",
+    "read-only-root",
     "registry-mirror",
+    "replica-limits",
     "required-labels",
+    "required-probes",
     "sidecar",
+    "unique-ingress-host",
 ];

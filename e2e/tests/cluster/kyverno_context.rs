@@ -43,16 +43,22 @@ fn an_api_call_lists_with_a_query_once_stile_has_the_right(world: &mut World) {
         )
     };
     world.kubectl.run(&format!("create -n {other} -f -"), &yaml(&ingress("a", "taken"))).unwrap();
-    assert_eq!(world.enforce(&example("unique-host.yaml")), "");
-    let refusal = || world.refusal("create --dry-run=server -f -", &ingress("a", "taken"));
-    assert_has(&refusal(), "grant it `list` on `ingresses` in the API group \"networking.k8s.io\"");
+    // Stile may list Ingresses from the start, but no NetworkPolicies.
+    let (policy, trial) = (example("unique-host.yaml"), "create --dry-run=server -f -");
+    assert_eq!(world.enforce(&policy.replace("/ingresses?", "/networkpolicies?")), "");
+    let refusal = world.refusal(trial, &ingress("a", "taken"));
+    assert_has(&refusal, "grant it `list` on `networkpolicies` in the API group \"networking.k8s.io\"");
 
-    world.run("create clusterrole ingresses --verb list --resource ingresses");
-    world.run("label clusterrole ingresses stile.dev/aggregate-to-lookups=true");
-    world.eventually("the right", || refusal().contains("another namespace has this host"));
+    world.run("create clusterrole networkpolicies --verb list --resource networkpolicies");
+    world.run("label clusterrole networkpolicies stile.dev/aggregate-to-lookups=true");
+    let in_namespace = format!("{trial} -n {}", world.namespace());
+    world.eventually("the right", || world.kubectl.run(&in_namespace, &yaml(&ingress("a", "taken"))).is_ok());
+    world.run("delete clusterrole networkpolicies");
+
+    assert_eq!(world.enforce(&policy), "");
+    assert_has(&world.refusal(trial, &ingress("a", "taken")), "another namespace has this host");
     world.create(&ingress("a", "free"));
     world.create(&ingress("b", "free"));
-    world.run("delete clusterrole ingresses");
 }
 
 fn an_api_call_only_reads_or_asks_for_a_right(world: &mut World) {

@@ -6,7 +6,12 @@ use serde_json::{Value, json};
 
 use crate::world::*;
 
-crate::tests![a_deployment_is_mutated_and_stays_stable, an_old_workload_stays_editable_but_cannot_get_worse];
+crate::tests![
+    a_deployment_is_mutated_and_stays_stable,
+    an_old_workload_stays_editable_but_cannot_get_worse,
+    replicas_are_limited_through_scale_too,
+    a_host_has_one_ingress
+];
 
 fn instances(kind: &str, templates: &[(&str, &str)]) -> String {
     let instance = |(name, parameters): &(&str, &str)| {
@@ -133,4 +138,39 @@ fn an_old_workload_stays_editable_but_cannot_get_worse(world: &mut World) {
     let debugged = world.json(&debugger(1000), "");
     assert_eq!(debugged["spec"]["ephemeralContainers"][0]["image"], "mirror.example.com/library/shell:1");
     assert_eq!(debugged["spec"]["containers"], pod["spec"]["containers"]);
+}
+
+fn replicas_are_limited_through_scale_too(world: &mut World) {
+    apply(world, DEPLOYMENT);
+    world.run("scale deployment web --replicas 5");
+    let limits = [("replica-limits", "minReplicas: 2, maxReplicas: 3")];
+    assert_eq!(world.enforce(&instances("TemplatePolicy", &limits)), "");
+
+    assert_has(&world.refusal("scale deployment web --replicas 6", ""), "is 6, and the maximum is 3");
+    assert_has(&world.refusal("scale deployment web --replicas 0", ""), "is 0, and the minimum is 2");
+    world.run("scale deployment web --replicas 4");
+    pods(world, 4);
+    // The new ReplicaSet of a rollout starts below the minimum.
+    world.run("set image deployment web app=nginx:1.28");
+    world.eventually("the rollout", || world.get("replicasets")["items"].as_array().unwrap().len() == 2);
+}
+
+fn a_host_has_one_ingress(world: &mut World) {
+    let other = world.new_namespace();
+    let ingress = |name: &str, host: &str| {
+        let spec = format!("rules: [{{host: '{host}.{other}.example'}}]");
+        format!(
+            "{{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {{name: {name}}}, spec: {{{spec}}}}}"
+        )
+    };
+    world.kubectl.run(&format!("create -n {other} -f -"), &yaml(&ingress("web", "taken"))).unwrap();
+    let instance = instances("ClusterTemplatePolicy", &[("unique-ingress-host", "")]);
+    let own = format!("match: {{namespaces: [{}]}}, parameters", world.namespace());
+    assert_eq!(world.enforce(&instance.replace("parameters", &own)), "");
+
+    apply(world, &ingress("web", "free"));
+    world.run("label ingress web seen=yes");
+    for (name, host) in [("web", "taken"), ("web", "*"), ("second", "free")] {
+        assert_has(&world.refusal("apply -f -", &ingress(name, host)), "another Ingress has the host");
+    }
 }
