@@ -1,6 +1,8 @@
 //! Runs mutations again on what later ones have made, so that a default for every container also reaches a sidecar that
 //! another policy adds, whatever the names of the two.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::Run;
@@ -73,7 +75,8 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
         if let Some(applied) = self.decision.applied.get_mut(applied) {
             let mut paths = result?;
-            paths.retain(|path| !applied.paths.contains(path));
+            let known: HashSet<_> = applied.paths.iter().collect();
+            paths.retain(|path| !known.contains(path));
             applied.paths.append(&mut paths);
         }
         Ok(())
