@@ -360,3 +360,18 @@ fn many_instances_are_all_compared_and_one_gets_few_warnings() {
     let of_the_last: Vec<_> = found.iter().filter(|it| it.starts_with("i29 ")).collect();
     assert_eq!((of_the_last.len(), of_the_last[20].as_str()), (21, "i29 has more than 20 conflicts"));
 }
+
+#[test]
+fn a_search_that_is_cut_short_says_so() {
+    let names: Vec<_> = (0..2000).map(|it| format!("v{it}")).collect();
+    let spec = json!({"template": "t", "parameters": {"labels": {"allowed": names}}});
+    let instances: String = (0..40).map(|it| instance(&format!("i{it}"), spec.clone(), &json!({}))).collect();
+    let found = conflicts(
+        &(template("t", "Pod", "require: spec: hostname?: or(parameters.labels.allowed)") + &instances),
+    );
+    assert_eq!(found[0], "i0 may have further conflicts: the search ran into its limit");
+    assert!(
+        found.len() < 20 && found.last().unwrap().contains(" and the policies after it may have"),
+        "{found:#?}"
+    );
+}

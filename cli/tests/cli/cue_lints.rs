@@ -230,6 +230,7 @@ fn sound_programs_have_no_problem() {
             "deny: [for c in k8s.AllContainers(object) {c.targetContainerName}, request.userInfo.extra.a[0]]",
         ),
         ("example.com/Widget", "#T: {name!: string, children?: [...#T], next?: #T}\nrequire: spec: #T"),
+        ("Pod", "_cpu: *parameters.registry | \"\"\nif _cpu != \"\" {set: spec: overhead: cpu: _cpu}"),
         // Each of these fails only for want of an object.
         (
             "Pod",
@@ -260,6 +261,13 @@ fn an_instance_is_invalid_if_every_object_would_fail() {
             json!({}),
             "invalid",
             "spec.cue: 2:22: set.spec.priority: the field `count`",
+        ),
+        ("parameters: least?: <5\ndeny: []", crossed.clone(), "invalid", "5 does not satisfy <5"),
+        (
+            "parameters: {least: _, count: _, if least > count {error(\"swap them\")}}\ndeny: []",
+            crossed.clone(),
+            "invalid",
+            "swap them",
         ),
         ("if parameters.count > 1 {deny: [\"no\"]}", json!({}), "invalid", missing),
         ("deny: [if object.spec.priority > parameters.count {\"no\"}]", json!({}), "invalid", missing),
@@ -326,7 +334,9 @@ fn a_stored_template_runs_although_the_schema_lacks_a_name() {
 #[test]
 fn a_program_whose_references_multiply_is_not_followed_to_their_end() {
     let levels: String = (0..40).map(|it| format!("_a{it}: {{a?: _a{0}, b?: _a{0}}}\n", it + 1)).collect();
-    let found =
-        problems(&template("t", "example.com/Widget", &format!("{levels}_a40: int\nrequire: spec: _a0")));
-    assert!(json!(found).to_string().contains("its paths were not checked"), "{found:#?}");
+    let patterns = format!("require: spec: {}int", r#"["a" | "b" | "c"]: "#.repeat(40));
+    for program in [format!("{levels}_a40: int\nrequire: spec: _a0"), patterns] {
+        let found = problems(&template("t", "example.com/Widget", &program));
+        assert!(json!(found).to_string().contains("its paths were not all checked"), "{found:#?}");
+    }
 }

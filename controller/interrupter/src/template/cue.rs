@@ -26,7 +26,9 @@ pub(super) fn render(
         Some(given) => matching::narrowed_by_template(header, given, &mut own),
         None => own.errors.is_empty().then(|| header.clone()),
     };
-    template.lint_instance(&parameters, &mut own);
+    if own.errors.is_empty() {
+        template.lint_instance(&parameters, &mut own);
+    }
     let draft = header.as_ref().map(|header| template.render(parameters, header));
     let blame =
         |diagnostic: Diagnostic| diagnostic.within("spec.template", &format!("the template {template}"));

@@ -20,7 +20,9 @@ use stile_lang::text::shortened;
 use stile_lang::{Budget, SourceDiagnostic, Span, nearest, tally};
 
 use crate::inputs::{INPUTS, PARAMETERS};
+use crate::payload::Payload;
 use crate::{DEFAULTS, DENY, MATCH, REQUIRE, SET, Template};
+use fields::Schemas;
 
 pub use conflicts::conflicts;
 
@@ -30,22 +32,25 @@ const MAX_FINDINGS: usize = 30;
 impl Template {
     /// Checks the program's text against the schema of its kinds, and that of its `parameters`.
     pub fn lint(&self, parameters: &Value, findings: &mut Findings) {
-        let outline = tally::evaluating(|budget| self.compiled.program.outline(&INPUTS, budget));
-        let outline = match outline {
-            Ok(outline) => outline,
-            Err(limit) => {
-                return findings
-                    .warn(&self.compiled.source.field, format!("its paths were not checked: {limit}"));
+        let (latent, breach) = tally::evaluating(|budget| {
+            let outline = self.compiled.program.outline(&INPUTS, budget);
+            let objects = Schemas::of(self.kinds.payloads().map(Payload::schema));
+            let (latent, reported) = Default::default();
+            let mut linter =
+                Linter { template: self, objects, parameters, budget, findings, latent, reported };
+            if let Ok(outline) = outline {
+                linter.check_top_level(&outline);
+                linter.check_outputs(&outline.parts);
+                for read in &outline.reads {
+                    linter.check_read(read);
+                }
             }
-        };
-        let mut linter =
-            Linter { template: self, parameters, findings, latent: Vec::new(), reported: HashSet::new() };
-        linter.check_top_level(&outline);
-        linter.check_outputs(&outline.parts);
-        for read in &outline.reads {
-            linter.check_read(read);
+            (linter.latent, budget.breach())
+        });
+        if let Some(limit) = breach {
+            findings.warn(&self.compiled.source.field, format!("its paths were not all checked: {limit}"));
         }
-        let latent = linter.latent.into_iter();
+        let latent = latent.into_iter();
         if findings.errors.is_empty() {
             findings.warnings.extend(latent.map(|error| error.classed(Class::Latent).coded(Code::Doubtful)));
         } else {
@@ -55,8 +60,12 @@ impl Template {
 
     /// Finds what fails with these parameters whatever the object is.
     pub fn lint_instance(&self, parameters: &Value, findings: &mut Findings) {
+        // The program may constrain its parameters too.
+        let fields = [REQUIRE, SET, DEFAULTS, PARAMETERS];
         // An object may need only a part of the work, and a limit then fails the rule as any other does.
-        let Ok(constants) = tally::evaluating(|budget| self.constants(parameters, budget)) else { return };
+        let Ok(constants) = tally::evaluating(|budget| self.constants(&fields, parameters, budget)) else {
+            return;
+        };
         findings.errors.extend(constants.errors.iter().map(|error| self.compiled.diagnostic(error)));
         for mut contradiction in constants.contradictions {
             contradiction.message.push_str(", so no object that has this can pass");
@@ -64,10 +73,15 @@ impl Template {
         }
     }
 
-    /// What `require`, `set` and `defaults` come to, in this order, with no input but the parameters.
-    fn constants(&self, parameters: &Value, budget: &Budget) -> Result<Constants, SourceDiagnostic> {
+    /// What some top-level fields come to with no input but the parameters.
+    fn constants(
+        &self,
+        fields: &[&str],
+        parameters: &Value,
+        budget: &Budget,
+    ) -> Result<Constants, SourceDiagnostic> {
         let bindings = self.bind_only(parameters);
-        self.compiled.program.constants(&bindings, &[REQUIRE, SET, DEFAULTS], &[DENY], budget)
+        self.compiled.program.constants(&bindings, fields, &[DENY], budget)
     }
 
     /// The inputs of a program that runs before there is a request.
@@ -80,8 +94,11 @@ impl Template {
 /// One check of a template's text.
 struct Linter<'l> {
     template: &'l Template,
+    /// The schemas of the objects that the template is for.
+    objects: Schemas,
     /// The schema of the template's parameters.
     parameters: &'l Value,
+    budget: &'l Budget,
     findings: &'l mut Findings,
     /// The errors about names that Kubernetes lacks. A later release has another table of those, so they must not keep
     /// a stored template from loading.

@@ -38,13 +38,8 @@ impl Place<'_> {
 }
 
 impl Linter<'_> {
-    /// The schemas of the objects that the template is for.
-    pub(super) fn schemas(&self) -> Schemas {
-        Schemas::of(self.template.kinds.payloads().map(|payload| payload.schema()))
-    }
-
     pub(super) fn check_outputs(&mut self, top_level: &[Part<'_>]) {
-        let (schemas, named) = (&self.schemas(), by_name(&Vec::from_iter(top_level)));
+        let (schemas, named) = (&self.objects.clone(), by_name(&Vec::from_iter(top_level)));
         for output in [REQUIRE, DEFAULTS, SET] {
             let Some(all @ [first, ..]) = named.get(output).map(Vec::as_slice) else { continue };
             let place = Place { output, schemas, path: Path::Root, label: first.span, is_open: false };
@@ -54,6 +49,10 @@ impl Linter<'_> {
 
     /// Checks all that is said of one value.
     fn check(&mut self, parts: &[&Part<'_>], place: Place<'_>) {
+        // A pattern that lists its names is met once for each.
+        if self.budget.steps(1 + parts.len() * place.schemas.0.len()).is_err() {
+            return;
+        }
         let is_open = place.is_open || parts.iter().any(|part| is_unseen(part));
         let has_value = is_open || parts.iter().any(|part| !is_constraint(part));
         let mut is_mistyped = false;
@@ -79,10 +78,11 @@ impl Linter<'_> {
                         format!("{} is a quantity, {advice}", place.path),
                     );
                 }
-                Part::Either(alternatives) => {
-                    // A `require` may offer types that the field never has, as long as one fits.
+                Part::Either { alternatives, is_named } => {
+                    // A `require` may offer types that the field never has, and a condition may test a name for one.
+                    let is_each_written = place.writes() && !is_named;
                     let fits = |it: &&Vec<_>| {
-                        place.writes() || it.iter().all(|part| self.mistyped(part, place).is_none())
+                        is_each_written || it.iter().all(|part| self.mistyped(part, place).is_none())
                     };
                     let fitting: Vec<_> = alternatives.iter().filter(fits).collect();
                     for alternative in
@@ -256,7 +256,10 @@ fn values<'a, 'p>(fields: &[&'a Declared<'p>]) -> Vec<&'a Part<'p>> {
 fn is_unseen(part: &Part<'_>) -> bool {
     matches!(
         part,
-        Part::Computed | Part::Read(..) | Part::Either(_) | Part::Field(Declared { key: Key::Computed, .. })
+        Part::Computed
+            | Part::Read(..)
+            | Part::Either { .. }
+            | Part::Field(Declared { key: Key::Computed, .. })
     )
 }
 

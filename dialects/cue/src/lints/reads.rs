@@ -32,12 +32,15 @@ static OF_REQUEST: LazyLock<Value> = LazyLock::new(|| {
 impl Linter<'_> {
     /// Checks each step of a selection, and gives the sort of a parameter or of a member of `request`.
     pub(super) fn check_read(&mut self, Read { input, steps }: &Read<'_>) -> Sort {
+        if self.budget.steps(1 + steps.len() * self.objects.0.len()).is_err() {
+            return Sort::Any;
+        }
         let path = Path::Member(&Path::Root, input);
         let schemas = match *input {
             PARAMETERS | REQUEST => return self.check_properties(input, steps),
             NAMESPACE => Schemas::of([Schema::of_kind("", "v1", "Namespace")]),
             OWNER => Schemas::of([Schema::of_kind("", "", "")]),
-            _ => self.schemas(),
+            _ => self.objects.clone(),
         };
         self.check_steps(&schemas, path, steps);
         Sort::Any
@@ -95,7 +98,8 @@ impl Linter<'_> {
             let known = properties.and_then(|properties| properties.get(name));
             names.push(name);
             // The program may give its input further fields.
-            if known.is_none() && !is_open && !program.may_define(&names) {
+            let is_own = || self.budget.scan(program.source().len()).is_err() || program.may_define(&names);
+            if known.is_none() && !is_open && !is_own() {
                 names.pop();
                 let hint = suggestion(name, properties.into_iter().flatten().map(|(own, _)| own.as_str()));
                 let advice = if hint.is_empty() && input == PARAMETERS {

@@ -41,7 +41,8 @@ impl<'a> Evaluator<'a> {
         for (check, span) in body.checks.iter() {
             if let Err(fault) = self.apply_check(check, subject) {
                 // With a document, the struct or the list has other members.
-                let may_pass = self.awaits_document && !subject.is_scalar() && fault.is_recoverable();
+                let may_pass =
+                    !subject.is_scalar() && fault.is_recoverable() && self.may_gain_data(body.node);
                 let fault = if may_pass { self.awaited() } else { fault };
                 body.fail(fault.at(*span, body.node));
             }

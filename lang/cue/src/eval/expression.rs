@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
             (
                 Some(Names::Struct(body, _)),
                 Target::Field(FieldName { hidden: false, .. }) | Target::DynamicField(_),
-            ) if self.awaits_document && body.node.parent.is_some() => Err(self.awaited()),
+            ) if self.may_gain_data(body.node) => Err(self.awaited()),
             (Some(Names::Struct(body, _)), Target::Field(name)) => self.own_field(body, name.label(), steps),
             (Some(Names::Struct(_, lets)), Target::Let(index)) => {
                 lets.get(*index).copied().map(Value::Node).ok_or_else(lost)

@@ -68,8 +68,11 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Or(terms) => return self.choose(body, Alternatives::Written(terms, scope), context),
             Kind::Alias(_, value) => {
-                let own =
-                    if self.awaits_document { Value::Bottom(self.awaited()) } else { Value::Node(body.node) };
+                let own = if self.may_gain_data(body.node) {
+                    Value::Bottom(self.awaited())
+                } else {
+                    Value::Node(body.node)
+                };
                 let scope = self.variables(Some(scope), Value::Null, own);
                 return self.insert(body, context.with(Source::Expr(value, scope)));
             }

@@ -86,7 +86,7 @@ pub(crate) struct Evaluator<'a> {
     provisional: RefCell<Vec<&'a Node<'a>>>,
     /// A number that tells the running validation from those that it is nested in.
     pass: Cell<u32>,
-    /// Whether any struct but the top level may yet be unified with a document, so that what it holds is not known.
+    /// Whether the program's structs may yet be unified with a document, so that what they hold is not known.
     pub awaits_document: bool,
     /// Whether a member of the input that is null counts as absent, as it does for Kubernetes.
     hides_nulls: bool,

@@ -38,8 +38,13 @@ pub enum Part<'p> {
     Field(Declared<'p>),
     /// The value is a list with these items, and with this after its `...`.
     Items(Vec<Vec<Part<'p>>>, Vec<Part<'p>>),
-    /// The value is one of several. A call of `error` is not among them.
-    Either(Vec<Vec<Part<'p>>>),
+    /// The value is one of several.
+    Either {
+        /// What is said of each. A call of `error` is not among them.
+        alternatives: Vec<Vec<Part<'p>>>,
+        /// Whether a reference leads to them.
+        is_named: bool,
+    },
     /// The value is a part of an input.
     Read(Read<'p>, Span),
     /// The value is computed, and may be anything.

@@ -137,7 +137,7 @@ impl<'p> Reader<'_, 'p> {
             parts
                 .extend(self.following(value, |it| it.parts(value, &scope))?.unwrap_or(vec![Part::Computed]));
         }
-        Ok(parts)
+        Ok(named(parts))
     }
 
     /// Adds the value of each declaration of a field, with its scope, whatever condition it is under.
@@ -182,8 +182,18 @@ impl<'p> Reader<'_, 'p> {
             parts =
                 select(parts, &if label.hidden { Key::Hidden(label.text) } else { Key::Name(label.text) });
         }
-        Ok(parts)
+        Ok(named(parts))
     }
+}
+
+/// The same parts, as a reference leads to them.
+fn named(mut parts: Vec<Part<'_>>) -> Vec<Part<'_>> {
+    for part in &mut parts {
+        if let Part::Either { is_named, .. } = part {
+            *is_named = true;
+        }
+    }
+    parts
 }
 
 fn body_scope<'p>(comprehension: &'p Comprehension, scope: &Scope<'p>) -> Scope<'p> {
@@ -194,7 +204,7 @@ fn body_scope<'p>(comprehension: &'p Comprehension, scope: &Scope<'p>) -> Scope<
 fn either(mut alternatives: Vec<Vec<Part<'_>>>) -> Vec<Part<'_>> {
     alternatives.retain(|parts| !parts.is_empty());
     if alternatives.len() > 1 {
-        vec![Part::Either(alternatives)]
+        vec![Part::Either { alternatives, is_named: false }]
     } else {
         alternatives.pop().unwrap_or_default()
     }
@@ -215,7 +225,7 @@ fn select<'p>(parts: Vec<Part<'p>>, key: &Key<'_>) -> Vec<Part<'p>> {
 fn listed(filter: &[Part<'_>]) -> Option<Vec<String>> {
     match filter {
         [Part::Value(Written::Constant(Json::String(name)), ..)] => Some(vec![name.clone()]),
-        [Part::Either(all)] => {
+        [Part::Either { alternatives: all, .. }] => {
             all.iter().map(|it| listed(it)).collect::<Option<Vec<_>>>().map(|it| it.concat())
         }
         _ => None,

@@ -18,7 +18,7 @@ use stile_engine::model::{Code, Diagnostic};
 use stile_engine::policy::Policy;
 use stile_lang::{Budget, Limits};
 
-use crate::Instance;
+use crate::{DEFAULTS, Instance, REQUIRE, SET};
 use index::Index;
 use pair::Pair;
 
@@ -63,17 +63,22 @@ pub fn conflicts(policies: &[&Policy], first: usize) -> Vec<(usize, Diagnostic)>
             index.insert(paths, sides.len());
             sides.push(side);
         }
-        if position >= first {
-            if found.len() > MAX_CONFLICTS {
-                found.truncate(MAX_CONFLICTS);
-                found.push(format!("{} has more than {MAX_CONFLICTS} conflicts", policy.id));
-            } else if !is_whole {
-                found
-                    .push(format!("{} may have further conflicts: the search ran into its limit", policy.id));
-            }
-            is_whole = true;
-            let warning = |text| (position, Diagnostic::new("spec.template", text).coded(Code::Conflict));
-            warnings.extend(found.into_iter().map(warning));
+        if position < first {
+            continue;
+        }
+        let (id, is_spent) = (&policy.id, total.breach().is_some());
+        if found.len() > MAX_CONFLICTS {
+            found.truncate(MAX_CONFLICTS);
+            found.push(format!("{id} has more than {MAX_CONFLICTS} conflicts"));
+        }
+        if !std::mem::replace(&mut is_whole, true) || is_spent {
+            let others = if is_spent { " and the policies after it" } else { "" };
+            found.push(format!("{id}{others} may have further conflicts: the search ran into its limit"));
+        }
+        let warning = |text| (position, Diagnostic::new("spec.template", text).coded(Code::Conflict));
+        warnings.extend(found.into_iter().map(warning));
+        if is_spent {
+            break;
         }
     }
     warnings
@@ -91,7 +96,8 @@ fn within<T>(total: &Budget, work: impl FnOnce(&Budget) -> Option<T>) -> Option<
 
 impl<'p> Side<'p> {
     fn of(policy: &'p Policy, instance: &'p Instance, budget: &Budget) -> Option<Self> {
-        let constants = instance.template.constants(&instance.parameters, budget).ok()?;
+        let constants =
+            instance.template.constants(&[REQUIRE, SET, DEFAULTS], &instance.parameters, budget).ok()?;
         let [require, set, defaults] = constants.fields.try_into().ok()?;
         Some(Self { policy, instance, require, set, defaults })
     }
@@ -114,6 +120,6 @@ impl<'p> Side<'p> {
                 break;
             }
         }
-        is_whole && total.breach().is_none()
+        is_whole
     }
 }

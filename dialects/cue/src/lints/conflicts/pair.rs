@@ -194,8 +194,8 @@ impl<'c> Pair<'c> {
         };
         let pairs = open(a).flat_map(|own| open(b).map(move |other| (own, other)));
         let pairs = pairs.take_while(|_| self.budget.step().is_ok());
-        let overlapping =
-            pairs.filter(|((a, _), (b, _))| a.takes_any_string() || b.takes_any_string() || a == b);
+        let overlapping = pairs
+            .filter(|((a, _), (b, _))| a.takes_any_string() || b.takes_any_string() || a.has_the_tests_of(b));
         overlapping.map(|((_, a), (_, b))| [a, b]).collect()
     }
 }
@@ -214,25 +214,30 @@ fn names(of: &KnownStruct) -> impl Iterator<Item = &str> {
 
 /// What is known of a value, in CUE's syntax or in a word.
 pub(super) fn describe(known: &Known) -> String {
-    let text = match known {
+    shortened(&spell(known, 3), SHOWN_BYTES).into()
+}
+
+/// The first members of a value, to this depth.
+fn spell(known: &Known, depth: usize) -> String {
+    let join = |parts: &mut dyn Iterator<Item = String>, sign| parts.take(8).collect::<Vec<_>>().join(sign);
+    let inner = |known| depth.checked_sub(1).map_or("...".to_owned(), |depth| spell(known, depth));
+    match known {
         Known::Leaf(leaf) if leaf.takes_anything() => "there".to_owned(),
         Known::Leaf(leaf) => leaf.to_string(),
-        Known::Either(options, _) => options.iter().take(8).map(describe).collect::<Vec<_>>().join(" | "),
+        Known::Either(options, _) if options.len() > 8 => format!("one of {} values", options.len()),
+        Known::Either(options, _) => join(&mut options.iter().map(inner), " | "),
         Known::List(list) if list.constraint.has_tests() => list.constraint.to_string(),
         Known::List(list) => {
-            let items =
-                list.items.iter().take(8).map(describe).chain(list.rest.iter().map(|_| "...".to_owned()));
-            format!("[{}]", items.collect::<Vec<_>>().join(", "))
+            let rest = list.rest.iter().map(|_| "...".to_owned());
+            format!("[{}]", join(&mut list.items.iter().map(inner).chain(rest), ", "))
         }
         Known::Struct(of) => {
-            let fields =
-                of.fields.iter().take(8).map(|(name, _, known)| format!("{name}: {}", describe(known)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+            let mut fields = of.fields.iter().map(|(name, _, known)| format!("{name}: {}", inner(known)));
+            format!("{{{}}}", join(&mut fields, ", "))
         }
         Known::Nothing => "...".to_owned(),
         Known::Bottom => "_|_".to_owned(),
-    };
-    shortened(&text, SHOWN_BYTES).into()
+    }
 }
 
 impl Side<'_> {

@@ -6,7 +6,6 @@ use stile_cue::{Constraint, Known, KnownList, KnownStruct, Presence};
 use stile_engine::model::{Amount, scalar_text};
 
 use super::pair::{Clash, Deed, Output, Pair, Place, may_have};
-use super::requirements::must_be_there;
 use super::written::{chosen, creates, is_atomic, is_one_value, key_of, keys, scalar, whole};
 
 impl Pair<'_> {
@@ -22,7 +21,7 @@ impl Pair<'_> {
         }
         let written = chosen(written);
         let is_refused = match (written, wanted) {
-            (_, Known::Bottom) => creates(written, place.schema),
+            (_, Known::Bottom) => creates(written, place.schema, self.budget),
             (_, Known::Either(options, _)) => {
                 options.iter().all(|option| !self.refusals((written, output), option, place).is_empty())
             }
@@ -39,7 +38,7 @@ impl Pair<'_> {
                     || wanted.rest.is_none() && list.items.len() > wanted.items.len();
                 if !(is_one_value(list, place.schema)
                     && is_of_another_length
-                    && creates(written, place.schema))
+                    && creates(written, place.schema, self.budget))
                 {
                     return self.refused_items((list, output), wanted, place);
                 }
@@ -72,8 +71,8 @@ impl Pair<'_> {
     ) -> bool {
         wanted.has_tests()
             && is_one_value(list, place.schema)
-            && creates(written, place.schema)
-            && whole(written).is_some_and(|value| wanted.refuses(&value, self.budget))
+            && creates(written, place.schema, self.budget)
+            && whole(written, self.budget).is_some_and(|value| wanted.refuses(&value, self.budget))
     }
 
     fn refused_fields(
@@ -90,7 +89,7 @@ impl Pair<'_> {
                 writes.flat_map(|x| demands.iter().map(move |y| (x, y)))
             {
                 if scalar(written) == Some(&Value::Null) {
-                    if output == Output::Set && must_be_there(other, wanted) {
+                    if output == Output::Set && self.must_be_there(other, wanted) {
                         clashes.extend(member.clash(Deed::writing(written), Deed::requiring(wanted)));
                     }
                 } else if own != Presence::Optional || changes_what_is_there(written, output, wanted, member)

@@ -14,7 +14,7 @@ impl Pair<'_> {
         }
         let is_excluded = match (a, b) {
             (Known::Nothing, _) | (_, Known::Nothing) | (Known::Bottom, Known::Bottom) => false,
-            (Known::Bottom, other) | (other, Known::Bottom) => must_be_there(Presence::Regular, other),
+            (Known::Bottom, other) | (other, Known::Bottom) => self.must_be_there(Presence::Regular, other),
             (Known::Either(options, _), _) => {
                 options.iter().all(|it| !self.exclusions(it, b, place).is_empty())
             }
@@ -29,7 +29,8 @@ impl Pair<'_> {
             (Known::List(_), Known::List(_)) => true,
             (list @ Known::List(of), Known::Leaf(leaf)) | (Known::Leaf(leaf), list @ Known::List(of)) => {
                 leaf.excludes(&of.constraint, self.budget)
-                    || of.rest.is_none() && whole(list).is_some_and(|it| leaf.refuses(&it, self.budget))
+                    || of.rest.is_none()
+                        && whole(list, self.budget).is_some_and(|it| leaf.refuses(&it, self.budget))
             }
             _ => false,
         };
@@ -45,8 +46,8 @@ impl Pair<'_> {
             let ([of_a, of_b], member) = (&said, place.member(name));
             for (&(own, x), &(other, y)) in of_a.iter().flat_map(|x| of_b.iter().map(move |y| (x, y))) {
                 match (x, y) {
-                    (Known::Bottom, _) if must_be_there(other, y) => {}
-                    (_, Known::Bottom) if must_be_there(own, x) => {}
+                    (Known::Bottom, _) if self.must_be_there(other, y) => {}
+                    (_, Known::Bottom) if self.must_be_there(own, x) => {}
                     (Known::Bottom, _) | (_, Known::Bottom) => continue,
                     // An object without the field passes both.
                     _ if own.min(other) == Presence::Optional
@@ -71,7 +72,8 @@ impl Pair<'_> {
             || [(a, b.1), (b, a.1)].into_iter().any(|((known, own), other)| {
                 let is_refused = |value| other.constraint.refuses(&value, self.budget);
                 own.rest.is_none()
-                    && (own.items.len() < other.items.len() || whole(known).is_some_and(is_refused))
+                    && (own.items.len() < other.items.len()
+                        || whole(known, self.budget).is_some_and(is_refused))
             })
     }
 
@@ -85,19 +87,20 @@ impl Pair<'_> {
         };
         (0..=count).filter_map(at).flatten().collect()
     }
-}
 
-/// Whether an object is refused for lacking a field. One that `require` gives a value may be absent.
-pub(super) fn must_be_there(presence: Presence, known: &Known) -> bool {
-    match (presence, known) {
-        (Presence::Required, _) => true,
-        (Presence::Regular, Known::Leaf(leaf)) => leaf.scalar().is_none() && leaf.is_whole(),
-        (Presence::Regular, Known::Struct(of)) => {
-            of.fields.iter().any(|(_, it, known)| must_be_there(*it, known))
+    /// Whether an object is refused for lacking a field. One that `require` gives a value may be absent.
+    pub(super) fn must_be_there(&self, presence: Presence, known: &Known) -> bool {
+        match (presence, known) {
+            _ if self.budget.step().is_err() => false,
+            (Presence::Required, _) => true,
+            (Presence::Regular, Known::Leaf(leaf)) => leaf.scalar().is_none() && leaf.is_whole(),
+            (Presence::Regular, Known::Struct(of)) => {
+                of.fields.iter().any(|(_, it, known)| self.must_be_there(*it, known))
+            }
+            (Presence::Regular, Known::Either(options, None)) => options.iter().all(|option| {
+                matches!(option, Known::Leaf(leaf) if leaf.is_whole()) || self.must_be_there(presence, option)
+            }),
+            _ => false,
         }
-        (Presence::Regular, Known::Either(options, None)) => options.iter().all(|option| {
-            matches!(option, Known::Leaf(leaf) if leaf.is_whole()) || must_be_there(presence, option)
-        }),
-        _ => false,
     }
 }

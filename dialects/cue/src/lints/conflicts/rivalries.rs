@@ -7,6 +7,7 @@ use stile_api::schema::{Schema, Type};
 use stile_cue::{Known, KnownList, KnownStruct, Presence};
 use stile_engine::model::{Amount, member};
 use stile_engine::object::guards::is_same_item;
+use stile_lang::Budget;
 
 use super::pair::{Clash, Deed, Output, Pair, Place, describe, may_have};
 use super::written::{chosen, creates, is_atomic, is_one_value, key_of, keys, scalar, whole};
@@ -25,14 +26,16 @@ impl Pair<'_> {
         let (a, b) = (chosen(a), chosen(b));
         let removes = |known, output| output == Output::Set && scalar(known) == Some(&Value::Null);
         let differs = match (a, b) {
-            _ if removes(a, own) => creates(b, place.schema),
-            _ if removes(b, other) => creates(a, place.schema),
+            _ if removes(a, own) => creates(b, place.schema, self.budget),
+            _ if removes(b, other) => creates(a, place.schema, self.budget),
             (Known::Struct(a), Known::Struct(b)) => return self.rival_fields([(a, own), (b, other)], place),
             (Known::List(x), Known::List(y)) => match [x, y].map(|list| is_one_value(list, place.schema)) {
                 [false, false] => return self.rival_items([(x, own), (y, other)], place),
                 [true, true] => {
                     own == other
-                        && whole(a).zip(whole(b)).is_some_and(|(a, b)| !self.are_alike(&a, &b, place.schema))
+                        && whole(a, self.budget)
+                            .zip(whole(b, self.budget))
+                            .is_some_and(|(a, b)| !self.are_alike(&a, &b, place.schema))
                 }
                 [true, false] => self.is_disturbed((a, own), y, place),
                 [false, true] => self.is_disturbed((b, other), x, place),
@@ -94,7 +97,8 @@ impl Pair<'_> {
         place: Place<'_>,
     ) -> Vec<Clash> {
         let (schema, mut clashes) = (place.schema, Vec::new());
-        let pairs = created(a, schema).flat_map(|x| created(b, schema).map(move |y| (x, y)));
+        let pairs = created(a, schema, self.budget)
+            .flat_map(|x| created(b, schema, self.budget).map(move |y| (x, y)));
         for ((name, x), (rival, y)) in pairs.take_while(|_| self.budget.step().is_ok()) {
             let mut clash = |name: &str, x, rival: &str, y| {
                 let [a, b] = [(name, x), (rival, y)]
@@ -114,7 +118,8 @@ impl Pair<'_> {
                 && own == Output::Defaults
                 && schema.struct_name() == Some("core.v1.ResourceRequirements")
             {
-                for (resource, x) in created(x, Schema::unknown()).take_while(|_| self.budget.step().is_ok())
+                for (resource, x) in
+                    created(x, Schema::unknown(), self.budget).take_while(|_| self.budget.step().is_ok())
                 {
                     let Some((_, y)) = y.field(resource) else { continue };
                     let amounts = [x, y].map(|it| scalar(it).and_then(Amount::from_json));
@@ -151,9 +156,10 @@ impl Pair<'_> {
 
     /// Whether a list that is written as one value, and one that adds to what is there, depend on their order.
     fn is_disturbed(&self, (one_value, output): Write<'_>, open: &KnownList, place: Place<'_>) -> bool {
-        let (Some(Value::Array(items)), Some(gained)) =
-            (whole(one_value), open.items.iter().map(whole).collect::<Option<Vec<_>>>())
-        else {
+        let (Some(Value::Array(items)), Some(gained)) = (
+            whole(one_value, self.budget),
+            open.items.iter().map(|it| whole(it, self.budget)).collect::<Option<Vec<_>>>(),
+        ) else {
             return false;
         };
         if output == Output::Defaults {
@@ -161,7 +167,7 @@ impl Pair<'_> {
             return !gained.is_empty()
                 && !items.iter().all(|item| self.has_item(&gained, item, place.schema));
         }
-        let for_each = open.rest.as_deref().and_then(whole).unwrap_or_default();
+        let for_each = open.rest.as_deref().and_then(|it| whole(it, self.budget)).unwrap_or_default();
         let fields = for_each.as_object().into_iter().flatten();
         !gained.iter().all(|item| self.has_item(&items, item, place.schema))
             || fields
@@ -186,9 +192,15 @@ impl Pair<'_> {
 }
 
 /// The fields that are written to a struct that lacks them.
-fn created<'k>(of: &'k KnownStruct, schema: &Schema) -> impl Iterator<Item = (&'k str, &'k Known)> {
+fn created<'k>(
+    of: &'k KnownStruct,
+    schema: &Schema,
+    budget: &Budget,
+) -> impl Iterator<Item = (&'k str, &'k Known)> {
     let fields = of.fields.iter().filter(|(name, presence, known)| {
-        *presence != Presence::Optional && creates(known, schema.member(name))
+        budget.step().is_ok()
+            && *presence != Presence::Optional
+            && creates(known, schema.member(name), budget)
     });
     fields.map(|(name, _, known)| (name.as_str(), known))
 }

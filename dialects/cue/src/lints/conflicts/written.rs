@@ -5,6 +5,7 @@ use stile_api::schema::{Schema, Type};
 use stile_cue::{Known, KnownList, Presence};
 use stile_engine::model::scalar_text;
 use stile_engine::object::guards::list_keys;
+use stile_lang::Budget;
 
 /// The alternative that is written, which is the default.
 pub(super) fn chosen(known: &Known) -> &Known {
@@ -20,28 +21,30 @@ pub(super) fn scalar(known: &Known) -> Option<&Value> {
 }
 
 /// All that is written to a place that has nothing, if all of that is known.
-pub(super) fn whole(known: &Known) -> Option<Value> {
+pub(super) fn whole(known: &Known, budget: &Budget) -> Option<Value> {
+    budget.step().ok()?;
     match chosen(known) {
         Known::Struct(of) if of.is_whole => {
             let fields = of.fields.iter().filter(|(_, presence, _)| *presence != Presence::Optional);
             fields
-                .map(|(name, _, known)| Some((name.clone(), whole(known)?)))
+                .map(|(name, _, known)| Some((name.clone(), whole(known, budget)?)))
                 .collect::<Option<Map<_, _>>>()
                 .map(Value::from)
         }
-        Known::List(list) if list.is_whole => list.items.iter().map(whole).collect(),
+        Known::List(list) if list.is_whole => list.items.iter().map(|item| whole(item, budget)).collect(),
         known => scalar(known).cloned(),
     }
 }
 
 /// Whether something is written to a place that has nothing.
-pub(super) fn creates(known: &Known, schema: &Schema) -> bool {
+pub(super) fn creates(known: &Known, schema: &Schema, budget: &Budget) -> bool {
     match chosen(known) {
+        _ if budget.step().is_err() => false,
         Known::Struct(of) if of.fields.is_empty() => of.is_written_empty && schema.type_() != Type::Map,
         Known::Struct(of) => of.fields.iter().any(|(name, presence, known)| {
-            *presence != Presence::Optional && creates(known, schema.member(name))
+            *presence != Presence::Optional && creates(known, schema.member(name), budget)
         }),
-        Known::List(list) => list.items.iter().any(|item| creates(item, schema.items())),
+        Known::List(list) => list.items.iter().any(|item| creates(item, schema.items(), budget)),
         known => scalar(known).is_some_and(|value| !value.is_null()),
     }
 }

@@ -1,9 +1,11 @@
 //! What one value must be, in a form that can be held against a value or a constraint of another program.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use serde_json::Value as Json;
 use stile_lang::Budget;
+use stile_lang::go_regex::{self, Pattern};
 
 use crate::eval::error::{Outcome, Severity};
 use crate::eval::node::{Context, Name, Node, Site, Source};
@@ -16,14 +18,18 @@ use crate::syntax::ast::Comparison;
 
 /// A scalar, or a type with bounds and validators. It displays in CUE's syntax. Each of its tests answers `false` unless
 /// it is certain, and so also once the budget is spent.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Constraint {
     kinds: Kinds,
     scalar: Option<Json>,
     tests: Vec<Test>,
     pub(super) is_whole: bool,
     text: String,
+    /// The regular expressions of its bounds, which are built for the first value that is tested.
+    regexes: OnceCell<Regexes>,
 }
+
+type Regexes = HashMap<Box<str>, Pattern>;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Test {
@@ -60,7 +66,7 @@ impl Constraint {
             is_whole &= test.is_some();
             tests.extend(test);
         }
-        Ok(Self { kinds: value.kinds(), scalar, tests, is_whole, text })
+        Ok(Self { kinds: value.kinds(), scalar, tests, is_whole, text, regexes: OnceCell::new() })
     }
 
     /// The one value that fits, if the constraint is that.
@@ -77,6 +83,11 @@ impl Constraint {
     /// Whether it has a bound or a validator.
     pub fn has_tests(&self) -> bool {
         !self.tests.is_empty()
+    }
+
+    /// Whether it has the very bounds and validators of another.
+    pub fn has_the_tests_of(&self, other: &Self) -> bool {
+        self.tests == other.tests && self.is_whole && other.is_whole
     }
 
     /// Whether nothing is known to be refused.
@@ -99,7 +110,14 @@ impl Constraint {
         if let (Some(Json::String(own)), Json::String(text)) = (&self.scalar, value) {
             return budget.scan(own.len()).is_ok() && own != text;
         }
-        is_bottom(&[self], Some(value), budget)
+        let built = |test: &Test| match test {
+            Test::Bound(comparison, Json::String(text)) if comparison.takes_regex() => {
+                Some((text.as_str().into(), go_regex::compile_metered(text, budget).ok()?))
+            }
+            _ => None,
+        };
+        let regexes = self.regexes.get_or_init(|| self.tests.iter().filter_map(built).collect());
+        is_bottom(&[self], Some(value), regexes, budget)
     }
 
     /// Whether no value fits both.
@@ -107,7 +125,7 @@ impl Constraint {
         match (&self.scalar, &other.scalar) {
             (Some(scalar), _) => other.refuses(scalar, budget),
             (_, Some(scalar)) => self.refuses(scalar, budget),
-            _ => is_bottom(&[self, other], None, budget) || self.rules_out(other, budget),
+            _ => is_bottom(&[self, other], None, &Regexes::new(), budget) || self.rules_out(other, budget),
         }
     }
 
@@ -144,8 +162,9 @@ impl std::fmt::Display for Constraint {
 
 impl Test {
     fn refuses(&self, value: &Json, budget: &Budget) -> bool {
-        let (tests, text) = (vec![self.clone()], String::new());
-        Constraint { kinds: Kinds::ANY, scalar: None, tests, is_whole: true, text }.refuses(value, budget)
+        let (tests, text, regexes) = (vec![self.clone()], String::new(), OnceCell::new());
+        Constraint { kinds: Kinds::ANY, scalar: None, tests, is_whole: true, text, regexes }
+            .refuses(value, budget)
     }
 
     /// Whether it refuses every image from these registries and repositories. They nest, so two images of each tell.
@@ -186,9 +205,9 @@ impl Test {
 }
 
 /// Whether the unification of some constraints, and perhaps of a value, is certain to fail.
-fn is_bottom(constraints: &[&Constraint], value: Option<&Json>, budget: &Budget) -> bool {
-    let (arena, regexes) = (Arena::default(), HashMap::new());
-    let evaluator = Evaluator::new(&arena, &regexes, budget);
+fn is_bottom(constraints: &[&Constraint], value: Option<&Json>, regexes: &Regexes, budget: &Budget) -> bool {
+    let arena = Arena::default();
+    let evaluator = Evaluator::new(&arena, regexes, budget);
     let node = evaluator.alloc(Node::new(None, Name::Anonymous));
     let site = Site {
         scope: evaluator.variables(None, Value::Null, Value::Null),

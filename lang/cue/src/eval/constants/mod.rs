@@ -97,6 +97,17 @@ struct Walk<'w, 'a> {
 const MAX_REPORTED: usize = 20;
 
 impl<'a> Evaluator<'a> {
+    /// Whether a document that is yet to come may add to a node. None adds to the top level, or to an input.
+    pub(super) fn may_gain_data(&self, node: &'a Node<'a>) -> bool {
+        let is_input = |field: &Node<'a>| {
+            let mut conjuncts = field.conjuncts.iter();
+            matches!(conjuncts.next().map(|it| it.source), Some(Source::Value(Value::Object(_))))
+        };
+        let top_level =
+            || std::iter::once(node).chain(node.ancestors()).filter(|it| it.parent.is_some()).last();
+        self.awaits_document && top_level().is_some_and(|field| !is_input(field.original()))
+    }
+
     /// What is known of these fields of the root. Each declaration of one among `summed` is taken by itself, and only
     /// its faults count. Only a limit fails the whole.
     pub(crate) fn constants(
