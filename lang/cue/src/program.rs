@@ -135,8 +135,7 @@ impl Program {
         budget: &Budget,
     ) -> Result<Constants, SourceDiagnostic> {
         let arena = Arena::default();
-        let mut evaluator = Evaluator::new(&arena, &self.file.regexes, budget);
-        evaluator.awaits_document = true;
+        let evaluator = Evaluator::new(&arena, &self.file.regexes, budget).before_a_document();
         let values = bindings.iter().map(|(name, binding)| (*name, evaluator.input(name, *binding)));
         let root = self.bind(&evaluator, values);
         self.report(

@@ -60,10 +60,8 @@ impl Template {
 
     /// Finds what fails with these parameters whatever the object is.
     pub fn lint_instance(&self, parameters: &Value, findings: &mut Findings) {
-        // The program may constrain its parameters too.
-        let fields = [REQUIRE, SET, DEFAULTS, PARAMETERS];
         // An object may need only a part of the work, and a limit then fails the rule as any other does.
-        let Ok(constants) = tally::evaluating(|budget| self.constants(&fields, parameters, budget)) else {
+        let Ok(constants) = tally::evaluating(|budget| self.constants(parameters, budget)) else {
             return;
         };
         findings.errors.extend(constants.errors.iter().map(|error| self.compiled.diagnostic(error)));
@@ -73,15 +71,10 @@ impl Template {
         }
     }
 
-    /// What some top-level fields come to with no input but the parameters.
-    fn constants(
-        &self,
-        fields: &[&str],
-        parameters: &Value,
-        budget: &Budget,
-    ) -> Result<Constants, SourceDiagnostic> {
+    /// What `require`, `set` and `defaults` come to, in this order, with no input but the parameters.
+    fn constants(&self, parameters: &Value, budget: &Budget) -> Result<Constants, SourceDiagnostic> {
         let bindings = self.bind_only(parameters);
-        self.compiled.program.constants(&bindings, fields, &[DENY], budget)
+        self.compiled.program.constants(&bindings, &[REQUIRE, SET, DEFAULTS], &[DENY], budget)
     }
 
     /// The inputs of a program that runs before there is a request.

@@ -87,7 +87,7 @@ pub(crate) struct Evaluator<'a> {
     /// A number that tells the running validation from those that it is nested in.
     pass: Cell<u32>,
     /// Whether the program's structs may yet be unified with a document, so that what they hold is not known.
-    pub awaits_document: bool,
+    awaits_document: bool,
     /// Whether a member of the input that is null counts as absent, as it does for Kubernetes.
     hides_nulls: bool,
 }

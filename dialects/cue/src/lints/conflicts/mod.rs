@@ -1,8 +1,10 @@
 //! Finds the instances that ask different things of one field, from the parts that depend on no object.
 //!
 //! `index` names the pairs that speak of one path, and `overlap` tells whether a pair can meet on an object. Then
-//! `requirements`, `refusals` and `rivalries` each walk two outputs side by side, through `pair`.
+//! `requirements`, `refusals` and `rivalries` each walk two outputs side by side, through `pair`, and
+//! `clash` puts what they find into words.
 
+mod clash;
 mod index;
 mod overlap;
 mod pair;
@@ -18,7 +20,7 @@ use stile_engine::model::{Code, Diagnostic};
 use stile_engine::policy::Policy;
 use stile_lang::{Budget, Limits};
 
-use crate::{DEFAULTS, Instance, REQUIRE, SET};
+use crate::Instance;
 use index::Index;
 use pair::Pair;
 
@@ -96,8 +98,7 @@ fn within<T>(total: &Budget, work: impl FnOnce(&Budget) -> Option<T>) -> Option<
 
 impl<'p> Side<'p> {
     fn of(policy: &'p Policy, instance: &'p Instance, budget: &Budget) -> Option<Self> {
-        let constants =
-            instance.template.constants(&[REQUIRE, SET, DEFAULTS], &instance.parameters, budget).ok()?;
+        let constants = instance.template.constants(&instance.parameters, budget).ok()?;
         let [require, set, defaults] = constants.fields.try_into().ok()?;
         Some(Self { policy, instance, require, set, defaults })
     }

@@ -8,15 +8,12 @@ use stile_api::kinds::WORKLOADS;
 use stile_api::schema::Schema;
 use stile_cue::{Known, KnownStruct, Presence};
 use stile_lang::Budget;
-use stile_lang::text::shortened;
 
-use super::written::{chosen, listed, scalar};
+use super::clash::{Clash, Deed, Output};
+use super::written::listed;
 use super::{MAX_CONFLICTS, Side, overlap};
 use crate::kubernetes;
 use crate::lints::Path;
-
-/// How much of a value is shown. A warning in a reply is cut at 256 characters.
-const SHOWN_BYTES: usize = 60;
 
 /// Two instances, or one and itself.
 pub(super) struct Pair<'c> {
@@ -32,30 +29,6 @@ pub(super) struct Pair<'c> {
 pub(super) struct Place<'p> {
     pub(super) path: Path<'p>,
     pub(super) schema: &'p Schema,
-}
-
-/// Two outputs that are at odds at one path, with what each does there.
-pub(super) struct Clash {
-    pub(super) path: String,
-    pub(super) deeds: [Deed; 2],
-}
-
-/// What an output does to a field.
-pub(super) enum Deed {
-    /// The field must be this, or with none must be absent.
-    Requires(Option<String>),
-    /// The field is given this, or with none is removed.
-    Writes(Option<String>),
-    /// Another field is given this value, and Kubernetes does not take the two together.
-    WritesBeside(String, String),
-}
-
-/// The outputs that are compared.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Output {
-    Require,
-    Set,
-    Defaults,
 }
 
 /// What a struct says of one field: by its name, or else by each pattern that fits.
@@ -149,7 +122,7 @@ impl<'c> Pair<'c> {
 
     /// Each field that either struct names, with what each says of it.
     pub(super) fn shared<'k>(&self, structs: [&'k KnownStruct; 2]) -> Vec<(&'k str, [Said<'k>; 2])> {
-        let names: BTreeSet<_> = structs.into_iter().flat_map(|of| names(of)).collect();
+        let names: BTreeSet<_> = structs.into_iter().flat_map(names).collect();
         let names = names.into_iter().take_while(|_| self.budget.step().is_ok());
         names.map(|name| (name, structs.map(|of| self.said(of, name)))).collect()
     }
@@ -212,34 +185,6 @@ fn names(of: &KnownStruct) -> impl Iterator<Item = &str> {
     of.fields.iter().map(|(name, ..)| name.as_str()).chain(by_pattern)
 }
 
-/// What is known of a value, in CUE's syntax or in a word.
-pub(super) fn describe(known: &Known) -> String {
-    shortened(&spell(known, 3), SHOWN_BYTES).into()
-}
-
-/// The first members of a value, to this depth.
-fn spell(known: &Known, depth: usize) -> String {
-    let join = |parts: &mut dyn Iterator<Item = String>, sign| parts.take(8).collect::<Vec<_>>().join(sign);
-    let inner = |known| depth.checked_sub(1).map_or("...".to_owned(), |depth| spell(known, depth));
-    match known {
-        Known::Leaf(leaf) if leaf.takes_anything() => "there".to_owned(),
-        Known::Leaf(leaf) => leaf.to_string(),
-        Known::Either(options, _) if options.len() > 8 => format!("one of {} values", options.len()),
-        Known::Either(options, _) => join(&mut options.iter().map(inner), " | "),
-        Known::List(list) if list.constraint.has_tests() => list.constraint.to_string(),
-        Known::List(list) => {
-            let rest = list.rest.iter().map(|_| "...".to_owned());
-            format!("[{}]", join(&mut list.items.iter().map(inner).chain(rest), ", "))
-        }
-        Known::Struct(of) => {
-            let mut fields = of.fields.iter().map(|(name, _, known)| format!("{name}: {}", inner(known)));
-            format!("{{{}}}", join(&mut fields, ", "))
-        }
-        Known::Nothing => "...".to_owned(),
-        Known::Bottom => "_|_".to_owned(),
-    }
-}
-
 impl Side<'_> {
     /// What an output says of the field at the end of a way.
     fn output(&self, output: Output, way: &[&str]) -> Option<&Known> {
@@ -253,35 +198,5 @@ impl Side<'_> {
             _ => None,
         });
         known.filter(|known| !matches!(known, Known::Nothing))
-    }
-}
-
-impl Clash {
-    /// The same clash, as the other side would tell it.
-    pub(super) fn turned(self) -> Self {
-        let [a, b] = self.deeds;
-        Self { deeds: [b, a], ..self }
-    }
-}
-
-impl Deed {
-    pub(super) fn requiring(known: &Known) -> Self {
-        Self::Requires((!matches!(known, Known::Bottom)).then(|| describe(known)))
-    }
-
-    pub(super) fn writing(known: &Known) -> Self {
-        Self::Writes((scalar(known) != Some(&Value::Null)).then(|| describe(chosen(known))))
-    }
-
-    fn words(&self, output: Output, field: &str) -> String {
-        let verb = if output == Output::Set { "sets" } else { "defaults" };
-        match self {
-            Self::Requires(Some(wanted)) => format!("requires {field} to be {wanted}"),
-            Self::Requires(None) => format!("forbids {field}"),
-            Self::Writes(Some(value)) => format!("{verb} {field} to {value}"),
-            Self::Writes(None) => format!("removes {field}"),
-            Self::WritesBeside(name, value) if field == "it" => format!("{verb} its {name} to {value}"),
-            Self::WritesBeside(name, value) => format!("{verb} {field}.{name} to {value}"),
-        }
     }
 }

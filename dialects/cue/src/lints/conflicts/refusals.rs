@@ -5,7 +5,8 @@ use stile_api::schema::Type;
 use stile_cue::{Constraint, Known, KnownList, KnownStruct, Presence};
 use stile_engine::model::{Amount, scalar_text};
 
-use super::pair::{Clash, Deed, Output, Pair, Place, may_have};
+use super::clash::{Clash, Deed, Output};
+use super::pair::{Pair, Place, may_have};
 use super::written::{chosen, creates, is_atomic, is_one_value, key_of, keys, scalar, whole};
 
 impl Pair<'_> {

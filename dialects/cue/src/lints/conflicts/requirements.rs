@@ -2,7 +2,8 @@
 
 use stile_cue::{Known, KnownList, KnownStruct, Presence};
 
-use super::pair::{Clash, Deed, Pair, Place, may_have};
+use super::clash::{Clash, Deed};
+use super::pair::{Pair, Place, may_have};
 use super::written::whole;
 use crate::kubernetes;
 

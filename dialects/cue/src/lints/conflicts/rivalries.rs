@@ -9,7 +9,8 @@ use stile_engine::model::{Amount, member};
 use stile_engine::object::guards::is_same_item;
 use stile_lang::Budget;
 
-use super::pair::{Clash, Deed, Output, Pair, Place, describe, may_have};
+use super::clash::{Clash, Deed, Output, describe};
+use super::pair::{Pair, Place, may_have};
 use super::written::{chosen, creates, is_atomic, is_one_value, key_of, keys, scalar, whole};
 use crate::kubernetes;
 use crate::overlay::is_same;

@@ -97,6 +97,11 @@ struct Walk<'w, 'a> {
 const MAX_REPORTED: usize = 20;
 
 impl<'a> Evaluator<'a> {
+    /// An evaluator that reads its inputs as one with a document does, and concludes nothing that a document could change.
+    pub(crate) fn before_a_document(self) -> Self {
+        Self { awaits_document: true, hides_nulls: true, ..self }
+    }
+
     /// Whether a document that is yet to come may add to a node. None adds to the top level, or to an input.
     pub(super) fn may_gain_data(&self, node: &'a Node<'a>) -> bool {
         let is_input = |field: &Node<'a>| {
