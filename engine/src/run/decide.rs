@@ -1,5 +1,7 @@
 //! One call from start to end: the policies that are enforced, and then those in warn mode and in audit mode.
 
+use futures::future::BoxFuture;
+
 use super::redaction::Redactor;
 use super::{
     Context, Decision, Run, Session, complete_trace, guard_changes, guard_for_older_clusters, judge_eviction,
@@ -38,7 +40,20 @@ pub async fn decide_for_modes<'s>(
 
 /// Decides one call without redacting, so the messages may hold the value of a Secret. If a Secret was looked up,
 /// `redactor` is set.
-pub(crate) async fn evaluate<'s>(
+///
+/// The future is boxed, or every crate that awaits it would compile the whole run again.
+pub(crate) fn evaluate<'s: 'a, 'a>(
+    stage: Stage,
+    modes: ModeFilter,
+    set: &'s PolicySet,
+    request: &'a Request<'_>,
+    context: Context<'a>,
+    redactor: &'a mut Option<Redactor>,
+) -> BoxFuture<'a, Decision<'s>> {
+    Box::pin(select_and_run(stage, modes, set, request, context, redactor))
+}
+
+async fn select_and_run<'s>(
     stage: Stage,
     modes: ModeFilter,
     set: &'s PolicySet,
