@@ -27,6 +27,7 @@ mod walk;
 use stile_engine::policy::PolicySet;
 use stile_lookup::Resolver;
 
+pub use diff::unified_diff;
 pub use filter::Filter;
 pub use findings::{Finding, Outcome, Scanned, Subject};
 pub use report::policy_report;
