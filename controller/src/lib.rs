@@ -22,6 +22,8 @@ pub mod reload;
 mod signing;
 mod status;
 pub mod stored;
+#[cfg(test)]
+mod testing;
 pub mod unsupported;
 mod validation;
 mod watches;

@@ -19,7 +19,7 @@ pub const CANARY: &str = "canary";
 ///
 /// | route | answer |
 /// |---|---|
-/// | `/login?ttl=MS` | a token, for `user` with the password `canary-password` |
+/// | `/login` | a token that lasts an hour, for `user` with the password `canary-password` |
 /// | `/private` | 401 unless the bearer token is good |
 /// | `/redirect?status=N&to=URL` | a redirect, by default to itself |
 /// | `/slow`, `/broken`, `/huge` | none for 20 s; 500 with text; 2 MiB of JSON |
@@ -117,7 +117,7 @@ async fn answer(
         "/login"
             if request.method() == "POST" && header("authorization") == format!("Basic {credentials}") =>
         {
-            let expiry = SystemTime::now() + Duration::from_millis(number("ttl", 60_000).into());
+            let expiry = SystemTime::now() + Duration::from_secs(3600);
             let mut state = lock(&state);
             let token = format!("{CANARY}-token-{}", state.expiries.len());
             state.expiries.insert(token.clone(), expiry);

@@ -8,6 +8,8 @@ mod failures;
 mod replicas;
 mod rotation;
 mod secret;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

@@ -15,7 +15,7 @@ mod writer;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use balancer::Balancer;
 use serde_json::Value;
@@ -132,10 +132,14 @@ impl Fleet {
 
     /// The path, once the rotations that follow a start or a failure are over.
     fn settled_path(&self) -> String {
+        let (mut path, mut changed) = (self.path(), Instant::now());
         let settled = wait_for("the path to settle", || {
-            let before = self.path();
-            std::thread::sleep(Duration::from_secs(6));
-            Ok(Some(self.path()).filter(|path| *path == before))
+            std::thread::sleep(Duration::from_millis(500));
+            if std::mem::replace(&mut path, self.path()) != path {
+                changed = Instant::now();
+            }
+            // A replica holds a request for a new path back for up to five seconds.
+            Ok((changed.elapsed() > Duration::from_secs(6)).then(|| path.clone()))
         });
         settled.unwrap()
     }

@@ -69,7 +69,7 @@ fn no_write_fails_while_the_path_rotates_and_a_replica_lags() {
 
 #[test]
 fn each_sign_of_a_failed_call_brings_a_new_path() {
-    let mut fleet = Fleet::start(&["--webhook-timeout=2", "--max-review-bytes=100000"]);
+    let fleet = Fleet::start(&["--webhook-timeout=2", "--max-review-bytes=100000"]);
     let follower = 1 - fleet.leader();
     let url = fleet.replicas[follower].url.clone();
     assert_eq!(review_status(&format!("{url}{}", fleet.path())).unwrap(), 200);
@@ -91,16 +91,26 @@ fn each_sign_of_a_failed_call_brings_a_new_path() {
     fleet.wait_for_another_path("a caller gave up", &path);
 
     let path = fleet.settled_path();
-    fleet.replicas[follower].pause(Duration::from_secs(2)).unwrap();
-    fleet.wait_for_another_path("a pause", &path);
-    assert!(fleet.metric("stile_stalls_total")[follower] >= 1.0);
-    assert!(fleet.replicas[follower].log().contains("this replica stood still"));
-
-    let path = fleet.settled_path();
-    drop(fleet.replicas.remove(follower));
-    let path = fleet.wait_for_another_path("a follower's death", &path);
-
     let damage = r#"patch mutatingwebhookconfiguration stile --type json --patch [{"op":"remove","path":"/webhooks/0/clientConfig/caBundle"}]"#;
     fleet.control_plane.kubectl().run(damage, "").unwrap();
     fleet.wait_for_another_path("the loss of the CA", &path);
+
+    // That a pause and a replica that goes silent each bring a new path is tested on a paused clock, in `stile-controller`.
+    fleet.replicas[follower].pause(Duration::from_secs(2)).unwrap();
+    let has_stalled = || fleet.metric("stile_stalls_total")[follower] >= 1.0;
+    let has_said_so = || fleet.replicas[follower].log().contains("this replica stood still");
+    wait_for("the pause to be noticed", || Ok((has_stalled() && has_said_so()).then_some(()))).unwrap();
+
+    let signs = || fleet.get("lease stile-replicas -n stile-system")["metadata"]["annotations"].take();
+    let before = signs();
+    let before = before.as_object().unwrap();
+    assert_eq!(before.len(), 2, "{before:?}");
+    wait_for("a sign of life from each replica", || {
+        let now = signs();
+        Ok(before
+            .iter()
+            .all(|(replica, sign)| now[replica].is_string() && now[replica] != *sign)
+            .then_some(()))
+    })
+    .unwrap();
 }

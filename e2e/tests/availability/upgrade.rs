@@ -68,9 +68,11 @@ fn no_write_is_missed_or_fails_through_an_upgrade_and_a_rollback() {
         .run("apply --filename config/stile.yaml --selector app.kubernetes.io/component=rbac", "")
         .unwrap();
     fleet.binary = current;
-    // The old leader goes first, and the rollout stalls for longer than a new replica waits before it leads.
+    // The old leader goes first, and the rollout stalls. The other old replica must take over.
     fleet.replace(fleet.leader());
-    std::thread::sleep(Duration::from_secs(8));
+    assert_eq!(fleet.leader(), 0);
+    wait_for("it to register", || Ok((fleet.metric("stile_registered") == [1.0, 0.0]).then_some(())))
+        .unwrap();
     assert_eq!((fleet.path().as_str(), fleet.statuses("/mutate")), ("/mutate", vec![200, 200]));
     fleet.replace(0);
     fleet.wait_for_path(true);

@@ -1,7 +1,5 @@
 //! Values from HTTP services.
 
-use std::time::Duration;
-
 use serde_json::json;
 use stile_e2e::{CANARY, Service};
 
@@ -25,8 +23,7 @@ fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
     let (service, unlisted) = (start_service(world), start_service(world));
     let (url, host) = (&service.url, &service.host);
     world.restart(&["--allow-http-host", host, "--log-level=trace"]);
-    let auth =
-        format!("auth: {{authUrl: '{url}/login?ttl=5000', username: user, password: {CANARY}-password}}");
+    let auth = format!("auth: {{authUrl: '{url}/login', username: user, password: {CANARY}-password}}");
     let policies = [
         ("private", format!("url: '{url}/private', {auth}")),
         ("moved", format!("url: '{url}/redirect?to=/private', {auth}")),
@@ -42,13 +39,12 @@ fn a_service_gives_values_or_fails_only_its_rule(world: &mut World) {
     let (private, logins) = (Ok(json!("private")), || service.requests("/login").len());
 
     assert_eq!((got(world, "private", ""), logins()), (private.clone(), 1));
-    std::thread::sleep(Duration::from_secs(5));
     assert_eq!(
         (got(world, "private", ""), logins(), service.requests("/private").len()),
-        (private.clone(), 2, 2)
+        (private.clone(), 1, 2)
     );
     service.revoke_tokens();
-    assert_eq!((got(world, "private", ""), logins()), (private.clone(), 3));
+    assert_eq!((got(world, "private", ""), logins()), (private.clone(), 2));
     assert_eq!(got(world, "moved", ""), private);
 
     for (name, cause) in [

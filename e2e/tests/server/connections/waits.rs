@@ -46,40 +46,18 @@ fn only_retry_after_brings_a_retry_and_only_if_there_is_time() {
     Run::apply(&[asking("later", None)]).against(cluster(&peer), json!({})).assert_fails("answered 429");
 }
 
-/// These cases wait out the real time-outs of the binary, so they run together.
+/// These cases wait out real time-outs of the binary, so they run together. The longer time-outs are tested on a
+/// paused clock, in `stile-cluster`.
 #[test]
-fn silence_ends_in_an_error_and_leaves_time_for_others_but_slowness_does_not() {
+fn silence_ends_in_an_error_and_leaves_time_for_others() {
     let silence = "~".repeat(120);
-    let scripted = |part: &'static str, text: String| {
-        Peer::scripted("127.0.0.1", None, move |head, _| head.contains(part).then(|| text.clone()))
-    };
-    let deaf = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let (mute, stalling) =
-        (scripted("/", silence.clone()), scripted("/", reply("200 OK", format!("{{{silence}}}"))));
-    let failures = [
-        (
-            json!({"server": format!("https://{}", deaf.local_addr().unwrap())}),
-            "did not answer a new connection",
-        ),
-        (cluster(&mute), "did not answer within 30.0s"),
-        (cluster(&stalling), "stalled for 30.0s"),
-    ];
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let deaf = json!({"server": format!("https://{}", listener.local_addr().unwrap())});
     let started = Instant::now();
     std::thread::scope(|scope| {
-        for (cluster, cause) in &failures {
-            for command in ["apply object.json", "lint", "scan"] {
-                scope
-                    .spawn(move || Run::new(command).against(cluster.clone(), json!({})).assert_fails(cause));
-            }
-        }
-        let empty = reply("200 OK", r#"{"metadata": {}, "items": []}"#);
-        for slow in ["~".repeat(32) + &empty, empty.replace(": {}", &format!(":{0} {{{0}}}", "~".repeat(16)))]
-        {
-            let peer = scripted("/modrules?", slow);
-            scope.spawn(move || {
-                Run::new("lint").against(cluster(&peer), json!({})).outcome().unwrap();
-                assert!(started.elapsed() > Duration::from_secs(32));
-            });
+        for command in ["apply object.json", "lint", "scan"] {
+            let run = Run::new(command).against(deaf.clone(), json!({}));
+            scope.spawn(|| run.assert_fails("did not answer a new connection"));
         }
         let hangs = [
             silence.clone(),
@@ -87,7 +65,9 @@ fn silence_ends_in_an_error_and_leaves_time_for_others_but_slowness_does_not() {
             reply("429 Busy\r\nretry-after: 1", ""),
         ];
         for text in hangs {
-            let peer = scripted("/hangs", text);
+            let peer = Peer::scripted("127.0.0.1", None, move |head, _| {
+                head.contains("/hangs").then(|| text.clone())
+            });
             scope.spawn(move || {
                 let policies = [
                     asking("hangs-1", Some("spare")),

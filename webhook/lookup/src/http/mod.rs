@@ -8,7 +8,7 @@ mod route;
 mod tokens;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use http::StatusCode;
 use serde_json::Value;
@@ -128,13 +128,18 @@ impl Http {
         let in_context = |cause: &dyn std::fmt::Display| LookupError(format!("cannot get a token: {cause}"));
         let url =
             exchange.gate.permit_url(exchange.tenancy, &login.url).map_err(|refusal| in_context(&refusal))?;
-        let fetch = async { grant(&exchange.send_login(&url, login).await?, login.lifetime) };
+        let fetch =
+            async { grant(&exchange.send_login(&url, login).await?, login.lifetime, SystemTime::now()) };
         self.tokens.get(exchange.tenancy, login, refused, fetch).await.map_err(|error| in_context(&error))
     }
 }
 
-/// The token in a login's reply, and how long it lasts.
-fn grant(reply: &Reply, default_lifetime: Duration) -> Result<(Hidden, Duration), LookupError> {
+/// The token in a login's reply, and how long it lasts from `now`.
+fn grant(
+    reply: &Reply,
+    default_lifetime: Duration,
+    now: SystemTime,
+) -> Result<(Hidden, Duration), LookupError> {
     if !reply.status.is_success() {
         return Err(reply.fault(""));
     }
@@ -146,11 +151,34 @@ fn grant(reply: &Reply, default_lifetime: Duration) -> Result<(Hidden, Duration)
     };
     let token = field("token").and_then(Value::as_str).filter(|token| !token.is_empty());
     let token = Hidden(token.ok_or_else(|| reply.fault(" with no `token`"))?.to_owned());
-    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let now = now.duration_since(UNIX_EPOCH).unwrap_or_default();
     let expiry = field("expireAt").and_then(Value::as_u64).filter(|milliseconds| *milliseconds > 0);
     Ok((
         token,
         expiry
             .map_or(default_lifetime, |milliseconds| Duration::from_millis(milliseconds).saturating_sub(now)),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_token_lasts_until_the_millisecond_that_its_reply_names() {
+        let now = UNIX_EPOCH + Duration::from_secs(1_000);
+        for (expiry, seconds) in [(json!(1_005_000), 5), (json!(1), 0), (json!(0), 60), (Value::Null, 60)] {
+            let reply = Reply {
+                host: String::new(),
+                status: StatusCode::OK,
+                headers: Default::default(),
+                trailers: Default::default(),
+                body: json!({"token": "a", "expireAt": expiry}).to_string().into(),
+            };
+            let (_, lifetime) = grant(&reply, Duration::from_secs(60), now).unwrap();
+            assert_eq!(lifetime, Duration::from_secs(seconds), "{expiry}");
+        }
+    }
 }

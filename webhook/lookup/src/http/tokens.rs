@@ -1,10 +1,11 @@
 //! Fetched tokens. They live only in memory, and are shared by all that log in alike.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use stile_engine::model::{Hidden, Login, LookupError, Tenancy};
 use tokio::sync::Mutex;
+use tokio::time::Instant;
 
 const MAX_LOGINS: u64 = 1024;
 /// A token is replaced when this share of its life is over.
@@ -80,5 +81,34 @@ impl Tokens {
             },
         };
         usable(1.0).ok_or(error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asks for a token after a wait. A login would give `granted`, for 100 s, and fails if that is empty.
+    async fn after(seconds: u64, tokens: &Tokens, granted: &str) -> Option<String> {
+        tokio::time::sleep(Duration::from_secs(seconds)).await;
+        let (hidden, lifetime) = (Hidden::default, Duration::from_secs(100));
+        let login = Login { url: String::new(), username: hidden(), password: hidden(), lifetime };
+        let fetch = async {
+            if granted.is_empty() {
+                return Err(LookupError("the login is down".to_owned()));
+            }
+            Ok((Hidden(granted.to_owned()), lifetime))
+        };
+        Some(tokens.get(&Tenancy::Cluster, &login, None, fetch).await.ok()?.0)
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_token_is_replaced_before_it_expires_and_used_to_its_end_if_that_fails() {
+        let tokens = Tokens::default();
+        assert_eq!(after(0, &tokens, "first").await.as_deref(), Some("first"));
+        assert_eq!(after(79, &tokens, "second").await.as_deref(), Some("first"));
+        assert_eq!(after(2, &tokens, "second").await.as_deref(), Some("second"));
+        assert_eq!(after(99, &tokens, "").await.as_deref(), Some("second"));
+        assert_eq!(after(2, &tokens, "").await, None);
     }
 }

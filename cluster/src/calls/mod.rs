@@ -1,5 +1,8 @@
 //! How long a call to the API server may take, and when it is sent again.
 
+#[cfg(test)]
+mod tests;
+
 use std::pin::{Pin, pin};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};

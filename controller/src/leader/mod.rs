@@ -3,6 +3,9 @@
 //! Every write to the Lease names the version that it read, and a rival's term is timed on this replica's
 //! own monotonic clock, so neither a race nor skewed clocks make two leaders.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::Lease;
