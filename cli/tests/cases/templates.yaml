@@ -956,3 +956,7 @@ template: |
   {{/each}}
 parameters: {keys: [team, tier]}
 denied: 'team is required; the label tier is required'
+---
+name: a tenant cannot use a built-in template that reads other namespaces
+policies: [{kind: TemplatePolicy, metadata: {namespace: shop}, spec: {template: unique-ingress-host}}]
+invalid: "`unique-ingress-host` reads other namespaces, so it needs a ClusterTemplatePolicy"

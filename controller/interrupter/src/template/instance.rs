@@ -4,7 +4,8 @@ use serde_json::Value;
 use stile_api::stile::Instance;
 use stile_dialect::schema::{self, typed};
 use stile_dialect::{Findings, Header, KindInfo, LoadContext, suggestion};
-use stile_engine::model::{Class, Code, Diagnostic, Site, Source};
+use stile_engine::model::{Class, Code, Diagnostic, LookedUp, Site, Source};
+use stile_engine::policy::CompiledPolicy;
 
 use super::{Body, PolicyTemplate, Templates, cue, filling, narrowed};
 use crate::render::{Rendered, render_and_compile};
@@ -82,7 +83,25 @@ pub(crate) fn render(
         own.warnings.retain(|warning| warning.code != Some(Code::Difference));
         findings.warnings.extend(own.warnings.into_iter().map(blame));
     }
+    // A stored template may give such a look-up a default, so only of a built-in one is it sure to fail.
+    let mut policies = rendered.iter().filter_map(|(policy, _)| policy.as_ref().ok());
+    if header.is_confined()
+        && policies.any(lists_the_cluster)
+        && templates.names().get(name.as_str()) == Some(&true)
+    {
+        findings.error(
+            "spec.template",
+            format!("`{name}` reads other namespaces, so it needs a ClusterTemplatePolicy"),
+        );
+    }
     Some(rendered)
+}
+
+/// Whether a policy calls a path of the API server that is in no namespace, whatever the request.
+fn lists_the_cluster(policy: &CompiledPolicy) -> bool {
+    let is_outside =
+        |path: &str| path.split('/').all(|it| it != "namespaces" && !it.contains(LookedUp::VARIABLE));
+    policy.looked_up().iter().any(|it| matches!(it, LookedUp::Path { outline, .. } if is_outside(outline)))
 }
 
 /// The parameters with their defaults, if they fit the template's schema.
