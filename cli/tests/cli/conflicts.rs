@@ -177,6 +177,21 @@ fn two_writes_whose_order_would_decide() {
             "defaults: EACH{args: [\"b\", ...]}END",
             "spec.containers[*].args",
         ),
+        (
+            "defaults: spec: tolerations: [{key: \"a\"}, ...]",
+            "defaults: spec: tolerations: [...{value: \"b\"}]",
+            "spec.tolerations",
+        ),
+        (
+            "defaults: spec: tolerations: [{key: \"a\"}, ...]",
+            "defaults: spec: tolerations: [...{key: \"b\"}]",
+            "",
+        ),
+        (
+            "set: spec: tolerations: [{key: \"a\"}]",
+            "set: spec: tolerations: [...{key: \"b\"}]",
+            "spec.tolerations",
+        ),
         ("defaults: metadata: finalizers: [\"a.io/a\"]", "defaults: metadata: finalizers: [\"a.io/b\"]", ""),
         (
             "defaults: EACH{resources: limits: cpu: 1}END",

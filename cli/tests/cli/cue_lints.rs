@@ -340,3 +340,20 @@ fn a_program_whose_references_multiply_is_not_followed_to_their_end() {
         assert!(json!(found).to_string().contains("its paths were not all checked"), "{found:#?}");
     }
 }
+
+#[test]
+fn a_schema_of_any_depth_fits_the_stack_of_a_thread() {
+    let levels: String = (0..400).map(|it| format!("_a{it}: {{a?: _a{}}}\n", it + 1)).collect();
+    let text = template("t", "example.com/Widget", &format!("{levels}_a400: int\nrequire: spec: _a0"))
+        + &instance("i", json!({"template": "t"}), &json!({}));
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("p.yaml"), text).unwrap();
+    let mut shell = Command::new("sh");
+    shell.current_dir(&folder).args([
+        "-c",
+        "ulimit -s 2048 && exec \"$0\" lint p.yaml",
+        env!("CARGO_BIN_EXE_stile"),
+    ]);
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

@@ -13,7 +13,7 @@ use crate::objects::request;
 use crate::{HOME, check, decide, load, patched, show};
 
 /// What a policy may write to a Pod. `N` stands for 1 or 2.
-const TO_PODS: [&str; 16] = [
+const TO_PODS: [&str; 18] = [
     r#"metadata: labels: team: "tN""#,
     r#"metadata: labels: "kN": "v""#,
     r#"metadata: labels: team: null"#,
@@ -24,6 +24,8 @@ const TO_PODS: [&str; 16] = [
     r#"spec: securityContext: seccompProfile: type: "RuntimeDefault""#,
     r#"spec: tolerations: [{key: "tN", operator: "Exists"}]"#,
     r#"spec: tolerations: [{key: "tN", operator: "Exists"}, ...]"#,
+    r#"spec: tolerations: [...{effect: "NoExecute"}]"#,
+    r#"spec: tolerations: [...{key: "tN"}]"#,
     r#"spec: volumes: [{name: "vN", emptyDir: {}}]"#,
     r#"spec: volumes: [{name: "v1", configMap: name: "cN"}]"#,
     r#"spec: containers: [{name: "log", image: "log:N"}]"#,

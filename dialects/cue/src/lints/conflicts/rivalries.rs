@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 use stile_cue::{Known, KnownList, KnownStruct, Presence};
-use stile_engine::model::{Amount, member};
+use stile_engine::model::{Amount, items};
 use stile_engine::object::guards::is_same_item;
 use stile_lang::Budget;
 
@@ -30,17 +30,19 @@ impl Pair<'_> {
             _ if removes(a, own) => creates(b, place.schema, self.budget),
             _ if removes(b, other) => creates(a, place.schema, self.budget),
             (Known::Struct(a), Known::Struct(b)) => return self.rival_fields([(a, own), (b, other)], place),
-            (Known::List(x), Known::List(y)) => match [x, y].map(|list| is_one_value(list, place.schema)) {
-                [false, false] => return self.rival_items([(x, own), (y, other)], place),
-                [true, true] => {
-                    own == other
-                        && whole(a, self.budget)
-                            .zip(whole(b, self.budget))
-                            .is_some_and(|(a, b)| !self.are_alike(&a, &b, place.schema))
+            (Known::List(x), Known::List(y)) => {
+                let (lists @ [x, y], schema) = ([(x, own), (y, other)], place.schema);
+                match lists.map(|(list, _)| is_one_value(list, schema)) {
+                    [true, true] => {
+                        let values = whole(a, self.budget).zip(whole(b, self.budget));
+                        own == other && values.is_some_and(|(a, b)| !self.are_alike(&a, &b, schema))
+                    }
+                    [true, false] => self.disturbs(y, x, schema),
+                    [false, true] => self.disturbs(x, y, schema),
+                    _ if self.disturbs(x, y, schema) || self.disturbs(y, x, schema) => true,
+                    _ => return self.rival_items(lists, place),
                 }
-                [true, false] => self.is_disturbed((a, own), y, place),
-                [false, true] => self.is_disturbed((b, other), x, place),
-            },
+            }
             // A `set` has the last word over a default, in any order.
             _ => {
                 let values = scalar(a).zip(scalar(b)).filter(|(a, b)| !a.is_null() && !b.is_null());
@@ -155,25 +157,50 @@ impl Pair<'_> {
         clashes
     }
 
-    /// Whether a list that is written as one value, and one that adds to what is there, depend on their order.
-    fn is_disturbed(&self, (one_value, output): Write<'_>, open: &KnownList, place: Place<'_>) -> bool {
-        let (Some(Value::Array(items)), Some(gained)) = (
-            whole(one_value, self.budget),
-            open.items.iter().map(|it| whole(it, self.budget)).collect::<Option<Vec<_>>>(),
-        ) else {
-            return false;
+    /// Whether what is said of an open list keeps another list that has no keys from having the last word.
+    fn disturbs(
+        &self,
+        (open, own): Write<'_, KnownList>,
+        (list, other): Write<'_, KnownList>,
+        schema: &Schema,
+    ) -> bool {
+        let is_one_value = is_one_value(list, schema);
+        let all =
+            |list: &KnownList| list.items.iter().map(|it| whole(it, self.budget)).collect::<Option<Vec<_>>>();
+        let has_all = |of, among| {
+            let lists = all(of).zip(all(among));
+            lists.is_none_or(|(of, among)| of.iter().all(|item| self.has_item(&among, item, schema)))
         };
-        if output == Output::Defaults {
+        if is_one_value && other == Output::Defaults {
             // Whichever comes first makes the list, and then the default is left out.
-            return !gained.is_empty()
-                && !items.iter().all(|item| self.has_item(&gained, item, place.schema));
+            return !open.items.is_empty() && !has_all(list, open);
         }
-        let for_each = open.rest.as_deref().and_then(|it| whole(it, self.budget)).unwrap_or_default();
-        let fields = for_each.as_object().into_iter().flatten();
-        !gained.iter().all(|item| self.has_item(&items, item, place.schema))
-            || fields
-                .take_while(|_| self.budget.steps(items.len()).is_ok())
-                .any(|(name, _)| items.iter().any(|item| member(item, name).is_null()))
+        // An item that has been changed is no longer the one that was written, and so is written again.
+        let is_altered =
+            |item| open.rest.as_deref().is_some_and(|rest| self.alters((rest, own), item, schema.items()));
+        is_one_value && !has_all(open, list)
+            || keys(list, schema).is_empty() && list.items.iter().any(is_altered)
+    }
+
+    /// Whether a write changes a value that another has written.
+    fn alters(&self, (write, output): Write<'_>, value: &Known, schema: &Schema) -> bool {
+        match (chosen(write), chosen(value)) {
+            (Known::Struct(write), Known::Struct(value)) => {
+                let mut fields = write.fields.iter().take_while(|_| self.budget.step().is_ok());
+                fields.any(|(name, presence, write)| match value.field(name) {
+                    Some((_, there)) => self.alters((write, output), there, schema.member(name)),
+                    None => {
+                        value.is_whole
+                            && *presence != Presence::Optional
+                            && creates(write, schema.member(name), self.budget)
+                    }
+                })
+            }
+            _ => {
+                output == Output::Set
+                    && scalar(write).zip(scalar(value)).is_some_and(|(a, b)| !is_same(a, b, schema))
+            }
+        }
     }
 
     fn has_item(&self, items: &[Value], item: &Value, list: &Schema) -> bool {
@@ -181,7 +208,7 @@ impl Pair<'_> {
     }
 
     fn are_alike(&self, a: &Value, b: &Value, list: &Schema) -> bool {
-        let [a, b] = [a, b].map(stile_engine::model::items);
+        let [a, b] = [a, b].map(items);
         a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.is_same_item(a, b, list))
     }
 

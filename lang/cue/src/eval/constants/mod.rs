@@ -83,6 +83,8 @@ struct Way {
     is_certain: bool,
     /// Whether something that is not known may add to the node.
     is_partial: bool,
+    /// How many values lie around the node.
+    depth: usize,
 }
 
 struct Walk<'w, 'a> {
@@ -93,6 +95,8 @@ struct Walk<'w, 'a> {
     reported: Vec<&'a EvalError<'a>>,
 }
 
+/// Nothing is known below this depth, so that walks over what is known can recurse.
+const MAX_DEPTH: usize = 32;
 /// How many faults are put into words.
 const MAX_REPORTED: usize = 20;
 
@@ -124,7 +128,7 @@ impl<'a> Evaluator<'a> {
         let writer = MessageWriter { source, inputs: &[] };
         let mut walk =
             Walk { evaluator: self, writer, constants: Constants::default(), reported: Vec::new() };
-        let way = Way { is_certain: true, is_partial: false };
+        let way = Way { is_certain: true, is_partial: false, depth: 0 };
         let body = match self.shape(root) {
             Ok(Shape::Body(body)) => body.fault.get().filter(|it| it.is_fatal()).map_or(Ok(Some(body)), Err),
             other => other.map(|_| None),
@@ -159,8 +163,12 @@ impl<'a> Walk<'_, 'a> {
         self.value(Value::Node(self.evaluator.beside(Value::Node(node), known)), way)
     }
 
-    fn value(&mut self, value: Value<'a>, way: Way) -> Outcome<'a, Known> {
+    fn value(&mut self, value: Value<'a>, mut way: Way) -> Outcome<'a, Known> {
         let evaluator = self.evaluator;
+        way.depth += 1;
+        if way.depth > MAX_DEPTH {
+            return Ok(Known::Nothing);
+        }
         let _depth = evaluator.descend()?;
         evaluator.budget.allocate(size_of::<Known>())?;
         match evaluator.shape(value) {
