@@ -8,7 +8,7 @@ spec:
     It compares the hosts of their rules, in any case. A wildcard such as *.example.com overlaps each host that it stands for.
     An update is checked only for the hosts that it adds. Rules with no host are passed over, and so are the hosts under `tls`.
     It lists the Ingresses of the whole cluster, so only a ClusterTemplatePolicy can use it. Two that arrive in the same
-    instant cannot see each other; `stile scan` finds them.
+    instant cannot see each other; `stile scan` of the cluster finds them.
   parameters:
     type: object
     properties:

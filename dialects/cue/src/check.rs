@@ -1,11 +1,12 @@
 //! Tests `require` and `deny`, and lets an update keep the violations of the stored object.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use serde_json::Value;
 use stile_cue::{Arena, Evaluation, Segment, Term, Violation};
 use stile_engine::step::{Outcome, StepContext, Stop, Tolerance, View};
-use stile_lang::SourceDiagnostic;
+use stile_lang::{Budget, LimitError, SourceDiagnostic, charge_json};
 
 use crate::inputs::Inputs;
 use crate::subjects::Subject;
@@ -30,16 +31,14 @@ pub(crate) fn run(instance: &Instance, context: &StepContext<'_, '_>) -> Result<
         let kept = examine(instance, &View { object: stored, is_rehearsal: true, ..view })?.all;
         // One old violation excuses one new one, so a second of the same is refused.
         let mut counts = HashMap::<_, usize>::new();
-        for finding in &kept {
-            *counts.entry(finding.identity.as_str()).or_default() += 1;
+        for fault in kept.iter().flat_map(|finding| &finding.faults) {
+            *counts.entry(fault.as_str()).or_default() += 1;
         }
-        added.retain(|finding| match counts.get_mut(finding.identity.as_str()) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                false
-            }
-            _ => true,
-        });
+        let mut is_old = |fault: &String| {
+            let count = counts.get_mut(fault.as_str()).filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some()
+        };
+        added.retain(|finding| !finding.faults.iter().all(&mut is_old));
     }
     match error {
         // A violation stands even if another part fails, or an object could get past a policy that fails open.
@@ -53,21 +52,20 @@ fn examine(instance: &Instance, view: &View<'_>) -> Result<Findings, Stop> {
     let (mut findings, budget) = (Findings::default(), view.call.budget);
     for subject in Subject::all(&instance.template.kinds, view.call.request) {
         let Some(inputs) = Inputs::gather(instance, subject, view)? else { continue };
-        let arena = Arena::default();
+        let (arena, completed) = (Arena::default(), OnceCell::new());
         let Some(cue) = findings.accept(inputs.evaluate(&arena, budget)) else { continue };
         if let Some(require) = findings.accept(cue.field(REQUIRE)).flatten() {
             let is_secret = view.call.request.is_core("Secret");
-            let inspection =
-                findings.accept(cue.inspect(require, &inputs.object, !is_secret)).unwrap_or_default();
+            let inspect = |document| cue.inspect(require, document, !is_secret);
+            let (mut document, mut inspection) =
+                (&*inputs.object, findings.accept(inspect(&inputs.object)).unwrap_or_default());
+            if let Some(whole) = with_omitted_fields(&inspection.violations, document, subject, budget)? {
+                document = completed.get_or_init(|| whole);
+                inspection = findings.accept(inspect(document)).unwrap_or_default();
+            }
             findings.error = findings.error.or(inspection.error);
-            for violation in inspection.violations.iter().filter(|it| can_be_mended(it, &inputs.object)) {
-                findings.all.push(Finding::of_violation(
-                    violation,
-                    subject,
-                    &inputs.object,
-                    is_secret,
-                    budget,
-                )?);
+            for violation in inspection.violations.iter().filter(|it| can_be_mended(it, document)) {
+                findings.all.push(Finding::of_violation(violation, subject, document, is_secret, budget)?);
             }
         }
         let deny = findings.accept(cue.field(DENY)).flatten();
@@ -93,6 +91,40 @@ fn messages<'a>(cue: &Evaluation<'a>, list: Term<'a>) -> Result<Vec<String>, Sou
         .into_iter()
         .map(|item| if let Value::String(text) = item { Ok(text) } else { Err(unfit()) })
         .collect()
+}
+
+/// The document with `false` in each missing field that the API server omits when it is false, if there is any.
+fn with_omitted_fields(
+    violations: &[Violation<'_>],
+    document: &Value,
+    subject: Subject,
+    budget: &Budget,
+) -> Result<Option<Value>, LimitError> {
+    let mut completed = None;
+    for violation in violations.iter().filter(|it| it.found.is_none()) {
+        let Some((Segment::Key(field), parents)) = violation.path.split_last() else { continue };
+        let schema = parents.iter().fold(subject.schema, |schema, step| match step {
+            Segment::Key(key) => schema.member(key),
+            Segment::Index(_) => schema.items(),
+        });
+        if !kubernetes::omits_false(schema, field) {
+            continue;
+        }
+        if completed.is_none() {
+            charge_json(document, budget)?;
+        }
+        let parent =
+            parents.iter().try_fold(completed.get_or_insert_with(|| document.clone()), |value, step| {
+                match step {
+                    Segment::Key(key) => value.get_mut(key),
+                    Segment::Index(index) => value.get_mut(index),
+                }
+            });
+        if let Some(Value::Object(members)) = parent {
+            members.insert((*field).to_owned(), false.into());
+        }
+    }
+    Ok(completed)
 }
 
 /// Whether Kubernetes would let the object have what a violation asks for.

@@ -134,6 +134,17 @@ fn parse(text: &str) -> Result<Vec<ResourceRule>, String> {
         (None, _) if groups.is_empty() => groups = vec!["*"],
         (None, _) => {}
     }
+    let versions = Kind::all().iter().filter(|it| it.name == kind && groups.contains(&it.group));
+    let stable = versions.clone().find(|it| !it.version.contains(['a', 'b']));
+    // A newer cluster may have a version that the table lacks, but none that comes before a stable one.
+    if let Some(stable) = stable
+        .filter(|it| version.starts_with(it.version) && versions.clone().all(|it| it.version != version))
+    {
+        return Err(format!(
+            "Kubernetes no longer serves {version}; write {}, or no version",
+            stable.version
+        ));
+    }
     Ok(groups.into_iter().map(|group| ResourceRule::glob(group, version, kind, subresource)).collect())
 }
 

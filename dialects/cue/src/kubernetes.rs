@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use stile_api::schema::{Schema, Type};
-use stile_engine::model::{Amount, member};
+use stile_engine::model::{Amount, items, member};
 
 const PROBES_AND_HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const HANDLERS: &[&str] = &["exec", "grpc", "httpGet", "sleep", "tcpSocket"];
@@ -56,14 +56,65 @@ pub(crate) fn are_exclusive(schema: &Schema, a: &str, b: &str) -> bool {
         }
 }
 
-/// Whether a field of a struct goes with the `type` that the struct has.
-pub(crate) fn suits_the_type(schema: &Schema, found: &Value, field: &str) -> bool {
-    let needed = match field {
-        "localhostProfile" => "Localhost",
-        "rollingUpdate" => "RollingUpdate",
-        _ => return true,
+/// Whether the API server takes a default for `field` beside what a struct has, and without losing any of that.
+/// `pod_spec` is the one that the struct lies in, or null.
+pub(crate) fn takes_default(schema: &Schema, found: &Value, field: &str, pod_spec: &Value) -> bool {
+    let is_of_type = |needed| member(found, "type").as_str().is_none_or(|own| own == needed);
+    let os = member(member(pod_spec, "os"), "name");
+    match (schema.struct_name().unwrap_or_default(), field) {
+        ("", _) => true,
+        (_, "localhostProfile") => is_of_type("Localhost"),
+        (_, "rollingUpdate") => is_of_type("RollingUpdate"),
+        (_, "windowsOptions") => os != "linux",
+        ("core.v1.PodSecurityContext" | "core.v1.SecurityContext", _) if os == "windows" => {
+            field == "runAsNonRoot"
+        }
+        ("core.v1.PodSpec", "hostUsers" | "shareProcessNamespace") => os != "windows",
+        ("core.v1.SecurityContext", "allowPrivilegeEscalation") => {
+            let added = items(member(member(found, "capabilities"), "add"));
+            member(found, "privileged") != true && added.iter().all(|it| it != "CAP_SYS_ADMIN")
+        }
+        ("core.v1.ServiceSpec", "externalTrafficPolicy") => {
+            is_of_type("LoadBalancer")
+                || is_of_type("NodePort")
+                || !items(member(found, "externalIPs")).is_empty()
+        }
+        (
+            "core.v1.ServiceSpec",
+            "allocateLoadBalancerNodePorts" | "loadBalancerClass" | "loadBalancerSourceRanges",
+        ) => is_of_type("LoadBalancer"),
+        _ => true,
+    }
+}
+
+/// Whether a Pod as a whole has a request or a limit for a resource. Those of its containers must then stay within it.
+pub(crate) fn is_sized_whole(pod_spec: &Value, resource: &str) -> bool {
+    ["limits", "requests"]
+        .iter()
+        .any(|it| !member(member(member(pod_spec, "resources"), it), resource).is_null())
+}
+
+/// Whether any container of a Pod has this name, which must be unique across their lists.
+pub(crate) fn has_container(pod_spec: &Value, name: &Value) -> bool {
+    let lists = ["containers", "initContainers", "ephemeralContainers"];
+    lists.iter().flat_map(|list| items(member(pod_spec, list))).any(|it| member(it, "name") == name)
+}
+
+/// Whether the API server leaves a field out when it is false, so that no policy can tell the two apart.
+pub(crate) fn omits_false(schema: &Schema, field: &str) -> bool {
+    let fields: &[_] = match schema.struct_name().unwrap_or_default() {
+        "apps.v1.DeploymentSpec" => &["paused"],
+        "core.v1.Container" | "core.v1.EphemeralContainer" => &["stdin", "stdinOnce", "tty"],
+        "core.v1.NodeSpec" => &["unschedulable"],
+        "core.v1.PersistentVolumeClaimVolumeSource" | "core.v1.NFSVolumeSource" | "core.v1.VolumeMount" => {
+            &["readOnly"]
+        }
+        "core.v1.PodSpec" => &["hostIPC", "hostNetwork", "hostPID"],
+        "core.v1.ServiceSpec" => &["publishNotReadyAddresses"],
+        "scheduling.v1.PriorityClass" => &["globalDefault"],
+        _ => &[],
     };
-    schema.struct_name().is_none() || member(found, "type").as_str().is_none_or(|own| own == needed)
+    fields.contains(&field)
 }
 
 /// An amount that is to be added to `resources`: its section, the name of its resource, and its value.

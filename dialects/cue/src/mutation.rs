@@ -5,7 +5,7 @@ use serde_json::Value;
 use stile_cue::Arena;
 use stile_engine::model::{Operation, items, member};
 use stile_engine::object::guards::MIRROR_POD;
-use stile_engine::object::patch::{Edit, STRICT};
+use stile_engine::object::patch::{Action, Edit, STRICT};
 use stile_engine::step::{Outcome, StepContext, Stop, View};
 
 use crate::inputs::{Inputs, OBJECT, OWNER};
@@ -63,18 +63,61 @@ fn plan(instance: &Instance, subject: Subject, output: &'static str, view: &View
     let arena = Arena::default();
     let cue = inputs.evaluate(&arena, budget).map_err(|error| instance.failure(&error))?;
     let path = PointerBuf::from_tokens(subject.path.iter().copied());
-    let mut overlay = Overlay { cue: &cue, budget, overwrites: output == SET, path, plan: &mut plan };
+    let mut overlay = Overlay {
+        cue: &cue,
+        budget,
+        overwrites: output == SET,
+        path,
+        pod_spec: &Value::Null,
+        plan: &mut plan,
+    };
     let outcome =
         cue.field(output).and_then(|term| term.map_or(Ok(()), |it| overlay.enter(it, found, subject.schema)));
     overlay.tolerate(outcome).map_err(|error| instance.failure(&error))?;
 
-    if view.call.request.is_core("Pod")
-        && let Some(stored) = view.stored_object()?
-    {
-        let is_debugging = view.call.request.sub_resource == "ephemeralcontainers";
-        plan.edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
-    }
+    fit_to_the_request(&mut plan.edits, subject, output, view)?;
     Ok(plan)
+}
+
+/// Drops the edits that this request must not have, and adds those that the others call for.
+fn fit_to_the_request(
+    edits: &mut Vec<Edit>,
+    subject: Subject,
+    output: &str,
+    view: &View<'_>,
+) -> Result<(), Stop> {
+    let request = view.call.request;
+    if request.is_core("Pod") {
+        if let Some(stored) = view.stored_object()? {
+            let is_debugging = request.sub_resource == "ephemeralcontainers";
+            edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
+        } else if edits.iter().any(|edit| edit.path == "/spec/priorityClassName") {
+            // The API server has worked these out from the class that the Pod came with, and does so again.
+            for path in ["/spec/priority", "/spec/preemptionPolicy"] {
+                if view.object.pointer(path).is_some() && edits.iter().all(|edit| edit.path != path) {
+                    edits.push(Edit { path: path.to_owned(), action: Action::Remove });
+                }
+            }
+        }
+    } else if request.is_core("Secret") && output == DEFAULTS {
+        // The API server writes `stringData` over `data`.
+        let is_absent = |key: &str| member(member(view.object, "data"), key).is_null();
+        edits.retain_mut(|edit| match (edit.path.strip_prefix("/stringData"), &mut edit.action) {
+            (Some(""), Action::Add(Value::Object(members))) => {
+                members.retain(|key, _| is_absent(key));
+                !members.is_empty()
+            }
+            (key, _) => key.and_then(|key| key.strip_prefix('/')).is_none_or(is_absent),
+        });
+    } else if let Some(template) = Subject::pod_template_of(request).filter(|_| !subject.is_pod_template())
+        && !may_change(template, view)?
+    {
+        let is_within = |edit: &Edit| {
+            edit.path.split('/').skip(1).take(template.path.len()).eq(template.path.iter().copied())
+        };
+        edits.retain(|edit| !is_within(edit));
+    }
+    Ok(())
 }
 
 /// Whether a request may change a subject at all.

@@ -21,14 +21,19 @@ pub(crate) struct Subject {
 impl Subject {
     /// The subjects of a request that the engine has matched to these kinds.
     pub(crate) fn all(kinds: &Kinds, request: &Request<'_>) -> impl Iterator<Item = Self> + use<> {
-        let (group, kind) = (&request.kind.group, &request.kind.kind);
-        let workload = WORKLOADS.iter().find(|it| it.kind == kind && it.group == group);
-        let workload = workload.filter(|_| request.sub_resource.is_empty() && kinds.has_pods());
-        let whole = (workload.is_none() || kinds.names(group, kind))
-            .then(|| Self { path: &[], schema: request.schema() });
-        whole
-            .into_iter()
-            .chain(workload.map(|it| Self { path: it.pod_template, schema: Schema::pod_template() }))
+        let template = Self::pod_template_of(request).filter(|_| kinds.has_pods());
+        let is_named = template.is_none() || kinds.names(&request.kind.group, &request.kind.kind);
+        is_named.then(|| Self { path: &[], schema: request.schema() }).into_iter().chain(template)
+    }
+
+    /// The pod template, if the request writes a controller that has one.
+    pub(crate) fn pod_template_of(request: &Request<'_>) -> Option<Self> {
+        let workload =
+            WORKLOADS.iter().find(|it| it.kind == request.kind.kind && it.group == request.kind.group)?;
+        request
+            .sub_resource
+            .is_empty()
+            .then(|| Self { path: workload.pod_template, schema: Schema::pod_template() })
     }
 
     pub(crate) fn is_pod_template(self) -> bool {
@@ -47,6 +52,15 @@ impl Subject {
         object: &'v Value,
         budget: &Budget,
     ) -> Result<Option<Cow<'v, Value>>, LimitError> {
+        // The API server leaves out a count of 0, which a limit on replicas must not take for a missing field.
+        if self.schema.struct_name() == Some("autoscaling.v1.Scale")
+            && member(member(object, "spec"), "replicas").is_null()
+        {
+            charge_json(object, budget)?;
+            let mut scale = object.as_object().cloned().unwrap_or_default();
+            scale.insert("spec".to_owned(), json!({"replicas": 0}));
+            return Ok(Some(Cow::Owned(scale.into())));
+        }
         let Some(template) = self.within(object).filter(|_| self.is_pod_template()) else {
             return Ok(self.within(object).map(Cow::Borrowed));
         };

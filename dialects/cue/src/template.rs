@@ -11,7 +11,7 @@ use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_engine::step::{Compiled, Compiler, NormalizedStep};
 use stile_lang::tally;
 
-use crate::inputs::{INPUTS, PARAMETERS};
+use crate::inputs::{INPUTS, OBJECT, PARAMETERS};
 use crate::kinds::Kinds;
 use crate::{DEFAULTS, DENY, Instance, MATCH, REQUIRE, SET};
 
@@ -87,6 +87,9 @@ impl Template {
             self.checks().then(|| Action::Check(step(true))),
         ];
         let mut policy = policy(header, &self.name, &self.kinds, actions);
+
+        // What is computed from the object, such as a mirror's images, must have the last word over a constant.
+        policy.order.phase = 2 * policy.order.phase + u8::from(self.reads(OBJECT));
 
         // A check follows a Pod to its ephemeral containers by itself.
         let writes = |output| self.compiled.program.may_define(&[output, "spec", "ephemeralContainers"]);

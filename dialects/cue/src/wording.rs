@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 use stile_cue::{Cause, Segment, Violation};
-use stile_engine::model::{describe, member, scalar_text};
+use stile_engine::model::{describe, items, member, scalar_text};
 use stile_engine::object::guards::list_keys;
 use stile_lang::text::shortened;
 use stile_lang::{Budget, LimitError};
@@ -20,15 +20,14 @@ const DENIAL_BYTES: usize = 12 << 10;
 /// One reason to refuse an object.
 pub(crate) struct Finding {
     text: String,
-    /// What is the same in the stored object if that has this violation too. It has the whole value, and no position in
-    /// a list, since items move.
-    pub(crate) identity: String,
+    /// What the stored object has too if this violation is old. It has no position in a list, since items move.
+    pub(crate) faults: Vec<String>,
 }
 
 impl Finding {
     /// An item of `deny`.
     pub(crate) fn of_message(text: String, subject: Subject) -> Self {
-        Self { identity: format!("{} {text}", subject.path.len()), text }
+        Self { faults: vec![format!("{} {text}", subject.path.len())], text }
     }
 
     /// A violation of `require` by `document`. Of a Secret, only the type and the metadata's names and labels are shown.
@@ -39,10 +38,9 @@ impl Finding {
         is_secret: bool,
         budget: &Budget,
     ) -> Result<Self, LimitError> {
-        let (place, mut identity) = spell(path, subject, document);
-        _ = write!(identity, " {cause:?} {}", found.unwrap_or(&Value::Null));
-        budget.allocate(identity.len() + place.len() + SHOWN_BYTES)?;
-        budget.scan(identity.len())?;
+        let (place, stable) = spell(path, subject, document);
+        let faults = faults(&stable, *found, cause, budget)?;
+        budget.allocate(place.len() + SHOWN_BYTES)?;
 
         let is_public = matches!(
             **path,
@@ -65,11 +63,32 @@ impl Finding {
             Cause::Required => format!("{place} is missing"),
             Cause::NotAllowed if is_composite || found.is_none() => format!("{place} is not allowed"),
             Cause::NotAllowed => format!("{place} is {value}, but is not allowed"),
-            Cause::Message(message) if is_composite => format!("{place}: {message}"),
-            Cause::Message(message) => format!("{place} is {value}: {message}"),
+            Cause::Message(message) | Cause::Unfit(message) if is_composite => format!("{place}: {message}"),
+            Cause::Message(message) | Cause::Unfit(message) => format!("{place} is {value}: {message}"),
         };
-        Ok(Self { text, identity })
+        Ok(Self { text, faults })
     }
+}
+
+/// What tells a violation at `place` from another. A wrong value is told by all of it. A struct or a list that fails a
+/// disjunction or a validator has much that is no part of the fault, so only a further item makes that a new one.
+fn faults(
+    place: &str,
+    found: Option<&Value>,
+    cause: &Cause,
+    budget: &Budget,
+) -> Result<Vec<String>, LimitError> {
+    let test = match (cause, found) {
+        (Cause::MustSatisfy(test), Some(Value::Object(_) | Value::Array(_))) => Some(test.as_str()),
+        (Cause::Unfit(_), _) => Some(""),
+        _ => None,
+    };
+    let charged = |fault: String| budget.allocate(fault.len()).and(budget.scan(fault.len())).map(|()| fault);
+    let found = found.unwrap_or(&Value::Null);
+    let Some(test) = test else { return Ok(vec![charged(format!("{place} {cause:?} {found}"))?]) };
+    let of_items =
+        items(found).iter().map(|item| format!("{place} {test} {}", item.get("name").unwrap_or(item)));
+    [format!("{place} {test}")].into_iter().chain(of_items).map(charged).collect()
 }
 
 /// The message that refuses an object for these findings.

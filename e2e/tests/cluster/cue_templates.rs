@@ -7,6 +7,7 @@ use crate::world::*;
 crate::tests![
     one_schema_defaults_and_checks_pods_and_their_controllers,
     a_program_reads_the_namespace_and_the_owner,
+    a_program_allows_for_what_the_api_server_omits_and_derives,
     an_instance_refuses_what_it_selected_if_its_template_went_while_stile_was_down,
     kubectl_warns_of_conflicts_and_shows_a_tenant_only_what_concerns_it,
 ];
@@ -67,6 +68,24 @@ fn one_schema_defaults_and_checks_pods_and_their_controllers(world: &mut World) 
     assert_has(&refusal, r#"house: spec.ephemeralContainers[debug].image is "shell""#);
     let debugged = world.json(&debug("ok/shell"), "");
     assert_eq!(debugged["spec"]["ephemeralContainers"][0]["workingDir"], "/work");
+}
+
+fn a_program_allows_for_what_the_api_server_omits_and_derives(world: &mut World) {
+    world.create(&deployment("web", "app"));
+    let program = r#"
+        object: _
+        if object.kind == "Pod" {
+            defaults: spec: priorityClassName: "system-cluster-critical"
+            require: spec: hostNetwork!: false
+        }
+        if object.kind == "Scale" {require: spec: replicas: <=5}"#;
+    world.enforce(&house(world, "Pod, Deployment/scale", program));
+    assert_eq!(world.dry_run(&pod("name: a"))["spec"]["priority"], 2_000_000_000);
+    world.run("scale deployment web --replicas 0");
+    assert_has(
+        &world.refusal("scale deployment web --replicas 6", ""),
+        "spec.replicas is 6, but must be <=5",
+    );
 }
 
 fn a_program_reads_the_namespace_and_the_owner(world: &mut World) {

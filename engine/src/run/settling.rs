@@ -28,9 +28,12 @@ pub(super) struct Unsettled<'s> {
 impl<'s: 'a, 'a> Run<'s, 'a> {
     /// Repeats these mutations until none changes the object, and says whether an error denies the request.
     pub(super) async fn settle(&mut self, mut unsettled: Vec<Unsettled<'s>>) -> bool {
+        let mut still_changing = Vec::new();
         for _ in 0..MAX_ROUNDS {
+            still_changing.clear();
             for each in std::mem::take(&mut unsettled) {
-                if each.seen != self.session.admitted.document.mark()
+                let mark = self.session.admitted.document.mark();
+                if each.seen != mark
                     && let Err(diagnostic) = self.repeat(&each).await
                 {
                     let Unsettled { policy, rule, .. } = each;
@@ -40,8 +43,20 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     }
                     continue;
                 }
+                let change = self.session.admitted.document.changes_since(mark).next();
+                still_changing
+                    .extend(change.map(|change| (each.policy.normalized(), change.path().to_string())));
                 unsettled.push(Unsettled { seen: self.session.admitted.document.mark(), ..each });
             }
+        }
+        // Between phases the order is meant, and within one only the names decide.
+        if let [.., (earlier, _), (later, path)] = still_changing.as_slice()
+            && earlier.order == later.order
+        {
+            let warning = || {
+                format!("{} overwrites {} at {path:.128}, since it is later by name", later.id, earlier.id)
+            };
+            self.decision.warn(later, warning);
         }
         false
     }

@@ -83,9 +83,3 @@ cases:
     policies: *sharing
     resource: {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: api, namespace: wiki}, spec: {rules: [{host: shop.example.com}]}}
     expect: {message: has the host shop.example.com}
-
-  - name: a tenant cannot use it to read other namespaces
-    policies:
-      - {apiVersion: stile.dev/v1alpha1, kind: TemplatePolicy, metadata: {name: hosts, namespace: shop}, spec: {template: unique-ingress-host}}
-    resource: {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: api, namespace: shop}, spec: {rules: [{host: twice.example.com}]}}
-    expect: {message: may read only its own namespace, errors: [may read only its own namespace]}

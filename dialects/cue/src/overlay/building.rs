@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use stile_api::schema::{Schema, Type};
 use stile_cue::{Form, List, Term};
-use stile_engine::model::member;
+use stile_engine::model::{items, member};
 use stile_engine::object::guards::{has_same_keys, list_keys};
 
 use super::{Outcome, Overlay};
@@ -27,6 +27,9 @@ impl<'a> Overlay<'_, 'a> {
                 let mut members = Map::new();
                 for &(key, term, _) in of.fields.iter().filter(|(.., is_optional)| !is_optional) {
                     self.budget.allocate(size_of::<String>() + key.len())?;
+                    if !self.overwrites && !self.takes_default(schema, &Value::Null, key) {
+                        continue;
+                    }
                     let value = self.build(term, schema.member(key));
                     // The entries of a map stand alone, but half of a struct may be one that Kubernetes refuses.
                     let value =
@@ -67,6 +70,13 @@ impl<'a> Overlay<'_, 'a> {
         if let (Some(item), Some(name), Some("core.v1.Container")) =
             (&mut item, name, list.items().struct_name())
         {
+            self.budget.scan(
+                self.pod_spec.as_object().map_or(0, |spec| spec.values().map(|it| items(it).len()).sum()),
+            )?;
+            // It is in another list, as a sidecar among the init containers is.
+            if kubernetes::has_container(self.pod_spec, member(item, "name")) {
+                return Ok(None);
+            }
             let kind = Value::from_iter([("restartPolicy", member(item, "restartPolicy").clone())]);
             if let Value::Object(members) = item {
                 members.retain(|key, _| kubernetes::may_have(name.encoded(), &kind, key));

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use stile_api::schema::{Schema, Type};
 use stile_cue::{Form, List, Struct, Term};
-use stile_engine::model::same_value;
+use stile_engine::model::{member, same_value};
 use stile_engine::object::guards::{has_same_keys, is_same_item, list_keys};
 use stile_engine::object::patch::Action;
 
@@ -23,7 +23,16 @@ impl<'a> Overlay<'_, 'a> {
             return self.replace_list(list, found, items, schema);
         }
         let (mut is_named, mut gained) = (vec![false; items.len()], Vec::new());
-        for &term in &list.items {
+        let is_command_line = self.path.last().is_some_and(|it| matches!(it.encoded(), "args" | "command"));
+        if is_command_line && keys.is_empty() {
+            // A value must follow its flag, so the words are there only if they stand together.
+            gained = self.build_items(list, schema)?;
+            self.budget.steps(items.len().saturating_mul(gained.len()))?;
+            if items.windows(gained.len().max(1)).any(|words| words == gained) {
+                gained.clear();
+            }
+        }
+        for &term in list.items.iter().filter(|_| !is_command_line || !keys.is_empty()) {
             self.budget.steps(items.len() + gained.len())?;
             let outcome = if keys.is_empty() {
                 self.offer_item(term, items, &mut gained, schema)
@@ -73,8 +82,16 @@ impl<'a> Overlay<'_, 'a> {
         schema: &Schema,
     ) -> Outcome {
         let Some(item) = self.build(term, schema.items())? else { return Ok(()) };
+        let is_toleration = schema.items().struct_name() == Some("core.v1.Toleration");
         for there in items.iter().chain(&*gained) {
-            if is_same_item(&item, there, schema, self.budget)? {
+            // A taint is tolerated once, for however long.
+            let is_for_the_same_taint = || {
+                ["key", "value", "effect"].iter().all(|key| is_same_text(&item, there, key))
+                    && (member(&item, "operator") == "Exists") == (member(there, "operator") == "Exists")
+            };
+            if is_toleration && !self.overwrites && is_for_the_same_taint()
+                || is_same_item(&item, there, schema, self.budget)?
+            {
                 return Ok(());
             }
         }
@@ -139,4 +156,9 @@ impl<'a> Overlay<'_, 'a> {
         }
         Ok(members.into())
     }
+}
+
+/// Whether two items have the same text in a member, which is empty if it is absent.
+fn is_same_text(a: &Value, b: &Value, key: &str) -> bool {
+    member(a, key).as_str().unwrap_or_default() == member(b, key).as_str().unwrap_or_default()
 }

@@ -34,6 +34,8 @@ pub(crate) struct Overlay<'e, 'a> {
     pub(crate) overwrites: bool,
     /// Where the walk is in the object.
     pub(crate) path: PointerBuf,
+    /// The pod spec that the walk is in, or else null.
+    pub(crate) pod_spec: &'a Value,
     pub(crate) plan: &'e mut Plan,
 }
 
@@ -63,9 +65,14 @@ impl<'a> Overlay<'_, 'a> {
     }
 
     fn change_struct(&mut self, of: &Struct<'a>, found: &'a Value, schema: &Schema) -> Outcome {
-        let first = self.plan.edits.len();
+        let (first, outer) = (self.plan.edits.len(), self.pod_spec);
+        if schema.struct_name() == Some("core.v1.PodSpec") {
+            self.pod_spec = found;
+        }
         for &(key, term, is_optional) in &of.fields {
             match member(found, key) {
+                // The API server sends an empty `resources` even for a container that may have none.
+                _ if !self.may_have(found, schema, key) => {}
                 Value::Null if is_optional => {}
                 Value::Null => self.add_member(key, term, found, schema)?,
                 there => self.at(key, |it| it.change(term, there, schema.member(key)))?,
@@ -80,6 +87,7 @@ impl<'a> Overlay<'_, 'a> {
         if self.defaults_resources(schema) {
             self.fit_amounts(first, found);
         }
+        self.pod_spec = outer;
         Ok(())
     }
 
@@ -89,8 +97,7 @@ impl<'a> Overlay<'_, 'a> {
         let rivals = members
             .filter(|(other, there)| !there.is_null() && kubernetes::are_exclusive(schema, key, other));
         let rivals: Vec<_> = rivals.map(|(other, _)| other).collect();
-        let fits = self.overwrites || rivals.is_empty() && kubernetes::suits_the_type(schema, found, key);
-        if !fits || !self.may_have(found, schema, key) {
+        if !self.overwrites && (!rivals.is_empty() || !self.takes_default(schema, found, key)) {
             return Ok(());
         }
         let before = self.plan.edits.len();
@@ -101,6 +108,16 @@ impl<'a> Overlay<'_, 'a> {
             rivals.into_iter().try_for_each(|rival| self.at(rival, |it| it.edit(Action::Remove)))?;
         }
         Ok(())
+    }
+
+    /// Whether a default may be given for a member of a struct or a map, which is null if it is new.
+    fn takes_default(&self, schema: &Schema, found: &Value, key: &str) -> bool {
+        let is_of_a_container =
+            || self.path.tokens().any(|step| matches!(step.encoded(), "containers" | "initContainers"));
+        if schema.type_() == Type::Map && schema.member(key).type_() == Type::Quantity {
+            return !(kubernetes::is_sized_whole(self.pod_spec, key) && is_of_a_container());
+        }
+        kubernetes::takes_default(schema, found, key, self.pod_spec)
     }
 
     /// Whether the struct at the current path, if it is a container, may have a field.

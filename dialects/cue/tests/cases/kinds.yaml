@@ -110,3 +110,21 @@ cue: 'deny: ["no"]'
 resource: {apiVersion: apps/v1, kind: ReplicaSet, spec: {containers: null, template: {spec: {}}}}
 flags: --as system:serviceaccount:kube-system:deployment-controller
 patch: []
+---
+name: a Scale without a count has 0
+kinds: [Deployment/scale, Scale]
+cue: 'require: spec: replicas: >=1'
+resource: {apiVersion: autoscaling/v1, kind: Scale, spec: {containers: null}}
+denied: spec.replicas is 0, but must be >=1
+---
+name: labelling a controller that is named starts no rollout either
+kinds: [Deployment]
+cue: 'defaults: {metadata: labels: a: "b", spec: template: spec: hostname: "a"}'
+old: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: {spec: {}}}}
+resource: {apiVersion: apps/v1, kind: Deployment, metadata: {labels: {x: z}}, spec: {containers: null, template: {spec: {}}}}
+patch: [{op: add, path: /metadata/labels/a, value: b}]
+---
+name: a version that is no longer served is refused
+kinds: [apps/v1beta1/Deployment]
+cue: 'deny: ["no"]'
+invalid: Kubernetes no longer serves v1beta1

@@ -165,3 +165,19 @@ resource:
     initContainers: [{name: init, image: a}]
     ephemeralContainers: [{name: debug, image: a}]
 denied: "i: spec.initContainers[init].resources.limits.memory is missing"
+---
+name: a boolean that the API server omits is false, and not missing
+cue: 'require: spec: {hostNetwork!: false, containers: [...{tty!: false}]}'
+patch: []
+---
+name: such a boolean is still held to true
+cue: 'require: spec: hostPID!: true'
+denied: spec.hostPID is false, but must be true
+---
+name: the list that a validator takes is shown
+cue: |
+  import "stile.dev/k8s"
+  parameters: _
+  require: spec: containers: [...{image: k8s.ImageFrom(parameters.from)}]
+parameters: {from: [a.io, b.io]}
+denied: 'must satisfy k8s.ImageFrom(["a.io", "b.io"])'

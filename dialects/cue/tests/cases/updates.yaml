@@ -78,3 +78,33 @@ name: a mirror Pod is left alone
 cue: 'defaults: spec: priorityClassName: "low"'
 resource: {metadata: {annotations: {kubernetes.io/config.mirror: x}}}
 patch: []
+---
+name: a container that fits no alternative can get another image
+cue: 'require: spec: containers: [...{livenessProbe!: _} | {readinessProbe!: _}]'
+old: {}
+resource: {spec: {containers: [{name: app, image: "app:2"}, {name: proxy, image: "proxy:2"}]}}
+patch: []
+---
+name: so can one that fails in the author's words
+cue: 'require: spec: containers: [...{name!: "a"} | {name!: "b"} | error("rename it")]'
+old: {}
+resource: {spec: {containers: [{name: app, image: "app:2"}, {name: proxy, image: "proxy:2"}]}}
+patch: []
+---
+name: a list that fails a validator may have its items edited
+cue: "import \"list\"\nrequire: spec: containers: list.MaxItems(1)"
+old: {}
+resource: {spec: {containers: [{name: app, image: "app:2"}, {name: proxy, image: "proxy:2"}]}}
+patch: []
+---
+name: such a list may not gain an item
+cue: "import \"list\"\nrequire: spec: tolerations?: list.MaxItems(1)"
+old: {spec: {tolerations: [{key: a}, {key: b}]}}
+resource: {spec: {tolerations: [{key: a}, {key: b}, {key: c}]}}
+denied: spec.tolerations must satisfy list.MaxItems(1)
+---
+name: a forbidden struct may not get another value
+cue: 'require: spec: volumes?: [...{hostPath?: error("no host paths")}]'
+old: {spec: {volumes: [{name: a, hostPath: {path: /tmp}}]}}
+resource: {spec: {volumes: [{name: a, hostPath: {path: /}}]}}
+denied: no host paths

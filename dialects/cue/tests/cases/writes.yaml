@@ -174,3 +174,71 @@ has: {/metadata/labels/by: cue}
 name: null removes no item
 cue: "object: _\nset: spec: containers: [...[null][len(object.spec.containers)-2]]"
 denied: null cannot remove an item
+---
+name: an ephemeral container gets no resources, though it is sent with empty ones
+cue: 'defaults: spec: ephemeralContainers: [...{workingDir: "/", resources: limits: memory: "1Gi"}]'
+flags: --subresource ephemeralcontainers
+old: {}
+resource: {spec: {ephemeralContainers: [{name: debug, image: a, resources: {}}]}}
+patch: [{op: add, path: /spec/ephemeralContainers/0/workingDir, value: /}]
+---
+name: a default for stringData keeps the data that is there
+kinds: [Secret]
+cue: 'defaults: stringData: {old: "v", new: "v"}'
+resource: {kind: Secret, spec: null, data: {old: b2xk}}
+patch: [{op: add, path: /stringData, value: {new: v}}]
+---
+name: a container gets no default for a resource that its Pod has as a whole
+cue: 'defaults: spec: containers: [...{resources: limits: {memory: "512Mi", cpu: "1"}}]'
+resource: {spec: {resources: {limits: {memory: 256Mi}}}}
+has: {/spec/containers/0/resources/limits: {cpu: "1"}}
+---
+name: a privileged container keeps its escalation
+cue: 'defaults: spec: containers: [...{securityContext: allowPrivilegeEscalation: false}]'
+resource: {spec: {containers: [{name: a, image: a, securityContext: {privileged: true}}, {name: b, image: b}]}}
+patch: [{op: add, path: /spec/containers/1/securityContext, value: {allowPrivilegeEscalation: false}}]
+---
+name: a Windows Pod gets no default that is for Linux
+cue: 'defaults: spec: containers: [...{securityContext: {runAsNonRoot: true, capabilities: drop: ["ALL"]}}]'
+resource: {spec: {os: {name: windows}}}
+has: {/spec/containers/0/securityContext: {runAsNonRoot: true}}
+---
+name: a priority class takes the place of the priority that the Pod was given
+cue: 'defaults: spec: priorityClassName: "high"'
+resource: {spec: {priority: 0, preemptionPolicy: PreemptLowerPriority}}
+has: {/spec/priorityClassName: high, /spec/priority: null, /spec/preemptionPolicy: null}
+---
+name: a container is not added beside an init container of its name
+cue: 'defaults: spec: containers: [{name: "log", image: "log:1"}]'
+resource: {spec: {initContainers: [{name: log, image: own, restartPolicy: Always}]}}
+patch: []
+---
+name: a Service gets only the defaults that its type takes
+kinds: [Service]
+cue: 'defaults: spec: {externalTrafficPolicy: "Local", loadBalancerClass: "a.io/b"}'
+resource: {kind: Service, spec: {containers: null, type: ClusterIP}}
+patch: []
+---
+name: the words of a command line are added together, or not at all
+cue: 'defaults: spec: containers: [...{args: ["--log", "json", ...]}]'
+resource: {spec: {containers: [{name: a, image: a, args: [--output, json]}, {name: b, image: b, args: [--log, json, x]}]}}
+has: {/spec/containers/0/args: [--output, json, --log, json], /spec/containers/1/args: [--log, json, x]}
+---
+name: a mirror has the last word over a sidecar that is set, whatever their names
+cue: 'set: spec: containers: [{name: "log", image: "nginx:1"}]'
+policies:
+  - {kind: ClusterTemplatePolicy, metadata: {name: a}, spec: {template: registry-mirror, parameters: {mirrors: [{from: docker.io, to: m.io}]}}}
+has: {/spec/containers/2/image: "m.io/library/nginx:1"}
+---
+name: of two policies that overwrite each other the later stands, and the client is told
+cue: "request: _\nset: metadata: labels: by: request.name"
+policies:
+  - {kind: PolicyTemplate, metadata: {name: other}, spec: {kinds: [Pod], cue: "request: _\nset: metadata: labels: by: request.namespace"}}
+  - {kind: ClusterTemplatePolicy, metadata: {name: a}, spec: {template: other}}
+warns: ClusterTemplatePolicy i overwrites ClusterTemplatePolicy a at /metadata/labels/by
+has: {/metadata/labels/by: web}
+---
+name: a default toleration is there whatever its time
+cue: 'defaults: spec: tolerations: [{key: "a", operator: "Exists", effect: "NoExecute", tolerationSeconds: 60}, ...]'
+resource: {spec: {tolerations: [{key: a, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]}}
+patch: []

@@ -18,6 +18,8 @@ pub(crate) const COMPLAINT: &str = "{text}";
 pub(crate) const CONFLICT: &str = "conflicting values {}{from} and {}";
 /// The template for a value that fails a bound or a validator, which is the second argument.
 pub(crate) const UNSATISFIED: &str = "{} does not satisfy {}";
+/// The template for two lists that cannot have the same length.
+pub(crate) const LENGTHS: &str = "conflicting lists, of {} and of {} elements";
 /// The template of a literal `_|_`.
 pub(crate) const BOTTOM: &str = "the program says _|_ here";
 /// The template for a field that a closed struct lacks.

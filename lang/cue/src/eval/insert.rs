@@ -6,7 +6,7 @@ use stile_lang::Span;
 use super::Evaluator;
 use super::closedness::Role;
 use super::disjunction::Alternatives;
-use super::error::{CONFLICT, Outcome, Severity};
+use super::error::{CONFLICT, LENGTHS, Outcome, Severity};
 use super::node::{Body, Conjunct, Context, Flag, Name, Node, Scope, Source};
 use super::schedule::Work;
 use super::solve::Shape;
@@ -236,10 +236,7 @@ impl<'a> Evaluator<'a> {
         if (elements.len() > known.len() && body.fixed_length.get())
             || (elements.len() < known.len() && rest.is_none())
         {
-            return self.refuse(
-                "conflicting lists, of {} and of {} elements",
-                &[known.len().into(), elements.len().into()],
-            );
+            return self.refuse(LENGTHS, &[known.len().into(), elements.len().into()]);
         }
         if elements.len() > known.len() {
             let mut items = known.to_vec();

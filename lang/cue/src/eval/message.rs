@@ -191,6 +191,12 @@ impl MessageWriter<'_> {
             },
             Value::Bytes(_) => "some bytes".into(),
             Value::Object(_) | Value::Record(_) => "a struct".into(),
+            // Only an argument is spelt out, and only where nothing is private.
+            Value::Array(items) if depth < NESTED && self.inputs.iter().all(|(_, input)| input.is_none()) => {
+                let shown = items.iter().take(LISTED).map(|item| shortened(&item.to_string(), SHOWN));
+                let shown: Vec<_> = shown.chain(items.get(LISTED).map(|_| "...".into())).collect();
+                format!("[{}]", shown.join(", "))
+            }
             Value::Array(_) | Value::List(_) => "a list".into(),
             Value::Type(kinds) => kinds.to_string(),
             Value::Check(Check::Bound(comparison, limit)) => {
@@ -231,11 +237,18 @@ impl MessageWriter<'_> {
                 .map(|label| self.label(label.text) + ": ...");
             return format!("{{{}}}", labels.collect::<Vec<_>>().join(", "));
         }
+        if body.kinds.get() == Kinds::LIST && depth < NESTED && !body.items.get().is_empty() {
+            return format!(
+                "[{}]",
+                self.join(body.items.get().iter().copied().map(Value::Node), ", ", depth)
+            );
+        }
         if body.scalar().is_some() || body.is_composite() {
             return self.describe(body.witness.get(), depth);
         }
         let checks = body.checks.iter().map(|(check, _)| Value::Check(check));
-        let kinds = Some(body.kinds.get()).filter(|kinds| body.checks.is_empty() || *kinds == Kinds::INT);
+        let kinds = Some(body.kinds.get())
+            .filter(|kinds| body.checks.is_empty() || [Kinds::INT, Kinds::FLOAT].contains(kinds));
         self.join(kinds.map(Value::Type).into_iter().chain(checks), " & ", depth)
     }
 

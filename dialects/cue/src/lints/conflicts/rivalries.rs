@@ -112,7 +112,7 @@ impl Pair<'_> {
             if own == other && kubernetes::are_exclusive(schema, name, rival)
                 || own == Output::Defaults
                     && rival == "type"
-                    && !kubernetes::suits_the_type(schema, &of_type(), name)
+                    && !kubernetes::takes_default(schema, &of_type(), name, &Value::Null)
             {
                 clash(name, x, rival, y);
             }

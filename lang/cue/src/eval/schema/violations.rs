@@ -9,7 +9,8 @@ use stile_lang::SourceDiagnostic;
 use super::{Evaluation, Term};
 use crate::eval::disjunction::{Alternatives, Choice};
 use crate::eval::error::{
-    AUTHORED, BOTTOM, COMPLAINT, CONFLICT, EvalError, NOT_GIVEN, Outcome, STRANGER, Severity, UNSATISFIED,
+    AUTHORED, BOTTOM, COMPLAINT, CONFLICT, EvalError, LENGTHS, NOT_GIVEN, Outcome, STRANGER, Severity,
+    UNSATISFIED,
 };
 use crate::eval::node::{Body, Context, Name, Node, Site, Source};
 use crate::eval::solve::Shape;
@@ -51,6 +52,8 @@ pub enum Cause {
     NotAllowed,
     /// The author's `error(...)`, or else CUE's own words for the conflict.
     Message(String),
+    /// A struct or a list as a whole fails a disjunction or a validator, in the author's words or in Stile's.
+    Unfit(String),
 }
 
 /// What came of holding a document to a term.
@@ -116,7 +119,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 continue;
             }
             if fault.template == AUTHORED {
-                self.violations.push(Violation { path, found, cause: self.in_words(fault, node) });
+                self.violations.push(Violation { path, found, cause: self.in_words(fault, node, false) });
             } else {
                 self.error.get_or_insert(fault);
             }
@@ -203,7 +206,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             return self.miss(part);
         }
         reasons.retain(|reason| !reason.is_empty());
-        self.add(part, Cause::Message(format!("it fits no alternative; mend {}", reasons.join(", or "))))
+        self.add(part, Cause::Unfit(format!("it fits no alternative; mend {}", reasons.join(", or "))))
     }
 
     /// Reports that the document lacks a part.
@@ -232,23 +235,30 @@ impl<'w, 'a> Walk<'w, 'a> {
         let is_scalar = part.found.is_none_or(|found| !found.is_object() && !found.is_array());
         let cause = match (fault.template, fault.arguments) {
             (AUTHORED, _) => {
-                return self.add(Part { authored: None, ..part }, self.in_words(fault, part.node));
+                // A disjunction that fails leaves no body, and a field that is only `error(...)` has one.
+                let is_whole = !is_scalar && part.node.body().is_none();
+                return self.add(Part { authored: None, ..part }, self.in_words(fault, part.node, is_whole));
+            }
+            (LENGTHS, [Value::Int(a), Value::Int(b)]) if part.found.is_some() => {
+                let own = part.found.and_then(Json::as_array).map_or(0, Vec::len);
+                let listed = if usize::try_from(*a) == Ok(own) { b } else { a };
+                Cause::Unfit(format!("its length is {own}, and the schema has {listed} by position"))
             }
             (BOTTOM | STRANGER, _) => Cause::NotAllowed,
             (UNSATISFIED, [_, check]) => self.wanted(*check)?.unwrap_or(Cause::Required),
             // A validator that more data might satisfy is only incomplete.
-            (COMPLAINT | NOT_GIVEN, _) if !fault.is_fatal() => self.in_words(fault, part.node),
+            (COMPLAINT | NOT_GIVEN, _) if !fault.is_fatal() => self.in_words(fault, part.node, !is_scalar),
             _ if !fault.is_fatal() => return self.give_up(fault),
             (template, _) if is_scalar || template == CONFLICT => {
                 let own = part.node.original().conjuncts.iter().copied();
                 let schema = own.filter(|conjunct| !matches!(conjunct.source, Source::Document(_)));
                 match self.wanted(Value::Node(self.evaluator.beside(Value::Node(part.node), schema))) {
-                    Ok(wanted) => wanted.unwrap_or_else(|| self.in_words(fault, part.node)),
+                    Ok(wanted) => wanted.unwrap_or_else(|| self.in_words(fault, part.node, !is_scalar)),
                     // It fails whatever the document has here.
                     Err(fault) => return self.give_up(fault),
                 }
             }
-            _ => self.in_words(fault, part.node),
+            _ => self.in_words(fault, part.node, !is_scalar),
         };
         self.add(part, cause)
     }
@@ -259,12 +269,14 @@ impl<'w, 'a> Walk<'w, 'a> {
         if fault.severity == Severity::Limit { Err(fault) } else { Ok(()) }
     }
 
-    fn in_words(&self, fault: &'a EvalError<'a>, node: &'a Node<'a>) -> Cause {
-        match fault.arguments {
+    /// The message of a fault. `is_whole` says that it is about a struct or a list as a whole.
+    fn in_words(&self, fault: &'a EvalError<'a>, node: &'a Node<'a>, is_whole: bool) -> Cause {
+        let message = match fault.arguments {
             // The author has chosen what the message shows.
-            [Value::String(text)] if fault.template == AUTHORED => Cause::Message((*text).to_owned()),
-            _ => Cause::Message(self.writer.cause(fault, node)),
-        }
+            [Value::String(text)] if fault.template == AUTHORED => (*text).to_owned(),
+            _ => self.writer.cause(fault, node),
+        };
+        if is_whole { Cause::Unfit(message) } else { Cause::Message(message) }
     }
 
     /// What a constraint asks for, unless that is anything at all, or has too many parts to say.
@@ -294,10 +306,14 @@ impl<'w, 'a> Walk<'w, 'a> {
             && let Err(fault) = self.evaluator.expression(call, &site)
             && fault.template == AUTHORED
         {
-            cause = self.in_words(fault, part.node);
+            let is_whole = matches!(cause, Cause::Unfit(_) | Cause::MustSatisfy(_))
+                && part.found.is_some_and(|found| found.is_object() || found.is_array());
+            cause = self.in_words(fault, part.node, is_whole);
         }
         let text = match &cause {
-            Cause::MustBe(text) | Cause::MustSatisfy(text) | Cause::Message(text) => text.len(),
+            Cause::MustBe(text) | Cause::MustSatisfy(text) | Cause::Message(text) | Cause::Unfit(text) => {
+                text.len()
+            }
             Cause::Required | Cause::NotAllowed => 0,
         };
         self.evaluator
