@@ -8,6 +8,7 @@ spec:
   names:
     categories:
     - kyverno
+    - stile
     kind: ClusterPolicy
     plural: clusterpolicies
     shortNames:
@@ -16,6 +17,9 @@ spec:
   scope: Cluster
   versions:
   - additionalPrinterColumns:
+    - jsonPath: ".status.mode"
+      name: Mode
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
@@ -24,6 +28,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v1
@@ -1768,7 +1776,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -1804,6 +1812,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              mode:
+                description: "The mode in force: enforce, warn or audit. A policy whose rules differ has several, as in enforce,audit."
+                nullable: true
+                type: string
               observedGeneration:
                 description: The generation of the policy that this status describes.
                 format: int64
@@ -1826,6 +1838,9 @@ spec:
     subresources:
       status: {}
   - additionalPrinterColumns:
+    - jsonPath: ".status.mode"
+      name: Mode
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
@@ -1834,6 +1849,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v2beta1

@@ -6,6 +6,8 @@ metadata:
 spec:
   group: stile.dev
   names:
+    categories:
+    - stile
     kind: ClusterTemplatePolicy
     plural: clustertemplatepolicies
     shortNames:
@@ -17,6 +19,9 @@ spec:
     - jsonPath: ".spec.template"
       name: Template
       type: string
+    - jsonPath: ".status.mode"
+      name: Mode
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
@@ -25,6 +30,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v1alpha1
@@ -133,7 +142,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -172,6 +181,10 @@ spec:
                 description: |-
                   While an instance does not fit its template, the last versions of the two that did. Stile goes by them after a
                   restart. They are encrypted, since a template may hold credentials.
+                nullable: true
+                type: string
+              mode:
+                description: "The mode in force: enforce, warn or audit. A policy whose rules differ has several, as in enforce,audit."
                 nullable: true
                 type: string
               observedGeneration:

@@ -8,6 +8,7 @@ spec:
   names:
     categories:
     - kyverno
+    - stile
     kind: PolicyException
     plural: policyexceptions
     shortNames:
@@ -24,6 +25,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v2
@@ -568,7 +573,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -636,6 +641,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
+      priority: 1
+      type: string
     name: v2beta1
     schema:
       openAPIV3Schema:
@@ -666,6 +675,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v2alpha1

@@ -6,6 +6,8 @@ metadata:
 spec:
   group: stile.dev
   names:
+    categories:
+    - stile
     kind: PolicyTemplate
     plural: policytemplates
     singular: policytemplate
@@ -26,6 +28,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v1alpha1
@@ -75,7 +81,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:

@@ -6,6 +6,8 @@ metadata:
 spec:
   group: stile.dev
   names:
+    categories:
+    - stile
     kind: PolicyWaiver
     plural: policywaivers
     singular: policywaiver
@@ -28,6 +30,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -47,7 +53,7 @@ spec:
                   type: string
                 type: array
               objects:
-                description: They skip these objects too.
+                description: They skip these objects too, and the Pods that a built-in controller among them makes.
                 items:
                   description: Some objects. Each field takes * and ? as wildcards.
                   properties:
@@ -110,7 +116,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:

@@ -13,11 +13,13 @@ use crate::PolicyStatus;
     version = "v1beta1",
     kind = "ModRule",
     namespaced,
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A ModRule patches or rejects the objects that it matches.",
     printcolumn(name = "Type", type_ = "string", json_path = ".spec.type"),
     printcolumn(name = "Tier", type_ = "integer", json_path = ".spec.executionTier"),
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -28,6 +30,12 @@ use crate::PolicyStatus;
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

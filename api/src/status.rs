@@ -14,8 +14,12 @@ pub struct PolicyStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
 
+    /// The mode in force: enforce, warn or audit. A policy whose rules differ has several, as in enforce,audit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
+
     /// Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-    /// Otherwise its message says what is wrong.
+    /// Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
@@ -59,8 +63,10 @@ pub struct PolicyStatus {
 pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
     const OF_INSTANCES: &[&str] = &["selection", "selectionSignature", "lastValid", "awaitedTemplate"];
     const OF_TEMPLATES: &[&str] = &["instances", "brokenInstanceCount", "brokenInstances"];
+    const WITH_RULES: &[&str] = &["mode"];
     let foreign = match crd.spec.names.kind.as_str() {
-        "PolicyTemplate" => OF_INSTANCES.to_vec(),
+        "PolicyTemplate" => [WITH_RULES, OF_INSTANCES].concat(),
+        "PolicyWaiver" | "PolicyException" => [WITH_RULES, OF_INSTANCES, OF_TEMPLATES].concat(),
         "ClusterTemplatePolicy" | "TemplatePolicy" => OF_TEMPLATES.to_vec(),
         _ => [OF_INSTANCES, OF_TEMPLATES].concat(),
     };

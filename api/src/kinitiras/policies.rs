@@ -15,9 +15,11 @@ use crate::PolicyStatus;
     kind = "OverridePolicy",
     namespaced,
     shortname = "op",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "An OverridePolicy changes objects of its own namespace.",
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -28,6 +30,12 @@ use crate::PolicyStatus;
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]
@@ -49,9 +57,11 @@ pub struct OverridePolicySpec {
     version = "v1alpha1",
     kind = "ClusterOverridePolicy",
     shortname = "cop",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A ClusterOverridePolicy changes objects anywhere in the cluster.",
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -62,6 +72,12 @@ pub struct OverridePolicySpec {
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]
@@ -83,9 +99,11 @@ pub struct ClusterOverridePolicySpec {
     version = "v1alpha1",
     kind = "ClusterValidatePolicy",
     shortname = "cvp",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A ClusterValidatePolicy refuses objects anywhere in the cluster.",
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -96,6 +114,12 @@ pub struct ClusterOverridePolicySpec {
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

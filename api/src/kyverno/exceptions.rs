@@ -17,6 +17,7 @@ use crate::{PolicyStatus, any_json};
     namespaced,
     shortname = "polex",
     category = "kyverno",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A PolicyException exempts requests from rules, if Stile was told to honour its namespace.",
@@ -30,6 +31,12 @@ use crate::{PolicyStatus, any_json};
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

@@ -18,9 +18,11 @@ use crate::{PolicyStatus, any_json};
     namespaced,
     shortname = "pol",
     category = "kyverno",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A Policy changes or refuses objects of its own namespace.",
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -31,6 +33,12 @@ use crate::{PolicyStatus, any_json};
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]
@@ -45,9 +53,11 @@ pub struct PolicySpec(pub Spec);
     kind = "ClusterPolicy",
     shortname = "cpol",
     category = "kyverno",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A ClusterPolicy changes or refuses objects anywhere in the cluster.",
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -58,6 +68,12 @@ pub struct PolicySpec(pub Spec);
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

@@ -14,6 +14,7 @@ use crate::{PolicyStatus, any_map};
     group = "stile.dev",
     version = "v1alpha1",
     kind = "PolicyTemplate",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A PolicyTemplate turns a few parameters into policies.",
@@ -29,6 +30,12 @@ use crate::{PolicyStatus, any_map};
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]
@@ -63,10 +70,12 @@ pub struct PolicyTemplateSpec {
     version = "v1alpha1",
     kind = "ClusterTemplatePolicy",
     shortname = "ctpol",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A ClusterTemplatePolicy puts a template in force for the whole cluster.",
     printcolumn(name = "Template", type_ = "string", json_path = ".spec.template"),
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -77,6 +86,12 @@ pub struct PolicyTemplateSpec {
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]
@@ -91,10 +106,12 @@ pub struct ClusterTemplatePolicySpec(pub Instance);
     kind = "TemplatePolicy",
     namespaced,
     shortname = "tpol",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A TemplatePolicy puts a template in force for its own namespace.",
     printcolumn(name = "Template", type_ = "string", json_path = ".spec.template"),
+    printcolumn(name = "Mode", type_ = "string", json_path = ".status.mode"),
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -105,6 +122,12 @@ pub struct ClusterTemplatePolicySpec(pub Instance);
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

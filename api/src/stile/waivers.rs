@@ -13,6 +13,7 @@ use crate::PolicyStatus;
     group = "stile.dev",
     version = "v1alpha1",
     kind = "PolicyWaiver",
+    category = "stile",
     status = "PolicyStatus",
     derive = "PartialEq",
     doc = "A PolicyWaiver exempts namespaces or objects from policies.",
@@ -28,6 +29,12 @@ use crate::PolicyStatus;
         name = "Message",
         type_ = "string",
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = 1
+    ),
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
         priority = 1
     )
 )]

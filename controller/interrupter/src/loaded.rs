@@ -43,6 +43,14 @@ impl Loaded {
         })
     }
 
+    /// The modes in which its rules act, the strictest first.
+    pub fn modes(&self) -> Vec<Mode> {
+        let policies = self.policies.iter().map(|policy| policy.normalized());
+        let modes: Vec<_> =
+            policies.flat_map(|policy| policy.rules.iter().flat_map(|rule| policy.modes_of(rule))).collect();
+        Mode::ALL.into_iter().filter(|mode| modes.contains(mode)).collect()
+    }
+
     /// The object as it is judged when it is written or linted, where a latent fault is an error too.
     pub fn strictly(self) -> Result<Self, Invalid> {
         let latent = self.warnings.iter().filter(|warning| warning.class == Some(Class::Latent));

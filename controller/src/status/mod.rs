@@ -1,4 +1,4 @@
-//! Writes each policy's `Ready` condition, when it differs from the stored one.
+//! Writes each policy's status, when it differs from the stored one.
 
 mod queue;
 mod templates;
@@ -14,7 +14,8 @@ use kube::Api;
 use kube::api::{DynamicObject, Patch, PatchParams};
 use serde_json::{Value, json};
 use stile_api::PolicyStatus;
-use stile_engine::model::PolicyId;
+use stile_api::kinds::Dialect;
+use stile_engine::model::{Mode, PolicyId};
 use stile_interrupter::store::Entry;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -28,6 +29,7 @@ use templates::{Census, Relations};
 pub(crate) use templates::announce;
 
 const READY: &str = "Ready";
+const WARNINGS: &str = "Warnings";
 const MAX_MESSAGE_BYTES: usize = 4096;
 const MAX_SLEEP: Duration = Duration::from_secs(60);
 
@@ -107,6 +109,7 @@ async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
     // Spelt out, because in a merge patch only a null takes a field away.
     let status = json!({
         "observedGeneration": status.observed_generation,
+        "mode": status.mode,
         "conditions": status.conditions,
         "renderedRules": status.rendered_rules,
         "selection": status.selection,
@@ -130,12 +133,15 @@ struct Readiness {
     is_ready: bool,
     reason: &'static str,
     message: String,
+    /// The warnings of a policy that is ready, on one line.
+    warnings: String,
 }
 
 impl Readiness {
     /// The readiness of a policy, unless nothing new is known about it.
     fn of(entry: &Entry, census: Option<&Census>, registered: &Registered, now: SystemTime) -> Option<Self> {
-        let not_ready = |reason, message| Some(Self { is_ready: false, reason, message });
+        let not_ready =
+            |reason, message| Some(Self { is_ready: false, reason, message, warnings: String::new() });
         let has_expired =
             entry.outcome.in_force.waiver.as_ref().is_some_and(|waiver| waiver.has_expired(now));
         match (&entry.outcome.verdict, &registered.state) {
@@ -168,8 +174,15 @@ impl Readiness {
                     });
                 let remarks = broken.iter().chain(notes.get(&entry.id)).chain(warnings);
                 let remarks: Vec<_> = remarks.map(String::as_str).collect();
-                let reason = if remarks.is_empty() { "Loaded" } else { "LoadedWithWarnings" };
-                Some(Self { is_ready: true, reason, message: remarks.join("; ") })
+                // Argo CD takes a policy of Kyverno's for healthy only with these very words.
+                let is_kyvernos = entry.kind.dialect() == Some(Dialect::KYVERNO);
+                let (reason, message) = if is_kyvernos { ("Succeeded", "Ready") } else { ("Loaded", "") };
+                Some(Self {
+                    is_ready: true,
+                    reason,
+                    message: message.to_owned(),
+                    warnings: remarks.join("; "),
+                })
             }
         }
     }
@@ -177,9 +190,17 @@ impl Readiness {
 
 impl Write {
     fn status(&self) -> PolicyStatus {
-        let Self { entry, readiness: Readiness { is_ready, reason, message }, census } = self;
+        let Self { entry, readiness: Readiness { is_ready, reason, message, warnings }, census } = self;
         let (mut status, outcome) = (entry.stored_status.clone(), &entry.outcome);
-        set_ready(&mut status, if *is_ready { "True" } else { "False" }, reason, message, entry.generation);
+        if warnings.is_empty() {
+            status.conditions.retain(|condition| condition.type_ != WARNINGS);
+        } else {
+            set_condition(&mut status, WARNINGS, "True", "LoadedWithWarnings", warnings, entry.generation);
+        }
+        let value = if *is_ready { "True" } else { "False" };
+        set_condition(&mut status, READY, value, reason, message, entry.generation);
+        let modes: Vec<_> = outcome.in_force.modes().into_iter().map(Mode::name).collect();
+        status.mode = (!modes.is_empty()).then(|| modes.join(","));
         status.observed_generation = entry.generation;
         status.awaited_template = None;
         // The stored records are all that is left of an instance that was last valid before a restart.
@@ -198,12 +219,19 @@ impl Write {
 }
 
 /// Makes this the status's first condition. It keeps its time of transition unless its value changes.
-fn set_ready(status: &mut PolicyStatus, value: &str, reason: &str, message: &str, generation: Option<i64>) {
-    let stored = status.conditions.iter().position(|condition| condition.type_ == READY);
+fn set_condition(
+    status: &mut PolicyStatus,
+    type_: &str,
+    value: &str,
+    reason: &str,
+    message: &str,
+    generation: Option<i64>,
+) {
+    let stored = status.conditions.iter().position(|condition| condition.type_ == type_);
     let stored =
         stored.map(|position| status.conditions.remove(position)).filter(|stored| stored.status == value);
     let condition = Condition {
-        type_: READY.to_owned(),
+        type_: type_.to_owned(),
         status: value.to_owned(),
         reason: reason.to_owned(),
         message: stile_lang::text::cut(message, MAX_MESSAGE_BYTES).to_owned(),

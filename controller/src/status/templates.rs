@@ -15,7 +15,7 @@ use stile_dialect::policy_id;
 use stile_engine::model::{PolicyId, member};
 use stile_interrupter::store::{Entry, Snapshot};
 
-use super::{READY, patch_status, set_ready};
+use super::{READY, patch_status, set_condition};
 
 const CHANGING: &str = "TemplateChanging";
 /// What an instance awaits while its template is being deleted.
@@ -56,7 +56,7 @@ pub(crate) async fn announce(
             // The wait starts anew with each change.
             status.conditions.retain(|condition| condition.reason != CHANGING);
             let message = "Its template is changing, and its present rules hold meanwhile";
-            set_ready(&mut status, "Unknown", CHANGING, message, generation(instance));
+            set_condition(&mut status, READY, "Unknown", CHANGING, message, generation(instance));
             // It names no resourceVersion, since it must prevail over what the leader has written meanwhile.
             let patch = json!({"status": {"conditions": status.conditions, "awaitedTemplate": awaited}});
             patch_status(client, &policy_id(*kind, instance), patch).await.is_ok()

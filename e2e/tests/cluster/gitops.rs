@@ -286,7 +286,7 @@ fn a_template_counts_its_instances_and_names_the_broken_ones(world: &mut World) 
         (10..30).map(|number| format!("TemplatePolicy {}/n{number}", world.namespace())).collect();
     assert_eq!((&status()["instances"], &status()["brokenInstances"]), (&json!(23), &json!(named)));
     assert_has(
-        status()["conditions"][0]["message"].as_str().unwrap(),
+        status()["conditions"][1]["message"].as_str().unwrap(),
         "not in force for 22 of its 23 instances",
     );
     let table = world.run("get policytemplates");

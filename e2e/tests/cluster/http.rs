@@ -90,14 +90,11 @@ fn an_unlisted_host_is_reported_with_its_flag(world: &mut World) {
     let policy = calling("OverridePolicy", "tenant", &format!("url: '{}/a'", service.url));
     let selector = format!("kind: Secret, namespace: {}", world.namespace());
     assert_has(&world.enforce(&policy.replace("kind: Secret", &selector)), &flag);
-    assert_has(
-        world.wait_for_reason("overridepolicy tenant", "LoadedWithWarnings")["message"].as_str().unwrap(),
-        &flag,
-    );
+    assert_has(&world.wait_for_warnings("overridepolicy tenant"), &flag);
     assert_has(&got(world, "tenant", "").unwrap_err(), &flag);
     assert_eq!(service.requests("/").len(), 0);
 
     world.restart(&["--allow-tenant-http-host", &service.host]);
-    world.wait_for_reason("overridepolicy tenant", "Loaded");
+    world.wait_for_no_warnings("overridepolicy tenant");
     assert_eq!(got(world, "tenant", ""), Ok(json!("/a")));
 }

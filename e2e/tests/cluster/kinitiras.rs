@@ -102,7 +102,7 @@ fn the_example_templates_shape_a_deployment_and_its_pod(world: &mut World) {
 fn a_namespace_is_protected_from_deletion(world: &mut World) {
     let namespace = world.new_namespace();
     world.run("apply -f examples/kinitiras/condition.yaml");
-    world.wait_for_reason("clustervalidatepolicy protect-namespaces", "Loaded");
+    world.wait_for_no_warnings("clustervalidatepolicy protect-namespaces");
     world.run(&format!("annotate namespace {namespace} example.com/protected=yes"));
     assert_has(
         &world.refusal(&format!("delete namespace {namespace}"), ""),
@@ -114,7 +114,7 @@ fn a_namespace_is_protected_from_deletion(world: &mut World) {
 
 fn cue_rules_see_the_old_object_and_the_user(world: &mut World) {
     world.run("apply -f examples/kinitiras/cue-validate.yaml");
-    world.wait_for_reason("clustervalidatepolicy gentle-scale-down", "Loaded");
+    world.wait_for_no_warnings("clustervalidatepolicy gentle-scale-down");
     world.run("create deployment web --image app --replicas 4");
     world.run("create rolebinding developer --clusterrole cluster-admin --user developer");
     let scale =

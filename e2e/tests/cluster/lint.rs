@@ -58,10 +58,7 @@ fn kubectl_apply_gives_the_warnings_of_lint(world: &mut World) {
     for code in ["not-a-string", "difference", "never-matches"] {
         assert_has(&online.concat(), &format!("[{code}]"));
     }
-    assert_has(
-        world.wait_for_reason("modrule a", "LoadedWithWarnings")["message"].as_str().unwrap(),
-        "[not-a-string]",
-    );
+    assert_has(&world.wait_for_warnings("modrule a"), "[not-a-string]");
 }
 
 fn lint_tells_which_stored_policies_would_run(world: &mut World) {

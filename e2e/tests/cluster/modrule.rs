@@ -56,8 +56,11 @@ fn a_policy_takes_effect_when_created_changed_and_deleted(world: &mut World) {
     assert_eq!(colour(), "blue");
 
     assert_eq!(world.get("modrule paint")["status"]["observedGeneration"], 2);
-    let table: Vec<_> = world.run("get modrules").split_whitespace().take(9).map(str::to_owned).collect();
-    assert_eq!(table, ["NAME", "TYPE", "TIER", "READY", "AGE", "paint", "Patch", "0", "True"]);
+    let table: Vec<_> = world.run("get modrules").split_whitespace().take(11).map(str::to_owned).collect();
+    assert_eq!(
+        table,
+        ["NAME", "TYPE", "TIER", "MODE", "READY", "AGE", "paint", "Patch", "0", "enforce", "True"]
+    );
     assert_has(&world.run("explain modrule.spec.match.select"), "A JSONPath expression on the object");
 
     world.run("delete modrule paint");
@@ -77,10 +80,7 @@ fn an_invalid_policy_is_refused_with_its_place(world: &mut World) {
 
     let doubtful = world.enforce(&mod_rule("name: odd", "type: Reject, match: [{select: '$.spec.a ?? 0'}]"));
     assert_has(&doubtful, "Warning: spec.match[0].select: 1:1: ");
-    assert_has(
-        world.wait_for_reason("modrule odd", "LoadedWithWarnings")["message"].as_str().unwrap(),
-        "does not replace a missing key",
-    );
+    assert_has(&world.wait_for_warnings("modrule odd"), "does not replace a missing key");
 }
 
 fn a_broken_rule_affects_only_itself(world: &mut World) {

@@ -17,12 +17,9 @@ pub(crate) const WIDGETS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: Cu
 
 fn a_kind_that_is_installed_later_is_picked_up(world: &mut World) {
     world.enforce(&labelling("paint", "Widget", "colour", "red"));
-    assert_eq!(
-        world.wait_for_reason("modrule paint", "LoadedWithWarnings")["message"],
-        "the cluster has no kind Widget yet"
-    );
+    assert_eq!(world.wait_for_warnings("modrule paint"), "the cluster has no kind Widget yet");
     world.create(WIDGETS);
-    world.wait_for_reason("modrule paint", "Loaded");
+    world.wait_for_no_warnings("modrule paint");
     let widget = world.create("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}");
     assert_eq!(widget["metadata"]["labels"]["colour"], "red");
     world.run("delete crd widgets.example.com");
@@ -77,6 +74,6 @@ fn edits_are_repaired_but_a_deletion_is_respected(world: &mut World) {
         assert_has(&world.refusal("get mutatingwebhookconfiguration stile", ""), "NotFound");
         backend::deploy(&world.kubectl, "").unwrap();
     }
-    world.wait_for_reason("modrule paint", "Loaded");
+    world.wait_for_no_warnings("modrule paint");
     assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"]["colour"], "red");
 }

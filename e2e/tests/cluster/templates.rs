@@ -123,7 +123,7 @@ fn a_bad_constant_is_refused_but_a_stored_one_leaves_other_branches_running(worl
     ));
     world.restart(&[]);
     assert_eq!(colour(world, ""), "red");
-    world.wait_for_reason("policytemplate paint", "LoadedWithWarnings");
+    world.wait_for_warnings("policytemplate paint");
     assert_has(&world.get("policytemplate paint")["status"].to_string(), "unknown function `uper`");
     world.run("label policytemplate paint a=b");
 }

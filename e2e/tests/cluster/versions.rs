@@ -102,7 +102,7 @@ fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
         ]
         .concat(),
     );
-    world.wait_for_reason("clusterpolicy any", "Loaded");
+    world.wait_for_no_warnings("clusterpolicy any");
     let gear = |version: &str, name: &str| {
         format!(
             "{{apiVersion: example.com/{version}, kind: Gear, metadata: {{name: {name}}}, seen: {{any: in, two: in, both: in}}}}"
@@ -127,7 +127,7 @@ fn each_rule_sees_the_version_that_it_names_and_runs_once(world: &mut World) {
 
     world.enforce(&noting("future", "example.com/v4/Gear"));
     assert_eq!(
-        world.wait_for_reason("clusterpolicy future", "LoadedWithWarnings")["message"],
+        world.wait_for_warnings("clusterpolicy future"),
         "the cluster has no kind example.com/v4/Gear yet"
     );
     world.run("delete crd gears.example.com");
@@ -158,7 +158,7 @@ fn mutations_keep_their_tiers_whatever_version_is_written(world: &mut World) {
     world.enforce(
         &[noting("Policy", 0, ""), noting("ClusterPolicy", 5, two), noting("ClusterPolicy", 9, "")].concat(),
     );
-    world.wait_for_reason("clusterpolicy tier5", "Loaded");
+    world.wait_for_no_warnings("clusterpolicy tier5");
     world.eventually("three tiers in order", || orders(world) == ["in 0 5 9"; 3]);
     world.enforce(&[noting("ClusterPolicy", -3, three), noting("ClusterPolicy", 7, three)].concat());
     world.eventually("five tiers in order", || orders(world) == ["in -3 0 5 7 9"; 3]);

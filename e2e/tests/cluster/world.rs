@@ -137,6 +137,25 @@ impl World {
         found.unwrap()
     }
 
+    /// The message of a policy's condition `Warnings`, once it has that for its latest generation.
+    pub(crate) fn wait_for_warnings(&self, policy: &str) -> String {
+        let found = wait_for(&format!("{policy} to have warnings"), || {
+            let policy = self.get(policy);
+            let condition = &policy["status"]["conditions"][1];
+            let is_due = condition["type"] == "Warnings"
+                && condition["observedGeneration"] == policy["metadata"]["generation"];
+            Ok(is_due.then(|| condition["message"].as_str().unwrap().to_owned()))
+        });
+        found.unwrap()
+    }
+
+    /// Waits until a policy is Ready, and has no other condition.
+    pub(crate) fn wait_for_no_warnings(&self, policy: &str) {
+        self.eventually(&format!("{policy} to have no warnings"), || {
+            self.run(&format!("get {policy} -o jsonpath={{.status.conditions[*].status}}")) == "True"
+        });
+    }
+
     /// The entries of both webhook configurations, apart from the mutating one that is there whatever the policies.
     pub(crate) fn entries(&self) -> Vec<Value> {
         let list = self.get("mutatingwebhookconfigurations,validatingwebhookconfigurations");

@@ -49,6 +49,21 @@ impl Policy {
         rule.resources.as_deref().or(self.scope.resources.as_deref()).unwrap_or_default()
     }
 
+    /// The modes in which one of the policy's rules acts on requests.
+    pub fn modes_of(&self, rule: &Rule) -> Vec<Mode> {
+        match self.mode {
+            // Such a rule runs only in a scan.
+            _ if rule.operations.is_empty() => vec![Mode::Audit],
+            Mode::Warn | Mode::Audit => vec![self.mode],
+            // All that a placeholder does is to fail, and an error that refuses nothing is a warning.
+            Mode::Enforce if rule.placeholder.is_some() => {
+                let refuses = self.on_error == OnError::Deny && !rule.only_audits;
+                vec![if refuses { Mode::Enforce } else { Mode::Warn }]
+            }
+            Mode::Enforce => rule.steps().iter().flat_map(|step| step.modes()).collect(),
+        }
+    }
+
     /// Whether the policy's scope allows for this kind. Its rules may still be for others.
     pub fn may_name(&self, group: &str, kind: &str) -> bool {
         self.scope

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::{Compiler, Outcome, StepContext, Stop, View};
-use crate::model::Mismatch;
+use crate::model::{Mismatch, Mode};
 
 /// A step as its interrupter has rendered it. Its programs are still text.
 pub trait NormalizedStep: Any + Debug + Send + Sync {
@@ -20,6 +20,11 @@ pub trait NormalizedStep: Any + Debug + Send + Sync {
     /// Whether the step came from one of its dialect's templates, so that the policy's status shows it.
     fn is_from_a_template(&self) -> bool {
         false
+    }
+
+    /// The modes in which the step acts, if its policy is enforced. A dialect may have its own way to only audit.
+    fn modes(&self) -> Vec<Mode> {
+        vec![Mode::Enforce]
     }
 
     /// Whether the step's own conditions hold only in this namespace, or in others that they list.

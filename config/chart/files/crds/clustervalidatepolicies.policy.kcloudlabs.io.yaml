@@ -6,6 +6,8 @@ metadata:
 spec:
   group: policy.kcloudlabs.io
   names:
+    categories:
+    - stile
     kind: ClusterValidatePolicy
     plural: clustervalidatepolicies
     shortNames:
@@ -14,6 +16,9 @@ spec:
   scope: Cluster
   versions:
   - additionalPrinterColumns:
+    - jsonPath: ".status.mode"
+      name: Mode
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
@@ -22,6 +27,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v1alpha1
@@ -595,7 +604,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -630,6 +639,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              mode:
+                description: "The mode in force: enforce, warn or audit. A policy whose rules differ has several, as in enforce,audit."
+                nullable: true
+                type: string
               observedGeneration:
                 description: The generation of the policy that this status describes.
                 format: int64

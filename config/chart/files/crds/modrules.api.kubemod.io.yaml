@@ -6,6 +6,8 @@ metadata:
 spec:
   group: api.kubemod.io
   names:
+    categories:
+    - stile
     kind: ModRule
     plural: modrules
     singular: modrule
@@ -18,6 +20,9 @@ spec:
     - jsonPath: ".spec.executionTier"
       name: Tier
       type: integer
+    - jsonPath: ".status.mode"
+      name: Mode
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       type: string
@@ -26,6 +31,10 @@ spec:
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Warnings\")].message"
+      name: Warnings
       priority: 1
       type: string
     name: v1beta1
@@ -163,7 +172,7 @@ spec:
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.
-                  Otherwise its message says what is wrong.
+                  Otherwise its message says what is wrong. Warnings is there while a valid policy has any.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -198,6 +207,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              mode:
+                description: "The mode in force: enforce, warn or audit. A policy whose rules differ has several, as in enforce,audit."
+                nullable: true
+                type: string
               observedGeneration:
                 description: The generation of the policy that this status describes.
                 format: int64

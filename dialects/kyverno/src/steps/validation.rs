@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::{Value, json};
-use stile_engine::model::{Diagnostic, Input, Mismatch, Operation, Usage};
+use stile_engine::model::{Diagnostic, Input, Mismatch, Mode, Operation, Usage};
 use stile_engine::object::images_of;
 use stile_engine::step::{
     Call, CompiledCondition, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop,
@@ -64,6 +64,12 @@ impl NormalizedStep for Validation {
 
     fn to_json(&self) -> Value {
         json!({"validation": self})
+    }
+
+    fn modes(&self) -> Vec<Mode> {
+        let unenforced = if self.warns { Mode::Warn } else { Mode::Audit };
+        let actions = self.enforces_where.iter().map(|(_, enforces)| *enforces).chain([self.enforces]);
+        actions.map(|enforces| if enforces { Mode::Enforce } else { unenforced }).collect()
     }
 
     fn names_namespace(&self, namespace: &str) -> bool {
