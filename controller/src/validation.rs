@@ -6,6 +6,7 @@
 mod allowance;
 mod conflicts;
 mod instances;
+mod waivers;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -175,6 +176,7 @@ impl Validator {
         }
         if let Some(loaded) = &loaded {
             warnings.extend(self.conflicts(loaded, stored).await);
+            warnings.extend(self.absent_policies(loaded).await);
         }
         Ok(warnings)
     }

@@ -48,7 +48,7 @@ pub struct PolicyWaiverSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub namespaces: Vec<String>,
 
-    /// They skip these objects too.
+    /// They skip these objects too, and the Pods that a built-in controller among them makes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<WaivedObject>,
 

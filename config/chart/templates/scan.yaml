@@ -67,6 +67,16 @@ rules:
     resources: [localsubjectaccessreviews, subjectaccessreviews]
     verbs: [create]
   {{- end }}
+  # To follow a Pod's owners to a controller that has a waiver.
+  - apiGroups: [""]
+    resources: [replicationcontrollers]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get]
   # For syntheticRefs and the labels of namespaces.
   - apiGroups: [""]
     resources: [namespaces, nodes]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, split_api_version};
-use stile_dialect::Settings;
+use stile_dialect::{Settings, policy_id};
 use stile_engine::model::Diagnostic;
 use stile_interrupter::{Invalid, Loaded, conflicts, load_all};
 
@@ -54,12 +54,18 @@ pub struct Examination {
 
 /// Gives a verdict for each of these stored objects, in order.
 pub fn examine(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
-    with_conflicts(load_all(objects, settings)).into_iter().map(|result| verdict(result, settings)).collect()
+    with_joint_warnings(objects, load_all(objects, settings))
+        .into_iter()
+        .map(|result| verdict(result, settings))
+        .collect()
 }
 
 /// Gives a verdict for each of these objects, which are yet to be applied. A template's errors are told only of it.
 fn examine_written(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Verdict> {
-    let results = with_conflicts(load_all(objects, settings).into_iter().map(|it| it?.strictly()).collect());
+    let results = with_joint_warnings(
+        objects,
+        load_all(objects, settings).into_iter().map(|it| it?.strictly()).collect(),
+    );
     let refused: HashSet<_> = results.iter().filter_map(|it| Some(it.as_ref().err()?.id.clone())).collect();
     let verdicts = results.into_iter().map(|result| {
         let has_refused_template =
@@ -71,10 +77,19 @@ fn examine_written(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec
     verdicts.collect()
 }
 
-/// Gives each valid policy a warning for each conflict with one before it.
-fn with_conflicts(mut results: Vec<Result<Loaded, Invalid>>) -> Vec<Result<Loaded, Invalid>> {
+/// Gives each valid policy a warning for each conflict with one before it, and each waiver one for each policy that it
+/// names in vain. Waivers that come with no policy at all are kept apart from those, and get none.
+fn with_joint_warnings(
+    objects: &[(PolicyKind, &Value)],
+    mut results: Vec<Result<Loaded, Invalid>>,
+) -> Vec<Result<Loaded, Invalid>> {
     let found = conflicts(&[], &Vec::from_iter(results.iter().flatten()));
     results.iter_mut().flatten().zip(found).for_each(|(loaded, found)| loaded.warnings.extend(found));
+    let policies = objects.iter().filter(|(kind, _)| kind.has_rules());
+    let existing: Vec<_> = policies.map(|(kind, object)| policy_id(*kind, object)).collect();
+    for loaded in results.iter_mut().flatten().filter(|_| !existing.is_empty()) {
+        loaded.warnings.extend(loaded.absent_policies(&existing));
+    }
     results
 }
 

@@ -7,6 +7,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod absent_policies;
 mod allowance;
 mod conflicts;
 mod dialects;

@@ -1,11 +1,12 @@
 //! Stile's PolicyWaiver.
 
-use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_api::kinds::{PolicyKind, WORKLOADS, split_api_version};
 use stile_api::stile::{PolicyWaiverSpec, WaivedObject, WaivedPolicy};
 use stile_dialect::{Findings, Header, suggestion};
 use stile_engine::model::{Class, Code, ResourceRule};
-use stile_engine::policy::{Waived, Waiver};
+use stile_engine::policy::{Waived, WaivedControllers, Waiver};
 use stile_engine::step::{Attribute, Condition};
+use stile_lang::wildcard::matches;
 
 use crate::Dialects;
 
@@ -46,6 +47,7 @@ pub(crate) fn render(
     Waiver {
         id: header.id.clone(),
         waives: waives.collect(),
+        controllers: spec.objects.iter().flat_map(controllers).collect(),
         when: Condition::Any([namespaces].into_iter().chain(spec.objects.into_iter().map(objects)).collect()),
         expires: spec.expires.map(|time| time.0.into()),
     }
@@ -71,6 +73,19 @@ fn waived(policy: WaivedPolicy, field: &str, dialects: Dialects, findings: &mut 
         namespace: policy.namespace.unwrap_or_else(|| "*".to_owned()),
         name: policy.name,
         rules: (!policy.rules.is_empty()).then(|| rules.collect()),
+    })
+}
+
+/// The built-in controllers that are among the objects.
+fn controllers(objects: &WaivedObject) -> impl Iterator<Item = WaivedControllers> {
+    let (group, _) = objects.api_version.as_deref().map_or(("*", "*"), split_api_version);
+    let or_any = |wildcard: &Option<String>| wildcard.as_deref().unwrap_or("*").to_owned();
+    let named =
+        WORKLOADS.into_iter().filter(move |it| matches(group, it.group) && matches(&objects.kind, it.kind));
+    named.map(move |workload| WaivedControllers {
+        kind: workload.kind,
+        namespace: or_any(&objects.namespace),
+        name: or_any(&objects.name),
     })
 }
 

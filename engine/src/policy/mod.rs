@@ -20,7 +20,7 @@ pub use normalized::{Namespaces, OnError, Order, Policy, Rating, Scope};
 pub use rule::{Action, Placeholder, Rule};
 pub use semantics::{DenialStyle, Listing, SelectAt, Semantics};
 pub use set::PolicySet;
-pub use waiver::{CompiledWaiver, Waived, Waiver};
+pub use waiver::{CompiledWaiver, Waived, WaivedControllers, Waiver};
 
 pub(crate) use compiled_rule::CompiledRule;
 pub(crate) use pod_change::on_the_pod;

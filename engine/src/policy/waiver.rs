@@ -23,6 +23,9 @@ pub struct Waiver {
     pub waives: Vec<Waived>,
     /// The requests that the rules are waived for. If the condition cannot be tested, the rules run.
     pub when: Condition,
+    /// The controllers whose Pods the rules are waived for too, with the ReplicaSets and Jobs in between.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub controllers: Vec<WaivedControllers>,
     /// The time from which the waiver has no effect.
     #[serde(serialize_with = "timestamp")]
     pub expires: Option<SystemTime>,
@@ -39,6 +42,26 @@ pub struct Waived {
     pub name: String,
     /// The names of the rules, or the fields of those that have none. None means the whole policy.
     pub rules: Option<Vec<String>>,
+}
+
+impl Waived {
+    /// Whether this is one of the policies.
+    pub fn names(&self, policy: &PolicyId) -> bool {
+        self.kind == policy.kind
+            && matches(&self.name, &policy.name)
+            && matches(&self.namespace, policy.namespace.as_deref().unwrap_or_default())
+    }
+}
+
+/// Some controllers of one built-in kind. The namespace and the name are wildcards.
+#[derive(Clone, Debug, Serialize)]
+pub struct WaivedControllers {
+    /// The kind of the controllers, such as `DaemonSet`.
+    pub kind: &'static str,
+    /// The namespace of the controllers.
+    pub namespace: String,
+    /// The name of the controllers.
+    pub name: String,
 }
 
 fn timestamp<S: Serializer>(time: &Option<SystemTime>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -80,12 +103,19 @@ impl CompiledWaiver {
         rules.iter().any(|rule| self.names(id, Some(rule.name())))
     }
 
+    /// Whether the waiver names this controller or, with no name, any of its kind in the namespace.
+    pub(crate) fn names_controller(&self, kind: &str, namespace: &str, name: Option<&str>) -> bool {
+        self.normalized.controllers.iter().any(|it| {
+            it.kind == kind
+                && matches(&it.namespace, namespace)
+                && name.is_none_or(|name| matches(&it.name, name))
+        })
+    }
+
     fn names(&self, policy: &PolicyId, rule: Option<&str>) -> bool {
-        self.normalized.waives.iter().any(|Waived { kind, namespace, name, rules }| {
-            *kind == policy.kind
-                && matches(name, &policy.name)
-                && matches(namespace, policy.namespace.as_deref().unwrap_or_default())
-                && rules.as_ref().is_none_or(|rules| {
+        self.normalized.waives.iter().any(|waived| {
+            waived.names(policy)
+                && waived.rules.as_ref().is_none_or(|rules| {
                     rule.is_some_and(|rule| rules.iter().any(|wanted| matches(wanted, rule)))
                 })
         })
@@ -105,6 +135,7 @@ pub(crate) struct Waivers {
     by_policy_name: HashMap<String, Vec<Arc<CompiledWaiver>>>,
     with_wildcards: Vec<Arc<CompiledWaiver>>,
     pub(crate) read_images: bool,
+    pub(crate) name_controllers: bool,
 }
 
 impl Waivers {
@@ -112,6 +143,7 @@ impl Waivers {
         let mut waivers = Self::default();
         for waiver in &all {
             waivers.read_images |= waiver.usage.reads(Input::Images, &[]);
+            waivers.name_controllers |= !waiver.normalized.controllers.is_empty();
             for Waived { name, .. } in &waiver.normalized.waives {
                 let list = if has_wildcard(name) {
                     &mut waivers.with_wildcards

@@ -13,6 +13,7 @@
 //! |---|---|
 //! | `housekeeping` | Finalizers are removed, a workload is scaled down, or Kubernetes deletes an object |
 //! | `ratcheting` | The stored object fails a check already |
+//! | `owners` | A waiver names the controller that makes a Pod |
 //! | `pods` | A Pod is debugged, resized or evicted |
 //! | `settling` | Several mutations of a tier must not depend on their order |
 //! | `reinvocation` | The API server calls the mutating webhook a second time for one write |
@@ -29,6 +30,7 @@ mod housekeeping;
 mod lookups;
 mod order;
 mod overwrites;
+mod owners;
 mod patch_text;
 mod pods;
 mod ratcheting;
@@ -51,6 +53,7 @@ use decision::Refusal;
 use guards::{guard_changes, guard_for_older_clusters, guard_rule};
 use housekeeping::{Exemption, Housekeeping};
 use order::Run;
+use owners::Lineage;
 use pods::{TrialPods, judge_eviction};
 use ratcheting::CheckPlan;
 use reinvocation::{FirstCall, Trial};

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Session, TrialPods, Unsettled};
+use super::{Applied, CheckPlan, Decision, FirstCall, Housekeeping, Lineage, Session, TrialPods, Unsettled};
 use crate::model::{Detail, Diagnostic, LookupRecord, Mismatch, Mode, PolicyId, RuleOutcome, Stage};
-use crate::policy::{CompiledPolicy, CompiledRule, PolicySet, SelectAt, Waivers};
+use crate::policy::{CompiledPolicy, CompiledRule, PolicySet, SelectAt};
 use crate::step::{Outcome, Tolerance};
 
 /// One pass through the policies of a call, and the decision so far.
@@ -13,7 +13,9 @@ pub(crate) struct Run<'s, 'a> {
     pub(crate) decision: Decision<'s>,
     /// The note for a later call for the same write.
     pub(crate) for_next_call: FirstCall,
-    pub(super) waivers: &'s Waivers,
+    pub(super) set: &'s PolicySet,
+    /// Set if a waiver names a controller, and one may have made the object.
+    pub(super) lineage: Option<Box<Lineage>>,
     /// Set if the request is one that some rules are not run on.
     pub(crate) housekeeping: Option<Housekeeping>,
     /// A copy of the stored object, if the request has one, once a check has been tried on it.
@@ -32,12 +34,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         Self {
             for_next_call: session.first_call.clone(),
             housekeeping: Housekeeping::of(&session, set),
+            lineage: set.waivers.name_controllers.then(|| Lineage::of(&session)).flatten().map(Box::new),
             stored: None,
             trial_pods: None,
             unsettled: Vec::new(),
             session,
             decision,
-            waivers: &set.waivers,
+            set,
             selected_with: Vec::new(),
         }
     }
@@ -133,7 +136,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
             Ok(false) => self.trace_policy([stage], policy, || RuleOutcome::Unmatched(None)),
-            Err(diagnostic) => match self.waiver(policy, None).await {
+            Err(diagnostic) => match self.waiver(stage, policy, None).await {
                 Some(waiver) => {
                     self.trace_policy([stage], policy, || RuleOutcome::Waived(waiver));
                     return Ok(false);
@@ -154,7 +157,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let is_matched = self.session.enter(policy, rule).await;
         let outcome = match is_matched {
             Ok(false) => RuleOutcome::Unmatched(None),
-            _ => match self.waiver(policy, Some(&rule.name)).await {
+            _ => match self.waiver(stage, policy, Some(&rule.name)).await {
                 Some(waiver) => RuleOutcome::Waived(waiver),
                 None => return is_matched,
             },
@@ -164,8 +167,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     }
 
     /// The waiver that exempts the request from this rule or, with no rule, from the whole policy.
-    async fn waiver(&mut self, policy: &'s CompiledPolicy, rule: Option<&str>) -> Option<&'s PolicyId> {
-        let (normalized, waivers) = (policy.normalized(), self.waivers);
+    async fn waiver(
+        &mut self,
+        stage: Stage,
+        policy: &'s CompiledPolicy,
+        rule: Option<&str>,
+    ) -> Option<&'s PolicyId> {
+        let (normalized, waivers) = (policy.normalized(), &self.set.waivers);
         if waivers.all.is_empty() {
             return None;
         }
@@ -182,7 +190,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
         }
-        None
+        self.lineage.as_ref()?;
+        // Boxed, so that its state takes no room in other calls.
+        Box::pin(self.waiver_of_the_maker(stage, policy, rule)).await
     }
 
     /// Runs the mutations of one policy, and says whether the request is denied.
@@ -190,7 +200,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let (normalized, request) = (policy.normalized(), self.session.request);
         let mark = self.session.admitted.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
-        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
         for rule in policy.mutations_for(request) {
             let is_reinvoked = self.session.first_call.has(&normalized.id, rule);
             let start = self.session.admitted.document.mark();
@@ -205,6 +215,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
                 Err(diagnostic) => Err(diagnostic),
             };
+            if let (Some(_), Ok(paths)) = (&self.lineage, &result)
+                && let Some(waiver) = Box::pin(self.waiver_of_a_stored_spec(policy, rule, paths)).await
+            {
+                self.session.admitted.document.undo_to(start);
+                self.trace(Stage::Mutate, policy, &rule.name, None, || RuleOutcome::Waived(waiver));
+                continue;
+            }
             match result {
                 Ok(paths) => {
                     let has_changed = !paths.is_empty();
@@ -253,7 +270,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     /// Runs the checks of one policy.
     async fn run_checks(&mut self, policy: &'s CompiledPolicy) {
         let normalized = policy.normalized();
-        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
         for rule in &policy.checks {
             let name = &rule.name;
             let result = match self.plan_check(policy, rule).await {
@@ -274,6 +291,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             };
             let Some(result) = result else { continue };
+            if self.lineage.is_some()
+                && !matches!(result, Ok(Outcome::Done | Outcome::Skip))
+                && let Some(waiver) = Box::pin(self.waiver_of_an_old_fault(policy, rule)).await
+            {
+                self.trace(Stage::Validate, policy, name, None, || RuleOutcome::Waived(waiver));
+                continue;
+            }
             self.trace(Stage::Validate, policy, name, None, || RuleOutcome::of_check(&result));
             let outcome = match result {
                 Ok(outcome) => outcome,

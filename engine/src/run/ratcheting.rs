@@ -110,7 +110,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         result
     }
 
-    async fn stored_fails(
+    pub(super) async fn stored_fails(
         &mut self,
         policy: &CompiledPolicy,
         rule: &CompiledRule,

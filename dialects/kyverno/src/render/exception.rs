@@ -35,6 +35,7 @@ pub(crate) fn render(
         id: header.id.clone(),
         waives: spec.exceptions.into_iter().filter(|_| is_honoured).map(waived).collect(),
         when: Condition::All(vec![requests, Condition::custom(conditions)]),
+        controllers: Vec::new(),
         expires: None,
     }
 }

@@ -9,7 +9,7 @@ use crate::object::guards::MIRROR_POD;
 use crate::run::Session;
 
 /// Each controller runs as this prefix and its name, unless the controller manager is told to use its own user.
-const CONTROLLER_PREFIX: &str = "system:serviceaccount:kube-system:";
+pub(crate) const CONTROLLER_PREFIX: &str = "system:serviceaccount:kube-system:";
 /// The controller that removes only Pods that have finished, or whose Node is gone.
 const POD_COLLECTOR: &str = "pod-garbage-collector";
 

@@ -37,7 +37,7 @@ impl MetadataUpdate {
     }
 
     /// The update, if it changes only labels, annotations and these `fields` of the metadata.
-    fn within(session: &Session<'_>, fields: &[&str]) -> Option<Self> {
+    pub(super) fn within(session: &Session<'_>, fields: &[&str]) -> Option<Self> {
         let (old, new) = (session.old_object().ok()??, session.admitted.root());
         let [before, after] = [&old, new].map(|object| member(object, "metadata"));
         let free = [&METADATA_BOOKKEEPING[..], &MAPS, fields].concat();

@@ -10,6 +10,7 @@ use super::Session;
 use crate::model::{Input, Mismatch, Operation, Stage};
 use crate::object::guards::FINALIZERS;
 use crate::policy::{CompiledPolicy, CompiledRule, PolicySet};
+pub(super) use deletion::CONTROLLER_PREFIX;
 use metadata_update::MetadataUpdate;
 use scaling::Scaling;
 
@@ -53,6 +54,11 @@ impl Housekeeping {
             Operation::Delete => deletion::of(session),
             Operation::Create | Operation::Connect => None,
         }
+    }
+
+    /// The housekeeping that an update of only labels, annotations and finalizers would be, were it a controller's.
+    pub(crate) fn of_metadata_alone(session: &Session<'_>) -> Option<Self> {
+        MetadataUpdate::within(session, &[FINALIZERS]).map(Self::Metadata)
     }
 
     /// Whether no rule at all may change or hold up the request, but for a check of finalizers.

@@ -32,7 +32,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         if selection == Ok(false) {
             return;
         }
-        self.session.begin_policy(policy.reads_images || self.waivers.read_images);
+        self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
         for rule in policy.mutations_for(self.session.request) {
             let would_act = selection.is_err()
                 || match self.enters(Stage::Mutate, policy, rule).await {
