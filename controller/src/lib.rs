@@ -1,5 +1,5 @@
 //! Keeps the policy set in step with a cluster or with files. In a cluster it also keeps the policies'
-//! status, Stile's certificates and its webhook configurations. It must not know the HTTP routes' insides.
+//! status and Events, Stile's certificates and its webhook configurations. It must not know the HTTP routes' insides.
 //!
 //! ```text
 //! watches -> store -> the policy set, for the webhook
@@ -10,6 +10,7 @@
 
 mod access;
 pub mod certificates;
+mod events;
 mod exemptions;
 mod leader;
 mod ledger;
@@ -44,6 +45,7 @@ use leader::Candidate;
 use paths::Replicas;
 use registration::{Configuration, Registrar};
 
+pub use events::Events;
 pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 pub use ledger::Ledger;
 pub use metrics::Metrics;
@@ -100,6 +102,8 @@ pub struct Controller {
     pub webhooks: WebhookOptions,
     /// The paths under which the webhook answers.
     pub paths: Arc<Paths>,
+    /// The Events that this replica is to write.
+    pub events: Events,
     /// This replica's name in the election.
     pub identity: String,
 }
@@ -115,7 +119,7 @@ impl Controller {
 
     /// Runs until it is dropped. Once `stopping` is true it gives up the Lease, drops `stopping`, and only reads.
     pub async fn run(self, mut stopping: watch::Receiver<bool>) {
-        let Self { client, loader, certificates, webhooks, paths, identity } = &self;
+        let Self { client, loader, certificates, webhooks, paths, events, identity } = &self;
         // Before this replica can lead and replace them, it must know which paths the API server is calling.
         paths.read(client).await;
         // Calls may wait for this, so it has a task of its own.
@@ -140,7 +144,7 @@ impl Controller {
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {
                     () = registrar.follow(snapshots.subscribe(), registrations) => {}
-                    () = status::follow(client.clone(), registration, webhooks.presence) => {}
+                    () = status::follow(client.clone(), registration, webhooks.presence, events) => {}
                     _ = leads.wait_for(|leads| !*leads).map(drop) => {}
                 }
                 loader.metrics.leader.set(0);
@@ -176,10 +180,13 @@ impl Controller {
             snapshots.clone(),
             contacts.clone(),
         ));
+        let write_events =
+            tokio::spawn(events.clone().write(client.clone(), snapshots.subscribe(), identity.clone()));
         let rotate = certificates.follow(Some(client), is_leader.subscribe(), published.subscribe());
         tokio::select! {
             _ = read => {}
             _ = follow_paths => {}
+            _ = write_events => {}
             _ = futures::future::join3(write, elect, rotate) => {}
         }
     }

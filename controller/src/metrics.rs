@@ -25,6 +25,7 @@ pub struct Metrics {
     pub(crate) leader: Gauge,
     pub(crate) registered: Gauge,
     pub(crate) stalls: Counter,
+    pub(crate) events_dropped: Counter,
 }
 
 impl Metrics {
@@ -37,6 +38,8 @@ impl Metrics {
             "Times that the process stood still for half of a call's timeout",
             metrics.stalls.clone(),
         );
+        let help = "Events that found no room in the queue, or could not be written";
+        registry.register("events_dropped", help, metrics.events_dropped.clone());
         registry.register("policies", "Policies, by whether they are valid", metrics.policies.clone());
         for (name, help, gauge) in [
             (

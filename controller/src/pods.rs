@@ -1,4 +1,4 @@
-//! The one write that a review can cause.
+//! Tells a Pod its Node.
 
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, Patch, PatchParams};

@@ -100,6 +100,9 @@ async fn evaluate(state: Arc<State>, call: Call, body: Body, job: Arc<Job>) -> R
         return Err(CallError::Overdue);
     }
     logging::decision(stage, request, &decision);
+    if let Some(events) = &webhook.events {
+        events.record(request, &decision);
+    }
     webhook.metrics.record(stage, &decision, started.elapsed());
     Ok(reply)
 }

@@ -40,7 +40,9 @@ use arc_swap::ArcSwapOption;
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_engine::model::Request;
 use stile_engine::policy::PolicySet;
+use stile_engine::run::Decision;
 use stile_lookup::Resolver;
 
 pub use binding::{Binding, PodAnnotator};
@@ -71,6 +73,12 @@ pub trait PolicyValidator: Send + Sync {
     ) -> BoxFuture<'a, Result<Vec<String>, String>>;
 }
 
+/// Tells a cluster of decisions, in Events.
+pub trait EventRecorder: Send + Sync {
+    /// Takes note of a decision that is being sent to the API server. It must not wait.
+    fn record(&self, request: &Request<'_>, decision: &Decision<'_>);
+}
+
 /// All that the routes need.
 pub struct Webhook {
     /// The policies in force, and whether Stile is stopping.
@@ -81,6 +89,8 @@ pub struct Webhook {
     pub validator: Box<dyn PolicyValidator>,
     /// Annotates Pods with the names of their Nodes. There is no annotator without a cluster.
     pub annotator: Option<Box<dyn PodAnnotator>>,
+    /// Records Events. There is none without a cluster, nor in shadow mode.
+    pub events: Option<Box<dyn EventRecorder>>,
     /// Says where the routes are served. Without a cluster there is none, and their paths are plain.
     pub paths: Option<Box<dyn SecretPaths>>,
     /// The webhook's Prometheus metrics.

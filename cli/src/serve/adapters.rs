@@ -6,8 +6,10 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_controller::originals::Shadowed;
-use stile_controller::{Paths, Validator};
-use stile_webhook::{Binding, PodAnnotator, PolicyValidator, SecretPaths};
+use stile_controller::{Events, Paths, Validator};
+use stile_engine::model::Request;
+use stile_engine::run::Decision;
+use stile_webhook::{Binding, EventRecorder, PodAnnotator, PolicyValidator, SecretPaths};
 use tokio::sync::watch;
 
 pub(super) struct Interrupters(pub(super) Validator, pub(super) watch::Receiver<Option<Shadowed>>);
@@ -38,6 +40,14 @@ impl PodAnnotator for Pods {
             let annotated = stile_controller::annotate_unbound_pod(&self.0, pod, &binding.node);
             annotated.await.map_err(|error| stile_controller::explain(&error))
         })
+    }
+}
+
+pub(super) struct QueuedEvents(pub(super) Events);
+
+impl EventRecorder for QueuedEvents {
+    fn record(&self, request: &Request<'_>, decision: &Decision<'_>) {
+        self.0.record(request, decision);
     }
 }
 

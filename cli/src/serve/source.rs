@@ -7,7 +7,9 @@ use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
-use stile_controller::{Controller, Endpoint, Exemptions, Loader, Paths, WebhookOptions, reload};
+use stile_controller::{
+    Controller, Endpoint, Events, Exemptions, Loader, Paths, Presence, WebhookOptions, reload,
+};
 use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
@@ -22,6 +24,7 @@ pub(super) struct Source {
     pub(super) objects: Objects,
     pub(super) client: Option<kube::Client>,
     pub(super) paths: Option<Arc<Paths>>,
+    pub(super) events: Option<Events>,
     /// Keeps the policies and the certificates up to date. It never ends.
     pub(super) follow: BoxFuture<'static, ()>,
 }
@@ -38,6 +41,7 @@ impl Source {
             objects: objects::cluster_or(None, args.cluster.read()?, &args.options.namespace),
             client: None,
             paths: None,
+            events: None,
             follow: futures::future::join(reload::follow(files, loaded, loader), certificates.follow_alone())
                 .map(drop)
                 .boxed(),
@@ -82,6 +86,7 @@ impl Source {
         };
         let controller = Controller {
             client: client.clone(),
+            events: Events::new(&loader.metrics),
             loader,
             certificates,
             webhooks,
@@ -100,6 +105,7 @@ impl Source {
             objects: Objects::Cluster(cluster),
             client: Some(client),
             paths: Some(controller.paths.clone()),
+            events: (args.presence() != Presence::Shadow).then(|| controller.events.clone()),
             follow: controller.run(stopping).boxed(),
         })
     }

@@ -68,6 +68,9 @@ rules:
   - apiGroups: [stile.dev]
     resources: [clustertemplatepolicies/status, policytemplates/status, policywaivers/status, templatepolicies/status]
     verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
   {{- end }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

@@ -103,7 +103,6 @@ impl Entries<'_> {
                 }));
                 let mut entry = self.entry("node-ref", BINDING_PATH, &Need::default(), &calls);
                 set(&mut entry, "namespaceSelector", self.namespace_selector(namespaces, &[]));
-                set(&mut entry, "sideEffects", "NoneOnDryRun".into());
                 set(&mut entry, "reinvocationPolicy", "Never".into());
                 set(
                     &mut entry,
@@ -150,7 +149,8 @@ impl Entries<'_> {
             "namespaceSelector": {},
             "objectSelector": {},
             "rules": rules(calls),
-            "sideEffects": "None",
+            // A call may write Events, a Pod's annotation, or the status of a template's instances.
+            "sideEffects": if self.options.presence == Presence::Shadow { "None" } else { "NoneOnDryRun" },
             "timeoutSeconds": self.options.timeout_seconds,
         });
         if self.stage == Stage::Mutate {

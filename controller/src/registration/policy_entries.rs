@@ -18,9 +18,7 @@ impl Entries<'_> {
         let (namespaced, others): (Vec<_>, Vec<_>) = kinds.partition(|kind| kind.is_namespaced());
         // It fails open, so that the platform's policies can be repaired while Stile is down. One that gets in that
         // way and is invalid says so in its status.
-        let mut open = self.entry("policies", self.stage.name(), &Need::default(), &calls(&others, writes));
-        // Admitting a template writes the status of its instances.
-        set(&mut open, "sideEffects", "NoneOnDryRun".into());
+        let open = self.entry("policies", self.stage.name(), &Need::default(), &calls(&others, writes));
         // It fails closed, since this call is the only time that the author is known.
         let need = Need { fails_closed: true, ..Need::default() };
         let mut closed =

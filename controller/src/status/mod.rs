@@ -22,7 +22,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::registration::{Registered, State};
 use crate::watches::end_of_rest;
-use crate::{FIELD_MANAGER, Presence, explain};
+use crate::{Events, FIELD_MANAGER, Presence, explain};
 use queue::Queue;
 use templates::{Census, Relations};
 
@@ -37,6 +37,7 @@ pub(crate) async fn follow(
     client: kube::Client,
     mut registration: watch::Receiver<Option<Arc<Registered>>>,
     presence: Presence,
+    events: &Events,
 ) {
     let (mut queue, mut under_way) = (Queue::new(), FuturesUnordered::new());
     let (mut next_expiry, mut rested) = (None::<SystemTime>, Instant::now());
@@ -62,7 +63,7 @@ pub(crate) async fn follow(
                 queue.replace(outdated(&registered, &relations, presence, now));
                 rested = end_of_rest(started).into();
             }
-            write = queue.next() => under_way.push(send(&client, write)),
+            write = queue.next() => under_way.push(send(&client, write, events)),
             Some((write, has_failed)) = under_way.next() => queue.finish(write, has_failed),
         }
     }
@@ -104,7 +105,7 @@ fn outdated(
 }
 
 /// Writes a status, and says whether that failed.
-async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
+async fn send(client: &kube::Client, write: Arc<Write>, events: &Events) -> (Arc<Write>, bool) {
     let (entry, status) = (&write.entry, write.status());
     // Spelt out, because in a merge patch only a null takes a field away.
     let status = json!({
@@ -124,6 +125,8 @@ async fn send(client: &kube::Client, write: Arc<Write>) -> (Arc<Write>, bool) {
     let sent = patch_status(client, &entry.id, patch).await;
     if let Err(error) = &sent {
         tracing::warn!(policy = %entry.id, cause = explain(error), "cannot write the status");
+    } else if entry.outcome.verdict.is_err() {
+        events.record_invalid(&entry.id, &write.readiness.message);
     }
     (write, sent.is_err())
 }

@@ -11,6 +11,7 @@ mod client;
 mod configurations;
 mod cue_templates;
 mod defaults;
+mod events;
 mod exemptions;
 mod flow_control;
 mod gitops;
@@ -89,6 +90,7 @@ fn main() -> std::process::ExitCode {
         tenants::TESTS,
         statuses::TESTS,
         modes::TESTS,
+        events::TESTS,
         beside::TESTS,
         safety::TESTS,
         pod_subresources::TESTS,

@@ -1,0 +1,95 @@
+//! The Events that Stile writes.
+
+use serde_json::Value;
+use stile_e2e::CANARY;
+
+use crate::world::*;
+
+crate::tests![
+    denials_and_errors_are_counted_on_the_policy,
+    a_failed_audit_is_told_on_the_object,
+    an_invalid_policy_gets_an_event,
+];
+
+fn quoting(name: &str, action: &str) -> String {
+    let validate =
+        format!("failureAction: {action}, message: 'not {{{{request.object.data.a}}}}', deny: {{}}");
+    format!(
+        "{{name: {name}, match: {{resources: {{kinds: [ConfigMap], names: ['bad*']}}}}, validate: {{{validate}}}}}"
+    )
+}
+
+/// Stile's Events on the objects of this name, in all namespaces.
+fn events(world: &World, name: &str) -> Vec<Value> {
+    let selector = format!("reportingComponent=stile,involvedObject.name={name}");
+    let list = world.get(&format!("events --all-namespaces --field-selector {selector}"));
+    assert!(!list.to_string().contains(CANARY), "{list}");
+    list["items"].as_array().unwrap().clone()
+}
+
+fn denials_and_errors_are_counted_on_the_policy(world: &mut World) {
+    let namespace = world.namespace();
+    let [platform, tenant, wide] = ["platform", "tenant", "wide"].map(|it| format!("{it}-{namespace}"));
+    let broken = "{name: broken, match: {resources: {kinds: [ConfigMap], names: ['bad*']}}, \
+        validate: {deny: {conditions: [{key: '{{request.object.nothing}}', operator: Equals, value: a}]}}}";
+    let reject = format!(
+        "type: Reject, targetNamespaceRegex: '^{namespace}$', match: [{{select: $.kind, matchValue: ConfigMap}}, {{select: $.data.a}}]"
+    );
+    world.enforce(
+        &[
+            kyverno("ClusterPolicy", &platform, &quoting("refuse", "Enforce")),
+            kyverno("Policy", &tenant, broken),
+            mod_rule(&format!("name: {wide}, namespace: kubemod-system"), &reject),
+        ]
+        .concat(),
+    );
+    let create =
+        |rest: &str| world.refusal(&format!("create configmap --from-literal a={CANARY} {rest}"), "");
+    assert_has(&create("bad-dry --dry-run=server"), CANARY);
+    for name in ["bad-1", "bad-2", "bad-3"] {
+        create(name);
+    }
+
+    world.eventually("the repeats", || {
+        events(world, &platform)
+            .first()
+            .is_some_and(|event| event["message"].as_str().unwrap().ends_with("bad-3"))
+    });
+    let [denied] = events(world, &platform).try_into().unwrap();
+    assert_eq!(
+        (denied["count"].as_u64(), denied["metadata"]["namespace"].as_str()),
+        (Some(3), Some("kube-system"))
+    );
+    let described = world.run(&format!("describe cpol {platform}"));
+    assert_has(&described, "RequestDenied");
+    assert_has(&described, &format!("Denied CREATE of ConfigMap {namespace}/bad-3"));
+
+    let described = world.run(&format!("describe pol {tenant}"));
+    assert_has(&described, "Rule broken could not be evaluated for CREATE of ConfigMap");
+    assert!(events(world, &tenant).iter().all(|event| event["metadata"]["namespace"] == namespace));
+
+    let [outside] = events(world, &wide).try_into().unwrap();
+    assert_eq!(outside["message"], "Denied CREATE of ConfigMap outside this namespace");
+    assert!(world.entries().iter().all(|entry| entry["sideEffects"] == "NoneOnDryRun"));
+}
+
+fn a_failed_audit_is_told_on_the_object(world: &mut World) {
+    let warning = kyverno("Policy", "w, annotations: {stile.dev/mode: warn}", &quoting("loud", "Enforce"));
+    world.enforce(&(kyverno("Policy", "a", &quoting("quiet", "Audit")) + &warning));
+    world.run(&format!("create configmap bad-dry-audit --from-literal a={CANARY} --dry-run=server"));
+    world.run(&format!("create configmap bad-audit --from-literal a={CANARY}"));
+    world.eventually("both Events", || events(world, "bad-audit").len() == 2);
+    let (described, namespace) = (world.run("describe configmap bad-audit"), world.namespace());
+    assert_has(&described, &format!("Fails rule quiet of Policy {namespace}/a, which is in audit mode"));
+    assert_has(&described, &format!("Fails rule loud of Policy {namespace}/w, which is in warn mode"));
+    assert_eq!(events(world, "bad-dry-audit"), [Value::Null; 0]);
+}
+
+fn an_invalid_policy_gets_an_event(world: &mut World) {
+    let name = format!("early-{}", world.namespace());
+    world.create(&own("ClusterTemplatePolicy", &format!("name: {name}"), "template: absent"));
+    world.eventually("the Event", || !events(world, &name).is_empty());
+    let [event] = events(world, &name).try_into().unwrap();
+    assert_eq!(event["reason"], "InvalidPolicy");
+    assert_has(event["message"].as_str().unwrap(), "there is no template `absent`");
+}
