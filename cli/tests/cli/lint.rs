@@ -364,3 +364,14 @@ fn an_invalid_template_is_not_reported_again_for_its_instances() {
         "{report:#}"
     );
 }
+
+#[test]
+fn a_waiver_is_held_to_the_policies_that_come_with_it() {
+    let waiver = "apiVersion: stile.dev/v1alpha1\nkind: PolicyWaiver\nmetadata: {name: w}\nspec:\n  reason: old\n  \
+        namespaces: [a]\n  policies:\n  - {kind: ModRule, name: żółw}\n  - {kind: ModRule, name: absent}\n";
+    let rule = format!("{RULE}spec: {{type: Reject, match: [{{select: $.kind, matchValue: Pod}}]}}\n");
+    let files = [("waiver.yaml", waiver), ("rule.yaml", &rule)];
+    let [found] = problems("waiver.yaml rule.yaml", &files).try_into().unwrap();
+    assert_eq!((&found["line"], &found["message"]), (&json!(9), &json!("there is no ModRule absent")));
+    assert_eq!(problems("waiver.yaml", &files), [Value::Null; 0]);
+}

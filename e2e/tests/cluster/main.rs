@@ -48,6 +48,7 @@ mod templates;
 mod tenants;
 mod upstream;
 mod versions;
+mod waivers;
 mod world;
 
 use std::sync::{Arc, Mutex};
@@ -91,6 +92,7 @@ fn main() -> std::process::ExitCode {
         statuses::TESTS,
         modes::TESTS,
         events::TESTS,
+        waivers::TESTS,
         beside::TESTS,
         safety::TESTS,
         pod_subresources::TESTS,
