@@ -74,7 +74,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, help_heading = "Filters")]
     object_selector: Option<Selector>,
 
-    /// Keep a PolicyReport in the cluster for each object with findings, and remove Stile's other reports
+    /// Keep a PolicyReport in the cluster for each object that rules are for, and remove Stile's other reports
     #[arg(long, help_heading = "Reports", conflicts_with_all = ["resources", "policies", "kind", "namespace"])]
     store_reports: bool,
 

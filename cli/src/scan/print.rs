@@ -18,7 +18,7 @@ pub(super) enum Format {
     Summary,
     /// Each object that has findings, with its diff, and the summary
     Json,
-    /// A PolicyReport in YAML for each object that has findings
+    /// A PolicyReport in YAML for each object that rules are for
     Policyreport,
     /// One page with counts, a filter and diffs
     Html,
@@ -96,6 +96,10 @@ impl Observer for Printer<'_> {
             None => self.bar.unset_length(),
         }
         self.bar.set_position(done);
+    }
+
+    fn passed(&mut self, scanned: &Scanned) -> Result<(), ObserverError> {
+        if self.format == Format::Policyreport { self.found(scanned) } else { Ok(()) }
     }
 
     fn found(&mut self, scanned: &Scanned) -> Result<(), ObserverError> {

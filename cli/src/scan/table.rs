@@ -37,7 +37,7 @@ impl Table {
         }
         for finding in &scanned.findings {
             let (outcome, object, policy) =
-                (finding.outcome, scanned.subject.to_string(), finding.policy.to_string());
+                (finding.outcome, scanned.subject.to_string(), finding.policy_title());
             let cells = [outcome.name(), &object, &policy, &finding.rule, &finding.detail()];
             self.pending.push(Row::new(Some(style_of(outcome)), cells));
         }
@@ -87,10 +87,13 @@ pub(super) fn summary(summary: &Summary, follows_rows: bool) -> String {
         "Objects: {scanned} scanned, {with_findings} with findings, {exempt} exempt\nFindings: {}\n",
         findings.join(", ")
     );
-    if let Some(Stored { created, updated, unchanged, removed }) = summary.reports {
+    if let Some(Stored { created, updated, unchanged, removed, without_room }) = summary.reports {
         totals += &format!(
             "Reports: {created} created, {updated} updated, {unchanged} unchanged, {removed} removed\n"
         );
+        if without_room > 0 {
+            totals += &format!("No room for {without_room} reports that have no findings\n");
+        }
     }
     if !summary.gaps.is_empty() {
         totals += "The scan is incomplete.\n";

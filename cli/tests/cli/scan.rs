@@ -132,7 +132,8 @@ fn reports(policies: &str, objects: &str) -> Vec<Value> {
 
 #[test]
 fn each_object_gets_a_policy_report() {
-    let [bad, shop] = reports(POLICIES, OBJECTS).try_into().unwrap();
+    let [good, bad, shop] = reports(POLICIES, OBJECTS).try_into().unwrap();
+    assert_eq!(good["summary"], json!({"pass": 1, "fail": 0, "warn": 0, "error": 0, "skip": 0}));
     assert_eq!((&bad["kind"], &shop["kind"]), (&json!("PolicyReport"), &json!("ClusterPolicyReport")));
     let owner = json!([{"apiVersion": "v1", "kind": "ConfigMap", "name": "bad", "uid": "u1"}]);
     assert_eq!(
@@ -146,6 +147,34 @@ fn each_object_gets_a_policy_report() {
         "message": "needs an owner", "severity": "high", "category": "Hygiene", "scored": true,
         "properties": {"outcome": "audit", "policyKind": "ClusterPolicy"}});
     assert_eq!(audit, want);
+}
+
+#[test]
+fn a_report_has_waivers_passes_and_the_severity_and_mode_of_an_instance() {
+    let instance = "{apiVersion: stile.dev/v1alpha1, kind: ClusterTemplatePolicy, spec: {template: non-root}, \
+        metadata: {name: non-root, annotations: {stile.dev/mode: warn, stile.dev/severity: high}}}";
+    let waiver = "---\n{apiVersion: stile.dev/v1alpha1, kind: PolicyWaiver, metadata: {name: old}, \
+        spec: {reason: a, policies: [{kind: ClusterPolicy, name: waived}], namespaces: ['*']}}";
+    let named = |name| kyverno(name, "", "Pod", "validate: {pattern: {metadata: {name: a}}}");
+    let policies = format!("---\n{instance}\n{}{}{waiver}", named("holds"), named("waived"));
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, securityContext: {runAsUser: 0}}]}}";
+    let [report] = reports(&policies, pod).try_into().unwrap();
+    let [warned, waived, passed] = report["results"].as_array().unwrap().as_slice() else {
+        panic!("{report:#}")
+    };
+    assert_eq!(
+        [&warned["result"], &warned["severity"], &warned["properties"]["mode"]],
+        ["warn", "high", "warn"]
+    );
+    assert_eq!([&waived["result"], &waived["message"]], ["skip", "waived by PolicyWaiver old"]);
+    assert_eq!([&passed["result"], &passed["policy"]], ["pass", "holds"]);
+    assert_eq!(report["summary"], json!({"pass": 1, "fail": 0, "warn": 1, "error": 0, "skip": 1}));
+    assert_eq!(scan_json(&policies, pod, "")["objects"][0]["findings"][0]["mode"], "warn");
+    for format in ["table", "html"] {
+        let run = scan(&policies, pod, &format!("-o {format}"));
+        assert!(run.stdout.contains("ClusterTemplatePolicy non-root (warn mode)"), "{run:#?}");
+    }
+    scan(&policies.replace("high", "grave"), pod, "").assert_could_not_run("must be critical, high");
 }
 
 #[test]

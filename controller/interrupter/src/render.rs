@@ -3,7 +3,7 @@
 use serde_json::Value;
 use stile_dialect::lints::warn_of_exempt_namespaces;
 use stile_dialect::{BYTES_PER_TENANT, Findings, Header, LoadContext, Settings};
-use stile_engine::model::Code;
+use stile_engine::model::{Code, Mode};
 use stile_engine::policy::{CompiledPolicy, Policy};
 use stile_lang::tally;
 
@@ -34,6 +34,8 @@ pub(crate) fn compile(
     findings: &mut Findings,
     lint: impl FnOnce(&CompiledPolicy, &mut Findings),
 ) -> Rendered {
+    draft.rating.severity = header.severity.or(draft.rating.severity);
+    draft.rating.mode = Some(draft.mode).filter(|mode| *mode != Mode::Enforce);
     draft.mode = settings.forced_mode.unwrap_or(draft.mode);
     header.match_.narrow(&mut draft);
     exemptions::apply(&mut draft, settings);

@@ -5,16 +5,20 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_engine::model::PolicyId;
+use stile_engine::model::{Mode, PolicyId};
+use stile_engine::policy::{PolicySet, Rating};
 
-/// An object that has findings. Nothing in it comes from the value of a Secret.
+/// An object that rules have run on. Nothing in it comes from the value of a Secret.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scanned {
     /// The object that was scanned.
     #[serde(flatten)]
     pub subject: Subject,
-    /// What the rules found, which is at least one thing.
+    /// What the rules found.
     pub findings: Vec<Finding>,
+    /// The rules that found nothing, which only a PolicyReport lists.
+    #[serde(skip)]
+    pub passes: Vec<Pass>,
     /// All the changes together, as the hunks of a unified diff of YAML.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -71,6 +75,9 @@ pub struct Finding {
     pub outcome: Outcome,
     /// The rule's policy.
     pub policy: PolicyId,
+    /// The policy's own mode, unless that is to enforce. The outcome is what it would be if the policy did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
     /// The rule's name, or else its place in the policy. Empty for an error in the policy's own conditions.
     pub rule: String,
     /// The reason for the outcome, which is empty for a change.
@@ -82,10 +89,36 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The policy as people are shown it, with its mode unless that is to enforce.
+    pub fn policy_title(&self) -> String {
+        match self.mode {
+            Some(mode) => format!("{} ({} mode)", self.policy, mode.name()),
+            None => self.policy.to_string(),
+        }
+    }
+
     /// The message or the paths.
     pub fn detail(&self) -> String {
         if self.paths.is_empty() { self.message.clone() } else { self.paths.join(", ") }
     }
+}
+
+/// A rule that is for an object, and has no finding.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    /// The rule's policy.
+    pub policy: PolicyId,
+    /// The rule's name, or else its place in the policy.
+    pub rule: String,
+    /// The waiver that kept the rule from running, if one did.
+    pub waiver: Option<PolicyId>,
+}
+
+/// The rating of a rule's policy. An instance of a template may come to several policies, each with its own.
+pub(crate) fn rating<'s>(set: &'s PolicySet, id: &PolicyId, rule: &str) -> Option<&'s Rating> {
+    let mut own = set.policies().iter().map(|policy| policy.normalized()).filter(|policy| policy.id == *id);
+    let with_the_rule = own.clone().find(|policy| policy.rules.iter().any(|it| it.name() == rule));
+    with_the_rule.or_else(|| own.next()).map(|policy| &policy.rating)
 }
 
 /// The sorts of finding.

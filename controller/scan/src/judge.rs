@@ -5,14 +5,15 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{
-    Detail, Diagnostic, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, Stage,
+    Detail, Diagnostic, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, RuleOutcome, Stage,
 };
 use stile_engine::policy::PolicySet;
 use stile_engine::run::redaction::{LookupRecorder, decide_unredacted};
 use stile_engine::run::{Context, Decision, Effect, Withheld};
 
+use crate::findings::rating;
 use crate::plan::Listing;
-use crate::{Finding, Outcome, Scan, Scanned, Subject, diff};
+use crate::{Finding, Outcome, Pass, Scan, Scanned, Subject, diff};
 
 /// Look-ups may take as long as the API server waits for a webhook.
 pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
@@ -20,6 +21,7 @@ pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
 /// What the policies made of an object.
 pub(crate) struct Trial {
     pub(crate) findings: Vec<Finding>,
+    passes: Vec<Pass>,
     /// The object with every change, if there are any.
     pub(crate) changed: Option<Value>,
 }
@@ -31,19 +33,24 @@ struct Case<'a> {
     now: SystemTime,
 }
 
-/// The object's findings, if it has any. The error quotes nothing of it.
+/// What the rules make of an object. The error quotes nothing of it.
 pub(crate) async fn judge(
     scan: &Scan<'_>,
     subject: &Subject,
     object: Value,
     listing: Option<&Listing<'_>>,
-) -> Result<Option<Scanned>, &'static str> {
+) -> Result<Scanned, &'static str> {
     let case = Case { policies: scan.policies, subject, listing, now: SystemTime::now() };
     let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
     let recorder = LookupRecorder::new(&lookups);
     let mut trial = case.try_on(&object, &recorder).await?;
     if trial.findings.is_empty() {
-        return Ok(None);
+        return Ok(Scanned {
+            subject: subject.clone(),
+            findings: Vec::new(),
+            passes: trial.passes,
+            diff: None,
+        });
     }
     let mut shown = object;
     if let Some(redactor) = recorder.into_strict_redactor(&shown) {
@@ -51,10 +58,10 @@ pub(crate) async fn judge(
         let rehearsal = case.try_on(&masked, &redactor).await?;
         crate::secrecy::keep_what_is_public(&mut shown, &mut trial, &masked, &rehearsal);
     }
-    let Trial { mut findings, changed } = trial;
+    let Trial { mut findings, passes, changed } = trial;
     findings.sort_by_key(|finding| finding.outcome);
     let diff = changed.filter(|_| scan.wants_diffs).and_then(|changed| diff::hunks(shown, changed));
-    Ok(Some(Scanned { subject: subject.clone(), findings, diff }))
+    Ok(Scanned { subject: subject.clone(), findings, passes, diff })
 }
 
 impl Case<'_> {
@@ -62,27 +69,29 @@ impl Case<'_> {
         const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
         let request = Request { object: Some((&*raw).into()), ..self.request() };
-        let context = Context { lookups, now: self.now, yield_signal: None, detail: Detail::Verdict };
+        let context = Context { lookups, now: self.now, yield_signal: None, detail: Detail::Outcomes };
         let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
         // No policy can deny in audit mode.
         if decision.denial.is_some() {
             return Err(UNREADABLE);
         }
         let mut findings = self.findings(&decision);
+        let mut passes = passes(&decision);
         if let Some(only) = self.listing.and_then(|listing| listing.only.as_ref()) {
             findings.retain(|it| {
                 only.iter()
                     .any(|(policy, rule)| **policy == it.policy && (it.rule.is_empty() || *rule == it.rule))
             });
+            passes.retain(|it| only.contains(&(&it.policy, it.rule.as_str())));
         }
         if !findings.iter().any(|finding| finding.outcome == Outcome::Change) {
-            return Ok(Trial { findings, changed: None });
+            return Ok(Trial { findings, passes, changed: None });
         }
         let mut changed = object.clone();
         json_patch::patch(&mut changed, &decision.withheld_patch).map_err(|_| "its changes do not apply")?;
         let changed = Some(changed).filter(|changed| changed != object);
         findings.retain(|finding| changed.is_some() || finding.outcome != Outcome::Change);
-        Ok(Trial { findings, changed })
+        Ok(Trial { findings, passes, changed })
     }
 
     /// A CREATE by nobody.
@@ -122,6 +131,7 @@ impl Case<'_> {
         let finding = |outcome, policy: &PolicyId, rule: &str, message: &str| Finding {
             outcome,
             policy: policy.clone(),
+            mode: rating(self.policies, policy, rule).and_then(|rating| rating.mode),
             rule: rule.to_owned(),
             message: message.to_owned(),
             paths: Vec::new(),
@@ -153,4 +163,20 @@ impl Case<'_> {
         }
         findings
     }
+}
+
+/// The rules that the object passed, that had nothing to change, or that were waived.
+fn passes(decision: &Decision<'_>) -> Vec<Pass> {
+    // The guards may have taken a change back, as they do for an append that has happened already.
+    let changes = |policy, rule| decision.withheld.iter().any(|it| (it.policy, it.rule) == (policy, rule));
+    let passes = decision.trace.iter().filter_map(|traced| {
+        let waiver = match traced.outcome {
+            RuleOutcome::Waived(waiver) => Some(waiver.clone()),
+            RuleOutcome::Passed => None,
+            RuleOutcome::Unchanged | RuleOutcome::Changed if !changes(traced.policy, traced.rule) => None,
+            _ => return None,
+        };
+        Some(Pass { policy: traced.policy.clone(), rule: traced.rule.to_owned(), waiver })
+    });
+    passes.collect()
 }

@@ -29,7 +29,7 @@ use stile_lookup::Resolver;
 
 pub use diff::unified_diff;
 pub use filter::Filter;
-pub use findings::{Finding, Outcome, Scanned, Subject};
+pub use findings::{Finding, Outcome, Pass, Scanned, Subject};
 pub use report::policy_report;
 pub use store::StoreLimits;
 pub use summary::{Counts, Stored, Summary};
@@ -54,6 +54,9 @@ pub trait Observer {
 
     /// An object has findings. An error ends the scan.
     fn found(&mut self, scanned: &Scanned) -> Result<(), ObserverError>;
+
+    /// An object has no findings, and has passed some rule or has a waiver for it. An error ends the scan.
+    fn passed(&mut self, scanned: &Scanned) -> Result<(), ObserverError>;
 }
 
 /// Why an [`Observer`] cannot go on.

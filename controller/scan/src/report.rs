@@ -1,37 +1,43 @@
-//! The findings of one object, as a PolicyReport.
+//! The results of one object, as a PolicyReport.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use stile_engine::model::{Mode, PolicyId, member};
 use stile_engine::policy::PolicySet;
 use stile_lang::text::shortened;
 
-use crate::{Counts, Finding, Outcome, Scanned, Subject};
+use crate::findings::rating;
+use crate::{Finding, Outcome, Pass, Scanned, Subject};
 
 pub(crate) const API_VERSION: &str = "wgpolicyk8s.io/v1alpha2";
 /// The label and its value, by which Stile knows its own reports.
 pub(crate) const OWN_LABEL: (&str, &str) = ("app.kubernetes.io/managed-by", "stile");
 pub(crate) const NAME_PREFIX: &str = "stile-";
 
+const RESULTS: [&str; 5] = ["pass", "fail", "warn", "error", "skip"];
 const MAX_MESSAGE_BYTES: usize = 1 << 10;
 const MAX_RESULTS_BYTES: usize = 32 << 10;
 
 /// A PolicyReport, or a ClusterPolicyReport for an object with no namespace. Its summary counts every
-/// finding, even if not all of them fit.
+/// result, even if not all of them fit.
 pub fn policy_report(scanned: &Scanned, policies: &PolicySet, time: SystemTime) -> Value {
     let (subject, seconds) =
         (&scanned.subject, time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs());
     let mut bytes = 0;
-    let results = scanned.findings.iter().map(|finding| result(finding, policies, seconds));
+    // The findings come first and then the waivers, so that it is passes that are left out.
+    let (waived, passed): (Vec<_>, Vec<_>) = scanned.passes.iter().partition(|pass| pass.waiver.is_some());
+    let entries = scanned.findings.iter().map(Entry::of_finding);
+    let entries: Vec<_> = entries.chain(waived.into_iter().chain(passed).map(Entry::of_pass)).collect();
+    let results = entries.iter().map(|entry| entry.to_result(policies, seconds));
     let results = Vec::from_iter(results.take_while(|result| {
         bytes += result.to_string().len();
         bytes <= MAX_RESULTS_BYTES
     }));
-    let mut counts = Counts::default();
-    for finding in &scanned.findings {
-        counts.add(finding.outcome);
-    }
-    let omitted = scanned.findings.len() - results.len();
+    let count = |result: &str| entries.iter().filter(|entry| entry.result == result).count();
+    let summary: Map<_, _> =
+        RESULTS.into_iter().map(|result| (result.to_owned(), count(result).into())).collect();
+    let omitted = entries.len() - results.len();
     let Subject { api_version, kind, name, uid, namespace } = subject;
     let owner =
         uid.as_ref().map(|uid| [json!({"apiVersion": api_version, "kind": kind, "name": name, "uid": uid})]);
@@ -46,38 +52,63 @@ pub fn policy_report(scanned: &Scanned, policies: &PolicySet, time: SystemTime) 
             "ownerReferences": owner,
         })),
         "scope": subject,
-        "summary": {
-            "pass": 0,
-            "fail": counts.of(Outcome::Deny) + counts.of(Outcome::Audit),
-            "warn": counts.of(Outcome::Change),
-            "error": counts.of(Outcome::Error),
-            "skip": 0,
-        },
+        "summary": summary,
         "results": results,
     })
 }
 
-fn result(finding: &Finding, policies: &PolicySet, seconds: u64) -> Value {
-    let (result, message) = match finding.outcome {
-        Outcome::Deny | Outcome::Audit => ("fail", finding.detail()),
-        Outcome::Error => ("error", finding.detail()),
-        Outcome::Change => ("warn", format!("would change {}", finding.detail())),
-    };
-    let mut normalized = policies.policies().iter().map(|policy| policy.normalized());
-    let rating = normalized.find(|policy| policy.id == finding.policy).map(|policy| &policy.rating);
-    let given = |text: String| Some(text).filter(|text| !text.is_empty());
-    without_nulls(json!({
-        "source": "stile",
-        "policy": finding.policy.qualified_name(),
-        "rule": given(shortened(&finding.rule, MAX_MESSAGE_BYTES).into_owned()),
-        "result": result,
-        "message": given(shortened(&message, MAX_MESSAGE_BYTES).into_owned()),
-        "severity": rating.and_then(|rating| rating.severity),
-        "category": rating.and_then(|rating| Some(shortened(rating.category.as_ref()?, MAX_MESSAGE_BYTES).into_owned())),
-        "scored": true,
-        "timestamp": {"seconds": seconds, "nanos": 0},
-        "properties": {"outcome": finding.outcome, "policyKind": finding.policy.kind},
-    }))
+/// A finding or a pass, in a report's terms.
+struct Entry<'a> {
+    policy: &'a PolicyId,
+    rule: &'a str,
+    result: &'static str,
+    message: String,
+    outcome: Option<Outcome>,
+}
+
+impl<'a> Entry<'a> {
+    fn of_finding(finding: &'a Finding) -> Self {
+        let (result, message) = match finding.outcome {
+            Outcome::Deny | Outcome::Audit if finding.mode == Some(Mode::Warn) => ("warn", finding.detail()),
+            Outcome::Deny | Outcome::Audit => ("fail", finding.detail()),
+            Outcome::Error => ("error", finding.detail()),
+            Outcome::Change => ("warn", format!("would change {}", finding.detail())),
+        };
+        Self { policy: &finding.policy, rule: &finding.rule, result, message, outcome: Some(finding.outcome) }
+    }
+
+    fn of_pass(Pass { policy, rule, waiver }: &'a Pass) -> Self {
+        let (result, message) =
+            waiver.as_ref().map_or(("pass", String::new()), |it| ("skip", format!("waived by {it}")));
+        Self { policy, rule, result, message, outcome: None }
+    }
+
+    fn to_result(&self, policies: &PolicySet, seconds: u64) -> Value {
+        let rating = rating(policies, self.policy, self.rule);
+        let given = |text: &str| (!text.is_empty()).then(|| shortened(text, MAX_MESSAGE_BYTES).into_owned());
+        without_nulls(json!({
+            "source": "stile",
+            "policy": self.policy.qualified_name(),
+            "rule": given(self.rule),
+            "result": self.result,
+            "message": given(&self.message),
+            "severity": rating.and_then(|rating| rating.severity),
+            "category": rating.and_then(|rating| given(rating.category.as_ref()?)),
+            "scored": true,
+            "timestamp": {"seconds": seconds, "nanos": 0},
+            "properties": without_nulls(json!({
+                "outcome": self.outcome,
+                "policyKind": self.policy.kind,
+                "mode": rating.and_then(|rating| rating.mode),
+            })),
+        }))
+    }
+}
+
+/// Whether a report has any result but passes and waivers.
+pub(crate) fn has_findings(report: &Value) -> bool {
+    let count = |result| member(member(report, "summary"), result).as_u64();
+    ["fail", "warn", "error"].into_iter().any(|result| count(result) > Some(0))
 }
 
 /// An object's own name may be too long, or have characters that a report's cannot.

@@ -1,4 +1,4 @@
-//! Keeps one report in the cluster for each object that has findings.
+//! Keeps one report in the cluster for each object that rules are for. Those with findings have the first claim to the room.
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -37,7 +37,8 @@ struct Existing {
     resource_version: String,
     subject_group: String,
     subject_kind: String,
-    /// Whether its object may still have findings, for all that this scan knows.
+    has_findings: bool,
+    /// Whether its object may still have results, for all that this scan knows.
     is_spared: bool,
 }
 
@@ -47,6 +48,8 @@ pub(crate) struct Store<'c> {
     pace: Interval,
     /// The reports that no object has claimed yet.
     unclaimed: HashMap<Key, Existing>,
+    /// The claimed reports that have no findings, each with its resourceVersion.
+    clean: Vec<(Key, String)>,
     reports: usize,
     failures: u32,
     stored: Stored,
@@ -76,30 +79,78 @@ impl<'c> Store<'c> {
         let mut pace = tokio::time::interval(period.max(Duration::from_nanos(1)));
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let (reports, max_reports) = (unclaimed.len(), limits.max_reports);
-        Ok(Self { client, max_reports, pace, unclaimed, reports, failures: 0, stored: Stored::default() })
+        Ok(Self {
+            client,
+            max_reports,
+            pace,
+            unclaimed,
+            clean: Vec::new(),
+            reports,
+            failures: 0,
+            stored: Stored::default(),
+        })
     }
 
     /// Writes a report, unless the cluster has one with the same results.
     pub(crate) async fn put(&mut self, mut report: Value, summary: &mut Summary) {
         let (key, params) = (key_of(&report), PostParams::default());
         let collection = collection_of(&key);
-        match self.unclaimed.remove(&key) {
-            Some(existing) if existing.digest == report::digest(&report) => self.stored.unchanged += 1,
+        let (existing, has_findings) = (self.unclaimed.remove(&key), report::has_findings(&report));
+        if existing.is_none() && has_findings && self.reports >= self.max_reports {
+            self.make_room(summary).await;
+        }
+        let version = match existing {
+            Some(existing) if existing.digest == report::digest(&report) => {
+                self.stored.unchanged += 1;
+                Some(existing.resource_version)
+            }
             Some(existing) => {
                 if let Some(Value::Object(metadata)) = report.get_mut("metadata") {
                     metadata.insert("resourceVersion".to_owned(), existing.resource_version.into());
                 }
                 let request = collection.replace(&key.1, &params, report.to_string().into_bytes());
-                self.stored.updated += u64::from(self.write(request, "update", &key, summary).await);
+                self.write(request, "update", &key, summary).await.inspect(|_| self.stored.updated += 1)
             }
-            None if self.reports >= self.max_reports => summary
-                .add_gap(format!("some reports were not stored: the limit is {} reports", self.max_reports)),
-            None => {
+            None if self.reports < self.max_reports => {
                 let request = collection.create(&params, report.to_string().into_bytes());
-                let is_created = self.write(request, "create", &key, summary).await;
-                self.stored.created += u64::from(is_created);
-                self.reports += usize::from(is_created);
+                let version = self.write(request, "create", &key, summary).await;
+                self.stored.created += u64::from(version.is_some());
+                self.reports += usize::from(version.is_some());
+                version
             }
+            None if has_findings => {
+                summary.add_gap(format!(
+                    "some reports were not stored: the limit is {} reports",
+                    self.max_reports
+                ));
+                None
+            }
+            None => {
+                self.stored.without_room += 1;
+                None
+            }
+        };
+        self.clean.extend(version.filter(|_| !has_findings).map(|version| (key, version)));
+    }
+
+    /// Removes a report that has no findings, if there is one.
+    async fn make_room(&mut self, summary: &mut Summary) {
+        let clean = self.clean.pop().inspect(|_| self.stored.without_room += 1).or_else(|| {
+            let (key, existing) = self.unclaimed.extract_if(|_, it| !it.has_findings).next()?;
+            Some((key, existing.resource_version))
+        });
+        if let Some((key, version)) = clean {
+            self.remove(&key, version, summary).await;
+        }
+    }
+
+    async fn remove(&mut self, key: &Key, version: String, summary: &mut Summary) {
+        // It may have become somebody else's since it was read.
+        let as_read = Preconditions { resource_version: Some(version), uid: None };
+        let request = collection_of(key).delete(&key.1, &DeleteParams::default().preconditions(as_read));
+        if self.write(request, "delete", key, summary).await.is_some() {
+            self.stored.removed += 1;
+            self.reports = self.reports.saturating_sub(1);
         }
     }
 
@@ -111,35 +162,33 @@ impl<'c> Store<'c> {
         }
     }
 
-    /// Removes the reports on objects that have no findings any more.
+    /// Removes the reports on objects that have no results any more.
     pub(crate) async fn sweep(mut self, summary: &mut Summary) {
         for (key, existing) in std::mem::take(&mut self.unclaimed).into_iter().filter(|(_, it)| !it.is_spared)
         {
-            // It may have become somebody else's since it was read.
-            let as_read = Preconditions { resource_version: Some(existing.resource_version), uid: None };
-            let request = collection_of(&key).delete(&key.1, &DeleteParams::default().preconditions(as_read));
-            self.stored.removed += u64::from(self.write(request, "delete", &key, summary).await);
+            self.remove(&key, existing.resource_version, summary).await;
         }
         summary.reports = Some(self.stored);
     }
 
-    /// Says whether it was done.
+    /// Gives the resourceVersion of the reply, if it was done.
     async fn write(
         &mut self,
         request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
         verb: &str,
         (namespace, name): &Key,
         summary: &mut Summary,
-    ) -> bool {
+    ) -> Option<String> {
         if self.failures >= MAX_FAILURES {
             summary.add_gap(format!("no more reports were written after {MAX_FAILURES} failures in a row"));
-            return false;
+            return None;
         }
         self.pace.tick().await;
         match api::send(self.client, request).await {
-            Ok(_) => {
+            Ok(reply) => {
                 self.failures = 0;
-                return true;
+                let reply = serde_json::from_str(&reply).unwrap_or_default();
+                return Some(text_at(&reply, "/metadata/resourceVersion").unwrap_or_default());
             }
             Err(fault) if has_gone(&fault) => {}
             Err(fault) => {
@@ -148,7 +197,7 @@ impl<'c> Store<'c> {
                 summary.add_gap(format!("cannot {verb} the report {place}{name}: {fault}"));
             }
         }
-        false
+        None
     }
 }
 
@@ -167,6 +216,7 @@ impl Existing {
             resource_version: field("/metadata/resourceVersion"),
             subject_group: split_api_version(&field("/scope/apiVersion")).0.to_owned(),
             subject_kind: field("/scope/kind"),
+            has_findings: report::has_findings(report),
             is_spared: false,
         }
     }

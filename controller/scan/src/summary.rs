@@ -86,6 +86,9 @@ pub struct Stored {
     pub updated: u64,
     /// How many reports needed no write.
     pub unchanged: u64,
-    /// How many reports were deleted, because their object has no findings any more.
+    /// How many reports were deleted, because no rule is for their object any more, or to make room.
     pub removed: u64,
+    /// How many reports were not stored for lack of room, of those that have no findings.
+    #[serde(rename = "withoutRoom")]
+    pub without_room: u64,
 }

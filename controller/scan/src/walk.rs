@@ -168,10 +168,14 @@ impl Walk<'_> {
         };
         self.summary.scanned += u64::from(judged.is_ok());
         match judged {
-            Ok(None) => {}
-            Ok(Some(scanned)) => {
-                self.summary.count(&scanned);
-                self.observer.found(&scanned).map_err(Error::Observer)?;
+            Ok(scanned) if scanned.findings.is_empty() && scanned.passes.is_empty() => {}
+            Ok(scanned) => {
+                if scanned.findings.is_empty() {
+                    self.observer.passed(&scanned).map_err(Error::Observer)?;
+                } else {
+                    self.summary.count(&scanned);
+                    self.observer.found(&scanned).map_err(Error::Observer)?;
+                }
                 // Reports on reports would multiply with every scan.
                 if let Some(store) = &mut self.store
                     && subject.group() != split_api_version(report::API_VERSION).0

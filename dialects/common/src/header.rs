@@ -16,6 +16,7 @@ use crate::findings::Findings;
 pub const ANNOTATION_PREFIX: &str = "stile.dev/";
 const TIER: &str = "stile.dev/tier";
 const MODE: &str = "stile.dev/mode";
+const SEVERITY: &str = "stile.dev/severity";
 /// Templates that were stored with this annotation must still load.
 const FORCE: &str = "stile.dev/force";
 const FAILURE_POLICY: &str = "stile.dev/failure-policy";
@@ -44,6 +45,8 @@ pub struct Header {
     pub tier: Option<i16>,
     /// The mode that `stile.dev/mode` gives.
     pub mode: Option<Mode>,
+    /// The severity that `stile.dev/severity` gives.
+    pub severity: Option<&'static str>,
     /// What `stile.dev/failure-policy` says. Without it, the dialect decides.
     pub on_error: Option<OnError>,
     /// What the annotations set for the policy's HTTP calls.
@@ -93,6 +96,7 @@ impl Header {
         Self {
             tier: self.tier.or(own.tier),
             mode: self.mode.or(own.mode),
+            severity: self.severity.or(own.severity),
             on_error: self.on_error.or(own.on_error),
             http: HttpOptions {
                 timeout: http.timeout.or(own.http.timeout),
@@ -119,6 +123,7 @@ impl Header {
             home,
             tier: None,
             mode: None,
+            severity: None,
             on_error: None,
             http: HttpOptions::default(),
             match_: Match::default(),
@@ -126,7 +131,7 @@ impl Header {
         for (key, value) in annotations(object).filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX)) {
             let (field, known) = (
                 format!("metadata.annotations[{key}]"),
-                [MODE, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS),
+                [MODE, SEVERITY, TIER, FAILURE_POLICY].into_iter().chain(HTTP_ANNOTATIONS),
             );
             if key == FORCE && info.kind == PolicyKind::POLICY_TEMPLATE {
                 findings.flag(
@@ -201,6 +206,10 @@ impl Header {
             (MODE, text) => {
                 let mode = Mode::ALL.into_iter().find(|mode| mode.name() == text);
                 self.mode = Some(mode.ok_or("must be enforce, warn or audit")?);
+            }
+            (SEVERITY, text) => {
+                let severity = Rating::SEVERITIES.into_iter().find(|known| *known == text);
+                self.severity = Some(severity.ok_or("must be critical, high, medium, low or info")?);
             }
             (TIER, _) if self.info.tier_field.is_some() => {
                 return Err(format!("a {kind} has {}", self.tier_field()));

@@ -17,6 +17,7 @@ crate::tests![
     a_kind_is_read_in_the_versions_that_policies_name,
     a_custom_resource_is_read_in_the_version_that_is_named_or_else_preferred,
     reports_are_written_on_change_and_removed_when_stale,
+    a_report_without_findings_gives_way,
     the_cron_job_of_the_chart_stores_reports: Only::Kind("the local control plane has no node to run a Job"),
 ];
 
@@ -329,6 +330,28 @@ fn reports_are_written_on_change_and_removed_when_stale(world: &mut World) {
     world.run("delete pol doubt");
     assert_eq!(store(&admin, ""), (0, [0, 0, 0, 2]));
     assert_eq!(reports(world), theirs);
+    world.run(&format!("delete {REPORT_CRDS}"));
+}
+
+fn a_report_without_findings_gives_way(world: &mut World) {
+    world.run(&format!("apply --server-side {REPORT_CRDS}"));
+    world.eventually("the CRDs", || world.attempt("get polr,cpolr", "").succeeded);
+    for (name, label) in [("a", "fine"), ("b", "fine"), ("c", "x"), ("d", "fine")] {
+        world.create(&config_map(&format!("name: {name}, labels: {{doubtful: {label}}}")));
+    }
+    world.enforce(&forbidding("doubt", "Audit", "ConfigMap", "doubtful").replace("value: '*'", "value: x"));
+    let store = || {
+        let scan = scan(world.kubectl.kubeconfig(), None, "--store-reports --max-reports 2");
+        let count = |what: &str| scan.result["summary"]["reports"][what].as_u64().expect(&scan.stderr);
+        (scan.status, ["created", "unchanged", "removed", "withoutRoom"].map(count))
+    };
+    assert_eq!(store(), (0, [3, 0, 1, 2]));
+    assert_eq!(store(), (0, [0, 2, 0, 2]));
+    let stored = reports(world);
+    assert_eq!(
+        [&stored["a"]["results"][0]["result"], &stored["c"]["results"][0]["result"]],
+        ["pass", "fail"]
+    );
     world.run(&format!("delete {REPORT_CRDS}"));
 }
 

@@ -96,6 +96,13 @@ pub struct Rating {
     pub severity: Option<&'static str>,
     /// The category, which may be any text.
     pub category: Option<String>,
+    /// The policy's own mode, unless that is to enforce. A scan runs every policy in audit mode, whatever this is.
+    pub mode: Option<Mode>,
+}
+
+impl Rating {
+    /// The severities that a report takes, the gravest first.
+    pub const SEVERITIES: [&'static str; 5] = ["critical", "high", "medium", "low", "info"];
 }
 
 /// Policies run by tier, then by dialect, then by phase, then by name.

@@ -48,6 +48,7 @@ impl Page {
             json!({
                 "outcome": finding.outcome,
                 "policy": finding.policy.to_string(),
+                "title": finding.policy_title(),
                 "rule": finding.rule,
                 "message": Vec::from_iter(finding.message.lines()),
                 "paths": finding.paths,

@@ -151,10 +151,9 @@ fn rating(object: &Value) -> Rating {
     };
     let given = annotation("severity").unwrap_or_default();
     Rating {
-        severity: ["critical", "high", "medium", "low", "info"]
-            .into_iter()
-            .find(|known| known.eq_ignore_ascii_case(given)),
+        severity: Rating::SEVERITIES.into_iter().find(|known| known.eq_ignore_ascii_case(given)),
         category: annotation("category").map(str::to_owned),
+        mode: None,
     }
 }
 
