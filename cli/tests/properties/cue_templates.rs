@@ -132,7 +132,10 @@ fn has_a_conflict(policies: &[Value]) -> bool {
 fn admitted(policies: &[Value], object: &Value) -> Value {
     let (set, request) = (load(policies), request("CREATE", HOME, object));
     let decision = decide(&set, &request, &[], Detail::Verdict).decision;
-    assert_eq!((&decision.denial, &decision.warnings), (&None, &vec![]), "{}", show(policies, &request));
+    assert_eq!(decision.denial, None, "{}", show(policies, &request));
+    // Policies that overwrite each other draw a warning, and lint must have foreseen that.
+    let warnings = &decision.warnings;
+    assert!(warnings.is_empty() || has_a_conflict(policies), "{warnings:?}{}", show(policies, &request));
     patched(object, &decision.patch)
 }
 
