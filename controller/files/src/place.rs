@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use stile_engine::model::{FieldPath, PathStep};
 use stile_lang::Position;
 use stile_yaml::Node;
 
 use crate::content::ContentId;
-use crate::{Error, File};
+use crate::{Error, File, display_name};
 
 /// How many bytes of a line a mark keeps on each side of its start. A whole file may be one line.
 const CONTEXT: usize = 1024;
@@ -105,6 +107,15 @@ impl Place {
         }
     }
 
+    /// Marks a field of the object, or else the nearest field around it that the manifest has.
+    pub fn mark(&self, FieldPath(steps): &FieldPath) -> Mark {
+        let object = self.document.root().map(|root| descend(None, root, &self.route).1);
+        let found = object.map(|object| steps.iter().try_fold((None, object), follow));
+        let (key, value) = found.map(|(Ok(found) | Err(found))| found).unzip();
+        let first_key = value.and_then(|value| Some(&value.entries().first()?.key));
+        Site { document: &self.document, name: key.flatten().or(first_key).or(value), value: None }.key()
+    }
+
     fn line(&self) -> usize {
         let list = (!self.route.is_empty()).then(|| self.document.root()).flatten();
         self.document.line_of(list.map(|list| descend(None, list, &self.route).1))
@@ -136,6 +147,26 @@ fn descend<'n, 'p>(
             .then(|| descend(Some(&entry.key), &entry.value, rest))
     });
     fitting.min_by_key(|(.., rest)| rest.len()).unwrap_or((key, node, path))
+}
+
+/// A key, unless it is an item of a list or the object itself, and its value.
+type Member<'n> = (Option<&'n Node>, &'n Node);
+
+/// Takes one step. The error is where it started, if the manifest does not go on.
+fn follow<'n>(start: Member<'n>, step: &PathStep) -> Result<Member<'n>, Member<'n>> {
+    let member = |map: &'n Node, key: &str| map.members().into_iter().rfind(|entry| entry.name() == key);
+    let items = start.1.items();
+    let next = match step {
+        PathStep::Key(key) => member(start.1, key).map(|entry| (Some(&entry.key), &entry.value)),
+        PathStep::Named(name) => items
+            .iter()
+            .find(|item| member(item, "name").is_some_and(|entry| entry.value.text() == Some(name)))
+            .map(|item| (None, item)),
+        PathStep::Item { index, length } => {
+            items.get(*index).filter(|_| items.len() == *length).map(|item| (None, item))
+        }
+    };
+    next.ok_or(start)
 }
 
 /// Where one field is written, or would belong.
@@ -201,6 +232,11 @@ impl Mark {
             line: [before, after].concat(),
             bytes: before.len()..before.len() + length,
         }
+    }
+
+    /// Whether the file can be opened by its name, which standard input cannot.
+    pub fn is_in_a_file(&self) -> bool {
+        self.file != display_name(Path::new("-"))
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use stile_cue::{Arena, Evaluation, Segment, Term, Violation};
+use stile_engine::model::FieldPath;
 use stile_engine::step::{Outcome, StepContext, Stop, Tolerance, View};
 use stile_lang::{Budget, LimitError, SourceDiagnostic, charge_json};
 
@@ -40,6 +41,9 @@ pub(crate) fn run(instance: &Instance, context: &StepContext<'_, '_>) -> Result<
         };
         added.retain(|finding| !finding.faults.iter().all(&mut is_old));
     }
+    if let Some(notes) = view.call.notes {
+        notes.blame(added.iter_mut().filter_map(|finding| finding.field.take()));
+    }
     match error {
         // A violation stands even if another part fails, or an object could get past a policy that fails open.
         _ if !added.is_empty() => Ok(Outcome::Deny(Some(denial(&added)))),
@@ -65,7 +69,9 @@ fn examine(instance: &Instance, view: &View<'_>) -> Result<Findings, Stop> {
             }
             findings.error = findings.error.or(inspection.error);
             for violation in inspection.violations.iter().filter(|it| can_be_mended(it, document)) {
-                findings.all.push(Finding::of_violation(violation, subject, document, is_secret, budget)?);
+                let mut finding = Finding::of_violation(violation, subject, document, is_secret, budget)?;
+                finding.field = view.call.notes.map(|_| field_of(violation, subject, view.object));
+                findings.all.push(finding);
             }
         }
         let deny = findings.accept(cue.field(DENY)).flatten();
@@ -75,6 +81,14 @@ fn examine(instance: &Instance, view: &View<'_>) -> Result<Findings, Stop> {
         }
     }
     budget.breach().map_or(Ok(findings), |limit| Err(limit.into()))
+}
+
+fn field_of(violation: &Violation<'_>, subject: Subject, object: &Value) -> FieldPath {
+    let inside = violation.path.iter().map(|segment| match segment {
+        Segment::Key(key) => (*key).to_owned(),
+        Segment::Index(index) => index.to_string(),
+    });
+    FieldPath::new(object, subject.path.iter().map(|key| (*key).to_owned()).chain(inside))
 }
 
 impl Findings {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 use stile_cue::{Cause, Segment, Violation};
-use stile_engine::model::{describe, items, member, scalar_text};
+use stile_engine::model::{FieldPath, describe, items, member, scalar_text};
 use stile_engine::object::guards::list_keys;
 use stile_lang::text::shortened;
 use stile_lang::{Budget, LimitError};
@@ -22,12 +22,14 @@ pub(crate) struct Finding {
     text: String,
     /// What the stored object has too if this violation is old. It has no position in a list, since items move.
     pub(crate) faults: Vec<String>,
+    /// The field at fault, if a full trace is being recorded. An item of `deny` has none.
+    pub(crate) field: Option<FieldPath>,
 }
 
 impl Finding {
     /// An item of `deny`.
     pub(crate) fn of_message(text: String, subject: Subject) -> Self {
-        Self { faults: vec![format!("{} {text}", subject.path.len())], text }
+        Self { faults: vec![format!("{} {text}", subject.path.len())], text, field: None }
     }
 
     /// A violation of `require` by `document`. Of a Secret, only the type and the metadata's names and labels are shown.
@@ -66,7 +68,7 @@ impl Finding {
             Cause::Message(message) | Cause::Unfit(message) if is_composite => format!("{place}: {message}"),
             Cause::Message(message) | Cause::Unfit(message) => format!("{place} is {value}: {message}"),
         };
-        Ok(Self { text, faults })
+        Ok(Self { text, faults, field: None })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod amount;
 mod diagnostic;
+mod field_path;
 mod http;
 mod identity;
 mod json_text;
@@ -22,6 +23,7 @@ mod yield_signal;
 
 pub use amount::Amount;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};
+pub use field_path::{FieldPath, PathStep};
 pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
 pub use identity::{Mode, PolicyId, Tenancy};
 pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Diagnostic, Mismatch, Mode, PolicyId, Stage};
+use super::{Diagnostic, FieldPath, Mismatch, Mode, PolicyId, Stage};
 
 /// How much of a trace to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +11,7 @@ pub enum Detail {
     Verdict,
     /// The outcome of each rule that was come to.
     Outcomes,
-    /// The outcome of every rule of the set, in order, with mismatches, look-ups and changes.
+    /// The outcome of every rule of the set, in order, with mismatches, look-ups, changes and offending fields.
     Full,
 }
 
@@ -32,6 +32,8 @@ pub struct TracedRule<'s> {
     pub lookups: Vec<LookupRecord>,
     /// The object before and after the rule, if the rule changed it.
     pub change: Option<(Value, Value)>,
+    /// The fields for which the object failed the check, if the rule knows them.
+    pub offending: Vec<FieldPath>,
 }
 
 /// What became of a rule.

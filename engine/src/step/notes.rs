@@ -2,7 +2,9 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::model::{Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials};
+use crate::model::{
+    FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials,
+};
 
 /// What the steps of one rule have noted for its trace.
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub(crate) struct Noted {
     /// Whether some item of a loop met its criteria, though another did not.
     pub(crate) has_matched: bool,
     pub(crate) lookups: Vec<LookupRecord>,
+    /// The fields of the latest failure.
+    pub(crate) offending: Vec<FieldPath>,
 }
 
 impl Notes {
@@ -32,6 +36,11 @@ impl Notes {
     /// Notes that some part of the rule has matched.
     pub fn hit(&self) {
         self.noted().has_matched = true;
+    }
+
+    /// Notes the fields for which the object fails a check, in place of those of an earlier failure.
+    pub fn blame(&self, fields: impl IntoIterator<Item = FieldPath>) {
+        self.noted().offending = fields.into_iter().collect();
     }
 
     pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {

@@ -54,8 +54,8 @@ pub(crate) enum Match {
     Pass,
     /// A condition did not hold.
     Skip,
-    /// The object fails at this path.
-    Fail(String),
+    /// The object fails at the path of these keys and positions.
+    Fail(Vec<String>),
 }
 
 impl Pattern {

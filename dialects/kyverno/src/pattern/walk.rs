@@ -58,9 +58,7 @@ impl Pattern {
             Ok(()) => Match::Pass,
             Err(Miss::Skip { .. }) => Match::Skip,
             Err(Miss::Stop(stop)) => return Err(stop),
-            Err(Miss::Fail(path)) => {
-                Match::Fail(path.iter().rev().fold("/".to_owned(), |text, segment| text + segment + "/"))
-            }
+            Err(Miss::Fail(path)) => Match::Fail(path.into_iter().rev().collect()),
         })
     }
 }

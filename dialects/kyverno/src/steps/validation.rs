@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::{Value, json};
-use stile_engine::model::{Diagnostic, Input, Mismatch, Mode, Operation, Usage};
+use stile_engine::model::{Diagnostic, FieldPath, Input, Mismatch, Mode, Operation, Usage};
 use stile_engine::object::images_of;
 use stile_engine::step::{
     Call, CompiledCondition, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop,
@@ -217,6 +217,18 @@ fn tests_content(block: &Block<Assertion>, usage: &Usage) -> bool {
     !usage.depends_on(Input::OldObject, &[]) && !block.has_step(&denies_the_update)
 }
 
+/// A path as Kyverno's messages have it.
+fn spell(path: &[String]) -> String {
+    path.iter().fold("/".to_owned(), |text, segment| text + segment + "/")
+}
+
+/// Notes where the object fails, if a full trace is being recorded. The paths start at `focus`.
+fn blame<'p>(view: &View<'_>, focus: Option<&Value>, paths: impl IntoIterator<Item = &'p [String]>) {
+    if let Some((notes, focus)) = view.call.notes.zip(focus) {
+        notes.blame(paths.into_iter().filter_map(|path| FieldPath::under(view.object, focus, path)));
+    }
+}
+
 fn patterns(list: &Value, build: fn(&Value) -> Pattern) -> Vec<Pattern> {
     one_or_many(list).iter().map(build).collect()
 }
@@ -321,6 +333,7 @@ impl Validator<'_> {
                 if place.has_ledger() && conditions.are_excused(scope, place)? {
                     return Ok(RuleResult::Pass);
                 }
+                blame(scope.view, focus, [&[][..]]);
                 let mut parts = Vec::from_iter(self.message(scope)?);
                 for reason in reasons {
                     parts.extend(unless_failed(reason.string(scope))?);
@@ -335,7 +348,10 @@ impl Validator<'_> {
                 match pattern.get(scope)?.outcome_at(value, place, &fill, budget, notes)? {
                     Match::Pass => Ok(RuleResult::Pass),
                     Match::Skip => Ok(RuleResult::Skip),
-                    Match::Fail(path) => self.mismatch(&format!("rule {name} failed at path {path}"), scope),
+                    Match::Fail(path) => {
+                        blame(scope.view, focus, [&*path]);
+                        self.mismatch(&format!("rule {name} failed at path {}", spell(&path)), scope)
+                    }
                 }
             }
             (Assertion::AnyPattern(list), Some(value)) => {
@@ -349,7 +365,7 @@ impl Validator<'_> {
                     }
                 }
                 // Only now is it known that these failures count.
-                let mut places = Vec::new();
+                let (mut places, mut paths) = (Vec::new(), Vec::new());
                 for (position, pattern, path) in failures {
                     let outcome = if place.has_ledger() {
                         pattern.outcome_at(value, place.under(position), &fill, budget, None)?
@@ -357,9 +373,11 @@ impl Validator<'_> {
                         Match::Fail(path)
                     };
                     if let Match::Fail(path) = outcome {
-                        places.push(format!("rule {name}[{position}] failed at path {path}"));
+                        places.push(format!("rule {name}[{position}] failed at path {}", spell(&path)));
+                        paths.push(path);
                     }
                 }
+                blame(scope.view, focus, paths.iter().map(Vec::as_slice));
                 if places.is_empty() { Ok(RuleResult::Skip) } else { self.mismatch(&places.join(" "), scope) }
             }
         }
