@@ -24,7 +24,7 @@ CARGO_TEST := cargo test $(CARGO_FLAGS) --no-fail-fast
 # The test programs of each stage, by their names in any crate. Any other belongs to test-unit, so none is left out.
 CLI_TESTS := cli properties
 SERVER_TESTS := server
-CLUSTER_TESTS := cluster kubectl_yaml soak
+CLUSTER_TESTS := cluster kubectl_yaml renderers soak
 AVAILABILITY_TESTS := availability
 ALL_TESTS = $(or $(shell cargo metadata --no-deps --format-version 1 | grep -o '"kind":\["test"\][^}]*' | sed 's/.*"name":"\([^"]*\)".*/\1/'),\
 	$(error cargo lists no test programs))
@@ -33,7 +33,7 @@ QUICK_STAGES := test-unit test-doc test-cli test-server
 STAGES := $(QUICK_STAGES) test-cluster test-availability
 
 .PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
-.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 bench bench-micro soak chaos fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize bench bench-micro soak chaos fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -75,7 +75,7 @@ test-cli: ## Run the policy cases and the tests of the commands
 test-server: build ## Run the tests of `stile serve` on files
 	$(CARGO_TEST) $(SERVER_TESTS:%=--test %)
 
-test-cluster: build control-plane helm helm3 ## Run the tests behind an API server
+test-cluster: build control-plane helm helm3 kustomize ## Run the tests behind an API server, and those with Helm and kustomize
 	$(CARGO_TEST) $(CLUSTER_TESTS:%=--test %)
 
 test-availability: build previous control-plane ## Run several replicas through faults and an upgrade
@@ -115,7 +115,7 @@ lint: ## Run rustfmt, clippy and shellcheck
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --features stile-fuzz/programs --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
-	.tools/bin$(STILE_KUBERNETES:%=-%)/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh
+	.tools/bin$(STILE_KUBERNETES:%=-%)/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh config/*/*.sh
 
 crds: build ## Write crds/, and the chart's copy, from the types of api/
 	hack/crds.sh generate $(STILE)
@@ -157,5 +157,5 @@ uninstall: kubectl ## Remove the CRDs, unless policies exist; FORCE=1 deletes th
 control-plane: kubectl
 	@hack/tools.sh control-plane
 
-kubectl helm helm3:
+kubectl helm helm3 kustomize:
 	@hack/tools.sh $@

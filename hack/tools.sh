@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
-#   hack/tools.sh kubectl | control-plane | helm | helm3 | kind | node | shellcheck | peers ...
+#   hack/tools.sh kubectl | control-plane | helm | helm3 | kustomize | kind | node | shellcheck | peers ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
@@ -17,6 +17,7 @@ ETCD_FROM_CONDA=3.4.16
 ETCD_FROM_RELEASES=3.6.5
 HELM=4.2.0
 HELM_3=3.17.1
+KUSTOMIZE=5.8.1
 KIND=0.31.0
 SHELLCHECK=0.10.0
 OPA=1.17.0
@@ -120,6 +121,21 @@ from_helm_release() {
     ln -sfn "../helm-$1/helm" "$bin/$2"
 }
 
+from_kustomize_release() {
+    local folder="$tools/kustomize-$KUSTOMIZE" arch name url
+    arch=$(architecture)
+    name="kustomize_v${KUSTOMIZE}_linux_$arch.tar.gz"
+    url="https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv$KUSTOMIZE"
+    if [[ ! -x $folder/kustomize ]]; then
+        mkdir -p "$folder"
+        download "$url/checksums.txt" "$folder/checksums.txt"
+        download_checked "$url/$name" "$(grep -F "$name" "$folder/checksums.txt" | cut -d ' ' -f 1)" "$folder/$name"
+        tar --extract --gzip --no-same-owner --file "$folder/$name" --directory "$folder" kustomize
+        rm "$folder/$name"
+    fi
+    ln -sfn "../kustomize-$KUSTOMIZE/kustomize" "$bin/kustomize"
+}
+
 from_kind_release() {
     local folder="$tools/kind-$KIND" arch
     arch=$(architecture)
@@ -151,6 +167,8 @@ for tool in "$@"; do
         ln -sfn "../kubernetes-helm-$HELM_3/bin/helm" "$bin/helm3"
         ;;
     helm3:) from_helm_release $HELM_3 helm3 ;;
+    kustomize:conda) from_conda kustomize $KUSTOMIZE kustomize ;;
+    kustomize:) from_kustomize_release ;;
     kind:conda) from_conda kubernetes-kind $KIND kind ;;
     kind:) from_kind_release ;;
     node:conda) from_conda kubernetes-server "$KUBERNETES" kubeadm kubelet kube-{apiserver,controller-manager,scheduler,proxy} ;;

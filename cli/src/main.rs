@@ -1,10 +1,13 @@
 //! The `stile` command. It reads flags and prints results; the library crates do the work.
 
+mod annotations;
 mod apply;
 mod dialects;
 mod diff;
 mod eval;
 mod explain;
+mod filters;
+mod junit;
 mod lint;
 mod objects;
 mod options;
@@ -12,6 +15,7 @@ mod output;
 mod policies;
 mod render;
 mod scan;
+mod schema;
 mod serve;
 mod templates;
 mod test;
@@ -46,6 +50,10 @@ enum Command {
     Scan(Box<scan::Args>),
     /// Say of each rule whether it matches a manifest, why not, and what it does
     Explain(explain::Args),
+    /// Run policies as a KRM function, on the ResourceList that kustomize gives on standard input
+    Krm(filters::krm::Args),
+    /// Run policies as a post-renderer, on the manifests that Helm gives on standard input
+    PostRender(filters::helm::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
     /// Print the normalized rules that policies come to, without credentials
@@ -55,6 +63,8 @@ enum Command {
     /// Print the CustomResourceDefinitions of the policy kinds
     #[command(after_help = "Example:\n  stile crds | kubectl apply --server-side -f -")]
     Crds,
+    /// Print a JSON Schema of the policy kinds and of suites, for editors
+    Schema(schema::Args),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(stile completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -81,6 +91,9 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Templates(args) => templates::run(&args),
+        Command::Krm(args) => filters::krm::run(&args),
+        Command::PostRender(args) => filters::helm::run(&args),
+        Command::Schema(args) => schema::run(&args),
         Command::Crds => print_crds(),
         Command::Completions { shell } => print_completions(shell),
     };

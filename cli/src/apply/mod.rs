@@ -1,5 +1,6 @@
 //! `stile apply` runs policies on objects and prints the result.
 
+mod annotate;
 mod print;
 mod requests;
 mod setup;
@@ -12,7 +13,9 @@ use stile_files::Secrecy;
 use crate::Outcome;
 use print::{Format, Printer};
 
+pub(crate) use annotate::annotate;
 pub(crate) use print::title;
+pub(crate) use requests::RequestFlags;
 pub(crate) use setup::Setup;
 
 #[derive(clap::Args)]
@@ -29,18 +32,26 @@ pub(crate) struct Args {
     partial: bool,
 
     #[command(flatten)]
+    requests: RequestFlags,
+
+    #[command(flatten)]
     setup: Setup,
 }
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let prepared = args.setup.prepare().await?;
+    let prepared =
+        args.setup.prepare(args.requests.paths(), |namespace| args.requests.read(namespace)).await?;
     let default_format = if std::io::stdout().is_terminal() { Format::Diff } else { Format::Yaml };
     let format = args.output.unwrap_or(default_format);
-    let secrecy = if format == Format::Diff { Secrecy::All } else { Secrecy::LookedUp };
+    let (detail, secrecy) = match format {
+        Format::Yaml | Format::Json | Format::Report => (Detail::Verdict, Secrecy::LookedUp),
+        Format::Diff => (Detail::Verdict, Secrecy::All),
+        Format::Sarif | Format::Github => (Detail::Full, Secrecy::All),
+    };
     let mut printer = Printer::new(format, prepared.len());
     let outcome = prepared
-        .admit_each(Detail::Verdict, secrecy, |request, admitted| printer.print(request, admitted))
+        .admit_each(detail, secrecy, |place, request, admitted| printer.print(place, request, admitted))
         .await?;
     printer.finish(args.partial)?;
     Ok(outcome)

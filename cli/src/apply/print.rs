@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 use stile_engine::model::Request;
 use stile_engine::run::Admission;
-use stile_files::Admitted;
+use stile_files::{Admitted, Place};
 
+use super::annotate;
+use crate::annotations::{Annotation, github, sarif};
 use crate::diff;
 use crate::output::{self, BOLD, Paint};
 
@@ -18,6 +20,10 @@ pub(super) enum Format {
     Diff,
     /// One JSON object a line: allowed, message, warnings, errors, audits, object and patch
     Report,
+    /// The denials and warnings as SARIF, each at its line
+    Sarif,
+    /// The same as annotations for GitHub Actions
+    Github,
 }
 
 pub(super) struct Printer {
@@ -28,6 +34,7 @@ pub(super) struct Printer {
     yaml: String,
     /// The objects of the JSON, which are held back for the same reason.
     objects: Vec<Value>,
+    annotations: Vec<Annotation>,
     denied: usize,
 }
 
@@ -39,11 +46,21 @@ impl Printer {
             inputs,
             yaml: String::new(),
             objects: Vec::new(),
+            annotations: Vec::new(),
             denied: 0,
         }
     }
 
-    pub(super) fn print(&mut self, request: &Request<'_>, admitted: Admitted<'_>) -> anyhow::Result<()> {
+    pub(super) fn print(
+        &mut self,
+        place: &Place,
+        request: &Request<'_>,
+        admitted: Admitted<'_>,
+    ) -> anyhow::Result<()> {
+        if matches!(self.format, Format::Sarif | Format::Github) {
+            self.annotations.extend(annotate(place, request, &admitted.admission));
+            return Ok(());
+        }
         let Admission { decision, object } = &admitted.admission;
         if self.format == Format::Report {
             let report = json!({
@@ -99,6 +116,8 @@ impl Printer {
                 output::print(format_args!("{list:#}\n"))
             }
             Format::Json => self.objects.iter().try_for_each(|it| output::print(format_args!("{it:#}\n"))),
+            Format::Sarif => output::print(sarif::log(&self.annotations, &[])),
+            Format::Github => output::print(self.annotations.iter().map(github::command).collect::<String>()),
             _ => output::print(self.yaml),
         }
     }

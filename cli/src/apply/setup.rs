@@ -1,19 +1,19 @@
-//! What `stile apply` and `stile explain` share: the requests, the policies, and where to look things up.
+//! What the commands that admit objects share: the policies, and where to look things up.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use serde_json::Value;
 use stile_controller::{Exemptions, Validator};
 use stile_engine::model::{Detail, JsonText, Lookups, Request};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::Context;
-use stile_files::{Admitted, Input, Secrecy};
+use stile_files::{Admitted, Input, Place, Secrecy};
 use stile_lookup::Resolver;
 use stile_scan::{Filter, visible};
 
-use super::requests::RequestFlags;
 use crate::objects::{self, ClusterFiles};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output, policies};
@@ -26,9 +26,6 @@ pub(crate) struct Setup {
     /// The policies: a file or a folder (repeatable) [default: those of --kubeconfig]
     #[arg(short, long, value_name = "POLICIES", required_unless_present = "kubeconfig")]
     policies: Vec<PathBuf>,
-
-    #[command(flatten)]
-    requests: RequestFlags,
 
     /// Look other objects up in this cluster, and exempt what its Stile does. Nothing is written to it
     #[arg(long, value_name = "FILE")]
@@ -52,9 +49,14 @@ pub(crate) struct Prepared {
 
 impl Setup {
     /// Every input is read before any is decided, so that a fault prints no half result into a pipe.
-    pub(crate) async fn prepare(&self) -> anyhow::Result<Prepared> {
-        let paths = self.policies.iter().chain(&self.cluster.paths);
-        options::ensure_stdin_is_read_once(paths.chain(self.requests.paths()))?;
+    ///
+    /// `read` is given the default namespace. It gives the requests in `paths`, and the Namespaces among their objects.
+    pub(crate) async fn prepare<'p>(
+        &'p self,
+        paths: impl IntoIterator<Item = &'p PathBuf>,
+        read: impl FnOnce(&str) -> anyhow::Result<(Vec<Input>, Vec<Value>)>,
+    ) -> anyhow::Result<Prepared> {
+        options::ensure_stdin_is_read_once(self.policies.iter().chain(&self.cluster.paths).chain(paths))?;
         let client = match &self.kubeconfig {
             Some(path) => Some(options::connect_to(path).await?.0),
             None => None,
@@ -73,7 +75,7 @@ impl Setup {
         let (set, from_files) =
             policies::load(&self.policies, client.as_ref(), &self.options, &settings).await?;
         let cluster = self.cluster.read()?;
-        let (inputs, namespaces) = self.requests.read(namespace)?;
+        let (inputs, namespaces) = read(namespace)?;
         let stored_policies = stile_files::classify::policies_among(&cluster).chain(from_files).collect();
         let objects =
             objects::cluster_or(client.as_ref(), namespaces.into_iter().chain(cluster).collect(), namespace);
@@ -97,7 +99,7 @@ impl Prepared {
         mut self,
         detail: Detail,
         secrecy: Secrecy,
-        mut report: impl FnMut(&Request<'_>, Admitted<'_>) -> anyhow::Result<()>,
+        mut report: impl FnMut(&Place, &Request<'_>, Admitted<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
         let (mut outcome, no_policies) = (Outcome::Passed, PolicySet::default());
         let mut seen = HashSet::new();
@@ -114,7 +116,7 @@ impl Prepared {
             if admitted.admission.decision.denial.is_some() {
                 outcome = Outcome::Denied;
             }
-            report(&request, admitted)?;
+            report(&input.place, &request, admitted)?;
         }
         Ok(outcome)
     }

@@ -7,7 +7,7 @@ use stile_engine::model::Detail;
 use stile_files::{Admitted, Secrecy};
 
 use crate::Outcome;
-use crate::apply::Setup;
+use crate::apply::{RequestFlags, Setup};
 use crate::output::{self, Paint};
 
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// What to print
     #[arg(short, long, default_value = "text")]
     output: Format,
+
+    #[command(flatten)]
+    requests: RequestFlags,
 
     #[command(flatten)]
     setup: Setup,
@@ -33,8 +36,9 @@ enum Format {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let (prepared, mut separator) = (args.setup.prepare().await?, "");
-    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |request, admitted| {
+    let (prepared, mut separator) =
+        (args.setup.prepare(args.requests.paths(), |namespace| args.requests.read(namespace)).await?, "");
+    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |_, request, admitted| {
         let Admitted { mut admission, redacted_change, .. } = admitted;
         admission.object = redacted_change.map_or(admission.object, |(_, shown)| shown);
         match args.output {

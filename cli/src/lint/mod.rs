@@ -12,6 +12,7 @@ use stile_dialect::Settings;
 use stile_engine::model::Code;
 use stile_files::examine::{Examination, examine};
 
+use crate::annotations::{github, sarif};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output};
 use report::Report;
@@ -65,6 +66,10 @@ enum Format {
     Text,
     /// One object, with the problems, the policies and a summary
     Json,
+    /// SARIF, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 fn code() -> impl TypedValueParser<Value = Code> {
@@ -95,6 +100,8 @@ fn print(args: &Args, examination: &Examination) -> anyhow::Result<Outcome> {
         output::print(match args.output {
             Format::Text => text::render(&report, lists_policies, output::takes_colour(&std::io::stdout())),
             Format::Json => format!("{:#}\n", serde_json::to_value(&report)?),
+            Format::Sarif => sarif::log(&report.annotations(), &examination.unusable),
+            Format::Github => report.annotations().iter().map(github::command).collect(),
         })?;
     }
     ensure!(is_whole, "{}", examination.unusable.join("\nerror: "));

@@ -5,6 +5,8 @@ use stile_engine::model::{Class, Code, Diagnostic};
 use stile_files::examine::{Examination, Verdict};
 use stile_files::{Mark, SyntaxError};
 
+use crate::annotations::{Annotation, Level};
+
 #[derive(Serialize)]
 pub(super) struct Report {
     pub(super) problems: Vec<Finding>,
@@ -108,12 +110,31 @@ impl Report {
         Self { problems, policies, summary }
     }
 
+    pub(super) fn annotations(&self) -> Vec<Annotation> {
+        let annotation = |finding: &Finding| Annotation {
+            level: if finding.severity == Severity::Error { Level::Error } else { Level::Warning },
+            rule: finding.code.to_owned(),
+            subject: finding.policy.clone(),
+            message: finding.title(),
+            marks: Vec::from_iter(finding.mark.clone()),
+        };
+        self.problems.iter().map(annotation).collect()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.problems.is_empty() && self.policies.is_empty()
     }
 }
 
 impl Finding {
+    /// The message, after the field that it is about.
+    pub(super) fn title(&self) -> String {
+        match &self.field {
+            Some(field) => format!("{field}: {}", self.message),
+            None => self.message.clone(),
+        }
+    }
+
     fn of_syntax(error: &SyntaxError) -> Self {
         Self {
             severity: Severity::Error,

@@ -36,10 +36,6 @@ pub(super) fn render(report: &Report, lists_policies: bool, has_colour: bool) ->
 
 fn group(finding: &Finding) -> Group<'_> {
     let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let title = match &finding.field {
-        Some(field) => format!("{field}: {}", finding.message),
-        None => finding.message.clone(),
-    };
     let snippet = finding.mark.as_ref().map(|mark| {
         let carets = AnnotationKind::Primary.span(mark.bytes.clone());
         Snippet::source(&mark.line).path(&mark.file).line_start(mark.position.line).annotation(carets)
@@ -49,7 +45,7 @@ fn group(finding: &Finding) -> Group<'_> {
         |text: &str| Level::NOTE.no_name().message(text.replace(|c: char| c.is_control() && c != '\n', " "));
     let notes =
         finding.excerpt.iter().cloned().chain(finding.policy.iter().map(|policy| format!("in {policy}")));
-    Group::with_title(level.primary_title(title).id(finding.code))
+    Group::with_title(level.primary_title(finding.title()).id(finding.code))
         .elements(snippet)
         .elements(notes.map(|text| note(&text)))
 }

@@ -1,5 +1,6 @@
 //! `stile scan` runs policies over the objects of a cluster or of files.
 
+mod annotate;
 mod args;
 mod print;
 mod table;
@@ -46,9 +47,11 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         resolver: &resolver,
         filter: args.filter(&policies),
         wants_diffs: args.output.has_diffs(),
+        wants_fields: args.output.has_lines() && !args.resources.is_empty(),
     };
 
-    let mut printer = Printer::new(args.output, &policies, SystemTime::now())?;
+    let failing: Vec<_> = args.fail_on.iter().filter_map(|failure| failure.0).collect();
+    let mut printer = Printer::new(args.output, &policies, &failing, SystemTime::now())?;
     let (summary, source) = match connection.as_ref().filter(|_| args.resources.is_empty()) {
         Some((client, url)) => (scan.cluster(client, args.store_limits(), &mut printer).await?, url.clone()),
         None => {
@@ -67,7 +70,6 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     if !summary.gaps.is_empty() {
         bail!("the scan is incomplete");
     }
-    let has_failed =
-        args.fail_on.iter().any(|it| it.0.is_some_and(|outcome| summary.findings.of(outcome) > 0));
+    let has_failed = failing.iter().any(|outcome| summary.findings.of(*outcome) > 0);
     Ok(if has_failed { Outcome::Denied } else { Outcome::Passed })
 }

@@ -1,13 +1,16 @@
-//! The formats of `stile scan`, and its progress bar. Each prints an object as soon as it is judged.
+//! The formats of `stile scan`, and its progress bar. All but SARIF and JUnit print an object as soon as
+//! it is judged.
 
 use std::time::SystemTime;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use stile_engine::policy::PolicySet;
 use stile_scan::page::Page;
-use stile_scan::{Observer, ObserverError, Scanned, Summary, policy_report, visible, visible_json};
+use stile_scan::{Observer, ObserverError, Outcome, Scanned, Summary, policy_report, visible, visible_json};
 
+use super::annotate::{annotate, junit};
 use super::table::{self, Table};
+use crate::annotations::{Annotation, github, sarif};
 use crate::output;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -22,17 +25,31 @@ pub(super) enum Format {
     Policyreport,
     /// One page with counts, a filter and diffs
     Html,
+    /// SARIF, with each finding at its line
+    Sarif,
+    /// The same as annotations for GitHub Actions
+    Github,
+    /// JUnit's XML, with a case for each finding
+    Junit,
 }
 
 impl Format {
     pub(super) fn has_diffs(self) -> bool {
         matches!(self, Self::Json | Self::Html)
     }
+
+    pub(super) fn has_lines(self) -> bool {
+        matches!(self, Self::Sarif | Self::Github | Self::Junit)
+    }
 }
 
 pub(super) struct Printer<'a> {
     format: Format,
     policies: &'a PolicySet,
+    /// The outcomes that make the scan fail.
+    failing: &'a [Outcome],
+    /// The findings so far, for the formats that are printed whole.
+    annotations: Vec<Annotation>,
     time: SystemTime,
     table: Table,
     page: Page,
@@ -43,12 +60,19 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(format: Format, policies: &'a PolicySet, time: SystemTime) -> anyhow::Result<Self> {
+    pub(super) fn new(
+        format: Format,
+        policies: &'a PolicySet,
+        failing: &'a [Outcome],
+        time: SystemTime,
+    ) -> anyhow::Result<Self> {
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}")?;
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         Ok(Self {
             format,
             policies,
+            failing,
+            annotations: Vec::new(),
             time,
             table: Table::default(),
             page: Page::new()?,
@@ -78,7 +102,9 @@ impl<'a> Printer<'a> {
             Format::Json => {
                 format!("\n],\n\"summary\": {}}}\n", visible_json(&serde_json::to_string_pretty(summary)?))
             }
-            Format::Policyreport => String::new(),
+            Format::Policyreport | Format::Github => String::new(),
+            Format::Sarif => sarif::log(&self.annotations, &summary.gaps),
+            Format::Junit => junit(std::mem::take(&mut self.annotations), summary)?,
             Format::Html => self.page.end(summary, source)?,
         };
         self.print(&text)
@@ -114,6 +140,11 @@ impl Observer for Printer<'_> {
                 format!("---\n{}", stile_yaml::to_string(&policy_report(scanned, self.policies, self.time)))
             }
             Format::Html => self.page.object(scanned)?,
+            Format::Github => annotate(scanned, self.failing).map(|it| github::command(&it)).collect(),
+            Format::Sarif | Format::Junit => {
+                self.annotations.extend(annotate(scanned, self.failing));
+                String::new()
+            }
         };
         Ok(self.print(&text)?)
     }

@@ -1,5 +1,6 @@
 //! `stile test` runs suites of policy tests.
 
+mod coverage;
 mod junit;
 mod text;
 
@@ -9,7 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use stile_suite::{Options, Status, SuiteReport};
 
+use crate::junit::Fault;
 use crate::{Outcome, output};
+use coverage::Coverage;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stile test policies/ --filter mirror")]
@@ -25,6 +28,14 @@ pub(crate) struct Args {
     /// Rewrite each expected object that differs from the admitted one
     #[arg(long)]
     update: bool,
+
+    /// List the rules that no case matches
+    #[arg(long)]
+    coverage: bool,
+
+    /// List them, and fail if there are any
+    #[arg(long, conflicts_with = "filter")]
+    require_coverage: bool,
 
     /// What to print
     #[arg(short, long, default_value = "text")]
@@ -67,15 +78,19 @@ impl Tally {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let options = Options { filter: args.filter.clone(), updates: args.update };
+    let records_coverage = args.coverage || args.require_coverage;
+    let options = Options { filter: args.filter.clone(), updates: args.update, records_coverage };
     let mut suites = stile_suite::run(&args.paths, &options).await;
     let mut gaps: Vec<_> = without_suites(&args.paths, &suites)
         .map(|path| format!("no tests found in {}", stile_files::display_name(path)))
         .collect();
     suites.retain(|suite| !suite.cases.is_empty());
+    let (coverage, paint) = (Coverage::of(&suites), output::Paint::for_stdout());
     output::print(match args.output {
-        Format::Text => text::report(&suites, output::Paint::for_stdout()),
-        Format::Junit => junit::report(&suites)?,
+        Format::Text if records_coverage => text::report(&suites, paint) + &coverage.text(paint),
+        Format::Text => text::report(&suites, paint),
+        Format::Junit if args.require_coverage => junit::report(&suites, &coverage, Fault::Failure)?,
+        Format::Junit => junit::report(&suites, &coverage, Fault::Skipped)?,
     })?;
 
     let tally = Tally::of(&suites);
@@ -84,6 +99,9 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
             Some(filter) if suites.is_empty() => format!("no test has `{filter}` in its name"),
             _ => "no test ran, since each was skipped".to_owned(),
         });
+    }
+    if args.require_coverage && coverage.unmatched().next().is_some() {
+        gaps.push("--require-coverage needs a case that matches each rule".to_owned());
     }
     for gap in &gaps {
         output::note("error", gap);

@@ -2,6 +2,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod coverage;
 mod discover;
 mod field;
 mod kyverno;
@@ -13,9 +14,13 @@ mod update;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use coverage::{Coverage, CoveredRule};
 use discover::Format;
 pub use report::{CaseReport, Difference, Fault, Status, SuiteReport};
 use update::Updates;
+
+/// The JSON Schema of a PolicyTest, written in YAML.
+pub const SCHEMA: &str = include_str!("native/schema.yaml");
 
 /// No look-up here waits for anything, so this only has to outlast a slow machine.
 const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(3600);
@@ -27,6 +32,8 @@ pub struct Options {
     pub filter: Option<String>,
     /// Whether an expected object that differs is rewritten, rather than failing its case.
     pub updates: bool,
+    /// Whether to record which rules the cases match.
+    pub records_coverage: bool,
 }
 
 impl Options {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::Error;
 use crate::update::Target;
+use crate::{Coverage, Error};
 
 /// The cases of one suite that the filter chose.
 #[derive(Debug)]
@@ -17,6 +17,8 @@ pub struct SuiteReport {
     pub file: PathBuf,
     /// The results of the cases, in the suite's order.
     pub cases: Vec<CaseReport>,
+    /// The rules that the cases were run with, if the options ask for that.
+    pub coverage: Coverage,
 }
 
 /// What came of one case.
@@ -70,7 +72,7 @@ pub struct Difference {
 impl SuiteReport {
     pub(crate) fn unreadable(file: PathBuf, error: Error) -> Self {
         let case = CaseReport::new("the suite", 1, Status::Broken(error), Duration::ZERO);
-        Self { name: file.display().to_string(), file, cases: vec![case] }
+        Self { name: file.display().to_string(), file, cases: vec![case], coverage: Coverage::default() }
     }
 }
 

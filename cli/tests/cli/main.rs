@@ -2,13 +2,16 @@
 
 #![cfg(test)]
 
+mod annotations;
 mod apply;
 mod cases;
 mod conflicts;
+mod coverage;
 mod cue_lints;
 mod eval;
 mod explain;
 mod files;
+mod filters;
 mod growth;
 mod kyverno_suites;
 mod library;
@@ -18,6 +21,7 @@ mod manual;
 mod render;
 mod scan;
 mod scan_secrets;
+mod schema;
 mod secrets;
 mod suites;
 

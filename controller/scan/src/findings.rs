@@ -5,8 +5,9 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
-use stile_engine::model::{Mode, PolicyId};
+use stile_engine::model::{FieldPath, Mode, PolicyId};
 use stile_engine::policy::{PolicySet, Rating};
+use stile_files::Place;
 
 /// An object that rules have run on. Nothing in it comes from the value of a Secret.
 #[derive(Clone, Debug, Serialize)]
@@ -40,6 +41,9 @@ pub struct Subject {
     /// The UID of the object, which one in a file may lack.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
+    /// Where the object is written, if it is from a file.
+    #[serde(skip)]
+    pub place: Option<Place>,
 }
 
 impl Subject {
@@ -51,6 +55,7 @@ impl Subject {
             namespace: namespace.map(str::to_owned),
             name: text("/metadata/name").unwrap_or_default(),
             uid: text("/metadata/uid"),
+            place: None,
         }
     }
 
@@ -86,6 +91,9 @@ pub struct Finding {
     /// The JSON pointers of a change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// The fields that fail the check or would change, if the scan asks for them and the rule knows them.
+    #[serde(skip)]
+    pub fields: Vec<FieldPath>,
 }
 
 impl Finding {

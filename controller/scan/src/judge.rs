@@ -5,8 +5,10 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{
-    Detail, Diagnostic, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource, RuleOutcome, Stage,
+    Detail, Diagnostic, FieldPath, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource,
+    RuleOutcome, Stage, TracedRule,
 };
+use stile_engine::object::patch::segments;
 use stile_engine::policy::PolicySet;
 use stile_engine::run::redaction::{LookupRecorder, decide_unredacted};
 use stile_engine::run::{Context, Decision, Effect, Withheld};
@@ -31,6 +33,7 @@ struct Case<'a> {
     subject: &'a Subject,
     listing: Option<&'a Listing<'a>>,
     now: SystemTime,
+    wants_fields: bool,
 }
 
 /// What the rules make of an object. The error quotes nothing of it.
@@ -40,7 +43,13 @@ pub(crate) async fn judge(
     object: Value,
     listing: Option<&Listing<'_>>,
 ) -> Result<Scanned, &'static str> {
-    let case = Case { policies: scan.policies, subject, listing, now: SystemTime::now() };
+    let case = Case {
+        policies: scan.policies,
+        subject,
+        listing,
+        now: SystemTime::now(),
+        wants_fields: scan.wants_fields,
+    };
     let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
     let recorder = LookupRecorder::new(&lookups);
     let mut trial = case.try_on(&object, &recorder).await?;
@@ -64,18 +73,32 @@ pub(crate) async fn judge(
     Ok(Scanned { subject: subject.clone(), findings, passes, diff })
 }
 
+fn fields_of(finding: &Finding, trace: &[TracedRule<'_>]) -> Vec<FieldPath> {
+    let mut own =
+        trace.iter().filter(|traced| (traced.policy, traced.rule) == (&finding.policy, &finding.rule));
+    if finding.outcome != Outcome::Change {
+        return own.flat_map(|traced| &traced.offending).cloned().collect();
+    }
+    let Some((_, after)) = own.find_map(|traced| traced.change.as_ref()) else { return Vec::new() };
+    finding.paths.iter().filter_map(|path| Some(FieldPath::new(after, segments(path)?))).collect()
+}
+
 impl Case<'_> {
     async fn try_on(&self, object: &Value, lookups: &dyn Lookups) -> Result<Trial, &'static str> {
         const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
         let request = Request { object: Some((&*raw).into()), ..self.request() };
-        let context = Context { lookups, now: self.now, yield_signal: None, detail: Detail::Outcomes };
+        let detail = if self.wants_fields { Detail::Full } else { Detail::Outcomes };
+        let context = Context { lookups, now: self.now, yield_signal: None, detail };
         let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
         // No policy can deny in audit mode.
         if decision.denial.is_some() {
             return Err(UNREADABLE);
         }
         let mut findings = self.findings(&decision);
+        if self.wants_fields {
+            findings.iter_mut().for_each(|finding| finding.fields = fields_of(finding, &decision.trace));
+        }
         let mut passes = passes(&decision);
         if let Some(only) = self.listing.and_then(|listing| listing.only.as_ref()) {
             findings.retain(|it| {
@@ -135,6 +158,7 @@ impl Case<'_> {
             rule: rule.to_owned(),
             message: message.to_owned(),
             paths: Vec::new(),
+            fields: Vec::new(),
         };
         let is_for_an_error = |denial: &Withheld<'_>| {
             decision.errors.iter().any(|it| (it.policy, it.rule) == (denial.policy, denial.rule))

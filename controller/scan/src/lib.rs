@@ -45,6 +45,8 @@ pub struct Scan<'a> {
     pub filter: Filter,
     /// Whether to fill in [`Scanned::diff`].
     pub wants_diffs: bool,
+    /// Whether to fill in [`Finding::fields`].
+    pub wants_fields: bool,
 }
 
 /// Is told how a scan goes.

@@ -38,7 +38,7 @@ pub fn policy_report(scanned: &Scanned, policies: &PolicySet, time: SystemTime) 
     let summary: Map<_, _> =
         RESULTS.into_iter().map(|result| (result.to_owned(), count(result).into())).collect();
     let omitted = entries.len() - results.len();
-    let Subject { api_version, kind, name, uid, namespace } = subject;
+    let Subject { api_version, kind, name, uid, namespace, .. } = subject;
     let owner =
         uid.as_ref().map(|uid| [json!({"apiVersion": api_version, "kind": kind, "name": name, "uid": uid})]);
     json!({

@@ -49,7 +49,8 @@ impl Scan<'_> {
         let total = manifests.len() as u64;
         for (manifest, done) in manifests.into_iter().zip(0..) {
             walk.observer.progress("objects", done, Some(total));
-            let subject = Subject::of(&manifest.value, manifest.namespace(default_namespace));
+            let mut subject = Subject::of(&manifest.value, manifest.namespace(default_namespace));
+            subject.place = Some(manifest.place.clone());
             walk.visit(subject, manifest.into_stored(), None).await?;
         }
         Ok(walk.summary)

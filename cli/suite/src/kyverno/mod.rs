@@ -6,27 +6,30 @@ mod read;
 mod trial;
 mod values;
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use stile_files::Manifest;
+use stile_engine::model::Stage;
+use stile_files::{Manifest, PlaceId};
 
 use crate::field::Document;
-use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport};
-use policy::Policy;
+use crate::{CaseReport, Coverage, Error, Fault, Options, Status, SuiteReport};
+use policy::{Policy, mutates, rule_name};
 use read::{Expected, Report, Suite, identity};
 use trial::{Finding, Trial};
 
 pub(crate) async fn run(document: &Document, options: &Options) -> Result<SuiteReport, Error> {
     let (suite, name) = (read::suite(&document.root())?, document.name());
-    let mut cases = Vec::new();
+    let (mut cases, mut matched) = (Vec::new(), HashSet::new());
     for expected in &suite.expected {
         let title =
             [Some(expected.policy), expected.rule].into_iter().flatten().collect::<Vec<_>>().join("/");
         for (label, resource) in resources(&suite, expected) {
             let (case, started) = (format!("{title}/{label}"), Instant::now());
             if options.selects(&name, &case) {
-                let status = judge(&suite, expected, resource).await.unwrap_or_else(Status::Broken);
+                let status =
+                    judge(&suite, expected, resource, &mut matched).await.unwrap_or_else(Status::Broken);
                 cases.push(CaseReport::new(&case, expected.field.line, status, started.elapsed()));
             }
         }
@@ -45,7 +48,24 @@ pub(crate) async fn run(document: &Document, options: &Options) -> Result<SuiteR
             cases.push(CaseReport::new(policy.manifest.name(), document.line, status, Duration::ZERO));
         }
     }
-    Ok(SuiteReport { name, file: document.file.clone(), cases })
+    let coverage = if options.records_coverage { coverage(&suite, &matched) } else { Coverage::default() };
+    Ok(SuiteReport { name, file: document.file.clone(), cases, coverage })
+}
+
+/// The policy and the position of each rule that a case has matched.
+type Matched = HashSet<(PlaceId, usize)>;
+
+fn coverage(suite: &Suite<'_>, matched: &Matched) -> Coverage {
+    let mut coverage = Coverage::default();
+    for policy in &suite.policies.all {
+        let Ok(kind) = policy.kind else { continue };
+        let rules = policy.runnable().map(|(position, rule)| {
+            let stage = if mutates(rule) { Stage::Mutate } else { Stage::Validate };
+            (stage, rule_name(rule), matched.contains(&(policy.manifest.place.id(), position)))
+        });
+        coverage.add(kind, &policy.manifest.value, rules);
+    }
+    coverage
 }
 
 fn refusal(policy: &Policy) -> Fault {
@@ -89,6 +109,7 @@ async fn judge(
     suite: &Suite<'_>,
     expected: &Expected<'_>,
     resource: Option<&Manifest>,
+    matched: &mut Matched,
 ) -> Result<Status, Error> {
     let failed = |message: String| Ok(Status::Failed(vec![Fault::new(message)]));
     let Some(policy) = find_policy(suite, expected, resource) else {
@@ -108,7 +129,11 @@ async fn judge(
     let trial = Trial { suite, policy, position, rule, resource };
     match trial.impossible_preset() {
         Some(preset) => Ok(Status::Skipped(format!("Stile cannot set {preset}"))),
-        None => compare(&trial, expected).await,
+        None => {
+            let finding = trial.run().await?;
+            matched.extend(finding.has_matched.then(|| (policy.manifest.place.id(), position)));
+            compare(&trial, expected, finding).await
+        }
     }
 }
 
@@ -126,8 +151,8 @@ fn find_policy<'s>(
     named.min_by_key(|policy| (policy.manifest.metadata("namespace") != namespace, policy.kind.is_err()))
 }
 
-async fn compare(trial: &Trial<'_>, expected: &Expected<'_>) -> Result<Status, Error> {
-    let Finding { report, reason, object } = trial.run().await?;
+async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -> Result<Status, Error> {
+    let Finding { report, reason, object, .. } = finding;
     let is_as_expected = report == expected.result;
     if (expected.result, report) == (Report::Pass, Report::Skip) && trial.is_excluded().await? {
         return Ok(Status::Skipped(format!(

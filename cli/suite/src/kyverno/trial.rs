@@ -17,6 +17,7 @@ use stile_lookup::{Gate, Objects, Resolver};
 use super::policy::{self, Policy, mutates, rule_name};
 use super::read::{Report, Suite};
 use super::values::{merge, namespace};
+use crate::coverage::is_a_match;
 use crate::{Error, TIME_FOR_LOOK_UPS};
 
 #[derive(Clone, Copy)]
@@ -36,6 +37,8 @@ pub(super) struct Finding {
     pub(super) reason: String,
     /// The resource after the rule's policy has mutated it, or for a check after all have.
     pub(super) object: Value,
+    /// Whether the rule matched the resource and ran.
+    pub(super) has_matched: bool,
 }
 
 impl Trial<'_> {
@@ -71,8 +74,12 @@ impl Trial<'_> {
         let mutators =
             self.suite.mutators.iter().filter_map(|position| self.suite.policies.all.get(*position));
         let steps = mutators.map(|policy| (Stage::Mutate, policy)).chain([(Stage::Validate, self.policy)]);
-        let mut finding =
-            Finding { report: Report::Skip, reason: String::new(), object: self.resource.value.clone() };
+        let mut finding = Finding {
+            report: Report::Skip,
+            reason: String::new(),
+            object: self.resource.value.clone(),
+            has_matched: false,
+        };
         for (stage, policy) in steps {
             let set = self.load(policy, preconditions.filter(|_| is_own(policy)))?;
             let (input, resolver) = self.prepare(policy, &finding.object)?;
@@ -91,23 +98,29 @@ impl Trial<'_> {
             }
             json_patch::patch(&mut finding.object, &decision.patch).map_err(|error| unusable(&error))?;
             if is_own(policy) && (stage == Stage::Mutate) == self.is_mutation() {
-                (finding.report, finding.reason) = self.report(&decision);
+                let outcome = self.outcome(&decision);
+                (finding.report, finding.reason) = self.report(outcome);
+                finding.has_matched = outcome.is_some_and(is_a_match);
                 break;
             }
         }
         Ok(finding)
     }
 
-    fn report(&self, decision: &Decision<'_>) -> (Report, String) {
-        let annotations = self.policy.manifest.value.pointer("/metadata/annotations");
-        let is_scored =
-            annotations.and_then(|all| all.get("policies.kyverno.io/scored")) != Some(&json!("false"));
+    fn outcome<'d, 's>(&self, decision: &'d Decision<'s>) -> Option<&'d RuleOutcome<'s>> {
         let is_it =
             |name: &str| matches!(name.strip_suffix(self.rule), Some("" | "autogen-" | "autogen-cronjob-"));
         let outcomes =
             decision.trace.iter().filter(|traced| is_it(traced.rule)).map(|traced| &traced.outcome);
         // Of a rule and its copies, only one can be for the resource.
-        match outcomes.min_by_key(|outcome| matches!(outcome, RuleOutcome::Unmatched(_))) {
+        outcomes.min_by_key(|outcome| matches!(outcome, RuleOutcome::Unmatched(_)))
+    }
+
+    fn report(&self, outcome: Option<&RuleOutcome<'_>>) -> (Report, String) {
+        let annotations = self.policy.manifest.value.pointer("/metadata/annotations");
+        let is_scored =
+            annotations.and_then(|all| all.get("policies.kyverno.io/scored")) != Some(&json!("false"));
+        match outcome {
             Some(RuleOutcome::Changed | RuleOutcome::Undone | RuleOutcome::Passed) => {
                 (Report::Pass, String::new())
             }

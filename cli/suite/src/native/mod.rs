@@ -19,7 +19,7 @@ use stile_lookup::{Objects, Resolver};
 use crate::field::Document;
 use crate::source::Source;
 use crate::update::{Target, Updates};
-use crate::{CaseReport, Error, Fault, Options, Status, SuiteReport, TIME_FOR_LOOK_UPS};
+use crate::{CaseReport, Coverage, Error, Fault, Options, Status, SuiteReport, TIME_FOR_LOOK_UPS};
 use read::{Admission, Case, Check};
 use setup::Setup;
 
@@ -35,7 +35,12 @@ pub(crate) async fn run(
     options: &Options,
     updates: &mut Updates,
 ) -> Result<SuiteReport, Error> {
-    let mut report = SuiteReport { name: document.name(), file: document.file.clone(), cases: Vec::new() };
+    let mut report = SuiteReport {
+        name: document.name(),
+        file: document.file.clone(),
+        cases: Vec::new(),
+        coverage: Coverage::default(),
+    };
     let (shared, cases) = read::suite(&document.root())?;
     for path in paths(&shared.policies.sources) {
         updates.count_use(path);
@@ -57,7 +62,7 @@ pub(crate) async fn run(
             continue;
         }
         let started = Instant::now();
-        let (status, replacement) = match case.run(options).await {
+        let (status, replacement) = match case.run(options, &mut report.coverage).await {
             Ok(Findings { faults, replacement }) => (Status::of(faults), replacement),
             Err(error) => (Status::Broken(error), None),
         };
@@ -90,10 +95,10 @@ impl<'d> Case<'d> {
         self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]))
     }
 
-    async fn run(&self, options: &Options) -> Result<Findings, Error> {
+    async fn run(&self, options: &Options, coverage: &mut Coverage) -> Result<Findings, Error> {
         let fault = match (&self.check, self.setup.load()?) {
             (Check::Admission(admission), Ok(loaded)) => {
-                return admission.run(loaded, &self.setup, options).await;
+                return admission.run(loaded, &self.setup, options, coverage).await;
             }
             (Check::Admission(_), Err(faults)) => return Err(Error(faults.to_string())),
             (Check::Invalid(_), Ok(_)) => Some("the policies are valid".to_owned()),
@@ -107,16 +112,26 @@ impl<'d> Case<'d> {
 }
 
 impl Admission<'_> {
-    async fn run(&self, loaded: &Loaded, setup: &Setup<'_>, options: &Options) -> Result<Findings, Error> {
+    async fn run(
+        &self,
+        loaded: &Loaded,
+        setup: &Setup<'_>,
+        options: &Options,
+        coverage: &mut Coverage,
+    ) -> Result<Findings, Error> {
         let (input, cluster) = (self.input(setup)?, setup.load_cluster()?);
         let resolver = Resolver::new(setup.gate.clone(), Objects::Fixtures(cluster.fixtures.clone()))
             .answering_with(setup.replies.clone());
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
-        let context = Context { lookups: &lookups, now, yield_signal: None, detail: Detail::Verdict };
+        let detail = if options.records_coverage { Detail::Full } else { Detail::Verdict };
+        let context = Context { lookups: &lookups, now, yield_signal: None, detail };
 
         let Admitted { mut admission, stored, .. } =
             input.admit(&loaded.set, context, Secrecy::LookedUp).await?;
+        if options.records_coverage {
+            coverage.add_trace(&loaded.sources, &admission.decision.trace);
+        }
         if PolicyKind::find(&request.kind.group, &request.kind.kind).is_some() {
             let stored_policies = cluster.policies.iter().chain(&loaded.sources).cloned().collect();
             Validator::offline(setup.settings.clone(), None, stored_policies)

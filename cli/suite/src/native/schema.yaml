@@ -1,0 +1,89 @@
+# What read.rs and expect.rs accept, for editors.
+description: A suite of cases for `stile test`.
+type: object
+additionalProperties: false
+required: [cases]
+properties:
+  apiVersion: {const: stile.dev/v1alpha1}
+  kind: {const: PolicyTest}
+  metadata:
+    type: object
+    additionalProperties: false
+    properties:
+      name: &name {type: string, minLength: 1}
+      labels: {type: object}
+      annotations: {type: object}
+  policies: &policies
+    description: The policies to test. A case's own list replaces the suite's.
+    type: array
+    items: &source
+      description: An object, or a path that starts at the suite's folder.
+      type: [string, object]
+  cluster: &cluster
+    description: The objects that rules may look up, such as Namespaces and owners.
+    type: array
+    items: *source
+  http: &http
+    description: The replies to the HTTP calls that rules make.
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: {type: string}
+        method: {type: string}
+        status: {type: integer, default: 200}
+        headers: {type: object, additionalProperties: {type: string}}
+        body: {description: 'Text, or any other value, which is sent as JSON.'}
+  settings: &settings
+    description: The policy flags of `stile serve`.
+    type: object
+    additionalProperties: false
+    properties:
+      namespace: {type: string, description: The namespace of objects and policies that name none.}
+      clusterModRulesNamespace: {type: string}
+      modRuleResources: &texts {type: array, items: {type: string}}
+      exceptionNamespaces: *texts
+      maxTenantTier: {type: integer}
+      allowTenantSecrets: {type: boolean}
+      kinitirasObjectSelector: {type: string}
+  cases:
+    type: array
+    minItems: 1
+    items:
+      type: object
+      additionalProperties: false
+      required: [name, expect]
+      properties:
+        name: *name
+        policies: *policies
+        cluster: *cluster
+        http: *http
+        settings: *settings
+        resource: *source
+        allowSecondChange: {type: boolean, description: Whether a second pass may change the object again.}
+        request:
+          type: object
+          additionalProperties: false
+          properties:
+            operation: {enum: [CREATE, UPDATE, DELETE, CONNECT]}
+            oldObject: *source
+            user: *name
+            groups: *texts
+            subresource: *name
+            now: {type: string, description: 'The time that rules see, such as 2030-01-31T12:00:00Z.'}
+        expect:
+          type: object
+          additionalProperties: false
+          minProperties: 1
+          properties:
+            allowed: {type: boolean}
+            message: {type: string, description: A part of the denial.}
+            warnings: *texts
+            audits: *texts
+            errors: *texts
+            invalid: {type: string, description: A part of the reason why the policies are invalid.}
+            object: *source
+            values: {type: object, description: The value at each JSON pointer. Null stands for none.}
+            unchanged: {type: boolean}
