@@ -11,11 +11,11 @@ use crate::{Outcome, output};
 
 /// Stands in each file wherever the name is a whole YAML value.
 const NAME: &str = "$NAME";
-/// The suite has a folder of its own, since `kubectl apply -f` would stop at it.
-const TESTS: &str = "tests";
+/// The manifests have a folder apart from the suite, since kubectl would stop at that, and `kubectl wait` looks in subfolders.
+const FOLDERS: [&str; 2] = ["policies", "tests"];
 const FILES: [(&str, &str); 3] = [
-    ("template.yaml", include_str!("starter/template.yaml")),
-    ("instance.yaml", include_str!("starter/instance.yaml")),
+    ("policies/template.yaml", include_str!("starter/template.yaml")),
+    ("policies/instance.yaml", include_str!("starter/instance.yaml")),
     ("tests/suite.yaml", include_str!("starter/suite.yaml")),
 ];
 
@@ -38,7 +38,7 @@ pub(super) fn run(name: &str) -> anyhow::Result<Outcome> {
     }
     let written: String = FILES.iter().map(|(file, _)| format!("wrote {name}/{file}\n")).collect();
     output::print(format_args!(
-        "{written}\nEdit them, and then:\n  stile test {name}\n  kubectl apply -f {name}\n"
+        "{written}\nEdit them, and then:\n  stile test {name}\n  kubectl apply -f {name}/policies\n  kubectl wait --for condition=Ready -f {name}/policies\n"
     ))?;
     Ok(Outcome::Passed)
 }
@@ -46,7 +46,7 @@ pub(super) fn run(name: &str) -> anyhow::Result<Outcome> {
 fn fill(folder: &Path, name: &str) -> io::Result<()> {
     // YAML would read a bare `no` or `1.5` as another type.
     let quoted = stile_yaml::to_string(&name.into());
-    fs::create_dir(folder.join(TESTS))?;
+    FOLDERS.iter().try_for_each(|inner| fs::create_dir(folder.join(inner)))?;
     FILES
         .iter()
         .try_for_each(|(file, text)| fs::write(folder.join(file), text.replace(NAME, quoted.trim_end())))

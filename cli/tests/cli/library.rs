@@ -108,7 +108,16 @@ fn a_new_template_lints_clean_passes_its_suite_and_is_described() {
             assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{arguments}: {}", run.stdout);
             run.stdout
         };
-        assert!(run(format!("templates new {name}")).contains(&format!("wrote {name}/template.yaml")));
+        let printed = run(format!("templates new {name}"));
+        assert!(
+            printed.contains(&format!("kubectl wait --for condition=Ready -f {name}/policies\n")),
+            "{printed}"
+        );
+        // kubectl reads all that is in that folder, at any depth.
+        let manifests = std::fs::read_dir(folder.path().join(name).join("policies")).unwrap();
+        let mut manifests: Vec<_> = manifests.map(|it| it.unwrap().file_name()).collect();
+        manifests.sort();
+        assert_eq!(manifests, ["instance.yaml", "template.yaml"]);
         assert!(run(format!("lint --strict {name}")).contains("2 policies"));
         assert!(run(format!("test {name}")).contains("3 passed, 0 failed"));
         assert!(run(format!("templates {name} -p {name}")).contains("registries (list of string, required)"));

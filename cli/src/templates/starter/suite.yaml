@@ -2,7 +2,7 @@ apiVersion: stile.dev/v1alpha1
 kind: PolicyTest
 metadata:
   name: $NAME
-policies: [../template.yaml, ../instance.yaml]
+policies: [../policies]
 cases:
   - name: a container with no memory limit gets one
     resource:
