@@ -247,19 +247,146 @@ fn a_write_that_a_require_would_refuse() {
 }
 
 #[test]
-fn what_depends_on_the_object_is_left_out_and_hides_nothing_else() {
+fn what_depends_on_the_object_counts_only_if_a_plain_one_shows_it() {
     let (set, always) = ("set: spec: hostname: \"b\"", "if object.spec.hostPID {require: spec: os!: _}");
+    let of_pods = |program: &str| format!("if object.kind == \"Pod\" {{{program}}}");
+    let sidecar = "defaults: spec: containers: [{name: \"log\", image: \"b/log\"}]";
+    let for_each =
+        |test: &str| format!("deny: [for c in object.spec.containers if {test} {{\"not \\(c.name)\"}}]");
+    let host_path = "set: spec: volumes: [{name: \"v\", hostPath: path: \"/\"}]";
     check_pods(&[
         ("if object.spec.hostPID {set: spec: hostname: \"a\"}", set, ""),
         ("set: spec: hostname: *object.metadata.name | \"a\"", set, ""),
         ("set: spec: {subdomain?: _, if subdomain == _|_ {hostname: \"a\"}}", set, ""),
         ("set: spec: S={subdomain?: _, hostname: *S.subdomain | \"a\"}", set, ""),
         ("set: spec: {hostname: *\"a\" | string, if object.spec.hostPID {hostname: \"b\"}}", set, ""),
-        ("require: spec: hostname?: \"a\" | object.metadata.name", set, ""),
-        ("if request.operation == \"CREATE\" {require: spec: hostname?: \"a\"}", set, ""),
+        ("require: spec: hostname?: \"a\" | object.metadata.name", set, "spec.hostname"),
+        ("if request.operation == \"CREATE\" {require: spec: hostname?: \"a\"}", set, "spec.hostname"),
         (&format!("{always}\nrequire: spec: hostname?: \"a\" | \"c\""), set, "spec.hostname"),
         ("set: spec: {hostname: \"a\", subdomain: object.metadata.name}", set, "spec.hostname"),
+        (&of_pods("set: spec: hostname: \"a\""), set, "spec.hostname"),
+        (&of_pods("defaults: spec: hostname: \"a\""), set, ""),
+        ("if object.spec.hostname == _|_ {set: spec: hostname: \"a\"}", set, ""),
+        (&of_pods("set: spec: overhead: cpu: 1"), "set: spec: overhead: cpu: \"1000m\"", ""),
+        (&of_pods("set: EACH{args: [\"a\"]}END"), "set: EACH{args: [\"b\"]}END", "spec.containers[*].args"),
+        (&of_pods("set: EACH{args: [\"a\", ...]}END"), "set: EACH{args: [\"b\", ...]}END", ""),
+        (&of_pods("require: spec: volumes?: [...{hostPath?: _|_}]"), host_path, "spec.volumes[v].hostPath"),
+        (
+            "deny: [for v in *object.spec.volumes | [] if v.hostPath != _|_ {\"no\"}]",
+            host_path,
+            "spec.volumes[v].hostPath",
+        ),
+        (&for_each("c.image =~ \"^b/\""), sidecar, "spec.containers[log].image"),
+        // Another policy, or the object's author, may give what is only missing.
+        (&for_each("c.resources.limits == _|_"), sidecar, ""),
+        (&of_pods("require: EACH{tty!: true}END"), sidecar, ""),
+        (&of_pods("require: EACH{args!: list.Contains(\"a\")}END"), "set: EACH{args: [\"b\", ...]}END", ""),
+        (&of_pods("set: spec: priority: 1, require: spec: priority?: 1"), "defaults: spec: priority: 2", ""),
+        // What is made up, or would have to be looked up, decides nothing.
+        ("set: spec: hostname: object.metadata.name", "require: spec: hostname?: =~\"^web\"", ""),
+        ("if namespaceObject.metadata.labels.a == _|_ {set: spec: hostname: \"a\"}", set, ""),
+        ("if owner == _|_ {set: spec: hostname: \"a\"}", set, ""),
+        ("if request.userInfo.username != \"a\" {require: spec: hostname?: \"a\"}", set, ""),
+        (&for_each("c.imagePullPolicy != _|_"), "defaults: EACH{imagePullPolicy: \"Never\"}END", ""),
     ]);
+}
+
+#[test]
+fn a_trial_is_made_with_an_object_that_both_policies_reach() {
+    let (none, set) = (&json!({}), "set: spec: hostname: \"b\"");
+    let in_prod = json!({"spec": {"match": {"namespaces": ["prod"]}}});
+    let labelled = json!({"spec": {"match": {"objectSelector": {"matchLabels": {"env": "prod"}}}}});
+    let deny = |test: &str| format!("deny: [if {test} if object.spec.hostname != _|_ {{\"no\"}}]");
+    let rows = [
+        ("object.metadata.namespace != \"prod\"", &in_prod, ""),
+        ("object.metadata.namespace == \"prod\"", &in_prod, "spec.hostname"),
+        ("object.metadata.labels.env == _|_", &labelled, ""),
+        ("object.metadata.labels.env == \"prod\"", &labelled, "spec.hostname"),
+    ];
+    each(&rows, |(test, scope, path)| check(("Pod", &deny(test), none), ("Pod", set, scope), path));
+
+    let in_template = "deny: [if object.spec.template.spec.hostname != _|_ {\"no\"}]";
+    assert_eq!(
+        check(("Deployment", in_template, none), ("Pod", set, none), "spec.template.spec.hostname"),
+        None
+    );
+    let (small, large) = ("deny: [if (*object.spec.size | 0) > 3 {\"no\"}]", "defaults: spec: size: 4");
+    assert_eq!(check(("a.io/Widget", small, none), ("Widget", large, none), "spec.size"), None);
+}
+
+#[test]
+fn the_built_in_templates_conflict_as_any_other() {
+    let built_in = |template: &str, name: &str, parameters: Value| {
+        instance(name, json!({"template": template, "parameters": parameters}), &json!({}))
+    };
+    let own = |kinds, program| manifests("a", (kinds, program, &json!({})));
+    let limit =
+        |name, amount: &str| built_in("default-resources", name, json!({"limits": {"memory": amount}}));
+    let maximum = built_in("maximum-resources", "b", json!({"maximum": {"memory": "1Gi"}}));
+    let place = |name, pool: &str| {
+        let parameters =
+            json!({"nodeSelector": {"pool": pool}, "tolerations": [{"key": name, "operator": "Exists"}]});
+        built_in("node-placement", name, parameters)
+    };
+    let sidecar = own("Pod", "defaults: spec: containers: [{name: \"log\", image: \"log:1\"}]");
+    let registries = |only: &str| built_in("allowed-registries", "b", json!({"registries": [only]}));
+    let read_only = built_in("read-only-root", "b", json!({}));
+    let memory = "spec.containers[*].resources.limits.memory";
+    let rows = [
+        (
+            limit("a", "8Gi") + &maximum,
+            &*format!(
+                "a defaults {memory} to \"8Gi\", but b refuses that: container example has a limit of 8Gi for memory, and the maximum is 1Gi"
+            ),
+        ),
+        (limit("a", "1Gi") + &maximum, ""),
+        (
+            limit("b", "8Gi") + &limit("a", "1Gi"),
+            &*format!("a defaults {memory} to \"1Gi\", but b defaults it to \"8Gi\""),
+        ),
+        (limit("b", "1024Mi") + &limit("a", "1Gi"), ""),
+        (
+            place("b", "x") + &place("a", "y"),
+            "a defaults spec.nodeSelector.pool to \"y\", but b defaults it to \"x\"",
+        ),
+        (place("b", "x") + &place("a", "x"), ""),
+        (
+            sidecar.clone() + &registries("ghcr.io"),
+            "a defaults spec.containers[log].image to \"log:1\", but b refuses",
+        ),
+        (sidecar.clone() + &registries("docker.io"), ""),
+        (sidecar.clone() + &read_only, ""),
+        (sidecar.clone() + &maximum, ""),
+        (sidecar + &built_in("non-root", "b", json!({})), ""),
+        (
+            own("Pod", "set: spec: containers: [...{securityContext: readOnlyRootFilesystem: false}]")
+                + &read_only,
+            "a sets spec.containers[*].securityContext.readOnlyRootFilesystem to false, but b refuses",
+        ),
+        (
+            own("PersistentVolumeClaim", "defaults: spec: storageClassName: \"c\"")
+                + &built_in("allowed-storage-classes", "b", json!({"storageClasses": ["a"]})),
+            "a defaults spec.storageClassName to \"c\", but b refuses",
+        ),
+    ];
+    each(&rows, |(text, start)| {
+        let found = conflicts(text);
+        let is_right =
+            found.len() == usize::from(!start.is_empty()) && found.iter().all(|it| it.starts_with(start));
+        (!is_right).then(|| format!("{text}want `{start}`, have {found:#?}"))
+    });
+
+    // The platform's checks are tried with the defaults of each of many namespaces, within the limit.
+    let checks = ["no-host-access", "no-latest-tag", "no-privileged", "non-root", "read-only-root"];
+    let mut text = checks.map(|name| built_in(name, name, json!({}))).concat() + &maximum;
+    for team in 0..400 {
+        let parameters =
+            json!({"limits": {"memory": if team < 399 { "1Gi" } else { "2Gi" }}, "requests": {"cpu": 1}});
+        let spec = json!({"template": "default-resources", "parameters": parameters, "match": {"namespaces": [format!("n{team}")]}});
+        text += &instance(&format!("t{team}"), spec, &json!({}));
+    }
+    let found = conflicts(&text);
+    assert!(matches!(&found[..], [only] if only.starts_with("t399 defaults")), "{found:#?}");
 }
 
 #[test]

@@ -126,6 +126,21 @@ fn a_misspelt_path_is_an_error_wherever_it_is_written() {
             ("Pod", "deny: [parameters.sidecar.‸imag]", "parameters.sidecar has no field `imag`"),
             ("Pod", "deny: [for p in parameters.ports {\"\\(p.‸numbr)\"}]", "did you mean `number`?"),
             ("Pod", "deny: [request.userInfo.‸userName]", "did you mean `username`?"),
+            ("Pod", "require: spec: ‸template: spec: hostPID?: false", "write the Pod's own path"),
+            ("Pod", "deny: [object.spec.‸jobTemplate.spec.a]", "write the Pod's own path"),
+            ("Pod", "set: spec: containers: [...{resources: limits: ‸memroy: 1}]", "did you mean `memory`?"),
+            ("Pod", "deny: [object.spec.containers[0].resources.requests.‸CPU]", "did you mean `cpu`?"),
+            (
+                "Pod",
+                "deny: []\nmatch: ‸namespace: [\"a\"]",
+                "match has no field `namespace`; did you mean `namespaces`?",
+            ),
+            ("Pod", "deny: []\nmatch: objectSelector: ‸matchLabel: a: \"b\"", "did you mean `matchLabels`?"),
+            (
+                "Pod",
+                "deny: []\nmatch: objectSelector: ‸app: \"b\"",
+                "match.objectSelector has no field `app`",
+            ),
             ("Pod", "deny: []\n‸requires: spec: hostPID?: false", "did you mean `require`?"),
             ("Pod", "deny: []\nif true {‸default: spec: hostPID: false}", "did you mean `defaults`?"),
         ],
@@ -151,6 +166,22 @@ fn a_value_that_its_field_cannot_take_is_an_error() {
                 "set: metadata: labels: \"a.io/b\": ‸1",
                 "labels[\"a.io/b\"] takes a string, not a number; put it in quotes",
             ),
+            ("Pod", "deny: ‸\"x\"", "deny takes a list, not a string; put it in `[]`"),
+            ("Pod", "if object.kind == \"\" {deny: ‸parameters.registry}", "deny takes a list"),
+            ("Pod", "deny: [if object.kind == \"\" {‸true}]", "deny[*] takes a string"),
+            ("Pod", "deny: []\nmatch: namespaces: ‸\"a\"", "match.namespaces takes a list"),
+            ("Pod", "deny: []\nmatch: excludeNamespaces: [\"a-*\", ‸\"Prod\"]", "`Prod` fits no namespace"),
+            (
+                "Pod",
+                "deny: []\nmatch: objectSelector: matchExpressions: [{key: \"a\", operator: ‸\"exists\"}]",
+                "must be one of In,",
+            ),
+            (
+                "Pod",
+                "set: spec: containers: [...{I=image: string, if I !~ \"^m/\" {‸image: \"m/\" + I}}]",
+                "`set` both reads spec.containers[*].image by its type and writes it",
+            ),
+            ("Pod", "set: spec: {hostname: string, if hostname == \"a\" {‸hostname: \"b\"}}", "both reads"),
             ("Pod", "set: metadata: labels: [string]: ‸true", "not a boolean"),
             ("Pod", "set: metadata: labels: a: ‸parameters.count", "takes a string, not a number"),
             ("Pod", "require: spec: ‸containers: image!: _", "for each item, write `[...{}]`"),
@@ -192,10 +223,58 @@ fn what_is_unlikely_to_be_meant_gets_a_warning() {
                 "require: spec: ‸quantumEntanglement?: false",
                 "spec has no field `quantumEntanglement` in Pod",
             ),
+            ("Pod", "require: spec: ‸hostUsers: false", "an object without spec.hostUsers passes"),
+            ("ServiceAccount", "require: ‸automountServiceAccountToken: false", "passes"),
+            (
+                "Pod",
+                "require: spec: containers: [...{securityContext: ‸allowPrivilegeEscalation: false}]",
+                "passes",
+            ),
+            ("Pod", "require: spec: securityContext: ‸runAsGroup: 0", "passes"),
+            ("PersistentVolumeClaim", "require: spec: ‸storageClassName: \"\"", "passes"),
+            ("example.com/Widget", "require: spec: ‸public: false", "passes"),
+            ("example.com/Widget", "require: spec: ‸size: parameters.count", "passes"),
+            (
+                "Pod",
+                "require: metadata: labels: ‸team: or([parameters.registry])",
+                "whenever this comes to one value",
+            ),
+            (
+                "Pod",
+                "require: metadata: labels: ‸team: *parameters.registry | \"a\"",
+                "whenever this comes to one value",
+            ),
+            (
+                "Pod",
+                "require: metadata: ‸labels: parameters.labels",
+                "without these members of metadata.labels passes",
+            ),
+            ("Pod", "require: metadata: labels: {for k, v in parameters.labels {‸(k): v}}", "write `(k)!:`"),
+            ("Pod", "require: spec: ‸containers: [{image: =~\"^a\"}]", "are matched by position"),
+            ("Pod", "require: spec: ‸containers: [{name: \"log\"}, ...]", "are matched by position"),
             ("Pod", "require: spec: overhead?: cpu?: ‸<=\"2\"", "is a quantity"),
         ],
     );
-    assert_each_has("no-effect", &[("Pod", "deny: []\n‸spec: hostPID: false", "nothing reads `spec`")]);
+    assert_each_has(
+        "no-effect",
+        &[
+            ("Pod", "deny: []\n‸spec: hostPID: false", "nothing reads `spec`"),
+            ("Secret", "require: ‸stringData?: pw?: _|_", "merged it into `data`"),
+            ("Secret", "deny: [if object.‸stringData != _|_ {\"no\"}]", "merged it into `data`"),
+            (
+                "Pod",
+                "defaults: spec: [k8s.Containers]: [...{‸imagePullPolicy: \"Always\"}]",
+                "this default never applies",
+            ),
+            ("Pod", "defaults: spec: containers: [...{livenessProbe?: ‸periodSeconds: 5}]", "never applies"),
+            ("Deployment", "defaults: spec: ‸replicas: 2", "the API server fills in spec.replicas first"),
+            (
+                "CronJob",
+                "defaults: spec: jobTemplate: spec: template: spec: ‸dnsPolicy: \"None\"",
+                "never applies",
+            ),
+        ],
+    );
 }
 
 #[test]
@@ -231,6 +310,28 @@ fn sound_programs_have_no_problem() {
         ),
         ("example.com/Widget", "#T: {name!: string, children?: [...#T], next?: #T}\nrequire: spec: #T"),
         ("Pod", "_cpu: *parameters.registry | \"\"\nif _cpu != \"\" {set: spec: overhead: cpu: _cpu}"),
+        (
+            "Pod",
+            "require: spec: {dnsPolicy: \"Default\", containers: [...{securityContext: privileged: false}]}",
+        ),
+        (
+            "Pod",
+            "require: metadata: labels: {a!: or([\"a\"]), b: \"a\" | \"b\", for k in [\"c\"] {(k)!: \"c\"}}",
+        ),
+        ("Pod", "require: spec: containers: [for c in object.spec.containers {workingDir?: c.name}]"),
+        ("Pod", "require: spec: containers: list.MatchN(>0, {name: \"log\", ...})"),
+        ("Pod", "defaults: spec: containers: [{name: \"a\", image: \"b\", imagePullPolicy: \"Never\"}]"),
+        (
+            "Pod",
+            "defaults: spec: containers: [...{imagePullPolicy: string, livenessProbe: {periodSeconds: 5, grpc: port: 1}}]",
+        ),
+        ("Pod", "set: spec: overhead: {\"a.io/gpu\": 1, \"hugepages-2Mi\": 1, \"ephemeral-storage\": 1}"),
+        ("Pod", "set: spec: containers: [...{name: string, tty: bool, if name == \"a\" {tty: true}}]"),
+        ("Secret", "set: stringData: a: \"b\""),
+        (
+            "Pod",
+            "deny: [if object.kind == \"\" {if true {\"a\"}}]\nmatch: {namespaces: [\"*\"], objectSelector: matchLabels: a: \"b\"}",
+        ),
         // Each of these fails only for want of an object.
         (
             "Pod",

@@ -98,7 +98,7 @@ impl Findings {
 }
 
 /// The messages of one declaration of `deny`.
-fn messages<'a>(cue: &Evaluation<'a>, list: Term<'a>) -> Result<Vec<String>, SourceDiagnostic> {
+pub(crate) fn messages<'a>(cue: &Evaluation<'a>, list: Term<'a>) -> Result<Vec<String>, SourceDiagnostic> {
     let unfit = || cue.error(list, "must be a list of strings");
     let Value::Array(items) = cue.export(list)? else { return Err(unfit()) };
     items

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::Value;
-use stile_api::schema::{Schema, Type};
+use stile_api::schema::Schema;
 use stile_engine::model::{Amount, items, member};
 
 const PROBES_AND_HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
@@ -23,21 +23,6 @@ pub(crate) fn may_have(list: &str, container: &Value, field: &str) -> bool {
         }
         _ => true,
     }
-}
-
-/// Whether a struct has a field by the time it is checked, because the API server demands it or gives it a default.
-pub(crate) fn always_has(schema: &Schema, field: &str) -> bool {
-    let fields: &[_] = match schema.struct_name().unwrap_or_default() {
-        "apps.v1.DeploymentSpec" | "apps.v1.ReplicaSetSpec" | "apps.v1.StatefulSetSpec" => {
-            &["replicas", "template"]
-        }
-        "core.v1.Container" | "core.v1.EphemeralContainer" => &["image", "imagePullPolicy", "name"],
-        "core.v1.ContainerPort" | "core.v1.ServicePort" => &["containerPort", "port", "protocol"],
-        "core.v1.PodSpec" => &["containers", "dnsPolicy", "restartPolicy", "schedulerName"],
-        "core.v1.ServiceSpec" => &["type"],
-        _ => &["metadata", "spec"],
-    };
-    fields.contains(&field) && schema.member(field).type_() != Type::Any
 }
 
 /// Whether a struct may have only one of two different fields.

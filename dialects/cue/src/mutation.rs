@@ -2,11 +2,12 @@
 
 use jsonptr::PointerBuf;
 use serde_json::Value;
-use stile_cue::Arena;
+use stile_cue::{Arena, Evaluation};
 use stile_engine::model::{Operation, items, member};
 use stile_engine::object::guards::MIRROR_POD;
 use stile_engine::object::patch::{Action, Edit, STRICT};
 use stile_engine::step::{Outcome, StepContext, Stop, View};
+use stile_lang::{Budget, SourceDiagnostic};
 
 use crate::inputs::{Inputs, OBJECT, OWNER};
 use crate::overlay::{Overlay, Plan};
@@ -14,7 +15,7 @@ use crate::subjects::Subject;
 use crate::{DEFAULTS, Instance, SET};
 
 /// Each pass can fill in one more level of what the one before has added.
-const MAX_PASSES: usize = 6;
+pub(crate) const MAX_PASSES: usize = 6;
 
 pub(crate) fn run(instance: &Instance, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
     let template = &instance.template;
@@ -55,27 +56,34 @@ pub(crate) fn run(instance: &Instance, context: &mut StepContext<'_, '_>) -> Res
 
 /// The edits for one output on one subject.
 fn plan(instance: &Instance, subject: Subject, output: &'static str, view: &View<'_>) -> Result<Plan, Stop> {
-    let (mut plan, budget) = (Plan::default(), view.call.budget);
+    let budget = view.call.budget;
     let (Some(inputs), Some(found)) = (Inputs::gather(instance, subject, view)?, subject.within(view.object))
     else {
-        return Ok(plan);
+        return Ok(Plan::default());
     };
     let arena = Arena::default();
     let cue = inputs.evaluate(&arena, budget).map_err(|error| instance.failure(&error))?;
-    let path = PointerBuf::from_tokens(subject.path.iter().copied());
-    let mut overlay = Overlay {
-        cue: &cue,
-        budget,
-        overwrites: output == SET,
-        path,
-        pod_spec: &Value::Null,
-        plan: &mut plan,
-    };
-    let outcome =
-        cue.field(output).and_then(|term| term.map_or(Ok(()), |it| overlay.enter(it, found, subject.schema)));
-    overlay.tolerate(outcome).map_err(|error| instance.failure(&error))?;
+    let mut plan = overlay(&cue, output, subject, found, budget).map_err(|error| instance.failure(&error))?;
 
     fit_to_the_request(&mut plan.edits, subject, output, view)?;
+    Ok(plan)
+}
+
+/// The edits that write an output into a subject, which is `found` in its object.
+pub(crate) fn overlay<'a>(
+    cue: &Evaluation<'a>,
+    output: &'static str,
+    subject: Subject,
+    found: &'a Value,
+    budget: &Budget,
+) -> Result<Plan, SourceDiagnostic> {
+    let mut plan = Plan::default();
+    let path = PointerBuf::from_tokens(subject.path.iter().copied());
+    let mut overlay =
+        Overlay { cue, budget, overwrites: output == SET, path, pod_spec: &Value::Null, plan: &mut plan };
+    let outcome =
+        cue.field(output).and_then(|term| term.map_or(Ok(()), |it| overlay.enter(it, found, subject.schema)));
+    overlay.tolerate(outcome)?;
     Ok(plan)
 }
 

@@ -41,6 +41,16 @@ impl<'k> Payload<'k> {
         })
     }
 
+    /// The group, version and kind of an object that it stands for, unless it is only for a subresource.
+    pub(crate) fn example(self) -> Option<[&'k str; 3]> {
+        let example = match (self.group, self.kind) {
+            ("*" | "", "*") => ["", self.version, "Pod"],
+            (group, "*") => [group, self.version, "Example"],
+            (group, kind) => [group, self.version, kind],
+        };
+        self.subresource.is_empty().then_some(example)
+    }
+
     pub(crate) fn schema(self) -> &'static Schema {
         Schema::of_kind(self.group, self.version, self.kind)
     }

@@ -18,22 +18,38 @@ pub(crate) struct Subject {
     pub(crate) schema: &'static Schema,
 }
 
+/// The group and the kind of an object, and the subresource that it is sent to, if any.
+type Target<'t> = (&'t str, &'t str, &'t str);
+
+fn target<'r>(request: &'r Request<'_>) -> Target<'r> {
+    (&request.kind.group, &request.kind.kind, &request.sub_resource)
+}
+
 impl Subject {
     /// The subjects of a request that the engine has matched to these kinds.
     pub(crate) fn all(kinds: &Kinds, request: &Request<'_>) -> impl Iterator<Item = Self> + use<> {
-        let template = Self::pod_template_of(request).filter(|_| kinds.has_pods());
-        let is_named = template.is_none() || kinds.names(&request.kind.group, &request.kind.kind);
-        is_named.then(|| Self { path: &[], schema: request.schema() }).into_iter().chain(template)
+        Self::of_kind(kinds, target(request), request.schema())
+    }
+
+    /// The same for an object of this schema.
+    pub(crate) fn of_kind(
+        kinds: &Kinds,
+        target @ (group, kind, _): Target<'_>,
+        schema: &'static Schema,
+    ) -> impl Iterator<Item = Self> + use<> {
+        let template = Self::pod_template_in(target).filter(|_| kinds.has_pods());
+        let is_named = template.is_none() || kinds.names(group, kind);
+        is_named.then_some(Self { path: &[], schema }).into_iter().chain(template)
     }
 
     /// The pod template, if the request writes a controller that has one.
     pub(crate) fn pod_template_of(request: &Request<'_>) -> Option<Self> {
-        let workload =
-            WORKLOADS.iter().find(|it| it.kind == request.kind.kind && it.group == request.kind.group)?;
-        request
-            .sub_resource
-            .is_empty()
-            .then(|| Self { path: workload.pod_template, schema: Schema::pod_template() })
+        Self::pod_template_in(target(request))
+    }
+
+    fn pod_template_in((group, kind, subresource): Target<'_>) -> Option<Self> {
+        let workload = WORKLOADS.iter().find(|it| it.kind == kind && it.group == group)?;
+        subresource.is_empty().then(|| Self { path: workload.pod_template, schema: Schema::pod_template() })
     }
 
     pub(crate) fn is_pod_template(self) -> bool {

@@ -67,11 +67,11 @@ impl Template {
         self.inputs.contains(&input)
     }
 
-    fn mutates(&self) -> bool {
+    pub(crate) fn mutates(&self) -> bool {
         self.has(DEFAULTS) || self.has(SET)
     }
 
-    fn checks(&self) -> bool {
+    pub(crate) fn checks(&self) -> bool {
         self.has(REQUIRE) || self.has(DENY)
     }
 

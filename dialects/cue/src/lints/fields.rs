@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use stile_api::schema::{Schema, Type};
 use stile_cue::outline::Sort;
+use stile_dialect::suggestion;
 use stile_engine::model::Code;
 use stile_lang::{SourceDiagnostic, Span, nearest};
 
@@ -24,14 +25,25 @@ impl Schemas {
         Self(distinct)
     }
 
+    /// A list of strings.
+    pub(super) fn strings() -> Self {
+        Self::of([Schema::object_meta().member("finalizers")])
+    }
+
+    /// Whether a test holds for a field in each kind that may have it.
+    pub(super) fn all_with(&self, name: &str, test: impl Fn(&Schema, &str) -> bool) -> bool {
+        self.0.iter().all(|schema| test(schema, name) || !name.is_empty() && !may_have(schema, name))
+    }
+
+    /// Whether this is the struct of this name in any kind.
+    fn may_be(&self, name: &str) -> bool {
+        self.0.iter().any(|schema| schema.struct_name() == Some(name))
+    }
+
     /// The field of this name, if any kind may have it.
     pub(super) fn member(&self, name: &str) -> Option<Self> {
-        let has_it = |schema: &&&Schema| {
-            matches!(schema.type_(), Type::Any | Type::Map)
-                || schema.is_custom_resource()
-                || schema.members().any(|(own, _)| own == name)
-        };
-        let found: Vec<_> = self.0.iter().filter(has_it).map(|schema| schema.member(name)).collect();
+        let found: Vec<_> =
+            self.0.iter().filter(|schema| may_have(schema, name)).map(|schema| schema.member(name)).collect();
         (!found.is_empty()).then(|| Self::of(found))
     }
 
@@ -94,7 +106,39 @@ impl Schemas {
     }
 }
 
+fn may_have(schema: &Schema, name: &str) -> bool {
+    matches!(schema.type_(), Type::Any | Type::Map)
+        || schema.is_custom_resource()
+        || schema.members().any(|(own, _)| own == name)
+}
+
 impl Linter<'_> {
+    /// Checks a name at `path` that the schema takes, but that a real object may never have. `is_seen` tells that the
+    /// program looks for the field, and does not write it.
+    pub(super) fn check_name(
+        &mut self,
+        schemas: &Schemas,
+        path: Path<'_>,
+        name: &str,
+        span: Span,
+        is_seen: bool,
+    ) {
+        const RESOURCES: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "storage"];
+        if is_seen && name == "stringData" && schemas.may_be("core.v1.Secret") {
+            let advice = "the API server has merged it into `data`, in base64, before any policy runs";
+            self.warn(Code::NoEffect, span, format!("no Secret comes with `stringData`: {advice}"));
+        }
+        // Any other resource is one of huge pages, or has a domain.
+        if matches!(path, Path::Member(_, "limits" | "overhead" | "requests"))
+            && schemas.elements().are(Type::Quantity)
+            && !name.contains('/')
+            && let Some(meant) = nearest(name, RESOURCES).filter(|meant| *meant != name)
+        {
+            let advice = "Any other needs its domain, as in nvidia.com/gpu";
+            self.error(span, format!("{path} has no resource `{name}`; did you mean `{meant}`? {advice}"));
+        }
+    }
+
     /// Reports a name that no kind has at `path`. A newer cluster may have it, so it is an error only if another field
     /// seems to be meant. `unchecked` is the way to write it that is not looked up.
     pub(super) fn unknown_field(
@@ -114,7 +158,14 @@ impl Linter<'_> {
         if !schemas.take(Sort::Struct) {
             return self.error(span, format!("{path} is {}, and has no field `{name}`", schemas.wanted()));
         }
+        if matches!(name, "template" | "jobTemplate") && schemas.may_be("core.v1.PodSpec") {
+            let advice = "a controller's pod template is seen as a Pod, so write the Pod's own path, as in `spec.containers`";
+            return self.error(span, format!("{path} has no field `{name}`: {advice}"));
+        }
         let names = schemas.0.iter().flat_map(|schema| schema.members()).map(|(name, _)| name);
+        if schemas.may_be("meta.v1.LabelSelector") || schemas.may_be("meta.v1.LabelSelectorRequirement") {
+            return self.error(span, format!("{path} has no field `{name}`{}", suggestion(name, names)));
+        }
         let newer = format!("If your cluster has it, write `{unchecked}`");
         match nearest(name, names).map(str::to_owned).or_else(|| schemas.way_to(name)) {
             Some(meant) => {

@@ -1,12 +1,16 @@
 //! What can be told of a template and its instances before any object arrives.
 //!
-//! The text of a template is held to Kubernetes' schema by `outputs` and `reads`, which look names up in `fields`. An
+//! The text of a template is held to Kubernetes' schema by `outputs` and `reads`, which look names up in `fields`.
+//! `presence` and `narrowing` add what is particular to `require` and to `match`, and `server` what no schema says. An
 //! instance is evaluated with only its parameters, and `conflicts` compares what that leaves of two instances.
 
 mod conflicts;
 mod fields;
+mod narrowing;
 mod outputs;
+mod presence;
 mod reads;
+mod server;
 
 use std::collections::HashSet;
 use std::fmt;

@@ -1,4 +1,4 @@
-//! Holds the text of `require`, `defaults` and `set` to the schema of the template's kinds.
+//! Holds the text of each output to its schema, which for `require`, `defaults` and `set` is that of the template's kinds.
 
 use std::collections::BTreeMap;
 
@@ -11,23 +11,28 @@ use stile_engine::object::guards::list_keys;
 use stile_lang::Span;
 
 use super::fields::Schemas;
-use super::{Linter, Path};
-use crate::inputs::PARAMETERS;
-use crate::{DEFAULTS, REQUIRE, SET};
+use super::{Linter, Path, narrowing, server};
+use crate::{DEFAULTS, DENY, MATCH, REQUIRE, SET};
 
 /// Where in an output the check is.
 #[derive(Clone, Copy)]
-struct Place<'p> {
+pub(super) struct Place<'p> {
     output: &'p str,
-    schemas: &'p Schemas,
-    path: Path<'p>,
+    pub(super) schemas: &'p Schemas,
+    pub(super) path: Path<'p>,
     /// The label that leads here. A part that comes from a package has no place of its own.
     label: Span,
     /// Whether something that the text does not show here may add to the value.
     is_open: bool,
+    /// Whether the output may bring the value about, which the API server has then not seen.
+    may_be_new: bool,
 }
 
-impl Place<'_> {
+impl<'p> Place<'p> {
+    pub(super) fn at(output: &'p str, schemas: &'p Schemas, path: Path<'p>, label: Span) -> Self {
+        Self { output, schemas, path, label, is_open: false, may_be_new: false }
+    }
+
     fn writes(self) -> bool {
         self.output != REQUIRE
     }
@@ -42,13 +47,17 @@ impl Linter<'_> {
         let (schemas, named) = (&self.objects.clone(), by_name(&Vec::from_iter(top_level)));
         for output in [REQUIRE, DEFAULTS, SET] {
             let Some(all @ [first, ..]) = named.get(output).map(Vec::as_slice) else { continue };
-            let place = Place { output, schemas, path: Path::Root, label: first.span, is_open: false };
-            self.check(&values(all), place);
+            self.check(&values(all), Place::at(output, schemas, Path::Root, first.span));
         }
+        for list in named.get(DENY).into_iter().flatten() {
+            let path = Path::Member(&Path::Root, DENY);
+            self.check(&values(&[list]), Place::at(DENY, &Schemas::strings(), path, list.span));
+        }
+        self.check_match(&values(named.get(MATCH).map_or(&[], Vec::as_slice)));
     }
 
     /// Checks all that is said of one value.
-    fn check(&mut self, parts: &[&Part<'_>], place: Place<'_>) {
+    pub(super) fn check(&mut self, parts: &[&Part<'_>], place: Place<'_>) {
         // A pattern that lists its names is met once for each.
         if self.budget.steps(1 + parts.len() * place.schemas.0.len()).is_err() {
             return;
@@ -60,6 +69,11 @@ impl Linter<'_> {
             if let Some((span, message)) = self.mistyped(part, place) {
                 self.error(place.of(span), message);
                 is_mistyped = true;
+            }
+            if let (MATCH, Part::Value(.., span)) = (place.output, part)
+                && let Some(fault) = narrowing::fault_in(part, place.path)
+            {
+                self.error(place.of(*span), fault);
             }
             match part {
                 Part::Value(Written::Range | Written::Test, _, span) if place.writes() && !has_value => {
@@ -127,6 +141,7 @@ impl Linter<'_> {
                 (if sort == Sort::Bool { "a boolean" } else { "a number" }, "; put it in quotes")
             }
             Sort::Struct if schemas.take(Sort::List) => ("a struct", "; for each item, write `[...{}]`"),
+            Sort::Text if schemas.take(Sort::List) => ("a string", "; put it in `[]`"),
             Sort::Bool => ("a boolean", ""),
             Sort::Number => ("a number", ""),
             Sort::Float => ("a number with a decimal point", ""),
@@ -149,36 +164,61 @@ impl Linter<'_> {
                 }
                 continue;
             };
-            let place = Place { schemas: member, path: Path::Member(&path, name), label, ..place };
-            self.check(&values(&all), place);
-            if !place.writes() && all.iter().all(|field| field.presence != Presence::Required) {
-                all.iter().for_each(|field| self.check_presence(name, field, place));
+            self.check_name(schemas, path, name, label, !place.writes());
+            let is_optional = all.iter().all(|field| field.presence == Presence::Optional);
+            let may_be_new =
+                !is_optional && (place.may_be_new || !schemas.all_with(name, server::always_has));
+            let inner =
+                Place { schemas: member, path: Path::Member(&path, name), label, may_be_new, ..place };
+            self.check(&values(&all), inner);
+            match place.output {
+                REQUIRE if all.iter().all(|field| field.presence != Presence::Required) => {
+                    all.iter().for_each(|field| self.check_presence(field, schemas, inner));
+                }
+                DEFAULTS if !place.may_be_new && schemas.all_with(name, server::has_a_default) => {
+                    self.check_idle_default(&all, inner);
+                }
+                SET => self.check_circle(&all, inner),
+                _ => {}
             }
         }
         for part in parts {
             let Part::Field(field) = part else { continue };
             if matches!(&field.key, Key::Pattern(names) if names.is_empty()) || field.key == Key::Computed {
-                let (schemas, path) = (&schemas.elements(), Path::Item(&path, "*"));
-                self.check(&values(&[field]), Place { schemas, path, label: place.of(field.span), ..place });
+                let (elements, path) = (&schemas.elements(), Path::Item(&path, "*"));
+                let inner = Place { schemas: elements, path, label: place.of(field.span), ..place };
+                self.check(&values(&[field]), inner);
+                if !place.writes() && schemas.are(Type::Map) {
+                    self.check_presence(field, schemas, inner);
+                }
             }
         }
     }
 
-    /// Warns of a field of `require` that seems to ask for a value, and lets an object without it pass.
-    fn check_presence(&mut self, name: &str, field: &Declared<'_>, place: Place<'_>) {
-        let is_always_there = matches!(place.path, Path::Member(Path::Root, "apiVersion" | "kind"))
-            || matches!(place.path, Path::Member(Path::Item(..), "name"));
-        if field.presence == Presence::Regular
-            && !is_always_there
-            && field.value.iter().any(|part| gives_a_value(part, place.schemas))
+    /// Warns of a default for a field that no object lacks.
+    fn check_idle_default(&mut self, all: &[&Declared<'_>], place: Place<'_>) {
+        if let Some(field) = all.iter().find(|field| !field.value.iter().all(is_constraint)) {
+            let warning = format!(
+                "the API server fills in {} first, so this default never applies; use `set`",
+                place.path
+            );
+            self.warn(Code::NoEffect, place.of(field.span), warning);
+        }
+    }
+
+    /// Finds a field of `set` that has the object's value by its type, and so can be given no other.
+    fn check_circle(&mut self, all: &[&Declared<'_>], place: Place<'_>) {
+        let is_a_type = |part: &Part<'_>| matches!(part, Part::Value(Written::Type, ..));
+        let is_scalar = |part: &Part<'_>| !matches!(part, Part::Field(_) | Part::Value(_, Sort::Struct, _));
+        let writes =
+            |it: &Declared<'_>| it.value.iter().all(is_scalar) && !it.value.iter().all(is_constraint);
+        if all.iter().any(|field| !field.value.is_empty() && field.value.iter().all(is_a_type))
+            && let Some(field) = all.iter().find(|field| field.is_circular && writes(field))
         {
-            let label =
-                self.template.compiled.source.text.get(field.span.start..field.span.end).unwrap_or(name);
-            let advice = format!("write `{label}!:` if it must be there, or else `{label}?:`");
-            self.warn(
-                Code::Doubtful,
-                field.span,
-                format!("an object without {} passes; {advice}", place.path),
+            let advice = "so the old value conflicts with the new; read it from `object` instead";
+            self.error(
+                place.of(field.span),
+                format!("`set` both reads {} by its type and writes it, {advice}", place.path),
             );
         }
     }
@@ -186,7 +226,16 @@ impl Linter<'_> {
     fn check_items(&mut self, parts: &[&Part<'_>], place: Place<'_>) {
         let (mut by_position, mut rests) = (Vec::<Vec<_>>::new(), Vec::new());
         for part in parts {
-            let Part::Items(items, rest) = part else { continue };
+            let Part::Items { items, rest, is_generated } = part else { continue };
+            let has_fields = items.iter().flatten().any(|part| matches!(part, Part::Field(_)));
+            if !place.writes() && !is_generated && has_fields {
+                let advice = "for every item write `[...{}]`, and to ask for one use `list.MatchN`";
+                self.warn(
+                    Code::Doubtful,
+                    place.label,
+                    format!("the items of {} are matched by position; {advice}", place.path),
+                );
+            }
             by_position.resize(by_position.len().max(items.len()), Vec::new());
             by_position.iter_mut().zip(items).for_each(|(all, item)| all.extend(item));
             rests.extend(rest);
@@ -194,10 +243,11 @@ impl Linter<'_> {
         let each = Place { schemas: &place.schemas.elements(), path: Path::Item(&place.path, "*"), ..place };
         let has_rest = rests.iter().any(|part| !is_constraint(part));
         for item in &by_position {
-            self.check(item, Place { is_open: place.is_open || has_rest, ..each });
+            self.check(item, Place { is_open: place.is_open || has_rest, may_be_new: true, ..each });
         }
         if !rests.is_empty() {
-            self.check(&rests, Place { is_open: place.is_open || !by_position.is_empty(), ..each });
+            let may_be_new = !by_position.is_empty();
+            self.check(&rests, Place { is_open: place.is_open || may_be_new, may_be_new, ..each });
         }
         if place.writes() && !place.is_open && !rests.iter().any(|part| is_unseen(part)) {
             let shared = by_name(&rests);
@@ -233,7 +283,7 @@ impl Linter<'_> {
 }
 
 /// The declarations of each field that some parts name, also by a pattern that lists its names.
-fn by_name<'a, 'p>(parts: &[&'a Part<'p>]) -> BTreeMap<&'a str, Vec<&'a Declared<'p>>> {
+pub(super) fn by_name<'a, 'p>(parts: &[&'a Part<'p>]) -> BTreeMap<&'a str, Vec<&'a Declared<'p>>> {
     let mut named = BTreeMap::<_, Vec<_>>::new();
     for part in parts {
         let Part::Field(field) = part else { continue };
@@ -248,7 +298,7 @@ fn by_name<'a, 'p>(parts: &[&'a Part<'p>]) -> BTreeMap<&'a str, Vec<&'a Declared
     named
 }
 
-fn values<'a, 'p>(fields: &[&'a Declared<'p>]) -> Vec<&'a Part<'p>> {
+pub(super) fn values<'a, 'p>(fields: &[&'a Declared<'p>]) -> Vec<&'a Part<'p>> {
     fields.iter().flat_map(|field| &field.value).collect()
 }
 
@@ -263,19 +313,6 @@ fn is_unseen(part: &Part<'_>) -> bool {
     )
 }
 
-fn is_constraint(part: &Part<'_>) -> bool {
+pub(super) fn is_constraint(part: &Part<'_>) -> bool {
     matches!(part, Part::Value(Written::Type | Written::Range | Written::Test, ..))
-}
-
-/// Whether a part gives a field a value that its absence does not stand for.
-fn gives_a_value(part: &Part<'_>, schemas: &Schemas) -> bool {
-    match part {
-        Part::Value(Written::Constant(value), ..) => {
-            !(value.is_null() || value == false || value == 0 || value == "")
-        }
-        Part::Value(Written::Concrete, sort, _) => !matches!(sort, Sort::Struct | Sort::List),
-        Part::Items(items, _) => items.iter().flatten().any(|part| gives_a_value(part, schemas)),
-        Part::Read(read, _) => read.input == PARAMETERS && !schemas.take(Sort::Struct),
-        _ => false,
-    }
 }

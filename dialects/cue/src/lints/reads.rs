@@ -64,7 +64,10 @@ impl Linter<'_> {
             Selector::Call(_) => {}
             Selector::Any => self.check_steps(&schemas.elements(), Path::Item(&path, "*"), rest),
             Selector::Field(name) | Selector::Index(name) => match schemas.member(name) {
-                Some(member) => self.check_steps(&member, Path::Member(&path, name), rest),
+                Some(member) => {
+                    self.check_name(schemas, path, name, *span, true);
+                    self.check_steps(&member, Path::Member(&path, name), rest);
+                }
                 None if matches!(selector, Selector::Index(_)) => {}
                 None => self.unknown_field(schemas, path, name, *span, &format!("[{name:?}]")),
             },

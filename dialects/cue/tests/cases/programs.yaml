@@ -71,8 +71,8 @@ cue: "parameters: _\nmatch: excludeNamespaces: parameters.spare\ndeny: [\"no\"]"
 parameters: {spare: ["def*"]}
 patch: []
 ---
-name: a misspelt field of match is an error
-cue: "match: namespace: [\"a\"]\ndeny: [\"no\"]"
+name: a misspelt field of match is an error, also if its name is computed
+cue: "match: (\"namespace\"): [\"a\"]\ndeny: [\"no\"]"
 invalid: "match.namespace: unknown field; did you mean `namespaces`?"
 ---
 name: warn mode only tells

@@ -21,7 +21,7 @@ cue: 'set: {metadata: labels: app: null, spec: securityContext: runAsUser: null}
 patch: [{op: remove, path: /metadata/labels/app}]
 ---
 name: a rule for each item creates no list
-cue: 'defaults: spec: initContainers: [...{imagePullPolicy: "Always"}]'
+cue: 'defaults: spec: initContainers: [...{workingDir: "/work"}]'
 patch: []
 ---
 name: a struct whose conditions all fail is not created, and a written {} is

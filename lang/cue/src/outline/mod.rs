@@ -7,7 +7,7 @@ mod parts;
 mod reads;
 mod scopes;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value as Json;
 use stile_lang::{Budget, LimitError, Span};
@@ -36,8 +36,15 @@ pub enum Part<'p> {
     Value(Written, Sort, Span),
     /// The value has a field.
     Field(Declared<'p>),
-    /// The value is a list with these items, and with this after its `...`.
-    Items(Vec<Vec<Part<'p>>>, Vec<Part<'p>>),
+    /// The value is a list.
+    Items {
+        /// What is said of each item that is written out.
+        items: Vec<Vec<Part<'p>>>,
+        /// What follows its `...`.
+        rest: Vec<Part<'p>>,
+        /// Whether a `for` or an `if` gives any of the items.
+        is_generated: bool,
+    },
     /// The value is one of several.
     Either {
         /// What is said of each. A call of `error` is not among them.
@@ -96,6 +103,8 @@ pub struct Declared<'p> {
     pub presence: Presence,
     /// What it says of the field's value.
     pub value: Vec<Part<'p>>,
+    /// Whether the value, or a condition that it is under, refers to a field of this very name.
+    pub is_circular: bool,
 }
 
 /// The label of a declaration.
@@ -155,15 +164,17 @@ struct Reader<'r, 'p> {
     /// The expressions that references have led into, so that a recursive definition is entered once.
     trail: Vec<&'p Expr>,
     reads: Vec<Read<'p>>,
-    referenced: HashSet<&'p str>,
+    /// Where each reference to a field starts, by the field's name.
+    references: HashMap<&'p str, BTreeSet<usize>>,
 }
 
 impl<'p> Outline<'p> {
     pub(crate) fn of(root: &'p Expr, source: &'p str, inputs: &[&str], budget: &Budget) -> Outcome<Self> {
-        let (trail, reads, referenced) = Default::default();
+        let (trail, reads, references) = Default::default();
         let (mut reader, scope) =
-            (Reader { source, inputs, budget, trail, reads, referenced }, Scope::default());
+            (Reader { source, inputs, budget, trail, reads, references }, Scope::default());
         reader.visit(root, &scope)?;
-        Ok(Self { parts: reader.parts(root, &scope)?, reads: reader.reads, referenced: reader.referenced })
+        let parts = reader.parts(root, &scope)?;
+        Ok(Self { parts, reads: reader.reads, referenced: reader.references.into_keys().collect() })
     }
 }

@@ -6,8 +6,8 @@ use stile_lang::Span;
 use super::scopes::{Names, Scope};
 use super::{Declared, Key, Outcome, Part, Reader, Sort, Written};
 use crate::syntax::ast::{
-    Comparison, Comprehension, Declaration, Element, Expr, Kind, Label, List, Presence, Reference, Step,
-    StepKind, Struct, Target, Unary,
+    Clause, Comparison, Comprehension, Declaration, Element, Expr, Kind, Label, List, Presence, Reference,
+    Step, StepKind, Struct, Target, Unary,
 };
 
 impl<'p> Reader<'_, 'p> {
@@ -87,7 +87,17 @@ impl<'p> Reader<'_, 'p> {
                     continue;
                 }
                 Declaration::Comprehension(inner) => {
-                    parts.extend(self.parts(&inner.body, &body_scope(inner, scope))?);
+                    let mut body = self.parts(&inner.body, &body_scope(inner, scope))?;
+                    self.budget.steps(body.len() * inner.clauses.len())?;
+                    for part in &mut body {
+                        let Part::Field(field) = part else { continue };
+                        field.is_circular |= inner.clauses.iter().any(|clause| {
+                            let (Clause::For { source: expr, .. } | Clause::If(expr) | Clause::Let(_, expr)) =
+                                clause;
+                            self.refers_to(expr, &field.key)
+                        });
+                    }
+                    parts.append(&mut body);
                     continue;
                 }
                 Declaration::Field(field) => {
@@ -103,9 +113,17 @@ impl<'p> Reader<'_, 'p> {
                     (Key::Pattern(names), pattern.filter.span, Presence::Optional, value)
                 }
             };
-            parts.push(Part::Field(Declared { key, span, presence, value }));
+            let is_circular =
+                matches!(declaration, Declaration::Field(field) if self.refers_to(&field.value, &key));
+            parts.push(Part::Field(Declared { key, span, presence, value, is_circular }));
         }
         Ok(parts)
+    }
+
+    /// Whether an expression has a reference to a field with this label.
+    fn refers_to(&self, Expr { span, .. }: &Expr, key: &Key<'_>) -> bool {
+        let starts = if let Key::Name(name) = key { self.references.get(*name) } else { None };
+        starts.and_then(|it| it.range(span.start..).next()).is_some_and(|start| *start < span.end)
     }
 
     fn of_list(&mut self, list: &'p List, span: Span, scope: &Scope<'p>) -> Outcome<Vec<Part<'p>>> {
@@ -115,7 +133,8 @@ impl<'p> Reader<'_, 'p> {
         });
         let items = items.collect::<Outcome<_>>()?;
         let rest = self.of_each(&list.rest, scope)?.pop().unwrap_or_default();
-        Ok(vec![Part::Value(Written::Concrete, Sort::List, span), Part::Items(items, rest)])
+        let is_generated = list.elements.iter().any(|it| matches!(it, Element::Comprehension(_)));
+        Ok(vec![Part::Value(Written::Concrete, Sort::List, span), Part::Items { items, rest, is_generated }])
     }
 
     fn of_name(&mut self, reference: &'p Reference, home: &Scope<'p>) -> Outcome<Vec<Part<'p>>> {
@@ -172,7 +191,7 @@ impl<'p> Reader<'_, 'p> {
         // This is how CUE spells a switch: `[if a {x}, y][0]`.
         if let (Kind::List(list), [Step { kind: StepKind::Index(_), .. }]) = (&base.kind, steps)
             && matches!(list.elements.first(), Some(Element::Comprehension(_)))
-            && let Some(Part::Items(items, _)) = parts.pop()
+            && let Some(Part::Items { items, .. }) = parts.pop()
         {
             return Ok(either(items));
         }

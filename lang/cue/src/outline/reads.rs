@@ -16,7 +16,7 @@ impl<'p> Reader<'_, 'p> {
         let _depth = self.budget.descend()?;
         match &expr.kind {
             Kind::Reference(Reference { target: Target::Field(name), .. }) => {
-                self.referenced.insert(&name.text);
+                self.references.entry(&name.text).or_default().insert(expr.span.start);
             }
             Kind::Path(base, steps) => {
                 let read = self.origin(expr, scope)?;

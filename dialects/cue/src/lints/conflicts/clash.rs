@@ -81,6 +81,10 @@ impl Deed {
         Self::Writes((scalar(known) != Some(&Value::Null)).then(|| describe(chosen(known))))
     }
 
+    pub(super) fn writing_value(value: &Value) -> Self {
+        Self::Writes(Some(shortened(&value.to_string(), SHOWN_BYTES).into()))
+    }
+
     /// The words for it, in which `field` stands for the path.
     pub(super) fn words(&self, output: Output, field: &str) -> String {
         let verb = if output == Output::Set { "sets" } else { "defaults" };

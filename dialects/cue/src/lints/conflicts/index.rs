@@ -8,6 +8,7 @@ use stile_engine::object::guards::list_keys;
 use stile_lang::Budget;
 
 use super::Side;
+use super::trials::Role;
 use super::written::{key_of, listed};
 use crate::kubernetes;
 
@@ -57,15 +58,22 @@ impl Index {
 
 /// The paths of an instance. Each starts with its namespace, and that of a pod template is the Pod's.
 pub(super) fn paths(side: &Side<'_>, budget: &Budget) -> BTreeSet<Steps> {
-    let namespace =
-        if let Some([only]) = side.policy.listed_namespaces() { Some(only.clone()) } else { None };
-    let mut walk = Walk { steps: vec![namespace], paths: BTreeSet::new(), budget };
+    let mut walk = Walk { steps: vec![namespace(side)], paths: BTreeSet::new(), budget };
     for payload in side.instance.template.kinds.payloads() {
         for known in [&side.require, &side.set, &side.defaults] {
             walk.visit(known, payload.schema());
         }
     }
     walk.paths
+}
+
+/// The path under which an instance is found by those that have to be tried with it.
+pub(super) fn path_of_role(side: &Side<'_>, role: Role) -> Steps {
+    vec![namespace(side), Some(format!("{role:?}"))]
+}
+
+fn namespace(side: &Side<'_>) -> Option<String> {
+    if let Some([only]) = side.policy.listed_namespaces() { Some(only.clone()) } else { None }
 }
 
 struct Walk<'w> {

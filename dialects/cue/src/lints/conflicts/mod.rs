@@ -1,9 +1,11 @@
-//! Finds the instances that ask different things of one field, from the parts that depend on no object.
+//! Finds the instances that ask different things of one field.
 //!
 //! `index` names the pairs that speak of one path, and `overlap` tells whether a pair can meet on an object. Then
 //! `requirements`, `refusals` and `rivalries` each walk two outputs side by side, through `pair`, and
-//! `clash` puts what they find into words.
+//! `clash` puts what they find into words. They see only the parts that depend on no object, so `trials` runs the
+//! other programs on `samples`, and blames their `changes`.
 
+mod changes;
 mod clash;
 mod index;
 mod overlap;
@@ -11,10 +13,15 @@ mod pair;
 mod refusals;
 mod requirements;
 mod rivalries;
+mod samples;
+mod trials;
 mod written;
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
+use serde_json::Value;
 use stile_cue::Known;
 use stile_engine::model::{Code, Diagnostic};
 use stile_engine::policy::Policy;
@@ -23,6 +30,7 @@ use stile_lang::{Budget, Limits};
 use crate::Instance;
 use index::Index;
 use pair::Pair;
+use samples::Written;
 
 /// The work for one instance, or for one pair. A typical one takes some hundred steps.
 const FOR_EACH: Limits = Limits { steps: 200_000, bytes: 8 << 20, ..Limits::RULE };
@@ -38,6 +46,8 @@ struct Side<'p> {
     require: Known,
     set: Known,
     defaults: Known,
+    /// What it has written to each sample so far.
+    written: RefCell<HashMap<Value, Option<Rc<Written>>>>,
 }
 
 /// The warnings of each policy from `first` on, with its position: its conflicts with itself, and with those before it.
@@ -46,6 +56,7 @@ pub fn conflicts(policies: &[&Policy], first: usize) -> Vec<(usize, Diagnostic)>
     let steps = Limits::RULE.steps + STEPS_PER_INSTANCE * policies.len() as u64;
     let total = Budget::new(Limits { steps, ..Limits::RULE });
     let (mut sides, mut index, mut warnings) = (Vec::new(), Index::default(), Vec::new());
+    let mut roles = Index::default();
     // Whether an earlier policy has been left out, which only those from `first` on can be told.
     let mut is_whole = true;
     for (position, policy) in policies.iter().enumerate() {
@@ -59,10 +70,14 @@ pub fn conflicts(policies: &[&Policy], first: usize) -> Vec<(usize, Diagnostic)>
         is_whole &= side.is_some();
         if let Some((paths, side)) = side {
             if position >= first {
-                let others = index.sharing(&paths, &total).into_iter().filter_map(|other| sides.get(other));
+                let partners = side.role().partners().map(|role| index::path_of_role(&side, role)).collect();
+                let mut others = index.sharing(&paths, &total);
+                others.append(&mut roles.sharing(&partners, &total));
+                let others = others.into_iter().filter_map(|other| sides.get(other));
                 is_whole &= side.compare(others, &total, &mut found);
             }
             index.insert(paths, sides.len());
+            roles.insert([index::path_of_role(&side, side.role())].into(), sides.len());
             sides.push(side);
         }
         if position < first {
@@ -100,7 +115,7 @@ impl<'p> Side<'p> {
     fn of(policy: &'p Policy, instance: &'p Instance, budget: &Budget) -> Option<Self> {
         let constants = instance.template.constants(&instance.parameters, budget).ok()?;
         let [require, set, defaults] = constants.fields.try_into().ok()?;
-        Some(Self { policy, instance, require, set, defaults })
+        Some(Self { policy, instance, require, set, defaults, written: RefCell::default() })
     }
 
     /// Adds its conflicts with itself and with others, and says whether it had the budget for them all.

@@ -8,8 +8,8 @@ use stile_engine::policy::Policy;
 use stile_lang::wildcard::{has_wildcard, matches};
 use stile_lang::{Budget, LimitError};
 
-/// Whether some object may be in the scope of both. `false` is certain.
-pub(super) fn may_meet(policies: [&Policy; 2], budget: &Budget) -> Result<bool, LimitError> {
+/// The name or the wildcard of a namespace in which an object may be in the scope of both. That there is none is certain.
+pub(super) fn meeting_place(policies: [&Policy; 2], budget: &Budget) -> Result<Option<String>, LimitError> {
     let [a, b] = policies.map(|policy| &policy.scope.match_);
     let both = a.clone().and(b);
     let is_by_name = |test: &&LabelTest| test.key == NAMESPACE_NAME_LABEL;
@@ -40,13 +40,18 @@ pub(super) fn may_meet(policies: [&Policy; 2], budget: &Budget) -> Result<bool, 
     }
     if [&both.namespace_labels, &both.object_labels].iter().any(|tests| warning_about_labels(tests).is_some())
     {
-        return Ok(false);
+        return Ok(None);
     }
     // A wildcard that fits the text of another fits all that the other does.
     let is_left = |entry: &&String| !excluded.iter().any(|excluded| matches(excluded, entry));
     let is_in_all =
         |entry| lists.iter().all(|list| list.iter().filter(is_left).any(|it| may_share(it, entry)));
-    Ok(lists.iter().all(|list| list.iter().filter(is_left).any(|entry| is_in_all(entry))))
+    let shared: Option<Vec<_>> = lists
+        .iter()
+        .map(|list| list.iter().filter(is_left).find(|entry| is_in_all(entry.as_str())))
+        .collect();
+    Ok(shared
+        .map(|all| all.into_iter().min_by_key(|it| has_wildcard(it)).map_or("*".to_owned(), String::clone)))
 }
 
 /// Whether some name may fit both of two wildcards.

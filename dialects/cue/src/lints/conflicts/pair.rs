@@ -51,15 +51,16 @@ impl Place<'_> {
 impl<'c> Pair<'c> {
     pub(super) fn compare(&mut self) {
         let [a, b] = self.sides;
-        if !ptr::eq(a, b) && !overlap::may_meet([a.policy, b.policy], self.budget).unwrap_or_default() {
+        let namespace = overlap::meeting_place([a.policy, b.policy], self.budget).unwrap_or_default();
+        if !ptr::eq(a, b) && namespace.is_none() {
             return;
         }
         let [of_a, of_b] = self.sides.map(|side| &side.instance.template.kinds);
         let mut seen = HashSet::new();
         let shared = of_a.payloads().flat_map(|own| of_b.payloads().filter_map(move |other| own.and(other)));
-        for schema in
-            shared.take_while(|_| self.budget.step().is_ok()).map(|it| it.schema()).collect::<Vec<_>>()
-        {
+        let shared: Vec<_> = shared.take_while(|_| self.budget.step().is_ok()).collect();
+        let mut kinds: BTreeSet<_> = shared.iter().filter_map(|it| it.example()).collect();
+        for schema in shared.iter().map(|it| it.schema()) {
             if seen.insert(ptr::from_ref(schema)) {
                 self.compare_at([&[], &[]], Place { path: Path::Root, schema });
             }
@@ -70,8 +71,13 @@ impl<'c> Pair<'c> {
             for (of_pods, other, ways) in [(of_a, of_b, [&[], way]), (of_b, of_a, [way, &[]])] {
                 if of_pods.has_pods() && other.names(workload.group, workload.kind) {
                     self.compare_under(way, Path::Root, ways);
+                    kinds.insert([workload.group, "*", workload.kind]);
                 }
             }
+        }
+        if let Some(namespace) = namespace.filter(|_| a.role().needs_a_trial_with(b.role())) {
+            // Pods come first, so that a conflict has their path and not a controller's.
+            kinds.into_iter().for_each(|kind| self.try_on(kind, &namespace));
         }
     }
 
@@ -106,17 +112,17 @@ impl<'c> Pair<'c> {
     }
 
     fn report(&mut self, Clash { path, deeds: [of_a, of_b] }: Clash, [own, other]: [Output; 2]) {
+        let [a, b] = self.sides.map(|side| &side.policy.id);
+        let second = if a == b { "also".to_owned() } else { b.to_string() };
+        self.tell(&path, format!("{a} {}, but {second} {}", of_a.words(own, &path), of_b.words(other, "it")));
+    }
+
+    pub(super) fn tell(&mut self, path: &str, warning: String) {
         // A rule for every container has one conflict, and not one for each list.
         let alike =
             path.replace("initContainers[", "containers[").replace("ephemeralContainers[", "containers[");
         if self.found.len() <= MAX_CONFLICTS && self.paths.insert(alike) {
-            let [a, b] = self.sides.map(|side| &side.policy.id);
-            let second = if a == b { "also".to_owned() } else { b.to_string() };
-            self.found.push(format!(
-                "{a} {}, but {second} {}",
-                of_a.words(own, &path),
-                of_b.words(other, "it")
-            ));
+            self.found.push(warning);
         }
     }
 

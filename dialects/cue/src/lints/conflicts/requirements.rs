@@ -5,7 +5,7 @@ use stile_cue::{Known, KnownList, KnownStruct, Presence};
 use super::clash::{Clash, Deed};
 use super::pair::{Pair, Place, may_have};
 use super::written::whole;
-use crate::kubernetes;
+use crate::lints::server;
 
 impl Pair<'_> {
     /// The clashes at or under a place, for an object that has it.
@@ -51,9 +51,7 @@ impl Pair<'_> {
                     (_, Known::Bottom) if self.must_be_there(own, x) => {}
                     (Known::Bottom, _) | (_, Known::Bottom) => continue,
                     // An object without the field passes both.
-                    _ if own.min(other) == Presence::Optional
-                        && !kubernetes::always_has(place.schema, name) =>
-                    {
+                    _ if own.min(other) == Presence::Optional && !server::always_has(place.schema, name) => {
                         continue;
                     }
                     _ => {
