@@ -66,7 +66,9 @@ fn the_printed_instance_loads_with_no_warning_for_the_platform_and_for_a_tenant(
         let tenants = instance.replace("ClusterTemplatePolicy", "TemplatePolicy");
         for policy in [instance, &tenants, manifest] {
             let run = stile("lint --strict policy.yaml", &[("policy.yaml", policy)], "");
-            assert_eq!(run.status, 0, "{name}: {}{}", run.stdout, run.stderr);
+            // A tenant may not read the Ingresses of other namespaces.
+            let is_refused = *name == "unique-ingress-host" && policy == tenants;
+            assert_eq!(run.status, i32::from(is_refused), "{name}: {}{}", run.stdout, run.stderr);
         }
     }
 }
