@@ -55,6 +55,10 @@ fn denials_and_errors_are_counted_on_the_policy(world: &mut World) {
             .first()
             .is_some_and(|event| event["message"].as_str().unwrap().ends_with("bad-3"))
     });
+    // Events are written one at a time.
+    world.eventually("the other Events", || {
+        events(world, &tenant).len() == 2 && !events(world, &wide).is_empty()
+    });
     let [denied] = events(world, &platform).try_into().unwrap();
     assert_eq!(
         (denied["count"].as_u64(), denied["metadata"]["namespace"].as_str()),
