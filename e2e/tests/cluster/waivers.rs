@@ -29,7 +29,9 @@ fn policies(world: &World, objects: &str) -> String {
 
 fn template(name: &str) -> Value {
     let container = json!({"name": "app", "image": "root", "resources": {"limits": {"memory": "1Gi"}}});
-    json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [container], "tolerations": [{"operator": "Exists"}]}})
+    // Other tests leave Nodes behind, and a DaemonSet would make a Pod for each.
+    let spec = json!({"containers": [container], "nodeSelector": {"for": "waivers"}, "tolerations": [{"operator": "Exists"}]});
+    json!({"metadata": {"labels": {"app": name}}, "spec": spec})
 }
 
 fn workload(kind: &str, name: &str) -> String {
@@ -56,7 +58,7 @@ fn real_controllers_make_the_pods_of_waived_workloads(world: &mut World) {
         world,
         "{kind: DaemonSet, name: agent}, {kind: StatefulSet, name: db}, {kind: CronJob}",
     ));
-    world.create("{apiVersion: v1, kind: Node, metadata: {name: for-waivers}}");
+    world.create("{apiVersion: v1, kind: Node, metadata: {name: for-waivers, labels: {for: waivers}}}");
     for (kind, name) in [("DaemonSet", "agent"), ("DaemonSet", "other"), ("StatefulSet", "db")] {
         world.create(&workload(kind, name));
     }
