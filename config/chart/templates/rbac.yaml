@@ -84,10 +84,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get]
-  # To learn of new kinds.
+  # To learn of new kinds, and to merge an ApplyConfiguration into a custom resource.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
   # To follow a Pod's owners to a controller that has a waiver.
   - apiGroups: [""]
     resources: [replicationcontrollers]

@@ -109,7 +109,7 @@ pub struct ObjectQuery {
 pub enum Pick {
     /// The object that the policy names.
     Name(String),
-    /// The Namespace that the object under review is in, or the Node that it names.
+    /// The Namespace that the object under review is in, the Node that it names, or the CRD that defines it.
     Related(String),
     /// The owner of the object under review.
     Owner {
@@ -127,6 +127,14 @@ impl ObjectQuery {
     pub(crate) fn related(kind: &str, name: &str) -> Self {
         let pick = Pick::Related(name.to_owned());
         Self { api_version: "v1".to_owned(), kind: kind.to_owned(), namespace: None, pick }
+    }
+
+    /// The CustomResourceDefinition of this name, which must be that of the object under review.
+    pub fn definition(name: &str) -> Self {
+        Self {
+            api_version: "apiextensions.k8s.io/v1".to_owned(),
+            ..Self::related("CustomResourceDefinition", name)
+        }
     }
 }
 

@@ -24,6 +24,9 @@ pub struct Semantics {
     /// must then change nothing in its own result.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub repeats_until_settled: bool,
+    /// Whether a policy that may run twice runs once more at the end of its tier, if a later one has changed the object.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reinvokes: bool,
     /// How denials are worded.
     #[serde(skip)]
     pub denial: DenialStyle,
@@ -39,6 +42,7 @@ impl Semantics {
         has_synthetic_refs: false,
         patches_last_applied: false,
         repeats_until_settled: false,
+        reinvokes: false,
         denial: DenialStyle::Line { heading: "", word: denied_by },
     };
 }

@@ -102,8 +102,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
             }
             let unsettled = std::mem::take(&mut self.unsettled);
+            let reinvokes = unsettled.iter().any(|it| it.policy.normalized().semantics.reinvokes);
             // Boxed, so that its state takes no room in other calls.
-            if unsettled.len() > 1 && Box::pin(self.settle(unsettled)).await {
+            if (unsettled.len() > 1 || reinvokes) && Box::pin(self.settle(unsettled)).await {
                 return;
             }
         }
@@ -215,6 +216,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
                 Err(diagnostic) => Err(diagnostic),
             };
+            self.record_excused(policy, rule);
             if let (Some(_), Ok(paths)) = (&self.lineage, &result)
                 && let Some(waiver) = Box::pin(self.waiver_of_a_stored_spec(policy, rule, paths)).await
             {
@@ -233,7 +235,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     }
                     let outcome = if has_changed { RuleOutcome::Changed } else { RuleOutcome::Unchanged };
                     self.trace(Stage::Mutate, policy, &rule.name, before.filter(|_| has_changed), || outcome);
-                    if normalized.semantics.repeats_until_settled && !is_reinvoked {
+                    let repeats = normalized.semantics.repeats_until_settled
+                        || normalized.semantics.reinvokes && normalized.may_run_twice;
+                    if repeats && !is_reinvoked {
                         let (applied, seen) =
                             (self.decision.applied.len(), self.session.admitted.document.mark());
                         self.unsettled.push(Unsettled { policy, rule, applied, seen });
@@ -290,6 +294,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     self.check_the_pod(policy, rule, (change, operation)).await
                 }
             };
+            self.record_excused(policy, rule);
             let Some(result) = result else { continue };
             if self.lineage.is_some()
                 && !matches!(result, Ok(Outcome::Done | Outcome::Skip))
@@ -324,6 +329,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             if normalized.ends_at_first_result {
                 break;
             }
+        }
+    }
+
+    /// Records the errors that a rule's steps have gone on after.
+    fn record_excused(&mut self, policy: &'s CompiledPolicy, rule: &'s CompiledRule) {
+        for error in std::mem::take(&mut self.session.excused) {
+            self.decision.excuse(policy.normalized(), &rule.name, in_rule(rule, error));
         }
     }
 

@@ -43,6 +43,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     }
                     continue;
                 }
+                if each.policy.normalized().semantics.reinvokes {
+                    continue;
+                }
                 let change = self.session.admitted.document.changes_since(mark).next();
                 still_changing
                     .extend(change.map(|change| (each.policy.normalized(), change.path().to_string())));
@@ -73,6 +76,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             entered => entered.map(|_| Vec::new()),
         };
         self.session.take_notes();
+        self.session.excused.clear();
         let mut warnings = self.session.warnings.split_off(warned);
         warnings.retain(|warning| !self.session.warnings.contains(warning));
         self.session.warnings.append(&mut warnings);

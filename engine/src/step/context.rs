@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Call, CompiledCondition, Stop, View, attach};
-use crate::model::{SYNTHETIC_REFS, SyntheticRefs};
-use crate::object::patch::{Document, Edit, EditError, PatchOptions};
+use crate::model::{Diagnostic, SYNTHETIC_REFS, SyntheticRefs};
+use crate::object::patch::{Document, Edit, EditError, Mark, PatchOptions};
 use crate::object::{AdmittedObject, Replay};
 
 /// All that one attempt at a step can read and change. The engine undoes the attempt if the step stops.
@@ -21,6 +21,7 @@ pub struct StepContext<'c, 'o> {
     /// The edits so far, if they are to be made on the last-applied copy too.
     pub(crate) replay: Option<Replay>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) excused: Vec<Diagnostic>,
 }
 
 /// Whether a check that can tell one violation from another lets an update keep those of the stored object.
@@ -66,6 +67,11 @@ impl StepContext<'_, '_> {
         self.admitted.apply(edit, options, self.call.budget)
     }
 
+    /// Takes back the step's own changes since `mark`. A dialect that patches the last-applied copy must not use it.
+    pub fn undo_to(&mut self, mark: Mark) {
+        self.admitted.document.undo_to(mark);
+    }
+
     /// Puts these related objects into the object, for a dialect that has `syntheticRefs`.
     pub fn attach(&mut self, refs: SyntheticRefs) -> Result<(), Stop> {
         attach(self.admitted, self.call, refs)
@@ -74,5 +80,10 @@ impl StepContext<'_, '_> {
     /// Tells the client something, if this attempt is the one that counts.
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
+    }
+
+    /// Records an error in a part of the step, which goes on without that part.
+    pub fn excuse(&mut self, error: Diagnostic) {
+        self.excused.push(error);
     }
 }

@@ -89,7 +89,7 @@ impl Gate {
         if let Tenancy::Namespace(own) = tenancy {
             self.confine(own, query, is_namespaced)?;
             // No right of a tenant covers a Node, nor an owner that has no namespace.
-            is_abridged = !is_namespaced && !is_namespace(query, own);
+            is_abridged = !is_namespaced && !is_namespace(query, own) && !is_definition(query);
             namespace = is_namespaced.then_some(own);
         }
         let can_exist = match &query.pick {
@@ -138,7 +138,7 @@ impl Gate {
         let is_within_reach = match &query.pick {
             _ if is_namespaced => query.namespace.as_ref().is_none_or(|named| named == own),
             Pick::Name(_) => is_namespace(query, own),
-            Pick::Related(_) => is_core("Node") || is_namespace(query, own),
+            Pick::Related(_) => is_core("Node") || is_namespace(query, own) || is_definition(query),
             // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
             Pick::Owner { uid, .. } => uid.is_some(),
             Pick::Labels(_) => false,
@@ -151,6 +151,12 @@ impl Gate {
 fn is_namespace(query: &ObjectQuery, wanted: &str) -> bool {
     (query.api_version.as_str(), query.kind.as_str()) == ("v1", "Namespace")
         && matches!(&query.pick, Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } if name == wanted)
+}
+
+/// Whether a look-up is for the CRD of the object under review. Every user can read its schema in the OpenAPI document,
+/// and no policy can pick an object in this way.
+fn is_definition(query: &ObjectQuery) -> bool {
+    matches!(&query.pick, Pick::Related(name) if *query == ObjectQuery::definition(name))
 }
 
 /// Kubernetes gives no object a name that could step to another URL.
@@ -176,7 +182,10 @@ mod tests {
     }
 
     fn judge(gate: &Gate, tenancy: &Tenancy, query: ObjectQuery) -> String {
-        let is_namespaced = !matches!(query.kind.as_str(), "Namespace" | "Node" | "PersistentVolume");
+        let is_namespaced = !matches!(
+            query.kind.as_str(),
+            "Namespace" | "Node" | "PersistentVolume" | "CustomResourceDefinition"
+        );
         match gate.permit(tenancy, &query, is_namespaced) {
             Ok(Some(permit)) => format!("in {}", permit.namespace.unwrap_or("the cluster")),
             Ok(None) => "nothing".into(),
@@ -201,6 +210,8 @@ mod tests {
             (query("Node", None, name("n1")), refused),
             (query("Node", None, Pick::Related("n1".into())), "in the cluster"),
             (query("Node", None, owner("n1", None)), refused),
+            (ObjectQuery::definition("widgets.example.com"), "in the cluster"),
+            (ObjectQuery { pick: name("a.example.com"), ..ObjectQuery::definition("") }, refused),
             (query("PersistentVolume", Some("shop"), owner("v", Some("u"))), "in the cluster"),
             (query("PersistentVolume", Some("shop"), owner("v", None)), refused),
         ] {

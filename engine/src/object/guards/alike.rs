@@ -1,5 +1,7 @@
 //! Whether the API server would store two values alike, though they are spelt differently.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 use stile_api::schema::{Schema, Type};
 use stile_lang::{Budget, LimitError};
@@ -57,10 +59,16 @@ pub fn is_same_item(
 
 /// Whether two items agree in these keys of their list.
 pub fn has_same_keys(a: &Value, b: &Value, keys: &[&str]) -> bool {
-    keys.iter().all(|key| match (member(a, key), member(b, key)) {
-        (Value::Null, other) | (other, Value::Null) if *key == "protocol" && other == "TCP" => true,
-        (a, b) => same_value(a, b),
-    })
+    keys.iter().all(|key| same_value(item_key(a, key), item_key(b, key)))
+}
+
+/// What an item of a built-in list has for one of the list's keys. Only a port's `protocol` has a default.
+pub fn item_key<'v>(item: &'v Value, key: &str) -> &'v Value {
+    static TCP: LazyLock<Value> = LazyLock::new(|| "TCP".into());
+    match member(item, key) {
+        Value::Null if key == "protocol" => &TCP,
+        value => value,
+    }
 }
 
 /// Whether `stored` is what becomes of `written` in a cluster.

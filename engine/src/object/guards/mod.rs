@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use crate::model::{items, member};
 
-pub use alike::{has_same_keys, is_same_item, list_keys};
+pub use alike::{has_same_keys, is_same_item, item_key, list_keys};
 pub use immutable::{ImmutableField, immutable_fields};
 pub use types::{WrongType, wrong_types};
 

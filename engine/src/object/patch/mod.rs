@@ -36,6 +36,8 @@ pub enum CreateParents {
     All,
     /// Only a direct parent `metadata/labels` or `metadata/annotations`, at any depth.
     LabelsAndAnnotations,
+    /// No parent is created.
+    None,
 }
 
 /// RFC 6902, except that a missing map of labels or annotations is created.
@@ -112,6 +114,13 @@ pub struct EditError {
     verb: &'static str,
     path: String,
     cause: PatchError,
+}
+
+impl EditError {
+    /// Whether the edit is a `test` that has found another value.
+    pub fn is_failed_test(&self) -> bool {
+        self.cause == PatchError::TestFailed
+    }
 }
 
 impl Edit {

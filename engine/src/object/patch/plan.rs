@@ -125,7 +125,7 @@ impl<'v, 'p> Walk<'v, 'p> {
             (CreateParents::LabelsAndAnnotations, [key]) if self.lacks_only_metadata_map() => {
                 Map::from_iter([(key.to_string(), value)]).into()
             }
-            (CreateParents::LabelsAndAnnotations, _) => return Err(self.dead_end()),
+            (CreateParents::LabelsAndAnnotations | CreateParents::None, _) => return Err(self.dead_end()),
         };
         match self.container {
             Value::Array(items) if is_append || self.child()?.is_none() => {

@@ -19,6 +19,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
         self.decision = decision;
         self.session.warnings.truncate(warnings);
+        self.session.excused.clear();
         if !self.for_next_call.is_empty()
             && let Some(arrived) = self.session.admitted.as_arrived()
         {

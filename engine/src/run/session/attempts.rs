@@ -29,11 +29,13 @@ impl<'a> Session<'a> {
                 admitted,
                 replay: keeps_edits.then(Replay::new),
                 warnings: Vec::new(),
+                excused: Vec::new(),
             };
-            Ok((step.run(&mut context)?, context.replay, context.warnings))
+            Ok((step.run(&mut context)?, context.replay, context.warnings, context.excused))
         });
-        let (outcome, edits, warnings) = work.await?;
+        let (outcome, edits, warnings, excused) = work.await?;
         self.warnings.extend(warnings);
+        excused.into_iter().for_each(|error| error.add_once_to(&mut self.excused));
         if let (Outcome::Done, Some(replay), Some(edits)) = (&outcome, replay, edits) {
             replay.extend(edits);
         }

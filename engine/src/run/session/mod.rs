@@ -43,6 +43,8 @@ pub(crate) struct Session<'a> {
     pub(crate) cache: LookupCache,
     /// The warnings for the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
+    /// The errors that steps have gone on after. Whoever runs a rule takes them.
+    pub(crate) excused: Vec<Diagnostic>,
     /// The notes of the current rule, while a full trace is being recorded.
     pub(crate) notes: Option<Notes>,
     parsed: ParsedRequest<'a>,
@@ -73,6 +75,7 @@ impl<'a> Session<'a> {
             cache: LookupCache::default(),
             notes,
             warnings: Vec::new(),
+            excused: Vec::new(),
             parsed: ParsedRequest::new(context.yield_signal),
             images: None,
             last_applied: None,

@@ -34,7 +34,7 @@ impl Session<'_> {
         mut object: Option<&mut Value>,
     ) -> Rehearsal {
         let before = (self.operation, self.tolerance, self.notes.take(), self.images.take());
-        let warnings = self.warnings.len();
+        let (warnings, excused) = (self.warnings.len(), self.excused.len());
         (self.operation, self.tolerance) = (operation, Tolerance::Never);
         self.swap_object(object.as_deref_mut());
         self.begin_policy(policy.reads_images);
@@ -45,6 +45,7 @@ impl Session<'_> {
         };
         self.swap_object(object);
         self.warnings.truncate(warnings);
+        self.excused.truncate(excused);
         (self.operation, self.tolerance, self.notes, self.images) = before;
         rehearsal
     }
