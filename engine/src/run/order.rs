@@ -158,7 +158,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         let is_matched = self.session.enter(policy, rule).await;
         let outcome = match is_matched {
             Ok(false) => RuleOutcome::Unmatched(None),
-            _ => match self.waiver(stage, policy, Some(&rule.name)).await {
+            _ => match self.waiver(stage, policy, Some(rule)).await {
                 Some(waiver) => RuleOutcome::Waived(waiver),
                 None => return is_matched,
             },
@@ -172,13 +172,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         &mut self,
         stage: Stage,
         policy: &'s CompiledPolicy,
-        rule: Option<&str>,
+        rule: Option<&'s CompiledRule>,
     ) -> Option<&'s PolicyId> {
         let (normalized, waivers) = (policy.normalized(), &self.set.waivers);
         if waivers.all.is_empty() {
             return None;
         }
-        for waiver in waivers.naming(&normalized.id, rule, self.session.context.now) {
+        for waiver in waivers.naming(&normalized.id, rule.map(|rule| &*rule.name), self.session.context.now) {
             let id = &waiver.normalized().id;
             match self.session.is_waived(normalized, waiver).await {
                 Ok(true) => {

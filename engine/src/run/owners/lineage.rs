@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::kinds::{CONTROLLER_MANAGER, WORKLOADS, Workload, plural_of};
 
-use super::templates::{has_template_of, is_made_from};
+use super::additions::{Addition, Made};
+use super::templates::has_template_of;
 use crate::model::{
     ClusterCall, Found, Hidden, Lookup, LookupError, Operation, Tenancy, is_dns_subdomain, items, member,
 };
@@ -25,16 +26,22 @@ const MAKERS: [(&str, &str, &str); 7] = [
 ];
 
 /// What shows that an object was made from the template of a controller.
-#[derive(Clone, Copy)]
 pub(super) enum Trust {
     /// There are only the references to the owners.
     Nothing,
-    /// Kubernetes' controller is creating the Pod, but perhaps from a template that its owner no longer has.
-    Requester,
-    /// Kubernetes' controller is creating the Pod, from the template that its owner has now.
-    SettledOwner,
-    /// The object holds what the template does, and nothing of its own.
-    Content,
+    /// The object holds what the template does, apart from these additions.
+    Content(Vec<Addition>, Origin),
+}
+
+/// Where the additions to a Pod may come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// Whoever wrote the stored Pod.
+    Anybody,
+    /// Admission, or a template that the Pod's owner had for a moment.
+    EarlierTemplate,
+    /// Admission alone, since Kubernetes' controller is creating the Pod from the template that its owner has now.
+    Admission,
 }
 
 /// An object that one of Kubernetes' controllers may have made.
@@ -138,20 +145,26 @@ impl Lineage {
             }
         }
         let (request, spec) = (session.request, member(&self.object, "spec"));
-        Ok(Some(if !request.is_core("Pod") {
+        if !request.is_core("Pod") {
             // A Deployment keeps the ReplicaSets of its earlier templates, which make nothing.
             let is_idle = request.is_stored && member(spec, "replicas") == 0;
-            let is_a_copy = has_template_of(member(spec, "template"), template);
-            if is_idle || is_a_copy { Trust::Content } else { Trust::Nothing }
-        } else if is_made_from(spec, member(template, "spec"), self.owner.workload.kind) {
-            Trust::Content
-        } else if request.is_stored {
-            Trust::Nothing
-        } else if is_named(&self.owner) || is_settled(&owner, self.owner.workload.kind) {
-            Trust::SettledOwner
+            let is_covered = is_idle || has_template_of(member(spec, "template"), template);
+            return Ok(Some(if is_covered {
+                Trust::Content(Vec::new(), Origin::Anybody)
+            } else {
+                Trust::Nothing
+            }));
+        }
+        let (owner_kind, is_stored) = (self.owner.workload.kind, request.is_stored);
+        let origin = if is_stored {
+            Origin::Anybody
+        } else if is_named(&self.owner) || is_settled(&owner, owner_kind) {
+            Origin::Admission
         } else {
-            Trust::Requester
-        }))
+            Origin::EarlierTemplate
+        };
+        let made = Made { pod: &self.object, owner: &owner, owner_kind, template, is_stored };
+        Ok(Some(Trust::Content(made.additions(), origin)))
     }
 }
 

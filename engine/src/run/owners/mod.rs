@@ -4,14 +4,18 @@
 //! only if Kubernetes' own controller makes it from the waived template. An UPDATE is spared only the faults that the
 //! stored object has.
 
+mod additions;
 mod lineage;
 mod templates;
 
 use super::{Exemption, Run};
 use crate::model::{Operation, PolicyId, Stage, Tenancy};
 use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver};
+use additions::Addition;
 pub(super) use lineage::Lineage;
-use lineage::Trust;
+use lineage::{Origin, Trust};
+
+const UNSETTLED: &str = "the Pod's ReplicaSet has just changed, so its waiver cannot be confirmed yet; the controller will try again";
 
 impl<'s: 'a, 'a> Run<'s, 'a> {
     /// The waiver of a controller that is making the object, for this rule or, with no rule, for the whole policy.
@@ -19,25 +23,33 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         &mut self,
         stage: Stage,
         policy: &'s CompiledPolicy,
-        rule: Option<&str>,
+        rule: Option<&'s CompiledRule>,
     ) -> Option<&'s PolicyId> {
         let request = self.session.request;
         if request.operation != Operation::Create {
             return None;
         }
-        let set = self.set;
-        let is_a_tenants_mutation = |it: &&CompiledPolicy| it.normalized().tenancy != Tenancy::Cluster;
-        // What a Pod has beyond its template may come from the platform's webhooks, but not from a tenant's rules.
-        let is_enough = |trust| match trust {
+        let is_a_tenants = |it: &&CompiledPolicy| it.normalized().tenancy != Tenancy::Cluster;
+        let has_tenant_mutations = self.set.candidates(Stage::Mutate, request).iter().any(is_a_tenants);
+        let usages = rule.map(|rule| [&policy.select_usage, &rule.when_usage, &rule.usage]);
+        let is_read =
+            |addition: &Addition| usages.is_none_or(|all| all.iter().any(|it| addition.is_read_by(it)));
+        // What a Pod has beyond its template may come from the platform's webhooks, but not from a tenant.
+        let is_enough = |trust: &Trust| match trust {
             Trust::Nothing => false,
-            Trust::Requester => stage == Stage::Mutate,
-            Trust::SettledOwner => {
-                stage == Stage::Mutate
-                    || !set.candidates(Stage::Mutate, request).iter().any(is_a_tenants_mutation)
-            }
-            Trust::Content => true,
+            Trust::Content(_, Origin::Admission | Origin::EarlierTemplate) if stage == Stage::Mutate => true,
+            Trust::Content(_, Origin::Admission) if !has_tenant_mutations => true,
+            Trust::Content(additions, _) => !additions.iter().any(is_read),
         };
-        self.waiver_of_an_owner(policy, rule, is_enough).await
+        let name = rule.map(|rule| rule.name.as_str());
+        let (waiver, trust) = self.waiver_of_an_owner(policy, name, is_enough).await?;
+        // Running the mutation could break a Pod that is waived, and skipping it could spare one that is not.
+        if stage == Stage::Mutate
+            && matches!(trust, Trust::Content(added, Origin::EarlierTemplate) if !added.is_empty())
+        {
+            self.decision.deny(policy.normalized(), name.unwrap_or("spec"), Some(UNSETTLED));
+        }
+        Some(waiver)
     }
 
     /// The waiver that excuses a failed check, if the update changes nothing that the check reads, and the stored
@@ -54,7 +66,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         {
             return None;
         }
-        self.waiver_of_an_owner(policy, Some(&rule.name), |_| true).await
+        Some(self.waiver_of_an_owner(policy, Some(&rule.name), |_| true).await?.0)
     }
 
     /// The waiver that takes back a mutation of these paths, if they are all in a spec that the update leaves alone.
@@ -68,21 +80,21 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             return None;
         }
         self.lineage.as_ref()?.update.as_ref()?;
-        self.waiver_of_an_owner(policy, Some(&rule.name), |_| true).await
+        Some(self.waiver_of_an_owner(policy, Some(&rule.name), |_| true).await?.0)
     }
 
     async fn waiver_of_an_owner(
         &mut self,
         policy: &'s CompiledPolicy,
         rule: Option<&str>,
-        is_enough: impl Fn(Trust) -> bool,
-    ) -> Option<&'s PolicyId> {
+        is_enough: impl Fn(&Trust) -> bool,
+    ) -> Option<(&'s PolicyId, Trust)> {
         for waiver in self.waivers_of_owners(policy, rule) {
             let (id, lineage) = (&waiver.normalized().id, self.lineage.as_ref()?);
             match lineage.trust_in(waiver, &mut self.session).await {
-                Ok(Some(trust)) if is_enough(trust) => {
+                Ok(Some(trust)) if is_enough(&trust) => {
                     self.decision.waived.push((&policy.normalized().id, id));
-                    return Some(id);
+                    return Some((id, trust));
                 }
                 Ok(_) => {}
                 Err(error) => self.decision.warn(policy.normalized(), || {
