@@ -7,6 +7,9 @@ use stile_engine::policy::{Namespaces, Policy};
 use stile_engine::step::{Attribute, Condition};
 
 pub(crate) fn apply(policy: &mut Policy, settings: &Settings) {
+    if policy.semantics.is_the_api_servers {
+        return;
+    }
     policy.scope.object_labels.extend(settings.object_selector.iter().cloned());
     policy.scope.exempt_namespaces = settings.exempt_namespaces();
     // No policy may come between Stile and its own Pods.

@@ -49,6 +49,7 @@ pub(crate) fn render(
         waives: waives.collect(),
         controllers: spec.objects.iter().flat_map(controllers).collect(),
         when: Condition::Any([namespaces].into_iter().chain(spec.objects.into_iter().map(objects)).collect()),
+        grant: None,
         expires: spec.expires.map(|time| time.0.into()),
     }
 }

@@ -152,7 +152,7 @@ pub(crate) fn may_reach(set: &PolicySet, group: &str, discovery: &Discovery) -> 
         _ if !has_wildcard(&resource.group) => resource.group == group,
         ResourceName::Kind(kind) => !discovery.served.iter().any(|served| served.kind == *kind),
         ResourceName::Plural(plural) => !discovery.served.iter().any(|served| served.plural == *plural),
-        ResourceName::KindGlob(_) | ResourceName::Any => true,
+        ResourceName::KindGlob(_) | ResourceName::Any | ResourceName::Every => true,
     };
     set.policies().iter().map(|policy| policy.normalized()).any(|policy| {
         policy

@@ -224,7 +224,7 @@ fn plain_verb(operation: Operation) -> &'static str {
 fn yet_to_come<'p>(resources: &'p ResourceRule, reached: &[Target<'_>]) -> Vec<(&'p str, String)> {
     let group = if has_wildcard(&resources.group) { ANY } else { &resources.group };
     match (&resources.name, resources.subresource.as_str()) {
-        (ResourceName::KindGlob(_) | ResourceName::Any, _) => {
+        (ResourceName::KindGlob(_) | ResourceName::Any | ResourceName::Every, _) => {
             Vec::from_iter((!is_built_in_group(group)).then(|| (group, ANY.to_owned())))
         }
         _ if !reached.is_empty() => Vec::new(),

@@ -39,6 +39,8 @@ pub enum ResourceName {
     /// The rule names no resource. That spares what a cluster cannot run without, and covers connections such as
     /// `pods/exec`.
     Any,
+    /// The rule has the `*` of a policy that the API server runs, which spares nothing.
+    Every,
 }
 
 /// A resource or a subresource of the API server that takes writes.
@@ -79,7 +81,8 @@ impl ResourceRule {
         Self::new("*", "*", name, subresource)
     }
 
-    fn new(group: &str, version: &str, name: ResourceName, subresource: &str) -> Self {
+    /// The rule for resources of this name. The group, the version and the subresource are wildcards.
+    pub fn new(group: &str, version: &str, name: ResourceName, subresource: &str) -> Self {
         Self {
             group: group.to_owned(),
             version: version.to_owned(),
@@ -92,7 +95,7 @@ impl ResourceRule {
     pub fn kind(&self) -> &str {
         match &self.name {
             ResourceName::Kind(kind) | ResourceName::KindGlob(kind) => kind,
-            ResourceName::Plural(_) | ResourceName::Any => "*",
+            ResourceName::Plural(_) | ResourceName::Any | ResourceName::Every => "*",
         }
     }
 
@@ -132,6 +135,7 @@ impl ResourceRule {
                     && self.subresource.is_empty() == subresource.is_empty()
                     && !endpoint.is_policy()
             }
+            ResourceName::Every => true,
             ResourceName::Any => {
                 let is_spared = !plural.is_empty() && is_spared_by_wildcards(group, plural);
                 (endpoint.is_connection || !is_spared) && !endpoint.is_policy()

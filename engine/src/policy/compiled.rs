@@ -53,7 +53,7 @@ impl CompiledPolicy {
         let mut reads_images = false;
         for rule in &normalized.rules {
             let (errors, warnings) = (compiler.errors.len(), compiler.warnings.len());
-            let compiled = CompiledRule::compile(rule, &normalized.tenancy, &mut compiler);
+            let compiled = CompiledRule::compile(rule, &normalized, &mut compiler);
             reads_images |= compiled.reads(Input::Images, &[]);
             refs.include(compiled.when_usage.synthetic_refs);
             refs.include(compiled.usage.synthetic_refs);

@@ -2,7 +2,7 @@
 
 use stile_lang::tally;
 
-use super::{Placeholder, Rule};
+use super::{Placeholder, Policy, Rule};
 use crate::model::{Input, Operation, Request, ResourceRule, Tenancy, Usage};
 use crate::step::{CompiledCondition, Compiler, Properties, Step};
 
@@ -23,6 +23,8 @@ pub(crate) struct CompiledRule {
     pub(crate) properties: Properties,
     pub(crate) only_audits: bool,
     pub(crate) placeholder: Option<Placeholder>,
+    /// Whether a check also runs on the subresources of a Pod, if it is for Pods.
+    pub(crate) follows_pods: bool,
     /// What `when` reads.
     pub(crate) when_usage: Usage,
     /// What the steps read.
@@ -31,7 +33,7 @@ pub(crate) struct CompiledRule {
 
 impl CompiledRule {
     /// Compiles a rule. The result is of no use if the compiler has recorded an error.
-    pub(super) fn compile(rule: &Rule, tenancy: &Tenancy, compiler: &mut Compiler) -> Self {
+    pub(super) fn compile(rule: &Rule, policy: &Policy, compiler: &mut Compiler) -> Self {
         tally::add(size_of::<Rule>() + size_of::<Self>());
         let (when, when_usage) = compiler.recording(|compiler| rule.when.as_ref()?.compile(compiler));
         let (steps, usage) = compiler.recording(|compiler| {
@@ -48,12 +50,14 @@ impl CompiledRule {
             is_named: rule.name.is_some(),
             operations: rule.operations.clone(),
             resources: rule.resources.clone(),
-            tenancy: tenancy.clone(),
+            tenancy: policy.tenancy.clone(),
             when,
             properties: steps.iter().fold(Properties::default(), |all, step| all.and(step.properties())),
             steps,
             only_audits: rule.only_audits,
             placeholder: rule.placeholder.clone(),
+            follows_pods: !policy.semantics.is_the_api_servers
+                && !rule.placeholder.as_ref().is_some_and(|placeholder| placeholder.replaces_a_mutation),
             when_usage,
             usage,
         }
@@ -78,10 +82,5 @@ impl CompiledRule {
     /// Whether the rule stands in for one of a policy that is invalid.
     pub(crate) fn is_placeholder(&self) -> bool {
         self.placeholder.is_some()
-    }
-
-    /// Whether a check also runs on the subresources of a Pod, if it is for Pods.
-    pub(crate) fn follows_pods(&self) -> bool {
-        !self.placeholder.as_ref().is_some_and(|placeholder| placeholder.replaces_a_mutation)
     }
 }

@@ -17,7 +17,7 @@ impl PodChange {
         request: &Request<'_>,
     ) -> Vec<Operation> {
         let is_for = |request: &Request<'_>| rule.is_for(request) && policy.covers(request);
-        if is_for(request) || !rule.follows_pods() {
+        if is_for(request) || !rule.follows_pods {
             return Vec::new();
         }
         Self::stands_for(request).into_iter().filter(is_for).map(|request| request.operation).collect()

@@ -27,6 +27,10 @@ pub struct Semantics {
     /// Whether a policy that may run twice runs once more at the end of its tier, if a later one has changed the object.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reinvokes: bool,
+    /// Whether the API server runs the policies itself, so that Stile only foretells its answer. None of the requests
+    /// that Stile spares its own rules are then spared, and no check follows a Pod to its subresources.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_the_api_servers: bool,
     /// How denials are worded.
     #[serde(skip)]
     pub denial: DenialStyle,
@@ -43,6 +47,7 @@ impl Semantics {
         patches_last_applied: false,
         repeats_until_settled: false,
         reinvokes: false,
+        is_the_api_servers: false,
         denial: DenialStyle::Line { heading: "", word: denied_by },
     };
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_lang::tally;
 use stile_lang::wildcard::{has_wildcard, matches};
@@ -26,6 +27,9 @@ pub struct Waiver {
     /// The controllers whose Pods the rules are waived for too, with the ReplicaSets and Jobs in between.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub controllers: Vec<WaivedControllers>,
+    /// If given, the rules are not skipped. They run, and can read these values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<Value>,
     /// The time from which the waiver has no effect.
     #[serde(serialize_with = "timestamp")]
     pub expires: Option<SystemTime>,

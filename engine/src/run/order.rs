@@ -180,13 +180,14 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         }
         for waiver in waivers.naming(&normalized.id, rule.map(|rule| &*rule.name), self.session.context.now) {
             let id = &waiver.normalized().id;
-            match self.session.is_waived(normalized, waiver).await {
-                Ok(true) => {
+            match (self.session.is_waived(normalized, waiver).await, &waiver.normalized().grant) {
+                (Ok(true), Some(grant)) => self.session.grants.push(grant),
+                (Ok(true), None) => {
                     self.decision.waived.push((&normalized.id, id));
                     return Some(id);
                 }
-                Ok(false) => {}
-                Err(diagnostic) => {
+                (Ok(false), _) => {}
+                (Err(diagnostic), _) => {
                     self.decision.warn(normalized, || format!("{id} was not honoured: {diagnostic}"))
                 }
             }

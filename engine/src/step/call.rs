@@ -24,6 +24,8 @@ pub struct Call<'f> {
     pub field: &'f str,
     /// The images of the object as the policy found it, if the policy reads them.
     pub images: Option<&'f Result<Value, String>>,
+    /// What the waivers that apply to the request grant the rule, in place of skipping it.
+    pub grants: &'f [&'f Value],
     /// The time that programs see.
     pub now: SystemTime,
     /// The seed for random values. It starts the same each time that a step is run again, so that the step makes the

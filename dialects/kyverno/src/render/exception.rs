@@ -36,6 +36,7 @@ pub(crate) fn render(
         waives: spec.exceptions.into_iter().filter(|_| is_honoured).map(waived).collect(),
         when: Condition::All(vec![requests, Condition::custom(conditions)]),
         controllers: Vec::new(),
+        grant: None,
         expires: None,
     }
 }

@@ -102,6 +102,7 @@ impl Housekeeping {
         // Nobody can tell what an invalid rule checks, and it must not hold up more than a valid one would.
         let is_of_content = runs_on_creation && (rule.is_placeholder() || checks_content(policy, rule));
         match self {
+            _ if policy.normalized().semantics.is_the_api_servers => Exemption::Never,
             // An invalid policy must not strand an object.
             Self::FinalizerRemoval { .. } | Self::Metadata(_) if rule.is_placeholder() => Exemption::Always,
             // A check that is about these fields is there for these very updates.

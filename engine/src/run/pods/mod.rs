@@ -44,7 +44,7 @@ impl CompiledPolicy {
     /// The subresources that a rule of this policy also runs on, given that it is for Pods.
     pub fn pod_subresources(&self, rule: &Rule) -> Vec<PodSubresource> {
         let check = self.checks.iter().find(|check| check.field == rule.field && check.name == rule.name());
-        let Some(check) = check.filter(|check| check.follows_pods()) else { return Vec::new() };
+        let Some(check) = check.filter(|check| check.follows_pods) else { return Vec::new() };
         let mut subresources = Vec::new();
         if check.operations.iter().any(|operation| operation.can_be_patched()) {
             subresources.extend([PodSubresource::EphemeralContainers, PodSubresource::Resize]);
@@ -55,6 +55,7 @@ impl CompiledPolicy {
 }
 
 fn guards_evictions(policy: &CompiledPolicy, rule: &CompiledRule) -> bool {
-    rule.operations.contains(&Operation::Delete)
+    rule.follows_pods
+        && rule.operations.contains(&Operation::Delete)
         && Housekeeping::Eviction.exemption(policy, rule) != Exemption::Always
 }

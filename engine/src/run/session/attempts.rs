@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
         let (mark, first_seed) = (self.admitted.document.mark(), self.seeds.hash_one(self.draws));
         let mut lookups_left = MAX_LOOKUPS_PER_STEP;
         loop {
-            let Self { request, operation, ref parsed, ref cache, .. } = *self;
+            let Self { request, operation, ref parsed, ref cache, ref grants, .. } = *self;
             let images = self.images.as_ref().map(|(_, images)| images);
             let (now, notes, limits) = (self.context.now, self.notes.as_ref(), self.budgets.left_in_rule());
             let attempt = self.budgets.run(&mut self.admitted, field, |admitted, budget| {
@@ -67,6 +67,7 @@ impl<'a> Session<'a> {
                     http: &policy.http,
                     field,
                     images,
+                    grants,
                     now,
                     seed,
                     budget,

@@ -45,6 +45,8 @@ pub(crate) struct Session<'a> {
     pub(crate) warnings: Vec<String>,
     /// The errors that steps have gone on after. Whoever runs a rule takes them.
     pub(crate) excused: Vec<Diagnostic>,
+    /// What waivers grant the current rule.
+    pub(crate) grants: Vec<&'a Value>,
     /// The notes of the current rule, while a full trace is being recorded.
     pub(crate) notes: Option<Notes>,
     parsed: ParsedRequest<'a>,
@@ -74,6 +76,7 @@ impl<'a> Session<'a> {
             ),
             cache: LookupCache::default(),
             notes,
+            grants: Vec::new(),
             warnings: Vec::new(),
             excused: Vec::new(),
             parsed: ParsedRequest::new(context.yield_signal),
@@ -185,6 +188,7 @@ impl<'a> Session<'a> {
         rule: &CompiledRule,
     ) -> Result<bool, Diagnostic> {
         let policy = compiled.normalized();
+        self.grants.clear();
         self.start(policy, rule.when_usage.reads(Input::Object, MANAGED_FIELDS_PATH), &rule.field)?;
         let is_matched = self.passes_match_in_the_cluster(compiled).await;
         let holds = match &rule.when {
