@@ -24,9 +24,11 @@
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
 
+pub mod cel;
 pub mod kinitiras;
 pub mod kubemod;
 pub mod kyverno;
+mod replacement;
 mod status;
 pub mod stile;
 
@@ -40,7 +42,9 @@ pub mod kinds;
 #[doc(hidden)]
 pub mod schema;
 
-pub use status::PolicyStatus;
+use replacement::{as_replacement, with_first_exception_version};
+
+pub use status::{ConditionStatus, PolicyStatus};
 
 /// The definition of every custom resource that Stile reads.
 pub fn crds() -> Vec<CustomResourceDefinition> {
@@ -49,9 +53,9 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         kinitiras::ClusterOverridePolicy::crd(),
         kinitiras::OverridePolicy::crd(),
         kinitiras::ClusterValidatePolicy::crd(),
-        kyverno::as_replacement(kyverno::ClusterPolicy::crd()),
-        kyverno::as_replacement(kyverno::Policy::crd()),
-        kyverno::with_first_exception_version(kyverno::as_replacement(kyverno::PolicyException::crd())),
+        as_replacement(kyverno::ClusterPolicy::crd(), &["v2beta1"], "v1"),
+        as_replacement(kyverno::Policy::crd(), &["v2beta1"], "v1"),
+        with_first_exception_version(as_replacement(kyverno::PolicyException::crd(), &["v2beta1"], "v2")),
         stile::PolicyTemplate::crd(),
         stile::ClusterTemplatePolicy::crd(),
         stile::TemplatePolicy::crd(),

@@ -24,6 +24,10 @@ pub struct PolicyStatus {
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
 
+    /// The same verdict, where tools that know Kyverno's CEL policies look for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition_status: Option<ConditionStatus>,
+
     /// The rules that the policy's templates were rendered to, without credentials. It is for reading: its
     /// format may change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -59,17 +63,38 @@ pub struct PolicyStatus {
     pub broken_instances: Option<Vec<String>>,
 }
 
+/// Whether a policy is ready, in the form that Kyverno's own CRDs of `policies.kyverno.io` keep.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ConditionStatus {
+    /// Whether the Ready condition is True.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ready: Option<bool>,
+
+    /// The message of the Ready condition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+
+    /// A copy of status.conditions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
 /// Takes out of a CRD's status the fields that only other kinds have.
 pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
     const OF_INSTANCES: &[&str] = &["selection", "selectionSignature", "lastValid", "awaitedTemplate"];
     const OF_TEMPLATES: &[&str] = &["instances", "brokenInstanceCount", "brokenInstances"];
     const WITH_RULES: &[&str] = &["mode"];
-    let foreign = match crd.spec.names.kind.as_str() {
+    let mut foreign = match crd.spec.names.kind.as_str() {
         "PolicyTemplate" => [WITH_RULES, OF_INSTANCES].concat(),
         "PolicyWaiver" | "PolicyException" => [WITH_RULES, OF_INSTANCES, OF_TEMPLATES].concat(),
         "ClusterTemplatePolicy" | "TemplatePolicy" => OF_TEMPLATES.to_vec(),
         _ => [OF_INSTANCES, OF_TEMPLATES].concat(),
     };
+    if crd.spec.group != "policies.kyverno.io" || crd.spec.names.kind == "PolicyException" {
+        foreign.push("conditionStatus");
+    }
     let statuses = crd.spec.versions.iter_mut().filter_map(|version| {
         let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;
         root.properties.as_mut()?.get_mut("status")?.properties.as_mut()

@@ -2,12 +2,15 @@
 
 use std::fmt;
 
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps;
+use kube::CustomResourceExt;
 use kube::core::ApiResource;
 use serde::{Serialize, Serializer};
 
 use super::Dialect;
+use crate::cel;
 
-/// A kind of policy, or of what bears on policies: a template or a waiver. It displays as its name.
+/// A kind of policy, or of what bears on policies: a template or a waiver. It displays as its unique name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PolicyKind(pub &'static Definition);
 
@@ -18,7 +21,7 @@ pub struct Definition {
     pub name: &'static str,
     /// The API group.
     pub group: &'static str,
-    /// The versions that Stile reads. It watches the first.
+    /// The versions that Stile reads. It watches the first that the cluster serves.
     pub versions: &'static [&'static str],
     /// The name of the resource.
     pub plural: &'static str,
@@ -41,12 +44,24 @@ pub enum Role {
     Template,
     /// The objects fill in a template, and so come to rules.
     Instance,
+    /// The objects have rules that only a binding puts in force.
+    Bindable,
+    /// The objects name a bindable policy, and so come to its rules.
+    Binding,
 }
 
 impl PolicyKind {
-    /// The kind of policy with this API group and name, if there is one.
+    /// The kind of policy with this API group and name, if Stile has a CRD for one.
     pub fn find(group: &str, kind: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|known| known.name() == kind && known.group() == group)
+    }
+
+    /// Like [`Self::find`], but it finds Kubernetes' own kinds too.
+    pub fn find_with_built_in(group: &str, kind: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .chain(Self::BUILT_IN)
+            .find(|known| known.name() == kind && known.group() == group)
     }
 
     /// The value of `kind`.
@@ -54,12 +69,17 @@ impl PolicyKind {
         self.0.name
     }
 
+    /// The name in messages and metrics. It has the group, as kubectl writes it, where an older kind has the same name.
+    pub fn unique_name(self) -> &'static str {
+        if self == Self::CEL_POLICY_EXCEPTION { "PolicyException.policies.kyverno.io" } else { self.name() }
+    }
+
     /// The API group.
     pub fn group(self) -> &'static str {
         self.0.group
     }
 
-    /// The resource, in the version that Stile watches.
+    /// The resource, in the version that Stile prefers.
     pub fn resource(self) -> ApiResource {
         let Definition { name, group, versions, plural, .. } = *self.0;
         let version = versions.first().copied().unwrap_or_default();
@@ -98,19 +118,54 @@ impl PolicyKind {
 
     /// Whether the kind's objects come to rules that run on requests.
     pub fn has_rules(self) -> bool {
-        matches!(self.0.role, Role::Policy | Role::Instance)
+        matches!(self.0.role, Role::Policy | Role::Instance | Role::Bindable | Role::Binding)
+    }
+
+    /// Whether the API server itself defines the kind and runs its objects.
+    pub fn is_built_in(self) -> bool {
+        Self::BUILT_IN.contains(&self)
+    }
+
+    /// The schema of an object of one of [`Self::BUILT_IN`].
+    pub fn built_in_schema(self) -> Option<JSONSchemaProps> {
+        let derived = match self {
+            _ if self == Self::VALIDATING_ADMISSION_POLICY => cel::ValidatingAdmissionPolicy::crd(),
+            _ if self == Self::VALIDATING_ADMISSION_POLICY_BINDING => {
+                cel::ValidatingAdmissionPolicyBinding::crd()
+            }
+            _ if self == Self::MUTATING_ADMISSION_POLICY => cel::MutatingAdmissionPolicy::crd(),
+            _ if self == Self::MUTATING_ADMISSION_POLICY_BINDING => {
+                cel::MutatingAdmissionPolicyBinding::crd()
+            }
+            _ => return None,
+        };
+        derived.spec.versions.into_iter().next()?.schema?.open_api_v3_schema
+    }
+
+    /// For a kind of binding, the kind of policy that its objects name.
+    pub fn bound_kind(self) -> Option<Self> {
+        match self {
+            _ if self == Self::VALIDATING_ADMISSION_POLICY_BINDING => Some(Self::VALIDATING_ADMISSION_POLICY),
+            _ if self == Self::MUTATING_ADMISSION_POLICY_BINDING => Some(Self::MUTATING_ADMISSION_POLICY),
+            _ => None,
+        }
+    }
+
+    /// Whether the kind's status has a `conditionStatus`.
+    pub fn has_condition_status(self) -> bool {
+        self.group() == Self::VALIDATING_POLICY.group() && self.has_rules()
     }
 }
 
 impl fmt::Display for PolicyKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(self.unique_name())
     }
 }
 
 impl fmt::Debug for PolicyKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(self.unique_name())
     }
 }
 

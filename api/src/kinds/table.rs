@@ -12,10 +12,12 @@ impl Dialect {
     pub const KINITIRAS: Self = Self("kinitiras");
     /// The dialect of Kyverno.
     pub const KYVERNO: Self = Self("kyverno");
+    /// The policies in CEL: those of `policies.kyverno.io`, and Kubernetes' own.
+    pub const CEL: Self = Self("cel");
 }
 
 impl PolicyKind {
-    /// Every kind, in the order of [`crate::crds`].
+    /// Every kind that has a CRD, in the order of [`crate::crds`].
     pub const ALL: [Self; 11] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
@@ -28,6 +30,14 @@ impl PolicyKind {
         Self::CLUSTER_TEMPLATE_POLICY,
         Self::TEMPLATE_POLICY,
         Self::POLICY_WAIVER,
+    ];
+
+    /// Kubernetes' own kinds. In a cluster the API server runs them, so only Stile's commands read them.
+    pub const BUILT_IN: [Self; 4] = [
+        Self::VALIDATING_ADMISSION_POLICY,
+        Self::VALIDATING_ADMISSION_POLICY_BINDING,
+        Self::MUTATING_ADMISSION_POLICY,
+        Self::MUTATING_ADMISSION_POLICY_BINDING,
     ];
 
     /// KubeMod's ModRule.
@@ -105,6 +115,105 @@ impl PolicyKind {
         is_namespaced: true,
         dialect: Some(Dialect::KYVERNO),
         role: Role::Waiver,
+    });
+
+    /// Kyverno's ValidatingPolicy.
+    pub const VALIDATING_POLICY: Self = Self(&Definition {
+        name: "ValidatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "validatingpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's NamespacedValidatingPolicy.
+    pub const NAMESPACED_VALIDATING_POLICY: Self = Self(&Definition {
+        name: "NamespacedValidatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1"],
+        plural: "namespacedvalidatingpolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's MutatingPolicy.
+    pub const MUTATING_POLICY: Self = Self(&Definition {
+        name: "MutatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "mutatingpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's NamespacedMutatingPolicy.
+    pub const NAMESPACED_MUTATING_POLICY: Self = Self(&Definition {
+        name: "NamespacedMutatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1"],
+        plural: "namespacedmutatingpolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's PolicyException for its policies in CEL.
+    pub const CEL_POLICY_EXCEPTION: Self = Self(&Definition {
+        name: "PolicyException",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "policyexceptions",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Waiver,
+    });
+
+    /// Kubernetes' ValidatingAdmissionPolicy.
+    pub const VALIDATING_ADMISSION_POLICY: Self = Self(&Definition {
+        name: "ValidatingAdmissionPolicy",
+        group: "admissionregistration.k8s.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "validatingadmissionpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Bindable,
+    });
+
+    /// Kubernetes' ValidatingAdmissionPolicyBinding.
+    pub const VALIDATING_ADMISSION_POLICY_BINDING: Self = Self(&Definition {
+        name: "ValidatingAdmissionPolicyBinding",
+        group: "admissionregistration.k8s.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "validatingadmissionpolicybindings",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Binding,
+    });
+
+    /// Kubernetes' MutatingAdmissionPolicy.
+    pub const MUTATING_ADMISSION_POLICY: Self = Self(&Definition {
+        name: "MutatingAdmissionPolicy",
+        group: "admissionregistration.k8s.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "mutatingadmissionpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Bindable,
+    });
+
+    /// Kubernetes' MutatingAdmissionPolicyBinding.
+    pub const MUTATING_ADMISSION_POLICY_BINDING: Self = Self(&Definition {
+        name: "MutatingAdmissionPolicyBinding",
+        group: "admissionregistration.k8s.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "mutatingadmissionpolicybindings",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Binding,
     });
 
     /// Stile's PolicyTemplate.

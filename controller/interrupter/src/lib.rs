@@ -9,6 +9,7 @@
 
 mod absent_policies;
 mod allowance;
+mod bindings;
 mod conflicts;
 mod dialects;
 mod exemptions;
@@ -35,6 +36,7 @@ use allowance::{Allowance, creation_time};
 use loaded::PlaceholderSource;
 
 pub use allowance::{Cost, allowance_of, tenant_of};
+pub use bindings::bound_policy;
 pub use conflicts::{conflicts, may_conflict};
 pub use dialects::{Dialects, meaningful_parts, prepare};
 pub use loaded::{Invalid, Loaded};
@@ -52,7 +54,8 @@ pub fn load(
     Loader::new(settings, templates).load(kind, object)
 }
 
-/// Loads objects, with the templates that are among them. Those that were never stored count as made in this order.
+/// Loads objects, with the templates and the bound policies that are among them. Those that were never stored count as
+/// made in this order.
 pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Result<Loaded, Invalid>> {
     let mut templates = Templates::default();
     let load_template = |&(kind, object): &(PolicyKind, &Value)| {
@@ -69,7 +72,10 @@ pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Re
         let allowance = allowances.entry(id.namespace).or_default();
         (position, loaded.unwrap_or_else(|| allowance.load(kind, object, Loader::new(settings, &templates))))
     };
-    by_age.into_iter().map(load).collect::<BTreeMap<_, _>>().into_values().collect()
+    let mut results: Vec<_> =
+        by_age.into_iter().map(load).collect::<BTreeMap<_, _>>().into_values().collect();
+    bindings::join(objects, &mut results, settings);
+    results
 }
 
 /// The set of the policies of these objects, under their waivers.

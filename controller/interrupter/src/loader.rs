@@ -57,16 +57,21 @@ impl<'a> Loader<'a> {
         let context = &mut LoadContext { header, object, settings, findings };
         let (mut rendered, mut selections, mut waiver, mut template) = (Vec::new(), Vec::new(), None, None);
         match (kind.0.role, dialects.interrupter(kind)) {
-            (Role::Policy, _) => {
+            (Role::Policy | Role::Bindable, _) => {
                 let faulty = spec.as_ref().filter(|_| !context.findings.errors.is_empty()).cloned();
                 rendered.extend(render_and_compile(dialects, spec, context));
                 if let Some(spec) = faulty {
                     hidden_errors::find_hidden_errors(dialects, spec, context);
                 }
-                selections
-                    .extend((!findings.errors.is_empty()).then(|| selection::of(dialects, header, object)));
+                if kind.is_built_in() {
+                    // It is only checked. Its rules are its bindings', and the API server needs no placeholder.
+                    rendered.clear();
+                } else if !findings.errors.is_empty() {
+                    selections.push(selection::of(dialects, header, object));
+                }
             }
-
+            // It gets its rules when it is joined with its policy.
+            (Role::Binding, _) => {}
             (Role::Instance, _) => {
                 let narrowed = template::narrowed(header, spec.as_ref(), findings);
                 let header = narrowed.as_ref().unwrap_or(header);

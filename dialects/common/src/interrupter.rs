@@ -19,6 +19,18 @@ pub trait Interrupter: Sync {
     /// only if it cannot read the spec. The policy's scope must be no narrower than its conditions.
     fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy>;
 
+    /// Renders a policy as one binding puts it in force, if the dialect has bindings. The policy has passed
+    /// [`Self::render`] alone, so errors are about the binding. The context's object is the binding, and its header has
+    /// the policy's kind and name.
+    fn render_binding(
+        &self,
+        _binding: Value,
+        _policy: Value,
+        _context: &mut LoadContext<'_>,
+    ) -> Option<Policy> {
+        None
+    }
+
     /// Renders the spec of a kind that exempts requests from rules, if the dialect has one.
     fn render_waiver(&self, _spec: Value, _context: &mut LoadContext<'_>) -> Option<Waiver> {
         None

@@ -38,23 +38,38 @@ impl KindInfo {
     }
 }
 
-/// The schema of a spec. It is read from a generated file when first needed, since deriving a CRD takes longer than
-/// all else that `stile apply` does.
+/// The schema of a spec. It is read when first needed, and from a generated file if there is one, since deriving a CRD
+/// takes longer than all else that `stile apply` does.
 #[derive(Debug)]
 pub struct SpecSchema {
-    crd: &'static str,
+    source: Source,
     parsed: OnceLock<Option<Schema>>,
+}
+
+#[derive(Debug)]
+enum Source {
+    Crd(&'static str),
+    BuiltIn(PolicyKind),
 }
 
 impl SpecSchema {
     /// The schema in the first version of a CustomResourceDefinition, given as YAML.
     pub const fn in_crd(crd: &'static str) -> Self {
-        Self { crd, parsed: OnceLock::new() }
+        Self { source: Source::Crd(crd), parsed: OnceLock::new() }
+    }
+
+    /// The schema of one of [`PolicyKind::BUILT_IN`], which have no CRD.
+    pub const fn of_built_in(kind: PolicyKind) -> Self {
+        Self { source: Source::BuiltIn(kind), parsed: OnceLock::new() }
     }
 
     /// The schema, or none if the definition has none.
     pub fn get(&self) -> Option<&Schema> {
-        self.parsed.get_or_init(|| read_spec_schema(self.crd)).as_ref()
+        let read = || match self.source {
+            Source::Crd(crd) => read_spec_schema(crd),
+            Source::BuiltIn(kind) => kind.built_in_schema()?.properties?.remove("spec"),
+        };
+        self.parsed.get_or_init(read).as_ref()
     }
 }
 

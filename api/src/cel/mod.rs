@@ -1,0 +1,15 @@
+//! The policies that are written in CEL: those of `policies.kyverno.io`, and Kubernetes' own.
+
+mod admission_policies;
+mod exceptions;
+mod expressions;
+mod matching;
+mod policies;
+
+pub use admission_policies::*;
+pub use exceptions::*;
+pub use expressions::*;
+pub use matching::*;
+pub use policies::*;
+
+pub use crate::kyverno::FailurePolicy;
