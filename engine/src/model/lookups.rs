@@ -120,6 +120,16 @@ pub enum Pick {
     },
     /// The first object, by namespace and then name, whose labels pass every test.
     Labels(Vec<LabelTest>),
+    /// The parameters of a policy. The answer is a list, whose `items` may be empty. A namespaced kind needs a namespace.
+    Parameters {
+        /// The name of the one object.
+        name: Option<String>,
+        /// Without a name, every object whose labels pass these tests.
+        labels: Vec<LabelTest>,
+        /// Whether the policy names the namespace, which is an error for a cluster-scoped kind. Otherwise it is the
+        /// request's.
+        names_namespace: bool,
+    },
 }
 
 impl ObjectQuery {

@@ -71,9 +71,13 @@ fn describe(lookup: &Lookup) -> String {
         Lookup::Object(ObjectQuery { kind, namespace, pick, .. }) => {
             let place = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
             match pick {
-                Pick::Name(name) | Pick::Related(name) => format!("{kind} {place}{name}"),
+                Pick::Name(name) | Pick::Related(name) | Pick::Parameters { name: Some(name), .. } => {
+                    format!("{kind} {place}{name}")
+                }
                 Pick::Owner { name, .. } => format!("the owner, {kind} {place}{name}"),
-                Pick::Labels(tests) => format!("{kind} {place}* with {}", list(tests, ",")),
+                Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => {
+                    format!("{kind} {place}* with {}", list(tests, ","))
+                }
             }
         }
         Lookup::Cluster(call) => {

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use stile_api::kinds::{is_built_in, is_cluster_scoped, plural_of, split_api_version};
+use stile_api::kinds::{RBAC_GROUP, is_built_in, is_cluster_scoped, plural_of, split_api_version};
 use stile_engine::model::{Found, Interest, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy};
 
 use crate::api_path::ApiPath;
 use crate::reply::Reply;
 use crate::roles::{self, Binding};
-use crate::{has_wanted_uid, metadata, shared, unknown_kind};
+use crate::{has_wanted_uid, metadata, rbac, shared, unknown_kind};
 
 /// The objects of one kind by namespace, which is empty for a kind that has none, and then by name.
 type OfOneKind = BTreeMap<(String, String), Arc<Value>>;
@@ -85,19 +85,26 @@ impl Fixtures {
     /// Whether the query's kind is namespaced, or an error if there is no such kind. A kind exists if it is built in,
     /// or if one of the objects has it or defines it.
     pub(crate) fn is_namespaced(&self, query: &ObjectQuery) -> Result<bool, LookupError> {
-        let scope = self.scope(&query.api_version, &query.kind).or(self.of_kind(query).map(|_| true));
+        // With no CRD to go by, parameters that name no namespace are taken to have none.
+        let is_global = |objects: &OfOneKind| {
+            matches!(query.pick, Pick::Parameters { names_namespace: false, .. })
+                && objects.keys().any(|(namespace, _)| namespace.is_empty())
+        };
+        let scope =
+            self.scope(&query.api_version, &query.kind).or(self.of_kind(query).map(|it| !is_global(it)));
         scope.ok_or_else(|| unknown_kind(&query.api_version, &query.kind))
     }
 
     pub(crate) fn find(&self, query: &ObjectQuery, namespace: Option<&str>) -> Option<Arc<Value>> {
         let objects = self.of_kind(query)?;
         let found = match &query.pick {
-            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
-                [namespace.unwrap_or_default(), ""]
-                    .iter()
-                    .find_map(|namespace| objects.get(&(namespace.to_string(), name.clone())))
-            }
-            Pick::Labels(tests) => objects
+            Pick::Name(name)
+            | Pick::Related(name)
+            | Pick::Owner { name, .. }
+            | Pick::Parameters { name: Some(name), .. } => [namespace.unwrap_or_default(), ""]
+                .iter()
+                .find_map(|namespace| objects.get(&(namespace.to_string(), name.clone()))),
+            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => objects
                 .iter()
                 .filter(|((own, _), _)| namespace.is_none_or(|wanted| wanted == own))
                 .map(|(_, object)| object)
@@ -107,6 +114,35 @@ impl Fixtures {
         found
             .filter(|object| metadata(object, "uid").is_none() || has_wanted_uid(object, &query.pick))
             .map(without_managed_fields)
+    }
+
+    /// Every object of the query's kind in a namespace, or in none, whose labels pass the tests.
+    pub(crate) fn find_all(
+        &self,
+        query: &ObjectQuery,
+        namespace: Option<&str>,
+        tests: &[LabelTest],
+    ) -> Vec<Arc<Value>> {
+        let objects = self.of_kind(query).into_iter().flatten();
+        objects
+            .filter(|((own, _), object)| {
+                own == namespace.unwrap_or_default() && tests.iter().all(|test| test.passes(object))
+            })
+            .map(|(_, object)| without_managed_fields(object))
+            .collect()
+    }
+
+    /// The answer to an access review, by the roles and bindings among the objects.
+    pub(crate) fn review(&self, body: &str) -> Result<Value, LookupError> {
+        rbac::review(body, &self.bindings, |binding| {
+            let (kind, namespace) = if binding.is_to_cluster_role {
+                ("ClusterRole", None)
+            } else {
+                ("Role", binding.namespace.clone())
+            };
+            let roles = self.by_type.get(&(format!("{RBAC_GROUP}/v1"), kind.to_owned()))?;
+            roles.get(&(namespace.unwrap_or_default(), binding.role.clone())).map(Arc::as_ref)
+        })
     }
 
     /// Gives every requester these `roles` and `clusterRoles`, whatever the bindings say.

@@ -93,10 +93,15 @@ impl Gate {
             namespace = is_namespaced.then_some(own);
         }
         let can_exist = match &query.pick {
-            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
+            Pick::Name(name)
+            | Pick::Related(name)
+            | Pick::Owner { name, .. }
+            | Pick::Parameters { name: Some(name), .. } => {
                 is_one_segment(name) && namespace.is_some() == is_namespaced
             }
-            Pick::Labels(tests) => tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok()),
+            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => {
+                tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok())
+            }
         };
         Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace, is_abridged }))
     }
@@ -141,7 +146,7 @@ impl Gate {
             Pick::Related(_) => is_core("Node") || is_namespace(query, own) || is_definition(query),
             // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
             Pick::Owner { uid, .. } => uid.is_some(),
-            Pick::Labels(_) => false,
+            Pick::Labels(_) | Pick::Parameters { .. } => false,
         };
         self.check(own, is_core("Secret"), is_within_reach)
     }

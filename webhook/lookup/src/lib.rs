@@ -12,6 +12,7 @@ mod hosts;
 mod http;
 mod in_use;
 mod metrics;
+mod rbac;
 mod reply;
 mod resolver;
 mod roles;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use stile_engine::model::{
-    ClusterCall, Found, Hidden, HttpCall, LookupError, ObjectQuery, Pick, Requester, Tenancy,
+    ClusterCall, Found, Hidden, HttpCall, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy,
 };
 
 use crate::http::{Canned, Http};
@@ -51,6 +51,40 @@ impl Resolver {
     }
 
     pub(crate) async fn object(&self, tenancy: &Tenancy, query: &ObjectQuery) -> Found {
+        if let Pick::Parameters { name, labels, names_namespace } = &query.pick {
+            let is_namespaced = match &self.objects {
+                Objects::Fixtures(fixtures) => fixtures.is_namespaced(query)?,
+                Objects::Cluster(cluster) => {
+                    cluster.kind(&query.api_version, &query.kind).await?.is_namespaced()
+                }
+            };
+            check_parameter_scope(query, is_namespaced, *names_namespace)?;
+            let items = match name {
+                Some(_) => Vec::from_iter(self.one(tenancy, query).await?),
+                None => self.all(tenancy, query, labels, is_namespaced).await?,
+            };
+            let (kind, items): (_, Vec<_>) =
+                (format!("{}List", query.kind), items.iter().map(Arc::as_ref).collect());
+            return Ok(Some(json!({"apiVersion": query.api_version, "kind": kind, "items": items}).into()));
+        }
+        self.one(tenancy, query).await
+    }
+
+    async fn all(
+        &self,
+        tenancy: &Tenancy,
+        query: &ObjectQuery,
+        labels: &[LabelTest],
+        is_namespaced: bool,
+    ) -> Result<Vec<Arc<Value>>, LookupError> {
+        let Some(permit) = self.gate.permit(tenancy, query, is_namespaced)? else { return Ok(Vec::new()) };
+        match &self.objects {
+            Objects::Fixtures(fixtures) => Ok(fixtures.find_all(query, permit.namespace, labels)),
+            Objects::Cluster(cluster) => cluster.find_all(tenancy, query, permit.namespace, labels).await,
+        }
+    }
+
+    async fn one(&self, tenancy: &Tenancy, query: &ObjectQuery) -> Found {
         match &self.objects {
             Objects::Fixtures(fixtures) => {
                 let permit = self.gate.permit(tenancy, query, fixtures.is_namespaced(query)?)?;
@@ -79,9 +113,7 @@ impl Resolver {
             (Objects::Fixtures(fixtures), None) => {
                 fixtures.get(&path, &reply::to_keep(&path, &call.interest))
             }
-            (Objects::Fixtures(_), Some(_)) => {
-                Err(LookupError("an access review needs a live cluster".to_owned()))
-            }
+            (Objects::Fixtures(fixtures), Some(body)) => Ok(Some(fixtures.review(&body.0)?.into())),
             (Objects::Cluster(cluster), _) => cluster.call(tenancy, path, call, call_timeout).await,
         }
     }
@@ -121,6 +153,20 @@ impl Resolver {
             None => self.http.call(&self.gate, tenancy, &call).await,
         }
     }
+}
+
+/// Kubernetes takes a `paramRef` that does not fit its kind's scope for an error, and not for one that finds nothing.
+fn check_parameter_scope(
+    query: &ObjectQuery,
+    is_namespaced: bool,
+    names_namespace: bool,
+) -> Result<(), LookupError> {
+    let cause = match (is_namespaced, &query.namespace) {
+        (true, None) => "is namespaced and the request is not, so paramRef needs a namespace",
+        (false, _) if names_namespace => "is cluster-scoped, so paramRef can have no namespace",
+        _ => return Ok(()),
+    };
+    Err(LookupError(format!("a {} {cause}", query.kind)))
 }
 
 /// One entry of a Secret, without the line end that `echo` and editors leave on it.

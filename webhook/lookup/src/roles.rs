@@ -9,9 +9,9 @@ use stile_engine::model::{Requester, Tenancy};
 /// What matters of a RoleBinding or a ClusterRoleBinding.
 #[derive(Debug)]
 pub(crate) struct Binding {
-    namespace: Option<String>,
-    is_to_cluster_role: bool,
-    role: String,
+    pub(crate) namespace: Option<String>,
+    pub(crate) is_to_cluster_role: bool,
+    pub(crate) role: String,
     users: Vec<String>,
     groups: Vec<String>,
 }
@@ -43,6 +43,11 @@ impl Binding {
         let is_to_cluster_role = role.kind == "ClusterRole";
         Self { namespace: namespace.map(str::to_owned), is_to_cluster_role, role: role.name, users, groups }
     }
+
+    pub(crate) fn binds(&self, requester: &Requester) -> bool {
+        self.users.contains(&requester.name)
+            || self.groups.iter().any(|group| requester.groups.contains(group))
+    }
 }
 
 /// The roles that the bindings give a requester. A tenant's policy learns nothing of the bindings in other namespaces.
@@ -53,10 +58,8 @@ pub(crate) fn of<'b>(
 ) -> Value {
     let (mut roles, mut cluster_roles) = (BTreeSet::new(), BTreeSet::new());
     for binding in bindings {
-        let is_bound = binding.users.contains(&requester.name)
-            || binding.groups.iter().any(|group| requester.groups.contains(group));
         match (&binding.namespace, tenancy) {
-            _ if !is_bound => {}
+            _ if !binding.binds(requester) => {}
             (Some(namespace), Tenancy::Namespace(own)) if namespace != own => {}
             _ if binding.is_to_cluster_role => drop(cluster_roles.insert(&binding.role)),
             (namespace, _) => {

@@ -19,7 +19,7 @@ use crate::reply::Reply;
 use crate::unknown_kind;
 
 /// No request waits longer for its webhook, so no call is of use after this.
-const CALL_TIME: Duration = Duration::from_secs(30);
+pub(super) const CALL_TIME: Duration = Duration::from_secs(30);
 /// Other tasks get the thread after this much of a reply.
 const PIECE_BYTES: usize = 64 << 10;
 

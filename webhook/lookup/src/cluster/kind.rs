@@ -47,10 +47,11 @@ impl Key {
     pub(super) fn new(namespace: Option<&str>, pick: &Pick) -> Self {
         let namespace = namespace.map(str::to_owned);
         match pick {
-            Pick::Name(name) | Pick::Related(name) | Pick::Owner { name, .. } => {
-                Self::Name { namespace, name: name.clone() }
-            }
-            Pick::Labels(tests) => Self::Search {
+            Pick::Name(name)
+            | Pick::Related(name)
+            | Pick::Owner { name, .. }
+            | Pick::Parameters { name: Some(name), .. } => Self::Name { namespace, name: name.clone() },
+            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => Self::Search {
                 namespace,
                 selector: tests.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
             },

@@ -16,12 +16,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
-use stile_engine::model::{ClusterCall, Found, LookupError, Pick, Requester, Tenancy};
+use stile_engine::model::{
+    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy,
+};
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
 
 use crate::api_path::ApiPath;
-use crate::{has_wanted_uid, lock, reply, roles, stopping};
+use crate::{has_wanted_uid, lock, reply, roles, stopping, unknown_kind};
 use api::Resource;
 use kind::{Cache, Key, Kind};
 use lanes::Lane;
@@ -127,6 +129,23 @@ impl Cluster {
             .collect::<Result<_, _>>()
             .map_err(Clone::clone)?;
         Ok(roles::of(requester, tenancy, tables.into_iter().flat_map(HashMap::values)))
+    }
+
+    /// Every object of the query's kind in a namespace, or in none, whose labels pass the tests. It is not cached.
+    pub(crate) async fn find_all(
+        &self,
+        tenancy: &Tenancy,
+        query: &ObjectQuery,
+        namespace: Option<&str>,
+        labels: &[LabelTest],
+    ) -> Result<Vec<Arc<Value>>, LookupError> {
+        let kind = self.kind(&query.api_version, &query.kind).await?;
+        let (api_version, plural) = (&query.api_version, &kind.resource.names.plural);
+        let call =
+            Collection { api_version, plural, namespace: namespace.unwrap_or_default() }.list(labels)?;
+        let list = self.call(tenancy, ApiPath::parse(&call.path.0)?, &call, api::CALL_TIME).await?;
+        let list = list.ok_or_else(|| unknown_kind(api_version, &query.kind))?;
+        Ok(list.get("items").and_then(Value::as_array).into_iter().flatten().cloned().map(Arc::new).collect())
     }
 
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {
