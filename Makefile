@@ -32,7 +32,7 @@ UNIT_TESTS = $(filter-out $(CLI_TESTS) $(SERVER_TESTS) $(CLUSTER_TESTS) $(AVAILA
 QUICK_STAGES := test-unit test-doc test-cli test-server
 STAGES := $(QUICK_STAGES) test-cluster test-availability
 
-.PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint crds check-crds schema manifest check-chart image dist
+.PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint flags crds check-crds schema manifest check-chart image dist
 .PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize bench bench-micro soak chaos fuzz
 
 help: ## List the targets
@@ -116,6 +116,9 @@ lint: ## Run rustfmt, clippy and shellcheck
 	cargo clippy $(CARGO_FLAGS) --features stile-fuzz/programs --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
 	.tools/bin$(STILE_KUBERNETES:%=-%)/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh config/*/*.sh
+
+flags: build ## Write docs/flags.md from the help texts
+	$(STILE) reference >docs/flags.md
 
 crds: build ## Write crds/, and the chart's copy, from the types of api/
 	hack/crds.sh generate $(STILE)

@@ -6,7 +6,7 @@ use stile_api::kinds::{Dialect, PolicyKind};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(crate) struct DialectOptions {
-    /// The dialects to run, beside Stile's own kinds
+    /// The engines whose kinds of policy are run, in addition to Stile's own kinds
     #[arg(
         long,
         value_name = "LIST",

@@ -16,6 +16,7 @@ use crate::{Outcome, options, output};
     after_help = "Example:\n  echo '$.spec.containers[*].image' | stile eval jsonpath -f - -i pod.yaml"
 )]
 pub(crate) struct Args {
+    /// The language of the program
     language: Language,
 
     /// The program, or - for standard input

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod apply;
+mod cluster;
 mod dialects;
 mod diff;
 mod eval;
@@ -13,6 +14,7 @@ mod objects;
 mod options;
 mod output;
 mod policies;
+mod reference;
 mod render;
 mod scan;
 mod schema;
@@ -40,15 +42,15 @@ struct Cli {
 enum Command {
     /// Serve the admission webhook, with policies from a cluster or from files
     Serve(Box<serve::Args>),
-    /// Run policies on manifests, exactly as the webhook would, with no cluster
+    /// Run policies on manifests, as the webhook would, and print the result
     Apply(apply::Args),
-    /// Check that policies do what suites of cases expect, with no cluster
+    /// Run test suites against policies, with no cluster
     Test(test::Args),
-    /// Check policies for errors and traps, and point at each in its file
+    /// Check the policies of files or of a cluster for errors and likely mistakes
     Lint(lint::Args),
     /// List what policies would deny or change in the objects of a cluster, or of files
     Scan(Box<scan::Args>),
-    /// Say of each rule whether it matches a manifest, why not, and what it does
+    /// Show what each rule does to a manifest or a live object, or why it does not match
     Explain(explain::Args),
     /// Run policies as a KRM function, on the ResourceList that kustomize gives on standard input
     Krm(filters::krm::Args),
@@ -56,9 +58,9 @@ enum Command {
     PostRender(filters::helm::Args),
     /// Evaluate one expression, template or program, and print the result as JSON
     Eval(eval::Args),
-    /// Print the normalized rules that policies come to, without credentials
+    /// Print the normalized rules that Stile makes of policies, without credentials
     Render(render::Args),
-    /// List the built-in templates, describe one, or start your own
+    /// List the policy templates, describe one, or start your own
     Templates(templates::Args),
     /// Print the CustomResourceDefinitions of the policy kinds
     #[command(after_help = "Example:\n  stile crds | kubectl apply --server-side -f -")]
@@ -67,7 +69,13 @@ enum Command {
     Schema(schema::Args),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(stile completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will run the script
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual's page of flags
+    #[command(hide = true)]
+    Reference,
 }
 
 /// How a command that could run ended.
@@ -94,6 +102,7 @@ fn main() -> ExitCode {
         Command::Krm(args) => filters::krm::run(&args),
         Command::PostRender(args) => filters::helm::run(&args),
         Command::Schema(args) => schema::run(&args),
+        Command::Reference => output::print(reference::page(Cli::command())).map(|()| Outcome::Passed),
         Command::Crds => print_crds(),
         Command::Completions { shell } => print_completions(shell),
     };

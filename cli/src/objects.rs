@@ -8,6 +8,9 @@ use stile_lookup::{Cluster, Fixtures, Objects};
 
 use crate::output;
 
+pub(crate) const NEEDS_FILES: &str =
+    "--cluster stands in for a cluster, so it needs files to judge and --policies, and no --context";
+
 /// Where other objects are looked up, if not in a cluster.
 #[derive(clap::Args)]
 pub(crate) struct ClusterFiles {

@@ -1,10 +1,9 @@
-//! The flags that `serve` and `apply` share, so that both decide alike.
+//! The flags that say how policies are read. All commands share them, so that all decide alike.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, ensure};
-use kube::config::{Kubeconfig, KubeconfigError};
+use anyhow::ensure;
 use stile_dialect::{
     DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, InvalidPolicies, Settings,
 };
@@ -18,11 +17,11 @@ pub(crate) type Selector = Vec<LabelTest>;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(crate) struct PolicyOptions {
-    /// The namespace of objects and policies in files that name none
-    #[arg(short, long, default_value = "default", value_parser = namespace)]
+    /// The namespace of objects and policies that name none [default: the context's if a cluster is used, otherwise default]
+    #[arg(short, long, default_value = "default", hide_default_value = true, value_parser = namespace)]
     pub(crate) namespace: String,
 
-    /// The namespace whose ModRules reach the whole cluster
+    /// The namespace whose ModRules can apply to other namespaces and to cluster-scoped objects
     #[arg(long, value_name = "NAMESPACE", default_value = DEFAULT_CLUSTER_MODRULES_NAMESPACE, value_parser = namespace)]
     cluster_modrules_namespace: String,
 
@@ -31,7 +30,7 @@ pub(crate) struct PolicyOptions {
     #[arg(default_values = DEFAULT_MODRULE_RESOURCES, hide_default_value = true)]
     modrule_resources: Vec<String>,
 
-    /// The last tier that a namespaced policy may run in, so that the platform's have the last word
+    /// The highest tier that a namespaced policy may use, so that cluster-wide policies can run after it
     #[arg(long, value_name = "TIER", allow_negative_numbers = true)]
     max_tenant_tier: Option<i16>,
 
@@ -55,8 +54,7 @@ pub(crate) struct PolicyOptions {
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector)]
     kinitiras_object_selector: Option<Selector>,
 
-    /// What a stored policy with no valid rules does to the requests that it selects: follow its own failure policy,
-    /// warn, or deny
+    /// What an invalid stored policy does to the requests that it matches: follow (its own failure policy), warn or deny
     #[arg(long, value_name = "ACTION", default_value = "follow", value_parser = invalid_policies)]
     invalid_policies: InvalidPolicies,
 }
@@ -115,48 +113,4 @@ pub(crate) fn ensure_stdin_is_read_once<'p>(
     let uses = paths.into_iter().filter(|path| path.as_os_str() == "-").count();
     ensure!(uses <= 1, "only one input can be `-`, since standard input can be read only once");
     Ok(())
-}
-
-async fn config(file: Result<Kubeconfig, KubeconfigError>) -> anyhow::Result<kube::Config> {
-    stile_cluster::config(file?).await.map_err(anyhow::Error::from_boxed)
-}
-
-/// A client for the cluster of a kubeconfig, once that has answered.
-pub(crate) async fn connect_to(path: &Path) -> anyhow::Result<(kube::Client, String)> {
-    let config = config(Kubeconfig::read_from(path)).await;
-    reach(config.with_context(|| format!("cannot use the kubeconfig {}", path.display()))?).await
-}
-
-/// A client, and the URL of its API server. It never falls back to the current context of `~/.kube/config`,
-/// since Stile may write to the cluster. `instead` is what the command could be given in place of one.
-pub(crate) async fn connect(
-    kubeconfig: Option<&Path>,
-    instead: &str,
-) -> anyhow::Result<(kube::Client, String)> {
-    if let Some(path) = kubeconfig {
-        return connect_to(path).await;
-    }
-    let config = match stile_cluster::kubeconfig_in_environment() {
-        Some(file) => config(file).await.context("cannot use $KUBECONFIG")?,
-        None => kube::Config::incluster()
-            .ok()
-            .with_context(|| format!("Stile is not in a Pod: give it --kubeconfig, or {instead}"))?,
-    };
-    reach(config).await
-}
-
-async fn reach(config: kube::Config) -> anyhow::Result<(kube::Client, String)> {
-    // Without any user and password, since it is shown.
-    let url = config.cluster_url.to_string().rsplit('@').next().unwrap_or_default().to_owned();
-    let unreachable = |error: kube::Error| match error {
-        kube::Error::Service(cause) => anyhow!("cannot reach the API server at {url}: {cause}"),
-        error => anyhow!("cannot reach the API server at {url}: {}", stile_controller::explain(&error)),
-    };
-    let client = stile_cluster::client(config).map_err(unreachable)?;
-    match client.apiserver_version().await {
-        // A gateway in front of the API server may keep this path to itself.
-        Err(kube::Error::Api(status)) if status.is_forbidden() || status.is_not_found() => {}
-        answer => drop(answer.map_err(unreachable)?),
-    }
-    Ok((client, url))
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, ensure};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
@@ -18,28 +17,21 @@ use crate::output;
 
 pub(crate) const NONE_STORED: &str = "the cluster has no policies; give some with --policies";
 
-/// Prints their warnings, and gives the set with the objects of the files. A stored policy that is invalid stands
-/// as it would in a Stile that had just started.
-pub(crate) async fn load(
+/// Loads the policies of files and prints their warnings. It gives the set, and the objects that it was made from.
+pub(crate) fn load(
     paths: &[PathBuf],
-    client: Option<&kube::Client>,
     options: &PolicyOptions,
     settings: &Settings,
 ) -> anyhow::Result<(Arc<PolicySet>, Vec<(PolicyKind, Value)>)> {
-    if !paths.is_empty() {
-        let loaded = options.files(paths).load(settings)?;
-        for warning in &loaded.warnings {
-            output::note("warning", warning);
-        }
-        warn_of_idle_waivers(&loaded.set);
-        return Ok((loaded.set, loaded.sources));
+    let loaded = options.files(paths).load(settings)?;
+    for warning in &loaded.warnings {
+        output::note("warning", warning);
     }
-    let stored = stile_controller::stored::read(client.context("give the policies with --policies")?).await?;
-    ensure!(!stored.is_empty(), NONE_STORED);
-    Ok((compile(&stored, settings), Vec::new()))
+    warn_of_idle_waivers(&loaded.set);
+    Ok((loaded.set, loaded.sources))
 }
 
-/// A cluster's policies, of which there may be none.
+/// A cluster's policies, of which there may be none. One that is invalid stands as it would in a Stile that had just started.
 pub(crate) fn compile(stored: &[(PolicyKind, Value)], settings: &Settings) -> Arc<PolicySet> {
     let objects: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
     let loaded = load_all(&objects, settings).into_iter().map(|result| {

@@ -14,7 +14,7 @@ pub(crate) struct Args {
     #[arg(value_name = "POLICIES", required_unless_present = "policies")]
     paths: Vec<PathBuf>,
 
-    /// The same, as `stile apply` takes them
+    /// More policies, as a flag (repeatable)
     #[arg(short, long, value_name = "POLICIES")]
     policies: Vec<PathBuf>,
 

@@ -12,7 +12,7 @@ use crate::calls::{Calls, Renewal};
 use crate::net::{self, Proxy, Tls};
 use crate::token::Token;
 
-/// The files that `$KUBECONFIG` lists, merged. As in kubectl, one that is missing is passed over, unless all are.
+/// The files that `$KUBECONFIG` lists, merged. As in kubectl, one that is missing is skipped, unless all are.
 pub fn kubeconfig_in_environment() -> Option<Result<Kubeconfig, KubeconfigError>> {
     let list = std::env::var_os("KUBECONFIG")?;
     let mut paths: Vec<_> =

@@ -17,7 +17,7 @@ pub struct Served {
     pub kind: String,
     /// The name of the resource in URLs and in rules.
     pub plural: String,
-    /// The names that kubectl takes for the resource: its kind, its plural and its short names.
+    /// The names that kubectl takes for the resource: its kind, its plural, its singular and its short names.
     pub names: Vec<String>,
     /// Whether its objects are in namespaces.
     pub is_namespaced: bool,
@@ -59,7 +59,12 @@ impl Served {
         Some(Self {
             group: group.to_owned(),
             versions: vec![version.to_owned()],
-            names: [vec![kind.clone(), plural.clone()], resource.short_names].concat(),
+            names: [
+                vec![kind.clone(), plural.clone()],
+                Vec::from_iter(resource.singular_resource),
+                resource.short_names,
+            ]
+            .concat(),
             is_namespaced: resource.scope? == "Namespaced",
             subresources: subresources.collect(),
             kind,
@@ -155,7 +160,8 @@ pub async fn in_version(client: &kube::Client, group: &str, version: &str) -> ku
     let served = resources.into_iter().filter(|it| !it.name.contains('/')).map(|it| Served {
         group: group.to_owned(),
         versions: vec![version.to_owned()],
-        names: [vec![it.kind.clone(), it.name.clone()], it.short_names.unwrap_or_default()].concat(),
+        names: [vec![it.kind.clone(), it.name.clone(), it.singular_name], it.short_names.unwrap_or_default()]
+            .concat(),
         kind: it.kind,
         plural: it.name,
         is_namespaced: it.namespaced,

@@ -13,6 +13,9 @@ coexist: false
 # Enforce a dialect even while its own engine still has a webhook configuration.
 takeOver: false
 
+# Whether to write Kubernetes Events for denials, rule errors, invalid policies and failed audits.
+events: true
+
 # Whether to install the CRDs of templates and waivers.
 crds: true
 

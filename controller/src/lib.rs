@@ -11,13 +11,13 @@
 mod access;
 pub mod certificates;
 mod events;
-mod exemptions;
 mod leader;
 mod ledger;
 mod metrics;
 pub mod originals;
 mod paths;
 mod pods;
+pub mod recorded_flags;
 mod registration;
 pub mod reload;
 mod signing;
@@ -46,13 +46,15 @@ use paths::Replicas;
 use registration::{Configuration, Registrar};
 
 pub use events::Events;
-pub use exemptions::{DEFAULT_SYSTEM_NAMESPACE, Exemptions};
 pub use ledger::Ledger;
 pub use metrics::Metrics;
 pub use paths::{PathOptions, Paths};
 pub use pods::annotate_unbound_pod;
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 pub use validation::Validator;
+
+/// Stile's own namespace, unless a flag names another.
+pub const DEFAULT_SYSTEM_NAMESPACE: &str = "stile-system";
 
 /// The name under which Stile owns the fields that it writes.
 const FIELD_MANAGER: &str = "stile";
@@ -102,8 +104,8 @@ pub struct Controller {
     pub webhooks: WebhookOptions,
     /// The paths under which the webhook answers.
     pub paths: Arc<Paths>,
-    /// The Events that this replica is to write.
-    pub events: Events,
+    /// The Events that this replica is to write, unless it writes none.
+    pub events: Option<Events>,
     /// This replica's name in the election.
     pub identity: String,
 }
@@ -144,7 +146,7 @@ impl Controller {
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {
                     () = registrar.follow(snapshots.subscribe(), registrations) => {}
-                    () = status::follow(client.clone(), registration, webhooks.presence, events) => {}
+                    () = status::follow(client.clone(), registration, webhooks.presence, events.as_ref()) => {}
                     _ = leads.wait_for(|leads| !*leads).map(drop) => {}
                 }
                 loader.metrics.leader.set(0);
@@ -152,10 +154,8 @@ impl Controller {
             }
         };
         let elect = async {
-            let candidate =
-                Candidate::new(client.clone(), &webhooks.exemptions.system_namespace, identity.clone());
-            let replicas =
-                Replicas::new(client.clone(), &webhooks.exemptions.system_namespace, identity, paths);
+            let candidate = Candidate::new(client.clone(), &webhooks.system_namespace, identity.clone());
+            let replicas = Replicas::new(client.clone(), &webhooks.system_namespace, identity, paths);
             let campaign = async {
                 // With no policies it could register nothing, and would keep out a replica that can.
                 let _ = snapshots.subscribe().wait_for(Option::is_some).await;
@@ -180,8 +180,12 @@ impl Controller {
             snapshots.clone(),
             contacts.clone(),
         ));
-        let write_events =
-            tokio::spawn(events.clone().write(client.clone(), snapshots.subscribe(), identity.clone()));
+        let write_events = match events.clone() {
+            Some(events) => {
+                tokio::spawn(events.write(client.clone(), snapshots.subscribe(), identity.clone()))
+            }
+            None => tokio::spawn(std::future::pending()),
+        };
         let rotate = certificates.follow(Some(client), is_leader.subscribe(), published.subscribe());
         tokio::select! {
             _ = read => {}

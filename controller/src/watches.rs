@@ -93,7 +93,7 @@ async fn load(
         Some((Input::Shadowed(latest), receiver))
     });
     let mut batches = stream::select(changes.boxed(), shadowed.boxed()).ready_chunks(BATCH);
-    let key = SigningKey::shared(client.clone(), &options.exemptions.system_namespace).await;
+    let key = SigningKey::shared(client.clone(), &options.system_namespace).await;
     let mut store = PolicyStore::new(kinds, loader.settings.clone()).with_key(key);
     let mut knows_what_to_shadow = false;
     let mut rested = Instant::now();

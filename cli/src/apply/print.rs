@@ -22,7 +22,7 @@ pub(super) enum Format {
     Report,
     /// The denials and warnings as SARIF, each at its line
     Sarif,
-    /// The same as annotations for GitHub Actions
+    /// The denials and warnings as annotations for GitHub Actions
     Github,
 }
 

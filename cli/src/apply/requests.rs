@@ -14,7 +14,7 @@ use crate::objects;
 pub(crate) struct RequestFlags {
     /// Objects or AdmissionReviews: files, folders, or - for standard input
     #[arg(value_name = "RESOURCE", required = true)]
-    resources: Vec<PathBuf>,
+    pub(crate) resources: Vec<PathBuf>,
 
     /// CREATE, UPDATE, DELETE or CONNECT [default: UPDATE with --old, otherwise CREATE]
     #[arg(long, value_name = "OP", value_parser = operation)]
@@ -22,7 +22,7 @@ pub(crate) struct RequestFlags {
 
     /// The stored objects that an UPDATE replaces [default: the resources themselves]
     #[arg(long, value_name = "FILE")]
-    old: Option<PathBuf>,
+    pub(crate) old: Option<PathBuf>,
 
     /// The user who makes the request
     #[arg(long = "as", value_name = "USER")]
@@ -48,14 +48,26 @@ impl RequestFlags {
         self.resources.iter().chain(&self.old)
     }
 
+    /// The request that they describe, without the object that an UPDATE replaces.
+    pub(crate) fn submission<'a>(&'a self, default_namespace: &'a str) -> Submission<'a> {
+        let implied = if self.old.is_some() { Operation::Update } else { Operation::Create };
+        Submission {
+            operation: self.operation.unwrap_or(implied),
+            old: None,
+            user: self.user.as_deref(),
+            groups: &self.groups,
+            subresource: self.subresource.as_deref().unwrap_or_default(),
+            default_namespace,
+        }
+    }
+
     /// Gives a request for each object, and the Namespaces among the objects. There is at least one request.
     pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Vec<Input>, Vec<Value>)> {
         let files = read_files(&self.resources)?;
         let stored = objects::read(self.old.as_slice())?;
         // Of two with one name, the first counts.
         let by_identity = stored.iter().rev().map(|it| (identity(it, default_namespace), it)).collect();
-        let operation =
-            self.operation.unwrap_or(if self.old.is_some() { Operation::Update } else { Operation::Create });
+        let operation = self.submission(default_namespace).operation;
         // One at a time, since an object takes many times more memory parsed than as the text of a request.
         let (mut resources, mut inputs) = (objects_of(&files).peekable(), Vec::new());
         let mut namespaces = Vec::new();
@@ -67,15 +79,7 @@ impl RequestFlags {
                 [only] if inputs.is_empty() && resources.peek().is_none() => Some(only),
                 _ => Some(stored_version(&resource, &by_identity, default_namespace)?),
             };
-            let submission = Submission {
-                operation,
-                old,
-                user: self.user.as_deref(),
-                groups: &self.groups,
-                subresource: self.subresource.as_deref().unwrap_or_default(),
-                default_namespace,
-            };
-            inputs.push(Input::new(resource, &submission)?);
+            inputs.push(Input::new(resource, &Submission { old, ..self.submission(default_namespace) })?);
         }
         let names: Vec<_> = self.resources.iter().map(|path| display_name(path)).collect();
         ensure!(!inputs.is_empty(), "{}: there are no objects to apply the policies to", names.join(", "));

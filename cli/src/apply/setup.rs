@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use anyhow::ensure;
 use serde_json::Value;
-use stile_controller::{Exemptions, Validator};
+use stile_controller::Validator;
 use stile_engine::model::{Detail, JsonText, Lookups, Request};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::Context;
@@ -14,7 +15,8 @@ use stile_files::{Admitted, Input, Place, Secrecy};
 use stile_lookup::Resolver;
 use stile_scan::{Filter, visible};
 
-use crate::objects::{self, ClusterFiles};
+use crate::cluster::{Access, ClusterFlags, FlagSet, ServerFlags};
+use crate::objects::{self, ClusterFiles, NEEDS_FILES};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output, policies};
 
@@ -23,16 +25,15 @@ const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct Setup {
-    /// The policies: a file or a folder (repeatable) [default: those of --kubeconfig]
-    #[arg(short, long, value_name = "POLICIES", required_unless_present = "kubeconfig")]
+    /// The policies: a file or a folder (repeatable) [default: those of the cluster of --kubeconfig or --context]
+    #[arg(short, long, value_name = "POLICIES", required_unless_present_any = ["kubeconfig", "context"])]
     policies: Vec<PathBuf>,
 
-    /// Look other objects up in this cluster, and exempt what its Stile does. Nothing is written to it
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 
     #[command(flatten)]
-    cluster: ClusterFiles,
+    cluster_files: ClusterFiles,
 
     #[command(flatten)]
     options: PolicyOptions,
@@ -48,7 +49,12 @@ pub(crate) struct Prepared {
 }
 
 impl Setup {
-    /// Every input is read before any is decided, so that a fault prints no half result into a pipe.
+    /// Whether the command uses a cluster, wherever its objects come from.
+    pub(crate) fn uses_a_cluster(&self) -> bool {
+        self.policies.is_empty() || self.cluster.names_a_cluster()
+    }
+
+    /// Prepares to judge the objects of files.
     ///
     /// `read` is given the default namespace. It gives the requests in `paths`, and the Namespaces among their objects.
     pub(crate) async fn prepare<'p>(
@@ -56,30 +62,61 @@ impl Setup {
         paths: impl IntoIterator<Item = &'p PathBuf>,
         read: impl FnOnce(&str) -> anyhow::Result<(Vec<Input>, Vec<Value>)>,
     ) -> anyhow::Result<Prepared> {
-        options::ensure_stdin_is_read_once(self.policies.iter().chain(&self.cluster.paths).chain(paths))?;
-        let client = match &self.kubeconfig {
-            Some(path) => Some(options::connect_to(path).await?.0),
-            None => None,
+        self.ensure_stdin_is_read_once(paths)?;
+        let client = if self.uses_a_cluster() { Some(self.connect("--policies").await?) } else { None };
+        self.load(client, async |namespace| read(namespace)).await
+    }
+
+    /// Prepares to judge the requests that `get` makes from a cluster and the default namespace.
+    pub(crate) async fn prepare_live(
+        &self,
+        get: impl AsyncFnOnce(&kube::Client, &str) -> anyhow::Result<Vec<Input>>,
+    ) -> anyhow::Result<Prepared> {
+        self.ensure_stdin_is_read_once([])?;
+        let client = self.connect("files that exist").await?;
+        self.load(Some(client.clone()), async |namespace| Ok((get(&client, namespace).await?, Vec::new())))
+            .await
+    }
+
+    fn ensure_stdin_is_read_once<'p>(
+        &'p self,
+        paths: impl IntoIterator<Item = &'p PathBuf>,
+    ) -> anyhow::Result<()> {
+        options::ensure_stdin_is_read_once(self.policies.iter().chain(&self.cluster_files.paths).chain(paths))
+    }
+
+    async fn connect(&self, instead: &str) -> anyhow::Result<kube::Client> {
+        ensure!(self.cluster_files.paths.is_empty(), NEEDS_FILES);
+        Ok(self.cluster.connect(Access::Read, instead).await?.client)
+    }
+
+    /// Every input is read before any is decided, so that a fault prints no half result into a pipe.
+    async fn load(
+        &self,
+        client: Option<kube::Client>,
+        read: impl AsyncFnOnce(&str) -> anyhow::Result<(Vec<Input>, Vec<Value>)>,
+    ) -> anyhow::Result<Prepared> {
+        let ServerFlags { serve, gate } =
+            ServerFlags::read(client.as_ref(), FlagSet::Admitting, &self.cluster.given, &self.options)
+                .await?;
+        // Without a cluster, no namespace is exempt.
+        let settings = if client.is_some() { serve.settings() } else { serve.options.settings() };
+        let filter = Filter { namespace_labels: serve.namespace_labels(), ..Filter::default() };
+        let (set, from_files) = match client.as_ref().filter(|_| self.policies.is_empty()) {
+            Some(client) => {
+                let stored =
+                    stile_controller::stored::read_kinds(client, &serve.dialects.policy_kinds()).await?;
+                ensure!(!stored.is_empty(), policies::NONE_STORED);
+                (policies::compile(&stored, &settings), Vec::new())
+            }
+            None => policies::load(&self.policies, &serve.options, &settings)?,
         };
-        let (mut settings, namespace) = (self.options.settings(), &self.options.namespace);
-        let mut filter = Filter::default();
-        if let Some(client) = &client {
-            let exemptions = Exemptions::read(client).await.unwrap_or_else(|error| {
-                output::note("warning", format_args!("exempting only what a default install does: {error}"));
-                Exemptions::default()
-            });
-            settings.system_namespace = Some(exemptions.system_namespace);
-            settings.object_selector = exemptions.object_selector;
-            filter.namespace_labels = exemptions.namespace_selector;
-        }
-        let (set, from_files) =
-            policies::load(&self.policies, client.as_ref(), &self.options, &settings).await?;
-        let cluster = self.cluster.read()?;
-        let (inputs, namespaces) = read(namespace)?;
+        let (cluster, namespace) = (self.cluster_files.read()?, &serve.options.namespace);
+        let (inputs, namespaces) = read(namespace).await?;
         let stored_policies = stile_files::classify::policies_among(&cluster).chain(from_files).collect();
         let objects =
             objects::cluster_or(client.as_ref(), namespaces.into_iter().chain(cluster).collect(), namespace);
-        let resolver = Resolver::new(self.options.gate(), objects);
+        let resolver = Resolver::new(gate, objects);
         Ok(Prepared {
             set,
             resolver,

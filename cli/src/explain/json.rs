@@ -42,7 +42,7 @@ fn rule(traced: &TracedRule<'_>, overwrites: Value) -> Value {
         RuleOutcome::NotRun => ("notRun", None, None),
     };
     let mismatch = match &traced.outcome {
-        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => {
+        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted, .. })) => {
             json!({"criterion": criterion, "found": found, "wanted": wanted})
         }
         _ => Value::Null,

@@ -11,12 +11,20 @@ use crate::output::{BOLD, DIM, GREEN, Paint, RED, YELLOW};
 /// What is said of a rule stands under its name.
 const INDENT: &str = "              ";
 
-pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>, paint: Paint) -> String {
+pub(super) fn explanation(
+    request: &Request<'_>,
+    admission: &Admission<'_>,
+    lists_all: bool,
+    paint: Paint,
+) -> String {
     let Admission { decision, object } = admission;
     let mut lines =
         vec![paint.with(BOLD, plain(&format!("{} {}", request.operation, title(request, object))))];
     let (overwrites, mut section) = (overwrites(&decision.trace), "");
-    for (position, traced) in decision.trace.iter().enumerate() {
+    let is_folded = |traced: &TracedRule<'_>| {
+        !lists_all && matches!(&traced.outcome, RuleOutcome::Unmatched(Some(it)) if it.is_for_another_kind)
+    };
+    for (position, traced) in decision.trace.iter().enumerate().filter(|(_, traced)| !is_folded(traced)) {
         if std::mem::replace(&mut section, heading(traced)) != section {
             lines.extend([String::new(), paint.with(BOLD, section)]);
         }
@@ -37,6 +45,12 @@ pub(super) fn explanation(request: &Request<'_>, admission: &Admission<'_>, pain
             });
         lines.extend(remarks.chain(changes).chain(overwritten).map(|line| format!("{INDENT}{line}")));
     }
+    let folded = match decision.trace.iter().filter(|traced| is_folded(traced)).count() {
+        0 => None,
+        1 => Some("1 rule is for other kinds; --all-rules lists it".to_owned()),
+        count => Some(format!("{count} rules are for other kinds; --all-rules lists them")),
+    };
+    lines.extend(folded.into_iter().flat_map(|line| [String::new(), paint.with(DIM, line)]));
     lines.push(String::new());
     lines.extend(
         decision
@@ -69,7 +83,7 @@ fn heading(traced: &TracedRule<'_>) -> &'static str {
 /// A word, its style, and what else there is to say.
 fn describe(traced: &TracedRule<'_>) -> (&'static str, &'static str, Vec<String>) {
     match &traced.outcome {
-        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted })) => (
+        RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted, .. })) => (
             "no match",
             DIM,
             vec![criterion.clone(), format!("  found:  {found}"), format!("  wanted: {wanted}")],

@@ -4,18 +4,20 @@ mod report;
 mod rollout;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use stile_dialect::Settings;
 use stile_engine::model::Code;
 use stile_files::examine::{Examination, examine};
 
 use crate::annotations::{github, sarif};
+use crate::cluster::{Access, ClusterFlags, FlagSet, ServerFlags};
 use crate::options::{self, PolicyOptions};
 use crate::{Outcome, output};
 use report::Report;
+
+const FOR_A_CLUSTER: [&str; 3] = ["kubeconfig", "context", "serve_arg"];
 
 #[derive(clap::Args)]
 #[command(
@@ -23,20 +25,19 @@ use report::Report;
 
 Examples:
   stile lint policies/
-  stile lint --kubeconfig ~/.kube/config"
+  stile lint --context production"
 )]
 pub(crate) struct Args {
-    /// The policies: files, folders, or - for standard input
-    #[arg(value_name = "POLICIES", required_unless_present_any = ["policies", "kubeconfig"])]
+    /// The policies: files, folders, or - for standard input [default: those of the cluster]
+    #[arg(value_name = "POLICIES", conflicts_with_all = FOR_A_CLUSTER)]
     paths: Vec<PathBuf>,
 
-    /// The same, as `stile apply` takes them
-    #[arg(short, long, value_name = "POLICIES")]
+    /// More policies, as a flag (repeatable)
+    #[arg(short, long, value_name = "POLICIES", conflicts_with_all = FOR_A_CLUSTER)]
     policies: Vec<PathBuf>,
 
-    /// Check the policies that this cluster holds. Nothing is written to it
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "policies"])]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 
     /// What to print
     #[arg(short, long, default_value = "text")]
@@ -50,9 +51,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code())]
     ignore: Vec<Code>,
 
-    /// Check for a `stile serve` with this argument, and fail only for a policy that would make it refuse requests
-    /// because the policy is invalid (repeatable)
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "kubeconfig")]
+    /// An argument of a `stile serve` that you are about to deploy. Only the invalid policies that would make it deny
+    /// requests are reported (repeatable)
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["strict", "PolicyOptions"])]
     serve_arg: Vec<String>,
 
@@ -78,15 +79,12 @@ fn code() -> impl TypedValueParser<Value = Code> {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
-    if let Some(kubeconfig) = args.kubeconfig.as_ref().filter(|_| !args.serve_arg.is_empty()) {
-        let examination = rollout::examine_blocking(kubeconfig, &args.serve_arg)?;
-        return print(args, &examination);
-    }
-    let (paths, settings) = ([args.paths.as_slice(), &args.policies].concat(), args.options.settings());
+    let paths = [args.paths.as_slice(), &args.policies].concat();
     options::ensure_stdin_is_read_once(&paths)?;
-    let examination = match &args.kubeconfig {
-        Some(path) => examine_cluster(path, &settings)?,
-        None => args.options.files(&paths).examine(&settings),
+    let examination = if paths.is_empty() {
+        examine_cluster(args)?
+    } else {
+        args.options.files(&paths).examine(&args.options.settings())
     };
     print(args, &examination)
 }
@@ -94,8 +92,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
 fn print(args: &Args, examination: &Examination) -> anyhow::Result<Outcome> {
     let report = Report::new(examination, &args.ignore);
     let is_whole = examination.unusable.is_empty();
-    let lists_policies =
-        args.kubeconfig.is_some() || examination.verdicts.iter().any(|verdict| verdict.is_of_another_kind);
+    let lists_policies = args.paths.is_empty() && args.policies.is_empty()
+        || examination.verdicts.iter().any(|verdict| verdict.is_of_another_kind);
     if is_whole || !report.is_empty() {
         output::print(match args.output {
             Format::Text => text::render(&report, lists_policies, output::takes_colour(&std::io::stdout())),
@@ -110,11 +108,16 @@ fn print(args: &Args, examination: &Examination) -> anyhow::Result<Outcome> {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn examine_cluster(kubeconfig: &Path, settings: &Settings) -> anyhow::Result<Examination> {
-    let (client, _) = options::connect_to(kubeconfig).await?;
+async fn examine_cluster(args: &Args) -> anyhow::Result<Examination> {
+    let client = args.cluster.connect(Access::Read, "the files of the policies").await?.client;
+    if !args.serve_arg.is_empty() {
+        return rollout::examine_blocking(&client, &args.serve_arg).await;
+    }
+    let flags =
+        ServerFlags::read(Some(&client), FlagSet::Loading, &args.cluster.given, &args.options).await?;
     let stored = stile_controller::stored::read(&client).await?;
     let stored: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
-    let mut verdicts = examine(&stored, settings);
+    let mut verdicts = examine(&stored, &flags.serve.options.settings());
     verdicts.extend(stile_controller::unsupported::examine(&client).await?);
     Ok(Examination { verdicts, ..Examination::default() })
 }

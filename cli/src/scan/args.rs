@@ -3,23 +3,23 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, Command};
 use stile_dialect::Settings;
 use stile_engine::model::{LabelTest, Mode};
 use stile_engine::policy::PolicySet;
 use stile_scan::{Filter, Outcome, StoreLimits};
 
 use super::print::Format;
+use crate::cluster::ClusterFlags;
 use crate::dialects::DialectOptions;
 use crate::objects::ClusterFiles;
 use crate::options::{PolicyOptions, Selector, namespace};
+use crate::serve;
 
 const EXAMPLES: &str = "\
 Exit status: 0 passed, 1 something of --fail-on was found, 2 could not run or is incomplete.
 
 Examples:
-  stile scan --kubeconfig ~/.kube/config -p new-policies/ -o html > scan.html
+  stile scan -p new-policies/ -o html > scan.html
   stile scan manifests/ -p policies/ --kind deployments";
 
 #[derive(clap::Args)]
@@ -35,9 +35,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "POLICIES")]
     pub(super) policies: Vec<PathBuf>,
 
-    /// The cluster [default: that of $KUBECONFIG, or the Pod's own]
-    #[arg(long, value_name = "FILE")]
-    pub(super) kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) cluster: ClusterFlags,
 
     /// What to print
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
@@ -48,7 +47,7 @@ pub(crate) struct Args {
     pub(super) fail_on: Vec<Failure>,
 
     #[command(flatten)]
-    pub(super) cluster: ClusterFiles,
+    pub(super) cluster_files: ClusterFiles,
 
     /// Scan only these kinds, such as Pod,deployments.apps
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Filters")]
@@ -62,19 +61,20 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = namespace, help_heading = "Filters")]
     exclude_namespace: Vec<String>,
 
-    /// Stile's own namespace, which is exempt, as are kube-node-lease and, unless a rule names it, kube-system
+    // This flag, the two selectors and the policy flags are read through `ServerFlags`, which adds the cluster's.
+    /// Stile's own namespace, which is not scanned. Nor is kube-node-lease, or kube-system unless a rule names it
     #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace, help_heading = "Filters")]
     system_namespace: String,
 
-    /// Exempt the namespaces without these labels, as the same flag of `stile serve` does
+    /// Scan only namespaces with these labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, help_heading = "Filters")]
     namespace_selector: Option<Selector>,
 
-    /// Exempt the objects without these labels, likewise
+    /// Scan only objects with these labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, help_heading = "Filters")]
     object_selector: Option<Selector>,
 
-    /// Keep a PolicyReport in the cluster for each object that rules are for, and remove Stile's other reports
+    /// Write a PolicyReport to the cluster for each object that a rule matches, and delete Stile's other reports
     #[arg(long, help_heading = "Reports", conflicts_with_all = ["resources", "policies", "kind", "namespace"])]
     store_reports: bool,
 
@@ -98,15 +98,11 @@ pub(crate) struct Args {
     )]
     writes_per_second: NonZeroU32,
 
-    // Before `options`, which takes the flag out of the matches.
-    #[command(flatten)]
-    namespace_is_given: NamespaceIsGiven,
-
     #[command(flatten)]
     pub(super) options: PolicyOptions,
 
     #[command(flatten)]
-    pub(super) dialects: DialectOptions,
+    dialects: DialectOptions,
 }
 
 /// The outcome that makes a scan fail, or `None` for the word `none`.
@@ -120,50 +116,32 @@ fn failure(text: &str) -> Result<Failure, &'static str> {
         .ok_or("must be deny, error, audit, change or none")
 }
 
-/// The `--namespace` of every command has a default, but it narrows a scan only if the user gives it.
-struct NamespaceIsGiven(bool);
-
-impl clap::FromArgMatches for NamespaceIsGiven {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(matches.value_source("namespace") == Some(ValueSource::CommandLine)))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|read| *self = read)
-    }
-}
-
-impl clap::Args for NamespaceIsGiven {
-    fn augment_args(command: Command) -> Command {
-        command
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        command
-    }
-}
-
 impl Args {
-    pub(super) fn settings(&self) -> Settings {
+    /// The `--namespace` of every command has a default, but it narrows a scan only if the user gives it.
+    fn only_namespace(&self) -> Option<String> {
+        self.cluster.given.has("namespace").then(|| self.options.namespace.clone())
+    }
+
+    pub(super) fn settings(&self, serve: &serve::Args) -> Settings {
         Settings {
             forced_mode: Some(Mode::Audit),
             is_for_a_scan: true,
-            system_namespace: (!self.namespace_is_given.0).then(|| self.system_namespace.clone()),
-            ..self.options.settings()
+            system_namespace: serve.settings().system_namespace.filter(|_| self.only_namespace().is_none()),
+            ..serve.options.settings()
         }
     }
 
-    pub(super) fn filter(&self, set: &PolicySet) -> Filter {
-        let mut exempt_namespaces = self.settings().exempt_namespaces();
+    pub(super) fn filter(&self, serve: &serve::Args, set: &PolicySet) -> Filter {
+        let mut exempt_namespaces = self.settings(serve).exempt_namespaces();
         exempt_namespaces.retain(|name| set.policies().iter().all(|policy| policy.is_exempt_in(name)));
         Filter {
-            namespace: self.namespace_is_given.0.then(|| self.options.namespace.clone()),
+            namespace: self.only_namespace(),
             excluded_namespaces: self.exclude_namespace.clone(),
             kinds: self.kind.clone(),
             excluded_kinds: self.exclude_kind.clone(),
             exempt_namespaces,
-            namespace_labels: self.namespace_selector.clone().unwrap_or_default(),
-            object_labels: self.object_selector.clone().unwrap_or_default(),
+            namespace_labels: serve.namespace_labels(),
+            object_labels: serve.settings().object_selector,
         }
     }
 

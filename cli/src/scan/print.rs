@@ -21,13 +21,13 @@ pub(super) enum Format {
     Summary,
     /// Each object that has findings, with its diff, and the summary
     Json,
-    /// A PolicyReport in YAML for each object that rules are for
+    /// A PolicyReport in YAML for each object that a rule matches
     Policyreport,
     /// One page with counts, a filter and diffs
     Html,
     /// SARIF, with each finding at its line
     Sarif,
-    /// The same as annotations for GitHub Actions
+    /// Annotations for GitHub Actions, with each finding at its line
     Github,
     /// JUnit's XML, with a case for each finding
     Junit,

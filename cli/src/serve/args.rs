@@ -4,12 +4,14 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::Parser;
 use http::Uri;
 use stile_controller::{PathOptions, Presence};
 use stile_dialect::Settings;
 use stile_engine::model::{LabelTest, Mode};
 use stile_webhook::TlsVersion;
 
+use crate::cluster::GivenFlags;
 use crate::dialects::DialectOptions;
 use crate::objects::ClusterFiles;
 use crate::options::{PolicyOptions, Selector, namespace};
@@ -22,11 +24,14 @@ const ENFORCE_LABEL: &str = "stile.dev/enforce";
     after_help = "Examples:\n  stile serve --kubeconfig admin.conf --webhook-url https://10.0.0.5:8443\n  stile serve -p policies/ --cert-dir certs/"
 )]
 pub(crate) struct Args {
+    #[command(flatten)]
+    pub(super) given: GivenFlags,
+
     /// Serve the policies of this file or folder, with no cluster, and reload them on change (repeatable)
     #[arg(short, long, value_name = "POLICIES", conflicts_with_all = ["kubeconfig", "webhook_url"])]
     pub(super) policies: Vec<PathBuf>,
 
-    /// The cluster to serve [default: the Pod's own, or that of $KUBECONFIG]
+    /// Serve the cluster of this kubeconfig [default: $KUBECONFIG, or the Pod's own cluster]
     #[arg(long, value_name = "FILE")]
     pub(super) kubeconfig: Option<PathBuf>,
 
@@ -34,7 +39,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "URL", value_parser = webhook_url)]
     pub(super) webhook_url: Option<Uri>,
 
-    /// Where Stile keeps its Secret. It must exist, and no policy runs on what is in it
+    /// The namespace of Stile's Secret and Lease. It must exist, and is exempt from policies
     #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace)]
     pub(super) system_namespace: String,
 
@@ -46,7 +51,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PORT", default_value_t = 8443)]
     pub(super) secure_port: u16,
 
-    /// The address of the plain listener for metrics and probes, or 0 for none
+    /// The address of the HTTP listener for metrics and probes, or 0 for none
     #[arg(long, value_name = "[HOST]:PORT", default_value = ":8080", value_parser = metrics_address)]
     pub(super) metrics_bind_address: MetricsAddress,
 
@@ -58,15 +63,15 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DURATION", default_value = "8760h", value_parser = certificate_validity)]
     pub(super) certificate_validity: Duration,
 
-    /// How long the API server calls under one secret path, if no call fails before
+    /// How often the secret path in the webhook's URL is rotated. A failed call rotates it sooner
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = path_lifetime)]
     path_lifetime: Duration,
 
-    /// Take HTTPS connections only from clients with a certificate that one of these authorities signed
+    /// Accept only clients with a certificate signed by a CA in this file
     #[arg(long, value_name = "FILE")]
     pub(super) client_ca_file: Option<PathBuf>,
 
-    /// After SIGTERM, how long to go on serving while unready, until the API server has learnt of that
+    /// After SIGTERM, how long to keep serving while not ready, so that the API server can stop calling this Pod
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = stile_dialect::duration)]
     pub(super) shutdown_delay: Duration,
 
@@ -74,7 +79,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "VERSION", default_value = "1.3")]
     pub(super) tls_min_version: TlsVersion,
 
-    /// The largest AdmissionReview that is read
+    /// The size of the largest AdmissionReview that is accepted
     #[arg(long, value_name = "BYTES", default_value_t = 16 << 20)]
     pub(super) max_review_bytes: usize,
 
@@ -82,19 +87,23 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     pub(super) log_format: LogFormat,
 
-    /// error, warn, info, debug or trace
+    /// The log level: error, warn, info, debug or trace
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub(super) log_level: tracing::Level,
 
-    /// Kinds to cache whole from the start, such as ConfigMap/v1,Deployment/apps/v1. Others are cached as they are read
+    /// Write no Kubernetes Events
+    #[arg(long)]
+    no_events: bool,
+
+    /// Kinds to cache at start-up, such as ConfigMap/v1,Deployment/apps/v1. Others are cached when a rule first looks them up
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
     pub(super) pre_cache_resources: Vec<(String, String)>,
 
-    /// Beside another engine, only count and log what Stile would have changed or refused
+    /// Enforce nothing, and only count and log what Stile would change or deny. For use beside another engine
     #[arg(long, conflicts_with = "coexist")]
     shadow: bool,
 
-    /// Beside another engine, enforce only in the namespaces of --namespace-selector [default: stile.dev/enforce=true]
+    /// Enforce only in namespaces that match --namespace-selector, or else have the label stile.dev/enforce=true. For use beside another engine
     #[arg(long, conflicts_with = "policies")]
     coexist: bool,
 
@@ -102,19 +111,19 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["policies", "shadow", "coexist"])]
     take_over: bool,
 
-    /// Have the API server call only for namespaces with these labels
+    /// The webhooks' namespaceSelector: policies run only in namespaces with these labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
     namespace_selector: Option<Selector>,
 
-    /// Have the API server call only for objects with these labels. Whoever writes an object controls them
+    /// The webhooks' objectSelector: policies run only on objects with these labels. Whoever writes an object controls its labels
     #[arg(long, value_name = "LABELS", value_parser = LabelTest::parse_selector, conflicts_with = "policies")]
     object_selector: Option<Selector>,
 
-    /// Whether to be called again after another webhook has changed the object
+    /// The webhooks' reinvocationPolicy: whether Stile is called again after another webhook changes the object
     #[arg(long, value_name = "POLICY", default_value = "Auto", ignore_case = true)]
     reinvocation_policy: Reinvocation,
 
-    /// How long the API server waits for Stile
+    /// The webhooks' timeoutSeconds: how long the API server waits for Stile
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=30))]
     pub(super) webhook_timeout: u8,
 
@@ -122,7 +131,7 @@ pub(crate) struct Args {
     pub(super) cluster: ClusterFiles,
 
     #[command(flatten)]
-    pub(super) options: PolicyOptions,
+    pub(crate) options: PolicyOptions,
 
     #[command(flatten)]
     pub(crate) dialects: DialectOptions,
@@ -140,13 +149,24 @@ pub(super) enum LogFormat {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 #[value(rename_all = "PascalCase")]
 enum Reinvocation {
-    /// Wherever every policy can bear to run twice
+    /// IfNeeded for the webhooks whose policies are all safe to run twice, and Never for the others
     Auto,
     IfNeeded,
     Never,
 }
 
 impl Args {
+    /// Reads the arguments that follow `stile serve`.
+    pub(crate) fn parse(arguments: impl IntoIterator<Item = String>) -> Result<Self, clap::Error> {
+        #[derive(Parser)]
+        #[command(name = "stile serve", no_binary_name = true)]
+        struct Serve {
+            #[command(flatten)]
+            args: Args,
+        }
+        Ok(Serve::try_parse_from(arguments)?.args)
+    }
+
     pub(super) fn presence(&self) -> Presence {
         match (self.shadow, self.coexist) {
             (true, _) => Presence::Shadow,
@@ -155,12 +175,16 @@ impl Args {
         }
     }
 
+    pub(super) fn writes_events(&self) -> bool {
+        !(self.no_events || self.shadow)
+    }
+
     /// Whether the cluster decides which dialects are only shadowed, and not the flags.
     pub(crate) fn yields_to_originals(&self) -> bool {
         self.policies.is_empty() && !(self.shadow || self.coexist || self.take_over)
     }
 
-    pub(super) fn namespace_labels(&self) -> Selector {
+    pub(crate) fn namespace_labels(&self) -> Selector {
         let opted_in = LabelTest {
             key: ENFORCE_LABEL.to_owned(),
             one_of: Some(vec!["true".to_owned()]),

@@ -7,13 +7,12 @@ use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
-use stile_controller::{
-    Controller, Endpoint, Events, Exemptions, Loader, Paths, Presence, WebhookOptions, reload,
-};
+use stile_controller::{Controller, Endpoint, Events, Loader, Paths, WebhookOptions, reload};
 use stile_lookup::{Cluster, Objects};
 use tokio::sync::watch;
 
 use super::Args;
+use crate::cluster::connect_to_serve;
 use crate::{objects, options};
 
 /// The Service that the API server calls, in the system namespace.
@@ -55,8 +54,7 @@ impl Source {
         stopping: watch::Receiver<bool>,
     ) -> anyhow::Result<Self> {
         ensure!(args.cluster.paths.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
-        let (client, _) =
-            options::connect(args.kubeconfig.as_deref(), "--policies to serve from files").await?;
+        let client = connect_to_serve(args.kubeconfig.as_deref()).await?.client;
         let namespace = &args.system_namespace;
         let (endpoint, host) = match &args.webhook_url {
             Some(url) => (Endpoint::Url(url.to_string()), stile_cluster::net::host(url).to_owned()),
@@ -73,11 +71,9 @@ impl Source {
         let bundles = certificates.subscribe();
         let webhooks = WebhookOptions {
             endpoint,
-            exemptions: Exemptions {
-                system_namespace: namespace.clone(),
-                namespace_selector: args.namespace_labels(),
-                object_selector: loader.settings.object_selector.clone(),
-            },
+            system_namespace: namespace.clone(),
+            namespace_selector: args.namespace_labels(),
+            flags: args.given.for_the_record(),
             kinds: args.dialects.policy_kinds(),
             presence: args.presence(),
             exempt_namespaces: loader.settings.exempt_namespaces().into_iter().collect(),
@@ -86,7 +82,7 @@ impl Source {
         };
         let controller = Controller {
             client: client.clone(),
-            events: Events::new(&loader.metrics),
+            events: args.writes_events().then(|| Events::new(&loader.metrics)),
             loader,
             certificates,
             webhooks,
@@ -105,7 +101,7 @@ impl Source {
             objects: Objects::Cluster(cluster),
             client: Some(client),
             paths: Some(controller.paths.clone()),
-            events: (args.presence() != Presence::Shadow).then(|| controller.events.clone()),
+            events: controller.events.clone(),
             follow: controller.run(stopping).boxed(),
         })
     }

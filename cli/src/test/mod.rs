@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long)]
     coverage: bool,
 
-    /// List them, and fail if there are any
+    /// List the rules that no case matches, and fail if there are any
     #[arg(long, conflicts_with = "filter")]
     require_coverage: bool,
 

@@ -227,3 +227,28 @@ fn the_text_shows_look_ups_diffs_and_the_verdict() {
     }
     assert!(!run.stdout.contains("canary") && !run.stdout.contains('\x1b'), "{}", run.stdout);
 }
+
+#[test]
+fn rules_for_other_kinds_are_folded_into_one_line() {
+    let rule = |selection: &str| format!("{selection}, validate: {{deny: {{}}}}");
+    let policies = [
+        kyverno("service", &[&rule("match: {resources: {kinds: [Service]}}")]),
+        policy("ModRule", "name: secret", "type: Reject, match: [{select: $.kind, matchValue: Secret}]"),
+        kyverno(
+            "named",
+            &[&rule("match: {any: [{resources: {kinds: [Job]}}, {resources: {kinds: [Pod], names: [db]}}]}")],
+        ),
+        kyverno(
+            "excluding",
+            &[&rule("match: {resources: {kinds: ['*']}}, exclude: {resources: {kinds: [Pod]}}")],
+        ),
+    ]
+    .concat();
+    let listed = |text: &str| ["service,", "secret,", "named,", "excluding,"].map(|name| text.contains(name));
+    let folded = explain(&policies, "").stdout;
+    assert_eq!(listed(&folded), [false, false, true, true], "{folded}");
+    assert!(folded.contains("\n2 rules are for other kinds; --all-rules lists them\n"), "{folded}");
+    let whole = explain(&policies, "--all-rules").stdout;
+    assert!(listed(&whole) == [true; 4] && !whole.contains("other kinds"), "{whole}");
+    assert_eq!(rules(&policies).len(), 4);
+}

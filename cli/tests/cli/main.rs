@@ -13,6 +13,7 @@ mod explain;
 mod files;
 mod filters;
 mod growth;
+mod kubeconfig;
 mod kyverno_suites;
 mod library;
 mod lint;
@@ -68,6 +69,8 @@ fn in_parallel<T: Sync>(rows: &[T], check: impl Fn(&T) + Sync) {
 fn command_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_stile"));
     command.current_dir(folder).env_remove("KUBECONFIG").env_remove("KUBERNETES_SERVICE_HOST");
+    // The developer's own ~/.kube/config must not be found.
+    command.env("HOME", folder);
     command
         .args(arguments.split_whitespace())
         .stdin(Stdio::piped())

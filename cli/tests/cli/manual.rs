@@ -129,3 +129,12 @@ fn the_first_example_of_the_readme_patches_and_refuses() {
     let refused = stile("apply - -p baseline.yaml", &[("baseline.yaml", policy)], pod);
     assert!(refused.status == 1 && refused.stderr.contains("use an image of docker.io/library"));
 }
+
+#[test]
+fn the_page_of_flags_is_what_the_program_prints() {
+    let page =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/flags.md")).unwrap();
+    assert!(stile("reference", &[], "").stdout == page, "docs/flags.md is out of date: run `make flags`");
+    assert!(page.contains("| `--no-events` | Write no Kubernetes Events |"));
+    assert!(!page.contains("|  |"), "a flag has no help text");
+}

@@ -77,5 +77,6 @@ app.kubernetes.io/component: {{ . }}
 {{- if $values.coexist }}{{ $args = append $args "--coexist" }}{{ end }}
 {{- if and $values.takeOver (or $values.shadow $values.coexist) }}{{ fail "set takeOver without shadow and coexist" }}{{ end }}
 {{- if $values.takeOver }}{{ $args = append $args "--take-over" }}{{ end }}
+{{- if eq (toString $values.events) "false" }}{{ $args = append $args "--no-events" }}{{ end }}
 {{- concat $args $values.extraArgs | toYaml }}
 {{- end }}

@@ -1,4 +1,7 @@
-{{- $writesStatus := not (or .Values.shadow .Values.coexist) -}}
+{{- /* A Stile that goes back to shadowing keeps the rights that it had to write a status, to set the mode there to "shadow". */ -}}
+{{- $had := and .Values.shadow (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "stile" | dig "rules" list | toJson) | toString -}}
+{{- $writesOwnStatus := or (not .Values.shadow) (contains "templatepolicies/status" $had) -}}
+{{- $writesStatus := or (not (or .Values.shadow .Values.coexist)) (regexMatch "(modrules|overridepolicies|clusterpolicies)/status" $had) -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -64,10 +67,12 @@ rules:
   - apiGroups: [stile.dev]
     resources: [clustertemplatepolicies, policytemplates, policywaivers, templatepolicies]
     verbs: [list, watch]
-  {{- if not .Values.shadow }}
+  {{- if $writesOwnStatus }}
   - apiGroups: [stile.dev]
     resources: [clustertemplatepolicies/status, policytemplates/status, policywaivers/status, templatepolicies/status]
     verbs: [patch]
+  {{- end }}
+  {{- if not (or .Values.shadow (eq (toString .Values.events) "false")) }}
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

@@ -46,6 +46,11 @@ rules:
   - apiGroups: [wgpolicyk8s.io]
     resources: [clusterpolicyreports, policyreports]
     verbs: [list, create, update, delete]
+  # To read the flags that the server has recorded.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [stile]
+    verbs: [get]
   - apiGroups: [stile.dev]
     resources: [clustertemplatepolicies, policytemplates, policywaivers, templatepolicies]
     verbs: [list]

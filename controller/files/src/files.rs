@@ -63,10 +63,9 @@ fn visit(
     for entry in entries {
         // Editors keep their copies and their locks in hidden files, and a mounted ConfigMap has its own in `..data`.
         let is_hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_manifest = has_extension(&entry, &YAML_EXTENSIONS) || has_extension(&entry, &JSON_EXTENSIONS);
         // What cannot be examined may be a folder of policies, whatever its name.
         let may_be_a_folder = || entry.metadata().map_or(true, |metadata| metadata.is_dir());
-        if !is_hidden && (is_manifest || may_be_a_folder()) {
+        if !is_hidden && (has_manifest_extension(&entry) || may_be_a_folder()) {
             visit(&entry, true, seen, files);
         }
     }
@@ -76,6 +75,11 @@ fn visit(
 fn broken_link(path: &Path) -> Option<String> {
     let cause = path.metadata().err()?;
     Some(format!("cannot follow this link to {}: {cause}", path.read_link().ok()?.display()))
+}
+
+/// Whether a path ends as the files do that are read from a folder.
+pub fn has_manifest_extension(path: &Path) -> bool {
+    has_extension(path, &YAML_EXTENSIONS) || has_extension(path, &JSON_EXTENSIONS)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

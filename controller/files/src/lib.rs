@@ -28,7 +28,7 @@ use stile_engine::model::GroupVersionKind;
 pub use admission::{Admitted, Secrecy};
 pub use error::{Error, SyntaxError};
 pub use faults::Faults;
-pub use files::{File, read_each_file, read_files};
+pub use files::{File, has_manifest_extension, read_each_file, read_files};
 pub use objects::{objects_of, read_objects};
 pub use place::{Mark, Place, PlaceId, Site};
 pub use policy_files::{Loaded, PolicyFiles};

@@ -1,11 +1,13 @@
 //! Makes the request that an API server would send for an object.
 
+use std::path::Path;
+
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{Operation, Request};
 
-use crate::{Error, Manifest, Place};
+use crate::{Error, File, Manifest, Place};
 
 /// What a client does with an object, and who it is.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +34,8 @@ pub struct Input {
     request: Box<RawValue>,
     /// Whether the request was given whole, so that its objects are to get no defaults.
     pub(crate) is_review: bool,
+    /// Whether its object was read from a cluster, and so has been through admission before.
+    is_stored: bool,
 }
 
 impl Input {
@@ -52,12 +56,32 @@ impl Input {
         Ok(input)
     }
 
+    /// The request for an object that a cluster stores under the resource `plural`. Messages call it `title`.
+    pub fn of_stored(
+        title: &str,
+        plural: &str,
+        value: Value,
+        submission: &Submission<'_>,
+    ) -> Result<Self, Error> {
+        let place = Place::of_document(&File::of_text(Path::new(title), ""), 1, 0);
+        let manifest = Manifest { place: place.clone(), value };
+        let (group, version) = split_api_version(manifest.api_version());
+        let resource = json!({"group": group, "version": version, "resource": plural});
+        // A stored object names its namespace, unless its kind has none.
+        let mut request = Submission { default_namespace: "", ..*submission }.request_for(manifest);
+        if let Value::Object(request) = &mut request {
+            request.insert("resource".to_owned(), resource);
+        }
+        Ok(Self { is_review: false, is_stored: true, ..Self::of_request(place, &request)? })
+    }
+
     /// A request as an AdmissionReview holds it.
     pub fn of_request(place: Place, request: &Value) -> Result<Self, Error> {
         Ok(Self {
             request: to_raw_value(request).map_err(|error| place.fault(error))?,
             place,
             is_review: true,
+            is_stored: false,
         })
     }
 
@@ -67,7 +91,8 @@ impl Input {
             |cause: &dyn std::fmt::Display| self.place.fault(format!("malformed AdmissionReview: {cause}"));
         let request: Request<'_> =
             serde_json::from_str(self.request.get()).map_err(|error| malformed(&error))?;
-        request.checked().map_err(|error| malformed(&error))
+        let is_stored = self.is_stored && request.operation == Operation::Create;
+        Request { is_stored, ..request }.checked().map_err(|error| malformed(&error))
     }
 }
 

@@ -10,9 +10,9 @@ use stile_engine::model::Stage;
 
 use super::entries::{NAME_SUFFIX, name};
 use super::{NAME, RegistrationError, refused};
-use crate::exemptions::ANNOTATION as EXEMPTIONS;
+use crate::FIELD_MANAGER;
+use crate::recorded_flags::ANNOTATION as FLAGS;
 use crate::watches::cause_of;
-use crate::{Exemptions, FIELD_MANAGER};
 
 /// An annotation that tells the namespace labels that Stile selects by from those that others have added.
 const OWN_KEYS: &str = "stile.dev/namespace-selector-keys";
@@ -101,11 +101,11 @@ impl Configuration {
         &mut self,
         mut wanted: Vec<Value>,
         keys: &[&str],
-        exemptions: &Exemptions,
+        flags: &[String],
     ) -> Result<bool, RegistrationError> {
         self.keep_platform_expressions(&mut wanted, keys);
-        let exemptions = json!(exemptions).to_string();
-        if wanted == entries(&self.stored) && self.annotation(EXEMPTIONS) == Some(&exemptions) {
+        let flags = json!(flags).to_string();
+        if wanted == entries(&self.stored) && self.annotation(FLAGS) == Some(&flags) {
             return Ok(false);
         }
         let (resource, before) = (Self::resource(self.stage), &self.stored.metadata);
@@ -117,7 +117,7 @@ impl Configuration {
                 "name": NAME,
                 "uid": before.uid,
                 "resourceVersion": before.resource_version,
-                "annotations": {OWN_KEYS: keys.join(","), EXEMPTIONS: exemptions},
+                "annotations": {OWN_KEYS: keys.join(","), FLAGS: flags},
             },
             "webhooks": wanted,
         });

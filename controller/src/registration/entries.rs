@@ -168,7 +168,7 @@ impl Entries<'_> {
             one_of: Some(names.iter().cloned().collect()),
             negated,
         };
-        selector([&by_name].into_iter().chain(&self.options.exemptions.namespace_selector).chain(labels))
+        selector([&by_name].into_iter().chain(&self.options.namespace_selector).chain(labels))
     }
 }
 

@@ -24,7 +24,7 @@ use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::Discovery;
 use stile_cluster::watch::{Event, FaultFilter, Scope};
-use stile_engine::model::{PolicyId, Stage};
+use stile_engine::model::{LabelTest, PolicyId, Stage};
 use stile_engine::policy::PolicySet;
 use stile_interrupter::store::Snapshot;
 use tokio::sync::watch;
@@ -33,7 +33,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::certificates::Bundle;
 use crate::paths::{Paths, Rotation};
 use crate::watches::{RETRY, cause_of, end_of_rest};
-use crate::{Exemptions, Metrics, Presence, explain};
+use crate::{Metrics, Presence, explain};
 use coverage::Coverage;
 use entries::Entries;
 
@@ -58,8 +58,12 @@ const RESYNC: Duration = Duration::from_secs(60);
 pub struct WebhookOptions {
     /// The Service or URL that the API server calls.
     pub endpoint: Endpoint,
-    /// Stile's own namespace, and the labels that namespaces and objects need.
-    pub exemptions: Exemptions,
+    /// Stile's own namespace.
+    pub system_namespace: String,
+    /// The labels that a namespace needs for Stile to be called.
+    pub namespace_selector: Vec<LabelTest>,
+    /// The arguments to record for the commands that read the cluster.
+    pub flags: Vec<String>,
     /// The kinds of policy that Stile runs.
     pub kinds: Vec<PolicyKind>,
     /// How Stile stands to another engine.
@@ -254,9 +258,9 @@ impl<'a> Registrar<'a> {
         let mut configuration = stored?;
         let stage = configuration.stage;
         let wanted = Entries { stage, options: self.options, ca_bundle, prefix }.for_coverage(coverage);
-        let chosen = self.options.exemptions.namespace_selector.iter().map(|test| test.key.as_str());
+        let chosen = self.options.namespace_selector.iter().map(|test| test.key.as_str());
         let keys: Vec<_> = chosen.chain(coverage.namespace_label_keys(stage)).collect();
-        let wrote = configuration.replace_entries(wanted, &keys, &self.options.exemptions).await;
+        let wrote = configuration.replace_entries(wanted, &keys, &self.options.flags).await;
         self.rotation.remember(&configuration);
         wrote
     }

@@ -52,7 +52,9 @@ fn coverage(policies: &[String]) -> Coverage {
 fn mutating_entries(policies: &[String]) -> Vec<Value> {
     let options = WebhookOptions {
         endpoint: Endpoint::Url("https://stile.example/".into()),
-        exemptions: Exemptions::default(),
+        system_namespace: crate::DEFAULT_SYSTEM_NAMESPACE.to_owned(),
+        namespace_selector: Vec::new(),
+        flags: Vec::new(),
         kinds: PolicyKind::ALL.into(),
         presence: crate::Presence::Alone,
         exempt_namespaces: BTreeSet::new(),

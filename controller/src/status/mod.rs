@@ -30,6 +30,8 @@ pub(crate) use templates::announce;
 
 const READY: &str = "Ready";
 const WARNINGS: &str = "Warnings";
+/// The mode that is shown for a policy which Stile only shadows.
+const SHADOW: &str = "shadow";
 const MAX_MESSAGE_BYTES: usize = 4096;
 const MAX_SLEEP: Duration = Duration::from_secs(60);
 
@@ -37,7 +39,7 @@ pub(crate) async fn follow(
     client: kube::Client,
     mut registration: watch::Receiver<Option<Arc<Registered>>>,
     presence: Presence,
-    events: &Events,
+    events: Option<&Events>,
 ) {
     let (mut queue, mut under_way) = (Queue::new(), FuturesUnordered::new());
     let (mut next_expiry, mut rested) = (None::<SystemTime>, Instant::now());
@@ -72,7 +74,8 @@ pub(crate) async fn follow(
 /// A status that is to be written.
 struct Write {
     entry: Arc<Entry>,
-    readiness: Readiness,
+    /// None for a policy that Stile only shadows, of whose status it changes only the mode.
+    readiness: Option<Readiness>,
     /// The instances, if the entry is a template.
     census: Option<Census>,
 }
@@ -94,21 +97,27 @@ fn outdated(
 ) -> impl Iterator<Item = Write> {
     let is_ours = move |kind| presence.owns(kind) && !registered.snapshot.shadows(kind);
     let entries = registered.snapshot.entries.iter();
-    entries.filter(move |entry| is_ours(entry.kind) && !relations.is_changing(entry, now)).filter_map(
-        move |entry| {
+    // Only Stile writes a mode, so one that is stored dates from when it enforced the policy.
+    let with_a_stale_mode = entries.clone().filter(move |entry| {
+        (presence == Presence::Shadow || registered.snapshot.shadows(entry.kind))
+            && entry.stored_status.mode.as_ref().is_some_and(|mode| mode != SHADOW)
+    });
+    let own = entries
+        .filter(move |entry| is_ours(entry.kind) && !relations.is_changing(entry, now))
+        .filter_map(move |entry| {
             let census = relations.census(entry);
             let readiness = Readiness::of(entry, census.as_ref(), registered, now)?;
-            let write = Write { entry: entry.clone(), readiness, census };
+            let write = Write { entry: entry.clone(), readiness: Some(readiness), census };
             (write.status() != entry.stored_status).then_some(write)
-        },
-    )
+        });
+    own.chain(with_a_stale_mode.map(|entry| Write { entry: entry.clone(), readiness: None, census: None }))
 }
 
 /// Writes a status, and says whether that failed.
-async fn send(client: &kube::Client, write: Arc<Write>, events: &Events) -> (Arc<Write>, bool) {
+async fn send(client: &kube::Client, write: Arc<Write>, events: Option<&Events>) -> (Arc<Write>, bool) {
     let (entry, status) = (&write.entry, write.status());
     // Spelt out, because in a merge patch only a null takes a field away.
-    let status = json!({
+    let whole = json!({
         "observedGeneration": status.observed_generation,
         "mode": status.mode,
         "conditions": status.conditions,
@@ -121,14 +130,19 @@ async fn send(client: &kube::Client, write: Arc<Write>, events: &Events) -> (Arc
         "brokenInstanceCount": status.broken_instance_count,
         "brokenInstances": status.broken_instances,
     });
+    let status = if write.readiness.is_some() { whole } else { json!({"mode": status.mode}) };
     let patch = json!({"metadata": {"resourceVersion": entry.resource_version}, "status": status});
     let sent = patch_status(client, &entry.id, patch).await;
     if let Err(error) = &sent {
         tracing::warn!(policy = %entry.id, cause = explain(error), "cannot write the status");
-    } else if entry.outcome.verdict.is_err() {
-        events.record_invalid(&entry.id, &write.readiness.message);
+    } else if let (Some(events), Some(readiness), Err(_)) = (events, &write.readiness, &entry.outcome.verdict)
+    {
+        events.record_invalid(&entry.id, &readiness.message);
     }
-    (write, sent.is_err())
+    // A Stile that only shadows need not have the right, so it does not try again.
+    let is_final =
+        write.readiness.is_none() && matches!(&sent, Err(kube::Error::Api(it)) if it.is_forbidden());
+    (write, sent.is_err() && !is_final)
 }
 
 #[derive(PartialEq)]
@@ -193,8 +207,12 @@ impl Readiness {
 
 impl Write {
     fn status(&self) -> PolicyStatus {
-        let Self { entry, readiness: Readiness { is_ready, reason, message, warnings }, census } = self;
+        let Self { entry, readiness, census } = self;
         let (mut status, outcome) = (entry.stored_status.clone(), &entry.outcome);
+        let Some(Readiness { is_ready, reason, message, warnings }) = readiness else {
+            status.mode = Some(SHADOW.to_owned());
+            return status;
+        };
         if warnings.is_empty() {
             status.conditions.retain(|condition| condition.type_ != WARNINGS);
         } else {

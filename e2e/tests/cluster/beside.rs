@@ -4,7 +4,11 @@ use serde_json::{Value, json};
 
 use crate::world::*;
 
-crate::tests![shadow_and_then_coexist, the_chart_then_leaves_the_crds_and_the_status_alone];
+crate::tests![
+    shadow_and_then_coexist,
+    the_chart_then_leaves_the_crds_and_the_status_alone,
+    a_policy_that_was_enforced_shows_that_it_is_shadowed
+];
 
 const STORED: &str = "modrules,op,cop,cvp,crds --all-namespaces";
 
@@ -106,4 +110,27 @@ fn the_chart_then_leaves_the_crds_and_the_status_alone(world: &mut World) {
         groups
     };
     assert_eq!((rendered("shadow"), rendered("coexist")), (vec![], vec![json!("stile.dev")]));
+}
+
+fn a_policy_that_was_enforced_shows_that_it_is_shadowed(world: &mut World) {
+    let instance = own("TemplatePolicy", "name: a", "template: no-latest-tag");
+    world.enforce(&(labelling("a", "ConfigMap", "colour", "red") + &instance));
+    let modes = |world: &World| world.run("get modrule/a tpol/a -o jsonpath={.items[*].status.mode}");
+    let mut status = world.get("modrule a")["status"].take();
+    assert_eq!(modes(world), "enforce enforce");
+
+    world.restart(&["--shadow"]);
+    world.eventually("the modes", || modes(world) == "shadow shadow");
+    status["mode"] = "shadow".into();
+    assert_eq!(world.get("modrule a")["status"], status);
+    world.restart(&[]);
+    world.eventually("the modes", || modes(world) == "enforce enforce");
+
+    // The chart keeps the rights for that, since the cluster's role has them.
+    let command =
+        "template stile config/chart -n stile-system --dry-run=server --take-ownership --set shadow=true";
+    let rendered = world.kubectl.helm(command).unwrap();
+    assert!(rendered.succeeded, "{}", rendered.stderr);
+    assert_has(&rendered.stdout, "[modrules/status]");
+    assert_has(&rendered.stdout, " templatepolicies/status]");
 }

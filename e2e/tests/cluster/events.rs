@@ -9,6 +9,7 @@ crate::tests![
     denials_and_errors_are_counted_on_the_policy,
     a_failed_audit_is_told_on_the_object,
     an_invalid_policy_gets_an_event,
+    a_flag_turns_events_off,
 ];
 
 fn quoting(name: &str, action: &str) -> String {
@@ -96,4 +97,27 @@ fn an_invalid_policy_gets_an_event(world: &mut World) {
     let [event] = events(world, &name).try_into().unwrap();
     assert_eq!(event["reason"], "InvalidPolicy");
     assert_has(event["message"].as_str().unwrap(), "there is no template `absent`");
+}
+
+fn a_flag_turns_events_off(world: &mut World) {
+    let name = format!("quiet-{}", world.namespace());
+    world.restart(&["--no-events"]);
+    world.enforce(&kyverno("Policy", &name, &quoting("refuse", "Enforce")));
+    assert_has(&world.refusal("create configmap bad-unseen --from-literal a=b", ""), "not b");
+    // Five times as long as the queue takes for one Event.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(events(world, &name), Vec::<Value>::new());
+
+    world.restart(&[]);
+    world.eventually("an Event", || {
+        world.refusal("create configmap bad-seen --from-literal a=b", "");
+        !events(world, &name).is_empty()
+    });
+
+    let chart = |value: &str| {
+        let command = format!("template stile config/chart --kube-version 1.30.0 --set events={value}");
+        let rendered = world.kubectl.helm(&command).unwrap().stdout;
+        [rendered.contains("- --no-events\n"), rendered.contains("resources: [events]")]
+    };
+    assert_eq!([chart("true"), chart("false")], [[false, true], [true, false]]);
 }

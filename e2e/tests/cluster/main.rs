@@ -27,6 +27,7 @@ mod later;
 mod library;
 mod lifecycle;
 mod lint;
+mod live;
 mod matching;
 mod migration;
 mod modes;
@@ -103,6 +104,7 @@ fn main() -> std::process::ExitCode {
         registration::TESTS,
         versions::TESTS,
         exemptions::TESTS,
+        live::TESTS,
         configurations::TESTS,
         secret_path::TESTS,
         removal::TESTS,

@@ -18,13 +18,20 @@ pub struct Mismatch {
     pub found: String,
     /// What would have passed.
     pub wanted: String,
+    /// Whether the rule names only other kinds than the request's.
+    pub is_for_another_kind: bool,
 }
 
 impl Mismatch {
     /// A mismatch in these words. A long `found` is cut.
     pub fn new(criterion: impl Display, found: impl Display, wanted: impl Display) -> Self {
         let found = shortened(&found.to_string(), MAX_FOUND_BYTES).into_owned();
-        Self { criterion: criterion.to_string(), found, wanted: wanted.to_string() }
+        Self {
+            criterion: criterion.to_string(),
+            found,
+            wanted: wanted.to_string(),
+            is_for_another_kind: false,
+        }
     }
 
     /// A mismatch in which a JSON value, or none, was found.
@@ -43,7 +50,7 @@ impl Mismatch {
             Some(positive) => positive.to_owned(),
             None => format!("anything but {}", self.wanted),
         };
-        Self { wanted, ..self }
+        Self { wanted, is_for_another_kind: false, ..self }
     }
 
     /// The same mismatch, found in another object than the one under review.
@@ -68,7 +75,8 @@ impl Mismatch {
     pub(crate) fn of_kind(request: &Request<'_>, wanted: impl Display) -> Self {
         let kind = &request.kind;
         let parts = [&kind.group, &kind.version, &kind.kind, &request.sub_resource];
-        Self::new("the kind", list(parts.iter().filter(|part| !part.is_empty()), "/"), wanted)
+        let found = list(parts.iter().filter(|part| !part.is_empty()), "/");
+        Self { is_for_another_kind: true, ..Self::new("the kind", found, wanted) }
     }
 
     pub(crate) fn of_resources(request: &Request<'_>, resources: &[ResourceRule]) -> Self {

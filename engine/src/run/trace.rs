@@ -168,10 +168,13 @@ impl Mismatch {
                 operation,
                 list(rule.operations.iter().filter(is_possible), " or "),
             ),
-            _ if !policy.covers(request) => Self::of_kind(
-                request,
-                "no subresource, policy or resource that must be named, and not the policy itself",
-            ),
+            _ if !policy.covers(request) => Self {
+                is_for_another_kind: false,
+                ..Self::of_kind(
+                    request,
+                    "no subresource, policy or resource that must be named, and not the policy itself",
+                )
+            },
             _ => return None,
         })
     }
