@@ -124,10 +124,10 @@ fn the_first_example_of_the_readme_patches_and_refuses() {
     let patched =
         stile("apply examples/resources -p baseline.yaml -o diff", &[("baseline.yaml", policy)], "");
     assert!(patched.status == 0 && patched.stdout.contains("memory: 512Mi"), "{}", patched.stderr);
-    let pod =
-        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a.io/a}]}}";
-    let refused = stile("apply - -p baseline.yaml", &[("baseline.yaml", policy)], pod);
-    assert!(refused.status == 1 && refused.stderr.contains("use an image of docker.io/library"));
+    let (_, session) = include_str!("../../../README.md").split_once("    $ stile ").unwrap();
+    let mut lines = session.lines().map(str::trim);
+    let denied = stile(lines.next().unwrap(), &[("baseline.yaml", policy)], "");
+    assert_eq!((denied.status, denied.stderr.trim()), (1, lines.next().unwrap()));
 }
 
 #[test]
