@@ -2,7 +2,7 @@
 #   kubectl apply --server-side --filename crds --filename config/stile.yaml
 #   kubectl delete --filename config/stile.yaml --selector app.kubernetes.io/name=stile
 ---
-# Stile fills in the entries. It is shipped empty so that removing Stile removes it, even while Stile is down.
+# Stile fills in the webhooks. The configuration is shipped empty so that removing Stile removes it, even while Stile is down.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/name: stile
     app.kubernetes.io/component: webhook
 ---
-# Stile fills in the entries. It is shipped empty so that removing Stile removes it, even while Stile is down.
+# Stile fills in the webhooks. The configuration is shipped empty so that removing Stile removes it, even while Stile is down.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:

@@ -737,7 +737,7 @@ spec:
                                   type: object
                                 type: array
                               type:
-                                description: What an origin entry changes.
+                                description: What an item of origin changes.
                                 enum:
                                 - annotations
                                 - labels

@@ -47,7 +47,7 @@ spec:
                 nullable: true
                 type: string
               description:
-                description: What it is for. Its first line stands in lists.
+                description: What it is for. Lists of templates show its first line.
                 nullable: true
                 type: string
               kinds:

@@ -199,7 +199,7 @@ spec:
                 nullable: true
                 type: string
               selection:
-                description: What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
+                description: What an instance of a template last selected. Stile uses this if the template is gone after a restart.
                 nullable: true
                 type: string
               selectionSignature:

@@ -33,7 +33,7 @@ pub struct PolicyStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered_rules: Option<String>,
 
-    /// What an instance of a template last selected. Stile goes by this if the template is gone after a restart.
+    /// What an instance of a template last selected. Stile uses this if the template is gone after a restart.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selection: Option<String>,
 

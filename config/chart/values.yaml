@@ -1,4 +1,4 @@
-# docs/install.md describes every value. An empty one leaves Stile's own default in force.
+# docs/install.md describes every value. If a value is empty, the default of Stile's flag applies.
 
 image:
   repository: stile
@@ -75,7 +75,7 @@ ports:
   https: 8443
   metrics: 8080
 
-# Seats of its own in the API server, so that look-ups do not queue behind the writes that wait for them.
+# A FlowSchema and a priority level for Stile, so that lookups do not queue behind the writes that wait for them.
 flowControl:
   enabled: true
   shares: 30
@@ -100,7 +100,7 @@ scan:
   writesPerSecond: 10
   excludeKinds: [Secret]
   excludeNamespaces: []
-  # What it may list, beside what policies may look up.
+  # What the scan may list, in addition to what policies may look up.
   rules:
     - apiGroups: [""]
       resources: [configmaps, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers, serviceaccounts, services]

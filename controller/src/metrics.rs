@@ -35,7 +35,7 @@ impl Metrics {
         stile_cluster::watch::register_metrics(registry);
         registry.register(
             "stalls",
-            "Times that the process stood still for half of a call's timeout",
+            "Times that the process was frozen for half of the webhook's timeout",
             metrics.stalls.clone(),
         );
         let help = "Events that found no room in the queue, or could not be written";

@@ -230,7 +230,7 @@ pub struct OriginOverrider {
     pub resources_oversell: BTreeMap<String, BTreeMap<String, String>>,
 }
 
-/// What an origin entry changes.
+/// What an item of origin changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum OriginType {

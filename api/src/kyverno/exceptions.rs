@@ -72,6 +72,6 @@ pub struct Exception {
     /// NAME for a ClusterPolicy, or NAMESPACE/NAME for a Policy.
     pub policy_name: String,
 
-    /// They take * and ? as wildcards. A rule's copies for controllers start with autogen-.
+    /// They take * and ? as wildcards. The rules that are generated for Pod controllers start with autogen-.
     pub rule_names: Vec<String>,
 }

@@ -26,11 +26,11 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exclude: Option<MatchResources>,
 
-    /// More variables. An entry can read those before it.
+    /// More variables. Each can read those before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<ContextEntry>,
 
-    /// The rule is passed over unless these hold: lists of conditions under any and all, or one list.
+    /// The rule is skipped unless these hold: lists of conditions under any and all, or one list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]
     pub preconditions: Option<Value>,
@@ -39,7 +39,7 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutate: Option<Mutation>,
 
-    /// What it demands of the object.
+    /// What the rule requires of the object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validate: Option<Validation>,
 
@@ -113,11 +113,11 @@ pub struct ForEachMutation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order: Option<Order>,
 
-    /// More variables. An entry can read those before it.
+    /// More variables. Each can read those before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<ContextEntry>,
 
-    /// An element is passed over unless these hold.
+    /// An element is skipped unless these hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preconditions: Option<Conditions>,
 
@@ -219,11 +219,11 @@ pub struct ForEachValidation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub element_scope: Option<bool>,
 
-    /// More variables. An entry can read those before it.
+    /// More variables. Each can read those before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<ContextEntry>,
 
-    /// An element is passed over unless these hold.
+    /// An element is skipped unless these hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preconditions: Option<Conditions>,
 

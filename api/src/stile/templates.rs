@@ -41,7 +41,7 @@ use crate::{PolicyStatus, any_map};
 )]
 #[non_exhaustive]
 pub struct PolicyTemplateSpec {
-    /// What it is for. Its first line stands in lists.
+    /// What it is for. Lists of templates show its first line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
 

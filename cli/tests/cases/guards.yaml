@@ -196,7 +196,7 @@ resource:
   metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap}, {apiVersion: apps/v1, kind: Deployment, controller: true}]}
   spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}}}
 patch: [{op: add, path: /metadata/labels/a, value: b}]
-warns: 'a change to /spec/template was left out: a Deployment whose ReplicaSet has another template makes ReplicaSets without end'
+warns: 'a change to /spec/template was left out: the Deployment would create ReplicaSets forever if its ReplicaSet had another template'
 ---
 name: the ReplicaSet of another controller is changed
 codes: [difference]
@@ -219,7 +219,7 @@ policies:
 resource: {apiVersion: batch/v1, kind: Job, spec: {template: {spec: {}}}}
 old: {apiVersion: batch/v1, kind: Job, spec: {template: {spec: {hostname: a}}}}
 patch: [{op: add, path: /spec/template/spec/hostname, value: a}]
-warns: 'a change to /spec/template was left out: an existing Job cannot change there'
+warns: 'a change to /spec/template was left out: that field of an existing Job is immutable'
 ---
 name: a change that is left out does not reach the last-applied copy
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /data/a, value: new}]}}]

@@ -373,7 +373,7 @@ template: |
     overrideRules:
       - overriders:
           cue: 'x: "a{{cue v}}"'
-invalid: 'may not stand in quotes'
+invalid: 'may not be in quotes'
 ---
 name: another language's helper is refused
 template: |
@@ -403,7 +403,7 @@ template: |
   spec:
     type: Reject
     match: [{select: $.a, matchRegex: '[{{regex v}}]'}]
-invalid: 'may not stand in a class'
+invalid: 'may not be in a character class'
 ---
 name: three braces is refused
 template: |

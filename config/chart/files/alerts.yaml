@@ -65,7 +65,7 @@ groups:
         expr: increase(stile_stalls_total{job="stile"}[10m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} stood still, so it never saw the calls that timed out meanwhile. Policies that fail open may have been skipped."
+          summary: "{{ $labels.instance }} was frozen, so it never saw the calls that timed out in that time. Policies that fail open may have been skipped."
       # This one comes from the API server, and so also counts the calls that reached no replica.
       - alert: StilePoliciesSkipped
         expr: sum by (name) (increase(apiserver_admission_webhook_fail_open_count{name=~".+[.]stile[.]dev"}[10m])) > 0

@@ -118,9 +118,9 @@ impl Draft {
         is_sure: impl Fn(&Rule) -> bool,
     ) -> Self {
         let message = if owner.kind.is_instance() {
-            "the policy is invalid, so mend or delete it, or restore its template; its status says why"
+            "the policy is invalid, so fix or delete it, or restore its template; its status says why"
         } else {
-            "the policy is invalid, so mend or delete it; its status says why"
+            "the policy is invalid, so fix or delete it; its status says why"
         };
         let written = std::mem::take(&mut policy.rules);
         let rules = written

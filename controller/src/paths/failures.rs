@@ -40,7 +40,7 @@ impl Paths {
             if gap > call_timeout / 2 {
                 tracing::warn!(
                     seconds = gap.as_secs(),
-                    "this replica stood still, so calls may have gone unanswered"
+                    "this replica was frozen, so calls may have gone unanswered"
                 );
                 metrics.stalls.inc();
                 self.rotation_is_wanted.notify_one();

@@ -67,7 +67,7 @@ pub(crate) async fn announce(
     match instances.len() - written.into_iter().filter(|is_written| *is_written).count() {
         0 => Ok(()),
         untold => Err(format!(
-            "{untold} of its instances may stay Ready until this reaches them, so wait for the template itself"
+            "{untold} of its instances may still show Ready for the old rules, so wait for the template itself"
         )),
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Block<T> {
     /// The entries of `context`. Each is worked out when first read, and can read those before it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) entries: Vec<ContextEntry>,
-    /// The block is passed over unless these hold.
+    /// The block is skipped unless these hold.
     pub(crate) preconditions: Conditions,
     /// The patch or the assertion, with the loops around it.
     pub(crate) body: Body<T>,

@@ -98,7 +98,7 @@ fn each_sign_of_a_failed_call_brings_a_new_path() {
     // That a pause and a replica that goes silent each bring a new path is tested on a paused clock, in `stile-controller`.
     fleet.replicas[follower].pause(Duration::from_secs(2)).unwrap();
     let has_stalled = || fleet.metric("stile_stalls_total")[follower] >= 1.0;
-    let has_said_so = || fleet.replicas[follower].log().contains("this replica stood still");
+    let has_said_so = || fleet.replicas[follower].log().contains("this replica was frozen");
     wait_for("the pause to be noticed", || Ok((has_stalled() && has_said_so()).then_some(()))).unwrap();
 
     let signs = || fleet.get("lease stile-replicas -n stile-system")["metadata"]["annotations"].take();

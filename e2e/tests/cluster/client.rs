@@ -195,7 +195,7 @@ fn a_policy_that_was_never_valid_fails_what_it_selects(world: &mut World) {
     };
     assert_eq!(status.code, 403);
     assert_has(&status.message, "ClusterOverridePolicy broken");
-    assert_has(&status.message, "the policy is invalid, so mend or delete it");
+    assert_has(&status.message, "the policy is invalid, so fix or delete it");
     create("Secret").unwrap();
 
     let is_overridden = || create("ConfigMap").is_ok_and(|it| json!(it.metadata.labels) == json!({"a": "b"}));

@@ -18,7 +18,7 @@ crate::tests![
     deploy_stops_for_a_policy_that_would_refuse,
 ];
 
-const MEND: &str = "the policy is invalid, so mend or delete it";
+const FIX_OR_DELETE: &str = "the policy is invalid, so fix or delete it";
 const BROKEN_CHECK: &str = "validate: {pattern: {metadata: {name: '{{ ( }}'}}}";
 
 #[derive(Debug, PartialEq)]
@@ -33,7 +33,7 @@ use Answer::*;
 #[track_caller]
 fn answer(world: &World, arguments: &str, input: &str) -> Answer {
     let output = world.attempt(&format!("{arguments} --dry-run=server"), &yaml(input));
-    match (output.succeeded, output.stderr.contains(MEND)) {
+    match (output.succeeded, output.stderr.contains(FIX_OR_DELETE)) {
         (true, false) => Admitted,
         (true, true) => Warned,
         (false, true) => Refused,
@@ -97,7 +97,7 @@ fn an_invalid_policy_follows_its_failure_policy_unless_the_flag_says_otherwise(w
     world.eventually("every policy to be registered", || answers(world) == by_default);
     assert_has(
         &world.refusal("create -f -", &config_map("name: reject")),
-        &format!("ModRule {}/reject could not be evaluated: spec: {MEND}", world.namespace()),
+        &format!("ModRule {}/reject could not be evaluated: spec: {FIX_OR_DELETE}", world.namespace()),
     );
     let message =
         |policy: &str| world.wait_for_reason(policy, "Invalid")["message"].as_str().unwrap().to_owned();

@@ -89,7 +89,7 @@ spec:
                       description: Stile cannot run this, so a policy that has it is invalid.
                       x-kubernetes-preserve-unknown-fields: true
                     context:
-                      description: More variables. An entry can read those before it.
+                      description: More variables. Each can read those before it.
                       items:
                         description: A name for one value, which is loaded when first read.
                         properties:
@@ -1110,7 +1110,7 @@ spec:
                             description: A patch, or more loops, for each item of a list.
                             properties:
                               context:
-                                description: More variables. An entry can read those before it.
+                                description: More variables. Each can read those before it.
                                 items:
                                   description: A name for one value, which is loaded when first read.
                                   properties:
@@ -1254,7 +1254,7 @@ spec:
                                 nullable: true
                                 type: string
                               preconditions:
-                                description: An element is passed over unless these hold.
+                                description: An element is skipped unless these hold.
                                 nullable: true
                                 properties:
                                   all:
@@ -1332,7 +1332,7 @@ spec:
                       maxLength: 63
                       type: string
                     preconditions:
-                      description: "The rule is passed over unless these hold: lists of conditions under any and all, or one list."
+                      description: "The rule is skipped unless these hold: lists of conditions under any and all, or one list."
                       x-kubernetes-preserve-unknown-fields: true
                     reportProperties:
                       additionalProperties:
@@ -1344,7 +1344,7 @@ spec:
                       nullable: true
                       type: boolean
                     validate:
-                      description: What it demands of the object.
+                      description: What the rule requires of the object.
                       nullable: true
                       properties:
                         allowExistingViolations:
@@ -1442,7 +1442,7 @@ spec:
                                 description: A list of patterns, one of which it must match.
                                 x-kubernetes-preserve-unknown-fields: true
                               context:
-                                description: More variables. An entry can read those before it.
+                                description: More variables. Each can read those before it.
                                 items:
                                   description: A name for one value, which is loaded when first read.
                                   properties:
@@ -1588,7 +1588,7 @@ spec:
                                 description: What the object must look like.
                                 x-kubernetes-preserve-unknown-fields: true
                               preconditions:
-                                description: An element is passed over unless these hold.
+                                description: An element is skipped unless these hold.
                                 nullable: true
                                 properties:
                                   all:

@@ -107,7 +107,7 @@ spec:
                       description: NAME for a ClusterPolicy, or NAMESPACE/NAME for a Policy.
                       type: string
                     ruleNames:
-                      description: They take * and ? as wildcards. A rule's copies for controllers start with autogen-.
+                      description: They take * and ? as wildcards. The rules that are generated for Pod controllers start with autogen-.
                       items:
                         type: string
                       type: array

@@ -8,7 +8,7 @@ use stile_templates::Escape;
 
 use super::yaml_context as yaml;
 
-const IN_QUOTES: &str = "writes a whole literal, so it may not stand in quotes or in a comment";
+const IN_QUOTES: &str = "writes a whole literal, so it may not be in quotes or in a comment";
 
 /// Writes the literals of one text, from first to last.
 pub(super) struct Writer {
@@ -58,7 +58,7 @@ impl Writer {
         let as_string = || json(&value.to_string().into());
         match (escape, place) {
             (Escape::Regex, _) if is_in_class(before) => {
-                Err("may not stand in a class, or after a backslash")
+                Err("may not be in a character class, or after a backslash")
             }
             (Escape::Regex, _) => Ok(value.as_str().unwrap_or_default().to_owned()),
             (Escape::Pointer, _) => segment(value.as_str().unwrap_or_default(), place, before),

@@ -101,7 +101,7 @@ patch: []
 ---
 name: one of two fields must be there
 cue: 'require: metadata: labels: {owner!: string} | {team!: string}'
-denied: "metadata.labels: it fits no alternative; mend owner, or team"
+denied: "metadata.labels: it fits no alternative; fix owner, or team"
 ---
 name: a program can be conditional on the object
 cue: |

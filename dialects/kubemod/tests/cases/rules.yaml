@@ -208,7 +208,7 @@ policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch:
 resource: &going {metadata: {deletionTimestamp: '2030-01-01T00:00:00Z', finalizers: [a]}}
 old: *going
 patch: []
-warns: can gain no finalizer
+warns: a finalizer cannot be added
 ---
 name: a tenant's failed rule does not cut it off from what the platform adds to syntheticRefs later
 policies:

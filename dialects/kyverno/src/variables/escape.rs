@@ -23,7 +23,7 @@ pub(super) fn jmespath<'v>(
         (Some(_), _) if ends_in_escape => Err("may not end in a backslash here"),
         (Some(quote), _) => Ok(value.replace(quote, &format!("\\{quote}")).into()),
         (None, _) if !is_string || value.chars().all(is_path) => Ok(value.into()),
-        (None, _) => Err("is no plain name or path, so it must stand in quotes in the expression around it"),
+        (None, _) => Err("is not a plain name or path, so it must be in quotes in the expression around it"),
     }
 }
 

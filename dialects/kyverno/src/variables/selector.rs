@@ -50,10 +50,10 @@ fn open_parameter<'u>(before: &'u str, after: &[Part]) -> Option<(&'u str, &'u s
 fn check(before: &str, value: &str, after: &[Part]) -> Result<(), &'static str> {
     match open_parameter(before, after) {
         Some(("labelSelector", so_far)) if !is_label_value(value) && !is_prefixed_key(so_far, value) => {
-            Err("is no label value, so it cannot stand inside a labelSelector")
+            Err("is not a label value, so it cannot be used in a labelSelector")
         }
         Some(("fieldSelector", _)) if value.contains([',', '=', '!', '\\']) => {
-            Err("has `,`, `=`, `!` or `\\`, so it cannot stand inside a fieldSelector")
+            Err("has `,`, `=`, `!` or `\\`, so it cannot be used in a fieldSelector")
         }
         _ => Ok(()),
     }

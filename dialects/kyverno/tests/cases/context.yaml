@@ -115,12 +115,12 @@ has: {/found: [[a, b], [b], [web]]}
 name: a value in a fieldSelector may not hold an operator
 rules: [{context: [{name: a, apiCall: {urlPath: '/api/v1/services?fieldSelector=metadata.name={{request.object.t}}'}}], mutate: {patchStrategicMerge: {found: '{{a}}'}}}]
 resource: {t: 'a=b'}
-denied: 'so it cannot stand inside a fieldSelector'
+denied: 'so it cannot be used in a fieldSelector'
 ---
 name: a value in a labelSelector must be a label value
 rules: [{context: [{name: a, apiCall: {urlPath: '/api/v1/services?labelSelector=app={{request.object.t}}'}}], mutate: {patchStrategicMerge: {found: '{{a}}'}}}]
 resource: {t: a/b}
-denied: '`request.object.t` is no label value'
+denied: '`request.object.t` is not a label value'
 ---
 name: a Policy reads a ConfigMap of its own namespace
 policies:

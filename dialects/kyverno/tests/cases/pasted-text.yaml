@@ -124,7 +124,7 @@ rules:
         apiCall: {urlPath: '/api/v1/namespaces/default/pods?labelSelector=app={{request.object.spec.hostname}}', jmesPath: length(items), default: 0}
     validate: {deny: {conditions: [{key: '{{peers}}', operator: GreaterThan, value: 0}]}}
 resource: {spec: {hostname: 'web,!app'}}
-denied: is no label value
+denied: is not a label value
 ---
 name: a path that is pasted after a bracket reads its field of a list, and a number is an index
 cluster:

@@ -121,7 +121,7 @@ has: {/found: [1, 'A"B''C`D', 'a"b''c`d']}
 name: an inner value outside quotes must be a plain name or path
 rules: [{mutate: {patchStrategicMerge: {found: '{{ request.object.{{ request.object.t }} }}'}}}]
 resource: {t: 'a || request'}
-denied: '`request.object.t` is no plain name or path'
+denied: '`request.object.t` is not a plain name or path'
 ---
 name: a multiselect hash can stand in a variable
 rules: [{mutate: {patchStrategicMerge: {found: '{{ request.object.spec.containers[].{id: name} }}'}}}]

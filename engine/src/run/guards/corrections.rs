@@ -29,11 +29,11 @@ pub(crate) fn guard_changes(session: &mut Session<'_>, decision: &mut Decision<'
         (request.kind.group.as_str(), request.kind.kind.as_str(), request.is_core("Pod"));
     if (group, kind) == ("apps", "ReplicaSet") && REPLICA_SET_PARTS.iter().any(|it| has_changed(decision, it))
     {
-        let reason = "a Deployment whose ReplicaSet has another template makes ReplicaSets without end";
+        let reason = "the Deployment would create ReplicaSets forever if its ReplicaSet had another template";
         leave_out(session, decision, reason, runaway_changes);
     }
     if request.operation == Operation::Update {
-        let reason = format!("an existing {kind} cannot change there");
+        let reason = format!("that field of an existing {kind} is immutable");
         match request.sub_resource.as_str() {
             "" => guard_update(session, decision, &reason),
             "ephemeralcontainers" if is_pod && has_changed(decision, EPHEMERAL_CONTAINERS) => {
@@ -65,7 +65,12 @@ fn guard_update(session: &mut Session<'_>, decision: &mut Decision<'_>, reason: 
     }
     let is_terminating = metadata_text(session.admitted.root(), &["deletionTimestamp"]).is_some();
     if is_terminating && has_changed(decision, FINALIZERS_PATH) {
-        leave_out(session, decision, "an object that is being deleted can gain no finalizer", new_finalizers);
+        leave_out(
+            session,
+            decision,
+            "a finalizer cannot be added to an object that is being deleted",
+            new_finalizers,
+        );
     }
 }
 

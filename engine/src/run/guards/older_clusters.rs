@@ -44,7 +44,8 @@ pub(crate) async fn guard_for_older_clusters(session: &mut Session<'_>, decision
         let is_changed =
             request.kind.group == group && request.kind.kind == kind && has_changed(decision, path);
         if is_changed && minor_version(session.context.lookups).await.is_some_and(|minor| minor < since) {
-            let reason = format!("before Kubernetes 1.{since}, an existing {kind} cannot change so");
+            let reason =
+                format!("before Kubernetes 1.{since}, an existing {kind} does not allow that change");
             leave_out(session, decision, &reason, |update| {
                 let field = update.at(path);
                 Vec::from_iter(

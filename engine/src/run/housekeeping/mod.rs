@@ -81,8 +81,10 @@ impl Housekeeping {
             Self::ReplicaSetScaleDown => "an update that only scales a ReplicaSet down",
             Self::Scaling(_) => "an update that only scales an object which fails the check already",
             Self::Metadata(_) => "an update of only the metadata of an object which fails the check already",
-            Self::FinalDeletion => "the removal, by Kubernetes itself, of an object that has ended",
-            Self::ControllerDeletion => "a controller's deletion of an object that could not be created",
+            Self::FinalDeletion => "Kubernetes' own deletion of an object that is terminating or finished",
+            Self::ControllerDeletion => {
+                "a controller's deletion of an object that the rule would also deny on CREATE"
+            }
             Self::Eviction => "an eviction",
         };
         Mismatch::new("the request", found, "any other")

@@ -170,9 +170,7 @@ impl<'s> Prescan<'s> {
             } else if words == ["else"] {
                 self.else_if(word, start)?;
             } else if matches!(word, "else" | "end") {
-                return Err(
-                    self.error_from(start, format!("`{word}` must stand in a `{{{{ }}}}` of its own"))
-                );
+                return Err(self.error_from(start, format!("`{word}` must be in a `{{{{ }}}}` of its own")));
             }
             words.push(word);
         }

@@ -206,7 +206,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             return self.miss(part);
         }
         reasons.retain(|reason| !reason.is_empty());
-        self.add(part, Cause::Unfit(format!("it fits no alternative; mend {}", reasons.join(", or "))))
+        self.add(part, Cause::Unfit(format!("it fits no alternative; fix {}", reasons.join(", or "))))
     }
 
     /// Reports that the document lacks a part.
