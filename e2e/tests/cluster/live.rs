@@ -14,7 +14,7 @@ crate::tests![
     explain_takes_the_names_that_kubectl_takes,
     explain_judges_a_stored_object_as_created_again,
     explain_prints_no_value_of_a_stored_secret,
-    the_commands_take_the_flags_of_the_server,
+    the_commands_take_the_flags_of_the_server: Only::Local("the chart gives the server further flags"),
     the_hosts_of_the_server_are_not_called_from_here,
     templates_lists_those_of_the_cluster,
 ];

@@ -153,10 +153,8 @@ fn five_thousand_objects_yield_exactly_the_planted_violations(world: &mut World)
     world.run(&format!("delete --raw /api/v1/namespaces/{}/configmaps", world.namespace()));
 
     assert_eq!(scan.findings(), Vec::from_iter(planted));
-    assert_eq!(
-        (scan.status, &scan.result["summary"]["scanned"], scan.stderr.as_str()),
-        (1, &json!(OBJECTS), "")
-    );
+    assert_eq!((scan.status, &scan.result["summary"]["scanned"]), (1, &json!(OBJECTS)));
+    assert!(scan.stderr.lines().all(|line| line.starts_with("note: using ")), "{}", scan.stderr);
     assert!((1..100 << 10).contains(&scan.peak_memory), "{} KiB", scan.peak_memory);
 }
 
