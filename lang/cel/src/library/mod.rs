@@ -1,0 +1,45 @@
+//! The functions, by library.
+
+mod standard;
+
+use crate::Function;
+
+/// Whose libraries a program has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Libraries {
+    /// Those of the API server.
+    #[default]
+    Kubernetes,
+    /// Those of the API server, and those that Kyverno adds.
+    Kyverno,
+}
+
+/// The names of the types that an expression can spell.
+pub(crate) const TYPES: [&str; 15] = [
+    "bool",
+    "bytes",
+    "double",
+    "google.protobuf.Duration",
+    "google.protobuf.Timestamp",
+    "int",
+    "list",
+    "map",
+    "net.CIDR",
+    "net.IP",
+    "null_type",
+    "optional_type",
+    "string",
+    "type",
+    "uint",
+];
+
+const OF_KUBERNETES: &[&[Function]] = &[standard::FUNCTIONS];
+
+const OF_KYVERNO: &[&[Function]] = &[];
+
+impl Libraries {
+    pub(crate) fn functions(self) -> impl Iterator<Item = &'static Function> {
+        let added = if self == Self::Kyverno { OF_KYVERNO } else { &[] };
+        OF_KUBERNETES.iter().chain(added).copied().flatten()
+    }
+}
