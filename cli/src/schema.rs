@@ -17,7 +17,8 @@ pub(crate) struct Args {
 }
 
 fn kinds() -> Vec<&'static str> {
-    PolicyKind::ALL.map(PolicyKind::name).into_iter().chain([SUITE_KIND]).collect()
+    let policies = PolicyKind::ALL.into_iter().chain(PolicyKind::BUILT_IN).map(PolicyKind::name);
+    Vec::from_iter(policies.chain([SUITE_KIND]).collect::<std::collections::BTreeSet<_>>())
 }
 
 /// The schema of one kind.
@@ -56,27 +57,23 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 fn describe_all() -> anyhow::Result<Vec<Described>> {
     let mut all = Vec::new();
-    for crd in stile_api::crds() {
-        let kind = &crd.spec.names.kind;
-        // Only the first version spells out the fields, which all versions share.
-        let open_api =
-            crd.spec.versions.first().and_then(|it| it.schema.as_ref()?.open_api_v3_schema.as_ref());
+    // Only the first version of a CRD spells out the fields, which all versions share.
+    let of_crds = stile_api::crds()
+        .into_iter()
+        .map(|crd| crd.spec.versions.into_iter().next()?.schema?.open_api_v3_schema);
+    let built_in = PolicyKind::BUILT_IN.map(|kind| (kind, kind.built_in_schema()));
+    for (kind, open_api) in PolicyKind::ALL.into_iter().zip(of_crds).chain(built_in) {
         let mut schema = serde_json::to_value(open_api)?;
         let fields = schema.get_mut("properties").and_then(Value::as_object_mut);
-        let fields = fields.with_context(|| format!("the CRD of {kind} has no schema"))?;
+        let fields = fields.with_context(|| format!("a {kind} has no schema"))?;
         for (name, type_) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")] {
             fields.insert(name.to_owned(), json!({"type": type_}));
         }
         // Nobody writes a status, and the other engines leave theirs in what is exported from a cluster.
         fields.insert("status".to_owned(), json!({}));
         convert(&mut schema);
-        let api_versions = crd
-            .spec
-            .versions
-            .iter()
-            .filter(|it| it.served)
-            .map(|it| json!(format!("{}/{}", crd.spec.group, it.name)));
-        all.push(Described { kind: kind.clone(), api_versions: api_versions.collect(), schema });
+        let api_versions = kind.0.versions.iter().map(|version| json!(format!("{}/{version}", kind.group())));
+        all.push(Described { kind: kind.name().to_owned(), api_versions: api_versions.collect(), schema });
     }
     let schema = stile_yaml::first_value(stile_suite::SCHEMA, &stile_lang::Budget::default())?;
     let api_versions = Vec::from_iter(schema.pointer("/properties/apiVersion/const").cloned());

@@ -169,3 +169,15 @@ pub async fn in_version(client: &kube::Client, group: &str, version: &str) -> ku
     });
     Ok(served.collect())
 }
+
+/// Whether a call failed because there is no such thing. The API server asks for the right first, so it also forbids
+/// what it does not serve.
+pub async fn shows_absence(client: &kube::Client, resource: &ApiResource, error: &kube::Error) -> bool {
+    match error {
+        kube::Error::Api(status) if status.code == 403 => {
+            let served = in_version(client, &resource.group, &resource.version).await;
+            served.is_ok_and(|served| served.iter().all(|it| it.plural != resource.plural))
+        }
+        error => matches!(error, kube::Error::Api(status) if status.code == 404),
+    }
+}

@@ -1,11 +1,12 @@
 //! The watch of policies, for the controller and for `stile-client`.
 
 use futures::{Stream, StreamExt, stream};
-use kube::api::DynamicObject;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use serde_json::Value;
 use stile_api::change::Change;
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{Dialect, PolicyKind};
 
+use crate::discovery;
 use crate::watch::{self, Event, Fault, FaultFilter, Scope};
 
 /// What the watch reports about one kind of policy.
@@ -28,11 +29,11 @@ pub fn watch(
 
 fn watch_kind(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = (PolicyKind, PolicyEvent)> {
     let (mut faults, mut was_listed, mut was_absent) = (FaultFilter::default(), false, false);
-    watch::follow(client, &kind.resource(), Scope::All).flat_map(move |event| {
+    watch::follow_any(client, &kind.resource(), &other_versions(kind), Scope::All).flat_map(move |event| {
         let is_new_fault = faults.new_fault(&event).is_some();
         let is_absent = matches!(event, Event::Absent);
         if !std::mem::replace(&mut was_absent, is_absent) && is_absent {
-            tracing::info!(kind = kind.name(), "idle until its CRD is installed");
+            tracing::info!(kind = kind.unique_name(), "idle until its CRD is installed");
         }
         // The silence of a watch that never opens counts from its first list.
         let is_first_list = matches!(event, Event::ListEnded) && !std::mem::replace(&mut was_listed, true);
@@ -47,6 +48,34 @@ fn watch_kind(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = (Pol
         let events = is_first_list.then_some(PolicyEvent::Alive).into_iter().chain(event);
         stream::iter(events.map(move |event| (kind, event)))
     })
+}
+
+/// The versions to fall back on where a cluster does not serve the one that Stile prefers. Only the kinds in CEL have
+/// the same fields in all.
+fn other_versions(kind: PolicyKind) -> Vec<ApiResource> {
+    let others = kind.0.versions.iter().skip(1).filter(|_| kind.dialect() == Some(Dialect::CEL));
+    let names = others.map(|version| GroupVersionKind::gvk(kind.group(), version, kind.name()));
+    names.map(|name| ApiResource::from_gvk_with_plural(&name, kind.0.plural)).collect()
+}
+
+/// The kind's resource in each version that Stile asks a cluster for, the preferred one first.
+pub fn resources_of(kind: PolicyKind) -> impl Iterator<Item = ApiResource> {
+    [kind.resource()].into_iter().chain(other_versions(kind))
+}
+
+/// Makes a call in the first version of a kind in which it finds something, if there is one.
+pub async fn in_served_version<T, Call: Future<Output = kube::Result<T>>>(
+    client: &kube::Client,
+    kind: PolicyKind,
+    call: impl Fn(ApiResource) -> Call,
+) -> kube::Result<Option<T>> {
+    for resource in resources_of(kind) {
+        match call(resource.clone()).await {
+            Err(error) if discovery::shows_absence(client, &resource, &error).await => {}
+            result => return result.map(Some),
+        }
+    }
+    Ok(None)
 }
 
 /// A stored policy as JSON, without its `managedFields`, which are large and which nothing reads.

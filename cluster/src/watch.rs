@@ -20,7 +20,7 @@ use prometheus_client::registry::Registry;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::discovery::title;
+use crate::discovery::{shows_absence, title};
 use crate::list::{Page, Pages};
 
 const ROUND: Duration = Duration::from_secs(15);
@@ -129,8 +129,20 @@ pub fn follow<K: Object>(
     resource: &ApiResource,
     scope: Scope,
 ) -> impl Stream<Item = Event<K>> + Send + Unpin + use<K> {
+    follow_any(client, resource, &[], scope)
+}
+
+/// Like [`follow`], in whichever of some versions the cluster serves.
+pub(crate) fn follow_any<K: Object>(
+    client: kube::Client,
+    resource: &ApiResource,
+    other_versions: &[ApiResource],
+    scope: Scope,
+) -> impl Stream<Item = Event<K>> + Send + Unpin + use<K> {
     let watch = Watch {
-        api: Api::all_with(client, resource),
+        client,
+        resource: resource.clone(),
+        other_versions: other_versions.iter().cloned().collect(),
         scope,
         events: VecDeque::new(),
         last_list: None,
@@ -159,7 +171,10 @@ impl Object for DynamicObject {}
 impl Object for kube::core::PartialObjectMeta<DynamicObject> {}
 
 struct Watch<K> {
-    api: Api<K>,
+    client: kube::Client,
+    resource: ApiResource,
+    /// The versions to try when `resource` is not served, the next one first.
+    other_versions: VecDeque<ApiResource>,
     scope: Scope,
     /// What has yet to be reported.
     events: VecDeque<Event<K>>,
@@ -218,26 +233,47 @@ impl<K: Object> Watch<K> {
     }
 
     async fn start_list(&mut self) -> Result<Step<K>, Fault> {
-        let is_absent = |page: &Result<_, Fault>| page.as_ref().is_err_and(|fault| fault.code() == Some(404));
-        let mut page = next_page(self.list()).await;
-        if is_absent(&page) && self.last_list != Some(Found::NoResource) {
+        let mut page = self.first_page().await;
+        // What is known to be absent is asked for in one version at a time.
+        if page.is_none() && self.last_list != Some(Found::NoResource) {
             // A proxy may answer 404 while it has no API server behind it, and that must not empty anything.
-            let client = self.api.clone().into_client();
-            call("list", TIME_TO_OPEN, client.apiserver_version()).await?;
-            page = next_page(self.list()).await;
+            call("list", TIME_TO_OPEN, self.client.apiserver_version()).await?;
+            for _ in 0..=self.other_versions.len() {
+                page = self.first_page().await;
+                if page.is_some() {
+                    break;
+                }
+            }
         }
-        if is_absent(&page) {
+        let Some(page) = page else {
             if self.last_list.replace(Found::NoResource) != Some(Found::NoResource) {
                 self.events.extend([Event::ListStarted, Event::ListEnded]);
             }
             self.health.set_down(false);
             self.events.push_back(Event::Absent);
             return Ok(Step::List { after: RETRY });
-        }
+        };
         let page = page?;
         self.last_list = Some(Found::Objects);
         self.events.push_back(Event::ListStarted);
         Ok(self.report(page))
+    }
+
+    /// Begins a list. If the resource is not served it gives none, and turns to the next version.
+    async fn first_page(&mut self) -> Option<Result<(Page<K>, Box<Pages>), Fault>> {
+        let page = next_page(self.list()).await;
+        let Err(Fault::Failed { error, .. }) = &page else { return Some(page) };
+        if timeout(TIME_TO_OPEN, shows_absence(&self.client, &self.resource, error)).await != Ok(true) {
+            return Some(page);
+        }
+        if let Some(next) = self.other_versions.pop_front() {
+            self.other_versions.push_back(std::mem::replace(&mut self.resource, next));
+        }
+        None
+    }
+
+    fn api(&self) -> Api<K> {
+        Api::all_with(self.client.clone(), &self.resource)
     }
 
     fn field_selector(&self) -> Option<String> {
@@ -248,7 +284,7 @@ impl<K: Object> Watch<K> {
     fn list(&self) -> Box<Pages> {
         let limit = (self.scope == Scope::Changes).then_some(1);
         let params = ListParams { field_selector: self.field_selector(), limit, ..ListParams::default() };
-        Box::new(Pages::new(self.api.clone(), params))
+        Box::new(Pages::new(self.api(), params))
     }
 
     fn report(&mut self, (page, rest): (Page<K>, Box<Pages>)) -> Step<K> {
@@ -265,7 +301,7 @@ impl<K: Object> Watch<K> {
     async fn open(&mut self, version: String) -> Result<Step<K>, Fault> {
         let params = WatchParams { field_selector: self.field_selector(), ..WatchParams::default() };
         let (params, asked) = (params.timeout(ROUND.as_secs() as u32), Instant::now());
-        let changes = call("watch", TIME_TO_OPEN, self.api.watch(&params, &version)).await?.boxed();
+        let changes = call("watch", TIME_TO_OPEN, self.api().watch(&params, &version)).await?.boxed();
         self.health.set_down(false);
         self.events.push_back(Event::Alive);
         let now = Instant::now();

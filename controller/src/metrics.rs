@@ -95,7 +95,7 @@ impl Metrics {
 
     /// Takes the kind of each policy, and whether it is valid.
     pub(crate) fn count_policies(&self, policies: impl Iterator<Item = (&'static str, bool)> + Clone) {
-        for kind in PolicyKind::ALL.map(PolicyKind::name) {
+        for kind in PolicyKind::ALL.map(PolicyKind::unique_name) {
             for (state, is_valid) in [("valid", true), ("invalid", false)] {
                 let count = policies.clone().filter(|policy| *policy == (kind, is_valid)).count();
                 self.policies.get_or_create(&[("policy_kind", kind), ("state", state)]).set(count as i64);
@@ -110,7 +110,9 @@ impl Metrics {
     }
 
     pub(crate) fn watch_is_well(&self, kind: PolicyKind) {
-        self.watch_contacts.get_or_create(&[("policy_kind", kind.name())]).set(seconds(SystemTime::now()));
+        self.watch_contacts
+            .get_or_create(&[("policy_kind", kind.unique_name())])
+            .set(seconds(SystemTime::now()));
     }
 }
 

@@ -51,7 +51,9 @@ impl Survey {
             let Some(list) = unless_forbidden(api(stage).list(&ListParams::default()).await)? else {
                 return Ok(Self { enforced, running: None });
             };
-            running.extend(list.iter().filter_map(|each| Some((engine_of(each)?, each.name_any()))));
+            running.extend(
+                list.iter().flat_map(|each| dialects_of(each).map(|dialect| (dialect, each.name_any()))),
+            );
         }
         Ok(Self { enforced, running: Some(running) })
     }
@@ -74,23 +76,22 @@ fn unless_forbidden<T>(result: kube::Result<T>) -> kube::Result<Option<T>> {
     }
 }
 
-/// The engine whose rules a configuration has the API server run. Helm charts put the name of their release into
-/// that of a configuration, so the entries count too. Kyverno's has none while it has no policy.
-fn engine_of(configuration: &DynamicObject) -> Option<Dialect> {
-    const MARKS: [(Dialect, &str, &str); 4] = [
-        (Dialect::KUBEMOD, "kubemod-mutating-webhook-configuration", "dragnet.kubemod.io"),
-        (Dialect::KINITIRAS, "kinitiras-webhook", "webhook.kinitiras."),
-        (Dialect::KYVERNO, "kyverno-resource-mutating-webhook-cfg", "mutate.kyverno.svc"),
-        (Dialect::KYVERNO, "kyverno-resource-validating-webhook-cfg", "validate.kyverno.svc"),
+/// The dialects of the engine that a configuration has the API server call. Helm charts put the name of their release
+/// into that of a configuration, so the entries count too. Kyverno's has none while it has no policy.
+fn dialects_of(configuration: &DynamicObject) -> impl Iterator<Item = Dialect> {
+    const OF_KYVERNO: &[Dialect] = &[Dialect::KYVERNO, Dialect::CEL];
+    const MARKS: [(&[Dialect], &str, &str); 4] = [
+        (&[Dialect::KUBEMOD], "kubemod-mutating-webhook-configuration", "dragnet.kubemod.io"),
+        (&[Dialect::KINITIRAS], "kinitiras-webhook", "webhook.kinitiras."),
+        (OF_KYVERNO, "kyverno-resource-mutating-webhook-cfg", "mutate.kyverno.svc"),
+        (OF_KYVERNO, "kyverno-resource-validating-webhook-cfg", "validate.kyverno.svc"),
     ];
     let mut marks = MARKS.into_iter();
     let found = marks.find(|(_, name, entry)| {
         configuration.name_any().contains(name)
-            || list_at(&configuration.data, "/webhooks")
-                .iter()
-                .any(|each| entry_name(each).starts_with(entry))
+            || list_at(&configuration.data, "/webhooks").iter().any(|each| entry_name(each).contains(entry))
     });
-    found.map(|(dialect, ..)| dialect)
+    found.into_iter().flat_map(|(dialects, ..)| dialects).copied()
 }
 
 fn enforced_dialects(own: &DynamicObject) -> Option<BTreeSet<Dialect>> {

@@ -42,7 +42,7 @@ fn publish(loaded: Loaded, loader: &Loader) {
     for warning in &loaded.warnings {
         tracing::warn!(warning, "doubtful policy");
     }
-    loader.metrics.count_policies(loaded.objects.iter().map(|object| (object.id.kind.name(), true)));
+    loader.metrics.count_policies(loaded.objects.iter().map(|object| (object.id.kind.unique_name(), true)));
     loader.metrics.files_invalid.set(0);
     loader.ledger.reset(loaded.objects.iter());
     let policies = loaded.objects.len();

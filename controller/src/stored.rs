@@ -5,7 +5,7 @@ use kube::api::{ApiResource, DynamicObject, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::list::Pages;
-use stile_cluster::policies::trimmed;
+use stile_cluster::policies::{in_served_version, trimmed};
 
 use crate::explain;
 
@@ -50,7 +50,9 @@ pub(crate) async fn list(
     kind: PolicyKind,
     params: ListParams,
 ) -> Result<Vec<Value>, Unlisted> {
-    list_resource(client, &kind.resource(), params).await
+    let listed =
+        in_served_version(client, kind, |resource| all_pages(client, resource, params.clone())).await;
+    listed.map(Option::unwrap_or_default).map_err(|error| Unlisted::new(kind.crd_name(), error))
 }
 
 pub(crate) async fn list_resource(
@@ -58,16 +60,23 @@ pub(crate) async fn list_resource(
     resource: &ApiResource,
     params: ListParams,
 ) -> Result<Vec<Value>, Unlisted> {
-    let mut pages = Pages::new(Api::<DynamicObject>::all_with(client.clone(), resource), params);
-    let mut objects = Vec::new();
-    loop {
-        match pages.next().await {
-            Ok(Some(page)) => objects.extend(page.items.into_iter().filter_map(trimmed)),
-            Ok(None) => return Ok(objects),
-            Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(objects),
-            Err(error) => {
-                return Err(Unlisted::new(format!("{}.{}", resource.plural, resource.group), error));
-            }
+    match all_pages(client, resource.clone(), params).await {
+        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(Vec::new()),
+        listed => {
+            listed.map_err(|error| Unlisted::new(format!("{}.{}", resource.plural, resource.group), error))
         }
     }
+}
+
+async fn all_pages(
+    client: &kube::Client,
+    resource: ApiResource,
+    params: ListParams,
+) -> kube::Result<Vec<Value>> {
+    let mut pages = Pages::new(Api::<DynamicObject>::all_with(client.clone(), &resource), params);
+    let mut objects = Vec::new();
+    while let Some(page) = pages.next().await? {
+        objects.extend(page.items.into_iter().filter_map(trimmed));
+    }
+    Ok(objects)
 }

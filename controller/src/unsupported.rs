@@ -4,6 +4,7 @@ use kube::api::{ApiResource, ListParams};
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::Discovery;
+use stile_cluster::policies::resources_of;
 use stile_engine::model::Diagnostic;
 use stile_files::classify::{is_group_of_an_original, is_policy_of_an_original, unsupported_kind};
 use stile_files::examine::Verdict;
@@ -46,7 +47,7 @@ async fn unread_resources(client: &kube::Client) -> Result<Vec<ApiResource>, Unl
     let unread = discovery.served.iter().filter(|it| {
         let known = PolicyKind::find(&it.group, &it.kind);
         is_policy_of_an_original(&it.group, &it.kind)
-            && known.is_none_or(|kind| !it.versions.contains(&kind.resource().version))
+            && known.is_none_or(|kind| !resources_of(kind).any(|read| it.versions.contains(&read.version)))
     });
     let mut resources: Vec<_> = unread.filter_map(|it| Some(it.resource(it.versions.first()?))).collect();
     resources.sort_by(|a, b| (&a.kind, &a.group).cmp(&(&b.kind, &b.group)));

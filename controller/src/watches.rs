@@ -80,7 +80,7 @@ async fn load(
             PolicyEvent::Changed(change) => return std::future::ready(Some(Input::Policies(kind, change))),
             PolicyEvent::Alive => contacts.note(kind, &loader.metrics),
             PolicyEvent::Lost(fault) => {
-                tracing::warn!(kind = kind.name(), cause = cause_of(&fault), "cannot watch policies");
+                tracing::warn!(kind = kind.unique_name(), cause = cause_of(&fault), "cannot watch policies");
             }
         }
         std::future::ready(None)
@@ -124,7 +124,7 @@ async fn load(
             loader.ledger.record(&tenant, costs);
         }
         loader.metrics.count_policies(
-            snapshot.entries.iter().map(|entry| (entry.id.kind.name(), entry.outcome.verdict.is_ok())),
+            snapshot.entries.iter().map(|entry| (entry.id.kind.unique_name(), entry.outcome.verdict.is_ok())),
         );
         loader.metrics.policy_set_hash.set(snapshot.hash());
         if loader.policies.swap(Some(snapshot.set.clone())).is_none() {

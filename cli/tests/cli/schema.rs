@@ -17,7 +17,15 @@ fn every_kind_is_described_in_plain_json_schema() {
     let branches = all["allOf"].as_array().unwrap().iter();
     let kinds: BTreeSet<_> =
         branches.map(|it| it["if"]["properties"]["kind"]["const"].as_str().unwrap()).collect();
-    assert_eq!(kinds, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["PolicyTest"]).collect());
+    assert_eq!(
+        kinds,
+        PolicyKind::ALL
+            .into_iter()
+            .chain(PolicyKind::BUILT_IN)
+            .map(PolicyKind::name)
+            .chain(["PolicyTest"])
+            .collect()
+    );
     let text = all.to_string();
     assert!(!text.contains(r#""nullable":true"#) && !text.contains(r#""x-kubernetes-"#));
 
@@ -32,7 +40,7 @@ fn every_kind_is_described_in_plain_json_schema() {
         json!(["kyverno.io/v1", "kyverno.io/v2beta1"])
     );
     assert_eq!(kyverno["then"]["properties"]["spec"]["additionalProperties"], false);
-    stile("schema Pod", &[], "").assert_could_not_run("possible values: ModRule");
+    stile("schema Pod", &[], "").assert_could_not_run("possible values: ClusterOverridePolicy, ");
 }
 
 #[test]

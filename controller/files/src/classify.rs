@@ -22,8 +22,21 @@ const KYVERNO_RECORDS: [&str; 10] = [
     "ReportChangeRequest",
     "UpdateRequest",
 ];
+/// Kinds that Kyverno has and Stile does not run, whose names are only a few letters from those of some that it does.
+const KYVERNO_LOOKALIKES: [&str; 7] = [
+    "CleanupPolicy",
+    "DeletingPolicy",
+    "GeneratingPolicy",
+    "ImageValidatingPolicy",
+    "NamespacedDeletingPolicy",
+    "NamespacedGeneratingPolicy",
+    "NamespacedImageValidatingPolicy",
+];
 /// Many projects have kinds of these names.
-const COMMON_NAMES: [PolicyKind; 4] = [
+const COMMON_NAMES: [PolicyKind; 7] = [
+    PolicyKind::CEL_POLICY_EXCEPTION,
+    PolicyKind::MUTATING_POLICY,
+    PolicyKind::VALIDATING_POLICY,
     PolicyKind::CLUSTER_POLICY,
     PolicyKind::POLICY,
     PolicyKind::POLICY_EXCEPTION,
@@ -33,7 +46,7 @@ const COMMON_NAMES: [PolicyKind; 4] = [
 /// What an object among policies is.
 #[derive(Debug)]
 pub enum Class {
-    /// A policy that Stile runs.
+    /// A policy that Stile runs, or one of Kubernetes' own.
     Policy(PolicyKind),
     /// An object whose `kind` or `apiVersion` is probably mistyped.
     NearMiss(Diagnostic),
@@ -47,7 +60,7 @@ pub enum Class {
 pub fn classify(manifest: &Manifest) -> Class {
     let (api_version, name) = (manifest.api_version(), manifest.kind());
     let group = split_api_version(api_version).0;
-    if let Some(kind) = PolicyKind::find(group, name) {
+    if let Some(kind) = PolicyKind::find_with_built_in(group, name) {
         return Class::Policy(kind);
     }
     let is_record = is_kyvernos(group) && !is_policy_of_an_original(group, name);
@@ -102,9 +115,9 @@ pub fn is_policy_of_an_original(group: &str, kind: &str) -> bool {
 
 /// The kind that a name is nearest to, unless the group makes it likelier that it is another project's.
 fn meant_by_name(group: &str, name: &str) -> Option<PolicyKind> {
-    // Kyverno has a kind of this name, which is only a few letters from ClusterPolicy.
-    let near = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(["CleanupPolicy"]))?;
-    PolicyKind::ALL.into_iter().find(|kind| kind.name() == near).filter(|kind| {
+    let near = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(KYVERNO_LOOKALIKES))?;
+    let named = PolicyKind::ALL.into_iter().filter(|kind| kind.name() == near);
+    named.min_by_key(|kind| kind.group() != group).filter(|kind| {
         let is_unmistakable = name.eq_ignore_ascii_case(near) && !COMMON_NAMES.contains(kind);
         is_unmistakable || !group.contains('.') || nearest(group, [kind.group()]).is_some()
     })

@@ -20,6 +20,8 @@ pub struct PolicyFiles {
     pub paths: Vec<PathBuf>,
     /// The namespace of a namespaced policy that names none.
     pub default_namespace: String,
+    /// Whether Kubernetes' own policies are loaded too. A server leaves them to the API server, with a warning.
+    pub with_built_in: bool,
 }
 
 /// The policies of some files, all of them valid.
@@ -51,6 +53,7 @@ impl PolicyFiles {
     /// Loads every policy in the files that have been read from each of the paths.
     pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
         let mut survey = Survey::default();
+        survey.passed_over = (!self.with_built_in).then(Vec::new);
         for (path, files) in self.paths.iter().zip(&files_by_path) {
             survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
@@ -60,6 +63,9 @@ impl PolicyFiles {
         let errors = survey.unusable.into_iter().chain(survey.syntax_errors.into_iter().map(Error::from));
         let mut faults: Vec<_> = errors.chain(near_misses).map(Fault::InFile).collect();
         let (mut objects, mut sources, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, kind) in survey.passed_over.into_iter().flatten() {
+            warnings.push(format!("{place}: stile serve does not run a {kind}; apply it to the cluster"));
+        }
         for (Found { place, kind, object, namesake }, result) in survey.found.into_iter().zip(results) {
             let clash =
                 |first| place.fault(format!("{} is already defined at {first}", policy_id(kind, &object)));

@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     /// What was probably meant as a policy, and why it is none.
     pub(crate) near_misses: Vec<(Manifest, Diagnostic)>,
     pub(crate) found: Vec<Found>,
+    /// Where Kubernetes' own policies and bindings are, if the survey passes over them.
+    pub(crate) passed_over: Option<Vec<(Place, PolicyKind)>>,
     first_places: BTreeMap<PolicyId, Place>,
     seen: HashSet<PlaceId>,
 }
@@ -50,7 +52,12 @@ impl Survey {
             }
         }
         if !may_hold_one {
-            self.unusable.push(Error::of_file(display_name(path), "no policies found"));
+            let cause = if self.passed_over.as_ref().is_some_and(|it| !it.is_empty()) {
+                "no policies found, other than those that only the API server runs"
+            } else {
+                "no policies found"
+            };
+            self.unusable.push(Error::of_file(display_name(path), cause));
         }
     }
 
@@ -58,6 +65,10 @@ impl Survey {
     fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
         match classify(&manifest) {
             Class::Other => return false,
+            Class::Policy(kind) if kind.is_built_in() && self.passed_over.is_some() => {
+                self.passed_over.get_or_insert_default().push((manifest.place, kind));
+                return false;
+            }
             // One file may be reached through two of the paths.
             _ if !self.seen.insert(manifest.place.id()) => {}
             Class::NearMiss(diagnostic) | Class::Unsupported(diagnostic) => {

@@ -60,6 +60,12 @@ fn waived(policy: WaivedPolicy, field: &str, dialects: Dialects, findings: &mut 
         format!("is no kind of policy{}", suggestion(&policy.kind, kinds().map(PolicyKind::name)))
     });
     let kind = findings.accept(format!("{field}.kind"), kind)?;
+    if kind.is_built_in() {
+        findings.error(
+            format!("{field}.kind"),
+            format!("the API server runs a {kind}, so Stile cannot waive it"),
+        );
+    }
     if policy.namespace.is_some() && !kind.is_namespaced() {
         findings.error(format!("{field}.namespace"), format!("a {} has none", kind.name()));
     }

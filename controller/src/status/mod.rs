@@ -121,6 +121,7 @@ async fn send(client: &kube::Client, write: Arc<Write>, events: Option<&Events>)
         "observedGeneration": status.observed_generation,
         "mode": status.mode,
         "conditions": status.conditions,
+        "conditionStatus": status.condition_status,
         "renderedRules": status.rendered_rules,
         "selection": status.selection,
         "selectionSignature": status.selection_signature,
@@ -213,6 +214,11 @@ impl Write {
             status.mode = Some(SHADOW.to_owned());
             return status;
         };
+        // Kyverno's own CRD keeps only the copy. Without the times in it, every write would lead to another.
+        if let Some(copy) = status.condition_status.as_ref().filter(|_| status.conditions.is_empty()) {
+            let is_own = |condition: &&Condition| [READY, WARNINGS].contains(&condition.type_.as_str());
+            status.conditions = copy.conditions.iter().filter(is_own).cloned().collect();
+        }
         if warnings.is_empty() {
             status.conditions.retain(|condition| condition.type_ != WARNINGS);
         } else {
@@ -220,6 +226,13 @@ impl Write {
         }
         let value = if *is_ready { "True" } else { "False" };
         set_condition(&mut status, READY, value, reason, message, entry.generation);
+        // Argo CD and Kyverno's printer column go by this.
+        if entry.kind.has_condition_status() {
+            let copy = status.condition_status.get_or_insert_default();
+            copy.ready = Some(*is_ready);
+            copy.message = status.conditions.first().map(|ready| ready.message.clone());
+            copy.conditions.clone_from(&status.conditions);
+        }
         let modes: Vec<_> = outcome.in_force.modes().into_iter().map(Mode::name).collect();
         status.mode = (!modes.is_empty()).then(|| modes.join(","));
         status.observed_generation = entry.generation;
@@ -264,15 +277,18 @@ fn set_condition(
 }
 
 async fn patch_status(client: &kube::Client, id: &PolicyId, patch: Value) -> kube::Result<()> {
-    let resource = id.kind.resource();
-    let api: Api<DynamicObject> = match &id.namespace {
-        Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
-        None => Api::all_with(client.clone(), &resource),
-    };
-    let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
-    match api.patch_status(&id.name, &params, &Patch::Merge(patch)).await {
-        // The watch will bring the newer version, or the deletion.
-        Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => Ok(()),
+    let params = &PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
+    let patch = &Patch::Merge(patch);
+    let written = stile_cluster::policies::in_served_version(client, id.kind, |resource| async move {
+        let api: Api<DynamicObject> = match &id.namespace {
+            Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
+            None => Api::all_with(client.clone(), &resource),
+        };
+        api.patch_status(&id.name, params, patch).await
+    });
+    match written.await {
+        // The watch will bring the newer version, as it will a deletion.
+        Err(kube::Error::Api(status)) if status.is_conflict() => Ok(()),
         result => result.map(drop),
     }
 }

@@ -84,11 +84,11 @@ impl Validator {
     async fn generations(&self, tenant: &str) -> Option<HashMap<PolicyId, i64>> {
         let client = self.client.as_ref()?;
         let list = |kind: PolicyKind| async move {
-            let api = Api::<DynamicObject>::namespaced_with(client.clone(), tenant, &kind.resource());
-            let items = match api.list_metadata(&ListParams::default()).await {
-                Err(kube::Error::Api(status)) if status.is_not_found() => Vec::new(),
-                list => list?.items,
-            };
+            let listed = stile_cluster::policies::in_served_version(client, kind, |resource| async move {
+                let api = Api::<DynamicObject>::namespaced_with(client.clone(), tenant, &resource);
+                api.list_metadata(&ListParams::default()).await
+            });
+            let items = listed.await?.map(|list| list.items).unwrap_or_default();
             let generations = items.into_iter().map(|item| {
                 let (name, namespace) = (item.metadata.name.unwrap_or_default(), item.metadata.namespace);
                 (PolicyId { kind, namespace, name }, item.metadata.generation.unwrap_or_default())

@@ -139,6 +139,12 @@ impl Header {
                     field,
                     "has no effect, since a template can always be changed or deleted",
                 );
+            } else if info.kind.is_built_in() && key != SEVERITY {
+                findings.flag(
+                    Code::NoEffect,
+                    field,
+                    format!("has no effect, since the API server runs a {}", info.kind),
+                );
             } else if info.kind.has_rules() && value.is_string() && !known.clone().any(|known| known == key) {
                 findings.unknown_key(field, "annotation", key, known);
             } else if let Err(message) = header.read_annotation(key, value) {

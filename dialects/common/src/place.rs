@@ -15,6 +15,8 @@ pub enum Place {
     Variables,
     /// The text is a CUE program.
     Cue,
+    /// The text is a CEL expression.
+    Cel,
     /// The text is a Go template, whose output is read as YAML.
     GoYaml,
     /// The text is a Go template, whose output is text.
@@ -36,6 +38,7 @@ impl Place {
     pub fn language(self) -> Option<&'static str> {
         Some(match self {
             Self::Cue => "CUE",
+            Self::Cel => "CEL",
             Self::GoYaml | Self::GoText => "a Go template",
             Self::Select => "a select expression",
             Self::Regex => "a regex",

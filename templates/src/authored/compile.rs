@@ -154,7 +154,9 @@ impl<'c> Compiler<'c> {
         let escape = escape.filter(|_| !call.params.is_empty());
         let value = match (escape, call.params.as_slice()) {
             (_, []) if call.hash.is_empty() => call.name.clone(),
-            (Some(Escape::Cue | Escape::Go | Escape::Jsonpath | Escape::Jmespath), [only]) => only.clone(),
+            (Some(Escape::Cue | Escape::Go | Escape::Cel | Escape::Jsonpath | Escape::Jmespath), [only]) => {
+                only.clone()
+            }
             _ => Parameter::Subexpression(Subexpression::new(
                 call.name.clone(),
                 call.params.clone(),

@@ -34,6 +34,8 @@ pub enum Escape {
     Cue,
     /// A literal of a Go template.
     Go,
+    /// A literal of CEL.
+    Cel,
     /// A literal of the select language.
     Jsonpath,
     /// A literal of JMESPath.
@@ -45,13 +47,15 @@ pub enum Escape {
 }
 
 impl Escape {
-    const ALL: [Self; 6] = [Self::Cue, Self::Go, Self::Jsonpath, Self::Jmespath, Self::Regex, Self::Pointer];
+    const ALL: [Self; 7] =
+        [Self::Cue, Self::Go, Self::Cel, Self::Jsonpath, Self::Jmespath, Self::Regex, Self::Pointer];
 
     /// The name of the helper.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cue => "cue",
             Self::Go => "go",
+            Self::Cel => "cel",
             Self::Jsonpath => "jsonpath",
             Self::Jmespath => "jmespath",
             Self::Regex => "regex",

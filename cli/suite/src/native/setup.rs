@@ -55,7 +55,8 @@ impl Setup<'_> {
         self.policies.get(|sources| {
             let files = sources.iter().map(Source::files).collect::<Result<_, _>>()?;
             let paths = sources.iter().map(Source::label).collect();
-            let policies = PolicyFiles { paths, default_namespace: self.namespace.to_owned() };
+            let policies =
+                PolicyFiles { paths, default_namespace: self.namespace.to_owned(), with_built_in: true };
             Ok(policies.compile(files, &self.settings))
         })
     }

@@ -47,6 +47,9 @@ fn kind_of(document: &Value, dialects: Dialects) -> Result<&'static KindInfo, St
     let text = |key| document.get(key).and_then(Value::as_str).unwrap_or_default();
     let kinds = || dialects.kinds().filter(|info| info.kind.has_rules());
     match kinds().find(|info| info.kind.name() == text("kind")) {
+        Some(KindInfo { kind, .. }) if kind.is_built_in() => {
+            Err(format!("a template cannot give a {kind}, since only the API server runs those"))
+        }
         Some(info) if info.kind.group() == split_api_version(text("apiVersion")).0 => Ok(info),
         Some(KindInfo { kind, .. }) => {
             Err(format!("a {} needs `apiVersion: {}`", kind.name(), kind.resource().api_version))
@@ -231,6 +234,7 @@ fn needs_a_helper(place: Place) -> String {
 fn escapes(place: Place) -> &'static [Escape] {
     match place {
         Place::Cue => &[Escape::Cue],
+        Place::Cel => &[Escape::Cel],
         Place::GoYaml | Place::GoText => &[Escape::Go],
         Place::Select => &[Escape::Jsonpath],
         Place::Regex => &[Escape::Regex],

@@ -62,9 +62,13 @@ impl Writer {
             }
             (Escape::Regex, _) => Ok(value.as_str().unwrap_or_default().to_owned()),
             (Escape::Pointer, _) => segment(value.as_str().unwrap_or_default(), place, before),
-            (Escape::Cue, _) if is_quoted(before, Some("//")) => Err(IN_QUOTES),
+            (Escape::Cue | Escape::Cel, _) if is_quoted(before, Some("//")) => Err(IN_QUOTES),
+            // It would become a raw string, or its quote one of three.
+            (Escape::Cel, _) if before.ends_with(|last: char| last.is_alphanumeric() || last == '"') => {
+                Err("writes a whole literal, so it may not touch the name or the literal before it")
+            }
             (Escape::Jsonpath, _) if is_quoted(before, None) => Err(IN_QUOTES),
-            (Escape::Cue | Escape::Jsonpath, _) => Ok(json(value)),
+            (Escape::Cue | Escape::Cel | Escape::Jsonpath, _) => Ok(json(value)),
             (Escape::Jmespath, _) => {
                 match if place == Place::Jmespath { Some(("", before)) } else { action() } {
                     None => Err("must stand inside a variable, as in `\\{{ {{jmespath x}} }}`"),
@@ -116,7 +120,7 @@ fn is_inert(value: &Value) -> bool {
     }
 }
 
-/// JSON that is also a literal of YAML, Go and CUE, and whose strings hold nothing that any of them, or
+/// JSON that is also a literal of YAML, Go, CUE and CEL, and whose strings hold nothing that any of them, or
 /// anything around them, gives a meaning to.
 pub(super) fn json(value: &Value) -> String {
     let list = |items: Vec<String>| items.join(", ");
@@ -185,20 +189,27 @@ fn open_actions(before: &str) -> Vec<usize> {
     starts
 }
 
-/// Whether a string, or a comment to the end of its line, is open at the end of a program.
+/// Whether a string, or a comment to the end of its line, is open at the end of a program. In the languages that have
+/// comments, a backslash escapes in every string but one after an `r`.
 fn is_quoted(program: &str, comment: Option<&str>) -> bool {
     let (mut closer, mut rest) = (None::<&str>, program);
+    let mut is_raw = false;
     while let Some(character) = rest.chars().next() {
         let opener = || ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote));
         let length = match closer {
             Some(end) if rest.starts_with(end) => closer.take().map_or(1, str::len),
-            Some("\"" | "'" | "\"\"\"") if character == '\\' => {
+            Some(end @ ("\"" | "'" | "\"\"\"" | "'''"))
+                if character == '\\' && !is_raw && (end != "'''" || comment.is_some()) =>
+            {
                 rest.chars().take(2).map(char::len_utf8).sum()
             }
             None if comment.is_some_and(|start| rest.starts_with(start)) => closer.insert("\n").len(),
             None if opener().is_some() => closer.insert(opener().unwrap_or_default()).len(),
             _ => character.len_utf8(),
         };
+        if closer.is_none() {
+            is_raw = comment.is_some() && matches!(character, 'r' | 'R');
+        }
         rest = rest.split_at(length).1;
     }
     closer.is_some()
