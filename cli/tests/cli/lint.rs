@@ -168,8 +168,8 @@ fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
 #[test]
 fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let others = "
-- {apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: {name: a}}
-- {apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: {name: b, namespace: shop}}
+- {apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {name: a}}
+- {apiVersion: policies.kyverno.io/v1, kind: NamespacedDeletingPolicy, metadata: {name: b, namespace: shop}}
 - {apiVersion: kyverno.io/v2, kind: ClusterCleanupPolicy, metadata: {name: c}}
 - {apiVersion: json.kyverno.io/v1alpha1, kind: ValidatingPolicy, metadata: {name: d}}
 - {apiVersion: kyverno.io/v2, kind: UpdateRequest, metadata: {name: no-policy}}
@@ -183,8 +183,8 @@ fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     );
     let end = "
 runs     ModRule default/żółw
-refused  ValidatingPolicy a
-refused  PolicyException shop/b
+refused  GeneratingPolicy a
+refused  NamespacedDeletingPolicy shop/b
 refused  ClusterCleanupPolicy c
 refused  ValidatingPolicy d
 

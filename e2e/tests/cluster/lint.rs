@@ -96,7 +96,7 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
         )
     };
     let (crds, objects): (String, String) = [
-        crd("policies.kyverno.io", "ValidatingPolicy", "validatingpolicies", "Cluster"),
+        crd("policies.kyverno.io", "GeneratingPolicy", "generatingpolicies", "Cluster"),
         crd("kyverno.io", "CleanupPolicy", "cleanuppolicies", "Namespaced"),
         crd("kyverno.io", "UpdateRequest", "updaterequests", "Namespaced"),
     ]
@@ -110,10 +110,10 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     let output = lint(&["--kubeconfig".as_ref(), world.kubectl.kubeconfig().as_ref()]);
     world.kubectl.run("delete -f -", &crds).unwrap();
     assert!(!output.succeeded, "{output:?}");
-    assert_has(&output.stdout, "Stile cannot run a ValidatingPolicy of policies.kyverno.io/v1\n");
+    assert_has(&output.stdout, "Stile cannot run a GeneratingPolicy of policies.kyverno.io/v1\n");
     assert_has(
         &output.stdout,
-        &format!("refused  CleanupPolicy {}/a\nrefused  ValidatingPolicy a\n", world.namespace()),
+        &format!("refused  CleanupPolicy {}/a\nrefused  GeneratingPolicy a\n", world.namespace()),
     );
     assert_has(&output.stdout, "3 policies: 1 would run, 0 would run with a difference, 2 would be refused");
 }

@@ -8,4 +8,4 @@ results:
   - {policy: namespaces, rule: quota, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [root], result: fail}
-  - {policy: short, isValidatingPolicy: true, kind: Namespace, resources: [shop], result: pass}
+  - {policy: short, isGeneratingPolicy: true, kind: Namespace, resources: [shop], result: pass}

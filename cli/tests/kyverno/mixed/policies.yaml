@@ -20,9 +20,9 @@ spec:
         pattern: {metadata: {name: "!{{ reserved.data.name }}"}}
 ---
 apiVersion: policies.kyverno.io/v1alpha1
-kind: ValidatingPolicy
+kind: GeneratingPolicy
 metadata: {name: short}
 spec:
   matchConstraints:
     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [namespaces]}]
-  validations: [{expression: size(object.metadata.name) < 20}]
+  generate: [{expression: "generator.Apply(object.metadata.name, [])"}]
