@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
+use stile_controller::stored::read_kinds;
 use stile_dialect::Settings;
 use stile_engine::policy::PolicySet;
 use stile_interrupter::{load_all, policy_set};
@@ -16,6 +17,25 @@ use crate::options::PolicyOptions;
 use crate::output;
 
 pub(crate) const NONE_STORED: &str = "the cluster has no policies; give some with --policies";
+
+/// Reads a cluster's policies of some kinds. With the kinds in CEL come Kubernetes' own, as far as they may be listed.
+pub(crate) async fn read_stored(
+    client: &kube::Client,
+    kinds: &[PolicyKind],
+) -> anyhow::Result<Vec<(PolicyKind, Value)>> {
+    let mut stored = read_kinds(client, kinds).await?;
+    if kinds.contains(&PolicyKind::VALIDATING_POLICY) {
+        match read_kinds(client, &PolicyKind::BUILT_IN).await {
+            Ok(built_in) => stored.extend(built_in),
+            Err(error) if error.is_forbidden => {
+                let warning = format!("leaving out the API server's own policies: {error}");
+                output::note("warning", stile_scan::visible(&warning));
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(stored)
+}
 
 /// Loads the policies of files and prints their warnings. It gives the set, and the objects that it was made from.
 pub(crate) fn load(

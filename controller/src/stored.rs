@@ -15,10 +15,13 @@ use crate::explain;
 pub struct Unlisted {
     pub(crate) plural: String,
     pub(crate) cause: String,
+    /// Whether the caller lacks the right.
+    pub is_forbidden: bool,
 }
 
 impl Unlisted {
     pub(crate) fn new(plural: String, error: kube::Error) -> Self {
+        let is_forbidden = matches!(&error, kube::Error::Api(status) if status.code == 403);
         let cause = match error {
             kube::Error::Api(status) if status.message.is_empty() => {
                 format!("the API server answered {}", status.code)
@@ -26,16 +29,11 @@ impl Unlisted {
             kube::Error::Api(status) => status.message,
             error => explain(&error),
         };
-        Self { plural, cause }
+        Self { plural, cause, is_forbidden }
     }
 }
 
-/// Every policy, template and waiver. A kind whose CRD is absent has none.
-pub async fn read(client: &kube::Client) -> Result<Vec<(PolicyKind, Value)>, Unlisted> {
-    read_kinds(client, &PolicyKind::ALL).await
-}
-
-/// Reads the stored objects of some kinds.
+/// Reads the stored objects of some kinds. A kind that is not served has none.
 pub async fn read_kinds(
     client: &kube::Client,
     kinds: &[PolicyKind],

@@ -42,7 +42,7 @@ async fn unread_resources(client: &kube::Client) -> Result<Vec<ApiResource>, Unl
     let discovery = discovery.map_err(|error| Unlisted::new("API groups".to_owned(), error))?;
     if let Some(group) = discovery.stale_groups.iter().find(|group| is_group_of_an_original(group)) {
         let cause = "its API server is down".to_owned();
-        return Err(Unlisted { plural: format!("kinds of {group}"), cause });
+        return Err(Unlisted { plural: format!("kinds of {group}"), cause, is_forbidden: false });
     }
     let unread = discovery.served.iter().filter(|it| {
         let known = PolicyKind::find(&it.group, &it.kind);

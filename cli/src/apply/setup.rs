@@ -104,8 +104,7 @@ impl Setup {
         let filter = Filter { namespace_labels: serve.namespace_labels(), ..Filter::default() };
         let (set, from_files) = match client.as_ref().filter(|_| self.policies.is_empty()) {
             Some(client) => {
-                let stored =
-                    stile_controller::stored::read_kinds(client, &serve.dialects.policy_kinds()).await?;
+                let stored = policies::read_stored(client, &serve.dialects.policy_kinds()).await?;
                 ensure!(!stored.is_empty(), policies::NONE_STORED);
                 (policies::compile(&stored, &settings), Vec::new())
             }

@@ -115,7 +115,7 @@ async fn examine_cluster(args: &Args) -> anyhow::Result<Examination> {
     }
     let flags =
         ServerFlags::read(Some(&client), FlagSet::Loading, &args.cluster.given, &args.options).await?;
-    let stored = stile_controller::stored::read(&client).await?;
+    let stored = crate::policies::read_stored(&client, &stile_api::kinds::PolicyKind::ALL).await?;
     let stored: Vec<_> = stored.iter().map(|(kind, object)| (*kind, object)).collect();
     let mut verdicts = examine(&stored, &flags.serve.options.settings());
     verdicts.extend(stile_controller::unsupported::examine(&client).await?);

@@ -36,7 +36,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (settings, namespace) = (args.settings(&serve), &serve.options.namespace);
     let policies = match client.filter(|_| args.policies.is_empty()) {
         Some(client) => {
-            let stored = stile_controller::stored::read_kinds(client, &serve.dialects.policy_kinds()).await?;
+            let stored = policies::read_stored(client, &serve.dialects.policy_kinds()).await?;
             // The reports of the last policy must go too.
             ensure!(!stored.is_empty() || args.store_limits().is_some(), policies::NONE_STORED);
             policies::compile(&stored, &settings)
