@@ -23,7 +23,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "PROGRAM")]
     file: PathBuf,
 
-    /// The document that it reads, in JSON or YAML. For CUE it is unified with the top level
+    /// The document that it reads, in JSON or YAML. For CUE it is unified with the top level. For CEL its keys
+    /// are the variables
     #[arg(short, long, value_name = "FILE")]
     input: Option<PathBuf>,
 }
@@ -38,6 +39,25 @@ enum Language {
     Gotemplate,
     /// JMESPath with Kyverno's functions
     Jmespath,
+    /// CEL with the libraries of Kubernetes and Kyverno
+    Cel,
+}
+
+/// What a CEL expression can know: each key of the input is a variable.
+struct CelHost<'a>(&'a Value);
+
+impl<'a> stile_cel::Host<'a> for CelHost<'a> {
+    fn global(&self, name: &str) -> stile_cel::Result<stile_cel::Value<'a>> {
+        Ok(self.0.get(name).map(Into::into).unwrap_or_default())
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    fn seed(&self) -> u64 {
+        RandomState::new().hash_one(())
+    }
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -97,6 +117,23 @@ fn evaluate(language: Language, source: &str, input: Option<&Value>) -> Result<V
             let seed = RandomState::new().hash_one(source);
             let environment = stile_jmespath::Environment { now: SystemTime::now(), seed };
             Ok(expression.evaluate(document.into(), &environment, &budget)?.to_json(&budget)?)
+        }
+        Language::Cel => {
+            let globals: Vec<_> = match document {
+                Value::Object(members) => members.keys().map(String::as_str).collect(),
+                Value::Null => Vec::new(),
+                _ => {
+                    return Err(SourceDiagnostic::new("--input must be a map, whose keys are the variables"));
+                }
+            };
+            let declarations = stile_cel::Declarations {
+                libraries: stile_cel::Libraries::Kyverno,
+                globals: &globals,
+                has_patch_types: true,
+                ..Default::default()
+            };
+            let (program, host) = (stile_cel::Program::compile(source, &declarations)?, CelHost(document));
+            Ok(stile_cel::Evaluator::new(&host, &[], &budget).evaluate(&program)?.to_json(&budget)?)
         }
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a, '_> {
         for pair in pairs {
             match pair? {
                 (turn, result) if purpose == Purpose::ToMap => {
-                    drop(map.insert(turn.key, result, self.budget)?)
+                    map.insert(turn.key, result, self.budget)?;
                 }
                 (_, Value::Map(entries)) => {
                     for (key, value) in entries.iter() {

@@ -13,6 +13,7 @@ use crate::ast::{Binding, Call, Element, Kind, Node};
 use crate::function::Context;
 use crate::{Error, Host, ListBuilder, MapBuilder, Program, Result, Value};
 
+pub(crate) use operators::arithmetic;
 pub use reason::{Reason, Seen};
 
 /// Evaluates the programs that share one input. Each of their `variables` is evaluated once, when it is first read.

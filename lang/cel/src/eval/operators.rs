@@ -51,7 +51,7 @@ fn apply<'a>(operator: Operator, left: &Value<'a>, right: &Value<'a>, budget: &B
     }))
 }
 
-fn arithmetic<'a>(
+pub(crate) fn arithmetic<'a>(
     operator: Operator,
     left: &Value<'a>,
     right: &Value<'a>,

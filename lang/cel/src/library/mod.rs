@@ -1,8 +1,19 @@
 //! The functions, by library.
 
+mod arguments;
+mod buffer;
+mod conversions;
+mod interpolation;
+mod lists;
+mod optionals;
+mod sets;
 mod standard;
+mod strings;
+mod times;
 
 use crate::Function;
+
+pub(crate) use conversions::duration_text;
 
 /// Whose libraries a program has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +44,16 @@ pub(crate) const TYPES: [&str; 15] = [
     "uint",
 ];
 
-const OF_KUBERNETES: &[&[Function]] = &[standard::FUNCTIONS];
+const OF_KUBERNETES: &[&[Function]] = &[
+    standard::FUNCTIONS,
+    conversions::FUNCTIONS,
+    times::FUNCTIONS,
+    optionals::FUNCTIONS,
+    strings::FUNCTIONS,
+    interpolation::FUNCTIONS,
+    lists::FUNCTIONS,
+    sets::FUNCTIONS,
+];
 
 const OF_KYVERNO: &[&[Function]] = &[];
 

@@ -1,7 +1,8 @@
 //! The functions of CEL itself, apart from conversions and times.
 
+use super::arguments::two_strings;
 use crate::function::Context;
-use crate::{Error, Function, Result, Text, Value};
+use crate::{Error, Function, Result, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::global("size", (1, 1), size),
@@ -24,13 +25,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(text.ends_with(&**part).into())
     }),
 ];
-
-pub(super) fn two_strings<'v, 'a>(arguments: &'v [Value<'a>]) -> Result<(&'v Text<'a>, &'v Text<'a>)> {
-    match arguments {
-        [Value::String(first), Value::String(second)] => Ok((first, second)),
-        _ => Err(Error::Unfit),
-    }
-}
 
 fn size<'a>(arguments: &[Value<'a>], context: &Context<'a, '_>) -> Result<Value<'a>> {
     Ok(Value::from(match arguments {

@@ -3,10 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Number, Value as Json};
-use stile_lang::go_time::{RFC3339_NANO, SECOND};
+use stile_lang::go_time::RFC3339_NANO;
 use stile_lang::{Budget, LimitError, MAX_JSON_DEPTH};
 
 use super::{List, Map, Value};
+use crate::library::duration_text;
 use crate::{Error, Result};
 
 impl<'a> From<&'a Json> for Value<'a> {
@@ -68,7 +69,7 @@ impl Value<'_> {
             }
             Self::Optional(Some(present)) => present.value.to_json_within(levels, budget)?,
             Self::Timestamp(time) => time.utc().format(RFC3339_NANO).into(),
-            Self::Duration(nanoseconds) => format!("{}s", *nanoseconds as f64 / SECOND as f64).into(),
+            Self::Duration(nanoseconds) => duration_text(*nanoseconds).into(),
             Self::Type(name) => (*name).into(),
             Self::Opaque(value) => copy(&value.text().ok_or_else(formless)?)?.into(),
         })
