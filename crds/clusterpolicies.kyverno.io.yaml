@@ -86,8 +86,22 @@ spec:
                   description: Which requests the rule is for, and either mutate or validate.
                   properties:
                     celPreconditions:
-                      description: Stile cannot run this, so a policy that has it is invalid.
-                      x-kubernetes-preserve-unknown-fields: true
+                      description: Conditions in CEL that must all hold for the rule to run.
+                      items:
+                        description: A test that a request must pass for a policy to apply.
+                        properties:
+                          expression:
+                            description: A CEL expression that gives true or false.
+                            type: string
+                          name:
+                            description: The name of the condition, for messages.
+                            type: string
+                        required:
+                        - expression
+                        - name
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
                     context:
                       description: More variables. Each can read those before it.
                       items:
@@ -1358,7 +1372,147 @@ spec:
                           description: Stile cannot run this, so a policy that has it is invalid.
                           x-kubernetes-preserve-unknown-fields: true
                         cel:
-                          description: Stile cannot run this, so a policy that has it is invalid.
+                          description: Expressions in CEL that must all be true.
+                          nullable: true
+                          properties:
+                            auditAnnotations:
+                              description: Kept, but it has no effect in Stile.
+                              items:
+                                description: An annotation for the request's event in the audit log.
+                                properties:
+                                  key:
+                                    description: The key of the annotation.
+                                    type: string
+                                  valueExpression:
+                                    description: A CEL expression that gives a string, or null for no annotation.
+                                    type: string
+                                required:
+                                - key
+                                - valueExpression
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: array
+                            expressions:
+                              description: Each must be true. The first that is not gives the message.
+                              items:
+                                description: A check that a request must pass.
+                                properties:
+                                  expression:
+                                    description: A CEL expression that gives true if the request is acceptable.
+                                    type: string
+                                  message:
+                                    description: What the client is told if the check fails.
+                                    nullable: true
+                                    type: string
+                                  messageExpression:
+                                    description: A CEL expression for the message. If it fails or gives no single line of text, message is used.
+                                    nullable: true
+                                    type: string
+                                  reason:
+                                    description: The reason in the status of a denial.
+                                    enum:
+                                    - Unauthorized
+                                    - Forbidden
+                                    - Invalid
+                                    - RequestEntityTooLarge
+                                    nullable: true
+                                    type: string
+                                required:
+                                - expression
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: array
+                            generate:
+                              description: Kept, but it has no effect in Stile.
+                              nullable: true
+                              type: boolean
+                            paramKind:
+                              description: The kind of the objects that the expressions read as `params`.
+                              nullable: true
+                              properties:
+                                apiVersion:
+                                  description: The group and the version, such as v1 or example.com/v1.
+                                  type: string
+                                kind:
+                                  description: The kind, such as ConfigMap.
+                                  type: string
+                              required:
+                              - apiVersion
+                              - kind
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            paramRef:
+                              description: Which objects of that kind are read. The expressions must be true with each.
+                              nullable: true
+                              properties:
+                                name:
+                                  description: The name of the one object. Give this or a selector.
+                                  nullable: true
+                                  type: string
+                                namespace:
+                                  description: Where the objects are, if their kind is namespaced. The default is the request's namespace.
+                                  nullable: true
+                                  type: string
+                                parameterNotFoundAction:
+                                  description: What it means that a policy has no parameters.
+                                  enum:
+                                  - Allow
+                                  - Deny
+                                  nullable: true
+                                  type: string
+                                selector:
+                                  description: The labels of the objects. Give this or a name.
+                                  nullable: true
+                                  properties:
+                                    matchExpressions:
+                                      description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                      items:
+                                        description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                        properties:
+                                          key:
+                                            description: key is the label key that the selector applies to.
+                                            type: string
+                                          operator:
+                                            description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                            type: string
+                                          values:
+                                            description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                      type: object
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            variables:
+                              description: Named expressions, which the others read as `variables.NAME`.
+                              items:
+                                description: A value that later expressions read as variables.NAME. It is computed when it is first read.
+                                properties:
+                                  expression:
+                                    description: A CEL expression, which can read the variables before this one.
+                                    type: string
+                                  name:
+                                    description: The name of the variable, which must be an identifier.
+                                    type: string
+                                required:
+                                - expression
+                                - name
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: array
+                          type: object
                           x-kubernetes-preserve-unknown-fields: true
                         deny:
                           description: Conditions under which it fails.
@@ -1753,8 +1907,22 @@ spec:
                     nullable: true
                     type: string
                   matchConditions:
-                    description: Stile cannot run this, so a policy that has it is invalid.
-                    x-kubernetes-preserve-unknown-fields: true
+                    description: Conditions in CEL that must all hold for any rule of the policy to run.
+                    items:
+                      description: A test that a request must pass for a policy to apply.
+                      properties:
+                        expression:
+                          description: A CEL expression that gives true or false.
+                          type: string
+                        name:
+                          description: The name of the condition, for messages.
+                          type: string
+                      required:
+                      - expression
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
                   timeoutSeconds:
                     description: Kept, but it has no effect in Stile.
                     format: int32

@@ -78,6 +78,12 @@ fn only_the_list_of_dialects_names_one() {
         let text = std::fs::read_to_string(file).unwrap();
         names.iter().any(|name| text.contains(name))
     });
+    // A ClusterPolicy has CEL in some of its fields.
+    let only_embeds_cel = |file: &PathBuf| {
+        let text = std::fs::read_to_string(file).unwrap().replace("stile_cel_policy::embedded", "");
+        file.starts_with(root().join("dialects/kyverno")) && !names.iter().any(|name| text.contains(name))
+    };
+    let naming = naming.filter(|file| !only_embeds_cel(file));
     assert_eq!(naming.collect::<Vec<_>>(), [root().join("controller/interrupter/src/dialects.rs")]);
 }
 

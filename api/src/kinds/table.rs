@@ -4,7 +4,7 @@ use super::{Definition, Dialect, PolicyKind, Role};
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: [Self; 3] = [Self::KUBEMOD, Self::KINITIRAS, Self::KYVERNO];
+    pub const ALL: [Self; 4] = [Self::KUBEMOD, Self::KINITIRAS, Self::KYVERNO, Self::CEL];
 
     /// The dialect of KubeMod.
     pub const KUBEMOD: Self = Self("kubemod");
@@ -18,7 +18,7 @@ impl Dialect {
 
 impl PolicyKind {
     /// Every kind that has a CRD, in the order of [`crate::crds`].
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 16] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
         Self::OVERRIDE_POLICY,
@@ -26,6 +26,11 @@ impl PolicyKind {
         Self::CLUSTER_POLICY,
         Self::POLICY,
         Self::POLICY_EXCEPTION,
+        Self::VALIDATING_POLICY,
+        Self::NAMESPACED_VALIDATING_POLICY,
+        Self::MUTATING_POLICY,
+        Self::NAMESPACED_MUTATING_POLICY,
+        Self::CEL_POLICY_EXCEPTION,
         Self::POLICY_TEMPLATE,
         Self::CLUSTER_TEMPLATE_POLICY,
         Self::TEMPLATE_POLICY,

@@ -4,10 +4,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::Rule;
-use crate::{PolicyStatus, any_json};
+use crate::PolicyStatus;
+use crate::cel::MatchCondition;
 
 /// The spec of a Policy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -159,10 +159,9 @@ pub struct WebhookConfiguration {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout_seconds: Option<i32>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub match_conditions: Option<Value>,
+    /// Conditions in CEL that must all hold for any rule of the policy to run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub match_conditions: Vec<MatchCondition>,
 }
 
 /// Another action for some namespaces.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{ContextEntry, FailureAction, FailureActionOverride, MatchResources};
 use crate::any_json;
+use crate::cel::{self, AuditAnnotation, MatchCondition, ParamKind, ParamRef, Variable};
 
 /// Which requests the rule is for, and either mutate or validate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,10 +54,9 @@ pub struct Rule {
     #[schemars(schema_with = "any_json")]
     pub verify_images: Option<Value>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub cel_preconditions: Option<Value>,
+    /// Conditions in CEL that must all hold for the rule to run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cel_preconditions: Vec<MatchCondition>,
 
     /// Kept, but it has no effect in Stile.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -185,10 +185,9 @@ pub struct Validation {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreach: Vec<ForEachValidation>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// Expressions in CEL that must all be true.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub cel: Option<Value>,
+    pub cel: Option<CelValidation>,
 
     /// Stile cannot run this, so a policy that has it is invalid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -295,4 +294,34 @@ pub struct Condition {
     /// Added to the message of a denial that this condition causes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+}
+
+/// A validation in CEL, as in a ValidatingAdmissionPolicy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CelValidation {
+    /// Each must be true. The first that is not gives the message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expressions: Vec<cel::Validation>,
+
+    /// Named expressions, which the others read as `variables.NAME`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
+
+    /// The kind of the objects that the expressions read as `params`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub param_kind: Option<ParamKind>,
+
+    /// Which objects of that kind are read. The expressions must be true with each.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub param_ref: Option<ParamRef>,
+
+    /// Kept, but it has no effect in Stile.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audit_annotations: Vec<AuditAnnotation>,
+
+    /// Kept, but it has no effect in Stile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generate: Option<bool>,
 }

@@ -1,7 +1,7 @@
 //! An explanation for programs.
 
 use serde_json::{Value, json};
-use stile_engine::model::{LookupRecord, Mismatch, PolicyId, Request, RuleOutcome, TracedRule};
+use stile_engine::model::{Cause, LookupRecord, Mismatch, PolicyId, Request, RuleOutcome, TracedRule};
 use stile_engine::run::overwrites;
 use stile_engine::run::{Admission, Overwrite};
 
@@ -48,6 +48,9 @@ fn rule(traced: &TracedRule<'_>, overwrites: Value) -> Value {
         _ => Value::Null,
     };
     let look_up = |LookupRecord { what, answer }: &LookupRecord| json!({"what": what, "found": answer == &Ok(true), "error": answer.as_ref().err()});
+    let cause = traced.cause.as_ref().map(|Cause { part, truth, values }| {
+        json!({"expression": part, "result": truth, "values": Value::from_iter(values.iter().cloned())})
+    });
     json!({
         "policy": name(traced.policy),
         "rule": traced.rule,
@@ -57,6 +60,7 @@ fn rule(traced: &TracedRule<'_>, overwrites: Value) -> Value {
         "matched": matched,
         "mismatch": mismatch,
         "message": message,
+        "cause": cause,
         "lookups": traced.lookups.iter().map(look_up).collect::<Value>(),
         "patch": traced.change.as_ref().map(|(before, after)| json_patch::diff(before, after)).unwrap_or_default(),
         "overwrites": overwrites,

@@ -31,7 +31,8 @@ pub(super) fn explanation(
         let (word, style, remarks) = describe(traced);
         let name = plain(&format!("{}, {}", traced.policy, traced.rule));
         lines.push(format!("  {}{name}", paint.with(style, format_args!("{word:<12}"))));
-        let remarks = remarks.into_iter().chain(traced.lookups.iter().map(look_up));
+        let cause = traced.cause.iter().map(|cause| format!("{cause:#}"));
+        let remarks = remarks.into_iter().chain(cause).chain(traced.lookups.iter().map(look_up));
         let remarks = remarks.flat_map(|remark| remark.lines().map(plain).collect::<Vec<_>>());
         let changes = traced.change.iter().flat_map(|(before, after)| diff::lines(before, after, paint));
         let overwritten =

@@ -13,7 +13,7 @@ use super::*;
 #[serde(deny_unknown_fields)]
 struct Case {
     name: String,
-    /// Each policy gets its `apiVersion`, and a name by its position unless it has one.
+    /// Each policy gets its `apiVersion`, and a name by its position, unless it has them.
     #[serde(default)]
     policies: Vec<Value>,
     /// Stands for one more: an enforced ClusterPolicy with these rules, which by default have names and match Pods.
@@ -112,10 +112,15 @@ impl Case {
                 "ClusterPolicy" | "Policy" => "kyverno.io/v1",
                 "PolicyException" => "kyverno.io/v2",
                 kind if kind.contains("Template") || kind == "PolicyWaiver" => "stile.dev/v1alpha1",
+                kind if kind.contains("AdmissionPolicy") => match kind.starts_with("Mutating") {
+                    true => "admissionregistration.k8s.io/v1beta1",
+                    false => "admissionregistration.k8s.io/v1",
+                },
+                kind if kind.ends_with("atingPolicy") => "policies.kyverno.io/v1",
                 _ => "policy.kcloudlabs.io/v1alpha1",
             };
             let mut whole = policy.clone();
-            whole["apiVersion"] = api_version.into();
+            whole["apiVersion"] = policy.get("apiVersion").cloned().unwrap_or(api_version.into());
             whole["metadata"]["name"] =
                 policy["metadata"].get("name").cloned().unwrap_or(format!("p{position}").into());
             whole

@@ -13,8 +13,12 @@ pub struct Dialects(pub &'static [&'static dyn Interrupter]);
 
 impl Dialects {
     /// Every dialect that Stile runs.
-    pub const ALL: Self =
-        Self(&[&stile_kubemod::KubeMod, &stile_kinitiras::Kinitiras, &stile_kyverno::Kyverno]);
+    pub const ALL: Self = Self(&[
+        &stile_kubemod::KubeMod,
+        &stile_kinitiras::Kinitiras,
+        &stile_kyverno::Kyverno,
+        &stile_cel_policy::Cel,
+    ]);
 
     /// The interrupter of a kind, with its position in the list. Stile's own kinds have none.
     pub(crate) fn interrupter(self, kind: PolicyKind) -> Option<(usize, &'static dyn Interrupter)> {

@@ -28,3 +28,10 @@ pub fn is_a_deployments_replica_set() -> Condition {
     let controller = Condition::Glob(Attribute::User, DEPLOYMENT_CONTROLLERS.map(str::to_owned).into());
     Condition::All(vec![is_kind("apps/v1", "ReplicaSet"), controller])
 }
+
+/// Holds for a ReplicaSet that names a Deployment as its owner. If its template came to differ from the Deployment's,
+/// that would make ReplicaSets without end.
+pub fn is_a_replica_set_of_a_deployment() -> Condition {
+    let is_owned = Condition::Glob(Attribute::OwnerKind, vec!["Deployment".to_owned()]);
+    Condition::All(vec![is_kind("apps/v1", "ReplicaSet"), is_owned])
+}

@@ -8,6 +8,7 @@ mod findings;
 mod header;
 mod interrupter;
 mod kind_info;
+pub mod kyverno;
 pub mod lints;
 mod place;
 pub mod schema;

@@ -88,6 +88,12 @@ impl Interrupter for Kyverno {
     }
 
     fn place(&self, keys: &[&str]) -> Place {
+        if let ["webhookConfiguration", ..]
+        | ["rules", "celPreconditions", ..]
+        | ["rules", "validate", "cel", ..] = keys
+        {
+            return stile_cel_policy::embedded::place(keys).unwrap_or(Place::Data);
+        }
         let ["rules", keys @ ..] = keys else { return Place::Data };
         // Under these, keys are those of an object, whatever they are called.
         let is_content = |key: &&str| {

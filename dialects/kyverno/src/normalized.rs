@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Hidden, Source};
 use stile_engine::step::Condition;
 
@@ -248,4 +249,6 @@ pub(crate) enum Assertion {
     AnyPattern(Data),
     /// `deny`: the object must not meet these conditions.
     Unless(Conditions),
+    /// `cel`: every one of these expressions must be true.
+    Cel(Box<Validations>),
 }

@@ -27,7 +27,6 @@ pub(crate) fn of(spec: &Value) -> Map<String, Value> {
 }
 
 fn of_rule(rule: &Value) -> Map<String, Value> {
-    // Stile cannot run CEL, and the error that says so keeps the rule from refusing what its conditions may leave out.
     let mut kept = only_members(rule, &["name", "match", "exclude", "celPreconditions"]);
     let calls_a_service =
         items(member(rule, "context")).iter().any(|entry| entry.pointer("/apiCall/service").is_some());

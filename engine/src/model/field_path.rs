@@ -47,12 +47,19 @@ impl FieldPath {
     /// Follows segments from a part of the object, which may be a copy. None if the object has no such part, or if
     /// it cannot be told which of several is meant.
     pub fn under(object: &Value, part: &Value, segments: &[String]) -> Option<Self> {
-        let only = |is_it: &dyn Fn(&Value) -> bool| {
-            let mut found = Vec::new();
-            search(object, is_it, &mut Vec::new(), &mut found);
-            found.pop().filter(|_| found.is_empty())
-        };
-        let start = only(&|value| std::ptr::eq(value, part)).or_else(|| only(&|value| value == part))?;
+        let itself = Self::under_the_only(object, &|value| std::ptr::eq(value, part), segments);
+        itself.or_else(|| Self::under_the_only(object, &|value| value == part, segments))
+    }
+
+    /// Follows segments from the part of the object that passes a test. None unless exactly one does.
+    pub fn under_the_only(
+        object: &Value,
+        is_it: &dyn Fn(&Value) -> bool,
+        segments: &[String],
+    ) -> Option<Self> {
+        let mut found = Vec::new();
+        search(object, is_it, &mut Vec::new(), &mut found);
+        let start = found.pop().filter(|_| found.is_empty())?;
         Some(Self::new(object, start.iter().chain(segments)))
     }
 }

@@ -87,6 +87,36 @@ pub struct HttpCall {
     pub options: HttpOptions,
 }
 
+impl HttpCall {
+    /// A call as Kyverno makes it: a GET, or with a body in JSON a POST, whose answer is the JSON of the reply.
+    /// `ca_bundle` counts for more than that of the policy's `options`.
+    pub fn for_json(
+        url: String,
+        headers: impl IntoIterator<Item = (String, String)>,
+        body: Option<Hidden>,
+        ca_bundle: Option<&str>,
+        options: &HttpOptions,
+    ) -> Self {
+        const TIMEOUT: Duration = Duration::from_secs(3);
+        let content_type = body.as_ref().map(|_| ("content-type".to_owned(), "application/json".to_owned()));
+        let headers = content_type.into_iter().chain(headers);
+        Self {
+            method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
+            url: Hidden(url),
+            headers: headers.map(|(name, value)| (name.to_lowercase(), Hidden(value))).collect(),
+            body,
+            auth: options.credentials_secret.as_ref().map(|_| BearerAuth::default()),
+            client_identity: None,
+            wants_only_body: true,
+            timeout: options.timeout.unwrap_or(TIMEOUT),
+            options: HttpOptions {
+                ca_bundle: ca_bundle.or(options.ca_bundle.as_deref()).map(str::to_owned),
+                ..options.clone()
+            },
+        }
+    }
+}
+
 /// The answer to a look-up.
 pub type Found = Result<Option<Arc<Value>>, LookupError>;
 

@@ -58,7 +58,8 @@ impl Mismatch {
         Self { criterion: format!("{} of {other}", self.criterion), ..self }
     }
 
-    pub(crate) fn of_labels(tests: &[LabelTest], object: &Value) -> Option<Self> {
+    /// The first of these tests that the labels of an object fail.
+    pub fn of_labels(tests: &[LabelTest], object: &Value) -> Option<Self> {
         tests.iter().find(|test| !test.passes(object)).map(|test| Self::of_label(test, object))
     }
 

@@ -1,6 +1,7 @@
 //! Plain data, which every other layer shares. Nothing here runs a rule or changes an object.
 
 mod amount;
+mod cause;
 mod cluster_calls;
 mod diagnostic;
 mod field_path;
@@ -23,6 +24,7 @@ mod values;
 mod yield_signal;
 
 pub use amount::Amount;
+pub use cause::Cause;
 pub use cluster_calls::Collection;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};
 pub use field_path::{FieldPath, PathStep};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Diagnostic, FieldPath, Mismatch, Mode, PolicyId, Stage};
+use super::{Cause, Diagnostic, FieldPath, Mismatch, Mode, PolicyId, Stage};
 
 /// How much of a trace to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,8 @@ pub struct TracedRule<'s> {
     pub change: Option<(Value, Value)>,
     /// The fields for which the object failed the check, if the rule knows them.
     pub offending: Vec<FieldPath>,
+    /// The part of an expression for which the object failed the check, if the rule knows it.
+    pub cause: Option<Cause>,
 }
 
 /// What became of a rule.

@@ -67,16 +67,28 @@ impl RuleOutcome<'_> {
 impl<'s> TracedRule<'s> {
     fn new(stage: Stage, policy: &'s CompiledPolicy, rule: &'s str, outcome: RuleOutcome<'s>) -> Self {
         let (policy, mode) = (&policy.normalized().id, policy.normalized().mode);
-        Self { policy, mode, rule, stage, outcome, lookups: Vec::new(), change: None, offending: Vec::new() }
+        Self {
+            policy,
+            mode,
+            rule,
+            stage,
+            outcome,
+            lookups: Vec::new(),
+            change: None,
+            offending: Vec::new(),
+            cause: None,
+        }
     }
 
-    fn with_notes(mut self, Noted { mismatch, has_matched, lookups, offending }: Noted) -> Self {
+    fn with_notes(mut self, Noted { mismatch, has_matched, lookups, offending, cause }: Noted) -> Self {
         match (&self.outcome, mismatch) {
             (RuleOutcome::Unmatched(None), mismatch) => self.outcome = RuleOutcome::Unmatched(mismatch),
             (RuleOutcome::Unchanged, mismatch @ Some(_)) if !has_matched => {
                 self.outcome = RuleOutcome::Unmatched(mismatch)
             }
-            (RuleOutcome::Denied(_) | RuleOutcome::Audited(_), _) => self.offending = offending,
+            (RuleOutcome::Denied(_) | RuleOutcome::Audited(_), _) => {
+                (self.offending, self.cause) = (offending, cause)
+            }
             _ => {}
         }
         Self { lookups, ..self }

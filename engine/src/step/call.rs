@@ -63,6 +63,16 @@ impl<'f> Call<'f> {
         Ok(found)
     }
 
+    /// A seed for random values, which is another at each call.
+    pub fn next_seed(&self) -> u64 {
+        self.seed.replace(self.seed.get().wrapping_add(1))
+    }
+
+    /// Whose objects the policy may read.
+    pub fn tenancy(&self) -> &'f Tenancy {
+        self.state.tenancy
+    }
+
     /// The request's members apart from its objects, its operation, its namespace and its user.
     pub fn request_details(&self) -> &'f Value {
         self.state.parsed.details(self.request)

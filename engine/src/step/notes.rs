@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::model::{
-    FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials,
+    Cause, FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials,
 };
 
 /// What the steps of one rule have noted for its trace.
@@ -20,6 +20,8 @@ pub(crate) struct Noted {
     pub(crate) lookups: Vec<LookupRecord>,
     /// The fields of the latest failure.
     pub(crate) offending: Vec<FieldPath>,
+    /// The cause of the latest failure.
+    pub(crate) cause: Option<Cause>,
 }
 
 impl Notes {
@@ -41,6 +43,11 @@ impl Notes {
     /// Notes the fields for which the object fails a check, in place of those of an earlier failure.
     pub fn blame(&self, fields: impl IntoIterator<Item = FieldPath>) {
         self.noted().offending = fields.into_iter().collect();
+    }
+
+    /// Notes the part of an expression for which the object fails a check.
+    pub fn explain(&self, cause: Cause) {
+        self.noted().cause = Some(cause);
     }
 
     pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {

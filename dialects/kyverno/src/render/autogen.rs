@@ -3,7 +3,6 @@
 use serde_json::Value;
 use stile_api::kinds::{WORKLOADS, Workload};
 use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
-use stile_engine::step::{Attribute, Condition};
 
 use super::matching::{filters, kind_names, kind_pattern, single_name};
 use super::pod_template::{PodTemplate, Purpose};
@@ -116,14 +115,6 @@ fn with_group(name: &str) -> String {
         }
         _ => name.to_owned(),
     }
-}
-
-/// Holds for all but a Deployment's ReplicaSets. If their template came to differ from its own, it would make
-/// ReplicaSets without end.
-pub(super) fn spare_rolled_out_replica_sets() -> Condition {
-    let is_replica_set = Condition::Kind { api_version: "apps/v1".to_owned(), kind: "ReplicaSet".to_owned() };
-    Condition::All(vec![is_replica_set, Condition::Glob(Attribute::OwnerKind, vec!["Deployment".to_owned()])])
-        .negated()
 }
 
 fn all_filters(rule: &Rule) -> impl Iterator<Item = &ResourceFilter> {

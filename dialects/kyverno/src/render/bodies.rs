@@ -1,6 +1,7 @@
 //! The body of a rule: its context, its preconditions, and either `mutate` or `validate`.
 
 use stile_api::kyverno;
+use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Class, Code};
 
 use super::context::entries;
@@ -15,10 +16,14 @@ pub(super) enum RuleBody {
     Validation(Option<Validation>),
 }
 
-pub(super) fn render(rule: &kyverno::Rule, field: &str, context: &mut RuleContext<'_>) -> RuleBody {
+pub(super) fn render(
+    rule: &kyverno::Rule,
+    cel: Option<Validations>,
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> RuleBody {
     let is_refused = context.refuse(format!("{field}.generate"), &rule.generate)
-        | context.refuse(format!("{field}.verifyImages"), &rule.verify_images)
-        | context.refuse(format!("{field}.celPreconditions"), &rule.cel_preconditions);
+        | context.refuse(format!("{field}.verifyImages"), &rule.verify_images);
     if super::is_given(&rule.image_extractors) && !is_refused {
         context.findings.flag(
             Code::NoEffect,
@@ -49,7 +54,7 @@ pub(super) fn render(rule: &kyverno::Rule, field: &str, context: &mut RuleContex
             }))
         }
         (None, Some(validate)) => RuleBody::Validation(validation(
-            validate,
+            (validate, cel),
             entries,
             preconditions,
             &format!("{field}.validate"),

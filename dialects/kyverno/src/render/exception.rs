@@ -2,6 +2,7 @@
 
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{Exception, PolicyExceptionSpec, Spec};
+use stile_dialect::kyverno::honours_exception;
 use stile_dialect::{Findings, Header, Settings};
 use stile_engine::model::Class;
 use stile_engine::policy::{Waived, Waiver};
@@ -18,15 +19,7 @@ pub(crate) fn render(
     if is_given(&spec.pod_security) {
         findings.error_of(Class::Unsupported, "spec.podSecurity", "Stile cannot run this");
     }
-    // Whoever could write one anywhere could switch off any policy.
-    let home = header.home.as_deref().unwrap_or_default();
-    let is_honoured = settings.exception_namespaces.iter().any(|named| named == home || named == "*");
-    if !is_honoured {
-        findings.warn(
-            "metadata.namespace",
-            format!("it has no effect unless Stile runs with --exception-namespace {home}"),
-        );
-    }
+    let is_honoured = honours_exception(header, settings, findings);
     let context = &mut RuleContext { header, spec: &Spec::default(), name: "", controllers: None, findings };
     // As an `exclude`, so that a request that names no user is not exempt.
     let requests = matching::block(&spec.match_, "spec.match", false, context);

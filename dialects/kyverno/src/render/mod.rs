@@ -3,6 +3,7 @@
 pub(crate) mod autogen;
 mod background;
 mod bodies;
+mod cel;
 mod conditions;
 mod context;
 mod default_filters;
@@ -19,9 +20,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
+use stile_cel_policy::embedded::Surroundings;
+use stile_dialect::components::is_a_replica_set_of_a_deployment;
+use stile_dialect::kyverno::{keep_to_where_it_runs, rating, warn_of_timeout};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Class, Code, Operation, Tenancy};
-use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rating, Rule};
+use stile_engine::model::{Class, Operation, Tenancy};
+use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rule};
 use stile_engine::step::Condition;
 
 use crate::lints::differences::may_match_an_unknown_creator;
@@ -74,28 +78,17 @@ pub(crate) fn render(
     settings: &Settings,
     findings: &mut Findings,
 ) -> Policy {
-    let mut policy = Policy { rating: rating(object), ..header.outline(&crate::SEMANTICS) };
+    let mut policy = Policy {
+        rating: rating(object),
+        on_error: on_error(header, &spec),
+        ..header.outline(&crate::SEMANTICS)
+    };
     let webhook = spec.webhook_configuration.clone().unwrap_or_default();
-    if header.on_error.is_none()
-        && webhook.failure_policy.or(spec.failure_policy) == Some(FailurePolicy::Ignore)
-    {
-        policy.on_error = OnError::Skip;
-    }
-    if is_given(&webhook.match_conditions) {
-        findings.error_of(
-            Class::Unsupported,
-            "spec.webhookConfiguration.matchConditions",
-            "Stile cannot run CEL; use preconditions",
-        );
-    }
-    for (field, seconds) in [
-        ("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds),
-        ("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds),
-    ] {
-        if seconds.is_some() {
-            findings.flag(Code::NoEffect, field, "has no effect: --webhook-timeout holds for all policies");
-        }
-    }
+    let field = "spec.webhookConfiguration.matchConditions";
+    let surroundings = Surroundings { spares_deletions: true, ..Surroundings::default() };
+    policy.select.extend(surroundings.conditions(&webhook.match_conditions, field, findings));
+    warn_of_timeout("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds, findings);
+    warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds, findings);
     policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
     policy.scope.resources = None;
 
@@ -131,30 +124,21 @@ pub(crate) fn render(
     if let (Some(listed), Tenancy::Cluster) = (listed, &policy.tenancy) {
         policy.scope.namespaces = Namespaces::Listed(listed.concat());
     }
-    if spec.admission == Some(false) && !settings.is_for_a_scan {
-        findings.flag(Code::NoEffect, "spec.admission", "is false, so the policy runs only in `stile scan`");
-    }
-    let runs_here = if settings.is_for_a_scan { spec.background } else { spec.admission };
-    if runs_here == Some(false) {
-        for rule in &mut policy.rules {
-            rule.operations.clear();
-        }
-    }
+    keep_to_where_it_runs(
+        &mut policy,
+        (spec.admission, spec.background),
+        "spec.admission",
+        settings,
+        findings,
+    );
     policy
 }
 
-/// The severity and the category in a policy's annotations. A report's schema may refuse an unknown severity, so that
-/// is dropped.
-fn rating(object: &Value) -> Rating {
-    let annotation = |name: &str| {
-        object.pointer("/metadata/annotations")?.get(format!("policies.kyverno.io/{name}"))?.as_str()
-    };
-    let given = annotation("severity").unwrap_or_default();
-    Rating {
-        severity: Rating::SEVERITIES.into_iter().find(|known| known.eq_ignore_ascii_case(given)),
-        category: annotation("category").map(str::to_owned),
-        mode: None,
-    }
+/// What an error in a rule means. Stile's own annotation counts for more than the spec.
+fn on_error(header: &Header, spec: &Spec) -> OnError {
+    let of_the_webhook = spec.webhook_configuration.as_ref().and_then(|webhook| webhook.failure_policy);
+    let ignores = of_the_webhook.or(spec.failure_policy) == Some(FailurePolicy::Ignore);
+    header.on_error.unwrap_or(if ignores { OnError::Skip } else { OnError::Deny })
 }
 
 fn render_rule(
@@ -167,12 +151,14 @@ fn render_rule(
 ) -> Option<Rule> {
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
     let context = &mut RuleContext { header, spec, name: &rule.name, controllers, findings };
-    let body = bodies::render(&rule, field, context);
+    let (cel, cel_preconditions) = cel::render(&rule, field, context);
+    let body = bodies::render(&rule, cel, field, context);
     let mut when =
         vec![default_filters::condition(&rule, context), matching::condition(&rule, field, context)];
     if controllers.is_some() && rule.mutate.is_some() {
-        when.push(autogen::spare_rolled_out_replica_sets());
+        when.push(is_a_replica_set_of_a_deployment().negated());
     }
+    when.extend(cel_preconditions);
     let (when, operations) = (Condition::All(when), matching::operations(&rule));
     let only_audits = matches!(&body, RuleBody::Validation(Some(check)) if check.only_audits());
     let action = match body {

@@ -19,12 +19,15 @@ struct Resolver<'r> {
 
 impl Resolver<'_> {
     fn visit(&mut self, value: &mut Value, path: &mut Vec<String>, field: &str) {
+        let is_cel = *path == ["celPreconditions"] || *path == ["validate", "cel"];
         let mut visit = |member: &mut Value, segment: String, field: String| {
             path.push(segment);
             self.visit(member, path, &field);
             path.pop();
         };
         match value {
+            // In CEL, `$(` is plain text.
+            _ if is_cel => {}
             Value::Array(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     visit(item, index.to_string(), format!("{field}[{index}]"));

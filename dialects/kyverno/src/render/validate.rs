@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use stile_api::kyverno::{self, Deny, FailureAction, FailureActionOverride, ForEachValidation};
+use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Class, Code, Source};
 use stile_engine::step::{Attribute, Condition};
 
@@ -12,16 +13,15 @@ use super::{RuleContext, conditions, matching};
 use crate::normalized::{Assertion, Block, Body, Conditions, ContextEntry, Data, ForEach, Validation};
 
 pub(super) fn validation(
-    validate: &kyverno::Validation,
+    (validate, cel): (&kyverno::Validation, Option<Validations>),
     entries: Vec<ContextEntry>,
     preconditions: Conditions,
     field: &str,
     context: &mut RuleContext<'_>,
 ) -> Option<Validation> {
-    let kyverno::Validation {
-        cel, pod_security, manifests, assert, pattern, any_pattern, deny, foreach, ..
-    } = validate;
-    let refused = [("cel", cel), ("podSecurity", pod_security), ("manifests", manifests), ("assert", assert)];
+    let kyverno::Validation { pod_security, manifests, assert, pattern, any_pattern, deny, foreach, .. } =
+        validate;
+    let refused = [("podSecurity", pod_security), ("manifests", manifests), ("assert", assert)];
     if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
         return None;
     }
@@ -32,7 +32,17 @@ pub(super) fn validation(
         }
         other => other.clone(),
     });
-    let body = assertion(pattern, any_pattern, deny, foreach, field, context);
+    let is_cel = cel.is_some();
+    let body = match cel
+        .filter(|_| pattern.is_none() && any_pattern.is_none() && deny.is_none() && foreach.is_empty())
+    {
+        Some(cel) => Body::Step(Assertion::Cel(Box::new(cel))),
+        None if is_cel => {
+            context.findings.error(field, "cannot have cel beside pattern, anyPattern, deny or foreach");
+            return None;
+        }
+        None => assertion(pattern, any_pattern, deny, foreach, field, context),
+    };
 
     let spec = context.spec;
     let by_default = validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces);
@@ -51,11 +61,12 @@ pub(super) fn validation(
         message: validate
             .message
             .iter()
-            .find(|text| !text.is_empty())
+            .find(|text| !text.is_empty() && !is_cel)
             .map(|text| Source::new(format!("{field}.message"), text)),
         // Kyverno tolerates none under preconditions, and policies that guard updates rely on that.
         tolerates_old_failures: validate.allow_existing_violations != Some(false)
-            && preconditions == Conditions::default(),
+            && preconditions == Conditions::default()
+            && !is_cel,
         block: Block { entries, preconditions, body },
         enforces_where,
         enforces: by_default,

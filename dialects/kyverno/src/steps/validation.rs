@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::{Value, json};
+use stile_cel_policy::embedded::{CompiledValidations, Verdict};
 use stile_engine::model::{Diagnostic, FieldPath, Input, Mismatch, Mode, Operation, Usage};
 use stile_engine::object::images_of;
 use stile_engine::step::{
@@ -33,6 +34,7 @@ enum Assertion {
     Pattern(Prepared<Pattern>),
     AnyPattern(Prepared<Vec<Pattern>>),
     Unless(Conditions),
+    Cel(CompiledValidations),
 }
 
 #[derive(PartialEq)]
@@ -104,7 +106,7 @@ impl Step for ValidationStep {
     fn properties(&self) -> Properties {
         Properties {
             denies_the_update: !self.tests_content,
-            tells_violations_apart: self.tests_content,
+            tells_violations_apart: self.tells_violations_apart(),
             ..Properties::default()
         }
     }
@@ -120,6 +122,11 @@ impl Step for ValidationStep {
 }
 
 impl ValidationStep {
+    /// CEL only says yes or no, so no ledger can excuse one of its violations.
+    fn tells_violations_apart(&self) -> bool {
+        self.tests_content && !self.block.has_step(&|assertion| matches!(assertion, Assertion::Cel(_)))
+    }
+
     fn compile(validation: &Validation, compiler: &mut Compiler) -> Option<Self> {
         let enforces_where = compiler.each(&validation.enforces_where, |(condition, enforces), compiler| {
             Some((condition.compile(compiler)?, *enforces))
@@ -193,6 +200,7 @@ impl Assertion {
             normalized::Assertion::Unless(conditions) => {
                 Self::Unless(Conditions::compile(conditions, names)?)
             }
+            normalized::Assertion::Cel(validations) => Self::Cel(validations.compile(names.compiler)?),
         })
     }
 
@@ -202,6 +210,7 @@ impl Assertion {
             Self::Pattern(pattern) => pattern.variables(),
             Self::AnyPattern(list) => list.variables(),
             Self::Unless(conditions) => conditions.first_variables(),
+            Self::Cel(_) => Vec::new(),
         }
     }
 }
@@ -250,7 +259,7 @@ impl Validator<'_> {
     ) -> Result<Option<Ledger>, Stop> {
         let is_tolerable = match self.tolerance {
             Tolerance::AsWritten => self.step.tolerates_old_failures && view.operation() == Operation::Update,
-            Tolerance::Always => self.step.tests_content,
+            Tolerance::Always => self.step.tells_violations_apart(),
             Tolerance::Never => false,
         };
         let Some(object) = is_tolerable.then(|| view.stored_object()).transpose()?.flatten() else {
@@ -342,6 +351,11 @@ impl Validator<'_> {
                 let unexplained = || format!("validation error: rule {name} failed");
                 Ok(RuleResult::Fail(if parts.is_empty() { unexplained() } else { parts.join("; ") }))
             }
+            (Assertion::Cel(validations), _) => Ok(match validations.judge(*scope.view)? {
+                Verdict::Pass => RuleResult::Pass,
+                Verdict::Skip => RuleResult::Skip,
+                Verdict::Fail(message) => RuleResult::Fail(message),
+            }),
             (_, None) => Ok(RuleResult::Skip),
             (Assertion::Pattern(pattern), Some(value)) => {
                 let fill = pattern.filler(scope);

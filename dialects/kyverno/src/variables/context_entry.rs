@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use stile_engine::model::{
-    ClusterCall, Diagnostic, Hidden, HttpCall, HttpOptions, LookedUp, Lookup, ObjectQuery, Pick, Source,
+    ClusterCall, Diagnostic, Hidden, HttpCall, LookedUp, Lookup, ObjectQuery, Pick, Source,
 };
 use stile_engine::step::Stop;
 use stile_lang::charge_json;
@@ -16,8 +15,6 @@ use super::text::Part;
 use super::{Names, Provenance, Query, Scope, Text, Tree};
 use crate::normalized;
 use crate::pattern::literal::Signs;
-
-const HTTP_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(crate) struct ContextEntry {
     field: String,
@@ -173,28 +170,21 @@ impl ContextEntry {
                 Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body?, interest })
             }
             ContextSource::Service { url, headers, body, ca_bundle } => {
-                let (options, headers) = (scope.view.call.http, headers.fill(scope)?);
-                let text =
-                    |value: &Value| Hidden(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-                let given = headers
+                let headers = headers.fill(scope)?;
+                let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                let headers = headers
                     .as_object()
                     .into_iter()
                     .flatten()
-                    .map(|(name, value)| (name.to_lowercase(), text(value)));
-                let content_type =
-                    body.as_ref().map(|_| ("content-type".to_owned(), Hidden("application/json".to_owned())));
-                let ca_bundle = ca_bundle.as_ref().or(options.ca_bundle.as_ref()).cloned();
-                Lookup::Http(Box::new(HttpCall {
-                    method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
-                    url: Hidden(url.url(scope)?),
-                    headers: content_type.into_iter().chain(given).collect(),
-                    body: json(body)?,
-                    auth: options.credentials_secret.as_ref().map(|_| Default::default()),
-                    client_identity: None,
-                    wants_only_body: true,
-                    timeout: options.timeout.unwrap_or(HTTP_TIMEOUT),
-                    options: HttpOptions { ca_bundle, ..options.clone() },
-                }))
+                    .map(|(name, value)| (name.clone(), text(value)));
+                let call = HttpCall::for_json(
+                    url.url(scope)?,
+                    headers,
+                    json(body)?,
+                    ca_bundle.as_deref(),
+                    scope.view.call.http,
+                );
+                Lookup::Http(call.into())
             }
         }))
     }

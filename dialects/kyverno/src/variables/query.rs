@@ -187,8 +187,7 @@ impl Query {
             Some(root) => Value::Json(root),
             None => scope.root(expression.reads(), self)?,
         };
-        let seed = call.seed.replace(call.seed.get().wrapping_add(1));
-        let environment = Environment { now: call.now, seed };
+        let environment = Environment { now: call.now, seed: call.next_seed() };
         Ok(expression.evaluate(root, &environment, call.budget))
     }
 

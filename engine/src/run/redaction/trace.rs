@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::mask::HIDDEN;
 use super::words::{public_diagnostic, public_message};
 use super::{Redactor, public_change};
-use crate::model::{LookupRecord, Mismatch, Request, RuleOutcome, TracedRule, metadata_mut};
+use crate::model::{Cause, LookupRecord, Mismatch, Request, RuleOutcome, TracedRule, metadata_mut};
 
 pub(super) fn redact<'s>(
     trace: &mut [TracedRule<'s>],
@@ -29,6 +29,8 @@ pub(super) fn redact<'s>(
     for traced in trace {
         let twin = twins.get(&traced.rule.as_ptr());
         redact_outcome(&mut traced.outcome, twin.map(|twin| &twin.outcome), redactor);
+        traced.cause =
+            traced.cause.take().zip(twin.and_then(|twin| twin.cause.as_ref())).and_then(public_cause);
         let masked_lookups = twin.map_or(&[][..], |twin| &twin.lookups);
         for (position, look_up) in
             traced.lookups.iter_mut().enumerate().filter(|(_, it)| !masked_lookups.contains(it))
@@ -43,6 +45,14 @@ pub(super) fn redact<'s>(
             traced.change.take().map(|(before, after)| public_change([&before, &after], masked_change));
         [_, masked] = masked_change;
     }
+}
+
+/// Which part was false says something of a Secret too, unless it is the same without the Secret's values.
+fn public_cause((mut cause, twin): (Cause, &Cause)) -> Option<Cause> {
+    for value in cause.values.iter_mut().filter(|value| !twin.values.contains(value)) {
+        HIDDEN.clone_into(&mut value.1);
+    }
+    (cause.part == twin.part).then_some(cause)
 }
 
 fn redact_outcome(outcome: &mut RuleOutcome<'_>, twin: Option<&RuleOutcome<'_>>, redactor: &Redactor) {

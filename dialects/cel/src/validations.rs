@@ -1,0 +1,177 @@
+//! Runs validations.
+
+use serde_json::{Value as Json, json};
+use stile_cel::Value;
+use stile_engine::model::Mode;
+use stile_engine::step::{Compiler, NormalizedStep, Outcome, Step, StepContext, Stop, View};
+
+use crate::conditions::CompiledConditions;
+use crate::normalized::{Check, Validation, Validations};
+use crate::programs::{Expression, Loader, Runtime, Scope, deferred};
+
+/// The API server's limit on the result of a `messageExpression`.
+const MAX_MESSAGE_BYTES: usize = 5 << 10;
+
+/// The validations of one policy, ready to run.
+pub struct CompiledValidations {
+    runtime: Runtime,
+    conditions: CompiledConditions,
+    validations: Vec<CompiledValidation>,
+    audit_annotations: Vec<Expression>,
+    ignores_errors: bool,
+}
+
+struct CompiledValidation {
+    expression: Expression,
+    message_expression: Option<Expression>,
+    message: String,
+}
+
+/// What validations say of a request.
+pub enum Verdict {
+    /// All of them are true.
+    Pass,
+    /// They are not for this request.
+    Skip,
+    /// One is false, with this message.
+    Fail(String),
+}
+
+impl Validations {
+    /// Compiles the validations, and tells the compiler what they read. Where it gives none, it has recorded an error.
+    pub fn compile(&self, compiler: &mut Compiler) -> Option<CompiledValidations> {
+        let (compiled, usage) = compiler.recording(|compiler| {
+            let loader = Loader::new(&self.preamble.environment, compiler);
+            let conditions = CompiledConditions::compile(&self.preamble.conditions, &loader, compiler);
+            let validations = compiler
+                .each(&self.validations, |it, compiler| CompiledValidation::compile(it, &loader, compiler));
+            let audit_annotations =
+                compiler.each(&self.audit_annotations, |it, compiler| loader.expression(it, compiler));
+            Some(CompiledValidations {
+                runtime: loader.finish(compiler)?,
+                conditions: conditions?,
+                validations: validations?,
+                audit_annotations: audit_annotations?,
+                ignores_errors: self.preamble.ignores_errors,
+            })
+        });
+        compiler.usage.include(&usage);
+        compiled
+    }
+}
+
+impl CompiledValidation {
+    fn compile(validation: &Validation, loader: &Loader<'_>, compiler: &mut Compiler) -> Option<Self> {
+        let expression = loader.expression(&validation.expression, compiler);
+        let message_expression = match &validation.message_expression {
+            Some(source) => Some(loader.message(source, compiler)?),
+            None => None,
+        };
+        Some(Self { expression: expression?, message_expression, message: validation.message.clone() })
+    }
+
+    fn message<'a>(&'a self, scope: &Scope<'a, '_>) -> Result<String, Stop> {
+        let computed = self.message_expression.as_ref().map(|it| deferred(scope.value(it))).transpose()?;
+        let computed = computed.and_then(Result::ok).unwrap_or_default();
+        let is_a_line = |text: &&str| (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && !text.contains('\n');
+        Ok(computed.as_str().map(str::trim).filter(is_a_line).unwrap_or(&self.message).to_owned())
+    }
+}
+
+impl CompiledValidations {
+    /// Runs the validations with each of the parameters. Under `failurePolicy: Ignore`, an error counts only if no
+    /// validation is false.
+    pub fn judge(&self, view: View<'_>) -> Result<Verdict, Stop> {
+        let (mut verdict, mut ignored) = (Verdict::Skip, None);
+        if self.runtime.skips(&view) {
+            return Ok(verdict);
+        }
+        for params in self.runtime.parameters(&view)? {
+            match self.runtime.within(view, params, |scope| self.judge_once(scope, &view, &mut ignored))? {
+                Verdict::Skip => view.note(|view| self.conditions.mismatch(&self.runtime, view, params)),
+                Verdict::Pass => verdict = Verdict::Pass,
+                failure => return Ok(failure),
+            }
+        }
+        ignored.map_or(Ok(verdict), Err)
+    }
+
+    fn judge_once<'a>(
+        &'a self,
+        scope: &Scope<'a, '_>,
+        view: &View<'_>,
+        ignored: &mut Option<Stop>,
+    ) -> Result<Verdict, Stop> {
+        let mut tried = |result: Result<bool, Stop>| match deferred(result)? {
+            Err(stop) if self.ignores_errors => {
+                ignored.get_or_insert(stop);
+                Ok(None)
+            }
+            other => other.map(Some),
+        };
+        if tried(self.conditions.hold(scope))? != Some(true) {
+            return Ok(Verdict::Skip);
+        }
+        for validation in &self.validations {
+            if tried(scope.holds(&validation.expression))? == Some(false) {
+                if let Some(notes) = view.call.notes {
+                    let (cause, fields) = scope.cause(&validation.expression);
+                    notes.blame(fields);
+                    notes.explain(cause);
+                }
+                return validation.message(scope).map(Verdict::Fail);
+            }
+        }
+        for annotation in &self.audit_annotations {
+            tried(scope.value(annotation).and_then(|value| match value {
+                Value::Null | Value::String(_) => Ok(true),
+                _ => Err(Stop::failed(&annotation.source.field, "must give a string or null")),
+            }))?;
+        }
+        Ok(Verdict::Pass)
+    }
+}
+
+struct CheckStep {
+    validations: CompiledValidations,
+    denies: bool,
+    warns: bool,
+}
+
+impl NormalizedStep for Check {
+    fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
+        Some(Box::new(CheckStep {
+            validations: self.validations.compile(compiler)?,
+            denies: self.denies,
+            warns: self.warns,
+        }))
+    }
+
+    fn to_json(&self) -> Json {
+        json!({"cel": self})
+    }
+
+    fn modes(&self) -> Vec<Mode> {
+        vec![match (self.denies, self.warns) {
+            (true, _) => Mode::Enforce,
+            (false, true) => Mode::Warn,
+            (false, false) => Mode::Audit,
+        }]
+    }
+}
+
+impl Step for CheckStep {
+    fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
+        Ok(match self.validations.judge(context.view())? {
+            Verdict::Pass => Outcome::Done,
+            Verdict::Skip => Outcome::Skip,
+            Verdict::Fail(message) if self.denies => Outcome::Deny(Some(message)),
+            Verdict::Fail(message) => Outcome::Audit { message, warns: self.warns },
+        })
+    }
+
+    /// Parameters that are missing deny the request, whatever the actions are.
+    fn is_enforced(&self, view: &View<'_>) -> Result<bool, Stop> {
+        Ok(self.denies || deferred(self.validations.runtime.parameters(view))?.is_err())
+    }
+}
