@@ -78,7 +78,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             Kind::Call(call) => self.call(call, locals).map_err(|error| error.at(call.name_span)),
             Kind::Loop(each) => self.each(each, locals),
             Kind::Bind(binding, parts) => self.bind(*binding, parts, locals),
-            Kind::Or(_) => self.optional(node, locals).and_then(|value| Value::optional(value, self.budget)),
+            Kind::Or(_) => self.or(node, locals),
             Kind::OrValue(choices) => self.or_value(choices, locals),
         };
         value.map_err(|error| error.at(node.span))

@@ -19,10 +19,7 @@ impl<'a> Evaluator<'a, '_> {
         steps: &'a [Step],
         locals: Locals<'a, '_>,
     ) -> Result<Value<'a>> {
-        match self.walk(root, steps, locals)? {
-            Reached { value: Some(value), is_optional: false } => Ok(value),
-            Reached { value, .. } => Value::optional(value, self.budget),
-        }
+        self.closed(self.walk(root, steps, locals)?)
     }
 
     pub(super) fn has(&self, root: &'a Node, steps: &'a [Step], locals: Locals<'a, '_>) -> Result<bool> {
@@ -31,34 +28,50 @@ impl<'a> Evaluator<'a, '_> {
         Ok(self.step(parent, last, locals)?.value.is_some())
     }
 
-    /// What an optional holds. A path is followed without making the optional.
+    /// What an optional holds.
     pub(super) fn optional(&self, node: &'a Node, locals: Locals<'a, '_>) -> Result<Option<Value<'a>>> {
-        let _level = self.budget.descend()?;
-        let value = match &node.kind {
-            Kind::Path(root, steps) => match self.walk(root, steps, locals)? {
-                Reached { value: Some(value), is_optional: false } => value,
-                Reached { value, .. } => return Ok(value),
-            },
-            Kind::Or(choices) => {
-                let [first, second] = &**choices;
-                return self
-                    .optional(first, locals)?
-                    .map_or_else(|| self.optional(second, locals), |it| Ok(Some(it)));
+        match self.opened(node, locals)? {
+            Reached { value: Some(value), is_optional: false } => {
+                Err(mistyped("an optional, as from a.?b", &value).at(node.span))
             }
-            _ => self.value(node, locals)?,
-        };
-        match value {
-            Value::Optional(held) => Ok(held.map(|held| held.value.clone())),
-            other => Err(mistyped("an optional, as from a.?b", &other).at(node.span)),
+            Reached { value, .. } => Ok(value),
         }
     }
 
-    pub(super) fn or_value(
-        &self,
-        [first, second]: &'a [Node; 2],
-        locals: Locals<'a, '_>,
-    ) -> Result<Value<'a>> {
-        self.optional(first, locals)?.map_or_else(|| self.value(second, locals), Ok)
+    pub(super) fn or(&self, node: &'a Node, locals: Locals<'a, '_>) -> Result<Value<'a>> {
+        self.closed(self.opened(node, locals)?)
+    }
+
+    /// As in the API server, a first operand that is no optional is the result.
+    pub(super) fn or_value(&self, [first, second]: &'a [Node; 2], locals: Locals<'a, '_>) -> Result<Value<'a>> {
+        self.opened(first, locals)?.value.map_or_else(|| self.value(second, locals), Ok)
+    }
+
+    /// A value, or what it holds if it is an optional. A path is followed without making the optional.
+    fn opened(&self, node: &'a Node, locals: Locals<'a, '_>) -> Result<Reached<'a>> {
+        let _level = self.budget.descend()?;
+        let reached = match &node.kind {
+            Kind::Path(root, steps) => self.walk(root, steps, locals)?,
+            Kind::Or(choices) => {
+                let [first, second] = &**choices;
+                let first = self.opened(first, locals)?;
+                return if first.value.is_some() { Ok(first) } else { self.opened(second, locals) };
+            }
+            _ => Reached { value: Some(self.value(node, locals)?), is_optional: false },
+        };
+        Ok(match reached {
+            Reached { value: Some(Value::Optional(held)), is_optional: false } => {
+                Reached { value: held.map(|held| held.value.clone()), is_optional: true }
+            }
+            other => other,
+        })
+    }
+
+    fn closed(&self, reached: Reached<'a>) -> Result<Value<'a>> {
+        match reached {
+            Reached { value: Some(value), is_optional: false } => Ok(value),
+            Reached { value, .. } => Value::optional(value, self.budget),
+        }
     }
 
     pub(super) fn walk(
