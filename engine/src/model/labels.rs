@@ -6,6 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
+use stile_lang::names::{is_label_key, is_label_value};
 
 /// One requirement of a label selector. It displays as the API server's `labelSelector` spells it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -128,31 +129,6 @@ impl fmt::Display for LabelTest {
             (Some(values), true) => write!(f, "{} notin ({})", self.key, values.join(",")),
         }
     }
-}
-
-/// Whether a text can be the key of a label: a name, which may follow a DNS subdomain and a slash.
-pub fn is_label_key(key: &str) -> bool {
-    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    !name.is_empty() && is_label_value(name) && prefix.is_none_or(is_dns_subdomain)
-}
-
-/// Whether a text can be the value of a label: empty, or a word of at most 63 bytes.
-pub fn is_label_value(value: &str) -> bool {
-    value.is_empty() || value.len() <= 63 && is_word(value, b"-_.")
-}
-
-/// Whether a text is lower-case words between dots, as the name of an API group or of most objects is.
-pub fn is_dns_subdomain(text: &str) -> bool {
-    text.len() <= 253
-        && !text.bytes().any(|byte| byte.is_ascii_uppercase())
-        && text.split('.').all(|part| is_word(part, b"-"))
-}
-
-/// Whether a text is letters and digits, with any of `inner` between them.
-fn is_word(text: &str, inner: &[u8]) -> bool {
-    let bytes = text.as_bytes();
-    [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
-        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
 }
 
 #[cfg(test)]

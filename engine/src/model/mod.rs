@@ -31,7 +31,7 @@ pub use field_path::{FieldPath, PathStep};
 pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
 pub use identity::{Mode, PolicyId, Tenancy};
 pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};
-pub use labels::{LabelTest, is_dns_subdomain, is_label_key, is_label_value};
+pub use labels::LabelTest;
 pub use looked_up::LookedUp;
 pub use lookups::{
     ClusterCall, Found, HttpCall, Interest, Lookup, LookupError, Lookups, ObjectQuery, Pick, Requester,
@@ -41,6 +41,7 @@ pub use operation::{ModeFilter, Operation, Stage};
 pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
 pub use resources::{Endpoint, ResourceName, ResourceRule};
 pub use search::{all, any, is_listed, matches_glob};
+pub use stile_lang::names::{is_dns_subdomain, is_label_key, is_label_value};
 pub use synthetic_refs::{INJECT_NODE_ANNOTATION, NODE_NAME_ANNOTATION, SYNTHETIC_REFS, SyntheticRefs};
 pub use trace::{Detail, Failure, LookupRecord, RuleOutcome, TracedRule};
 pub use usage::{Input, Usage};

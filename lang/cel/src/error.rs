@@ -41,6 +41,10 @@ impl Error {
         Self::Failed(Box::new(Failure { diagnostic, variable: None, is_unanswered: true }))
     }
 
+    pub(crate) fn overflow() -> Self {
+        Self::failed("integer overflow")
+    }
+
     /// Gives the error this place, unless it has one.
     pub(crate) fn at(mut self, span: Span) -> Self {
         if let Self::Failed(failure) = &mut self {

@@ -1,4 +1,4 @@
-//! What a JSON value costs to copy or print.
+//! What a JSON value costs to parse, copy or print.
 
 use serde_json::Value;
 
@@ -20,6 +20,13 @@ pub fn charge_json(value: &Value, budget: &Budget) -> Result<(), LimitError> {
         }),
         Value::Null | Value::Bool(_) | Value::Number(_) => Ok(()),
     }
+}
+
+/// Charges the memory that parsing `text` as JSON may take, since the parser is not metered.
+pub fn charge_parsing(text: &str, budget: &Budget) -> Result<(), LimitError> {
+    // Every value but one follows one of these.
+    let values = text.bytes().filter(|byte| b"[,:".contains(byte)).count();
+    budget.allocate(text.len() + values * size_of::<Value>())
 }
 
 fn charge_text(text: &str, budget: &Budget) -> Result<(), LimitError> {

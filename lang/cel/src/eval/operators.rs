@@ -28,8 +28,8 @@ impl<'a> Evaluator<'a, '_> {
 
 pub(super) fn negate(value: Value<'_>) -> Result<Value<'_>> {
     match value {
-        Value::Int(number) => number.checked_neg().map(Value::Int).ok_or_else(overflow),
-        Value::Duration(length) => length.checked_neg().map(Value::Duration).ok_or_else(overflow),
+        Value::Int(number) => number.checked_neg().map(Value::Int).ok_or_else(Error::overflow),
+        Value::Duration(length) => length.checked_neg().map(Value::Duration).ok_or_else(Error::overflow),
         Value::Double(number) => Ok(Value::Double(-number)),
         other => Err(mistyped("an int or a double", &other)),
     }
@@ -60,7 +60,7 @@ pub(crate) fn arithmetic<'a>(
     use Operator::{Add, Divide, Multiply, Remainder, Subtract};
     use Value::{Bytes, Double, Duration, Int, List, String, Timestamp, Uint};
     match (left, operator, right) {
-        (Int(i64::MIN), Remainder, Int(-1)) => Err(overflow()),
+        (Int(i64::MIN), Remainder, Int(-1)) => Err(Error::overflow()),
         (Int(a), _, Int(b)) => whole(operator, (*a).into(), (*b).into()).map(Int),
         (Uint(a), _, Uint(b)) => whole(operator, (*a).into(), (*b).into()).map(Uint),
         (Double(a), Add, Double(b)) => Ok(Double(a + b)),
@@ -97,9 +97,5 @@ fn whole<T: TryFrom<i128>>(operator: Operator, a: i128, b: i128) -> Result<T> {
         Operator::Subtract => a.checked_sub(b),
         _ => a.checked_add(b),
     };
-    result.and_then(|result| result.try_into().ok()).ok_or_else(overflow)
-}
-
-fn overflow() -> Error {
-    Error::failed("integer overflow")
+    result.and_then(|result| result.try_into().ok()).ok_or_else(Error::overflow)
 }

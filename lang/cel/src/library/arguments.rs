@@ -1,5 +1,7 @@
 //! Takes apart the arguments that many functions have.
 
+use std::cmp::Ordering;
+
 use stile_lang::Budget;
 
 use super::buffer::charge_reading;
@@ -51,4 +53,11 @@ pub(super) fn optional_int(rest: &[Value<'_>]) -> Result<Option<i64>> {
 /// A last argument that says "at most so many". There is no bound if it is negative or left out.
 pub(super) fn at_most(rest: &[Value<'_>]) -> Result<usize> {
     Ok(optional_int(rest)?.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX))
+}
+
+/// The order of two arguments of one of a library's own types.
+pub(super) fn order_of<T: Opaque + Ord>(arguments: &[Value<'_>], budget: &Budget) -> Result<Ordering> {
+    let (first, second) = (opaque::<T>(arguments, 0)?, opaque(arguments, 1)?);
+    budget.steps(first.steps_to_compare())?;
+    Ok(first.cmp(second))
 }

@@ -3,13 +3,22 @@
 mod arguments;
 mod buffer;
 mod conversions;
+mod encodings;
+mod formats;
+mod images;
 mod interpolation;
+mod kyverno;
 mod lists;
+mod math;
+mod network;
 mod optionals;
+mod quantities;
 mod sets;
 mod standard;
 mod strings;
 mod times;
+mod urls;
+mod versions;
 
 use crate::Function;
 
@@ -53,9 +62,15 @@ const OF_KUBERNETES: &[&[Function]] = &[
     interpolation::FUNCTIONS,
     lists::FUNCTIONS,
     sets::FUNCTIONS,
+    urls::FUNCTIONS,
+    network::FUNCTIONS,
+    quantities::FUNCTIONS,
+    versions::FUNCTIONS,
+    formats::FUNCTIONS,
 ];
 
-const OF_KYVERNO: &[&[Function]] = &[];
+const OF_KYVERNO: &[&[Function]] =
+    &[math::FUNCTIONS, encodings::FUNCTIONS, images::FUNCTIONS, kyverno::FUNCTIONS];
 
 impl Libraries {
     pub(crate) fn functions(self) -> impl Iterator<Item = &'static Function> {

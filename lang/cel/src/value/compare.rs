@@ -34,7 +34,10 @@ impl<'a> Value<'a> {
                 true
             }
             (Self::Type(a), Self::Type(b)) => a == b,
-            (Self::Opaque(a), Self::Opaque(b)) => a.equals(&**b as &dyn Any),
+            (Self::Opaque(a), Self::Opaque(b)) => {
+                budget.steps(a.steps_to_compare())?;
+                a.equals(&**b as &dyn Any)
+            }
             _ => self.order_of_scalars(other).flatten().is_some_and(Ordering::is_eq),
         })
     }

@@ -1,10 +1,8 @@
 //! Values from JSON, and back.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde_json::{Number, Value as Json};
 use stile_lang::go_time::RFC3339_NANO;
-use stile_lang::{Budget, LimitError, MAX_JSON_DEPTH};
+use stile_lang::{Budget, LimitError, MAX_JSON_DEPTH, go_base64};
 
 use super::{List, Map, Value};
 use crate::library::duration_text;
@@ -54,7 +52,7 @@ impl Value<'_> {
                 number => number.into(),
             },
             Self::String(text) => copy(text)?.into(),
-            Self::Bytes(bytes) => copy(&STANDARD.encode(bytes))?.into(),
+            Self::Bytes(bytes) => copy(&go_base64::encode(bytes))?.into(),
             Self::List(list) => {
                 let levels = below()?;
                 list.iter().map(|item| item.to_json_within(levels, budget)).collect::<Result<_>>()?

@@ -81,6 +81,11 @@ pub trait Opaque: Any + Debug {
     /// Whether it is equal to another value, which may be of any library.
     fn equals(&self, other: &dyn Any) -> bool;
 
+    /// The steps that one comparison with it takes, if it can be of any size.
+    fn steps_to_compare(&self) -> usize {
+        0
+    }
+
     /// Its text, if it has one, for `stile explain` and as JSON.
     fn text(&self) -> Option<String>;
 

@@ -9,6 +9,7 @@ mod alphabet;
 mod atom;
 mod caches;
 mod cursor;
+mod example;
 mod replacement;
 mod search;
 #[cfg(test)]

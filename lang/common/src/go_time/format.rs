@@ -17,6 +17,12 @@ impl Time {
         text
     }
 
+    /// The cron schedule that names this minute, in this time's zone.
+    pub fn cron(&self) -> String {
+        let Civil { minute, hour, day, month, .. } = self.civil();
+        format!("{minute} {hour} {day} {month} {}", self.weekday())
+    }
+
     fn write(&self, text: &mut String, part: Part, civil: &Civil) -> fmt::Result {
         let name =
             |names: &[&'static str], index: i64| names.get(index as usize).copied().unwrap_or_default();

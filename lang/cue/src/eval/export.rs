@@ -1,10 +1,9 @@
 //! Turns concrete values into JSON.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use num_traits::ToPrimitive;
 use serde_json::{Map, Number, Value as Json};
 use stile_lang::charge_json;
+use stile_lang::go_base64;
 
 use super::Evaluator;
 use super::error::Outcome;
@@ -39,7 +38,7 @@ impl<'a> Evaluator<'a> {
             Value::Int(small) => small.into(),
             Value::Decimal(number) => self.json_number(number)?.into(),
             Value::String(text) => text.into(),
-            Value::Bytes(bytes) => STANDARD.encode(bytes).into(),
+            Value::Bytes(bytes) => go_base64::encode(bytes).into(),
             Value::Array(items) => {
                 items.iter().try_for_each(|item| charge_json(item, self.budget))?;
                 items.into()

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-use base64::engine::general_purpose::{GeneralPurpose, PAD};
+use stile_lang::go_base64;
 
 use super::{Call, Package, function};
 use crate::eval::error::Outcome;
@@ -15,11 +14,11 @@ pub(super) static BASE64: Package = Package {
     functions: &[
         function("Decode", "vs", |c| {
             standard(c)?;
-            let bytes = from_base64(c.str(1)).ok_or_else(|| c.unfit(c.value(1), "base64"))?;
+            let bytes = go_base64::decode(c.str(1)).ok_or_else(|| c.unfit(c.value(1), "base64"))?;
             c.slice(&bytes).map(Value::Bytes)
         }),
         function("DecodedLen", "vi", |c| standard(c).and_then(|()| Ok(Value::Int(c.int(1)? / 4 * 3)))),
-        function("Encode", "vy", |c| standard(c).and_then(|()| c.string(&to_base64(c.bytes(1))))),
+        function("Encode", "vy", |c| standard(c).and_then(|()| c.string(&go_base64::encode(c.bytes(1))))),
         function("EncodedLen", "vi", |c| {
             standard(c).and_then(|()| Ok(Value::Int((c.int(1)?.wrapping_add(2) / 3).wrapping_mul(4))))
         }),
@@ -45,18 +44,6 @@ pub(super) static HEX: Package = Package {
         function("EncodedLen", "i", |c| Ok(Value::Int(c.int(0)?.wrapping_mul(2)))),
     ],
 };
-
-/// Base64 as Go reads it, which ignores the spare bits of the last character.
-const ENGINE: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-
-pub(super) fn to_base64(bytes: &[u8]) -> String {
-    ENGINE.encode(bytes)
-}
-
-pub(super) fn from_base64(text: &str) -> Option<Vec<u8>> {
-    ENGINE.decode(text.replace(['\r', '\n'], "")).ok()
-}
 
 fn standard<'a>(c: &Call<'_, 'a>) -> Outcome<'a, ()> {
     c.expanding(c.bytes(1).len(), 2)?;

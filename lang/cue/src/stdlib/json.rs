@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use stile_lang::go_base64;
 use stile_lang::go_json::{self, Escapes};
 
-use super::encoding::to_base64;
 use super::json_text::{self, Token};
 use super::{Call, Package, function, test};
 use crate::eval::Requirement;
@@ -112,7 +112,7 @@ fn write_value<'a>(c: &Call<'_, 'a>, value: Value<'a>, out: &mut String) -> Outc
     c.expanding(value.as_bytes().map_or(8, <[u8]>::len), 2)?;
     match value {
         Value::String(text) => write_string(text, out),
-        Value::Bytes(bytes) => write_string(&to_base64(bytes), out),
+        Value::Bytes(bytes) => write_string(&go_base64::encode(bytes), out),
         _ if value.is_scalar() => out.push_str(&c.spelling(value)?),
         _ => return write_composite(c, value, out),
     }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::encoding::from_base64;
+use stile_lang::go_base64;
+
 use super::json::structure;
 use super::strconv::{signed_literal, split_sign};
 use super::yaml_write::marshal;
@@ -194,7 +195,7 @@ pub(super) fn classify(text: &str) -> Option<Plain> {
 fn scalar<'a>(c: &Call<'_, 'a>, text: &str, is_plain: bool, tag: Option<&str>) -> Outcome<'a> {
     match (tag, classify(text).filter(|_| is_plain || tag.is_some())) {
         (Some("binary"), _) => c
-            .slice(&from_base64(text).ok_or_else(|| c.error("a !!binary value is not base64"))?)
+            .slice(&go_base64::decode(text).ok_or_else(|| c.error("a !!binary value is not base64"))?)
             .map(Value::Bytes),
         (Some("str" | "timestamp"), _) | (None, None) => c.string(text),
         (Some("null"), _) | (None, Some(Plain::Null)) => Ok(Value::Null),

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use stile_lang::go_base64;
+
 use super::Call;
-use super::encoding::to_base64;
 use super::yaml::classify;
 use crate::eval::error::Outcome;
 use crate::eval::value::Value;
@@ -76,7 +77,7 @@ impl<'a> Writer<'_, '_, 'a> {
                 return self.block(text, indent);
             }
             Value::String(text) => inline(text),
-            Value::Bytes(bytes) => format!("!!binary {}", to_base64(bytes)),
+            Value::Bytes(bytes) => format!("!!binary {}", go_base64::encode(bytes)),
             _ => self.c.spelling(value)?.replace('E', "e"),
         };
         self.out.extend([&text, "\n"]);

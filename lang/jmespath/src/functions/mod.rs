@@ -6,12 +6,10 @@ mod collections;
 mod encoding;
 mod ordering;
 mod patterns;
-mod random;
 mod strings;
 mod time;
 mod types;
 mod versions;
-mod x509;
 
 use stile_lang::{Budget, LimitError, SourceDiagnostic, Span, go_regex, nearest};
 
@@ -23,18 +21,16 @@ use arguments::Arguments;
 pub(crate) use time::is_layout_of_digits;
 pub(crate) use versions::is_misread_by_kyverno;
 
-const FAMILIES: [&[Function]; 11] = [
+const FAMILIES: [&[Function]; 9] = [
     arithmetic::FUNCTIONS,
     collections::FUNCTIONS,
     encoding::FUNCTIONS,
     ordering::FUNCTIONS,
     patterns::FUNCTIONS,
-    random::FUNCTIONS,
     strings::FUNCTIONS,
     time::FUNCTIONS,
     types::FUNCTIONS,
     versions::FUNCTIONS,
-    x509::FUNCTIONS,
 ];
 
 type Body = for<'a> fn(&Arguments<'_, 'a>) -> Outcome<'a>;

@@ -12,6 +12,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("regex_replace_all_literal", 3, |a| replace(a, |a, out, _, text| a.append(out, text)))
         .with_regex(),
     function("pattern_match", 2, pattern_match).with_binary(),
+    function("random", 1, random).with_regex(),
 ];
 
 fn regex_match<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
@@ -53,4 +54,12 @@ fn expand(
     template: &str,
 ) -> Result<(), LimitError> {
     go_regex::expand(template, captures).try_for_each(|piece| a.append(out, piece))
+}
+
+fn random<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+    if a.string(0)?.is_empty() {
+        return Err(a.fault_in(0, "the pattern is empty"));
+    }
+    let example = a.regex()?.example(&mut a.evaluator.chance.borrow_mut(), a.budget);
+    Ok(example.map_err(|error| a.fault_in(0, error.message))?.into())
 }

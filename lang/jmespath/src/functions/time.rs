@@ -23,11 +23,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     function("time_parse", 2, parse),
     function("time_since", 3, since),
-    function("time_to_cron", 1, |a| {
-        let time = time(a, 0)?;
-        let civil = time.civil();
-        a.text(format!("{} {} {} {} {}", civil.minute, civil.hour, civil.day, civil.month, time.weekday()))
-    }),
+    function("time_to_cron", 1, |a| a.text(time(a, 0)?.cron())),
 ];
 
 const UNKNOWN_OFFSET: &str = "the abbreviation of a zone does not give its offset; use UTC, GMT or an offset";

@@ -1,41 +1,36 @@
-//! `x509_decode`: a certificate or a request for one, with the fields that Go's `crypto/x509` gives it.
+//! A certificate or a request for one, with the fields that Go's `crypto/x509` gives it.
 //! Nothing is verified.
 
 mod element;
 mod extensions;
 mod names;
 
-use base64::Engine;
 use serde_json::{Value as Json, json};
 
-use super::encoding::BASE64;
-use super::{Arguments, Function, function};
-use crate::error::Outcome;
-use crate::value::Value;
+use crate::{Budget, SourceDiagnostic, go_base64};
 use element::{BOOLEAN, EXPLICIT, Element, INTEGER, OCTET_STRING, bytes, push, set, set_all};
-
-pub(super) const FUNCTIONS: &[Function] = &[function("x509_decode", 1, decode)];
 
 /// The result is built before it can be measured. A few bytes of DER can become an object.
 const BYTES_PER_CHARACTER: usize = 64;
 const RSA: [u64; 7] = [1, 2, 840, 113_549, 1, 1, 1];
 const EXTENSION_REQUEST: [u64; 7] = [1, 2, 840, 113_549, 1, 9, 14];
 
-fn decode<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
-    let (label, body) =
-        first_block(a.string(0)?).ok_or_else(|| a.fault_in(0, "the string holds no PEM block"))?;
-    a.budget.steps(body.len())?;
-    a.budget.allocate(body.len().saturating_mul(BYTES_PER_CHARACTER))?;
+/// The fields of the first block of a PEM text. Errors never quote the text.
+pub fn decode(pem: &str, budget: &Budget) -> Result<Json, SourceDiagnostic> {
+    let fault = SourceDiagnostic::new;
+    let (label, body) = first_block(pem).ok_or_else(|| fault("the string holds no PEM block"))?;
+    budget.steps(body.len())?;
+    budget.allocate(body.len().saturating_mul(BYTES_PER_CHARACTER))?;
     let read = match label {
         "CERTIFICATE" => certificate,
         "CERTIFICATE REQUEST" => request,
-        _ => return Err(a.fault_in(0, "the first PEM block is no CERTIFICATE or CERTIFICATE REQUEST")),
+        _ => return Err(fault("the first PEM block is no CERTIFICATE or CERTIFICATE REQUEST")),
     };
-    let malformed = || a.fault_in(0, "the PEM block is malformed");
-    let der = BASE64.decode(body.replace([' ', '\t', '\r', '\n'], "")).map_err(|_| malformed())?;
+    let malformed = || fault("the PEM block is malformed");
+    let der = go_base64::decode(&body.replace([' ', '\t'], "")).ok_or_else(malformed)?;
     let (mut record, key) = signed(&der, read).ok_or_else(malformed)?;
-    set(&mut record, "PublicKey", rsa_key(key).ok_or_else(|| a.fault_in(0, "the public key is not RSA"))?);
-    Ok(Value::from_decoded(record, a.budget)?)
+    set(&mut record, "PublicKey", rsa_key(key).ok_or_else(|| fault("the public key is not RSA"))?);
+    Ok(record)
 }
 
 /// The label and the body.

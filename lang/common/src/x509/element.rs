@@ -1,13 +1,12 @@
 //! DER elements, and the JSON that Go makes of each type.
 
-use base64::Engine;
 use bigdecimal::num_bigint::BigInt;
 use der::asn1::AnyRef;
 use der::{Decode, Reader, SliceReader};
 use serde_json::Value as Json;
-use stile_lang::go_time::{RFC3339, Time};
 
-use crate::functions::encoding::BASE64;
+use crate::go_base64;
+use crate::go_time::{RFC3339, Time};
 
 pub(super) const BOOLEAN: u8 = 0x01;
 pub(super) const INTEGER: u8 = 0x02;
@@ -126,7 +125,7 @@ impl<'d> Element<'d> {
 }
 
 pub(super) fn bytes(bytes: &[u8]) -> Json {
-    BASE64.encode(bytes).into()
+    go_base64::encode(bytes).into()
 }
 
 /// Adds to a list of `record`. As in Go, a list is null until it has an item.
