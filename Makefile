@@ -24,7 +24,7 @@ CARGO_TEST := cargo test $(CARGO_FLAGS) --no-fail-fast
 # The test programs of each stage, by their names in any crate. Any other belongs to test-unit, so none is left out.
 CLI_TESTS := cli properties
 SERVER_TESTS := server
-CLUSTER_TESTS := cluster kubectl_yaml renderers soak
+CLUSTER_TESTS := admission_policies cluster kubectl_yaml renderers soak
 AVAILABILITY_TESTS := availability
 ALL_TESTS = $(or $(shell cargo metadata --no-deps --format-version 1 | grep -o '"kind":\["test"\][^}]*' | sed 's/.*"name":"\([^"]*\)".*/\1/'),\
 	$(error cargo lists no test programs))

@@ -19,6 +19,9 @@ struct Case {
     /// Stands for one more: an enforced ClusterPolicy with these rules, which by default have names and match Pods.
     #[serde(default)]
     rules: Vec<Value>,
+    /// Stands for a MutatingPolicy for Pods in its place. Each item has an expression under `apply` or under `patch`.
+    #[serde(default)]
+    mutations: Vec<Value>,
     /// More of that policy's spec.
     #[serde(default)]
     spec: Map<String, Value>,
@@ -83,6 +86,18 @@ impl Case {
         (!self.rules.is_empty()).then(|| json!({"kind": "ClusterPolicy", "spec": spec}))
     }
 
+    fn mutating_policy(&self) -> Option<Value> {
+        let mutations = self.mutations.iter().map(|it| match it.get("apply") {
+            Some(text) => json!({"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": text}}),
+            None => json!({"patchType": "JSONPatch", "jsonPatch": {"expression": it["patch"]}}),
+        });
+        let operations = if self.old.is_some() { json!(["CREATE", "UPDATE"]) } else { json!(["CREATE"]) };
+        let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": operations});
+        let mut spec = json!({"matchConstraints": {"resourceRules": [rule]}, "mutations": mutations.collect::<Value>()});
+        json_patch::merge(&mut spec, &self.spec.clone().into());
+        (!self.mutations.is_empty()).then(|| json!({"kind": "MutatingPolicy", "spec": spec}))
+    }
+
     fn template_and_instance(&self) -> Vec<Value> {
         let schema = self.schema.clone().unwrap_or(json!({"type": "object"}));
         let kinds = self.kinds.clone().unwrap_or(vec!["Pod".into()]);
@@ -105,7 +120,8 @@ impl Case {
     }
 
     fn run(&self) -> Result<(), String> {
-        let implied: Vec<_> = self.cluster_policy().into_iter().chain(self.template_and_instance()).collect();
+        let written = self.cluster_policy().or(self.mutating_policy());
+        let implied: Vec<_> = written.into_iter().chain(self.template_and_instance()).collect();
         let policies = self.policies.iter().chain(&implied).enumerate().map(|(position, policy)| {
             let api_version = match policy["kind"].as_str().unwrap() {
                 "ModRule" => "api.kubemod.io/v1beta1",
