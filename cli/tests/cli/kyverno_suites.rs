@@ -30,6 +30,32 @@ fn suites_of_today_and_of_old_pass() {
 }
 
 #[test]
+fn a_result_for_a_policy_in_cel_is_about_the_whole_policy() {
+    let run = stile(&format!("test {}/cel --require-coverage", samples()), &[], "");
+    run.assert_ends(0, "\n13 passed, 0 failed\n");
+
+    let folder = format!("{}/cel", samples());
+    for (fields, complaint) in [
+        (
+            "policy: pinned, isValidatingPolicy: true, resources: [loose], result: pass",
+            "is fail, but should be pass",
+        ),
+        (
+            "policy: pinned, isValidatingPolicy: true, resources: [web], result: fail",
+            "is pass, but should be fail",
+        ),
+        ("policy: pinned, isValidatingPolicy: true, resources: [debug], result: pass", "covers it"),
+        ("policy: replicas, isValidatingAdmissionPolicy: true, resources: [big], result: pass", "at most 3"),
+    ] {
+        let suite = format!(
+            "{{policies: [{folder}/policies.yaml], resources: [{folder}/resources.yaml], exceptions: [{folder}/exceptions.yaml],
+              paramResources: [{folder}/params.yaml], context: {folder}/context.yaml, results: [{{{fields}}}]}}"
+        );
+        stile("test kyverno-test.yaml", &[("kyverno-test.yaml", &suite)], "").assert_ends(1, complaint);
+    }
+}
+
+#[test]
 fn what_stile_cannot_run_is_skipped_with_the_reason() {
     let run = stile(&format!("test {}/mixed", samples()), &[], "");
     let want = "\

@@ -6,6 +6,7 @@
 
 mod backend;
 mod beside;
+mod cel_kinds;
 mod chart;
 mod client;
 mod configurations;
@@ -79,6 +80,7 @@ fn main() -> std::process::ExitCode {
         http::TESTS,
         kyverno::TESTS,
         kyverno_context::TESTS,
+        cel_kinds::TESTS,
         lint::TESTS,
         defaults::TESTS,
         library::TESTS,

@@ -8,6 +8,7 @@ use crate::world::*;
 crate::tests![
     an_append_is_made_once_and_a_later_sidecar_is_mutated: Only::Local("the other webhook is on loopback"),
     a_second_call_does_only_what_a_later_webhook_calls_for: Only::Local("the other webhook is on loopback"),
+    a_policy_in_cel_runs_again_only_if_it_asks_to: Only::Local("the other webhook is on loopback"),
     a_token_mount_leaves_the_result_of_one_pass,
 ];
 
@@ -249,4 +250,21 @@ fn an_append_is_made_once_and_a_later_sidecar_is_mutated(world: &mut World) {
         assert!(!created.to_string().contains("stile-"), "{created}");
     }
     world.run("delete mutatingwebhookconfiguration zz-mesh");
+}
+
+fn a_policy_in_cel_runs_again_only_if_it_asks_to(world: &mut World) {
+    let folder = tempfile::tempdir().unwrap();
+    let _later = start_later_webhook(world, folder.path(), MESH);
+    let counting = |name: &str, reinvocation: &str| {
+        let labels = format!("{{'{name}': string(size(object.spec.containers))}}");
+        let patch = format!("{{expression: \"Object{{metadata: Object.metadata{{labels: {labels}}}}}\"}}");
+        let spec = format!(
+            "reinvocationPolicy: {reinvocation}, mutations: [{{patchType: ApplyConfiguration, applyConfiguration: {patch}}}]"
+        );
+        cel("MutatingPolicy", name, "CREATE", "pods", &spec)
+    };
+    world.enforce(&(counting("once", "Never") + &counting("again", "IfNeeded")));
+    let stored = world.dry_run(&pod("name: a").replace("[{", "[{name: first, image: app}, {"));
+    world.run("delete mutatingwebhookconfiguration zz-mesh");
+    assert_eq!(stored["metadata"]["labels"], json!({"again": "3", "once": "2"}));
 }

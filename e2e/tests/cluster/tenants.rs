@@ -9,6 +9,7 @@ use crate::world::*;
 crate::tests![
     a_policy_needs_the_right_to_write_each_kind_that_it_covers,
     a_policy_needs_the_right_to_read_each_kind_that_it_looks_up,
+    a_policy_in_cel_needs_the_same_rights_and_asks_only_about_its_namespace,
     an_instance_of_a_cue_template_needs_the_rights_that_its_program_uses,
     changing_what_others_grant_needs_the_right_to_grant_it,
     a_mod_rule_of_the_cluster_needs_its_rights_cluster_wide,
@@ -19,7 +20,7 @@ crate::tests![
     a_review_that_fails_refuses_the_policy: Only::Local("Helm owns Stile's role"),
 ];
 
-const POLICIES: &str = "{apiGroups: [kyverno.io, api.kubemod.io, policy.kcloudlabs.io, stile.dev], resources: ['*'], verbs: ['*']}";
+const POLICIES: &str = "{apiGroups: [kyverno.io, policies.kyverno.io, api.kubemod.io, policy.kcloudlabs.io, stile.dev], resources: ['*'], verbs: ['*']}";
 const PAINT: &str = "mutate: {patchStrategicMerge: {metadata: {labels: {painted: red}}}}";
 const NO_COPIES: &str = "pod-policies.kyverno.io/autogen-controllers: none";
 
@@ -409,4 +410,28 @@ fn a_review_that_fails_refuses_the_policy(world: &mut World) {
     assert_has(&world.refusal("create -f -", &policy("ConfigMap", PAINT)), "an access review failed");
     set_rules(&rules);
     world.eventually("the right to come back", may_review);
+}
+
+fn a_policy_in_cel_needs_the_same_rights_and_asks_only_about_its_namespace(world: &mut World) {
+    let (tenant, own) = (Tenant::new(world), world.namespace());
+    let policy = |expression: &str| {
+        let spec = format!("validations: [{{expression: \"{expression}\"}}]");
+        cel("NamespacedValidatingPolicy", "a", "CREATE", "configmaps", &spec)
+    };
+    let may_list = |namespace: &str| {
+        policy(&format!(
+            "authorizer.group('').resource('pods').namespace('{namespace}').check('list').allowed()"
+        ))
+    };
+    tenant.lacks(world, &policy("true"), "create configmaps");
+    tenant.grant(world, "{apiGroups: [''], resources: [configmaps], verbs: [create]}", "create configmaps");
+    tenant.may_create(world, &policy("true"));
+    tenant.lacks(world, &policy("resource.Get('v1', 'services', 'a') != null"), "get services");
+    tenant.lacks(world, &may_list(&own), "create localsubjectaccessreviews");
+
+    world.enforce(&may_list(&own));
+    world.dry_run(&config_map("name: a"));
+    world.refusal(&tenant.command("create configmap a"), "");
+    world.enforce(&may_list("default"));
+    assert_has(&world.refusal("create configmap a", ""), "may read only its own namespace");
 }

@@ -7,7 +7,8 @@ use stile_e2e::{Kubectl, Output, wait_for};
 
 use crate::backend::{self, Backend};
 
-const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,ctpol,tpol,policywaivers,policytemplates";
+const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,ctpol,tpol,policywaivers,policytemplates,\
+    vpol,nvpol,mpol,nmpol,policyexceptions.policies.kyverno.io";
 
 /// Where alone a test can run, and why.
 #[derive(Clone, Copy)]
@@ -254,6 +255,16 @@ pub(crate) fn kyverno(kind: &str, name: &str, rules: &str) -> String {
     let spec = format!("background: false, validationFailureAction: Enforce, rules: [{rules}]");
     format!(
         "{{apiVersion: kyverno.io/v1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+/// Writes a policy of `policies.kyverno.io` with one resource rule for a resource of the core group.
+pub(crate) fn cel(kind: &str, name: &str, operation: &str, resource: &str, spec: &str) -> String {
+    let rule =
+        format!("{{apiGroups: [''], apiVersions: [v1], operations: [{operation}], resources: [{resource}]}}");
+    let spec = format!("matchConstraints: {{resourceRules: [{rule}]}}, {spec}");
+    format!(
+        "{{apiVersion: policies.kyverno.io/v1, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n---\n"
     )
 }
 

@@ -1,5 +1,6 @@
 //! Runs a `kyverno-test.yaml`. Each of its results makes a case for each resource that it names.
 
+mod cel;
 mod named;
 mod policy;
 mod read;
@@ -10,12 +11,11 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use stile_engine::model::Stage;
 use stile_files::{Manifest, PlaceId};
 
 use crate::field::Document;
 use crate::{CaseReport, Coverage, Error, Fault, Options, Status, SuiteReport};
-use policy::{Policy, mutates, rule_name};
+use policy::{Policy, mutates, rule_name, stage};
 use read::{Expected, Report, Suite, identity};
 use trial::{Finding, Trial};
 
@@ -59,11 +59,11 @@ fn coverage(suite: &Suite<'_>, matched: &Matched) -> Coverage {
     let mut coverage = Coverage::default();
     for policy in &suite.policies.all {
         let Ok(kind) = policy.kind else { continue };
-        let rules = policy.runnable().map(|(position, rule)| {
-            let stage = if mutates(rule) { Stage::Mutate } else { Stage::Validate };
-            (stage, rule_name(rule), matched.contains(&(policy.manifest.place.id(), position)))
-        });
-        coverage.add(kind, &policy.manifest.value, rules);
+        let has_matched = |position| matched.contains(&(policy.manifest.place.id(), position));
+        let rules =
+            policy.runnable().map(|(at, rule)| (stage(mutates(rule)), rule_name(rule), has_matched(at)));
+        let cel_rules = policy.cel_rules.iter().map(|(stage, name)| (*stage, name.as_str(), has_matched(0)));
+        coverage.add(kind, &policy.manifest.value, rules.chain(cel_rules));
     }
     coverage
 }
@@ -118,8 +118,9 @@ async fn judge(
     if let Err(reason) = &policy.kind {
         return Ok(Status::Skipped(reason.clone()));
     }
-    let rule = expected.rule.ok_or_else(|| expected.field.error("`rule` is required"))?;
-    let Some(position) = policy.position(rule) else {
+    let rule = expected.rule.or(policy.is_cel().then_some(""));
+    let rule = rule.ok_or_else(|| expected.field.error("`rule` is required"))?;
+    let Some(position) = policy.position(rule).or(policy.is_cel().then_some(0)) else {
         return failed(format!("the policy has no rule {rule}"));
     };
     if let Some(field) = policy.refusal(position) {
@@ -137,7 +138,8 @@ async fn judge(
     }
 }
 
-/// Tenants' policies can share a name. The one that is meant is in the namespace given, or else in the resource's.
+/// Policies can share a name. The one that is meant is of the kind that the result says, and in the namespace given, or
+/// else in the resource's.
 fn find_policy<'s>(
     suite: &'s Suite<'_>,
     expected: &Expected<'_>,
@@ -148,7 +150,11 @@ fn find_policy<'s>(
         None => (resource.and_then(|resource| resource.metadata("namespace")), expected.policy),
     };
     let named = suite.policies.find(name);
-    named.min_by_key(|policy| (policy.manifest.metadata("namespace") != namespace, policy.kind.is_err()))
+    named.min_by_key(|policy| {
+        let is_of_its_kind =
+            expected.policy_kind.map_or(!policy.is_cel(), |it| policy.manifest.kind().ends_with(it));
+        (!is_of_its_kind, policy.manifest.metadata("namespace") != namespace, policy.kind.is_err())
+    })
 }
 
 async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -> Result<Status, Error> {
@@ -168,6 +174,7 @@ async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -
     // For a mutation, `fail` is how a suite says that the result must not be this object.
     if expected.result == Report::Fail
         && trial.is_mutation()
+        && !trial.policy.is_cel()
         && report != Report::Error
         && difference.is_some()
     {

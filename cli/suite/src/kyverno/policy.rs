@@ -1,12 +1,14 @@
 //! Makes a suite's policy ready to run: without the rules that Stile refuses, and with its values written in.
 
 use serde_json::{Map, Value, json};
-use stile_api::kinds::{PolicyKind, split_api_version};
+use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::Settings;
-use stile_engine::model;
+use stile_engine::model::{self, Stage};
 use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
 use stile_interrupter::load_all;
+
+use super::cel;
 
 /// The variables that come from the request, and that no context entry may be named as.
 pub(super) const BUILT_IN: [&str; 6] =
@@ -20,17 +22,34 @@ pub(super) struct Policy {
     pub(super) refused: Vec<(usize, String)>,
     /// Why Stile would not run it in a cluster, where no values stand in for its variables.
     pub(super) faults: Vec<String>,
+    /// For one of Kubernetes' own policies, what puts it in force.
+    pub(super) bindings: Vec<(PolicyKind, Manifest)>,
+    /// For a policy in CEL, the stage and the name of each rule that it comes to.
+    pub(super) cel_rules: Vec<(Stage, String)>,
 }
 
 impl Policy {
-    pub(super) fn examine(manifest: Manifest) -> Self {
+    pub(super) fn examine(manifest: Manifest, bindings: &[Manifest]) -> Self {
         let (api_version, name) = (manifest.api_version(), manifest.kind());
-        let mut kind = PolicyKind::find(split_api_version(api_version).0, name)
-            .filter(|kind| matches!(*kind, PolicyKind::CLUSTER_POLICY | PolicyKind::POLICY))
+        let mut kind = cel::kind_of(&manifest)
+            .filter(|kind| {
+                kind.has_rules() && matches!(kind.dialect(), Some(Dialect::KYVERNO | Dialect::CEL))
+            })
             .ok_or_else(|| format!("Stile cannot run a {name} of {api_version}"));
-        let objects = Vec::from_iter(kind.iter().map(|kind| (*kind, &manifest.value)));
-        let invalid = load_all(&objects, &Settings::default()).into_iter().filter_map(Result::err);
-        let mut diagnostics: Vec<_> = invalid.flat_map(|it| it.diagnostics).collect();
+        let bindings = cel::bindings_of(&manifest, bindings);
+        let own = kind.iter().map(|kind| (*kind, &manifest.value));
+        let objects = Vec::from_iter(own.chain(bindings.iter().map(|(kind, it)| (*kind, &it.value))));
+        let (mut diagnostics, mut cel_rules) = (Vec::new(), Vec::new());
+        for result in load_all(&objects, &Settings::default()) {
+            match result {
+                Ok(loaded) if loaded.id.kind.dialect() == Some(Dialect::CEL) => {
+                    let rules = loaded.policies.iter().flat_map(|policy| &policy.normalized().rules);
+                    cel_rules.extend(rules.map(|rule| (stage(rule.is_mutation()), rule.name().to_owned())));
+                }
+                Ok(_) => {}
+                Err(invalid) => diagnostics.extend(invalid.diagnostics),
+            }
+        }
         if let Class::Unsupported(diagnostic) = classify(&manifest) {
             diagnostics.push(diagnostic);
         }
@@ -45,7 +64,16 @@ impl Policy {
                 None => kind = Err(format!("Stile cannot run `{}`", diagnostic.field)),
             }
         }
-        Self { manifest, kind, refused, faults }
+        Self { manifest, kind, refused, faults, bindings, cel_rules }
+    }
+
+    pub(super) fn is_cel(&self) -> bool {
+        self.kind.as_ref().is_ok_and(|kind| kind.dialect() == Some(Dialect::CEL))
+    }
+
+    pub(super) fn has_a_mutation(&self) -> bool {
+        self.runnable().any(|(_, rule)| mutates(rule))
+            || self.cel_rules.iter().any(|(it, _)| *it == Stage::Mutate)
     }
 
     pub(super) fn rules(&self) -> &[Value] {
@@ -77,6 +105,10 @@ impl Policy {
         }
         object
     }
+}
+
+pub(super) fn stage(is_mutation: bool) -> Stage {
+    if is_mutation { Stage::Mutate } else { Stage::Validate }
 }
 
 pub(super) fn mutates(rule: &Value) -> bool {

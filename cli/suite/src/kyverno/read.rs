@@ -10,8 +10,9 @@ use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
 use stile_lookup::Fixtures;
 
+use super::cel::{KIND_FLAGS, kind_of};
 use super::named::Named;
-use super::policy::{Policy, mutates};
+use super::policy::Policy;
 use super::values::Values;
 use crate::Error;
 use crate::discover::documents;
@@ -38,6 +39,8 @@ pub(super) struct Expected<'d> {
     pub(super) field: Field<'d>,
     pub(super) policy: &'d str,
     pub(super) rule: Option<&'d str>,
+    /// What the name of the policy's kind ends in, if the result says that it is one in CEL.
+    pub(super) policy_kind: Option<&'static str>,
     pub(super) result: Report,
     pub(super) kind: Option<&'d str>,
     /// The resources, each as `NAME` or `NAMESPACE/NAME` and perhaps with a kind. With none, it is about every resource.
@@ -91,7 +94,9 @@ impl Report {
 pub(super) const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
-    const READ: [&str; 10] = [
+    const READ: [&str; 12] = [
+        "paramResources",
+        "context",
         "name",
         "policies",
         "resources",
@@ -103,8 +108,7 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
         "results",
         "checks",
     ];
-    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 4] =
-        ["jsonPayload", "targetResources", "paramResources", "context"];
+    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 2] = ["jsonPayload", "targetResources"];
     test.allow_only(&[&HEADER[..], &READ, &FOR_WHAT_STILE_CANNOT_RUN].concat())?;
 
     let mut values = match (test.get("values"), test.get("variables")) {
@@ -117,16 +121,23 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
     }
     let cluster = test.list("clusterResources", |path| cluster_objects(&side_file(path)?.root()))?;
     let (policies, mut patched) = (policies(test)?, HashMap::new());
-    let mutators =
-        policies.iter().enumerate().filter(|(_, policy)| policy.runnable().any(|(_, it)| mutates(it)));
+    let mut mutators: Vec<_> = policies.iter().enumerate().filter(|(_, it)| it.has_a_mutation()).collect();
+    // Kyverno runs its older kinds first, then Kubernetes' own, and then its kinds in CEL.
+    mutators.sort_by_key(|(_, policy)| (policy.is_cel(), policy.bindings.is_empty()));
+    let parameters = objects(test, "paramResources")?.into_iter().map(|it| it.value);
+    let context = test.optional("context", |path| context_objects(&side_file(path)?.root()))?;
+    let looked_up = parameters.chain(context.into_iter().flatten());
     let suite = Suite {
-        mutators: mutators.map(|(position, _)| position).collect(),
+        mutators: mutators.into_iter().map(|(position, _)| position).collect(),
         policies: Named::new(policies, |policy| policy.manifest.name()),
         exceptions: objects(test, "exceptions")?,
         resources: Named::new(objects(test, "resources")?, Manifest::name),
         has_cluster: !cluster.is_empty(),
         fixtures: Fixtures::new(
-            cluster.into_iter().flatten().chain(std::mem::take(&mut values.namespaces)).collect(),
+            looked_up
+                .chain(cluster.into_iter().flatten())
+                .chain(std::mem::take(&mut values.namespaces))
+                .collect(),
             "default",
         ),
         values,
@@ -158,13 +169,16 @@ fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
 /// A mistyped one would be skipped, and the second of a name would never run, so both are refused.
 fn policies(test: &Field<'_>) -> Result<Vec<Policy>, Error> {
     let (mut policies, mut positions) = (Vec::<Policy>::new(), HashMap::new());
-    for manifest in all_objects(test, "policies")? {
+    let is_binding = |it: &Manifest| kind_of(it).is_some_and(|kind| kind.bound_kind().is_some());
+    let (bindings, others): (Vec<_>, Vec<_>) =
+        all_objects(test, "policies")?.into_iter().partition(is_binding);
+    for manifest in others {
         if let Class::NearMiss(problem) = classify(&manifest) {
             return Err(manifest.place.find(&problem.field).fault(problem.message).into());
         }
         let position = *positions.entry(identity(&manifest).map(str::to_owned)).or_insert(policies.len());
         match policies.get(position).map(|policy| &policy.manifest) {
-            None => policies.push(Policy::examine(manifest)),
+            None => policies.push(Policy::examine(manifest, &bindings)),
             Some(first) if first.value == manifest.value => {}
             Some(Manifest { place, .. }) => {
                 let cause = format!("{} {} is already defined at {place}", manifest.kind(), manifest.name());
@@ -201,6 +215,14 @@ fn cluster_objects(file: &Field<'_>) -> Result<Vec<Value>, Error> {
         .collect())
 }
 
+/// The objects of a Context. Its `images` are for functions that Stile refuses.
+fn context_objects(file: &Field<'_>) -> Result<Vec<Value>, Error> {
+    file.allow_only(&[&HEADER[..], &["spec"]].concat())?;
+    let spec = file.require("spec")?;
+    spec.allow_only(&["resources", "images"])?;
+    spec.list("resources", |object| Ok(object.value.clone()))
+}
+
 fn expected<'d>(
     field: &Field<'d>,
     by_path: &mut HashMap<PathBuf, Rc<Patched<'d>>>,
@@ -208,18 +230,11 @@ fn expected<'d>(
     const READ: [&str; 7] =
         ["policy", "rule", "result", "kind", "resources", "resourceSpecs", "patchedResources"];
     const OLD: [&str; 4] = ["status", "resource", "namespace", "patchedResource"];
-    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 9] = [
-        "generatedResource",
-        "cloneSourceResource",
-        "isValidatingAdmissionPolicy",
-        "isMutatingAdmissionPolicy",
-        "isValidatingPolicy",
-        "isMutatingPolicy",
-        "isGeneratingPolicy",
-        "isDeletingPolicy",
-        "isImageValidatingPolicy",
-    ];
-    field.allow_only(&[&READ[..], &OLD, &FOR_WHAT_STILE_CANNOT_RUN].concat())?;
+    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 2] = ["generatedResource", "cloneSourceResource"];
+    field.allow_only(
+        &[&READ[..], &OLD, &KIND_FLAGS.map(|(flag, _)| flag), &FOR_WHAT_STILE_CANNOT_RUN].concat(),
+    )?;
+    let is_set = |(flag, _): &(&str, &str)| field.get(flag).is_some_and(|it| *it.value == true);
     let name = |field: &Field<'_>, name: &Field<'_>| -> Result<String, Error> {
         let name = name.scalar()?;
         Ok(match field.optional("namespace", Field::scalar)? {
@@ -246,6 +261,7 @@ fn expected<'d>(
         field: field.clone(),
         policy: field.require("policy")?.text()?,
         rule: field.optional("rule", Field::text)?,
+        policy_kind: KIND_FLAGS.into_iter().find(is_set).map(|(_, kind)| kind),
         result: result.choice(&Report::ALL.map(|report| (report.name(), report)))?,
         kind: field.optional("kind", Field::text)?,
         resources,

@@ -4,9 +4,9 @@
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
-use stile_api::kinds::PolicyKind;
-use stile_dialect::Settings;
-use stile_engine::model::{Detail, Mode, Operation, RuleOutcome, Stage};
+use stile_api::kinds::Role;
+use stile_dialect::{Settings, policy_id};
+use stile_engine::model::{Detail, Mode, Operation, PolicyId, RuleOutcome, Stage};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::decide;
 use stile_engine::run::{Context, Decision};
@@ -14,6 +14,7 @@ use stile_files::{Input, Manifest, Submission};
 use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Gate, Objects, Resolver};
 
+use super::cel;
 use super::policy::{self, Policy, mutates, rule_name};
 use super::read::{Report, Suite};
 use super::values::{merge, namespace};
@@ -39,11 +40,13 @@ pub(super) struct Finding {
     pub(super) object: Value,
     /// Whether the rule matched the resource and ran.
     pub(super) has_matched: bool,
+    /// Whether the rule or one of its conditions is not for the resource.
+    pub(super) is_unmatched: bool,
 }
 
 impl Trial<'_> {
     pub(super) fn is_mutation(&self) -> bool {
-        self.policy.rules().get(self.position).is_some_and(mutates)
+        self.policy.rules().get(self.position).map_or_else(|| self.policy.has_a_mutation(), mutates)
     }
 
     /// A preset that the rule may read, and that Stile cannot give it.
@@ -65,6 +68,9 @@ impl Trial<'_> {
     /// Whether `match` and `exclude` keep the rule from the resource. If they do not, a precondition that cannot be
     /// evaluated is come to, and fails.
     pub(super) async fn is_excluded(&self) -> Result<bool, Error> {
+        if self.policy.is_cel() {
+            return Ok(self.run().await?.is_unmatched);
+        }
         let unanswerable = json!([{"key": "{{ request.noSuchMember }}", "operator": "Equals", "value": ""}]);
         Ok(self.run_with(Some(&unanswerable)).await?.report != Report::Error)
     }
@@ -79,6 +85,7 @@ impl Trial<'_> {
             reason: String::new(),
             object: self.resource.value.clone(),
             has_matched: false,
+            is_unmatched: true,
         };
         for (stage, policy) in steps {
             let set = self.load(policy, preconditions.filter(|_| is_own(policy)))?;
@@ -101,6 +108,7 @@ impl Trial<'_> {
                 let outcome = self.outcome(&decision);
                 (finding.report, finding.reason) = self.report(outcome);
                 finding.has_matched = outcome.is_some_and(is_a_match);
+                finding.is_unmatched = outcome.is_none_or(|it| matches!(it, RuleOutcome::Unmatched(_)));
                 break;
             }
         }
@@ -108,6 +116,9 @@ impl Trial<'_> {
     }
 
     fn outcome<'d, 's>(&self, decision: &'d Decision<'s>) -> Option<&'d RuleOutcome<'s>> {
+        if self.policy.is_cel() {
+            return decision.trace.iter().map(|traced| &traced.outcome).max_by_key(|it| cel::weight(it));
+        }
         let is_it =
             |name: &str| matches!(name.strip_suffix(self.rule), Some("" | "autogen-" | "autogen-cronjob-"));
         let outcomes =
@@ -128,6 +139,10 @@ impl Trial<'_> {
                 (if is_scored { Report::Fail } else { Report::Warn }, message.clone())
             }
             Some(RuleOutcome::Failed(diagnostic)) => (Report::Error, diagnostic.to_string()),
+            Some(RuleOutcome::Unchanged) if self.policy.is_cel() => (Report::Pass, String::new()),
+            Some(RuleOutcome::Waived(exception)) if self.reports_a_pass(exception) => {
+                (Report::Pass, String::new())
+            }
             Some(RuleOutcome::Unchanged) => (Report::Skip, "it had nothing to change".to_owned()),
             Some(RuleOutcome::Waived(exception)) => (Report::Skip, format!("{exception} covers it")),
             Some(RuleOutcome::NotRun) => (Report::Skip, "an earlier rule ended its policy".to_owned()),
@@ -136,6 +151,13 @@ impl Trial<'_> {
             }
             Some(RuleOutcome::Unmatched(None)) | None => (Report::Skip, "it does not apply".to_owned()),
         }
+    }
+
+    fn reports_a_pass(&self, exception: &PolicyId) -> bool {
+        self.suite.exceptions.iter().any(|it| {
+            cel::kind_of(it).is_some_and(|kind| policy_id(kind, &it.value) == *exception)
+                && it.value.pointer("/spec/reportResult").is_some_and(|result| result == "pass")
+        })
     }
 
     /// Only the rule under trial can have a say in the request, since all the rules of a policy share that.
@@ -159,10 +181,14 @@ impl Trial<'_> {
         let object = policy.with_rules(policy.runnable().map(rule).collect());
         // An exception would keep the rule from its preconditions, just as a mismatch does.
         let exceptions = if preconditions.is_some() { &[][..] } else { &self.suite.exceptions };
-        let exceptions = exceptions.iter().filter(|it| it.api_version().starts_with("kyverno.io/"));
+        let dialect = policy.kind.as_ref().ok().and_then(|kind| kind.dialect());
+        let exceptions = exceptions.iter().filter_map(|it| Some((cel::kind_of(it)?, it)));
+        let exceptions =
+            exceptions.filter(|(kind, _)| kind.0.role == Role::Waiver && kind.dialect() == dialect);
+        let others = exceptions.chain(policy.bindings.iter().map(|(kind, binding)| (*kind, binding)));
         let (places, objects): (Vec<_>, Vec<_>) = (policy.kind.iter())
             .map(|kind| (&policy.manifest.place, (*kind, &object)))
-            .chain(exceptions.map(|it| (&it.place, (PolicyKind::POLICY_EXCEPTION, &it.value))))
+            .chain(others.map(|(kind, it)| (&it.place, (kind, &it.value))))
             .unzip();
         let settings = Settings {
             exception_namespaces: vec!["*".to_owned()],
