@@ -106,10 +106,27 @@ rules:
   - apiGroups: [kyverno.io]
     resources: [clusterpolicies/status, policies/status, policyexceptions/status]
     verbs: [patch]
-  # For rules that match roles, or ask whether a user has a right.
+  # For rules that match roles.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]
     verbs: [list, watch]
+  - apiGroups: [policies.kyverno.io]
+    resources:
+      - mutatingpolicies
+      - namespacedmutatingpolicies
+      - namespacedvalidatingpolicies
+      - policyexceptions
+      - validatingpolicies
+    verbs: [list, watch]
+  - apiGroups: [policies.kyverno.io]
+    resources:
+      - mutatingpolicies/status
+      - namespacedmutatingpolicies/status
+      - namespacedvalidatingpolicies/status
+      - policyexceptions/status
+      - validatingpolicies/status
+    verbs: [patch]
+  # For namespaced policies that ask whether a user has a right.
   - apiGroups: [authorization.k8s.io]
     resources: [localsubjectaccessreviews]
     verbs: [create]

@@ -6,13 +6,13 @@ use stile_api::kinds::{Dialect, PolicyKind};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(crate) struct DialectOptions {
-    /// The engines whose kinds of policy are run, in addition to Stile's own kinds
+    /// The dialects whose kinds of policy are run, in addition to Stile's own kinds; `cel` is those of policies.kyverno.io
     #[arg(
         long,
         value_name = "LIST",
         value_delimiter = ',',
         value_parser = dialect(),
-        default_value = "kubemod,kinitiras,kyverno",
+        default_value = "kubemod,kinitiras,kyverno,cel",
         conflicts_with = "policies"
     )]
     dialects: Vec<Dialect>,

@@ -29,6 +29,10 @@ dialects:
   kyverno:
     enabled: true
     crds: true
+  # The kinds of policies.kyverno.io. An empty value follows that of kyverno.
+  cel:
+    enabled: null
+    crds: null
 
 webhook:
   namespaceSelector: ""

@@ -160,3 +160,7 @@ rules: [{match: {resources: {kinds: [PersistentVolume]}}, validate: {message: no
 resource: {kind: PersistentVolume}
 denied: nope
 codes: [difference]
+---
+name: a waiver cannot name a policy of the API server's
+policies: [{kind: PolicyWaiver, spec: {reason: a, policies: [{kind: ValidatingAdmissionPolicy, name: a}], namespaces: [default]}}]
+invalid: the API server runs a ValidatingAdmissionPolicy, so Stile cannot waive it

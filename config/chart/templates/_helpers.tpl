@@ -26,13 +26,23 @@ app.kubernetes.io/component: {{ . }}
 {{- end }}
 {{- end }}
 
+{{/* The values of the dialects. Those of cel default to kyverno's, since one project has the kinds of both. */}}
+{{- define "stile.dialectValues" -}}
+{{- $cel := deepCopy .Values.dialects.kyverno }}
+{{- range $key, $value := .Values.dialects.cel }}
+{{- if kindIs "bool" $value }}{{ $_ := set $cel $key $value }}{{ end }}
+{{- end }}
+{{- set (omit .Values.dialects "cel") "cel" $cel | toYaml }}
+{{- end }}
+
 {{/* The dialects that are on, or nothing if all are. */}}
 {{- define "stile.dialects" -}}
 {{- $enabled := list }}
-{{- range $name, $dialect := .Values.dialects }}
+{{- $dialects := include "stile.dialectValues" . | fromYaml }}
+{{- range $name, $dialect := $dialects }}
 {{- if $dialect.enabled }}{{ $enabled = append $enabled $name }}{{ end }}
 {{- end }}
-{{- if lt (len $enabled) (len .Values.dialects) }}
+{{- if lt (len $enabled) (len $dialects) }}
 {{- join "," $enabled | required "enable at least one of the dialects" }}
 {{- end }}
 {{- end }}

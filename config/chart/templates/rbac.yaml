@@ -1,7 +1,8 @@
+{{- $cel := (include "stile.dialectValues" . | fromYaml).cel -}}
 {{- /* A Stile that goes back to shadowing keeps the rights that it had to write a status, to set the mode there to "shadow". */ -}}
 {{- $had := and .Values.shadow (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "stile" | dig "rules" list | toJson) | toString -}}
 {{- $writesOwnStatus := or (not .Values.shadow) (contains "templatepolicies/status" $had) -}}
-{{- $writesStatus := or (not (or .Values.shadow .Values.coexist)) (regexMatch "(modrules|overridepolicies|clusterpolicies)/status" $had) -}}
+{{- $writesStatus := or (not (or .Values.shadow .Values.coexist)) (regexMatch "(modrules|overridepolicies|clusterpolicies|validatingpolicies)/status" $had) -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -52,10 +53,33 @@ rules:
     resources: [clusterpolicies/status, policies/status, policyexceptions/status]
     verbs: [patch]
   {{- end }}
-  # For rules that match roles, or ask whether a user has a right.
+  # For rules that match roles.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]
     verbs: [list, watch]
+  {{- end }}
+  {{- if $cel.enabled }}
+  - apiGroups: [policies.kyverno.io]
+    resources:
+      - mutatingpolicies
+      - namespacedmutatingpolicies
+      - namespacedvalidatingpolicies
+      - policyexceptions
+      - validatingpolicies
+    verbs: [list, watch]
+  {{- if $writesStatus }}
+  - apiGroups: [policies.kyverno.io]
+    resources:
+      - mutatingpolicies/status
+      - namespacedmutatingpolicies/status
+      - namespacedvalidatingpolicies/status
+      - policyexceptions/status
+      - validatingpolicies/status
+    verbs: [patch]
+  {{- end }}
+  {{- end }}
+  {{- if or .Values.dialects.kyverno.enabled $cel.enabled }}
+  # For namespaced policies that ask whether a user has a right.
   - apiGroups: [authorization.k8s.io]
     resources: [localsubjectaccessreviews]
     verbs: [create]

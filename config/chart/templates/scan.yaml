@@ -68,6 +68,26 @@ rules:
   - apiGroups: [kyverno.io]
     resources: [clusterpolicies, policies, policyexceptions]
     verbs: [list]
+  {{- end }}
+  {{- $cel := (include "stile.dialectValues" . | fromYaml).cel }}
+  {{- if $cel.enabled }}
+  - apiGroups: [policies.kyverno.io]
+    resources:
+      - mutatingpolicies
+      - namespacedmutatingpolicies
+      - namespacedvalidatingpolicies
+      - policyexceptions
+      - validatingpolicies
+    verbs: [list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+    verbs: [list]
+  {{- end }}
+  {{- if or .Values.dialects.kyverno.enabled $cel.enabled }}
   - apiGroups: [authorization.k8s.io]
     resources: [localsubjectaccessreviews, subjectaccessreviews]
     verbs: [create]

@@ -8,6 +8,8 @@ use crate::world::*;
 crate::tests![
     every_version_is_validated_and_gets_a_status,
     policies_run_on_an_older_original_crd_and_survive_install,
+    stile_starts_without_the_crds_and_the_rights_for_them: Only::Local("Helm owns Stile's role"),
+    entries_modes_waivers_and_metrics_work_as_in_any_dialect,
     a_subresource_is_matched_by_its_own_name,
     the_authorizer_and_look_ups_ask_the_api_server,
     all_four_dialects_change_a_pod_in_order,
@@ -104,6 +106,64 @@ fn policies_run_on_an_older_original_crd_and_survive_install(world: &mut World) 
     // Stile's write of the whole status is what would prune.
     world.eventually("the whole status", || stored()["status"]["mode"] == "enforce");
     assert_eq!((&stored()["spec"], &stored()["status"]["generated"]), (&before["spec"], &json!(true)));
+}
+
+/// This is an upgrade that changes only the image.
+fn stile_starts_without_the_crds_and_the_rights_for_them(world: &mut World) {
+    let rules = world.get("clusterrole stile")["rules"].take();
+    let set_rules = |world: &World, rules: Value| {
+        let command = "patch clusterrole stile --type merge --patch-file /dev/stdin";
+        world.kubectl.run(command, &json!({"rules": rules}).to_string()).unwrap();
+    };
+    let is_older = |rule: &&Value| rule["apiGroups"][0] != "policies.kyverno.io";
+    set_rules(world, rules.as_array().unwrap().iter().filter(is_older).cloned().collect());
+    let crds = world.run("get crds -o name");
+    let crds = Vec::from_iter(crds.lines().filter(|name| name.ends_with(".policies.kyverno.io")));
+    assert_eq!(crds.len(), 5);
+    world.run(&format!("delete {}", crds.join(" ")));
+    world.restart(&[]);
+    world.enforce(&labelling("a", "ConfigMap", "a", "b"));
+    assert_eq!(world.dry_run(&config_map("name: a"))["metadata"]["labels"], json!({"a": "b"}));
+    assert_has(&stile(world, "lint").stdout, "1 policy: 1 would run");
+
+    set_rules(world, rules);
+    assert!(world.make(&["install"]).succeeded);
+    world.enforce(&of_config_maps("ValidatingPolicy", "a", "false"));
+    assert_has(&world.refusal("create configmap a", ""), "not so");
+}
+
+fn entries_modes_waivers_and_metrics_work_as_in_any_dialect(world: &mut World) {
+    let policy = of_config_maps("ValidatingPolicy", "a", "object.metadata.name == 'good'");
+    let entry = |world: &World| {
+        let mut entries = world.entries();
+        entries.retain(|entry| !entry["name"].as_str().unwrap().contains("policies"));
+        let [entry] = &entries[..] else { panic!("{entries:#?}") };
+        let rule = &entry["rules"][0];
+        json!([rule["resources"], rule["operations"], entry["failurePolicy"]])
+    };
+    world.enforce(&policy);
+    assert_eq!(entry(world), json!([["configmaps"], ["CREATE"], "Fail"]));
+    let denied = r#"stile_rule_results_total{policy_kind="ValidatingPolicy",result="denied"}"#;
+    let before = world.stile.metric(denied).unwrap_or_default();
+    assert_has(&world.refusal("create configmap bad", ""), "Policy a failed: not so");
+    assert_eq!(world.stile.metric(denied).unwrap(), before + 1.0);
+
+    let objects = format!("[{{kind: ConfigMap, namespace: {}, name: waived}}]", world.namespace());
+    let spec = format!("policies: [{{kind: ValidatingPolicy, name: a}}], objects: {objects}, reason: old");
+    world.enforce(&own("PolicyWaiver", "name: a", &spec));
+    world.dry_run(&config_map("name: waived"));
+    world.refusal("create configmap bad", "");
+
+    for warning in [
+        policy.replace("{name: a}", "{name: a, annotations: {stile.dev/mode: warn}}"),
+        policy.replace("validations:", "validationActions: [Warn], validations:"),
+    ] {
+        world.enforce(&warning);
+        assert_eq!(entry(world), json!([["configmaps"], ["CREATE"], "Ignore"]));
+        assert_eq!(world.get("vpol a")["status"]["mode"], "warn");
+        let output = world.attempt("create configmap bad --dry-run=server", "");
+        assert!(output.succeeded && output.stderr.contains("not so"), "{output:?}");
+    }
 }
 
 fn a_subresource_is_matched_by_its_own_name(world: &mut World) {

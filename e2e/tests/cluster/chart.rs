@@ -7,7 +7,7 @@ use stile_e2e::repository;
 
 use crate::world::*;
 
-crate::tests![the_chart_is_whole_without_links, pods_on_the_host_network_can_start_and_be_replaced];
+crate::tests![the_chart_is_whole_without_links, the_dialect_cel_follows_kyvernos_values_and_leaves_others_crds: Only::Local("on kind the CRDs are the release's own"), pods_on_the_host_network_can_start_and_be_replaced];
 
 /// Flux leaves out links, and whatever lies outside the chart's folder.
 fn the_chart_is_whole_without_links(world: &mut World) {
@@ -22,6 +22,32 @@ fn the_chart_is_whole_without_links(world: &mut World) {
         let crd = stile_yaml::documents(&std::fs::read_to_string(&file).unwrap()).unwrap().remove(0).value;
         assert!(rendered.iter().any(|it| it["spec"] == crd["spec"]), "the chart lacks {}", file.display());
     }
+}
+
+fn the_dialect_cel_follows_kyvernos_values_and_leaves_others_crds(world: &mut World) {
+    let installs = |flags: &str| {
+        let rendered = render(world, flags).unwrap();
+        let of_kind = |kind: &'static str| rendered.iter().filter(move |it| it["kind"] == kind);
+        let crds =
+            of_kind("CustomResourceDefinition").filter(|it| it["spec"]["group"] == "policies.kyverno.io");
+        let has_rights =
+            of_kind("ClusterRole").any(|it| it["rules"].to_string().contains("policies.kyverno.io"));
+        let arguments =
+            of_kind("Deployment").next().unwrap()["spec"]["template"]["spec"]["containers"][0]["args"]
+                .as_array();
+        let dialects = arguments.unwrap().iter().find_map(|it| it.as_str()?.strip_prefix("--dialects="));
+        format!("{} {has_rights} {}", crds.count(), dialects.unwrap_or("all"))
+    };
+    assert_eq!(installs("--set replicas=2"), "5 true all");
+    assert_eq!(installs("--set dialects.kyverno.crds=false"), "0 true all");
+    assert_eq!(installs("--set dialects.kyverno.enabled=false"), "0 false kinitiras,kubemod");
+    assert_eq!(installs("--set dialects.cel.enabled=false"), "0 false kinitiras,kubemod,kyverno");
+    assert_eq!(
+        installs("--set dialects.kyverno.enabled=false,dialects.cel.enabled=true"),
+        "5 true cel,kinitiras,kubemod"
+    );
+    // kubectl has installed the CRDs of this cluster.
+    assert_eq!(installs("--dry-run=server --take-ownership"), "0 true all");
 }
 
 fn render(world: &World, flags: &str) -> Result<Vec<Value>, String> {

@@ -10,8 +10,8 @@ crate::tests![
     a_flag_or_a_missing_right_has_a_new_stile_enforce,
 ];
 
-const DIALECTS: [&str; 3] = ["kubemod", "kinitiras", "kyverno"];
-const STORED: &str = "modrules,op,pol";
+const DIALECTS: [&str; 4] = ["kubemod", "kinitiras", "kyverno", "cel"];
+const STORED: &str = "modrules,op,pol,nmpol";
 
 /// One configuration of each engine, as its Helm chart names it. Their entries have no rules, so nothing is called.
 fn configurations() -> [String; 3] {
@@ -37,14 +37,15 @@ fn policies() -> String {
     labelling("a", "ConfigMap", "kubemod", "x")
         + &kinitiras("OverridePolicy", "a", overrides)
         + &kyverno("Policy", "a", merge)
+        + &cel("NamespacedMutatingPolicy", "a", "CREATE", "configmaps", &cel_labels("{'cel': 'x'}"))
 }
 
-fn enforced(world: &World) -> [bool; 3] {
+fn enforced(world: &World) -> [bool; 4] {
     let labels = world.dry_run(&config_map("name: a"))["metadata"]["labels"].take();
     DIALECTS.map(|dialect| labels[dialect] == "x")
 }
 
-fn gauges(world: &World, name: &str) -> [f64; 3] {
+fn gauges(world: &World, name: &str) -> [f64; 4] {
     DIALECTS.map(|dialect| world.stile.metric(&format!(r#"stile_{name}{{dialect="{dialect}"}}"#)).unwrap())
 }
 
@@ -82,7 +83,7 @@ fn a_new_stile_shadows_each_dialect_until_its_engine_goes(world: &mut World) {
         if restarts {
             world.restart(&[]);
         }
-        assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([false; 3], [1.0; 3]));
+        assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([false; 4], [1.0; 4]));
         assert!(world.stile.metric(&withheld).unwrap() > 0.0);
     }
     let told = world.logged("only shadowing this dialect while its own engine has a webhook configuration; --take-over enforces it");
@@ -99,21 +100,24 @@ fn a_new_stile_shadows_each_dialect_until_its_engine_goes(world: &mut World) {
     world.eventually("every replica to enforce", || {
         world.logged("no longer shadowing this dialect, but enforcing it").len() == world.stile.replicas()
     });
-    assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([true, false, false], [0.0, 1.0, 1.0]));
+    assert_eq!(
+        (enforced(world), gauges(world, "dialect_shadowed")),
+        ([true, false, false, false], [0.0, 1.0, 1.0, 1.0])
+    );
     assert_has(&world.refusal("apply -f -", &invalid), "is invalid");
     assert_eq!(world.get("pol a")["status"], Value::Null);
 
     remove_the_engines(world);
-    world.eventually("the other dialects", || enforced(world) == [true; 3]);
+    world.eventually("the other dialects", || enforced(world) == [true; 4]);
 }
 
 fn a_configuration_that_appears_later_switches_nothing_off(world: &mut World) {
     world.enforce(&policies());
     world.kubectl.run("apply -f -", &configurations().concat()).unwrap();
-    world.eventually("the engines to be noticed", || gauges(world, "other_engine") == [1.0; 3]);
-    assert_eq!(enforced(world), [true; 3]);
+    world.eventually("the engines to be noticed", || gauges(world, "other_engine") == [1.0; 4]);
+    assert_eq!(enforced(world), [true; 4]);
     world.restart(&[]);
-    assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([true; 3], [0.0; 3]));
+    assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([true; 4], [0.0; 4]));
 
     // One that only watched has entries too, but has enforced nothing.
     world.restart(&["--shadow"]);
@@ -121,9 +125,9 @@ fn a_configuration_that_appears_later_switches_nothing_off(world: &mut World) {
         world.entries().iter().all(|entry| entry["name"] != "policies.stile.dev")
     });
     world.restart(&[]);
-    assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([false; 3], [1.0; 3]));
+    assert_eq!((enforced(world), gauges(world, "dialect_shadowed")), ([false; 4], [1.0; 4]));
     remove_the_engines(world);
-    world.eventually("Stile to take over", || enforced(world) == [true; 3]);
+    world.eventually("Stile to take over", || enforced(world) == [true; 4]);
 }
 
 fn a_flag_or_a_missing_right_has_a_new_stile_enforce(world: &mut World) {
@@ -131,7 +135,7 @@ fn a_flag_or_a_missing_right_has_a_new_stile_enforce(world: &mut World) {
     world.start_stile(&["--take-over"]);
     world.stile.wait_until_ready().unwrap();
     world.enforce(&policies());
-    assert_eq!(enforced(world), [true; 3]);
+    assert_eq!(enforced(world), [true; 4]);
 
     install_beside_the_engines(world);
     let rules = world.get("clusterrole stile")["rules"].take();
@@ -147,7 +151,7 @@ fn a_flag_or_a_missing_right_has_a_new_stile_enforce(world: &mut World) {
     world.eventually("the right to be gone", || !world.attempt(&may_list, "").succeeded);
     world.start_stile(&[]);
     world.stile.wait_until_ready().unwrap();
-    world.eventually("the policies to be enforced", || enforced(world) == [true; 3]);
+    world.eventually("the policies to be enforced", || enforced(world) == [true; 4]);
     assert!(
         !world
             .logged("Stile may not list webhook configurations, so it cannot tell if another engine runs")

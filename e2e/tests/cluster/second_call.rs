@@ -256,11 +256,8 @@ fn a_policy_in_cel_runs_again_only_if_it_asks_to(world: &mut World) {
     let folder = tempfile::tempdir().unwrap();
     let _later = start_later_webhook(world, folder.path(), MESH);
     let counting = |name: &str, reinvocation: &str| {
-        let labels = format!("{{'{name}': string(size(object.spec.containers))}}");
-        let patch = format!("{{expression: \"Object{{metadata: Object.metadata{{labels: {labels}}}}}\"}}");
-        let spec = format!(
-            "reinvocationPolicy: {reinvocation}, mutations: [{{patchType: ApplyConfiguration, applyConfiguration: {patch}}}]"
-        );
+        let labels = cel_labels(&format!("{{'{name}': string(size(object.spec.containers))}}"));
+        let spec = format!("reinvocationPolicy: {reinvocation}, {labels}");
         cel("MutatingPolicy", name, "CREATE", "pods", &spec)
     };
     world.enforce(&(counting("once", "Never") + &counting("again", "IfNeeded")));

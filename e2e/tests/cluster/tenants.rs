@@ -434,4 +434,18 @@ fn a_policy_in_cel_needs_the_same_rights_and_asks_only_about_its_namespace(world
     world.refusal(&tenant.command("create configmap a"), "");
     world.enforce(&may_list("default"));
     assert_has(&world.refusal("create configmap a", ""), "may read only its own namespace");
+
+    world.run("create secret generic key --from-literal a=b");
+    world.run("delete nvpol a");
+    world.run("create configmap limits --from-literal name=good");
+    world.enforce(&policy("object.metadata.name == resource.Get('v1', 'configmaps', 'limits').data.name"));
+    world.dry_run(&config_map("name: good"));
+    assert_has(&world.refusal("create configmap a", ""), "failed expression");
+    for (expression, cause) in [
+        ("resource.Get('v1', 'secrets', 'key') != null", "--allow-tenant-secrets"),
+        ("http.Get('http://127.0.0.1:1/') != null", "--allow-tenant-http-host"),
+    ] {
+        world.enforce(&policy(expression));
+        assert_has(&world.refusal("create configmap a", ""), cause);
+    }
 }

@@ -268,6 +268,12 @@ pub(crate) fn cel(kind: &str, name: &str, operation: &str, resource: &str, spec:
     )
 }
 
+/// Writes the mutations of a MutatingPolicy that sets the labels which an expression gives.
+pub(crate) fn cel_labels(labels: &str) -> String {
+    let patch = format!("{{expression: \"Object{{metadata: Object.metadata{{labels: {labels}}}}}\"}}");
+    format!("mutations: [{{patchType: ApplyConfiguration, applyConfiguration: {patch}}}]")
+}
+
 pub(crate) fn config_map(metadata: &str) -> String {
     format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{{metadata}}}}}\n")
 }

@@ -137,3 +137,19 @@ fn a_server_on_files_exits_when_told_to() {
     let mut server = Server::start(&labelling("a", "ConfigMap", "1"), &[]);
     assert!(server.stile.stop().unwrap().success(), "{}", server.stile.log());
 }
+
+#[test]
+fn the_api_servers_own_policies_are_left_to_it() {
+    let policies = "---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: never}, spec: {
+  matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]},
+  validations: [{expression: 'false'}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: never},
+  spec: {policyName: never, validationActions: [Deny]}}
+";
+    let server = Server::start(&(policies.to_owned() + &labelling("one", "ConfigMap", "x")), &[]);
+    assert_eq!(server.ask("/validate", config_map())["allowed"], true);
+    let log = server.stile.log();
+    assert!(log.contains("policies.yaml:2: stile serve does not run a ValidatingAdmissionPolicy;"), "{log}");
+}
