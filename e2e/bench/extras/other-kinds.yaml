@@ -66,3 +66,27 @@ spec:
         deny:
           conditions:
             any: [{key: "{{ regex_match('^product-NUMBER-[a-z]+$', request.object.metadata.name) }}", operator: Equals, value: true}]
+---
+apiVersion: policies.kyverno.io/v1
+kind: MutatingPolicy
+metadata: {name: contact-NUMBER}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: ["GROUP"], apiVersions: [v1], resources: [PLURAL], operations: [CREATE]}]
+    objectSelector: {matchLabels: {app: app-NUMBER}}
+  mutations:
+    - patchType: ApplyConfiguration
+      applyConfiguration:
+        expression: |-
+          Object{metadata: Object.metadata{annotations: {'contact': object.metadata.name + '@team-NUMBER.example.com'}}}
+---
+apiVersion: policies.kyverno.io/v1
+kind: ValidatingPolicy
+metadata: {name: retired-NUMBER}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: ["GROUP"], apiVersions: [v1], resources: [PLURAL], operations: [CREATE]}]
+  validations:
+    - expression: |-
+        !object.metadata.name.matches('^product-NUMBER-[a-z]+$')
+      message: product NUMBER is retired

@@ -41,3 +41,16 @@ spec:
               - list: split(request.object.data.items, ',')
                 preconditions: {all: [{key: "{{ element0 }}", operator: NotEquals, value: "{{ element1 }}"}]}
                 patchStrategicMerge: {data: {pairs: x}}
+---
+apiVersion: policies.kyverno.io/v1
+kind: MutatingPolicy
+metadata: {name: runaway}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
+  variables: [{name: items, expression: "object.data.items.split(',')"}]
+  mutations:
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: |-
+          variables.items.map(a, variables.items.all(b, a + b != ''), JSONPatch{op: 'add', path: '/data/pairs', value: 'x'})

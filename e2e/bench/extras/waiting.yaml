@@ -20,3 +20,15 @@ spec:
       context: [{name: reply, apiCall: {service: {url: "http://HOST/slow"}}}]
       mutate:
         patchStrategicMerge: {metadata: {annotations: {owner: "{{ reply.value }}"}}}
+---
+apiVersion: policies.kyverno.io/v1
+kind: MutatingPolicy
+metadata: {name: waiting, annotations: {stile.dev/http-timeout: 300ms}}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
+  mutations:
+    - patchType: ApplyConfiguration
+      applyConfiguration:
+        expression: |-
+          Object{metadata: Object.metadata{annotations: {'owner': http.Get('http://HOST/slow').value}}}

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
+use stile_api::kinds::plural_of;
 
 use crate::case::Case;
 use crate::json::{documents, put, reworded, text_at};
@@ -31,11 +32,13 @@ pub enum Dialect {
     Kinitiras,
     /// Kyverno's policies
     Kyverno,
+    /// Kyverno's ValidatingPolicies and MutatingPolicies
+    Cel,
 }
 
 impl Dialect {
     /// Every dialect that the workload is written in.
-    pub const ALL: [Self; 3] = [Self::ModRule, Self::Kinitiras, Self::Kyverno];
+    pub const ALL: [Self; 4] = [Self::ModRule, Self::Kinitiras, Self::Kyverno, Self::Cel];
 
     /// The name of the dialect, as the manual spells it.
     pub fn title(self) -> &'static str {
@@ -43,6 +46,7 @@ impl Dialect {
             Self::ModRule => "ModRule",
             Self::Kinitiras => "kinitiras",
             Self::Kyverno => "Kyverno",
+            Self::Cel => "CEL",
         }
     }
 
@@ -52,6 +56,7 @@ impl Dialect {
             Self::ModRule => include_str!("../modrule.yaml"),
             Self::Kinitiras => include_str!("../kinitiras.yaml"),
             Self::Kyverno => include_str!("../kyverno.yaml"),
+            Self::Cel => include_str!("../cel.yaml"),
         }
     }
 
@@ -66,6 +71,7 @@ impl Dialect {
             Self::ModRule => "api.kubemod.io/v1beta1",
             Self::Kinitiras => "policy.kcloudlabs.io/v1alpha1",
             Self::Kyverno => "kyverno.io/v1",
+            Self::Cel => "policies.kyverno.io/v1",
         };
         Ok(documents(text)?
             .into_iter()
@@ -101,7 +107,9 @@ impl Dialect {
         let mut policies = Vec::new();
         let both = for_kinds.cycle().zip(workload.iter().cycle()).take(count.div_ceil(2));
         for (number, (((api_version, kind), pattern), for_pods)) in both.enumerate() {
-            let blanks = [("API_VERSION", *api_version), ("KIND", kind), ("NUMBER", &number.to_string())];
+            let group = api_version.split_once('/').map_or("", |(group, _)| group);
+            let (plural, number_text) = (plural_of(kind), number.to_string());
+            let blanks = [("API_VERSION", *api_version), ("GROUP", group), ("KIND", kind), ("PLURAL", &plural), ("NUMBER", &number_text)];
             policies.push(reworded(pattern, &blanks)?);
             policies.push(for_tenant(for_pods, number / workload.len())?);
         }
@@ -133,7 +141,11 @@ fn for_tenant(policy: &Value, tenant: usize) -> Result<Value> {
         // It has no namespaced counterpart.
         "ClusterValidatePolicy" => put(&mut policy, "/spec/resourceSelectors/0/namespace", namespace)?,
         kind => {
-            put(&mut policy, "/kind", kind.trim_start_matches("Cluster"))?;
+            let namespaced = kind.strip_prefix("Cluster").map_or_else(
+                || if kind.ends_with("atingPolicy") { format!("Namespaced{kind}") } else { kind.to_owned() },
+                str::to_owned,
+            );
+            put(&mut policy, "/kind", namespaced)?;
             put(&mut policy, "/metadata/namespace", namespace)?;
         }
     }

@@ -66,7 +66,7 @@ fn the_table_judges_ratios() {
         |dialect, value| Figure::new("CPU", dialect, Unit::Seconds, value).against(0.001).at_most(0.2);
     let figures = [figure(Dialect::ModRule, 0.0001), figure(Dialect::Kyverno, 0.00025)];
     assert_eq!(
-        table(&figures, &Dialect::ALL).lines().last().unwrap(),
+        table(&figures, &Dialect::ALL[..3]).lines().last().unwrap(),
         "| CPU  | 0.2×    | 0.1× (100 µs / 1 ms), met | n/a       | 0.25× (250 µs / 1 ms), **missed** |"
     );
     assert_eq!(figure(Dialect::ModRule, 1.0).against(-1.0).is_met(), Some(false));
