@@ -87,17 +87,18 @@ fn helm_runs_the_post_renderer() {
             }
             let (status, rendered, errors) = run_shown(helm, start, &folder);
             if is_denied {
-                // Helm 4 does not pass on what its plugin says.
-                let cause = if helm == "helm3" { DENIAL } else { r#"plugin "stile" exited with error"# };
                 assert!(
-                    status != 0 && rendered.is_empty() && errors.contains(cause),
+                    status != 0 && rendered.is_empty() && errors.contains(DENIAL),
                     "{helm}: {rendered}{errors}"
                 );
             } else {
                 assert!(status == 0 && rendered.contains(PATCHED), "{helm}: {rendered}{errors}");
+                assert!(rendered.contains("# Source: web/templates/deployment.yaml"), "{helm}: {rendered}");
+                std::fs::remove_file(folder.path().join("policies")).unwrap();
+                let (status, rendered, errors) = run_shown(helm, start, &folder);
                 assert!(
-                    helm == "helm3" || rendered.contains("# Source: web/templates/deployment.yaml"),
-                    "{rendered}"
+                    status != 0 && rendered.is_empty() && errors.contains("policies: No such file"),
+                    "{helm}: {rendered}{errors}"
                 );
             }
         }

@@ -1,6 +1,6 @@
 //! `stile post-render` is a post-renderer for Helm.
 
-use stile_files::objects_of;
+use stile_files::{objects_of, replace_objects};
 
 use super::{filter, read_stdin};
 use crate::apply::Setup;
@@ -21,14 +21,18 @@ pub(crate) struct Args {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let manifests = objects_of(&[read_stdin()?]).collect::<Result<_, _>>()?;
+    let file = read_stdin()?;
+    let manifests = objects_of(std::slice::from_ref(&file)).collect::<Result<_, _>>()?;
     let (results, outcome) =
         filter(&args.setup, manifests, |key| key.starts_with("postrenderer.helm.sh/")).await?;
     // An upgrade deletes what the output lacks, so it is all the objects or none.
     if outcome == Outcome::Passed {
-        let documents =
-            results.iter().map(|result| format!("---\n{}", stile_yaml::to_string(&result.object)));
-        output::print(documents.collect::<String>())?;
+        let documents = file.documents()?;
+        let mut values: Vec<_> = documents.iter().map(|document| document.value.clone()).collect();
+        let mut objects = results.into_iter().map(|result| result.object);
+        values.iter_mut().for_each(|value| replace_objects(value, &mut objects));
+        // Helm 3 knows a document's template only by the comment above it.
+        output::print(file.rewritten(&documents, &values))?;
     }
     Ok(outcome)
 }

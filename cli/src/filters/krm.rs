@@ -2,7 +2,8 @@
 
 use anyhow::{bail, ensure};
 use serde_json::{Value, json};
-use stile_files::{File, Manifest, objects_of};
+use stile_files::{Manifest, objects_of, replace_objects};
+use stile_yaml::Document;
 
 use super::{Filtered, filter, read_stdin};
 use crate::annotations::{Annotation, Level};
@@ -21,10 +22,15 @@ pub(crate) struct Args {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let items = read_items(read_stdin()?)?;
+    let file = read_stdin()?;
+    let documents = file.documents()?;
+    let mut list = resource_list(&documents)?.clone();
+    let items: Vec<_> = objects_of(std::slice::from_ref(&file)).collect::<Result<_, _>>()?;
     let judged = items.iter().filter(|item| !is_local(item)).cloned().collect();
     let (filtered, outcome) = filter(&args.setup, judged, is_private).await?;
-    let (mut filtered, mut objects, mut results) = (filtered.into_iter(), Vec::new(), Vec::new());
+    let (mut filtered, mut objects) = (filtered.into_iter(), Vec::new());
+    // In a pipe of functions, these are what the earlier ones have found.
+    let mut results = list.get("results").and_then(Value::as_array).cloned().unwrap_or_default();
     for item in items {
         let Some(Filtered { object, annotations }) = (!is_local(&item)).then(|| filtered.next()).flatten()
         else {
@@ -34,14 +40,17 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         results.extend(annotations.iter().map(|annotation| result(annotation, &item)));
         objects.push(if outcome == Outcome::Passed { object } else { item.value });
     }
-    let list = json!({"apiVersion": API_VERSION, "kind": KIND, "items": objects, "results": results});
-    output::print(stile_yaml::to_string(&list))?;
+    replace_objects(&mut list, &mut objects.into_iter());
+    if let Value::Object(list) = &mut list {
+        list.insert("results".to_owned(), results.into());
+    }
+    // kpt writes the items back to their files, and its setters are comments.
+    output::print(file.rewritten(&documents, &[list]))?;
     Ok(outcome)
 }
 
-fn read_items(file: File) -> anyhow::Result<Vec<Manifest>> {
-    let documents = file.documents()?;
-    let list = match documents.as_slice() {
+fn resource_list(documents: &[Document]) -> anyhow::Result<&Value> {
+    let list = match documents {
         [only] if only.value.get("kind") == Some(&json!(KIND)) => &only.value,
         _ => bail!("standard input must be one {KIND}; `stile apply -` takes plain objects"),
     };
@@ -50,6 +59,10 @@ fn read_items(file: File) -> anyhow::Result<Vec<Manifest>> {
     let Some(Value::Array(items)) = list.get("items") else {
         bail!("the {KIND} must have a list of `items`")
     };
+    ensure!(
+        matches!(list.get("results"), None | Some(Value::Null | Value::Array(_))),
+        "the `results` of the {KIND} must be a list"
+    );
     for field in ["data", "spec"] {
         let settings = list.pointer(&format!("/functionConfig/{field}")).and_then(Value::as_object);
         ensure!(
@@ -62,7 +75,7 @@ fn read_items(file: File) -> anyhow::Result<Vec<Manifest>> {
     if let Some(position) = items.iter().position(|item| !has_type(item)) {
         bail!("items[{position}] is not a Kubernetes object: it needs both `apiVersion` and `kind`");
     }
-    Ok(objects_of(&[file]).collect::<Result<_, _>>()?)
+    Ok(list)
 }
 
 fn annotation<'m>(item: &'m Manifest, key: &str) -> Option<&'m str> {

@@ -75,11 +75,42 @@ fn a_denial_is_a_result_and_changes_no_item() {
 }
 
 #[test]
+fn comments_lists_and_earlier_results_are_kept() {
+    let items = "\
+items:
+# No rule is for this one.
+- apiVersion: example.com/v1
+  kind: Thing
+  metadata: {name: t}
+  spec: {mode: 0644, on: 1.10}
+- apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: a # kpt-set: ${name}
+";
+    let changed = format!("{items}    annotations:\n      seen: n0\n");
+    let krm = |items: &str| {
+        format!(
+            "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n{items}results:\n- message: earlier\n"
+        )
+    };
+    assert_eq!(run("krm", krm(items)).stdout, krm(&changed));
+
+    let helm = |items: &str| {
+        let hook = "metadata: {annotations: {helm.sh/hook: test}}";
+        format!(
+            "---\n# Source: web/templates/a.yaml\napiVersion: v1\nkind: List\n{hook}\n{items}---\n# Source: b\n"
+        )
+    };
+    assert_eq!(run("post-render -n shop", helm(items)).stdout, helm(&changed));
+}
+
+#[test]
 fn nothing_to_render_is_no_fault() {
     assert_eq!(printed(&run("krm", list(json!([]))))["items"], json!([]));
     assert_eq!(
         run("post-render -n shop", "---\n"),
-        Run { status: 0, stdout: String::new(), stderr: String::new() }
+        Run { status: 0, stdout: "---\n".to_owned(), stderr: String::new() }
     );
 }
 
@@ -94,6 +125,7 @@ fn bad_input_is_named() {
         ("krm", "{kind: ResourceList, items: []}".to_owned(), "apiVersion: config.kubernetes.io/v1"),
         ("krm", list(json!(3)).to_string(), "a list of `items`"),
         ("krm", list(json!([{"metadata": {}}])).to_string(), "items[0] is not a Kubernetes object"),
+        ("krm", format!("{{results: 1, {}", list(json!([])).to_string().split_off(1)), "`results` of the"),
         ("krm", configured.to_string(), "the functionConfig has `data`"),
         ("krm -p -", list(json!([])).to_string(), "standard input can be read only once"),
         ("post-render", String::new(), "--namespace"),

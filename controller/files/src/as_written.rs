@@ -62,7 +62,7 @@ fn carry_members(
 }
 
 /// Where each item of a changed list was before: at an equal item, at one of its name, or else in the same place.
-fn origins(sent: &[Value], mutated: &[Value]) -> Vec<Option<usize>> {
+pub(crate) fn origins(sent: &[Value], mutated: &[Value]) -> Vec<Option<usize>> {
     let (mut origins, mut is_free) = (vec![None; mutated.len()], vec![true; sent.len()]);
     let identities: [fn(&Value) -> Option<&Value>; 2] = [|item| Some(item), |item| item.get("name")];
     for identity in identities {

@@ -68,16 +68,38 @@ fn flatten(value: Value, place: Place, emit: &mut impl FnMut(Manifest)) {
     }
 }
 
-/// The items, if it is a list. Whatever its kind, kubectl takes it for one if it has objects in `items`.
+/// Puts the next of `objects` in place of each object that [`objects_of`] finds in a document. Lists stay lists.
+pub fn replace_objects(document: &mut Value, objects: &mut impl Iterator<Item = Value>) {
+    let items = match document {
+        Value::Array(items) => Some(items),
+        list if is_list(list) => list.get_mut("items").and_then(Value::as_array_mut),
+        object => {
+            *object = objects.next().unwrap_or_else(|| object.take());
+            None
+        }
+    };
+    items.into_iter().flatten().for_each(|item| replace_objects(item, objects));
+}
+
+/// Whatever its kind, kubectl takes it for a list if it has objects in `items`.
+fn is_list(value: &Value) -> bool {
+    let is_named_list = value.get("kind").and_then(Value::as_str).is_some_and(|kind| kind.ends_with("List"));
+    let is_typed = |item: &Value| item.get("apiVersion").and(item.get("kind")).is_some();
+    match value.get("items") {
+        Some(Value::Null) => is_named_list,
+        Some(Value::Array(items)) => is_named_list || items.iter().any(is_typed),
+        _ => false,
+    }
+}
+
+/// The items, if it is a list.
 fn take_items(list: &mut Manifest) -> Option<Vec<Value>> {
+    if !is_list(&list.value) {
+        return None;
+    }
     let item_kind = list.kind().strip_suffix("List").map(str::to_owned);
     let api_version = list.api_version().to_owned();
-    let is_typed = |item: &Value| item.get("apiVersion").and(item.get("kind")).is_some();
-    let mut items = match list.value.get_mut("items")? {
-        Value::Null if item_kind.is_some() => Vec::new(),
-        Value::Array(items) if item_kind.is_some() || items.iter().any(is_typed) => std::mem::take(items),
-        _ => return None,
-    };
+    let mut items = list.value.get_mut("items")?.as_array_mut().map(std::mem::take).unwrap_or_default();
     // The API server leaves the type off the items of a list such as a PodList.
     if let Some(kind) = item_kind.filter(|kind| !kind.is_empty()) {
         for item in items.iter_mut().filter_map(Value::as_object_mut) {

@@ -1,18 +1,15 @@
 //! Rewrites expected objects in their files.
 
-mod anchors;
-mod edit;
-
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use stile_files::edit::{self, Change};
 use stile_files::{File, read_text};
 
 use crate::field::Document;
 use crate::{Fault, Status, SuiteReport};
-use edit::Change;
 
 const SHARED: &str = "it is named elsewhere too; give this case a file of its own";
 const ENTANGLED: &str = "something else in it would change too, as happens with an anchor; edit it by hand";

@@ -1,24 +1,31 @@
 //! Changes some values of a YAML text, and as little of the text as it can. No comment is lost: those inside a
 //! part that is written anew move to the lines before it.
 
+mod anchors;
+mod whole;
+
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use serde_json::{Map, Value, json};
 use stile_yaml::{Document, Entry, Node, Outline, Shape};
 
-use super::anchors::Aliases;
+use crate::as_written::origins;
+use anchors::Aliases;
 
 /// A value, and where it belongs.
-pub(super) struct Change<'c> {
-    pub(super) document: usize,
-    pub(super) pointer: &'c str,
-    pub(super) value: &'c Value,
+pub struct Change<'c> {
+    /// The position of the document among those that are not empty.
+    pub document: usize,
+    /// The JSON pointer of the value in that document.
+    pub pointer: &'c str,
+    /// The new value.
+    pub value: &'c Value,
 }
 
 /// Makes each change that alters nothing but its own value, and says which those were. The text is read a few times
 /// for all of them, and not once for each.
-pub(super) fn set_each(text: &mut String, changes: &[Change<'_>], is_json: bool) -> Vec<bool> {
+pub fn set_each(text: &mut String, changes: &[Change<'_>], is_json: bool) -> Vec<bool> {
     let mut are_made = vec![false; changes.len()];
     let mut pending: Vec<_> = changes.iter().zip(&mut are_made).collect();
     if !make(text, &mut pending, is_json) {
@@ -155,6 +162,9 @@ impl Editor<'_> {
                     if *is_flow { self.in_flow(item, old, new) } else { self.item(item, old, new)? }
                 }
             }
+            (Shape::List { items, is_flow: false }, Value::Array(old), Value::Array(new)) => {
+                self.grow(items, old, new)?;
+            }
             (Shape::Map { entries, is_flow: true }, Value::Object(old), Value::Object(new)) => {
                 (old.len() == new.len() && old.keys().all(|key| new.contains_key(key))).then_some(())?;
                 let entries = by_name(entries);
@@ -170,6 +180,28 @@ impl Editor<'_> {
         Some(())
     }
 
+    /// Adds items to a block list, if it keeps all that it has in their order.
+    fn grow(&mut self, items: &[Node], old: &[Value], new: &[Value]) -> Option<()> {
+        let (text, mut kept) = (self.text, items.iter().zip(old).enumerate().peekable());
+        let before_dash = text.get(..items.first()?.range.start)?.trim_end().strip_suffix('-')?;
+        let column = before_dash.rsplit('\n').next()?.len();
+        let mut end = None;
+        for (value, origin) in new.iter().zip(origins(old, new)) {
+            if let Some(origin) = origin {
+                let (_, (item, old)) = kept.next_if(|(place, _)| *place == origin)?;
+                self.item(item, old, value)?;
+                end = Some(self.line_end(item.range.end));
+                continue;
+            }
+            let lines = indented(&stile_yaml::to_string(&json!([value])), column);
+            self.edits.push(match end {
+                Some(end) => (end..end, format!("\n{:column$}{lines}", "")),
+                None => (before_dash.len()..before_dash.len(), format!("{lines}\n{:column$}", "")),
+            });
+        }
+        kept.next().is_none().then_some(())
+    }
+
     fn in_flow(&mut self, node: &Node, old: &Value, new: &Value) {
         if !self.attempt(node, old, new, true) {
             self.write_flow(node, new);
@@ -183,13 +215,16 @@ impl Editor<'_> {
         new: &Map<String, Value>,
     ) -> Option<()> {
         let (mut added, written) = (Map::new(), by_name(entries));
+        let has_merge = entries.iter().any(Entry::is_merge);
         for (name, old) in old {
             match (written.get(name.as_str()), new.get(name)) {
                 (_, Some(new)) if new == old => {}
                 (Some(entry), Some(new)) => self.entry(entry, old, new),
                 (Some(entry), None) => self.remove(entry)?,
                 // It comes from a merge, which a later key overrides.
-                (None, new) => _ = added.insert(name.clone(), new?.clone()),
+                (None, new) if has_merge => _ = added.insert(name.clone(), new?.clone()),
+                // It is spelt another way, as `on` is for `true`.
+                (None, _) => return None,
             }
         }
         added.extend(
