@@ -33,6 +33,7 @@ QUICK_STAGES := test-unit test-doc test-cli test-server
 STAGES := $(QUICK_STAGES) test-cluster test-availability
 
 .PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint flags crds check-crds schema manifest check-chart image dist
+.PHONY: check-release deny pictures
 .PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize bench bench-micro soak chaos fuzz
 
 help: ## List the targets
@@ -141,6 +142,17 @@ image: $(PROFILE) ## Build the container image $(IMAGE), with nothing pulled
 
 dist: $(PROFILE) ## Write an archive of the binary, the chart and the manual to dist/
 	hack/package.sh archive $(PACKAGED)
+
+check-release: build ## Lint the workflows, and make a release in a registry on loopback
+	@hack/tools.sh helm crane syft actionlint shellcheck
+	hack/check-release.sh $(STILE)
+
+deny: ## Check the dependencies' advisories, licences and sources; CHECKS='licenses sources' picks some
+	@hack/tools.sh cargo-deny
+	.tools/bin$(STILE_KUBERNETES:%=-%)/cargo-deny --locked check $(CHECKS)
+
+pictures: build ## Make the README's pictures in docs/images. Needs Python 3 and Chromium
+	hack/pictures/make.py $(STILE)
 
 # The binary that checks the cluster's policies first: the latest build, unless that is of an earlier version.
 LINTER := $(filter-out Cargo.lock,$(firstword $(shell ls -t Cargo.lock $(PACKAGED) $(STILE) 2>/dev/null)))

@@ -49,8 +49,7 @@ manifest() {
 }
 
 check() {
-    local version fresh
-    version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+    local fresh
     grep -qx "appVersion: $version" "$chart/Chart.yaml" || fail "the chart's appVersion is not $version"
     helm lint --quiet --strict --kube-version 1.30.0 "$chart"
     fresh=$(manifest)

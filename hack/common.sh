@@ -4,6 +4,11 @@
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 # Another version of Kubernetes has a folder of its own, so that it never takes the place of the pinned one.
 bin=$root/.tools/bin${STILE_KUBERNETES:+-$STILE_KUBERNETES}
+# What is packaged goes here.
+# shellcheck disable=SC2034
+dist=${STILE_DIST:-$root/dist}
+# shellcheck disable=SC2034
+version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
 
 fail() {
     echo "error: $*" >&2

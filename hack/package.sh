@@ -8,7 +8,6 @@ source "$(dirname "$0")/common.sh"
 
 # Whoever unpacks or runs these is another user.
 umask 022
-dist=$root/dist
 
 ca_roots() {
     local file
@@ -41,7 +40,7 @@ record_packages() {
 }
 
 image() {
-    local stage=$dist/image roots library libraries
+    local stage=$root/dist/image roots library libraries
     [[ $(uname -s) == Linux ]] || fail "the image takes its libraries from this machine, which must run Linux"
     need docker ldd
     # An older one resolves host names through libraries that ldd does not list.
@@ -71,10 +70,11 @@ archive() {
     cp "$1" "$dist/$name/stile"
     cp -R "$root"/{LICENSE,*.md,config,crds,docs,examples} "$dist/$name"
     cd "$dist"
-    tar --create --gzip --file "$name.tar.gz" "$name"
+    # Without the variable, the tar of macOS adds a hidden file for each one that has extended attributes.
+    COPYFILE_DISABLE=1 tar -czf "$name.tar.gz" "$name"
     rm -rf "$name"
     if command -v sha256sum >/dev/null; then sha256sum "$name.tar.gz"; else shasum -a 256 "$name.tar.gz"; fi >"$name.tar.gz.sha256"
-    echo "dist/$name.tar.gz"
+    echo "$dist/$name.tar.gz"
 }
 
 shopt -s nullglob

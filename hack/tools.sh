@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
-#   hack/tools.sh kubectl | control-plane | helm | helm3 | kustomize | kind | node | shellcheck | peers ...
+#   hack/tools.sh kubectl | control-plane | helm | helm3 | kustomize | kind | node | shellcheck | peers
+#                 | crane | syft | cargo-deny | actionlint ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
@@ -22,6 +23,10 @@ KIND=0.31.0
 SHELLCHECK=0.10.0
 OPA=1.17.0
 KYVERNO=1.17.1
+CRANE=0.21.6
+SYFT=1.44.0
+CARGO_DENY=0.19.0
+ACTIONLINT=1.7.12
 
 tools=$root/.tools
 mkdir -p "$bin"
@@ -183,6 +188,11 @@ for tool in "$@"; do
         from_conda kyverno-cli $KYVERNO kyverno
         ;;
     peers:) fail "the peers of the benchmark come from conda-forge: install micromamba" ;;
+    crane:conda) from_conda crane $CRANE crane ;;
+    syft:conda) from_conda syft $SYFT syft ;;
+    cargo-deny:conda) from_conda cargo-deny $CARGO_DENY cargo-deny ;;
+    actionlint:conda) from_conda actionlint $ACTIONLINT actionlint ;;
+    crane: | syft: | cargo-deny: | actionlint:) fail "$tool comes from conda-forge: install micromamba" ;;
     *) fail "unknown tool $tool" ;;
     esac
 done
