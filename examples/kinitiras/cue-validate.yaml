@@ -1,4 +1,5 @@
 # Lets only administrators take away more than half of a Deployment's replicas in one edit.
+# `kubectl scale` writes a Scale, so that kind is matched too, for any workload.
 apiVersion: policy.kcloudlabs.io/v1alpha1
 kind: ClusterValidatePolicy
 metadata:
@@ -7,6 +8,8 @@ spec:
   resourceSelectors:
     - apiVersion: apps/v1
       kind: Deployment
+    - apiVersion: autoscaling/v1
+      kind: Scale
   validateRules:
     - targetOperations: [UPDATE]
       cue: |
@@ -16,8 +19,9 @@ spec:
         oldObject: _ @tag(oldObject)
         request:   _ @tag(request)
 
-        _from: *oldObject.spec.replicas | 1
-        _to:   *object.spec.replicas | 1
+        // A Scale to 0 has no `replicas`.
+        _from: *oldObject.spec.replicas | 0
+        _to:   *object.spec.replicas | 0
 
         validate: {
             valid:  _to * 2 >= _from || list.Contains(request.userInfo.groups, "system:masters")

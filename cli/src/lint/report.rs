@@ -1,5 +1,7 @@
 //! The result of `stile lint` as data, which is also its JSON.
 
+use std::collections::HashMap;
+
 use serde::{Serialize, Serializer};
 use stile_engine::model::{Class, Code, Diagnostic};
 use stile_files::examine::{Examination, Verdict};
@@ -26,6 +28,9 @@ pub(super) struct Finding {
     /// The program's own line and carets, where there is no file to show.
     #[serde(skip)]
     pub(super) excerpt: Option<String>,
+    /// The message with no line and column, which is the same wherever one warning repeats.
+    #[serde(skip)]
+    cause: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -121,6 +126,22 @@ impl Report {
         self.problems.iter().map(annotation).collect()
     }
 
+    /// The problems in order, with the warnings of one code and one cause together. Each error stands alone.
+    pub(super) fn groups(&self) -> Vec<(&Finding, Vec<&Finding>)> {
+        let (mut groups, mut positions) = (Vec::<(_, Vec<_>)>::new(), HashMap::new());
+        for finding in &self.problems {
+            let position = match finding.severity {
+                Severity::Error => groups.len(),
+                Severity::Warning => *positions.entry((finding.code, &finding.cause)).or_insert(groups.len()),
+            };
+            match groups.get_mut(position) {
+                Some((_, repeats)) => repeats.push(finding),
+                None => groups.push((finding, Vec::new())),
+            }
+        }
+        groups
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.problems.is_empty() && self.policies.is_empty()
     }
@@ -144,6 +165,7 @@ impl Finding {
             message: error.message.clone(),
             mark: Some(error.mark.clone()),
             excerpt: None,
+            cause: error.message.clone(),
         }
     }
 
@@ -162,6 +184,7 @@ impl Finding {
             // A place in the file takes over from the place in the program.
             message: if part.is_some() { diagnostic.cause() } else { diagnostic.located_message() },
             excerpt: diagnostic.excerpt().filter(|_| part.is_none()).map(str::to_owned),
+            cause: diagnostic.cause(),
             mark: part.or(site.map(|site| if is_about_the_key { site.key() } else { site.value() })),
         }
     }

@@ -10,8 +10,8 @@ use super::report::{Finding, Report, Severity, Status, Summary};
 pub(super) fn render(report: &Report, lists_policies: bool, has_colour: bool) -> String {
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
     let mut text = String::new();
-    for finding in &report.problems {
-        let mut rendered = renderer.render(&[group(finding)]);
+    for (finding, repeats) in report.groups() {
+        let mut rendered = renderer.render(&[group(finding, &repeats)]);
         // The renderer counts the column in what it is given, which may be only a part of a long line.
         if let Some(Mark { position, line, bytes, .. }) = &finding.mark {
             let counted = line.get(..bytes.start).unwrap_or_default().chars().count() + 1;
@@ -34,7 +34,7 @@ pub(super) fn render(report: &Report, lists_policies: bool, has_colour: bool) ->
     text
 }
 
-fn group(finding: &Finding) -> Group<'_> {
+fn group<'f>(finding: &'f Finding, repeats: &[&Finding]) -> Group<'f> {
     let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let snippet = finding.mark.as_ref().map(|mark| {
         let carets = AnnotationKind::Primary.span(mark.bytes.clone());
@@ -47,7 +47,23 @@ fn group(finding: &Finding) -> Group<'_> {
         finding.excerpt.iter().cloned().chain(finding.policy.iter().map(|policy| format!("in {policy}")));
     Group::with_title(level.primary_title(finding.title()).id(finding.code))
         .elements(snippet)
-        .elements(notes.map(|text| note(&text)))
+        .elements(notes.chain(other_places(repeats)).map(|text| note(&text)))
+}
+
+/// The note that lists where else a warning comes.
+fn other_places(repeats: &[&Finding]) -> Option<String> {
+    const MOST: usize = 10;
+    let place = |finding: &&Finding| {
+        let place = finding.mark.as_ref().map(|mark| format!("{}:{}", mark.file, mark.position));
+        let (place, policy) = (place.or(finding.field.clone()), finding.policy.as_deref());
+        format!("\n  {} in {}", place.unwrap_or_default(), policy.unwrap_or_default())
+    };
+    let mut note = format!("also in {}:", count(repeats.len(), "other place", "other places"));
+    note.extend(repeats.iter().take(MOST).map(place));
+    if repeats.len() > MOST {
+        let _ = write!(note, "\n  and {} more, which `-o json` lists", repeats.len() - MOST);
+    }
+    (!repeats.is_empty()).then_some(note)
 }
 
 fn listing(report: &Report) -> String {

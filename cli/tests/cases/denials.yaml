@@ -12,6 +12,7 @@ policies:
   - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'object: _, validate: valid: object.spec.absent'}]}}
   - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'validate: {valid: false, reason: "later"}'}]}}
 denied: 'denied by ClusterValidatePolicy p1: later'
+codes: [blocks-delete]
 ---
 name: a Patch rule that runs into a limit denies
 policies:

@@ -65,6 +65,7 @@ rules:
 resource: {metadata: {deletionTimestamp: '2031-01-01T00:00:00Z'}}
 old: {metadata: {deletionTimestamp: '2031-01-01T00:00:00Z', finalizers: [example.com/backup]}}
 denied: keep the backup
+codes: [blocks-delete]
 ---
 name: a Reject rule that demands a finalizer runs
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.metadata.finalizers[*]', matchValue: example.com/backup, negate: true}], rejectMessage: keep it}}]

@@ -4,9 +4,9 @@ patch: []
 warns: /spec/nodeSelector/ssd would be a boolean, but must be a string; put it in quotes
 ---
 name: the path is where the value ends up
-codes: [difference, not-a-string]
 rules: [{mutate: {patchesJson6902: '[{op: add, path: /spec/containers/0/args, value: [a, 1]}, {op: add, path: /spec/containers/0, value: {name: first}}]'}}]
 denied: /spec/containers/1/args/1 would be a number, but must be a string
+codes: [not-a-string]
 ---
 name: text is no quantity unless it parses as one
 codes: [doubtful]
@@ -19,7 +19,7 @@ rules: [{mutate: {patchStrategicMerge: {spec: {priority: 3000000000}}}}]
 denied: /spec/priority would be a number, but must be a whole number of 32 bits
 ---
 name: a map is no list
-codes: [doubtful]
+codes: [doubtful, unknown-field]
 rules: [{mutate: {patchesJson6902: '[{op: add, path: /spec/tolerations, value: {key: a}}]'}}]
 denied: /spec/tolerations would be a map, but must be a list
 ---
@@ -61,7 +61,6 @@ patch: [{op: add, path: /spec/replicas, value: many}]
 warns: /metadata/finalizers would be a string, but must be a list
 ---
 name: a number becomes text in the labels of a claim's template too
-codes: [difference]
 rules:
   - match: {resources: {kinds: [StatefulSet]}}
     mutate: {patchesJson6902: '[{op: add, path: /spec/volumeClaimTemplates, value: [{metadata: {labels: {tier: 1}}}]}]'}
@@ -69,7 +68,6 @@ resource: {apiVersion: apps/v1, kind: StatefulSet}
 has: {/spec/volumeClaimTemplates/0/metadata/labels/tier: '1'}
 ---
 name: an update keeps one sidecar, however the API server has spelt it
-codes: [difference]
 rules:
   - match: &deployments {resources: {kinds: [Deployment]}}
     mutate:
@@ -96,7 +94,6 @@ old: *injected
 patch: []
 ---
 name: the rule's other changes are still made, in that list too
-codes: [difference]
 policies:
   - kind: ModRule
     spec:
@@ -112,7 +109,6 @@ old: *running
 patch: [{op: add, path: /spec/paused, value: true}, {op: add, path: /spec/template/spec/containers/0/tty, value: true}]
 ---
 name: an index after an insertion at the front does not hit the earlier sidecar
-codes: [difference]
 rules:
   - match: {resources: {kinds: [Deployment]}}
     mutate: {patchesJson6902: '[{op: add, path: /spec/template/spec/containers/0, value: {name: agent}}, {op: add, path: /spec/template/spec/containers/1/tty, value: true}]'}
@@ -121,7 +117,6 @@ old: *leading
 patch: []
 ---
 name: a sidecar that another rule has changed is not added twice, and a missing one is added
-codes: [difference]
 rules:
   - match: {resources: {kinds: [Deployment]}}
     mutate: {patchesJson6902: '[{op: add, path: /spec/template/spec/containers/-, value: {name: agent, image: agent}}, {op: add, path: /spec/template/spec/containers/-, value: {name: new}}]'}
@@ -131,7 +126,6 @@ patch: [{op: add, path: /spec/template/spec/containers/1, value: {name: new}}]
 warns: 'an item for /spec/template/spec/containers was left out: a stored one has its name, but differs'
 ---
 name: a container that the client has just changed does not pass for the rule's
-codes: [difference]
 rules:
   - match: {resources: {kinds: [Deployment]}}
     mutate: {patchesJson6902: '[{op: add, path: /spec/template/spec/containers/-, value: {name: agent, image: agent}}]'}
@@ -140,14 +134,12 @@ old: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {containers
 has: {/spec/template/spec/containers/1/image: agent}
 ---
 name: a narrower toleration is another toleration
-codes: [difference]
 policies: [{kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: add, path: /spec/tolerations/-, value: {key: a, operator: Exists}}]}}]}}]
 resource: &narrow {spec: {tolerations: [{key: a, operator: Exists, effect: NoSchedule}]}}
 old: *narrow
 has: {/spec/tolerations/1: {key: a, operator: Exists}}
 ---
 name: the value of a flag counts only behind that flag
-codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     spec:
@@ -167,7 +159,6 @@ old: *listed
 has: {/spec/list: [b, a]}
 ---
 name: each list of a loop is judged by itself, and the last-applied copy gains no second item
-codes: [difference]
 policies:
   - kind: ModRule
     spec: {type: Patch, match: [{select: $.kind, matchValue: Tool}], patch: [{op: add, select: '$.spec.steps[*]', path: '/spec/steps/#0/env/-1', value: 'name: A'}]}
@@ -186,7 +177,6 @@ old: *verbose
 has: {/spec/args: [-v, -v]}
 ---
 name: a Deployment's ReplicaSet keeps its template and its selector, but not its labels
-codes: [difference]
 rules:
   - match: {resources: {kinds: [ReplicaSet]}}
     mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}}}}}
@@ -199,20 +189,17 @@ patch: [{op: add, path: /metadata/labels/a, value: b}]
 warns: 'a change to /spec/template was left out: the Deployment would create ReplicaSets forever if its ReplicaSet had another template'
 ---
 name: the ReplicaSet of another controller is changed
-codes: [difference]
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/template/spec/hostname, value: a}]}}]
 resource: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{apiVersion: example.com/v1, kind: Deployment, controller: true}]}}
 has: {/spec/template/spec/hostname: a}
 ---
 name: a rule may put back the stored template of a Deployment's ReplicaSet
-codes: [difference]
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/template/spec/hostname, value: a}]}}]
 resource: &owned {apiVersion: apps/v1, kind: ReplicaSet, metadata: {ownerReferences: [{apiVersion: apps/v1, kind: Deployment, controller: true}]}, spec: {template: {spec: {}}}}
 old: {<<: *owned, spec: {template: {spec: {hostname: a}}}}
 has: {/spec/template/spec/hostname: a}
 ---
 name: a Job gets back what the client left out, and nothing new
-codes: [difference]
 policies:
   - kind: ModRule
     spec: {type: Patch, match: [{select: $.kind, matchValue: Job}], patch: [{op: add, path: /spec/template/spec/hostname, value: a}, {op: add, path: /spec/template/spec/os/name, value: linux}]}
@@ -236,7 +223,6 @@ patch: [{op: add, path: /spec/template/spec/nodeSelector, value: {zone: a}}]
 warns: a change to /spec/template was left out
 ---
 name: a template keeps the labels that its selector needs
-codes: [difference]
 rules:
   - match: {resources: {kinds: [DaemonSet]}}
     mutate: {patchStrategicMerge: {spec: {selector: {matchLabels: &new {app: new, more: x}}, template: {metadata: {labels: *new}}}}}
@@ -267,7 +253,6 @@ patch: [{op: add, path: /spec/activeDeadlineSeconds, value: 5}]
 warns: 'a change to /spec was left out'
 ---
 name: an item of a list with no keys is there with its defaults, but not with other values
-codes: [difference]
 rules:
   - match: {resources: {kinds: [NetworkPolicy]}}
     mutate: {patchesJson6902: '[{op: add, path: /spec/egress/-, value: {ports: [{port: 53}]}}, {op: add, path: /spec/ingress/-, value: {ports: [{port: 53}]}}]'}
@@ -286,7 +271,6 @@ patch: [{op: add, path: /spec/template/metadata/labels/more, value: x}]
 warns: was left out
 ---
 name: an item of a custom resource with a list of its own is another item
-codes: [difference]
 rules: [{match: {resources: {kinds: [Gate]}}, mutate: {patchesJson6902: '[{op: add, path: /spec/rules/-, value: {action: allow}}]'}}]
 resource: &gate {apiVersion: example.com/v1, kind: Gate, spec: {rules: [{action: allow, from: [a]}]}}
 old: *gate

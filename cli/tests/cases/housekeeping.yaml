@@ -49,6 +49,7 @@
   resource: {<<: *replica-set, metadata: *owned, spec: *two}
   old: {<<: *replica-set, metadata: *owned, spec: *one}
   denied: failed at path /spec/replicas/
+  codes: [scale-bypass]
 
 - name: a forged owner does not get a new ReplicaSet in
   rules: [*with-preconditions]
@@ -84,6 +85,7 @@
   resource: {<<: *deployment, spec: *none}
   old: {<<: *deployment, spec: *two}
   denied: too few
+  codes: [blocks-delete, scale-bypass]
 
 - name: a check of content that runs only on UPDATE lets it be scaled down too, in every dialect
   policies: &on-update
@@ -156,6 +158,7 @@
   resource: *bad
   old: {<<: *bad, metadata: *owned}
   patch: []
+  codes: [blocks-delete]
 
 - name: so does a controller that runs under another name
   policies: *no-bad-pods
@@ -163,6 +166,7 @@
   resource: *bad
   old: {<<: *bad, metadata: *owned}
   patch: []
+  codes: [blocks-delete]
 
 - name: but only a known one gives it an owner
   policies: *no-bad-pods
@@ -170,6 +174,7 @@
   resource: {<<: *bad, metadata: *owned}
   old: *bad
   denied: rejected by the following ModRule
+  codes: [blocks-delete]
 
 - name: nor may a controller change more than metadata
   policies: *no-bad-pods
@@ -177,6 +182,7 @@
   resource: {spec: {containers: [{name: app, image: bad}], activeDeadlineSeconds: 5}}
   old: {<<: *bad, metadata: *owned}
   denied: rejected by the following ModRule
+  codes: [blocks-delete]
 
 - name: a check that the update itself would break still judges it
   policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.metadata.ownerReferences[*].kind', negate: true}]}}]
@@ -193,6 +199,7 @@
   resource: {<<: *bad, metadata: {<<: *owned, finalizers: [batch.kubernetes.io/job-tracking], labels: {index: '0'}, annotations: {index: '0'}}}
   old: *bad
   patch: []
+  codes: [blocks-delete]
 
 - name: a check of the very label still judges that
   policies: [*team]
@@ -216,6 +223,7 @@
   resource: {<<: *bad, metadata: &told {annotations: {ref.kubemod.io/inject-node-ref: 'true', ref.kubemod.io/nodename: n1}}}
   old: {<<: *bad, metadata: &asks {annotations: {ref.kubemod.io/inject-node-ref: 'true'}}}
   has: {/metadata/labels/node: n1}
+  codes: [blocks-delete]
 
 - name: that annotation does not cover a label that a check reads
   policies: *with-a-node-reader
@@ -223,6 +231,7 @@
   resource: {metadata: {<<: *told, labels: {team: other}}}
   old: {metadata: *asks}
   denied: rejected by the following ModRule
+  codes: [blocks-delete]
 
 - name: nor a change to the spec
   policies: *with-a-node-reader
@@ -230,6 +239,7 @@
   resource: {metadata: *told, spec: {containers: [{name: app, image: bad}], activeDeadlineSeconds: 5}}
   old: {<<: *bad, metadata: *asks}
   denied: rejected by the following ModRule
+  codes: [blocks-delete]
 
 - name: nor is it anything special on a Pod that is bound
   policies: *with-a-node-reader
@@ -237,6 +247,7 @@
   resource: {metadata: *told, spec: &bound {containers: [{name: app, image: bad}], nodeName: n1}}
   old: {metadata: *asks, spec: *bound}
   denied: rejected by the following ModRule
+  codes: [blocks-delete]
 
 - name: a CronJob that fails a check can be suspended
   policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.kind, matchValue: CronJob}, {select: $.spec..image, matchValue: bad}]}}]
@@ -285,6 +296,7 @@
   policies: [{kind: ModRule, spec: {type: Reject, admissionOperations: [CREATE, DELETE], match: [{select: $.metadata.labels.team, negate: true}]}}]
   flags: --operation DELETE --as system:serviceaccount:kube-system:replicaset-controller
   patch: []
+  codes: [blocks-delete]
 
 - name: a Kyverno rule leaves a kubelet's mirror Pod alone
   rules: [&needs-a-team {match: {resources: {kinds: ['*']}}, validate: {pattern: {metadata: {labels: {team: '?*'}}}}}]

@@ -14,6 +14,7 @@ rules:
     validate: {deny: {conditions: [{key: '{{ whole.metadata | length(@) }}', operator: Equals, value: 4}]}}
 resource: {metadata: {managedFields: [{manager: argo}]}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: a message reads them
 rules: [{validate: {message: 'ask {{ request.object.metadata.managedFields[0].manager }}', deny: {}}}]
@@ -65,6 +66,7 @@ policies:
         - cue: 'object: _, let meta = object.metadata, validate: {valid: false, reason: "\(len(meta)) fields"}'
 resource: {metadata: {managedFields: [{manager: argo}]}}
 denied: 4 fields
+codes: [blocks-delete]
 ---
 name: a ModRule does not see them after another dialect's rule has
 cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}]

@@ -237,7 +237,7 @@
   parameters: {}
   instance: {kind: TemplatePolicy, metadata: {namespace: shop}, spec: {match: {namespaces: [default]}}}
   patch: []
-  warns: 'spec.match: never matches: this policy reaches only its own namespace, shop'
+  warns: 'spec.match: never matches: this policy applies only to its own namespace, shop'
 
 - name: a bad operator has its path
   template: *refuse

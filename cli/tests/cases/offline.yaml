@@ -33,7 +33,6 @@ name: what a mutation adds has its defaults when the checks run
 rules:
   - mutate: {patchesJson6902: "[{op: add, path: /spec/containers/0, value: {name: first, image: first:1}}]"}
   - validate: {pattern: {spec: {containers: [{imagePullPolicy: IfNotPresent}]}}}
-codes: [difference]
 patch: [{op: add, path: /spec/containers/0, value: {name: first, image: "first:1"}}]
 ---
 name: a write under a parent that only the defaults made brings that parent, and no other default
@@ -106,6 +105,7 @@ name: a custom kind with a built-in name gets no defaults
 resource: {apiVersion: example.com/v1}
 policies: [{kind: ClusterValidatePolicy, spec: {validateRules: [{template: {type: condition, condition: {cond: Exist, message: has it, dataRef: {from: current, path: /spec/dnsPolicy}}}}]}}]
 patch: []
+codes: [blocks-delete]
 ---
 name: an object that is looked up has its defaults
 cluster: [{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {}}]

@@ -386,3 +386,4 @@
   resource: *eviction
   cluster: *protected
   patch: []
+  codes: [blocks-delete]

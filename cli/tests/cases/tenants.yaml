@@ -111,7 +111,6 @@ policies:
       patch: [{op: add, path: /spec/later, value: "{{ toJson .Target.syntheticRefs.node }}"}]
 resource: {metadata: {annotations: {ref.kubemod.io/nodename: n1}}}
 cluster: [{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {zone: east}, annotations: {a: b}}, spec: {providerID: private}}]
-codes: [difference]
 has:
   /spec/tenant: {apiVersion: v1, kind: Node, metadata: {name: n1, labels: {zone: east}}}
   /spec/later: {apiVersion: v1, kind: Node, metadata: {name: n1, labels: {zone: forged}}}

@@ -169,8 +169,10 @@ impl Case {
         let report: Value = serde_json::from_str(&run.stdout).unwrap();
         let codes: Vec<_> = self.codes.iter().map(|code| format!(" [{code}]")).collect();
         codes.iter().try_for_each(|code| check(run.stderr.contains(code), code))?;
+        // The lines under a warning, which show the place in a program, are indented.
+        let stderr = run.stderr.replace("\n ", " ");
         let at_load: String =
-            run.stderr.lines().filter(|line| !codes.iter().any(|code| line.ends_with(code))).collect();
+            stderr.lines().filter(|warning| !codes.iter().any(|code| warning.contains(code))).collect();
         let warnings = report["warnings"]
             .as_array()
             .unwrap()

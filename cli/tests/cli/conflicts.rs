@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cue_lints::{each, instance, problems, template};
+use super::cue_lints::{instance, problems, template};
 use super::*;
 
 /// The kinds and the program of a template, and a merge patch on its instance.
@@ -259,7 +259,11 @@ fn what_depends_on_the_object_counts_only_if_a_plain_one_shows_it() {
         ("set: spec: hostname: *object.metadata.name | \"a\"", set, ""),
         ("set: spec: {subdomain?: _, if subdomain == _|_ {hostname: \"a\"}}", set, ""),
         ("set: spec: S={subdomain?: _, hostname: *S.subdomain | \"a\"}", set, ""),
-        ("set: spec: {hostname: *\"a\" | string, if object.spec.hostPID {hostname: \"b\"}}", set, ""),
+        (
+            "set: spec: {hostname: *\"a\" | string, if object.spec.hostPID {hostname: \"b\"}}",
+            set,
+            "spec.hostname",
+        ),
         ("require: spec: hostname?: \"a\" | object.metadata.name", set, "spec.hostname"),
         ("if request.operation == \"CREATE\" {require: spec: hostname?: \"a\"}", set, "spec.hostname"),
         (&format!("{always}\nrequire: spec: hostname?: \"a\" | \"c\""), set, "spec.hostname"),

@@ -32,20 +32,8 @@ pub(super) fn instance(name: &str, spec: Value, changes: &Value) -> String {
 }
 
 pub(super) fn problems(text: &str) -> Vec<Value> {
-    let run = stile("lint -o json p.yaml", &[("p.yaml", text)], "");
-    let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:#?}"));
-    report["problems"].as_array().unwrap().clone()
-}
-
-/// Runs `check` on every row, and fails with all that it objects to.
-pub(super) fn each<T: Sync>(rows: &[T], check: impl Fn(&T) -> Option<String> + Sync) {
-    let failures = std::sync::Mutex::new(Vec::new());
-    in_parallel(rows, |row| {
-        let failure = check(row);
-        failures.lock().unwrap().extend(failure);
-    });
-    let failures = failures.into_inner().unwrap();
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    // Many programs here take `replicas` as a handy number. tests/warnings/checks.yaml has that warning.
+    super::lint::problems("p.yaml --ignore scale-bypass", &[("p.yaml", text)])
 }
 
 /// Each program must have just one problem, at its `‸`, with this code and these words.

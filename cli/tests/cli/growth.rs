@@ -79,16 +79,16 @@ fn lint_of_policies_that_warn() {
     // Blank lines are quick to parse once, and slow to count for each warning.
     let documents =
         |size| file("a.yaml", each(size, |number| format!("---{}{}\n", "\n".repeat(500), doubtful(number))));
-    assert_linear("lint a.yaml", "never matches", 640, documents);
+    assert_linear("lint a.yaml -o github", "never matches", 640, documents);
     assert_linear("lint a.yaml . -o json", "never matches", 640, documents);
 }
 
 #[test]
 fn lint_of_a_list_on_one_line() {
     let list = |size| format!("[{}]", Vec::from_iter((0..size).map(doubtful)).join(","));
-    let run = assert_linear("lint a.json", "never matches", 320, |size| file("a.json", list(size)));
+    let run = assert_linear("lint a.json -o github", "never matches", 320, |size| file("a.json", list(size)));
     let column = list(320).rsplit_once("Secrte").unwrap().0.chars().count() + 1;
-    assert!(run.stdout.contains(&format!("a.json:1:{column}\n")), "{:.2000}", run.stdout);
+    assert!(run.stdout.contains(&format!("col={column},")), "{:.2000}", run.stdout);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::*;
 const RULE: &str = "apiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nmetadata: {name: żółw}\n";
 const DOUBTFUL: &str = "spec: {type: Reject, match: [{select: $.kind, matchValue: pod}]}\n";
 
-fn problems(arguments: &str, files: &[(&str, &str)]) -> Vec<Value> {
+pub(super) fn problems(arguments: &str, files: &[(&str, &str)]) -> Vec<Value> {
     let run = stile(&format!("lint -o json {arguments}"), files, "");
     let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:#?}"));
     report["problems"].as_array().unwrap().clone()
@@ -218,8 +218,10 @@ fn a_policy_cannot_send_escape_sequences_to_the_terminal() {
 
 #[test]
 fn traps_draw_warnings_and_their_harmless_twins_do_not() {
-    for dialect in ["modrule", "kinitiras", "kyverno"] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/warnings/{dialect}.yaml"));
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/warnings");
+    let paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(paths.len() > 3);
+    each(&paths, |path| {
         let text = std::fs::read_to_string(path).unwrap();
         let comments =
             text.lines().zip(1..).filter_map(|(text, line)| Some((line, text.rsplit_once(" # ")?.1)));
@@ -233,7 +235,69 @@ fn traps_draw_warnings_and_their_harmless_twins_do_not() {
         for list in [&mut expected, &mut found] {
             list.sort_unstable();
         }
-        assert_eq!(found, expected, "{dialect}");
+        let lacking: Vec<_> = expected.iter().filter(|it| !found.contains(it)).collect();
+        let extra: Vec<_> = found.iter().filter(|it| !expected.contains(it)).collect();
+        (found != expected).then(|| format!("{}: lacks {lacking:?}, has {extra:?}", path.display()))
+    });
+}
+
+#[test]
+fn a_warning_that_repeats_is_printed_once_and_keeps_its_places() {
+    let rule = |name: usize| format!("{}{DOUBTFUL}---\n", RULE.replace("żółw", &format!("r{name}")));
+    let text = (0..13).map(rule).collect::<String>() + RULE + &DOUBTFUL.replace("pod", "secret");
+    let files = [("p.yaml", text.as_str())];
+    let printed = stile("lint p.yaml", &files, "").stdout;
+    assert_eq!(printed.matches("warning[never-matches]").count(), 2, "{printed}");
+    for part in [
+        "= also in 12 other places:\n",
+        " p.yaml:9:59 in ModRule default/r1\n",
+        " and 2 more, which `-o json` lists\n",
+        "14 policies: 0 errors, 14 warnings\n",
+    ] {
+        assert!(printed.contains(part), "{part}\n{printed}");
+    }
+    assert_eq!(problems("p.yaml", &files).len(), 14);
+    assert_eq!(stile("lint -o github p.yaml", &files, "").stdout.lines().count(), 14);
+    let sarif: Value = serde_json::from_str(&stile("lint -o sarif p.yaml", &files, "").stdout).unwrap();
+    assert_eq!(sarif["runs"][0]["results"].as_array().unwrap().len(), 14);
+}
+
+#[test]
+fn a_misspelt_path_says_what_was_meant() {
+    for (select, message) in [
+        ("$.spec.replcas", "`spec` has no field `replcas`; did you mean `replicas`?"),
+        ("$.spec.volumes", "`spec` has no field `volumes`; did you mean `template.spec.volumes`?"),
+        ("$.labels", "the object has no field `labels`; did you mean `metadata.labels`?"),
+        ("$.spec.template.spec.image", "`spec` has no field `image`; each container has its own"),
+        ("$.spec.template.spec.volumes.name", "`volumes` is a list, so only its items have `name`"),
+    ] {
+        let criteria = format!("[{{select: $.kind, matchValue: Deployment}}, {{select: {select}}}]");
+        let rule = format!("{RULE}spec: {{type: Reject, match: {criteria}}}");
+        let [found] = problems("p.yaml", &[("p.yaml", &rule)]).try_into().unwrap();
+        assert_eq!(found["message"], message);
+    }
+}
+
+#[test]
+fn the_warning_about_delete_says_whose_deletion_is_refused() {
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {hostPID: true, containers: []}}";
+    let controller = "system:serviceaccount:kube-system:namespace-controller";
+    for (condition, effect, status_for_controller) in [
+        ("", "`kubectl delete` is refused", 0),
+        (", {key: '{{ request.userInfo.username }}', operator: NotEquals, value: root}", "Terminating", 1),
+    ] {
+        let policy = format!(
+            "apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {{name: p}}\nspec:\n  background: false\n  rules:\n  \
+            - name: r\n    match: {{resources: {{kinds: [Pod]}}}}\n    validate: {{failureAction: Enforce, deny: {{conditions: \
+            [{{key: '{{{{ request.object.spec.hostPID }}}}', operator: Equals, value: true}}{condition}]}}}}"
+        );
+        let files = [("p.yaml", policy.as_str())];
+        let [found] = problems("p.yaml --ignore difference", &files).try_into().unwrap();
+        assert!(found["message"].as_str().unwrap().contains(effect), "{found}");
+        for (user, status) in [("ann", 1), (controller, status_for_controller)] {
+            let run = stile(&format!("apply - -p p.yaml --operation DELETE --as {user}"), &files, pod);
+            assert_eq!(run.status, status, "{user}: {run:#?}");
+        }
     }
 }
 

@@ -66,6 +66,17 @@ fn in_parallel<T: Sync>(rows: &[T], check: impl Fn(&T) + Sync) {
     });
 }
 
+/// Runs `check` on every row, and fails with all that it objects to.
+fn each<T: Sync>(rows: &[T], check: impl Fn(&T) -> Option<String> + Sync) {
+    let failures = std::sync::Mutex::new(Vec::new());
+    in_parallel(rows, |row| {
+        let failure = check(row);
+        failures.lock().unwrap().extend(failure);
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
 fn command_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_stile"));
     command.current_dir(folder).env_remove("KUBECONFIG").env_remove("KUBERNETES_SERVICE_HOST");

@@ -33,19 +33,19 @@ items:
     - targetOperations: ['*'] # difference
       overriders:
         plaintext: [{op: add, path: /metadata/annotations/port, value: 80}] # not-a-string difference
-        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}] # difference
+        origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5'}}}]
     - overriders:
         template: {type: tolerations, tolerations: [{key: a}]} # difference
     - overriders:
         template: {type: labels, path: a, value: {string: 'a\b'}} # difference
     - overriders:
-        cue: 'patches: [{op: "add", path: "/metadata/finalizers/-", value: "a"}]' # difference
+        cue: 'patches: [{op: "add", path: "/metadata/finalizers/-", value: "a"}]'
     - overriders:
         cue: 'object: _, patches: [if object.metadata.finalizers == _|_ {op: "add", path: "/metadata/finalizers/-", value: "a"}]'
     - overriders:
         cue: 'patches: [{op: "add", path: "/metadata/labels/a", value: true}]' # not-a-string
     - overriders:
-        cue: 'patches: [{path: "/metadata/finalizers/-", op: "add", value: "a"}]' # difference
+        cue: 'patches: [{path: "/metadata/finalizers/-", op: "add", value: "a"}]'
     - overriders:
         cue: 'patches: [{op: "add", path: "/metadata/annotations", value: {a: true}}]' # not-a-string
 - metadata: {name: pods}
@@ -89,13 +89,13 @@ metadata: {name: comparisons}
 spec:
   resourceSelectors: [{apiVersion: v1, kind: PersistentVolumeClaim}]
   validateRules:
-  - template: {type: condition, condition: {cond: Gt, dataRef: &size {from: current, path: /spec/resources/requests/storage}, value: {string: 1Ti}}} # difference
+  - template: {type: condition, condition: {cond: Gt, dataRef: &size {from: current, path: /spec/resources/requests/storage}, value: {string: 1Ti}}} # difference blocks-delete
   - template: {type: condition, condition: {cond: Lt, dataRef: *size, valueRef: {from: old, path: spec.resources.requests.storage}}} # difference
-  - template: {type: condition, condition: {cond: Equal, dataRef: *size, value: {string: 1Ti}}}
-  - template: {type: condition, condition: {cond: Gt, dataRef: &tier {from: current, path: /metadata/labels/tier}, value: {string: gold}}}
+  - template: {type: condition, condition: {cond: Equal, dataRef: *size, value: {string: 1Ti}}} # blocks-delete
+  - template: {type: condition, condition: {cond: Gt, dataRef: &tier {from: current, path: /metadata/labels/tier}, value: {string: gold}}} # blocks-delete
   - template: {type: condition, condition: {cond: Lt, dataRef: *tier, valueRef: &old {from: old, path: /metadata/labels/tier}}}
   - template: {type: condition, condition: {cond: NotEqual, dataRef: *tier, valueRef: *old}} # difference
-  - template: {type: condition, condition: {cond: NotEqual, dataRef: *tier, value: {string: gold}}}
+  - template: {type: condition, condition: {cond: NotEqual, dataRef: *tier, value: {string: gold}}} # blocks-delete
 ---
 apiVersion: policy.kcloudlabs.io/v1alpha1
 kind: ClusterOverridePolicy

@@ -21,9 +21,9 @@ items:
       match: *pods
       mutate:
         foreach:
-        - list: request.object.spec.initContainers # difference
+        - list: request.object.spec.initContainers
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}}
-        - list: request.object.spec.initContainers # difference
+        - list: request.object.spec.initContainers
           order: Ascending
           patchStrategicMerge: {spec: {initContainers: [{name: '{{ element.name }}', tty: true}]}} # difference
         - list: request.object.spec.initContainers[?stdin]
@@ -40,7 +40,7 @@ items:
           metadata:
             labels:
               (port): 80
-              +(example.com/on): true # difference
+              +(example.com/on): true
               text: 'true'
               list: [a] # not-a-string
           spec:
@@ -63,7 +63,7 @@ items:
     - name: appends
       match: &services {any: [{resources: {kinds: [Service]}}]}
       mutate:
-        patchesJson6902: '[{op: add, path: /spec/ports/-, value: {name: "{{ request.name }}"}}]' # difference
+        patchesJson6902: '[{op: add, path: /spec/ports/-, value: {name: "{{ request.name }}"}}]'
     - name: appends-if-absent
       match: *services
       preconditions: {all: [{key: 80, operator: AnyNotIn, value: '{{ request.object.spec.ports[].port }}'}]}
@@ -83,16 +83,16 @@ items:
     - name: replaces
       match: *services
       mutate:
-        patchesJson6902: '[{op: replace, path: /metadata/labels/a, value: b}]' # difference
+        patchesJson6902: '[{op: replace, path: /metadata/labels/a, value: b}]'
     - name: replaces-what-is-always-there
       match: *services
       mutate: {patchesJson6902: '[{op: replace, path: /spec/type, value: ClusterIP}]'}
     - name: replica-sets
       match: {any: [{resources: {kinds: [ReplicaSet]}}]}
-      mutate: {patchStrategicMerge: {spec: {template: {spec: {hostname: a}}}}} # difference
+      mutate: {patchStrategicMerge: {spec: {template: {spec: {hostname: a}}}}}
 - metadata:
     name: replica-sets-alone
-    annotations: {pod-policies.kyverno.io/autogen-controllers: ReplicaSet} # difference
+    annotations: {pod-policies.kyverno.io/autogen-controllers: ReplicaSet}
   spec:
     rules: [{name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}]
 - metadata: {name: selectors}

@@ -9,7 +9,7 @@ items:
     - &deployments {select: $.kind, matchValue: Deployment}
     - {select: '$.spec.template.spec.containers[*].image', matchRegex: nginx}
     patch:
-    - &sidecar {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # difference
+    - &sidecar {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'}
 - metadata: {name: appends-on-create}
   spec: {type: Patch, admissionOperations: [CREATE], match: [*deployments], patch: [*sidecar]}
 - metadata: {name: appends-if-absent}
@@ -29,7 +29,7 @@ items:
     type: Patch
     match: [*deployments, {select: '$.metadata.labels.app', matchValue: web}]
     patch:
-    - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'} # difference
+    - {op: add, path: /spec/template/spec/containers/-1, value: '{name: proxy}'}
     - {op: add, path: /metadata/labels/app, value: web}
     - {op: add, path: /spec/template/metadata/labels, value: '{a: b}'}
 - metadata: {name: appends-to-a-short-list}
@@ -75,7 +75,7 @@ items:
   spec:
     type: Patch
     match: [{select: $.kind, matchValue: ReplicaSet}]
-    patch: [{op: add, path: /spec/template/spec/hostname, value: a}] # difference
+    patch: [{op: add, path: /spec/template/spec/hostname, value: a}]
 - metadata: {name: kinds}
   spec:
     type: Reject
@@ -118,7 +118,7 @@ items:
     - {op: remove, select: '$.spec.ports[? @.name == "a"]', path: '/spec/ports/#0'}
     - {op: add, select: '$.spec.selector.*', path: '/metadata/labels/#0', value: a} # difference
     - {op: add, path: '/spec/a"b', value: a} # difference
-    - {op: add, path: /syntheticRefs/a, value: a} # difference
+    - {op: add, path: /syntheticRefs/a, value: a}
     - {op: add, path: /spec/a, value: 'a.#0'} # difference
     - {op: add, select: '$.spec.ports[*]', path: /spec/a, value: '{{ .#0 }}'}
     - {op: add, path: /spec/a, value: '{{ hasKey .Target "a" }}'} # difference
@@ -141,7 +141,7 @@ items:
     match: [{select: $.kind, matchValue: StatefulSet}]
     patch:
     - {op: add, path: /spec/template/spec/hostname, value: a}
-    - {op: add, path: /spec/serviceName, value: a} # difference
+    - {op: add, path: /spec/serviceName, value: a}
 - metadata: {name: existing-pods}
   spec:
     type: Patch

@@ -2,9 +2,8 @@
 //! object.
 
 use k8s_openapi::api::core::v1::ObjectReference;
-use serde::Deserialize;
 use stile_api::kinds::is_subresource_payload;
-use stile_engine::model::{Mode, PolicyId, Request, is_dns_subdomain};
+use stile_engine::model::{Mode, ObjectName, PolicyId, Request, is_dns_subdomain};
 use stile_engine::run::{Decision, Effect};
 use stile_lang::text::cut;
 
@@ -123,18 +122,9 @@ pub(super) fn of_decision(request: &Request<'_>, decision: &Decision<'_>) -> Vec
 
 /// The object of a request. The payload of a subresource, such as a Scale, is none that an Event can be on.
 fn reference(request: &Request<'_>) -> Option<ObjectReference> {
-    #[derive(Deserialize)]
-    struct Object {
-        metadata: Metadata,
-    }
-    #[derive(Deserialize)]
-    struct Metadata {
-        name: String,
-        uid: Option<String>,
-    }
     let kind = &request.kind;
-    let object = request.admitted_object().filter(|_| !is_subresource_payload(&kind.group, &kind.kind))?;
-    let Metadata { name, uid } = serde_json::from_str::<Object>(object.get()).ok()?.metadata;
+    let ObjectName { name, uid } =
+        request.object_name().filter(|_| !is_subresource_payload(&kind.group, &kind.kind))?;
     let api_version =
         if kind.group.is_empty() { kind.version.clone() } else { format!("{}/{}", kind.group, kind.version) };
     Some(ObjectReference {

@@ -13,6 +13,7 @@ pub mod lints;
 mod place;
 pub mod schema;
 mod selection;
+mod server_defaults;
 mod settings;
 mod written_text;
 
@@ -22,6 +23,7 @@ pub use interrupter::{Certainty, Interrupter, LoadContext};
 pub use kind_info::{KindInfo, SpecSchema};
 pub use place::Place;
 pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
+pub use server_defaults::server_defaults;
 pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
     InvalidPolicies, KUBE_SYSTEM, Settings,

@@ -1,5 +1,6 @@
 //! Tests `require` and `deny`, and lets an update keep the violations of the stored object.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
@@ -7,12 +8,12 @@ use serde_json::Value;
 use stile_cue::{Arena, Evaluation, Segment, Term, Violation};
 use stile_engine::model::FieldPath;
 use stile_engine::step::{Outcome, StepContext, Stop, Tolerance, View};
-use stile_lang::{Budget, LimitError, SourceDiagnostic, charge_json};
+use stile_lang::SourceDiagnostic;
 
 use crate::inputs::Inputs;
 use crate::subjects::Subject;
 use crate::wording::{Finding, denial};
-use crate::{DENY, Instance, REQUIRE, kubernetes};
+use crate::{DENY, Instance, REQUIRE, kubernetes, omitted};
 
 /// What is wrong with one object.
 #[derive(Default)]
@@ -63,8 +64,11 @@ fn examine(instance: &Instance, view: &View<'_>) -> Result<Findings, Stop> {
             let inspect = |document| cue.inspect(require, document, !is_secret);
             let (mut document, mut inspection) =
                 (&*inputs.object, findings.accept(inspect(&inputs.object)).unwrap_or_default());
-            if let Some(whole) = with_omitted_fields(&inspection.violations, document, subject, budget)? {
-                document = completed.get_or_init(|| whole);
+            let names = omitted_fields(&inspection.violations);
+            if !names.is_empty() {
+                let mut whole = Cow::Borrowed(document);
+                omitted::restore(&mut whole, subject.schema, &names, budget)?;
+                document = completed.get_or_init(|| whole.into_owned());
                 inspection = findings.accept(inspect(document)).unwrap_or_default();
             }
             findings.error = findings.error.or(inspection.error);
@@ -107,38 +111,12 @@ pub(crate) fn messages<'a>(cue: &Evaluation<'a>, list: Term<'a>) -> Result<Vec<S
         .collect()
 }
 
-/// The document with `false` in each missing field that the API server omits when it is false, if there is any.
-fn with_omitted_fields(
-    violations: &[Violation<'_>],
-    document: &Value,
-    subject: Subject,
-    budget: &Budget,
-) -> Result<Option<Value>, LimitError> {
-    let mut completed = None;
-    for violation in violations.iter().filter(|it| it.found.is_none()) {
-        let Some((Segment::Key(field), parents)) = violation.path.split_last() else { continue };
-        let schema = parents.iter().fold(subject.schema, |schema, step| match step {
-            Segment::Key(key) => schema.member(key),
-            Segment::Index(_) => schema.items(),
-        });
-        if !kubernetes::omits_false(schema, field) {
-            continue;
-        }
-        if completed.is_none() {
-            charge_json(document, budget)?;
-        }
-        let parent =
-            parents.iter().try_fold(completed.get_or_insert_with(|| document.clone()), |value, step| {
-                match step {
-                    Segment::Key(key) => value.get_mut(key),
-                    Segment::Index(index) => value.get_mut(index),
-                }
-            });
-        if let Some(Value::Object(members)) = parent {
-            members.insert((*field).to_owned(), false.into());
-        }
-    }
-    Ok(completed)
+/// The fields that are missing only because the API server leaves them out when they are false.
+fn omitted_fields(violations: &[Violation<'_>]) -> Vec<&'static str> {
+    omitted::among(violations.iter().filter(|it| it.found.is_none()).filter_map(|it| match it.path.last()? {
+        Segment::Key(field) => Some(*field),
+        Segment::Index(_) => None,
+    }))
 }
 
 /// Whether Kubernetes would let the object have what a violation asks for.

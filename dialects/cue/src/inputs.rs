@@ -39,15 +39,15 @@ impl<'v> Inputs<'v> {
         view: &View<'v>,
     ) -> Result<Option<Self>, Stop> {
         let (template, budget) = (&instance.template, view.call.budget);
-        let Some(object) = subject.seen_in(view.object, budget)? else { return Ok(None) };
+        let Some(object) = subject.seen_in(view.object, template, budget)? else { return Ok(None) };
         let old = if template.reads(OLD_OBJECT) { view.old_object()? } else { None };
         // Nobody knows who wrote the stored object, so what depends on that is never taken for an old violation.
         let has_request =
-            template.reads(REQUEST) && !(view.is_rehearsal && instance.reads_of_request("userInfo"));
+            template.reads(REQUEST) && !(view.is_rehearsal && template.reads_of_request("userInfo"));
         Ok(Some(Self {
             instance,
             object,
-            old_object: old.map(|old| subject.seen_in(old, budget)).transpose()?.flatten(),
+            old_object: old.map(|old| subject.seen_in(old, template, budget)).transpose()?.flatten(),
             request: has_request.then(|| request(view)),
             namespace: if template.reads(NAMESPACE) { view.known_namespace()? } else { None },
             owner: match template.reads(OWNER) {

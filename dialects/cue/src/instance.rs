@@ -8,7 +8,7 @@ use stile_engine::policy::Policy;
 use stile_engine::step::{Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop};
 use stile_lang::SourceDiagnostic;
 
-use crate::inputs::{NAMESPACE, OBJECT, OLD_OBJECT, OWNER, REQUEST};
+use crate::inputs::{NAMESPACE, OBJECT, OLD_OBJECT, OWNER};
 use crate::{DEFAULTS, DENY, REQUIRE, SET, Template, check, mutation};
 
 /// A template with its parameters, as a mutation or as a check. The program has been compiled with the template, so
@@ -30,13 +30,6 @@ impl Instance {
     pub(crate) fn failure(&self, error: &SourceDiagnostic) -> Stop {
         self.template.compiled.diagnostic(error).into()
     }
-
-    /// Whether the program may read this member of `request`.
-    pub(crate) fn reads_of_request(&self, member: &str) -> bool {
-        let chains = || self.template.compiled.program.reads(REQUEST);
-        self.template.reads(REQUEST)
-            && chains().iter().any(|it| it.first().is_none_or(|first| *first == member))
-    }
 }
 
 impl NormalizedStep for Instance {
@@ -49,9 +42,9 @@ impl NormalizedStep for Instance {
         }
         let reads = [
             (template.reads(OLD_OBJECT), Input::OldObject),
-            (self.reads_of_request("operation"), Input::Operation),
-            (self.reads_of_request("subResource"), Input::Subresource),
-            (self.reads_of_request("userInfo"), Input::Requester),
+            (template.reads_of_request("operation"), Input::Operation),
+            (template.reads_of_request("subResource"), Input::Subresource),
+            (template.reads_of_request("userInfo"), Input::Requester),
         ];
         for (_, input) in reads.into_iter().filter(|(is_read, _)| *is_read) {
             usage.add_whole(input);

@@ -7,6 +7,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 use stile_api::schema::Schema;
 use stile_engine::model::{Amount, items, member};
+use stile_engine::object::CONTAINER_LISTS;
+use stile_engine::object::patch::{Action, Edit};
 
 const PROBES_AND_HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const HANDLERS: &[&str] = &["exec", "grpc", "httpGet", "sleep", "tcpSocket"];
@@ -81,25 +83,32 @@ pub(crate) fn is_sized_whole(pod_spec: &Value, resource: &str) -> bool {
 
 /// Whether any container of a Pod has this name, which must be unique across their lists.
 pub(crate) fn has_container(pod_spec: &Value, name: &Value) -> bool {
-    let lists = ["containers", "initContainers", "ephemeralContainers"];
-    lists.iter().flat_map(|list| items(member(pod_spec, list))).any(|it| member(it, "name") == name)
+    CONTAINER_LISTS.iter().flat_map(|list| items(member(pod_spec, list))).any(|it| member(it, "name") == name)
 }
 
-/// Whether the API server leaves a field out when it is false, so that no policy can tell the two apart.
-pub(crate) fn omits_false(schema: &Schema, field: &str) -> bool {
-    let fields: &[_] = match schema.struct_name().unwrap_or_default() {
-        "apps.v1.DeploymentSpec" => &["paused"],
-        "core.v1.Container" | "core.v1.EphemeralContainer" => &["stdin", "stdinOnce", "tty"],
-        "core.v1.NodeSpec" => &["unschedulable"],
-        "core.v1.PersistentVolumeClaimVolumeSource" | "core.v1.NFSVolumeSource" | "core.v1.VolumeMount" => {
-            &["readOnly"]
+/// Removes what the API server has worked out from the class that a new Pod came with, if the edits give it another.
+/// The API server then works that out again.
+pub(crate) fn reset_priority(edits: &mut Vec<Edit>, pod: &Value) {
+    if edits.iter().all(|edit| edit.path != "/spec/priorityClassName") {
+        return;
+    }
+    for path in ["/spec/priority", "/spec/preemptionPolicy"] {
+        if pod.pointer(path).is_some() && edits.iter().all(|edit| edit.path != path) {
+            edits.push(Edit { path: path.to_owned(), action: Action::Remove });
         }
-        "core.v1.PodSpec" => &["hostIPC", "hostNetwork", "hostPID"],
-        "core.v1.ServiceSpec" => &["publishNotReadyAddresses"],
-        "scheduling.v1.PriorityClass" => &["globalDefault"],
-        _ => &[],
-    };
-    fields.contains(&field)
+    }
+}
+
+/// Drops the defaults for a Secret's `stringData` whose keys its `data` has, since the API server writes them over that.
+pub(crate) fn spare_secret_data(edits: &mut Vec<Edit>, secret: &Value) {
+    let is_absent = |key: &str| member(member(secret, "data"), key).is_null();
+    edits.retain_mut(|edit| match (edit.path.strip_prefix("/stringData"), &mut edit.action) {
+        (Some(""), Action::Add(Value::Object(members))) => {
+            members.retain(|key, _| is_absent(key));
+            !members.is_empty()
+        }
+        (key, _) => key.and_then(|key| key.strip_prefix('/')).is_none_or(is_absent),
+    });
 }
 
 /// An amount that is to be added to `resources`: its section, the name of its resource, and its value.

@@ -13,6 +13,7 @@ mod kinds;
 mod kubernetes;
 mod lints;
 mod mutation;
+mod omitted;
 mod overlay;
 mod payload;
 mod subjects;

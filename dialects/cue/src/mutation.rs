@@ -5,14 +5,14 @@ use serde_json::Value;
 use stile_cue::{Arena, Evaluation};
 use stile_engine::model::{Operation, items, member};
 use stile_engine::object::guards::MIRROR_POD;
-use stile_engine::object::patch::{Action, Edit, STRICT};
+use stile_engine::object::patch::{Edit, STRICT};
 use stile_engine::step::{Outcome, StepContext, Stop, View};
 use stile_lang::{Budget, SourceDiagnostic};
 
 use crate::inputs::{Inputs, OBJECT, OWNER};
 use crate::overlay::{Overlay, Plan};
 use crate::subjects::Subject;
-use crate::{DEFAULTS, Instance, SET};
+use crate::{DEFAULTS, Instance, SET, kubernetes};
 
 /// Each pass can fill in one more level of what the one before has added.
 pub(crate) const MAX_PASSES: usize = 6;
@@ -99,24 +99,11 @@ fn fit_to_the_request(
         if let Some(stored) = view.stored_object()? {
             let is_debugging = request.sub_resource == "ephemeralcontainers";
             edits.retain(|edit| suits_an_existing_pod(edit, view.object, stored, is_debugging));
-        } else if edits.iter().any(|edit| edit.path == "/spec/priorityClassName") {
-            // The API server has worked these out from the class that the Pod came with, and does so again.
-            for path in ["/spec/priority", "/spec/preemptionPolicy"] {
-                if view.object.pointer(path).is_some() && edits.iter().all(|edit| edit.path != path) {
-                    edits.push(Edit { path: path.to_owned(), action: Action::Remove });
-                }
-            }
+        } else {
+            kubernetes::reset_priority(edits, view.object);
         }
     } else if request.is_core("Secret") && output == DEFAULTS {
-        // The API server writes `stringData` over `data`.
-        let is_absent = |key: &str| member(member(view.object, "data"), key).is_null();
-        edits.retain_mut(|edit| match (edit.path.strip_prefix("/stringData"), &mut edit.action) {
-            (Some(""), Action::Add(Value::Object(members))) => {
-                members.retain(|key, _| is_absent(key));
-                !members.is_empty()
-            }
-            (key, _) => key.and_then(|key| key.strip_prefix('/')).is_none_or(is_absent),
-        });
+        kubernetes::spare_secret_data(edits, view.object);
     } else if let Some(template) = Subject::pod_template_of(request).filter(|_| !subject.is_pod_template())
         && !may_change(template, view)?
     {

@@ -9,6 +9,7 @@ use stile_engine::model::{Request, member};
 use stile_lang::{Budget, LimitError, charge_json};
 
 use crate::kinds::Kinds;
+use crate::{Template, omitted};
 
 /// The object of a request, or its pod template.
 #[derive(Clone, Copy)]
@@ -61,22 +62,25 @@ impl Subject {
         Some(self.path.iter().fold(object, |value, key| member(value, key))).filter(|it| it.is_object())
     }
 
-    /// The subject as the program sees it. A pod template becomes a Pod that its controller has made, so that a rule
-    /// about names or owners does not refuse a controller whose Pods would pass.
+    /// The subject as a template's program sees it, with the omitted fields that the program reads.
     pub(crate) fn seen_in<'v>(
+        self,
+        object: &'v Value,
+        template: &Template,
+        budget: &Budget,
+    ) -> Result<Option<Cow<'v, Value>>, LimitError> {
+        let Some(mut seen) = self.as_an_object(object, budget)? else { return Ok(None) };
+        omitted::restore(&mut seen, self.schema, &template.omitted_reads, budget)?;
+        Ok(Some(seen))
+    }
+
+    /// A pod template becomes a Pod that its controller has made, so that a rule about names or owners does not refuse
+    /// a controller whose Pods would pass.
+    fn as_an_object<'v>(
         self,
         object: &'v Value,
         budget: &Budget,
     ) -> Result<Option<Cow<'v, Value>>, LimitError> {
-        // The API server leaves out a count of 0, which a limit on replicas must not take for a missing field.
-        if self.schema.struct_name() == Some("autoscaling.v1.Scale")
-            && member(member(object, "spec"), "replicas").is_null()
-        {
-            charge_json(object, budget)?;
-            let mut scale = object.as_object().cloned().unwrap_or_default();
-            scale.insert("spec".to_owned(), json!({"replicas": 0}));
-            return Ok(Some(Cow::Owned(scale.into())));
-        }
         let Some(template) = self.within(object).filter(|_| self.is_pod_template()) else {
             return Ok(self.within(object).map(Cow::Borrowed));
         };

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use stile_cue::outline::Selector;
 use stile_cue::{Arena, Options, Program};
 use stile_dialect::{Findings, Header};
 use stile_engine::model::{Operation, ResourceRule, Source, items, member};
@@ -11,9 +12,9 @@ use stile_engine::policy::{Action, Policy, Rule, Semantics};
 use stile_engine::step::{Compiled, Compiler, NormalizedStep};
 use stile_lang::tally;
 
-use crate::inputs::{INPUTS, OBJECT, PARAMETERS};
+use crate::inputs::{INPUTS, OBJECT, OLD_OBJECT, PARAMETERS, REQUEST};
 use crate::kinds::Kinds;
-use crate::{DEFAULTS, DENY, Instance, MATCH, REQUIRE, SET};
+use crate::{DEFAULTS, DENY, Instance, MATCH, REQUIRE, SET, omitted};
 
 const SEMANTICS: Semantics =
     Semantics { hides_managed_fields: true, repeats_until_settled: true, ..Semantics::PLAIN };
@@ -27,6 +28,10 @@ pub struct Template {
     pub(crate) inputs: Vec<&'static str>,
     /// The outputs that the program may give.
     outputs: Vec<&'static str>,
+    /// The members of `request` that the program reads. None stands for all of them.
+    request_reads: Vec<Option<String>>,
+    /// The fields that the program reads from an object, and that the API server leaves out when they are false.
+    pub(crate) omitted_reads: Vec<&'static str>,
 }
 
 impl Template {
@@ -47,7 +52,11 @@ impl Template {
         if let Err(error) = tally::evaluating(|budget| program.check(&inputs, budget)) {
             findings.errors.push(compiled.diagnostic(&error));
         }
-        let template = Self { name: name.to_owned(), kinds, compiled, inputs, outputs };
+        let chains = if inputs.contains(&REQUEST) { program.reads(REQUEST) } else { Vec::new() };
+        let request_reads = chains.iter().map(|chain| chain.first().map(|it| (*it).to_owned())).collect();
+        let omitted_reads = omitted_reads(program);
+        let template =
+            Self { name: name.to_owned(), kinds, compiled, inputs, outputs, request_reads, omitted_reads };
         if !template.mutates() && !template.checks() {
             findings.error(
                 &source.field,
@@ -65,6 +74,11 @@ impl Template {
     /// Whether the program reads this input.
     pub(crate) fn reads(&self, input: &str) -> bool {
         self.inputs.contains(&input)
+    }
+
+    /// Whether the program may read this member of `request`.
+    pub(crate) fn reads_of_request(&self, member: &str) -> bool {
+        self.request_reads.iter().any(|read| read.as_ref().is_none_or(|own| own == member))
     }
 
     pub(crate) fn mutates(&self) -> bool {
@@ -124,6 +138,15 @@ impl Template {
     pub fn selection(&self) -> Value {
         json!({"name": self.name, "kinds": self.kinds.written, "mutates": self.mutates(), "checks": self.checks()})
     }
+}
+
+fn omitted_reads(program: &Program) -> Vec<&'static str> {
+    let outline = tally::evaluating(|budget| program.outline(&[OBJECT, OLD_OBJECT], budget));
+    let steps = outline.iter().flat_map(|outline| &outline.reads).flat_map(|read| &read.steps);
+    omitted::among(steps.filter_map(|(selector, _)| match selector {
+        Selector::Field(name) | Selector::Index(name) => Some(*name),
+        Selector::Any | Selector::Call(_) => None,
+    }))
 }
 
 /// It displays as its name.

@@ -123,6 +123,10 @@ fn cue_rules_see_the_old_object_and_the_user(world: &mut World) {
         &world.refusal(&(scale(1) + " --as developer"), ""),
         "developer may not go from 4 to 1 replicas at once",
     );
+    assert_has(
+        &world.refusal("scale deployment web --replicas 0 --as developer", ""),
+        "developer may not go from 4 to 0 replicas at once",
+    );
     world.run(&(scale(2) + " --as developer"));
     world.run(&(scale(0) + " --as root --as-group system:masters"));
 

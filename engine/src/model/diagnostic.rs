@@ -80,13 +80,19 @@ pub enum Code {
     ReplicaSet,
     /// Two CUE policies, or two parts of one, ask different things of one field.
     Conflict,
+    /// A path has a name that its built-in kind lacks.
+    UnknownField,
+    /// A check of what an object holds also refuses to delete it.
+    BlocksDelete,
+    /// A check of `replicas` does not see the `scale` subresource.
+    ScaleBypass,
     /// Something is unlikely to be meant, and no other code fits.
     Doubtful,
 }
 
 impl Code {
     /// Every sort of warning.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 13] = [
         Self::Difference,
         Self::NeverMatches,
         Self::NoEffect,
@@ -96,6 +102,9 @@ impl Code {
         Self::ImmutablePod,
         Self::ReplicaSet,
         Self::Conflict,
+        Self::UnknownField,
+        Self::BlocksDelete,
+        Self::ScaleBypass,
         Self::Doubtful,
     ];
 
@@ -111,6 +120,9 @@ impl Code {
             Self::ImmutablePod => "immutable-pod",
             Self::ReplicaSet => "replica-set",
             Self::Conflict => "conflict",
+            Self::UnknownField => "unknown-field",
+            Self::BlocksDelete => "blocks-delete",
+            Self::ScaleBypass => "scale-bypass",
             Self::Doubtful => "doubtful",
         }
     }

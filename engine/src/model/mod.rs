@@ -38,7 +38,7 @@ pub use lookups::{
 };
 pub use mismatch::{Mismatch, choices};
 pub use operation::{ModeFilter, Operation, Stage};
-pub use request::{GroupVersionKind, MalformedRequest, Request, Resource};
+pub use request::{GroupVersionKind, MalformedRequest, ObjectName, Request, Resource};
 pub use resources::{Endpoint, ResourceName, ResourceRule};
 pub use search::{all, any, is_listed, matches_glob};
 pub use stile_lang::names::{is_dns_subdomain, is_label_key, is_label_value};

@@ -103,15 +103,23 @@ impl<'a> Request<'a> {
     /// Refuses a request with nothing to decide on, and fills in the name that `deletecollection` omits.
     pub fn checked(mut self) -> Result<Self, MalformedRequest> {
         let is_delete = self.operation == Operation::Delete;
-        let admitted =
-            self.admitted_object().filter(|raw| raw.get().starts_with('{')).ok_or(MalformedRequest {
-                operation: self.operation,
-                field: if is_delete { "oldObject" } else { "object" },
-            })?;
+        self.admitted_object().filter(|raw| raw.get().starts_with('{')).ok_or(MalformedRequest {
+            operation: self.operation,
+            field: if is_delete { "oldObject" } else { "object" },
+        })?;
         if is_delete && self.name.is_empty() {
-            self.name = name_of(admitted).unwrap_or_default();
+            self.name = self.object_name().map(|object| object.name).unwrap_or_default();
         }
         Ok(self)
+    }
+
+    /// The name that the object itself gives, which a request may lack. The rest of the object is skipped.
+    pub fn object_name(&self) -> Option<ObjectName> {
+        #[derive(Deserialize)]
+        struct Object {
+            metadata: ObjectName,
+        }
+        serde_json::from_str::<Object>(self.admitted_object()?.get()).ok().map(|object| object.metadata)
     }
 
     /// The object that rules see: the new one, or for a DELETE the one that is going.
@@ -158,16 +166,13 @@ impl<'a> Request<'a> {
     }
 }
 
-fn name_of(object: JsonText<'_>) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Object {
-        metadata: Metadata,
-    }
-    #[derive(Deserialize)]
-    struct Metadata {
-        name: String,
-    }
-    serde_json::from_str::<Object>(object.get()).ok().map(|object| object.metadata.name)
+/// What tells one object from the others of its kind and namespace.
+#[derive(Deserialize)]
+pub struct ObjectName {
+    /// The object's `metadata.name`.
+    pub name: String,
+    /// The object's `metadata.uid`, if it has one yet.
+    pub uid: Option<String>,
 }
 
 fn text_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {

@@ -4,13 +4,14 @@ use serde_json::{Map, Value, json};
 use stile_api::kinds::WORKLOADS;
 use stile_lang::image::Image;
 
-const LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+/// The lists of a Pod's spec that hold containers.
+pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
 /// The images by list and by the name of their container. It is null for an object with no containers.
 pub fn images_of(kind: &str, object: &Value) -> Result<Value, String> {
     let Some(pod_spec) = pod_spec_pointer(kind) else { return Ok(Value::Null) };
     let mut lists = Map::new();
-    for list in LISTS {
+    for list in CONTAINER_LISTS {
         let containers = object.pointer(&pod_spec).and_then(|spec| spec.get(list)?.as_array());
         let mut by_name = Map::new();
         for (position, container) in containers.into_iter().flatten().enumerate() {

@@ -7,7 +7,7 @@ mod last_applied;
 pub mod patch;
 
 pub use admitted::is_to_managed_fields;
-pub use images::images_of;
+pub use images::{CONTAINER_LISTS, images_of};
 pub use last_applied::LAST_APPLIED;
 
 pub(crate) use admitted::AdmittedObject;

@@ -44,6 +44,7 @@ pub use admit::{Admission, admit, admit_with};
 pub use context::Context;
 pub use decide::{decide, decide_for_modes};
 pub use decision::{Applied, Decision, Effect, RuleError, Withheld};
+pub use housekeeping::lets_controllers_delete;
 pub use overwrites::{Overwrite, overwrites};
 pub use pods::PodSubresource;
 

@@ -9,9 +9,11 @@ mod format;
 mod functions;
 mod heap;
 mod origins;
+mod outline;
 mod output;
 mod program;
 mod reads;
+mod shapes;
 mod text;
 mod value;
 
@@ -28,6 +30,8 @@ use origins::Origins;
 use output::Output;
 use program::{Node, Program};
 use value::{ItemType, Record, Value};
+
+pub use outline::{Call, Outline};
 
 type Outcome<T> = Result<T, SourceDiagnostic>;
 

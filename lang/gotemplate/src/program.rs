@@ -118,6 +118,16 @@ impl Pipeline {
     }
 }
 
+impl Command {
+    /// The name of the function that the command calls, if it calls one.
+    pub(crate) fn function(&self) -> Option<&'static str> {
+        match self.head.term {
+            Term::Function(function) if self.head.fields.is_empty() => Some(function.name()),
+            _ => None,
+        }
+    }
+}
+
 impl Operand {
     pub(crate) fn literal(&self) -> Option<&Literal> {
         match &self.term {

@@ -134,11 +134,7 @@ impl<'p> Walk<'p> {
         let mut arguments: Vec<Argument<'p>> =
             command.arguments.iter().map(|word| (self.operand(word, dot), word.literal())).collect();
         arguments.extend(piped.map(|places| (places, None)));
-        let function = match command.head.term {
-            Term::Function(function) if command.head.fields.is_empty() => function.name(),
-            _ => "",
-        };
-        match (function, arguments.as_slice()) {
+        match (command.function().unwrap_or_default(), arguments.as_slice()) {
             ("index" | "get", [(subject, _), keys @ ..]) => self.descend(*subject, keys),
             ("dig", [keys @ .., (fallback, _), (subject, _)]) => self.descend(*subject, keys) | fallback,
             ("hasKey", [(subject, _), keys @ ..]) => {

@@ -17,17 +17,18 @@ pub(crate) fn find(tree: &Node) -> Vec<SourceDiagnostic> {
 fn difference(node: &Node) -> Option<&'static str> {
     match &node.kind {
         Kind::Not(operand) if is_negated_in_part(node, operand) => {
-            Some("`!` negates the whole path here, but in Kyverno only its first key, which gave null")
+            Some("`!` negates the whole path in Stile, but in Kyverno only its first key, which gave null")
         }
         Kind::Compare(_, sides) if sides.iter().filter(|side| is_call_of(side, "compare")).count() == 1 => {
-            Some("the result of `compare` is a number here, but in Kyverno it was equal to none")
+            Some("the result of `compare` is a number in Stile, but in Kyverno it was equal to none")
         }
-        Kind::Projection(projection) => {
-            (matches!((&projection.elements, &projection.each.kind), (Elements::Values, Kind::Call(_))))
-                .then_some(
-                    "`*` calls the function once for each member here, but Kyverno also called it on nulls",
-                )
-        }
+        Kind::Projection(projection) => (matches!(
+            (&projection.elements, &projection.each.kind),
+            (Elements::Values, Kind::Call(_))
+        ))
+        .then_some(
+            "`*` calls the function once for each member in Stile, but Kyverno also called it on nulls",
+        ),
         Kind::Call(call) => difference_in_call(call),
         _ => None,
     }
@@ -37,10 +38,10 @@ fn difference_in_call(call: &Call) -> Option<&'static str> {
     let constant = |position: usize| call.arguments.get(position)?.kind.constant_text();
     match call.function.name {
         "semver_compare" if constant(1).is_some_and(is_misread_by_kyverno) => Some(
-            "this range of versions means what it says here, or is an error, but Kyverno read it otherwise",
+            "this range of versions means what it says in Stile, or is an error, but Kyverno read it otherwise",
         ),
         "time_parse" if constant(0).is_some_and(is_layout_of_digits) => {
-            Some("these digits are a layout here, but Kyverno read the time as seconds since 1970")
+            Some("these digits are a layout in Stile, but Kyverno read the time as seconds since 1970")
         }
         _ => None,
     }

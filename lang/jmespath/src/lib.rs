@@ -15,6 +15,7 @@ mod marshal;
 mod operands;
 mod outline;
 mod parser;
+mod shapes;
 mod sources;
 mod value;
 mod wants;

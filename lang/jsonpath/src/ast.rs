@@ -52,6 +52,40 @@ impl Expr {
             _ => None,
         }
     }
+
+    /// The expressions directly under this one.
+    pub(crate) fn children(&self) -> Vec<&Self> {
+        match &self.kind {
+            ExprKind::Literal(_) | ExprKind::Placeholder(_) | ExprKind::Invalid(_) => Vec::new(),
+            ExprKind::List(parts) | ExprKind::Name(parts) => parts.iter().collect(),
+            ExprKind::Choice(parts) => parts.iter().collect(),
+            ExprKind::Call(_, operand) | ExprKind::Prefix(_, operand) => vec![operand],
+            ExprKind::Chain(first, links) => {
+                [&**first].into_iter().chain(links.iter().map(|it| &it.right)).collect()
+            }
+            ExprKind::Path(path) => path.children(),
+            ExprKind::Map(entries) => entries
+                .iter()
+                .flat_map(|entry| match entry {
+                    Entry::Single(key, value) => vec![key, value],
+                    Entry::Each(key, path) => [vec![key], path.children()].concat(),
+                })
+                .collect(),
+        }
+    }
+}
+
+impl Path {
+    /// The expressions in the path's steps and selectors.
+    pub(crate) fn children(&self) -> Vec<&Expr> {
+        let steps = self.steps.iter().chain(self.branches.iter().flat_map(|branch| &branch.steps));
+        let selectors = self.branches.iter().flat_map(|branch| match &branch.selector {
+            Selector::Wildcard | Selector::Descent => &[],
+            Selector::Filter(condition) => std::slice::from_ref(condition),
+            Selector::Union(parts) | Selector::Slice(parts) => parts.as_slice(),
+        });
+        steps.map(|(Step::Key(expr) | Step::Script(expr))| expr).chain(selectors).collect()
+    }
 }
 
 /// One entry of a map literal.

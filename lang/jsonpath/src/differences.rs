@@ -1,13 +1,56 @@
-//! Where a program takes undefined for false, and KubeMod, which fails there, gets another result.
+//! Where a program's syntax shows that KubeMod gives it another result.
 
-use stile_lang::Span;
+use stile_lang::{SourceDiagnostic, Span};
 
-use crate::ast::{Expr, ExprKind, Infix, Path, Prefix, Selector};
+use crate::ast::{Expr, ExprKind, Function, Infix, Path, Prefix, Selector};
+
+const UNDEFINED: &str =
+    "counts as false in Stile when it is absent, but in KubeMod the whole expression then failed";
 
 impl Expr {
+    pub(crate) fn differences(&self) -> Vec<SourceDiagnostic> {
+        let mut found =
+            Vec::from_iter(self.undefined_condition(false).map(|it| SourceDiagnostic::at(it, UNDEFINED)));
+        self.gather_differences(&mut found);
+        found
+    }
+
+    fn gather_differences(&self, found: &mut Vec<SourceDiagnostic>) {
+        match &self.kind {
+            ExprKind::Path(path) => return path.gather_differences(found),
+            ExprKind::Chain(first, links)
+                if matches!(first.kind, ExprKind::Call(Function::Length, _))
+                    && links.first().is_some_and(|link| link.operator == Infix::In) =>
+            {
+                let message = "compares numbers in Stile, but in KubeMod `length(...) in` never held";
+                found.push(SourceDiagnostic::at(first.span, message));
+            }
+            _ => {}
+        }
+        for child in self.children() {
+            child.gather_differences(found);
+        }
+    }
+
+    fn is_negative(&self) -> bool {
+        match &self.kind {
+            ExprKind::Prefix(Prefix::Negate, operand) => operand.as_literal().is_some(),
+            _ => self.as_literal().and_then(|it| it.as_f64()).is_some_and(|number| number < 0.0),
+        }
+    }
+
+    /// Whether a filter holds only for items whose `key` equals one value.
+    fn pins(&self, key: &str) -> bool {
+        let ExprKind::Chain(first, links) = &self.kind else { return false };
+        let is_key = first.as_path().is_some_and(|path| !path.from_root && path.last_key() == Some(key));
+        links.iter().all(|link| link.operator != Infix::Or)
+            && (is_key && links.first().is_some_and(|link| link.operator == Infix::Equal)
+                || self.children().iter().any(|child| child.pins(key)))
+    }
+
     /// The first operand that is taken for false when it is undefined. `tells_apart` says whether what encloses this
     /// treats false and an error differently, which a criterion and a filter do not.
-    pub(crate) fn undefined_condition(&self, tells_apart: bool) -> Option<Span> {
+    fn undefined_condition(&self, tells_apart: bool) -> Option<Span> {
         match &self.kind {
             ExprKind::Path(path) => path.undefined_condition(),
             ExprKind::Call(_, operand) => operand.undefined_condition(true),
@@ -54,7 +97,36 @@ impl Expr {
 }
 
 impl Path {
-    pub(crate) fn undefined_condition(&self) -> Option<Span> {
+    pub(crate) fn differences(&self) -> Vec<SourceDiagnostic> {
+        let mut found =
+            Vec::from_iter(self.undefined_condition().map(|it| SourceDiagnostic::at(it, UNDEFINED)));
+        self.gather_differences(&mut found);
+        found
+    }
+
+    fn gather_differences(&self, found: &mut Vec<SourceDiagnostic>) {
+        for branch in &self.branches {
+            if let Selector::Slice(parts) = &branch.selector
+                && let [start, end] = parts.as_slice()
+                && !start.is_negative()
+                && end.is_negative()
+            {
+                let message = "counts from the end in Stile, but in KubeMod this slice was always empty";
+                found.push(SourceDiagnostic::at(end.span, message));
+            }
+        }
+        for child in self.children() {
+            child.gather_differences(found);
+        }
+    }
+
+    pub(crate) fn picks_by(&self, key: &str) -> bool {
+        self.branches
+            .last()
+            .is_some_and(|it| matches!(&it.selector, Selector::Filter(test) if test.pins(key)))
+    }
+
+    fn undefined_condition(&self) -> Option<Span> {
         self.branches.iter().find_map(|branch| match &branch.selector {
             Selector::Filter(condition) => condition.undefined_condition(false),
             _ => None,

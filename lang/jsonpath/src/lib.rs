@@ -15,9 +15,10 @@ mod parser;
 mod quoting;
 mod reads;
 mod selection;
+mod shapes;
 mod value;
 
-use stile_lang::{Budget, SourceDiagnostic, Span};
+use stile_lang::{Budget, Shape, SourceDiagnostic};
 
 pub use reads::Reads;
 pub use selection::{Selected, Selection};
@@ -53,9 +54,14 @@ impl Expression {
         &self.diagnostics.warnings
     }
 
-    /// An operand that is taken for false when it is undefined, if failing there would give another result.
-    pub fn undefined_condition(&self) -> Option<Span> {
-        self.tree.undefined_condition(false)
+    /// The places where the expression's syntax shows that KubeMod gives another result.
+    pub fn differences(&self) -> Vec<SourceDiagnostic> {
+        self.tree.differences()
+    }
+
+    /// Follows each path through a document of this shape, and adds the misspelt keys to `slips`.
+    pub fn follow<S: Shape>(&self, root: &S, slips: &mut Vec<SourceDiagnostic>) {
+        shapes::Walk { root, slips }.expression(&self.tree, &S::default());
     }
 
     /// The name that a path ends in, if the expression is one path.

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::Value as Json;
-use stile_lang::{Budget, SourceDiagnostic, Span};
+use stile_lang::{Budget, Shape, SourceDiagnostic};
 
 use crate::ast::Path;
 use crate::eval::{Mark, Scope};
+use crate::shapes::Walk;
 use crate::{Reads, parser};
 
 /// A compiled `select` of a patch operation.
@@ -50,9 +51,19 @@ impl Selection {
         &self.diagnostics.defects
     }
 
-    /// An operand that is taken for false when it is undefined, if failing there would give another result.
-    pub fn undefined_condition(&self) -> Option<Span> {
-        self.path.undefined_condition()
+    /// The places where the path's syntax shows that KubeMod gives another result.
+    pub fn differences(&self) -> Vec<SourceDiagnostic> {
+        self.path.differences()
+    }
+
+    /// Whether the path's last filter keeps only the items whose `key` equals one value.
+    pub fn picks_by(&self, key: &str) -> bool {
+        self.path.picks_by(key)
+    }
+
+    /// The shape of each result in a document of this shape. Each misspelt key is added to `slips`.
+    pub fn follow<S: Shape>(&self, root: &S, slips: &mut Vec<SourceDiagnostic>) -> S {
+        Walk { root, slips }.path(&self.path, &S::default())
     }
 
     /// Whether the results may depend on what lies at or under `keys`, which name members of nested maps from the root

@@ -6,20 +6,14 @@
 mod dependent;
 mod pod;
 
-use std::sync::LazyLock;
-
 use bigdecimal::RoundingMode;
 use serde_json::{Map, Value};
 use stile_api::schema::{Kind, Schema, Type};
+use stile_dialect::server_defaults;
 use stile_engine::model::GroupVersionKind;
-use stile_lang::Budget;
 use stile_lang::quantity::Quantity;
 
 type Members = Map<String, Value>;
-
-static TABLE: LazyLock<Value> = LazyLock::new(|| {
-    stile_yaml::first_value(include_str!("table.yaml"), &Budget::default()).unwrap_or_default()
-});
 
 /// Fills in the static defaults, and spells quantities in their canonical form. A value of the wrong type stays as it is.
 pub(crate) fn fill_defaults(kind: &GroupVersionKind, object: &mut Value) {
@@ -50,7 +44,7 @@ fn fill(value: &mut Value, schema: &Schema) {
 fn fill_struct(members: &mut Members, schema: &Schema) {
     let name = schema.struct_name().unwrap_or_default();
     dependent::fill(name, members);
-    for (key, default) in TABLE.get(name).and_then(Value::as_object).into_iter().flatten() {
+    for (key, default) in server_defaults(schema).into_iter().flatten() {
         or_insert(members, key, default.clone());
     }
     for (key, member) in members.iter_mut() {

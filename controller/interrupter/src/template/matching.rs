@@ -24,7 +24,7 @@ pub(crate) fn narrowed(header: &Header, spec: Option<&Value>, findings: &mut Fin
         None => Match::default(),
     };
     if let Some(home) = header.home.as_deref().filter(|home| !own.allows_name(home)) {
-        let warning = format!("never matches: this policy reaches only its own namespace, {home}");
+        let warning = format!("never matches: this policy applies only to its own namespace, {home}");
         findings.flag(Code::NeverMatches, FIELD, warning);
     }
     (!is_in_doubt).then(|| Header { match_: own.and(&header.match_), ..header.clone() })

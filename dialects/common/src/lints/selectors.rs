@@ -55,7 +55,7 @@ pub fn warning_about_kind(group: &str, version: &str, kind: &str, is_tenants: bo
         return Some(format!("never matches: the apiVersion of {kind} is {home}"));
     }
     (is_tenants && is_cluster_scoped(split_api_version(home).0, kind))
-        .then(|| format!("never matches: a {kind} has no namespace, and this policy reaches only its own"))
+        .then(|| format!("never matches: a {kind} has no namespace, and this policy applies only to its own"))
 }
 
 /// Whether a name is a slip for a built-in kind. The test is strict, since custom kinds such as Route and CronTab are

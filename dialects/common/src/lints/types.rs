@@ -9,7 +9,7 @@ use super::named_kinds;
 use super::writes::{Effect, Write, is_computed};
 
 /// A warning, if the field that is written does not take the value.
-pub fn wrong_type(policy: &Policy, rule: &Rule, write: &Write, tool: &str) -> Option<Diagnostic> {
+pub(super) fn wrong_type(policy: &Policy, rule: &Rule, write: &Write) -> Option<Diagnostic> {
     // A key with a slash that was not escaped, or a map in a merge.
     if write.in_labels().is_some_and(|rest| rest.len() > 1) {
         let warning = "goes inside a label or an annotation, which is a string; in a JSON pointer, the `/` of a key is `~1`";
@@ -26,21 +26,16 @@ pub fn wrong_type(policy: &Policy, rule: &Rule, write: &Write, tool: &str) -> Op
     let mut warning = None;
     for schema in schemas {
         wrong_types(schema, &pointer, value, |wrong| {
-            if warning.is_none() && !is_computed(wrong.value()) {
-                warning = Some(describe(policy, write, &wrong, tool));
+            let becomes_text = policy.semantics.writes_labels_as_text && wrong.is_unquoted_label();
+            if warning.is_none() && !becomes_text && !is_computed(wrong.value()) {
+                warning = Some(describe(write, &wrong));
             }
         });
     }
     warning
 }
 
-fn describe(policy: &Policy, write: &Write, wrong: &WrongType<'_>, tool: &str) -> Diagnostic {
-    if policy.semantics.writes_labels_as_text && wrong.is_unquoted_label() {
-        let difference = format!(
-            "a label or an annotation must be a string: Stile writes this value as text, but {tool}'s write was refused"
-        );
-        return write.warning(Code::Difference, difference);
-    }
+fn describe(write: &Write, wrong: &WrongType<'_>) -> Diagnostic {
     let advice = if !wrong.lacks_quotes() {
         ""
     } else if write.is_read_as_yaml && wrong.value() == write.value().unwrap_or_default() {

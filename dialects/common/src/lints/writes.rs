@@ -2,8 +2,12 @@
 
 use json_patch::jsonptr::PointerBuf;
 use serde_json::Value;
-use stile_engine::model::{Code, Diagnostic, Input, Source, Usage};
+use stile_engine::model::{Code, Diagnostic, Source};
 use stile_engine::object::patch::unescape;
+use stile_lang::Shape;
+
+use super::paths::{Fields, warn_of_path};
+use crate::Findings;
 
 /// Stands in a path for an item of a list that is chosen when the rule runs.
 pub const ANY_ITEM: &str = "*";
@@ -21,8 +25,6 @@ pub struct Write {
     pub path: Vec<String>,
     /// What happens at the path.
     pub effect: Effect,
-    /// The keys that a select names, if the write is made for each of its results.
-    pub selected_keys: Vec<String>,
     /// Whether the value is a text of the policy that is read as YAML once more.
     pub is_read_as_yaml: bool,
 }
@@ -32,8 +34,6 @@ pub struct Write {
 pub enum Effect {
     /// The place gets a value, which is given if it is known.
     Set(Option<Value>),
-    /// The place gets a value through `replace`, which expects the key to be there.
-    Replace(Option<Value>),
     /// The list at the place gains an item, which is given if it is known.
     Insert(Option<Value>),
     /// The place is removed.
@@ -43,18 +43,11 @@ pub enum Effect {
 impl Write {
     /// A write that this field of the policy makes.
     pub fn new(field: &str, path: Vec<String>, effect: Effect) -> Self {
-        Self {
-            field: field.to_owned(),
-            words: None,
-            path,
-            effect,
-            selected_keys: Vec::new(),
-            is_read_as_yaml: false,
-        }
+        Self { field: field.to_owned(), words: None, path, effect, is_read_as_yaml: false }
     }
 
     /// A warning at the part of the policy that makes the write.
-    pub fn warning(&self, code: Code, message: impl ToString) -> Diagnostic {
+    pub(super) fn warning(&self, code: Code, message: impl ToString) -> Diagnostic {
         let diagnostic = Diagnostic::new(&self.field, message).coded(code);
         match &self.words {
             Some(words) => diagnostic.about(words),
@@ -63,24 +56,21 @@ impl Write {
     }
 
     pub(super) fn value(&self) -> Option<&Value> {
-        if let Effect::Set(value) | Effect::Replace(value) = &self.effect { value.as_ref() } else { None }
+        if let Effect::Set(value) = &self.effect { value.as_ref() } else { None }
     }
 
-    /// One write for each key of the value, if that is a map.
-    pub(super) fn members(&self) -> impl Iterator<Item = Self> {
-        self.value().and_then(Value::as_object).into_iter().flatten().map(|(key, member)| Self {
-            field: self.field.clone(),
-            words: self.words.clone(),
-            path: self.path.iter().chain([key]).cloned().collect(),
-            effect: Effect::Set(Some(member.clone())),
-            selected_keys: Vec::new(),
-            is_read_as_yaml: self.is_read_as_yaml,
-        })
-    }
-
-    /// The last key of the path, not counting indexes.
-    pub fn name(&self) -> &str {
-        self.path.iter().rfind(|segment| !is_index(segment)).map_or("", String::as_str)
+    /// Warns of a misspelt name in the path or in the value. `value_field` is where the value is written, if it has a
+    /// field of its own.
+    pub fn warn_of_path(&self, object: &Fields, value_field: Option<&str>, findings: &mut Findings) {
+        let (fields, value) = match (object.at(&self.path), &self.effect) {
+            (Err(message), _) => return warn_of_path(self.warning(Code::UnknownField, message), findings),
+            (Ok(list), Effect::Insert(Some(value))) => (list.item(), value),
+            (Ok(fields), Effect::Set(Some(value))) => (fields, value),
+            _ => return,
+        };
+        fields.misspelt_keys(value, "", |key| key, &mut |_, key, message| {
+            warn_of_path(Diagnostic::new(value_field.unwrap_or(&self.field), message).about(key), findings);
+        });
     }
 
     pub(super) fn pointer(&self) -> String {
@@ -88,20 +78,10 @@ impl Write {
     }
 
     /// The rest of the path, if it leads to or into a map of labels or of annotations.
-    pub fn in_labels(&self) -> Option<&[String]> {
+    pub(super) fn in_labels(&self) -> Option<&[String]> {
         let start = self.path.iter().position(|key| key == "metadata")?;
         let (map, rest) = self.path.get(start + 1..)?.split_first()?;
         matches!(map.as_str(), "labels" | "annotations").then_some(rest)
-    }
-
-    /// Whether what a rule does depends on this place in particular.
-    pub fn is_read_by(&self, usage: &Usage) -> bool {
-        let keys: Vec<_> = self.path.iter().map(String::as_str).filter(|key| !is_index(key)).collect();
-        usage.names(Input::Object, &keys)
-    }
-
-    pub(super) fn is_under(&self, keys: &[&str]) -> bool {
-        self.path.get(..keys.len()).is_some_and(|start| start == keys)
     }
 
     /// The writes of a JSON patch that is the text of one field.
@@ -121,8 +101,7 @@ impl Write {
             if (last == "-" || last.parse::<i64>().is_ok()) && !MAPS_OF_TEXT.contains(&parent.as_str()));
         let effect = match verb {
             "add" | "copy" if is_into_list => path.pop().map(|_| Effect::Insert(value))?,
-            "add" | "copy" | "move" => Effect::Set(value),
-            "replace" => Effect::Replace(value),
+            "add" | "copy" | "move" | "replace" => Effect::Set(value),
             "remove" => Effect::Remove,
             _ => return None,
         };

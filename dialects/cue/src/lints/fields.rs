@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use stile_api::schema::{Schema, Type};
 use stile_cue::outline::Sort;
+use stile_dialect::lints::{may_have, resource_meant_by};
 use stile_dialect::suggestion;
 use stile_engine::model::Code;
 use stile_lang::{SourceDiagnostic, Span, nearest};
@@ -106,12 +107,6 @@ impl Schemas {
     }
 }
 
-fn may_have(schema: &Schema, name: &str) -> bool {
-    matches!(schema.type_(), Type::Any | Type::Map)
-        || schema.is_custom_resource()
-        || schema.members().any(|(own, _)| own == name)
-}
-
 impl Linter<'_> {
     /// Checks a name at `path` that the schema takes, but that a real object may never have. `is_seen` tells that the
     /// program looks for the field, and does not write it.
@@ -123,16 +118,13 @@ impl Linter<'_> {
         span: Span,
         is_seen: bool,
     ) {
-        const RESOURCES: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "storage"];
         if is_seen && name == "stringData" && schemas.may_be("core.v1.Secret") {
             let advice = "the API server has merged it into `data`, in base64, before any policy runs";
             self.warn(Code::NoEffect, span, format!("no Secret comes with `stringData`: {advice}"));
         }
-        // Any other resource is one of huge pages, or has a domain.
-        if matches!(path, Path::Member(_, "limits" | "overhead" | "requests"))
+        if let Path::Member(_, map) = path
             && schemas.elements().are(Type::Quantity)
-            && !name.contains('/')
-            && let Some(meant) = nearest(name, RESOURCES).filter(|meant| *meant != name)
+            && let Some(meant) = resource_meant_by(map, name)
         {
             let advice = "Any other needs its domain, as in nvidia.com/gpu";
             self.error(span, format!("{path} has no resource `{name}`; did you mean `{meant}`? {advice}"));

@@ -16,14 +16,15 @@ use std::collections::HashSet;
 use std::fmt;
 
 use serde_json::Value;
-use stile_cue::outline::{Key, Outline, Part};
+use stile_cue::outline::{Key, Outline, Part, Selector, declared};
 use stile_cue::{Binding, Constants};
 use stile_dialect::Findings;
+use stile_dialect::lints::{SCALE_BYPASS, misses_scale};
 use stile_engine::model::{Class, Code, Diagnostic};
 use stile_lang::text::shortened;
 use stile_lang::{Budget, SourceDiagnostic, Span, nearest, tally};
 
-use crate::inputs::{INPUTS, PARAMETERS};
+use crate::inputs::{INPUTS, OBJECT, PARAMETERS};
 use crate::payload::Payload;
 use crate::{DEFAULTS, DENY, MATCH, REQUIRE, SET, Template};
 use fields::Schemas;
@@ -45,6 +46,7 @@ impl Template {
             if let Ok(outline) = outline {
                 linter.check_top_level(&outline);
                 linter.check_outputs(&outline.parts);
+                linter.check_replicas(&outline);
                 for read in &outline.reads {
                     linter.check_read(read);
                 }
@@ -116,6 +118,25 @@ impl Linter<'_> {
         if self.findings.warnings.len() < MAX_FINDINGS && self.reported.insert((span.start, false)) {
             let warning = SourceDiagnostic::at(span, message.to_string());
             self.findings.warnings.push(self.template.compiled.diagnostic(&warning).coded(code));
+        }
+    }
+
+    /// Finds a check of `spec.replicas` that `kubectl scale` gets past.
+    fn check_replicas(&mut self, outline: &Outline<'_>) {
+        let required = declared(&outline.parts, REQUIRE).flat_map(|it| declared(&it.value, "spec"));
+        let required = required.flat_map(|it| declared(&it.value, "replicas")).map(|it| it.span);
+        // Where there are other outputs, a read may only pick the workloads that they are for.
+        let only_denies = self.template.has(DENY) && !self.template.has(REQUIRE) && !self.template.mutates();
+        let read = outline.reads.iter().filter_map(|read| match read.steps.as_slice() {
+            [(Selector::Field("spec"), _), (Selector::Field("replicas"), span)] => {
+                (only_denies && read.input == OBJECT).then_some(*span)
+            }
+            _ => None,
+        });
+        let kinds = &self.template.kinds.named;
+        if let Some(span) = required.chain(read).next().filter(|_| misses_scale(kinds, kinds.iter())) {
+            let warning = self.template.compiled.diagnostic(&SourceDiagnostic::at(span, SCALE_BYPASS));
+            self.findings.warnings.push(warning.coded(Code::ScaleBypass));
         }
     }
 

@@ -2,44 +2,18 @@
 
 use serde_json::Value;
 use stile_api::schema::{Schema, Type};
+use stile_dialect::server_defaults;
 
 /// Whether the API server gives a scalar field a value whenever its struct lacks one.
 pub(super) fn has_a_default(schema: &Schema, field: &str) -> bool {
-    let fields: &[_] = match schema.struct_name().unwrap_or_default() {
-        "apps.v1.DaemonSetSpec" => &["revisionHistoryLimit"],
-        "apps.v1.DaemonSetUpdateStrategy"
-        | "apps.v1.DeploymentStrategy"
-        | "apps.v1.StatefulSetUpdateStrategy" => &["type"],
-        "apps.v1.DeploymentSpec" => &["progressDeadlineSeconds", "replicas", "revisionHistoryLimit"],
-        "apps.v1.ReplicaSetSpec" | "core.v1.ReplicationControllerSpec" => &["replicas"],
-        "apps.v1.StatefulSetSpec" => &["podManagementPolicy", "replicas", "revisionHistoryLimit"],
-        "autoscaling.v1.HorizontalPodAutoscalerSpec" | "autoscaling.v2.HorizontalPodAutoscalerSpec" => {
-            &["minReplicas"]
-        }
-        "batch.v1.CronJobSpec" => {
-            &["concurrencyPolicy", "failedJobsHistoryLimit", "successfulJobsHistoryLimit", "suspend"]
-        }
-        "core.v1.ConfigMapVolumeSource" | "core.v1.ProjectedVolumeSource" | "core.v1.SecretVolumeSource" => {
-            &["defaultMode"]
-        }
-        "core.v1.Container" | "core.v1.EphemeralContainer" => {
-            &["imagePullPolicy", "terminationMessagePath", "terminationMessagePolicy"]
-        }
-        "core.v1.ContainerPort" | "networking.v1.NetworkPolicyPort" => &["protocol"],
-        "core.v1.HTTPGetAction" => &["path", "scheme"],
-        "core.v1.PersistentVolumeClaimSpec" => &["volumeMode"],
-        "core.v1.PersistentVolumeSpec" => &["persistentVolumeReclaimPolicy", "volumeMode"],
-        "core.v1.PodSpec" => {
-            &["dnsPolicy", "restartPolicy", "schedulerName", "terminationGracePeriodSeconds"]
-        }
-        "core.v1.Probe" => &["failureThreshold", "periodSeconds", "successThreshold", "timeoutSeconds"],
-        "core.v1.Secret" => &["type"],
-        "core.v1.ServicePort" => &["protocol", "targetPort"],
-        "core.v1.ServiceSpec" => &["sessionAffinity", "type"],
-        "storage.v1.StorageClass" => &["reclaimPolicy", "volumeBindingMode"],
-        _ => &[],
-    };
-    fields.contains(&field)
+    // The values of these depend on other fields.
+    let is_computed = matches!(
+        (schema.struct_name().unwrap_or_default(), field),
+        ("core.v1.Container" | "core.v1.EphemeralContainer", "imagePullPolicy")
+            | ("core.v1.ServicePort", "targetPort")
+    );
+    let default = server_defaults(schema).and_then(|defaults| defaults.get(field));
+    is_computed || default.is_some_and(|value| !value.is_object() && !value.is_array())
 }
 
 /// Whether a struct has a field by the time it is checked, because the API server demands it or gives it a default.

@@ -170,6 +170,22 @@ name: a boolean that the API server omits is false, and not missing
 cue: 'require: spec: {hostNetwork!: false, containers: [...{tty!: false}]}'
 patch: []
 ---
+name: a boolean that the API server omits is false to deny too
+cue: |
+  object: _
+  deny: [
+    if !object.spec.hostNetwork {"no host network"},
+    for c in object.spec.containers if c.tty {"a terminal"},
+  ]
+denied: no host network
+---
+name: an omitted boolean that the program does not ask for stays absent
+cue: |
+  object: _
+  require: spec: hostPID?: _|_
+  deny: [if object.spec.hostNetwork {"the host's network"}]
+patch: []
+---
 name: such a boolean is still held to true
 cue: 'require: spec: hostPID!: true'
 denied: spec.hostPID is false, but must be true

@@ -4,7 +4,7 @@ use stile_dialect::Findings;
 use stile_engine::model::{Amount, Code, Operation};
 use stile_engine::policy::Policy;
 
-use crate::normalized::{Comparison, Edits, FieldEdit, Operand, Operator, ReferenceSource, Segment};
+use crate::normalized::{Comparison, Operand, Operator, ReferenceSource, Segment};
 
 /// The fields of Kubernetes' own kinds that are a quantity, or a map of them.
 const QUANTITIES: [&str; 8] =
@@ -15,19 +15,13 @@ pub(crate) fn warn_of(policy: &Policy, findings: &mut Findings) {
         let on_update = rule.operations.contains(&Operation::Update);
         for comparison in rule.steps_of::<Comparison>() {
             let warning = if orders_quantities(comparison) {
-                "orders two quantities by their amounts here, but kinitiras ordered their text"
+                "orders two quantities by their amounts in Stile, but kinitiras ordered their text"
             } else if on_update && is_unequal_to_old(comparison) {
-                "holds here when an update removes the field, but in kinitiras it did not"
+                "holds in Stile when an update removes the field, but in kinitiras it did not"
             } else {
                 continue;
             };
             findings.flag(Code::Difference, format!("{}.cond", comparison.field), warning);
-        }
-        for Edits { field, edits, .. } in rule.steps_of() {
-            if on_update && edits.iter().any(FieldEdit::multiplies_in_place) {
-                let warning = "multiplies only the amounts that an UPDATE changes here, but kinitiras multiplied all again";
-                findings.flag(Code::Difference, field, warning);
-            }
         }
     }
 }

@@ -1,23 +1,25 @@
 //! Warnings about kinitiras's policies.
 
 pub(crate) mod differences;
+mod paths;
 mod writes;
 
 use stile_dialect::Findings;
-use stile_dialect::lints::{Effects, warn_of_writes};
+use stile_dialect::lints::{warn_of_deletion, warn_of_replicas, warn_of_writes, written_checks};
 use stile_engine::model::Code;
 use stile_engine::policy::{CompiledPolicy, Policy};
 
-use crate::normalized::{Base, Comparison, Edits, Reference, ReferenceSource, References};
+use crate::normalized::{Comparison, Edits, Reference, ReferenceSource, References};
 use writes::writes;
 
-/// Warns of the traps in what a policy writes, and of credentials that nothing uses.
+/// Warns of misspelt paths, of the traps in what a policy writes or checks, and of credentials that nothing uses.
 pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
-    warn_of_writes(compiled, "kinitiras", findings, |rule, _| {
-        let is_in_pod_spec = |step: &&Edits| step.edits.iter().any(|edit| edit.at != Base::Object);
-        let pod_spec_field = rule.steps_of().find(is_in_pod_spec).map(|step| step.field.clone());
-        Effects { writes: writes(rule), pod_spec_field, ..Effects::default() }
-    });
+    paths::warn(compiled.normalized(), findings);
+    warn_of_writes(compiled.normalized(), findings, writes);
+    for rule in written_checks(compiled) {
+        warn_of_deletion(compiled, rule, findings);
+        warn_of_replicas(compiled, rule, findings);
+    }
     warn_of_unused_credentials(compiled.normalized(), findings);
 }
 

@@ -18,7 +18,7 @@ pub(super) fn writes(rule: &Rule) -> Vec<Write> {
     edits.chain(cue).chain(plaintext).collect()
 }
 
-fn of_operation(operation: &PlaintextOperation) -> Option<Write> {
+pub(super) fn of_operation(operation: &PlaintextOperation) -> Option<Write> {
     let verb = match operation.verb {
         OverrideOperation::Add => "add",
         OverrideOperation::Replace => "replace",

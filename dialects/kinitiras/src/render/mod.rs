@@ -70,7 +70,7 @@ impl RuleContext<'_> {
             self.findings.flag(
                 Code::Difference,
                 field,
-                format!("changes the pod template of a {kind} here, which kinitiras never did"),
+                format!("changes the pod template of a {kind} in Stile, which kinitiras never did"),
             );
         }
     }
@@ -133,8 +133,7 @@ fn selecting(
     let is_open =
         selectors.is_empty() || selectors.iter().any(|each| selectors::given(&each.namespace).is_none());
     if is_open && policy.tenancy != Tenancy::Cluster {
-        let warning =
-            "reaches only its own namespace, not all as in kinitiras; if so meant, name that `namespace`";
+        let warning = "applies only to its own namespace, but in kinitiras to all; if that is meant, set `namespace` in the selector";
         findings.flag(Code::Difference, "spec.resourceSelectors", warning);
     }
     if !selectors.is_empty() {
@@ -154,7 +153,7 @@ fn operations(words: &[String], rule: &str, findings: &mut Findings) -> Vec<Oper
                 findings.flag(
                     Code::Difference,
                     field(),
-                    "`*` means CREATE, UPDATE and DELETE here, but in kinitiras it never matched",
+                    "`*` means CREATE, UPDATE and DELETE in Stile, but in kinitiras it never matched",
                 );
                 operations.extend(WRITES);
             }

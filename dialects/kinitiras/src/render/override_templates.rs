@@ -168,7 +168,7 @@ impl Parameters<'_> {
             );
         }
         if self.removes() && tolerations.len() > 1 {
-            let warning = "removes each of these here, but of several kinitiras removed a wrong one";
+            let warning = "removes each of these in Stile, but of several kinitiras removed a wrong one";
             findings.flag(Code::Difference, self.at("tolerations"), warning);
         }
         let items = tolerations.iter().map(|toleration| {

@@ -29,7 +29,7 @@ pub(super) fn render(
             context.findings.flag(
                 Code::Difference,
                 format!("{field}.plaintext"),
-                "runs here, but beside `origin` kinitiras skipped it",
+                "runs in Stile, but beside `origin` kinitiras skipped it",
             );
         }
         let operations = overriders.plaintext.into_iter().enumerate();

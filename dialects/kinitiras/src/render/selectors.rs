@@ -24,7 +24,7 @@ pub(super) fn narrow(policy: &mut Policy, selectors: &[ResourceSelector], findin
             && own != named
         {
             let warning =
-                "never matches: unlike in kinitiras, an OverridePolicy reaches only its own namespace";
+                "never matches: unlike in kinitiras, an OverridePolicy applies only to its own namespace";
             findings.flag(Code::Difference, format!("{field}.namespace"), warning);
         }
         let (group, version) = split_api_version(&selector.api_version);
@@ -107,7 +107,7 @@ fn requirement(expression: &FieldRequirement, field: &str, findings: &mut Findin
         findings.flag(
             Code::Difference,
             format!("{field}.values"),
-            "counts here, but kinitiras dropped it and read only `value`",
+            "counts in Stile, but kinitiras dropped it and read only `value`",
         );
     }
     let exists = Condition::Field { path: keys(&expression.field), one_of: None };
@@ -139,13 +139,13 @@ fn warn_if_it_now_matches(path: &str, values: &[String], field: &str, findings: 
         findings.flag(
             Code::Difference,
             field,
-            "finds a label with dots in its key here, which kinitiras never did",
+            "finds a label with dots in its key in Stile, which kinitiras never did",
         );
     } else if !is_under("labels") && !is_under("annotations") && values.iter().any(is_not_text) {
         findings.flag(
             Code::Difference,
             field,
-            "matches a number or a boolean here, which kinitiras never did",
+            "matches a number or a boolean in Stile, which kinitiras never did",
         );
     }
 }

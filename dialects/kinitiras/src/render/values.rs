@@ -63,7 +63,7 @@ pub(super) fn warn_of_backslash(text: &str, field: &str, findings: &mut Findings
         findings.flag(
             Code::Difference,
             field,
-            "a backslash is an ordinary character here, but kinitiras read it as an escape",
+            "a backslash is an ordinary character in Stile, but kinitiras read it as an escape",
         );
     }
 }

@@ -1,10 +1,10 @@
 name: quantities are ordered by amount
-codes: [difference]
 policies:
   - kind: ClusterValidatePolicy
     spec: {validateRules: [{template: {type: condition, condition: {cond: Gte, dataRef: {from: current, path: /metadata/annotations/cache}, value: {string: 900Mi}, message: too large}}}]}
 resource: {metadata: {annotations: {cache: 1Gi}}}
 denied: too large
+codes: [difference, blocks-delete]
 ---
 name: a quantity is ordered against a number
 policies:
@@ -12,6 +12,7 @@ policies:
     spec: {validateRules: [{template: {type: condition, condition: {cond: Lt, dataRef: {from: current, path: /spec/containers/0/resources/requests/cpu}, value: {integer: 1}, message: too small}}}]}
 resource: {spec: {containers: [{name: app, image: app, resources: {requests: {cpu: 750m}}}]}}
 denied: too small
+codes: [blocks-delete]
 ---
 name: a quantity may not grow to more than twice the old one
 policies:
@@ -39,6 +40,7 @@ policies:
         - template: {type: condition, condition: {cond: NotIn, dataRef: {from: current, path: 'spec.containers[0].resources.limits.memory'}, value: {stringSlice: [1024Mi]}}}
 resource: {spec: {containers: [{name: app, image: app, resources: {limits: {cpu: 500m, memory: 1Gi}}}]}}
 patch: []
+codes: [blocks-delete]
 ---
 name: two spellings of a version are not
 policies:
@@ -46,6 +48,7 @@ policies:
     spec: {validateRules: [{template: {type: condition, condition: {cond: NotEqual, dataRef: {from: current, path: /metadata/labels/version}, value: {string: '1.10'}, message: another version}}}]}
 resource: {metadata: {labels: {version: '1.1'}}}
 denied: another version
+codes: [blocks-delete]
 ---
 name: a field that has gone is unequal to the old one, on whichever side that stands
 codes: [difference]
@@ -68,7 +71,6 @@ old: {}
 patch: []
 ---
 name: an update multiplies only the amounts that it changes, of the container with the same name
-codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     spec:
@@ -79,7 +81,6 @@ old: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: 
 patch: [{op: replace, path: /spec/template/spec/containers/1/resources/requests/cpu, value: 57m}]
 ---
 name: an amount that one rule has brought to the stored one is still multiplied by the next
-codes: [difference]
 policies:
   - kind: ClusterOverridePolicy
     spec:

@@ -10,6 +10,7 @@ policies:
         - template: {type: condition, condition: {cond: Exist, dataRef: {from: current, path: /spec/own/1}, message: c}}
 resource: {spec: {own: [false, null]}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: c'
+codes: [blocks-delete]
 ---
 name: NotExist holds for a missing key and for a step through a scalar, but not for null
 policies:
@@ -21,6 +22,7 @@ policies:
         - template: {type: condition, condition: {cond: NotExist, dataRef: {from: current, path: /metadata/name/first}, message: c}}
 resource: {spec: {own: [null]}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: c'
+codes: [blocks-delete]
 ---
 name: Equal compares numbers by value, and booleans
 policies:
@@ -33,6 +35,7 @@ policies:
         - template: {type: condition, condition: {cond: Equal, dataRef: {from: current, path: spec.hostPID}, value: {boolean: true}, message: d}}
 resource: {spec: {priority: 3, hostPID: true}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: d'
+codes: [blocks-delete]
 ---
 name: Equal compares maps and lists deeply
 policies:
@@ -47,6 +50,7 @@ policies:
         - template: {type: condition, condition: {cond: Equal, dataRef: {from: current, path: spec.own}, value: {floatSlice: ['1.0', '2']}, message: d}}
 resource: {spec: {own: [1, 2]}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: d'
+codes: [blocks-delete]
 ---
 name: NotEqual holds only for sides that differ
 policies:
@@ -65,6 +69,7 @@ policies:
       validateRules: [{template: {type: condition, condition: {cond: Equal, dataRef: {from: current, path: spec.priority}, value: {string: '3'}}}}]
 resource: {spec: {priority: 3}}
 denied: Equal cannot compare a number with a string
+codes: [blocks-delete]
 ---
 name: of equal numbers, only Gte and Lte hold
 policies:
@@ -77,6 +82,7 @@ policies:
         - template: {type: condition, condition: {cond: Lte, dataRef: {from: current, path: spec.priority}, value: {integer: 3}, message: d}}
 resource: {spec: {priority: 3}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: d'
+codes: [blocks-delete]
 ---
 name: numbers are ordered by value
 policies:
@@ -89,6 +95,7 @@ policies:
         - template: {type: condition, condition: {cond: Lt, dataRef: {from: current, path: spec.priority}, value: {integer: 11}, message: d}}
 resource: {spec: {priority: 10}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: d'
+codes: [blocks-delete]
 ---
 name: strings that are no quantities are ordered by their bytes
 policies:
@@ -107,6 +114,7 @@ policies:
       validateRules: [{template: {type: condition, condition: {cond: Lt, dataRef: {from: current, path: spec.hostPID}, value: {boolean: false}}}}]
 resource: {spec: {hostPID: true}}
 denied: Lt cannot compare a boolean with a boolean
+codes: [blocks-delete]
 ---
 name: two fields that are quantities are ordered by amount, with a warning
 policies:
@@ -118,7 +126,7 @@ policies:
             condition: {cond: Gt, dataRef: {from: current, path: /spec/overhead/memory}, valueRef: {from: current, path: spec.overhead.storage}, message: larger}
 resource: {spec: {overhead: {memory: 16Gi, storage: 4Gi}}}
 denied: 'p0: larger'
-warns: 'condition.cond: orders two quantities by their amounts here, but kinitiras ordered their text [difference]'
+warns: 'condition.cond: orders two quantities by their amounts in Stile, but kinitiras ordered their text [difference]'
 ---
 name: In and NotIn look for the left side in a list
 policies:
@@ -141,6 +149,7 @@ policies:
         - template: {type: condition, condition: {cond: In, dataRef: {from: current, path: spec.text}, value: {floatSlice: ['12']}, message: c}}
 resource: {spec: {number: 12, text: '12'}}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: c'
+codes: [blocks-delete]
 ---
 name: In takes its list from a reference
 policies:
@@ -152,6 +161,7 @@ policies:
             condition: {cond: In, dataRef: {from: current, path: metadata.name}, valueRef: {from: current, path: spec.own}, message: listed}
 resource: {spec: {own: [1, web]}}
 denied: 'p0: listed'
+codes: [blocks-delete]
 ---
 name: In needs a reference to give a list
 policies:
@@ -160,6 +170,7 @@ policies:
       validateRules:
         - template: {type: condition, condition: {cond: In, dataRef: {from: current, path: metadata.name}, valueRef: {from: current, path: metadata.labels}}}
 denied: the right side is a map, not a list
+codes: [blocks-delete]
 ---
 name: under NotIn a value that is no slice is an empty list, with a warning
 policies:
@@ -181,6 +192,7 @@ policies:
         - template: {type: condition, condition: {cond: NotEqual, dataRef: {from: current, path: kind}, valueRef: {from: current, path: spec.absent}}}
         - template: {type: condition, condition: {cond: Equal, dataRef: {from: current, path: spec.absent}, valueRef: {from: current, path: spec.absent}}}
 patch: []
+codes: [blocks-delete]
 ---
 name: affectMode allow denies with its message unless the condition holds, also for an absent field
 policies:
@@ -197,6 +209,7 @@ policies:
             type: condition
             condition: {affectMode: allow, cond: NotEqual, dataRef: {from: current, path: spec.absent}, value: {string: web}, message: c}
 denied: 'p0: a; denied by ClusterValidatePolicy p0: c'
+codes: [blocks-delete]
 ---
 name: in a condition, valueRef wins over value
 policies:
@@ -207,6 +220,7 @@ policies:
             type: condition
             condition: {cond: Equal, dataRef: {from: current, path: metadata.name}, value: {string: api}, valueRef: {from: current, path: metadata.labels.app}, message: same}
 denied: 'p0: same'
+codes: [blocks-delete]
 ---
 name: valueProcess adds to, subtracts from, multiplies and divides the right side
 policies:
@@ -227,6 +241,7 @@ policies:
             condition: {affectMode: allow, cond: Equal, dataRef: {from: current, path: spec.priority}, value: {integer: 15}, valueProcess: {operation: /, operationWith: '2.5'}}
 resource: {spec: {priority: 6}}
 patch: []
+codes: [blocks-delete]
 ---
 name: a division keeps its fraction
 policies:
@@ -238,6 +253,7 @@ policies:
             condition: {cond: Lt, dataRef: {from: current, path: spec.priority}, value: {integer: 7}, valueProcess: {operation: /, operationWith: 2}, message: less}
 resource: {spec: {priority: 3}}
 denied: 'p0: less'
+codes: [blocks-delete]
 ---
 name: valueProcess needs a number on the right
 policies:

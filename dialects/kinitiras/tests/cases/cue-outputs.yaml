@@ -107,6 +107,7 @@ denied: 'could not be evaluated: spec.validateRules[0].cue: 1:20: unused: confli
 name: a missing field is no error where the output does not need it
 policies: [{kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'object: _, unused: object.spec.absent, validate: valid: true'}]}}]
 patch: []
+codes: [blocks-delete]
 ---
 name: a program for an older CUE may import in vain and add lists
 policies:

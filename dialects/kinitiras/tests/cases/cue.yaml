@@ -25,12 +25,14 @@ policies:
     spec: {validateRules: [{cue: 'object: spec: priority: <5, validate: valid: true'}]}
 resource: {spec: {priority: 7}}
 denied: 'could not be evaluated: spec.validateRules[0].cue: 1:'
+codes: [blocks-delete]
 ---
 name: a missing field suggests the guard
 policies:
   - kind: ClusterValidatePolicy
     spec: {validateRules: [{cue: 'object: _, validate: valid: !object.spec.hostPID'}]}
 denied: '!= _|_'
+codes: [blocks-delete]
 ---
 name: a failed operation undoes the others, and says which it was
 policies:
@@ -63,11 +65,11 @@ patch: []
 warns: run Stile with --allow-http-host api.example:443
 ---
 name: the members of an output may be capitalised
-codes: [difference]
 policies:
   - {kind: OverridePolicy, spec: {overrideRules: [{overriders: {cue: 'patches: [{Op: "add", Path: "/spec/a", Value: "b"}]'}}]}}
   - {kind: ClusterValidatePolicy, spec: {validateRules: [{cue: 'object: _, validate: {Valid: false, Reason: object.spec.a}'}]}}
 denied: 'p1: b'
+codes: [difference, blocks-delete]
 ---
 name: a test sees the managed fields
 codes: [difference]

@@ -44,6 +44,7 @@ policies:
     spec: {resourceSelectors: [{apiVersion: v1, kind: Pod, labelSelector: {matchLabels: {app: web, tier: gold}}}], validateRules: *deny}
   - {kind: ClusterValidatePolicy, spec: {resourceSelectors: [{apiVersion: v1, kind: Pod, labelSelector: {}}], validateRules: *deny}}
 denied: p0; denied by ClusterValidatePolicy p2
+codes: [blocks-delete]
 ---
 name: In and NotIn test a label, and NotIn holds for one that is absent
 policies:
@@ -64,6 +65,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, labelSelector: {matchExpressions: [{key: tier, operator: NotIn, values: [gold]}]}}]
       validateRules: *deny
 denied: p0; denied by ClusterValidatePolicy p3
+codes: [blocks-delete]
 ---
 name: Exists and DoesNotExist test for a label
 policies:
@@ -84,6 +86,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, labelSelector: {matchExpressions: [{key: tier, operator: DoesNotExist}]}}]
       validateRules: *deny
 denied: p0; denied by ClusterValidatePolicy p3
+codes: [blocks-delete]
 ---
 name: the label selector and the field selector must both hold
 policies:
@@ -101,6 +104,7 @@ policies:
       validateRules: *deny
   - {kind: ClusterValidatePolicy, spec: {resourceSelectors: [{apiVersion: v1, kind: Pod}], validateRules: *deny}}
 denied: p0; denied by ClusterValidatePolicy p3
+codes: [blocks-delete]
 ---
 name: In and NotIn test a field, and a map equals nothing
 policies:
@@ -121,6 +125,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, fieldSelector: {matchExpressions: [{field: metadata.name, operator: NotIn, value: ['', api]}]}}]
       validateRules: *deny
 denied: p0; denied by ClusterValidatePolicy p3
+codes: [blocks-delete]
 ---
 name: a field's path goes through maps only
 policies:
@@ -141,6 +146,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, fieldSelector: {matchExpressions: [{field: metadata.name.first, operator: DoesNotExist}]}}]
       validateRules: *deny
 denied: p0; denied by ClusterValidatePolicy p3
+codes: [blocks-delete]
 ---
 name: a field that is null is absent
 policies:
@@ -150,6 +156,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, fieldSelector: {matchExpressions: [{field: spec.own, operator: DoesNotExist}]}}]
       validateRules: &deny [{cue: 'validate: valid: false'}]
 denied: denied by ClusterValidatePolicy p1
+codes: [blocks-delete]
 ---
 name: the key of an annotation may have dots, at any depth
 policies:
@@ -159,6 +166,7 @@ policies:
       validateRules: &deny [{cue: 'validate: valid: false'}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: {metadata: {annotations: {example.com/port: '80'}}}}}
 denied: denied by ClusterValidatePolicy p0
+codes: [blocks-delete]
 ---
 name: a boolean field matches as text, with a warning
 policies:
@@ -168,7 +176,7 @@ policies:
       validateRules: &deny [{cue: 'validate: valid: false'}]
 resource: {spec: {hostPID: true}}
 denied: denied by ClusterValidatePolicy p0
-warns: 'matchFields[spec.hostPID]: matches a number or a boolean here, which kinitiras never did [difference]'
+warns: 'matchFields[spec.hostPID]: matches a number or a boolean in Stile, which kinitiras never did [difference]'
 ---
 name: values is read as well as value, with a warning
 policies:
@@ -177,7 +185,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, fieldSelector: {matchExpressions: [{field: metadata.name, operator: In, value: [api], values: [web]}]}}]
       validateRules: &deny [{cue: 'validate: valid: false'}]
 denied: denied by ClusterValidatePolicy p0
-warns: 'matchExpressions[0].values: counts here, but kinitiras dropped it and read only `value` [difference]'
+warns: 'matchExpressions[0].values: counts in Stile, but kinitiras dropped it and read only `value` [difference]'
 ---
 name: an unknown field operator never matches, and says so
 policies:
@@ -232,7 +240,7 @@ name: an OverridePolicy with no selectors leaves other namespaces alone, and say
 policies: [{kind: OverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: add, path: /spec/own, value: x}]}}]}}]
 resource: {metadata: {namespace: shop}}
 patch: []
-warns: 'spec.resourceSelectors: reaches only its own namespace, not all as in kinitiras'
+warns: 'spec.resourceSelectors: applies only to its own namespace, but in kinitiras to all'
 ---
 name: an OverridePolicy never reaches an object with no namespace
 policies:
@@ -242,7 +250,7 @@ policies:
       overrideRules: [{overriders: {plaintext: [{op: add, path: /metadata/labels/a, value: x}]}}]
 resource: {kind: Namespace, spec: null, metadata: {name: default}}
 patch: []
-warns: 'kind: never matches: a Namespace has no namespace, and this policy reaches only its own'
+warns: 'kind: never matches: a Namespace has no namespace, and this policy applies only to its own'
 ---
 name: the object selector lets a labelled object through to the policies
 policies:
@@ -265,7 +273,7 @@ name: a star means DELETE too, with a warning
 policies: [{kind: ClusterValidatePolicy, spec: {validateRules: [{targetOperations: ['*'], cue: 'validate: valid: false'}]}}]
 flags: --operation DELETE
 denied: denied by ClusterValidatePolicy p0
-warns: 'targetOperations[0]: `*` means CREATE, UPDATE and DELETE here, but in kinitiras it never matched [difference]'
+warns: 'targetOperations[0]: `*` means CREATE, UPDATE and DELETE in Stile, but in kinitiras it never matched [difference]'
 ---
 name: a check runs on CONNECT only if it says so
 policies:

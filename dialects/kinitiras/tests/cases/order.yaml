@@ -67,6 +67,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, labelSelector: {matchLabels: {tier: gold}}}]
       validateRules: [{template: {type: condition, condition: {cond: Exist, dataRef: {from: current, path: /metadata/labels/tier}, message: seen}}}]
 denied: 'p1: seen'
+codes: [blocks-delete]
 ---
 name: one answer lists every policy that denies, by name
 policies:
@@ -81,7 +82,7 @@ policies:
       validateRules:
         - template: {type: condition, condition: {cond: Exist, dataRef: {from: current, path: kind}, message: 'no "{{metadata.name}}" \(object.kind)'}}
 denied: 'p0: no "{{metadata.name}}" \(object.kind)'
-warns: 'condition.message: a backslash is an ordinary character here'
+warns: 'condition.message: a backslash is an ordinary character in Stile'
 ---
 name: a check that cannot be evaluated can ask to fail open
 policies:

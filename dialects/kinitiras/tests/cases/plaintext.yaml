@@ -45,7 +45,6 @@ policies:
         - overriders: {plaintext: [{op: add, path: /spec/own/-, value: dash}, {op: add, path: /spec/own/-1, value: last}]}
 resource: {spec: {own: [a]}}
 has: {/spec/own: [first, a, length, dash, last]}
-codes: [difference]
 ---
 name: other operations count a negative index from the end
 policies:
@@ -58,7 +57,6 @@ name: an index past the end is an error
 policies: [{kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: add, path: /spec/own/2, value: x}]}}]}}]
 resource: {spec: {own: [a]}}
 denied: 'plaintext[0]: add /spec/own/2: the index is out of range'
-codes: [difference]
 ---
 name: a dash is an error outside add
 policies: [{kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: remove, path: /spec/containers/-}]}}]}}]
@@ -69,7 +67,6 @@ policies: [{kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {pl
 resource: {spec: {own: [a]}}
 old: {spec: {own: [a]}}
 patch: []
-warns: an UPDATE that has the item already is left alone, but kinitiras added it again
 ---
 name: an insertion draws no warning if a selector asks for the list to lack something, or for a mark
 policies:

@@ -73,6 +73,7 @@ policies:
         - template: {type: condition, condition: {cond: Exist, dataRef: {from: current, path: /spec/containers/-1}}}
         - template: {type: condition, condition: {cond: Exist, dataRef: {from: current, path: 'metadata.name[0]'}}}
 patch: []
+codes: [blocks-delete]
 ---
 name: owner is the first reference, though another is the controller
 policies:
@@ -215,6 +216,7 @@ policies:
             condition: {cond: NotExist, dataRef: {from: k8s, path: kind, k8s: {apiVersion: v1, kind: ConfigMap, name: 'c{{spec.absent}}'}}, message: none}
 cluster: [{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}]
 denied: 'p0: none'
+codes: [blocks-delete]
 ---
 name: a placeholder must stand for a string
 policies:
@@ -226,6 +228,7 @@ policies:
             condition: {cond: Exist, dataRef: {from: k8s, path: kind, k8s: {apiVersion: v1, kind: ConfigMap, name: '{{spec.priority}}'}}}
 resource: {spec: {priority: 7}}
 denied: 'dataRef: {{spec.priority}} is a number, not a string'
+codes: [blocks-delete]
 ---
 name: a placeholder with a leading dot is absent, and is warned of
 policies:
@@ -249,6 +252,7 @@ policies:
             type: condition
             condition: {cond: Exist, dataRef: {from: k8s, path: kind, k8s: {apiVersion: v1, kind: ConfigMap, name: '{{spec.own}}{{spec.own}}'}}}
 denied: '{{spec.own}} makes the text longer than 65536 bytes'
+codes: [blocks-delete]
 ---
 name: an OverridePolicy reads a named object of its namespace with no warning
 policies:

@@ -126,7 +126,6 @@ policies:
             origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.29', memory: '0.5'}, limits: {cpu: '2', memory: '0.5'}}}]
 resource: {spec: {containers: [{name: a, resources: {requests: {cpu: 100m, memory: '2003'}, limits: {cpu: '2', memory: 3Gi}}}]}}
 has: {/spec/containers/0/resources: {requests: {cpu: 29m, memory: '1001'}, limits: {cpu: '4', memory: 1536Mi}}}
-codes: [difference]
 ---
 name: origin passes over amounts that are absent or zero
 policies:
@@ -137,7 +136,6 @@ policies:
         - overriders: {origin: [{type: resourceOversell, resourcesOversell: {requests: {cpu: '0.5', memory: '0.5', ephemeral-storage: '0.5'}}}]}
 resource: {spec: {containers: [{name: a, resources: {requests: {cpu: '0', ephemeral-storage: 2G}}}]}}
 has: {/spec/containers/0/resources: {requests: {cpu: '0', ephemeral-storage: '1000000000'}}}
-warns: 'origin[0]: multiplies only the amounts that an UPDATE changes here'
 ---
 name: origin does not multiply other resources, and says so
 policies:

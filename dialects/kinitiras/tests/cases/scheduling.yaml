@@ -36,7 +36,7 @@ policies:
             template: {type: tolerations, operation: remove, tolerations: [{key: a, operator: Exists}, {key: b, value: x, effect: NoExecute}]}
 resource: {spec: {tolerations: [{key: a, value: x}, {key: b, value: x, effect: NoSchedule}, {key: b, value: z}, {key: a}]}}
 has: {/spec/tolerations: [{key: b, value: z}]}
-warns: 'template.tolerations: removes each of these here, but of several kinitiras removed a wrong one'
+warns: 'template.tolerations: removes each of these in Stile, but of several kinitiras removed a wrong one'
 ---
 name: removing a toleration from no list changes nothing
 policies:
@@ -54,7 +54,7 @@ policies:
       overrideRules: [{overriders: {template: {type: tolerations, tolerations: [{key: a}]}}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: {spec: {containers: [{name: a}]}}}}
 patch: [{op: add, path: /spec/template/spec/tolerations, value: [{key: a}]}]
-warns: 'overriders.template: changes the pod template of a Deployment here, which kinitiras never did [difference]'
+warns: 'overriders.template: changes the pod template of a Deployment in Stile, which kinitiras never did [difference]'
 ---
 name: tolerations that are no list are an error
 policies:
@@ -229,7 +229,7 @@ policies:
       overrideRules: [{overriders: {origin: [{type: nodeSelector, nodeSelector: {disk: ssd}}]}}]
 resource: {apiVersion: apps/v1, kind: DaemonSet, spec: {containers: null, template: {spec: {containers: [{name: a}]}}}}
 patch: [{op: add, path: /spec/template/spec/nodeSelector, value: {disk: ssd}}]
-warns: 'origin[0]: changes the pod template of a DaemonSet here'
+warns: 'origin[0]: changes the pod template of a DaemonSet in Stile'
 ---
 name: origin needs a pod spec, even for tolerations
 policies:

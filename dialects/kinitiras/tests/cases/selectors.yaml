@@ -29,7 +29,7 @@ policies:
       resourceSelectors: [{apiVersion: v1, kind: Pod, namespace: default}]
       overrideRules: [{overriders: {plaintext: [{op: add, path: /spec/a, value: x}]}}]
 patch: []
-warns: reaches only its own namespace
+warns: applies only to its own namespace
 ---
 name: fields compare as text, and a label's key may have dots
 policies:

@@ -37,7 +37,7 @@ policies:
 resource: {apiVersion: batch/v1, kind: CronJob, spec: {containers: null, jobTemplate: {spec: {template: {spec: {containers: [{name: a}, {name: b}]}}}}}}
 has:
   /spec/jobTemplate/spec/template/spec/containers: [{name: a}, {name: b, resources: {limits: {}, requests: {cpu: 250m, example.com/gpu: '1'}}}]
-warns: changes the pod template of a CronJob here
+warns: changes the pod template of a CronJob in Stile
 ---
 name: resources need a pod spec
 codes: [difference]
@@ -143,6 +143,7 @@ policies:
             condition: {cond: Equal, dataRef: {from: current, path: /spec/share}, value: {float: '0.1'}, valueProcess: {operation: +, operationWith: 20%}, message: exact}
 resource: {spec: {share: 0.3}}
 denied: 'denied by ClusterValidatePolicy p0: exact'
+codes: [blocks-delete]
 ---
 name: null equals only null, and is no error
 policies:
@@ -152,6 +153,7 @@ policies:
         - template: {type: condition, condition: {cond: NotEqual, dataRef: {from: current, path: /spec/items/0}, value: {integer: 0}, message: differs}}
 resource: {spec: {items: [null]}}
 denied: 'p0: differs'
+codes: [blocks-delete]
 ---
 name: other mixed types are an error that quotes neither side
 policies:

@@ -11,7 +11,9 @@ use stile_gotemplate::Template;
 use stile_jsonpath::{Expression, Selection};
 
 /// The fields that every Go template can read.
-const TARGET: &str = "Target";
+pub(crate) use patch::{KEY_PARTS, SELECTED_ITEM};
+
+pub(crate) const TARGET: &str = "Target";
 const NAMESPACE: &str = "Namespace";
 
 /// The errors of a text that a template writes, if it is a program.

@@ -29,8 +29,8 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
 };
 
 const NOT_YAML: &str = "the result is not YAML: ";
-const SELECTED_ITEM: &str = "SelectedItem";
-pub(super) const KEY_PARTS: &str = "SelectKeyParts";
+pub(crate) const SELECTED_ITEM: &str = "SelectedItem";
+pub(crate) const KEY_PARTS: &str = "SelectKeyParts";
 
 struct PatchStep {
     operations: Vec<CompiledOperation>,

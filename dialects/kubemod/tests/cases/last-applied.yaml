@@ -74,6 +74,5 @@ policies:
   - kind: ModRule
     spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /syntheticRefs/note, value: x}, {op: add, path: /spec/a, value: x}]}
   - {kind: ClusterOverridePolicy, spec: {overrideRules: [{overriders: {plaintext: [{op: add, path: /spec/b, value: x}]}}]}}
-codes: [difference]
 resource: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}}}
 has: {/spec/b: x, /metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration: '{"spec":{"a":"x"}}'}

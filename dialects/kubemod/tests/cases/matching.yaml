@@ -1,11 +1,11 @@
 name: an absent flag is false, so the other one decides
-warns: counts as false here
+warns: counts as false in Stile
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.spec.hostIPC || $.spec.shareProcessNamespace}]}}]
 resource: {spec: {shareProcessNamespace: true}}
 denied: default/p0
 ---
 name: a container with no list of dropped capabilities does not drop ALL
-warns: counts as false here
+warns: counts as false in Stile
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.spec.containers[? !("ALL" in @.securityContext.capabilities.drop)]'}]}}]
 denied: default/p0
 ---
@@ -104,6 +104,7 @@ rules:
   - validate: {message: letters, deny: {conditions: [{key: '{{ regex_match(''^\pL{1,500}$'', request.object.metadata.annotations.who) }}', operator: Equals, value: true}]}}
 resource: {metadata: {annotations: {who: Zoë}}}
 denied: letters
+codes: [blocks-delete]
 ---
 name: a repeated Unicode class matches in CUE
 policies:
@@ -115,6 +116,7 @@ policies:
             validate: {reason: "letters", valid: object.metadata.annotations.who !~ #"^\pL{1,500}$"#}
 resource: {metadata: {annotations: {who: Zoë}}}
 denied: letters
+codes: [blocks-delete]
 ---
 name: a filter cannot swallow a computed pattern that is too large
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: '$.spec.containers[? @.name =~ $.metadata.annotations.pattern]'}]}}]

@@ -52,9 +52,9 @@ patch: []
 name: 64-bit integers stay exact
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/big, value: '9007199254740993'}]}}]
 patch: [{op: add, path: /spec/big, value: 9007199254740993}]
+codes: [difference]
 ---
 name: replacing the metadata loses no managed fields and leaks no namespace
-codes: [difference]
 policies:
   - kind: ModRule
     spec:
@@ -63,6 +63,7 @@ policies:
       patch: [{op: replace, path: /metadata, value: '{{ set .Target.metadata "generateName" "x" | toJson }}'}]
 resource: {metadata: {managedFields: [{manager: kubectl}]}}
 patch: [{op: add, path: /metadata/generateName, value: x}]
+codes: [difference]
 ---
 name: managed fields cannot be patched
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /metadata/managedFields/-1, value: x}]}}]
@@ -70,7 +71,6 @@ patch: []
 warns: only the API server changes managedFields
 ---
 name: changes to syntheticRefs are seen by later tiers, and by no other dialect or client
-codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, executionTier: -1, match: [{select: $.kind}], patch: [{op: add, path: /syntheticRefs/namespace/note, value: x}]}}
   - kind: ModRule
@@ -145,7 +145,6 @@ policies: [{kind: ModRule, metadata: {annotations: {stile.dev/failurepolicy: Fai
 invalid: 'unknown annotation; did you mean `stile.dev/failure-policy`?'
 ---
 name: a tenant's changes to syntheticRefs are hidden from the platform's rules
-codes: [difference]
 policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: remove, select: '$["syntheticRefs","x"]', path: '/#0/namespace'}]}}
   - kind: ModRule
@@ -233,7 +232,6 @@ policies:
       patch: [{op: add, path: /metadata/labels/seen, value: '{{ .Target.syntheticRefs.own }} {{ .Target.syntheticRefs.shared }}'}]
 has: {/metadata/labels/seen: <no value> b}
 warns: /never does not exist
-codes: [difference]
 ---
 name: a tenant cannot move an object to another namespace
 policies:

@@ -92,7 +92,6 @@ resource: {kind: ConfigMap, spec: null, metadata: {annotations: {ref.kubemod.io/
 cluster: [{apiVersion: v1, kind: Node, metadata: {name: n1}}]
 denied: 'ModRule(s): default/p0'
 ---
-name: a patch under syntheticRefs is not sent, and is warned of
+name: a patch under syntheticRefs is not sent
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /syntheticRefs/note, value: x}]}}]
 patch: []
-warns: 'spec.patch[0].path: is seen only by later rules here, but KubeMod sent it'

@@ -45,18 +45,18 @@ policies:
       match: [{select: $.kind}]
       patch: [{op: add, select: '$.spec.containers[:-1]', path: '/spec/containers/#0/tty', value: 'true'}]
 patch: [{op: add, path: /spec/containers/0/tty, value: true}]
-warns: 'spec.patch[0].select: counts from the end here, but in KubeMod this slice was always empty [difference]'
+warns: 'spec.patch[0].select: 1:20: counts from the end in Stile, but in KubeMod this slice was always empty [difference]'
 ---
 name: a length is found in a list of numbers
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: 'length($.spec.containers) in [2, 3]'}]}}]
 denied: default/p0
-warns: 'spec.match[0].select: compares numbers here'
+warns: 'spec.match[0].select: 1:1: compares numbers in Stile'
 ---
 name: a large number in matchValues matches by its digits
 policies: [{kind: ModRule, spec: {type: Reject, match: [{select: $.spec.securityContext.runAsUser, matchValues: ['0', '1000000']}]}}]
 resource: {spec: {securityContext: {runAsUser: 1000000}}}
 denied: default/p0
-warns: 'spec.match[0].matchValues: matches the number here'
+warns: 'spec.match[0].matchValues: matches the number in Stile'
 ---
 name: an absent operand in the select of an operation counts as false
 policies:
@@ -67,24 +67,24 @@ policies:
       patch: [{op: add, select: '$.spec.containers[? !@.tty]', path: '/spec/containers/#0/stdin', value: 'true'}]
 resource: {spec: {containers: [{name: a, tty: true}, {name: b}]}}
 patch: [{op: add, path: /spec/containers/1/stdin, value: true}]
-warns: counts as false here when it is absent
+warns: counts as false in Stile when it is absent
 ---
 name: a quote and a backslash in a path are ordinary
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: '/spec/own/a"b\c', value: x}]}}]
 has: {/spec/own: {'a"b\c': x}}
-warns: 'spec.patch[0].path: this is an ordinary character here'
+warns: 'spec.patch[0].path: `"` is an ordinary character in Stile'
 ---
 name: a percent sign in a path with a select is ordinary
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, select: $.kind, path: /spec/own/5%d, value: x}]}}]
 has: {/spec/own: {5%d: x}}
-warns: 'spec.patch[0].path: `%` is an ordinary character here'
+warns: 'spec.patch[0].path: `%` is an ordinary character in Stile'
 ---
 name: the object is a dictionary to dig
 policies:
   - kind: ModRule
     spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/own, value: '{{ dig "metadata" "name" "none" .Target }}'}]}
 has: {/spec/own: web}
-warns: 'spec.patch[0].value: works here, but in KubeMod `.Target` was no dictionary'
+warns: 'spec.patch[0].value: 1:4: works in Stile, but in KubeMod `.Target` was no dictionary'
 ---
 name: what set does to the object ends with its value
 policies:
@@ -96,19 +96,19 @@ policies:
         - {op: add, path: /spec/a, value: '{{ $_ := set .Target.metadata "name" "other" }}{{ .Target.metadata.name }}'}
         - {op: add, path: /spec/b, value: '{{ .Target.metadata.name }}'}
 has: {/spec/a: other, /spec/b: web, /metadata/name: web}
-warns: 'spec.patch[0].value: lasts for this value only'
+warns: 'spec.patch[0].value: 1:10: lasts for this value only'
 ---
 name: the short form of a key is text outside an action
 policies:
   - kind: ModRule
     spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, select: '$.spec.containers[1:]', path: /spec/own, value: 'a.#0-{{ .#0 }}'}]}
 has: {/spec/own: 'a.#0-1'}
-warns: 'spec.patch[0].value: is text outside `{{ }}` here'
+warns: 'spec.patch[0].value: `.#N` outside `{{ }}` is text in Stile'
 ---
 name: an integer of nineteen digits stays exact
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/own, value: 'id: 9223372036854775807'}]}}]
 has: {/spec/own/id: 9223372036854775807}
-warns: 'spec.patch[0].value: stays exact here'
+warns: 'spec.patch[0].value: stays exact in Stile'
 ---
 name: a path with no leading slash leads nowhere
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: spec/own, value: x}]}}]
@@ -142,7 +142,6 @@ policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch:
 resource: {spec: {own: [a]}}
 old: {spec: {own: [a]}}
 patch: []
-warns: 'spec.patch[0].path: an UPDATE that has the item already is left alone, but KubeMod added it again [difference]'
 ---
 name: an append draws no warning if its rule tests the list, leaves a mark or starts the list afresh
 policies:
@@ -173,13 +172,11 @@ policies:
   - {kind: ModRule, spec: {type: Patch, match: [{select: $.kind, matchValue: StatefulSet}], patch: [{op: add, path: /spec/serviceName, value: db}]}}
 resource: {apiVersion: apps/v1, kind: StatefulSet, spec: {containers: null}}
 has: {/spec/serviceName: db}
-warns: an existing StatefulSet cannot change here, so an UPDATE leaves the change out, but with KubeMod it was refused
 ---
-name: a change to a template is warned of if it can reach a ReplicaSet
+name: a change to a template that may be a ReplicaSet's draws no warning, since a guard handles it
 policies: [{kind: ModRule, spec: {type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/template/metadata/labels/a, value: x}]}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null}}
 has: {/spec/template/metadata/labels/a: x}
-warns: with KubeMod the Deployment made ReplicaSets without end
 ---
 name: a change to a template draws no warning if a regex spares ReplicaSets
 policies:

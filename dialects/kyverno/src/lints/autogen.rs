@@ -19,7 +19,7 @@ pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
     let mut fields = std::collections::HashSet::new();
     for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
         if reads_namespace(&policy.usage(&copy.field), copy) {
-            let warning = "reads the Pod's namespace. For a controller that is the controller's here, but Kyverno \
+            let warning = "reads the Pod's namespace. For a controller that is the controller's in Stile, but Kyverno \
                          looked for it in the pod template";
             findings.flag_once(Code::Difference, &copy.field, warning);
         }
@@ -47,18 +47,11 @@ fn reads_namespace(original: &Usage, copy: &Rule) -> bool {
 fn warn_of_mutation(copy: &Rule, mutation: &Mutation, findings: &mut Findings) {
     let block = serde_json::to_value(&mutation.block).unwrap_or_default();
     if mutation.optional_path.iter().any(|path| any_variable(&block, &|variable| needs(variable, path))) {
-        let warning = "reads the Pod's name, so it skips controllers here, where Kyverno denied them";
+        let warning = "reads the Pod's name, so it skips controllers in Stile, where Kyverno denied them";
         findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), warning);
     }
     for loss in list_losses(copy) {
         findings.flag_once(Code::Difference, format!("{}.mutate", copy.field), loss.message);
-    }
-    let has = |kind: &str| copy.resources.iter().flatten().any(|pattern| pattern.kind() == kind);
-    // If Deployments are changed too, their ReplicaSets come out the same either way.
-    if has("ReplicaSet") && !has("Deployment") {
-        let warning = "leaves the ReplicaSets of Deployments alone here, but Kyverno changed them";
-        let field = format!("metadata.annotations[{}]", crate::render::autogen::ANNOTATION);
-        findings.flag_once(Code::Difference, field, warning);
     }
 }
 

@@ -15,8 +15,6 @@ use crate::variables::{Names, Query, Tree};
 const QUANTITIES: [&str; 4] = ["cpu", "ephemeral-storage", "memory", "storage"];
 /// The lists of a Role in which `*` is an ordinary entry.
 const LISTS_WITH_STARS: [&str; 3] = ["apiGroups", "resources", "verbs"];
-const OPTIONAL_LISTS: [&str; 6] =
-    ["env", "ephemeralContainers", "initContainers", "ports", "volumeMounts", "volumes"];
 /// The functions that fail on some data that is there.
 const FALLIBLE: [&str; 3] = ["parse_json", "parse_yaml", "sort_by"];
 
@@ -61,13 +59,13 @@ pub(crate) fn of_comparison(
         Operator::Equal | Operator::Unequal
             if is_no_text && ends_in(key.split_last().map_or(&[], |(_, parents)| parents), &MAPS_OF_TEXT) =>
         {
-            "is text, which equals the number or boolean that it spells here, but equalled none in Kyverno"
+            "is text, which equals the number or boolean that it spells in Stile, but equalled none in Kyverno"
         }
         Operator::Order(_)
             if ends_in(&key, &QUANTITIES) && is_number(right)
                 || is_number(left) && ends_in(&value, &QUANTITIES) =>
         {
-            "compares a quantity with a number by amount here, but Kyverno read `500m` as minutes and `1Gi` as nothing"
+            "compares a quantity with a number by amount in Stile, but Kyverno read `500m` as minutes and `1Gi` as nothing"
         }
         Operator::Equal
         | Operator::Unequal
@@ -75,10 +73,10 @@ pub(crate) fn of_comparison(
         | Operator::DurationOrder(_)
         | Operator::AnyIn => return,
         Operator::AllIn | Operator::AllNotIn | Operator::In | Operator::NotIn if is_no_text => {
-            "is compared with a set of one here, but in Kyverno the condition never held"
+            "is compared with a set of one in Stile, but in Kyverno the condition never held"
         }
         _ if has_stars(&key) || has_stars(&value) || is_an_annotation(&value) => {
-            "takes a `*` from the object literally here, but in Kyverno it matched anything"
+            "takes a `*` from the object literally in Stile, but in Kyverno it matched anything"
         }
         _ => return,
     };
@@ -97,7 +95,8 @@ pub(crate) fn of_patterns<'v>(
         of_pattern(pattern, &data.field, is_for_limit, compiler);
     }
     for query in variables.iter().filter(|query| is_an_annotation(&selected(query.fixed()))) {
-        let message = "takes an annotation literally here, but Kyverno read it for wildcards and operators";
+        let message =
+            "takes an annotation literally in Stile, but Kyverno read it for wildcards and operators";
         warn(compiler, query.field(), message);
     }
 }
@@ -108,7 +107,7 @@ fn of_pattern(pattern: &Value, field: &str, is_for_limit: bool, compiler: &mut C
             warn(
                 compiler,
                 field,
-                "has several entries, which all count here, but Kyverno used only the first",
+                "has several items, which all count in Stile, but Kyverno used only the first",
             );
         }
         for entry in entries {
@@ -144,7 +143,7 @@ pub(crate) fn of_check_loops<T>(block: &Block<T>, variables: fn(&T) -> Vec<&Quer
             each.list.fixed().map(Expression::sources).unwrap_or_default();
         let needs_optional_field = filters.iter().flatten().any(|field| !matches!(*field, "name" | "image"));
         if needs_optional_field || functions.iter().any(|name| FALLIBLE.contains(name)) {
-            let message = "can fail, which is the rule's error here, but Kyverno then checked no item";
+            let message = "can fail, which is the rule's error in Stile, but Kyverno then checked no item";
             warn(compiler, each.list.field(), message);
         }
         if let (Body::Step(step), true) =
@@ -162,30 +161,12 @@ pub(crate) fn of_check_loops<T>(block: &Block<T>, variables: fn(&T) -> Vec<&Quer
     }
 }
 
-pub(crate) fn of_mutation_loops<T>(block: &Block<T>, compiler: &mut Compiler) {
-    // Preconditions may see to it that the list is there.
-    let (Body::Loops(loops), true) = (&block.body, block.preconditions.is_empty()) else { return };
-    for each in loops {
-        if bare_path(&each.list)
-            .and_then(<[_]>::last)
-            .is_some_and(|key| OPTIONAL_LISTS.contains(&key.as_str()))
-        {
-            warn(
-                compiler,
-                each.list.field(),
-                "is empty here if it is absent, but in Kyverno that was an error",
-            );
-        }
-        of_mutation_loops(&each.block, compiler);
-    }
-}
-
 /// Warns of a rule whose `deny` is never tolerated here, and would hold for the stored object as Kyverno judged it.
 pub(crate) fn of_update_rule(field: &str, compiler: &mut Compiler) {
     warn(
         compiler,
         field,
-        "denies an UPDATE here, which Kyverno admitted because the stored object failed too",
+        "denies an UPDATE in Stile, which Kyverno admitted because the stored object failed too",
     );
 }
 

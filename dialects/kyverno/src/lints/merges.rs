@@ -165,7 +165,7 @@ fn difference(holds: bool, warning: &'static str) -> Option<Warning> {
 /// Kyverno moved the items that a merge changes to the front, which kept their order only if it changed them all.
 fn reordering(list: &Member<'_>) -> Option<Warning> {
     const MOVED: &str =
-        "leaves the init containers in their order here, but Kyverno moved those that it changed";
+        "leaves the init containers in their order in Stile, but Kyverno moved those that it changed";
     const REVERSED: &str =
         "adds init containers in reverse order, since each goes first; set `order: Descending`";
     let over_them = list
@@ -201,7 +201,7 @@ fn reordering(list: &Member<'_>) -> Option<Warning> {
 fn nameless_items(list: &Member<'_>) -> Option<Warning> {
     difference(
         NAMELESS_LISTS.iter().any(|key| list.is(key)) && list.entries().any(has_anchor),
-        "changes the items that match here, but Kyverno changed no item without a `name`",
+        "changes the items that match in Stile, but Kyverno changed no item without a `name`",
     )
 }
 
@@ -210,7 +210,7 @@ fn empty_map(member: &Member<'_>) -> Option<Warning> {
     let has_meaning = !EMPTY_AS_ABSENT.contains(&without_anchor(member.keys.first()?));
     difference(
         has_meaning && is_empty(member.value) || member.items().iter().any(is_empty),
-        "writes `{}` here, but Kyverno left it out",
+        "writes `{}` in Stile, but Kyverno left it out",
     )
 }
 
@@ -218,7 +218,7 @@ fn empty_default(member: &Member<'_>) -> Option<Warning> {
     // The API server leaves out a container's `securityContext`, but not a Pod's.
     difference(
         member.is("+(resources)") || member.is("+(securityContext)") && member.entry.is_none(),
-        "is written over the `{}` that the API server sends here, but Kyverno took that for a value",
+        "is written over the `{}` that the API server sends in Stile, but Kyverno took that for a value",
     )
 }
 
@@ -235,7 +235,7 @@ fn port_without_protocol(list: &Member<'_>) -> Option<Warning> {
             && list.is_merged()
             && !list.entry.is_some_and(adds_container)
             && list.items().iter().filter_map(Value::as_object).filter(changes).any(lacks_it),
-        "has a port with no protocol, which means TCP here, but in Kyverno changed no port of a cluster's object",
+        "has a port with no protocol, which means TCP in Stile, but in Kyverno changed no port of a cluster's object",
     )
 }
 
@@ -244,7 +244,7 @@ fn place_in_list(list: &Member<'_>) -> Option<Warning> {
         |entry: &Value| entry.is_object() && any_variable(entry, &|expression| expression == "@");
     difference(
         list.items().iter().any(reads_place),
-        "reads `{{ @ }}` from each item itself here, but Kyverno read the item at the entry's position",
+        "reads `{{ @ }}` from each item itself in Stile, but Kyverno read the item at the position of the patch's item",
     )
 }
 
@@ -258,6 +258,6 @@ fn list_loss(list: &Member<'_>) -> Option<Warning> {
     difference(
         is_built_in && list.is_merged() && !list.items().is_empty()
             || !is_nameless && list.entries().any(has_anchor),
-        "keeps the other items and fields of a custom resource's list here, but Kyverno replaced the list",
+        "keeps the other items and fields of a custom resource's list in Stile, but Kyverno replaced the list",
     )
 }

@@ -78,13 +78,13 @@ fn warnings(operations: &[Value], leaf: &Leaf<'_>) -> impl Iterator<Item = &'sta
     let is_filtered =
         has_index && leaf.loops.iter().any(|each| list_of(each).is_some_and(|list| list.filters()));
     let warnings = [
-        (shifts, "has an index that means the loop's item here, but in Kyverno earlier items shifted it"),
+        (shifts, "has an index that means the loop's item in Stile, but in Kyverno earlier items shifted it"),
         (
             is_filtered,
-            "has an index that means the loop's item here, but Kyverno counted within the filtered list",
+            "has an index that means the loop's item in Stile, but Kyverno counted within the filtered list",
         ),
-        (pastes_key, "keeps a `/` of the pasted key in the key here, but Kyverno ended the key there"),
-        (pastes_text, "keeps pasted text such as `1.10` as it is here, but Kyverno read it as YAML"),
+        (pastes_key, "keeps a `/` of the pasted key in the key in Stile, but Kyverno ended the key there"),
+        (pastes_text, "keeps pasted text such as `1.10` as it is in Stile, but Kyverno read it as YAML"),
     ];
     warnings.into_iter().filter_map(|(holds, warning)| holds.then_some(warning))
 }

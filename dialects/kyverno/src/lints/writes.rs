@@ -5,7 +5,7 @@ use stile_dialect::lints::{ANY_ITEM, Effect, VARIABLE, Write};
 use stile_engine::model::Source;
 use stile_lang::Budget;
 
-use crate::normalized::{Block, Body, Conditions, ForEach, Mutation, Patch};
+use crate::normalized::{Block, Body, ForEach, Mutation, Patch};
 use crate::pattern::without_anchor;
 
 pub(super) fn writes(mutation: &Mutation) -> Vec<Write> {
@@ -16,7 +16,7 @@ pub(super) fn writes(mutation: &Mutation) -> Vec<Write> {
     leaves(&mutation.block).into_iter().flat_map(of_leaf).collect()
 }
 
-fn of_patch_text(source: &Source) -> Vec<Write> {
+pub(super) fn of_patch_text(source: &Source) -> Vec<Write> {
     let mut pieces = source.text.split("{{");
     let start = pieces.next().unwrap_or_default().to_owned();
     let text = pieces
@@ -62,21 +62,15 @@ fn of_merge(value: &Value, field: &str, path: &[String]) -> Vec<Write> {
 /// A merge or a JSON patch, and what stands around it.
 pub(super) struct Leaf<'r> {
     pub(super) patch: &'r Patch,
-    /// Whether the patch, or a loop around it, has preconditions.
-    pub(super) has_conditions: bool,
     /// The loops around the patch, the innermost first.
     pub(super) loops: Vec<&'r ForEach<Patch>>,
 }
 
 pub(super) fn leaves(block: &Block<Patch>) -> Vec<Leaf<'_>> {
-    let mut found = match &block.body {
-        Body::Step(patch) => vec![Leaf { patch, has_conditions: false, loops: Vec::new() }],
+    match &block.body {
+        Body::Step(patch) => vec![Leaf { patch, loops: Vec::new() }],
         Body::Loops(loops) => loops.iter().flat_map(leaves_of_loop).collect(),
-    };
-    for leaf in &mut found {
-        leaf.has_conditions |= block.preconditions != Conditions::default();
     }
-    found
 }
 
 fn leaves_of_loop(each: &ForEach<Patch>) -> Vec<Leaf<'_>> {

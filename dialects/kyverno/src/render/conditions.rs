@@ -1,6 +1,6 @@
 //! Preconditions, and the conditions of `deny`.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use stile_api::kyverno;
 use stile_dialect::{Findings, schema, suggestion};
 use stile_engine::model::{Operation, Source};
@@ -31,11 +31,12 @@ const OPERATORS: [(&str, Operator); 18] = [
 
 /// Renders the conditions in a field that the CRD leaves open, because it takes a bare list too.
 pub(super) fn untyped(value: &Option<Value>, field: &str, context: &mut RuleContext<'_>) -> Conditions {
-    let value = match value {
-        Some(list @ Value::Array(_)) => json!({"all": list}),
-        Some(value) => value.clone(),
-        None => return Conditions::default(),
-    };
+    let Some(value) = value.clone() else { return Conditions::default() };
+    if value.is_array() {
+        let like = ["rules", "mutate", "foreach", "preconditions", "all"];
+        let list: Option<Vec<_>> = schema::read_part(&crate::POLICY, &like, value, field, context.findings);
+        return Conditions { any: None, all: comparisons(&list.unwrap_or_default(), field, context) };
+    }
     let like = ["rules", "mutate", "foreach", "preconditions"];
     typed(&schema::read_part(&crate::POLICY, &like, value, field, context.findings), field, context)
 }
@@ -46,13 +47,17 @@ pub(super) fn typed(
     context: &mut RuleContext<'_>,
 ) -> Conditions {
     let Some(kyverno::Conditions { any, all, .. }) = conditions else { return Conditions::default() };
-    let mut each = |list: &[kyverno::Condition], name: &str| {
-        let numbered = list.iter().enumerate();
-        numbered
-            .filter_map(|(position, each)| comparison(each, &format!("{field}.{name}[{position}]"), context))
-            .collect()
-    };
-    Conditions { any: any.as_ref().map(|any| each(any, "any")), all: each(all, "all") }
+    Conditions {
+        any: any.as_ref().map(|any| comparisons(any, &format!("{field}.any"), context)),
+        all: comparisons(all, &format!("{field}.all"), context),
+    }
+}
+
+fn comparisons(list: &[kyverno::Condition], field: &str, context: &mut RuleContext<'_>) -> Vec<Comparison> {
+    let numbered = list.iter().enumerate();
+    numbered
+        .filter_map(|(position, each)| comparison(each, &format!("{field}[{position}]"), context))
+        .collect()
 }
 
 fn comparison(

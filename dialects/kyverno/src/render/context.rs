@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_api::kyverno::{self, ApiCall, Method};
-use stile_engine::model::{Class, Diagnostic, Hidden, Source};
+use stile_engine::model::{Class, Code, Diagnostic, Hidden, Source};
 
 use super::RuleContext;
 use crate::normalized::{ContextEntry, ContextSource, Data};
@@ -28,6 +28,13 @@ pub(super) fn entries(
 fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext<'_>) -> ContextEntry {
     let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry)
         | context.refuse(format!("{field}.globalReference"), &written.global_reference);
+    if let Some(path) = written.api_call.as_ref().and_then(|call| call.url_path.as_ref())
+        && let Some(home) = context.header.home.as_ref().filter(|home| leaves_namespace(path, home))
+    {
+        let warning =
+            format!("every call fails, because a namespaced policy may read only its own namespace, {home}");
+        context.findings.flag_once(Code::Doubtful, format!("{field}.apiCall.urlPath"), warning);
+    }
     let findings = &mut *context.findings;
     if written.name.is_empty() || RESERVED.contains(&written.name.as_str()) {
         findings.error(format!("{field}.name"), "must be given, and not be that of a built-in variable");
@@ -84,6 +91,22 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             &None,
             &None,
         ),
+    }
+}
+
+/// Whether a `urlPath` lies outside a namespace, whatever its variables give.
+fn leaves_namespace(path: &str, home: &str) -> bool {
+    let segments: Vec<_> =
+        path.trim().split('?').next().unwrap_or_default().trim_matches('/').split('/').collect();
+    let constant = segments.iter().take_while(|segment| !segment.contains(['{', '%', '$'])).count();
+    let is_whole = constant == segments.len();
+    match segments.get(..constant).unwrap_or_default() {
+        ["api", _, rest @ ..] | ["apis", _, _, rest @ ..] => match rest {
+            [] | ["namespaces"] => is_whole,
+            ["namespaces", namespace, ..] => *namespace != home,
+            _ => true,
+        },
+        _ => is_whole && !path.is_empty(),
     }
 }
 

@@ -150,7 +150,7 @@ fn overrides(
         let own = enforces(each.action?);
         let later = list.iter().skip(position + 1).filter_map(|(each, _)| each.action.map(enforces));
         if conditions.is_empty() && later.chain([by_default]).any(|other| other != own) {
-            let warning = "names no namespace, so it covers all of them here, but Kyverno ignored it";
+            let warning = "names no namespace, so it covers all of them in Stile, but Kyverno ignored it";
             context.findings.flag_once(Code::Difference, field, warning);
         }
         Some((Condition::All(conditions), own))

@@ -15,7 +15,6 @@ use super::block::{Block, Body, ForEach};
 use super::patch_operations::{self, LoopEdit};
 use super::prepared::{Held, NUMBERED_DIRECTIVE, Prepared};
 use super::shifts::Shifts;
-use crate::lints::differences;
 use crate::merge::{AnchoredPatch, Draft, Shape};
 use crate::normalized::{self, Mutation};
 use crate::pattern::note_places;
@@ -96,7 +95,6 @@ impl MutationStep {
             reads_current_node |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_current_node());
             Some(step)
         })?;
-        differences::of_mutation_loops(&block, compiler);
         Some(Self { block, reads_current_node })
     }
 

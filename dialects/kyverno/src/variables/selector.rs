@@ -28,7 +28,7 @@ impl Text {
                     Some(("labelSelector" | "fieldSelector", _))
                 )
             {
-                let message = "pastes an annotation into a selector: a comma in it is an error here, but in Kyverno added a requirement";
+                let message = "pastes an annotation into a selector: a comma in it is an error in Stile, but in Kyverno it added a requirement";
                 return names
                     .compiler
                     .warnings

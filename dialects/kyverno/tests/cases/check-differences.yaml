@@ -1,6 +1,7 @@
 name: a label against a number
 rules: [{validate: {deny: {conditions: [{key: "{{request.object.metadata.labels.size || ''}}", operator: Equals, value: 3}]}}}]
-warns: 'all[0].key: is text, which equals the number or boolean that it spells here, but equalled none in Kyverno [difference]'
+codes: [blocks-delete]
+warns: 'conditions[0].key: is text, which equals the number or boolean that it spells in Stile, but equalled none in Kyverno [difference]'
 patch: []
 ---
 name: a quantity against a number
@@ -10,19 +11,19 @@ patch: []
 ---
 name: one number as a set
 rules: [{validate: {deny: {conditions: [{key: '{{request.object.metadata.name}}', operator: AllIn, value: 3}]}}}]
-warns: is compared with a set of one here
+warns: is compared with a set of one in Stile
 patch: []
 ---
 name: the verbs of a Role against a list of those allowed
 rules:
   - match: {resources: {kinds: [Role]}}
     validate: {deny: {conditions: [{key: '{{request.object.rules[].verbs[]}}', operator: AnyNotIn, value: [get]}]}}
-warns: takes a `*` from the object literally here
+warns: takes a `*` from the object literally in Stile
 patch: []
 ---
 name: an annotation in a pattern
 rules: [{validate: {pattern: {metadata: {name: "{{request.object.metadata.annotations.name || 'web'}}"}}}}]
-warns: takes an annotation literally here
+warns: takes an annotation literally in Stile
 patch: []
 ---
 name: an annotation in a selector
@@ -39,7 +40,7 @@ patch: []
 ---
 name: a list pattern with a second entry
 rules: [{validate: {pattern: {spec: {containers: [{name: '?*'}, {image: '?*'}]}}}}]
-warns: has several entries
+warns: has several items
 patch: []
 ---
 name: a field of an item with no default
@@ -56,12 +57,11 @@ patch: []
 ---
 name: a mutation of a list that may be absent
 rules: [{mutate: {foreach: [{list: request.object.spec.volumes, patchStrategicMerge: {metadata: {labels: {a: b}}}}]}}]
-warns: is empty here if it is absent
 patch: []
 ---
 name: a deny that Kyverno tolerated on UPDATE
 rules: [{match: {resources: {kinds: [Secret]}}, validate: {deny: {}}}]
-warns: 'spec.rules[0].validate: denies an UPDATE here'
+warns: 'spec.rules[0].validate: denies an UPDATE in Stile'
 patch: []
 ---
 name: their near relations have the same answers in Kyverno, and draw no warning
@@ -86,3 +86,4 @@ rules:
         - {list: request.object.spec.containers, pattern: {name: '{{element.lifecycle.name || element.name}}'}}
   - mutate: {foreach: [{list: 'request.object.spec.volumes[]', patchStrategicMerge: {metadata: {labels: {a: b}}}}]}
 patch: []
+codes: [blocks-delete]

@@ -11,6 +11,7 @@ rules:
           - {key: '77', operator: Equals, value: '7?'}
 resource: {metadata: {labels: {build: '77'}}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: one amount is equal however it is spelt, and whichever side it is on
 rules:
@@ -120,3 +121,4 @@ name: a version may start with v
 rules: [{validate: {message: too old, deny: {conditions: [{key: '{{request.object.metadata.labels.version}}', operator: LessThan, value: v1.10.0}]}}}]
 resource: {metadata: {labels: {version: v1.9.0}}}
 denied: too old
+codes: [blocks-delete]

@@ -1,7 +1,6 @@
 name: add creates missing parents, and a list before an index or a dash
 rules: [{mutate: {patchesJson6902: '[{op: add, path: /t/a/b, value: 1}, {op: add, path: /t/c/-, value: 2}, {op: add, path: /t/d/0/e, value: 3}]'}}]
 has: {/t: {a: {b: 1}, c: [2], d: [{e: 3}]}}
-codes: [difference]
 ---
 name: add inserts at an index, and appends at a dash or at -1
 rules:
@@ -67,7 +66,6 @@ name: an UPDATE that has the inserted item already is left alone
 rules: [{mutate: {patchesJson6902: '[{op: add, path: /spec/tolerations/-, value: {key: a, operator: Exists}}]'}}]
 resource: {spec: {tolerations: [{key: a, operator: Exists}]}}
 old: {spec: {tolerations: [{key: a, operator: Exists}]}}
-warns: an UPDATE that has the item already is left alone, but Kyverno added it again
 patch: []
 ---
 name: pasted text stays text in a whole pod spec that is added to a custom resource

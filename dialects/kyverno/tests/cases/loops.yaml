@@ -54,7 +54,6 @@ rules:
         - {list: request.object.spec.volumes, patchStrategicMerge: {metadata: {labels: {volume: '{{element.name}}'}}}}
         - {list: request.object.spec.containers, patchStrategicMerge: {metadata: {labels: {'{{element.name}}': seen}}}}
 has: {/metadata/labels: {app: seen, proxy: seen}}
-codes: [difference]
 ---
 name: but a list that fails is its error
 rules:

@@ -57,11 +57,11 @@ invalid: 'pattern.a: 1:1: `to_upper` takes 1 argument, not 2'
 ---
 name: a condition needs a value
 rules: [{preconditions: [{key: a, operator: Equals}], validate: {pattern: {a: b}}}]
-invalid: 'spec.rules[0].preconditions.all[0].value: is required'
+invalid: 'spec.rules[0].preconditions[0].value: is required'
 ---
 name: a condition on the operation must name one
 rules: [{preconditions: [{key: '{{ request.operation }}', operator: AnyIn, value: [CREATE, PATCH]}], validate: {pattern: {a: b}}}]
-invalid: 'all[0].value: an operation is CREATE, UPDATE, DELETE or CONNECT'
+invalid: 'preconditions[0].value: an operation is CREATE, UPDATE, DELETE or CONNECT'
 ---
 name: a context entry cannot take the name of a built-in variable
 rules: [{context: [{name: images, variable: {value: 1}}], validate: {pattern: {a: b}}}]

@@ -95,7 +95,6 @@ rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {$patch: replace, a: 
 has: {/metadata/labels: {a: b}, /spec/containers: [{name: proxy, tty: true}]}
 ---
 name: a label or an annotation becomes text
-codes: [difference]
 rules:
   - mutate: {patchStrategicMerge: {metadata: {annotations: {safe: true}}}}
   - mutate: {patchesJson6902: '[{op: replace, path: /metadata/labels/size, value: 3}]'}
@@ -173,7 +172,6 @@ rules:
           foreach: [{list: element.ports, patchStrategicMerge: {metadata: {labels: {'{{element0.name}}-{{element.name}}': open}}}}]
 resource: {apiVersion: batch/v1, kind: CronJob, spec: {containers: null, jobTemplate: {spec: {template: {spec: {containers: [{name: a, ports: [{name: web}]}]}}}}}}
 patch: [{op: add, path: /spec/jobTemplate/spec/template/metadata, value: {labels: {a-web: open}}}]
-codes: [difference]
 ---
 name: the copy for controllers spares a Deployment's ReplicaSet
 rules: [{mutate: {patchStrategicMerge: {spec: {priority: 1}}}}]
@@ -191,10 +189,9 @@ resource: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {}}}}
 patch: []
 warns: was skipped here, and applies to the Pods
 ---
-name: a rule that may change the template of a ReplicaSet is warned of
+name: a rule that may change the template of a ReplicaSet draws no warning
 rules: [{match: {resources: {kinds: [ReplicaSet]}}, mutate: {patchStrategicMerge: {spec: {template: {spec: {priority: 1}}}}}}]
 patch: []
-warns: the template of a Deployment's ReplicaSet is left as it is
 ---
 name: an apiCall reads one object, a list with a query, or else its default
 rules:

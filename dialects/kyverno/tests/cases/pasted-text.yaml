@@ -13,6 +13,7 @@ rules:
           - {key: serve, operator: AnyIn, value: '{{request.object.spec.containers[0].args}}'}
 resource: {spec: {hostname: 'w?b', containers: [{name: a, image: a, args: ['*']}]}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: so does what is made from it
 rules:
@@ -116,6 +117,7 @@ rules:
           - {key: '{{request.object.spec.hostPID}}', operator: NotEquals, value: '{{request.object.spec.hostname}}'}
 resource: {spec: {hostname: 'true', hostPID: true}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: a comma cannot add a requirement to a selector, and a default does not hide that
 rules:
@@ -125,6 +127,7 @@ rules:
     validate: {deny: {conditions: [{key: '{{peers}}', operator: GreaterThan, value: 0}]}}
 resource: {spec: {hostname: 'web,!app'}}
 denied: is not a label value
+codes: [blocks-delete]
 ---
 name: a path that is pasted after a bracket reads its field of a list, and a number is an index
 cluster:

@@ -17,6 +17,7 @@ rules:
 flags: --as eve
 old: {}
 patch: []
+codes: [blocks-delete]
 ---
 name: a pattern that reads the stored object is never tolerated
 rules: [{validate: {pattern: {spec: {priority: '>{{request.oldObject.spec.priority || `9`}}'}}}}]
@@ -89,6 +90,7 @@ rules:
   - validate: {deny: {conditions: [{key: team, operator: AnyNotIn, value: '{{keys(request.object.metadata.labels)}}'}]}}
 old: {metadata: {labels: {x: y}}, spec: {containers: [{name: debug, image: a}, {name: proxy, image: a}]}}
 patch: []
+codes: [blocks-delete]
 ---
 name: but it may not gain a bad one, on either side
 rules:
@@ -96,6 +98,7 @@ rules:
   - validate: {deny: {conditions: [{key: '*p*', operator: AnyIn, value: '{{request.object.spec.containers[].name}}'}]}}
 old: {spec: {containers: [{name: app, image: a}]}}
 denied: "r0: \"validation error: rule r0 failed\"\n  r1:"
+codes: [blocks-delete]
 ---
 name: a second condition that comes to hold is a new violation
 rules:
@@ -108,12 +111,14 @@ rules:
 resource: {spec: {hostPID: true}}
 old: {}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: an amount over its bound may not change
 rules: [{validate: {deny: {conditions: [{key: '{{request.object.spec.priority}}', operator: GreaterThan, value: 5}]}}}]
 resource: {spec: {priority: 900}}
 old: {spec: {priority: 6}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: a kept violation does not hide a new item that cannot be checked
 rules:
@@ -173,6 +178,7 @@ rules: [{validate: {deny: {conditions: [{key: "{{ contains(keys(request.object.m
 resource: {metadata: {labels: {tier: front}}}
 old: {}
 patch: []
+codes: [blocks-delete]
 ---
 name: an UPDATE may change other fields of an object that fails a pattern
 rules: [{validate: {pattern: {spec: {containers: [{image: '*:1'}]}}}}]

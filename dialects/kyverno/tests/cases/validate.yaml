@@ -62,6 +62,7 @@ name: but the stored object is judged by its own images
 rules: [{validate: {deny: {conditions: [{key: '{{images.containers.*.tag}}', operator: AnyIn, value: ['2']}]}}}]
 old: {spec: {containers: [{name: app, image: 'app:1'}]}}
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: and a rule with preconditions tolerates nothing
 rules: [{preconditions: [{key: 1, operator: Equals, value: 1}], validate: {pattern: {spec: {hostname: '?*'}}}}]
@@ -78,6 +79,7 @@ name: a variable in braces sees the object that is going
 rules: [{validate: {deny: {conditions: [{key: '{{request.object.metadata.labels.app}}', operator: Equals, value: web}]}}}]
 flags: --operation DELETE
 denied: rule r0 failed
+codes: [blocks-delete]
 ---
 name: a list that cannot be looked up is an error, where a missing one is not
 rules:
@@ -155,6 +157,7 @@ rules:
       deny: {conditions: [{key: '{{request.object.metadata.labels.env}}', operator: Equals, value: a}]}
 resource: {metadata: {namespace: prod}}
 denied: could not be evaluated
+codes: [blocks-delete]
 ---
 name: a pasted key cannot make part of a pattern optional
 rules: [{validate: {pattern: {metadata: {labels: {'{{request.object.spec.hostname}}': '?*'}}}}}]
@@ -166,6 +169,7 @@ rules:
   - context: [{name: found, apiCall: {urlPath: "/api/v1/namespaces/default/configmaps/{{request.object.spec.hostname || ''}}"}}]
     validate: {deny: {conditions: [{key: '{{found.kind}}', operator: Equals, value: ''}]}}
 denied: would be an empty segment
+codes: [blocks-delete]
 ---
 name: an empty name in a filter leaves the copies for controllers on
 rules: [{match: {resources: {kinds: [Pod], name: ''}}, validate: {pattern: {spec: {hostname: '?*'}}}}]

@@ -26,9 +26,8 @@ rules: [{validate: {foreach: [{list: request.object.spec.containers, deny: {cond
 warns: an operation is CREATE, UPDATE, DELETE or CONNECT
 patch: []
 ---
-name: a replace of a label that may be missing differs from Kyverno
+name: a replace of a label that may be missing draws no warning
 rules: [{mutate: {patchesJson6902: '[{op: replace, path: /metadata/labels/team, value: shop}]'}}]
-warns: '`replace` adds a missing key here, but in Kyverno that was an error [difference]'
 has: {/metadata/labels/team: shop}
 ---
 name: a replace of a label or an annotation that the filters test draws no warning
@@ -45,5 +44,5 @@ policies:
     metadata: {annotations: {pod-policies.kyverno.io/autogen-controllers: Rollout}}
     spec: {rules: [{name: r, match: {resources: {kinds: [Pod]}}, mutate: {patchStrategicMerge: {spec: {containers: [{name: a, image: a}]}}}}]}
 resource: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {containers: null, template: {spec: {containers: [{name: b}]}}}}
-warns: "keeps the other items and fields of a custom resource's list here, but Kyverno replaced the list [difference]"
+warns: "keeps the other items and fields of a custom resource's list in Stile, but Kyverno replaced the list [difference]"
 has: {/spec/template/spec/containers: [{name: a, image: a}, {name: b}]}

@@ -14,18 +14,16 @@ pub(crate) const TEMPLATE_LABELS: &str = "/spec/template/metadata/labels";
 pub struct ImmutableField {
     /// The JSON pointer of the field.
     pub path: &'static str,
-    /// Whether it is rare for an object to be allowed any change there.
-    pub is_nearly_always_fixed: bool,
     /// The parts of the field that may change in an update, as pointers from the field. `""` is all of it.
     exceptions: Option<fn(Update<'_>) -> Vec<&'static str>>,
 }
 
 const fn always(path: &'static str) -> ImmutableField {
-    ImmutableField { path, is_nearly_always_fixed: true, exceptions: None }
+    ImmutableField { path, exceptions: None }
 }
 
 const fn but_for(path: &'static str, exceptions: fn(Update<'_>) -> Vec<&'static str>) -> ImmutableField {
-    ImmutableField { path, is_nearly_always_fixed: false, exceptions: Some(exceptions) }
+    ImmutableField { path, exceptions: Some(exceptions) }
 }
 
 const OF_EVERY_KIND: &[ImmutableField] = &[
@@ -113,7 +111,7 @@ const OF_KINDS: &[(&str, &[&str], &[ImmutableField])] = &[
             always("/spec/podFailurePolicy"),
             always(SELECTOR),
             always("/spec/successPolicy"),
-            ImmutableField { is_nearly_always_fixed: true, ..but_for("/spec/template", in_job_template) },
+            but_for("/spec/template", in_job_template),
         ],
     ),
     ("discovery.k8s.io", &["EndpointSlice"], &[always("/addressType")]),

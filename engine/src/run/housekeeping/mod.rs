@@ -138,6 +138,12 @@ impl Housekeeping {
     }
 }
 
+/// Whether Kubernetes' own controllers may delete an object that fails the check at this field of a policy.
+pub fn lets_controllers_delete(policy: &CompiledPolicy, field: &str) -> bool {
+    let rule = policy.checks.iter().find(|rule| rule.field == field);
+    rule.is_none_or(|rule| Housekeeping::ControllerDeletion.exemption(policy, rule) != Exemption::Never)
+}
+
 /// Whether a check judges what the object holds, and not who asks or what changes.
 fn checks_content(policy: &CompiledPolicy, rule: &CompiledRule) -> bool {
     // A condition on the requester says whom a check of content is for, so `when` is left out here.

@@ -58,6 +58,14 @@ pub enum Part<'p> {
     Computed,
 }
 
+/// The declarations of the field of this name, among the parts of a struct.
+pub fn declared<'o, 'p>(parts: &'o [Part<'p>], name: &'static str) -> impl Iterator<Item = &'o Declared<'p>> {
+    parts.iter().filter_map(move |part| match part {
+        Part::Field(field) if field.key == Key::Name(name) => Some(field),
+        _ => None,
+    })
+}
+
 /// How much the text says of a value.
 #[derive(Debug, PartialEq)]
 pub enum Written {

@@ -124,7 +124,7 @@ impl Sample {
         object: &Value,
         budget: &Budget,
     ) -> Option<Vec<Edit>> {
-        let (seen, arena) = (subject.seen_in(object, budget).ok()??, Arena::default());
+        let (seen, arena) = (subject.seen_in(object, &instance.template, budget).ok()??, Arena::default());
         let cue = self.evaluate(instance, &seen, &arena, budget)?;
         let plan = mutation::overlay(&cue, output, subject, subject.within(object)?, budget).ok()?;
         Some(plan.edits)
@@ -134,7 +134,8 @@ impl Sample {
     pub(super) fn check(&self, instance: &Instance, object: &Value, budget: &Budget) -> Option<Vec<Refusal>> {
         let mut refusals = Vec::new();
         for subject in self.subjects(instance) {
-            let (seen, arena) = (subject.seen_in(object, budget).ok()??, Arena::default());
+            let (seen, arena) =
+                (subject.seen_in(object, &instance.template, budget).ok()??, Arena::default());
             let cue = self.evaluate(instance, &seen, &arena, budget)?;
             if let Some(require) = cue.field(REQUIRE).ok()? {
                 for violation in cue.inspect(require, &seen, true).ok()?.violations {
@@ -175,7 +176,7 @@ impl Sample {
             PARAMETERS => Binding::Value(&instance.parameters),
             OBJECT => Binding::Value(object),
             OLD_OBJECT => Binding::Absent,
-            REQUEST if !instance.reads_of_request("userInfo") => Binding::Value(&self.request),
+            REQUEST if !instance.template.reads_of_request("userInfo") => Binding::Value(&self.request),
             _ => Binding::Unknown,
         };
         let bindings: Vec<_> = instance.template.inputs.iter().map(|name| (*name, binding(*name))).collect();

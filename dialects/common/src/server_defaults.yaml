@@ -1,5 +1,6 @@
 # The members that the API server of Kubernetes 1.34 fills in, by the name that their struct has in the schema. A `{}`
-# is a struct that it always sends. Defaults that depend on other fields are in dependent.rs.
+# is a struct that it always sends. Defaults that depend on other fields are in
+# controller/files/src/defaults/dependent.rs.
 admissionregistration.v1.MatchResources: {matchPolicy: Equivalent, namespaceSelector: {}, objectSelector: {}}
 admissionregistration.v1.MutatingWebhook:
   {failurePolicy: Fail, matchPolicy: Equivalent, namespaceSelector: {}, objectSelector: {}, timeoutSeconds: 10, reinvocationPolicy: Never}
