@@ -76,7 +76,7 @@ fn an_undefined_condition_is_pointed_out_only_where_it_changes_the_result() {
         ("!isDefined($.a)", None),
         ("isEmpty($.l[? @.a && true])", None),
     ] {
-        let span = Expression::compile(program).unwrap().undefined_condition();
+        let span = Expression::compile(program).unwrap().differences().first().and_then(|it| it.span);
         assert_eq!(span.and_then(|span| program.get(span.start..span.end)), operand, "{program}");
     }
 }
