@@ -88,12 +88,15 @@ impl Case {
 
     fn mutating_policy(&self) -> Option<Value> {
         let mutations = self.mutations.iter().map(|it| match it.get("apply") {
-            Some(text) => json!({"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": text}}),
+            Some(text) => {
+                json!({"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": text}})
+            }
             None => json!({"patchType": "JSONPatch", "jsonPatch": {"expression": it["patch"]}}),
         });
         let operations = if self.old.is_some() { json!(["CREATE", "UPDATE"]) } else { json!(["CREATE"]) };
         let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": operations});
-        let mut spec = json!({"matchConstraints": {"resourceRules": [rule]}, "mutations": mutations.collect::<Value>()});
+        let mut spec =
+            json!({"matchConstraints": {"resourceRules": [rule]}, "mutations": mutations.collect::<Value>()});
         json_patch::merge(&mut spec, &self.spec.clone().into());
         (!self.mutations.is_empty()).then(|| json!({"kind": "MutatingPolicy", "spec": spec}))
     }

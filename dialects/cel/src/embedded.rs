@@ -5,6 +5,7 @@ use stile_api::cel::MatchCondition;
 use stile_api::kyverno::CelValidation;
 use stile_dialect::{Findings, Place};
 use stile_engine::model::{Class, Code};
+use stile_engine::policy::{CompiledPolicy, Rule};
 use stile_engine::step::Condition;
 
 use crate::normalized::Environment;
@@ -79,6 +80,16 @@ impl Surroundings {
             expressions::validations(&cel.expressions, &format!("{field}.expressions"), message);
         (Validations { preamble, validations, audit_annotations: Vec::new() }, when)
     }
+}
+
+/// Warns of the expressions in a rule's conditions, and in these validations of it.
+pub fn lint(
+    compiled: &CompiledPolicy,
+    rule: &Rule,
+    validations: Option<&Validations>,
+    findings: &mut Findings,
+) {
+    crate::lints::warn_of_rule(compiled, rule, validations, findings);
 }
 
 /// How the text of a field is read, if these keys lead to an expression.

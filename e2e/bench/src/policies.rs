@@ -109,7 +109,13 @@ impl Dialect {
         for (number, (((api_version, kind), pattern), for_pods)) in both.enumerate() {
             let group = api_version.split_once('/').map_or("", |(group, _)| group);
             let (plural, number_text) = (plural_of(kind), number.to_string());
-            let blanks = [("API_VERSION", *api_version), ("GROUP", group), ("KIND", kind), ("PLURAL", &plural), ("NUMBER", &number_text)];
+            let blanks = [
+                ("API_VERSION", *api_version),
+                ("GROUP", group),
+                ("KIND", kind),
+                ("PLURAL", &plural),
+                ("NUMBER", &number_text),
+            ];
             policies.push(reworded(pattern, &blanks)?);
             policies.push(for_tenant(for_pods, number / workload.len())?);
         }

@@ -71,7 +71,8 @@ fn merged(mut value: Value, patch: &Map<String, Value>) -> Value {
 impl Case {
     pub(crate) fn all() -> Vec<Self> {
         let of_a_file = |file: &'static str| {
-            let cases: Vec<Self> = serde_json::from_value(documents(&format!("{file}.yaml")).remove(0)).unwrap();
+            let cases: Vec<Self> =
+                serde_json::from_value(documents(&format!("{file}.yaml")).remove(0)).unwrap();
             let count = cases.len();
             (1..).zip(cases).map(move |(number, case)| Self {
                 id: format!("{file}-{number}"),
@@ -135,8 +136,7 @@ impl Case {
             spec["validations"] = json!([{"expression": "false", "messageExpression": message}]);
         }
         if let Some(expression) = &self.apply {
-            spec["mutations"] =
-                json!([{"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": expression}}]);
+            spec["mutations"] = json!([{"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": expression}}]);
         }
         if let Some(expression) = &self.patch {
             spec["mutations"] = json!([{"patchType": "JSONPatch", "jsonPatch": {"expression": expression}}]);
@@ -148,6 +148,10 @@ impl Case {
                 |(kind, spec)| json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec}),
             )
         };
-        [(self.id.clone(), merged(spec, &self.spec))].into_iter().chain(second).flat_map(with_binding).collect()
+        [(self.id.clone(), merged(spec, &self.spec))]
+            .into_iter()
+            .chain(second)
+            .flat_map(with_binding)
+            .collect()
     }
 }

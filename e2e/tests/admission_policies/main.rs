@@ -18,7 +18,16 @@ const BOOKKEEPING: [&str; 3] = ["creationTimestamp", "managedFields", "uid"];
 fn offline(case: &Case) -> Result<Value, String> {
     let folder = tempfile::tempdir().unwrap();
     let mut apply = local_command(&stile_binary().unwrap());
-    apply.current_dir(&folder).args(["apply", "object", "-p", "policies", "--cluster", "cluster", "-o", "report"]);
+    apply.current_dir(&folder).args([
+        "apply",
+        "object",
+        "-p",
+        "policies",
+        "--cluster",
+        "cluster",
+        "-o",
+        "report",
+    ]);
     apply.args(["--operation", case.operation(), "--as", "admin"]);
     apply.args(["--as-group", "system:masters", "--as-group", "system:authenticated"]);
     apply.args(["--old", "old"].iter().filter(|_| case.operation() == "UPDATE"));
@@ -59,14 +68,17 @@ impl Trial {
             (Ok(real), Ok(report), is) if is != Verdict::Invalid => (real, report),
             (real, report, _) => return Err(format!("the API server: {real:?}\n  Stile: {report:?}")),
         };
-        let text = |key: &str| report[key].as_array().unwrap().iter().filter_map(Value::as_str).collect::<String>();
+        let text =
+            |key: &str| report[key].as_array().unwrap().iter().filter_map(Value::as_str).collect::<String>();
         let after = |text: &str, mark: &str| text.split_once(mark).map_or(text, |it| it.1).to_owned();
         let denial = real.refusal.as_deref().map(|text| after(text, "denied request: "));
         let is_allowed = report["allowed"] == true;
         let is_changed = comparable(real.body.clone()) != comparable(self.untouched.body.clone());
         let agrees = match (self.case.is, &denial) {
             (Verdict::Denied, Some(message)) => {
-                !is_allowed && report["message"].as_str().unwrap().contains(message) && text("errors").is_empty()
+                !is_allowed
+                    && report["message"].as_str().unwrap().contains(message)
+                    && text("errors").is_empty()
             }
             (Verdict::Failed, Some(_)) => !is_allowed && !text("errors").is_empty(),
             (Verdict::Warned, None) => {
@@ -128,5 +140,11 @@ fn stile_agrees_with_the_api_server() {
         Some(format!("{} ({:?})\n  {difference}", trial.case.name, trial.case.is))
     });
     let differences: Vec<_> = differences.collect();
-    assert!(differences.is_empty(), "{} of {} differ:\n{}", differences.len(), trials.len(), differences.join("\n"));
+    assert!(
+        differences.is_empty(),
+        "{} of {} differ:\n{}",
+        differences.len(),
+        trials.len(),
+        differences.join("\n")
+    );
 }

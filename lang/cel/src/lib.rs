@@ -11,6 +11,7 @@ mod error;
 mod eval;
 mod function;
 mod library;
+mod shapes;
 mod value;
 
 use std::time::SystemTime;
@@ -22,6 +23,7 @@ pub use error::{Error, Failure, Result};
 pub use eval::{Evaluator, Reason, Seen};
 pub use function::Function;
 pub use library::Libraries;
+pub use shapes::StructField;
 pub use value::{List, ListBuilder, Map, MapBuilder, Opaque, Present, Text, Value};
 
 /// The names that a program may use. Any other is refused when it is compiled.

@@ -28,8 +28,10 @@ pub(super) fn apply(
     let mark = context.document().mark();
     let prefix: String = template.iter().flat_map(|key| ["/", key]).collect();
     for (position, operation) in operations.into_iter().enumerate() {
-        let edit = Edit::read(operation).map_err(|cause| Stop::failed(field, format!("item {position}: {cause}")))?;
-        let edits = if template.is_empty() { vec![edit] } else { under_template(edit, &prefix, context.object()) };
+        let edit = Edit::read(operation)
+            .map_err(|cause| Stop::failed(field, format!("item {position}: {cause}")))?;
+        let edits =
+            if template.is_empty() { vec![edit] } else { under_template(edit, &prefix, context.object()) };
         match edits.into_iter().try_for_each(|edit| context.apply(edit, OPTIONS)) {
             Ok(()) => {}
             Err(error) if error.is_failed_test() => {
@@ -43,7 +45,8 @@ pub(super) fn apply(
     for change in context.document().changes_since(mark) {
         // A later operation may have put it right, so what counts is the value that is there now.
         let path = change.path();
-        let (PatchOperation::Add(_) | PatchOperation::Replace(_), Ok(value)) = (change, path.resolve(context.object()))
+        let (PatchOperation::Add(_) | PatchOperation::Replace(_), Ok(value)) =
+            (change, path.resolve(context.object()))
         else {
             continue;
         };
@@ -52,7 +55,10 @@ pub(super) fn apply(
         if refuses_unknown_fields && !schema.is_custom_resource() {
             let unknown = |cause| Stop::failed(field, format!("{:.256}: {cause}", path.as_str()));
             let enter = |shape, step: json_patch::jsonptr::Token<'_>| child(shape, &step.decoded());
-            path.tokens().try_fold(Shape::BuiltIn(schema), enter).and_then(|it| check_fields(value, it)).map_err(unknown)?;
+            path.tokens()
+                .try_fold(Shape::BuiltIn(schema), enter)
+                .and_then(|it| check_fields(value, it))
+                .map_err(unknown)?;
         }
     }
     Ok(())
@@ -67,7 +73,9 @@ fn child<'s>(parent: Shape<'s>, step: &str) -> Result<Shape<'s>, String> {
 
 fn check_fields(value: &Value, shape: Shape<'_>) -> Result<(), String> {
     match value {
-        Value::Object(members) => members.iter().try_for_each(|(key, value)| check_fields(value, child(shape, key)?)),
+        Value::Object(members) => {
+            members.iter().try_for_each(|(key, value)| check_fields(value, child(shape, key)?))
+        }
         Value::Array(items) => items.iter().try_for_each(|item| check_fields(item, shape.items())),
         _ => Ok(()),
     }
@@ -95,7 +103,8 @@ fn under_template(Edit { path, action }: Edit, prefix: &str, object: &Value) -> 
     }
     // Every Pod has metadata, but a template need not.
     let metadata = format!("{prefix}/metadata");
-    let lacks_metadata = path.starts_with("/metadata/") && object.pointer(&metadata).is_none_or(Value::is_null);
+    let lacks_metadata =
+        path.starts_with("/metadata/") && object.pointer(&metadata).is_none_or(Value::is_null);
     let parent = lacks_metadata.then(|| Edit { path: metadata, action: Action::Add(Map::new().into()) });
     parent.into_iter().chain([Edit { path: format!("{prefix}{path}"), action }]).collect()
 }

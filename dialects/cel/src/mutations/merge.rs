@@ -49,7 +49,9 @@ impl Merge<'_, '_, '_> {
                 merge.check(item, shape.items())?;
                 let Some(keys) = &keys else { return Ok(()) };
                 if let Some(key) = keys.iter().find(|key| shape.key_of(item, key).is_null()) {
-                    return Err(merge.fault(&format!("needs `{key}`, by which the items of the list are merged")));
+                    return Err(
+                        merge.fault(&format!("needs `{key}`, by which the items of the list are merged"))
+                    );
                 }
                 match seen.insert(merge.identity(item, keys, shape)?, position) {
                     Some(earlier) => Err(merge.fault(&format!("repeats item {earlier} of the patch"))),
@@ -63,7 +65,8 @@ impl Merge<'_, '_, '_> {
     /// Merges a patch that has been checked.
     pub(super) fn merge(&mut self, patch: &Value, shape: Shape<'_>) -> Result<(), Stop> {
         self.context.call.budget.scan(self.path.len())?;
-        let is_empty = patch.as_array().is_some_and(Vec::is_empty) || patch.as_object().is_some_and(|it| it.is_empty());
+        let is_empty =
+            patch.as_array().is_some_and(Vec::is_empty) || patch.as_object().is_some_and(|it| it.is_empty());
         match (self.current(), patch, shape.list_keys()) {
             _ if is_empty && shape.drops_empty() => Ok(()),
             (Value::Object(_), Value::Object(members), _) => members.iter().try_for_each(|(key, value)| {
@@ -85,8 +88,10 @@ impl Merge<'_, '_, '_> {
             }
         }
         let order = merged_order(length, &slots);
-        let existing = order.iter().filter_map(|slot| if let Slot::Existing(at) = slot { Some(at) } else { None });
-        let before_the_end = order.iter().rposition(|slot| matches!(slot, Slot::Existing(_))).map_or(0, |at| at + 1);
+        let existing =
+            order.iter().filter_map(|slot| if let Slot::Existing(at) = slot { Some(at) } else { None });
+        let before_the_end =
+            order.iter().rposition(|slot| matches!(slot, Slot::Existing(_))).map_or(0, |at| at + 1);
         if !existing.is_sorted() || before_the_end > length + MAX_INSERTIONS {
             let current = self.current();
             charge_json(current, self.context.call.budget)?;
@@ -114,10 +119,14 @@ impl Merge<'_, '_, '_> {
             let entry = positions.entry(self.identity(item, keys, shape)?);
             entry.and_modify(|known| *known = None).or_insert(Some(position));
         }
-        let slots = patch.iter().enumerate().map(|(new, item)| match positions.get(&self.identity(item, keys, shape)?) {
-            None => Ok(Slot::New(new)),
-            Some(Some(position)) => Ok(Slot::Existing(*position)),
-            Some(None) => Err(self.fault(&format!("has several items with the key of item {new} of the patch"))),
+        let slots = patch.iter().enumerate().map(|(new, item)| {
+            match positions.get(&self.identity(item, keys, shape)?) {
+                None => Ok(Slot::New(new)),
+                Some(Some(position)) => Ok(Slot::Existing(*position)),
+                Some(None) => {
+                    Err(self.fault(&format!("has several items with the key of item {new} of the patch")))
+                }
+            }
         });
         slots.collect()
     }
@@ -129,7 +138,10 @@ impl Merge<'_, '_, '_> {
         for part in parts {
             charge_json(part, self.context.call.budget)?;
             // The double 80.0 names the port 80.
-            identity += &part.as_f64().filter(|_| part.is_f64()).map_or_else(|| part.to_string(), |it| it.to_string());
+            identity += &part
+                .as_f64()
+                .filter(|_| part.is_f64())
+                .map_or_else(|| part.to_string(), |it| it.to_string());
             identity.push(',');
         }
         Ok(identity)
@@ -157,7 +169,7 @@ impl Merge<'_, '_, '_> {
 }
 
 /// What follows the name of an atomic field in a message.
-pub(super) const ATOMIC: &str = "is atomic, so an ApplyConfiguration may not write it; use a JSONPatch";
+pub(crate) const ATOMIC: &str = "is atomic, so an ApplyConfiguration may not write it; use a JSONPatch";
 
 /// What follows the name of an unknown field in a message.
 pub(super) fn unknown_field(key: &str, parent: Shape<'_>) -> String {

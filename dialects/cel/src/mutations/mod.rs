@@ -14,6 +14,8 @@ use crate::conditions::CompiledConditions;
 use crate::normalized::{Mutations, Patch};
 use crate::programs::{Expression, Loader, Runtime, pod_template};
 
+pub(crate) use merge::ATOMIC;
+
 struct CompiledMutations {
     runtime: Runtime,
     conditions: CompiledConditions,
@@ -72,7 +74,11 @@ impl Step for CompiledMutations {
         // The API server adds an item again on each update, and Stile foretells that.
         let is_guarded = self.runtime.environment.has_kyverno_libraries;
         let has_json_patch = self.patches.iter().any(|patch| matches!(patch, CompiledPatch::JsonPatch(_)));
-        Properties { has_json_patch: is_guarded && has_json_patch, seeks_items: true, ..Properties::default() }
+        Properties {
+            has_json_patch: is_guarded && has_json_patch,
+            seeks_items: true,
+            ..Properties::default()
+        }
     }
 }
 
@@ -104,7 +110,12 @@ impl CompiledMutations {
     }
 
     /// Runs one mutation in a scope of its own, so that the variables see what those before it have done.
-    fn apply(&self, patch: &CompiledPatch, context: &mut StepContext<'_, '_>, params: &Json) -> Result<(), Stop> {
+    fn apply(
+        &self,
+        patch: &CompiledPatch,
+        context: &mut StepContext<'_, '_>,
+        params: &Json,
+    ) -> Result<(), Stop> {
         let (environment, budget) = (&self.runtime.environment, context.call.budget);
         let template = pod_template(environment, context.call.request);
         let (CompiledPatch::ApplyConfiguration(expression) | CompiledPatch::JsonPatch(expression)) = patch;

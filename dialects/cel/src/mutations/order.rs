@@ -22,7 +22,9 @@ pub(super) fn merged_order(length: usize, patch: &[Slot]) -> Vec<Slot> {
             *flag = true;
         }
     }
-    let others = |range: std::ops::Range<usize>| range.filter(|at| is_named.get(*at) == Some(&false)).map(Slot::Existing);
+    let others = |range: std::ops::Range<usize>| {
+        range.filter(|at| is_named.get(*at) == Some(&false)).map(Slot::Existing)
+    };
     let (mut merged, mut passed, mut placed) = (Vec::with_capacity(length + patch.len()), 0, 0);
     for (count, slot) in (1..).zip(patch) {
         let Slot::Existing(position) = *slot else { continue };

@@ -23,7 +23,8 @@ impl<'s> Shape<'s> {
         let plural = resource.map_or_else(|| plural_of(&kind.kind), |it| it.resource.clone());
         let name = format!("{plural}.{}", kind.group);
         let unanswered = |cause: &str| {
-            let message = format!("an ApplyConfiguration merges by the CustomResourceDefinition {name}, {cause}");
+            let message =
+                format!("an ApplyConfiguration merges by the CustomResourceDefinition {name}, {cause}");
             Stop::Unanswered(Diagnostic::new(field, message))
         };
         let definition = match call.look_up(Lookup::Object(ObjectQuery::definition(&name)))? {
@@ -34,14 +35,17 @@ impl<'s> Shape<'s> {
         let versions = items(member(member(definition, "spec"), "versions"));
         let version = versions.iter().find(|version| *member(version, "name") == *kind.version);
         let schema = version.and_then(|version| version.pointer("/schema/openAPIV3Schema"));
-        schema.map(Self::Custom).ok_or_else(|| unanswered(&format!("which has no schema for {}", kind.version)))
+        schema
+            .map(Self::Custom)
+            .ok_or_else(|| unanswered(&format!("which has no schema for {}", kind.version)))
     }
 
     /// A member of a struct or a value of a map, or none if the schema does not allow that key.
     pub(super) fn member(self, key: &str) -> Option<Self> {
         let schema = match self {
             Self::BuiltIn(schema) => {
-                let is_known = schema.type_() != Type::Struct || schema.members().any(|(name, _)| name == key);
+                let is_known =
+                    schema.type_() != Type::Struct || schema.members().any(|(name, _)| name == key);
                 return is_known.then(|| Self::BuiltIn(schema.member(key)));
             }
             Self::Custom(schema) => schema,
@@ -63,9 +67,12 @@ impl<'s> Shape<'s> {
     pub(super) fn member_names(self) -> Vec<&'s str> {
         match self {
             Self::BuiltIn(schema) => schema.members().map(|(name, _)| name).collect(),
-            Self::Custom(schema) => {
-                member(schema, "properties").as_object().into_iter().flatten().map(|(name, _)| &**name).collect()
-            }
+            Self::Custom(schema) => member(schema, "properties")
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, _)| &**name)
+                .collect(),
         }
     }
 
@@ -88,7 +95,8 @@ impl<'s> Shape<'s> {
         match self {
             Self::BuiltIn(schema) => schema.list_keys().map(<[_]>::to_vec),
             Self::Custom(schema) => {
-                let keys = items(member(schema, "x-kubernetes-list-map-keys")).iter().filter_map(Value::as_str);
+                let keys =
+                    items(member(schema, "x-kubernetes-list-map-keys")).iter().filter_map(Value::as_str);
                 let list_type = member(schema, "x-kubernetes-list-type");
                 (list_type == "map" || list_type == "set").then(|| keys.collect())
             }

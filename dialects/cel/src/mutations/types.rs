@@ -10,7 +10,9 @@ use stile_engine::step::Stop;
 pub(super) fn check_object(value: &Value<'_>) -> Result<(), String> {
     match value.type_name() {
         "Object" => check_names(value, None),
-        other => Err(format!("an ApplyConfiguration must give an Object{{}}, but this gives the type {other}")),
+        other => {
+            Err(format!("an ApplyConfiguration must give an Object{{}}, but this gives the type {other}"))
+        }
     }
 }
 
@@ -47,7 +49,12 @@ fn check_names(value: &Value<'_>, place: Option<(&str, &str)>) -> Result<(), Str
 
 /// Refuses a value that the API server could not decode at this pointer. The engine would do so too, but only after
 /// the whole policy, when `failurePolicy: Ignore` could no longer keep its other mutations.
-pub(super) fn refuse_wrong_types(object: &Schema, pointer: &str, value: &Json, field: &str) -> Result<(), Stop> {
+pub(super) fn refuse_wrong_types(
+    object: &Schema,
+    pointer: &str,
+    value: &Json,
+    field: &str,
+) -> Result<(), Stop> {
     let mut first = None;
     wrong_types(object, pointer, value, |wrong| {
         first.get_or_insert_with(|| Stop::failed(field, wrong));

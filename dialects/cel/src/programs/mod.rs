@@ -15,7 +15,7 @@ use crate::normalized::Environment;
 use inputs::Inputs;
 
 pub(crate) use inputs::pod_template;
-pub(crate) use loader::Loader;
+pub(crate) use loader::{Loader, declare};
 
 /// A compiled expression, with its field.
 pub(crate) type Expression = Compiled<Program>;

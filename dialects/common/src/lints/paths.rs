@@ -87,6 +87,13 @@ impl Fields {
         }
     }
 
+    /// Whether server-side apply can only replace this member whole, in each kind that has it.
+    pub fn has_atomic(&self, key: &str) -> bool {
+        let Known::Schemas { schemas, lists: 0, .. } = &self.0 else { return false };
+        let mut having = schemas.iter().filter(|schema| may_have(schema, key)).peekable();
+        having.peek().is_some() && having.all(|schema| schema.member(key).is_atomic())
+    }
+
     /// Follows the segments of a JSON pointer, or gives the message about the first that is misspelt.
     pub fn at(&self, segments: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, String> {
         segments.into_iter().try_fold(self.clone(), |fields, segment| match segment.as_ref() {

@@ -24,6 +24,11 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
     warn_of_writes(policy, findings, |rule| rule.steps_of().flat_map(writes).collect());
     for rule in written_rules(policy) {
         paths::warn(policy, rule, findings);
+        let cel = rule.steps_of::<Validation>().find_map(|step| match &step.block.body {
+            Body::Step(Assertion::Cel(validations)) => Some(&**validations),
+            _ => None,
+        });
+        stile_cel_policy::embedded::lint(compiled, rule, cel, findings);
         findings.warnings.extend(merges::check(rule));
         findings.warnings.extend(patch_variables::check(rule));
     }
