@@ -80,7 +80,8 @@ fn only_the_list_of_dialects_names_one() {
     });
     // A ClusterPolicy has CEL in some of its fields.
     let only_embeds_cel = |file: &PathBuf| {
-        let text = std::fs::read_to_string(file).unwrap().replace("stile_cel_policy::embedded", "");
+        let text =
+            std::fs::read_to_string(file).unwrap().replace(concat!("stile_cel", "_policy::embedded"), "");
         file.starts_with(root().join("dialects/kyverno")) && !names.iter().any(|name| text.contains(name))
     };
     let naming = naming.filter(|file| !only_embeds_cel(file));

@@ -10,7 +10,7 @@ fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = docs
-        .filter(|path| path.extension().unwrap() == "md")
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
         .chain(["README.md", "CONTRIBUTING.md"].map(|name| root.join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }

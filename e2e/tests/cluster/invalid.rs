@@ -395,7 +395,7 @@ fn a_rule_that_stile_cannot_run_refuses_only_what_it_was_for(world: &mut World) 
         rule(
             "ConfigMap",
             "cel",
-            "celPreconditions: [{name: a, expression: 'false'}], validate: {cel: {expressions: [{expression: 'false'}]}}",
+            "celPreconditions: [{name: a, expression: 'false'}], validate: {cel: {expressions: [{expression: 'nothing()'}]}}",
         ),
         mod_rule("name: half", r#"type: Reject, match: [{select: '$.kind == "Secret" && $.a === 1'}]"#),
         mod_rule("name: either", r#"type: Reject, match: [{select: '$.kind == "Pod" && $.a === 1 || $.b'}]"#),
@@ -404,5 +404,8 @@ fn a_rule_that_stile_cannot_run_refuses_only_what_it_was_for(world: &mut World) 
     store(world, &policies.concat(), &running("signed.example/app"));
     let answers = ["other.example/app", "audited.example/app", "partly.example/free"];
     assert_eq!(answers.map(|image| creation(world, &running(image))), [Admitted, Warned, Warned]);
-    assert_eq!([config_map("name: a"), secret("name: a")].map(|it| creation(world, &it)), [Warned, Refused]);
+    assert_eq!(
+        [config_map("name: a"), secret("name: a")].map(|it| creation(world, &it)),
+        [Admitted, Refused]
+    );
 }

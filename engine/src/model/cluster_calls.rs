@@ -30,7 +30,8 @@ impl Collection<'_> {
         if labels.iter().any(|test| test.check_syntax().is_err()) {
             return Err(LookupError("the selector has a key or a value that no label can have".to_owned()));
         }
-        Ok(call(format!("{}?labelSelector={}", self.path()?, list(labels, ",")), None))
+        let selector = (!labels.is_empty()).then(|| format!("?labelSelector={}", list(labels, ",")));
+        Ok(call(self.path()? + &selector.unwrap_or_default(), None))
     }
 
     /// The call that sends an object.

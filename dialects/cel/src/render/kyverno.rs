@@ -7,7 +7,7 @@ use stile_api::cel::{
 use stile_dialect::components::{is_a_mirror_pod, is_by_a_kubelet, is_kind};
 use stile_dialect::kyverno::{keep_to_where_it_runs, rating, warn_of_timeout};
 use stile_dialect::{Findings, LoadContext};
-use stile_engine::model::{Class, Code};
+use stile_engine::model::{Class, Code, Operation};
 use stile_engine::policy::{OnError, Policy};
 use stile_engine::step::Condition;
 
@@ -72,6 +72,9 @@ pub(crate) fn mutating(spec: MutatingSpec, context: &mut LoadContext<'_>) -> Pol
     let preamble =
         Preamble { environment, conditions: Vec::new(), ignores_errors: policy.on_error == OnError::Skip };
     let patches = expressions::patches(&spec.mutations, findings);
+    if selection.operations == [Operation::Delete] {
+        findings.flag(Code::NoEffect, "spec.matchConstraints", "has no effect: a DELETE cannot be mutated");
+    }
     policy.rules.push(mutating_rule(selection, Mutations { preamble, patches }));
     finish(policy, evaluation, spec.webhook_configuration, context)
 }

@@ -58,7 +58,8 @@ has:
 name: a DELETE cannot be mutated
 spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [DELETE]}]}}
 mutations: [{apply: "Object{}"}]
-invalid: DELETE
+patch: []
+warns: a DELETE cannot be mutated
 ---
 name: mutateExisting is refused by name
 spec: {evaluation: {mutateExisting: {enabled: true}}}

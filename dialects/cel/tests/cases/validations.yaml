@@ -31,7 +31,7 @@ denied: 'spec.validations[0].expression'
 name: a value that is no boolean is an error
 policies:
   - {kind: ValidatingPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, validations: [{expression: "object.metadata.name"}]}}
-denied: must give a boolean
+denied: expected a bool
 ---
 name: under Ignore an error is a warning
 policies:
@@ -112,9 +112,9 @@ policies:
 cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {env: prod}}}]
 patch: []
 ---
-name: a Namespace that is not known is not absorbed
+name: a Namespace that is not known is an error
 policies:
-  - {kind: ValidatingPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, validations: [{expression: "namespaceObject.metadata.labels.env == 'prod' || true"}]}}
+  - {kind: ValidatingPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, validations: [{expression: "namespaceObject.metadata.labels.?env.orValue('') != 'prod'"}]}}
 denied: --cluster
 ---
 name: another object is looked up

@@ -10,10 +10,6 @@ name: nor can it run targets
 rules: [{mutate: {targets: [{kind: Secret}], patchStrategicMerge: {a: b}}}]
 invalid: 'spec.rules[0].mutate.targets: Stile cannot run this'
 ---
-name: nor can it run cel
-rules: [{validate: {cel: {expressions: [{expression: 'true'}]}}}]
-invalid: 'spec.rules[0].validate.cel: Stile cannot run this'
----
 name: nor can it run podSecurity
 rules: [{validate: {podSecurity: {level: baseline}}}]
 invalid: 'spec.rules[0].validate.podSecurity: Stile cannot run this'

@@ -1,12 +1,3 @@
-name: celPreconditions are refused
-rules: [{celPreconditions: [{name: a, expression: 'true'}], validate: {pattern: {a: b}}}]
-invalid: 'spec.rules[0].celPreconditions: Stile cannot run this'
----
-name: a webhook's matchConditions are refused
-spec: {webhookConfiguration: {matchConditions: [{name: a, expression: 'true'}]}}
-rules: [{validate: {pattern: {a: b}}}]
-invalid: 'spec.webhookConfiguration.matchConditions: Stile cannot run CEL'
----
 name: a rule cannot both mutate and validate
 rules: [{mutate: {patchStrategicMerge: {a: b}}, validate: {pattern: {a: b}}}]
 invalid: 'spec.rules[0]: needs exactly one of mutate and validate'

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use stile_bench::load::{Load, percentile};
+use stile_bench::policies::Dialect;
 use stile_bench::report::{Figure, Unit};
 
 use crate::contenders::Contender;
@@ -19,11 +20,17 @@ fn warmed_up(plan: &Plan) -> Result<(Contender, Vec<Contender>)> {
 pub(super) fn cpu(plan: &Plan) -> Result<Vec<Figure>> {
     let (opa, stiles) = warmed_up(plan)?;
     let (theirs, ours) = plan.compare(&opa, &stiles, |contender| contender.cpu_per_pod(plan.time(1500)))?;
-    let figures = plan.dialects.iter().zip(ours).map(|(dialect, cpu)| {
-        let figure = Figure::new("Server CPU for one Pod / OPA's", *dialect, Unit::Seconds, cpu);
+    let ours: Vec<_> = plan.dialects.iter().copied().zip(ours).collect();
+    let figures = ours.iter().map(|&(dialect, cpu)| {
+        let figure = Figure::new("Server CPU for one Pod / OPA's", dialect, Unit::Seconds, cpu);
         figure.against(theirs).at_most(0.2).charted("Server CPU for one Pod", "OPA")
     });
-    Ok(figures.collect())
+    let cpu_of = |is_cel| ours.iter().filter(move |it| (it.0 == Dialect::Cel) == is_cel).map(|it| it.1);
+    let of_cel = cpu_of(true).zip(cpu_of(false).reduce(f64::min)).map(|(cpu, cheapest)| {
+        let what = "Server CPU for one Pod / the cheapest other dialect's";
+        Figure::new(what, Dialect::Cel, Unit::Seconds, cpu).against(cheapest).at_most(1.1)
+    });
+    Ok(figures.chain(of_cel).collect())
 }
 
 pub(super) fn p99(plan: &Plan) -> Result<Vec<Figure>> {
