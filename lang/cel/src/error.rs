@@ -2,6 +2,9 @@
 
 use stile_lang::{LimitError, SourceDiagnostic, Span};
 
+/// How many bytes of a name or a token a message quotes.
+pub(crate) const MAX_QUOTED: usize = 320;
+
 /// Why an expression has no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {

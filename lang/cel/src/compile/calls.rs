@@ -2,11 +2,12 @@
 
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, Expr, LiteralValue, operators};
-use stile_lang::{SourceDiagnostic, Span, go_regex, tally};
+use stile_lang::go_regex::{self, Pattern};
+use stile_lang::{LimitError, SourceDiagnostic, Span, tally};
 
 use super::{Lowering, Result, dotted_name};
-use crate::Function;
 use crate::ast::{Binding, Call, Key, Kind, Loop, Node, Operator, Purpose};
+use crate::{Function, Libraries};
 
 /// Each macro that loops, with the numbers of variables that it can have, and whether a filter may follow those.
 const LOOPS: [(&str, Purpose, &[usize], bool); 10] = [
@@ -39,8 +40,8 @@ impl<'l> Lowering<'l> {
             }
             (operators::LOGICAL_NOT, [operand]) => Kind::Not(self.node(operand)?.into()),
             (operators::NEGATE, [operand]) => Kind::Negate(self.node(operand)?.into()),
-            (operators::LOGICAL_AND, operands) => self.logic(false, operands)?,
-            (operators::LOGICAL_OR, operands) => self.logic(true, operands)?,
+            (operators::LOGICAL_AND, _) => self.logic(false, call)?,
+            (operators::LOGICAL_OR, _) => self.logic(true, call)?,
             (operators::CONDITIONAL, [test, then, otherwise]) => {
                 Kind::Conditional([self.node(test)?, self.node(then)?, self.node(otherwise)?].into())
             }
@@ -51,25 +52,41 @@ impl<'l> Lowering<'l> {
         };
         let mut node = Node { kind, span: token };
         let operands = node.children();
-        let [first, last] = [operands.first(), operands.last()]
-            .map(|it| it.map_or(token, |it| self.spans.bracketed(it.span, 0)));
-        node.span = Span::new(first.start.min(token.start), last.end);
+        node.span = self.extent(token, operands.first().copied(), operands.last().copied());
         Ok(node)
     }
 
-    fn logic(&mut self, deciding: bool, parsed: &'l [IdedExpr]) -> Result<Kind> {
+    fn logic(&mut self, deciding: bool, call: &'l CallExpr) -> Result<Kind> {
         let mut operands = Vec::new();
-        for operand in parsed {
-            match self.node(operand)? {
-                Node { kind: Kind::Logic(inner, more), span }
-                    if inner == deciding && self.spans.bracketed(span, 0) == span =>
-                {
-                    operands.extend(more);
+        self.push_operands(deciding, call, &mut operands)?;
+        Ok(Kind::Logic(deciding, operands))
+    }
+
+    /// The parser gives a chain of one operator as a balanced tree. This flattens it on little stack, and keeps
+    /// together only what is in brackets.
+    fn push_operands(&mut self, deciding: bool, call: &'l CallExpr, operands: &mut Vec<Node>) -> Result<()> {
+        for parsed in &call.args {
+            let start = operands.len();
+            match &parsed.expr {
+                Expr::Call(inner) if inner.func_name == call.func_name => {
+                    self.push_operands(deciding, inner, operands)?;
+                    let span = self.extent(self.spans.token(parsed.id), operands.get(start), operands.last());
+                    if self.spans.bracketed(span, 0) != span {
+                        let kind = Kind::Logic(deciding, operands.split_off(start));
+                        operands.push(Node { kind, span });
+                    }
                 }
-                operand => operands.push(operand),
+                _ => operands.push(self.node(parsed)?),
             }
         }
-        Ok(Kind::Logic(deciding, operands))
+        Ok(())
+    }
+
+    /// The text of an operator with its operands.
+    fn extent(&self, operator: Span, first: Option<&Node>, last: Option<&Node>) -> Span {
+        let [first, last] =
+            [first, last].map(|it| it.map_or(operator, |it| self.spans.bracketed(it.span, 0)));
+        Span::new(first.start.min(operator.start), last.end)
     }
 
     fn named_call(&mut self, call: &'l CallExpr, bracket: Span) -> Result<Node> {
@@ -82,6 +99,12 @@ impl<'l> Lowering<'l> {
             }
         }
         let receiver = receiver.map(|it| self.node(it)).transpose()?;
+        if !is_in(self.declarations.libraries, &name) && is_in(Libraries::Kyverno, &name) {
+            let message = format!(
+                "`{name}` cannot be used: only ValidatingPolicies and MutatingPolicies have Kyverno's libraries"
+            );
+            return Err(SourceDiagnostic::at(name_span, message));
+        }
         let start = receiver.as_ref().map_or(name_span, |it| self.spans.bracketed(it.span, 0));
         let pair = |first, second| Box::new([first, second]);
         let kind = match (name.as_str(), receiver, call.args.as_slice()) {
@@ -116,8 +139,8 @@ impl<'l> Lowering<'l> {
     }
 
     fn is_a_function(&self, name: &str) -> bool {
-        name == "cel.bind"
-            || self.functions().any(|it| it.name == name)
+        is_in(Libraries::Kyverno, name)
+            || self.declarations.host_functions.iter().any(|it| it.name == name)
             || self.declarations.refused.iter().any(|(refused, _)| *refused == name)
     }
 
@@ -217,15 +240,27 @@ impl<'l> Lowering<'l> {
             .map(Ok)
             .chain(given.iter().map(|it| self.node(it)))
             .collect::<Result<_>>()?;
-        let regex = arguments.get(1).filter(|_| first.takes_regex).and_then(|argument| {
-            let compiled = go_regex::compile(argument.as_str()?);
-            Some(compiled.map_err(|error| SourceDiagnostic::at(argument.span, error.message)))
-        });
+        let regex = arguments
+            .get(1)
+            .filter(|_| first.takes_regex)
+            .and_then(|argument| Some(self.regex(argument.as_str()?, argument.span)));
         tally::add(size_of::<Call>() + size_of_val(overloads.as_slice()));
         Ok(Kind::Call(
             Call { name: first.name, regex: regex.transpose()?, overloads, arguments, name_span }.into(),
         ))
     }
+
+    fn regex(&self, pattern: &str, span: Span) -> Result<Pattern> {
+        go_regex::compile_metered(pattern, &self.regexes).map_err(|error| match self.regexes.breach() {
+            None | Some(LimitError::Pattern) => SourceDiagnostic::at(span, error.message),
+            Some(_) => SourceDiagnostic::at(span, "the regular expressions here are too many or too large"),
+        })
+    }
+}
+
+/// Whether one of the libraries has this function or macro.
+fn is_in(libraries: Libraries, name: &str) -> bool {
+    (name == "cel.bind" && libraries == Libraries::Kyverno) || libraries.functions().any(|it| it.name == name)
 }
 
 fn operator(name: &str) -> Option<Operator> {

@@ -3,24 +3,31 @@
 mod calls;
 mod parse;
 mod spans;
+mod tokens;
 
 use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr, IdedEntryExpr, ListExpr, LiteralValue};
 use serde_json::Value as Json;
-use stile_lang::{SourceDiagnostic, Span, nearest, tally};
+use stile_lang::text::shortened;
+use stile_lang::{Budget, SourceDiagnostic, Span, nearest, tally};
 
 use crate::Declarations;
 use crate::ast::{Element, Key, Kind, Node, Step};
+use crate::error::MAX_QUOTED;
 use crate::library::TYPES;
+use parse::Parsed;
 use spans::Spans;
 
 type Result<T> = std::result::Result<T, SourceDiagnostic>;
 
+/// A longer name would make comparing types, and each error that names one, slow.
+const MAX_TYPE_NAME: usize = 1024;
 const JSON_PATCH_FIELDS: [&str; 4] = ["op", "path", "from", "value"];
 
 pub(crate) fn compile(source: &str, declarations: &Declarations<'_>) -> Result<Node> {
-    let (tree, offsets) = parse::parse(source)?;
-    Lowering { declarations, spans: Spans { source, offsets: &offsets }, locals: Vec::new() }.node(&tree)
+    let Parsed { tree, offsets, text } = parse::parse(source)?;
+    let spans = Spans { source: &text, offsets: &offsets };
+    Lowering { declarations, spans, locals: Vec::new(), regexes: Budget::default() }.node(&tree)
 }
 
 struct Lowering<'l> {
@@ -28,6 +35,8 @@ struct Lowering<'l> {
     spans: Spans<'l>,
     /// The variables of the macros around the node, the innermost last.
     locals: Vec<&'l str>,
+    /// What compiling the literal regexes may take.
+    regexes: Budget,
 }
 
 impl<'l> Lowering<'l> {
@@ -35,7 +44,7 @@ impl<'l> Lowering<'l> {
         tally::add(2 * size_of::<Node>());
         let token = self.spans.token(parsed.id);
         match &parsed.expr {
-            Expr::Literal(literal) => Ok(Node { kind: literal_kind(literal), span: token }),
+            Expr::Literal(literal) => Ok(self.literal(literal, token)),
             Expr::Ident(name) => Ok(Node { kind: self.name(name, token)?, span: token }),
             Expr::Select(select) => match self.type_named_by(parsed) {
                 Some(named) => Ok(named),
@@ -47,6 +56,16 @@ impl<'l> Lowering<'l> {
             Expr::Struct(literal) => self.map(Some(&literal.type_name), &literal.entries, token),
             Expr::Comprehension(_) | Expr::Unspecified => Err(SourceDiagnostic::at(token, "syntax error")),
         }
+    }
+
+    fn literal(&self, literal: &LiteralValue, token: Span) -> Node {
+        let is_negative = match literal {
+            LiteralValue::Int(number) => number.inner().is_negative(),
+            LiteralValue::Double(number) => number.inner().is_sign_negative(),
+            _ => false,
+        };
+        let span = if is_negative { self.spans.word_before(token, "-").to(token) } else { token };
+        Node { kind: literal_kind(literal), span }
     }
 
     /// A name with a leading dot is never the variable of a macro.
@@ -83,7 +102,7 @@ impl<'l> Lowering<'l> {
             Some((_, reason)) => format!("`{name}` cannot be used: {reason}"),
             None => match nearest(name, known) {
                 Some(meant) => format!("unknown {what} `{name}`; did you mean `{meant}`?"),
-                None => format!("unknown {what} `{name}`"),
+                None => format!("unknown {what} `{}`", shortened(name, MAX_QUOTED)),
             },
         };
         SourceDiagnostic::at(span, message)
@@ -198,7 +217,7 @@ impl<'l> Lowering<'l> {
 
     fn struct_type<'n>(&self, name: &'n str, span: Span) -> Result<&'n str> {
         match (
-            name == "JSONPatch" || name.split('.').next() == Some("Object"),
+            name == "JSONPatch" || (name.split('.').next() == Some("Object") && name.len() <= MAX_TYPE_NAME),
             self.declarations.has_patch_types,
         ) {
             (true, true) => Ok(name),

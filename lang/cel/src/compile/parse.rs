@@ -2,47 +2,74 @@
 
 use cel::common::ast::SourceInfo;
 use cel::{Env, IdedExpr, ParseError};
-use stile_lang::{SourceDiagnostic, Span, tally};
+use stile_lang::text::shortened;
+use stile_lang::{SourceDiagnostic, tally};
 
 use super::Result;
+use super::tokens::{self, Scanned, syntax_error};
+use crate::error::MAX_QUOTED;
 
 /// The API server's limit on the characters of an expression.
 const MAX_CHARACTERS: usize = 100_000;
+/// How deeply brackets and operators may nest. Each link of a chain such as `a + b + c` or `a.b.c` is a level.
+const MAX_LEVELS: u16 = 100;
 
-/// Parsing one byte takes at worst as long as filling this many.
-const WORK_PER_BYTE: usize = 64;
+/// The parser takes as long for a token as up to 256 steps do, and work at load counts as memory.
+const WORK_PER_TOKEN: usize = 1024;
 
-/// The tree, in which macros are still plain calls, and where each of its nodes is.
-pub(super) fn parse(source: &str) -> Result<(IdedExpr, SourceInfo)> {
-    if source.trim().is_empty() {
-        return Err(SourceDiagnostic::new("the expression is empty"));
-    }
+/// What the parser gives.
+pub(super) struct Parsed {
+    /// The tree, in which macros are still plain calls.
+    pub(super) tree: IdedExpr,
+    /// Where each node's token is.
+    pub(super) offsets: SourceInfo,
+    /// The expression with spaces for its comments.
+    pub(super) text: String,
+}
+
+pub(super) fn parse(source: &str) -> Result<Parsed> {
     if source.chars().nth(MAX_CHARACTERS).is_some() {
         return Err(SourceDiagnostic::new(format!(
             "the expression has more than {MAX_CHARACTERS} characters"
         )));
     }
-    tally::add(source.len() * WORK_PER_BYTE);
-    let parser = Env::default().parser().enable_optional_syntax(true).enable_ident_escape_syntax(true);
-    parser.parse_with_source_info(source).map_err(|errors| {
-        errors
-            .errors
-            .first()
-            .map_or_else(|| SourceDiagnostic::new("syntax error"), |error| worded(error, source))
-    })
+    let Scanned { text, count } = tokens::scan(source)?;
+    if count == 0 {
+        return Err(SourceDiagnostic::new("the expression is empty"));
+    }
+    tally::add(count * WORK_PER_TOKEN + 2 * source.len());
+    if tally::is_spent() {
+        return Err(SourceDiagnostic::new("no memory is left for this expression"));
+    }
+    let parser = Env::default().parser().max_recursion_depth(MAX_LEVELS).error_recovery_limit(0);
+    match parser.enable_optional_syntax(true).enable_ident_escape_syntax(true).parse_with_source_info(&text) {
+        Ok((tree, offsets)) => Ok(Parsed { tree, offsets, text }),
+        // An error of the grammar has no node, and is the cause of any others.
+        Err(errors) => Err(match errors.errors.iter().min_by_key(|error| error.expr_id != 0) {
+            Some(error) => worded(error, &text),
+            None => syntax_error(0, "the expression cannot be read"),
+        }),
+    }
 }
 
-fn worded(error: &ParseError, source: &str) -> SourceDiagnostic {
-    // The parser lists every token that could have come, by the names of its grammar.
-    let cause =
-        error.msg.trim_start_matches("Syntax error: ").split(" expecting {").next().unwrap_or_default();
-    let cause = cause.lines().next().unwrap_or_default().replace("'<EOF>'", "at the end");
-    let (Ok(line @ 1..), Ok(column)) = (usize::try_from(error.pos.0), usize::try_from(error.pos.1)) else {
-        return SourceDiagnostic::new("the expression is nested too deeply");
-    };
-    let start: usize = source.split_inclusive('\n').take(line - 1).map(str::len).sum();
-    let rest = source.get(start..).unwrap_or_default();
-    let offset = start + rest.chars().take(column.saturating_sub(1)).map(char::len_utf8).sum::<usize>();
-    let cause = stile_lang::text::shortened(&cause, 200);
-    SourceDiagnostic::at(Span::new(offset, offset + 1), format!("syntax error: {cause}"))
+fn worded(error: &ParseError, text: &str) -> SourceDiagnostic {
+    let [line, column] = [error.pos.0, error.pos.1].map(|count| usize::try_from(count - 1).unwrap_or(0));
+    let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+    let before = text.get(start..).unwrap_or_default().chars().take(column);
+    let offset = start + before.map(char::len_utf8).sum::<usize>();
+    // The parser's errors have no kinds, so only its words tell this one from the others.
+    if error.msg.contains("Recursion limit of") {
+        return SourceDiagnostic::new(format!("the expression nests more than {MAX_LEVELS} levels deep"));
+    }
+    match tokens::first(text.get(offset..).unwrap_or_default()) {
+        // What follows a colon is a dump of the parser's own types.
+        _ if error.expr_id != 0 => syntax_error(offset, error.msg.split(':').next().unwrap_or_default()),
+        Ok(".") => syntax_error(offset, "the name of a field must follow this `.`"),
+        Ok(token) => {
+            let first_line = token.lines().next().unwrap_or_default();
+            syntax_error(offset, &format!("unexpected `{}`", shortened(first_line, MAX_QUOTED)))
+        }
+        Err(_) if offset < text.len() => syntax_error(offset, "this cannot come here"),
+        Err(_) => syntax_error(text.trim_end().len(), "the expression ends too soon"),
+    }
 }

@@ -37,8 +37,9 @@ impl Spans<'_> {
     }
 
     pub(super) fn word_after(&self, token: Span, word: &str) -> Span {
-        let start = token.end + self.after(token.end).find(word).unwrap_or_default();
-        Span::new(start, start + word.len())
+        let rest = self.after(token.end).trim_start_matches([' ', '?']);
+        let (start, backticks) = (self.source.len() - rest.len(), if rest.starts_with('`') { 2 } else { 0 });
+        Span::new(start, start + word.len() + backticks)
     }
 
     fn before(&self, offset: usize) -> &str {

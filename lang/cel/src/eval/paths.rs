@@ -1,7 +1,10 @@
 //! Fields and indexes, and the optionals that they give.
 
+use stile_lang::text::shortened;
+
 use super::{Evaluator, Locals, mistyped};
 use crate::ast::{Key, Kind, Node, Step};
+use crate::error::MAX_QUOTED;
 use crate::{Error, Result, Value};
 
 /// Where a path has led.
@@ -43,7 +46,11 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// As in the API server, a first operand that is no optional is the result.
-    pub(super) fn or_value(&self, [first, second]: &'a [Node; 2], locals: Locals<'a, '_>) -> Result<Value<'a>> {
+    pub(super) fn or_value(
+        &self,
+        [first, second]: &'a [Node; 2],
+        locals: Locals<'a, '_>,
+    ) -> Result<Value<'a>> {
         self.opened(first, locals)?.value.map_or_else(|| self.value(second, locals), Ok)
     }
 
@@ -127,9 +134,10 @@ impl<'a> Evaluator<'a, '_> {
     fn missing(&self, parent: &Value<'a>, key: &Key) -> Error {
         Error::failed(match (parent, key) {
             (Value::List(_), _) => "the index is out of the list's range".to_owned(),
-            (Value::Map(_), Key::Name(name)) => format!("no such key: {name}"),
+            (Value::Map(_), Key::Name(name)) => format!("no such key: {}", shortened(name, MAX_QUOTED)),
             (Value::Map(_), Key::Index(_)) => "no such key".to_owned(),
             (_, Key::Name(name)) => {
+                let name = shortened(name, MAX_QUOTED);
                 format!("no such key: {name}, in a value of the type {}", parent.type_name())
             }
             (_, Key::Index(_)) => format!("no such key in a value of the type {}", parent.type_name()),
