@@ -123,6 +123,19 @@ fn reasons() {
 }
 
 #[test]
+fn the_examples_of_the_manual() {
+    const PAGE: &str = include_str!("../../../docs/cel.md");
+    let blocks = PAGE.split("```cel\n").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0));
+    check(&String::from_iter(blocks).replace("  // ", "  => "), |source| {
+        let input = PAGE.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;
+        let root = stile_yaml::first_value(input, &Budget::default()).unwrap();
+        let program = common::compile(source, &root, &[]).unwrap();
+        let outcome = common::evaluate(&program, &root, &[], &Budget::default());
+        outcome.map_err(|error| format!("error: {}", SourceDiagnostic::from(error).message))
+    });
+}
+
+#[test]
 fn the_api_server_lacks_what_kyverno_and_mutations_add() {
     let refusal = |source| Program::compile(source, &Declarations::default()).unwrap_err().summary(source);
     let reason = "cannot be used: only ValidatingPolicies and MutatingPolicies have Kyverno's libraries";

@@ -126,7 +126,10 @@ impl<'a> Evaluator<'a, '_> {
             }
             // The rest of a macro has variables of its own.
             Kind::Loop(each) => return self.gather(program, &each.range, locals, seen),
-            Kind::Bind(_, parts) => return self.gather(program, &parts[0], locals, seen),
+            Kind::Bind(_, parts) => {
+                let [value, _] = &**parts;
+                return self.gather(program, value, locals, seen);
+            }
             _ => {
                 return node
                     .children()
