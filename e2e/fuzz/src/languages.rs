@@ -1,12 +1,13 @@
-//! The four languages. An input is a program, which runs on the document of its language's own cases, or on
+//! The languages. An input is a program, which runs on the document of its language's own cases, or on
 //! the JSON that follows it after a NUL.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::prelude::*;
 use serde_json::Value;
+use stile_cel::{Declarations, Evaluator, Libraries};
 use stile_cue::{Output, Program};
 use stile_gotemplate::{Context, Field, Template};
 use stile_jsonpath::Selection;
@@ -46,6 +47,49 @@ fn metered<T>(
 fn only(document: &Value, is_read: impl Fn(&str) -> bool) -> Value {
     let Some(members) = document.as_object() else { return document.clone() };
     members.iter().filter(|(key, _)| is_read(key)).map(|(key, member)| (key, member.clone())).collect()
+}
+
+/// Each key of the document is a variable of CEL.
+struct Globals<'a>(&'a Value);
+
+impl<'a> stile_cel::Host<'a> for Globals<'a> {
+    fn global(&self, name: &str) -> stile_cel::Result<stile_cel::Value<'a>> {
+        Ok(self.0.get(name).map(Into::into).unwrap_or_default())
+    }
+
+    fn now(&self) -> SystemTime {
+        UNIX_EPOCH
+    }
+
+    fn seed(&self) -> u64 {
+        0
+    }
+}
+
+pub(crate) fn cel(input: &[u8]) {
+    static USUAL: LazyLock<Value> = LazyLock::new(|| json_file("lang/cel/tests/cases/document.json"));
+    let Some((source, document)) = take_apart(input, &USUAL) else { return };
+    let globals: Vec<_> = document.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+    let declarations = Declarations {
+        libraries: Libraries::Kyverno,
+        globals: &globals,
+        has_patch_types: true,
+        ..Default::default()
+    };
+    let Ok(program) = metered(source, |_| stile_cel::Program::compile(source, &declarations)) else { return };
+    let run = |root: &Value| {
+        metered(source, |budget| {
+            Ok(Evaluator::new(&Globals(root), &[], budget).evaluate(&program)?.to_json(budget)?)
+        })
+    };
+    let (result, paths) = (run(&document), program.reads().paths);
+    let pruned = only(&document, |key| paths.iter().any(|(global, _)| *global == key));
+    assert_eq!(run(&pruned), result, "it reads more than it says");
+    if result == Ok(Value::Bool(false)) {
+        let (host, budget) = (Globals(&document), Budget::new(LIMITS));
+        let reason = Evaluator::new(&host, &[], &budget).reason(&program);
+        assert!(!reason.part.is_empty(), "no part of it is the reason");
+    }
 }
 
 pub(crate) fn cue(input: &[u8]) {

@@ -24,6 +24,8 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
+/// A CEL expression, whose variables are the keys of the document.
+pub const CEL: Target = Target { name: "cel", run: languages::cel, seeds: seeds::cel };
 /// The input is a CUE program.
 pub const CUE: Target = Target { name: "cue", run: languages::cue, seeds: seeds::cue };
 /// The input is a Go template.
@@ -43,7 +45,7 @@ pub const REVIEW: Target = Target { name: "review", run: admission::review, seed
 pub const YAML: Target = Target { name: "yaml", run: yaml::run, seeds: seeds::yaml };
 
 /// Every target.
-pub const TARGETS: [Target; 8] = [CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REVIEW, YAML];
+pub const TARGETS: [Target; 9] = [CEL, CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REVIEW, YAML];
 
 /// Defines the functions that libFuzzer calls.
 #[macro_export]

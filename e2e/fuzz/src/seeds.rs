@@ -49,6 +49,10 @@ fn expressions(folder: &str) -> Vec<Vec<u8>> {
     cases(folder).lines().filter_map(|line| Some(line.split_once("  => ")?.0.into())).collect()
 }
 
+pub(crate) fn cel() -> Vec<Vec<u8>> {
+    expressions("lang/cel/tests/cases")
+}
+
 pub(crate) fn cue() -> Vec<Vec<u8>> {
     let program = |case: &str| Some(case.split_once('\n')?.1.split_once("\n-- ")?.0.into());
     cases("lang/cue/tests/cases").split("\n== ").filter_map(program).collect()
