@@ -221,8 +221,9 @@ impl<'p> Cell<'p> {
         } else if operation != Operation::Connect {
             object_labels.extend(area::object_labels(policy));
         }
-        let runs_once = stage == Stage::Mutate && !policy.may_run_twice;
-        let need = Need { fails_closed, closure, runs_once, object_labels, area };
+        let declines_second_call = stage == Stage::Mutate && policy.sits_out_second_call();
+        let runs_once = stage == Stage::Mutate && !policy.may_run_twice && !declines_second_call;
+        let need = Need { fails_closed, closure, runs_once, declines_second_call, object_labels, area };
         let add = |needs: &mut Needs<'p>| {
             if target.is_namespaced {
                 return needs.add_in_namespaces(policy, &need, exempt);

@@ -154,7 +154,7 @@ impl Entries<'_> {
             "timeoutSeconds": self.options.timeout_seconds,
         });
         if self.stage == Stage::Mutate {
-            let reinvokes = self.options.reinvokes.unwrap_or(!need.runs_once);
+            let reinvokes = self.options.reinvokes.unwrap_or(!need.runs_once && !need.declines_second_call);
             set(&mut entry, "reinvocationPolicy", if reinvokes { "IfNeeded" } else { "Never" }.into());
         }
         entry

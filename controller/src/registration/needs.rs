@@ -20,6 +20,8 @@ pub(super) struct Need {
     pub(super) closure: Closure,
     /// Stile must not be called a second time for the same write.
     pub(super) runs_once: bool,
+    /// No policy has any use for a second call, though each can do with one.
+    pub(super) declines_second_call: bool,
     /// Only an object that has these labels, or had them, needs the call.
     pub(super) object_labels: Vec<LabelTest>,
     /// Only these namespaces need the call.
@@ -39,6 +41,7 @@ impl Need {
         }
         self.fails_closed |= other.fails_closed;
         self.runs_once |= other.runs_once;
+        self.declines_second_call &= other.declines_second_call;
         // Calls cannot be split by labels without overlapping, since an update has two sets of them.
         // So a label that one rule adds cannot bring in another unseen: the first has the call made.
         widen_labels(&mut self.object_labels, &other.object_labels);

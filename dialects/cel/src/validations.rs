@@ -11,6 +11,8 @@ use crate::programs::{Expression, Loader, Runtime, Scope, deferred};
 
 /// The API server's limit on the result of a `messageExpression`.
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
+/// A denial has the first failure. A policy that only warns or audits lists this many.
+const MAX_RECORDED_FAILURES: usize = 16;
 
 /// The validations of one policy, ready to run.
 pub struct CompiledValidations {
@@ -82,54 +84,82 @@ impl CompiledValidations {
     /// Runs the validations with each of the parameters. Under `failurePolicy: Ignore`, an error counts only if no
     /// validation is false.
     pub fn judge(&self, view: View<'_>) -> Result<Verdict, Stop> {
-        let (mut verdict, mut ignored) = (Verdict::Skip, None);
+        self.judge_up_to(1, view)
+    }
+
+    /// The same, with the messages of this many failures.
+    fn judge_up_to(&self, most: usize, view: View<'_>) -> Result<Verdict, Stop> {
+        let (mut verdict, mut findings) =
+            (Verdict::Skip, Findings { most, messages: Vec::new(), ignored: None });
         if self.runtime.skips(&view) {
             return Ok(verdict);
         }
         for params in self.runtime.parameters(&view)? {
-            match self.runtime.within(view, params, |scope| self.judge_once(scope, &view, &mut ignored))? {
-                Verdict::Skip => view.note(|view| self.conditions.mismatch(&self.runtime, view, params)),
-                Verdict::Pass => verdict = Verdict::Pass,
-                failure => return Ok(failure),
+            if self.runtime.within(view, params, |scope| self.judge_once(scope, &view, &mut findings))? {
+                verdict = Verdict::Pass;
+            } else {
+                view.note(|view| self.conditions.mismatch(&self.runtime, view, params));
+            }
+            if findings.messages.len() >= most {
+                break;
             }
         }
-        ignored.map_or(Ok(verdict), Err)
+        if !findings.messages.is_empty() {
+            return Ok(Verdict::Fail(findings.messages.join("; ")));
+        }
+        findings.ignored.map_or(Ok(verdict), Err)
     }
 
+    /// Says whether the match conditions hold.
     fn judge_once<'a>(
         &'a self,
         scope: &Scope<'a, '_>,
         view: &View<'_>,
-        ignored: &mut Option<Stop>,
-    ) -> Result<Verdict, Stop> {
-        let mut tried = |result: Result<bool, Stop>| match deferred(result)? {
-            Err(stop) if self.ignores_errors => {
+        findings: &mut Findings,
+    ) -> Result<bool, Stop> {
+        let Findings { most, messages, ignored } = findings;
+        // An error after a failure does not hide that failure.
+        let mut tried = |result: Result<bool, Stop>, has_failed: bool| match deferred(result)? {
+            Err(stop) if self.ignores_errors || has_failed => {
                 ignored.get_or_insert(stop);
                 Ok(None)
             }
             other => other.map(Some),
         };
-        if tried(self.conditions.hold(scope))? != Some(true) {
-            return Ok(Verdict::Skip);
+        if tried(self.conditions.hold(scope), !messages.is_empty())? != Some(true) {
+            return Ok(false);
         }
         for validation in &self.validations {
-            if tried(scope.holds(&validation.expression))? == Some(false) {
-                if let Some(notes) = view.call.notes {
+            if tried(scope.holds(&validation.expression), !messages.is_empty())? == Some(false) {
+                if let Some(notes) = view.call.notes.filter(|_| messages.is_empty()) {
                     let (cause, fields) = scope.cause(&validation.expression);
                     notes.blame(fields);
                     notes.explain(cause);
                 }
-                return validation.message(scope).map(Verdict::Fail);
+                messages.push(validation.message(scope)?);
+                if messages.len() >= *most {
+                    return Ok(true);
+                }
             }
         }
         for annotation in &self.audit_annotations {
-            tried(scope.value(annotation).and_then(|value| match value {
+            let is_text = scope.value(annotation).and_then(|value| match value {
                 Value::Null | Value::String(_) => Ok(true),
                 _ => Err(Stop::failed(&annotation.source.field, "must give a string or null")),
-            }))?;
+            });
+            tried(is_text, !messages.is_empty())?;
         }
-        Ok(Verdict::Pass)
+        Ok(true)
     }
+}
+
+/// What the validations have found so far.
+struct Findings {
+    /// How many failures end the search.
+    most: usize,
+    messages: Vec<String>,
+    /// The first error that the search has gone on after.
+    ignored: Option<Stop>,
 }
 
 struct CheckStep {
@@ -162,7 +192,8 @@ impl NormalizedStep for Check {
 
 impl Step for CheckStep {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
-        Ok(match self.validations.judge(context.view())? {
+        let most = if self.denies { 1 } else { MAX_RECORDED_FAILURES };
+        Ok(match self.validations.judge_up_to(most, context.view())? {
             Verdict::Pass => Outcome::Done,
             Verdict::Skip => Outcome::Skip,
             Verdict::Fail(message) if self.denies => Outcome::Deny(Some(message)),

@@ -78,7 +78,7 @@ impl Trial {
             (Verdict::Denied, Some(message)) => {
                 !is_allowed
                     && report["message"].as_str().unwrap().contains(message)
-                    && text("errors").is_empty()
+                    && !report["message"].as_str().unwrap().contains("could not be evaluated")
             }
             (Verdict::Failed, Some(_)) => !is_allowed && !text("errors").is_empty(),
             (Verdict::Warned, None) => {

@@ -6,13 +6,13 @@
 - {name: optional fields, is: changed, apply: "Object{spec: Object.spec{?hostname: object.metadata.labels[?'app'], ?subdomain: object.metadata.labels[?'team']}}"}
 - {name: new items between old ones, is: changed, apply: "Object{spec: Object.spec{containers: ['x', 'a', 'y', 'z', 'c', 'w'].map(n, Object.spec.containers{name: n, image: 'i:1'})}}"}
 - {name: items in reverse, is: changed, apply: "Object{spec: Object.spec{containers: ['c', 'b', 'a'].map(n, Object.spec.containers{name: n})}}"}
-- {name: an item that moves back, is: changed, apply: "Object{spec: Object.spec{containers: ['b', 'x', 'a', 'y'].map(n, Object.spec.containers{name: n, image: 'i:1'})}}"}
+- {name: an item that moves back, is: changed, object: {spec: {containers: [{name: a, image: "a:1"}, {name: b, image: "b:1"}, {name: c, image: "c:1"}]}}, apply: "Object{spec: Object.spec{containers: ['b', 'x', 'a', 'y'].map(n, Object.spec.containers{name: n, image: 'i:1'})}}"}
 - {name: an item in order after one that is not, is: changed, object: {metadata: {finalizers: [a.b/a, a.b/b, a.b/c, a.b/d, a.b/e]}}, apply: "Object{metadata: Object.metadata{finalizers: ['a.b/b', 'a.b/a', 'a.b/d']}}"}
 - {name: a new item before one that is passed, is: changed, object: {metadata: {finalizers: [a.b/a, a.b/b, a.b/c, a.b/d]}}, apply: "Object{metadata: Object.metadata{finalizers: ['a.b/x', 'a.b/c', 'a.b/a']}}"}
 - {name: variables of a container, is: changed, apply: "Object{spec: Object.spec{containers: [Object.spec.containers{name: 'a', env: [Object.spec.containers.env{name: 'N', value: '0'}, Object.spec.containers.env{name: 'B', value: '9'}]}]}}"}
 - {name: a port without its protocol, is: changed, apply: "Object{spec: Object.spec{containers: [Object.spec.containers{name: 'a', ports: [Object.spec.containers.ports{containerPort: 80, name: 'http'}]}]}}"}
 - {name: ports of a Service, is: changed, of: Service, apply: "Object{spec: Object.spec{ports: [Object.spec.ports{name: 'udp', port: 53, protocol: 'UDP'}, Object.spec.ports{port: 53, targetPort: 'dns'}]}}"}
-- {name: quantities, is: changed, apply: "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, resources: Object.spec.containers.resources{limits: {'cpu': 2}}})}}"}
+- {name: quantities, is: changed, object: {spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 1}}}]}}, apply: "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, resources: Object.spec.containers.resources{limits: {'cpu': 2}}})}}"}
 - {name: an empty struct, is: changed, apply: "Object{spec: Object.spec{volumes: [Object.spec.volumes{name: 't', emptyDir: Object.spec.volumes.emptyDir{}}]}}"}
 - {name: a pod template, is: changed, of: Deployment, apply: "Object{spec: Object.spec{replicas: object.spec.replicas + 2, template: Object.spec.template{spec: Object.spec.template.spec{securityContext: Object.spec.template.spec.securityContext{runAsUser: 1000}}}}}"}
 - {name: a part of the object as a value, is: changed, apply: "Object{metadata: Object.metadata{annotations: object.metadata.labels}}"}
@@ -38,7 +38,7 @@
 - {name: scalars of a custom resource, is: changed, of: Gadget, apply: "Object{spec: Object.spec{size: 3, ratio: 2, port: 'http'}, metadata: Object.metadata{finalizers: ['a.b/c']}}"}
 - {name: a key with a default, is: changed, of: Gadget, apply: "Object{spec: Object.spec{slots: [Object.spec.slots{row: 2, load: 5}, Object.spec.slots{row: 1, load: 7}]}}"}
 - {name: sets, is: changed, of: Gadget, apply: "Object{spec: Object.spec{tags: ['q', 'r', 'p'], marks: [2, 1]}}"}
-- {name: an empty list is kept, is: changed, of: Gadget, apply: "Object{spec: Object.spec{marks: [], zones: {}, tags: []}}"}
+- {name: an empty map is kept but no empty list, is: changed, of: Gadget, apply: "Object{spec: Object.spec{marks: [], zones: {}, tags: []}}"}
 - {name: a repeated member of a set, is: failed, of: Gadget, apply: "Object{spec: Object.spec{tags: ['r', 'r']}}"}
 - {name: a list is atomic by default, is: failed, of: Gadget, apply: "Object{spec: Object.spec{steps: ['two']}}"}
 - {name: an atomic struct of a custom resource, is: failed, of: Gadget, apply: "Object{spec: Object.spec{owner: Object.spec.owner{name: 'ada'}}}"}
@@ -92,7 +92,9 @@
   apply: "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, workingDir: '/w'})}}"
   spec: {reinvocationPolicy: IfNeeded}
   then: {mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{containers: [Object.spec.containers{name: 'side', image: 's:1'}]}}"}}]}
-- {name: a policy is not reinvoked for its own change, is: changed, of: ConfigMap, apply: "Object{data: {'mode': object.data.mode + '+'}}", spec: {reinvocationPolicy: IfNeeded}}
+- {name: a patch of a Pod is reinvoked for its own change, is: changed, patch: "[JSONPatch{op: 'add', path: '/metadata/labels/app', value: object.metadata.labels.app + 'x'}]", spec: {reinvocationPolicy: IfNeeded}}
+- {name: a patch of a custom resource is reinvoked for its own change, is: changed, of: Gadget, patch: "[JSONPatch{op: 'add', path: '/spec/steps/-', value: 'more'}]", spec: {reinvocationPolicy: IfNeeded}}
+- {name: a policy is reinvoked for its own change, is: changed, of: ConfigMap, apply: "Object{data: {'mode': object.data.mode + '+'}}", spec: {reinvocationPolicy: IfNeeded}}
 - {name: the old object, is: changed, of: ConfigMap, old: {data: {mode: older}}, apply: "Object{data: {'was': string(oldObject.data.mode), 'by': request.userInfo.username, 'tier': namespaceObject.metadata.labels.tier}}"}
 - {name: a Namespace, is: changed, of: Namespace, apply: "Object{metadata: Object.metadata{labels: {'of': object.metadata.name}}}"}
 - {name: a false condition, is: admitted, apply: "Object{spec: Object.spec{hostname: 'h'}}", spec: {matchConditions: [{name: a, expression: "object.nope == 1"}, {name: b, expression: "false"}]}}

@@ -124,9 +124,20 @@ fn an_owner_reference_alone_gains_nothing(world: &mut World) {
     namesake["metadata"]["uid"] = "another".into();
     assert!(!is_admitted(&namesake, REPLICA_SET_CONTROLLER), "the uid differs");
 
-    let patch = "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /spec/hostPID, value: 'true'}]";
-    world.enforce(&mod_rule("name: tenants", patch));
-    assert!(!is_admitted(&real, REPLICA_SET_CONTROLLER), "a tenant's rule has changed the Pod");
+    let adding = |path: &str, value: &str| {
+        let patch = format!("patch: [{{op: add, path: {path}, value: '{value}'}}]");
+        mod_rule(
+            "name: tenants",
+            &format!("type: Patch, match: [{{select: $.kind, matchValue: Pod}}], {patch}"),
+        )
+    };
+    world.enforce(&adding("/spec/hostPID", "true"));
+    assert!(
+        is_admitted(&real, REPLICA_SET_CONTROLLER),
+        "the check does not read what the tenant's rule adds"
+    );
+    world.enforce(&adding("/spec/containers/-1", "{name: more, image: root}"));
+    assert!(!is_admitted(&real, REPLICA_SET_CONTROLLER), "a tenant's rule has changed the containers");
     world.run("delete deployments,replicasets --all --wait=false");
 }
 

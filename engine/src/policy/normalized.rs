@@ -64,6 +64,11 @@ impl Policy {
         }
     }
 
+    /// Whether the policy's author has chosen that it runs once. It is skipped when Stile is reinvoked for others.
+    pub fn sits_out_second_call(&self) -> bool {
+        self.semantics.reinvokes && !self.may_run_twice
+    }
+
     /// Whether the policy's scope allows for this kind. Its rules may still be for others.
     pub fn may_name(&self, group: &str, kind: &str) -> bool {
         self.scope

@@ -205,6 +205,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
         for rule in policy.mutations_for(request) {
             let is_reinvoked = self.session.first_call.has(&normalized.id, rule);
+            if is_reinvoked && normalized.sits_out_second_call() {
+                continue;
+            }
             let start = self.session.admitted.document.mark();
             let before = (self.session.context.detail == Detail::Full).then(|| self.session.snapshot());
             let result = match self.enters(Stage::Mutate, policy, rule).await {
@@ -239,8 +242,10 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     let repeats = normalized.semantics.repeats_until_settled
                         || normalized.semantics.reinvokes && normalized.may_run_twice;
                     if repeats && !is_reinvoked {
-                        let (applied, seen) =
-                            (self.decision.applied.len(), self.session.admitted.document.mark());
+                        // The API server reinvokes its own policies after any change, even their own.
+                        let end = self.session.admitted.document.mark();
+                        let seen = if normalized.semantics.is_the_api_servers { start } else { end };
+                        let applied = self.decision.applied.len();
                         self.unsettled.push(Unsettled { policy, rule, applied, seen });
                     }
                     let (policy, mode, rule) = (&normalized.id, normalized.mode, &rule.name);

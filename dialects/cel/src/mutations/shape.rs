@@ -124,7 +124,10 @@ impl<'s> Shape<'s> {
 
     /// Whether the API server stores an empty list or map here as if there were none.
     pub(super) fn drops_empty(self) -> bool {
-        matches!(self, Self::BuiltIn(schema) if matches!(schema.type_(), Type::List | Type::Map))
+        match self {
+            Self::BuiltIn(schema) => matches!(schema.type_(), Type::List | Type::Map),
+            Self::Custom(schema) => member(schema, "type") == "array",
+        }
     }
 
     /// What a CRD asks for here, if the value is something else. The engine knows the types of built-in fields.

@@ -14,7 +14,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             return;
         }
         let (decision, warnings) = (std::mem::take(&mut self.decision), self.session.warnings.len());
-        for policy in candidates {
+        let (idle, others): (Vec<_>, Vec<_>) =
+            candidates.iter().copied().partition(|policy| policy.normalized().sits_out_second_call());
+        for policy in others {
             self.note_rules(policy).await;
         }
         self.decision = decision;
@@ -25,6 +27,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         {
             self.session.admitted.show_own_fields();
             self.for_next_call.describe(&arrived, self.session.admitted.root(), request.schema());
+        }
+        for policy in idle {
+            policy.mutations.iter().for_each(|rule| self.for_next_call.add(&policy.normalized().id, rule));
         }
     }
 
