@@ -29,7 +29,7 @@ impl Loaded {
 
 fn templated_part(rule: &Rule) -> Option<Rule> {
     let mut rule = rule.clone();
-    let (Action::Mutate(steps) | Action::Check(steps)) = &mut rule.action;
+    let (Action::Mutate(steps) | Action::Check(steps) | Action::Want(steps)) = &mut rule.action;
     steps.retain(|step| step.is_from_a_template());
     (!steps.is_empty()).then_some(rule)
 }

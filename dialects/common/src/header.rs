@@ -201,6 +201,7 @@ impl Header {
             rating: Rating::default(),
             http: self.http.clone(),
             rules: Vec::new(),
+            background: Vec::new(),
         }
     }
 

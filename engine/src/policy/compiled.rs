@@ -30,6 +30,8 @@ pub struct CompiledPolicy {
     pub(crate) select: Vec<(CompiledCondition, SyntheticRefs)>,
     pub(crate) mutations: Vec<CompiledRule>,
     pub(crate) checks: Vec<CompiledRule>,
+    /// The background rules, in the order of the normalized policy's.
+    pub(crate) background: Vec<CompiledRule>,
 }
 
 impl CompiledPolicy {
@@ -68,6 +70,12 @@ impl CompiledPolicy {
                 compiler.warnings.truncate(warnings);
             }
         }
+        let background: Vec<_> = normalized
+            .background
+            .iter()
+            .map(|it| CompiledRule::compile(&it.rule, &normalized, &mut compiler))
+            .collect();
+        reads_images |= background.iter().any(|rule| rule.reads(Input::Images, &[]));
         let Compiler { errors, warnings, urls, mut looked_up, usage: select_usage } = compiler;
         let Some(select) = select.filter(|_| errors.is_empty() && !tally::is_spent()) else {
             return Err(errors);
@@ -93,6 +101,7 @@ impl CompiledPolicy {
             select,
             mutations,
             checks,
+            background,
         })
     }
 

@@ -1,6 +1,7 @@
 //! Policies and waivers: the normalized form that every dialect is rendered to, the compiled form, and the index
 //! that finds the policies for a request. They know their steps only through the traits of [`crate::step`].
 
+mod background;
 mod compiled;
 mod compiled_rule;
 mod coverage;
@@ -14,6 +15,7 @@ mod versions;
 mod waiver;
 mod weight;
 
+pub use background::{BackgroundRule, Changes, Cleanup, Generation, ObjectKind, Task};
 pub use compiled::CompiledPolicy;
 pub use matching::Match;
 pub use normalized::{Namespaces, OnError, Order, Policy, Rating, Scope};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Match, Rule, Semantics};
+use super::{BackgroundRule, Match, Rule, Semantics};
 use crate::model::{HttpOptions, LabelTest, Mode, PolicyId, ResourceRule, Source, Tenancy};
 use crate::step::Condition;
 
@@ -41,6 +41,9 @@ pub struct Policy {
     pub http: HttpOptions,
     /// The rules, in order.
     pub rules: Vec<Rule>,
+    /// The rules that create, change or delete other objects. Each lists its own resources.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub background: Vec<BackgroundRule>,
 }
 
 impl Policy {

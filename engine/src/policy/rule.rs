@@ -43,6 +43,8 @@ pub enum Action {
     Mutate(Vec<Arc<dyn NormalizedStep>>),
     /// The steps run in `/validate`. The first that the object does not pass ends the rule.
     Check(Vec<Arc<dyn NormalizedStep>>),
+    /// The steps of a background rule say what they want of other objects.
+    Want(Vec<Arc<dyn NormalizedStep>>),
 }
 
 /// Makes a check end in an error once the object has passed its steps.
@@ -82,7 +84,7 @@ impl Rule {
 
     /// The steps, in order.
     pub fn steps(&self) -> &[Arc<dyn NormalizedStep>] {
-        let (Action::Mutate(steps) | Action::Check(steps)) = &self.action;
+        let (Action::Mutate(steps) | Action::Check(steps) | Action::Want(steps)) = &self.action;
         steps
     }
 

@@ -17,10 +17,12 @@
 //! | `pods` | A Pod is debugged, resized or evicted |
 //! | `settling` | Several mutations of a tier must not depend on their order |
 //! | `reinvocation` | The API server calls the mutating webhook a second time for one write |
+//! | `background` | A rule creates, changes or deletes other objects, apart from any call |
 //! | [`redaction`] | A rule has read a Secret |
 //! | `admit`, `trace`, `overwrites` | A command runs the policies on files |
 
 mod admit;
+mod background;
 mod budgets;
 mod context;
 mod decide;
@@ -41,6 +43,7 @@ mod settling;
 mod trace;
 
 pub use admit::{Admission, admit, admit_with};
+pub use background::{Plan, plan};
 pub use context::Context;
 pub use decide::{decide, decide_for_modes};
 pub use decision::{Applied, Decision, Effect, RuleError, Withheld};

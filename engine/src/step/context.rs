@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Call, CompiledCondition, Stop, View, attach};
-use crate::model::{Diagnostic, SYNTHETIC_REFS, SyntheticRefs};
+use crate::model::{Diagnostic, Intent, SYNTHETIC_REFS, SyntheticRefs};
 use crate::object::patch::{Document, Edit, EditError, Mark, PatchOptions};
 use crate::object::{AdmittedObject, Replay};
 
@@ -22,6 +22,7 @@ pub struct StepContext<'c, 'o> {
     pub(crate) replay: Option<Replay>,
     pub(crate) warnings: Vec<String>,
     pub(crate) excused: Vec<Diagnostic>,
+    pub(crate) intents: Vec<Intent>,
 }
 
 /// Whether a check that can tell one violation from another lets an update keep those of the stored object.
@@ -80,6 +81,11 @@ impl StepContext<'_, '_> {
     /// Tells the client something, if this attempt is the one that counts.
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
+    }
+
+    /// Records a write that a background rule wants. The step must have charged for building it.
+    pub fn want(&mut self, intent: Intent) {
+        self.intents.push(intent);
     }
 
     /// Records an error in a part of the step, which goes on without that part.

@@ -30,10 +30,12 @@ impl<'a> Session<'a> {
                 replay: keeps_edits.then(Replay::new),
                 warnings: Vec::new(),
                 excused: Vec::new(),
+                intents: Vec::new(),
             };
-            Ok((step.run(&mut context)?, context.replay, context.warnings, context.excused))
+            Ok((step.run(&mut context)?, context.replay, context.warnings, context.excused, context.intents))
         });
-        let (outcome, edits, warnings, excused) = work.await?;
+        let (outcome, edits, warnings, excused, intents) = work.await?;
+        self.intents.extend(intents);
         self.warnings.extend(warnings);
         excused.into_iter().for_each(|error| error.add_once_to(&mut self.excused));
         if let (Outcome::Done, Some(replay), Some(edits)) = (&outcome, replay, edits) {
@@ -86,6 +88,7 @@ impl<'a> Session<'a> {
                 Ok((result, failure)) => {
                     let warning =
                         |error| format!("{} went on without a look-up: {field}: {error}", policy.id);
+                    self.lacks_an_answer |= failure.is_some();
                     self.warnings.extend(failure.map(warning));
                     return Ok(result);
                 }

@@ -15,8 +15,8 @@ use stile_api::kinds::is_subresource_payload;
 
 use super::{Budgets, Context, FirstCall, guard_rule};
 use crate::model::{
-    Detail, Diagnostic, Input, MANAGED_FIELDS, Mismatch, Operation, Request, SyntheticRefs, Tenancy, hold,
-    metadata_text,
+    Detail, Diagnostic, Input, Intent, MANAGED_FIELDS, Mismatch, Operation, Request, SyntheticRefs, Tenancy,
+    hold, metadata_text,
 };
 use crate::object::patch::Mark;
 use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, Replay, images_of};
@@ -45,6 +45,10 @@ pub(crate) struct Session<'a> {
     pub(crate) warnings: Vec<String>,
     /// The errors that steps have gone on after. Whoever runs a rule takes them.
     pub(crate) excused: Vec<Diagnostic>,
+    /// What the steps of a background rule want.
+    pub(crate) intents: Vec<Intent>,
+    /// Whether anything has gone on after a look-up that failed.
+    pub(crate) lacks_an_answer: bool,
     /// What waivers grant the current rule.
     pub(crate) grants: Vec<&'a Value>,
     /// The notes of the current rule, while a full trace is being recorded.
@@ -79,6 +83,8 @@ impl<'a> Session<'a> {
             grants: Vec::new(),
             warnings: Vec::new(),
             excused: Vec::new(),
+            intents: Vec::new(),
+            lacks_an_answer: false,
             parsed: ParsedRequest::new(context.yield_signal),
             images: None,
             last_applied: None,

@@ -1,0 +1,105 @@
+//! Works out what the background rules of a policy want for one trigger.
+
+use super::order::in_rule;
+use super::{Context, Run, Session};
+use crate::model::{
+    Detail, Diagnostic, Intent, LookupRecord, Request, RuleOutcome, Stage, Tenancy, TracedRule,
+};
+use crate::policy::{BackgroundRule, CompiledPolicy, CompiledRule, PolicySet};
+use crate::step::Outcome;
+
+/// What one background rule wants for one trigger.
+#[derive(Debug)]
+pub struct Plan<'s> {
+    /// The policy that the rule belongs to.
+    pub policy: &'s CompiledPolicy,
+    /// The rule.
+    pub rule: &'s BackgroundRule,
+    /// Whether the rule is not for the trigger, was waived or failed. One that ran to its end has passed.
+    pub outcome: RuleOutcome<'s>,
+    /// The writes, in order. They may hold the values of Secrets.
+    pub intents: Vec<Intent>,
+    /// The errors in parts of the rule, such as one item of a loop, after which it went on.
+    pub errors: Vec<Diagnostic>,
+    /// Whether the rule went on without the answer to a look-up, as a default lets it.
+    pub lacks_an_answer: bool,
+    /// What the rule looked up, with [`Detail::Full`].
+    pub lookups: Vec<LookupRecord>,
+}
+
+impl Plan<'_> {
+    /// Whether the intents are all that the rule wants. Only then does the lack of one prove anything.
+    pub fn is_complete(&self) -> bool {
+        !matches!(self.outcome, RuleOutcome::Failed(_)) && self.errors.is_empty() && !self.lacks_an_answer
+    }
+}
+
+/// Gives a plan for each background rule of `policy`, in order. `set` has the waivers. The policy's mode is left to
+/// the caller, who must write nothing unless it is enforced.
+pub async fn plan<'s>(
+    set: &'s PolicySet,
+    policy: &'s CompiledPolicy,
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> serde_json::Result<Vec<Plan<'s>>> {
+    let detail = if context.detail == Detail::Full { Detail::Full } else { Detail::Outcomes };
+    let mut plans = Vec::new();
+    for (rule, compiled) in policy.normalized().background.iter().zip(&policy.background) {
+        let (outcome, intents, errors, lookups) = (RuleOutcome::Unmatched(None), vec![], vec![], vec![]);
+        let mut plan = Plan { policy, rule, outcome, intents, errors, lacks_an_answer: false, lookups };
+        if policy.is_triggered_by(compiled, request) {
+            let mut run = Run::new(Session::new(request, Context { detail, ..context })?, set);
+            // Boxed, or every crate that awaits this would compile the whole run again.
+            let planned: futures::future::BoxFuture<'_, ()> = Box::pin(run.plan(compiled, &mut plan));
+            planned.await;
+        }
+        plans.push(plan);
+    }
+    Ok(plans)
+}
+
+impl<'s: 'a, 'a> Run<'s, 'a> {
+    async fn plan(&mut self, rule: &'s CompiledRule, plan: &mut Plan<'s>) {
+        let policy = plan.policy;
+        let outcome = match self.want(policy, rule).await {
+            Ok(Some(Outcome::Done)) => Some(RuleOutcome::Passed),
+            Ok(Some(_)) => Some(RuleOutcome::Unmatched(None)),
+            Ok(None) => None,
+            Err(diagnostic) => Some(RuleOutcome::Failed(in_rule(rule, diagnostic))),
+        };
+        if let Some(outcome) = outcome {
+            self.trace(Stage::Validate, policy, &rule.name, None, || outcome);
+        }
+        if let Some(TracedRule { outcome, lookups, .. }) = self.decision.trace.pop() {
+            (plan.outcome, plan.lookups) = (outcome, lookups);
+        }
+        plan.lacks_an_answer = self.session.lacks_an_answer;
+        plan.errors = self.session.excused.drain(..).map(|error| in_rule(rule, error)).collect();
+        if matches!(plan.outcome, RuleOutcome::Passed) {
+            plan.intents = std::mem::take(&mut self.session.intents);
+        }
+        // Variables can lead anywhere, so this is told only from what they have come to.
+        if let Tenancy::Namespace(own) = &policy.normalized().tenancy
+            && plan.intents.extract_if(.., |intent| !intent.stays_in(own)).count() > 0
+        {
+            let message = format!("a namespaced policy may write and copy only objects of {own}");
+            plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
+        }
+    }
+
+    /// Runs the rule's steps. None if it was not entered, which the trace then has the reason for.
+    async fn want(
+        &mut self,
+        policy: &'s CompiledPolicy,
+        rule: &'s CompiledRule,
+    ) -> Result<Option<Outcome>, Diagnostic> {
+        if !self.session.has_labels_for(policy.normalized()) || !self.session.selects(policy).await? {
+            return Ok(Some(Outcome::Skip));
+        }
+        self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
+        if !self.enters(Stage::Validate, policy, rule).await? {
+            return Ok(None);
+        }
+        self.session.check(policy, rule).await.map(Some)
+    }
+}
