@@ -16,13 +16,13 @@ use stile_lang::wildcard::has_wildcard;
 use crate::options::PolicyOptions;
 use crate::output;
 
+/// The objects that policies are made from, each with its kind.
+pub(crate) type Sources = Vec<(PolicyKind, Value)>;
+
 pub(crate) const NONE_STORED: &str = "the cluster has no policies; give some with --policies";
 
 /// Reads a cluster's policies of some kinds. With the kinds in CEL come Kubernetes' own, as far as they may be listed.
-pub(crate) async fn read_stored(
-    client: &kube::Client,
-    kinds: &[PolicyKind],
-) -> anyhow::Result<Vec<(PolicyKind, Value)>> {
+pub(crate) async fn read_stored(client: &kube::Client, kinds: &[PolicyKind]) -> anyhow::Result<Sources> {
     let mut stored = read_kinds(client, kinds).await?;
     if kinds.contains(&PolicyKind::VALIDATING_POLICY) {
         match read_kinds(client, &PolicyKind::BUILT_IN).await {
@@ -42,7 +42,7 @@ pub(crate) fn load(
     paths: &[PathBuf],
     options: &PolicyOptions,
     settings: &Settings,
-) -> anyhow::Result<(Arc<PolicySet>, Vec<(PolicyKind, Value)>)> {
+) -> anyhow::Result<(Arc<PolicySet>, Sources)> {
     let loaded = options.files(paths).load(settings)?;
     for warning in &loaded.warnings {
         output::note("warning", warning);
