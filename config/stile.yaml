@@ -221,6 +221,23 @@ rules:
     - ingresses
     verbs: [get, list, watch]
 ---
+# What background rules may create, change and delete. It has no rights until a role with one of these labels gives some.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-background
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        stile.dev/aggregate-to-background: "true"
+    - matchLabels:
+        rbac.kyverno.io/aggregate-to-background-controller: "true"
+    - matchLabels:
+        rbac.kyverno.io/aggregate-to-cleanup-controller: "true"
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -248,6 +265,22 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: stile-lookups
+subjects:
+  - kind: ServiceAccount
+    name: stile
+    namespace: stile-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stile-background
+  labels:
+    app.kubernetes.io/name: stile
+    app.kubernetes.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stile-background
 subjects:
   - kind: ServiceAccount
     name: stile

@@ -110,7 +110,7 @@ undeploy() {
     need_kubeconfig
     kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration stile --ignore-not-found
     # If it went together with a role that it aggregates, Kubernetes could put it back, and Helm would wait for ever.
-    kubectl delete clusterrole stile-lookups --ignore-not-found
+    kubectl delete clusterrole stile-background stile-lookups --ignore-not-found
     helm uninstall stile --namespace "$namespace" --ignore-not-found --cascade foreground --wait
     # The garbage collector may still be removing it.
     kubectl wait --for delete clusterrolebinding/stile --timeout 60s ||

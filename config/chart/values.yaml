@@ -64,6 +64,12 @@ lookups:
   tenantHttpHosts: []
   tenantSecrets: false
 
+background:
+  # What background rules may read and write, as the rules of a ClusterRole.
+  rules: []
+  tenantWrites: false
+  writeRate: null
+
 tls:
   existingSecret: ""
   certManager:

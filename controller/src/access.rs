@@ -17,9 +17,9 @@ use crate::registration::rights_of;
 
 /// RBAC spells any verb, API group or resource in this way.
 pub(crate) const ANY: &str = "*";
-const MAX_REVIEWS: usize = 256;
-const MAX_IN_FLIGHT: usize = 16;
-const MAX_NAMED_RIGHTS: usize = 20;
+pub(crate) const MAX_REVIEWS: usize = 256;
+pub(crate) const MAX_IN_FLIGHT: usize = 16;
+pub(crate) const MAX_NAMED_RIGHTS: usize = 20;
 /// Access reviews may take this long. With the list of a template, that is within the default timeout of a webhook.
 const TIME_FOR_REVIEWS: Duration = Duration::from_secs(5);
 
@@ -45,6 +45,19 @@ impl Right {
     /// The right to do anything.
     pub(crate) fn all(namespace: Option<&str>) -> Self {
         Self::new(ANY, ANY, ANY, namespace)
+    }
+
+    pub(crate) fn attributes(&self) -> ResourceAttributes {
+        let (resource, subresource) = self.resource.split_once('/').unwrap_or((&self.resource, ""));
+        ResourceAttributes {
+            verb: Some(self.verb.to_owned()),
+            group: Some(self.group.clone()),
+            resource: Some(resource.to_owned()),
+            subresource: Some(subresource.to_owned()),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+            ..ResourceAttributes::default()
+        }
     }
 }
 
@@ -120,23 +133,13 @@ impl Author<'_> {
     }
 
     async fn has(&self, right: &Right) -> Result<bool, String> {
-        let (resource, subresource) = right.resource.split_once('/').unwrap_or((&right.resource, ""));
-        let attributes = ResourceAttributes {
-            verb: Some(right.verb.to_owned()),
-            group: Some(right.group.clone()),
-            resource: Some(resource.to_owned()),
-            subresource: Some(subresource.to_owned()),
-            namespace: right.namespace.clone(),
-            name: right.name.clone(),
-            ..ResourceAttributes::default()
-        };
         let UserInfo { username: user, groups, uid, extra } = self.user.clone();
         let spec = SubjectAccessReviewSpec {
             user,
             groups,
             uid,
             extra,
-            resource_attributes: Some(attributes),
+            resource_attributes: Some(right.attributes()),
             non_resource_attributes: None,
         };
         let review = SubjectAccessReview { spec, ..SubjectAccessReview::default() };

@@ -9,6 +9,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod access;
+pub mod background;
 pub mod certificates;
 mod events;
 mod leader;
@@ -45,7 +46,7 @@ use leader::Candidate;
 use paths::Replicas;
 use registration::{Configuration, Registrar};
 
-pub use events::Events;
+pub use events::{Events, Reason};
 pub use ledger::Ledger;
 pub use metrics::Metrics;
 pub use paths::{PathOptions, Paths};
@@ -106,6 +107,8 @@ pub struct Controller {
     pub paths: Arc<Paths>,
     /// The Events that this replica is to write, unless it writes none.
     pub events: Option<Events>,
+    /// What the background rules are told, and what they report.
+    pub link: background::Link,
     /// This replica's name in the election.
     pub identity: String,
 }
@@ -121,15 +124,15 @@ impl Controller {
 
     /// Runs until it is dropped. Once `stopping` is true it gives up the Lease, drops `stopping`, and only reads.
     pub async fn run(self, mut stopping: watch::Receiver<bool>) {
-        let Self { client, loader, certificates, webhooks, paths, events, identity } = &self;
+        let Self { client, loader, certificates, webhooks, paths, events, link, identity } = &self;
         // Before this replica can lead and replace them, it must know which paths the API server is calling.
         paths.read(client).await;
         // Calls may wait for this, so it has a task of its own.
         let call_timeout = Duration::from_secs(webhooks.timeout_seconds.into());
         let follow_paths =
             tokio::spawn(paths.clone().follow(client.clone(), call_timeout, loader.metrics.clone()));
-        let (snapshots, is_leader, published) =
-            (watch::Sender::new(None), watch::Sender::new(false), watch::Sender::new(Vec::new()));
+        let background::Link { snapshots, is_leader, reports } = link;
+        let published = watch::Sender::new(Vec::new());
         let contacts = watches::Contacts::default();
         let write = async {
             let mut leads = is_leader.subscribe();
@@ -146,7 +149,7 @@ impl Controller {
                 let (registrations, registration) = watch::channel(None);
                 tokio::select! {
                     () = registrar.follow(snapshots.subscribe(), registrations) => {}
-                    () = status::follow(client.clone(), registration, webhooks.presence, events.as_ref()) => {}
+                    () = status::follow(client.clone(), registration, reports.subscribe(), webhooks.presence, events.as_ref()) => {}
                     _ = leads.wait_for(|leads| !*leads).map(drop) => {}
                 }
                 loader.metrics.leader.set(0);
@@ -159,9 +162,7 @@ impl Controller {
             let campaign = async {
                 // With no policies it could register nothing, and would keep out a replica that can.
                 let _ = snapshots.subscribe().wait_for(Option::is_some).await;
-                candidate
-                    .campaign(&is_leader, || paths.wait_before_leading(), || contacts.are_recent())
-                    .await;
+                candidate.campaign(is_leader, || paths.wait_before_leading(), || contacts.are_recent()).await;
             };
             tokio::select! {
                 () = campaign => {}

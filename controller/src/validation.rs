@@ -4,6 +4,7 @@
 //! `kubectl apply` sends a template and its instances within milliseconds.
 
 mod allowance;
+mod background;
 mod conflicts;
 mod instances;
 mod waivers;
@@ -34,6 +35,8 @@ pub struct Validator {
     pub from_files: Vec<(PolicyKind, Value)>,
     /// Which kinds Stile may refuse.
     pub presence: Presence,
+    /// Whether namespaced policies may have background rules. Only the server knows.
+    allows_tenant_writes: Option<bool>,
     /// What the policies of each tenant take.
     ledger: Ledger,
     /// How many of `from_files` the ledger has been told of.
@@ -46,9 +49,11 @@ impl Validator {
         settings: Settings,
         client: Option<kube::Client>,
         presence: Presence,
+        allows_tenant_writes: bool,
         ledger: Ledger,
     ) -> Self {
-        Self { presence, ledger, ..Self::offline(settings, client, Vec::new()) }
+        let allows_tenant_writes = Some(allows_tenant_writes);
+        Self { presence, allows_tenant_writes, ledger, ..Self::offline(settings, client, Vec::new()) }
     }
 
     /// One for a Stile that has these policies from files, and no other engine beside it.
@@ -62,6 +67,7 @@ impl Validator {
             client,
             from_files,
             presence: Presence::Alone,
+            allows_tenant_writes: None,
             ledger: Ledger::default(),
             counted_files: 0,
         }
@@ -175,6 +181,7 @@ impl Validator {
             warnings.extend(self.notify_instances(&name, successor, stored, is_dry_run).await);
         }
         if let Some(loaded) = &loaded {
+            warnings.extend(self.check_background(loaded).await?);
             warnings.extend(self.conflicts(loaded, stored).await);
             warnings.extend(self.absent_policies(loaded).await);
         }

@@ -19,9 +19,10 @@ const NAMESPACES: &str = "
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: kubemod-system}}";
 
-const STILE_BINDINGS: [&str; 5] = [
+const STILE_BINDINGS: [&str; 6] = [
     "create clusterrolebinding stile-user --clusterrole stile --user stile",
     "create clusterrolebinding stile-user-lookups --clusterrole stile-lookups --user stile",
+    "create clusterrolebinding stile-user-background --clusterrole stile-background --user stile",
     "create rolebinding stile-user --role stile --user stile --namespace stile-system",
     // With --webhook-url, Stile creates its configurations.
     "create clusterrole stile-url --verb create --resource mutatingwebhookconfigurations,validatingwebhookconfigurations",

@@ -95,6 +95,14 @@ pub(crate) struct Args {
     #[arg(long)]
     no_events: bool,
 
+    /// Let namespaced policies create, change and delete objects of their namespace, as far as their author may
+    #[arg(long, conflicts_with = "policies")]
+    pub(super) allow_tenant_writes: bool,
+
+    /// The most objects that background rules may create, change or delete in a second
+    #[arg(long, value_name = "COUNT", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    background_write_rate: u32,
+
     /// Kinds to cache at start-up, such as ConfigMap/v1,Deployment/apps/v1. Others are cached when a rule first looks them up
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = resource_type, conflicts_with = "policies")]
     pub(super) pre_cache_resources: Vec<(String, String)>,
@@ -172,6 +180,16 @@ impl Args {
             (true, _) => Presence::Shadow,
             (_, true) => Presence::Coexisting,
             _ => Presence::Alone,
+        }
+    }
+
+    pub(super) fn background_options(&self) -> stile_background::Options {
+        stile_background::Options {
+            presence: self.presence(),
+            namespace_selector: self.namespace_labels(),
+            system_namespace: self.system_namespace.clone(),
+            allows_tenant_writes: self.allow_tenant_writes,
+            writes_per_second: self.background_write_rate,
         }
     }
 

@@ -68,7 +68,7 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
 
     let (stop, stopping) = watch::channel(false);
     let source = if args.policies.is_empty() {
-        Source::cluster(&args, loader, address, stopping).await?
+        Source::cluster(&args, loader, address, stopping, &mut registry).await?
     } else {
         // There is no Lease to give up, so the exit must not wait for that.
         drop(stopping);
@@ -77,7 +77,13 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
     let identity = serve_certificates(&args, source.bundles, controller_metrics)?;
     let resolver = Resolver::new(args.options.gate(), source.objects);
     resolver.register_metrics(&mut registry);
-    let validator = Validator::serving(args.settings(), source.client.clone(), args.presence(), ledger);
+    let validator = Validator::serving(
+        args.settings(),
+        source.client.clone(),
+        args.presence(),
+        args.allow_tenant_writes,
+        ledger,
+    );
     let webhook = Webhook {
         health: health.clone(),
         resolver,

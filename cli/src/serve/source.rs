@@ -6,9 +6,11 @@ use std::sync::Arc;
 use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use prometheus_client::registry::Registry;
+use stile_background::Background;
 use stile_controller::certificates::{Bundle, Certificates, Terms};
 use stile_controller::{Controller, Endpoint, Events, Loader, Paths, WebhookOptions, reload};
-use stile_lookup::{Cluster, Objects};
+use stile_lookup::{Cluster, Objects, Resolver};
 use tokio::sync::watch;
 
 use super::Args;
@@ -52,6 +54,7 @@ impl Source {
         loader: Loader,
         address: SocketAddr,
         stopping: watch::Receiver<bool>,
+        registry: &mut Registry,
     ) -> anyhow::Result<Self> {
         ensure!(args.cluster.paths.is_empty(), "--cluster stands in for a cluster, so it needs --policies");
         let client = connect_to_serve(args.kubeconfig.as_deref()).await?.client;
@@ -87,6 +90,7 @@ impl Source {
             certificates,
             webhooks,
             paths: Paths::new(args.path_options(address)),
+            link: Default::default(),
             identity: identity(address),
         };
         if args.webhook_url.is_some() {
@@ -96,13 +100,28 @@ impl Source {
         for (api_version, kind) in args.pre_cache_resources.iter().cloned() {
             cluster.pre_cache(api_version, kind);
         }
+        let background = Background::new(
+            client.clone(),
+            controller.link.clone(),
+            Resolver::new(args.options.gate(), Objects::Cluster(cluster.clone())),
+            controller.events.clone(),
+            args.background_options(),
+            registry,
+        );
         Ok(Self {
             bundles,
             objects: Objects::Cluster(cluster),
             client: Some(client),
             paths: Some(controller.paths.clone()),
             events: controller.events.clone(),
-            follow: controller.run(stopping).boxed(),
+            follow: async move {
+                // Evaluating rules must not keep the Lease from being renewed, so they have a task of their own.
+                tokio::select! {
+                    () = controller.run(stopping) => {}
+                    _ = tokio::spawn(background.run()) => {}
+                }
+            }
+            .boxed(),
         })
     }
 }

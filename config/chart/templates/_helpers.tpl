@@ -67,6 +67,7 @@ app.kubernetes.io/component: {{ . }}
   "max-tenant-tier" $values.policies.maxTenantTier
   "invalid-policies" $values.policies.invalid
   "pre-cache-resources" (join "," $values.lookups.preCache)
+  "background-write-rate" (dig "writeRate" nil ($values.background | default dict))
   "log-format" $values.log.format
   "log-level" $values.log.level
 -}}
@@ -81,6 +82,7 @@ app.kubernetes.io/component: {{ . }}
 {{- range $values.lookups.httpHosts }}{{ $args = append $args (print "--allow-http-host=" .) }}{{ end }}
 {{- range $values.lookups.tenantHttpHosts }}{{ $args = append $args (print "--allow-tenant-http-host=" .) }}{{ end }}
 {{- if $values.lookups.tenantSecrets }}{{ $args = append $args "--allow-tenant-secrets" }}{{ end }}
+{{- if ($values.background).tenantWrites }}{{ $args = append $args "--allow-tenant-writes" }}{{ end }}
 {{- range $values.policies.exceptionNamespaces }}{{ $args = append $args (print "--exception-namespace=" .) }}{{ end }}
 {{- if and $values.shadow $values.coexist }}{{ fail "set only one of shadow and coexist" }}{{ end }}
 {{- if $values.shadow }}{{ $args = append $args "--shadow" }}{{ end }}

@@ -158,6 +158,37 @@ rules:
   {{- end }}
 {{- end }}
 ---
+# What background rules may create, change and delete. It has no rights until a role with one of these labels gives some.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-background
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        stile.dev/aggregate-to-background: "true"
+    {{- /* A Stile that only shadows Kyverno is not to get Kyverno's rights to write. */}}
+    {{- if not .Values.shadow }}
+    - matchLabels:
+        rbac.kyverno.io/aggregate-to-background-controller: "true"
+    - matchLabels:
+        rbac.kyverno.io/aggregate-to-cleanup-controller: "true"
+    {{- end }}
+{{- with (.Values.background).rules }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stile-background-default
+  labels:
+    {{- include "stile.labels" "rbac" | nindent 4 }}
+    stile.dev/aggregate-to-background: "true"
+rules:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -187,7 +218,7 @@ rules:
     resourceNames: [stile-tls]
     verbs: [get, update]
   {{- end }}
-{{- range list (list "ClusterRole" "stile") (list "ClusterRole" "stile-lookups") (list "Role" "stile") }}
+{{- range list (list "ClusterRole" "stile") (list "ClusterRole" "stile-lookups") (list "ClusterRole" "stile-background") (list "Role" "stile") }}
 {{- $kind := first . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -24,6 +24,8 @@ use crate::{FIELD_MANAGER, Metrics, explain};
 use notices::{Notice, Subject};
 use queue::{Queue, Series};
 
+pub use notices::Reason;
+
 /// The pause after each write, which keeps Events from crowding the API server and etcd.
 const WRITE_INTERVAL: Duration = Duration::from_millis(200);
 /// A webhook can stall the Events of one namespace, and those of the others wait meanwhile.
@@ -53,7 +55,12 @@ impl Events {
 
     /// Queues the Event for a stored policy that is invalid.
     pub(crate) fn record_invalid(&self, policy: &PolicyId, message: &str) {
-        self.add(Notice::of_invalid(policy, message));
+        self.add(Notice::on_policy(policy, Reason::Invalid, String::new(), message.to_owned()));
+    }
+
+    /// Queues an Event about a policy's background rules. Those of one reason and topic are merged.
+    pub fn record_background(&self, policy: &PolicyId, reason: Reason, topic: String, message: String) {
+        self.add(Notice::on_policy(policy, reason, topic, message));
     }
 
     fn add(&self, notice: Notice) {

@@ -29,37 +29,54 @@ pub(super) enum Subject {
     Object(Box<ObjectReference>),
 }
 
+/// What an Event tells of.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reason {
+pub enum Reason {
+    /// A policy has denied a request.
     Denied,
+    /// A rule could not be evaluated for a request.
     RuleError,
+    /// A stored policy is invalid.
     Invalid,
+    /// An object fails a rule that is not enforced.
     Violation,
+    /// A background rule could not be evaluated.
+    BackgroundError,
+    /// A background rule that is not enforced would have written.
+    Preview,
+    /// The write of a background rule has failed.
+    WriteFailed,
 }
 
 impl Reason {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Denied => "RequestDenied",
-            Self::RuleError => "RuleError",
+            Self::RuleError | Self::BackgroundError => "RuleError",
+            Self::Preview => "WriteWithheld",
+            Self::WriteFailed => "WriteFailed",
             Self::Invalid => "InvalidPolicy",
             Self::Violation => "PolicyViolation",
         }
     }
 
     pub(super) fn action(self) -> &'static str {
-        if self == Self::Invalid { "Load" } else { "Admit" }
+        match self {
+            Self::Invalid => "Load",
+            Self::Denied | Self::RuleError | Self::Violation => "Admit",
+            Self::BackgroundError | Self::Preview | Self::WriteFailed => "Reconcile",
+        }
     }
 }
 
 impl Notice {
-    pub(super) fn of_invalid(policy: &PolicyId, message: &str) -> Self {
+    pub(super) fn on_policy(policy: &PolicyId, reason: Reason, topic: String, message: String) -> Self {
         Self {
             lane: policy.namespace.clone().unwrap_or_default(),
             subject: Subject::Policy(policy.clone()),
-            reason: Reason::Invalid,
-            topic: String::new(),
-            message: message.to_owned(),
+            reason,
+            topic,
+            message,
         }
     }
 }

@@ -101,7 +101,7 @@ mod tests {
     fn notice(namespace: &str, name: impl ToString) -> Notice {
         let id =
             PolicyId { kind: PolicyKind::POLICY, namespace: Some(namespace.into()), name: name.to_string() };
-        Notice::of_invalid(&id, "")
+        Notice::on_policy(&id, crate::Reason::Invalid, String::new(), String::new())
     }
 
     #[test]

@@ -93,7 +93,7 @@ impl Coverage {
         let is_any_tried = set.policies().iter().any(|policy| policy.mode_filter() == ModeFilter::Unenforced);
         for compiled in set.policies() {
             let policy = compiled.normalized();
-            let (mut is_called, mut unserved) = (false, BTreeSet::new());
+            let (mut is_called, mut unserved) = (!policy.background.is_empty(), BTreeSet::new());
             for rule in &policy.rules {
                 let stage = if rule.is_mutation() { compiled.mutation_stage() } else { Stage::Validate };
                 let modes = if is_any_tried && stage == Stage::Validate {

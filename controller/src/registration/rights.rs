@@ -7,13 +7,14 @@ use std::sync::Arc;
 use stile_api::kinds::{RBAC_GROUP, is_built_in_group, plural_of, split_api_version};
 use stile_cluster::discovery::Discovery;
 use stile_engine::model::{Input, LookedUp, Operation, ResourceName, ResourceRule, Tenancy};
-use stile_engine::policy::{CompiledPolicy, Policy, Rule};
+use stile_engine::policy::{BackgroundRule, CompiledPolicy, Policy, Rule, Task};
 use stile_lang::wildcard::has_wildcard;
 use stile_lookup::ApiPath;
 
 use super::ADMITTED_VERBS;
 use super::targets::{Target, Targets};
 use crate::access::{ANY, Right};
+use crate::background::rights::{names, resource_of as resource_with_subresource, uses};
 
 /// Rights, each with the first reason why it is needed.
 pub(crate) type Rights = BTreeMap<Right, String>;
@@ -36,6 +37,14 @@ pub(crate) async fn rights_of(
                 let reads_the_old_object = compiled.usage(&rule.field).reads(Input::OldObject, &[]);
                 needs.add_writes(rule, resources, &reached, reads_the_old_object);
             }
+        }
+        for rule in &policy.background {
+            for resources in policy.resources_of(&rule.rule) {
+                let reached: Vec<_> =
+                    targets.reached_by(resources).iter().map(|(target, _)| *target).collect();
+                needs.add_triggers(rule, resources, &reached);
+            }
+            needs.add_task(rule, &discovery);
         }
         for looked_up in compiled.looked_up() {
             needs.add_reads(looked_up, &discovery);
@@ -117,6 +126,53 @@ impl<'a> Needs<'a> {
             let reason = format!("{reason}, which covers kinds that the cluster does not serve yet");
             for verb in operations.clone().map(plain_verb).chain(reading.into_iter().flatten()) {
                 self.add(Right::new(verb, group, governing(&resource), namespace), &reason);
+            }
+        }
+    }
+
+    /// A background rule can copy its triggers into other objects, and one for cleanup deletes them.
+    fn add_triggers(&mut self, rule: &BackgroundRule, resources: &ResourceRule, reached: &[Target<'_>]) {
+        let (namespace, reason) = (self.namespace(), format!("for the rule {}", rule.rule.name()));
+        let verbs = ["list"].into_iter().chain(matches!(rule.task, Task::Delete(_)).then_some("delete"));
+        let served = reached.iter().filter(|target| target.is_namespaced || namespace.is_none());
+        let served = served.map(|target| (target.group, target.parent().to_owned()));
+        for (group, resource) in served.chain(yet_to_come(resources, reached)) {
+            for verb in verbs.clone() {
+                self.add(Right::new(verb, group, &resource, namespace), &reason);
+            }
+        }
+    }
+
+    /// What a background rule writes and copies. Stile holds a tenant's rule to the kinds that are counted here.
+    fn add_task(&mut self, rule: &BackgroundRule, discovery: &Discovery) {
+        let (namespace, reason) = (self.namespace(), format!("for the rule {}", rule.rule.name()));
+        let written = match &rule.task {
+            Task::Generate(generation) => &generation.kinds,
+            Task::Change(changes) => &changes.kinds,
+            Task::Delete(_) => return,
+        };
+        if written.is_empty() {
+            self.add(Right::all(namespace), &format!("{reason}, which does not spell out its kinds"));
+        }
+        for (kind, verbs) in uses(&rule.task) {
+            let group = if kind.api_version.is_empty() || has_wildcard(&kind.api_version) {
+                ANY
+            } else {
+                split_api_version(&kind.api_version).0
+            };
+            let served = discovery.served.iter().find(|it| it.group == group && names(kind, group, &it.kind));
+            let plural = served.map_or_else(|| plural_of(&kind.kind), |served| served.plural.clone());
+            let resource = resource_with_subresource(&plural, kind);
+            if group == ANY || has_wildcard(&resource) || has_wildcard(&kind.kind) {
+                self.add(Right::all(namespace), &format!("{reason}, which does not spell out its kinds"));
+                continue;
+            }
+            for verb in verbs.iter().filter(|verb| **verb != "watch") {
+                self.add(Right::new(verb, group, &resource, namespace), &reason);
+            }
+            if written.contains(kind) {
+                let target = Target { group, resource: &plural, kind: &kind.kind, is_namespaced: true };
+                self.add_borrowed_rights(&target, &reason);
             }
         }
     }

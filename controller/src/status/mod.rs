@@ -20,6 +20,7 @@ use stile_interrupter::store::Entry;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
+use crate::background::{self, Obstacle, Reports};
 use crate::registration::{Registered, State};
 use crate::watches::end_of_rest;
 use crate::{Events, FIELD_MANAGER, Presence, explain};
@@ -38,6 +39,7 @@ const MAX_SLEEP: Duration = Duration::from_secs(60);
 pub(crate) async fn follow(
     client: kube::Client,
     mut registration: watch::Receiver<Option<Arc<Registered>>>,
+    mut reports: watch::Receiver<Reports>,
     presence: Presence,
     events: Option<&Events>,
 ) {
@@ -49,7 +51,13 @@ pub(crate) async fn follow(
             // A sleep does not follow the wall clock, so a long one is taken in parts.
             let wait = next_expiry
                 .map(|end| end.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_SLEEP));
-            timeout(wait.unwrap_or(Duration::MAX), registration.changed()).await
+            let changed = async {
+                tokio::select! {
+                    changed = registration.changed() => changed,
+                    changed = reports.changed() => changed,
+                }
+            };
+            timeout(wait.unwrap_or(Duration::MAX), changed).await
         };
         tokio::select! {
             news = news => {
@@ -62,7 +70,7 @@ pub(crate) async fn follow(
                 let relations = Relations::of(&registered.snapshot);
                 let waits = registered.snapshot.entries.iter().filter_map(|entry| relations.end_of_wait(entry, now));
                 next_expiry = ends.chain(waits).filter(|end| *end > now).min();
-                queue.replace(outdated(&registered, &relations, presence, now));
+                queue.replace(outdated(&registered, &relations, &reports.borrow_and_update(), presence, now));
                 rested = end_of_rest(started).into();
             }
             write = queue.next() => under_way.push(send(&client, write, events)),
@@ -92,6 +100,7 @@ impl PartialEq for Write {
 fn outdated(
     registered: &Registered,
     relations: &Relations<'_>,
+    reports: &Reports,
     presence: Presence,
     now: SystemTime,
 ) -> impl Iterator<Item = Write> {
@@ -106,7 +115,14 @@ fn outdated(
         .filter(move |entry| is_ours(entry.kind) && !relations.is_changing(entry, now))
         .filter_map(move |entry| {
             let census = relations.census(entry);
-            let readiness = Readiness::of(entry, census.as_ref(), registered, now)?;
+            let mut readiness = Readiness::of(entry, census.as_ref(), registered, now)?;
+            if readiness.is_ready
+                && background::has_rules(entry)
+                && let Some(Obstacle { reason, message }) = &background::report_on(entry, reports)?.obstacle
+            {
+                let message = format!("Its background rules cannot run: {message}");
+                readiness = Readiness { is_ready: false, reason, message, ..readiness };
+            }
             let write = Write { entry: entry.clone(), readiness: Some(readiness), census };
             (write.status() != entry.stored_status).then_some(write)
         });
@@ -276,7 +292,8 @@ fn set_condition(
     status.conditions.insert(0, condition);
 }
 
-async fn patch_status(client: &kube::Client, id: &PolicyId, patch: Value) -> kube::Result<()> {
+/// Sends a merge patch to a policy's status. A policy that has changed or gone meanwhile is no error.
+pub async fn patch_status(client: &kube::Client, id: &PolicyId, patch: Value) -> kube::Result<()> {
     let params = &PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
     let patch = &Patch::Merge(patch);
     let written = stile_cluster::policies::in_served_version(client, id.kind, |resource| async move {

@@ -118,7 +118,7 @@ fn the_steps_work_with_both_versions_of_helm(_: &mut World) {
     let control_plane = ControlPlane::start().unwrap();
     let admin = control_plane.kubectl();
     admin.run("delete --filename config/stile.yaml --selector app.kubernetes.io/component=rbac", "").unwrap();
-    admin.run("delete clusterrole stile-lookups --ignore-not-found", "").unwrap();
+    admin.run("delete clusterrole stile-background stile-lookups --ignore-not-found", "").unwrap();
     admin.run("create namespace shop", "").unwrap();
     let own = own_crd(CRD)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["description"].take();
     let own = own.as_str().unwrap();

@@ -1,0 +1,72 @@
+//! Runs the rules that create, change and delete other objects. The engine works out what they want, and this crate
+//! compares that with the cluster. Every write goes through the `writer`. It must not know any dialect.
+//!
+//! Internal to Stile: this API changes without notice.
+
+mod context;
+mod kinds;
+mod metrics;
+mod readiness;
+mod writer;
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use prometheus_client::registry::Registry;
+use stile_controller::background::Link;
+use stile_controller::{Events, Presence};
+use stile_engine::model::LabelTest;
+use stile_lookup::Resolver;
+
+use context::Context;
+
+/// The administrator's choices that bear on background rules.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// How Stile stands to another engine.
+    pub presence: Presence,
+    /// The labels that a namespace needs for policies to run in it.
+    pub namespace_selector: Vec<LabelTest>,
+    /// Stile's own namespace.
+    pub system_namespace: String,
+    /// Whether namespaced policies may write.
+    pub allows_tenant_writes: bool,
+    /// The most writes that one replica makes in a second.
+    pub writes_per_second: u32,
+}
+
+/// The background rules of one replica.
+pub struct Background {
+    context: Arc<Context>,
+}
+
+impl Background {
+    /// Prepares the background rules, and adds their metrics to `registry`.
+    pub fn new(
+        client: kube::Client,
+        link: Link,
+        resolver: Resolver,
+        events: Option<Events>,
+        options: Options,
+        registry: &mut Registry,
+    ) -> Self {
+        let (kinds, limiter) = (kinds::Kinds::default(), writer::Limiter::new(options.writes_per_second));
+        let metrics = metrics::Metrics::new(registry);
+        Self {
+            context: Arc::new(Context { client, link, resolver, events, options, metrics, kinds, limiter }),
+        }
+    }
+
+    /// Runs until it is dropped. What only the leader does is dropped at once when this replica stops leading.
+    pub async fn run(self) {
+        let context = &self.context;
+        let mut leads = context.link.is_leader.subscribe();
+        while leads.wait_for(|leads| *leads).await.is_ok() {
+            tokio::select! {
+                () = readiness::follow(context) => {}
+                () = leads.wait_for(|leads| !*leads).map(drop) => {}
+            }
+            context.link.reports.send_replace(Default::default());
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What the controller shares with the crate that runs background rules: the policies, who leads, and what keeps a
+//! policy's rules from acting.
+
+pub mod rights;
+mod triggers;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use stile_engine::model::PolicyId;
+use stile_interrupter::store::{Entry, Outcome, Snapshot};
+use tokio::sync::watch;
+
+pub use crate::status::patch_status;
+pub use triggers::{is_watched, needs_request, trigger_resources};
+
+/// The channels between the controller and the background rules. Clones share them.
+#[derive(Clone, Default)]
+pub struct Link {
+    /// The stored policies. There are none until every kind has been listed.
+    pub snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+    /// Whether this replica holds the Lease.
+    pub is_leader: watch::Sender<bool>,
+    /// A policy that has background rules gets no status until it has a report here.
+    pub reports: watch::Sender<Reports>,
+}
+
+/// The report on each policy that has background rules.
+pub type Reports = HashMap<PolicyId, Report>;
+
+/// Whether the background rules of one version of a policy can act.
+#[derive(Clone)]
+pub struct Report {
+    /// The version that the report is on.
+    pub outcome: Arc<Outcome>,
+    /// What keeps the rules from acting, if anything does.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// What keeps background rules from acting.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    /// The reason of the Ready condition.
+    pub reason: &'static str,
+    /// What is wrong, and how to mend it.
+    pub message: String,
+}
+
+impl PartialEq for Report {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.outcome, &other.outcome) && self.obstacle == other.obstacle
+    }
+}
+
+/// The report on this version of a stored policy.
+pub fn report_on<'r>(entry: &Entry, reports: &'r Reports) -> Option<&'r Report> {
+    reports.get(&entry.id).filter(|report| Arc::ptr_eq(&report.outcome, &entry.outcome))
+}
+
+/// Whether a stored policy has background rules in force.
+pub fn has_rules(entry: &Entry) -> bool {
+    entry.outcome.in_force.policies.iter().any(|policy| !policy.normalized().background.is_empty())
+}
