@@ -101,15 +101,19 @@ rules:
     resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
     verbs: [patch]
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, policyexceptions]
+    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list, watch]
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies/status, policies/status, policyexceptions/status]
+    resources: [clusterpolicies/status, globalcontextentries/status, policies/status, policyexceptions/status]
     verbs: [patch]
   # For rules that match roles.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]
     verbs: [list, watch]
+  # For a rule that reads an entry which Stile has not loaded.
+  - apiGroups: [kyverno.io]
+    resources: [globalcontextentries]
+    verbs: [get]
   - apiGroups: [policies.kyverno.io]
     resources:
       - mutatingpolicies

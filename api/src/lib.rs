@@ -56,6 +56,7 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         as_replacement(kyverno::ClusterPolicy::crd(), &["v2beta1"], "v1"),
         as_replacement(kyverno::Policy::crd(), &["v2beta1"], "v1"),
         with_first_exception_version(as_replacement(kyverno::PolicyException::crd(), &["v2beta1"], "v2")),
+        as_replacement(kyverno::GlobalContextEntry::crd(), &["v2beta1", "v2alpha1"], "v2beta1"),
         as_replacement(cel::ValidatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
         as_replacement(cel::NamespacedValidatingPolicy::crd(), &["v1beta1"], "v1beta1"),
         as_replacement(cel::MutatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),

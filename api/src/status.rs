@@ -88,7 +88,9 @@ pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResour
     const WITH_RULES: &[&str] = &["mode"];
     let mut foreign = match crd.spec.names.kind.as_str() {
         "PolicyTemplate" => [WITH_RULES, OF_INSTANCES].concat(),
-        "PolicyWaiver" | "PolicyException" => [WITH_RULES, OF_INSTANCES, OF_TEMPLATES].concat(),
+        "PolicyWaiver" | "PolicyException" | "GlobalContextEntry" => {
+            [WITH_RULES, OF_INSTANCES, OF_TEMPLATES].concat()
+        }
         "ClusterTemplatePolicy" | "TemplatePolicy" => OF_TEMPLATES.to_vec(),
         _ => [OF_INSTANCES, OF_TEMPLATES].concat(),
     };

@@ -50,10 +50,11 @@ fn watch_kind(client: kube::Client, kind: PolicyKind) -> impl Stream<Item = (Pol
     })
 }
 
-/// The versions to fall back on where a cluster does not serve the one that Stile prefers. Only the kinds in CEL have
-/// the same fields in all.
+/// The versions to fall back on where a cluster does not serve the one that Stile prefers. Only the kinds in CEL, and
+/// GlobalContextEntry, have the same fields in all.
 fn other_versions(kind: PolicyKind) -> Vec<ApiResource> {
-    let others = kind.0.versions.iter().skip(1).filter(|_| kind.dialect() == Some(Dialect::CEL));
+    let are_alike = kind.dialect() == Some(Dialect::CEL) || kind == PolicyKind::GLOBAL_CONTEXT_ENTRY;
+    let others = kind.0.versions.iter().skip(1).filter(|_| are_alike);
     let names = others.map(|version| GroupVersionKind::gvk(kind.group(), version, kind.name()));
     names.map(|name| ApiResource::from_gvk_with_plural(&name, kind.0.plural)).collect()
 }

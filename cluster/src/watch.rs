@@ -13,6 +13,7 @@ use std::time::Duration;
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, ListParams, WatchEvent, WatchParams};
+use kube::core::DynamicResourceScope;
 use kube::{Api, Resource, ResourceExt};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -110,10 +111,12 @@ impl FaultFilter {
 }
 
 /// Which objects a watch reports.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Scope {
     /// The watch reports the objects of all namespaces.
     All,
+    /// The watch reports the objects of this namespace.
+    Namespace(String),
     /// The watch reports the objects with this name. A right that is limited to the name is enough.
     Named(&'static str),
     /// The watch reports only the objects that change. Its lists are empty, and so cost little.
@@ -163,7 +166,12 @@ pub(crate) fn follow_any<K: Object>(
 
 /// A type into which a watch can read the objects of any resource.
 pub trait Object:
-    Resource<DynamicType = ApiResource> + Clone + Debug + DeserializeOwned + Send + 'static
+    Resource<DynamicType = ApiResource, Scope = DynamicResourceScope>
+    + Clone
+    + Debug
+    + DeserializeOwned
+    + Send
+    + 'static
 {
 }
 
@@ -273,7 +281,12 @@ impl<K: Object> Watch<K> {
     }
 
     fn api(&self) -> Api<K> {
-        Api::all_with(self.client.clone(), &self.resource)
+        match &self.scope {
+            Scope::Namespace(namespace) => {
+                Api::namespaced_with(self.client.clone(), namespace, &self.resource)
+            }
+            _ => Api::all_with(self.client.clone(), &self.resource),
+        }
     }
 
     fn field_selector(&self) -> Option<String> {

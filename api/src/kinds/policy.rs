@@ -48,6 +48,8 @@ pub enum Role {
     Bindable,
     /// The objects name a bindable policy, and so come to its rules.
     Binding,
+    /// The objects name data that policies read.
+    Data,
 }
 
 impl PolicyKind {

@@ -18,7 +18,7 @@ impl Dialect {
 
 impl PolicyKind {
     /// Every kind that has a CRD, in the order of [`crate::crds`].
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
         Self::OVERRIDE_POLICY,
@@ -26,6 +26,7 @@ impl PolicyKind {
         Self::CLUSTER_POLICY,
         Self::POLICY,
         Self::POLICY_EXCEPTION,
+        Self::GLOBAL_CONTEXT_ENTRY,
         Self::VALIDATING_POLICY,
         Self::NAMESPACED_VALIDATING_POLICY,
         Self::MUTATING_POLICY,
@@ -120,6 +121,17 @@ impl PolicyKind {
         is_namespaced: true,
         dialect: Some(Dialect::KYVERNO),
         role: Role::Waiver,
+    });
+
+    /// Kyverno's GlobalContextEntry.
+    pub const GLOBAL_CONTEXT_ENTRY: Self = Self(&Definition {
+        name: "GlobalContextEntry",
+        group: "kyverno.io",
+        versions: &["v2", "v2beta1", "v2alpha1"],
+        plural: "globalcontextentries",
+        is_namespaced: false,
+        dialect: Some(Dialect::KYVERNO),
+        role: Role::Data,
     });
 
     /// Kyverno's ValidatingPolicy.

@@ -31,10 +31,22 @@ pub struct ContextEntry {
     #[schemars(schema_with = "any_json")]
     pub image_registry: Option<Value>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// The data of a GlobalContextEntry. Only a ClusterPolicy can read that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub global_reference: Option<Value>,
+    pub global_reference: Option<GlobalReference>,
+}
+
+/// Names a GlobalContextEntry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct GlobalReference {
+    /// ENTRY for all its data, or ENTRY.PROJECTION.
+    pub name: String,
+
+    /// An expression on that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jmes_path: Option<String>,
 }
 
 /// A value that is given or computed.

@@ -1,13 +1,15 @@
-//! `kyverno.io`: Policy, ClusterPolicy and PolicyException.
+//! `kyverno.io`: Policy, ClusterPolicy, PolicyException and GlobalContextEntry.
 
 mod context;
 mod exceptions;
+mod global_context;
 mod matching;
 mod policies;
 mod rules;
 
 pub use context::*;
 pub use exceptions::*;
+pub use global_context::*;
 pub use matching::*;
 pub use policies::*;
 pub use rules::*;

@@ -46,17 +46,23 @@ rules:
   {{- end }}
   {{- if .Values.dialects.kyverno.enabled }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, policyexceptions]
+    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list, watch]
   {{- if $writesStatus }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies/status, policies/status, policyexceptions/status]
+    resources: [clusterpolicies/status, globalcontextentries/status, policies/status, policyexceptions/status]
     verbs: [patch]
   {{- end }}
   # For rules that match roles.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, rolebindings]
     verbs: [list, watch]
+  {{- end }}
+  {{- if or .Values.dialects.kyverno.enabled $cel.enabled }}
+  # For a rule that reads an entry which Stile has not loaded.
+  - apiGroups: [kyverno.io]
+    resources: [globalcontextentries]
+    verbs: [get]
   {{- end }}
   {{- if $cel.enabled }}
   - apiGroups: [policies.kyverno.io]

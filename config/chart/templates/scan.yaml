@@ -66,10 +66,16 @@ rules:
   {{- end }}
   {{- if .Values.dialects.kyverno.enabled }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, policyexceptions]
+    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list]
   {{- end }}
   {{- $cel := (include "stile.dialectValues" . | fromYaml).cel }}
+  {{- if or .Values.dialects.kyverno.enabled $cel.enabled }}
+  # For a rule that reads an entry which Stile has not loaded.
+  - apiGroups: [kyverno.io]
+    resources: [globalcontextentries]
+    verbs: [get]
+  {{- end }}
   {{- if $cel.enabled }}
   - apiGroups: [policies.kyverno.io]
     resources:

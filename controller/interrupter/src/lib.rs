@@ -78,9 +78,10 @@ pub fn load_all(objects: &[(PolicyKind, &Value)], settings: &Settings) -> Vec<Re
     results
 }
 
-/// The set of the policies of these objects, under their waivers.
+/// The set of the policies of these objects, under their waivers and with their GlobalContextEntries.
 pub fn policy_set<'l>(loaded: impl IntoIterator<Item = &'l Loaded>) -> PolicySet {
-    let (policies, waivers): (Vec<_>, Vec<_>) =
-        loaded.into_iter().map(|each| (&each.policies, each.waiver.clone())).unzip();
-    PolicySet::new(policies.into_iter().flatten().cloned()).with_waivers(waivers.into_iter().flatten())
+    let loaded = Vec::from_iter(loaded);
+    PolicySet::new(loaded.iter().flat_map(|each| &each.policies).cloned())
+        .with_waivers(loaded.iter().filter_map(|each| each.waiver.clone()))
+        .with_global_entries(loaded.iter().filter_map(|each| each.global_entry.clone()))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::{Header, policy_id};
-use stile_engine::model::{Class, Diagnostic, Mode, PolicyId};
+use stile_engine::model::{Class, Diagnostic, GlobalEntry, Mode, PolicyId};
 use stile_engine::policy::{CompiledPolicy, CompiledWaiver, OnError, Policy};
 
 use crate::{Cost, Dialects, PolicyTemplate, template};
@@ -22,6 +22,8 @@ pub struct Loaded {
     pub waiver: Option<Arc<CompiledWaiver>>,
     /// The template, if the object is one.
     pub template: Option<Arc<PolicyTemplate>>,
+    /// The GlobalContextEntry, if the object is one.
+    pub global_entry: Option<Arc<GlobalEntry>>,
     /// What loads, but is unlikely to do what its author meant.
     pub warnings: Vec<Diagnostic>,
     /// What an instance selects, for its status. [`crate::load`] goes by that when the template has gone.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use stile_api::kinds::{PolicyKind, Role};
 use stile_dialect::schema::{self, typed};
-use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences};
+use stile_dialect::{Findings, Header, LoadContext, Settings, drop_consequences, global_context};
 use stile_engine::model::Diagnostic;
 use stile_engine::policy::CompiledWaiver;
 use stile_lang::tally;
@@ -56,6 +56,7 @@ impl<'a> Loader<'a> {
         let spec = schema::conform(info, object, findings);
         let context = &mut LoadContext { header, object, settings, findings };
         let (mut rendered, mut selections, mut waiver, mut template) = (Vec::new(), Vec::new(), None, None);
+        let mut global_entry = None;
         match (kind.0.role, dialects.interrupter(kind)) {
             (Role::Policy | Role::Bindable, _) => {
                 let faulty = spec.as_ref().filter(|_| !context.findings.errors.is_empty()).cloned();
@@ -85,6 +86,7 @@ impl<'a> Loader<'a> {
                     template::compile(&header.id.name, typed(spec, findings)?, dialects, findings)
                 });
             }
+            (Role::Data, _) => global_entry = spec.and_then(|spec| global_context::render(spec, context)),
             (Role::Waiver, Some((_, interrupter))) => {
                 waiver = spec.and_then(|spec| interrupter.render_waiver(spec, context))
             }
@@ -117,6 +119,7 @@ impl<'a> Loader<'a> {
             policies: rendered.into_iter().flatten().map(Arc::new).collect(),
             waiver: waiver.map(Arc::new),
             template: template.map(Arc::new),
+            global_entry: global_entry.map(Arc::new),
             warnings,
             selection: kind.is_instance().then(|| Value::from(selections).to_string()),
             depends_on: template::dependencies(kind, object),

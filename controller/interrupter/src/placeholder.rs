@@ -42,6 +42,7 @@ impl Invalid {
             policies,
             waiver: None,
             template: None,
+            global_entry: None,
             warnings: Vec::new(),
             selection: None,
             cost: Cost::Fits(bytes),

@@ -103,6 +103,7 @@ impl Header {
                 cache_for: http.cache_for.or(own.http.cache_for),
                 ca_bundle: http.ca_bundle.or(own.http.ca_bundle),
                 credentials_secret: http.credentials_secret.or(own.http.credentials_secret),
+                ..own.http
             },
             match_: self.match_.clone(),
             ..own

@@ -5,6 +5,7 @@
 
 pub mod components;
 mod findings;
+pub mod global_context;
 mod header;
 mod interrupter;
 mod kind_info;

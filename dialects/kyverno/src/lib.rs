@@ -34,10 +34,11 @@ static POLICY: SpecSchema = SpecSchema::in_crd(include_str!("../../../crds/clust
 static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.kyverno.io.yaml"));
 
-static KINDS: [KindInfo; 3] = [
+static KINDS: [KindInfo; 4] = [
     KindInfo::new(PolicyKind::CLUSTER_POLICY, &POLICY),
     KindInfo::new(PolicyKind::POLICY, &POLICY),
     KindInfo::new(PolicyKind::POLICY_EXCEPTION, &EXCEPTION),
+    stile_dialect::global_context::KIND,
 ];
 
 const SEMANTICS: Semantics = Semantics {

@@ -96,6 +96,8 @@ pub(crate) enum ContextSource {
         /// The body, which makes the call a POST.
         body: Option<Data>,
     },
+    /// The data of the GlobalContextEntry that is named as `ENTRY` or `ENTRY.PROJECTION`.
+    Global(Source),
     /// The JSON that a service answers with.
     Service {
         /// The service's URL.

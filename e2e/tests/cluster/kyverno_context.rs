@@ -15,13 +15,13 @@ crate::tests![
 ];
 
 /// A policy that annotates the Secret of its own name with `got`, from a context entry of that name.
-fn copying(kind: &str, name: &str, entry: &str) -> String {
+pub(crate) fn copying(kind: &str, name: &str, entry: &str) -> String {
     let mutate = "mutate: {patchStrategicMerge: {metadata: {annotations: {got: '{{ to_string(got) }}'}}}}";
     let matching = format!("match: {{resources: {{kinds: [Secret], names: [{name}]}}}}");
     kyverno(kind, name, &format!("{{name: a, {matching}, context: [{{name: got, {entry}}}], {mutate}}}"))
 }
 
-fn got(world: &World, name: &str) -> Result<Value, String> {
+pub(crate) fn got(world: &World, name: &str) -> Result<Value, String> {
     crate::references::got(world, name, "")
 }
 

@@ -16,6 +16,7 @@ mod events;
 mod exemptions;
 mod flow_control;
 mod gitops;
+mod global_context;
 mod housekeeping;
 mod http;
 mod install;
@@ -80,6 +81,7 @@ fn main() -> std::process::ExitCode {
         http::TESTS,
         kyverno::TESTS,
         kyverno_context::TESTS,
+        global_context::TESTS,
         cel_kinds::TESTS,
         lint::TESTS,
         defaults::TESTS,

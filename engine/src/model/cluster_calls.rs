@@ -1,7 +1,5 @@
 //! Calls to the API server that a program gives in parts. A part may come from the object, so none can reshape the path.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
 use super::{ClusterCall, Hidden, LabelTest, LookedUp, LookupError, Tenancy, list};
@@ -80,7 +78,7 @@ impl LookedUp {
 }
 
 fn call(path: String, body: Option<&Value>) -> ClusterCall {
-    ClusterCall { path: Hidden(path), body: body.map(|it| Hidden(it.to_string())), interest: Arc::default() }
+    ClusterCall::new(Hidden(path), body.map(|it| Hidden(it.to_string())))
 }
 
 /// The error does not quote the text, which may have come out of a Secret.

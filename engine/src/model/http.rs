@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
+use super::Reuse;
+
 /// What is printed in place of anything that may be a credential.
 pub const NOT_SHOWN: &str = "(not shown)";
 
@@ -70,6 +72,9 @@ pub struct HttpOptions {
     /// The namespace and name of a Secret whose `token`, `username` and `password` go into each [`BearerAuth`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credentials_secret: Option<(String, String)>,
+    /// Whether an earlier reply will do, for the call of a [`GlobalEntry`](super::GlobalEntry).
+    #[serde(skip)]
+    pub reuse: Reuse,
 }
 
 /// A URL without what stands before its host and in its query, where it may carry credentials.

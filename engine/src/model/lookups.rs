@@ -38,6 +38,34 @@ pub struct ClusterCall {
     pub body: Option<Hidden>,
     /// What the rule reads of the reply, which may lack all else.
     pub interest: Arc<Interest>,
+    /// Whether an earlier reply will do.
+    pub reuse: Reuse,
+}
+
+impl ClusterCall {
+    /// A call whose whole reply is wanted, as it is now.
+    pub fn new(path: Hidden, body: Option<Hidden>) -> Self {
+        Self { path, body, interest: Arc::default(), reuse: Reuse::Never }
+    }
+}
+
+/// Whether the reply to a call is kept for later requests. Only the platform's policies may ask for that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Reuse {
+    /// The call is made for each request.
+    #[default]
+    Never,
+    /// A reply is used for a time.
+    Refreshed {
+        /// How long a reply is used.
+        interval: Duration,
+        /// How often a call that fails is made in all.
+        attempts: u32,
+        /// Replies that were kept under another revision are not used.
+        revision: u64,
+    },
+    /// The call is for all the objects of a resource, and a watch keeps the list current. Each item says its kind.
+    Watched,
 }
 
 /// What a rule reads of a reply.

@@ -5,6 +5,7 @@ mod cause;
 mod cluster_calls;
 mod diagnostic;
 mod field_path;
+mod global_entry;
 mod http;
 mod identity;
 mod intent;
@@ -29,6 +30,7 @@ pub use cause::Cause;
 pub use cluster_calls::Collection;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};
 pub use field_path::{FieldPath, PathStep};
+pub use global_entry::GlobalEntry;
 pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
 pub use identity::{Mode, PolicyId, Tenancy};
 pub use intent::Intent;
@@ -36,7 +38,7 @@ pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};
 pub use labels::LabelTest;
 pub use looked_up::LookedUp;
 pub use lookups::{
-    ClusterCall, Found, HttpCall, Interest, Lookup, LookupError, Lookups, ObjectQuery, Pick, Requester,
+    ClusterCall, Found, HttpCall, Interest, Lookup, LookupError, Lookups, ObjectQuery, Pick, Requester, Reuse,
 };
 pub use mismatch::{Mismatch, choices};
 pub use operation::{ModeFilter, Operation, Stage};

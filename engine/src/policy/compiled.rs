@@ -8,7 +8,8 @@ use stile_lang::tally;
 
 use super::{CompiledRule, Namespaces, Policy, weight};
 use crate::model::{
-    Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Request, Source, Stage, SyntheticRefs, Usage,
+    Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Request, Source, Stage, SyntheticRefs, Tenancy,
+    Usage,
 };
 use crate::step::{CompiledCondition, Compiler, Condition};
 
@@ -39,7 +40,8 @@ impl CompiledPolicy {
     /// nothing.
     pub fn compile(normalized: Policy) -> Result<Self, Vec<Diagnostic>> {
         tally::add(size_of::<Self>() + weight::of(&normalized));
-        let mut compiler = Compiler::default();
+        let mut compiler =
+            Compiler { is_namespaced: normalized.tenancy != Tenancy::Cluster, ..Compiler::default() };
         let namespace_regex = match &normalized.scope.namespaces {
             Namespaces::Matching { regex, .. } => compiler.regex(regex),
             _ => None,
@@ -76,7 +78,7 @@ impl CompiledPolicy {
             .map(|it| CompiledRule::compile(&it.rule, &normalized, &mut compiler))
             .collect();
         reads_images |= background.iter().any(|rule| rule.reads(Input::Images, &[]));
-        let Compiler { errors, warnings, urls, mut looked_up, usage: select_usage } = compiler;
+        let Compiler { errors, warnings, urls, mut looked_up, usage: select_usage, .. } = compiler;
         let Some(select) = select.filter(|_| errors.is_empty() && !tally::is_spent()) else {
             return Err(errors);
         };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{CompiledPolicy, CompiledWaiver, Policy, Waivers};
-use crate::model::{Operation, PodChange, Request, Stage};
+use crate::model::{GlobalEntry, Operation, PodChange, Request, Stage};
 
 /// An immutable set of policies. A change builds a new one from the same compiled policies.
 #[derive(Debug, Default)]
@@ -14,6 +14,7 @@ pub struct PolicySet {
     index: HashMap<(Stage, Operation), ByNamespace>,
     node_readers: Vec<Arc<CompiledPolicy>>,
     pub(crate) waivers: Waivers,
+    pub(crate) global_entries: HashMap<String, Arc<GlobalEntry>>,
 }
 
 #[derive(Debug, Default)]
@@ -49,12 +50,17 @@ impl PolicySet {
             }
         }
         let node_readers = policies.iter().filter(|policy| policy.reads_node()).cloned().collect();
-        Self { policies, index, node_readers, waivers: Waivers::default() }
+        Self { policies, index, node_readers, ..Self::default() }
     }
 
     /// The same policies, under these waivers.
     pub fn with_waivers(self, waivers: impl IntoIterator<Item = Arc<CompiledWaiver>>) -> Self {
         Self { waivers: Waivers::new(waivers.into_iter().collect()), ..self }
+    }
+
+    /// The same policies, with these entries to read.
+    pub fn with_global_entries(self, entries: impl IntoIterator<Item = Arc<GlobalEntry>>) -> Self {
+        Self { global_entries: entries.into_iter().map(|it| (it.name.clone(), it)).collect(), ..self }
     }
 
     /// Every waiver, expired or not.

@@ -84,7 +84,8 @@ impl CompiledWaiver {
     /// Compiles a waiver, or gives everything that is wrong with it.
     pub fn compile(normalized: Waiver) -> Result<Self, Vec<Diagnostic>> {
         tally::add(size_of::<Self>() + weight::of(&normalized));
-        let mut compiler = Compiler::default();
+        let mut compiler =
+            Compiler { is_namespaced: normalized.id.namespace.is_some(), ..Compiler::default() };
         match normalized.when.compile(&mut compiler) {
             Some(when) if compiler.errors.is_empty() => Ok(Self { normalized, when, usage: compiler.usage }),
             _ => Err(compiler.errors),

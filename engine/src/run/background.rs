@@ -48,7 +48,7 @@ pub async fn plan<'s>(
         let (outcome, intents, errors, lookups) = (RuleOutcome::Unmatched(None), vec![], vec![], vec![]);
         let mut plan = Plan { policy, rule, outcome, intents, errors, lacks_an_answer: false, lookups };
         if policy.is_triggered_by(compiled, request) {
-            let mut run = Run::new(Session::new(request, Context { detail, ..context })?, set);
+            let mut run = Run::new(Session::new(request, set, Context { detail, ..context })?, set);
             // Boxed, or every crate that awaits this would compile the whole run again.
             let planned: futures::future::BoxFuture<'_, ()> = Box::pin(run.plan(compiled, &mut plan));
             planned.await;

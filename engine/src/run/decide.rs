@@ -68,9 +68,13 @@ async fn select_and_run<'s>(
     let decided = async {
         let mut decision = Decision::default();
         if !candidates.is_empty() {
-            decision =
-                run_policies(stage, candidates, Run::new(Session::new(request, context)?, set), redactor)
-                    .await?;
+            decision = run_policies(
+                stage,
+                candidates,
+                Run::new(Session::new(request, set, context)?, set),
+                redactor,
+            )
+            .await?;
         }
         if stage == Stage::Validate && request.is_eviction() && decision.denial.is_none() {
             // Boxed, so that its state takes no room in other calls.

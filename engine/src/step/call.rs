@@ -1,13 +1,17 @@
 //! What a synchronous step can know about the call that it runs in, and how it asks for more.
 
 use std::cell::Cell;
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde_json::Value;
 use stile_lang::Budget;
 
 use super::{LookupCache, Notes, ParsedRequest, Stop};
-use crate::model::{Found, HttpOptions, Lookup, LookupError, Operation, PolicyId, Request, Tenancy};
+use crate::model::{
+    Found, GlobalEntry, HttpOptions, Lookup, LookupError, Operation, PolicyId, Request, Tenancy,
+};
 
 /// The admission call as one rule sees it. It has all but the object, which a step may be changing.
 #[derive(Clone, Copy)]
@@ -45,6 +49,7 @@ pub struct CallState<'f> {
     pub(crate) tenancy: &'f Tenancy,
     pub(crate) parsed: &'f ParsedRequest<'f>,
     pub(crate) cache: &'f LookupCache,
+    pub(crate) global_entries: &'f HashMap<String, Arc<GlobalEntry>>,
     /// The last failed look-up that the step has met.
     pub(crate) failure: &'f Cell<Option<LookupError>>,
 }
@@ -61,6 +66,11 @@ impl<'f> Call<'f> {
             notes.look_up(&lookup, found);
         }
         Ok(found)
+    }
+
+    /// The entry of this name, if it was loaded with the policies.
+    pub fn global_entry(&self, name: &str) -> Option<&'f GlobalEntry> {
+        self.state.global_entries.get(name).map(Arc::as_ref)
     }
 
     /// A seed for random values, which is another at each call.

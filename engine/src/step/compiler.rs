@@ -16,6 +16,8 @@ pub struct Compiler {
     pub looked_up: BTreeSet<LookedUp>,
     /// The URLs that programs are known to call, each with its field.
     pub urls: Vec<Source>,
+    /// Whether what is compiled belongs to a namespace.
+    pub is_namespaced: bool,
     /// What keeps the policy from loading.
     pub errors: Vec<Diagnostic>,
     /// What loads, but is unlikely to do what its author meant.
@@ -42,6 +44,14 @@ impl Compiler {
     pub fn recording<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> (T, Usage) {
         let outer = std::mem::take(&mut self.usage);
         (compile(self), std::mem::replace(&mut self.usage, outer))
+    }
+
+    /// Notes that a field reads a [`GlobalEntry`](crate::model::GlobalEntry), which may hold the data of any namespace.
+    pub fn read_global_entry(&mut self, field: &str) {
+        if self.is_namespaced {
+            self.errors
+                .push(Diagnostic::new(field, "only a cluster-wide policy may read a GlobalContextEntry"));
+        }
     }
 
     /// The program, or none with its error recorded. Past the limit of the [`tally`], it is none with no error.

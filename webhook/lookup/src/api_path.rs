@@ -9,7 +9,7 @@ use stile_engine::model::{LookupError, is_dns_subdomain};
 const SUBRESOURCES: [&str; 2] = ["scale", "status"];
 
 /// A path of the API server, taken apart.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ApiPath {
     /// The start of the path, such as `/api/v1`, or all of a path that lists no objects, such as `/version`.
     root: String,

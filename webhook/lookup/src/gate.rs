@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use stile_engine::model::{LabelTest, LookupError, ObjectQuery, Pick, Tenancy};
+use stile_engine::model::{LabelTest, LookupError, ObjectQuery, Pick, Reuse, Tenancy};
 use url::Url;
 
 use crate::AllowedHost;
@@ -104,6 +104,14 @@ impl Gate {
             }
         };
         Ok((can_exist && namespace.is_none_or(is_one_segment)).then_some(Permit { namespace, is_abridged }))
+    }
+
+    /// Checks a call whose reply may be kept. What is kept is shared, so only the platform's policies get it.
+    pub(crate) fn permit_reuse(tenancy: &Tenancy, reuse: Reuse) -> Result<(), LookupError> {
+        if reuse == Reuse::Never || *tenancy == Tenancy::Cluster {
+            return Ok(());
+        }
+        Err(LookupError("a namespaced policy may not read a GlobalContextEntry".to_owned()))
     }
 
     /// Checks a call to the API server. A policy may only read, or ask whether somebody has a right.
@@ -247,6 +255,14 @@ mod tests {
             };
             assert_eq!((permits(&Tenancy::Cluster), permits(&shop)), (for_platform, for_tenant), "{path}");
         }
+    }
+
+    #[test]
+    fn only_the_platform_gets_replies_that_were_kept() {
+        let shop = Tenancy::Namespace("shop".into());
+        assert!(Gate::permit_reuse(&Tenancy::Cluster, Reuse::Watched).is_ok());
+        assert!(Gate::permit_reuse(&shop, Reuse::Never).is_ok());
+        assert!(Gate::permit_reuse(&shop, Reuse::Watched).unwrap_err().0.contains("GlobalContextEntry"));
     }
 
     #[test]

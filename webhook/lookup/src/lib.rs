@@ -13,6 +13,7 @@ mod http;
 mod in_use;
 mod metrics;
 mod rbac;
+mod refreshed;
 mod reply;
 mod resolver;
 mod roles;

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use stile_engine::model::{
-    ClusterCall, Found, Hidden, HttpCall, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy,
+    ClusterCall, Found, Hidden, HttpCall, LabelTest, Lookup, LookupError, ObjectQuery, Pick, Requester,
+    Tenancy,
 };
 
 use crate::http::{Canned, Http};
 use crate::metrics::Metrics;
+use crate::refreshed::Refreshed;
 use crate::{ApiPath, CannedReply, Cluster, Fixtures, Gate, reply};
 
 /// Where objects are looked up.
@@ -26,13 +28,21 @@ pub struct Resolver {
     objects: Objects,
     http: Http,
     canned: Option<Canned>,
+    refreshed: Refreshed,
     pub(crate) metrics: Metrics,
 }
 
 impl Resolver {
     /// A resolver that lets through what `gate` does.
     pub fn new(gate: Gate, objects: Objects) -> Self {
-        Self { gate, objects, http: Http::default(), canned: None, metrics: Metrics::new() }
+        Self {
+            gate,
+            objects,
+            http: Http::default(),
+            canned: None,
+            refreshed: Refreshed::default(),
+            metrics: Metrics::new(),
+        }
     }
 
     /// Makes the resolver answer from `replies` and call no service. The first reply that fits answers, on any host.
@@ -108,13 +118,17 @@ impl Resolver {
         call_timeout: Duration,
     ) -> Found {
         let path = ApiPath::parse(&call.path.0)?;
+        Gate::permit_reuse(tenancy, call.reuse)?;
         self.gate.permit_path(tenancy, &path, call.body.is_some())?;
         match (&self.objects, &call.body) {
             (Objects::Fixtures(fixtures), None) => {
                 fixtures.get(&path, &reply::to_keep(&path, &call.interest))
             }
             (Objects::Fixtures(fixtures), Some(body)) => Ok(Some(fixtures.review(&body.0)?.into())),
-            (Objects::Cluster(cluster), _) => cluster.call(tenancy, path, call, call_timeout).await,
+            (Objects::Cluster(cluster), _) => {
+                let fetch = || cluster.call(tenancy, path.clone(), call, call_timeout);
+                self.refreshed.get(call.reuse, || Lookup::Cluster(call.clone()), fetch).await
+            }
         }
     }
 
@@ -130,6 +144,7 @@ impl Resolver {
     }
 
     pub(crate) async fn http(&self, tenancy: &Tenancy, call: &HttpCall) -> Found {
+        Gate::permit_reuse(tenancy, call.options.reuse)?;
         let mut call = call.clone();
         if let (Some(auth), Some((namespace, name))) = (&mut call.auth, &call.options.credentials_secret) {
             let (api_version, kind) = ("v1".to_owned(), "Secret".to_owned());
@@ -150,7 +165,10 @@ impl Resolver {
         }
         match &self.canned {
             Some(canned) => canned.call(&call),
-            None => self.http.call(&self.gate, tenancy, &call).await,
+            None => {
+                let fetch = || self.http.call(&self.gate, tenancy, &call);
+                self.refreshed.get(call.options.reuse, || Lookup::Http(call.clone().into()), fetch).await
+            }
         }
     }
 }

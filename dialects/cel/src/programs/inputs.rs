@@ -47,7 +47,7 @@ impl<'a> Inputs<'a> {
         found.map(|it| &**it).ok_or_else(|| Error::unanswered("what it looks up was not found"))
     }
 
-    fn error(&self, stop: Stop) -> Error {
+    pub(super) fn error(&self, stop: Stop) -> Error {
         match stop {
             Stop::Limit(limit) => limit.into(),
             Stop::Unanswered(diagnostic) => Error::unanswered(diagnostic.message),

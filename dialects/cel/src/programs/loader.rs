@@ -11,12 +11,9 @@ use crate::normalized::Environment;
 
 const NOT_RUN: &str = "Stile cannot run this, so it refuses the whole policy";
 
-const REFUSED: [(&str, &str); 10] = [
+const REFUSED: [(&str, &str); 7] = [
     ("image.GetMetadata", NOT_RUN),
     ("image.getMetadata", NOT_RUN),
-    ("globalContext", NOT_RUN),
-    ("globalContext.Get", NOT_RUN),
-    ("globalContext.get", NOT_RUN),
     ("images", NOT_RUN),
     ("generator", NOT_RUN),
     ("params", "the policy has no paramKind"),

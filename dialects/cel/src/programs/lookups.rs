@@ -1,10 +1,13 @@
-//! Kyverno's `resource` and `http`. Kyverno 1.17 starts their functions with a capital, and later versions do not.
+//! Kyverno's `resource`, `http` and `globalContext`. Kyverno 1.17 starts their functions with a capital, and later versions do not.
+
+use std::borrow::Cow;
 
 use stile_api::kinds::plural_of;
 use stile_api::schema::Kind;
 use stile_cel::{Error, Function, HostCall, MapBuilder, Result, Value};
+use stile_dialect::global_context;
 use stile_engine::model::{
-    ClusterCall, Collection, Hidden, HttpCall, LabelTest, LookedUp, Lookup, LookupError, Source,
+    ClusterCall, Collection, Hidden, HttpCall, Interest, LabelTest, LookedUp, Lookup, LookupError, Source,
 };
 use stile_engine::step::Compiler;
 
@@ -25,6 +28,7 @@ pub(super) fn functions(is_namespaced: bool) -> Vec<Function> {
         (["http.Get", "http.get"], (1, 2)),
         (["http.Post", "http.post"], (2, 3)),
         (["http.Client", "http.client"], (1, 1)),
+        (["globalContext.Get", "globalContext.get"], (1, 2)),
     ];
     let methods = [(["Get", "get"], (1, 2)), (["Post", "post"], (2, 3))];
     let globals = globals
@@ -40,6 +44,9 @@ pub(super) fn functions(is_namespaced: bool) -> Vec<Function> {
 pub(super) fn record(call: &HostCall<'_>, is_namespaced: bool, field: &str, compiler: &mut Compiler) {
     let literal = |position: usize| call.arguments.get(position).copied().flatten();
     let name = call.name.to_lowercase();
+    if name == "globalcontext.get" {
+        return compiler.read_global_entry(field);
+    }
     let url = match name.as_str() {
         "http.get" | "http.post" => literal(0),
         "get" | "post" => literal(1),
@@ -92,6 +99,10 @@ pub(super) fn call<'a>(inputs: &Inputs<'a>, name: &str, arguments: &[Value<'a>])
             of_the_cluster(inputs, verb, &parts)?
         }
         (("resource", verb), _) => of_the_cluster(inputs, verb, arguments)?,
+        (("globalcontext", _), [Value::String(entry)]) => return of_an_entry(inputs, (entry, "")),
+        (("globalcontext", _), [Value::String(entry), Value::String(projection)]) => {
+            return of_an_entry(inputs, (entry, projection));
+        }
         (("http", "client"), [bundle @ Value::String(_)]) => {
             return structure(CLIENT, &[("caBundle", bundle)]);
         }
@@ -102,6 +113,17 @@ pub(super) fn call<'a>(inputs: &Inputs<'a>, name: &str, arguments: &[Value<'a>])
         _ => return Err(Error::Unfit),
     };
     inputs.look_up(lookup).map(Value::from)
+}
+
+/// The data of a GlobalContextEntry. Kyverno gives null if there is no such entry, and policies test for that.
+fn of_an_entry<'a>(inputs: &Inputs<'a>, names: (&str, &str)) -> Result<Value<'a>> {
+    let view = &inputs.view;
+    let data = global_context::read(view, names, &Interest::default(), view.call.field);
+    match data.map_err(|stop| inputs.error(stop))? {
+        None => Ok(Value::Null),
+        Some(Cow::Borrowed(data)) => Ok(data.into()),
+        Some(Cow::Owned(data)) => Value::copy_of(&data, view.call.budget),
+    }
 }
 
 fn of_the_cluster(inputs: &Inputs<'_>, verb: &str, arguments: &[Value<'_>]) -> Result<Lookup> {

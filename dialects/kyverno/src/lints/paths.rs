@@ -87,7 +87,12 @@ impl Scope {
                 return self.expression(&query.text, &query.field, findings);
             }
             (ContextSource::Value(data), _) => self.data(data, findings),
-            (ContextSource::ConfigMap { name: text, .. } | ContextSource::Cluster { path: text, .. }, _) => {
+            (
+                ContextSource::ConfigMap { name: text, .. }
+                | ContextSource::Cluster { path: text, .. }
+                | ContextSource::Global(text),
+                _,
+            ) => {
                 self.text(&text.text, &text.field, findings);
             }
             _ => {}

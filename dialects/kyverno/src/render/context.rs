@@ -26,8 +26,7 @@ pub(super) fn entries(
 
 /// Renders one entry. An invalid one is still in scope, so that what reads it draws no error of its own.
 fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext<'_>) -> ContextEntry {
-    let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry)
-        | context.refuse(format!("{field}.globalReference"), &written.global_reference);
+    let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry);
     if let Some(path) = written.api_call.as_ref().and_then(|call| call.url_path.as_ref())
         && let Some(home) = context.header.home.as_ref().filter(|home| leaves_namespace(path, home))
     {
@@ -58,9 +57,9 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             field,
         }
     };
-    match (&written.variable, &written.config_map, &written.api_call) {
+    match (&written.variable, &written.config_map, &written.api_call, &written.global_reference) {
         _ if is_refused => rendered("", Ok(ContextSource::Variables), &None, &None),
-        (Some(variable), None, None) => {
+        (Some(variable), None, None, None) => {
             let origin = match (&variable.value, &variable.jmes_path, &variable.default) {
                 (None, None, _) => Err((Some(Class::Incomplete), "needs a value or a jmesPath")),
                 (_, None, Some(_)) => Err((None, "takes a default only with a jmesPath")),
@@ -72,7 +71,7 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             };
             rendered(".variable", origin, &variable.jmes_path, &variable.default)
         }
-        (None, Some(config_map), None) => {
+        (None, Some(config_map), None, None) => {
             let text = |name: &str, text: &str| Source::new(format!("{field}.configMap.{name}"), text);
             let namespace = text("namespace", config_map.namespace.as_deref().unwrap_or_default());
             rendered(
@@ -82,12 +81,22 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
                 &None,
             )
         }
-        (None, None, Some(call)) => {
+        (None, None, Some(call), None) => {
             rendered(".apiCall", origin(call, &format!("{field}.apiCall")), &call.jmes_path, &call.default)
+        }
+        (None, None, None, Some(reference)) => {
+            let origin = match reference.name.as_str() {
+                "" => Err((Some(Class::Incomplete), "needs a name")),
+                name => Ok(ContextSource::Global(Source::new(format!("{field}.globalReference.name"), name))),
+            };
+            rendered(".globalReference", origin, &reference.jmes_path, &None)
         }
         _ => rendered(
             "",
-            Err((Some(Class::Incomplete), "needs exactly one of variable, configMap and apiCall")),
+            Err((
+                Some(Class::Incomplete),
+                "needs exactly one of variable, configMap, apiCall and globalReference",
+            )),
             &None,
             &None,
         ),

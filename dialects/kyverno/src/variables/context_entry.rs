@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use stile_dialect::global_context;
 use stile_engine::model::{
     ClusterCall, Diagnostic, Hidden, HttpCall, LookedUp, Lookup, ObjectQuery, Pick, Source,
 };
@@ -29,6 +30,7 @@ enum ContextSource {
     Value(Tree),
     ConfigMap { namespace: Text, name: Text },
     Cluster { path: Text, body: Option<Tree>, interest: Slot },
+    Global { name: Text, interest: Slot },
     Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
 }
 
@@ -42,6 +44,13 @@ pub(super) struct EntryValue {
 impl EntryValue {
     fn fill(tree: &Tree, scope: &Scope<'_>) -> Result<Self, Stop> {
         Ok(Self { value: tree.fill_owned(scope)?.into(), provenance: tree.provenance(scope)? })
+    }
+
+    /// What an entry's `jmesPath` makes of something that was looked up.
+    fn select(query: &Query, reply: &Value, scope: &Scope<'_>) -> Result<Self, Stop> {
+        let value = owned(query.json(scope, Some(reply))?, scope)?.into();
+        let provenance = query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
+        Ok(Self { value, provenance })
     }
 }
 
@@ -61,7 +70,7 @@ impl ContextEntry {
         let query = entry.query.as_ref().map(|query| Query::bare(query, reads_variables, names));
         match &origin {
             Some(ContextSource::Variables) if query.is_some() => names.interests.keep_value(&entry.name),
-            Some(ContextSource::Cluster { interest, .. }) => {
+            Some(ContextSource::Cluster { interest, .. } | ContextSource::Global { interest, .. }) => {
                 names.interests.keep_reply(&entry.name, query.is_some(), interest)
             }
             _ => {}
@@ -87,6 +96,9 @@ impl ContextEntry {
     }
 
     pub(super) fn load(&self, scope: &Scope<'_>) -> Result<EntryValue, Stop> {
+        if let ContextSource::Global { name, interest } = &self.origin {
+            return self.read_global(&name.string(scope)?, interest, scope);
+        }
         let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope) };
         let reply = match (scope.view.answer(lookup, &self.field), &self.default) {
             (Ok(Some(reply)), _) => reply,
@@ -97,12 +109,7 @@ impl ContextEntry {
             (Err(stop), _) => return Err(stop),
         };
         let value = match &self.query {
-            Some(query) => {
-                let value = owned(query.json(scope, Some(reply))?, scope)?.into();
-                let provenance =
-                    query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
-                return Ok(EntryValue { value, provenance });
-            }
+            Some(query) => return EntryValue::select(query, reply, scope),
             // One with no entries is stored without `data`.
             None if matches!(self.origin, ContextSource::ConfigMap { .. }) && reply.get("data").is_none() => {
                 json!({"data": null, "metadata": reply.get("metadata")}).into()
@@ -110,6 +117,19 @@ impl ContextEntry {
             None => reply.clone(),
         };
         Ok(EntryValue { value, provenance: Provenance::Author })
+    }
+
+    fn read_global(&self, name: &str, interest: &Slot, scope: &Scope<'_>) -> Result<EntryValue, Stop> {
+        let (names, interest) = (name.split_once('.').unwrap_or((name, "")), interest.get().cloned());
+        let Some(data) = global_context::read(scope.view, names, &interest.unwrap_or_default(), &self.field)?
+        else {
+            let message = format!("there is no GlobalContextEntry {}", names.0);
+            return Err(Stop::Unanswered(Diagnostic::new(&self.field, message)));
+        };
+        match &self.query {
+            Some(query) => EntryValue::select(query, &data, scope),
+            None => Ok(EntryValue { value: owned(data, scope)?.into(), provenance: Provenance::Author }),
+        }
     }
 
     fn work_out(&self, scope: &Scope<'_>) -> Result<EntryValue, Stop> {
@@ -157,6 +177,7 @@ impl ContextEntry {
         };
         Ok(Some(match &self.origin {
             ContextSource::Variables | ContextSource::Value(_) => return Ok(None),
+            ContextSource::Global { name, .. } => return name.string(scope).map(|_| None),
             ContextSource::ConfigMap { namespace, name } => Lookup::Object(ObjectQuery {
                 api_version: "v1".to_owned(),
                 kind: "ConfigMap".to_owned(),
@@ -167,7 +188,7 @@ impl ContextEntry {
             ContextSource::Cluster { path, body, interest } => {
                 let body: Result<_, Stop> = json(body);
                 let interest = interest.get().cloned().unwrap_or_default();
-                Lookup::Cluster(ClusterCall { path: Hidden(path.url(scope)?), body: body?, interest })
+                Lookup::Cluster(ClusterCall { interest, ..ClusterCall::new(Hidden(path.url(scope)?), body?) })
             }
             ContextSource::Service { url, headers, body, ca_bundle } => {
                 let headers = headers.fill(scope)?;
@@ -214,6 +235,12 @@ impl ContextSource {
                     .insert(LookedUp::Path { outline: path.outline(), is_post: body.is_some() });
                 names.interests.expect_a_call();
                 Self::Cluster { path, body, interest: Slot::default() }
+            }
+            normalized::ContextSource::Global(source) => {
+                names.compiler.read_global_entry(&source.field);
+                let name = Text::compile(source, names)?;
+                names.interests.expect_a_call();
+                Self::Global { name, interest: Slot::default() }
             }
             normalized::ContextSource::Service { url: Hidden(source), headers, body, ca_bundle } => {
                 let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));

@@ -26,9 +26,9 @@ name: nor can it run imageRegistry
 rules: [{context: [{name: a, imageRegistry: {reference: a}}], validate: {deny: {}}}]
 invalid: 'spec.rules[0].context[0].imageRegistry: Stile cannot run this'
 ---
-name: nor can it run globalReference
-rules: [{validate: {foreach: [{list: a, foreach: [{list: a, context: [{name: a, globalReference: {name: a}}], deny: {}}]}]}}]
-invalid: 'spec.rules[0].validate.foreach[0].foreach[0].context[0].globalReference: Stile cannot run this'
+name: nor in a nested loop
+rules: [{validate: {foreach: [{list: a, foreach: [{list: a, context: [{name: a, imageRegistry: {reference: a}}], deny: {}}]}]}}]
+invalid: 'spec.rules[0].validate.foreach[0].foreach[0].context[0].imageRegistry: Stile cannot run this'
 ---
 name: a misspelt variable gets a suggestion
 rules: [{validate: {pattern: {a: '{{ reqest.name }}'}}}]

@@ -130,7 +130,7 @@ async fn requests_share_a_reading_and_a_tenant_holds_up_no_other() {
     let list = async |reach: Tenancy, path: String| {
         let interest = Arc::new(Interest { wanted: Wanted::WHOLE, has_managed_fields: false });
         let (call, lookups) = (
-            ClusterCall { path: Hidden(path), body: None, interest },
+            ClusterCall { interest, ..ClusterCall::new(Hidden(path), None) },
             resolver.within(Duration::from_secs(20)),
         );
         lookups.cluster(&reach, &call).await.map(|list| list.unwrap()["items"].as_array().unwrap().len())

@@ -58,7 +58,7 @@ pub(crate) async fn guard_for_older_clusters(session: &mut Session<'_>, decision
 
 /// The minor version of the API server, or none where there is no cluster to ask.
 async fn minor_version(lookups: &dyn Lookups) -> Option<u32> {
-    let call = ClusterCall { path: Hidden("/version".to_owned()), body: None, interest: Default::default() };
+    let call = ClusterCall::new(Hidden("/version".to_owned()), None);
     let version = lookups.cluster(&Tenancy::Cluster, &call).await.ok()??;
     // Some platforms write `30+`.
     version.get("minor")?.as_str()?.trim_end_matches('+').parse().ok()

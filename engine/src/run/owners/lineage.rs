@@ -79,7 +79,7 @@ impl Owner {
         let Workload { group, kind, .. } = self.workload;
         let root = if group.is_empty() { "/api".to_owned() } else { format!("/apis/{group}") };
         let path = Hidden(format!("{root}/v1/namespaces/{namespace}/{}/{}", plural_of(kind), self.name));
-        let lookup = Lookup::Cluster(ClusterCall { path, body: None, interest: Default::default() });
+        let lookup = Lookup::Cluster(ClusterCall::new(path, None));
         if session.cache.get(&Tenancy::Cluster, &lookup).is_none() {
             session.context.fetch(&Tenancy::Cluster, vec![lookup.clone()], &mut session.cache).await;
         }

@@ -38,10 +38,7 @@ pub(crate) async fn judge_eviction<'s>(
 
     // It is not cached, since a Pod may be protected just before a drain.
     let path = Hidden(format!("/api/v1/namespaces/{namespace}/pods/{name}"));
-    let (lookup, mut cache) = (
-        Lookup::Cluster(ClusterCall { path, body: None, interest: Default::default() }),
-        LookupCache::default(),
-    );
+    let (lookup, mut cache) = (Lookup::Cluster(ClusterCall::new(path, None)), LookupCache::default());
     context.fetch(&Tenancy::Cluster, vec![lookup.clone()], &mut cache).await;
     let pod = match cache.get(&Tenancy::Cluster, &lookup) {
         Some(Ok(Some(pod))) if metadata_text(pod, &["deletionTimestamp"]).is_none() => to_raw_value(&**pod)?,
@@ -62,7 +59,7 @@ pub(crate) async fn judge_eviction<'s>(
     };
     let deletion =
         Request { old_object: Some((&*pod).into()), options: Some((&*options).into()), ..deletion };
-    let mut session = Session::new(&deletion, context)?;
+    let mut session = Session::new(&deletion, set, context)?;
     session.cache = cache;
     let mut run = Run::new(session, set);
     (run.decision, run.housekeeping) = (decision, Some(Housekeeping::Eviction));

@@ -55,12 +55,13 @@ impl<'a> Session<'a> {
         let (mark, first_seed) = (self.admitted.document.mark(), self.seeds.hash_one(self.draws));
         let mut lookups_left = MAX_LOOKUPS_PER_STEP;
         loop {
-            let Self { request, operation, ref parsed, ref cache, ref grants, .. } = *self;
+            let Self { request, operation, set, ref parsed, ref cache, ref grants, .. } = *self;
             let images = self.images.as_ref().map(|(_, images)| images);
             let (now, notes, limits) = (self.context.now, self.notes.as_ref(), self.budgets.left_in_rule());
             let attempt = self.budgets.run(&mut self.admitted, field, |admitted, budget| {
                 let (seed, failure) = (&Cell::new(first_seed), &Cell::new(None));
-                let state = CallState { tenancy: &policy.tenancy, parsed, cache, failure };
+                let global_entries = &set.global_entries;
+                let state = CallState { tenancy: &policy.tenancy, parsed, cache, global_entries, failure };
                 let call = Call {
                     request,
                     operation,

@@ -134,7 +134,7 @@ fn parent<'f>(view: &View<'f>) -> Result<&'f Value, Stop> {
         let root = if group.is_empty() { "/api".to_owned() } else { format!("/apis/{group}") };
         let namespace = request.object_namespace().map(|it| format!("/namespaces/{it}")).unwrap_or_default();
         let path = Hidden(format!("{root}/{version}{namespace}/{plural}/{name}"));
-        view.answer(Lookup::Cluster(ClusterCall { path, body: None, interest: Default::default() }), FIELD)
+        view.answer(Lookup::Cluster(ClusterCall::new(path, None)), FIELD)
     };
     if let Some(Resource { group, version, resource }) = &request.resource {
         return Ok(find(group, version, resource)?.map_or(&Value::Null, |parent| &**parent));

@@ -20,7 +20,7 @@ use crate::model::{
 };
 use crate::object::patch::Mark;
 use crate::object::{AdmittedObject, LAST_APPLIED, LastApplied, Replay, images_of};
-use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Policy};
+use crate::policy::{CompiledPolicy, CompiledRule, CompiledWaiver, Policy, PolicySet};
 use crate::step::{
     Call, CompiledCondition, LookupCache, Noted, Notes, Outcome, ParsedRequest, Tolerance, View, attach,
 };
@@ -41,6 +41,7 @@ pub(crate) struct Session<'a> {
     pub(crate) admitted: AdmittedObject<'a>,
     budgets: Budgets<'a>,
     pub(crate) cache: LookupCache,
+    set: &'a PolicySet,
     /// The warnings for the client. Whoever runs a rule takes them.
     pub(crate) warnings: Vec<String>,
     /// The errors that steps have gone on after. Whoever runs a rule takes them.
@@ -63,7 +64,11 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(request: &'a Request<'a>, context: Context<'a>) -> serde_json::Result<Self> {
+    pub(crate) fn new(
+        request: &'a Request<'a>,
+        set: &'a PolicySet,
+        context: Context<'a>,
+    ) -> serde_json::Result<Self> {
         let notes = (context.detail == Detail::Full).then(Notes::default);
         let mut admitted = AdmittedObject::parse(request)?;
         hold(context.yield_signal, admitted.root());
@@ -79,6 +84,7 @@ impl<'a> Session<'a> {
                 request.admitted_object().map_or(0, |raw| raw.get().len()),
             ),
             cache: LookupCache::default(),
+            set,
             notes,
             grants: Vec::new(),
             warnings: Vec::new(),

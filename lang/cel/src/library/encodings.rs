@@ -9,7 +9,7 @@ use stile_lang::{Budget, go_base64, x509};
 use super::arguments::parsed_string;
 use super::buffer::{Buffer, charge_reading};
 use crate::function::Context;
-use crate::{Error, Function, MapBuilder, Result, Value};
+use crate::{Error, Function, Result, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::global("base64.encode", (1, 1), |arguments, context| {
@@ -69,18 +69,5 @@ fn parse_yaml<'a>(arguments: &[Value<'a>], context: &Context<'a, '_>) -> Result<
 
 /// A copy of a document as Go decodes it, in which every number is a double.
 fn decoded<'a>(json: &Json, budget: &Budget) -> Result<Value<'a>> {
-    match json {
-        Json::Null => Ok(Value::Null),
-        Json::Bool(truth) => Ok((*truth).into()),
-        Json::Number(number) => Ok(Value::Double(number.as_f64().unwrap_or(f64::NAN))),
-        Json::String(text) => Value::string(text, budget),
-        Json::Array(items) => Value::list(items.iter().map(|item| decoded(item, budget)), budget),
-        Json::Object(members) => {
-            let mut map = MapBuilder::default();
-            for (key, member) in members {
-                map.insert(Value::string(key, budget)?, decoded(member, budget)?, budget)?;
-            }
-            Ok(map.finish(None))
-        }
-    }
+    Value::copy_with(json, |number| Value::Double(number.as_f64().unwrap_or(f64::NAN)), budget)
 }

@@ -4,7 +4,7 @@ use serde_json::{Number, Value as Json};
 use stile_lang::go_time::RFC3339_NANO;
 use stile_lang::{Budget, LimitError, MAX_JSON_DEPTH, go_base64};
 
-use super::{List, Map, Value};
+use super::{List, Map, MapBuilder, Value};
 use crate::library::duration_text;
 use crate::{Error, Result};
 
@@ -13,7 +13,7 @@ impl<'a> From<&'a Json> for Value<'a> {
         match json {
             Json::Null => Self::Null,
             Json::Bool(truth) => Self::Bool(*truth),
-            Json::Number(number) => number.as_i64().map_or_else(|| of_a_float(number), Self::Int),
+            Json::Number(number) => of_a_number(number),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Self::List(List::Json(items)),
             Json::Object(members) => Self::Map(Map::Json(members)),
@@ -22,12 +22,43 @@ impl<'a> From<&'a Json> for Value<'a> {
 }
 
 /// A number with no fraction is an `int`, however it is written.
-fn of_a_float(number: &Number) -> Value<'static> {
+fn of_a_number(number: &Number) -> Value<'static> {
+    if let Some(whole) = number.as_i64() {
+        return Value::Int(whole);
+    }
     let double = Value::Double(number.as_f64().unwrap_or_default());
     double.whole_number().and_then(|whole| whole.try_into().ok()).map_or(double, Value::Int)
 }
 
 impl Value<'_> {
+    /// A copy of a document that does not outlive the evaluation.
+    pub fn copy_of(json: &Json, budget: &Budget) -> Result<Self> {
+        Self::copy_with(json, of_a_number, budget)
+    }
+
+    /// A copy of a document, in which `number` gives each number its type.
+    pub(crate) fn copy_with(
+        json: &Json,
+        number: fn(&Number) -> Value<'static>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let copy = |json| Self::copy_with(json, number, budget);
+        match json {
+            Json::Null => Ok(Self::Null),
+            Json::Bool(truth) => Ok((*truth).into()),
+            Json::Number(written) => Ok(number(written)),
+            Json::String(text) => Self::string(text, budget),
+            Json::Array(items) => Self::list(items.iter().map(copy), budget),
+            Json::Object(members) => {
+                let mut map = MapBuilder::default();
+                for (key, member) in members {
+                    map.insert(Self::string(key, budget)?, copy(member)?, budget)?;
+                }
+                Ok(map.finish(None))
+            }
+        }
+    }
+
     /// The value as JSON, in the forms of protobuf: bytes in Base64, and times as text. An optional stands for what it
     /// holds, or for null.
     pub fn to_json(&self, budget: &Budget) -> Result<Json> {
@@ -48,7 +79,7 @@ impl Value<'_> {
             Self::Uint(number) => (*number).into(),
             // Go writes 2.0 as 2, which a field for whole numbers takes.
             Self::Double(number) => match Number::from_f64(*number).ok_or_else(formless)? {
-                number if let Value::Int(whole) = of_a_float(&number) => whole.into(),
+                number if let Value::Int(whole) = of_a_number(&number) => whole.into(),
                 number => number.into(),
             },
             Self::String(text) => copy(text)?.into(),

@@ -10,6 +10,7 @@ mod kind;
 mod lanes;
 mod lists;
 mod watch;
+mod watched_lists;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Tenancy,
+    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy,
 };
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
@@ -28,6 +29,7 @@ use api::Resource;
 use kind::{Cache, Key, Kind};
 use lanes::Lane;
 use lists::Lists;
+use watched_lists::{WatchedLists, with_item_types};
 
 type Kinds = Mutex<HashMap<(String, String), Arc<Kind>>>;
 
@@ -42,6 +44,7 @@ pub struct Cluster {
     pre_cached: Arc<Mutex<HashSet<(String, String)>>>,
     cache: Cache,
     lists: Arc<Lists>,
+    watched_lists: Arc<WatchedLists>,
     bindings: Arc<OnceLock<[Receiver<bindings::Known>; 2]>>,
 }
 
@@ -55,6 +58,7 @@ impl Cluster {
             pre_cached: Arc::default(),
             cache: kind::new_cache(),
             lists: Arc::default(),
+            watched_lists: Arc::default(),
             bindings: Arc::default(),
         }
     }
@@ -81,7 +85,8 @@ impl Cluster {
         Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
-    /// A call that a policy has written. It is never cached, since it often asks whether something exists yet.
+    /// A call that a policy has written. It often asks whether something exists yet, so only a list that it wants
+    /// watched comes from memory.
     pub(crate) async fn call(
         &self,
         tenancy: &Tenancy,
@@ -92,10 +97,17 @@ impl Cluster {
         let lane = Lane { namespace: path.namespace.clone(), is_tenants: *tenancy != Tenancy::Cluster };
         let interest = reply::to_keep(&path, &call.interest);
         if path.is_list() && call.body.is_none() {
-            return self
-                .lists
-                .read(self.client.clone(), &self.runtime, (lane, path, interest), call_timeout)
-                .await;
+            let is_watched = call.reuse == Reuse::Watched;
+            if is_watched
+                && let Some(list) = self.watched_lists.get(&self.client, &self.runtime, &path, &interest)
+            {
+                return Ok(Some(list));
+            }
+            let list =
+                self.lists.read(self.client.clone(), &self.runtime, (lane, path, interest), call_timeout);
+            return Ok(list
+                .await?
+                .map(|it| if is_watched { with_item_types(it, &call.interest) } else { it }));
         }
         let call = api::call(self.client.clone(), (lane, path, interest), call.body.clone());
         let call = self.runtime.spawn(stile_cluster::with_call_timeout(call_timeout, call));

@@ -16,9 +16,9 @@ use super::{Cluster, Kinds};
 use crate::{lock, shared, unknown_kind};
 
 /// A kind that goes unused for this long is dropped.
-const IDLE_TIME: Duration = Duration::from_secs(280);
-const RETRY_AFTER_FAULT: Duration = Duration::from_secs(2);
-const RETRY_AFTER_REFUSAL: Duration = Duration::from_secs(60);
+pub(super) const IDLE_TIME: Duration = Duration::from_secs(280);
+pub(super) const RETRY_AFTER_FAULT: Duration = Duration::from_secs(2);
+pub(super) const RETRY_AFTER_REFUSAL: Duration = Duration::from_secs(60);
 
 /// Runs until the kind is idle or its watch is lost. The next look-up then starts anew.
 pub(super) async fn evict_changes(client: kube::Client, kind: Arc<Kind>, kinds: Weak<Kinds>) {

@@ -1,0 +1,89 @@
+//! Kyverno's GlobalContextEntry.
+
+use serde_json::json;
+use stile_e2e::Service;
+
+use crate::kyverno_context::{copying, got};
+use crate::world::*;
+
+crate::tests![a_resource_is_followed_by_a_watch, a_service_is_called_only_when_a_rule_needs_a_newer_reply];
+
+fn entry(version: &str, name: &str, spec: &str) -> String {
+    let metadata = format!("metadata: {{name: {name}}}");
+    format!(
+        "{{apiVersion: kyverno.io/{version}, kind: GlobalContextEntry, {metadata}, spec: {{{spec}}}}}\n---\n"
+    )
+}
+
+fn reading(name: &str, reference: &str) -> String {
+    copying("ClusterPolicy", name, &format!("globalReference: {{{reference}}}"))
+}
+
+/// How many lists of one namespace's ConfigMaps the API server has given.
+fn lists(world: &World) -> String {
+    let labels = ["apiserver_request_total", r#"resource="configmaps",scope="namespace""#, r#"verb="LIST""#];
+    world.run("get --raw /metrics").lines().filter(|line| labels.iter().all(|it| line.contains(it))).collect()
+}
+
+fn a_resource_is_followed_by_a_watch(world: &mut World) {
+    let resource = format!(
+        "kubernetesResource: {{version: v1, resource: configmaps, namespace: {}}}",
+        world.namespace()
+    );
+    assert_has(
+        &world.refusal("create -f -", &entry("v2beta1", "maps", "projections: []")),
+        "needs exactly one of",
+    );
+    world.enforce(&reading("a", "name: maps.sizes"));
+    assert_has(&got(world, "a").unwrap_err(), "there is no GlobalContextEntry maps");
+
+    world.run("create configmap b --from-literal size=small");
+    let sizes =
+        "{name: sizes, jmesPath: '[?data.size].[kind, metadata.name, data.size][] | join(`\" \"`, @)'}";
+    world.enforce(&entry("v2alpha1", "maps", &format!("{resource}, projections: [{sizes}]")));
+    let is = |sizes: &str| got(world, "a") == Ok(json!(sizes));
+    assert_eq!(got(world, "a"), Ok(json!("ConfigMap b small")));
+    world.eventually("a read with no list", || {
+        let before = lists(world);
+        !before.is_empty() && is("ConfigMap b small") && lists(world) == before
+    });
+
+    let before = lists(world);
+    world.run("create configmap a --from-literal size=tiny");
+    world.run(r#"patch configmap b --patch {"data":{"size":"large"}}"#);
+    world.eventually("the changes", || is("ConfigMap a tiny ConfigMap b large"));
+    world.run("delete configmap a");
+    world.eventually("the deletion", || is("ConfigMap b large"));
+    assert_eq!(lists(world), before);
+
+    world.enforce(&entry(
+        "v2",
+        "maps",
+        &format!("{}, projections: [{sizes}]", resource.replace("configmaps", "limitranges")),
+    ));
+    assert_has(&got(world, "a").unwrap_err(), "grant it `list` on `limitranges`");
+}
+
+fn a_service_is_called_only_when_a_rule_needs_a_newer_reply(world: &mut World) {
+    let service = Service::start_on(world.stile.host(), None).unwrap();
+    world.restart(&["--allow-http-host", &service.host]);
+    let calling = |name: &str, more: &str| {
+        entry("v2", name, &format!("apiCall: {{service: {{url: '{}/{name}'}}, {more}}}", service.url))
+    };
+    let entries =
+        [("kept", ""), ("brief", "refreshInterval: 1s"), ("broken", "retryLimit: 2"), ("unread", "")];
+    let objects = entries
+        .map(|(name, more)| calling(name, more) + &reading(name, &format!("name: {name}, jmesPath: value")));
+    world.enforce(&objects.concat());
+
+    assert_eq!([got(world, "kept"), got(world, "kept")], [Ok(json!("/kept")), Ok(json!("/kept"))]);
+    world.eventually("a refresh", || {
+        got(world, "brief") == Ok(json!("/brief")) && service.requests("/brief").len() > 1
+    });
+    assert_has(&got(world, "broken").unwrap_err(), "answered 500");
+    assert_eq!(["/kept", "/broken", "/unread"].map(|path| service.requests(path).len()), [1, 2, 0]);
+
+    world.run("delete gctxentry kept");
+    world.enforce(&calling("kept", ""));
+    assert_eq!((got(world, "kept"), service.requests("/kept").len()), (Ok(json!("/kept")), 2));
+}
