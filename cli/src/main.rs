@@ -99,7 +99,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Templates(args) => templates::run(&args),
-        Command::Krm(args) => filters::krm::run(&args),
+        Command::Krm(args) => filters::krm::run(args),
         Command::PostRender(args) => filters::helm::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Reference => output::print(reference::page(Cli::command())).map(|()| Outcome::Passed),

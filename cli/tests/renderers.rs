@@ -62,6 +62,13 @@ fn kustomize_runs_the_function() {
 
     let (status, built, errors) = build(&shown("kustomization.yaml").replace("deployment", "service"));
     assert!(status != 0 && built.is_empty() && errors.contains(DENIAL), "{built}{errors}");
+
+    let rule = "{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: homeless},
+        spec: {type: Reject, match: [{select: $.kind, matchValue: Deployment}]}}";
+    std::fs::remove_file(folder.path().join("policies")).unwrap();
+    std::fs::write(folder.path().join("policies"), rule).unwrap();
+    let (status, _, errors) = build(shown("kustomization.yaml"));
+    assert!(status != 0 && errors.contains("shop/homeless"), "{errors}");
 }
 
 #[test]

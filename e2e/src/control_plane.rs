@@ -56,6 +56,15 @@ impl ControlPlane {
 
     /// Starts one whose API server has these further flags.
     pub fn start_with(checkout: &Path, api_server_flags: &[&str]) -> anyhow::Result<Self> {
+        Self::launch(checkout, api_server_flags, "admin")
+    }
+
+    /// Starts one whose controllers act under their real name, which Stile trusts as it does in any cluster.
+    pub fn start_for_people() -> anyhow::Result<Self> {
+        Self::launch(&repository(), &[], "system:kube-controller-manager")
+    }
+
+    fn launch(checkout: &Path, api_server_flags: &[&str], controllers: &str) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new().prefix("stile-").tempdir()?;
         let path = |name: &str| folder.path().join(name);
         let flag = |flag: &str, name: &str| format!("--{flag}={}", path(name).display());
@@ -63,13 +72,18 @@ impl ControlPlane {
         let peer_url = format!("http://127.0.0.1:{}", free_port()?);
         let port = free_port()?;
 
-        let (admin_token, stile_token) = (random_token()?, random_token()?);
+        let (admin_token, stile_token, controllers_token) =
+            (random_token()?, random_token()?, random_token()?);
         std::fs::write(
             path("tokens.csv"),
-            format!("{admin_token},admin,1,system:masters\n{stile_token},{STILE_USER},2\n"),
+            format!(
+                "{admin_token},admin,1,system:masters\n{stile_token},{STILE_USER},2\n{controllers_token},{controllers},1,system:masters\n"
+            ),
         )?;
         std::fs::write(path("service-accounts.key"), Rsa::generate(2048)?.private_key_to_pem()?)?;
-        for (user, token) in [("admin", &admin_token), (STILE_USER, &stile_token)] {
+        for (user, token) in
+            [("admin", &admin_token), (STILE_USER, &stile_token), ("controllers", &controllers_token)]
+        {
             std::fs::write(
                 path(&format!("{user}.json")),
                 kubeconfig(port, &path("certs/apiserver.crt"), token),
@@ -114,7 +128,7 @@ impl ControlPlane {
         api_server.wait_until("the API server is ready", || admin.run("get --raw /readyz", "").is_ok())?;
 
         let mut controller_manager = tool("kube-controller-manager")?;
-        controller_manager.arg(flag("kubeconfig", "admin.json")).args([
+        controller_manager.arg(flag("kubeconfig", "controllers.json")).args([
             "--controllers=deployment,replicaset,serviceaccount,namespace,garbagecollector,clusterrole-aggregation",
             "--leader-elect=false",
             "--secure-port=0",

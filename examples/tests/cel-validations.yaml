@@ -35,3 +35,20 @@ cases:
         selector: {matchLabels: {app: web}}
         template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1"}]}}
     expect: {message: at most 5 replicas}
+
+  - name: a label stays one segment of a URL, and a number in the response is a double
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ValidatingPolicy
+        metadata: {name: known-team}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]}
+          variables:
+            - {name: base, expression: "'https://teams.example/v1'"}
+            - {name: url, expression: "variables.base + '/' + object.data.team + '/owner'"}
+          validations:
+            - expression: http.Get(variables.url).members + 1.0 == 4.0
+            - expression: http.Get('%s/%s/owner'.format([variables.base, object.data.team])).members == 3.0
+    http: [{url: "https://teams.example/v1/x%2F..%2Fadmin%3Fb%23/owner", body: {members: 3}}]
+    resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {team: "x/../admin?b#"}}
+    expect: {allowed: true}

@@ -54,6 +54,13 @@ impl Setup {
         self.policies.is_empty() || self.cluster.names_a_cluster()
     }
 
+    /// Takes this for the namespace of whatever names none, unless the user has given one.
+    pub(crate) fn assume_namespace(&mut self, namespace: &str) {
+        if self.cluster.given.claim("namespace") {
+            namespace.clone_into(&mut self.options.namespace);
+        }
+    }
+
     /// Prepares to judge the objects of files.
     ///
     /// `read` is given the default namespace. It gives the requests in `paths`, and the Namespaces among their objects.

@@ -58,6 +58,11 @@ impl GivenFlags {
         self.0.contains_key(flag)
     }
 
+    /// Counts a flag as typed, so that no cluster overrides it. Says whether that is new.
+    pub(crate) fn claim(&mut self, flag: &str) -> bool {
+        !self.has(flag) && self.0.insert(flag.to_owned(), Vec::new()).is_none()
+    }
+
     /// The arguments that `stile serve` records for the other commands.
     pub(crate) fn for_the_record(&self) -> Vec<String> {
         self.arguments(FlagSet::Admitting).collect()

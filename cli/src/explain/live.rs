@@ -42,6 +42,27 @@ impl<'a> LiveObject<'a> {
         (!is_a_file && !objects.is_empty() && objects.iter().all(is_live)).then_some(objects)
     }
 
+    /// Refuses arguments that are no files, and that kubectl would take for objects in a way that Stile does not.
+    pub(super) fn refuse_other_forms(arguments: &[PathBuf]) -> anyhow::Result<()> {
+        let is_a_file = |path: &&PathBuf| path.symlink_metadata().is_ok() || has_manifest_extension(path);
+        let (files, words): (Vec<_>, Vec<_>) = arguments.iter().filter(|it| *it != "-").partition(is_a_file);
+        let Some(word) = words.first().and_then(|word| word.to_str()).map(visible) else { return Ok(()) };
+        match word.split_once('/') {
+            None if word.contains(',') => {
+                bail!("{word}: there is no such file; for objects of a cluster, name one resource type")
+            }
+            None if arguments.len() == 1 => {
+                bail!("{word}: there is no such file; for an object of a cluster, write {word}/NAME")
+            }
+            Some((type_, _)) if !files.is_empty() && !Path::new(type_).exists() => {
+                bail!(
+                    "{word}: there is no such file, and objects of a cluster cannot be explained together with files"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn is_well_formed(&self) -> bool {
         self.type_.starts_with(|first: char| first.is_ascii_alphabetic())
             && self.type_.chars().all(|it| it.is_ascii_alphanumeric() || it == '.' || it == '-')

@@ -63,7 +63,10 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
                 })
                 .await?
         }
-        None => setup.prepare(requests.paths(), |namespace| requests.read(namespace)).await?,
+        None => {
+            LiveObject::refuse_other_forms(&requests.resources)?;
+            setup.prepare(requests.paths(), |namespace| requests.read(namespace)).await?
+        }
     };
     let explained = prepared.admit_each(Detail::Full, Secrecy::All, |_, request, admitted| {
         let Admitted { mut admission, redacted_change, .. } = admitted;

@@ -76,7 +76,7 @@ pub(super) fn explanation(
 fn heading(traced: &TracedRule<'_>) -> &'static str {
     match (traced.stage, traced.mode) {
         (Stage::Mutate, Mode::Enforce) => "Mutations",
-        (Stage::Validate, Mode::Enforce) => "Checks",
+        (Stage::Validate, Mode::Enforce) => "Validations",
         _ => "Not enforced: what would have happened",
     }
 }

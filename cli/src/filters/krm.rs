@@ -2,6 +2,7 @@
 
 use anyhow::{bail, ensure};
 use serde_json::{Value, json};
+use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_files::{Manifest, objects_of, replace_objects};
 use stile_yaml::Document;
 
@@ -21,12 +22,16 @@ pub(crate) struct Args {
 }
 
 #[tokio::main(flavor = "current_thread")]
-pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
+pub(crate) async fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let file = read_stdin()?;
     let documents = file.documents()?;
     let mut list = resource_list(&documents)?.clone();
     let items: Vec<_> = objects_of(std::slice::from_ref(&file)).collect::<Result<_, _>>()?;
-    let judged = items.iter().filter(|item| !is_local(item)).cloned().collect();
+    let judged: Vec<_> = items.iter().filter(|item| !is_local(item)).cloned().collect();
+    // kustomize does not pass on its `namespace`, which it would give the policies too if they were among its resources.
+    if let Some(namespace) = only_namespace(&judged) {
+        args.setup.assume_namespace(namespace);
+    }
     let (filtered, outcome) = filter(&args.setup, judged, is_private).await?;
     let (mut filtered, mut objects) = (filtered.into_iter(), Vec::new());
     // In a pipe of functions, these are what the earlier ones have found.
@@ -76,6 +81,15 @@ fn resource_list(documents: &[Document]) -> anyhow::Result<&Value> {
         bail!("items[{position}] is not a Kubernetes object: it needs both `apiVersion` and `kind`");
     }
     Ok(list)
+}
+
+/// The namespace that every namespaced item names, if there is one.
+fn only_namespace(items: &[Manifest]) -> Option<&str> {
+    let is_namespaced =
+        |item: &&Manifest| !is_cluster_scoped(split_api_version(item.api_version()).0, item.kind());
+    let mut named = items.iter().filter(is_namespaced).map(|item| item.metadata("namespace"));
+    let first = named.next()?;
+    first.filter(|_| named.all(|other| other == first))
 }
 
 fn annotation<'m>(item: &'m Manifest, key: &str) -> Option<&'m str> {

@@ -26,7 +26,7 @@ pub(super) fn annotate<'s>(
             Outcome::Error => format!("the rule could not be evaluated: {}", finding.message),
             _ if finding.message.is_empty() => "the object fails this rule".to_owned(),
             _ => finding.message.clone(),
-        },
+        } + &finding.mode.map(|mode| format!(" ({} mode)", mode.name())).unwrap_or_default(),
         marks: scanned.subject.place.as_ref().map(|place| marks(place, &finding.fields)).unwrap_or_default(),
     };
     scanned.findings.iter().map(annotation)

@@ -15,7 +15,8 @@ const NAME: &str = "$NAME";
 const FOLDERS: [&str; 2] = ["policies", "tests"];
 const FILES: [(&str, &str); 3] = [
     ("policies/template.yaml", include_str!("starter/template.yaml")),
-    ("policies/instance.yaml", include_str!("starter/instance.yaml")),
+    // kubectl goes by the names, and the template is to come first.
+    ("policies/templatepolicy.yaml", include_str!("starter/instance.yaml")),
     ("tests/suite.yaml", include_str!("starter/suite.yaml")),
 ];
 

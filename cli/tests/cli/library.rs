@@ -119,7 +119,7 @@ fn a_new_template_lints_clean_passes_its_suite_and_is_described() {
         let manifests = std::fs::read_dir(folder.path().join(name).join("policies")).unwrap();
         let mut manifests: Vec<_> = manifests.map(|it| it.unwrap().file_name()).collect();
         manifests.sort();
-        assert_eq!(manifests, ["instance.yaml", "template.yaml"]);
+        assert_eq!(manifests, ["template.yaml", "templatepolicy.yaml"]);
         assert!(run(format!("lint --strict {name}")).contains("2 policies"));
         assert!(run(format!("test {name}")).contains("3 passed, 0 failed"));
         assert!(run(format!("templates {name} -p {name}")).contains("registries (list of string, required)"));

@@ -58,11 +58,12 @@ impl PolicyFiles {
             survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
         let results = load_all(&survey.objects(), settings);
+        let mut warnings: Vec<_> = survey.stray_parameters().collect();
         let near_misses =
             survey.near_misses.iter().map(|(manifest, it)| manifest.place.find(&it.field).fault(&it.message));
         let errors = survey.unusable.into_iter().chain(survey.syntax_errors.into_iter().map(Error::from));
         let mut faults: Vec<_> = errors.chain(near_misses).map(Fault::InFile).collect();
-        let (mut objects, mut sources, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut objects, mut sources) = (Vec::new(), Vec::new());
         for (place, kind) in survey.passed_over.into_iter().flatten() {
             warnings.push(format!("{place}: stile serve does not run a {kind}; apply it to the cluster"));
         }

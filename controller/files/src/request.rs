@@ -117,6 +117,14 @@ impl Submission<'_> {
             "operation": self.operation,
             "userInfo": {"username": self.user, "groups": self.groups},
         });
+        let options = match self.operation {
+            Operation::Create => Some("CreateOptions"),
+            Operation::Update => Some("UpdateOptions"),
+            Operation::Delete => Some("DeleteOptions"),
+            Operation::Connect => None,
+        };
+        let options =
+            options.map(|kind| ("options".to_owned(), json!({"apiVersion": "meta.k8s.io/v1", "kind": kind})));
         let (old_object, object) = match self.operation {
             Operation::Create | Operation::Connect => (Value::Null, resource.value),
             Operation::Delete => (resource.value, Value::Null),
@@ -128,6 +136,7 @@ impl Submission<'_> {
         // `json!` would copy them.
         if let Value::Object(request) = &mut request {
             request.extend([("oldObject".to_owned(), old_object), ("object".to_owned(), object)]);
+            request.extend(options);
         }
         request
     }

@@ -1,12 +1,12 @@
 //! Finds the policies in files, going on past whatever is wrong with them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::policy_id;
-use stile_engine::model::{Diagnostic, PolicyId};
+use stile_engine::model::{Diagnostic, PolicyId, items, member};
 
 use crate::classify::{Class, classify};
 use crate::{Error, File, Manifest, Place, PlaceId, SyntaxError, display_name};
@@ -21,6 +21,8 @@ pub(crate) struct Survey {
     pub(crate) found: Vec<Found>,
     /// Where Kubernetes' own policies and bindings are, if the survey passes over them.
     pub(crate) passed_over: Option<Vec<(Place, PolicyKind)>>,
+    /// The first object of each kind that is no policy.
+    others: BTreeMap<String, Place>,
     first_places: BTreeMap<PolicyId, Place>,
     seen: HashSet<PlaceId>,
 }
@@ -64,7 +66,10 @@ impl Survey {
     /// Says whether it was meant as a policy.
     fn add_manifest(&mut self, manifest: Manifest, namespace: &str) -> bool {
         match classify(&manifest) {
-            Class::Other => return false,
+            Class::Other => {
+                self.others.entry(manifest.kind().to_owned()).or_insert(manifest.place);
+                return false;
+            }
             Class::Policy(kind) if kind.is_built_in() && self.passed_over.is_some() => {
                 self.passed_over.get_or_insert_default().push((manifest.place, kind));
                 return false;
@@ -83,6 +88,20 @@ impl Survey {
             }
         }
         true
+    }
+
+    /// Warns of what looks like a policy's parameters, since no rule finds an object that lies among the policies.
+    pub(crate) fn stray_parameters(&self) -> impl Iterator<Item = String> {
+        let specs = self.found.iter().map(|found| member(&found.object, "spec"));
+        let checks = specs.flat_map(|spec| {
+            let rules = items(member(spec, "rules")).iter();
+            rules.map(|rule| member(member(rule, "validate"), "cel")).chain([spec])
+        });
+        let kinds: BTreeSet<_> = checks.filter_map(|it| it.pointer("/paramKind/kind")?.as_str()).collect();
+        kinds.into_iter().filter_map(|kind| {
+            let place = self.others.get(kind)?;
+            Some(format!("{place}: a {kind} among the policies is not looked up; to use it as params, give it with --cluster"))
+        })
     }
 
     pub(crate) fn objects(&self) -> Vec<(PolicyKind, &Value)> {

@@ -1,5 +1,6 @@
 //! Runs the policies on one object.
 
+use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
@@ -202,5 +203,7 @@ fn passes(decision: &Decision<'_>) -> Vec<Pass> {
         };
         Some(Pass { policy: traced.policy.clone(), rule: traced.rule.to_owned(), waiver })
     });
-    passes.collect()
+    // A CUE template's mutation and its check share a name.
+    let mut seen = HashSet::new();
+    passes.filter(|it| seen.insert((it.policy.clone(), it.rule.clone(), it.waiver.is_some()))).collect()
 }

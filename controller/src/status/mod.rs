@@ -206,7 +206,8 @@ impl Readiness {
                             "it is not in force for {broken} of its {instances} instances, which are invalid"
                         )
                     });
-                let remarks = broken.iter().chain(notes.get(&entry.id)).chain(warnings);
+                let absent = absent_policies(entry, registered);
+                let remarks = broken.iter().chain(notes.get(&entry.id)).chain(warnings).chain(&absent);
                 let remarks: Vec<_> = remarks.map(String::as_str).collect();
                 // Argo CD takes a policy of Kyverno's for healthy only with these very words.
                 let is_kyvernos = entry.kind.dialect() == Some(Dialect::KYVERNO);
@@ -220,6 +221,17 @@ impl Readiness {
             }
         }
     }
+}
+
+/// The warnings about the policies that a waiver names, and that are not stored.
+fn absent_policies(entry: &Entry, registered: &Registered) -> Vec<String> {
+    let loaded = &entry.outcome.in_force;
+    if loaded.waived_policies().is_empty() {
+        return Vec::new();
+    }
+    let is_named = |id: &&PolicyId| loaded.waived_policies().iter().any(|waived| waived.names(id));
+    let named = registered.snapshot.entries.iter().map(|other| &other.id).filter(is_named);
+    loaded.absent_policies(&Vec::from_iter(named.cloned())).iter().map(ToString::to_string).collect()
 }
 
 impl Write {

@@ -5,7 +5,9 @@ use stile_e2e::{ControlPlane, Kubectl, Stile, tools_folder};
 use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> anyhow::Result<()> {
-    let keeps_running = std::env::args().any(|argument| argument == "--keep-running");
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let keeps_running = arguments == ["--keep-running"];
+    ensure!(keeps_running || arguments.is_empty(), "usage: stile-demo [--keep-running]");
     // Caught from the start, so that an early Ctrl-C still cleans up.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let [interrupt, terminate, hangup] = {
@@ -15,7 +17,7 @@ fn main() -> anyhow::Result<()> {
     let (mut interrupt, mut terminate, mut hangup) = (interrupt?, terminate?, hangup?);
 
     println!("Starting etcd, kube-apiserver, kube-controller-manager and Stile on loopback...");
-    let control_plane = ControlPlane::start()?;
+    let control_plane = ControlPlane::start_for_people()?;
     let mut stile = Stile::in_cluster(&control_plane, &[])?;
     stile.wait_for("/readyz")?;
 

@@ -154,4 +154,5 @@ fn a_waiver_that_names_no_policy_draws_a_warning(world: &mut World) {
         "Warning: spec.policies[1]: there is no ModRule piant [never-matches]\n\
          Warning: spec.policies[2]: there is no ModRule paint in the namespace x [never-matches]\n"
     );
+    assert_has(&world.get("policywaiver w")["status"].to_string(), "there is no ModRule piant");
 }

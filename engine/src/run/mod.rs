@@ -54,7 +54,7 @@ pub use pods::PodSubresource;
 use budgets::Budgets;
 use decide::{evaluate, run_policies};
 use decision::Refusal;
-use guards::{guard_changes, guard_for_older_clusters, guard_rule};
+use guards::{guard_changes, guard_for_older_clusters, guard_rule, is_from_a_patched_template};
 use housekeeping::{Exemption, Housekeeping};
 use order::Run;
 use owners::Lineage;

@@ -1,9 +1,12 @@
 //! What steps note while a full trace is being recorded.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value;
 
 use crate::model::{
-    Cause, FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, list, without_credentials,
+    Cause, FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, items, list, member,
+    without_credentials,
 };
 
 /// What the steps of one rule have noted for its trace.
@@ -51,7 +54,12 @@ impl Notes {
     }
 
     pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {
-        let answer = found.as_ref().map(Option::is_some).map_err(ToString::to_string);
+        // The parameters of a policy come as a list, which is empty if there are none.
+        let is_a_list = matches!(lookup, Lookup::Object(ObjectQuery { pick: Pick::Parameters { .. }, .. }));
+        let is_found = |it: &Option<Arc<Value>>| {
+            it.as_ref().is_some_and(|it| !is_a_list || !items(member(it, "items")).is_empty())
+        };
+        let answer = found.as_ref().map(is_found).map_err(ToString::to_string);
         self.add([LookupRecord { what: describe(lookup), answer }]);
     }
 

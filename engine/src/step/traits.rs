@@ -61,6 +61,8 @@ pub struct Properties {
     pub has_json_patch: bool,
     /// Whether the step may find the items that it changes by what they are, and not by a fixed index.
     pub seeks_items: bool,
+    /// Whether the step also changes the templates of the controllers that its rule lists beside Pods.
+    pub patches_templates: bool,
     /// Whether the step may write into `syntheticRefs`.
     pub writes_synthetic_refs: bool,
     /// Whether the step is a lock, which denies every update that its rule's conditions let through to it.
@@ -77,6 +79,7 @@ impl Properties {
         Self {
             has_json_patch: self.has_json_patch || other.has_json_patch,
             seeks_items: self.seeks_items || other.seeks_items,
+            patches_templates: self.patches_templates || other.patches_templates,
             writes_synthetic_refs: self.writes_synthetic_refs || other.writes_synthetic_refs,
             denies_the_update: self.denies_the_update || other.denies_the_update,
             tells_violations_apart: self.tells_violations_apart || other.tells_violations_apart,

@@ -33,6 +33,14 @@ pub struct Failure {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// The same error, as that of this variable unless it comes from another.
+    pub(crate) fn in_variable(mut self, position: usize) -> Self {
+        if let Self::Failed(failure) = &mut self {
+            failure.variable.get_or_insert(position);
+        }
+        self
+    }
+
     /// A failure with this message. It reaches logs, so it names types and never the values of the input.
     pub fn failed(message: impl Into<String>) -> Self {
         SourceDiagnostic::new(message).into()

@@ -21,6 +21,8 @@ pub struct Function {
     pub(crate) arity: (usize, usize),
     /// Whether the second of all its arguments is a regex. A literal one is compiled with the program.
     pub(crate) takes_regex: bool,
+    /// The position of a URL among all its arguments.
+    pub(crate) url_argument: Option<usize>,
     pub(crate) run: Run,
 }
 
@@ -36,7 +38,7 @@ pub(crate) struct Context<'a, 'e> {
 impl Function {
     /// A function that is called as `name(a, b)`.
     pub(crate) const fn global(name: &'static str, arity: (usize, usize), run: Run) -> Self {
-        Self { name, is_method: false, arity, takes_regex: false, run }
+        Self { name, is_method: false, arity, takes_regex: false, url_argument: None, run }
     }
 
     /// A function that is called as `a.name(b)`.
@@ -46,6 +48,11 @@ impl Function {
 
     pub(crate) const fn with_regex(self) -> Self {
         Self { takes_regex: true, ..self }
+    }
+
+    /// The same function, whose first argument after any receiver is a URL. Text from the request is escaped in it.
+    pub const fn with_url(self) -> Self {
+        Self { url_argument: Some(self.is_method as usize), ..self }
     }
 
     /// A function that [`Host::call`] runs, with the fewest and the most arguments.

@@ -77,6 +77,7 @@ impl Step for CompiledMutations {
         Properties {
             has_json_patch: is_guarded && has_json_patch,
             seeks_items: true,
+            patches_templates: self.runtime.environment.has_autogen,
             ..Properties::default()
         }
     }

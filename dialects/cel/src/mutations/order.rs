@@ -48,8 +48,8 @@ mod tests {
         let slot = |(at, name)| list.find(name).map_or(Slot::New(at), Slot::Existing);
         let slots: Vec<_> = patch.char_indices().map(slot).collect();
         let name = |slot| match slot {
-            Slot::Existing(at) => &list[at..=at],
-            Slot::New(at) => &patch[at..=at],
+            Slot::Existing(at) => list.chars().nth(at).unwrap(),
+            Slot::New(at) => patch.chars().nth(at).unwrap(),
         };
         merged_order(list.len(), &slots).into_iter().map(name).collect()
     }

@@ -25,19 +25,19 @@ pub(super) fn functions(is_namespaced: bool) -> Vec<Function> {
         (["resource.List", "resource.list"], (1 + namespace, 3 + namespace)),
         (["resource.Post", "resource.post"], (3, 3 + namespace)),
         (["resource.ToGVR", "resource.toGVR"], (2, 2)),
-        (["http.Get", "http.get"], (1, 2)),
-        (["http.Post", "http.post"], (2, 3)),
         (["http.Client", "http.client"], (1, 1)),
         (["globalContext.Get", "globalContext.get"], (1, 2)),
     ];
-    let methods = [(["Get", "get"], (1, 2)), (["Post", "post"], (2, 3))];
     let globals = globals
         .into_iter()
         .flat_map(|(names, arity)| names.map(|name| Function::global_of_host(name, arity)));
-    let methods = methods
-        .into_iter()
-        .flat_map(|(names, arity)| names.map(|name| Function::method_of_host(name, arity)));
-    globals.chain(methods).collect()
+    let calls =
+        [("http.Get", "Get", 1), ("http.get", "get", 1), ("http.Post", "Post", 2), ("http.post", "post", 2)];
+    let calls = calls.into_iter().flat_map(|(global, method, fewest)| {
+        let arity = (fewest, fewest + 1);
+        [Function::global_of_host(global, arity), Function::method_of_host(method, arity)]
+    });
+    globals.chain(calls.map(Function::with_url)).collect()
 }
 
 /// Tells the engine what a call may look up.
@@ -112,7 +112,9 @@ pub(super) fn call<'a>(inputs: &Inputs<'a>, name: &str, arguments: &[Value<'a>])
         }
         _ => return Err(Error::Unfit),
     };
-    inputs.look_up(lookup).map(Value::from)
+    let is_of_a_service = matches!(lookup, Lookup::Http(_));
+    let found = inputs.look_up(lookup)?;
+    if is_of_a_service { Value::decoded(found, budget) } else { Ok(found.into()) }
 }
 
 /// The data of a GlobalContextEntry. Kyverno gives null if there is no such entry, and policies test for that.

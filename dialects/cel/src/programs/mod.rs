@@ -8,7 +8,7 @@ mod lookups;
 
 use serde_json::Value as Json;
 use stile_cel::{Error, Evaluator, Program, Value};
-use stile_engine::model::{Diagnostic, Lookup, ObjectQuery, Pick, items, member};
+use stile_engine::model::{Diagnostic, Lookup, Mismatch, ObjectQuery, Pick, items, member};
 use stile_engine::step::{Compiled, Stop, View};
 
 use crate::normalized::Environment;
@@ -72,6 +72,11 @@ impl Runtime {
                     params.kind
                 );
                 Err(Stop::Unanswered(Diagnostic::new(&reference.field, message)))
+            }
+            [] => {
+                let wanted = format!("a {}; parameterNotFoundAction is Allow", params.kind);
+                view.note(|_| Some(Mismatch::new("the parameter object", "nothing", wanted)));
+                Ok(&[])
             }
             found => Ok(found),
         }

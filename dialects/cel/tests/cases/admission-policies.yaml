@@ -82,3 +82,19 @@ policies:
   - {kind: ValidatingAdmissionPolicyBinding, spec: {policyName: p0, validationActions: [Deny]}}
 resource: {apiVersion: kyverno.io/v1, kind: Policy, spec: {containers: null}}
 denied: nope
+---
+name: the API server refuses its own policy's change to an immutable field
+policies:
+  - kind: MutatingAdmissionPolicy
+    spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: "[JSONPatch{op: 'add', path: '/spec/hostname', value: 'a'}]"}}]}
+  - {kind: MutatingAdmissionPolicyBinding, spec: {policyName: p0}}
+old: {}
+denied: the API server would refuse this
+---
+name: parameters among the policies draw a warning
+policies:
+  - {kind: ValidatingAdmissionPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: "false"}]}}
+  - {kind: ValidatingAdmissionPolicyBinding, spec: {policyName: p0, validationActions: [Deny], paramRef: {name: p2, parameterNotFoundAction: Allow}}}
+  - {apiVersion: v1, kind: ConfigMap}
+patch: []
+warns: give it with --cluster

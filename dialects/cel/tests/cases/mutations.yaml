@@ -70,3 +70,26 @@ name: a mutation needs the field of its patch type
 spec: {mutations: [{patchType: JSONPatch, applyConfiguration: {expression: "Object{}"}}]}
 mutations: [{apply: "Object{}"}]
 invalid: "spec.mutations[0]"
+---
+name: a Pod does not get again the sidecar that its template got
+mutations: [{patch: "[JSONPatch{op: 'add', path: '/spec/containers/-', value: {'name': 'proxy', 'image': 'proxy:2'}}]"}]
+resource: {metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u, controller: true}]}}
+flags: --as system:serviceaccount:kube-system:replicaset-controller
+patch: []
+---
+name: a Pod of an older template gets it
+mutations: [{patch: "[JSONPatch{op: 'add', path: '/spec/containers/-', value: {'name': 'other', 'image': 'proxy:2'}}]"}]
+resource: {metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u, controller: true}]}}
+flags: --as system:serviceaccount:kube-system:replicaset-controller
+has: {/spec/containers/2/name: other}
+---
+name: a Pod does not get again the prefix that its template got
+mutations: [{apply: "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, image: 'm.io/' + c.image})}}"}]
+resource: {metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u, controller: true}]}}
+flags: --as system:serviceaccount:kube-system:replicaset-controller
+patch: []
+---
+name: an owner reference alone spares nothing
+mutations: [{apply: "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, image: 'm.io/' + c.image})}}"}]
+resource: {metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u, controller: true}]}}
+has: {/spec/containers/0/image: "m.io/app:1"}

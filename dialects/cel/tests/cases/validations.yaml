@@ -153,3 +153,11 @@ resource: {spec: {ephemeralContainers: [{name: d, image: bad}]}}
 old: {}
 flags: --subresource ephemeralcontainers
 denied: failed expression
+---
+name: an optional cannot be compared with a plain value
+policies: [{kind: ValidatingPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, validations: [{expression: "object.metadata.labels.?env != 'prod'"}]}}]
+invalid: add .orValue(...)
+---
+name: a request from a file has options
+policies: [{kind: ValidatingPolicy, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}, validations: [{expression: "request.options.kind == 'CreateOptions'"}]}}]
+patch: []

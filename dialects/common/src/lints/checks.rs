@@ -9,7 +9,7 @@ use crate::Findings;
 
 /// The warning about a check of `spec.replicas` that [`misses_scale`].
 pub const SCALE_BYPASS: &str = "checks `spec.replicas`, but `kubectl scale` and autoscalers change that through the \
-    `scale` subresource, which the policy does not match; check the kind `Scale` too";
+    `scale` subresource, which the policy does not match; check the `Scale` of each kind too";
 
 /// The API group, the kind and the plural of each built-in kind that has a `scale` subresource.
 const SCALABLE: [(&str, &str, &str); 4] = [
@@ -64,11 +64,8 @@ pub fn written_checks(compiled: &CompiledPolicy) -> impl Iterator<Item = &Rule> 
     written_rules(compiled.normalized()).filter(|rule| !rule.is_mutation())
 }
 
-/// Whether `checked` names a built-in kind that can be scaled, and `covered` has the `scale` of none that it names.
-pub fn misses_scale<'r>(
-    checked: &[ResourceRule],
-    mut covered: impl Iterator<Item = &'r ResourceRule>,
-) -> bool {
+/// Whether `checked` names a built-in kind that can be scaled, and `covered` lacks the `scale` of one that it names.
+pub fn misses_scale<'r>(checked: &[ResourceRule], covered: impl Iterator<Item = &'r ResourceRule>) -> bool {
     let endpoint = |group, plural, subresource, payload| Endpoint {
         group,
         version: None,
@@ -86,5 +83,6 @@ pub fn misses_scale<'r>(
         })
         .map(|(group, _, plural)| endpoint(group, plural, "scale", "Scale"))
         .collect();
-    !scales.is_empty() && !covered.any(|rule| scales.iter().any(|scale| is_for(rule, *scale)))
+    let covered: Vec<_> = covered.collect();
+    scales.into_iter().any(|scale| !covered.iter().any(|rule| is_for(rule, scale)))
 }

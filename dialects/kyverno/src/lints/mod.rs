@@ -39,11 +39,17 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
             warn_of_deletion(compiled, rule, findings);
         }
         // A precondition on replicas only picks the workloads that must have something else.
-        if !reads_replicas(&block.preconditions) {
+        if !reads_replicas(&block.preconditions) && !takes_any_replicas(&block.body) {
             warn_of_replicas(compiled, rule, findings);
         }
     }
     autogen::warn_of_copies(compiled, findings);
+}
+
+/// Whether a pattern asks only that `spec.replicas` is there.
+fn takes_any_replicas(body: &Body<Assertion>) -> bool {
+    let Body::Step(Assertion::Pattern(pattern)) = body else { return false };
+    pattern.value.pointer("/spec/replicas").is_some_and(|it| it == "*" || it == "?*")
 }
 
 fn reads_replicas(conditions: &Conditions) -> bool {

@@ -46,3 +46,12 @@ policies:
 resource: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {containers: null, template: {spec: {containers: [{name: b}]}}}}
 warns: "keeps the other items and fields of a custom resource's list in Stile, but Kyverno replaced the list [difference]"
 has: {/spec/template/spec/containers: [{name: a, image: a}, {name: b}]}
+---
+name: a limit on replicas needs the scale of each kind
+rules: [{match: {resources: {kinds: [Deployment, StatefulSet, Deployment/scale]}}, validate: {pattern: {spec: {replicas: '<3'}}}}]
+patch: []
+warns: '`kubectl scale`'
+---
+name: asking only that replicas are given is no limit
+rules: [{match: {resources: {kinds: [Deployment]}}, validate: {pattern: {spec: {replicas: '*'}}}}]
+patch: []

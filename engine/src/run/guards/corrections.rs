@@ -27,7 +27,11 @@ pub(crate) fn guard_changes(session: &mut Session<'_>, decision: &mut Decision<'
     let request = session.request;
     let (group, kind, is_pod) =
         (request.kind.group.as_str(), request.kind.kind.as_str(), request.is_core("Pod"));
-    if (group, kind) == ("apps", "ReplicaSet") && REPLICA_SET_PARTS.iter().any(|it| has_changed(decision, it))
+    let is_any_stiles =
+        decision.applied.iter().any(|it| !it.paths.is_empty() && !it.policy.kind.is_built_in());
+    if is_any_stiles
+        && (group, kind) == ("apps", "ReplicaSet")
+        && REPLICA_SET_PARTS.iter().any(|it| has_changed(decision, it))
     {
         let reason = "the Deployment would create ReplicaSets forever if its ReplicaSet had another template";
         leave_out(session, decision, reason, runaway_changes);
@@ -106,6 +110,17 @@ pub(super) fn leave_out(
                 }
                 !is_within(own, &path) || at(&value, rest) != at(sent, rest)
             });
+            // Nothing guards the API server's own policies.
+            if is_a_loss && applied.policy.kind.is_built_in() {
+                let refusal = || {
+                    format!(
+                        "the API server would refuse this: {} changes {path}, but {reason}",
+                        applied.policy
+                    )
+                };
+                decision.denial.get_or_insert_with(refusal);
+                continue;
+            }
             let warning = || format!("{}: a change to {path} was left out: {reason}", applied.policy);
             decision.warnings.extend(is_a_loss.then(warning).filter(|it| !decision.warnings.contains(it)));
         }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use stile_lang::Budget;
 
 use super::Session;
-use crate::model::{Diagnostic, Tenancy, member};
+use super::housekeeping::is_by_a_controller;
+use crate::model::{Diagnostic, Operation, Tenancy, items, member};
 use crate::object::AdmittedObject;
 use crate::object::guards::{Earlier, Repeats, check_types, has_insertions, may_have_wrong_types};
 use crate::object::patch::Mark;
@@ -28,12 +29,17 @@ pub(crate) async fn guard_rule(
         return Ok(());
     }
     let (schema, field) = (session.request.schema(), rule.field.as_str());
-    if session.request.may_hold_earlier_work()
+    let is_from_a_template = is_from_a_patched_template(session, rule);
+    if (session.request.may_hold_earlier_work() || is_from_a_template)
         && has_insertions(&session.admitted.document, mark)
         && rule.properties.has_json_patch
     {
         let old = session.old_object().ok().flatten().unwrap_or_default();
-        let earlier = if session.request.is_stored { Earlier::Anything } else { Earlier::Stored(&old) };
+        let earlier = if session.request.is_stored || is_from_a_template {
+            Earlier::Anything
+        } else {
+            Earlier::Stored(&old)
+        };
         let found = session.run_with_lookups(policy, field, |admitted, call| {
             Repeats::find(&admitted.document, mark, schema, earlier, call.budget).map_err(Stop::from)
         });
@@ -53,6 +59,24 @@ pub(crate) async fn guard_rule(
         checked.await?;
     }
     check_namespace(&session.admitted, mark, field, &policy.tenancy)
+}
+
+/// Whether Kubernetes is making a Pod from a template that the rule runs on too, so that the Pod may hold its work.
+pub(crate) fn is_from_a_patched_template(session: &Session<'_>, rule: &CompiledRule) -> bool {
+    let is_covered =
+        |kind: &str| rule.resources.iter().flatten().any(|it| it.is_exact() && it.kind() == kind);
+    let is_a_covered_controller = |owner: &Value| {
+        let kind = member(owner, "kind").as_str().unwrap_or_default();
+        member(owner, "controller") == true
+            && (is_covered(kind) || kind == "ReplicaSet" && is_covered("Deployment"))
+    };
+    rule.properties.patches_templates
+        && session.request.operation == Operation::Create
+        && session.request.is_core("Pod")
+        && items(member(member(session.admitted.root(), "metadata"), "ownerReferences"))
+            .iter()
+            .any(is_a_covered_controller)
+        && is_by_a_controller(session)
 }
 
 /// Refuses a tenant's rule that has moved the object. A file that is applied afterwards would really go there.

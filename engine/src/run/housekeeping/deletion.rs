@@ -29,7 +29,7 @@ pub(super) fn of(session: &Session<'_>) -> Option<Housekeeping> {
     is_controller.then_some(Housekeeping::ControllerDeletion)
 }
 
-pub(super) fn is_by_a_controller(session: &Session<'_>) -> bool {
+pub(crate) fn is_by_a_controller(session: &Session<'_>) -> bool {
     let user = session.request.user_info.and_then(|user| user.parse().ok()).unwrap_or_default();
     member(&user, "username").as_str().is_some_and(is_a_controller)
 }

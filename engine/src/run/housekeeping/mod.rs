@@ -10,7 +10,7 @@ use super::Session;
 use crate::model::{Input, Mismatch, Operation, Stage};
 use crate::object::guards::FINALIZERS;
 use crate::policy::{CompiledPolicy, CompiledRule, PolicySet};
-pub(super) use deletion::CONTROLLER_PREFIX;
+pub(super) use deletion::{CONTROLLER_PREFIX, is_by_a_controller};
 use metadata_update::MetadataUpdate;
 use scaling::Scaling;
 

@@ -13,7 +13,7 @@ use json_patch::PatchOperation;
 use serde_json::Value;
 use stile_api::kinds::is_subresource_payload;
 
-use super::{Budgets, Context, FirstCall, guard_rule};
+use super::{Budgets, Context, FirstCall, guard_rule, is_from_a_patched_template};
 use crate::model::{
     Detail, Diagnostic, Input, Intent, MANAGED_FIELDS, Mismatch, Operation, Request, SyntheticRefs, Tenancy,
     hold, metadata_text,
@@ -234,7 +234,16 @@ impl<'a> Session<'a> {
             })
         });
         let mut replay = last_applied.is_some_and(LastApplied::is_following).then(Replay::new);
+        let mark = self.admitted.document.mark();
         let paths = self.mutate_object(policy, rule, replay.as_mut()).await?;
+        // A rule that changes its own result, as by a prefix, would do to the Pod what it has done to the template.
+        if !paths.is_empty()
+            && is_from_a_patched_template(self, rule)
+            && Box::pin(self.would_act(policy, rule)).await
+        {
+            self.admitted.document.undo_to(mark);
+            return Ok(Vec::new());
+        }
         if let (Some(replay), Some(last_applied)) = (replay, &mut self.last_applied) {
             self.budgets.start_rule(&policy.normalized().tenancy);
             let replayed = self

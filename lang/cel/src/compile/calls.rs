@@ -46,7 +46,9 @@ impl<'l> Lowering<'l> {
                 Kind::Conditional([self.node(test)?, self.node(then)?, self.node(otherwise)?].into())
             }
             (_, [left, right]) if let Some(operator) = operator(name) => {
-                Kind::Binary(operator, [self.node(left)?, self.node(right)?].into())
+                let operands = [self.node(left)?, self.node(right)?];
+                refuse_forgotten_default(operator, &operands)?;
+                Kind::Binary(operator, operands.into())
             }
             _ => return self.named_call(call, token),
         };
@@ -261,6 +263,25 @@ impl<'l> Lowering<'l> {
 /// Whether one of the libraries has this function or macro.
 fn is_in(libraries: Libraries, name: &str) -> bool {
     (name == "cel.bind" && libraries == Libraries::Kyverno) || libraries.functions().any(|it| it.name == name)
+}
+
+/// Refuses `a.?b != 'c'`, as the API server's type checker does. An optional equals no plain value, so the comparison
+/// would come out the same for every object.
+fn refuse_forgotten_default(operator: Operator, [left, right]: &[Node; 2]) -> Result<()> {
+    let is_optional =
+        |node: &Node| matches!(&node.kind, Kind::Path(_, steps) if steps.iter().any(|it| it.is_optional));
+    let is_plain = |node: &Node| matches!(&node.kind, Kind::Json(literal) if !literal.is_null());
+    let optional =
+        [(left, right), (right, left)].into_iter().find(|(one, other)| is_optional(one) && is_plain(other));
+    match (operator, optional) {
+        (Operator::Equal | Operator::NotEqual | Operator::In, Some((optional, _))) => {
+            Err(SourceDiagnostic::at(
+                optional.span,
+                "this is an optional, which equals no plain value; add .orValue(...) with what stands for an absent field",
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn operator(name: &str) -> Option<Operator> {

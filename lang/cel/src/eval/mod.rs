@@ -4,6 +4,7 @@ mod loops;
 mod operators;
 mod paths;
 mod reason;
+mod urls;
 
 use std::cell::OnceCell;
 
@@ -98,15 +99,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     fn variable(&self, position: usize) -> Result<Value<'a>> {
         let values = self.values.get_or_init(|| vec![OnceCell::new(); self.variables.len()]);
         let (cell, program) = values.get(position).zip(self.variables.get(position)).ok_or(Error::Halted)?;
-        let evaluate = || {
-            self.evaluate(program).map_err(|mut error| {
-                if let Error::Failed(failure) = &mut error {
-                    failure.variable.get_or_insert(position);
-                }
-                error
-            })
-        };
-        cell.get_or_init(evaluate).clone()
+        cell.get_or_init(|| self.evaluate(program).map_err(|error| error.in_variable(position))).clone()
     }
 
     fn element(&self, element: &'a Element, locals: Locals<'a, '_>) -> Result<Option<Value<'a>>> {
@@ -145,6 +138,10 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     fn call(&self, call: &'a Call, locals: Locals<'a, '_>) -> Result<Value<'a>> {
         let value = |argument| self.value(argument, locals);
         match call.arguments.as_slice() {
+            all if let Some(url) = call.overloads.first().and_then(|it| it.url_argument) => {
+                let each = |(at, node)| if at == url { self.url(node, locals) } else { value(node) };
+                self.run(call, &all.iter().enumerate().map(each).collect::<Result<Vec<_>>>()?)
+            }
             [only] => self.run(call, &[value(only)?]),
             [first, second] => self.run(call, &[value(first)?, value(second)?]),
             more => self.run(call, &more.iter().map(value).collect::<Result<Vec<_>>>()?),

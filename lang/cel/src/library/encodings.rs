@@ -1,10 +1,9 @@
 //! Base64, hashes, JSON, YAML and certificates.
 
 use md5::Md5;
-use serde_json::Value as Json;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
-use stile_lang::{Budget, go_base64, x509};
+use stile_lang::{go_base64, x509};
 
 use super::arguments::parsed_string;
 use super::buffer::{Buffer, charge_reading};
@@ -24,7 +23,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::global("json.unmarshal", (1, 1), parse_json),
     Function::global("yaml.parse", (1, 1), parse_yaml),
     Function::global("x509.decode", (1, 1), |arguments, context| {
-        decoded(&x509::decode(parsed_string(arguments, context.budget)?, context.budget)?, context.budget)
+        Value::decoded(
+            &x509::decode(parsed_string(arguments, context.budget)?, context.budget)?,
+            context.budget,
+        )
     }),
 ];
 
@@ -54,7 +56,7 @@ fn parse_json<'a>(arguments: &[Value<'a>], context: &Context<'a, '_>) -> Result<
     stile_lang::charge_parsing(text, context.budget)?;
     let json = serde_json::from_str(text)
         .map_err(|error| Error::failed(format!("the string is not JSON: {error}")))?;
-    decoded(&json, context.budget)
+    Value::decoded(&json, context.budget)
 }
 
 fn parse_yaml<'a>(arguments: &[Value<'a>], context: &Context<'a, '_>) -> Result<Value<'a>> {
@@ -64,10 +66,5 @@ fn parse_yaml<'a>(arguments: &[Value<'a>], context: &Context<'a, '_>) -> Result<
             Error::failed(format!("the string is not YAML at line {} column {}", error.line, error.column))
         },
     )?;
-    decoded(&json, context.budget)
-}
-
-/// A copy of a document as Go decodes it, in which every number is a double.
-fn decoded<'a>(json: &Json, budget: &Budget) -> Result<Value<'a>> {
-    Value::copy_with(json, |number| Value::Double(number.as_f64().unwrap_or(f64::NAN)), budget)
+    Value::decoded(&json, context.budget)
 }

@@ -36,12 +36,13 @@ impl Value<'_> {
         Self::copy_with(json, of_a_number, budget)
     }
 
+    /// A copy of a document as Go decodes it, in which every number is a double.
+    pub fn decoded(json: &Json, budget: &Budget) -> Result<Self> {
+        Self::copy_with(json, |number| Value::Double(number.as_f64().unwrap_or(f64::NAN)), budget)
+    }
+
     /// A copy of a document, in which `number` gives each number its type.
-    pub(crate) fn copy_with(
-        json: &Json,
-        number: fn(&Number) -> Value<'static>,
-        budget: &Budget,
-    ) -> Result<Self> {
+    fn copy_with(json: &Json, number: fn(&Number) -> Value<'static>, budget: &Budget) -> Result<Self> {
         let copy = |json| Self::copy_with(json, number, budget);
         match json {
             Json::Null => Ok(Self::Null),

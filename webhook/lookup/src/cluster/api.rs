@@ -154,7 +154,7 @@ pub(super) fn explain(group: &str, plural: &str, verb: &str, error: &kube::Error
     LookupError(match error {
         kube::Error::Api(status) if status.is_forbidden() => {
             format!(
-                "Stile may not {verb} {plural}: grant it `{verb}` on `{plural}` in the API group \"{group}\""
+                "the user that Stile runs as may not {verb} {plural}: grant it `{verb}` on `{plural}` in the API group \"{group}\""
             )
         }
         error => format!("cannot {verb} {plural}: {}", cause(error)),
