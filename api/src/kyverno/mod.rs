@@ -1,5 +1,6 @@
 //! `kyverno.io`: Policy, ClusterPolicy, PolicyException and GlobalContextEntry.
 
+mod background;
 mod context;
 mod exceptions;
 mod global_context;
@@ -7,6 +8,7 @@ mod matching;
 mod policies;
 mod rules;
 
+pub use background::*;
 pub use context::*;
 pub use exceptions::*;
 pub use global_context::*;

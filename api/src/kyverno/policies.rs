@@ -129,19 +129,19 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub schema_validation: Option<bool>,
 
-    /// Kept, but it has no effect in Stile.
+    /// Whether generated objects are written with server-side apply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub use_server_side_apply: Option<bool>,
 
-    /// Kept, but it has no effect in Stile.
+    /// For generate rules that have no generateExisting. The default is false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generate_existing: Option<bool>,
 
-    /// Kept, but it has no effect in Stile.
+    /// Refused. Use generateExisting.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generate_existing_on_policy_update: Option<bool>,
 
-    /// Kept, but it has no effect in Stile.
+    /// For mutate rules that have no mutateExistingOnPolicyUpdate. The default is false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutate_existing_on_policy_update: Option<bool>,
 }

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ContextEntry, FailureAction, FailureActionOverride, MatchResources};
+use super::{ContextEntry, FailureAction, FailureActionOverride, Generation, MatchResources, Target};
 use crate::any_json;
 use crate::cel::{self, AuditAnnotation, MatchCondition, ParamKind, ParamRef, Variable};
 
-/// Which requests the rule is for, and either mutate or validate.
+/// Which requests the rule is for, and one of mutate, validate and generate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -44,10 +44,9 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validate: Option<Validation>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// The objects that it creates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub generate: Option<Value>,
+    pub generate: Option<Generation>,
 
     /// Stile cannot run this, so a policy that has it is invalid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -67,7 +66,7 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub report_properties: BTreeMap<String, String>,
 
-    /// Kept, but it has no effect in Stile.
+    /// Whether generate and mutate.targets pass over Stile's own writes. The default is true.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skip_background_requests: Option<bool>,
 }
@@ -90,12 +89,11 @@ pub struct Mutation {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreach: Vec<ForEachMutation>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub targets: Option<Value>,
+    /// The stored objects to change, in place of the one that the rule matches.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Target>,
 
-    /// Kept, but it has no effect in Stile.
+    /// Whether a change of the policy changes the targets of all stored triggers. The default is that of the spec.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutate_existing_on_policy_update: Option<bool>,
 }

@@ -1,7 +1,7 @@
 //! The formats of `stile apply`.
 
 use serde_json::{Value, json};
-use stile_engine::model::Request;
+use stile_engine::model::{Intent, Mode, Request};
 use stile_engine::run::Admission;
 use stile_files::{Admitted, Place};
 
@@ -18,7 +18,7 @@ pub(super) enum Format {
     Json,
     /// What changes in each object, and which policies change it
     Diff,
-    /// One JSON object a line: allowed, message, warnings, errors, audits, object and patch
+    /// One JSON object a line: allowed, message, warnings, errors, audits, object, patch, generated and targets
     Report,
     /// The denials and warnings as SARIF, each at its line
     Sarif,
@@ -63,14 +63,23 @@ impl Printer {
         }
         let Admission { decision, object } = &admitted.admission;
         if self.format == Format::Report {
+            let enforced =
+                admitted.plans.iter().filter(|plan| plan.policy.normalized().mode == Mode::Enforce);
+            let (generated, targets): (Vec<_>, Vec<_>) =
+                enforced.flat_map(|plan| &plan.intents).partition(|it| matches!(it, Intent::Generate { .. }));
+            let of_plans = admitted.plans.iter().flat_map(|plan| {
+                plan.all_errors().map(|error| format!("{}: {error:#}", plan.policy.normalized().id))
+            });
             let report = json!({
                 "allowed": decision.denial.is_none(),
                 "message": decision.denial.as_deref().unwrap_or_default(),
                 "warnings": decision.warnings,
-                "errors": decision.errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
+                "errors": decision.errors.iter().map(|error| format!("{error:#}")).chain(of_plans).collect::<Vec<_>>(),
                 "audits": decision.audits().collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
+                "generated": Vec::from_iter(generated.into_iter().filter_map(Intent::object)),
+                "targets": Vec::from_iter(targets.into_iter().filter_map(Intent::object)),
             });
             return output::print(format_args!("{report}\n"));
         }

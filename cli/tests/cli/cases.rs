@@ -51,6 +51,12 @@ struct Case {
     has: Option<Map<String, Value>>,
     /// The whole patch.
     patch: Option<Value>,
+    /// All the objects that rules would create, in order.
+    generated: Option<Vec<Value>>,
+    /// All the stored objects that rules would change, as they would then be.
+    targets: Option<Vec<Value>>,
+    /// Part of an error of a rule. A case with `generated` or `targets` must otherwise have none.
+    errs: Option<String>,
     /// Part of a failure that is only recorded. Without it there must be none.
     audits: Option<String>,
     /// Part of the denial.
@@ -193,7 +199,15 @@ impl Case {
         if let Some(denial) = &self.denied {
             return check(report["message"].as_str().unwrap().contains(denial), denial);
         }
-        check(self.has.is_some() || self.patch.is_some(), "the case to expect something")?;
+        let written = [("generated", &self.generated), ("targets", &self.targets)];
+        let is_background = written.iter().any(|(_, objects)| objects.is_some());
+        for (key, objects) in written {
+            check(report[key] == json!(objects.clone().unwrap_or_default()), &format!("other {key}"))?;
+        }
+        let errors = &report["errors"];
+        let has_none = !is_background || *errors == json!([]);
+        check(self.errs.as_ref().map_or(has_none, |part| errors.to_string().contains(part)), "other errors")?;
+        check(self.has.is_some() || self.patch.is_some() || is_background, "the case to expect something")?;
         check(self.patch.as_ref().is_none_or(|patch| *patch == report["patch"]), "another patch")?;
         self.has.iter().flatten().try_for_each(|(pointer, value)| {
             check(

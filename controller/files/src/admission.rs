@@ -8,7 +8,7 @@ use stile_engine::model::{Detail, JsonText, Operation, Request, Stage};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::decide;
 use stile_engine::run::redaction::{LookupRecorder, decide_unredacted, public_change};
-use stile_engine::run::{Admission, Context, Decision, admit_with};
+use stile_engine::run::{Admission, Context, Decision, Plan, admit_with, plan};
 
 use crate::as_written::{carry_over, prefer_plain};
 use crate::defaults::fill_defaults;
@@ -25,6 +25,8 @@ pub struct Admitted<'s> {
     pub stored: Value,
     /// If a Secret took part, what may be shown of the object before and after the changes.
     pub redacted_change: Option<(Value, Value)>,
+    /// What each background rule would want once the object is stored. There are none after a denial.
+    pub plans: Vec<Plan<'s>>,
 }
 
 /// Whose values are kept out of messages, traces and diffs.
@@ -81,6 +83,9 @@ impl Input {
             request,
             &self.with_defaults(request, masked),
         );
+        for (position, plan) in admitted.plans.iter_mut().enumerate() {
+            redactor.redact_plan(plan, rehearsal.plans.get(position));
+        }
         Ok(admitted)
     }
 
@@ -135,7 +140,14 @@ impl Input {
         // The rules' own patch says more than a comparison does, if it fits.
         let fitting = patches.into_iter().find(|patch| patched(written, patch).is_ok_and(|it| it == object));
         decision.patch = fitting.unwrap_or_else(|| json_patch::diff(written, &object).0);
-        Ok(Admitted { admission: Admission { decision, object }, stored, redacted_change: None })
+        let mut plans = Vec::new();
+        if decision.denial.is_none() {
+            let trigger = self.send(request, &stored)?;
+            for policy in set.policies() {
+                plans.extend(plan(set, policy, &trigger.request(request), context).await?);
+            }
+        }
+        Ok(Admitted { admission: Admission { decision, object }, stored, redacted_change: None, plans })
     }
 
     /// An AdmissionReview is what an API server has sent already.

@@ -39,7 +39,8 @@ fn confine_to_what_names_it(policy: &mut Policy) -> bool {
     if policy.select.iter_mut().any(confine) || is_in_scope && !is_summed {
         return true;
     }
-    let rules = policy.rules.iter_mut().filter_map(|rule| {
+    let background = policy.background.iter_mut().map(|it| &mut it.rule);
+    let rules = policy.rules.iter_mut().chain(background).filter_map(|rule| {
         let is_required = rule.steps().iter().any(|step| step.names_namespace(KUBE_SYSTEM));
         let when = rule.when.as_mut()?;
         Some((is_required || confine(when), when))

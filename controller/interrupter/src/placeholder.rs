@@ -105,7 +105,7 @@ impl Draft {
         if certainty == Certainty::Unknown {
             return None;
         }
-        let uncertain = uncertain_rules(&policy.rules, &errors, interrupter.body_fields());
+        let uncertain = uncertain_rules(&policy, &errors, interrupter.body_fields());
         let is_sure = |rule: &Rule| certainty == Certainty::Sure && !uncertain.contains(rule.field.as_str());
         Some(Self::new(Some(interrupter), policy.clone(), owner, settings, is_sure))
     }
@@ -127,6 +127,8 @@ impl Draft {
         let rules = written
             .into_iter()
             .filter_map(|rule| Some((rule.clone(), failing(&rule, is_sure(&rule), message)?)));
+        // A background rule never denies its trigger, and an invalid policy must not write.
+        policy.background.clear();
         policy.denies_over_limit = false;
         Self { interrupter, policy, rules: rules.collect(), invalid_policies: settings.invalid_policies }
     }
@@ -186,8 +188,9 @@ fn failing(rule: &Rule, is_sure: bool, message: &'static str) -> Option<Rule> {
 }
 
 /// The fields of the rules whose selection is itself broken. An error outside any rule bears on all of them.
-fn uncertain_rules<'p>(rules: &'p [Rule], errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
-    let all: HashSet<_> = rules.iter().map(|rule| rule.field.as_str()).collect();
+fn uncertain_rules<'p>(policy: &'p Policy, errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
+    let rules = policy.rules.iter().chain(policy.background.iter().map(|it| &it.rule));
+    let all: HashSet<_> = rules.map(|rule| rule.field.as_str()).collect();
     let mut uncertain = HashSet::new();
     for Diagnostic { field, .. } in errors {
         let mut splits = field.match_indices('.').map(|(end, _)| field.split_at(end)).chain([(&**field, "")]);

@@ -99,6 +99,7 @@ impl Interrupter for Kyverno {
         // Under these, keys are those of an object, whatever they are called.
         let is_content = |key: &&str| {
             matches!(*key, "patchStrategicMerge" | "pattern" | "anyPattern" | "key" | "value" | "default")
+                || *key == "data" && keys.first() == Some(&"generate")
         };
         match keys.last() {
             _ if keys.iter().any(is_content) => Place::Variables,

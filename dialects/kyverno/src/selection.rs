@@ -34,15 +34,24 @@ fn of_rule(rule: &Value) -> Map<String, Value> {
         kept.extend(only_members(rule, &["preconditions", "context"]));
     }
     let (mutate, validate) = (member(rule, "mutate"), member(rule, "validate"));
-    if mutate.as_object().is_some_and(|members| !members.is_empty()) && !has(mutate, "targets") {
+    let is_given = |body: &Value| body.as_object().is_some_and(|members| !members.is_empty());
+    // A background rule gets no placeholder. It is kept because it may stop the copies of the others for controllers.
+    if is_given(member(rule, "generate")) && !is_given(mutate) && !is_given(validate) {
+        kept.insert("generate".to_owned(), json!({"synchronize": false}));
+        return kept;
+    }
+    if is_given(mutate) {
         // A policy with a JSON patch is not copied for controllers.
         let mut bodies = items(member(mutate, "foreach")).iter().chain([mutate]);
         let has_json_patch = bodies.any(|body| has(body, "patchesJson6902"));
-        let body = if has_json_patch {
+        let mut body = if has_json_patch {
             json!({"patchesJson6902": "[]"})
         } else {
             json!({"patchStrategicMerge": {}})
         };
+        if let Some(body) = body.as_object_mut().filter(|_| !items(member(mutate, "targets")).is_empty()) {
+            body.insert("targets".to_owned(), json!([{}]));
+        }
         kept.insert("mutate".to_owned(), body);
         return kept;
     }

@@ -184,14 +184,15 @@ fn three_dialects_change_one_pod_in_order(world: &mut World) {
 }
 
 const LABEL: &str = "{name: label, match: {resources: {kinds: [ConfigMap]}}, mutate: {patchStrategicMerge: {metadata: {labels: {seen: x}}}}}";
-const GENERATE: &str = "{name: copy, match: {resources: {kinds: [ConfigMap]}}, generate: {kind: Secret, clone: {name: a}, later: [1]}}";
+const UNSUPPORTED: &str =
+    "{name: signed, match: {resources: {kinds: [Pod]}}, verifyImages: [{imageReferences: [a], later: [1]}]}";
 
 fn what_cannot_run_is_refused_whole(world: &mut World) {
     let refusal =
-        world.refusal("apply -f -", &kyverno("ClusterPolicy", "both", &format!("{LABEL}, {GENERATE}")));
+        world.refusal("apply -f -", &kyverno("ClusterPolicy", "both", &format!("{LABEL}, {UNSUPPORTED}")));
     assert_has(
         &refusal,
-        "spec.rules[1].generate: Stile cannot run this, so it refuses the whole policy for its rule `copy`",
+        "spec.rules[1].verifyImages: Stile cannot run this, so it refuses the whole policy for its rule `signed`",
     );
     // The CRD prunes nothing, so it is Stile that must notice.
     let refusal = world
@@ -228,11 +229,11 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
     world.smuggle(&kyverno(
         "ClusterPolicy",
         "both",
-        &format!("{}, {GENERATE}", LABEL.replace("seen", "half")),
+        &format!("{}, {UNSUPPORTED}", LABEL.replace("seen", "half")),
     ));
     world.run(r#"patch cpol both --subresource status --type merge --patch {"status":{"rulecount":{"generate":1}}}"#);
     let message = || world.get("cpol both")["status"]["conditions"][0]["message"].to_string();
-    world.eventually("the status", || message().contains("mended or deleted. spec.rules[1].generate"));
+    world.eventually("the status", || message().contains("mended or deleted. spec.rules[1].verifyImages"));
     world.eventually("the refusal", || {
         world.attempt("create configmap a --dry-run=server", "").stderr.contains("ClusterPolicy both")
     });

@@ -1,6 +1,8 @@
 //! Calls to the API server that a program gives in parts. A part may come from the object, so none can reshape the path.
 
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
+use stile_lang::go_url::RESERVED;
 
 use super::{ClusterCall, Hidden, LabelTest, LookedUp, LookupError, Tenancy, list};
 
@@ -23,13 +25,21 @@ impl Collection<'_> {
         Ok(call(format!("{}/{}", self.path()?, segment("name", name)?), None))
     }
 
-    /// The call for the objects whose labels pass every test.
-    pub fn list(self, labels: &[LabelTest]) -> Result<ClusterCall, LookupError> {
+    /// The call for the objects whose labels pass every test, and that have the name if one is given.
+    pub fn list(self, name: Option<&str>, labels: &[LabelTest]) -> Result<ClusterCall, LookupError> {
         if labels.iter().any(|test| test.check_syntax().is_err()) {
             return Err(LookupError("the selector has a key or a value that no label can have".to_owned()));
         }
-        let selector = (!labels.is_empty()).then(|| format!("?labelSelector={}", list(labels, ",")));
-        Ok(call(self.path()? + &selector.unwrap_or_default(), None))
+        // A name may hold the signs of a selector, which a backslash escapes.
+        let escaped = |name: &str| name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
+        let selectors = [
+            name.map(|name| {
+                format!("fieldSelector=metadata.name={}", utf8_percent_encode(&escaped(name), RESERVED))
+            }),
+            (!labels.is_empty()).then(|| format!("labelSelector={}", list(labels, ","))),
+        ];
+        let query = Vec::from_iter(selectors.into_iter().flatten()).join("&");
+        Ok(call(self.path()? + if query.is_empty() { "" } else { "?" } + &query, None))
     }
 
     /// The call that sends an object.
@@ -81,9 +91,14 @@ fn call(path: String, body: Option<&Value>) -> ClusterCall {
     ClusterCall::new(Hidden(path), body.map(|it| Hidden(it.to_string())))
 }
 
+/// Whether a text can be one segment of a path.
+pub(super) fn is_segment(text: &str) -> bool {
+    !matches!(text, "" | "." | "..") && !text.contains(['/', '%', '?']) && text.trim() == text
+}
+
 /// The error does not quote the text, which may have come out of a Secret.
 fn segment<'t>(what: &str, text: &'t str) -> Result<&'t str, LookupError> {
-    if matches!(text, "" | "." | "..") || text.contains(['/', '%', '?']) || text.trim() != text {
+    if !is_segment(text) {
         return Err(LookupError(format!("the {what} to look up is empty, or cannot be part of a path")));
     }
     Ok(text)
@@ -103,6 +118,10 @@ mod tests {
         assert!(Collection { namespace: "shop/secrets", ..maps }.get("a").is_err());
         assert!(Collection { api_version: "apps/v1/x", ..maps }.get("a").is_err());
         let widening = LabelTest { key: "a".into(), one_of: Some(vec!["b&limit=1".into()]), negated: false };
-        assert!(maps.list(&[widening]).is_err());
+        assert!(maps.list(None, &[widening]).is_err());
+        assert_eq!(
+            maps.list(Some("a,b&c"), &[]).unwrap().path.0,
+            "/api/v1/namespaces/shop/configmaps?fieldSelector=metadata.name=a%5C%2Cb%26c"
+        );
     }
 }

@@ -178,6 +178,14 @@ pub enum Pick {
     },
     /// The first object, by namespace and then name, whose labels pass every test.
     Labels(Vec<LabelTest>),
+    /// The sources or the targets of a background rule, as they are stored now. The answer is a list, whose `items` may
+    /// be empty and each say their kind.
+    All {
+        /// The name that the objects must have, if any.
+        name: Option<String>,
+        /// The tests that their labels must pass.
+        labels: Vec<LabelTest>,
+    },
     /// The parameters of a policy. The answer is a list, whose `items` may be empty. A namespaced kind needs a namespace.
     Parameters {
         /// The name of the one object.

@@ -33,7 +33,7 @@ pub use field_path::{FieldPath, PathStep};
 pub use global_entry::GlobalEntry;
 pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
 pub use identity::{Mode, PolicyId, Tenancy};
-pub use intent::Intent;
+pub use intent::{Address, Intent};
 pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};
 pub use labels::LabelTest;
 pub use looked_up::LookedUp;

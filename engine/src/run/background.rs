@@ -1,11 +1,13 @@
 //! Works out what the background rules of a policy want for one trigger.
 
+use std::collections::HashMap;
+
 use super::order::in_rule;
 use super::{Context, Run, Session};
 use crate::model::{
-    Detail, Diagnostic, Intent, LookupRecord, Request, RuleOutcome, Stage, Tenancy, TracedRule,
+    Address, Detail, Diagnostic, Intent, LookupRecord, Request, RuleOutcome, Stage, Tenancy, TracedRule,
 };
-use crate::policy::{BackgroundRule, CompiledPolicy, CompiledRule, PolicySet};
+use crate::policy::{BackgroundRule, CompiledPolicy, CompiledRule, PolicySet, Task};
 use crate::step::Outcome;
 
 /// What one background rule wants for one trigger.
@@ -32,6 +34,34 @@ impl Plan<'_> {
     pub fn is_complete(&self) -> bool {
         !matches!(self.outcome, RuleOutcome::Failed(_)) && self.errors.is_empty() && !self.lacks_an_answer
     }
+
+    /// The errors of the rule's parts, and the one that ended it, if any.
+    pub fn all_errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        let last = if let RuleOutcome::Failed(error) = &self.outcome { Some(error) } else { None };
+        self.errors.iter().chain(last)
+    }
+
+    /// Whether a later rule of the policy is not to run, since the policy ends at the first rule that generates.
+    fn preempts(&self, later: &BackgroundRule) -> bool {
+        self.policy.normalized().ends_at_first_result
+            && [self.rule, later].iter().all(|rule| matches!(rule.task, Task::Generate(_)))
+            && matches!(self.outcome, RuleOutcome::Passed | RuleOutcome::Failed(_))
+    }
+
+    /// Keeps the first intent for each object, or they would undo each other without end. Says whether another one
+    /// wanted to create something else there.
+    fn drop_repeats(&mut self) -> bool {
+        let (mut first, mut have_clashed) = (HashMap::new(), false);
+        let is_first = self.intents.iter().enumerate().map(|(position, intent)| {
+            let Some(object) = intent.object() else { return true };
+            let (earliest, wanted) = *first.entry(Address::of(object)).or_insert((position, object));
+            have_clashed |= matches!(intent, Intent::Generate { .. }) && wanted != object;
+            earliest == position
+        });
+        let mut is_first = Vec::from_iter(is_first).into_iter();
+        self.intents.retain(|_| is_first.next().unwrap_or(true));
+        have_clashed
+    }
 }
 
 /// Gives a plan for each background rule of `policy`, in order. `set` has the waivers. The policy's mode is left to
@@ -43,11 +73,13 @@ pub async fn plan<'s>(
     context: Context<'_>,
 ) -> serde_json::Result<Vec<Plan<'s>>> {
     let detail = if context.detail == Detail::Full { Detail::Full } else { Detail::Outcomes };
-    let mut plans = Vec::new();
+    let mut plans: Vec<Plan<'s>> = Vec::new();
     for (rule, compiled) in policy.normalized().background.iter().zip(&policy.background) {
         let (outcome, intents, errors, lookups) = (RuleOutcome::Unmatched(None), vec![], vec![], vec![]);
         let mut plan = Plan { policy, rule, outcome, intents, errors, lacks_an_answer: false, lookups };
-        if policy.is_triggered_by(compiled, request) {
+        if let Some(first) = plans.iter().find(|earlier| earlier.preempts(rule)) {
+            (plan.outcome, plan.lacks_an_answer) = (RuleOutcome::NotRun, !first.is_complete());
+        } else if policy.is_triggered_by(compiled, request) {
             let mut run = Run::new(Session::new(request, set, Context { detail, ..context })?, set);
             // Boxed, or every crate that awaits this would compile the whole run again.
             let planned: futures::future::BoxFuture<'_, ()> = Box::pin(run.plan(compiled, &mut plan));
@@ -77,6 +109,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         plan.errors = self.session.excused.drain(..).map(|error| in_rule(rule, error)).collect();
         if matches!(plan.outcome, RuleOutcome::Passed) {
             plan.intents = std::mem::take(&mut self.session.intents);
+        }
+        if plan.drop_repeats() {
+            let message =
+                "two different objects have the same kind, namespace and name, so only the first is made";
+            plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
         }
         // Variables can lead anywhere, so this is told only from what they have come to.
         if let Tenancy::Namespace(own) = &policy.normalized().tenancy

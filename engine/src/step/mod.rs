@@ -3,6 +3,7 @@
 //! An interrupter renders a policy to [`NormalizedStep`]s, which are data. Each compiles to a [`Step`], which is
 //! synchronous and sees one request through a [`StepContext`]. Predicates have the same two forms.
 
+mod background;
 mod call;
 mod compiler;
 mod condition;
@@ -16,6 +17,7 @@ mod synthetic_refs;
 mod traits;
 mod view;
 
+pub use background::Intents;
 pub use call::{Call, CallState};
 pub use compiler::{Compiled, Compiler};
 pub use condition::{Attribute, CompiledCondition, Condition};

@@ -89,6 +89,12 @@ fn describe(lookup: &Lookup) -> String {
                 Pick::Name(name) | Pick::Related(name) | Pick::Parameters { name: Some(name), .. } => {
                     format!("{kind} {place}{name}")
                 }
+                Pick::All { name, labels } if labels.is_empty() => {
+                    format!("{kind} {place}{}", name.as_deref().unwrap_or("*"))
+                }
+                Pick::All { name, labels } => {
+                    format!("{kind} {place}{} with {}", name.as_deref().unwrap_or("*"), list(labels, ","))
+                }
                 Pick::Owner { name, .. } => format!("the owner, {kind} {place}{name}"),
                 Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => {
                     format!("{kind} {place}* with {}", list(tests, ","))

@@ -104,7 +104,9 @@ impl Fixtures {
             | Pick::Parameters { name: Some(name), .. } => [namespace.unwrap_or_default(), ""]
                 .iter()
                 .find_map(|namespace| objects.get(&(namespace.to_string(), name.clone()))),
-            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => objects
+            Pick::Labels(tests)
+            | Pick::All { labels: tests, .. }
+            | Pick::Parameters { name: None, labels: tests, .. } => objects
                 .iter()
                 .filter(|((own, _), _)| namespace.is_none_or(|wanted| wanted == own))
                 .map(|(_, object)| object)
@@ -116,17 +118,21 @@ impl Fixtures {
             .map(without_managed_fields)
     }
 
-    /// Every object of the query's kind in a namespace, or in none, whose labels pass the tests.
+    /// Every object of the query's kind that has the name, if one is given, and whose labels pass the tests. A namespaced
+    /// kind with no namespace is searched in all.
     pub(crate) fn find_all(
         &self,
         query: &ObjectQuery,
-        namespace: Option<&str>,
+        (namespace, is_namespaced): (Option<&str>, bool),
+        name: Option<&str>,
         tests: &[LabelTest],
     ) -> Vec<Arc<Value>> {
         let objects = self.of_kind(query).into_iter().flatten();
         objects
-            .filter(|((own, _), object)| {
-                own == namespace.unwrap_or_default() && tests.iter().all(|test| test.passes(object))
+            .filter(|((own, own_name), object)| {
+                namespace.map_or(own.is_empty() != is_namespaced, |wanted| own == wanted)
+                    && name.is_none_or(|wanted| own_name == wanted)
+                    && tests.iter().all(|test| test.passes(object))
             })
             .map(|(_, object)| without_managed_fields(object))
             .collect()

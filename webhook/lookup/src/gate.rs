@@ -99,7 +99,10 @@ impl Gate {
             | Pick::Parameters { name: Some(name), .. } => {
                 is_one_segment(name) && namespace.is_some() == is_namespaced
             }
-            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => {
+            Pick::All { name: Some(name), .. } if !is_one_segment(name) => false,
+            Pick::Labels(tests)
+            | Pick::All { labels: tests, .. }
+            | Pick::Parameters { name: None, labels: tests, .. } => {
                 tests.iter().map(LabelTest::check_syntax).all(|syntax| syntax.is_ok())
             }
         };
@@ -154,7 +157,7 @@ impl Gate {
             Pick::Related(_) => is_core("Node") || is_namespace(query, own) || is_definition(query),
             // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
             Pick::Owner { uid, .. } => uid.is_some(),
-            Pick::Labels(_) | Pick::Parameters { .. } => false,
+            Pick::Labels(_) | Pick::All { .. } | Pick::Parameters { .. } => false,
         };
         self.check(own, is_core("Secret"), is_within_reach)
     }

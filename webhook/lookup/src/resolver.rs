@@ -61,36 +61,49 @@ impl Resolver {
     }
 
     pub(crate) async fn object(&self, tenancy: &Tenancy, query: &ObjectQuery) -> Found {
-        if let Pick::Parameters { name, labels, names_namespace } = &query.pick {
-            let is_namespaced = match &self.objects {
-                Objects::Fixtures(fixtures) => fixtures.is_namespaced(query)?,
-                Objects::Cluster(cluster) => {
-                    cluster.kind(&query.api_version, &query.kind).await?.is_namespaced()
+        let items = match &query.pick {
+            Pick::All { name, labels } => self.all(tenancy, query, name.as_deref(), labels).await?,
+            Pick::Parameters { name, labels, names_namespace } => {
+                check_parameter_scope(query, self.is_namespaced(query).await?, *names_namespace)?;
+                match name {
+                    Some(_) => Vec::from_iter(self.one(tenancy, query).await?),
+                    None => self.all(tenancy, query, None, labels).await?,
                 }
-            };
-            check_parameter_scope(query, is_namespaced, *names_namespace)?;
-            let items = match name {
-                Some(_) => Vec::from_iter(self.one(tenancy, query).await?),
-                None => self.all(tenancy, query, labels, is_namespaced).await?,
-            };
-            let (kind, items): (_, Vec<_>) =
-                (format!("{}List", query.kind), items.iter().map(Arc::as_ref).collect());
-            return Ok(Some(json!({"apiVersion": query.api_version, "kind": kind, "items": items}).into()));
+            }
+            _ => return self.one(tenancy, query).await,
+        };
+        let mut list = json!({"apiVersion": query.api_version, "kind": format!("{}List", query.kind)});
+        if let Some(members) = list.as_object_mut() {
+            members.insert("items".to_owned(), items.into_iter().map(Arc::unwrap_or_clone).collect());
         }
-        self.one(tenancy, query).await
+        Ok(Some(list.into()))
+    }
+
+    async fn is_namespaced(&self, query: &ObjectQuery) -> Result<bool, LookupError> {
+        match &self.objects {
+            Objects::Fixtures(fixtures) => fixtures.is_namespaced(query),
+            Objects::Cluster(cluster) => {
+                Ok(cluster.kind(&query.api_version, &query.kind).await?.is_namespaced())
+            }
+        }
     }
 
     async fn all(
         &self,
         tenancy: &Tenancy,
         query: &ObjectQuery,
+        name: Option<&str>,
         labels: &[LabelTest],
-        is_namespaced: bool,
     ) -> Result<Vec<Arc<Value>>, LookupError> {
+        let is_namespaced = self.is_namespaced(query).await?;
         let Some(permit) = self.gate.permit(tenancy, query, is_namespaced)? else { return Ok(Vec::new()) };
         match &self.objects {
-            Objects::Fixtures(fixtures) => Ok(fixtures.find_all(query, permit.namespace, labels)),
-            Objects::Cluster(cluster) => cluster.find_all(tenancy, query, permit.namespace, labels).await,
+            Objects::Fixtures(fixtures) => {
+                Ok(fixtures.find_all(query, (permit.namespace, is_namespaced), name, labels))
+            }
+            Objects::Cluster(cluster) => {
+                cluster.find_all(tenancy, query, permit.namespace, name, labels).await
+            }
         }
     }
 

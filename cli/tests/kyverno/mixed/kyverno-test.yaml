@@ -5,7 +5,7 @@ policies: [policies.yaml]
 resources: [resources.yaml]
 clusterResources: [cluster.yaml]
 results:
-  - {policy: namespaces, rule: quota, kind: Namespace, resources: [shop], result: pass}
+  - {policy: namespaces, rule: signed, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [root], result: fail}
-  - {policy: short, isGeneratingPolicy: true, kind: Namespace, resources: [shop], result: pass}
+  - {policy: short, isImageValidatingPolicy: true, kind: Namespace, resources: [shop], result: pass}

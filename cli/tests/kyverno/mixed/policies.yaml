@@ -3,14 +3,9 @@ kind: ClusterPolicy
 metadata: {name: namespaces}
 spec:
   rules:
-    - name: quota
+    - name: signed
       match: {any: [{resources: {kinds: [Namespace]}}]}
-      generate:
-        apiVersion: v1
-        kind: ResourceQuota
-        name: default
-        namespace: "{{ request.object.metadata.name }}"
-        data: {spec: {hard: {pods: "10"}}}
+      verifyImages: [{imageReferences: ["*"]}]
     - name: not-reserved
       match: {any: [{resources: {kinds: [Namespace]}}]}
       context:
@@ -20,9 +15,9 @@ spec:
         pattern: {metadata: {name: "!{{ reserved.data.name }}"}}
 ---
 apiVersion: policies.kyverno.io/v1alpha1
-kind: GeneratingPolicy
+kind: ImageValidatingPolicy
 metadata: {name: short}
 spec:
   matchConstraints:
     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [namespaces]}]
-  generate: [{expression: "generator.Apply(object.metadata.name, [])"}]
+  validations: [{expression: "true"}]

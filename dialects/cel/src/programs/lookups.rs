@@ -64,7 +64,7 @@ pub(super) fn record(call: &HostCall<'_>, is_namespaced: bool, field: &str, comp
     let collection = Collection { api_version: part(0), plural: part(1), namespace };
     let made = match name.as_str() {
         "resource.get" => collection.get(part(call.arguments.len().saturating_sub(1))),
-        "resource.list" => collection.list(&[]),
+        "resource.list" => collection.list(None, &[]),
         "resource.post" => collection.post(&serde_json::Value::Null),
         _ => return,
     };
@@ -143,10 +143,10 @@ fn of_the_cluster(inputs: &Inputs<'_>, verb: &str, arguments: &[Value<'_>]) -> R
     let collection = Collection { api_version, plural, namespace };
     let made = match (verb, rest) {
         ("get", [Value::String(name)]) => collection.get(name),
-        ("list", []) => collection.list(&[]),
+        ("list", []) => collection.list(None, &[]),
         ("list", [labels]) => {
             let test = |(key, value)| LabelTest { key, one_of: Some(vec![value]), negated: false };
-            collection.list(&Vec::from_iter(texts(inputs, labels)?.into_iter().map(test)))
+            collection.list(None, &Vec::from_iter(texts(inputs, labels)?.into_iter().map(test)))
         }
         ("post", [body @ Value::Map(_)]) => collection.post(&body.to_json(inputs.view.call.budget)?),
         _ => return Err(Error::Unfit),

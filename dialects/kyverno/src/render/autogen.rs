@@ -134,6 +134,7 @@ fn cannot_be_copied(rule: &Rule) -> bool {
         patches.any(Option::is_some)
     });
     has_json_patch
+        || super::generate::given(rule).is_some()
         || all_filters(rule).any(|filter| {
             filter.resources.as_ref().is_some_and(|resources| {
                 single_name(resources).is_some()

@@ -1,18 +1,23 @@
-//! The body of a rule: its context, its preconditions, and either `mutate` or `validate`.
+//! The body of a rule: its context, its preconditions, and one of `mutate`, `validate` and `generate`.
+
+use std::sync::Arc;
 
 use stile_api::kyverno;
 use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Class, Code};
+use stile_engine::policy::Task;
+use stile_engine::step::NormalizedStep;
 
 use super::context::entries;
 use super::mutate::mutation;
 use super::validate::validation;
-use super::{RuleContext, conditions};
-use crate::normalized::{Block, Mutation, Validation};
+use super::{RuleContext, conditions, generate, targets};
+use crate::normalized::{Block, Conditions, Generation, Mutation, TargetMutation, Validation};
 
 /// The one step of a rule. A rule that is invalid may have none.
 pub(super) enum RuleBody {
-    Mutation(Option<Mutation>),
+    Mutation(Mutation),
+    Background(Arc<dyn NormalizedStep>, Task),
     Validation(Option<Validation>),
 }
 
@@ -22,8 +27,7 @@ pub(super) fn render(
     field: &str,
     context: &mut RuleContext<'_>,
 ) -> RuleBody {
-    let is_refused = context.refuse(format!("{field}.generate"), &rule.generate)
-        | context.refuse(format!("{field}.verifyImages"), &rule.verify_images);
+    let is_refused = context.refuse(format!("{field}.verifyImages"), &rule.verify_images);
     if super::is_given(&rule.image_extractors) && !is_refused {
         context.findings.flag(
             Code::NoEffect,
@@ -34,12 +38,15 @@ pub(super) fn render(
     let entries = entries(&rule.context, field, context);
     let preconditions = conditions::untyped(&rule.preconditions, &format!("{field}.preconditions"), context);
     let mutate = rule.mutate.as_ref().filter(|mutate| **mutate != kyverno::Mutation::default());
-    match (mutate, rule.validate.as_ref().filter(|validate| **validate != kyverno::Validation::default())) {
-        (Some(mutate), None) => {
+    let validate = rule.validate.as_ref().filter(|validate| **validate != kyverno::Validation::default());
+    match (mutate, validate, generate::given(rule)) {
+        (None, None, Some(written)) => {
+            let body = generate::body(written, &format!("{field}.generate"), context);
+            let task = generate::task(rule, written, &body, context.spec);
+            RuleBody::Background(Arc::new(Generation { block: Block { entries, preconditions, body } }), task)
+        }
+        (Some(mutate), None, None) => {
             let field = format!("{field}.mutate");
-            if context.refuse(format!("{field}.targets"), &mutate.targets) {
-                return RuleBody::Mutation(None);
-            }
             let body = mutation(
                 &mutate.patch_strategic_merge,
                 &mutate.patches_json6902,
@@ -47,13 +54,20 @@ pub(super) fn render(
                 &field,
                 context,
             );
+            if !mutate.targets.is_empty() {
+                let targets = targets::render(&mutate.targets, &field, context);
+                let task = targets::task(rule, &targets, context.spec);
+                let block = Block { entries: Vec::new(), preconditions: Conditions::default(), body };
+                let mutation = Mutation { block, optional_path: None };
+                return RuleBody::Background(
+                    Arc::new(TargetMutation { entries, preconditions, targets, mutation }),
+                    task,
+                );
+            }
             let optional_path = context.controllers.map(|controllers| controllers.template.name_path());
-            RuleBody::Mutation(Some(Mutation {
-                block: Block { entries, preconditions, body },
-                optional_path,
-            }))
+            RuleBody::Mutation(Mutation { block: Block { entries, preconditions, body }, optional_path })
         }
-        (None, Some(validate)) => RuleBody::Validation(validation(
+        (None, Some(validate), None) => RuleBody::Validation(validation(
             (validate, cel),
             entries,
             preconditions,
@@ -65,7 +79,7 @@ pub(super) fn render(
                 context.findings.error_of(
                     Class::Incomplete,
                     field,
-                    "needs exactly one of mutate and validate",
+                    "needs exactly one of mutate, validate and generate",
                 );
             }
             RuleBody::Validation(None)

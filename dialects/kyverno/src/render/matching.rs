@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::rbac::v1::Subject;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS};
 use stile_api::kyverno::{AdmissionOperation, MatchResources, ResourceDescription, ResourceFilter, Rule};
 use stile_dialect::Findings;
 use stile_dialect::lints::{warning_about_kind, warning_about_labels};
@@ -10,7 +10,7 @@ use stile_engine::model::{Code, LabelTest, Operation, ResourceRule};
 use stile_engine::step::{Attribute, Condition};
 use stile_lang::wildcard::has_wildcard;
 
-use super::RuleContext;
+use super::{RuleContext, is_background};
 
 pub(super) fn filters(block: &MatchResources) -> impl Iterator<Item = &ResourceFilter> {
     let is_bare = block.any.is_empty() && block.all.is_empty();
@@ -65,8 +65,8 @@ pub(super) fn kinds(block: &MatchResources) -> Vec<ResourceRule> {
 /// The engine does the same for checks, in every dialect.
 pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<ResourceRule> {
     let mut patterns = kinds(&rule.match_);
-    let pods =
-        patterns.iter().filter(|it| rule.mutate.is_some() && it.kind() == "Pod" && it.subresource.is_empty());
+    let mutates = rule.mutate.is_some() && !is_background(rule);
+    let pods = patterns.iter().filter(|it| mutates && it.kind() == "Pod" && it.subresource.is_empty());
     let debugged: Vec<_> = pods
         .map(|pods| ResourceRule { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
         .collect();
@@ -96,11 +96,23 @@ pub(super) fn operations(rule: &Rule) -> Vec<Operation> {
     let excluded = excluded_by_one_field(rule, |resources| resources.operations.clear());
     let is_pattern =
         rule.validate.as_ref().is_some_and(|check| check.pattern.is_some() || check.any_pattern.is_some());
+    let is_named = |operation: &Operation| {
+        filters(&rule.match_)
+            .flat_map(|filter| &filter.resources)
+            .any(|it| listed_operations(it).contains(operation))
+    };
+    // Only a subresource, such as `Pod/exec`, is connected to.
+    let may_connect = kinds(&rule.match_).iter().any(|pattern| {
+        !pattern.subresource.is_empty() || SUBRESOURCE_PAYLOADS.iter().any(|it| it.kind == pattern.kind())
+    });
+    let is_a_trigger = |operation: &Operation| {
+        is_background(rule) && (is_named(operation) || *operation == Operation::Connect && may_connect)
+    };
     let operations = Operation::ALL.into_iter().filter(|operation| {
         filters(&rule.match_).any(|filter| has(filter, operation))
             && rule.match_.all.iter().all(|filter| has(filter, operation))
             && !excluded.iter().any(|filter| has(filter, operation))
-            && (rule.validate.is_some() || operation.can_be_patched())
+            && (rule.validate.is_some() || operation.can_be_patched() || is_a_trigger(operation))
             && !(is_pattern && *operation == Operation::Delete)
     });
     operations.collect()

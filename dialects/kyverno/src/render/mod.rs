@@ -9,10 +9,13 @@ mod context;
 mod default_filters;
 pub(crate) mod exception;
 mod foreach;
+mod generate;
+mod locations;
 mod matching;
 mod mutate;
 mod pod_template;
 mod references;
+mod targets;
 mod validate;
 
 use std::collections::HashSet;
@@ -24,8 +27,8 @@ use stile_cel_policy::embedded::Surroundings;
 use stile_dialect::components::is_a_replica_set_of_a_deployment;
 use stile_dialect::kyverno::{keep_to_where_it_runs, rating, warn_of_timeout};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Class, Operation, Tenancy};
-use stile_engine::policy::{Action, Namespaces, OnError, Policy, Rule};
+use stile_engine::model::{Class, Code, Diagnostic, Operation, Tenancy};
+use stile_engine::policy::{Action, BackgroundRule, Namespaces, OnError, Policy, Rule, Task};
 use stile_engine::step::Condition;
 
 use crate::lints::differences::may_match_an_unknown_creator;
@@ -103,23 +106,46 @@ pub(crate) fn render(
         let mut text = serde_json::to_value(rule).unwrap_or_default();
         references::resolve(&mut text, &field, findings);
         if spec.background != Some(false) {
-            background::refuse_what_needs_a_request(rule, &text, &field, findings);
+            // Kyverno lets the variables of a policy with targets read the requester.
+            let variables = if spec.rules.iter().any(has_targets) { &Value::Null } else { &text };
+            background::refuse_what_needs_a_request(rule, variables, &field, findings);
         }
-        let rendered = render_rule(header, &spec, text.clone(), &field, None, findings);
-        // Old releases of Kyverno wrote their copies into the spec.
-        policy
-            .rules
-            .extend(rendered.filter(|_| controllers.is_empty() || !rule.name.starts_with(autogen::PREFIX)));
+        if targets::covers_existing(rule, &spec) && !has_targets(rule) {
+            refuse_when_written(
+                format!("{field}.mutate"),
+                "needs targets, for mutateExistingOnPolicyUpdate",
+                findings,
+            );
+        }
+        match render_rule(header, &spec, text.clone(), &field, None, findings) {
+            Some((rule, Some(task))) => {
+                policy.background.push(BackgroundRule { rule, task });
+                continue;
+            }
+            // Old releases of Kyverno wrote their copies into the spec.
+            Some(_) if !controllers.is_empty() && rule.name.starts_with(autogen::PREFIX) => {}
+            rendered => policy.rules.extend(rendered.map(|(rule, _)| rule)),
+        }
         for controllers in &controllers {
             let copy = controllers.copy(rule, &text);
             // Whatever is wrong with it is wrong with the original.
             let findings = &mut Findings::default();
-            copies.extend(
-                copy.and_then(|copy| render_rule(header, &spec, copy, &field, Some(controllers), findings)),
-            );
+            let copy =
+                copy.and_then(|copy| render_rule(header, &spec, copy, &field, Some(controllers), findings));
+            copies.extend(copy.map(|(rule, _)| rule));
         }
     }
     policy.rules.append(&mut copies);
+    if spec.generate_existing_on_policy_update.is_some() {
+        refuse_when_written(
+            "spec.generateExistingOnPolicyUpdate".into(),
+            "is obsolete; use generateExisting",
+            findings,
+        );
+    }
+    if spec.admission == Some(false) && !policy.background.is_empty() {
+        findings.error("spec.admission", "may not be false in a policy with generate or mutate.targets");
+    }
     let listed: Option<Vec<_>> = spec.rules.iter().map(|rule| matching::namespaces(&rule.match_)).collect();
     if let (Some(listed), Tenancy::Cluster) = (listed, &policy.tenancy) {
         policy.scope.namespaces = Namespaces::Listed(listed.concat());
@@ -134,6 +160,20 @@ pub(crate) fn render(
     policy
 }
 
+fn has_targets(rule: &kyverno::Rule) -> bool {
+    rule.mutate.as_ref().is_some_and(|mutate| !mutate.targets.is_empty())
+}
+
+/// Whether a rule writes other objects than the one that it matches.
+fn is_background(rule: &kyverno::Rule) -> bool {
+    has_targets(rule) || generate::given(rule).is_some()
+}
+
+/// Refuses a field that does nothing. A stored policy that has it keeps running, with a warning.
+fn refuse_when_written(field: String, message: &str, findings: &mut Findings) {
+    findings.warnings.push(Diagnostic::new(field, message).classed(Class::Latent).coded(Code::NoEffect));
+}
+
 /// What an error in a rule means. Stile's own annotation counts for more than the spec.
 fn on_error(header: &Header, spec: &Spec) -> OnError {
     let of_the_webhook = spec.webhook_configuration.as_ref().and_then(|webhook| webhook.failure_policy);
@@ -141,6 +181,7 @@ fn on_error(header: &Header, spec: &Spec) -> OnError {
     header.on_error.unwrap_or(if ignores { OnError::Skip } else { OnError::Deny })
 }
 
+/// Renders a rule, with its task if it is a background rule.
 fn render_rule(
     header: &Header,
     spec: &Spec,
@@ -148,7 +189,7 @@ fn render_rule(
     field: &str,
     controllers: Option<&Controllers>,
     findings: &mut Findings,
-) -> Option<Rule> {
+) -> Option<(Rule, Option<Task>)> {
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
     let context = &mut RuleContext { header, spec, name: &rule.name, controllers, findings };
     let (cel, cel_preconditions) = cel::render(&rule, field, context);
@@ -161,9 +202,13 @@ fn render_rule(
     when.extend(cel_preconditions);
     let (when, operations) = (Condition::All(when), matching::operations(&rule));
     let only_audits = matches!(&body, RuleBody::Validation(Some(check)) if check.only_audits());
+    let mut task = None;
     let action = match body {
-        RuleBody::Mutation(Some(mutation)) => Action::Mutate(vec![Arc::new(mutation)]),
-        RuleBody::Mutation(None) => Action::Mutate(Vec::new()),
+        RuleBody::Mutation(mutation) => Action::Mutate(vec![Arc::new(mutation)]),
+        RuleBody::Background(step, own) => {
+            task = Some(own);
+            Action::Want(vec![step])
+        }
         RuleBody::Validation(Some(mut check)) => {
             let can_deny_updates = !only_audits
                 && spec.admission != Some(false)
@@ -174,11 +219,12 @@ fn render_rule(
         }
         RuleBody::Validation(None) => Action::Check(Vec::new()),
     };
-    Some(Rule {
+    let rule = Rule {
         name: Some(rule.name.clone()),
         resources: Some(matching::kinds_of_rule(&rule)),
         when: Some(when),
         only_audits,
         ..Rule::new(field, operations, action)
-    })
+    };
+    Some((rule, task))
 }

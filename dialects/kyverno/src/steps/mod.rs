@@ -1,11 +1,14 @@
-//! The mutations, checks and conditions of Kyverno's rules, compiled.
+//! The mutations, checks, generations and conditions of Kyverno's rules, compiled.
 
 pub(crate) mod block;
 pub(crate) mod conditions;
 
+mod generation;
+mod locations;
 mod mutation;
 mod operators;
 mod patch_operations;
 mod prepared;
 mod shifts;
+mod targets;
 mod validation;

@@ -27,7 +27,7 @@ const PATCH_OPTIONS: PatchOptions = PatchOptions {
     remove_ignores_missing: true,
 };
 
-struct MutationStep {
+pub(super) struct MutationStep {
     block: Block<CompiledPatch>,
     /// Whether a merge reads `{{ @ }}`, and so must be made while its variables are in scope.
     reads_current_node: bool,
@@ -53,7 +53,8 @@ type Sink<'k, 's> = &'k mut dyn FnMut(&'s CompiledPatch, &Scope<'_>) -> Result<(
 
 impl NormalizedStep for Mutation {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
-        Some(Box::new(MutationStep::compile(self, compiler)?))
+        let mut names = Names { optional_path: self.optional_path.as_deref(), ..Names::new(compiler) };
+        Some(Box::new(MutationStep::compile(self, &mut names)?))
     }
 
     fn to_json(&self) -> Value {
@@ -67,7 +68,7 @@ impl NormalizedStep for Mutation {
 
 impl Step for MutationStep {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
-        match self.mutate(context) {
+        match self.mutate(context, None) {
             Err(Stop::Excused(excuse)) => {
                 context.warn(format!(
                     "{} was skipped here, and applies to the Pods: {excuse}",
@@ -87,10 +88,9 @@ impl Step for MutationStep {
 }
 
 impl MutationStep {
-    fn compile(mutation: &Mutation, compiler: &mut Compiler) -> Option<Self> {
-        let mut names = Names { optional_path: mutation.optional_path.as_deref(), ..Names::new(compiler) };
+    pub(super) fn compile(mutation: &Mutation, names: &mut Names<'_>) -> Option<Self> {
         let mut reads_current_node = false;
-        let block = Block::compile(&mutation.block, &mut names, &mut |patch, names| {
+        let block = Block::compile(&mutation.block, names, &mut |patch, names| {
             let step = CompiledPatch::compile(patch, names)?;
             reads_current_node |= matches!(&step.recipe, Recipe::Merge(merge) if merge.reads_current_node());
             Some(step)
@@ -98,16 +98,22 @@ impl MutationStep {
         Some(Self { block, reads_current_node })
     }
 
-    fn mutate(&self, context: &mut StepContext<'_, '_>) -> Result<(), Stop> {
+    /// Changes the context's object. If that is a target, `outer` has the variables around the mutation.
+    pub(super) fn mutate(
+        &self,
+        context: &mut StepContext<'_, '_>,
+        outer: Option<&Scope<'_>>,
+    ) -> Result<(), Stop> {
         let call = context.call;
+        let shape = outer.map_or_else(|| Shape::of_kind(&call.request.kind), Scope::patched_shape);
         let rounds = if let Body::Loops(loops) = &self.block.body { loops.len() } else { 1 };
         let values = EntryValues::new(&self.block.entries);
         for round in 0..rounds {
-            let mut writer = Writer::new(self, call);
+            let mut writer = Writer::new(self, call, shape);
             let holds = if self.reads_current_node {
                 charge_json(context.object(), call.budget)?;
                 let found = context.object().clone();
-                self.visit(round, &View::new(call, &found), &values, &mut |step, scope| {
+                self.visit(round, &View::new(call, &found), outer, &values, &mut |step, scope| {
                     let change = step.fill(scope)?;
                     match &step.recipe {
                         Recipe::Merge(merge) => {
@@ -120,7 +126,7 @@ impl MutationStep {
                 // Working out all the changes before the first is made spares a copy of the object.
                 let mut changes = Vec::new();
                 let view = View::new(call, context.object());
-                let holds = self.visit(round, &view, &values, &mut |step, scope| {
+                let holds = self.visit(round, &view, outer, &values, &mut |step, scope| {
                     changes.push((step.fill(scope)?, &step.field));
                     Ok(())
                 })?;
@@ -142,10 +148,14 @@ impl MutationStep {
         &'s self,
         round: usize,
         view: &View<'_>,
+        outer: Option<&Scope<'_>>,
         values: &EntryValues,
         sink: Sink<'_, 's>,
     ) -> Result<bool, Stop> {
-        let scope = &Scope::new(view, &self.block.entries, values);
+        let scope = &match outer {
+            Some(outer) => outer.with_target(view.object),
+            None => Scope::new(view, &self.block.entries, values),
+        };
         if round == 0 && !self.block.preconditions.hold(scope)? {
             return Ok(false);
         }
@@ -181,6 +191,7 @@ fn visit_loop<'s>(
 /// Makes the changes of one outermost loop, or of a rule that has no loop.
 struct Writer<'w> {
     call: Call<'w>,
+    shape: Shape,
     /// The merges that have not reached the object yet, and the field of the first.
     merges: Option<(Draft<'w>, &'w str)>,
     /// How the loop has shifted the items of lists so far. There is none outside a loop.
@@ -188,9 +199,9 @@ struct Writer<'w> {
 }
 
 impl<'w> Writer<'w> {
-    fn new(step: &MutationStep, call: Call<'w>) -> Self {
+    fn new(step: &MutationStep, call: Call<'w>, shape: Shape) -> Self {
         let shifts = matches!(step.block.body, Body::Loops(_)).then(Shifts::default);
-        Self { call, merges: None, shifts }
+        Self { call, shape, merges: None, shifts }
     }
 
     /// Makes a change that has no deferred texts.
@@ -210,10 +221,10 @@ impl<'w> Writer<'w> {
         field: &'w str,
         context: &mut StepContext<'_, '_>,
     ) -> Result<(), Stop> {
-        let Call { request, budget, notes, .. } = self.call;
+        let Call { budget, notes, .. } = self.call;
         match change {
             Change::Merge(patch) => {
-                let start = || (Draft::new(Shape::of_kind(&request.kind), budget, notes), field);
+                let start = || (Draft::new(self.shape, budget, notes), field);
                 self.merges.get_or_insert_with(start).0.merge(context.object(), &patch, fill, field)
             }
             Change::Operations(operations) => {

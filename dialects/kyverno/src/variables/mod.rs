@@ -31,6 +31,6 @@ pub(crate) use names::Names;
 pub(crate) use pointer::{MAPS_OF_STRINGS, PathRole, Pointer};
 pub(crate) use provenance::Provenance;
 pub(crate) use query::Query;
-pub(crate) use scope::{Element, EntryValues, Scope};
+pub(crate) use scope::{Element, EntryValues, Scope, TARGET};
 pub(crate) use text::{Text, replace_variables};
 pub(crate) use tree::Tree;

@@ -49,8 +49,8 @@ struct Cursor<'o> {
 impl Pointer {
     pub(crate) fn fill(text: &Text, role: PathRole, scope: &Scope<'_>) -> Result<Self, Stop> {
         let budget = scope.view.call.budget;
-        let shape = Shape::of_kind(&scope.view.call.request.kind);
-        let cursor = Cursor { value: Some(scope.view.object), shape, is_named_as_map_of_strings: false };
+        let shape = scope.patched_shape();
+        let cursor = Cursor { value: Some(scope.patched_object()), shape, is_named_as_map_of_strings: false };
         let mut filler = Filler { done: Vec::new(), last: Segment::default(), counter: None, cursor, scope };
         for part in &text.0 {
             let value = part.value(scope)?;

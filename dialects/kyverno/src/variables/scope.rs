@@ -3,12 +3,16 @@
 use std::cell::OnceCell;
 
 use serde_json::Value as Json;
-use stile_engine::model::Mismatch;
+use stile_engine::model::{Address, Mismatch};
 use stile_engine::step::{Stop, View};
 use stile_jmespath::Value;
 
 use super::context_entry::EntryValue;
 use super::{ContextEntry, Provenance, Query, request};
+use crate::merge::Shape;
+
+/// The variable for the stored object that a rule with `targets` has come to.
+pub(crate) const TARGET: &str = "target";
 
 /// The item that a loop has come to.
 #[derive(Clone, Copy)]
@@ -37,6 +41,8 @@ pub(crate) struct Scope<'s> {
     pub(crate) element: Option<Element<'s>>,
     /// The value of `{{ @ }}`, while a text that reads it is filled in.
     pub(super) current_node: Option<&'s Json>,
+    /// The value of [`TARGET`].
+    pub(super) target: Option<&'s Json>,
     pub(super) entries: &'s [ContextEntry],
     /// The value so far of each of `entries`.
     pub(super) values: &'s [OnceCell<EntryValue>],
@@ -45,7 +51,40 @@ pub(crate) struct Scope<'s> {
 impl<'s> Scope<'s> {
     /// The scope of a whole rule.
     pub(crate) fn new(view: &'s View<'s>, entries: &'s [ContextEntry], values: &'s EntryValues) -> Self {
-        Self { view, parent: None, element: None, current_node: None, entries, values: &values.0 }
+        Self {
+            view,
+            parent: None,
+            element: None,
+            current_node: None,
+            target: None,
+            entries,
+            values: &values.0,
+        }
+    }
+
+    /// A scope inside this one, in which patches are for this object, and `target` reads it.
+    pub(crate) fn with_target(&'s self, target: &'s Json) -> Self {
+        Self {
+            parent: Some(self),
+            current_node: None,
+            target: Some(target),
+            entries: &[],
+            values: &[],
+            ..*self
+        }
+    }
+
+    /// The object that patches are for.
+    pub(super) fn patched_object(&self) -> &'s Json {
+        self.target.unwrap_or(self.view.object)
+    }
+
+    /// The shape of the object that patches are for.
+    pub(crate) fn patched_shape(&self) -> Shape {
+        match self.target {
+            Some(target) => Shape::of_kind(&Address::of(target).group_version_kind()),
+            None => Shape::of_kind(&self.view.call.request.kind),
+        }
     }
 
     /// Notes a mismatch for the trace, which is worked out with the variables in scope.
@@ -67,6 +106,7 @@ impl<'s> Scope<'s> {
             parent: Some(self),
             element,
             current_node: None,
+            target: self.target,
             entries,
             values: &values,
         })
@@ -124,6 +164,7 @@ impl<'s> Scope<'s> {
             (Some(element), Some((is_index, depth))) if depth.is_none_or(|depth| depth == element.depth) => {
                 Ok(Some(if is_index { Value::Number(element.index as f64) } else { element.value.clone() }))
             }
+            _ if name == TARGET && self.target.is_some() => Ok(self.target.map(Value::Json)),
             _ => self.parent.map_or(Ok(None), |parent| parent.find(name)),
         }
     }

@@ -3,7 +3,7 @@
 use stile_dialect::{Interrupter, Place, WrittenText};
 use stile_engine::model::Diagnostic;
 
-use super::{Names, Query, Text};
+use super::{Names, Query, TARGET, Text};
 use crate::Kyverno;
 
 /// The errors of each text.
@@ -39,5 +39,7 @@ fn context_entries(texts: &[WrittenText]) -> Option<Vec<String>> {
         [.., "context"] => !written.is_constant,
         _ => false,
     });
-    naming.map(|written| written.is_constant.then(|| written.text.clone())).collect()
+    let target =
+        texts.iter().any(|written| written.keys().contains(&"targets")).then(|| Some(TARGET.to_owned()));
+    naming.map(|written| written.is_constant.then(|| written.text.clone())).chain(target).collect()
 }

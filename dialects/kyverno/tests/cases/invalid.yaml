@@ -1,14 +1,6 @@
 name: a rule that Stile cannot run names itself, and no other rule runs
-rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: make-one, generate: {kind: Secret}}]
-invalid: 'spec.rules[1].generate: Stile cannot run this, so it refuses the whole policy for its rule `make-one`'
----
-name: nor can it run verifyImages
-rules: [{verifyImages: [{imageReferences: ['*']}]}]
-invalid: 'spec.rules[0].verifyImages: Stile cannot run this'
----
-name: nor can it run targets
-rules: [{mutate: {targets: [{kind: Secret}], patchStrategicMerge: {a: b}}}]
-invalid: 'spec.rules[0].mutate.targets: Stile cannot run this'
+rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: signed, verifyImages: [{imageReferences: ['*']}]}]
+invalid: 'spec.rules[1].verifyImages: Stile cannot run this, so it refuses the whole policy for its rule `signed`'
 ---
 name: nor can it run podSecurity
 rules: [{validate: {podSecurity: {level: baseline}}}]

@@ -1,6 +1,6 @@
 name: a rule cannot both mutate and validate
 rules: [{mutate: {patchStrategicMerge: {a: b}}, validate: {pattern: {a: b}}}]
-invalid: 'spec.rules[0]: needs exactly one of mutate and validate'
+invalid: 'spec.rules[0]: needs exactly one of mutate, validate and generate'
 ---
 name: a mutation has one body
 rules: [{mutate: {patchStrategicMerge: {a: b}, patchesJson6902: '[]'}}]

@@ -57,6 +57,19 @@ impl<'a> AdmittedObject<'a> {
         })
     }
 
+    /// An object that no request has brought, such as the target of a background rule.
+    pub(crate) fn stored(object: Value) -> Self {
+        Self {
+            document: Document::new(object),
+            raw: JsonText::NULL,
+            managed_fields: ManagedFields::new(None),
+            filled_namespace: None,
+            filled_metadata: false,
+            is_corrected: false,
+            ref_views: None,
+        }
+    }
+
     pub(crate) fn root(&self) -> &Value {
         self.document.root()
     }

@@ -6,6 +6,7 @@
 
 mod mask;
 mod objects;
+mod plans;
 mod recorder;
 mod redactor;
 mod trace;

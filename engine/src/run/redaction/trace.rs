@@ -31,19 +31,20 @@ pub(super) fn redact<'s>(
         redact_outcome(&mut traced.outcome, twin.map(|twin| &twin.outcome), redactor);
         traced.cause =
             traced.cause.take().zip(twin.and_then(|twin| twin.cause.as_ref())).and_then(public_cause);
-        let masked_lookups = twin.map_or(&[][..], |twin| &twin.lookups);
-        for (position, look_up) in
-            traced.lookups.iter_mut().enumerate().filter(|(_, it)| !masked_lookups.contains(it))
-        {
-            let twin = masked_lookups.get(position).filter(|twin| twin.what.to_lowercase().contains(HIDDEN));
-            let answer = look_up.answer.clone().map_err(|_| HIDDEN.to_owned());
-            *look_up = LookupRecord { what: twin.map_or(HIDDEN, |twin| &twin.what).to_owned(), answer };
-        }
+        redact_lookups(&mut traced.lookups, twin.map_or(&[], |twin| &twin.lookups));
         let masked_change = twin.and_then(|twin| twin.change.as_ref());
         let masked_change = masked_change.map_or([masked, masked], |(before, after)| [before, after]);
         traced.change =
             traced.change.take().map(|(before, after)| public_change([&before, &after], masked_change));
         [_, masked] = masked_change;
+    }
+}
+
+pub(super) fn redact_lookups(lookups: &mut [LookupRecord], masked_lookups: &[LookupRecord]) {
+    for (position, look_up) in lookups.iter_mut().enumerate().filter(|(_, it)| !masked_lookups.contains(it)) {
+        let twin = masked_lookups.get(position).filter(|twin| twin.what.to_lowercase().contains(HIDDEN));
+        let answer = look_up.answer.clone().map_err(|_| HIDDEN.to_owned());
+        *look_up = LookupRecord { what: twin.map_or(HIDDEN, |twin| &twin.what).to_owned(), answer };
     }
 }
 
@@ -55,7 +56,11 @@ fn public_cause((mut cause, twin): (Cause, &Cause)) -> Option<Cause> {
     (cause.part == twin.part).then_some(cause)
 }
 
-fn redact_outcome(outcome: &mut RuleOutcome<'_>, twin: Option<&RuleOutcome<'_>>, redactor: &Redactor) {
+pub(super) fn redact_outcome(
+    outcome: &mut RuleOutcome<'_>,
+    twin: Option<&RuleOutcome<'_>>,
+    redactor: &Redactor,
+) {
     match (outcome, twin) {
         (RuleOutcome::Denied(message) | RuleOutcome::Audited(message), twin) => {
             let twin = match twin {

@@ -51,7 +51,9 @@ impl Key {
             | Pick::Related(name)
             | Pick::Owner { name, .. }
             | Pick::Parameters { name: Some(name), .. } => Self::Name { namespace, name: name.clone() },
-            Pick::Labels(tests) | Pick::Parameters { name: None, labels: tests, .. } => Self::Search {
+            Pick::Labels(tests)
+            | Pick::All { labels: tests, .. }
+            | Pick::Parameters { name: None, labels: tests, .. } => Self::Search {
                 namespace,
                 selector: tests.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
             },

@@ -18,7 +18,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy,
+    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy, items,
+    member,
 };
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
@@ -143,21 +144,36 @@ impl Cluster {
         Ok(roles::of(requester, tenancy, tables.into_iter().flat_map(HashMap::values)))
     }
 
-    /// Every object of the query's kind in a namespace, or in none, whose labels pass the tests. It is not cached.
+    /// Every object of the query's kind that has the name, if one is given, and whose labels pass the tests. A namespaced
+    /// kind with no namespace is searched in all. The answer is not cached.
     pub(crate) async fn find_all(
         &self,
         tenancy: &Tenancy,
         query: &ObjectQuery,
         namespace: Option<&str>,
+        name: Option<&str>,
         labels: &[LabelTest],
     ) -> Result<Vec<Arc<Value>>, LookupError> {
         let kind = self.kind(&query.api_version, &query.kind).await?;
         let (api_version, plural) = (&query.api_version, &kind.resource.names.plural);
-        let call =
-            Collection { api_version, plural, namespace: namespace.unwrap_or_default() }.list(labels)?;
-        let list = self.call(tenancy, ApiPath::parse(&call.path.0)?, &call, api::CALL_TIME).await?;
+        let collection = Collection { api_version, plural, namespace: namespace.unwrap_or_default() };
+        let send = async |call: ClusterCall| {
+            self.call(tenancy, ApiPath::parse(&call.path.0)?, &call, api::CALL_TIME).await
+        };
+        // One object takes only the right to get it.
+        if let Some(name) = name.filter(|_| namespace.is_some() == kind.is_namespaced()) {
+            let found = send(collection.get(name)?).await?;
+            return Ok(Vec::from_iter(found.filter(|object| labels.iter().all(|test| test.passes(object)))));
+        }
+        let list = send(collection.list(name, labels)?).await?;
         let list = list.ok_or_else(|| unknown_kind(api_version, &query.kind))?;
-        Ok(list.get("items").and_then(Value::as_array).into_iter().flatten().cloned().map(Arc::new).collect())
+        // The items of a built-in kind's list do not say their kind.
+        let typed = |item: &Value| {
+            let types = [("apiVersion", api_version), ("kind", &query.kind)];
+            let types = types.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into()));
+            Arc::new(types.chain(item.as_object().cloned().unwrap_or_default()).collect())
+        };
+        Ok(items(member(&list, "items")).iter().map(typed).collect())
     }
 
     pub(crate) async fn find(&self, kind: &Arc<Kind>, namespace: Option<&str>, pick: &Pick) -> Found {

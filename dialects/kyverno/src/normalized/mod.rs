@@ -1,11 +1,15 @@
 //! What Kyverno's rules are rendered to: steps with `{{ variables }}` in JMESPath, and with context entries,
 //! preconditions and loops around them.
 
+mod background;
+
 use serde::Serialize;
 use serde_json::Value;
 use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Hidden, Source};
 use stile_engine::step::Condition;
+
+pub(crate) use background::{Content, Generation, Location, Product, Sources, TargetMutation, Targets};
 
 /// A JSON value in whose strings and keys variables are filled in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,7 +26,7 @@ pub(crate) fn one_or_many(value: &Value) -> &[Value] {
 }
 
 /// A rule, or one item of a `foreach`: context entries, preconditions, and a body that runs if those hold. `T` is a
-/// [`Patch`] or an [`Assertion`].
+/// [`Patch`], an [`Assertion`] or a [`Product`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Block<T> {
     /// The entries of `context`. Each is worked out when first read, and can read those before it.
