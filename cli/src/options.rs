@@ -85,7 +85,7 @@ impl PolicyOptions {
     }
 
     pub(crate) fn files(&self, paths: &[PathBuf]) -> PolicyFiles {
-        PolicyFiles { paths: paths.to_vec(), default_namespace: self.namespace.clone(), with_built_in: true }
+        PolicyFiles { paths: paths.to_vec(), default_namespace: self.namespace.clone(), is_preview: true }
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         Format::Diff => (Detail::Verdict, Secrecy::All),
         Format::Sarif | Format::Github => (Detail::Full, Secrecy::All),
     };
-    let mut printer = Printer::new(format, prepared.len());
+    let mut printer = Printer::new(format, prepared.len(), prepared.written.clone());
     let outcome = prepared
         .admit_each(detail, secrecy, |place, request, admitted| printer.print(place, request, admitted))
         .await?;

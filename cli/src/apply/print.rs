@@ -1,9 +1,11 @@
 //! The formats of `stile apply`.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 use stile_engine::model::{Intent, Mode, Request};
 use stile_engine::run::Admission;
-use stile_files::{Admitted, Place};
+use stile_files::{Admitted, Place, WrittenObjects};
 
 use super::annotate;
 use crate::annotations::{Annotation, github, sarif};
@@ -30,6 +32,7 @@ pub(super) struct Printer {
     format: Format,
     paint: Paint,
     inputs: usize,
+    written: Arc<WrittenObjects>,
     /// The YAML is held back to the end, since `kubectl apply --prune` deletes what a part of a release lacks.
     yaml: String,
     /// The objects of the JSON, which are held back for the same reason.
@@ -39,11 +42,12 @@ pub(super) struct Printer {
 }
 
 impl Printer {
-    pub(super) fn new(format: Format, inputs: usize) -> Self {
+    pub(super) fn new(format: Format, inputs: usize, written: Arc<WrittenObjects>) -> Self {
         Self {
             format,
             paint: Paint::for_stdout(),
             inputs,
+            written,
             yaml: String::new(),
             objects: Vec::new(),
             annotations: Vec::new(),
@@ -78,8 +82,8 @@ impl Printer {
                 "audits": decision.audits().collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
-                "generated": Vec::from_iter(generated.into_iter().filter_map(Intent::object)),
-                "targets": Vec::from_iter(targets.into_iter().filter_map(Intent::object)),
+                "generated": Vec::from_iter(generated.into_iter().filter_map(|it| self.written.object_of(it))),
+                "targets": Vec::from_iter(targets.into_iter().filter_map(|it| self.written.object_of(it))),
             });
             return output::print(format_args!("{report}\n"));
         }

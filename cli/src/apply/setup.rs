@@ -11,7 +11,7 @@ use stile_controller::Validator;
 use stile_engine::model::{Detail, JsonText, Lookups, Request};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::Context;
-use stile_files::{Admitted, Input, Place, Secrecy};
+use stile_files::{Admitted, Input, Place, Secrecy, WrittenObjects};
 use stile_lookup::Resolver;
 use stile_scan::{Filter, visible};
 
@@ -46,6 +46,8 @@ pub(crate) struct Prepared {
     /// Tells the namespaces that the API server does not call Stile for.
     filter: Filter,
     inputs: Vec<Input>,
+    /// The objects of `--cluster`.
+    pub(crate) written: Arc<WrittenObjects>,
 }
 
 impl Setup {
@@ -117,7 +119,8 @@ impl Setup {
             }
             None => policies::load(&self.policies, &serve.options, &settings)?,
         };
-        let (cluster, namespace) = (self.cluster_files.read()?, &serve.options.namespace);
+        let (mut written, namespace) = (WrittenObjects::default(), &serve.options.namespace);
+        let cluster = written.store(objects::read(&self.cluster_files.paths)?, namespace);
         let (inputs, namespaces) = read(namespace).await?;
         let stored_policies = stile_files::classify::policies_among(&cluster).chain(from_files).collect();
         let objects =
@@ -129,6 +132,7 @@ impl Setup {
             validator: Validator::offline(settings, client, stored_policies),
             filter,
             inputs,
+            written: written.into(),
         })
     }
 }

@@ -6,6 +6,7 @@
 mod admission;
 mod as_written;
 pub mod classify;
+mod cluster;
 mod content;
 mod defaults;
 pub mod edit;
@@ -27,6 +28,7 @@ use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_engine::model::GroupVersionKind;
 
 pub use admission::{Admitted, Secrecy};
+pub use cluster::WrittenObjects;
 pub use error::{Error, SyntaxError};
 pub use faults::Faults;
 pub use files::{File, has_manifest_extension, read_each_file, read_files};

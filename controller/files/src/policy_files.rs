@@ -20,8 +20,9 @@ pub struct PolicyFiles {
     pub paths: Vec<PathBuf>,
     /// The namespace of a namespaced policy that names none.
     pub default_namespace: String,
-    /// Whether Kubernetes' own policies are loaded too. A server leaves them to the API server, with a warning.
-    pub with_built_in: bool,
+    /// Whether a command tries the policies before they are applied. Kubernetes' own then run too, and one that Stile
+    /// would refuse when it is written is invalid.
+    pub is_preview: bool,
 }
 
 /// The policies of some files, all of them valid.
@@ -53,7 +54,7 @@ impl PolicyFiles {
     /// Loads every policy in the files that have been read from each of the paths.
     pub fn compile(&self, files_by_path: Vec<Vec<File>>, settings: &Settings) -> Result<Loaded, Faults> {
         let mut survey = Survey::default();
-        survey.passed_over = (!self.with_built_in).then(Vec::new);
+        survey.passed_over = (!self.is_preview).then(Vec::new);
         for (path, files) in self.paths.iter().zip(&files_by_path) {
             survey.add(path, files.iter().cloned().map(Ok), &self.default_namespace);
         }
@@ -71,7 +72,9 @@ impl PolicyFiles {
             let clash =
                 |first| place.fault(format!("{} is already defined at {first}", policy_id(kind, &object)));
             faults.extend(namesake.map(clash).map(Fault::InFile));
-            match result {
+            match result
+                .and_then(|it| if self.is_preview && kind.has_rules() { it.strictly() } else { Ok(it) })
+            {
                 Ok(valid) => {
                     warnings.extend(
                         valid.warnings.iter().map(|warning| format!("{place}: {}: {warning:#}", valid.id)),

@@ -23,6 +23,11 @@ impl Findings {
         self.errors.push(Diagnostic::new(field, message).classed(class));
     }
 
+    /// Records what is an error where the policy is written, and a warning where it is stored already.
+    pub fn latent(&mut self, field: impl Into<String>, message: impl ToString) {
+        self.warnings.push(Diagnostic::new(field, message).classed(Class::Latent).coded(Code::Doubtful));
+    }
+
     /// Records that a field has a name which is not among the `known`. `noun` says what sort of name it is.
     pub(crate) fn unknown_key<'a>(
         &mut self,

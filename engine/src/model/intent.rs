@@ -8,7 +8,7 @@ use stile_api::kinds::{is_built_in, is_cluster_scoped, split_api_version};
 use stile_lang::names::is_dns_word;
 
 use super::cluster_calls::is_segment;
-use super::{GroupVersionKind, member, metadata_text};
+use super::{GroupVersionKind, member, metadata_mut, metadata_text, scalar_text};
 
 /// What the labels start with that record who made an object, and from what.
 const OWNERSHIP_PREFIX: &str = "generate.kyverno.io/";
@@ -121,7 +121,7 @@ impl Intent {
         }
         // An owner in another namespace counts as gone, and the garbage collector would delete the copy.
         if Address::of(&source).namespace != address.namespace
-            && let Some(metadata) = super::metadata_mut(&mut content)
+            && let Some(metadata) = metadata_mut(&mut content)
         {
             metadata.shift_remove("ownerReferences");
         }
@@ -147,7 +147,7 @@ impl Intent {
     }
 }
 
-/// The object that has this content at this address.
+/// The object that has this content at this address. A number or a boolean in a label or an annotation becomes its text.
 fn placed(address: Address<'_>, content: Value) -> Result<Value, &'static str> {
     address.check()?;
     let map_of = |value: Option<Value>, error| match value {
@@ -162,6 +162,13 @@ fn placed(address: Address<'_>, content: Value) -> Result<Value, &'static str> {
         Some(Value::Object(labels)) => labels.retain(|key, _| !key.starts_with(OWNERSHIP_PREFIX)),
         None | Some(Value::Null) => {}
         Some(_) => return Err("the object's labels must be a map"),
+    }
+    for key in ["labels", "annotations"] {
+        for value in given.get_mut(key).and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut) {
+            if let Some(text) = scalar_text(value) {
+                *value = text.into_owned().into();
+            }
+        }
     }
     content.retain(|key, _| key != "apiVersion" && key != "kind");
     let texts = |members: [(&str, &str); 2]| -> Map<_, _> {

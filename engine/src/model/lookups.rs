@@ -178,6 +178,8 @@ pub enum Pick {
     },
     /// The first object, by namespace and then name, whose labels pass every test.
     Labels(Vec<LabelTest>),
+    /// The object of this name, which is only copied. No program reads it, so a tenant may copy a Secret of its own.
+    Source(String),
     /// The sources or the targets of a background rule, as they are stored now. The answer is a list, whose `items` may
     /// be empty and each say their kind.
     All {
@@ -185,6 +187,8 @@ pub enum Pick {
         name: Option<String>,
         /// The tests that their labels must pass.
         labels: Vec<LabelTest>,
+        /// Whether the objects are only copied, as a [`Pick::Source`] is.
+        are_sources: bool,
     },
     /// The parameters of a policy. The answer is a list, whose `items` may be empty. A namespaced kind needs a namespace.
     Parameters {

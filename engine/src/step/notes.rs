@@ -86,13 +86,16 @@ fn describe(lookup: &Lookup) -> String {
         Lookup::Object(ObjectQuery { kind, namespace, pick, .. }) => {
             let place = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
             match pick {
-                Pick::Name(name) | Pick::Related(name) | Pick::Parameters { name: Some(name), .. } => {
+                Pick::Name(name)
+                | Pick::Source(name)
+                | Pick::Related(name)
+                | Pick::Parameters { name: Some(name), .. } => {
                     format!("{kind} {place}{name}")
                 }
-                Pick::All { name, labels } if labels.is_empty() => {
+                Pick::All { name, labels, .. } if labels.is_empty() => {
                     format!("{kind} {place}{}", name.as_deref().unwrap_or("*"))
                 }
-                Pick::All { name, labels } => {
+                Pick::All { name, labels, .. } => {
                     format!("{kind} {place}{} with {}", name.as_deref().unwrap_or("*"), list(labels, ","))
                 }
                 Pick::Owner { name, .. } => format!("the owner, {kind} {place}{name}"),

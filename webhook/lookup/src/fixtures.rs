@@ -99,6 +99,7 @@ impl Fixtures {
         let objects = self.of_kind(query)?;
         let found = match &query.pick {
             Pick::Name(name)
+            | Pick::Source(name)
             | Pick::Related(name)
             | Pick::Owner { name, .. }
             | Pick::Parameters { name: Some(name), .. } => [namespace.unwrap_or_default(), ""]

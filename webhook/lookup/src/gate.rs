@@ -94,6 +94,7 @@ impl Gate {
         }
         let can_exist = match &query.pick {
             Pick::Name(name)
+            | Pick::Source(name)
             | Pick::Related(name)
             | Pick::Owner { name, .. }
             | Pick::Parameters { name: Some(name), .. } => {
@@ -157,9 +158,10 @@ impl Gate {
             Pick::Related(_) => is_core("Node") || is_namespace(query, own) || is_definition(query),
             // Whoever writes an object chooses its owner, so it takes knowing the uid to open one.
             Pick::Owner { uid, .. } => uid.is_some(),
-            Pick::Labels(_) | Pick::All { .. } | Pick::Parameters { .. } => false,
+            Pick::Source(_) | Pick::Labels(_) | Pick::All { .. } | Pick::Parameters { .. } => false,
         };
-        self.check(own, is_core("Secret"), is_within_reach)
+        let is_only_copied = matches!(query.pick, Pick::Source(_) | Pick::All { are_sources: true, .. });
+        self.check(own, is_core("Secret") && !is_only_copied, is_within_reach)
     }
 }
 

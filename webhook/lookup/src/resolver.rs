@@ -62,7 +62,7 @@ impl Resolver {
 
     pub(crate) async fn object(&self, tenancy: &Tenancy, query: &ObjectQuery) -> Found {
         let items = match &query.pick {
-            Pick::All { name, labels } => self.all(tenancy, query, name.as_deref(), labels).await?,
+            Pick::All { name, labels, .. } => self.all(tenancy, query, name.as_deref(), labels).await?,
             Pick::Parameters { name, labels, names_namespace } => {
                 check_parameter_scope(query, self.is_namespaced(query).await?, *names_namespace)?;
                 match name {

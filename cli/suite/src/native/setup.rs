@@ -56,7 +56,7 @@ impl Setup<'_> {
             let files = sources.iter().map(Source::files).collect::<Result<_, _>>()?;
             let paths = sources.iter().map(Source::label).collect();
             let policies =
-                PolicyFiles { paths, default_namespace: self.namespace.to_owned(), with_built_in: true };
+                PolicyFiles { paths, default_namespace: self.namespace.to_owned(), is_preview: true };
             Ok(policies.compile(files, &self.settings))
         })
     }

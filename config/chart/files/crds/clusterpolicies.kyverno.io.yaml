@@ -69,21 +69,21 @@ spec:
                 nullable: true
                 type: string
               generateExisting:
-                description: Kept, but it has no effect in Stile.
+                description: For generate rules that have no generateExisting. The default is false.
                 nullable: true
                 type: boolean
               generateExistingOnPolicyUpdate:
-                description: Kept, but it has no effect in Stile.
+                description: Refused. Use generateExisting.
                 nullable: true
                 type: boolean
               mutateExistingOnPolicyUpdate:
-                description: Kept, but it has no effect in Stile.
+                description: For mutate rules that have no mutateExistingOnPolicyUpdate. The default is false.
                 nullable: true
                 type: boolean
               rules:
                 description: The rules, in order. Each sees the result of the one before.
                 items:
-                  description: Which requests the rule is for, and either mutate or validate.
+                  description: Which requests the rule is for, and one of mutate, validate and generate.
                   properties:
                     celPreconditions:
                       description: Conditions in CEL that must all hold for the rule to run.
@@ -680,7 +680,368 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     generate:
-                      description: Stile cannot run this, so a policy that has it is invalid.
+                      description: The objects that it creates.
+                      nullable: true
+                      properties:
+                        apiVersion:
+                          description: The API version, such as apps/v1.
+                          type: string
+                        clone:
+                          description: The stored object of the same kind to copy.
+                          nullable: true
+                          properties:
+                            name:
+                              description: The source's name.
+                              type: string
+                            namespace:
+                              description: The source's namespace, unless its kind is cluster-scoped.
+                              type: string
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        cloneList:
+                          description: The stored objects to copy under their own names.
+                          nullable: true
+                          properties:
+                            kinds:
+                              description: Their kinds, each with its API version, such as v1/Secret.
+                              items:
+                                type: string
+                              type: array
+                            namespace:
+                              description: The namespace of the sources.
+                              type: string
+                            selector:
+                              description: Their labels.
+                              nullable: true
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the selector applies to.
+                                        type: string
+                                      operator:
+                                        description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        data:
+                          description: The object's content, which may have variables.
+                          x-kubernetes-preserve-unknown-fields: true
+                        foreach:
+                          description: Objects for the items of lists.
+                          items:
+                            description: What to create for each item of a list.
+                            properties:
+                              apiVersion:
+                                description: The API version, such as apps/v1.
+                                type: string
+                              clone:
+                                description: The stored object of the same kind to copy.
+                                nullable: true
+                                properties:
+                                  name:
+                                    description: The source's name.
+                                    type: string
+                                  namespace:
+                                    description: The source's namespace, unless its kind is cluster-scoped.
+                                    type: string
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              cloneList:
+                                description: The stored objects to copy under their own names.
+                                nullable: true
+                                properties:
+                                  kinds:
+                                    description: Their kinds, each with its API version, such as v1/Secret.
+                                    items:
+                                      type: string
+                                    type: array
+                                  namespace:
+                                    description: The namespace of the sources.
+                                    type: string
+                                  selector:
+                                    description: Their labels.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              context:
+                                description: More variables. Each can read those before it.
+                                items:
+                                  description: A name for one value, which is loaded when first read.
+                                  properties:
+                                    apiCall:
+                                      description: The reply of the API server, or of a service.
+                                      nullable: true
+                                      properties:
+                                        data:
+                                          description: The members of the JSON object that a POST sends.
+                                          items:
+                                            description: One member of a JSON object.
+                                            properties:
+                                              key:
+                                                description: Its name.
+                                                type: string
+                                              value:
+                                                description: Its value.
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            required:
+                                            - key
+                                            - value
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        default:
+                                          description: Used if the call fails.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        jmesPath:
+                                          description: An expression on the reply.
+                                          nullable: true
+                                          type: string
+                                        method:
+                                          description: An HTTP method.
+                                          enum:
+                                          - GET
+                                          - POST
+                                          nullable: true
+                                          type: string
+                                        service:
+                                          description: A service, whose host the administrator must have listed.
+                                          nullable: true
+                                          properties:
+                                            caBundle:
+                                              description: The only authorities to trust, in PEM.
+                                              nullable: true
+                                              type: string
+                                            headers:
+                                              description: Headers to send.
+                                              items:
+                                                description: One header.
+                                                properties:
+                                                  key:
+                                                    description: Its name.
+                                                    type: string
+                                                  value:
+                                                    description: Its value.
+                                                    type: string
+                                                required:
+                                                - key
+                                                - value
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              type: array
+                                            url:
+                                              description: Its URL.
+                                              type: string
+                                          required:
+                                          - url
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        urlPath:
+                                          description: A path of the API server, with any query.
+                                          nullable: true
+                                          type: string
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    configMap:
+                                      description: The data and metadata of a ConfigMap.
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          description: Its name.
+                                          type: string
+                                        namespace:
+                                          description: Its namespace.
+                                          nullable: true
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    globalReference:
+                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    imageRegistry:
+                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    name:
+                                      description: The name by which variables read it.
+                                      type: string
+                                    variable:
+                                      description: A value that is given or computed.
+                                      nullable: true
+                                      properties:
+                                        default:
+                                          description: Used if the expression fails or gives null.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        jmesPath:
+                                          description: An expression on that value or, with none, on all the variables.
+                                          nullable: true
+                                          type: string
+                                        value:
+                                          description: Any value, in which variables are filled in.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - name
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: array
+                              data:
+                                description: The object's content, which may have variables.
+                                x-kubernetes-preserve-unknown-fields: true
+                              kind:
+                                description: The kind. That of a target may end in /status.
+                                type: string
+                              list:
+                                description: A JMESPath expression, without braces. Each item in turn is the variable element.
+                                nullable: true
+                                type: string
+                              name:
+                                description: The name. That of a target may have wildcards, and by default is every one.
+                                type: string
+                              namespace:
+                                description: The namespace. That of a target may have wildcards, and by default is every one.
+                                type: string
+                              preconditions:
+                                description: An element is skipped unless these hold.
+                                nullable: true
+                                properties:
+                                  all:
+                                    description: Every one of these holds.
+                                    items:
+                                      description: Compares two values, which may have variables.
+                                      properties:
+                                        key:
+                                          description: The left side.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        message:
+                                          description: Added to the message of a denial that this condition causes.
+                                          nullable: true
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            Equals, NotEquals, AnyIn, AllIn, AnyNotIn, AllNotIn, GreaterThan, GreaterThanOrEquals, LessThan or
+                                            LessThanOrEquals.
+                                          nullable: true
+                                          type: string
+                                        value:
+                                          description: The right side.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                  any:
+                                    description: At least one of these holds.
+                                    items:
+                                      description: Compares two values, which may have variables.
+                                      properties:
+                                        key:
+                                          description: The left side.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        message:
+                                          description: Added to the message of a denial that this condition causes.
+                                          nullable: true
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            Equals, NotEquals, AnyIn, AllIn, AnyNotIn, AllNotIn, GreaterThan, GreaterThanOrEquals, LessThan or
+                                            LessThanOrEquals.
+                                          nullable: true
+                                          type: string
+                                        value:
+                                          description: The right side.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                    type: array
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              uid:
+                                description: Kept, but it has no effect in Stile.
+                                nullable: true
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
+                        generateExisting:
+                          description: Whether triggers that are older than the policy count too. The default is spec.generateExisting.
+                          nullable: true
+                          type: boolean
+                        kind:
+                          description: The kind. That of a target may end in /status.
+                          type: string
+                        name:
+                          description: The name. That of a target may have wildcards, and by default is every one.
+                          type: string
+                        namespace:
+                          description: The namespace. That of a target may have wildcards, and by default is every one.
+                          type: string
+                        orphanDownstreamOnPolicyDelete:
+                          description: Whether synchronized objects stay when the rule or the policy is deleted.
+                          nullable: true
+                          type: boolean
+                        synchronize:
+                          description: Whether the objects are kept as the rule wants them, and deleted when it no longer does.
+                          nullable: true
+                          type: boolean
+                        uid:
+                          description: Kept, but it has no effect in Stile.
+                          nullable: true
+                          type: string
+                      type: object
                       x-kubernetes-preserve-unknown-fields: true
                     imageExtractors:
                       description: Kept, but it has no effect in Stile.
@@ -1350,7 +1711,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           type: array
                         mutateExistingOnPolicyUpdate:
-                          description: Kept, but it has no effect in Stile.
+                          description: Whether a change of the policy changes the targets of all stored triggers. The default is that of the spec.
                           nullable: true
                           type: boolean
                         patchStrategicMerge:
@@ -1361,8 +1722,188 @@ spec:
                           nullable: true
                           type: string
                         targets:
-                          description: Stile cannot run this, so a policy that has it is invalid.
-                          x-kubernetes-preserve-unknown-fields: true
+                          description: The stored objects to change, in place of the one that the rule matches.
+                          items:
+                            description: Stored objects to change. Each in turn is the variable target.
+                            properties:
+                              apiVersion:
+                                description: The API version, such as apps/v1.
+                                type: string
+                              context:
+                                description: More variables. Each can read those before it.
+                                items:
+                                  description: A name for one value, which is loaded when first read.
+                                  properties:
+                                    apiCall:
+                                      description: The reply of the API server, or of a service.
+                                      nullable: true
+                                      properties:
+                                        data:
+                                          description: The members of the JSON object that a POST sends.
+                                          items:
+                                            description: One member of a JSON object.
+                                            properties:
+                                              key:
+                                                description: Its name.
+                                                type: string
+                                              value:
+                                                description: Its value.
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            required:
+                                            - key
+                                            - value
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type: array
+                                        default:
+                                          description: Used if the call fails.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        jmesPath:
+                                          description: An expression on the reply.
+                                          nullable: true
+                                          type: string
+                                        method:
+                                          description: An HTTP method.
+                                          enum:
+                                          - GET
+                                          - POST
+                                          nullable: true
+                                          type: string
+                                        service:
+                                          description: A service, whose host the administrator must have listed.
+                                          nullable: true
+                                          properties:
+                                            caBundle:
+                                              description: The only authorities to trust, in PEM.
+                                              nullable: true
+                                              type: string
+                                            headers:
+                                              description: Headers to send.
+                                              items:
+                                                description: One header.
+                                                properties:
+                                                  key:
+                                                    description: Its name.
+                                                    type: string
+                                                  value:
+                                                    description: Its value.
+                                                    type: string
+                                                required:
+                                                - key
+                                                - value
+                                                type: object
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              type: array
+                                            url:
+                                              description: Its URL.
+                                              type: string
+                                          required:
+                                          - url
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        urlPath:
+                                          description: A path of the API server, with any query.
+                                          nullable: true
+                                          type: string
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    configMap:
+                                      description: The data and metadata of a ConfigMap.
+                                      nullable: true
+                                      properties:
+                                        name:
+                                          description: Its name.
+                                          type: string
+                                        namespace:
+                                          description: Its namespace.
+                                          nullable: true
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    globalReference:
+                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    imageRegistry:
+                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    name:
+                                      description: The name by which variables read it.
+                                      type: string
+                                    variable:
+                                      description: A value that is given or computed.
+                                      nullable: true
+                                      properties:
+                                        default:
+                                          description: Used if the expression fails or gives null.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        jmesPath:
+                                          description: An expression on that value or, with none, on all the variables.
+                                          nullable: true
+                                          type: string
+                                        value:
+                                          description: Any value, in which variables are filled in.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - name
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: array
+                              kind:
+                                description: The kind. That of a target may end in /status.
+                                type: string
+                              name:
+                                description: The name. That of a target may have wildcards, and by default is every one.
+                                type: string
+                              namespace:
+                                description: The namespace. That of a target may have wildcards, and by default is every one.
+                                type: string
+                              preconditions:
+                                description: "An object is skipped unless these hold: lists of conditions under any and all, or one list."
+                                x-kubernetes-preserve-unknown-fields: true
+                              selector:
+                                description: Their labels.
+                                nullable: true
+                                properties:
+                                  matchExpressions:
+                                    description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                    items:
+                                      description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                      properties:
+                                        key:
+                                          description: key is the label key that the selector applies to.
+                                          type: string
+                                        operator:
+                                          description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                          type: string
+                                        values:
+                                          description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                    type: object
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              uid:
+                                description: Kept, but it has no effect in Stile.
+                                nullable: true
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     name:
@@ -1378,7 +1919,7 @@ spec:
                       description: Kept, but it has no effect in Stile.
                       type: object
                     skipBackgroundRequests:
-                      description: Kept, but it has no effect in Stile.
+                      description: Whether generate and mutate.targets pass over Stile's own writes. The default is true.
                       nullable: true
                       type: boolean
                     validate:
@@ -1864,7 +2405,7 @@ spec:
                 nullable: true
                 type: boolean
               useServerSideApply:
-                description: Kept, but it has no effect in Stile.
+                description: Whether generated objects are written with server-side apply.
                 nullable: true
                 type: boolean
               validationFailureAction:

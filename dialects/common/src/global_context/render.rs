@@ -60,7 +60,8 @@ fn of_a_resource(resource: &KubernetesResource, findings: &mut Findings) -> Opti
         (group, version) => format!("{group}/{version}"),
     };
     let namespace = resource.namespace.as_deref().unwrap_or_default();
-    let list = Collection { api_version: &api_version, plural: &resource.resource, namespace }.list(&[]);
+    let list =
+        Collection { api_version: &api_version, plural: &resource.resource, namespace }.list(None, &[]);
     Some(Lookup::Cluster(ClusterCall { reuse: Reuse::Watched, ..findings.accept(FIELD, list)? }))
 }
 

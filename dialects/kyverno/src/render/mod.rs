@@ -27,7 +27,7 @@ use stile_cel_policy::embedded::Surroundings;
 use stile_dialect::components::is_a_replica_set_of_a_deployment;
 use stile_dialect::kyverno::{keep_to_where_it_runs, rating, warn_of_timeout};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Class, Code, Diagnostic, Operation, Tenancy};
+use stile_engine::model::{Class, Operation, Tenancy};
 use stile_engine::policy::{Action, BackgroundRule, Namespaces, OnError, Policy, Rule, Task};
 use stile_engine::step::Condition;
 
@@ -111,11 +111,7 @@ pub(crate) fn render(
             background::refuse_what_needs_a_request(rule, variables, &field, findings);
         }
         if targets::covers_existing(rule, &spec) && !has_targets(rule) {
-            refuse_when_written(
-                format!("{field}.mutate"),
-                "needs targets, for mutateExistingOnPolicyUpdate",
-                findings,
-            );
+            findings.latent(format!("{field}.mutate"), "needs targets, for mutateExistingOnPolicyUpdate");
         }
         match render_rule(header, &spec, text.clone(), &field, None, findings) {
             Some((rule, Some(task))) => {
@@ -137,11 +133,7 @@ pub(crate) fn render(
     }
     policy.rules.append(&mut copies);
     if spec.generate_existing_on_policy_update.is_some() {
-        refuse_when_written(
-            "spec.generateExistingOnPolicyUpdate".into(),
-            "is obsolete; use generateExisting",
-            findings,
-        );
+        findings.latent("spec.generateExistingOnPolicyUpdate", "is obsolete; use generateExisting");
     }
     if spec.admission == Some(false) && !policy.background.is_empty() {
         findings.error("spec.admission", "may not be false in a policy with generate or mutate.targets");
@@ -167,11 +159,6 @@ fn has_targets(rule: &kyverno::Rule) -> bool {
 /// Whether a rule writes other objects than the one that it matches.
 fn is_background(rule: &kyverno::Rule) -> bool {
     has_targets(rule) || generate::given(rule).is_some()
-}
-
-/// Refuses a field that does nothing. A stored policy that has it keeps running, with a warning.
-fn refuse_when_written(field: String, message: &str, findings: &mut Findings) {
-    findings.warnings.push(Diagnostic::new(field, message).classed(Class::Latent).coded(Code::NoEffect));
 }
 
 /// What an error in a rule means. Stile's own annotation counts for more than the spec.

@@ -102,7 +102,9 @@ impl Product {
             Content::CloneList(lists) => {
                 let namespace = &self.at.namespace.fill(scope)?;
                 let _ = each_gathering(lists, |sources| {
-                    intents.part(|intents| self.copy_each(&sources.find(scope)?, namespace, scope, intents))
+                    intents.part(|intents| {
+                        self.copy_each(&sources.find(scope, true)?, namespace, scope, intents)
+                    })
                 })?;
             }
         }
@@ -120,7 +122,7 @@ impl Product {
             api_version: source.api_version.to_owned(),
             kind: source.kind.to_owned(),
             namespace: (!source.namespace.is_empty()).then(|| source.namespace.to_owned()),
-            pick: Pick::Name(source.name.to_owned()),
+            pick: Pick::Source(source.name.to_owned()),
         };
         let stored = scope.view.answer(Lookup::Object(query), field)?;
         let stored =

@@ -110,8 +110,8 @@ impl Sources {
         Some(Self { field: sources.field.clone(), at: at?, selector: selector? })
     }
 
-    /// The objects, as they are stored.
-    pub(super) fn find<'s>(&self, scope: &Scope<'s>) -> Result<Vec<&'s Value>, Stop> {
+    /// The objects, as they are stored. No variable may read those that `are_sources`.
+    pub(super) fn find<'s>(&self, scope: &Scope<'s>, are_sources: bool) -> Result<Vec<&'s Value>, Stop> {
         let (api_version, kind) = (self.at.api_version.fill(scope)?, self.at.kind.fill(scope)?);
         let is_namespaced =
             Address { api_version: &api_version, kind: &kind, namespace: "", name: "" }.is_namespaced();
@@ -125,7 +125,7 @@ impl Sources {
         let exact = |pattern: &Option<String>| {
             pattern.as_deref().filter(|it| !has_wildcard(it)).map(|it| unmask(it).into_owned())
         };
-        let pick = Pick::All { name: exact(&name), labels };
+        let pick = Pick::All { name: exact(&name), labels, are_sources };
         let query = ObjectQuery { api_version, kind, namespace: exact(&namespace), pick };
         let list = scope.view.answer(Lookup::Object(query), &self.field)?;
         let fits = |pattern: &Option<String>, text: &str| match pattern {

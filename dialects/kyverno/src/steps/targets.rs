@@ -82,7 +82,7 @@ impl TargetStep {
                 context.change(target, &targets.subresource, |copy| self.mutation.mutate(copy, Some(scope)))
             })
         };
-        let changed = each_gathering(targets.objects.find(scope)?, |target| {
+        let changed = each_gathering(targets.objects.find(scope, false)?, |target| {
             intents.part(|intents| change(target).map(|intent| intents.wanted.extend(intent)))
         });
         changed.map(drop)

@@ -266,7 +266,7 @@ policies:
         - {name: r, match: {resources: {kinds: [Pod]}}, generate: {apiVersion: v1, kind: "{{ request.name }}", name: a, namespace: default}}
 invalid: "generate.kind: may have no variable in a Policy"
 ---
-name: a Policy clones no Secret until the administrator lets tenants read them
+name: a Policy may clone a Secret of its own, which none of its variables can read
 cluster: [{apiVersion: v1, kind: Secret, metadata: {name: b}}]
 policies:
   - kind: Policy
@@ -275,5 +275,8 @@ policies:
         - name: r
           match: {resources: {kinds: [Pod]}}
           generate: {apiVersion: v1, kind: Secret, name: a, namespace: default, clone: {namespace: default, name: b}}
-generated: []
-errs: --allow-tenant-secrets
+generated: [{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: default}}]
+---
+name: a number in a label becomes its text
+rules: [{generate: {apiVersion: v1, kind: Namespace, name: a, data: {metadata: {labels: {size: "{{ length(request.name) }}", b: c}}}}}]
+generated: [{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {size: "3", b: c}}}]

@@ -158,9 +158,9 @@ cluster:
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: a1, namespace: shop, labels: {for: web}}, data: {k: "1"}}
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: b1, namespace: shop}, data: {k: "2"}}
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: a1, namespace: bank}, data: {k: "3"}}
-rules: [{mutate: {targets: [{apiVersion: v1, kind: ConfigMap, name: b1}], patchStrategicMerge: {data: {k: "{{ length(request.name) }}"}}}}]
+rules: [{mutate: {targets: [{apiVersion: v1, kind: ConfigMap, name: b1}], patchStrategicMerge: {immutable: "{{ length(request.name) }}"}}}]
 targets: []
-errs: /data/k would be a number
+errs: /immutable would be a number
 ---
 name: a Policy reaches only its own namespace
 resource: {metadata: {namespace: bank}}
@@ -176,7 +176,17 @@ policies:
         - {name: r, match: {resources: {kinds: [Pod]}}, mutate: {targets: [{apiVersion: v1, kind: ConfigMap}], patchStrategicMerge: {data: {k: x}}}}
 targets: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a1, namespace: bank}, data: {k: x}}]
 ---
-name: and names no other
+name: its patch could read a Secret, so that is no target until the administrator lets tenants read them
+cluster: [{apiVersion: v1, kind: Secret, metadata: {name: a}}]
+policies:
+  - kind: Policy
+    spec:
+      rules:
+        - {name: r, match: {resources: {kinds: [Pod]}}, mutate: {targets: [{apiVersion: v1, kind: Secret}], patchStrategicMerge: {type: a}}}
+targets: []
+errs: --allow-tenant-secrets
+---
+name: it names no other namespace
 policies:
   - kind: Policy
     spec:

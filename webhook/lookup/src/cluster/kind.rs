@@ -48,6 +48,7 @@ impl Key {
         let namespace = namespace.map(str::to_owned);
         match pick {
             Pick::Name(name)
+            | Pick::Source(name)
             | Pick::Related(name)
             | Pick::Owner { name, .. }
             | Pick::Parameters { name: Some(name), .. } => Self::Name { namespace, name: name.clone() },

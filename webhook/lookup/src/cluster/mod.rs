@@ -18,8 +18,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy, items,
-    member,
+    ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy,
+    items, member,
 };
 use tokio::runtime::Handle;
 use tokio::sync::watch::{Receiver, channel};
