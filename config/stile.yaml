@@ -101,10 +101,16 @@ rules:
     resources: [overridepolicies/status, clusteroverridepolicies/status, clustervalidatepolicies/status]
     verbs: [patch]
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
+    resources: [cleanuppolicies, clustercleanuppolicies, clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list, watch]
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies/status, globalcontextentries/status, policies/status, policyexceptions/status]
+    resources:
+      - cleanuppolicies/status
+      - clustercleanuppolicies/status
+      - clusterpolicies/status
+      - globalcontextentries/status
+      - policies/status
+      - policyexceptions/status
     verbs: [patch]
   # For rules that match roles.
   - apiGroups: [rbac.authorization.k8s.io]
@@ -116,7 +122,9 @@ rules:
     verbs: [get]
   - apiGroups: [policies.kyverno.io]
     resources:
+      - deletingpolicies
       - mutatingpolicies
+      - namespaceddeletingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions
@@ -124,7 +132,9 @@ rules:
     verbs: [list, watch]
   - apiGroups: [policies.kyverno.io]
     resources:
+      - deletingpolicies/status
       - mutatingpolicies/status
+      - namespaceddeletingpolicies/status
       - namespacedmutatingpolicies/status
       - namespacedvalidatingpolicies/status
       - policyexceptions/status

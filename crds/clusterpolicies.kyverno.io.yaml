@@ -909,7 +909,19 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     globalReference:
-                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      description: The data of a GlobalContextEntry. Only a ClusterPolicy can read that.
+                                      nullable: true
+                                      properties:
+                                        jmesPath:
+                                          description: An expression on that.
+                                          nullable: true
+                                          type: string
+                                        name:
+                                          description: ENTRY for all its data, or ENTRY.PROJECTION.
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     imageRegistry:
                                       description: Stile cannot run this, so a policy that has it is invalid.
@@ -1823,7 +1835,19 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     globalReference:
-                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                      description: The data of a GlobalContextEntry. Only a ClusterPolicy can read that.
+                                      nullable: true
+                                      properties:
+                                        jmesPath:
+                                          description: An expression on that.
+                                          nullable: true
+                                          type: string
+                                        name:
+                                          description: ENTRY for all its data, or ENTRY.PROJECTION.
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     imageRegistry:
                                       description: Stile cannot run this, so a policy that has it is invalid.

@@ -13,6 +13,8 @@ policies:
   kinitirasObjectSelector: "!other"
   maxTenantTier: 0
   invalid: deny
+background:
+  ttlLabel: true
 lookups:
   preCache: [ConfigMap/v1, Deployment/apps/v1]
   httpHosts: ["127.0.0.1:1", "127.0.0.1:2"]

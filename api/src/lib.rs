@@ -42,7 +42,7 @@ pub mod kinds;
 #[doc(hidden)]
 pub mod schema;
 
-use replacement::{as_replacement, with_first_exception_version};
+use replacement::{as_replacement, with_first_version};
 
 pub use status::{ConditionStatus, PolicyStatus};
 
@@ -55,8 +55,12 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         kinitiras::ClusterValidatePolicy::crd(),
         as_replacement(kyverno::ClusterPolicy::crd(), &["v2beta1"], "v1"),
         as_replacement(kyverno::Policy::crd(), &["v2beta1"], "v1"),
-        with_first_exception_version(as_replacement(kyverno::PolicyException::crd(), &["v2beta1"], "v2")),
+        with_first_version(as_replacement(kyverno::PolicyException::crd(), &["v2beta1"], "v2")),
         as_replacement(kyverno::GlobalContextEntry::crd(), &["v2beta1", "v2alpha1"], "v2beta1"),
+        with_first_version(as_replacement(kyverno::ClusterCleanupPolicy::crd(), &["v2beta1"], "v2")),
+        with_first_version(as_replacement(kyverno::CleanupPolicy::crd(), &["v2beta1"], "v2")),
+        as_replacement(cel::DeletingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
+        as_replacement(cel::NamespacedDeletingPolicy::crd(), &["v1beta1"], "v1beta1"),
         as_replacement(cel::ValidatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
         as_replacement(cel::NamespacedValidatingPolicy::crd(), &["v1beta1"], "v1beta1"),
         as_replacement(cel::MutatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),

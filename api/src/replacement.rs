@@ -36,9 +36,9 @@ pub(crate) fn as_replacement(
     crd
 }
 
-/// Early releases of Kyverno stored exceptions in a version that later ones dropped. The API server refuses a CRD that
-/// does not list each version in which objects were ever stored.
-pub(crate) fn with_first_exception_version(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+/// Early releases of Kyverno stored exceptions and cleanup policies in a version that later ones dropped. The API server
+/// refuses a CRD that does not list each version in which objects were ever stored.
+pub(crate) fn with_first_version(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
     if let Some(mut first) = crd.spec.versions.last().cloned() {
         (first.name, first.served) = ("v2alpha1".to_owned(), false);
         crd.spec.versions.push(first);

@@ -1,7 +1,7 @@
 //! The status that every kind of policy shares.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,10 @@ pub struct PolicyStatus {
     /// The same verdict, where tools that know Kyverno's CEL policies look for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub condition_status: Option<ConditionStatus>,
+
+    /// When the policy last ran. Its next run is the first time of its schedule after this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_execution_time: Option<Time>,
 
     /// The rules that the policy's templates were rendered to, without credentials. It is for reading: its
     /// format may change.
@@ -96,6 +100,9 @@ pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResour
     };
     if crd.spec.group != "policies.kyverno.io" || crd.spec.names.kind == "PolicyException" {
         foreign.push("conditionStatus");
+    }
+    if !["CleanupPolicy", "DeletingPolicy"].iter().any(|end| crd.spec.names.kind.ends_with(end)) {
+        foreign.push("lastExecutionTime");
     }
     let statuses = crd.spec.versions.iter_mut().filter_map(|version| {
         let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;

@@ -5,6 +5,8 @@ use kube::core::{ListMeta, Request};
 use kube::{Api, Resource};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 const MAX_PAGE_ITEMS: u32 = 500;
 const WANTED_PAGE_BYTES: usize = 4 << 20;
@@ -97,6 +99,14 @@ impl Pages {
     }
 }
 
+/// Parses an item of a list, and gives it its type, which those of a built-in kind do not say.
+pub fn typed(item: &RawValue, api_version: &str, kind: &str) -> Option<Value> {
+    let members: Map<String, Value> = serde_json::from_str(item.get()).ok()?;
+    let own_type =
+        [("apiVersion", api_version), ("kind", kind)].map(|(key, text)| (key.to_owned(), text.into()));
+    Some(Value::Object(own_type.into_iter().chain(members).collect()))
+}
+
 fn token_of(metadata: &ListMeta) -> Option<String> {
     metadata.continue_.clone().filter(|token| !token.is_empty())
 }
@@ -108,7 +118,7 @@ mod tests {
     use std::net::TcpListener;
 
     use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

@@ -119,6 +119,8 @@ pub enum Scope {
     Namespace(String),
     /// The watch reports the objects with this name. A right that is limited to the name is enough.
     Named(&'static str),
+    /// The watch reports the objects that have this label. One that loses it counts as deleted.
+    Labelled(&'static str),
     /// The watch reports only the objects that change. Its lists are empty, and so cost little.
     Changes,
 }
@@ -293,10 +295,19 @@ impl<K: Object> Watch<K> {
         if let Scope::Named(name) = self.scope { Some(format!("metadata.name={name}")) } else { None }
     }
 
+    fn label_selector(&self) -> Option<String> {
+        if let Scope::Labelled(label) = self.scope { Some(label.to_owned()) } else { None }
+    }
+
     /// The list names no resourceVersion, so it is as new as etcd.
     fn list(&self) -> Box<Pages> {
         let limit = (self.scope == Scope::Changes).then_some(1);
-        let params = ListParams { field_selector: self.field_selector(), limit, ..ListParams::default() };
+        let params = ListParams {
+            field_selector: self.field_selector(),
+            label_selector: self.label_selector(),
+            limit,
+            ..ListParams::default()
+        };
         Box::new(Pages::new(self.api(), params))
     }
 
@@ -312,7 +323,11 @@ impl<K: Object> Watch<K> {
     }
 
     async fn open(&mut self, version: String) -> Result<Step<K>, Fault> {
-        let params = WatchParams { field_selector: self.field_selector(), ..WatchParams::default() };
+        let params = WatchParams {
+            field_selector: self.field_selector(),
+            label_selector: self.label_selector(),
+            ..WatchParams::default()
+        };
         let (params, asked) = (params.timeout(ROUND.as_secs() as u32), Instant::now());
         let changes = call("watch", TIME_TO_OPEN, self.api().watch(&params, &version)).await?.boxed();
         self.health.set_down(false);

@@ -68,6 +68,7 @@ background:
   # What background rules may read and write, as the rules of a ClusterRole.
   rules: []
   tenantWrites: false
+  ttlLabel: false
   writeRate: null
 
 tls:

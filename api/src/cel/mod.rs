@@ -1,12 +1,14 @@
 //! The policies that are written in CEL: those of `policies.kyverno.io`, and Kubernetes' own.
 
 mod admission_policies;
+mod deleting;
 mod exceptions;
 mod expressions;
 mod matching;
 mod policies;
 
 pub use admission_policies::*;
+pub use deleting::*;
 pub use exceptions::*;
 pub use expressions::*;
 pub use matching::*;

@@ -153,6 +153,17 @@ impl PolicyKind {
         }
     }
 
+    /// Whether the kind's policies delete objects on a schedule.
+    pub fn is_scheduled(self) -> bool {
+        [
+            Self::CLUSTER_CLEANUP_POLICY,
+            Self::CLEANUP_POLICY,
+            Self::DELETING_POLICY,
+            Self::NAMESPACED_DELETING_POLICY,
+        ]
+        .contains(&self)
+    }
+
     /// Whether the kind's status has a `conditionStatus`.
     pub fn has_condition_status(self) -> bool {
         self.group() == Self::VALIDATING_POLICY.group() && self.has_rules()

@@ -18,7 +18,7 @@ impl Dialect {
 
 impl PolicyKind {
     /// Every kind that has a CRD, in the order of [`crate::crds`].
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 21] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
         Self::OVERRIDE_POLICY,
@@ -27,6 +27,10 @@ impl PolicyKind {
         Self::POLICY,
         Self::POLICY_EXCEPTION,
         Self::GLOBAL_CONTEXT_ENTRY,
+        Self::CLUSTER_CLEANUP_POLICY,
+        Self::CLEANUP_POLICY,
+        Self::DELETING_POLICY,
+        Self::NAMESPACED_DELETING_POLICY,
         Self::VALIDATING_POLICY,
         Self::NAMESPACED_VALIDATING_POLICY,
         Self::MUTATING_POLICY,
@@ -132,6 +136,50 @@ impl PolicyKind {
         is_namespaced: false,
         dialect: Some(Dialect::KYVERNO),
         role: Role::Data,
+    });
+
+    /// Kyverno's ClusterCleanupPolicy.
+    pub const CLUSTER_CLEANUP_POLICY: Self = Self(&Definition {
+        name: "ClusterCleanupPolicy",
+        group: "kyverno.io",
+        versions: &["v2", "v2beta1"],
+        plural: "clustercleanuppolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::KYVERNO),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's CleanupPolicy.
+    pub const CLEANUP_POLICY: Self = Self(&Definition {
+        name: "CleanupPolicy",
+        group: "kyverno.io",
+        versions: &["v2", "v2beta1"],
+        plural: "cleanuppolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::KYVERNO),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's DeletingPolicy.
+    pub const DELETING_POLICY: Self = Self(&Definition {
+        name: "DeletingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "deletingpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's NamespacedDeletingPolicy.
+    pub const NAMESPACED_DELETING_POLICY: Self = Self(&Definition {
+        name: "NamespacedDeletingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1"],
+        plural: "namespaceddeletingpolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
     });
 
     /// Kyverno's ValidatingPolicy.

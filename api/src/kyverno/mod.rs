@@ -1,6 +1,7 @@
 //! `kyverno.io`: Policy, ClusterPolicy, PolicyException and GlobalContextEntry.
 
 mod background;
+mod cleanup;
 mod context;
 mod exceptions;
 mod global_context;
@@ -9,6 +10,7 @@ mod policies;
 mod rules;
 
 pub use background::*;
+pub use cleanup::*;
 pub use context::*;
 pub use exceptions::*;
 pub use global_context::*;

@@ -20,7 +20,7 @@ pub(super) enum Format {
     Json,
     /// What changes in each object, and which policies change it
     Diff,
-    /// One JSON object a line: allowed, message, warnings, errors, audits, object, patch, generated and targets
+    /// One JSON object a line: allowed, message, warnings, errors, audits, object, patch, generated, targets and deleted
     Report,
     /// The denials and warnings as SARIF, each at its line
     Sarif,
@@ -83,6 +83,7 @@ impl Printer {
                 "object": object,
                 "patch": decision.patch,
                 "generated": Vec::from_iter(generated.into_iter().filter_map(|it| self.written.object_of(it))),
+                "deleted": targets.contains(&&Intent::Delete),
                 "targets": Vec::from_iter(targets.into_iter().filter_map(|it| self.written.object_of(it))),
             });
             return output::print(format_args!("{report}\n"));

@@ -99,6 +99,10 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "policies")]
     pub(super) allow_tenant_writes: bool,
 
+    /// Delete objects by their label cleanup.kyverno.io/ttl. Whoever may label an object can then delete it
+    #[arg(long, conflicts_with = "policies")]
+    allow_ttl_label: bool,
+
     /// The most objects that background rules may create, change or delete in a second
     #[arg(long, value_name = "COUNT", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
     background_write_rate: u32,
@@ -190,6 +194,11 @@ impl Args {
             system_namespace: self.system_namespace.clone(),
             allows_tenant_writes: self.allow_tenant_writes,
             writes_per_second: self.background_write_rate,
+            ttl: self.allow_ttl_label.then(|| {
+                let settings = self.settings();
+                let exempt_namespaces = settings.exempt_namespaces();
+                stile_background::TtlOptions { exempt_namespaces, object_selector: settings.object_selector }
+            }),
         }
     }
 

@@ -108,7 +108,10 @@ fn what_cannot_run_says_where_and_why() {
             REJECT.replace("match:", "matches:"),
             "is invalid:\n  spec.matches: unknown field; did you mean `match`?\n",
         ),
-        ("{apiVersion: kyverno.io/v1, kind: CleanupPolicy}".to_owned(), "Stile cannot run a CleanupPolicy"),
+        (
+            "{apiVersion: policies.kyverno.io/v1, kind: ImageValidatingPolicy}".to_owned(),
+            "Stile cannot run a ImageValidatingPolicy",
+        ),
         ("{apiVersion: v1, kind: ConfigMap}".to_owned(), "p.yaml: no policies found"),
         (String::new(), "p.yaml: no policies found"),
     ] {

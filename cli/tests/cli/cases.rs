@@ -25,6 +25,10 @@ struct Case {
     /// More of that policy's spec.
     #[serde(default)]
     spec: Map<String, Value>,
+    /// Stands for one more: a JSON merge patch on the spec of a ClusterCleanupPolicy for all Pods.
+    cleanup: Option<Value>,
+    /// The same, for a DeletingPolicy.
+    deleting: Option<Value>,
     /// Stands for two more: a PolicyTemplate `t` with this text, and a ClusterTemplatePolicy `i` of it.
     template: Option<String>,
     /// The same, for a template with this program. Its instance has no parameters by default.
@@ -55,7 +59,9 @@ struct Case {
     generated: Option<Vec<Value>>,
     /// All the stored objects that rules would change, as they would then be.
     targets: Option<Vec<Value>>,
-    /// Part of an error of a rule. A case with `generated` or `targets` must otherwise have none.
+    /// Whether a policy would delete the object.
+    deleted: Option<bool>,
+    /// Part of an error of a rule. A case with `generated`, `targets` or `deleted` must otherwise have none.
     errs: Option<String>,
     /// Part of a failure that is only recorded. Without it there must be none.
     audits: Option<String>,
@@ -107,6 +113,19 @@ impl Case {
         (!self.mutations.is_empty()).then(|| json!({"kind": "MutatingPolicy", "spec": spec}))
     }
 
+    fn scheduled_policy(&self) -> Option<Value> {
+        let pods = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"]});
+        let (kind, mut spec) = match self.cleanup {
+            Some(_) => {
+                ("ClusterCleanupPolicy", json!({"match": {"any": [{"resources": {"kinds": ["Pod"]}}]}}))
+            }
+            None => ("DeletingPolicy", json!({"matchConstraints": {"resourceRules": [pods]}})),
+        };
+        spec["schedule"] = "@daily".into();
+        json_patch::merge(&mut spec, self.cleanup.as_ref().or(self.deleting.as_ref())?);
+        Some(json!({"kind": kind, "spec": spec}))
+    }
+
     fn template_and_instance(&self) -> Vec<Value> {
         let schema = self.schema.clone().unwrap_or(json!({"type": "object"}));
         let kinds = self.kinds.clone().unwrap_or(vec!["Pod".into()]);
@@ -129,13 +148,14 @@ impl Case {
     }
 
     fn run(&self) -> Result<(), String> {
-        let written = self.cluster_policy().or(self.mutating_policy());
+        let written = self.cluster_policy().or(self.mutating_policy()).or(self.scheduled_policy());
         let implied: Vec<_> = written.into_iter().chain(self.template_and_instance()).collect();
         let policies = self.policies.iter().chain(&implied).enumerate().map(|(position, policy)| {
             let api_version = match policy["kind"].as_str().unwrap() {
                 "ModRule" => "api.kubemod.io/v1beta1",
                 "ClusterPolicy" | "Policy" => "kyverno.io/v1",
-                "PolicyException" => "kyverno.io/v2",
+                "PolicyException" | "CleanupPolicy" | "ClusterCleanupPolicy" => "kyverno.io/v2",
+                "DeletingPolicy" => "policies.kyverno.io/v1",
                 kind if kind.contains("Template") || kind == "PolicyWaiver" => "stile.dev/v1alpha1",
                 kind if kind.contains("AdmissionPolicy") => match kind.starts_with("Mutating") {
                     true => "admissionregistration.k8s.io/v1beta1",
@@ -200,7 +220,11 @@ impl Case {
             return check(report["message"].as_str().unwrap().contains(denial), denial);
         }
         let written = [("generated", &self.generated), ("targets", &self.targets)];
-        let is_background = written.iter().any(|(_, objects)| objects.is_some());
+        let is_background = written.iter().any(|(_, objects)| objects.is_some()) || self.deleted.is_some();
+        check(
+            report["deleted"] == self.deleted.unwrap_or_default(),
+            "another answer to whether it is deleted",
+        )?;
         for (key, objects) in written {
             check(report[key] == json!(objects.clone().unwrap_or_default()), &format!("other {key}"))?;
         }

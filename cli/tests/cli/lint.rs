@@ -169,8 +169,8 @@ fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
 fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let others = "
 - {apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {name: a}}
-- {apiVersion: policies.kyverno.io/v1, kind: NamespacedDeletingPolicy, metadata: {name: b, namespace: shop}}
-- {apiVersion: kyverno.io/v2, kind: ClusterCleanupPolicy, metadata: {name: c}}
+- {apiVersion: policies.kyverno.io/v1, kind: NamespacedImageValidatingPolicy, metadata: {name: b, namespace: shop}}
+- {apiVersion: policies.kyverno.io/v1, kind: ImageValidatingPolicy, metadata: {name: c}}
 - {apiVersion: json.kyverno.io/v1alpha1, kind: ValidatingPolicy, metadata: {name: d}}
 - {apiVersion: kyverno.io/v2, kind: UpdateRequest, metadata: {name: no-policy}}
 - {apiVersion: reports.kyverno.io/v1, kind: EphemeralReport, metadata: {name: no-policy}}
@@ -184,8 +184,8 @@ fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let end = "
 runs     ModRule default/żółw
 refused  GeneratingPolicy a
-refused  NamespacedDeletingPolicy shop/b
-refused  ClusterCleanupPolicy c
+refused  NamespacedImageValidatingPolicy shop/b
+refused  ImageValidatingPolicy c
 refused  ValidatingPolicy d
 
 5 policies: 1 would run, 0 would run with a difference, 4 would be refused; 4 errors, 1 warning

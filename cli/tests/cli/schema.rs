@@ -40,7 +40,7 @@ fn every_kind_is_described_in_plain_json_schema() {
         json!(["kyverno.io/v1", "kyverno.io/v2beta1"])
     );
     assert_eq!(kyverno["then"]["properties"]["spec"]["additionalProperties"], false);
-    stile("schema Pod", &[], "").assert_could_not_run("possible values: ClusterOverridePolicy, ");
+    stile("schema Pod", &[], "").assert_could_not_run("possible values: CleanupPolicy, ");
 }
 
 #[test]

@@ -82,6 +82,7 @@ app.kubernetes.io/component: {{ . }}
 {{- range $values.lookups.httpHosts }}{{ $args = append $args (print "--allow-http-host=" .) }}{{ end }}
 {{- range $values.lookups.tenantHttpHosts }}{{ $args = append $args (print "--allow-tenant-http-host=" .) }}{{ end }}
 {{- if $values.lookups.tenantSecrets }}{{ $args = append $args "--allow-tenant-secrets" }}{{ end }}
+{{- if ($values.background).ttlLabel }}{{ $args = append $args "--allow-ttl-label" }}{{ end }}
 {{- if ($values.background).tenantWrites }}{{ $args = append $args "--allow-tenant-writes" }}{{ end }}
 {{- range $values.policies.exceptionNamespaces }}{{ $args = append $args (print "--exception-namespace=" .) }}{{ end }}
 {{- if and $values.shadow $values.coexist }}{{ fail "set only one of shadow and coexist" }}{{ end }}

@@ -18,7 +18,7 @@
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- $isOwn := eq $crd.spec.group $group }}
 {{- /* Kyverno may have left these behind. Helm would refuse to adopt them, and Stile runs on them as they are. */}}
-{{- if and $isOwn (or (eq $group "policies.kyverno.io") (eq $crd.spec.names.kind "GlobalContextEntry")) }}
+{{- if and $isOwn (or (eq $group "policies.kyverno.io") (eq $crd.spec.names.kind "GlobalContextEntry") (hasSuffix "CleanupPolicy" $crd.spec.names.kind)) }}
 {{- with lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
 {{- $isOwn = eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) $.Release.Name }}
 {{- end }}

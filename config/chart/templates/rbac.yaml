@@ -46,11 +46,17 @@ rules:
   {{- end }}
   {{- if .Values.dialects.kyverno.enabled }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
+    resources: [cleanuppolicies, clustercleanuppolicies, clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list, watch]
   {{- if $writesStatus }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies/status, globalcontextentries/status, policies/status, policyexceptions/status]
+    resources:
+      - cleanuppolicies/status
+      - clustercleanuppolicies/status
+      - clusterpolicies/status
+      - globalcontextentries/status
+      - policies/status
+      - policyexceptions/status
     verbs: [patch]
   {{- end }}
   # For rules that match roles.
@@ -67,7 +73,9 @@ rules:
   {{- if $cel.enabled }}
   - apiGroups: [policies.kyverno.io]
     resources:
+      - deletingpolicies
       - mutatingpolicies
+      - namespaceddeletingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions
@@ -76,7 +84,9 @@ rules:
   {{- if $writesStatus }}
   - apiGroups: [policies.kyverno.io]
     resources:
+      - deletingpolicies/status
       - mutatingpolicies/status
+      - namespaceddeletingpolicies/status
       - namespacedmutatingpolicies/status
       - namespacedvalidatingpolicies/status
       - policyexceptions/status

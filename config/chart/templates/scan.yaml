@@ -66,7 +66,7 @@ rules:
   {{- end }}
   {{- if .Values.dialects.kyverno.enabled }}
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, globalcontextentries, policies, policyexceptions]
+    resources: [cleanuppolicies, clustercleanuppolicies, clusterpolicies, globalcontextentries, policies, policyexceptions]
     verbs: [list]
   {{- end }}
   {{- $cel := (include "stile.dialectValues" . | fromYaml).cel }}
@@ -79,7 +79,9 @@ rules:
   {{- if $cel.enabled }}
   - apiGroups: [policies.kyverno.io]
     resources:
+      - deletingpolicies
       - mutatingpolicies
+      - namespaceddeletingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions

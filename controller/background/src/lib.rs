@@ -3,6 +3,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod cleanup;
 mod context;
 mod kinds;
 mod metrics;
@@ -20,6 +21,8 @@ use stile_lookup::Resolver;
 
 use context::Context;
 
+pub use cleanup::TtlOptions;
+
 /// The administrator's choices that bear on background rules.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -33,6 +36,8 @@ pub struct Options {
     pub allows_tenant_writes: bool,
     /// The most writes that one replica makes in a second.
     pub writes_per_second: u32,
+    /// Set if objects are deleted by their TTL label.
+    pub ttl: Option<TtlOptions>,
 }
 
 /// The background rules of one replica.
@@ -64,6 +69,7 @@ impl Background {
         while leads.wait_for(|leads| *leads).await.is_ok() {
             tokio::select! {
                 () = readiness::follow(context) => {}
+                () = cleanup::follow(context) => {}
                 () = leads.wait_for(|leads| !*leads).map(drop) => {}
             }
             context.link.reports.send_replace(Default::default());

@@ -48,8 +48,9 @@ impl Loaded {
     /// The modes in which its rules act, the strictest first.
     pub fn modes(&self) -> Vec<Mode> {
         let policies = self.policies.iter().map(|policy| policy.normalized());
-        let modes: Vec<_> =
-            policies.flat_map(|policy| policy.rules.iter().flat_map(|rule| policy.modes_of(rule))).collect();
+        let of_background = policies.clone().filter(|it| !it.background.is_empty()).map(|it| it.mode);
+        let of_rules = policies.flat_map(|policy| policy.rules.iter().flat_map(|rule| policy.modes_of(rule)));
+        let modes: Vec<_> = of_rules.chain(of_background).collect();
         Mode::ALL.into_iter().filter(|mode| modes.contains(mode)).collect()
     }
 

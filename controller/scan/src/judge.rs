@@ -4,10 +4,8 @@ use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
-use stile_api::kinds::split_api_version;
 use stile_engine::model::{
-    Detail, Diagnostic, FieldPath, GroupVersionKind, Lookups, Operation, PolicyId, Request, Resource,
-    RuleOutcome, Stage, TracedRule,
+    Detail, Diagnostic, FieldPath, Lookups, PolicyId, Request, RuleOutcome, Stage, TracedRule,
 };
 use stile_engine::object::patch::segments;
 use stile_engine::policy::PolicySet;
@@ -88,7 +86,9 @@ impl Case<'_> {
     async fn try_on(&self, object: &Value, lookups: &dyn Lookups) -> Result<Trial, &'static str> {
         const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
-        let request = Request { object: Some((&*raw).into()), ..self.request() };
+        let Subject { api_version, kind, namespace, name, .. } = self.subject;
+        let plural = self.listing.map(|listing| listing.served.plural.as_str());
+        let request = Request::of_stored(api_version, kind, plural, namespace.as_deref(), name, &raw);
         let detail = if self.wants_fields { Detail::Full } else { Detail::Outcomes };
         let context = Context { lookups, now: self.now, yield_signal: None, detail };
         let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
@@ -116,39 +116,6 @@ impl Case<'_> {
         let changed = Some(changed).filter(|changed| changed != object);
         findings.retain(|finding| changed.is_some() || finding.outcome != Outcome::Change);
         Ok(Trial { findings, passes, changed })
-    }
-
-    /// A CREATE by nobody.
-    fn request<'r>(&self) -> Request<'r> {
-        let Subject { api_version, kind, namespace, name, .. } = self.subject.clone();
-        let (group, version) = split_api_version(&api_version);
-        let (group, version) = (group.to_owned(), version.to_owned());
-        let is_namespace = group.is_empty() && kind == "Namespace";
-        Request {
-            uid: String::new(),
-            resource: self.listing.map(|listing| Resource {
-                group: group.clone(),
-                version: version.clone(),
-                resource: listing.served.plural.clone(),
-            }),
-            kind: GroupVersionKind { group, version, kind },
-            sub_resource: String::new(),
-            namespace: namespace.or(is_namespace.then(|| name.clone())).unwrap_or_default(),
-            name,
-            operation: Operation::Create,
-            user_info: None,
-            object: None,
-            old_object: None,
-            dry_run: None,
-            options: None,
-            request_kind: None,
-            request_resource: None,
-            request_sub_resource: None,
-            is_stored: true,
-            is_from_an_api_server: false,
-            other_versions: Vec::new(),
-            tiers: None,
-        }
     }
 
     fn findings(&self, decision: &Decision<'_>) -> Vec<Finding> {

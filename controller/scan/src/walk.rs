@@ -3,10 +3,10 @@
 use std::time::SystemTime;
 
 use kube::api::GetParams;
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use stile_api::kinds::{plural_of, split_api_version};
 use stile_cluster::discovery::Discovery;
+use stile_cluster::list::typed;
 use stile_files::Manifest;
 
 use crate::api;
@@ -197,12 +197,4 @@ impl Walk<'_> {
             store.spare(group, kind);
         }
     }
-}
-
-/// The items of a list of a built-in kind do not say their type.
-fn typed(item: &RawValue, api_version: &str, kind: &str) -> Option<Value> {
-    let members: Map<String, Value> = serde_json::from_str(item.get()).ok()?;
-    let own_type =
-        [("apiVersion", api_version), ("kind", kind)].map(|(key, text)| (key.to_owned(), text.into()));
-    Some(Value::Object(own_type.into_iter().chain(members).collect()))
 }

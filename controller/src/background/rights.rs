@@ -115,6 +115,16 @@ fn needed_by_stile(compiled: &CompiledPolicy, discovery: &Discovery) -> Vec<Righ
     rights
 }
 
+/// Whether Stile has all of these verbs on a resource, in every namespace.
+pub async fn may(client: &kube::Client, verbs: &[&'static str], served: &Served) -> kube::Result<bool> {
+    for verb in verbs {
+        if lacked(client.clone(), Right::new(verb, &served.group, &served.plural, None)).await?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// The right, if Stile does not have it.
 async fn lacked(client: kube::Client, right: Right) -> kube::Result<Option<Right>> {
     let spec = SelfSubjectAccessReviewSpec {

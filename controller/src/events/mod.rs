@@ -63,6 +63,12 @@ impl Events {
         self.add(Notice::on_policy(policy, reason, topic, message));
     }
 
+    /// Queues the Event for an object whose TTL label cannot be honoured.
+    pub fn record_invalid_ttl(&self, object: ObjectReference, message: String) {
+        let (lane, subject) = (object.namespace.clone().unwrap_or_default(), Subject::Object(object.into()));
+        self.add(Notice { lane, subject, reason: Reason::InvalidTtl, topic: String::new(), message });
+    }
+
     fn add(&self, notice: Notice) {
         if !self.queue().add(notice, Instant::now()) {
             self.dropped.inc();

@@ -46,6 +46,8 @@ pub enum Reason {
     Preview,
     /// The write of a background rule has failed.
     WriteFailed,
+    /// The TTL label of an object cannot be honoured.
+    InvalidTtl,
 }
 
 impl Reason {
@@ -55,6 +57,7 @@ impl Reason {
             Self::RuleError | Self::BackgroundError => "RuleError",
             Self::Preview => "WriteWithheld",
             Self::WriteFailed => "WriteFailed",
+            Self::InvalidTtl => "InvalidTTL",
             Self::Invalid => "InvalidPolicy",
             Self::Violation => "PolicyViolation",
         }
@@ -64,7 +67,7 @@ impl Reason {
         match self {
             Self::Invalid => "Load",
             Self::Denied | Self::RuleError | Self::Violation => "Admit",
-            Self::BackgroundError | Self::Preview | Self::WriteFailed => "Reconcile",
+            Self::BackgroundError | Self::Preview | Self::WriteFailed | Self::InvalidTtl => "Reconcile",
         }
     }
 }

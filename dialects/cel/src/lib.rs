@@ -33,6 +33,8 @@ static VALIDATING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/validatingpolicies.policies.kyverno.io.yaml"));
 static MUTATING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/mutatingpolicies.policies.kyverno.io.yaml"));
+static DELETING: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/deletingpolicies.policies.kyverno.io.yaml"));
 static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.policies.kyverno.io.yaml"));
 static BUILT_IN: [SpecSchema; 4] = [
@@ -42,7 +44,9 @@ static BUILT_IN: [SpecSchema; 4] = [
     SpecSchema::of_built_in(PolicyKind::MUTATING_ADMISSION_POLICY_BINDING),
 ];
 
-static KINDS: [KindInfo; 9] = [
+static KINDS: [KindInfo; 11] = [
+    KindInfo::new(PolicyKind::DELETING_POLICY, &DELETING),
+    KindInfo::new(PolicyKind::NAMESPACED_DELETING_POLICY, &DELETING),
     KindInfo::new(PolicyKind::VALIDATING_POLICY, &VALIDATING),
     KindInfo::new(PolicyKind::NAMESPACED_VALIDATING_POLICY, &VALIDATING),
     KindInfo::new(PolicyKind::MUTATING_POLICY, &MUTATING),
@@ -97,6 +101,7 @@ impl Interrupter for Cel {
         use render::{kubernetes, kyverno};
         let kind = context.header.kind;
         Some(match (kind.is_built_in(), mutates(kind)) {
+            _ if kind.is_scheduled() => render::deleting::render(typed(spec, context.findings)?, context),
             (false, false) => kyverno::validating(typed::<ValidatingSpec>(spec, context.findings)?, context),
             (false, true) => kyverno::mutating(typed::<MutatingSpec>(spec, context.findings)?, context),
             (true, false) => kubernetes::validating(typed(spec, context.findings)?, None, context),

@@ -13,6 +13,9 @@ pub(crate) struct Environment {
     pub(crate) is_namespaced: bool,
     /// Whether the policy changes objects, and so has the types `Object` and `JSONPatch`.
     pub(crate) mutates: bool,
+    /// Whether the policy deletes objects, and so has conditions that can read its variables.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) deletes: bool,
     /// Whether there is a variable `exceptions`.
     pub(crate) has_exceptions: bool,
     /// Whether a controller is shown with the `metadata` and the `spec` of its pod template.

@@ -3,6 +3,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+pub mod cleanup;
 pub mod components;
 mod findings;
 pub mod global_context;
@@ -12,6 +13,7 @@ mod kind_info;
 pub mod kyverno;
 pub mod lints;
 mod place;
+mod schedule;
 pub mod schema;
 mod selection;
 mod server_defaults;
@@ -23,10 +25,11 @@ pub use header::{ANNOTATION_PREFIX, Header, annotations, duration, policy_id, ti
 pub use interrupter::{Certainty, Interrupter, LoadContext};
 pub use kind_info::{KindInfo, SpecSchema};
 pub use place::Place;
+pub use schedule::Schedule;
 pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
 pub use server_defaults::server_defaults;
 pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
-    InvalidPolicies, KUBE_SYSTEM, Settings,
+    InvalidPolicies, KUBE_PUBLIC, KUBE_SYSTEM, Settings,
 };
 pub use written_text::WrittenText;

@@ -10,6 +10,8 @@ use crate::findings::Findings;
 
 /// The namespace of the cluster's own machinery.
 pub const KUBE_SYSTEM: &str = "kube-system";
+/// The namespace of the ConfigMap `cluster-info`, which a Node reads when it joins and a controller must keep signing.
+pub const KUBE_PUBLIC: &str = "kube-public";
 
 /// The namespace in which Nodes report that they are alive.
 pub(crate) const KUBE_NODE_LEASE: &str = "kube-node-lease";

@@ -1,4 +1,4 @@
-//! Kyverno's ClusterPolicy, Policy and PolicyException. It must do no I/O.
+//! Kyverno's ClusterPolicy, Policy and PolicyException, and its cleanup policies. It must do no I/O.
 //!
 //! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those.
 //! `lints` has the warnings, and `selection` cuts an invalid policy down to what it selects. The steps rest on three
@@ -33,8 +33,12 @@ pub struct Kyverno;
 static POLICY: SpecSchema = SpecSchema::in_crd(include_str!("../../../crds/clusterpolicies.kyverno.io.yaml"));
 static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.kyverno.io.yaml"));
+static CLEANUP: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/cleanuppolicies.kyverno.io.yaml"));
 
-static KINDS: [KindInfo; 4] = [
+static KINDS: [KindInfo; 6] = [
+    KindInfo::new(PolicyKind::CLUSTER_CLEANUP_POLICY, &CLEANUP),
+    KindInfo::new(PolicyKind::CLEANUP_POLICY, &CLEANUP),
     KindInfo::new(PolicyKind::CLUSTER_POLICY, &POLICY),
     KindInfo::new(PolicyKind::POLICY, &POLICY),
     KindInfo::new(PolicyKind::POLICY_EXCEPTION, &EXCEPTION),
@@ -75,6 +79,9 @@ impl Interrupter for Kyverno {
     }
 
     fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy> {
+        if context.header.kind.is_scheduled() {
+            return Some(render::cleanup::render(typed(spec, context.findings)?, context));
+        }
         let LoadContext { header, object, settings, findings } = context;
         Some(render::render(header, object, typed(spec, findings)?, settings, findings))
     }

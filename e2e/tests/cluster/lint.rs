@@ -97,7 +97,12 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     };
     let (crds, objects): (String, String) = [
         crd("policies.kyverno.io", "GeneratingPolicy", "generatingpolicies", "Cluster"),
-        crd("kyverno.io", "CleanupPolicy", "cleanuppolicies", "Namespaced"),
+        crd(
+            "policies.kyverno.io",
+            "NamespacedImageValidatingPolicy",
+            "namespacedimagevalidatingpolicies",
+            "Namespaced",
+        ),
         crd("kyverno.io", "UpdateRequest", "updaterequests", "Namespaced"),
     ]
     .into_iter()
@@ -113,7 +118,10 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     assert_has(&output.stdout, "Stile cannot run a GeneratingPolicy of policies.kyverno.io/v1\n");
     assert_has(
         &output.stdout,
-        &format!("refused  CleanupPolicy {}/a\nrefused  GeneratingPolicy a\n", world.namespace()),
+        &format!(
+            "refused  GeneratingPolicy a\nrefused  NamespacedImageValidatingPolicy {}/a\n",
+            world.namespace()
+        ),
     );
     assert_has(&output.stdout, "3 policies: 1 would run, 0 would run with a difference, 2 would be refused");
 }

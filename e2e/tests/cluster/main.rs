@@ -8,6 +8,7 @@ mod backend;
 mod beside;
 mod cel_kinds;
 mod chart;
+mod cleanup;
 mod client;
 mod configurations;
 mod cue_templates;
@@ -83,6 +84,7 @@ fn main() -> std::process::ExitCode {
         kyverno_context::TESTS,
         global_context::TESTS,
         cel_kinds::TESTS,
+        cleanup::TESTS,
         lint::TESTS,
         defaults::TESTS,
         library::TESTS,

@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use stile_api::kinds::split_api_version;
 use stile_api::schema::Schema;
 
 use super::{JsonText, Operation};
@@ -100,6 +102,45 @@ pub struct MalformedRequest {
 }
 
 impl<'a> Request<'a> {
+    /// The CREATE by nobody as which a stored object is judged. An object from a file has no `plural`.
+    pub fn of_stored(
+        api_version: &str,
+        kind: &str,
+        plural: Option<&str>,
+        namespace: Option<&str>,
+        name: &str,
+        object: &'a RawValue,
+    ) -> Self {
+        let (group, version) = split_api_version(api_version);
+        let is_namespace = group.is_empty() && kind == "Namespace";
+        let (group, version) = (group.to_owned(), version.to_owned());
+        Self {
+            uid: String::new(),
+            resource: plural.map(|plural| Resource {
+                group: group.clone(),
+                version: version.clone(),
+                resource: plural.to_owned(),
+            }),
+            kind: GroupVersionKind { group, version, kind: kind.to_owned() },
+            sub_resource: String::new(),
+            namespace: namespace.or(is_namespace.then_some(name)).unwrap_or_default().to_owned(),
+            name: name.to_owned(),
+            operation: Operation::Create,
+            user_info: None,
+            object: Some(object.into()),
+            old_object: None,
+            dry_run: None,
+            options: None,
+            request_kind: None,
+            request_resource: None,
+            request_sub_resource: None,
+            is_stored: true,
+            is_from_an_api_server: false,
+            other_versions: Vec::new(),
+            tiers: None,
+        }
+    }
+
     /// Refuses a request with nothing to decide on, and fills in the name that `deletecollection` omits.
     pub fn checked(mut self) -> Result<Self, MalformedRequest> {
         let is_delete = self.operation == Operation::Delete;

@@ -115,6 +115,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 "two different objects have the same kind, namespace and name, so only the first is made";
             plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
         }
+        if !plan.is_complete() && plan.intents.contains(&Intent::Delete) {
+            plan.intents.clear();
+            let message = "the object is spared, since a look-up or the conditions of an exception failed";
+            plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
+        }
         // Variables can lead anywhere, so this is told only from what they have come to.
         if let Tenancy::Namespace(own) = &policy.normalized().tenancy
             && plan.intents.extract_if(.., |intent| !intent.stays_in(own)).count() > 0

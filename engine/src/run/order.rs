@@ -188,6 +188,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 }
                 (Ok(false), _) => {}
                 (Err(diagnostic), _) => {
+                    self.session.lacks_an_answer = true;
                     self.decision.warn(normalized, || format!("{id} was not honoured: {diagnostic}"))
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use k8s_openapi::jiff::Timestamp;
 use stile_api::PolicyStatus;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
@@ -22,6 +23,8 @@ pub struct Entry {
     pub uid: String,
     /// The resourceVersion of the object, which a write of its status must name.
     pub resource_version: String,
+    /// When the object was created.
+    pub created: Option<Timestamp>,
     /// The generation of the object.
     pub generation: Option<i64>,
     /// The status that the object has in the cluster.

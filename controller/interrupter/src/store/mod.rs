@@ -244,6 +244,7 @@ impl PolicyStore {
             id: id.clone(),
             uid,
             resource_version: text("/metadata/resourceVersion"),
+            created: text("/metadata/creationTimestamp").parse().ok(),
             generation: object.pointer("/metadata/generation").and_then(Value::as_i64),
             stored_status: status,
             outcome,

@@ -77,9 +77,10 @@ impl<'e> Loader<'e> {
         compiled
     }
 
-    /// A match condition. Only those of Kyverno's MutatingPolicy can read the variables.
+    /// A match condition. Only those of Kyverno's MutatingPolicy and DeletingPolicy can read the variables.
     pub(crate) fn condition(&self, source: &Source, compiler: &mut Compiler) -> Option<Expression> {
-        let sees_variables = self.environment.mutates && self.environment.has_kyverno_libraries;
+        let sees_variables =
+            self.environment.deletes || self.environment.mutates && self.environment.has_kyverno_libraries;
         self.compile(source, sees_variables.then_some(&self.names), compiler)
     }
 

@@ -12,7 +12,9 @@ use stile_engine::step::Condition;
 use super::expressions::{conditions, test};
 use crate::normalized::Environment;
 
-const KINDS: [PolicyKind; 4] = [
+const KINDS: [PolicyKind; 6] = [
+    PolicyKind::DELETING_POLICY,
+    PolicyKind::NAMESPACED_DELETING_POLICY,
     PolicyKind::VALIDATING_POLICY,
     PolicyKind::NAMESPACED_VALIDATING_POLICY,
     PolicyKind::MUTATING_POLICY,

@@ -1,6 +1,7 @@
 //! Validates the policies that are written in CEL, and renders them. Each comes to one rule with one step.
 
 mod autogen;
+pub(crate) mod deleting;
 pub(crate) mod exception;
 pub(crate) mod expressions;
 pub(crate) mod kubernetes;

@@ -141,6 +141,15 @@ impl Conditions {
     }
 }
 
+/// The conditions of a cleanup policy, with the context entries that they can read.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct CleanupConditions {
+    /// The entry `target`, and then those of `context`.
+    pub(crate) entries: Vec<ContextEntry>,
+    /// An object is deleted only if these hold.
+    pub(crate) conditions: Conditions,
+}
+
 /// Compares two values, reading strings as durations, quantities or wildcards where they can be.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Comparison {

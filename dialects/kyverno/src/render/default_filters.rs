@@ -3,6 +3,7 @@
 
 use stile_api::kinds::{NODES_GROUP, PolicyKind};
 use stile_api::kyverno::Rule;
+use stile_dialect::KUBE_PUBLIC;
 use stile_dialect::components::{is_a_deployments_replica_set, is_a_mirror_pod, is_by_a_kubelet, is_kind};
 use stile_engine::model::{Operation, ResourceRule};
 use stile_engine::step::Condition;
@@ -12,8 +13,6 @@ use super::RuleContext;
 use super::matching::{filters, kinds};
 
 const NODE_PREFIX: &str = "system:node:";
-/// A Node that joins reads the ConfigMap `cluster-info` there, which a controller must keep signing.
-const KUBE_PUBLIC: &str = "kube-public";
 
 /// Holds for all but the requests that the rule leaves alone.
 pub(super) fn condition(rule: &Rule, context: &RuleContext<'_>) -> Condition {

@@ -223,6 +223,7 @@ fn description(
     field: &str,
     context: &mut RuleContext<'_>,
 ) -> Vec<Condition> {
+    let is_namespaced = [PolicyKind::POLICY, PolicyKind::CLEANUP_POLICY].contains(&context.header.kind);
     let findings = &mut *context.findings;
     for (position, name) in resources.kinds.iter().enumerate() {
         const FORM: &str = "[[GROUP/]VERSION/]KIND[/SUBRESOURCE]";
@@ -232,12 +233,7 @@ fn description(
             continue;
         };
         let kind = pattern.kind();
-        if let Some(warning) = warning_about_kind(
-            &pattern.group,
-            &pattern.version,
-            kind,
-            context.header.kind == PolicyKind::POLICY,
-        ) {
+        if let Some(warning) = warning_about_kind(&pattern.group, &pattern.version, kind, is_namespaced) {
             findings.flag(Code::NeverMatches, field, warning);
         } else if kind.starts_with(char::is_lowercase) {
             let warning =
@@ -248,8 +244,9 @@ fn description(
     if single_name(resources).is_some() && !resources.names.is_empty() {
         findings.error(field, "takes only one of name and names");
     }
-    if context.header.kind == PolicyKind::POLICY && !resources.namespaces.is_empty() {
-        findings.error(format!("{field}.namespaces"), "is only for a ClusterPolicy");
+    if is_namespaced && !resources.namespaces.is_empty() {
+        findings
+            .error(format!("{field}.namespaces"), format!("is only for a Cluster{}", context.header.kind));
     }
     let names: Vec<_> = single_name(resources).into_iter().chain(&resources.names).cloned().collect();
     let mut conditions = Vec::new();

@@ -4,6 +4,7 @@ pub(crate) mod autogen;
 mod background;
 mod bodies;
 mod cel;
+pub(crate) mod cleanup;
 mod conditions;
 mod context;
 mod default_filters;

@@ -3,6 +3,7 @@
 pub(crate) mod block;
 pub(crate) mod conditions;
 
+mod cleanup;
 mod generation;
 mod locations;
 mod mutation;
