@@ -56,6 +56,32 @@ fn a_result_for_a_policy_in_cel_is_about_the_whole_policy() {
 }
 
 #[test]
+fn a_global_context_entry_may_be_among_the_policies() {
+    let policies = "
+apiVersion: kyverno.io/v2
+kind: GlobalContextEntry
+metadata: {name: maps}
+spec: {kubernetesResource: {version: v1, resource: configmaps}, projections: [{name: names, jmesPath: '[].data.name'}]}
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: p}
+spec:
+  rules:
+    - name: r
+      match: {resources: {kinds: [Namespace]}}
+      context: [{name: names, globalReference: {name: maps.names}}]
+      validate: {deny: {conditions: [{key: '{{ request.object.metadata.name }}', operator: AnyIn, value: '{{ names }}'}]}}";
+    let folder = format!("{}/mixed", samples());
+    let suite = format!(
+        "{{policies: [p.yaml], resources: [{folder}/resources.yaml], clusterResources: [{folder}/cluster.yaml], results: [
+          {{policy: p, rule: r, resources: [shop], result: pass}}, {{policy: p, rule: r, resources: [root], result: fail}}]}}"
+    );
+    let files = [("kyverno-test.yaml", &*suite), ("p.yaml", policies)];
+    stile("test kyverno-test.yaml", &files, "").assert_ends(0, "2 passed, 0 failed\n");
+}
+
+#[test]
 fn what_stile_cannot_run_is_skipped_with_the_reason() {
     let run = stile(&format!("test {}/mixed", samples()), &[], "");
     let want = "\

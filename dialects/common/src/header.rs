@@ -209,8 +209,13 @@ impl Header {
     fn read_annotation(&mut self, key: &str, value: &Value) -> Result<(), String> {
         let text = value.as_str().ok_or("must be a string; put it in quotes")?;
         let kind = self.kind.name();
+        let is_for_an_entrys_call = self.kind == PolicyKind::GLOBAL_CONTEXT_ENTRY
+            && HTTP_ANNOTATIONS.contains(&key)
+            && key != HTTP_CACHE_TTL;
         match (key, text) {
-            _ if !self.kind.has_rules() => return Err(format!("is not for a {kind}")),
+            _ if !self.kind.has_rules() && !is_for_an_entrys_call => {
+                return Err(format!("is not for a {kind}"));
+            }
             (MODE, text) => {
                 let mode = Mode::ALL.into_iter().find(|mode| mode.name() == text);
                 self.mode = Some(mode.ok_or("must be enforce, warn or audit")?);

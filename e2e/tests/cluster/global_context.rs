@@ -6,7 +6,11 @@ use stile_e2e::Service;
 use crate::kyverno_context::{copying, got};
 use crate::world::*;
 
-crate::tests![a_resource_is_followed_by_a_watch, a_service_is_called_only_when_a_rule_needs_a_newer_reply];
+crate::tests![
+    a_resource_is_followed_by_a_watch,
+    a_service_is_called_only_when_a_rule_needs_a_newer_reply,
+    entries_need_no_crd_of_stiles_and_survive_its_install: Only::Local("Helm owns the CRD"),
+];
 
 fn entry(version: &str, name: &str, spec: &str) -> String {
     let metadata = format!("metadata: {{name: {name}}}");
@@ -86,4 +90,36 @@ fn a_service_is_called_only_when_a_rule_needs_a_newer_reply(world: &mut World) {
     world.run("delete gctxentry kept");
     world.enforce(&calling("kept", ""));
     assert_eq!((got(world, "kept"), service.requests("/kept").len()), (Ok(json!("/kept")), 2));
+}
+
+fn entries_need_no_crd_of_stiles_and_survive_its_install(world: &mut World) {
+    const CRD: &str = "globalcontextentries.kyverno.io";
+    world.run(&format!("delete crd {CRD}"));
+    world.enforce(&reading("a", "name: server, jmesPath: major"));
+    assert_has(&got(world, "a").unwrap_err(), "there is no GlobalContextEntry server");
+
+    // Older releases of Kyverno serve only this version.
+    let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": open, "status": open}}});
+    let version = json!({"name": "v2alpha1", "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+    let names = json!({"kind": "GlobalContextEntry", "plural": "globalcontextentries"});
+    let spec = json!({"group": "kyverno.io", "scope": "Cluster", "names": names, "versions": [version]});
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": CRD}, "spec": spec});
+    world.create(&crd.to_string());
+    world.wait_for_crds();
+    world.enforce(&entry("v2alpha1", "server", "apiCall: {urlPath: /version, method: GET, retryLimit: 3}"));
+    assert_eq!(got(world, "a"), Ok(json!("1")));
+
+    let time = "2030-01-31T00:00:00Z";
+    let patch = json!({"status": {"lastRefreshTime": time}});
+    world.run(&format!("patch {CRD} server --subresource status --type merge --patch {patch}"));
+    let spec = world.get(&format!("{CRD} server"))["spec"].take();
+    assert!(world.make(&["install"]).succeeded);
+    // A write is what would prune.
+    world.run(&format!("label {CRD} server written=again"));
+    for version in ["v2", "v2beta1", "v2alpha1"] {
+        let stored = world.get(&format!("globalcontextentries.{version}.kyverno.io server"));
+        assert_eq!((&stored["spec"], &stored["status"]["lastRefreshTime"]), (&spec, &json!(time)));
+    }
+    assert_eq!(got(world, "a"), Ok(json!("1")));
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
 use stile_lookup::Fixtures;
@@ -120,13 +121,16 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
         values.read_requester(&side_file(&path)?.root())?;
     }
     let cluster = test.list("clusterResources", |path| cluster_objects(&side_file(path)?.root()))?;
-    let (policies, mut patched) = (policies(test)?, HashMap::new());
+    let is_entry = |it: &Manifest| kind_of(it) == Some(PolicyKind::GLOBAL_CONTEXT_ENTRY);
+    let (entries, others): (Vec<_>, Vec<_>) = all_objects(test, "policies")?.into_iter().partition(is_entry);
+    let (policies, mut patched) = (policies(others)?, HashMap::new());
     let mut mutators: Vec<_> = policies.iter().enumerate().filter(|(_, it)| it.has_a_mutation()).collect();
     // Kyverno runs its older kinds first, then Kubernetes' own, and then its kinds in CEL.
     mutators.sort_by_key(|(_, policy)| (policy.is_cel(), policy.bindings.is_empty()));
     let parameters = objects(test, "paramResources")?.into_iter().map(|it| it.value);
     let context = test.optional("context", |path| context_objects(&side_file(path)?.root()))?;
-    let looked_up = parameters.chain(context.into_iter().flatten());
+    let looked_up =
+        parameters.chain(context.into_iter().flatten()).chain(entries.into_iter().map(|it| it.value));
     let suite = Suite {
         mutators: mutators.into_iter().map(|(position, _)| position).collect(),
         policies: Named::new(policies, |policy| policy.manifest.name()),
@@ -167,11 +171,10 @@ fn objects(parent: &Field<'_>, name: &str) -> Result<Vec<Manifest>, Error> {
 }
 
 /// A mistyped one would be skipped, and the second of a name would never run, so both are refused.
-fn policies(test: &Field<'_>) -> Result<Vec<Policy>, Error> {
+fn policies(manifests: Vec<Manifest>) -> Result<Vec<Policy>, Error> {
     let (mut policies, mut positions) = (Vec::<Policy>::new(), HashMap::new());
     let is_binding = |it: &Manifest| kind_of(it).is_some_and(|kind| kind.bound_kind().is_some());
-    let (bindings, others): (Vec<_>, Vec<_>) =
-        all_objects(test, "policies")?.into_iter().partition(is_binding);
+    let (bindings, others): (Vec<_>, Vec<_>) = manifests.into_iter().partition(is_binding);
     for manifest in others {
         if let Class::NearMiss(problem) = classify(&manifest) {
             return Err(manifest.place.find(&problem.field).fault(problem.message).into());

@@ -1,5 +1,6 @@
 //! Validates a GlobalContextEntry, and renders it to a look-up.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
@@ -33,7 +34,7 @@ pub fn render(spec: Value, context: &mut LoadContext<'_>) -> Option<GlobalEntry>
         }
     };
     let (name, findings) = (context.header.id.name.clone(), &mut *context.findings);
-    let (mut compiler, mut names) = (Compiler::default(), std::collections::HashSet::from(["", &name]));
+    let (mut compiler, mut names) = (Compiler::default(), HashSet::from(["", &name]));
     for (position, projection) in spec.projections.iter().enumerate() {
         let field = format!("spec.projections[{position}]");
         if !names.insert(&projection.name) {

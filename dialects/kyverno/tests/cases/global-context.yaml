@@ -178,3 +178,17 @@ name: projections have different names
 policies:
   - {apiVersion: kyverno.io/v2, kind: GlobalContextEntry, metadata: {name: maps}, spec: {kubernetesResource: {version: v1, resource: configmaps, namespace: shop}, projections: [{name: a, jmesPath: a}, {name: a, jmesPath: b}]}}
 invalid: 'spec.projections[1].name: must be given, and differ'
+---
+name: the token for a service comes from the Secret that the entry names
+policies:
+  - apiVersion: kyverno.io/v2
+    kind: GlobalContextEntry
+    metadata: {name: teams, annotations: {stile.dev/http-credentials-secret: shop/token}}
+    spec: {apiCall: {service: {url: 'http://127.0.0.1:1/a'}}}
+rules: [{context: [{name: got, globalReference: {name: teams}}], validate: {deny: {conditions: [{key: '{{ got }}', operator: Equals, value: x}]}}}]
+flags: --allow-http-host 127.0.0.1:1
+denied: the Secret shop/token does not exist
+---
+name: an entry has no mode
+policies: [{apiVersion: kyverno.io/v2, kind: GlobalContextEntry, metadata: {annotations: {stile.dev/mode: warn}}, spec: {apiCall: {urlPath: /version}}}]
+invalid: is not for a GlobalContextEntry

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject, TypeMeta};
@@ -26,9 +27,12 @@ use crate::reply::Reply;
 /// The bound over all lists, in bytes of memory.
 const MAX_BYTES: usize = 64 << 20;
 
+/// The path of a list, and what is read of it.
+type Key = (String, Interest);
+
 #[derive(Default)]
 pub(super) struct WatchedLists {
-    lists: Mutex<HashMap<(String, Interest), Arc<Mutex<List>>>>,
+    lists: Mutex<HashMap<Key, Arc<Mutex<List>>>>,
     bytes: AtomicUsize,
 }
 
@@ -68,7 +72,7 @@ impl WatchedLists {
 struct Watch {
     all: Arc<WatchedLists>,
     list: Arc<Mutex<List>>,
-    key: (String, Interest),
+    key: Key,
 }
 
 impl Watch {
@@ -84,11 +88,12 @@ impl Watch {
         lock(&self.all.lists).remove(&self.key);
     }
 
+    /// After a fault that will soon pass, it shortens the `pause` before the next try.
     async fn follow(
         &self,
         client: kube::Client,
         path: &ApiPath,
-        pause: &mut std::time::Duration,
+        pause: &mut Duration,
     ) -> Result<(), LookupError> {
         let absent = || LookupError(format!("the cluster has no {}", path.plural));
         let served = in_time(discovery::in_version(&client, &path.group, &path.version)).await?;
