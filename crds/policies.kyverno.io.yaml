@@ -43,7 +43,7 @@ spec:
             description: The spec of a Policy.
             properties:
               admission:
-                description: False switches the policy off.
+                description: False leaves the policy to scans.
                 nullable: true
                 type: boolean
               applyRules:
@@ -58,7 +58,7 @@ spec:
                 nullable: true
                 type: boolean
               emitWarning:
-                description: Whether the client is warned when an Audit rule fails.
+                description: Whether the client is warned when an Audit rule fails, and when a rule changes the object.
                 nullable: true
                 type: boolean
               failurePolicy:
@@ -2411,7 +2411,65 @@ spec:
                           description: What the object must look like.
                           x-kubernetes-preserve-unknown-fields: true
                         podSecurity:
-                          description: Stile cannot run this, so a policy that has it is invalid.
+                          description: The Pod Security Standard that it must meet.
+                          nullable: true
+                          properties:
+                            exclude:
+                              description: The violations that are allowed.
+                              items:
+                                description: Allows some violations of one control.
+                                properties:
+                                  controlName:
+                                    description: The control, as the Pod Security Standards name it.
+                                    enum:
+                                    - HostProcess
+                                    - Host Namespaces
+                                    - Privileged Containers
+                                    - Capabilities
+                                    - HostPath Volumes
+                                    - Host Ports
+                                    - Host Probes / Lifecycle Hooks
+                                    - AppArmor
+                                    - SELinux
+                                    - /proc Mount Type
+                                    - Seccomp
+                                    - Sysctls
+                                    - Volume Types
+                                    - Privilege Escalation
+                                    - Running as Non-root
+                                    - Running as Non-root user
+                                    type: string
+                                  images:
+                                    description: The images of the containers that it is for, with * and ? as wildcards. With none, it is for the Pod's own fields.
+                                    items:
+                                      type: string
+                                    type: array
+                                  restrictedField:
+                                    description: The only field that it is for, as in spec.containers[*].securityContext.capabilities.add.
+                                    type: string
+                                  values:
+                                    description: The values that restrictedField may have, with * and ? as wildcards.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - controlName
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: array
+                            level:
+                              description: A Pod Security Standard. Each has all the controls of those before it.
+                              enum:
+                              - privileged
+                              - baseline
+                              - restricted
+                              nullable: true
+                              type: string
+                            version:
+                              description: The Kubernetes version whose standard applies, as in v1.30. The default is latest.
+                              nullable: true
+                              type: string
+                          type: object
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
@@ -2542,6 +2600,10 @@ spec:
             description: What Stile made of the policy. Stile writes this, and never the spec.
             nullable: true
             properties:
+              autogen:
+                description: The rules that are generated for Pod controllers, under rules. It is for reading.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.

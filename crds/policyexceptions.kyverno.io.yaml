@@ -559,8 +559,48 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               podSecurity:
-                description: Stile cannot run this.
-                x-kubernetes-preserve-unknown-fields: true
+                description: If given, rules with podSecurity are not skipped. They allow these violations too.
+                items:
+                  description: Allows some violations of one control.
+                  properties:
+                    controlName:
+                      description: The control, as the Pod Security Standards name it.
+                      enum:
+                      - HostProcess
+                      - Host Namespaces
+                      - Privileged Containers
+                      - Capabilities
+                      - HostPath Volumes
+                      - Host Ports
+                      - Host Probes / Lifecycle Hooks
+                      - AppArmor
+                      - SELinux
+                      - /proc Mount Type
+                      - Seccomp
+                      - Sysctls
+                      - Volume Types
+                      - Privilege Escalation
+                      - Running as Non-root
+                      - Running as Non-root user
+                      type: string
+                    images:
+                      description: The images of the containers that it is for, with * and ? as wildcards. With none, it is for the Pod's own fields.
+                      items:
+                        type: string
+                      type: array
+                    restrictedField:
+                      description: The only field that it is for, as in spec.containers[*].securityContext.capabilities.add.
+                      type: string
+                    values:
+                      description: The values that restrictedField may have, with * and ? as wildcards.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - controlName
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
             required:
             - exceptions
             - match

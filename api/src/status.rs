@@ -37,6 +37,11 @@ pub struct PolicyStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered_rules: Option<String>,
 
+    /// The rules that are generated for Pod controllers, under rules. It is for reading.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "crate::any_map")]
+    pub autogen: Option<serde_json::Value>,
+
     /// What an instance of a template last selected. Stile uses this if the template is gone after a restart.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selection: Option<String>,
@@ -103,6 +108,10 @@ pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResour
     }
     if !["CleanupPolicy", "DeletingPolicy"].iter().any(|end| crd.spec.names.kind.ends_with(end)) {
         foreign.push("lastExecutionTime");
+    }
+    if crd.spec.group != "kyverno.io" || !["ClusterPolicy", "Policy"].contains(&crd.spec.names.kind.as_str())
+    {
+        foreign.push("autogen");
     }
     let statuses = crd.spec.versions.iter_mut().filter_map(|version| {
         let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;

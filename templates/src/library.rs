@@ -21,6 +21,7 @@ library![
     "node-placement",
     "non-root",
     "owner-labels",
+    "pod-security",
     "pull-secrets",
     "read-only-root",
     "registry-mirror",

@@ -3,10 +3,9 @@
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Conditions, MatchResources};
-use crate::{PolicyStatus, any_json};
+use super::{Conditions, MatchResources, PodSecurityExclusion};
+use crate::PolicyStatus;
 
 /// Which rules skip which requests.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -58,10 +57,9 @@ pub struct PolicyExceptionSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<bool>,
 
-    /// Stile cannot run this.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub pod_security: Option<Value>,
+    /// If given, rules with podSecurity are not skipped. They allow these violations too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pod_security: Vec<PodSecurityExclusion>,
 }
 
 /// Some rules of one policy.

@@ -6,6 +6,7 @@ mod context;
 mod exceptions;
 mod global_context;
 mod matching;
+mod pod_security;
 mod policies;
 mod rules;
 
@@ -15,5 +16,6 @@ pub use context::*;
 pub use exceptions::*;
 pub use global_context::*;
 pub use matching::*;
+pub use pod_security::*;
 pub use policies::*;
 pub use rules::*;

@@ -105,11 +105,11 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub validation_failure_action_overrides: Vec<FailureActionOverride>,
 
-    /// Whether the client is warned when an Audit rule fails.
+    /// Whether the client is warned when an Audit rule fails, and when a rule changes the object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub emit_warning: Option<bool>,
 
-    /// False switches the policy off.
+    /// False leaves the policy to scans.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub admission: Option<bool>,
 

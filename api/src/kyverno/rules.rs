@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ContextEntry, FailureAction, FailureActionOverride, Generation, MatchResources, Target};
+use super::{
+    ContextEntry, FailureAction, FailureActionOverride, Generation, MatchResources, PodSecurity, Target,
+};
 use crate::any_json;
 use crate::cel::{self, AuditAnnotation, MatchCondition, ParamKind, ParamRef, Variable};
 
@@ -144,7 +146,7 @@ pub enum Order {
     Descending,
 }
 
-/// One of pattern, anyPattern, deny and foreach.
+/// One of pattern, anyPattern, deny, foreach, cel and podSecurity.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -187,10 +189,9 @@ pub struct Validation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cel: Option<CelValidation>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// The Pod Security Standard that it must meet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub pod_security: Option<Value>,
+    pub pod_security: Option<PodSecurity>,
 
     /// Stile cannot run this, so a policy that has it is invalid.
     #[serde(default, skip_serializing_if = "Option::is_none")]

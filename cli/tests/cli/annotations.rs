@@ -86,6 +86,14 @@ fn a_denial_points_at_the_offending_field() {
             vec![5, 8],
         ),
         (kyverno(&check("Deployment", "{deny: {}}")), vec![2]),
+        (
+            kyverno(&check(
+                "Pod",
+                "{podSecurity: {level: restricted, version: v1.21, exclude: [{controlName: Seccomp}, \
+                 {controlName: Running as Non-root}, {controlName: Privilege Escalation, images: [good.io/*]}]}}",
+            )),
+            vec![14, 16],
+        ),
         (cue(r#"require: spec: containers: [...{image: =~"^good"}]"#), vec![15, 17]),
         (cue(r#"deny: ["no"]"#), vec![2]),
     ];

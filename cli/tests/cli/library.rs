@@ -8,8 +8,14 @@ use stile_templates::LIBRARY;
 use crate::{run_in, stile};
 
 /// The templates whose instances choose namespaces only by `spec.match`.
-const MATCH_ONLY: [&str; 5] =
-    ["allowed-storage-classes", "read-only-root", "replica-limits", "required-probes", "unique-ingress-host"];
+const MATCH_ONLY: [&str; 6] = [
+    "allowed-storage-classes",
+    "pod-security",
+    "read-only-root",
+    "replica-limits",
+    "required-probes",
+    "unique-ingress-host",
+];
 
 fn names() -> Vec<&'static str> {
     LIBRARY.iter().map(|(name, _)| *name).collect()

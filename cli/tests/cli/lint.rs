@@ -419,6 +419,44 @@ fn a_template_with_a_bad_branch_still_runs_its_other_instances() {
 }
 
 #[test]
+fn what_kyverno_refuses_is_an_error_in_a_file_and_still_runs_where_it_is_stored() {
+    let policy = |spec: &str, kinds: &str, rule: &str| {
+        format!(
+            "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, \
+              spec: {{{spec}, rules: [{{name: r, match: {{resources: {{kinds: [{kinds}]}}}}, {rule}}}]}}}}"
+        )
+    };
+    let check = "validate: {failureAction: Enforce, pattern: {metadata: {name: b}}}";
+    let with_cel = format!("celPreconditions: [{{name: a, expression: 'true'}}], {check}");
+    let paint = "mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}";
+    let rows = [
+        (policy("admission: false, background: false", "Pod", check), "so the policy never runs", 0),
+        (policy("admission: false", "Pod", paint), "whose rules all validate", 0),
+        (policy("webhookTimeoutSeconds: -1", "Pod", check), "must be from 1 to 30", 1),
+        (policy("webhookConfiguration: {timeoutSeconds: 31}", "Pod", check), "must be from 1 to 30", 1),
+        (policy("background: true", "Pod, Pod/exec", check), "`Pod/exec` is a subresource", 1),
+        (policy("background: true", "Scale, Pod", check), "`Scale` is a subresource", 1),
+        (policy("background: true", "Pod", &with_cel), "only for a rule with `validate.cel`", 1),
+    ];
+    each(&rows, |(text, words, status)| {
+        let files = [("p.yaml", text.as_str())];
+        let linted = stile("lint p.yaml", &files, "");
+        let applied = stile("apply - -p p.yaml", &files, "{apiVersion: v1, kind: Pod, metadata: {name: a}}");
+        let holds = (linted.status, applied.status) == (1, *status)
+            && linted.stdout.contains(words)
+            && applied.stderr.contains(words);
+        (!holds).then(|| format!("{text}: {linted:?} {applied:?}"))
+    });
+    let twins = [
+        policy("admission: false", "Pod", check),
+        policy("webhookTimeoutSeconds: 30", "Pod", check),
+        policy("background: false", "Pod/exec", check),
+        policy("background: true", "Pod/status", paint),
+    ];
+    each(&twins, |text| (stile("lint p.yaml", &[("p.yaml", text)], "").status != 0).then(|| text.clone()));
+}
+
+#[test]
 fn an_invalid_template_is_not_reported_again_for_its_instances() {
     let files = [("t.yaml", &*template_with_instances("{{> partial}}"))];
     let report: Value = serde_json::from_str(&stile("lint -o json t.yaml", &files, "").stdout).unwrap();

@@ -110,6 +110,7 @@ items:
             - widget # never-matches
             - networking.k8s.io/*/Ingress
             - example.com/v1/Pod
+            - example.com/v1/widget
             - Pod/exec
             - Cluster*
             selector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [c]}]} # never-matches

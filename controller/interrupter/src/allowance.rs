@@ -146,8 +146,8 @@ fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> u
     };
     match outcome {
         Ok(loaded) => {
-            let shown =
-                loaded.rendered_rules().iter().chain(&loaded.selection).map(String::len).sum::<usize>();
+            let records = loaded.selection.iter().chain(&loaded.autogen);
+            let shown = loaded.rendered_rules().iter().chain(records).map(String::len).sum::<usize>();
             COPIES_OF_STATUS * shown + loaded.warnings.iter().map(bytes).sum::<usize>()
         }
         Err(invalid) => {

@@ -12,8 +12,8 @@ use stile_lang::tally;
 
 use crate::render::render_and_compile;
 use crate::{
-    Allowance, Cost, Dialects, Invalid, Loaded, PlaceholderSource, Templates, hidden_errors, selection,
-    template, waiver,
+    Allowance, Cost, Dialects, Invalid, Loaded, PlaceholderSource, Templates, hidden_errors, rendered_rules,
+    selection, template, waiver,
 };
 
 /// All that loading an object depends on, apart from the object.
@@ -122,6 +122,7 @@ impl<'a> Loader<'a> {
             global_entry: global_entry.map(Arc::new),
             warnings,
             selection: kind.is_instance().then(|| Value::from(selections).to_string()),
+            autogen: rendered_rules::autogen(dialects, kind, object),
             depends_on: template::dependencies(kind, object),
             cost: Cost::Fits(0),
         })

@@ -38,6 +38,7 @@ impl Invalid {
             self.placeholder_source.selections.iter().cloned().filter_map(stand_in).map(Arc::new).collect();
         let id = self.id.clone();
         Loaded {
+            autogen: None,
             id,
             policies,
             waiver: None,

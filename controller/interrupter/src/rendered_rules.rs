@@ -1,8 +1,10 @@
-//! What a policy's templates were rendered to, for its status.
+//! What a policy's templates were rendered to, and its rules for Pod controllers, for its status.
 
+use serde_json::Value;
+use stile_api::kinds::PolicyKind;
 use stile_engine::policy::{Action, Rule};
 
-use crate::Loaded;
+use crate::{Dialects, Loaded};
 
 /// A status is stored beside its spec, and etcd limits the two together.
 const MAX_BYTES: usize = 32 << 10;
@@ -25,6 +27,12 @@ impl Loaded {
             text
         })
     }
+}
+
+/// A valid policy's `status.autogen` as JSON, unless its kind has none or it is too long to show.
+pub(crate) fn autogen(dialects: Dialects, kind: PolicyKind, object: &Value) -> Option<String> {
+    let (_, interrupter) = dialects.interrupter(kind).filter(|_| kind.has_rules())?;
+    Some(interrupter.autogen_status(object)?.to_string()).filter(|text| text.len() <= MAX_BYTES)
 }
 
 fn templated_part(rule: &Rule) -> Option<Rule> {

@@ -196,6 +196,7 @@ impl Header {
             on_error: self.on_error.unwrap_or(OnError::Deny),
             on_error_is_chosen: self.on_error.is_some(),
             ends_at_first_result: false,
+            warns_of_changes: false,
             denies_over_limit: false,
             may_run_twice: true,
             semantics,

@@ -36,6 +36,11 @@ pub trait Interrupter: Sync {
         None
     }
 
+    /// The `status.autogen` of a valid policy, if its kind has one.
+    fn autogen_status(&self, _object: &Value) -> Option<Value> {
+        None
+    }
+
     /// Warns of what only the compiled policy can tell, such as what its rules read.
     fn lint(&self, _policy: &CompiledPolicy, _findings: &mut Findings) {}
 

@@ -1,8 +1,8 @@
 //! Kyverno's ClusterPolicy, Policy and PolicyException, and its cleanup policies. It must do no I/O.
 //!
 //! `render` validates a policy and renders it to the types of `normalized`, and `steps` compiles and runs those.
-//! `lints` has the warnings, and `selection` cuts an invalid policy down to what it selects. The steps rest on three
-//! parts: `variables` for `{{ }}`, `pattern` for checks, and `merge` for strategic merges.
+//! `lints` has the warnings, and `selection` cuts an invalid policy down to what it selects. The steps rest on four
+//! parts: `variables` for `{{ }}`, `pattern` and `pod_security` for checks, and `merge` for strategic merges.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -10,14 +10,16 @@ mod lints;
 mod merge;
 mod normalized;
 mod pattern;
+mod pod_security;
 mod render;
 mod selection;
 mod steps;
 mod variables;
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use stile_api::kinds::PolicyKind;
 use stile_dialect::schema::typed;
 use stile_dialect::{
@@ -52,7 +54,8 @@ const SEMANTICS: Semantics = Semantics {
     ..Semantics::PLAIN
 };
 
-/// Words a denial as Kyverno does: the object's name, and then every message in YAML, by policy and rule.
+/// Words a denial as Kyverno does: the object's name, and then every message, by policy and rule. The layout is YAML's,
+/// but a message is for people, so nothing in it is quoted or escaped.
 fn listing(request: &Request<'_>, failures: &[Failure<'_>]) -> String {
     let mut by_policy = BTreeMap::<_, BTreeMap<_, _>>::new();
     for Failure { policy, rule, message } in failures {
@@ -60,13 +63,23 @@ fn listing(request: &Request<'_>, failures: &[Failure<'_>]) -> String {
         let text: &mut String = by_policy.entry(&policy.name).or_default().entry(rule).or_default();
         text.extend([if text.is_empty() { "" } else { "; " }, message]);
     }
-    format!(
-        "resource {}/{}/{} was blocked due to the following policies \n\n{}",
+    let mut denial = format!(
+        "resource {}/{}/{} was blocked due to the following policies \n\n",
         request.kind.kind,
         request.object_namespace().unwrap_or_default(),
         request.name,
-        stile_yaml::to_string(&json!(by_policy))
-    )
+    );
+    for (policy, rules) in by_policy {
+        _ = writeln!(denial, "{policy}:");
+        for (rule, message) in rules {
+            // Further lines are indented, so that text from the object cannot pass for another rule's.
+            let lines = Vec::from_iter(message.trim_end().lines()).join("\n    ");
+            let is_unprintable =
+                |character: char| character.is_control() && !matches!(character, '\n' | '\t');
+            _ = writeln!(denial, "  {rule}: {}", lines.replace(is_unprintable, "\u{fffd}"));
+        }
+    }
+    denial
 }
 
 impl Interrupter for Kyverno {
@@ -89,6 +102,10 @@ impl Interrupter for Kyverno {
     fn render_waiver(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Waiver> {
         let LoadContext { header, settings, findings, .. } = context;
         Some(render::exception::render(header, typed(spec, findings)?, settings, findings))
+    }
+
+    fn autogen_status(&self, object: &Value) -> Option<Value> {
+        render::status::autogen(object)
     }
 
     fn lint(&self, policy: &CompiledPolicy, findings: &mut Findings) {

@@ -68,7 +68,7 @@ fn of_rule(rule: &Value) -> Map<String, Value> {
         let alike = image_checks.into_iter().filter(|check| strictness(check) == strictness(strictest));
         confine_to_images(&mut kept, &Vec::from_iter(alike));
     }
-    let is_pattern = has(validate, "pattern") || has(validate, "anyPattern");
+    let is_pattern = ["pattern", "anyPattern", "podSecurity"].iter().any(|key| has(validate, key));
     let sees_deletions = has(validate, "deny") || !is_pattern && lists_deletions(member(rule, "match"));
     body.insert(if sees_deletions { "deny" } else { "pattern" }.to_owned(), json!({}));
     kept.insert("validate".to_owned(), body.into());

@@ -7,7 +7,8 @@ use serde_json::Value;
 use stile_api::kinds::plural_of;
 use stile_e2e::{ControlPlane, repository, trusting_client};
 
-const FLAGS: [&str; 3] = [
+const FLAGS: [&str; 4] = [
+    "--allow-privileged",
     "--feature-gates=MutatingAdmissionPolicy=true",
     "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
     // They add to a Pod before any policy sees it, which does not happen to a file.

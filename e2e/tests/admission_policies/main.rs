@@ -5,6 +5,7 @@
 
 mod api_server;
 mod case;
+mod pod_security;
 
 use api_server::{ApiServer, Reply};
 use case::{Case, Verdict, documents};

@@ -123,7 +123,7 @@ fn an_invalid_policy_covers_only_what_each_rule_selects(world: &mut World) {
            exclude: {{any: [{{resources: {{names: [excluded]}}}}, {{subjects: [{{kind: User, name: trusted}}]}}]}}, \
            preconditions: {{all: [{{key: '{{{{ request.name }}}}', operator: NotEquals, value: skipped}}]}}}}, \
          {{name: secrets, match: {{resources: {{kinds: [Secret], namespaces: [{here}, {there}]}}}}, \
-           validate: {{podSecurity: {{level: baseline}}, failureAction: Audit, \
+           validate: {{podSecurity: {{version: v0}}, failureAction: Audit, \
                        failureActionOverrides: [{{action: Enforce, namespaces: [{there}]}}]}}}}"
     );
     let risky = |metadata: &str| config_map(&format!("{metadata}, labels: {{risky: x}}"));

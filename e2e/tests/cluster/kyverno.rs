@@ -11,6 +11,7 @@ crate::tests![
     a_loop_over_images_changes_a_deployment_with_no_storm_of_replica_sets,
     a_failure_is_denied_or_audited_and_an_old_one_tolerated,
     subresources_are_matched,
+    pod_security_holds_for_controllers_whose_rules_the_status_shows,
     three_dialects_change_one_pod_in_order,
     what_cannot_run_is_refused_whole,
     policies_run_on_the_original_crds_and_survive_install,
@@ -22,6 +23,24 @@ pub(crate) fn example(name: &str) -> String {
 
 fn pod_of(metadata: &str, image: &str) -> String {
     pod(metadata).replace("image: app", &format!("image: '{image}'"))
+}
+
+fn pod_security_holds_for_controllers_whose_rules_the_status_shows(world: &mut World) {
+    let rule = "{name: r, match: {resources: {kinds: [Pod]}}, validate: {podSecurity: {level: restricted}}}";
+    let policy = kyverno("Policy", "p", rule);
+    world.enforce(&policy);
+    assert_has(
+        &world.refusal("create deployment a --image app", ""),
+        "autogen-r: Validation rule 'autogen-r' failed. It violates PodSecurity \"restricted:latest\": (Capabilities)",
+    );
+    let copies = world.get("pol p")["status"]["autogen"]["rules"].take();
+    assert_eq!((&copies[0]["name"], &copies[1]["name"]), (&json!("autogen-r"), &json!("autogen-cronjob-r")));
+    assert_eq!(copies[1]["match"]["resources"]["kinds"], json!(["CronJob"]));
+
+    let never = policy.replace("background:", "admission: false, background:");
+    assert_has(&world.refusal("apply -f -", &yaml(&never)), "so the policy never runs");
+    world.enforce(&policy.replace("[Pod]", "[Job]"));
+    assert_eq!(world.get("pol p")["status"]["autogen"], json!({}));
 }
 
 fn rules_cascade(world: &mut World) {
@@ -84,7 +103,7 @@ fn a_failure_is_denied_or_audited_and_an_old_one_tolerated(world: &mut World) {
     assert_has(&refusal, &format!("resource ConfigMap/{}/new was blocked", world.namespace()));
     assert_has(
         &refusal,
-        "labels:\n  team: \"validation error: say whose. rule team failed at path /metadata/labels/\"",
+        "labels:\n  team: validation error: say whose. rule team failed at path /metadata/labels/",
     );
     world.run("annotate configmap old a=b");
     world.run("label configmap old team=a");

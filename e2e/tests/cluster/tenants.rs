@@ -129,7 +129,7 @@ fn a_policy_needs_the_right_to_write_each_kind_that_it_covers(world: &mut World)
         (policy("later.example/v1/Gizmo", PAINT), "create gizmos of the API group later.example"),
         (policy("'later.example/*/*'", PAINT), "create * of the API group later.example"),
         (
-            policy("Secret", "validate: {deny: {}}").replace("background:", "admission: false, background:"),
+            policy("Secret", "validate: {deny: {}}").replace("background: false", "admission: false"),
             "list secrets",
         ),
     ] {

@@ -54,8 +54,8 @@ pub enum Class {
     Incomplete,
     /// The original tool has this feature, and Stile does not.
     Unsupported,
-    /// A template has this fault, which breaks only the instances that come to it. It is a warning where the template is
-    /// in use, and an error where it is written.
+    /// The object can run with this fault, as a template can where it breaks only some instances. It is a warning where
+    /// the object is in use, and an error where it is written.
     Latent,
 }
 

@@ -30,6 +30,9 @@ pub struct Policy {
     pub denies_over_limit: bool,
     /// Whether the policy ends at the first rule that changes the object, or passes or fails it.
     pub ends_at_first_result: bool,
+    /// Whether the client is warned of each rule that changes the object.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub warns_of_changes: bool,
     /// Whether the policy may run again on its own result, when another webhook has changed the object since.
     pub may_run_twice: bool,
     /// What holds for every policy of this dialect.

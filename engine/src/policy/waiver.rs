@@ -27,7 +27,7 @@ pub struct Waiver {
     /// The controllers whose Pods the rules are waived for too, with the ReplicaSets and Jobs in between.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub controllers: Vec<WaivedControllers>,
-    /// If given, the rules are not skipped. They run, and can read these values.
+    /// If given, the rules that have a use for these values are not skipped. They run, and can read them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grant: Option<Value>,
     /// The time from which the waiver has no effect.

@@ -168,6 +168,17 @@ impl<'a> Decision<'a> {
         self.warnings.extend((policy.mode != Mode::Audit).then(warning));
     }
 
+    /// Tells the client of each rule that has changed the object, apart from the first `skipped` that were applied.
+    pub(crate) fn warn_of_changes(&mut self, request: &Request<'_>, skipped: usize) {
+        let name = self.generate_name.as_ref().unwrap_or(&request.name);
+        for Applied { policy, rule, .. } in
+            self.applied.iter().skip(skipped).filter(|it| !it.paths.is_empty())
+        {
+            self.warnings
+                .push(format!("policy {}.{rule}: mutated {}/{name}", policy.name, request.kind.kind));
+        }
+    }
+
     /// What is only recorded, a line each: failures of rules that audit, and what policies in audit mode withheld.
     pub fn audits(&self) -> impl Iterator<Item = String> {
         let failures =

@@ -178,11 +178,13 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         if waivers.all.is_empty() {
             return None;
         }
+        // Nobody can tell what an invalid rule would have made of a grant, so that must not exempt a request from it.
+        let takes_grants = rule.is_none_or(|rule| !rule.properties.ignores_grants || rule.is_placeholder());
         for waiver in waivers.naming(&normalized.id, rule.map(|rule| &*rule.name), self.session.context.now) {
             let id = &waiver.normalized().id;
             match (self.session.is_waived(normalized, waiver).await, &waiver.normalized().grant) {
-                (Ok(true), Some(grant)) => self.session.grants.push(grant),
-                (Ok(true), None) => {
+                (Ok(true), Some(grant)) if takes_grants => self.session.grants.push(grant),
+                (Ok(true), _) => {
                     self.decision.waived.push((&normalized.id, id));
                     return Some(id);
                 }
@@ -275,6 +277,9 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             }
         }
         self.session.end_mutations(normalized, mark);
+        if normalized.warns_of_changes && normalized.mode == Mode::Enforce {
+            self.decision.warn_of_changes(request, applied_before);
+        }
         false
     }
 

@@ -71,6 +71,8 @@ pub struct Properties {
     pub tells_violations_apart: bool,
     /// Whether the step denies whatever its policy selects. An error in it then costs only the message.
     pub only_denies: bool,
+    /// Whether the step has no use for what a waiver grants, so that such a waiver has its rule skipped like any other.
+    pub ignores_grants: bool,
 }
 
 impl Properties {
@@ -84,6 +86,7 @@ impl Properties {
             denies_the_update: self.denies_the_update || other.denies_the_update,
             tells_violations_apart: self.tells_violations_apart || other.tells_violations_apart,
             only_denies: self.only_denies || other.only_denies,
+            ignores_grants: self.ignores_grants || other.ignores_grants,
         }
     }
 }

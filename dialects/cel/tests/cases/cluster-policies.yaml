@@ -26,7 +26,8 @@ name: $( is plain text in an expression
 rules: [{validate: {cel: {expressions: [{expression: "'$(A)'.size() == 4"}]}}}]
 patch: []
 ---
-name: celPreconditions keep a pattern from running
+name: celPreconditions keep the pattern of a stored policy from running
+warns: 'spec.rules[0].celPreconditions: are only for a rule with `validate.cel`'
 rules: [{celPreconditions: [{name: a, expression: 'false'}], validate: {pattern: {metadata: {name: other}}}}]
 patch: []
 ---

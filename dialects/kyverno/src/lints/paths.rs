@@ -136,7 +136,7 @@ impl Scope {
                 self.data(data, findings);
             }
             Assertion::Unless(conditions) => self.conditions(conditions, findings),
-            Assertion::Cel(_) => {}
+            Assertion::Cel(_) | Assertion::PodSecurity(_) => {}
         }
     }
 

@@ -5,6 +5,7 @@ mod background;
 
 use serde::Serialize;
 use serde_json::Value;
+use stile_api::kyverno::{PodSecurityExclusion, PodSecurityLevel};
 use stile_cel_policy::embedded::Validations;
 use stile_engine::model::{Hidden, Source};
 use stile_engine::step::Condition;
@@ -266,4 +267,25 @@ pub(crate) enum Assertion {
     Unless(Conditions),
     /// `cel`: every one of these expressions must be true.
     Cel(Box<Validations>),
+    /// `podSecurity`: the Pod must meet this standard.
+    PodSecurity(PodSecurity),
+}
+
+/// A Pod Security Standard, less some exclusions.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PodSecurity {
+    /// The standard.
+    pub(crate) level: PodSecurityLevel,
+    /// The version as it was written.
+    pub(crate) version: String,
+    /// The minor version of Kubernetes that it stands for.
+    #[serde(skip)]
+    pub(crate) minor: u8,
+    /// The violations that are allowed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) exclude: Vec<PodSecurityExclusion>,
+    /// The keys that lead to the pod template, in a copy for controllers. Otherwise the object's kind tells them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pod_template: Option<&'static [&'static str]>,
 }

@@ -99,7 +99,7 @@ impl Controllers {
     }
 }
 
-fn workload(kind: &str) -> Option<Workload> {
+pub(super) fn workload(kind: &str) -> Option<Workload> {
     WORKLOADS.into_iter().find(|workload| workload.kind == kind)
 }
 

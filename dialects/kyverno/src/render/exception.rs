@@ -1,14 +1,14 @@
 //! Kyverno's PolicyException.
 
+use serde_json::json;
 use stile_api::kinds::PolicyKind;
 use stile_api::kyverno::{Exception, PolicyExceptionSpec, Spec};
 use stile_dialect::kyverno::honours_exception;
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::Class;
 use stile_engine::policy::{Waived, Waiver};
 use stile_engine::step::Condition;
 
-use super::{RuleContext, conditions, is_given, matching};
+use super::{RuleContext, conditions, matching, pod_security};
 
 pub(crate) fn render(
     header: &Header,
@@ -16,8 +16,10 @@ pub(crate) fn render(
     settings: &Settings,
     findings: &mut Findings,
 ) -> Waiver {
-    if is_given(&spec.pod_security) {
-        findings.error_of(Class::Unsupported, "spec.podSecurity", "Stile cannot run this");
+    pod_security::check_exclusions(&spec.pod_security, None, "spec.podSecurity", findings);
+    if spec.background == Some(true) && matching::filters(&spec.match_).any(matching::is_about_users) {
+        findings
+            .latent("spec.match", "matches users, whom no scan knows, so it needs `spec.background: false`");
     }
     let is_honoured = honours_exception(header, settings, findings);
     let context = &mut RuleContext { header, spec: &Spec::default(), name: "", controllers: None, findings };
@@ -29,7 +31,7 @@ pub(crate) fn render(
         waives: spec.exceptions.into_iter().filter(|_| is_honoured).map(waived).collect(),
         when: Condition::All(vec![requests, Condition::custom(conditions)]),
         controllers: Vec::new(),
-        grant: None,
+        grant: (!spec.pod_security.is_empty()).then(|| json!(spec.pod_security)),
         expires: None,
     }
 }

@@ -94,8 +94,9 @@ pub(super) fn operations(rule: &Rule) -> Vec<Operation> {
         listed.is_empty() || listed.contains(operation)
     };
     let excluded = excluded_by_one_field(rule, |resources| resources.operations.clear());
-    let is_pattern =
-        rule.validate.as_ref().is_some_and(|check| check.pattern.is_some() || check.any_pattern.is_some());
+    let ignores_deletions = rule.validate.as_ref().is_some_and(|check| {
+        check.pattern.is_some() || check.any_pattern.is_some() || super::pod_security::given(check).is_some()
+    });
     let is_named = |operation: &Operation| {
         filters(&rule.match_)
             .flat_map(|filter| &filter.resources)
@@ -113,7 +114,7 @@ pub(super) fn operations(rule: &Rule) -> Vec<Operation> {
             && rule.match_.all.iter().all(|filter| has(filter, operation))
             && !excluded.iter().any(|filter| has(filter, operation))
             && (rule.validate.is_some() || operation.can_be_patched() || is_a_trigger(operation))
-            && !(is_pattern && *operation == Operation::Delete)
+            && !(ignores_deletions && *operation == Operation::Delete)
     });
     operations.collect()
 }
@@ -235,7 +236,8 @@ fn description(
         let kind = pattern.kind();
         if let Some(warning) = warning_about_kind(&pattern.group, &pattern.version, kind, is_namespaced) {
             findings.flag(Code::NeverMatches, field, warning);
-        } else if kind.starts_with(char::is_lowercase) {
+        } else if kind.starts_with(char::is_lowercase) && !pattern.group.contains('.') {
+            // A few custom kinds do start with a small letter, so one that has its whole group is taken as meant.
             let warning =
                 format!("`{name}` is read as {FORM} with the kind `{kind}`, but kinds start with a capital");
             findings.flag(Code::NeverMatches, field, warning);

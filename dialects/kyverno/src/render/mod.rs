@@ -14,8 +14,11 @@ mod generate;
 mod locations;
 mod matching;
 mod mutate;
+mod pod_security;
 mod pod_template;
 mod references;
+mod refusals;
+pub(crate) mod status;
 mod targets;
 mod validate;
 
@@ -94,7 +97,12 @@ pub(crate) fn render(
     warn_of_timeout("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds, findings);
     warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds, findings);
     policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
+    policy.warns_of_changes = spec.emit_warning == Some(true);
     policy.scope.resources = None;
+    // What a template renders was never meant for Kyverno, and the author of an instance could not mend it.
+    if !header.id.kind.is_instance() {
+        refusals::refuse_when_written(&spec, findings);
+    }
 
     let controllers = Controllers::of(object, &spec);
     let (mut names, mut copies) = (HashSet::new(), Vec::new());

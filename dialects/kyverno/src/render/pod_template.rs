@@ -72,6 +72,15 @@ impl PodTemplate {
         })
     }
 
+    /// Rewrites the paths in a CEL expression, to show what it reads of a controller.
+    pub(super) fn turn_expression(&self, text: &str) -> String {
+        let paths =
+            ["object", "oldObject"].into_iter().flat_map(|object| [(object, "spec"), (object, METADATA)]);
+        paths.fold(text.to_owned(), |text, (object, part)| {
+            text.replace(&format!("{object}.{part}"), &self.path(object, part))
+        })
+    }
+
     /// Puts a pattern or a merge for a Pod where the template is. What it asks of the namespace stays at the top.
     pub(super) fn nest(&self, mut value: Value, purpose: Purpose) -> Value {
         let mut top = value.as_object_mut().map(|pod| take_namespace(pod, purpose)).unwrap_or_default();

@@ -9,7 +9,7 @@ use stile_engine::step::{Attribute, Condition};
 use super::context::entries;
 use super::foreach::{each_loop, inner_loops, list};
 use super::pod_template::Purpose;
-use super::{RuleContext, conditions, matching};
+use super::{RuleContext, conditions, matching, pod_security};
 use crate::normalized::{Assertion, Block, Body, Conditions, ContextEntry, Data, ForEach, Validation};
 
 pub(super) fn validation(
@@ -19,9 +19,8 @@ pub(super) fn validation(
     field: &str,
     context: &mut RuleContext<'_>,
 ) -> Option<Validation> {
-    let kyverno::Validation { pod_security, manifests, assert, pattern, any_pattern, deny, foreach, .. } =
-        validate;
-    let refused = [("podSecurity", pod_security), ("manifests", manifests), ("assert", assert)];
+    let kyverno::Validation { manifests, assert, pattern, any_pattern, deny, foreach, .. } = validate;
+    let refused = [("manifests", manifests), ("assert", assert)];
     if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
         return None;
     }
@@ -33,15 +32,24 @@ pub(super) fn validation(
         other => other.clone(),
     });
     let is_cel = cel.is_some();
-    let body = match cel
-        .filter(|_| pattern.is_none() && any_pattern.is_none() && deny.is_none() && foreach.is_empty())
-    {
-        Some(cel) => Body::Step(Assertion::Cel(Box::new(cel))),
-        None if is_cel => {
+    let is_alone = pattern.is_none() && any_pattern.is_none() && deny.is_none() && foreach.is_empty();
+    let body = match (cel, pod_security::given(validate)) {
+        (None, None) => assertion(pattern, any_pattern, deny, foreach, field, context),
+        (Some(cel), None) if is_alone => Body::Step(Assertion::Cel(Box::new(cel))),
+        (None, Some(standard)) if is_alone => {
+            let standard = pod_security::render(standard, &format!("{field}.podSecurity"), context);
+            Body::Step(Assertion::PodSecurity(standard))
+        }
+        (_, None) => {
             context.findings.error(field, "cannot have cel beside pattern, anyPattern, deny or foreach");
             return None;
         }
-        None => assertion(pattern, any_pattern, deny, foreach, field, context),
+        (_, Some(_)) => {
+            context
+                .findings
+                .error(field, "cannot have podSecurity beside pattern, anyPattern, deny, foreach or cel");
+            return None;
+        }
     };
 
     let spec = context.spec;

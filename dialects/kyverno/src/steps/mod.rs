@@ -9,6 +9,7 @@ mod locations;
 mod mutation;
 mod operators;
 mod patch_operations;
+mod pod_security;
 mod prepared;
 mod shifts;
 mod targets;

@@ -83,7 +83,7 @@ impl Step for MutationStep {
     fn properties(&self) -> Properties {
         let has_json_patch = self.block.has_step(&|step| matches!(step.recipe, Recipe::JsonPatch(_)));
         let seeks_items = matches!(self.block.body, Body::Loops(_)) || !has_json_patch;
-        Properties { has_json_patch, seeks_items, ..Properties::default() }
+        Properties { has_json_patch, seeks_items, ignores_grants: true, ..Properties::default() }
     }
 }
 

@@ -16,7 +16,7 @@ use super::block::{Block, Body, ForEach};
 use super::conditions::Conditions;
 use super::prepared::Prepared;
 use crate::lints::differences;
-use crate::normalized::{self, Validation, one_or_many};
+use crate::normalized::{self, PodSecurity, Validation, one_or_many};
 use crate::pattern::{Ledger, LedgerPlace, Match, Pattern, note_places};
 use crate::variables::{EntryValues, Names, Query, Scope, Text};
 
@@ -35,6 +35,7 @@ enum Assertion {
     AnyPattern(Prepared<Vec<Pattern>>),
     Unless(Conditions),
     Cel(CompiledValidations),
+    PodSecurity(PodSecurity),
 }
 
 #[derive(PartialEq)]
@@ -107,6 +108,7 @@ impl Step for ValidationStep {
         Properties {
             denies_the_update: !self.tests_content,
             tells_violations_apart: self.tells_violations_apart(),
+            ignores_grants: !self.block.has_step(&|assertion| matches!(assertion, Assertion::PodSecurity(_))),
             ..Properties::default()
         }
     }
@@ -201,6 +203,10 @@ impl Assertion {
                 Self::Unless(Conditions::compile(conditions, names)?)
             }
             normalized::Assertion::Cel(validations) => Self::Cel(validations.compile(names.compiler)?),
+            normalized::Assertion::PodSecurity(standard) => {
+                standard.note_reads(&mut names.compiler.usage);
+                Self::PodSecurity(standard.clone())
+            }
         })
     }
 
@@ -210,7 +216,7 @@ impl Assertion {
             Self::Pattern(pattern) => pattern.variables(),
             Self::AnyPattern(list) => list.variables(),
             Self::Unless(conditions) => conditions.first_variables(),
-            Self::Cel(_) => Vec::new(),
+            Self::Cel(_) | Self::PodSecurity(_) => Vec::new(),
         }
     }
 }
@@ -357,6 +363,13 @@ impl Validator<'_> {
                 Verdict::Fail(message) => RuleResult::Fail(message),
             }),
             (_, None) => Ok(RuleResult::Skip),
+            (Assertion::PodSecurity(standard), Some(_)) => Ok(match standard.judge(scope.view, place)? {
+                Some(violations) => RuleResult::Fail(format!(
+                    "{}Validation rule '{name}' failed. {violations}",
+                    self.sentence(scope)?
+                )),
+                None => RuleResult::Pass,
+            }),
             (Assertion::Pattern(pattern), Some(value)) => {
                 let fill = pattern.filler(scope);
                 match pattern.get(scope)?.outcome_at(value, place, &fill, budget, notes)? {
@@ -398,10 +411,13 @@ impl Validator<'_> {
     }
 
     fn mismatch(&self, places: &str, scope: &Scope<'_>) -> Result<RuleResult, Stop> {
-        let sentence = self
-            .message(scope)?
-            .map(|message| format!("{}. ", message.strip_suffix('.').unwrap_or(&message)));
-        Ok(RuleResult::Fail(format!("validation error: {}{places}", sentence.unwrap_or_default())))
+        Ok(RuleResult::Fail(format!("validation error: {}{places}", self.sentence(scope)?)))
+    }
+
+    /// The rule's message, if it has one, as a sentence that another follows.
+    fn sentence(&self, scope: &Scope<'_>) -> Result<String, Stop> {
+        let sentence = |message: String| format!("{}. ", message.strip_suffix('.').unwrap_or(&message));
+        Ok(self.message(scope)?.map(sentence).unwrap_or_default())
     }
 
     /// Fills in the rule's message. One that cannot be filled in stands as it was written, and the failure with it.

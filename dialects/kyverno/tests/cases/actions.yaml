@@ -39,7 +39,7 @@ denied: rule r0 failed at path /metadata/name/
 name: a denial leaves out the rules that only audit
 rules: [{validate: {failureAction: Audit, message: noted, pattern: {a: b}}}, {validate: {message: refused, pattern: {a: b}}}]
 audits: noted
-denied: "p0:\n  r1: \"validation error: refused."
+denied: "p0:\n  r1: validation error: refused."
 ---
 name: a denial lists each policy under its own name
 policies:
@@ -47,7 +47,7 @@ policies:
   - {kind: ClusterPolicy, metadata: {name: b}, spec: *spec}
 denied: |
   a:
-    r: "validation error: rule r failed at path /a/"
+    r: validation error: rule r failed at path /a/
 ---
 name: a check sees what the mutations wrote, wherever it stands among them
 rules: [{validate: {pattern: {metadata: {labels: {team: shop}}}}}, {mutate: {patchStrategicMerge: {metadata: {labels: {team: shop}}}}}]
@@ -105,4 +105,16 @@ name: admission false turns a policy off
 spec: {admission: false}
 rules: [{mutate: {patchStrategicMerge: {a: b}}}, {validate: {pattern: {metadata: {name: db}}}}]
 warns: 'spec.admission: is false, so the policy runs only in `stile scan` [no-effect]'
+codes: [doubtful]
+patch: []
+---
+name: emitWarning tells of each rule that changed the object
+spec: {emitWarning: true}
+rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {app: web}}}}}, {mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}}]
+warns: 'policy p0.r1: mutated Pod/web'
+has: {/metadata/labels/a: b}
+---
+name: it tells of no rule that changed nothing
+spec: {emitWarning: true}
+rules: [{mutate: {patchStrategicMerge: {metadata: {labels: {app: web}}}}}]
 patch: []

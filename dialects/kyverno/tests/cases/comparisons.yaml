@@ -80,10 +80,10 @@ rules:
 resource: {spec: {overhead: {cpu: '1'}, resources: {limits: {memory: 1Gi}}}}
 denied: |
   p0:
-    r0: "validation error: rule r0 failed at path /spec/overhead/memory/"
-    r1: "validation error: rule r1 failed at path /spec/resources/limits/cpu/"
-    r2: "validation error: rule r2 failed at path /spec/overhead/limits.cpu/"
-    r3: "validation error: rule r3 failed at path /spec/timeout/"
+    r0: validation error: rule r0 failed at path /spec/overhead/memory/
+    r1: validation error: rule r1 failed at path /spec/resources/limits/cpu/
+    r2: validation error: rule r2 failed at path /spec/overhead/limits.cpu/
+    r3: validation error: rule r3 failed at path /spec/timeout/
 codes: [difference]
 ---
 name: a count that is not set is 0, and an anchor makes a limit optional

@@ -50,7 +50,9 @@ rules: [{validate: {pattern: {a: b}}}]
 resource: {apiVersion: apps/v1, kind: Deployment, spec: {containers: null, template: {spec: {}}}}
 patch: []
 ---
-name: an exception with podSecurity is refused
-policies: [{kind: PolicyException, spec: {exceptions: [{policyName: p1, ruleNames: [r0]}], match: {any: [{resources: {kinds: [Pod]}}]}, podSecurity: [{controlName: Capabilities}]}}]
-flags: --exception-namespace default
-invalid: 'spec.podSecurity: Stile cannot run this'
+name: a stored exception that matches users and asks for scans still holds, with a warning
+policies: [{kind: PolicyException, spec: {background: true, exceptions: [{policyName: p1, ruleNames: [r0]}], match: {any: [{subjects: [{kind: User, name: ann}]}]}}}]
+flags: --exception-namespace default --as ann
+rules: [{validate: {pattern: {metadata: {name: db}}}}]
+warns: 'spec.match: matches users, whom no scan knows'
+patch: []

@@ -2,10 +2,6 @@ name: a rule that Stile cannot run names itself, and no other rule runs
 rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: signed, verifyImages: [{imageReferences: ['*']}]}]
 invalid: 'spec.rules[1].verifyImages: Stile cannot run this, so it refuses the whole policy for its rule `signed`'
 ---
-name: nor can it run podSecurity
-rules: [{validate: {podSecurity: {level: baseline}}}]
-invalid: 'spec.rules[0].validate.podSecurity: Stile cannot run this'
----
 name: nor can it run manifests
 rules: [{validate: {manifests: {attestors: [{count: 1}]}}}]
 invalid: 'spec.rules[0].validate.manifests: Stile cannot run this'

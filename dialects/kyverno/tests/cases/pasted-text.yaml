@@ -74,13 +74,13 @@ rules:
 resource: {spec: {priority: 5, containers: [{name: a, image: a, args: ['x | web', '!x', '1-9', '>1', '=5', '*']}]}}
 denied: |
   p0:
-    r0: "validation error: rule r0 failed at path /metadata/name/"
-    r1: "validation error: rule r1 failed at path /metadata/name/"
-    r2: "validation error: rule r2 failed at path /spec/priority/"
-    r3: "validation error: rule r3 failed at path /spec/priority/"
-    r4: "validation error: rule r4 failed at path /spec/priority/"
-    r5: "validation error: rule r5 failed at path /metadata/labels/*/"
-    r6: "validation error: rule r6 failed at path /metadata/name/"
+    r0: validation error: rule r0 failed at path /metadata/name/
+    r1: validation error: rule r1 failed at path /metadata/name/
+    r2: validation error: rule r2 failed at path /spec/priority/
+    r3: validation error: rule r3 failed at path /spec/priority/
+    r4: validation error: rule r4 failed at path /spec/priority/
+    r5: validation error: rule r5 failed at path /metadata/labels/*/
+    r6: validation error: rule r6 failed at path /metadata/name/
 ---
 name: it still matches itself, and is an amount for the author's operators
 rules:

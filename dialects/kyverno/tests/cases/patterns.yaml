@@ -149,7 +149,7 @@ rules:
   - validate: {pattern: {metadata: {annotations: {'=(z.io/*)': a, 'X(z*)': 'null'}}}}
   - validate: {pattern: {metadata: {annotations: {'X(a.io/*)': 'null'}}}}
 resource: {metadata: {annotations: {a.io/b: c}}}
-denied: "p0:\n  r1: \"validation error: rule r1 failed at path /metadata/annotations/a.io/b/"
+denied: "p0:\n  r1: validation error: rule r1 failed at path /metadata/annotations/a.io/b/"
 ---
 name: patterns ignore DELETE
 rules: [{validate: {pattern: {metadata: {name: db}}}}, {validate: {anyPattern: [{metadata: {name: db}}]}}]
@@ -187,7 +187,7 @@ name: a wildcard key in a condition picks the objects that have such a label
 rules:
   - validate: {pattern: {metadata: {labels: {'(a*)': db}}, spec: {hostname: a}}}
   - validate: {pattern: {metadata: {labels: {'(a*)': web}}, spec: {subdomain: a}}}
-denied: "p0:\n  r1: \"validation error: rule r1 failed at path /spec/subdomain/"
+denied: "p0:\n  r1: validation error: rule r1 failed at path /spec/subdomain/"
 ---
 name: an existence anchor fails for a value that is no list
 rules: [{validate: {pattern: {^(t): [{a: b}]}}}]

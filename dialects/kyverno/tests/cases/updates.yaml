@@ -30,7 +30,7 @@ rules:
   - validate: {deny: {}}
   - validate: {deny: {conditions: [{key: '{{request.operation}}', operator: NotEquals, value: DELETE}]}}
 old: {}
-denied: "r0: \"validation error: rule r0 failed\"\n  r1:"
+denied: "r0: validation error: rule r0 failed\n  r1:"
 codes: [difference]
 ---
 name: a test of the operation beside one of content keeps the old violation
@@ -97,7 +97,7 @@ rules:
   - validate: {deny: {conditions: [{key: '{{request.object.spec.containers[].name}}', operator: AnyNotIn, value: [web]}]}}
   - validate: {deny: {conditions: [{key: '*p*', operator: AnyIn, value: '{{request.object.spec.containers[].name}}'}]}}
 old: {spec: {containers: [{name: app, image: a}]}}
-denied: "r0: \"validation error: rule r0 failed\"\n  r1:"
+denied: "r0: validation error: rule r0 failed\n  r1:"
 codes: [blocks-delete]
 ---
 name: a second condition that comes to hold is a new violation

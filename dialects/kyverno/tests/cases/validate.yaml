@@ -5,8 +5,8 @@ rules:
   - validate: {message: first, deny: {conditions: {any: [{key: 1, operator: Equals, value: 1, message: second}]}}}
 denied: |
   p0:
-    r0: "validation error: Pin web. rule r0 failed at path /spec/containers/1/image/"
-    r1: "validation error: rule r1[0] failed at path /spec/hostname/ rule r1[1] failed at path /metadata/labels/"
+    r0: validation error: Pin web. rule r0 failed at path /spec/containers/1/image/
+    r1: validation error: rule r1[0] failed at path /spec/hostname/ rule r1[1] failed at path /metadata/labels/
     r2: first; second
 ---
 name: a message can read the element, and stands as written if it cannot be filled in
@@ -14,8 +14,8 @@ rules:
   - validate: {message: '{{element.name}} is new', foreach: [{list: request.object.spec.containers, pattern: {image: '*:1'}}]}
   - validate: {message: '{{request.object.nope}}', deny: {}}
 denied: |
-  "validation failure: validation error: proxy is new. rule r0 failed at path /image/"
-    r1: "{{request.object.nope}}"
+  validation failure: validation error: proxy is new. rule r0 failed at path /image/
+    r1: {{request.object.nope}}
 codes: [difference]
 ---
 name: Audit records a failure, and admits
@@ -98,7 +98,7 @@ flags: --as system:serviceaccount:default:ci --as-group dev
 cluster:
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: edit}, subjects: [{kind: ServiceAccount, name: ci}]}
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: User, name: dev}]}
-denied: '[\"default:edit\"] ci'
+denied: '["default:edit"] ci'
 codes: [difference]
 ---
 name: a subresource is matched by its parent's kind
@@ -192,3 +192,8 @@ codes: [difference]
 rules: [{validate: {pattern: {spec: {containers: [{=(args): ['!--debug', '!--insecure']}]}}}}]
 resource: {spec: {containers: [{name: a, image: a, args: [--port]}]}}
 patch: []
+---
+name: a denial keeps the quotes of a message, and indents its further lines
+rules: [{validate: {message: "say \"it's\": \\d\np1:\u001b", deny: {}}}]
+codes: [difference]
+denied: "p0:\n  r0: say \"it's\": \\d\n    p1:\ufffd\n"

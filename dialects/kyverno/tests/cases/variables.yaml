@@ -146,7 +146,7 @@ rules:
   - match: {resources: {kinds: [Pod], operations: [DELETE]}}
     validate: {message: 'old {{element.name}}', foreach: [{list: request.oldObject.spec.containers, deny: {}}]}
 flags: --operation DELETE
-denied: "p0:\n  r1: \"validation failure: old app"
+denied: "p0:\n  r1: validation failure: old app"
 ---
 name: an inner value cannot end in a backslash, which would escape the quote after it
 rules: [{mutate: {patchStrategicMerge: {found: "{{ to_upper('{{ request.object.t }}') }}"}}}]
