@@ -35,12 +35,7 @@ use crate::cel::MatchCondition;
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
         priority = 1
     ),
-    printcolumn(
-        name = "Warnings",
-        type_ = "string",
-        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
-        priority = 1
-    )
+    printcolumn(name = "Warnings", type_ = "string", json_path = ".status.warnings.message", priority = 1)
 )]
 #[serde(transparent)]
 pub struct PolicySpec(pub Spec);
@@ -70,12 +65,7 @@ pub struct PolicySpec(pub Spec);
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
         priority = 1
     ),
-    printcolumn(
-        name = "Warnings",
-        type_ = "string",
-        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
-        priority = 1
-    )
+    printcolumn(name = "Warnings", type_ = "string", json_path = ".status.warnings.message", priority = 1)
 )]
 #[serde(transparent)]
 pub struct ClusterPolicySpec(pub Spec);
