@@ -14,9 +14,9 @@ use super::references;
 /// Kyverno's own CRD refuses a status with a longer name for a rule.
 const MAX_NAME_BYTES: usize = 63;
 
-/// The `status.autogen` of a valid policy.
+/// The `status.autogen` of a valid policy that has `rules`.
 pub(crate) fn autogen(object: &Value) -> Option<Value> {
-    let spec = Spec::deserialize(object.get("spec")?).ok()?;
+    let spec = Spec::deserialize(object.get("spec").filter(|spec| spec.get("rules").is_some())?).ok()?;
     let (controllers, mut copies) = (Controllers::of(object, &spec), Vec::new());
     for rule in spec.rules.iter().filter(|_| !controllers.is_empty()) {
         let mut text = serde_json::to_value(rule).ok()?;
