@@ -1,6 +1,7 @@
 //! `stile apply` runs policies on objects and prints the result.
 
 mod annotate;
+pub(crate) mod background;
 mod print;
 mod requests;
 mod setup;

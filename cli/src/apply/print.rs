@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use stile_engine::model::{Intent, Mode, Request};
-use stile_engine::run::Admission;
-use stile_files::{Admitted, Place, WrittenObjects};
+use stile_engine::model::Request;
+use stile_engine::run::{Admission, Preview};
+use stile_files::{Admitted, Place, Wanted, WrittenObjects};
 
-use super::annotate;
+use super::{annotate, background};
 use crate::annotations::{Annotation, github, sarif};
 use crate::diff;
 use crate::output::{self, BOLD, Paint};
@@ -63,28 +63,28 @@ impl Printer {
     ) -> anyhow::Result<()> {
         if matches!(self.format, Format::Sarif | Format::Github) {
             self.annotations.extend(annotate(place, request, &admitted.admission));
+            self.annotations.extend(background::annotate(
+                place,
+                &title(request, &admitted.admission.object),
+                &admitted.previews,
+            ));
             return Ok(());
         }
         let Admission { decision, object } = &admitted.admission;
+        let background_errors = admitted.previews.iter().flat_map(Preview::errors);
         if self.format == Format::Report {
-            let enforced =
-                admitted.plans.iter().filter(|plan| plan.policy.normalized().mode == Mode::Enforce);
-            let (generated, targets): (Vec<_>, Vec<_>) =
-                enforced.flat_map(|plan| &plan.intents).partition(|it| matches!(it, Intent::Generate { .. }));
-            let of_plans = admitted.plans.iter().flat_map(|plan| {
-                plan.all_errors().map(|error| format!("{}: {error:#}", plan.policy.normalized().id))
-            });
+            let Wanted { generated, targets, deleted } = self.written.wanted(&admitted.previews);
             let report = json!({
                 "allowed": decision.denial.is_none(),
                 "message": decision.denial.as_deref().unwrap_or_default(),
                 "warnings": decision.warnings,
-                "errors": decision.errors.iter().map(|error| format!("{error:#}")).chain(of_plans).collect::<Vec<_>>(),
+                "errors": decision.errors.iter().map(|error| format!("{error:#}")).chain(background_errors).collect::<Vec<_>>(),
                 "audits": decision.audits().collect::<Vec<_>>(),
                 "object": object,
                 "patch": decision.patch,
-                "generated": Vec::from_iter(generated.into_iter().filter_map(|it| self.written.object_of(it))),
-                "deleted": targets.contains(&&Intent::Delete),
-                "targets": Vec::from_iter(targets.into_iter().filter_map(|it| self.written.object_of(it))),
+                "generated": generated,
+                "targets": targets,
+                "deleted": deleted,
             });
             return output::print(format_args!("{report}\n"));
         }
@@ -106,10 +106,25 @@ impl Printer {
             self.denied += 1;
             return Ok(());
         }
+        for error in background_errors {
+            output::note("warning", format_args!("{title}: {error}"));
+        }
+        let writes = admitted.previews.iter().flat_map(|it| it.changes().map(move |write| (it, write)));
+        let mut written = String::new();
+        for (preview, write) in writes {
+            let sentence = format!("{title}: {}", background::sentence(preview, write));
+            if self.format == Format::Diff {
+                let lines =
+                    [self.paint.with(BOLD, sentence)].into_iter().chain(background::lines(write, self.paint));
+                written.extend(lines.map(|line| line + "\n"));
+            } else {
+                output::note("background", sentence);
+            }
+        }
         match self.format {
             Format::Json => self.objects.push(admitted.admission.object),
             Format::Yaml => self.yaml.extend(["---\n", &stile_yaml::to_string(object)]),
-            _ => output::print(self.diff(&title, request, &admitted)?)?,
+            _ => output::print(self.diff(&title, request, &admitted)? + &written)?,
         }
         Ok(())
     }

@@ -69,12 +69,15 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         }
     };
     let explained = prepared.admit_each(Detail::Full, Secrecy::All, |_, request, admitted| {
-        let Admitted { mut admission, redacted_change, .. } = admitted;
+        let Admitted { mut admission, redacted_change, previews, .. } = admitted;
         admission.object = redacted_change.map_or(admission.object, |(_, shown)| shown);
         match args.output {
-            Format::Json => output::print(format_args!("{}\n", json::explanation(request, &admission))),
+            Format::Json => {
+                output::print(format_args!("{}\n", json::explanation(request, &admission, &previews)))
+            }
             Format::Text => {
-                let text = text::explanation(request, &admission, args.all_rules, Paint::for_stdout());
+                let text =
+                    text::explanation(request, &admission, &previews, args.all_rules, Paint::for_stdout());
                 output::print(format_args!("{}{text}", std::mem::replace(&mut separator, "\n")))
             }
         }

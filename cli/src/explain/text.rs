@@ -1,10 +1,9 @@
 //! An explanation for people.
 
 use stile_engine::model::{LookupRecord, Mismatch, Mode, Request, RuleOutcome, Stage, TracedRule};
-use stile_engine::run::Admission;
-use stile_engine::run::overwrites;
+use stile_engine::run::{Admission, Preview, Verb, overwrites};
 
-use crate::apply::title;
+use crate::apply::{background, title};
 use crate::diff;
 use crate::output::{BOLD, DIM, GREEN, Paint, RED, YELLOW};
 
@@ -14,6 +13,7 @@ const INDENT: &str = "              ";
 pub(super) fn explanation(
     request: &Request<'_>,
     admission: &Admission<'_>,
+    previews: &[Preview<'_>],
     lists_all: bool,
     paint: Paint,
 ) -> String {
@@ -21,14 +21,16 @@ pub(super) fn explanation(
     let mut lines =
         vec![paint.with(BOLD, plain(&format!("{} {}", request.operation, title(request, object))))];
     let (overwrites, mut section) = (overwrites(&decision.trace), "");
-    let is_folded = |traced: &TracedRule<'_>| {
-        !lists_all && matches!(&traced.outcome, RuleOutcome::Unmatched(Some(it)) if it.is_for_another_kind)
+    let is_folded = |outcome: &RuleOutcome<'_>| {
+        !lists_all && matches!(outcome, RuleOutcome::Unmatched(Some(it)) if it.is_for_another_kind)
     };
-    for (position, traced) in decision.trace.iter().enumerate().filter(|(_, traced)| !is_folded(traced)) {
+    for (position, traced) in
+        decision.trace.iter().enumerate().filter(|(_, traced)| !is_folded(&traced.outcome))
+    {
         if std::mem::replace(&mut section, heading(traced)) != section {
             lines.extend([String::new(), paint.with(BOLD, section)]);
         }
-        let (word, style, remarks) = describe(traced);
+        let (word, style, remarks) = describe(&traced.outcome);
         let name = plain(&format!("{}, {}", traced.policy, traced.rule));
         lines.push(format!("  {}{name}", paint.with(style, format_args!("{word:<12}"))));
         let cause = traced.cause.iter().map(|cause| format!("{cause:#}"));
@@ -46,7 +48,17 @@ pub(super) fn explanation(
             });
         lines.extend(remarks.chain(changes).chain(overwritten).map(|line| format!("{INDENT}{line}")));
     }
-    let folded = match decision.trace.iter().filter(|traced| is_folded(traced)).count() {
+    for (count, preview) in
+        previews.iter().filter(|it| !is_folded(&it.plan.outcome) || !it.writes.is_empty()).enumerate()
+    {
+        if count == 0 {
+            lines.extend([String::new(), paint.with(BOLD, "In the background")]);
+        }
+        lines.extend(in_the_background(preview, paint));
+    }
+    let unwritten = previews.iter().filter(|it| it.writes.is_empty()).map(|it| &it.plan.outcome);
+    let outcomes = decision.trace.iter().map(|traced| &traced.outcome).chain(unwritten);
+    let folded = match outcomes.filter(|outcome| is_folded(outcome)).count() {
         0 => None,
         1 => Some("1 rule is for other kinds; --all-rules lists it".to_owned()),
         count => Some(format!("{count} rules are for other kinds; --all-rules lists them")),
@@ -73,6 +85,32 @@ pub(super) fn explanation(
     lines.join("\n") + "\n"
 }
 
+fn in_the_background(preview: &Preview<'_>, paint: Paint) -> Vec<String> {
+    let (plan, policy) = (&preview.plan, preview.plan.policy.normalized());
+    let (word, style, mut remarks) = match describe(&plan.outcome) {
+        (_, _, remarks) if preview.changes().next().is_some() => ("writes", GREEN, remarks),
+        _ if !plan.errors.is_empty() => ("error", RED, Vec::new()),
+        _ if matches!(plan.outcome, RuleOutcome::Passed) => describe(&RuleOutcome::Unchanged),
+        described => described,
+    };
+    remarks
+        .extend(plan.errors.iter().map(|error| format!("{error:#}")).chain(plan.lookups.iter().map(look_up)));
+    if policy.mode != Mode::Enforce {
+        remarks.push(format!("the policy is in {} mode, so it writes nothing", policy.mode.name()));
+    }
+    let mut under: Vec<_> = remarks.iter().flat_map(|remark| remark.lines().map(plain)).collect();
+    for write in &preview.writes {
+        under.push(plain(&format!(
+            "would {write}{}",
+            if write.verb == Verb::Leave { " as it is" } else { "" }
+        )));
+        under.extend(background::lines(write, paint));
+    }
+    let name = plain(&format!("{}, {}", policy.id, plan.rule.rule.name()));
+    let heading = format!("  {}{name}", paint.with(style, format_args!("{word:<12}")));
+    [heading].into_iter().chain(under.into_iter().map(|line| format!("{INDENT}{line}"))).collect()
+}
+
 fn heading(traced: &TracedRule<'_>) -> &'static str {
     match (traced.stage, traced.mode) {
         (Stage::Mutate, Mode::Enforce) => "Mutations",
@@ -82,8 +120,8 @@ fn heading(traced: &TracedRule<'_>) -> &'static str {
 }
 
 /// A word, its style, and what else there is to say.
-fn describe(traced: &TracedRule<'_>) -> (&'static str, &'static str, Vec<String>) {
-    match &traced.outcome {
+fn describe(outcome: &RuleOutcome<'_>) -> (&'static str, &'static str, Vec<String>) {
+    match outcome {
         RuleOutcome::Unmatched(Some(Mismatch { criterion, found, wanted, .. })) => (
             "no match",
             DIM,

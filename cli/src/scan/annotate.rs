@@ -22,7 +22,7 @@ pub(super) fn annotate<'s>(
         rule: rule_id(&finding.policy, &finding.rule),
         subject: Some(scanned.subject.to_string()),
         message: match finding.outcome {
-            Outcome::Change => format!("the rule would change {}", finding.detail()),
+            Outcome::Change => format!("the rule {}", finding.effect()),
             Outcome::Error => format!("the rule could not be evaluated: {}", finding.message),
             _ if finding.message.is_empty() => "the object fails this rule".to_owned(),
             _ => finding.message.clone(),

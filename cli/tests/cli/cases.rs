@@ -59,7 +59,7 @@ struct Case {
     generated: Option<Vec<Value>>,
     /// All the stored objects that rules would change, as they would then be.
     targets: Option<Vec<Value>>,
-    /// Whether a policy would delete the object.
+    /// Whether a policy would delete anything.
     deleted: Option<bool>,
     /// Part of an error of a rule. A case with `generated`, `targets` or `deleted` must otherwise have none.
     errs: Option<String>,
@@ -222,7 +222,7 @@ impl Case {
         let written = [("generated", &self.generated), ("targets", &self.targets)];
         let is_background = written.iter().any(|(_, objects)| objects.is_some()) || self.deleted.is_some();
         check(
-            report["deleted"] == self.deleted.unwrap_or_default(),
+            (report["deleted"] != json!([])) == self.deleted.unwrap_or_default(),
             "another answer to whether it is deleted",
         )?;
         for (key, objects) in written {

@@ -4,6 +4,7 @@
 
 mod annotations;
 mod apply;
+mod background;
 mod cases;
 mod conflicts;
 mod coverage;

@@ -4,11 +4,11 @@
 use json_patch::PatchOperation;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
-use stile_engine::model::{Detail, JsonText, Operation, Request, Stage};
+use stile_engine::model::{self, Detail, JsonText, Operation, Request, Stage};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::decide;
 use stile_engine::run::redaction::{LookupRecorder, decide_unredacted, public_change};
-use stile_engine::run::{Admission, Context, Decision, Plan, admit_with, plan};
+use stile_engine::run::{Admission, Context, Decision, Preview, admit_with, preview};
 
 use crate::as_written::{carry_over, prefer_plain};
 use crate::defaults::fill_defaults;
@@ -25,8 +25,8 @@ pub struct Admitted<'s> {
     pub stored: Value,
     /// If a Secret took part, what may be shown of the object before and after the changes.
     pub redacted_change: Option<(Value, Value)>,
-    /// What each background rule would want once the object is stored. There are none after a denial.
-    pub plans: Vec<Plan<'s>>,
+    /// What each background rule would do once the object is stored. There are none after a denial.
+    pub previews: Vec<Preview<'s>>,
 }
 
 /// Whose values are kept out of messages, traces and diffs.
@@ -62,7 +62,10 @@ impl Input {
         let mut admitted = self.admit_request(request, &written, set, context, &recorder).await?;
         let old = parse(request.old_object.filter(|_| secrecy == Secrecy::All))?;
         let own: &[&Value] = if secrecy == Secrecy::All { &[&written, &old] } else { &[] };
-        let Some(redactor) = recorder.into_redactor(own) else { return Ok(admitted) };
+        let Some(redactor) = recorder.into_redactor(own) else {
+            admitted.previews.iter_mut().for_each(Preview::hide_secrets);
+            return Ok(admitted);
+        };
 
         let (masked, old_object) = match secrecy {
             Secrecy::All => {
@@ -83,9 +86,7 @@ impl Input {
             request,
             &self.with_defaults(request, masked),
         );
-        for (position, plan) in admitted.plans.iter_mut().enumerate() {
-            redactor.redact_plan(plan, rehearsal.plans.get(position));
-        }
+        redactor.redact_previews(&mut admitted.previews, &rehearsal.previews);
         Ok(admitted)
     }
 
@@ -140,14 +141,13 @@ impl Input {
         // The rules' own patch says more than a comparison does, if it fits.
         let fitting = patches.into_iter().find(|patch| patched(written, patch).is_ok_and(|it| it == object));
         decision.patch = fitting.unwrap_or_else(|| json_patch::diff(written, &object).0);
-        let mut plans = Vec::new();
-        if decision.denial.is_none() {
-            let trigger = self.send(request, &stored)?;
-            for policy in set.policies() {
-                plans.extend(plan(set, policy, &trigger.request(request), context).await?);
-            }
+        let mut previews = Vec::new();
+        if decision.denial.is_none() && set.policies().iter().any(|it| !it.normalized().background.is_empty())
+        {
+            let trigger = self.send(request, &with_server_fields(stored.clone(), set))?;
+            previews = preview(set, &trigger.request(request), context).await?;
         }
-        Ok(Admitted { admission: Admission { decision, object }, stored, redacted_change: None, plans })
+        Ok(Admitted { admission: Admission { decision, object }, stored, redacted_change: None, previews })
     }
 
     /// An AdmissionReview is what an API server has sent already.
@@ -186,6 +186,19 @@ impl Objects {
         let old_object = self.old_object.as_deref().map(Into::into).or(written.old_object);
         Request { object, old_object, ..written.clone() }
     }
+}
+
+/// Gives a trigger a stand-in for each field that only the API server can write, if a background rule reads it by name.
+fn with_server_fields(mut trigger: Value, set: &PolicySet) -> Value {
+    for (key, stand_in) in [("uid", "00000000-0000-0000-0000-000000000000"), ("resourceVersion", "1")] {
+        let mut rules = set.policies().iter().flat_map(|policy| policy.background_rules());
+        if rules.any(|(_, usage)| usage.spells_out(model::Input::Object, &["metadata", key]))
+            && let Some(Value::Object(metadata)) = trigger.get_mut("metadata")
+        {
+            metadata.entry(key).or_insert(stand_in.into());
+        }
+    }
+    trigger
 }
 
 fn patched(object: &Value, patch: &[PatchOperation]) -> Result<Value, json_patch::PatchError> {

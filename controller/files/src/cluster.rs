@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use stile_engine::model::{Address, Intent};
+use stile_engine::model::{Address, Intent, Mode};
+use stile_engine::run::{Preview, Verb};
 
 use crate::Manifest;
 use crate::as_written::carry_over;
@@ -11,6 +12,17 @@ use crate::as_written::carry_over;
 /// The objects as they are written, so that what rules make of them can be shown without the API server's defaults.
 #[derive(Default)]
 pub struct WrittenObjects(HashMap<String, Value>);
+
+/// What background rules want for one request. The objects may hold the values of Secrets.
+#[derive(Default)]
+pub struct Wanted {
+    /// The objects that are to exist, whether or not they do already.
+    pub generated: Vec<Value>,
+    /// The stored objects that would change, as they would then be.
+    pub targets: Vec<Value>,
+    /// The objects that would be deleted, each as `Kind namespace/name`.
+    pub deleted: Vec<String>,
+}
 
 impl WrittenObjects {
     /// Adds objects, and gives them as a cluster would hold them. Of two with one name, the later counts.
@@ -20,8 +32,23 @@ impl WrittenObjects {
         manifests.into_iter().map(Manifest::into_stored).collect()
     }
 
+    /// What the rules of enforced policies want.
+    pub fn wanted(&self, previews: &[Preview<'_>]) -> Wanted {
+        let mut wanted = Wanted::default();
+        for preview in previews.iter().filter(|it| it.plan.policy.normalized().mode == Mode::Enforce) {
+            for intent in &preview.plan.intents {
+                let is_generated = matches!(intent, Intent::Generate { .. });
+                if is_generated { &mut wanted.generated } else { &mut wanted.targets }
+                    .extend(self.object_of(intent));
+            }
+            let deletions = preview.writes.iter().filter(|write| write.verb == Verb::Delete);
+            wanted.deleted.extend(deletions.map(|write| write.address().to_string()));
+        }
+        wanted
+    }
+
     /// The object that a rule wants, without the defaults that its source or its target got only by being stored.
-    pub fn object_of(&self, intent: &Intent) -> Option<Value> {
+    fn object_of(&self, intent: &Intent) -> Option<Value> {
         let (origin, wanted) = match intent {
             Intent::Generate { object, source } => (source.as_deref(), object),
             Intent::Change { target, changed, .. } => (Some(&**target), changed),

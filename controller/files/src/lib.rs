@@ -28,7 +28,7 @@ use stile_api::kinds::{is_cluster_scoped, split_api_version};
 use stile_engine::model::GroupVersionKind;
 
 pub use admission::{Admitted, Secrecy};
-pub use cluster::WrittenObjects;
+pub use cluster::{Wanted, WrittenObjects};
 pub use error::{Error, SyntaxError};
 pub use faults::Faults;
 pub use files::{File, has_manifest_extension, read_each_file, read_files};

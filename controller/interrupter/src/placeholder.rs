@@ -190,8 +190,7 @@ fn failing(rule: &Rule, is_sure: bool, message: &'static str) -> Option<Rule> {
 
 /// The fields of the rules whose selection is itself broken. An error outside any rule bears on all of them.
 fn uncertain_rules<'p>(policy: &'p Policy, errors: &[Diagnostic], body_fields: &[&str]) -> HashSet<&'p str> {
-    let rules = policy.rules.iter().chain(policy.background.iter().map(|it| &it.rule));
-    let all: HashSet<_> = rules.map(|rule| rule.field.as_str()).collect();
+    let all: HashSet<_> = policy.all_rules().map(|rule| rule.field.as_str()).collect();
     let mut uncertain = HashSet::new();
     for Diagnostic { field, .. } in errors {
         let mut splits = field.match_indices('.').map(|(end, _)| field.split_at(end)).chain([(&**field, "")]);

@@ -21,9 +21,10 @@ pub(crate) fn hunks(before: Value, after: Value) -> Option<String> {
     Some(shortened(&diff, MAX_BYTES).into_owned()).filter(|hunks| !hunks.is_empty())
 }
 
-/// A unified diff of the YAML of two objects, without the two lines that name the files.
+/// A unified diff of the YAML of two objects, without the two lines that name the files. Null stands for no object.
 pub fn unified_diff(before: &Value, after: &Value) -> String {
-    let texts = [before, after].map(stile_yaml::to_string);
+    let texts =
+        [before, after].map(|it| if it.is_null() { String::new() } else { stile_yaml::to_string(it) });
     let [old, new] = texts.each_ref().map(|text| Vec::from_iter(text.lines()));
     let mut edits = Compact::new(Replace::new(Capture::new()), &old, &new);
     let deadline = Some(Instant::now() + TIME_TO_COMPARE);
@@ -41,9 +42,9 @@ pub fn unified_diff(before: &Value, after: &Value) -> String {
     diff
 }
 
-/// Lines as the head of a hunk names them. A hunk is never empty on one side, since YAML has at least one line.
+/// Lines as the head of a hunk names them. An empty range names the line before it.
 fn line_range(lines: Range<usize>) -> String {
-    let first = lines.start + 1;
+    let first = lines.start + usize::from(!lines.is_empty());
     if lines.len() == 1 { first.to_string() } else { format!("{first},{}", lines.len()) }
 }
 
@@ -75,6 +76,7 @@ mod tests {
             "@@ -1,3 +1,4 @@\n+- 0\n - 1\n - 2\n - 3\n@@ -7,5 +8,4 @@\n - 7\n - 8\n - 9\n-- 10\n-- 11\n+- 99\n"
         );
         assert_eq!(unified_diff(&json!({}), &json!({"a": 1})), "@@ -1 +1 @@\n-{}\n+a: 1\n");
+        assert_eq!(unified_diff(&Value::Null, &json!({"a": 1})), "@@ -0,0 +1 @@\n+a: 1\n");
         assert_eq!(unified_diff(&before, &before), "");
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{FieldPath, Mode, PolicyId};
 use stile_engine::policy::{PolicySet, Rating};
+use stile_engine::run::Verb;
 use stile_files::Place;
 
 /// An object that rules have run on. Nothing in it comes from the value of a Secret.
@@ -85,7 +86,7 @@ pub struct Finding {
     pub mode: Option<Mode>,
     /// The rule's name, or else its place in the policy. Empty for an error in the policy's own conditions.
     pub rule: String,
-    /// The reason for the outcome, which is empty for a change.
+    /// The reason for the outcome, which is empty for a change of the object itself.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
     /// The JSON pointers of a change.
@@ -94,6 +95,21 @@ pub struct Finding {
     /// The fields that fail the check or would change, if the scan asks for them and the rule knows them.
     #[serde(skip)]
     pub fields: Vec<FieldPath>,
+    /// For a change that a background rule makes, what it does to which object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write: Option<Write>,
+}
+
+/// What a background rule would do to one object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Write {
+    /// What would be done.
+    pub verb: Verb,
+    /// The object, as `Kind namespace/name`.
+    pub object: String,
+    /// The change, as the hunks of a unified diff of YAML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
 }
 
 impl Finding {
@@ -103,6 +119,11 @@ impl Finding {
             Some(mode) => format!("{} ({} mode)", self.policy, mode.name()),
             None => self.policy.to_string(),
         }
+    }
+
+    /// What a change would do, as in `would change /spec/replicas` or `would create Secret shop/pull`.
+    pub fn effect(&self) -> String {
+        if self.write.is_some() { self.message.clone() } else { format!("would change {}", self.detail()) }
     }
 
     /// The message or the paths.
@@ -125,7 +146,7 @@ pub struct Pass {
 /// The rating of a rule's policy. An instance of a template may come to several policies, each with its own.
 pub(crate) fn rating<'s>(set: &'s PolicySet, id: &PolicyId, rule: &str) -> Option<&'s Rating> {
     let mut own = set.policies().iter().map(|policy| policy.normalized()).filter(|policy| policy.id == *id);
-    let with_the_rule = own.clone().find(|policy| policy.rules.iter().any(|it| it.name() == rule));
+    let with_the_rule = own.clone().find(|policy| policy.all_rules().any(|it| it.name() == rule));
     with_the_rule.or_else(|| own.next()).map(|policy| &policy.rating)
 }
 
@@ -138,7 +159,7 @@ pub enum Outcome {
     Error,
     /// A check fails that only audits.
     Audit,
-    /// A rule would change the object.
+    /// A rule would change the object, or a background rule would write for it.
     Change,
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 use stile_engine::model::{
     Detail, Diagnostic, FieldPath, Lookups, PolicyId, Request, RuleOutcome, Stage, TracedRule,
 };
@@ -14,10 +15,12 @@ use stile_engine::run::{Context, Decision, Effect, Withheld};
 
 use crate::findings::rating;
 use crate::plan::Listing;
-use crate::{Finding, Outcome, Pass, Scan, Scanned, Subject, diff};
+use crate::{Finding, Outcome, Pass, Scan, Scanned, Subject, background, diff};
 
 /// Look-ups may take as long as the API server waits for a webhook.
 pub(crate) const TIME_FOR_LOOK_UPS: Duration = Duration::from_secs(10);
+
+const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
 
 /// What the policies made of an object.
 pub(crate) struct Trial {
@@ -50,25 +53,20 @@ pub(crate) async fn judge(
         wants_fields: scan.wants_fields,
     };
     let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
+    let (mut findings, mut passes) = case.in_the_background(scan, &object, &lookups).await?;
     let recorder = LookupRecorder::new(&lookups);
-    let mut trial = case.try_on(&object, &recorder).await?;
-    if trial.findings.is_empty() {
-        return Ok(Scanned {
-            subject: subject.clone(),
-            findings: Vec::new(),
-            passes: trial.passes,
-            diff: None,
-        });
-    }
-    let mut shown = object;
-    if let Some(redactor) = recorder.into_strict_redactor(&shown) {
+    let (mut trial, mut shown) = (case.try_on(&object, &recorder).await?, object);
+    if !trial.findings.is_empty()
+        && let Some(redactor) = recorder.into_strict_redactor(&shown)
+    {
         let masked = redactor.mask_object(&shown);
         let rehearsal = case.try_on(&masked, &redactor).await?;
         crate::secrecy::keep_what_is_public(&mut shown, &mut trial, &masked, &rehearsal);
     }
-    let Trial { mut findings, passes, changed } = trial;
+    findings.splice(..0, trial.findings);
+    passes.splice(..0, trial.passes);
     findings.sort_by_key(|finding| finding.outcome);
-    let diff = changed.filter(|_| scan.wants_diffs).and_then(|changed| diff::hunks(shown, changed));
+    let diff = trial.changed.filter(|_| scan.wants_diffs).and_then(|changed| diff::hunks(shown, changed));
     Ok(Scanned { subject: subject.clone(), findings, passes, diff })
 }
 
@@ -84,11 +82,8 @@ fn fields_of(finding: &Finding, trace: &[TracedRule<'_>]) -> Vec<FieldPath> {
 
 impl Case<'_> {
     async fn try_on(&self, object: &Value, lookups: &dyn Lookups) -> Result<Trial, &'static str> {
-        const UNREADABLE: &str = "no rule can read it, since it nests too deeply";
         let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
-        let Subject { api_version, kind, namespace, name, .. } = self.subject;
-        let plural = self.listing.map(|listing| listing.served.plural.as_str());
-        let request = Request::of_stored(api_version, kind, plural, namespace.as_deref(), name, &raw);
+        let request = self.request(&raw);
         let detail = if self.wants_fields { Detail::Full } else { Detail::Outcomes };
         let context = Context { lookups, now: self.now, yield_signal: None, detail };
         let decision = decide_unredacted(Stage::Validate, self.policies, &request, context).await;
@@ -101,13 +96,7 @@ impl Case<'_> {
             findings.iter_mut().for_each(|finding| finding.fields = fields_of(finding, &decision.trace));
         }
         let mut passes = passes(&decision);
-        if let Some(only) = self.listing.and_then(|listing| listing.only.as_ref()) {
-            findings.retain(|it| {
-                only.iter()
-                    .any(|(policy, rule)| **policy == it.policy && (it.rule.is_empty() || *rule == it.rule))
-            });
-            passes.retain(|it| only.contains(&(&it.policy, it.rule.as_str())));
-        }
+        self.keep_those_of_this_version(&mut findings, &mut passes);
         if !findings.iter().any(|finding| finding.outcome == Outcome::Change) {
             return Ok(Trial { findings, passes, changed: None });
         }
@@ -116,6 +105,41 @@ impl Case<'_> {
         let changed = Some(changed).filter(|changed| changed != object);
         findings.retain(|finding| changed.is_some() || finding.outcome != Outcome::Change);
         Ok(Trial { findings, passes, changed })
+    }
+
+    async fn in_the_background(
+        &self,
+        scan: &Scan<'_>,
+        object: &Value,
+        lookups: &dyn Lookups,
+    ) -> Result<(Vec<Finding>, Vec<Pass>), &'static str> {
+        if self.policies.policies().iter().all(|policy| policy.normalized().background.is_empty()) {
+            return Ok(Default::default());
+        }
+        let raw = serde_json::value::to_raw_value(object).map_err(|_| UNREADABLE)?;
+        let context = Context { lookups, now: self.now, yield_signal: None, detail: Detail::Outcomes };
+        let (mut findings, mut passes) =
+            background::judge(scan, &self.request(&raw), object, context).await.map_err(|_| UNREADABLE)?;
+        self.keep_those_of_this_version(&mut findings, &mut passes);
+        Ok((findings, passes))
+    }
+
+    /// In a second version of a resource, only the rules that name that version count.
+    fn keep_those_of_this_version(&self, findings: &mut Vec<Finding>, passes: &mut Vec<Pass>) {
+        if let Some(only) = self.listing.and_then(|listing| listing.only.as_ref()) {
+            findings.retain(|it| {
+                only.iter()
+                    .any(|(policy, rule)| **policy == it.policy && (it.rule.is_empty() || *rule == it.rule))
+            });
+            passes.retain(|it| only.contains(&(&it.policy, it.rule.as_str())));
+        }
+    }
+
+    /// A CREATE by nobody.
+    fn request<'r>(&self, object: &'r RawValue) -> Request<'r> {
+        let Subject { api_version, kind, namespace, name, .. } = self.subject;
+        let plural = self.listing.map(|listing| listing.served.plural.as_str());
+        Request::of_stored(api_version, kind, plural, namespace.as_deref(), name, object)
     }
 
     fn findings(&self, decision: &Decision<'_>) -> Vec<Finding> {
@@ -127,6 +151,7 @@ impl Case<'_> {
             message: message.to_owned(),
             paths: Vec::new(),
             fields: Vec::new(),
+            write: None,
         };
         let is_for_an_error = |denial: &Withheld<'_>| {
             decision.errors.iter().any(|it| (it.policy, it.rule) == (denial.policy, denial.rule))

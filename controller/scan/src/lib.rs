@@ -11,6 +11,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod api;
+mod background;
 mod diff;
 mod filter;
 mod findings;
@@ -29,7 +30,7 @@ use stile_lookup::Resolver;
 
 pub use diff::unified_diff;
 pub use filter::Filter;
-pub use findings::{Finding, Outcome, Pass, Scanned, Subject};
+pub use findings::{Finding, Outcome, Pass, Scanned, Subject, Write};
 pub use report::policy_report;
 pub use store::StoreLimits;
 pub use summary::{Counts, Stored, Summary};

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use stile_cluster::discovery::{Discovery, Served};
-use stile_engine::model::{Endpoint, Operation, PolicyId, ResourceName, ResourceRule, is_dns_subdomain};
+use stile_engine::model::{
+    Endpoint, Input, Operation, PolicyId, ResourceName, ResourceRule, is_dns_subdomain,
+};
 use stile_engine::policy::{CompiledPolicy, Policy, PolicySet, Rule};
 use stile_lang::wildcard::has_wildcard;
 
@@ -34,6 +36,18 @@ fn runs(rule: &Rule) -> bool {
     rule.operations.contains(&Operation::Create)
 }
 
+/// Whether a background rule reads what no stored object can tell.
+pub(crate) fn needs_a_request(policy: &CompiledPolicy, rule: &Rule) -> bool {
+    policy.background_rules().any(|(own, usage)| {
+        std::ptr::eq(&own.rule, rule)
+            && [Input::Requester, Input::OldObject].iter().any(|it| usage.depends_on(*it, &[]))
+    })
+}
+
+fn scanned_rules(policy: &CompiledPolicy) -> impl Iterator<Item = &Rule> + Clone {
+    policy.normalized().all_rules().filter(|rule| runs(rule) && !needs_a_request(policy, rule))
+}
+
 pub(crate) fn listings<'a>(
     set: &'a PolicySet,
     discovery: &'a Discovery,
@@ -49,9 +63,7 @@ fn listings_of<'a>(served: &'a Served, set: &'a PolicySet, filter: &'a Filter) -
         (true, Some(only)) => policy.covers_namespace(Some(only)),
         (false, only) => only.is_none() && policy.covers_namespace(None),
     });
-    let rules = policies.flat_map(|policy| {
-        policy.normalized().rules.iter().filter(|rule| runs(rule)).map(move |rule| (policy, rule))
-    });
+    let rules = policies.flat_map(|policy| scanned_rules(policy).map(move |rule| (policy, rule)));
     let mut listings = Vec::new();
     for version in &served.versions {
         let is_first = listings.is_empty();
@@ -122,11 +134,14 @@ pub(crate) fn left_out(set: &PolicySet, discovery: Option<&Discovery>) -> Vec<St
         let policy = compiled.normalized();
         // The copies of a rule share its field, and follow it.
         let mut fields = HashSet::new();
-        for rule in policy.rules.iter().filter(|rule| fields.insert(&rule.field)) {
+        for rule in policy.all_rules().filter(|rule| fields.insert(&rule.field)) {
             let operations: Vec<_> = rule.operations.iter().map(|operation| operation.name()).collect();
             let reason = match discovery {
                 _ if operations.is_empty() => "its policy keeps it out of background scans".to_owned(),
                 _ if !runs(rule) => format!("it runs only on {}", operations.join(" and ")),
+                _ if needs_a_request(compiled, rule) => {
+                    "it reads who makes the request, or the old object".to_owned()
+                }
                 Some(discovery) if !has_objects(compiled, rule, discovery) => {
                     "the cluster stores no kind or version that it is for".to_owned()
                 }
@@ -154,12 +169,7 @@ pub(crate) fn may_reach(set: &PolicySet, group: &str, discovery: &Discovery) -> 
         ResourceName::Plural(plural) => !discovery.served.iter().any(|served| served.plural == *plural),
         ResourceName::KindGlob(_) | ResourceName::Any | ResourceName::Every => true,
     };
-    set.policies().iter().map(|policy| policy.normalized()).any(|policy| {
-        policy
-            .rules
-            .iter()
-            .filter(|rule| runs(rule))
-            .flat_map(|rule| policy.resources_of(rule))
-            .any(may_be_in_it)
+    set.policies().iter().any(|policy| {
+        scanned_rules(policy).flat_map(|rule| policy.normalized().resources_of(rule)).any(may_be_in_it)
     })
 }

@@ -72,7 +72,7 @@ impl<'a> Entry<'a> {
             Outcome::Deny | Outcome::Audit if finding.mode == Some(Mode::Warn) => ("warn", finding.detail()),
             Outcome::Deny | Outcome::Audit => ("fail", finding.detail()),
             Outcome::Error => ("error", finding.detail()),
-            Outcome::Change => ("warn", format!("would change {}", finding.detail())),
+            Outcome::Change => ("warn", finding.effect()),
         };
         Self { policy: &finding.policy, rule: &finding.rule, result, message, outcome: Some(finding.outcome) }
     }

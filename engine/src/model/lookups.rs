@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_lang::Wanted;
 
-use super::{BearerAuth, Hidden, HttpOptions, LabelTest, Tenancy};
+use super::{Address, BearerAuth, Hidden, HttpOptions, LabelTest, Tenancy};
 
 /// Answers look-ups, each within the tenancy of the policy that asks.
 pub trait Lookups: Send + Sync {
@@ -207,6 +207,17 @@ impl ObjectQuery {
     pub(crate) fn related(kind: &str, name: &str) -> Self {
         let pick = Pick::Related(name.to_owned());
         Self { api_version: "v1".to_owned(), kind: kind.to_owned(), namespace: None, pick }
+    }
+
+    /// The object at an address, which no program is to read.
+    pub fn source(Address { api_version, kind, namespace, name }: Address<'_>) -> Self {
+        let namespace = (!namespace.is_empty()).then(|| namespace.to_owned());
+        Self {
+            api_version: api_version.to_owned(),
+            kind: kind.to_owned(),
+            namespace,
+            pick: Pick::Source(name.to_owned()),
+        }
     }
 
     /// The CustomResourceDefinition of this name, which must be that of the object under review.

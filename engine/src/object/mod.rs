@@ -5,10 +5,12 @@ pub mod guards;
 mod images;
 mod last_applied;
 pub mod patch;
+mod secrets;
 
 pub use admitted::is_to_managed_fields;
 pub use images::{CONTAINER_LISTS, images_of};
 pub use last_applied::LAST_APPLIED;
+pub use secrets::encode_string_data;
 
 pub(crate) use admitted::AdmittedObject;
 pub(crate) use last_applied::{LastApplied, Replay};

@@ -50,6 +50,11 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The rules for admission, and then the background rules.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+        self.rules.iter().chain(self.background.iter().map(|it| &it.rule))
+    }
+
     /// The resources that one of the policy's rules is for.
     pub fn resources_of<'p>(&'p self, rule: &'p Rule) -> &'p [ResourceRule] {
         rule.resources.as_deref().or(self.scope.resources.as_deref()).unwrap_or_default()

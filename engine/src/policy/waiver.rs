@@ -11,7 +11,7 @@ use stile_api::kinds::PolicyKind;
 use stile_lang::tally;
 use stile_lang::wildcard::{has_wildcard, matches};
 
-use super::{CompiledPolicy, Policy, weight};
+use super::{CompiledPolicy, weight};
 use crate::model::{Diagnostic, Input, PolicyId, Usage};
 use crate::step::{CompiledCondition, Compiler, Condition};
 
@@ -104,8 +104,8 @@ impl CompiledWaiver {
 
     /// Whether the waiver could have any rule of this policy skipped.
     pub fn names_a_rule_of(&self, policy: &CompiledPolicy) -> bool {
-        let Policy { id, rules, .. } = policy.normalized();
-        rules.iter().any(|rule| self.names(id, Some(rule.name())))
+        let policy = policy.normalized();
+        policy.all_rules().any(|rule| self.names(&policy.id, Some(rule.name())))
     }
 
     /// Whether the waiver names this controller or, with no name, any of its kind in the namespace.

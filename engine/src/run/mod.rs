@@ -19,7 +19,7 @@
 //! | `reinvocation` | The API server calls the mutating webhook a second time for one write |
 //! | `background` | A rule creates, changes or deletes other objects, apart from any call |
 //! | [`redaction`] | A rule has read a Secret |
-//! | `admit`, `trace`, `overwrites` | A command runs the policies on files |
+//! | `admit`, `preview`, `trace`, `overwrites` | A command runs the policies on files |
 
 mod admit;
 mod background;
@@ -35,6 +35,7 @@ mod overwrites;
 mod owners;
 mod patch_text;
 mod pods;
+mod preview;
 mod ratcheting;
 pub mod redaction;
 mod reinvocation;
@@ -50,6 +51,7 @@ pub use decision::{Applied, Decision, Effect, RuleError, Withheld};
 pub use housekeeping::lets_controllers_delete;
 pub use overwrites::{Overwrite, overwrites};
 pub use pods::PodSubresource;
+pub use preview::{Preview, Verb, Write, preview};
 
 use budgets::Budgets;
 use decide::{evaluate, run_policies};

@@ -139,7 +139,7 @@ pub(crate) fn complete_trace<'s>(
 
 impl Mismatch {
     /// Why a rule is not for a request, as far as can be told without reading the object.
-    fn of_scope(
+    pub(super) fn of_scope(
         stage: Stage,
         policy: &CompiledPolicy,
         rule: &CompiledRule,

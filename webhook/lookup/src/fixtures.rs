@@ -90,8 +90,13 @@ impl Fixtures {
             matches!(query.pick, Pick::Parameters { names_namespace: false, .. })
                 && objects.keys().any(|(namespace, _)| namespace.is_empty())
         };
-        let scope =
-            self.scope(&query.api_version, &query.kind).or(self.of_kind(query).map(|it| !is_global(it)));
+        let scope = self.scope(&query.api_version, &query.kind);
+        // The files need not know a kind that a background rule makes or changes. They then have no such object.
+        let scope = match query.pick {
+            Pick::Source(_) => scope.or(Some(query.namespace.is_some())),
+            Pick::All { .. } => scope.or(Some(true)),
+            _ => scope.or(self.of_kind(query).map(|it| !is_global(it))),
+        };
         scope.ok_or_else(|| unknown_kind(&query.api_version, &query.kind))
     }
 

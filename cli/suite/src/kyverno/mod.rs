@@ -1,5 +1,6 @@
 //! Runs a `kyverno-test.yaml`. Each of its results makes a case for each resource that it names.
 
+mod background;
 mod cel;
 mod named;
 mod policy;
@@ -15,7 +16,7 @@ use stile_files::{Manifest, PlaceId};
 
 use crate::field::Document;
 use crate::{CaseReport, Coverage, Error, Fault, Options, Status, SuiteReport};
-use policy::{Policy, mutates, rule_name, stage};
+use policy::{Policy, rule_name, stage};
 use read::{Expected, Report, Suite, identity};
 use trial::{Finding, Trial};
 
@@ -60,8 +61,7 @@ fn coverage(suite: &Suite<'_>, matched: &Matched) -> Coverage {
     for policy in &suite.policies.all {
         let Ok(kind) = policy.kind else { continue };
         let has_matched = |position| matched.contains(&(policy.manifest.place.id(), position));
-        let rules =
-            policy.runnable().map(|(at, rule)| (stage(mutates(rule)), rule_name(rule), has_matched(at)));
+        let rules = policy.runnable().map(|(at, rule)| (stage(rule), rule_name(rule), has_matched(at)));
         let cel_rules = policy.cel_rules.iter().map(|(stage, name)| (*stage, name.as_str(), has_matched(0)));
         coverage.add(kind, &policy.manifest.value, rules.chain(cel_rules));
     }
@@ -75,13 +75,17 @@ fn refusal(policy: &Policy) -> Fault {
 
 /// The resources that a result is about, each with a label. One that it names may not exist.
 fn resources<'s>(suite: &'s Suite<'_>, expected: &Expected<'_>) -> Vec<(String, Option<&'s Manifest>)> {
+    // A result for a rule with targets names one of those, or the trigger.
+    let named = |name: &str| {
+        suite.resources.find(name).chain(suite.targets.find(name).filter(|it| is_only_a_target(suite, it)))
+    };
     let pick = |name: Option<&str>, kind: Option<&str>| {
         let mut found: Vec<_> = match name.map(|name| (name, name.split_once('/'))) {
             Some((_, Some((namespace, name)))) => {
                 let is_there = |it: &&Manifest| it.metadata("namespace").unwrap_or("default") == namespace;
-                suite.resources.find(name).filter(is_there).collect()
+                named(name).filter(is_there).collect()
             }
-            Some((name, None)) => suite.resources.find(name).collect(),
+            Some((name, None)) => named(name).collect(),
             None => suite.resources.all.iter().collect(),
         };
         // Kyverno never reads the kind, so suites have wrong ones. Here it only settles between resources.
@@ -101,8 +105,12 @@ fn resources<'s>(suite: &'s Suite<'_>, expected: &Expected<'_>) -> Vec<(String, 
     };
     match expected.resources.as_slice() {
         [] => pick(None, expected.kind),
-        named => named.iter().flat_map(|(name, kind)| pick(Some(name), kind.or(expected.kind))).collect(),
+        listed => listed.iter().flat_map(|(name, kind)| pick(Some(name), kind.or(expected.kind))).collect(),
     }
+}
+
+fn is_only_a_target(suite: &Suite<'_>, target: &Manifest) -> bool {
+    !suite.resources.find(target.name()).any(|it| identity(it) == identity(target))
 }
 
 async fn judge(
@@ -131,7 +139,17 @@ async fn judge(
     match trial.impossible_preset() {
         Some(preset) => Ok(Status::Skipped(format!("Stile cannot set {preset}"))),
         None => {
-            let finding = trial.run().await?;
+            let is_a_target = trial.is_background()
+                && suite.targets.find(resource.name()).any(|it| identity(it) == identity(resource));
+            let of_target = if is_a_target && expected.generated.is_none() {
+                background::of_target(&trial).await?
+            } else {
+                None
+            };
+            let finding = match of_target {
+                Some(finding) => finding,
+                None => trial.run().await?,
+            };
             matched.extend(finding.has_matched.then(|| (policy.manifest.place.id(), position)));
             compare(&trial, expected, finding).await
         }
@@ -158,9 +176,12 @@ fn find_policy<'s>(
 }
 
 async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -> Result<Status, Error> {
-    let Finding { report, reason, object, .. } = finding;
+    let Finding { report, reason, object, intents, .. } = finding;
     let is_as_expected = report == expected.result;
-    if (expected.result, report) == (Report::Pass, Report::Skip) && trial.is_excluded().await? {
+    if (expected.result, report) == (Report::Pass, Report::Skip)
+        && !is_only_a_target(trial.suite, trial.resource)
+        && trial.is_excluded().await?
+    {
         return Ok(Status::Skipped(format!(
             "the rule is not for this resource, so nothing passed: {reason}"
         )));
@@ -171,12 +192,15 @@ async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -
         let [wanted, found] = [wanted.in_namespace("default"), object].map(|object| without_blanks(&object));
         Fault::between("the patched resource differs", ("expected", &wanted), ("patched", &found))
     });
-    // For a mutation, `fail` is how a suite says that the result must not be this object.
+    let generated = expected.generated.as_ref().filter(|_| report == Report::Pass);
+    let of_generated = generated.map(|it| background::generation_faults(it, &intents)).transpose()?;
+    let differences = Vec::from_iter(difference.into_iter().chain(of_generated.into_iter().flatten()));
+    // For a mutation or a generation, `fail` is how a suite says that the result must not be this object.
     if expected.result == Report::Fail
-        && trial.is_mutation()
+        && (trial.is_mutation() || trial.is_background())
         && !trial.policy.is_cel()
         && report != Report::Error
-        && difference.is_some()
+        && !differences.is_empty()
     {
         return Ok(Status::Passed);
     }
@@ -186,7 +210,7 @@ async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -
     let colon = if reason.is_empty() { "" } else { ": " };
     let message =
         format!("the result is {}, but should be {}{colon}{reason}", report.name(), expected.result.name());
-    Ok(Status::of((!is_as_expected).then(|| Fault::new(message)).into_iter().chain(difference).collect()))
+    Ok(Status::of((!is_as_expected).then(|| Fault::new(message)).into_iter().chain(differences).collect()))
 }
 
 /// Kyverno's comparison takes null and an empty map or list for nothing.

@@ -4,11 +4,13 @@ use serde_json::{Map, Value, json};
 use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::Settings;
 use stile_engine::model::{self, Stage};
+use stile_engine::policy::Action;
 use stile_files::Manifest;
 use stile_files::classify::{Class, classify};
 use stile_interrupter::load_all;
 
 use super::cel;
+use crate::coverage::BACKGROUND;
 
 /// The variables that come from the request, and that no context entry may be named as.
 pub(super) const BUILT_IN: [&str; 6] =
@@ -25,7 +27,7 @@ pub(super) struct Policy {
     /// For one of Kubernetes' own policies, what puts it in force.
     pub(super) bindings: Vec<(PolicyKind, Manifest)>,
     /// For a policy in CEL, the stage and the name of each rule that it comes to.
-    pub(super) cel_rules: Vec<(Stage, String)>,
+    pub(super) cel_rules: Vec<(&'static str, String)>,
 }
 
 impl Policy {
@@ -43,8 +45,8 @@ impl Policy {
         for result in load_all(&objects, &Settings::default()) {
             match result {
                 Ok(loaded) if loaded.id.kind.dialect() == Some(Dialect::CEL) => {
-                    let rules = loaded.policies.iter().flat_map(|policy| &policy.normalized().rules);
-                    cel_rules.extend(rules.map(|rule| (stage(rule.is_mutation()), rule.name().to_owned())));
+                    let rules = loaded.policies.iter().flat_map(|policy| policy.normalized().all_rules());
+                    cel_rules.extend(rules.map(|rule| (stage_of(&rule.action), rule.name().to_owned())));
                 }
                 Ok(_) => {}
                 Err(invalid) => diagnostics.extend(invalid.diagnostics),
@@ -73,7 +75,7 @@ impl Policy {
 
     pub(super) fn has_a_mutation(&self) -> bool {
         self.runnable().any(|(_, rule)| mutates(rule))
-            || self.cel_rules.iter().any(|(it, _)| *it == Stage::Mutate)
+            || self.cel_rules.iter().any(|(it, _)| *it == Stage::Mutate.name())
     }
 
     pub(super) fn rules(&self) -> &[Value] {
@@ -107,12 +109,26 @@ impl Policy {
     }
 }
 
-pub(super) fn stage(is_mutation: bool) -> Stage {
-    if is_mutation { Stage::Mutate } else { Stage::Validate }
+fn stage_of(action: &Action) -> &'static str {
+    match action {
+        Action::Mutate(_) => Stage::Mutate.name(),
+        Action::Check(_) => Stage::Validate.name(),
+        Action::Want(_) => BACKGROUND,
+    }
+}
+
+/// The name of the stage of a ClusterPolicy's rule.
+pub(super) fn stage(rule: &Value) -> &'static str {
+    let is_given = |key: &str| rule.get(key).and_then(Value::as_object).is_some_and(|body| !body.is_empty());
+    match (is_given("mutate"), is_given("validate")) {
+        (true, _) if rule.pointer("/mutate/targets/0").is_none() => Stage::Mutate.name(),
+        (false, true) => Stage::Validate.name(),
+        _ => BACKGROUND,
+    }
 }
 
 pub(super) fn mutates(rule: &Value) -> bool {
-    rule.get("mutate").and_then(Value::as_object).is_some_and(|body| !body.is_empty())
+    stage(rule) == Stage::Mutate.name()
 }
 
 pub(super) fn rule_name(rule: &Value) -> &str {
@@ -151,7 +167,9 @@ fn replace_look_ups(block: &mut Value, presets: &Map<String, Value>) {
             _ => {}
         }
     }
-    for pointer in ["/mutate/foreach", "/validate/foreach", "/foreach"] {
+    for pointer in
+        ["/mutate/foreach", "/validate/foreach", "/generate/foreach", "/mutate/targets", "/foreach"]
+    {
         let loops = block.pointer_mut(pointer).and_then(Value::as_array_mut);
         for inner in loops.into_iter().flatten() {
             replace_look_ups(inner, presets);

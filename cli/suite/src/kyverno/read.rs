@@ -26,6 +26,8 @@ pub(super) struct Suite<'d> {
     pub(super) mutators: Vec<usize>,
     pub(super) exceptions: Vec<Manifest>,
     pub(super) resources: Named<Manifest>,
+    /// The stored objects that rules with targets may change.
+    pub(super) targets: Named<Manifest>,
     /// Without a cluster, look-ups are switched off, so that values stand in for them.
     pub(super) has_cluster: bool,
     /// The objects of that cluster, and the Namespaces of the values.
@@ -47,6 +49,8 @@ pub(super) struct Expected<'d> {
     /// The resources, each as `NAME` or `NAMESPACE/NAME` and perhaps with a kind. With none, it is about every resource.
     pub(super) resources: Vec<(String, Option<&'d str>)>,
     pub(super) patched: Option<Rc<Patched<'d>>>,
+    /// The objects that the rule should generate.
+    pub(super) generated: Option<Source<'d>>,
 }
 
 /// The objects that mutations should give. A file of them is read once, however many results name it.
@@ -95,7 +99,8 @@ impl Report {
 pub(super) const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
-    const READ: [&str; 12] = [
+    const READ: [&str; 13] = [
+        "targetResources",
         "paramResources",
         "context",
         "name",
@@ -109,7 +114,7 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
         "results",
         "checks",
     ];
-    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 2] = ["jsonPayload", "targetResources"];
+    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 1] = ["jsonPayload"];
     test.allow_only(&[&HEADER[..], &READ, &FOR_WHAT_STILE_CANNOT_RUN].concat())?;
 
     let mut values = match (test.get("values"), test.get("variables")) {
@@ -129,8 +134,14 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
     mutators.sort_by_key(|(_, policy)| (policy.is_cel(), policy.bindings.is_empty()));
     let parameters = objects(test, "paramResources")?.into_iter().map(|it| it.value);
     let context = test.optional("context", |path| context_objects(&side_file(path)?.root()))?;
-    let looked_up =
-        parameters.chain(context.into_iter().flatten()).chain(entries.into_iter().map(|it| it.value));
+    let targets = objects(test, "targetResources")?;
+    let sources =
+        test.list("results", |it| it.optional("cloneSourceResource", |path| Source::read(path)?.objects()))?;
+    let written = targets.iter().chain(sources.iter().flatten().flatten()).map(|it| it.value.clone());
+    let looked_up = parameters
+        .chain(context.into_iter().flatten())
+        .chain(entries.into_iter().map(|it| it.value))
+        .chain(written);
     let suite = Suite {
         mutators: mutators.into_iter().map(|(position, _)| position).collect(),
         policies: Named::new(policies, |policy| policy.manifest.name()),
@@ -144,6 +155,7 @@ pub(super) fn suite<'d>(test: &Field<'d>) -> Result<Suite<'d>, Error> {
                 .collect(),
             "default",
         ),
+        targets: Named::new(targets, Manifest::name),
         values,
         expected: test.list("results", |field| expected(field, &mut patched))?,
         checks: test.list("checks", |check| Ok(check.clone()))?,
@@ -233,10 +245,8 @@ fn expected<'d>(
     const READ: [&str; 7] =
         ["policy", "rule", "result", "kind", "resources", "resourceSpecs", "patchedResources"];
     const OLD: [&str; 4] = ["status", "resource", "namespace", "patchedResource"];
-    const FOR_WHAT_STILE_CANNOT_RUN: [&str; 2] = ["generatedResource", "cloneSourceResource"];
-    field.allow_only(
-        &[&READ[..], &OLD, &KIND_FLAGS.map(|(flag, _)| flag), &FOR_WHAT_STILE_CANNOT_RUN].concat(),
-    )?;
+    const OF_GENERATE: [&str; 2] = ["generatedResource", "cloneSourceResource"];
+    field.allow_only(&[&READ[..], &OLD, &KIND_FLAGS.map(|(flag, _)| flag), &OF_GENERATE].concat())?;
     let is_set = |(flag, _): &(&str, &str)| field.get(flag).is_some_and(|it| *it.value == true);
     let name = |field: &Field<'_>, name: &Field<'_>| -> Result<String, Error> {
         let name = name.scalar()?;
@@ -269,5 +279,6 @@ fn expected<'d>(
         kind: field.optional("kind", Field::text)?,
         resources,
         patched: patched.as_ref().map(Source::read).transpose()?.map(shared),
+        generated: field.optional("generatedResource", Source::read)?,
     })
 }

@@ -6,10 +6,9 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 use stile_api::kinds::Role;
 use stile_dialect::{Settings, policy_id};
-use stile_engine::model::{Detail, Mode, Operation, PolicyId, RuleOutcome, Stage};
-use stile_engine::policy::PolicySet;
-use stile_engine::run::decide;
-use stile_engine::run::{Context, Decision};
+use stile_engine::model::{Detail, Intent, Mode, Operation, PolicyId, RuleOutcome, Stage};
+use stile_engine::policy::{PolicySet, Task};
+use stile_engine::run::{Context, Decision, Plan, decide, plan};
 use stile_files::{Input, Manifest, Submission};
 use stile_interrupter::{load_all, policy_set};
 use stile_lookup::{Gate, Objects, Resolver};
@@ -18,7 +17,7 @@ use super::cel;
 use super::policy::{self, Policy, mutates, rule_name};
 use super::read::{Report, Suite};
 use super::values::{merge, namespace};
-use crate::coverage::is_a_match;
+use crate::coverage::{BACKGROUND, is_a_match};
 use crate::{Error, TIME_FOR_LOOK_UPS};
 
 #[derive(Clone, Copy)]
@@ -42,11 +41,23 @@ pub(super) struct Finding {
     pub(super) has_matched: bool,
     /// Whether the rule or one of its conditions is not for the resource.
     pub(super) is_unmatched: bool,
+    /// What a background rule wants.
+    pub(super) intents: Vec<Intent>,
 }
 
 impl Trial<'_> {
     pub(super) fn is_mutation(&self) -> bool {
         self.policy.rules().get(self.position).map_or_else(|| self.policy.has_a_mutation(), mutates)
+    }
+
+    pub(super) fn is_background(&self) -> bool {
+        match self.policy.rules().get(self.position) {
+            Some(rule) => policy::stage(rule) == BACKGROUND,
+            None => {
+                self.policy.cel_rules.iter().all(|(stage, _)| *stage == BACKGROUND)
+                    && !self.policy.cel_rules.is_empty()
+            }
+        }
     }
 
     /// A preset that the rule may read, and that Stile cannot give it.
@@ -86,6 +97,7 @@ impl Trial<'_> {
             object: self.resource.value.clone(),
             has_matched: false,
             is_unmatched: true,
+            intents: Vec::new(),
         };
         for (stage, policy) in steps {
             let set = self.load(policy, preconditions.filter(|_| is_own(policy)))?;
@@ -97,14 +109,23 @@ impl Trial<'_> {
                 yield_signal: None,
                 detail: Detail::Full,
             };
-            let decision = decide(stage, &set, &request, context).await;
-
             let unusable = |error: &dyn std::fmt::Display| Error(format!("{}: {error}", self.resource.place));
+            if stage == Stage::Validate && self.is_background() {
+                for compiled in set.policies() {
+                    let plans =
+                        plan(&set, compiled, &request, context).await.map_err(|error| unusable(&error))?;
+                    let own =
+                        plans.into_iter().find(|it| policy.is_cel() || it.rule.rule.name() == self.rule);
+                    own.into_iter().for_each(|plan| self.take_in(plan, &mut finding));
+                }
+                break;
+            }
+            let decision = decide(stage, &set, &request, context).await;
             if let Some(raw) = request.admitted_object() {
                 finding.object = serde_json::from_str(raw.get()).map_err(|error| unusable(&error))?;
             }
             json_patch::patch(&mut finding.object, &decision.patch).map_err(|error| unusable(&error))?;
-            if is_own(policy) && (stage == Stage::Mutate) == self.is_mutation() {
+            if is_own(policy) && !self.is_background() && (stage == Stage::Mutate) == self.is_mutation() {
                 let outcome = self.outcome(&decision);
                 (finding.report, finding.reason) = self.report(outcome);
                 finding.has_matched = outcome.is_some_and(is_a_match);
@@ -113,6 +134,23 @@ impl Trial<'_> {
             }
         }
         Ok(finding)
+    }
+
+    fn take_in(&self, plan: Plan<'_>, finding: &mut Finding) {
+        finding.has_matched = is_a_match(&plan.outcome);
+        finding.is_unmatched = matches!(plan.outcome, RuleOutcome::Unmatched(_));
+        (finding.report, finding.reason) = match (plan.all_errors().next(), &plan.rule.task, &plan.outcome) {
+            (Some(error), ..) => (Report::Error, error.to_string()),
+            (None, Task::Change(_), RuleOutcome::Passed) if plan.intents.is_empty() => {
+                self.report(Some(&RuleOutcome::Unchanged))
+            }
+            // For Kyverno, an object that a policy does not delete fails it.
+            (None, Task::Delete(_), RuleOutcome::Unmatched(_)) => {
+                (Report::Fail, self.report(Some(&plan.outcome)).1)
+            }
+            (None, _, outcome) => self.report(Some(outcome)),
+        };
+        finding.intents = plan.intents;
     }
 
     fn outcome<'d, 's>(&self, decision: &'d Decision<'s>) -> Option<&'d RuleOutcome<'s>> {

@@ -2,8 +2,9 @@
 
 use json_patch::jsonptr::Pointer;
 use serde_json::Value;
-use stile_engine::run::{Admission, Decision};
+use stile_engine::run::{Admission, Decision, Preview};
 
+use super::background::Writes;
 use crate::field::Field;
 use crate::source::Source;
 use crate::{Error, Fault};
@@ -18,11 +19,12 @@ pub(super) struct Expectation<'d> {
     /// The expected value at each JSON pointer. Null stands for nothing.
     values: Vec<(&'d str, &'d Value)>,
     pub(super) object: Option<Source<'d>>,
+    pub(super) background: Writes<'d>,
 }
 
 impl<'d> Expectation<'d> {
     pub(super) fn read(field: &Field<'d>) -> Result<Self, Error> {
-        const OF_THE_OBJECT: [&str; 3] = ["object", "values", "unchanged"];
+        const OF_THE_OBJECT: [&str; 6] = ["object", "values", "unchanged", "generated", "targets", "deleted"];
         const OTHERS: [&str; 6] = ["allowed", "message", "warnings", "audits", "errors", "invalid"];
         field.allow_only(&[&OTHERS[..], &OF_THE_OBJECT].concat())?;
         if field.map()?.is_empty() {
@@ -46,16 +48,26 @@ impl<'d> Expectation<'d> {
             is_unchanged: field.optional("unchanged", Field::flag)?,
             values: field.optional("values", values)?.unwrap_or_default(),
             object: field.optional("object", Source::read)?,
+            background: Writes::read(field)?,
         })
     }
 
-    /// Checks all but the whole object.
-    pub(super) fn faults(&self, before: &Value, admission: &Admission<'_>) -> Vec<Fault> {
+    /// Checks all but the whole object, and the writes of background rules.
+    pub(super) fn faults(
+        &self,
+        before: &Value,
+        admission: &Admission<'_>,
+        previews: &[Preview<'_>],
+    ) -> Vec<Fault> {
         let Admission { decision, object } = admission;
         let mut faults = Vec::from_iter(self.verdict_fault(decision));
         let errors = decision.errors.iter().map(|error| format!("{error:#}"));
         for (what, wanted, found) in [
-            ("rule error", Some(&self.errors), errors.collect()),
+            (
+                "rule error",
+                Some(&self.errors),
+                errors.chain(previews.iter().flat_map(Preview::errors)).collect(),
+            ),
             ("warning", self.warnings.as_ref(), decision.warnings.clone()),
             ("audit", self.audits.as_ref(), decision.audits().collect()),
         ] {

@@ -1,5 +1,6 @@
 //! Runs a PolicyTest.
 
+mod background;
 mod expect;
 mod read;
 mod setup;
@@ -92,7 +93,9 @@ impl<'d> Case<'d> {
     }
 
     fn objects(&self) -> impl Iterator<Item = &Source<'d>> {
-        self.admission().into_iter().flat_map(|it| it.request.old.iter().chain([&it.resource]))
+        self.admission().into_iter().flat_map(|it| {
+            it.request.old.iter().chain([&it.resource]).chain(it.expectation.background.sources())
+        })
     }
 
     async fn run(&self, options: &Options, coverage: &mut Coverage) -> Result<Findings, Error> {
@@ -127,10 +130,10 @@ impl Admission<'_> {
         let detail = if options.records_coverage { Detail::Full } else { Detail::Verdict };
         let context = Context { lookups: &lookups, now, yield_signal: None, detail };
 
-        let Admitted { mut admission, stored, .. } =
+        let Admitted { mut admission, stored, previews, .. } =
             input.admit(&loaded.set, context, Secrecy::LookedUp).await?;
         if options.records_coverage {
-            coverage.add_trace(&loaded.sources, &admission.decision.trace);
+            coverage.add_trace(&loaded.sources, &admission.decision.trace, &loaded.set, &previews);
         }
         if PolicyKind::find(&request.kind.group, &request.kind.kind).is_some() {
             let stored_policies = cluster.policies.iter().chain(&loaded.sources).cloned().collect();
@@ -140,7 +143,8 @@ impl Admission<'_> {
         }
         let before = request.admitted_object().map(|raw| serde_json::from_str(raw.get())).transpose();
         let before: Value = before.map_err(|error| self.resource.field.error(error))?.unwrap_or_default();
-        let mut faults = self.expectation.faults(&before, &admission);
+        let mut faults = self.expectation.faults(&before, &admission, &previews);
+        faults.extend(self.expectation.background.faults(&cluster.written.wanted(&previews))?);
         let admitted = admission.decision.denial.is_none().then_some(admission.object);
         if admitted.as_ref().is_some_and(|object| *object != before && !self.allows_second_change) {
             faults.extend(second_change(&loaded.set, &input, (&stored, &admission.decision), context).await?);

@@ -84,6 +84,9 @@ properties:
             audits: *texts
             errors: *texts
             invalid: {type: string, description: A part of the reason why the policies are invalid.}
+            generated: {type: array, items: *source, description: All the objects that background rules want to exist.}
+            targets: {type: array, items: *source, description: "All the stored objects that they change, as those would then be."}
+            deleted: {type: array, items: {type: string}, description: "All the objects that they delete, each as Kind namespace/name."}
             object: *source
             values: {type: object, description: The value at each JSON pointer. Null stands for none.}
             unchanged: {type: boolean}

@@ -7,7 +7,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
 use stile_files::classify::policies_among;
-use stile_files::{Faults, Loaded, Manifest, PolicyFiles};
+use stile_files::{Faults, Loaded, PolicyFiles, WrittenObjects};
 use stile_lookup::{CannedReply, Fixtures, Gate};
 
 use crate::Error;
@@ -32,6 +32,7 @@ pub(super) struct Lazy<'d, T> {
 pub(super) struct Cluster {
     pub(super) fixtures: Fixtures,
     pub(super) policies: Vec<(PolicyKind, Value)>,
+    pub(super) written: WrittenObjects,
 }
 
 impl<'d, T> Lazy<'d, T> {
@@ -64,9 +65,10 @@ impl Setup<'_> {
     pub(super) fn load_cluster(&self) -> Result<&Cluster, Error> {
         self.cluster.get(|sources| {
             let manifests = sources.iter().map(Source::checked_objects).collect::<Result<Vec<_>, _>>()?;
-            let objects: Vec<_> = manifests.into_iter().flatten().map(Manifest::into_stored).collect();
+            let mut written = WrittenObjects::default();
+            let objects = written.store(manifests.concat(), self.namespace);
             let policies = policies_among(&objects).collect();
-            Ok(Cluster { policies, fixtures: Fixtures::new(objects, self.namespace) })
+            Ok(Cluster { policies, written, fixtures: Fixtures::new(objects, self.namespace) })
         })
     }
 }

@@ -1,9 +1,8 @@
 //! The defaults that depend on other fields of the same struct.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use stile_api::kinds::NAMESPACE_NAME_LABEL;
+use stile_engine::object::encode_string_data;
 
 use super::{Members, child, drop_zeros, fill_child, has, items, or_insert, pod, text};
 
@@ -114,21 +113,6 @@ fn service(spec: &mut Members) {
         or_insert(spec, "allocateLoadBalancerNodePorts", true);
     }
     or_insert(spec, "internalTrafficPolicy", "Cluster");
-}
-
-/// An entry of `stringData` wins over one of `data`.
-fn encode_string_data(secret: &mut Members) {
-    let encode = |(key, entry): (&String, &Value)| {
-        let plain = entry.as_str().or(entry.is_null().then_some(""))?;
-        Some((key.clone(), BASE64_STANDARD.encode(plain).into()))
-    };
-    let plain = secret.get("stringData").and_then(Value::as_object).filter(|plain| !plain.is_empty());
-    if let Some(encoded) = plain.and_then(|plain| plain.iter().map(encode).collect::<Option<Members>>())
-        && let Some(data) = child(secret, "data")
-    {
-        data.extend(encoded);
-        secret.shift_remove("stringData");
-    }
 }
 
 fn scaling_behavior(behavior: &mut Members) {

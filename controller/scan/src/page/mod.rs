@@ -54,7 +54,12 @@ impl Page {
                 "paths": finding.paths,
             })
         });
-        let diff = scanned.diff.iter().flat_map(|diff| diff.lines()).map(|line| {
+        let of_writes = scanned.findings.iter().filter_map(|it| it.write.as_ref());
+        let of_writes = of_writes
+            .filter_map(|it| Some(format!("@@ {} @@\n{}", it.object, it.diff.as_ref()?)))
+            .collect::<Vec<_>>();
+        let diffs = scanned.diff.iter().chain(&of_writes);
+        let diff = diffs.flat_map(|diff| diff.lines()).map(|line| {
             let class = match line.chars().next() {
                 Some('+') => "added",
                 Some('-') => "removed",

@@ -32,6 +32,9 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
         findings.warnings.extend(merges::check(rule));
         findings.warnings.extend(patch_variables::check(rule));
     }
+    for background in &policy.background {
+        paths::warn(policy, &background.rule, findings);
+    }
     for rule in written_checks(compiled) {
         let Some(Validation { block, .. }) = rule.steps_of().next() else { continue };
         // On DELETE a pattern is skipped, and the object's lists are empty to a loop.

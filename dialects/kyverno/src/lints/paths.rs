@@ -1,20 +1,20 @@
-//! Misspelt paths in patterns, merges, patches and variables, also by way of context entries and loops.
+//! Misspelt paths in patterns, merges, patches, generated objects and variables, also by way of context entries and loops.
 
 use serde_json::Value;
 use stile_dialect::Findings;
 use stile_dialect::lints::{Fields, warn_of_program};
-use stile_engine::model::Source;
+use stile_engine::model::{GroupVersionKind, ResourceRule, Source};
 use stile_engine::policy::{Policy, Rule};
 use stile_jmespath::Expression;
 use stile_lang::Shape;
 
 use super::writes::of_patch_text;
 use crate::normalized::{
-    Assertion, Block, Body, Conditions, ContextEntry, ContextSource, Data, Mutation, Patch, Validation,
-    one_or_many,
+    Assertion, Block, Body, Conditions, Content, ContextEntry, ContextSource, Data, Generation, Location,
+    Mutation, Patch, Product, TargetMutation, Validation, one_or_many,
 };
 use crate::pattern::without_anchor;
-use crate::variables::replace_variables;
+use crate::variables::{TARGET, replace_variables};
 
 /// What is known at one place in a rule.
 #[derive(Clone)]
@@ -39,12 +39,25 @@ pub(super) fn warn(policy: &Policy, rule: &Rule, findings: &mut Findings) {
     for step in rule.steps_of::<Mutation>() {
         scope.clone().block(&step.block, Scope::patch, findings);
     }
+    for step in rule.steps_of::<Generation>() {
+        scope.clone().block(&step.block, Scope::product, findings);
+    }
+    for step in rule.steps_of::<TargetMutation>() {
+        scope.clone().targets(step, findings);
+    }
     for step in rule.steps_of::<Validation>() {
         let scope = scope.clone().block(&step.block, Scope::assertion, findings);
         if let Some(message) = &step.message {
             scope.text(&message.text, &message.field, findings);
         }
     }
+}
+
+/// The objects of a location's kind, unless a variable gives that.
+fn resource(at: &Location) -> Option<ResourceRule> {
+    let GroupVersionKind { group, version, kind } =
+        at.object_kind("").map(|_| at.written().group_version_kind())?;
+    Some(ResourceRule::glob(&group, &version, &kind, ""))
 }
 
 impl Scope {
@@ -55,11 +68,7 @@ impl Scope {
         step: fn(&Self, &T, &mut Findings),
         findings: &mut Findings,
     ) -> Self {
-        for entry in &block.entries {
-            let value = self.entry(entry, findings);
-            self.variables = self.variables.with(&entry.name, value);
-        }
-        self.conditions(&block.preconditions, findings);
+        self = self.enter(&block.entries, &block.preconditions, findings);
         match &block.body {
             Body::Step(body) => step(&self, body, findings),
             Body::Loops(loops) => {
@@ -78,6 +87,58 @@ impl Scope {
             }
         }
         self
+    }
+
+    /// Walks context entries and the preconditions after them, and gives the scope with the entries.
+    fn enter(
+        mut self,
+        entries: &[ContextEntry],
+        preconditions: &Conditions,
+        findings: &mut Findings,
+    ) -> Self {
+        for entry in entries {
+            let value = self.entry(entry, findings);
+            self.variables = self.variables.with(&entry.name, value);
+        }
+        self.conditions(preconditions, findings);
+        self
+    }
+
+    fn product(&self, product: &Product, findings: &mut Findings) {
+        self.location(&product.at, findings);
+        match &product.content {
+            Content::Data(data) => {
+                Fields::of_resources(&Vec::from_iter(resource(&product.at))).warn_of_keys(
+                    &data.value,
+                    &data.field,
+                    |key| key,
+                    findings,
+                );
+                self.data(data, findings);
+            }
+            Content::Clone(source) => self.location(source, findings),
+            Content::CloneList(lists) => lists.iter().for_each(|it| self.location(&it.at, findings)),
+        }
+    }
+
+    /// The patch is for all the targets, so a path in it passes if any of their kinds has it.
+    fn targets(self, step: &TargetMutation, findings: &mut Findings) {
+        let kinds: Option<Vec<_>> = step.targets.iter().map(|it| resource(&it.objects.at)).collect();
+        let object = Fields::of_resources(&kinds.unwrap_or_default());
+        let of_rule = self.enter(&step.entries, &step.preconditions, findings);
+        let variables = of_rule.variables.clone().with(TARGET, object.clone());
+        let of_patch = Self { variables, focus: object.clone(), object, depth: 0 };
+        for target in &step.targets {
+            of_rule.location(&target.objects.at, findings);
+            of_rule.data(&target.objects.selector, findings);
+            of_patch.clone().enter(&target.entries, &target.preconditions, findings);
+        }
+        of_patch.block(&step.mutation.block, Self::patch, findings);
+    }
+
+    fn location(&self, at: &Location, findings: &mut Findings) {
+        self.data(&at.namespace, findings);
+        self.data(&at.name, findings);
     }
 
     /// Walks a context entry, and gives what is known of its value.

@@ -1,7 +1,7 @@
 //! Works out the objects that `generate` makes.
 
 use serde_json::{Value, json};
-use stile_engine::model::{Address, Intent, Lookup, ObjectQuery, Pick};
+use stile_engine::model::{Address, Intent, Lookup, ObjectQuery};
 use stile_engine::step::{
     Compiler, Intents, NormalizedStep, Outcome, Step, StepContext, Stop, each_gathering,
 };
@@ -118,13 +118,7 @@ impl Product {
         }
         let field = &format!("{}.clone", self.field);
         source.check().map_err(|cause| Stop::failed(field, cause))?;
-        let query = ObjectQuery {
-            api_version: source.api_version.to_owned(),
-            kind: source.kind.to_owned(),
-            namespace: (!source.namespace.is_empty()).then(|| source.namespace.to_owned()),
-            pick: Pick::Source(source.name.to_owned()),
-        };
-        let stored = scope.view.answer(Lookup::Object(query), field)?;
+        let stored = scope.view.answer(Lookup::Object(ObjectQuery::source(source)), field)?;
         let stored =
             stored.ok_or_else(|| Stop::failed(field, format!("the source, {source}, does not exist")))?;
         charge_json(stored, scope.view.call.budget)?;

@@ -6,7 +6,7 @@
 
 mod mask;
 mod objects;
-mod plans;
+mod previews;
 mod recorder;
 mod redactor;
 mod trace;
