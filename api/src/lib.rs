@@ -44,7 +44,7 @@ pub mod schema;
 
 use replacement::{as_replacement, with_first_version};
 
-pub use status::{ConditionStatus, PolicyStatus};
+pub use status::{BackgroundStatus, ConditionStatus, PolicyStatus, RuleStart};
 
 /// The definition of every custom resource that Stile reads.
 pub fn crds() -> Vec<CustomResourceDefinition> {

@@ -37,6 +37,10 @@ pub struct PolicyStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_execution_time: Option<Time>,
 
+    /// How far Stile has got with the rules that generate and change other objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<BackgroundStatus>,
+
     /// The rules that the policy's templates were rendered to, without credentials. It is for reading: its
     /// format may change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,6 +79,33 @@ pub struct PolicyStatus {
     /// The first 20 of the template's invalid instances. The status of each says why.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub broken_instances: Option<Vec<String>>,
+}
+
+/// What Stile needs after a restart to go on with a policy's background rules.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BackgroundStatus {
+    /// The last generation of the policy that has been run for all stored triggers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub covered_generation: Option<i64>,
+
+    /// The rules that run once have run for the triggers that were created up to this time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handled_until: Option<Time>,
+
+    /// When each rule began to apply.
+    #[serde(default)]
+    pub rules: Vec<RuleStart>,
+}
+
+/// When a background rule began to apply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RuleStart {
+    /// The name of the rule.
+    pub name: String,
+
+    /// A trigger that is older than this counts as an existing one.
+    pub since: Time,
 }
 
 /// Whether a policy is ready, in the form that Kyverno's own CRDs of `policies.kyverno.io` keep.
@@ -117,6 +148,12 @@ pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResour
     if crd.spec.group != "kyverno.io" || !["ClusterPolicy", "Policy"].contains(&crd.spec.names.kind.as_str())
     {
         foreign.extend(["autogen", "warnings"]);
+    }
+    let kind = crd.spec.names.kind.as_str();
+    let is_templated_or_in_cel =
+        ["TemplatePolicy", "GeneratingPolicy", "MutatingPolicy"].iter().any(|end| kind.ends_with(end));
+    if !is_templated_or_in_cel && !["ClusterPolicy", "Policy"].contains(&kind) {
+        foreign.push("background");
     }
     let statuses = crd.spec.versions.iter_mut().filter_map(|version| {
         let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;

@@ -52,6 +52,7 @@ pub use metrics::Metrics;
 pub use paths::{PathOptions, Paths};
 pub use pods::annotate_unbound_pod;
 pub use registration::{Endpoint, RegistrationError, WebhookOptions};
+pub use signing::SigningKey;
 pub use validation::Validator;
 
 /// Stile's own namespace, unless a flag names another.
@@ -73,7 +74,7 @@ pub enum Presence {
 
 impl Presence {
     /// Whether Stile writes the status of a kind of policy, and may refuse one that is invalid.
-    fn owns(self, kind: PolicyKind) -> bool {
+    pub fn owns(self, kind: PolicyKind) -> bool {
         self == Self::Alone || self == Self::Coexisting && kind.is_own()
     }
 }

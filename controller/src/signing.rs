@@ -1,4 +1,4 @@
-//! The key that protects what Stile keeps in the status of an instance.
+//! The key that protects what Stile keeps in the status of an instance, and signs the objects that it generates.
 //!
 //! A tenant may have the right to write that status. Unsigned, it would let them choose the rules that their instance
 //! has once its template has gone, with no review of their rights. They may also read it, though not the template.
@@ -24,11 +24,11 @@ const TAG_BYTES: usize = 16;
 
 /// The key that all replicas share. The default one signs nothing, and so trusts nothing.
 #[derive(Default)]
-pub(crate) struct SigningKey(Option<String>);
+pub struct SigningKey(Option<String>);
 
 impl SigningKey {
     /// Reads the key from the Lease, and puts one there if it has none.
-    pub(crate) async fn shared(client: kube::Client, namespace: &str) -> Self {
+    pub async fn shared(client: kube::Client, namespace: &str) -> Self {
         let leases = Api::namespaced(client, namespace);
         for _ in 0..ATTEMPTS {
             match read_or_create(&leases).await {
@@ -42,6 +42,11 @@ impl SigningKey {
             }
         }
         Self::default()
+    }
+
+    /// Whether the key could be read.
+    pub fn is_known(&self) -> bool {
+        self.0.is_some()
     }
 
     fn hmac(&self, text: &str) -> Option<Vec<u8>> {

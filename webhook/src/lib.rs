@@ -12,6 +12,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod admission;
+mod background;
 mod binding;
 mod body;
 mod capacity;
@@ -45,6 +46,7 @@ use stile_engine::policy::PolicySet;
 use stile_engine::run::Decision;
 use stile_lookup::Resolver;
 
+pub use background::RequestQueue;
 pub use binding::{Binding, PodAnnotator};
 pub use capacity::Capacity;
 pub use health::Health;
@@ -91,6 +93,8 @@ pub struct Webhook {
     pub annotator: Option<Box<dyn PodAnnotator>>,
     /// Records Events. There is none without a cluster, nor in shadow mode.
     pub events: Option<Box<dyn EventRecorder>>,
+    /// Takes the requests that background rules need. There is none without a cluster.
+    pub requests: Option<Box<dyn RequestQueue>>,
     /// Says where the routes are served. Without a cluster there is none, and their paths are plain.
     pub paths: Option<Box<dyn SecretPaths>>,
     /// The webhook's Prometheus metrics.

@@ -103,7 +103,7 @@ fn throttling_reply(webhook: &Webhook, route: &Route, head: &Head, cause: &CallE
             call.judged_kind(&review.request).is_some()
                 || policies.may_enforce(call.stage, call.modes, &review.request)
         }
-        Route::Binding | Route::Generation => false,
+        Route::Binding | Route::Generation | Route::Background { .. } => false,
     };
     let mut decision = Decision::default();
     if is_enforced {

@@ -24,6 +24,7 @@ pub(crate) enum Route {
     Review(Call),
     Binding,
     Generation,
+    Background { is_for_tenants: bool },
 }
 
 impl Route {
@@ -33,6 +34,7 @@ impl Route {
             Self::Review(call) => call.stage.name(),
             Self::Binding => "binding",
             Self::Generation => "generation",
+            Self::Background { .. } => "background",
         }
     }
 
@@ -43,6 +45,8 @@ impl Route {
         let (stage, modes, rest) = match segments.as_slice() {
             ["binding"] => return Some(Self::Binding),
             ["generation"] => return Some(Self::Generation),
+            ["background"] => return Some(Self::Background { is_for_tenants: false }),
+            ["background", "tenants"] => return Some(Self::Background { is_for_tenants: true }),
             ["mutate", rest @ ..] => (Stage::Mutate, ModeFilter::All, rest),
             ["validate", "enforced", rest @ ..] => (Stage::Validate, ModeFilter::Enforced, rest),
             ["validate", "tried", rest @ ..] => (Stage::Validate, ModeFilter::Unenforced, rest),

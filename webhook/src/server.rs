@@ -135,6 +135,9 @@ async fn handle_call(
         match route {
             Route::Review(call) => admission::answer(&state, &worker, call, body, flow, deadlines).await,
             Route::Generation => Reply::new(generation::answer(&body.bytes)?, body.reservation),
+            Route::Background { is_for_tenants } => {
+                Reply::new(crate::background::answer(webhook, &body.bytes, is_for_tenants)?, body.reservation)
+            }
             Route::Binding => {
                 Reply::new(binding::answer(&state, &body.bytes, &flow, deadlines).await?, body.reservation)
             }

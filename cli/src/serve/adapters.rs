@@ -9,7 +9,7 @@ use stile_controller::originals::Shadowed;
 use stile_controller::{Events, Paths, Validator};
 use stile_engine::model::Request;
 use stile_engine::run::Decision;
-use stile_webhook::{Binding, EventRecorder, PodAnnotator, PolicyValidator, SecretPaths};
+use stile_webhook::{Binding, EventRecorder, PodAnnotator, PolicyValidator, RequestQueue, SecretPaths};
 use tokio::sync::watch;
 
 pub(super) struct Interrupters(pub(super) Validator, pub(super) watch::Receiver<Option<Shadowed>>);
@@ -48,6 +48,14 @@ pub(super) struct QueuedEvents(pub(super) Events);
 impl EventRecorder for QueuedEvents {
     fn record(&self, request: &Request<'_>, decision: &Decision<'_>) {
         self.0.record(request, decision);
+    }
+}
+
+pub(super) struct BackgroundRequests(pub(super) stile_background::Requests);
+
+impl RequestQueue for BackgroundRequests {
+    fn offer(&self, review: &[u8], request: &Request<'_>, is_for_tenants: bool) -> bool {
+        self.0.offer(review, request, is_for_tenants)
     }
 }
 

@@ -90,6 +90,7 @@ async fn serve(args: Args, mut registry: Registry) -> anyhow::Result<()> {
         validator: Box::new(adapters::Interrupters(validator, shadowed)),
         annotator: source.client.map(|client| Box::new(adapters::Pods(client)) as Box<dyn PodAnnotator>),
         events: source.events.map(|events| Box::new(adapters::QueuedEvents(events)) as _),
+        requests: source.requests.map(|requests| Box::new(adapters::BackgroundRequests(requests)) as _),
         paths: source.paths.map(|paths| Box::new(adapters::RegisteredPaths(paths)) as _),
         metrics: stile_webhook::Metrics::new(&mut registry),
         max_review_bytes: args.max_review_bytes,

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use prometheus_client::registry::Registry;
-use stile_background::Background;
+use stile_background::{Background, Requests};
 use stile_controller::certificates::{Bundle, Certificates, Terms};
 use stile_controller::{Controller, Endpoint, Events, Loader, Paths, WebhookOptions, reload};
 use stile_lookup::{Cluster, Objects, Resolver};
@@ -26,6 +26,7 @@ pub(super) struct Source {
     pub(super) client: Option<kube::Client>,
     pub(super) paths: Option<Arc<Paths>>,
     pub(super) events: Option<Events>,
+    pub(super) requests: Option<Requests>,
     /// Keeps the policies and the certificates up to date. It never ends.
     pub(super) follow: BoxFuture<'static, ()>,
 }
@@ -43,6 +44,7 @@ impl Source {
             client: None,
             paths: None,
             events: None,
+            requests: None,
             follow: futures::future::join(reload::follow(files, loaded, loader), certificates.follow_alone())
                 .map(drop)
                 .boxed(),
@@ -100,7 +102,7 @@ impl Source {
         for (api_version, kind) in args.pre_cache_resources.iter().cloned() {
             cluster.pre_cache(api_version, kind);
         }
-        let background = Background::new(
+        let (background, requests) = Background::new(
             client.clone(),
             controller.link.clone(),
             Resolver::new(args.options.gate(), Objects::Cluster(cluster.clone())),
@@ -114,6 +116,7 @@ impl Source {
             client: Some(client),
             paths: Some(controller.paths.clone()),
             events: controller.events.clone(),
+            requests: Some(requests),
             follow: async move {
                 // Evaluating rules must not keep the Lease from being renewed, so they have a task of their own.
                 tokio::select! {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use kube::api::ApiResource;
@@ -14,7 +14,7 @@ use stile_cluster::discovery::{self, Served};
 use stile_engine::model::{is_dns_subdomain, member};
 use tokio::time::Instant;
 
-use crate::context::Context;
+use crate::context::{Context, lock};
 use crate::writer::Error;
 
 /// A CRD may come back with another scope or plural, so a kind is discovered again after this long.
@@ -40,7 +40,9 @@ impl Kind {
 
 /// The kinds that have been discovered, by API version and name.
 #[derive(Default)]
-pub(crate) struct Kinds(Mutex<HashMap<(String, String), (Arc<Kind>, Instant)>>);
+pub(crate) struct Kinds(Mutex<HashMap<(String, String), Discovered>>);
+
+type Discovered = (Arc<Kind>, Instant);
 
 /// The name of an object. It is the same in every version of its kind.
 #[derive(Clone, Debug)]
@@ -130,10 +132,14 @@ pub(crate) fn metadata<'v>(object: &'v Value, key: &str) -> &'v str {
     member(member(object, "metadata"), key).as_str().unwrap_or_default()
 }
 
+pub(crate) fn is_terminating(object: &Value) -> bool {
+    !metadata(object, "deletionTimestamp").is_empty()
+}
+
 impl Context {
     /// Discovers a kind. One that is not served is an error, and is asked for again the next time.
     pub(crate) async fn kind(&self, api_version: &str, name: &str) -> Result<Arc<Kind>, Error> {
-        let known = || self.kinds.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || lock(&self.kinds.0);
         let key = (api_version.to_owned(), name.to_owned());
         if let Some((kind, _)) = known().get(&key).filter(|(_, at)| at.elapsed() < KIND_LIFETIME) {
             return Ok(kind.clone());

@@ -3,11 +3,18 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod actions;
 mod cleanup;
 mod context;
+mod evaluation;
+mod fields;
 mod kinds;
+mod leader;
 mod metrics;
+mod own_writes;
+mod ownership;
 mod readiness;
+mod requests;
 mod writer;
 
 use std::sync::Arc;
@@ -20,8 +27,10 @@ use stile_engine::model::LabelTest;
 use stile_lookup::Resolver;
 
 use context::Context;
+use leader::Leader;
 
 pub use cleanup::TtlOptions;
+pub use requests::Requests;
 
 /// The administrator's choices that bear on background rules.
 #[derive(Clone, Debug)]
@@ -43,10 +52,11 @@ pub struct Options {
 /// The background rules of one replica.
 pub struct Background {
     context: Arc<Context>,
+    requests: tokio::sync::mpsc::UnboundedReceiver<requests::Waiting>,
 }
 
 impl Background {
-    /// Prepares the background rules, and adds their metrics to `registry`.
+    /// Prepares the background rules, with the way in for requests, and adds their metrics to `registry`.
     pub fn new(
         client: kube::Client,
         link: Link,
@@ -54,25 +64,44 @@ impl Background {
         events: Option<Events>,
         options: Options,
         registry: &mut Registry,
-    ) -> Self {
+    ) -> (Self, Requests) {
         let (kinds, limiter) = (kinds::Kinds::default(), writer::Limiter::new(options.writes_per_second));
         let metrics = metrics::Metrics::new(registry);
-        Self {
-            context: Arc::new(Context { client, link, resolver, events, options, metrics, kinds, limiter }),
-        }
+        let (way_in, requests) = Requests::new(metrics.requests_dropped.clone());
+        let (signing_key, own_writes) = Default::default();
+        let context = Context {
+            client,
+            link,
+            resolver,
+            events,
+            options,
+            metrics,
+            kinds,
+            limiter,
+            signing_key,
+            own_writes,
+        };
+        (Self { context: Arc::new(context), requests }, way_in)
     }
 
-    /// Runs until it is dropped. What only the leader does is dropped at once when this replica stops leading.
+    /// Runs until it is dropped.
     pub async fn run(self) {
-        let context = &self.context;
-        let mut leads = context.link.is_leader.subscribe();
-        while leads.wait_for(|leads| *leads).await.is_ok() {
-            tokio::select! {
-                () = readiness::follow(context) => {}
-                () = cleanup::follow(context) => {}
-                () = leads.wait_for(|leads| !*leads).map(drop) => {}
-            }
-            context.link.reports.send_replace(Default::default());
+        tokio::join!(requests::follow(&self.context, self.requests).boxed(), lead(&self.context).boxed());
+    }
+}
+
+/// Does what only the leader does, and drops all of it at once when this replica stops leading.
+async fn lead(context: &Arc<Context>) {
+    let mut leads = context.link.is_leader.subscribe();
+    while leads.wait_for(|leads| *leads).await.is_ok() {
+        let leader = Leader::new(context);
+        tokio::select! {
+            () = leader.run() => {}
+            () = readiness::follow(context, &leader) => {}
+            () = cleanup::follow(context) => {}
+            () = leads.wait_for(|leads| !*leads).map(drop) => {}
         }
+        context.link.reports.send_replace(Default::default());
+        context.metrics.jobs.set(0);
     }
 }

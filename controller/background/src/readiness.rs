@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use stile_controller::background::{Obstacle, Report, Reports, has_rules, report_on, rights};
 use stile_controller::explain;
-use stile_engine::policy::Task;
 use tokio::time::{Instant, timeout_at};
 
 use crate::context::Context;
+use crate::leader::Leader;
 
 /// A policy that lacks a right is checked again this often, since nothing tells of a new role.
 const RECHECK: Duration = Duration::from_secs(5);
 
-pub(crate) async fn follow(context: &Context) {
+pub(crate) async fn follow(context: &Context, leader: &Leader<'_>) {
     let mut snapshots = context.link.snapshots.subscribe();
     let (mut reports, mut recheck_at) = (Reports::new(), Instant::now());
     loop {
@@ -24,11 +24,7 @@ pub(crate) async fn follow(context: &Context) {
         let before = std::mem::take(&mut reports);
         for entry in entries {
             let policies = &entry.outcome.in_force.policies;
-            let mut rules = policies.iter().flat_map(|policy| &policy.normalized().background);
             let obstacle = match report_on(entry, &before) {
-                _ if rules.any(|rule| !matches!(rule.task, Task::Delete(_))) => {
-                    Some(Obstacle { reason: "Unsupported", message: "Stile does not run them".to_owned() })
-                }
                 Some(Report { obstacle, .. }) if obstacle.is_none() || !is_due => obstacle.clone(),
                 _ => {
                     let found =
@@ -41,10 +37,19 @@ pub(crate) async fn follow(context: &Context) {
             };
             reports.insert(entry.id.clone(), Report { outcome: entry.outcome.clone(), obstacle });
         }
-        context.link.reports.send_if_modified(|old| std::mem::replace(old, reports.clone()) != reports);
+        // Whoever waits for Ready and then writes a trigger must be able to count on the watch.
+        let mut due = reports.clone();
+        due.retain(|id, report| {
+            report.obstacle.is_some()
+                || snapshot.iter().filter_map(|it| it.entry(id)).all(|it| leader.is_watching(it))
+        });
+        context.link.reports.send_if_modified(|old| std::mem::replace(old, due) != *old);
         if is_due {
             recheck_at = Instant::now() + RECHECK;
         }
-        let _ = timeout_at(recheck_at, snapshots.changed()).await;
+        tokio::select! {
+            _ = timeout_at(recheck_at, snapshots.changed()) => {}
+            () = leader.news.notified() => {}
+        }
     }
 }

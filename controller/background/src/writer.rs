@@ -20,6 +20,10 @@ pub(crate) const FIELD_MANAGER: &str = "stile-background";
 /// The field manager of a server-side apply. It is Kyverno's, so that either can take back what the other has set.
 pub(crate) const APPLY_MANAGER: &str = "kyverno-generate";
 
+/// What runs once is tried this often, which takes about eight minutes.
+pub(crate) const MAX_ATTEMPTS: u32 = 10;
+const MAX_BACKOFF: Duration = Duration::from_secs(300);
+
 /// Why a read or a write failed.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -31,12 +35,34 @@ pub(crate) enum Error {
     /// What was wanted has to be worked out again.
     #[error("its policy has changed meanwhile")]
     Outdated,
+    /// The cause has been logged already.
+    #[error("it failed")]
+    Reported,
 }
 
 impl Error {
     /// Whether the object or the policy has changed since it was read, which is no sign of trouble.
     pub(crate) fn is_conflict(&self) -> bool {
-        matches!(self, Self::Outdated) || matches!(self, Self::Call(kube::Error::Api(it)) if it.code == 409)
+        let Self::Call(kube::Error::Api(status)) = self else { return matches!(self, Self::Outdated) };
+        let mut causes = status.details.iter().flat_map(|details| &details.causes);
+        status.code == 409 || causes.any(|cause| cause.reason == "NamespaceTerminating")
+    }
+
+    /// How long to wait after this many failures in a row.
+    pub(crate) fn backoff(&self, failures: u32) -> Duration {
+        let first = match self {
+            Self::Outdated => return Duration::from_secs(1),
+            _ if self.is_conflict() => Duration::from_millis(20),
+            _ => Duration::from_millis(500),
+        };
+        first.saturating_mul(2_u32.saturating_pow(failures)).min(MAX_BACKOFF)
+    }
+
+    /// Logs an error that nothing has told of yet.
+    pub(crate) fn log(&self, object: &str) {
+        if !self.is_conflict() && !matches!(self, Self::Reported) {
+            tracing::warn!(object, cause = self.brief(), "background rules will be tried again");
+        }
     }
 
     /// The cause without the API server's message, which may quote the object.
@@ -78,6 +104,8 @@ pub(crate) struct Mandate<'a> {
     pub(crate) is_for_its_removal: bool,
     /// Whether the object may hold what was read from a Secret, so that no message about it may be logged.
     pub(crate) is_confidential: bool,
+    /// How many of Stile's writes in a row lead to this one, itself included.
+    pub(crate) depth: u8,
 }
 
 impl<'a> Mandate<'a> {
@@ -121,11 +149,26 @@ impl Context {
             self.limiter.wait().await;
             // The wait may have been long.
             self.check_mandate(mandate, target, write)?;
-            self.send(target, write, false).await.map(Some)
+            let _under_way = self.own_writes.begin(target).await;
+            let answer = self.send(target, write, false).await?;
+            self.own_writes.record(&answer, mandate.depth.max(1));
+            Ok(Some(answer))
         };
         let written = written.await;
         self.account_for(mandate, target, write.verb(), &written);
         written
+    }
+
+    /// What would be stored by a write that is not a deletion. Only a rule that is enforced may ask.
+    pub(crate) async fn try_out(
+        &self,
+        mandate: Mandate<'_>,
+        target: &ObjectRef,
+        write: Write<'_>,
+    ) -> Result<Value, Error> {
+        self.limiter.wait().await;
+        self.check_mandate(mandate, target, write)?;
+        self.send(target, write, true).await
     }
 
     /// Whether a write would be made, and not only previewed.

@@ -14,6 +14,7 @@ use stile_engine::policy::{OnError, Policy, PolicySet, Rule};
 use stile_engine::run::PodSubresource;
 
 use super::area::{self, Area};
+use super::background::BackgroundCalls;
 use super::closure::Closure;
 use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
@@ -41,6 +42,7 @@ pub(super) struct Coverage {
     pub(super) groups: BTreeMap<Stage, BTreeMap<Group, Calls>>,
     /// Where Pods must be told their Nodes, if anywhere.
     pub(super) bindings: Option<NamespaceSet>,
+    pub(super) background: BackgroundCalls,
     /// For policies that Stile will not be called for, or not in full, why.
     pub(super) notes: HashMap<PolicyId, String>,
     /// The kinds of policy that are left to their own engine to validate. Other replicas, and later ones, tell from
@@ -94,6 +96,7 @@ impl Coverage {
         for compiled in set.policies() {
             let policy = compiled.normalized();
             let (mut is_called, mut unserved) = (!policy.background.is_empty(), BTreeSet::new());
+            unserved.extend(coverage.background.add(compiled, &mut targets, is_ours));
             for rule in &policy.rules {
                 let stage = if rule.is_mutation() { compiled.mutation_stage() } else { Stage::Validate };
                 let modes = if is_any_tried && stage == Stage::Validate {

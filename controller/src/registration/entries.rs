@@ -114,6 +114,9 @@ impl Entries<'_> {
             (Stage::Validate, _) if self.options.presence == Presence::Shadow => {}
             (Stage::Validate, _) => entries.extend(self.for_policies(kinds.clone())),
         }
+        if self.stage == Stage::Validate {
+            entries.extend(self.for_background(&coverage.background));
+        }
         let generations = (self.stage == Stage::Mutate && self.options.presence != Presence::Shadow)
             .then(|| self.for_generations(kinds));
         // The API server calls them in this order. By their names, converted calls come first. The call for a generation
@@ -160,7 +163,7 @@ impl Entries<'_> {
         entry
     }
 
-    fn namespace_selector(&self, namespaces: &NamespaceSet, labels: &[LabelTest]) -> Value {
+    pub(super) fn namespace_selector(&self, namespaces: &NamespaceSet, labels: &[LabelTest]) -> Value {
         let (NamespaceSet::AllBut(names) | NamespaceSet::Only(names)) = namespaces;
         let negated = matches!(namespaces, NamespaceSet::AllBut(_));
         let by_name = LabelTest {

@@ -2,6 +2,7 @@
 //! for what they cover and for nothing else.
 
 mod area;
+mod background;
 mod closure;
 mod configuration;
 mod coverage;

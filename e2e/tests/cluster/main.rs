@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod backend;
+mod background;
 mod beside;
 mod cel_kinds;
 mod chart;
@@ -85,6 +86,9 @@ fn main() -> std::process::ExitCode {
         global_context::TESTS,
         cel_kinds::TESTS,
         cleanup::TESTS,
+        background::generation::TESTS,
+        background::occasions::TESTS,
+        background::rights::TESTS,
         lint::TESTS,
         defaults::TESTS,
         library::TESTS,

@@ -25,13 +25,13 @@ const PAINT: &str = "mutate: {patchStrategicMerge: {metadata: {labels: {painted:
 const NO_COPIES: &str = "pod-policies.kyverno.io/autogen-controllers: none";
 
 /// A user who may write policies in a namespace. Their rights come by way of a group.
-struct Tenant {
+pub(crate) struct Tenant {
     name: String,
     namespace: String,
 }
 
 impl Tenant {
-    fn new(world: &World) -> Self {
+    pub(crate) fn new(world: &World) -> Self {
         Self::in_namespace(world, &world.namespace())
     }
 
@@ -41,12 +41,12 @@ impl Tenant {
         tenant
     }
 
-    fn command(&self, arguments: &str) -> String {
+    pub(crate) fn command(&self, arguments: &str) -> String {
         format!("{arguments} --as alice --as-group {} -n {}", self.name, self.namespace)
     }
 
     /// Grants the rules of a role, and waits until `right` shows them.
-    fn grant(&self, world: &World, rules: &str, right: &str) {
+    pub(crate) fn grant(&self, world: &World, rules: &str, right: &str) {
         let role = world.create(&format!(
             "{{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {{generateName: tenant-}}, rules: [{rules}]}}"
         ));

@@ -139,6 +139,39 @@ spec:
                 description: While an instance's template is changing, the uid and the generation that the template is to have.
                 nullable: true
                 type: string
+              background:
+                description: How far Stile has got with the rules that generate and change other objects.
+                nullable: true
+                properties:
+                  coveredGeneration:
+                    description: The last generation of the policy that has been run for all stored triggers.
+                    format: int64
+                    nullable: true
+                    type: integer
+                  handledUntil:
+                    description: The rules that run once have run for the triggers that were created up to this time.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  rules:
+                    default: []
+                    description: When each rule began to apply.
+                    items:
+                      description: When a background rule began to apply.
+                      properties:
+                        name:
+                          description: The name of the rule.
+                          type: string
+                        since:
+                          description: A trigger that is older than this counts as an existing one.
+                          format: date-time
+                          type: string
+                      required:
+                      - name
+                      - since
+                      type: object
+                    type: array
+                type: object
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.

@@ -404,6 +404,41 @@ spec:
             description: What Stile made of the policy. Stile writes this, and never the spec.
             nullable: true
             properties:
+              background:
+                description: How far Stile has got with the rules that generate and change other objects.
+                nullable: true
+                properties:
+                  coveredGeneration:
+                    description: The last generation of the policy that has been run for all stored triggers.
+                    format: int64
+                    nullable: true
+                    type: integer
+                  handledUntil:
+                    description: The rules that run once have run for the triggers that were created up to this time.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  rules:
+                    default: []
+                    description: When each rule began to apply.
+                    items:
+                      description: When a background rule began to apply.
+                      properties:
+                        name:
+                          description: The name of the rule.
+                          type: string
+                        since:
+                          description: A trigger that is older than this counts as an existing one.
+                          format: date-time
+                          type: string
+                      required:
+                      - name
+                      - since
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               conditionStatus:
                 description: The same verdict, where tools that know Kyverno's CEL policies look for it.
                 nullable: true

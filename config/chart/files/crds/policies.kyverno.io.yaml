@@ -2604,6 +2604,41 @@ spec:
                 description: The rules that are generated for Pod controllers, under rules. It is for reading.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              background:
+                description: How far Stile has got with the rules that generate and change other objects.
+                nullable: true
+                properties:
+                  coveredGeneration:
+                    description: The last generation of the policy that has been run for all stored triggers.
+                    format: int64
+                    nullable: true
+                    type: integer
+                  handledUntil:
+                    description: The rules that run once have run for the triggers that were created up to this time.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  rules:
+                    default: []
+                    description: When each rule began to apply.
+                    items:
+                      description: When a background rule began to apply.
+                      properties:
+                        name:
+                          description: The name of the rule.
+                          type: string
+                        since:
+                          description: A trigger that is older than this counts as an existing one.
+                          format: date-time
+                          type: string
+                      required:
+                      - name
+                      - since
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               conditions:
                 description: |-
                   Ready is True once the policy is loaded and the API server has been told to call Stile for it.

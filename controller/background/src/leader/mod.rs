@@ -1,0 +1,251 @@
+//! What only the leader does for the rules that generate and change objects.
+//!
+//! ```text
+//! policies ─┐                 ┌─► triggers ─► synchronize, or act once
+//! watches ──┴─► state ─► queue┤
+//!                             └─► review ─► hand over, release or delete
+//! ```
+//!
+//! All of it is in memory, for one term. A new leader lists the cluster, and comes to the same jobs.
+
+mod objects;
+mod policies;
+mod queue;
+mod review;
+mod state;
+mod synchronize;
+mod triggers;
+mod watches;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::Duration;
+
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use serde_json::json;
+use stile_cluster::discovery::Discovery;
+use stile_controller::background::{patch_status, rights};
+use stile_controller::explain;
+use stile_engine::model::{PolicyId, Tenancy};
+use stile_engine::policy::{CompiledPolicy, PolicySet, Task};
+use stile_interrupter::store::{Entry, Snapshot};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
+
+use crate::context::{Context, lock};
+use crate::kinds::Kind;
+use crate::writer::{Error, MAX_ATTEMPTS};
+use policies::Active;
+use queue::{Job, When, Work};
+use state::State;
+use watches::{Role, Watch};
+
+/// The CRD of a trigger may be installed after its policy.
+const REDISCOVERY: Duration = Duration::from_secs(15);
+/// How often a policy's progress goes into its status, if there has been any.
+const TICK: Duration = Duration::from_secs(2);
+
+pub(crate) struct Leader<'c> {
+    context: &'c Context,
+    state: Mutex<State>,
+    /// The policies that the state is in step with.
+    taken_in: Mutex<Weak<PolicySet>>,
+    new_watches: Notify,
+    /// Is told when a policy may have come to be watched.
+    pub(crate) news: Notify,
+}
+
+impl<'c> Leader<'c> {
+    pub(crate) fn new(context: &'c Context) -> Self {
+        let (state, taken_in) = Default::default();
+        Self { context, state, taken_in, new_watches: Notify::new(), news: Notify::new() }
+    }
+
+    /// Runs until it is dropped.
+    pub(crate) async fn run(&self) {
+        tokio::join!(self.follow_policies(), self.follow_watches(), self.work(), self.record_progress());
+    }
+
+    /// Whether a write of a trigger would now be seen for this version of a policy, or else Stile cannot watch.
+    pub(crate) fn is_watching(&self, entry: &Entry) -> bool {
+        let state = self.state();
+        !entry.outcome.in_force.policies.iter().any(|policy| self.runs(policy))
+            || state.active(&entry.id).is_some_and(|active| {
+                Arc::ptr_eq(&active.outcome, &entry.outcome) && state.all_watches(active, Watch::has_answered)
+            })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    fn watch(&self, state: &mut State, id: (Role, Arc<Kind>)) {
+        state.watches.entry(id).or_insert_with(|| {
+            self.new_watches.notify_one();
+            Watch::default()
+        });
+    }
+
+    fn has_taken_in(&self, snapshot: &Snapshot) -> bool {
+        lock(&self.taken_in).as_ptr() == Arc::as_ptr(&snapshot.set)
+    }
+
+    fn runs(&self, policy: &CompiledPolicy) -> bool {
+        let policy = policy.normalized();
+        policy.background.iter().any(|rule| !matches!(rule.task, Task::Delete(_)))
+            && (policy.tenancy == Tenancy::Cluster || self.context.options.allows_tenant_writes)
+    }
+
+    async fn follow_policies(&self) {
+        let (mut snapshots, mut discovery) = (self.context.link.snapshots.subscribe(), Discovery::default());
+        let (mut rediscover_at, mut version) = (Instant::now(), 0);
+        loop {
+            let snapshot = snapshots.borrow_and_update().clone();
+            let is_due = rediscover_at <= Instant::now();
+            if is_due {
+                rediscover_at = Instant::now() + REDISCOVERY;
+            }
+            if let Some(snapshot) = snapshot.filter(|it| is_due || !self.has_taken_in(it))
+                && let Err(error) = self.take_in(&snapshot, is_due, &mut discovery, &mut version).await
+            {
+                tracing::warn!(cause = explain(&error), "cannot discover the kinds of background rules");
+                rediscover_at = Instant::now() + TICK;
+            }
+            let _ = timeout_at(rediscover_at, snapshots.changed()).await;
+        }
+    }
+
+    /// Brings the state in step with the stored policies. With `resolves_all`, unchanged ones look for new kinds too.
+    async fn take_in(
+        &self,
+        snapshot: &Snapshot,
+        resolves_all: bool,
+        discovery: &mut Discovery,
+        version: &mut u64,
+    ) -> kube::Result<()> {
+        let mut in_force = HashMap::<&PolicyId, Vec<_>>::new();
+        for policy in snapshot.set.policies().iter().filter(|policy| self.runs(policy)) {
+            in_force.entry(&policy.normalized().id).or_default().push(policy.clone());
+        }
+        let ids: HashSet<_> = in_force.keys().copied().collect();
+        let mut changed =
+            Vec::from_iter(in_force.into_iter().filter_map(|(id, it)| Some((snapshot.entry(id)?, it))));
+        changed.retain(|(entry, policies)| {
+            let is_same = |it: &Arc<Active>| it.has(policies) && Arc::ptr_eq(&it.outcome, &entry.outcome);
+            resolves_all || !self.state().active(&entry.id).is_some_and(is_same)
+        });
+        if !changed.is_empty() {
+            discovery.refresh(&self.context.client, rights::WATCHED_VERBS).await?;
+        }
+        let mut state = self.state();
+        for id in Vec::from_iter(state.policies.keys().filter(|id| !ids.contains(id)).cloned()) {
+            state.deactivate(&id, snapshot.entry(&id).is_none_or(|entry| entry.outcome.verdict.is_ok()));
+        }
+        for (entry, policies) in changed {
+            *version += 1;
+            let before = state.active(&entry.id).filter(|before| before.uid == entry.uid);
+            let active = Active::new(entry, policies, before.map(Arc::as_ref), discovery, *version);
+            state.activate(entry, active);
+        }
+        state.tidy();
+        *lock(&self.taken_in) = Arc::downgrade(&snapshot.set);
+        self.new_watches.notify_one();
+        self.news.notify_one();
+        Ok(())
+    }
+
+    async fn work(&self) {
+        let (mut running, news) = (FuturesUnordered::new(), self.state().queue.news.clone());
+        loop {
+            let started = self.state().queue.start();
+            self.context.metrics.jobs.set(self.state().queue.size().try_into().unwrap_or(i64::MAX));
+            match started {
+                Ok((job, work)) => running.push(self.run_job(job, work).boxed()),
+                Err(next) => tokio::select! {
+                    Some(()) = running.next() => tokio::task::consume_budget().await,
+                    () = news.notified() => {}
+                    () = sleep_until(next.unwrap_or_else(Instant::now)), if next.is_some() => {}
+                },
+            }
+        }
+    }
+
+    async fn run_job(&self, job: Job, mut work: Work) {
+        let (outcome, subject) = match &job {
+            Job::Trigger(key) => (self.reconcile(key, &mut work).await, &key.trigger),
+            Job::Review(name) => (self.review(name, &work).await, name),
+        };
+        let state = &mut *self.state();
+        state.queue.finish(&job);
+        if let Job::Trigger(key) = &job
+            && let Some((_, progress)) = state.policies.get_mut(&*key.policy).filter(|_| work.is_of_a_sweep)
+        {
+            progress.unswept.remove(key);
+        }
+        let Err(error) = outcome else { return };
+        error.log(&subject.to_string());
+        work.failures += u32::from(!matches!(error, Error::Outdated));
+        let pause = error.backoff(work.failures);
+        if work.failures >= MAX_ATTEMPTS && work.has_an_occasion() {
+            tracing::warn!(trigger = %subject, "gave up on the one-time rules for a trigger");
+            work = work.without_occasions();
+        }
+        let when = if error.is_conflict() && !work.is_of_a_sweep { When::After } else { When::InBulk };
+        state.queue.push(job, work, when(pause));
+    }
+
+    async fn record_progress(&self) {
+        let mut writes = FuturesUnordered::new();
+        loop {
+            sleep(TICK).await;
+            for (active, status) in self.tick() {
+                writes.push(async move {
+                    let patch = json!({"metadata": {"uid": active.uid}, "status": {"background": status}});
+                    let written = timeout(TICK, patch_status(&self.context.client, &active.id, patch)).await;
+                    let is_refused = matches!(&written, Ok(Err(kube::Error::Api(it))) if it.is_forbidden());
+                    if let Some((_, progress)) = self.state().policies.get_mut(&*active.id)
+                        && (is_refused || matches!(written, Ok(Ok(()))))
+                    {
+                        progress.recorded = Some(status);
+                    }
+                });
+            }
+            while writes.next().await.is_some() {}
+        }
+    }
+
+    /// Moves each policy's progress on, and gives the statuses that are out of date.
+    fn tick(&self) -> Vec<(Arc<Active>, stile_api::BackgroundStatus)> {
+        let state = &mut *self.state();
+        let (mut oldest, mut busy) = (HashMap::new(), HashSet::new());
+        for (job, outstanding) in state.queue.outstanding() {
+            match job {
+                Job::Trigger(key) => {
+                    busy.extend(outstanding.is_of_a_sweep.then(|| key.policy.clone()));
+                    if let Some(seen) = state.seen(key).filter(|_| outstanding.has_an_occasion) {
+                        let second = oldest.entry(key.policy.clone()).or_insert(i64::MAX);
+                        *second = seen.created.second.min(*second);
+                    }
+                }
+                Job::Review(name) => {
+                    let rule = state.objects.get(name).and_then(|tracked| state.rule(&tracked.owner));
+                    busy.extend(rule.map(|(active, _)| active.id.clone()));
+                }
+            }
+        }
+        let policies = state.policies.values().map(|(active, _)| active.clone());
+        let watched = Vec::from_iter(policies.filter(|active| state.all_watches(active, Watch::is_live)));
+        let mut outdated = Vec::new();
+        for active in watched {
+            let Some((_, progress)) = state.policies.get_mut(&*active.id) else { continue };
+            progress.tick(&active, oldest.get(&active.id).copied(), !busy.contains(&active.id));
+            let status = progress.status(&active);
+            let is_ours = active.is_enforced() && self.context.options.presence.owns(active.id.kind);
+            if is_ours && progress.recorded.as_ref() != Some(&status) {
+                outdated.push((active, status));
+            }
+        }
+        outdated
+    }
+}
