@@ -85,7 +85,12 @@ impl PolicyOptions {
     }
 
     pub(crate) fn files(&self, paths: &[PathBuf]) -> PolicyFiles {
-        PolicyFiles { paths: paths.to_vec(), default_namespace: self.namespace.clone(), is_preview: true }
+        PolicyFiles {
+            paths: paths.to_vec(),
+            default_namespace: self.namespace.clone(),
+            is_preview: true,
+            is_strict: true,
+        }
     }
 }
 

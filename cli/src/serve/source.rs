@@ -34,7 +34,11 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn files(args: &Args, loader: Loader) -> anyhow::Result<Self> {
         options::ensure_stdin_is_read_once(args.policies.iter().chain(&args.cluster.paths))?;
-        let files = stile_files::PolicyFiles { is_preview: false, ..args.options.files(&args.policies) };
+        let files = stile_files::PolicyFiles {
+            is_preview: false,
+            is_strict: false,
+            ..args.options.files(&args.policies)
+        };
         let loaded = files.load(&loader.settings)?;
         let certificates =
             args.cert_dir.clone().map_or_else(Certificates::in_memory, Certificates::in_folder)?;

@@ -419,7 +419,7 @@ fn a_template_with_a_bad_branch_still_runs_its_other_instances() {
 }
 
 #[test]
-fn what_kyverno_refuses_is_an_error_in_a_file_and_still_runs_where_it_is_stored() {
+fn what_kyverno_refuses_is_an_error_to_lint_and_still_runs_in_a_stored_suite() {
     let policy = |spec: &str, kinds: &str, rule: &str| {
         format!(
             "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, \
@@ -430,22 +430,23 @@ fn what_kyverno_refuses_is_an_error_in_a_file_and_still_runs_where_it_is_stored(
     let with_cel = format!("celPreconditions: [{{name: a, expression: 'true'}}], {check}");
     let paint = "mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}";
     let rows = [
-        (policy("admission: false, background: false", "Pod", check), "so the policy never runs", 0),
-        (policy("admission: false", "Pod", paint), "whose rules all validate", 0),
-        (policy("webhookTimeoutSeconds: -1", "Pod", check), "must be from 1 to 30", 1),
-        (policy("webhookConfiguration: {timeoutSeconds: 31}", "Pod", check), "must be from 1 to 30", 1),
-        (policy("background: true", "Pod, Pod/exec", check), "`Pod/exec` is a subresource", 1),
-        (policy("background: true", "Scale, Pod", check), "`Scale` is a subresource", 1),
-        (policy("background: true", "Pod", &with_cel), "only for a rule with `validate.cel`", 1),
+        (policy("admission: false, background: false", "Pod", check), "so the policy never runs", true),
+        (policy("admission: false", "Pod", paint), "whose rules all validate", true),
+        (policy("webhookTimeoutSeconds: -1", "Pod", check), "must be from 1 to 30", false),
+        (policy("webhookConfiguration: {timeoutSeconds: 31}", "Pod", check), "must be from 1 to 30", false),
+        (policy("background: true", "Pod, Pod/exec", check), "`Pod/exec` is a subresource", false),
+        (policy("background: true", "Scale, Pod", check), "`Scale` is a subresource", false),
+        (policy("background: true", "Pod", &with_cel), "only for a rule with `validate.cel`", false),
     ];
-    each(&rows, |(text, words, status)| {
-        let files = [("p.yaml", text.as_str())];
-        let linted = stile("lint p.yaml", &files, "");
-        let applied = stile("apply - -p p.yaml", &files, "{apiVersion: v1, kind: Pod, metadata: {name: a}}");
-        let holds = (linted.status, applied.status) == (1, *status)
-            && linted.stdout.contains(words)
-            && applied.stderr.contains(words);
-        (!holds).then(|| format!("{text}: {linted:?} {applied:?}"))
+    each(&rows, |(text, words, is_allowed)| {
+        let suite = format!(
+            "{{apiVersion: stile.dev/v1alpha1, kind: PolicyTest, metadata: {{name: s}}, policies: [p.yaml], cases: \
+              [{{name: c, resource: {{apiVersion: v1, kind: Pod, metadata: {{name: a}}}}, expect: {{allowed: {is_allowed}}}}}]}}"
+        );
+        let files = [("p.yaml", text.as_str()), ("suite.yaml", &suite)];
+        let (linted, tested) = (stile("lint p.yaml", &files, ""), stile("test suite.yaml", &files, ""));
+        let holds = (linted.status, tested.status) == (1, 0) && linted.stdout.contains(words);
+        (!holds).then(|| format!("{text}: {linted:?} {tested:?}"))
     });
     let twins = [
         policy("admission: false", "Pod", check),

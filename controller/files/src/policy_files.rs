@@ -20,9 +20,10 @@ pub struct PolicyFiles {
     pub paths: Vec<PathBuf>,
     /// The namespace of a namespaced policy that names none.
     pub default_namespace: String,
-    /// Whether a command tries the policies before they are applied. Kubernetes' own then run too, and one that Stile
-    /// would refuse when it is written is invalid.
+    /// Whether a command tries the policies before they are applied. Kubernetes' own then run too.
     pub is_preview: bool,
+    /// Whether a policy that Stile would refuse when it is written is invalid, though it could run.
+    pub is_strict: bool,
 }
 
 /// The policies of some files, all of them valid.
@@ -73,7 +74,7 @@ impl PolicyFiles {
                 |first| place.fault(format!("{} is already defined at {first}", policy_id(kind, &object)));
             faults.extend(namesake.map(clash).map(Fault::InFile));
             match result
-                .and_then(|it| if self.is_preview && kind.has_rules() { it.strictly() } else { Ok(it) })
+                .and_then(|it| if self.is_strict && kind.has_rules() { it.strictly() } else { Ok(it) })
             {
                 Ok(valid) => {
                     warnings.extend(

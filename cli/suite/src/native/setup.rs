@@ -56,8 +56,12 @@ impl Setup<'_> {
         self.policies.get(|sources| {
             let files = sources.iter().map(Source::files).collect::<Result<_, _>>()?;
             let paths = sources.iter().map(Source::label).collect();
-            let policies =
-                PolicyFiles { paths, default_namespace: self.namespace.to_owned(), is_preview: true };
+            let policies = PolicyFiles {
+                paths,
+                default_namespace: self.namespace.to_owned(),
+                is_preview: true,
+                is_strict: false,
+            };
             Ok(policies.compile(files, &self.settings))
         })
     }

@@ -26,10 +26,9 @@ name: $( is plain text in an expression
 rules: [{validate: {cel: {expressions: [{expression: "'$(A)'.size() == 4"}]}}}]
 patch: []
 ---
-name: celPreconditions keep the pattern of a stored policy from running
-warns: 'spec.rules[0].celPreconditions: are only for a rule with `validate.cel`'
+name: celPreconditions are refused beside a pattern
 rules: [{celPreconditions: [{name: a, expression: 'false'}], validate: {pattern: {metadata: {name: other}}}}]
-patch: []
+invalid: 'spec.rules[0].celPreconditions: are only for a rule with `validate.cel`'
 ---
 name: the webhook's conditions cover every rule
 rules: [{validate: {pattern: {metadata: {name: other}}}}]

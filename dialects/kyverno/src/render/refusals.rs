@@ -2,7 +2,7 @@
 //! refused when they are written, and one that is stored keeps running.
 
 use stile_api::kinds::SUBRESOURCE_PAYLOADS;
-use stile_api::kyverno::{Generation, Mutation, Rule, Spec};
+use stile_api::kyverno::{Mutation, Rule, Spec};
 use stile_dialect::Findings;
 
 use super::matching::{filters, kind_names, kind_pattern};
@@ -11,13 +11,10 @@ use super::matching::{filters, kind_names, kind_pattern};
 const TIMEOUTS: std::ops::RangeInclusive<i32> = 1..=30;
 
 pub(super) fn refuse_when_written(spec: &Spec, findings: &mut Findings) {
-    let writes = |rule: &Rule| {
-        rule.mutate.as_ref().is_some_and(|mutate| *mutate != Mutation::default())
-            || rule.generate.as_ref().is_some_and(|generate| *generate != Generation::default())
-    };
+    let mutates = |rule: &Rule| rule.mutate.as_ref().is_some_and(|mutate| *mutate != Mutation::default());
     if spec.admission == Some(false) && spec.background == Some(false) {
         findings.latent("spec.admission", "is false, and so is `background`, so the policy never runs");
-    } else if spec.admission == Some(false) && spec.rules.iter().any(writes) {
+    } else if spec.admission == Some(false) && spec.rules.iter().any(mutates) {
         findings.latent("spec.admission", "can be false only in a policy whose rules all validate");
     }
     let of_the_webhook = spec.webhook_configuration.as_ref().and_then(|webhook| webhook.timeout_seconds);

@@ -103,9 +103,8 @@ has: {/t: ran1234}
 ---
 name: admission false turns a policy off
 spec: {admission: false}
-rules: [{mutate: {patchStrategicMerge: {a: b}}}, {validate: {pattern: {metadata: {name: db}}}}]
+rules: [{validate: {pattern: {metadata: {name: db}}}}]
 warns: 'spec.admission: is false, so the policy runs only in `stile scan` [no-effect]'
-codes: [doubtful]
 patch: []
 ---
 name: emitWarning tells of each rule that changed the object
