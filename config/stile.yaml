@@ -123,8 +123,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources:
       - deletingpolicies
+      - generatingpolicies
       - mutatingpolicies
       - namespaceddeletingpolicies
+      - namespacedgeneratingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions
@@ -133,8 +135,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources:
       - deletingpolicies/status
+      - generatingpolicies/status
       - mutatingpolicies/status
       - namespaceddeletingpolicies/status
+      - namespacedgeneratingpolicies/status
       - namespacedmutatingpolicies/status
       - namespacedvalidatingpolicies/status
       - policyexceptions/status

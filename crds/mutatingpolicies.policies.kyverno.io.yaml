@@ -109,7 +109,7 @@ spec:
                     nullable: true
                     type: string
                   mutateExisting:
-                    description: Stile cannot run this, so a policy that enables it is invalid.
+                    description: Whether a MutatingPolicy changes stored objects. The default is false.
                     nullable: true
                     properties:
                       enabled:
@@ -367,7 +367,184 @@ spec:
                 nullable: true
                 type: string
               targetMatchConstraints:
-                description: Stile cannot run this, so a policy that has it is invalid.
+                description: The stored objects to change, in place of the one that the policy matches. It needs evaluation.mutateExisting.
+                nullable: true
+                properties:
+                  excludeResourceRules:
+                    description: A request must match none of these rules.
+                    items:
+                      description: Some operations on some resources.
+                      properties:
+                        apiGroups:
+                          description: The API groups. The core group is "", and * is any.
+                          items:
+                            type: string
+                          type: array
+                        apiVersions:
+                          description: The versions, or * for any.
+                          items:
+                            type: string
+                          type: array
+                        operations:
+                          description: The operations, or * for any.
+                          items:
+                            description: What a request does.
+                            enum:
+                            - CREATE
+                            - UPDATE
+                            - DELETE
+                            - CONNECT
+                            - "*"
+                            type: string
+                          type: array
+                        resourceNames:
+                          description: The exact names of the objects. Without any, every name matches.
+                          items:
+                            type: string
+                          type: array
+                        resources:
+                          description: The plural names, such as pods or pods/exec. A * alone covers no subresource.
+                          items:
+                            type: string
+                          type: array
+                        scope:
+                          description: Where the resources of a rule live.
+                          enum:
+                          - Cluster
+                          - Namespaced
+                          - "*"
+                          nullable: true
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  expression:
+                    description: An expression that looks the objects up. If it is given, the other fields have no effect.
+                    nullable: true
+                    type: string
+                  matchPolicy:
+                    description: How a rule matches the version of a request.
+                    enum:
+                    - Exact
+                    - Equivalent
+                    nullable: true
+                    type: string
+                  namespaceSelector:
+                    description: |-
+                      The labels of the object's namespace, or of the object if it is a Namespace. Other cluster-scoped objects
+                      always match.
+                    nullable: true
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                        items:
+                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector applies to.
+                              type: string
+                            operator:
+                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  objectSelector:
+                    description: The labels that the new object or the old one must have.
+                    nullable: true
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                        items:
+                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector applies to.
+                              type: string
+                            operator:
+                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  resourceRules:
+                    description: A request must match one of these rules.
+                    items:
+                      description: Some operations on some resources.
+                      properties:
+                        apiGroups:
+                          description: The API groups. The core group is "", and * is any.
+                          items:
+                            type: string
+                          type: array
+                        apiVersions:
+                          description: The versions, or * for any.
+                          items:
+                            type: string
+                          type: array
+                        operations:
+                          description: The operations, or * for any.
+                          items:
+                            description: What a request does.
+                            enum:
+                            - CREATE
+                            - UPDATE
+                            - DELETE
+                            - CONNECT
+                            - "*"
+                            type: string
+                          type: array
+                        resourceNames:
+                          description: The exact names of the objects. Without any, every name matches.
+                          items:
+                            type: string
+                          type: array
+                        resources:
+                          description: The plural names, such as pods or pods/exec. A * alone covers no subresource.
+                          items:
+                            type: string
+                          type: array
+                        scope:
+                          description: Where the resources of a rule live.
+                          enum:
+                          - Cluster
+                          - Namespaced
+                          - "*"
+                          nullable: true
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               variables:

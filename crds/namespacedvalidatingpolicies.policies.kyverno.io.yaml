@@ -126,7 +126,7 @@ spec:
                     nullable: true
                     type: string
                   mutateExisting:
-                    description: Stile cannot run this, so a policy that enables it is invalid.
+                    description: Whether a MutatingPolicy changes stored objects. The default is false.
                     nullable: true
                     properties:
                       enabled:

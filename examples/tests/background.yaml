@@ -46,3 +46,7 @@ cases:
     resource: *settings
     request: {operation: UPDATE}
     expect: {targets: []}
+  - name: a project's namespace gets its settings
+    resource: {apiVersion: v1, kind: Namespace, metadata: {name: lab, labels: {project: radar}}}
+    expect:
+      generated: [{apiVersion: v1, kind: ConfigMap, metadata: {name: project, namespace: lab}, data: {name: radar}}]

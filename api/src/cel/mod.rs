@@ -4,6 +4,7 @@ mod admission_policies;
 mod deleting;
 mod exceptions;
 mod expressions;
+mod generating;
 mod matching;
 mod policies;
 
@@ -11,6 +12,7 @@ pub use admission_policies::*;
 pub use deleting::*;
 pub use exceptions::*;
 pub use expressions::*;
+pub use generating::*;
 pub use matching::*;
 pub use policies::*;
 

@@ -3,13 +3,12 @@
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{
     AuditAnnotation, FailurePolicy, MatchCondition, MatchResources, Mutation, ReinvocationPolicy, Validation,
     ValidationAction, Variable,
 };
-use crate::{PolicyStatus, any_map};
+use crate::PolicyStatus;
 
 /// The spec of a ValidatingPolicy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -240,10 +239,23 @@ pub struct MutatingSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub webhook_configuration: Option<WebhookConfiguration>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// The stored objects to change, in place of the one that the policy matches. It needs evaluation.mutateExisting.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_map")]
-    pub target_match_constraints: Option<Value>,
+    pub target_match_constraints: Option<TargetMatchConstraints>,
+}
+
+/// The stored objects that a MutatingPolicy changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TargetMatchConstraints {
+    /// An expression that looks the objects up. If it is given, the other fields have no effect.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expression: Option<String>,
+
+    /// Their resources, names and labels.
+    #[serde(flatten)]
+    pub resources: MatchResources,
 }
 
 /// What is generated from a policy.
@@ -287,7 +299,7 @@ pub struct Evaluation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<Switch>,
 
-    /// Stile cannot run this, so a policy that enables it is invalid.
+    /// Whether a MutatingPolicy changes stored objects. The default is false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutate_existing: Option<Switch>,
 

@@ -18,7 +18,7 @@ impl Dialect {
 
 impl PolicyKind {
     /// Every kind that has a CRD, in the order of [`crate::crds`].
-    pub const ALL: [Self; 21] = [
+    pub const ALL: [Self; 23] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
         Self::OVERRIDE_POLICY,
@@ -31,6 +31,8 @@ impl PolicyKind {
         Self::CLEANUP_POLICY,
         Self::DELETING_POLICY,
         Self::NAMESPACED_DELETING_POLICY,
+        Self::GENERATING_POLICY,
+        Self::NAMESPACED_GENERATING_POLICY,
         Self::VALIDATING_POLICY,
         Self::NAMESPACED_VALIDATING_POLICY,
         Self::MUTATING_POLICY,
@@ -177,6 +179,28 @@ impl PolicyKind {
         group: "policies.kyverno.io",
         versions: &["v1", "v1beta1"],
         plural: "namespaceddeletingpolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's GeneratingPolicy.
+    pub const GENERATING_POLICY: Self = Self(&Definition {
+        name: "GeneratingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "generatingpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's NamespacedGeneratingPolicy.
+    pub const NAMESPACED_GENERATING_POLICY: Self = Self(&Definition {
+        name: "NamespacedGeneratingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1"],
+        plural: "namespacedgeneratingpolicies",
         is_namespaced: true,
         dialect: Some(Dialect::CEL),
         role: Role::Policy,

@@ -288,3 +288,34 @@ fn lint_finds_misspelt_paths_in_generated_objects_and_in_targets() {
     let run = stile("lint examples/background", &[], "");
     assert!(run.status == 0 && !run.stdout.contains("warning:"), "{run:#?}");
 }
+
+#[test]
+fn the_kinds_of_a_generating_policy_come_from_its_text_or_not_at_all() {
+    let kinds = |objects: &str| {
+        let variables = [
+            ("settings", "resource.Get('v1', 'configmaps', 'a', 'b')"),
+            ("secrets", "resource.List('v1', 'secrets', 'a').items.filter(it, true)"),
+            (
+                "quota",
+                "{'apiVersion': dyn('v1'), 'kind': dyn('ResourceQuota'), 'spec': dyn(variables.settings.data)}",
+            ),
+        ];
+        let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]});
+        let spec = json!({
+            "matchConstraints": {"resourceRules": [rule]},
+            "variables": variables.map(|(name, text)| json!({"name": name, "expression": text})),
+            "generate": [{"expression": format!("generator.Apply('c', {objects})")}],
+        });
+        let policy = json!({"apiVersion": "policies.kyverno.io/v1", "kind": "GeneratingPolicy", "metadata": {"name": "p"}, "spec": spec});
+        let run = stile("render -", &[], &policy.to_string());
+        let rendered = stile_yaml::first_value(&run.stdout, &Default::default()).unwrap();
+        let task = rendered.pointer("/background/0/task/generate").unwrap_or_else(|| panic!("{run:#?}"));
+        ["kinds", "sources"]
+            .map(|key| task[key].as_array().unwrap().iter().map(|it| it["kind"].clone()).collect::<Value>())
+    };
+    assert_eq!(
+        kinds("[variables.quota] + variables.secrets"),
+        [json!(["ResourceQuota", "Secret"]), json!(["Secret"])]
+    );
+    assert_eq!(kinds("[variables.quota, object]"), [json!([]), json!([])]);
+}

@@ -22,6 +22,9 @@ struct Case {
     /// Stands for a MutatingPolicy for Pods in its place. Each item has an expression under `apply` or under `patch`.
     #[serde(default)]
     mutations: Vec<Value>,
+    /// Stands for a GeneratingPolicy for Pods in its place, with these expressions.
+    #[serde(default)]
+    generate: Vec<String>,
     /// More of that policy's spec.
     #[serde(default)]
     spec: Map<String, Value>,
@@ -113,6 +116,14 @@ impl Case {
         (!self.mutations.is_empty()).then(|| json!({"kind": "MutatingPolicy", "spec": spec}))
     }
 
+    fn generating_policy(&self) -> Option<Value> {
+        let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]});
+        let generate: Value = self.generate.iter().map(|text| json!({"expression": text})).collect();
+        let mut spec = json!({"matchConstraints": {"resourceRules": [rule]}, "generate": generate});
+        json_patch::merge(&mut spec, &self.spec.clone().into());
+        (!self.generate.is_empty()).then(|| json!({"kind": "GeneratingPolicy", "spec": spec}))
+    }
+
     fn scheduled_policy(&self) -> Option<Value> {
         let pods = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"]});
         let (kind, mut spec) = match self.cleanup {
@@ -148,7 +159,11 @@ impl Case {
     }
 
     fn run(&self) -> Result<(), String> {
-        let written = self.cluster_policy().or(self.mutating_policy()).or(self.scheduled_policy());
+        let written = self
+            .cluster_policy()
+            .or(self.mutating_policy())
+            .or(self.generating_policy())
+            .or(self.scheduled_policy());
         let implied: Vec<_> = written.into_iter().chain(self.template_and_instance()).collect();
         let policies = self.policies.iter().chain(&implied).enumerate().map(|(position, policy)| {
             let api_version = match policy["kind"].as_str().unwrap() {

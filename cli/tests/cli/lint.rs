@@ -168,7 +168,7 @@ fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
 #[test]
 fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let others = "
-- {apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {name: a}}
+- {apiVersion: policies.kyverno.io/v1, kind: AuthorizingPolicy, metadata: {name: a}}
 - {apiVersion: policies.kyverno.io/v1, kind: NamespacedImageValidatingPolicy, metadata: {name: b, namespace: shop}}
 - {apiVersion: policies.kyverno.io/v1, kind: ImageValidatingPolicy, metadata: {name: c}}
 - {apiVersion: json.kyverno.io/v1alpha1, kind: ValidatingPolicy, metadata: {name: d}}
@@ -183,7 +183,7 @@ fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     );
     let end = "
 runs     ModRule default/żółw
-refused  GeneratingPolicy a
+refused  AuthorizingPolicy a
 refused  NamespacedImageValidatingPolicy shop/b
 refused  ImageValidatingPolicy c
 refused  ValidatingPolicy d

@@ -74,8 +74,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources:
       - deletingpolicies
+      - generatingpolicies
       - mutatingpolicies
       - namespaceddeletingpolicies
+      - namespacedgeneratingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions
@@ -85,8 +87,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources:
       - deletingpolicies/status
+      - generatingpolicies/status
       - mutatingpolicies/status
       - namespaceddeletingpolicies/status
+      - namespacedgeneratingpolicies/status
       - namespacedmutatingpolicies/status
       - namespacedvalidatingpolicies/status
       - policyexceptions/status

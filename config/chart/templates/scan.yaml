@@ -80,8 +80,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources:
       - deletingpolicies
+      - generatingpolicies
       - mutatingpolicies
       - namespaceddeletingpolicies
+      - namespacedgeneratingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions

@@ -23,17 +23,13 @@ const KYVERNO_RECORDS: [&str; 10] = [
     "UpdateRequest",
 ];
 /// Kinds that Kyverno has and Stile does not run, whose names are only a few letters from those of some that it does.
-const KYVERNO_LOOKALIKES: [&str; 4] = [
-    "GeneratingPolicy",
-    "ImageValidatingPolicy",
-    "NamespacedGeneratingPolicy",
-    "NamespacedImageValidatingPolicy",
-];
+const KYVERNO_LOOKALIKES: [&str; 2] = ["ImageValidatingPolicy", "NamespacedImageValidatingPolicy"];
 /// Many projects have kinds of these names.
-const COMMON_NAMES: [PolicyKind; 10] = [
+const COMMON_NAMES: [PolicyKind; 11] = [
     PolicyKind::CLEANUP_POLICY,
     PolicyKind::CLUSTER_CLEANUP_POLICY,
     PolicyKind::DELETING_POLICY,
+    PolicyKind::GENERATING_POLICY,
     PolicyKind::CEL_POLICY_EXCEPTION,
     PolicyKind::MUTATING_POLICY,
     PolicyKind::VALIDATING_POLICY,

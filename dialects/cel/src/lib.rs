@@ -1,14 +1,15 @@
-//! The policies that are written in CEL: Kyverno's ValidatingPolicy and MutatingPolicy with their PolicyException, and
+//! The policies that are written in CEL: Kyverno's kinds of `policies.kyverno.io`, and
 //! Kubernetes' own admission policies with their bindings. It must do no I/O.
 //!
 //! `render` validates a policy and renders it to the types of `normalized`. `programs` compiles and evaluates their
-//! expressions, for `conditions`, `validations` and `mutations`. Kyverno's ClusterPolicy has CEL in some fields, and
+//! expressions, for `conditions`, `validations`, `mutations`, `generation` and `targets`. Kyverno's ClusterPolicy has CEL in some fields, and
 //! renders those through [`embedded`].
 //!
 //! Internal to Stile: this API changes without notice.
 
 mod conditions;
 pub mod embedded;
+mod generation;
 mod lints;
 mod mutations;
 mod normalized;
@@ -16,6 +17,7 @@ mod programs;
 mod render;
 mod request_tests;
 mod selection;
+mod targets;
 mod validations;
 
 use serde_json::{Map, Value};
@@ -35,6 +37,8 @@ static MUTATING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/mutatingpolicies.policies.kyverno.io.yaml"));
 static DELETING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/deletingpolicies.policies.kyverno.io.yaml"));
+static GENERATING: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/generatingpolicies.policies.kyverno.io.yaml"));
 static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.policies.kyverno.io.yaml"));
 static BUILT_IN: [SpecSchema; 4] = [
@@ -44,7 +48,9 @@ static BUILT_IN: [SpecSchema; 4] = [
     SpecSchema::of_built_in(PolicyKind::MUTATING_ADMISSION_POLICY_BINDING),
 ];
 
-static KINDS: [KindInfo; 11] = [
+static KINDS: [KindInfo; 13] = [
+    KindInfo::new(PolicyKind::GENERATING_POLICY, &GENERATING),
+    KindInfo::new(PolicyKind::NAMESPACED_GENERATING_POLICY, &GENERATING),
     KindInfo::new(PolicyKind::DELETING_POLICY, &DELETING),
     KindInfo::new(PolicyKind::NAMESPACED_DELETING_POLICY, &DELETING),
     KindInfo::new(PolicyKind::VALIDATING_POLICY, &VALIDATING),
@@ -101,6 +107,11 @@ impl Interrupter for Cel {
         use render::{kubernetes, kyverno};
         let kind = context.header.kind;
         Some(match (kind.is_built_in(), mutates(kind)) {
+            _ if [PolicyKind::GENERATING_POLICY, PolicyKind::NAMESPACED_GENERATING_POLICY]
+                .contains(&kind) =>
+            {
+                render::generating::render(typed(spec, context.findings)?, context)
+            }
             _ if kind.is_scheduled() => render::deleting::render(typed(spec, context.findings)?, context),
             (false, false) => kyverno::validating(typed::<ValidatingSpec>(spec, context.findings)?, context),
             (false, true) => kyverno::mutating(typed::<MutatingSpec>(spec, context.findings)?, context),

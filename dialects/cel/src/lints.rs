@@ -11,7 +11,7 @@ use stile_engine::step::Condition;
 use stile_lang::{Shape, SourceDiagnostic};
 
 use crate::mutations::ATOMIC;
-use crate::normalized::{Check, Conditions, Environment, Mutations, Patch, Validations};
+use crate::normalized::{Check, Conditions, Environment, Generation, Mutations, Patch, Validations};
 use crate::programs::declare;
 
 /// Each of these warnings keeps a copy of its program.
@@ -24,6 +24,12 @@ pub(crate) fn warn(compiled: &CompiledPolicy, findings: &mut Findings) {
         if warn_of_rule(compiled, rule, validations, findings).validates_replicas {
             warn_of_replicas(compiled, rule, findings);
         }
+    }
+    // Beside a rule for admission, a background rule has the same expressions.
+    for background in
+        compiled.normalized().background.iter().filter(|_| compiled.normalized().rules.is_empty())
+    {
+        warn_of_rule(compiled, &background.rule, None, findings);
     }
 }
 
@@ -51,6 +57,10 @@ pub(crate) fn warn_of_rule(
         let mut walk = Walk::new(&preamble.environment, &object, &mut seen, findings);
         preamble.conditions.iter().for_each(|condition| drop(walk.expression(&condition.expression)));
         patches.iter().for_each(|patch| walk.patch(patch));
+    }
+    for Generation { environment, expressions } in rule.steps_of() {
+        let mut walk = Walk::new(environment, &object, &mut seen, findings);
+        expressions.iter().for_each(|source| drop(walk.expression(source)));
     }
     if let Some(Validations { preamble, validations, audit_annotations }) = validations {
         seen.validates_replicas = false;

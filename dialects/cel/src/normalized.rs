@@ -16,6 +16,9 @@ pub(crate) struct Environment {
     /// Whether the policy deletes objects, and so has conditions that can read its variables.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) deletes: bool,
+    /// Whether the policy creates objects, and so has `generator.Apply`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) generates: bool,
     /// Whether there is a variable `exceptions`.
     pub(crate) has_exceptions: bool,
     /// Whether a controller is shown with the `metadata` and the `spec` of its pod template.
@@ -131,4 +134,49 @@ pub(crate) enum Patch {
     ApplyConfiguration(Source),
     /// The expression gives a list of `JSONPatch{}`.
     JsonPatch(Source),
+}
+
+/// The expressions of a GeneratingPolicy.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Generation {
+    pub(crate) environment: Environment,
+    pub(crate) expressions: Vec<Source>,
+}
+
+/// Mutations of stored objects, each of which the expressions see as `object`.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct TargetMutations {
+    pub(crate) targets: Targets,
+    pub(crate) mutations: Mutations,
+}
+
+/// The stored objects that a policy changes.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(crate) enum Targets {
+    /// The trigger is its own target.
+    Trigger,
+    /// An expression on the trigger looks them up.
+    Expression(Source),
+    /// They are listed.
+    Listed {
+        included: Vec<TargetResource>,
+        excluded: Vec<TargetResource>,
+        /// The tests on their own labels.
+        labels: Vec<LabelTest>,
+        /// The tests on the labels of their Namespaces.
+        namespace_labels: Vec<LabelTest>,
+    },
+}
+
+/// Some objects of one resource. In an exclusion, the group and the plural may be `*`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TargetResource {
+    pub(crate) api_version: String,
+    pub(crate) plural: String,
+    /// The names of the objects. Without any, it is all of them.
+    pub(crate) names: Vec<String>,
+    /// Whether the objects must have a namespace, or must have none.
+    pub(crate) is_namespaced: Option<bool>,
 }

@@ -13,6 +13,10 @@ pub(crate) fn of(kind: PolicyKind, spec: &Value) -> Map<String, Value> {
     );
     if crate::mutates(kind) {
         let nothing = json!({"patchType": "JSONPatch", "jsonPatch": {"expression": "[]"}});
+        // A policy with targets does not run at admission, so it gets no placeholder.
+        if spec.get("targetMatchConstraints").and_then(Value::as_object).is_some_and(|it| !it.is_empty()) {
+            kept.insert("targetMatchConstraints".to_owned(), json!({"expression": "[]"}));
+        }
         kept.insert("mutations".to_owned(), json!([nothing]));
     } else {
         kept.extend(only_members(spec, &["validationActions"]));

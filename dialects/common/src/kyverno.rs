@@ -29,7 +29,7 @@ pub fn keep_to_where_it_runs(
     settings: &Settings,
     findings: &mut Findings,
 ) {
-    if admission == Some(false) && !settings.is_for_a_scan {
+    if admission == Some(false) && !settings.is_for_a_scan && policy.background.is_empty() {
         findings.flag(Code::NoEffect, field, "is false, so the policy runs only in `stile scan`");
     }
     let runs_here = if settings.is_for_a_scan { background } else { admission };

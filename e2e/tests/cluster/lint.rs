@@ -96,7 +96,7 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
         )
     };
     let (crds, objects): (String, String) = [
-        crd("policies.kyverno.io", "GeneratingPolicy", "generatingpolicies", "Cluster"),
+        crd("policies.kyverno.io", "ImageValidatingPolicy", "imagevalidatingpolicies", "Cluster"),
         crd(
             "policies.kyverno.io",
             "NamespacedImageValidatingPolicy",
@@ -115,11 +115,11 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     let output = lint(&["--kubeconfig".as_ref(), world.kubectl.kubeconfig().as_ref()]);
     world.kubectl.run("delete -f -", &crds).unwrap();
     assert!(!output.succeeded, "{output:?}");
-    assert_has(&output.stdout, "Stile cannot run a GeneratingPolicy of policies.kyverno.io/v1\n");
+    assert_has(&output.stdout, "Stile cannot run a ImageValidatingPolicy of policies.kyverno.io/v1\n");
     assert_has(
         &output.stdout,
         &format!(
-            "refused  GeneratingPolicy a\nrefused  NamespacedImageValidatingPolicy {}/a\n",
+            "refused  ImageValidatingPolicy a\nrefused  NamespacedImageValidatingPolicy {}/a\n",
             world.namespace()
         ),
     );

@@ -4,11 +4,10 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use serde_json::Value;
-use stile_api::schema::Schema;
 use stile_lang::charge_json;
 
 use super::{Outcome, StepContext, Stop};
-use crate::model::{Address, Diagnostic, GroupVersionKind, Intent, same_value};
+use crate::model::{Address, Diagnostic, Intent, metadata_text, same_value};
 use crate::object::AdmittedObject;
 use crate::object::guards::check_types;
 use crate::object::patch::Mark;
@@ -55,12 +54,13 @@ impl StepContext<'_, '_> {
         let (address, field, budget) = (Address::of(target), self.call.field, self.call.budget);
         // A copy of a target that stays as it is takes time, but no memory for long.
         budget.scan(stile_lang::footprint(target))?;
-        let mut admitted = AdmittedObject::stored(target.clone());
+        let (kind, mut admitted) = (address.group_version_kind(), AdmittedObject::stored(target.clone()));
         let mut context = StepContext {
             call: self.call,
             rule_name: self.rule_name,
             when: None,
             tolerance: self.tolerance,
+            target_kind: Some(&kind),
             admitted: &mut admitted,
             replay: None,
             warnings: Vec::new(),
@@ -71,21 +71,13 @@ impl StepContext<'_, '_> {
         if let Some(error) = context.excused.pop() {
             return Err(error.into());
         }
-        let GroupVersionKind { group, version, kind } = address.group_version_kind();
-        check_types(
-            &mut admitted,
-            Mark::default(),
-            Schema::of_kind(&group, &version, &kind),
-            true,
-            field,
-            budget,
-        )?;
+        let schema = context.schema();
+        check_types(&mut admitted, Mark::default(), schema, true, field, budget)?;
         let (changed, _) = admitted.document.into_parts();
         if same_value(&changed, target) {
             return Ok(None);
         }
-        let version_of =
-            |object| ["uid", "resourceVersion"].map(|key| crate::model::metadata_text(object, &[key]));
+        let version_of = |object| ["uid", "resourceVersion"].map(|key| metadata_text(object, &[key]));
         if Address::of(&changed) != address || version_of(&changed) != version_of(target) {
             let cause = "may not change a target's apiVersion, kind, namespace, name, uid or resourceVersion";
             return Err(Stop::failed(field, cause));

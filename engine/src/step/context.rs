@@ -1,9 +1,10 @@
 //! What a step can do.
 
 use serde_json::Value;
+use stile_api::schema::Schema;
 
 use super::{Call, CompiledCondition, Stop, View, attach};
-use crate::model::{Diagnostic, Intent, SYNTHETIC_REFS, SyntheticRefs};
+use crate::model::{Diagnostic, GroupVersionKind, Intent, SYNTHETIC_REFS, SyntheticRefs};
 use crate::object::patch::{Document, Edit, EditError, Mark, PatchOptions};
 use crate::object::{AdmittedObject, Replay};
 
@@ -17,6 +18,8 @@ pub struct StepContext<'c, 'o> {
     pub when: Option<&'c CompiledCondition>,
     /// Whether an update may keep the violations of the stored object.
     pub tolerance: Tolerance,
+    /// The kind of the object, if that is the target of a background rule and not the request's.
+    pub target_kind: Option<&'c GroupVersionKind>,
     pub(crate) admitted: &'c mut AdmittedObject<'o>,
     /// The edits so far, if they are to be made on the last-applied copy too.
     pub(crate) replay: Option<Replay>,
@@ -40,6 +43,12 @@ impl StepContext<'_, '_> {
     /// The object, as the rules have left it so far.
     pub fn object(&self) -> &Value {
         self.admitted.root()
+    }
+
+    /// Kubernetes' schema for the kind of the object.
+    pub fn schema(&self) -> &'static Schema {
+        let GroupVersionKind { group, version, kind } = self.target_kind.unwrap_or(&self.call.request.kind);
+        Schema::of_kind(group, version, kind)
     }
 
     /// The call and the object, for reading.

@@ -11,6 +11,7 @@ mod error;
 mod eval;
 mod function;
 mod library;
+mod origins;
 mod shapes;
 mod value;
 
@@ -23,6 +24,7 @@ pub use error::{Error, Failure, Result};
 pub use eval::{Evaluator, Reason, Seen};
 pub use function::Function;
 pub use library::Libraries;
+pub use origins::Origin;
 pub use shapes::StructField;
 pub use value::{List, ListBuilder, Map, MapBuilder, Opaque, Present, Text, Value};
 

@@ -23,13 +23,13 @@ pub(super) fn apply(
     });
     let wrap = |inner, key: &&str| Map::from_iter([((*key).to_owned(), Value::Object(inner))]);
     let (call, members) = (context.call, template.iter().rfold(members, wrap));
-    let schema = call.request.schema();
+    let schema = context.schema();
     for (key, patch) in members {
         let path = PointerBuf::from_tokens([&key]);
         refuse_wrong_types(schema, path.as_str(), &patch, field)?;
         // Every kind has the same metadata, so a label needs no look-up.
         let root = match schema.is_custom_resource() && key != "metadata" {
-            true => Shape::of_custom_resource(call, field)?,
+            true => Shape::of_custom_resource(call, context.target_kind, field)?,
             false => Shape::BuiltIn(schema),
         };
         let (patch, path) = (Value::from_iter([(key, patch)]), PointerBuf::new());

@@ -41,7 +41,7 @@ pub(super) fn apply(
             Err(error) => return Err(Stop::failed(field, error)),
         }
     }
-    let schema = context.call.request.schema();
+    let schema = context.schema();
     for change in context.document().changes_since(mark) {
         // A later operation may have put it right, so what counts is the value that is there now.
         let path = change.path();

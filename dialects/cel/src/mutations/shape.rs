@@ -3,7 +3,7 @@
 use serde_json::Value;
 use stile_api::kinds::plural_of;
 use stile_api::schema::{Schema, Type};
-use stile_engine::model::{Diagnostic, Lookup, ObjectQuery, items, member};
+use stile_engine::model::{Diagnostic, GroupVersionKind, Lookup, ObjectQuery, items, member};
 use stile_engine::object::guards::item_key;
 use stile_engine::step::{Call, Stop};
 
@@ -17,9 +17,14 @@ pub(super) enum Shape<'s> {
 }
 
 impl<'s> Shape<'s> {
-    /// The shape of the whole custom resource under review. Without its CRD, a merge could only guess.
-    pub(super) fn of_custom_resource(call: Call<'s>, field: &str) -> Result<Self, Stop> {
-        let (kind, resource) = (&call.request.kind, call.request.resource.as_ref());
+    /// The shape of the whole custom resource under review, or of a target of this kind. Without its CRD, a merge could only guess.
+    pub(super) fn of_custom_resource(
+        call: Call<'s>,
+        target: Option<&GroupVersionKind>,
+        field: &str,
+    ) -> Result<Self, Stop> {
+        let (kind, resource) =
+            target.map_or((&call.request.kind, call.request.resource.as_ref()), |kind| (kind, None));
         let plural = resource.map_or_else(|| plural_of(&kind.kind), |it| it.resource.clone());
         let name = format!("{plural}.{}", kind.group);
         let unanswered = |cause: &str| {

@@ -1,15 +1,15 @@
 //! The values of `object`, `request` and the other variables that Stile gives.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::SystemTime;
 
 use serde_json::Value as Json;
 use stile_api::kinds::WORKLOADS;
 use stile_cel::{Error, Host, Result, Value};
-use stile_engine::model::{Lookup, Operation, Request, items, member};
+use stile_engine::model::{Intent, Lookup, Operation, Request, items, member};
 use stile_engine::step::{Stop, View};
 
-use super::{authorizer, lookups};
+use super::{authorizer, generator, lookups};
 use crate::normalized::Environment;
 
 pub(super) struct Inputs<'a> {
@@ -18,6 +18,10 @@ pub(super) struct Inputs<'a> {
     pub(super) params: &'a Json,
     /// `object`, `oldObject` and `request`, once they have been read.
     built: [OnceCell<Value<'a>>; 3],
+    /// The replies of the API server so far.
+    pub(super) replies: RefCell<Vec<&'a Json>>,
+    /// What the calls of `generator.Apply` want.
+    pub(super) intents: RefCell<Vec<Intent>>,
     /// Why the evaluation was halted.
     pause: Cell<Option<Stop>>,
 }
@@ -34,7 +38,8 @@ pub(crate) fn pod_template(environment: &Environment, request: &Request<'_>) -> 
 
 impl<'a> Inputs<'a> {
     pub(super) fn new(environment: &'a Environment, view: View<'a>, params: &'a Json) -> Self {
-        Self { environment, view, params, built: Default::default(), pause: Cell::new(None) }
+        let (built, replies, intents) = Default::default();
+        Self { environment, view, params, built, replies, intents, pause: Cell::new(None) }
     }
 
     pub(super) fn take_pause(&self) -> Option<Stop> {
@@ -43,8 +48,11 @@ impl<'a> Inputs<'a> {
 
     /// What a look-up has found. Something that does not exist is an error.
     pub(super) fn look_up(&self, lookup: Lookup) -> Result<&'a Json> {
+        let is_of_the_cluster = matches!(&lookup, Lookup::Cluster(call) if call.body.is_none());
         let found = self.view.answer(lookup, self.view.call.field).map_err(|stop| self.error(stop))?;
-        found.map(|it| &**it).ok_or_else(|| Error::unanswered("what it looks up was not found"))
+        let reply: &Json = found.ok_or_else(|| Error::unanswered("what it looks up was not found"))?;
+        self.replies.borrow_mut().extend(is_of_the_cluster.then_some(reply));
+        Ok(reply)
     }
 
     pub(super) fn error(&self, stop: Stop) -> Error {
@@ -125,6 +133,9 @@ impl<'a> Host<'a> for Inputs<'a> {
     }
 
     fn call(&self, name: &str, arguments: &[Value<'a>]) -> Result<Value<'a>> {
+        if generator::is_apply(name) {
+            return generator::apply(self, arguments);
+        }
         authorizer::call(self, name, arguments).unwrap_or_else(|| lookups::call(self, name, arguments))
     }
 

@@ -6,7 +6,7 @@ use stile_engine::model::{Input, LookedUp, Source, Usage};
 use stile_engine::step::Compiler;
 use stile_lang::SourceDiagnostic;
 
-use super::{Expression, Runtime, authorizer, lookups};
+use super::{Expression, Runtime, authorizer, generator, lookups};
 use crate::normalized::Environment;
 
 const NOT_RUN: &str = "Stile cannot run this, so it refuses the whole policy";
@@ -15,9 +15,12 @@ const REFUSED: [(&str, &str); 7] = [
     ("image.GetMetadata", NOT_RUN),
     ("image.getMetadata", NOT_RUN),
     ("images", NOT_RUN),
-    ("generator", NOT_RUN),
+    ("generator", "only the variables and the generate expressions of a GeneratingPolicy have it"),
     ("params", "the policy has no paramKind"),
-    ("exceptions", "only the validations and variables of a ValidatingPolicy have it"),
+    (
+        "exceptions",
+        "only the validations and variables of a ValidatingPolicy, and a GeneratingPolicy, have it",
+    ),
     ("variables", "match conditions are tested before the variables"),
 ];
 
@@ -34,11 +37,12 @@ pub(crate) fn declare(
         true => (Libraries::Kyverno, lookups::functions(environment.is_namespaced)),
         false => (Libraries::Kubernetes, Vec::new()),
     };
+    let generator = generator::functions(environment);
     let declarations = Declarations {
         libraries,
         globals: &globals,
         variables,
-        host_functions: &[&lookups[..], authorizer::METHODS].concat(),
+        host_functions: &[&lookups[..], &generator, authorizer::METHODS].concat(),
         refused: &REFUSED,
         has_patch_types: environment.mutates,
     };

@@ -2,20 +2,25 @@
 
 mod authorizer;
 mod cause;
+mod generator;
 mod inputs;
+mod kinds;
 mod loader;
 mod lookups;
+mod stored;
 
 use serde_json::Value as Json;
 use stile_cel::{Error, Evaluator, Program, Value};
-use stile_engine::model::{Diagnostic, Lookup, Mismatch, ObjectQuery, Pick, items, member};
+use stile_engine::model::{Diagnostic, Intent, Lookup, Mismatch, ObjectQuery, Pick, items, member};
 use stile_engine::step::{Compiled, Stop, View};
 
 use crate::normalized::Environment;
 use inputs::Inputs;
 
 pub(crate) use inputs::pod_template;
+pub(crate) use kinds::Kinds;
 pub(crate) use loader::{Loader, declare};
+pub(crate) use stored::typed_items;
 
 /// A compiled expression, with its field.
 pub(crate) type Expression = Compiled<Program>;
@@ -102,6 +107,20 @@ impl<'a> Scope<'a, '_> {
 
     pub(crate) fn holds(&self, expression: &'a Expression) -> Result<bool, Stop> {
         self.evaluator.holds(&expression.program).map_err(|error| self.stop(expression, error))
+    }
+
+    /// Takes what the calls of `generator.Apply` have wanted so far.
+    pub(crate) fn take_intents(&self) -> Vec<Intent> {
+        self.inputs.intents.take()
+    }
+
+    /// The stored objects that an expression gives, as one object, a list of the API server or a list of either.
+    pub(crate) fn stored_objects(&self, expression: &'a Expression) -> Result<Vec<Json>, Stop> {
+        let objects = stored::objects(self.inputs, &self.value(expression)?)
+            .map_err(|error| self.stop(expression, error))?;
+        let stored: Option<_> = objects.into_iter().map(|it| it.is_stored.then_some(it.object)).collect();
+        let cause = "must give objects as resource.Get or resource.List finds them";
+        stored.ok_or_else(|| Stop::failed(&expression.source.field, cause))
     }
 
     /// What an error of this expression, or of work on its value, does to the step.

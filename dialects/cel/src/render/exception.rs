@@ -12,9 +12,11 @@ use stile_engine::step::Condition;
 use super::expressions::{conditions, test};
 use crate::normalized::Environment;
 
-const KINDS: [PolicyKind; 6] = [
+const KINDS: [PolicyKind; 8] = [
     PolicyKind::DELETING_POLICY,
+    PolicyKind::GENERATING_POLICY,
     PolicyKind::NAMESPACED_DELETING_POLICY,
+    PolicyKind::NAMESPACED_GENERATING_POLICY,
     PolicyKind::VALIDATING_POLICY,
     PolicyKind::NAMESPACED_VALIDATING_POLICY,
     PolicyKind::MUTATING_POLICY,

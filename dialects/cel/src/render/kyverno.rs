@@ -14,7 +14,7 @@ use stile_engine::step::Condition;
 use super::autogen::Controllers;
 use super::expressions::{self, conditions, preamble, variables};
 use super::matching::Selection;
-use super::{mutating_rule, outline, validating_rule};
+use super::{mutating_rule, outline, targets, validating_rule};
 use crate::normalized::{Environment, Mutations, Preamble, Validations};
 
 const CONDITIONS: &str = "spec.matchConditions";
@@ -51,27 +51,41 @@ pub(crate) fn validating(spec: ValidatingSpec, context: &mut LoadContext<'_>) ->
 pub(crate) fn mutating(spec: MutatingSpec, context: &mut LoadContext<'_>) -> Policy {
     let mut policy = outline(context.header, spec.failure_policy);
     policy.may_run_twice = spec.reinvocation_policy == Some(ReinvocationPolicy::IfNeeded);
+    let others = spec.target_match_constraints.filter(|it| *it != Default::default());
+    let mut autogen = spec.autogen;
+    // A Pod that is a trigger for other objects does not make its controller one.
+    if others.is_some() {
+        autogen.get_or_insert_default().pod_controllers.get_or_insert_default().controllers =
+            Some(Vec::new());
+    }
     let (mut selection, environment) =
-        select(spec.match_constraints.as_ref(), spec.autogen.as_ref(), &mut policy, context);
+        select(spec.match_constraints.as_ref(), autogen.as_ref(), &mut policy, context);
     let findings = &mut *context.findings;
     let evaluation = spec.evaluation.unwrap_or_default();
-    if is_enabled(&evaluation.mutate_existing) == Some(true) {
-        refuse("spec.evaluation.mutateExisting", findings);
-    }
-    if spec
-        .target_match_constraints
-        .iter()
-        .any(|it| it.as_object().is_some_and(|members| !members.is_empty()))
-    {
-        refuse("spec.targetMatchConstraints", findings);
+    let changes_existing = is_enabled(&evaluation.mutate_existing) == Some(true);
+    if others.is_some() && !changes_existing {
+        findings.error(targets::FIELD, "needs spec.evaluation.mutateExisting.enabled");
     }
     // Unlike any other match conditions, these can read the variables.
     let environment = Environment { variables: variables(&spec.variables, "spec", findings), ..environment };
     let conditions = conditions(&spec.match_conditions, CONDITIONS, findings);
-    selection.conditions.extend(expressions::test(conditions, environment.clone()));
+    selection.conditions.extend(expressions::test(conditions.clone(), environment.clone()));
     let preamble =
         Preamble { environment, conditions: Vec::new(), ignores_errors: policy.on_error == OnError::Skip };
     let patches = expressions::patches(&spec.mutations, findings);
+    if let Some(others) = &others {
+        // As in Kyverno, the match conditions must hold for each target too.
+        let mutations =
+            Mutations { preamble: Preamble { conditions, ignores_errors: false, ..preamble }, patches };
+        policy.background.push(targets::of_others(selection, others, mutations, findings));
+        return finish(policy, evaluation, spec.webhook_configuration, context);
+    }
+    if changes_existing {
+        let preamble = Preamble { ignores_errors: false, ..preamble.clone() };
+        policy
+            .background
+            .push(targets::of_triggers(selection.clone(), Mutations { preamble, patches: patches.clone() }));
+    }
     if selection.operations == [Operation::Delete] {
         findings.flag(Code::NoEffect, "spec.matchConstraints", "has no effect: a DELETE cannot be mutated");
     }
@@ -153,10 +167,10 @@ fn finish(
     Policy { rating: rating(context.object), ..policy }
 }
 
-fn is_enabled(switch: &Option<Switch>) -> Option<bool> {
+pub(super) fn is_enabled(switch: &Option<Switch>) -> Option<bool> {
     switch.as_ref()?.enabled
 }
 
-fn refuse(field: &str, findings: &mut Findings) {
+pub(super) fn refuse(field: &str, findings: &mut Findings) {
     findings.error_of(Class::Unsupported, field, "Stile cannot run this, so it refuses the whole policy");
 }

@@ -16,7 +16,7 @@ use crate::request_tests::RequestTest;
 const CONSTRAINTS: &str = "spec.matchConstraints";
 
 /// The requests that a policy's one rule is for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Selection {
     pub(super) resources: Vec<ResourceRule>,
     pub(super) operations: Vec<Operation>,

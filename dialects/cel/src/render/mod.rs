@@ -1,12 +1,14 @@
-//! Validates the policies that are written in CEL, and renders them. Each comes to one rule with one step.
+//! Validates the policies that are written in CEL, and renders them. Each rule has one step.
 
 mod autogen;
 pub(crate) mod deleting;
 pub(crate) mod exception;
 pub(crate) mod expressions;
+pub(crate) mod generating;
 pub(crate) mod kubernetes;
 pub(crate) mod kyverno;
 mod matching;
+mod targets;
 
 use std::sync::Arc;
 

@@ -61,11 +61,6 @@ mutations: [{apply: "Object{}"}]
 patch: []
 warns: a DELETE cannot be mutated
 ---
-name: mutateExisting is refused by name
-spec: {evaluation: {mutateExisting: {enabled: true}}}
-mutations: [{apply: "Object{}"}]
-invalid: mutateExisting
----
 name: a mutation needs the field of its patch type
 spec: {mutations: [{patchType: JSONPatch, applyConfiguration: {expression: "Object{}"}}]}
 mutations: [{apply: "Object{}"}]

@@ -26,6 +26,7 @@ impl<'a> Session<'a> {
                 rule_name: &rule.name,
                 when: rule.when.as_ref(),
                 tolerance,
+                target_kind: None,
                 admitted,
                 replay: keeps_edits.then(Replay::new),
                 warnings: Vec::new(),
