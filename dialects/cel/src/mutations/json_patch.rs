@@ -22,7 +22,7 @@ pub(super) fn apply(
     context: &mut StepContext<'_, '_>,
     operations: Vec<Value>,
     template: &[&str],
-    refuses_unknown_fields: bool,
+    (checks_types, refuses_unknown_fields): (bool, bool),
     field: &str,
 ) -> Result<(), Stop> {
     let mark = context.document().mark();
@@ -40,6 +40,9 @@ pub(super) fn apply(
             }
             Err(error) => return Err(Stop::failed(field, error)),
         }
+    }
+    if !checks_types {
+        return Ok(());
     }
     let schema = context.schema();
     for change in context.document().changes_since(mark) {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use json_patch::jsonptr::PointerBuf;
 use serde_json::Value;
-use stile_engine::model::{describe, items, same_value};
-use stile_engine::object::patch::{Action, Edit, STRICT};
-use stile_engine::step::{StepContext, Stop};
-use stile_lang::{charge_json, nearest};
+use stile_engine::model::{describe, items, member, same_value};
+use stile_engine::object::patch::{Action, Edit};
+use stile_engine::step::Stop;
+use stile_lang::{Budget, charge_json, nearest};
 
 use super::order::{Slot, merged_order};
 use super::shape::Shape;
@@ -16,18 +16,20 @@ use super::shape::Shape;
 const MAX_INSERTIONS: usize = 16;
 
 /// A walk through a patch and the object together.
-pub(super) struct Merge<'m, 'c, 'o> {
-    pub(super) context: &'m mut StepContext<'c, 'o>,
+pub(super) struct Merge<'m> {
+    pub(super) budget: &'m Budget,
     /// The field of the policy that has the patch.
     pub(super) field: &'m str,
     /// Where the walk stands.
     pub(super) path: PointerBuf,
+    /// The edits that the merge comes to, in order.
+    pub(super) edits: Vec<Edit>,
 }
 
-impl Merge<'_, '_, '_> {
+impl Merge<'_> {
     /// Refuses a patch that server-side apply could not merge without loss, whatever the object holds.
     pub(super) fn check(&mut self, patch: &Value, shape: Shape<'_>) -> Result<(), Stop> {
-        self.context.call.budget.step()?;
+        self.budget.step()?;
         if patch.is_null() {
             return Err(self.fault("is null, but an ApplyConfiguration removes nothing; use a JSONPatch"));
         }
@@ -62,60 +64,80 @@ impl Merge<'_, '_, '_> {
         Ok(())
     }
 
-    /// Merges a patch that has been checked.
-    pub(super) fn merge(&mut self, patch: &Value, shape: Shape<'_>) -> Result<(), Stop> {
-        self.context.call.budget.scan(self.path.len())?;
+    /// Merges a patch that has been checked into what the object has there.
+    pub(super) fn merge(&mut self, current: &Value, patch: &Value, shape: Shape<'_>) -> Result<(), Stop> {
+        self.budget.scan(self.path.len())?;
         let is_empty =
             patch.as_array().is_some_and(Vec::is_empty) || patch.as_object().is_some_and(|it| it.is_empty());
-        match (self.current(), patch, shape.list_keys()) {
-            _ if is_empty && shape.drops_empty() => Ok(()),
-            (Value::Object(_), Value::Object(members), _) => members.iter().try_for_each(|(key, value)| {
-                shape.member(key).map_or(Ok(()), |shape| self.at(key, |merge| merge.merge(value, shape)))
-            }),
-            (Value::Array(_), Value::Array(patch), Some(keys)) => self.merge_list(patch, &keys, shape),
-            (current, ..) if same_value(current, patch) => Ok(()),
-            (Value::Null, ..) => self.write(Action::Add(patch.clone())),
-            _ => self.write(Action::Replace(patch.clone())),
+        match (current, patch) {
+            _ if is_empty && shape.drops_empty() => {}
+            (Value::Object(_), Value::Object(members)) => {
+                for (key, value) in members {
+                    if let Some(shape) = shape.member(key) {
+                        self.at(key, |merge| merge.merge(member(current, key), value, shape))?;
+                    }
+                }
+            }
+            (Value::Array(list), Value::Array(patch)) if let Some(keys) = shape.list_keys() => {
+                self.merge_list(list, patch, &keys, shape)?;
+            }
+            _ if same_value(current, patch) => {}
+            (Value::Null, _) => self.write(Action::Add(patch.clone()))?,
+            _ => self.write(Action::Replace(patch.clone()))?,
         }
+        Ok(())
     }
 
-    fn merge_list(&mut self, patch: &[Value], keys: &[&str], shape: Shape<'_>) -> Result<(), Stop> {
-        let length = items(self.current()).len();
-        let slots = self.find_items(patch, keys, shape)?;
-        for (item, slot) in patch.iter().zip(&slots) {
-            if let Slot::Existing(position) = slot {
-                self.at(&position.to_string(), |merge| merge.merge(item, shape.items()))?;
+    /// Puts the items in their places, and then merges those that the list had.
+    fn merge_list(
+        &mut self,
+        list: &[Value],
+        patch: &[Value],
+        keys: &[&str],
+        shape: Shape<'_>,
+    ) -> Result<(), Stop> {
+        let slots = self.find_items(list, patch, keys, shape)?;
+        let order = merged_order(list.len(), &slots);
+        let value = |slot: &Slot| match *slot {
+            Slot::Existing(position) => list.get(position),
+            Slot::New(position) => patch.get(position),
+        };
+        let old_position = |slot: &Slot| if let Slot::Existing(at) = *slot { Some(at) } else { None };
+        let before_the_end =
+            order.iter().rposition(|slot| old_position(slot).is_some()).map_or(0, |at| at + 1);
+        if !order.iter().filter_map(old_position).is_sorted() || before_the_end > list.len() + MAX_INSERTIONS
+        {
+            list.iter().try_for_each(|item| charge_json(item, self.budget))?;
+            self.write(Action::Replace(order.iter().filter_map(value).cloned().collect()))?;
+        } else {
+            for (position, slot) in order.iter().enumerate() {
+                if let (Slot::New(_), Some(item)) = (slot, value(slot)) {
+                    self.at(&position.to_string(), |merge| merge.write(Action::Add(item.clone())))?;
+                }
             }
         }
-        let order = merged_order(length, &slots);
-        let existing =
-            order.iter().filter_map(|slot| if let Slot::Existing(at) = slot { Some(at) } else { None });
-        let before_the_end =
-            order.iter().rposition(|slot| matches!(slot, Slot::Existing(_))).map_or(0, |at| at + 1);
-        if !existing.is_sorted() || before_the_end > length + MAX_INSERTIONS {
-            let current = self.current();
-            charge_json(current, self.context.call.budget)?;
-            let list = order.iter().filter_map(|slot| match slot {
-                Slot::Existing(position) => current.get(position),
-                Slot::New(position) => patch.get(*position),
-            });
-            return self.write(Action::Replace(list.cloned().collect()));
-        }
-        for (position, slot) in order.into_iter().enumerate() {
-            if let Slot::New(new) = slot
-                && let Some(item) = patch.get(new)
+        let patches: HashMap<_, _> = slots.iter().map(old_position).zip(patch).collect();
+        for (position, slot) in order.iter().enumerate() {
+            if let (old @ Some(_), Some(item)) = (old_position(slot), value(slot))
+                && let Some(patch) = patches.get(&old)
             {
-                self.at(&position.to_string(), |merge| merge.write(Action::Add(item.clone())))?;
+                self.at(&position.to_string(), |merge| merge.merge(item, patch, shape.items()))?;
             }
         }
         Ok(())
     }
 
     /// Where the object's list has each item of the patch.
-    fn find_items(&self, patch: &[Value], keys: &[&str], shape: Shape<'_>) -> Result<Vec<Slot>, Stop> {
+    fn find_items(
+        &self,
+        list: &[Value],
+        patch: &[Value],
+        keys: &[&str],
+        shape: Shape<'_>,
+    ) -> Result<Vec<Slot>, Stop> {
         // A key that the list repeats has no one position.
         let mut positions = HashMap::new();
-        for (position, item) in items(self.current()).iter().enumerate() {
+        for (position, item) in list.iter().enumerate() {
             let entry = positions.entry(self.identity(item, keys, shape)?);
             entry.and_modify(|known| *known = None).or_insert(Some(position));
         }
@@ -136,7 +158,7 @@ impl Merge<'_, '_, '_> {
         let parts = keys.iter().map(|key| list.key_of(item, key)).chain(keys.is_empty().then_some(item));
         let mut identity = String::new();
         for part in parts {
-            charge_json(part, self.context.call.budget)?;
+            charge_json(part, self.budget)?;
             // The double 80.0 names the port 80.
             identity += &part
                 .as_f64()
@@ -147,10 +169,6 @@ impl Merge<'_, '_, '_> {
         Ok(identity)
     }
 
-    fn current(&self) -> &Value {
-        self.path.resolve(self.context.object()).unwrap_or(&Value::Null)
-    }
-
     fn at(&mut self, step: &str, visit: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         self.path.push_back(step);
         let visited = visit(self);
@@ -159,8 +177,9 @@ impl Merge<'_, '_, '_> {
     }
 
     fn write(&mut self, action: Action) -> Result<(), Stop> {
-        let edit = Edit { path: self.path.to_string(), action };
-        self.context.apply(edit, STRICT).map_err(|error| Stop::failed(self.field, error))
+        self.budget.allocate(size_of::<Edit>() + self.path.len())?;
+        self.edits.push(Edit { path: self.path.as_str().to_owned(), action });
+        Ok(())
     }
 
     fn fault(&self, cause: &str) -> Stop {

@@ -131,10 +131,14 @@ impl CompiledMutations {
             named.map(|()| json).map_err(|cause| Stop::failed(&expression.source.field, cause))
         })?;
         let field = &expression.source.field;
+        let is_the_api_servers = !environment.has_kyverno_libraries;
+        let checks_types = self.ignores_errors || is_the_api_servers || context.target_kind.is_some();
         match json {
-            Json::Object(members) => apply_configuration::apply(context, members, template, field),
+            Json::Object(members) => {
+                apply_configuration::apply(context, members, template, checks_types, field)
+            }
             Json::Array(operations) => {
-                json_patch::apply(context, operations, template, !environment.has_kyverno_libraries, field)
+                json_patch::apply(context, operations, template, (checks_types, is_the_api_servers), field)
             }
             _ => Ok(()),
         }

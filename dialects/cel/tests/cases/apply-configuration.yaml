@@ -3,8 +3,8 @@ mutations:
   - apply: "Object{metadata: Object.metadata{labels: {'app': 'web', 'a/b': 'c'}}, spec: Object.spec{volumes: [], containers: [Object.spec.containers{name: 'new', image: 'n:1'}, Object.spec.containers{name: 'proxy', image: 'proxy:3'}]}}"
 patch:
   - {op: add, path: /metadata/labels/a~1b, value: c}
-  - {op: replace, path: /spec/containers/1/image, value: "proxy:3"}
   - {op: add, path: /spec/containers/1, value: {name: new, image: "n:1"}}
+  - {op: replace, path: /spec/containers/2/image, value: "proxy:3"}
 ---
 name: many new items before an old one
 resource: {metadata: {finalizers: [a.b/first, a.b/last]}}

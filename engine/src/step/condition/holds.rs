@@ -118,8 +118,12 @@ fn has_matching_entry(
     budget: &Budget,
 ) -> Result<bool, LimitError> {
     let entries = object.get("metadata").and_then(|metadata| metadata.get(map)?.as_object());
-    any(entries.into_iter().flatten(), |(own_key, own_value)| {
-        Ok(matches_glob(key, own_key, budget)?
-            && matches_glob(value, &scalar_text(own_value).unwrap_or_default(), budget)?)
+    let has_the_value = |own| matches_glob(value, &scalar_text(own).unwrap_or_default(), budget);
+    if !stile_lang::wildcard::has_wildcard(key) {
+        budget.step()?;
+        return entries.and_then(|entries| entries.get(key)).map_or(Ok(false), has_the_value);
+    }
+    any(entries.into_iter().flatten(), |(own_key, own)| {
+        Ok(matches_glob(key, own_key, budget)? && has_the_value(own)?)
     })
 }
