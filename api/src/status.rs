@@ -24,11 +24,6 @@ pub struct PolicyStatus {
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
 
-    /// The condition Warnings, while a valid policy has any. Tests that were written for Kyverno expect Ready to be
-    /// alone in conditions.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub warnings: Option<Condition>,
-
     /// The same verdict, where tools that know Kyverno's CEL policies look for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub condition_status: Option<ConditionStatus>,
@@ -147,7 +142,7 @@ pub(crate) fn with_own_fields(mut crd: CustomResourceDefinition) -> CustomResour
     }
     if crd.spec.group != "kyverno.io" || !["ClusterPolicy", "Policy"].contains(&crd.spec.names.kind.as_str())
     {
-        foreign.extend(["autogen", "warnings"]);
+        foreign.push("autogen");
     }
     let kind = crd.spec.names.kind.as_str();
     let is_templated_or_in_cel =

@@ -35,7 +35,12 @@ use crate::cel::MatchCondition;
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
         priority = 1
     ),
-    printcolumn(name = "Warnings", type_ = "string", json_path = ".status.warnings.message", priority = 1)
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
+        priority = 1
+    )
 )]
 #[serde(transparent)]
 pub struct PolicySpec(pub Spec);
@@ -65,7 +70,12 @@ pub struct PolicySpec(pub Spec);
         json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
         priority = 1
     ),
-    printcolumn(name = "Warnings", type_ = "string", json_path = ".status.warnings.message", priority = 1)
+    printcolumn(
+        name = "Warnings",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Warnings")].message"#,
+        priority = 1
+    )
 )]
 #[serde(transparent)]
 pub struct ClusterPolicySpec(pub Spec);

@@ -14,7 +14,7 @@ use kube::Api;
 use kube::api::{DynamicObject, Patch, PatchParams};
 use serde_json::{Value, json};
 use stile_api::PolicyStatus;
-use stile_api::kinds::{Dialect, PolicyKind};
+use stile_api::kinds::Dialect;
 use stile_engine::model::{Mode, PolicyId};
 use stile_interrupter::store::Entry;
 use tokio::sync::watch;
@@ -137,7 +137,6 @@ async fn send(client: &kube::Client, write: Arc<Write>, events: Option<&Events>)
         "observedGeneration": status.observed_generation,
         "mode": status.mode,
         "conditions": status.conditions,
-        "warnings": status.warnings,
         "conditionStatus": status.condition_status,
         "renderedRules": status.rendered_rules,
         "autogen": status.autogen.as_ref().map(|autogen| json!({"rules": autogen.get("rules")})),
@@ -249,7 +248,6 @@ impl Write {
             let is_own = |condition: &&Condition| [READY, WARNINGS].contains(&condition.type_.as_str());
             status.conditions = copy.conditions.iter().filter(is_own).cloned().collect();
         }
-        status.conditions.extend(status.warnings.take());
         if warnings.is_empty() {
             status.conditions.retain(|condition| condition.type_ != WARNINGS);
         } else {
@@ -257,10 +255,6 @@ impl Write {
         }
         let value = if *is_ready { "True" } else { "False" };
         set_condition(&mut status, READY, value, reason, message, entry.generation);
-        if sets_warnings_apart(entry) {
-            status.warnings =
-                status.conditions.extract_if(.., |condition| condition.type_ == WARNINGS).last();
-        }
         // Argo CD and Kyverno's printer column go by this.
         if entry.kind.has_condition_status() {
             let copy = status.condition_status.get_or_insert_default();
@@ -286,15 +280,6 @@ impl Write {
         }
         status
     }
-}
-
-/// Whether the condition `Warnings` goes in a field of its own. Kyverno's own CRD would drop that field, as it has then
-/// dropped the `observedGeneration` that Stile wrote.
-fn sets_warnings_apart(entry: &Entry) -> bool {
-    let stored = &entry.stored_status;
-    let is_pruned = stored.observed_generation.is_none()
-        && stored.conditions.iter().any(|condition| condition.observed_generation.is_some());
-    [PolicyKind::CLUSTER_POLICY, PolicyKind::POLICY].contains(&entry.kind) && !is_pruned
 }
 
 /// Makes this the status's first condition. It keeps its time of transition unless its value changes.

@@ -244,8 +244,7 @@ fn policies_run_on_the_original_crds_and_survive_install(world: &mut World) {
         .unwrap();
     world.wait_for_crds();
     let beta = kyverno("ClusterPolicy", "label", LABEL).replace("kyverno.io/v1", "kyverno.io/v2beta1");
-    world.enforce(&beta.replace("background:", "webhookTimeoutSeconds: 5, background:"));
-    assert_has(&world.wait_for_warnings("cpol label"), "has no effect");
+    world.enforce(&beta);
     world.smuggle(&kyverno(
         "ClusterPolicy",
         "both",

@@ -70,7 +70,6 @@ fn a_kyverno_policy_is_ready_in_the_words_that_argo_cd_expects(world: &mut World
     world.enforce(&kyverno("Policy", "p", &DENY.replace("Secret", "example.com/v1/Absent")));
     assert_has(&world.wait_for_warnings("pol p"), "the cluster has no kind example.com/v1/Absent yet");
     assert_eq!(ready(), ["Ready", "True", "Succeeded", "Ready"]);
-    assert_eq!(world.run("get pol p -o jsonpath={.status.conditions[*].type}"), "Ready");
     assert_has(&world.run("get pol -o wide"), "the cluster has no kind");
 
     let label =

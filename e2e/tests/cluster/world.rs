@@ -142,7 +142,7 @@ impl World {
     pub(crate) fn wait_for_warnings(&self, policy: &str) -> String {
         let found = wait_for(&format!("{policy} to have warnings"), || {
             let policy = self.get(policy);
-            let condition = policy["status"].get("warnings").unwrap_or(&policy["status"]["conditions"][1]);
+            let condition = &policy["status"]["conditions"][1];
             let is_due = condition["type"] == "Warnings"
                 && condition["observedGeneration"] == policy["metadata"]["generation"];
             Ok(is_due.then(|| condition["message"].as_str().unwrap().to_owned()))
@@ -153,8 +153,7 @@ impl World {
     /// Waits until a policy is Ready, and has no other condition.
     pub(crate) fn wait_for_no_warnings(&self, policy: &str) {
         self.eventually(&format!("{policy} to have no warnings"), || {
-            let statuses = "{.status.conditions[*].status}{.status.warnings.status}";
-            self.run(&format!("get {policy} -o jsonpath={statuses}")) == "True"
+            self.run(&format!("get {policy} -o jsonpath={{.status.conditions[*].status}}")) == "True"
         });
     }
 
