@@ -319,3 +319,25 @@ fn the_kinds_of_a_generating_policy_come_from_its_text_or_not_at_all() {
     );
     assert_eq!(kinds("[variables.quota, object]"), [json!([]), json!([])]);
 }
+
+#[test]
+fn a_target_in_a_system_namespace_changes_only_if_the_rule_names_that() {
+    let maps = ["shop", "kube-system"]
+        .map(|it| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a, namespace: {it}}}}}"));
+    let scan = |namespace: &str| {
+        let rule = format!(
+            "{{name: r, match: {{resources: {{kinds: [Namespace]}}}},
+              mutate: {{targets: [{{apiVersion: v1, kind: ConfigMap, namespace: '{namespace}'}}], patchStrategicMerge: {{data: {{k: x}}}}}}}}"
+        );
+        let files = [("p.yaml", policy(&rule)), ("cluster.yaml", maps.join("\n---\n"))];
+        stile(
+            "scan - -p p.yaml --cluster cluster.yaml",
+            &files.each_ref().map(|(name, text)| (*name, text.as_str())),
+            SHOP,
+        )
+        .stdout
+    };
+    let of_all = scan("*");
+    assert!(of_all.contains("change ConfigMap shop/a") && !of_all.contains("kube-system"), "{of_all}");
+    assert_has(&scan("kube-system"), &["would change ConfigMap kube-system/a"]);
+}

@@ -10,7 +10,7 @@ use stile_engine::run::Plan;
 use stile_interrupter::store::Snapshot;
 
 use crate::context::Context;
-use crate::fields::{encode_string_data, fingerprint, holds, merged};
+use crate::fields::{fingerprint, holds, merged};
 use crate::kinds::{ObjectRef, is_terminating, metadata};
 use crate::ownership::{Origin, Owner, Reference};
 use crate::writer::{Error, Mandate, Write};
@@ -163,8 +163,8 @@ impl Context {
         if let Some(members) = object.get_mut("metadata").and_then(Value::as_object_mut) {
             members.retain(|key, _| key != "namespace" || name.namespace.is_some());
         }
-        if name.kind.is_core("Secret") {
-            encode_string_data(&mut object);
+        if let Some(secret) = object.as_object_mut().filter(|_| name.kind.is_core("Secret")) {
+            stile_engine::object::encode_string_data(secret);
         }
         let origin = Origin {
             owner: Owner::of(plan.policy.normalized(), plan.rule),

@@ -118,22 +118,6 @@ pub(crate) fn shows_update(old: &Value, new: &Value, stored: &Value) -> bool {
     })
 }
 
-/// Moves a Secret's `stringData` into its `data`, as the API server does, so that the two can be compared.
-pub(crate) fn encode_string_data(secret: &mut Value) {
-    let Some(members) = secret.as_object_mut() else { return };
-    let Some(texts) = members.get("stringData").and_then(Value::as_object) else { return };
-    let encoded = texts.iter().map(|(key, text)| {
-        Some((key.clone(), Value::from(openssl::base64::encode_block(text.as_str()?.as_bytes()))))
-    });
-    // The API server says what is wrong with any other value.
-    if let Some(encoded) = encoded.collect::<Option<Map<_, _>>>() {
-        members.shift_remove("stringData");
-        if !encoded.is_empty() {
-            merge_member(members, "data", &encoded.into());
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;

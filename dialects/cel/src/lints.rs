@@ -58,8 +58,9 @@ pub(crate) fn warn_of_rule(
         preamble.conditions.iter().for_each(|condition| drop(walk.expression(&condition.expression)));
         patches.iter().for_each(|patch| walk.patch(patch));
     }
-    for Generation { environment, expressions } in rule.steps_of() {
+    for Generation { conditions, environment, expressions } in rule.steps_of() {
         let mut walk = Walk::new(environment, &object, &mut seen, findings);
+        conditions.conditions.iter().for_each(|condition| drop(walk.expression(&condition.expression)));
         expressions.iter().for_each(|source| drop(walk.expression(source)));
     }
     if let Some(Validations { preamble, validations, audit_annotations }) = validations {

@@ -139,6 +139,8 @@ pub(crate) enum Patch {
 /// The expressions of a GeneratingPolicy.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Generation {
+    /// The match conditions. They are the step's, since they can read what exceptions grant.
+    pub(crate) conditions: Conditions,
     pub(crate) environment: Environment,
     pub(crate) expressions: Vec<Source>,
 }

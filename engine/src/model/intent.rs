@@ -119,11 +119,13 @@ impl Intent {
         if let Some(members) = content.as_object_mut() {
             members.shift_remove("status");
         }
-        // An owner in another namespace counts as gone, and the garbage collector would delete the copy.
-        if Address::of(&source).namespace != address.namespace
-            && let Some(metadata) = metadata_mut(&mut content)
-        {
-            metadata.shift_remove("ownerReferences");
+        if let Some(metadata) = metadata_mut(&mut content) {
+            // The source's controllers do not know the copy, so they would never let it go.
+            metadata.shift_remove("finalizers");
+            // An owner in another namespace counts as gone, and the garbage collector would delete the copy.
+            if Address::of(&source).namespace != address.namespace {
+                metadata.shift_remove("ownerReferences");
+            }
         }
         Ok(Self::Generate { object: placed(address, content)?, source: Some(source) })
     }

@@ -57,6 +57,9 @@ pub struct Changes {
     pub skips_own_writes: bool,
     /// The kinds of the targets, as far as the rule's text tells.
     pub kinds: Vec<ObjectKind>,
+    /// The namespaces that the rule spells out for its targets. It reaches an exempt one only if that is among them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub namespaces: Vec<String>,
 }
 
 /// When and how a rule deletes.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde_json::value::to_raw_value;
+
 use super::order::in_rule;
 use super::{Context, Run, Session};
 use crate::model::{
@@ -84,10 +86,50 @@ pub async fn plan<'s>(
             // Boxed, or every crate that awaits this would compile the whole run again.
             let planned: futures::future::BoxFuture<'_, ()> = Box::pin(run.plan(compiled, &mut plan));
             planned.await;
+            let spared: futures::future::BoxFuture<'_, _> =
+                Box::pin(spare_targets(&mut plan, compiled, set, context));
+            spared.await?;
         }
         plans.push(plan);
     }
     Ok(plans)
+}
+
+/// Drops the changes to targets that are in an exempt namespace, or that a waiver covers.
+async fn spare_targets<'s>(
+    plan: &mut Plan<'s>,
+    rule: &'s CompiledRule,
+    set: &'s PolicySet,
+    context: Context<'_>,
+) -> serde_json::Result<()> {
+    let (Task::Change(changes), policy) = (&plan.rule.task, plan.policy) else { return Ok(()) };
+    for intent in std::mem::take(&mut plan.intents) {
+        let Intent::Change { target, .. } = &intent else { continue };
+        let (Address { api_version, kind, namespace, name }, raw) =
+            (Address::of(target), to_raw_value(&**target)?);
+        let request = Request::of_stored(
+            api_version,
+            kind,
+            None,
+            Some(namespace).filter(|it| !it.is_empty()),
+            name,
+            &raw,
+        );
+        let home = request.selected_namespace();
+        if policy.is_exempt_in(home) && !changes.namespaces.iter().any(|named| named == home) {
+            continue;
+        }
+        if !set.waivers.all.is_empty() {
+            let mut run =
+                Run::new(Session::new(&request, set, Context { detail: Detail::Verdict, ..context })?, set);
+            run.session.begin_policy(set.waivers.read_images);
+            if run.waiver(Stage::Validate, policy, Some(rule)).await.is_some() {
+                continue;
+            }
+        }
+        plan.intents.push(intent);
+    }
+    Ok(())
 }
 
 impl<'s: 'a, 'a> Run<'s, 'a> {

@@ -168,7 +168,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
     }
 
     /// The waiver that exempts the request from this rule or, with no rule, from the whole policy.
-    async fn waiver(
+    pub(super) async fn waiver(
         &mut self,
         stage: Stage,
         policy: &'s CompiledPolicy,

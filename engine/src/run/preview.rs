@@ -212,7 +212,9 @@ async fn abandoned(
     let still_wanted: HashSet<_> =
         now.iter().flat_map(|it| &it.intents).filter_map(Intent::object).map(Address::of).collect();
     let deletions = before.iter().enumerate().map(|(position, plan)| {
-        let is_proven = synchronizes(plan.rule) && now.get(position).is_none_or(Plan::is_complete);
+        let proves_absence =
+            |it: &Plan<'_>| it.is_complete() && !matches!(it.outcome, RuleOutcome::Waived(_));
+        let is_proven = synchronizes(plan.rule) && now.get(position).is_none_or(proves_absence);
         let made = plan.intents.iter().filter_map(Intent::object).map(Address::of);
         made.filter(|it| is_proven && !still_wanted.contains(it)).map(Write::deletion).collect()
     });

@@ -8,17 +8,17 @@ use stile_dialect::kyverno::{rating, warn_of_timeout};
 use stile_engine::model::{Class, Source};
 use stile_engine::policy::{self, Action, BackgroundRule, Policy, Rule, Task};
 
-use super::expressions::{conditions, test, variables};
+use super::expressions::{conditions, variables};
 use super::kyverno::{is_enabled, refuse};
 use super::matching::Selection;
 use super::outline;
-use crate::normalized::{Environment, Generation};
+use crate::normalized::{Conditions, Environment, Generation};
 use crate::programs::Kinds;
 
 pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Policy {
     let (header, findings) = (context.header, &mut *context.findings);
     let mut policy = Policy { rating: rating(context.object), ..outline(header, None) };
-    let mut selection = Selection::of(spec.match_constraints.as_ref(), &mut policy, findings);
+    let selection = Selection::of(spec.match_constraints.as_ref(), &mut policy, findings);
     let environment = Environment {
         has_kyverno_libraries: true,
         has_exceptions: true,
@@ -26,9 +26,7 @@ pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Pol
         ..Environment::default()
     };
     let conditions = conditions(&spec.match_conditions, "spec.matchConditions", findings);
-    selection
-        .conditions
-        .extend(test(conditions, Environment { has_exceptions: false, ..environment.clone() }));
+    let conditions = Conditions { environment: environment.clone(), conditions };
     let environment = Environment {
         generates: true,
         variables: variables(&spec.variables, "spec", findings),
@@ -58,8 +56,10 @@ pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Pol
         kinds: kinds.all(),
         sources: kinds.looked_up(),
     });
-    let rule = selection
-        .into_rule("generate", Action::Want(vec![Arc::new(Generation { environment, expressions })]));
+    let rule = selection.into_rule(
+        "generate",
+        Action::Want(vec![Arc::new(Generation { conditions, environment, expressions })]),
+    );
     // The objects that Kyverno has generated for such a policy name no rule in their labels.
     policy.background.push(BackgroundRule { rule: Rule { name: None, ..rule }, task });
     policy

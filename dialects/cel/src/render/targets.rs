@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stile_api::cel::{NamedRule, RuleScope, TargetMatchConstraints};
 use stile_api::schema::Kind;
-use stile_dialect::Findings;
+use stile_dialect::{Findings, KUBE_SYSTEM};
 use stile_engine::model::{Class, Source};
 use stile_engine::policy::{Action, BackgroundRule, Changes, Task};
 
@@ -78,7 +78,11 @@ pub(super) fn of_others(
 
 fn rule(selection: Selection, step: TargetMutations, kinds: &Kinds) -> BackgroundRule {
     let covers_existing = matches!(step.targets, Targets::Trigger);
-    let task = Task::Change(Changes { covers_existing, skips_own_writes: true, kinds: kinds.all() });
+    let selects_it = matches!(&step.targets, Targets::Listed { namespace_labels, .. }
+        if namespace_labels.iter().any(|test| test.asks_for_namespace(KUBE_SYSTEM)));
+    let namespaces = Vec::from_iter(selects_it.then(|| KUBE_SYSTEM.to_owned()));
+    let task =
+        Task::Change(Changes { covers_existing, skips_own_writes: true, kinds: kinds.all(), namespaces });
     let mut rule = selection.into_rule(NAME, Action::Want(vec![Arc::new(step)]));
     rule.field = format!("spec.evaluation.{NAME}");
     BackgroundRule { rule, task }

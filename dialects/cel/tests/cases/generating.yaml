@@ -48,6 +48,16 @@ flags: --exception-namespace default
 generate: ["generator.Apply('', [{'apiVersion': dyn('v1'), 'kind': dyn('Namespace'), 'metadata': dyn({'name': 'a'})}])"]
 generated: []
 ---
+name: a match condition reads what an exception grants
+policies:
+  - apiVersion: policies.kyverno.io/v1
+    kind: PolicyException
+    spec: {policyRefs: [{name: p1, kind: GeneratingPolicy}], images: ["app:1"]}
+flags: --exception-namespace default
+spec: {matchConditions: [{name: granted, expression: "object.spec.containers[0].image in exceptions.allowedImages"}]}
+generate: ["generator.Apply('', [{'apiVersion': dyn('v1'), 'kind': dyn('Namespace'), 'metadata': dyn({'name': 'a'})}])"]
+generated: [{apiVersion: v1, kind: Namespace, metadata: {name: a}}]
+---
 name: a Namespaced policy generates in its own namespace, and in no other
 policies:
   - kind: NamespacedGeneratingPolicy

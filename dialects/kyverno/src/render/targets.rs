@@ -1,8 +1,9 @@
 //! A rule's `mutate.targets`.
 
 use stile_api::kyverno::{self, Target};
-use stile_engine::model::Class;
+use stile_engine::model::{Address, Class};
 use stile_engine::policy::{Changes, Task};
+use stile_lang::names::is_dns_word;
 
 use super::context::entries;
 use super::locations::{has_variable, own_namespace, selector};
@@ -23,7 +24,17 @@ pub(super) fn task(rule: &kyverno::Rule, targets: &[Targets], spec: &kyverno::Sp
         covers_existing: covers_existing(rule, spec),
         skips_own_writes: rule.skip_background_requests != Some(false),
         kinds,
+        namespaces: targets
+            .iter()
+            .map(|it| spelt_namespace(it.objects.at.written()).to_owned())
+            .filter(|it| is_dns_word(it))
+            .collect(),
     })
+}
+
+/// The namespace that a target is in, or that it is.
+fn spelt_namespace(target: Address<'_>) -> &str {
+    if target.kind == "Namespace" { target.name } else { target.namespace }
 }
 
 /// Whether the rule is a mutation that a change of the policy runs for all stored triggers.

@@ -103,12 +103,12 @@ flags: --exception-namespace default
 rules: [{generate: {apiVersion: v1, kind: Namespace, name: a}}, {generate: {apiVersion: v1, kind: Namespace, name: b}}]
 generated: [{apiVersion: v1, kind: Namespace, metadata: {name: b}}]
 ---
-name: a clone has none of the server's fields, and no owner in another namespace
+name: a clone has none of the server's fields, no finalizers, and no owner in another namespace
 cluster:
   - apiVersion: v1
     kind: Secret
     metadata:
-      {name: pull, namespace: platform, uid: "1", resourceVersion: "2", generation: 3, annotations: {a: b},
+      {name: pull, namespace: platform, uid: "1", resourceVersion: "2", generation: 3, finalizers: [a.example/b], annotations: {a: b},
        labels: {c: d, generate.kyverno.io/clone-source: ""}, ownerReferences: [{kind: Job, name: j}]}
     data: {k: dg==}
 rules:

@@ -139,6 +139,14 @@ rules:
         - {list: "target.spec.containers[1:]", patchStrategicMerge: {spec: {containers: [{name: "{{ element.name }}", image: new}]}}}
 targets: [{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: default}, spec: {containers: [{name: a, image: a}, {name: b, image: new}]}}]
 ---
+name: a waiver spares a target
+cluster:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}}
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: bank}}
+policies: [{kind: PolicyWaiver, spec: {policies: [{kind: ClusterPolicy, name: p1}], namespaces: [bank], reason: it is theirs}}]
+rules: [{mutate: {targets: [{apiVersion: v1, kind: ConfigMap}], patchStrategicMerge: {data: {k: x}}}}]
+targets: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {k: x}}]
+---
 name: a status is a target
 cluster: [{apiVersion: v1, kind: Node, metadata: {name: n1}}]
 rules: [{mutate: {targets: [{apiVersion: v1, kind: Node/status, name: n1}], patchStrategicMerge: {status: {capacity: {a: "1"}}}}}]
