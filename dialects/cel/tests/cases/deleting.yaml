@@ -34,6 +34,17 @@ name: an objectSelector narrows
 deleting: {matchConstraints: {objectSelector: {matchLabels: {app: db}}}}
 deleted: false
 ---
+name: a namespaceSelector narrows
+deleting: {matchConstraints: {namespaceSelector: {matchLabels: {team: gone}}}}
+resource: {metadata: {namespace: shop}}
+cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: here}}}]
+deleted: false
+---
+name: a Namespace that is not known spares what is in it
+deleting: {matchConstraints: {namespaceSelector: {matchExpressions: [{key: keep, operator: DoesNotExist}]}}}
+deleted: false
+errs: only the name of the Namespace default is known
+---
 name: an exception spares, even one that lists values
 deleting: {}
 policies:
