@@ -8,8 +8,8 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_controller::Reason;
 use stile_engine::model::{
-    ClusterCall, Detail, Found, GroupVersionKind, HttpCall, LookupError, Lookups, ObjectQuery, Operation,
-    Pick, Request, Requester, Resource, Tenancy, items, member,
+    ClusterCall, Detail, Found, HttpCall, LookupError, Lookups, ObjectQuery, Operation, Pick, Request,
+    Requester, Tenancy, items, member,
 };
 use stile_engine::policy::{CompiledPolicy, PolicySet};
 use stile_engine::run::{self, Plan};
@@ -77,27 +77,11 @@ impl Context {
         operation: Operation,
     ) -> Result<Evaluation<'s>, Error> {
         let text = serde_json::value::to_raw_value(object).map_err(unreadable)?;
-        let kube::api::ApiResource { group, version, kind, plural, .. } = name.kind.resource.clone();
         let request = Request {
-            uid: String::new(),
-            resource: Some(Resource { group: group.clone(), version: version.clone(), resource: plural }),
-            kind: GroupVersionKind { group, version, kind },
-            sub_resource: String::new(),
-            namespace: name.selected_namespace().unwrap_or_default().to_owned(),
-            name: name.name.to_string(),
             operation,
-            user_info: None,
-            object: Some((&*text).into()),
             old_object: (operation == Operation::Update).then(|| (&*text).into()),
-            dry_run: None,
-            options: None,
-            request_kind: None,
-            request_resource: None,
-            request_sub_resource: None,
             is_stored: operation == Operation::Create,
-            is_from_an_api_server: false,
-            other_versions: Vec::new(),
-            tiers: None,
+            ..name.as_stored(&text)
         };
         self.evaluate(set, policy, &request).await
     }
@@ -121,7 +105,7 @@ impl Context {
     }
 }
 
-fn unreadable(_: serde_json::Error) -> Error {
+pub(crate) fn unreadable(_: serde_json::Error) -> Error {
     Error::Refused("no rule can read the trigger, since it nests too deeply".to_owned())
 }
 

@@ -9,9 +9,10 @@ use std::time::Duration;
 use kube::api::ApiResource;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use stile_api::kinds::split_api_version;
 use stile_cluster::discovery::{self, Served};
-use stile_engine::model::{is_dns_subdomain, member};
+use stile_engine::model::{Request, is_dns_subdomain, member};
 use tokio::time::Instant;
 
 use crate::context::{Context, lock};
@@ -70,6 +71,12 @@ impl ObjectRef {
     /// The namespace that a `namespaceSelector` tests: the object's, or a Namespace itself.
     pub(crate) fn selected_namespace(&self) -> Option<&str> {
         if self.kind.is_core("Namespace") { Some(&self.name) } else { self.namespace.as_deref() }
+    }
+
+    /// The CREATE by nobody as which the stored object is judged.
+    pub(crate) fn as_stored<'a>(&self, object: &'a RawValue) -> Request<'a> {
+        let ApiResource { api_version, kind, plural, .. } = &self.kind.resource;
+        Request::of_stored(api_version, kind, Some(plural), self.namespace.as_deref(), &self.name, object)
     }
 
     /// The URL of the object's collection.

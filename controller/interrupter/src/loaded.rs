@@ -7,7 +7,7 @@ use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_dialect::{Header, policy_id};
 use stile_engine::model::{Class, Diagnostic, GlobalEntry, Mode, PolicyId};
-use stile_engine::policy::{CompiledPolicy, CompiledWaiver, OnError, Policy};
+use stile_engine::policy::{CompiledPolicy, CompiledWaiver, OnError, Policy, Waived};
 
 use crate::{Cost, Dialects, PolicyTemplate, template};
 
@@ -135,6 +135,8 @@ pub(crate) struct PlaceholderSource {
     pub(crate) depends_on: Vec<PolicyId>,
     /// Whether storing a template could make the object valid.
     pub(crate) awaits_template: bool,
+    /// The policies that delete on a schedule, among those that the object was meant to waive.
+    pub(crate) halted: Vec<Waived>,
 }
 
 impl PlaceholderSource {
@@ -146,6 +148,7 @@ impl PlaceholderSource {
             placeholder_limit: usize::MAX,
             depends_on: Vec::new(),
             awaits_template: false,
+            halted: Vec::new(),
         }
     }
 }

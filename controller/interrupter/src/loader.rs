@@ -95,6 +95,8 @@ impl<'a> Loader<'a> {
                     .and_then(|spec| Some(waiver::render(header, typed(spec, findings)?, dialects, findings)))
             }
         }
+        let waived = waiver.iter().flat_map(|waiver| &waiver.waives);
+        let halted = waived.filter(|it| it.kind.is_scheduled()).cloned().collect();
         let waiver = waiver.and_then(|waiver| {
             CompiledWaiver::compile(waiver).map_err(|errors| findings.errors.extend(errors)).ok()
         });
@@ -105,6 +107,7 @@ impl<'a> Loader<'a> {
         warnings.dedup();
         if !errors.is_empty() {
             let mut source = PlaceholderSource::new(dialects, Some(header.clone()), selections);
+            source.halted = halted;
             source.awaits_template = kind.is_instance()
                 && !tally::is_spent()
                 && template::awaits_template(object, &errors, self.templates);

@@ -11,7 +11,10 @@ use stile_dialect::{
     first_key, schema,
 };
 use stile_engine::model::Diagnostic;
-use stile_engine::policy::{Action, CompiledPolicy, OnError, Placeholder, Policy, Rule};
+use stile_engine::policy::{
+    Action, CompiledPolicy, CompiledWaiver, OnError, Placeholder, Policy, Rule, Waiver,
+};
+use stile_engine::step::Condition;
 use stile_lang::{go_regex, tally};
 
 use crate::render::render_and_compile;
@@ -41,7 +44,7 @@ impl Invalid {
             autogen: None,
             id,
             policies,
-            waiver: None,
+            waiver: self.halting_waiver().map(Arc::new),
             template: None,
             global_entry: None,
             warnings: Vec::new(),
@@ -49,6 +52,21 @@ impl Invalid {
             cost: Cost::Fits(bytes),
             depends_on: self.depends_on().to_vec(),
         }
+    }
+
+    /// What an invalid waiver was meant to spare cannot be told, so the policies that it names must delete nothing.
+    fn halting_waiver(&self) -> Option<CompiledWaiver> {
+        let waives = Some(self.placeholder_source.halted.clone()).filter(|it| !it.is_empty())?;
+        let (id, when) = (self.id.clone(), Condition::All(Vec::new()));
+        CompiledWaiver::compile(Waiver {
+            id,
+            waives,
+            when,
+            controllers: Vec::new(),
+            grant: None,
+            expires: None,
+        })
+        .ok()
     }
 }
 

@@ -7,7 +7,7 @@ use stile_api::kinds::is_cluster_scoped;
 use stile_api::kyverno::DeletionPropagation;
 use stile_engine::model::{Class, Intent, Operation, ResourceName, ResourceRule};
 use stile_engine::policy::{Action, BackgroundRule, Cleanup, Rule, Task};
-use stile_engine::step::{Compiler, Condition, NormalizedStep, Outcome, Step, StepContext, Stop};
+use stile_engine::step::{Compiler, Condition, NormalizedStep, Outcome, Properties, Step, StepContext, Stop};
 
 use crate::{Findings, Header, KUBE_PUBLIC, Schedule};
 
@@ -80,11 +80,11 @@ impl NormalizedStep for Delete {
 
 impl Step for Delete {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
-        // An exception that lists images or values spares the object like any other, since no condition reads those.
-        if !context.call.grants.is_empty() {
-            return Ok(Outcome::Skip);
-        }
         context.want(Intent::Delete);
         Ok(Outcome::Done)
+    }
+
+    fn properties(&self) -> Properties {
+        Properties { ignores_grants: true, ..Properties::default() }
     }
 }

@@ -137,7 +137,16 @@ fn audit_mode_previews_and_an_exception_spares(world: &mut World) {
     wait_for_event(world, "WriteWithheld", &format!("would delete ConfigMap {}/owner", world.namespace()));
     assert_eq!(left(world), "owned owner waived");
 
+    // Nobody can tell what this one was meant to spare.
+    world.smuggle(&own("PolicyWaiver", "name: broken", &waiver.replace("reason: kept", "reason: ' '")));
+    world.wait_for_reason("policywaiver broken", "Invalid");
     world.enforce(&enforced);
+    run(world, "dpol p");
+    assert_eq!(left(world), "owned owner waived");
+
+    world.run("delete policywaiver broken");
+    // The status of a later waiver shows that Stile has seen the deletion.
+    world.enforce(&own("PolicyWaiver", "name: later", waiver));
     run(world, "dpol p");
     world.eventually("the owner to go", || !left(world).contains("owner"));
     assert_eq!(left(world), "owned waived");

@@ -5,21 +5,22 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use kube::Api;
-use kube::api::{ApiResource, DynamicObject, ListParams};
+use kube::api::{DynamicObject, ListParams};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use stile_cluster::discovery::{Discovery, Served};
 use stile_cluster::list::{Pages, typed};
 use stile_controller::Reason;
 use stile_controller::background::trigger_resources;
-use stile_engine::model::{Detail, Intent, Request, is_dns_subdomain};
+use stile_engine::model::{Detail, Intent, is_dns_subdomain};
 use stile_engine::policy::{BackgroundRule, Cleanup, CompiledPolicy};
-use stile_engine::run;
+use stile_engine::run::{self, Plan};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::context::Context;
-use crate::kinds::{Kind, ObjectRef, metadata};
+use crate::evaluation::unreadable;
+use crate::kinds::{Kind, ObjectRef, is_terminating, metadata};
 use crate::writer::{Error, Mandate, Write};
 
 /// The API server gives up on a call after a minute.
@@ -122,7 +123,7 @@ impl<'a> Sweep<'a> {
             self.report_spared(kind, &format!("a {}", kind.resource.kind), "it nests too deeply");
             return Ok(());
         };
-        if !metadata(&object, "deletionTimestamp").is_empty() {
+        if is_terminating(&object) {
             return Ok(());
         }
         let target = ObjectRef::of(kind, &object);
@@ -158,29 +159,24 @@ impl<'a> Sweep<'a> {
         if !self.context.runs_in(target.selected_namespace()).await? {
             return Ok(false);
         }
-        let unreadable = |_| Error::Refused("it nests too deeply".to_owned());
         let text = serde_json::value::to_raw_value(object).map_err(unreadable)?;
-        let ApiResource { api_version, kind, plural, .. } = &target.kind.resource;
-        let request = Request::of_stored(
-            api_version,
-            kind,
-            Some(plural),
-            target.namespace.as_deref(),
-            &target.name,
-            &text,
-        );
-        let lookups = self.context.lookups();
+        let (request, lookups) = (target.as_stored(&text), self.context.lookups());
         let context = run::Context {
             lookups: &lookups,
             now: SystemTime::now(),
             yield_signal: None,
             detail: Detail::Outcomes,
         };
-        let plans = run::plan(&snapshot.set, self.policy, &request, context).await.map_err(unreadable)?;
+        let mut plans = run::plan(&snapshot.set, self.policy, &request, context).await.map_err(unreadable)?;
+        // The cache may sort out most objects, but it is no proof. Exceptions can look things up too.
+        let may_look_up = !self.policy.looked_up().is_empty() || !snapshot.set.waivers().is_empty();
+        if may_look_up && wants_deletion(&plans) {
+            plans = self.context.evaluate(&snapshot.set, self.policy, &request).await?.plans;
+        }
         // The message of an error may quote the object, or a Secret that was looked up.
         match plans.iter().flat_map(|plan| plan.all_errors()).next() {
             Some(error) => Err(Error::Refused(format!("{} could not be evaluated", error.field))),
-            None => Ok(plans.iter().any(|plan| plan.is_complete() && plan.intents.contains(&Intent::Delete))),
+            None => Ok(wants_deletion(&plans)),
         }
     }
 
@@ -191,6 +187,7 @@ impl<'a> Sweep<'a> {
     /// Only the first such object of a run is logged, since an error in a condition tends to hit them all.
     fn report_spared(&mut self, kind: &Kind, object: &str, cause: &str) {
         self.errors += 1;
+        self.context.metrics.rule_errors.inc();
         if self.errors == 1 {
             tracing::warn!(policy = %self.policy.normalized().id, object, cause, "cleanup spared an object");
         }
@@ -214,6 +211,10 @@ impl<'a> Sweep<'a> {
             format!("{topic}: {}", error.brief()),
         );
     }
+}
+
+fn wants_deletion(plans: &[Plan<'_>]) -> bool {
+    plans.iter().any(|plan| plan.is_complete() && plan.intents.contains(&Intent::Delete))
 }
 
 async fn in_time<T>(call: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {

@@ -1,7 +1,7 @@
 //! Watches the objects that have the TTL label, and deletes each when its time has come.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures::future::{AbortHandle, abortable};
@@ -22,7 +22,7 @@ use stile_engine::model::LabelTest;
 use tokio::time::sleep;
 
 use super::expiry::{Expiry, TTL_LABEL};
-use crate::context::Context;
+use crate::context::{Context, lock};
 use crate::kinds::{Kind, ObjectRef};
 use crate::writer::{Mandate, Write};
 
@@ -135,10 +135,6 @@ impl Queue {
 }
 
 impl Labelled<'_> {
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn watch(&self) {
         let (client, resource) = (self.context.client.clone(), &self.kind.resource);
         let mut events =
@@ -149,13 +145,13 @@ impl Labelled<'_> {
                 tracing::warn!(kind = resource.kind, cause = %fault, "cannot follow the TTL label");
             }
             match event {
-                Event::ListStarted => *self.queue() = Queue::default(),
+                Event::ListStarted => *lock(&self.queue) = Queue::default(),
                 Event::Stored(PartialObjectMeta { metadata, .. }) => {
                     let doomed = self.judge(&metadata).map(|doomed| (doomed.expiry.at, Arc::new(doomed)));
-                    self.queue().set(metadata.uid.unwrap_or_default().into(), doomed);
+                    lock(&self.queue).set(metadata.uid.unwrap_or_default().into(), doomed);
                 }
                 Event::Deleted(object) => {
-                    self.queue().set(object.metadata.uid.unwrap_or_default().into(), None)
+                    lock(&self.queue).set(object.metadata.uid.unwrap_or_default().into(), None)
                 }
                 Event::ListEnded | Event::Alive | Event::Absent | Event::Lost(_) => {}
             }
@@ -200,7 +196,7 @@ impl Labelled<'_> {
 
     async fn delete(&self) {
         loop {
-            let due = self.queue().take_due(Timestamp::now());
+            let due = lock(&self.queue).take_due(Timestamp::now());
             let Some((uid, doomed)) = due else {
                 sleep(TICK).await;
                 continue;
