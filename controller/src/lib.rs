@@ -132,7 +132,7 @@ impl Controller {
         let call_timeout = Duration::from_secs(webhooks.timeout_seconds.into());
         let follow_paths =
             tokio::spawn(paths.clone().follow(client.clone(), call_timeout, loader.metrics.clone()));
-        let background::Link { snapshots, is_leader, reports } = link;
+        let background::Link { snapshots, is_leader, reports, .. } = link;
         let published = watch::Sender::new(Vec::new());
         let contacts = watches::Contacts::default();
         let write = async {
@@ -179,7 +179,7 @@ impl Controller {
             client.clone(),
             loader.clone(),
             webhooks.clone(),
-            snapshots.clone(),
+            link.clone(),
             contacts.clone(),
         ));
         let write_events = match events.clone() {

@@ -10,9 +10,10 @@ use stile_api::change::Change;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::policies::{self, PolicyEvent};
 use stile_cluster::watch::Fault;
-use stile_interrupter::store::{PolicyStore, Snapshot};
+use stile_interrupter::store::PolicyStore;
 use tokio::sync::watch;
 
+use crate::background::Link;
 use crate::originals::{self, Shadowed};
 use crate::signing::SigningKey;
 use crate::{Loader, Metrics, WebhookOptions, explain};
@@ -53,7 +54,7 @@ pub(crate) async fn follow(
     client: kube::Client,
     loader: Loader,
     options: WebhookOptions,
-    snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+    link: Link,
     contacts: Contacts,
 ) {
     let find_originals = async {
@@ -63,19 +64,22 @@ pub(crate) async fn follow(
             originals::follow(client.clone(), dialects, &loader.shadowed, &loader.metrics).await;
         }
     };
-    futures::future::join(find_originals, load(&client, &loader, &options, snapshots, contacts)).await;
+    futures::future::join(find_originals, load(&client, &loader, &options, link, contacts)).await;
 }
 
 async fn load(
     client: &kube::Client,
     loader: &Loader,
     options: &WebhookOptions,
-    snapshots: watch::Sender<Option<Arc<Snapshot>>>,
+    link: Link,
     contacts: Contacts,
 ) {
     let kinds = &options.kinds;
     tokio::task::block_in_place(|| stile_interrupter::prepare(kinds));
     let changes = policies::watch(client, kinds).filter_map(|(kind, event)| {
+        if let PolicyEvent::Changed(Change::Deleted(policy)) = &event {
+            link.note_deletion(policy);
+        }
         match event {
             PolicyEvent::Changed(change) => return std::future::ready(Some(Input::Policies(kind, change))),
             PolicyEvent::Alive => contacts.note(kind, &loader.metrics),
@@ -130,7 +134,7 @@ async fn load(
         if loader.policies.swap(Some(snapshot.set.clone())).is_none() {
             tracing::info!(policies = snapshot.entries.len(), "ready: every policy is loaded");
         }
-        snapshots.send_replace(Some(Arc::new(snapshot)));
+        link.snapshots.send_replace(Some(Arc::new(snapshot)));
         rested = end_of_rest(started);
     }
 }

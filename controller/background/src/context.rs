@@ -62,6 +62,16 @@ impl Context {
         Ok(found.is_some_and(|namespace| selector.iter().all(|test| test.passes(&namespace))))
     }
 
+    /// Whether policies run on an object. A cache may not know yet that its namespace has just been given to Stile.
+    pub(crate) async fn runs_on(&self, object: &ObjectRef) -> Result<bool, Error> {
+        let (selector, namespace) = (&self.options.namespace_selector, object.selected_namespace());
+        let Some(name) = namespace.filter(|_| !selector.is_empty()) else {
+            return self.runs_in(namespace).await;
+        };
+        let found = self.get(&ObjectRef::new(&self.kind("v1", "Namespace").await?, "", name), "").await?;
+        Ok(found.is_some_and(|namespace| selector.iter().all(|test| test.passes(&namespace))))
+    }
+
     /// Whether an object's namespace is known to take no new objects.
     pub(crate) async fn is_namespace_terminating(&self, object: &ObjectRef) -> bool {
         let Some(name) = &object.namespace else { return false };

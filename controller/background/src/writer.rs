@@ -15,7 +15,9 @@ use tokio::time::{Interval, MissedTickBehavior};
 use crate::context::Context;
 use crate::kinds::ObjectRef;
 
-/// The field manager of every write but a server-side apply.
+/// The field manager of a change to a target. If that is a generated object, its own rule leaves such fields alone.
+const TARGET_MANAGER: &str = "stile-targets";
+/// The field manager of a generated object.
 pub(crate) const FIELD_MANAGER: &str = "stile-background";
 /// The field manager of a server-side apply. It is Kyverno's, so that either can take back what the other has set.
 pub(crate) const APPLY_MANAGER: &str = "kyverno-generate";
@@ -150,7 +152,7 @@ impl Context {
             // The wait may have been long.
             self.check_mandate(mandate, target, write)?;
             let _under_way = self.own_writes.begin(target).await;
-            let answer = self.send(target, write, false).await?;
+            let answer = self.send(mandate, target, write, false).await?;
             self.own_writes.record(&answer, mandate.depth.max(1));
             Ok(Some(answer))
         };
@@ -168,7 +170,7 @@ impl Context {
     ) -> Result<Value, Error> {
         self.limiter.wait().await;
         self.check_mandate(mandate, target, write)?;
-        self.send(target, write, true).await
+        self.send(mandate, target, write, true).await
     }
 
     /// Whether a write would be made, and not only previewed.
@@ -177,7 +179,7 @@ impl Context {
         match self.options.presence {
             _ if is_tried => Ok(false),
             Presence::Shadow => Ok(false),
-            Presence::Coexisting => self.runs_in(target.selected_namespace()).await,
+            Presence::Coexisting => self.runs_on(target).await,
             Presence::Alone => Ok(true),
         }
     }
@@ -221,8 +223,16 @@ impl Context {
         }
     }
 
-    async fn send(&self, target: &ObjectRef, write: Write<'_>, is_dry_run: bool) -> Result<Value, Error> {
+    async fn send(
+        &self,
+        mandate: Mandate<'_>,
+        target: &ObjectRef,
+        write: Write<'_>,
+        is_dry_run: bool,
+    ) -> Result<Value, Error> {
         const JSON: &str = "application/json";
+        let is_a_target = mandate.rule.is_some_and(|(_, rule)| matches!(rule.task, Task::Change(_)));
+        let manager = if is_a_target { TARGET_MANAGER } else { FIELD_MANAGER };
         let options;
         let (method, url, media_type, body) = match write {
             Write::Create(object) => (
@@ -231,12 +241,9 @@ impl Context {
                 JSON,
                 object,
             ),
-            Write::Update { object, subresource } => (
-                Method::PUT,
-                format!("{}?fieldManager={FIELD_MANAGER}", target.url(subresource)?),
-                JSON,
-                object,
-            ),
+            Write::Update { object, subresource } => {
+                (Method::PUT, format!("{}?fieldManager={manager}", target.url(subresource)?), JSON, object)
+            }
             Write::Apply(object) => {
                 let url = format!("{}?fieldManager={APPLY_MANAGER}&force=true", target.url("")?);
                 (Method::PATCH, url, "application/apply-patch+yaml", object)

@@ -4,10 +4,11 @@
 pub mod rights;
 mod triggers;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use stile_engine::model::PolicyId;
+use serde_json::Value;
+use stile_engine::model::{PolicyId, member};
 use stile_interrupter::store::{Entry, Outcome, Snapshot};
 use tokio::sync::watch;
 
@@ -23,6 +24,27 @@ pub struct Link {
     pub is_leader: watch::Sender<bool>,
     /// A policy that has background rules gets no status until it has a report here.
     pub reports: watch::Sender<Reports>,
+    /// The uid and the last generation of the policies that a watch has lately seen deleted.
+    deleted: watch::Sender<VecDeque<(String, i64)>>,
+}
+
+impl Link {
+    pub(crate) fn note_deletion(&self, policy: &Value) {
+        const REMEMBERED: usize = 4096;
+        let field = |key| member(member(policy, "metadata"), key);
+        let Some((uid, generation)) = field("uid").as_str().zip(field("generation").as_i64()) else { return };
+        // A deletion that waits for a finalizer starts a generation of its own.
+        let generation = generation - i64::from(!field("deletionTimestamp").is_null());
+        self.deleted.send_modify(|deleted| {
+            deleted.truncate(REMEMBERED - 1);
+            deleted.push_front((uid.to_owned(), generation));
+        });
+    }
+
+    /// The generation with which a policy was deleted, if a watch has seen that.
+    pub fn last_generation(&self, uid: &str) -> Option<i64> {
+        self.deleted.borrow().iter().find(|(own, _)| own == uid).map(|(_, generation)| *generation)
+    }
 }
 
 /// The report on each policy that has background rules.

@@ -65,6 +65,17 @@ pub async fn obstacle(
         return Ok(Some(Obstacle { reason: "TenantWritesOff", message: message.to_owned() }));
     }
     let discovery = Discovery::read(client, &["get"]).await?;
+    let of_tenants = policies.iter().map(|it| it.normalized()).filter(|it| it.tenancy != Tenancy::Cluster);
+    let mut used = of_tenants.flat_map(|policy| &policy.background).flat_map(|rule| uses(&rule.task));
+    let is_cluster_scoped = |kind: &ObjectKind| {
+        let mut named = discovery.served.iter().filter(|it| names(kind, &it.group, &it.kind)).peekable();
+        named.peek().is_some() && named.all(|served| !served.is_namespaced)
+    };
+    if let Some((kind, _)) = used.find(|(kind, _)| is_cluster_scoped(kind)) {
+        let message =
+            format!("a namespaced policy cannot write or copy a {}, which is cluster-scoped", kind.kind);
+        return Ok(Some(Obstacle { reason: "ClusterScopedKind", message }));
+    }
     let needed: BTreeSet<_> =
         policies.iter().flat_map(|policy| needed_by_stile(policy, &discovery)).collect();
     let reviews =

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod api;
+mod background;
 mod balancer;
 mod chaos;
 mod connections;

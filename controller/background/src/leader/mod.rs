@@ -140,13 +140,13 @@ impl<'c> Leader<'c> {
         }
         let mut state = self.state();
         for id in Vec::from_iter(state.policies.keys().filter(|id| !ids.contains(id)).cloned()) {
-            state.deactivate(&id, snapshot.entry(&id).is_none_or(|entry| entry.outcome.verdict.is_ok()));
+            state.deactivate(&id, snapshot.entry(&id), &self.context.link);
         }
         for (entry, policies) in changed {
             *version += 1;
             let before = state.active(&entry.id).filter(|before| before.uid == entry.uid);
             let active = Active::new(entry, policies, before.map(Arc::as_ref), discovery, *version);
-            state.activate(entry, active);
+            state.activate(entry, active, &self.context.link);
         }
         state.tidy();
         *lock(&self.taken_in) = Arc::downgrade(&snapshot.set);

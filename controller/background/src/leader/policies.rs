@@ -9,7 +9,7 @@ use serde_json::Value;
 use stile_api::{BackgroundStatus, RuleStart};
 use stile_cluster::discovery::Discovery;
 use stile_controller::background::rights::names;
-use stile_controller::background::{is_watched, needs_request, trigger_resources};
+use stile_controller::background::{Link, is_watched, needs_request, trigger_resources};
 use stile_engine::model::{Input, Mode, Operation, PolicyId};
 use stile_engine::policy::{BackgroundRule, CompiledPolicy, Generation, ObjectKind, Task};
 use stile_interrupter::store::{Entry, Outcome};
@@ -167,6 +167,16 @@ impl Active {
             rules,
             watches,
         }
+    }
+
+    /// Whether this version is known to be the last before the policy was deleted, or became what is `stored` now. An
+    /// edit that was missed may have told Stile to keep the objects.
+    pub(super) fn was_last_before(&self, stored: Option<&Entry>, link: &Link) -> bool {
+        let is_last = match stored.filter(|stored| stored.uid == self.uid) {
+            Some(stored) => stored.generation <= self.generation.map(|own| own + 1),
+            None => link.last_generation(&self.uid) == self.generation,
+        };
+        is_last && self.outcome.verdict.is_ok() && stored.is_none_or(|stored| stored.outcome.verdict.is_ok())
     }
 
     /// Whether these are the very policies that it has.

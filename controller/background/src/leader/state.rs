@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
+use stile_controller::background::Link;
 use stile_engine::model::PolicyId;
 use stile_engine::policy::Task;
 use stile_interrupter::store::Entry;
@@ -74,11 +75,11 @@ impl State {
     }
 
     /// Puts a policy in force, or another version of it.
-    pub(super) fn activate(&mut self, entry: &Entry, active: Active) {
+    pub(super) fn activate(&mut self, entry: &Entry, active: Active, link: &Link) {
         let active = Arc::new(active);
         let before = self.policies.remove(&entry.id);
         if let Some((before, _)) = &before {
-            self.review_objects_of(before, Some(&active), entry.outcome.verdict.is_ok());
+            self.review_objects_of(before, Some(&active), before.was_last_before(Some(entry), link));
         }
         let (before, mut progress) = match before.filter(|(before, _)| before.uid == active.uid) {
             Some((before, progress)) => (Some(before), progress),
@@ -99,21 +100,21 @@ impl State {
         }
     }
 
-    /// Takes a policy out of force. `is_proof` is whether it is known to have gone, or to have no such rules any more.
-    pub(super) fn deactivate(&mut self, id: &PolicyId, is_proof: bool) {
+    /// Takes a policy out of force, since it has gone, or is `stored` without such rules.
+    pub(super) fn deactivate(&mut self, id: &PolicyId, stored: Option<&Entry>, link: &Link) {
         if let Some((before, _)) = self.policies.remove(id) {
-            self.review_objects_of(&before, None, is_proof);
+            self.review_objects_of(&before, None, before.was_last_before(stored, link));
         }
     }
 
-    /// Has the objects reviewed whose rule has gone, or no longer synchronizes them.
+    /// Has the objects reviewed whose rule has gone, or no longer synchronizes them. Without proof, they stay.
     fn review_objects_of(&mut self, before: &Active, now: Option<&Active>, is_proof: bool) {
         let is_kept = |rule: &Rule| {
             now.and_then(|now| now.rule(&rule.owner)).is_some_and(|it| it.synchronized().is_some())
         };
         for rule in before.rules.iter().filter(|rule| rule.synchronized().is_some() && !is_kept(rule)) {
             for (name, _) in self.objects.iter().filter(|(_, tracked)| tracked.owner == rule.owner) {
-                let removed = (is_proof && before.outcome.verdict.is_ok()).then(|| rule.clone());
+                let removed = is_proof.then(|| rule.clone());
                 let work = Work { removed, ..Work::due() };
                 self.queue.push(Job::Review(name.clone()), work, When::InBulk(GRACE_AFTER_A_REMOVAL));
             }

@@ -91,7 +91,7 @@ impl Leader<'_> {
         if is_terminating(object)
             || policy.is_exempt_in(namespace.unwrap_or_default())
             || !policy.normalized().scope.object_labels.iter().all(|test| test.passes(object))
-            || !self.context.runs_in(namespace).await?
+            || !self.context.runs_on(name).await?
         {
             return Ok(None);
         }

@@ -8,6 +8,7 @@ crate::tests![
     copies_follow_their_own_source_and_their_own_namespace,
     an_object_is_restored_and_goes_only_with_its_trigger,
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
+    an_edit_just_before_a_deletion_counts,
     a_shared_object_goes_with_its_last_trigger,
     a_restart_catches_up_and_deletes_only_on_proof,
     an_invalid_or_failing_policy_deletes_nothing,
@@ -124,6 +125,25 @@ fn a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not(world: &mut Wo
     assert_eq!(renamed["metadata"]["uid"], made[0]["metadata"]["uid"]);
     assert_eq!(renamed["metadata"]["labels"]["generate.kyverno.io/policy-name"], "after");
     assert!(find(world, "a-orphaned").is_some() && find(world, "a-edited").is_some());
+}
+
+fn an_edit_just_before_a_deletion_counts(world: &mut World) {
+    let _grant = Grant::config_maps(world);
+    let named = |name: &str, fields: &str| policy(&format!("name: {name}"), &[making(world, name, fields)]);
+    world.enforce(&(named("kept", SYNCHRONIZED) + &named("held", SYNCHRONIZED)));
+    world.run(
+        r#"patch clusterpolicy held --type merge --patch {"metadata":{"finalizers":["example.com/wait"]}}"#,
+    );
+    trigger(world, "a");
+    let kept = wait_for(world, "a-kept");
+    wait_for(world, "a-held");
+    let edited = yaml(&named("kept", &format!("orphanDownstreamOnPolicyDelete: true, {SYNCHRONIZED}")));
+    world.kubectl.run("apply -f -", &edited).unwrap();
+    world.run("delete clusterpolicies kept held --wait=false");
+    world.run(r#"patch clusterpolicy held --type merge --patch {"metadata":{"finalizers":null}}"#);
+    wait_until_gone(world, "a-held");
+    wait_for_rest(world);
+    assert_eq!(find(world, "a-kept"), Some(kept));
 }
 
 fn a_shared_object_goes_with_its_last_trigger(world: &mut World) {
