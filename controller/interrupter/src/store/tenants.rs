@@ -13,7 +13,8 @@ use crate::{Allowance, creation_time, meaningful_parts};
 /// The length of a namespace's turn. After it, the namespace begins no further policy until the others' changes are in
 /// force.
 const TURN: Duration = Duration::from_millis(200);
-const METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "generation"];
+const METADATA: [&str; 6] =
+    ["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp"];
 
 #[derive(Default)]
 pub(super) struct Tenants {

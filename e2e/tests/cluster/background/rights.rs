@@ -32,6 +32,7 @@ fn a_tenant_writes_only_behind_a_flag_and_as_its_author_may(world: &mut World) {
     let own = |rule: &str| policy(&format!("name: own, namespace: {home}"), &[rule.to_owned()]);
     assert_has(&world.refusal("apply -f -", &own(&rule)), "only if Stile runs with --allow-tenant-writes");
 
+    trigger(world, "old");
     world.restart(&["--allow-tenant-writes"]);
     let apply = tenant.command("apply -f -");
     world.eventually("the check of the author", || {
@@ -54,4 +55,6 @@ fn a_tenant_writes_only_behind_a_flag_and_as_its_author_may(world: &mut World) {
     world.wait_for_reason("policies.kyverno.io own", "Succeeded");
     trigger(world, "a");
     assert_eq!(wait_for(world, "a-made")["metadata"]["labels"]["generate.kyverno.io/policy-namespace"], home);
+    wait_for_rest(world);
+    assert_eq!(find(world, "old-made"), None);
 }
