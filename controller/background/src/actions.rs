@@ -3,16 +3,18 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use stile_api::kinds::RBAC_GROUP;
 use stile_controller::Reason;
 use stile_engine::model::{Address, Intent, member};
+use stile_engine::object::encode_string_data;
 use stile_engine::policy::Task;
 use stile_engine::run::Plan;
 use stile_interrupter::store::Snapshot;
 
 use crate::context::Context;
-use crate::fields::{fingerprint, holds, merged};
+use crate::fields::{copy_entries, fingerprint, holds, merged};
 use crate::kinds::{ObjectRef, is_terminating, metadata};
-use crate::ownership::{Origin, Owner, Reference};
+use crate::ownership::{Origin, Owner, Reference, signed_depth};
 use crate::writer::{Error, Mandate, Write};
 
 /// A write of Stile's may be the trigger of another, and so on, up to this many in a row.
@@ -164,7 +166,7 @@ impl Context {
             members.retain(|key, _| key != "namespace" || name.namespace.is_some());
         }
         if let Some(secret) = object.as_object_mut().filter(|_| name.kind.is_core("Secret")) {
-            stile_engine::object::encode_string_data(secret);
+            encode_string_data(secret);
         }
         let origin = Origin {
             owner: Owner::of(plan.policy.normalized(), plan.rule),
@@ -200,6 +202,10 @@ impl Context {
             return Ok(None);
         }
         let mut update = merged(&stored, &wanted);
+        let has_entries = name.kind.is_core("Secret") || name.kind.is_core("ConfigMap");
+        if has_entries && origin.source.is_some() && !applies {
+            copy_entries(&mut update, &wanted);
+        }
         // A preview has no right to a dry run, so it takes whatever is stored besides for a default.
         let is_enforced = self.is_enforced(mandate, name).await?;
         if update == stored || !is_enforced && !is_known_to_differ && holds(&wanted, &stored) {
@@ -220,6 +226,39 @@ impl Context {
         }
         let mut signed = update.clone();
         origin.sign(&mut signed, name, mandate.depth, self.signing_key().await);
-        self.write(mandate, name, write(&signed)).await
+        let written = self.write(mandate, name, write(&signed)).await;
+        let is_immutable = has_entries && member(&stored, "immutable") == true
+            || name.kind.resource.group == RBAC_GROUP
+                && !holds(member(&signed, "roleRef"), member(&stored, "roleRef"));
+        if is_immutable
+            && written.as_ref().is_err_and(|error| error.code() == Some(422))
+            && (is_known_to_differ || signed_depth(&stored, name, self.signing_key().await).is_some())
+        {
+            return self.replace(mandate, name, &stored, signed).await;
+        }
+        written
+    }
+
+    /// Deletes a generated object that holds no state of its own and cannot be updated, and creates its successor.
+    async fn replace(
+        &self,
+        mandate: Mandate<'_>,
+        name: &ObjectRef,
+        stored: &Value,
+        mut successor: Value,
+    ) -> Result<Option<Value>, Error> {
+        if let Some(members) = successor.get_mut("metadata").and_then(Value::as_object_mut) {
+            members.retain(|key, _| {
+                !["uid", "resourceVersion", "creationTimestamp", "managedFields"].contains(&key.as_str())
+            });
+        }
+        // The API server finds the name taken only once the successor has passed every other check.
+        match self.try_out(mandate, name, Write::Create(&successor)).await {
+            Err(error) if error.code() != Some(409) => return Err(error),
+            _ => {}
+        }
+        let [uid, resource_version] = ["uid", "resourceVersion"].map(|key| metadata(stored, key));
+        self.write(mandate, name, Write::Delete { uid, resource_version, propagation: None }).await?;
+        self.write(mandate, name, Write::Create(&successor)).await
     }
 }

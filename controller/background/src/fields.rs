@@ -118,6 +118,18 @@ pub(crate) fn shows_update(old: &Value, new: &Value, stored: &Value) -> bool {
     })
 }
 
+/// Gives the copy of a Secret or a ConfigMap just the entries of its source. Who wrote an entry does not tell: one that
+/// had its value already is nobody's, and a revoked credential would stay.
+pub(crate) fn copy_entries(copy: &mut Value, wanted: &Value) {
+    let Some(members) = copy.as_object_mut() else { return };
+    for key in ["data", "binaryData"] {
+        match wanted.get(key) {
+            Some(entries) => members.insert(key.to_owned(), entries.clone()),
+            None => members.shift_remove(key),
+        };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -50,6 +50,11 @@ impl Error {
         status.code == 409 || causes.any(|cause| cause.reason == "NamespaceTerminating")
     }
 
+    /// The HTTP status that the API server answered with.
+    pub(crate) fn code(&self) -> Option<u16> {
+        if let Self::Call(kube::Error::Api(status)) = self { Some(status.code) } else { None }
+    }
+
     /// How long to wait after this many failures in a row.
     pub(crate) fn backoff(&self, failures: u32) -> Duration {
         let first = match self {

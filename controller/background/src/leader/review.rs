@@ -1,4 +1,4 @@
-//! Decides whether a generated object is to go. This is the only place where one is deleted, and that takes all of:
+//! Decides whether a generated object is to go. Only here is one deleted for good, and that takes all of:
 //!
 //! 1. Its rule is known to have made it: the rule has held it in this term, or Stile has signed it.
 //! 2. Reads that are made now prove that it is not wanted.
@@ -14,7 +14,7 @@ use serde_json::Value;
 use stile_api::kinds::is_built_in;
 use stile_cluster::discovery::in_version;
 use stile_cluster::list::Pages;
-use stile_engine::model::RuleOutcome;
+use stile_engine::model::{Operation, RuleOutcome};
 use stile_engine::run::Plan;
 
 use super::Leader;
@@ -75,7 +75,7 @@ impl Leader<'_> {
             }
             return Ok(());
         }
-        if self.hand_over(&case, trigger.as_ref()).await? {
+        if self.hand_over(&case, trigger.as_ref(), active.is_none()).await? {
             return Ok(());
         }
         let Case { mut stored, rule, .. } = case;
@@ -184,7 +184,7 @@ impl Leader<'_> {
         let is_unwanted = match verdicts.standing(rule) {
             None => true,
             Some(plan) if self.find_wanted(plan, &trigger, &verdicts, case.name).await?.is_some() => false,
-            Some(plan) if plan.is_complete() => !matches!(plan.outcome, RuleOutcome::Waived(_)),
+            Some(plan) if plan.is_complete() => !is_waived(plan),
             Some(_) => self.has_lost_its_source(case, &verdicts).await?,
         };
         let has_lasting_source = match &case.origin.source {
@@ -230,11 +230,27 @@ impl Leader<'_> {
         let is_stored = !case.rule.outlasts_its_triggers() || known_name.is_some();
         let trigger =
             if is_stored { self.find_trigger(&case.origin.trigger, known_name).await? } else { None };
+        if let Some((Trigger { name, object, .. }, snapshot)) = trigger.as_ref().zip(self.context.snapshot())
+        {
+            let evaluation = self
+                .context
+                .evaluate_stored(&snapshot.set, &case.rule.policy, (name, object), Operation::Create)
+                .await?;
+            if evaluation.plans.get(case.rule.position).is_some_and(is_waived) {
+                return Ok((None, Fate::Stays));
+            }
+        }
         Ok((trigger, Fate::Deleted))
     }
 
-    /// Gives an object to another rule or trigger that wants it, and says whether there is one.
-    async fn hand_over(&self, case: &Case<'_>, trigger: Option<&Trigger>) -> Result<bool, Error> {
+    /// Gives an object to another rule or trigger that wants it, and says whether there is one. After a removal, a
+    /// rule that is waived or not enforced counts too, since it may be the same under a new name.
+    async fn hand_over(
+        &self,
+        case: &Case<'_>,
+        trigger: Option<&Trigger>,
+        is_removed: bool,
+    ) -> Result<bool, Error> {
         let snapshot = self.context.snapshot().ok_or(Error::Outdated)?;
         let heirs: Vec<_> = {
             let state = self.state();
@@ -271,7 +287,14 @@ impl Leader<'_> {
                 let Some(verdicts) = self.judge(&snapshot.set, active, &rule.policy, &trigger).await? else {
                     continue;
                 };
-                let Some(plan) = verdicts.standing(rule) else { continue };
+                let Some(plan) = verdicts.standing(rule).filter(|_| is_removed || active.is_enforced())
+                else {
+                    continue;
+                };
+                if is_removed && is_waived(plan) && !rule.owner.yields_to(&case.rule.owner) {
+                    self.leave(case.name);
+                    return Ok(true);
+                }
                 let Some(mut wanted) = self.find_wanted(plan, &trigger, &verdicts, case.name).await? else {
                     // A tenant's failing rule must not keep the platform's objects.
                     is_unsure |= !plan.is_complete() && !rule.owner.yields_to(&case.rule.owner);
@@ -393,6 +416,10 @@ impl Leader<'_> {
 
 /// An object's record, the policy of its rule unless that has been removed, and the rule.
 type Reviewed = (Tracked, Option<Arc<Active>>, Arc<Rule>);
+
+fn is_waived(plan: &Plan<'_>) -> bool {
+    matches!(plan.outcome, RuleOutcome::Waived(_))
+}
 
 fn created(object: &Value) -> i64 {
     Moment::of_creation(object).second

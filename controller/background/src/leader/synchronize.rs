@@ -1,4 +1,4 @@
-//! Keeps the objects of one synchronized rule and one trigger as the rule wants them. It deletes nothing.
+//! Keeps the objects of one synchronized rule and one trigger as the rule wants them.
 
 use std::collections::HashSet;
 
@@ -160,6 +160,12 @@ impl Leader<'_> {
         is_known_to_differ: bool,
     ) -> Result<(), Error> {
         let name = &wanted.name;
+        // Undoing a write of Stile's own adds to its chain, or two rules could take turns for ever.
+        let undone = stored.as_ref().filter(|_| !is_known_to_differ).and_then(|stored| {
+            self.context.own_writes.depth_of(metadata(stored, "uid"), metadata(stored, "resourceVersion"))
+        });
+        let mandate =
+            Mandate { depth: mandate.depth.max(undone.unwrap_or_default().saturating_add(1)), ..mandate };
         let Some(now) = self.context.put(mandate, wanted, stored, is_known_to_differ).await? else {
             // An object that is being deleted is made again when it has gone.
             self.state().objects.rivals.entry(name.clone()).or_default().insert(key.clone());

@@ -9,6 +9,7 @@ crate::tests![
     an_object_is_restored_and_goes_only_with_its_trigger,
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
     an_edit_just_before_a_deletion_counts,
+    an_immutable_copy_is_replaced_and_has_only_its_sources_entries,
     a_shared_object_goes_with_its_last_trigger,
     a_restart_catches_up_and_deletes_only_on_proof,
     an_invalid_or_failing_policy_deletes_nothing,
@@ -114,6 +115,14 @@ fn a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not(world: &mut Wo
     trigger(world, "a");
     let made = ["a-renamed", "a-removed", "a-orphaned", "a-edited"].map(|name| wait_for(world, name));
 
+    trigger(world, "waived");
+    wait_for(world, "waived-removed");
+    let waiver = format!(
+        "policies: [{{kind: ClusterPolicy, name: before}}], objects: [{{apiVersion: v1, kind: ConfigMap, namespace: {}, name: waived}}], reason: test",
+        world.namespace()
+    );
+    world.enforce(&own("PolicyWaiver", "name: spare", &waiver));
+
     rules[3] = rules[3].replace("-edited", "-other");
     world.enforce(&policy("name: before", &rules));
     wait_until(world, "a-edited", |it| it["metadata"]["labels"].is_null());
@@ -124,7 +133,7 @@ fn a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not(world: &mut Wo
     let renamed = find(world, "a-renamed").unwrap();
     assert_eq!(renamed["metadata"]["uid"], made[0]["metadata"]["uid"]);
     assert_eq!(renamed["metadata"]["labels"]["generate.kyverno.io/policy-name"], "after");
-    assert!(find(world, "a-orphaned").is_some() && find(world, "a-edited").is_some());
+    assert!(["a-orphaned", "a-edited", "waived-removed"].iter().all(|name| find(world, name).is_some()));
 }
 
 fn an_edit_just_before_a_deletion_counts(world: &mut World) {
@@ -144,6 +153,34 @@ fn an_edit_just_before_a_deletion_counts(world: &mut World) {
     wait_until_gone(world, "a-held");
     wait_for_rest(world);
     assert_eq!(find(world, "a-kept"), Some(kept));
+}
+
+fn an_immutable_copy_is_replaced_and_has_only_its_sources_entries(world: &mut World) {
+    let _grant = Grant::config_maps(world);
+    let source = |rest: &str| {
+        yaml(&format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: source}}, {rest}}}"))
+    };
+    world.kubectl.run("create -f -", &source("data: {a: b, old: c}")).unwrap();
+    world.run("create configmap a-made --from-literal a=b --from-literal old=c");
+    let rule = making(
+        world,
+        "made",
+        &format!("synchronize: true, clone: {{namespace: {}, name: source}}", world.namespace()),
+    );
+    let trial = rule.replace("{key: trigger, operator: Exists}", "{key: tried, operator: Exists}");
+    world.enforce(
+        &(policy("name: copy", &[rule])
+            + &policy("name: trial, annotations: {stile.dev/mode: warn}", &[trial])),
+    );
+    trigger(world, "a");
+    wait_until(world, "a-made", |it| !it["metadata"]["labels"].is_null());
+    world.kubectl.run("replace -f -", &source("immutable: true, data: {a: b}")).unwrap();
+    wait_until(world, "a-made", |it| it["data"] == json!({"a": "b"}));
+    world.kubectl.run("replace --force -f -", &source("immutable: true, data: {a: new}")).unwrap();
+    wait_until(world, "a-made", |it| it["data"] == json!({"a": "new"}));
+    // A policy that is only tried keeps nothing from being deleted.
+    world.run("label configmap a trigger- tried=yes");
+    wait_until_gone(world, "a-made");
 }
 
 fn a_shared_object_goes_with_its_last_trigger(world: &mut World) {

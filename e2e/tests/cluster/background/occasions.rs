@@ -96,4 +96,18 @@ fn a_chain_of_triggers_ends(world: &mut World) {
     wait_for_rest(world);
     let names = world.run("get configmaps --selector trigger -o jsonpath={.items[*].metadata.name}");
     assert_eq!(names, "a a-s a-x a-x-x a-x-x-x a-x-x-x-x a-x-x-x-x-x");
+
+    // One rule changes what another restores.
+    world.run("delete clusterpolicy chain");
+    let restoring = making(world, "made", "synchronize: true, data: {data: {a: '1'}}");
+    let changing = format!(
+        "{{name: change, skipBackgroundRequests: false, match: {{resources: {{kinds: [ConfigMap], names: [b-made]}}}},
+          mutate: {{targets: [{{apiVersion: v1, kind: ConfigMap, namespace: {}, name: b-made}}], patchStrategicMerge: {{data: {{a: '2'}}}}}}}}",
+        world.namespace()
+    );
+    world.enforce(&policy("name: fight", &[restoring, changing]));
+    trigger(world, "b");
+    world.eventually("the end of the fight", || {
+        world.logged("a chain of background writes was cut").iter().any(|line| line["rule"] == "change")
+    });
 }
