@@ -164,6 +164,8 @@ impl Context {
         }
         if let Some(members) = object.get_mut("metadata").and_then(Value::as_object_mut) {
             members.retain(|key, _| key != "namespace" || name.namespace.is_some());
+            // Whoever put a finalizer on the source will not take it off the copy.
+            members.retain(|key, _| key != "finalizers" || source.is_none());
         }
         if let Some(secret) = object.as_object_mut().filter(|_| name.kind.is_core("Secret")) {
             encode_string_data(secret);

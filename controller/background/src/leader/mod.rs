@@ -148,6 +148,7 @@ impl<'c> Leader<'c> {
             let active = Active::new(entry, policies, before.map(Arc::as_ref), discovery, *version);
             state.activate(entry, active, &self.context.link);
         }
+        state.take_in_waivers(snapshot.set.waivers());
         state.tidy();
         *lock(&self.taken_in) = Arc::downgrade(&snapshot.set);
         self.new_watches.notify_one();

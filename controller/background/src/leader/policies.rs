@@ -188,6 +188,11 @@ impl Active {
         self.rules.iter().find(|rule| *rule.owner == *owner)
     }
 
+    /// Whether the policy has only ever had these rules. A change of its template starts no generation of an instance.
+    pub(super) fn is_unedited(&self) -> bool {
+        self.generation == Some(1) && !self.id.kind.is_instance()
+    }
+
     pub(super) fn is_enforced(&self) -> bool {
         self.policies.iter().all(|policy| policy.normalized().mode == Mode::Enforce)
     }

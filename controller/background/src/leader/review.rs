@@ -8,6 +8,7 @@
 
 use std::sync::Arc;
 
+use k8s_openapi::jiff::Timestamp;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams};
 use kube::core::PartialObjectMeta;
 use serde_json::Value;
@@ -18,7 +19,7 @@ use stile_engine::model::{Operation, RuleOutcome};
 use stile_engine::run::Plan;
 
 use super::Leader;
-use super::objects::Tracked;
+use super::objects::{Hold, Tracked};
 use super::policies::{Active, Moment, Rule};
 use super::queue::{Key, Work};
 use super::triggers::{Trigger, Verdicts};
@@ -26,6 +27,9 @@ use crate::actions::{Wanted, is_live};
 use crate::kinds::{Kind, ObjectRef, is_terminating, metadata};
 use crate::ownership::{Origin, Reference, disown, signed_depth};
 use crate::writer::{Error, Mandate, Write};
+
+/// A rule that is younger than this may be one that has gone, under a new name.
+const RENAME_SECONDS: i64 = 600;
 
 /// What is to become of an object, unless another rule wants it.
 #[derive(Clone, Copy, PartialEq)]
@@ -97,7 +101,13 @@ impl Leader<'_> {
     /// The synchronized rule to review an object under, with its policy unless the rule has been removed.
     fn rule_to_review(&self, name: &ObjectRef, work: &Work) -> Result<Option<Reviewed>, Error> {
         let (state, snapshot) = (self.state(), self.context.snapshot().ok_or(Error::Outdated)?);
-        let Some(tracked) = state.objects.get(name).filter(|it| work.is_due || it.hold.is_none()).cloned()
+        let is_current =
+            |hold: &Hold| state.active(&hold.key.policy).is_some_and(|it| it.version == hold.version);
+        let Some(tracked) = state
+            .objects
+            .get(name)
+            .filter(|it| work.is_due || !it.hold.as_ref().is_some_and(is_current))
+            .cloned()
         else {
             return Ok(None);
         };
@@ -193,10 +203,10 @@ impl Leader<'_> {
         };
         let is_of_this_version = match &case.tracked.hold {
             Some(hold) => hold.version == active.version,
-            // A change of its template starts no new generation of an instance.
+            // Nothing on the object tells which version made it, so only a policy that has had no other can be sure.
             None => {
-                !active.id.kind.is_instance()
-                    && self.state().policies.get(&*active.id).is_some_and(|(_, it)| it.has_covered(active))
+                active.is_unedited() && created(&case.stored) >= rule.since.second
+                    || is_unwanted && self.has_lost_its_source(case, &verdicts).await?
             }
         };
         let fate = match (is_unwanted && has_lasting_source, is_of_this_version) {
@@ -222,7 +232,11 @@ impl Leader<'_> {
         let may_be_renamed =
             self.state().policies.values().flat_map(|(active, _)| &active.rules).any(|rule| {
                 let is_alike = rule.policy.normalized().tenancy == case.rule.policy.normalized().tenancy;
-                is_alike && (rule.needs_request || rule.outlasts_its_triggers()) && rule.may_make(case.name)
+                let is_recent = Timestamp::now().as_second() - rule.since.second < RENAME_SECONDS;
+                is_alike
+                    && (is_recent || rule.definition.rule.name == case.rule.definition.rule.name)
+                    && (rule.needs_request || rule.outlasts_its_triggers())
+                    && rule.may_make(case.name)
             });
         if !is_lasting || may_be_renamed {
             return Ok((None, Fate::Stays));
@@ -297,7 +311,11 @@ impl Leader<'_> {
                 }
                 let Some(mut wanted) = self.find_wanted(plan, &trigger, &verdicts, case.name).await? else {
                     // A tenant's failing rule must not keep the platform's objects.
-                    is_unsure |= !plan.is_complete() && !rule.owner.yields_to(&case.rule.owner);
+                    let has_claimed =
+                        self.state().objects.rivals.get(case.name).is_some_and(|it| it.contains(key));
+                    is_unsure |= (is_removed || has_claimed)
+                        && !plan.is_complete()
+                        && !rule.owner.yields_to(&case.rule.owner);
                     continue;
                 };
                 let (mandate, stored) = (trigger.occasion(&verdicts).mandate(plan), case.stored.clone());

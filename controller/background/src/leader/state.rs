@@ -7,7 +7,7 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 use stile_controller::background::Link;
 use stile_engine::model::PolicyId;
-use stile_engine::policy::Task;
+use stile_engine::policy::{CompiledWaiver, Task};
 use stile_interrupter::store::Entry;
 
 use super::objects::Objects;
@@ -35,6 +35,8 @@ pub(super) struct State {
     pub(super) readers: HashMap<Arc<Kind>, HashMap<Sources, HashSet<Key>>>,
     pub(super) objects: Objects,
     pub(super) queue: Queue,
+    /// The waivers that were last in force.
+    waivers: Vec<Arc<CompiledWaiver>>,
 }
 
 impl State {
@@ -89,6 +91,14 @@ impl State {
         if is_edited {
             // A restart must not run the new rules for triggers that the old ones have passed over.
             progress.note_handled(Timestamp::now().as_second() - 1);
+            // The sweep does not come to the objects of triggers that the new rules no longer cover.
+            let held = self
+                .objects
+                .iter()
+                .filter(|(_, it)| it.hold.as_ref().is_some_and(|it| it.key.policy == active.id));
+            for (name, _) in held {
+                self.queue.push(Job::Review(name.clone()), Work::default(), When::InBulk(GRACE));
+            }
         }
         self.policies.insert(entry.id.clone(), (active.clone(), progress));
         for id @ (role, kind) in &active.watches {
@@ -134,6 +144,22 @@ impl State {
                 progress.unswept.insert(key.clone());
                 let work = Work { is_of_a_sweep: true, covers_existing, catches_up, ..Work::due() };
                 self.queue.push(Job::Trigger(key), work, When::IN_BULK);
+            }
+        }
+    }
+
+    /// Has synchronized rules look at their triggers again if a waiver has gone or changed.
+    pub(super) fn take_in_waivers(&mut self, waivers: &[Arc<CompiledWaiver>]) {
+        let present: HashSet<_> = waivers.iter().map(Arc::as_ptr).collect();
+        if std::mem::replace(&mut self.waivers, waivers.to_vec())
+            .iter()
+            .any(|it| !present.contains(&Arc::as_ptr(it)))
+        {
+            let covered = self.policies.values().filter(|(active, progress)| progress.has_covered(active));
+            let watched = covered
+                .flat_map(|(active, _)| active.watches.iter().map(|id| (active.id.clone(), id.clone())));
+            for (id, (_, kind)) in Vec::from_iter(watched.filter(|(_, (role, _))| *role == Role::Triggers)) {
+                self.sweep(&id, &kind, false);
             }
         }
     }

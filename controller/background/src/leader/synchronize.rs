@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-use stile_engine::model::Intent;
+use stile_engine::model::{Intent, drop_managed_fields};
 use stile_engine::run::Plan;
 
 use super::Leader;
@@ -24,12 +24,14 @@ pub(super) type Claimant<'a> = (&'a Key, &'a Active, &'a Rule);
 
 impl Leader<'_> {
     /// `is_due` is whether the trigger is to get objects. One that is not still keeps those that it has.
+    /// `varies` is whether the rule wants something else each time, though the trigger has not changed.
     pub(super) async fn synchronize(
         &self,
         claimant @ (key, _, rule): Claimant<'_>,
         verdicts: &Verdicts<'_>,
         occasion: &Occasion,
         is_due: bool,
+        varies: bool,
     ) -> Result<(), Error> {
         let (mut outcome, mut all) = (Ok(()), Vec::new());
         let Some(plan) = verdicts.standing(rule) else {
@@ -50,7 +52,10 @@ impl Leader<'_> {
         if !self.context.may_go_on(plan, occasion) {
             return Ok(());
         }
-        for wanted in &all {
+        for wanted in &mut all {
+            if varies && wanted.origin.source.is_none() {
+                self.keep_its_values(claimant, wanted).await?;
+            }
             self.state().objects.in_hand.push((wanted.name.clone(), key.clone()));
             outcome = self.keep(claimant, occasion.mandate(plan), wanted).await.and(outcome);
             self.state().objects.in_hand.retain(|(_, own)| own != key);
@@ -87,6 +92,28 @@ impl Leader<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Has a rule that makes up values want the object that it has made, unless that or the rule has been edited.
+    async fn keep_its_values(&self, (_, active, _): Claimant<'_>, wanted: &mut Wanted) -> Result<(), Error> {
+        let is_untouched = {
+            let state = self.state();
+            match state.objects.get(&wanted.name).and_then(|tracked| tracked.hold.as_ref()) {
+                Some(hold) => hold.version == active.version && hold.stored.is_some(),
+                None => {
+                    active.is_unedited()
+                        || state.policies.get(&*active.id).is_some_and(|(_, it)| it.has_covered(active))
+                }
+            }
+        };
+        if is_untouched
+            && let Some(mut stored) = self.context.get(&wanted.name, "").await?
+            && Origin::of(&stored).is_some_and(|origin| origin.is_like(&wanted.origin))
+        {
+            drop_managed_fields(&mut stored);
+            wanted.object = stored;
+        }
+        Ok(())
     }
 
     /// Has a change of any source that was read run the rule again.

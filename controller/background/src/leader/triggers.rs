@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use stile_engine::model::{Operation, RuleOutcome, drop_managed_fields};
+use stile_engine::model::{Intent, Operation, RuleOutcome, drop_managed_fields};
 use stile_engine::policy::{CompiledPolicy, PolicySet};
 use stile_engine::run::Plan;
 
@@ -115,6 +115,14 @@ impl Leader<'_> {
             let Some(verdicts) = self.judge(&snapshot.set, &active, policy, &trigger).await? else {
                 continue;
             };
+            // A second evaluation shows which rules make up values, such as passwords.
+            let has_data = |plan: &Plan<'_>| {
+                plan.intents.iter().any(|it| matches!(it, Intent::Generate { source: None, .. }))
+            };
+            let may_vary =
+                work.updates.is_empty() && !work.is_created && verdicts.as_created.plans.iter().any(has_data);
+            let again =
+                if may_vary { self.judge(&snapshot.set, &active, policy, &trigger).await? } else { None };
             for rule in active.rules_of(policy) {
                 if !rule.runs_on(&key.trigger.kind) {
                     continue;
@@ -129,7 +137,10 @@ impl Leader<'_> {
                         depth: depths.fold(trigger.depth, u8::max),
                         ..trigger.occasion(&verdicts)
                     };
-                    self.synchronize((key, &active, rule), &verdicts, &occasion, is_due).await
+                    let both =
+                        again.as_ref().and_then(|again| again.standing(rule)).zip(verdicts.standing(rule));
+                    let varies = both.is_some_and(|(again, first)| again.intents != first.intents);
+                    self.synchronize((key, &active, rule), &verdicts, &occasion, is_due, varies).await
                 } else {
                     self.run_once(key, rule, work, &verdicts, occasions).await
                 };

@@ -10,6 +10,7 @@ crate::tests![
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
     an_edit_just_before_a_deletion_counts,
     an_immutable_copy_is_replaced_and_has_only_its_sources_entries,
+    a_restart_keeps_a_password_and_the_objects_of_an_edited_rule,
     a_shared_object_goes_with_its_last_trigger,
     a_restart_catches_up_and_deletes_only_on_proof,
     an_invalid_or_failing_policy_deletes_nothing,
@@ -181,6 +182,24 @@ fn an_immutable_copy_is_replaced_and_has_only_its_sources_entries(world: &mut Wo
     // A policy that is only tried keeps nothing from being deleted.
     world.run("label configmap a trigger- tried=yes");
     wait_until_gone(world, "a-made");
+}
+
+fn a_restart_keeps_a_password_and_the_objects_of_an_edited_rule(world: &mut World) {
+    let _grant = Grant::config_maps(world);
+    let password =
+        making(world, "password", "synchronize: true, data: {data: {a: \"{{random('[a-z]{9}')}}\"}}");
+    let edited = policy("name: edited", &[making(world, "made", SYNCHRONIZED)]);
+    world.enforce(&(policy("name: password", &[password]) + &edited));
+    trigger(world, "a");
+    let password = wait_for(world, "a-password");
+    wait_for(world, "a-made");
+    world.enforce(&edited.replace("kinds: [ConfigMap]", "kinds: [ReplicationController]"));
+    let released = wait_until(world, "a-made", |it| it["metadata"]["labels"].is_null());
+    world.restart(&[]);
+    trigger(world, "b");
+    wait_for(world, "b-password");
+    wait_for_rest(world);
+    assert_eq!([find(world, "a-password"), find(world, "a-made")], [Some(password), Some(released)]);
 }
 
 fn a_shared_object_goes_with_its_last_trigger(world: &mut World) {
