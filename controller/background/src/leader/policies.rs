@@ -10,7 +10,7 @@ use stile_api::{BackgroundStatus, RuleStart};
 use stile_cluster::discovery::Discovery;
 use stile_controller::background::rights::names;
 use stile_controller::background::{Link, is_watched, needs_request, trigger_resources};
-use stile_engine::model::{Input, Mode, Operation, PolicyId};
+use stile_engine::model::{Input, LookedUp, Mode, Operation, PolicyId};
 use stile_engine::policy::{BackgroundRule, CompiledPolicy, Generation, ObjectKind, Task};
 use stile_interrupter::store::{Entry, Outcome};
 
@@ -110,6 +110,8 @@ pub(super) struct Active {
     generation: Option<i64>,
     pub(super) rules: Vec<Arc<Rule>>,
     pub(super) watches: HashSet<(Role, Arc<Kind>)>,
+    /// Whether what a synchronized rule wants may depend on the Namespace of its trigger.
+    follows_namespaces: bool,
 }
 
 impl Active {
@@ -156,6 +158,14 @@ impl Active {
                 rules.push(Arc::new(rule));
             }
         }
+        let follows_namespaces = rules.iter().any(|rule| {
+            rule.synchronized().is_some()
+                && rule.triggers.iter().any(|kind| kind.is_namespaced)
+                && rule.policy.looked_up().contains(&LookedUp::Namespace)
+        });
+        let namespaces = discovery.served.iter().find(|it| it.group.is_empty() && it.kind == "Namespace");
+        watches
+            .extend(namespaces.filter(|_| follows_namespaces).map(|it| (Role::Triggers, Kind::of(it, "v1"))));
         let same = before.filter(|before| before.has(&policies));
         Self {
             id: Arc::new(entry.id.clone()),
@@ -166,6 +176,7 @@ impl Active {
             policies,
             rules,
             watches,
+            follows_namespaces,
         }
     }
 
@@ -191,6 +202,12 @@ impl Active {
     /// Whether the policy has only ever had these rules. A change of its template starts no generation of an instance.
     pub(super) fn is_unedited(&self) -> bool {
         self.generation == Some(1) && !self.id.kind.is_instance()
+    }
+
+    /// The kinds of trigger that are to be looked at again when their Namespace changes.
+    pub(super) fn kinds_that_follow_their_namespace(&self) -> impl Iterator<Item = &Arc<Kind>> {
+        let rules = self.rules.iter().filter(|rule| self.follows_namespaces && rule.synchronized().is_some());
+        rules.flat_map(|rule| &rule.triggers).filter(|kind| kind.is_namespaced)
     }
 
     pub(super) fn is_enforced(&self) -> bool {

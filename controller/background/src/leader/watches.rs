@@ -215,6 +215,23 @@ impl State {
                 self.queue.push(Job::Trigger(key), work, When::NOW);
             }
         }
+        if before.is_some() && name.kind.is_core("Namespace") {
+            self.namespace_changed(&name.name);
+        }
+    }
+
+    /// A trigger may start or stop matching by the labels of its Namespace, without being written itself.
+    fn namespace_changed(&mut self, namespace: &str) {
+        for (active, _) in self.policies.values() {
+            let triggers =
+                active.kinds_that_follow_their_namespace().filter_map(|kind| self.triggers.get(kind));
+            for (uid, seen) in triggers.flatten() {
+                if seen.name.namespace.as_deref() == Some(namespace) && active.may_cover(&seen.name) {
+                    let key = Key { policy: active.id.clone(), trigger: seen.name.clone(), uid: uid.clone() };
+                    self.queue.push(Job::Trigger(key), Work::due(), When::IN_BULK);
+                }
+            }
+        }
     }
 
     fn trigger_gone(&mut self, kind: &Arc<Kind>, uid: &str) {

@@ -9,6 +9,7 @@ crate::tests![
     an_object_is_restored_and_goes_only_with_its_trigger,
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
     an_edit_just_before_a_deletion_counts,
+    objects_follow_the_labels_of_their_triggers_namespace,
     an_immutable_copy_is_replaced_and_has_only_its_sources_entries,
     a_restart_keeps_a_password_and_the_objects_of_an_edited_rule,
     a_shared_object_goes_with_its_last_trigger,
@@ -135,6 +136,22 @@ fn a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not(world: &mut Wo
     assert_eq!(renamed["metadata"]["uid"], made[0]["metadata"]["uid"]);
     assert_eq!(renamed["metadata"]["labels"]["generate.kyverno.io/policy-name"], "after");
     assert!(["a-orphaned", "a-edited", "waived-removed"].iter().all(|name| find(world, name).is_some()));
+}
+
+fn objects_follow_the_labels_of_their_triggers_namespace(world: &mut World) {
+    let (_grant, home) = (Grant::config_maps(world), world.namespace());
+    let selecting = "namespaceSelector: {matchLabels: {share: 'yes'}}, kinds:";
+    world.enforce(&policy(
+        "name: shared",
+        &[making(world, "made", SYNCHRONIZED).replacen("kinds:", selecting, 1)],
+    ));
+    trigger(world, "a");
+    wait_for_rest(world);
+    assert_eq!(find(world, "a-made"), None);
+    world.run(&format!("label namespace {home} share=yes"));
+    wait_for(world, "a-made");
+    world.run(&format!("label namespace {home} share-"));
+    wait_until_gone(world, "a-made");
 }
 
 fn an_edit_just_before_a_deletion_counts(world: &mut World) {
