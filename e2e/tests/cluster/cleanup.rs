@@ -1,5 +1,7 @@
 //! Cleanup policies, DeletingPolicies and the TTL label.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::json;
 
 use crate::world::*;
@@ -15,7 +17,7 @@ crate::tests![
 
 /// No test should meet this time, so a policy runs only when [`run`] has it miss some.
 const SCHEDULE: &str = "schedule: '0 0 29 2 *'";
-const LONG_AGO: &str = "2001-01-01T00:00:00Z";
+const LONG_AGO: &str = "2001-01-01";
 
 /// Lets Stile delete these resources, until [`revoke`].
 fn grant(world: &World, resources: &[&str]) {
@@ -64,12 +66,19 @@ fn left(world: &World) -> String {
 }
 
 fn make_due(world: &World, policy: &str) {
-    let status = json!({"status": {"lastExecutionTime": LONG_AGO}});
+    // The same time twice in quick succession would look like a status that has yet to be written.
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    let time = format!("{LONG_AGO}T00:00:{:02}Z", RUNS.fetch_add(1, Ordering::Relaxed) % 60);
+    let status = json!({"status": {"lastExecutionTime": time}});
     world.run(&format!("patch {policy} --subresource status --type merge -p {status}"));
 }
 
+fn is_due(world: &World, policy: &str) -> bool {
+    world.get(policy)["status"]["lastExecutionTime"].as_str().is_some_and(|time| time.starts_with(LONG_AGO))
+}
+
 fn wait_for_run(world: &World, policy: &str) {
-    world.eventually("a run", || world.get(policy)["status"]["lastExecutionTime"] != LONG_AGO);
+    world.eventually("a run", || !is_due(world, policy));
 }
 
 fn run(world: &World, policy: &str) {
@@ -204,10 +213,7 @@ fn an_invalid_policy_and_a_kind_of_several_groups_delete_nothing(world: &mut Wor
         world.run("get relics.a.example.com,relics.b.example.com -o name").trim(),
         "relic.b.example.com/r"
     );
-    assert_eq!(
-        (&*left(world), &world.get("ccleanpol p")["status"]["lastExecutionTime"]),
-        ("kept", &json!(LONG_AGO))
-    );
+    assert_eq!((&*left(world), is_due(world, "ccleanpol p")), ("kept", true));
 
     world.enforce(&valid);
     wait_for_run(world, "ccleanpol p");
