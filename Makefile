@@ -33,7 +33,7 @@ QUICK_STAGES := test-unit test-doc test-cli test-server
 STAGES := $(QUICK_STAGES) test-cluster test-availability
 
 .PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint flags crds check-crds schema manifest check-chart image dist
-.PHONY: check-release deny pictures
+.PHONY: lint-python check-release deny pictures
 .PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize bench bench-micro soak chaos fuzz
 
 help: ## List the targets
@@ -117,6 +117,11 @@ lint: ## Run rustfmt, clippy and shellcheck
 	cargo clippy $(CARGO_FLAGS) --features stile-fuzz/programs --all-targets -- -D warnings
 	@hack/tools.sh shellcheck
 	.tools/bin$(STILE_KUBERNETES:%=-%)/shellcheck --external-sources --source-path SCRIPTDIR .ci/run hack/*.sh hack/*/*.sh config/*/*.sh
+
+lint-python: ## Run ruff and mypy on the script that makes the pictures
+	@hack/tools.sh ruff mypy
+	.tools/bin$(STILE_KUBERNETES:%=-%)/ruff check --no-cache --line-length 120 hack
+	.tools/bin$(STILE_KUBERNETES:%=-%)/mypy --strict --cache-dir $(OUT)/mypy hack/pictures/make.py
 
 flags: build ## Write docs/flags.md from the help texts
 	$(STILE) reference >docs/flags.md

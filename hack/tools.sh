@@ -2,7 +2,7 @@
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
 #   hack/tools.sh kubectl | control-plane | helm | helm3 | kustomize | kind | node | shellcheck | peers
-#                 | crane | syft | cargo-deny | actionlint ...
+#                 | crane | syft | cargo-deny | actionlint | ruff | mypy ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
@@ -27,6 +27,8 @@ CRANE=0.21.6
 SYFT=1.44.0
 CARGO_DENY=0.19.0
 ACTIONLINT=1.7.12
+RUFF=0.16.9
+MYPY=2.3.0
 
 tools=$root/.tools
 mkdir -p "$bin"
@@ -192,7 +194,9 @@ for tool in "$@"; do
     syft:conda) from_conda syft $SYFT syft ;;
     cargo-deny:conda) from_conda cargo-deny $CARGO_DENY cargo-deny ;;
     actionlint:conda) from_conda actionlint $ACTIONLINT actionlint ;;
-    crane: | syft: | cargo-deny: | actionlint:) fail "$tool comes from conda-forge: install micromamba" ;;
+    ruff:conda) from_conda ruff $RUFF ruff ;;
+    mypy:conda) from_conda mypy $MYPY mypy ;;
+    crane: | syft: | cargo-deny: | actionlint: | ruff: | mypy:) fail "$tool comes from conda-forge: install micromamba" ;;
     *) fail "unknown tool $tool" ;;
     esac
 done

@@ -38,7 +38,7 @@ def start(stile: Path, command: str, stdout: int) -> subprocess.Popen[bytes]:
 
 def expect_denial(process: subprocess.Popen[bytes]) -> None:
     if process.wait() != 1:
-        sys.exit(f"error: {process.args} exited with {process.returncode}, and not with the 1 of a denial")
+        sys.exit(f"error: {process.args!r} exited with {process.returncode}, and not with the 1 of a denial")
 
 
 def in_terminal(stile: Path, command: str) -> str:
