@@ -220,3 +220,18 @@ fn a_scan_fails_in_junit_for_what_fails_it() {
     assert_eq!(denied.stdout.matches("<failure ").count(), 1);
     assert!(passed.status == 0 && !passed.stdout.contains("<failure "), "{passed:#?}");
 }
+
+#[test]
+fn a_scan_names_the_mode_of_a_policy_that_only_warns() {
+    let policy = "{apiVersion: stile.dev/v1alpha1, kind: ClusterTemplatePolicy,
+        metadata: {name: a, annotations: {stile.dev/mode: warn}}, spec: {template: no-latest-tag}}";
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}";
+    for format in ["github", "sarif", "junit"] {
+        let run = stile(
+            &format!("scan pod.yaml -p p.yaml -o {format}"),
+            &[("p.yaml", policy), ("pod.yaml", pod)],
+            "",
+        );
+        assert!(run.stdout.contains("(warn mode)"), "{run:#?}");
+    }
+}

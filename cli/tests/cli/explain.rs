@@ -252,3 +252,15 @@ fn rules_for_other_kinds_are_folded_into_one_line() {
     assert!(listed(&whole) == [true; 4] && !whole.contains("other kinds"), "{whole}");
     assert_eq!(rules(&policies).len(), 4);
 }
+
+#[test]
+fn a_form_that_only_kubectl_takes_is_named_as_the_cause() {
+    for (arguments, cause) in [
+        ("deploy", "write deploy/NAME"),
+        ("deploy,svc web", "name one resource type"),
+        ("deploy/web examples/untrusted-pod.yaml", "cannot be explained together with files"),
+    ] {
+        let run = stile(&format!("explain {arguments} -p examples/policies"), &[], "");
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:#?}");
+    }
+}
