@@ -19,8 +19,6 @@ crate::tests![
     a_policy_that_is_not_enforced_only_previews,
 ];
 
-const SYNCHRONIZED: &str = "synchronize: true, data: {data: {a: b}}";
-
 /// kyverno/kyverno#7724, #7754, #9654 and #9718.
 fn copies_follow_their_own_source_and_their_own_namespace(world: &mut World) {
     let (_grant, home) = (Grant::config_maps(world), world.namespace());

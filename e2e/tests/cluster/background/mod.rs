@@ -1,6 +1,9 @@
 //! Rules that generate and change other objects, and what their tests share.
 
+pub(crate) mod access;
 pub(crate) mod generation;
+pub(crate) mod in_cel;
+pub(crate) mod known_failures;
 pub(crate) mod occasions;
 pub(crate) mod rights;
 
@@ -8,19 +11,25 @@ use serde_json::Value;
 
 use crate::world::*;
 
-/// Stile's right to write a resource of the core group, for as long as this lives.
-struct Grant(stile_e2e::Kubectl, String);
+const SYNCHRONIZED: &str = "synchronize: true, data: {data: {a: b}}";
+
+/// Stile's right to write a resource, for as long as this lives.
+struct Grant {
+    kubectl: stile_e2e::Kubectl,
+    role: String,
+    resource: &'static str,
+}
 
 impl Grant {
-    fn new(world: &World, resource: &str, label: &str) -> Self {
+    fn new(world: &World, resource: &'static str, label: &str) -> Self {
         let name = format!("{}-{resource}", world.namespace());
         world.create(&format!(
             "{{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {{name: {name}, labels: {{{label}: 'true'}}}},
-              rules: [{{apiGroups: [''], resources: [{resource}], verbs: [get, list, watch, create, update, delete]}}]}}"
+              rules: [{{apiGroups: ['*'], resources: [{resource}], verbs: [get, list, watch, create, update, delete]}}]}}"
         ));
         let question = format!("auth can-i update {resource} --all-namespaces --as {}", world.stile.user());
         world.eventually("the role to be aggregated", || world.attempt(&question, "").succeeded);
-        Self(world.kubectl.clone(), name)
+        Self { kubectl: world.kubectl.clone(), role: name, resource }
     }
 
     fn config_maps(world: &World) -> Self {
@@ -31,11 +40,11 @@ impl Grant {
 impl Drop for Grant {
     fn drop(&mut self) {
         // Stile would otherwise go on trying to delete what the test's policies have generated.
-        self.0.attempt("delete clusterpolicies --all", "").unwrap();
-        self.0
-            .attempt("delete configmaps --all-namespaces --selector generate.kyverno.io/policy-name", "")
-            .unwrap();
-        self.0.attempt(&format!("delete clusterrole {}", self.1), "").unwrap();
+        let Self { kubectl, role, resource } = self;
+        kubectl.attempt("delete clusterpolicies,generatingpolicies --all", "").unwrap();
+        let generated = "--all-namespaces --selector generate.kyverno.io/policy-name";
+        kubectl.attempt(&format!("delete {resource} {generated}"), "").unwrap();
+        kubectl.attempt(&format!("delete clusterrole {role}"), "").unwrap();
     }
 }
 
