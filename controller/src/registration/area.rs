@@ -118,7 +118,7 @@ fn bounded(tests: impl IntoIterator<Item = LabelTest>) -> Vec<LabelTest> {
     tests.into_iter().filter(fits_an_entry).take(MAX_LABEL_TESTS).collect()
 }
 
-fn fits_an_entry(test: &LabelTest) -> bool {
+pub(super) fn fits_an_entry(test: &LabelTest) -> bool {
     test.one_of.as_ref().is_none_or(|values| (1..=MAX_LABEL_VALUES).contains(&values.len()))
 }
 

@@ -148,11 +148,17 @@ impl Configuration {
     /// without end. An expression that asks for a label leaves out nearly all, and so is none of theirs.
     fn keep_platform_expressions(&self, wanted: &mut [Value], keys: &[&str]) {
         let keys_before = self.annotation(OWN_KEYS).into_iter().flat_map(|keys| keys.split(','));
-        let own_keys: Vec<_> =
-            keys_before.chain(keys.iter().copied()).chain([NAMESPACE_NAME_LABEL]).collect();
+        let own_keys: Vec<_> = keys_before.chain(keys.iter().copied()).collect();
+        // A policy may select by a platform's label too. What an entry has that Stile gives no selector is not Stile's.
+        let plain: Vec<_> =
+            wanted.iter().filter(|it| list_at(it, EXPRESSIONS).is_empty()).map(name).collect();
+        let stored_plain = self.own_entries().filter(|stored| plain.contains(&name(stored)));
+        let foreign: Vec<_> = stored_plain.flat_map(|stored| list_at(stored, EXPRESSIONS)).collect();
         let is_a_platforms = |expression: &&Value| {
             let text = |field| expression.get(field).and_then(Value::as_str).unwrap_or_default();
-            matches!(text("operator"), "NotIn" | "DoesNotExist") && !own_keys.contains(&text("key"))
+            matches!(text("operator"), "NotIn" | "DoesNotExist")
+                && text("key") != NAMESPACE_NAME_LABEL
+                && (!own_keys.contains(&text("key")) || foreign.contains(expression))
         };
         for entry in wanted {
             // A new entry has them from the start, so that it is never called for the platform's namespaces.

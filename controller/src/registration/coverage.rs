@@ -16,8 +16,11 @@ use stile_engine::run::PodSubresource;
 use super::area::{self, Area};
 use super::background::BackgroundCalls;
 use super::closure::Closure;
+use super::conditions::selected_by;
 use super::legs::{Leg, Legs};
 use super::needs::{NamespaceSet, Need, Needs};
+use super::other_mutators::OtherMutators;
+use super::selection::{Alternative, Selection, SelectionsInUse};
 use super::targets::{Target, Targets, Versions};
 use crate::Presence;
 
@@ -61,6 +64,7 @@ struct Call<'p, 'v> {
     is_of_the_pod: bool,
     /// None at all stands for any.
     versions: Versions<'v>,
+    selection: &'v Selection,
 }
 
 /// One resource and operation.
@@ -78,10 +82,13 @@ struct Cell<'p> {
     is_named: bool,
 }
 
+type Cells<'d, 'p> = BTreeMap<(Stage, ModeFilter, Target<'d>, Operation), Cell<'p>>;
+
 impl Coverage {
     pub(super) fn of(
         set: &PolicySet,
         discovery: &Discovery,
+        other_mutators: &OtherMutators,
         exempt: &BTreeSet<String>,
         presence: Presence,
     ) -> Self {
@@ -91,13 +98,14 @@ impl Coverage {
             presence != Presence::Coexisting || target.is_namespaced || target.is_namespace()
         };
         let mut coverage = Self::default();
-        let mut cells: BTreeMap<(Stage, ModeFilter, Target<'_>, Operation), Cell<'_>> = BTreeMap::new();
+        let mut cells = Cells::new();
         let is_any_tried = set.policies().iter().any(|policy| policy.mode_filter() == ModeFilter::Unenforced);
         for compiled in set.policies() {
             let policy = compiled.normalized();
             let (mut is_called, mut unserved) = (!policy.background.is_empty(), BTreeSet::new());
             unserved.extend(coverage.background.add(compiled, &mut targets, is_ours));
-            for rule in &policy.rules {
+            for (rule, conditions) in compiled.rules_with_conditions() {
+                let selection = &selected_by(policy, &conditions);
                 let stage = if rule.is_mutation() { compiled.mutation_stage() } else { Stage::Validate };
                 let modes = if is_any_tried && stage == Stage::Validate {
                     compiled.mode_filter()
@@ -128,8 +136,15 @@ impl Coverage {
                         let versions = target.versions_named_by(compiled, resource, served);
                         // Unnamed, the CRDs of the policy kinds are left out.
                         let is_named = resource.is_exact() && rule.placeholder.is_none();
-                        let call =
-                            Call { policy, stage, is_named, can_refuse, is_of_the_pod: false, versions };
+                        let call = Call {
+                            policy,
+                            stage,
+                            is_named,
+                            can_refuse,
+                            is_of_the_pod: false,
+                            versions,
+                            selection,
+                        };
                         for operation in operations.clone().filter(|operation| target.takes(**operation)) {
                             let cell = cells.entry((stage, modes, *target, *operation)).or_default();
                             cell.has_several_versions = served.len() > 1;
@@ -147,31 +162,51 @@ impl Coverage {
             }
             coverage.notes.extend(note(unserved, is_called).map(|note| (policy.id.clone(), note)));
         }
+        coverage.add_groups(cells, other_mutators, exempt);
+        let mut bindings = Needs::default();
+        for reader in set.node_readers() {
+            bindings.add_in_namespaces(reader.normalized(), &Need::default(), exempt);
+        }
+        coverage.bindings = bindings.split(exempt, |_| ()).pop().map(|(_, namespaces)| namespaces);
+        coverage
+    }
+
+    /// Gathers the calls that can share an entry.
+    fn add_groups(
+        &mut self,
+        cells: Cells<'_, '_>,
+        other_mutators: &OtherMutators,
+        exempt: &BTreeSet<String>,
+    ) {
+        let mut in_use = BTreeMap::<Stage, SelectionsInUse>::new();
         for ((stage, modes, target, operation), cell) in cells {
             let spares_policy_crds = target.kind == "CustomResourceDefinition" && !cell.is_named;
             for (version, leg, needs) in cell.into_calls() {
-                for (need, namespaces) in needs.split(exempt) {
+                // Another webhook, or another of Stile's own calls, may make the object one that is selected.
+                let may_change_later =
+                    stage == Stage::Mutate && (other_mutators.reach(&target) || leg.is_followed());
+                let loosen = |selection: &mut Selection| {
+                    if may_change_later {
+                        selection.forget(Alternative::forget_the_object);
+                    }
+                    in_use.entry(stage).or_default().admit(selection);
+                };
+                for (need, namespaces) in needs.split(exempt, loosen) {
                     let group = Group { modes, need, namespaces, spares_policy_crds, leg: leg.clone() };
-                    let calls = coverage.groups.entry(stage).or_default().entry(group).or_default();
+                    let calls = self.groups.entry(stage).or_default().entry(group).or_default();
                     let resource = (target.group.to_owned(), version.clone(), target.resource.to_owned());
                     calls.entry(resource).or_default().insert(operation);
                 }
             }
         }
-        let mut bindings = Needs::default();
-        for reader in set.node_readers() {
-            bindings.add_in_namespaces(reader.normalized(), &Need::default(), exempt);
-        }
-        coverage.bindings = bindings.split(exempt).pop().map(|(_, namespaces)| namespaces);
-        coverage
     }
 
     /// The labels by which the entries of a stage select namespaces.
-    pub(super) fn namespace_label_keys(&self, stage: Stage) -> BTreeSet<&str> {
+    pub(super) fn namespace_label_keys(&self, stage: Stage) -> BTreeSet<String> {
         let groups = self.groups.get(&stage).into_iter().flat_map(BTreeMap::keys);
         let tests =
-            groups.flat_map(|Group { need, .. }| need.area.labels.iter().chain(&need.closure.area.labels));
-        tests.map(|test| test.key.as_str()).collect()
+            groups.flat_map(|Group { need, .. }| [need.namespace_labels(), need.closure.area.labels.clone()]);
+        tests.flatten().map(|test| test.key).collect()
     }
 }
 
@@ -183,6 +218,18 @@ impl Call<'_, '_> {
             subresource == PodSubresource::Eviction && rule.operations.contains(&Operation::Create);
         let (can_refuse, versions) = (self.can_refuse && !stays_open, self.versions.clone());
         Self { can_refuse, is_of_the_pod: true, versions, ..*self }
+    }
+
+    /// As much of the rule's selection as the API server can test for this target.
+    fn selection_for(&self, target: &Target<'_>) -> Selection {
+        let mut selection = self.selection.clone();
+        if !target.is_sent_the_object() {
+            selection.forget(Alternative::forget_the_object);
+        }
+        if !target.is_namespaced {
+            selection.forget(Alternative::forget_the_namespace);
+        }
+        selection
     }
 }
 
@@ -226,7 +273,9 @@ impl<'p> Cell<'p> {
         }
         let declines_second_call = stage == Stage::Mutate && policy.sits_out_second_call();
         let runs_once = stage == Stage::Mutate && !policy.may_run_twice && !declines_second_call;
-        let need = Need { fails_closed, closure, runs_once, declines_second_call, object_labels, area };
+        let selection = call.selection_for(target);
+        let need =
+            Need { fails_closed, closure, runs_once, declines_second_call, object_labels, area, selection };
         let add = |needs: &mut Needs<'p>| {
             if target.is_namespaced {
                 return needs.add_in_namespaces(policy, &need, exempt);

@@ -73,18 +73,18 @@ impl Entries<'_> {
             let matched = group.need.area.condition().map(|it| format!("!has(request.namespace) || {it}"));
             conditions.extend(matched.map(|expression| ("matched-namespace", expression)));
             conditions.extend(part.condition.map(|expression| ("namespace", expression)));
+            let object_selector = need.object_selector();
+            let selected = need.selection.condition(&object_selector);
+            conditions.extend(selected.map(|expression| ("selected-by-a-rule", expression)));
 
             let count = counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
             let mut entry = self.entry(&format!("{}-{word}-{count}", self.stage.name()), &path, &need, calls);
             set(
                 &mut entry,
                 "namespaceSelector",
-                self.namespace_selector(
-                    &group.namespaces,
-                    &[group.need.area.labels.clone(), part.labels].concat(),
-                ),
+                self.namespace_selector(&group.namespaces, &[need.namespace_labels(), part.labels].concat()),
             );
-            set(&mut entry, "objectSelector", selector(group.need.object_labels.iter()));
+            set(&mut entry, "objectSelector", selector(object_selector.iter()));
             if !conditions.is_empty() {
                 let conditions = conditions
                     .into_iter()

@@ -4,13 +4,16 @@
 mod area;
 mod background;
 mod closure;
+mod conditions;
 mod configuration;
 mod coverage;
 mod entries;
 mod legs;
 mod needs;
+mod other_mutators;
 mod policy_entries;
 mod rights;
+mod selection;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -19,7 +22,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream};
+use kube::ResourceExt;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::PartialObjectMeta;
 use stile_api::kinds::PolicyKind;
@@ -37,6 +41,7 @@ use crate::watches::{RETRY, cause_of, end_of_rest};
 use crate::{Metrics, Presence, explain};
 use coverage::Coverage;
 use entries::Entries;
+use other_mutators::OtherMutators;
 
 pub(crate) use configuration::{Configuration, list_at};
 pub(crate) use entries::name as entry_name;
@@ -134,6 +139,7 @@ pub(crate) struct Registrar<'a> {
     metrics: &'a Metrics,
     /// It only grows, because a webhook rule for a resource that has gone does no harm.
     discovery: Discovery,
+    other_mutators: OtherMutators,
     rotation: Rotation,
     /// Changes whenever either configuration does.
     edits: watch::Receiver<()>,
@@ -155,6 +161,7 @@ impl<'a> Registrar<'a> {
             published,
             metrics,
             discovery: Discovery::default(),
+            other_mutators: OtherMutators::default(),
             rotation: Rotation::new(paths),
             edits: paths.edits(),
         }
@@ -165,7 +172,8 @@ impl<'a> Registrar<'a> {
         mut snapshots: watch::Receiver<Option<Arc<Snapshot>>>,
         registrations: watch::Sender<Option<Arc<Registered>>>,
     ) {
-        let mut crd_changes = self.crd_changes().boxed();
+        let mut changes =
+            stream::select(self.crd_changes(), self.webhook_changes()).ready_chunks(1024).boxed();
 
         snapshots.mark_changed();
         // What is in place, unless something has happened that may have changed it.
@@ -176,7 +184,7 @@ impl<'a> Registrar<'a> {
                 Ok(()) = snapshots.changed() => {}
                 Ok(()) = self.bundles.changed() => in_place = None,
                 Ok(()) = self.edits.changed() => in_place = None,
-                Some(()) = crd_changes.next() => (in_place, rediscover, next_resync) = (None, true, Instant::now() + DISCOVERY_LAG),
+                Some(_) = changes.next() => (in_place, rediscover, next_resync) = (None, true, Instant::now() + DISCOVERY_LAG),
                 () = sleep_until(next_resync) => (in_place, rediscover, next_resync) = (None, true, Instant::now() + RESYNC),
             }
             let Some(snapshot) = snapshots.borrow_and_update().clone() else { continue };
@@ -221,11 +229,13 @@ impl<'a> Registrar<'a> {
                 .refresh(&self.client, ADMITTED_VERBS)
                 .await
                 .map_err(refused("discover the cluster's resources".to_owned()))?;
+            self.other_mutators = OtherMutators::read(&self.client, &self.discovery).await;
             *rediscover = false;
         }
         let (exempt, presence) = (&self.options.exempt_namespaces, self.options.presence);
-        let mut coverage =
-            tokio::task::block_in_place(|| Coverage::of(&snapshot.set, &self.discovery, exempt, presence));
+        let mut coverage = tokio::task::block_in_place(|| {
+            Coverage::of(&snapshot.set, &self.discovery, &self.other_mutators, exempt, presence)
+        });
         coverage.shadowed.extend(PolicyKind::ALL.into_iter().filter(|kind| snapshot.shadows(*kind)));
         let trusted = self.bundles.borrow_and_update().authority.certificate.clone();
         let ca_bundle = openssl::base64::encode_block(&trusted);
@@ -260,13 +270,14 @@ impl<'a> Registrar<'a> {
         let stage = configuration.stage;
         let wanted = Entries { stage, options: self.options, ca_bundle, prefix }.for_coverage(coverage);
         let chosen = self.options.namespace_selector.iter().map(|test| test.key.as_str());
-        let keys: Vec<_> = chosen.chain(coverage.namespace_label_keys(stage)).collect();
+        let of_policies = coverage.namespace_label_keys(stage);
+        let keys: Vec<_> = chosen.chain(of_policies.iter().map(String::as_str)).collect();
         let wrote = configuration.replace_entries(wanted, &keys, &self.options.flags).await;
         self.rotation.remember(&configuration);
         wrote
     }
 
-    /// One item for each burst of changes to CRDs.
+    /// One item for each change to a CRD.
     fn crd_changes(&self) -> impl Stream<Item = ()> + use<> {
         let resource = &ApiResource::from_gvk(&GroupVersionKind::gvk(
             "apiextensions.k8s.io",
@@ -281,7 +292,20 @@ impl<'a> Registrar<'a> {
             }
             std::future::ready(matches!(event, Event::Stored(_) | Event::Deleted(_) | Event::ListEnded))
         });
-        events.ready_chunks(1024).map(drop)
+        events.map(drop)
+    }
+
+    /// One item for each change to another's mutating webhook configuration.
+    fn webhook_changes(&self) -> impl Stream<Item = ()> + use<> {
+        let resource = &Configuration::resource(Stage::Mutate);
+        let events = stile_cluster::watch::follow(self.client.clone(), resource, Scope::Changes);
+        let events = events.filter(|event: &Event<PartialObjectMeta<DynamicObject>>| {
+            std::future::ready(match event {
+                Event::Stored(changed) | Event::Deleted(changed) => changed.name_any() != NAME,
+                event => matches!(event, Event::ListEnded),
+            })
+        });
+        events.map(drop)
     }
 }
 

@@ -7,6 +7,7 @@ use stile_engine::policy::Policy;
 
 use super::area::{Area, widen_labels};
 use super::closure::Closure;
+use super::selection::Selection;
 
 /// A longer list of namespaces that need no more than to be called is replaced by "all".
 const MAX_LISTED_NAMESPACES: usize = 200;
@@ -26,9 +27,28 @@ pub(super) struct Need {
     pub(super) object_labels: Vec<LabelTest>,
     /// Only these namespaces need the call.
     pub(super) area: Area,
+    /// Only these requests need the call. Unlike the selectors above, it comes from the conditions of rules.
+    pub(super) selection: Selection,
 }
 
 impl Need {
+    /// The tests of the entry's `objectSelector`. Those of the selection cannot be added to others, since in an update
+    /// the old object may pass the ones and the new object the others.
+    pub(super) fn object_selector(&self) -> Vec<LabelTest> {
+        if self.object_labels.is_empty() {
+            self.selection.shared_tests().object_labels
+        } else {
+            self.object_labels.clone()
+        }
+    }
+
+    /// The tests that a Namespace must pass to need the call.
+    pub(super) fn namespace_labels(&self) -> Vec<LabelTest> {
+        let selected = self.selection.shared_tests().namespace_labels;
+        let more = selected.into_iter().filter(|test| !self.area.labels.contains(test));
+        self.area.labels.iter().cloned().chain(more).collect()
+    }
+
     fn include(&mut self, other: &Self) {
         match (self.fails_closed, other.fails_closed) {
             (true, true) => self.closure.widen(&other.closure),
@@ -46,6 +66,7 @@ impl Need {
         // So a label that one rule adds cannot bring in another unseen: the first has the call made.
         widen_labels(&mut self.object_labels, &other.object_labels);
         self.area.widen(&other.area);
+        self.selection.widen(&other.selection);
     }
 }
 
@@ -99,16 +120,27 @@ impl<'p> Needs<'p> {
         names_an_exempt_one || reached.count() > 0
     }
 
-    /// Sets of namespaces that do not overlap, each with what it needs.
-    pub(super) fn split(self, exempt: &BTreeSet<String>) -> Vec<(Need, NamespaceSet)> {
-        let mut groups = BTreeMap::<Need, BTreeSet<String>>::new();
-        for (name, mut need) in self.listed {
-            if let Some(everywhere) = &self.everywhere {
-                need.include(everywhere);
-            }
-            groups.entry(need).or_default().insert(name.to_owned());
+    /// Sets of namespaces that do not overlap, each with what it needs. `loosen` has the last word on each selection.
+    pub(super) fn split(
+        mut self,
+        exempt: &BTreeSet<String>,
+        mut loosen: impl FnMut(&mut Selection),
+    ) -> Vec<(Need, NamespaceSet)> {
+        if let Some(everywhere) = &self.everywhere {
+            self.listed.values_mut().for_each(|need| need.include(everywhere));
         }
-        for (name, need) in self.named_exempt {
+        // A namespace with a selection of its own must be named in the entries, even if it needs nothing else.
+        let are_too_many = self.listed.len() > MAX_LISTED_NAMESPACES;
+        for need in
+            self.everywhere.iter_mut().chain(self.listed.values_mut()).chain(self.named_exempt.values_mut())
+        {
+            if are_too_many {
+                need.selection = Selection::default();
+            }
+            loosen(&mut need.selection);
+        }
+        let mut groups = BTreeMap::<Need, BTreeSet<String>>::new();
+        for (name, need) in self.listed.into_iter().chain(self.named_exempt) {
             groups.entry(need).or_default().insert(name.to_owned());
         }
         let long = groups.iter().find(|(need, names)| {

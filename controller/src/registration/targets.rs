@@ -139,6 +139,14 @@ impl Target<'_> {
         self.endpoint(None).own_payload().is_some()
     }
 
+    /// Whether it is certain to be sent the object itself, with its name and its labels.
+    pub(super) fn is_sent_the_object(&self) -> bool {
+        match self.resource.split_once('/') {
+            None | Some((_, "status")) => true,
+            Some(_) => (self.group, self.kind) == ("", "Pod"),
+        }
+    }
+
     fn endpoint<'e>(&'e self, version: Option<&'e str>) -> Endpoint<'e> {
         let (plural, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
         Endpoint {

@@ -98,11 +98,11 @@ fn widen_scope(policy: &mut Policy, regex: Source, settings: &Settings, findings
 pub(crate) fn required_values(item: &MatchItem, key: &str) -> Option<Vec<String>> {
     let expression = Expression::compile(&item.select).ok().filter(|_| item.negate != Some(true))?;
     match text_test(item, "") {
-        TextTest::OneOf(values) if expression.is_member(key) => Some(values),
-        TextTest::Regex(regex) if expression.is_member(key) => {
+        TextTest::OneOf(values) if expression.is_member(&[key]) => Some(values),
+        TextTest::Regex(regex) if expression.is_member(&[key]) => {
             Some(go_regex::whole_words(&regex.text)?.into_iter().map(str::to_owned).collect())
         }
-        _ => expression.required_values(key),
+        _ => expression.required_values(&[key]),
     }
 }
 

@@ -33,7 +33,7 @@ fn sound_start(criterion: &Value) -> Option<Value> {
     let (start, rest) = criterion.get("select")?.as_str()?.split_once("&&")?;
     let has_no_alternative = !rest.contains("||") && !rest.replace("[?", "").contains('?');
     let is_required = has_no_alternative && criterion.get("negate").is_none_or(|negate| negate == false);
-    let names_kinds = Expression::compile(start).ok()?.required_values("kind").is_some();
+    let names_kinds = Expression::compile(start).ok()?.required_values(&["kind"]).is_some();
     (is_required && names_kinds).then(|| json!({"select": start}))
 }
 

@@ -192,7 +192,7 @@ pub(crate) fn jsonpath(input: &[u8]) {
     let pruned = only(&document, |key| expression.may_read(&[key]));
     assert_eq!(run(&pruned), Ok((text, json.clone())), "it reads more than it says");
     let kind = document.get("kind").and_then(Value::as_str);
-    if let Some((kinds, kind)) = expression.required_values("kind").zip(kind) {
+    if let Some((kinds, kind)) = expression.required_values(&["kind"]).zip(kind) {
         assert!(
             json != true || kinds.iter().any(|own| own == kind),
             "it is true of a kind that it ruled out"

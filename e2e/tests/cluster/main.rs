@@ -7,6 +7,7 @@
 mod backend;
 mod background;
 mod beside;
+mod calls;
 mod cel_kinds;
 mod chart;
 mod cleanup;
@@ -115,6 +116,7 @@ fn main() -> std::process::ExitCode {
         largest::TESTS,
         scale::TESTS,
         registration::TESTS,
+        calls::TESTS,
         versions::TESTS,
         exemptions::TESTS,
         live::TESTS,

@@ -13,7 +13,7 @@ crate::tests![
 ];
 
 /// It goes first, as the proxy of a service mesh does, so every index means another container afterwards.
-const MESH: &str = "
+pub(crate) const MESH: &str = "
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: mesh, namespace: kubemod-system}
@@ -27,7 +27,7 @@ spec:
 ";
 
 /// Registers a second Stile, which serves from a file, as a webhook that is called after the first.
-fn start_later_webhook(world: &World, folder: &std::path::Path, mesh: &str) -> Stile {
+pub(crate) fn start_later_webhook(world: &World, folder: &std::path::Path, mesh: &str) -> Stile {
     let secret = world.get("secret stile-tls -n stile-system");
     for file in ["tls.crt", "tls.key"] {
         let content = openssl::base64::decode_block(secret["data"][file].as_str().unwrap()).unwrap();

@@ -6,7 +6,7 @@ use std::fmt;
 use stile_lang::go_regex::Pattern;
 use stile_lang::tally;
 
-use super::{CompiledRule, Namespaces, Policy, weight};
+use super::{CompiledRule, Namespaces, Policy, Rule, weight};
 use crate::model::{
     Diagnostic, Input, LookedUp, Mode, ModeFilter, Operation, Request, Source, Stage, SyntheticRefs, Tenancy,
     Usage,
@@ -115,6 +115,16 @@ impl CompiledPolicy {
     /// The mutations, and then the checks.
     pub(crate) fn rules(&self) -> impl Iterator<Item = &CompiledRule> {
         self.mutations.iter().chain(&self.checks)
+    }
+
+    /// Each rule for admission, with the conditions that lead to it, in the order in which they are tested.
+    pub fn rules_with_conditions(&self) -> impl Iterator<Item = (&Rule, Vec<&CompiledCondition>)> {
+        let (mut mutations, mut checks) = (self.mutations.iter(), self.checks.iter());
+        self.normalized.rules.iter().map(move |rule| {
+            let compiled = if rule.is_mutation() { mutations.next() } else { checks.next() };
+            let own = compiled.and_then(|compiled| compiled.when.as_ref());
+            (rule, self.select.iter().map(|(condition, _)| condition).chain(own).collect())
+        })
     }
 
     /// The mutations that are to run in this call. The object is not read.

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Compiler, Outcome, StepContext, Stop, View};
+use super::{CompiledCondition, Compiler, Outcome, StepContext, Stop, View};
 use crate::model::{Mismatch, Mode};
 
 /// A step as its interrupter has rendered it. Its programs are still text.
@@ -116,6 +116,16 @@ pub trait Predicate: Send + Sync {
     /// The field of the policy to blame when the test cannot be run.
     fn field(&self) -> Option<&str> {
         None
+    }
+
+    /// Whether some object can make the test end in an error, short of a limit.
+    fn can_fail(&self) -> bool {
+        true
+    }
+
+    /// Conditions of the engine's own that all hold wherever the test does. The webhook entries select by them.
+    fn implied(&self) -> Vec<CompiledCondition> {
+        Vec::new()
     }
 
     /// The versions of a kind that the test holds for in particular. One that it does not spell out can be found only

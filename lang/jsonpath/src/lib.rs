@@ -91,14 +91,14 @@ impl Expression {
         reads
     }
 
-    /// Whether the expression is exactly `$.key` or `$["key"]`. A key with dots names a nested member.
-    pub fn is_member(&self, key: &str) -> bool {
-        self.tree.is_member(key)
+    /// Whether the expression is exactly the member of the root at these keys, as `$.a["b"]` is.
+    pub fn is_member(&self, keys: &[&str]) -> bool {
+        self.tree.is_member(keys)
     }
 
-    /// If the expression can be true only when the root's string member `key` is one of some literal strings, those
-    /// strings, sorted. With any other string there, the expression is false or an error.
-    pub fn required_values(&self, key: &str) -> Option<Vec<String>> {
-        Some(self.tree.required_values(key)?.into_iter().map(String::from).collect())
+    /// If the expression can be true only when the string at these keys is one of some literal strings, those strings,
+    /// sorted. With any other string there, or with none, the expression is false or an error.
+    pub fn required_values(&self, keys: &[&str]) -> Option<Vec<String>> {
+        Some(self.tree.required_values(keys)?.into_iter().map(String::from).collect())
     }
 }

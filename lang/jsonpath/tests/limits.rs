@@ -86,7 +86,7 @@ fn nesting_is_bounded_before_the_stack_is() {
         ];
         for (open, close) in shapes {
             let program = |levels| format!("{}1{}", open.repeat(levels), close.repeat(levels));
-            assert!(!Expression::compile(&program(99)).unwrap().is_member("a"));
+            assert!(!Expression::compile(&program(99)).unwrap().is_member(&["a"]));
             let budget = Budget::default();
             let outcome = run(&program(99), &root, &budget);
             assert_eq!(outcome.err(), budget.breach().map(SourceDiagnostic::from), "{open}");

@@ -63,8 +63,8 @@ fn object_of(policy: &Policy) -> Fields {
     let api_version = Select::all_of(policy).find_map(|(select, is_negated)| {
         let expression = Expression::compile(&select.expression.text).ok().filter(|_| !is_negated)?;
         let values = match &select.test {
-            TextTest::OneOf(values) if expression.is_member("apiVersion") => values.clone(),
-            _ => expression.required_values("apiVersion")?,
+            TextTest::OneOf(values) if expression.is_member(&["apiVersion"]) => values.clone(),
+            _ => expression.required_values(&["apiVersion"])?,
         };
         <[String; 1]>::try_from(values).ok()
     });

@@ -2,18 +2,20 @@
 
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
-use stile_engine::model::{Mismatch, SYNTHETIC_REFS, SyntheticRefs, choices, is_listed};
-use stile_engine::step::{Compiled, Compiler, NormalizedPredicate, Predicate, Stop, View};
+use stile_engine::model::{LabelTest, Mismatch, SYNTHETIC_REFS, SyntheticRefs, choices, is_listed};
+use stile_engine::step::{
+    Attribute, Compiled, CompiledCondition, Compiler, Condition, NormalizedPredicate, Predicate, Stop, View,
+};
 use stile_jsonpath::Expression;
 use stile_lang::Budget;
-use stile_lang::go_regex::Pattern;
+use stile_lang::go_regex::{Pattern, whole_words};
 
 use super::note_selected;
 use crate::normalized::{Select, TextTest};
 
 /// Where an object has the name of its namespace, or a Namespace its own.
-const NAME_FIELDS: [&str; 3] =
-    ["metadata.namespace", "metadata.name", "syntheticRefs.namespace.metadata.name"];
+const NAME_FIELDS: [&[&str]; 3] =
+    [&["metadata", "namespace"], &["metadata", "name"], &[SYNTHETIC_REFS, "namespace", "metadata", "name"]];
 
 impl NormalizedPredicate for Select {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Predicate>> {
@@ -65,13 +67,21 @@ impl Predicate for CompiledSelect {
         Some(&self.expression.source.field)
     }
 
+    fn can_fail(&self) -> bool {
+        false
+    }
+
+    fn implied(&self) -> Vec<CompiledCondition> {
+        self.expression.program.reads().paths.iter().filter_map(|keys| self.implied_at(keys)).collect()
+    }
+
     fn versions_of(&self, group: &str, kind: &str, known: &str) -> Vec<String> {
         let program = &self.expression.program;
         let api_versions = match &self.matcher {
-            Matcher::OneOf(values) if program.is_member("apiVersion") => values.clone(),
-            _ => {
-                program.required_values("apiVersion").unwrap_or_else(|| self.singles_out(group, kind, known))
-            }
+            Matcher::OneOf(values) if program.is_member(&["apiVersion"]) => values.clone(),
+            _ => program
+                .required_values(&["apiVersion"])
+                .unwrap_or_else(|| self.singles_out(group, kind, known)),
         };
         let named = api_versions.iter().map(|each| split_api_version(each));
         named.filter(|(own, _)| *own == group).map(|(_, version)| version.to_owned()).collect()
@@ -92,6 +102,39 @@ enum Matcher {
 }
 
 impl CompiledSelect {
+    /// What the criterion demands of the member at these keys, if that is a label or a name.
+    fn implied_at(&self, keys: &[&str]) -> Option<CompiledCondition> {
+        let label = |key: &str| {
+            let test = LabelTest { key: key.to_owned(), one_of: self.demand_at(keys)?, negated: false };
+            Some(Condition::Labels(vec![test]))
+        };
+        let text = |attribute| Some(Condition::Glob(attribute, self.demand_at(keys)??));
+        match keys {
+            ["metadata", "labels", key] => label(key),
+            [SYNTHETIC_REFS, "namespace", "metadata", "labels", key] => {
+                Some(Condition::OfNamespace(label(key)?.into()))
+            }
+            ["metadata", "name"] => text(Attribute::Name),
+            ["metadata", "namespace"] => text(Attribute::Namespace),
+            _ => None,
+        }
+    }
+
+    /// None unless the text at these keys must be there. If it must, the only values that it may have, if any are known.
+    fn demand_at(&self, keys: &[&str]) -> Option<Option<Vec<String>>> {
+        let program = &self.expression.program;
+        if !program.is_member(keys) {
+            return program.required_values(keys).map(Some);
+        }
+        Some(match &self.matcher {
+            Matcher::Anything => None,
+            Matcher::OneOf(values) => Some(values.clone()),
+            Matcher::Regex(_, text) => {
+                whole_words(text).map(|words| words.into_iter().map(str::to_owned).collect())
+            }
+        })
+    }
+
     fn describe(&self, view: &View<'_>) -> Mismatch {
         let (source, budget) = (&self.expression.source, view.call.budget);
         let result = self.expression.program.evaluate(view.object, budget);

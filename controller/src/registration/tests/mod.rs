@@ -1,3 +1,7 @@
+mod api_server;
+mod property;
+mod selections;
+
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::{Served, Subresource};
@@ -6,7 +10,7 @@ use stile_dialect::Settings;
 use super::needs::NamespaceSet;
 use super::*;
 
-fn coverage(policies: &[String]) -> Coverage {
+fn discovery() -> Discovery {
     let served = [
         ("", "events", "Event", true),
         ("", "nodes", "Node", false),
@@ -33,23 +37,29 @@ fn coverage(policies: &[String]) -> Coverage {
             })
             .collect(),
     });
-    let compiled = policies.iter().map(|text| {
+    Discovery { served: served.into(), ..Discovery::default() }
+}
+
+fn load(policies: &[String]) -> PolicySet {
+    PolicySet::new(policies.iter().map(|text| {
         let object = stile_yaml::documents(text).unwrap().remove(0).value;
         let kind = PolicyKind::ALL.into_iter().find(|kind| object["kind"] == kind.name()).unwrap();
         stile_interrupter::load(kind, &object, &Settings::default(), &Default::default())
             .unwrap()
             .policies
             .remove(0)
-    });
-    Coverage::of(
-        &PolicySet::new(compiled),
-        &Discovery { served: served.into(), ..Discovery::default() },
-        &["kube-system".to_owned()].into(),
-        crate::Presence::Alone,
-    )
+    }))
 }
 
-fn mutating_entries(policies: &[String]) -> Vec<Value> {
+fn coverage_of(set: &PolicySet, discovery: &Discovery, other_mutators: &OtherMutators) -> Coverage {
+    Coverage::of(set, discovery, other_mutators, &["kube-system".to_owned()].into(), crate::Presence::Alone)
+}
+
+fn coverage(policies: &[String]) -> Coverage {
+    coverage_of(&load(policies), &discovery(), &OtherMutators::default())
+}
+
+fn entries(stage: Stage, coverage: &Coverage) -> Vec<Value> {
     let options = WebhookOptions {
         endpoint: Endpoint::Url("https://stile.example/".into()),
         system_namespace: crate::DEFAULT_SYSTEM_NAMESPACE.to_owned(),
@@ -61,8 +71,11 @@ fn mutating_entries(policies: &[String]) -> Vec<Value> {
         reinvokes: None,
         timeout_seconds: 10,
     };
-    let mut entries = Entries { stage: Stage::Mutate, options: &options, ca_bundle: "", prefix: "" }
-        .for_coverage(&coverage(policies));
+    Entries { stage, options: &options, ca_bundle: "", prefix: "" }.for_coverage(coverage)
+}
+
+fn mutating_entries(policies: &[String]) -> Vec<Value> {
+    let mut entries = entries(Stage::Mutate, &coverage(policies));
     assert_eq!(entries.pop().unwrap()["name"], "generation.stile.dev");
     entries
 }
