@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use stile_files::Manifest;
+use stile_files::{File, Manifest, objects_of, read_in_parts};
 use stile_lookup::{Cluster, Fixtures, Objects};
+use stile_scan::on_every_core;
 
 use crate::output;
 
@@ -41,6 +42,22 @@ pub(crate) fn cluster_or(
 /// A Namespace among the objects that are judged tells the others its labels, unless `--cluster` has it too.
 pub(crate) fn as_namespace(manifest: &Manifest) -> Option<Value> {
     ((manifest.api_version(), manifest.kind()) == ("v1", "Namespace")).then(|| manifest.clone().into_stored())
+}
+
+/// Gives each object of the files to `take`, in order. They are parsed on every core, and few are in memory at a time.
+pub(crate) fn read_each(
+    paths: &[PathBuf],
+    mut take: impl FnMut(Manifest) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let parse = async |part: Result<File, _>| part.map(|part| Vec::from_iter(objects_of(&[part])));
+    on_every_core(read_in_parts(paths), parse, async |manifests: Result<Vec<_>, stile_files::Error>| {
+        for manifest in manifests? {
+            let manifest = manifest?;
+            warn_of_near_miss(&manifest);
+            take(manifest)?;
+        }
+        Ok(())
+    })
 }
 
 pub(crate) fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<Manifest>> {

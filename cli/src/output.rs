@@ -1,14 +1,23 @@
 //! Results go to stdout and remarks to stderr, and neither panics when its reader has gone.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{ErrorKind, IsTerminal, Read, Write};
 
 use anyhow::Context;
 
-/// A closed pipe is no fault: `head` has seen enough, and the exit status still tells the verdict.
 pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
     // As one text, or each of its parts that ends a line would be a call to the system.
-    match std::io::stdout().write_all(text.to_string().as_bytes()) {
+    checked(std::io::stdout().write_all(text.to_string().as_bytes()))
+}
+
+/// Prints all that a reader has.
+pub(crate) fn copy(mut reader: impl Read) -> anyhow::Result<()> {
+    checked(std::io::copy(&mut reader, &mut std::io::stdout().lock()).map(drop))
+}
+
+/// A closed pipe is no fault: `head` has seen enough, and the exit status still tells the verdict.
+fn checked(written: std::io::Result<()>) -> anyhow::Result<()> {
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
         _ => Ok(()),
     }

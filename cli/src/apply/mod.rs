@@ -39,7 +39,7 @@ pub(crate) struct Args {
     setup: Setup,
 }
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(worker_threads = 1)]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let prepared =
         args.setup.prepare(args.requests.paths(), |namespace| args.requests.read(namespace)).await?;
@@ -52,8 +52,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     };
     let mut printer = Printer::new(format, prepared.len(), prepared.written.clone());
     let outcome = prepared
-        .admit_each(detail, secrecy, |place, request, admitted| printer.print(place, request, admitted))
-        .await?;
+        .admit_each(detail, secrecy, |place, request, admitted| printer.print(place, request, admitted))?;
     printer.finish(args.partial)?;
     Ok(outcome)
 }

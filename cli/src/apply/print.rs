@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use stile_engine::model::Request;
 use stile_engine::run::{Admission, Preview};
-use stile_files::{Admitted, Place, Wanted, WrittenObjects};
+use stile_files::{Admitted, Place, Scratch, Wanted, WrittenObjects};
 
 use super::{annotate, background};
 use crate::annotations::{Annotation, github, sarif};
@@ -33,10 +33,9 @@ pub(super) struct Printer {
     paint: Paint,
     inputs: usize,
     written: Arc<WrittenObjects>,
-    /// The YAML is held back to the end, since `kubectl apply --prune` deletes what a part of a release lacks.
-    yaml: String,
-    /// The objects of the JSON, which are held back for the same reason.
-    objects: Vec<Value>,
+    /// The objects are held back to the end, since `kubectl apply --prune` deletes what a part of a release lacks.
+    objects: Scratch,
+    admitted: usize,
     annotations: Vec<Annotation>,
     denied: usize,
 }
@@ -48,8 +47,8 @@ impl Printer {
             paint: Paint::for_stdout(),
             inputs,
             written,
-            yaml: String::new(),
-            objects: Vec::new(),
+            objects: Scratch::default(),
+            admitted: 0,
             annotations: Vec::new(),
             denied: 0,
         }
@@ -122,11 +121,20 @@ impl Printer {
             }
         }
         match self.format {
-            Format::Json => self.objects.push(admitted.admission.object),
-            Format::Yaml => self.yaml.extend(["---\n", &stile_yaml::to_string(object)]),
+            Format::Json if self.inputs > 1 => {
+                let (comma, item) = (if self.admitted > 0 { "," } else { "" }, format!("\n{object:#}"));
+                self.hold_back(&[comma, &item.replace('\n', "\n    ")])?;
+            }
+            Format::Json => self.hold_back(&[&format!("{object:#}\n")])?,
+            Format::Yaml => self.hold_back(&["---\n", &stile_yaml::to_string(object)])?,
             _ => output::print(self.diff(&title, request, &admitted)? + &written)?,
         }
         Ok(())
+    }
+
+    fn hold_back(&mut self, object: &[&str]) -> Result<(), stile_files::Error> {
+        self.admitted += 1;
+        object.iter().try_for_each(|text| self.objects.push(text.as_bytes()))
     }
 
     pub(super) fn finish(self, allows_a_part: bool) -> anyhow::Result<()> {
@@ -141,13 +149,13 @@ impl Printer {
         }
         match format {
             Format::Json if inputs > 1 => {
-                let list = json!({"apiVersion": "v1", "kind": "List", "items": self.objects});
-                output::print(format_args!("{list:#}\n"))
+                output::print("{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [")?;
+                output::copy(self.objects.into_reader()?)?;
+                output::print(if self.admitted > 0 { "\n  ]\n}\n" } else { "]\n}\n" })
             }
-            Format::Json => self.objects.iter().try_for_each(|it| output::print(format_args!("{it:#}\n"))),
             Format::Sarif => output::print(sarif::log(&self.annotations, &[])),
             Format::Github => output::print(self.annotations.iter().map(github::command).collect::<String>()),
-            _ => output::print(self.yaml),
+            _ => output::copy(self.objects.into_reader()?),
         }
     }
 

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use serde_json::Value;
 use stile_engine::model::Operation;
-use stile_files::{Input, Manifest, Submission, display_name, objects_of, read_files};
+use stile_files::{Input, Manifest, Spool, Submission, display_name};
 
 use crate::objects;
 
@@ -62,27 +62,38 @@ impl RequestFlags {
     }
 
     /// Gives a request for each object, and the Namespaces among the objects. There is at least one request.
-    pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Vec<Input>, Vec<Value>)> {
-        let files = read_files(&self.resources)?;
+    pub(crate) fn read(&self, default_namespace: &str) -> anyhow::Result<(Spool<Input>, Vec<Value>)> {
         let stored = objects::read(self.old.as_slice())?;
         // Of two with one name, the first counts.
         let by_identity = stored.iter().rev().map(|it| (identity(it, default_namespace), it)).collect();
-        let operation = self.submission(default_namespace).operation;
-        // One at a time, since an object takes many times more memory parsed than as the text of a request.
-        let (mut resources, mut inputs) = (objects_of(&files).peekable(), Vec::new());
-        let mut namespaces = Vec::new();
-        while let Some(resource) = resources.next().transpose()? {
-            namespaces.extend(objects::as_namespace(&resource));
-            objects::warn_of_near_miss(&resource);
+        let submission = self.submission(default_namespace);
+        let request_for = |resource: Manifest, is_the_only_one: bool| {
             let old = match stored.as_slice() {
-                _ if self.old.is_none() || operation != Operation::Update || resource.is_review() => None,
-                [only] if inputs.is_empty() && resources.peek().is_none() => Some(only),
+                _ if self.old.is_none()
+                    || submission.operation != Operation::Update
+                    || resource.is_review() =>
+                {
+                    None
+                }
+                [only] if is_the_only_one => Some(only),
                 _ => Some(stored_version(&resource, &by_identity, default_namespace)?),
             };
-            inputs.push(Input::new(resource, &Submission { old, ..self.submission(default_namespace) })?);
-        }
-        let names: Vec<_> = self.resources.iter().map(|path| display_name(path)).collect();
-        ensure!(!inputs.is_empty(), "{}: there are no objects to apply the policies to", names.join(", "));
+            anyhow::Ok(Input::new(resource, &Submission { old, ..submission })?)
+        };
+        // Each object waits for the next, since only the end shows whether it is the only one.
+        let (mut inputs, mut namespaces, mut waiting) = (Spool::default(), Vec::new(), None);
+        objects::read_each(&self.resources, |resource| {
+            namespaces.extend(objects::as_namespace(&resource));
+            if let Some(before) = waiting.replace(resource) {
+                inputs.push(request_for(before, false)?)?;
+            }
+            Ok(())
+        })?;
+        let Some(last) = waiting else {
+            let names: Vec<_> = self.resources.iter().map(|path| display_name(path)).collect();
+            bail!("{}: there are no objects to apply the policies to", names.join(", "));
+        };
+        inputs.push(request_for(last, inputs.count() == 0)?)?;
         Ok((inputs, namespaces))
     }
 }

@@ -11,9 +11,9 @@ use stile_controller::Validator;
 use stile_engine::model::{Detail, JsonText, Lookups, Request};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::Context;
-use stile_files::{Admitted, Input, Place, Secrecy, WrittenObjects};
+use stile_files::{Admitted, Input, Place, Secrecy, Spool, WrittenObjects};
 use stile_lookup::Resolver;
-use stile_scan::{Filter, visible};
+use stile_scan::{Filter, on_every_core, visible};
 
 use crate::cluster::{Access, ClusterFlags, FlagSet, ServerFlags};
 use crate::objects::{self, ClusterFiles, NEEDS_FILES};
@@ -39,13 +39,29 @@ pub(crate) struct Setup {
     options: PolicyOptions,
 }
 
-pub(crate) struct Prepared {
+/// The policies, and all else that deciding one request takes.
+struct Judge {
     set: Arc<PolicySet>,
+    no_policies: PolicySet,
     resolver: Resolver,
-    validator: Validator,
     /// Tells the namespaces that the API server does not call Stile for.
     filter: Filter,
-    inputs: Vec<Input>,
+}
+
+/// One request, decided.
+struct Judged<'s> {
+    input: Input,
+    /// The policies that it was given to.
+    set: &'s PolicySet,
+    /// What there is to say of its namespace.
+    warning: Option<String>,
+    admitted: Admitted<'s>,
+}
+
+pub(crate) struct Prepared {
+    judge: Judge,
+    validator: Validator,
+    inputs: Spool<Input>,
     /// The objects of `--cluster`.
     pub(crate) written: Arc<WrittenObjects>,
 }
@@ -69,7 +85,7 @@ impl Setup {
     pub(crate) async fn prepare<'p>(
         &'p self,
         paths: impl IntoIterator<Item = &'p PathBuf>,
-        read: impl FnOnce(&str) -> anyhow::Result<(Vec<Input>, Vec<Value>)>,
+        read: impl FnOnce(&str) -> anyhow::Result<(Spool<Input>, Vec<Value>)>,
     ) -> anyhow::Result<Prepared> {
         self.ensure_stdin_is_read_once(paths)?;
         let client = if self.uses_a_cluster() { Some(self.connect("--policies").await?) } else { None };
@@ -83,8 +99,10 @@ impl Setup {
     ) -> anyhow::Result<Prepared> {
         self.ensure_stdin_is_read_once([])?;
         let client = self.connect("files that exist").await?;
-        self.load(Some(client.clone()), async |namespace| Ok((get(&client, namespace).await?, Vec::new())))
-            .await
+        self.load(Some(client.clone()), async |namespace| {
+            Ok((Spool::of(get(&client, namespace).await?)?, Vec::new()))
+        })
+        .await
     }
 
     fn ensure_stdin_is_read_once<'p>(
@@ -103,7 +121,7 @@ impl Setup {
     async fn load(
         &self,
         client: Option<kube::Client>,
-        read: impl AsyncFnOnce(&str) -> anyhow::Result<(Vec<Input>, Vec<Value>)>,
+        read: impl AsyncFnOnce(&str) -> anyhow::Result<(Spool<Input>, Vec<Value>)>,
     ) -> anyhow::Result<Prepared> {
         let ServerFlags { serve, gate } =
             ServerFlags::read(client.as_ref(), FlagSet::Admitting, &self.cluster.given, &self.options)
@@ -127,10 +145,8 @@ impl Setup {
             objects::cluster_or(client.as_ref(), namespaces.into_iter().chain(cluster).collect(), namespace);
         let resolver = Resolver::new(gate, objects);
         Ok(Prepared {
-            set,
-            resolver,
+            judge: Judge { set, no_policies: PolicySet::default(), resolver, filter },
             validator: Validator::offline(settings, client, stored_policies),
-            filter,
             inputs,
             written: written.into(),
         })
@@ -139,45 +155,63 @@ impl Setup {
 
 impl Prepared {
     pub(crate) fn len(&self) -> usize {
-        self.inputs.len()
+        self.inputs.count()
     }
 
-    pub(crate) async fn admit_each(
-        mut self,
+    /// Decides the requests on every core, and reports them in their order.
+    pub(crate) fn admit_each(
+        self,
         detail: Detail,
         secrecy: Secrecy,
         mut report: impl FnMut(&Place, &Request<'_>, Admitted<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
-        let (mut outcome, no_policies) = (Outcome::Passed, PolicySet::default());
-        let mut seen = HashSet::new();
-        for input in &self.inputs {
-            let (request, lookups) = (input.request()?, self.resolver.within(TIME_FOR_LOOK_UPS));
-            let context = Context { lookups: &lookups, now: SystemTime::now(), yield_signal: None, detail };
-            let set =
-                if self.is_left_out(input, &request, &lookups).await? { &no_policies } else { &*self.set };
-            if seen.insert((request.kind.clone(), request.namespace.clone())) {
-                warn_of_other_versions(set, input, &request);
+        let Self { ref judge, mut validator, inputs, .. } = self;
+        let (mut outcome, mut seen) = (Outcome::Passed, HashSet::new());
+        let admit =
+            async |input: Result<Input, stile_files::Error>| judge.admit(input?, detail, secrecy).await;
+        on_every_core(inputs.into_items()?, admit, async |judged: anyhow::Result<Judged<'_>>| {
+            let Judged { input, set, warning, mut admitted } = judged?;
+            let request = input.request()?;
+            if let Some(warning) = warning {
+                output::note("warning", visible(&format!("{}: {warning}", input.place)));
             }
-            let mut admitted = input.admit(set, context, secrecy).await?;
-            self.validator.review(&request, &mut admitted.admission).await;
+            if seen.insert((request.kind.clone(), request.namespace.clone())) {
+                warn_of_other_versions(set, &input, &request);
+            }
+            // A policy among the objects counts as stored for those after it, so these take turns.
+            validator.review(&request, &mut admitted.admission).await;
             if admitted.admission.decision.denial.is_some() {
                 outcome = Outcome::Denied;
             }
-            report(&input.place, &request, admitted)?;
-        }
+            report(&input.place, &request, admitted)
+        })?;
         Ok(outcome)
     }
+}
 
-    /// Whether the cluster's Stile has a `--namespace-selector` that the request fails.
+impl Judge {
+    async fn admit(&self, input: Input, detail: Detail, secrecy: Secrecy) -> anyhow::Result<Judged<'_>> {
+        let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);
+        let context = Context { lookups: &lookups, now: SystemTime::now(), yield_signal: None, detail };
+        let (is_left_out, warning) = self.is_left_out(&input, &lookups).await?;
+        let set = if is_left_out { &self.no_policies } else { &*self.set };
+        let admitted = input.admit(set, context, secrecy).await?;
+        Ok(Judged { input, set, warning, admitted })
+    }
+
+    /// Whether the cluster's Stile has a `--namespace-selector` that the request fails, with a warning if it may.
     async fn is_left_out(
         &self,
         input: &Input,
-        request: &Request<'_>,
         lookups: &dyn Lookups,
-    ) -> anyhow::Result<bool> {
+    ) -> anyhow::Result<(bool, Option<String>)> {
+        if self.filter.namespace_labels.is_empty() {
+            return Ok((false, None));
+        }
+        let request = input.request()?;
         let name = request.selected_namespace();
-        if name.is_empty() || self.filter.namespace_labels.is_empty() {
-            return Ok(false);
+        if name.is_empty() {
+            return Ok((false, None));
         }
         let at_hand = request
             .admitted_object()
@@ -186,15 +220,14 @@ impl Prepared {
             .transpose()?;
         let exempts = self.filter.exempts_namespace(name, at_hand.as_ref(), lookups).await;
         let note = match exempts {
-            Ok(false) => return Ok(false),
+            Ok(false) => return Ok((false, None)),
             Ok(true) => "fails the --namespace-selector of the cluster's Stile, so no policy runs",
             // It may be about to be created.
             Err(_) => {
                 "cannot be read, so it counts as passing the --namespace-selector of the cluster's Stile"
             }
         };
-        output::note("warning", visible(&format!("{}: the namespace {name} {note}", input.place)));
-        Ok(exempts.is_ok())
+        Ok((exempts.is_ok(), Some(format!("the namespace {name} {note}"))))
     }
 }
 

@@ -48,7 +48,7 @@ enum Format {
     Json,
 }
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(worker_threads = 1)]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (setup, requests, mut separator) = (&args.setup, &args.requests, "");
     let prepared = match LiveObject::all_of(&requests.resources, setup.uses_a_cluster()) {
@@ -68,7 +68,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
             setup.prepare(requests.paths(), |namespace| requests.read(namespace)).await?
         }
     };
-    let explained = prepared.admit_each(Detail::Full, Secrecy::All, |_, request, admitted| {
+    prepared.admit_each(Detail::Full, Secrecy::All, |_, request, admitted| {
         let Admitted { mut admission, redacted_change, previews, .. } = admitted;
         admission.object = redacted_change.map_or(admission.object, |(_, shown)| shown);
         match args.output {
@@ -81,6 +81,5 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
                 output::print(format_args!("{}{text}", std::mem::replace(&mut separator, "\n")))
             }
         }
-    });
-    explained.await
+    })
 }

@@ -19,7 +19,7 @@ pub(crate) struct Args {
     setup: Setup,
 }
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(worker_threads = 1)]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let file = read_stdin()?;
     let manifests = objects_of(std::slice::from_ref(&file)).collect::<Result<_, _>>()?;

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     setup: Setup,
 }
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(worker_threads = 1)]
 pub(crate) async fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let file = read_stdin()?;
     let documents = file.documents()?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 use stile_engine::model::{Detail, Operation};
-use stile_files::{File, Input, Manifest, Secrecy, Submission, read_text};
+use stile_files::{File, Input, Manifest, Secrecy, Spool, Submission, read_text};
 
 use crate::annotations::{Annotation, Level};
 use crate::apply::{Setup, annotate};
@@ -46,7 +46,7 @@ async fn filter(
         let submission =
             Submission { operation, old: None, user: None, groups: &[], subresource: "", default_namespace };
         let inputs = manifests.into_iter().map(|manifest| Input::new(manifest, &submission));
-        Ok((inputs.collect::<Result<_, _>>()?, namespaces))
+        Ok((Spool::of(inputs.collect::<Result<Vec<_>, _>>()?)?, namespaces))
     };
     let prepared = setup.prepare([&stdin()], read).await?;
     let (mut private, mut results) = (private.into_iter(), Vec::new());
@@ -58,7 +58,7 @@ async fn filter(
         results.push(Filtered { object, annotations });
         Ok(())
     });
-    let outcome = outcome.await?;
+    let outcome = outcome?;
     Ok((results, outcome))
 }
 

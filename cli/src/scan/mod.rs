@@ -9,14 +9,14 @@ use std::time::SystemTime;
 
 use anyhow::{bail, ensure};
 use stile_lookup::Resolver;
-use stile_scan::{Scan, visible};
+use stile_scan::{FileObjects, Scan, visible};
 
 use crate::cluster::{Access, Connection, FlagSet, ServerFlags};
 use crate::{Outcome, objects, options, output, policies};
 pub(crate) use args::Args;
 use print::Printer;
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(worker_threads = 1)]
 pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
     let inputs = [&args.resources, &args.policies, &args.cluster_files.paths];
     options::ensure_stdin_is_read_once(inputs.into_iter().flatten())?;
@@ -43,14 +43,18 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         }
         None => policies::load(&args.policies, &serve.options, &settings)?.0,
     };
-    let manifests = objects::read(&args.resources)?;
-    let known =
-        manifests.iter().filter_map(objects::as_namespace).chain(args.cluster_files.read()?).collect();
+    let (filter, mut from_files, mut known) =
+        (args.filter(&serve, &policies), FileObjects::default(), Vec::new());
+    objects::read_each(&args.resources, |manifest| {
+        known.extend(objects::as_namespace(&manifest));
+        Ok(from_files.add(manifest, &filter, namespace)?)
+    })?;
+    known.extend(args.cluster_files.read()?);
     let resolver = Resolver::new(gate, objects::cluster_or(client, known, namespace));
     let scan = Scan {
         policies: &policies,
         resolver: &resolver,
-        filter: args.filter(&serve, &policies),
+        filter,
         wants_diffs: args.output.has_diffs(),
         wants_fields: args.output.has_lines() && !args.resources.is_empty(),
     };
@@ -63,7 +67,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         }
         None => {
             let names: Vec<_> = args.resources.iter().map(|path| stile_files::display_name(path)).collect();
-            (scan.files(manifests, namespace, &mut printer).await?, names.join(", "))
+            (scan.files(from_files, namespace, &mut printer)?, names.join(", "))
         }
     };
     printer.finish(&summary, &source)?;

@@ -16,6 +16,7 @@ mod filters;
 mod growth;
 mod kubeconfig;
 mod kyverno_suites;
+mod large_files;
 mod library;
 mod lint;
 mod look_ups;

@@ -117,30 +117,18 @@ impl Input {
     ) -> Result<Admitted<'s>, Fault> {
         let subject = self.with_defaults(request, written.clone());
         let (sent, context) = (self.send(request, &subject)?, Context { lookups: recorder, ..context });
+        let has_defaults = subject != *written;
+        let complete = |object| self.with_defaults(request, object);
         let Admission { mut decision, object: stored } =
-            admit_with(set, &sent.request(request), context, &|object| self.with_defaults(request, object))
-                .await?;
+            admit_with(set, &sent.request(request), subject, context, &complete).await?;
 
-        let mut object = carry_over(written, &subject, &patched(&subject, &decision.patch)?);
-        let mut patches = vec![std::mem::take(&mut decision.patch)];
-        if !decision.applied.is_empty() && subject != *written && decision.denial.is_none() {
+        let mut plain = None;
+        if has_defaults && !decision.applied.is_empty() && decision.denial.is_none() {
             let context = Context { lookups: &recorder.replay(), detail: Detail::Verdict, ..context };
-            let Decision { patch, applied, .. } =
-                decide_unredacted(Stage::Mutate, set, request, context).await;
-            let plain = patched(written, &patch)?;
-            prefer_plain(&mut object, &plain, &self.with_defaults(request, plain.clone()), &stored);
-            for rule in &mut decision.applied {
-                let twin = applied.iter().find(|twin| (twin.policy, twin.rule) == (rule.policy, rule.rule));
-                let is_kept = |path: &&String| object.pointer(path) == plain.pointer(path);
-                if rule.paths.is_empty() {
-                    rule.paths.extend(twin.iter().flat_map(|twin| &twin.paths).filter(is_kept).cloned());
-                }
-            }
-            patches.push(patch);
+            plain = Some(decide_unredacted(Stage::Mutate, set, request, context).await);
         }
-        // The rules' own patch says more than a comparison does, if it fits.
-        let fitting = patches.into_iter().find(|patch| patched(written, patch).is_ok_and(|it| it == object));
-        decision.patch = fitting.unwrap_or_else(|| json_patch::diff(written, &object).0);
+        let object =
+            Changes { written, stored: &stored, complete: &complete }.as_written(&mut decision, plain)?;
         let mut previews = Vec::new();
         if decision.denial.is_none() && set.policies().iter().any(|it| !it.normalized().background.is_empty())
         {
@@ -161,6 +149,66 @@ impl Input {
     fn send(&self, written: &Request<'_>, subject: &Value) -> Result<Objects, Fault> {
         let old = written.old_object.filter(|_| !self.is_review).map(JsonText::parse).transpose()?;
         Ok(Objects::new(subject, old.map(|old| self.with_defaults(written, old)))?)
+    }
+}
+
+/// An object as it was written, and as it would be stored.
+struct Changes<'a> {
+    written: &'a Value,
+    stored: &'a Value,
+    /// Gives an object its defaults.
+    complete: &'a dyn Fn(Value) -> Value,
+}
+
+impl Changes<'_> {
+    /// Gives the written object with only the policies' changes, and makes the decision's patch fit that. `plain` is
+    /// what the mutations make of it without its defaults.
+    fn as_written(&self, decision: &mut Decision<'_>, plain: Option<Decision<'_>>) -> Result<Value, Fault> {
+        let Some(plain) = plain else {
+            let object = self.carried(&decision.patch)?;
+            self.fit(&mut decision.patch, None, &object);
+            return Ok(object);
+        };
+        let plain_object = patched(self.written, &plain.patch)?;
+        let plain_stored = (self.complete)(plain_object.clone());
+        // Most rules do the same whatever the defaults, and then there is nothing to carry over.
+        let mut carried = None;
+        if plain_stored != *self.stored {
+            let object = carried.insert(self.carried(&decision.patch)?);
+            prefer_plain(object, &plain_object, &plain_stored, self.stored);
+        }
+        let is_kept =
+            |path: &&String| carried.as_ref().is_none_or(|it| it.pointer(path) == plain_object.pointer(path));
+        for rule in decision.applied.iter_mut().filter(|rule| rule.paths.is_empty()) {
+            let twin = plain.applied.iter().find(|twin| (twin.policy, twin.rule) == (rule.policy, rule.rule));
+            rule.paths.extend(twin.iter().flat_map(|twin| &twin.paths).filter(is_kept).cloned());
+        }
+        let is_fitting = carried.is_none() && decision.patch == plain.patch;
+        let object = carried.unwrap_or(plain_object);
+        if !is_fitting {
+            self.fit(&mut decision.patch, Some(plain.patch), &object);
+        }
+        Ok(object)
+    }
+
+    /// The written object, with what a patch does to it once it has its defaults.
+    fn carried(&self, patch: &[PatchOperation]) -> Result<Value, Fault> {
+        if patch.is_empty() {
+            return Ok(self.written.clone());
+        }
+        let sent = (self.complete)(self.written.clone());
+        Ok(carry_over(self.written, &sent, &patched(&sent, patch)?))
+    }
+
+    /// Makes `patch` lead from the written object to `object`. A patch of the rules' own says more than a comparison.
+    fn fit(&self, patch: &mut Vec<PatchOperation>, other: Option<Vec<PatchOperation>>, object: &Value) {
+        let fits = |patch: &Vec<PatchOperation>| match patch.as_slice() {
+            [] => self.written == object,
+            patch => patched(self.written, patch).is_ok_and(|it| it == *object),
+        };
+        if !fits(patch) {
+            *patch = other.filter(fits).unwrap_or_else(|| json_patch::diff(self.written, object).0);
+        }
     }
 }
 

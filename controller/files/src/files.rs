@@ -29,6 +29,19 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>, Error> {
 
 /// Reads the same files as [`read_files`], but goes on past those that cannot be read.
 pub fn read_each_file(paths: &[PathBuf]) -> Vec<Result<File, Error>> {
+    let read = |Found { path, is_from_folder }| {
+        Ok(File { is_from_folder, ..File::of_text(&path, read_text(&path)?) })
+    };
+    find_files(paths).into_iter().map(|found| found.and_then(read)).collect()
+}
+
+/// A file that is yet to be read.
+pub(crate) struct Found {
+    pub(crate) path: PathBuf,
+    pub(crate) is_from_folder: bool,
+}
+
+pub(crate) fn find_files(paths: &[PathBuf]) -> Vec<Result<Found, Error>> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
         visit(path, false, &mut seen, &mut files);
@@ -40,7 +53,7 @@ fn visit(
     path: &Path,
     is_from_folder: bool,
     seen: &mut HashSet<PathBuf>,
-    files: &mut Vec<Result<File, Error>>,
+    files: &mut Vec<Result<Found, Error>>,
 ) {
     // By real path, so that a link back up the tree ends the walk.
     if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
@@ -50,8 +63,7 @@ fn visit(
         return files.push(Err(Error::of_file(display_name(path), cause)));
     }
     if path == Path::new("-") || !path.is_dir() {
-        let file = read_text(path).map(|text| File::of_text(path, text));
-        return files.push(file.map(|file| File { is_from_folder, ..file }));
+        return files.push(Ok(Found { path: path.to_owned(), is_from_folder }));
     }
     let entries =
         std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -92,7 +104,7 @@ impl File {
         Self::of_part(path, 0, text.into())
     }
 
-    fn of_part(path: &Path, lines_before: usize, mut text: String) -> Self {
+    pub(crate) fn of_part(path: &Path, lines_before: usize, mut text: String) -> Self {
         // YAML counts a lone carriage return as the end of a line too.
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -120,6 +132,11 @@ impl File {
     /// The content of the file, with LF line ends.
     pub fn text(&self) -> &str {
         &self.content.text
+    }
+
+    /// Whether the two are one reading of a file, which is quicker to tell than whether they are equal.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.content, &other.content)
     }
 
     pub(crate) fn is_named_json(&self) -> bool {

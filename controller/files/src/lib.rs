@@ -17,9 +17,12 @@ mod files;
 mod near_miss;
 mod objects;
 mod parse;
+mod parts;
 mod place;
 mod policy_files;
 mod request;
+mod scratch;
+mod spool;
 mod survey;
 mod text;
 
@@ -33,9 +36,12 @@ pub use error::{Error, SyntaxError};
 pub use faults::Faults;
 pub use files::{File, has_manifest_extension, read_each_file, read_files};
 pub use objects::{objects_of, read_objects, replace_objects};
+pub use parts::read_in_parts;
 pub use place::{Mark, Place, PlaceId, Site};
 pub use policy_files::{Loaded, PolicyFiles};
 pub use request::{Input, Submission};
+pub use scratch::Scratch;
+pub use spool::{Spool, Spooled};
 pub use text::{display_name, read_text};
 
 /// One document of a file, or one item of a list in it.

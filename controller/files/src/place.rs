@@ -83,6 +83,25 @@ impl Place {
         Self { document: self.document.clone(), route: format!("{}{field}[{position}]", self.route) }
     }
 
+    /// The file, the line and the offset that [`Self::of_document`] was given, and the route within that document.
+    pub(crate) fn parts(&self) -> (&File, usize, usize, &str) {
+        let Source { file, line, offset, .. } = &*self.document;
+        (file, line - file.content.lines_before, *offset, &self.route)
+    }
+
+    /// A place in a document of the same file. The items of a list share theirs, so that it is parsed only once more.
+    pub(crate) fn of_neighbour(self, line: usize, offset: usize) -> Self {
+        if offset == self.document.offset {
+            self
+        } else {
+            Self::of_document(&self.document.file, line, offset)
+        }
+    }
+
+    pub(crate) fn with_route(self, route: String) -> Self {
+        Self { route, ..self }
+    }
+
     /// What it can be compared by.
     pub fn id(&self) -> PlaceId {
         PlaceId(self.document.file.content.identity().clone(), self.document.offset, self.route.clone())

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{Operation, Request};
 
-use crate::{Error, File, Manifest, Place};
+use crate::{Error, File, Manifest, Place, Spooled};
 
 /// What a client does with an object, and who it is.
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +93,19 @@ impl Input {
             serde_json::from_str(self.request.get()).map_err(|error| malformed(&error))?;
         let is_stored = self.is_stored && request.operation == Operation::Create;
         Request { is_stored, ..request }.checked().map_err(|error| malformed(&error))
+    }
+}
+
+impl Spooled for Input {
+    fn into_record(self) -> (Place, String) {
+        let flags = [self.is_review, self.is_stored].map(|flag| if flag { "1" } else { "0" });
+        (self.place, [self.request.get(), &flags.concat()].concat())
+    }
+
+    fn from_record(place: Place, mut text: String) -> Result<Self, Error> {
+        let [is_stored, is_review] = [text.pop(), text.pop()].map(|flag| flag == Some('1'));
+        let request = RawValue::from_string(text).map_err(|cause| place.fault(cause))?;
+        Ok(Self { place, request, is_review, is_stored })
     }
 }
 

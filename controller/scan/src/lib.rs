@@ -12,7 +12,9 @@
 
 mod api;
 mod background;
+mod cores;
 mod diff;
+mod file_objects;
 mod filter;
 mod findings;
 mod judge;
@@ -28,7 +30,9 @@ mod walk;
 use stile_engine::policy::PolicySet;
 use stile_lookup::Resolver;
 
+pub use cores::on_every_core;
 pub use diff::unified_diff;
+pub use file_objects::FileObjects;
 pub use filter::Filter;
 pub use findings::{Finding, Outcome, Pass, Scanned, Subject, Write};
 pub use report::policy_report;
@@ -79,6 +83,12 @@ pub enum Error {
     /// A filter names what is not there, so an empty result would look like a clean one.
     #[error("{0}")]
     NothingToScan(String),
+    /// The objects of files could not be read back.
+    #[error(transparent)]
+    Files(#[from] stile_files::Error),
+    /// The system refused a thread.
+    #[error("cannot run a thread: {0}")]
+    Threads(#[from] std::io::Error),
     /// The observer returned this error.
     #[error(transparent)]
     Observer(ObserverError),

@@ -4,7 +4,8 @@ use std::time::SystemTime;
 
 use kube::api::GetParams;
 use serde_json::Value;
-use stile_api::kinds::{plural_of, split_api_version};
+use serde_json::value::RawValue;
+use stile_api::kinds::split_api_version;
 use stile_cluster::discovery::Discovery;
 use stile_cluster::list::typed;
 use stile_files::Manifest;
@@ -14,7 +15,10 @@ use crate::filter::means;
 use crate::judge::{TIME_FOR_LOOK_UPS, judge};
 use crate::plan::{self, Listing};
 use crate::store::Store;
-use crate::{Error, Observer, Scan, StoreLimits, Subject, Summary, policy_report, report};
+use crate::{
+    Error, FileObjects, Observer, Scan, Scanned, StoreLimits, Subject, Summary, on_every_core, policy_report,
+    report,
+};
 
 /// A scan in progress.
 struct Walk<'a> {
@@ -24,35 +28,43 @@ struct Walk<'a> {
     summary: Summary,
 }
 
+/// What has come of one object.
+enum Examined {
+    /// The filter leaves it out.
+    LeftOut,
+    /// The API server would not call Stile for it.
+    Exempt,
+    Judged(Scanned),
+    /// It could not be judged, for this cause.
+    Missed(Subject, String),
+}
+
 impl Scan<'_> {
     /// Judges objects from files, with their defaults. One of a namespaced kind that names no namespace is in `default_namespace`.
-    pub async fn files(
+    pub fn files(
         &self,
-        mut manifests: Vec<Manifest>,
+        objects: FileObjects,
         default_namespace: &str,
         observer: &mut dyn Observer,
     ) -> Result<Summary, Error> {
-        let names = |manifest: &Manifest| [manifest.kind().to_owned(), plural_of(manifest.kind())];
-        let group = |manifest: &Manifest| split_api_version(manifest.api_version()).0.to_owned();
-        self.ensure_kinds_exist("the files have", |typed| {
-            manifests.iter().any(|manifest| means(typed, &group(manifest), &names(manifest)))
-        })?;
-        manifests.retain(|manifest| {
-            self.filter.takes_kind(&group(manifest), &names(manifest))
-                && self.filter.takes_namespace(manifest.namespace(default_namespace))
-        });
-        if manifests.is_empty() {
+        self.ensure_kinds_exist("the files have", |typed| objects.has_kind(typed))?;
+        let (mut done, total) = (0, objects.taken.count() as u64);
+        if total == 0 {
             return Err(Error::NothingToScan("the files have no object to scan".to_owned()));
         }
         let summary = Summary { left_out: plan::left_out(self.policies, None), ..Summary::default() };
         let mut walk = Walk { scan: self, observer, store: None, summary };
-        let total = manifests.len() as u64;
-        for (manifest, done) in manifests.into_iter().zip(0..) {
-            walk.observer.progress("objects", done, Some(total));
+        let examine = async |manifest: Result<Manifest, stile_files::Error>| {
+            let manifest = manifest?;
             let mut subject = Subject::of(&manifest.value, manifest.namespace(default_namespace));
             subject.place = Some(manifest.place.clone());
-            walk.visit(subject, manifest.into_stored(), None).await?;
-        }
+            Ok::<_, Error>(self.examine(subject, manifest.into_stored(), None).await)
+        };
+        on_every_core(objects.taken.into_items()?, examine, async |examined| {
+            walk.observer.progress("objects", done, Some(total));
+            done += 1;
+            walk.record(examined?).await
+        })?;
         Ok(walk.summary)
     }
 
@@ -101,6 +113,20 @@ impl Scan<'_> {
         Ok(walk.summary)
     }
 
+    async fn examine(&self, subject: Subject, object: Value, listing: Option<&Listing<'_>>) -> Examined {
+        let lookups = self.resolver.within(TIME_FOR_LOOK_UPS);
+        let judged = match self.filter.exempts(&subject, &object, &lookups).await {
+            Ok(true) => return Examined::Exempt,
+            Ok(false) => {
+                judge(self, &subject, object, listing).await.map_err(|it| format!("{subject}: {it}"))
+            }
+            Err(error) => {
+                Err(format!("the namespace {}: {error}", subject.namespace.as_deref().unwrap_or_default()))
+            }
+        };
+        judged.map_or_else(|cause| Examined::Missed(subject, cause), Examined::Judged)
+    }
+
     fn ensure_kinds_exist(&self, source: &str, exists: impl Fn(&str) -> bool) -> Result<(), Error> {
         match self.filter.kinds.iter().find(|typed| !exists(typed)) {
             Some(typed) => Err(Error::NothingToScan(format!("{source} no kind {typed}"))),
@@ -131,61 +157,57 @@ impl Walk<'_> {
             };
             let total =
                 page.remaining.map(|remaining| remaining.saturating_add(done + page.items.len() as u64));
-            for item in page.items {
-                self.observer.progress(&title, done, total);
-                done += 1;
-                let Some(object) = typed(&item, &resource.api_version, &served.kind) else {
-                    let gap = format!("cannot read item {done} of {title}, which may nest too deeply");
-                    self.miss(&served.group, Some(&served.kind), gap);
-                    continue;
-                };
+            let scan = self.scan;
+            let examine = async |item: Box<RawValue>| {
+                let object = typed(&item, &resource.api_version, &served.kind)?;
                 let own = object.pointer("/metadata/namespace").and_then(Value::as_str);
                 let subject = Subject::of(&object, own.filter(|_| served.is_namespaced));
-                if self.scan.filter.takes_namespace(subject.namespace.as_deref()) {
-                    self.visit(subject, object, Some(listing)).await?;
+                if !scan.filter.takes_namespace(subject.namespace.as_deref()) {
+                    return Some(Examined::LeftOut);
                 }
-            }
+                Some(scan.examine(subject, object, Some(listing)).await)
+            };
+            on_every_core(page.items, examine, async |examined| {
+                self.observer.progress(&title, done, total);
+                done += 1;
+                let Some(examined) = examined else {
+                    let gap = format!("cannot read item {done} of {title}, which may nest too deeply");
+                    self.miss(&served.group, Some(&served.kind), gap);
+                    return Ok(());
+                };
+                self.record(examined).await
+            })?;
         }
     }
 
-    async fn visit(
-        &mut self,
-        subject: Subject,
-        object: Value,
-        listing: Option<&Listing<'_>>,
-    ) -> Result<(), Error> {
-        let lookups = self.scan.resolver.within(TIME_FOR_LOOK_UPS);
-        let judged = match self.scan.filter.exempts(&subject, &object, &lookups).await {
-            Ok(true) => {
-                self.summary.exempt += 1;
-                return Ok(());
+    async fn record(&mut self, examined: Examined) -> Result<(), Error> {
+        match examined {
+            Examined::LeftOut => {}
+            Examined::Exempt => self.summary.exempt += 1,
+            Examined::Judged(scanned) => self.report(&scanned).await?,
+            Examined::Missed(subject, cause) => {
+                self.miss(subject.group(), Some(&subject.kind), format!("cannot judge {cause}"));
             }
-            Ok(false) => {
-                judge(self.scan, &subject, object, listing).await.map_err(|it| format!("{subject}: {it}"))
-            }
-            Err(error) => {
-                Err(format!("the namespace {}: {error}", subject.namespace.as_deref().unwrap_or_default()))
-            }
-        };
-        self.summary.scanned += u64::from(judged.is_ok());
-        match judged {
-            Ok(scanned) if scanned.findings.is_empty() && scanned.passes.is_empty() => {}
-            Ok(scanned) => {
-                if scanned.findings.is_empty() {
-                    self.observer.passed(&scanned).map_err(Error::Observer)?;
-                } else {
-                    self.summary.count(&scanned);
-                    self.observer.found(&scanned).map_err(Error::Observer)?;
-                }
-                // Reports on reports would multiply with every scan.
-                if let Some(store) = &mut self.store
-                    && subject.group() != split_api_version(report::API_VERSION).0
-                {
-                    let report = policy_report(&scanned, self.scan.policies, SystemTime::now());
-                    store.put(report, &mut self.summary).await;
-                }
-            }
-            Err(cause) => self.miss(subject.group(), Some(&subject.kind), format!("cannot judge {cause}")),
+        }
+        Ok(())
+    }
+
+    async fn report(&mut self, scanned: &Scanned) -> Result<(), Error> {
+        self.summary.scanned += 1;
+        if !scanned.findings.is_empty() {
+            self.summary.count(scanned);
+            self.observer.found(scanned).map_err(Error::Observer)?;
+        } else if !scanned.passes.is_empty() {
+            self.observer.passed(scanned).map_err(Error::Observer)?;
+        } else {
+            return Ok(());
+        }
+        // Reports on reports would multiply with every scan.
+        if let Some(store) = &mut self.store
+            && scanned.subject.group() != split_api_version(report::API_VERSION).0
+        {
+            let report = policy_report(scanned, self.scan.policies, SystemTime::now());
+            store.put(report, &mut self.summary).await;
         }
         Ok(())
     }

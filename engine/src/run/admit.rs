@@ -24,27 +24,30 @@ pub async fn admit<'s>(
     request: &Request<'_>,
     context: Context<'_>,
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
-    admit_with(set, request, context, &|object| object).await
+    let object = request.admitted_object().map(JsonText::parse).transpose()?.unwrap_or_default();
+    admit_with(set, request, object, context, &|object| object).await
 }
 
 /// Mutates, applies the patch, has `complete` give the patched object its defaults as an API server would, and
-/// validates.
+/// validates. `object` is that of the request, which the caller has parsed already.
 pub async fn admit_with<'s>(
     set: &'s PolicySet,
     request: &Request<'_>,
+    mut object: Value,
     context: Context<'_>,
     complete: &(dyn Fn(Value) -> Value + Sync),
 ) -> Result<Admission<'s>, Box<dyn std::error::Error + Send + Sync>> {
-    let mut object = request.admitted_object().map(JsonText::parse).transpose()?.unwrap_or_default();
     let mut decision = decide_unredacted(Stage::Mutate, set, request, context).await;
     if let Err(too_large) = decision.patch_text() {
         (decision.denial, decision.patch) = (Some(too_large.to_string()), Vec::new());
     }
     if decision.denial.is_none() {
-        json_patch::patch(&mut object, &decision.patch)?;
-        object = complete(object);
-        let patched =
-            (!decision.patch.is_empty()).then(|| serde_json::value::to_raw_value(&object)).transpose()?;
+        let mut patched = None;
+        if !decision.patch.is_empty() {
+            json_patch::patch(&mut object, &decision.patch)?;
+            object = complete(object);
+            patched = Some(serde_json::value::to_raw_value(&object)?);
+        }
         let request =
             Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
         decision.follow_with(decide_unredacted(Stage::Validate, set, &request, context).await);

@@ -15,6 +15,11 @@ pub fn each_document(text: &str) -> impl Iterator<Item = Result<Document, Error>
     })
 }
 
+/// Where the last document of a text starts. A file that is cut there reads as it does whole.
+pub fn last_document_start(text: &str) -> usize {
+    pieces(text).last().map_or(0, |piece| piece.offset)
+}
+
 struct Piece<'t> {
     text: &'t str,
     offset: usize,
@@ -45,7 +50,8 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
     let (mut starts, mut offset, mut is_after_directive) = (vec![(0, 0)], 0, false);
     for (lines_before, line) in text.split_inclusive('\n').enumerate() {
         let is_directive = line.starts_with("%YAML") || line.starts_with("%TAG");
-        let is_marker = line.strip_prefix("---").is_some_and(|rest| rest.starts_with([' ', '\t', '\n']));
+        let is_marker =
+            line.strip_prefix("---").is_some_and(|rest| rest.starts_with([' ', '\t', '\r', '\n']));
         starts.extend(((is_directive || is_marker) && !is_after_directive).then_some((offset, lines_before)));
         is_after_directive = is_directive || is_after_directive && !is_marker;
         offset += line.len();
