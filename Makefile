@@ -34,7 +34,7 @@ STAGES := $(QUICK_STAGES) test-cluster test-availability
 
 .PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint flags crds check-crds schema manifest check-chart image dist
 .PHONY: lint-python check-release deny pictures
-.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize bench bench-micro soak chaos fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize crane cosign bench bench-micro soak chaos fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -73,7 +73,7 @@ cases: ## Run the policy cases; CASES=TEXT picks the files that have that in the
 test-cli: ## Run the policy cases and the tests of the commands
 	$(CARGO_TEST) $(CLI_TESTS:%=--test %)
 
-test-server: build ## Run the tests of `stile serve` on files
+test-server: build crane ## Run the tests of `stile serve` on files
 	$(CARGO_TEST) $(SERVER_TESTS:%=--test %)
 
 test-cluster: build control-plane helm helm3 kustomize ## Run the tests behind an API server, and those with Helm and kustomize
@@ -177,5 +177,5 @@ uninstall: kubectl ## Remove the CRDs, unless policies exist; FORCE=1 deletes th
 control-plane: kubectl
 	@hack/tools.sh control-plane
 
-kubectl helm helm3 kustomize:
+kubectl helm helm3 kustomize crane cosign:
 	@hack/tools.sh $@

@@ -2,7 +2,7 @@
 # Puts the named tools into .tools/bin at their pinned versions, unless they are there.
 #
 #   hack/tools.sh kubectl | control-plane | helm | helm3 | kustomize | kind | node | shellcheck | peers
-#                 | crane | syft | cargo-deny | actionlint | ruff | mypy ...
+#                 | crane | cosign | syft | cargo-deny | actionlint | ruff | mypy ...
 #
 # They come from conda-forge if micromamba, mamba or conda is installed, and otherwise from the projects'
 # own releases. STILE_TOOLS=releases forces the second way.
@@ -24,6 +24,8 @@ SHELLCHECK=0.10.0
 OPA=1.17.0
 KYVERNO=1.17.1
 CRANE=0.21.6
+COSIGN_2=2.6.0
+COSIGN_3=3.0.4
 SYFT=1.44.0
 CARGO_DENY=0.19.0
 ACTIONLINT=1.7.12
@@ -82,6 +84,13 @@ download_published() {
     download_checked "$1" "$(cut -d ' ' -f 1 "$3.sha256")" "$3"
 }
 
+# download_listed URL LIST NAME FOLDER: checks URL/NAME against its line in URL/LIST.
+download_listed() {
+    mkdir -p "$4"
+    download "$1/$2" "$4/$2"
+    download_checked "$1/$3" "$(awk -v name="$3" '$2 == name { print $1 }' "$4/$2")" "$4/$3"
+}
+
 # from_kubernetes_release VERSION PROGRAM...
 from_kubernetes_release() {
     local folder="$tools/kubernetes-$1" program url arch
@@ -134,9 +143,7 @@ from_kustomize_release() {
     name="kustomize_v${KUSTOMIZE}_linux_$arch.tar.gz"
     url="https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv$KUSTOMIZE"
     if [[ ! -x $folder/kustomize ]]; then
-        mkdir -p "$folder"
-        download "$url/checksums.txt" "$folder/checksums.txt"
-        download_checked "$url/$name" "$(grep -F "$name" "$folder/checksums.txt" | cut -d ' ' -f 1)" "$folder/$name"
+        download_listed "$url" checksums.txt "$name" "$folder"
         tar --extract --gzip --no-same-owner --file "$folder/$name" --directory "$folder" kustomize
         rm "$folder/$name"
     fi
@@ -153,6 +160,29 @@ from_kind_release() {
         chmod +x "$folder/kind"
     fi
     ln -sfn "../kind-$KIND/kind" "$bin/kind"
+}
+
+from_crane_release() {
+    local folder="$tools/crane-$CRANE" arch name
+    arch=$(architecture)
+    name="go-containerregistry_Linux_${arch/amd64/x86_64}.tar.gz"
+    if [[ ! -x $folder/crane ]]; then
+        download_listed "https://github.com/google/go-containerregistry/releases/download/v$CRANE" checksums.txt "$name" "$folder"
+        tar --extract --gzip --no-same-owner --file "$folder/$name" --directory "$folder" crane
+        rm "$folder/$name"
+    fi
+    ln -sfn "../crane-$CRANE/crane" "$bin/crane"
+}
+
+# from_cosign_release VERSION
+from_cosign_release() {
+    local folder="$tools/cosign-$1" name
+    name="cosign-linux-$(architecture)"
+    if [[ ! -x $folder/$name ]]; then
+        download_listed "https://github.com/sigstore/cosign/releases/download/v$1" cosign_checksums.txt "$name" "$folder"
+        chmod +x "$folder/$name"
+    fi
+    ln -sfn "../cosign-$1/$name" "$bin/cosign${1%%.*}"
 }
 
 for tool in "$@"; do
@@ -191,12 +221,20 @@ for tool in "$@"; do
         ;;
     peers:) fail "the peers of the benchmark come from conda-forge: install micromamba" ;;
     crane:conda) from_conda crane $CRANE crane ;;
+    crane:) from_crane_release ;;
+    cosign:conda)
+        for version in $COSIGN_2 $COSIGN_3; do
+            from_conda cosign "$version"
+            ln -sfn "../cosign-$version/bin/cosign" "$bin/cosign${version%%.*}"
+        done
+        ;;
+    cosign:) for version in $COSIGN_2 $COSIGN_3; do from_cosign_release "$version"; done ;;
     syft:conda) from_conda syft $SYFT syft ;;
     cargo-deny:conda) from_conda cargo-deny $CARGO_DENY cargo-deny ;;
     actionlint:conda) from_conda actionlint $ACTIONLINT actionlint ;;
     ruff:conda) from_conda ruff $RUFF ruff ;;
     mypy:conda) from_conda mypy $MYPY mypy ;;
-    crane: | syft: | cargo-deny: | actionlint: | ruff: | mypy:) fail "$tool comes from conda-forge: install micromamba" ;;
+    syft: | cargo-deny: | actionlint: | ruff: | mypy:) fail "$tool comes from conda-forge: install micromamba" ;;
     *) fail "unknown tool $tool" ;;
     esac
 done

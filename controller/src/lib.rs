@@ -55,9 +55,6 @@ pub use registration::{Endpoint, RegistrationError, WebhookOptions};
 pub use signing::SigningKey;
 pub use validation::Validator;
 
-/// Stile's own namespace, unless a flag names another.
-pub const DEFAULT_SYSTEM_NAMESPACE: &str = "stile-system";
-
 /// The name under which Stile owns the fields that it writes.
 const FIELD_MANAGER: &str = "stile";
 

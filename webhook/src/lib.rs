@@ -114,5 +114,7 @@ struct State {
     cluster_calls: Arc<pool::Pool>,
     /// The pool for calls under way to other HTTP services.
     http_calls: Arc<pool::Pool>,
+    /// The pool for look-ups under way in registries.
+    registry_calls: Arc<pool::Pool>,
     executors: executors::Executors,
 }

@@ -9,7 +9,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_engine::model::{
-    ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
+    ClusterCall, Found, HttpCall, ImageQuery, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -115,6 +115,13 @@ impl Lookups for CallLookups<'_> {
         let call = call.clone();
         Box::pin(self.make(&self.state.http_calls, tenancy, |state, tenancy, time| async move {
             state.webhook.resolver.during(time).http(&tenancy, &call).await
+        }))
+    }
+
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found> {
+        let query = query.clone();
+        Box::pin(self.make(&self.state.registry_calls, tenancy, |state, tenancy, time| async move {
+            state.webhook.resolver.during(time).image(&tenancy, &query).await
         }))
     }
 }

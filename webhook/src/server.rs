@@ -44,6 +44,7 @@ pub fn serve_admission(
         paused: Pool::new(paused, PAUSED_BYTES, FREE_PAUSED_BYTES),
         cluster_calls: calls_to("the API server"),
         http_calls: calls_to("services"),
+        registry_calls: calls_to("registries"),
         executors: Executors::new()?,
         webhook,
     });

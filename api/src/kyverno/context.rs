@@ -26,14 +26,48 @@ pub struct ContextEntry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub api_call: Option<ApiCall>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// The manifest and the config of an image, from its registry.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub image_registry: Option<Value>,
+    pub image_registry: Option<ImageRegistry>,
 
     /// The data of a GlobalContextEntry. Only a ClusterPolicy can read that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub global_reference: Option<GlobalReference>,
+}
+
+/// Names an image.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ImageRegistry {
+    /// The image. The administrator must have listed the host of its registry.
+    pub reference: String,
+
+    /// An expression on what the registry has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jmes_path: Option<String>,
+
+    /// How to log in to the registry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image_registry_credentials: Option<RegistryCredentials>,
+}
+
+/// How to log in to registries.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RegistryCredentials {
+    /// Whether plain HTTP is used where HTTPS does not work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allow_insecure_registry: Option<bool>,
+
+    /// Stile cannot log in to a cloud, so a policy that has any but default is invalid.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub providers: Vec<String>,
+
+    /// Pull secrets, each as NAMESPACE/NAME or NAME. A cluster-wide policy has those in Stile's namespace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<String>,
 }
 
 /// Names a GlobalContextEntry.

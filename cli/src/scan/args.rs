@@ -63,7 +63,7 @@ pub(crate) struct Args {
 
     // This flag, the two selectors and the policy flags are read through `ServerFlags`, which adds the cluster's.
     /// Stile's own namespace, which is not scanned. Nor is kube-node-lease, or kube-system unless a rule names it
-    #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace, help_heading = "Filters")]
+    #[arg(long, value_name = "NAMESPACE", default_value = stile_dialect::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace, help_heading = "Filters")]
     system_namespace: String,
 
     /// Scan only namespaces with these labels

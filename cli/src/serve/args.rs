@@ -40,7 +40,7 @@ pub(crate) struct Args {
     pub(super) webhook_url: Option<Uri>,
 
     /// The namespace of Stile's Secret and Lease. It must exist, and is exempt from policies
-    #[arg(long, value_name = "NAMESPACE", default_value = stile_controller::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace)]
+    #[arg(long, value_name = "NAMESPACE", default_value = stile_dialect::DEFAULT_SYSTEM_NAMESPACE, value_parser = namespace)]
     pub(super) system_namespace: String,
 
     /// The address of the HTTPS listener. `::` is every address of IPv4 and IPv6

@@ -8,8 +8,8 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_controller::Reason;
 use stile_engine::model::{
-    ClusterCall, Detail, Found, HttpCall, LookupError, Lookups, ObjectQuery, Operation, Pick, Request,
-    Requester, Tenancy, items, member,
+    ClusterCall, Detail, Found, HttpCall, ImageQuery, LookupError, Lookups, ObjectQuery, Operation, Pick,
+    Request, Requester, Tenancy, items, member,
 };
 use stile_engine::policy::{CompiledPolicy, PolicySet};
 use stile_engine::run::{self, Plan};
@@ -174,5 +174,9 @@ impl Lookups for FreshLookups<'_> {
 
     fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         self.inner.http(tenancy, call)
+    }
+
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found> {
+        self.inner.image(tenancy, query)
     }
 }

@@ -8,6 +8,7 @@ pub mod components;
 mod findings;
 pub mod global_context;
 mod header;
+pub mod images;
 mod interrupter;
 mod kind_info;
 pub mod kyverno;
@@ -29,7 +30,7 @@ pub use schedule::Schedule;
 pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
 pub use server_defaults::server_defaults;
 pub use settings::{
-    BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES, HostCheck,
-    InvalidPolicies, KUBE_PUBLIC, KUBE_SYSTEM, Settings,
+    BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES,
+    DEFAULT_SYSTEM_NAMESPACE, HostCheck, InvalidPolicies, KUBE_PUBLIC, KUBE_SYSTEM, Settings,
 };
 pub use written_text::WrittenText;

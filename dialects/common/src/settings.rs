@@ -48,6 +48,9 @@ pub const DEFAULT_MODRULE_RESOURCES: [&str; 21] = [
     "statefulsets",
 ];
 
+/// The namespace that Stile runs in, unless it is told another.
+pub const DEFAULT_SYSTEM_NAMESPACE: &str = "stile-system";
+
 /// The administrator's choices that bear on how policies are read.
 #[derive(Clone)]
 pub struct Settings {

@@ -133,7 +133,7 @@ fn locate(diagnostics: &[Diagnostic], manifest: &Manifest) {
 /// With a list of replies, even an empty one, a resolver calls no service.
 fn offline(objects: Vec<Value>) -> Resolver {
     Resolver::new(Gate::default(), Objects::Fixtures(Fixtures::new(objects, "default")))
-        .answering_with(Vec::new())
+        .answering_with(Vec::new(), Vec::new())
 }
 
 fn in_context(resolver: &Resolver, detail: Detail, work: impl AsyncFnOnce(Context<'_>)) {

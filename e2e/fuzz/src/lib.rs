@@ -8,6 +8,7 @@ mod admission;
 mod languages;
 mod mutation;
 mod notations;
+mod registry;
 mod seeds;
 mod session;
 mod yaml;
@@ -39,13 +40,16 @@ pub const JSONPATH: Target = Target { name: "jsonpath", run: languages::jsonpath
 pub const NOTATIONS: Target = Target { name: "notations", run: notations::run, seeds: notations::seeds };
 /// A file of policies and objects.
 pub const POLICY: Target = Target { name: "policy", run: admission::policy, seeds: seeds::policy };
+/// What a registry serves, or the Docker config of a pull secret.
+pub const REGISTRY: Target = Target { name: "registry", run: registry::run, seeds: registry::seeds };
 /// The body of a call from the API server.
 pub const REVIEW: Target = Target { name: "review", run: admission::review, seeds: seeds::review };
 /// The input is a YAML file.
 pub const YAML: Target = Target { name: "yaml", run: yaml::run, seeds: seeds::yaml };
 
 /// Every target.
-pub const TARGETS: [Target; 9] = [CEL, CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REVIEW, YAML];
+pub const TARGETS: [Target; 10] =
+    [CEL, CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REGISTRY, REVIEW, YAML];
 
 /// Defines the functions that libFuzzer calls.
 #[macro_export]

@@ -5,6 +5,7 @@
 mod certificates;
 mod connections;
 mod http;
+mod images;
 mod limits;
 mod lists;
 mod loops;

@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_lang::Wanted;
 
-use super::{Address, BearerAuth, Hidden, HttpOptions, LabelTest, Tenancy};
+use super::{Address, BearerAuth, Hidden, HttpOptions, ImageQuery, LabelTest, Tenancy};
 
 /// Answers look-ups, each within the tenancy of the policy that asks.
 pub trait Lookups: Send + Sync {
@@ -27,6 +27,9 @@ pub trait Lookups: Send + Sync {
 
     /// The `body`, `header` and `trailer` of a reply, or none if that is 404. The body must be a JSON object.
     fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found>;
+
+    /// What the registry of an image says, as an [`image_answer`](super::image_answer).
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found>;
 }
 
 /// A request to the API server, with every variable filled in.
@@ -245,6 +248,8 @@ pub enum Lookup {
     Roles(Requester),
     /// A call to an HTTP service.
     Http(Box<HttpCall>),
+    /// A question to the registry of an image.
+    Image(Box<ImageQuery>),
 }
 
 impl Lookup {
@@ -258,6 +263,7 @@ impl Lookup {
         match self {
             Self::Object(_) | Self::Roles(_) => 0,
             Self::Cluster(call) => call.path.0.len() + call.body.as_ref().map_or(0, |body| body.0.len()),
+            Self::Image(query) => query.bytes(),
             Self::Http(call) => {
                 let texts = call.headers.values().chain(&call.body).chain([&call.url]);
                 texts.map(|text| text.0.len()).sum()

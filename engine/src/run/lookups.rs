@@ -36,5 +36,6 @@ async fn look_up(context: Context<'_>, tenancy: &Tenancy, lookup: &Lookup) -> Fo
         Lookup::Cluster(call) => context.lookups.cluster(tenancy, call).await,
         Lookup::Roles(requester) => context.lookups.roles(tenancy, requester).await.map(Some),
         Lookup::Http(call) => context.lookups.http(tenancy, call).await,
+        Lookup::Image(query) => context.lookups.image(tenancy, query).await,
     }
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 
 use crate::model::{
-    Cause, FieldPath, Found, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, items, list, member,
-    without_credentials,
+    Cause, FieldPath, Found, ImageFact, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, items, list,
+    member, read_image_answer, without_credentials,
 };
 
 /// What the steps of one rule have noted for its trace.
@@ -59,7 +59,12 @@ impl Notes {
         let is_found = |it: &Option<Arc<Value>>| {
             it.as_ref().is_some_and(|it| !is_a_list || !items(member(it, "items")).is_empty())
         };
-        let answer = found.as_ref().map(is_found).map_err(ToString::to_string);
+        let answer = match (lookup, found) {
+            (Lookup::Image(_), Ok(Some(answer))) => {
+                read_image_answer(answer).map(|_| true).map_err(str::to_owned)
+            }
+            _ => found.as_ref().map(is_found).map_err(ToString::to_string),
+        };
         self.add([LookupRecord { what: describe(lookup), answer }]);
     }
 
@@ -108,6 +113,10 @@ fn describe(lookup: &Lookup) -> String {
             format!("{} {}", if call.body.is_some() { "POST" } else { "GET" }, call.path.0)
         }
         Lookup::Roles(requester) => format!("the roles of {}", requester.name),
+        Lookup::Image(query) => match &query.fact {
+            ImageFact::Digest => format!("the digest of {}", query.image),
+            ImageFact::Metadata => format!("the metadata of {}", query.image),
+        },
         Lookup::Http(call) => {
             format!("{} {}", call.method, without_credentials(&call.url.0))
         }

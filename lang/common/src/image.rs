@@ -2,6 +2,10 @@
 
 /// Docker Hub, which is the registry of a reference that names none.
 pub const DEFAULT_REGISTRY: &str = "docker.io";
+/// The names that Docker Hub also goes by. It serves its API under the first.
+const DOCKER_HUB_ALIASES: [&str; 2] = ["registry-1.docker.io", "index.docker.io"];
+/// Where Docker Hub keeps the images whose names have one segment.
+const DOCKER_HUB_LIBRARY: &str = "library/";
 const MAX_PATH: usize = 255;
 const MAX_TAG: usize = 128;
 
@@ -18,6 +22,41 @@ pub struct Image<'a> {
     pub tag: &'a str,
     /// The digest with its algorithm, such as `sha256:...`.
     pub digest: &'a str,
+}
+
+/// Where an image is pulled from, spelt in one way whichever way a reference spells it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Repository {
+    /// The registry's host in lower case, with its port unless that is 443.
+    pub registry: String,
+    /// The path, with Docker Hub's `library/`.
+    pub path: String,
+}
+
+impl Repository {
+    /// The repository at a path of a registry.
+    pub fn new(registry: &str, path: &str) -> Self {
+        let with_port = registry.rsplit_once(':').and_then(|(host, port)| Some((host, port.parse().ok()?)));
+        let registry = match with_port.unwrap_or((registry, 443_u16)) {
+            (host, 443) => host.to_lowercase(),
+            (host, port) => format!("{}:{port}", host.to_lowercase()),
+        };
+        if registry != DEFAULT_REGISTRY && !DOCKER_HUB_ALIASES.contains(&registry.as_str()) {
+            return Self { registry, path: path.to_owned() };
+        }
+        let library = if path.contains('/') { "" } else { DOCKER_HUB_LIBRARY };
+        Self { registry: DEFAULT_REGISTRY.to_owned(), path: format!("{library}{path}") }
+    }
+
+    /// The host that serves the registry's API, with its port.
+    pub fn api_host(&self) -> &str {
+        if self.registry == DEFAULT_REGISTRY { DOCKER_HUB_ALIASES[0] } else { &self.registry }
+    }
+
+    /// The registry as Kyverno names it in an image's metadata.
+    pub fn index_host(&self) -> &str {
+        if self.registry == DEFAULT_REGISTRY { DOCKER_HUB_ALIASES[1] } else { &self.registry }
+    }
 }
 
 /// The part of a reference that is not valid.
@@ -97,6 +136,11 @@ impl<'a> Image<'a> {
         Ok(Self { registry, path, name: path.rsplit('/').next().unwrap_or(path), tag, digest })
     }
 
+    /// Where the image is pulled from.
+    pub fn repository(&self) -> Repository {
+        Repository::new(self.registry, self.path)
+    }
+
     /// The registry and path, with the digest if there is one and otherwise the tag.
     pub fn reference(&self) -> String {
         if self.digest.is_empty() { self.reference_with_tag() } else { self.ending_in('@', self.digest) }
@@ -148,7 +192,8 @@ fn is_tag(tag: &str) -> bool {
         && is_run_of(tag, |byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }
 
-fn is_digest(digest: &str) -> bool {
+/// Whether a text is an algorithm, a colon and a whole hash.
+pub fn is_digest(digest: &str) -> bool {
     digest.split_once(':').is_some_and(|(algorithm, hash)| {
         matches!((algorithm, hash.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128))
             && is_run_of(hash, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
@@ -184,6 +229,19 @@ mod tests {
         assert_eq!(both.reference(), format!("docker.io/api@{digest}"));
         assert_eq!(both.reference_with_tag(), "docker.io/api:2");
         assert_eq!(bare.reference_with_tag(), "docker.io/api:");
+    }
+
+    #[test]
+    fn every_spelling_of_a_repository_gives_the_same() {
+        let of = |text| Image::parse(text).unwrap().repository();
+        for text in
+            ["docker.io/nginx:1", "library/nginx", "index.docker.io/nginx", "Registry-1.docker.io:443/nginx"]
+        {
+            assert_eq!(of(text), of("nginx"), "{text}");
+        }
+        assert_eq!((of("nginx").api_host(), &*of("nginx").path), ("registry-1.docker.io", "library/nginx"));
+        assert_eq!(of("GHCR.io:0443/app"), Repository { registry: "ghcr.io".into(), path: "app".into() });
+        assert_eq!(of("[::1]:5000/app").registry, "[::1]:5000");
     }
 
     #[test]

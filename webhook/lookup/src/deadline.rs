@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use serde_json::Value;
 use stile_engine::model::{
-    ClusterCall, Found, HttpCall, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
+    ClusterCall, Found, HttpCall, ImageQuery, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
 use tokio::time::{Instant, timeout};
 
@@ -89,5 +89,10 @@ impl Lookups for RequestLookups<'_> {
     fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         let time = self.share(tenancy);
         Box::pin(self.in_time("http", time, self.resolver.http(tenancy, call), Option::is_some))
+    }
+
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found> {
+        let time = self.share(tenancy);
+        Box::pin(self.in_time("registry", time, self.resolver.image(tenancy, query), Option::is_some))
     }
 }

@@ -1,5 +1,5 @@
-//! Resolves what policies look up, from a cluster, from files or over HTTP, behind one gate. It must not know the
-//! HTTP server, nor any dialect.
+//! Resolves what policies look up, from a cluster, from files, over HTTP or from a registry, behind one gate. It must
+//! not know the HTTP server, nor any dialect.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -14,6 +14,7 @@ mod in_use;
 mod metrics;
 mod rbac;
 mod refreshed;
+mod registry;
 mod reply;
 mod resolver;
 mod roles;
@@ -30,6 +31,7 @@ pub use gate::{Gate, UrlRefusal};
 pub use hosts::AllowedHost;
 pub use http::CannedReply;
 pub use in_use::InUse;
+pub use registry::CannedImage;
 pub use resolver::{Objects, Resolver};
 
 fn stopping<E>(_: E) -> LookupError {

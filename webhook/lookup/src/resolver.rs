@@ -1,18 +1,19 @@
 //! Sends each look-up through the gate, and then to the cluster, the fixtures or the service that answers it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use stile_engine::model::{
-    ClusterCall, Found, Hidden, HttpCall, LabelTest, Lookup, LookupError, ObjectQuery, Pick, Requester,
-    Tenancy,
+    ClusterCall, Found, Hidden, HttpCall, ImageQuery, LabelTest, Lookup, LookupError, ObjectQuery, Pick,
+    Requester, Tenancy,
 };
 
 use crate::http::{Canned, Http};
 use crate::metrics::Metrics;
 use crate::refreshed::Refreshed;
-use crate::{ApiPath, CannedReply, Cluster, Fixtures, Gate, reply};
+use crate::registry::{CannedImages, Registries};
+use crate::{ApiPath, CannedImage, CannedReply, Cluster, Fixtures, Gate, reply};
 
 /// Where objects are looked up.
 pub enum Objects {
@@ -24,10 +25,12 @@ pub enum Objects {
 
 /// Everything that outlives a request: the gate, the sources and their caches.
 pub struct Resolver {
-    gate: Gate,
+    pub(crate) gate: Gate,
     objects: Objects,
-    http: Http,
-    canned: Option<Canned>,
+    pub(crate) http: Http,
+    /// The caches of registries, which are made when a rule first asks one.
+    registries: OnceLock<Registries>,
+    canned: Option<(Canned, CannedImages)>,
     refreshed: Refreshed,
     pub(crate) metrics: Metrics,
 }
@@ -39,20 +42,27 @@ impl Resolver {
             gate,
             objects,
             http: Http::default(),
+            registries: OnceLock::new(),
             canned: None,
             refreshed: Refreshed::default(),
             metrics: Metrics::new(),
         }
     }
 
-    /// Makes the resolver answer from `replies` and call no service. The first reply that fits answers, on any host.
-    pub fn answering_with(self, replies: Vec<CannedReply>) -> Self {
-        Self { canned: Some(Canned::new(replies)), ..self }
+    /// Makes the resolver answer from `replies` and `images`, and call no service and no registry. The first that fits
+    /// answers, on any host.
+    pub fn answering_with(self, replies: Vec<CannedReply>, images: Vec<CannedImage>) -> Self {
+        Self { canned: Some((Canned::new(replies), CannedImages::new(images))), ..self }
     }
 
     /// The method and the URL of each call that none of the canned replies has fitted.
     pub fn unanswered_calls(&self) -> Vec<String> {
-        self.canned.as_ref().map(Canned::unanswered).unwrap_or_default()
+        self.canned.as_ref().map(|(replies, _)| replies.unanswered()).unwrap_or_default()
+    }
+
+    /// Each image that a rule has asked about, and that is not among the canned ones.
+    pub fn unknown_images(&self) -> Vec<String> {
+        self.canned.as_ref().map(|(_, images)| images.unknown()).unwrap_or_default()
     }
 
     /// Adds the metrics of look-ups to `registry`.
@@ -160,16 +170,7 @@ impl Resolver {
         Gate::permit_reuse(tenancy, call.options.reuse)?;
         let mut call = call.clone();
         if let (Some(auth), Some((namespace, name))) = (&mut call.auth, &call.options.credentials_secret) {
-            let (api_version, kind) = ("v1".to_owned(), "Secret".to_owned());
-            let query = ObjectQuery {
-                api_version,
-                kind,
-                namespace: Some(namespace.clone()),
-                pick: Pick::Name(name.clone()),
-            };
-            let secret = self.object(tenancy, &query).await?;
-            let secret =
-                secret.ok_or_else(|| LookupError(format!("the Secret {namespace}/{name} does not exist")))?;
+            let secret = self.secret(tenancy, namespace, name).await?;
             auth.static_token = credential(&secret, "token").or(auth.static_token.take());
             if let Some(login) = &mut auth.login {
                 login.username = credential(&secret, "username").unwrap_or(login.username.clone());
@@ -177,12 +178,36 @@ impl Resolver {
             }
         }
         match &self.canned {
-            Some(canned) => canned.call(&call),
+            Some((replies, _)) => replies.call(&call),
             None => {
                 let fetch = || self.http.call(&self.gate, tenancy, &call);
                 self.refreshed.get(call.options.reuse, || Lookup::Http(call.clone().into()), fetch).await
             }
         }
+    }
+
+    pub(crate) async fn image(&self, tenancy: &Tenancy, query: &ImageQuery) -> Found {
+        match &self.canned {
+            Some((_, images)) => images.answer(query),
+            None => self.registries.get_or_init(Registries::new).answer(self, tenancy, query).await,
+        }
+    }
+
+    /// A Secret, which must exist.
+    pub(crate) async fn secret(
+        &self,
+        tenancy: &Tenancy,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Arc<Value>, LookupError> {
+        let query = ObjectQuery {
+            api_version: "v1".to_owned(),
+            kind: "Secret".to_owned(),
+            namespace: Some(namespace.to_owned()),
+            pick: Pick::Name(name.to_owned()),
+        };
+        let secret = self.object(tenancy, &query).await?;
+        secret.ok_or_else(|| LookupError(format!("the Secret {namespace}/{name} does not exist")))
     }
 }
 
@@ -201,7 +226,7 @@ fn check_parameter_scope(
 }
 
 /// One entry of a Secret, without the line end that `echo` and editors leave on it.
-fn credential(secret: &Value, key: &str) -> Option<Hidden> {
+pub(crate) fn credential(secret: &Value, key: &str) -> Option<Hidden> {
     let entry = |map: &str| secret.get(map)?.get(key)?.as_str();
     let decoded = || String::from_utf8(openssl::base64::decode_block(entry("data")?).ok()?).ok();
     let text = entry("stringData").map(str::to_owned).or_else(decoded)?;

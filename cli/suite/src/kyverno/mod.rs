@@ -176,7 +176,10 @@ fn find_policy<'s>(
 }
 
 async fn compare(trial: &Trial<'_>, expected: &Expected<'_>, finding: Finding) -> Result<Status, Error> {
-    let Finding { report, reason, object, intents, .. } = finding;
+    let Finding { report, reason, object, intents, unknown_image, .. } = finding;
+    if let Some(image) = unknown_image {
+        return Ok(Status::Skipped(format!("it needs the registry of {image}, and a test uses no network")));
+    }
     let is_as_expected = report == expected.result;
     if (expected.result, report) == (Report::Pass, Report::Skip)
         && !is_only_a_target(trial.suite, trial.resource)

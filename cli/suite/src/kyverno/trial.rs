@@ -43,6 +43,8 @@ pub(super) struct Finding {
     pub(super) is_unmatched: bool,
     /// What a background rule wants.
     pub(super) intents: Vec<Intent>,
+    /// An image that a rule has asked a registry about, which no suite of Kyverno can stand in for.
+    pub(super) unknown_image: Option<String>,
 }
 
 impl Trial<'_> {
@@ -98,6 +100,7 @@ impl Trial<'_> {
             has_matched: false,
             is_unmatched: true,
             intents: Vec::new(),
+            unknown_image: None,
         };
         for (stage, policy) in steps {
             let set = self.load(policy, preconditions.filter(|_| is_own(policy)))?;
@@ -121,6 +124,9 @@ impl Trial<'_> {
                 break;
             }
             let decision = decide(stage, &set, &request, context).await;
+            if is_own(policy) {
+                finding.unknown_image = finding.unknown_image.or(resolver.unknown_images().pop());
+            }
             if let Some(raw) = request.admitted_object() {
                 finding.object = serde_json::from_str(raw.get()).map_err(|error| unusable(&error))?;
             }
@@ -275,7 +281,8 @@ impl Trial<'_> {
             .clone()
             .with_namespace(own_namespace)
             .with_roles(json!({"roles": roles, "clusterRoles": cluster_roles}));
-        let resolver = Resolver::new(Gate::default(), Objects::Fixtures(fixtures)).answering_with(Vec::new());
+        let resolver = Resolver::new(Gate::default(), Objects::Fixtures(fixtures))
+            .answering_with(Vec::new(), Vec::new());
         Ok((Input::of_request(self.resource.place.clone(), &request)?, resolver))
     }
 }

@@ -124,7 +124,7 @@ impl Admission<'_> {
     ) -> Result<Findings, Error> {
         let (input, cluster) = (self.input(setup)?, setup.load_cluster()?);
         let resolver = Resolver::new(setup.gate.clone(), Objects::Fixtures(cluster.fixtures.clone()))
-            .answering_with(setup.replies.clone());
+            .answering_with(setup.replies.clone(), setup.images.clone());
         let (request, lookups) = (input.request()?, resolver.within(TIME_FOR_LOOK_UPS));
         let now = self.request.now.unwrap_or_else(SystemTime::now);
         let detail = if options.records_coverage { Detail::Full } else { Detail::Verdict };
@@ -152,6 +152,8 @@ impl Admission<'_> {
         // A rule may pass over a call that fails, and the case would then pass without testing it.
         let unanswered = resolver.unanswered_calls().into_iter();
         faults.splice(..0, unanswered.map(|call| Fault::new(format!("`http` has no reply for {call}"))));
+        let unknown = resolver.unknown_images().into_iter();
+        faults.splice(..0, unknown.map(|image| Fault::new(format!("`images` does not have {image}"))));
 
         let Some((source, object)) = self.expectation.object.as_ref().zip(admitted) else {
             return Ok(Findings { faults, replacement: None });

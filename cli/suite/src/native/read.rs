@@ -7,7 +7,7 @@ use serde_json::Value;
 use stile_dialect::Settings;
 use stile_engine::model::{LabelTest, Operation};
 use stile_lang::go_time::{RFC3339, Time};
-use stile_lookup::{CannedReply, Gate};
+use stile_lookup::{CannedImage, CannedReply, Gate};
 
 use super::expect::Expectation;
 use super::setup::{Lazy, Setup};
@@ -16,7 +16,7 @@ use crate::field::Field;
 use crate::source::Source;
 
 /// The fields that a suite and a case both have.
-const SETUP: [&str; 4] = ["policies", "cluster", "http", "settings"];
+const SETUP: [&str; 5] = ["policies", "cluster", "http", "images", "settings"];
 
 pub(super) struct Case<'d> {
     pub(super) name: &'d str,
@@ -61,6 +61,7 @@ pub(super) fn suite<'d>(suite: &Field<'d>) -> Result<(Setup<'d>, Vec<Case<'d>>),
         policies: Lazy::new(Vec::new()),
         cluster: Lazy::new(Vec::new()),
         replies: Vec::new(),
+        images: Vec::new(),
         namespace: "default",
         settings: Settings::default(),
         gate: Gate::default(),
@@ -106,12 +107,14 @@ impl<'d> Setup<'d> {
         if policies.is_some() || has_settings {
             self.policies = Lazy::new(policies.unwrap_or_else(|| self.policies.sources.clone()));
         }
-        // Of two objects the later counts, and of two replies the earlier.
+        // Of two objects the later counts, and of two replies or images the earlier.
         let cluster = field.list("cluster", Source::read)?;
         if !cluster.is_empty() || has_settings {
             self.cluster = Lazy::new(self.cluster.sources.iter().cloned().chain(cluster).collect());
         }
         self.replies.splice(..0, field.list("http", reply)?);
+        let image = |field: &Field<'_>| CannedImage::read(field.value).map_err(|cause| field.error(cause));
+        self.images.splice(..0, field.list("images", image)?);
         field.optional("settings", |settings| self.set(settings))?;
         Ok(self)
     }

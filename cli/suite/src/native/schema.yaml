@@ -36,6 +36,18 @@ properties:
         status: {type: integer, default: 200}
         headers: {type: object, additionalProperties: {type: string}}
         body: {description: 'Text, or any other value, which is sent as JSON.'}
+  images: &images
+    description: What registries have of the images that rules ask about.
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [image]
+      properties:
+        image: {type: string, description: 'The reference, with a tag, a digest or both.'}
+        manifestList: {type: object}
+        manifest: {type: object}
+        configData: {type: object}
   settings: &settings
     description: The policy flags of `stile serve`.
     type: object
@@ -60,6 +72,7 @@ properties:
         policies: *policies
         cluster: *cluster
         http: *http
+        images: *images
         settings: *settings
         resource: *source
         allowSecondChange: {type: boolean, description: Whether a second pass may change the object again.}

@@ -8,7 +8,7 @@ use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
 use stile_files::classify::policies_among;
 use stile_files::{Faults, Loaded, PolicyFiles, WrittenObjects};
-use stile_lookup::{CannedReply, Fixtures, Gate};
+use stile_lookup::{CannedImage, CannedReply, Fixtures, Gate};
 
 use crate::Error;
 use crate::source::Source;
@@ -18,6 +18,7 @@ pub(super) struct Setup<'d> {
     pub(super) policies: Rc<Lazy<'d, Result<Loaded, Faults>>>,
     pub(super) cluster: Rc<Lazy<'d, Cluster>>,
     pub(super) replies: Vec<CannedReply>,
+    pub(super) images: Vec<CannedImage>,
     pub(super) namespace: &'d str,
     pub(super) settings: Settings,
     pub(super) gate: Gate,

@@ -204,7 +204,39 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     imageRegistry:
-                      description: Stile cannot run this, so a policy that has it is invalid.
+                      description: The manifest and the config of an image, from its registry.
+                      nullable: true
+                      properties:
+                        imageRegistryCredentials:
+                          description: How to log in to the registry.
+                          nullable: true
+                          properties:
+                            allowInsecureRegistry:
+                              description: Whether plain HTTP is used where HTTPS does not work.
+                              nullable: true
+                              type: boolean
+                            providers:
+                              description: Stile cannot log in to a cloud, so a policy that has any but default is invalid.
+                              items:
+                                type: string
+                              type: array
+                            secrets:
+                              description: Pull secrets, each as NAMESPACE/NAME or NAME. A cluster-wide policy has those in Stile's namespace.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        jmesPath:
+                          description: An expression on what the registry has.
+                          nullable: true
+                          type: string
+                        reference:
+                          description: The image. The administrator must have listed the host of its registry.
+                          type: string
+                      required:
+                      - reference
+                      type: object
                       x-kubernetes-preserve-unknown-fields: true
                     name:
                       description: The name by which variables read it.

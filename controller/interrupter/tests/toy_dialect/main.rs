@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use stile_api::kinds::PolicyKind;
 use stile_dialect::Settings;
 use stile_engine::model::{
-    ClusterCall, Detail, Found, HttpCall, LookupError, Lookups, ObjectQuery, Request, Requester, Tenancy,
+    ClusterCall, Detail, Found, HttpCall, ImageQuery, LookupError, Lookups, ObjectQuery, Request, Requester,
+    Tenancy,
 };
 use stile_engine::run::{Context, admit};
 use stile_interrupter::{Dialects, Invalid, Loaded, Loader, Templates, policy_set};
@@ -137,6 +138,10 @@ impl Lookups for EmptyCluster {
     }
 
     fn http<'a>(&'a self, _: &'a Tenancy, _: &'a HttpCall) -> BoxFuture<'a, Found> {
+        async { Ok(None) }.boxed()
+    }
+
+    fn image<'a>(&'a self, _: &'a Tenancy, _: &'a ImageQuery) -> BoxFuture<'a, Found> {
         async { Ok(None) }.boxed()
     }
 }

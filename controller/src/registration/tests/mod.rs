@@ -62,7 +62,7 @@ fn coverage(policies: &[String]) -> Coverage {
 fn entries(stage: Stage, coverage: &Coverage) -> Vec<Value> {
     let options = WebhookOptions {
         endpoint: Endpoint::Url("https://stile.example/".into()),
-        system_namespace: crate::DEFAULT_SYSTEM_NAMESPACE.to_owned(),
+        system_namespace: stile_dialect::DEFAULT_SYSTEM_NAMESPACE.to_owned(),
         namespace_selector: Vec::new(),
         flags: Vec::new(),
         kinds: PolicyKind::ALL.into(),

@@ -9,7 +9,7 @@ use stile_cel::{Error, Host, Result, Value};
 use stile_engine::model::{Intent, Lookup, Operation, Request, items, member};
 use stile_engine::step::{Stop, View};
 
-use super::{authorizer, generator, lookups};
+use super::{authorizer, generator, images, lookups};
 use crate::normalized::Environment;
 
 pub(super) struct Inputs<'a> {
@@ -136,7 +136,9 @@ impl<'a> Host<'a> for Inputs<'a> {
         if generator::is_apply(name) {
             return generator::apply(self, arguments);
         }
-        authorizer::call(self, name, arguments).unwrap_or_else(|| lookups::call(self, name, arguments))
+        authorizer::call(self, name, arguments)
+            .or_else(|| images::call(self, name, arguments))
+            .unwrap_or_else(|| lookups::call(self, name, arguments))
     }
 
     fn now(&self) -> SystemTime {

@@ -6,14 +6,12 @@ use stile_engine::model::{Input, LookedUp, Source, Usage};
 use stile_engine::step::Compiler;
 use stile_lang::SourceDiagnostic;
 
-use super::{Expression, Runtime, authorizer, generator, lookups};
+use super::{Expression, Runtime, authorizer, generator, images, lookups};
 use crate::normalized::Environment;
 
 const NOT_RUN: &str = "Stile cannot run this, so it refuses the whole policy";
 
-const REFUSED: [(&str, &str); 7] = [
-    ("image.GetMetadata", NOT_RUN),
-    ("image.getMetadata", NOT_RUN),
+const REFUSED: [(&str, &str); 5] = [
     ("images", NOT_RUN),
     ("generator", "only the variables and the generate expressions of a GeneratingPolicy have it"),
     ("params", "the policy has no paramKind"),
@@ -34,7 +32,10 @@ pub(crate) fn declare(
     globals.extend(environment.params.as_ref().map(|_| "params"));
     globals.extend(environment.has_exceptions.then_some("exceptions"));
     let (libraries, lookups) = match environment.has_kyverno_libraries {
-        true => (Libraries::Kyverno, lookups::functions(environment.is_namespaced)),
+        true => (
+            Libraries::Kyverno,
+            [lookups::functions(environment.is_namespaced), images::functions()].concat(),
+        ),
         false => (Libraries::Kubernetes, Vec::new()),
     };
     let generator = generator::functions(environment);

@@ -3,6 +3,7 @@
 mod authorizer;
 mod cause;
 mod generator;
+mod images;
 mod inputs;
 mod kinds;
 mod loader;

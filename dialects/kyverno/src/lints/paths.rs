@@ -151,6 +151,7 @@ impl Scope {
             (
                 ContextSource::ConfigMap { name: text, .. }
                 | ContextSource::Cluster { path: text, .. }
+                | ContextSource::Image { reference: text, .. }
                 | ContextSource::Global(text),
                 _,
             ) => {

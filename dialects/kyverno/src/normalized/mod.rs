@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use stile_api::kyverno::{PodSecurityExclusion, PodSecurityLevel};
 use stile_cel_policy::embedded::Validations;
-use stile_engine::model::{Hidden, Source};
+use stile_engine::model::{Hidden, RegistryAccess, Source};
 use stile_engine::step::Condition;
 
 pub(crate) use background::{Content, Generation, Location, Product, Sources, TargetMutation, Targets};
@@ -103,6 +103,13 @@ pub(crate) enum ContextSource {
     },
     /// The data of the GlobalContextEntry that is named as `ENTRY` or `ENTRY.PROJECTION`.
     Global(Source),
+    /// The metadata of an image.
+    Image {
+        /// The image.
+        reference: Source,
+        /// How its registry is logged in to.
+        access: RegistryAccess,
+    },
     /// The JSON that a service answers with.
     Service {
         /// The service's URL.

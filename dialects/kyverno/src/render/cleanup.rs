@@ -24,8 +24,14 @@ pub(crate) fn render(spec: CleanupSpec, load: &mut LoadContext<'_>) -> Policy {
         policy.scope.namespaces = Namespaces::Listed(listed);
     }
     let findings = &mut *load.findings;
-    let context =
-        &mut RuleContext { header, spec: &Spec::default(), name: "cleanup", controllers: None, findings };
+    let context = &mut RuleContext {
+        header,
+        spec: &Spec::default(),
+        settings: load.settings,
+        name: "cleanup",
+        controllers: None,
+        findings,
+    };
     let mut conditions = vec![block(&spec.match_, "spec.match", true, context)];
     if let Some(exclude) = &spec.exclude {
         if spec.match_.any.iter().any(|filter| exclude.any.contains(filter)) {

@@ -26,7 +26,12 @@ pub(super) fn entries(
 
 /// Renders one entry. An invalid one is still in scope, so that what reads it draws no error of its own.
 fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext<'_>) -> ContextEntry {
-    let is_refused = context.refuse(format!("{field}.imageRegistry"), &written.image_registry);
+    let image = written.image_registry.as_ref().map(|image| {
+        let field = format!("{field}.imageRegistry");
+        let access = context.registry_access(image.image_registry_credentials.as_ref(), &field);
+        let reference = Source::new(format!("{field}.reference"), &image.reference);
+        (ContextSource::Image { reference, access }, &image.jmes_path)
+    });
     if let Some(path) = written.api_call.as_ref().and_then(|call| call.url_path.as_ref())
         && let Some(home) = context.header.home.as_ref().filter(|home| leaves_namespace(path, home))
     {
@@ -57,9 +62,8 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             field,
         }
     };
-    match (&written.variable, &written.config_map, &written.api_call, &written.global_reference) {
-        _ if is_refused => rendered("", Ok(ContextSource::Variables), &None, &None),
-        (Some(variable), None, None, None) => {
+    match (&written.variable, &written.config_map, &written.api_call, &written.global_reference, image) {
+        (Some(variable), None, None, None, None) => {
             let origin = match (&variable.value, &variable.jmes_path, &variable.default) {
                 (None, None, _) => Err((Some(Class::Incomplete), "needs a value or a jmesPath")),
                 (_, None, Some(_)) => Err((None, "takes a default only with a jmesPath")),
@@ -71,7 +75,7 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             };
             rendered(".variable", origin, &variable.jmes_path, &variable.default)
         }
-        (None, Some(config_map), None, None) => {
+        (None, Some(config_map), None, None, None) => {
             let text = |name: &str, text: &str| Source::new(format!("{field}.configMap.{name}"), text);
             let namespace = text("namespace", config_map.namespace.as_deref().unwrap_or_default());
             rendered(
@@ -81,10 +85,13 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
                 &None,
             )
         }
-        (None, None, Some(call), None) => {
+        (None, None, Some(call), None, None) => {
             rendered(".apiCall", origin(call, &format!("{field}.apiCall")), &call.jmes_path, &call.default)
         }
-        (None, None, None, Some(reference)) => {
+        (None, None, None, None, Some((origin, query))) => {
+            rendered(".imageRegistry", Ok(origin), query, &None)
+        }
+        (None, None, None, Some(reference), None) => {
             let origin = match reference.name.as_str() {
                 "" => Err((Some(Class::Incomplete), "needs a name")),
                 name => Ok(ContextSource::Global(Source::new(format!("{field}.globalReference.name"), name))),
@@ -95,7 +102,7 @@ fn entry(written: &kyverno::ContextEntry, field: &str, context: &mut RuleContext
             "",
             Err((
                 Some(Class::Incomplete),
-                "needs exactly one of variable, configMap, apiCall and globalReference",
+                "needs exactly one of variable, configMap, apiCall, imageRegistry and globalReference",
             )),
             &None,
             &None,

@@ -22,7 +22,8 @@ pub(crate) fn render(
             .latent("spec.match", "matches users, whom no scan knows, so it needs `spec.background: false`");
     }
     let is_honoured = honours_exception(header, settings, findings);
-    let context = &mut RuleContext { header, spec: &Spec::default(), name: "", controllers: None, findings };
+    let context =
+        &mut RuleContext { header, spec: &Spec::default(), settings, name: "", controllers: None, findings };
     // As an `exclude`, so that a request that names no user is not exempt.
     let requests = matching::block(&spec.match_, "spec.match", false, context);
     let conditions = conditions::typed(&spec.conditions, "spec.conditions", context);

@@ -26,12 +26,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
-use stile_api::kyverno::{self, ApplyRules, FailurePolicy, Spec};
+use stile_api::kyverno::{self, ApplyRules, FailurePolicy, RegistryCredentials, Spec};
 use stile_cel_policy::embedded::Surroundings;
 use stile_dialect::components::is_a_replica_set_of_a_deployment;
+use stile_dialect::images::registry_access;
 use stile_dialect::kyverno::{keep_to_where_it_runs, rating, warn_of_timeout};
 use stile_dialect::{Findings, Header, Settings};
-use stile_engine::model::{Class, Operation, Tenancy};
+use stile_engine::model::{Class, Operation, RegistryAccess, Tenancy};
 use stile_engine::policy::{Action, BackgroundRule, Namespaces, OnError, Policy, Rule, Task};
 use stile_engine::step::Condition;
 
@@ -44,6 +45,7 @@ use pod_template::Purpose;
 struct RuleContext<'a> {
     header: &'a Header,
     spec: &'a Spec,
+    settings: &'a Settings,
     name: &'a str,
     /// Set for the copy of a rule about Pods that is for their controllers.
     controllers: Option<&'a Controllers>,
@@ -60,6 +62,12 @@ impl RuleContext<'_> {
             self.findings.error_of(Class::Unsupported, field, message);
         }
         is_given
+    }
+
+    /// Renders the `imageRegistryCredentials` of the map at `parent`.
+    fn registry_access(&mut self, credentials: Option<&RegistryCredentials>, parent: &str) -> RegistryAccess {
+        let field = format!("{parent}.imageRegistryCredentials");
+        registry_access(credentials, &field, (self.header, self.settings), self.findings)
     }
 
     /// A pattern or a merge for a Pod. In the copy of a rule for controllers, it is moved to the pod template.
@@ -122,7 +130,7 @@ pub(crate) fn render(
         if targets::covers_existing(rule, &spec) && !has_targets(rule) {
             findings.latent(format!("{field}.mutate"), "needs targets, for mutateExistingOnPolicyUpdate");
         }
-        match render_rule(header, &spec, text.clone(), &field, None, findings) {
+        match render_rule((header, &spec, settings), text.clone(), &field, None, findings) {
             Some((rule, Some(task))) => {
                 policy.background.push(BackgroundRule { rule, task });
                 continue;
@@ -135,8 +143,9 @@ pub(crate) fn render(
             let copy = controllers.copy(rule, &text);
             // Whatever is wrong with it is wrong with the original.
             let findings = &mut Findings::default();
-            let copy =
-                copy.and_then(|copy| render_rule(header, &spec, copy, &field, Some(controllers), findings));
+            let copy = copy.and_then(|copy| {
+                render_rule((header, &spec, settings), copy, &field, Some(controllers), findings)
+            });
             copies.extend(copy.map(|(rule, _)| rule));
         }
     }
@@ -179,15 +188,14 @@ fn on_error(header: &Header, spec: &Spec) -> OnError {
 
 /// Renders a rule, with its task if it is a background rule.
 fn render_rule(
-    header: &Header,
-    spec: &Spec,
+    (header, spec, settings): (&Header, &Spec, &Settings),
     text: Value,
     field: &str,
     controllers: Option<&Controllers>,
     findings: &mut Findings,
 ) -> Option<(Rule, Option<Task>)> {
     let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
-    let context = &mut RuleContext { header, spec, name: &rule.name, controllers, findings };
+    let context = &mut RuleContext { header, spec, settings, name: &rule.name, controllers, findings };
     let (cel, cel_preconditions) = cel::render(&rule, field, context);
     let body = bodies::render(&rule, cel, field, context);
     let mut when =

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use stile_dialect::global_context;
+use stile_dialect::images::{Registries, note_access};
 use stile_engine::model::{
-    ClusterCall, Diagnostic, Hidden, HttpCall, LookedUp, Lookup, ObjectQuery, Pick, Source,
+    ClusterCall, Diagnostic, Hidden, HttpCall, LookedUp, Lookup, ObjectQuery, Pick, RegistryAccess, Source,
 };
 use stile_engine::step::Stop;
 use stile_lang::charge_json;
 
 use super::interests::Slot;
+use super::provenance::Root;
 use super::text::Part;
 use super::{Names, Provenance, Query, Scope, Text, Tree};
 use crate::normalized;
@@ -31,6 +33,7 @@ enum ContextSource {
     ConfigMap { namespace: Text, name: Text },
     Cluster { path: Text, body: Option<Tree>, interest: Slot },
     Global { name: Text, interest: Slot },
+    Image { reference: Text, access: RegistryAccess },
     Service { url: Text, headers: Tree, body: Option<Tree>, ca_bundle: Option<String> },
 }
 
@@ -47,9 +50,9 @@ impl EntryValue {
     }
 
     /// What an entry's `jmesPath` makes of something that was looked up.
-    fn select(query: &Query, reply: &Value, scope: &Scope<'_>) -> Result<Self, Stop> {
-        let value = owned(query.json(scope, Some(reply))?, scope)?.into();
-        let provenance = query.provenance(scope, Some((reply, Provenance::Author)), Signs::Operators)?;
+    fn select(query: &Query, root: Root<'_>, scope: &Scope<'_>) -> Result<Self, Stop> {
+        let value = owned(query.json(scope, Some(root.0))?, scope)?.into();
+        let provenance = query.provenance(scope, Some(root), Signs::Operators)?;
         Ok(Self { value, provenance })
     }
 }
@@ -99,6 +102,9 @@ impl ContextEntry {
         if let ContextSource::Global { name, interest } = &self.origin {
             return self.read_global(&name.string(scope)?, interest, scope);
         }
+        if let ContextSource::Image { reference, access } = &self.origin {
+            return self.read_image(&reference.string(scope)?, access, scope);
+        }
         let Some(lookup) = self.lookup(scope)? else { return self.work_out(scope) };
         let reply = match (scope.view.answer(lookup, &self.field), &self.default) {
             (Ok(Some(reply)), _) => reply,
@@ -109,7 +115,7 @@ impl ContextEntry {
             (Err(stop), _) => return Err(stop),
         };
         let value = match &self.query {
-            Some(query) => return EntryValue::select(query, reply, scope),
+            Some(query) => return EntryValue::select(query, (reply, Provenance::Author), scope),
             // One with no entries is stored without `data`.
             None if matches!(self.origin, ContextSource::ConfigMap { .. }) && reply.get("data").is_none() => {
                 json!({"data": null, "metadata": reply.get("metadata")}).into()
@@ -127,8 +133,25 @@ impl ContextEntry {
             return Err(Stop::Unanswered(Diagnostic::new(&self.field, message)));
         };
         match &self.query {
-            Some(query) => EntryValue::select(query, &data, scope),
+            Some(query) => EntryValue::select(query, (&data, Provenance::Author), scope),
             None => Ok(EntryValue { value: owned(data, scope)?.into(), provenance: Provenance::Author }),
+        }
+    }
+
+    /// Whoever writes the object chooses the image, so its metadata counts as the request's text.
+    fn read_image(
+        &self,
+        image: &str,
+        access: &RegistryAccess,
+        scope: &Scope<'_>,
+    ) -> Result<EntryValue, Stop> {
+        let metadata = Registries { view: scope.view, access, field: &self.field }.metadata(image)?;
+        match &self.query {
+            Some(query) => EntryValue::select(query, (metadata, Provenance::Request), scope),
+            None => {
+                let value = owned(Cow::Borrowed(metadata), scope)?.into();
+                Ok(EntryValue { value, provenance: Provenance::Request })
+            }
         }
     }
 
@@ -177,7 +200,9 @@ impl ContextEntry {
         };
         Ok(Some(match &self.origin {
             ContextSource::Variables | ContextSource::Value(_) => return Ok(None),
-            ContextSource::Global { name, .. } => return name.string(scope).map(|_| None),
+            ContextSource::Global { name, .. } | ContextSource::Image { reference: name, .. } => {
+                return name.string(scope).map(|_| None);
+            }
             ContextSource::ConfigMap { namespace, name } => Lookup::Object(ObjectQuery {
                 api_version: "v1".to_owned(),
                 kind: "ConfigMap".to_owned(),
@@ -241,6 +266,10 @@ impl ContextSource {
                 let name = Text::compile(source, names)?;
                 names.interests.expect_a_call();
                 Self::Global { name, interest: Slot::default() }
+            }
+            normalized::ContextSource::Image { reference, access } => {
+                note_access(access, names.compiler);
+                Self::Image { reference: Text::compile(reference, names)?, access: access.clone() }
             }
             normalized::ContextSource::Service { url: Hidden(source), headers, body, ca_bundle } => {
                 let (url, headers) = (Text::compile(source, names), Tree::compile(&headers.0, names));

@@ -2,6 +2,7 @@
 //! author.
 //!
 //! What a look-up finds counts as the author's: a ConfigMap is where they keep patterns, even if the request picks one.
+//! The metadata of an image does not, since anybody can build an image.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -10,13 +10,13 @@ name: nor can it run assert
 rules: [{validate: {assert: {object: {a: b}}}}]
 invalid: 'spec.rules[0].validate.assert: Stile cannot run this'
 ---
-name: nor can it run imageRegistry
-rules: [{context: [{name: a, imageRegistry: {reference: a}}], validate: {deny: {}}}]
-invalid: 'spec.rules[0].context[0].imageRegistry: Stile cannot run this'
+name: nor can it log in to a cloud's registry
+rules: [{context: [{name: a, imageRegistry: {reference: a, imageRegistryCredentials: {providers: [amazon]}}}], validate: {deny: {}}}]
+invalid: 'spec.rules[0].context[0].imageRegistry.imageRegistryCredentials.providers: Stile cannot log in through `amazon`'
 ---
 name: nor in a nested loop
-rules: [{validate: {foreach: [{list: a, foreach: [{list: a, context: [{name: a, imageRegistry: {reference: a}}], deny: {}}]}]}}]
-invalid: 'spec.rules[0].validate.foreach[0].foreach[0].context[0].imageRegistry: Stile cannot run this'
+rules: [{validate: {foreach: [{list: a, foreach: [{list: a, context: [{name: a, imageRegistry: {reference: a, imageRegistryCredentials: {providers: [azure]}}}], deny: {}}]}]}}]
+invalid: 'spec.rules[0].validate.foreach[0].foreach[0].context[0].imageRegistry.imageRegistryCredentials.providers: Stile cannot log in'
 ---
 name: a misspelt variable gets a suggestion
 rules: [{validate: {pattern: {a: '{{ reqest.name }}'}}}]

@@ -60,7 +60,7 @@ invalid: 'context[0].name: must be given, and not be that of a built-in variable
 ---
 name: a context entry has one source
 rules: [{context: [{name: a, variable: {value: 1}, configMap: {name: a}}], validate: {pattern: {a: b}}}]
-invalid: 'context[0]: needs exactly one of variable, configMap, apiCall and globalReference'
+invalid: 'context[0]: needs exactly one of variable, configMap, apiCall, imageRegistry and globalReference'
 ---
 name: a variable needs a value or a jmesPath
 rules: [{context: [{name: a, variable: {default: 1}}], validate: {pattern: {a: b}}}]

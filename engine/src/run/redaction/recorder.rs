@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::redactor::{Answers, Redactor};
 use crate::model::{
-    ClusterCall, Found, HttpCall, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
+    ClusterCall, Found, HttpCall, ImageQuery, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
 
 /// Passes look-ups on, and remembers the answers.
@@ -76,5 +76,9 @@ impl Lookups for LookupRecorder<'_> {
 
     fn http<'a>(&'a self, tenancy: &'a Tenancy, call: &'a HttpCall) -> BoxFuture<'a, Found> {
         self.watch(tenancy, Lookup::Http(call.clone().into()), self.lookups.http(tenancy, call))
+    }
+
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found> {
+        self.watch(tenancy, Lookup::Image(query.clone().into()), self.lookups.image(tenancy, query))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::mask::{SecretValues, secrets_at};
 use crate::model::{
-    ClusterCall, Found, HttpCall, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
+    ClusterCall, Found, HttpCall, ImageQuery, Lookup, LookupError, Lookups, ObjectQuery, Requester, Tenancy,
 };
 use crate::step::LookupCache;
 
@@ -116,5 +116,10 @@ impl Lookups for Redactor {
         let reply = reply.or_else(|| self.replies.get(&address(tenancy, call))?.clone());
         let hidden = || Err(LookupError("the reply is hidden, since the call used a Secret".to_owned()));
         std::future::ready(reply.unwrap_or_else(hidden)).boxed()
+    }
+
+    fn image<'a>(&'a self, tenancy: &'a Tenancy, query: &'a ImageQuery) -> BoxFuture<'a, Found> {
+        std::future::ready(self.answer(tenancy, Lookup::Image(query.clone().into())).unwrap_or(Ok(None)))
+            .boxed()
     }
 }

@@ -16,7 +16,6 @@ use crate::hosts::host_of;
 
 const USER_AGENT: &str = concat!("stile/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 10;
-const MAX_REPLY_BYTES: usize = 1 << 20;
 /// The headers that the HTTP client sets itself. From a policy they could name another site, or split the request in
 /// two.
 const OWN_HEADERS: [HeaderName; 4] =
@@ -29,6 +28,28 @@ pub(super) struct Exchange<'a> {
     pub(super) gate: &'a Gate,
     pub(super) tenancy: &'a Tenancy,
     pub(super) call: &'a HttpCall,
+    pub(super) max_reply_bytes: usize,
+}
+
+/// Why a call has no result.
+#[derive(Clone, Debug)]
+pub(crate) enum CallError {
+    /// The host cannot be reached, or is out of order.
+    Outage(String),
+    /// The call may not be made, or what it gives is of no use. Trying again would not help.
+    Rejected(String),
+}
+
+impl From<CallError> for LookupError {
+    fn from((CallError::Outage(cause) | CallError::Rejected(cause)): CallError) -> Self {
+        Self(cause)
+    }
+}
+
+impl From<String> for CallError {
+    fn from(cause: String) -> Self {
+        Self::Rejected(cause)
+    }
 }
 
 struct Outgoing {
@@ -40,7 +61,7 @@ struct Outgoing {
 }
 
 impl Exchange<'_> {
-    pub(super) async fn send_call(&self, url: &Url, token: Option<&str>) -> Result<Reply, LookupError> {
+    pub(super) async fn send_call(&self, url: &Url, token: Option<&str>) -> Result<Reply, CallError> {
         let HttpCall { method, headers: given, body, client_identity, .. } = self.call;
         let mut headers = HeaderMap::new();
         for (name, Hidden(value)) in given {
@@ -61,7 +82,7 @@ impl Exchange<'_> {
             .await
     }
 
-    pub(super) async fn send_login(&self, url: &Url, login: &Login) -> Result<Reply, LookupError> {
+    pub(super) async fn send_login(&self, url: &Url, login: &Login) -> Result<Reply, CallError> {
         let credentials = basic(format!("{}:{}", login.username.0, login.password.0).as_bytes())?;
         let headers = HeaderMap::from_iter([(header::AUTHORIZATION, credentials)]);
         self.send(Outgoing {
@@ -74,26 +95,28 @@ impl Exchange<'_> {
         .await
     }
 
-    async fn send(&self, mut outgoing: Outgoing) -> Result<Reply, LookupError> {
+    async fn send(&self, mut outgoing: Outgoing) -> Result<Reply, CallError> {
         let mut client = self.client(&outgoing).await?;
         let timeout = self.call.timeout;
         let deadline = tokio::time::Instant::now() + timeout;
         for _ in 0..=MAX_REDIRECTS {
             let host = host_of(&outgoing.url);
-            let reply = tokio::time::timeout_at(deadline, hop(&client, &outgoing, &host)).await;
             let reply =
-                reply.map_err(|_| LookupError(format!("{host} did not answer within {timeout:?}")))??;
+                tokio::time::timeout_at(deadline, hop(&client, &outgoing, &host, self.max_reply_bytes)).await;
+            let reply = reply
+                .map_err(|_| CallError::Outage(format!("{host} did not answer within {timeout:?}")))??;
             let Some(location) = reply.location() else { return Ok(reply) };
 
             let next = location.to_str().ok().and_then(|location| outgoing.url.join(location).ok());
             let next = self.gate.permit_url(self.tenancy, next.as_ref().map_or("", Url::as_str));
-            let next = next.map_err(|refusal| LookupError(format!("{host} redirected, but {refusal}")))?;
+            let next =
+                next.map_err(|refusal| CallError::Rejected(format!("{host} redirected, but {refusal}")))?;
             if !matches!(reply.status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
                 (outgoing.method, outgoing.body) = (Method::GET, None);
             }
             if next.origin() != outgoing.url.origin() {
                 if outgoing.body.as_ref().is_some_and(|body| !body.is_empty()) {
-                    return Err(LookupError(format!(
+                    return Err(CallError::Rejected(format!(
                         "{host} redirected to another origin, which is never sent a body"
                     )));
                 }
@@ -103,16 +126,17 @@ impl Exchange<'_> {
             }
             outgoing.url = next;
         }
-        Err(LookupError(format!("there were more than {MAX_REDIRECTS} redirects")))
+        Err(CallError::Rejected(format!("there were more than {MAX_REDIRECTS} redirects")))
     }
 
-    async fn client(&self, outgoing: &Outgoing) -> Result<Pool, LookupError> {
-        self.clients.get((self.call.options.ca_bundle.clone(), outgoing.identity.clone())).await
+    async fn client(&self, outgoing: &Outgoing) -> Result<Pool, CallError> {
+        let client = self.clients.get((self.call.options.ca_bundle.clone(), outgoing.identity.clone())).await;
+        client.map_err(|LookupError(cause)| CallError::Rejected(cause))
     }
 }
 
 impl Outgoing {
-    fn request(&self) -> Result<http::Request<net::Body>, LookupError> {
+    fn request(&self) -> Result<http::Request<net::Body>, CallError> {
         let Self { method, url, headers, body, .. } = self;
         let mut request = http::Request::new(net::Body::from(body.clone().unwrap_or_default()));
         let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
@@ -140,13 +164,13 @@ impl Outgoing {
     }
 }
 
-async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, LookupError> {
+async fn hop(client: &Pool, outgoing: &Outgoing, host: &str, max_bytes: usize) -> Result<Reply, CallError> {
     let failed = |error: &(dyn Error + 'static)| {
-        LookupError(if error.is::<LengthLimitError>() {
-            format!("the reply of {host} is larger than {MAX_REPLY_BYTES} bytes")
+        if error.is::<LengthLimitError>() {
+            CallError::Rejected(format!("the reply of {host} is larger than {max_bytes} bytes"))
         } else {
-            format!("the call to {host} failed: {}", net::root_cause(error))
-        })
+            CallError::Outage(format!("the call to {host} failed: {}", net::root_cause(error)))
+        }
     };
     let mut sent = client.request(outgoing.request()?).await;
     // A server may close an idle connection just as a request goes out on it.
@@ -154,7 +178,7 @@ async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, Lo
         sent = client.request(outgoing.request()?).await;
     }
     let (head, body) = sent.map_err(|error| failed(&error))?.into_parts();
-    let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| failed(&*error))?;
+    let body = Limited::new(body, max_bytes).collect().await.map_err(|error| failed(&*error))?;
     let trailers = body.trailers().cloned().unwrap_or_default();
     Ok(Reply {
         host: host.to_owned(),
@@ -165,17 +189,17 @@ async fn hop(client: &Pool, outgoing: &Outgoing, host: &str) -> Result<Reply, Lo
     })
 }
 
-fn basic(user_and_password: &[u8]) -> Result<HeaderValue, LookupError> {
+fn basic(user_and_password: &[u8]) -> Result<HeaderValue, CallError> {
     sensitive(&format!("Basic {}", openssl::base64::encode_block(user_and_password)))
 }
 
-fn sensitive(text: &str) -> Result<HeaderValue, LookupError> {
+fn sensitive(text: &str) -> Result<HeaderValue, CallError> {
     let mut value =
         HeaderValue::try_from(text).map_err(|_| unsendable("a header or a token with a line break in it"))?;
     value.set_sensitive(true);
     Ok(value)
 }
 
-fn unsendable(what: &str) -> LookupError {
-    LookupError(format!("{what} cannot be sent"))
+fn unsendable(what: &str) -> CallError {
+    CallError::Rejected(format!("{what} cannot be sent"))
 }

@@ -17,14 +17,16 @@ use stile_engine::model::{BearerAuth, Found, Hidden, HttpCall, Login, LookupErro
 use crate::{Gate, weight};
 use clients::Clients;
 use exchange::Exchange;
-use reply::Reply;
 use tokens::Tokens;
 
 pub(crate) use canned::Canned;
 pub use canned::CannedReply;
+pub(crate) use exchange::CallError;
+pub(crate) use reply::Reply;
 
 /// The reply cache's bound, in bytes of memory.
 const CACHE_BYTES: u64 = 32 << 20;
+const MAX_REPLY_BYTES: usize = 1 << 20;
 
 /// The key of a cached reply. It includes whose policy called, since a reply may have come through a host that not
 /// every policy may call.
@@ -75,7 +77,8 @@ impl Http {
         if let Some(document) = key.as_ref().and_then(|key| self.replies.get(key)) {
             return Ok(Some(document));
         }
-        let exchange = Exchange { clients: &self.clients, gate, tenancy, call };
+        let exchange =
+            Exchange { clients: &self.clients, gate, tenancy, call, max_reply_bytes: MAX_REPLY_BYTES };
         let reply = match &call.auth {
             Some(auth) => self.with_token(&exchange, &url, auth).await?,
             None => exchange.send_call(&url, None).await?,
@@ -88,13 +91,25 @@ impl Http {
         Ok(document)
     }
 
+    /// Makes a call as it is, with no token and no cache, and gives the reply whatever its status.
+    pub(crate) async fn send(
+        &self,
+        gate: &Gate,
+        tenancy: &Tenancy,
+        call: &HttpCall,
+        max_reply_bytes: usize,
+    ) -> Result<Reply, CallError> {
+        let url = gate.permit_url(tenancy, &call.url.0).map_err(|refusal| refusal.to_string())?;
+        Exchange { clients: &self.clients, gate, tenancy, call, max_reply_bytes }.send_call(&url, None).await
+    }
+
     async fn with_token(
         &self,
         exchange: &Exchange<'_>,
         url: &url::Url,
         auth: &BearerAuth,
     ) -> Result<Reply, LookupError> {
-        let send = async |Hidden(token): &Hidden| exchange.send_call(url, Some(token)).await;
+        let send = async |Hidden(token): &Hidden| Ok(exchange.send_call(url, Some(token)).await?);
         let login = match auth {
             BearerAuth { static_token: Some(token), .. }
             | BearerAuth { login: None, spare_token: Some(token), .. } => {

@@ -1,0 +1,64 @@
+//! What a rule may ask of the registry of an image.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::HttpOptions;
+
+/// A question about one image.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ImageQuery {
+    /// The reference, which may be any text.
+    pub image: String,
+    /// What is asked.
+    pub fact: ImageFact,
+    /// How the registry is logged in to.
+    pub access: RegistryAccess,
+    /// What the policy has set for all its calls. Its Secret with credentials is one more pull secret.
+    pub http: HttpOptions,
+}
+
+impl ImageQuery {
+    /// About how many bytes the query's texts have.
+    pub fn bytes(&self) -> usize {
+        let secrets = self.access.pull_secrets.iter().flat_map(|(namespace, name)| [namespace, name]);
+        secrets.chain(&self.http.ca_bundle).chain([&self.image]).map(String::len).sum()
+    }
+}
+
+/// What can be asked about an image.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ImageFact {
+    /// The digest that its tag stands for now.
+    Digest,
+    /// Its `image`, `resolvedImage`, `registry`, `repository`, `identifier`, `manifestList`, `manifest` and
+    /// `configData`.
+    Metadata,
+}
+
+/// How registries are logged in to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RegistryAccess {
+    /// The namespace and the name of each pull secret.
+    pub pull_secrets: Vec<(String, String)>,
+    /// Whether plain HTTP is used where HTTPS does not work.
+    pub allows_http: bool,
+}
+
+/// The answer to an [`ImageQuery`]: the fact, or why the image does not have it. Only an outage is an error of the
+/// look-up, since whoever chooses the image can bring about anything else, and a policy may pass over errors.
+pub fn image_answer(result: Result<Value, String>) -> Value {
+    match result {
+        Ok(fact) => Value::from_iter([(FACT, fact)]),
+        Err(cause) => json!({CAUSE: cause}),
+    }
+}
+
+/// Takes an [`image_answer`] apart.
+pub fn read_image_answer(answer: &Value) -> Result<&Value, &str> {
+    answer.get(FACT).ok_or_else(|| answer.get(CAUSE).and_then(Value::as_str).unwrap_or_default())
+}
+
+const FACT: &str = "fact";
+const CAUSE: &str = "cause";

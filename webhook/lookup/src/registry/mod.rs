@@ -1,0 +1,106 @@
+//! Look-ups in the registries of images. Whoever writes a Pod chooses the registry, so every call passes the gate, and
+//! every reply has a limit.
+
+mod answers;
+mod canned;
+mod client;
+mod login;
+mod metadata;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use stile_engine::model::{
+    Found, ImageFact, ImageQuery, LookupError, Tenancy, image_answer, read_image_answer,
+};
+use stile_images::Digest;
+use stile_lang::image::Image;
+
+use crate::Resolver;
+use crate::http::CallError;
+use answers::{Answers, Key};
+use client::Client;
+use login::Logins;
+
+pub use canned::CannedImage;
+pub(crate) use canned::CannedImages;
+
+/// How long a fact about a digest is used.
+const TIME_FOR_A_DIGEST: Duration = Duration::from_secs(3600);
+
+/// All that is kept of registries between requests.
+pub(crate) struct Registries {
+    answers: Answers,
+    logins: Logins,
+}
+
+/// One look-up, with all that it needs in order to call a registry.
+#[derive(Clone, Copy)]
+struct Inquiry<'i> {
+    registries: &'i Registries,
+    resolver: &'i Resolver,
+    tenancy: &'i Tenancy,
+    query: &'i ImageQuery,
+}
+
+impl Registries {
+    pub(crate) fn new() -> Self {
+        Self { answers: Answers::new(), logins: Logins::new() }
+    }
+
+    pub(crate) async fn answer(&self, resolver: &Resolver, tenancy: &Tenancy, query: &ImageQuery) -> Found {
+        let answer = Inquiry { registries: self, resolver, tenancy, query }.answer().await;
+        answer.or_else(|error| as_answer(Err(error))).map(Some).map_err(LookupError::from)
+    }
+}
+
+impl Inquiry<'_> {
+    async fn answer(self) -> Result<Arc<Value>, CallError> {
+        let image = Image::parse(&self.query.image).map_err(|error| error.to_string())?;
+        let digest = self.digest(&image).await?;
+        match &self.query.fact {
+            ImageFact::Digest => as_answer(Ok(digest.to_string().into())),
+            ImageFact::Metadata => {
+                let client = Client::new(self, image.repository());
+                let fetch = metadata::fetch(&client, &self.query.image, &image, &digest);
+                self.once(ImageFact::Metadata, Some(&digest), Some(TIME_FOR_A_DIGEST), fetch).await
+            }
+        }
+    }
+
+    /// The digest in the reference, or else the one that its tag has now.
+    async fn digest(self, image: &Image<'_>) -> Result<Digest, CallError> {
+        let mut digest = image.digest.to_owned();
+        if digest.is_empty() {
+            let client = Client::new(self, image.repository());
+            let resolve = async { Ok(client.resolve(image.tag).await?.to_string().into()) };
+            let answer = self.once(ImageFact::Digest, None, self.query.http.cache_for, resolve).await?;
+            digest =
+                read_image_answer(&answer).map_err(str::to_owned)?.as_str().unwrap_or_default().to_owned();
+        }
+        Ok(Digest::try_from(digest).map_err(|error| error.to_string())?)
+    }
+
+    /// Gives what `fetch` finds, unless another request has found the same fact, or is about to.
+    async fn once(
+        self,
+        fact: ImageFact,
+        digest: Option<&Digest>,
+        keep_for: Option<Duration>,
+        fetch: impl Future<Output = Result<Value, CallError>>,
+    ) -> Result<Arc<Value>, CallError> {
+        let query = ImageQuery { fact, ..self.query.clone() };
+        let key = Key { tenancy: self.tenancy.clone(), query, digest: digest.cloned() };
+        self.registries.answers.get(key, keep_for, async { as_answer(fetch.await) }).await
+    }
+}
+
+/// Leaves only an outage as an error.
+fn as_answer(result: Result<Value, CallError>) -> Result<Arc<Value>, CallError> {
+    match result {
+        Ok(fact) => Ok(image_answer(Ok(fact)).into()),
+        Err(CallError::Rejected(cause)) => Ok(image_answer(Err(cause)).into()),
+        Err(outage) => Err(outage),
+    }
+}
