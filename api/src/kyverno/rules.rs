@@ -198,7 +198,7 @@ pub struct Validation {
     #[schemars(schema_with = "any_json")]
     pub manifests: Option<Value>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
+    /// A tree that the request must fit. Its keys and values may be JMESPath expressions in parentheses.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]
     pub assert: Option<Value>,

@@ -6,6 +6,7 @@
 //!
 //! Internal to Stile: this API changes without notice.
 
+mod assertion_tree;
 mod lints;
 mod merge;
 mod normalized;

@@ -28,7 +28,7 @@ fn gather_reads<'t>(node: &'t Node, chains: &mut Vec<Vec<&'t str>>) {
             return;
         }
         // A function applies a reference to items, never to the value that it was called on.
-        Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => return,
+        Kind::Variable(_) | Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => return,
         Kind::Series(SeriesOperator::Pipe, stages) => stages.get(..1).unwrap_or_default(),
         Kind::Series(SeriesOperator::Or | SeriesOperator::And, nodes) | Kind::List(nodes) => nodes,
         Kind::Not(operand) => std::slice::from_ref(&**operand),

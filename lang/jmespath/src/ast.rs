@@ -18,6 +18,8 @@ pub(crate) struct Node {
 pub(crate) enum Kind {
     Current,
     Field(String),
+    /// A variable, written `$name`.
+    Variable(String),
     Index(i64),
     Slice(Slice),
     String(String),
@@ -101,7 +103,7 @@ impl Node {
     /// About how much memory the tree takes, with the room that lists have to spare and the copies of its keys.
     pub(crate) fn bytes(&self) -> usize {
         let own = match &self.kind {
-            Kind::Field(text) | Kind::String(text) => 2 * text.len(),
+            Kind::Field(text) | Kind::Variable(text) | Kind::String(text) => 2 * text.len(),
             Kind::Literal(json) => 2 * stile_lang::footprint(json),
             _ => 0,
         };
@@ -113,6 +115,7 @@ impl Node {
         match &self.kind {
             Kind::Current
             | Kind::Field(_)
+            | Kind::Variable(_)
             | Kind::Index(_)
             | Kind::Slice(_)
             | Kind::String(_)
@@ -136,6 +139,7 @@ impl Kind {
         match self {
             Self::Current
             | Self::Field(_)
+            | Self::Variable(_)
             | Self::Index(_)
             | Self::Slice(_)
             | Self::String(_)

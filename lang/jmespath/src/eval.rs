@@ -6,21 +6,27 @@ use std::time::SystemTime;
 use fastrand::Rng;
 use stile_lang::{Budget, SourceDiagnostic, Span};
 
-use crate::Environment;
 use crate::ast::{Comparator, Elements, Kind, Node, Projection, SeriesOperator, Slice};
 use crate::error::{EvalError, Outcome};
-use crate::functions;
 use crate::value::{Items, Text, Value, View};
+use crate::{Environment, Variables, functions};
 
 pub(crate) struct Evaluator<'b> {
     pub(crate) budget: &'b Budget,
     pub(crate) now: SystemTime,
     pub(crate) chance: RefCell<Rng>,
+    /// Set for an expression of an assertion tree.
+    pub(crate) variables: Option<&'b Variables<'b>>,
 }
 
 impl<'b> Evaluator<'b> {
     pub(crate) fn new(environment: &Environment, budget: &'b Budget) -> Self {
-        Self { budget, now: environment.now, chance: Rng::with_seed(environment.seed).into() }
+        Self {
+            budget,
+            now: environment.now,
+            chance: Rng::with_seed(environment.seed).into(),
+            variables: None,
+        }
     }
 
     pub(crate) fn evaluate<'a>(&self, node: &'a Node, current: &Value<'a>) -> Outcome<'a> {
@@ -28,6 +34,7 @@ impl<'b> Evaluator<'b> {
         match &node.kind {
             Kind::Current => Ok(current.clone()),
             Kind::Field(key) => self.field(key, &node.span, current),
+            Kind::Variable(name) => Ok(self.variables.and_then(|all| all.get(name)).unwrap_or_default()),
             Kind::Index(index) => {
                 Ok(current.as_items().and_then(|items| item(items, *index)).unwrap_or_default())
             }
@@ -71,7 +78,10 @@ impl<'b> Evaluator<'b> {
     fn field<'a>(&self, key: &'a str, span: &'a Span, current: &Value<'a>) -> Outcome<'a> {
         let Some(members) = current.as_members() else { return Ok(Value::Null) };
         self.budget.scan(key.len())?;
-        members.get(key).ok_or(EvalError::MissingKey(key, span))
+        match members.get(key) {
+            None if self.variables.is_none() => Err(EvalError::MissingKey(key, span)),
+            member => Ok(member.unwrap_or_default()),
+        }
     }
 
     fn series<'a>(&self, operator: SeriesOperator, operands: &'a [Node], current: &Value<'a>) -> Outcome<'a> {

@@ -9,6 +9,7 @@ use crate::value::normalize_numbers;
 pub(crate) enum Token {
     Name(String),
     QuotedName(String),
+    Variable(String),
     String(String),
     Literal(Box<Json>),
     Number(i64),
@@ -22,14 +23,14 @@ const SYMBOLS: [&str; 24] = [
     "|", "&", "!", "<", ">",
 ];
 
-pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Span)>, SourceDiagnostic> {
+pub(crate) fn tokens(source: &str, has_variables: bool) -> Result<Vec<(Token, Span)>, SourceDiagnostic> {
     let mut tokens = Vec::new();
     let mut rest = source.strip_prefix('\u{feff}').unwrap_or(source);
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\n', '\r']);
         let start = source.len() - rest.len();
         let Some(first) = rest.chars().next() else { return Ok(tokens) };
-        let (token, after) = token(first, rest)
+        let (token, after) = token(first, rest, has_variables)
             .map_err(|message| SourceDiagnostic::at(Span::new(start, start + first.len_utf8()), message))?;
         rest = after;
         tokens.push((token, Span::new(start, source.len() - rest.len())));
@@ -37,13 +38,17 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Span)>, SourceDiagnosti
 }
 
 /// The token at the start of `text`, and what follows it.
-fn token(first: char, text: &str) -> Result<(Token, &str), String> {
+fn token(first: char, text: &str, has_variables: bool) -> Result<(Token, &str), String> {
     let (_, tail) = text.split_at(first.len_utf8());
     let run = |allowed: fn(&u8) -> bool| text.split_at(1 + tail.bytes().take_while(allowed).count());
     Ok(match first {
         'a'..='z' | 'A'..='Z' | '_' => {
-            let (name, rest) = run(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+            let (name, rest) = run(is_in_a_name);
             (Token::Name(name.into()), rest)
+        }
+        '$' if has_variables && tail.bytes().next().as_ref().is_some_and(is_in_a_name) => {
+            let (name, rest) = run(is_in_a_name);
+            (Token::Variable(name.trim_start_matches('$').into()), rest)
         }
         '-' | '0'..='9' => match run(u8::is_ascii_digit) {
             ("-", _) => return Err("unexpected `-`; put a key that holds one in double quotes".into()),
@@ -74,6 +79,10 @@ fn token(first: char, text: &str) -> Result<(Token, &str), String> {
             .find_map(|symbol| Some((Token::Symbol(symbol), text.strip_prefix(symbol)?)))
             .ok_or_else(|| format!("unexpected character {first:?}"))?,
     })
+}
+
+fn is_in_a_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
 /// The text before the first `close` that no backslash escapes, and the text after it.

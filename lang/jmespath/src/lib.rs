@@ -18,6 +18,7 @@ mod parser;
 mod shapes;
 mod sources;
 mod value;
+mod variables;
 mod wants;
 
 use std::time::SystemTime;
@@ -28,6 +29,7 @@ pub use error::Error;
 pub use marshal::marshal;
 pub use sources::{Member, Sources};
 pub use value::{Binary, Built, Text, Value};
+pub use variables::Variables;
 
 /// What an evaluation may know besides its input.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +51,10 @@ pub struct Expression {
 impl Expression {
     /// Parses `source`, finds its functions and compiles its constant regular expressions.
     pub fn compile(source: &str) -> Result<Self, SourceDiagnostic> {
-        let tree = parser::parse(source)?;
+        Self::of_tree(source, parser::parse(source, false)?)
+    }
+
+    fn of_tree(source: &str, tree: ast::Node) -> Result<Self, SourceDiagnostic> {
         if let Some(defect) = analysis::certain_defect(&tree) {
             return Err(defect.clone());
         }

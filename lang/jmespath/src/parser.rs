@@ -28,8 +28,8 @@ enum Precedence {
 
 type Parsed<T = Node> = Result<T, SourceDiagnostic>;
 
-pub(crate) fn parse(source: &str) -> Parsed {
-    let mut tokens = lexer::tokens(source)?;
+pub(crate) fn parse(source: &str, has_variables: bool) -> Parsed {
+    let mut tokens = lexer::tokens(source, has_variables)?;
     tokens.reverse();
     let end = (Token::End, Span::new(source.len(), source.len()));
     let mut parser = Parser { tokens, end, last: Span::default(), nesting: 0, budget: Budget::default() };
@@ -103,6 +103,7 @@ impl Parser {
         let message = match self.next() {
             Token::QuotedName(_) if self.symbol(0) == "(" => "the name of a function takes no quotes",
             Token::Name(name) | Token::QuotedName(name) => return Ok(Kind::Field(name)),
+            Token::Variable(name) => return Ok(Kind::Variable(name)),
             Token::String(text) => return Ok(Kind::String(text)),
             Token::Literal(json) => return Ok(Kind::Literal(json)),
             Token::Number(_) => "a number goes in backticks, such as `1`",

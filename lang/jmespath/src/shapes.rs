@@ -36,7 +36,7 @@ fn follow<S: Shape>(node: &Node, current: &S, slips: &mut Vec<SourceDiagnostic>)
             }
             S::default()
         }
-        Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => S::default(),
+        Kind::Variable(_) | Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => S::default(),
         Kind::Series(SeriesOperator::And, _) | Kind::Not(_) | Kind::Compare(..) | Kind::Object(_) => {
             for child in node.children() {
                 follow(child, current, slips);

@@ -49,7 +49,7 @@ impl<'e> Sources<'e> {
             Kind::Current | Kind::Index(_) | Kind::Slice(_) => member(None),
             Kind::Field(key) => member(Some(key)),
             Kind::String(_) | Kind::Literal(_) => self.literals.push(node.span),
-            Kind::Not(_) | Kind::Compare(..) => {}
+            Kind::Variable(_) | Kind::Not(_) | Kind::Compare(..) => {}
             Kind::Reference(body) => self.gather(body, false),
             Kind::Series(SeriesOperator::Path | SeriesOperator::Pipe, steps) => {
                 let steps = steps.iter().enumerate().skip_while(|(position, step)| {

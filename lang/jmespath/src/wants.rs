@@ -27,7 +27,7 @@ impl Analysis<'_> {
             Kind::Index(_) => result.clone().of_each_item(),
             Kind::Slice(_) => result.item().clone().of_each_item(),
             // A function applies a reference to items, never to the value that it was called on.
-            Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => Wanted::default(),
+            Kind::Variable(_) | Kind::String(_) | Kind::Literal(_) | Kind::Reference(_) => Wanted::default(),
             Kind::Series(SeriesOperator::Path | SeriesOperator::Pipe, steps) => {
                 steps.iter().rfold(result.clone(), |result, step| self.wants(step, &result))
             }

@@ -198,7 +198,7 @@ impl Scope {
                 self.data(data, findings);
             }
             Assertion::Unless(conditions) => self.conditions(conditions, findings),
-            Assertion::Cel(_) | Assertion::PodSecurity(_) => {}
+            Assertion::Cel(_) | Assertion::PodSecurity(_) | Assertion::Tree(_) => {}
         }
     }
 

@@ -276,6 +276,19 @@ pub(crate) enum Assertion {
     Cel(Box<Validations>),
     /// `podSecurity`: the Pod must meet this standard.
     PodSecurity(PodSecurity),
+    /// `assert`: the request must fit this tree.
+    Tree(AssertionTree),
+}
+
+/// A tree in the shape of a request, whose keys and values may be expressions.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AssertionTree {
+    /// The tree as it is written.
+    pub(crate) tree: Data,
+    /// The keys that lead to the pod template, in a copy for controllers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pod_template: Option<&'static [&'static str]>,
 }
 
 /// A Pod Security Standard, less some exclusions.

@@ -39,8 +39,10 @@ fn shown(mut copy: Value, template: &PodTemplate) -> Value {
     }
     let nest = |value: &mut Value, purpose| *value = template.nest(value.take(), purpose);
     each_under(copy.get_mut("mutate"), &["patchStrategicMerge"], &mut |merge| nest(merge, Purpose::Merge));
-    if let Some(pattern) = copy.pointer_mut("/validate/pattern") {
-        nest(pattern, Purpose::Pattern);
+    for place in ["/validate/pattern", "/validate/assert/object", "/validate/assert/oldObject"] {
+        if let Some(pattern) = copy.pointer_mut(place) {
+            nest(pattern, Purpose::Pattern);
+        }
     }
     for pattern in
         copy.pointer_mut("/validate/anyPattern").and_then(Value::as_array_mut).into_iter().flatten()

@@ -9,8 +9,11 @@ use stile_engine::step::{Attribute, Condition};
 use super::context::entries;
 use super::foreach::{each_loop, inner_loops, list};
 use super::pod_template::Purpose;
-use super::{RuleContext, conditions, matching, pod_security};
-use crate::normalized::{Assertion, Block, Body, Conditions, ContextEntry, Data, ForEach, Validation};
+use super::{RuleContext, conditions, is_given, matching, pod_security};
+use crate::assertion_tree::is_word;
+use crate::normalized::{
+    Assertion, AssertionTree, Block, Body, Conditions, ContextEntry, Data, ForEach, Validation,
+};
 
 pub(super) fn validation(
     (validate, cel): (&kyverno::Validation, Option<Validations>),
@@ -20,8 +23,7 @@ pub(super) fn validation(
     context: &mut RuleContext<'_>,
 ) -> Option<Validation> {
     let kyverno::Validation { manifests, assert, pattern, any_pattern, deny, foreach, .. } = validate;
-    let refused = [("manifests", manifests), ("assert", assert)];
-    if refused.map(|(name, value)| context.refuse(format!("{field}.{name}"), value)).contains(&true) {
+    if context.refuse(format!("{field}.manifests"), manifests) {
         return None;
     }
     let pattern = pattern.as_ref().map(|pattern| context.nested(pattern, Purpose::Pattern));
@@ -33,7 +35,13 @@ pub(super) fn validation(
     });
     let is_cel = cel.is_some();
     let is_alone = pattern.is_none() && any_pattern.is_none() && deny.is_none() && foreach.is_empty();
+    let tree = assert.as_ref().filter(|_| is_given(assert));
     let body = match (cel, pod_security::given(validate)) {
+        (None, None) if is_alone && let Some(tree) = tree => assertion_tree(tree, &entries, field, context),
+        _ if tree.is_some() => {
+            context.findings.error(field, "cannot have assert beside another sort of check");
+            return None;
+        }
         (None, None) => assertion(pattern, any_pattern, deny, foreach, field, context),
         (Some(cel), None) if is_alone => Body::Step(Assertion::Cel(Box::new(cel))),
         (None, Some(standard)) if is_alone => {
@@ -117,6 +125,23 @@ fn assertion(
             Body::Loops(Vec::new())
         }
     }
+}
+
+fn assertion_tree(
+    tree: &Value,
+    entries: &[ContextEntry],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> Body<Assertion> {
+    for ContextEntry { field, name, .. } in entries.iter().filter(|entry| !is_word(&entry.name)) {
+        context
+            .findings
+            .error(field, format!("`{name}` must be one word, since `assert` reads it as a variable"));
+    }
+    Body::Step(Assertion::Tree(AssertionTree {
+        tree: Data { field: format!("{field}.assert"), value: tree.clone() },
+        pod_template: context.controllers.map(|controllers| controllers.template.0),
+    }))
 }
 
 fn validation_loop(

@@ -15,6 +15,7 @@ use stile_engine::step::{
 use super::block::{Block, Body, ForEach};
 use super::conditions::Conditions;
 use super::prepared::Prepared;
+use crate::assertion_tree::Tree;
 use crate::lints::differences;
 use crate::normalized::{self, PodSecurity, Validation, one_or_many};
 use crate::pattern::{Ledger, LedgerPlace, Match, Pattern, note_places};
@@ -36,6 +37,7 @@ enum Assertion {
     Unless(Conditions),
     Cel(CompiledValidations),
     PodSecurity(PodSecurity),
+    Tree(Box<Tree>),
 }
 
 #[derive(PartialEq)]
@@ -207,6 +209,7 @@ impl Assertion {
                 standard.note_reads(&mut names.compiler.usage);
                 Self::PodSecurity(standard.clone())
             }
+            normalized::Assertion::Tree(tree) => Self::Tree(Box::new(Tree::compile(tree, names)?)),
         })
     }
 
@@ -216,7 +219,7 @@ impl Assertion {
             Self::Pattern(pattern) => pattern.variables(),
             Self::AnyPattern(list) => list.variables(),
             Self::Unless(conditions) => conditions.first_variables(),
-            Self::Cel(_) | Self::PodSecurity(_) => Vec::new(),
+            Self::Cel(_) | Self::PodSecurity(_) | Self::Tree(_) => Vec::new(),
         }
     }
 }
@@ -362,6 +365,12 @@ impl Validator<'_> {
                 Verdict::Skip => RuleResult::Skip,
                 Verdict::Fail(message) => RuleResult::Fail(message),
             }),
+            (Assertion::Tree(tree), None) if tree.reads_object() => Ok(RuleResult::Skip),
+            (Assertion::Tree(tree), _) => {
+                let Some(path) = tree.judge(scope, place)? else { return Ok(RuleResult::Pass) };
+                blame(scope.view, focus, [&[][..]]);
+                self.mismatch(&format!("rule {name} failed at path {}", spell(&path)), scope)
+            }
             (_, None) => Ok(RuleResult::Skip),
             (Assertion::PodSecurity(standard), Some(_)) => Ok(match standard.judge(scope.view, place)? {
                 Some(violations) => RuleResult::Fail(format!(

@@ -6,10 +6,6 @@ name: nor can it run manifests
 rules: [{validate: {manifests: {attestors: [{count: 1}]}}}]
 invalid: 'spec.rules[0].validate.manifests: Stile cannot run this'
 ---
-name: nor can it run assert
-rules: [{validate: {assert: {object: {a: b}}}}]
-invalid: 'spec.rules[0].validate.assert: Stile cannot run this'
----
 name: nor can it log in to a cloud's registry
 rules: [{context: [{name: a, imageRegistry: {reference: a, imageRegistryCredentials: {providers: [amazon]}}}], validate: {deny: {}}}]
 invalid: 'spec.rules[0].context[0].imageRegistry.imageRegistryCredentials.providers: Stile cannot log in through `amazon`'
