@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Parser;
 use http::Uri;
 use stile_controller::{PathOptions, Presence};
-use stile_dialect::Settings;
+use stile_dialect::{KUBE_SYSTEM, Settings};
 use stile_engine::model::{LabelTest, Mode};
 use stile_webhook::TlsVersion;
 
@@ -94,6 +94,11 @@ pub(crate) struct Args {
     /// Write no Kubernetes Events
     #[arg(long)]
     no_events: bool,
+
+    /// The namespace of Events on cluster-scoped policies and objects. They name objects of every namespace, so choose
+    /// `default`, as Kyverno does, only if no tenant may read there
+    #[arg(long, value_name = "NAME", default_value = KUBE_SYSTEM, value_parser = [KUBE_SYSTEM, "default"])]
+    pub(super) events_namespace: String,
 
     /// Let namespaced policies create, change and delete objects of their namespace, as far as their author may
     #[arg(long, conflicts_with = "policies")]

@@ -91,7 +91,7 @@ impl Source {
         };
         let controller = Controller {
             client: client.clone(),
-            events: args.writes_events().then(|| Events::new(&loader.metrics)),
+            events: args.writes_events().then(|| Events::new(&loader.metrics, &args.events_namespace)),
             loader,
             certificates,
             webhooks,

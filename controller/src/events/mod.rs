@@ -13,7 +13,6 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, Time};
 use kube::Api;
 use kube::api::{ObjectMeta, Patch, PatchParams};
 use prometheus_client::metrics::counter::Counter;
-use stile_dialect::KUBE_SYSTEM;
 use stile_engine::model::{PolicyId, Request};
 use stile_engine::run::Decision;
 use stile_interrupter::store::Snapshot;
@@ -40,12 +39,14 @@ const MAX_INSTANCE_BYTES: usize = 128;
 pub struct Events {
     queue: Arc<Mutex<Queue>>,
     dropped: Counter,
+    /// The namespace of the Events on what has none.
+    home: Arc<str>,
 }
 
 impl Events {
-    /// An empty queue, whose losses are counted in `metrics`.
-    pub fn new(metrics: &Metrics) -> Self {
-        Self { queue: Arc::default(), dropped: metrics.events_dropped.clone() }
+    /// An empty queue, whose losses are counted in `metrics`. Events on what has no namespace go to `home`.
+    pub fn new(metrics: &Metrics, home: &str) -> Self {
+        Self { queue: Arc::default(), dropped: metrics.events_dropped.clone(), home: home.into() }
     }
 
     /// Queues the Events for a decision. It never waits.
@@ -66,7 +67,14 @@ impl Events {
     /// Queues the Event for an object whose TTL label cannot be honoured.
     pub fn record_invalid_ttl(&self, object: ObjectReference, message: String) {
         let (lane, subject) = (object.namespace.clone().unwrap_or_default(), Subject::Object(object.into()));
-        self.add(Notice { lane, subject, reason: Reason::InvalidTtl, topic: String::new(), message });
+        self.add(Notice {
+            lane,
+            subject,
+            related: None,
+            reason: Reason::InvalidTtl,
+            topic: String::new(),
+            message,
+        });
     }
 
     fn add(&self, notice: Notice) {
@@ -91,7 +99,9 @@ impl Events {
             sleep(WRITE_INTERVAL).await;
             let Some(series) = self.queue().next(Instant::now()) else { continue };
             let snapshot = snapshots.borrow().clone();
-            let Some(event) = snapshot.and_then(|it| event(series, &it, &identity)) else { continue };
+            let Some(event) = snapshot.and_then(|it| event(series, &it, &identity, &self.home)) else {
+                continue;
+            };
             let Err(cause) = send(&client, &event).await else { continue };
             self.dropped.inc();
             if last_logged.is_none_or(|time| time.elapsed() >= LOG_INTERVAL) {
@@ -103,7 +113,7 @@ impl Events {
 }
 
 /// The Event for a series, unless its policy has gone.
-fn event(series: Series, snapshot: &Snapshot, identity: &str) -> Option<Event> {
+fn event(series: Series, snapshot: &Snapshot, identity: &str, home: &str) -> Option<Event> {
     let Series { notice, name, count, first, last, .. } = series;
     let involved_object = match notice.subject {
         Subject::Object(reference) => *reference,
@@ -117,13 +127,13 @@ fn event(series: Series, snapshot: &Snapshot, identity: &str) -> Option<Event> {
             ..ObjectReference::default()
         },
     };
-    // The only other choice for what has no namespace is `default`, where tenants often may read.
-    let namespace = involved_object.namespace.clone().unwrap_or_else(|| KUBE_SYSTEM.to_owned());
+    let namespace = involved_object.namespace.clone().unwrap_or_else(|| home.to_owned());
     // Whoever writes an object chooses its name, and a terminal would obey a control character.
     let message = notice.message.replace(char::is_control, " ");
     Some(Event {
         metadata: ObjectMeta { name: Some(name), namespace: Some(namespace), ..ObjectMeta::default() },
         involved_object,
+        related: notice.related.map(|it| *it),
         type_: Some("Warning".to_owned()),
         reason: Some(notice.reason.name().to_owned()),
         action: Some(notice.reason.action().to_owned()),
@@ -132,8 +142,8 @@ fn event(series: Series, snapshot: &Snapshot, identity: &str) -> Option<Event> {
         event_time: Some(MicroTime(first)),
         first_timestamp: Some(Time(first)),
         last_timestamp: Some(Time(last)),
-        source: Some(EventSource { component: Some(FIELD_MANAGER.to_owned()), host: None }),
-        reporting_component: Some(FIELD_MANAGER.to_owned()),
+        source: Some(EventSource { component: Some(notice.reason.component().to_owned()), host: None }),
+        reporting_component: Some(notice.reason.component().to_owned()),
         reporting_instance: Some(stile_lang::text::cut(identity, MAX_INSTANCE_BYTES).to_owned()),
         ..Event::default()
     })

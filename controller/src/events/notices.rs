@@ -16,6 +16,8 @@ pub(super) struct Notice {
     /// The namespace whose share of the queue it takes. It is empty for what has none.
     pub(super) lane: String,
     pub(super) subject: Subject,
+    /// The object of the request that an Event on a policy is about.
+    pub(super) related: Option<Box<ObjectReference>>,
     pub(super) reason: Reason,
     /// Notices of one lane, subject and reason are repeats if they have this in common too.
     pub(super) topic: String,
@@ -51,23 +53,36 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The first two are Kyverno's, so that alerts on them keep working.
     pub(super) fn name(self) -> &'static str {
         match self {
-            Self::Denied => "RequestDenied",
-            Self::RuleError | Self::BackgroundError => "RuleError",
+            Self::Denied | Self::Violation => "PolicyViolation",
+            Self::RuleError | Self::BackgroundError => "PolicyError",
             Self::Preview => "WriteWithheld",
             Self::WriteFailed => "WriteFailed",
             Self::InvalidTtl => "InvalidTTL",
             Self::Invalid => "InvalidPolicy",
-            Self::Violation => "PolicyViolation",
         }
     }
 
     pub(super) fn action(self) -> &'static str {
         match self {
             Self::Invalid => "Load",
-            Self::Denied | Self::RuleError | Self::Violation => "Admit",
+            Self::Denied => "Resource Blocked",
+            Self::Violation => "Resource Passed",
+            Self::RuleError => "Admit",
             Self::BackgroundError | Self::Preview | Self::WriteFailed | Self::InvalidTtl => "Reconcile",
+        }
+    }
+
+    /// The part of Stile that reports it.
+    pub(super) fn component(self) -> &'static str {
+        match self {
+            Self::Invalid => "stile",
+            Self::Denied | Self::RuleError | Self::Violation => "stile-admission",
+            Self::BackgroundError | Self::Preview | Self::WriteFailed | Self::InvalidTtl => {
+                "stile-background"
+            }
         }
     }
 }
@@ -77,6 +92,7 @@ impl Notice {
         Self {
             lane: policy.namespace.clone().unwrap_or_default(),
             subject: Subject::Policy(policy.clone()),
+            related: None,
             reason,
             topic,
             message,
@@ -96,15 +112,24 @@ pub(super) fn of_decision(request: &Request<'_>, decision: &Decision<'_>) -> Vec
     let on_policy = |policy: &PolicyId, reason, what: &str| {
         let topic = format!("{what} {} of {kind}", request.operation);
         let name = decision.generate_name.as_deref().map_or(short(&request.name), short);
+        // A ModRule can cover other namespaces than its own, and whoever reads its Events may have no rights there.
+        let is_elsewhere = policy.namespace.is_some() && policy.namespace.as_deref() != namespace;
         let message = match namespace {
-            // A ModRule can cover other namespaces than its own, and whoever reads its Events may have no rights there.
-            _ if policy.namespace.is_some() && policy.namespace.as_deref() != namespace => {
-                format!("{topic} outside this namespace")
-            }
+            _ if is_elsewhere => format!("{topic} outside this namespace"),
             Some(namespace) => format!("{topic} {namespace}/{name}"),
             None => format!("{topic} {name}"),
         };
-        Notice { lane: lane.to_owned(), subject: Subject::Policy(policy.clone()), reason, topic, message }
+        Notice {
+            lane: lane.to_owned(),
+            related: reference(request).filter(|_| !is_elsewhere).map(Box::new),
+            // Repeats are counted for each namespace, and a Namespace is its own.
+            ..Notice::on_policy(
+                policy,
+                reason,
+                if request.is_core("Namespace") { message.clone() } else { topic },
+                message,
+            )
+        }
     };
     let mut denied_by = decision.denied_by.clone();
     denied_by.dedup();
@@ -125,12 +150,17 @@ pub(super) fn of_decision(request: &Request<'_>, decision: &Decision<'_>) -> Vec
         && !failures.is_empty()
         && let Some(object) = reference(request)
     {
+        for (policy, rule, _) in &failures {
+            let what = format!("Rule {} would have denied", short(rule));
+            notices.push(on_policy(policy, Reason::Violation, &what));
+        }
         notices.extend(failures.into_iter().map(|(policy, rule, mode)| {
             let message = format!("Fails rule {} of {policy}, which is in {} mode", short(rule), mode.name());
             let subject = Subject::Object(object.clone().into());
             Notice {
                 lane: lane.to_owned(),
                 subject,
+                related: None,
                 reason: Reason::Violation,
                 topic: message.clone(),
                 message,

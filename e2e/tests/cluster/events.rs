@@ -9,7 +9,7 @@ crate::tests![
     denials_and_errors_are_counted_on_the_policy,
     a_failed_audit_is_told_on_the_object,
     an_invalid_policy_gets_an_event,
-    a_flag_turns_events_off,
+    flags_turn_events_off_or_move_them,
 ];
 
 fn quoting(name: &str, action: &str) -> String {
@@ -22,10 +22,11 @@ fn quoting(name: &str, action: &str) -> String {
 
 /// Stile's Events on the objects of this name, in all namespaces.
 fn events(world: &World, name: &str) -> Vec<Value> {
-    let selector = format!("reportingComponent=stile,involvedObject.name={name}");
-    let list = world.get(&format!("events --all-namespaces --field-selector {selector}"));
+    let list = world.get(&format!("events --all-namespaces --field-selector involvedObject.name={name}"));
     assert!(!list.to_string().contains(CANARY), "{list}");
-    list["items"].as_array().unwrap().clone()
+    let is_stiles =
+        |event: &&Value| event["reportingComponent"].as_str().is_some_and(|it| it.starts_with("stile"));
+    list["items"].as_array().unwrap().iter().filter(is_stiles).cloned().collect()
 }
 
 fn denials_and_errors_are_counted_on_the_policy(world: &mut World) {
@@ -66,7 +67,7 @@ fn denials_and_errors_are_counted_on_the_policy(world: &mut World) {
         (Some(3), Some("kube-system"))
     );
     let described = world.run(&format!("describe cpol {platform}"));
-    assert_has(&described, "RequestDenied");
+    assert_has(&described, "PolicyViolation");
     assert_has(&described, &format!("Denied CREATE of ConfigMap {namespace}/bad-3"));
 
     let described = world.run(&format!("describe pol {tenant}"));
@@ -87,6 +88,8 @@ fn a_failed_audit_is_told_on_the_object(world: &mut World) {
     let (described, namespace) = (world.run("describe configmap bad-audit"), world.namespace());
     assert_has(&described, &format!("Fails rule quiet of Policy {namespace}/a, which is in audit mode"));
     assert_has(&described, &format!("Fails rule loud of Policy {namespace}/w, which is in warn mode"));
+    world.eventually("the Event on the policy", || !events(world, "a").is_empty());
+    assert_eq!(events(world, "a")[0]["related"]["name"], "bad-audit");
     assert_eq!(events(world, "bad-dry-audit"), [Value::Null; 0]);
 }
 
@@ -99,7 +102,7 @@ fn an_invalid_policy_gets_an_event(world: &mut World) {
     assert_has(event["message"].as_str().unwrap(), "there is no template `absent`");
 }
 
-fn a_flag_turns_events_off(world: &mut World) {
+fn flags_turn_events_off_or_move_them(world: &mut World) {
     let name = format!("quiet-{}", world.namespace());
     world.restart(&["--no-events"]);
     world.enforce(&kyverno("Policy", &name, &quoting("refuse", "Enforce")));
@@ -108,11 +111,15 @@ fn a_flag_turns_events_off(world: &mut World) {
     std::thread::sleep(std::time::Duration::from_secs(1));
     assert_eq!(events(world, &name), Vec::<Value>::new());
 
-    world.restart(&[]);
+    world.run(&format!("delete policy {name}"));
+    world.restart(&["--events-namespace=default"]);
+    world.enforce(&kyverno("ClusterPolicy", &name, &quoting("refuse", "Enforce")));
     world.eventually("an Event", || {
         world.refusal("create configmap bad-seen --from-literal a=b", "");
         !events(world, &name).is_empty()
     });
+    let event = events(world, &name).remove(0);
+    assert_eq!([&event["metadata"]["namespace"], &event["action"]], ["default", "Resource Blocked"]);
 
     let chart = |value: &str| {
         let command = format!("template stile config/chart --kube-version 1.30.0 --set events={value}");
