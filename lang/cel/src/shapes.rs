@@ -97,7 +97,13 @@ impl<S: Shape> Walk<'_, S> {
     fn path(&mut self, root: &Node, steps: &[Step]) -> S {
         let root = self.node(root);
         steps.iter().fold(root, |shape, step| match &step.key {
-            Key::Name(name) => shape.select(name, step.span, self.slips),
+            // These are the words of the API server's own type checker.
+            Key::Name(name) if let Some(advice) = shape.lacks(name) => {
+                self.slips
+                    .push(SourceDiagnostic::at(step.span, format!("undefined field '{name}'; {advice}")));
+                S::default()
+            }
+            Key::Name(name) => shape.member(name).unwrap_or_default(),
             Key::Index(index) => {
                 self.node(index);
                 shape.item()

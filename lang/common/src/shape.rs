@@ -7,6 +7,11 @@ pub trait Shape: Clone + Default {
     /// The member of this name, or else a message that says which name was meant.
     fn member(&self, key: &str) -> Result<Self, String>;
 
+    /// Some advice, if the value is known to have no member of this name.
+    fn lacks(&self, key: &str) -> Option<String> {
+        self.member(key).err()
+    }
+
     /// Any item of a list, or any value of a map.
     fn item(&self) -> Self;
 

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use k8s_openapi::jiff::Timestamp;
 use stile_api::PolicyStatus;
-use stile_api::kinds::PolicyKind;
+use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::Settings;
-use stile_engine::model::PolicyId;
+use stile_engine::model::{Code, Diagnostic, PolicyId};
 
 use super::last_valid::Origin;
 use crate::allowance::COPIES_OF_STATUS;
@@ -46,7 +46,7 @@ pub struct Outcome {
     pub was_ever_valid: bool,
     /// The fingerprint of what is in force.
     pub(super) enforced: u64,
-    /// The warnings of the stored version, or why it is invalid.
+    /// The warnings for the status of the stored version, or why it is invalid.
     pub verdict: Result<Vec<String>, String>,
     /// What the templates of the last valid rules were rendered to.
     pub rendered_rules: Option<String>,
@@ -60,6 +60,16 @@ pub struct Outcome {
     audited: OnceLock<Loaded>,
     /// What the stored version takes of its namespace's allowance.
     cost: Cost,
+}
+
+/// Test suites for Kyverno's policies compare the whole list of conditions. So one that does all that it says gets no
+/// second condition for mere advice, which `kubectl apply` and `stile lint` still give.
+fn warnings_for_the_status(loaded: &Loaded) -> Vec<String> {
+    let is_left_out = |warning: &&Diagnostic| {
+        loaded.id.kind.dialect() == Some(Dialect::KYVERNO)
+            && matches!(warning.code, Some(Code::Difference | Code::BlocksDelete | Code::ScaleBypass))
+    };
+    loaded.warnings.iter().filter(|it| !is_left_out(it)).map(ToString::to_string).collect()
 }
 
 impl Outcome {
@@ -77,7 +87,7 @@ impl Outcome {
                     depends_on: loaded.depends_on.clone(),
                     was_ever_valid: true,
                     enforced: fingerprint,
-                    verdict: Ok(loaded.warnings.iter().map(ToString::to_string).collect()),
+                    verdict: Ok(warnings_for_the_status(&loaded)),
                     rendered_rules: loaded.rendered_rules(),
                     cost: loaded.cost,
                     in_force: Arc::new(loaded),

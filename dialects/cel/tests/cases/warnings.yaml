@@ -5,7 +5,7 @@ policies:
       matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}
       validations: [{expression: "!has(object.spec.hostNetwrk)"}]
 has: {/kind: Pod}
-warns: "`spec` has no field `hostNetwrk`; did you mean `hostNetwork`?"
+warns: "undefined field 'hostNetwrk'; did you mean `hostNetwork`?"
 ---
 name: so does one that is read through a variable and a macro
 policies:

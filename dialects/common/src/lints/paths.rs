@@ -177,6 +177,17 @@ impl Shape for Fields {
         }
     }
 
+    fn lacks(&self, key: &str) -> Option<String> {
+        match &self.0 {
+            Known::Schemas { name, schemas, lists: 0 } if !schemas.iter().any(|it| may_have(it, key)) => {
+                // Newer clusters add fields further down, and hardly ever to the object itself.
+                let of_the_object = || name.is_empty().then(|| "no kind of this rule has it".to_owned());
+                schemas.iter().find_map(|schema| advice(schema, key)).or_else(of_the_object)
+            }
+            _ => self.member(key).err(),
+        }
+    }
+
     fn item(&self) -> Self {
         match &self.0 {
             Known::Schemas { name, schemas, lists: 0 } => {

@@ -219,7 +219,10 @@ fn check_roots(
     names: &mut Names<'_>,
 ) -> Option<()> {
     let roots = || expression.reads().iter().filter_map(|chain| chain.first());
-    let Some(unknown) = roots().find(|name| !names.has(name)) else { return Some(()) };
+    let has_meaning = roots().any(|name| names.has(name)) || source.text.contains('(');
+    // Beside a real variable, as in `a == null`, the lack of one by that name gives just what was meant.
+    let is_unknown = |name: &&String| !(names.has(name) || has_meaning && *name == "null");
+    let Some(unknown) = roots().find(is_unknown) else { return Some(()) };
     let is_element = element_name(unknown).is_some();
     let known = request::ROOTS.into_iter().chain(names.in_scope.iter().flatten().map(String::as_str));
     let message = match nearest(unknown, known) {
@@ -227,7 +230,6 @@ fn check_roots(
         Some(near) => format!("there is no variable `{unknown}`; did you mean `{near}`?"),
         None => format!("there is no variable `{unknown}`"),
     };
-    let has_meaning = roots().any(|name| names.has(name)) || source.text.contains('(');
     let is_error = is_in_braces && (is_element || !has_meaning);
     let findings = if is_error { &mut names.compiler.errors } else { &mut names.compiler.warnings };
     findings.push(Diagnostic::new(&source.field, message).about(&source.text));

@@ -55,3 +55,8 @@ warns: '`kubectl scale`'
 name: asking only that replicas are given is no limit
 rules: [{match: {resources: {kinds: [Deployment]}}, validate: {pattern: {spec: {replicas: '*'}}}}]
 patch: []
+---
+name: a bare null beside a variable is null, and draws no warning
+rules: [{validate: {deny: {conditions: [{key: '{{ request.object.spec.hostname == null }}', operator: Equals, value: true}]}}, match: {resources: {kinds: [Pod], operations: [CREATE]}}}]
+codes: []
+denied: rule r0 failed
