@@ -162,6 +162,10 @@ spec:
                         name:
                           description: The name of the rule.
                           type: string
+                        resourceVersion:
+                          default: ""
+                          description: The policy's resourceVersion at that time, which tells about the triggers of the same second.
+                          type: string
                         since:
                           description: A trigger that is older than this counts as an existing one.
                           format: date-time

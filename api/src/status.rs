@@ -95,12 +95,17 @@ pub struct BackgroundStatus {
 
 /// When a background rule began to apply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct RuleStart {
     /// The name of the rule.
     pub name: String,
 
     /// A trigger that is older than this counts as an existing one.
     pub since: Time,
+
+    /// The policy's resourceVersion at that time, which tells about the triggers of the same second.
+    #[serde(default)]
+    pub resource_version: String,
 }
 
 /// Whether a policy is ready, in the form that Kyverno's own CRDs of `policies.kyverno.io` keep.

@@ -129,7 +129,7 @@ impl Controller {
         let call_timeout = Duration::from_secs(webhooks.timeout_seconds.into());
         let follow_paths =
             tokio::spawn(paths.clone().follow(client.clone(), call_timeout, loader.metrics.clone()));
-        let background::Link { snapshots, is_leader, reports, .. } = link;
+        let background::Link { snapshots, is_leader, reports, registration, .. } = link;
         let published = watch::Sender::new(Vec::new());
         let contacts = watches::Contacts::default();
         let write = async {
@@ -144,12 +144,12 @@ impl Controller {
                     &loader.metrics,
                     paths,
                 );
-                let (registrations, registration) = watch::channel(None);
                 tokio::select! {
-                    () = registrar.follow(snapshots.subscribe(), registrations) => {}
-                    () = status::follow(client.clone(), registration, reports.subscribe(), webhooks.presence, events.as_ref()) => {}
+                    () = registrar.follow(snapshots.subscribe(), registration.clone()) => {}
+                    () = status::follow(client.clone(), registration.subscribe(), reports.subscribe(), webhooks.presence, events.as_ref()) => {}
                     _ = leads.wait_for(|leads| !*leads).map(drop) => {}
                 }
+                registration.send_replace(None);
                 loader.metrics.leader.set(0);
                 loader.metrics.registered.set(0);
             }

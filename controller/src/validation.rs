@@ -182,6 +182,7 @@ impl Validator {
         }
         if let Some(loaded) = &loaded {
             warnings.extend(self.check_background(loaded).await?);
+            warnings.extend(stored.into_iter().flat_map(|stored| self.moved_objects(loaded, stored)));
             warnings.extend(self.conflicts(loaded, stored).await);
             warnings.extend(self.absent_policies(loaded).await);
         }

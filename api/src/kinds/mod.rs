@@ -47,6 +47,9 @@ pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 /// The group of every kubelet.
 pub const NODES_GROUP: &str = "system:nodes";
 
+/// What the labels start with that record who generated an object, and from what.
+pub const OWNERSHIP_PREFIX: &str = "generate.kyverno.io/";
+
 /// The user that a controller of Kubernetes runs as, unless it has a service account of its own.
 pub const CONTROLLER_MANAGER: &str = "system:kube-controller-manager";
 

@@ -75,6 +75,35 @@ fn only_a_synchronized_object_that_differs_would_change() {
 }
 
 #[test]
+fn an_added_ingress_would_go_unless_another_policy_has_the_object() {
+    let stored = "---
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny-ingress, namespace: shop, labels: {a: b}},
+ spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{}]}}
+";
+    let change = "would change NetworkPolicy shop/deny-ingress";
+    assert_has(&on_shop("apply -o diff", stored).stdout, &[change, "-  ingress:\n"]);
+    let of = |policy: &str| stored.replace("a: b", &format!("generate.kyverno.io/policy-name: {policy}"));
+    assert_has(&on_shop("apply -o diff", &of("new-namespaces")).stdout, &[change]);
+    assert_has(&on_shop("explain", &of("rival")).stdout, &["would leave NetworkPolicy shop/deny-ingress"]);
+}
+
+#[test]
+fn a_scan_leaves_a_value_that_was_made_up() {
+    let changes = |value: &str| {
+        let rule = format!(
+            "{{name: r, match: {{resources: {{kinds: [Namespace]}}}}, generate: {{synchronize: true, apiVersion: v1,
+              kind: ConfigMap, namespace: shop, name: seed, data: {{data: {{seed: \"{value}\"}}}}}}}}"
+        );
+        let stored = "{apiVersion: v1, kind: ConfigMap, data: {seed: '1'},
+            metadata: {name: seed, namespace: shop, labels: {generate.kyverno.io/policy-name: p}}}";
+        let files = [("shop.yaml", SHOP), ("stored.yaml", stored), ("p.yaml", &policy(&rule))];
+        let run = stile("scan shop.yaml -p p.yaml --cluster stored.yaml", &files, "");
+        run.stdout.contains("would change ConfigMap shop/seed")
+    };
+    assert_eq!([changes("fixed"), changes("{{ random('[a-z]{20}') }}")], [true, false]);
+}
+
+#[test]
 fn deleting_a_trigger_would_delete_what_is_synchronized() {
     let report: Value =
         serde_json::from_str(&on_shop("apply --operation DELETE -o report", "").stdout).unwrap();

@@ -1,24 +1,28 @@
 //! Turns what a rule wants into writes. Nothing here remembers an object, so any replica can do it.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use serde_json::Value;
 use stile_api::kinds::RBAC_GROUP;
 use stile_controller::Reason;
 use stile_engine::model::{Address, Intent, member};
 use stile_engine::object::encode_string_data;
+use stile_engine::object::synchronized::{Desired, holds};
 use stile_engine::policy::Task;
 use stile_engine::run::Plan;
 use stile_interrupter::store::Snapshot;
+use tokio::time::timeout;
 
 use crate::context::Context;
-use crate::fields::{copy_entries, fingerprint, holds, merged};
+use crate::fields::fingerprint;
 use crate::kinds::{ObjectRef, is_terminating, metadata};
 use crate::ownership::{Origin, Owner, Reference, signed_depth};
 use crate::writer::{Error, Mandate, Write};
 
 /// A write of Stile's may be the trigger of another, and so on, up to this many in a row.
 pub(crate) const MAX_CHAIN: u8 = 5;
+const TIME_TO_REGISTER: Duration = Duration::from_secs(5);
 
 /// What a rule is acting on.
 #[derive(Clone)]
@@ -29,6 +33,8 @@ pub(crate) struct Occasion {
     /// How many of Stile's writes have led to the trigger's. It is 0 for a write of somebody else's.
     pub(crate) depth: u8,
     pub(crate) is_confidential: bool,
+    /// Whether the webhook makes the rule's change to any update of the trigger, Stile's own included.
+    pub(crate) is_left_to_admission: bool,
 }
 
 impl Occasion {
@@ -107,13 +113,22 @@ impl Context {
         name: &ObjectRef,
     ) -> Result<(), Error> {
         let mandate = occasion.mandate(plan);
-        if let Intent::Change { subresource, changed, .. } = intent {
+        if let Intent::Change { target, subresource, changed } = intent {
             if metadata(changed, "resourceVersion").is_empty() {
                 return Err(Error::Refused(format!(
                     "{name} was not read from the cluster, so it is not changed"
                 )));
             }
-            return self.write(mandate, name, Write::Update { object: changed, subresource }).await.map(drop);
+            let mut object = changed;
+            // The changed object would get the mutation a second time.
+            if occasion.is_left_to_admission && self.is_enforced(mandate, name).await? {
+                let registered = timeout(TIME_TO_REGISTER, self.link.wait_until_registered(plan.policy));
+                registered
+                    .await
+                    .map_err(|_| Error::Refused("its policy's webhook is not registered".to_owned()))?;
+                object = target;
+            }
+            return self.write(mandate, name, Write::Update { object, subresource }).await.map(drop);
         }
         let Some(wanted) = self.wanted(plan, occasion, intent).await? else { return Ok(()) };
         let stored = self.get(name, "").await?;
@@ -121,7 +136,7 @@ impl Context {
             let (owner, own) = (&origin.owner, &wanted.origin.owner);
             owner != own && !owner.yields_to(own) && self.snapshot().is_none_or(|it| is_live(owner, &it))
         };
-        let synchronizes = matches!(&plan.rule.task, Task::Generate(generation) if generation.synchronizes);
+        let synchronizes = plan.rule.task.synchronized().is_some();
         if stored.as_ref().is_some_and(|stored| !synchronizes || Origin::of(stored).is_some_and(is_anothers))
         {
             return Ok(());
@@ -187,9 +202,8 @@ impl Context {
         stored: Option<Value>,
         is_known_to_differ: bool,
     ) -> Result<Option<Value>, Error> {
-        let applies = mandate.rule.is_some_and(
-            |(_, rule)| matches!(&rule.task, Task::Generate(it) if it.applies_server_side && it.synchronizes),
-        );
+        let generation = mandate.rule.and_then(|(_, rule)| rule.task.synchronized());
+        let applies = generation.is_some_and(|it| it.applies_server_side);
         let mut wanted = object.clone();
         origin.label(&mut wanted, stored.as_ref());
         let Some(stored) = stored else {
@@ -203,14 +217,11 @@ impl Context {
         if is_terminating(&stored) {
             return Ok(None);
         }
-        let mut update = merged(&stored, &wanted);
-        let has_entries = name.kind.is_core("Secret") || name.kind.is_core("ConfigMap");
-        if has_entries && origin.source.is_some() && !applies {
-            copy_entries(&mut update, &wanted);
-        }
-        // A preview has no right to a dry run, so it takes whatever is stored besides for a default.
+        let desired = Desired { object: &wanted, is_copy: origin.source.is_some(), is_applied: applies };
+        let mut update = desired.restore(&stored);
+        // A preview has no right to a dry run, so it goes by what it knows of defaults.
         let is_enforced = self.is_enforced(mandate, name).await?;
-        if update == stored || !is_enforced && !is_known_to_differ && holds(&wanted, &stored) {
+        if update == stored || !is_enforced && !is_known_to_differ && desired.seems_met_by(&stored) {
             return Ok(Some(stored));
         }
         if applies && let Some(members) = wanted.get_mut("metadata").and_then(Value::as_object_mut) {
@@ -228,17 +239,18 @@ impl Context {
         }
         let mut signed = update.clone();
         origin.sign(&mut signed, name, mandate.depth, self.signing_key().await);
-        let written = self.write(mandate, name, write(&signed)).await;
+        let has_entries = name.kind.is_core("Secret") || name.kind.is_core("ConfigMap");
         let is_immutable = has_entries && member(&stored, "immutable") == true
             || name.kind.resource.group == RBAC_GROUP
                 && !holds(member(&signed, "roleRef"), member(&stored, "roleRef"));
         if is_immutable
-            && written.as_ref().is_err_and(|error| error.code() == Some(422))
+            && is_enforced
             && (is_known_to_differ || signed_depth(&stored, name, self.signing_key().await).is_some())
+            && self.try_out(mandate, name, write(&signed)).await.is_err_and(|it| it.code() == Some(422))
         {
             return self.replace(mandate, name, &stored, signed).await;
         }
-        written
+        self.write(mandate, name, write(&signed)).await
     }
 
     /// Deletes a generated object that holds no state of its own and cannot be updated, and creates its successor.
@@ -256,7 +268,9 @@ impl Context {
         }
         // The API server finds the name taken only once the successor has passed every other check.
         match self.try_out(mandate, name, Write::Create(&successor)).await {
-            Err(error) if error.code() != Some(409) => return Err(error),
+            Err(error) if error.code() != Some(409) => {
+                return self.account_for(mandate, name, "create", Err(error));
+            }
             _ => {}
         }
         let [uid, resource_version] = ["uid", "resourceVersion"].map(|key| metadata(stored, key));

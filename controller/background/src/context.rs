@@ -12,6 +12,7 @@ use stile_lookup::Resolver;
 use tokio::sync::OnceCell;
 
 use crate::Options;
+use crate::agenda::Turns;
 use crate::kinds::{Kinds, ObjectRef, is_terminating};
 use crate::metrics::Metrics;
 use crate::own_writes::OwnWrites;
@@ -31,6 +32,7 @@ pub(crate) struct Context {
     pub(crate) limiter: Limiter,
     pub(crate) signing_key: OnceCell<SigningKey>,
     pub(crate) own_writes: OwnWrites,
+    pub(crate) turns: Turns,
 }
 
 /// Takes a lock even if it is poisoned. Every job reads the cluster anew before it writes.

@@ -4,6 +4,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod actions;
+mod agenda;
 mod cleanup;
 mod context;
 mod evaluation;
@@ -13,7 +14,6 @@ mod leader;
 mod metrics;
 mod own_writes;
 mod ownership;
-mod readiness;
 mod requests;
 mod writer;
 
@@ -27,7 +27,6 @@ use stile_engine::model::LabelTest;
 use stile_lookup::Resolver;
 
 use context::Context;
-use leader::Leader;
 
 pub use cleanup::TtlOptions;
 pub use requests::Requests;
@@ -68,7 +67,7 @@ impl Background {
         let (kinds, limiter) = (kinds::Kinds::default(), writer::Limiter::new(options.writes_per_second));
         let metrics = metrics::Metrics::new(registry);
         let (way_in, requests) = Requests::new(metrics.requests_dropped.clone());
-        let (signing_key, own_writes) = Default::default();
+        let (signing_key, own_writes, turns) = Default::default();
         let context = Context {
             client,
             link,
@@ -80,13 +79,15 @@ impl Background {
             limiter,
             signing_key,
             own_writes,
+            turns,
         };
         (Self { context: Arc::new(context), requests }, way_in)
     }
 
     /// Runs until it is dropped.
     pub async fn run(self) {
-        tokio::join!(requests::follow(&self.context, self.requests).boxed(), lead(&self.context).boxed());
+        let (requests, terms) = (requests::follow(&self.context, self.requests), lead(&self.context));
+        self.context.turns.take(futures::future::join(requests.boxed(), terms.boxed())).await;
     }
 }
 
@@ -94,10 +95,8 @@ impl Background {
 async fn lead(context: &Arc<Context>) {
     let mut leads = context.link.is_leader.subscribe();
     while leads.wait_for(|leads| *leads).await.is_ok() {
-        let leader = Leader::new(context);
         tokio::select! {
-            () = leader.run() => {}
-            () = readiness::follow(context, &leader) => {}
+            () = leader::follow(context) => {}
             () = cleanup::follow(context) => {}
             () = leads.wait_for(|leads| !*leads).map(drop) => {}
         }

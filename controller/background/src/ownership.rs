@@ -4,7 +4,7 @@
 //! object's name too, and shows that Stile wrote those labels there.
 
 use serde_json::{Map, Value};
-use stile_api::kinds::split_api_version;
+use stile_api::kinds::{OWNERSHIP_PREFIX, split_api_version};
 use stile_controller::SigningKey;
 use stile_engine::model::{Address, is_label_value, member};
 use stile_engine::policy::{BackgroundRule, Policy};
@@ -12,7 +12,6 @@ use stile_interrupter::store::StatusKey;
 
 use crate::kinds::{ObjectRef, metadata};
 
-const PREFIX: &str = "generate.kyverno.io/";
 /// Every generated object has this label.
 pub(crate) const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -99,7 +98,7 @@ impl Reference {
         Self::KEYS
             .into_iter()
             .zip(values)
-            .map(move |(key, value)| (format!("{PREFIX}{role}-{key}"), label_value(value)))
+            .map(move |(key, value)| (format!("{OWNERSHIP_PREFIX}{role}-{key}"), label_value(value)))
     }
 }
 
@@ -148,7 +147,7 @@ impl Origin {
         }
         let Owner { namespace, policy, rule, is_instance } = &self.owner;
         let names = [("policy-name", policy), ("policy-namespace", namespace), ("rule-name", rule)];
-        let names = names.map(|(key, name)| (format!("{PREFIX}{key}"), name.clone()));
+        let names = names.map(|(key, name)| (format!("{OWNERSHIP_PREFIX}{key}"), name.clone()));
         let all = names.into_iter().chain(self.trigger.labels("trigger"));
         let all = all.chain(self.source.iter().flat_map(|source| source.labels("source")));
         let all = all.chain(is_instance.then(|| (OF_INSTANCE.to_owned(), "true".to_owned())));
@@ -191,11 +190,11 @@ pub(crate) fn disown(object: &mut Value) {
 }
 
 fn is_of_ownership(key: &str) -> bool {
-    key.starts_with(PREFIX) || [OF_INSTANCE, SIGNATURE].contains(&key)
+    key.starts_with(OWNERSHIP_PREFIX) || [OF_INSTANCE, SIGNATURE].contains(&key)
 }
 
 fn label<'v>(object: &'v Value, key: &str) -> &'v str {
-    entry(object, "labels", &format!("{PREFIX}{key}")).as_str().unwrap_or_default()
+    entry(object, "labels", &format!("{OWNERSHIP_PREFIX}{key}")).as_str().unwrap_or_default()
 }
 
 fn entry<'v>(object: &'v Value, map: &str, key: &str) -> &'v Value {

@@ -177,7 +177,13 @@ impl Runner<'_> {
         }
         let namespace = request.object_namespace().unwrap_or_default().to_owned();
         let trigger = Reference { namespace, ..Reference::to(object) };
-        Ok(Look::Stored(Occasion { trigger, title: name.to_string(), depth, is_confidential: false }))
+        Ok(Look::Stored(Occasion {
+            trigger,
+            title: name.to_string(),
+            depth,
+            is_confidential: false,
+            is_left_to_admission: false,
+        }))
     }
 
     /// The object that a request is for, or that its subresource belongs to.
@@ -218,6 +224,7 @@ impl Runner<'_> {
             }
             let is_due = policy.background_rules().map(|(rule, usage)| {
                 !matches!(rule.task, Task::Delete(_))
+                    && !rule.task.repeats_admission()
                     && needs_request(&usage, request.operation, !request.sub_resource.is_empty())
                     && !(occasion.depth > 0 && skips_own_writes(&rule.task))
             });

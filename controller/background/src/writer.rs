@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use stile_controller::background::rights::names;
 use stile_controller::{Presence, Reason, explain};
 use stile_engine::model::{Mode, PolicyId, Tenancy};
+use stile_engine::object::synchronized::{APPLY_MANAGER, FIELD_MANAGER};
 use stile_engine::policy::{BackgroundRule, CompiledPolicy, Task};
 use tokio::sync::Mutex;
 use tokio::time::{Interval, MissedTickBehavior};
@@ -16,11 +17,7 @@ use crate::context::Context;
 use crate::kinds::ObjectRef;
 
 /// The field manager of a change to a target. If that is a generated object, its own rule leaves such fields alone.
-const TARGET_MANAGER: &str = "stile-targets";
-/// The field manager of a generated object.
-pub(crate) const FIELD_MANAGER: &str = "stile-background";
-/// The field manager of a server-side apply. It is Kyverno's, so that either can take back what the other has set.
-pub(crate) const APPLY_MANAGER: &str = "kyverno-generate";
+pub(crate) const TARGET_MANAGER: &str = "stile-targets";
 
 /// What runs once is tried this often, which takes about eight minutes.
 pub(crate) const MAX_ATTEMPTS: u32 = 10;
@@ -161,9 +158,7 @@ impl Context {
             self.own_writes.record(&answer, mandate.depth.max(1));
             Ok(Some(answer))
         };
-        let written = written.await;
-        self.account_for(mandate, target, write.verb(), &written);
-        written
+        self.account_for(mandate, target, write.verb(), written.await)
     }
 
     /// What would be stored by a write that is not a deletion. Only a rule that is enforced may ask.
@@ -268,16 +263,17 @@ impl Context {
         }
     }
 
-    fn account_for(
+    /// Logs and counts how a write has gone, and passes that on.
+    pub(crate) fn account_for(
         &self,
         mandate: Mandate<'_>,
         target: &ObjectRef,
         verb: &'static str,
-        written: &Result<Option<Value>, Error>,
-    ) {
+        written: Result<Option<Value>, Error>,
+    ) -> Result<Option<Value>, Error> {
         let (policy, rule) = mandate.names().map(|(id, rule)| (id.to_string(), rule)).unzip();
         let (object, kind) = (target.to_string(), &target.kind.resource.kind);
-        match written {
+        match &written {
             Ok(Some(_)) => {
                 self.metrics.count_write(verb, "done");
                 tracing::info!(policy, rule, verb, object, "background write");
@@ -297,11 +293,15 @@ impl Context {
                 self.metrics.count_write(verb, "failed");
                 let is_confidential = mandate.is_confidential || target.kind.is_core("Secret");
                 let cause = if is_confidential { error.brief() } else { error.to_string() };
+                // A name that the API server refuses may be no name at all, but the value of a Secret.
+                let is_nameless = mandate.is_confidential && verb == "create" && error.code() == Some(422);
+                let object = if is_nameless { format!("a {kind}") } else { object };
                 tracing::warn!(policy, rule, verb, object, cause, "background write failed");
                 let message = format!("cannot {verb} {object}: {}", error.brief());
                 self.tell(mandate, Reason::WriteFailed, &format!("cannot {verb} {kind}"), message);
             }
         }
+        written
     }
 
     /// Puts an Event on the policy, in which `what` follows the rule's name. Those of one rule and topic are merged.

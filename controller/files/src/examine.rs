@@ -88,7 +88,7 @@ fn with_joint_warnings(
     let policies = objects.iter().filter(|(kind, _)| kind.has_rules());
     let existing: Vec<_> = policies.map(|(kind, object)| policy_id(*kind, object)).collect();
     for loaded in results.iter_mut().flatten().filter(|_| !existing.is_empty()) {
-        loaded.warnings.extend(loaded.absent_policies(&existing));
+        loaded.warnings.extend(loaded.absent_policies(existing.iter()));
     }
     results
 }

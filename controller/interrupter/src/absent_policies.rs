@@ -15,9 +15,12 @@ impl Loaded {
     }
 
     /// A warning for each policy that the object waives, and that is not among `existing`.
-    pub fn absent_policies(&self, existing: &[PolicyId]) -> Vec<Diagnostic> {
+    pub fn absent_policies<'i>(
+        &self,
+        existing: impl Iterator<Item = &'i PolicyId> + Clone,
+    ) -> Vec<Diagnostic> {
         let waived = self.waived_policies().iter().enumerate();
-        let absent = waived.filter(|(_, waived)| !existing.iter().any(|id| waived.names(id)));
+        let absent = waived.filter(|(_, waived)| !existing.clone().any(|id| waived.names(id)));
         let warnings = absent.map(|(position, Waived { kind, namespace, name, .. })| {
             let place =
                 if namespace == "*" { String::new() } else { format!(" in the namespace {namespace}") };

@@ -9,9 +9,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use stile_engine::model::{PolicyId, member};
+use stile_engine::policy::CompiledPolicy;
 use stile_interrupter::store::{Entry, Outcome, Snapshot};
 use tokio::sync::watch;
 
+use crate::registration::{Registered, State};
 pub use crate::status::patch_status;
 pub use triggers::{is_watched, needs_request, trigger_resources};
 
@@ -24,6 +26,8 @@ pub struct Link {
     pub is_leader: watch::Sender<bool>,
     /// A policy that has background rules gets no status until it has a report here.
     pub reports: watch::Sender<Reports>,
+    /// What the API server has been told to call for, while this replica leads.
+    pub(crate) registration: watch::Sender<Option<Arc<Registered>>>,
     /// The uid and the last generation of the policies that a watch has lately seen deleted.
     deleted: watch::Sender<VecDeque<(String, i64)>>,
 }
@@ -39,6 +43,17 @@ impl Link {
             deleted.truncate(REMEMBERED - 1);
             deleted.push_front((uid.to_owned(), generation));
         });
+    }
+
+    /// Waits until the API server calls the webhook for this version of a policy.
+    pub async fn wait_until_registered(&self, policy: &CompiledPolicy) {
+        let has_it = |registered: &Arc<Registered>| {
+            let entry = registered.snapshot.entry(&policy.normalized().id);
+            let mut in_force = entry.into_iter().flat_map(|entry| &entry.outcome.in_force.policies);
+            matches!(registered.state, State::Done(_)) && in_force.any(|it| std::ptr::eq(&**it, policy))
+        };
+        // It fails only when there is no sender, and this is one.
+        let _ = self.registration.subscribe().wait_for(|it| it.as_ref().is_some_and(has_it)).await;
     }
 
     /// The generation with which a policy was deleted, if a watch has seen that.

@@ -226,13 +226,8 @@ impl Readiness {
 
 /// The warnings about the policies that a waiver names, and that are not stored.
 fn absent_policies(entry: &Entry, registered: &Registered) -> Vec<String> {
-    let loaded = &entry.outcome.in_force;
-    if loaded.waived_policies().is_empty() {
-        return Vec::new();
-    }
-    let is_named = |id: &&PolicyId| loaded.waived_policies().iter().any(|waived| waived.names(id));
-    let named = registered.snapshot.entries.iter().map(|other| &other.id).filter(is_named);
-    loaded.absent_policies(&Vec::from_iter(named.cloned())).iter().map(ToString::to_string).collect()
+    let stored = registered.snapshot.entries.iter().map(|other| &other.id);
+    entry.outcome.in_force.absent_policies(stored).iter().map(ToString::to_string).collect()
 }
 
 impl Write {

@@ -22,7 +22,7 @@ impl Validator {
         });
         match futures::future::try_join_all(lists).await {
             Ok(existing) => {
-                loaded.absent_policies(&existing.concat()).iter().map(ToString::to_string).collect()
+                loaded.absent_policies(existing.iter().flatten()).iter().map(ToString::to_string).collect()
             }
             Err(cause) => vec![format!("the policies that it names were not looked for: {cause}")],
         }

@@ -7,7 +7,9 @@ use stile_api::kinds::is_cluster_scoped;
 use stile_api::kyverno::DeletionPropagation;
 use stile_engine::model::{Class, Intent, Operation, ResourceName, ResourceRule};
 use stile_engine::policy::{Action, BackgroundRule, Cleanup, Rule, Task};
-use stile_engine::step::{Compiler, Condition, NormalizedStep, Outcome, Properties, Step, StepContext, Stop};
+use stile_engine::step::{
+    Attribute, Compiler, Condition, NormalizedStep, Outcome, Properties, Step, StepContext, Stop,
+};
 
 use crate::{Findings, Header, KUBE_PUBLIC, Schedule};
 
@@ -51,7 +53,8 @@ impl Deletion {
             }
         }
         if header.home.is_none() {
-            conditions.insert(0, Condition::Unless(Condition::Namespace(KUBE_PUBLIC.to_owned()).into()));
+            let is_public = Condition::Glob(Attribute::Namespace, vec![KUBE_PUBLIC.to_owned()]);
+            conditions.insert(0, Condition::Unless(is_public.into()));
         }
         let rule = Rule {
             name: Some("cleanup".to_owned()),

@@ -113,7 +113,7 @@ fn a_run_deletes_what_it_selects_and_spares_the_rest(world: &mut World) {
     assert_eq!(left(world), "in-kube-public in-kube-system ageless kept young");
     wait_for_event(
         world,
-        "RuleError",
+        "PolicyError",
         &format!("spared ConfigMap {}/ageless: spec.conditions", world.namespace()),
     );
     let runs = world.logged("cleanup ran").split_off(before);
@@ -208,7 +208,11 @@ fn an_invalid_policy_and_a_kind_of_several_groups_delete_nothing(world: &mut Wor
     let other = policy(world, "ClusterCleanupPolicy", "Relic, a.example.com/v1/Relic", "");
     world.enforce(&other.replace("name: p}", "name: q}"));
     run(world, "ccleanpol q");
-    wait_for_event(world, "RuleError", "cannot list relics.b.example.com: several API groups have that kind");
+    wait_for_event(
+        world,
+        "PolicyError",
+        "cannot list relics.b.example.com: several API groups have that kind",
+    );
     assert_eq!(
         world.run("get relics.a.example.com,relics.b.example.com -o name").trim(),
         "relic.b.example.com/r"
@@ -268,11 +272,13 @@ fn the_ttl_label_counts_only_behind_its_flag(world: &mut World) {
 
     world.restart(&["--allow-ttl-label"]);
     world.eventually("the expired one to go", || !left(world).contains("expired"));
+    let generated = "cleanup.kyverno.io/ttl: '2020-01-01', generate.kyverno.io/policy-name: p";
+    create_all(world, &labelled(world, "generated", generated));
     create_all(world, &(with_ttl(world, "reprieved", "3s") + &with_ttl(world, "soon", "4s")));
     world.run("label configmap reprieved cleanup.kyverno.io/ttl-");
     assert_has(&left(world), "soon");
     world.eventually("its time to come", || !left(world).contains("soon"));
-    assert_eq!(left(world), "exempt later misspelt reprieved unclear");
+    assert_eq!(left(world), "exempt generated later misspelt reprieved unclear");
     world.get("secret forbidden");
     wait_for_event(world, "InvalidTTL", "the label cleanup.kyverno.io/ttl is not a duration");
     wait_for_event(world, "InvalidTTL", "is not Foreground, Background or Orphan");

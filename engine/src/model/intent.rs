@@ -4,14 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use stile_api::kinds::{is_built_in, is_cluster_scoped, split_api_version};
+use stile_api::kinds::{OWNERSHIP_PREFIX, is_built_in, is_cluster_scoped, split_api_version};
 use stile_lang::names::is_dns_word;
 
 use super::cluster_calls::is_segment;
 use super::{GroupVersionKind, member, metadata_mut, metadata_text, scalar_text};
-
-/// What the labels start with that record who made an object, and from what.
-const OWNERSHIP_PREFIX: &str = "generate.kyverno.io/";
 
 /// The members of `metadata` that the API server writes.
 const SERVER_FIELDS: [&str; 8] = [

@@ -6,6 +6,7 @@ mod images;
 mod last_applied;
 pub mod patch;
 mod secrets;
+pub mod synchronized;
 
 pub use admitted::is_to_managed_fields;
 pub use images::{CONTAINER_LISTS, images_of};

@@ -1,6 +1,7 @@
 //! Rules that create, change or delete other objects. No admission call runs them.
 
 use serde::Serialize;
+use stile_lang::wildcard;
 
 use super::{CompiledPolicy, CompiledRule, Rule};
 use crate::model::{Request, Usage};
@@ -27,6 +28,31 @@ pub enum Task {
     Delete(Cleanup),
 }
 
+impl Task {
+    /// How the rule generates, if it keeps its objects synchronized.
+    pub fn synchronized(&self) -> Option<&Generation> {
+        match self {
+            Self::Generate(generation) if generation.synchronizes => Some(generation),
+            _ => None,
+        }
+    }
+
+    /// Whether the rule only repeats a mutation of its policy for the objects that were stored before.
+    pub fn repeats_admission(&self) -> bool {
+        matches!(self, Self::Change(changes) if changes.repeats_admission)
+    }
+
+    /// Whether the rule spells out a namespace for what it writes, without which it does not reach an exempt one.
+    pub(crate) fn names_namespace(&self, namespace: &str) -> bool {
+        match self {
+            Self::Generate(Generation { namespaces, .. }) | Self::Change(Changes { namespaces, .. }) => {
+                namespaces.iter().any(|named| named == namespace)
+            }
+            Self::Delete(_) => false,
+        }
+    }
+}
+
 /// How the objects of a rule are made and kept.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,6 +71,34 @@ pub struct Generation {
     pub kinds: Vec<ObjectKind>,
     /// The kinds that the rule copies, as far as its text tells.
     pub sources: Vec<ObjectKind>,
+    /// Where the rule makes its objects. It is empty if the rule's text does not tell.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
+    /// The namespaces that the rule spells out for its objects.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub namespaces: Vec<String>,
+}
+
+/// The namespace and the name of generated objects, with `*` for what comes from a variable.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Place {
+    /// The namespace, which is empty for a cluster-scoped object.
+    pub namespace: String,
+    /// The name.
+    pub name: String,
+}
+
+impl Generation {
+    /// Whether the rule may make an object of this name.
+    pub fn may_name(&self, name: &str) -> bool {
+        self.places.is_empty() || self.places.iter().any(|place| wildcard::matches(&place.name, name))
+    }
+
+    /// Whether the rule makes objects of all the kinds and in all the places that an `earlier` version did.
+    pub fn covers(&self, earlier: &Self) -> bool {
+        earlier.kinds.iter().all(|kind| self.kinds.iter().any(|own| own.kind == kind.kind))
+            && earlier.places.iter().all(|place| self.places.contains(place))
+    }
 }
 
 /// When a rule changes its targets.
@@ -53,11 +107,13 @@ pub struct Generation {
 pub struct Changes {
     /// Whether a change of the policy runs the rule for all stored triggers.
     pub covers_existing: bool,
+    /// Whether the rule repeats a mutation of its policy for stored objects. Admission sees to every later write.
+    pub repeats_admission: bool,
     /// Whether Stile's own writes are no triggers.
     pub skips_own_writes: bool,
     /// The kinds of the targets, as far as the rule's text tells.
     pub kinds: Vec<ObjectKind>,
-    /// The namespaces that the rule spells out for its targets. It reaches an exempt one only if that is among them.
+    /// The namespaces that the rule spells out for its targets.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub namespaces: Vec<String>,
 }

@@ -15,7 +15,7 @@ mod versions;
 mod waiver;
 mod weight;
 
-pub use background::{BackgroundRule, Changes, Cleanup, Generation, ObjectKind, Task};
+pub use background::{BackgroundRule, Changes, Cleanup, Generation, ObjectKind, Place, Task};
 pub use compiled::CompiledPolicy;
 pub use matching::Match;
 pub use normalized::{Namespaces, OnError, Order, Policy, Rating, Scope};

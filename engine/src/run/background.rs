@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
 use serde_json::value::to_raw_value;
 
 use super::order::in_rule;
@@ -23,6 +24,8 @@ pub struct Plan<'s> {
     pub outcome: RuleOutcome<'s>,
     /// The writes, in order. They may hold the values of Secrets.
     pub intents: Vec<Intent>,
+    /// The objects that the rule would write, but that a waiver covers.
+    pub waived: Vec<Intent>,
     /// The errors in parts of the rule, such as one item of a loop, after which it went on.
     pub errors: Vec<Diagnostic>,
     /// Whether the rule went on without the answer to a look-up, as a default lets it.
@@ -35,6 +38,18 @@ impl Plan<'_> {
     /// Whether the intents are all that the rule wants. Only then does the lack of one prove anything.
     pub fn is_complete(&self) -> bool {
         !matches!(self.outcome, RuleOutcome::Failed(_)) && self.errors.is_empty() && !self.lacks_an_answer
+    }
+
+    /// Whether a waiver keeps the rule from an object, by covering that or the trigger.
+    pub fn is_waived_for(&self, object: Address<'_>) -> bool {
+        let is_it = |waived: Address<'_>| Address { api_version: object.api_version, ..waived } == object;
+        matches!(self.outcome, RuleOutcome::Waived(_))
+            || self.waived.iter().filter_map(Intent::object).map(Address::of).any(is_it)
+    }
+
+    /// Whether the lack of an intent for an object proves that it is not wanted.
+    pub fn proves_absence_of(&self, object: Address<'_>) -> bool {
+        self.is_complete() && !self.is_waived_for(object)
     }
 
     /// The errors of the rule's parts, and the one that ended it, if any.
@@ -77,8 +92,10 @@ pub async fn plan<'s>(
     let detail = if context.detail == Detail::Full { Detail::Full } else { Detail::Outcomes };
     let mut plans: Vec<Plan<'s>> = Vec::new();
     for (rule, compiled) in policy.normalized().background.iter().zip(&policy.background) {
-        let (outcome, intents, errors, lookups) = (RuleOutcome::Unmatched(None), vec![], vec![], vec![]);
-        let mut plan = Plan { policy, rule, outcome, intents, errors, lacks_an_answer: false, lookups };
+        let (outcome, (intents, waived, errors, lookups)) =
+            (RuleOutcome::Unmatched(None), Default::default());
+        let mut plan =
+            Plan { policy, rule, outcome, intents, waived, errors, lacks_an_answer: false, lookups };
         if let Some(first) = plans.iter().find(|earlier| earlier.preempts(rule)) {
             (plan.outcome, plan.lacks_an_answer) = (RuleOutcome::NotRun, !first.is_complete());
         } else if policy.is_triggered_by(compiled, request) {
@@ -87,7 +104,7 @@ pub async fn plan<'s>(
             let planned: futures::future::BoxFuture<'_, ()> = Box::pin(run.plan(compiled, &mut plan));
             planned.await;
             let spared: futures::future::BoxFuture<'_, _> =
-                Box::pin(spare_targets(&mut plan, compiled, set, context));
+                Box::pin(spare_objects(&mut plan, compiled, request.selected_namespace(), set, context));
             spared.await?;
         }
         plans.push(plan);
@@ -95,41 +112,61 @@ pub async fn plan<'s>(
     Ok(plans)
 }
 
-/// Drops the changes to targets that are in an exempt namespace, or that a waiver covers.
-async fn spare_targets<'s>(
+/// Drops the writes to objects that a waiver covers, or that are in an exempt namespace. Whoever writes a trigger
+/// may choose where they are.
+async fn spare_objects<'s>(
     plan: &mut Plan<'s>,
     rule: &'s CompiledRule,
+    namespace_of_the_trigger: &str,
     set: &'s PolicySet,
     context: Context<'_>,
 ) -> serde_json::Result<()> {
-    let (Task::Change(changes), policy) = (&plan.rule.task, plan.policy) else { return Ok(()) };
     for intent in std::mem::take(&mut plan.intents) {
-        let Intent::Change { target, .. } = &intent else { continue };
-        let (Address { api_version, kind, namespace, name }, raw) =
-            (Address::of(target), to_raw_value(&**target)?);
-        let request = Request::of_stored(
-            api_version,
-            kind,
-            None,
-            Some(namespace).filter(|it| !it.is_empty()),
-            name,
-            &raw,
-        );
-        let home = request.selected_namespace();
-        if policy.is_exempt_in(home) && !changes.namespaces.iter().any(|named| named == home) {
-            continue;
-        }
-        if !set.waivers.all.is_empty() {
-            let mut run =
-                Run::new(Session::new(&request, set, Context { detail: Detail::Verdict, ..context })?, set);
-            run.session.begin_policy(set.waivers.read_images);
-            if run.waiver(Stage::Validate, policy, Some(rule)).await.is_some() {
+        let (object, is_generated) = match &intent {
+            Intent::Generate { object, .. } => (object, true),
+            Intent::Change { target, .. } => (&**target, false),
+            Intent::Delete => {
+                plan.intents.push(intent);
                 continue;
             }
+        };
+        let Address { api_version, kind, namespace, name } = Address::of(object);
+        let home = if (api_version, kind) == ("v1", "Namespace") { name } else { namespace };
+        let is_named = plan.rule.task.names_namespace(home) || home == namespace_of_the_trigger;
+        // Another rule of the policy may have named it.
+        let is_exempt =
+            plan.policy.is_exempt_in(home) || plan.policy.normalized().scope.fails_open_in == Some(home);
+        if is_exempt && !is_named {
+            // A wildcard comes upon such targets in the ordinary way.
+            if is_generated {
+                let message =
+                    format!("generates nothing in {home}, since it does not spell out that namespace");
+                plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
+            }
+        } else if has_a_waiver(object, (plan.policy, rule), set, context).await? {
+            plan.waived.push(intent);
+        } else {
+            plan.intents.push(intent);
         }
-        plan.intents.push(intent);
     }
     Ok(())
+}
+
+async fn has_a_waiver<'s>(
+    object: &Value,
+    (policy, rule): (&'s CompiledPolicy, &'s CompiledRule),
+    set: &'s PolicySet,
+    context: Context<'_>,
+) -> serde_json::Result<bool> {
+    if set.waivers.all.is_empty() {
+        return Ok(false);
+    }
+    let (Address { api_version, kind, namespace, name }, text) = (Address::of(object), to_raw_value(object)?);
+    let request =
+        Request::of_stored(api_version, kind, None, Some(namespace).filter(|it| !it.is_empty()), name, &text);
+    let mut run = Run::new(Session::new(&request, set, Context { detail: Detail::Verdict, ..context })?, set);
+    run.session.begin_policy(set.waivers.read_images);
+    Ok(run.waiver(Stage::Validate, policy, Some(rule)).await.is_some())
 }
 
 impl<'s: 'a, 'a> Run<'s, 'a> {

@@ -6,19 +6,18 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use stile_api::schema::Schema;
-use stile_lang::Budget;
+use stile_api::kinds::OWNERSHIP_PREFIX;
 
 use super::order::in_rule;
 use super::redaction::public_change;
 use super::{Context, Plan, plan};
 use crate::model::{
     Address, Detail, Diagnostic, GroupVersionKind, Intent, JsonText, Mismatch, ObjectQuery, Operation,
-    Request, RuleOutcome, Stage,
+    Request, RuleOutcome, Stage, is_label_value, metadata_text,
 };
 use crate::object::encode_string_data;
-use crate::object::guards::{Extras, is_stored_as};
-use crate::policy::{BackgroundRule, CompiledPolicy, CompiledRule, PolicySet, Task};
+use crate::object::synchronized::Desired;
+use crate::policy::{BackgroundRule, CompiledPolicy, CompiledRule, PolicySet};
 
 /// What one background rule would do.
 #[derive(Debug)]
@@ -108,17 +107,59 @@ pub async fn preview<'s>(
     for policy in set.policies().iter().filter(|policy| !policy.background.is_empty()) {
         let plans = plan(set, policy, request, context).await?;
         let mut abandoned = abandoned(set, policy, request, context).await?.into_iter();
+        let mut again = plan_again(set, &plans, request, context).await?.into_iter();
         for (mut plan, rule) in plans.into_iter().zip(&policy.background) {
+            if plan.rule.task.repeats_admission() && !request.is_stored {
+                plan.intents.clear();
+            }
             if context.detail == Detail::Full && !policy.is_triggered_by(rule, request) {
                 plan.outcome =
                     RuleOutcome::Unmatched(Mismatch::of_scope(Stage::Validate, policy, rule, request));
             }
+            let makes_up_values = again.next().is_some_and(|again| again.intents != plan.intents);
             let mut writes = writes(&mut plan, rule, request, context).await;
+            for write in writes.iter_mut().filter(|write| write.verb == Verb::Change) {
+                if plan.rule.task.synchronized().is_some() && is_kept(&write.before, policy, makes_up_values)
+                {
+                    (write.verb, write.after) = (Verb::Leave, write.before.clone());
+                }
+            }
             writes.extend(abandoned.next().into_iter().flatten());
             previews.push(Preview { plan, writes });
         }
     }
     Ok(previews)
+}
+
+/// A second evaluation for a stored trigger, which shows the rules that make up values, such as passwords.
+async fn plan_again<'s>(
+    set: &'s PolicySet,
+    plans: &[Plan<'s>],
+    request: &Request<'_>,
+    context: Context<'_>,
+) -> serde_json::Result<Vec<Plan<'s>>> {
+    let may_vary = |it: &&Plan<'_>| it.rule.task.synchronized().is_some() && !it.intents.is_empty();
+    match plans.iter().find(may_vary).filter(|_| request.is_stored) {
+        Some(first) => {
+            plan(set, first.policy, request, Context { detail: Detail::Outcomes, ..context }).await
+        }
+        None => Ok(Vec::new()),
+    }
+}
+
+/// Whether a stored object stays though it differs: it is another policy's, or has the values that were made up for it.
+fn is_kept(stored: &Value, policy: &CompiledPolicy, makes_up_values: bool) -> bool {
+    let label = |key| metadata_text(stored, &["labels", &format!("{OWNERSHIP_PREFIX}{key}")]);
+    let Some(name) = label("policy-name") else { return false };
+    let (id, namespace) = (&policy.normalized().id, label("policy-namespace").filter(|it| !it.is_empty()));
+    match (namespace, id.namespace.as_deref()) {
+        // A tenant's policy stands in the way of no cluster-wide one.
+        (Some(_), None) => false,
+        (namespace, own) if namespace == own && (name == id.name || !is_label_value(&id.name)) => {
+            makes_up_values
+        }
+        _ => true,
+    }
 }
 
 async fn writes(
@@ -130,12 +171,12 @@ async fn writes(
     let mut writes = Vec::new();
     for intent in &plan.intents {
         writes.push(match intent {
-            Intent::Generate { object, .. } => {
+            Intent::Generate { object, source } => {
                 let stored = stored(object, plan.policy, context).await.unwrap_or_else(|cause| {
                     plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, cause)));
                     None
                 });
-                generation(object, stored.as_deref(), synchronizes(plan.rule))
+                generation(plan.rule, object, source.is_some(), stored.as_deref())
             }
             Intent::Change { target, changed, .. } => {
                 Write { verb: Verb::Change, before: Value::clone(target), after: changed.clone() }
@@ -152,10 +193,6 @@ async fn writes(
     writes
 }
 
-fn synchronizes(rule: &BackgroundRule) -> bool {
-    matches!(&rule.task, Task::Generate(generation) if generation.synchronizes)
-}
-
 /// The object that has the address of a wanted one.
 async fn stored(
     wanted: &Value,
@@ -167,24 +204,24 @@ async fn stored(
     found.map_err(|cause| format!("cannot tell whether {address} exists: {cause}"))
 }
 
-fn generation(wanted: &Value, stored: Option<&Value>, synchronizes: bool) -> Write {
+fn generation(rule: &BackgroundRule, wanted: &Value, is_copy: bool, stored: Option<&Value>) -> Write {
     let Some(stored) = stored else {
         return Write { verb: Verb::Create, before: Value::Null, after: wanted.clone() };
     };
-    let (GroupVersionKind { group, version, kind }, mut wanted) =
-        (Address::of(wanted).group_version_kind(), wanted.clone());
-    if let Some(secret) = wanted.as_object_mut().filter(|_| (&*group, &*kind) == ("", "Secret")) {
+    let Address { api_version, kind, .. } = Address::of(wanted);
+    let mut object = wanted.clone();
+    if let Some(secret) = object.as_object_mut().filter(|_| (api_version, kind) == ("v1", "Secret")) {
         encode_string_data(secret);
     }
-    let schema = Schema::of_kind(&group, &version, &kind);
-    let (before, mut after) = (stored.clone(), stored.clone());
-    if !synchronizes
-        || is_stored_as(&wanted, stored, schema, Extras::Any, &Budget::default()).is_ok_and(|it| it)
-    {
-        return Write { verb: Verb::Leave, before, after };
+    let desired = rule.task.synchronized().map(|it| Desired {
+        object: &object,
+        is_copy,
+        is_applied: it.applies_server_side,
+    });
+    match desired.filter(|desired| !desired.seems_met_by(stored)) {
+        Some(desired) => Write { verb: Verb::Change, before: stored.clone(), after: desired.restore(stored) },
+        None => Write { verb: Verb::Leave, before: stored.clone(), after: stored.clone() },
     }
-    json_patch::merge(&mut after, &wanted);
-    Write { verb: Verb::Change, before, after }
 }
 
 /// For each rule of a policy, the deletions of what it kept synchronized for the old trigger and no longer wants.
@@ -196,7 +233,7 @@ async fn abandoned(
 ) -> serde_json::Result<Vec<Vec<Write>>> {
     if request.old_object.is_none()
         || !request.sub_resource.is_empty()
-        || !policy.normalized().background.iter().any(synchronizes)
+        || !policy.normalized().background.iter().any(|rule| rule.task.synchronized().is_some())
     {
         return Ok(Vec::new());
     }
@@ -212,11 +249,12 @@ async fn abandoned(
     let still_wanted: HashSet<_> =
         now.iter().flat_map(|it| &it.intents).filter_map(Intent::object).map(Address::of).collect();
     let deletions = before.iter().enumerate().map(|(position, plan)| {
-        let proves_absence =
-            |it: &Plan<'_>| it.is_complete() && !matches!(it.outcome, RuleOutcome::Waived(_));
-        let is_proven = synchronizes(plan.rule) && now.get(position).is_none_or(proves_absence);
+        let is_proven = |object: &Address<'_>| {
+            plan.rule.task.synchronized().is_some()
+                && now.get(position).is_none_or(|it| it.proves_absence_of(*object))
+        };
         let made = plan.intents.iter().filter_map(Intent::object).map(Address::of);
-        made.filter(|it| is_proven && !still_wanted.contains(it)).map(Write::deletion).collect()
+        made.filter(|it| is_proven(it) && !still_wanted.contains(it)).map(Write::deletion).collect()
     });
     Ok(deletions.collect())
 }

@@ -67,7 +67,7 @@ fn is_it(object: &Value, manifest: &Manifest) -> bool {
 fn without_ownership(mut object: Value) -> Value {
     if let Some(Value::Object(labels)) = object.pointer_mut("/metadata/labels") {
         labels.retain(|key, _| {
-            !key.starts_with("generate.kyverno.io/") && key != "app.kubernetes.io/managed-by"
+            !key.starts_with(stile_api::kinds::OWNERSHIP_PREFIX) && key != "app.kubernetes.io/managed-by"
         });
     }
     object

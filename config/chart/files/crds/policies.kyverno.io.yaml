@@ -2086,7 +2086,7 @@ spec:
                           description: A list of patterns, one of which it must match.
                           x-kubernetes-preserve-unknown-fields: true
                         assert:
-                          description: Stile cannot run this, so a policy that has it is invalid.
+                          description: A tree that the request must fit. Its keys and values may be JMESPath expressions in parentheses.
                           x-kubernetes-preserve-unknown-fields: true
                         cel:
                           description: Expressions in CEL that must all be true.
@@ -2786,6 +2786,10 @@ spec:
                       properties:
                         name:
                           description: The name of the rule.
+                          type: string
+                        resourceVersion:
+                          default: ""
+                          description: The policy's resourceVersion at that time, which tells about the triggers of the same second.
                           type: string
                         since:
                           description: A trigger that is older than this counts as an existing one.

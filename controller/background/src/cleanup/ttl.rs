@@ -1,16 +1,16 @@
 //! Watches the objects that have the TTL label, and deletes each when its time has come.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{AbortHandle, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::ObjectReference;
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::api::{DynamicObject, ObjectMeta};
 use kube::core::PartialObjectMeta;
+use kube_runtime::controller::Action;
 use serde_json::json;
 use stile_api::kinds::PolicyKind;
 use stile_cluster::discovery::Discovery;
@@ -22,17 +22,18 @@ use stile_engine::model::LabelTest;
 use tokio::time::sleep;
 
 use super::expiry::{Expiry, TTL_LABEL};
-use crate::context::{Context, lock};
+use super::wait_for;
+use crate::agenda::Agenda;
+use crate::context::Context;
 use crate::kinds::{Kind, ObjectRef};
+use crate::ownership::POLICY_NAME;
 use crate::writer::{Mandate, Write};
 
 const VERBS: &[&str] = &["delete", "list", "watch"];
 /// Nothing tells of a new role, so the kinds and the rights are read again this often.
 const REFRESH: Duration = Duration::from_secs(60);
-/// A sleep does not follow the wall clock, so the clock is read this often.
-const TICK: Duration = Duration::from_secs(1);
 /// An object that is still there after its deletion is tried again after this long.
-const RETRY: SignedDuration = SignedDuration::from_secs(60);
+const RETRY: Duration = Duration::from_secs(60);
 
 /// Where the TTL label does not count.
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ pub struct TtlOptions {
     pub object_selector: Vec<LabelTest>,
 }
 
-pub(super) async fn follow(context: &Context) {
+pub(super) async fn follow(context: &Arc<Context>) {
     let Some(options) = &context.options.ttl else { return };
     let surveys = stream::unfold(Duration::ZERO, |pause| async move {
         sleep(pause).await;
@@ -69,9 +70,7 @@ pub(super) async fn follow(context: &Context) {
                     group = kind.resource.group,
                     "following the TTL label"
                 );
-                let labelled = Labelled { context, options, kind, queue: Mutex::default() };
-                let (watch, handle) =
-                    abortable(async move { tokio::join!(labelled.watch(), labelled.delete()) });
+                let (watch, handle) = abortable(Labelled { context, options, kind }.follow());
                 watches.push(watch);
                 handle
             });
@@ -94,48 +93,29 @@ async fn survey(context: &Context) -> kube::Result<Vec<Arc<Kind>>> {
 
 /// The labelled objects of one kind.
 struct Labelled<'a> {
-    context: &'a Context,
+    context: &'a Arc<Context>,
     options: &'a TtlOptions,
     kind: Arc<Kind>,
-    queue: Mutex<Queue>,
 }
 
 /// One version of an object, and when it is to go.
 struct Doomed {
     target: ObjectRef,
+    uid: String,
     resource_version: String,
     expiry: Expiry,
 }
 
-/// The objects by their uid, and in the order of their times.
-#[derive(Default)]
-struct Queue {
-    objects: HashMap<Arc<str>, (Timestamp, Arc<Doomed>)>,
-    order: BTreeSet<(Timestamp, Arc<str>)>,
-}
-
-impl Queue {
-    fn set(&mut self, uid: Arc<str>, next: Option<(Timestamp, Arc<Doomed>)>) {
-        if let Some((at, _)) = self.objects.remove(&uid) {
-            self.order.remove(&(at, uid.clone()));
-        }
-        if let Some(next) = next {
-            self.order.insert((next.0, uid.clone()));
-            self.objects.insert(uid, next);
-        }
-    }
-
-    /// The first object whose time has come. It stays, for another try, until the watch tells of it.
-    fn take_due(&mut self, now: Timestamp) -> Option<(Arc<str>, Arc<Doomed>)> {
-        let (_, uid) = self.order.first().filter(|(at, _)| *at <= now)?.clone();
-        let (_, doomed) = self.objects.get(&uid)?.clone();
-        self.set(uid.clone(), now.checked_add(RETRY).ok().map(|at| (at, doomed.clone())));
-        Some((uid, doomed))
-    }
-}
-
 impl Labelled<'_> {
-    async fn watch(&self) {
+    async fn follow(self) {
+        let (agenda, worker) = Agenda::new();
+        let context = self.context.clone();
+        let reconcile = move |doomed| delete_when_due(context.clone(), doomed);
+        tokio::join!(self.watch(agenda), worker.run(1, self.context.turns.clone(), reconcile));
+    }
+
+    /// Keeps the agenda in step with the labelled objects, by their uids.
+    async fn watch(&self, mut agenda: Agenda<Doomed>) {
         let (client, resource) = (self.context.client.clone(), &self.kind.resource);
         let mut events =
             watch::follow::<PartialObjectMeta<DynamicObject>>(client, resource, Scope::Labelled(TTL_LABEL));
@@ -145,13 +125,12 @@ impl Labelled<'_> {
                 tracing::warn!(kind = resource.kind, cause = %fault, "cannot follow the TTL label");
             }
             match event {
-                Event::ListStarted => *lock(&self.queue) = Queue::default(),
-                Event::Stored(PartialObjectMeta { metadata, .. }) => {
-                    let doomed = self.judge(&metadata).map(|doomed| (doomed.expiry.at, Arc::new(doomed)));
-                    lock(&self.queue).set(metadata.uid.unwrap_or_default().into(), doomed);
+                Event::ListStarted => agenda.clear(),
+                Event::Stored(object) if let Some(doomed) = self.judge(&object.metadata) => {
+                    agenda.put(doomed.uid.clone(), doomed);
                 }
-                Event::Deleted(object) => {
-                    lock(&self.queue).set(object.metadata.uid.unwrap_or_default().into(), None)
+                Event::Stored(object) | Event::Deleted(object) => {
+                    agenda.remove(object.metadata.uid.unwrap_or_default());
                 }
                 Event::ListEnded | Event::Alive | Event::Absent | Event::Lost(_) => {}
             }
@@ -174,7 +153,14 @@ impl Labelled<'_> {
             return None;
         }
         let expiry = Expiry::of(metadata).inspect_err(|cause| self.warn(&target, metadata, cause)).ok()??;
-        Some(Doomed { target, resource_version: metadata.resource_version.clone()?, expiry })
+        let is_generated = metadata.labels.as_ref().is_some_and(|labels| labels.contains_key(POLICY_NAME));
+        // Its rule might make it again at once, without end.
+        if is_generated && metadata.creation_timestamp.as_ref().is_some_and(|it| it.0 >= expiry.at) {
+            self.warn(&target, metadata, "it was generated after its time had passed");
+            return None;
+        }
+        let (uid, resource_version) = metadata.uid.clone().zip(metadata.resource_version.clone())?;
+        Some(Doomed { target, uid, resource_version, expiry })
     }
 
     fn warn(&self, target: &ObjectRef, metadata: &ObjectMeta, cause: &str) {
@@ -193,23 +179,19 @@ impl Labelled<'_> {
         }
         tracing::debug!(object = %target, cause, "the TTL label has no effect");
     }
+}
 
-    async fn delete(&self) {
-        loop {
-            let due = lock(&self.queue).take_due(Timestamp::now());
-            let Some((uid, doomed)) = due else {
-                sleep(TICK).await;
-                continue;
-            };
-            let Doomed { target, resource_version, expiry } = &*doomed;
-            // A Kyverno that runs still honours the label itself.
-            let is_ours = self.context.snapshot().is_some_and(|it| !it.shadows(PolicyKind::CLEANUP_POLICY));
-            if is_ours && self.context.runs_in(target.selected_namespace()).await.unwrap_or(false) {
-                let deletion = Write::Delete { uid: &uid, resource_version, propagation: expiry.propagation };
-                // The writer reports a failure.
-                let _ = self.context.write(Mandate::default(), target, deletion).await;
-            }
-            tokio::task::yield_now().await;
-        }
+async fn delete_when_due(context: Arc<Context>, doomed: Arc<Doomed>) -> Action {
+    let Doomed { target, uid, resource_version, expiry } = &*doomed;
+    if let Some(wait) = wait_for(expiry.at) {
+        return Action::requeue(wait);
     }
+    // A Kyverno that runs still honours the label itself.
+    let is_ours = context.snapshot().is_some_and(|it| !it.shadows(PolicyKind::CLEANUP_POLICY));
+    if is_ours && context.runs_in(target.selected_namespace()).await.unwrap_or(false) {
+        let deletion = Write::Delete { uid, resource_version, propagation: expiry.propagation };
+        // The writer reports a failure.
+        let _ = context.write(Mandate::default(), target, deletion).await;
+    }
+    Action::requeue(RETRY)
 }

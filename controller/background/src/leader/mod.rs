@@ -11,6 +11,7 @@
 mod objects;
 mod policies;
 mod queue;
+mod readiness;
 mod review;
 mod state;
 mod synchronize;
@@ -21,8 +22,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 
+use futures::channel::mpsc::{self, UnboundedReceiver};
+use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
+use kube_runtime::controller::Action;
 use serde_json::json;
 use stile_cluster::discovery::Discovery;
 use stile_controller::background::{patch_status, rights};
@@ -30,14 +34,15 @@ use stile_controller::explain;
 use stile_engine::model::{PolicyId, Tenancy};
 use stile_engine::policy::{CompiledPolicy, PolicySet, Task};
 use stile_interrupter::store::{Entry, Snapshot};
-use tokio::sync::Notify;
-use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use crate::agenda::Worker;
 use crate::context::{Context, lock};
 use crate::kinds::Kind;
 use crate::writer::{Error, MAX_ATTEMPTS};
 use policies::Active;
-use queue::{Job, When, Work};
+use queue::{Job, Lane, Queue, Start, When, Work};
 use state::State;
 use watches::{Role, Watch};
 
@@ -45,30 +50,43 @@ use watches::{Role, Watch};
 const REDISCOVERY: Duration = Duration::from_secs(15);
 /// How often a policy's progress goes into its status, if there has been any.
 const TICK: Duration = Duration::from_secs(2);
+/// Tenants have one job each, and this many together, so that they cannot hold up the platform's.
+const MAX_JOBS_OF_TENANTS: usize = 8;
 
-pub(crate) struct Leader<'c> {
-    context: &'c Context,
+struct Leader {
+    context: Arc<Context>,
     state: Mutex<State>,
     /// The policies that the state is in step with.
     taken_in: Mutex<Weak<PolicySet>>,
+    jobs_of_tenants: Semaphore,
     new_watches: Notify,
     /// Is told when a policy may have come to be watched.
-    pub(crate) news: Notify,
+    news: Notify,
 }
 
-impl<'c> Leader<'c> {
-    pub(crate) fn new(context: &'c Context) -> Self {
-        let (state, taken_in) = Default::default();
-        Self { context, state, taken_in, new_watches: Notify::new(), news: Notify::new() }
-    }
+/// Serves one term, which ends when the future is dropped.
+pub(crate) async fn follow(context: &Arc<Context>) {
+    let (sender, workers) = mpsc::unbounded();
+    let leader = Arc::new(Leader {
+        context: context.clone(),
+        state: Mutex::new(State::new(Queue::new(sender, context.metrics.jobs.clone()))),
+        taken_in: Mutex::default(),
+        jobs_of_tenants: Semaphore::new(MAX_JOBS_OF_TENANTS),
+        new_watches: Notify::new(),
+        news: Notify::new(),
+    });
+    tokio::join!(
+        leader.follow_policies(),
+        leader.follow_watches(),
+        leader.report_readiness(),
+        leader.record_progress(),
+        leader.clone().run_lanes(workers),
+    );
+}
 
-    /// Runs until it is dropped.
-    pub(crate) async fn run(&self) {
-        tokio::join!(self.follow_policies(), self.follow_watches(), self.work(), self.record_progress());
-    }
-
+impl Leader {
     /// Whether a write of a trigger would now be seen for this version of a policy, or else Stile cannot watch.
-    pub(crate) fn is_watching(&self, entry: &Entry) -> bool {
+    fn is_watching(&self, entry: &Entry) -> bool {
         let state = self.state();
         !entry.outcome.in_force.policies.iter().any(|policy| self.runs(policy))
             || state.active(&entry.id).is_some_and(|active| {
@@ -156,20 +174,27 @@ impl<'c> Leader<'c> {
         Ok(())
     }
 
-    async fn work(&self) {
-        let (mut running, news) = (FuturesUnordered::new(), self.state().queue.news.clone());
-        loop {
-            let started = self.state().queue.start();
-            self.context.metrics.jobs.set(self.state().queue.size().try_into().unwrap_or(i64::MAX));
-            match started {
-                Ok((job, work)) => running.push(self.run_job(job, work).boxed()),
-                Err(next) => tokio::select! {
-                    Some(()) = running.next() => tokio::task::consume_budget().await,
-                    () = news.notified() => {}
-                    () = sleep_until(next.unwrap_or_else(Instant::now)), if next.is_some() => {}
-                },
+    /// Runs the controller of each lane that the queue opens.
+    fn run_lanes(self: Arc<Self>, workers: UnboundedReceiver<(Lane, Worker<Job>)>) -> BoxFuture<'static, ()> {
+        workers.for_each_concurrent(None, move |(lane, worker)| self.clone().run_lane(lane, worker)).boxed()
+    }
+
+    fn run_lane(self: Arc<Self>, lane: Lane, worker: Worker<Job>) -> BoxFuture<'static, ()> {
+        let (is_a_tenants, turns) = (matches!(lane, Lane::Tenant(_)), self.context.turns.clone());
+        let reconcile = move |job: Arc<Job>| {
+            let leader = self.clone();
+            async move {
+                let _permit = if is_a_tenants { leader.jobs_of_tenants.acquire().await.ok() } else { None };
+                let start = leader.state().queue.start(&job);
+                match start {
+                    Start::Now(work) => leader.run_job(Job::clone(&job), *work).boxed().await,
+                    Start::After(rest) => return Action::requeue(rest),
+                    Start::Never => {}
+                }
+                Action::await_change()
             }
-        }
+        };
+        worker.run(lane.concurrency(), turns, reconcile)
     }
 
     async fn run_job(&self, job: Job, mut work: Work) {
@@ -178,22 +203,23 @@ impl<'c> Leader<'c> {
             Job::Review(name) => (self.review(name, &work).await, name),
         };
         let state = &mut *self.state();
-        state.queue.finish(&job);
         if let Job::Trigger(key) = &job
             && let Some((_, progress)) = state.policies.get_mut(&*key.policy).filter(|_| work.is_of_a_sweep)
         {
             progress.unswept.remove(key);
         }
-        let Err(error) = outcome else { return };
-        error.log(&subject.to_string());
-        work.failures += u32::from(!matches!(error, Error::Outdated));
-        let pause = error.backoff(work.failures);
-        if work.failures >= MAX_ATTEMPTS && work.has_an_occasion() {
-            tracing::warn!(trigger = %subject, "gave up on the one-time rules for a trigger");
-            work = work.without_occasions();
+        if let Err(error) = outcome {
+            error.log(&subject.to_string());
+            work.failures += u32::from(!matches!(error, Error::Outdated));
+            let pause = error.backoff(work.failures);
+            if work.failures >= MAX_ATTEMPTS && work.has_an_occasion() {
+                tracing::warn!(trigger = %subject, "gave up on the one-time rules for a trigger");
+                work = work.without_occasions();
+            }
+            let when = if error.is_conflict() && !work.is_of_a_sweep { When::After } else { When::InBulk };
+            state.queue.push(job.clone(), work, when(pause));
         }
-        let when = if error.is_conflict() && !work.is_of_a_sweep { When::After } else { When::InBulk };
-        state.queue.push(job, work, when(pause));
+        state.queue.finish(&job);
     }
 
     async fn record_progress(&self) {

@@ -64,10 +64,7 @@ pub(super) struct Rule {
 impl Rule {
     /// How the rule generates, if it keeps its objects synchronized.
     pub(super) fn synchronized(&self) -> Option<&Generation> {
-        match &self.definition.task {
-            Task::Generate(generation) if generation.synchronizes => Some(generation),
-            _ => None,
-        }
+        self.definition.task.synchronized()
     }
 
     pub(super) fn covers_existing(&self) -> bool {
@@ -83,11 +80,13 @@ impl Rule {
         !self.needs_request && self.triggers.contains(kind)
     }
 
-    /// Whether the rule may generate an object of this one's kind.
+    /// Whether the rule may generate an object of this kind and name.
     pub(super) fn may_make(&self, object: &ObjectRef) -> bool {
         let resource = &object.kind.resource;
         let is_named = |kind: &ObjectKind| names(kind, &resource.group, &resource.kind);
-        matches!(&self.definition.task, Task::Generate(it) if it.kinds.is_empty() || it.kinds.iter().any(is_named))
+        let Task::Generate(generation) = &self.definition.task else { return false };
+        (generation.kinds.is_empty() || generation.kinds.iter().any(is_named))
+            && generation.may_name(&object.name)
     }
 
     /// Whether the rule may act on a deletion or a subresource, whose objects are to outlast what they were made for.
@@ -140,7 +139,7 @@ impl Active {
                         || !operations.iter().all(|it| rule.rule.operations.contains(it)),
                     since: before
                         .and_then(|before| Some(before.rule(&owner)?.since))
-                        .unwrap_or_else(|| start_of(entry, rule.rule.name(), before.is_some())),
+                        .unwrap_or_else(|| start_of(entry, rule, before.is_some())),
                     owner,
                 };
                 watches.extend(rule.triggers.iter().map(|kind| (Role::Triggers, kind.clone())));
@@ -216,16 +215,26 @@ impl Active {
 }
 
 /// When a rule that this term has not run began to apply.
-fn start_of(entry: &Entry, rule: &str, is_an_edit: bool) -> Moment {
-    let status = &entry.stored_status;
-    let mut recorded = status.background.iter().flat_map(|it| &it.rules).filter(|_| !is_an_edit);
-    let created = Moment::new(entry.created, &entry.resource_version);
-    match recorded.find(|it| it.name == rule) {
-        Some(start) => Moment::end_of(start.since.0.as_second()),
+fn start_of(entry: &Entry, rule: &BackgroundRule, is_an_edit: bool) -> Moment {
+    let (status, created) = (&entry.stored_status, Moment::new(entry.created, &entry.resource_version));
+    let now = Moment { second: Timestamp::now().as_second(), ..created };
+    if is_an_edit {
+        return now;
+    }
+    let mut recorded = status.background.iter().flat_map(|it| &it.rules);
+    match recorded.find(|it| it.name == rule.rule.name()) {
+        Some(start) => Moment::new(Some(start.since.0), &start.resource_version),
         // Nobody has acted on the policy yet.
-        None if !is_an_edit && status.conditions.is_empty() && status.condition_status.is_none() => created,
+        None if status.conditions.is_empty() && status.condition_status.is_none() => created,
+        // Whoever ran the rule until now has kept an object for each trigger that is no older than the policy.
+        None if rule.task.synchronized().is_some()
+            && entry.generation == Some(1)
+            && !entry.kind.is_instance() =>
+        {
+            Moment { version: 0, ..created }
+        }
         // Kyverno may have served the older triggers, and their owners may since have deleted what they got.
-        None => Moment { second: Timestamp::now().as_second(), ..created },
+        None => now,
     }
 }
 
@@ -290,6 +299,7 @@ impl Progress {
         let start = |rule: &Arc<Rule>| RuleStart {
             name: rule.definition.rule.name().to_owned(),
             since: time(rule.since.second),
+            resource_version: rule.since.version.to_string(),
         };
         BackgroundStatus {
             covered_generation: self.covered.and_then(|(_, generation)| generation),

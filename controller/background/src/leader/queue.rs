@@ -1,21 +1,21 @@
 //! The work that waits. Each job is in it once, however often it is asked for, so it cannot outgrow the cluster.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::channel::mpsc::UnboundedSender;
+use prometheus_client::metrics::gauge::Gauge;
 use stile_engine::model::PolicyId;
-use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::policies::Rule;
 use crate::actions::Done;
+use crate::agenda::{Agenda, Worker};
 use crate::kinds::ObjectRef;
 
-const MAX_RUNNING: usize = 16;
-/// Tenants have one job each, and this many together, so that they cannot hold up the platform's.
-const MAX_RUNNING_FOR_TENANTS: usize = 8;
 const MAX_UPDATES: usize = 8;
 
 /// One policy, and one of its triggers.
@@ -50,8 +50,41 @@ pub(super) enum Job {
 }
 
 impl Job {
-    fn tenant(&self) -> Option<&str> {
-        if let Self::Trigger(key) = self { key.policy.namespace.as_deref() } else { None }
+    /// What tells it from every other job.
+    fn name(&self) -> String {
+        match self {
+            Self::Trigger(Key { policy, trigger, uid }) => {
+                format!("{policy} {uid} {}", trigger.kind.resource.api_version)
+            }
+            Self::Review(name) => format!("{name} {}", name.kind.resource.group),
+        }
+    }
+}
+
+/// Jobs that share a controller, and so wait only for each other.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Lane {
+    /// What follows from one write. A new trigger thus overtakes a sweep over thousands.
+    Urgent,
+    Bulk,
+    /// The jobs of one namespace's policies, which must not hold up anybody else's.
+    Tenant(String),
+}
+
+impl Lane {
+    fn of(job: &Job, is_bulk: bool) -> Self {
+        match job {
+            Job::Trigger(key) if let Some(namespace) = &key.policy.namespace => {
+                Self::Tenant(namespace.clone())
+            }
+            _ if is_bulk => Self::Bulk,
+            _ => Self::Urgent,
+        }
+    }
+
+    /// How many of its jobs may run at once.
+    pub(super) fn concurrency(&self) -> u16 {
+        if matches!(self, Self::Tenant(_)) { 1 } else { 8 }
     }
 }
 
@@ -122,7 +155,7 @@ impl Work {
 #[derive(Clone, Copy)]
 pub(super) enum When {
     After(Duration),
-    /// After this long, and only while no other job is due. A new trigger thus overtakes a sweep over thousands.
+    /// After this long, in the lane for jobs that come by the thousand.
     InBulk(Duration),
 }
 
@@ -131,10 +164,10 @@ impl When {
     pub(super) const IN_BULK: Self = Self::InBulk(Duration::ZERO);
 }
 
-#[derive(Clone, Copy)]
-struct Place {
+struct Waiting {
+    due_at: Instant,
     is_bulk: bool,
-    turn: (Instant, u64),
+    work: Box<Work>,
 }
 
 /// What the leader needs to know of a job to tell how far it has got.
@@ -150,72 +183,101 @@ impl Outstanding {
     }
 }
 
-#[derive(Default)]
+/// What comes of asking for a job.
+pub(super) enum Start {
+    Now(Box<Work>),
+    After(Duration),
+    /// It has been taken by another lane.
+    Never,
+}
+
 pub(super) struct Queue {
-    waiting: HashMap<Job, (Place, Box<Work>)>,
-    urgent: BTreeMap<(Instant, u64), Job>,
-    bulk: BTreeMap<(Instant, u64), Job>,
+    waiting: HashMap<Job, Waiting>,
     running: HashMap<Job, Outstanding>,
-    serial: u64,
-    /// Is told of each job that is added.
-    pub(super) news: Arc<Notify>,
+    lanes: HashMap<Lane, Agenda<Job>>,
+    /// Gets the controller of each lane that opens.
+    workers: UnboundedSender<(Lane, Worker<Job>)>,
+    size: Gauge,
 }
 
 impl Queue {
-    pub(super) fn push(&mut self, job: Job, mut work: Work, when: When) {
-        let (When::After(delay) | When::InBulk(delay)) = when;
-        self.serial += 1;
-        let mut place =
-            Place { is_bulk: matches!(when, When::InBulk(_)), turn: (Instant::now() + delay, self.serial) };
-        if let Some((before, earlier)) = self.waiting.remove(&job) {
-            self.order(before).remove(&before.turn);
-            let later = std::mem::replace(&mut work, *earlier);
-            work.include(later);
-            // The wait before a review is there to let a new owner appear, so nothing cuts it short.
-            let pick = if matches!(job, Job::Review(_)) { Ord::max } else { Ord::min };
-            place = Place { is_bulk: place.is_bulk && before.is_bulk, turn: pick(place.turn, before.turn) };
-        }
-        self.order(place).insert(place.turn, job.clone());
-        self.waiting.insert(job, (place, Box::new(work)));
-        self.news.notify_one();
+    pub(super) fn new(workers: UnboundedSender<(Lane, Worker<Job>)>, size: Gauge) -> Self {
+        Self { waiting: HashMap::new(), running: HashMap::new(), lanes: HashMap::new(), workers, size }
     }
 
-    /// Starts the next job that is due and may run. If there is none, it gives when one may be due.
-    pub(super) fn start(&mut self) -> Result<(Job, Work), Option<Instant>> {
-        if self.running.len() >= MAX_RUNNING {
-            return Err(None);
-        }
-        let (now, tenants) = (Instant::now(), Vec::from_iter(self.running.keys().filter_map(Job::tenant)));
-        let may_run = |job: &Job| {
-            !self.running.contains_key(job)
-                && job
-                    .tenant()
-                    .is_none_or(|own| tenants.len() < MAX_RUNNING_FOR_TENANTS && !tenants.contains(&own))
+    pub(super) fn push(&mut self, job: Job, work: Work, when: When) {
+        let (When::After(delay) | When::InBulk(delay)) = when;
+        let (due_at, is_bulk) = (Instant::now() + delay, matches!(when, When::InBulk(_)));
+        let is_news = match self.waiting.entry(job.clone()) {
+            Entry::Vacant(place) => {
+                place.insert(Waiting { due_at, is_bulk, work: Box::new(work) });
+                true
+            }
+            Entry::Occupied(mut place) => {
+                let waiting = place.get_mut();
+                let is_sooner = due_at < waiting.due_at || waiting.is_bulk && !is_bulk;
+                // The wait before a review is there to let a new owner appear, so nothing cuts it short.
+                let pick = if matches!(job, Job::Review(_)) { Ord::max } else { Ord::min };
+                waiting.due_at = pick(waiting.due_at, due_at);
+                waiting.is_bulk &= is_bulk;
+                waiting.work.include(work);
+                is_sooner
+            }
         };
-        let firsts = [&self.urgent, &self.bulk].map(|order| order.iter().find(|(_, job)| may_run(job)));
-        let due = firsts.iter().flatten().find(|((at, _), _)| *at <= now).map(|(_, job)| (*job).clone());
-        let next = firsts.iter().flatten().map(|((at, _), _)| *at).min();
-        let (job, (place, work)) = due.and_then(|job| self.waiting.remove_entry(&job)).ok_or(next)?;
-        self.order(place).remove(&place.turn);
+        if is_news {
+            self.announce(job);
+        }
+    }
+
+    /// Starts a job, if it is due.
+    pub(super) fn start(&mut self, job: &Job) -> Start {
+        let Entry::Occupied(waiting) = self.waiting.entry(job.clone()) else { return Start::Never };
+        if self.running.contains_key(job) {
+            return Start::Never;
+        }
+        let rest = waiting.get().due_at.saturating_duration_since(Instant::now());
+        if !rest.is_zero() {
+            return Start::After(rest);
+        }
+        let work = waiting.remove().work;
+        for is_bulk in [false, true] {
+            if let Some(agenda) = self.lanes.get_mut(&Lane::of(job, is_bulk)) {
+                agenda.remove(job.name());
+            }
+        }
         self.running.insert(job.clone(), Outstanding::of(&work));
-        Ok((job, *work))
+        Start::Now(work)
     }
 
     pub(super) fn finish(&mut self, job: &Job) {
         self.running.remove(job);
-    }
-
-    pub(super) fn size(&self) -> usize {
-        self.waiting.len() + self.running.len()
+        self.announce(job.clone());
     }
 
     /// Every job that waits or runs.
     pub(super) fn outstanding(&self) -> impl Iterator<Item = (&Job, Outstanding)> {
-        let waiting = self.waiting.iter().map(|(job, (_, work))| (job, Outstanding::of(work)));
+        let waiting = self.waiting.iter().map(|(job, waiting)| (job, Outstanding::of(&waiting.work)));
         waiting.chain(self.running.iter().map(|(job, outstanding)| (job, *outstanding)))
     }
 
-    fn order(&mut self, place: Place) -> &mut BTreeMap<(Instant, u64), Job> {
-        if place.is_bulk { &mut self.bulk } else { &mut self.urgent }
+    /// Ends the controllers of the tenants that have no job.
+    pub(super) fn close_idle_lanes(&mut self) {
+        let in_use: HashSet<_> = self.outstanding().map(|(job, _)| Lane::of(job, false)).collect();
+        self.lanes.retain(|lane, _| !matches!(lane, Lane::Tenant(_)) || in_use.contains(lane));
+    }
+
+    /// Tells its lane of a job that waits. One that is running is announced when it ends.
+    fn announce(&mut self, job: Job) {
+        self.size.set((self.waiting.len() + self.running.len()).try_into().unwrap_or(i64::MAX));
+        let Some(waiting) = self.waiting.get(&job).filter(|_| !self.running.contains_key(&job)) else {
+            return;
+        };
+        let agenda = self.lanes.entry(Lane::of(&job, waiting.is_bulk)).or_insert_with_key(|lane| {
+            let (agenda, worker) = Agenda::new();
+            // It fails only once the term has ended.
+            let _ = self.workers.unbounded_send((lane.clone(), worker));
+            agenda
+        });
+        agenda.put(job.name(), job);
     }
 }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use stile_api::kinds::is_built_in;
 use stile_cluster::discovery::in_version;
 use stile_cluster::list::Pages;
-use stile_engine::model::{Operation, RuleOutcome};
+use stile_engine::model::{Address, Operation};
 use stile_engine::run::Plan;
 
 use super::Leader;
@@ -49,7 +49,13 @@ struct Case<'a> {
     rule: Arc<Rule>,
 }
 
-impl Leader<'_> {
+impl Case<'_> {
+    fn address(&self) -> Address<'_> {
+        Address::of(&self.stored)
+    }
+}
+
+impl Leader {
     pub(super) async fn review(&self, name: &ObjectRef, work: &Work) -> Result<(), Error> {
         let Some((tracked, active, rule)) = self.rule_to_review(name, work)? else { return Ok(()) };
         let Some(stored) = self.context.get(name, "").await?.filter(|it| !is_terminating(it)) else {
@@ -132,18 +138,17 @@ impl Leader<'_> {
             _ => {
                 drop(state);
                 if !work.is_due && !is_live(&tracked.owner, &snapshot) {
-                    let (object, policy) = (name.to_string(), &tracked.owner.policy);
-                    tracing::info!(
-                        object,
-                        policy,
-                        "kept a generated object whose rule went while Stile was not watching"
-                    );
-                    self.context.metrics.orphans.inc();
+                    self.report_orphan(name, &tracked, "its rule went while Stile was not watching");
                 }
                 self.leave(name);
                 Ok(None)
             }
         }
+    }
+
+    fn report_orphan(&self, name: &ObjectRef, tracked: &Tracked, cause: &str) {
+        tracing::info!(object = %name, policy = tracked.owner.policy, cause, "kept a generated object");
+        self.context.metrics.orphans.inc();
     }
 
     /// Leaves an object to whoever else wants it.
@@ -194,7 +199,7 @@ impl Leader<'_> {
         let is_unwanted = match verdicts.standing(rule) {
             None => true,
             Some(plan) if self.find_wanted(plan, &trigger, &verdicts, case.name).await?.is_some() => false,
-            Some(plan) if plan.is_complete() => !is_waived(plan),
+            Some(plan) if plan.is_complete() => plan.proves_absence_of(case.address()),
             Some(_) => self.has_lost_its_source(case, &verdicts).await?,
         };
         let has_lasting_source = match &case.origin.source {
@@ -233,12 +238,19 @@ impl Leader<'_> {
             self.state().policies.values().flat_map(|(active, _)| &active.rules).any(|rule| {
                 let is_alike = rule.policy.normalized().tenancy == case.rule.policy.normalized().tenancy;
                 let is_recent = Timestamp::now().as_second() - rule.since.second < RENAME_SECONDS;
+                let name = &rule.definition.rule.name;
                 is_alike
-                    && (is_recent || rule.definition.rule.name == case.rule.definition.rule.name)
+                    && (is_recent || name.is_some() && *name == case.rule.definition.rule.name)
                     && (rule.needs_request || rule.outlasts_its_triggers())
                     && rule.may_make(case.name)
             });
         if !is_lasting || may_be_renamed {
+            let cause = if is_lasting {
+                "another rule may be the same under a new name"
+            } else {
+                "its policy's CRD has gone"
+            };
+            self.report_orphan(case.name, &case.tracked, cause);
             return Ok((None, Fate::Stays));
         }
         let is_stored = !case.rule.outlasts_its_triggers() || known_name.is_some();
@@ -250,7 +262,7 @@ impl Leader<'_> {
                 .context
                 .evaluate_stored(&snapshot.set, &case.rule.policy, (name, object), Operation::Create)
                 .await?;
-            if evaluation.plans.get(case.rule.position).is_some_and(is_waived) {
+            if evaluation.plans.get(case.rule.position).is_some_and(|it| it.is_waived_for(case.address())) {
                 return Ok((None, Fate::Stays));
             }
         }
@@ -305,7 +317,8 @@ impl Leader<'_> {
                 else {
                     continue;
                 };
-                if is_removed && is_waived(plan) && !rule.owner.yields_to(&case.rule.owner) {
+                if is_removed && plan.is_waived_for(case.address()) && !rule.owner.yields_to(&case.rule.owner)
+                {
                     self.leave(case.name);
                     return Ok(true);
                 }
@@ -434,10 +447,6 @@ impl Leader<'_> {
 
 /// An object's record, the policy of its rule unless that has been removed, and the rule.
 type Reviewed = (Tracked, Option<Arc<Active>>, Arc<Rule>);
-
-fn is_waived(plan: &Plan<'_>) -> bool {
-    matches!(plan.outcome, RuleOutcome::Waived(_))
-}
 
 fn created(object: &Value) -> i64 {
     Moment::of_creation(object).second

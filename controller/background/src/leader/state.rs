@@ -25,7 +25,16 @@ pub(super) const GRACE: Duration = Duration::from_secs(2);
 /// The namespace and the name of the sources that a rule has read. None stands for all.
 pub(super) type Sources = (Option<String>, Option<String>);
 
-#[derive(Default)]
+/// Why a policy goes over its stored triggers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sweep {
+    /// Its triggers were not watched until now, so some may have been missed.
+    NewWatch,
+    Edit,
+    /// A waiver has gone, which only synchronized rules make up for.
+    Waivers,
+}
+
 pub(super) struct State {
     pub(super) policies: HashMap<PolicyId, (Arc<Active>, Progress)>,
     pub(super) watches: HashMap<(Role, Arc<Kind>), Watch>,
@@ -40,6 +49,11 @@ pub(super) struct State {
 }
 
 impl State {
+    pub(super) fn new(queue: Queue) -> Self {
+        let (policies, watches, triggers, readers, objects, waivers) = Default::default();
+        Self { policies, watches, triggers, readers, objects, queue, waivers }
+    }
+
     pub(super) fn active(&self, id: &PolicyId) -> Option<&Arc<Active>> {
         self.policies.get(id).map(|(active, _)| active)
     }
@@ -105,7 +119,7 @@ impl State {
             let is_new = before.as_ref().is_none_or(|before| !before.watches.contains(id));
             let is_listed = self.watches.entry(id.clone()).or_default().has_listed();
             if *role == Role::Triggers && is_listed && (is_new || is_edited) {
-                self.sweep(&entry.id, kind, is_new);
+                self.sweep(&entry.id, kind, if is_new { Sweep::NewWatch } else { Sweep::Edit });
             }
         }
     }
@@ -132,13 +146,16 @@ impl State {
     }
 
     /// Queues those stored triggers of a kind for which a policy may have something to do.
-    pub(super) fn sweep(&mut self, id: &PolicyId, kind: &Arc<Kind>, catches_up: bool) {
+    pub(super) fn sweep(&mut self, id: &PolicyId, kind: &Arc<Kind>, cause: Sweep) {
         let Some((active, progress)) = self.policies.get_mut(id) else { return };
         let rules = active.rules.iter().filter(|rule| rule.runs_on(kind));
         let (synchronized, once): (Vec<_>, Vec<_>) = rules.partition(|rule| rule.synchronized().is_some());
-        let covers_existing = !progress.has_covered(active) && once.iter().any(|rule| rule.covers_existing());
+        let covers_existing = cause != Sweep::Waivers
+            && !progress.has_covered(active)
+            && once.iter().any(|rule| rule.covers_existing());
         for (uid, seen) in self.triggers.get(kind).into_iter().flatten() {
-            let catches_up = catches_up && once.iter().any(|rule| progress.has_missed(rule, seen.created));
+            let catches_up =
+                cause == Sweep::NewWatch && once.iter().any(|rule| progress.has_missed(rule, seen.created));
             if (covers_existing || catches_up || !synchronized.is_empty()) && active.may_cover(&seen.name) {
                 let key = Key { policy: active.id.clone(), trigger: seen.name.clone(), uid: uid.clone() };
                 progress.unswept.insert(key.clone());
@@ -155,11 +172,11 @@ impl State {
             .iter()
             .any(|it| !present.contains(&Arc::as_ptr(it)))
         {
-            let covered = self.policies.values().filter(|(active, progress)| progress.has_covered(active));
-            let watched = covered
+            let policies = self.policies.values();
+            let watched = policies
                 .flat_map(|(active, _)| active.watches.iter().map(|id| (active.id.clone(), id.clone())));
             for (id, (_, kind)) in Vec::from_iter(watched.filter(|(_, (role, _))| *role == Role::Triggers)) {
-                self.sweep(&id, &kind, false);
+                self.sweep(&id, &kind, Sweep::Waivers);
             }
         }
     }
@@ -173,6 +190,7 @@ impl State {
 
     /// Forgets what belongs to triggers and policies that have gone, and ends the watches that nothing needs.
     pub(super) fn tidy(&mut self) {
+        self.queue.close_idle_lanes();
         for (_, progress) in self.policies.values_mut() {
             progress.unsure.retain(|key| {
                 self.triggers.get(&key.trigger.kind).is_some_and(|it| it.contains_key(&key.uid))

@@ -22,7 +22,7 @@ use crate::writer::{Error, Mandate};
 /// A rule, with its policy and its trigger.
 pub(super) type Claimant<'a> = (&'a Key, &'a Active, &'a Rule);
 
-impl Leader<'_> {
+impl Leader {
     /// `is_due` is whether the trigger is to get objects. One that is not still keeps those that it has.
     /// `varies` is whether the rule wants something else each time, though the trigger has not changed.
     pub(super) async fn synchronize(

@@ -12,6 +12,7 @@ use super::policies::{Active, Moment, Rule};
 use super::queue::{Key, Work};
 use crate::actions::{Occasion, skips_own_writes};
 use crate::evaluation::{Evaluation, Read};
+use crate::fields::last_written;
 use crate::kinds::{ObjectRef, is_terminating, metadata};
 use crate::ownership::{Reference, signed_depth};
 use crate::writer::Error;
@@ -22,6 +23,8 @@ pub(super) struct Trigger {
     pub(super) object: Value,
     /// Its place in a chain, if Stile has generated it, and else 0.
     depth: u8,
+    /// The second in which somebody else than Stile last changed it, as far as its managed fields tell.
+    last_written: Option<i64>,
 }
 
 impl Trigger {
@@ -31,6 +34,7 @@ impl Trigger {
             title: self.name.to_string(),
             depth: self.depth,
             is_confidential: verdicts.evaluations().any(|it| it.is_confidential),
+            is_left_to_admission: false,
         }
     }
 }
@@ -67,16 +71,17 @@ impl<'s> Verdicts<'s> {
     }
 }
 
-impl Leader<'_> {
+impl Leader {
     /// Reads a trigger, unless it has gone or its name has come to another object.
     pub(super) async fn read_trigger(&self, name: &ObjectRef, uid: &str) -> Result<Option<Trigger>, Error> {
         let Some(mut object) = self.context.get(name, "").await?.filter(|it| metadata(it, "uid") == uid)
         else {
             return Ok(None);
         };
+        let last_written = last_written(&object);
         drop_managed_fields(&mut object);
         let depth = signed_depth(&object, name, self.context.signing_key().await).unwrap_or_default();
-        Ok(Some(Trigger { name: name.clone(), object, depth }))
+        Ok(Some(Trigger { name: name.clone(), object, depth, last_written }))
     }
 
     /// Evaluates a policy, unless the trigger is going or is kept from Stile. Neither says what a rule would want.
@@ -192,10 +197,19 @@ impl Leader<'_> {
             let progress = state.policies.get(&*key.policy).map(|(_, progress)| progress);
             (work.catches_up && progress.is_some_and(|it| it.has_missed(rule, created)), work.covers_existing)
         };
+        if rule.definition.task.repeats_admission() {
+            let is_left_to_admission = verdicts.on(rule, Operation::Update).is_some();
+            let occasion = Occasion { is_left_to_admission, ..trigger.occasion(verdicts) };
+            return Vec::from_iter(is_covered.then_some((Operation::Create, occasion)));
+        }
         let is_created =
             (work.is_created || is_new) && counts(trigger.depth) || is_covered && rule.covers_existing();
         let depths = work.updates.iter().map(|version| self.context.own_writes.depth_of(&key.uid, version));
-        let updated = depths.map(Option::unwrap_or_default).filter(|depth| counts(*depth)).min();
+        // A new leader has seen no update, but must keep the objects that one has led to.
+        let was_updated = rule.synchronized().is_some()
+            && trigger.last_written.is_some_and(|second| second > rule.since.max(created).second);
+        let depths = depths.map(Option::unwrap_or_default).chain(was_updated.then_some(0));
+        let updated = depths.filter(|depth| counts(*depth)).min();
         let occasion = trigger.occasion(verdicts);
         let updated = updated.map(|depth| (Operation::Update, Occasion { depth, ..occasion.clone() }));
         is_created.then_some((Operation::Create, occasion)).into_iter().chain(updated).collect()

@@ -15,7 +15,7 @@ use super::Leader;
 use super::objects::Tracked;
 use super::policies::Moment;
 use super::queue::{Job, Key, When, Work};
-use super::state::{GRACE, State};
+use super::state::{GRACE, State, Sweep};
 use crate::fields::fingerprint;
 use crate::kinds::{Kind, ObjectRef, metadata};
 use crate::ownership::{Origin, POLICY_NAME};
@@ -72,7 +72,7 @@ pub(super) struct Seen {
 
 type Id = (Role, Arc<Kind>);
 
-impl Leader<'_> {
+impl Leader {
     /// Starts each watch that the state has come to hold, and feeds the state from all of them.
     pub(super) async fn follow_watches(&self) {
         let mut streams = SelectAll::new();
@@ -90,7 +90,7 @@ impl Leader<'_> {
                         self.news.notify_one();
                     }
                     self.state().take_in(&id, event);
-                    // A page of a list never has to wait, and the jobs share this task.
+                    // A page of a list never has to wait, and the jobs wait for their turn.
                     tokio::task::consume_budget().await;
                 }
             }
@@ -177,7 +177,7 @@ impl State {
                     self.trigger_gone(kind, &uid);
                 }
                 for id in Vec::from_iter(self.policies.keys().filter(|_| is_first).cloned()) {
-                    self.sweep(&id, kind, true);
+                    self.sweep(&id, kind, Sweep::NewWatch);
                 }
             }
             Role::Sources => {

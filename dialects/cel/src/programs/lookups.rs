@@ -122,6 +122,10 @@ fn of_an_entry<'a>(inputs: &Inputs<'a>, names: (&str, &str)) -> Result<Value<'a>
     let view = &inputs.view;
     let data = global_context::read(view, names, &Interest::default(), view.call.field);
     match data.map_err(|stop| inputs.error(stop))? {
+        // A slip in the name must not select every object.
+        None if inputs.environment.deletes => {
+            Err(Error::unanswered("there is no such GlobalContextEntry".to_owned()))
+        }
         None => Ok(Value::Null),
         Some(Cow::Borrowed(data)) => Ok(data.into()),
         Some(Cow::Owned(data)) => Value::copy_of(&data, view.call.budget),

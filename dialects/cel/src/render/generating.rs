@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use stile_api::cel::GeneratingSpec;
-use stile_dialect::LoadContext;
 use stile_dialect::kyverno::{rating, warn_of_timeout};
+use stile_dialect::{KUBE_SYSTEM, LoadContext};
 use stile_engine::model::{Class, Source};
 use stile_engine::policy::{self, Action, BackgroundRule, Policy, Rule, Task};
 
@@ -47,6 +47,8 @@ pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Pol
     let timeout = spec.webhook_configuration.and_then(|it| it.timeout_seconds);
     warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", timeout, findings);
     let kinds = Kinds::generated(&environment, &expressions);
+    let mut sources = environment.variables.iter().map(|it| &it.expression).chain(&expressions);
+    let names_kube_system = sources.any(|source| source.text.split(['\'', '"']).any(|it| it == KUBE_SYSTEM));
     let task = Task::Generate(policy::Generation {
         synchronizes: is_enabled(&evaluation.synchronize) == Some(true),
         covers_existing: is_enabled(&evaluation.generate_existing) == Some(true),
@@ -55,6 +57,8 @@ pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Pol
         skips_own_writes: true,
         kinds: kinds.all(),
         sources: kinds.looked_up(),
+        places: Vec::new(),
+        namespaces: Vec::from_iter(names_kube_system.then(|| KUBE_SYSTEM.to_owned())),
     });
     let rule = selection.into_rule(
         "generate",

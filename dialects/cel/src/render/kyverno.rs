@@ -82,9 +82,11 @@ pub(crate) fn mutating(spec: MutatingSpec, context: &mut LoadContext<'_>) -> Pol
     }
     if changes_existing {
         let preamble = Preamble { ignores_errors: false, ..preamble.clone() };
-        policy
-            .background
-            .push(targets::of_triggers(selection.clone(), Mutations { preamble, patches: patches.clone() }));
+        let (mutations, is_at_admission) = (
+            Mutations { preamble, patches: patches.clone() },
+            is_enabled(&evaluation.admission) != Some(false),
+        );
+        policy.background.push(targets::of_triggers(selection.clone(), mutations, is_at_admission));
     }
     if selection.operations == [Operation::Delete] {
         findings.flag(Code::NoEffect, "spec.matchConstraints", "has no effect: a DELETE cannot be mutated");

@@ -17,8 +17,13 @@ const NAME: &str = "mutateExisting";
 /// Each resource is one look-up.
 const MAX_RESOURCES: usize = 100;
 
-/// The rule that changes the stored objects which the policy matches, when the policy is applied and when they change.
-pub(super) fn of_triggers(mut selection: Selection, mutations: Mutations) -> BackgroundRule {
+/// The rule that changes the stored objects which the policy matches, when the policy is applied. Unless it
+/// `is_at_admission` too, it also does when they change.
+pub(super) fn of_triggers(
+    mut selection: Selection,
+    mutations: Mutations,
+    is_at_admission: bool,
+) -> BackgroundRule {
     selection.operations.retain(|operation| operation.can_be_patched());
     selection.resources.retain(|it| it.subresource.is_empty());
     let built_in = selection.resources.iter().map(|it| Kind::find(&it.group, it.kind()));
@@ -26,7 +31,11 @@ pub(super) fn of_triggers(mut selection: Selection, mutations: Mutations) -> Bac
         built_in.map(|kind| Some((api_version(kind?.group, kind?.version), kind?.plural?))).collect();
     let kinds =
         Kinds::of_resources(names.iter().flatten().map(|(api_version, plural)| (&**api_version, *plural)));
-    rule(selection, TargetMutations { targets: Targets::Trigger, mutations }, &kinds)
+    let mut rule = rule(selection, TargetMutations { targets: Targets::Trigger, mutations }, &kinds);
+    if let Task::Change(changes) = &mut rule.task {
+        changes.repeats_admission = is_at_admission;
+    }
+    rule
 }
 
 /// The rule that changes other objects than its trigger.
@@ -81,8 +90,13 @@ fn rule(selection: Selection, step: TargetMutations, kinds: &Kinds) -> Backgroun
     let selects_it = matches!(&step.targets, Targets::Listed { namespace_labels, .. }
         if namespace_labels.iter().any(|test| test.asks_for_namespace(KUBE_SYSTEM)));
     let namespaces = Vec::from_iter(selects_it.then(|| KUBE_SYSTEM.to_owned()));
-    let task =
-        Task::Change(Changes { covers_existing, skips_own_writes: true, kinds: kinds.all(), namespaces });
+    let task = Task::Change(Changes {
+        covers_existing,
+        repeats_admission: false,
+        skips_own_writes: true,
+        kinds: kinds.all(),
+        namespaces,
+    });
     let mut rule = selection.into_rule(NAME, Action::Want(vec![Arc::new(step)]));
     rule.field = format!("spec.evaluation.{NAME}");
     BackgroundRule { rule, task }

@@ -81,3 +81,13 @@ invalid: needs at least one of resourceRules
 name: a day that never comes is refused
 deleting: {schedule: "0 0 31 4 *"}
 invalid: "spec.schedule: names a day that never comes"
+---
+name: a GlobalContextEntry that is missing spares the object
+deleting: {conditions: [{name: a, expression: "globalContext.Get('typo', '') == null"}]}
+deleted: false
+errs: there is no such GlobalContextEntry
+---
+name: the Namespace kube-public is spared
+deleting: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [namespaces]}]}}
+resource: {kind: Namespace, metadata: {name: kube-public}, spec: null}
+deleted: false

@@ -2,7 +2,8 @@
 
 use stile_api::kyverno::{self, CloneList, ForEachGeneration, GeneratePattern};
 use stile_engine::model::Class;
-use stile_engine::policy::{self, Task};
+use stile_engine::policy::{self, Place, Task};
+use stile_lang::names::is_dns_word;
 
 use super::context::entries;
 use super::foreach::{each_loop, list};
@@ -10,6 +11,7 @@ use super::locations::{selector, text};
 use super::{RuleContext, conditions};
 use crate::normalized::{Block, Body, Content, Data, ForEach, Location, Product, Sources};
 use crate::pattern::Anchor;
+use crate::variables::replace_variables;
 
 const ONLY_ONE: &str = "takes only one of data, clone, cloneList and foreach";
 
@@ -56,6 +58,7 @@ pub(super) fn task(
         list.sort();
         list.dedup();
     }
+    let places: Vec<_> = products(body).into_iter().map(place).collect();
     Task::Generate(policy::Generation {
         synchronizes: generate.synchronize == Some(true),
         covers_existing: generate.generate_existing.or(spec.generate_existing) == Some(true),
@@ -64,7 +67,16 @@ pub(super) fn task(
         skips_own_writes: rule.skip_background_requests != Some(false),
         kinds,
         sources,
+        namespaces: places.iter().map(|it| it.namespace.clone()).filter(|it| is_dns_word(it)).collect(),
+        places,
     })
+}
+
+fn place(Product { at, content, .. }: &Product) -> Place {
+    let outline =
+        |text: &Data| replace_variables(text.value.as_str().unwrap_or_default(), |_| "*".to_owned());
+    let name = if matches!(content, Content::CloneList(_)) { "*".to_owned() } else { outline(&at.name) };
+    Place { namespace: outline(&at.namespace), name }
 }
 
 fn products(body: &Body<Product>) -> Vec<&Product> {

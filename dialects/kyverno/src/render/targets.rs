@@ -21,6 +21,7 @@ pub(super) fn task(rule: &kyverno::Rule, targets: &[Targets], spec: &kyverno::Sp
     kinds.sort();
     kinds.dedup();
     Task::Change(Changes {
+        repeats_admission: false,
         covers_existing: covers_existing(rule, spec),
         skips_own_writes: rule.skip_background_requests != Some(false),
         kinds,

@@ -32,10 +32,11 @@ fn a_binding_follows_its_role_a_waivers_end_and_its_trigger(world: &mut World) {
     world.enforce(&granting("writer"));
     trigger(world, "a");
     wait_for_role("writer");
+    let failures = writes(world, "update", "failed");
     // The API server lets nobody update this field.
     world.enforce(&granting("reader"));
     wait_for_role("reader");
-    wait_for_record(world, "clusterpolicy team");
+    assert_eq!(writes(world, "update", "failed"), failures);
 
     let waiver =
         format!("policies: [{{kind: ClusterPolicy, name: team}}], namespaces: [{home}], reason: test");

@@ -9,6 +9,7 @@ crate::tests![
     an_object_is_restored_and_goes_only_with_its_trigger,
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
     an_edit_just_before_a_deletion_counts,
+    nobody_can_add_to_a_quota_and_a_moved_rule_draws_a_warning,
     objects_follow_the_labels_of_their_triggers_namespace,
     an_immutable_copy_is_replaced_and_has_only_its_sources_entries,
     a_restart_keeps_a_password_and_the_objects_of_an_edited_rule,
@@ -217,6 +218,31 @@ fn a_restart_keeps_a_password_and_the_objects_of_an_edited_rule(world: &mut Worl
     assert_eq!([find(world, "a-password"), find(world, "a-made")], [Some(password), Some(released)]);
 }
 
+fn nobody_can_add_to_a_quota_and_a_moved_rule_draws_a_warning(world: &mut World) {
+    let _grant = Grant::new(world, "resourcequotas", "stile.dev/aggregate-to-background");
+    let rule = making(world, "quota", "synchronize: true, data: {spec: {hard: {pods: '1'}}}");
+    let quota = policy("name: quota", &[rule.replace("kind: ConfigMap", "kind: ResourceQuota")]);
+    world.enforce(&quota);
+    trigger(world, "a");
+    world.eventually("the quota", || world.attempt("get resourcequota a-quota", "").succeeded);
+    let only_some = json!({"scopeName": "PriorityClass", "operator": "In", "values": ["none"]});
+    let addition = json!({"metadata": {"labels": {"team": "a"}}, "spec": {"scopeSelector": {"matchExpressions": [only_some]}}});
+    world.run(&format!("patch resourcequota a-quota --type merge --patch {addition}"));
+    world.eventually("the quota to be restored", || {
+        world.get("resourcequota a-quota")["spec"] == json!({"hard": {"pods": "1"}})
+    });
+    assert_eq!(world.get("resourcequota a-quota")["metadata"]["labels"]["team"], "a");
+
+    let warning = |policy: String| world.attempt("apply --dry-run=server -f -", &policy).stderr;
+    assert_has(
+        &warning(quota.replace("}}-quota", "}}-limits")),
+        "spec.rules[0]: now generates other objects",
+    );
+    assert!(!warning(quota.replace("pods: '1'", "pods: '2'")).contains("now generates"));
+    world.run("delete configmap a");
+    world.eventually("the quota to go", || !world.attempt("get resourcequota a-quota", "").succeeded);
+}
+
 fn a_shared_object_goes_with_its_last_trigger(world: &mut World) {
     let _grant = Grant::config_maps(world);
     let rule = making(world, "made", SYNCHRONIZED).replace("{{request.object.metadata.name}}", "shared");
@@ -243,6 +269,7 @@ fn a_shared_object_goes_with_its_last_trigger(world: &mut World) {
 fn a_restart_catches_up_and_deletes_only_on_proof(world: &mut World) {
     let _grant = Grant::config_maps(world);
     let rules = [making(world, "kept", SYNCHRONIZED), making(world, "once", "data: {}")];
+    trigger(world, "older");
     world.enforce(
         &(policy("name: stays", &rules) + &policy("name: goes", &[making(world, "orphan", SYNCHRONIZED)])),
     );
@@ -257,20 +284,30 @@ fn a_restart_catches_up_and_deletes_only_on_proof(world: &mut World) {
         world.get("clusterpolicy stays")["status"]["background"]["handledUntil"] == created[2]
     });
 
+    assert!(find(world, "older-kept").is_none());
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    world.run("label configmap older colour=red");
+    for name in ["older-kept", "older-once", "older-orphan"] {
+        wait_for(world, name);
+    }
+
     world.stile.stop().unwrap();
-    world.run("delete configmap lost-kept lost-once gone");
+    // GitOps often applies a policy and its triggers within one second.
+    let start = json!([{"op": "replace", "path": "/status/background/rules/0/since", "value": created[1]}]);
+    world.run(&format!("patch clusterpolicy stays --subresource status --type json --patch {start}"));
+    world.run("delete configmap older-kept lost-kept lost-once gone");
     world.run("delete clusterpolicy goes");
     trigger(world, "new");
     world.start_stile(&[]);
     world.stile.wait_until_ready().unwrap();
-    for name in ["lost-kept", "new-kept", "new-once"] {
+    for name in ["older-kept", "lost-kept", "new-kept", "new-once"] {
         wait_for(world, name);
     }
     wait_until_gone(world, "gone-kept");
     wait_for_rest(world);
     assert_eq!(["idle-kept", "idle-orphan"].map(|name| find(world, name).unwrap()), idle);
     assert!(find(world, "gone-once").is_some() && find(world, "lost-once").is_none());
-    assert_eq!(["create", "update", "delete"].map(|verb| writes(world, verb, "done")), [3.0, 0.0, 1.0]);
+    assert_eq!(["create", "update", "delete"].map(|verb| writes(world, verb, "done")), [4.0, 0.0, 1.0]);
     assert!(total(world, "stile_background_orphans_total") >= 3.0);
 }
 

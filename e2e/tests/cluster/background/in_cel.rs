@@ -6,7 +6,8 @@ use super::*;
 
 crate::tests![
     a_generating_policy_adopts_keeps_and_deletes_its_objects,
-    a_mutating_policy_changes_stored_objects
+    a_mutating_policy_changes_stored_objects,
+    a_stored_object_gets_a_mutation_once_and_so_does_each_write,
 ];
 
 /// A policy for the ConfigMaps of the test's namespace that have a label.
@@ -94,4 +95,25 @@ fn a_mutating_policy_changes_stored_objects(world: &mut World) {
         assert_eq!(find(world, name), Some(created));
     }
     assert_eq!(find(world, "bystander"), Some(bystander));
+}
+
+fn a_stored_object_gets_a_mutation_once_and_so_does_each_write(world: &mut World) {
+    let _grant = Grant::config_maps(world);
+    let (appending, count) = (
+        "evaluation: {mutateExisting: {enabled: true}}, mutations: [{patchType: ApplyConfiguration,
+          applyConfiguration: {expression: \"Object{data: {'count': object.?data.count.orValue('') + 'x'}}\"}}]",
+        |name: &str| find(world, name).unwrap()["data"]["count"].take(),
+    );
+    world.create(&config_map("name: stored, labels: {always: 'yes'}"));
+    world.create(&config_map("name: older, labels: {new: 'yes'}"));
+    let at_creation = for_labelled(world, "MutatingPolicy", "new", appending).replace(", UPDATE", "");
+    world.enforce(&(for_labelled(world, "MutatingPolicy", "always", appending) + &at_creation));
+    for name in ["stored", "older"] {
+        wait_until(world, name, |it| !it["data"]["count"].is_null());
+    }
+    world.create(&config_map("name: newer, labels: {new: 'yes'}"));
+    world.create(&config_map("name: edited, labels: {always: 'yes'}"));
+    world.run("label configmap edited colour=red");
+    wait_for_rest(world);
+    assert_eq!(["stored", "older", "newer", "edited"].map(count), ["x", "x", "x", "xx"]);
 }

@@ -70,15 +70,6 @@ fn a_pruned_policy_takes_only_the_objects_that_no_other_wants(world: &mut World)
     trigger(world, "a");
     let [renamed_object, _, owner] = ["a-renamed", "a-dropped", "a-owner"].map(|name| wait_for(world, name));
 
-    // A new rule that reads the requester might be the dropped one under another name, so this one is made old.
-    wait_for_record(world, "clusterpolicy unrelated");
-    world.stile.stop().unwrap();
-    let status =
-        json!({"status": {"background": {"rules": [{"name": "owner", "since": "2001-01-01T00:00:00Z"}]}}});
-    world.run(&format!("patch clusterpolicy unrelated --subresource status --type merge --patch {status}"));
-    world.start_stile(&[]);
-    world.stile.wait_until_ready().unwrap();
-
     world.enforce(&policy("name: after", &renamed));
     world.run("delete clusterpolicies before dropped");
     wait_until_gone(world, "a-dropped");

@@ -8,6 +8,7 @@ crate::tests![
     targets_change_once_for_each_write_of_a_trigger,
     a_rule_that_needs_the_request_acts_only_on_a_stored_write,
     a_chain_of_triggers_ends,
+    an_annotation_that_comes_with_a_status_is_no_trigger,
 ];
 
 /// A rule that adds a letter to the ConfigMap `target` each time that it runs.
@@ -110,4 +111,27 @@ fn a_chain_of_triggers_ends(world: &mut World) {
     world.eventually("the end of the fight", || {
         world.logged("a chain of background writes was cut").iter().any(|line| line["rule"] == "change")
     });
+}
+
+fn an_annotation_that_comes_with_a_status_is_no_trigger(world: &mut World) {
+    let (_grant, home) =
+        (Grant::new(world, "deployments", "stile.dev/aggregate-to-background"), world.namespace());
+    let rule = format!(
+        "{{name: stamp, match: {{resources: {{kinds: [Deployment], namespaces: [{home}]}}}},
+          mutate: {{targets: [{{apiVersion: apps/v1, kind: Deployment, namespace: {home}, name: web}}],
+            patchStrategicMerge: {{metadata: {{labels: {{runs: \"{{{{target.metadata.labels.runs || ''}}}}x\"}}}}}}}}}}"
+    );
+    world.enforce(&policy("name: stamp", &[rule]));
+    let runs = || world.get("deployment web")["metadata"]["labels"]["runs"].take();
+    world.run("create deployment web --image app:1 --replicas 0");
+    world.eventually("the first run", || !runs().is_null());
+    // So the controller of Deployments records each revision.
+    world.run(
+        r#"patch deployment web --subresource status --patch {"metadata":{"annotations":{"revision":"2"}}}"#,
+    );
+    assert_eq!(world.get("deployment web")["metadata"]["annotations"]["revision"], "2");
+    wait_for_rest(world);
+    assert_eq!(runs(), "x");
+    world.run("annotate deployment web team=shop");
+    world.eventually("the second run", || runs() == "xx");
 }

@@ -117,7 +117,7 @@ pub(crate) fn is_stored_as(
     }
 }
 
-/// Whether the API server gives a member this value, somewhere in an item of a list that has no keys.
+/// Whether the API server gives a member this value, in a NetworkPolicy or an item of a list that has no keys.
 pub(crate) fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
     match key {
         _ if parent.type_() != Type::Struct => false,
@@ -128,7 +128,8 @@ pub(crate) fn is_default(key: &str, value: &Value, parent: &Schema) -> bool {
         "scope" => value == "*",
         "volumeMode" => value == "Filesystem",
         // These follow from other members.
-        _ => matches!(key, "apiGroup" | "apiVersion" | "default" | "defaultRequest" | "kind" | "status"),
+        "apiGroup" | "apiVersion" | "default" | "defaultRequest" | "kind" | "policyTypes" | "status" => true,
+        _ => false,
     }
 }
 
