@@ -57,6 +57,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<Outcome> {
         filter,
         wants_diffs: args.output.has_diffs(),
         wants_fields: args.output.has_lines() && !args.resources.is_empty(),
+        wants_properties: matches!(args.output, print::Format::Policyreport) || args.store_limits().is_some(),
     };
 
     let failing: Vec<_> = args.fail_on.iter().filter_map(|failure| failure.0).collect();

@@ -131,6 +131,24 @@ fn reports(policies: &str, objects: &str) -> Vec<Value> {
 }
 
 #[test]
+fn a_report_names_the_pod_security_controls_that_fail() {
+    let policy = "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {rules: [
+        {name: r, match: {resources: {kinds: [Pod]}}, validate: {podSecurity: {level: baseline, version: v1.30}}}]}}";
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {hostPID: true, hostIPC: true,
+        containers: [{name: a, image: a, securityContext: {capabilities: {add: [BPF]}}}]}}";
+    let properties = reports(policy, pod)[0]["results"][0]["properties"].take();
+    assert_eq!(
+        ["standard", "version", "controls", "controlsJSON"].map(|key| &properties[key]),
+        [
+            "baseline",
+            "v1.30",
+            "capabilities_baseline,hostNamespaces",
+            r#"[{"ID":"capabilities_baseline","Name":"Capabilities"},{"ID":"hostNamespaces","Name":"Host Namespaces"}]"#
+        ]
+    );
+}
+
+#[test]
 fn each_object_gets_a_policy_report() {
     let [good, bad, shop] = reports(POLICIES, OBJECTS).try_into().unwrap();
     assert_eq!(good["summary"], json!({"pass": 1, "fail": 0, "warn": 0, "error": 0, "skip": 0}));

@@ -44,6 +44,7 @@ fn findings(preview: &Preview<'_>, wants_diffs: bool) -> Vec<Finding> {
         message,
         paths: Vec::new(),
         fields: Vec::new(),
+        properties: Vec::new(),
         write,
     };
     let errors = plan

@@ -95,6 +95,9 @@ pub struct Finding {
     /// The fields that fail the check or would change, if the scan asks for them and the rule knows them.
     #[serde(skip)]
     pub fields: Vec<FieldPath>,
+    /// What the rule adds to the `properties` of its result in a report, if the scan asks for that.
+    #[serde(skip)]
+    pub properties: Vec<(&'static str, String)>,
     /// For a change that a background rule makes, what it does to which object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub write: Option<Write>,

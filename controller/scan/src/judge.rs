@@ -36,6 +36,7 @@ struct Case<'a> {
     listing: Option<&'a Listing<'a>>,
     now: SystemTime,
     wants_fields: bool,
+    wants_properties: bool,
 }
 
 /// What the rules make of an object. The error quotes nothing of it.
@@ -51,6 +52,7 @@ pub(crate) async fn judge(
         listing,
         now: SystemTime::now(),
         wants_fields: scan.wants_fields,
+        wants_properties: scan.wants_properties,
     };
     let lookups = scan.resolver.within(TIME_FOR_LOOK_UPS);
     let (mut findings, mut passes) = case.in_the_background(scan, &object, &lookups).await?;
@@ -70,9 +72,15 @@ pub(crate) async fn judge(
     Ok(Scanned { subject: subject.clone(), findings, passes, diff })
 }
 
+fn traces_of<'t, 's>(
+    finding: &Finding,
+    trace: &'t [TracedRule<'s>],
+) -> impl Iterator<Item = &'t TracedRule<'s>> {
+    trace.iter().filter(|traced| (traced.policy, traced.rule) == (&finding.policy, &finding.rule))
+}
+
 fn fields_of(finding: &Finding, trace: &[TracedRule<'_>]) -> Vec<FieldPath> {
-    let mut own =
-        trace.iter().filter(|traced| (traced.policy, traced.rule) == (&finding.policy, &finding.rule));
+    let mut own = traces_of(finding, trace);
     if finding.outcome != Outcome::Change {
         return own.flat_map(|traced| &traced.offending).cloned().collect();
     }
@@ -94,6 +102,17 @@ impl Case<'_> {
         let mut findings = self.findings(&decision);
         if self.wants_fields {
             findings.iter_mut().for_each(|finding| finding.fields = fields_of(finding, &decision.trace));
+        }
+        // Only a full trace has them, and most objects are spared its cost.
+        if self.wants_properties
+            && findings.iter().any(|it| matches!(it.outcome, Outcome::Deny | Outcome::Audit))
+        {
+            let context = Context { detail: Detail::Full, ..context };
+            let trace = decide_unredacted(Stage::Validate, self.policies, &request, context).await.trace;
+            for finding in &mut findings {
+                finding.properties =
+                    traces_of(finding, &trace).flat_map(|it| it.properties.clone()).collect();
+            }
         }
         let mut passes = passes(&decision);
         self.keep_those_of_this_version(&mut findings, &mut passes);
@@ -151,6 +170,7 @@ impl Case<'_> {
             message: message.to_owned(),
             paths: Vec::new(),
             fields: Vec::new(),
+            properties: Vec::new(),
             write: None,
         };
         let is_for_an_error = |denial: &Withheld<'_>| {

@@ -52,6 +52,8 @@ pub struct Scan<'a> {
     pub wants_diffs: bool,
     /// Whether to fill in [`Finding::fields`].
     pub wants_fields: bool,
+    /// Whether findings are to have their properties for a report.
+    pub wants_properties: bool,
 }
 
 /// Is told how a scan goes.

@@ -64,6 +64,7 @@ struct Entry<'a> {
     result: &'static str,
     message: String,
     outcome: Option<Outcome>,
+    properties: &'a [(&'static str, String)],
 }
 
 impl<'a> Entry<'a> {
@@ -74,18 +75,32 @@ impl<'a> Entry<'a> {
             Outcome::Error => ("error", finding.detail()),
             Outcome::Change => ("warn", finding.effect()),
         };
-        Self { policy: &finding.policy, rule: &finding.rule, result, message, outcome: Some(finding.outcome) }
+        Self {
+            policy: &finding.policy,
+            rule: &finding.rule,
+            result,
+            message,
+            outcome: Some(finding.outcome),
+            properties: &finding.properties,
+        }
     }
 
     fn of_pass(Pass { policy, rule, waiver }: &'a Pass) -> Self {
         let (result, message) =
             waiver.as_ref().map_or(("pass", String::new()), |it| ("skip", format!("waived by {it}")));
-        Self { policy, rule, result, message, outcome: None }
+        Self { policy, rule, result, message, outcome: None, properties: &[] }
     }
 
     fn to_result(&self, policies: &PolicySet, seconds: u64) -> Value {
         let rating = rating(policies, self.policy, self.rule);
         let given = |text: &str| (!text.is_empty()).then(|| shortened(text, MAX_MESSAGE_BYTES).into_owned());
+        let common = [
+            ("outcome", json!(self.outcome)),
+            ("policyKind", json!(self.policy.kind)),
+            ("mode", json!(rating.and_then(|rating| rating.mode))),
+        ];
+        let properties =
+            common.into_iter().chain(self.properties.iter().map(|(key, text)| (*key, json!(text))));
         without_nulls(json!({
             "source": "stile",
             "policy": self.policy.qualified_name(),
@@ -96,11 +111,7 @@ impl<'a> Entry<'a> {
             "category": rating.and_then(|rating| given(rating.category.as_ref()?)),
             "scored": true,
             "timestamp": {"seconds": seconds, "nanos": 0},
-            "properties": without_nulls(json!({
-                "outcome": self.outcome,
-                "policyKind": self.policy.kind,
-                "mode": rating.and_then(|rating| rating.mode),
-            })),
+            "properties": without_nulls(properties.collect()),
         }))
     }
 }

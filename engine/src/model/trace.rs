@@ -36,6 +36,8 @@ pub struct TracedRule<'s> {
     pub offending: Vec<FieldPath>,
     /// The part of an expression for which the object failed the check, if the rule knows it.
     pub cause: Option<Cause>,
+    /// The `properties` of the failure's result in a PolicyReport.
+    pub properties: Vec<(&'static str, String)>,
 }
 
 /// What became of a rule.

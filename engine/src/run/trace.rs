@@ -77,17 +77,21 @@ impl<'s> TracedRule<'s> {
             change: None,
             offending: Vec::new(),
             cause: None,
+            properties: Vec::new(),
         }
     }
 
-    fn with_notes(mut self, Noted { mismatch, has_matched, lookups, offending, cause }: Noted) -> Self {
+    fn with_notes(
+        mut self,
+        Noted { mismatch, has_matched, lookups, offending, cause, properties }: Noted,
+    ) -> Self {
         match (&self.outcome, mismatch) {
             (RuleOutcome::Unmatched(None), mismatch) => self.outcome = RuleOutcome::Unmatched(mismatch),
             (RuleOutcome::Unchanged, mismatch @ Some(_)) if !has_matched => {
                 self.outcome = RuleOutcome::Unmatched(mismatch)
             }
             (RuleOutcome::Denied(_) | RuleOutcome::Audited(_), _) => {
-                (self.offending, self.cause) = (offending, cause)
+                (self.offending, self.cause, self.properties) = (offending, cause, properties)
             }
             _ => {}
         }

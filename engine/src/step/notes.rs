@@ -25,6 +25,8 @@ pub(crate) struct Noted {
     pub(crate) offending: Vec<FieldPath>,
     /// The cause of the latest failure.
     pub(crate) cause: Option<Cause>,
+    /// What a report is to say of the latest failure.
+    pub(crate) properties: Vec<(&'static str, String)>,
 }
 
 impl Notes {
@@ -51,6 +53,11 @@ impl Notes {
     /// Notes the part of an expression for which the object fails a check.
     pub fn explain(&self, cause: Cause) {
         self.noted().cause = Some(cause);
+    }
+
+    /// Notes what a report is to say of a failure. Nothing hides these texts, so they must not quote the object.
+    pub fn describe(&self, properties: Vec<(&'static str, String)>) {
+        self.noted().properties = properties;
     }
 
     pub(crate) fn look_up(&self, lookup: &Lookup, found: &Found) {

@@ -1,9 +1,11 @@
 //! The check of `validate.podSecurity`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use stile_api::kinds::WORKLOADS;
-use stile_api::kyverno::PodSecurityExclusion;
+use stile_api::kyverno::{PodSecurityControl as Control, PodSecurityExclusion, PodSecurityLevel};
 use stile_engine::model::{FieldPath, Input, Usage, member};
 use stile_engine::step::{Call, Stop, View};
 use stile_lang::{LimitError, charge_json};
@@ -54,6 +56,7 @@ impl PodSecurity {
         if let Some(notes) = notes {
             let root = || root.iter().map(|key| (*key).to_owned());
             notes.blame(listed().map(|it| FieldPath::new(view.object, root().chain(it.segments()))));
+            notes.describe(self.properties(&left));
         }
         let mut parts = Vec::from_iter(listed().map(|it| format!("({}) {it}", it.control)));
         parts.extend((left.len() > MAX_LISTED).then(|| format!("and {} more", left.len() - MAX_LISTED)));
@@ -61,6 +64,44 @@ impl PodSecurity {
             format!("It violates PodSecurity \"{}:{}\": {}", self.level, self.version, parts.join("; "));
         budget.allocate(message.len())?;
         Ok(Some(message))
+    }
+
+    /// What Kyverno's reports say of a failure, for the dashboards that read them.
+    fn properties(&self, violations: &[Violation<'_>]) -> Vec<(&'static str, String)> {
+        let controls = BTreeMap::from_iter(violations.iter().map(|it| (self.id_of(it.control), it.control)));
+        let in_json = controls.iter().map(|(id, control)| json!({"ID": id, "Name": control}));
+        vec![
+            ("standard", self.level.to_string()),
+            ("version", self.version.clone()),
+            ("controls", Vec::from_iter(controls.keys().copied()).join(",")),
+            ("controlsJSON", Value::from_iter(in_json).to_string()),
+        ]
+    }
+
+    /// The name of a control's check in Kubernetes.
+    fn id_of(&self, control: Control) -> &'static str {
+        let is_restricted = self.level == PodSecurityLevel::Restricted;
+        match control {
+            Control::AppArmor => "appArmorProfile",
+            Control::Capabilities if is_restricted => "capabilities_restricted",
+            Control::Capabilities => "capabilities_baseline",
+            Control::HostNamespaces => "hostNamespaces",
+            Control::HostPathVolumes => "hostPathVolumes",
+            Control::HostPorts => "hostPorts",
+            Control::HostProbes => "hostProbesAndHostLifecycle",
+            Control::HostProcess => "windowsHostProcess",
+            Control::PrivilegeEscalation => "allowPrivilegeEscalation",
+            Control::PrivilegedContainers => "privileged",
+            Control::ProcMountType => "procMount",
+            Control::RunningAsNonRoot => "runAsNonRoot",
+            Control::RunningAsNonRootUser => "runAsUser",
+            Control::SeLinux => "seLinuxOptions",
+            Control::Seccomp if is_restricted => "seccompProfile_restricted",
+            Control::Seccomp => "seccompProfile_baseline",
+            Control::Sysctls => "sysctls",
+            Control::VolumeTypes => "restrictedVolumes",
+            _ => "other",
+        }
     }
 
     /// The keys that lead from the object to its Pod.
