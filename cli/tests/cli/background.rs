@@ -370,3 +370,36 @@ fn a_target_in_a_system_namespace_changes_only_if_the_rule_names_that() {
     assert!(of_all.contains("change ConfigMap shop/a") && !of_all.contains("kube-system"), "{of_all}");
     assert_has(&scan("kube-system"), &["would change ConfigMap kube-system/a"]);
 }
+
+#[test]
+fn no_trigger_can_send_an_object_to_a_system_namespace() {
+    let generating = |name: &str, namespace: &str| {
+        format!(
+            "{{name: {name}, match: {{resources: {{kinds: [Namespace]}}}},
+              generate: {{apiVersion: v1, kind: ConfigMap, namespace: '{namespace}', name: {name}}}}}"
+        )
+    };
+    let in_cel = |name: &str, namespace: &str| {
+        format!(
+            "\n---\n{{apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {{name: {name}}}, spec: {{
+              matchConstraints: {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], resources: [namespaces], operations: [CREATE]}}]}},
+              generate: [{{expression: \"generator.Apply({namespace},
+                [{{'apiVersion': dyn('v1'), 'kind': dyn('ConfigMap'), 'metadata': dyn({{'name': '{name}'}})}}])\"}}]}}}}"
+        )
+    };
+    let rules = [
+        generating("spelt", "kube-system"),
+        generating("steered", "{{ request.object.metadata.labels.team }}"),
+        "{name: check, match: {resources: {kinds: [Pod], namespaces: [kube-system]}}, validate: {deny: {}}}"
+            .to_owned(),
+    ];
+    let policies = policy(&rules.join(", "))
+        + &in_cel("spelt-in-cel", "'kube-system'")
+        + &in_cel("steered-in-cel", "object.metadata.labels.team");
+    let run = stile("scan - -p p.yaml", &[("p.yaml", &policies)], &SHOP.replace("sales", "kube-system"));
+    let made =
+        Vec::from_iter(run.stdout.lines().filter_map(|line| line.split_once("would create ConfigMap ")));
+    let made = std::collections::BTreeSet::from_iter(made.into_iter().map(|(_, name)| name.trim()));
+    assert_eq!(made, ["kube-system/spelt", "kube-system/spelt-in-cel"].into(), "{run:#?}");
+    assert_eq!(run.stdout.matches("generates nothing in kube-system").count(), 2, "{run:#?}");
+}

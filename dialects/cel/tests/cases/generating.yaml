@@ -82,8 +82,3 @@ generate: ["generator.Apply(object.metadata.nmae, [])"]
 warns: did you mean `name`?
 generated: []
 errs: nmae
----
-name: an expression that spells out kube-system reaches it
-flags: --system-namespace stile-system
-generate: ["generator.Apply('kube-system', [{'apiVersion': dyn('v1'), 'kind': dyn('ConfigMap'), 'metadata': dyn({'name': 'a'})}])"]
-generated: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: kube-system}}]

@@ -281,18 +281,6 @@ name: a number in a label becomes its text
 rules: [{generate: {apiVersion: v1, kind: Namespace, name: a, data: {metadata: {labels: {size: "{{ length(request.name) }}", b: c}}}}}]
 generated: [{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {size: "3", b: c}}}]
 ---
-name: a trigger cannot send an object to a system namespace
-rules: [{generate: {apiVersion: v1, kind: ConfigMap, namespace: "{{ request.object.metadata.labels.to }}", name: coredns}}]
-resource: {metadata: {labels: {to: kube-system}}}
-flags: --system-namespace stile-system
-generated: []
-errs: generates nothing in kube-system
----
-name: a rule that spells out kube-system reaches it
-rules: [{generate: {apiVersion: v1, kind: ConfigMap, namespace: kube-system, name: a}}]
-flags: --system-namespace stile-system
-generated: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: kube-system}}]
----
 name: a waiver spares a generated object whose trigger is elsewhere
 policies: [{kind: PolicyWaiver, spec: {policies: [{kind: ClusterPolicy, name: p1}], namespaces: [bank], reason: it is theirs}}]
 rules: [{generate: {foreach: [{list: "['shop', 'bank']", apiVersion: v1, kind: ConfigMap, namespace: "{{ element }}", name: a}]}}]
