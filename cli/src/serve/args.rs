@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Parser;
 use http::Uri;
 use stile_controller::{PathOptions, Presence};
-use stile_dialect::{KUBE_SYSTEM, Settings};
+use stile_dialect::{DEFAULT_WEBHOOK_TIMEOUT, KUBE_SYSTEM, Settings};
 use stile_engine::model::{LabelTest, Mode};
 use stile_webhook::TlsVersion;
 
@@ -141,7 +141,7 @@ pub(crate) struct Args {
     reinvocation_policy: Reinvocation,
 
     /// The webhooks' timeoutSeconds: how long the API server waits for Stile
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=30))]
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WEBHOOK_TIMEOUT, value_parser = clap::value_parser!(u8).range(1..=30))]
     pub(super) webhook_timeout: u8,
 
     #[command(flatten)]
@@ -254,6 +254,7 @@ impl Args {
             forced_mode: self.shadow.then_some(Mode::Audit),
             system_namespace: self.policies.is_empty().then(|| self.system_namespace.clone()),
             object_selector: self.object_selector.clone().unwrap_or_default(),
+            webhook_timeout: self.webhook_timeout,
             ..self.options.settings()
         }
     }

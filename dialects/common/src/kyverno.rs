@@ -40,9 +40,9 @@ pub fn keep_to_where_it_runs(
     }
 }
 
-/// Warns of a policy's own time-out, if it has one.
-pub fn warn_of_timeout(field: &str, seconds: Option<i32>, findings: &mut Findings) {
-    if seconds.is_some() {
+/// Warns of a policy's own time-out, unless that is what the webhook has anyway.
+pub fn warn_of_timeout(field: &str, seconds: Option<i32>, settings: &Settings, findings: &mut Findings) {
+    if seconds.is_some_and(|it| it != i32::from(settings.webhook_timeout)) {
         findings.flag(Code::NoEffect, field, "has no effect: --webhook-timeout holds for all policies");
     }
 }

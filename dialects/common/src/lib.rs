@@ -31,6 +31,7 @@ pub use selection::{first_key, is_an_alternative, item_at_fault, only_members};
 pub use server_defaults::server_defaults;
 pub use settings::{
     BYTES_PER_TENANT, DEFAULT_CLUSTER_MODRULES_NAMESPACE, DEFAULT_MODRULE_RESOURCES,
-    DEFAULT_SYSTEM_NAMESPACE, HostCheck, InvalidPolicies, KUBE_PUBLIC, KUBE_SYSTEM, Settings,
+    DEFAULT_SYSTEM_NAMESPACE, DEFAULT_WEBHOOK_TIMEOUT, HostCheck, InvalidPolicies, KUBE_PUBLIC, KUBE_SYSTEM,
+    Settings,
 };
 pub use written_text::WrittenText;

@@ -13,6 +13,9 @@ pub const KUBE_SYSTEM: &str = "kube-system";
 /// The namespace of the ConfigMap `cluster-info`, which a Node reads when it joins and a controller must keep signing.
 pub const KUBE_PUBLIC: &str = "kube-public";
 
+/// The API server's own default for a webhook's `timeoutSeconds`.
+pub const DEFAULT_WEBHOOK_TIMEOUT: u8 = 10;
+
 /// The namespace in which Nodes report that they are alive.
 pub(crate) const KUBE_NODE_LEASE: &str = "kube-node-lease";
 
@@ -74,6 +77,8 @@ pub struct Settings {
     pub forced_mode: Option<Mode>,
     /// Whether the policies are to judge stored objects, rather than requests.
     pub is_for_a_scan: bool,
+    /// How long the API server waits for the webhook, in seconds.
+    pub webhook_timeout: u8,
     /// Asks the gate, so that an author hears of an unlisted host before any request does.
     pub check_host: HostCheck,
 }
@@ -105,6 +110,7 @@ impl Default for Settings {
             exception_namespaces: Vec::new(),
             forced_mode: None,
             is_for_a_scan: false,
+            webhook_timeout: DEFAULT_WEBHOOK_TIMEOUT,
             check_host: Arc::new(|_, _| Ok(())),
         }
     }

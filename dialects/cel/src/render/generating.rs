@@ -45,7 +45,7 @@ pub(crate) fn render(spec: GeneratingSpec, context: &mut LoadContext<'_>) -> Pol
         refuse("spec.evaluation.admission.enabled", findings);
     }
     let timeout = spec.webhook_configuration.and_then(|it| it.timeout_seconds);
-    warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", timeout, findings);
+    warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", timeout, context.settings, findings);
     let kinds = Kinds::generated(&environment, &expressions);
     let mut sources = environment.variables.iter().map(|it| &it.expression).chain(&expressions);
     let names_kube_system = sources.any(|source| source.text.split(['\'', '"']).any(|it| it == KUBE_SYSTEM));

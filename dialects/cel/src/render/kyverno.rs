@@ -156,6 +156,7 @@ fn finish(
     warn_of_timeout(
         "spec.webhookConfiguration.timeoutSeconds",
         webhook.and_then(|it| it.timeout_seconds),
+        context.settings,
         context.findings,
     );
     let switches = (is_enabled(&evaluation.admission), is_enabled(&evaluation.background));

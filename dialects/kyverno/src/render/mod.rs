@@ -102,8 +102,8 @@ pub(crate) fn render(
     let field = "spec.webhookConfiguration.matchConditions";
     let surroundings = Surroundings { spares_deletions: true, ..Surroundings::default() };
     policy.select.extend(surroundings.conditions(&webhook.match_conditions, field, findings));
-    warn_of_timeout("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds, findings);
-    warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds, findings);
+    warn_of_timeout("spec.webhookTimeoutSeconds", spec.webhook_timeout_seconds, settings, findings);
+    warn_of_timeout("spec.webhookConfiguration.timeoutSeconds", webhook.timeout_seconds, settings, findings);
     policy.ends_at_first_result = spec.apply_rules == Some(ApplyRules::One);
     policy.warns_of_changes = spec.emit_warning == Some(true);
     policy.scope.resources = None;

@@ -60,3 +60,9 @@ name: a bare null beside a variable is null, and draws no warning
 rules: [{validate: {deny: {conditions: [{key: '{{ request.object.spec.hostname == null }}', operator: Equals, value: true}]}}, match: {resources: {kinds: [Pod], operations: [CREATE]}}}]
 codes: []
 denied: rule r0 failed
+---
+name: a time-out that the webhook has anyway draws no warning
+spec: {webhookTimeoutSeconds: 10}
+rules: [{validate: {pattern: {metadata: {name: web}}}}]
+codes: []
+patch: []
