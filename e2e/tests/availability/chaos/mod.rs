@@ -4,6 +4,7 @@
 //! the faults and the objects, though not how they fall together in time.
 
 mod faults;
+mod generated;
 mod traffic;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use crate::api::Api;
 use crate::balancer::Balancer;
 use crate::{Fleet, take_turn};
 use faults::Fault;
+use generated::Generated;
 use traffic::{ABUSER, TENANTS, Traffic};
 
 const MAX_RECOVERY: Duration = Duration::from_secs(60);
@@ -25,6 +27,7 @@ const STREAK: usize = 20;
 struct Run {
     // The writers stop before the servers do.
     traffic: Traffic,
+    generated: Generated,
     fleet: Fleet,
     /// The relays from each replica to the API server.
     links: [Link; 2],
@@ -33,6 +36,8 @@ struct Run {
     rounds: usize,
     edition: u64,
     peak_bytes: u64,
+    /// How often a trigger, the source or a generated object has been changed.
+    changes: usize,
 }
 
 fn setting(name: &str) -> Option<u64> {
@@ -45,12 +50,16 @@ fn no_write_is_admitted_unchecked_and_every_fault_is_survived() {
     println!("The seed is {seed}.");
     let (started, mut run) = (Instant::now(), Run::start(seed, if goal.is_some() { 20 } else { 5 }));
     let mut recoveries = BTreeMap::<Fault, Vec<Duration>>::new();
+    let mut longest_repair = Duration::ZERO;
     while recoveries.is_empty() || (run.traffic.tally().admitted as u64) < goal.unwrap_or(1000) {
         for faults in run.deal(goal.is_some()) {
             let recovery = run.play(&faults);
             let admitted = run.traffic.tally().admitted;
             println!("{faults:?}: whole again after {recovery:.1?}, with {admitted} writes admitted");
             assert!(recovery <= MAX_RECOVERY, "that took too long");
+            let recovered = Instant::now();
+            run.generated.check();
+            longest_repair = longest_repair.max(recovered.elapsed());
             for fault in faults {
                 recoveries.entry(fault).or_default().push(recovery);
             }
@@ -60,6 +69,7 @@ fn no_write_is_admitted_unchecked_and_every_fault_is_survived() {
     run.note_memory();
     let tally = run.traffic.finish();
     assert!(tally.refused > 0, "no forbidden object reached the check");
+    assert!(run.changes > 0, "no trigger was changed");
     println!("\n| Fault | Times | Longest recovery |\n|---|---|---|");
     for (fault, times) in recoveries {
         println!("| {fault:?} | {} | {:.1?} |", times.len(), times.iter().max().unwrap());
@@ -72,6 +82,10 @@ fn no_write_is_admitted_unchecked_and_every_fault_is_survived() {
         tally.refused,
         tally.failed,
         run.peak_bytes >> 20
+    );
+    println!(
+        "Through {} changes, the generated objects were the wanted ones at most {longest_repair:.1?} after a recovery.",
+        run.changes
     );
 }
 
@@ -95,12 +109,14 @@ impl Run {
             fleet.enforce(&tenants_policy(tenant, "ConfigMap"));
         }
         fleet.enforce(&policies(0));
+        let generated = Generated::start(&fleet, seed);
         kubectl.run("apply -f -", include_str!("abuse.yaml")).unwrap();
 
         let mut random = fastrand::Rng::with_seed(seed);
         let traffic = Traffic::start(&Api::new(&fleet.control_plane), &mut random);
         let mut run = Self {
             traffic,
+            generated,
             fleet,
             links,
             random,
@@ -108,6 +124,7 @@ impl Run {
             rounds: 0,
             edition: 0,
             peak_bytes: 0,
+            changes: 0,
         };
         run.recover();
         run
@@ -131,10 +148,12 @@ impl Run {
     /// Gives the time from the end of the last fault until Stile is whole.
     fn play(&mut self, faults: &[Fault]) -> Duration {
         let failed_before = self.traffic.tally().failed;
+        let changes = self.generated.start_changes();
         for fault in faults {
             self.inject(*fault);
         }
         let ended = Instant::now();
+        self.changes += changes.finish();
         self.recover();
         let tally = self.traffic.tally();
         if faults.iter().all(|fault| Fault::HARMLESS.contains(fault)) {
