@@ -8,7 +8,7 @@ use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::{Certificate, Method};
 use serde_json::{Value, json};
 use stile_api::kinds::plural_of;
-use stile_bench::json::{documents, put, text_at};
+use stile_bench::json::{documents, list_at, put, text_at};
 use stile_bench::load::{Endpoint, Prefix, on_threads};
 use stile_bench::policies::tenant_namespaces;
 use stile_e2e::{ControlPlane, Stile, wait_for};
@@ -117,8 +117,17 @@ impl Cluster {
     /// Creates those that `stored` policies have not needed before.
     pub(crate) fn create_namespaces(&self, policies: &[Value], stored: &[Value]) -> Result<()> {
         let new = &tenant_namespaces(policies) - &tenant_namespaces(stored);
-        let namespace = |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
         self.create_all(&new.into_iter().map(namespace).collect::<Vec<_>>())
+    }
+
+    /// The items at a path, which may have a query.
+    pub(crate) fn list(&self, path: &str) -> Result<Vec<Value>> {
+        let mut list = serde_json::from_str(&send(self.api.request(Method::GET, path))?)?;
+        Ok(std::mem::take(list_at(&mut list, "/items")?))
+    }
+
+    pub(crate) fn replace(&self, object: &Value) -> Result<()> {
+        send(self.api.request(Method::PUT, &path_of(object)).json(object)).map(drop)
     }
 
     /// Gives the stored object this one's `spec`.
@@ -193,6 +202,10 @@ pub(crate) fn submittable(pod: &Value, name: &str) -> Result<Value> {
     put(&mut pod, "/metadata/managedFields", Value::Null)?;
     put(&mut pod, "/spec/automountServiceAccountToken", false)?;
     Ok(pod)
+}
+
+pub(crate) fn namespace(name: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
 }
 
 pub(crate) fn config_map(number: usize) -> Value {

@@ -6,6 +6,7 @@ mod burst;
 mod bystanders;
 mod engine;
 mod fleet;
+mod generate;
 mod isolation;
 mod peers;
 mod scaling;
@@ -42,6 +43,8 @@ pub(crate) enum Row {
     Bystanders,
     /// What a Pod create takes through the API server
     ApiServer,
+    /// Three generated objects for each of 2,000 namespaces, and a change of their source
+    Generate,
 }
 
 impl Row {
@@ -54,7 +57,7 @@ impl Row {
     }
 
     pub(crate) fn needs_api_server(self) -> bool {
-        matches!(self, Self::Burst | Self::Fleet | Self::Bystanders | Self::ApiServer)
+        matches!(self, Self::Burst | Self::Fleet | Self::Bystanders | Self::ApiServer | Self::Generate)
     }
 }
 
@@ -90,6 +93,7 @@ pub(crate) fn measure(plan: &Plan, rows: &[Row], figures: &mut Vec<Figure>) -> R
             Row::Fleet => fleet::in_each_dialect(plan, &[fleet::measure]),
             Row::Bystanders => bystanders::measure(plan),
             Row::ApiServer => api_server::measure(plan),
+            Row::Generate => generate::measure(plan),
         };
         figures.extend(measured.with_context(|| format!("cannot measure {row:?}"))?);
     }
