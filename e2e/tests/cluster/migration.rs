@@ -17,6 +17,21 @@ const OLD_CRDS: [&str; 4] = [
     "clustervalidatepolicies.policy.kcloudlabs.io",
 ];
 
+/// What the page's commands for Kyverno find, with the labels that its chart and its controllers set.
+const KYVERNO: &str = "---
+{apiVersion: v1, kind: Namespace, metadata: {name: kyverno}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: kyverno, namespace: kyverno, labels: &labels {app.kubernetes.io/part-of: kyverno}},
+  spec: {selector: {matchLabels: *labels}, template: {metadata: {labels: *labels}, spec: {containers: [{name: a, image: a}]}}}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: kyverno, labels: {app.kubernetes.io/part-of: kyverno}},
+  roleRef: {kind: ClusterRole, name: view}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: release, namespace: kyverno, labels: {owner: helm, name: kyverno}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
+  metadata: {name: kyverno, labels: {webhook.kyverno.io/managed-by: kyverno}}}";
+
 /// A user's shell, in a folder with the files that the page names.
 struct Shell<'s> {
     folder: tempfile::TempDir,
@@ -110,7 +125,7 @@ fn steps(heading: &str) -> String {
     let section = from(&format!("## {heading}"));
     let lines = section.lines().filter(|line| line.starts_with("    ") && !line.contains("kubectl logs"));
     let script = Vec::from_iter(lines.filter(|line| !line.contains("stile_"))).join("\n");
-    assert_has(&script, "helm ");
+    assert_has(&script, "helm");
     script
 }
 
@@ -136,7 +151,15 @@ fn the_steps_work_with_both_versions_of_helm(_: &mut World) {
         shell.run(from("| One namespace | `").split('`').next().unwrap());
         shell.assert_schema("old");
 
+        admin.run("apply --filename -", KYVERNO).unwrap();
         shell.run(&steps("4. Finish"));
+        assert_eq!(
+            admin.run("get deployment kyverno -n kyverno -o jsonpath={.spec.replicas}", "").unwrap(),
+            "0"
+        );
+        shell.run(&steps("Remove Kyverno"));
+        let left = admin.run("get --filename - --ignore-not-found -o name", KYVERNO).unwrap();
+        assert_eq!(left.trim(), "namespace/kyverno");
         assert!(!shell.arguments().contains("--coexist"));
         shell.assert_schema(own);
         // Helm can then change the CRD by itself, as a later release will.
