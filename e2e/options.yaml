@@ -14,7 +14,10 @@ policies:
   maxTenantTier: 0
   invalid: deny
 background:
+  rules: [{apiGroups: [""], resources: [limitranges], verbs: [create]}]
+  tenantWrites: true
   ttlLabel: true
+  writeRate: 10
 lookups:
   preCache: [ConfigMap/v1, Deployment/apps/v1]
   httpHosts: ["127.0.0.1:1", "127.0.0.1:2"]

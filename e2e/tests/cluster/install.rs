@@ -215,6 +215,7 @@ fn the_options_of_the_chart_reach_stile(world: &mut World) {
     {
         assert!(!may(world, action), "{action}");
     }
+    world.eventually("the rights of background rules", || may(world, "create limitranges"));
 
     world.enforce(&stamp());
     let entry = world.entries().remove(0);

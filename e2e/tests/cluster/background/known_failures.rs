@@ -116,7 +116,9 @@ fn a_burst_during_an_outage_is_neither_stored_nor_dropped(world: &mut World) {
     }
     assert_eq!(per_second.values().sum::<usize>(), TRIGGERS);
     assert!(per_second.values().all(|count| *count <= RATE + UNDER_WAY), "{per_second:?}");
-    world.run(&format!("delete --raw /api/v1/namespaces/{}/configmaps", world.namespace()));
+    // Later tests list all ConfigMaps. A slow etcd may not delete this many within one request's time.
+    let delete_all = format!("delete --raw /api/v1/namespaces/{}/configmaps", world.namespace());
+    world.eventually("the ConfigMaps to go", || world.attempt(&delete_all, "").succeeded);
 }
 
 /// Creates a ConfigMap, and gives etcd's revision, which goes up by one with each write in the cluster.
