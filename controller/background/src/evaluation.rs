@@ -55,13 +55,7 @@ impl Context {
         request: &Request<'_>,
     ) -> Result<Evaluation<'s>, Error> {
         let lookups = FreshLookups { context: self, inner: &self.lookups(), reads: Mutex::default() };
-        let context = run::Context {
-            lookups: &lookups,
-            now: SystemTime::now(),
-            yield_signal: None,
-            detail: Detail::Outcomes,
-        };
-        let plans = run::plan(set, policy, request, context).await.map_err(unreadable)?;
+        let plans = run::plan(set, policy, request, run_context(&lookups)).await.map_err(unreadable)?;
         let reads = std::mem::take(&mut *lock(&lookups.reads));
         let is_secret = |read: &Read| read.group.is_empty() && read.plural == "secrets" && !read.is_absent;
         let is_confidential = request.is_core("Secret") || reads.iter().any(is_secret);
@@ -86,6 +80,16 @@ impl Context {
         self.evaluate(set, policy, &request).await
     }
 
+    /// Whether a waiver keeps a rule, which is given by its policy and its position, from touching an object.
+    pub(crate) async fn is_waived(
+        &self,
+        object: &Value,
+        rule: (&CompiledPolicy, usize),
+    ) -> Result<bool, Error> {
+        let (snapshot, lookups) = (self.snapshot().ok_or(Error::Outdated)?, self.lookups());
+        run::is_waived(object, rule, &snapshot.set, run_context(&lookups)).await.map_err(unreadable)
+    }
+
     /// Logs and counts a plan's first error, and gives it as the reason to try again.
     pub(crate) fn check_plan(
         &self,
@@ -103,6 +107,10 @@ impl Context {
         self.tell(Mandate::of(plan.policy, plan.rule), Reason::BackgroundError, "failed", what);
         Err(Error::Reported)
     }
+}
+
+pub(crate) fn run_context(lookups: &dyn Lookups) -> run::Context<'_> {
+    run::Context { lookups, now: SystemTime::now(), yield_signal: None, detail: Detail::Outcomes }
 }
 
 pub(crate) fn unreadable(_: serde_json::Error) -> Error {

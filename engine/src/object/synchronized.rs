@@ -3,6 +3,8 @@
 //! Only the fields that the rule sets or has set count, or defaults and other controllers would cause endless writes.
 //! The exception is content in which an addition changes who may do what, and which no controller writes to.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 use stile_api::kinds::RBAC_GROUP;
 use stile_api::schema::Schema;
@@ -29,10 +31,10 @@ pub struct Desired<'a> {
     pub is_applied: bool,
 }
 
-impl Desired<'_> {
+impl<'a> Desired<'a> {
     /// The stored object, brought in line.
     pub fn restore(self, stored: &Value) -> Value {
-        let mut object = merged(stored, self.object);
+        let mut object = merged(stored, &self.own_content());
         if let Some(members) = object.as_object_mut() {
             for key in self.exclusive_members() {
                 match self.object.get(key) {
@@ -48,14 +50,27 @@ impl Desired<'_> {
     /// for a default, unless it is in an exclusive member and Kubernetes has no such default.
     pub fn seems_met_by(self, stored: &Value) -> bool {
         let GroupVersionKind { group, version, kind } = Address::of(self.object).group_version_kind();
-        let schema = Schema::of_kind(&group, &version, &kind);
+        let (schema, content) = (Schema::of_kind(&group, &version, &kind), self.own_content());
         let is_alike = |wanted, stored, schema, extras| {
             is_stored_as(wanted, stored, schema, extras, &Budget::default()).is_ok_and(|it| it)
         };
-        is_alike(self.object, stored, schema, Extras::Any)
+        is_alike(&content, stored, schema, Extras::Any)
             && self.exclusive_members().iter().all(|key| {
                 is_alike(member(self.object, key), member(stored, key), schema.member(key), Extras::Defaults)
             })
+    }
+
+    fn is_an_aggregated_role(self) -> bool {
+        Address::of(self.object).kind == "ClusterRole" && !member(self.object, "aggregationRule").is_null()
+    }
+
+    /// The object, less the rules of an aggregated role, which are its controller's.
+    fn own_content(self) -> Cow<'a, Value> {
+        let mut content = Cow::Borrowed(self.object);
+        if self.is_an_aggregated_role() {
+            content.to_mut().as_object_mut().map(|members| members.shift_remove("rules"));
+        }
+        content
     }
 
     /// The members of the object to which nobody else may add.
@@ -67,10 +82,7 @@ impl Desired<'_> {
             // would stay.
             ("", "Secret" | "ConfigMap") if self.is_copy => &["data", "binaryData"],
             ("", "ResourceQuota" | "LimitRange") => &["spec"],
-            // The rules of an aggregated role are its controller's.
-            (RBAC_GROUP, "ClusterRole") if !member(self.object, "aggregationRule").is_null() => {
-                &["aggregationRule"]
-            }
+            (RBAC_GROUP, _) if self.is_an_aggregated_role() => &["aggregationRule"],
             (RBAC_GROUP, "Role" | "ClusterRole") => &["rules", "aggregationRule"],
             (RBAC_GROUP, "RoleBinding" | "ClusterRoleBinding") => &["subjects"],
             // Cilium's kinds also take a list of specs.
@@ -232,6 +244,16 @@ mod tests {
     }
 
     #[test]
+    fn the_rules_of_an_aggregated_role_are_left_to_its_controller() {
+        let role = |rules: Value| {
+            let content = json!({"aggregationRule": {"clusterRoleSelectors": [{}]}, "rules": rules});
+            object("rbac.authorization.k8s.io/v1", "ClusterRole", content)
+        };
+        let (wanted, stored) = (role(json!([])), role(json!([{"verbs": ["get"]}])));
+        assert_eq!(Desired { object: &wanted, is_copy: false, is_applied: false }.restore(&stored), stored);
+    }
+
+    #[test]
     fn defaults_and_what_controllers_add_are_no_difference() {
         let selectors = json!({"clusterRoleSelectors": [{"matchLabels": {"a": "b"}}]});
         for (api_version, kind, wanted, stored) in [
@@ -256,7 +278,7 @@ mod tests {
             (
                 "rbac.authorization.k8s.io/v1",
                 "ClusterRole",
-                json!({"aggregationRule": selectors}),
+                json!({"aggregationRule": selectors, "rules": []}),
                 json!({"aggregationRule": selectors, "rules": [{"verbs": ["get"]}]}),
             ),
         ] {

@@ -37,7 +37,7 @@ impl Task {
         }
     }
 
-    /// Whether the rule only repeats a mutation of its policy for the objects that were stored before.
+    /// Whether the rule repeats a mutation of its policy for stored objects.
     pub fn repeats_admission(&self) -> bool {
         matches!(self, Self::Change(changes) if changes.repeats_admission)
     }
@@ -107,7 +107,7 @@ impl Generation {
 pub struct Changes {
     /// Whether a change of the policy runs the rule for all stored triggers.
     pub covers_existing: bool,
-    /// Whether the rule repeats a mutation of its policy for stored objects. Admission sees to every later write.
+    /// Whether the rule repeats a mutation of its policy for stored objects.
     pub repeats_admission: bool,
     /// Whether Stile's own writes are no triggers.
     pub skips_own_writes: bool,

@@ -24,8 +24,6 @@ pub struct Plan<'s> {
     pub outcome: RuleOutcome<'s>,
     /// The writes, in order. They may hold the values of Secrets.
     pub intents: Vec<Intent>,
-    /// The objects that the rule would write, but that a waiver covers.
-    pub waived: Vec<Intent>,
     /// The errors in parts of the rule, such as one item of a loop, after which it went on.
     pub errors: Vec<Diagnostic>,
     /// Whether the rule went on without the answer to a look-up, as a default lets it.
@@ -40,16 +38,14 @@ impl Plan<'_> {
         !matches!(self.outcome, RuleOutcome::Failed(_)) && self.errors.is_empty() && !self.lacks_an_answer
     }
 
-    /// Whether a waiver keeps the rule from an object, by covering that or the trigger.
-    pub fn is_waived_for(&self, object: Address<'_>) -> bool {
-        let is_it = |waived: Address<'_>| Address { api_version: object.api_version, ..waived } == object;
+    /// Whether a waiver covers the trigger.
+    pub fn is_waived(&self) -> bool {
         matches!(self.outcome, RuleOutcome::Waived(_))
-            || self.waived.iter().filter_map(Intent::object).map(Address::of).any(is_it)
     }
 
     /// Whether the lack of an intent for an object proves that it is not wanted.
-    pub fn proves_absence_of(&self, object: Address<'_>) -> bool {
-        self.is_complete() && !self.is_waived_for(object)
+    pub fn proves_absence(&self) -> bool {
+        self.is_complete() && !self.is_waived()
     }
 
     /// The errors of the rule's parts, and the one that ended it, if any.
@@ -92,10 +88,8 @@ pub async fn plan<'s>(
     let detail = if context.detail == Detail::Full { Detail::Full } else { Detail::Outcomes };
     let mut plans: Vec<Plan<'s>> = Vec::new();
     for (rule, compiled) in policy.normalized().background.iter().zip(&policy.background) {
-        let (outcome, (intents, waived, errors, lookups)) =
-            (RuleOutcome::Unmatched(None), Default::default());
-        let mut plan =
-            Plan { policy, rule, outcome, intents, waived, errors, lacks_an_answer: false, lookups };
+        let (outcome, (intents, errors, lookups)) = (RuleOutcome::Unmatched(None), Default::default());
+        let mut plan = Plan { policy, rule, outcome, intents, errors, lacks_an_answer: false, lookups };
         if let Some(first) = plans.iter().find(|earlier| earlier.preempts(rule)) {
             (plan.outcome, plan.lacks_an_answer) = (RuleOutcome::NotRun, !first.is_complete());
         } else if policy.is_triggered_by(compiled, request) {
@@ -143,13 +137,24 @@ async fn spare_objects<'s>(
                     format!("generates nothing in {home}, since it does not spell out that namespace");
                 plan.errors.push(in_rule(rule, Diagnostic::new(&rule.field, message)));
             }
-        } else if has_a_waiver(object, (plan.policy, rule), set, context).await? {
-            plan.waived.push(intent);
-        } else {
+        } else if !has_a_waiver(object, (plan.policy, rule), set, context).await? {
             plan.intents.push(intent);
         }
     }
     Ok(())
+}
+
+/// Whether a waiver keeps the background rule at this position in its policy from touching an object.
+pub async fn is_waived<'s>(
+    object: &Value,
+    (policy, position): (&'s CompiledPolicy, usize),
+    set: &'s PolicySet,
+    context: Context<'_>,
+) -> serde_json::Result<bool> {
+    let Some(rule) = policy.background.get(position) else { return Ok(false) };
+    let waived: futures::future::BoxFuture<'_, _> =
+        Box::pin(has_a_waiver(object, (policy, rule), set, context));
+    waived.await
 }
 
 async fn has_a_waiver<'s>(

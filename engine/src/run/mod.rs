@@ -44,7 +44,7 @@ mod settling;
 mod trace;
 
 pub use admit::{Admission, admit, admit_with};
-pub use background::{Plan, plan};
+pub use background::{Plan, is_waived, plan};
 pub use context::Context;
 pub use decide::{decide, decide_for_modes};
 pub use decision::{Applied, Decision, Effect, RuleError, Withheld};

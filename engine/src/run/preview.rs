@@ -249,12 +249,10 @@ async fn abandoned(
     let still_wanted: HashSet<_> =
         now.iter().flat_map(|it| &it.intents).filter_map(Intent::object).map(Address::of).collect();
     let deletions = before.iter().enumerate().map(|(position, plan)| {
-        let is_proven = |object: &Address<'_>| {
-            plan.rule.task.synchronized().is_some()
-                && now.get(position).is_none_or(|it| it.proves_absence_of(*object))
-        };
+        let is_proven =
+            plan.rule.task.synchronized().is_some() && now.get(position).is_none_or(Plan::proves_absence);
         let made = plan.intents.iter().filter_map(Intent::object).map(Address::of);
-        made.filter(|it| is_proven(it) && !still_wanted.contains(it)).map(Write::deletion).collect()
+        made.filter(|it| is_proven && !still_wanted.contains(it)).map(Write::deletion).collect()
     });
     Ok(deletions.collect())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use kube::Api;
 use kube::api::{DynamicObject, ListParams};
@@ -12,14 +12,14 @@ use stile_cluster::discovery::{Discovery, Served};
 use stile_cluster::list::{Pages, typed};
 use stile_controller::Reason;
 use stile_controller::background::trigger_resources;
-use stile_engine::model::{Detail, Intent, is_dns_subdomain};
+use stile_engine::model::{Intent, is_dns_subdomain};
 use stile_engine::policy::{BackgroundRule, Cleanup, CompiledPolicy};
 use stile_engine::run::{self, Plan};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::context::Context;
-use crate::evaluation::unreadable;
+use crate::evaluation::{run_context, unreadable};
 use crate::kinds::{Kind, ObjectRef, is_terminating, metadata};
 use crate::writer::{Error, Mandate, Write};
 
@@ -161,13 +161,9 @@ impl<'a> Sweep<'a> {
         }
         let text = serde_json::value::to_raw_value(object).map_err(unreadable)?;
         let (request, lookups) = (target.as_stored(&text), self.context.lookups());
-        let context = run::Context {
-            lookups: &lookups,
-            now: SystemTime::now(),
-            yield_signal: None,
-            detail: Detail::Outcomes,
-        };
-        let mut plans = run::plan(&snapshot.set, self.policy, &request, context).await.map_err(unreadable)?;
+        let mut plans = run::plan(&snapshot.set, self.policy, &request, run_context(&lookups))
+            .await
+            .map_err(unreadable)?;
         // The cache may sort out most objects, but it is no proof. Exceptions can look things up too.
         let may_look_up = !self.policy.looked_up().is_empty() || !snapshot.set.waivers().is_empty();
         if may_look_up && wants_deletion(&plans) {

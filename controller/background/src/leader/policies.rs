@@ -23,7 +23,7 @@ use crate::ownership::Owner;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Moment {
     pub(super) second: i64,
-    version: u64,
+    pub(super) version: u64,
 }
 
 impl Moment {

@@ -2,7 +2,7 @@
 //!
 //! 1. Its rule is known to have made it: the rule has held it in this term, or Stile has signed it.
 //! 2. Reads that are made now prove that it is not wanted.
-//! 3. No other rule wants it.
+//! 3. No other rule wants it, and no waiver covers it.
 //!
 //! Whatever is in doubt stays.
 
@@ -15,7 +15,7 @@ use serde_json::Value;
 use stile_api::kinds::is_built_in;
 use stile_cluster::discovery::in_version;
 use stile_cluster::list::Pages;
-use stile_engine::model::{Address, Operation};
+use stile_engine::model::Operation;
 use stile_engine::run::Plan;
 
 use super::Leader;
@@ -49,12 +49,6 @@ struct Case<'a> {
     rule: Arc<Rule>,
 }
 
-impl Case<'_> {
-    fn address(&self) -> Address<'_> {
-        Address::of(&self.stored)
-    }
-}
-
 impl Leader {
     pub(super) async fn review(&self, name: &ObjectRef, work: &Work) -> Result<(), Error> {
         let Some((tracked, active, rule)) = self.rule_to_review(name, work)? else { return Ok(()) };
@@ -79,7 +73,9 @@ impl Leader {
             Some(active) => self.fate_under(active, &case, known_name).await?,
             None => self.fate_after_removal(&case, known_name).await?,
         };
-        if fate == Fate::Stays {
+        if fate == Fate::Stays
+            || self.context.is_waived(&case.stored, (&case.rule.policy, case.rule.position)).await?
+        {
             if trigger.is_none() || active.is_none() {
                 self.leave(name);
             }
@@ -199,7 +195,7 @@ impl Leader {
         let is_unwanted = match verdicts.standing(rule) {
             None => true,
             Some(plan) if self.find_wanted(plan, &trigger, &verdicts, case.name).await?.is_some() => false,
-            Some(plan) if plan.is_complete() => plan.proves_absence_of(case.address()),
+            Some(plan) if plan.is_complete() => plan.proves_absence(),
             Some(_) => self.has_lost_its_source(case, &verdicts).await?,
         };
         let has_lasting_source = match &case.origin.source {
@@ -262,7 +258,7 @@ impl Leader {
                 .context
                 .evaluate_stored(&snapshot.set, &case.rule.policy, (name, object), Operation::Create)
                 .await?;
-            if evaluation.plans.get(case.rule.position).is_some_and(|it| it.is_waived_for(case.address())) {
+            if evaluation.plans.get(case.rule.position).is_some_and(Plan::is_waived) {
                 return Ok((None, Fate::Stays));
             }
         }
@@ -317,8 +313,7 @@ impl Leader {
                 else {
                     continue;
                 };
-                if is_removed && plan.is_waived_for(case.address()) && !rule.owner.yields_to(&case.rule.owner)
-                {
+                if is_removed && plan.is_waived() && !rule.owner.yields_to(&case.rule.owner) {
                     self.leave(case.name);
                     return Ok(true);
                 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use stile_controller::Reason;
 use stile_engine::model::{Intent, Operation, RuleOutcome, drop_managed_fields};
 use stile_engine::policy::{CompiledPolicy, PolicySet};
 use stile_engine::run::Plan;
@@ -12,10 +13,10 @@ use super::policies::{Active, Moment, Rule};
 use super::queue::{Key, Work};
 use crate::actions::{Occasion, skips_own_writes};
 use crate::evaluation::{Evaluation, Read};
-use crate::fields::last_written;
+use crate::fields::{fingerprint, last_written};
 use crate::kinds::{ObjectRef, is_terminating, metadata};
 use crate::ownership::{Reference, signed_depth};
-use crate::writer::Error;
+use crate::writer::{Error, Mandate};
 
 /// A trigger as etcd has just had it.
 pub(super) struct Trigger {
@@ -25,6 +26,7 @@ pub(super) struct Trigger {
     depth: u8,
     /// The second in which somebody else than Stile last changed it, as far as its managed fields tell.
     last_written: Option<i64>,
+    fingerprint: u64,
 }
 
 impl Trigger {
@@ -78,10 +80,10 @@ impl Leader {
         else {
             return Ok(None);
         };
-        let last_written = last_written(&object);
+        let (last_written, fingerprint) = (last_written(&object), fingerprint(&object));
         drop_managed_fields(&mut object);
         let depth = signed_depth(&object, name, self.context.signing_key().await).unwrap_or_default();
-        Ok(Some(Trigger { name: name.clone(), object, depth, last_written }))
+        Ok(Some(Trigger { name: name.clone(), object, depth, last_written, fingerprint }))
     }
 
     /// Evaluates a policy, unless the trigger is going or is kept from Stile. Neither says what a rule would want.
@@ -129,7 +131,9 @@ impl Leader {
             let again =
                 if may_vary { self.judge(&snapshot.set, &active, policy, &trigger).await? } else { None };
             for rule in active.rules_of(policy) {
-                if !rule.runs_on(&key.trigger.kind) {
+                if !rule.runs_on(&key.trigger.kind)
+                    || self.might_mutate_twice(&snapshot.set, (key, work), rule, &trigger, &verdicts).await?
+                {
                     continue;
                 }
                 let occasions = self.occasions(key, rule, work, &trigger, &verdicts);
@@ -156,6 +160,36 @@ impl Leader {
             self.be_sure(key);
         }
         outcome
+    }
+
+    /// Whether a rule that repeats its policy's mutation must leave an object, since that may have had the mutation and
+    /// a second one would change it again, as a prefix does.
+    async fn might_mutate_twice(
+        &self,
+        set: &PolicySet,
+        (key, work): (&Key, &Work),
+        rule: &Rule,
+        trigger: &Trigger,
+        verdicts: &Verdicts<'_>,
+    ) -> Result<bool, Error> {
+        let plan = verdicts.standing(rule).filter(|_| rule.definition.task.repeats_admission());
+        let Some(changed) = plan.and_then(|plan| plan.intents.first()?.object()) else { return Ok(false) };
+        let is_older =
+            self.state().seen(key).is_some_and(|it| it.is_unchanged_since(rule.since, trigger.fingerprint));
+        if is_older && work.covers_existing {
+            return Ok(false);
+        }
+        let again = self
+            .context
+            .evaluate_stored(set, &rule.policy, (&trigger.name, changed), Operation::Create)
+            .await?;
+        let changes_again = again.plans.get(rule.position).is_some_and(|plan| !plan.intents.is_empty());
+        if changes_again && work.covers_existing {
+            let what =
+                format!("left {}, which was written after the policy and may have its change", trigger.name);
+            self.context.tell(Mandate::of(&rule.policy, &rule.definition), Reason::Preview, "left", what);
+        }
+        Ok(changes_again)
     }
 
     /// The policy to run, unless there is nothing to do. The watch also reports Stile's own writes, and those lead to
@@ -197,11 +231,6 @@ impl Leader {
             let progress = state.policies.get(&*key.policy).map(|(_, progress)| progress);
             (work.catches_up && progress.is_some_and(|it| it.has_missed(rule, created)), work.covers_existing)
         };
-        if rule.definition.task.repeats_admission() {
-            let is_left_to_admission = verdicts.on(rule, Operation::Update).is_some();
-            let occasion = Occasion { is_left_to_admission, ..trigger.occasion(verdicts) };
-            return Vec::from_iter(is_covered.then_some((Operation::Create, occasion)));
-        }
         let is_created =
             (work.is_created || is_new) && counts(trigger.depth) || is_covered && rule.covers_existing();
         let depths = work.updates.iter().map(|version| self.context.own_writes.depth_of(&key.uid, version));
@@ -210,7 +239,9 @@ impl Leader {
             && trigger.last_written.is_some_and(|second| second > rule.since.max(created).second);
         let depths = depths.map(Option::unwrap_or_default).chain(was_updated.then_some(0));
         let updated = depths.filter(|depth| counts(*depth)).min();
-        let occasion = trigger.occasion(verdicts);
+        let is_left_to_admission =
+            rule.definition.task.repeats_admission() && verdicts.on(rule, Operation::Update).is_some();
+        let occasion = Occasion { is_left_to_admission, ..trigger.occasion(verdicts) };
         let updated = updated.map(|depth| (Operation::Update, Occasion { depth, ..occasion.clone() }));
         is_created.then_some((Operation::Create, occasion)).into_iter().chain(updated).collect()
     }

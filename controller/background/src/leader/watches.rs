@@ -68,6 +68,15 @@ pub(super) struct Seen {
     pub(super) name: ObjectRef,
     pub(super) created: Moment,
     fingerprint: u64,
+    /// The resourceVersion at which it was first seen to have that fingerprint.
+    written: u64,
+}
+
+impl Seen {
+    /// Whether the object, which has this fingerprint now, is known not to have been written after a moment.
+    pub(super) fn is_unchanged_since(&self, moment: Moment, fingerprint: u64) -> bool {
+        self.fingerprint == fingerprint && self.written <= moment.version
+    }
 }
 
 type Id = (Role, Arc<Kind>);
@@ -199,10 +208,16 @@ impl State {
         let (uid, version): (Arc<str>, _) =
             (metadata(object, "uid").into(), metadata(object, "resourceVersion"));
         let (fingerprint, all) = (fingerprint(object), self.triggers.entry(name.kind.clone()).or_default());
-        let before = all.get_mut(&uid).map(|seen| std::mem::replace(&mut seen.fingerprint, fingerprint));
-        if before.is_none() {
-            let created = Moment::of_creation(object);
-            all.insert(uid.clone(), Seen { name: name.clone(), created, fingerprint });
+        let (before, created) = (all.get(&uid).map(|seen| seen.fingerprint), Moment::of_creation(object));
+        if before != Some(fingerprint) {
+            let written = created.version;
+            let seen = all.entry(uid.clone()).or_insert_with(|| Seen {
+                name: name.clone(),
+                created,
+                fingerprint,
+                written,
+            });
+            (seen.fingerprint, seen.written) = (fingerprint, written);
         }
         if is_first_list || before == Some(fingerprint) {
             return;

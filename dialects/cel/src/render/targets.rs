@@ -17,8 +17,7 @@ const NAME: &str = "mutateExisting";
 /// Each resource is one look-up.
 const MAX_RESOURCES: usize = 100;
 
-/// The rule that changes the stored objects which the policy matches, when the policy is applied. Unless it
-/// `is_at_admission` too, it also does when they change.
+/// The rule that changes the stored objects which the policy matches, when the policy is applied and when they change.
 pub(super) fn of_triggers(
     mut selection: Selection,
     mutations: Mutations,

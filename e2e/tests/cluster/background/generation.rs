@@ -9,6 +9,7 @@ crate::tests![
     an_object_is_restored_and_goes_only_with_its_trigger,
     a_renamed_policy_keeps_its_objects_and_a_removed_rule_does_not,
     an_edit_just_before_a_deletion_counts,
+    a_waived_object_outlasts_its_trigger,
     nobody_can_add_to_a_quota_and_a_moved_rule_draws_a_warning,
     objects_follow_the_labels_of_their_triggers_namespace,
     an_immutable_copy_is_replaced_and_has_only_its_sources_entries,
@@ -216,6 +217,22 @@ fn a_restart_keeps_a_password_and_the_objects_of_an_edited_rule(world: &mut Worl
     wait_for(world, "b-password");
     wait_for_rest(world);
     assert_eq!([find(world, "a-password"), find(world, "a-made")], [Some(password), Some(released)]);
+}
+
+fn a_waived_object_outlasts_its_trigger(world: &mut World) {
+    let (_grant, home) = (Grant::config_maps(world), world.namespace());
+    world.enforce(&policy("name: waived", &[making(world, "made", SYNCHRONIZED)]));
+    let [kept, _] = ["kept", "lost"].map(|name| {
+        trigger(world, name);
+        wait_for(world, &format!("{name}-made"))
+    });
+    let object = format!("objects: [{{kind: ConfigMap, namespace: {home}, name: kept-made}}]");
+    let waiver = format!("policies: [{{kind: ClusterPolicy, name: waived}}], {object}, reason: test");
+    world.enforce(&own("PolicyWaiver", "name: kept", &waiver));
+    world.run("delete configmap kept lost");
+    wait_until_gone(world, "lost-made");
+    wait_for_rest(world);
+    assert_eq!(find(world, "kept-made"), Some(kept));
 }
 
 fn nobody_can_add_to_a_quota_and_a_moved_rule_draws_a_warning(world: &mut World) {

@@ -116,4 +116,9 @@ fn a_stored_object_gets_a_mutation_once_and_so_does_each_write(world: &mut World
     world.run("label configmap edited colour=red");
     wait_for_rest(world);
     assert_eq!(["stored", "older", "newer", "edited"].map(count), ["x", "x", "x", "xx"]);
+
+    // An edit runs the rule for all stored objects again.
+    world.enforce(&at_creation.replace("'x'", "'y'"));
+    wait_for_record(world, "mutatingpolicy new");
+    assert_eq!(["older", "newer"].map(count), ["x", "x"]);
 }
