@@ -24,7 +24,8 @@ impl<'n> Variables<'n> {
         self.0.pop();
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<Value<'static>> {
+    /// The value of a variable.
+    pub fn get(&self, name: &str) -> Option<Value<'static>> {
         self.0.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.clone())
     }
 }

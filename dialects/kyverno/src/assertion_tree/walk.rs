@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use stile_engine::model::same_value;
+use stile_engine::model::{member, same_value};
 use stile_engine::step::{Call, Stop};
 use stile_jmespath::{Environment, Error, Variables};
 
@@ -60,17 +60,40 @@ impl<'w> Walk<'w> {
     }
 
     fn branch(&mut self, branch: &'w Branch, above: &Value, place: LedgerPlace<'_>) -> Result<Failure, Stop> {
-        let selected = match &branch.source {
+        let (selected, place) = match &branch.source {
             Origin::Member(name) => match above.get(name) {
-                Some(member) => Cow::Borrowed(member),
+                Some(member) => (Cow::Borrowed(member), place),
                 None => return self.fail(&Value::Null, place),
             },
-            Origin::Computed(program) => Cow::Owned(self.evaluate(program, above)?),
+            Origin::Computed(program) => {
+                let selected = Cow::Owned(self.evaluate(program, above)?);
+                // Each item of a list answers for itself, but a result such as `false` tells no two faults apart.
+                let is_one = branch.each.is_none() && place.has_ledger();
+                (selected, if is_one { self.with_inputs(program, above, place)? } else { place })
+            }
         };
         self.with(branch.name.as_deref(), &selected, |walk| match &branch.each {
             Some(index_name) => walk.each(index_name, &branch.subtree, &selected, place),
             None => walk.node(&branch.subtree, &selected, place),
         })
+    }
+
+    /// A place in the ledger, with all that an expression reads of a value and of the variables.
+    fn with_inputs<'l>(
+        &self,
+        Program { field, expression }: &Program,
+        value: &Value,
+        mut place: LedgerPlace<'l>,
+    ) -> Result<LedgerPlace<'l>, Stop> {
+        let budget = self.call.budget;
+        for chain in expression.reads() {
+            place = place.with(chain.iter().fold(value, |value, key| member(value, key)), budget)?;
+        }
+        for variable in expression.variables().into_iter().filter_map(|name| self.variables.get(name)) {
+            place =
+                place.with(&variable.to_json(budget).map_err(|error| Stop::failed(field, error))?, budget)?;
+        }
+        Ok(place)
     }
 
     /// Holds each item of a list, or each value of a map, to a subtree.

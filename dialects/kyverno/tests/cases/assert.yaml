@@ -70,6 +70,24 @@ resource: {spec: {containers: [{name: a, image: 'app:2'}, {name: b, image: 'app:
 old: {spec: {containers: [{name: a, image: 'app:2'}, {name: b, image: 'app:1'}]}}
 denied: failed at path /object/spec/~.containers/1/image/
 ---
+name: an update may keep what an expression fails for
+rules: [{validate: {assert: {object: {spec: {~.containers: {"(starts_with(image, 'own.io/'))": true}}}}}}]
+resource: {spec: {containers: [{name: a, image: old.io/app, args: [new]}]}}
+old: {spec: {containers: [{name: a, image: old.io/app}]}}
+patch: []
+---
+name: an update cannot make an expression fail for something else
+rules: [{validate: {assert: {object: {spec: {~.containers: {"(starts_with(image, 'own.io/'))": true}}}}}}]
+resource: {spec: {containers: [{name: a, image: other.io/miner}]}}
+old: {spec: {containers: [{name: a, image: old.io/app}]}}
+denied: failed at path /object/spec/~.containers/0/
+---
+name: nor can it add to a list that one expression reads, by way of a variable either
+rules: [{validate: {assert: {object: {spec->spec: {"(length($spec.containers[?image == 'bad']) == `0`)": true}}}}}]
+resource: {spec: {containers: [{name: a, image: bad}, {name: b, image: bad}]}}
+old: {spec: {containers: [{name: a, image: bad}]}}
+denied: failed at path /object/spec->spec/
+---
 name: a tree about the object blocks no deletion
 rules: [{validate: {assert: {object: {metadata: {name: api}}}}}]
 flags: --operation DELETE
