@@ -94,3 +94,12 @@ policies:
       matchConditions: [{name: a, expression: "object.spec.replicas > 1"}]
       validations: [{expression: "has(object.spec.template.spec.affinity)"}]
 has: {/kind: Pod}
+---
+name: a field at the top that the kind lacks draws a warning, though it resembles no other
+policies:
+  - kind: ValidatingPolicy
+    spec:
+      matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}]}
+      validations: [{expression: "!has(object.stringData)"}]
+has: {/kind: Pod}
+warns: "undefined field 'stringData'; no kind of this rule has it"
