@@ -73,10 +73,10 @@ cases: ## Run the policy cases; CASES=TEXT picks the files that have that in the
 test-cli: ## Run the policy cases and the tests of the commands
 	$(CARGO_TEST) $(CLI_TESTS:%=--test %)
 
-test-server: build crane ## Run the tests of `stile serve` on files
+test-server: build crane cosign ## Run the tests of `stile serve` on files
 	$(CARGO_TEST) $(SERVER_TESTS:%=--test %)
 
-test-cluster: build control-plane helm helm3 kustomize ## Run the tests behind an API server, and those with Helm and kustomize
+test-cluster: build control-plane helm helm3 kustomize crane cosign ## Run the tests behind an API server, and those with Helm and kustomize
 	$(CARGO_TEST) $(CLUSTER_TESTS:%=--test %)
 
 test-availability: build previous control-plane ## Run several replicas through faults and an upgrade

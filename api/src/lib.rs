@@ -67,6 +67,8 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
         as_replacement(cel::NamespacedValidatingPolicy::crd(), &["v1beta1"], "v1beta1"),
         as_replacement(cel::MutatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
         as_replacement(cel::NamespacedMutatingPolicy::crd(), &["v1beta1"], "v1beta1"),
+        as_replacement(cel::ImageValidatingPolicy::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
+        as_replacement(cel::NamespacedImageValidatingPolicy::crd(), &["v1beta1"], "v1beta1"),
         as_replacement(cel::PolicyException::crd(), &["v1beta1", "v1alpha1"], "v1beta1"),
         stile::PolicyTemplate::crd(),
         stile::ClusterTemplatePolicy::crd(),

@@ -29,5 +29,6 @@ library![
     "required-labels",
     "required-probes",
     "sidecar",
+    "signed-images",
     "unique-ingress-host",
 ];

@@ -5,6 +5,7 @@ mod deleting;
 mod exceptions;
 mod expressions;
 mod generating;
+mod images;
 mod matching;
 mod policies;
 
@@ -13,6 +14,7 @@ pub use deleting::*;
 pub use exceptions::*;
 pub use expressions::*;
 pub use generating::*;
+pub use images::*;
 pub use matching::*;
 pub use policies::*;
 

@@ -18,7 +18,7 @@ impl Dialect {
 
 impl PolicyKind {
     /// Every kind that has a CRD, in the order of [`crate::crds`].
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 25] = [
         Self::MOD_RULE,
         Self::CLUSTER_OVERRIDE_POLICY,
         Self::OVERRIDE_POLICY,
@@ -37,6 +37,8 @@ impl PolicyKind {
         Self::NAMESPACED_VALIDATING_POLICY,
         Self::MUTATING_POLICY,
         Self::NAMESPACED_MUTATING_POLICY,
+        Self::IMAGE_VALIDATING_POLICY,
+        Self::NAMESPACED_IMAGE_VALIDATING_POLICY,
         Self::CEL_POLICY_EXCEPTION,
         Self::POLICY_TEMPLATE,
         Self::CLUSTER_TEMPLATE_POLICY,
@@ -245,6 +247,28 @@ impl PolicyKind {
         group: "policies.kyverno.io",
         versions: &["v1", "v1beta1"],
         plural: "namespacedmutatingpolicies",
+        is_namespaced: true,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's ImageValidatingPolicy.
+    pub const IMAGE_VALIDATING_POLICY: Self = Self(&Definition {
+        name: "ImageValidatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1", "v1alpha1"],
+        plural: "imagevalidatingpolicies",
+        is_namespaced: false,
+        dialect: Some(Dialect::CEL),
+        role: Role::Policy,
+    });
+
+    /// Kyverno's NamespacedImageValidatingPolicy.
+    pub const NAMESPACED_IMAGE_VALIDATING_POLICY: Self = Self(&Definition {
+        name: "NamespacedImageValidatingPolicy",
+        group: "policies.kyverno.io",
+        versions: &["v1", "v1beta1"],
+        plural: "namespacedimagevalidatingpolicies",
         is_namespaced: true,
         dialect: Some(Dialect::CEL),
         role: Role::Policy,

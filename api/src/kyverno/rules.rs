@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    ContextEntry, FailureAction, FailureActionOverride, Generation, MatchResources, PodSecurity, Target,
+    ContextEntry, FailureAction, FailureActionOverride, Generation, ImageExtractor, ImageVerification,
+    MatchResources, PodSecurity, Target,
 };
 use crate::any_json;
 use crate::cel::{self, AuditAnnotation, MatchCondition, ParamKind, ParamRef, Variable};
 
-/// Which requests the rule is for, and one of mutate, validate and generate.
+/// Which requests the rule is for, and one of mutate, validate, generate and verifyImages.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -50,19 +51,17 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generate: Option<Generation>,
 
-    /// Stile cannot run this, so a policy that has it is invalid.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub verify_images: Option<Value>,
+    /// What the rule requires of the object's images.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verify_images: Vec<ImageVerification>,
 
     /// Conditions in CEL that must all hold for the rule to run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cel_preconditions: Vec<MatchCondition>,
 
-    /// Kept, but it has no effect in Stile.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "any_json")]
-    pub image_extractors: Option<Value>,
+    /// Where verifyImages finds images, by kind. The default is the containers and the volumes of a Pod or its template.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub image_extractors: BTreeMap<String, Vec<ImageExtractor>>,
 
     /// Kept, but it has no effect in Stile.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -109,8 +109,8 @@ fn what_cannot_run_says_where_and_why() {
             "is invalid:\n  spec.matches: unknown field; did you mean `match`?\n",
         ),
         (
-            "{apiVersion: policies.kyverno.io/v1, kind: ImageValidatingPolicy}".to_owned(),
-            "Stile cannot run a ImageValidatingPolicy",
+            "{apiVersion: policies.kyverno.io/v1, kind: AuthorizingPolicy}".to_owned(),
+            "Stile cannot run a AuthorizingPolicy",
         ),
         ("{apiVersion: v1, kind: ConfigMap}".to_owned(), "p.yaml: no policies found"),
         (String::new(), "p.yaml: no policies found"),

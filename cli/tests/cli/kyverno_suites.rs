@@ -85,15 +85,15 @@ spec:
 fn what_stile_cannot_run_is_skipped_with_the_reason() {
     let run = stile(&format!("test {}/mixed", samples()), &[], "");
     let want = "\
-skipped mixed/namespaces/signed/Namespace/shop: Stile cannot run `verifyImages`
+skipped mixed/namespaces/signed/Namespace/shop: Stile cannot run `verifyImages[0].type`
 ok      mixed/namespaces/not-reserved/Namespace/shop
 ok      mixed/namespaces/not-reserved/Namespace/root
-skipped mixed/short/Namespace/shop: Stile cannot run a ImageValidatingPolicy of policies.kyverno.io/v1alpha1
+skipped mixed/short/Namespace/shop: Stile cannot run a AuthorizingPolicy of policies.kyverno.io/v1alpha1
 ";
     assert!(run.stdout.starts_with(want), "{run:#?}");
 
     let skip = stile(&format!("test {}/mixed --filter short -o junit", samples()), &[], "");
-    skip.assert_ends(1, "<skipped message=\"Stile cannot run a ImageValidatingPolicy");
+    skip.assert_ends(1, "<skipped message=\"Stile cannot run a AuthorizingPolicy");
     with("checks: [{assert: {status: pass}}]").assert_ends(1, "no test ran, since each was skipped");
     with("checks: [{assert: {status: pass}}]").assert_ends(1, "skipped current/checks[0]: Stile cannot run");
 }
@@ -104,8 +104,8 @@ fn a_policy_that_a_cluster_would_refuse_fails_its_suite() {
         let run = stile(&format!("test {}/mixed {}/current {filter}", samples(), samples()), &[], "");
         run.assert_ends(1, "FAILED  mixed/namespaces (");
         run.assert_ends(1, "policies.yaml:1: in a cluster Stile would run no rule of this policy:");
-        run.assert_ends(1, "spec.rules[0].verifyImages: Stile cannot run");
-        run.assert_ends(1, "kind: Stile cannot run a ImageValidatingPolicy");
+        run.assert_ends(1, "spec.rules[0].verifyImages[0].type: Stile cannot verify");
+        run.assert_ends(1, "kind: Stile cannot run a AuthorizingPolicy");
         run.assert_ends(1, "passed, 2 failed");
     }
 

@@ -8,12 +8,13 @@ use stile_templates::LIBRARY;
 use crate::{run_in, stile};
 
 /// The templates whose instances choose namespaces only by `spec.match`.
-const MATCH_ONLY: [&str; 6] = [
+const MATCH_ONLY: [&str; 7] = [
     "allowed-storage-classes",
     "pod-security",
     "read-only-root",
     "replica-limits",
     "required-probes",
+    "signed-images",
     "unique-ingress-host",
 ];
 
@@ -71,7 +72,11 @@ fn the_printed_instance_loads_with_no_warning_for_the_platform_and_for_a_tenant(
         assert!(!instance.contains('<'), "a required parameter has no example:\n{instance}");
         let tenants = instance.replace("ClusterTemplatePolicy", "TemplatePolicy");
         for policy in [instance, &tenants, manifest] {
-            let run = stile("lint --strict policy.yaml", &[("policy.yaml", policy)], "");
+            let run = stile(
+                "lint --strict --allow-http-host ghcr.io --allow-tenant-http-host ghcr.io policy.yaml",
+                &[("policy.yaml", policy)],
+                "",
+            );
             // A tenant may not read the Ingresses of other namespaces.
             let is_refused = *name == "unique-ingress-host" && policy == tenants;
             assert_eq!(run.status, i32::from(is_refused), "{name}: {}{}", run.stdout, run.stderr);

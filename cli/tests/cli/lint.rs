@@ -169,8 +169,8 @@ fn the_exit_status_tells_warnings_from_errors_and_from_unreadable_paths() {
 fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let others = "
 - {apiVersion: policies.kyverno.io/v1, kind: AuthorizingPolicy, metadata: {name: a}}
-- {apiVersion: policies.kyverno.io/v1, kind: NamespacedImageValidatingPolicy, metadata: {name: b, namespace: shop}}
-- {apiVersion: policies.kyverno.io/v1, kind: ImageValidatingPolicy, metadata: {name: c}}
+- {apiVersion: policies.kyverno.io/v1, kind: NamespacedAuthorizingPolicy, metadata: {name: b, namespace: shop}}
+- {apiVersion: policies.kyverno.io/v1, kind: ReportingPolicy, metadata: {name: c}}
 - {apiVersion: json.kyverno.io/v1alpha1, kind: ValidatingPolicy, metadata: {name: d}}
 - {apiVersion: kyverno.io/v2, kind: UpdateRequest, metadata: {name: no-policy}}
 - {apiVersion: reports.kyverno.io/v1, kind: EphemeralReport, metadata: {name: no-policy}}
@@ -184,8 +184,8 @@ fn policies_of_kinds_that_stile_does_not_run_are_listed_and_counted() {
     let end = "
 runs     ModRule default/żółw
 refused  AuthorizingPolicy a
-refused  NamespacedImageValidatingPolicy shop/b
-refused  ImageValidatingPolicy c
+refused  NamespacedAuthorizingPolicy shop/b
+refused  ReportingPolicy c
 refused  ValidatingPolicy d
 
 5 policies: 1 would run, 0 would run with a difference, 4 would be refused; 4 errors, 1 warning

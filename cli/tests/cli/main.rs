@@ -14,6 +14,7 @@ mod explain;
 mod files;
 mod filters;
 mod growth;
+mod images;
 mod kubeconfig;
 mod kyverno_suites;
 mod large_files;

@@ -24,7 +24,8 @@ fn every_policy_that_is_shown_loads_with_no_warning() {
     let pages = pages();
     let objects =
         pages.iter().flat_map(|(_, page)| blocks(page, "yaml")).filter(|it| it.starts_with("\napiVersion"));
-    let run = stile("lint --strict -", &[], &objects.collect::<Vec<_>>().join("---"));
+    let run =
+        stile("lint --strict --allow-http-host ghcr.io -", &[], &objects.collect::<Vec<_>>().join("---"));
     let count: usize = run.stdout.split(' ').next().unwrap().parse().unwrap_or_default();
     assert!(run.status == 0 && count >= 8, "{}", run.stdout + &run.stderr);
 }

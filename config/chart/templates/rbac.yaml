@@ -75,9 +75,11 @@ rules:
     resources:
       - deletingpolicies
       - generatingpolicies
+      - imagevalidatingpolicies
       - mutatingpolicies
       - namespaceddeletingpolicies
       - namespacedgeneratingpolicies
+      - namespacedimagevalidatingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions
@@ -88,9 +90,11 @@ rules:
     resources:
       - deletingpolicies/status
       - generatingpolicies/status
+      - imagevalidatingpolicies/status
       - mutatingpolicies/status
       - namespaceddeletingpolicies/status
       - namespacedgeneratingpolicies/status
+      - namespacedimagevalidatingpolicies/status
       - namespacedmutatingpolicies/status
       - namespacedvalidatingpolicies/status
       - policyexceptions/status

@@ -81,9 +81,11 @@ rules:
     resources:
       - deletingpolicies
       - generatingpolicies
+      - imagevalidatingpolicies
       - mutatingpolicies
       - namespaceddeletingpolicies
       - namespacedgeneratingpolicies
+      - namespacedimagevalidatingpolicies
       - namespacedmutatingpolicies
       - namespacedvalidatingpolicies
       - policyexceptions

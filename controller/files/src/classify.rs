@@ -22,8 +22,6 @@ const KYVERNO_RECORDS: [&str; 10] = [
     "ReportChangeRequest",
     "UpdateRequest",
 ];
-/// Kinds that Kyverno has and Stile does not run, whose names are only a few letters from those of some that it does.
-const KYVERNO_LOOKALIKES: [&str; 2] = ["ImageValidatingPolicy", "NamespacedImageValidatingPolicy"];
 /// Many projects have kinds of these names.
 const COMMON_NAMES: [PolicyKind; 11] = [
     PolicyKind::CLEANUP_POLICY,
@@ -111,7 +109,7 @@ pub fn is_policy_of_an_original(group: &str, kind: &str) -> bool {
 
 /// The kind that a name is nearest to, unless the group makes it likelier that it is another project's.
 fn meant_by_name(group: &str, name: &str) -> Option<PolicyKind> {
-    let near = nearest(name, PolicyKind::ALL.map(PolicyKind::name).into_iter().chain(KYVERNO_LOOKALIKES))?;
+    let near = nearest(name, PolicyKind::ALL.map(PolicyKind::name))?;
     let named = PolicyKind::ALL.into_iter().filter(|kind| kind.name() == near);
     named.min_by_key(|kind| kind.group() != group).filter(|kind| {
         let is_unmistakable = name.eq_ignore_ascii_case(near) && !COMMON_NAMES.contains(kind);

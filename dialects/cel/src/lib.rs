@@ -2,7 +2,7 @@
 //! Kubernetes' own admission policies with their bindings. It must do no I/O.
 //!
 //! `render` validates a policy and renders it to the types of `normalized`. `programs` compiles and evaluates their
-//! expressions, for `conditions`, `validations`, `mutations`, `generation` and `targets`. Kyverno's ClusterPolicy has CEL in some fields, and
+//! expressions, for `conditions`, `validations`, `mutations`, `generation`, `images` and `targets`. Kyverno's ClusterPolicy has CEL in some fields, and
 //! renders those through [`embedded`].
 //!
 //! Internal to Stile: this API changes without notice.
@@ -10,6 +10,7 @@
 mod conditions;
 pub mod embedded;
 mod generation;
+mod images;
 mod lints;
 mod mutations;
 mod normalized;
@@ -39,6 +40,8 @@ static DELETING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/deletingpolicies.policies.kyverno.io.yaml"));
 static GENERATING: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/generatingpolicies.policies.kyverno.io.yaml"));
+static IMAGE_VALIDATING: SpecSchema =
+    SpecSchema::in_crd(include_str!("../../../crds/imagevalidatingpolicies.policies.kyverno.io.yaml"));
 static EXCEPTION: SpecSchema =
     SpecSchema::in_crd(include_str!("../../../crds/policyexceptions.policies.kyverno.io.yaml"));
 static BUILT_IN: [SpecSchema; 4] = [
@@ -48,7 +51,7 @@ static BUILT_IN: [SpecSchema; 4] = [
     SpecSchema::of_built_in(PolicyKind::MUTATING_ADMISSION_POLICY_BINDING),
 ];
 
-static KINDS: [KindInfo; 13] = [
+static KINDS: [KindInfo; 15] = [
     KindInfo::new(PolicyKind::GENERATING_POLICY, &GENERATING),
     KindInfo::new(PolicyKind::NAMESPACED_GENERATING_POLICY, &GENERATING),
     KindInfo::new(PolicyKind::DELETING_POLICY, &DELETING),
@@ -57,6 +60,8 @@ static KINDS: [KindInfo; 13] = [
     KindInfo::new(PolicyKind::NAMESPACED_VALIDATING_POLICY, &VALIDATING),
     KindInfo::new(PolicyKind::MUTATING_POLICY, &MUTATING),
     KindInfo::new(PolicyKind::NAMESPACED_MUTATING_POLICY, &MUTATING),
+    KindInfo::new(PolicyKind::IMAGE_VALIDATING_POLICY, &IMAGE_VALIDATING),
+    KindInfo::new(PolicyKind::NAMESPACED_IMAGE_VALIDATING_POLICY, &IMAGE_VALIDATING),
     KindInfo::new(PolicyKind::CEL_POLICY_EXCEPTION, &EXCEPTION),
     KindInfo::new(PolicyKind::VALIDATING_ADMISSION_POLICY, &BUILT_IN[0]),
     KindInfo::new(PolicyKind::VALIDATING_ADMISSION_POLICY_BINDING, &BUILT_IN[1]),
@@ -94,6 +99,11 @@ fn mutates(kind: PolicyKind) -> bool {
     .contains(&kind)
 }
 
+/// Whether the policies of a kind verify images.
+fn verifies_images(kind: PolicyKind) -> bool {
+    [PolicyKind::IMAGE_VALIDATING_POLICY, PolicyKind::NAMESPACED_IMAGE_VALIDATING_POLICY].contains(&kind)
+}
+
 impl Interrupter for Cel {
     fn kinds(&self) -> &'static [KindInfo] {
         &KINDS
@@ -112,8 +122,11 @@ impl Interrupter for Cel {
             {
                 render::generating::render(typed(spec, context.findings)?, context)
             }
+            _ if verifies_images(kind) => render::images::render(typed(spec, context.findings)?, context),
             _ if kind.is_scheduled() => render::deleting::render(typed(spec, context.findings)?, context),
-            (false, false) => kyverno::validating(typed::<ValidatingSpec>(spec, context.findings)?, context),
+            (false, false) => {
+                kyverno::validating(typed::<ValidatingSpec>(spec, context.findings)?, None, context)
+            }
             (false, true) => kyverno::mutating(typed::<MutatingSpec>(spec, context.findings)?, context),
             (true, false) => kubernetes::validating(typed(spec, context.findings)?, None, context),
             (true, true) => kubernetes::mutating(typed(spec, context.findings)?, None, context),

@@ -1,7 +1,9 @@
 //! What policies in CEL are rendered to. Their expressions are still text.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
-use stile_engine::model::{LabelTest, Source};
+use stile_engine::model::{Attestor, LabelTest, RegistryAccess, Source};
 
 /// What the expressions of one policy can read and call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -31,6 +33,37 @@ pub(crate) struct Environment {
     /// The members of `variables`. Each is evaluated when first read, and can read those before it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) variables: Vec<Named>,
+    /// What an ImageValidatingPolicy has besides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) images: Option<Box<ImageSetup>>,
+}
+
+/// The images that an ImageValidatingPolicy is for, and who is to have signed them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ImageSetup {
+    /// The wildcards of `matchImageReferences`. With none of these and no filters, the policy is for every image.
+    pub(crate) globs: Vec<String>,
+    /// The expressions of `matchImageReferences`.
+    pub(crate) filters: Vec<Source>,
+    /// The members of `images` that the policy adds.
+    pub(crate) lists: Vec<Named>,
+    pub(crate) attestors: BTreeMap<String, Attestor>,
+    /// The expressions that give the keys of some attestors.
+    pub(crate) keys: Vec<Named>,
+    /// The `predicateType` of each attestation, by its name.
+    pub(crate) attestations: BTreeMap<String, String>,
+    pub(crate) access: RegistryAccess,
+    /// Whether each new image must have a digest.
+    pub(crate) needs_digest: bool,
+    /// Whether one of the attestors must have signed or attested each new image.
+    pub(crate) needs_attestor: bool,
+}
+
+/// The mutation of an ImageValidatingPolicy, which writes the digest that each new tag has now.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ImagePinning {
+    pub(crate) environment: Environment,
 }
 
 /// A variable, or a match condition.

@@ -22,5 +22,8 @@ pub(crate) fn of(kind: PolicyKind, spec: &Value) -> Map<String, Value> {
         kept.extend(only_members(spec, &["validationActions"]));
         kept.insert("validations".to_owned(), json!([{"expression": "true"}]));
     }
+    if crate::verifies_images(kind) {
+        kept.insert("validationConfigurations".to_owned(), json!({"mutateDigest": false}));
+    }
     kept
 }

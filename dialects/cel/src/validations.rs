@@ -3,9 +3,10 @@
 use serde_json::{Value as Json, json};
 use stile_cel::Value;
 use stile_engine::model::Mode;
-use stile_engine::step::{Compiler, NormalizedStep, Outcome, Step, StepContext, Stop, View};
+use stile_engine::step::{Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, View};
 
 use crate::conditions::CompiledConditions;
+use crate::images::Images;
 use crate::normalized::{Check, Validation, Validations};
 use crate::programs::{Expression, Loader, Runtime, Scope, deferred};
 
@@ -84,17 +85,19 @@ impl CompiledValidations {
     /// Runs the validations with each of the parameters. Under `failurePolicy: Ignore`, an error counts only if no
     /// validation is false.
     pub fn judge(&self, view: View<'_>) -> Result<Verdict, Stop> {
-        self.judge_up_to(1, view)
+        self.judge_up_to(1, view, None)
     }
 
-    /// The same, with the messages of this many failures.
-    fn judge_up_to(&self, most: usize, view: View<'_>) -> Result<Verdict, Stop> {
+    /// The same, with the messages of this many failures. What is `given` takes the place of the parameters.
+    fn judge_up_to(&self, most: usize, view: View<'_>, given: Option<&Json>) -> Result<Verdict, Stop> {
         let (mut verdict, mut findings) =
             (Verdict::Skip, Findings { most, messages: Vec::new(), ignored: None });
         if self.runtime.skips(&view) {
             return Ok(verdict);
         }
-        for params in self.runtime.parameters(&view)? {
+        for params in
+            given.map_or_else(|| self.runtime.parameters(&view), |it| Ok(std::slice::from_ref(it)))?
+        {
             if self.runtime.within(view, params, |scope| self.judge_once(scope, &view, &mut findings))? {
                 verdict = Verdict::Pass;
             } else {
@@ -164,17 +167,21 @@ struct Findings {
 
 struct CheckStep {
     validations: CompiledValidations,
+    images: Option<Box<Images>>,
     denies: bool,
     warns: bool,
 }
 
 impl NormalizedStep for Check {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
-        Some(Box::new(CheckStep {
-            validations: self.validations.compile(compiler)?,
-            denies: self.denies,
-            warns: self.warns,
-        }))
+        let (validations, environment) =
+            (self.validations.compile(compiler)?, &self.validations.preamble.environment);
+        let images = match &environment.images {
+            Some(setup) => Some(Box::new(Images::compile(environment, setup, compiler)?)),
+            None => None,
+        };
+        images.iter().for_each(|images| images.note_registries(compiler));
+        Some(Box::new(CheckStep { validations, images, denies: self.denies, warns: self.warns }))
     }
 
     fn to_json(&self) -> Json {
@@ -190,15 +197,33 @@ impl NormalizedStep for Check {
     }
 }
 
+impl CheckStep {
+    fn judge(&self, context: &StepContext<'_, '_>) -> Result<Verdict, Stop> {
+        let (view, most) = (context.view(), if self.denies { 1 } else { MAX_RECORDED_FAILURES });
+        let Some(images) = &self.images else { return self.validations.judge_up_to(most, view, None) };
+        let found = images.find(view, context.tolerance)?;
+        // It comes first since it asks about all the images together, and an expression asks about one at a time.
+        let unmet = deferred(images.first_unmet(&found, &view))?;
+        match (deferred(self.validations.judge_up_to(most, view, Some(&found.given)))?, unmet) {
+            (Ok(Verdict::Fail(message)), Ok(Some(cause))) => Ok(Verdict::Fail(format!("{message}: {cause}"))),
+            (Ok(Verdict::Fail(message)), _) | (_, Ok(Some(message))) => Ok(Verdict::Fail(message)),
+            (verdict, unmet) => unmet.and(verdict),
+        }
+    }
+}
+
 impl Step for CheckStep {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
-        let most = if self.denies { 1 } else { MAX_RECORDED_FAILURES };
-        Ok(match self.validations.judge_up_to(most, context.view())? {
+        Ok(match self.judge(context)? {
             Verdict::Pass => Outcome::Done,
             Verdict::Skip => Outcome::Skip,
             Verdict::Fail(message) if self.denies => Outcome::Deny(Some(message)),
             Verdict::Fail(message) => Outcome::Audit { message, warns: self.warns },
         })
+    }
+
+    fn properties(&self) -> Properties {
+        Properties { ignores_grants: self.images.is_some(), ..Properties::default() }
     }
 
     /// Parameters that are missing deny the request, whatever the actions are.

@@ -24,7 +24,9 @@ const HTTP_TIMEOUT: &str = "stile.dev/http-timeout";
 const HTTP_CACHE_TTL: &str = "stile.dev/http-cache-ttl";
 const HTTP_CA_BUNDLE: &str = "stile.dev/http-ca-bundle";
 const HTTP_CREDENTIALS: &str = "stile.dev/http-credentials-secret";
-const HTTP_ANNOTATIONS: [&str; 4] = [HTTP_TIMEOUT, HTTP_CACHE_TTL, HTTP_CA_BUNDLE, HTTP_CREDENTIALS];
+const TRUSTED_ROOT: &str = "stile.dev/sigstore-trusted-root";
+const HTTP_ANNOTATIONS: [&str; 5] =
+    [HTTP_TIMEOUT, HTTP_CACHE_TTL, HTTP_CA_BUNDLE, HTTP_CREDENTIALS, TRUSTED_ROOT];
 
 /// The API server waits no longer for any webhook.
 const MAX_HTTP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -65,6 +67,12 @@ pub fn policy_id(kind: PolicyKind, object: &Value) -> PolicyId {
     }
 }
 
+fn is_a_trusted_root(text: &str) -> bool {
+    let root: Value = serde_json::from_str(text).unwrap_or_default();
+    let media_type = root.get("mediaType").and_then(Value::as_str);
+    media_type.is_some_and(|it| it.starts_with("application/vnd.dev.sigstore.trustedroot"))
+}
+
 /// The annotations of an object.
 pub fn annotations(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     let annotations = object.pointer("/metadata/annotations").and_then(Value::as_object);
@@ -103,6 +111,7 @@ impl Header {
                 cache_for: http.cache_for.or(own.http.cache_for),
                 ca_bundle: http.ca_bundle.or(own.http.ca_bundle),
                 credentials_secret: http.credentials_secret.or(own.http.credentials_secret),
+                trusted_root: http.trusted_root.or(own.http.trusted_root),
                 ..own.http
             },
             match_: self.match_.clone(),
@@ -212,7 +221,7 @@ impl Header {
         let kind = self.kind.name();
         let is_for_an_entrys_call = self.kind == PolicyKind::GLOBAL_CONTEXT_ENTRY
             && HTTP_ANNOTATIONS.contains(&key)
-            && key != HTTP_CACHE_TTL;
+            && ![HTTP_CACHE_TTL, TRUSTED_ROOT].contains(&key);
         match (key, text) {
             _ if !self.kind.has_rules() && !is_for_an_entrys_call => {
                 return Err(format!("is not for a {kind}"));
@@ -250,6 +259,8 @@ impl Header {
             }
             (HTTP_CA_BUNDLE, _) => return Err("must hold certificates in PEM, and no key".into()),
             (HTTP_CREDENTIALS, text) => self.http.credentials_secret = Some(self.secret_name(text)?),
+            (TRUSTED_ROOT, text) if is_a_trusted_root(text) => self.http.trusted_root = Some(text.to_owned()),
+            (TRUSTED_ROOT, _) => return Err("must hold the JSON of a Sigstore trusted_root.json".into()),
             _ => {}
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What Kyverno's two families of kinds share: those of `kyverno.io`, and those of `policies.kyverno.io`.
 
 use serde_json::Value;
-use stile_engine::model::Code;
+use stile_engine::model::{Code, ResourceRule};
 use stile_engine::policy::{Policy, Rating};
 
 use crate::{Findings, Header, Settings};
@@ -38,6 +38,17 @@ pub fn keep_to_where_it_runs(
             rule.operations.clear();
         }
     }
+}
+
+/// The resources of a mutation of Pods, which is also for the containers that are added to one later, for debugging. The
+/// engine does the same for checks, in every dialect.
+pub fn with_ephemeral_containers(mut resources: Vec<ResourceRule>) -> Vec<ResourceRule> {
+    let pods = resources.iter().filter(|it| it.kind() == "Pod" && it.subresource.is_empty());
+    let debugged: Vec<_> = pods
+        .map(|pods| ResourceRule { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
+        .collect();
+    resources.extend(debugged);
+    resources
 }
 
 /// Warns of a policy's own time-out, unless that is what the webhook has anyway.

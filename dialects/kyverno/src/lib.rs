@@ -7,6 +7,7 @@
 //! Internal to Stile: this API changes without notice.
 
 mod assertion_tree;
+mod attestor;
 mod lints;
 mod merge;
 mod normalized;

@@ -11,6 +11,7 @@ mod notations;
 mod registry;
 mod seeds;
 mod session;
+mod signature;
 mod yaml;
 
 pub use session::Session;
@@ -44,12 +45,14 @@ pub const POLICY: Target = Target { name: "policy", run: admission::policy, seed
 pub const REGISTRY: Target = Target { name: "registry", run: registry::run, seeds: registry::seeds };
 /// The body of a call from the API server.
 pub const REVIEW: Target = Target { name: "review", run: admission::review, seeds: seeds::review };
+/// The `layer` of a signature, and its `content`.
+pub const SIGNATURE: Target = Target { name: "signature", run: signature::run, seeds: signature::seeds };
 /// The input is a YAML file.
 pub const YAML: Target = Target { name: "yaml", run: yaml::run, seeds: seeds::yaml };
 
 /// Every target.
-pub const TARGETS: [Target; 10] =
-    [CEL, CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REGISTRY, REVIEW, YAML];
+pub const TARGETS: [Target; 11] =
+    [CEL, CUE, GOTEMPLATE, JMESPATH, JSONPATH, NOTATIONS, POLICY, REGISTRY, REVIEW, SIGNATURE, YAML];
 
 /// Defines the functions that libFuzzer calls.
 #[macro_export]

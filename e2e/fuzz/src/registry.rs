@@ -1,10 +1,11 @@
 //! The parsers of what registries serve. Each gets every input.
 
 use serde_json::json;
-use stile_images::{Challenge, Digest, Manifest, document, login_for};
+use stile_images::{Challenge, Digest, Manifest, document, login_for, next_page};
 use stile_lang::image::Repository;
 
-const CHALLENGES: [&str; 4] = [
+const HEADERS: [&str; 5] = [
+    r#"</v2/app/referrers/a?last=b>; rel="next""#,
     r#"Bearer realm="https://auth.example/token",service="a.example",scope="repository:app:pull,push""#,
     r#"bearer Realm=https://auth.example/token, error="invalid \"token\"""#,
     r#"Basic realm="registry", charset="UTF-8""#,
@@ -23,12 +24,12 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
         json!({"auths": {"A.example:443/team": {"username": "user", "password": "p"}, "b.example": {}}}),
         json!({"a.example/team/app": {"auth": "dXNlcjpw"}}),
     ];
-    documents.iter().map(|it| it.to_string().into()).chain(CHALLENGES.map(Into::into)).collect()
+    documents.iter().map(|it| it.to_string().into()).chain(HEADERS.map(Into::into)).collect()
 }
 
 pub(crate) fn run(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
-    std::hint::black_box(Challenge::parse(&text));
+    std::hint::black_box((Challenge::parse(&text), next_page(&text)));
     let login = login_for(&text, &Repository::new("a.example", "team/app"));
     std::hint::black_box(login.ok());
     let Ok(manifest) = document(input, "it").and_then(|it| Manifest::read(&it)) else { return };

@@ -386,7 +386,11 @@ fn a_rule_that_stile_cannot_run_refuses_only_what_it_was_for(world: &mut World) 
         kyverno("Policy", name, &format!("{{name: r, match: {{resources: {{kinds: [{kind}]}}}}, {rest}}}"))
     };
     let verifying = |name: &str, more: &str| {
-        rule("Pod", name, &format!("verifyImages: [{{imageReferences: ['{name}.example/*'], {more}}}]"))
+        rule(
+            "Pod",
+            name,
+            &format!("verifyImages: [{{type: Notary, imageReferences: ['{name}.example/*'], {more}}}]"),
+        )
     };
     let policies = [
         verifying("signed", ""),

@@ -203,15 +203,14 @@ fn three_dialects_change_one_pod_in_order(world: &mut World) {
 }
 
 const LABEL: &str = "{name: label, match: {resources: {kinds: [ConfigMap]}}, mutate: {patchStrategicMerge: {metadata: {labels: {seen: x}}}}}";
-const UNSUPPORTED: &str =
-    "{name: signed, match: {resources: {kinds: [Pod]}}, verifyImages: [{imageReferences: [a], later: [1]}]}";
+const UNSUPPORTED: &str = "{name: signed, match: {resources: {kinds: [Pod]}}, verifyImages: [{imageReferences: [a], type: Notary}]}";
 
 fn what_cannot_run_is_refused_whole(world: &mut World) {
     let refusal =
         world.refusal("apply -f -", &kyverno("ClusterPolicy", "both", &format!("{LABEL}, {UNSUPPORTED}")));
     assert_has(
         &refusal,
-        "spec.rules[1].verifyImages: Stile cannot run this, so it refuses the whole policy for its rule `signed`",
+        "spec.rules[1].verifyImages[0].type: Stile cannot verify Notary's signatures, so it refuses the whole policy for its rule `signed`",
     );
     // The CRD prunes nothing, so it is Stile that must notice.
     let refusal = world

@@ -96,11 +96,11 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
         )
     };
     let (crds, objects): (String, String) = [
-        crd("policies.kyverno.io", "ImageValidatingPolicy", "imagevalidatingpolicies", "Cluster"),
+        crd("policies.kyverno.io", "AuthorizingPolicy", "authorizingpolicies", "Cluster"),
         crd(
             "policies.kyverno.io",
-            "NamespacedImageValidatingPolicy",
-            "namespacedimagevalidatingpolicies",
+            "NamespacedAuthorizingPolicy",
+            "namespacedauthorizingpolicies",
             "Namespaced",
         ),
         crd("kyverno.io", "UpdateRequest", "updaterequests", "Namespaced"),
@@ -115,11 +115,11 @@ fn lint_counts_the_stored_policies_of_other_kinds(world: &mut World) {
     let output = lint(&["--kubeconfig".as_ref(), world.kubectl.kubeconfig().as_ref()]);
     world.kubectl.run("delete -f -", &crds).unwrap();
     assert!(!output.succeeded, "{output:?}");
-    assert_has(&output.stdout, "Stile cannot run a ImageValidatingPolicy of policies.kyverno.io/v1\n");
+    assert_has(&output.stdout, "Stile cannot run a AuthorizingPolicy of policies.kyverno.io/v1\n");
     assert_has(
         &output.stdout,
         &format!(
-            "refused  ImageValidatingPolicy a\nrefused  NamespacedImageValidatingPolicy {}/a\n",
+            "refused  AuthorizingPolicy a\nrefused  NamespacedAuthorizingPolicy {}/a\n",
             world.namespace()
         ),
     );

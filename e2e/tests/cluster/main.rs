@@ -22,6 +22,7 @@ mod gitops;
 mod global_context;
 mod housekeeping;
 mod http;
+mod images;
 mod install;
 mod invalid;
 mod kinitiras;
@@ -82,6 +83,7 @@ fn main() -> std::process::ExitCode {
         kinitiras::TESTS,
         references::TESTS,
         http::TESTS,
+        images::TESTS,
         kyverno::TESTS,
         kyverno_context::TESTS,
         global_context::TESTS,

@@ -312,7 +312,7 @@ fn reports_are_written_on_change_and_removed_when_stale(world: &mut World) {
         &[
             "--verb list,delete --resource policyreports,clusterpolicyreports",
             "--verb list --resource modrules,op,cop,cvp,cpol,pol,policyexceptions,policytemplates,templatepolicies,clustertemplatepolicies,policywaivers",
-            "--verb list --resource ccleanpol,cleanpol,dpol,ndpol,gpol,ngpol,gctxentry,vpol,nvpol,mpol,nmpol,policyexceptions.policies.kyverno.io",
+            "--verb list --resource ccleanpol,cleanpol,dpol,ndpol,gpol,ngpol,gctxentry,vpol,nvpol,mpol,nmpol,ivpol,nivpol,policyexceptions.policies.kyverno.io",
         ],
     );
     let blind = store(kubeconfig.path(), "");

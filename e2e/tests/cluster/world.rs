@@ -8,7 +8,7 @@ use stile_e2e::{Kubectl, Output, wait_for};
 use crate::backend::{self, Backend};
 
 const POLICY_KINDS: &str = "modrules,op,cop,cvp,cpol,pol,polex,gctxentry,ctpol,tpol,policywaivers,policytemplates,\
-    ccleanpol,cleanpol,dpol,ndpol,gpol,ngpol,vpol,nvpol,mpol,nmpol,policyexceptions.policies.kyverno.io";
+    ccleanpol,cleanpol,dpol,ndpol,gpol,ngpol,vpol,nvpol,mpol,nmpol,ivpol,nivpol,policyexceptions.policies.kyverno.io";
 
 /// Where alone a test can run, and why.
 #[derive(Clone, Copy)]

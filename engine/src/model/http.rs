@@ -72,6 +72,9 @@ pub struct HttpOptions {
     /// The namespace and name of a Secret whose `token`, `username` and `password` go into each [`BearerAuth`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credentials_secret: Option<(String, String)>,
+    /// The trusted root of Sigstore for the signatures of images, in JSON, if not the built-in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trusted_root: Option<String>,
     /// Whether an earlier reply will do, for the call of a [`GlobalEntry`](super::GlobalEntry).
     #[serde(skip)]
     pub reuse: Reuse,

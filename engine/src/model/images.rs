@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::HttpOptions;
+use super::{HttpOptions, Signing};
 
 /// A question about one image.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,10 @@ impl ImageQuery {
     /// About how many bytes the query's texts have.
     pub fn bytes(&self) -> usize {
         let secrets = self.access.pull_secrets.iter().flat_map(|(namespace, name)| [namespace, name]);
-        secrets.chain(&self.http.ca_bundle).chain([&self.image]).map(String::len).sum()
+        let texts = secrets.chain(&self.http.ca_bundle).chain(&self.http.trusted_root).chain([&self.image]);
+        let of_attestor =
+            if let ImageFact::Signed(signing) = &self.fact { signing.attestor.bytes() } else { 0 };
+        of_attestor + texts.map(String::len).sum::<usize>()
     }
 }
 
@@ -34,6 +37,8 @@ pub enum ImageFact {
     /// Its `image`, `resolvedImage`, `registry`, `repository`, `identifier`, `manifestList`, `manifest` and
     /// `configData`.
     Metadata,
+    /// That it is signed so. The fact is the list of the statements that are attested, if the claim is for such.
+    Signed(Box<Signing>),
 }
 
 /// How registries are logged in to.

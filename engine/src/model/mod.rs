@@ -1,6 +1,7 @@
 //! Plain data, which every other layer shares. Nothing here runs a rule or changes an object.
 
 mod amount;
+mod attestors;
 mod cause;
 mod cluster_calls;
 mod diagnostic;
@@ -27,6 +28,7 @@ mod values;
 mod yield_signal;
 
 pub use amount::Amount;
+pub use attestors::{Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing};
 pub use cause::Cause;
 pub use cluster_calls::Collection;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};

@@ -30,7 +30,7 @@ pub fn images_of(kind: &str, object: &Value) -> Result<Value, String> {
 }
 
 /// Where a Pod or a workload has its pod spec. A custom kind with the name of a built-in one is taken to be made alike.
-fn pod_spec_pointer(kind: &str) -> Option<String> {
+pub fn pod_spec_pointer(kind: &str) -> Option<String> {
     let workload = || WORKLOADS.iter().find(|workload| workload.kind == kind);
     let pod = if kind == "Pod" { &[] } else { workload()?.pod_template };
     Some(pod.iter().chain(&["spec"]).flat_map(|key| ["/", key]).collect())

@@ -9,7 +9,7 @@ mod secrets;
 pub mod synchronized;
 
 pub use admitted::is_to_managed_fields;
-pub use images::{CONTAINER_LISTS, images_of};
+pub use images::{CONTAINER_LISTS, images_of, pod_spec_pointer};
 pub use last_applied::LAST_APPLIED;
 pub use secrets::encode_string_data;
 

@@ -27,6 +27,13 @@ pub(crate) struct Run<'s, 'a> {
     pub(super) selected_with: Vec<(&'s CompiledPolicy, Vec<LookupRecord>)>,
 }
 
+/// When a mutation runs within its tier.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    InOrder,
+    Last,
+}
+
 impl<'s: 'a, 'a> Run<'s, 'a> {
     pub(crate) fn new(session: Session<'a>, set: &'s PolicySet) -> Self {
         let mut decision = Decision::default();
@@ -78,6 +85,7 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                 selections.push(if is_due { Some(self.selects(Stage::Mutate, policy).await) } else { None });
             }
             let mut selections = selections.into_iter();
+            let mut unfinished = Vec::new();
             for phase in tier.chunk_by(|a, b| a.normalized().order == b.normalized().order) {
                 let mut selected = Vec::with_capacity(phase.len());
                 for policy in phase {
@@ -96,9 +104,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
                     }
                 }
                 for policy in selected {
-                    if self.run_mutations(policy).await {
+                    if self.run_mutations(policy, Turn::InOrder).await {
                         return;
                     }
+                    unfinished
+                        .extend(policy.mutations.iter().any(|it| it.properties.runs_last).then_some(policy));
                 }
             }
             let unsettled = std::mem::take(&mut self.unsettled);
@@ -106,6 +116,11 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
             // Boxed, so that its state takes no room in other calls.
             if (unsettled.len() > 1 || reinvokes) && Box::pin(self.settle(unsettled)).await {
                 return;
+            }
+            for policy in unfinished {
+                if self.run_mutations(policy, Turn::Last).await {
+                    return;
+                }
             }
         }
     }
@@ -200,13 +215,14 @@ impl<'s: 'a, 'a> Run<'s, 'a> {
         Box::pin(self.waiver_of_the_maker(stage, policy, rule)).await
     }
 
-    /// Runs the mutations of one policy, and says whether the request is denied.
-    async fn run_mutations(&mut self, policy: &'s CompiledPolicy) -> bool {
+    /// Runs the mutations of one policy whose turn it is, and says whether the request is denied.
+    async fn run_mutations(&mut self, policy: &'s CompiledPolicy, turn: Turn) -> bool {
         let (normalized, request) = (policy.normalized(), self.session.request);
         let mark = self.session.admitted.document.mark();
         let (applied_before, traced_before) = (self.decision.applied.len(), self.decision.trace.len());
         self.session.begin_policy(policy.reads_images || self.set.waivers.read_images);
-        for rule in policy.mutations_for(request) {
+        for rule in policy.mutations_for(request).filter(|it| it.properties.runs_last == (turn == Turn::Last))
+        {
             let is_reinvoked = self.session.first_call.has(&normalized.id, rule);
             if is_reinvoked && normalized.sits_out_second_call() {
                 continue;

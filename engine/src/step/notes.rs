@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 
 use crate::model::{
-    Cause, FieldPath, Found, ImageFact, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, items, list,
-    member, read_image_answer, without_credentials,
+    Cause, Claim, FieldPath, Found, ImageFact, Lookup, LookupRecord, Mismatch, ObjectQuery, Pick, items,
+    list, member, read_image_answer, without_credentials,
 };
 
 /// What the steps of one rule have noted for its trace.
@@ -123,6 +123,10 @@ fn describe(lookup: &Lookup) -> String {
         Lookup::Image(query) => match &query.fact {
             ImageFact::Digest => format!("the digest of {}", query.image),
             ImageFact::Metadata => format!("the metadata of {}", query.image),
+            ImageFact::Signed(signing) => match &signing.claim {
+                Claim::Attestation(of_type) => format!("an attestation {of_type} of {}", query.image),
+                Claim::Signature | Claim::SignatureOrBundle => format!("a signature of {}", query.image),
+            },
         },
         Lookup::Http(call) => {
             format!("{} {}", call.method, without_credentials(&call.url.0))

@@ -73,6 +73,8 @@ pub struct Properties {
     pub only_denies: bool,
     /// Whether the step has no use for what a waiver grants, so that such a waiver has its rule skipped like any other.
     pub ignores_grants: bool,
+    /// Whether the step is a mutation that runs after all the others of its tier, since it is about their result.
+    pub runs_last: bool,
 }
 
 impl Properties {
@@ -87,6 +89,7 @@ impl Properties {
             tells_violations_apart: self.tells_violations_apart || other.tells_violations_apart,
             only_denies: self.only_denies || other.only_denies,
             ignores_grants: self.ignores_grants || other.ignores_grants,
+            runs_last: self.runs_last || other.runs_last,
         }
     }
 }

@@ -48,6 +48,21 @@ impl Repository {
         Self { registry: DEFAULT_REGISTRY.to_owned(), path: format!("{library}{path}") }
     }
 
+    /// Every way to write the repository in full.
+    pub fn spellings(&self) -> Vec<String> {
+        if self.registry != DEFAULT_REGISTRY {
+            return vec![format!("{}/{}", self.registry, self.path)];
+        }
+        let short = self.path.strip_prefix(DOCKER_HUB_LIBRARY).filter(|name| !name.contains('/'));
+        let mut spellings = Vec::new();
+        for path in short.into_iter().chain([self.path.as_str()]) {
+            spellings.extend(
+                DOCKER_HUB_ALIASES.iter().chain(&[DEFAULT_REGISTRY]).map(|it| format!("{it}/{path}")),
+            );
+        }
+        spellings
+    }
+
     /// The host that serves the registry's API, with its port.
     pub fn api_host(&self) -> &str {
         if self.registry == DEFAULT_REGISTRY { DOCKER_HUB_ALIASES[0] } else { &self.registry }

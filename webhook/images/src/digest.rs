@@ -22,6 +22,11 @@ impl Digest {
         self.0.split_once(':').unwrap_or_default()
     }
 
+    /// The digest as the tags that are derived from it spell it.
+    pub fn as_tag(&self) -> String {
+        self.0.replace(':', "-")
+    }
+
     /// Whether this is the digest of `content`.
     pub fn is_of(&self, content: &[u8]) -> bool {
         let (algorithm, hash) = self.parts();

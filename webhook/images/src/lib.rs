@@ -1,5 +1,5 @@
-//! Reads what registries serve. Whoever writes a Pod chooses the registry, so none of it is trusted. This crate must
-//! open no socket.
+//! Reads what registries serve, and verifies signatures. Whoever writes a Pod chooses the registry, so none of it is
+//! trusted. This crate must open no socket.
 //!
 //! Internal to Stile: this API changes without notice.
 
@@ -7,11 +7,13 @@ mod challenge;
 mod digest;
 mod manifest;
 mod pull_secret;
+mod signatures;
 
 pub use challenge::Challenge;
 pub use digest::Digest;
-pub use manifest::{Descriptor, Manifest};
+pub use manifest::{Descriptor, Manifest, next_page};
 pub use pull_secret::login_for;
+pub use signatures::{Certified, NOT_BY_THE_KEY, Signed, Verification, accept};
 
 use serde_json::Value;
 use stile_engine::model::{MAX_JSON_VALUES, parse_json};

@@ -12,7 +12,7 @@ use stile_engine::model::{
 use crate::http::{Canned, Http};
 use crate::metrics::Metrics;
 use crate::refreshed::Refreshed;
-use crate::registry::{CannedImages, Registries};
+use crate::registry::{CannedImages, Registries, with_key};
 use crate::{ApiPath, CannedImage, CannedReply, Cluster, Fixtures, Gate, reply};
 
 /// Where objects are looked up.
@@ -187,6 +187,7 @@ impl Resolver {
     }
 
     pub(crate) async fn image(&self, tenancy: &Tenancy, query: &ImageQuery) -> Found {
+        let query = &*with_key(self, tenancy, query).await?;
         match &self.canned {
             Some((_, images)) => images.answer(query),
             None => self.registries.get_or_init(Registries::new).answer(self, tenancy, query).await,

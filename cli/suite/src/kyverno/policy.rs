@@ -74,7 +74,7 @@ impl Policy {
     }
 
     pub(super) fn has_a_mutation(&self) -> bool {
-        self.runnable().any(|(_, rule)| mutates(rule))
+        self.runnable().any(|(_, rule)| mutates(rule) || verifies_images(rule))
             || self.cel_rules.iter().any(|(it, _)| *it == Stage::Mutate.name())
     }
 
@@ -123,12 +123,17 @@ pub(super) fn stage(rule: &Value) -> &'static str {
     match (is_given("mutate"), is_given("validate")) {
         (true, _) if rule.pointer("/mutate/targets/0").is_none() => Stage::Mutate.name(),
         (false, true) => Stage::Validate.name(),
+        _ if verifies_images(rule) => Stage::Validate.name(),
         _ => BACKGROUND,
     }
 }
 
 pub(super) fn mutates(rule: &Value) -> bool {
     stage(rule) == Stage::Mutate.name()
+}
+
+fn verifies_images(rule: &Value) -> bool {
+    rule.pointer("/verifyImages/0").is_some()
 }
 
 pub(super) fn rule_name(rule: &Value) -> &str {

@@ -48,6 +48,20 @@ properties:
         manifestList: {type: object}
         manifest: {type: object}
         configData: {type: object}
+        signatures: &signatures
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              key: {type: string, description: The public key that it was made with.}
+              subject: {type: string, description: 'Whom its certificate is for, if it is keyless.'}
+              issuer: {type: string}
+              extensions: {type: object, additionalProperties: {type: string}}
+              annotations: {type: object}
+              type: {type: string, description: The predicateType of an attestation.}
+              predicate: {type: object}
+        attestations: *signatures
   settings: &settings
     description: The policy flags of `stile serve`.
     type: object

@@ -8,4 +8,4 @@ results:
   - {policy: namespaces, rule: signed, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [shop], result: pass}
   - {policy: namespaces, rule: not-reserved, kind: Namespace, resources: [root], result: fail}
-  - {policy: short, isImageValidatingPolicy: true, kind: Namespace, resources: [shop], result: pass}
+  - {policy: short, kind: Namespace, resources: [shop], result: pass}

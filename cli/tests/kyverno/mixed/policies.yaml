@@ -5,7 +5,7 @@ spec:
   rules:
     - name: signed
       match: {any: [{resources: {kinds: [Namespace]}}]}
-      verifyImages: [{imageReferences: ["*"]}]
+      verifyImages: [{type: Notary, imageReferences: ["*"], mutateDigest: false}]
     - name: not-reserved
       match: {any: [{resources: {kinds: [Namespace]}}]}
       context:
@@ -15,7 +15,7 @@ spec:
         pattern: {metadata: {name: "!{{ reserved.data.name }}"}}
 ---
 apiVersion: policies.kyverno.io/v1alpha1
-kind: ImageValidatingPolicy
+kind: AuthorizingPolicy
 metadata: {name: short}
 spec:
   matchConstraints:

@@ -83,7 +83,7 @@ spec:
               rules:
                 description: The rules, in order. Each sees the result of the one before.
                 items:
-                  description: Which requests the rule is for, and one of mutate, validate and generate.
+                  description: Which requests the rule is for, and one of mutate, validate, generate and verifyImages.
                   properties:
                     celPreconditions:
                       description: Conditions in CEL that must all hold for the rule to run.
@@ -1120,8 +1120,35 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     imageExtractors:
-                      description: Kept, but it has no effect in Stile.
-                      x-kubernetes-preserve-unknown-fields: true
+                      additionalProperties:
+                        items:
+                          description: Where the objects of a kind name images.
+                          properties:
+                            jmesPath:
+                              description: An expression that makes a reference of that text.
+                              nullable: true
+                              type: string
+                            key:
+                              description: Kept, but it has no effect in Stile.
+                              nullable: true
+                              type: string
+                            name:
+                              description: Kept, but it has no effect in Stile.
+                              nullable: true
+                              type: string
+                            path:
+                              description: Keys with slashes between them, where * stands for every item.
+                              type: string
+                            value:
+                              description: The key of the image in what path leads to. The default is the last key of path.
+                              nullable: true
+                              type: string
+                          required:
+                          - path
+                          type: object
+                        type: array
+                      description: Where verifyImages finds images, by kind. The default is the containers and the volumes of a Pod or its template.
+                      type: object
                     match:
                       description: The requests that it is for.
                       properties:
@@ -2634,8 +2661,564 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     verifyImages:
-                      description: Stile cannot run this, so a policy that has it is invalid.
-                      x-kubernetes-preserve-unknown-fields: true
+                      description: What the rule requires of the object's images.
+                      items:
+                        description: What is required of some images.
+                        properties:
+                          additionalExtensions:
+                            additionalProperties:
+                              type: string
+                            description: The extensions for issuer.
+                            type: object
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: The annotations for each attestor that names none.
+                            type: object
+                          attestations:
+                            description: What must have been attested.
+                            items:
+                              description: A signed statement about an image.
+                              properties:
+                                attestors:
+                                  description: Who must have signed it. The default is the attestors of the image.
+                                  items:
+                                    description: Attestors, of which some number must have signed.
+                                    properties:
+                                      count:
+                                        description: How many must have signed. The default is all.
+                                        format: uint32
+                                        minimum: 0.0
+                                        nullable: true
+                                        type: integer
+                                      entries:
+                                        description: The attestors.
+                                        items:
+                                          description: One of keys, keyless and attestor.
+                                          properties:
+                                            annotations:
+                                              additionalProperties:
+                                                type: string
+                                              description: What the signature must be annotated with.
+                                              type: object
+                                            attestor:
+                                              description: A nested set, with count and entries.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            certificates:
+                                              description: Stile cannot run this, so a policy that has it is invalid.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            keyless:
+                                              description: An identity that a certificate vouches for.
+                                              nullable: true
+                                              properties:
+                                                additionalExtensions:
+                                                  additionalProperties:
+                                                    type: string
+                                                  description: The values of the certificate's extensions, where * stands for any text.
+                                                  type: object
+                                                ctlog:
+                                                  description: The log of certificates.
+                                                  nullable: true
+                                                  properties:
+                                                    ignoreSCT:
+                                                      description: Whether a certificate needs no timestamp of the log.
+                                                      nullable: true
+                                                      type: boolean
+                                                    pubkey:
+                                                      description: The log's key in PEM, if that is not in the trusted root.
+                                                      nullable: true
+                                                      type: string
+                                                    tsaCertChain:
+                                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                                      nullable: true
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                issuer:
+                                                  description: The OIDC issuer, where * stands for any text.
+                                                  nullable: true
+                                                  type: string
+                                                issuerRegExp:
+                                                  description: A regex that finds a match in that.
+                                                  nullable: true
+                                                  type: string
+                                                rekor:
+                                                  description: The transparency log.
+                                                  nullable: true
+                                                  properties:
+                                                    ignoreTlog:
+                                                      description: Whether a signature needs no entry in the log.
+                                                      nullable: true
+                                                      type: boolean
+                                                    pubkey:
+                                                      description: The log's key in PEM, if that is not in the trusted root.
+                                                      nullable: true
+                                                      type: string
+                                                    url:
+                                                      description: Kept, but Stile never calls the log. It checks the entry that is stored with the signature.
+                                                      nullable: true
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                roots:
+                                                  description: The only authorities to trust, in PEM.
+                                                  nullable: true
+                                                  type: string
+                                                subject:
+                                                  description: The e-mail address or the URI of the signer, where * stands for any text.
+                                                  nullable: true
+                                                  type: string
+                                                subjectRegExp:
+                                                  description: A regex that finds a match in that.
+                                                  nullable: true
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            keys:
+                                              description: Public keys.
+                                              nullable: true
+                                              properties:
+                                                ctlog:
+                                                  description: The log of certificates, which has no bearing on a key.
+                                                  nullable: true
+                                                  properties:
+                                                    ignoreSCT:
+                                                      description: Whether a certificate needs no timestamp of the log.
+                                                      nullable: true
+                                                      type: boolean
+                                                    pubkey:
+                                                      description: The log's key in PEM, if that is not in the trusted root.
+                                                      nullable: true
+                                                      type: string
+                                                    tsaCertChain:
+                                                      description: Stile cannot run this, so a policy that has it is invalid.
+                                                      nullable: true
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                kms:
+                                                  description: Stile can use no KMS, so this may only be k8s://NAMESPACE/NAME.
+                                                  nullable: true
+                                                  type: string
+                                                publicKeys:
+                                                  description: Keys in PEM, of which each counts as an entry, or k8s://NAMESPACE/NAME for a Secret.
+                                                  nullable: true
+                                                  type: string
+                                                rekor:
+                                                  description: The transparency log.
+                                                  nullable: true
+                                                  properties:
+                                                    ignoreTlog:
+                                                      description: Whether a signature needs no entry in the log.
+                                                      nullable: true
+                                                      type: boolean
+                                                    pubkey:
+                                                      description: The log's key in PEM, if that is not in the trusted root.
+                                                      nullable: true
+                                                      type: string
+                                                    url:
+                                                      description: Kept, but Stile never calls the log. It checks the entry that is stored with the signature.
+                                                      nullable: true
+                                                      type: string
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                secret:
+                                                  description: A Secret that has the key under cosign.pub.
+                                                  nullable: true
+                                                  properties:
+                                                    name:
+                                                      description: Its name.
+                                                      type: string
+                                                    namespace:
+                                                      description: Its namespace.
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  - namespace
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                signatureAlgorithm:
+                                                  description: The old place of the attestor's signatureAlgorithm.
+                                                  nullable: true
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            repository:
+                                              description: Where the signatures are, if not beside the image.
+                                              nullable: true
+                                              type: string
+                                            signatureAlgorithm:
+                                              description: Stile takes any of sha256, sha384 and sha512, whichever this names.
+                                              nullable: true
+                                              type: string
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                conditions:
+                                  description: What must hold of every such statement. The fields of its predicate are variables.
+                                  items:
+                                    description: Both lists must hold.
+                                    properties:
+                                      all:
+                                        description: Every one of these holds.
+                                        items:
+                                          description: Compares two values, which may have variables.
+                                          properties:
+                                            key:
+                                              description: The left side.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            message:
+                                              description: Added to the message of a denial that this condition causes.
+                                              nullable: true
+                                              type: string
+                                            operator:
+                                              description: |-
+                                                Equals, NotEquals, AnyIn, AllIn, AnyNotIn, AllNotIn, GreaterThan, GreaterThanOrEquals, LessThan or
+                                                LessThanOrEquals.
+                                              nullable: true
+                                              type: string
+                                            value:
+                                              description: The right side.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: array
+                                      any:
+                                        description: At least one of these holds.
+                                        items:
+                                          description: Compares two values, which may have variables.
+                                          properties:
+                                            key:
+                                              description: The left side.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            message:
+                                              description: Added to the message of a denial that this condition causes.
+                                              nullable: true
+                                              type: string
+                                            operator:
+                                              description: |-
+                                                Equals, NotEquals, AnyIn, AllIn, AnyNotIn, AllNotIn, GreaterThan, GreaterThanOrEquals, LessThan or
+                                                LessThanOrEquals.
+                                              nullable: true
+                                              type: string
+                                            value:
+                                              description: The right side.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
+                                        type: array
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                                name:
+                                  description: The name by which validate reads its predicate.
+                                  nullable: true
+                                  type: string
+                                predicateType:
+                                  description: The old form of type.
+                                  nullable: true
+                                  type: string
+                                type:
+                                  description: Its predicateType.
+                                  nullable: true
+                                  type: string
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                          attestors:
+                            description: Who must have signed. Every set must hold.
+                            items:
+                              description: Attestors, of which some number must have signed.
+                              properties:
+                                count:
+                                  description: How many must have signed. The default is all.
+                                  format: uint32
+                                  minimum: 0.0
+                                  nullable: true
+                                  type: integer
+                                entries:
+                                  description: The attestors.
+                                  items:
+                                    description: One of keys, keyless and attestor.
+                                    properties:
+                                      annotations:
+                                        additionalProperties:
+                                          type: string
+                                        description: What the signature must be annotated with.
+                                        type: object
+                                      attestor:
+                                        description: A nested set, with count and entries.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      certificates:
+                                        description: Stile cannot run this, so a policy that has it is invalid.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      keyless:
+                                        description: An identity that a certificate vouches for.
+                                        nullable: true
+                                        properties:
+                                          additionalExtensions:
+                                            additionalProperties:
+                                              type: string
+                                            description: The values of the certificate's extensions, where * stands for any text.
+                                            type: object
+                                          ctlog:
+                                            description: The log of certificates.
+                                            nullable: true
+                                            properties:
+                                              ignoreSCT:
+                                                description: Whether a certificate needs no timestamp of the log.
+                                                nullable: true
+                                                type: boolean
+                                              pubkey:
+                                                description: The log's key in PEM, if that is not in the trusted root.
+                                                nullable: true
+                                                type: string
+                                              tsaCertChain:
+                                                description: Stile cannot run this, so a policy that has it is invalid.
+                                                nullable: true
+                                                type: string
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          issuer:
+                                            description: The OIDC issuer, where * stands for any text.
+                                            nullable: true
+                                            type: string
+                                          issuerRegExp:
+                                            description: A regex that finds a match in that.
+                                            nullable: true
+                                            type: string
+                                          rekor:
+                                            description: The transparency log.
+                                            nullable: true
+                                            properties:
+                                              ignoreTlog:
+                                                description: Whether a signature needs no entry in the log.
+                                                nullable: true
+                                                type: boolean
+                                              pubkey:
+                                                description: The log's key in PEM, if that is not in the trusted root.
+                                                nullable: true
+                                                type: string
+                                              url:
+                                                description: Kept, but Stile never calls the log. It checks the entry that is stored with the signature.
+                                                nullable: true
+                                                type: string
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          roots:
+                                            description: The only authorities to trust, in PEM.
+                                            nullable: true
+                                            type: string
+                                          subject:
+                                            description: The e-mail address or the URI of the signer, where * stands for any text.
+                                            nullable: true
+                                            type: string
+                                          subjectRegExp:
+                                            description: A regex that finds a match in that.
+                                            nullable: true
+                                            type: string
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      keys:
+                                        description: Public keys.
+                                        nullable: true
+                                        properties:
+                                          ctlog:
+                                            description: The log of certificates, which has no bearing on a key.
+                                            nullable: true
+                                            properties:
+                                              ignoreSCT:
+                                                description: Whether a certificate needs no timestamp of the log.
+                                                nullable: true
+                                                type: boolean
+                                              pubkey:
+                                                description: The log's key in PEM, if that is not in the trusted root.
+                                                nullable: true
+                                                type: string
+                                              tsaCertChain:
+                                                description: Stile cannot run this, so a policy that has it is invalid.
+                                                nullable: true
+                                                type: string
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          kms:
+                                            description: Stile can use no KMS, so this may only be k8s://NAMESPACE/NAME.
+                                            nullable: true
+                                            type: string
+                                          publicKeys:
+                                            description: Keys in PEM, of which each counts as an entry, or k8s://NAMESPACE/NAME for a Secret.
+                                            nullable: true
+                                            type: string
+                                          rekor:
+                                            description: The transparency log.
+                                            nullable: true
+                                            properties:
+                                              ignoreTlog:
+                                                description: Whether a signature needs no entry in the log.
+                                                nullable: true
+                                                type: boolean
+                                              pubkey:
+                                                description: The log's key in PEM, if that is not in the trusted root.
+                                                nullable: true
+                                                type: string
+                                              url:
+                                                description: Kept, but Stile never calls the log. It checks the entry that is stored with the signature.
+                                                nullable: true
+                                                type: string
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          secret:
+                                            description: A Secret that has the key under cosign.pub.
+                                            nullable: true
+                                            properties:
+                                              name:
+                                                description: Its name.
+                                                type: string
+                                              namespace:
+                                                description: Its namespace.
+                                                type: string
+                                            required:
+                                            - name
+                                            - namespace
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          signatureAlgorithm:
+                                            description: The old place of the attestor's signatureAlgorithm.
+                                            nullable: true
+                                            type: string
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      repository:
+                                        description: Where the signatures are, if not beside the image.
+                                        nullable: true
+                                        type: string
+                                      signatureAlgorithm:
+                                        description: Stile takes any of sha256, sha384 and sha512, whichever this names.
+                                        nullable: true
+                                        type: string
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: array
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                          cosignOCI11:
+                            description: Kept, but Stile always looks among the referrers too.
+                            nullable: true
+                            type: boolean
+                          failureAction:
+                            description: What a failed validation means.
+                            enum:
+                            - Audit
+                            - Enforce
+                            - audit
+                            - enforce
+                            nullable: true
+                            type: string
+                          image:
+                            description: The old form of one of imageReferences.
+                            nullable: true
+                            type: string
+                          imageReferences:
+                            description: The images that it is for, where * stands for any text.
+                            items:
+                              type: string
+                            type: array
+                          imageRegistryCredentials:
+                            description: How to log in to registries.
+                            nullable: true
+                            properties:
+                              allowInsecureRegistry:
+                                description: Whether plain HTTP is used where HTTPS does not work.
+                                nullable: true
+                                type: boolean
+                              providers:
+                                description: Stile cannot log in to a cloud, so a policy that has any but default is invalid.
+                                items:
+                                  type: string
+                                type: array
+                              secrets:
+                                description: Pull secrets, each as NAMESPACE/NAME or NAME. A cluster-wide policy has those in Stile's namespace.
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          issuer:
+                            description: The old form of a keyless attestor.
+                            nullable: true
+                            type: string
+                          key:
+                            description: The old form of an attestor with publicKeys.
+                            nullable: true
+                            type: string
+                          mutateDigest:
+                            description: Whether the digest is written after the tag. The default is true.
+                            nullable: true
+                            type: boolean
+                          repository:
+                            description: Where the signatures are, if not beside the image.
+                            nullable: true
+                            type: string
+                          required:
+                            description: Whether an image fails if no attestor of the rule is for it. The default is true.
+                            nullable: true
+                            type: boolean
+                          roots:
+                            description: The roots for each keyless attestor that names none.
+                            nullable: true
+                            type: string
+                          skipImageReferences:
+                            description: Those of them that it is not for.
+                            items:
+                              type: string
+                            type: array
+                          subject:
+                            description: The subject for issuer.
+                            nullable: true
+                            type: string
+                          type:
+                            description: What counts as a signature.
+                            enum:
+                            - Cosign
+                            - SigstoreBundle
+                            - Notary
+                            nullable: true
+                            type: string
+                          useCache:
+                            description: Whether a verified digest is remembered for an hour. The default is true.
+                            nullable: true
+                            type: boolean
+                          validate:
+                            description: Conditions on the attestations that have names.
+                            nullable: true
+                            properties:
+                              deny:
+                                description: Conditions under which it fails.
+                                nullable: true
+                                properties:
+                                  conditions:
+                                    description: Lists of conditions under any and all, or one list.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              message:
+                                description: Why the image fails. It may have variables.
+                                nullable: true
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          verifyDigest:
+                            description: Whether an image must have a digest. The default is true.
+                            nullable: true
+                            type: boolean
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
                   required:
                   - match
                   - name

@@ -2,16 +2,36 @@
 
 use serde_json::{Map, Value as Json};
 use stile_cel::{Error, Function, Result, Value};
-use stile_dialect::images::Registries;
-use stile_engine::model::RegistryAccess;
+use stile_dialect::images::{Registries, fits_any};
+use stile_engine::model::{Claim, RegistryAccess, Signer, Signing, items, member};
 use stile_lang::image::Written;
 
 use super::inputs::Inputs;
+use crate::normalized::{Environment, ImageSetup};
+
+/// The variables of an ImageValidatingPolicy. Only an expression of `matchImageReferences` has a value for the last.
+pub(super) const GLOBALS: [&str; 4] = ["images", "attestors", "attestations", "ref"];
 
 const GET_METADATA: [&str; 2] = ["image.GetMetadata", "image.getMetadata"];
+/// The functions of an ImageValidatingPolicy, each with the number of its arguments.
+const OF_THE_POLICY: [(&str, usize); 4] = [
+    ("getImageData", 1),
+    ("verifyImageSignatures", 2),
+    ("verifyAttestationSignatures", 3),
+    ("extractPayload", 2),
+];
 
-pub(super) fn functions() -> Vec<Function> {
-    GET_METADATA.map(|name| Function::global_of_host(name, (1, 1))).into()
+/// A statement that `verifyAttestationSignatures` has verified.
+pub(super) struct Attested<'a> {
+    image: String,
+    claim: Claim,
+    statement: &'a Json,
+}
+
+pub(super) fn functions(environment: &Environment) -> Vec<Function> {
+    let own = environment.images.iter().flat_map(|_| OF_THE_POLICY);
+    let all = GET_METADATA.into_iter().map(|name| (name, 1)).chain(own);
+    all.map(|(name, count)| Function::global_of_host(name, (count, count))).collect()
 }
 
 /// Runs the function of this name, if it is one of these.
@@ -20,10 +40,79 @@ pub(super) fn call<'a>(
     name: &str,
     arguments: &[Value<'a>],
 ) -> Option<Result<Value<'a>>> {
-    GET_METADATA.contains(&name).then(|| match arguments {
-        [Value::String(image)] => metadata(inputs, image, &RegistryAccess::default()),
+    if !GET_METADATA.contains(&name) && OF_THE_POLICY.iter().all(|(own, _)| *own != name) {
+        return None;
+    }
+    Some(match (inputs.environment.images.as_deref(), name, arguments) {
+        (None, _, [Value::String(image)]) => metadata(inputs, image, &RegistryAccess::default()),
+        (Some(setup), _, [Value::String(image)]) => metadata(inputs, image, &setup.access),
+        (Some(setup), "verifyImageSignatures", [Value::String(image), attestors]) => {
+            count_signers(inputs, setup, image, &Claim::Signature, attestors)
+        }
+        (Some(setup), _, [Value::String(image), Value::String(name), attestors]) => {
+            attestation(setup, name).and_then(|claim| count_signers(inputs, setup, image, &claim, attestors))
+        }
+        (Some(setup), "extractPayload", [Value::String(image), Value::String(name)]) => {
+            attestation(setup, name).and_then(|claim| payload(inputs, image, &claim))
+        }
         _ => Err(Error::Unfit),
     })
+}
+
+/// That the attestor of this name has signed something. `given` has the keys that expressions gave.
+pub(crate) fn signing(setup: &ImageSetup, given: &Json, name: &str, claim: Claim) -> Option<Signing> {
+    let mut attestor = setup.attestors.get(name)?.clone();
+    if let Some(key) = member(member(given, "keys"), name).as_str() {
+        attestor.signer = Signer::Key(key.to_owned());
+    }
+    Some(Signing { attestor, claim, uses_cache: true })
+}
+
+fn attestation(setup: &ImageSetup, name: &str) -> Result<Claim> {
+    let of_type = setup
+        .attestations
+        .get(name)
+        .ok_or_else(|| Error::failed(format!("the policy has no attestation {name}")));
+    of_type.cloned().map(Claim::Attestation)
+}
+
+/// How many of the attestors have signed. As in Kyverno, that is none for an image that the policy is not for.
+fn count_signers<'a>(
+    inputs: &Inputs<'a>,
+    setup: &ImageSetup,
+    image: &str,
+    claim: &Claim,
+    attestors: &Value<'a>,
+) -> Result<Value<'a>> {
+    let (view, covered) = (&inputs.view, items(member(inputs.params, "covered")));
+    let Value::List(attestors) = attestors else { return Err(Error::Unfit) };
+    view.call.budget.steps(covered.len())?;
+    if !(setup.is_for_every_image()
+        || covered.iter().any(|it| it == image)
+        || fits_any(&setup.globs, image, view.call.budget)?)
+    {
+        return Ok(Value::Int(0));
+    }
+    let (registries, mut count) = (Registries { view, access: &setup.access, field: view.call.field }, 0);
+    for name in attestors.iter() {
+        let signing = name.as_str().and_then(|name| signing(setup, inputs.params, name, claim.clone()));
+        let signing = signing.ok_or_else(|| Error::failed("its list must hold members of `attestors`"))?;
+        if let Ok(statements) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))? {
+            let attested = |statement| Attested { image: image.to_owned(), claim: claim.clone(), statement };
+            inputs.attested.borrow_mut().extend(statements.last().map(attested));
+            count += 1;
+        }
+    }
+    Ok(Value::Int(count))
+}
+
+/// The statement that was verified last.
+fn payload<'a>(inputs: &Inputs<'a>, image: &str, claim: &Claim) -> Result<Value<'a>> {
+    let attested = inputs.attested.borrow();
+    inputs.view.call.budget.steps(attested.len())?;
+    let found = attested.iter().rfind(|it| it.image == image && it.claim == *claim);
+    let unverified = || Error::failed("verifyAttestationSignatures must have verified the attestation first");
+    found.map(|it| it.statement.into()).ok_or_else(unverified)
 }
 
 /// The metadata of an image, under the names that it has in CEL.

@@ -15,7 +15,10 @@ use crate::normalized::Environment;
 pub(super) struct Inputs<'a> {
     pub(super) environment: &'a Environment,
     pub(super) view: View<'a>,
+    /// The value of `params` or, in an ImageValidatingPolicy, a map with those of [`images::GLOBALS`].
     pub(super) params: &'a Json,
+    /// The statements that have been verified so far.
+    pub(super) attested: RefCell<Vec<images::Attested<'a>>>,
     /// `object`, `oldObject` and `request`, once they have been read.
     built: [OnceCell<Value<'a>>; 3],
     /// The replies of the API server so far.
@@ -38,8 +41,8 @@ pub(crate) fn pod_template(environment: &Environment, request: &Request<'_>) -> 
 
 impl<'a> Inputs<'a> {
     pub(super) fn new(environment: &'a Environment, view: View<'a>, params: &'a Json) -> Self {
-        let (built, replies, intents) = Default::default();
-        Self { environment, view, params, built, replies, intents, pause: Cell::new(None) }
+        let (attested, built, replies, intents) = Default::default();
+        Self { environment, view, params, attested, built, replies, intents, pause: Cell::new(None) }
     }
 
     pub(super) fn take_pause(&self) -> Option<Stop> {
@@ -128,6 +131,7 @@ impl<'a> Host<'a> for Inputs<'a> {
             }
             "params" => Ok(self.params.into()),
             "exceptions" => self.exceptions(),
+            _ if images::GLOBALS.contains(&name) => Ok(member(self.params, name).into()),
             _ => authorizer::of_the_requester(view),
         }
     }

@@ -9,10 +9,8 @@ use stile_lang::SourceDiagnostic;
 use super::{Expression, Runtime, authorizer, generator, images, lookups};
 use crate::normalized::Environment;
 
-const NOT_RUN: &str = "Stile cannot run this, so it refuses the whole policy";
-
 const REFUSED: [(&str, &str); 5] = [
-    ("images", NOT_RUN),
+    ("images", "only the variables and the validations of an ImageValidatingPolicy have it"),
     ("generator", "only the variables and the generate expressions of a GeneratingPolicy have it"),
     ("params", "the policy has no paramKind"),
     (
@@ -31,10 +29,11 @@ pub(crate) fn declare(
     let mut globals = vec!["object", "oldObject", "request", "namespaceObject", "authorizer"];
     globals.extend(environment.params.as_ref().map(|_| "params"));
     globals.extend(environment.has_exceptions.then_some("exceptions"));
+    globals.extend(environment.images.iter().flat_map(|_| images::GLOBALS));
     let (libraries, lookups) = match environment.has_kyverno_libraries {
         true => (
             Libraries::Kyverno,
-            [lookups::functions(environment.is_namespaced), images::functions()].concat(),
+            [lookups::functions(environment.is_namespaced), images::functions(environment)].concat(),
         ),
         false => (Libraries::Kubernetes, Vec::new()),
     };

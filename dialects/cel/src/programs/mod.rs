@@ -18,6 +18,7 @@ use stile_engine::step::{Compiled, Stop, View};
 use crate::normalized::Environment;
 use inputs::Inputs;
 
+pub(crate) use images::signing;
 pub(crate) use inputs::pod_template;
 pub(crate) use kinds::Kinds;
 pub(crate) use loader::{Loader, declare};

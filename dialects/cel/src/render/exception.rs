@@ -12,7 +12,9 @@ use stile_engine::step::Condition;
 use super::expressions::{conditions, test};
 use crate::normalized::Environment;
 
-const KINDS: [PolicyKind; 8] = [
+const KINDS: [PolicyKind; 10] = [
+    PolicyKind::IMAGE_VALIDATING_POLICY,
+    PolicyKind::NAMESPACED_IMAGE_VALIDATING_POLICY,
     PolicyKind::DELETING_POLICY,
     PolicyKind::GENERATING_POLICY,
     PolicyKind::NAMESPACED_DELETING_POLICY,

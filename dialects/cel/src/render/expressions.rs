@@ -21,7 +21,7 @@ pub(crate) fn conditions(given: &[MatchCondition], field: &str, findings: &mut F
     named(given.iter().map(|it| (&it.name, &it.expression)), field, findings)
 }
 
-fn named<'a>(
+pub(super) fn named<'a>(
     given: impl Iterator<Item = (&'a String, &'a String)>,
     field: &str,
     findings: &mut Findings,

@@ -15,11 +15,16 @@ use super::autogen::Controllers;
 use super::expressions::{self, conditions, preamble, variables};
 use super::matching::Selection;
 use super::{mutating_rule, outline, targets, validating_rule};
-use crate::normalized::{Environment, Mutations, Preamble, Validations};
+use crate::normalized::{Environment, ImageSetup, Mutations, Preamble, Validations};
 
 const CONDITIONS: &str = "spec.matchConditions";
 
-pub(crate) fn validating(spec: ValidatingSpec, context: &mut LoadContext<'_>) -> Policy {
+/// Renders a ValidatingPolicy or, with `images`, what an ImageValidatingPolicy shares with one.
+pub(crate) fn validating(
+    spec: ValidatingSpec,
+    images: Option<ImageSetup>,
+    context: &mut LoadContext<'_>,
+) -> Policy {
     let mut policy = outline(context.header, spec.failure_policy);
     let (mut selection, environment) =
         select(spec.match_constraints.as_ref(), spec.autogen.as_ref(), &mut policy, context);
@@ -31,7 +36,8 @@ pub(crate) fn validating(spec: ValidatingSpec, context: &mut LoadContext<'_>) ->
     let variables = variables(&spec.variables, "spec", findings);
     let ignores_errors = policy.on_error == OnError::Skip;
     let (mut preamble, when) = preamble(Environment { variables, ..environment }, conditions, ignores_errors);
-    preamble.environment.has_exceptions = true;
+    preamble.environment.has_exceptions = images.is_none();
+    preamble.environment.images = images.map(Box::new);
     selection.conditions.extend(when);
     expressions::warn_of_audit_annotations(&spec.audit_annotations, "spec", findings);
     let validations = Validations {

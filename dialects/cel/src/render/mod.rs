@@ -5,6 +5,7 @@ pub(crate) mod deleting;
 pub(crate) mod exception;
 pub(crate) mod expressions;
 pub(crate) mod generating;
+pub(crate) mod images;
 pub(crate) mod kubernetes;
 pub(crate) mod kyverno;
 mod matching;

@@ -1,8 +1,9 @@
 //! The credentials of a policy for registries.
 
 use stile_api::kyverno::RegistryCredentials;
-use stile_engine::model::{Class, LookedUp, RegistryAccess, is_dns_subdomain};
+use stile_engine::model::{Class, LookedUp, RegistryAccess, Source, is_dns_subdomain};
 use stile_engine::step::Compiler;
+use stile_lang::image::Image;
 
 use crate::{DEFAULT_SYSTEM_NAMESPACE, Findings, Header, Settings};
 
@@ -35,4 +36,15 @@ pub fn registry_access(
 /// Tells the compiler that the pull secrets are read, if there are any.
 pub fn note_access(access: &RegistryAccess, compiler: &mut Compiler) {
     compiler.looked_up.extend((!access.pull_secrets.is_empty()).then(|| LookedUp::core("Secret")));
+}
+
+/// Tells the compiler which registry a wildcard for images leads to, if it spells one out.
+pub fn note_registry(pattern: &Source, compiler: &mut Compiler) {
+    let Some((registry, _)) = pattern.text.split_once('/') else { return };
+    let example = format!("{registry}/any");
+    if let Some(image) = Image::parse(&example).ok().filter(|image| image.registry == registry) {
+        compiler
+            .urls
+            .push(Source::new(&pattern.field, format!("https://{}/", image.repository().api_host())));
+    }
 }

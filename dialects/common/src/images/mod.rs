@@ -1,7 +1,12 @@
-//! What Kyverno's two families of kinds share about images: how a policy logs in to registries, and what it asks them.
+//! What Kyverno's two families of kinds share about images: where an object has them, how a policy logs in to
+//! registries, what it asks them, and whose signatures it wants.
 
 mod access;
+mod attestors;
+mod places;
 mod registries;
 
-pub use access::{note_access, registry_access};
+pub use access::{note_access, note_registry, registry_access};
+pub use attestors::{check_attestor, check_hash, each_key, given, key_signer, note_attestor};
+pub use places::{PlacedImage, fits_any, images_at, images_of_the_pod};
 pub use registries::Registries;

@@ -1,8 +1,11 @@
 //! The questions that a step puts to registries.
 
 use serde_json::Value;
-use stile_engine::model::{Diagnostic, ImageFact, ImageQuery, Lookup, RegistryAccess, read_image_answer};
+use stile_engine::model::{
+    Diagnostic, ImageFact, ImageQuery, Lookup, RegistryAccess, Signing, items, read_image_answer,
+};
 use stile_engine::step::{Stop, View};
+use stile_lang::image::Image;
 
 /// The registries, as one rule can reach them.
 #[derive(Clone, Copy)]
@@ -21,6 +24,29 @@ impl<'f> Registries<'_, 'f> {
         self.ask(image, ImageFact::Metadata)?.map_err(|cause| {
             Stop::Unanswered(Diagnostic::new(self.field, format!("cannot read the image {image}: {cause}")))
         })
+    }
+
+    /// The reference with a digest, or why there is none. A tag is resolved once in a call, whichever rules ask.
+    pub fn pinned(&self, reference: &str) -> Result<Result<String, String>, Stop> {
+        let image = match Image::parse(reference) {
+            Ok(image) if image.digest.is_empty() => image,
+            Ok(_) => return Ok(Ok(reference.to_owned())),
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        let tagged = image.reference_with_tag();
+        let digest = self.ask(&tagged, ImageFact::Digest)?.map_err(str::to_owned);
+        Ok(digest.map(|digest| format!("{tagged}@{}", digest.as_str().unwrap_or_default())))
+    }
+
+    /// The statements that are attested, if the image is signed so, and otherwise why it is not.
+    pub fn signed(&self, reference: &str, signing: Signing) -> Result<Result<&'f [Value], String>, Stop> {
+        let pinned = match self.pinned(reference)? {
+            Ok(pinned) => pinned,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        // Without its tag, so that all the tags of a digest share one verification.
+        let by_digest = Image::parse(&pinned).map_or(pinned.clone(), |image| image.reference());
+        Ok(self.ask(&by_digest, ImageFact::Signed(signing.into()))?.map(items).map_err(str::to_owned))
     }
 
     /// The fact, or why the image does not have it.

@@ -62,10 +62,14 @@ pub fn read_part<T: DeserializeOwned>(
     field: &str,
     findings: &mut Findings,
 ) -> Option<T> {
-    let schema = like.iter().try_fold(spec.get()?, |schema, key| match &schema.items {
-        Some(JSONSchemaPropsOrArray::Schema(items)) => items.properties.as_ref()?.get(*key),
-        _ => schema.properties.as_ref()?.get(*key),
-    })?;
+    let schema = spec.get().and_then(|spec| {
+        like.iter().try_fold(spec, |schema, key| match &schema.items {
+            Some(JSONSchemaPropsOrArray::Schema(items)) if *key == "*" => Some(&**items),
+            Some(JSONSchemaPropsOrArray::Schema(items)) => items.properties.as_ref()?.get(*key),
+            _ => schema.properties.as_ref()?.get(*key),
+        })
+    });
+    let schema = findings.accept(field, schema.ok_or("has no schema in the CRD"))?;
     let errors = findings.errors.len();
     Walker { findings, reads_scalars_as_text: false, is_for_parameters: false }
         .visit(&mut value, schema, field);

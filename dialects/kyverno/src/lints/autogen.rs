@@ -12,12 +12,15 @@ use stile_lang::Budget;
 
 use super::merges::{any_variable, list_losses};
 use crate::normalized::Mutation;
+use crate::normalized::images::ImagePinning;
 
 /// Warns of the differences in a policy's copies. Those come after the written rules, and share the field of their
 /// original.
 pub(crate) fn warn_of_copies(policy: &CompiledPolicy, findings: &mut Findings) {
     let mut fields = std::collections::HashSet::new();
-    for copy in policy.normalized().rules.iter().filter(|rule| !fields.insert(&rule.field)) {
+    let rules =
+        policy.normalized().rules.iter().filter(|rule| rule.steps_of::<ImagePinning>().next().is_none());
+    for copy in rules.filter(|rule| !fields.insert(&rule.field)) {
         if reads_namespace(&policy.usage(&copy.field), copy) {
             let warning = "reads the Pod's namespace. For a controller that is the controller's in Stile, but Kyverno \
                          looked for it in the pod template";

@@ -2,6 +2,7 @@
 //! preconditions and loops around them.
 
 mod background;
+pub(crate) mod images;
 
 use serde::Serialize;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! The body of a rule: its context, its preconditions, and one of `mutate`, `validate` and `generate`.
+//! The body of a rule: its context, its preconditions, and one of `mutate`, `validate`, `generate` and `verifyImages`.
 
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ use stile_engine::step::NormalizedStep;
 use super::context::entries;
 use super::mutate::mutation;
 use super::validate::validation;
-use super::{RuleContext, conditions, generate, targets};
+use super::{RuleContext, conditions, generate, images, targets};
+use crate::normalized::images::ImageRule;
 use crate::normalized::{Block, Conditions, Generation, Mutation, TargetMutation, Validation};
 
 /// The one step of a rule. A rule that is invalid may have none.
@@ -19,6 +20,7 @@ pub(super) enum RuleBody {
     Mutation(Mutation),
     Background(Arc<dyn NormalizedStep>, Task),
     Validation(Option<Validation>),
+    Images(ImageRule),
 }
 
 pub(super) fn render(
@@ -27,8 +29,8 @@ pub(super) fn render(
     field: &str,
     context: &mut RuleContext<'_>,
 ) -> RuleBody {
-    let is_refused = context.refuse(format!("{field}.verifyImages"), &rule.verify_images);
-    if super::is_given(&rule.image_extractors) && !is_refused {
+    let verifies_images = !rule.verify_images.is_empty();
+    if !rule.image_extractors.is_empty() && !verifies_images {
         context.findings.flag(
             Code::NoEffect,
             format!("{field}.imageExtractors"),
@@ -39,7 +41,16 @@ pub(super) fn render(
     let preconditions = conditions::untyped(&rule.preconditions, &format!("{field}.preconditions"), context);
     let mutate = rule.mutate.as_ref().filter(|mutate| **mutate != kyverno::Mutation::default());
     let validate = rule.validate.as_ref().filter(|validate| **validate != kyverno::Validation::default());
-    match (mutate, validate, generate::given(rule)) {
+    let generate = generate::given(rule);
+    if verifies_images && (mutate.is_some() || validate.is_some() || generate.is_some()) {
+        context
+            .findings
+            .error(format!("{field}.verifyImages"), "cannot stand beside mutate, validate or generate");
+    }
+    match (mutate, validate, generate) {
+        (None, None, None) if verifies_images => {
+            RuleBody::Images(images::render(rule, entries, preconditions, field, context))
+        }
         (None, None, Some(written)) => {
             let body = generate::body(written, &format!("{field}.generate"), context);
             let task = generate::task(rule, written, &body, context.spec);
@@ -75,7 +86,7 @@ pub(super) fn render(
             context,
         )),
         _ => {
-            if !is_refused {
+            if !verifies_images {
                 context.findings.error_of(
                     Class::Incomplete,
                     field,

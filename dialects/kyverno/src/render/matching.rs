@@ -5,6 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use stile_api::kinds::{PolicyKind, SUBRESOURCE_PAYLOADS};
 use stile_api::kyverno::{AdmissionOperation, MatchResources, ResourceDescription, ResourceFilter, Rule};
 use stile_dialect::Findings;
+use stile_dialect::kyverno::with_ephemeral_containers;
 use stile_dialect::lints::{warning_about_kind, warning_about_labels};
 use stile_engine::model::{Code, LabelTest, Operation, ResourceRule};
 use stile_engine::step::{Attribute, Condition};
@@ -61,17 +62,9 @@ pub(super) fn kinds(block: &MatchResources) -> Vec<ResourceRule> {
     filters(block).flat_map(|filter| patterns(kind_names(filter))).collect()
 }
 
-/// The resources of a rule. A mutation of Pods is also for the containers that are added to one later, for debugging.
-/// The engine does the same for checks, in every dialect.
 pub(super) fn kinds_of_rule(rule: &Rule) -> Vec<ResourceRule> {
-    let mut patterns = kinds(&rule.match_);
-    let mutates = rule.mutate.is_some() && !is_background(rule);
-    let pods = patterns.iter().filter(|it| mutates && it.kind() == "Pod" && it.subresource.is_empty());
-    let debugged: Vec<_> = pods
-        .map(|pods| ResourceRule { subresource: "ephemeralcontainers".to_owned(), ..pods.clone() })
-        .collect();
-    patterns.extend(debugged);
-    patterns
+    let patterns = kinds(&rule.match_);
+    if rule.mutate.is_some() && !is_background(rule) { with_ephemeral_containers(patterns) } else { patterns }
 }
 
 /// The only namespaces that can match, if they are spelt out.

@@ -1,5 +1,6 @@
 //! Validates Kyverno's Policy and ClusterPolicy, and renders them.
 
+mod attestors;
 pub(crate) mod autogen;
 mod background;
 mod bodies;
@@ -11,6 +12,7 @@ mod default_filters;
 pub(crate) mod exception;
 mod foreach;
 mod generate;
+mod images;
 mod locations;
 mod matching;
 mod mutate;
@@ -150,6 +152,12 @@ pub(crate) fn render(
         }
     }
     policy.rules.append(&mut copies);
+    if spec.rules.iter().any(|rule| !rule.verify_images.is_empty()) {
+        policy.denies_over_limit = true;
+        // A stored object gets no digest, so a scan has only the check.
+        let pinnings = policy.rules.iter().filter(|_| !settings.is_for_a_scan).filter_map(images::pinning);
+        policy.rules.extend(Vec::from_iter(pinnings));
+    }
     if spec.generate_existing_on_policy_update.is_some() {
         findings.latent("spec.generateExistingOnPolicyUpdate", "is obsolete; use generateExisting");
     }
@@ -205,7 +213,11 @@ fn render_rule(
     }
     when.extend(cel_preconditions);
     let (when, operations) = (Condition::All(when), matching::operations(&rule));
-    let only_audits = matches!(&body, RuleBody::Validation(Some(check)) if check.only_audits());
+    let only_audits = match &body {
+        RuleBody::Validation(Some(check)) => check.only_audits(),
+        RuleBody::Images(images) => images.only_audits(),
+        _ => false,
+    };
     let mut task = None;
     let action = match body {
         RuleBody::Mutation(mutation) => Action::Mutate(vec![Arc::new(mutation)]),
@@ -222,6 +234,7 @@ fn render_rule(
             Action::Check(vec![Arc::new(check)])
         }
         RuleBody::Validation(None) => Action::Check(Vec::new()),
+        RuleBody::Images(images) => Action::Check(vec![Arc::new(images)]),
     };
     let rule = Rule {
         name: Some(rule.name.clone()),

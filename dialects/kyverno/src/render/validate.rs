@@ -60,19 +60,8 @@ pub(super) fn validation(
         }
     };
 
-    let spec = context.spec;
-    let by_default = validate.failure_action.or(spec.validation_failure_action).is_some_and(enforces);
-    let mut lists = vec![(&validate.failure_action_overrides, format!("{field}.failureActionOverrides"))];
-    if validate.failure_action.is_none() {
-        lists.push((
-            &spec.validation_failure_action_overrides,
-            "spec.validationFailureActionOverrides".into(),
-        ));
-    }
-    let listed = lists.iter().flat_map(|(list, field)| {
-        list.iter().enumerate().map(move |(position, each)| (each, format!("{field}[{position}]")))
-    });
-    let enforces_where = overrides(&listed.collect::<Vec<_>>(), by_default, context);
+    let (enforces_where, enforces) =
+        enforcement(validate.failure_action, &validate.failure_action_overrides, field, context);
     Some(Validation {
         message: validate
             .message
@@ -85,8 +74,8 @@ pub(super) fn validation(
             && !is_cel,
         block: Block { entries, preconditions, body },
         enforces_where,
-        enforces: by_default,
-        warns: spec.emit_warning == Some(true),
+        enforces,
+        warns: context.spec.emit_warning == Some(true),
         field_for_updates: None,
     })
 }
@@ -161,6 +150,29 @@ fn validation_loop(
         is_focused: each.element_scope,
         block,
     })
+}
+
+/// Where the overrides for the map at `field` enforce, and whether it enforces elsewhere. With no action of its own, it
+/// follows the spec.
+pub(super) fn enforcement(
+    action: Option<FailureAction>,
+    own_overrides: &[FailureActionOverride],
+    field: &str,
+    context: &mut RuleContext<'_>,
+) -> (Vec<(Condition, bool)>, bool) {
+    let spec = context.spec;
+    let by_default = action.or(spec.validation_failure_action).is_some_and(enforces);
+    let mut lists = vec![(own_overrides, format!("{field}.failureActionOverrides"))];
+    if action.is_none() {
+        lists.push((
+            &spec.validation_failure_action_overrides,
+            "spec.validationFailureActionOverrides".into(),
+        ));
+    }
+    let listed = lists.iter().flat_map(|(list, field)| {
+        list.iter().enumerate().map(move |(position, each)| (each, format!("{field}[{position}]")))
+    });
+    (overrides(&listed.collect::<Vec<_>>(), by_default, context), by_default)
 }
 
 fn enforces(action: FailureAction) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Value, json};
-use stile_engine::model::{Mismatch, Operation, Source, all};
+use stile_engine::model::{Mismatch, Operation, Source, all, any};
 use stile_engine::step::{Compiler, NormalizedPredicate, Predicate, Stop, View};
 use stile_jmespath::Expression;
 use stile_lang::Budget;
@@ -83,6 +83,25 @@ impl Conditions {
             scope.note(|scope| self.mismatch(false, scope));
         }
         Ok(hold)
+    }
+
+    /// The first comparison that keeps the conditions from holding, with its message if it has one.
+    pub(super) fn first_unmet(&self, scope: &Scope<'_>) -> Result<Option<String>, Stop> {
+        let mut unmet = self.any.iter().flatten().next();
+        if any(self.any.iter().flatten(), |comparison| comparison.holds(scope))? {
+            unmet = None;
+        }
+        for comparison in &self.all {
+            if unmet.is_none() && !comparison.holds(scope)? {
+                unmet = Some(comparison);
+            }
+        }
+        let word = |it: &Comparison| {
+            it.message
+                .as_ref()
+                .map_or(Ok(format!("the condition on {}", it.written.text)), |it| it.string(scope))
+        };
+        unmet.map(word).transpose()
     }
 
     /// Whether the ledger excuses all that makes the conditions hold. They must be known to hold.

@@ -5,6 +5,7 @@ pub(crate) mod conditions;
 
 mod cleanup;
 mod generation;
+mod images;
 mod locations;
 mod mutation;
 mod operators;

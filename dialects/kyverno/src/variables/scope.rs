@@ -43,6 +43,8 @@ pub(crate) struct Scope<'s> {
     pub(super) current_node: Option<&'s Json>,
     /// The value of [`TARGET`].
     pub(super) target: Option<&'s Json>,
+    /// More variables, such as the fields of an attestation. They hide no other, since the policy does not name them.
+    pub(super) facts: &'s [(&'s str, &'s Json)],
     pub(super) entries: &'s [ContextEntry],
     /// The value so far of each of `entries`.
     pub(super) values: &'s [OnceCell<EntryValue>],
@@ -57,6 +59,7 @@ impl<'s> Scope<'s> {
             element: None,
             current_node: None,
             target: None,
+            facts: &[],
             entries,
             values: &values.0,
         }
@@ -72,6 +75,11 @@ impl<'s> Scope<'s> {
             values: &[],
             ..*self
         }
+    }
+
+    /// This scope with other [facts](Self::facts). Of two with one name the first counts.
+    pub(crate) fn with_facts(&self, facts: &'s [(&'s str, &'s Json)]) -> Self {
+        Self { facts, ..*self }
     }
 
     /// The object that patches are for.
@@ -107,6 +115,7 @@ impl<'s> Scope<'s> {
             element,
             current_node: None,
             target: self.target,
+            facts: self.facts,
             entries,
             values: &values,
         })
@@ -127,6 +136,7 @@ impl<'s> Scope<'s> {
                 None => {
                     names.extend(request::ROOTS.into_iter().chain(["element", "elementIndex"]));
                     names.extend(query.names_in_root.iter().map(String::as_str));
+                    names.extend(self.facts.iter().map(|(name, _)| *name));
                 }
             }
         }
@@ -136,7 +146,10 @@ impl<'s> Scope<'s> {
         for name in names {
             let value = match self.find(name)? {
                 Some(value) => Some(value),
-                None => request::member(self.view, name, reads, query.is_in_braces)?,
+                None if request::ROOTS.contains(&name) => {
+                    request::member(self.view, name, reads, query.is_in_braces)?
+                }
+                None => self.fact(name)?,
             };
             members.extend(value.map(|value| (name, value)));
         }
@@ -149,6 +162,11 @@ impl<'s> Scope<'s> {
         let mut own = self.entries.iter().zip(self.values).enumerate();
         let (position, (entry, cell)) = own.rfind(|(_, (each, _))| each.name == name)?;
         Some((entry, cell, Self { entries: self.entries.split_at(position).0, ..*self }))
+    }
+
+    fn fact(&self, name: &str) -> Result<Option<Value<'s>>, Stop> {
+        self.view.call.budget.steps(self.facts.len() / 8)?;
+        Ok(self.facts.iter().find(|(own, _)| *own == name).map(|(_, value)| Value::Json(value)))
     }
 
     fn find(&self, name: &str) -> Result<Option<Value<'s>>, Stop> {

@@ -1,6 +1,6 @@
 name: a rule that Stile cannot run names itself, and no other rule runs
-rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: signed, verifyImages: [{imageReferences: ['*']}]}]
-invalid: 'spec.rules[1].verifyImages: Stile cannot run this, so it refuses the whole policy for its rule `signed`'
+rules: [{mutate: {patchStrategicMerge: {a: b}}}, {name: signed, verifyImages: [{type: Notary, imageReferences: ['*']}]}]
+invalid: "spec.rules[1].verifyImages[0].type: Stile cannot verify Notary's signatures, so it refuses the whole policy for its rule `signed`"
 ---
 name: nor can it run manifests
 rules: [{validate: {manifests: {attestors: [{count: 1}]}}}]

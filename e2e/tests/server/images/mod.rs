@@ -1,9 +1,14 @@
 //! Rules that ask registries. The registry is a real one, behind a front where a test needs it to misbehave.
 
+mod attestations;
 mod front;
+mod keyless;
+mod keys;
 mod metadata;
+mod sigstore;
 
-use stile_e2e::{CANARY, Registry};
+use openssl::base64::{decode_block, encode_block};
+use stile_e2e::{CANARY, Registry, trusting_client};
 
 use super::*;
 use front::{Answer, Front};
@@ -29,6 +34,113 @@ fn cel_policy(kind: &str, name: &str, mut spec: Value) -> Value {
     json!({"apiVersion": "policies.kyverno.io/v1", "kind": kind, "metadata": metadata, "spec": spec})
 }
 
+/// A policy whose check is for every image on loopback.
+fn verifying(name: &str, mut check: Value) -> Value {
+    check["imageReferences"] = json!(["127.0.0.1:*"]);
+    policy(name, json!({"verifyImages": [check]}))
+}
+
+/// A policy with one attestor.
+fn trusting(name: &str, attestor: Value) -> Value {
+    verifying(name, json!({"attestors": [{"entries": [attestor]}]}))
+}
+
+/// An attestor whose signatures need not be in a log.
+fn by_key(key: &str) -> Value {
+    json!({"keys": {"publicKeys": key, "rekor": {"ignoreTlog": true}}})
+}
+
+/// The tag under which cosign keeps what belongs to a digest.
+fn tag_of(digest: &str, suffix: &str) -> String {
+    digest.replace(':', "-") + suffix
+}
+
+/// Reads and writes the documents of a registry, as whoever may push to it can.
+struct Store<'r>(&'r Registry, &'r str);
+
+impl Store<'_> {
+    fn url(&self, path: &str) -> String {
+        format!("http://{}/v2/{}/{path}", self.0.host, self.1)
+    }
+
+    fn get(&self, path: &str) -> Value {
+        trusting_client()
+            .unwrap()
+            .get(self.url(path))
+            .send()
+            .unwrap()
+            .error_for_status()
+            .unwrap()
+            .json()
+            .unwrap()
+    }
+
+    /// Stores a blob, and gives its descriptor.
+    fn put_blob(&self, media_type: &str, text: &str) -> Value {
+        let url = self.url(&format!("blobs/uploads/?digest={}", digest_of(text)));
+        trusting_client()
+            .unwrap()
+            .post(url)
+            .body(text.to_owned())
+            .send()
+            .unwrap()
+            .error_for_status()
+            .unwrap();
+        json!({"mediaType": media_type, "size": text.len(), "digest": digest_of(text)})
+    }
+
+    /// Stores a manifest or an index under a tag, and gives its descriptor.
+    fn put_manifest(&self, tag: &str, manifest: &Value) -> Value {
+        let (text, media_type) = (manifest.to_string(), manifest["mediaType"].as_str().unwrap());
+        let request = trusting_client().unwrap().put(self.url(&format!("manifests/{tag}")));
+        request
+            .header("content-type", media_type)
+            .body(text.clone())
+            .send()
+            .unwrap()
+            .error_for_status()
+            .unwrap();
+        json!({"mediaType": media_type, "size": text.len(), "digest": digest_of(&text)})
+    }
+
+    fn put_layer(&self, tag: &str, layer: Value) -> Value {
+        let config = self.put_blob("application/vnd.oci.empty.v1+json", "{}");
+        let media_type = "application/vnd.oci.image.manifest.v1+json";
+        self.put_manifest(
+            tag,
+            &json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": [layer]}),
+        )
+    }
+
+    /// The first bundle that refers to a digest.
+    fn bundle(&self, digest: &str) -> Value {
+        let follow = |folder, descriptor: &Value| {
+            self.get(&format!("{folder}/{}", descriptor["digest"].as_str().unwrap()))
+        };
+        let referrers = self.get(&format!("manifests/{}", tag_of(digest, "")));
+        follow("blobs", &follow("manifests", &referrers["manifests"][0])["layers"][0])
+    }
+
+    /// Makes a bundle the only one that refers to a digest.
+    fn put_bundle(&self, digest: &str, bundle: &Value) {
+        let layer = self.put_blob(bundle["mediaType"].as_str().unwrap(), &bundle.to_string());
+        let (manifests, media_type) =
+            ([self.put_layer("bundle", layer)], "application/vnd.oci.image.index.v1+json");
+        self.put_manifest(
+            &tag_of(digest, ""),
+            &json!({"schemaVersion": 2, "mediaType": media_type, "manifests": manifests}),
+        );
+    }
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn digest_of(text: &str) -> String {
+    format!("sha256:{}", hexadecimal(&openssl::sha::sha256(text.as_bytes())))
+}
+
 fn pod(name: &str, image: &str) -> Value {
     let spec = json!({"containers": [{"name": "app", "image": image}]});
     json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec})
@@ -52,7 +164,7 @@ fn serving_with(policies: &[Value], objects: &[Value], flags: &[&str]) -> Server
 }
 
 fn secret(namespace: &str, name: &str, key: &str, text: &str) -> Value {
-    let data = json!({key: base64::engine::general_purpose::STANDARD.encode(text)});
+    let data = json!({key: encode_block(text.as_bytes())});
     json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": namespace}, "data": data})
 }
 
@@ -72,6 +184,13 @@ impl Server {
     /// The Pod after both calls, or the denial.
     fn admit(&self, pod: Value) -> Result<Value, String> {
         self.call("/validate", self.call("/mutate", pod)?)
+    }
+
+    /// The image of the admitted Pod.
+    #[track_caller]
+    fn pinned(&self, name: &str, image: &str) -> Value {
+        let admitted = self.admit(pod(name, image));
+        admitted.unwrap_or_else(|denial| panic!("{name}, {image}: {denial}"))["spec"]["containers"][0]["image"].take()
     }
 
     #[track_caller]

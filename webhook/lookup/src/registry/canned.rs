@@ -1,12 +1,12 @@
 //! Fixed images that stand in for every registry.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
-use stile_engine::model::{Found, ImageFact, ImageQuery, LookupError, image_answer};
-use stile_images::Digest;
+use serde_json::{Map, Value, json};
+use stile_engine::model::{Claim, Found, ImageFact, ImageQuery, LookupError, Signer, Signing, image_answer};
+use stile_images::{Certified, Digest, NOT_BY_THE_KEY, Signed, accept};
 use stile_lang::image::Image;
 
 use super::metadata::Documents;
@@ -22,6 +22,49 @@ pub struct CannedImage {
     manifest: Map<String, Value>,
     #[serde(default)]
     config_data: Map<String, Value>,
+    #[serde(default)]
+    signatures: Vec<CannedSignature>,
+    #[serde(default)]
+    attestations: Vec<CannedSignature>,
+}
+
+/// A signature that is taken to be genuine, and to be in any log. With a type it is an attestation.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CannedSignature {
+    key: Option<String>,
+    subject: Option<String>,
+    #[serde(default)]
+    issuer: String,
+    #[serde(default)]
+    extensions: BTreeMap<String, String>,
+    #[serde(default)]
+    annotations: Map<String, Value>,
+    #[serde(rename = "type")]
+    predicate_type: Option<String>,
+    #[serde(default)]
+    predicate: Map<String, Value>,
+}
+
+impl CannedSignature {
+    fn verify(&self, signer: &Signer) -> Result<Signed, String> {
+        let squeezed = |key: &String| String::from_iter(key.split_whitespace());
+        if let Signer::Key(wanted) = signer
+            && self.key.as_ref().map(squeezed) != Some(squeezed(wanted))
+        {
+            return Err(NOT_BY_THE_KEY.to_owned());
+        }
+        let certified =
+            |subject| Certified { subject, issuer: self.issuer.clone(), extensions: self.extensions.clone() };
+        Ok(Signed {
+            certified: self.subject.clone().map(certified),
+            annotations: self.annotations.clone().into(),
+            statement: self
+                .predicate_type
+                .as_ref()
+                .map(|it| json!({"predicateType": it, "predicate": self.predicate})),
+        })
+    }
 }
 
 impl CannedImage {
@@ -29,6 +72,18 @@ impl CannedImage {
     pub fn read(written: &Value) -> Result<Self, String> {
         let canned = Self::deserialize(written).map_err(|error| error.to_string())?;
         Image::parse(&canned.image).map_err(|error| error.to_string())?;
+        if canned
+            .signatures
+            .iter()
+            .chain(&canned.attestations)
+            .any(|it| it.key.is_some() == it.subject.is_some())
+        {
+            return Err("a signature or an attestation needs exactly one of `key` and `subject`".to_owned());
+        }
+        let has_type = |it: &CannedSignature| it.predicate_type.is_some();
+        if canned.signatures.iter().any(has_type) || !canned.attestations.iter().all(has_type) {
+            return Err("an attestation needs a `type`, and a signature has none".to_owned());
+        }
         Ok(canned)
     }
 
@@ -53,7 +108,18 @@ impl CannedImage {
                 };
                 Ok(documents.into_metadata(&query.image, image, digest))
             }
+            ImageFact::Signed(signing) => self.signed(signing),
         }
+    }
+
+    fn signed(&self, signing: &Signing) -> Result<Value, String> {
+        let is_wanted = |it: &&CannedSignature| match &signing.claim {
+            Claim::Signature => it.predicate_type.is_none(),
+            Claim::SignatureOrBundle => true,
+            Claim::Attestation(wanted) => it.predicate_type.as_ref() == Some(wanted),
+        };
+        let wanted = self.signatures.iter().chain(&self.attestations).filter(is_wanted);
+        accept(signing, &Vec::from_iter(wanted.map(|it| it.verify(&signing.attestor.signer))))
     }
 }
 

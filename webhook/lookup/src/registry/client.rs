@@ -7,17 +7,20 @@ use http::header::WWW_AUTHENTICATE;
 use http::{Method, StatusCode};
 use serde_json::Value;
 use stile_engine::model::{Hidden, HttpCall};
-use stile_images::{Challenge, Digest, document};
+use stile_images::{Challenge, Descriptor, Digest, Manifest, document, next_page};
 use stile_lang::image::Repository;
 
 use super::Inquiry;
 use super::login::Login;
+use super::signatures::MAX_SIGNATURES;
 use crate::hosts::{host_of, http_url};
 use crate::http::{CallError, Reply};
 use crate::lock;
 
 /// The most bytes of a manifest, an index or a config.
 pub(super) const MAX_DOCUMENT_BYTES: usize = 4 << 20;
+
+const MAX_PAGES_OF_REFERRERS: usize = 20;
 
 const MANIFEST: Outgoing = Outgoing {
     method: Method::GET,
@@ -59,6 +62,47 @@ impl<'i> Client<'i> {
     /// The manifest or the index that has this digest.
     pub(super) async fn manifest(&self, digest: &Digest) -> Result<Value, CallError> {
         Ok(document(&self.content("manifests", digest, &MANIFEST).await?, "the manifest")?)
+    }
+
+    /// The manifest or the index under a tag, if there is one.
+    pub(super) async fn tagged(&self, tag: &str) -> Result<Option<Manifest>, CallError> {
+        let reply = self.request(&format!("manifests/{tag}"), &MANIFEST).await?;
+        if reply.status == StatusCode::NOT_FOUND {
+            return Ok(None);
+        }
+        Ok(Some(Manifest::read(&document(&successful(reply)?.body, "the manifest")?)?))
+    }
+
+    /// The wanted manifests among those that refer to a digest. A registry that has no API for that lists them under a tag.
+    pub(super) async fn referrers(
+        &self,
+        digest: &Digest,
+        is_wanted: fn(&Descriptor) -> bool,
+    ) -> Result<Vec<Descriptor>, CallError> {
+        let (mut referrers, mut query) = (Vec::new(), String::new());
+        for _ in 0..MAX_PAGES_OF_REFERRERS {
+            let reply = successful(
+                self.request(format!("referrers/{digest}?{query}").trim_end_matches('?'), &MANIFEST).await?,
+            );
+            let (page, next) = match reply {
+                Err(CallError::Rejected(_)) if query.is_empty() => {
+                    (self.tagged(&digest.as_tag()).await?.unwrap_or_default(), None)
+                }
+                reply => {
+                    let reply = reply?;
+                    let page = Manifest::read(&document(&reply.body, "the list of referrers")?)?;
+                    (page, header(&reply, "link").and_then(next_page).map(str::to_owned))
+                }
+            };
+            referrers.extend(page.manifests.into_iter().flatten().filter(is_wanted));
+            match next {
+                _ if referrers.len() > MAX_SIGNATURES => break,
+                Some(next) => query = next,
+                None => return Ok(referrers),
+            }
+        }
+        Err(format!("it has more than {MAX_SIGNATURES} referrers, or {MAX_PAGES_OF_REFERRERS} pages of them")
+            .into())
     }
 
     pub(super) async fn blob(&self, digest: &Digest, max_bytes: usize) -> Result<Vec<u8>, CallError> {

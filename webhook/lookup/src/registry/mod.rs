@@ -6,19 +6,22 @@ mod canned;
 mod client;
 mod login;
 mod metadata;
+mod signatures;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    Found, ImageFact, ImageQuery, LookupError, Tenancy, image_answer, read_image_answer,
+    Found, Hidden, ImageFact, ImageQuery, LookupError, Signer, Tenancy, image_answer, read_image_answer,
 };
 use stile_images::Digest;
 use stile_lang::image::Image;
 
 use crate::Resolver;
 use crate::http::CallError;
+use crate::resolver::credential;
 use answers::{Answers, Key};
 use client::Client;
 use login::Logins;
@@ -66,6 +69,16 @@ impl Inquiry<'_> {
                 let fetch = metadata::fetch(&client, &self.query.image, &image, &digest);
                 self.once(ImageFact::Metadata, Some(&digest), Some(TIME_FOR_A_DIGEST), fetch).await
             }
+            fact @ ImageFact::Signed(signing) => {
+                let elsewhere = signing.attestor.repository.as_deref().map(Image::parse).transpose();
+                let elsewhere = elsewhere
+                    .map_err(|error| format!("the repository of its signatures is none: {error}"))?;
+                let client = Client::new(self, elsewhere.unwrap_or(image).repository());
+                let fetch =
+                    signatures::fetch(&client, signing, &digest, self.query.http.trusted_root.clone());
+                self.once(fact.clone(), Some(&digest), signing.uses_cache.then_some(TIME_FOR_A_DIGEST), fetch)
+                    .await
+            }
         }
     }
 
@@ -94,6 +107,24 @@ impl Inquiry<'_> {
         let key = Key { tenancy: self.tenancy.clone(), query, digest: digest.cloned() };
         self.registries.answers.get(key, keep_for, async { as_answer(fetch.await) }).await
     }
+}
+
+/// The query with the key that its attestor's Secret has now, so that nothing is kept for a key that has been replaced.
+pub(crate) async fn with_key<'q>(
+    resolver: &Resolver,
+    tenancy: &Tenancy,
+    query: &'q ImageQuery,
+) -> Result<Cow<'q, ImageQuery>, LookupError> {
+    let ImageFact::Signed(signing) = &query.fact else { return Ok(Cow::Borrowed(query)) };
+    let Signer::Secret { namespace, name } = &signing.attestor.signer else {
+        return Ok(Cow::Borrowed(query));
+    };
+    let key = credential(&*resolver.secret(tenancy, namespace, name).await?, "cosign.pub");
+    let Hidden(key) =
+        key.ok_or_else(|| LookupError(format!("the Secret {namespace}/{name} has no cosign.pub")))?;
+    let mut signing = signing.clone();
+    signing.attestor.signer = Signer::Key(key);
+    Ok(Cow::Owned(ImageQuery { fact: ImageFact::Signed(signing), ..query.clone() }))
 }
 
 /// Leaves only an outage as an error.

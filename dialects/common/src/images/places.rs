@@ -1,0 +1,108 @@
+//! Where an object names images, and which of them a policy is for.
+
+use json_patch::jsonptr::{PointerBuf, Token};
+use serde_json::Value;
+use stile_engine::model::{FieldPath, Operation, any, matches_glob};
+use stile_engine::object::patch::{Action, Edit, STRICT};
+use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
+use stile_engine::step::{StepContext, Stop, Tolerance, View};
+use stile_lang::image::Image;
+use stile_lang::{Budget, LimitError};
+
+/// A text in the object that names an image.
+#[derive(Clone, Debug)]
+pub struct PlacedImage {
+    /// Where the text is.
+    pub pointer: PointerBuf,
+    /// The reference, which need not be valid.
+    pub text: String,
+}
+
+impl PlacedImage {
+    /// Whether the request brings the image, rather than keeping what the stored object has in that place.
+    pub fn is_new(&self, view: &View<'_>, tolerance: Tolerance) -> Result<bool, Stop> {
+        if view.operation() == Operation::Delete {
+            return Ok(false);
+        }
+        let stored = view.stored_object()?.filter(|_| tolerance != Tolerance::Never);
+        let before = stored.and_then(|stored| stored.pointer(self.pointer.as_str()));
+        Ok(before.is_none() || before != view.object.pointer(self.pointer.as_str()))
+    }
+
+    /// Notes that the object fails a check here, if a full trace is being recorded.
+    pub fn blame(&self, view: &View<'_>) {
+        if let Some(notes) = view.call.notes {
+            notes.blame([FieldPath::new(
+                view.object,
+                self.pointer.tokens().map(|it| it.decoded().into_owned()),
+            )]);
+        }
+    }
+
+    /// Writes the text into the object.
+    pub fn write(self, context: &mut StepContext<'_, '_>) -> Result<(), Stop> {
+        let edit = Edit { path: self.pointer.to_string(), action: Action::Replace(self.text.into()) };
+        context.apply(edit, STRICT).map_err(|error| Stop::failed(context.call.field, error))
+    }
+}
+
+/// The images of the containers and the volumes of a Pod, or of a pod template. An object of another kind has none.
+pub fn images_of_the_pod(view: &View<'_>) -> Result<Vec<PlacedImage>, LimitError> {
+    let Some(spec) = pod_spec_pointer(&view.call.request.kind.kind) else { return Ok(Vec::new()) };
+    let containers = CONTAINER_LISTS.map(|list| format!("{spec}/{list}/*/image"));
+    let mut found = Vec::new();
+    for path in containers.into_iter().chain([format!("{spec}/volumes/*/image/reference")]) {
+        found.extend(images_at(view, &path)?);
+    }
+    Ok(found)
+}
+
+/// The texts that are not blank at a path of the object. That has slashes between its keys, and `*` for every item.
+pub fn images_at(view: &View<'_>, path: &str) -> Result<Vec<PlacedImage>, LimitError> {
+    let mut reached = vec![(PointerBuf::new(), view.object)];
+    for key in path.split('/').map(str::trim).filter(|key| !key.is_empty()) {
+        view.call.budget.step()?;
+        let mut next = Vec::new();
+        for (pointer, parent) in reached {
+            for (token, child) in children(parent, key) {
+                view.call
+                    .budget
+                    .allocate(size_of::<PlacedImage>() + pointer.len() + token.encoded().len())?;
+                next.push((pointer.with_trailing_token(token), child));
+            }
+        }
+        reached = next;
+    }
+    let placed = |(pointer, value): (PointerBuf, &Value)| {
+        Some(PlacedImage { pointer, text: value.as_str().filter(|text| !text.trim().is_empty())?.to_owned() })
+    };
+    Ok(reached.into_iter().filter_map(placed).collect())
+}
+
+fn children<'v>(parent: &'v Value, key: &str) -> Vec<(Token<'v>, &'v Value)> {
+    let member = |(key, member): (&'v String, &'v Value)| (Token::new(key.as_str()), member);
+    match (parent, key) {
+        (Value::Array(items), "*") => {
+            items.iter().enumerate().map(|(index, it)| (index.into(), it)).collect()
+        }
+        (Value::Object(members), "*") => members.iter().map(member).collect(),
+        (Value::Object(members), _) => members.get_key_value(key).into_iter().map(member).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether a wildcard fits any way to write a reference. Otherwise `GHCR.io:443/acme/app`, or a digest in place of the
+/// tag, would be a way around a policy for `ghcr.io/acme/app:*`.
+pub fn fits_any(patterns: &[String], reference: &str, budget: &Budget) -> Result<bool, LimitError> {
+    let mut spellings = vec![reference.to_owned()];
+    if let Ok(image @ Image { registry, path, tag, digest, .. }) = Image::parse(reference) {
+        for name in image.repository().spellings().into_iter().chain([format!("{registry}/{path}")]) {
+            spellings.push(format!("{name}:{tag}"));
+            if !digest.is_empty() {
+                spellings.extend([format!("{name}@{digest}"), format!("{name}:{tag}@{digest}")]);
+            }
+            spellings.push(name);
+        }
+    }
+    any(patterns, |pattern| any(&spellings, |spelling| matches_glob(pattern, spelling, budget)))
+}

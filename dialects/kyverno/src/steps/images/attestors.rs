@@ -1,0 +1,161 @@
+//! Counts the attestors who have signed.
+
+use serde_json::Value;
+use stile_dialect::images::{each_key, note_attestor};
+use stile_engine::model::{Attestor, Diagnostic, Input, Signer, Source};
+use stile_engine::step::Stop;
+
+use crate::normalized::Data;
+use crate::normalized::images::{self, AttestorEntry};
+use crate::variables::{Names, Scope, Text, Tree};
+
+/// That an image passes, or why it fails.
+pub(super) type Verdict = Result<Result<(), String>, Stop>;
+
+/// How many reasons a failure lists.
+const MAX_REASONS: usize = 4;
+
+pub(super) struct AttestorSet {
+    count: Option<usize>,
+    entries: Vec<Entry>,
+}
+
+enum Entry {
+    One(Written),
+    Nested(AttestorSet),
+}
+
+/// An attestor whose variables have not been filled in.
+struct Written {
+    field: String,
+    tree: Tree,
+    /// Whether it names a Secret. No variable may, since the author's right to read one would not have been checked.
+    has_secret: bool,
+}
+
+/// What has come of the entries of a set so far.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    reasons: Vec<String>,
+    /// The entries that could not be tried.
+    errors: Vec<Stop>,
+}
+
+impl AttestorSet {
+    pub(super) fn compile(set: &images::AttestorSet, names: &mut Names<'_>) -> Option<Self> {
+        let entries = names.each(&set.entries, |entry, names| match entry {
+            AttestorEntry::One(data) => Written::compile(data, names).map(Entry::One),
+            AttestorEntry::Nested(set) => Self::compile(set, names).map(Entry::Nested),
+        });
+        Some(Self { count: set.count, entries: entries? })
+    }
+
+    /// Whether in each set enough attestors pass `has_signed`.
+    pub(super) fn all_hold(
+        sets: &[Self],
+        scope: &Scope<'_>,
+        has_signed: &mut dyn FnMut(Attestor) -> Verdict,
+    ) -> Verdict {
+        for set in sets {
+            if let Err(reason) = set.holds(scope, has_signed)? {
+                return Ok(Err(reason));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    fn holds(&self, scope: &Scope<'_>, has_signed: &mut dyn FnMut(Attestor) -> Verdict) -> Verdict {
+        let mut tally = Tally::default();
+        let is_enough = |tally: &Tally| self.count.is_some_and(|count| tally.passed >= count);
+        for entry in &self.entries {
+            match entry {
+                _ if is_enough(&tally) => break,
+                Entry::Nested(set) => tally.add(set.holds(scope, has_signed))?,
+                Entry::One(written) => {
+                    for attestor in each_key(written.fill(scope)?) {
+                        if !is_enough(&tally) {
+                            tally.add(has_signed(attestor))?;
+                        }
+                    }
+                }
+            }
+        }
+        tally.finish(self.count)
+    }
+}
+
+impl Tally {
+    fn add(&mut self, verdict: Verdict) -> Result<(), Stop> {
+        match verdict {
+            Ok(Ok(())) => self.passed += 1,
+            Ok(Err(reason)) => self.reasons.push(reason),
+            Err(error @ Stop::Unanswered(_)) => self.errors.push(error),
+            Err(stop) => return Err(stop),
+        }
+        Ok(())
+    }
+
+    /// An outage is the outcome only if it may have kept the set from holding.
+    fn finish(mut self, count: Option<usize>) -> Verdict {
+        let total = self.passed + self.reasons.len() + self.errors.len();
+        let wanted = count.unwrap_or(total);
+        if self.passed >= wanted {
+            return Ok(Ok(()));
+        }
+        if self.passed + self.errors.len() >= wanted
+            && let Some(error) = self.errors.pop()
+        {
+            return Err(error);
+        }
+        self.reasons.dedup();
+        self.reasons.truncate(MAX_REASONS);
+        let reasons = self.reasons.join("; ");
+        Ok(Err(match total {
+            1 => reasons,
+            _ => format!("it needs {wanted} of {total} attestors, and has {}: {reasons}", self.passed),
+        }))
+    }
+}
+
+impl Written {
+    fn compile(data: &Data, names: &mut Names<'_>) -> Option<Self> {
+        let (tree, attestor) = (Tree::compile(data, names)?, read(data.value.clone()).ok());
+        attestor.iter().for_each(|attestor| note_attestor(attestor, names.compiler));
+        for name in ["subjectRegExp", "issuerRegExp"] {
+            if let Some(regex) = data.value.pointer(&format!("/keyless/{name}")).and_then(Value::as_str) {
+                refuse_the_objects_text(&Source::new(format!("{}.keyless.{name}", data.field), regex), names);
+            }
+        }
+        let has_secret = attestor.is_some_and(|it| matches!(it.signer, Signer::Secret { .. }));
+        Some(Self { field: data.field.clone(), tree, has_secret })
+    }
+
+    fn fill(&self, scope: &Scope<'_>) -> Result<Attestor, Stop> {
+        let attestor =
+            read(self.tree.fill_owned(scope)?).map_err(|cause| Stop::failed(&self.field, cause))?;
+        if matches!(attestor.signer, Signer::Secret { .. }) && !self.has_secret {
+            return Err(Stop::failed(
+                &self.field,
+                "a variable must give a key in PEM, and cannot name a Secret",
+            ));
+        }
+        Ok(attestor)
+    }
+}
+
+fn read(written: Value) -> Result<Attestor, String> {
+    let written = serde_json::from_value(written).map_err(|_| "has a variable that gives no string")?;
+    crate::attestor::read(&written)
+}
+
+/// With a `|` in its text, an object could add a signer of its own to a regex.
+fn refuse_the_objects_text(regex: &Source, names: &mut Names<'_>) {
+    let (_, usage) = names.recording(|names| Text::compile(regex, names));
+    if [Input::Object, Input::OldObject, Input::Images].into_iter().any(|input| usage.depends_on(input, &[]))
+    {
+        let message =
+            "cannot read the object, whose text would then be a part of the regex; use subject or issuer";
+        names.compiler.errors.push(Diagnostic::new(&regex.field, message));
+    }
+}

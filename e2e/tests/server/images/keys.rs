@@ -1,0 +1,210 @@
+//! Signatures that the real cosign 2 and 3 have made with keys.
+
+use super::*;
+
+const OTHER_KEY: &str = "a signature is by another key, or what it signs was changed";
+
+fn validating(name: &str, key: &str) -> Value {
+    let attestor =
+        json!({"name": "own", "cosign": {"key": {"data": key}, "ctlog": {"insecureIgnoreTlog": true}}});
+    let expression = "images.containers.all(image, verifyImageSignatures(image, [attestors.own]) > 0)";
+    let spec =
+        json!({"attestors": [attestor], "validations": [{"expression": expression, "message": "unsigned"}]});
+    cel_policy("ImageValidatingPolicy", name, spec)
+}
+
+/// Copies the signature of one digest to another. With `is_changed`, what is signed then names that other digest.
+fn forge(store: &Store<'_>, version: u8, (from, to): (&str, &str), is_changed: bool) {
+    let change = |text: String| if is_changed { text.replace(&from[7..], &to[7..]) } else { text };
+    if version == 3 {
+        let mut bundle = store.bundle(from);
+        let statement = decode_block(bundle["dsseEnvelope"]["payload"].as_str().unwrap()).unwrap();
+        bundle["dsseEnvelope"]["payload"] =
+            encode_block(change(String::from_utf8(statement).unwrap()).as_bytes()).into();
+        return store.put_bundle(to, &bundle);
+    }
+    let mut layer = store.get(&format!("manifests/{}", tag_of(from, ".sig")))["layers"][0].take();
+    let payload = change(store.get(&format!("blobs/{}", layer["digest"].as_str().unwrap())).to_string());
+    let blob = store.put_blob(layer["mediaType"].as_str().unwrap(), &payload);
+    json_patch::merge(&mut layer, &blob);
+    store.put_layer(&tag_of(to, ".sig"), layer);
+}
+
+fn only_the_signed_image_is_admitted(version: u8) {
+    let registry = Registry::start().unwrap();
+    let [key, _] = ["own", "other"].map(|name| registry.generate_key(name).unwrap());
+    let [signed, _, _, copied, changed] = ["signed", "unsigned", "foreign", "copied", "changed"]
+        .map(|tag| registry.push(&format!("app:{tag}"), "").unwrap());
+    registry.sign(version, "own", "app:signed", "").unwrap();
+    registry.sign(version, "other", "app:foreign", "").unwrap();
+    forge(&Store(&registry, "app"), version, (&signed, &copied), false);
+    forge(&Store(&registry, "app"), version, (&signed, &changed), true);
+    let logged = trusting("logged", json!({"keys": {"publicKeys": key}}));
+    let server = serving(&[trusting("rule", by_key(&key)), validating("cel", &key), logged], &OPEN);
+    let at = |tag: &str| format!("{}/app:{tag}", registry.host);
+
+    for name in ["rule", "cel"] {
+        assert_eq!(server.pinned(name, &at("signed")), format!("{}@{signed}", at("signed")));
+        for (tag, cause) in [
+            ("unsigned", "it has no signature"),
+            ("foreign", OTHER_KEY),
+            ("copied", "a signature is for another digest"),
+            ("changed", OTHER_KEY),
+            ("absent", "404 Not Found"),
+        ] {
+            for list in ["containers", "initContainers", "ephemeralContainers"] {
+                let mut pod = pod(name, &at("signed"));
+                pod["spec"][list] = json!([{"name": "more", "image": at(tag)}]);
+                pod["metadata"]["annotations"] =
+                    json!({"kyverno.io/verify-images": json!({at(tag): "pass"}).to_string()});
+                for outcome in
+                    [server.admit(pod.clone()), server.call("/validate", pod).map_err(|_| cause.to_owned())]
+                {
+                    assert!(
+                        outcome.as_ref().is_err_and(|it| it.contains(cause)),
+                        "{name}, {tag}, {list}: {outcome:?}"
+                    );
+                }
+            }
+        }
+        // The runtime goes by the digest, whatever tag stands before it.
+        server.assert_refuses(name, &format!("{}@{copied}", at("signed")), "for another digest");
+    }
+    server.assert_refuses("logged", &at("signed"), "a signature has no entry of a transparency log");
+}
+
+#[test]
+fn only_the_image_that_cosign_2_has_signed_is_admitted() {
+    only_the_signed_image_is_admitted(2);
+}
+
+#[test]
+fn only_the_image_that_cosign_3_has_signed_is_admitted() {
+    only_the_signed_image_is_admitted(3);
+}
+
+#[test]
+fn a_tag_that_moves_between_the_calls_gets_nothing_in() {
+    let registry = Registry::start().unwrap();
+    let key = registry.generate_key("own").unwrap();
+    let [signed, _] = ["signed", "unsigned"].map(|tag| registry.push(&format!("app:{tag}"), "").unwrap());
+    registry.sign(2, "own", "app:signed", "").unwrap();
+    let attestors = json!([{"entries": [by_key(&key)]}]);
+    let unpinned =
+        verifying("unpinned", json!({"attestors": attestors, "mutateDigest": false, "verifyDigest": false}));
+    let server = serving(&[trusting("rule", by_key(&key)), validating("cel", &key), unpinned], &OPEN);
+    let moving = format!("{}/app:moving", registry.host);
+    let admit = |name: &str, before: &str, after: &str| {
+        let point = |tag| registry.crane(&format!("tag {}/app:{tag} moving", registry.host)).unwrap();
+        point(before);
+        let mutated = server.call("/mutate", pod(name, &moving)).unwrap();
+        point(after);
+        server.call("/validate", mutated).map(|mut pod| pod["spec"]["containers"][0]["image"].take())
+    };
+    for name in ["rule", "cel"] {
+        assert_eq!(admit(name, "signed", "unsigned"), Ok(format!("{moving}@{signed}").into()));
+        assert!(admit(name, "unsigned", "signed").unwrap_err().contains("it has no signature"));
+        // Another webhook may put the tag back.
+        assert!(server.call("/validate", pod(name, &moving)).unwrap_err().contains("missing digest"));
+    }
+    assert_eq!(admit("unpinned", "signed", "signed"), Ok(moving.clone().into()));
+    assert!(admit("unpinned", "signed", "unsigned").unwrap_err().contains("it has no signature"));
+}
+
+#[test]
+fn five_hundred_pods_of_one_image_cost_one_verification() {
+    let registry = Registry::start().unwrap();
+    let key = registry.generate_key("own").unwrap();
+    registry.push("app:1", "").unwrap();
+    registry.sign(2, "own", "app:1", "").unwrap();
+    let real = registry.host.clone();
+    let front = Front::start(move |request| {
+        // The first requests must all come while the first verification is under way.
+        std::thread::sleep(Duration::from_millis(if request.target.ends_with(".sig") { 300 } else { 0 }));
+        request.pass_to(&real)
+    });
+    let attestors = json!([{"entries": [by_key(&key)]}]);
+    let policies = [
+        trusting("a", by_key(&key)),
+        verifying("uncached", json!({"attestors": attestors, "useCache": false})),
+    ];
+    let (server, image) = (serving(&policies, &OPEN), format!("{}/app:1", front.host));
+    std::thread::scope(|scope| {
+        for _ in 0..10 {
+            scope.spawn(|| (0..50).for_each(|_| drop(server.pinned("a", &image))));
+        }
+    });
+    assert_eq!([".sig", "/blobs/"].map(|part| front.requests(part).len()), [1, 1]);
+    (0..2).for_each(|_| drop(server.pinned("uncached", &image)));
+    assert_eq!(front.requests(".sig").len(), 3);
+}
+
+#[test]
+fn keys_come_from_secrets_and_signatures_from_other_repositories_with_their_annotations() {
+    let registry = Registry::start().unwrap();
+    let (key, host) = (registry.generate_key("own").unwrap(), &registry.host);
+    let [two, _] = ["two", "three"].map(|tag| registry.push(&format!("app:{tag}"), "").unwrap());
+    registry.sign(2, "own", "app:two", "-a team=shop").unwrap();
+    registry.sign(3, "own", "app:three", "-a team=shop").unwrap();
+    registry.crane(&format!("copy {host}/app:two {host}/mirror:two")).unwrap();
+    let with = |field: &str, value: Value| {
+        let mut attestor = by_key(&key);
+        attestor[field] = value;
+        attestor
+    };
+    let in_secret =
+        |name| json!({"secret": {"namespace": "keys", "name": name}, "rekor": {"ignoreTlog": true}});
+    let policies = [
+        trusting("shop", with("annotations", json!({"team": "shop"}))),
+        trusting("bank", with("annotations", json!({"team": "bank"}))),
+        trusting("elsewhere", with("repository", format!("{host}/app").into())),
+        trusting("secret", with("keys", in_secret("own"))),
+        trusting("reference", by_key("k8s://keys/own")),
+        trusting("lost", with("keys", in_secret("gone"))),
+    ];
+    let server = serving_with(&policies, &[secret("keys", "own", "cosign.pub", &key)], &OPEN);
+    for image in ["two", "three"].map(|tag| format!("{host}/app:{tag}")) {
+        for name in ["shop", "secret", "reference"] {
+            server.pinned(name, &image);
+        }
+        server.assert_refuses("bank", &image, "a signature lacks the annotation team=bank");
+        server.assert_refuses("lost", &image, "the Secret keys/gone does not exist");
+    }
+    let mirrored = format!("{host}/mirror:two");
+    assert_eq!(server.pinned("elsewhere", &mirrored), format!("{mirrored}@{two}"));
+    server.assert_refuses("shop", &mirrored, "it has no signature");
+}
+
+#[test]
+fn a_policy_that_fails_open_does_so_only_for_an_outage() {
+    let front = Front::start(|request| match request.target.split('/').nth(2).unwrap() {
+        "down" => Answer::new(503, ""),
+        "text" => Answer::new(200, CANARY),
+        "private" => Answer::new(401, ""),
+        "many" | "large" if request.target.ends_with(".sig") => {
+            let (count, size) = if request.target.contains("many") { (101, 1) } else { (1, 17 << 20) };
+            let media_type = "application/vnd.dev.cosign.simplesigning.v1+json";
+            let layer = json!({"mediaType": media_type, "size": size, "digest": digest_of("")});
+            Answer::new(200, json!({"layers": vec![layer; count]}))
+        }
+        _ => Answer::new(200, "{}"),
+    });
+    let key = super::sigstore::Key::new().public();
+    let mut policies = [trusting("rule", by_key(&key)), validating("cel", &key)];
+    policies.iter_mut().for_each(|policy| policy["spec"]["failurePolicy"] = "Ignore".into());
+    let server = serving(&policies, &["--allow-http-host", &front.host]);
+    let at = |name: &str| format!("{}/{name}:1", front.host);
+    for name in ["rule", "cel"] {
+        assert_eq!(server.pinned(name, &at("down")), at("down"));
+        server.assert_refuses(name, &at("text"), "the manifest is not a JSON object");
+        server.assert_refuses(name, &at("private"), "401 Unauthorized");
+        server.assert_refuses(name, &at("many"), "it has more than 100 signatures");
+        server.assert_refuses(name, &at("large"), "its signatures are larger than 16777216 bytes");
+        server.assert_refuses(name, "127.0.0.1:1/app:1", "the host is not allowed");
+        server.assert_refuses(name, &at("App"), "an image is named by");
+        // One image's outage must not carry another past the check.
+        let mut both = pod(name, &at("unsigned"));
+        both["spec"]["initContainers"] = json!([{"name": "first", "image": at("down")}]);
+        assert!(server.admit(both).unwrap_err().contains("it has no signature"));
+    }
+}

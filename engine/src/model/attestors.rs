@@ -1,0 +1,109 @@
+//! Who must have signed an image, and what.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// The extensions of a certificate that an [`Identity`] can test, in the order of their OIDs.
+pub const CERTIFICATE_EXTENSIONS: [&str; 6] = [
+    "oidcIssuer",
+    "githubWorkflowTrigger",
+    "githubWorkflowSha",
+    "githubWorkflowName",
+    "githubWorkflowRepository",
+    "githubWorkflowRef",
+];
+
+/// That an attestor has signed something about an image.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signing {
+    /// Who has signed.
+    pub attestor: Attestor,
+    /// What they have signed.
+    pub claim: Claim,
+    /// Whether the answer to an earlier request will do.
+    pub uses_cache: bool,
+}
+
+/// What is signed about an image.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Claim {
+    /// Its digest, as `cosign sign` does it.
+    Signature,
+    /// That, or any statement in a Sigstore bundle.
+    SignatureOrBundle,
+    /// A statement with this `predicateType`.
+    Attestation(String),
+}
+
+/// Somebody who signs images, and what their signatures must come with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attestor {
+    /// The key or the identity.
+    pub signer: Signer,
+    /// What must have been signed along with the digest.
+    pub annotations: BTreeMap<String, String>,
+    /// Where the signatures are, if not beside the image.
+    pub repository: Option<String>,
+    /// The log that must have the signature.
+    pub signature_log: Log,
+    /// The log that must have the certificate, if there is one.
+    pub certificate_log: Log,
+}
+
+/// How an attestor is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Signer {
+    /// By a public key in PEM.
+    Key(String),
+    /// By the key under `cosign.pub` in a Secret.
+    Secret {
+        /// The Secret's namespace.
+        namespace: String,
+        /// The Secret's name.
+        name: String,
+    },
+    /// By a short-lived certificate.
+    Keyless {
+        /// The certificate must be for one of these.
+        identities: Vec<Identity>,
+        /// The only authorities to trust, in PEM, if not those of the trusted root.
+        roots: Option<String>,
+    },
+}
+
+/// Whom a certificate is for. What is given must fit, but of the two forms of the subject one is enough.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    /// A wildcard for the e-mail address or the URI.
+    pub subject: Option<String>,
+    /// A regex that finds a match in the subject.
+    pub subject_regex: Option<String>,
+    /// A wildcard for the OIDC issuer.
+    pub issuer: Option<String>,
+    /// A regex that finds a match in the issuer.
+    pub issuer_regex: Option<String>,
+    /// A wildcard for each of some [`CERTIFICATE_EXTENSIONS`].
+    pub extensions: BTreeMap<String, String>,
+}
+
+/// A transparency log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Log {
+    /// Whether no proof is needed that the log has the entry.
+    pub is_ignored: bool,
+    /// The log's key in PEM, if it is not one of the trusted root.
+    pub key: Option<String>,
+}
+
+impl Attestor {
+    /// About how many bytes the attestor's texts have.
+    pub(super) fn bytes(&self) -> usize {
+        serde_json::to_vec(self).map_or(0, |text| text.len())
+    }
+}

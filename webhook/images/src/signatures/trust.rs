@@ -1,0 +1,55 @@
+//! The authorities and the logs that an attestor trusts.
+
+use base64::prelude::*;
+use openssl::sha::sha256;
+use serde_json::{Map, Value, json};
+use sigstore_verify::Verifier;
+use sigstore_verify::trust_root::SIGSTORE_PRODUCTION_TRUSTED_ROOT;
+use sigstore_verify::types::DerPublicKey;
+use stile_engine::model::{Attestor, Signer};
+
+/// A verifier that trusts a root, by default that of Sigstore's public services, but for the parts that the attestor
+/// replaces.
+pub(super) fn verifier(attestor: &Attestor, trusted_root: Option<&str>) -> Result<Verifier, String> {
+    let unusable = |error: &dyn std::fmt::Display| format!("the trusted root cannot be used: {error}");
+    let text = trusted_root.unwrap_or(SIGSTORE_PRODUCTION_TRUSTED_ROOT);
+    let mut root: Map<String, Value> = serde_json::from_str(text).map_err(|error| unusable(&error))?;
+    for (list, log) in [("tlogs", &attestor.signature_log), ("ctlogs", &attestor.certificate_log)] {
+        if let Some(key) = &log.key {
+            root.insert(list.to_owned(), json!([log_with(&public_key(key)?)]));
+        }
+    }
+    if let Signer::Keyless { roots: Some(roots), .. } = &attestor.signer {
+        let authority = json!({"uri": "", "certChain": {"certificates": certificates(roots)}});
+        root.insert("certificateAuthorities".to_owned(), json!([authority]));
+    }
+    let root = serde_json::from_value(root.into()).map_err(|error| unusable(&error))?;
+    Verifier::new(&root).map_err(|error| unusable(&error))
+}
+
+fn log_with(key: &DerPublicKey) -> Value {
+    json!({
+        "baseUrl": "",
+        "hashAlgorithm": "SHA2_256",
+        "publicKey": {"rawBytes": key, "keyDetails": "PUBLIC_KEY_DETAILS_UNSPECIFIED"},
+        "logId": {"keyId": BASE64_STANDARD.encode(sha256(key.as_bytes()))},
+    })
+}
+
+/// The first key in a text in PEM.
+pub(super) fn public_key(pem: &str) -> Result<DerPublicKey, String> {
+    let key = blocks(pem, "PUBLIC KEY").first().and_then(|key| DerPublicKey::from_base64(key).ok());
+    key.ok_or_else(|| "a public key of the policy is not in PEM".to_owned())
+}
+
+/// The certificates in a text in PEM, as Sigstore's documents list them.
+pub(super) fn certificates(pem: &str) -> Vec<Value> {
+    blocks(pem, "CERTIFICATE").into_iter().map(|certificate| json!({"rawBytes": certificate})).collect()
+}
+
+/// The base64 of each block with this label. YAML may have indented or folded it, which OpenSSL would refuse.
+fn blocks(pem: &str, label: &str) -> Vec<String> {
+    let (start, end) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"));
+    let bodies = pem.split(&start).skip(1).filter_map(|rest| Some(rest.split_once(&end)?.0));
+    bodies.map(|body| body.split_whitespace().collect()).collect()
+}
