@@ -86,7 +86,7 @@ spec:
           context:
             - name: home
               apiCall:
-                urlPath: /api/v1/namespaces/\{{ request.namespace }}
+                urlPath: /api/v1/namespaces/\{{ request.namespace }}?resourceVersion=0
           preconditions:
             # An object that has all the labels needs no look-up.
             - key: |-

@@ -97,14 +97,22 @@ spec:
                   - name: api
                     variable:
                       jmesPath: element.apiVersion == 'v1' && '/api/v1' || join('/', ['/apis', element.apiVersion])
+                  - name: cached
+                    apiCall:
+                      urlPath: '\{{ api }}/namespaces/\{{ request.namespace }}/\{{ to_lower(element.kind) }}s/\{{ element.name }}?resourceVersion=0'
+                      default: {metadata: {uid: ""} }
+                  # This is read only if the cache still has an earlier object of that name.
                   - name: fetched
                     apiCall:
                       urlPath: '\{{ api }}/namespaces/\{{ request.namespace }}/\{{ to_lower(element.kind) }}s/\{{ element.name }}'
                       default: {metadata: {uid: ""} }
+                  - name: latest
+                    variable:
+                      jmesPath: "\{{ contains([element.uid, ''], cached.metadata.uid) && 'cached' || 'fetched' }}"
                   # An owner that is gone may have left its name to another.
                   - name: owner
                     variable:
-                      jmesPath: fetched.metadata.uid == element.uid && fetched.metadata || `{}`
+                      jmesPath: latest.metadata.uid == element.uid && latest.metadata || `{}`
                 foreach: &copy
                   - list: |-
                       items(owner.labels || `{}`, 'key', 'value')[?contains({{jmespath labels}}, key)]

@@ -10,7 +10,8 @@ crate::tests![
     a_deployment_is_mutated_and_stays_stable,
     an_old_workload_stays_editable_but_cannot_get_worse,
     replicas_are_limited_through_scale_too,
-    a_host_has_one_ingress
+    a_host_has_one_ingress,
+    namespaces_and_owners_are_read_once_until_they_change: Only::Local("on kind, controllers read them too"),
 ];
 
 fn instances(kind: &str, templates: &[(&str, &str)]) -> String {
@@ -173,4 +174,51 @@ fn a_host_has_one_ingress(world: &mut World) {
     for (name, host) in [("web", "taken"), ("web", "*"), ("second", "free")] {
         assert_has(&world.refusal("apply -f -", &ingress(name, host)), "another Ingress has the host");
     }
+}
+
+fn namespaces_and_owners_are_read_once_until_they_change(world: &mut World) {
+    let label_the_namespace =
+        |value| world.run(&format!("label namespace {} centre={value} --overwrite", world.namespace()));
+    label_the_namespace("a");
+    let job = |team: &str| {
+        let spec =
+            "suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}";
+        let job = format!(
+            "{{apiVersion: batch/v1, kind: Job, metadata: {{name: a, labels: {{team: {team}}}}}, spec: {{{spec}}}}}"
+        );
+        world.create(&job)["metadata"]["uid"].take()
+    };
+    let labels = |uid: &Value| {
+        let owned = pod(&format!(
+            "name: a, ownerReferences: [{{apiVersion: batch/v1, kind: Job, name: a, uid: {uid}}}]"
+        ));
+        world.dry_run(&owned)["metadata"]["labels"].take()
+    };
+    let reads = || {
+        let metrics = world.run("get --raw /metrics");
+        let is_a_read = |line: &&str| {
+            line.starts_with("apiserver_request_total{")
+                && line.contains(r#"verb="GET""#)
+                && (line.contains(r#"resource="jobs""#) || line.contains(r#"resource="namespaces""#))
+        };
+        metrics
+            .lines()
+            .filter(is_a_read)
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
+            .sum::<u64>()
+    };
+    let first = job("sales");
+    let templates = [("namespace-labels", "labels: [centre]"), ("owner-labels", "labels: [team]")];
+    world.enforce(&instances("ClusterTemplatePolicy", &templates));
+    world.eventually("a Pod to be labelled with no read", || {
+        let before = reads();
+        assert_eq!(labels(&first), json!({"centre": "a", "team": "sales"}));
+        reads() == before
+    });
+
+    world.run("delete job a");
+    let second = job("finance");
+    assert_eq!([&labels(&second)["team"], &labels(&first)["team"]], [&json!("finance"), &Value::Null]);
+    label_the_namespace("b");
+    world.eventually("the new label", || labels(&second)["centre"] == "b");
 }

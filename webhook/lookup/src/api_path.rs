@@ -81,6 +81,13 @@ impl ApiPath {
         !self.plural.is_empty() && self.name.is_none()
     }
 
+    /// The name, if the path asks for one whole object in any version. To an API server, `resourceVersion=0` means that
+    /// a cache may answer.
+    pub(crate) fn name_for_a_cache(&self) -> Option<&str> {
+        let takes_any_version = self.parameters.len() == 1 && self.parameter("resourceVersion") == Some("0");
+        self.name.as_deref().filter(|_| takes_any_version && self.subresource.is_none())
+    }
+
     pub(crate) fn url(&self) -> String {
         self.url_with(&[])
     }

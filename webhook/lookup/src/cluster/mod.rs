@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
+use stile_api::schema;
 use stile_engine::model::{
     ClusterCall, Collection, Found, LabelTest, LookupError, ObjectQuery, Pick, Requester, Reuse, Tenancy,
     items, member,
@@ -86,8 +87,18 @@ impl Cluster {
         Ok(kind.or_insert_with(|| Arc::new(Kind::new(resource, self.cache.clone(), is_watched))).clone())
     }
 
-    /// A call that a policy has written. It often asks whether something exists yet, so only a list that it wants
-    /// watched comes from memory.
+    /// The kind of Kubernetes' own that a path names, if the cluster serves it there.
+    async fn built_in_kind(&self, path: &ApiPath) -> Option<Arc<Kind>> {
+        let known = schema::Kind::all()
+            .iter()
+            .find(|it| it.group == path.group && it.plural == Some(&path.plural))?;
+        let api_version = format!("{}/{}", path.group, path.version);
+        let kind = self.kind(api_version.trim_start_matches('/'), known.name).await.ok()?;
+        (kind.is_namespaced() == path.namespace.is_some()).then_some(kind)
+    }
+
+    /// A call that a policy has written. It often asks whether something exists yet, so it is answered from
+    /// memory only if it allows that.
     pub(crate) async fn call(
         &self,
         tenancy: &Tenancy,
@@ -95,6 +106,13 @@ impl Cluster {
         call: &ClusterCall,
         call_timeout: Duration,
     ) -> Found {
+        if let Some(name) = path.name_for_a_cache()
+            && call.body.is_none()
+            && !call.interest.has_managed_fields
+            && let Some(kind) = self.built_in_kind(&path).await
+        {
+            return self.find(&kind, path.namespace.as_deref(), &Pick::Name(name.to_owned())).await;
+        }
         let lane = Lane { namespace: path.namespace.clone(), is_tenants: *tenancy != Tenancy::Cluster };
         let interest = reply::to_keep(&path, &call.interest);
         if path.is_list() && call.body.is_none() {
