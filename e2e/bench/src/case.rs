@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
+use stile_api::kinds::{plural_of, split_api_version};
 
 use crate::json::{at, list_at, put, text_at};
 
@@ -13,7 +14,7 @@ const ADMITTED: &str = include_str!("../admitted.json");
 /// The containers of the reference Pod. The workload adds one after them.
 const OWN_CONTAINERS: usize = 3;
 
-/// A Pod before and after the workload.
+/// A Pod, or a controller of Pods, before and after the workload.
 #[derive(Clone)]
 pub struct Case {
     /// The Pod as it is submitted.
@@ -100,10 +101,23 @@ impl Case {
     }
 }
 
-/// The reference review, with another Pod.
-pub fn review_of(pod: &Value) -> Result<Vec<u8>> {
+/// The reference review, with another object.
+pub fn review_of(object: &Value) -> Result<Vec<u8>> {
     let mut review = serde_json::from_str(REVIEW)?;
-    put(&mut review, "/request/object", pod.clone())?;
+    let ((group, version), kind) =
+        (split_api_version(text_at(object, "/apiVersion")), text_at(object, "/kind"));
+    for field in ["kind", "requestKind"] {
+        put(
+            &mut review,
+            &format!("/request/{field}"),
+            json!({"group": group, "version": version, "kind": kind}),
+        )?;
+    }
+    for field in ["resource", "requestResource"] {
+        let resource = json!({"group": group, "version": version, "resource": plural_of(kind)});
+        put(&mut review, &format!("/request/{field}"), resource)?;
+    }
+    put(&mut review, "/request/object", object.clone())?;
     Ok(serde_json::to_vec(&review)?)
 }
 
@@ -115,8 +129,7 @@ pub fn config_map_review() -> Result<Vec<u8>> {
         "metadata": {"name": "checkout-0", "namespace": "shop"},
         "data": {"items": vec!["a"; 3000].join(",")},
     });
-    let review = String::from_utf8(review_of(&object)?)?;
-    Ok(review.replace("\"Pod\"", "\"ConfigMap\"").replace("\"pods\"", "\"configmaps\"").into_bytes())
+    review_of(&object)
 }
 
 /// The object after a reply, which must allow it and warn of nothing.

@@ -57,6 +57,17 @@ impl Contender {
         start().with_context(|| format!("Stile fails the {} workload", dialect.title()))
     }
 
+    /// Stile with no policy for Pods. It gets the same two reviews as with the workload, and has nothing to run.
+    pub(crate) fn floor(plan: &Plan) -> Result<Self> {
+        let unchanged = |pod: &Value| Case { pod: pod.clone(), admitted: pod.clone() };
+        let (submitted, admitted) = (unchanged(&plan.reference.pod), unchanged(&plan.reference.admitted));
+        let stile = Self::stile(plan, &Dialect::Kyverno.others(1)?, &submitted, &[])?;
+        let script = Script::new(&stile.endpoint)
+            .call("/mutate", &review_of(&submitted.pod)?, |reply| submitted.check_mutation(reply))?
+            .call("/validate", &review_of(&admitted.pod)?, |reply| admitted.check_validation(reply))?;
+        Ok(Self { script, ..stile })
+    }
+
     /// Starts a Stile with the workload for each dialect of the plan.
     pub(crate) fn references(plan: &Plan) -> Result<Vec<Self>> {
         plan.dialects.iter().map(|dialect| Self::reference(plan, *dialect)).collect()

@@ -8,6 +8,7 @@ pub mod in_process;
 pub mod json;
 pub mod load;
 pub mod policies;
+pub mod realistic;
 pub mod report;
 pub mod trend;
 

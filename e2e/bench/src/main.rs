@@ -5,6 +5,7 @@ mod contenders;
 mod plan;
 mod procfs;
 mod publish;
+mod replay;
 mod rows;
 mod soak;
 

@@ -9,6 +9,7 @@ use stile_bench::history::History;
 use stile_bench::in_process::Engine;
 use stile_bench::load::percentile;
 use stile_bench::policies::Dialect;
+use stile_bench::realistic;
 use stile_bench::report::{Figure, Unit, table, with_figures};
 use stile_bench::trend::Trend;
 use stile_engine::model::Stage;
@@ -28,6 +29,20 @@ fn each_workload_gives_the_admitted_pod_and_refuses_each_violation() {
             check_denial(&engine.answer(Stage::Validate, &review_of(&pod).unwrap()).unwrap(), message)
                 .unwrap();
         }
+    }
+}
+
+#[test]
+fn the_realistic_workload_patches_each_kind_and_checks_its_pods() {
+    let policies = realistic::policies().unwrap();
+    assert_eq!([policies.len(), realistic::policies_for_kyverno().unwrap().len()], [realistic::POLICIES; 2]);
+    let engine = Engine::new(&policies).unwrap();
+    for case in realistic::cases().unwrap() {
+        engine.checked(&case).map(drop).unwrap();
+        let on_the_host =
+            case.admitted.to_string().replace(r#""containerPort""#, r#""hostPort":80,"containerPort""#);
+        let review = review_of(&serde_json::from_str(&on_the_host).unwrap()).unwrap();
+        check_denial(&engine.answer(Stage::Validate, &review).unwrap(), "ports of the host").unwrap();
     }
 }
 

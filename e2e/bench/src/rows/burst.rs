@@ -50,7 +50,9 @@ pub(super) fn measure(plan: &Plan, fleet: &mut Fleet) -> Result<Vec<Figure>> {
     };
     Ok(vec![
         figure("p99 / before it", Unit::Seconds, during.p99()).against(quiet).at_most(2.0),
-        figure("p99 / in a burst of ConfigMaps", Unit::Seconds, during.p99()).against(busy.p99()),
+        figure("p99 / in a burst of ConfigMaps", Unit::Seconds, during.p99())
+            .against(busy.p99())
+            .at_most(1.5),
         figure("time watched", Unit::Seconds, seconds),
         figure("webhook configuration writes", Unit::Count, configurations),
         figure("rate of configuration writes", Unit::PerSecond, configurations / seconds).at_most(10.0),

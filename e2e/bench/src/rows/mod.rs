@@ -21,12 +21,20 @@ use crate::plan::Plan;
 pub(crate) enum Row {
     /// Server CPU for one Pod, against OPA's
     Cpu,
+    /// The same, against both calls with no policy to run
+    Floor,
+    /// Server CPU with 200 policies of all dialects
+    Realistic,
     /// Both calls in process, against one parse of the review
     Engine,
     /// p99 at OPA's highest rate, against OPA's
     P99,
     /// `stile apply` against `kyverno apply`
     Apply,
+    /// The same, with 200 policies
+    ApplyRealistic,
+    /// Peak memory of `stile apply` and `stile scan` for ten times the objects
+    Files,
     /// Resident memory under load
     Memory,
     /// A request beside 10,000 policies that do not match it
@@ -53,7 +61,7 @@ impl Row {
     }
 
     pub(crate) fn needs_kyverno(self) -> bool {
-        self == Self::Apply
+        matches!(self, Self::Apply | Self::ApplyRealistic)
     }
 
     pub(crate) fn needs_api_server(self) -> bool {
@@ -81,9 +89,13 @@ pub(crate) fn measure(plan: &Plan, rows: &[Row], figures: &mut Vec<Figure>) -> R
         eprintln!("Measuring {row:?}");
         let measured = match row {
             Row::Cpu => peers::cpu(plan),
+            Row::Floor => peers::floor(plan),
+            Row::Realistic => scaling::realistic(plan),
             Row::Engine => engine::measure(plan),
             Row::P99 => peers::p99(plan),
             Row::Apply => apply::measure(plan),
+            Row::ApplyRealistic => apply::realistic(plan),
+            Row::Files => apply::memory(plan),
             Row::Memory => peers::memory(plan),
             Row::Flat => scaling::flat(plan),
             Row::Growth => scaling::growth(plan),

@@ -1,4 +1,4 @@
-//! Stile's server beside OPA's, on the reference workload.
+//! Stile's server beside OPA's, and beside one with nothing to do, on the reference workload.
 
 use anyhow::Result;
 use stile_bench::load::{Load, percentile};
@@ -31,6 +31,19 @@ pub(super) fn cpu(plan: &Plan) -> Result<Vec<Figure>> {
         Figure::new(what, Dialect::Cel, Unit::Seconds, cpu).against(cheapest).at_most(1.1)
     });
     Ok(figures.chain(of_cel).collect())
+}
+
+pub(super) fn floor(plan: &Plan) -> Result<Vec<Figure>> {
+    let (floor, stiles) = (Contender::floor(plan)?, Contender::references(plan)?);
+    for contender in stiles.iter().chain([&floor]) {
+        contender.script.run(FLAT_OUT, plan.time(300))?;
+    }
+    let (least, ours) = plan.compare(&floor, &stiles, |contender| contender.cpu_per_pod(plan.time(1500)))?;
+    let what = "Server CPU for one Pod / with no policy to run";
+    let figure = |(dialect, cpu): (&Dialect, f64)| {
+        Figure::new(what, *dialect, Unit::Seconds, cpu).against(least).at_most(1.6)
+    };
+    Ok(plan.dialects.iter().zip(ours).map(figure).collect())
 }
 
 pub(super) fn p99(plan: &Plan) -> Result<Vec<Figure>> {

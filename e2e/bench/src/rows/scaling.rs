@@ -3,7 +3,9 @@
 use anyhow::Result;
 use serde_json::Value;
 use stile_bench::case::Case;
+use stile_bench::json::text_at;
 use stile_bench::policies::Dialect;
+use stile_bench::realistic;
 use stile_bench::report::{Figure, Unit};
 
 use crate::contenders::Contender;
@@ -21,6 +23,22 @@ pub(super) fn flat(plan: &Plan) -> Result<Vec<Figure>> {
         let (without, with) = plan.compare_two(&pair, |stile| stile.cpu_per_pod(plan.time(1000)))?;
         figures.push(Figure::new(&what, dialect, Unit::Seconds, with).against(without).at_most(1.2));
     }
+    Ok(figures)
+}
+
+pub(super) fn realistic(plan: &Plan) -> Result<Vec<Figure>> {
+    let (policies, cases) = (realistic::policies()?, realistic::cases()?);
+    let stiles: Vec<_> =
+        cases.iter().map(|case| Contender::stile(plan, &policies, case, &[])).collect::<Result<_>>()?;
+    let times = plan.medians(&stiles, |stile| stile.cpu_per_pod(plan.time(1000)))?;
+    let figure = |(case, cpu): (&Case, f64)| {
+        let what = format!("{} policies: server CPU for one {}", policies.len(), text_at(&case.pod, "/kind"));
+        Figure::new(what, None, Unit::Seconds, cpu)
+    };
+    let mut figures: Vec<_> = cases.iter().zip(times).map(figure).collect();
+    let peak =
+        stiles.iter().try_fold(0.0, |most, stile| procfs::peak_bytes(stile.pid).map(|own| own.max(most)))?;
+    figures.push(Figure::new(format!("{} policies: peak memory", policies.len()), None, Unit::Bytes, peak));
     Ok(figures)
 }
 
