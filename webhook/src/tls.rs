@@ -87,6 +87,8 @@ impl Identity {
 
     pub(crate) fn acceptor(&self) -> Result<SslAcceptorBuilder, ErrorStack> {
         let mut builder = self.requirements.builder()?;
+        // Otherwise the header and the body of each record take a call to the system of their own.
+        builder.set_read_ahead(true);
         let current = self.current.clone();
         // OpenSSL calls this on every handshake, whether or not the client names a server.
         builder.set_servername_callback(move |connection, _| {
