@@ -127,8 +127,11 @@ impl Input {
             let context = Context { lookups: &recorder.replay(), detail: Detail::Verdict, ..context };
             plain = Some(decide_unredacted(Stage::Mutate, set, request, context).await);
         }
-        let object =
-            Changes { written, stored: &stored, complete: &complete }.as_written(&mut decision, plain)?;
+        let object = if !has_defaults && decision.patch.iter().all(keeps_the_order_of_keys) {
+            patched(written, &decision.patch)?
+        } else {
+            Changes { written, stored: &stored, complete: &complete }.as_written(&mut decision, plain)?
+        };
         let mut previews = Vec::new();
         if decision.denial.is_none() && set.policies().iter().any(|it| !it.normalized().background.is_empty())
         {
@@ -247,6 +250,15 @@ fn with_server_fields(mut trigger: Value, set: &PolicySet) -> Value {
         }
     }
     trigger
+}
+
+/// Whether the keys that are written stay in their order, with no help from [`carry_over`].
+fn keeps_the_order_of_keys(change: &PatchOperation) -> bool {
+    match change {
+        PatchOperation::Add(_) => true,
+        PatchOperation::Replace(replace) => !replace.value.is_object() && !replace.value.is_array(),
+        _ => false,
+    }
 }
 
 fn patched(object: &Value, patch: &[PatchOperation]) -> Result<Value, json_patch::PatchError> {

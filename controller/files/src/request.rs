@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
 use stile_engine::model::{Operation, Request};
@@ -31,7 +30,7 @@ pub struct Submission<'a> {
 pub struct Input {
     /// Where its object or its review stands.
     pub place: Place,
-    request: Box<RawValue>,
+    request: String,
     /// Whether the request was given whole, so that its objects are to get no defaults.
     pub(crate) is_review: bool,
     /// Whether its object was read from a cluster, and so has been through admission before.
@@ -78,7 +77,7 @@ impl Input {
     /// A request as an AdmissionReview holds it.
     pub fn of_request(place: Place, request: &Value) -> Result<Self, Error> {
         Ok(Self {
-            request: to_raw_value(request).map_err(|error| place.fault(error))?,
+            request: serde_json::to_string(request).map_err(|error| place.fault(error))?,
             place,
             is_review: true,
             is_stored: false,
@@ -89,8 +88,7 @@ impl Input {
     pub fn request(&self) -> Result<Request<'_>, Error> {
         let malformed =
             |cause: &dyn std::fmt::Display| self.place.fault(format!("malformed AdmissionReview: {cause}"));
-        let request: Request<'_> =
-            serde_json::from_str(self.request.get()).map_err(|error| malformed(&error))?;
+        let request: Request<'_> = serde_json::from_str(&self.request).map_err(|error| malformed(&error))?;
         let is_stored = self.is_stored && request.operation == Operation::Create;
         Request { is_stored, ..request }.checked().map_err(|error| malformed(&error))
     }
@@ -99,13 +97,12 @@ impl Input {
 impl Spooled for Input {
     fn into_record(self) -> (Place, String) {
         let flags = [self.is_review, self.is_stored].map(|flag| if flag { "1" } else { "0" });
-        (self.place, [self.request.get(), &flags.concat()].concat())
+        (self.place, self.request + &flags.concat())
     }
 
     fn from_record(place: Place, mut text: String) -> Result<Self, Error> {
         let [is_stored, is_review] = [text.pop(), text.pop()].map(|flag| flag == Some('1'));
-        let request = RawValue::from_string(text).map_err(|cause| place.fault(cause))?;
-        Ok(Self { place, request, is_review, is_stored })
+        Ok(Self { place, request: text, is_review, is_stored })
     }
 }
 
