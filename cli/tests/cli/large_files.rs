@@ -90,6 +90,26 @@ fn what_is_wrong_late_in_a_large_file_has_its_line_and_nothing_is_printed() {
     }
 }
 
+#[test]
+fn the_room_for_aliases_is_not_given_again_for_each_part() {
+    let level = |level: usize| format!(", &a{level} [{}]", format!("*a{},", level - 1).repeat(10));
+    let (text, levels) = ("x".repeat(5000), String::from_iter((1..=3).map(level)));
+    let heavy = format!(
+        "---\n{{apiVersion: a.example/v1, kind: A, metadata: {{name: a}}, spec: [&a0 {text}{levels}]}}\n"
+    );
+    let errors = |text: String| {
+        run_in(
+            folder_with("a.yaml", text.as_bytes()).path(),
+            "scan a.yaml -p policy.yaml --kind namespace",
+            b"",
+        )
+        .stderr
+    };
+    let padded = heavy + &yaml(&objects(12));
+    assert!(!errors(padded.clone()).contains("error"), "{}", errors(padded));
+    assert!(errors(padded.repeat(10)).contains("the memory limit was exceeded"));
+}
+
 /// The peak memory of a command in KiB, shortly before its end. It then waits, since the rest of its output is unread.
 fn peak_memory(command: &str, count: usize) -> usize {
     let folder = folder_with("a.yaml", yaml(&objects(count)).as_bytes());

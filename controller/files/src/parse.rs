@@ -3,6 +3,7 @@
 use serde_json::Value;
 use stile_yaml::Document;
 
+use crate::parts::PART_BYTES;
 use crate::{Error, File, Mark, SyntaxError};
 
 type Parsed = Result<Document, SyntaxError>;
@@ -31,8 +32,14 @@ impl File {
     }
 
     fn as_yaml(&self) -> impl Iterator<Item = Parsed> {
-        stile_yaml::each_document(self.text())
-            .map(|read| read.map_err(|error| self.syntax_error(error.offset, error.message)))
+        let text = self.text();
+        let documents: Box<dyn Iterator<Item = _>> = if self.content.lines_before == 0 {
+            Box::new(stile_yaml::each_document(text))
+        } else {
+            // The last part may be short by chance, and gets the room of a whole one.
+            Box::new(stile_yaml::each_later_document(text, text.len().max(PART_BYTES)))
+        };
+        documents.map(|read| read.map_err(|error| self.syntax_error(error.offset, error.message)))
     }
 
     fn as_json(&self) -> Vec<Parsed> {

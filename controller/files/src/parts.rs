@@ -7,7 +7,7 @@ use crate::text::{TextReader, count_lines};
 use crate::{Error, File};
 
 /// A part is about this long, unless one document is longer.
-const PART_BYTES: usize = 32 << 10;
+pub(crate) const PART_BYTES: usize = 32 << 10;
 
 /// Gives the files that [`read_files`](crate::read_files) does, a large one as several. Each knows its lines.
 pub fn read_in_parts(paths: &[PathBuf]) -> impl Iterator<Item = Result<File, Error>> {

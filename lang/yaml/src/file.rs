@@ -1,14 +1,23 @@
 //! A file of documents. Like kubectl, this splits it first and reads each piece alone.
 
-use stile_lang::Budget;
+use stile_lang::{Budget, Limits};
 
 use crate::mistakes;
-use crate::read::{Document, Error, Reader, budget_for_file};
+use crate::read::{Document, Error, Reader, budget_for, budget_for_file};
 
 /// The documents of a file that a person wrote, one at a time, leaving out the empty ones. An error costs only the
 /// document that it is in. Text that kubectl would read in another way is refused.
 pub fn each_document(text: &str) -> impl Iterator<Item = Result<Document, Error>> {
-    let budget = budget_for_file(text);
+    documents_within(text, budget_for_file(text))
+}
+
+/// The documents of a part of a file that is not its first. Their aliases have only the room that `size` bytes add to a
+/// file's, or else a file of many parts could expand without bound.
+pub fn each_later_document(text: &str, size: usize) -> impl Iterator<Item = Result<Document, Error>> {
+    documents_within(text, budget_for(size, Limits { steps: 0, bytes: 0, ..Limits::RULE }))
+}
+
+fn documents_within(text: &str, budget: Budget) -> impl Iterator<Item = Result<Document, Error>> {
     pieces(text).into_iter().flat_map(move |piece| match piece.read(&budget) {
         Ok(documents) => documents.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],

@@ -61,11 +61,16 @@ pub fn documents(text: &str) -> Result<Vec<Document>, Error> {
 
 /// Room for any file as written and for generous use of aliases, but not for an alias bomb.
 pub(crate) fn budget_for_file(text: &str) -> Budget {
-    let size = text.len() as u64;
+    budget_for(text.len(), Limits::RULE)
+}
+
+/// What this many bytes of a file add to `base`.
+pub(crate) fn budget_for(size: usize, base: Limits) -> Budget {
+    let size = size as u64;
     Budget::new(Limits {
-        steps: Limits::RULE.steps.saturating_add(size.saturating_mul(8)),
-        bytes: Limits::RULE.bytes.saturating_add(size.saturating_mul(256)),
-        ..Limits::RULE
+        steps: base.steps.saturating_add(size.saturating_mul(8)),
+        bytes: base.bytes.saturating_add(size.saturating_mul(256)),
+        ..base
     })
 }
 
