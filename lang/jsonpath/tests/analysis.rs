@@ -43,11 +43,11 @@ fn may_read_follows_every_way_to_a_member() {
 #[test]
 fn only_one_plain_step_is_a_member() {
     for program in ["$.kind", r#" $["kind"] "#] {
-        assert!(compile(program).is_member("kind"), "{program}");
+        assert!(compile(program).is_member(&["kind"]), "{program}");
     }
     for program in ["$.kinds", "@.kind", "$.kind.a", "$.kind[*]", "$..kind", "$(`kind`)", "$.kind == 1", "$"]
     {
-        assert!(!compile(program).is_member("kind"), "{program}");
+        assert!(!compile(program).is_member(&["kind"]), "{program}");
     }
 }
 
@@ -76,7 +76,7 @@ fn required_values_are_given_only_when_certain() {
         ("`A` in $.kind", None),
         ("$.other == `A`", None),
     ] {
-        let values = compile(program).required_values("kind").map(|values| values.join(" "));
+        let values = compile(program).required_values(&["kind"]).map(|values| values.join(" "));
         assert_eq!(values.as_deref(), expected, "{program}");
     }
 }
