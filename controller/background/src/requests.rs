@@ -223,10 +223,10 @@ impl Runner<'_> {
                 continue;
             }
             let is_due = policy.background_rules().map(|(rule, usage)| {
-                !matches!(rule.task, Task::Delete(_))
-                    && !rule.task.repeats_admission()
-                    && needs_request(&usage, request.operation, !request.sub_resource.is_empty())
-                    && !(occasion.depth > 0 && skips_own_writes(&rule.task))
+                let is_passed_over = matches!(rule.task, Task::Delete(_))
+                    || rule.task.repeats_admission()
+                    || occasion.depth > 0 && skips_own_writes(&rule.task);
+                !is_passed_over && needs_request(&usage, request.operation, !request.sub_resource.is_empty())
             });
             let is_due: Vec<_> = is_due.collect();
             if !is_due.contains(&true) {
