@@ -17,7 +17,7 @@ crate::tests![
 
 fn the_copies_of_a_secret_go_only_with_their_own_source_or_namespace(world: &mut World) {
     let home = world.namespace();
-    let _grant = Grant::new(world, "secrets", "stile.dev/aggregate-to-background");
+    let grant = Grant::new(world, "secrets", "stile.dev/aggregate-to-background");
     // Nobody would take this finalizer off a copy, and its namespace would then never go.
     let sources = [("registry", "finalizers: [example.com/hold]"), ("retired", "")];
     let rules = sources.map(|(name, finalizers)| {
@@ -55,6 +55,10 @@ fn the_copies_of_a_secret_go_only_with_their_own_source_or_namespace(world: &mut
     world.run(&format!("wait --for delete namespace/{home}-going --timeout 60s"));
     world.eventually("two copies with the new token", || of_copies("data.token") == ["bmV3", "bmV3"]);
     assert_eq!(of_copies("metadata.uid"), uids);
+
+    // Without the right, Stile would go on trying to review the copies, and no later test would see it come to rest.
+    drop(grant);
+    world.restart(&[]);
 }
 
 /// A GitOps tool applies the new name first, and then prunes the old one.
