@@ -12,13 +12,13 @@ spec:
     required: [images, signers]
     properties:
       images:
-        description: The images that must be signed, where `*` stands for any text. Others are left alone.
+        description: The images that must be signed, where `*` stands for any text. Others are left alone. None is a prefix, so `ghcr.io/acme` is one image.
         type: array
         minItems: 1
-        items: {type: string, minLength: 1}
+        items: {type: string, pattern: '[*/]'}
         example: ["ghcr.io/acme/*"]
       excludeImages:
-        description: Those of them that need not be.
+        description: Those of them that need not be, each as `REGISTRY/PATH:*`. A single tag is left out only while it has no digest.
         type: array
         items: {type: string, minLength: 1}
         default: []

@@ -142,7 +142,7 @@ cases:
           validations: [{expression: "extractPayload(images.containers[0], attestations.scan).predicate.critical == 0", message: unsigned}]
           attestations: [{name: scan, intoto: {type: scan}}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: "a.example/app:1"}]}}
-    expect: {message: must have verified, errors: [must have verified]}
+    expect: {message: must have verified}
 
   - name: getImageData gives the metadata
     policies:
@@ -200,3 +200,57 @@ cases:
           validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one]) > 0)", message: unsigned}]
           attestations: [{name: a, referrer: {type: a}}]
     expect: {invalid: "referrer: Stile cannot run this"}
+
+  - name: a digest does not take an unverified Pod out of the match conditions
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one]) > 0)", message: refused}]
+          matchConditions: [{name: tagged, expression: "object.spec.containers.exists(it, it.image.endsWith(':1'))"}]
+          validationConfigurations: {required: false}
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}, {name: c1, image: "a.example/app:unsigned"}]}}
+    expect: {message: refused}
+
+  - name: nor out of an expression of matchImageReferences
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one]) > 0)", message: refused}]
+          matchImageReferences: [{expression: "ref.endsWith(':1')"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {values: {/spec/containers/0/image: "a.example/app:1@sha256:1111111111111111111111111111111111111111111111111111111111111111"}}
+
+  - name: nor does another spelling
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "true", message: refused}]
+          matchImageReferences: [{expression: "ref.startsWith('a.example/')"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "A.example:443/app:unsigned"}]}}
+    expect: {message: it has no signature}
+
+  - name: attestations that differ give no payload, whatever the failure policy
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyAttestationSignatures(it, attestations.scan, [attestors.one]) > 0 && extractPayload(it, attestations.scan).predicate.critical < 5)", message: refused}]
+          attestations: [{name: scan, intoto: {type: scan}}]
+          failurePolicy: Ignore
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {message: that differ}

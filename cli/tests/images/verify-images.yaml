@@ -155,7 +155,7 @@ cases:
               context: [{name: key, variable: {value: "k8s://default/a"}}]
               verifyImages: [{imageReferences: ["*"], attestors: [{entries: [{keys: {publicKeys: "{{ key }}"}}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: "a.example/app:1"}]}}
-    expect: {message: cannot name a Secret, errors: [cannot name a Secret]}
+    expect: {message: cannot name a Secret}
 
   - name: a digest in place of the tag is no way around a wildcard for tags
     policies:
@@ -592,3 +592,132 @@ cases:
               match: {resources: {kinds: [Pod]}}
               verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keyless: {subjectRegExp: "^a/{{ request.object.metadata.name }}"}}]}]}]
     expect: {invalid: "subjectRegExp: cannot read the object"}
+
+  - name: a digest does not take an unverified Pod out of the preconditions
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ request.object.spec.containers[].image }}", operator: AnyIn, value: ["*:1"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}, {name: c1, image: "a.example/app:unsigned"}]}}
+    expect: {message: it has no signature}
+
+  - name: a verified one gets its digest all the same
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ request.object.spec.containers[].image }}", operator: AnyIn, value: ["*:1"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {values: {/spec/containers/0/image: "a.example/app:1@sha256:1111111111111111111111111111111111111111111111111111111111111111"}}
+
+  - name: a denial is tried on every attestation of the type
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestations: [{type: scan, name: scan, attestors: [{entries: [{keys: {publicKeys: *one}}]}]}], validate: {message: critical, deny: {conditions: {any: [{key: "{{ scan.critical }}", operator: GreaterThan, value: 0}]}}}}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {message: critical}
+
+  - name: a short name of Docker Hub is a way to write an image
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["nginx*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "docker.io/library/nginx:unsigned"}]}}
+    expect: {message: it has no signature}
+
+  - name: a field that the object lacks is no way around an attestor
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          failurePolicy: Ignore
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}, annotations: {team: "{{ request.object.metadata.labels.team }}"}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned"}]}}
+    expect: {message: failed to verify image}
+
+  - name: a check that only audits does not meet what an enforced one requires
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"]}, {imageReferences: ["a.example/*"], failureAction: Audit, mutateDigest: false, attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned"}]}}
+    expect: {message: the rule has no attestor for it}
+
+  - name: a pattern for every tag also skips the digests
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], skipImageReferences: ["a.example/app:*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {allowed: true}
+
+  - name: a missing signature is named before a missing digest
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], mutateDigest: false, attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}, {name: c1, image: "a.example/app:unsigned"}]}}
+    expect: {message: it has no signature}
+
+  - name: a star in a predicate is in no list
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestations: [{type: build, attestors: [{entries: [{keys: {publicKeys: *one}}]}], conditions: [{all: [{key: "{{ builder }}", operator: AllIn, value: [ci]}]}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {message: its attestation build fails}

@@ -13,7 +13,7 @@ use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
 use stile_engine::step::{
     Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, Tolerance, View, each_gathering,
 };
-use stile_lang::image::Written;
+use stile_lang::image::{Image, Written};
 
 use crate::normalized::{Environment, ImagePinning, ImageSetup, Named};
 use crate::programs::{Expression, Loader, Runtime, signing};
@@ -151,35 +151,40 @@ impl Images {
         if self.setup.is_for_every_image() || fits_any(&self.setup.globs, image, view.call.budget)? {
             return Ok(true);
         }
-        self.runtime
-            .within(view, &json!({"ref": image}), |scope| any(&self.filters, |filter| scope.holds(filter)))
+        // Also as the registry knows it and without its digest, or another spelling would be a way around the policy.
+        let mut spellings = vec![image.to_owned()];
+        if let Ok(parsed @ Image { tag, .. }) = Image::parse(image) {
+            let names = parsed.repository().spellings().into_iter();
+            spellings.extend(names.map(|name| format!("{name}:{tag}")));
+        }
+        any(&spellings, |spelling| {
+            let given = json!({"ref": spelling});
+            self.runtime.within(view, &given, |scope| any(&self.filters, |filter| scope.holds(filter)))
+        })
     }
 
-    /// Why the first new image fails that does not meet `validationConfigurations`. That outranks an outage.
-    pub(crate) fn first_unmet(&self, found: &Found, view: &View<'_>) -> Result<Option<String>, Stop> {
-        let mut outage = None;
-        let flow = each_gathering(&found.new, |image| match self.unmet(image, &found.given, view) {
-            Err(stop @ Stop::Unanswered(_)) => {
-                outage.get_or_insert(stop);
-                Ok(Continue(()))
-            }
-            unmet => Ok(unmet?.map_or(Continue(()), Break)),
-        })?;
+    /// Why the first new image fails that is `required` to have an attestor and has none. That outranks an outage.
+    pub(crate) fn first_unverified(&self, found: &Found, view: &View<'_>) -> Result<Option<String>, Stop> {
+        let (required, mut outage) = (found.new.iter().filter(|_| self.setup.needs_attestor), None);
+        let flow =
+            each_gathering(required, |image| match self.lack_of_an_attestor(image, &found.given, view) {
+                Err(stop @ Stop::Unanswered(_)) => {
+                    outage.get_or_insert(stop);
+                    Ok(Continue(()))
+                }
+                lack => Ok(lack?
+                    .map_or(Continue(()), |cause| Break(format!("failed to verify image {image}: {cause}")))),
+            })?;
         match flow {
             Break(message) => Ok(Some(message)),
             Continue(()) => outage.map_or(Ok(None), Err),
         }
     }
 
-    fn unmet(&self, image: &str, given: &Json, view: &View<'_>) -> Result<Option<String>, Stop> {
-        if self.setup.needs_attestor
-            && let Some(cause) = self.lack_of_an_attestor(image, given, view)?
-        {
-            return Ok(Some(format!("failed to verify image {image}: {cause}")));
-        }
-        if !self.setup.needs_digest || Written::split(image).digest.is_some() {
-            return Ok(None);
-        }
+    /// Names the first new image that lacks a digest, if it needs one.
+    pub(crate) fn missing_digest(&self, found: &Found, view: &View<'_>) -> Result<Option<String>, Stop> {
+        let lacks_one = |image: &&String| self.setup.needs_digest && Written::split(image).digest.is_none();
+        let Some(image) = found.new.iter().find(lacks_one) else { return Ok(None) };
         // Where no digest could be written, the cause says more.
         let cause = self.registries(view).pinned(image)?.err().map(|cause| format!(": {cause}"));
         Ok(Some(format!("missing digest for {image}{}", cause.unwrap_or_default())))
@@ -229,12 +234,20 @@ fn lists_of_the_pod(view: &View<'_>) -> Result<Map<String, Json>, Stop> {
     Ok(lists)
 }
 
-struct PinningStep(Images);
+struct PinningStep {
+    images: Images,
+    check: Box<dyn Step>,
+}
 
 impl NormalizedStep for ImagePinning {
     fn compile(&self, compiler: &mut Compiler) -> Option<Box<dyn Step>> {
-        let images = Images::compile(&self.environment, self.environment.images.as_ref()?, compiler);
-        Some(Box::new(PinningStep(images?)))
+        let environment = &self.check.validations.preamble.environment;
+        let images = Images::compile(environment, environment.images.as_ref()?, compiler)?;
+        // The check itself has told of the registries.
+        let urls = compiler.urls.len();
+        let check = self.check.compile(compiler);
+        compiler.urls.truncate(urls);
+        Some(Box::new(PinningStep { images, check: check? }))
     }
 
     fn to_json(&self) -> Json {
@@ -248,15 +261,19 @@ impl Step for PinningStep {
         // An image that has no digest is left for the check, which says why.
         _ = each_gathering(images_of_the_pod(&view)?, |image| {
             if image.is_new(&view, Tolerance::AsWritten)?
-                && self.0.covers(&image.text, view)?
-                && let Ok(text) = self.0.registries(&view).pinned(&image.text)?
+                && self.images.covers(&image.text, view)?
+                && let Ok(text) = self.images.registries(&view).pinned(&image.text)?
                 && text != image.text
             {
-                pinned.push(PlacedImage { text, ..image });
+                pinned.push((PlacedImage { text, ..image.clone() }, image));
             }
             Ok(Continue::<()>(()))
         })?;
-        pinned.into_iter().try_for_each(|image| image.write(context))?;
+        pinned.iter().try_for_each(|(image, _)| image.clone().write(context))?;
+        // A digest can take the object out of the policy's match conditions, and so past the check.
+        if !pinned.is_empty() && matches!(self.check.run(context)?, Outcome::Deny(_)) {
+            pinned.into_iter().try_for_each(|(_, written)| written.write(context))?;
+        }
         Ok(Outcome::Done)
     }
 

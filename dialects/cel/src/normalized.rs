@@ -63,7 +63,7 @@ pub(crate) struct ImageSetup {
 /// The mutation of an ImageValidatingPolicy, which writes the digest that each new tag has now.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct ImagePinning {
-    pub(crate) environment: Environment,
+    pub(crate) check: Check,
 }
 
 /// A variable, or a match condition.

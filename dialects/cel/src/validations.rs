@@ -203,11 +203,19 @@ impl CheckStep {
         let Some(images) = &self.images else { return self.validations.judge_up_to(most, view, None) };
         let found = images.find(view, context.tolerance)?;
         // It comes first since it asks about all the images together, and an expression asks about one at a time.
-        let unmet = deferred(images.first_unmet(&found, &view))?;
-        match (deferred(self.validations.judge_up_to(most, view, Some(&found.given)))?, unmet) {
+        let unverified = deferred(images.first_unverified(&found, &view))?;
+        let verdict = match deferred(self.validations.judge_up_to(most, view, Some(&found.given)))? {
+            // Only an outage is an error, which the policy may pass over.
+            Err(Stop::Failed(error)) => Ok(Verdict::Fail(error.to_string())),
+            verdict => verdict,
+        };
+        match (verdict, unverified) {
             (Ok(Verdict::Fail(message)), Ok(Some(cause))) => Ok(Verdict::Fail(format!("{message}: {cause}"))),
             (Ok(Verdict::Fail(message)), _) | (_, Ok(Some(message))) => Ok(Verdict::Fail(message)),
-            (verdict, unmet) => unmet.and(verdict),
+            (verdict, unverified) => {
+                let verdict = unverified.and(verdict)?;
+                Ok(images.missing_digest(&found, &view)?.map_or(verdict, Verdict::Fail))
+            }
         }
     }
 }

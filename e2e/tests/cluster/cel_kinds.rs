@@ -119,7 +119,7 @@ fn stile_starts_without_the_crds_and_the_rights_for_them(world: &mut World) {
     set_rules(world, rules.as_array().unwrap().iter().filter(is_older).cloned().collect());
     let crds = world.run("get crds -o name");
     let crds = Vec::from_iter(crds.lines().filter(|name| name.ends_with(".policies.kyverno.io")));
-    assert_eq!(crds.len(), 9);
+    assert_eq!(crds.len(), 11);
     world.run(&format!("delete {}", crds.join(" ")));
     world.restart(&[]);
     world.enforce(&labelling("a", "ConfigMap", "a", "b"));

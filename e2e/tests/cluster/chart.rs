@@ -38,13 +38,13 @@ fn the_dialect_cel_follows_kyvernos_values_and_leaves_others_crds(world: &mut Wo
         let dialects = arguments.unwrap().iter().find_map(|it| it.as_str()?.strip_prefix("--dialects="));
         format!("{} {has_rights} {}", crds.count(), dialects.unwrap_or("all"))
     };
-    assert_eq!(installs("--set replicas=2"), "9 true all");
+    assert_eq!(installs("--set replicas=2"), "11 true all");
     assert_eq!(installs("--set dialects.kyverno.crds=false"), "0 true all");
     assert_eq!(installs("--set dialects.kyverno.enabled=false"), "0 false kinitiras,kubemod");
     assert_eq!(installs("--set dialects.cel.enabled=false"), "0 false kinitiras,kubemod,kyverno");
     assert_eq!(
         installs("--set dialects.kyverno.enabled=false,dialects.cel.enabled=true"),
-        "9 true cel,kinitiras,kubemod"
+        "11 true cel,kinitiras,kubemod"
     );
     // kubectl has installed the CRDs of this cluster.
     assert_eq!(installs("--dry-run=server --take-ownership"), "0 true all");

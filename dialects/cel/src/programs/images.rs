@@ -99,20 +99,27 @@ fn count_signers<'a>(
         let signing = signing.ok_or_else(|| Error::failed("its list must hold members of `attestors`"))?;
         if let Ok(statements) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))? {
             let attested = |statement| Attested { image: image.to_owned(), claim: claim.clone(), statement };
-            inputs.attested.borrow_mut().extend(statements.last().map(attested));
+            inputs.attested.borrow_mut().extend(statements.iter().map(attested));
             count += 1;
         }
     }
     Ok(Value::Int(count))
 }
 
-/// The statement that was verified last.
+/// The statement that was verified. Nobody signs the order of several, so none of them can be preferred.
 fn payload<'a>(inputs: &Inputs<'a>, image: &str, claim: &Claim) -> Result<Value<'a>> {
     let attested = inputs.attested.borrow();
     inputs.view.call.budget.steps(attested.len())?;
-    let found = attested.iter().rfind(|it| it.image == image && it.claim == *claim);
+    let mut found =
+        attested.iter().filter(|it| it.image == image && it.claim == *claim).map(|it| it.statement);
     let unverified = || Error::failed("verifyAttestationSignatures must have verified the attestation first");
-    found.map(|it| it.statement.into()).ok_or_else(unverified)
+    let first = found.next().ok_or_else(unverified)?;
+    if found
+        .any(|other| !std::ptr::eq(first, other) && member(first, "predicate") != member(other, "predicate"))
+    {
+        return Err(Error::failed(format!("{image} has attestations of that type that differ")));
+    }
+    Ok(first.into())
 }
 
 /// The metadata of an image, under the names that it has in CEL.

@@ -62,7 +62,7 @@ pub(crate) fn render(spec: ImageValidatingSpec, context: &mut LoadContext<'_>) -
 
 /// The mutation that writes the digests for a check.
 fn pinning(check: &Rule) -> Option<Rule> {
-    let environment = check.steps_of::<Check>().next()?.validations.preamble.environment.clone();
+    let pinning = ImagePinning { check: check.steps_of::<Check>().next()?.clone() };
     // A Deployment would not know a ReplicaSet for its own if the template of that had changed.
     let when = check.when.iter().cloned().chain([is_a_replica_set_of_a_deployment().negated()]);
     Some(Rule {
@@ -70,7 +70,7 @@ fn pinning(check: &Rule) -> Option<Rule> {
         resources: check.resources.clone().map(with_ephemeral_containers),
         when: Some(Condition::All(when.collect())),
         operations: check.operations.iter().copied().filter(|it| it.can_be_patched()).collect(),
-        action: Action::Mutate(vec![Arc::new(ImagePinning { environment })]),
+        action: Action::Mutate(vec![Arc::new(pinning)]),
         ..check.clone()
     })
 }

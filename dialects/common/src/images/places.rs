@@ -94,9 +94,18 @@ fn children<'v>(parent: &'v Value, key: &str) -> Vec<(Token<'v>, &'v Value)> {
 /// Whether a wildcard fits any way to write a reference. Otherwise `GHCR.io:443/acme/app`, or a digest in place of the
 /// tag, would be a way around a policy for `ghcr.io/acme/app:*`.
 pub fn fits_any(patterns: &[String], reference: &str, budget: &Budget) -> Result<bool, LimitError> {
+    let spellings = spellings(reference);
+    any(patterns, |pattern| any(&spellings, |spelling| matches_glob(pattern, spelling, budget)))
+}
+
+/// The reference itself, and the other ways to write it, with and without its tag and its digest.
+fn spellings(reference: &str) -> Vec<String> {
     let mut spellings = vec![reference.to_owned()];
     if let Ok(image @ Image { registry, path, tag, digest, .. }) = Image::parse(reference) {
-        for name in image.repository().spellings().into_iter().chain([format!("{registry}/{path}")]) {
+        let full = image.repository().spellings();
+        let short =
+            Vec::from_iter(full.iter().filter_map(|it| Some(it.strip_prefix("docker.io/")?.to_owned())));
+        for name in full.into_iter().chain(short).chain([format!("{registry}/{path}")]) {
             spellings.push(format!("{name}:{tag}"));
             if !digest.is_empty() {
                 spellings.extend([format!("{name}@{digest}"), format!("{name}:{tag}@{digest}")]);
@@ -104,5 +113,5 @@ pub fn fits_any(patterns: &[String], reference: &str, budget: &Budget) -> Result
             spellings.push(name);
         }
     }
-    any(patterns, |pattern| any(&spellings, |spelling| matches_glob(pattern, spelling, budget)))
+    spellings
 }

@@ -45,12 +45,8 @@ pub(super) fn render(
 
 /// The mutation that writes the digests for a rule that checks images, if that wants any.
 pub(super) fn pinning(rule: &Rule) -> Option<Rule> {
-    let mut images = rule.steps_of::<ImageRule>().next()?.clone();
-    images.checks.retain(|check| check.requirements.pins && check.may_enforce());
-    for check in &mut images.checks {
-        check.proof = Proof::default();
-    }
-    if images.checks.is_empty() {
+    let images = rule.steps_of::<ImageRule>().next()?.clone();
+    if !images.checks.iter().any(|check| check.requirements.pins && check.may_enforce()) {
         return None;
     }
     // A Deployment would not know a ReplicaSet for its own if the template of that had changed.

@@ -103,7 +103,8 @@ fn a_tag_that_moves_between_the_calls_gets_nothing_in() {
     };
     for name in ["rule", "cel"] {
         assert_eq!(admit(name, "signed", "unsigned"), Ok(format!("{moving}@{signed}").into()));
-        assert!(admit(name, "unsigned", "signed").unwrap_err().contains("it has no signature"));
+        assert!(admit(name, "unsigned", "unsigned").unwrap_err().contains("it has no signature"));
+        assert!(admit(name, "unsigned", "signed").unwrap_err().contains("missing digest"));
         // Another webhook may put the tag back.
         assert!(server.call("/validate", pod(name, &moving)).unwrap_err().contains("missing digest"));
     }
@@ -136,7 +137,8 @@ fn five_hundred_pods_of_one_image_cost_one_verification() {
     });
     assert_eq!([".sig", "/blobs/"].map(|part| front.requests(part).len()), [1, 1]);
     (0..2).for_each(|_| drop(server.pinned("uncached", &image)));
-    assert_eq!(front.requests(".sig").len(), 3);
+    // Each Pod is verified before it gets its digest, and after.
+    assert_eq!(front.requests(".sig").len(), 5);
 }
 
 #[test]

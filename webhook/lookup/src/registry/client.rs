@@ -214,6 +214,7 @@ pub(super) fn failure(Reply { host, status, .. }: &Reply) -> CallError {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
             CallError::Rejected(format!("{cause}; the policy needs a pull secret that can read the image"))
         }
+        StatusCode::NOT_FOUND => CallError::Rejected(format!("{cause}; the image may not exist")),
         StatusCode::TOO_MANY_REQUESTS => CallError::Outage(cause),
         _ if status.is_server_error() => CallError::Outage(cause),
         _ => CallError::Rejected(cause),

@@ -63,31 +63,34 @@ impl Check {
         if !fits_any(&patterns?, image, budget)? {
             return Ok(false);
         }
-        let Ok(reference) = Image::parse(image).map(|image| image.reference()) else { return Ok(true) };
-        let is_skipped =
-            any(&self.skipped, |it| Ok::<_, Stop>(matches_glob(&it.string(scope)?, &reference, budget)?))?;
+        let Ok(image) = Image::parse(image) else { return Ok(true) };
+        let (reference, repository) = (image.reference(), format!("{}/{}", image.registry, image.path));
+        let is_skipped = any(&self.skipped, |pattern| {
+            let pattern = pattern.string(scope)?;
+            let of_every_tag =
+                any(pattern.strip_suffix(":*"), |name| matches_glob(name, &repository, budget))?;
+            Ok::<_, Stop>(of_every_tag || matches_glob(&pattern, &reference, budget)?)
+        })?;
         Ok(!is_skipped)
     }
 
-    /// Judges an image that the check is for. `all` are the checks of its rule.
-    pub(super) fn judge(&self, image: &str, all: &[Self], scope: &Scope<'_>) -> Verdict {
-        let ImageRequirements { pins, needs_digest, needs_attestors, .. } = self.requirements;
-        let lacks_digest = Written::split(image).digest.is_none();
-        let missing_digest = || {
-            Ok(Err(format!(
-                "missing digest for {}",
-                Image::parse(image).map_or(image.to_owned(), |it| it.reference())
-            )))
+    pub(super) fn pins(&self) -> bool {
+        self.requirements.pins
+    }
+
+    /// Verifies an image that the check is for. `all` are the checks of its rule.
+    pub(super) fn verify(&self, image: &str, all: &[Self], scope: &Scope<'_>) -> Verdict {
+        let vouches = |other: &Self| {
+            Ok::<_, Stop>(
+                other.proof.has_attestors()
+                    && other.is_for(image, scope)?
+                    && (other.is_enforced(scope.view)? || !self.is_enforced(scope.view)?),
+            )
         };
-        if lacks_digest && needs_digest && !pins {
-            return missing_digest();
-        }
-        if needs_attestors
-            && !any(all, |it| Ok::<_, Stop>(it.proof.has_attestors() && it.is_for(image, scope)?))?
-        {
+        if self.requirements.needs_attestors && !any(all, vouches)? {
             return Ok(Err(format!("unverified image {image}: the rule has no attestor for it")));
         }
-        if !self.proof.has_attestors() && !pins {
+        if !self.proof.has_attestors() && !self.pins() {
             return Ok(Ok(()));
         }
         let registries = self.registries(scope.view);
@@ -97,11 +100,13 @@ impl Check {
                 .verify(&Subject { image: &pinned, registries, requirements: &self.requirements }, scope)?,
             Err(cause) => Err(cause),
         };
-        match verified {
-            Err(cause) => Ok(Err(format!("failed to verify image {image}: {cause}"))),
-            // Where the check only audits, no digest has been written.
-            Ok(()) if lacks_digest && needs_digest && self.is_enforced(scope.view)? => missing_digest(),
-            Ok(()) => Ok(Ok(())),
-        }
+        Ok(verified.map_err(|cause| format!("failed to verify image {image}: {cause}")))
+    }
+
+    /// Whether an image lacks a digest that it needs. Where the check only audits, Stile has written none.
+    pub(super) fn misses_digest(&self, image: &str, view: &View<'_>) -> Result<bool, Stop> {
+        Ok(self.requirements.needs_digest
+            && Written::split(image).digest.is_none()
+            && (!self.pins() || self.is_enforced(view)?))
     }
 }

@@ -14,6 +14,7 @@ use stile_engine::model::{Input, Mismatch, Mode, any};
 use stile_engine::step::{
     Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, Tolerance, View, each_gathering,
 };
+use stile_lang::image::Image;
 
 use super::conditions::Conditions;
 use crate::normalized::images::{Extractor, ImagePinning, ImageRule};
@@ -176,16 +177,24 @@ impl Step for PinningStep {
     fn run(&self, context: &mut StepContext<'_, '_>) -> Result<Outcome, Stop> {
         let (view, values, mut pinned) = (context.view(), EntryValues::new(&self.0.entries), Vec::new());
         let scope = Scope::new(&view, &self.0.entries, &values);
+        let mut enforced = Vec::new();
+        for (check, image) in self.0.work(&scope, Tolerance::AsWritten)? {
+            enforced.extend(check.is_enforced(&view)?.then_some((check, image)));
+        }
         // An image that has no digest is left for the check, which says why.
-        _ = each_gathering(self.0.work(&scope, Tolerance::AsWritten)?, |(check, image)| {
-            if check.is_enforced(&view)?
+        _ = each_gathering(&enforced, |(check, image)| {
+            if check.pins()
                 && let Ok(text) = check.registries(&view).pinned(&image.text)?
                 && text != image.text
             {
-                pinned.push(PlacedImage { text, ..image });
+                pinned.push(PlacedImage { text, ..image.clone() });
             }
             Ok(Continue::<()>(()))
         })?;
+        // A digest can take the object out of the rule's conditions, and so past the check.
+        if !pinned.is_empty() && self.0.first_unverified(&enforced, &scope)?.is_some() {
+            return Ok(Outcome::Done);
+        }
         pinned.into_iter().try_for_each(|image| image.write(context))?;
         Ok(Outcome::Done)
     }
@@ -210,10 +219,10 @@ impl Step for VerificationStep {
         if enforced.is_empty() && audited.is_empty() {
             return Ok(Outcome::Skip);
         }
-        if let Some(message) = self.first_failure(&enforced, &scope)? {
+        if let Some(message) = self.rule.first_failure(&enforced, &scope)? {
             return Ok(Outcome::Deny(Some(message)));
         }
-        let message = match self.first_failure(&audited, &scope) {
+        let message = match self.rule.first_failure(&audited, &scope) {
             // As an error it would deny the request, which these checks may not.
             Err(Stop::Failed(error) | Stop::Unanswered(error)) if self.is_enforced(&view)? => {
                 Some(error.to_string())
@@ -232,16 +241,37 @@ impl Step for VerificationStep {
     }
 }
 
-impl VerificationStep {
-    /// Why the first image fails that does. That outranks an error with another, which the policy may pass over.
+impl Rule {
+    /// Why the first image fails that does. A missing digest comes last, since an image that cannot be verified keeps
+    /// the others from getting theirs.
     fn first_failure(
         &self,
         work: &[(&Check, PlacedImage)],
         scope: &Scope<'_>,
     ) -> Result<Option<String>, Stop> {
+        if let Some((message, image)) = self.first_unverified(work, scope)? {
+            image.blame(scope.view);
+            return Ok(Some(message));
+        }
+        for (check, image) in work {
+            if check.misses_digest(&image.text, scope.view)? {
+                image.blame(scope.view);
+                let reference = Image::parse(&image.text).map_or(image.text.clone(), |it| it.reference());
+                return Ok(Some(format!("missing digest for {reference}")));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first image that cannot be verified, and why. That outranks an error with another, which the policy may pass over.
+    fn first_unverified<'w>(
+        &self,
+        work: &'w [(&Check, PlacedImage)],
+        scope: &Scope<'_>,
+    ) -> Result<Option<(String, &'w PlacedImage)>, Stop> {
         let mut error = None;
-        let flow = each_gathering(work, |(check, image)| {
-            match check.judge(&image.text, &self.rule.checks, scope) {
+        let flow =
+            each_gathering(work, |(check, image)| match check.verify(&image.text, &self.checks, scope) {
                 Ok(Ok(())) => Ok(Continue(())),
                 Ok(Err(message)) => Ok(Break((message, image))),
                 Err(stop @ (Stop::Failed(_) | Stop::Unanswered(_))) => {
@@ -249,10 +279,10 @@ impl VerificationStep {
                     Ok(Continue(()))
                 }
                 Err(stop) => Err(stop),
-            }
-        })?;
-        let Break((message, image)) = flow else { return error.map_or(Ok(None), Err) };
-        image.blame(scope.view);
-        Ok(Some(message))
+            })?;
+        match flow {
+            Break(failure) => Ok(Some(failure)),
+            Continue(()) => error.map_or(Ok(None), Err),
+        }
     }
 }

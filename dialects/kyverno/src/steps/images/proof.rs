@@ -11,6 +11,9 @@ use crate::normalized::images::{self, ImageRequirements};
 use crate::steps::conditions::Conditions;
 use crate::variables::{Names, Scope, Text};
 
+/// The variables that conditions on attestations have besides the rule's.
+type Facts<'v> = Vec<(&'v str, &'v Value)>;
+
 pub(super) struct Proof {
     attestors: Vec<AttestorSet>,
     attestations: Vec<Attestation>,
@@ -66,21 +69,38 @@ impl Proof {
     }
 
     pub(super) fn verify(&self, subject: &Subject<'_, '_>, scope: &Scope<'_>) -> Verdict {
+        failing_on_error(self.verify_all(subject, scope))
+    }
+
+    fn verify_all(&self, subject: &Subject<'_, '_>, scope: &Scope<'_>) -> Verdict {
         let has_signed =
             &mut |attestor| Ok(subject.signed(attestor, subject.requirements.signature.clone())?.map(drop));
         if let Err(reason) = AttestorSet::all_hold(&self.attestors, scope, has_signed)? {
             return Ok(Err(reason));
         }
         let image = subject.parts();
-        let mut facts = vec![("image", &image)];
+        // Each way to choose one predicate for each name, since the order of the statements is not signed.
+        let mut choices: Vec<Facts<'_>> = vec![vec![("image", &image)]];
         for attestation in &self.attestations {
-            match attestation.verify(subject, &facts, scope)? {
-                Ok(predicate) => facts.extend(attestation.name.as_deref().zip(predicate)),
+            let predicates = match attestation.verify(subject, &choices, scope)? {
+                Ok(predicates) => predicates,
                 Err(reason) => return Ok(Err(reason)),
+            };
+            let Some(name) = attestation.name.as_deref() else { continue };
+            for facts in std::mem::take(&mut choices) {
+                for predicate in &predicates {
+                    scope.view.call.budget.allocate(size_of::<(&str, &Value)>() * (facts.len() + 1))?;
+                    choices.push(facts.iter().copied().chain([(name, *predicate)]).collect());
+                }
             }
         }
         let Some((conditions, message)) = &self.denial else { return Ok(Ok(())) };
-        failing_on_error(denial(conditions, message, &scope.with_facts(&facts)))
+        for facts in &choices {
+            if let Err(reason) = denial(conditions, message, &scope.with_facts(facts))? {
+                return Ok(Err(reason));
+            }
+        }
+        Ok(Ok(()))
     }
 }
 
@@ -105,30 +125,32 @@ impl Attestation {
         })
     }
 
-    /// The predicate of the first statement that counts, or why the image fails.
+    /// The predicates of the statements that count, or why the image fails.
     fn verify<'f>(
         &self,
         subject: &Subject<'_, 'f>,
-        facts: &[(&str, &Value)],
+        choices: &[Facts<'_>],
         scope: &Scope<'_>,
-    ) -> Result<Result<Option<&'f Value>, String>, Stop> {
-        let (of_type, mut first) = (self.predicate_type.string(scope)?, None);
+    ) -> Result<Result<Vec<&'f Value>, String>, Stop> {
+        let (of_type, mut counted) = (self.predicate_type.string(scope)?, Vec::new());
         let verdict = AttestorSet::all_hold(&self.attestors, scope, &mut |attestor| {
             let statements = match subject.signed(attestor, Claim::Attestation(of_type.clone()))? {
                 Ok(statements) => statements,
-                Err(reason) => return Ok(Err(reason)),
+                Err(reason) if reason.contains(&of_type) => return Ok(Err(reason)),
+                Err(reason) => return Ok(Err(format!("its attestation {of_type} fails: {reason}"))),
             };
-            for statement in statements {
-                if let Err(reason) =
-                    failing_on_error(self.test(member(statement, "predicate"), facts, scope))?
-                {
-                    return Ok(Err(format!("its attestation {of_type} fails: {reason}")));
+            let predicates = statements.iter().map(|statement| member(statement, "predicate"));
+            for predicate in predicates.clone() {
+                for facts in choices {
+                    if let Err(reason) = failing_on_error(self.test(predicate, facts, scope))? {
+                        return Ok(Err(format!("its attestation {of_type} fails: {reason}")));
+                    }
                 }
             }
-            first = first.or(statements.first().map(|statement| member(statement, "predicate")));
+            counted.extend(predicates);
             Ok(Ok(()))
         })?;
-        Ok(verdict.map(|()| first))
+        Ok(verdict.map(|()| counted))
     }
 
     fn test(&self, predicate: &Value, facts: &[(&str, &Value)], scope: &Scope<'_>) -> Verdict {
@@ -154,7 +176,7 @@ fn with_any_names<T>(names: &mut Names<'_>, compile: impl FnOnce(&mut Names<'_>)
     compiled
 }
 
-/// An attestation that lacks a field does not meet a condition on it. As an error, the policy might pass over that.
+/// An image fails if the object or an attestation lacks a field that the check reads. As an error, the policy might pass over that.
 fn failing_on_error(verdict: Verdict) -> Verdict {
     match verdict {
         Err(Stop::Failed(error)) => Ok(Err(error.message)),
