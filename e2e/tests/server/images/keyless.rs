@@ -27,7 +27,7 @@ impl Making<'_> {
         });
         let entry = self.signature_log.map(|log| Entry { log, time: self.logged_at, verifier: &verifier });
         if is_a_bundle {
-            let statement = json!({"_type": "https://in-toto.io/Statement/v1", "subject": [{"digest": {"sha256": digest[7..]}}],
+            let statement = json!({"_type": "https://in-toto.io/Statement/v1", "subject": [{"digest": {"sha256": digest.replace("sha256:", "")}}],
                 "predicateType": "https://sigstore.dev/cosign/sign/v1"}).to_string();
             let signature =
                 sign(&format!("DSSEv1 28 application/vnd.in-toto+json {} {statement}", statement.len()));

@@ -15,7 +15,9 @@ fn validating(name: &str, key: &str) -> Value {
 
 /// Copies the signature of one digest to another. With `is_changed`, what is signed then names that other digest.
 fn forge(store: &Store<'_>, version: u8, (from, to): (&str, &str), is_changed: bool) {
-    let change = |text: String| if is_changed { text.replace(&from[7..], &to[7..]) } else { text };
+    let change = |text: String| {
+        if is_changed { text.replace(&from.replace("sha256:", ""), &to.replace("sha256:", "")) } else { text }
+    };
     if version == 3 {
         let mut bundle = store.bundle(from);
         let statement = decode_block(bundle["dsseEnvelope"]["payload"].as_str().unwrap()).unwrap();
