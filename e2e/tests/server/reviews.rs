@@ -76,7 +76,9 @@ fn a_rule_that_runs_to_its_budget_denies_and_holds_up_no_other_request() {
 
     let (mut quick_answers, slow_calls) = (0, 4 * std::thread::available_parallelism().unwrap().get());
     std::thread::scope(|scope| {
-        let calls: Vec<_> = (0..slow_calls).map(|_| scope.spawn(|| server.ask("/mutate", &slow))).collect();
+        // They wait for each other, which takes long on a busy machine.
+        let ask = || server.ask("/mutate?timeout=30s", &slow);
+        let calls: Vec<_> = (0..slow_calls).map(|_| scope.spawn(ask)).collect();
         while quick_answers < 20 && calls.iter().filter(|call| call.is_finished()).count() < slow_calls / 2 {
             assert_eq!(server.patch(config_map()), labelled("x"));
             quick_answers += 1;

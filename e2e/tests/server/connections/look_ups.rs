@@ -7,12 +7,13 @@ fn asking(url: &str, authority: &Issued, host: &str) -> Run {
     Run::apply(&[calling("a", call, None)]).flag("--allow-http-host", host)
 }
 
-fn kinitiras(overriders: Value) -> Run {
+fn kinitiras(overriders: &[Value]) -> Run {
+    let rules = Value::from_iter(overriders.iter().map(|it| json!({"overriders": it})));
     let policy = json!({
         "apiVersion": "policy.kcloudlabs.io/v1alpha1",
         "kind": "ClusterOverridePolicy",
         "metadata": {"name": "a", "annotations": {"stile.dev/http-timeout": "15s"}},
-        "spec": {"overrideRules": [{"overriders": overriders}]},
+        "spec": {"overrideRules": rules},
     });
     Run::apply(&[policy]).flag("--allow-http-host", "[::1]")
 }
@@ -42,7 +43,7 @@ fn a_cue_program_trusts_an_intermediate_and_shows_its_chain() {
         patches: [{{op: "add", path: "/metadata/labels", value: a: processing.output.value}}]"#,
         peer.address
     );
-    kinitiras(json!({"cue": cue})).assert_answered();
+    kinitiras(&[json!({"cue": cue})]).assert_answered();
 }
 
 #[test]
@@ -51,14 +52,13 @@ fn the_reply_to_a_login_may_spell_its_names_in_any_case() {
         let grant = json!({"token": "earlier", "Token": "granted", "TOKEN": null, "ExpireAt": 1});
         head.contains("/login").then(|| reply("200 OK", grant))
     });
-    let copying = |path: &str| {
+    let copying = |label: &str| {
         let auth = json!({"authUrl": format!("http://{}/login", peer.address), "username": "me"});
-        let http = json!({"url": format!("http://{}/{path}", peer.address), "auth": auth});
-        json!({"template": {"type": "labels", "path": "a", "valueRef": {"from": "http", "path": "body.value", "http": http}}})
+        let http = json!({"url": format!("http://{}/answer/{label}", peer.address), "auth": auth});
+        json!({"template": {"type": "labels", "path": label, "valueRef": {"from": "http", "path": "body.value", "http": http}}})
     };
-    let run = kinitiras(copying("answer"))
-        .file("other.json", json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b"}}));
-    assert_eq!(run.flag("--", "other.json").outcome().unwrap().matches("\"answer\"").count(), 2);
+    // Two rules take turns, where two objects might share one login.
+    assert_eq!(kinitiras(&["a", "b"].map(copying)).labels(), json!({"a": "answer", "b": "answer"}));
     assert_eq!(peer.heads("Bearer granted\n").len(), 2);
     assert_eq!(peer.heads("/login").len(), 2, "the token had expired");
 }
@@ -121,7 +121,7 @@ fn only_a_read_is_sent_again_when_its_connection_closes_and_an_empty_post_has_a_
     asking("POST", "/closing/answer").assert_fails("connection closed");
 
     let reference = json!({"from": "http", "path": "body.value", "http": {"method": "POST", "url": format!("http://{}/empty/answer", peer.address)}});
-    kinitiras(json!({"template": {"type": "labels", "path": "a", "valueRef": reference}}))
+    kinitiras(&[json!({"template": {"type": "labels", "path": "a", "valueRef": reference}})])
         .flag("--allow-http-host", &peer.address.to_string())
         .assert_answered();
     assert!(peer.heads("/empty")[0].contains("content-length: 0\n"));
