@@ -55,7 +55,7 @@ fn kubectl_lists_every_kind_with_the_mode_in_force(world: &mut World) {
         assert!(lines.iter().any(|line| line.starts_with(row)), "{row} is not in\n{table}");
     }
     let kinds = world.run("api-resources --categories stile -o name");
-    assert_eq!(kinds.lines().count(), 23, "{kinds}");
+    assert_eq!(kinds.lines().count(), 25, "{kinds}");
 
     world.enforce(&mod_rule("name: warned", reject));
     assert_eq!(world.get("modrule warned")["status"]["mode"], "enforce");
