@@ -81,15 +81,20 @@ fn denials_and_errors_are_counted_on_the_policy(world: &mut World) {
 
 fn a_failed_audit_is_told_on_the_object(world: &mut World) {
     let warning = kyverno("Policy", "w, annotations: {stile.dev/mode: warn}", &quoting("loud", "Enforce"));
-    world.enforce(&(kyverno("Policy", "a", &quoting("quiet", "Audit")) + &warning));
+    // Events outlast their test, so the name must be no other test's.
+    let audit = format!("audit-{}", world.namespace());
+    world.enforce(&(kyverno("Policy", &audit, &quoting("quiet", "Audit")) + &warning));
     world.run(&format!("create configmap bad-dry-audit --from-literal a={CANARY} --dry-run=server"));
     world.run(&format!("create configmap bad-audit --from-literal a={CANARY}"));
     world.eventually("both Events", || events(world, "bad-audit").len() == 2);
     let (described, namespace) = (world.run("describe configmap bad-audit"), world.namespace());
-    assert_has(&described, &format!("Fails rule quiet of Policy {namespace}/a, which is in audit mode"));
+    assert_has(
+        &described,
+        &format!("Fails rule quiet of Policy {namespace}/{audit}, which is in audit mode"),
+    );
     assert_has(&described, &format!("Fails rule loud of Policy {namespace}/w, which is in warn mode"));
-    world.eventually("the Event on the policy", || !events(world, "a").is_empty());
-    assert_eq!(events(world, "a")[0]["related"]["name"], "bad-audit");
+    world.eventually("the Event on the policy", || !events(world, &audit).is_empty());
+    assert_eq!(events(world, &audit)[0]["related"]["name"], "bad-audit");
     assert_eq!(events(world, "bad-dry-audit"), [Value::Null; 0]);
 }
 
