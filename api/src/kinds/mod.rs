@@ -50,6 +50,14 @@ pub const NODES_GROUP: &str = "system:nodes";
 /// What the labels start with that record who generated an object, and from what.
 pub const OWNERSHIP_PREFIX: &str = "generate.kyverno.io/";
 
+/// The field manager of a generated object.
+pub const GENERATE_MANAGER: &str = "stile-background";
+/// The field manager of a server-side apply. It is Kyverno's, so that either can take back what the other has set.
+pub const APPLY_MANAGER: &str = "kyverno-generate";
+/// The field managers under which Stile and Kyverno write generated objects.
+pub const GENERATE_MANAGERS: [&str; 4] =
+    [GENERATE_MANAGER, APPLY_MANAGER, "background-controller", "kyverno"];
+
 /// The user that a controller of Kubernetes runs as, unless it has a service account of its own.
 pub const CONTROLLER_MANAGER: &str = "system:kube-controller-manager";
 

@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Map, Value};
+use stile_api::kinds::{APPLY_MANAGER, GENERATE_MANAGER};
 use stile_engine::model::{items, member};
-use stile_engine::object::synchronized::{APPLY_MANAGER, FIELD_MANAGER};
 
 use crate::writer::TARGET_MANAGER;
 
@@ -44,7 +44,7 @@ pub(crate) fn hash(value: impl Hash) -> u64 {
 pub(crate) fn last_written(object: &Value) -> Option<i64> {
     let entries = items(member(member(object, "metadata"), "managedFields")).iter();
     let is_own = |entry: &Value| {
-        [FIELD_MANAGER, APPLY_MANAGER, TARGET_MANAGER].iter().any(|own| member(entry, "manager") == own)
+        [GENERATE_MANAGER, APPLY_MANAGER, TARGET_MANAGER].iter().any(|own| member(entry, "manager") == own)
     };
     let entries = entries.filter(|entry| member(entry, "subresource").is_null() && !is_own(entry));
     entries.filter_map(|entry| member(entry, "time").as_str()?.parse().ok()).map(Timestamp::as_second).max()

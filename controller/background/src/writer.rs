@@ -1,14 +1,13 @@
 //! The one place that writes. It holds each write to its policy's mode and tenancy, and to the limit on the rate.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use http::Method;
 use serde_json::{Value, json};
+use stile_api::kinds::{APPLY_MANAGER, GENERATE_MANAGER};
 use stile_controller::background::rights::names;
 use stile_controller::{Presence, Reason, explain};
 use stile_engine::model::{Mode, PolicyId, Tenancy};
-use stile_engine::object::synchronized::{APPLY_MANAGER, FIELD_MANAGER};
 use stile_engine::policy::{BackgroundRule, CompiledPolicy, Task};
 use tokio::sync::Mutex;
 use tokio::time::{Interval, MissedTickBehavior};
@@ -193,9 +192,7 @@ impl Context {
         let Some((compiled, rule)) = mandate.rule else { return Ok(()) };
         let (policy, snapshot) = (compiled.normalized(), self.snapshot().ok_or(Error::Outdated)?);
         let entry = snapshot.entry(&policy.id);
-        let mut in_force = entry.iter().flat_map(|entry| &entry.outcome.in_force.policies);
-        if snapshot.shadows(policy.id.kind)
-            || !mandate.is_for_its_removal && !in_force.any(|it| std::ptr::eq(Arc::as_ptr(it), compiled))
+        if snapshot.shadows(policy.id.kind) || !mandate.is_for_its_removal && !snapshot.has_in_force(compiled)
         {
             return Err(Error::Outdated);
         }
@@ -232,12 +229,12 @@ impl Context {
     ) -> Result<Value, Error> {
         const JSON: &str = "application/json";
         let is_a_target = mandate.rule.is_some_and(|(_, rule)| matches!(rule.task, Task::Change(_)));
-        let manager = if is_a_target { TARGET_MANAGER } else { FIELD_MANAGER };
+        let manager = if is_a_target { TARGET_MANAGER } else { GENERATE_MANAGER };
         let options;
         let (method, url, media_type, body) = match write {
             Write::Create(object) => (
                 Method::POST,
-                format!("{}?fieldManager={FIELD_MANAGER}", target.collection_url()?),
+                format!("{}?fieldManager={GENERATE_MANAGER}", target.collection_url()?),
                 JSON,
                 object,
             ),

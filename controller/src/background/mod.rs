@@ -48,9 +48,7 @@ impl Link {
     /// Waits until the API server calls the webhook for this version of a policy.
     pub async fn wait_until_registered(&self, policy: &CompiledPolicy) {
         let has_it = |registered: &Arc<Registered>| {
-            let entry = registered.snapshot.entry(&policy.normalized().id);
-            let mut in_force = entry.into_iter().flat_map(|entry| &entry.outcome.in_force.policies);
-            matches!(registered.state, State::Done(_)) && in_force.any(|it| std::ptr::eq(&**it, policy))
+            matches!(registered.state, State::Done(_)) && registered.snapshot.has_in_force(policy)
         };
         // It fails only when there is no sender, and this is one.
         let _ = self.registration.subscribe().wait_for(|it| it.as_ref().is_some_and(has_it)).await;

@@ -6,19 +6,12 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
-use stile_api::kinds::RBAC_GROUP;
+use stile_api::kinds::{GENERATE_MANAGERS, RBAC_GROUP};
 use stile_api::schema::Schema;
 use stile_lang::Budget;
 
 use super::guards::{Extras, is_stored_as};
 use crate::model::{Address, GroupVersionKind, items, member, same_value};
-
-/// The field manager of a generated object.
-pub const FIELD_MANAGER: &str = "stile-background";
-/// The field manager of a server-side apply. It is Kyverno's, so that either can take back what the other has set.
-pub const APPLY_MANAGER: &str = "kyverno-generate";
-/// The field managers under which Stile and Kyverno write generated objects.
-const MANAGERS: [&str; 4] = [FIELD_MANAGER, APPLY_MANAGER, "background-controller", "kyverno"];
 
 /// An object as a synchronized rule wants it.
 #[derive(Clone, Copy)]
@@ -97,7 +90,7 @@ fn merged(stored: &Value, wanted: &Value) -> Value {
     let mut object = stored.clone();
     for entry in items(member(member(stored, "metadata"), "managedFields")) {
         let manager = member(entry, "manager").as_str().unwrap_or_default();
-        if MANAGERS.contains(&manager) && member(entry, "subresource").is_null() {
+        if GENERATE_MANAGERS.contains(&manager) && member(entry, "subresource").is_null() {
             prune(&mut object, member(entry, "fieldsV1"), wanted);
         }
     }

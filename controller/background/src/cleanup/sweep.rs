@@ -151,9 +151,9 @@ impl<'a> Sweep<'a> {
     async fn is_unwanted(&self, target: &ObjectRef, object: &Value) -> Result<bool, Error> {
         // The newest snapshot has the newest exceptions.
         let snapshot = self.context.snapshot().ok_or(Error::Outdated)?;
-        let entry = snapshot.entry(&self.policy.normalized().id).filter(|it| it.outcome.verdict.is_ok());
-        let mut in_force = entry.iter().flat_map(|entry| &entry.outcome.in_force.policies);
-        if !in_force.any(|it| std::ptr::eq(Arc::as_ptr(it), self.policy)) {
+        let is_valid =
+            snapshot.entry(&self.policy.normalized().id).is_some_and(|it| it.outcome.verdict.is_ok());
+        if !(is_valid && snapshot.has_in_force(self.policy)) {
             return Err(Error::Outdated);
         }
         if !self.context.runs_in(target.selected_namespace()).await? {

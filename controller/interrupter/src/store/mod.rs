@@ -21,7 +21,7 @@ use stile_api::change::Change;
 use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::{Settings, policy_id};
 use stile_engine::model::PolicyId;
-use stile_engine::policy::PolicySet;
+use stile_engine::policy::{CompiledPolicy, PolicySet};
 
 use crate::template::may_depend_on_others;
 use crate::{Allowance, Loader, Templates, meaningful_parts, policy_set, tenant_of};
@@ -59,6 +59,13 @@ impl Snapshot {
     pub fn entry(&self, id: &PolicyId) -> Option<&Entry> {
         let position = self.entries.binary_search_by(|entry| entry.id.cmp(id)).ok()?;
         self.entries.get(position).map(Arc::as_ref)
+    }
+
+    /// Whether this very version of a policy is in force.
+    pub fn has_in_force(&self, policy: &CompiledPolicy) -> bool {
+        let entry = self.entry(&policy.normalized().id);
+        entry
+            .is_some_and(|entry| entry.outcome.in_force.policies.iter().any(|it| std::ptr::eq(&**it, policy)))
     }
 
     /// Whether policies of this kind are left to their own engine.

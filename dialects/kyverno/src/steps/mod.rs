@@ -4,6 +4,7 @@ pub(crate) mod block;
 pub(crate) mod conditions;
 
 mod cleanup;
+mod enforcement;
 mod generation;
 mod images;
 mod locations;

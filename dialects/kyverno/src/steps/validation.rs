@@ -14,6 +14,7 @@ use stile_engine::step::{
 
 use super::block::{Block, Body, ForEach};
 use super::conditions::Conditions;
+use super::enforcement::Enforcement;
 use super::prepared::Prepared;
 use crate::assertion_tree::Tree;
 use crate::lints::differences;
@@ -26,8 +27,7 @@ struct ValidationStep {
     message: Option<(Text, String)>,
     tests_content: bool,
     tolerates_old_failures: bool,
-    enforces_where: Vec<(CompiledCondition, bool)>,
-    enforces: bool,
+    enforcement: Enforcement,
     warns: bool,
 }
 
@@ -116,12 +116,7 @@ impl Step for ValidationStep {
     }
 
     fn is_enforced(&self, view: &View<'_>) -> Result<bool, Stop> {
-        for (test, enforces) in &self.enforces_where {
-            if test.holds(view)? {
-                return Ok(*enforces);
-            }
-        }
-        Ok(self.enforces)
+        self.enforcement.holds(view)
     }
 }
 
@@ -132,9 +127,7 @@ impl ValidationStep {
     }
 
     fn compile(validation: &Validation, compiler: &mut Compiler) -> Option<Self> {
-        let enforces_where = compiler.each(&validation.enforces_where, |(condition, enforces), compiler| {
-            Some((condition.compile(compiler)?, *enforces))
-        });
+        let enforcement = Enforcement::compile(&validation.enforces_where, validation.enforces, compiler);
         let mut names = Names::new(compiler);
         let (block, usage) =
             names.recording(|names| Block::compile(&validation.block, names, &mut Assertion::compile));
@@ -167,8 +160,7 @@ impl ValidationStep {
             message,
             tests_content,
             tolerates_old_failures: validation.tolerates_old_failures && tests_content,
-            enforces_where: enforces_where?,
-            enforces: validation.enforces,
+            enforcement: enforcement?,
             warns: validation.warns,
         })
     }

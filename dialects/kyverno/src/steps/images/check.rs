@@ -2,12 +2,13 @@
 
 use stile_dialect::images::{Registries, fits_any, note_access, note_registry};
 use stile_engine::model::{any, matches_glob};
-use stile_engine::step::{CompiledCondition, Stop, View};
+use stile_engine::step::{Stop, View};
 use stile_lang::image::{Image, Written};
 
 use super::attestors::Verdict;
 use super::proof::{Proof, Subject};
 use crate::normalized::images::{ImageCheck, ImageRequirements};
+use crate::steps::enforcement::Enforcement;
 use crate::variables::{Names, Scope, Text};
 
 pub(super) struct Check {
@@ -16,17 +17,14 @@ pub(super) struct Check {
     skipped: Vec<Text>,
     requirements: ImageRequirements,
     proof: Proof,
-    enforces_where: Vec<(CompiledCondition, bool)>,
-    enforces: bool,
+    enforcement: Enforcement,
 }
 
 impl Check {
     pub(super) fn compile(check: &ImageCheck, names: &mut Names<'_>) -> Option<Self> {
         let (images, skipped) =
             (names.each(&check.images, Text::compile), names.each(&check.skipped, Text::compile));
-        let enforces_where = names.each(&check.enforces_where, |(condition, enforces), names| {
-            Some((condition.compile(names.compiler)?, *enforces))
-        });
+        let enforcement = Enforcement::compile(&check.enforces_where, check.enforces, names.compiler);
         let proof = Proof::compile(&check.proof, names)?;
         note_access(&check.requirements.access, names.compiler);
         for pattern in check.images.iter().filter(|_| proof.has_attestors() || check.requirements.pins) {
@@ -38,18 +36,12 @@ impl Check {
             skipped: skipped?,
             requirements: check.requirements.clone(),
             proof,
-            enforces_where: enforces_where?,
-            enforces: check.enforces,
+            enforcement: enforcement?,
         })
     }
 
     pub(super) fn is_enforced(&self, view: &View<'_>) -> Result<bool, Stop> {
-        for (test, enforces) in &self.enforces_where {
-            if test.holds(view)? {
-                return Ok(*enforces);
-            }
-        }
-        Ok(self.enforces)
+        self.enforcement.holds(view)
     }
 
     pub(super) fn registries<'r, 'f>(&'r self, view: &'r View<'f>) -> Registries<'r, 'f> {
