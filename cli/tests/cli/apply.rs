@@ -30,6 +30,8 @@ fn a_pipe_gets_a_whole_release_or_nothing() {
         }
         run(&format!("{admitted}---\na: [")).assert_could_not_run("<stdin>:");
         run(&format!("{admitted}---\nkind: Pod")).assert_could_not_run("not a Kubernetes object");
+        run("{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: no}}")
+            .assert_could_not_run("metadata.namespace must be a string, but YAML reads this as false");
         assert!(run(&admitted).stdout.contains("plain"));
     }
 }

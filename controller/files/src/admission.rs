@@ -3,7 +3,6 @@
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
 use stile_engine::model::{self, Detail, JsonText, Operation, Request, Stage};
 use stile_engine::policy::PolicySet;
 use stile_engine::run::decide;
@@ -217,24 +216,24 @@ impl Changes<'_> {
 
 /// Objects that take the place of a request's own.
 struct Objects {
-    subject: Box<RawValue>,
-    old_object: Option<Box<RawValue>>,
+    subject: String,
+    old_object: Option<String>,
 }
 
 impl Objects {
     fn new(subject: &Value, old_object: Option<Value>) -> serde_json::Result<Self> {
         Ok(Self {
-            subject: to_raw_value(subject)?,
-            old_object: old_object.as_ref().map(to_raw_value).transpose()?,
+            subject: serde_json::to_string(subject)?,
+            old_object: old_object.as_ref().map(serde_json::to_string).transpose()?,
         })
     }
 
     fn request<'r>(&'r self, written: &Request<'r>) -> Request<'r> {
         let object = match written.operation {
             Operation::Delete => written.object,
-            _ => Some((&*self.subject).into()),
+            _ => Some(JsonText::new(&self.subject)),
         };
-        let old_object = self.old_object.as_deref().map(Into::into).or(written.old_object);
+        let old_object = self.old_object.as_deref().map(JsonText::new).or(written.old_object);
         Request { object, old_object, ..written.clone() }
     }
 }

@@ -18,7 +18,7 @@ pub fn objects_of(files: &[File]) -> impl Iterator<Item = Result<Manifest, Error
         file.each_manifest().filter_map(|manifest| match manifest {
             Err(error) => Some(Err(error.into())),
             Ok(manifest) if !manifest.api_version().is_empty() && !manifest.kind().is_empty() => {
-                Some(Ok(manifest))
+                Some(with_a_usable_namespace(manifest))
             }
             Ok(manifest) if file.is_from_folder && is_unrelated(&manifest.value) => None,
             Ok(manifest) => Some(Err(manifest
@@ -26,6 +26,16 @@ pub fn objects_of(files: &[File]) -> impl Iterator<Item = Result<Manifest, Error
                 .fault("this is not a Kubernetes object: it needs both `apiVersion` and `kind`"))),
         })
     })
+}
+
+/// kubectl refuses `namespace: no`, which would otherwise be judged as if it were in the default namespace.
+fn with_a_usable_namespace(manifest: Manifest) -> Result<Manifest, Error> {
+    match manifest.value.pointer("/metadata/namespace") {
+        Some(value @ (Value::Bool(_) | Value::Number(_))) => Err(manifest.place.fault(format!(
+            "metadata.namespace must be a string, but YAML reads this as {value}; put it in quotes"
+        ))),
+        _ => Ok(manifest),
+    }
 }
 
 /// A chart's values have none of an object's fields, and its `Chart.yaml` has one.

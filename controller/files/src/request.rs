@@ -1,10 +1,11 @@
 //! Makes the request that an API server would send for an object.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
 use stile_api::kinds::split_api_version;
-use stile_engine::model::{Operation, Request};
+use stile_engine::model::{JsonText, Operation, Request};
 
 use crate::{Error, File, Manifest, Place, Spooled};
 
@@ -30,6 +31,8 @@ pub struct Submission<'a> {
 pub struct Input {
     /// Where its object or its review stands.
     pub place: Place,
+    /// Three lines of JSON: the request without its objects, and then each of those, so that they need not be
+    /// searched for. The line of an object is empty if it is still in the request, as a null is.
     request: String,
     /// Whether the request was given whole, so that its objects are to get no defaults.
     pub(crate) is_review: bool,
@@ -77,7 +80,7 @@ impl Input {
     /// A request as an AdmissionReview holds it.
     pub fn of_request(place: Place, request: &Value) -> Result<Self, Error> {
         Ok(Self {
-            request: serde_json::to_string(request).map_err(|error| place.fault(error))?,
+            request: as_lines(request).map_err(|error| place.fault(error))?,
             place,
             is_review: true,
             is_stored: false,
@@ -88,10 +91,28 @@ impl Input {
     pub fn request(&self) -> Result<Request<'_>, Error> {
         let malformed =
             |cause: &dyn std::fmt::Display| self.place.fault(format!("malformed AdmissionReview: {cause}"));
-        let request: Request<'_> = serde_json::from_str(&self.request).map_err(|error| malformed(&error))?;
+        let mut lines = self.request.split('\n');
+        let mut request: Request<'_> =
+            serde_json::from_str(lines.next().unwrap_or_default()).map_err(|error| malformed(&error))?;
+        for (object, line) in [&mut request.object, &mut request.old_object].into_iter().zip(lines) {
+            if !line.is_empty() {
+                *object = Some(JsonText::new(line));
+            }
+        }
         let is_stored = self.is_stored && request.operation == Operation::Create;
         Request { is_stored, ..request }.checked().map_err(|error| malformed(&error))
     }
+}
+
+fn as_lines(request: &Value) -> serde_json::Result<String> {
+    let Value::Object(members) = request else { return serde_json::to_string(request) };
+    let mut rest: BTreeMap<_, _> = members.iter().map(|(key, member)| (key.as_str(), member)).collect();
+    let mut take = |key| match request.get(key).filter(|object| object.is_object()) {
+        Some(_) => serde_json::to_string(&rest.remove(key)),
+        None => Ok(String::new()),
+    };
+    let (object, old_object) = (take("object")?, take("oldObject")?);
+    Ok([serde_json::to_string(&rest)?, object, old_object].join("\n"))
 }
 
 impl Spooled for Input {

@@ -46,10 +46,10 @@ pub async fn admit_with<'s>(
         if !decision.patch.is_empty() {
             json_patch::patch(&mut object, &decision.patch)?;
             object = complete(object);
-            patched = Some(serde_json::value::to_raw_value(&object)?);
+            patched = Some(serde_json::to_string(&object)?);
         }
         let request =
-            Request { object: patched.as_deref().map(Into::into).or(request.object), ..request.clone() };
+            Request { object: patched.as_deref().map(JsonText::new).or(request.object), ..request.clone() };
         decision.follow_with(decide_unredacted(Stage::Validate, set, &request, context).await);
     } else if context.detail == Detail::Full {
         decision.trace.extend(complete_trace(Vec::new(), Stage::Validate, set, request));

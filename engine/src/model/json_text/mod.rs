@@ -25,6 +25,11 @@ pub struct JsonText<'a>(&'a str);
 impl<'a> JsonText<'a> {
     pub(crate) const NULL: Self = Self("null");
 
+    /// Takes a text for JSON, without looking at it.
+    pub fn new(text: &'a str) -> Self {
+        Self(text)
+    }
+
     /// The text of the value, as it arrived.
     pub fn get(self) -> &'a str {
         self.0
