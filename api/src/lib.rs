@@ -37,6 +37,9 @@ pub mod stile;
 pub mod change;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
+pub mod json;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
 pub mod kinds;
 #[cfg(feature = "internal")]
 #[doc(hidden)]

@@ -146,8 +146,9 @@ fn beside_rules(outcome: &mut Result<Loaded, Invalid>, settings: &Settings) -> u
     };
     match outcome {
         Ok(loaded) => {
-            let records = loaded.selection.iter().chain(&loaded.autogen);
-            let shown = loaded.rendered_rules().iter().chain(records).map(String::len).sum::<usize>();
+            let rules = loaded.rendered_rules();
+            let texts = [rules.as_deref(), loaded.selection.as_deref(), loaded.autogen.as_deref()];
+            let shown = texts.into_iter().flatten().map(str::len).sum::<usize>();
             COPIES_OF_STATUS * shown + loaded.warnings.iter().map(bytes).sum::<usize>()
         }
         Err(invalid) => {

@@ -1,10 +1,8 @@
 //! Finds the errors in a policy's programs that a field of the wrong shape would hide, by keeping it from being
 //! rendered.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
-};
 use serde_json::{Value, json};
+use stile_dialect::schema::{Schema, fits_32_bits};
 use stile_dialect::{Findings, LoadContext};
 
 use crate::Dialects;
@@ -29,7 +27,7 @@ pub(crate) fn find_hidden_errors(dialects: Dialects, mut spec: Value, context: &
 }
 
 fn mend(value: &mut Value, schema: &Schema) {
-    let choices = || schema.enum_.iter().flatten().map(|choice| &choice.0);
+    let choices = || schema.enum_.iter().flatten();
     if let Some(first) = choices().next().filter(|_| !choices().any(|choice| choice == value)) {
         let near =
             stile_lang::nearest(value.as_str().unwrap_or_default(), choices().filter_map(Value::as_str));
@@ -37,30 +35,25 @@ fn mend(value: &mut Value, schema: &Schema) {
     }
     match schema.type_.as_deref() {
         Some("string") if !value.is_string() => *value = json!(""),
-        Some("integer") if !stile_dialect::schema::fits_32_bits(value) => *value = json!(0),
+        Some("integer") if !fits_32_bits(value) => *value = json!(0),
         Some("boolean") if !value.is_boolean() => *value = json!(false),
         Some("array") if !value.is_array() => *value = json!([]),
         Some("object") if !value.is_object() => *value = json!({}),
         _ => {}
     }
     match (value, &schema.items) {
-        (Value::Array(items), Some(JSONSchemaPropsOrArray::Schema(each))) => {
+        (Value::Array(items), Some(each)) => {
             for item in items {
                 mend(item, each);
             }
         }
         (Value::Object(members), _) => {
-            for key in schema.required.iter().flatten() {
+            for key in &schema.required {
                 members.entry(key).or_insert(Value::Null);
             }
             for (key, member) in members {
-                match (
-                    schema.properties.as_ref().and_then(|known| known.get(key)),
-                    &schema.additional_properties,
-                ) {
-                    (Some(own), _) => mend(member, own),
-                    (None, Some(JSONSchemaPropsOrBool::Schema(each))) => mend(member, each),
-                    (None, _) => {}
+                if let Some(own) = schema.property(key).or(schema.other_members()) {
+                    mend(member, own);
                 }
             }
         }

@@ -29,7 +29,7 @@ pub struct Loaded {
     /// What an instance selects, for its status. [`crate::load`] goes by that when the template has gone.
     pub selection: Option<String>,
     /// The policy's `status.autogen`, as JSON.
-    pub autogen: Option<String>,
+    pub autogen: Option<Box<str>>,
     /// What the object takes of its namespace's allowance.
     pub cost: Cost,
     /// The objects whose creation, change or deletion means that this one must be loaded again.

@@ -30,9 +30,10 @@ impl Loaded {
 }
 
 /// A valid policy's `status.autogen` as JSON, unless its kind has none or it is too long to show.
-pub(crate) fn autogen(dialects: Dialects, kind: PolicyKind, object: &Value) -> Option<String> {
+pub(crate) fn autogen(dialects: Dialects, kind: PolicyKind, object: &Value) -> Option<Box<str>> {
     let (_, interrupter) = dialects.interrupter(kind).filter(|_| kind.has_rules())?;
-    Some(interrupter.autogen_status(object)?.to_string()).filter(|text| text.len() <= MAX_BYTES)
+    Some(interrupter.autogen_status(object)?.to_string().into_boxed_str())
+        .filter(|text| text.len() <= MAX_BYTES)
 }
 
 fn templated_part(rule: &Rule) -> Option<Rule> {

@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps as Schema;
+use serde::Deserialize;
 use stile_api::kinds::PolicyKind;
+
+use crate::schema::Schema;
 
 use crate::Settings;
 
@@ -67,14 +69,13 @@ impl SpecSchema {
     pub fn get(&self) -> Option<&Schema> {
         let read = || match self.source {
             Source::Crd(crd) => read_spec_schema(crd),
-            Source::BuiltIn(kind) => kind.built_in_schema()?.properties?.remove("spec"),
+            Source::BuiltIn(kind) => Schema::of(kind.built_in_schema()?.properties?.get("spec")?).ok(),
         };
         self.parsed.get_or_init(read).as_ref()
     }
 }
 
 fn read_spec_schema(crd: &str) -> Option<Schema> {
-    let mut crd = stile_yaml::documents(crd).ok()?.pop()?.value;
-    serde_json::from_value(crd.pointer_mut("/spec/versions/0/schema/openAPIV3Schema/properties/spec")?.take())
-        .ok()
+    let crd = stile_yaml::documents(crd).ok()?.pop()?.value;
+    Schema::deserialize(crd.pointer("/spec/versions/0/schema/openAPIV3Schema/properties/spec")?).ok()
 }

@@ -92,9 +92,10 @@ impl Compiler {
         items: &[I],
         mut compile: impl FnMut(&I, &mut Self) -> Option<T>,
     ) -> Option<Vec<T>> {
-        // A list that has grown has room for at least four.
+        // The list of the items has room for at least four, if it has grown.
         tally::add(items.len().max(4) * (size_of::<I>() + size_of::<T>()));
-        let compiled: Vec<_> = items.iter().map(|item| compile(item, self)).collect();
-        compiled.into_iter().collect()
+        let mut compiled = Vec::with_capacity(items.len());
+        compiled.extend(items.iter().filter_map(|item| compile(item, self)));
+        (compiled.len() == items.len()).then_some(compiled)
     }
 }

@@ -1,6 +1,6 @@
 //! Sends each look-up through the gate, and then to the cluster, the fixtures or the service that answers it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -27,11 +27,11 @@ pub enum Objects {
 pub struct Resolver {
     pub(crate) gate: Gate,
     objects: Objects,
-    pub(crate) http: Http,
-    /// The caches of registries, which are made when a rule first asks one.
-    registries: OnceLock<Registries>,
     canned: Option<(Canned, CannedImages)>,
-    refreshed: Refreshed,
+    // Even an empty cache takes memory, so each is made when a rule first needs it.
+    pub(crate) http: LazyLock<Http>,
+    registries: LazyLock<Registries>,
+    refreshed: LazyLock<Refreshed>,
     pub(crate) metrics: Metrics,
 }
 
@@ -41,10 +41,10 @@ impl Resolver {
         Self {
             gate,
             objects,
-            http: Http::default(),
-            registries: OnceLock::new(),
             canned: None,
-            refreshed: Refreshed::default(),
+            http: LazyLock::new(Http::default),
+            registries: LazyLock::new(Registries::new),
+            refreshed: LazyLock::new(Refreshed::default),
             metrics: Metrics::new(),
         }
     }
@@ -190,7 +190,7 @@ impl Resolver {
         let query = &*with_key(self, tenancy, query).await?;
         match &self.canned {
             Some((_, images)) => images.answer(query),
-            None => self.registries.get_or_init(Registries::new).answer(self, tenancy, query).await,
+            None => self.registries.answer(self, tenancy, query).await,
         }
     }
 

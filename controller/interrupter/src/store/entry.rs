@@ -57,7 +57,7 @@ pub struct Outcome {
     /// What the last valid version was loaded from.
     pub(super) origin: Option<Origin>,
     /// What is in force while the object's dialect is only shadowed.
-    audited: OnceLock<Loaded>,
+    audited: OnceLock<Box<Loaded>>,
     /// What the stored version takes of its namespace's allowance.
     cost: Cost,
 }
@@ -130,7 +130,7 @@ impl Outcome {
 
     /// What is in force, with every policy in audit mode.
     pub(super) fn audited(&self) -> &Loaded {
-        self.audited.get_or_init(|| self.in_force.audited())
+        self.audited.get_or_init(|| self.in_force.audited().into())
     }
 
     /// Takes its share of an allowance, unless it would now be loaded otherwise.

@@ -107,7 +107,7 @@ fn lists_the_cluster(policy: &CompiledPolicy) -> bool {
 /// The parameters with their defaults, if they fit the template's schema.
 fn conformed(mut parameters: Value, template: &PolicyTemplate, findings: &mut Findings) -> Option<Value> {
     let errors = findings.errors.len();
-    schema::conform_parameters(&mut parameters, &template.parameters, PARAMETERS, findings);
+    schema::conform_parameters(&mut parameters, &template.checked_by, PARAMETERS, findings);
     (findings.errors.len() == errors).then_some(parameters)
 }
 

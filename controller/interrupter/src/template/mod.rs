@@ -18,6 +18,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSche
 use serde_json::Value;
 use stile_api::kinds::PolicyKind;
 use stile_api::stile::PolicyTemplateSpec;
+use stile_dialect::schema::Schema;
 use stile_dialect::{Findings, Settings};
 use stile_engine::model::{Class, Diagnostic, PolicyId, Source};
 use stile_templates::LIBRARY;
@@ -39,6 +40,8 @@ pub struct PolicyTemplate {
     pub description: String,
     /// The schema of the template's parameters.
     pub parameters: JSONSchemaProps,
+    /// What of that schema the parameters of an instance are checked by.
+    checked_by: Schema,
     body: Body,
 }
 
@@ -165,7 +168,9 @@ pub(crate) fn compile(
         }
     };
     let (name, description) = (name.to_owned(), spec.description.unwrap_or_default());
-    Some(PolicyTemplate { name, description, parameters: parameters?, body })
+    let parameters = parameters?;
+    let checked_by = findings.accept("spec.parameters", Schema::of(&parameters))?;
+    Some(PolicyTemplate { name, description, parameters, checked_by, body })
 }
 
 fn compile_handlebars(

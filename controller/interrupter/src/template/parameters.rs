@@ -98,7 +98,8 @@ fn check(written: &Value, field: &str, depth: usize, findings: &mut Findings) ->
         }
     }
     if let Some(default) = &schema.default {
-        schema::conform_parameters(&mut default.0.clone(), &schema, &format!("{field}.default"), findings);
+        let keywords = findings.accept(field, schema::Schema::of(&schema))?;
+        schema::conform_parameters(&mut default.0.clone(), &keywords, &format!("{field}.default"), findings);
     }
     Some(schema)
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use stile_api::kinds::{Definition, Dialect, PolicyKind, Role};
-use stile_dialect::schema::typed;
 use stile_dialect::{Header, Interrupter, KindInfo, LoadContext, Place, Settings, SpecSchema, only_members};
 use stile_engine::model::{Input, Operation, ResourceRule, member};
 use stile_engine::object::patch::{Action as EditAction, Edit, STRICT};
@@ -51,7 +50,7 @@ impl Interrupter for Toy {
     }
 
     fn render(&self, spec: Value, context: &mut LoadContext<'_>) -> Option<Policy> {
-        let Spec { kind, label, default } = typed(spec, context.findings)?;
+        let Spec { kind, label, default } = context.findings.accept("spec", serde_json::from_value(spec))?;
         let mut policy = self.outline(context.header, context.settings);
         policy.scope.resources = Some(vec![ResourceRule::of_kind("*", &kind)]);
         let rule = |field, action| Rule::new(field, vec![Operation::Create], action);

@@ -30,11 +30,9 @@ pub fn fits_32_bits(value: &Value) -> bool {
 }
 
 pub(super) fn check(value: &Value, schema: &Schema) -> Result<(), String> {
-    if let Some(choices) =
-        schema.enum_.as_ref().filter(|choices| !choices.iter().any(|choice| choice.0 == *value))
-    {
+    if let Some(choices) = schema.enum_.as_ref().filter(|choices| !choices.contains(value)) {
         let spell = |choice: &Value| choice.as_str().map_or_else(|| choice.to_string(), str::to_owned);
-        let names: Vec<_> = choices.iter().map(|choice| spell(&choice.0)).collect();
+        let names: Vec<_> = choices.iter().map(spell).collect();
         let hint = suggestion(value.as_str().unwrap_or_default(), names.iter().map(String::as_str));
         return Err(format!("must be one of {}{hint}", names.join(", ")));
     }
@@ -50,8 +48,7 @@ pub(super) fn check(value: &Value, schema: &Schema) -> Result<(), String> {
             _ => check_size(text.chars().count(), schema.min_length, schema.max_length, "characters"),
         },
         Value::Array(items)
-            if schema.unique_items == Some(true)
-                && HashSet::<&Value>::from_iter(items).len() < items.len() =>
+            if schema.unique_items && HashSet::<&Value>::from_iter(items).len() < items.len() =>
         {
             Err("may not hold an item twice".to_owned())
         }
@@ -65,10 +62,10 @@ pub(super) fn check(value: &Value, schema: &Schema) -> Result<(), String> {
 
 fn check_range(number: f64, schema: &Schema) -> Result<(), String> {
     match (schema.minimum, schema.maximum) {
-        (Some(least), _) if schema.exclusive_minimum == Some(true) && number <= least => {
+        (Some(least), _) if schema.exclusive_minimum && number <= least => {
             Err(format!("must be more than {least}"))
         }
-        (_, Some(most)) if schema.exclusive_maximum == Some(true) && number >= most => {
+        (_, Some(most)) if schema.exclusive_maximum && number >= most => {
             Err(format!("must be less than {most}"))
         }
         (Some(least), _) if number < least => Err(format!("must be at least {least}")),

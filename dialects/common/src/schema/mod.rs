@@ -2,18 +2,18 @@
 //! rules as a stored object and every message has the field's path.
 
 mod constraints;
+mod keywords;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
-};
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use stile_api::json::FromJson;
 use stile_api::kinds::{REVISION_FIELD, split_api_version};
 
 use crate::findings::Findings;
 use crate::{KindInfo, SpecSchema};
+use keywords::OtherKeys;
 
 pub use constraints::{FORMATS, fits_32_bits};
+pub use keywords::Schema;
 
 /// `kubectl apply` can keep a copy of no larger object. Compiling may take 700 times as much memory.
 const MAX_SPEC_BYTES: usize = 256 << 10;
@@ -55,7 +55,7 @@ pub fn conform(info: &KindInfo, object: &Value, findings: &mut Findings) -> Opti
 }
 
 /// Reads a field that the CRD leaves open, holding it to the schema of the field at `like` under `spec`.
-pub fn read_part<T: DeserializeOwned>(
+pub fn read_part<T: FromJson>(
     spec: &SpecSchema,
     like: &[&str],
     mut value: Value,
@@ -64,16 +64,16 @@ pub fn read_part<T: DeserializeOwned>(
 ) -> Option<T> {
     let schema = spec.get().and_then(|spec| {
         like.iter().try_fold(spec, |schema, key| match &schema.items {
-            Some(JSONSchemaPropsOrArray::Schema(items)) if *key == "*" => Some(&**items),
-            Some(JSONSchemaPropsOrArray::Schema(items)) => items.properties.as_ref()?.get(*key),
-            _ => schema.properties.as_ref()?.get(*key),
+            Some(items) if *key == "*" => Some(&**items),
+            Some(items) => items.property(key),
+            _ => schema.property(key),
         })
     });
     let schema = findings.accept(field, schema.ok_or("has no schema in the CRD"))?;
     let errors = findings.errors.len();
     Walker { findings, reads_scalars_as_text: false, is_for_parameters: false }
         .visit(&mut value, schema, field);
-    (findings.errors.len() == errors).then(|| findings.accept(field, serde_json::from_value(value)))?
+    (findings.errors.len() == errors).then(|| findings.accept(field, T::from_json(&value)))?
 }
 
 /// Holds the parameters of a template to its schema, and fills in their defaults.
@@ -85,9 +85,9 @@ pub fn conform_parameters(parameters: &mut Value, schema: &Schema, field: &str, 
 /// Whether a schema of parameters allows keys that it does not name.
 fn takes_any_key(schema: &Schema) -> bool {
     match schema.additional_properties {
-        Some(JSONSchemaPropsOrBool::Bool(are_allowed)) => are_allowed,
-        Some(JSONSchemaPropsOrBool::Schema(_)) => true,
-        None => schema.properties.is_none() || schema.x_kubernetes_preserve_unknown_fields == Some(true),
+        Some(OtherKeys::AreAllowed(are_allowed)) => are_allowed,
+        Some(OtherKeys::Have(_)) => true,
+        None => schema.properties.is_none() || schema.keeps_unknown_fields,
     }
 }
 
@@ -108,7 +108,7 @@ impl Walker<'_> {
             (Value::Object(map), _) if schema.type_.is_some() || schema.properties.is_some() => {
                 self.visit_members(map, schema, path)
             }
-            (Value::Array(items), Some(JSONSchemaPropsOrArray::Schema(item_schema))) => {
+            (Value::Array(items), Some(item_schema)) => {
                 for (position, item) in items.iter_mut().enumerate() {
                     self.visit(item, item_schema, &format!("{path}[{position}]"));
                 }
@@ -119,26 +119,23 @@ impl Walker<'_> {
 
     fn visit_members(&mut self, map: &mut Map<String, Value>, schema: &Schema, path: &str) {
         let known = || schema.properties.iter().flat_map(|properties| properties.keys().map(String::as_str));
-        let required = schema.required.as_deref().unwrap_or_default();
+        let required = &schema.required;
         let mut suggested = Vec::new();
         for (key, property) in schema.properties.iter().flatten().filter(|_| self.is_for_parameters) {
             if let Some(default) =
-                property.default.as_ref().filter(|_| map.get(key).is_none_or(Value::is_null))
+                property.default.as_deref().filter(|_| map.get(key).is_none_or(Value::is_null))
             {
-                map.insert(key.clone(), default.0.clone());
+                map.insert(key.clone(), default.clone());
             }
         }
         map.retain(|key, member| {
-            let property = schema.properties.as_ref().and_then(|properties| properties.get(key));
-            match (property, &schema.additional_properties) {
+            match (schema.property(key), &schema.additional_properties) {
                 (Some(property), _) if self.is_unset(member, property) && !required.contains(key) => {
                     return false;
                 }
                 (Some(_), _) | (_, Some(_)) if member.is_null() => return false,
                 (Some(property), _) => self.visit(member, property, &format!("{path}.{key}")),
-                (None, Some(JSONSchemaPropsOrBool::Schema(each))) => {
-                    self.visit(member, each, &format!("{path}[{key}]"))
-                }
+                (None, Some(OtherKeys::Have(each))) => self.visit(member, each, &format!("{path}[{key}]")),
                 // A CRD that names its fields keeps unknown ones only so that none is lost.
                 (None, _)
                     if takes_any_key(schema) && (self.is_for_parameters || schema.properties.is_none()) => {}
@@ -163,7 +160,7 @@ impl Walker<'_> {
 
     fn check_type(&self, value: &mut Value, schema: &Schema) -> Result<(), String> {
         let wanted = match schema.type_.as_deref() {
-            None if schema.x_kubernetes_int_or_string != Some(true) => return Ok(()),
+            None if !schema.is_int_or_string => return Ok(()),
             None if value.is_i64() || value.is_string() => return Ok(()),
             None => "a whole number or a string",
             Some("string") if value.is_number() || value.is_boolean() => {
@@ -193,8 +190,8 @@ impl Walker<'_> {
 }
 
 /// Deserializes a spec. An error counts only if the check against the schema, which has better messages, found none.
-pub fn typed<Spec: DeserializeOwned>(spec: Value, findings: &mut Findings) -> Option<Spec> {
-    serde_json::from_value(spec)
+pub fn typed<Spec: FromJson>(spec: Value, findings: &mut Findings) -> Option<Spec> {
+    Spec::from_json(&spec)
         .map_err(|error| {
             if findings.errors.is_empty() {
                 findings.error("spec", error);

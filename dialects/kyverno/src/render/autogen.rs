@@ -1,6 +1,7 @@
 //! Copies a rule about Pods for the kinds that have a pod template.
 
 use serde_json::Value;
+use stile_api::json::FromJson;
 use stile_api::kinds::{WORKLOADS, Workload};
 use stile_api::kyverno::{MatchResources, ResourceFilter, Rule, Spec};
 
@@ -64,13 +65,13 @@ impl Controllers {
         let mut text = text.clone();
         self.template.turn_variables(&mut text);
         self.nest_in_loops(text.get_mut("validate"));
-        let mut copy: Rule = serde_json::from_value(text).ok()?;
+        let mut copy = Rule::from_json(&text).ok()?;
         copy.name.insert_str(0, self.prefix);
         copy.match_.any.retain(is_for_pods);
         for block in std::iter::once(&mut copy.match_).chain(&mut copy.exclude) {
             self.turn(block);
         }
-        serde_json::to_value(copy).ok()
+        Some(copy.to_json())
     }
 
     fn turn(&self, block: &mut MatchResources) {

@@ -54,10 +54,11 @@ pub(super) fn typed(
 }
 
 fn comparisons(list: &[kyverno::Condition], field: &str, context: &mut RuleContext<'_>) -> Vec<Comparison> {
-    let numbered = list.iter().enumerate();
-    numbered
-        .filter_map(|(position, each)| comparison(each, &format!("{field}[{position}]"), context))
-        .collect()
+    let mut rendered = Vec::with_capacity(list.len());
+    for (position, each) in list.iter().enumerate() {
+        rendered.extend(comparison(each, &format!("{field}[{position}]"), context));
+    }
+    rendered
 }
 
 fn comparison(

@@ -1,7 +1,7 @@
 //! What the `foreach` of `mutate` and that of `validate` share.
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
+use stile_api::json::FromJson;
 use stile_dialect::schema;
 use stile_engine::model::Source;
 
@@ -14,17 +14,16 @@ pub(super) fn each_loop<Written, T>(
     context: &mut RuleContext<'_>,
     render: fn(&Written, &str, &mut RuleContext<'_>) -> Option<ForEach<T>>,
 ) -> Body<T> {
-    let numbered = loops.iter().enumerate();
-    Body::Loops(
-        numbered
-            .filter_map(|(position, each)| render(each, &format!("{parent}.foreach[{position}]"), context))
-            .collect(),
-    )
+    let mut rendered = Vec::with_capacity(loops.len());
+    for (position, each) in loops.iter().enumerate() {
+        rendered.extend(render(each, &format!("{parent}.foreach[{position}]"), context));
+    }
+    Body::Loops(rendered)
 }
 
 /// Reads the loops inside a loop. A CRD cannot describe a type inside itself, so they are held to the schema of the
 /// outermost loops.
-pub(super) fn inner_loops<Written: DeserializeOwned>(
+pub(super) fn inner_loops<Written: FromJson>(
     loops: &Option<Value>,
     body: &str,
     parent: &str,

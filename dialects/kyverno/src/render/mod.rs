@@ -28,6 +28,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
+use stile_api::json::FromJson;
 use stile_api::kyverno::{self, ApplyRules, FailurePolicy, RegistryCredentials, Spec};
 use stile_cel_policy::embedded::Surroundings;
 use stile_dialect::components::is_a_replica_set_of_a_deployment;
@@ -122,7 +123,7 @@ pub(crate) fn render(
             findings
                 .error(format!("{field}.name"), "must be given, and differ from those of the other rules");
         }
-        let mut text = serde_json::to_value(rule).unwrap_or_default();
+        let mut text = rule.to_json();
         references::resolve(&mut text, &field, findings);
         if spec.background != Some(false) {
             // Kyverno lets the variables of a policy with targets read the requester.
@@ -202,7 +203,7 @@ fn render_rule(
     controllers: Option<&Controllers>,
     findings: &mut Findings,
 ) -> Option<(Rule, Option<Task>)> {
-    let rule: kyverno::Rule = findings.accept(field, serde_json::from_value(text))?;
+    let rule = findings.accept(field, kyverno::Rule::from_json(&text))?;
     let context = &mut RuleContext { header, spec, settings, name: &rule.name, controllers, findings };
     let (cel, cel_preconditions) = cel::render(&rule, field, context);
     let body = bodies::render(&rule, cel, field, context);

@@ -1,7 +1,7 @@
 //! A policy's `status.autogen`: its rules for Pod controllers, as Kyverno writes them there. They are only for reading.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
+use stile_api::json::FromJson;
 use stile_api::kyverno::Spec;
 use stile_dialect::Findings;
 use stile_lang::text::cut;
@@ -16,10 +16,10 @@ const MAX_NAME_BYTES: usize = 63;
 
 /// The `status.autogen` of a valid policy that has `rules`.
 pub(crate) fn autogen(object: &Value) -> Option<Value> {
-    let spec = Spec::deserialize(object.get("spec").filter(|spec| spec.get("rules").is_some())?).ok()?;
+    let spec = Spec::from_json(object.get("spec").filter(|spec| spec.get("rules").is_some())?).ok()?;
     let (controllers, mut copies) = (Controllers::of(object, &spec), Vec::new());
     for rule in spec.rules.iter().filter(|_| !controllers.is_empty()) {
-        let mut text = serde_json::to_value(rule).ok()?;
+        let mut text = rule.to_json();
         references::resolve(&mut text, "", &mut Findings::default());
         copies.extend(controllers.iter().filter_map(|it| Some(shown(it.copy(rule, &text)?, &it.template))));
     }
