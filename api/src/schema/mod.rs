@@ -13,6 +13,8 @@
 
 mod table;
 
+use std::sync::OnceLock;
+
 use table::{Definition, TABLE};
 
 /// What a field takes. The API server takes null for any of them.
@@ -78,6 +80,7 @@ pub struct Kind {
     /// Whether the kind's objects live in a namespace.
     pub is_namespaced: bool,
     type_name: &'static str,
+    schema: OnceLock<&'static Schema>,
 }
 
 impl Kind {
@@ -107,7 +110,7 @@ impl Schema {
     pub fn of_kind(group: &str, version: &str, kind: &str) -> &'static Self {
         let exact = Kind::versions(group, kind).find(|kind| kind.version == version);
         match exact.or_else(|| Kind::find(group, kind)) {
-            Some(kind) => Self::named(kind.type_name),
+            Some(kind) => kind.schema.get_or_init(|| Self::named(kind.type_name)),
             None => table::CUSTOM_RESOURCE.schema(),
         }
     }

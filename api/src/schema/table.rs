@@ -34,6 +34,7 @@ impl Table {
                     plural,
                     is_namespaced: scope == "namespaced",
                     type_name,
+                    schema: OnceLock::new(),
                 });
             }
         }

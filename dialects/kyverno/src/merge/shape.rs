@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_api::kinds::CONTAINER_LISTS;
-use stile_api::schema::{Kind, Schema};
+use stile_api::schema::Schema;
 use stile_engine::model::GroupVersionKind;
 
 #[derive(Clone, Copy)]
@@ -16,10 +16,8 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub(crate) fn of_kind(kind: &GroupVersionKind) -> Self {
-        match Kind::find(&kind.group, &kind.kind) {
-            Some(_) => Self::Known(Schema::of_kind(&kind.group, &kind.version, &kind.kind)),
-            None => Self::Custom { depth: 0 },
-        }
+        let schema = Schema::of_kind(&kind.group, &kind.version, &kind.kind);
+        if schema.is_custom_resource() { Self::Custom { depth: 0 } } else { Self::Known(schema) }
     }
 
     /// The shape of a member or an item, which holds `value`.

@@ -26,10 +26,13 @@ fn split(path: &str) -> Result<Vec<Cow<'_, str>>, PatchError> {
         return Ok(Vec::new());
     }
     let segments = path.strip_prefix('/').ok_or(PatchError::NoLeadingSlash)?.split('/');
-    if segments.clone().nth(stile_lang::MAX_JSON_DEPTH).is_some() {
+    let count = path.bytes().filter(|byte| *byte == b'/').count();
+    if count > stile_lang::MAX_JSON_DEPTH {
         return Err(PatchError::TooDeep);
     }
-    Ok(segments.map(|text| if text.contains('~') { unescape(text).into() } else { text.into() }).collect())
+    let (mut keys, has_escapes) = (Vec::with_capacity(count), path.contains('~'));
+    keys.extend(segments.map(|text| if has_escapes { unescape(text).into() } else { text.into() }));
+    Ok(keys)
 }
 
 /// The key that a segment of a pointer names. `jsonptr` would refuse a `~` that starts no escape, which the original
