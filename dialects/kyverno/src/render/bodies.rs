@@ -37,6 +37,10 @@ pub(super) fn render(
             "has no effect: it is only for verifyImages",
         );
     }
+    if !rule.report_properties.is_empty() {
+        let message = "has no effect: Stile's reports have only properties of its own";
+        context.findings.flag(Code::NoEffect, format!("{field}.reportProperties"), message);
+    }
     let entries = entries(&rule.context, field, context);
     let preconditions = conditions::untyped(&rule.preconditions, &format!("{field}.preconditions"), context);
     let mutate = rule.mutate.as_ref().filter(|mutate| **mutate != kyverno::Mutation::default());

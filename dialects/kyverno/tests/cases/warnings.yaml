@@ -9,6 +9,11 @@ rules: [{imageExtractors: {Pod: [{path: /spec/a}]}, mutate: {patchStrategicMerge
 warns: 'spec.rules[0].imageExtractors: has no effect'
 has: {/ran: 1}
 ---
+name: reportProperties have no effect
+rules: [{reportProperties: {team: shop}, mutate: {patchStrategicMerge: {ran: 1}}}]
+warns: 'spec.rules[0].reportProperties: has no effect'
+has: {/ran: 1}
+---
 name: subjects beside any have no effect
 spec: {background: false}
 rules: [{match: {any: [{resources: {kinds: [Pod]}}], subjects: [{kind: User, name: bob}]}, mutate: {patchStrategicMerge: {ran: 1}}}]
