@@ -198,9 +198,9 @@ impl Active {
         self.rules.iter().find(|rule| *rule.owner == *owner)
     }
 
-    /// Whether the policy has only ever had these rules. A change of its template starts no generation of an instance.
+    /// Whether the policy has only ever had these rules.
     pub(super) fn is_unedited(&self) -> bool {
-        self.generation == Some(1) && !self.id.kind.is_instance()
+        is_unedited(&self.id, self.generation)
     }
 
     /// The kinds of trigger that are to be looked at again when their Namespace changes.
@@ -212,6 +212,11 @@ impl Active {
     pub(super) fn is_enforced(&self) -> bool {
         self.policies.iter().all(|policy| policy.normalized().mode == Mode::Enforce)
     }
+}
+
+/// A change of its template starts no generation of an instance, so that of an instance tells nothing.
+fn is_unedited(id: &PolicyId, generation: Option<i64>) -> bool {
+    generation == Some(1) && !id.kind.is_instance()
 }
 
 /// When a rule that this term has not run began to apply.
@@ -227,10 +232,7 @@ fn start_of(entry: &Entry, rule: &BackgroundRule, is_an_edit: bool) -> Moment {
         // Nobody has acted on the policy yet.
         None if status.conditions.is_empty() && status.condition_status.is_none() => created,
         // Whoever ran the rule until now has kept an object for each trigger that is no older than the policy.
-        None if rule.task.synchronized().is_some()
-            && entry.generation == Some(1)
-            && !entry.kind.is_instance() =>
-        {
+        None if rule.task.synchronized().is_some() && is_unedited(&entry.id, entry.generation) => {
             Moment { version: 0, ..created }
         }
         // Kyverno may have served the older triggers, and their owners may since have deleted what they got.
