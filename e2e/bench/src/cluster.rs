@@ -137,6 +137,17 @@ impl Cluster {
         send(request.header("content-type", "application/json-patch+json").body(patch.to_string())).map(drop)
     }
 
+    /// Waits until each of these policies has a status. Until then Stile's writes compete with what is measured.
+    pub(crate) fn wait_for_statuses(&self, policies: &[Value]) -> Result<()> {
+        policies.iter().try_for_each(|policy| {
+            wait_for("the status of a policy", || {
+                let stored: Value =
+                    serde_json::from_str(&send(self.api.request(Method::GET, &path_of(policy)))?)?;
+                Ok(stored.pointer("/status/conditions/0").map(drop))
+            })
+        })
+    }
+
     pub(crate) fn delete_all(&self, objects: &[Value]) -> Result<()> {
         objects
             .iter()

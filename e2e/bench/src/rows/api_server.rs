@@ -98,6 +98,9 @@ impl Setup {
         wait_for("the API server to take up the policies", || {
             Ok(self.is_in_force(plan, cluster, stile.as_ref())?.then_some(()))
         })?;
+        if has_stile {
+            cluster.wait_for_statuses(&objects)?;
+        }
 
         let (warm_up, mut latencies) = (plan.count(20), Vec::new());
         for _ in 0..warm_up + plan.count(150) {

@@ -15,8 +15,7 @@ const NOISE: f64 = MIB;
 
 pub(super) fn measure(plan: &Plan) -> Result<Vec<Figure>> {
     let (cluster, each) = (Cluster::start()?, plan.count(5000));
-    let in_each_dialect =
-        || plan.dialects.iter().map(|dialect| memory(plan, &cluster, *dialect)).collect::<Result<Vec<_>>>();
+    let in_each_dialect = || plan.medians(&plan.dialects, |dialect| memory(plan, &cluster, *dialect));
     let before = in_each_dialect()?;
     let pods = (0..each).map(|number| submittable(&plan.reference.pod, &format!("bystander-{number}")));
     cluster.create_all(&pods.collect::<Result<Vec<_>>>()?)?;
