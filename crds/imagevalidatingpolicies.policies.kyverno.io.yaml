@@ -129,7 +129,7 @@ spec:
                               nullable: true
                               type: string
                             hashAlgorithm:
-                              description: Stile takes any of sha256, sha384 and sha512, whichever this names.
+                              description: With sha384 or sha512, the hash that a signature must be over. The default, sha256, takes any of the three.
                               nullable: true
                               type: string
                             kms:

@@ -219,7 +219,7 @@ pub struct CosignKey {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kms: Option<String>,
 
-    /// Stile takes any of sha256, sha384 and sha512, whichever this names.
+    /// With sha384 or sha512, the hash that a signature must be over. The default, sha256, takes any of the three.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hash_algorithm: Option<String>,
 }

@@ -156,7 +156,7 @@ pub struct Attestor {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repository: Option<String>,
 
-    /// Stile takes any of sha256, sha384 and sha512, whichever this names.
+    /// With sha384 or sha512, the hash that a key's signature must be over. The default, sha256, takes any of the three.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature_algorithm: Option<String>,
 }

@@ -254,3 +254,28 @@ cases:
           failurePolicy: Ignore
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
     expect: {message: that differ}
+
+  - name: a digest that is already there does not take a Pod out of the match conditions
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one]) > 0)", message: refused}]
+          matchConditions: [{name: tagged, expression: "object.spec.containers.exists(it, it.image.endsWith(':unsigned'))"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {message: refused}
+
+  - name: an attestor that is listed twice counts once
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one, attestors.one]) == 1)"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {allowed: true}

@@ -721,3 +721,125 @@ cases:
               verifyImages: [{imageReferences: ["a.example/*"], attestations: [{type: build, attestors: [{entries: [{keys: {publicKeys: *one}}]}], conditions: [{all: [{key: "{{ builder }}", operator: AllIn, value: [ci]}]}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
     expect: {message: its attestation build fails}
+
+  - name: another policy's digest does not take a Pod out of the preconditions
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ request.object.spec.containers[].image }}", operator: AnyIn, value: ["*:unsigned"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: digests}
+        spec:
+          validationFailureAction: Enforce
+          rules: [{name: r, match: {resources: {kinds: [Pod]}}, verifyImages: [{imageReferences: ["*"], required: false}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned"}]}}
+    expect: {message: it has no signature}
+
+  - name: nor does one that its author writes
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ request.object.spec.containers[].image }}", operator: AnyIn, value: ["*:unsigned"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {message: it has no signature}
+
+  - name: a digest brings no other tag under the preconditions
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ request.object.spec.containers[].image }}", operator: AnyIn, value: ["*:prod"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {allowed: true}
+
+  - name: a key that is listed twice counts once
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: *one}}, {keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {message: "it needs 2 attestors, and the policy has 1 that differ"}
+
+  - name: a star in a predicate does not meet AnyIn
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestations: [{type: build, attestors: [{entries: [{keys: {publicKeys: *one}}]}], conditions: [{all: [{key: "{{ builder }}", operator: AnyIn, value: [ci]}]}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {message: "the condition on {{ builder }}"}
+
+  - name: a digest takes no Pod out of a precondition on the variable images
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ images.containers.*.reference }}", operator: AnyIn, value: ["*:unsigned"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {message: it has no signature}
+
+  - name: a key counts once however it is folded
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "-----BEGIN PUBLIC KEY-----\nAA\r\nAA\n-----END PUBLIC KEY-----"}}, {keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {message: it needs 2 attestors}
+
+  - name: two keys in one entry meet a count of two
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n-----BEGIN PUBLIC KEY-----\nBBBB\n-----END PUBLIC KEY-----"}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {allowed: true}

@@ -20,7 +20,7 @@ use tower::{ServiceExt, service_fn};
 
 pub use proxy::Proxy;
 pub(crate) use proxy::proxy_url_in_environment;
-pub use tls::Tls;
+pub use tls::{Tls, Untrusted};
 
 /// A new connection has this long for DNS, TCP, a proxy and TLS together.
 const CONNECT_TIME: Duration = Duration::from_secs(15);

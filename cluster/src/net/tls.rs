@@ -15,6 +15,11 @@ use super::{BoxError, Stream, host, is_https};
 #[derive(Clone)]
 pub struct Tls(SslConnector);
 
+/// Why a server's certificate is not to be trusted.
+#[derive(Debug, thiserror::Error)]
+#[error("certificate verify failed: {0}")]
+pub struct Untrusted(X509VerifyResult);
+
 impl Tls {
     /// As in Go, each authority of `builder` is trusted by itself, whether or not it is a root.
     pub fn new(mut builder: SslConnectorBuilder) -> Result<Self, ErrorStack> {
@@ -38,7 +43,7 @@ impl Tls {
         let Err(error) = Pin::new(&mut stream).connect().await else { return Ok(Box::new(stream)) };
         Err(match stream.ssl().verify_result() {
             X509VerifyResult::OK => format!("the TLS handshake failed: {error}").into(),
-            fault => format!("certificate verify failed: {fault}").into(),
+            fault => Untrusted(fault).into(),
         })
     }
 }

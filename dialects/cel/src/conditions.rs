@@ -1,6 +1,7 @@
 //! Match conditions.
 
 use serde_json::{Value, json};
+use stile_dialect::images::{images_of_the_pod, without_digests};
 use stile_engine::model::Mismatch;
 use stile_engine::step::{Compiler, NormalizedPredicate, Predicate, Stop, View};
 
@@ -50,6 +51,7 @@ impl CompiledConditions {
 struct Test {
     runtime: Runtime,
     conditions: CompiledConditions,
+    looks_past_digests: bool,
 }
 
 impl NormalizedPredicate for Conditions {
@@ -57,7 +59,8 @@ impl NormalizedPredicate for Conditions {
         let (test, usage) = compiler.recording(|compiler| {
             let loader = Loader::new(&self.environment, compiler);
             let conditions = CompiledConditions::compile(&self.conditions, &loader, compiler);
-            Some(Test { runtime: loader.finish(compiler)?, conditions: conditions? })
+            let looks_past_digests = self.environment.looks_past_digests;
+            Some(Test { runtime: loader.finish(compiler)?, conditions: conditions?, looks_past_digests })
         });
         compiler.usage.include(&usage);
         Some(Box::new(test?))
@@ -70,8 +73,19 @@ impl NormalizedPredicate for Conditions {
 
 impl Predicate for Test {
     fn holds(&self, view: &View<'_>) -> Result<bool, Stop> {
-        Ok(!self.runtime.skips(view)
-            && self.runtime.within(*view, &Value::Null, |scope| self.conditions.hold(scope))?)
+        if self.runtime.skips(view) {
+            return Ok(false);
+        }
+        let hold_for =
+            |view: View<'_>| self.runtime.within(view, &Value::Null, |scope| self.conditions.hold(scope));
+        let holds = hold_for(*view)?;
+        if holds || !self.looks_past_digests {
+            return Ok(holds);
+        }
+        match &without_digests(view, &images_of_the_pod(view)?)? {
+            Some(object) => hold_for(View { object, ..*view }),
+            None => Ok(false),
+        }
     }
 
     fn mismatch(&self, _: bool, view: &View<'_>) -> Option<Mismatch> {

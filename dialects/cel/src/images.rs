@@ -5,8 +5,8 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::{Map, Value as Json, json};
 use stile_dialect::images::{
-    PlacedImage, Registries, fits_any, images_at, images_of_the_pod, note_access, note_attestor,
-    note_registry,
+    PlacedImage, Registries, can_get_digests, fits_any, images_at, images_of_the_pod, note_access,
+    note_attestor, note_registry,
 };
 use stile_engine::model::{Claim, Input, Operation, Source, any, items};
 use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
@@ -183,7 +183,8 @@ impl Images {
 
     /// Names the first new image that lacks a digest, if it needs one.
     pub(crate) fn missing_digest(&self, found: &Found, view: &View<'_>) -> Result<Option<String>, Stop> {
-        let lacks_one = |image: &&String| self.setup.needs_digest && Written::split(image).digest.is_none();
+        let needs_one = self.setup.needs_digest && can_get_digests(view);
+        let lacks_one = |image: &&String| needs_one && Written::split(image).digest.is_none();
         let Some(image) = found.new.iter().find(lacks_one) else { return Ok(None) };
         // Where no digest could be written, the cause says more.
         let cause = self.registries(view).pinned(image)?.err().map(|cause| format!(": {cause}"));

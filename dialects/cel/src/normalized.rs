@@ -27,6 +27,9 @@ pub(crate) struct Environment {
     pub(crate) has_autogen: bool,
     /// Whether a DELETE is skipped if all that is read of it is `object`, which a DELETE does not have.
     pub(crate) spares_deletions: bool,
+    /// Whether the match conditions also count as holding if they do once the images have no digests.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) looks_past_digests: bool,
     /// Where `params` comes from. Without it there is no such variable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) params: Option<Params>,

@@ -5,7 +5,7 @@ use stile_engine::object::guards::MIRROR_POD;
 use stile_engine::step::{Attribute, Condition};
 
 /// The controller manager has an account for each controller, unless it is told to use its own.
-const DEPLOYMENT_CONTROLLERS: [&str; 2] =
+pub(crate) const DEPLOYMENT_CONTROLLERS: [&str; 2] =
     ["system:serviceaccount:kube-system:deployment-controller", CONTROLLER_MANAGER];
 
 /// Holds for an object of this version and kind.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use stile_api::kyverno::{self, CertificateLog, KeyAttestor, KeylessAttestor, Rekor};
-use stile_dialect::images::{given, key_signer};
+use stile_dialect::images::{given, key_signer, strong_hash};
 use stile_engine::model::{Attestor, CERTIFICATE_EXTENSIONS, Identity, Log, Signer};
 
 /// What the OIDs of a certificate's extensions start with. The rest counts from 1.
@@ -21,6 +21,9 @@ pub(crate) fn read(written: &kyverno::Attestor) -> Result<Attestor, String> {
         |it: &CertificateLog| Log { is_ignored: it.ignore_sct == Some(true), key: given(&it.pubkey) };
     Ok(Attestor {
         signer,
+        hash: written.keys.as_ref().and_then(|keys| {
+            strong_hash(&keys.signature_algorithm).or(strong_hash(&written.signature_algorithm))
+        }),
         annotations: written.annotations.clone(),
         repository: given(&written.repository),
         signature_log: rekor.as_ref().map(of_signatures).unwrap_or_default(),

@@ -51,6 +51,7 @@ fn accepted_for(input: &[u8]) -> Option<Digest> {
         [(Signer::Key(SEEDS.key.clone()), true), (Signer::Key(SEEDS.key.clone()), false), (keyless, false)]
     {
         let attestor = Attestor {
+            hash: None,
             signer,
             annotations: Default::default(),
             repository: None,

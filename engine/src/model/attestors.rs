@@ -43,6 +43,8 @@ pub enum Claim {
 pub struct Attestor {
     /// The key or the identity.
     pub signer: Signer,
+    /// The only hash that a key's signature may be over. Without one, any of SHA-256, SHA-384 and SHA-512 will do.
+    pub hash: Option<StrongHash>,
     /// What must have been signed along with the digest.
     pub annotations: BTreeMap<String, String>,
     /// Where the signatures are, if not beside the image.
@@ -51,6 +53,16 @@ pub struct Attestor {
     pub signature_log: Log,
     /// The log that must have the certificate, if there is one.
     pub certificate_log: Log,
+}
+
+/// A hash that an attestor can insist on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum StrongHash {
+    /// The hash is SHA-384.
+    Sha384,
+    /// The hash is SHA-512.
+    Sha512,
 }
 
 /// How an attestor is known.

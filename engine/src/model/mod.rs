@@ -28,7 +28,7 @@ mod values;
 mod yield_signal;
 
 pub use amount::Amount;
-pub use attestors::{Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing};
+pub use attestors::{Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing, StrongHash};
 pub use cause::Cause;
 pub use cluster_calls::Collection;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};

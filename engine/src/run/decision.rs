@@ -1,5 +1,6 @@
 //! The answer to a request.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use json_patch::PatchOperation;
@@ -129,7 +130,9 @@ impl<'a> Decision<'a> {
         (self.denial, self.denied_by, self.audited) = (checked.denial, checked.denied_by, checked.audited);
         (self.withheld, self.withheld_patch) = (checked.withheld, checked.withheld_patch);
         self.refusals = checked.refusals;
-        self.warnings.extend(checked.warnings);
+        // An API server gives a warning once, though both calls have it.
+        let given: HashSet<_> = self.warnings.iter().cloned().collect();
+        self.warnings.extend(checked.warnings.into_iter().filter(|warning| !given.contains(warning)));
         self.errors.extend(checked.errors);
         self.waived.extend(checked.waived);
         self.trace.extend(checked.trace);

@@ -64,3 +64,11 @@ cases:
         metadata: {name: signed-images}
         spec: {template: signed-images, parameters: {images: ["*"], signers: [{issuer: "https://tokens.example"}]}}
     expect: {invalid: "a signer needs a publicKey, or else an issuer and a subject"}
+
+  - name: a bare host would cover no image, and is refused
+    policies:
+      - apiVersion: stile.dev/v1alpha1
+        kind: ClusterTemplatePolicy
+        metadata: {name: signed-images}
+        spec: {template: signed-images, parameters: {images: [registry.example], signers: [{publicKey: *key}]}}
+    expect: {invalid: "spec.parameters.images[0]: must match"}

@@ -2848,7 +2848,7 @@ spec:
                                               nullable: true
                                               type: string
                                             signatureAlgorithm:
-                                              description: Stile takes any of sha256, sha384 and sha512, whichever this names.
+                                              description: With sha384 or sha512, the hash that a key's signature must be over. The default, sha256, takes any of the three.
                                               nullable: true
                                               type: string
                                           type: object
@@ -3097,7 +3097,7 @@ spec:
                                         nullable: true
                                         type: string
                                       signatureAlgorithm:
-                                        description: Stile takes any of sha256, sha384 and sha512, whichever this names.
+                                        description: With sha384 or sha512, the hash that a key's signature must be over. The default, sha256, takes any of the three.
                                         nullable: true
                                         type: string
                                     type: object

@@ -1,8 +1,10 @@
 //! Kyverno's functions that ask the registry of an image.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value as Json};
 use stile_cel::{Error, Function, Result, Value};
-use stile_dialect::images::{Registries, fits_any};
+use stile_dialect::images::{Registries, each_key, fits_any};
 use stile_engine::model::{Claim, RegistryAccess, Signer, Signing, items, member};
 use stile_lang::image::Written;
 
@@ -76,7 +78,7 @@ fn attestation(setup: &ImageSetup, name: &str) -> Result<Claim> {
     of_type.cloned().map(Claim::Attestation)
 }
 
-/// How many of the attestors have signed. As in Kyverno, that is none for an image that the policy is not for.
+/// How many different attestors have signed. As in Kyverno, that is none for an image that the policy is not for.
 fn count_signers<'a>(
     inputs: &Inputs<'a>,
     setup: &ImageSetup,
@@ -94,10 +96,13 @@ fn count_signers<'a>(
         return Ok(Value::Int(0));
     }
     let (registries, mut count) = (Registries { view, access: &setup.access, field: view.call.field }, 0);
+    let mut tried = HashSet::new();
     for name in attestors.iter() {
         let signing = name.as_str().and_then(|name| signing(setup, inputs.params, name, claim.clone()));
         let signing = signing.ok_or_else(|| Error::failed("its list must hold members of `attestors`"))?;
-        if let Ok(statements) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))? {
+        if tried.insert(each_key(signing.attestor.clone()))
+            && let Ok(statements) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))?
+        {
             let attested = |statement| Attested { image: image.to_owned(), claim: claim.clone(), statement };
             inputs.attested.borrow_mut().extend(statements.iter().map(attested));
             count += 1;

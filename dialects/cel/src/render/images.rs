@@ -6,7 +6,7 @@ use stile_api::cel::{
     CosignAttestor, CosignKey, ImageValidatingSpec, KeylessIdentity, NamedAttestor, ValidationAction,
 };
 use stile_dialect::components::is_a_replica_set_of_a_deployment;
-use stile_dialect::images::{check_attestor, check_hash, given, key_signer, registry_access};
+use stile_dialect::images::{check_attestor, check_hash, given, key_signer, registry_access, strong_hash};
 use stile_dialect::kyverno::with_ephemeral_containers;
 use stile_dialect::{Findings, LoadContext};
 use stile_engine::model::{Attestor, Class, Identity, Log, Signer, Source};
@@ -120,8 +120,10 @@ fn add_attestor(written: &NamedAttestor, field: &str, setup: &mut ImageSetup, fi
     let Some(signer) = findings.accept(&field, signer(cosign)) else { return };
     let (logs, source) =
         (cosign.ctlog.clone().unwrap_or_default(), cosign.source.clone().unwrap_or_default());
+    let key = cosign.key.clone().unwrap_or_default();
     let attestor = Attestor {
         signer,
+        hash: strong_hash(&key.hash_algorithm),
         annotations: cosign.annotations.clone(),
         repository: given(&source.repository),
         signature_log: Log {
@@ -133,7 +135,6 @@ fn add_attestor(written: &NamedAttestor, field: &str, setup: &mut ImageSetup, fi
             key: given(&logs.ct_log_pub_key),
         },
     };
-    let key = cosign.key.clone().unwrap_or_default();
     check_hash(&key.hash_algorithm, format!("{field}.key.hashAlgorithm"), findings);
     match given(&key.expression).map(|text| Source::new(format!("{field}.key.expression"), text)) {
         Some(expression) => setup.keys.push(Named { name: written.name.clone(), expression }),

@@ -35,7 +35,8 @@ pub(crate) fn validating(
     let conditions = conditions(&spec.match_conditions, CONDITIONS, findings);
     let variables = variables(&spec.variables, "spec", findings);
     let ignores_errors = policy.on_error == OnError::Skip;
-    let (mut preamble, when) = preamble(Environment { variables, ..environment }, conditions, ignores_errors);
+    let environment = Environment { variables, looks_past_digests: images.is_some(), ..environment };
+    let (mut preamble, when) = preamble(environment, conditions, ignores_errors);
     preamble.environment.has_exceptions = images.is_none();
     preamble.environment.images = images.map(Box::new);
     selection.conditions.extend(when);

@@ -1,6 +1,6 @@
 //! What is checked of an attestor when its policy is loaded.
 
-use stile_engine::model::{Attestor, Class, Identity, LookedUp, Signer, is_dns_subdomain};
+use stile_engine::model::{Attestor, Class, Identity, LookedUp, Signer, StrongHash, is_dns_subdomain};
 use stile_engine::step::Compiler;
 use stile_lang::go_regex;
 
@@ -30,8 +30,12 @@ pub fn each_key(attestor: Attestor) -> Vec<Attestor> {
     }
     // A clone of the whole would copy all the keys for each.
     let rest = Attestor { signer: Signer::Key(String::new()), ..attestor.clone() };
-    let keys = keys.split_inclusive(KEY_END).filter(|key| key.contains(KEY_START));
-    keys.map(|key| Attestor { signer: Signer::Key(key.to_owned()), ..rest.clone() }).collect()
+    let keys = keys.split(KEY_START).skip(1).map(|text| {
+        // Spelt one way, a key is known for the same however it was folded.
+        let base64: String = text.split(KEY_END).take(1).flat_map(str::split_whitespace).collect();
+        format!("{KEY_START}\n{base64}\n{KEY_END}")
+    });
+    keys.map(|key| Attestor { signer: Signer::Key(key), ..rest.clone() }).collect()
 }
 
 /// Refuses an attestor that could verify nothing, or that anybody could be. `is_open` says whether a text has variables,
@@ -70,6 +74,16 @@ fn is_anybody(identity: &Identity) -> bool {
 pub fn check_hash(name: &Option<String>, field: String, findings: &mut Findings) {
     if given(name).is_some_and(|name| !matches!(name.as_str(), "sha256" | "sha384" | "sha512")) {
         findings.error_of(Class::Unsupported, field, "Stile can check only sha256, sha384 and sha512");
+    }
+}
+
+/// The hash that a name insists on. `sha256` insists on none: Kyverno's CRD fills it in, while cosign 3 takes a longer
+/// hash for a larger key.
+pub fn strong_hash(name: &Option<String>) -> Option<StrongHash> {
+    match name.as_deref()? {
+        "sha384" => Some(StrongHash::Sha384),
+        "sha512" => Some(StrongHash::Sha512),
+        _ => None,
     }
 }
 

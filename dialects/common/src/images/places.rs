@@ -7,7 +7,9 @@ use stile_engine::object::patch::{Action, Edit, STRICT};
 use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
 use stile_engine::step::{StepContext, Stop, Tolerance, View};
 use stile_lang::image::Image;
-use stile_lang::{Budget, LimitError};
+use stile_lang::{Budget, LimitError, charge_json};
+
+use crate::components::DEPLOYMENT_CONTROLLERS;
 
 /// A text in the object that names an image.
 #[derive(Clone, Debug)]
@@ -77,6 +79,31 @@ pub fn images_at(view: &View<'_>, path: &str) -> Result<Vec<PlacedImage>, LimitE
         Some(PlacedImage { pointer, text: value.as_str().filter(|text| !text.trim().is_empty())?.to_owned() })
     };
     Ok(reached.into_iter().filter_map(placed).collect())
+}
+
+/// Whether the object can be expected to have digests. The ReplicaSet that a Deployment's controller makes must keep
+/// that Deployment's template, which has none if it is older than the policy.
+pub fn can_get_digests(view: &View<'_>) -> bool {
+    let is_by_the_controller = || view.user_name().is_some_and(|user| DEPLOYMENT_CONTROLLERS.contains(&user));
+    !(view.call.request.kind.kind == "ReplicaSet" && is_by_the_controller())
+}
+
+/// A copy of the object in which these images have no digests, if any has one. A condition such as `*:prod` must be
+/// tried on that too, or whoever writes a digest after the tag would take the object out of the rule.
+pub fn without_digests(view: &View<'_>, images: &[PlacedImage]) -> Result<Option<Value>, LimitError> {
+    if !images.iter().any(|image| image.text.contains('@')) {
+        return Ok(None);
+    }
+    charge_json(view.object, view.call.budget)?;
+    let mut object = view.object.clone();
+    for image in images {
+        if let Some(Value::String(text)) = object.pointer_mut(image.pointer.as_str())
+            && let Some(start) = text.find('@')
+        {
+            text.truncate(start);
+        }
+    }
+    Ok(Some(object))
 }
 
 fn children<'v>(parent: &'v Value, key: &str) -> Vec<(Token<'v>, &'v Value)> {

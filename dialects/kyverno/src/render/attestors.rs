@@ -1,7 +1,7 @@
 //! The `attestors` of `verifyImages`.
 
 use stile_api::kyverno::{self, ImageVerification, KeyAttestor, KeylessAttestor};
-use stile_dialect::images::{check_attestor, check_hash, given};
+use stile_dialect::images::{check_attestor, check_hash, each_key, given};
 use stile_dialect::schema;
 use stile_engine::model::Class;
 
@@ -53,7 +53,7 @@ fn set(
     let count = written.count.filter(|count| *count > 0).map(|count| count as usize);
     if written.entries.is_empty() {
         context.findings.error_of(Class::Incomplete, field, "needs at least one of entries");
-    } else if count.is_some_and(|count| count > written.entries.len()) {
+    } else if count.is_some_and(|count| count > written.entries.iter().map(attestors_in).sum()) {
         context.findings.error(format!("{field}.count"), "is more than the number of entries");
     }
     let mut entries = Vec::new();
@@ -66,6 +66,11 @@ fn set(
         });
     }
     AttestorSet { count, entries }
+}
+
+/// How many attestors an entry counts as.
+fn attestors_in(entry: &kyverno::Attestor) -> usize {
+    crate::attestor::read(entry).map_or(1, |attestor| each_key(attestor).len())
 }
 
 fn nested(

@@ -26,6 +26,8 @@ struct Comparison {
     left: Tree,
     operator: Operator,
     right: Tree,
+    /// For each side, whether a wildcard from the request stands only for itself.
+    masks: [bool; 2],
     message: Option<Text>,
 }
 
@@ -55,6 +57,16 @@ impl Conditions {
         let any = conditions.any.as_ref().map(|any| names.each(any, Comparison::compile));
         let all = names.each(&conditions.all, Comparison::compile)?;
         Some(Self { any: any.map_or(Some(None), |any| any.map(Some))?, all })
+    }
+
+    /// Makes these conditions ones that admit an object by holding. A `*` from outside the policy then meets no `AnyIn`.
+    pub(super) fn for_admitting(mut self) -> Self {
+        for comparison in self.any.iter_mut().flatten().chain(&mut self.all) {
+            if comparison.operator == Operator::AnyIn {
+                comparison.masks = [true, true];
+            }
+        }
+        self
     }
 
     /// If the conditions hold, the messages of the comparisons that made them hold.
@@ -171,7 +183,14 @@ impl Comparison {
         let written = Source::new(field, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         let (left, operator, right) = (left?, comparison.operator, right?);
         differences::of_comparison(field, (&left, operator, &right), names.compiler);
-        Some(Self { written, left, operator, right, message: message? })
+        Some(Self {
+            written,
+            left,
+            operator,
+            right,
+            masks: operators::masked_sides(operator),
+            message: message?,
+        })
     }
 
     fn tests_the_operation(&self) -> bool {
@@ -186,7 +205,7 @@ impl Comparison {
         let fill = |side: &'r Tree, is_masked| {
             if is_masked { side.fill_masked(scope, Signs::Wildcards) } else { side.fill(scope) }
         };
-        let [masks_left, masks_right] = operators::masked_sides(self.operator);
+        let [masks_left, masks_right] = self.masks;
         Ok([fill(&self.left, masks_left)?, fill(&self.right, masks_right)?])
     }
 

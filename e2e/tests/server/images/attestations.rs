@@ -72,6 +72,20 @@ fn an_attestation_of_cosign_3_must_meet_its_conditions() {
 }
 
 #[test]
+fn a_new_attestation_soon_counts() {
+    let registry = Registry::start().unwrap();
+    let (key, image) = (registry.generate_key("own").unwrap(), format!("{}/app:1", registry.host));
+    registry.push("app:1", "").unwrap();
+    registry.attest(2, "own", "app:1", SCAN, &json!({"critical": 0})).unwrap();
+    let server = serving(&[attesting("rule", &key)], &OPEN);
+    server.pinned("rule", &image);
+
+    registry.attest(2, "own", "app:1", SCAN, &json!({"critical": 3})).unwrap();
+    let denial = stile_e2e::wait_for("the new scan", || Ok(server.admit(pod("rule", &image)).err()));
+    assert!(denial.unwrap().contains("is vulnerable"));
+}
+
+#[test]
 fn every_page_of_referrers_counts() {
     let registry = Registry::start().unwrap();
     let (key, digest) = (registry.generate_key("own").unwrap(), registry.push("app:1", "").unwrap());

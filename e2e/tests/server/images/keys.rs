@@ -1,5 +1,7 @@
 //! Signatures that the real cosign 2 and 3 have made with keys.
 
+use openssl::hash::MessageDigest;
+
 use super::*;
 
 const OTHER_KEY: &str = "a signature is by another key, or what it signs was changed";
@@ -177,6 +179,104 @@ fn keys_come_from_secrets_and_signatures_from_other_repositories_with_their_anno
     let mirrored = format!("{host}/mirror:two");
     assert_eq!(server.pinned("elsewhere", &mirrored), format!("{mirrored}@{two}"));
     server.assert_refuses("shop", &mirrored, "it has no signature");
+}
+
+#[test]
+fn the_replica_set_of_an_older_deployment_is_verified_and_needs_no_digest() {
+    let registry = Registry::start().unwrap();
+    let key = registry.generate_key("own").unwrap();
+    let _ = ["app:signed", "app:unsigned"].map(|name| registry.push(name, "").unwrap());
+    registry.sign(2, "own", "app:signed", "").unwrap();
+    let mut policy = trusting("rule", by_key(&key));
+    policy["spec"]["rules"][0]["match"]["resources"]["kinds"] = json!(["ReplicaSet"]);
+    let server = serving(&[policy], &OPEN);
+    let denial = |tag: &str, user: &str| {
+        let template = pod("rule", &format!("{}/app:{tag}", registry.host));
+        let mut review =
+            review("ReplicaSet", json!({"metadata": {"name": "rule"}, "spec": {"template": template}}));
+        review["request"]["kind"]["group"] = "apps".into();
+        review["request"]["name"] = "rule".into();
+        review["request"]["userInfo"] = json!({"username": user});
+        server.ask("/validate", review)["status"]["message"].as_str().map(str::to_owned)
+    };
+    let controller = "system:serviceaccount:kube-system:deployment-controller";
+
+    assert_eq!(denial("signed", controller), None);
+    assert!(denial("unsigned", controller).unwrap().contains("it has no signature"));
+    assert!(denial("signed", "alice").unwrap().contains("missing digest"));
+}
+
+#[test]
+fn either_key_of_a_secret_will_do() {
+    let registry = Registry::start().unwrap();
+    let keys = ["old", "new", "other"].map(|name| {
+        let key = registry.generate_key(name).unwrap();
+        registry.push(&format!("app:{name}"), "").unwrap();
+        registry.sign(2, name, &format!("app:{name}"), "").unwrap();
+        key
+    });
+    let both = secret("keys", "both", "cosign.pub", &keys[..2].join("\n"));
+    let server = serving_with(&[trusting("rule", by_key("k8s://keys/both"))], &[both], &OPEN);
+    let at = |tag: &str| format!("{}/app:{tag}", registry.host);
+    server.pinned("rule", &at("old"));
+    server.pinned("rule", &at("new"));
+    server.assert_refuses("rule", &at("other"), OTHER_KEY);
+}
+
+#[test]
+fn a_registry_whose_certificate_is_not_trusted_is_no_outage() {
+    let mut policy = trusting("rule", by_key(&super::sigstore::Key::new().public()));
+    policy["spec"]["failurePolicy"] = "Ignore".into();
+    // Stile's own certificate is one that no system trusts.
+    let stranger = serving(std::slice::from_ref(&policy), &[]);
+    let image = format!("{}/app:1", stranger.stile.url.trim_start_matches("https://"));
+    serving(&[policy], &OPEN).assert_refuses("rule", &image, "certificate verify failed");
+}
+
+#[test]
+fn a_named_hash_rules_out_the_others() {
+    let (registry, key) = (Registry::start().unwrap(), super::sigstore::Key::new());
+    let store = Store(&registry, "app");
+    for (tag, hash) in [("256", MessageDigest::sha256()), ("512", MessageDigest::sha512())] {
+        let digest = registry.push(&format!("app:{tag}"), "").unwrap();
+        let payload = json!({"critical": {"image": {"docker-manifest-digest": digest}}}).to_string();
+        let mut layer = store.put_blob("application/vnd.dev.cosign.simplesigning.v1+json", &payload);
+        let signature = encode_block(&key.sign_over(hash, payload.as_bytes()));
+        layer["annotations"] = json!({"dev.cosignproject.cosign/signature": signature});
+        store.put_layer(&tag_of(&digest, ".sig"), layer);
+    }
+    let naming = |name: &str| {
+        let mut attestor = by_key(&key.public());
+        attestor["signatureAlgorithm"] = name.into();
+        trusting(name, attestor)
+    };
+    let mut cel = validating("cel", &key.public());
+    cel["spec"]["attestors"][0]["cosign"]["key"]["hashAlgorithm"] = "sha512".into();
+    let server = serving(&[naming("sha256"), naming("sha512"), cel], &OPEN);
+    let at = |tag: &str| format!("{}/app:{tag}", registry.host);
+
+    server.pinned("sha256", &at("256"));
+    server.pinned("sha256", &at("512"));
+    for name in ["sha512", "cel"] {
+        server.pinned(name, &at("512"));
+        server.assert_refuses(name, &at("256"), "over another hash than the policy names");
+    }
+}
+
+#[test]
+fn an_outage_that_is_passed_over_keeps_no_signed_image_out() {
+    let (registry, down) = (Registry::start().unwrap(), Front::start(|_| Answer::new(503, "")));
+    let key = registry.generate_key("own").unwrap();
+    registry.push("app:1", "").unwrap();
+    registry.sign(2, "own", "app:1", "").unwrap();
+    let mut policies = [trusting("rule", by_key(&key)), validating("cel", &key)];
+    policies.iter_mut().for_each(|policy| policy["spec"]["failurePolicy"] = "Ignore".into());
+    let server = serving(&policies, &OPEN);
+    for name in ["rule", "cel"] {
+        let mut both = pod(name, &format!("{}/app:1", registry.host));
+        both["spec"]["initContainers"] = json!([{"name": "first", "image": format!("{}/app:1", down.host)}]);
+        assert_eq!(server.admit(both.clone()), Ok(both));
+    }
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn what_an_image_says_of_itself_is_no_pattern() {
 #[test]
 fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     let registry = Registry::start().unwrap();
-    for name in ["public", "private", "basic", "lured"] {
+    for name in ["hidden", "public", "private", "basic", "lured"] {
         registry.push(&format!("{name}:1"), "").unwrap();
     }
     let login =
@@ -94,7 +94,9 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
                     (format!("Bearer {CANARY}"), format!("Bearer realm=\"http://{tokens}/t\",service=\"s\""))
                 }
             };
-            if request.authorization() != wanted {
+            if request.target.contains("hidden") && request.authorization() == "Bearer useless" {
+                Answer::new(404, "")
+            } else if request.authorization() != wanted {
                 Answer::new(401, "").with("www-authenticate", challenge)
             } else if request.target.contains("/blobs/") {
                 Answer::new(307, "").with("location", format!("http://{storage}{}", request.target))
@@ -105,11 +107,13 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     };
     let (own, other) = (guarded(), guarded());
     let config = json!({"auths": {&own.host: {"username": "user", "password": CANARY}}}).to_string();
+    let stale = config.replace(CANARY, "revoked");
     let path = "configData.config.Labels.name";
     let mut tenants = copying("tenant", path, json!({"secrets": ["stile-system/pull"]}));
     tenants["kind"] = "Policy".into();
     let policies = [
         copying("with", path, json!({"secrets": ["pull"]})),
+        copying("rotated", path, json!({"secrets": ["shop/gone", "stale", "pull"]})),
         copying("without", path, json!({})),
         copying("lost", path, json!({"secrets": ["shop/gone"]})),
         tenants,
@@ -120,7 +124,8 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     ];
     let server = serving_with(
         &policies,
-        &[secret("stile-system", "pull", ".dockerconfigjson", &config)],
+        &[("pull", config), ("stale", stale)]
+            .map(|(name, text)| secret("stile-system", name, ".dockerconfigjson", &text)),
         &flags.concat(),
     );
     let at = |front: &Front, name: &str| format!("{}/{name}:1", front.host);
@@ -129,10 +134,12 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     assert_eq!(tokens.requests("/t?service=s&scope=repository%3Apublic%3Apull").len(), 1);
     for name in ["private", "basic"] {
         assert_eq!(got(&server, "with", &at(&own, name)), format!("{name}:1"));
+        assert_eq!(got(&server, "rotated", &at(&own, name)), format!("{name}:1"));
         // What one policy has fetched is not there for another.
         server.assert_refuses("without", &at(&own, name), "401 Unauthorized; the policy needs a pull secret");
         server.assert_refuses("with", &at(&other, name), "401 Unauthorized");
     }
+    assert_eq!(got(&server, "rotated", &at(&own, "hidden")), "hidden:1");
     server.assert_refuses("lost", &at(&own, "private"), "the Secret shop/gone does not exist");
     server.assert_refuses("tenant", &at(&own, "private"), "may read only its own namespace");
     server.assert_refuses("with", &at(&own, "lured"), &format!("{} answered 401", storage.host));

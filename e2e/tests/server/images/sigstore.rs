@@ -28,10 +28,11 @@ impl Key {
     }
 
     pub(super) fn sign(&self, bytes: &[u8]) -> Vec<u8> {
-        openssl::sign::Signer::new(MessageDigest::sha256(), &self.0)
-            .unwrap()
-            .sign_oneshot_to_vec(bytes)
-            .unwrap()
+        self.sign_over(MessageDigest::sha256(), bytes)
+    }
+
+    pub(super) fn sign_over(&self, hash: MessageDigest, bytes: &[u8]) -> Vec<u8> {
+        openssl::sign::Signer::new(hash, &self.0).unwrap().sign_oneshot_to_vec(bytes).unwrap()
     }
 
     fn id(&self) -> [u8; 32] {

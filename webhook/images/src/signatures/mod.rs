@@ -8,13 +8,16 @@ mod trust;
 
 use std::sync::OnceLock;
 
+use openssl::hash::MessageDigest;
+use openssl::pkey::PKey;
+use openssl::sign;
 use serde_json::Value;
-use sigstore_verify::crypto::{KeyAlgorithm, SigningScheme, verify_signature};
+use sigstore_verify::crypto::KeyAlgorithm;
 use sigstore_verify::types::{Artifact, DerPublicKey, Sha256Hash};
 use sigstore_verify::{
     Policy, PublicKeyVerificationPolicy, VerificationPolicy, VerificationResult, Verifier,
 };
-use stile_engine::model::{CERTIFICATE_EXTENSIONS, Claim, Signer, Signing, items, member};
+use stile_engine::model::{CERTIFICATE_EXTENSIONS, Claim, Signer, Signing, StrongHash, items, member};
 use stile_lang::text::shortened;
 
 use crate::{Descriptor, Digest, Manifest};
@@ -29,19 +32,6 @@ pub const NOT_BY_THE_KEY: &str = "a signature is by another key, or what it sign
 const COSIGN_SIGNATURE: &str = "https://sigstore.dev/cosign/sign/v1";
 /// The most bytes of a message of `sigstore-verify`, which may quote what it was given.
 const MAX_CAUSE_BYTES: usize = 300;
-/// The ways in which cosign signs with a key. Cosign 2 does not record which it has used.
-const SCHEMES: [SigningScheme; 10] = [
-    SigningScheme::EcdsaP256Sha256,
-    SigningScheme::EcdsaP256Sha384,
-    SigningScheme::EcdsaP384Sha256,
-    SigningScheme::EcdsaP384Sha384,
-    SigningScheme::EcdsaP521Sha512,
-    SigningScheme::Ed25519,
-    SigningScheme::Ed25519Ph,
-    SigningScheme::RsaPkcs1Sha256,
-    SigningScheme::RsaPkcs1Sha384,
-    SigningScheme::RsaPkcs1Sha512,
-];
 
 /// The search for one attestor's signatures of one digest.
 pub struct Verification {
@@ -130,8 +120,10 @@ impl Verification {
     fn authenticate(&self, format: Format, envelope: &Envelope) -> Result<Option<Certified>, String> {
         let attestor = &self.signing.attestor;
         if let Signer::Key(pem) = &attestor.signer {
-            let key = trust::public_key(pem)?;
-            check_key(&key, envelope)?;
+            // A Secret holds both keys while one replaces the other.
+            let keys = trust::public_keys(pem)?.into_iter();
+            let verdicts = keys.map(|key| check_key(&key, attestor.hash, envelope).map(|()| key));
+            let key = verdicts.reduce(Result::or).unwrap_or_else(|| Err(NOT_BY_THE_KEY.to_owned()))?;
             if !attestor.signature_log.is_ignored {
                 self.verify_bundle(format, envelope, &PublicKeyVerificationPolicy::new(key))?;
             }
@@ -172,12 +164,26 @@ impl Verification {
     }
 }
 
-fn check_key(key: &DerPublicKey, envelope: &Envelope) -> Result<(), String> {
-    let algorithm = KeyAlgorithm::from_spki(key).map_err(|_| "a public key of the policy cannot be used")?;
-    let mut schemes = SCHEMES.into_iter().filter(|scheme| scheme.key_algorithm() == algorithm);
-    let is_genuine =
-        schemes.any(|scheme| verify_signature(key, &envelope.signed, &envelope.signature, scheme).is_ok());
-    if is_genuine { Ok(()) } else { Err(NOT_BY_THE_KEY.to_owned()) }
+/// Cosign 2 does not record which hash a signature is over, so each is tried that the attestor allows.
+fn check_key(key: &DerPublicKey, hash: Option<StrongHash>, envelope: &Envelope) -> Result<(), String> {
+    let usable = KeyAlgorithm::from_spki(key).ok().zip(PKey::public_key_from_der(key.as_bytes()).ok());
+    let (algorithm, key) = usable.ok_or("a public key of the policy cannot be used")?;
+    let over = |digest| sign::Verifier::new(digest, &key);
+    let verifiers = match hash {
+        _ if algorithm == KeyAlgorithm::Ed25519 => vec![sign::Verifier::new_without_digest(&key)],
+        Some(StrongHash::Sha384) => vec![over(MessageDigest::sha384())],
+        Some(StrongHash::Sha512) => vec![over(MessageDigest::sha512())],
+        None => [MessageDigest::sha256(), MessageDigest::sha384(), MessageDigest::sha512()].map(over).into(),
+    };
+    for mut verifier in verifiers.into_iter().flatten() {
+        if matches!(verifier.verify_oneshot(envelope.signature.as_bytes(), &envelope.signed), Ok(true)) {
+            return Ok(());
+        }
+    }
+    Err(match hash {
+        Some(_) => format!("{NOT_BY_THE_KEY}, or it is over another hash than the policy names"),
+        None => NOT_BY_THE_KEY.to_owned(),
+    })
 }
 
 fn certified(result: &VerificationResult) -> Result<Certified, String> {

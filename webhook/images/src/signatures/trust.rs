@@ -16,7 +16,7 @@ pub(super) fn verifier(attestor: &Attestor, trusted_root: Option<&str>) -> Resul
     let mut root: Map<String, Value> = serde_json::from_str(text).map_err(|error| unusable(&error))?;
     for (list, log) in [("tlogs", &attestor.signature_log), ("ctlogs", &attestor.certificate_log)] {
         if let Some(key) = &log.key {
-            root.insert(list.to_owned(), json!([log_with(&public_key(key)?)]));
+            root.insert(list.to_owned(), public_keys(key)?.iter().map(log_with).collect());
         }
     }
     if let Signer::Keyless { roots: Some(roots), .. } = &attestor.signer {
@@ -36,10 +36,12 @@ fn log_with(key: &DerPublicKey) -> Value {
     })
 }
 
-/// The first key in a text in PEM.
-pub(super) fn public_key(pem: &str) -> Result<DerPublicKey, String> {
-    let key = blocks(pem, "PUBLIC KEY").first().and_then(|key| DerPublicKey::from_base64(key).ok());
-    key.ok_or_else(|| "a public key of the policy is not in PEM".to_owned())
+/// The keys in a text in PEM, which must have one.
+pub(super) fn public_keys(pem: &str) -> Result<Vec<DerPublicKey>, String> {
+    let keys: Option<Vec<_>> =
+        blocks(pem, "PUBLIC KEY").iter().map(|key| DerPublicKey::from_base64(key).ok()).collect();
+    keys.filter(|keys| !keys.is_empty())
+        .ok_or_else(|| "a public key of the policy, or of its Secret, is not in PEM".to_owned())
 }
 
 /// The certificates in a text in PEM, as Sigstore's documents list them.

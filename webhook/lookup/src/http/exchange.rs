@@ -167,9 +167,14 @@ impl Outgoing {
 async fn hop(client: &Pool, outgoing: &Outgoing, host: &str, max_bytes: usize) -> Result<Reply, CallError> {
     let failed = |error: &(dyn Error + 'static)| {
         if error.is::<LengthLimitError>() {
-            CallError::Rejected(format!("the reply of {host} is larger than {max_bytes} bytes"))
+            return CallError::Rejected(format!("the reply of {host} is larger than {max_bytes} bytes"));
+        }
+        let cause = format!("the call to {host} failed: {}", net::root_cause(error));
+        let mut chain = std::iter::successors(Some(error), |error| (*error).source());
+        if chain.any(|error| error.is::<net::Untrusted>()) {
+            CallError::Rejected(cause)
         } else {
-            CallError::Outage(format!("the call to {host} failed: {}", net::root_cause(error)))
+            CallError::Outage(cause)
         }
     };
     let mut sent = client.request(outgoing.request()?).await;

@@ -131,22 +131,68 @@ impl<'i> Client<'i> {
                 login.is_plain_http = true;
                 match self.send(path, outgoing, &login).await {
                     // A server that speaks TLS answers plain HTTP so, and then the first error is the one to mend.
-                    Err(CallError::Outage(_)) | Ok(Reply { status: StatusCode::BAD_REQUEST, .. }) => {
+                    Ok(Reply { status: StatusCode::BAD_REQUEST, .. }) => {
                         return Err(CallError::Outage(over_https));
+                    }
+                    Err(CallError::Outage(over_http)) if over_http != over_https => {
+                        return Err(CallError::Outage(format!("{over_https}; without TLS, {over_http}")));
                     }
                     reply => reply?,
                 }
             }
             reply => reply?,
         };
-        let Some(challenge) = self.challenge(&reply, &login) else {
-            lock(&self.login).is_plain_http = login.is_plain_http;
-            return Ok(reply);
-        };
-        login.authorization =
-            self.inquiry.authorization(challenge, &self.repository, login.is_plain_http).await?;
-        *lock(&self.login) = login.clone();
-        if login.authorization.is_some() { self.send(path, outgoing, &login).await } else { Ok(reply) }
+        lock(&self.login).is_plain_http = login.is_plain_http;
+        match self.challenge(&reply, &login) {
+            Some(challenge) => Ok(self.log_in(&challenge, path, outgoing, login).await?.unwrap_or(reply)),
+            None => Ok(reply),
+        }
+    }
+
+    /// Asks again with each pull secret in turn, as a kubelet does, since one may be stale or for another project. With
+    /// none, it asks anonymously. It gives no reply if the challenge takes a password and there is none.
+    async fn log_in(
+        &self,
+        challenge: &Challenge,
+        path: &str,
+        outgoing: &Outgoing,
+        mut login: Login,
+    ) -> Result<Option<Reply>, CallError> {
+        let (mut passwords, mut unreadable) = (Vec::new(), None);
+        for password in self.inquiry.passwords(&self.repository).await {
+            match password {
+                Ok(password) => passwords.push(Some(password)),
+                Err(error) => unreadable = unreadable.or(Some(error)),
+            }
+        }
+        if passwords.is_empty() {
+            passwords.push(None);
+        }
+        let (mut refusal, mut not_found) = (Ok(None), None);
+        for password in passwords {
+            let asked =
+                self.inquiry.authorization(challenge, password, &self.repository, login.is_plain_http);
+            login.authorization = match asked.await {
+                Ok(None) => continue,
+                Ok(authorization) => authorization,
+                Err(error @ CallError::Rejected(_)) => {
+                    refusal = Err(error);
+                    continue;
+                }
+                Err(outage) => return Err(outage),
+            };
+            let reply = self.send(path, outgoing, &login).await?;
+            match reply.status {
+                StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => refusal = Ok(Some(reply)),
+                // Some registries hide a repository from a login that has no right to it.
+                StatusCode::NOT_FOUND => not_found = Some(reply),
+                _ => {
+                    *lock(&self.login) = login;
+                    return Ok(Some(reply));
+                }
+            }
+        }
+        if not_found.is_some() { Ok(not_found) } else { unreadable.map_or(refusal, Err) }
     }
 
     /// The registry's own demand for a login. A host that it has redirected to cannot ask for its password.

@@ -48,23 +48,24 @@ impl Inquiry<'_> {
             .get_with((self.tenancy.clone(), repository.clone(), access, http), Arc::default)
     }
 
-    /// The `Authorization` that meets a challenge. None if that takes a password, and no pull secret has one.
+    /// The `Authorization` that meets a challenge. None if that takes a password, and none is given.
     pub(super) async fn authorization(
         self,
-        challenge: Challenge,
+        challenge: &Challenge,
+        password: Option<Hidden>,
         repository: &Repository,
         is_plain_http: bool,
     ) -> Result<Option<Hidden>, CallError> {
         let encode =
             |Hidden(pair): Hidden| format!("Basic {}", openssl::base64::encode_block(pair.as_bytes()));
-        let basic = self.password(repository).await?.map(encode).map(Hidden);
+        let basic = password.map(encode).map(Hidden);
         let Challenge::Bearer { realm, service } = challenge else { return Ok(basic) };
 
-        let url = http_url(&realm).filter(|url| is_plain_http || url.scheme() == "https");
+        let url = http_url(realm).filter(|url| is_plain_http || url.scheme() == "https");
         let mut url =
             url.ok_or_else(|| format!("{} names no token service with HTTPS", repository.registry))?;
         url.query_pairs_mut()
-            .extend_pairs(service.map(|service| ("service", service)))
+            .extend_pairs(service.as_ref().map(|service| ("service", service)))
             .append_pair("scope", &format!("repository:{}:pull", repository.path));
         let outgoing =
             Outgoing { method: Method::GET, accept: "application/json", max_bytes: MAX_TOKEN_REPLY_BYTES };
@@ -79,27 +80,29 @@ impl Inquiry<'_> {
         Ok(Some(Hidden(format!("Bearer {token}"))))
     }
 
-    /// The name and the password in the first pull secret that has an entry for the repository.
-    async fn password(self, repository: &Repository) -> Result<Option<Hidden>, CallError> {
-        let secrets = self.query.access.pull_secrets.iter().chain(&self.query.http.credentials_secret);
-        for (namespace, name) in secrets {
-            let secret = self.secret(namespace, name).await?;
-            let Some(Hidden(config)) =
-                credential(&secret, ".dockerconfigjson").or_else(|| credential(&secret, ".dockercfg"))
-            else {
-                continue;
-            };
-            let unusable = |cause| format!("the pull secret {namespace}/{name} cannot be used: {cause}");
-            if let Some(login) = login_for(&config, repository).map_err(unusable)? {
-                return Ok(Some(login));
-            }
+    /// What each pull secret has for the repository, in order: a name and a password, or why it cannot be read.
+    pub(super) async fn passwords(self, repository: &Repository) -> Vec<Result<Hidden, CallError>> {
+        let mut passwords = Vec::new();
+        for (namespace, name) in
+            self.query.access.pull_secrets.iter().chain(&self.query.http.credentials_secret)
+        {
+            passwords.extend(self.password(namespace, name, repository).await.transpose());
         }
-        Ok(None)
+        passwords
     }
 
-    /// A Secret of the policy. No image is to blame if that cannot be read.
-    pub(super) async fn secret(self, namespace: &str, name: &str) -> Result<Arc<Value>, CallError> {
+    async fn password(
+        self,
+        namespace: &str,
+        name: &str,
+        repository: &Repository,
+    ) -> Result<Option<Hidden>, CallError> {
+        // No image is to blame if a Secret of the policy cannot be read.
         let secret = self.resolver.secret(self.tenancy, namespace, name).await;
-        secret.map_err(|LookupError(cause)| CallError::Outage(cause))
+        let secret = secret.map_err(|LookupError(cause)| CallError::Outage(cause))?;
+        let config = credential(&secret, ".dockerconfigjson").or_else(|| credential(&secret, ".dockercfg"));
+        let Some(Hidden(config)) = config else { return Ok(None) };
+        let unusable = |cause| format!("the pull secret {namespace}/{name} cannot be used: {cause}");
+        Ok(login_for(&config, repository).map_err(unusable)?)
     }
 }

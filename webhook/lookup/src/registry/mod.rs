@@ -14,7 +14,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    Found, Hidden, ImageFact, ImageQuery, LookupError, Signer, Tenancy, image_answer, read_image_answer,
+    Claim, Found, Hidden, ImageFact, ImageQuery, LookupError, Signer, Tenancy, image_answer,
+    read_image_answer,
 };
 use stile_images::Digest;
 use stile_lang::image::Image;
@@ -31,6 +32,8 @@ pub(crate) use canned::CannedImages;
 
 /// How long a fact about a digest is used.
 const TIME_FOR_A_DIGEST: Duration = Duration::from_secs(3600);
+/// Attestations change under one digest, as when a new scan replaces the last.
+const TIME_FOR_ATTESTATIONS: Duration = Duration::from_secs(10);
 
 /// All that is kept of registries between requests.
 pub(crate) struct Registries {
@@ -76,8 +79,11 @@ impl Inquiry<'_> {
                 let client = Client::new(self, elsewhere.unwrap_or(image).repository());
                 let fetch =
                     signatures::fetch(&client, signing, &digest, self.query.http.trusted_root.clone());
-                self.once(fact.clone(), Some(&digest), signing.uses_cache.then_some(TIME_FOR_A_DIGEST), fetch)
-                    .await
+                let time = match signing.claim {
+                    Claim::Attestation(_) => TIME_FOR_ATTESTATIONS,
+                    Claim::Signature | Claim::SignatureOrBundle => TIME_FOR_A_DIGEST,
+                };
+                self.once(fact.clone(), Some(&digest), signing.uses_cache.then_some(time), fetch).await
             }
         }
     }

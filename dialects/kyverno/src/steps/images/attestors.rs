@@ -1,6 +1,9 @@
 //! Counts the attestors who have signed.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
+use stile_api::json::FromJson;
 use stile_dialect::images::{each_key, note_attestor};
 use stile_engine::model::{Attestor, Diagnostic, Input, Signer, Source};
 use stile_engine::step::Stop;
@@ -66,7 +69,7 @@ impl AttestorSet {
     }
 
     fn holds(&self, scope: &Scope<'_>, has_signed: &mut dyn FnMut(Attestor) -> Verdict) -> Verdict {
-        let mut tally = Tally::default();
+        let (mut tally, mut tried) = (Tally::default(), HashSet::new());
         let is_enough = |tally: &Tally| self.count.is_some_and(|count| tally.passed >= count);
         for entry in &self.entries {
             match entry {
@@ -74,7 +77,8 @@ impl AttestorSet {
                 Entry::Nested(set) => tally.add(set.holds(scope, has_signed))?,
                 Entry::One(written) => {
                     for attestor in each_key(written.fill(scope)?) {
-                        if !is_enough(&tally) {
+                        // A key that is listed twice would let one signature count for two.
+                        if !is_enough(&tally) && tried.insert(attestor.clone()) {
                             tally.add(has_signed(attestor))?;
                         }
                     }
@@ -112,6 +116,9 @@ impl Tally {
         self.reasons.truncate(MAX_REASONS);
         let reasons = self.reasons.join("; ");
         Ok(Err(match total {
+            _ if total < wanted => {
+                format!("it needs {wanted} attestors, and the policy has {total} that differ")
+            }
             1 => reasons,
             _ => format!("it needs {wanted} of {total} attestors, and has {}: {reasons}", self.passed),
         }))
@@ -145,7 +152,7 @@ impl Written {
 }
 
 fn read(written: Value) -> Result<Attestor, String> {
-    let written = serde_json::from_value(written).map_err(|_| "has a variable that gives no string")?;
+    let written = FromJson::from_json(&written).map_err(|_| "has a variable that gives no string")?;
     crate::attestor::read(&written)
 }
 

@@ -1,6 +1,6 @@
 //! One item of `verifyImages`: the images that it is for, and what it requires of each.
 
-use stile_dialect::images::{Registries, fits_any, note_access, note_registry};
+use stile_dialect::images::{Registries, can_get_digests, fits_any, note_access, note_registry};
 use stile_engine::model::{any, matches_glob};
 use stile_engine::step::{Stop, View};
 use stile_lang::image::{Image, Written};
@@ -99,6 +99,7 @@ impl Check {
     pub(super) fn misses_digest(&self, image: &str, view: &View<'_>) -> Result<bool, Stop> {
         Ok(self.requirements.needs_digest
             && Written::split(image).digest.is_none()
+            && can_get_digests(view)
             && (!self.pins() || self.is_enforced(view)?))
     }
 }

@@ -9,10 +9,12 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::{Value, json};
-use stile_dialect::images::{PlacedImage, images_at, images_of_the_pod};
+use stile_dialect::images::{PlacedImage, images_at, images_of_the_pod, without_digests};
 use stile_engine::model::{Input, Mismatch, Mode, any};
+use stile_engine::object::images_of;
 use stile_engine::step::{
-    Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, Tolerance, View, each_gathering,
+    Call, Compiler, NormalizedStep, Outcome, Properties, Step, StepContext, Stop, Tolerance, View,
+    each_gathering,
 };
 use stile_lang::image::Image;
 
@@ -97,7 +99,7 @@ impl Rule {
     /// Each check with each new image that it is for. There are none unless the preconditions hold.
     fn work(&self, scope: &Scope<'_>, tolerance: Tolerance) -> Result<Vec<(&Check, PlacedImage)>, Stop> {
         let (images, mut work) = (self.new_images(scope, tolerance)?, Vec::new());
-        if !images.is_empty() && !self.preconditions.hold(scope)? {
+        if !images.is_empty() && !self.preconditions_hold(scope)? {
             return Ok(work);
         }
         for check in &self.checks {
@@ -123,6 +125,16 @@ impl Rule {
             });
         }
         Ok(work)
+    }
+
+    fn preconditions_hold(&self, scope: &Scope<'_>) -> Result<bool, Stop> {
+        if self.preconditions.hold(scope)? {
+            return Ok(true);
+        }
+        let Some(object) = &without_digests(scope.view, &self.images(scope)?)? else { return Ok(false) };
+        let images = images_of(&scope.view.call.request.kind.kind, object);
+        let view = View { object, call: Call { images: Some(&images), ..scope.view.call }, ..*scope.view };
+        self.preconditions.hold(&Scope::new(&view, &self.entries, &EntryValues::new(&self.entries)))
     }
 
     fn new_images(&self, scope: &Scope<'_>, tolerance: Tolerance) -> Result<Vec<PlacedImage>, Stop> {

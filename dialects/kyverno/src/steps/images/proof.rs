@@ -121,7 +121,7 @@ impl Attestation {
             name: attestation.name.clone(),
             predicate_type: predicate_type?,
             attestors: attestors?,
-            conditions: conditions?,
+            conditions: conditions?.into_iter().map(Conditions::for_admitting).collect(),
         })
     }
 
