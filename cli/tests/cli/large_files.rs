@@ -91,7 +91,7 @@ fn what_is_wrong_late_in_a_large_file_has_its_line_and_nothing_is_printed() {
 }
 
 #[test]
-fn the_room_for_aliases_is_not_given_again_for_each_part() {
+fn the_parts_of_a_file_share_the_room_for_aliases() {
     let level = |level: usize| format!(", &a{level} [{}]", format!("*a{},", level - 1).repeat(10));
     let (text, levels) = ("x".repeat(5000), String::from_iter((1..=3).map(level)));
     let heavy = format!(
@@ -106,7 +106,7 @@ fn the_room_for_aliases_is_not_given_again_for_each_part() {
         .stderr
     };
     let padded = heavy + &yaml(&objects(12));
-    assert!(!errors(padded.clone()).contains("error"), "{}", errors(padded));
+    assert!(!errors(padded.repeat(3)).contains("error"), "{}", errors(padded.repeat(3)));
     assert!(errors(padded.repeat(10)).contains("the memory limit was exceeded"));
 }
 

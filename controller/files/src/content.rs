@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use stile_lang::{Position, Span};
+use stile_yaml::Reserve;
 
 /// How many bytes lie between two positions that are remembered.
 const STRIDE: usize = 256;
@@ -15,6 +16,8 @@ pub(crate) struct Content {
     pub(crate) text: String,
     /// How many lines come before the text, if it stands for a part of the file.
     pub(crate) lines_before: usize,
+    /// What the part shares with the file's other parts.
+    pub(crate) reserve: Reserve,
     milestones: OnceLock<Vec<(usize, Position)>>,
     identity: OnceLock<ContentId>,
 }
@@ -36,9 +39,9 @@ impl PartialEq for Content {
 impl Eq for Content {}
 
 impl Content {
-    pub(crate) fn new(path: &Path, text: String, lines_before: usize) -> Self {
+    pub(crate) fn new(path: &Path, text: String, lines_before: usize, reserve: Reserve) -> Self {
         let (milestones, identity) = Default::default();
-        Self { path: path.to_owned(), text, lines_before, milestones, identity }
+        Self { path: path.to_owned(), text, lines_before, reserve, milestones, identity }
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {

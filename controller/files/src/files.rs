@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use stile_yaml::Reserve;
+
 use crate::Error;
 use crate::content::Content;
 use crate::text::{display_name, read_text};
@@ -101,10 +103,10 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl File {
     /// A text that is at hand already, as if it had been read from this path.
     pub fn of_text(path: &Path, text: impl Into<String>) -> Self {
-        Self::of_part(path, 0, text.into())
+        Self::of_part(path, 0, text.into(), Reserve::default())
     }
 
-    pub(crate) fn of_part(path: &Path, lines_before: usize, mut text: String) -> Self {
+    pub(crate) fn of_part(path: &Path, lines_before: usize, mut text: String, reserve: Reserve) -> Self {
         // YAML counts a lone carriage return as the end of a line too.
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -115,13 +117,13 @@ impl File {
         }
         // kubectl ends the last line, which shows in a block scalar that stands there.
         text.extend((!text.ends_with('\n')).then_some('\n'));
-        let content = Content::new(path, text, lines_before).into();
+        let content = Content::new(path, text, lines_before, reserve).into();
         Self { name: display_name(path).into(), is_from_folder: false, content }
     }
 
     /// Stands for a value that is written at this line of a file, inside some other document.
     pub fn embedded(path: &Path, line: usize, value: &Value) -> Self {
-        Self::of_part(path, line.saturating_sub(1), value.to_string())
+        Self::of_part(path, line.saturating_sub(1), value.to_string(), Reserve::default())
     }
 
     /// The path that it was found by.

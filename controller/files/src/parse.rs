@@ -37,7 +37,7 @@ impl File {
             Box::new(stile_yaml::each_document(text))
         } else {
             // The last part may be short by chance, and gets the room of a whole one.
-            Box::new(stile_yaml::each_later_document(text, text.len().max(PART_BYTES)))
+            Box::new(stile_yaml::each_later_document(text, text.len().max(PART_BYTES), &self.content.reserve))
         };
         documents.map(|read| read.map_err(|error| self.syntax_error(error.offset, error.message)))
     }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use stile_yaml::Reserve;
+
 use crate::files::{Found, find_files};
 use crate::text::{TextReader, count_lines};
 use crate::{Error, File};
@@ -30,11 +32,13 @@ struct Parts {
     /// The text that has been read, and is in no part yet.
     text: String,
     lines_before: usize,
+    reserve: Reserve,
 }
 
 impl Parts {
     fn open(found: Found) -> Result<Self, Error> {
-        Ok(Self { reader: TextReader::open(&found.path)?, found, text: String::new(), lines_before: 0 })
+        let reader = TextReader::open(&found.path)?;
+        Ok(Self { found, reader, text: String::new(), lines_before: 0, reserve: Reserve::default() })
     }
 
     /// The next part, and what is left after it.
@@ -55,8 +59,8 @@ impl Parts {
 
     fn take(&mut self, length: usize) -> File {
         let rest = self.text.split_off(length);
-        let part =
-            File::of_part(&self.found.path, self.lines_before, std::mem::replace(&mut self.text, rest));
+        let text = std::mem::replace(&mut self.text, rest);
+        let part = File::of_part(&self.found.path, self.lines_before, text, self.reserve.clone());
         self.lines_before += count_lines(part.text());
         File { is_from_folder: self.found.is_from_folder, ..part }
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use stile_engine::model::parse_json;
+use stile_yaml::Reserve;
 
 use crate::scratch::{Scratch, fault};
 use crate::{Error, File, Manifest, Place};
@@ -99,7 +100,10 @@ impl Records {
         let document = match start {
             Some((number, lines_before)) => {
                 let text = self.field()?;
-                let file = self.paths.get(number).map(|path| File::of_part(path, lines_before, text));
+                let file = self
+                    .paths
+                    .get(number)
+                    .map(|path| File::of_part(path, lines_before, text, Reserve::default()));
                 file.map(|file| Place::of_document(&file, line, offset))
             }
             None => self.last.take().map(|last| last.of_neighbour(line, offset)),

@@ -1,5 +1,7 @@
 //! A file of documents. Like kubectl, this splits it first and reads each piece alone.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use stile_lang::{Budget, Limits};
 
 use crate::mistakes;
@@ -8,20 +10,36 @@ use crate::read::{Document, Error, Reader, budget_for, budget_for_file};
 /// The documents of a file that a person wrote, one at a time, leaving out the empty ones. An error costs only the
 /// document that it is in. Text that kubectl would read in another way is refused.
 pub fn each_document(text: &str) -> impl Iterator<Item = Result<Document, Error>> {
-    documents_within(text, budget_for_file(text))
+    let budget = budget_for_file(text);
+    pieces(text).into_iter().flat_map(move |piece| one_by_one(piece.read(&budget)))
 }
 
-/// The documents of a part of a file that is not its first. Their aliases have only the room that `size` bytes add to a
-/// file's, or else a file of many parts could expand without bound.
-pub fn each_later_document(text: &str, size: usize) -> impl Iterator<Item = Result<Document, Error>> {
-    documents_within(text, budget_for(size, Limits { steps: 0, bytes: 0, ..Limits::RULE }))
-}
+/// The room for aliases that all the later parts of one file share. With that much for each part, a long file could
+/// expand without bound.
+#[derive(Clone, Debug, Default)]
+pub struct Reserve(Arc<Mutex<Budget>>);
 
-fn documents_within(text: &str, budget: Budget) -> impl Iterator<Item = Result<Document, Error>> {
+/// The documents of a part of a file that is not its first. Their aliases have the room that `size` bytes add to a
+/// file's, and past that what is left of the `reserve`.
+pub fn each_later_document(
+    text: &str,
+    size: usize,
+    reserve: &Reserve,
+) -> impl Iterator<Item = Result<Document, Error>> {
+    let budget = budget_for(size, Limits { steps: 0, bytes: 0, ..Limits::RULE });
     pieces(text).into_iter().flat_map(move |piece| match piece.read(&budget) {
+        Err(_) if budget.breach().is_some() => {
+            one_by_one(piece.read(&reserve.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        }
+        read => one_by_one(read),
+    })
+}
+
+fn one_by_one(read: Result<Vec<Document>, Error>) -> Vec<Result<Document, Error>> {
+    match read {
         Ok(documents) => documents.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],
-    })
+    }
 }
 
 /// Where the last document of a text starts. A file that is cut there reads as it does whole.

@@ -14,7 +14,7 @@ mod read;
 mod scalar;
 mod write;
 
-pub use file::{each_document, each_later_document, last_document_start};
+pub use file::{Reserve, each_document, each_later_document, last_document_start};
 pub use layout::{Entry, Node, Outline, Shape};
 pub use printed::{Places, Takes, printed_value};
 pub use read::{Document, Error, documents, first_value, first_value_with};
