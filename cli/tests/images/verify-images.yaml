@@ -843,3 +843,18 @@ cases:
               verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n-----BEGIN PUBLIC KEY-----\nBBBB\n-----END PUBLIC KEY-----"}}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
     expect: {allowed: true}
+
+  - name: a precondition can exempt a digest
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              preconditions: {all: [{key: "{{ images.containers.*.reference }}", operator: AnyNotIn, value: ["a.example/app@sha256:0000000000000000000000000000000000000000000000000000000000000000"]}]}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {publicKeys: *one}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}}
+    expect: {allowed: true}

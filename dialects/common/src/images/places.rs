@@ -6,7 +6,7 @@ use stile_engine::model::{FieldPath, Operation, any, matches_glob};
 use stile_engine::object::patch::{Action, Edit, STRICT};
 use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
 use stile_engine::step::{StepContext, Stop, Tolerance, View};
-use stile_lang::image::Image;
+use stile_lang::image::{Image, Written};
 use stile_lang::{Budget, LimitError, charge_json};
 
 use crate::components::DEPLOYMENT_CONTROLLERS;
@@ -88,22 +88,28 @@ pub fn can_get_digests(view: &View<'_>) -> bool {
     !(view.call.request.kind.kind == "ReplicaSet" && is_by_the_controller())
 }
 
-/// A copy of the object in which these images have no digests, if any has one. A condition such as `*:prod` must be
-/// tried on that too, or whoever writes a digest after the tag would take the object out of the rule.
+/// A copy of the object in which no digest follows the tag of these images, if any does. A condition such as `*:prod`
+/// must be tried on that too, or whoever writes a digest would take the object out of the rule.
 pub fn without_digests(view: &View<'_>, images: &[PlacedImage]) -> Result<Option<Value>, LimitError> {
-    if !images.iter().any(|image| image.text.contains('@')) {
+    if images.iter().all(|image| before_the_digest(&image.text).is_none()) {
         return Ok(None);
     }
     charge_json(view.object, view.call.budget)?;
     let mut object = view.object.clone();
     for image in images {
         if let Some(Value::String(text)) = object.pointer_mut(image.pointer.as_str())
-            && let Some(start) = text.find('@')
+            && let Some(tagged) = before_the_digest(text)
         {
-            text.truncate(start);
+            text.truncate(tagged.len());
         }
     }
     Ok(Some(object))
+}
+
+/// The name and the tag of a reference that has both a tag and a digest.
+fn before_the_digest(reference: &str) -> Option<&str> {
+    let (tagged, _) = reference.split_once('@')?;
+    Written::split(tagged).tag.map(|_| tagged)
 }
 
 fn children<'v>(parent: &'v Value, key: &str) -> Vec<(Token<'v>, &'v Value)> {

@@ -66,7 +66,7 @@ fn what_an_image_says_of_itself_is_no_pattern() {
 #[test]
 fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     let registry = Registry::start().unwrap();
-    for name in ["hidden", "public", "private", "basic", "lured"] {
+    for name in ["public", "private", "basic", "lured"] {
         registry.push(&format!("{name}:1"), "").unwrap();
     }
     let login =
@@ -94,9 +94,7 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
                     (format!("Bearer {CANARY}"), format!("Bearer realm=\"http://{tokens}/t\",service=\"s\""))
                 }
             };
-            if request.target.contains("hidden") && request.authorization() == "Bearer useless" {
-                Answer::new(404, "")
-            } else if request.authorization() != wanted {
+            if request.authorization() != wanted {
                 Answer::new(401, "").with("www-authenticate", challenge)
             } else if request.target.contains("/blobs/") {
                 Answer::new(307, "").with("location", format!("http://{storage}{}", request.target))
@@ -114,6 +112,7 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
     let policies = [
         copying("with", path, json!({"secrets": ["pull"]})),
         copying("rotated", path, json!({"secrets": ["shop/gone", "stale", "pull"]})),
+        copying("trailing", path, json!({"secrets": ["pull", "stale"]})),
         copying("without", path, json!({})),
         copying("lost", path, json!({"secrets": ["shop/gone"]})),
         tenants,
@@ -139,7 +138,8 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
         server.assert_refuses("without", &at(&own, name), "401 Unauthorized; the policy needs a pull secret");
         server.assert_refuses("with", &at(&other, name), "401 Unauthorized");
     }
-    assert_eq!(got(&server, "rotated", &at(&own, "hidden")), "hidden:1");
+    server.assert_refuses("trailing", &at(&own, "absent"), "404 Not Found");
+    assert_eq!(tokens.requests("absent").len(), 1, "a login that is taken is the last to be tried");
     server.assert_refuses("lost", &at(&own, "private"), "the Secret shop/gone does not exist");
     server.assert_refuses("tenant", &at(&own, "private"), "may read only its own namespace");
     server.assert_refuses("with", &at(&own, "lured"), &format!("{} answered 401", storage.host));

@@ -168,7 +168,7 @@ impl<'i> Client<'i> {
         if passwords.is_empty() {
             passwords.push(None);
         }
-        let (mut refusal, mut not_found) = (Ok(None), None);
+        let mut refusal = Ok(None);
         for password in passwords {
             let asked =
                 self.inquiry.authorization(challenge, password, &self.repository, login.is_plain_http);
@@ -182,17 +182,14 @@ impl<'i> Client<'i> {
                 Err(outage) => return Err(outage),
             };
             let reply = self.send(path, outgoing, &login).await?;
-            match reply.status {
-                StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => refusal = Ok(Some(reply)),
-                // Some registries hide a repository from a login that has no right to it.
-                StatusCode::NOT_FOUND => not_found = Some(reply),
-                _ => {
-                    *lock(&self.login) = login;
-                    return Ok(Some(reply));
-                }
+            // A 404 is the ordinary answer for a signature that is kept elsewhere, so it is no reason to try more.
+            if !matches!(reply.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+                *lock(&self.login) = login;
+                return Ok(Some(reply));
             }
+            refusal = Ok(Some(reply));
         }
-        if not_found.is_some() { Ok(not_found) } else { unreadable.map_or(refusal, Err) }
+        unreadable.map_or(refusal, Err)
     }
 
     /// The registry's own demand for a login. A host that it has redirected to cannot ask for its password.
