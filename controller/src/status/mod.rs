@@ -124,7 +124,7 @@ fn outdated(
                 readiness = Readiness { is_ready: false, reason, message, ..readiness };
             }
             let write = Write { entry: entry.clone(), readiness: Some(readiness), census };
-            (write.status() != entry.stored_status).then_some(write)
+            (!entry.has_current_autogen || write.status() != entry.stored_status).then_some(write)
         });
     own.chain(with_a_stale_mode.map(|entry| Write { entry: entry.clone(), readiness: None, census: None }))
 }
@@ -139,7 +139,7 @@ async fn send(client: &kube::Client, write: Arc<Write>, events: Option<&Events>)
         "conditions": status.conditions,
         "conditionStatus": status.condition_status,
         "renderedRules": status.rendered_rules,
-        "autogen": status.autogen.as_ref().map(|autogen| json!({"rules": autogen.get("rules")})),
+        "autogen": entry.outcome.autogen().map(|autogen| json!({"rules": autogen.get("rules")})),
         "selection": status.selection,
         "selectionSignature": status.selection_signature,
         "lastValid": status.last_valid,
@@ -261,7 +261,6 @@ impl Write {
         status.mode = (!modes.is_empty()).then(|| modes.join(","));
         status.observed_generation = entry.generation;
         status.awaited_template = None;
-        status.autogen = outcome.in_force.autogen.as_deref().and_then(|text| serde_json::from_str(text).ok());
         // The stored records are all that is left of an instance that was last valid before a restart.
         if outcome.was_ever_valid || !entry.kind.is_instance() {
             status.rendered_rules.clone_from(&outcome.rendered_rules);

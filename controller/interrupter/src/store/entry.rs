@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use k8s_openapi::jiff::Timestamp;
+use serde_json::Value;
 use stile_api::PolicyStatus;
 use stile_api::kinds::{Dialect, PolicyKind};
 use stile_dialect::Settings;
@@ -27,8 +28,11 @@ pub struct Entry {
     pub created: Option<Timestamp>,
     /// The generation of the object.
     pub generation: Option<i64>,
-    /// The status that the object has in the cluster.
+    /// The status that the object has in the cluster, but for its `autogen`, which would take more memory than the
+    /// compiled policy.
     pub stored_status: PolicyStatus,
+    /// Whether the stored `autogen` is that of the rules in force.
+    pub has_current_autogen: bool,
     /// What came of loading the object. Versions that differ only in their status share it.
     pub outcome: Arc<Outcome>,
 }
@@ -116,6 +120,11 @@ impl Outcome {
             cost: invalid.cost,
             depends_on: invalid.depends_on().to_vec(),
         }
+    }
+
+    /// The `status.autogen` of the rules in force.
+    pub fn autogen(&self) -> Option<Value> {
+        serde_json::from_str(self.in_force.autogen.as_deref()?).ok()
     }
 
     /// The PolicyTemplate that the stored version names, if it is an instance.

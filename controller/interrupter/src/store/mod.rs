@@ -211,7 +211,7 @@ impl PolicyStore {
         let uid = text("/metadata/uid");
         let stored = self.entries.get(&id).cloned();
         let status = object.get("status").and_then(|status| serde_json::from_value(status.clone()).ok());
-        let status: PolicyStatus = status.unwrap_or_default();
+        let mut status: PolicyStatus = status.unwrap_or_default();
         // A policy that was deleted and made again has no claim to the old one's rules.
         let previous = stored.as_ref().filter(|entry| entry.uid == uid);
         // A replica that started just after an instance broke gets the record of its last valid rules later.
@@ -253,6 +253,7 @@ impl PolicyStore {
             resource_version: text("/metadata/resourceVersion"),
             created: text("/metadata/creationTimestamp").parse().ok(),
             generation: object.pointer("/metadata/generation").and_then(Value::as_i64),
+            has_current_autogen: status.autogen.take() == outcome.autogen(),
             stored_status: status,
             outcome,
         };
