@@ -1,7 +1,7 @@
 //! Turns JSON into the types of this crate.
 //!
 //! Serde's code is compiled by whichever crate first names a format for it. This crate is optimized for size, and the
-//! dialects for speed, so doing that here keeps over a megabyte out of the program and its memory.
+//! dialects for speed, so doing that here makes the program smaller, and its memory too.
 
 use serde::Deserialize;
 use serde_json::{Result, Value};

@@ -75,7 +75,7 @@ impl Calls {
         let deadline = Instant::now() + time;
         let reply = timeout_at(deadline, self.with_retries(&call, deadline)).await;
         let reply = reply.map_err(|_| format!("the API server did not answer within {time:.1?}"))?;
-        let reply = reply.map_err(|error| net::root_cause(&error))?;
+        let reply = reply.map_err(|error| net::root_cause(&error).to_string())?;
         // A watch is silent while nothing changes, so whoever reads it must check that it is alive.
         let limit = (!is_watch || !reply.status().is_success()).then_some(call_timeout.min(ANSWER_TIME));
         Ok(reply.map(|body| TimedBody { body, limit, waiting: None }))

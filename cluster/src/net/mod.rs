@@ -117,7 +117,7 @@ pub async fn dial(addresses: Vec<SocketAddr>) -> Result<Stream, BoxError> {
     Ok(Box::new(tcp.oneshot(Uri::from_static("http://given")).await?))
 }
 
-/// The text of the innermost error. The errors around it only say in which layer.
-pub fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
+/// The innermost error. The errors around it only say in which layer.
+pub fn root_cause<'e>(error: &'e (dyn Error + 'static)) -> &'e (dyn Error + 'static) {
+    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error)
 }

@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use stile_api::kinds::PolicyKind;
 
-use crate::schema::Schema;
-
 use crate::Settings;
+use crate::schema::Schema;
 
 /// How the objects of one kind are read.
 #[derive(Debug)]

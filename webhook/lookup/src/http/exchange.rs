@@ -169,13 +169,9 @@ async fn hop(client: &Pool, outgoing: &Outgoing, host: &str, max_bytes: usize) -
         if error.is::<LengthLimitError>() {
             return CallError::Rejected(format!("the reply of {host} is larger than {max_bytes} bytes"));
         }
-        let cause = format!("the call to {host} failed: {}", net::root_cause(error));
-        let mut chain = std::iter::successors(Some(error), |error| (*error).source());
-        if chain.any(|error| error.is::<net::Untrusted>()) {
-            CallError::Rejected(cause)
-        } else {
-            CallError::Outage(cause)
-        }
+        let cause = net::root_cause(error);
+        let message = format!("the call to {host} failed: {cause}");
+        if cause.is::<net::Untrusted>() { CallError::Rejected(message) } else { CallError::Outage(message) }
     };
     let mut sent = client.request(outgoing.request()?).await;
     // A server may close an idle connection just as a request goes out on it.
