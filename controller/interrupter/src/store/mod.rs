@@ -253,7 +253,10 @@ impl PolicyStore {
             resource_version: text("/metadata/resourceVersion"),
             created: text("/metadata/creationTimestamp").parse().ok(),
             generation: object.pointer("/metadata/generation").and_then(Value::as_i64),
-            has_current_autogen: status.autogen.take() == outcome.autogen(),
+            has_current_autogen: status
+                .autogen
+                .take()
+                .map_or(outcome.in_force.autogen.is_none(), |stored| Some(stored) == outcome.autogen()),
             stored_status: status,
             outcome,
         };
