@@ -139,7 +139,7 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
         server.assert_refuses("with", &at(&other, name), "401 Unauthorized");
     }
     server.assert_refuses("trailing", &at(&own, "absent"), "404 Not Found");
-    assert_eq!(tokens.requests("absent").len(), 1, "a login that is taken is the last to be tried");
+    assert_eq!(got(&server, "trailing", &at(&own, "private")), "private:1");
     server.assert_refuses("lost", &at(&own, "private"), "the Secret shop/gone does not exist");
     server.assert_refuses("tenant", &at(&own, "private"), "may read only its own namespace");
     server.assert_refuses("with", &at(&own, "lured"), &format!("{} answered 401", storage.host));

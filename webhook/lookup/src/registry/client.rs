@@ -168,28 +168,43 @@ impl<'i> Client<'i> {
         if passwords.is_empty() {
             passwords.push(None);
         }
-        let mut refusal = Ok(None);
+        let has_one = passwords.len() == 1;
+        let (mut refusal, mut not_found, mut failed) = (Ok(None), None, None);
         for password in passwords {
-            let asked =
-                self.inquiry.authorization(challenge, password, &self.repository, login.is_plain_http);
-            login.authorization = match asked.await {
-                Ok(None) => continue,
-                Ok(authorization) => authorization,
-                Err(error @ CallError::Rejected(_)) => {
-                    refusal = Err(error);
-                    continue;
+            let outcome = self.send_with(password, challenge, path, outgoing, &mut login).await;
+            match outcome.as_ref().map(|reply| reply.as_ref().map(|it| it.status)) {
+                Ok(None) => {}
+                Ok(Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) | Err(CallError::Rejected(_)) => {
+                    refusal = outcome;
                 }
-                Err(outage) => return Err(outage),
-            };
-            let reply = self.send(path, outgoing, &login).await?;
-            // A 404 is the ordinary answer for a signature that is kept elsewhere, so it is no reason to try more.
-            if !matches!(reply.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-                *lock(&self.login) = login;
-                return Ok(Some(reply));
+                Ok(Some(status)) if status.is_success() || has_one && status == StatusCode::NOT_FOUND => {
+                    *lock(&self.login) = login;
+                    return outcome;
+                }
+                // Some registries answer so for a repository that the login may not read, so that login is not kept.
+                Ok(Some(StatusCode::NOT_FOUND)) => not_found = Some(outcome),
+                Ok(Some(_)) | Err(CallError::Outage(_)) => failed = failed.or(Some(outcome)),
             }
-            refusal = Ok(Some(reply));
         }
-        unreadable.map_or(refusal, Err)
+        // That a signature is missing outranks an outage of another login, which a policy may pass over.
+        not_found.or(failed).or(unreadable.map(Err)).unwrap_or(refusal)
+    }
+
+    /// Meets a challenge with one password, and asks again. It gives no reply if that takes a password and there is none.
+    async fn send_with(
+        &self,
+        password: Option<Hidden>,
+        challenge: &Challenge,
+        path: &str,
+        outgoing: &Outgoing,
+        login: &mut Login,
+    ) -> Result<Option<Reply>, CallError> {
+        login.authorization =
+            self.inquiry.authorization(challenge, password, &self.repository, login.is_plain_http).await?;
+        if login.authorization.is_none() {
+            return Ok(None);
+        }
+        self.send(path, outgoing, login).await.map(Some)
     }
 
     /// The registry's own demand for a login. A host that it has redirected to cannot ask for its password.
