@@ -53,6 +53,19 @@ impl Registry {
         Ok(std::fs::read_to_string(self.folder.path().join(format!("{name}.pub")))?)
     }
 
+    /// Makes a private key in PEM one of cosign's, and gives the public one in PEM.
+    pub fn import_key(&self, name: &str, pem: &[u8]) -> anyhow::Result<String> {
+        std::fs::write(self.folder.path().join("import.pem"), pem)?;
+        self.run(tool("cosign2")?.args([
+            "import-key-pair",
+            "--key",
+            "import.pem",
+            "--output-key-prefix",
+            name,
+        ]))?;
+        Ok(std::fs::read_to_string(self.folder.path().join(format!("{name}.pub")))?)
+    }
+
     /// Signs `REPOSITORY:TAG` with cosign 2 or 3, and with more of its flags.
     pub fn sign(&self, version: u8, key: &str, name: &str, flags: &str) -> anyhow::Result<()> {
         self.cosign(version, &format!("sign --key {key}.key {flags} {}/{name}", self.host))

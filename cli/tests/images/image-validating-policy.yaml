@@ -279,3 +279,15 @@ cases:
           validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one, attestors.one]) == 1)"}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
     expect: {allowed: true}
+
+  - name: one key under two names counts once, whatever is asked of its log
+    policies:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: one, cosign: {key: {data: *one}}}, {name: same, cosign: {key: {data: *one}, ctlog: {insecureIgnoreTlog: true}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one, attestors.same]) == 1)"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {allowed: true}

@@ -13,6 +13,9 @@ images:
     attestations: [{key: *one, type: scan, predicate: {critical: 0}}, {key: *one, type: scan, predicate: {critical: 1}}]
   - image: a.example/app:unsigned@sha256:0000000000000000000000000000000000000000000000000000000000000000
   - image: nginx:unsigned
+  - {image: "a.example/app:lead", signatures: [{subject: lead@acme.example}]}
+  - {image: "a.example/app:pair", signatures: [{subject: lead@acme.example}, {subject: peer@acme.example}]}
+  - {image: "a.example/app:stages", signatures: [{key: *one, annotations: {stage: test}}, {key: *one, annotations: {stage: scan}}]}
 cases:
   - name: without a count every entry must have signed
     policies:
@@ -785,7 +788,7 @@ cases:
               match: {resources: {kinds: [Pod]}}
               verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: *one}}, {keys: {publicKeys: *one}}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
-    expect: {message: "it needs 2 attestors, and the policy has 1 that differ"}
+    expect: {message: "it needs 2 of 2 attestors, and has 1: a signer who fits several of them counts once"}
 
   - name: a star in a predicate does not meet AnyIn
     policies:
@@ -828,7 +831,7 @@ cases:
               match: {resources: {kinds: [Pod]}}
               verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "-----BEGIN PUBLIC KEY-----\nAA\r\nAA\n-----END PUBLIC KEY-----"}}, {keys: {publicKeys: *one}}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
-    expect: {message: it needs 2 attestors}
+    expect: {message: counts once}
 
   - name: two keys in one entry meet a count of two
     policies:
@@ -842,6 +845,77 @@ cases:
               match: {resources: {kinds: [Pod]}}
               verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n-----BEGIN PUBLIC KEY-----\nBBBB\n-----END PUBLIC KEY-----"}}]}]}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {allowed: true}
+
+  - name: two keys from one variable meet a count of two
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              context: [{name: keys, variable: {value: [*one, *two], jmesPath: "join('', @)"}}]
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{count: 2, entries: [{keys: {publicKeys: "{{ keys }}"}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {allowed: true}
+
+  - name: a subject that fits two entries counts once, even if one is nested
+    policies: &two-people
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages:
+                - imageReferences: ["a.example/*"]
+                  attestors: [{count: 2, entries: [{keyless: {subject: "*@acme.example"}}, {attestor: {entries: [{keyless: {subject: lead@acme.example}}]}}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:lead"}]}}
+    expect: {message: counts once}
+
+  - name: a second subject then meets the count
+    policies: *two-people
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:pair"}]}}
+    expect: {allowed: true}
+
+  - name: one key counts for each annotation that is asked of it
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages:
+                - imageReferences: ["a.example/*"]
+                  attestors: [{count: 2, entries: [{keys: {publicKeys: *one}, annotations: {stage: test}}, {keys: {publicKeys: *one}, annotations: {stage: scan}}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:stages"}]}}
+    expect: {allowed: true}
+
+  - name: a canned signature may be by the second key of a Secret
+    policies:
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages: [{imageReferences: ["a.example/*"], attestors: [{entries: [{keys: {secret: {namespace: default, name: keys}}}]}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    cluster:
+      - apiVersion: v1
+        kind: Secret
+        metadata: {name: keys}
+        data: {cosign.pub: LS0tLS1CRUdJTiBQVUJMSUMgS0VZLS0tLS0KQkJCQgotLS0tLUVORCBQVUJMSUMgS0VZLS0tLS0KLS0tLS1CRUdJTiBQVUJMSUMgS0VZLS0tLS0KQUFBQQotLS0tLUVORCBQVUJMSUMgS0VZLS0tLS0=}
     expect: {allowed: true}
 
   - name: a precondition can exempt a digest

@@ -113,6 +113,14 @@ pub struct Log {
     pub key: Option<String>,
 }
 
+/// The base64 of each block with this label in a text in PEM. YAML may have indented or folded it, which OpenSSL would
+/// refuse. A block that has lost its end is kept, so that no key is dropped in silence.
+pub fn pem_blocks(pem: &str, label: &str) -> Vec<String> {
+    let (start, end) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"));
+    let base64 = |rest: &str| rest.split(&end).take(1).flat_map(str::split_whitespace).collect();
+    pem.split(&start).skip(1).map(base64).collect()
+}
+
 impl Attestor {
     /// About how many bytes the attestor's texts have.
     pub(super) fn bytes(&self) -> usize {

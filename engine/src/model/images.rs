@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{HttpOptions, Signing};
+use super::{HttpOptions, Signing, items, member};
 
 /// A question about one image.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,8 +37,29 @@ pub enum ImageFact {
     /// Its `image`, `resolvedImage`, `registry`, `repository`, `identifier`, `manifestList`, `manifest` and
     /// `configData`.
     Metadata,
-    /// That it is signed so. The fact is the list of the statements that are attested, if the claim is for such.
+    /// That it is signed so. The fact is what that has [proven](Proven).
     Signed(Box<Signing>),
+}
+
+/// What the signatures prove that an attestor accepts.
+#[derive(Clone, Copy, Debug)]
+pub struct Proven<'f> {
+    /// For each signature, a value that is equal for those of one signer.
+    pub signers: &'f [Value],
+    /// The statements that are attested, if the claim is for such.
+    pub statements: &'f [Value],
+}
+
+impl<'f> Proven<'f> {
+    /// The fact that answers [`ImageFact::Signed`].
+    pub fn fact(signers: Vec<Value>, statements: Vec<Value>) -> Value {
+        Value::from_iter([(SIGNERS, signers), (STATEMENTS, statements)])
+    }
+
+    /// Takes such a fact apart.
+    pub fn read(fact: &'f Value) -> Self {
+        Self { signers: items(member(fact, SIGNERS)), statements: items(member(fact, STATEMENTS)) }
+    }
 }
 
 /// How registries are logged in to.
@@ -67,3 +88,5 @@ pub fn read_image_answer(answer: &Value) -> Result<&Value, &str> {
 
 const FACT: &str = "fact";
 const CAUSE: &str = "cause";
+const SIGNERS: &str = "signers";
+const STATEMENTS: &str = "statements";

@@ -28,7 +28,9 @@ mod values;
 mod yield_signal;
 
 pub use amount::Amount;
-pub use attestors::{Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing, StrongHash};
+pub use attestors::{
+    Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing, StrongHash, pem_blocks,
+};
 pub use cause::Cause;
 pub use cluster_calls::Collection;
 pub use diagnostic::{Class, Code, Diagnostic, Site, Source};
@@ -36,7 +38,7 @@ pub use field_path::{FieldPath, PathStep};
 pub use global_entry::GlobalEntry;
 pub use http::{BearerAuth, Hidden, HttpOptions, Login, NOT_SHOWN, serialize_url};
 pub use identity::{Mode, PolicyId, Tenancy};
-pub use images::{ImageFact, ImageQuery, RegistryAccess, image_answer, read_image_answer};
+pub use images::{ImageFact, ImageQuery, Proven, RegistryAccess, image_answer, read_image_answer};
 pub use intent::{Address, Intent};
 pub use json_text::{JsonText, ListReader, MAX_JSON_VALUES, parse_json};
 pub use labels::LabelTest;

@@ -13,7 +13,7 @@ pub use challenge::Challenge;
 pub use digest::Digest;
 pub use manifest::{Descriptor, Manifest, next_page};
 pub use pull_secret::login_for;
-pub use signatures::{Certified, NOT_BY_THE_KEY, Signed, Verification, accept};
+pub use signatures::{Certified, NOT_BY_THE_KEY, Signatory, Signed, Verification, accept};
 
 use serde_json::Value;
 use stile_engine::model::{MAX_JSON_VALUES, parse_json};

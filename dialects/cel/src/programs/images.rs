@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value as Json};
 use stile_cel::{Error, Function, Result, Value};
-use stile_dialect::images::{Registries, each_key, fits_any};
+use stile_dialect::images::{Quorum, Registries, fits_any};
 use stile_engine::model::{Claim, RegistryAccess, Signer, Signing, items, member};
 use stile_lang::image::Written;
 
@@ -95,20 +95,20 @@ fn count_signers<'a>(
     {
         return Ok(Value::Int(0));
     }
-    let (registries, mut count) = (Registries { view, access: &setup.access, field: view.call.field }, 0);
-    let mut tried = HashSet::new();
+    let registries = Registries { view, access: &setup.access, field: view.call.field };
+    let (mut quorum, mut tried) = (Quorum::default(), HashSet::new());
     for name in attestors.iter() {
         let signing = name.as_str().and_then(|name| signing(setup, inputs.params, name, claim.clone()));
         let signing = signing.ok_or_else(|| Error::failed("its list must hold members of `attestors`"))?;
-        if tried.insert(each_key(signing.attestor.clone()))
-            && let Ok(statements) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))?
+        if tried.insert(signing.attestor.clone())
+            && let Ok(proven) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))?
         {
             let attested = |statement| Attested { image: image.to_owned(), claim: claim.clone(), statement };
-            inputs.attested.borrow_mut().extend(statements.iter().map(attested));
-            count += 1;
+            inputs.attested.borrow_mut().extend(proven.statements.iter().map(attested));
+            quorum.add(proven.signers);
         }
     }
-    Ok(Value::Int(count))
+    Ok(Value::Int(i64::try_from(quorum.count()).unwrap_or(i64::MAX)))
 }
 
 /// The statement that was verified. Nobody signs the order of several, so none of them can be preferred.

@@ -1,6 +1,8 @@
 //! What is checked of an attestor when its policy is loaded.
 
-use stile_engine::model::{Attestor, Class, Identity, LookedUp, Signer, StrongHash, is_dns_subdomain};
+use stile_engine::model::{
+    Attestor, Class, Identity, LookedUp, Signer, StrongHash, is_dns_subdomain, pem_blocks,
+};
 use stile_engine::step::Compiler;
 use stile_lang::go_regex;
 
@@ -25,17 +27,17 @@ pub fn key_signer(text: &str) -> Signer {
 /// One attestor for each key, if this one has several.
 pub fn each_key(attestor: Attestor) -> Vec<Attestor> {
     let Signer::Key(keys) = &attestor.signer else { return vec![attestor] };
-    if !keys.contains(KEY_START) {
+    let keys = pem_blocks(keys, "PUBLIC KEY");
+    if keys.len() < 2 {
         return vec![attestor];
     }
     // A clone of the whole would copy all the keys for each.
-    let rest = Attestor { signer: Signer::Key(String::new()), ..attestor.clone() };
-    let keys = keys.split(KEY_START).skip(1).map(|text| {
-        // Spelt one way, a key is known for the same however it was folded.
-        let base64: String = text.split(KEY_END).take(1).flat_map(str::split_whitespace).collect();
-        format!("{KEY_START}\n{base64}\n{KEY_END}")
-    });
-    keys.map(|key| Attestor { signer: Signer::Key(key), ..rest.clone() }).collect()
+    let rest = Attestor { signer: Signer::Key(String::new()), ..attestor };
+    let with = |base64| Attestor {
+        signer: Signer::Key(format!("{KEY_START}\n{base64}\n{KEY_END}")),
+        ..rest.clone()
+    };
+    keys.into_iter().map(with).collect()
 }
 
 /// Refuses an attestor that could verify nothing, or that anybody could be. `is_open` says whether a text has variables,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_engine::model::{
-    Diagnostic, ImageFact, ImageQuery, Lookup, RegistryAccess, Signing, items, read_image_answer,
+    Diagnostic, ImageFact, ImageQuery, Lookup, Proven, RegistryAccess, Signing, read_image_answer,
 };
 use stile_engine::step::{Stop, View};
 use stile_lang::image::Image;
@@ -38,15 +38,15 @@ impl<'f> Registries<'_, 'f> {
         Ok(digest.map(|digest| format!("{tagged}@{}", digest.as_str().unwrap_or_default())))
     }
 
-    /// The statements that are attested, if the image is signed so, and otherwise why it is not.
-    pub fn signed(&self, reference: &str, signing: Signing) -> Result<Result<&'f [Value], String>, Stop> {
+    /// What its signatures prove, if the image is signed so, and otherwise why it is not.
+    pub fn signed(&self, reference: &str, signing: Signing) -> Result<Result<Proven<'f>, String>, Stop> {
         let pinned = match self.pinned(reference)? {
             Ok(pinned) => pinned,
             Err(cause) => return Ok(Err(cause)),
         };
         // Without its tag, so that all the tags of a digest share one verification.
         let by_digest = Image::parse(&pinned).map_or(pinned.clone(), |image| image.reference());
-        Ok(self.ask(&by_digest, ImageFact::Signed(signing.into()))?.map(items).map_err(str::to_owned))
+        Ok(self.ask(&by_digest, ImageFact::Signed(signing.into()))?.map(Proven::read).map_err(str::to_owned))
     }
 
     /// The fact, or why the image does not have it.

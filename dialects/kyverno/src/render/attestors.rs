@@ -3,7 +3,7 @@
 use stile_api::kyverno::{self, ImageVerification, KeyAttestor, KeylessAttestor};
 use stile_dialect::images::{check_attestor, check_hash, each_key, given};
 use stile_dialect::schema;
-use stile_engine::model::Class;
+use stile_engine::model::{Attestor, Class, Signer};
 
 use super::RuleContext;
 use crate::normalized::Data;
@@ -53,7 +53,9 @@ fn set(
     let count = written.count.filter(|count| *count > 0).map(|count| count as usize);
     if written.entries.is_empty() {
         context.findings.error_of(Class::Incomplete, field, "needs at least one of entries");
-    } else if count.is_some_and(|count| count > written.entries.iter().map(attestors_in).sum()) {
+    } else if count
+        .is_some_and(|count| count > written.entries.iter().map(attestors_in).fold(0, usize::saturating_add))
+    {
         context.findings.error(format!("{field}.count"), "is more than the number of entries");
     }
     let mut entries = Vec::new();
@@ -68,9 +70,17 @@ fn set(
     AttestorSet { count, entries }
 }
 
-/// How many attestors an entry counts as.
+/// The most attestors that an entry can count as. A variable may give any number of keys.
 fn attestors_in(entry: &kyverno::Attestor) -> usize {
-    crate::attestor::read(entry).map_or(1, |attestor| each_key(attestor).len())
+    match crate::attestor::read(entry) {
+        Ok(Attestor { signer: Signer::Key(keys), .. }) if has_variables(&keys) => usize::MAX,
+        Ok(attestor) => each_key(attestor).len(),
+        Err(_) => 1,
+    }
+}
+
+fn has_variables(text: &str) -> bool {
+    text.contains("{{")
 }
 
 fn nested(
@@ -107,7 +117,7 @@ fn one(
         check_hash(&keys.signature_algorithm, format!("{field}.keys.signatureAlgorithm"), findings);
     }
     if let Some(attestor) = findings.accept(field, crate::attestor::read(&written)) {
-        check_attestor(&attestor, |text| text.contains("{{"), field, findings);
+        check_attestor(&attestor, has_variables, field, findings);
     }
     let of_keys = written.keys.as_ref().map(|it| ("keys", &it.ctlog));
     if let Some((name, Some(log))) = of_keys.or(written.keyless.as_ref().map(|it| ("keyless", &it.ctlog))) {

@@ -1,6 +1,8 @@
 //! Signatures that the real cosign 2 and 3 have made with keys.
 
 use openssl::hash::MessageDigest;
+use openssl::pkey::PKey;
+use openssl::rsa::Rsa;
 
 use super::*;
 
@@ -221,6 +223,89 @@ fn either_key_of_a_secret_will_do() {
     server.pinned("rule", &at("old"));
     server.pinned("rule", &at("new"));
     server.assert_refuses("rule", &at("other"), OTHER_KEY);
+}
+
+#[test]
+fn a_key_that_is_in_the_policy_and_in_a_secret_counts_once() {
+    let registry = Registry::start().unwrap();
+    let [one, two] = ["one", "two"].map(|name| registry.generate_key(name).unwrap());
+    let _ = ["app:once", "app:twice"].map(|name| registry.push(name, "").unwrap());
+    for (key, name) in [("one", "app:once"), ("one", "app:twice"), ("two", "app:twice")] {
+        registry.sign(2, key, name, "").unwrap();
+    }
+    let entries = [by_key("k8s://keys/both"), by_key(&one)];
+    let policies = [
+        verifying("counted", json!({"attestors": [{"count": 2, "entries": entries}]})),
+        verifying("all", json!({"attestors": [{"entries": entries}]})),
+    ];
+    let server = serving_with(&policies, &[secret("keys", "both", "cosign.pub", &(one + &two))], &OPEN);
+    let at = |tag: &str| format!("{}/app:{tag}", registry.host);
+    server.assert_refuses("counted", &at("once"), "has 1: a signer who fits several of them counts once");
+    server.pinned("counted", &at("twice"));
+    server.pinned("all", &at("once"));
+}
+
+#[test]
+fn keys_of_each_algorithm_verify_what_both_cosigns_sign() {
+    let registry = Registry::start().unwrap();
+    let keys = [
+        ("rsa", PKey::from_rsa(Rsa::generate(2048).unwrap())),
+        ("p384", PKey::ec_gen("secp384r1")),
+        ("ed25519", PKey::generate_ed25519()),
+    ];
+    let policies = keys.map(|(name, key)| {
+        let public = registry.import_key(name, &key.unwrap().private_key_to_pem_pkcs8().unwrap()).unwrap();
+        for version in [2, 3] {
+            registry.push(&format!("{name}:{version}"), "").unwrap();
+            registry.sign(version, name, &format!("{name}:{version}"), "").unwrap();
+        }
+        trusting(name, by_key(&public))
+    });
+    let server = serving(&policies, &OPEN);
+    for (name, other) in [("rsa", "p384"), ("p384", "ed25519"), ("ed25519", "rsa")] {
+        for version in [2, 3] {
+            let image = format!("{}/{name}:{version}", registry.host);
+            server.pinned(name, &image);
+            server.assert_refuses(other, &image, OTHER_KEY);
+        }
+    }
+}
+
+#[test]
+fn a_login_that_cannot_see_the_repository_hides_no_signature_and_one_that_is_down_admits_no_image() {
+    let registry = Registry::start().unwrap();
+    let key = registry.generate_key("own").unwrap();
+    let [signed, unsigned] = ["app:signed", "app:unsigned"].map(|name| registry.push(name, "").unwrap());
+    registry.sign(3, "own", "app:signed", "").unwrap();
+    let (real, basic) = (registry.host.clone(), |user: &str| {
+        format!("Basic {}", encode_block(format!("{user}:p").as_bytes()))
+    });
+    let front = Front::start(move |request| match request.authorization() {
+        login if login == basic("reader") => request.pass_to(&real),
+        login if login == basic("blind") => Answer::new(404, ""),
+        login if login == basic("throttled") => Answer::new(429, ""),
+        _ => Answer::new(401, "").with("www-authenticate", "Basic realm=\"a\""),
+    });
+    let secrets = ["reader", "blind", "throttled"].map(|user| {
+        let config = json!({"auths": {&front.host: {"username": user, "password": "p"}}});
+        secret("stile-system", user, ".dockerconfigjson", &config.to_string())
+    });
+    let lists = [("later", ["blind", "throttled", "reader"]), ("first", ["reader", "throttled", "gone"])];
+    let policies = lists.map(|(name, secrets)| {
+        let mut policy = trusting(name, by_key(&key));
+        policy["spec"]["failurePolicy"] = "Ignore".into();
+        policy["spec"]["rules"][0]["verifyImages"][0]["imageRegistryCredentials"] =
+            json!({"secrets": secrets});
+        policy
+    });
+    let server = serving_with(&policies, &secrets, &OPEN);
+    for name in ["later", "first"] {
+        // By digest, so that the first thing to be asked for is a signature.
+        server.assert_refuses(name, &format!("{}/app@{unsigned}", front.host), "it has no signature");
+        server.pinned(name, &format!("{}/app@{signed}", front.host));
+        let tagged = format!("{}/app:signed", front.host);
+        assert_eq!(server.pinned(name, &tagged), format!("{tagged}@{signed}"));
+    }
 }
 
 #[test]

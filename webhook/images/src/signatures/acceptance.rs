@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use stile_engine::model::{Attestor, Claim, Identity, Signer, Signing, matches_glob};
+use serde_json::{Value, json};
+use stile_engine::model::{Attestor, Claim, Identity, Proven, Signer, Signing, matches_glob};
 use stile_lang::{Budget, go_regex};
 
 /// How many reasons a failure lists.
@@ -12,12 +12,21 @@ const MAX_REASONS: usize = 3;
 /// What a genuine signature of an image says.
 #[derive(Clone, Debug)]
 pub struct Signed {
-    /// Whom its certificate is for. None if it was made with the attestor's key.
-    pub certified: Option<Certified>,
+    /// Who has made it.
+    pub by: Signatory,
     /// The map of annotations that was signed along with the digest.
     pub annotations: Value,
     /// The statement, if an attestation is asked for.
     pub statement: Option<Value>,
+}
+
+/// Who has made a signature.
+#[derive(Clone, Debug)]
+pub enum Signatory {
+    /// The holder of this one of the attestor's keys, which is in base64.
+    Key(String),
+    /// The holder of a certificate.
+    Certified(Certified),
 }
 
 /// Whom a certificate is for.
@@ -31,8 +40,8 @@ pub struct Certified {
     pub extensions: BTreeMap<String, String>,
 }
 
-/// The list of the statements that the attestor has signed, or why none of the signatures is theirs. Each of `found` is
-/// a genuine signature, or the reason why one is not.
+/// What the attestor's signatures have [proven](Proven), or why none of the signatures is theirs. Each of `found` is a
+/// genuine signature, or the reason why one is not.
 pub fn accept(signing: &Signing, found: &[Result<Signed, String>]) -> Result<Value, String> {
     let (mut accepted, mut reasons) = (Vec::new(), Vec::new());
     for signed in found {
@@ -44,16 +53,34 @@ pub fn accept(signing: &Signing, found: &[Result<Signed, String>]) -> Result<Val
         }
     }
     match &signing.claim {
-        _ if !accepted.is_empty() => Ok(accepted.into_iter().filter_map(|it| it.statement.clone()).collect()),
+        _ if !accepted.is_empty() => {
+            let signers = accepted.iter().map(|it| signer(&signing.attestor, &it.by)).collect();
+            Ok(Proven::fact(signers, accepted.into_iter().filter_map(|it| it.statement.clone()).collect()))
+        }
         _ if !reasons.is_empty() => Err(reasons.join(", and ")),
         Claim::Attestation(of_type) => Err(format!("it has no attestation of the type {of_type}")),
         Claim::Signature | Claim::SignatureOrBundle => Err("it has no signature".to_owned()),
     }
 }
 
+/// Attestors that want other annotations or extensions ask for other approvals, even if one signatory gives both.
+fn signer(attestor: &Attestor, by: &Signatory) -> Value {
+    let extensions = match &attestor.signer {
+        Signer::Keyless { identities, .. } => identities.iter().flat_map(|it| &it.extensions).collect(),
+        Signer::Key(_) | Signer::Secret { .. } => Vec::new(),
+    };
+    let signatory = match by {
+        Signatory::Key(key) => json!(key),
+        Signatory::Certified(certified) => json!([certified.issuer, certified.subject]),
+    };
+    json!([signatory, attestor.annotations, extensions])
+}
+
 fn check(attestor: &Attestor, signed: &Signed) -> Result<(), String> {
     if let Signer::Keyless { identities, .. } = &attestor.signer {
-        let certified = signed.certified.as_ref().ok_or("a signature has no certificate")?;
+        let Signatory::Certified(certified) = &signed.by else {
+            return Err("a signature has no certificate".to_owned());
+        };
         let mut verdicts = identities.iter().map(|identity| check_identity(identity, certified));
         let first = verdicts.next().unwrap_or(Err("the attestor names nobody".to_owned()));
         verdicts.fold(first, Result::or)?;

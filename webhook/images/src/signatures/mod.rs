@@ -3,30 +3,25 @@
 
 mod acceptance;
 mod envelope;
+mod keys;
 mod provider;
 mod trust;
 
 use std::sync::OnceLock;
 
-use openssl::hash::MessageDigest;
-use openssl::pkey::PKey;
-use openssl::sign;
 use serde_json::Value;
-use sigstore_verify::crypto::KeyAlgorithm;
-use sigstore_verify::types::{Artifact, DerPublicKey, Sha256Hash};
+use sigstore_verify::types::{Artifact, Sha256Hash};
 use sigstore_verify::{
     Policy, PublicKeyVerificationPolicy, VerificationPolicy, VerificationResult, Verifier,
 };
-use stile_engine::model::{CERTIFICATE_EXTENSIONS, Claim, Signer, Signing, StrongHash, items, member};
+use stile_engine::model::{CERTIFICATE_EXTENSIONS, Claim, Signer, Signing, items, member};
 use stile_lang::text::shortened;
 
 use crate::{Descriptor, Digest, Manifest};
 use envelope::{Envelope, Format};
 
-pub use acceptance::{Certified, Signed, accept};
-
-/// Why a signature is not that of an attestor who is known by a key.
-pub const NOT_BY_THE_KEY: &str = "a signature is by another key, or what it signs was changed";
+pub use acceptance::{Certified, Signatory, Signed, accept};
+pub use keys::NOT_BY_THE_KEY;
 
 /// The `predicateType` of what `cosign sign` makes from version 3 on.
 const COSIGN_SIGNATURE: &str = "https://sigstore.dev/cosign/sign/v1";
@@ -85,9 +80,9 @@ impl Verification {
         let of_type = member(&envelope.document, "predicateType").as_str().unwrap_or_default();
         self.wants(format, Some(of_type)).then(|| {
             let annotations = self.annotations(format, &envelope.document)?.clone();
-            let certified = self.authenticate(format, &envelope)?;
+            let by = self.authenticate(format, &envelope)?;
             let statement = matches!(self.signing.claim, Claim::Attestation(_)).then_some(envelope.document);
-            Ok(Signed { certified, annotations, statement })
+            Ok(Signed { by, annotations, statement })
         })
     }
 
@@ -116,18 +111,16 @@ impl Verification {
         annotations.ok_or_else(|| "a signature is for another digest".to_owned())
     }
 
-    /// Proves that a signature is genuine, and gives whom its certificate is for.
-    fn authenticate(&self, format: Format, envelope: &Envelope) -> Result<Option<Certified>, String> {
+    /// Proves that a signature is genuine, and gives who has made it.
+    fn authenticate(&self, format: Format, envelope: &Envelope) -> Result<Signatory, String> {
         let attestor = &self.signing.attestor;
         if let Signer::Key(pem) = &attestor.signer {
-            // A Secret holds both keys while one replaces the other.
-            let keys = trust::public_keys(pem)?.into_iter();
-            let verdicts = keys.map(|key| check_key(&key, attestor.hash, envelope).map(|()| key));
-            let key = verdicts.reduce(Result::or).unwrap_or_else(|| Err(NOT_BY_THE_KEY.to_owned()))?;
+            let key = keys::signing_key(pem, attestor.hash, envelope)?;
+            let signatory = Signatory::Key(key.to_base64());
             if !attestor.signature_log.is_ignored {
                 self.verify_bundle(format, envelope, &PublicKeyVerificationPolicy::new(key))?;
             }
-            return Ok(None);
+            return Ok(signatory);
         }
         if !envelope.has_a_certificate() {
             return Err("a signature has no certificate".to_owned());
@@ -140,7 +133,7 @@ impl Verification {
         if attestor.certificate_log.is_ignored {
             policy = policy.skip_sct();
         }
-        certified(&self.verify_bundle(format, envelope, &policy)?).map(Some)
+        certified(&self.verify_bundle(format, envelope, &policy)?).map(Signatory::Certified)
     }
 
     fn verify_bundle(
@@ -162,28 +155,6 @@ impl Verification {
             format!("a signature cannot be trusted: {}", shortened(&error.to_string(), MAX_CAUSE_BYTES))
         })
     }
-}
-
-/// Cosign 2 does not record which hash a signature is over, so each is tried that the attestor allows.
-fn check_key(key: &DerPublicKey, hash: Option<StrongHash>, envelope: &Envelope) -> Result<(), String> {
-    let usable = KeyAlgorithm::from_spki(key).ok().zip(PKey::public_key_from_der(key.as_bytes()).ok());
-    let (algorithm, key) = usable.ok_or("a public key of the policy cannot be used")?;
-    let over = |digest| sign::Verifier::new(digest, &key);
-    let verifiers = match hash {
-        _ if algorithm == KeyAlgorithm::Ed25519 => vec![sign::Verifier::new_without_digest(&key)],
-        Some(StrongHash::Sha384) => vec![over(MessageDigest::sha384())],
-        Some(StrongHash::Sha512) => vec![over(MessageDigest::sha512())],
-        None => [MessageDigest::sha256(), MessageDigest::sha384(), MessageDigest::sha512()].map(over).into(),
-    };
-    for mut verifier in verifiers.into_iter().flatten() {
-        if matches!(verifier.verify_oneshot(envelope.signature.as_bytes(), &envelope.signed), Ok(true)) {
-            return Ok(());
-        }
-    }
-    Err(match hash {
-        Some(_) => format!("{NOT_BY_THE_KEY}, or it is over another hash than the policy names"),
-        None => NOT_BY_THE_KEY.to_owned(),
-    })
 }
 
 fn certified(result: &VerificationResult) -> Result<Certified, String> {

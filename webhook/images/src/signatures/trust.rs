@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use sigstore_verify::Verifier;
 use sigstore_verify::trust_root::SIGSTORE_PRODUCTION_TRUSTED_ROOT;
 use sigstore_verify::types::DerPublicKey;
-use stile_engine::model::{Attestor, Signer};
+use stile_engine::model::{Attestor, Signer, pem_blocks};
 
 /// A verifier that trusts a root, by default that of Sigstore's public services, but for the parts that the attestor
 /// replaces.
@@ -39,19 +39,12 @@ fn log_with(key: &DerPublicKey) -> Value {
 /// The keys in a text in PEM, which must have one.
 pub(super) fn public_keys(pem: &str) -> Result<Vec<DerPublicKey>, String> {
     let keys: Option<Vec<_>> =
-        blocks(pem, "PUBLIC KEY").iter().map(|key| DerPublicKey::from_base64(key).ok()).collect();
+        pem_blocks(pem, "PUBLIC KEY").iter().map(|key| DerPublicKey::from_base64(key).ok()).collect();
     keys.filter(|keys| !keys.is_empty())
         .ok_or_else(|| "a public key of the policy, or of its Secret, is not in PEM".to_owned())
 }
 
 /// The certificates in a text in PEM, as Sigstore's documents list them.
 pub(super) fn certificates(pem: &str) -> Vec<Value> {
-    blocks(pem, "CERTIFICATE").into_iter().map(|certificate| json!({"rawBytes": certificate})).collect()
-}
-
-/// The base64 of each block with this label. YAML may have indented or folded it, which OpenSSL would refuse.
-fn blocks(pem: &str, label: &str) -> Vec<String> {
-    let (start, end) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"));
-    let bodies = pem.split(&start).skip(1).filter_map(|rest| Some(rest.split_once(&end)?.0));
-    bodies.map(|body| body.split_whitespace().collect()).collect()
+    pem_blocks(pem, "CERTIFICATE").into_iter().map(|certificate| json!({"rawBytes": certificate})).collect()
 }

@@ -5,8 +5,10 @@ use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use stile_engine::model::{Claim, Found, ImageFact, ImageQuery, LookupError, Signer, Signing, image_answer};
-use stile_images::{Certified, Digest, NOT_BY_THE_KEY, Signed, accept};
+use stile_engine::model::{
+    Claim, Found, ImageFact, ImageQuery, LookupError, Signer, Signing, image_answer, pem_blocks,
+};
+use stile_images::{Certified, Digest, NOT_BY_THE_KEY, Signatory, Signed, accept};
 use stile_lang::image::Image;
 
 use super::metadata::Documents;
@@ -47,17 +49,28 @@ struct CannedSignature {
 }
 
 impl CannedSignature {
+    fn keys(&self) -> Vec<String> {
+        pem_blocks(self.key.as_deref().unwrap_or_default(), "PUBLIC KEY")
+    }
+
+    fn signatory(&self) -> Signatory {
+        let Some(subject) = self.subject.clone() else { return Signatory::Key(self.keys().concat()) };
+        Signatory::Certified(Certified {
+            subject,
+            issuer: self.issuer.clone(),
+            extensions: self.extensions.clone(),
+        })
+    }
+
     fn verify(&self, signer: &Signer) -> Result<Signed, String> {
-        let squeezed = |key: &String| String::from_iter(key.split_whitespace());
+        let by = self.signatory();
         if let Signer::Key(wanted) = signer
-            && self.key.as_ref().map(squeezed) != Some(squeezed(wanted))
+            && !matches!(&by, Signatory::Key(key) if pem_blocks(wanted, "PUBLIC KEY").contains(key))
         {
             return Err(NOT_BY_THE_KEY.to_owned());
         }
-        let certified =
-            |subject| Certified { subject, issuer: self.issuer.clone(), extensions: self.extensions.clone() };
         Ok(Signed {
-            certified: self.subject.clone().map(certified),
+            by,
             annotations: self.annotations.clone().into(),
             statement: self
                 .predicate_type
@@ -72,13 +85,17 @@ impl CannedImage {
     pub fn read(written: &Value) -> Result<Self, String> {
         let canned = Self::deserialize(written).map_err(|error| error.to_string())?;
         Image::parse(&canned.image).map_err(|error| error.to_string())?;
-        if canned
-            .signatures
-            .iter()
-            .chain(&canned.attestations)
-            .any(|it| it.key.is_some() == it.subject.is_some())
-        {
-            return Err("a signature or an attestation needs exactly one of `key` and `subject`".to_owned());
+        for signature in canned.signatures.iter().chain(&canned.attestations) {
+            if signature.key.is_some() == signature.subject.is_some() {
+                return Err(
+                    "a signature or an attestation needs exactly one of `key` and `subject`".to_owned()
+                );
+            }
+            if signature.key.is_some() && signature.keys().len() != 1 {
+                return Err(
+                    "the `key` of a signature or an attestation must be one public key in PEM".to_owned()
+                );
+            }
         }
         let has_type = |it: &CannedSignature| it.predicate_type.is_some();
         if canned.signatures.iter().any(has_type) || !canned.attestations.iter().all(has_type) {

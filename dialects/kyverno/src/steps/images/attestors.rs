@@ -1,10 +1,8 @@
-//! Counts the attestors who have signed.
-
-use std::collections::HashSet;
+//! Whether enough attestors of each set have signed.
 
 use serde_json::Value;
 use stile_api::json::FromJson;
-use stile_dialect::images::{each_key, note_attestor};
+use stile_dialect::images::{Quorum, each_key, note_attestor};
 use stile_engine::model::{Attestor, Diagnostic, Input, Signer, Source};
 use stile_engine::step::Stop;
 
@@ -14,6 +12,8 @@ use crate::variables::{Names, Scope, Text, Tree};
 
 /// That an image passes, or why it fails.
 pub(super) type Verdict = Result<Result<(), String>, Stop>;
+/// Who has signed for an attestor or a set, or why that fails.
+type Signers<'f> = Result<Result<Vec<&'f Value>, String>, Stop>;
 
 /// How many reasons a failure lists.
 const MAX_REASONS: usize = 4;
@@ -38,8 +38,8 @@ struct Written {
 
 /// What has come of the entries of a set so far.
 #[derive(Default)]
-struct Tally {
-    passed: usize,
+struct Tally<'f> {
+    passed: Quorum<'f>,
     reasons: Vec<String>,
     /// The entries that could not be tried.
     errors: Vec<Stop>,
@@ -55,30 +55,33 @@ impl AttestorSet {
     }
 
     /// Whether in each set enough attestors pass `has_signed`.
-    pub(super) fn all_hold(
+    pub(super) fn all_hold<'f>(
         sets: &[Self],
         scope: &Scope<'_>,
-        has_signed: &mut dyn FnMut(Attestor) -> Verdict,
+        has_signed: &mut dyn FnMut(Attestor) -> Signers<'f>,
     ) -> Verdict {
         for set in sets {
-            if let Err(reason) = set.holds(scope, has_signed)? {
+            if let Err(reason) = set.signers(scope, has_signed)? {
                 return Ok(Err(reason));
             }
         }
         Ok(Ok(()))
     }
 
-    fn holds(&self, scope: &Scope<'_>, has_signed: &mut dyn FnMut(Attestor) -> Verdict) -> Verdict {
-        let (mut tally, mut tried) = (Tally::default(), HashSet::new());
-        let is_enough = |tally: &Tally| self.count.is_some_and(|count| tally.passed >= count);
+    fn signers<'f>(
+        &self,
+        scope: &Scope<'_>,
+        has_signed: &mut dyn FnMut(Attestor) -> Signers<'f>,
+    ) -> Signers<'f> {
+        let mut tally = Tally::default();
+        let is_enough = |tally: &Tally<'_>| self.count.is_some_and(|count| tally.passed.count() >= count);
         for entry in &self.entries {
             match entry {
                 _ if is_enough(&tally) => break,
-                Entry::Nested(set) => tally.add(set.holds(scope, has_signed))?,
+                Entry::Nested(set) => tally.add(set.signers(scope, has_signed))?,
                 Entry::One(written) => {
                     for attestor in each_key(written.fill(scope)?) {
-                        // A key that is listed twice would let one signature count for two.
-                        if !is_enough(&tally) && tried.insert(attestor.clone()) {
+                        if !is_enough(&tally) {
                             tally.add(has_signed(attestor))?;
                         }
                     }
@@ -89,10 +92,10 @@ impl AttestorSet {
     }
 }
 
-impl Tally {
-    fn add(&mut self, verdict: Verdict) -> Result<(), Stop> {
-        match verdict {
-            Ok(Ok(())) => self.passed += 1,
+impl<'f> Tally<'f> {
+    fn add(&mut self, signers: Signers<'f>) -> Result<(), Stop> {
+        match signers {
+            Ok(Ok(signers)) => self.passed.add(signers),
             Ok(Err(reason)) => self.reasons.push(reason),
             Err(error @ Stop::Unanswered(_)) => self.errors.push(error),
             Err(stop) => return Err(stop),
@@ -101,26 +104,28 @@ impl Tally {
     }
 
     /// An outage is the outcome only if it may have kept the set from holding.
-    fn finish(mut self, count: Option<usize>) -> Verdict {
-        let total = self.passed + self.reasons.len() + self.errors.len();
-        let wanted = count.unwrap_or(total);
-        if self.passed >= wanted {
-            return Ok(Ok(()));
+    fn finish(mut self, count: Option<usize>) -> Signers<'f> {
+        let total = self.passed.attestors() + self.reasons.len() + self.errors.len();
+        // Without a count the entries are requirements, and one signer may meet several.
+        let (wanted, passed) = count.map_or((total, self.passed.attestors()), |it| (it, self.passed.count()));
+        if passed >= wanted {
+            return Ok(Ok(self.passed.into_signers()));
         }
-        if self.passed + self.errors.len() >= wanted
+        if passed + self.errors.len() >= wanted
             && let Some(error) = self.errors.pop()
         {
             return Err(error);
+        }
+        if passed < self.passed.attestors() {
+            self.reasons.insert(0, "a signer who fits several of them counts once".to_owned());
         }
         self.reasons.dedup();
         self.reasons.truncate(MAX_REASONS);
         let reasons = self.reasons.join("; ");
         Ok(Err(match total {
-            _ if total < wanted => {
-                format!("it needs {wanted} attestors, and the policy has {total} that differ")
-            }
+            _ if total < wanted => format!("it needs {wanted} attestors, and the policy has {total}"),
             1 => reasons,
-            _ => format!("it needs {wanted} of {total} attestors, and has {}: {reasons}", self.passed),
+            _ => format!("it needs {wanted} of {total} attestors, and has {passed}: {reasons}"),
         }))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_dialect::images::Registries;
-use stile_engine::model::{Attestor, Claim, Signing, member};
+use stile_engine::model::{Attestor, Claim, Proven, Signing, member};
 use stile_engine::step::Stop;
 use stile_lang::image::Image;
 
@@ -36,7 +36,7 @@ pub(super) struct Subject<'s, 'f> {
 }
 
 impl<'f> Subject<'_, 'f> {
-    fn signed(&self, attestor: Attestor, claim: Claim) -> Result<Result<&'f [Value], String>, Stop> {
+    fn signed(&self, attestor: Attestor, claim: Claim) -> Result<Result<Proven<'f>, String>, Stop> {
         self.registries
             .signed(self.image, Signing { attestor, claim, uses_cache: self.requirements.uses_cache })
     }
@@ -73,8 +73,10 @@ impl Proof {
     }
 
     fn verify_all(&self, subject: &Subject<'_, '_>, scope: &Scope<'_>) -> Verdict {
-        let has_signed =
-            &mut |attestor| Ok(subject.signed(attestor, subject.requirements.signature.clone())?.map(drop));
+        let has_signed = &mut |attestor| {
+            let proven = subject.signed(attestor, subject.requirements.signature.clone())?;
+            Ok(proven.map(|it| Vec::from_iter(it.signers)))
+        };
         if let Err(reason) = AttestorSet::all_hold(&self.attestors, scope, has_signed)? {
             return Ok(Err(reason));
         }
@@ -134,12 +136,12 @@ impl Attestation {
     ) -> Result<Result<Vec<&'f Value>, String>, Stop> {
         let (of_type, mut counted) = (self.predicate_type.string(scope)?, Vec::new());
         let verdict = AttestorSet::all_hold(&self.attestors, scope, &mut |attestor| {
-            let statements = match subject.signed(attestor, Claim::Attestation(of_type.clone()))? {
-                Ok(statements) => statements,
+            let proven = match subject.signed(attestor, Claim::Attestation(of_type.clone()))? {
+                Ok(proven) => proven,
                 Err(reason) if reason.contains(&of_type) => return Ok(Err(reason)),
                 Err(reason) => return Ok(Err(format!("its attestation {of_type} fails: {reason}"))),
             };
-            let predicates = statements.iter().map(|statement| member(statement, "predicate"));
+            let predicates = proven.statements.iter().map(|statement| member(statement, "predicate"));
             for predicate in predicates.clone() {
                 for facts in choices {
                     if let Err(reason) = failing_on_error(self.test(predicate, facts, scope))? {
@@ -148,7 +150,7 @@ impl Attestation {
                 }
             }
             counted.extend(predicates);
-            Ok(Ok(()))
+            Ok(Ok(Vec::from_iter(proven.signers)))
         })?;
         Ok(verdict.map(|()| counted))
     }
