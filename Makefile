@@ -34,7 +34,7 @@ STAGES := $(QUICK_STAGES) test-cluster test-availability
 
 .PHONY: help cases build debug release demo run test test-quick $(STAGES) test-limits e2e-kind lint flags crds check-crds schema manifest check-chart image dist
 .PHONY: lint-python check-release deny pictures
-.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize crane cosign bench bench-micro soak chaos fuzz
+.PHONY: deploy undeploy install uninstall previous control-plane kubectl helm helm3 kustomize crane cosign bench bench-micro link-order soak chaos fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -100,6 +100,12 @@ bench: control-plane ## Measure Stile beside its peers; ROWS=cpu,engine and DIAL
 
 bench-micro: ## Run the criterion benchmarks of the engine and the languages; FILTER=NAME picks some
 	cargo bench --locked --package stile-cli --package stile-bench $(FEATURES) --bench micro -- $(FILTER)
+
+link-order: control-plane ## Write cli/link-order.ld from the functions that a server runs. Needs valgrind
+	@hack/tools.sh peers
+	cargo build --release --locked --package stile-bench $(FEATURES)
+	cargo rustc --release --locked --package stile-cli $(FEATURES) --bin stile -- -C strip=none
+	hack/link-order.sh $(OUT)/release/stile $(OUT)/release/stile-bench
 
 soak: control-plane ## Check every answer, memory and descriptors under mixed load and changing policies, for MINUTES=10
 	cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
