@@ -103,8 +103,7 @@ bench-micro: ## Run the criterion benchmarks of the engine and the languages; FI
 
 link-order: control-plane ## Write cli/link-order.ld from the functions that a server runs. Needs valgrind
 	@hack/tools.sh peers
-	cargo build --release --locked --package stile-bench $(FEATURES)
-	cargo rustc --release --locked --package stile-cli $(FEATURES) --bin stile -- -C strip=none
+	CARGO_PROFILE_RELEASE_STRIP=false cargo build --release --locked --package stile-cli --package stile-bench $(FEATURES)
 	hack/link-order.sh $(OUT)/release/stile $(OUT)/release/stile-bench
 
 soak: control-plane ## Check every answer, memory and descriptors under mixed load and changing policies, for MINUTES=10
