@@ -291,3 +291,20 @@ cases:
           validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.one, attestors.same]) == 1)"}]
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
     expect: {allowed: true}
+
+  - name: a Secret that is missing keeps no other attestor from counting
+    policies: &with-a-lost-secret
+      - apiVersion: policies.kyverno.io/v1
+        kind: ImageValidatingPolicy
+        metadata: {name: a}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [""], resources: [pods], apiVersions: [v1], operations: [CREATE]}]}
+          attestors: [{name: lost, cosign: {key: {kms: "k8s://keys/lost"}}}, {name: one, cosign: {key: {data: *one}}}]
+          validations: [{expression: "images.containers.all(it, verifyImageSignatures(it, [attestors.lost, attestors.one]) == 1)"}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {allowed: true}
+
+  - name: but is an error if no other has signed
+    policies: *with-a-lost-secret
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:unsigned"}]}}
+    expect: {allowed: false, errors: [the Secret keys/lost does not exist]}

@@ -883,6 +883,27 @@ cases:
     resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:pair"}]}}
     expect: {allowed: true}
 
+  - name: nested sets that overlap are searched for a second signer
+    policies: &overlapping
+      - apiVersion: kyverno.io/v1
+        kind: ClusterPolicy
+        metadata: {name: a}
+        spec:
+          validationFailureAction: Enforce
+          rules:
+            - name: r
+              match: {resources: {kinds: [Pod]}}
+              verifyImages:
+                - imageReferences: ["a.example/*"]
+                  attestors: [{count: 2, entries: [{attestor: {count: 1, entries: [{keys: {publicKeys: *one}}, {keys: {publicKeys: *two}}]}}, {keys: {publicKeys: *one}}]}]
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:both"}]}}
+    expect: {allowed: true}
+
+  - name: and fail if they have none
+    policies: *overlapping
+    resource: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c0, image: "a.example/app:1"}]}}
+    expect: {message: counts once}
+
   - name: one key counts for each annotation that is asked of it
     policies:
       - apiVersion: kyverno.io/v1

@@ -199,18 +199,20 @@ impl Images {
         view: &View<'_>,
     ) -> Result<Option<String>, Stop> {
         let attestations = self.setup.attestations.values().cloned().map(Claim::Attestation);
-        let mut reasons = Vec::new();
+        let (mut reasons, mut outage) = (Vec::new(), None);
         for claim in attestations.chain([Claim::Signature]) {
             for name in self.setup.attestors.keys() {
                 let Some(signing) = signing(&self.setup, given, name, claim.clone()) else { continue };
-                match self.registries(view).signed(image, signing)? {
-                    Ok(_) => return Ok(None),
-                    Err(reason) if !reasons.contains(&reason) => reasons.push(reason),
-                    Err(_) => {}
+                match self.registries(view).signed(image, signing) {
+                    Ok(Ok(_)) => return Ok(None),
+                    Ok(Err(reason)) if !reasons.contains(&reason) => reasons.push(reason),
+                    Ok(Err(_)) => {}
+                    Err(stop @ Stop::Unanswered(_)) => outage = outage.or(Some(stop)),
+                    Err(stop) => return Err(stop),
                 }
             }
         }
-        Ok(Some(reasons.join("; ")))
+        outage.map_or(Ok(Some(reasons.join("; "))), Err)
     }
 
     fn registries<'r, 'f>(&'r self, view: &'r View<'f>) -> Registries<'r, 'f> {

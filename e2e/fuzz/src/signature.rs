@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::Value;
-use stile_engine::model::{Attestor, Claim, Identity, Log, Signer, Signing};
+use stile_engine::model::{Attestor, Claim, Identity, Log, Search, Signer, Signing};
 use stile_images::{Descriptor, Digest, Verification, accept};
 
 #[derive(Deserialize)]
@@ -59,7 +59,8 @@ fn accepted_for(input: &[u8]) -> Option<Digest> {
             certificate_log: Log { is_ignored: true, key: None },
         };
         for claim in [Claim::Signature, Claim::Attestation("https://scan.example/v1".to_owned())] {
-            let signing = Signing { attestor: attestor.clone(), claim, uses_cache: false };
+            let signing =
+                Signing { attestor: attestor.clone(), claim, uses_cache: false, wanted: Search::AnySigner };
             let found =
                 Verification::new(signing.clone(), digest.clone(), None).verify(&layer, content.as_bytes());
             is_accepted |= accept(&signing, found.as_slice()).is_ok();

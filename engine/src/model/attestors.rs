@@ -23,6 +23,17 @@ pub struct Signing {
     pub claim: Claim,
     /// Whether the answer to an earlier request will do.
     pub uses_cache: bool,
+    /// How many of those who fit the attestor are looked for.
+    pub wanted: Search,
+}
+
+/// How many signers are looked for. A Secret may have several keys, and a wildcard may fit several subjects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Search {
+    /// The search may end with the first.
+    AnySigner,
+    /// The first counts for another attestor already.
+    EverySigner,
 }
 
 /// What is signed about an image.
@@ -114,11 +125,25 @@ pub struct Log {
 }
 
 /// The base64 of each block with this label in a text in PEM. YAML may have indented or folded it, which OpenSSL would
-/// refuse. A block that has lost its end is kept, so that no key is dropped in silence.
+/// refuse. What is left of a damaged block counts as one that is no base64, so that no key is dropped in silence.
 pub fn pem_blocks(pem: &str, label: &str) -> Vec<String> {
     let (start, end) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"));
-    let base64 = |rest: &str| rest.split(&end).take(1).flat_map(str::split_whitespace).collect();
-    pem.split(&start).skip(1).map(base64).collect()
+    let remnant = |between: &&str| between.contains("BEGIN ") || between.contains("END ");
+    let mut pieces = pem.split(&start);
+    let mut blocks = Vec::from_iter(pieces.next().filter(remnant));
+    for piece in pieces {
+        let (block, after) = piece.split_once(&end).unwrap_or((piece, ""));
+        blocks.push(block);
+        blocks.extend(Some(after).filter(remnant));
+    }
+    blocks.into_iter().map(|block| block.split_whitespace().collect()).collect()
+}
+
+impl Signing {
+    /// Whether one signature is not enough. Every attestation must meet a rule's conditions.
+    pub fn needs_all(&self) -> bool {
+        matches!(self.claim, Claim::Attestation(_)) || self.wanted == Search::EverySigner
+    }
 }
 
 impl Attestor {

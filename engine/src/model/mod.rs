@@ -29,7 +29,7 @@ mod yield_signal;
 
 pub use amount::Amount;
 pub use attestors::{
-    Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Signer, Signing, StrongHash, pem_blocks,
+    Attestor, CERTIFICATE_EXTENSIONS, Claim, Identity, Log, Search, Signer, Signing, StrongHash, pem_blocks,
 };
 pub use cause::Cause;
 pub use cluster_calls::Collection;

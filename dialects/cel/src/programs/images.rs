@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::{Map, Value as Json};
 use stile_cel::{Error, Function, Result, Value};
 use stile_dialect::images::{Quorum, Registries, fits_any};
-use stile_engine::model::{Claim, RegistryAccess, Signer, Signing, items, member};
+use stile_engine::model::{Claim, RegistryAccess, Search, Signer, Signing, items, member};
+use stile_engine::step::Stop;
 use stile_lang::image::Written;
 
 use super::inputs::Inputs;
@@ -67,7 +68,7 @@ pub(crate) fn signing(setup: &ImageSetup, given: &Json, name: &str, claim: Claim
     if let Some(key) = member(member(given, "keys"), name).as_str() {
         attestor.signer = Signer::Key(key.to_owned());
     }
-    Some(Signing { attestor, claim, uses_cache: true })
+    Some(Signing { attestor, claim, uses_cache: true, wanted: Search::AnySigner })
 }
 
 fn attestation(setup: &ImageSetup, name: &str) -> Result<Claim> {
@@ -95,20 +96,44 @@ fn count_signers<'a>(
     {
         return Ok(Value::Int(0));
     }
-    let registries = Registries { view, access: &setup.access, field: view.call.field };
-    let (mut quorum, mut tried) = (Quorum::default(), HashSet::new());
+    let (mut signings, mut listed) = (Vec::new(), HashSet::new());
     for name in attestors.iter() {
         let signing = name.as_str().and_then(|name| signing(setup, inputs.params, name, claim.clone()));
         let signing = signing.ok_or_else(|| Error::failed("its list must hold members of `attestors`"))?;
-        if tried.insert(signing.attestor.clone())
-            && let Ok(proven) = registries.signed(image, signing).map_err(|stop| inputs.error(stop))?
-        {
-            let attested = |statement| Attested { image: image.to_owned(), claim: claim.clone(), statement };
-            inputs.attested.borrow_mut().extend(proven.statements.iter().map(attested));
-            quorum.add(proven.signers);
+        signings.extend(listed.insert(signing.attestor.clone()).then_some(signing));
+    }
+    let registries = Registries { view, access: &setup.access, field: view.call.field };
+    let ask =
+        |wanted| quorum(inputs, registries, image, &signings, wanted).map_err(|stop| inputs.error(stop));
+    let first = ask(Search::AnySigner)?;
+    let count = if first.has_overlap() { ask(Search::EverySigner)?.count() } else { first.count() };
+    Ok(Value::Int(i64::try_from(count).unwrap_or(i64::MAX)))
+}
+
+/// The attestors who have signed. One that cannot be tried, as for a Secret that is missing, is an error only if no
+/// other has signed.
+fn quorum<'a>(
+    inputs: &Inputs<'a>,
+    registries: Registries<'_, 'a>,
+    image: &str,
+    signings: &[Signing],
+    wanted: Search,
+) -> std::result::Result<Quorum<'a>, Stop> {
+    let (mut quorum, mut outage) = (Quorum::default(), None);
+    for signing in signings {
+        match registries.signed(image, Signing { wanted, ..signing.clone() }) {
+            Ok(Ok(proven)) => {
+                let attested =
+                    |statement| Attested { image: image.to_owned(), claim: signing.claim.clone(), statement };
+                inputs.attested.borrow_mut().extend(proven.statements.iter().map(attested));
+                quorum.add(proven.signers);
+            }
+            Ok(Err(_)) => {}
+            Err(stop @ Stop::Unanswered(_)) => outage = outage.or(Some(stop)),
+            Err(stop) => return Err(stop),
         }
     }
-    Ok(Value::Int(i64::try_from(quorum.count()).unwrap_or(i64::MAX)))
+    outage.filter(|_| quorum.attestors() == 0).map_or(Ok(quorum), Err)
 }
 
 /// The statement that was verified. Nobody signs the order of several, so none of them can be preferred.

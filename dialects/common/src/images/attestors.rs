@@ -5,6 +5,7 @@ use stile_engine::model::{
 };
 use stile_engine::step::Compiler;
 use stile_lang::go_regex;
+use stile_lang::x509::is_public_key;
 
 use crate::Findings;
 
@@ -44,7 +45,15 @@ pub fn each_key(attestor: Attestor) -> Vec<Attestor> {
 /// so that nothing can be told of it yet.
 pub fn check_attestor(attestor: &Attestor, is_open: fn(&str) -> bool, field: &str, findings: &mut Findings) {
     match &attestor.signer {
-        Signer::Key(text) if is_open(text) || text.contains(KEY_START) => {}
+        Signer::Key(text) if is_open(text) => {}
+        // The attestor fails, but the rest of its set may be enough.
+        Signer::Key(text) if text.contains(KEY_START) => {
+            if let Some(position) = pem_blocks(text, "PUBLIC KEY").iter().position(|key| !is_public_key(key))
+            {
+                findings
+                    .warn(field, format!("its key number {} is damaged, and verifies nothing", position + 1));
+            }
+        }
         Signer::Key(text) if text.contains("://") => {
             let message =
                 "Stile cannot use a key in a KMS; export the public key, and give it in PEM or in a Secret";

@@ -29,6 +29,11 @@ impl<'f> Quorum<'f> {
         self.attestors.min(self.signers.len())
     }
 
+    /// Whether attestors have had to share a signer.
+    pub fn has_overlap(&self) -> bool {
+        self.count() < self.attestors
+    }
+
     /// The signers of them all.
     pub fn into_signers(self) -> Vec<&'f Value> {
         self.signers.into_iter().collect()

@@ -1,5 +1,7 @@
 //! Signatures that the real cosign 2 and 3 have made with keys.
 
+use openssl::bn::BigNumContext;
+use openssl::ec::{EcKey, PointConversionForm};
 use openssl::hash::MessageDigest;
 use openssl::pkey::PKey;
 use openssl::rsa::Rsa;
@@ -230,19 +232,68 @@ fn a_key_that_is_in_the_policy_and_in_a_secret_counts_once() {
     let registry = Registry::start().unwrap();
     let [one, two] = ["one", "two"].map(|name| registry.generate_key(name).unwrap());
     let _ = ["app:once", "app:twice"].map(|name| registry.push(name, "").unwrap());
-    for (key, name) in [("one", "app:once"), ("one", "app:twice"), ("two", "app:twice")] {
-        registry.sign(2, key, name, "").unwrap();
+    for (version, key, name) in [(2, "one", "app:once"), (2, "one", "app:twice"), (3, "two", "app:twice")] {
+        registry.sign(version, key, name, "").unwrap();
     }
+    let mut cel = validating("cel", &one);
+    let both = json!({"key": {"kms": "k8s://keys/both"}, "ctlog": {"insecureIgnoreTlog": true}});
+    cel["spec"]["attestors"].as_array_mut().unwrap().push(json!({"name": "both", "cosign": both}));
+    cel["spec"]["validations"][0]["expression"] =
+        "verifyImageSignatures(images.containers[0], [attestors.own, attestors.both]) == 2".into();
     let entries = [by_key("k8s://keys/both"), by_key(&one)];
     let policies = [
         verifying("counted", json!({"attestors": [{"count": 2, "entries": entries}]})),
         verifying("all", json!({"attestors": [{"entries": entries}]})),
+        cel,
     ];
     let server = serving_with(&policies, &[secret("keys", "both", "cosign.pub", &(one + &two))], &OPEN);
     let at = |tag: &str| format!("{}/app:{tag}", registry.host);
     server.assert_refuses("counted", &at("once"), "has 1: a signer who fits several of them counts once");
     server.pinned("counted", &at("twice"));
     server.pinned("all", &at("once"));
+    server.assert_refuses("cel", &at("once"), "unsigned");
+    server.pinned("cel", &at("twice"));
+}
+
+#[test]
+fn a_second_key_that_is_damaged_or_is_the_first_respelt_is_no_second_signer() {
+    let registry = Registry::start().unwrap();
+    let [own, other] = ["own", "other"].map(|name| registry.generate_key(name).unwrap());
+    registry.push("app:1", "").unwrap();
+    registry.sign(2, "own", "app:1", "").unwrap();
+    let point = EcKey::public_key_from_pem(own.as_bytes()).unwrap();
+    let bits = point.public_key().to_bytes(
+        point.group(),
+        PointConversionForm::COMPRESSED,
+        &mut BigNumContext::new().unwrap(),
+    );
+    let der = point.public_key_to_der().unwrap();
+    // The algorithm stays, between the two lengths that get shorter.
+    let compressed =
+        encode_block(&[&[0x30, 0x39], &der[2..23], &[0x03, 0x22, 0x00], &bits.unwrap()[..]].concat());
+    let compressed = format!("-----BEGIN PUBLIC KEY-----\n{compressed}\n-----END PUBLIC KEY-----");
+    assert!(PKey::public_key_from_pem(compressed.as_bytes()).is_ok());
+    let texts = [
+        ("dash", format!("{own}{}", other.replacen('-', "", 1))),
+        ("start", format!("{}{own}", other.split_once('\n').unwrap().1)),
+        ("end", format!("{own}{}", Vec::from_iter(other.lines().take(2)).join("\n"))),
+        ("compressed", format!("{own}{compressed}")),
+    ];
+    let mut policies = Vec::from_iter(texts.iter().map(|(name, text)| trusting(name, by_key(text))));
+    policies.push(trusting("labelled", by_key(&format!("# The key of CI\n{own}\nIt is not for people."))));
+    policies.push(trusting("secret", by_key("k8s://keys/damaged")));
+    let server = serving_with(&policies, &[secret("keys", "damaged", "cosign.pub", &texts[0].1)], &OPEN);
+    let image = format!("{}/app:1", registry.host);
+    for (name, _) in texts {
+        server.assert_refuses(
+            name,
+            &image,
+            "it needs 2 of 2 attestors, and has 1: a public key of the policy",
+        );
+    }
+    server.pinned("labelled", &image);
+    server.pinned("secret", &image);
+    assert_eq!(server.stile.log().matches("is damaged, and verifies nothing").count(), 3);
 }
 
 #[test]
@@ -306,6 +357,8 @@ fn a_login_that_cannot_see_the_repository_hides_no_signature_and_one_that_is_dow
         let tagged = format!("{}/app:signed", front.host);
         assert_eq!(server.pinned(name, &tagged), format!("{tagged}@{signed}"));
     }
+    // A login that hangs would otherwise use up the request's time, once for each thing that is missing.
+    assert_eq!(front.requests("").iter().filter(|it| it.authorization() == basic("throttled")).count(), 1);
 }
 
 #[test]

@@ -33,6 +33,13 @@ pub fn decode(pem: &str, budget: &Budget) -> Result<Json, SourceDiagnostic> {
     Ok(record)
 }
 
+/// Whether this base64 has the form of a public key: an algorithm, and the bits of the key.
+pub fn is_public_key(base64: &str) -> bool {
+    let der = go_base64::decode(base64).unwrap_or_default();
+    let parts = Element::read(&der).and_then(|key| key.parts()).unwrap_or_default();
+    matches!(parts[..], [_, key] if key.bits().is_some())
+}
+
 /// The label and the body.
 fn first_block(pem: &str) -> Option<(&str, &str)> {
     let rest = pem.strip_prefix("-----BEGIN ").or_else(|| Some(pem.split_once("\n-----BEGIN ")?.1))?;

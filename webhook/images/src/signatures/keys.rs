@@ -3,7 +3,7 @@
 use openssl::hash::MessageDigest;
 use openssl::pkey::PKey;
 use openssl::sign::Verifier;
-use sigstore_verify::crypto::{KeyAlgorithm, SigningScheme, verify_signature};
+use sigstore_verify::crypto::{SigningScheme, VerificationKey, validate_raw_public_key, verify_signature};
 use sigstore_verify::types::DerPublicKey;
 use stile_engine::model::StrongHash;
 
@@ -34,11 +34,14 @@ fn check(key: &DerPublicKey, hash: Option<StrongHash>, envelope: &Envelope) -> R
     }
 }
 
-/// Cosign 2 does not record how it has signed, so each way is tried that the attestor allows. None if the key is of
-/// no known algorithm.
+/// Cosign 2 does not record how it has signed, so each way is tried that the attestor allows. None if the key cannot
+/// be used.
 fn has_signed(key: &DerPublicKey, hash: Option<StrongHash>, envelope: &Envelope) -> Option<bool> {
     let Envelope { signed, signature, .. } = envelope;
-    if KeyAlgorithm::from_spki(key).ok()? == KeyAlgorithm::Ed25519 {
+    let parsed = VerificationKey::from_spki(key).ok()?;
+    // OpenSSL would also take a weak key, or a second spelling of one, which would then count as another signer.
+    validate_raw_public_key(parsed.scheme(), parsed.as_bytes()).ok()?;
+    if parsed.scheme() == SigningScheme::Ed25519 {
         // Cosign 2.6 and 3 sign a hash of the text with such a key, where the plain algorithm signs the text.
         let schemes = [SigningScheme::Ed25519, SigningScheme::Ed25519Ph];
         return Some(

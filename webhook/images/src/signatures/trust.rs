@@ -36,12 +36,14 @@ fn log_with(key: &DerPublicKey) -> Value {
     })
 }
 
-/// The keys in a text in PEM, which must have one.
+/// The keys in a text in PEM, which must have one. A damaged one is left out, so nothing is trusted for it.
 pub(super) fn public_keys(pem: &str) -> Result<Vec<DerPublicKey>, String> {
-    let keys: Option<Vec<_>> =
-        pem_blocks(pem, "PUBLIC KEY").iter().map(|key| DerPublicKey::from_base64(key).ok()).collect();
-    keys.filter(|keys| !keys.is_empty())
-        .ok_or_else(|| "a public key of the policy, or of its Secret, is not in PEM".to_owned())
+    let blocks = pem_blocks(pem, "PUBLIC KEY");
+    let keys = Vec::from_iter(blocks.iter().filter_map(|key| DerPublicKey::from_base64(key).ok()));
+    if keys.is_empty() {
+        return Err("a public key of the policy, or of its Secret, is not in PEM".to_owned());
+    }
+    Ok(keys)
 }
 
 /// The certificates in a text in PEM, as Sigstore's documents list them.

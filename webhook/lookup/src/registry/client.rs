@@ -29,6 +29,8 @@ const MANIFEST: Outgoing = Outgoing {
              application/vnd.docker.distribution.manifest.v2+json",
     max_bytes: MAX_DOCUMENT_BYTES,
 };
+const MANIFEST_HEAD: Outgoing =
+    Outgoing { method: Method::HEAD, accept: MANIFEST.accept, max_bytes: MANIFEST.max_bytes };
 
 /// A request, apart from its URL and its login.
 pub(super) struct Outgoing {
@@ -52,11 +54,20 @@ impl<'i> Client<'i> {
     /// The digest that a tag has now. Docker Hub counts a GET as a pull, and a HEAD as none.
     pub(super) async fn resolve(&self, tag: &str) -> Result<Digest, CallError> {
         let path = format!("manifests/{tag}");
-        let head = successful(self.request(&path, &Outgoing { method: Method::HEAD, ..MANIFEST }).await?)?;
+        let head = successful(self.request(&path, &MANIFEST_HEAD).await?)?;
         match header(&head, "docker-content-digest").and_then(|text| Digest::try_from(text.to_owned()).ok()) {
             Some(digest) => Ok(digest),
             None => Ok(Digest::of(&successful(self.request(&path, &MANIFEST).await?)?.body)),
         }
+    }
+
+    /// Settles on the first pull secret that can read an image, if there is a choice. Otherwise a signature that is
+    /// missing could not be told from one that is hidden, and every pull secret would be tried for it.
+    pub(super) async fn choose_login(&self, digest: &Digest) -> Result<(), CallError> {
+        if self.inquiry.pull_secrets().count() > 1 && lock(&self.login).authorization.is_none() {
+            successful(self.request(&format!("manifests/{digest}"), &MANIFEST_HEAD).await?)?;
+        }
+        Ok(())
     }
 
     /// The manifest or the index that has this digest.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use http::Method;
+use http::{Method, StatusCode};
 use serde_json::Value;
 use stile_engine::model::{Hidden, HttpOptions, LookupError, RegistryAccess, Tenancy};
 use stile_images::{Challenge, document, login_for};
@@ -70,6 +70,9 @@ impl Inquiry<'_> {
         let outgoing =
             Outgoing { method: Method::GET, accept: "application/json", max_bytes: MAX_TOKEN_REPLY_BYTES };
         let reply = self.send(url.into(), &outgoing, basic).await?;
+        if reply.status == StatusCode::NOT_FOUND {
+            return Err(format!("the token service {} answered {}", reply.host, reply.status).into());
+        }
         if !reply.status.is_success() {
             return Err(failure(&reply));
         }
@@ -80,12 +83,15 @@ impl Inquiry<'_> {
         Ok(Some(Hidden(format!("Bearer {token}"))))
     }
 
+    /// The namespace and the name of each pull secret.
+    pub(super) fn pull_secrets(&self) -> impl Iterator<Item = &(String, String)> {
+        self.query.access.pull_secrets.iter().chain(&self.query.http.credentials_secret)
+    }
+
     /// What each pull secret has for the repository, in order: a name and a password, or why it cannot be read.
     pub(super) async fn passwords(self, repository: &Repository) -> Vec<Result<Hidden, CallError>> {
         let mut passwords = Vec::new();
-        for (namespace, name) in
-            self.query.access.pull_secrets.iter().chain(&self.query.http.credentials_secret)
-        {
+        for (namespace, name) in self.pull_secrets() {
             passwords.extend(self.password(namespace, name, repository).await.transpose());
         }
         passwords

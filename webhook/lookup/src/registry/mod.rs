@@ -14,8 +14,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use stile_engine::model::{
-    Claim, Found, Hidden, ImageFact, ImageQuery, LookupError, Signer, Tenancy, image_answer,
-    read_image_answer,
+    Found, Hidden, ImageFact, ImageQuery, LookupError, Signer, Tenancy, image_answer, read_image_answer,
 };
 use stile_images::Digest;
 use stile_lang::image::Image;
@@ -32,8 +31,8 @@ pub(crate) use canned::CannedImages;
 
 /// How long a fact about a digest is used.
 const TIME_FOR_A_DIGEST: Duration = Duration::from_secs(3600);
-/// Attestations change under one digest, as when a new scan replaces the last.
-const TIME_FOR_ATTESTATIONS: Duration = Duration::from_secs(10);
+/// Attestations and the list of signers change under one digest, as when a new scan replaces the last.
+const TIME_FOR_A_LIST: Duration = Duration::from_secs(10);
 
 /// All that is kept of registries between requests.
 pub(crate) struct Registries {
@@ -77,12 +76,13 @@ impl Inquiry<'_> {
                 let elsewhere = elsewhere
                     .map_err(|error| format!("the repository of its signatures is none: {error}"))?;
                 let client = Client::new(self, elsewhere.unwrap_or(image).repository());
-                let fetch =
-                    signatures::fetch(&client, signing, &digest, self.query.http.trusted_root.clone());
-                let time = match signing.claim {
-                    Claim::Attestation(_) => TIME_FOR_ATTESTATIONS,
-                    Claim::Signature | Claim::SignatureOrBundle => TIME_FOR_A_DIGEST,
+                let fetch = async {
+                    if signing.attestor.repository.is_none() {
+                        client.choose_login(&digest).await?;
+                    }
+                    signatures::fetch(&client, signing, &digest, self.query.http.trusted_root.clone()).await
                 };
+                let time = if signing.needs_all() { TIME_FOR_A_LIST } else { TIME_FOR_A_DIGEST };
                 self.once(fact.clone(), Some(&digest), signing.uses_cache.then_some(time), fetch).await
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use serde_json::Value;
-use stile_engine::model::{Claim, LookupError, Signing};
+use stile_engine::model::{LookupError, Signing};
 use stile_images::{Descriptor, Digest, Manifest, Signed, Verification, accept};
 
 use super::client::Client;
@@ -26,8 +26,7 @@ pub(super) async fn fetch(
     let verification = Arc::new(Verification::new(signing.clone(), digest.clone(), trusted_root));
     let tagged = client.tagged(&verification.tag()).await?.unwrap_or_default();
     let mut found = verify(client, &verification, verification.candidates(tagged)).await?;
-    // One signature is enough, but every attestation must meet a rule's conditions.
-    if matches!(signing.claim, Claim::Attestation(_)) || accept(signing, &found).is_err() {
+    if signing.needs_all() || accept(signing, &found).is_err() {
         let layers = among_referrers(client, &verification, digest).await?;
         found.extend(verify(client, &verification, layers).await?);
     }

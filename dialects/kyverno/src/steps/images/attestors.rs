@@ -3,7 +3,7 @@
 use serde_json::Value;
 use stile_api::json::FromJson;
 use stile_dialect::images::{Quorum, each_key, note_attestor};
-use stile_engine::model::{Attestor, Diagnostic, Input, Signer, Source};
+use stile_engine::model::{Attestor, Diagnostic, Input, Search, Signer, Source};
 use stile_engine::step::Stop;
 
 use crate::normalized::Data;
@@ -14,6 +14,7 @@ use crate::variables::{Names, Scope, Text, Tree};
 pub(super) type Verdict = Result<Result<(), String>, Stop>;
 /// Who has signed for an attestor or a set, or why that fails.
 type Signers<'f> = Result<Result<Vec<&'f Value>, String>, Stop>;
+type HasSigned<'h, 'f> = dyn FnMut(Attestor, Search) -> Signers<'f> + 'h;
 
 /// How many reasons a failure lists.
 const MAX_REASONS: usize = 4;
@@ -58,10 +59,10 @@ impl AttestorSet {
     pub(super) fn all_hold<'f>(
         sets: &[Self],
         scope: &Scope<'_>,
-        has_signed: &mut dyn FnMut(Attestor) -> Signers<'f>,
+        has_signed: &mut HasSigned<'_, 'f>,
     ) -> Verdict {
         for set in sets {
-            if let Err(reason) = set.signers(scope, has_signed)? {
+            if let Err(reason) = set.signers(Search::AnySigner, scope, has_signed)? {
                 return Ok(Err(reason));
             }
         }
@@ -70,25 +71,42 @@ impl AttestorSet {
 
     fn signers<'f>(
         &self,
+        wanted: Search,
         scope: &Scope<'_>,
-        has_signed: &mut dyn FnMut(Attestor) -> Signers<'f>,
+        has_signed: &mut HasSigned<'_, 'f>,
     ) -> Signers<'f> {
-        let mut tally = Tally::default();
-        let is_enough = |tally: &Tally<'_>| self.count.is_some_and(|count| tally.passed.count() >= count);
+        let mut tally = self.tally(wanted, scope, has_signed)?;
+        if wanted == Search::AnySigner
+            && tally.passed.has_overlap()
+            && self.count.is_some_and(|it| tally.passed.count() < it)
+        {
+            tally = self.tally(Search::EverySigner, scope, has_signed)?;
+        }
+        tally.finish(self.count)
+    }
+
+    fn tally<'f>(
+        &self,
+        wanted: Search,
+        scope: &Scope<'_>,
+        has_signed: &mut HasSigned<'_, 'f>,
+    ) -> Result<Tally<'f>, Stop> {
+        let (mut tally, enough) = (Tally::default(), self.count.filter(|_| wanted == Search::AnySigner));
+        let is_enough = |tally: &Tally<'_>| enough.is_some_and(|count| tally.passed.count() >= count);
         for entry in &self.entries {
             match entry {
                 _ if is_enough(&tally) => break,
-                Entry::Nested(set) => tally.add(set.signers(scope, has_signed))?,
+                Entry::Nested(set) => tally.add(set.signers(wanted, scope, has_signed))?,
                 Entry::One(written) => {
                     for attestor in each_key(written.fill(scope)?) {
                         if !is_enough(&tally) {
-                            tally.add(has_signed(attestor))?;
+                            tally.add(has_signed(attestor, wanted))?;
                         }
                     }
                 }
             }
         }
-        tally.finish(self.count)
+        Ok(tally)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use stile_dialect::images::Registries;
-use stile_engine::model::{Attestor, Claim, Proven, Signing, member};
+use stile_engine::model::{Attestor, Claim, Proven, Search, Signing, member};
 use stile_engine::step::Stop;
 use stile_lang::image::Image;
 
@@ -36,9 +36,14 @@ pub(super) struct Subject<'s, 'f> {
 }
 
 impl<'f> Subject<'_, 'f> {
-    fn signed(&self, attestor: Attestor, claim: Claim) -> Result<Result<Proven<'f>, String>, Stop> {
+    fn signed(
+        &self,
+        attestor: Attestor,
+        claim: Claim,
+        wanted: Search,
+    ) -> Result<Result<Proven<'f>, String>, Stop> {
         self.registries
-            .signed(self.image, Signing { attestor, claim, uses_cache: self.requirements.uses_cache })
+            .signed(self.image, Signing { attestor, claim, wanted, uses_cache: self.requirements.uses_cache })
     }
 
     /// The value of the variable `image`.
@@ -73,8 +78,8 @@ impl Proof {
     }
 
     fn verify_all(&self, subject: &Subject<'_, '_>, scope: &Scope<'_>) -> Verdict {
-        let has_signed = &mut |attestor| {
-            let proven = subject.signed(attestor, subject.requirements.signature.clone())?;
+        let has_signed = &mut |attestor, wanted| {
+            let proven = subject.signed(attestor, subject.requirements.signature.clone(), wanted)?;
             Ok(proven.map(|it| Vec::from_iter(it.signers)))
         };
         if let Err(reason) = AttestorSet::all_hold(&self.attestors, scope, has_signed)? {
@@ -135,8 +140,8 @@ impl Attestation {
         scope: &Scope<'_>,
     ) -> Result<Result<Vec<&'f Value>, String>, Stop> {
         let (of_type, mut counted) = (self.predicate_type.string(scope)?, Vec::new());
-        let verdict = AttestorSet::all_hold(&self.attestors, scope, &mut |attestor| {
-            let proven = match subject.signed(attestor, Claim::Attestation(of_type.clone()))? {
+        let verdict = AttestorSet::all_hold(&self.attestors, scope, &mut |attestor, wanted| {
+            let proven = match subject.signed(attestor, Claim::Attestation(of_type.clone()), wanted)? {
                 Ok(proven) => proven,
                 Err(reason) if reason.contains(&of_type) => return Ok(Err(reason)),
                 Err(reason) => return Ok(Err(format!("its attestation {of_type} fails: {reason}"))),
