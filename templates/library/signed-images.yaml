@@ -32,7 +32,7 @@ spec:
             publicKey:
               description: A key in PEM.
               type: string
-              pattern: '^\s*-----BEGIN PUBLIC KEY-----'
+              pattern: '-----BEGIN PUBLIC KEY-----'
             issuer:
               description: The OIDC issuer of a keyless signature.
               type: string

@@ -199,11 +199,12 @@ impl Images {
         view: &View<'_>,
     ) -> Result<Option<String>, Stop> {
         let attestations = self.setup.attestations.values().cloned().map(Claim::Attestation);
+        let registries = Registries { field: "spec.attestors", ..self.registries(view) };
         let (mut reasons, mut outage) = (Vec::new(), None);
         for claim in attestations.chain([Claim::Signature]) {
             for name in self.setup.attestors.keys() {
                 let Some(signing) = signing(&self.setup, given, name, claim.clone()) else { continue };
-                match self.registries(view).signed(image, signing) {
+                match registries.signed(image, signing) {
                     Ok(Ok(_)) => return Ok(None),
                     Ok(Err(reason)) if !reasons.contains(&reason) => reasons.push(reason),
                     Ok(Err(_)) => {}

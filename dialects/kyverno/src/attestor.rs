@@ -38,7 +38,7 @@ fn by_key(keys: &KeyAttestor) -> Result<Signer, String> {
     };
     let of_text = |text| given(text).map(|text| key_signer(&text));
     let signer = of_text(&keys.public_keys).or(keys.secret.as_ref().map(of_secret)).or(of_text(&keys.kms));
-    signer.ok_or_else(|| "needs one of publicKeys and secret in its keys".to_owned())
+    signer.ok_or_else(|| "needs one of publicKeys and secret in its keys, and not an empty one".to_owned())
 }
 
 /// A text that a variable has left empty still counts, so that it fits nobody rather than anybody.

@@ -125,10 +125,10 @@ pub struct Log {
 }
 
 /// The base64 of each block with this label in a text in PEM. YAML may have indented or folded it, which OpenSSL would
-/// refuse. What is left of a damaged block counts as one that is no base64, so that no key is dropped in silence.
+/// refuse. What is left of a damaged block counts as one too, so that no key is dropped in silence.
 pub fn pem_blocks(pem: &str, label: &str) -> Vec<String> {
     let (start, end) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"));
-    let remnant = |between: &&str| between.contains("BEGIN ") || between.contains("END ");
+    let remnant = |between: &&str| between.split_whitespace().any(is_part_of_a_key);
     let mut pieces = pem.split(&start);
     let mut blocks = Vec::from_iter(pieces.next().filter(remnant));
     for piece in pieces {
@@ -137,6 +137,15 @@ pub fn pem_blocks(pem: &str, label: &str) -> Vec<String> {
         blocks.extend(Some(after).filter(remnant));
     }
     blocks.into_iter().map(|block| block.split_whitespace().collect()).collect()
+}
+
+/// Tells a word of a key, or of a reference to one, from those of a remark between two blocks.
+fn is_part_of_a_key(word: &str) -> bool {
+    // A line of PEM has 60 characters or more. A long fingerprint is in hexadecimal.
+    let is_base64 = word.len() >= 60
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+        && !word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_base64 || word.ends_with("-BEGIN") || word.ends_with("-END") || word.starts_with("k8s://")
 }
 
 impl Signing {

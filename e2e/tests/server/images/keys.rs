@@ -277,10 +277,16 @@ fn a_second_key_that_is_damaged_or_is_the_first_respelt_is_no_second_signer() {
         ("dash", format!("{own}{}", other.replacen('-', "", 1))),
         ("start", format!("{}{own}", other.split_once('\n').unwrap().1)),
         ("end", format!("{own}{}", Vec::from_iter(other.lines().take(2)).join("\n"))),
+        ("spaces", format!("{own}{}", other.replace(' ', "\u{a0}"))),
+        ("encoded", format!("{own}{}", encode_block(other.as_bytes()))),
+        ("reference", format!("{own}k8s://keys/other")),
         ("compressed", format!("{own}{compressed}")),
     ];
     let mut policies = Vec::from_iter(texts.iter().map(|(name, text)| trusting(name, by_key(text))));
-    policies.push(trusting("labelled", by_key(&format!("# The key of CI\n{own}\nIt is not for people."))));
+    policies.push(trusting(
+        "labelled",
+        by_key(&format!("# The key of CI, {}\n{own}\nIt is not for people.", "0a".repeat(32))),
+    ));
     policies.push(trusting("secret", by_key("k8s://keys/damaged")));
     let server = serving_with(&policies, &[secret("keys", "damaged", "cosign.pub", &texts[0].1)], &OPEN);
     let image = format!("{}/app:1", registry.host);
@@ -293,7 +299,7 @@ fn a_second_key_that_is_damaged_or_is_the_first_respelt_is_no_second_signer() {
     }
     server.pinned("labelled", &image);
     server.pinned("secret", &image);
-    assert_eq!(server.stile.log().matches("is damaged, and verifies nothing").count(), 3);
+    assert_eq!(server.stile.log().matches("is damaged, and verifies nothing").count(), 6);
 }
 
 #[test]
@@ -320,45 +326,6 @@ fn keys_of_each_algorithm_verify_what_both_cosigns_sign() {
             server.assert_refuses(other, &image, OTHER_KEY);
         }
     }
-}
-
-#[test]
-fn a_login_that_cannot_see_the_repository_hides_no_signature_and_one_that_is_down_admits_no_image() {
-    let registry = Registry::start().unwrap();
-    let key = registry.generate_key("own").unwrap();
-    let [signed, unsigned] = ["app:signed", "app:unsigned"].map(|name| registry.push(name, "").unwrap());
-    registry.sign(3, "own", "app:signed", "").unwrap();
-    let (real, basic) = (registry.host.clone(), |user: &str| {
-        format!("Basic {}", encode_block(format!("{user}:p").as_bytes()))
-    });
-    let front = Front::start(move |request| match request.authorization() {
-        login if login == basic("reader") => request.pass_to(&real),
-        login if login == basic("blind") => Answer::new(404, ""),
-        login if login == basic("throttled") => Answer::new(429, ""),
-        _ => Answer::new(401, "").with("www-authenticate", "Basic realm=\"a\""),
-    });
-    let secrets = ["reader", "blind", "throttled"].map(|user| {
-        let config = json!({"auths": {&front.host: {"username": user, "password": "p"}}});
-        secret("stile-system", user, ".dockerconfigjson", &config.to_string())
-    });
-    let lists = [("later", ["blind", "throttled", "reader"]), ("first", ["reader", "throttled", "gone"])];
-    let policies = lists.map(|(name, secrets)| {
-        let mut policy = trusting(name, by_key(&key));
-        policy["spec"]["failurePolicy"] = "Ignore".into();
-        policy["spec"]["rules"][0]["verifyImages"][0]["imageRegistryCredentials"] =
-            json!({"secrets": secrets});
-        policy
-    });
-    let server = serving_with(&policies, &secrets, &OPEN);
-    for name in ["later", "first"] {
-        // By digest, so that the first thing to be asked for is a signature.
-        server.assert_refuses(name, &format!("{}/app@{unsigned}", front.host), "it has no signature");
-        server.pinned(name, &format!("{}/app@{signed}", front.host));
-        let tagged = format!("{}/app:signed", front.host);
-        assert_eq!(server.pinned(name, &tagged), format!("{tagged}@{signed}"));
-    }
-    // A login that hangs would otherwise use up the request's time, once for each thing that is missing.
-    assert_eq!(front.requests("").iter().filter(|it| it.authorization() == basic("throttled")).count(), 1);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod attestations;
 mod front;
 mod keyless;
 mod keys;
+mod logins;
 mod metadata;
 mod sigstore;
 

@@ -1,7 +1,8 @@
 //! Answers a registry's demand for a login, with a pull secret or anonymously.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::{Method, StatusCode};
 use serde_json::Value;
@@ -26,6 +27,8 @@ pub(super) struct Login {
     pub(super) is_plain_http: bool,
     /// The value of the header `Authorization`.
     pub(super) authorization: Option<Hidden>,
+    /// When each password last got no reply.
+    pub(super) stalls: HashMap<Option<Hidden>, Instant>,
 }
 
 type Key = (Tenancy, Repository, RegistryAccess, HttpOptions);

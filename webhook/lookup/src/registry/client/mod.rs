@@ -1,5 +1,7 @@
 //! Pulls from one repository, as OCI's distribution specification says.
 
+mod pull_secrets;
+
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 
@@ -59,15 +61,6 @@ impl<'i> Client<'i> {
             Some(digest) => Ok(digest),
             None => Ok(Digest::of(&successful(self.request(&path, &MANIFEST).await?)?.body)),
         }
-    }
-
-    /// Settles on the first pull secret that can read an image, if there is a choice. Otherwise a signature that is
-    /// missing could not be told from one that is hidden, and every pull secret would be tried for it.
-    pub(super) async fn choose_login(&self, digest: &Digest) -> Result<(), CallError> {
-        if self.inquiry.pull_secrets().count() > 1 && lock(&self.login).authorization.is_none() {
-            successful(self.request(&format!("manifests/{digest}"), &MANIFEST_HEAD).await?)?;
-        }
-        Ok(())
     }
 
     /// The manifest or the index that has this digest.
@@ -158,64 +151,6 @@ impl<'i> Client<'i> {
             Some(challenge) => Ok(self.log_in(&challenge, path, outgoing, login).await?.unwrap_or(reply)),
             None => Ok(reply),
         }
-    }
-
-    /// Asks again with each pull secret in turn, as a kubelet does, since one may be stale or for another project. With
-    /// none, it asks anonymously. It gives no reply if the challenge takes a password and there is none.
-    async fn log_in(
-        &self,
-        challenge: &Challenge,
-        path: &str,
-        outgoing: &Outgoing,
-        mut login: Login,
-    ) -> Result<Option<Reply>, CallError> {
-        let (mut passwords, mut unreadable) = (Vec::new(), None);
-        for password in self.inquiry.passwords(&self.repository).await {
-            match password {
-                Ok(password) => passwords.push(Some(password)),
-                Err(error) => unreadable = unreadable.or(Some(error)),
-            }
-        }
-        if passwords.is_empty() {
-            passwords.push(None);
-        }
-        let has_one = passwords.len() == 1;
-        let (mut refusal, mut not_found, mut failed) = (Ok(None), None, None);
-        for password in passwords {
-            let outcome = self.send_with(password, challenge, path, outgoing, &mut login).await;
-            match outcome.as_ref().map(|reply| reply.as_ref().map(|it| it.status)) {
-                Ok(None) => {}
-                Ok(Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) | Err(CallError::Rejected(_)) => {
-                    refusal = outcome;
-                }
-                Ok(Some(status)) if status.is_success() || has_one && status == StatusCode::NOT_FOUND => {
-                    *lock(&self.login) = login;
-                    return outcome;
-                }
-                // Some registries answer so for a repository that the login may not read, so that login is not kept.
-                Ok(Some(StatusCode::NOT_FOUND)) => not_found = Some(outcome),
-                Ok(Some(_)) | Err(CallError::Outage(_)) => failed = failed.or(Some(outcome)),
-            }
-        }
-        // That a signature is missing outranks an outage of another login, which a policy may pass over.
-        not_found.or(failed).or(unreadable.map(Err)).unwrap_or(refusal)
-    }
-
-    /// Meets a challenge with one password, and asks again. It gives no reply if that takes a password and there is none.
-    async fn send_with(
-        &self,
-        password: Option<Hidden>,
-        challenge: &Challenge,
-        path: &str,
-        outgoing: &Outgoing,
-        login: &mut Login,
-    ) -> Result<Option<Reply>, CallError> {
-        login.authorization =
-            self.inquiry.authorization(challenge, password, &self.repository, login.is_plain_http).await?;
-        if login.authorization.is_none() {
-            return Ok(None);
-        }
-        self.send(path, outgoing, login).await.map(Some)
     }
 
     /// The registry's own demand for a login. A host that it has redirected to cannot ask for its password.
