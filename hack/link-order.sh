@@ -32,6 +32,7 @@ record() {
     grep --no-filename --fixed-strings " $STILE+" "$1"/* | cut -d ' ' -f 9 |
         sed -E 's/\+[0-9]+$//; s/17h[0-9a-f]{16}E.*/17h/; /^_R/s/Cs[0-9A-Za-z]+_/Cs*_/g' | cut -c -40 |
         grep -E '^[A-Za-z_][A-Za-z0-9_.$*]*$' | sort -u >"$1.list"
+    grep --quiet stile_webhook "$1.list" || fail "valgrind finds no names of functions in $STILE"
 }
 
 for dialect in modrule kinitiras kyverno cel; do
@@ -42,10 +43,11 @@ record cluster --rows bystanders --dialects kyverno
 
 {
     echo '/* Written by "make link-order". It puts the functions that a server runs next to each other. */'
-    echo 'SECTIONS { .text.serving : {'
+    echo 'SECTIONS { .text : {'
     # Functions stay together if the same runs need them, so a server maps nothing of a dialect that it does not use.
     awk '{ runs[$0] = runs[$0] FILENAME } END { for (name in runs) print runs[name], name }' ./*.list | sort |
         sed -E 's/.* (.*)/*(.text.\1*)/; s/\*\*/*/'
     echo '*(.text.unlikely.*)'
-    echo '} } INSERT BEFORE .text;'
+    echo '*(.text .text.*)'
+    echo '} } INSERT AFTER .init;'
 } >"$root/cli/link-order.ld"
