@@ -5,8 +5,8 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use serde_json::{Map, Value as Json, json};
 use stile_dialect::images::{
-    PlacedImage, Registries, can_get_digests, fits_any, images_at, images_of_the_pod, note_access,
-    note_attestor, note_registry,
+    PlacedImage, Registries, can_get_digests, each_attestor, fits_any, images_at, images_of_the_pod,
+    note_access, note_attestor, note_registry,
 };
 use stile_engine::model::{Claim, Input, Operation, Source, any, items};
 use stile_engine::object::{CONTAINER_LISTS, pod_spec_pointer};
@@ -200,20 +200,26 @@ impl Images {
     ) -> Result<Option<String>, Stop> {
         let attestations = self.setup.attestations.values().cloned().map(Claim::Attestation);
         let registries = Registries { field: "spec.attestors", ..self.registries(view) };
-        let (mut reasons, mut outage) = (Vec::new(), None);
-        for claim in attestations.chain([Claim::Signature]) {
-            for name in self.setup.attestors.keys() {
-                let Some(signing) = signing(&self.setup, given, name, claim.clone()) else { continue };
-                match registries.signed(image, signing) {
-                    Ok(Ok(_)) => return Ok(None),
-                    Ok(Err(reason)) if !reasons.contains(&reason) => reasons.push(reason),
-                    Ok(Err(_)) => {}
-                    Err(stop @ Stop::Unanswered(_)) => outage = outage.or(Some(stop)),
-                    Err(stop) => return Err(stop),
-                }
+        let signings = attestations.chain([Claim::Signature]).flat_map(|claim| {
+            self.setup
+                .attestors
+                .keys()
+                .filter_map(move |name| signing(&self.setup, given, name, claim.clone()))
+        });
+        let (mut reasons, mut is_signed) = (Vec::new(), false);
+        let outages = each_attestor(signings, |signing| {
+            match registries.signed(image, signing)? {
+                Ok(_) => is_signed = true,
+                Err(reason) if !reasons.contains(&reason) => reasons.push(reason),
+                Err(_) => {}
             }
+            Ok(if is_signed { Break(()) } else { Continue(()) })
+        })?;
+        match outages.into_iter().next() {
+            _ if is_signed => Ok(None),
+            Some(outage) => Err(outage),
+            None => Ok(Some(reasons.join("; "))),
         }
-        outage.map_or(Ok(Some(reasons.join("; "))), Err)
     }
 
     fn registries<'r, 'f>(&'r self, view: &'r View<'f>) -> Registries<'r, 'f> {

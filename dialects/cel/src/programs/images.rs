@@ -1,10 +1,11 @@
 //! Kyverno's functions that ask the registry of an image.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow::Continue;
 
 use serde_json::{Map, Value as Json};
 use stile_cel::{Error, Function, Result, Value};
-use stile_dialect::images::{Quorum, Registries, fits_any};
+use stile_dialect::images::{Quorum, Registries, each_attestor, fits_any};
 use stile_engine::model::{Claim, RegistryAccess, Search, Signer, Signing, items, member};
 use stile_engine::step::Stop;
 use stile_lang::image::Written;
@@ -119,21 +120,17 @@ fn quorum<'a>(
     signings: &[Signing],
     wanted: Search,
 ) -> std::result::Result<Quorum<'a>, Stop> {
-    let (mut quorum, mut outage) = (Quorum::default(), None);
-    for signing in signings {
-        match registries.signed(image, Signing { wanted, ..signing.clone() }) {
-            Ok(Ok(proven)) => {
-                let attested =
-                    |statement| Attested { image: image.to_owned(), claim: signing.claim.clone(), statement };
-                inputs.attested.borrow_mut().extend(proven.statements.iter().map(attested));
-                quorum.add(proven.signers);
-            }
-            Ok(Err(_)) => {}
-            Err(stop @ Stop::Unanswered(_)) => outage = outage.or(Some(stop)),
-            Err(stop) => return Err(stop),
+    let mut quorum = Quorum::default();
+    let outages = each_attestor(signings, |signing| {
+        if let Ok(proven) = registries.signed(image, Signing { wanted, ..signing.clone() })? {
+            let attested =
+                |statement| Attested { image: image.to_owned(), claim: signing.claim.clone(), statement };
+            inputs.attested.borrow_mut().extend(proven.statements.iter().map(attested));
+            quorum.add(proven.signers);
         }
-    }
-    outage.filter(|_| quorum.attestors() == 0).map_or(Ok(quorum), Err)
+        Ok(Continue(()))
+    })?;
+    outages.into_iter().next().filter(|_| quorum.attestors() == 0).map_or(Ok(quorum), Err)
 }
 
 /// The statement that was verified. Nobody signs the order of several, so none of them can be preferred.

@@ -10,5 +10,5 @@ mod registries;
 pub use access::{note_access, note_registry, registry_access};
 pub use attestors::{check_attestor, check_hash, each_key, given, key_signer, note_attestor, strong_hash};
 pub use places::{PlacedImage, can_get_digests, fits_any, images_at, images_of_the_pod, without_digests};
-pub use quorum::Quorum;
+pub use quorum::{Quorum, each_attestor};
 pub use registries::Registries;

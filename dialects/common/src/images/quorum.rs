@@ -1,8 +1,37 @@
-//! Counts the attestors who have signed.
+//! Tries attestors, and counts those who have signed.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::Value;
+use stile_engine::step::{Stop, each_gathering};
+
+/// Runs `ask` for each attestor until it breaks, and gives the outages that it has met. After the first outage the rest
+/// are asked about together. A registry that hangs would otherwise use up the time that other images need.
+pub fn each_attestor<Item>(
+    attestors: impl IntoIterator<Item = Item>,
+    mut ask: impl FnMut(Item) -> Result<ControlFlow<()>, Stop>,
+) -> Result<Vec<Stop>, Stop> {
+    let (mut attestors, mut outages) = (attestors.into_iter(), Vec::new());
+    while outages.is_empty()
+        && let Some(attestor) = attestors.next()
+    {
+        match ask(attestor) {
+            Ok(Continue(())) => {}
+            Ok(Break(())) => return Ok(outages),
+            Err(outage @ Stop::Unanswered(_)) => outages.push(outage),
+            Err(stop) => return Err(stop),
+        }
+    }
+    _ = each_gathering(attestors, |attestor| match ask(attestor) {
+        Err(outage @ Stop::Unanswered(_)) => {
+            outages.push(outage);
+            Ok(Continue(()))
+        }
+        flow => flow,
+    })?;
+    Ok(outages)
+}
 
 /// The attestors who have signed. One signer counts once, though the same key may be in a policy and in a Secret, and
 /// one subject may fit several wildcards.

@@ -385,6 +385,40 @@ fn an_outage_that_is_passed_over_keeps_no_signed_image_out() {
 }
 
 #[test]
+fn a_registry_that_hangs_is_not_waited_for_once_for_each_attestor() {
+    let registry = Registry::start().unwrap();
+    let digest = registry.push("app:1", "").unwrap();
+    let (arrivals, arrived) = std::sync::mpsc::channel();
+    let hanging = Front::start(move |_| {
+        _ = arrivals.send(std::time::Instant::now());
+        std::thread::sleep(Duration::from_secs(5));
+        Answer::new(503, "")
+    });
+    let keys = Vec::from_iter((0..8).map(|_| super::sigstore::Key::new().public()));
+    let mut cel = validating("cel", &keys[0]);
+    for (number, key) in keys.iter().enumerate().skip(1) {
+        let attestor = json!({"name": format!("k{number}"), "cosign": {"key": {"data": key}}});
+        cel["spec"]["attestors"].as_array_mut().unwrap().push(attestor);
+    }
+    cel["spec"]["validations"][0]["expression"] = "true".into();
+    let any = json!({"attestors": [{"count": 1, "entries": [by_key(&keys.concat())]}]});
+    let mut policies = [verifying("rule", any), cel];
+    for policy in &mut policies {
+        policy["spec"]["failurePolicy"] = "Ignore".into();
+        policy["metadata"]["annotations"]["stile.dev/http-timeout"] = "2s".into();
+    }
+    let server = serving(&policies, &OPEN);
+    for name in ["rule", "cel"] {
+        let mut both = pod(name, &format!("{}/app@{digest}", registry.host));
+        both["spec"]["initContainers"] =
+            json!([{"name": "first", "image": format!("{}/app@{digest}", hanging.host)}]);
+        assert!(server.call("/validate", both).unwrap_err().contains("it has no signature"), "{name}");
+        let times = Vec::from_iter(arrived.try_iter());
+        assert!(times[times.len() - 1] - times[1] < Duration::from_secs(4), "{name}: {times:?}");
+    }
+}
+
+#[test]
 fn a_policy_that_fails_open_does_so_only_for_an_outage() {
     let front = Front::start(|request| match request.target.split('/').nth(2).unwrap() {
         "down" => Answer::new(503, ""),

@@ -1,8 +1,10 @@
 //! Whether enough attestors of each set have signed.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use serde_json::Value;
 use stile_api::json::FromJson;
-use stile_dialect::images::{Quorum, each_key, note_attestor};
+use stile_dialect::images::{Quorum, each_attestor, each_key, note_attestor};
 use stile_engine::model::{Attestor, Diagnostic, Input, Search, Signer, Source};
 use stile_engine::step::Stop;
 
@@ -27,6 +29,12 @@ pub(super) struct AttestorSet {
 enum Entry {
     One(Written),
     Nested(AttestorSet),
+}
+
+/// What counts as one in a set. An entry has one for each of its keys.
+enum Member<'s> {
+    One(Box<Attestor>),
+    Nested(&'s AttestorSet),
 }
 
 /// An attestor whose variables have not been filled in.
@@ -92,35 +100,39 @@ impl AttestorSet {
         has_signed: &mut HasSigned<'_, 'f>,
     ) -> Result<Tally<'f>, Stop> {
         let (mut tally, enough) = (Tally::default(), self.count.filter(|_| wanted == Search::AnySigner));
-        let is_enough = |tally: &Tally<'_>| enough.is_some_and(|count| tally.passed.count() >= count);
-        for entry in &self.entries {
-            match entry {
-                _ if is_enough(&tally) => break,
-                Entry::Nested(set) => tally.add(set.signers(wanted, scope, has_signed))?,
-                Entry::One(written) => {
-                    for attestor in each_key(written.fill(scope)?) {
-                        if !is_enough(&tally) {
-                            tally.add(has_signed(attestor, wanted))?;
-                        }
-                    }
-                }
+        let members = self.entries.iter().flat_map(|entry| entry.members(scope));
+        tally.errors = each_attestor(members, |member| {
+            let signers = match member? {
+                Member::One(attestor) => has_signed(*attestor, wanted),
+                Member::Nested(set) => set.signers(wanted, scope, has_signed),
+            };
+            match signers? {
+                Ok(signers) => tally.passed.add(signers),
+                Err(reason) => tally.reasons.push(reason),
             }
-        }
+            Ok(if enough.is_some_and(|count| tally.passed.count() >= count) {
+                Break(())
+            } else {
+                Continue(())
+            })
+        })?;
         Ok(tally)
     }
 }
 
-impl<'f> Tally<'f> {
-    fn add(&mut self, signers: Signers<'f>) -> Result<(), Stop> {
-        match signers {
-            Ok(Ok(signers)) => self.passed.add(signers),
-            Ok(Err(reason)) => self.reasons.push(reason),
-            Err(error @ Stop::Unanswered(_)) => self.errors.push(error),
-            Err(stop) => return Err(stop),
+impl Entry {
+    fn members(&self, scope: &Scope<'_>) -> Vec<Result<Member<'_>, Stop>> {
+        match self {
+            Self::Nested(set) => vec![Ok(Member::Nested(set))],
+            Self::One(written) => match written.fill(scope) {
+                Ok(attestor) => each_key(attestor).into_iter().map(|it| Ok(Member::One(it.into()))).collect(),
+                Err(stop) => vec![Err(stop)],
+            },
         }
-        Ok(())
     }
+}
 
+impl<'f> Tally<'f> {
     /// An outage is the outcome only if it may have kept the set from holding.
     fn finish(mut self, count: Option<usize>) -> Signers<'f> {
         let total = self.passed.attestors() + self.reasons.len() + self.errors.len();
