@@ -91,13 +91,20 @@ impl Inquiry<'_> {
         self.query.access.pull_secrets.iter().chain(&self.query.http.credentials_secret)
     }
 
-    /// What each pull secret has for the repository, in order: a name and a password, or why it cannot be read.
-    pub(super) async fn passwords(self, repository: &Repository) -> Vec<Result<Hidden, CallError>> {
-        let mut passwords = Vec::new();
+    /// The passwords to try for a repository, in order, and the first error in reading a Secret. With no password, the
+    /// list has one None, which stands for an anonymous login.
+    pub(super) async fn passwords(self, repository: &Repository) -> (Vec<Option<Hidden>>, Option<CallError>) {
+        let (mut passwords, mut unreadable) = (Vec::new(), None);
         for (namespace, name) in self.pull_secrets() {
-            passwords.extend(self.password(namespace, name, repository).await.transpose());
+            match self.password(namespace, name, repository).await {
+                Ok(password) => passwords.extend(password.map(Some)),
+                Err(error) => unreadable = unreadable.or(Some(error)),
+            }
         }
-        passwords
+        if passwords.is_empty() {
+            passwords.push(None);
+        }
+        (passwords, unreadable)
     }
 
     async fn password(

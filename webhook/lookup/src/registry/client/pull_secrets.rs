@@ -33,7 +33,7 @@ impl Client<'_> {
         outgoing: &Outgoing,
         mut login: Login,
     ) -> Result<Option<Reply>, CallError> {
-        let (passwords, unreadable) = self.passwords().await;
+        let (passwords, unreadable) = self.inquiry.passwords(&self.repository).await;
         let has_one = passwords.len() == 1;
         let (stalled, others): (Vec<_>, Vec<_>) = passwords.into_iter().partition(|it| self.has_stalled(it));
         let (mut refusal, mut not_found, mut failed) = (Ok(None), None, None);
@@ -63,21 +63,6 @@ impl Client<'_> {
         }
         // That something is missing outranks an outage of another login, which a policy may pass over.
         not_found.or(failed).or(unreadable.map(Err)).unwrap_or(refusal)
-    }
-
-    /// The passwords to try, where None stands for no login, and why the first Secret cannot be read that cannot.
-    async fn passwords(&self) -> (Vec<Option<Hidden>>, Option<CallError>) {
-        let (mut passwords, mut unreadable) = (Vec::new(), None);
-        for password in self.inquiry.passwords(&self.repository).await {
-            match password {
-                Ok(password) => passwords.push(Some(password)),
-                Err(error) => unreadable = unreadable.or(Some(error)),
-            }
-        }
-        if passwords.is_empty() {
-            passwords.push(None);
-        }
-        (passwords, unreadable)
     }
 
     fn has_stalled(&self, password: &Option<Hidden>) -> bool {
