@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stile_engine::model::{
-    Diagnostic, ImageFact, ImageQuery, Lookup, Proven, RegistryAccess, Signing, read_image_answer,
+    Diagnostic, ImageFact, ImageQuery, Lookup, Proven, RegistryAccess, Search, Signing, read_image_answer,
 };
 use stile_engine::step::{Stop, View};
 use stile_lang::image::Image;
@@ -39,13 +39,17 @@ impl<'f> Registries<'_, 'f> {
     }
 
     /// What its signatures prove, if the image is signed so, and otherwise why it is not.
-    pub fn signed(&self, reference: &str, signing: Signing) -> Result<Result<Proven<'f>, String>, Stop> {
+    pub fn signed(&self, reference: &str, mut signing: Signing) -> Result<Result<Proven<'f>, String>, Stop> {
         let pinned = match self.pinned(reference)? {
             Ok(pinned) => pinned,
             Err(cause) => return Ok(Err(cause)),
         };
         // Without its tag, so that all the tags of a digest share one verification.
         let by_digest = Image::parse(&pinned).map_or(pinned.clone(), |image| image.reference());
+        // Attestations are all fetched anyway, so a search for more signers must not fetch them again.
+        if signing.needs_all() {
+            signing.wanted = Search::EverySigner;
+        }
         Ok(self.ask(&by_digest, ImageFact::Signed(signing.into()))?.map(Proven::read).map_err(str::to_owned))
     }
 
