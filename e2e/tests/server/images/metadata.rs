@@ -139,7 +139,9 @@ fn a_pull_secret_goes_only_to_its_registry_and_that_registrys_token_service() {
         server.assert_refuses("with", &at(&other, name), "401 Unauthorized");
     }
     server.assert_refuses("trailing", &at(&own, "absent"), "404 Not Found");
+    let before = tokens.requests("private").len();
     assert_eq!(got(&server, "trailing", &at(&own, "private")), "private:1");
+    assert_eq!(tokens.requests("private").len(), before + 1, "a login that works is the last to be tried");
     server.assert_refuses("lost", &at(&own, "private"), "the Secret shop/gone does not exist");
     server.assert_refuses("tenant", &at(&own, "private"), "may read only its own namespace");
     server.assert_refuses("with", &at(&own, "lured"), &format!("{} answered 401", storage.host));
